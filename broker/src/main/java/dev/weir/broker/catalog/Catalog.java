@@ -1,0 +1,16 @@
+package dev.weir.broker.catalog;
+
+import dev.weir.log.TopicId;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** The topics that clients can use now: a topic appears only once its lanes hold its partitions. */
+public interface Catalog {
+    @Nullable
+    Topic topic(String name);
+
+    @Nullable
+    Topic topic(TopicId id);
+
+    Collection<Topic> topics();
+}

@@ -1,0 +1,25 @@
+package dev.weir.broker.catalog;
+
+import dev.weir.log.partition.Retention;
+import dev.weir.log.segment.RollPolicy;
+import org.apache.kafka.common.record.TimestampType;
+
+/**
+ * A topic's settings in the form that the data path reads.
+ *
+ * @param compacts whether {@code cleanup.policy} lists "compact"
+ * @param deletes whether {@code cleanup.policy} lists "delete"
+ * @param retention {@link Retention#FOREVER} unless the topic deletes
+ * @param writeCaching whether appends are acknowledged before they are synced
+ */
+public record TopicPolicy(
+        boolean compacts,
+        boolean deletes,
+        Retention retention,
+        RollPolicy rollPolicy,
+        boolean writeCaching,
+        int maxBatchBytes,
+        int minInSyncReplicas,
+        TimestampType timestampType,
+        long timestampBeforeMaxMillis,
+        long timestampAfterMaxMillis) {}

@@ -1,0 +1,15 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.TopicId;
+import dev.weir.log.segment.RollPolicy;
+import java.util.List;
+
+/**
+ * All that one lane should hold of a topic, as of a metadata version. Listed partitions that the lane lacks are
+ * created, and those that it has but are not listed are deleted; so an empty list deletes the topic.
+ */
+public record TopicUpdate(long version, TopicId topic, List<Integer> partitions, RollPolicy rollPolicy) {
+    public TopicUpdate {
+        partitions = List.copyOf(partitions);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.weir.log.table;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.loop.Loop;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/**
+ * A durable map that changes only through its lane's journal. Call it on {@link #loop()}; callbacks run there too,
+ * never inside the call that asked for them. Neither side may change an array after handing it over.
+ */
+public interface StateTable {
+    Loop loop();
+
+    /** Visits every committed entry, in no particular order. */
+    void forEach(BiConsumer<byte[], byte[]> visitor);
+
+    /**
+     * Applies all the changes or none, in order, and reports once they are synced. Accepted writes are applied and
+     * reported in the order of their calls; a refusal may be reported ahead of them.
+     */
+    void write(List<TableChange> changes, Consumer<Outcome> done);
+
+    /**
+     * Like {@link #write}, for changes that lead to data being deleted. These are accepted on a full disk, from
+     * journal space that is kept back for them.
+     */
+    void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done);
+}
