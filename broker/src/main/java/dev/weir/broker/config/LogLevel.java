@@ -1,0 +1,10 @@
+package dev.weir.broker.config;
+
+/** The least severe message that the node logs. */
+public enum LogLevel {
+    TRACE,
+    DEBUG,
+    INFO,
+    WARN,
+    ERROR
+}

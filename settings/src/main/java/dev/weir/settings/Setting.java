@@ -1,0 +1,55 @@
+package dev.weir.settings;
+
+import java.util.Optional;
+
+/** The declaration of one setting. Keep it in a constant: declarations are compared by identity. */
+public final class Setting<T> {
+    private final String name;
+    private final ValueType<T> type;
+    private final T defaultValue;
+    private final String doc;
+
+    private Setting(String name, ValueType<T> type, T defaultValue, String doc) {
+        this.name = name;
+        this.type = type;
+        this.defaultValue = defaultValue;
+        this.doc = doc;
+    }
+
+    public static <T> Setting<T> of(String name, ValueType<T> type, T defaultValue, String doc) {
+        if (type.parse(type.format(defaultValue)).isEmpty()) {
+            throw new IllegalArgumentException("The default of " + name + " is not " + type.expectation());
+        }
+        return new Setting<>(name, type, defaultValue, doc);
+    }
+
+    /** A setting that has no value unless it is given one. */
+    public static <E> Setting<Optional<E>> optional(String name, ValueType<E> type, String doc) {
+        return of(name, ValueType.optional(type), Optional.empty(), doc);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public ValueType<T> type() {
+        return type;
+    }
+
+    public T defaultValue() {
+        return defaultValue;
+    }
+
+    public String defaultText() {
+        return type.format(defaultValue);
+    }
+
+    public String doc() {
+        return doc;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}
