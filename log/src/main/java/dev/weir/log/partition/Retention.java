@@ -1,6 +1,39 @@
 package dev.weir.log.partition;
 
+import dev.weir.log.segment.Segment;
+import java.util.List;
+
 /** How much of a partition to keep. A negative figure sets no limit. */
 public record Retention(long maxAgeMillis, long maxBytes) {
     public static final Retention FOREVER = new Retention(-1, -1);
+
+    /**
+     * Kafka checks retention every five minutes, which gives a consumer that long to read records that arrive with
+     * old timestamps. Weir checks far more often, so it grants the same time outright.
+     */
+    private static final long ARRIVAL_GRACE_MILLIS = 5 * 60 * 1000;
+
+    /** The start offset after dropping the oldest whole segments that either limit lets go. */
+    public long startOffsetOf(Partition partition, long nowMillis) {
+        List<Segment> segments = partition.segments();
+        long bytes = maxBytes < 0
+                ? 0
+                : segments.stream().mapToLong(Segment::sizeInBytes).sum();
+        long start = partition.startOffset();
+        for (Segment segment : segments) {
+            bytes -= segment.sizeInBytes();
+            if (!isExpired(segment, nowMillis) && (maxBytes < 0 || bytes < maxBytes)) {
+                break;
+            }
+            start = segment.endOffset();
+        }
+        return start;
+    }
+
+    private boolean isExpired(Segment segment, long nowMillis) {
+        long newestMillis = segment.maxTimestamp() >= 0 ? segment.maxTimestamp() : segment.lastAppendMillis();
+        return maxAgeMillis >= 0
+                && nowMillis - newestMillis > maxAgeMillis
+                && nowMillis - segment.lastAppendMillis() > Math.min(maxAgeMillis, ARRIVAL_GRACE_MILLIS);
+    }
 }

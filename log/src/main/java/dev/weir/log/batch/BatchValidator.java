@@ -1,0 +1,146 @@
+package dev.weir.log.batch;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Checks what a producer sent for one partition, with Kafka's error codes. Each thread needs its own. */
+public final class BatchValidator {
+    /** Decompression runs on a loop, so a small batch must not be able to keep it busy for long. */
+    private static final long MAX_DECOMPRESSED_BYTES = 256L * 1024 * 1024;
+
+    private final BufferSupplier buffers = BufferSupplier.create();
+
+    /**
+     * Returns null if the buffer holds exactly one good batch. Some clients leave the batch's largest timestamp
+     * unset; that is corrected in place, since look-ups and retention rely on it.
+     */
+    public @Nullable Rejection check(ByteBuffer bytes, BatchRules rules) {
+        Rejection rejection = checkFraming(bytes);
+        if (rejection != null) {
+            return rejection;
+        }
+        BatchHeader batch = new BatchHeader(bytes, bytes.position());
+        rejection = checkHeader(batch, rules);
+        if (rejection != null) {
+            return rejection;
+        }
+        try (RecordCursor records = new RecordCursor(batch, buffers)) {
+            return checkRecords(batch, records, rules);
+        } catch (IOException | RuntimeException failure) {
+            // Each codec has its own exceptions for bad input, most of them unchecked.
+            return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch does not decompress: " + failure.getMessage());
+        }
+    }
+
+    private static @Nullable Rejection checkFraming(ByteBuffer bytes) {
+        if (!bytes.hasRemaining()) {
+            return Rejection.of(Errors.INVALID_RECORD, "The partition's records hold no batch");
+        }
+        BatchHeader batch = new BatchHeader(bytes, bytes.position());
+        if (bytes.remaining() > BatchHeader.MAGIC_AT && (batch.magic() == 0 || batch.magic() == 1)) {
+            return Rejection.of(Errors.INVALID_RECORD, "Only record format 2 is accepted, not " + batch.magic());
+        }
+        if (bytes.remaining() < BatchHeader.BYTES || batch.sizeInBytes() > bytes.remaining()) {
+            return Rejection.of(Errors.INVALID_RECORD, "The batch is cut short at " + bytes.remaining() + " bytes");
+        }
+        if (batch.sizeInBytes() < BatchHeader.BYTES || batch.magic() != BatchHeader.MAGIC) {
+            return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch has an impossible length or format version");
+        }
+        if (batch.sizeInBytes() < bytes.remaining()) {
+            return Rejection.of(Errors.INVALID_RECORD, "A request may hold only one batch for each partition");
+        }
+        return null;
+    }
+
+    private static @Nullable Rejection checkHeader(BatchHeader batch, BatchRules rules) {
+        if (batch.sizeInBytes() > rules.maxBytes()) {
+            return Rejection.of(
+                    Errors.MESSAGE_TOO_LARGE,
+                    "The batch of %d bytes exceeds max.message.bytes of %d"
+                            .formatted(batch.sizeInBytes(), rules.maxBytes()));
+        }
+        if (batch.computeCrc(batch.records()) != batch.crc()) {
+            return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch's CRC does not match its contents");
+        }
+        if (batch.codecId() > CompressionType.ZSTD.id) {
+            return Rejection.of(Errors.UNSUPPORTED_COMPRESSION_TYPE, "There is no codec " + batch.codecId());
+        }
+        if (batch.codecId() == CompressionType.ZSTD.id && !rules.allowsZstd()) {
+            return Rejection.of(Errors.UNSUPPORTED_COMPRESSION_TYPE, "zstd needs Produce version 7 or later");
+        }
+        if (batch.recordCount() <= 0 || batch.lastOffsetDelta() != batch.recordCount() - 1) {
+            return Rejection.of(
+                    Errors.INVALID_RECORD,
+                    "The batch counts %d records, but its last offset delta is %d"
+                            .formatted(batch.recordCount(), batch.lastOffsetDelta()));
+        }
+        if (batch.isControl()) {
+            return Rejection.of(Errors.INVALID_RECORD, "Clients may not write control records");
+        }
+        if (batch.producerId() >= 0 && (batch.baseSequence() < 0 || batch.producerEpoch() < 0)) {
+            return Rejection.of(Errors.INVALID_RECORD, "The batch has a producer id, but no sequence or epoch");
+        }
+        if (batch.hasLogAppendTime()) {
+            return Rejection.of(Errors.INVALID_TIMESTAMP, "A producer may not set the timestamp type LogAppendTime");
+        }
+        return null;
+    }
+
+    private static @Nullable Rejection checkRecords(BatchHeader batch, RecordCursor records, BatchRules rules)
+            throws IOException {
+        long baseTimestamp = batch.baseTimestamp();
+        long maxTimestamp = RecordBatch.NO_TIMESTAMP;
+        long maxBytes = Math.max(MAX_DECOMPRESSED_BYTES, rules.maxBytes());
+        for (int index = 0, count = batch.recordCount(); index < count; index++) {
+            try {
+                records.next();
+            } catch (MalformedRecordException malformed) {
+                return new Rejection(
+                        Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage(), index);
+            }
+            long timestamp = baseTimestamp + records.timestampDelta();
+            Rejection rejection = checkRecord(records, index, timestamp, rules);
+            if (rejection != null) {
+                return rejection;
+            }
+            if (records.bytesRead() > maxBytes) {
+                return Rejection.of(
+                        Errors.MESSAGE_TOO_LARGE, "The batch decompresses to more than " + maxBytes + " bytes");
+            }
+            maxTimestamp = Math.max(maxTimestamp, timestamp);
+        }
+        if (!records.isExhausted()) {
+            return Rejection.of(Errors.INVALID_RECORD, "The batch has bytes after its last record");
+        }
+        if (maxTimestamp != batch.maxTimestamp()) {
+            batch.restamp(TimestampType.CREATE_TIME, maxTimestamp, batch.records());
+        }
+        return null;
+    }
+
+    private static @Nullable Rejection checkRecord(RecordCursor record, int index, long timestamp, BatchRules rules) {
+        if (record.offsetDelta() != index) {
+            return new Rejection(
+                    Errors.INVALID_RECORD, "Record " + index + " has offset delta " + record.offsetDelta(), index);
+        }
+        if (rules.requiresKeys() && !record.hasKey()) {
+            return new Rejection(Errors.INVALID_RECORD, "A compacted topic takes no record without a key", index);
+        }
+        if (timestamp != RecordBatch.NO_TIMESTAMP
+                && (timestamp < rules.earliestTimestamp() || timestamp > rules.latestTimestamp())) {
+            return new Rejection(
+                    Errors.INVALID_TIMESTAMP,
+                    "Timestamp %d is outside [%d, %d], the range that message.timestamp.before.max.ms and"
+                                    .formatted(timestamp, rules.earliestTimestamp(), rules.latestTimestamp())
+                            + " message.timestamp.after.max.ms allow",
+                    index);
+        }
+        return null;
+    }
+}

@@ -1,0 +1,151 @@
+package dev.weir.log.batch;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Steps through a batch's records without making objects of them. Compressed ones pass through a small window. */
+final class RecordCursor implements Closeable {
+    private static final int WINDOW_BYTES = 16 * 1024;
+
+    private final ByteBuffer window;
+    private final @Nullable InputStream decompressed;
+    private final BufferSupplier buffers;
+    private int at;
+    private int limit;
+    private long bytesBeforeWindow;
+
+    private int offsetDelta;
+    private long timestampDelta;
+    private boolean hasKey;
+
+    RecordCursor(BatchHeader batch, BufferSupplier buffers) {
+        this.buffers = buffers;
+        CompressionType codec = CompressionType.forId(batch.codecId());
+        if (codec == CompressionType.NONE) {
+            decompressed = null;
+            window = batch.records();
+            limit = window.limit();
+        } else {
+            decompressed = Compression.of(codec).build().wrapForInput(batch.records(), BatchHeader.MAGIC, buffers);
+            window = buffers.get(WINDOW_BYTES);
+        }
+    }
+
+    /** Moves over the next record, checking that its fields fill exactly the length that it declares. */
+    void next() throws IOException {
+        int length = readVarint();
+        long end = bytesRead() + length;
+        readByte();
+        timestampDelta = readVarlong();
+        offsetDelta = readVarint();
+        hasKey = skipField(end);
+        skipField(end);
+        int headers = readVarint();
+        if (headers < 0) {
+            throw new MalformedRecordException("it has a negative number of headers");
+        }
+        for (int header = 0; header < headers; header++) {
+            if (!skipField(end)) {
+                throw new MalformedRecordException("a header has no key");
+            }
+            skipField(end);
+        }
+        if (bytesRead() != end) {
+            throw new MalformedRecordException("its fields do not add up to its length of " + length);
+        }
+    }
+
+    int offsetDelta() {
+        return offsetDelta;
+    }
+
+    long timestampDelta() {
+        return timestampDelta;
+    }
+
+    boolean hasKey() {
+        return hasKey;
+    }
+
+    long bytesRead() {
+        return bytesBeforeWindow + at;
+    }
+
+    boolean isExhausted() throws IOException {
+        return at == limit && !refill();
+    }
+
+    /** Returns false for a null field. */
+    private boolean skipField(long recordEnd) throws IOException {
+        int length = readVarint();
+        if (bytesRead() + Math.max(length, 0) > recordEnd) {
+            throw new MalformedRecordException("a field runs past the record's end");
+        }
+        for (int left = length; left > 0; ) {
+            requireMore();
+            int step = Math.min(left, limit - at);
+            at += step;
+            left -= step;
+        }
+        return length >= 0;
+    }
+
+    private int readVarint() throws IOException {
+        int raw = 0;
+        for (int shift = 0; shift < Integer.SIZE; shift += 7) {
+            byte next = readByte();
+            raw |= (next & 0x7f) << shift;
+            if (next >= 0) {
+                return (raw >>> 1) ^ -(raw & 1);
+            }
+        }
+        throw new MalformedRecordException("a number is too long");
+    }
+
+    private long readVarlong() throws IOException {
+        long raw = 0;
+        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+            byte next = readByte();
+            raw |= (long) (next & 0x7f) << shift;
+            if (next >= 0) {
+                return (raw >>> 1) ^ -(raw & 1);
+            }
+        }
+        throw new MalformedRecordException("a number is too long");
+    }
+
+    private byte readByte() throws IOException {
+        requireMore();
+        return window.get(at++);
+    }
+
+    private void requireMore() throws IOException {
+        if (isExhausted()) {
+            throw new MalformedRecordException("the batch ends before it does");
+        }
+    }
+
+    private boolean refill() throws IOException {
+        if (decompressed == null) {
+            return false;
+        }
+        bytesBeforeWindow += limit;
+        at = 0;
+        limit = decompressed.readNBytes(window.array(), window.arrayOffset(), WINDOW_BYTES);
+        return limit > 0;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (decompressed != null) {
+            buffers.release(window);
+            decompressed.close();
+        }
+    }
+}

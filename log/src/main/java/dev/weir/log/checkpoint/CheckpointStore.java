@@ -1,0 +1,135 @@
+package dev.weir.log.checkpoint;
+
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.FileKind;
+import dev.weir.log.disk.SealedFile;
+import dev.weir.log.journal.JournalIndex;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+
+/**
+ * The checkpoint files of one lane. Each is written atomically, so a bad one is always damage. The loop hands over
+ * only what changed; merging the chain into a complete file happens here. Blocks, and serves one thread at a time.
+ */
+public final class CheckpointStore {
+    private static final String SUFFIX = ".checkpoint";
+    private static final Pattern NAME = Pattern.compile("\\p{XDigit}{16}\\" + SUFFIX);
+    private static final int MAX_CHAIN_LENGTH = 16;
+    private static final long COMPLETE = 0;
+
+    private final Disk disk;
+    private final Path directory;
+    /** Oldest first, starting with the complete file. */
+    private final Deque<Link> chain = new ArrayDeque<>();
+
+    public CheckpointStore(Disk disk, Path directory) {
+        this.disk = disk;
+        this.directory = directory;
+    }
+
+    /** Returns the records of the newest checkpoint, which are none if there is no checkpoint. */
+    public Changes load() throws IOException {
+        long index = disk.list(directory).keySet().stream()
+                .filter(name -> NAME.matcher(name).matches())
+                .mapToLong(name -> HexFormat.fromHexDigitsToLong(name, 0, 16))
+                .max()
+                .orElse(COMPLETE);
+        Deque<ByteBuffer> bodies = new ArrayDeque<>();
+        while (index != COMPLETE) {
+            ByteBuffer body = read(index);
+            chain.addFirst(new Link(index, body.limit()));
+            bodies.addFirst(body);
+            index = body.getLong();
+        }
+        Changes records = new Changes();
+        bodies.forEach(records::readFrom);
+        if (!chain.isEmpty()) {
+            // After kill -9 the newest file's name may not be durable yet, and the journal will be trimmed by it.
+            disk.syncDirectory(directory);
+        }
+        return records;
+    }
+
+    /** The journal entry that the newest checkpoint includes. */
+    public JournalIndex index() {
+        return chain.isEmpty()
+                ? JournalIndex.NONE
+                : new JournalIndex(chain.getLast().index());
+    }
+
+    /** Durably stores the state as of the index, given how it differs from the newest checkpoint. */
+    public void save(JournalIndex index, Changes changes) throws IOException {
+        invariant(index.value() > index().value(), "a checkpoint does not advance");
+        if (chain.isEmpty() || shouldMerge(changes.sizeInBytes())) {
+            Changes all = new Changes();
+            for (Link link : chain) {
+                ByteBuffer body = read(link.index());
+                all.readFrom(body.position(body.position() + Long.BYTES));
+            }
+            all.addAll(changes);
+            all.dropRemovals();
+            Link complete = write(index.value(), COMPLETE, all);
+            chain.clear();
+            chain.add(complete);
+            deleteAllBut(complete);
+        } else {
+            chain.add(write(index.value(), index().value(), changes));
+        }
+    }
+
+    private boolean shouldMerge(int newBytes) {
+        long changedBytes = chain.stream().skip(1).mapToLong(Link::bytes).sum() + newBytes;
+        return chain.size() >= MAX_CHAIN_LENGTH
+                || changedBytes >= chain.getFirst().bytes();
+    }
+
+    private Link write(long index, long previousIndex, Changes changes) throws IOException {
+        int bytes = 2 * Long.BYTES + changes.sizeInBytes();
+        SealedFile.write(
+                disk,
+                pathOf(index),
+                FileKind.CHECKPOINT,
+                bytes,
+                body -> changes.writeTo(body.putLong(index).putLong(previousIndex)));
+        return new Link(index, bytes);
+    }
+
+    /** Returns the body, positioned at the index of the checkpoint that it builds on. */
+    private ByteBuffer read(long index) throws IOException {
+        Path path = pathOf(index);
+        ByteBuffer body;
+        try {
+            body = SealedFile.read(disk, path, FileKind.CHECKPOINT);
+        } catch (NoSuchFileException missing) {
+            throw new DamagedFileException(path, 0, "the file is missing, and a later checkpoint builds on it");
+        }
+        if (body.getLong() != index) {
+            throw new DamagedFileException(path, FileKind.HEADER_BYTES, "it holds another checkpoint than it names");
+        }
+        return body;
+    }
+
+    private void deleteAllBut(Link keep) throws IOException {
+        for (String name : disk.list(directory).keySet()) {
+            Path path = directory.resolve(name);
+            if (name.contains(SUFFIX) && !path.equals(pathOf(keep.index()))) {
+                disk.deleteIfExists(path);
+            }
+        }
+    }
+
+    private Path pathOf(long index) {
+        return directory.resolve(HexFormat.of().toHexDigits(index) + SUFFIX);
+    }
+
+    private record Link(long index, int bytes) {}
+}

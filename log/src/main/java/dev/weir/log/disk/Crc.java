@@ -1,0 +1,15 @@
+package dev.weir.log.disk;
+
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/** CRC32C, the checksum of every stored format. */
+public final class Crc {
+    private Crc() {}
+
+    public static int of(ByteBuffer bytes, int from, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes.slice(from, length));
+        return (int) crc.getValue();
+    }
+}

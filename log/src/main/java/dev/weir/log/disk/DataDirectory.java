@@ -1,0 +1,109 @@
+package dev.weir.log.disk;
+
+import dev.weir.log.LaneId;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.Uuid;
+
+/** A node's directory on the local disk, locked against every other process for as long as it is open. */
+public final class DataDirectory implements Closeable {
+    private static final String LOCK = "lock";
+    private static final String NODE = "node";
+    private static final String LANES = "lanes";
+
+    /** Closing any channel of a file drops the whole process's lock on it, so a second opener must not get that far. */
+    private static final Set<Path> OPEN_IN_THIS_PROCESS = ConcurrentHashMap.newKeySet();
+
+    private final Path path;
+    private final FileChannel lock;
+    private final Identity identity;
+
+    private DataDirectory(Path path, FileChannel lock, Identity identity) {
+        this.path = path;
+        this.lock = lock;
+        this.identity = identity;
+    }
+
+    /** Opens the directory. A new one takes the given node id and a random cluster id. */
+    public static DataDirectory open(Path directory, int nodeId) throws IOException {
+        Disk disk = new LocalDisk();
+        disk.createDirectories(directory);
+        Path path = directory.toRealPath();
+        if (!OPEN_IN_THIS_PROCESS.add(path)) {
+            throw locked(path);
+        }
+        FileChannel lock = null;
+        try {
+            lock = FileChannel.open(path.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (lock.tryLock() == null) {
+                throw locked(path);
+            }
+            return new DataDirectory(path, lock, readOrFound(disk, path, nodeId));
+        } catch (IOException | RuntimeException failure) {
+            if (lock != null) {
+                lock.close();
+            }
+            OPEN_IN_THIS_PROCESS.remove(path);
+            throw failure;
+        }
+    }
+
+    private static IOException locked(Path path) {
+        return new IOException("data directory " + path + " is locked by another running Weir");
+    }
+
+    private static Identity readOrFound(Disk disk, Path path, int nodeId) throws IOException {
+        Path file = path.resolve(NODE);
+        if (Files.exists(file)) {
+            ByteBuffer body = SealedFile.read(disk, file, FileKind.NODE);
+            return new Identity(new Uuid(body.getLong(), body.getLong()), body.getInt());
+        }
+        if (Files.exists(path.resolve(LANES))) {
+            throw new IOException("data directory " + path + " has lanes but has lost its file '" + NODE + "'");
+        }
+        Uuid cluster = Uuid.randomUuid();
+        SealedFile.write(
+                disk,
+                file,
+                FileKind.NODE,
+                2 * Long.BYTES + Integer.BYTES,
+                body -> body.putLong(cluster.getMostSignificantBits())
+                        .putLong(cluster.getLeastSignificantBits())
+                        .putInt(nodeId));
+        return new Identity(cluster, nodeId);
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    public String clusterId() {
+        return identity.cluster().toString();
+    }
+
+    public int nodeId() {
+        return identity.nodeId();
+    }
+
+    public Path directoryOf(LaneId lane) {
+        return path.resolve(LANES).resolve(Integer.toString(lane.number()));
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            lock.close();
+        } finally {
+            OPEN_IN_THIS_PROCESS.remove(path);
+        }
+    }
+
+    private record Identity(Uuid cluster, int nodeId) {}
+}

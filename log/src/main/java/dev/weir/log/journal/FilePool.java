@@ -1,0 +1,190 @@
+package dev.weir.log.journal;
+
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DiskFile;
+import dev.weir.log.disk.FileKind;
+import dev.weir.log.journal.FileMaker.OpenFile;
+import dev.weir.log.loop.Background;
+import java.io.SyncFailedException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A journal's files: the one being written, the filled ones that await a checkpoint, the free ones, and the next. */
+final class FilePool {
+    private static final Logger LOG = LoggerFactory.getLogger(FilePool.class);
+
+    private final Disk disk;
+    private final Background background;
+    private final FileMaker maker;
+    private final JournalLimits limits;
+    private final Consumer<Throwable> onSyncFailure;
+    private final Deque<Filled> filled;
+    private final Deque<JournalFile> free = new ArrayDeque<>();
+    private final List<JournalFile> unsynced = new ArrayList<>();
+    private OpenFile current;
+    private long position = FileKind.HEADER_BYTES;
+    private @Nullable OpenFile spare;
+    private boolean busy;
+    private boolean resting;
+    private boolean shrinking;
+    private boolean closed;
+
+    FilePool(Disk disk, Background background, Start start, JournalLimits limits, Consumer<Throwable> onSyncFailure) {
+        this.disk = disk;
+        this.background = background;
+        this.maker = start.maker();
+        this.filled = new ArrayDeque<>(start.filled());
+        this.current = start.first();
+        this.limits = limits;
+        this.onSyncFailure = onSyncFailure;
+    }
+
+    long prewrittenBytes() {
+        long inCurrent = Math.max(0, current.file().sizeBytes() - position);
+        return spare == null ? inCurrent : inCurrent + spare.file().sizeBytes();
+    }
+
+    /** Chooses where a group goes. With no spare ready the current file grows, which is slower but never waits. */
+    Placement place(long firstIndex, int bytes, boolean sync) {
+        DiskFile retired = null;
+        if (spare != null && (wouldShrinkByMoving() || isFullFor(bytes))) {
+            retired = current.handle();
+            JournalFile done = current.file().grownTo(position);
+            filled.add(new Filled(done, firstIndex - 1));
+            unsynced.add(done);
+            current = spare;
+            spare = null;
+            position = FileKind.HEADER_BYTES;
+        }
+        Placement placement = new Placement(current, position, retired, sync ? List.copyOf(unsynced) : List.of());
+        position += bytes;
+        if (sync) {
+            unsynced.clear();
+        }
+        return placement;
+    }
+
+    private boolean isFullFor(int bytes) {
+        boolean mayGrow = bytes >= limits.largeWriteBytes() && position < limits.maxFileBytes();
+        // A file without frames would leave recovery no first index.
+        return position > FileKind.HEADER_BYTES
+                && position + bytes > current.file().sizeBytes()
+                && !mayGrow;
+    }
+
+    /** Whether the next write should move from a large file to a small one, so that the large one can go. */
+    boolean wouldShrinkByMoving() {
+        return shrinking
+                && spare != null
+                && !isLarge(spare.file())
+                && position > FileKind.HEADER_BYTES
+                && isLarge(current.file().grownTo(position));
+    }
+
+    private boolean isLarge(JournalFile file) {
+        return file.sizeBytes() > 2L * limits.freshFileBytes();
+    }
+
+    /** Call this only while no write is under way, since a write may be syncing the files that this frees. */
+    void release(long checkpointedIndex) {
+        while (!filled.isEmpty() && filled.peek().lastIndex() <= checkpointedIndex) {
+            JournalFile file = filled.remove().file();
+            unsynced.remove(file);
+            free.add(file);
+        }
+        tend();
+    }
+
+    void tick(boolean shrink) {
+        resting = false;
+        shrinking = shrink;
+        tend();
+    }
+
+    /** Starts the next piece of upkeep, if there is one. */
+    private void tend() {
+        if (busy || resting || closed) {
+            return;
+        }
+        if (spare == null) {
+            JournalFile old = shrinking && !free.isEmpty() && isLarge(free.peek()) ? null : free.poll();
+            prepareSpare(() -> old == null ? maker.create(limits.freshFileBytes()) : maker.recycle(old));
+        } else if (!free.isEmpty() && (shrinking || freeBytes() > limits.maxPooledBytes())) {
+            JournalFile surplus = free.remove();
+            busy = true;
+            background.run(() -> disk.deleteIfExists(surplus.path()), this::upkeepDone, this::upkeepFailed);
+        } else if (shrinking && isLarge(spare.file())) {
+            prepareSpare(() -> maker.create(limits.freshFileBytes()));
+        }
+    }
+
+    private long freeBytes() {
+        return free.stream().mapToLong(JournalFile::sizeBytes).sum();
+    }
+
+    private void prepareSpare(Callable<OpenFile> job) {
+        busy = true;
+        background.call(job, this::spareReady, this::upkeepFailed);
+    }
+
+    private void spareReady(OpenFile ready) {
+        if (spare != null) {
+            closeLater(spare.handle());
+            free.add(spare.file());
+        }
+        spare = ready;
+        if (closed) {
+            closeLater(ready.handle());
+        }
+        upkeepDone();
+    }
+
+    private void upkeepDone() {
+        busy = false;
+        tend();
+    }
+
+    private void upkeepFailed(Throwable failure) {
+        busy = false;
+        if (failure instanceof SyncFailedException) {
+            onSyncFailure.accept(failure);
+        } else if (spare == null && !free.isEmpty()) {
+            // There is no room for a small file, so a large one will have to do.
+            shrinking = false;
+            tend();
+        } else {
+            LOG.debug("Journal upkeep failed, and will be tried again", failure);
+            resting = true;
+        }
+    }
+
+    void close() {
+        closed = true;
+        closeLater(current.handle());
+        if (spare != null) {
+            closeLater(spare.handle());
+            spare = null;
+        }
+    }
+
+    private void closeLater(DiskFile handle) {
+        background.run(handle::close, () -> {}, failure -> LOG.warn("Cannot close a journal file", failure));
+    }
+
+    /** A file that takes no more frames, and the last entry that counts in it. */
+    record Filled(JournalFile file, long lastIndex) {}
+
+    /** The files as recovery left them. */
+    record Start(FileMaker maker, List<Filled> filled, OpenFile first) {}
+
+    /** Where to write a group, which file to close first, and which earlier ones to sync. */
+    record Placement(
+            OpenFile target, long position, @Nullable DiskFile retired, List<JournalFile> alsoSync) {}
+}

@@ -1,0 +1,89 @@
+package dev.weir.log.journal;
+
+import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DiskFile;
+import dev.weir.log.disk.FileKind;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one journal file front to back through a window. Blocks. */
+final class FrameReader implements Closeable {
+    private final JournalFile source;
+    private final DiskFile file;
+    private ByteBuffer window;
+    private long windowStart;
+
+    FrameReader(Disk disk, JournalFile source, int windowBytes) throws IOException {
+        this.source = source;
+        window = ByteBuffer.allocate((int) Math.min(windowBytes, source.sizeBytes()))
+                .limit(0);
+        file = disk.open(source.path());
+        try {
+            FileKind.JOURNAL.checkHeader(source.path(), file);
+        } catch (IOException failure) {
+            file.close();
+            throw failure;
+        }
+    }
+
+    Frame.@Nullable Header headerAt(long position) throws IOException {
+        return load(position, Frame.HEADER_BYTES)
+                ? Frame.header(window, (int) (position - windowStart), source.salt())
+                : null;
+    }
+
+    /** Returns null if the payload is cut short or fails its checksum. Valid until the next call. */
+    @Nullable
+    ByteBuffer payloadOf(Frame.Header header, long framePosition) throws IOException {
+        long position = framePosition + Frame.HEADER_BYTES;
+        if (!load(position, header.payloadBytes())) {
+            return null;
+        }
+        int at = (int) (position - windowStart);
+        return Crc.of(window, at, header.payloadBytes()) == header.payloadCrc()
+                ? window.slice(at, header.payloadBytes())
+                : null;
+    }
+
+    /** Whether any frame from the position on, however placed, says that the entry had been synced. */
+    boolean provesSynced(long index, long fromPosition) throws IOException {
+        for (long position = fromPosition; load(position, Frame.HEADER_BYTES); ) {
+            int at = (int) (position - windowStart);
+            for (; at + Frame.HEADER_BYTES <= window.limit(); at += Frame.ALIGNMENT) {
+                Frame.Header header = Frame.header(window, at, source.salt());
+                if (header != null && header.syncedIndex() >= index) {
+                    return true;
+                }
+            }
+            position = windowStart + at;
+        }
+        return false;
+    }
+
+    private boolean load(long position, int length) throws IOException {
+        if (position + length > source.sizeBytes()) {
+            return false;
+        }
+        if (position < windowStart || position + length > windowStart + window.limit()) {
+            if (length > window.capacity()) {
+                window = ByteBuffer.allocate(length);
+            }
+            file.read(window.clear(), position);
+            window.flip();
+            windowStart = position;
+        }
+        return position + length <= windowStart + window.limit();
+    }
+
+    void sync() throws IOException {
+        file.sync();
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.weir.log.journal;
+
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.FileKind;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replays a journal after its checkpoint. A file's first frame supersedes every entry from that index on in earlier
+ * files, which is how a torn tail is dropped without rewriting anything. Blocks.
+ */
+public final class JournalRecovery {
+    private static final int WINDOW_BYTES = 256 * 1024;
+    private static final long NO_FRAMES = Long.MAX_VALUE;
+
+    private final Disk disk;
+    private final Path directory;
+    private final List<JournalFile> files;
+    private final long[] firstIndexes;
+    private long nextIndex;
+    private int term;
+
+    public JournalRecovery(Disk disk, Path directory, JournalIndex checkpointed, int checkpointedTerm)
+            throws IOException {
+        this.disk = disk;
+        this.directory = directory;
+        nextIndex = checkpointed.value() + 1;
+        term = checkpointedTerm;
+        files = JournalFile.listIn(disk, directory);
+        if (files.isEmpty() && checkpointed.value() > 0) {
+            throw new DamagedFileException(directory, 0, "the lane has a checkpoint, but its journal files are gone");
+        }
+        firstIndexes = new long[files.size()];
+        for (int i = 0; i < files.size(); i++) {
+            try (FrameReader reader = new FrameReader(disk, files.get(i), Frame.HEADER_BYTES)) {
+                Frame.Header first = reader.headerAt(FileKind.HEADER_BYTES);
+                firstIndexes[i] = first == null ? NO_FRAMES : first.index();
+            }
+        }
+    }
+
+    /** Delivers each entry after the checkpoint, and throws if one that had been synced is unreadable. */
+    public void replay(Replayer replayer) throws IOException {
+        int file = -1;
+        long position = 0;
+        for (int next = newestHoldingNextIndex(); next > file; next = newestHoldingNextIndex()) {
+            file = next;
+            position = replayFile(file, replayer);
+        }
+        checkThatTheRestIsATail(file, position);
+    }
+
+    private int newestHoldingNextIndex() {
+        int file = files.size() - 1;
+        while (file >= 0 && firstIndexes[file] > nextIndex) {
+            file--;
+        }
+        return file;
+    }
+
+    private long supersededFrom(int file) {
+        return Arrays.stream(firstIndexes, file + 1, files.size()).min().orElse(NO_FRAMES);
+    }
+
+    /** Returns the position at which the file's valid frames end. */
+    private long replayFile(int file, Replayer replayer) throws IOException {
+        long superseded = supersededFrom(file);
+        long position = FileKind.HEADER_BYTES;
+        try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
+            Frame.Header previous = null;
+            while (true) {
+                Frame.Header header = reader.headerAt(position);
+                if (header == null || header.index() >= superseded || !follows(previous, header)) {
+                    break;
+                }
+                if (header.isEntry() && header.index() == nextIndex) {
+                    ByteBuffer payload = reader.payloadOf(header, position);
+                    // An older term here is a dropped tail, in a file that outlived the one that superseded it.
+                    if (payload == null || header.term() < term) {
+                        break;
+                    }
+                    term = header.term();
+                    replayer.replay(new JournalEntry(new JournalIndex(nextIndex++), term, payload));
+                }
+                previous = header;
+                position += Frame.sizeFor(header.payloadBytes());
+            }
+            // After kill -9 these entries may exist only in the page cache, and new ones will vouch for them.
+            reader.sync();
+        }
+        return position;
+    }
+
+    private static boolean follows(Frame.@Nullable Header previous, Frame.Header header) {
+        return previous == null
+                || (header.previousCrc() == previous.crc()
+                        && header.index() == previous.index() + (previous.isEntry() ? 1 : 0));
+    }
+
+    private void checkThatTheRestIsATail(int lastReplayed, long endPosition) throws IOException {
+        for (int file = Math.max(lastReplayed, 0); file < files.size(); file++) {
+            long from = file == lastReplayed ? endPosition : FileKind.HEADER_BYTES;
+            try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
+                if (reader.provesSynced(nextIndex, from)) {
+                    throw damage(lastReplayed, endPosition);
+                }
+            }
+        }
+    }
+
+    private DamagedFileException damage(int lastReplayed, long endPosition) {
+        String finding = "entry " + nextIndex + " had been synced, but is unreadable or missing";
+        int following = lastReplayed + 1;
+        boolean atStartOfFollowing = lastReplayed < 0
+                || (following < files.size() && firstIndexes[following] == NO_FRAMES && isUsed(following));
+        return atStartOfFollowing
+                ? new DamagedFileException(files.get(following).path(), FileKind.HEADER_BYTES, finding)
+                : new DamagedFileException(files.get(lastReplayed).path(), endPosition, finding);
+    }
+
+    private boolean isUsed(int file) {
+        try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
+            return reader.provesSynced(0, FileKind.HEADER_BYTES);
+        } catch (IOException unreadable) {
+            return true;
+        }
+    }
+
+    /** Readies a file with a new salt for the next term. Call this once the whole lane has proved sound. */
+    public RecoveredJournal finish(JournalLimits limits, RandomGenerator salts) throws IOException {
+        long lastSequence = files.isEmpty() ? 0 : files.get(files.size() - 1).sequence();
+        FileMaker maker = new FileMaker(disk, directory, salts, lastSequence);
+        List<FilePool.Filled> filled = new ArrayList<>();
+        // Reusing a file needs no free space, so a node also starts on a full disk.
+        JournalFile unused = null;
+        for (int file = 0; file < files.size(); file++) {
+            if (firstIndexes[file] == NO_FRAMES && unused == null) {
+                unused = files.get(file);
+            } else {
+                filled.add(new FilePool.Filled(files.get(file), Math.min(nextIndex, supersededFrom(file)) - 1));
+            }
+        }
+        FileMaker.OpenFile first = unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
+        return new RecoveredJournal(new FilePool.Start(maker, filled, first), nextIndex - 1, term);
+    }
+
+    /** Takes the entries in order. */
+    public interface Replayer {
+        void replay(JournalEntry entry) throws IOException;
+    }
+}

@@ -1,0 +1,232 @@
+package dev.weir.log.journal;
+
+import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.log.disk.Disk;
+import dev.weir.log.loop.Background;
+import java.io.IOException;
+import java.io.SyncFailedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The journal of a single node. Whatever is appended while one write is under way goes into the next, so a single
+ * sync covers every partition of the lane.
+ */
+public final class LocalJournal implements Journal {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalJournal.class);
+
+    private final Disk disk;
+    private final Background background;
+    private final Listener listener;
+    private final FilePool files;
+    private final Staging staging = new Staging();
+    private final Runnable writeAtEndOfTurn = this::writeAtEndOfTurn;
+    private final int term;
+    private long nextIndex;
+    private long syncedIndex;
+    private long syncedIndexOnRecord;
+    private long checkpointedIndex;
+    private int lastCrc;
+    private @Nullable GroupWrite write;
+    private boolean writeScheduled;
+    private boolean stalled;
+    private boolean retrying;
+    private boolean stopped;
+    private @Nullable Runnable whenClosed;
+
+    public LocalJournal(
+            Disk disk, Background background, RecoveredJournal recovered, JournalLimits limits, Listener listener) {
+        this.disk = disk;
+        this.background = background;
+        this.listener = listener;
+        files = new FilePool(disk, background, recovered.files, limits, this::fail);
+        // Entries that were acknowledged unsynced may be gone, and clients learn that from the epoch.
+        term = recovered.lastTerm + 1;
+        nextIndex = recovered.lastIndex + 1;
+        syncedIndex = recovered.lastIndex;
+        syncedIndexOnRecord = syncedIndex;
+    }
+
+    @Override
+    public int term() {
+        return term;
+    }
+
+    @Override
+    public void append(Proposal proposal) {
+        invariant(!stopped && whenClosed == null, "append to a stopped journal");
+        staging.add(nextIndex, term, proposal);
+        nextIndex++;
+        if (write == null && !writeScheduled) {
+            writeScheduled = true;
+            background.loop().execute(writeAtEndOfTurn);
+        }
+    }
+
+    private void writeAtEndOfTurn() {
+        writeScheduled = false;
+        writeNext();
+    }
+
+    private void writeNext() {
+        if (write != null || stopped) {
+            return;
+        }
+        if (whenClosed != null && staging.bytes() == 0) {
+            if (syncedIndexOnRecord == nextIndex - 1) {
+                stop();
+                return;
+            }
+            staging.addMark(nextIndex, term, true);
+        }
+        files.release(checkpointedIndex);
+        if (staging.bytes() > 0) {
+            Staging.Group group = staging.take();
+            long firstIndex = nextIndex - group.entries.size();
+            FilePool.Placement placement = files.place(firstIndex, group.bytes, group.needsSync);
+            write = new GroupWrite(disk, group, placement, lastCrc, syncedIndex, nextIndex - 1);
+            background.call(write, this::written, this::writeFailed);
+        }
+    }
+
+    private void written(int crc) {
+        if (stopped) {
+            return;
+        }
+        GroupWrite done = requireNonNull(write);
+        stalled = false;
+        retrying = false;
+        lastCrc = crc;
+        syncedIndexOnRecord = done.syncedIndex();
+        if (done.group().needsSync) {
+            syncedIndex = done.lastIndex();
+        }
+        write = null;
+        // The disk starts on the next group while this one is applied.
+        writeNextUnlessClosing();
+        commit(done.group());
+        writeNext();
+        listener.progressed();
+    }
+
+    private void writeNextUnlessClosing() {
+        if (whenClosed == null) {
+            writeNext();
+        }
+    }
+
+    private void commit(Staging.Group group) {
+        while (!stopped && !group.entries.isEmpty()) {
+            Staging.Staged staged = group.entries.remove();
+            staged.proposal().committed(staged.entry());
+        }
+        abandon(group);
+        staging.reuse(group);
+    }
+
+    private void writeFailed(Throwable failure) {
+        if (stopped) {
+            return;
+        }
+        if (failure instanceof SyncFailedException || !(failure instanceof IOException) || whenClosed != null) {
+            fail(failure);
+            return;
+        }
+        if (!stalled) {
+            LOG.warn("The journal waits until it can be written again: {}", failure.getMessage());
+        }
+        stalled = true;
+        retrying = false;
+        listener.progressed();
+    }
+
+    @Override
+    public long uncommittedBytes() {
+        return (long) staging.bytes() + (write == null ? 0 : write.group().bytes);
+    }
+
+    @Override
+    public long prewrittenBytes() {
+        return files.prewrittenBytes() - staging.bytes();
+    }
+
+    @Override
+    public boolean isStalled() {
+        return stalled;
+    }
+
+    @Override
+    public void release(JournalIndex checkpointed) {
+        checkpointedIndex = checkpointed.value();
+        writeNext();
+    }
+
+    @Override
+    public void tick(boolean shrink) {
+        if (stopped) {
+            return;
+        }
+        files.tick(shrink);
+        retryIfStalled();
+        // Until a later frame says that the last entry was synced, damage to it would pass for a torn tail.
+        boolean needsMark = syncedIndex > syncedIndexOnRecord || files.wouldShrinkByMoving();
+        if (needsMark && uncommittedBytes() == 0 && files.prewrittenBytes() >= Frame.HEADER_BYTES) {
+            staging.addMark(nextIndex, term, false);
+        }
+        writeNext();
+    }
+
+    private void retryIfStalled() {
+        if (stalled && !retrying) {
+            retrying = true;
+            background.call(requireNonNull(write), this::written, this::writeFailed);
+        }
+    }
+
+    @Override
+    public void close(Runnable done) {
+        if (stopped) {
+            done.run();
+            return;
+        }
+        whenClosed = done;
+        retryIfStalled();
+        writeNext();
+    }
+
+    @Override
+    public void abort() {
+        if (!stopped) {
+            stop();
+        }
+    }
+
+    private void fail(Throwable cause) {
+        if (!stopped) {
+            // The lane goes offline first, so that no callback of an abandoned proposal can append another.
+            listener.failed(cause);
+            abort();
+        }
+    }
+
+    private void stop() {
+        stopped = true;
+        if (write != null) {
+            abandon(write.group());
+        }
+        abandon(staging.take());
+        files.close();
+        if (whenClosed != null) {
+            whenClosed.run();
+        }
+    }
+
+    private static void abandon(Staging.Group group) {
+        while (!group.entries.isEmpty()) {
+            group.entries.remove().proposal().abandoned();
+        }
+    }
+}

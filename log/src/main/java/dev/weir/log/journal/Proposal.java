@@ -1,0 +1,18 @@
+package dev.weir.log.journal;
+
+import java.nio.ByteBuffer;
+
+/** A command on its way into a journal. Exactly one of the last two methods is called, on the journal's loop. */
+public interface Proposal {
+    int sizeInBytes();
+
+    void writeTo(ByteBuffer out);
+
+    /** If false, the command commits once the operating system has it, and power loss may undo it. */
+    boolean needsSync();
+
+    void committed(JournalEntry entry);
+
+    /** The journal stopped first. A restart may or may not find the command. */
+    void abandoned();
+}

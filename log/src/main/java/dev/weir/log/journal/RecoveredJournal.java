@@ -1,0 +1,14 @@
+package dev.weir.log.journal;
+
+/** What recovery found in a journal's directory, with a file ready for the next term. */
+public final class RecoveredJournal {
+    final FilePool.Start files;
+    final long lastIndex;
+    final int lastTerm;
+
+    RecoveredJournal(FilePool.Start files, long lastIndex, int lastTerm) {
+        this.files = files;
+        this.lastIndex = lastIndex;
+        this.lastTerm = lastTerm;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.weir.log.journal;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Queue;
+
+/** Gathers frames in reused direct buffers while the group before them is being written. */
+final class Staging {
+    private static final int SMALL_BLOCK_BYTES = 64 * 1024;
+    private static final int LARGE_BLOCK_BYTES = 2 * 1024 * 1024;
+
+    // No more are ever pooled than were in use at once, which the lane bounds.
+    private final Deque<ByteBuffer> smallBlocks = new ArrayDeque<>();
+    private final Deque<ByteBuffer> largeBlocks = new ArrayDeque<>();
+    private Group open = new Group();
+
+    void add(long index, int term, Proposal proposal) {
+        int bytes = Frame.sizeFor(proposal.sizeInBytes());
+        ByteBuffer block = blockWithRoomFor(bytes);
+        int payloadStart = block.position() + Frame.HEADER_BYTES;
+        Frame.putEntry(block, index, term, proposal);
+        ByteBuffer payload = block.slice(payloadStart, proposal.sizeInBytes());
+        open.entries.add(new Staged(proposal, new JournalEntry(new JournalIndex(index), term, payload)));
+        open.bytes += bytes;
+        open.needsSync |= proposal.needsSync();
+    }
+
+    void addMark(long nextIndex, int term, boolean sync) {
+        Frame.putMark(blockWithRoomFor(Frame.HEADER_BYTES), nextIndex, term);
+        open.bytes += Frame.HEADER_BYTES;
+        open.needsSync |= sync;
+    }
+
+    private ByteBuffer blockWithRoomFor(int bytes) {
+        List<ByteBuffer> blocks = open.blocks;
+        if (blocks.isEmpty() || blocks.get(blocks.size() - 1).remaining() < bytes) {
+            if (bytes > LARGE_BLOCK_BYTES) {
+                blocks.add(ByteBuffer.allocate(bytes));
+            } else if (blocks.isEmpty() && bytes <= SMALL_BLOCK_BYTES) {
+                blocks.add(smallBlocks.isEmpty() ? ByteBuffer.allocateDirect(SMALL_BLOCK_BYTES) : smallBlocks.pop());
+            } else {
+                blocks.add(largeBlocks.isEmpty() ? ByteBuffer.allocateDirect(LARGE_BLOCK_BYTES) : largeBlocks.pop());
+            }
+        }
+        return blocks.get(blocks.size() - 1);
+    }
+
+    int bytes() {
+        return open.bytes;
+    }
+
+    Group take() {
+        Group taken = open;
+        open = new Group();
+        return taken;
+    }
+
+    void reuse(Group written) {
+        for (ByteBuffer block : written.blocks) {
+            if (block.isDirect()) {
+                (block.capacity() == SMALL_BLOCK_BYTES ? smallBlocks : largeBlocks).push(block.clear());
+            }
+        }
+    }
+
+    /** The frames of one write. */
+    static final class Group {
+        final List<ByteBuffer> blocks = new ArrayList<>(2);
+        final Queue<Staged> entries = new ArrayDeque<>(4);
+        int bytes;
+        boolean needsSync;
+    }
+
+    record Staged(Proposal proposal, JournalEntry entry) {}
+}

@@ -1,0 +1,72 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.journal.Journal;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.SegmentStore;
+
+/**
+ * Decides whether an append enters the journal now, waits, or is refused. Waiting appends keep their order, and hold
+ * their connections' buffers, which is what slows the senders.
+ */
+final class Admission {
+    /** An index row and a journal frame's header, generously. */
+    private static final int OVERHEAD_BYTES = 192;
+
+    /** A block for each of a segment's two files. */
+    private static final int FIRST_WRITE_BYTES = 8 * 1024;
+
+    private final Journal journal;
+    private final SegmentStore segments;
+    private final Checkpointer checkpointer;
+    private final DiskSpace space;
+    private final LaneLimits limits;
+    private boolean refusedSinceAsked;
+
+    Admission(Journal journal, SegmentStore segments, Checkpointer checkpointer, Storage storage) {
+        this.journal = journal;
+        this.segments = segments;
+        this.checkpointer = checkpointer;
+        space = storage.space();
+        limits = storage.limits();
+    }
+
+    /** The disk space that an append may come to take: once in the journal and once in its segment. */
+    static long costOf(AppendRequest request, Partition partition) {
+        return 2L * request.batch().remaining() + OVERHEAD_BYTES + (partition.isGathering() ? 0 : FIRST_WRITE_BYTES);
+    }
+
+    boolean mustWait() {
+        boolean behind =
+                journal.uncommittedBytes() >= limits.gatherBytes() || segments.isBehind() || checkpointer.isBehind();
+        return behind && !isFailing();
+    }
+
+    /** On success, the space is promised. */
+    boolean admitAppend(long cost) {
+        return noted(!isFailing() && space.tryPromise(cost));
+    }
+
+    /** Offset commits and the like are small, so they go on for as long as the journal has room beside its reserve. */
+    boolean admitTableWrite(int bytes) {
+        boolean hasRoom = !(space.isExhausted() || checkpointer.isFailing())
+                || journal.prewrittenBytes() - bytes >= limits.reservedJournalBytes();
+        return noted(hasRoom && !journal.isStalled());
+    }
+
+    private boolean isFailing() {
+        return journal.isStalled() || segments.isFailing() || checkpointer.isFailing();
+    }
+
+    private boolean noted(boolean admitted) {
+        refusedSinceAsked |= !admitted;
+        return admitted;
+    }
+
+    /** Whether anything was refused since the last call. */
+    boolean takeRefusals() {
+        boolean refused = refusedSinceAsked;
+        refusedSinceAsked = false;
+        return refused;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.weir.log.lane;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.checkpoint.CheckpointStore;
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.journal.JournalEntry;
+import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.loop.Background;
+import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.segment.SegmentSync;
+import java.io.IOException;
+import java.io.SyncFailedException;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides when a lane checkpoints, and sees each checkpoint through: flush, sync, write, release the journal. */
+final class Checkpointer {
+    private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
+    private static final int MAX_TICKS_BETWEEN_CHECKPOINTS = 600;
+
+    private final LaneState state;
+    private final SegmentStore segments;
+    private final CheckpointStore store;
+    private final Background background;
+    private final long thresholdBytes;
+    private final Listener listener;
+    private long appliedBytes;
+    private long checkpointedBytes;
+    private int ticksSinceCheckpoint;
+    private @Nullable Attempt underWay;
+    private boolean awaitingRetry;
+    private boolean failing;
+    private volatile boolean stopped;
+
+    Checkpointer(RecoveredLane lane, Background background, long thresholdBytes, Listener listener) {
+        state = lane.state();
+        segments = lane.segments();
+        store = lane.checkpoints();
+        appliedBytes = lane.replayedBytes();
+        this.background = background;
+        this.thresholdBytes = thresholdBytes;
+        this.listener = listener;
+    }
+
+    void applied(JournalEntry entry) {
+        appliedBytes += entry.payload().remaining();
+    }
+
+    private long backlogBytes() {
+        return appliedBytes - checkpointedBytes;
+    }
+
+    /** Whether appends should wait, so that neither the journal nor recovery time grows without bound. */
+    boolean isBehind() {
+        return backlogBytes() > 4 * thresholdBytes;
+    }
+
+    boolean isFailing() {
+        return failing;
+    }
+
+    void startIfDue() {
+        startIfBacklogReaches(thresholdBytes);
+    }
+
+    void tick() {
+        if (awaitingRetry) {
+            awaitingRetry = false;
+            save(requireNonNull(underWay));
+        } else if (++ticksSinceCheckpoint >= MAX_TICKS_BETWEEN_CHECKPOINTS) {
+            startIfBacklogReaches(1);
+        }
+    }
+
+    void startIfBacklogReaches(long bytes) {
+        if (underWay == null && !stopped && backlogBytes() >= bytes) {
+            Changes changes = new Changes();
+            state.drainChangesInto(changes);
+            Attempt attempt = new Attempt(state.appliedIndex(), appliedBytes, changes, segments.takeUnsynced());
+            underWay = attempt;
+            segments.flushThen(() -> save(attempt));
+        }
+    }
+
+    private void save(Attempt attempt) {
+        Background.Job job = () -> {
+            attempt.segments().run(() -> stopped);
+            store.save(attempt.index(), attempt.changes());
+        };
+        background.run(job, () -> saved(attempt), this::saveFailed);
+    }
+
+    private void saved(Attempt attempt) {
+        underWay = null;
+        failing = false;
+        ticksSinceCheckpoint = 0;
+        checkpointedBytes = attempt.appliedBytes();
+        listener.checkpointed(attempt.index());
+    }
+
+    private void saveFailed(Throwable failure) {
+        if (stopped) {
+            return;
+        }
+        if (failure instanceof SyncFailedException
+                || failure instanceof DamagedFileException
+                || failure instanceof NoSuchFileException
+                || !(failure instanceof IOException)) {
+            listener.failed(failure);
+            return;
+        }
+        if (!failing) {
+            LOG.warn("A checkpoint failed, and will be tried again: {}", failure.getMessage());
+        }
+        failing = true;
+        awaitingRetry = true;
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    interface Listener {
+        void checkpointed(JournalIndex index);
+
+        void failed(Throwable cause);
+    }
+
+    private record Attempt(JournalIndex index, long appliedBytes, Changes changes, SegmentSync segments) {}
+}

@@ -1,0 +1,221 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.table.TableChange;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * One change to a lane, as its journal stores it: a type byte, the leader's time, and a body. A command holds all
+ * that applying it needs.
+ */
+sealed interface Command {
+    int PREFIX_BYTES = 1 + Long.BYTES;
+
+    byte type();
+
+    int bodyBytes();
+
+    void writeBody(ByteBuffer out);
+
+    /** Reads the body of a command of this type. An append's batch stays in the buffer. */
+    static Command read(byte type, ByteBuffer in) throws NewerFormatException {
+        return switch (type) {
+            case StartTerm.TYPE -> new StartTerm(readList(in, in::getInt));
+            case UpdateTopics.TYPE -> new UpdateTopics(readList(in, () -> UpdateTopics.readUpdate(in)));
+            case Append.TYPE -> Append.read(in);
+            case AdvanceStart.TYPE -> new AdvanceStart(PartitionId.readFrom(in), in.getLong());
+            case WriteTable.TYPE -> new WriteTable(readList(in, () -> WriteTable.readChange(in)));
+            case ExpireProducers.TYPE -> new ExpireProducers(in.getLong());
+            default -> throw new NewerFormatException("the journal has a command of type " + type);
+        };
+    }
+
+    private static <T> List<T> readList(ByteBuffer in, Supplier<T> element) {
+        List<T> list = new ArrayList<>();
+        for (int left = in.getInt(); left > 0; left--) {
+            list.add(element.get());
+        }
+        return list;
+    }
+
+    /** The first entry of each term, which makes the term durable and names the nodes that hold the lane. */
+    record StartTerm(List<Integer> members) implements Command {
+        static final byte TYPE = 1;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return Integer.BYTES * (1 + members.size());
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            out.putInt(members.size());
+            members.forEach(out::putInt);
+        }
+    }
+
+    record UpdateTopics(List<TopicUpdate> updates) implements Command {
+        static final byte TYPE = 2;
+        private static final int FIXED_BYTES = 2 * Long.BYTES + TopicId.BYTES + 2 * Integer.BYTES;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return Integer.BYTES
+                    + updates.stream()
+                            .mapToInt(
+                                    update -> FIXED_BYTES + update.partitions().size() * Integer.BYTES)
+                            .sum();
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            out.putInt(updates.size());
+            for (TopicUpdate update : updates) {
+                update.topic().writeTo(out.putLong(update.version()));
+                out.putInt(update.partitions().size());
+                update.partitions().forEach(out::putInt);
+                out.putInt(update.rollPolicy().maxBytes())
+                        .putLong(update.rollPolicy().maxAgeMillis());
+            }
+        }
+
+        private static TopicUpdate readUpdate(ByteBuffer in) {
+            return new TopicUpdate(
+                    in.getLong(),
+                    TopicId.readFrom(in),
+                    readList(in, in::getInt),
+                    new RollPolicy(in.getInt(), in.getLong()));
+        }
+    }
+
+    record Append(PartitionId partition, boolean stampsLogAppendTime, ByteBuffer batch) implements Command {
+        static final byte TYPE = 3;
+        private static final long NO_TRANSACTION = 0;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return PartitionId.BYTES + 1 + Long.BYTES + batch.remaining();
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            partition.writeTo(out);
+            out.put((byte) (stampsLogAppendTime ? 1 : 0))
+                    .putLong(NO_TRANSACTION)
+                    .put(batch.duplicate());
+        }
+
+        static Append read(ByteBuffer in) throws NewerFormatException {
+            PartitionId partition = PartitionId.readFrom(in);
+            boolean stampsLogAppendTime = in.get() != 0;
+            if (in.getLong() != NO_TRANSACTION) {
+                throw new NewerFormatException("the journal has a transactional append");
+            }
+            return new Append(partition, stampsLogAppendTime, in);
+        }
+    }
+
+    /** DeleteRecords and retention alike. */
+    record AdvanceStart(PartitionId partition, long offset) implements Command {
+        static final byte TYPE = 4;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return PartitionId.BYTES + Long.BYTES;
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            partition.writeTo(out);
+            out.putLong(offset);
+        }
+    }
+
+    record WriteTable(List<TableChange> changes) implements Command {
+        static final byte TYPE = 5;
+        private static final int REMOVED = -1;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            int bytes = Integer.BYTES;
+            for (TableChange change : changes) {
+                bytes += 2 * Integer.BYTES + change.key().length + (change.value() == null ? 0 : change.value().length);
+            }
+            return bytes;
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            out.putInt(changes.size());
+            for (TableChange change : changes) {
+                out.putInt(change.key().length).put(change.key());
+                if (change.value() == null) {
+                    out.putInt(REMOVED);
+                } else {
+                    out.putInt(change.value().length).put(change.value());
+                }
+            }
+        }
+
+        private static TableChange readChange(ByteBuffer in) {
+            byte[] key = new byte[in.getInt()];
+            int valueBytes = in.get(key).getInt();
+            if (valueBytes == REMOVED) {
+                return TableChange.remove(key);
+            }
+            byte[] value = new byte[valueBytes];
+            in.get(value);
+            return TableChange.put(key, value);
+        }
+    }
+
+    record ExpireProducers(long idleSinceMillis) implements Command {
+        static final byte TYPE = 6;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return Long.BYTES;
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            out.putLong(idleSinceMillis);
+        }
+    }
+}

@@ -1,0 +1,353 @@
+package dev.weir.log.lane;
+
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.Outcome;
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.journal.Journal;
+import dev.weir.log.journal.JournalEntry;
+import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.journal.LocalJournal;
+import dev.weir.log.journal.Proposal;
+import dev.weir.log.loop.Background;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.partition.AppendResult;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.Retention;
+import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.table.StateTable;
+import dev.weir.log.table.TableChange;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One journal and the partitions and table that it feeds. Call it on its loop; callbacks run there too. */
+public final class Lane implements TopicHost, StateTable {
+    private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
+    private static final long TICK_MILLIS = 1000;
+    private static final int TICKS_UNTIL_IDLE = 2;
+
+    private final LaneId id;
+    private final Storage storage;
+    private final Loop loop;
+    private final LaneState state;
+    private final SegmentStore segments;
+    private final Journal journal;
+    private final Checkpointer checkpointer;
+    private final Admission admission;
+    private final int leaderEpoch;
+    private final Queue<WaitingAppend> waiting = new ArrayDeque<>();
+    private Loop.@Nullable Alarm nextTick;
+    private int ticksSinceAppend;
+    private volatile boolean online = true;
+
+    private Lane(LaneId id, Storage storage, Background background, RecoveredLane recovered) {
+        this.id = id;
+        this.storage = storage;
+        loop = background.loop();
+        state = recovered.state();
+        segments = recovered.segments();
+        Events events = new Events();
+        LaneLimits limits = storage.limits();
+        journal = new LocalJournal(storage.disk(), background, recovered.journal(), limits.journal(), events);
+        journal.release(recovered.checkpoints().index());
+        checkpointer = new Checkpointer(recovered, background, limits.checkpointBytes(), events);
+        admission = new Admission(journal, segments, checkpointer, storage);
+        leaderEpoch = journal.term();
+        segments.listen(events);
+    }
+
+    /**
+     * Recovers the lane in the directory, or creates it, and starts a new term. Callable from any thread. The future
+     * completes on the loop, and fails with the cause if a file is damaged.
+     */
+    public static CompletableFuture<Lane> open(LaneId id, Path directory, Storage storage, Loop loop) {
+        CompletableFuture<Lane> opened = new CompletableFuture<>();
+        Background background = new Background(storage.threads(), loop);
+        background.call(
+                () -> RecoveredLane.from(directory, storage, background),
+                recovered -> new Lane(id, storage, background, recovered).start(opened),
+                opened::completeExceptionally);
+        return opened;
+    }
+
+    private void start(CompletableFuture<Lane> opened) {
+        nextTick = loop.schedule(TICK_MILLIS, this::tick);
+        propose(new Command.StartTerm(List.of(storage.nodeId())), outcome -> {
+            if (outcome == Outcome.APPLIED) {
+                opened.complete(this);
+            } else {
+                opened.completeExceptionally(new IOException(id + " cannot write its journal"));
+            }
+        });
+    }
+
+    public LaneId id() {
+        return id;
+    }
+
+    @Override
+    public Loop loop() {
+        return loop;
+    }
+
+    @Override
+    public int leaderEpoch() {
+        return leaderEpoch;
+    }
+
+    @Override
+    public boolean isOnline() {
+        return online;
+    }
+
+    /** For reading only: every change goes through the journal. */
+    public @Nullable Partition partition(PartitionId partition) {
+        invariant(loop.isCurrent(), "a lane was used outside its loop");
+        return state.partition(partition);
+    }
+
+    /** A refusal may be reported before this returns. */
+    public void append(AppendRequest request, Consumer<AppendResult> done) {
+        invariant(loop.isCurrent(), "a lane was used outside its loop");
+        ticksSinceAppend = 0;
+        waiting.add(new WaitingAppend(request, done));
+        admitWaiting();
+    }
+
+    private void admitWaiting() {
+        while (!waiting.isEmpty() && (!online || !admission.mustWait())) {
+            WaitingAppend next = waiting.remove();
+            AppendResult.Status refusal = admit(next.request(), next.done());
+            if (refusal != null) {
+                next.done().accept(AppendResult.refused(refusal));
+            }
+        }
+    }
+
+    /** Returns why the append is refused, or null once it is in the journal. */
+    private AppendResult.@Nullable Status admit(AppendRequest request, Consumer<AppendResult> done) {
+        if (!online) {
+            return AppendResult.Status.OFFLINE;
+        }
+        Partition partition = state.partition(request.partition());
+        if (partition == null) {
+            return AppendResult.Status.UNKNOWN_PARTITION;
+        }
+        long cost = Admission.costOf(request, partition);
+        if (!admission.admitAppend(cost)) {
+            return AppendResult.Status.DISK_FULL;
+        }
+        boolean stamps = request.timestampType() == TimestampType.LOG_APPEND_TIME;
+        Command command = new Command.Append(request.partition(), stamps, request.batch());
+        journal.append(new Proposed(command, !request.writeCaching(), (outcome, result) -> {
+            segments.holdPromise(cost);
+            done.accept(result != null ? result : AppendResult.refused(AppendResult.Status.OUTCOME_UNKNOWN));
+        }));
+        return null;
+    }
+
+    /** Durably hides the records below an offset, which must not pass the partition's end. Accepted on a full disk. */
+    public void advanceStart(Partition partition, long offset, Consumer<Outcome> done) {
+        invariant(offset <= partition.endOffset(), "the start offset would pass the end");
+        propose(new Command.AdvanceStart(partition.id(), offset), done);
+    }
+
+    /** Proposes whatever the retention limits and the producers' idle time now allow to go. */
+    public void expire(Function<TopicId, Retention> retentionOf, long producerIdleMillis) {
+        if (!online || journal.isStalled()) {
+            return;
+        }
+        long nowMillis = loop.nowMillis();
+        state.partitions().filter(partition -> !partition.segments().isEmpty()).forEach(partition -> {
+            long start = retentionOf.apply(partition.id().topic()).startOffsetOf(partition, nowMillis);
+            if (start > partition.startOffset()) {
+                advanceStart(partition, start, outcome -> {});
+            }
+        });
+        long idleSince = nowMillis - producerIdleMillis;
+        if (state.partitions().anyMatch(partition -> partition.hasProducersIdleSince(idleSince))) {
+            propose(new Command.ExpireProducers(idleSince), outcome -> {});
+        }
+    }
+
+    @Override
+    public long topicsVersion() {
+        return state.topicsVersion();
+    }
+
+    @Override
+    public void updateTopics(List<TopicUpdate> updates, Consumer<Outcome> done) {
+        propose(new Command.UpdateTopics(updates), done);
+    }
+
+    @Override
+    public void forEach(BiConsumer<byte[], byte[]> visitor) {
+        state.forEachTableEntry(visitor);
+    }
+
+    @Override
+    public void write(List<TableChange> changes, Consumer<Outcome> done) {
+        Command command = new Command.WriteTable(changes);
+        if (online && !admission.admitTableWrite(command.bodyBytes())) {
+            loop.execute(() -> done.accept(Outcome.DISK_FULL));
+        } else {
+            propose(command, done);
+        }
+    }
+
+    @Override
+    public void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done) {
+        propose(new Command.WriteTable(changes), done);
+    }
+
+    private void propose(Command command, Consumer<Outcome> done) {
+        invariant(loop.isCurrent(), "a lane was used outside its loop");
+        if (online) {
+            journal.append(new Proposed(command, true, (outcome, result) -> done.accept(outcome)));
+        } else {
+            loop.execute(() -> done.accept(Outcome.OFFLINE));
+        }
+    }
+
+    private void tick() {
+        nextTick = loop.schedule(TICK_MILLIS, this::tick);
+        boolean shortOfSpace = admission.takeRefusals();
+        boolean idle = ++ticksSinceAppend > TICKS_UNTIL_IDLE;
+        if (shortOfSpace || !idle) {
+            storage.threads().execute(storage.space()::measure);
+        }
+        if (shortOfSpace) {
+            // This settles the space that is promised, and lets the journal give its files back.
+            checkpointer.startIfBacklogReaches(1);
+        } else if (idle) {
+            checkpointer.startIfBacklogReaches(2L * storage.limits().journal().freshFileBytes());
+        }
+        journal.tick(idle || shortOfSpace);
+        segments.tick();
+        checkpointer.tick();
+        admitWaiting();
+    }
+
+    /** Syncs the journal and stops. There is no last checkpoint: the next start recovers, as it does after a crash. */
+    public void close(Runnable done) {
+        goOffline();
+        journal.close(done);
+    }
+
+    private void fail(Throwable cause) {
+        if (online) {
+            LOG.error("{} has stopped, and its partitions are offline until a restart", id, cause);
+        }
+        goOffline();
+        journal.abort();
+    }
+
+    private void goOffline() {
+        online = false;
+        checkpointer.stop();
+        if (nextTick != null) {
+            nextTick.cancel();
+        }
+        admitWaiting();
+        state.partitions().forEach(partition -> partition.monitor().changed());
+    }
+
+    private record WaitingAppend(AppendRequest request, Consumer<AppendResult> done) {}
+
+    private interface Completion {
+        void complete(Outcome outcome, @Nullable AppendResult result);
+    }
+
+    private final class Proposed implements Proposal {
+        private final Command command;
+        private final int sizeInBytes;
+        private final boolean needsSync;
+        private final Completion completion;
+
+        Proposed(Command command, boolean needsSync, Completion completion) {
+            this.command = command;
+            this.sizeInBytes = Command.PREFIX_BYTES + command.bodyBytes();
+            this.needsSync = needsSync;
+            this.completion = completion;
+        }
+
+        @Override
+        public int sizeInBytes() {
+            return sizeInBytes;
+        }
+
+        @Override
+        public void writeTo(ByteBuffer out) {
+            command.writeBody(out.put(command.type()).putLong(loop.nowMillis()));
+        }
+
+        @Override
+        public boolean needsSync() {
+            return needsSync;
+        }
+
+        @Override
+        public void committed(JournalEntry entry) {
+            AppendResult result;
+            try {
+                result = state.apply(entry);
+            } catch (IOException | RuntimeException | OutOfMemoryError failure) {
+                fail(failure);
+                abandoned();
+                return;
+            }
+            checkpointer.applied(entry);
+            complete(Outcome.APPLIED, result);
+        }
+
+        @Override
+        public void abandoned() {
+            complete(Outcome.UNKNOWN, null);
+        }
+
+        private void complete(Outcome outcome, @Nullable AppendResult result) {
+            try {
+                completion.complete(outcome, result);
+            } catch (RuntimeException bug) {
+                // The rest of the group must still be applied.
+                LOG.error("A caller of {} failed on its result", id, bug);
+            }
+        }
+    }
+
+    private final class Events implements Journal.Listener, SegmentStore.Listener, Checkpointer.Listener {
+        @Override
+        public void progressed() {
+            if (online) {
+                segments.flushIfDue();
+                checkpointer.startIfDue();
+                admitWaiting();
+            }
+        }
+
+        @Override
+        public void checkpointed(JournalIndex index) {
+            journal.release(index);
+            progressed();
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            fail(cause);
+        }
+    }
+}

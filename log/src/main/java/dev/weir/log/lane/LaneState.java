@@ -1,0 +1,226 @@
+package dev.weir.log.lane;
+
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.journal.JournalEntry;
+import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.partition.AppendResult;
+import dev.weir.log.partition.AppendStamp;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.table.TableChange;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a lane's commands have built. One {@link #apply} serves live use and recovery; it reads no clock and nothing
+ * outside the lane.
+ */
+final class LaneState {
+    private static final byte LANE_RECORD = 1;
+    private static final byte PARTITION_RECORD = 2;
+    private static final byte TABLE_RECORD = 3;
+
+    private final SegmentStore store;
+    private final Map<TopicId, Map<Integer, Partition>> topics = new LinkedHashMap<>();
+    private final Map<ByteBuffer, byte[]> table = new HashMap<>();
+    private final Set<PartitionId> changedPartitions = new HashSet<>();
+    private final Set<ByteBuffer> changedKeys = new HashSet<>();
+    private JournalIndex appliedIndex = JournalIndex.NONE;
+    private List<Integer> members = List.of();
+    private int term;
+    private long laneMillis;
+    private long topicsVersion;
+
+    LaneState(SegmentStore store) {
+        this.store = store;
+    }
+
+    JournalIndex appliedIndex() {
+        return appliedIndex;
+    }
+
+    int term() {
+        return term;
+    }
+
+    long topicsVersion() {
+        return topicsVersion;
+    }
+
+    @Nullable
+    Partition partition(PartitionId id) {
+        Map<Integer, Partition> partitions = topics.get(id.topic());
+        return partitions == null ? null : partitions.get(id.index());
+    }
+
+    Stream<Partition> partitions() {
+        return topics.values().stream().flatMap(partitions -> partitions.values().stream());
+    }
+
+    List<Segment> segments() {
+        return partitions().flatMap(partition -> partition.segments().stream()).toList();
+    }
+
+    void forEachTableEntry(BiConsumer<byte[], byte[]> visitor) {
+        table.forEach((key, value) -> visitor.accept(bytesOf(key), value));
+    }
+
+    /** Returns the result of an append, and null for any other command. */
+    @Nullable
+    AppendResult apply(JournalEntry entry) throws NewerFormatException {
+        invariant(entry.index().value() == appliedIndex.value() + 1, "a command was applied out of order");
+        ByteBuffer in = entry.payload().duplicate();
+        byte type = in.get();
+        long leaderMillis = in.getLong();
+        Command command = Command.read(type, in);
+        appliedIndex = entry.index();
+        term = entry.term();
+        laneMillis = Math.max(laneMillis, leaderMillis);
+
+        if (command instanceof Command.Append append) {
+            Partition partition = changing(append.partition());
+            long logAppendTime = append.stampsLogAppendTime() ? leaderMillis : -1;
+            return partition == null
+                    ? AppendResult.refused(AppendResult.Status.UNKNOWN_PARTITION)
+                    : partition.append(append.batch(), new AppendStamp(term, laneMillis, logAppendTime));
+        } else if (command instanceof Command.AdvanceStart advance) {
+            Partition partition = changing(advance.partition());
+            if (partition != null) {
+                partition.advanceStart(advance.offset());
+            }
+        } else if (command instanceof Command.WriteTable write) {
+            write.changes().forEach(this::changeTable);
+        } else if (command instanceof Command.UpdateTopics update) {
+            update.updates().forEach(this::updateTopic);
+        } else if (command instanceof Command.ExpireProducers expire) {
+            expireProducers(expire.idleSinceMillis());
+        } else {
+            members = ((Command.StartTerm) command).members();
+        }
+        return null;
+    }
+
+    private @Nullable Partition changing(PartitionId id) {
+        Partition partition = partition(id);
+        if (partition != null) {
+            changedPartitions.add(partition.id());
+        }
+        return partition;
+    }
+
+    private void changeTable(TableChange change) {
+        ByteBuffer key = ByteBuffer.wrap(change.key());
+        changedKeys.add(key);
+        if (change.value() == null) {
+            table.remove(key);
+        } else {
+            table.put(key, change.value());
+        }
+    }
+
+    private void updateTopic(TopicUpdate update) {
+        if (update.version() <= topicsVersion) {
+            return;
+        }
+        topicsVersion = update.version();
+        Map<Integer, Partition> before = Objects.requireNonNullElseGet(topics.remove(update.topic()), HashMap::new);
+        for (int index : update.partitions()) {
+            Partition partition = before.remove(index);
+            if (partition == null) {
+                partition = new Partition(new PartitionId(update.topic(), index), update.rollPolicy(), store);
+            }
+            partition.configure(update.rollPolicy());
+            add(partition);
+            changedPartitions.add(partition.id());
+        }
+        for (Partition dropped : before.values()) {
+            changedPartitions.add(dropped.id());
+            dropped.delete();
+        }
+    }
+
+    private void add(Partition partition) {
+        topics.computeIfAbsent(partition.id().topic(), topic -> new HashMap<>())
+                .put(partition.id().index(), partition);
+    }
+
+    private void expireProducers(long idleSinceMillis) {
+        partitions()
+                .filter(partition -> partition.hasProducersIdleSince(idleSinceMillis))
+                .forEach(partition -> {
+                    partition.expireProducersIdleSince(idleSinceMillis);
+                    changedPartitions.add(partition.id());
+                });
+    }
+
+    /** Adds the checkpoint records that changed since the last call. */
+    void drainChangesInto(Changes changes) {
+        ByteBuffer lane = ByteBuffer.allocate(3 * Long.BYTES + Integer.BYTES * (1 + members.size()));
+        lane.putLong(term).putLong(laneMillis).putLong(topicsVersion).putInt(members.size());
+        members.forEach(lane::putInt);
+        changes.put(new byte[] {LANE_RECORD}, lane.array());
+
+        for (PartitionId id : changedPartitions) {
+            ByteBuffer key = ByteBuffer.allocate(1 + PartitionId.BYTES).put(PARTITION_RECORD);
+            id.writeTo(key);
+            Partition partition = partition(id);
+            set(changes, key, partition == null ? null : partition.encode());
+        }
+        for (ByteBuffer tableKey : changedKeys) {
+            ByteBuffer key = ByteBuffer.allocate(1 + tableKey.remaining());
+            set(changes, key.put(TABLE_RECORD).put(tableKey.duplicate()), table.get(tableKey));
+        }
+        changedPartitions.clear();
+        changedKeys.clear();
+    }
+
+    private static void set(Changes changes, ByteBuffer key, byte @Nullable [] value) {
+        if (value == null) {
+            changes.remove(bytesOf(key.flip()));
+        } else {
+            changes.put(bytesOf(key.flip()), value);
+        }
+    }
+
+    void restore(JournalIndex index, Changes records) throws IOException {
+        appliedIndex = index;
+        records.forEachRecord((key, value) -> {
+            byte kind = key.get();
+            switch (kind) {
+                case LANE_RECORD -> restoreLane(value);
+                case PARTITION_RECORD -> add(Partition.decode(PartitionId.readFrom(key), value, store));
+                case TABLE_RECORD -> table.put(ByteBuffer.wrap(bytesOf(key)), bytesOf(value));
+                default -> throw new NewerFormatException("the checkpoint has a record of kind " + kind);
+            }
+        });
+    }
+
+    private void restoreLane(ByteBuffer in) {
+        term = (int) in.getLong();
+        laneMillis = in.getLong();
+        topicsVersion = in.getLong();
+        members = Stream.generate(in::getInt).limit(in.getInt()).toList();
+    }
+
+    private static byte[] bytesOf(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(buffer.position(), bytes);
+        return bytes;
+    }
+}

@@ -1,0 +1,22 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.segment.FileCache;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/**
+ * What all the lanes of a node share.
+ *
+ * @param threads must never queue a job behind another: a lane's sync cannot wait for another's checkpoint
+ * @param salts should be unpredictable, so that no record can imitate a journal frame
+ */
+public record Storage(
+        Disk disk,
+        DiskSpace space,
+        FileCache files,
+        Executor threads,
+        RandomGenerator salts,
+        LaneLimits limits,
+        int nodeId) {}

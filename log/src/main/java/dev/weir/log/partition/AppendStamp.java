@@ -1,0 +1,9 @@
+package dev.weir.log.partition;
+
+/**
+ * What the leader decided for one append.
+ *
+ * @param laneMillis the lane's time, which never decreases
+ * @param logAppendTimeMillis the timestamp for every record of the batch, or -1 to keep the producer's
+ */
+public record AppendStamp(int leaderEpoch, long laneMillis, long logAppendTimeMillis) {}

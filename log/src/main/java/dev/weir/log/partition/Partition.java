@@ -1,0 +1,182 @@
+package dev.weir.log.partition;
+
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.log.PartitionId;
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentRead;
+import dev.weir.log.segment.SegmentStore;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.kafka.common.record.TimestampType;
+
+/**
+ * One partition's committed records, [startOffset, endOffset). Only applied commands change it, so every replica and
+ * every replay arrives at the same state.
+ */
+public final class Partition {
+    private final PartitionId id;
+    private final SegmentStore store;
+    private final List<Segment> segments = new ArrayList<>(0);
+    private final Producers producers = new Producers();
+    private final EpochHistory epochs = new EpochHistory();
+    private final VisibleOffsetMonitor monitor = new VisibleOffsetMonitor();
+    private RollPolicy rollPolicy;
+    private long startOffset;
+    private long endOffset;
+
+    public Partition(PartitionId id, RollPolicy rollPolicy, SegmentStore store) {
+        this.id = id;
+        this.rollPolicy = rollPolicy;
+        this.store = store;
+    }
+
+    public PartitionId id() {
+        return id;
+    }
+
+    /** The first readable offset, which may lie inside a batch. */
+    public long startOffset() {
+        return startOffset;
+    }
+
+    /** The high watermark: a partition holds nothing uncommitted. */
+    public long endOffset() {
+        return endOffset;
+    }
+
+    public VisibleOffsetMonitor monitor() {
+        return monitor;
+    }
+
+    /** Oldest first. The first holds the start offset, unless the log is empty and there are none. */
+    public List<Segment> segments() {
+        return Collections.unmodifiableList(segments);
+    }
+
+    /** Whether the next append goes on with a write that is already owed to the disk. */
+    public boolean isGathering() {
+        return !segments.isEmpty() && segments.get(segments.size() - 1).isGathering();
+    }
+
+    public SegmentRead readFrom(long offset) {
+        return segments.get(indexOfSegmentHolding(offset)).readFrom(offset);
+    }
+
+    int indexOfSegmentHolding(long offset) {
+        invariant(offset >= startOffset && offset < endOffset, "read outside the log");
+        int low = 0;
+        int high = segments.size() - 1;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (segments.get(middle).endOffset() <= offset) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    public int epochAt(long offset, int currentEpoch) {
+        return offset < endOffset ? epochs.epochAt(offset) : currentEpoch;
+    }
+
+    public EpochEnd endOfEpoch(int epoch, int currentEpoch) {
+        return epochs.endOf(epoch, currentEpoch, endOffset);
+    }
+
+    public boolean hasProducersIdleSince(long millis) {
+        return producers.anyIdleSince(millis);
+    }
+
+    public AppendResult append(ByteBuffer batch, AppendStamp stamp) {
+        BatchHeader sent = new BatchHeader(batch, batch.position());
+        AppendResult answer = producers.check(sent, startOffset);
+        if (answer != null) {
+            return answer;
+        }
+        ByteBuffer headerCopy =
+                ByteBuffer.allocate(BatchHeader.BYTES).put(0, batch, batch.position(), BatchHeader.BYTES);
+        BatchHeader header = new BatchHeader(headerCopy, 0);
+        ByteBuffer records = sent.records();
+        header.place(endOffset, stamp.leaderEpoch());
+        if (stamp.logAppendTimeMillis() >= 0) {
+            header.restamp(TimestampType.LOG_APPEND_TIME, stamp.logAppendTimeMillis(), records);
+        }
+        if (segments.isEmpty() || !segments.get(segments.size() - 1).accepts(header, stamp.laneMillis(), rollPolicy)) {
+            segments.add(store.create(id, endOffset));
+        }
+        segments.get(segments.size() - 1).append(header, records, stamp.laneMillis());
+        producers.appended(header, stamp.logAppendTimeMillis(), stamp.laneMillis());
+        epochs.appended(stamp.leaderEpoch(), endOffset);
+        endOffset = header.lastOffset() + 1;
+        monitor.changed();
+        return new AppendResult(
+                AppendResult.Status.APPENDED, header.baseOffset(), stamp.logAppendTimeMillis(), startOffset);
+    }
+
+    /** Does nothing for an offset at or below the start. */
+    public void advanceStart(long offset) {
+        invariant(offset <= endOffset, "the start offset would pass the end");
+        if (offset <= startOffset) {
+            return;
+        }
+        List<Segment> below =
+                segments.subList(0, offset == endOffset ? segments.size() : indexOfSegmentHolding(offset));
+        below.forEach(store::retire);
+        below.clear();
+        if (!segments.isEmpty() && segments.get(0).baseOffset() < offset) {
+            // Otherwise a reader that trims just behind the writer would free nothing until the segment filled.
+            segments.get(0).seal();
+        }
+        startOffset = offset;
+        epochs.advanceStart(offset);
+        monitor.changed();
+    }
+
+    public void expireProducersIdleSince(long millis) {
+        producers.expireIdleSince(millis);
+    }
+
+    public void configure(RollPolicy policy) {
+        rollPolicy = policy;
+    }
+
+    public void delete() {
+        advanceStart(endOffset);
+        monitor.changed();
+    }
+
+    public byte[] encode() {
+        ByteBuffer out = ByteBuffer.allocate(3 * Long.BYTES
+                + 2 * Integer.BYTES
+                + segments.size() * Segment.ENCODED_BYTES
+                + epochs.encodedBytes()
+                + producers.encodedBytes());
+        out.putInt(rollPolicy.maxBytes()).putLong(rollPolicy.maxAgeMillis());
+        out.putLong(startOffset).putLong(endOffset).putInt(segments.size());
+        segments.forEach(segment -> segment.writeTo(out));
+        epochs.writeTo(out);
+        producers.writeTo(out);
+        invariant(!out.hasRemaining(), "a partition's record is shorter than computed");
+        return out.array();
+    }
+
+    public static Partition decode(PartitionId id, ByteBuffer in, SegmentStore store) throws NewerFormatException {
+        Partition partition = new Partition(id, new RollPolicy(in.getInt(), in.getLong()), store);
+        partition.startOffset = in.getLong();
+        partition.endOffset = in.getLong();
+        for (int left = in.getInt(); left > 0; left--) {
+            partition.segments.add(store.restore(id, in));
+        }
+        partition.epochs.readFrom(in);
+        partition.producers.readFrom(in);
+        return partition;
+    }
+}

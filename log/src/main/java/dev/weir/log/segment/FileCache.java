@@ -1,0 +1,172 @@
+package dev.weir.log.segment;
+
+import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a bounded number of segment files open, for all lanes. Safe to use from any thread. No I/O happens under the
+ * lock, so a loop may close a lease; every other method blocks.
+ */
+public final class FileCache {
+    private static final Logger LOG = LoggerFactory.getLogger(FileCache.class);
+
+    private final Disk disk;
+    private final int capacity;
+    private final Executor closer;
+    private final Set<SegmentFile> openOldestFirst = new LinkedHashSet<>();
+
+    public FileCache(Disk disk, int capacity, Executor closer) {
+        this.disk = disk;
+        this.capacity = capacity;
+        this.closer = closer;
+    }
+
+    /** Leases a file that has been written to. */
+    Lease lease(SegmentFile file) throws IOException {
+        Lease lease = leaseIfOpen(file);
+        if (lease != null) {
+            return lease;
+        }
+        DiskFile handle = disk.open(file.path());
+        try {
+            file.kind.checkHeader(file.path(), handle);
+        } catch (IOException failure) {
+            handle.close();
+            throw failure;
+        }
+        return admit(file, handle);
+    }
+
+    Lease leaseOrCreate(SegmentFile file) throws IOException {
+        Lease lease = leaseIfOpen(file);
+        return lease != null ? lease : admit(file, disk.openOrCreate(file.path()));
+    }
+
+    private synchronized @Nullable Lease leaseIfOpen(SegmentFile file) {
+        DiskFile handle = file.handle;
+        if (handle == null) {
+            return null;
+        }
+        file.users++;
+        openOldestFirst.remove(file);
+        openOldestFirst.add(file);
+        return new Lease(file, handle);
+    }
+
+    private Lease admit(SegmentFile file, DiskFile handle) {
+        List<DiskFile> toClose = new ArrayList<>(1);
+        Lease lease;
+        synchronized (this) {
+            if (file.handle == null) {
+                file.handle = handle;
+            } else {
+                toClose.add(handle);
+            }
+            lease = requireNonNull(leaseIfOpen(file));
+            Iterator<SegmentFile> oldest = openOldestFirst.iterator();
+            while (openOldestFirst.size() > capacity && oldest.hasNext()) {
+                SegmentFile candidate = oldest.next();
+                if (candidate.users == 0) {
+                    oldest.remove();
+                    toClose.add(requireNonNull(candidate.handle));
+                    candidate.handle = null;
+                }
+            }
+        }
+        toClose.forEach(FileCache::close);
+        return lease;
+    }
+
+    /** Deletes the file. Those who hold a lease can read on, and its space returns when the last of them is done. */
+    void remove(SegmentFile file) throws IOException {
+        file.removed = true;
+        disk.deleteIfExists(file.path());
+        close(detachIfDead(file));
+    }
+
+    private synchronized @Nullable DiskFile detachIfDead(SegmentFile file) {
+        if (!file.removed || file.users > 0) {
+            return null;
+        }
+        DiskFile handle = file.handle;
+        file.handle = null;
+        openOldestFirst.remove(file);
+        return handle;
+    }
+
+    /** Call this once nothing uses the cache any more. */
+    public synchronized void closeAll() {
+        for (SegmentFile file : openOldestFirst) {
+            close(file.handle);
+            file.handle = null;
+        }
+        openOldestFirst.clear();
+    }
+
+    private static void close(@Nullable DiskFile handle) {
+        try {
+            if (handle != null) {
+                handle.close();
+            }
+        } catch (IOException failure) {
+            LOG.warn("Cannot close a segment file", failure);
+        }
+    }
+
+    /** Keeps a file open. Close it exactly once. */
+    final class Lease implements AutoCloseable {
+        private final SegmentFile file;
+        private final DiskFile handle;
+
+        private Lease(SegmentFile file, DiskFile handle) {
+            this.file = file;
+            this.handle = handle;
+        }
+
+        DiskFile handle() {
+            return handle;
+        }
+
+        Lease another() {
+            return requireNonNull(leaseIfOpen(file));
+        }
+
+        /** Fills the buffer. */
+        void read(ByteBuffer into, long position) throws IOException {
+            int wanted = into.remaining();
+            handle.read(into, position);
+            if (into.hasRemaining()) {
+                throw new DamagedFileException(
+                        file.path(), position + wanted - into.remaining(), "the file ends early");
+            }
+        }
+
+        @Override
+        public void close() {
+            DiskFile dead;
+            synchronized (FileCache.this) {
+                invariant(file.users-- > 0, "a file lease was closed twice");
+                dead = detachIfDead(file);
+            }
+            if (dead != null) {
+                // Closing a deleted file frees its blocks, which is too slow for a loop.
+                closer.execute(() -> FileCache.close(dead));
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.weir.log.segment;
+
+import java.io.IOException;
+
+/** Batches that are in a segment's file. It may be handed to any thread. */
+public final class FileRead implements SegmentRead {
+    private final SegmentView segment;
+    private final long offset;
+
+    FileRead(SegmentView segment, long offset) {
+        this.segment = segment;
+        this.offset = offset;
+    }
+
+    /**
+     * Chooses the batches that fit; with {@code atLeastOne}, the first is taken whatever its size. Blocks, and fails
+     * if the segment has been deleted meanwhile.
+     */
+    public FileSlice locate(int maxBytes, boolean atLeastOne) throws IOException {
+        try (SegmentReader reader = segment.open()) {
+            int start = reader.positionOf(offset);
+            int firstBytes = reader.headerAt(start).sizeInBytes();
+            long limit = (long) start + (atLeastOne ? Math.max(maxBytes, firstBytes) : maxBytes);
+            Extent extent = segment.extent();
+            Span span;
+            if (limit >= extent.dataBytes()) {
+                span = new Span(extent.dataBytes() - start, firstBytes, extent.endOffset(), false);
+            } else if (limit < start + firstBytes) {
+                span = new Span(0, firstBytes, offset, true);
+            } else {
+                int end = reader.boundaryAtOrBefore((int) limit);
+                span = new Span(end - start, firstBytes, reader.headerAt(end).baseOffset(), true);
+            }
+            return new FileSlice(reader.leaseData(), start, span);
+        }
+    }
+}

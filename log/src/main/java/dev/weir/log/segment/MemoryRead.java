@@ -1,0 +1,36 @@
+package dev.weir.log.segment;
+
+import java.nio.ByteBuffer;
+
+/** Batches that are still in the tail buffer. Valid only during the loop task that obtained it. */
+public final class MemoryRead implements SegmentRead {
+    private final TailBuffer.Chunks tail;
+    private final Gathered gathered;
+    private final long offset;
+    private final int first;
+
+    MemoryRead(TailBuffer.Chunks tail, Gathered gathered, long offset) {
+        this.tail = tail;
+        this.gathered = gathered;
+        this.offset = offset;
+        first = gathered.batchHolding(offset);
+    }
+
+    /** Chooses the batches that fit; with {@code atLeastOne}, the first is taken whatever its size. */
+    public Span measure(int maxBytes, boolean atLeastOne) {
+        int bytes = 0;
+        int batch = first;
+        while (batch < gathered.count()
+                && ((long) bytes + gathered.size(batch) <= maxBytes || (atLeastOne && batch == first))) {
+            bytes += gathered.size(batch++);
+        }
+        long nextOffset = batch == first ? offset : gathered.endOffset(batch - 1);
+        return new Span(bytes, gathered.size(first), nextOffset, batch < gathered.count());
+    }
+
+    public void copy(Span span, ByteBuffer into) {
+        for (int batch = first, bytes = 0; bytes < span.sizeInBytes(); bytes += gathered.size(batch++)) {
+            tail.copy(gathered.address(batch), gathered.size(batch), into);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+package dev.weir.log.segment;
+
+import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.log.PartitionId;
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.disk.FileKind;
+import dev.weir.log.disk.NewerFormatException;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.jspecify.annotations.Nullable;
+
+/** A run of a partition's batches. It is never empty, and its newest batches may still be in memory only. */
+public final class Segment {
+    public static final int ENCODED_BYTES = 8 * Long.BYTES + 6 * Integer.BYTES + 1;
+
+    private static final long HASH_MULTIPLIER = 0x9e3779b97f4a7c15L;
+
+    final SegmentFile data;
+    final SegmentFile index;
+    private final SegmentStore store;
+    private final SegmentName name;
+
+    private long endOffset;
+    private int dataBytes = FileKind.HEADER_BYTES;
+    private int indexRows;
+    private int records;
+    private long maxTimestamp = RecordBatch.NO_TIMESTAMP;
+    private long firstAppendMillis;
+    private long lastAppendMillis;
+    private int lastRowPosition;
+    private long lastRowMillis;
+    private long contentHash;
+    private boolean sealed;
+
+    private Extent written;
+    private @Nullable Gathered gathered;
+
+    Segment(SegmentStore store, SegmentName name) {
+        this.store = store;
+        this.name = name;
+        data = new SegmentFile(store.directory(), name, FileKind.SEGMENT);
+        index = new SegmentFile(store.directory(), name, FileKind.INDEX);
+        endOffset = name.baseOffset();
+        written = extent();
+    }
+
+    public long baseOffset() {
+        return name.baseOffset();
+    }
+
+    public long endOffset() {
+        return endOffset;
+    }
+
+    /** The size of the batches, without the file's header. */
+    public int sizeInBytes() {
+        return dataBytes - FileKind.HEADER_BYTES;
+    }
+
+    public int records() {
+        return records;
+    }
+
+    public long maxTimestamp() {
+        return maxTimestamp;
+    }
+
+    public long lastAppendMillis() {
+        return lastAppendMillis;
+    }
+
+    /** Makes the next append start a new segment. */
+    public void seal() {
+        sealed = true;
+    }
+
+    public boolean accepts(BatchHeader batch, long nowMillis, RollPolicy policy) {
+        return !sealed
+                && (long) dataBytes + batch.sizeInBytes() <= policy.maxBytes()
+                && nowMillis - firstAppendMillis < policy.maxAgeMillis()
+                && batch.lastOffset() - baseOffset() < Integer.MAX_VALUE;
+    }
+
+    /** Copies a batch whose header already has its place in the log. */
+    public void append(BatchHeader header, ByteBuffer recordBytes, long nowMillis) {
+        invariant(header.baseOffset() == endOffset, "a batch does not follow its segment's end");
+        if (gathered == null) {
+            gathered = new Gathered();
+            store.beganGathering(this);
+        }
+        store.changed(this);
+        if (indexRows == 0) {
+            firstAppendMillis = nowMillis;
+        }
+        if (indexRows == 0
+                || dataBytes - lastRowPosition >= IndexRow.BYTE_STEP
+                || nowMillis - lastRowMillis >= IndexRow.TIME_STEP_MILLIS) {
+            gathered.addRow(
+                    new IndexRow((int) (endOffset - baseOffset()), dataBytes, maxTimestamp, nowMillis, records));
+            indexRows++;
+            lastRowPosition = dataBytes;
+            lastRowMillis = nowMillis;
+        }
+        endOffset = header.lastOffset() + 1;
+        TailBuffer tail = store.tail();
+        gathered.addBatch(tail.endAddress(), header.sizeInBytes(), endOffset);
+        tail.append(header.bytes().slice(header.start(), BatchHeader.BYTES));
+        tail.append(recordBytes);
+
+        dataBytes += header.sizeInBytes();
+        records += header.isControl() ? 0 : header.recordCount();
+        maxTimestamp = Math.max(maxTimestamp, header.maxTimestamp());
+        lastAppendMillis = nowMillis;
+        // With the two fields that its CRC leaves out, a batch's CRC stands for all its bytes.
+        contentHash = mix(contentHash, header.baseOffset());
+        contentHash = mix(contentHash, (long) header.leaderEpoch() << 32 | Integer.toUnsignedLong(header.crc()));
+    }
+
+    private static long mix(long hash, long value) {
+        return Long.rotateLeft((hash ^ value) * HASH_MULTIPLIER, 29);
+    }
+
+    public boolean isGathering() {
+        return gathered != null;
+    }
+
+    /** Says where the batches from an offset of this segment are to be had. Touches no file. */
+    public SegmentRead readFrom(long offset) {
+        if (gathered != null && offset >= written.endOffset()) {
+            return new MemoryRead(store.tail().chunks(), gathered, offset);
+        }
+        return new FileRead(view(written, ByteBuffer.allocate(0), ByteBuffer.allocate(0)), offset);
+    }
+
+    /** The whole segment as it is now, for another thread. What is still in memory is copied. */
+    public SegmentView snapshot() {
+        ByteBuffer batches = ByteBuffer.allocate(dataBytes - written.dataBytes());
+        if (gathered == null) {
+            return view(written, batches, batches);
+        }
+        for (int batch = 0; batch < gathered.count(); batch++) {
+            store.tail().chunks().copy(gathered.address(batch), gathered.size(batch), batches);
+        }
+        return view(extent(), batches.flip(), gathered.rows());
+    }
+
+    private SegmentView view(Extent extent, ByteBuffer unwrittenBatches, ByteBuffer unwrittenRows) {
+        return new SegmentView(
+                store.files(),
+                baseOffset(),
+                extent,
+                new SegmentView.Part(data, written.dataBytes(), unwrittenBatches),
+                new SegmentView.Part(index, IndexRow.positionOf(written.indexRows()), unwrittenRows));
+    }
+
+    private Extent extent() {
+        return new Extent(endOffset, dataBytes, indexRows);
+    }
+
+    Extent written() {
+        return written;
+    }
+
+    Flush.Item flushItem() {
+        return new Flush.Item(this, written, extent(), requireNonNull(gathered).snapshot());
+    }
+
+    void flushed(Flush.Item item) {
+        written = item.to();
+        gathered = requireNonNull(gathered).since(item.gathered());
+    }
+
+    public void writeTo(ByteBuffer out) {
+        out.putLong(baseOffset())
+                .putInt(name.generation())
+                .putLong(endOffset)
+                .putInt(dataBytes)
+                .putInt(indexRows)
+                .putInt(records)
+                .putLong(maxTimestamp)
+                .putLong(firstAppendMillis)
+                .putLong(lastAppendMillis)
+                .putInt(lastRowPosition)
+                .putLong(lastRowMillis)
+                .putLong(contentHash)
+                .put((byte) (sealed ? 1 : 0))
+                // Kept for the length of the segment's list of aborted transactions, and their record count.
+                .putInt(0)
+                .putLong(0);
+    }
+
+    static Segment readFrom(ByteBuffer in, PartitionId partition, SegmentStore store) throws NewerFormatException {
+        Segment segment = new Segment(store, new SegmentName(partition, in.getLong(), in.getInt()));
+        segment.endOffset = in.getLong();
+        segment.dataBytes = in.getInt();
+        segment.indexRows = in.getInt();
+        segment.records = in.getInt();
+        segment.maxTimestamp = in.getLong();
+        segment.firstAppendMillis = in.getLong();
+        segment.lastAppendMillis = in.getLong();
+        segment.lastRowPosition = in.getInt();
+        segment.lastRowMillis = in.getLong();
+        segment.contentHash = in.getLong();
+        segment.sealed = in.get() != 0;
+        if (in.getInt() != 0 || in.getLong() != 0) {
+            throw new NewerFormatException("a segment of partition " + partition + " has aborted transactions");
+        }
+        segment.written = segment.extent();
+        return segment;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.weir.log.segment;
+
+import dev.weir.log.disk.DiskFile;
+import dev.weir.log.disk.FileKind;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** One of a segment's files, which need not exist yet. The {@link FileCache} guards the fields that change. */
+final class SegmentFile {
+    private final Path directory;
+    private final SegmentName name;
+    final FileKind kind;
+
+    @Nullable
+    DiskFile handle;
+
+    int users;
+    volatile boolean removed;
+
+    SegmentFile(Path directory, SegmentName name, FileKind kind) {
+        this.directory = directory;
+        this.name = name;
+        this.kind = kind;
+    }
+
+    String fileName() {
+        return name.fileName(kind);
+    }
+
+    Path path() {
+        return directory.resolve(fileName());
+    }
+}

@@ -1,0 +1,169 @@
+package dev.weir.log.segment;
+
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.disk.DamagedFileException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds batches in a {@link SegmentView} through its index. Blocks, and serves one search. */
+final class SegmentReader implements AutoCloseable {
+    /** Every batch header from one index row up to the next is within this, so a scan is one read. */
+    private static final int DATA_WINDOW_BYTES = IndexRow.BYTE_STEP + BatchHeader.BYTES;
+
+    /** The last steps of a binary search fall within this. */
+    private static final int INDEX_WINDOW_ROWS = 32;
+
+    private final FileCache files;
+    private final long baseOffset;
+    private final Extent extent;
+    private final Source data;
+    private final Source index;
+
+    SegmentReader(FileCache files, long baseOffset, Extent extent, SegmentView.Part data, SegmentView.Part index) {
+        this.files = files;
+        this.baseOffset = baseOffset;
+        this.extent = extent;
+        this.data = new Source(data);
+        this.index = new Source(index);
+    }
+
+    /** The position of the batch that holds the offset. */
+    int positionOf(long offset) throws IOException {
+        IndexRow row = lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() <= offset);
+        int position = row.position();
+        BatchHeader header = headerAt(position);
+        if (header.baseOffset() != baseOffset + row.offsetDelta()) {
+            throw data.damage(position, "the batch there does not have the offset that the index gives");
+        }
+        while (header.lastOffset() < offset) {
+            position += header.sizeInBytes();
+            header = headerAt(position);
+        }
+        return position;
+    }
+
+    /** The last batch start that is not past the limit, which must lie within the segment. */
+    int boundaryAtOrBefore(int limit) throws IOException {
+        int position = lastRowWhere(row -> row.position() <= limit).position();
+        for (int size; (size = headerAt(position).sizeInBytes()) <= limit - position; ) {
+            position += size;
+        }
+        return position;
+    }
+
+    /** Returns the first row if the test, which must hold for a prefix of the rows, holds for none. */
+    IndexRow lastRowWhere(Predicate<IndexRow> test) throws IOException {
+        int low = 0;
+        int high = extent.indexRows() - 1;
+        while (low < high) {
+            int middle = (low + high + 1) >>> 1;
+            if (test.test(row(middle))) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return row(low);
+    }
+
+    private IndexRow row(int number) throws IOException {
+        long position = IndexRow.positionOf(number);
+        if (!index.holds(position, IndexRow.BYTES)) {
+            index.load(IndexRow.positionOf(number - number % INDEX_WINDOW_ROWS), INDEX_WINDOW_ROWS * IndexRow.BYTES);
+        }
+        IndexRow row = IndexRow.readFrom(index.window, (int) (position - index.windowStart));
+        if (row == null) {
+            throw index.damage(position, "an index row fails its checksum");
+        }
+        return row;
+    }
+
+    BatchHeader headerAt(int position) throws IOException {
+        if (!data.holds(position, BatchHeader.BYTES)) {
+            data.load(position, DATA_WINDOW_BYTES);
+        }
+        BatchHeader header = new BatchHeader(data.window, (int) (position - data.windowStart));
+        if (!data.holds(position, BatchHeader.BYTES)
+                || header.magic() != BatchHeader.MAGIC
+                || header.sizeInBytes() < BatchHeader.BYTES
+                || header.sizeInBytes() > extent.dataBytes() - position
+                || header.baseOffset() < baseOffset
+                || header.lastOffset() >= extent.endOffset()) {
+            throw data.damage(position, "no batch of this segment begins there");
+        }
+        return header;
+    }
+
+    /** Reads the whole batch and checks its CRC. */
+    BatchHeader batchAt(int position) throws IOException {
+        int size = headerAt(position).sizeInBytes();
+        if (!data.holds(position, size)) {
+            data.load(position, size);
+        }
+        BatchHeader batch = headerAt(position);
+        if (batch.computeCrc(batch.records()) != batch.crc()) {
+            throw data.damage(position, "the batch there fails its checksum");
+        }
+        return batch;
+    }
+
+    FileCache.Lease leaseData() throws IOException {
+        return data.file().another();
+    }
+
+    @Override
+    public void close() {
+        data.close();
+        index.close();
+    }
+
+    /** A window on one file and its unwritten end. Each load makes a new buffer, so earlier headers stay valid. */
+    private final class Source {
+        private final SegmentView.Part part;
+        private FileCache.@Nullable Lease lease;
+        private ByteBuffer window = ByteBuffer.allocate(0);
+        private long windowStart;
+
+        Source(SegmentView.Part part) {
+            this.part = part;
+        }
+
+        boolean holds(long position, int length) {
+            return position >= windowStart && position + length <= windowStart + window.capacity();
+        }
+
+        void load(long position, int wanted) throws IOException {
+            long end = part.writtenBytes() + part.unwritten().remaining();
+            int length = (int) Math.max(0, Math.min(wanted, end - position));
+            int fromFile = (int) Math.max(0, Math.min(length, part.writtenBytes() - position));
+            window = ByteBuffer.allocate(length);
+            windowStart = position;
+            if (fromFile > 0) {
+                file().read(window.slice(0, fromFile), position);
+            }
+            if (fromFile < length) {
+                int skip = (int) (position + fromFile - part.writtenBytes());
+                window.put(fromFile, part.unwritten(), skip, length - fromFile);
+            }
+        }
+
+        FileCache.Lease file() throws IOException {
+            if (lease == null) {
+                lease = files.lease(part.file());
+            }
+            return lease;
+        }
+
+        DamagedFileException damage(long position, String finding) {
+            return new DamagedFileException(part.file().path(), position, finding);
+        }
+
+        void close() {
+            if (lease != null) {
+                lease.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.weir.log.segment;
+
+import dev.weir.log.disk.DamagedFileException;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Brings a lane's segment files in line with its checkpoint and journal. A file that falls short of the checkpoint is
+ * damage only if the journal does not go on to delete its segment, so judgement waits until after the replay. Nothing
+ * is cut or deleted before then. Blocks.
+ */
+public final class SegmentRecovery {
+    private final SegmentStore store;
+    private final Map<String, Long> sizes;
+    private final Map<Segment, DamagedFileException> suspects = new IdentityHashMap<>();
+
+    public SegmentRecovery(SegmentStore store, Iterable<Segment> checkpointed) throws IOException {
+        this.store = store;
+        sizes = store.disk().list(store.directory());
+        for (Segment segment : checkpointed) {
+            checkLength(segment, segment.data, segment.written().dataBytes());
+            checkLength(segment, segment.index, indexBytes(segment));
+        }
+    }
+
+    private static long indexBytes(Segment segment) {
+        return IndexRow.positionOf(segment.written().indexRows());
+    }
+
+    private void checkLength(Segment segment, SegmentFile file, long expected) {
+        long size = sizes.getOrDefault(file.fileName(), 0L);
+        if (size < expected) {
+            String finding = sizes.containsKey(file.fileName()) ? "the file ends there" : "the file is missing";
+            suspects.putIfAbsent(
+                    segment,
+                    new DamagedFileException(
+                            file.path(), size, finding + ", but the checkpoint holds " + expected + " bytes of it"));
+        }
+    }
+
+    /** Call this after each replayed entry, to keep memory bounded. */
+    public void flushIfDue() {
+        if (store.hasGatheredEnough() && !store.isFailing()) {
+            // Writing to a short file would hide the damage from the next start.
+            Flush flush = store.plan(segment -> !suspects.containsKey(segment), List.of());
+            flush.run();
+            store.absorb(flush);
+        }
+    }
+
+    /** Throws if a segment that is still needed is damaged. Otherwise removes whatever no segment accounts for. */
+    public void finish(Iterable<Segment> live) throws IOException {
+        for (Segment segment : live) {
+            DamagedFileException damage = suspects.get(segment);
+            if (damage != null) {
+                throw damage;
+            }
+        }
+        for (Segment segment : live) {
+            cutBack(segment.data, segment.written().dataBytes());
+            cutBack(segment.index, indexBytes(segment));
+        }
+        for (Segment segment : store.takeDead()) {
+            store.files().remove(segment.data);
+            store.files().remove(segment.index);
+        }
+        for (String orphan : sizes.keySet()) {
+            if (SegmentName.isSegmentFile(orphan)) {
+                store.disk().deleteIfExists(store.directory().resolve(orphan));
+            }
+        }
+    }
+
+    private void cutBack(SegmentFile file, long length) throws IOException {
+        Long size = sizes.remove(file.fileName());
+        if (size != null && size > length) {
+            try (FileCache.Lease lease = store.files().leaseOrCreate(file)) {
+                lease.handle().truncate(length);
+            }
+        }
+    }
+}

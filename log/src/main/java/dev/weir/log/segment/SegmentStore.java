@@ -1,0 +1,213 @@
+package dev.weir.log.segment;
+
+import dev.weir.log.PartitionId;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.loop.Background;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The segment files of one lane. Appends gather in memory, where the journal already protects them, and reach their
+ * files in large writes from the background.
+ */
+public final class SegmentStore {
+    private static final Logger LOG = LoggerFactory.getLogger(SegmentStore.class);
+    private static final int MAX_CHUNK_BYTES = 1024 * 1024;
+    private static final int SCRATCH_BYTES = 128 * 1024;
+
+    private final Disk disk;
+    private final Path directory;
+    private final FileCache files;
+    private final DiskSpace space;
+    private final Background background;
+    private final int gatherBytes;
+    private final TailBuffer tail;
+    private final Set<Segment> gathering = new LinkedHashSet<>();
+    private final Set<Segment> unsynced = new LinkedHashSet<>();
+    private final List<Segment> dead = new ArrayList<>();
+    private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
+    private List<Runnable> awaitingFlush = new ArrayList<>();
+    private Listener listener = Listener.NONE;
+    private long promisedBytes;
+    private boolean flushing;
+    private boolean failing;
+    private boolean resting;
+
+    public SegmentStore(
+            Disk disk, Path directory, FileCache files, DiskSpace space, Background background, int gatherBytes) {
+        this.disk = disk;
+        this.directory = directory;
+        this.files = files;
+        this.space = space;
+        this.background = background;
+        this.gatherBytes = gatherBytes;
+        tail = new TailBuffer(Math.min(gatherBytes, MAX_CHUNK_BYTES));
+    }
+
+    public void listen(Listener newListener) {
+        listener = newListener;
+    }
+
+    /** The caller appends to it at once. */
+    public Segment create(PartitionId partition, long baseOffset) {
+        return new Segment(this, new SegmentName(partition, baseOffset, 0));
+    }
+
+    public Segment restore(PartitionId partition, ByteBuffer checkpointed) throws NewerFormatException {
+        return Segment.readFrom(checkpointed, partition, this);
+    }
+
+    /** Deletes the segment's files soon. The command that ended it must be synced. */
+    public void retire(Segment segment) {
+        gathering.remove(segment);
+        unsynced.remove(segment);
+        dead.add(segment);
+        resting = false;
+    }
+
+    /** Takes over disk space that was promised to appends now applied. It is spent once they are written. */
+    public void holdPromise(long bytes) {
+        promisedBytes += bytes;
+    }
+
+    /** Whether appends should wait for the files to catch up. */
+    public boolean isBehind() {
+        return tail.heldBytes() > 3L * gatherBytes;
+    }
+
+    /** Whether the last flush failed. It is tried again at each tick, and after each delete. */
+    public boolean isFailing() {
+        return failing;
+    }
+
+    public void tick() {
+        resting = false;
+        flushIfDue();
+    }
+
+    /** Runs the action once everything appended so far is in its file. */
+    public void flushThen(Runnable action) {
+        awaitingFlush.add(action);
+        flushIfDue();
+    }
+
+    public void flushIfDue() {
+        boolean due = !dead.isEmpty() || !awaitingFlush.isEmpty() || failing || hasGatheredEnough();
+        if (due && !flushing && !resting) {
+            List<Runnable> awaiting = awaitingFlush;
+            awaitingFlush = new ArrayList<>();
+            long promised = promisedBytes;
+            Flush flush = plan(segment -> true, takeDead());
+            flushing = true;
+            Background.Job job = () -> {
+                flush.run();
+                space.spend(flush.failure == null ? promised : 0);
+                space.measure();
+            };
+            background.run(job, () -> flushEnded(flush, awaiting, promised), listener::failed);
+        }
+    }
+
+    private void flushEnded(Flush flush, List<Runnable> awaiting, long promised) {
+        flushing = false;
+        if (absorb(flush)) {
+            promisedBytes -= promised;
+            awaiting.forEach(Runnable::run);
+        } else {
+            awaitingFlush.addAll(0, awaiting);
+        }
+        flushIfDue();
+        listener.progressed();
+    }
+
+    boolean hasGatheredEnough() {
+        return tail.heldBytes() >= gatherBytes;
+    }
+
+    List<Segment> takeDead() {
+        List<Segment> taken = List.copyOf(dead);
+        dead.clear();
+        return taken;
+    }
+
+    Flush plan(Predicate<Segment> mayWrite, List<Segment> toDelete) {
+        List<Flush.Item> items =
+                gathering.stream().filter(mayWrite).map(Segment::flushItem).toList();
+        return new Flush(files, toDelete, items, tail, scratch);
+    }
+
+    /** Takes in the result of a flush, and returns whether all of it succeeded. */
+    boolean absorb(Flush flush) {
+        for (Flush.Item item : flush.written) {
+            item.segment().flushed(item);
+            if (!item.segment().isGathering()) {
+                gathering.remove(item.segment());
+            }
+        }
+        dead.addAll(flush.undeleted);
+        if (flush.failure == null) {
+            tail.releaseBelow(flush.endAddress);
+        } else if (!failing) {
+            LOG.warn("Refusing writes until segments can be written again: {}", flush.failure.getMessage());
+        }
+        failing = flush.failure != null;
+        resting = failing;
+        return !failing;
+    }
+
+    /** The segments that changed since the last call. Sync them after a {@link #flushThen}. */
+    public SegmentSync takeUnsynced() {
+        List<Segment> changed = List.copyOf(unsynced);
+        unsynced.clear();
+        return new SegmentSync(disk, directory, files, changed);
+    }
+
+    void beganGathering(Segment segment) {
+        gathering.add(segment);
+    }
+
+    void changed(Segment segment) {
+        unsynced.add(segment);
+    }
+
+    Disk disk() {
+        return disk;
+    }
+
+    Path directory() {
+        return directory;
+    }
+
+    FileCache files() {
+        return files;
+    }
+
+    TailBuffer tail() {
+        return tail;
+    }
+
+    /** What the store tells its lane. */
+    public interface Listener {
+        Listener NONE = new Listener() {
+            @Override
+            public void progressed() {}
+
+            @Override
+            public void failed(Throwable cause) {}
+        };
+
+        /** A flush has ended, well or badly. */
+        void progressed();
+
+        void failed(Throwable cause);
+    }
+}

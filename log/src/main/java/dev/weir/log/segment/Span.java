@@ -1,0 +1,9 @@
+package dev.weir.log.segment;
+
+/**
+ * Whole batches that were chosen for a read. There are none if the first did not fit.
+ *
+ * @param nextOffset where a further read should start
+ * @param cutShort whether a batch was left out because it did not fit
+ */
+public record Span(int sizeInBytes, int firstBatchBytes, long nextOffset, boolean cutShort) {}
