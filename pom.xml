@@ -21,6 +21,9 @@
     <module>settings</module>
     <module>log</module>
     <module>broker</module>
+    <module>cli</module>
+    <module>harness</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -28,6 +31,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
     <netty.version>4.2.21.Final</netty.version>
+    <!-- The launcher and the scripts build elsewhere, so their unchecked classes never pass for checked ones. -->
+    <output.directory>target</output.directory>
     <jvm.test.args>-Xmx1g</jvm.test.args>
   </properties>
 
@@ -68,6 +73,16 @@
         <groupId>dev.weir</groupId>
         <artifactId>weir-broker</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-harness</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>
@@ -119,6 +134,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${output.directory}</directory>
     <pluginManagement>
       <plugins>
         <plugin>

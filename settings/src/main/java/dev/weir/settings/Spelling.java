@@ -7,13 +7,13 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds the name that a user probably meant. */
-final class Spelling {
+public final class Spelling {
     private static final int LONGEST_TYPO = 200;
     private static final int SHORTEST_FRAGMENT = 4;
 
     private Spelling() {}
 
-    static Optional<String> closest(String written, Collection<String> names) {
+    public static Optional<String> closest(String written, Collection<String> names) {
         if (written.length() > LONGEST_TYPO) {
             return Optional.empty();
         }

@@ -1,0 +1,130 @@
+package dev.weir.bench;
+
+import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Results;
+import dev.weir.bench.workload.Disk;
+import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Checkout;
+import dev.weir.harness.ScratchDirectory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "scripts/bench",
+        description = "Runs each workload on Weir and on Apache Kafka in turn, and prints the medians as Markdown.",
+        footer = "%nWEIR_* variables, WEIR_JAVA_OPTS among them, are passed on to Weir and named in the output.",
+        sortOptions = false)
+public final class Bench implements Callable<Integer> {
+    @Option(
+            names = {"-w", "--workloads"},
+            split = ",",
+            paramLabel = "NAME",
+            completionCandidates = Scenarios.Names.class,
+            description = "Any of ${COMPLETION-CANDIDATES} (default: all).")
+    List<String> workloads = new ArrayList<>();
+
+    @Option(
+            names = {"-r", "--rounds"},
+            paramLabel = "N",
+            description = "Runs on each side (default: ${DEFAULT-VALUE}).")
+    int rounds = 3;
+
+    @Option(names = "--only", paramLabel = "weir|kafka", description = "Run one broker alone.")
+    Contender.@Nullable Product only;
+
+    @Option(names = "--length", paramLabel = "FACTOR", description = "Scales warm-ups and measurements (default: 1).")
+    double length = 1;
+
+    @Option(
+            names = "--dir",
+            paramLabel = "DIR",
+            description = "Where the brokers keep data (default: target/bench-data).")
+    Path directory = Checkout.root().resolve("target/bench-data");
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    private boolean failed;
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        List<Scenario> scenarios = Scenarios.all(length).stream()
+                .filter(scenario -> workloads.isEmpty() || workloads.contains(scenario.name()))
+                .toList();
+        if (rounds < 1
+                || length <= 0
+                || scenarios.size() < Set.copyOf(workloads).size()) {
+            System.err.println("--rounds and --length must be positive, and --workloads among "
+                    + String.join(",", new Scenarios.Names()));
+            return 2;
+        }
+        var results = new Results();
+        for (int round = 1; round <= rounds; round++) {
+            for (Scenario scenario : scenarios) {
+                for (Contender contender : scenario.inOrderOf(round)) {
+                    if (only == null || only == contender.product()) {
+                        if (round == 1 && scenario.workload().needsRehearsal()) {
+                            run("Rehearsal", scenario, contender, new Results());
+                        }
+                        run("Round " + round, scenario, contender, results);
+                    }
+                }
+            }
+        }
+        System.out.println(conditions() + "\n");
+        System.out.print(
+                results.markdown(scenarios.stream().map(Scenario::pairing).toList()));
+        return failed ? 1 : 0;
+    }
+
+    /** A failed run is reported and the others go on, since they may have taken many minutes. */
+    private void run(String title, Scenario scenario, Contender contender, Results results)
+            throws IOException, InterruptedException {
+        System.err.printf("%s, %s, %s: ", title, scenario.name(), contender.name());
+        try (var scratch = ScratchDirectory.under(directory.toAbsolutePath());
+                BrokerProcess broker = contender.setup().prepare(scratch.path())) {
+            Disk.sync();
+            try {
+                List<Reading> readings = scenario.workload().run(broker);
+                readings.forEach(reading -> results.add(scenario.name(), contender.name(), reading));
+                System.err.println(readings.stream().map(Reading::toString).collect(Collectors.joining("; ")));
+            } catch (IOException | ExecutionException | RuntimeException e) {
+                failed = true;
+                System.err.println("FAILED");
+                e.printStackTrace(System.err);
+                List<String> log = broker.log().lines().toList();
+                log.subList(Math.max(0, log.size() - 40), log.size()).forEach(System.err::println);
+            }
+        }
+    }
+
+    private String conditions() {
+        return "Rounds: %d. Length: %s. Cores: %d. Java %s.%s%s"
+                .formatted(
+                        rounds,
+                        length,
+                        Runtime.getRuntime().availableProcessors(),
+                        Runtime.version(),
+                        Contender.WEIR_VARIABLES.isEmpty() ? "" : " Variables: " + Contender.WEIR_VARIABLES + ".",
+                        failed ? " **Some runs failed and are left out.**" : "");
+    }
+}

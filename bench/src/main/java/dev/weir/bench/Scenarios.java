@@ -1,0 +1,53 @@
+package dev.weir.bench;
+
+import dev.weir.bench.workload.Bulk;
+import dev.weir.bench.workload.Capacity;
+import dev.weir.bench.workload.ManyPartitions;
+import dev.weir.bench.workload.Start;
+import dev.weir.bench.workload.Tail;
+import dev.weir.bench.workload.Workload;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+
+/** Every row of the benchmark. Within a row both sides give the same durability. */
+final class Scenarios {
+    private static final String CACHING = "write_caching_default=true";
+
+    private Scenarios() {}
+
+    static List<Scenario> all(double length) {
+        Contender weir = Contender.weir("Weir", "", CACHING);
+        Contender kafka = Contender.kafka();
+        Contender durableWeir = Contender.weir("Weir", "");
+        Contender durableKafka = Contender.kafka("log.flush.interval.messages=1");
+
+        Duration phase = Duration.ofMillis((long) (8000 * length));
+        Workload bulk = new Bulk(1000, (int) (1_000_000 * length));
+        Workload tail = new Tail(100, 2000, 1, phase);
+        Workload wideFetch = new Tail(1000, 100, 2, phase);
+        return List.of(
+                new Scenario("start", new Start(), weir, kafka),
+                new Scenario("bulk", bulk, weir, kafka),
+                new Scenario("bulk-durable", bulk, durableWeir, durableKafka),
+                new Scenario("tiny", new Bulk(100, (int) (4_000_000 * length)), weir, kafka),
+                new Scenario("tail", tail, weir, kafka),
+                new Scenario("tail-durable", tail, durableWeir, durableKafka),
+                new Scenario("wide-fetch", wideFetch, weir, kafka),
+                new Scenario("partitions", new ManyPartitions(5000), weir, kafka),
+                new Scenario(
+                        "polling",
+                        wideFetch,
+                        Contender.weir("non_polling", "", CACHING, "fetch_read_strategy=non_polling"),
+                        Contender.weir("polling", "", CACHING, "fetch_read_strategy=polling")),
+                new Scenario("small-heap", new Capacity(10_000), Contender.weir("Weir, 256 MB heap", "-Xmx256m")));
+    }
+
+    /** For the help text. */
+    static final class Names implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return all(1).stream().map(Scenario::name).iterator();
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.weir.bench.workload;
+
+import dev.weir.bench.report.Reading;
+import dev.weir.harness.BrokerProcess;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** Writes as fast as one producer can to 12 partitions in 256 KiB batches, then reads it all back. */
+public record Bulk(int recordBytes, int records) implements Workload {
+    private static final int PARTITIONS = 12;
+    private static final Map<String, Object> PRODUCER = Map.of(
+            ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10,
+            ProducerConfig.LINGER_MS_CONFIG, 50,
+            ProducerConfig.BUFFER_MEMORY_CONFIG, 64 << 20);
+
+    @Override
+    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+        broker.start();
+        var script = new Script(broker.clients().createTopic("bulk", PARTITIONS, Map.of()), recordBytes);
+        int warmUpRecords = records / 2;
+        double gigabytes = (double) records * recordBytes / 1e9;
+        List<Reading> readings = new ArrayList<>();
+        try (var writer = new ScriptWriter(broker.clients(), script, PRODUCER)) {
+            writer.write(warmUpRecords);
+            try (var reader = new ScriptReader(broker.clients(), script)) {
+                reader.read(warmUpRecords);
+            }
+            Disk.sync();
+
+            var producing = new Stopwatch(broker);
+            writer.write(records);
+            readings.add(new Reading("produce, MB/s", 1000 * gigabytes / producing.seconds()));
+            // Work that a broker puts off until after the acknowledgement is still its work.
+            Disk.sync();
+            Thread.sleep(500);
+            readings.add(new Reading("produce, broker CPU s/GB", producing.brokerCpuSeconds() / gigabytes));
+        }
+        try (var reader = new ScriptReader(broker.clients(), script)) {
+            double allGigabytes = (double) (warmUpRecords + records) * recordBytes / 1e9;
+            var consuming = new Stopwatch(broker);
+            reader.read(warmUpRecords + records);
+            readings.add(new Reading("consume, MB/s", 1000 * allGigabytes / consuming.seconds()));
+            readings.add(new Reading("consume, broker CPU s/GB", consuming.brokerCpuSeconds() / allGigabytes));
+        }
+        return readings;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.weir.bench.workload;
+
+import dev.weir.bench.report.Reading;
+import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Clients;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/** Creates one topic with many partitions and writes a record to each. */
+public record ManyPartitions(int partitions) implements Workload {
+    private static final int WARM_UP_PARTITIONS = 200;
+    private static final int RECORD_BYTES = 100;
+
+    @Override
+    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+        broker.start();
+        createAndFill(broker.clients(), "warm-up", WARM_UP_PARTITIONS, 1);
+        Disk.sync();
+
+        var stopwatch = new Stopwatch(broker);
+        Script script = createAndFill(broker.clients(), "many", partitions, 1);
+        List<Reading> readings = List.of(
+                new Reading("create and write, s", stopwatch.seconds()),
+                new Reading("resident memory, MB", broker.residentBytes() / 1e6));
+        try (var reader = new ScriptReader(broker.clients(), script)) {
+            reader.read(partitions);
+        }
+        return readings;
+    }
+
+    static Script createAndFill(Clients clients, String topic, int partitions, int recordsEach)
+            throws ExecutionException, InterruptedException {
+        var script = new Script(clients.createTopic(topic, partitions, Map.of()), RECORD_BYTES);
+        // The producer reserves a whole batch for each partition, and the default size would fill its buffer.
+        try (var writer = new ScriptWriter(clients, script, Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 2048))) {
+            writer.write(partitions * recordsEach);
+        }
+        return script;
+    }
+}

@@ -1,0 +1,45 @@
+package dev.weir.bench.workload;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Numbered records dealt round the partitions of a topic. Number, partition, offset and bytes all follow from each
+ * other, so a reader can check every byte and the order without keeping anything.
+ */
+record Script(List<TopicPartition> partitions, int recordBytes) {
+    private static final int NOISE_STARTS = 65_521;
+    private static final byte[] NOISE = noise();
+
+    ProducerRecord<byte[], byte[]> record(int number) {
+        byte[] value = new byte[recordBytes];
+        ByteBuffer.wrap(value).putInt(number).put(NOISE, number % NOISE_STARTS, recordBytes - Integer.BYTES);
+        TopicPartition partition = partitions.get(number % partitions.size());
+        return new ProducerRecord<>(partition.topic(), partition.partition(), null, value);
+    }
+
+    /** Returns the record's number, or throws if it is not what was written at its place. */
+    int check(ConsumerRecord<byte[], byte[]> record) {
+        int number = Math.toIntExact(record.offset() * partitions.size() + record.partition());
+        byte[] value = record.value();
+        int from = number % NOISE_STARTS;
+        if (value.length != recordBytes
+                || ByteBuffer.wrap(value).getInt() != number
+                || !Arrays.equals(value, Integer.BYTES, recordBytes, NOISE, from, from + recordBytes - Integer.BYTES)) {
+            throw new IllegalStateException("%s-%d has the wrong bytes at offset %d"
+                    .formatted(record.topic(), record.partition(), record.offset()));
+        }
+        return number;
+    }
+
+    private static byte[] noise() {
+        byte[] noise = new byte[2 * NOISE_STARTS];
+        new Random(1).nextBytes(noise);
+        return noise;
+    }
+}

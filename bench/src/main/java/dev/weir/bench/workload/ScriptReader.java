@@ -1,0 +1,55 @@
+package dev.weir.bench.workload;
+
+import dev.weir.harness.Clients;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+
+/** Reads a script's partitions from their start, and fails on any record that is missing, repeated or changed. */
+final class ScriptReader implements AutoCloseable {
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
+
+    private final Script script;
+    private final Consumer<byte[], byte[]> consumer;
+    private final long[] nextOffsets;
+
+    ScriptReader(Clients clients, Script script) {
+        this.script = script;
+        this.nextOffsets = new long[script.partitions().size()];
+        this.consumer = clients.consumer(Map.of());
+        consumer.assign(script.partitions());
+        script.partitions().forEach(partition -> consumer.seek(partition, 0));
+    }
+
+    /** Reads this many more records, and tells the listener the number of each. */
+    void read(int count, IntConsumer listener) {
+        for (int left = count; left > 0; ) {
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(LONGEST_SILENCE);
+            if (records.isEmpty() || records.count() > left) {
+                throw new IllegalStateException(
+                        "Expected " + left + " more records, but a poll gave " + records.count());
+            }
+            for (ConsumerRecord<byte[], byte[]> record : records) {
+                if (record.offset() != nextOffsets[record.partition()]++) {
+                    throw new IllegalStateException(
+                            "Partition " + record.partition() + " jumped to " + record.offset());
+                }
+                listener.accept(script.check(record));
+            }
+            left -= records.count();
+        }
+    }
+
+    void read(int count) {
+        read(count, number -> {});
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+}

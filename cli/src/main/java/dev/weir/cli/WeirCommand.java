@@ -1,0 +1,136 @@
+package dev.weir.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.cli.group.GroupCommands;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.OutputClosed;
+import dev.weir.cli.terminal.Terminal;
+import dev.weir.cli.topic.TopicCommands;
+import dev.weir.settings.Spelling;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The root of the command tree, and the one place where failures become messages and exit codes. */
+@Command(
+        name = "weir",
+        description = "A streaming platform that speaks the Kafka protocol.",
+        synopsisSubcommandLabel = "COMMAND",
+        versionProvider = WeirCommand.Version.class,
+        footer = "%nExit codes: 0 done, 1 failed, 2 wrong usage or configuration.")
+public final class WeirCommand {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(names = "--version", versionHelp = true, description = "Show the version.")
+    boolean version;
+
+    private WeirCommand() {}
+
+    /** Runs one command line to its end and returns the exit code. */
+    public static int run(Terminal terminal, String... args) {
+        // The JVM puts this character for bytes that its locale cannot decode, and it would end up in keys and names.
+        if (Arrays.stream(args).anyMatch(argument -> argument.indexOf(0xfffd) >= 0)) {
+            terminal.note(
+                    "weir: An argument is not valid text in this locale. Write it in UTF-8, and set LC_ALL=C.UTF-8.");
+            return Failure.WRONG_USAGE;
+        }
+        return tree(terminal, args.length == 0 ? "" : args[0])
+                .setOut(new PrintWriter(terminal.out(), true, UTF_8))
+                .setErr(new PrintWriter(terminal.err(), true, UTF_8))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                // A key or a header may start with '@'.
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((e, unused) -> reportUsage(terminal, e))
+                .setExecutionExceptionHandler((e, command, parsed) -> reportFailure(terminal, e))
+                .setExecutionStrategy(WeirCommand::execute)
+                .execute(args);
+    }
+
+    /** Picocli reflects on every command that it is given, so it gets only the branch that was named. */
+    private static CommandLine tree(Terminal terminal, String firstArgument) {
+        Map<String, Supplier<CommandLine>> branches = new LinkedHashMap<>();
+        branches.put("topic", () -> TopicCommands.tree(terminal));
+        branches.put("group", () -> GroupCommands.tree(terminal));
+        if (branches.containsKey(firstArgument) || firstArgument.equals("--version")) {
+            branches.keySet().retainAll(Set.of(firstArgument));
+        }
+        var root = new CommandLine(new WeirCommand());
+        branches.values().forEach(branch -> root.addSubcommand(branch.get()));
+        return root;
+    }
+
+    private static int execute(ParseResult parsed) {
+        Integer helpExitCode = CommandLine.executeHelpRequest(parsed);
+        if (helpExitCode != null) {
+            return helpExitCode;
+        }
+        List<CommandLine> path = parsed.asCommandLineList();
+        CommandLine last = path.get(path.size() - 1);
+        if (!last.getSubcommands().isEmpty()) {
+            last.usage(last.getErr());
+            return Failure.WRONG_USAGE;
+        }
+        return new CommandLine.RunLast().execute(parsed);
+    }
+
+    private static int reportUsage(Terminal terminal, ParameterException e) {
+        CommandSpec command = e.getCommandLine().getCommandSpec();
+        Set<String> words = new TreeSet<>(command.optionsMap().keySet());
+        words.addAll(command.subcommands().keySet());
+        // Picocli's own guess for "craete" is "delete".
+        Optional<String> meant = e instanceof UnmatchedArgumentException unmatched
+                ? unmatched.getUnmatched().stream().findFirst().flatMap(word -> Spelling.closest(word, words))
+                : Optional.empty();
+        String hint = meant.map(word -> "Did you mean '" + word + "'?")
+                .orElse("See '" + command.qualifiedName() + " --help'.");
+        String problem =
+                String.valueOf(e.getMessage()).replaceFirst("^Error: ", "").replaceFirst("\\.$", "");
+        terminal.note("weir: " + problem + ". " + hint);
+        return Failure.WRONG_USAGE;
+    }
+
+    private static int reportFailure(Terminal terminal, Exception e) throws Exception {
+        if (e instanceof OutputClosed) {
+            return 0;
+        }
+        if (e instanceof Failure failure) {
+            failure.lines().forEach(line -> terminal.note("weir: " + line));
+            return failure.exitCode();
+        }
+        // Anything else is a bug, and picocli prints its stack trace.
+        throw e;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() throws IOException {
+            try (InputStream text = requireNonNull(WeirCommand.class.getResourceAsStream("version.txt"))) {
+                return new String[] {"weir " + new String(text.readAllBytes(), UTF_8).strip()};
+            }
+        }
+    }
+}

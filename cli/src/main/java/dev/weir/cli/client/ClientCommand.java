@@ -1,0 +1,62 @@
+package dev.weir.cli.client;
+
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Format;
+import dev.weir.cli.terminal.Printout;
+import dev.weir.cli.terminal.Terminal;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** A command that talks to a cluster. */
+@Command(abbreviateSynopsis = true, sortOptions = false, footerHeading = "%nExamples:%n")
+public abstract class ClientCommand implements Runnable {
+    private static final int MAX_TIMEOUT_SECONDS = 86_400;
+
+    @Option(
+            names = {"-b", "--brokers"},
+            order = 100,
+            paramLabel = "HOST:PORT",
+            description = "Brokers to contact first, separated by commas (default: ${DEFAULT-VALUE}).")
+    String brokers = "127.0.0.1:9092";
+
+    @Option(
+            names = "--format",
+            order = 101,
+            paramLabel = "table|json",
+            description = "Form of the output (default: table).")
+    Format format = Format.TABLE;
+
+    @Option(
+            names = "--timeout",
+            order = 102,
+            paramLabel = "SECONDS",
+            description = "Longest wait for each answer from the cluster (default: ${DEFAULT-VALUE}).")
+    int timeoutSeconds = 10;
+
+    protected final Terminal terminal;
+
+    protected ClientCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    protected abstract void run(Cluster cluster);
+
+    @Override
+    public final void run() {
+        if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
+            throw Failure.usage("--timeout must be between 1 and " + MAX_TIMEOUT_SECONDS + " seconds");
+        }
+        try (var cluster = new Cluster(brokers, Duration.ofSeconds(timeoutSeconds))) {
+            cluster.explainingFailures(() -> run(cluster));
+        }
+    }
+
+    protected final Format format() {
+        return format;
+    }
+
+    protected final void print(Printout result) {
+        result.print(format, terminal.out());
+    }
+}

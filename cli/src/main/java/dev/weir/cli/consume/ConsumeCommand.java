@@ -1,0 +1,119 @@
+package dev.weir.cli.consume;
+
+import dev.weir.cli.client.ClientCommand;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.client.PartitionChoice;
+import dev.weir.cli.client.Position;
+import dev.weir.cli.client.Span;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.OutputClosed;
+import dev.weir.cli.terminal.Terminal;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "consume",
+        description = {
+            "Print a topic's records, one a line.",
+            "Prints each value as it is, or with --format json the whole record. Runs until stopped, unless --count or --until-end is given."
+        },
+        footer = {
+            "  weir topic consume orders --until-end",
+            "  weir topic consume orders --from 15m --format json",
+            "  weir topic consume orders --group billing --count 100"
+        })
+public final class ConsumeCommand extends ClientCommand {
+    @Parameters(paramLabel = "NAME", description = "The topic.")
+    String topic = "";
+
+    @Option(
+            names = "--from",
+            paramLabel = "POSITION",
+            description = "Where to begin: " + Position.FORMS + " (default: start).")
+    String from = "start";
+
+    @Option(
+            names = {"-g", "--group"},
+            paramLabel = "GROUP",
+            description =
+                    "Read as a member of this group, and commit what was printed. --from then applies where the group has no commit.")
+    @Nullable
+    String group;
+
+    @Mixin
+    PartitionChoice partitions = new PartitionChoice();
+
+    @Option(
+            names = {"-n", "--count"},
+            paramLabel = "N",
+            description = "Stop after this many records.")
+    long count = Long.MAX_VALUE;
+
+    @Option(
+            names = {"-e", "--until-end"},
+            description = "Stop at what is now the end of the topic.")
+    boolean untilEnd;
+
+    public ConsumeCommand(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        Position position = Position.parse("--from", from, Instant.now());
+        check(position);
+        List<Span> spans = Span.of(cluster, partitions.of(cluster.describe(topic)), IsolationLevel.READ_COMMITTED);
+        var limits = new Limits(count, untilEnd ? Position.Edge.END.resolve(cluster, spans) : Map.of());
+        try (var consumer = new KafkaConsumer<>(
+                config(cluster, position), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            var reader = new TopicReader(consumer, RecordPrinter.of(format(), terminal), limits, cluster.timeout());
+            terminal.stopRequest().onStop(reader::stop);
+            if (group == null) {
+                reader.readFrom(position.resolve(cluster, spans));
+            } else {
+                reader.readInGroup(topic);
+            }
+        } catch (IOException e) {
+            throw OutputClosed.orFailure(e);
+        }
+    }
+
+    private void check(Position position) {
+        if (count < 1) {
+            throw Failure.usage("--count must be at least 1");
+        }
+        if (group != null && partitions.isGiven()) {
+            throw Failure.usage("Give --group or --partitions, not both: a group assigns the partitions");
+        }
+        if (group != null && !(position instanceof Position.Edge)) {
+            throw Failure.usage("With --group, --from must be start or end; to move a group, use 'weir group seek'");
+        }
+    }
+
+    private Map<String, Object> config(Cluster cluster, Position position) {
+        Map<String, Object> config = cluster.clientConfig();
+        config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, IsolationLevel.READ_COMMITTED.toString());
+        config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        config.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5000);
+        // Closing waits for the fetch in flight.
+        config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, untilEnd || count < Long.MAX_VALUE ? 100 : 500);
+        boolean groupJoinsAtEnd = group != null && position == Position.Edge.END;
+        config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, groupJoinsAtEnd ? "latest" : "earliest");
+        if (group != null) {
+            config.put(ConsumerConfig.GROUP_ID_CONFIG, group);
+        }
+        return config;
+    }
+}

@@ -1,0 +1,93 @@
+package dev.weir.cli.group;
+
+import dev.weir.cli.client.ClientCommand;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Report;
+import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.Terminal;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "describe",
+        description = "Show a group's members and its committed offsets.",
+        footer = {"  weir group describe billing", "  weir group describe billing --format json"})
+final class DescribeGroup extends ClientCommand {
+    @Parameters(paramLabel = "GROUP", description = "The group.")
+    String group = "";
+
+    DescribeGroup(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        ConsumerGroupDescription description =
+                Groups.find(cluster, group).orElseThrow(() -> Failure.of("Group '" + group + "' does not exist"));
+        print(new Report()
+                .fact("group", group)
+                .fact("state", Groups.word(description.groupState()))
+                .fact("assignor", description.partitionAssignor())
+                .table("members", members(description))
+                .table("offsets", offsets(cluster, description)));
+    }
+
+    private static Table members(ConsumerGroupDescription description) {
+        Table table = new Table("member", "instance", "client", "host", "partitions");
+        description.members().stream()
+                .sorted(Comparator.comparing(MemberDescription::consumerId))
+                .forEach(member -> table.row(
+                        member.consumerId(),
+                        member.groupInstanceId().orElse(null),
+                        member.clientId(),
+                        member.host(),
+                        member.assignment().topicPartitions().size()));
+        return table;
+    }
+
+    private Table offsets(Cluster cluster, ConsumerGroupDescription description) {
+        Map<TopicPartition, String> owners = new HashMap<>();
+        for (MemberDescription member : description.members()) {
+            member.assignment().topicPartitions().forEach(partition -> owners.put(partition, member.consumerId()));
+        }
+        Map<TopicPartition, Long> commits = Groups.commits(cluster, group);
+        SortedSet<TopicPartition> partitions = new TreeSet<>(Groups.PARTITION_ORDER);
+        partitions.addAll(commits.keySet());
+        partitions.addAll(owners.keySet());
+        Map<TopicPartition, Long> ends = ends(cluster, partitions);
+
+        Table table = new Table("topic", "partition", "committed_offset", "end_offset", "offset_lag", "member");
+        for (TopicPartition partition : partitions) {
+            Long committed = commits.get(partition);
+            Long end = ends.get(partition);
+            Long lag = committed == null || end == null ? null : Math.max(0, end - committed);
+            table.row(partition.topic(), partition.partition(), committed, end, lag, owners.get(partition));
+        }
+        return table;
+    }
+
+    /** A member may still hold partitions of a deleted topic, and asking for those would wait out the timeout. */
+    private static Map<TopicPartition, Long> ends(Cluster cluster, Set<TopicPartition> partitions) {
+        Set<String> topics = Cluster.await(cluster.admin()
+                .listTopics(new ListTopicsOptions().listInternal(true))
+                .names());
+        List<TopicPartition> existing = partitions.stream()
+                .filter(partition -> topics.contains(partition.topic()))
+                .toList();
+        return cluster.offsets(existing, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+    }
+}

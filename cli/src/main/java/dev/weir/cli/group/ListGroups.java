@@ -1,0 +1,29 @@
+package dev.weir.cli.group;
+
+import dev.weir.cli.client.ClientCommand;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.Terminal;
+import java.util.Comparator;
+import org.apache.kafka.clients.admin.GroupListing;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "list",
+        description = "List groups.",
+        footer = {"  weir group list", "  weir group list --format json"})
+final class ListGroups extends ClientCommand {
+    ListGroups(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        Table table = new Table("group", "state");
+        Cluster.await(cluster.admin().listGroups().all()).stream()
+                .sorted(Comparator.comparing(GroupListing::groupId))
+                .forEach(group -> table.row(
+                        group.groupId(), group.groupState().map(Groups::word).orElse(null)));
+        print(table);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.weir.cli.produce;
+
+import dev.weir.cli.client.ClientCommand;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.Terminal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "produce",
+        description = "Write each line of a file, or of standard input, as one record.",
+        footer = {
+            "  echo hello | weir topic produce greetings",
+            "  weir topic produce quakes quakes.jsonl --key-field net",
+            "  weir topic produce logs app.log -z zstd -H host=web-1"
+        })
+public final class ProduceCommand extends ClientCommand {
+    private static final int MAX_LINE_BYTES = 32 << 20;
+
+    enum Codec {
+        NONE,
+        GZIP,
+        SNAPPY,
+        LZ4,
+        ZSTD
+    }
+
+    @Parameters(index = "0", paramLabel = "NAME", description = "The topic.")
+    String topic = "";
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "The input (default: standard input).")
+    Path file = Path.of("-");
+
+    @Mixin
+    RecordOptions recordOptions = new RecordOptions();
+
+    @Option(
+            names = {"-z", "--compression"},
+            paramLabel = "CODEC",
+            description = "none (default), gzip, snappy, lz4 or zstd.")
+    Codec codec = Codec.NONE;
+
+    public ProduceCommand(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        recordOptions.check();
+        try (InputStream input = file.toString().equals("-") ? terminal.in() : Files.newInputStream(file)) {
+            long written = write(cluster, new LineReader(input, MAX_LINE_BYTES));
+            print(new Table("topic", "records").row(topic, written));
+        } catch (IOException e) {
+            throw Failure.unreadable(file, e);
+        }
+    }
+
+    private long write(Cluster cluster, LineReader lines) throws IOException {
+        var receipts = new Receipts(cluster::explain);
+        try (var producer =
+                new KafkaProducer<>(config(cluster), new ByteArraySerializer(), new ByteArraySerializer())) {
+            recordOptions.checkPartition(topic, partitionCount(producer));
+            for (byte[] line = lines.next(); line != null && !receipts.hasFailure(); line = lines.next()) {
+                receipts.send(producer, recordOptions.toRecord(topic, line), lines.lineNumber());
+            }
+        } catch (BadLine e) {
+            receipts.fail(lines.lineNumber(), e);
+        }
+        return receipts.total();
+    }
+
+    private int partitionCount(Producer<?, ?> producer) {
+        try {
+            return producer.partitionsFor(topic).size();
+        } catch (TimeoutException e) {
+            throw e.getCause() instanceof UnknownTopicOrPartitionException ? Cluster.noSuchTopic(topic) : e;
+        } catch (InvalidTopicException e) {
+            throw Cluster.illegalTopic(topic);
+        }
+    }
+
+    private Map<String, Object> config(Cluster cluster) {
+        int timeoutMillis = (int) cluster.timeout().toMillis();
+        int lingerMillis = 5;
+        Map<String, Object> config = cluster.clientConfig();
+        config.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec.name().toLowerCase(Locale.ROOT));
+        config.put(ProducerConfig.LINGER_MS_CONFIG, lingerMillis);
+        config.put(ProducerConfig.BATCH_SIZE_CONFIG, 64 << 10);
+        config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeoutMillis);
+        config.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeoutMillis + lingerMillis);
+        // Let the topic's own limit decide what is too large.
+        config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_LINE_BYTES);
+        config.put(ProducerConfig.BUFFER_MEMORY_CONFIG, MAX_LINE_BYTES);
+        return config;
+    }
+}

@@ -1,0 +1,71 @@
+package dev.weir.cli.terminal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A command's surroundings.
+ *
+ * @param out unbuffered and, unlike {@code System.out}, not silent about failures
+ * @param interactive whether a person is at both {@code in} and {@code out}
+ */
+public record Terminal(
+        InputStream in,
+        OutputStream out,
+        PrintStream err,
+        BooleanSupplier interactive,
+        Map<String, String> environment,
+        StopRequest stopRequest) {
+
+    public static Terminal ofProcess() {
+        return new Terminal(
+                System.in,
+                new FileOutputStream(FileDescriptor.out),
+                System.err,
+                Terminal::hasConsole,
+                System.getenv(),
+                new StopRequest());
+    }
+
+    /** Writes one line to standard error. */
+    public void note(String line) {
+        err.println(Printable.escape(line));
+    }
+
+    public boolean confirm(String question) {
+        err.print(Printable.escape(question) + " [y/N] ");
+        err.flush();
+        try {
+            String answer = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
+            return answer != null && Set.of("y", "yes").contains(answer.strip().toLowerCase(Locale.ROOT));
+        } catch (IOException e) {
+            throw Failure.of("Cannot read the answer: " + e.getMessage());
+        }
+    }
+
+    @SuppressWarnings("SystemConsoleNull") // Java 17 has no other test; the later one is made by reflection.
+    private static boolean hasConsole() {
+        Console console = System.console();
+        if (console == null || Runtime.version().feature() < 22) {
+            return console != null;
+        }
+        try {
+            return (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Console.isTerminal is missing", e);
+        }
+    }
+}

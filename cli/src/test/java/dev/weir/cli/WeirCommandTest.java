@@ -1,0 +1,114 @@
+package dev.weir.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.cli.terminal.StopRequest;
+import dev.weir.cli.terminal.Terminal;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WeirCommandTest {
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+
+    private int weir(String commandLine) {
+        var terminal = new Terminal(
+                InputStream.nullInputStream(),
+                out,
+                new PrintStream(err, true, UTF_8),
+                () -> false,
+                Map.of(),
+                new StopRequest());
+        return WeirCommand.run(terminal, commandLine.split(" ", -1));
+    }
+
+    @Test
+    void printsItsVersion() {
+        assertThat(weir("--version")).isZero();
+        assertThat(out.toString(UTF_8)).matches("weir \\d+\\.\\d+\\.\\d+\\S*\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "topic create",
+                "topic list",
+                "topic describe",
+                "topic alter",
+                "topic delete",
+                "topic produce",
+                "topic consume",
+                "topic trim",
+                "group list",
+                "group describe",
+                "group seek",
+                "group delete"
+            })
+    void everyCommandHasHelpWithAnExample(String command) {
+        assertThat(weir(command + " --help")).isZero();
+        assertThat(out.toString(UTF_8))
+                .contains("--brokers", "--format")
+                .containsSubsequence("Examples:", "weir " + command);
+        assertThat(err.size()).isZero();
+    }
+
+    @Test
+    void aBranchAloneListsItsCommandsAsWrongUsage() {
+        assertThat(weir("group")).isEqualTo(2);
+        assertThat(err.toString(UTF_8)).contains("seek");
+        assertThat(out.size()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            topci list                                    | Did you mean 'topic'?
+            topic craete t                                | Did you mean 'create'?
+            topic create                                  | Missing required parameter: 'NAME'
+            topic list --format xml                       | --format
+            topic list --timeout 0                        | --timeout must be between
+            topic list --brokers 127.0.0.1                | Cannot use --brokers '127.0.0.1'
+            topic alter t                                 | Nothing to change
+            topic trim t                                  | Missing required argument
+            topic trim t --all --offset 1                 | mutually exclusive
+            topic trim t --all                            | no terminal to ask on
+            topic trim t --offset -1 --yes                | cannot be negative
+            topic trim t --before 2025-01-31T12:00 --yes  | expected a time with its zone
+            topic produce t no-such-file                  | Cannot read no-such-file: no such file
+            topic produce t -k a --key-field b            | not both
+            topic trim t --before 1517363399 --yes        | --before cannot be '1517363399'
+            topic produce t -k \ufffd                     | not valid text in this locale
+            topic produce t -H a                          | expected KEY=VALUE
+            topic consume t --from yesterday              | --from cannot be 'yesterday'
+            topic consume t --from 5 --group g            | use 'weir group seek'
+            topic consume t --count 0                     | at least 1
+            group seek g                                  | Missing required option: '--to=POSITION'
+            """)
+    void wrongUsageGetsOneLineAndExitCodeTwo(String commandLine, String message) {
+        assertThat(weir(commandLine)).isEqualTo(2);
+        assertThat(err.toString(UTF_8)).startsWith("weir: ").contains(message).hasLineCount(1);
+        assertThat(out.size()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"topic list", "topic produce t", "topic consume t", "group list"})
+    void aSilentBrokerFailsWithinTheTimeout(String command) throws IOException {
+        try (var silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            String address = "127.0.0.1:" + silent.getLocalPort();
+
+            assertThat(weir(command + " --timeout 1 --brokers " + address)).isEqualTo(1);
+            assertThat(err.toString(UTF_8))
+                    .startsWith("weir: No answer from " + address + " within 1 s")
+                    .hasLineCount(1);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.weir.harness;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Stock Java clients of one broker. They retry sooner than by default, so that waiting does not blur a timing. */
+public record Clients(String bootstrapServers) {
+    public Admin admin() {
+        return Admin.create(config(Map.of()));
+    }
+
+    public KafkaProducer<byte[], byte[]> producer(Map<String, ?> overrides) {
+        return new KafkaProducer<>(config(overrides), new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    public KafkaConsumer<byte[], byte[]> consumer(Map<String, ?> overrides) {
+        Map<String, Object> config = config(overrides);
+        config.putIfAbsent(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        config.putIfAbsent(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** Returns the partitions once all are served, which on Apache Kafka is some time after it has replied. */
+    public List<TopicPartition> createTopic(String name, int partitionCount, Map<String, String> configs)
+            throws ExecutionException, InterruptedException {
+        List<TopicPartition> partitions = IntStream.range(0, partitionCount)
+                .mapToObj(i -> new TopicPartition(name, i))
+                .toList();
+        try (Admin admin = admin()) {
+            admin.createTopics(List.of(new NewTopic(name, partitionCount, (short) 1).configs(configs)))
+                    .all()
+                    .get();
+        }
+        // Unlike the admin client, a consumer keeps asking about a topic that the broker does not know yet.
+        try (var consumer = consumer(Map.of(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false))) {
+            consumer.assign(partitions);
+            consumer.endOffsets(partitions, Duration.ofMinutes(2));
+        }
+        return partitions;
+    }
+
+    private Map<String, Object> config(Map<String, ?> overrides) {
+        Map<String, Object> config = new HashMap<>(Map.of(
+                CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers,
+                CommonClientConfigs.RETRY_BACKOFF_MS_CONFIG, 10,
+                CommonClientConfigs.RETRY_BACKOFF_MAX_MS_CONFIG, 100,
+                CommonClientConfigs.RECONNECT_BACKOFF_MS_CONFIG, 10,
+                CommonClientConfigs.RECONNECT_BACKOFF_MAX_MS_CONFIG, 100));
+        config.putAll(overrides);
+        return config;
+    }
+}

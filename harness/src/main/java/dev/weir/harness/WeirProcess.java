@@ -1,0 +1,36 @@
+package dev.weir.harness;
+
+import java.nio.file.Path;
+
+/** Ways to run the {@code weir} command. */
+public final class WeirProcess {
+    private WeirProcess() {}
+
+    /** The checkout's launcher, as a user runs it. */
+    public static Program launcher() {
+        return Program.of(Checkout.root().resolve("weir").toString());
+    }
+
+    /** The command from this JVM's class path, which needs no second build. */
+    public static Program fromClassPath() {
+        return Program.of(
+                Checkout.java(),
+                "-Xmx512m",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "--enable-native-access=ALL-UNNAMED",
+                "-Dsun.misc.unsafe.memory.access=allow",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "dev.weir.cli.Main");
+    }
+
+    /** A node, not yet started, that keeps its log in the directory and its data in {@code data} below it. */
+    public static BrokerProcess serve(Program weir, Path directory, String... options) {
+        int port = Ports.free();
+        Program serve = weir.with("serve", "--listen", Ports.LOOPBACK + ":" + port)
+                .with("--data-dir", directory.resolve("data").toString())
+                .with(options);
+        return new BrokerProcess(serve, port, directory.resolve("weir.log"));
+    }
+}
