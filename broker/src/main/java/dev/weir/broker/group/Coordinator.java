@@ -1,0 +1,132 @@
+package dev.weir.broker.group;
+
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.broker.group.store.GroupRecords;
+import dev.weir.broker.group.store.MembershipRecord;
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.table.StateTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The groups of one coordinator lane. */
+final class Coordinator {
+    private final StateTable table;
+    private final GroupLimits limits;
+    private final OffsetExpiry expiry;
+    private final Map<String, Group> groups = new HashMap<>();
+    private final Set<TopicId> justDeletedTopics = new HashSet<>();
+    private boolean sweepScheduled;
+    private volatile boolean loaded;
+
+    Coordinator(StateTable table, Catalog catalog, GroupLimits limits) {
+        this.table = table;
+        this.limits = limits;
+        this.expiry = new OffsetExpiry(catalog, limits.offsetRetentionMillis());
+    }
+
+    /** Callable from any thread. */
+    Loop loop() {
+        return table.loop();
+    }
+
+    /** Callable from any thread. */
+    boolean isLoaded() {
+        return loaded;
+    }
+
+    void load() {
+        // Restoring starts timers that lead to writes, so it waits until the whole table has proved readable.
+        List<Runnable> restores = new ArrayList<>();
+        GroupRecords.Visitor visitor = new GroupRecords.Visitor() {
+            @Override
+            public void membership(String groupId, MembershipRecord membership) {
+                restores.add(() -> group(groupId).members().restore(membership));
+            }
+
+            @Override
+            public void offset(String groupId, PartitionId partition, CommittedOffset offset) {
+                restores.add(() -> group(groupId).offsets().put(partition, offset));
+            }
+        };
+        table.forEach((key, value) -> GroupRecords.read(key, value, visitor));
+        restores.forEach(Runnable::run);
+        scheduleSweep();
+        loaded = true;
+    }
+
+    void withGroup(String groupId, Consumer<Group> action) {
+        invariant(loop().isCurrent(), "a group was used outside its loop");
+        Group group = group(groupId);
+        if (group.gate().isClosed()) {
+            group.gate().defer(() -> withGroup(groupId, action));
+            return;
+        }
+        action.accept(group);
+        dropIfUnused(group);
+        scheduleSweep();
+    }
+
+    Stream<Group> existingGroups() {
+        return groups.values().stream().filter(Group::exists);
+    }
+
+    /** One pass over the groups serves all the topics that were deleted together. */
+    void topicDeleted(TopicId topic) {
+        if (justDeletedTopics.isEmpty()) {
+            loop().execute(() -> {
+                Set<TopicId> deleted = Set.copyOf(justDeletedTopics);
+                justDeletedTopics.clear();
+                prune(group -> group.offsets().topics().stream().anyMatch(deleted::contains), expiry::ofDeletedTopics);
+            });
+        }
+        justDeletedTopics.add(topic);
+    }
+
+    private Group group(String groupId) {
+        Group group = groups.get(groupId);
+        if (group == null) {
+            group = new Group(groupId, table, limits, this::dropIfUnused);
+            groups.put(groupId, group);
+        }
+        return group;
+    }
+
+    private void dropIfUnused(Group group) {
+        if (!group.exists() && group.gate().isIdle()) {
+            groups.remove(group.groupId(), group);
+        }
+    }
+
+    private void scheduleSweep() {
+        if (sweepScheduled || groups.isEmpty()) {
+            return;
+        }
+        sweepScheduled = true;
+        loop().schedule(expiry.sweepIntervalMillis(), () -> {
+            sweepScheduled = false;
+            Function<Group, Removal> expired = group -> expiry.due(group, loop().nowMillis());
+            prune(group -> !expired.apply(group).isEmpty(), expired);
+            scheduleSweep();
+        });
+    }
+
+    /** A refused removal needs no retry of its own, since the next sweep finds the same things due. */
+    private void prune(Predicate<Group> affected, Function<Group, Removal> removal) {
+        for (Group candidate : existingGroups().filter(affected).toList()) {
+            withGroup(candidate.groupId(), group -> group.remove(() -> removal.apply(group), unused -> {}));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Gather;
+import dev.weir.broker.group.classic.GroupState;
+import java.util.LinkedHashSet;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.DeleteGroupsRequestData;
+import org.apache.kafka.common.message.DeleteGroupsResponseData;
+import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** DeleteGroups 0-3. Removes a group that has no members, with its offsets. It works on a full disk. */
+final class DeleteGroupsHandler implements ApiHandler<DeleteGroupsRequestData> {
+    private final GroupRouter router;
+
+    DeleteGroupsHandler(GroupRouter router) {
+        this.router = router;
+    }
+
+    @Override
+    public ApiSpec<DeleteGroupsRequestData> spec() {
+        return ApiSpec.of(ApiKeys.DELETE_GROUPS, DeleteGroupsRequestData.class, 0, 3);
+    }
+
+    @Override
+    public void handle(DeleteGroupsRequestData request, Exchange exchange) {
+        DeleteGroupsResponseData response = new DeleteGroupsResponseData();
+        Gather gather = new Gather(() -> exchange.reply(response));
+        for (String groupId : new LinkedHashSet<>(request.groupsNames())) {
+            DeletableGroupResult result = new DeletableGroupResult().setGroupId(groupId);
+            response.results().add(result);
+            gather.addPart();
+            Consumer<Errors> finish = error -> {
+                result.setErrorCode(error.code()).setErrorMessage(error == Errors.NONE ? null : error.message());
+                gather.partDone();
+            };
+            router.withGroup(groupId, finish, group -> delete(group, finish));
+        }
+        gather.seal();
+    }
+
+    private static void delete(Group group, Consumer<Errors> finish) {
+        if (!group.exists()) {
+            finish.accept(Errors.GROUP_ID_NOT_FOUND);
+        } else if (group.members().state() != GroupState.EMPTY) {
+            finish.accept(Errors.NON_EMPTY_GROUP);
+        } else {
+            group.remove(() -> Removal.wholeGroup(group), finish);
+        }
+    }
+}

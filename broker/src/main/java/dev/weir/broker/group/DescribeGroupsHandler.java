@@ -1,0 +1,59 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Gather;
+import dev.weir.broker.catalog.AuthorizedOperations;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.DescribeGroupsRequestData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** DescribeGroups 0-6. An unknown group is "Dead", and from version 6 also an error. */
+final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequestData> {
+    private final GroupRouter router;
+
+    DescribeGroupsHandler(GroupRouter router) {
+        this.router = router;
+    }
+
+    @Override
+    public ApiSpec<DescribeGroupsRequestData> spec() {
+        return ApiSpec.of(ApiKeys.DESCRIBE_GROUPS, DescribeGroupsRequestData.class, 0, 6);
+    }
+
+    @Override
+    public void handle(DescribeGroupsRequestData request, Exchange exchange) {
+        short version = exchange.version();
+        DescribedGroup[] answers = new DescribedGroup[request.groups().size()];
+        Gather gather = new Gather(() -> exchange.reply(new DescribeGroupsResponseData().setGroups(List.of(answers))));
+        for (int i = 0; i < answers.length; i++) {
+            int position = i;
+            String groupId = request.groups().get(position);
+            gather.addPart();
+            Consumer<DescribedGroup> finish = answer -> {
+                if (request.includeAuthorizedOperations() && answer.errorCode() == Errors.NONE.code()) {
+                    answer.setAuthorizedOperations(AuthorizedOperations.ON_GROUP);
+                }
+                answers[position] = answer.setGroupId(groupId);
+                gather.partDone();
+            };
+            router.withGroup(
+                    groupId,
+                    error -> finish.accept(new DescribedGroup().setErrorCode(error.code())),
+                    group -> finish.accept(group.exists() ? group.members().describe() : unknown(version)));
+        }
+        gather.seal();
+    }
+
+    private static DescribedGroup unknown(short version) {
+        DescribedGroup dead = new DescribedGroup().setGroupState("Dead");
+        return version < 6
+                ? dead
+                : dead.setErrorCode(Errors.GROUP_ID_NOT_FOUND.code()).setErrorMessage("The group does not exist.");
+    }
+}

@@ -1,0 +1,73 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.NodeIdentity;
+import org.apache.kafka.common.message.FindCoordinatorRequestData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
+
+/** FindCoordinator 0-6. From version 4 a request carries many keys. Only groups have coordinators. */
+final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestData> {
+    private final GroupRouter router;
+    private final NodeIdentity node;
+
+    FindCoordinatorHandler(GroupRouter router, NodeIdentity node) {
+        this.router = router;
+        this.node = node;
+    }
+
+    @Override
+    public ApiSpec<FindCoordinatorRequestData> spec() {
+        return ApiSpec.of(ApiKeys.FIND_COORDINATOR, FindCoordinatorRequestData.class, 0, 6);
+    }
+
+    @Override
+    public void handle(FindCoordinatorRequestData request, Exchange exchange) {
+        FindCoordinatorResponseData response = new FindCoordinatorResponseData();
+        if (exchange.version() >= 4) {
+            request.coordinatorKeys().forEach(key -> response.coordinators().add(find(request.keyType(), key)));
+        } else {
+            FindCoordinatorResponseData.Coordinator found = find(request.keyType(), request.key());
+            response.setErrorCode(found.errorCode())
+                    .setErrorMessage(found.errorMessage())
+                    .setNodeId(found.nodeId())
+                    .setHost(found.host())
+                    .setPort(found.port());
+        }
+        exchange.reply(response);
+    }
+
+    private FindCoordinatorResponseData.Coordinator find(byte keyType, String key) {
+        if (keyType == CoordinatorType.TRANSACTION.id()) {
+            return refusal(key, Errors.UNSUPPORTED_VERSION, "Weir has no transactions. Remove transactional.id.");
+        }
+        if (keyType == CoordinatorType.SHARE.id()) {
+            return refusal(key, Errors.UNSUPPORTED_VERSION, "Weir has no share groups. Use a consumer group.");
+        }
+        if (keyType != CoordinatorType.GROUP.id()) {
+            return refusal(key, Errors.INVALID_REQUEST, "Unknown coordinator type " + keyType + ".");
+        }
+        if (!router.isAvailable(key)) {
+            return refusal(key, Errors.COORDINATOR_NOT_AVAILABLE, "The group's lane is offline. See the broker's log.");
+        }
+        return new FindCoordinatorResponseData.Coordinator()
+                .setKey(key)
+                .setErrorMessage(null)
+                .setNodeId(node.nodeId())
+                .setHost(node.host())
+                .setPort(node.port());
+    }
+
+    private static FindCoordinatorResponseData.Coordinator refusal(String key, Errors error, String message) {
+        return new FindCoordinatorResponseData.Coordinator()
+                .setKey(key)
+                .setErrorCode(error.code())
+                .setErrorMessage(message)
+                .setNodeId(-1)
+                .setPort(-1);
+    }
+}

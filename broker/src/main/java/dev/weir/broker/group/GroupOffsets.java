@@ -1,0 +1,57 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+
+/** The durable offsets of one group. */
+final class GroupOffsets {
+    private final Map<TopicId, SortedMap<Integer, CommittedOffset>> byTopic = new LinkedHashMap<>();
+
+    boolean isEmpty() {
+        return byTopic.isEmpty();
+    }
+
+    int size() {
+        return byTopic.values().stream().mapToInt(Map::size).sum();
+    }
+
+    Set<TopicId> topics() {
+        return byTopic.keySet();
+    }
+
+    /** By rising partition index. */
+    SortedMap<Integer, CommittedOffset> of(TopicId topic) {
+        return byTopic.getOrDefault(topic, Collections.emptySortedMap());
+    }
+
+    List<PartitionId> partitionsWhere(BiPredicate<TopicId, CommittedOffset> condition) {
+        List<PartitionId> found = new ArrayList<>();
+        byTopic.forEach((topic, offsets) -> offsets.forEach((index, offset) -> {
+            if (condition.test(topic, offset)) {
+                found.add(new PartitionId(topic, index));
+            }
+        }));
+        return found;
+    }
+
+    void put(PartitionId partition, CommittedOffset offset) {
+        byTopic.computeIfAbsent(partition.topic(), topic -> new TreeMap<>()).put(partition.index(), offset);
+    }
+
+    void remove(PartitionId partition) {
+        byTopic.computeIfPresent(partition.topic(), (topic, offsets) -> {
+            offsets.remove(partition.index());
+            return offsets.isEmpty() ? null : offsets;
+        });
+    }
+}

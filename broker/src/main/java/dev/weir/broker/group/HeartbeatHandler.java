@@ -1,0 +1,31 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.HeartbeatResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Heartbeat 0-4. It writes nothing and sets no alarm. */
+final class HeartbeatHandler implements ApiHandler<HeartbeatRequestData> {
+    private final GroupRouter router;
+
+    HeartbeatHandler(GroupRouter router) {
+        this.router = router;
+    }
+
+    @Override
+    public ApiSpec<HeartbeatRequestData> spec() {
+        return ApiSpec.of(ApiKeys.HEARTBEAT, HeartbeatRequestData.class, 0, 4);
+    }
+
+    @Override
+    public void handle(HeartbeatRequestData request, Exchange exchange) {
+        Consumer<Errors> reply = error -> exchange.reply(new HeartbeatResponseData().setErrorCode(error.code()));
+        router.withNamedGroup(
+                request.groupId(), reply, group -> reply.accept(group.members().heartbeat(request)));
+    }
+}

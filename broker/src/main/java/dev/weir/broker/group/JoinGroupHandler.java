@@ -1,0 +1,46 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.group.classic.JoinRequest;
+import dev.weir.broker.group.classic.Replies;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** JoinGroup 0-9. The reply waits until the rest of the group has joined, or has run out of time. */
+final class JoinGroupHandler implements ApiHandler<JoinGroupRequestData> {
+    private final GroupRouter router;
+    private final GroupLimits limits;
+
+    JoinGroupHandler(GroupRouter router, GroupLimits limits) {
+        this.router = router;
+        this.limits = limits;
+    }
+
+    @Override
+    public ApiSpec<JoinGroupRequestData> spec() {
+        return ApiSpec.of(ApiKeys.JOIN_GROUP, JoinGroupRequestData.class, 0, 9);
+    }
+
+    @Override
+    public void handle(JoinGroupRequestData request, Exchange exchange) {
+        JoinRequest join = new JoinRequest(request, exchange.version(), exchange.clientId(), exchange.clientHost());
+        Consumer<JoinGroupResponseData> reply = response -> {
+            if (join.version() >= 7 && response.errorCode() != Errors.NONE.code()) {
+                response.setProtocolName(null);
+            }
+            exchange.reply(response);
+        };
+        Consumer<Errors> refuse = error -> reply.accept(Replies.joinError(error, request.memberId()));
+        if (limits.allowsSessionTimeout(request.sessionTimeoutMs())) {
+            router.withNamedGroup(
+                    request.groupId(), refuse, group -> group.members().join(join, reply));
+        } else {
+            refuse.accept(Errors.INVALID_SESSION_TIMEOUT);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Gather;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListGroupsResponseData;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** ListGroups 0-5. Filters ignore case. With a coordinator lane offline the list is partial, and says so. */
+final class ListGroupsHandler implements ApiHandler<ListGroupsRequestData> {
+    private static final String GROUP_TYPE = "classic";
+
+    private final GroupRouter router;
+
+    ListGroupsHandler(GroupRouter router) {
+        this.router = router;
+    }
+
+    @Override
+    public ApiSpec<ListGroupsRequestData> spec() {
+        return ApiSpec.of(ApiKeys.LIST_GROUPS, ListGroupsRequestData.class, 0, 5);
+    }
+
+    @Override
+    public void handle(ListGroupsRequestData request, Exchange exchange) {
+        Errors error = router.allAvailable() ? Errors.NONE : Errors.COORDINATOR_NOT_AVAILABLE;
+        Queue<ListedGroup> found = new ConcurrentLinkedQueue<>();
+        Gather gather = new Gather(() -> exchange.reply(new ListGroupsResponseData()
+                .setErrorCode(error.code())
+                .setGroups(found.stream()
+                        .filter(group -> passes(request.statesFilter(), group.groupState()))
+                        .filter(group -> passes(request.typesFilter(), group.groupType()))
+                        .sorted(Comparator.comparing(ListedGroup::groupId))
+                        .toList())));
+        for (Coordinator coordinator : router.available()) {
+            gather.addPart();
+            coordinator.loop().execute(() -> {
+                coordinator.existingGroups().map(ListGroupsHandler::row).forEach(found::add);
+                gather.partDone();
+            });
+        }
+        gather.seal();
+    }
+
+    private static ListedGroup row(Group group) {
+        return new ListedGroup()
+                .setGroupId(group.groupId())
+                .setProtocolType(group.members().protocolType())
+                .setGroupState(group.members().state().wireName())
+                .setGroupType(GROUP_TYPE);
+    }
+
+    private static boolean passes(List<String> filter, String value) {
+        return filter.isEmpty()
+                || filter.stream().anyMatch(wanted -> wanted.strip().equalsIgnoreCase(value));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.group.classic.ClassicGroup;
+import dev.weir.broker.group.classic.GroupState;
+import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.log.PartitionId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Decides which offsets and groups are no longer worth keeping, by the rules of KIP-211 and KIP-496. */
+final class OffsetExpiry {
+    private static final long MIN_SWEEP_INTERVAL_MILLIS = 100;
+    private static final long MAX_SWEEP_INTERVAL_MILLIS = 600_000;
+
+    private final Catalog catalog;
+    private final long retentionMillis;
+
+    OffsetExpiry(Catalog catalog, long retentionMillis) {
+        this.catalog = catalog;
+        this.retentionMillis = retentionMillis;
+    }
+
+    long sweepIntervalMillis() {
+        return Math.max(MIN_SWEEP_INTERVAL_MILLIS, Math.min(MAX_SWEEP_INTERVAL_MILLIS, retentionMillis / 10));
+    }
+
+    Removal ofDeletedTopics(Group group) {
+        return new Removal(group.offsets().partitionsWhere((topic, offset) -> catalog.topic(topic) == null), false);
+    }
+
+    Removal due(Group group, long nowMillis) {
+        ClassicGroup members = group.members();
+        boolean empty = members.state() == GroupState.EMPTY;
+        Optional<Set<String>> subscribed = empty ? Optional.of(Set.of()) : members.subscribedTopics();
+        long emptySinceMillis = empty ? members.emptySinceMillis() : 0;
+        List<PartitionId> expired = group.offsets().partitionsWhere((topicId, offset) -> {
+            Topic topic = catalog.topic(topicId);
+            if (topic == null) {
+                return true;
+            }
+            boolean mayBeInUse = subscribed.isEmpty() || subscribed.get().contains(topic.name());
+            return !mayBeInUse && isOld(offset, emptySinceMillis, nowMillis);
+        });
+        boolean nothingLeft = empty
+                && !members.expectsMembers()
+                && expired.size() == group.offsets().size();
+        return new Removal(expired, nothingLeft);
+    }
+
+    private boolean isOld(CommittedOffset offset, long emptySinceMillis, long nowMillis) {
+        if (offset.retentionMillis() != CommittedOffset.DEFAULT_RETENTION) {
+            return nowMillis - offset.committedAtMillis() >= offset.retentionMillis();
+        }
+        return nowMillis - Math.max(offset.committedAtMillis(), emptySinceMillis) >= retentionMillis;
+    }
+}

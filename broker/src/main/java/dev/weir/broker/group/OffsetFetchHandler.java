@@ -1,0 +1,111 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Gather;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.log.TopicId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
+import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseGroup;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponsePartitions;
+import org.apache.kafka.common.message.OffsetFetchResponseData.OffsetFetchResponseTopics;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * OffsetFetch 1-10. A null topic list asks for every offset, and a partition with no commit has offset -1. From
+ * version 8 a request names many groups, and version 10 names topics by id.
+ */
+final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
+    private static final CommittedOffset NO_COMMIT = new CommittedOffset(-1, -1, "", 0, 0);
+
+    private final GroupRouter router;
+    private final Catalog catalog;
+
+    OffsetFetchHandler(GroupRouter router, Catalog catalog) {
+        this.router = router;
+        this.catalog = catalog;
+    }
+
+    @Override
+    public ApiSpec<OffsetFetchRequestData> spec() {
+        return ApiSpec.of(ApiKeys.OFFSET_FETCH, OffsetFetchRequestData.class, 1, 10);
+    }
+
+    @Override
+    public void handle(OffsetFetchRequestData request, Exchange exchange) {
+        short version = exchange.version();
+        boolean batched = version >= 8;
+        OffsetFetchResponseData response = new OffsetFetchResponseData();
+        Gather gather = new Gather(() -> exchange.reply(
+                batched
+                        ? response
+                        : SingleGroupOffsetFetch.response(
+                                request, response.groups().get(0), version)));
+        for (OffsetFetchRequestGroup asked :
+                batched ? request.groups() : List.of(SingleGroupOffsetFetch.group(request))) {
+            OffsetFetchResponseGroup answer = new OffsetFetchResponseGroup().setGroupId(asked.groupId());
+            response.groups().add(answer);
+            gather.addPart();
+            Consumer<Errors> finish = error -> {
+                answer.setErrorCode(error.code());
+                gather.partDone();
+            };
+            router.withGroup(asked.groupId(), finish, group -> {
+                answer.setTopics(
+                        asked.topics() == null
+                                ? everyOffset(group.offsets())
+                                : asked.topics().stream()
+                                        .map(topic -> lookUp(group.offsets(), topic, version >= 10))
+                                        .toList());
+                finish.accept(Errors.NONE);
+            });
+        }
+        gather.seal();
+    }
+
+    private List<OffsetFetchResponseTopics> everyOffset(GroupOffsets offsets) {
+        List<OffsetFetchResponseTopics> answers = new ArrayList<>();
+        for (TopicId id : offsets.topics()) {
+            Topic topic = catalog.topic(id);
+            if (topic != null) {
+                OffsetFetchResponseTopics answer =
+                        new OffsetFetchResponseTopics().setName(topic.name()).setTopicId(id.toUuid());
+                offsets.of(id).forEach((index, offset) -> answer.partitions().add(row(index, offset)));
+                answers.add(answer);
+            }
+        }
+        return answers;
+    }
+
+    private OffsetFetchResponseTopics lookUp(GroupOffsets offsets, OffsetFetchRequestTopics asked, boolean byId) {
+        Topic topic = byId ? catalog.topic(TopicId.of(asked.topicId())) : catalog.topic(asked.name());
+        Map<Integer, CommittedOffset> committed = topic == null ? Map.of() : offsets.of(topic.id());
+        Errors error = topic == null && byId ? Errors.UNKNOWN_TOPIC_ID : Errors.NONE;
+        return new OffsetFetchResponseTopics()
+                .setName(asked.name())
+                .setTopicId(asked.topicId())
+                .setPartitions(asked.partitionIndexes().stream()
+                        .map(index -> row(index, committed.getOrDefault(index, NO_COMMIT))
+                                .setErrorCode(error.code()))
+                        .toList());
+    }
+
+    private static OffsetFetchResponsePartitions row(int index, CommittedOffset offset) {
+        return new OffsetFetchResponsePartitions()
+                .setPartitionIndex(index)
+                .setCommittedOffset(offset.offset())
+                .setCommittedLeaderEpoch(offset.leaderEpoch())
+                .setMetadata(offset.metadata());
+    }
+}

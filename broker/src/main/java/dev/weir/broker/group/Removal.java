@@ -1,0 +1,27 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.group.store.GroupRecords;
+import dev.weir.log.PartitionId;
+import dev.weir.log.table.TableChange;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What to take from a group: some of its offsets and, if it has no members, perhaps the memory of them. */
+record Removal(List<PartitionId> offsets, boolean membership) {
+    static Removal wholeGroup(Group group) {
+        return new Removal(group.offsets().partitionsWhere((partition, offset) -> true), true);
+    }
+
+    boolean isEmpty() {
+        return offsets.isEmpty() && !membership;
+    }
+
+    List<TableChange> changes(String groupId) {
+        List<TableChange> changes = new ArrayList<>();
+        offsets.forEach(partition -> changes.add(GroupRecords.removeOffset(groupId, partition)));
+        if (membership) {
+            changes.add(GroupRecords.removeMembership(groupId));
+        }
+        return changes;
+    }
+}

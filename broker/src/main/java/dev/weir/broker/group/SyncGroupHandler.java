@@ -1,0 +1,30 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.group.classic.Replies;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.protocol.ApiKeys;
+
+/** SyncGroup 0-5. The reply waits until the leader's assignment is stored. */
+final class SyncGroupHandler implements ApiHandler<SyncGroupRequestData> {
+    private final GroupRouter router;
+
+    SyncGroupHandler(GroupRouter router) {
+        this.router = router;
+    }
+
+    @Override
+    public ApiSpec<SyncGroupRequestData> spec() {
+        return ApiSpec.of(ApiKeys.SYNC_GROUP, SyncGroupRequestData.class, 0, 5);
+    }
+
+    @Override
+    public void handle(SyncGroupRequestData request, Exchange exchange) {
+        router.withNamedGroup(
+                request.groupId(),
+                error -> exchange.reply(Replies.syncError(error)),
+                group -> group.members().sync(request, exchange::reply));
+    }
+}

@@ -1,0 +1,19 @@
+package dev.weir.broker.group.classic;
+
+import dev.weir.broker.group.store.MembershipRecord;
+import dev.weir.log.loop.Loop;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+
+/** What a classic group needs from its coordinator. */
+public interface GroupHost {
+    String groupId();
+
+    Loop loop();
+
+    /** Reports later, with {@link Errors#NONE} once the record is durable, or else the error for the client. */
+    void store(MembershipRecord record, Consumer<Errors> done);
+
+    /** A promised member id was never used, so the group may have nothing left to remember. */
+    void promiseLapsed();
+}

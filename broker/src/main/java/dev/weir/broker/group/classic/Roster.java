@@ -1,0 +1,128 @@
+package dev.weir.broker.group.classic;
+
+import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.group.store.GroupProtocol;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Who is in a group, and who leads it. */
+final class Roster {
+    private final Map<String, Member> byId = new LinkedHashMap<>();
+    private final Map<String, Member> byInstanceId = new HashMap<>();
+    private String leaderId = "";
+
+    Collection<Member> members() {
+        return byId.values();
+    }
+
+    boolean isEmpty() {
+        return byId.isEmpty();
+    }
+
+    @Nullable
+    Member find(String memberId) {
+        return byId.get(memberId);
+    }
+
+    /** For an id that {@link #check} has passed. */
+    Member get(String memberId) {
+        return requireNonNull(byId.get(memberId));
+    }
+
+    @Nullable
+    Member holderOf(@Nullable String instanceId) {
+        return instanceId == null ? null : byInstanceId.get(instanceId);
+    }
+
+    /** Whether a request comes from a current member, and not from one whose instance id has been taken over. */
+    Errors check(String memberId, @Nullable String instanceId) {
+        Member member = instanceId == null ? find(memberId) : holderOf(instanceId);
+        if (member == null) {
+            return Errors.UNKNOWN_MEMBER_ID;
+        }
+        return member.id().equals(memberId) ? Errors.NONE : Errors.FENCED_INSTANCE_ID;
+    }
+
+    void add(Member member) {
+        byId.put(member.id(), member);
+        String instanceId = member.record().instanceId();
+        if (instanceId != null) {
+            invariant(byInstanceId.put(instanceId, member) == null, "two members hold one instance id");
+        }
+    }
+
+    /** Answers the member's parked requests with the error. */
+    void remove(Member member, Errors error) {
+        byId.remove(member.id());
+        byInstanceId.remove(member.record().instanceId());
+        member.dismiss(error);
+        if (isLeader(member)) {
+            leaderId = "";
+        }
+    }
+
+    void replace(Member old, Member successor, Errors errorForOld) {
+        boolean led = isLeader(old);
+        remove(old, errorForOld);
+        add(successor);
+        if (led) {
+            leaderId = successor.id();
+        }
+    }
+
+    String leaderId() {
+        return leaderId;
+    }
+
+    void restoreLeader(String memberId) {
+        leaderId = memberId;
+    }
+
+    boolean isLeader(Member member) {
+        return member.id().equals(leaderId);
+    }
+
+    /** Keeps the leader if it has joined, or else takes the oldest member that has. False if none has. */
+    boolean electLeader() {
+        Member leader = find(leaderId);
+        if (leader != null && leader.hasJoined()) {
+            return true;
+        }
+        Optional<Member> oldest = members().stream().filter(Member::hasJoined).findFirst();
+        oldest.ifPresent(member -> leaderId = member.id());
+        return oldest.isPresent();
+    }
+
+    boolean allSupport(String protocolName) {
+        return members().stream().allMatch(member -> member.supports(protocolName));
+    }
+
+    /** Each member votes for the first of its protocols that all support. A tie goes to the oldest voter's choice. */
+    String electProtocol() {
+        Map<String, Boolean> shared = new HashMap<>();
+        Map<String, Integer> votes = new LinkedHashMap<>();
+        for (Member member : members()) {
+            member.record().protocols().stream()
+                    .map(GroupProtocol::name)
+                    .filter(name -> shared.computeIfAbsent(name, this::allSupport))
+                    .findFirst()
+                    .ifPresent(name -> votes.merge(name, 1, Integer::sum));
+        }
+        return Collections.max(votes.entrySet(), Map.Entry.comparingByValue()).getKey();
+    }
+
+    int rebalanceTimeoutMillis() {
+        return members().stream()
+                .mapToInt(member -> member.record().rebalanceTimeoutMillis())
+                .max()
+                .orElse(0);
+    }
+}

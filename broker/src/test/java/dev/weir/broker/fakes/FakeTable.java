@@ -1,0 +1,108 @@
+package dev.weir.broker.fakes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.table.StateTable;
+import dev.weir.log.table.TableChange;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.kafka.common.utils.Bytes;
+
+/** A state table in memory, whose writes can be held back or refused. It outlives the loops of a simulation. */
+public final class FakeTable implements StateTable {
+    private record Write(List<TableChange> changes, Consumer<Outcome> done) {}
+
+    private final Map<Bytes, byte[]> entries = new HashMap<>();
+    private final Queue<Write> unsynced = new ArrayDeque<>();
+    private Loop loop;
+    private Outcome outcome = Outcome.APPLIED;
+    private boolean held;
+    private int writes;
+
+    public FakeTable(Loop loop) {
+        this.loop = loop;
+    }
+
+    /** Some of the writes in flight survive, unreported, as when the process dies. */
+    public void crash(Random random, Loop newLoop) {
+        unsynced.stream().limit(random.nextInt(unsynced.size() + 1)).forEach(write -> apply(write.changes()));
+        unsynced.clear();
+        held = false;
+        loop = newLoop;
+    }
+
+    /** With DISK_FULL, writes that free space are still applied. */
+    public void answerWith(Outcome next) {
+        outcome = next;
+    }
+
+    public void hold() {
+        held = true;
+    }
+
+    public void release() {
+        held = false;
+        unsynced.forEach(unused -> loop.execute(this::syncOne));
+    }
+
+    public int writes() {
+        return writes;
+    }
+
+    public int size() {
+        return entries.size();
+    }
+
+    public void apply(List<TableChange> changes) {
+        for (TableChange change : changes) {
+            entries.compute(Bytes.wrap(change.key()), (key, old) -> change.value());
+        }
+    }
+
+    @Override
+    public Loop loop() {
+        return loop;
+    }
+
+    @Override
+    public void forEach(BiConsumer<byte[], byte[]> visitor) {
+        entries.forEach((key, value) -> visitor.accept(key.get(), value));
+    }
+
+    @Override
+    public void write(List<TableChange> changes, Consumer<Outcome> done) {
+        submit(new Write(changes, done), outcome);
+    }
+
+    @Override
+    public void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done) {
+        submit(new Write(changes, done), outcome == Outcome.DISK_FULL ? Outcome.APPLIED : outcome);
+    }
+
+    private void submit(Write write, Outcome fate) {
+        assertThat(loop.isCurrent()).as("a table is written on its own loop").isTrue();
+        writes++;
+        if (fate == Outcome.APPLIED) {
+            unsynced.add(write);
+            loop.execute(this::syncOne);
+        } else {
+            loop.execute(() -> write.done().accept(fate));
+        }
+    }
+
+    private void syncOne() {
+        if (!held && !unsynced.isEmpty()) {
+            Write write = unsynced.remove();
+            apply(write.changes());
+            write.done().accept(Outcome.APPLIED);
+        }
+    }
+}

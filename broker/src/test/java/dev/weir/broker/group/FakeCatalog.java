@@ -1,0 +1,44 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.log.LaneId;
+import dev.weir.log.TopicId;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Topics of four partitions each. */
+final class FakeCatalog implements Catalog {
+    private final Map<String, Topic> topics = new HashMap<>();
+    private long created;
+
+    TopicId create(String name) {
+        TopicId id = new TopicId(1, ++created);
+        topics.put(name, new Topic(id, name, Collections.nCopies(4, new LaneId(2)), Map.of(), null));
+        return id;
+    }
+
+    TopicId delete(String name) {
+        return topics.remove(name).id();
+    }
+
+    @Override
+    public Topic topic(String name) {
+        return topics.get(name);
+    }
+
+    @Override
+    public Topic topic(TopicId id) {
+        return topics().stream()
+                .filter(topic -> topic.id().equals(id))
+                .findFirst()
+                .orElse(null);
+    }
+
+    @Override
+    public Collection<Topic> topics() {
+        return topics.values();
+    }
+}
