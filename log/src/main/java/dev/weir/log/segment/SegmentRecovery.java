@@ -2,7 +2,7 @@ package dev.weir.log.segment;
 
 import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,7 +14,7 @@ import java.util.Map;
 public final class SegmentRecovery {
     private final SegmentStore store;
     private final Map<String, Long> sizes;
-    private final Map<Segment, DamagedFileException> suspects = new IdentityHashMap<>();
+    private final Map<Segment, DamagedFileException> suspects = new HashMap<>();
 
     public SegmentRecovery(SegmentStore store, Iterable<Segment> checkpointed) throws IOException {
         this.store = store;
