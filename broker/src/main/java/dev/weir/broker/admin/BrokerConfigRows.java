@@ -1,0 +1,83 @@
+package dev.weir.broker.admin;
+
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.settings.Setting;
+import dev.weir.settings.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
+
+/** The node's settings under Weir's names, and again under Kafka's where tools look for an equivalent. */
+final class BrokerConfigRows {
+    private static final Map<String, Setting<?>> KAFKA_NAMES = Map.of(
+            "auto.create.topics.enable", NodeSettings.AUTO_CREATE_TOPICS_ENABLED,
+            "broker.rack", NodeSettings.RACK,
+            "fetch.max.bytes", NodeSettings.FETCH_MAX_BYTES,
+            "group.initial.rebalance.delay.ms", NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS,
+            "group.max.session.timeout.ms", NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS,
+            "group.min.session.timeout.ms", NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS,
+            "log.retention.check.interval.ms", NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS,
+            "max.incremental.fetch.session.cache.slots", NodeSettings.FETCH_SESSION_CACHE_SLOTS,
+            "num.partitions", NodeSettings.DEFAULT_TOPIC_PARTITIONS,
+            "socket.request.max.bytes", NodeSettings.KAFKA_REQUEST_MAX_BYTES);
+
+    private BrokerConfigRows() {}
+
+    static List<ConfigRow> of(NodeIdentity node, Settings settings, TopicConfigRows topicRows) {
+        List<ConfigRow> rows = new ArrayList<>(topicRows.brokerWideDefaults().toList());
+        settings.catalog().settings().forEach(setting -> rows.add(ConfigRow.of(setting.name(), setting, settings)));
+        KAFKA_NAMES.forEach((name, setting) -> rows.add(ConfigRow.of(name, setting, settings)));
+        rows.addAll(converted(settings));
+        rows.addAll(identity(node));
+        Map<String, ConfigRow> byName = new TreeMap<>();
+        rows.forEach(row -> byName.put(row.name(), row));
+        return List.copyOf(byName.values());
+    }
+
+    private static List<ConfigRow> converted(Settings settings) {
+        long offsetRetentionMinutes = Duration.ofMillis(settings.get(NodeSettings.GROUP_OFFSET_RETENTION_MS))
+                .toMinutes();
+        return List.of(
+                asInt(
+                        "default.replication.factor",
+                        TopicShape.defaultOf(settings).replicationFactor(),
+                        NodeSettings.DEFAULT_TOPIC_REPLICATIONS,
+                        settings),
+                asInt(
+                        "offsets.retention.minutes",
+                        offsetRetentionMinutes,
+                        NodeSettings.GROUP_OFFSET_RETENTION_MS,
+                        settings),
+                asInt(
+                        "producer.id.expiration.ms",
+                        settings.get(NodeSettings.PRODUCER_ID_EXPIRATION_MS),
+                        NodeSettings.PRODUCER_ID_EXPIRATION_MS,
+                        settings),
+                ConfigRow.constant("delete.topic.enable", ConfigType.BOOLEAN, "Topics can always be deleted.", "true"));
+    }
+
+    private static List<ConfigRow> identity(NodeIdentity node) {
+        String id = Integer.toString(node.nodeId());
+        String host = node.host().contains(":") ? "[" + node.host() + "]" : node.host();
+        String listener = "PLAINTEXT://" + host + ":" + node.port();
+        ConfigSource source = ConfigSource.STATIC_BROKER_CONFIG;
+        return List.of(
+                single("broker.id", ConfigType.INT, "This node's id.", id, source),
+                single("node.id", ConfigType.INT, "This node's id.", id, source),
+                single("advertised.listeners", ConfigType.LIST, "Where clients reach this node.", listener, source));
+    }
+
+    private static ConfigRow asInt(String name, long value, Setting<?> origin, Settings settings) {
+        ConfigSource source = settings.isSet(origin) ? ConfigSource.STATIC_BROKER_CONFIG : ConfigSource.DEFAULT_CONFIG;
+        return single(name, ConfigType.INT, origin.doc(), Long.toString(Math.min(value, Integer.MAX_VALUE)), source);
+    }
+
+    private static ConfigRow single(String name, ConfigType type, String doc, String value, ConfigSource source) {
+        return new ConfigRow(name, type, doc, List.of(new ConfigRow.Layer(name, value, source)));
+    }
+}

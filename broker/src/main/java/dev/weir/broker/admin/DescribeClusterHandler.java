@@ -1,0 +1,56 @@
+package dev.weir.broker.admin;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.AuthorizedOperations;
+import dev.weir.broker.catalog.NodeIdentity;
+import org.apache.kafka.clients.admin.EndpointType;
+import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClusterBroker;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** DescribeCluster 0-2. This node is the one broker, and is named as the controller. */
+record DescribeClusterHandler(NodeIdentity node) implements ApiHandler<DescribeClusterRequestData> {
+    @Override
+    public ApiSpec<DescribeClusterRequestData> spec() {
+        return ApiSpec.of(ApiKeys.DESCRIBE_CLUSTER, DescribeClusterRequestData.class, 0, 2);
+    }
+
+    @Override
+    public void handle(DescribeClusterRequestData request, Exchange exchange) {
+        exchange.reply(
+                switch (EndpointType.fromId(request.endpointType())) {
+                    case BROKER -> describe(request);
+                    case CONTROLLER ->
+                        refusal(
+                                Errors.MISMATCHED_ENDPOINT_TYPE,
+                                "Weir has no controller endpoint. Use bootstrap.servers.");
+                    case UNKNOWN ->
+                        refusal(
+                                Errors.UNSUPPORTED_ENDPOINT_TYPE,
+                                "Unknown endpoint type " + request.endpointType() + ".");
+                });
+    }
+
+    private DescribeClusterResponseData describe(DescribeClusterRequestData request) {
+        DescribeClusterResponseData response =
+                new DescribeClusterResponseData().setClusterId(node.clusterId()).setControllerId(node.nodeId());
+        response.brokers()
+                .add(new DescribeClusterBroker()
+                        .setBrokerId(node.nodeId())
+                        .setHost(node.host())
+                        .setPort(node.port())
+                        .setRack(node.rack()));
+        if (request.includeClusterAuthorizedOperations()) {
+            response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+        }
+        return response;
+    }
+
+    private static DescribeClusterResponseData refusal(Errors error, String message) {
+        return new DescribeClusterResponseData().setErrorCode(error.code()).setErrorMessage(message);
+    }
+}

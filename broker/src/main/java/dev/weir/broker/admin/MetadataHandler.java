@@ -1,0 +1,144 @@
+package dev.weir.broker.admin;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.AuthorizedOperations;
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.CreateTopic;
+import dev.weir.broker.metadata.TopicNames;
+import dev.weir.log.TopicId;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Metadata 0-13. A request that auto-creates topics waits for them and describes them, which spares the client a
+ * back-off. From version 12 a topic may be named by id.
+ *
+ * @param autoCreatedShape empty if this node does not auto-create topics
+ */
+record MetadataHandler(
+        Controller controller, NodeIdentity node, TopicDescriber describer, Optional<TopicShape> autoCreatedShape)
+        implements ApiHandler<MetadataRequestData> {
+    @Override
+    public ApiSpec<MetadataRequestData> spec() {
+        return ApiSpec.of(ApiKeys.METADATA, MetadataRequestData.class, 0, 13);
+    }
+
+    @Override
+    public void handle(MetadataRequestData request, Exchange exchange) {
+        // Version 0 has no null list, and asks for every topic with an empty one.
+        if (request.topics() == null
+                || (exchange.version() == 0 && request.topics().isEmpty())) {
+            exchange.reply(
+                    response(request, controller.catalog().topics().stream().map(describer::describe)));
+            return;
+        }
+        Set<MetadataRequestTopic> asked = new LinkedHashSet<>(request.topics());
+        Consumer<Map<String, Errors>> reply = creationErrors -> exchange.reply(response(
+                request, asked.stream().map(topic -> describe(topic, creationErrors, exchange.version()))));
+        List<String> missing = request.allowAutoTopicCreation() && autoCreatedShape.isPresent()
+                ? asked.stream()
+                        .filter(this::isCreatable)
+                        .map(MetadataRequestTopic::name)
+                        .toList()
+                : List.of();
+        if (missing.isEmpty()) {
+            reply.accept(Map.of());
+        } else {
+            create(missing, errors -> exchange.loop().execute(() -> reply.accept(errors)));
+        }
+    }
+
+    private boolean isCreatable(MetadataRequestTopic topic) {
+        return isNamed(topic)
+                && controller.catalog().topic(topic.name()) == null
+                && TopicNames.checkCreatable(topic.name()).isSuccess();
+    }
+
+    private static boolean isNamed(MetadataRequestTopic topic) {
+        return topic.name() != null && topic.topicId().equals(Uuid.ZERO_UUID);
+    }
+
+    /** Reports, for each name, the error to give if the topic turns out to be missing still. */
+    private void create(List<String> names, Consumer<Map<String, Errors>> done) {
+        List<CreateTopic> changes = names.stream()
+                .map(name -> autoCreatedShape.orElseThrow().create(name, Map.of()))
+                .toList();
+        controller.change(changes, false, results -> {
+            Map<String, Errors> errors = new HashMap<>();
+            for (int i = 0; i < names.size(); i++) {
+                Errors error = results.get(i).error().error();
+                errors.put(
+                        names.get(i),
+                        switch (error) {
+                            case INVALID_TOPIC_EXCEPTION, INVALID_REPLICATION_FACTOR, POLICY_VIOLATION -> error;
+                            default -> Errors.LEADER_NOT_AVAILABLE;
+                        });
+            }
+            done.accept(errors);
+        });
+    }
+
+    private MetadataResponseTopic describe(
+            MetadataRequestTopic asked, Map<String, Errors> creationErrors, short version) {
+        if (isNamed(asked)) {
+            Topic topic = controller.catalog().topic(asked.name());
+            if (topic != null) {
+                return describer.describe(topic);
+            }
+            Errors error = TopicNames.checkForm(asked.name()).isFailure()
+                    ? Errors.INVALID_TOPIC_EXCEPTION
+                    : creationErrors.getOrDefault(asked.name(), Errors.UNKNOWN_TOPIC_OR_PARTITION);
+            return new MetadataResponseTopic().setName(asked.name()).setErrorCode(error.code());
+        }
+        MetadataResponseTopic refusal = new MetadataResponseTopic().setTopicId(asked.topicId());
+        if (version < 12) {
+            // Versions 10 and 11 have the field, but their reply cannot do without a name.
+            return refusal.setName(Objects.requireNonNullElse(asked.name(), ""))
+                    .setErrorCode(Errors.INVALID_REQUEST.code());
+        }
+        Topic topic = controller.catalog().topic(TopicId.of(asked.topicId()));
+        return topic == null
+                ? refusal.setName(null).setErrorCode(Errors.UNKNOWN_TOPIC_ID.code())
+                : describer.describe(topic);
+    }
+
+    private MetadataResponseData response(MetadataRequestData request, Stream<MetadataResponseTopic> topics) {
+        MetadataResponseData response =
+                new MetadataResponseData().setClusterId(node.clusterId()).setControllerId(node.nodeId());
+        response.brokers()
+                .add(new MetadataResponseBroker()
+                        .setNodeId(node.nodeId())
+                        .setHost(node.host())
+                        .setPort(node.port())
+                        .setRack(node.rack()));
+        if (request.includeClusterAuthorizedOperations()) {
+            response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
+        }
+        topics.forEach(topic -> {
+            if (request.includeTopicAuthorizedOperations()) {
+                topic.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
+            }
+            response.topics().add(topic);
+        });
+        return response;
+    }
+}

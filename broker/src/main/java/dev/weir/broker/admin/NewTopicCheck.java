@@ -1,0 +1,84 @@
+package dev.weir.broker.admin;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.metadata.TopicChange;
+import dev.weir.broker.metadata.TopicNames;
+import dev.weir.broker.topicconfig.TopicDefaults;
+import dev.weir.settings.Problem;
+import dev.weir.settings.SettingsException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableReplicaAssignment;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicConfig;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Checks one topic of a CreateTopics request, in Kafka's order: name, existence, settings, shape. */
+record NewTopicCheck(Catalog catalog, TopicShape defaultShape, ReplicaAssignments assignments)
+        implements TopicRequest.Check<CreatableTopic> {
+    private static final int USE_DEFAULT = -1;
+
+    @Override
+    public TopicChange apply(CreatableTopic topic) throws Refusal {
+        Refusal.unlessSuccess(TopicNames.checkCreatable(topic.name()));
+        if (catalog.topic(topic.name()) != null) {
+            throw new Refusal(TopicNames.taken(topic.name()));
+        }
+        Map<String, String> overrides = overrides(topic);
+        TopicShape shape = topic.assignments().isEmpty() ? countedShape(topic) : assignedShape(topic);
+        return shape.create(topic.name(), overrides);
+    }
+
+    private static Map<String, String> overrides(CreatableTopic topic) throws Refusal {
+        Map<String, String> given = new LinkedHashMap<>();
+        for (CreatableTopicConfig config : topic.configs()) {
+            if (config.value() == null) {
+                throw new Refusal(Errors.INVALID_CONFIG, config.name() + " has no value");
+            }
+            given.put(config.name(), config.value());
+        }
+        try {
+            return TopicDefaults.check(given);
+        } catch (SettingsException e) {
+            throw new Refusal(
+                    Errors.INVALID_CONFIG,
+                    e.problems().stream().map(Problem::detail).collect(Collectors.joining("\n")));
+        }
+    }
+
+    private TopicShape countedShape(CreatableTopic topic) throws Refusal {
+        int replicas =
+                topic.replicationFactor() == USE_DEFAULT ? defaultShape.replicationFactor() : topic.replicationFactor();
+        int partitions = topic.numPartitions() == USE_DEFAULT ? defaultShape.partitions() : topic.numPartitions();
+        if (replicas < 1) {
+            throw new Refusal(
+                    Errors.INVALID_REPLICATION_FACTOR,
+                    "The replication factor is " + replicas + ". Give 1 or more, or -1 for the default.");
+        }
+        if (partitions < 1) {
+            throw new Refusal(
+                    Errors.INVALID_PARTITIONS,
+                    "The partition count is " + partitions + ". Give 1 or more, or -1 for the default.");
+        }
+        return new TopicShape(partitions, replicas);
+    }
+
+    private TopicShape assignedShape(CreatableTopic topic) throws Refusal {
+        if (topic.numPartitions() != USE_DEFAULT || topic.replicationFactor() != USE_DEFAULT) {
+            throw new Refusal(
+                    Errors.INVALID_REQUEST, "With assignments, the partition count and replication factor must be -1.");
+        }
+        int partitions = topic.assignments().size();
+        for (int index = 0; index < partitions; index++) {
+            CreatableReplicaAssignment assignment = topic.assignments().find(index);
+            if (assignment == null) {
+                throw new Refusal(
+                        Errors.INVALID_REPLICA_ASSIGNMENT,
+                        "Partitions are numbered from 0 with no gaps, but " + index + " is missing.");
+            }
+            assignments.check(assignment.brokerIds());
+        }
+        return new TopicShape(partitions, 1);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.weir.broker.metadata;
+
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.table.TableChange;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+
+/** The changes of one batch. They enter the index at once, so that each request sees those before it. */
+final class Draft {
+    private static final int MAX_PARTITIONS_PER_NODE = 100_000;
+
+    private final TopicIndex index;
+    private final List<LaneId> onlineLanes;
+    private final List<TopicRecord> records = new ArrayList<>();
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+    private long version;
+
+    Draft(TopicIndex index, List<LaneId> onlineLanes, long version) {
+        this.index = index;
+        this.onlineLanes = onlineLanes;
+        this.version = version;
+    }
+
+    TopicIndex topics() {
+        return index;
+    }
+
+    /** By rising version. */
+    List<TopicRecord> records() {
+        return records;
+    }
+
+    long version() {
+        return version;
+    }
+
+    long nextVersion() {
+        return version + 1;
+    }
+
+    ApiError checkRoomFor(int partitions) {
+        if (onlineLanes.isEmpty()) {
+            return new ApiError(Errors.KAFKA_STORAGE_ERROR, "Every data lane is offline. See the broker's log.");
+        }
+        if (partitions > MAX_PARTITIONS_PER_NODE - index.partitionCount()) {
+            String message = "The node has %s partitions and may have %s, so it cannot take %s more."
+                    .formatted(index.partitionCount(), MAX_PARTITIONS_PER_NODE, partitions);
+            return new ApiError(Errors.POLICY_VIOLATION, message);
+        }
+        return ApiError.NONE;
+    }
+
+    List<LaneId> place(List<LaneId> existing, int count) {
+        return Placement.extend(existing, count, onlineLanes, index);
+    }
+
+    void put(TopicRecord record) {
+        invariant(record.version() == nextVersion(), "a topic change skipped or reused a version");
+        version = record.version();
+        records.add(record);
+        TopicRecord old = index.find(record.id());
+        TopicRecord next = record.deleted() ? null : record;
+        index.replace(old, next);
+        undo.push(() -> index.replace(next, old));
+    }
+
+    List<TableChange> changes() {
+        List<TableChange> changes = new ArrayList<>();
+        records.forEach(record -> changes.add(MetadataRecords.putTopic(record)));
+        changes.add(MetadataRecords.putMetadataVersion(version));
+        return changes;
+    }
+
+    void rollBack() {
+        undo.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.broker.stored.FieldWriter;
+import dev.weir.log.LaneId;
+import dev.weir.log.TopicId;
+import dev.weir.log.table.TableChange;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The stored form of metadata, as docs/metadata-format.md describes it. */
+final class MetadataRecords {
+    private static final byte LANE = 1;
+    private static final byte SLOT_MAP = 2;
+    private static final byte TOPIC = 3;
+    private static final byte METADATA_VERSION = 4;
+    private static final byte PRODUCER_IDS = 5;
+    private static final byte VERSION = 0;
+
+    private MetadataRecords() {}
+
+    static TableChange putLane(LaneRecord lane) {
+        FieldWriter value = FieldWriter.value(VERSION)
+                .int8(lane.role().code)
+                .int32(lane.replicationFactor())
+                .list(lane.replicaNodeIds(), FieldWriter::int32);
+        return put(FieldWriter.key(LANE).int32(lane.id().number()), value);
+    }
+
+    static TableChange putSlotMap(List<LaneId> laneOfSlot) {
+        return put(
+                FieldWriter.key(SLOT_MAP), FieldWriter.value(VERSION).list(laneOfSlot, MetadataRecords::writeLaneId));
+    }
+
+    static TableChange putTopic(TopicRecord topic) {
+        FieldWriter value = FieldWriter.value(VERSION)
+                .int64(topic.version())
+                .int8((byte) (topic.deleted() ? 1 : 0))
+                .string(topic.name())
+                .int32(topic.replicationFactor())
+                .list(topic.lanes(), MetadataRecords::writeLaneId)
+                .list(
+                        new TreeMap<>(topic.overrides()).entrySet(),
+                        (out, entry) -> out.string(entry.getKey()).string(entry.getValue()));
+        return put(FieldWriter.key(TOPIC).topicId(topic.id()), value);
+    }
+
+    static TableChange removeTopic(TopicId id) {
+        return TableChange.remove(FieldWriter.key(TOPIC).topicId(id).toBytes());
+    }
+
+    static TableChange putMetadataVersion(long version) {
+        return put(FieldWriter.key(METADATA_VERSION), FieldWriter.value(VERSION).int64(version));
+    }
+
+    static TableChange putProducerIds(long firstUnreserved) {
+        return put(FieldWriter.key(PRODUCER_IDS), FieldWriter.value(VERSION).int64(firstUnreserved));
+    }
+
+    /** Throws {@link UnreadableRecordException} for a record that this release does not know. */
+    static void read(byte[] keyBytes, byte[] value, StoredMetadata into) {
+        FieldReader key = FieldReader.key("metadata", keyBytes);
+        byte type = key.int8();
+        switch (type) {
+            case LANE -> into.lanes.add(readLane(readLaneId(key), open("lane", value)));
+            case SLOT_MAP -> into.laneOfSlot = open("slot map", value).list(MetadataRecords::readLaneId);
+            case TOPIC -> into.topics.add(readTopic(key.topicId(), open("topic", value)));
+            case METADATA_VERSION ->
+                into.version = open("metadata version", value).int64();
+            case PRODUCER_IDS ->
+                into.firstUnreservedProducerId = open("producer ids", value).int64();
+            default -> throw key.unknown("type", type);
+        }
+    }
+
+    private static LaneRecord readLane(LaneId id, FieldReader in) {
+        byte code = in.int8();
+        LaneRecord.Role role = Stream.of(LaneRecord.Role.values())
+                .filter(each -> each.code == code)
+                .findFirst()
+                .orElseThrow(() -> in.unknown("role", code));
+        return new LaneRecord(id, role, in.int32(), in.list(FieldReader::int32));
+    }
+
+    private static TopicRecord readTopic(TopicId id, FieldReader in) {
+        return new TopicRecord(
+                id,
+                in.int64(),
+                in.int8() != 0,
+                in.string(),
+                in.int32(),
+                in.list(MetadataRecords::readLaneId),
+                readOverrides(in));
+    }
+
+    private static Map<String, String> readOverrides(FieldReader in) {
+        return in.list(entry -> Map.entry(entry.string(), entry.string())).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private static void writeLaneId(FieldWriter out, LaneId lane) {
+        out.int32(lane.number());
+    }
+
+    private static LaneId readLaneId(FieldReader in) {
+        return new LaneId(in.int32());
+    }
+
+    private static FieldReader open(String recordName, byte[] value) {
+        return FieldReader.value(recordName, value, VERSION);
+    }
+
+    private static TableChange put(FieldWriter key, FieldWriter value) {
+        return TableChange.put(key.toBytes(), value.toBytes());
+    }
+}

@@ -1,0 +1,82 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.table.StateTable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+
+/** Carries out mutations one batch at a time. Those that arrive during a batch make up the next. */
+final class MutationQueue {
+    /** Keeps a batch, and so a journal entry, within a few megabytes. */
+    private static final int BATCH_RECORDS = 1_000;
+
+    private final StateTable table;
+    private final TopicIndex index;
+    private final Rollout rollout;
+    /** A connection has at most one mutation waiting. */
+    private final Queue<Mutation> waiting = new ArrayDeque<>();
+
+    private long version;
+    private boolean busy = true;
+
+    /** Takes mutations at once, but holds them until {@link #resume()}. */
+    MutationQueue(StateTable table, TopicIndex index, Rollout rollout, long version) {
+        this.table = table;
+        this.index = index;
+        this.rollout = rollout;
+        this.version = version;
+    }
+
+    void add(Mutation mutation) {
+        waiting.add(mutation);
+        if (!busy) {
+            resume();
+        }
+    }
+
+    void resume() {
+        busy = !waiting.isEmpty();
+        if (busy) {
+            table.loop().execute(this::runBatch);
+        }
+    }
+
+    private void runBatch() {
+        // Deletions are written from reserved space, which nothing else may use up.
+        boolean freesSpace = waiting.element().freesSpace();
+        Draft draft = new Draft(index, rollout.onlineLanes(), version);
+        List<Mutation> batch = new ArrayList<>();
+        while (!waiting.isEmpty()
+                && waiting.element().freesSpace() == freesSpace
+                && draft.records().size() < BATCH_RECORDS) {
+            Mutation mutation = waiting.remove();
+            mutation.plan(draft);
+            batch.add(mutation);
+        }
+        version = draft.version();
+        if (draft.records().isEmpty()) {
+            finish(batch, Mutation::succeed);
+        } else if (freesSpace) {
+            table.writeToFreeSpace(draft.changes(), outcome -> written(batch, draft, outcome));
+        } else {
+            table.write(draft.changes(), outcome -> written(batch, draft, outcome));
+        }
+    }
+
+    private void written(List<Mutation> batch, Draft draft, Outcome outcome) {
+        if (outcome == Outcome.APPLIED) {
+            rollout.carryOut(draft.records(), () -> finish(batch, Mutation::succeed));
+        } else {
+            draft.rollBack();
+            finish(batch, mutation -> mutation.fail(Refusals.of(outcome)));
+        }
+    }
+
+    private void finish(List<Mutation> batch, Consumer<Mutation> reply) {
+        resume();
+        batch.forEach(reply);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.broker.stored.UnreadableRecordException;
+import dev.weir.broker.topicconfig.TopicDefaults;
+import dev.weir.log.TopicId;
+import dev.weir.settings.SettingsException;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog that the controller writes and every shard reads. */
+final class PublishedCatalog implements Catalog {
+    private final TopicDefaults defaults;
+    private final Map<String, Topic> byName = new ConcurrentHashMap<>();
+    private final Map<TopicId, Topic> byId = new ConcurrentHashMap<>();
+
+    PublishedCatalog(TopicDefaults defaults) {
+        this.defaults = defaults;
+    }
+
+    @Override
+    public @Nullable Topic topic(String name) {
+        return byName.get(name);
+    }
+
+    @Override
+    public @Nullable Topic topic(TopicId id) {
+        return byId.get(id);
+    }
+
+    @Override
+    public Collection<Topic> topics() {
+        return Collections.unmodifiableCollection(byName.values());
+    }
+
+    /** Whoever finds a topic by its name can also find it by its id, until it is deleted. */
+    void publish(TopicRecord record) {
+        if (record.deleted()) {
+            // The name may belong to a newer topic by now.
+            byName.computeIfPresent(record.name(), (name, topic) -> topic.id().equals(record.id()) ? null : topic);
+            byId.remove(record.id());
+        } else {
+            Topic topic = new Topic(record.id(), record.name(), record.lanes(), record.overrides(), policyOf(record));
+            byId.put(topic.id(), topic);
+            byName.put(topic.name(), topic);
+        }
+    }
+
+    TopicPolicy policyOf(TopicRecord record) {
+        try {
+            return defaults.policy(record.overrides(), record.replicationFactor());
+        } catch (SettingsException e) {
+            throw new UnreadableRecordException("Topic '%s' has a setting from a newer release of Weir: %s"
+                    .formatted(record.name(), e.problems().get(0).detail()));
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.log.Outcome;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+
+/** What a client is told when the metadata lane does not take a write. */
+final class Refusals {
+    private Refusals() {}
+
+    static ApiError of(Outcome outcome) {
+        return switch (outcome) {
+            case APPLIED -> ApiError.NONE;
+            case DISK_FULL ->
+                new ApiError(Errors.KAFKA_STORAGE_ERROR, "The broker's disk is full. Free some space and retry.");
+            case OFFLINE ->
+                new ApiError(Errors.KAFKA_STORAGE_ERROR, "The metadata lane is offline. See the broker's log.");
+            case UNKNOWN ->
+                new ApiError(
+                        Errors.REQUEST_TIMED_OUT,
+                        "The metadata lane stopped, and the change may appear after a restart.");
+        };
+    }
+}

@@ -1,0 +1,117 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.broker.api.Gather;
+import dev.weir.log.LaneId;
+import dev.weir.log.Outcome;
+import dev.weir.log.TopicId;
+import dev.weir.log.lane.TopicHost;
+import dev.weir.log.lane.TopicUpdate;
+import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.table.StateTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes stored topic changes the rest of the way: to the data lanes, and then into the catalog. */
+final class Rollout {
+    private static final Logger LOG = LoggerFactory.getLogger(Rollout.class);
+
+    private final StateTable table;
+    private final PublishedCatalog catalog;
+    private final Map<LaneId, LaneFeed> feeds = new LinkedHashMap<>();
+    /** Deleted topics whose records are still stored, for the sake of lanes that may not have heard. */
+    private final Set<TopicRecord> tombstones = new LinkedHashSet<>();
+
+    private Consumer<TopicId> onTopicDeleted = unused -> {};
+
+    Rollout(StateTable table, PublishedCatalog catalog) {
+        this.table = table;
+        this.catalog = catalog;
+    }
+
+    void connect(Map<LaneId, TopicHost> dataLanes, Consumer<TopicId> deletionListener) {
+        dataLanes.forEach((lane, host) -> feeds.put(lane, new LaneFeed(lane, host, table.loop())));
+        onTopicDeleted = deletionListener;
+    }
+
+    List<LaneId> onlineLanes() {
+        return feeds.values().stream()
+                .filter(LaneFeed::isOnline)
+                .map(LaneFeed::lane)
+                .toList();
+    }
+
+    /** The records must be in rising version order. */
+    void carryOut(List<TopicRecord> records, Runnable done) {
+        deliver(records, () -> {
+            for (TopicRecord record : records) {
+                catalog.publish(record);
+                if (record.deleted()) {
+                    LOG.info("Deleted topic '{}' ({})", record.name(), record.id());
+                    tombstones.add(record);
+                    onTopicDeleted.accept(record.id());
+                }
+            }
+            forgetConfirmedTombstones();
+            done.run();
+        });
+    }
+
+    private void deliver(List<TopicRecord> records, Runnable done) {
+        records.forEach(this::enqueue);
+        Gather delivered = new Gather(done);
+        for (LaneFeed feed : feeds.values()) {
+            delivered.addPart();
+            feed.flush(delivered::partDone);
+        }
+        delivered.seal();
+    }
+
+    private void enqueue(TopicRecord record) {
+        Map<LaneId, List<Integer>> partitionsByLane = new HashMap<>();
+        for (int index = 0; index < record.lanes().size(); index++) {
+            partitionsByLane
+                    .computeIfAbsent(record.lanes().get(index), lane -> new ArrayList<>())
+                    .add(index);
+        }
+        RollPolicy rollPolicy = catalog.policyOf(record).rollPolicy();
+        partitionsByLane.forEach((lane, partitions) -> {
+            LaneFeed feed = feeds.get(lane);
+            if (feed != null) {
+                feed.add(new TopicUpdate(
+                        record.version(), record.id(), record.deleted() ? List.of() : partitions, rollPolicy));
+            }
+        });
+    }
+
+    private void forgetConfirmedTombstones() {
+        List<TopicRecord> confirmed =
+                tombstones.stream().filter(this::isConfirmedEverywhere).toList();
+        if (confirmed.isEmpty()) {
+            return;
+        }
+        confirmed.forEach(tombstones::remove);
+        table.writeToFreeSpace(
+                confirmed.stream()
+                        .map(record -> MetadataRecords.removeTopic(record.id()))
+                        .toList(),
+                outcome -> {
+                    if (outcome != Outcome.APPLIED) {
+                        tombstones.addAll(confirmed);
+                    }
+                });
+    }
+
+    private boolean isConfirmedEverywhere(TopicRecord record) {
+        return record.lanes().stream()
+                .map(feeds::get)
+                .allMatch(feed -> feed != null && feed.hasConfirmed(record.version()));
+    }
+}

@@ -1,0 +1,27 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.table.StateTable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** What the metadata lane's table held at the start. */
+final class StoredMetadata {
+    /** By rising number. */
+    final List<LaneRecord> lanes = new ArrayList<>();
+    /** By rising version. */
+    final List<TopicRecord> topics = new ArrayList<>();
+
+    List<LaneId> laneOfSlot = List.of();
+    long version;
+    long firstUnreservedProducerId;
+
+    static StoredMetadata read(StateTable table) {
+        StoredMetadata stored = new StoredMetadata();
+        table.forEach((key, value) -> MetadataRecords.read(key, value, stored));
+        stored.lanes.sort(Comparator.comparingInt(lane -> lane.id().number()));
+        stored.topics.sort(Comparator.comparingLong(TopicRecord::version));
+        return stored;
+    }
+}

@@ -1,0 +1,9 @@
+package dev.weir.broker.metadata;
+
+/** Something to be done to one topic, checked against the topics as they are when its turn comes. */
+public abstract sealed class TopicChange permits CreateTopic, AddPartitions, DeleteTopic {
+    /** Leaves the draft as it is. */
+    abstract TopicResult plan(Draft draft);
+
+    abstract int addedPartitions(TopicIndex topics);
+}

@@ -1,0 +1,35 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.TopicId;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A topic as it is stored.
+ *
+ * @param version the metadata version of its last change; no two changes share one
+ * @param deleted whether it is kept only until its lanes have dropped it
+ * @param lanes the lane of each partition
+ */
+public record TopicRecord(
+        TopicId id,
+        long version,
+        boolean deleted,
+        String name,
+        int replicationFactor,
+        List<LaneId> lanes,
+        Map<String, String> overrides) {
+    public TopicRecord {
+        lanes = List.copyOf(lanes);
+        overrides = Map.copyOf(overrides);
+    }
+
+    TopicRecord withLanes(long newVersion, List<LaneId> newLanes) {
+        return new TopicRecord(id, newVersion, deleted, name, replicationFactor, newLanes, overrides);
+    }
+
+    TopicRecord asDeleted(long newVersion) {
+        return new TopicRecord(id, newVersion, true, name, replicationFactor, lanes, Map.of());
+    }
+}

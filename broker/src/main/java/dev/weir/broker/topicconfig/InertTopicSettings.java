@@ -1,0 +1,50 @@
+package dev.weir.broker.topicconfig;
+
+import static dev.weir.settings.ValueType.bool;
+import static dev.weir.settings.ValueType.decimal;
+import static dev.weir.settings.ValueType.integer;
+import static dev.weir.settings.ValueType.list;
+import static dev.weir.settings.ValueType.longInteger;
+import static dev.weir.settings.ValueType.string;
+
+import dev.weir.settings.Setting;
+import java.util.List;
+
+/** Kafka's settings that tune machinery which Weir lacks. They are checked, kept and reported, and do nothing. */
+final class InertTopicSettings {
+    private static final String NO_COMPACTION = "No effect, since nothing is compacted yet.";
+    private static final String NO_RECOMPRESSION = "No effect, since batches are stored as they were sent.";
+    private static final String NO_TIERS = "No effect without remote storage.";
+    private static final String NO_FOLLOWERS = "No effect, since a partition has one replica.";
+    private static final String OWN_FILES = "No effect: Weir lays out and removes its files in its own way.";
+
+    static final Setting<Long> MIN_COMPACTION_LAG_MS =
+            Setting.of("min.compaction.lag.ms", longInteger(0), 0L, NO_COMPACTION);
+    static final Setting<Long> MAX_COMPACTION_LAG_MS =
+            Setting.of("max.compaction.lag.ms", longInteger(1), Long.MAX_VALUE, NO_COMPACTION);
+
+    static final List<Setting<?>> ALL = List.of(
+            MIN_COMPACTION_LAG_MS,
+            MAX_COMPACTION_LAG_MS,
+            Setting.of("delete.retention.ms", longInteger(0), 86_400_000L, NO_COMPACTION),
+            Setting.of("min.cleanable.dirty.ratio", decimal(0, 1), 0.5, NO_COMPACTION),
+            Setting.of("compression.gzip.level", integer(-1, 9), -1, NO_RECOMPRESSION),
+            Setting.of("compression.lz4.level", integer(1, 17), 9, NO_RECOMPRESSION),
+            Setting.of("compression.zstd.level", integer(-131_072, 22), 3, NO_RECOMPRESSION),
+            Setting.of("local.retention.bytes", longInteger(-2), -2L, NO_TIERS),
+            Setting.of("local.retention.ms", longInteger(-2), -2L, NO_TIERS),
+            Setting.of("remote.copy.lag.bytes", longInteger(-1), -1L, NO_TIERS),
+            Setting.of("remote.copy.lag.ms", longInteger(-1), 0L, NO_TIERS),
+            Setting.of("remote.log.copy.disable", bool(), false, NO_TIERS),
+            Setting.of("remote.log.delete.on.disable", bool(), false, NO_TIERS),
+            Setting.of("follower.replication.throttled.replicas", list(string()), List.of(), NO_FOLLOWERS),
+            Setting.of("leader.replication.throttled.replicas", list(string()), List.of(), NO_FOLLOWERS),
+            Setting.of("unclean.leader.election.enable", bool(), false, NO_FOLLOWERS),
+            Setting.of("file.delete.delay.ms", longInteger(0), 60_000L, OWN_FILES),
+            Setting.of("index.interval.bytes", integer(0), 4096, OWN_FILES),
+            Setting.of("preallocate", bool(), false, OWN_FILES),
+            Setting.of("segment.index.bytes", integer(4), 10 << 20, OWN_FILES),
+            Setting.of("segment.jitter.ms", longInteger(0), 0L, OWN_FILES));
+
+    private InertTopicSettings() {}
+}

@@ -1,0 +1,95 @@
+package dev.weir.broker.topicconfig;
+
+import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.log.partition.Retention;
+import dev.weir.log.segment.RollPolicy;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Problem;
+import dev.weir.settings.Setting;
+import dev.weir.settings.Settings;
+import dev.weir.settings.SettingsException;
+import dev.weir.settings.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.record.TimestampType;
+
+/** What a topic's settings are on this node where the topic does not give them. Immutable. */
+public final class TopicDefaults {
+    private static final Source TOPIC = new Source("topic");
+    private static final Map<Setting<?>, Setting<?>> NODE_SETTING_OF = Map.of(
+            TopicSettings.RETENTION_MS, NodeSettings.LOG_RETENTION_MS,
+            TopicSettings.RETENTION_BYTES, NodeSettings.LOG_RETENTION_BYTES,
+            TopicSettings.MAX_MESSAGE_BYTES, NodeSettings.KAFKA_BATCH_MAX_BYTES,
+            TopicSettings.WRITE_CACHING, NodeSettings.WRITE_CACHING_DEFAULT);
+
+    private final Settings settings;
+
+    public TopicDefaults(Settings nodeSettings) {
+        List<Assignment> inherited = new ArrayList<>();
+        NODE_SETTING_OF.forEach((setting, nodeSetting) -> {
+            if (nodeSettings.isSet(nodeSetting)) {
+                inherited.add(new Assignment(
+                        setting.name(), nodeSettings.text(nodeSetting), nodeSettings.source(nodeSetting)));
+            }
+        });
+        settings = TopicSettings.CATALOG.parse(inherited);
+    }
+
+    /** A setting counts as set here if the node's settings gave it. */
+    public Settings settings() {
+        return settings;
+    }
+
+    /**
+     * Returns the overrides in their canonical spelling.
+     *
+     * @throws SettingsException with every unknown key, bad value and unsupported value
+     */
+    public static Map<String, String> check(Map<String, String> overrides) {
+        Settings given = TopicSettings.CATALOG.parse(Assignment.all(overrides, TOPIC));
+        List<Problem> problems = new ArrayList<>();
+        for (Setting<?> fixed : FixedTopicSettings.ALL) {
+            if (!given.get(fixed).equals(fixed.defaultValue())) {
+                String detail = "%s=%s is not supported. %s".formatted(fixed, given.text(fixed), fixed.doc());
+                problems.add(new Problem(fixed.name(), TOPIC, detail));
+            }
+        }
+        Setting<Long> minLag = InertTopicSettings.MIN_COMPACTION_LAG_MS;
+        Setting<Long> maxLag = InertTopicSettings.MAX_COMPACTION_LAG_MS;
+        if (given.get(minLag) > given.get(maxLag)) {
+            String detail = "%s (%s) is above %s (%s)".formatted(minLag, given.get(minLag), maxLag, given.get(maxLag));
+            problems.add(new Problem(minLag.name(), TOPIC, detail));
+        }
+        if (!problems.isEmpty()) {
+            throw new SettingsException(problems);
+        }
+        return given.overrides();
+    }
+
+    /** Throws {@link SettingsException} for overrides that {@link #check} would refuse. */
+    public TopicPolicy policy(Map<String, String> overrides, int replicationFactor) {
+        Map<String, String> merged = new HashMap<>(settings.overrides());
+        merged.putAll(check(overrides));
+        Settings topic = TopicSettings.CATALOG.parse(Assignment.all(merged, TOPIC));
+        List<String> cleanup = topic.get(TopicSettings.CLEANUP_POLICY);
+        boolean deletes = cleanup.contains("delete");
+        boolean boundsUnsynced = topic.get(TopicSettings.FLUSH_MESSAGES) != Long.MAX_VALUE
+                || topic.get(TopicSettings.FLUSH_MS) != Long.MAX_VALUE;
+        return new TopicPolicy(
+                cleanup.contains("compact"),
+                deletes,
+                deletes
+                        ? new Retention(topic.get(TopicSettings.RETENTION_MS), topic.get(TopicSettings.RETENTION_BYTES))
+                        : Retention.FOREVER,
+                new RollPolicy(topic.get(TopicSettings.SEGMENT_BYTES), topic.get(TopicSettings.SEGMENT_MS)),
+                topic.get(TopicSettings.WRITE_CACHING) && !boundsUnsynced,
+                topic.get(TopicSettings.MAX_MESSAGE_BYTES),
+                Math.min(topic.get(TopicSettings.MIN_INSYNC_REPLICAS), replicationFactor),
+                TimestampType.forName(topic.get(TopicSettings.MESSAGE_TIMESTAMP_TYPE)),
+                topic.get(TopicSettings.MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
+                topic.get(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS));
+    }
+}

@@ -1,0 +1,103 @@
+package dev.weir.broker.topicconfig;
+
+import static dev.weir.settings.ValueType.bool;
+import static dev.weir.settings.ValueType.integer;
+import static dev.weir.settings.ValueType.list;
+import static dev.weir.settings.ValueType.longInteger;
+import static dev.weir.settings.ValueType.oneOf;
+
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.settings.Setting;
+import dev.weir.settings.SettingCatalog;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The topic settings that Weir acts on, with Kafka's names. */
+public final class TopicSettings {
+    static final Setting<List<String>> CLEANUP_POLICY = Setting.of(
+            "cleanup.policy",
+            list(oneOf("compact", "delete")),
+            List.of("delete"),
+            "With `delete`, retention applies. With `compact`, records need keys, but nothing is compacted yet: "
+                    + "every record stays. An empty list also keeps everything.");
+    static final Setting<Long> RETENTION_MS = Setting.of(
+            "retention.ms",
+            longInteger(-1),
+            NodeSettings.LOG_RETENTION_MS.defaultValue(),
+            "How long records are kept; -1 means for ever. The node's `log_retention_ms` sets the default.");
+    static final Setting<Long> RETENTION_BYTES = Setting.of(
+            "retention.bytes",
+            longInteger(Long.MIN_VALUE),
+            NodeSettings.LOG_RETENTION_BYTES.defaultValue(),
+            "Bytes kept in each partition; negative means no limit. The node's `log_retention_bytes` sets the default.");
+    static final Setting<Integer> SEGMENT_BYTES = Setting.of(
+            "segment.bytes", integer(1024), 128 << 20, "Size at which a segment file is closed and the next begun.");
+    static final Setting<Long> SEGMENT_MS = Setting.of(
+            "segment.ms", longInteger(1), 604_800_000L, "Age at which a segment file is closed and the next begun.");
+    static final Setting<Integer> MAX_MESSAGE_BYTES = Setting.of(
+            "max.message.bytes",
+            integer(0),
+            NodeSettings.KAFKA_BATCH_MAX_BYTES.defaultValue(),
+            "Largest record batch, as sent. The node's `kafka_batch_max_bytes` sets the default.");
+    static final Setting<Boolean> WRITE_CACHING = Setting.of(
+            "write.caching",
+            bool(),
+            NodeSettings.WRITE_CACHING_DEFAULT.defaultValue(),
+            "Acknowledge records before they are synced to disk, so that a power loss may lose them. "
+                    + "The node's `write_caching_default` sets the default.");
+    static final Setting<Long> FLUSH_MESSAGES = Setting.of(
+            "flush.messages",
+            longInteger(1),
+            Long.MAX_VALUE,
+            "Most records left unsynced. Weir meets any lower value by turning write caching off.");
+    static final Setting<Long> FLUSH_MS = Setting.of(
+            "flush.ms",
+            longInteger(0),
+            Long.MAX_VALUE,
+            "Longest that a record is left unsynced. Weir meets any lower value by turning write caching off.");
+    static final Setting<Integer> MIN_INSYNC_REPLICAS = Setting.of(
+            "min.insync.replicas",
+            integer(1),
+            1,
+            "Replicas that must be in sync for a write with `acks=all`, up to the number that the topic has.");
+    static final Setting<String> MESSAGE_TIMESTAMP_TYPE = Setting.of(
+            "message.timestamp.type",
+            oneOf("CreateTime", "LogAppendTime"),
+            "CreateTime",
+            "Whether a record's timestamp comes from its producer or from the broker.");
+    static final Setting<Long> MESSAGE_TIMESTAMP_BEFORE_MAX_MS = Setting.of(
+            "message.timestamp.before.max.ms",
+            longInteger(0),
+            Long.MAX_VALUE,
+            "How far a producer's timestamp may lie behind the broker's clock.");
+    static final Setting<Long> MESSAGE_TIMESTAMP_AFTER_MAX_MS = Setting.of(
+            "message.timestamp.after.max.ms",
+            longInteger(0),
+            3_600_000L,
+            "How far a producer's timestamp may lie ahead of the broker's clock.");
+
+    static final List<Setting<?>> EFFECTIVE = List.of(
+            CLEANUP_POLICY,
+            RETENTION_MS,
+            RETENTION_BYTES,
+            SEGMENT_BYTES,
+            SEGMENT_MS,
+            MAX_MESSAGE_BYTES,
+            WRITE_CACHING,
+            FLUSH_MESSAGES,
+            FLUSH_MS,
+            MIN_INSYNC_REPLICAS,
+            MESSAGE_TIMESTAMP_TYPE,
+            MESSAGE_TIMESTAMP_BEFORE_MAX_MS,
+            MESSAGE_TIMESTAMP_AFTER_MAX_MS);
+
+    /** Every topic setting of Kafka 4.4, and {@code write.caching}, by name. */
+    public static final SettingCatalog CATALOG =
+            SettingCatalog.of(Stream.of(EFFECTIVE, InertTopicSettings.ALL, FixedTopicSettings.ALL)
+                    .<Setting<?>>flatMap(List::stream)
+                    .sorted(Comparator.comparing(Setting::name))
+                    .toList());
+
+    private TopicSettings() {}
+}
