@@ -28,7 +28,9 @@ final class GroupRouter {
      */
     void withGroup(String groupId, Consumer<Errors> refuse, Consumer<Group> action) {
         Coordinator coordinator = coordinatorOf(groupId);
-        if (coordinator == null) {
+        if (!WireStrings.canEcho(groupId)) {
+            refuse.accept(Errors.INVALID_GROUP_ID);
+        } else if (coordinator == null) {
             refuse.accept(Errors.COORDINATOR_NOT_AVAILABLE);
         } else {
             // Queued even on the same loop: a reply may release the next request in the middle of a state change.

@@ -5,7 +5,9 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.group.classic.JoinRequest;
 import dev.weir.broker.group.classic.Replies;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -36,11 +38,23 @@ final class JoinGroupHandler implements ApiHandler<JoinGroupRequestData> {
             exchange.reply(response);
         };
         Consumer<Errors> refuse = error -> reply.accept(Replies.joinError(error, request.memberId()));
-        if (limits.allowsSessionTimeout(request.sessionTimeoutMs())) {
+        if (!limits.allowsSessionTimeout(request.sessionTimeoutMs())) {
+            refuse.accept(Errors.INVALID_SESSION_TIMEOUT);
+        } else if (!shownToOthers(join).allMatch(WireStrings::canEcho)) {
+            refuse.accept(Errors.INVALID_REQUEST);
+        } else {
             router.withNamedGroup(
                     request.groupId(), refuse, group -> group.members().join(join, reply));
-        } else {
-            refuse.accept(Errors.INVALID_SESSION_TIMEOUT);
         }
+    }
+
+    private static Stream<String> shownToOthers(JoinRequest join) {
+        JoinGroupRequestData request = join.data();
+        return Stream.concat(
+                Stream.of(
+                        join.clientId(),
+                        request.protocolType(),
+                        Objects.requireNonNullElse(request.groupInstanceId(), "")),
+                request.protocols().stream().map(JoinGroupRequestData.JoinGroupRequestProtocol::name));
     }
 }

@@ -7,9 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries out mutations one batch at a time. Those that arrive during a batch make up the next. */
 final class MutationQueue {
+    private static final Logger LOG = LoggerFactory.getLogger(MutationQueue.class);
+    private static final int LOGGED_RECORDS = 20;
     /** Keeps a batch, and so a journal entry, within a few megabytes. */
     private static final int BATCH_RECORDS = 1_000;
 
@@ -68,10 +72,22 @@ final class MutationQueue {
 
     private void written(List<Mutation> batch, Draft draft, Outcome outcome) {
         if (outcome == Outcome.APPLIED) {
+            log(draft.records());
             rollout.carryOut(draft.records(), () -> finish(batch, Mutation::succeed));
         } else {
             draft.rollBack();
             finish(batch, mutation -> mutation.fail(Refusals.of(outcome)));
+        }
+    }
+
+    private static void log(List<TopicRecord> records) {
+        for (TopicRecord topic : records.subList(0, Math.min(records.size(), LOGGED_RECORDS))) {
+            String change =
+                    topic.deleted() ? "is deleted" : "has " + topic.lanes().size() + " partition(s)";
+            LOG.info("Topic '{}' ({}) {}", topic.name(), topic.id(), change);
+        }
+        if (records.size() > LOGGED_RECORDS) {
+            LOG.info("{} more topics changed with them", records.size() - LOGGED_RECORDS);
         }
     }
 

@@ -15,9 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog that the controller writes and every shard reads. */
 final class PublishedCatalog implements Catalog {
+    private record Resolved(Map<String, String> overrides, int replicationFactor, TopicPolicy policy) {}
+
     private final TopicDefaults defaults;
     private final Map<String, Topic> byName = new ConcurrentHashMap<>();
     private final Map<TopicId, Topic> byId = new ConcurrentHashMap<>();
+    private @Nullable Resolved lastResolved;
 
     PublishedCatalog(TopicDefaults defaults) {
         this.defaults = defaults;
@@ -51,7 +54,19 @@ final class PublishedCatalog implements Catalog {
         }
     }
 
+    /** Neighbouring topics mostly have the same settings, so thousands share one parse and one policy. */
     TopicPolicy policyOf(TopicRecord record) {
+        Resolved last = lastResolved;
+        if (last == null
+                || last.replicationFactor() != record.replicationFactor()
+                || !last.overrides().equals(record.overrides())) {
+            last = new Resolved(record.overrides(), record.replicationFactor(), resolve(record));
+            lastResolved = last;
+        }
+        return last.policy();
+    }
+
+    private TopicPolicy resolve(TopicRecord record) {
         try {
             return defaults.policy(record.overrides(), record.replicationFactor());
         } catch (SettingsException e) {

@@ -16,13 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Takes stored topic changes the rest of the way: to the data lanes, and then into the catalog. */
 final class Rollout {
-    private static final Logger LOG = LoggerFactory.getLogger(Rollout.class);
-
     private final StateTable table;
     private final PublishedCatalog catalog;
     private final Map<LaneId, LaneFeed> feeds = new LinkedHashMap<>();
@@ -54,7 +50,6 @@ final class Rollout {
             for (TopicRecord record : records) {
                 catalog.publish(record);
                 if (record.deleted()) {
-                    LOG.info("Deleted topic '{}' ({})", record.name(), record.id());
                     tombstones.add(record);
                     onTopicDeleted.accept(record.id());
                 }
