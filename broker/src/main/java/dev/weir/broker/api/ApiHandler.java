@@ -13,7 +13,7 @@ public interface ApiHandler<Q extends ApiMessage> {
 
     /**
      * Called on the connection's shard. Must not block, and must end the exchange exactly once. An exception closes
-     * the connection. Byte buffers inside the request are valid until the exchange ends.
+     * the connection. A Produce request's record batches are valid until the exchange ends.
      */
     void handle(Q request, Exchange exchange);
 }

@@ -16,6 +16,8 @@ public interface Exchange {
     /** The shard that owns the connection. */
     Loop loop();
 
+    ClientConnection connection();
+
     /**
      * Ends the exchange. Callable from any thread, also after the connection has closed. A field that this version
      * lacks must be left at its default, unless the schema marks it ignorable.

@@ -3,6 +3,7 @@ package dev.weir.broker.fakes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.Exchange;
 import dev.weir.log.loop.Loop;
 import java.util.List;
@@ -68,6 +69,11 @@ public final class Call<R extends ApiMessage> implements Exchange {
     @Override
     public Loop loop() {
         return shard;
+    }
+
+    @Override
+    public ClientConnection connection() {
+        throw new AssertionError("the handler keeps state on the connection");
     }
 
     @Override

@@ -1,0 +1,77 @@
+package dev.weir.broker;
+
+import dev.weir.broker.admin.AdminApis;
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.fetch.FetchContext;
+import dev.weir.broker.fetch.FetchHandler;
+import dev.weir.broker.fetch.FetchOptions;
+import dev.weir.broker.fetch.FetchStats;
+import dev.weir.broker.group.GroupLimits;
+import dev.weir.broker.group.Groups;
+import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.LaneLayout;
+import dev.weir.broker.offsets.DeleteRecordsHandler;
+import dev.weir.broker.offsets.ListOffsetsHandler;
+import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
+import dev.weir.broker.offsets.RetentionSweeper;
+import dev.weir.broker.produce.ProduceHandler;
+import dev.weir.broker.route.Router;
+import dev.weir.log.LaneId;
+import dev.weir.log.lane.Lane;
+import dev.weir.settings.Settings;
+import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/** What stands behind the handlers: metadata, groups and the data lanes, recovered and in step with each other. */
+record Services(
+        Controller controller, Groups groups, Map<LaneId, Lane> dataLanes, NodeIdentity node, Settings settings) {
+
+    /** Blocks. */
+    static Services start(OpenLanes lanes, NodeIdentity node, Settings settings, int shards) {
+        Controller controller = Controller.load(lanes.openMetadata(), settings, node.nodeId(), shards)
+                .join();
+        LaneLayout layout = controller.layout();
+        Catalog catalog = controller.catalog();
+        Set<LaneId> holdingTopics = new HashSet<>();
+        catalog.topics().forEach(topic -> holdingTopics.addAll(topic.lanes()));
+        layout.dataLanes().forEach(lane -> lanes.begin(lane, holdingTopics.contains(lane)));
+        layout.coordinatorLanes().forEach(lane -> lanes.begin(lane, !holdingTopics.isEmpty()));
+
+        Groups groups = new Groups(
+                Map.copyOf(lanes.await(layout.coordinatorLanes())),
+                layout.laneOfSlot(),
+                catalog,
+                node,
+                GroupLimits.of(settings));
+        Map<LaneId, Lane> dataLanes = lanes.await(layout.dataLanes());
+        groups.loaded().join();
+        controller.start(Map.copyOf(dataLanes), groups::topicDeleted).join();
+        long sweepMillis = settings.get(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS);
+        long producerIdleMillis = settings.get(NodeSettings.PRODUCER_ID_EXPIRATION_MS);
+        for (Lane lane : dataLanes.values()) {
+            new RetentionSweeper(lane, catalog, sweepMillis, producerIdleMillis).start();
+        }
+        return new Services(controller, groups, dataLanes, node, settings);
+    }
+
+    List<ApiHandler<?>> handlers(ByteBufAllocator allocator, Executor readers, FetchStats fetchStats) {
+        Router router = new Router(controller.catalog(), dataLanes);
+        List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
+                new ProduceHandler(router),
+                new FetchHandler(new FetchContext(router, FetchOptions.from(settings), allocator, readers, fetchStats)),
+                new ListOffsetsHandler(router, readers),
+                new OffsetForLeaderEpochHandler(router),
+                new DeleteRecordsHandler(router)));
+        handlers.addAll(AdminApis.handlers(controller, node, Map.copyOf(dataLanes), settings));
+        handlers.addAll(groups.handlers());
+        return handlers;
+    }
+}

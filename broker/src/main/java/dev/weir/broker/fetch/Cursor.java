@@ -1,0 +1,144 @@
+package dev.weir.broker.fetch;
+
+import dev.weir.log.partition.EpochEnd;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.Span;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's place in one partition: what the client has been told, and what has been read for this round. */
+final class Cursor {
+    private Target target;
+    private @Nullable Partition partition;
+    private long toldStartOffset = -1;
+    private long toldEndOffset = -1;
+
+    private long startOffset = -1;
+    private long endOffset = -1;
+    private Errors error = Errors.NONE;
+    private @Nullable EpochEnd diverging;
+    private FetchedRecords records = new FetchedRecords();
+    private long nextOffset;
+    private boolean full;
+
+    Cursor(Target target) {
+        this.target = target;
+        nextOffset = target.position().offset();
+    }
+
+    Target target() {
+        return target;
+    }
+
+    /** Forgets the round so far. With {@code delivered}, the client now knows the offsets last seen here. */
+    void rewind(Target to, boolean delivered) {
+        if (delivered) {
+            toldStartOffset = error == Errors.NONE ? startOffset : -1;
+            toldEndOffset = error == Errors.NONE ? endOffset : -1;
+        }
+        target = to;
+        records.release();
+        records = new FetchedRecords();
+        nextOffset = to.position().offset();
+        error = Errors.NONE;
+        diverging = null;
+        full = false;
+    }
+
+    /** Looks at the partition as it is now. Returns it if it has more for this round. */
+    @Nullable
+    Partition examine() {
+        Position position = target.position();
+        Errors routeError = target.route().check(position.currentLeaderEpoch());
+        if (routeError != Errors.NONE) {
+            fail(routeError == Errors.UNKNOWN_TOPIC_OR_PARTITION ? target.key().deletedTopicError() : routeError);
+            return null;
+        }
+        Partition log = target.route().log();
+        partition = log;
+        startOffset = log.startOffset();
+        endOffset = log.endOffset();
+        if (position.offset() >= startOffset && position.lastFetchedEpoch() >= 0) {
+            checkForDivergence(log, position);
+        }
+        if (diverging == null && (position.offset() < startOffset || position.offset() > endOffset)) {
+            fail(Errors.OFFSET_OUT_OF_RANGE);
+        }
+        return wantsMore() ? log : null;
+    }
+
+    boolean wantsMore() {
+        return !endsTheWait() && !full && nextOffset < endOffset;
+    }
+
+    private void checkForDivergence(Partition log, Position position) {
+        EpochEnd end = log.endOfEpoch(
+                position.lastFetchedEpoch(), target.route().lane().leaderEpoch());
+        if (end.equals(EpochEnd.UNKNOWN)) {
+            fail(Errors.OFFSET_OUT_OF_RANGE);
+        } else if (end.epoch() < position.lastFetchedEpoch() || end.endOffset() < position.offset()) {
+            diverging = end;
+        }
+    }
+
+    /** Also drops what was read, since a delete may have passed it. */
+    void fail(Errors cause) {
+        error = cause;
+        records.release();
+        records = new FetchedRecords();
+    }
+
+    /** Whether the partition has lost the offset that this cursor was last reading from. */
+    boolean wasOvertaken() {
+        return partition != null && partition.startOffset() > target.position().offset();
+    }
+
+    long nextOffset() {
+        return nextOffset;
+    }
+
+    int room() {
+        return Math.max(0, target.position().maxBytes() - records.sizeInBytes());
+    }
+
+    /** Takes the outcome of a read. The piece is null if nothing fitted. */
+    void advance(Span span, @Nullable Piece piece) {
+        if (piece != null) {
+            records.add(piece);
+        }
+        nextOffset = span.nextOffset();
+        full = span.cutShort();
+    }
+
+    int heldBytes() {
+        return records.sizeInBytes();
+    }
+
+    /** As in Kafka, a partition with more than fits counts as its whole maximum. */
+    int countedBytes() {
+        return full ? Math.max(heldBytes(), target.position().maxBytes()) : heldBytes();
+    }
+
+    boolean endsTheWait() {
+        return error != Errors.NONE || diverging != null;
+    }
+
+    boolean hasNews() {
+        return endsTheWait() || heldBytes() > 0 || startOffset != toldStartOffset || endOffset != toldEndOffset;
+    }
+
+    /** Whether the next round must look here even if the partition does not change. */
+    boolean isUnsettled() {
+        return hasNews() || target.position().offset() < endOffset;
+    }
+
+    /** Hands the records over. */
+    PartitionResult takeResult() {
+        if (error != Errors.NONE) {
+            return PartitionResult.failed(target.key(), target.rank(), error);
+        }
+        FetchedRecords taken = records;
+        records = new FetchedRecords();
+        return new PartitionResult(target.key(), target.rank(), error, startOffset, endOffset, diverging, taken);
+    }
+}

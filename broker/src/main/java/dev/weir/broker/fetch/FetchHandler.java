@@ -1,0 +1,69 @@
+package dev.weir.broker.fetch;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Fetch 4-18, with incremental sessions from version 7. */
+public final class FetchHandler implements ApiHandler<FetchRequestData> {
+    private static final ApiSpec<FetchRequestData> SPEC = ApiSpec.of(ApiKeys.FETCH, FetchRequestData.class, 4, 18);
+    private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
+    private static final int OPENS_SESSION = 0;
+    private static final int WANTS_NO_SESSION = -1;
+
+    private final FetchContext context;
+
+    public FetchHandler(FetchContext context) {
+        this.context = context;
+    }
+
+    @Override
+    public ApiSpec<FetchRequestData> spec() {
+        return SPEC;
+    }
+
+    @Override
+    public void handle(FetchRequestData request, Exchange exchange) {
+        SessionSlot slot =
+                exchange.connection().attachment(SessionSlot.class, () -> new SessionSlot(exchange.loop(), context));
+        boolean byTopicId = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
+        if (request.sessionEpoch() == OPENS_SESSION || request.sessionEpoch() == WANTS_NO_SESSION) {
+            fetchInFull(request, exchange, slot, byTopicId);
+            return;
+        }
+        Errors error = slot.check(request.sessionId(), request.sessionEpoch(), byTopicId);
+        if (error != Errors.NONE) {
+            exchange.reply(new FetchResponseData().setErrorCode(error.code()));
+            return;
+        }
+        FetchSession session = slot.resume();
+        session.update(request);
+        if (session.isEmpty()) {
+            slot.close();
+        }
+        start(session, request, exchange, slot.id(), slot::requestEnded);
+    }
+
+    private void fetchInFull(FetchRequestData request, Exchange exchange, SessionSlot slot, boolean byTopicId) {
+        if (request.sessionId() == slot.id()) {
+            slot.close();
+        }
+        FetchSession session = new FetchSession(exchange.loop(), context);
+        session.update(request);
+        if (request.sessionEpoch() == OPENS_SESSION && !session.isEmpty() && slot.adopt(session, byTopicId)) {
+            start(session, request, exchange, slot.id(), slot::requestEnded);
+        } else {
+            start(session, request, exchange, SessionSlot.NO_SESSION, session::close);
+        }
+    }
+
+    private void start(FetchSession session, FetchRequestData request, Exchange exchange, int id, Runnable whenEnded) {
+        boolean readCommitted = request.isolationLevel() == IsolationLevel.READ_COMMITTED.id();
+        new FetchCoordinator(session, request, new FetchReply(exchange, id, readCommitted), context, whenEnded).start();
+    }
+}

@@ -1,0 +1,58 @@
+package dev.weir.broker.fetch;
+
+import dev.weir.broker.api.Exchange;
+import dev.weir.log.partition.EpochEnd;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FetchResponseData.EpochEndOffset;
+import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
+import org.apache.kafka.common.message.FetchResponseData.PartitionData;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Puts a fetch's results into the protocol's form. */
+record FetchReply(Exchange exchange, int sessionId, boolean readCommitted) {
+    private static final int FIRST_VERSION_WITH_STORAGE_ERROR = 6;
+
+    /** Takes ownership of the results' records. */
+    void send(List<PartitionResult> results) {
+        FetchResponseData response = new FetchResponseData().setSessionId(sessionId);
+        PartitionKey previous = null;
+        List<PartitionData> partitions = List.of();
+        for (PartitionResult result : results) {
+            PartitionKey key = result.key();
+            if (previous == null || !previous.isInSameTopicAs(key)) {
+                partitions = new ArrayList<>();
+                response.responses()
+                        .add(new FetchableTopicResponse()
+                                .setTopic(key.topicName())
+                                .setTopicId(key.topicId())
+                                .setPartitions(partitions));
+            }
+            partitions.add(partitionData(result));
+            previous = key;
+        }
+        exchange.reply(response);
+        results.forEach(result -> result.records().release());
+    }
+
+    private PartitionData partitionData(PartitionResult result) {
+        boolean tooOldForError =
+                result.error() == Errors.KAFKA_STORAGE_ERROR && exchange.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
+        PartitionData data = new PartitionData()
+                .setPartitionIndex(result.key().index())
+                .setErrorCode((tooOldForError ? Errors.NOT_LEADER_OR_FOLLOWER : result.error()).code())
+                .setHighWatermark(result.endOffset())
+                // With no transactions, every record is stable.
+                .setLastStableOffset(result.endOffset())
+                .setLogStartOffset(result.startOffset())
+                .setAbortedTransactions(readCommitted ? List.of() : null)
+                .setRecords(result.records());
+        EpochEnd diverging = result.diverging();
+        if (diverging != null) {
+            data.setDivergingEpoch(
+                    new EpochEndOffset().setEpoch(diverging.epoch()).setEndOffset(diverging.endOffset()));
+        }
+        return data;
+    }
+}

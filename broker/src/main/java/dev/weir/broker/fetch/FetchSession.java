@@ -1,0 +1,161 @@
+package dev.weir.broker.fetch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.route.Route;
+import dev.weir.log.loop.Loop;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
+import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
+import org.apache.kafka.common.message.FetchRequestData.ForgottenTopic;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions that a client is fetching, and the workers that watch them. A fetch without a session has one of
+ * these for the length of the request.
+ */
+final class FetchSession {
+    private final Loop loop;
+    private final FetchContext context;
+    private final Map<PartitionKey, Member> members = new HashMap<>();
+    private final Set<PartitionKey> unrouted = new LinkedHashSet<>();
+    private final Map<Loop, WorkerLink> links = new LinkedHashMap<>();
+    private long nextRank;
+    private @Nullable Runnable onReport;
+
+    FetchSession(Loop loop, FetchContext context) {
+        this.loop = loop;
+        this.context = context;
+    }
+
+    boolean isEmpty() {
+        return members.isEmpty();
+    }
+
+    Collection<WorkerLink> links() {
+        return links.values();
+    }
+
+    /** Sets who hears of the workers' reports. */
+    void onReport(@Nullable Runnable listener) {
+        onReport = listener;
+    }
+
+    void update(FetchRequestData request) {
+        for (FetchTopic topic : request.topics()) {
+            for (FetchPartition partition : topic.partitions()) {
+                Position position = new Position(
+                        partition.fetchOffset(),
+                        Math.max(0, partition.partitionMaxBytes()),
+                        partition.currentLeaderEpoch(),
+                        partition.lastFetchedEpoch());
+                put(new PartitionKey(topic.topic(), topic.topicId(), partition.partition()), position);
+            }
+        }
+        for (ForgottenTopic topic : request.forgottenTopicsData()) {
+            for (int index : topic.partitions()) {
+                PartitionKey key = new PartitionKey(topic.topic(), topic.topicId(), index);
+                detach(key);
+                members.remove(key);
+                unrouted.remove(key);
+            }
+        }
+    }
+
+    private void put(PartitionKey key, Position position) {
+        Member member = members.get(key);
+        if (member == null) {
+            members.put(key, new Member(position, nextRank++));
+            unrouted.add(key);
+        } else {
+            member.position = position;
+            tellWorker(key, member);
+        }
+    }
+
+    /** Finds a worker for each partition that lacks one, and returns the errors of those that have none to find. */
+    List<PartitionResult> route() {
+        List<PartitionResult> failures = new ArrayList<>(0);
+        for (Iterator<PartitionKey> keys = unrouted.iterator(); keys.hasNext(); ) {
+            PartitionKey key = keys.next();
+            Member member = requireNonNull(members.get(key));
+            Route found = key.route(context.router());
+            if (found instanceof Route.To route) {
+                keys.remove();
+                member.route = route;
+                tellWorker(key, member);
+            } else {
+                failures.add(PartitionResult.failed(key, member.rank, ((Route.Refused) found).error()));
+            }
+        }
+        return failures;
+    }
+
+    int maxBytesOf(PartitionKey key) {
+        return requireNonNull(members.get(key)).position.maxBytes();
+    }
+
+    /** Takes note of what the client is being sent. */
+    void sent(PartitionResult result) {
+        Member member = requireNonNull(members.get(result.key()));
+        if (result.error() == result.key().deletedTopicError()) {
+            // The name may come to mean a new topic.
+            detach(result.key());
+            unrouted.add(result.key());
+        } else if (result.records().sizeInBytes() > 0) {
+            // Moving a partition back for a mere change of its offsets would starve it.
+            member.rank = nextRank++;
+            tellWorker(result.key(), member);
+        }
+    }
+
+    private void tellWorker(PartitionKey key, Member member) {
+        if (member.route != null) {
+            linkFor(member.route).put(new Target(key, member.route, member.position, member.rank));
+        }
+    }
+
+    private void detach(PartitionKey key) {
+        Member member = members.get(key);
+        if (member != null && member.route != null) {
+            linkFor(member.route).remove(key);
+            member.route = null;
+        }
+    }
+
+    private WorkerLink linkFor(Route.To route) {
+        return links.computeIfAbsent(
+                route.lane().loop(), workerLoop -> new WorkerLink(loop, workerLoop, context, this::reported));
+    }
+
+    private void reported() {
+        if (onReport != null) {
+            onReport.run();
+        }
+    }
+
+    void close() {
+        links.values().forEach(WorkerLink::close);
+        links.clear();
+    }
+
+    private static final class Member {
+        Position position;
+        long rank;
+        Route.@Nullable To route;
+
+        Member(Position position, long rank) {
+            this.position = position;
+            this.rank = rank;
+        }
+    }
+}

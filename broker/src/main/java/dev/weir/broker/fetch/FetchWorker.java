@@ -1,0 +1,246 @@
+package dev.weir.broker.fetch;
+
+import dev.weir.log.loop.Background;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.FileRead;
+import dev.weir.log.segment.MemoryRead;
+import dev.weir.log.segment.SegmentRead;
+import dev.weir.log.segment.Span;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads a session's partitions on the shard that owns them. A round ends when the worker returns: on enough bytes, on
+ * an error, or when the coordinator asks. Until then it parks, and wakes to look only at partitions that changed.
+ */
+final class FetchWorker {
+    private static final Logger LOG = LoggerFactory.getLogger(FetchWorker.class);
+
+    private final Loop loop;
+    private final FetchContext context;
+    private final Consumer<Report> coordinator;
+    private final CursorSet cursors;
+    private final Runnable wake = this::wake;
+
+    /** The cursors that this round has found something in. */
+    private Set<Cursor> touched = new LinkedHashSet<>();
+
+    private Limits limits = new Limits(Limits.AT_ONCE, 0);
+    private long round;
+    private long heldBytes;
+    private long countedBytes;
+    private long reportedBytes;
+    private boolean active;
+    private boolean parked;
+    private boolean reading;
+    private boolean mustReturn;
+    private boolean outOfRoom;
+    private boolean wakeScheduled;
+    private Loop.@Nullable Alarm nextPoll;
+
+    FetchWorker(Loop loop, FetchContext context, Consumer<Report> coordinator) {
+        this.loop = loop;
+        this.context = context;
+        this.coordinator = coordinator;
+        cursors = new CursorSet(context.stats(), context.options().polls() ? null : this::partitionChanged);
+    }
+
+    void start(Round next) {
+        endRound(next.previousDelivered());
+        next.removed().forEach(cursors::remove);
+        next.changed().forEach(cursors::put);
+        round = next.number();
+        limits = next.limits();
+        active = true;
+        if (context.options().polls()) {
+            cursors.markAllDue();
+        }
+        pass();
+    }
+
+    /** Makes the worker return what it has, as soon as a read that is under way has finished. */
+    void collect(long number) {
+        if (active && number == round) {
+            limits = new Limits(Limits.AT_ONCE, limits.maxBytes());
+            pass();
+        }
+    }
+
+    void close() {
+        endRound(false);
+        cursors.removeAll();
+    }
+
+    private void endRound(boolean delivered) {
+        for (Cursor cursor : touched) {
+            cursor.rewind(cursor.target(), delivered);
+            cursors.markDue(cursor);
+        }
+        touched = new LinkedHashSet<>();
+        heldBytes = 0;
+        countedBytes = 0;
+        reportedBytes = -1;
+        active = false;
+        parked = false;
+        reading = false;
+        mustReturn = false;
+        outOfRoom = false;
+        cancelPoll();
+    }
+
+    /** Waits for the end of the turn, so that one pass covers a whole group commit. */
+    private void partitionChanged() {
+        if (active && !wakeScheduled) {
+            wakeScheduled = true;
+            loop.execute(wake);
+        }
+    }
+
+    private void wake() {
+        wakeScheduled = false;
+        pass();
+    }
+
+    private void pass() {
+        if (!active || reading) {
+            return;
+        }
+        ColdReads cold = null;
+        for (Cursor cursor : cursors.takeDue()) {
+            Partition partition = examine(cursor);
+            while (partition != null && !outOfRoom) {
+                SegmentRead read = partition.readFrom(cursor.nextOffset());
+                if (cold == null && read instanceof MemoryRead memory) {
+                    partition = readMemory(cursor, memory) ? partition : null;
+                } else {
+                    // Reads from memory wait behind the first cold one, or they could take its room for ever.
+                    if (read instanceof FileRead file) {
+                        cold = cold != null ? cold : new ColdReads(context.allocator(), room(), heldBytes == 0);
+                        cold.add(cursor, file);
+                    }
+                    cursors.markDue(cursor);
+                    partition = null;
+                }
+            }
+        }
+        if (cold != null) {
+            startReading(cold);
+        } else if (mustReturn || outOfRoom || countedBytes >= limits.minBytes()) {
+            returnResults();
+        } else {
+            park();
+        }
+    }
+
+    private @Nullable Partition examine(Cursor cursor) {
+        context.stats().partitionReads.increment();
+        Partition partition = cursor.examine();
+        mustReturn |= cursor.endsTheWait();
+        if (cursor.isUnsettled()) {
+            touched.add(cursor);
+        }
+        return partition;
+    }
+
+    private int room() {
+        return (int) Math.max(0, limits.maxBytes() - heldBytes);
+    }
+
+    /** Returns whether the partition has more for this round, in its next segment. */
+    private boolean readMemory(Cursor cursor, MemoryRead memory) {
+        Span span = memory.measure(Math.min(room(), cursor.room()), heldBytes == 0);
+        outOfRoom = span.cutShort() && room() <= cursor.room();
+        take(cursor, span, span.sizeInBytes() == 0 ? null : Piece.of(memory, span, context.allocator()));
+        return cursor.wantsMore();
+    }
+
+    private void take(Cursor cursor, Span span, @Nullable Piece piece) {
+        countedBytes -= cursor.countedBytes();
+        cursor.advance(span, piece);
+        countedBytes += cursor.countedBytes();
+        heldBytes += span.sizeInBytes();
+        outOfRoom |= heldBytes > 0 && heldBytes >= limits.maxBytes();
+    }
+
+    private void startReading(ColdReads cold) {
+        reading = true;
+        long startedIn = round;
+        Consumer<List<ColdReads.Result>> finished = results -> {
+            if (active && round == startedIn) {
+                reading = false;
+                results.forEach(this::absorb);
+                pass();
+            } else {
+                results.forEach(ColdReads.Result::release);
+            }
+        };
+        new Background(context.readers(), loop).call(cold, finished, bug -> LOG.error("A fetch could not read", bug));
+        reportProgress();
+    }
+
+    private void absorb(ColdReads.Result result) {
+        Cursor cursor = result.cursor();
+        if (result.span() != null) {
+            take(cursor, result.span(), result.piece());
+            outOfRoom |= result.outOfRoom();
+        } else if (!cursor.wasOvertaken()) {
+            Target target = cursor.target();
+            String cause = String.valueOf(result.failure());
+            LOG.error(
+                    "Cannot read {}-{}: {}",
+                    target.route().topic().name(),
+                    target.key().index(),
+                    cause);
+            cursor.fail(Errors.KAFKA_STORAGE_ERROR);
+        }
+    }
+
+    private void park() {
+        parked = true;
+        if (context.options().polls()) {
+            cancelPoll();
+            nextPoll = loop.schedule(Math.max(1, context.options().debounceMillis()), () -> {
+                cursors.markAllDue();
+                pass();
+            });
+        }
+        if (!touched.isEmpty()) {
+            reportProgress();
+        }
+    }
+
+    private void cancelPoll() {
+        if (nextPoll != null) {
+            nextPoll.cancel();
+            nextPoll = null;
+        }
+    }
+
+    /** Several workers may have enough between them, and one that has anything must not be passed over. */
+    private void reportProgress() {
+        if (countedBytes != reportedBytes) {
+            reportedBytes = countedBytes;
+            coordinator.accept(new Report(round, countedBytes, null, parked));
+        }
+    }
+
+    private void returnResults() {
+        active = false;
+        cancelPoll();
+        List<PartitionResult> results = new ArrayList<>();
+        for (Cursor cursor : touched) {
+            if (cursor.hasNews()) {
+                results.add(cursor.takeResult());
+            }
+        }
+        coordinator.accept(new Report(round, mustReturn || outOfRoom ? Report.ENOUGH : countedBytes, results, parked));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.weir.broker.fetch;
+
+import dev.weir.broker.route.Route;
+import dev.weir.broker.route.Router;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+
+/** A partition as the client names it: by topic name before version 13, and by topic id since. */
+record PartitionKey(String topicName, Uuid topicId, int index) {
+
+    Route route(Router router) {
+        return isById() ? router.byId(topicId, index) : router.byName(topicName, index);
+    }
+
+    private boolean isById() {
+        return topicName.isEmpty() && !Uuid.ZERO_UUID.equals(topicId);
+    }
+
+    boolean isInSameTopicAs(PartitionKey other) {
+        return topicName.equals(other.topicName) && topicId.equals(other.topicId);
+    }
+
+    Errors deletedTopicError() {
+        return isById() ? Errors.UNKNOWN_TOPIC_ID : Errors.UNKNOWN_TOPIC_OR_PARTITION;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.weir.broker.fetch;
+
+import dev.weir.broker.api.RecordParts;
+import dev.weir.log.segment.FileSlice;
+import dev.weir.log.segment.MemoryRead;
+import dev.weir.log.segment.Span;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.DefaultFileRegion;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+
+/** Consecutive whole batches of one partition, ready to be sent. */
+sealed interface Piece {
+    /** Below this, a copy costs less than the extra system call and keeps no file open. */
+    int SENDFILE_BYTES = 32 * 1024;
+
+    Span span();
+
+    void writeTo(RecordParts.Sink sink, int length);
+
+    void release();
+
+    static Piece of(MemoryRead read, Span span, ByteBufAllocator allocator) {
+        ByteBuf buffer = allocator.directBuffer(span.sizeInBytes());
+        read.copy(span, buffer.internalNioBuffer(0, span.sizeInBytes()));
+        return new Buffered(span, buffer.writerIndex(span.sizeInBytes()));
+    }
+
+    /** Blocks, and takes ownership of the slice. */
+    static Piece of(FileSlice slice, ByteBufAllocator allocator) throws IOException {
+        int size = slice.span().sizeInBytes();
+        FileChannel channel = null;
+        ByteBuf buffer = null;
+        try {
+            channel = size >= SENDFILE_BYTES ? slice.prepareToSend() : null;
+            if (channel != null) {
+                return new InFile(slice, channel);
+            }
+            buffer = allocator.directBuffer(size);
+            slice.copy(buffer.nioBuffer(0, size));
+            return new Buffered(slice.span(), buffer.writerIndex(size).retain());
+        } finally {
+            if (channel == null) {
+                slice.close();
+            }
+            if (buffer != null) {
+                buffer.release();
+            }
+        }
+    }
+
+    record Buffered(Span span, ByteBuf buffer) implements Piece {
+        @Override
+        public void writeTo(RecordParts.Sink sink, int length) {
+            sink.bytes(buffer, length);
+        }
+
+        @Override
+        public void release() {
+            buffer.release();
+        }
+    }
+
+    /** Sent by sendfile, from pages that were brought in off the loop. */
+    final class InFile implements Piece {
+        private final FileSlice slice;
+        private final FileChannel channel;
+        private boolean sent;
+
+        private InFile(FileSlice slice, FileChannel channel) {
+            this.slice = slice;
+            this.channel = channel;
+        }
+
+        @Override
+        public Span span() {
+            return slice.span();
+        }
+
+        @Override
+        public void writeTo(RecordParts.Sink sink, int length) {
+            sent = true;
+            sink.file(new DefaultFileRegion(channel, slice.position(), length) {
+                @Override
+                protected void deallocate() {
+                    // The channel is the file cache's, so it stays open.
+                    slice.close();
+                }
+            });
+        }
+
+        @Override
+        public void release() {
+            if (!sent) {
+                slice.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,287 @@
+package dev.weir.broker.net;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.api.ClientConnection;
+import dev.weir.broker.api.HandlerTable;
+import dev.weir.log.loop.Loop;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.util.ReferenceCounted;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's requests and responses. Responses leave in the order of their requests. While the connection holds
+ * too much, or its client does not read, it stops reading; otherwise it reads on, to notice the client going away.
+ */
+final class Connection extends ChannelInboundHandlerAdapter implements ClientConnection {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+    private static final int MAX_HELD_REQUESTS = 1024;
+    private static final long MAX_HELD_BYTES = 16L * 1024 * 1024;
+    private static final long STALLED_REQUEST_MILLIS = 30_000;
+
+    private final Channel channel;
+    private final Loop loop;
+    private final HandlerTable handlers;
+    private final RequestBudget budget;
+    private final FrameAssembler frames;
+    private final String clientHost;
+    private final Queue<ByteBuf> waiting = new ArrayDeque<>();
+    private final Queue<Call> started = new ArrayDeque<>();
+    private final Map<Class<?>, Object> attachments = new HashMap<>(4);
+    private final Runnable advanceLater;
+    private final Runnable flush = this::flush;
+    private final AtomicLong requestsReceived = new AtomicLong();
+    private long requestsStarted;
+    private long heldBytes;
+    private boolean startedArePipelined;
+    private boolean advancing;
+    private boolean flushScheduled;
+    private boolean refused;
+    private boolean closed;
+    private Loop.@Nullable Alarm stallCheck;
+
+    Connection(SocketChannel channel, Loop loop, HandlerTable handlers, RequestBudget budget, int maxRequestBytes) {
+        this.channel = channel;
+        this.loop = loop;
+        this.handlers = handlers;
+        this.budget = budget;
+        frames = new FrameAssembler(channel.alloc(), budget, maxRequestBytes);
+        InetSocketAddress client = channel.remoteAddress();
+        clientHost = client == null ? "" : "/" + client.getAddress().getHostAddress();
+        advanceLater = () -> loop.execute(this::advance);
+        channel.config().setRecvByteBufAllocator(frames.receiveBuffers());
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        frames.received((ByteBuf) bytes);
+        advance();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (channel.isWritable()) {
+            advanceLater.run();
+        }
+    }
+
+    void ended(Call call) {
+        releaseFrameOf(call);
+        advance();
+    }
+
+    /** Does whatever has become possible. A handler that answers at once comes back here, hence the guard. */
+    private void advance() {
+        if (advancing) {
+            return;
+        }
+        advancing = true;
+        try {
+            do {
+                sendFinished();
+                receive();
+            } while (startNext());
+        } catch (MalformedRequestException malformed) {
+            refuse(malformed.getMessage());
+        } finally {
+            advancing = false;
+        }
+        if (refused || closed) {
+            frames.close();
+        } else {
+            regulateReading();
+        }
+    }
+
+    private void receive() throws MalformedRequestException {
+        for (ByteBuf frame; !refused && (frame = frames.next(closed)) != null; ) {
+            waiting.add(frame);
+            heldBytes += frame.capacity();
+            requestsReceived.incrementAndGet();
+        }
+    }
+
+    private boolean startNext() throws MalformedRequestException {
+        ByteBuf frame = waiting.peek();
+        if (frame == null) {
+            return false;
+        }
+        short key = RequestDecoder.apiKeyOf(frame);
+        // A producer with acks=0 may close as soon as it has written, and its records still count.
+        if (refused || (closed && key != ApiKeys.PRODUCE.id)) {
+            release(waiting.remove());
+            return true;
+        }
+        boolean mayOverlap = started.isEmpty() || (startedArePipelined && started.element().api.id == key);
+        if (!mayOverlap || (!closed && !channel.isWritable())) {
+            return false;
+        }
+        RequestDecoder.Decoded request = RequestDecoder.decode(frame, handlers, this);
+        Call call = request.call();
+        call.frame = waiting.remove();
+        started.add(call);
+        startedArePipelined = request.pipelined();
+        requestsStarted++;
+        if (call.api != ApiKeys.PRODUCE) {
+            // Only record batches are used in place, and a parked request should hold no buffer.
+            releaseFrameOf(call);
+        }
+        try {
+            request.handle().run();
+        } catch (RuntimeException bug) {
+            LOG.error("{} failed on a request from {}", call.api.name, channel.remoteAddress(), bug);
+            call.disconnect("its request could not be handled");
+        }
+        return true;
+    }
+
+    private void sendFinished() {
+        while (!started.isEmpty() && started.element().response != null) {
+            Call call = started.remove();
+            for (ReferenceCounted part : requireNonNull(call.response)) {
+                send(part);
+            }
+            if (call.disconnectReason != null) {
+                refuse(call.disconnectReason);
+            }
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports failure to exceptionCaught.
+    private void send(ReferenceCounted part) {
+        if (closed || refused) {
+            part.release();
+            return;
+        }
+        channel.write(part, channel.voidPromise());
+        if (!flushScheduled) {
+            // One system call then covers all the responses of this turn.
+            flushScheduled = true;
+            loop.execute(flush);
+        }
+    }
+
+    private void flush() {
+        flushScheduled = false;
+        channel.flush();
+    }
+
+    private void regulateReading() {
+        if (frames.awaitsBudget()) {
+            budget.whenAvailable(advanceLater);
+        }
+        int heldRequests = waiting.size() + started.size();
+        boolean full = heldRequests >= MAX_HELD_REQUESTS
+                || heldBytes >= MAX_HELD_BYTES
+                || (heldBytes > 0 && budget.isExhausted());
+        channel.config().setAutoRead(!full && !frames.awaitsBudget());
+        if (stallCheck == null && frames.holdsPartOfALargeRequest()) {
+            long progress = frames.progress();
+            stallCheck = loop.schedule(STALLED_REQUEST_MILLIS, () -> checkForStall(progress));
+        }
+    }
+
+    /** An unfinished request holds budget that other connections wait for. */
+    private void checkForStall(long earlierProgress) {
+        stallCheck = null;
+        if (frames.progress() == earlierProgress && channel.config().isAutoRead()) {
+            refuse("it sent part of a request, and then nothing for " + STALLED_REQUEST_MILLIS + " ms");
+        } else {
+            advance();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail in a way that leaves anything to do.
+    private void refuse(@Nullable String reason) {
+        if (!refused && !closed) {
+            LOG.info("Closing the connection from {}: {}", channel.remoteAddress(), reason);
+            channel.flush().close();
+        }
+        refused = true;
+        advanceLater.run();
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // As in refuse.
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            LOG.debug("The connection from {} broke", channel.remoteAddress(), cause);
+        } else {
+            LOG.error("Closing the connection from {}", channel.remoteAddress(), cause);
+        }
+        channel.close();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        closed = true;
+        budget.forget(advanceLater);
+        if (stallCheck != null) {
+            stallCheck.cancel();
+        }
+        List.copyOf(started).forEach(Call::disconnected);
+        for (Object attachment : attachments.values()) {
+            if (attachment instanceof ClientConnection.Resource resource) {
+                resource.close();
+            }
+        }
+        advance();
+    }
+
+    private void releaseFrameOf(Call call) {
+        ByteBuf frame = call.frame;
+        call.frame = null;
+        if (frame != null) {
+            release(frame);
+        }
+    }
+
+    private void release(ByteBuf frame) {
+        heldBytes -= frame.capacity();
+        frames.release(frame);
+    }
+
+    @Override
+    public <T> T attachment(Class<T> type, Supplier<T> create) {
+        return type.cast(attachments.computeIfAbsent(type, unused -> create.get()));
+    }
+
+    @Override
+    public long requestsReceived() {
+        return requestsReceived.get();
+    }
+
+    @Override
+    public long requestsStarted() {
+        return requestsStarted;
+    }
+
+    Loop loop() {
+        return loop;
+    }
+
+    ByteBufAllocator allocator() {
+        return channel.alloc();
+    }
+
+    String clientHost() {
+        return clientHost;
+    }
+}

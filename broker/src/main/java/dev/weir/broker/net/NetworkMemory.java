@@ -1,0 +1,10 @@
+package dev.weir.broker.net;
+
+import io.netty.buffer.ByteBufAllocator;
+
+/**
+ * The memory that requests and responses use.
+ *
+ * @param requestBytesPerShard past this, a shard starts reading no further large request
+ */
+public record NetworkMemory(ByteBufAllocator allocator, int maxRequestBytes, long requestBytesPerShard) {}

@@ -1,0 +1,64 @@
+package dev.weir.broker.net;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.ApiVersionsHandler;
+import dev.weir.broker.api.HandlerTable;
+import io.netty.buffer.ByteBuf;
+import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+
+/** Turns a frame into a request for its handler. */
+final class RequestDecoder {
+    private static final int VERSION_AT = 2;
+    private static final int CORRELATION_ID_AT = 4;
+
+    private RequestDecoder() {}
+
+    static short apiKeyOf(ByteBuf frame) {
+        return frame.getShort(0);
+    }
+
+    static Decoded decode(ByteBuf frame, HandlerTable handlers, Connection connection)
+            throws MalformedRequestException {
+        short key = apiKeyOf(frame);
+        short version = frame.getShort(VERSION_AT);
+        ApiHandler<?> handler = handlers.find(key);
+        if (handler == null) {
+            String name = ApiKeys.hasId(key) ? ApiKeys.forId(key).name : "API key " + key;
+            throw new MalformedRequestException(name + " is not served");
+        }
+        ApiSpec<?> spec = handler.spec();
+        if (spec.serves(version)) {
+            return decode(frame, handler, version, connection);
+        }
+        if (spec.key() != ApiKeys.API_VERSIONS) {
+            throw new MalformedRequestException("%s is served in versions %d to %d, not %d"
+                    .formatted(spec.key().name, spec.minVersion(), spec.maxVersion(), version));
+        }
+        Call call = new Call(connection, spec.key(), (short) 0, frame.getInt(CORRELATION_ID_AT), null);
+        return new Decoded(call, false, () -> call.reply(ApiVersionsHandler.unsupportedVersion()));
+    }
+
+    private static <Q extends ApiMessage> Decoded decode(
+            ByteBuf frame, ApiHandler<Q> handler, short version, Connection connection)
+            throws MalformedRequestException {
+        ApiKeys api = handler.spec().key();
+        try {
+            ByteBufferAccessor in = new ByteBufferAccessor(frame.nioBuffer());
+            RequestHeaderData header = new RequestHeaderData(in, api.requestHeaderVersion(version));
+            Q request = handler.spec().requestType().cast(api.messageType.newRequest());
+            request.read(in, version);
+            Call call = new Call(connection, api, version, header.correlationId(), header.clientId());
+            return new Decoded(call, handler.spec().pipelined(), () -> handler.handle(request, call));
+        } catch (RuntimeException failure) {
+            throw new MalformedRequestException(
+                    "a %s request of version %d does not parse: %s".formatted(api.name, version, failure));
+        }
+    }
+
+    /** Running {@code handle} starts the call. */
+    record Decoded(Call call, boolean pipelined, Runnable handle) {}
+}

@@ -1,0 +1,78 @@
+package dev.weir.broker.offsets;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.route.Route;
+import dev.weir.broker.route.Router;
+import dev.weir.broker.route.Scatter;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
+import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsTopic;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartitionResponse;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicResponse;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** ListOffsets 1-11. No answer names a deleted record. */
+public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestData> {
+    private static final ApiSpec<ListOffsetsRequestData> SPEC =
+            ApiSpec.of(ApiKeys.LIST_OFFSETS, ListOffsetsRequestData.class, 1, 11);
+
+    private final Router router;
+    private final Executor readers;
+
+    public ListOffsetsHandler(Router router, Executor readers) {
+        this.router = router;
+        this.readers = readers;
+    }
+
+    @Override
+    public ApiSpec<ListOffsetsRequestData> spec() {
+        return SPEC;
+    }
+
+    @Override
+    public void handle(ListOffsetsRequestData request, Exchange exchange) {
+        ListOffsetsResponseData response = new ListOffsetsResponseData();
+        Set<TopicPartition> repeated = repeatedIn(request);
+        Scatter scatter = new Scatter();
+        for (ListOffsetsTopic topic : request.topics()) {
+            ListOffsetsTopicResponse answers = new ListOffsetsTopicResponse().setName(topic.name());
+            response.topics().add(answers);
+            for (ListOffsetsPartition asked : topic.partitions()) {
+                ListOffsetsPartitionResponse answer =
+                        new ListOffsetsPartitionResponse().setPartitionIndex(asked.partitionIndex());
+                answers.partitions().add(answer);
+                Route found = repeated.contains(new TopicPartition(topic.name(), asked.partitionIndex()))
+                        ? new Route.Refused(Errors.INVALID_REQUEST)
+                        : router.byName(topic.name(), asked.partitionIndex());
+                if (found instanceof Route.To route) {
+                    scatter.add(route, new OffsetQuery(route, asked, exchange.version(), answer, readers));
+                } else {
+                    answer.setErrorCode(((Route.Refused) found).error().code());
+                }
+            }
+        }
+        scatter.send(() -> exchange.reply(response));
+    }
+
+    private static Set<TopicPartition> repeatedIn(ListOffsetsRequestData request) {
+        Set<TopicPartition> seen = new HashSet<>();
+        Set<TopicPartition> repeated = new HashSet<>();
+        for (ListOffsetsTopic topic : request.topics()) {
+            for (ListOffsetsPartition partition : topic.partitions()) {
+                TopicPartition named = new TopicPartition(topic.name(), partition.partitionIndex());
+                if (!seen.add(named)) {
+                    repeated.add(named);
+                }
+            }
+        }
+        return repeated;
+    }
+}

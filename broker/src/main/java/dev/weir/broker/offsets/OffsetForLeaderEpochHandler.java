@@ -1,0 +1,66 @@
+package dev.weir.broker.offsets;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.route.Route;
+import dev.weir.broker.route.Router;
+import dev.weir.broker.route.Scatter;
+import dev.weir.log.partition.EpochEnd;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderTopic;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.EpochEndOffset;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData.OffsetForLeaderTopicResult;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** OffsetForLeaderEpoch 2-4, with which a client checks its position after the leader epoch has risen. */
+public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLeaderEpochRequestData> {
+    private static final ApiSpec<OffsetForLeaderEpochRequestData> SPEC =
+            ApiSpec.of(ApiKeys.OFFSET_FOR_LEADER_EPOCH, OffsetForLeaderEpochRequestData.class, 2, 4);
+
+    private final Router router;
+
+    public OffsetForLeaderEpochHandler(Router router) {
+        this.router = router;
+    }
+
+    @Override
+    public ApiSpec<OffsetForLeaderEpochRequestData> spec() {
+        return SPEC;
+    }
+
+    @Override
+    public void handle(OffsetForLeaderEpochRequestData request, Exchange exchange) {
+        OffsetForLeaderEpochResponseData response = new OffsetForLeaderEpochResponseData();
+        Scatter scatter = new Scatter();
+        for (OffsetForLeaderTopic topic : request.topics()) {
+            OffsetForLeaderTopicResult results = new OffsetForLeaderTopicResult().setTopic(topic.topic());
+            response.topics().add(results);
+            for (OffsetForLeaderPartition asked : topic.partitions()) {
+                EpochEndOffset result = new EpochEndOffset().setPartition(asked.partition());
+                results.partitions().add(result);
+                Route found = router.byName(topic.topic(), asked.partition());
+                if (found instanceof Route.To route) {
+                    scatter.add(route, done -> {
+                        answer(route, asked, result);
+                        done.run();
+                    });
+                } else {
+                    result.setErrorCode(((Route.Refused) found).error().code());
+                }
+            }
+        }
+        scatter.send(() -> exchange.reply(response));
+    }
+
+    private static void answer(Route.To route, OffsetForLeaderPartition asked, EpochEndOffset result) {
+        Errors error = route.check(asked.currentLeaderEpoch());
+        EpochEnd end = error == Errors.NONE
+                ? route.log().endOfEpoch(asked.leaderEpoch(), route.lane().leaderEpoch())
+                : EpochEnd.UNKNOWN;
+        result.setErrorCode(error.code()).setLeaderEpoch(end.epoch()).setEndOffset(end.endOffset());
+    }
+}

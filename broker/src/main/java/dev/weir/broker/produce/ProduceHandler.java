@@ -1,0 +1,36 @@
+package dev.weir.broker.produce;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.route.Router;
+import dev.weir.log.batch.BatchValidator;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.protocol.ApiKeys;
+
+/**
+ * Produce 3-13. With {@code acks=1} as with {@code acks=all}, the reply waits until the batch is committed. With
+ * {@code acks=0} there is no reply, and an error closes the connection.
+ */
+public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
+    private static final ApiSpec<ProduceRequestData> SPEC =
+            ApiSpec.of(ApiKeys.PRODUCE, ProduceRequestData.class, 3, 13).withPipelining();
+
+    private final Router router;
+    private final ThreadLocal<BatchValidator> validators;
+
+    public ProduceHandler(Router router) {
+        this.router = router;
+        validators = ThreadLocal.withInitial(BatchValidator::new);
+    }
+
+    @Override
+    public ApiSpec<ProduceRequestData> spec() {
+        return SPEC;
+    }
+
+    @Override
+    public void handle(ProduceRequestData request, Exchange exchange) {
+        new Production(request, exchange, router, validators.get()).start();
+    }
+}

@@ -1,0 +1,39 @@
+package dev.weir.broker.route;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.catalog.Topic;
+import dev.weir.log.PartitionId;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.partition.Partition;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.RecordBatch;
+
+/** Where a request for one partition goes. */
+public sealed interface Route {
+
+    record To(Topic topic, PartitionId partition, Lane lane) implements Route {
+
+        /** Kafka's error for a request that names this leader epoch, or NONE. Call it on the lane's loop. */
+        public Errors check(int currentLeaderEpoch) {
+            if (!lane.isOnline()) {
+                return Errors.KAFKA_STORAGE_ERROR;
+            }
+            if (lane.partition(partition) == null) {
+                return Errors.UNKNOWN_TOPIC_OR_PARTITION;
+            }
+            if (currentLeaderEpoch == RecordBatch.NO_PARTITION_LEADER_EPOCH
+                    || currentLeaderEpoch == lane.leaderEpoch()) {
+                return Errors.NONE;
+            }
+            return currentLeaderEpoch < lane.leaderEpoch() ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH;
+        }
+
+        /** The partition itself, once {@link #check} has passed in the same loop task. */
+        public Partition log() {
+            return requireNonNull(lane.partition(partition));
+        }
+    }
+
+    record Refused(Errors error) implements Route {}
+}

@@ -1,0 +1,164 @@
+package dev.weir.broker.testing;
+
+import dev.weir.broker.Broker;
+import dev.weir.broker.config.BrokerConfig;
+import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.LocalDisk;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Settings;
+import dev.weir.settings.Source;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** A real broker on a loopback port and a temporary directory, with stock clients. Closing it closes them too. */
+public final class TestBroker implements AutoCloseable {
+    private final Path dataDir;
+    private final Disk disk;
+    private final Deque<AutoCloseable> clients = new ArrayDeque<>();
+    private final Settings settings;
+    private Broker broker;
+    private Admin admin;
+
+    private TestBroker(Path dataDir, Disk disk, Settings settings) {
+        this.dataDir = dataDir;
+        this.disk = disk;
+        this.settings = settings;
+        broker = Broker.start(new BrokerConfig(dataDir, new Endpoint("127.0.0.1", 0), null, settings), disk);
+    }
+
+    /** Starts two shards unless the settings, given as {@code key=value}, say otherwise. */
+    public static TestBroker start(Path dataDir, String... settings) {
+        return start(dataDir, new LocalDisk(), settings);
+    }
+
+    public static TestBroker start(Path dataDir, Disk disk, String... settings) {
+        return new TestBroker(dataDir, disk, nodeSettings(settings));
+    }
+
+    public static Settings nodeSettings(String... settings) {
+        Map<String, String> values = new HashMap<>(Map.of("shards", "2"));
+        values.putAll(pairs(settings));
+        return NodeSettings.CATALOG.parse(values.entrySet().stream()
+                .map(value -> new Assignment(value.getKey(), value.getValue(), new Source("test")))
+                .toList());
+    }
+
+    private static Map<String, String> pairs(String... keysAndValues) {
+        Map<String, String> pairs = new HashMap<>();
+        for (String pair : keysAndValues) {
+            pairs.put(pair.substring(0, pair.indexOf('=')), pair.substring(pair.indexOf('=') + 1));
+        }
+        return pairs;
+    }
+
+    /** Stops the broker and starts it again on the same port. Clients stay open and reconnect. */
+    public void restart() {
+        restart(() -> {});
+    }
+
+    public void restart(Runnable whileStopped) {
+        Endpoint address = broker.listening();
+        broker.close();
+        whileStopped.run();
+        broker = Broker.start(new BrokerConfig(dataDir, address, null, settings), disk);
+    }
+
+    public Broker broker() {
+        return broker;
+    }
+
+    public Path dataDir() {
+        return dataDir;
+    }
+
+    public String bootstrapServers() {
+        return broker.advertised().toString();
+    }
+
+    public Admin admin() {
+        if (admin == null) {
+            Admin created = Admin.create(clientConfig());
+            clients.push(() -> created.close(Duration.ZERO));
+            admin = created;
+        }
+        return admin;
+    }
+
+    public KafkaProducer<String, String> producer(String... config) {
+        var producer = new KafkaProducer<>(clientConfig(config), new StringSerializer(), new StringSerializer());
+        clients.push(() -> producer.close(Duration.ZERO));
+        return producer;
+    }
+
+    /** Starts from the earliest offset and commits nothing by itself, unless the config says otherwise. */
+    public KafkaConsumer<String, String> consumer(String... config) {
+        Map<String, Object> values =
+                clientConfig("auto.offset.reset=earliest", "enable.auto.commit=false", "fetch.max.wait.ms=100");
+        values.putAll(pairs(config));
+        var consumer = new KafkaConsumer<>(values, new StringDeserializer(), new StringDeserializer());
+        clients.push(() -> consumer.close(CloseOptions.timeout(Duration.ZERO)));
+        return consumer;
+    }
+
+    /** A connection for requests that no stock client would send. */
+    public RawClient connect() {
+        RawClient client = new RawClient(broker.listening());
+        clients.push(client);
+        return client;
+    }
+
+    private Map<String, Object> clientConfig(String... config) {
+        Map<String, Object> values = new HashMap<>(Map.of(
+                "bootstrap.servers", bootstrapServers(), "reconnect.backoff.max.ms", 100, "retry.backoff.ms", 20));
+        values.putAll(pairs(config));
+        return values;
+    }
+
+    /** Returns the topic's id. The settings are given as {@code key=value}. */
+    public Uuid createTopic(String name, int partitions, String... config) {
+        NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(pairs(config));
+        return get(admin().createTopics(List.of(topic)).topicId(name));
+    }
+
+    /** Waits for the future, and rethrows its Kafka exception. */
+    public static <T> T get(Future<T> future) {
+        try {
+            return future.get(60, TimeUnit.SECONDS);
+        } catch (ExecutionException failure) {
+            throw failure.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(failure);
+        } catch (InterruptedException | java.util.concurrent.TimeoutException failure) {
+            throw new IllegalStateException(failure);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            while (!clients.isEmpty()) {
+                clients.pop().close();
+            }
+        } catch (Exception failure) {
+            throw new IllegalStateException(failure);
+        } finally {
+            broker.close();
+        }
+    }
+}
