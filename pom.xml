@@ -21,9 +21,11 @@
     <module>settings</module>
     <module>log</module>
     <module>broker</module>
+    <module>embedded</module>
     <module>cli</module>
     <module>harness</module>
     <module>bench</module>
+    <module>system-tests</module>
   </modules>
 
   <properties>
@@ -72,6 +74,16 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-embedded</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

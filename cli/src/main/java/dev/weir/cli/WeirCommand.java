@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.group.GroupCommands;
+import dev.weir.cli.serve.ServeCommand;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
@@ -73,6 +74,7 @@ public final class WeirCommand {
     /** Picocli reflects on every command that it is given, so it gets only the branch that was named. */
     private static CommandLine tree(Terminal terminal, String firstArgument) {
         Map<String, Supplier<CommandLine>> branches = new LinkedHashMap<>();
+        branches.put("serve", () -> new CommandLine(new ServeCommand(terminal)));
         branches.put("topic", () -> TopicCommands.tree(terminal));
         branches.put("group", () -> GroupCommands.tree(terminal));
         if (branches.containsKey(firstArgument) || firstArgument.equals("--version")) {

@@ -73,6 +73,12 @@ class WeirCommandTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             topci list                                    | Did you mean 'topic'?
             topic craete t                                | Did you mean 'create'?
+            serve --listen 9092                           | '9092' is not HOST:PORT
+            serve --advertise 127.0.0.1:0                 | --advertise needs
+            serve --advertise 0.0.0.0:9092                | --advertise needs
+            serve --set shard=1                           | --set: unknown setting 'shard'; did you mean 'shards'?
+            serve --set shards                            | --set cannot be 'shards'; expected KEY=VALUE
+            serve --config no-such.yaml                   | Cannot read no-such.yaml: no such file
             topic create                                  | Missing required parameter: 'NAME'
             topic list --format xml                       | --format
             topic list --timeout 0                        | --timeout must be between

@@ -1,0 +1,38 @@
+package dev.weir.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.cli.logging.NodeLog;
+import dev.weir.cli.terminal.StopRequest;
+import dev.weir.cli.terminal.Terminal;
+import dev.weir.embedded.Weir;
+import java.io.ByteArrayInputStream;
+import java.util.Map;
+import org.slf4j.LoggerFactory;
+
+/** Runs the usual commands once, on a private node, so that the launcher can archive the classes that they load. */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    public static void main(String[] args) {
+        try (Weir weir = Weir.builder().set("storage_min_free_bytes", "0").start()) {
+            String brokers = " --brokers " + weir.bootstrapServers();
+            run("topic produce events --key-field id" + brokers);
+            run("topic create orders -p 2" + brokers);
+            run("topic consume events --group readers --until-end" + brokers);
+            run("topic describe events --format json" + brokers);
+            run("topic trim events --before 1h --yes" + brokers);
+            run("group describe readers" + brokers);
+            run("serve --help");
+        }
+        NodeLog.start(NodeSettings.CATALOG.defaults());
+        LoggerFactory.getLogger(Rehearsal.class).info("Rehearsed");
+    }
+
+    private static void run(String commandLine) {
+        var input = new ByteArrayInputStream("{\"id\":1}\n".getBytes(UTF_8));
+        var terminal = new Terminal(input, System.out, System.err, () -> false, Map.of(), new StopRequest());
+        WeirCommand.run(terminal, commandLine.split(" ", -1));
+    }
+}

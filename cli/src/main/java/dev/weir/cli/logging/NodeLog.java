@@ -1,0 +1,41 @@
+package dev.weir.cli.logging;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import dev.weir.broker.config.LogFormat;
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.settings.Settings;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends a node's log to standard error. */
+public final class NodeLog {
+    private NodeLog() {}
+
+    public static void start(Settings settings) {
+        var context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        var encoder = new LayoutWrappingEncoder<ILoggingEvent>();
+        encoder.setContext(context);
+        encoder.setCharset(UTF_8);
+        encoder.setLayout(
+                settings.get(NodeSettings.LOG_FORMAT) == LogFormat.JSON ? new JsonLayout() : new TextLayout());
+        encoder.start();
+
+        var appender = new ConsoleAppender<ILoggingEvent>();
+        appender.setContext(context);
+        appender.setTarget("System.err");
+        appender.setEncoder(encoder);
+        appender.start();
+
+        Level level = Level.toLevel(settings.get(NodeSettings.LOG_LEVEL).name());
+        context.getLogger("dev.weir").setLevel(level);
+        // Libraries are heard only when something is wrong.
+        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
+        context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.weir.cli.serve;
+
+import dev.weir.broker.config.Endpoint;
+import dev.weir.cli.logging.NodeLog;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Terminal;
+import dev.weir.embedded.Weir;
+import dev.weir.embedded.WeirStartException;
+import dev.weir.settings.Settings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "serve",
+        description = {
+            "Run a node until Ctrl-C or SIGTERM.",
+            "Settings come from the --config file, then WEIR_* variables, then --set; the later wins. They are listed in docs/settings.md."
+        },
+        abbreviateSynopsis = true,
+        sortOptions = false,
+        footerHeading = "%nExamples:%n",
+        footer = {
+            "  weir serve",
+            "  weir serve --listen 0.0.0.0:9092 --advertise broker.example.com:9092",
+            "  weir serve --config weir.yaml --set default_topic_partitions=6"
+        })
+public final class ServeCommand implements Runnable {
+    private static final Set<String> WILDCARD_HOSTS = Set.of("0.0.0.0", "::");
+
+    @Option(names = "--data-dir", paramLabel = "DIR", description = "Where the data is kept (default: ./weir-data).")
+    Path dataDir = Path.of("weir-data");
+
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "Address for Kafka clients (default: ${DEFAULT-VALUE}).")
+    String listen = "127.0.0.1:9092";
+
+    @Option(
+            names = "--advertise",
+            paramLabel = "HOST:PORT",
+            description = "Address that clients are told to use, if it differs.")
+    @Nullable
+    String advertise;
+
+    @Option(names = "--config", paramLabel = "FILE", description = "A YAML file of settings.")
+    @Nullable
+    Path configFile;
+
+    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting; may be repeated.")
+    List<String> flags = new ArrayList<>();
+
+    private final Terminal terminal;
+
+    public ServeCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void run() {
+        Settings settings = SettingSources.read(configFile, terminal.environment(), flags);
+        Weir.Builder builder = builder(settings);
+        NodeLog.start(settings);
+
+        var stopped = new CompletableFuture<Boolean>();
+        terminal.stopRequest().onStop(() -> stopped.complete(true));
+        try {
+            Weir weir = builder.start();
+            try (weir) {
+                stopped.join();
+            }
+        } catch (WeirStartException e) {
+            throw Failure.of(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Weir.Builder builder(Settings settings) {
+        // What an unset shell variable leaves; it would mean the current directory.
+        if (dataDir.toString().isEmpty()) {
+            throw Failure.usage("--data-dir is empty");
+        }
+        Weir.Builder builder = Weir.builder()
+                .dataDir(dataDir)
+                .listen(endpoint("--listen", listen).toString());
+        if (advertise != null) {
+            Endpoint endpoint = endpoint("--advertise", advertise);
+            if (endpoint.port() == 0 || WILDCARD_HOSTS.contains(endpoint.host())) {
+                throw Failure.usage("--advertise needs an address that clients can dial, not " + endpoint);
+            }
+            builder.advertise(advertise);
+        }
+        settings.overrides().forEach(builder::set);
+        return builder;
+    }
+
+    private static Endpoint endpoint(String option, String text) {
+        try {
+            return Endpoint.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw Failure.usage(option + ": " + e.getMessage());
+        }
+    }
+}

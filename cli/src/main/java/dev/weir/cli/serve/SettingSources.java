@@ -1,0 +1,69 @@
+package dev.weir.cli.serve;
+
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Settings;
+import dev.weir.settings.SettingsException;
+import dev.weir.settings.Source;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Merges the file, the environment and the flags, in rising precedence. */
+final class SettingSources {
+    private static final String PREFIX = "WEIR_";
+    private static final String LAUNCHER_VARIABLE = "WEIR_JAVA_OPTS";
+    /** Kubernetes sets these in every pod beside a service whose name starts with "weir". */
+    private static final String SERVICE_LINK = "WEIR_(\\w+_)?(SERVICE_HOST|SERVICE_PORT\\w*|PORT|PORT_\\d+_\\w+)";
+
+    private SettingSources() {}
+
+    static Settings read(@Nullable Path file, Map<String, String> environment, List<String> flags) {
+        List<Assignment> assignments = new ArrayList<>();
+        List<String> problems = new ArrayList<>();
+        if (file != null) {
+            assignments.addAll(SettingsFile.read(file, problems));
+        }
+        assignments.addAll(fromEnvironment(environment));
+        assignments.addAll(fromFlags(flags, problems));
+        try {
+            Settings settings = NodeSettings.parse(assignments);
+            if (problems.isEmpty()) {
+                return settings;
+            }
+        } catch (SettingsException e) {
+            e.problems().forEach(problem -> problems.add(problem.message()));
+        }
+        throw Failure.usage(problems);
+    }
+
+    private static List<Assignment> fromEnvironment(Map<String, String> environment) {
+        List<Assignment> assignments = new ArrayList<>();
+        new TreeMap<>(environment).forEach((name, value) -> {
+            if (name.startsWith(PREFIX) && !name.equals(LAUNCHER_VARIABLE) && !name.matches(SERVICE_LINK)) {
+                String key = name.substring(PREFIX.length()).toLowerCase(Locale.ROOT);
+                assignments.add(new Assignment(key, value, new Source("environment variable " + name)));
+            }
+        });
+        return assignments;
+    }
+
+    private static List<Assignment> fromFlags(List<String> flags, List<String> problems) {
+        List<Assignment> assignments = new ArrayList<>();
+        for (String flag : flags) {
+            int equals = flag.indexOf('=');
+            if (equals < 0) {
+                problems.add("--set cannot be '" + flag + "'; expected KEY=VALUE");
+            } else {
+                assignments.add(new Assignment(
+                        flag.substring(0, equals).strip(), flag.substring(equals + 1), new Source("--set")));
+            }
+        }
+        return assignments;
+    }
+}

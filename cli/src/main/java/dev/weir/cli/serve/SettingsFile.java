@@ -1,0 +1,83 @@
+package dev.weir.cli.serve;
+
+import dev.weir.cli.terminal.Failure;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Source;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+
+/** A YAML file of {@code name: value} lines. Values are taken as written, so YAML's guesses at types play no part. */
+final class SettingsFile {
+    private SettingsFile() {}
+
+    /** Adds what is wrong with single entries to {@code problems}, and throws if the file as a whole is unusable. */
+    static List<Assignment> read(Path file, List<String> problems) {
+        Optional<Node> root = parse(file).filter(node -> !node.getTag().equals(Tag.NULL));
+        if (root.isEmpty()) {
+            return List.of();
+        }
+        if (!(root.get() instanceof MappingNode mapping)) {
+            throw Failure.usage(place(file, root.get().getStartMark()) + ": expected lines of the form 'name: value'");
+        }
+        Map<String, Assignment> assignments = new LinkedHashMap<>();
+        for (NodeTuple entry : mapping.getValue()) {
+            String place = place(file, entry.getKeyNode().getStartMark());
+            if (entry.getKeyNode() instanceof ScalarNode key && entry.getValueNode() instanceof ScalarNode value) {
+                String text = value.getTag().equals(Tag.NULL) ? "" : value.getValue();
+                Assignment earlier = assignments.putIfAbsent(
+                        key.getValue(), new Assignment(key.getValue(), text, new Source(place)));
+                if (earlier != null) {
+                    problems.add(place + ": " + key.getValue() + " is already set at "
+                            + earlier.source().description());
+                }
+            } else {
+                problems.add(place + ": expected 'name: value'; no setting takes a list or a nested block");
+            }
+        }
+        return List.copyOf(assignments.values());
+    }
+
+    private static Optional<Node> parse(Path file) {
+        try {
+            var yaml = new Compose(
+                    LoadSettings.builder().setSchema(new CoreSchema()).build());
+            try (InputStream in = Files.newInputStream(file)) {
+                return yaml.composeInputStream(in);
+            }
+        } catch (IOException e) {
+            throw Failure.unreadable(file, e);
+        } catch (MarkedYamlEngineException e) {
+            String context = e.getContext() == null || e.getContext().isEmpty() ? "" : e.getContext() + ", ";
+            throw Failure.usage(place(file, e.getProblemMark()) + ": not valid YAML: " + context + e.getProblem());
+        } catch (YamlEngineException e) {
+            if (e.getCause() instanceof CharacterCodingException) {
+                throw Failure.usage(file + " is not UTF-8 text; save it as UTF-8");
+            }
+            throw e.getCause() instanceof IOException cause
+                    ? Failure.unreadable(file, cause)
+                    : Failure.usage(file + ": not valid YAML: " + e.getMessage());
+        }
+    }
+
+    private static String place(Path file, Optional<Mark> mark) {
+        return file + mark.map(at -> ":" + (at.getLine() + 1)).orElse("");
+    }
+}

@@ -1,0 +1,131 @@
+package dev.weir.embedded;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.Broker;
+import dev.weir.broker.StartupException;
+import dev.weir.broker.config.BrokerConfig;
+import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Settings;
+import dev.weir.settings.Source;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A running node. Several may run in one JVM.
+ *
+ * <pre>{@code
+ * try (var weir = Weir.start()) {
+ *     properties.put("bootstrap.servers", weir.bootstrapServers());
+ * }
+ * }</pre>
+ */
+public final class Weir implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Weir.class);
+
+    private final Broker broker;
+    private final NodeDirectory directory;
+    private boolean closed;
+
+    private Weir(Broker broker, NodeDirectory directory) {
+        this.broker = broker;
+        this.directory = directory;
+    }
+
+    /** Starts a node on a free loopback port, with a temporary directory that {@link #close} removes. */
+    public static Weir start() {
+        return builder().start();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The value for a Kafka client's {@code bootstrap.servers}. */
+    public String bootstrapServers() {
+        return broker.advertised().toString();
+    }
+
+    /** Returns once the port and the data directory are free. Closing again does nothing. */
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            try (directory) {
+                broker.close();
+            }
+            LOG.info("Stopped");
+        }
+    }
+
+    private void announce(Settings settings) {
+        LOG.info("Data directory: {}", directory.path());
+        LOG.info(
+                settings.get(NodeSettings.WRITE_CACHING_DEFAULT)
+                        ? "Durability: records are acknowledged before fsync, so a power loss may lose the latest"
+                        : "Durability: records are acknowledged after fsync");
+        LOG.info("Ready for Kafka clients at {} (listening on {})", broker.advertised(), broker.listening());
+    }
+
+    /** Whatever is left unset is as for {@link Weir#start()}. */
+    public static final class Builder {
+        private static final Source SOURCE = new Source("Weir.Builder.set");
+
+        private final List<Assignment> assignments = new ArrayList<>();
+        private @Nullable Path dataDir;
+        private Endpoint listen = new Endpoint("127.0.0.1", 0);
+        private @Nullable Endpoint advertise;
+
+        private Builder() {}
+
+        /** Keeps the data here, and leaves it on close. The directory is created if it is missing. */
+        public Builder dataDir(Path directory) {
+            dataDir = requireNonNull(directory);
+            return this;
+        }
+
+        /** The {@code HOST:PORT} to listen on. Port 0 picks a free one. */
+        public Builder listen(String address) {
+            listen = Endpoint.parse(address);
+            return this;
+        }
+
+        /** The {@code HOST:PORT} that clients are told to use, if they cannot use the listening address. */
+        public Builder advertise(String address) {
+            advertise = Endpoint.parse(address);
+            return this;
+        }
+
+        /** A node setting, spelled as for {@code weir serve --set}. */
+        public Builder set(String name, String value) {
+            assignments.add(new Assignment(requireNonNull(name), requireNonNull(value), SOURCE));
+            return this;
+        }
+
+        /**
+         * Returns once the node serves clients.
+         *
+         * @throws IllegalArgumentException if a setting is unknown or has a bad value
+         * @throws WeirStartException if the port or the data directory cannot be used
+         */
+        public Weir start() {
+            Settings settings = NodeSettings.parse(assignments);
+            NodeDirectory directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
+            try {
+                var weir = new Weir(
+                        Broker.start(new BrokerConfig(directory.path(), listen, advertise, settings)), directory);
+                weir.announce(settings);
+                return weir;
+            } catch (StartupException e) {
+                directory.close();
+                throw new WeirStartException(String.valueOf(e.getMessage()), e);
+            }
+        }
+    }
+}

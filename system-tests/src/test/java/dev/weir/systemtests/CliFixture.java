@@ -1,0 +1,56 @@
+package dev.weir.systemtests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.cli.WeirCommand;
+import dev.weir.cli.terminal.StopRequest;
+import dev.weir.cli.terminal.Terminal;
+import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Program;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.Map;
+
+/** Runs client commands inside the test's JVM, which saves starting one for each. */
+record CliFixture(String brokers, String input, boolean interactive) {
+    CliFixture(BrokerProcess broker) {
+        this(broker.bootstrapServers(), "", false);
+    }
+
+    CliFixture piping(String text) {
+        return new CliFixture(brokers, text, false);
+    }
+
+    CliFixture typing(String answer) {
+        return new CliFixture(brokers, answer + "\n", true);
+    }
+
+    /** The arguments are the words of the formatted text. */
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency for one test helper.
+    Program.Result run(String template, Object... values) {
+        var out = new ByteArrayOutputStream();
+        var err = new ByteArrayOutputStream();
+        var in = new ByteArrayInputStream(input.getBytes(UTF_8));
+        var terminal = new Terminal(
+                in, out, new PrintStream(err, true, UTF_8), () -> interactive, Map.of(), new StopRequest());
+        String commandLine = template.formatted(values) + " --timeout 60 --brokers " + brokers;
+        int exitCode = WeirCommand.run(terminal, commandLine.split(" ", -1));
+        return new Program.Result(exitCode, out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    /** The output of a command that must succeed. */
+    String out(String template, Object... values) {
+        return run(template, values).orThrow();
+    }
+
+    /** The one line of a command that must fail. */
+    String failure(String template, Object... values) {
+        Program.Result result = run(template, values);
+        assertThat(result.exitCode()).as("exit code of %s", result).isEqualTo(1);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).hasLineCount(1);
+        return result.err();
+    }
+}

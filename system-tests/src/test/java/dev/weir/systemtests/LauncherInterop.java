@@ -1,0 +1,108 @@
+package dev.weir.systemtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Checkout;
+import dev.weir.harness.Program;
+import dev.weir.harness.WeirProcess;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code ./weir} in a fresh copy of the sources, under a path with a space, called through a symbolic link. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class LauncherInterop {
+    private Path copy;
+    private Program weir;
+    private List<Program.Result> firstRuns;
+
+    @BeforeAll
+    void copyTheSourcesAndLaunchTwiceAtOnce(@TempDir Path directory) throws Exception {
+        copy = Files.createDirectory(directory.resolve("fresh copy"));
+        Program.of("bash", "-o", "pipefail", "-c")
+                .with("tar -C \"$0\" --exclude=target --exclude=.git --exclude=weir-data -cf - . | tar -C \"$1\" -xf -")
+                .with(Checkout.root().toString(), copy.toString())
+                .run()
+                .orThrow();
+        weir = Program.of(Files.createSymbolicLink(directory.resolve("link"), Path.of("fresh copy/weir"))
+                .toString());
+
+        var other = new FutureTask<>(() -> weir.with("--version").run());
+        new Thread(other).start();
+        firstRuns = List.of(weir.with("--version").run(), other.get());
+    }
+
+    @Test
+    void oneOfTwoFirstRunsBuildsAndBothSucceed() {
+        assertThat(firstRuns).allSatisfy(run -> assertThat(run.orThrow()).matches("weir \\S+\n"));
+        assertThat(firstRuns).filteredOn(run -> run.err().contains("Building")).hasSize(1);
+    }
+
+    @Test
+    void servesWithoutWarningsOnThisJdk(@TempDir Path directory) throws Exception {
+        assertServesWithoutWarnings(weir.withVariable("JAVA_HOME", System.getProperty("java.home")), directory);
+    }
+
+    @Test
+    void servesWithoutWarningsOnJdk25(@TempDir Path directory) throws Exception {
+        Program onJdk25 = weir.withVariable("JAVA_HOME", Provided.jdk25().toString());
+
+        assertThat(onJdk25.withVariable("WEIR_JAVA_OPTS", "-showversion")
+                        .with("--version")
+                        .run()
+                        .err())
+                .contains("version \"25");
+        assertServesWithoutWarnings(onJdk25, directory);
+    }
+
+    private static void assertServesWithoutWarnings(Program weir, Path directory) throws Exception {
+        try (BrokerProcess node = WeirProcess.serve(weir, directory)) {
+            node.start();
+            String brokers = "--brokers=" + node.bootstrapServers();
+            List<String> codecs = List.of("gzip", "snappy", "lz4", "zstd");
+            for (String codec : codecs) {
+                assertThat(weir.with("topic", "produce", "quakes", "-z", codec, brokers)
+                                .run(Earthquakes.text())
+                                .err())
+                        .isEmpty();
+            }
+            node.kill();
+            node.start();
+
+            assertThat(weir.with("topic", "consume", "quakes", "-g", "readers", "-e", brokers)
+                            .run())
+                    .isEqualTo(new Program.Result(0, Earthquakes.text().repeat(codecs.size()), ""));
+            // The launcher has become the JVM, or the signal would not reach it.
+            assertThat(node.stop()).isZero();
+            assertThat(node.log().lines()).allMatch(line -> line.contains(" INFO "));
+        }
+    }
+
+    @Test
+    void javaOptionsOverrideTheDefaults() throws Exception {
+        Program tuned = weir.withVariable("WEIR_JAVA_OPTS", "-Xmx64m -XX:+UseParallelGC -XX:+PrintCommandLineFlags");
+
+        Program.Result result = tuned.with("serve", "--help").run();
+
+        assertThat(result.exitCode()).isZero();
+        assertThat(result.out() + result.err()).contains("-XX:MaxHeapSize=67108864", "-XX:+UseParallelGC");
+    }
+
+    @Test
+    void aChangedSourceIsBuiltAndABrokenOneIsReported() throws Exception {
+        Path broken = copy.resolve("settings/src/main/java/dev/weir/settings/Broken.java");
+        Files.writeString(broken, "not Java");
+        Program.Result result = weir.with("--version").run();
+        Files.delete(broken);
+
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.err()).contains("Broken.java", "The build failed");
+        assertThat(weir.with("--version").run().orThrow()).startsWith("weir ");
+    }
+}

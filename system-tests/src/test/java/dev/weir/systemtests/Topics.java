@@ -1,0 +1,78 @@
+package dev.weir.systemtests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.harness.Clients;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** Writing and reading text with the stock client. */
+final class Topics {
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private Topics() {}
+
+    /** Writes the values as one batch, if they fit in one, and waits for the acknowledgement. */
+    static void write(Clients clients, TopicPartition partition, String codec, List<String> values)
+            throws ExecutionException, InterruptedException {
+        Map<String, Object> config =
+                Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec, ProducerConfig.LINGER_MS_CONFIG, 10_000);
+        try (var producer = clients.producer(config)) {
+            List<Future<RecordMetadata>> receipts = values.stream()
+                    .map(value -> producer.send(new ProducerRecord<>(
+                            partition.topic(), partition.partition(), null, value.getBytes(UTF_8))))
+                    .toList();
+            producer.flush();
+            for (Future<RecordMetadata> receipt : receipts) {
+                receipt.get();
+            }
+        }
+    }
+
+    /** Every value that the partition now offers, in order. */
+    static List<String> read(Clients clients, TopicPartition partition) {
+        try (var consumer = clients.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20))) {
+            consumer.assign(List.of(partition));
+            long end = consumer.endOffsets(List.of(partition)).get(partition);
+            return take(consumer, Math.toIntExact(end - consumer.position(partition))).stream()
+                    .map(Topics::value)
+                    .toList();
+        }
+    }
+
+    /** Polls until at least this many records have come. */
+    static List<ConsumerRecord<byte[], byte[]>> take(Consumer<byte[], byte[]> consumer, int count) {
+        List<ConsumerRecord<byte[], byte[]>> taken = new ArrayList<>();
+        while (taken.size() < count) {
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(PATIENCE);
+            assertThat(records.count())
+                    .as("records after the first %d of %d", taken.size(), count)
+                    .isPositive();
+            records.forEach(taken::add);
+        }
+        return taken;
+    }
+
+    static String value(ConsumerRecord<byte[], byte[]> record) {
+        return new String(record.value(), UTF_8);
+    }
+
+    /** The numbers [from, to) as text. */
+    static List<String> numbers(int from, int to) {
+        return IntStream.range(from, to).mapToObj(Integer::toString).toList();
+    }
+}
