@@ -44,6 +44,9 @@
             <configuration>
               <!-- Other modules resolve this jar even when tests are skipped. -->
               <skip>false</skip>
+              <includes>
+                <include>dev/weir/log/sim/**</include>
+              </includes>
             </configuration>
           </execution>
         </executions>

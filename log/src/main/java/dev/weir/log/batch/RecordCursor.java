@@ -24,7 +24,7 @@ final class RecordCursor implements Closeable {
     private long timestampDelta;
     private boolean hasKey;
 
-    RecordCursor(BatchHeader batch, BufferSupplier buffers) {
+    RecordCursor(BatchHeader batch, BufferSupplier buffers) throws IOException {
         this.buffers = buffers;
         CompressionType codec = CompressionType.forId(batch.codecId());
         if (codec == CompressionType.NONE) {
@@ -32,6 +32,9 @@ final class RecordCursor implements Closeable {
             window = batch.records();
             limit = window.limit();
         } else {
+            if (codec == CompressionType.SNAPPY) {
+                SnappyFraming.check(batch.records());
+            }
             decompressed = Compression.of(codec).build().wrapForInput(batch.records(), BatchHeader.MAGIC, buffers);
             window = buffers.get(WINDOW_BYTES);
         }

@@ -46,6 +46,12 @@ final class FileMaker {
         return enlist(old.path(), old.sizeBytes());
     }
 
+    /** Durably, since files must go oldest first: a later one may be what supersedes an earlier one's tail. */
+    void delete(JournalFile old) throws IOException {
+        disk.deleteIfExists(old.path());
+        disk.syncDirectory(directory);
+    }
+
     private OpenFile enlist(Path from, long sizeBytes) throws IOException {
         JournalFile file = JournalFile.named(directory, ++lastSequence, salts.nextLong(), sizeBytes);
         disk.rename(from, file.path());

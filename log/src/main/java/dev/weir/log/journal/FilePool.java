@@ -1,6 +1,5 @@
 package dev.weir.log.journal;
 
-import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.journal.FileMaker.OpenFile;
@@ -20,7 +19,6 @@ import org.slf4j.LoggerFactory;
 final class FilePool {
     private static final Logger LOG = LoggerFactory.getLogger(FilePool.class);
 
-    private final Disk disk;
     private final Background background;
     private final FileMaker maker;
     private final JournalLimits limits;
@@ -32,12 +30,12 @@ final class FilePool {
     private long position = FileKind.HEADER_BYTES;
     private @Nullable OpenFile spare;
     private boolean busy;
+    private boolean lastUpkeepFailed;
     private boolean resting;
     private boolean shrinking;
     private boolean closed;
 
-    FilePool(Disk disk, Background background, Start start, JournalLimits limits, Consumer<Throwable> onSyncFailure) {
-        this.disk = disk;
+    FilePool(Background background, Start start, JournalLimits limits, Consumer<Throwable> onSyncFailure) {
         this.background = background;
         this.maker = start.maker();
         this.filled = new ArrayDeque<>(start.filled());
@@ -49,6 +47,15 @@ final class FilePool {
     long prewrittenBytes() {
         long inCurrent = Math.max(0, current.file().sizeBytes() - position);
         return spare == null ? inCurrent : inCurrent + spare.file().sizeBytes();
+    }
+
+    long retainedBytes() {
+        return position
+                + filled.stream().mapToLong(file -> file.file().sizeBytes()).sum();
+    }
+
+    boolean canGrow() {
+        return spare != null || !lastUpkeepFailed;
     }
 
     /** Chooses where a group goes. With no spare ready the current file grows, which is slower but never waits. */
@@ -69,6 +76,12 @@ final class FilePool {
             unsynced.clear();
         }
         return placement;
+    }
+
+    /** The write failed, so the next one takes its place. */
+    void takeBack(Placement failed) {
+        position = failed.position();
+        unsynced.addAll(failed.alsoSync());
     }
 
     private boolean isFullFor(int bytes) {
@@ -119,7 +132,7 @@ final class FilePool {
         } else if (!free.isEmpty() && (shrinking || freeBytes() > limits.maxPooledBytes())) {
             JournalFile surplus = free.remove();
             busy = true;
-            background.run(() -> disk.deleteIfExists(surplus.path()), this::upkeepDone, this::upkeepFailed);
+            background.run(() -> maker.delete(surplus), this::upkeepDone, this::upkeepFailed);
         } else if (shrinking && isLarge(spare.file())) {
             prepareSpare(() -> maker.create(limits.freshFileBytes()));
         }
@@ -147,6 +160,7 @@ final class FilePool {
     }
 
     private void upkeepDone() {
+        lastUpkeepFailed = false;
         busy = false;
         tend();
     }
@@ -161,6 +175,7 @@ final class FilePool {
             tend();
         } else {
             LOG.debug("Journal upkeep failed, and will be tried again", failure);
+            lastUpkeepFailed = true;
             resting = true;
         }
     }

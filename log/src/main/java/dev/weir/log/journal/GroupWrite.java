@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Callable;
 
-/** One group commit, run in the background. It may be run again after a failed write, but not after a failed sync. */
+/** One group commit, run in the background. */
 record GroupWrite(
         Disk disk, Staging.Group group, FilePool.Placement placement, int previousCrc, long syncedIndex, long lastIndex)
         implements Callable<Integer> {

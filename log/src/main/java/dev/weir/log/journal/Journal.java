@@ -13,7 +13,13 @@ public interface Journal {
     /** How much can be appended without taking any more disk space. */
     long prewrittenBytes();
 
-    /** Whether a write has failed and waits to be tried again, with everything after it. */
+    /** The bytes that only a checkpoint can free. */
+    long retainedBytes();
+
+    /** False while the disk refuses the journal its next file. */
+    boolean canGrow();
+
+    /** Whether a write has failed, and none has succeeded since. */
     boolean isStalled();
 
     /** A checkpoint covers the entries up to this one, so their files may be reused. */
@@ -30,7 +36,7 @@ public interface Journal {
 
     /** What a journal tells its lane. */
     interface Listener {
-        /** A group of proposals has committed, or a write has stalled. */
+        /** A group of proposals has committed. */
         void progressed();
 
         /** The journal has stopped, and nothing more will commit. */

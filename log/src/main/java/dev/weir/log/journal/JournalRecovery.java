@@ -82,8 +82,7 @@ public final class JournalRecovery {
                 }
                 if (header.isEntry() && header.index() == nextIndex) {
                     ByteBuffer payload = reader.payloadOf(header, position);
-                    // An older term here is a dropped tail, in a file that outlived the one that superseded it.
-                    if (payload == null || header.term() < term) {
+                    if (payload == null) {
                         break;
                     }
                     term = header.term();

@@ -7,6 +7,8 @@ import dev.weir.log.disk.Disk;
 import dev.weir.log.loop.Background;
 import java.io.IOException;
 import java.io.SyncFailedException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +27,10 @@ public final class LocalJournal implements Journal {
     private final Staging staging = new Staging();
     private final Runnable writeAtEndOfTurn = this::writeAtEndOfTurn;
     private final int term;
+
+    /** Proposals whose write failed. They count as refused once a later frame has durably taken their place. */
+    private final List<Proposal> undone = new ArrayList<>();
+
     private long nextIndex;
     private long syncedIndex;
     private long syncedIndexOnRecord;
@@ -33,7 +39,6 @@ public final class LocalJournal implements Journal {
     private @Nullable GroupWrite write;
     private boolean writeScheduled;
     private boolean stalled;
-    private boolean retrying;
     private boolean stopped;
     private @Nullable Runnable whenClosed;
 
@@ -42,7 +47,7 @@ public final class LocalJournal implements Journal {
         this.disk = disk;
         this.background = background;
         this.listener = listener;
-        files = new FilePool(disk, background, recovered.files, limits, this::fail);
+        files = new FilePool(background, recovered.files, limits, this::fail);
         // Entries that were acknowledged unsynced may be gone, and clients learn that from the epoch.
         term = recovered.lastTerm + 1;
         nextIndex = recovered.lastIndex + 1;
@@ -97,25 +102,25 @@ public final class LocalJournal implements Journal {
             return;
         }
         GroupWrite done = requireNonNull(write);
-        stalled = false;
-        retrying = false;
         lastCrc = crc;
         syncedIndexOnRecord = done.syncedIndex();
         if (done.group().needsSync) {
             syncedIndex = done.lastIndex();
         }
         write = null;
-        // The disk starts on the next group while this one is applied.
-        writeNextUnlessClosing();
+        if (whenClosed == null) {
+            // The disk starts on the next group while this one is applied.
+            writeNext();
+        }
+        if (stalled) {
+            List<Proposal> refused = List.copyOf(undone);
+            undone.clear();
+            refused.forEach(Proposal::refused);
+            stalled = false;
+        }
         commit(done.group());
         writeNext();
         listener.progressed();
-    }
-
-    private void writeNextUnlessClosing() {
-        if (whenClosed == null) {
-            writeNext();
-        }
     }
 
     private void commit(Staging.Group group) {
@@ -123,10 +128,10 @@ public final class LocalJournal implements Journal {
             Staging.Staged staged = group.entries.remove();
             staged.proposal().committed(staged.entry());
         }
-        abandon(group);
-        staging.reuse(group);
+        staging.discard(group).forEach(Proposal::abandoned);
     }
 
+    /** Takes back the failed group and all behind it, so that a delete can still use the room that is left. */
     private void writeFailed(Throwable failure) {
         if (stopped) {
             return;
@@ -135,12 +140,19 @@ public final class LocalJournal implements Journal {
             fail(failure);
             return;
         }
+        GroupWrite failed = requireNonNull(write);
+        write = null;
+        nextIndex = failed.lastIndex() + 1 - failed.group().entries.size();
+        undone.addAll(staging.discard(failed.group()));
+        undone.addAll(staging.discard(staging.take()));
+        files.takeBack(failed.placement());
+        // Part of the group may be on disk. This mark breaks the chain of checksums that leads to it.
+        staging.addMark(nextIndex, term, true);
         if (!stalled) {
-            LOG.warn("The journal waits until it can be written again: {}", failure.getMessage());
+            LOG.warn("Refusing a write to the journal: {}", failure.getMessage());
+            stalled = true;
+            writeNext();
         }
-        stalled = true;
-        retrying = false;
-        listener.progressed();
     }
 
     @Override
@@ -151,6 +163,16 @@ public final class LocalJournal implements Journal {
     @Override
     public long prewrittenBytes() {
         return files.prewrittenBytes() - staging.bytes();
+    }
+
+    @Override
+    public long retainedBytes() {
+        return files.retainedBytes();
+    }
+
+    @Override
+    public boolean canGrow() {
+        return files.canGrow();
     }
 
     @Override
@@ -170,20 +192,12 @@ public final class LocalJournal implements Journal {
             return;
         }
         files.tick(shrink);
-        retryIfStalled();
         // Until a later frame says that the last entry was synced, damage to it would pass for a torn tail.
         boolean needsMark = syncedIndex > syncedIndexOnRecord || files.wouldShrinkByMoving();
         if (needsMark && uncommittedBytes() == 0 && files.prewrittenBytes() >= Frame.HEADER_BYTES) {
             staging.addMark(nextIndex, term, false);
         }
         writeNext();
-    }
-
-    private void retryIfStalled() {
-        if (stalled && !retrying) {
-            retrying = true;
-            background.call(requireNonNull(write), this::written, this::writeFailed);
-        }
     }
 
     @Override
@@ -193,7 +207,6 @@ public final class LocalJournal implements Journal {
             return;
         }
         whenClosed = done;
-        retryIfStalled();
         writeNext();
     }
 
@@ -215,18 +228,13 @@ public final class LocalJournal implements Journal {
     private void stop() {
         stopped = true;
         if (write != null) {
-            abandon(write.group());
+            write.group().entries.forEach(staged -> undone.add(staged.proposal()));
         }
-        abandon(staging.take());
+        undone.addAll(staging.discard(staging.take()));
+        undone.forEach(Proposal::abandoned);
         files.close();
         if (whenClosed != null) {
             whenClosed.run();
-        }
-    }
-
-    private static void abandon(Staging.Group group) {
-        while (!group.entries.isEmpty()) {
-            group.entries.remove().proposal().abandoned();
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.weir.log.journal;
 
 import java.nio.ByteBuffer;
 
-/** A command on its way into a journal. Exactly one of the last two methods is called, on the journal's loop. */
+/** A command on its way into a journal. Exactly one of the last three methods is called, on the journal's loop. */
 public interface Proposal {
     int sizeInBytes();
 
@@ -12,6 +12,9 @@ public interface Proposal {
     boolean needsSync();
 
     void committed(JournalEntry entry);
+
+    /** The disk would not take it, and it will never commit. */
+    void refused();
 
     /** The journal stopped first. A restart may or may not find the command. */
     void abandoned();

@@ -58,12 +58,16 @@ final class Staging {
         return taken;
     }
 
-    void reuse(Group written) {
-        for (ByteBuffer block : written.blocks) {
+    /** Takes the group's buffers back, and returns the proposals that are still in it. */
+    List<Proposal> discard(Group group) {
+        for (ByteBuffer block : group.blocks) {
             if (block.isDirect()) {
                 (block.capacity() == SMALL_BLOCK_BYTES ? smallBlocks : largeBlocks).push(block.clear());
             }
         }
+        return group.entries.isEmpty()
+                ? List.of()
+                : group.entries.stream().map(Staged::proposal).toList();
     }
 
     /** The frames of one write. */

@@ -44,14 +44,17 @@ final class Admission {
 
     /** On success, the space is promised. */
     boolean admitAppend(long cost) {
-        return noted(!isFailing() && space.tryPromise(cost));
+        return noted(!isFailing() && (journal.canGrow() || leavesReserve(cost)) && space.tryPromise(cost));
     }
 
     /** Offset commits and the like are small, so they go on for as long as the journal has room beside its reserve. */
     boolean admitTableWrite(int bytes) {
-        boolean hasRoom = !(space.isExhausted() || checkpointer.isFailing())
-                || journal.prewrittenBytes() - bytes >= limits.reservedJournalBytes();
-        return noted(hasRoom && !journal.isStalled());
+        boolean diskHasRoom = !space.isExhausted() && !checkpointer.isFailing() && journal.canGrow();
+        return noted((diskHasRoom || leavesReserve(bytes)) && !journal.isStalled());
+    }
+
+    private boolean leavesReserve(long bytes) {
+        return journal.prewrittenBytes() - bytes >= limits.reservedJournalBytes();
     }
 
     private boolean isFailing() {

@@ -155,7 +155,9 @@ public final class Lane implements TopicHost, StateTable {
         Command command = new Command.Append(request.partition(), stamps, request.batch());
         journal.append(new Proposed(command, !request.writeCaching(), (outcome, result) -> {
             segments.holdPromise(cost);
-            done.accept(result != null ? result : AppendResult.refused(AppendResult.Status.OUTCOME_UNKNOWN));
+            AppendResult.Status failure =
+                    outcome == Outcome.DISK_FULL ? AppendResult.Status.DISK_FULL : AppendResult.Status.OUTCOME_UNKNOWN;
+            done.accept(result != null ? result : AppendResult.refused(failure));
         }));
         return null;
     }
@@ -230,11 +232,12 @@ public final class Lane implements TopicHost, StateTable {
         if (shortOfSpace || !idle) {
             storage.threads().execute(storage.space()::measure);
         }
-        if (shortOfSpace) {
+        if (shortOfSpace
+                || (idle
+                        && journal.retainedBytes()
+                                > 2L * storage.limits().journal().freshFileBytes())) {
             // This settles the space that is promised, and lets the journal give its files back.
             checkpointer.startIfBacklogReaches(1);
-        } else if (idle) {
-            checkpointer.startIfBacklogReaches(2L * storage.limits().journal().freshFileBytes());
         }
         journal.tick(idle || shortOfSpace);
         segments.tick();
@@ -312,6 +315,11 @@ public final class Lane implements TopicHost, StateTable {
             }
             checkpointer.applied(entry);
             complete(Outcome.APPLIED, result);
+        }
+
+        @Override
+        public void refused() {
+            complete(Outcome.DISK_FULL, null);
         }
 
         @Override

@@ -1,0 +1,191 @@
+package dev.weir.log.lane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.partition.AppendResult;
+import dev.weir.log.sim.Batches;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A torn tail is dropped. Any other damage stops the lane, names the place, and changes no file. */
+class DamageTest {
+    private LaneRig rig;
+
+    @BeforeEach
+    void createTopic() throws IOException {
+        rig = LaneRig.withPartitions(2, LaneRig.SMALL_SEGMENTS);
+    }
+
+    private record Place(Path file, int position) {}
+
+    private Place find(String suffix, String text) {
+        for (Map.Entry<Path, ByteBuffer> file : rig.disk.contents().entrySet()) {
+            int position = new String(file.getValue().array(), StandardCharsets.ISO_8859_1).indexOf(text);
+            if (file.getKey().toString().endsWith(suffix) && position >= 0) {
+                return new Place(file.getKey(), position);
+            }
+        }
+        throw new AssertionError(text + " is in no " + suffix + " file");
+    }
+
+    private void assertRefusesToOpen(Class<? extends IOException> type, String... words) {
+        rig.kill();
+        Map<Path, ByteBuffer> before = rig.disk.contents();
+        assertThatThrownBy(rig::open).isInstanceOf(type).hasMessageContainingAll(words);
+        assertThat(rig.disk.contents()).isEqualTo(before);
+    }
+
+    private List<String> values() throws IOException {
+        return rig.readAll(rig.partition(0)).stream().map(Batches.Stored::value).toList();
+    }
+
+    @Test
+    void aFlippedBitInASyncedEntryIsDamageAndNotATail() {
+        rig.append(0, Batches.of("first"));
+        rig.append(0, Batches.of("second"));
+        Place place = find(".journal", "first");
+        rig.disk.flipBit(place.file(), place.position());
+
+        assertRefusesToOpen(DamagedFileException.class, place.file() + " is damaged at byte", "entry 3");
+    }
+
+    @Test
+    void aFlippedBitInTheLastEntryIsDamageOnceASecondHasPassed() {
+        rig.append(0, Batches.of("last"));
+        rig.simulation.advance(1000);
+        Place place = find(".journal", "last");
+        rig.disk.flipBit(place.file(), place.position());
+
+        assertRefusesToOpen(DamagedFileException.class, place.file().toString());
+    }
+
+    @Test
+    void noSingleFlippedBitInTheJournalLosesARecordInSilence() throws IOException {
+        int refused = 0;
+        for (int file = 0; file < 2; file++) {
+            for (int position = 0; position < 1000; position += 3) {
+                createTopic();
+                IntStream.range(0, 5).forEach(i -> rig.append(0, Batches.of("value" + i)));
+                rig.await(done -> rig.lane.close(() -> done.accept(true)));
+                Path path = rig.disk.files(".journal").get(file);
+                if (position < rig.disk.sizeOf(path)) {
+                    rig.disk.flipBit(path, position);
+                }
+                try {
+                    rig.open();
+                    assertThat(values())
+                            .as("after a flip at %d of %s", position, path)
+                            .hasSize(5);
+                } catch (DamagedFileException | NewerFormatException expected) {
+                    assertThat(expected).hasMessageContaining(".journal");
+                    refused++;
+                }
+            }
+        }
+        assertThat(refused).isGreaterThan(200);
+    }
+
+    @Test
+    void anEntryBehindATornOneNeverComesBack() throws IOException {
+        rig.append(0, Batches.of("kept"));
+        rig.onLoop(() -> {
+            rig.lane.append(LaneRig.request(0, Batches.of("torn"), true), result -> {});
+            rig.lane.append(LaneRig.request(0, Batches.of("stale"), true), result -> {});
+        });
+        rig.simulation.settle();
+        Place torn = find(".journal", "torn");
+        rig.kill();
+        rig.disk.flipBit(torn.file(), torn.position());
+        rig.open();
+        assertThat(values()).containsExactly("kept");
+
+        // Even if the torn entry were to heal, the new term has superseded it.
+        rig.disk.flipBit(torn.file(), torn.position());
+        rig.append(0, Batches.of("next"));
+        rig.restartAfterPowerLoss();
+        assertThat(values()).containsExactly("kept", "next");
+    }
+
+    @Test
+    void aDamagedCheckpointIsNamed() {
+        rig.fill(0, 150);
+        Path checkpoint = rig.disk.files(".checkpoint").get(0);
+        rig.disk.flipBit(checkpoint, 40);
+
+        assertRefusesToOpen(DamagedFileException.class, checkpoint.toString(), "checksum");
+    }
+
+    @Test
+    void aLostCheckpointIsNotTakenForAnEmptyLane() {
+        rig.fill(0, 300);
+        rig.disk.files(".checkpoint").forEach(rig.disk::deleteIfExists);
+
+        assertRefusesToOpen(DamagedFileException.class, "entry 1 had been synced");
+    }
+
+    @Test
+    void aMissingSegmentIsNamed() {
+        rig.fill(0, 150);
+        Path segment = rig.disk.files("-0-0-0.log").get(0);
+        rig.disk.deleteIfExists(segment);
+
+        assertRefusesToOpen(DamagedFileException.class, segment.toString(), "missing");
+    }
+
+    @Test
+    void aDamagedIndexFailsTheReadByName() throws IOException {
+        rig.fill(0, 150);
+        Path index = rig.disk.files("-0-0-0.index").get(0);
+        rig.disk.flipBit(index, 14);
+
+        assertThatThrownBy(this::values).hasMessageContaining(index + " is damaged at byte 8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {".journal", ".checkpoint"})
+    void aNewerFormatIsRefused(String suffix) {
+        rig.fill(0, 150);
+        Path file = rig.disk.files(suffix).get(0);
+        rig.disk.flipBit(file, 7);
+
+        assertRefusesToOpen(NewerFormatException.class, file + " has format version 17", "upgrade");
+    }
+
+    @Test
+    void afterAFailedSyncNothingMoreIsAcknowledged() {
+        rig.disk.failSyncsOf(path -> path.toString().endsWith(".journal"));
+        assertThat(rig.append(0, Batches.of("a")).status()).isEqualTo(AppendResult.Status.OUTCOME_UNKNOWN);
+
+        rig.disk.failSyncsOf(path -> false);
+        rig.simulation.advance(5000);
+        assertThat(rig.append(0, Batches.of("b")).status()).isEqualTo(AppendResult.Status.OFFLINE);
+        assertThat(rig.advanceStart(0, 0)).isEqualTo(Outcome.OFFLINE);
+    }
+
+    @Test
+    void aFailedSegmentSyncStopsTheLaneAndKeepsTheJournal() throws IOException {
+        rig.disk.failSyncsOf(path -> path.toString().endsWith(".log"));
+        int acknowledged = 0;
+        while (rig.append(0, Batches.of("x".repeat(130))).status() == AppendResult.Status.APPENDED) {
+            assertThat(++acknowledged).isLessThan(1000);
+        }
+        assertThat(rig.lane.isOnline()).isFalse();
+
+        rig.disk.failSyncsOf(path -> false);
+        rig.restartAfterPowerLoss();
+        assertThat(values()).hasSizeGreaterThanOrEqualTo(acknowledged);
+    }
+}

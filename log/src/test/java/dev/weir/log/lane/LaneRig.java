@@ -1,0 +1,158 @@
+package dev.weir.log.lane;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.partition.AppendResult;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.FileRead;
+import dev.weir.log.segment.FileSlice;
+import dev.weir.log.segment.MemoryRead;
+import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.segment.Span;
+import dev.weir.log.sim.Batches;
+import dev.weir.log.sim.Batches.Stored;
+import dev.weir.log.sim.FakeDisk;
+import dev.weir.log.sim.SimStorage;
+import dev.weir.log.sim.Simulation;
+import dev.weir.log.table.TableChange;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.record.TimestampType;
+
+/** One simulated lane with one topic, driven as the broker would drive it. */
+final class LaneRig {
+    static final TopicId TOPIC = new TopicId(1, 2);
+    static final RollPolicy SMALL_SEGMENTS = new RollPolicy(1500, Long.MAX_VALUE);
+
+    final Simulation simulation;
+    final FakeDisk disk = new FakeDisk();
+    Lane lane;
+
+    LaneRig(long seed) {
+        simulation = new Simulation(seed);
+    }
+
+    static LaneRig withPartitions(int count, RollPolicy policy) throws IOException {
+        LaneRig rig = new LaneRig(1);
+        rig.open();
+        List<Integer> partitions = IntStream.range(0, count).boxed().toList();
+        assertThat(rig.update(new TopicUpdate(1, TOPIC, partitions, policy))).isEqualTo(Outcome.APPLIED);
+        return rig;
+    }
+
+    void open() throws IOException {
+        lane = SimStorage.open(simulation, SimStorage.create(simulation, disk), 1, simulation.newLoop());
+    }
+
+    void kill() {
+        simulation.kill();
+        disk.killProcess();
+    }
+
+    void losePower() {
+        simulation.kill();
+        disk.losePower(simulation.random());
+    }
+
+    void restartAfterPowerLoss() throws IOException {
+        losePower();
+        open();
+    }
+
+    void onLoop(Runnable action) {
+        simulation.on(lane.loop(), action);
+    }
+
+    /** Starts the call, lets everything settle, and returns its result or null. */
+    <T> T await(Consumer<Consumer<T>> call) {
+        AtomicReference<T> result = new AtomicReference<>();
+        onLoop(() -> call.accept(result::set));
+        simulation.settle();
+        return result.get();
+    }
+
+    Outcome update(TopicUpdate update) {
+        return await(done -> lane.updateTopics(List.of(update), done));
+    }
+
+    static AppendRequest request(int partition, ByteBuffer batch, boolean caching) {
+        return new AppendRequest(new PartitionId(TOPIC, partition), batch, TimestampType.CREATE_TIME, caching);
+    }
+
+    AppendResult append(int partition, ByteBuffer batch) {
+        return await(done -> lane.append(request(partition, batch, false), done));
+    }
+
+    /** Appends batches of one record each, of about 200 bytes. */
+    void fill(int partition, int batches) {
+        for (int i = 0; i < batches; i++) {
+            assertThat(append(partition, Batches.of("x".repeat(130))).status()).isEqualTo(AppendResult.Status.APPENDED);
+        }
+    }
+
+    Outcome advanceStart(int partition, long offset) {
+        Partition log = partition(partition);
+        return await(done -> lane.advanceStart(log, offset, done));
+    }
+
+    Partition partition(int index) {
+        return partition(new PartitionId(TOPIC, index));
+    }
+
+    Partition partition(PartitionId id) {
+        AtomicReference<Partition> found = new AtomicReference<>();
+        onLoop(() -> found.set(lane.partition(id)));
+        return found.get();
+    }
+
+    Map<String, String> table() {
+        Map<String, String> entries = new TreeMap<>();
+        onLoop(() -> lane.forEach((key, value) -> entries.put(new String(key, UTF_8), new String(value, UTF_8))));
+        return entries;
+    }
+
+    static List<TableChange> put(String key, String value) {
+        return List.of(TableChange.put(key.getBytes(UTF_8), value.getBytes(UTF_8)));
+    }
+
+    /** What a consumer gets that starts at the partition's start, in reads of random sizes. */
+    List<Stored> readAll(Partition partition) throws IOException {
+        List<Stored> records = new ArrayList<>();
+        for (long next = partition.startOffset(); next < partition.endOffset(); ) {
+            long from = next;
+            int maxBytes = simulation.random().nextInt(2000);
+            Span span;
+            ByteBuffer bytes;
+            if (partition.readFrom(from) instanceof MemoryRead memory) {
+                span = memory.measure(maxBytes, true);
+                bytes = ByteBuffer.allocate(span.sizeInBytes());
+                memory.copy(span, bytes);
+            } else {
+                try (FileSlice slice = ((FileRead) partition.readFrom(from)).locate(maxBytes, true)) {
+                    span = slice.span();
+                    bytes = ByteBuffer.allocate(span.sizeInBytes());
+                    slice.copy(bytes);
+                }
+            }
+            assertThat(span.sizeInBytes())
+                    .isBetween(span.firstBatchBytes(), Math.max(maxBytes, span.firstBatchBytes()));
+            Batches.decode(bytes.flip()).stream()
+                    .filter(record -> record.offset() >= from)
+                    .forEach(records::add);
+            next = span.nextOffset();
+            assertThat(records.get(records.size() - 1).offset()).isEqualTo(next - 1);
+        }
+        return records;
+    }
+}
