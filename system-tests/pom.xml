@@ -11,12 +11,6 @@
   <artifactId>weir-system-tests</artifactId>
   <description>Tests of the whole product: real processes, other clients, and Apache Kafka as the reference</description>
 
-  <properties>
-    <!-- There are only tests here. -->
-    <maven.main.skip>true</maven.main.skip>
-    <maven.install.skip>true</maven.install.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
@@ -39,17 +33,6 @@
       <artifactId>awaitility</artifactId>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <skipIfEmpty>true</skipIfEmpty>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 
   <profiles>
     <!-- The tests that need more than a JDK. scripts/interop provides what they need and runs them. -->

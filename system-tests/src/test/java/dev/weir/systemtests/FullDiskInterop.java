@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.broker.config.NodeSettings;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.ScratchDirectory;
 import dev.weir.harness.WeirProcess;
@@ -12,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,9 +77,14 @@ class FullDiskInterop {
             assertThat(write()).isTrue();
         }
         Path hog = disk.path().resolve("hog");
-        assertThatThrownBy(() -> fill(hog)).hasMessageContaining("No space left");
-
+        // In two steps, because a write admitted before the node has seen the loss waits for room instead of failing.
+        grow(
+                hog,
+                Files.getFileStore(disk.path()).getUsableSpace() - NodeSettings.STORAGE_MIN_FREE_BYTES.defaultValue());
         writeUntilRefused();
+        assertThatThrownBy(() -> grow(hog, 1 << 30)).hasMessageContaining("No space left");
+
+        assertThat(write()).isFalse();
         assertReadsBackWhatWasAcknowledged();
         deleteAllButTheLastRecord();
 
@@ -85,10 +92,10 @@ class FullDiskInterop {
         awaitWritesAndCheckAcrossACrash();
     }
 
-    private static void fill(Path file) throws IOException {
+    private static void grow(Path file, long bytes) throws IOException {
         byte[] block = new byte[1 << 20];
-        try (OutputStream out = Files.newOutputStream(file)) {
-            for (int megabytes = 0; megabytes < 1024; megabytes++) {
+        try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            for (long written = 0; written < bytes; written += block.length) {
                 out.write(block);
             }
         }

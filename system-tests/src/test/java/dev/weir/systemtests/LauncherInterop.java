@@ -62,6 +62,7 @@ class LauncherInterop {
     }
 
     private static void assertServesWithoutWarnings(Program weir, Path directory) throws Exception {
+        assertThat(weir.with("--version").run().err().lines()).allMatch(line -> line.startsWith("weir: "));
         try (BrokerProcess node = WeirProcess.serve(weir, directory)) {
             node.start();
             String brokers = "--brokers=" + node.bootstrapServers();
