@@ -77,14 +77,9 @@ class FullDiskInterop {
             assertThat(write()).isTrue();
         }
         Path hog = disk.path().resolve("hog");
-        // In two steps, because a write admitted before the node has seen the loss waits for room instead of failing.
-        grow(
-                hog,
-                Files.getFileStore(disk.path()).getUsableSpace() - NodeSettings.STORAGE_MIN_FREE_BYTES.defaultValue());
-        writeUntilRefused();
         assertThatThrownBy(() -> grow(hog, 1 << 30)).hasMessageContaining("No space left");
 
-        assertThat(write()).isFalse();
+        writeUntilRefused();
         assertReadsBackWhatWasAcknowledged();
         deleteAllButTheLastRecord();
 

@@ -20,6 +20,7 @@ public record Bulk(int recordBytes, int records) implements Workload {
     @Override
     public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
+        warmRequestPaths(broker);
         var script = new Script(broker.clients().createTopic("bulk", PARTITIONS, Map.of()), recordBytes);
         int warmUpRecords = records / 2;
         double gigabytes = (double) records * recordBytes / 1e9;
@@ -29,14 +30,13 @@ public record Bulk(int recordBytes, int records) implements Workload {
             try (var reader = new ScriptReader(broker.clients(), script)) {
                 reader.read(warmUpRecords);
             }
-            Disk.sync();
+            Rest.untilQuiet(broker);
 
             var producing = new Stopwatch(broker);
             writer.write(records);
             readings.add(new Reading("produce, MB/s", 1000 * gigabytes / producing.seconds()));
             // Work that a broker puts off until after the acknowledgement is still its work.
-            Disk.sync();
-            Thread.sleep(500);
+            Rest.untilQuiet(broker);
             readings.add(new Reading("produce, broker CPU s/GB", producing.brokerCpuSeconds() / gigabytes));
         }
         try (var reader = new ScriptReader(broker.clients(), script)) {
@@ -47,5 +47,16 @@ public record Bulk(int recordBytes, int records) implements Workload {
             readings.add(new Reading("consume, broker CPU s/GB", consuming.brokerCpuSeconds() / allGigabytes));
         }
         return readings;
+    }
+
+    /** Large batches make too few requests for either broker's JIT compilers, so these come first. */
+    private void warmRequestPaths(BrokerProcess broker) throws InterruptedException, ExecutionException {
+        var script = new Script(broker.clients().createTopic("warm-up", PARTITIONS, Map.of()), recordBytes);
+        int count = records / 10;
+        try (var writer = new ScriptWriter(broker.clients(), script, Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096));
+                var reader = new ScriptReader(broker.clients(), script)) {
+            writer.write(count);
+            reader.read(count);
+        }
     }
 }

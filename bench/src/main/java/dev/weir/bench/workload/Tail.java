@@ -23,7 +23,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
  * Single records at a steady rate, with {@code linger.ms=0}, to consumers that each follow every partition. Latency
  * runs from when a record was due, so a stalled producer cannot hide a stall.
  *
- * @param phase the length of the warm-up, and again of the measurement
+ * @param phase the length of a fast warm-up, of one at the workload's own rate, and of the measurement
  */
 public record Tail(int partitions, int recordsPerSecond, int consumers, Duration phase) implements Workload {
     private static final int RECORD_BYTES = 100;
@@ -42,7 +42,8 @@ public record Tail(int partitions, int recordsPerSecond, int consumers, Duration
             writer.write(partitions);
             readers.forEach(reader -> reader.read(partitions));
             stream(writer, readers, threads, WARM_UP_RECORDS_PER_SECOND);
-            Disk.sync();
+            stream(writer, readers, threads, recordsPerSecond);
+            Rest.untilQuiet(broker);
 
             var stopwatch = new Stopwatch(broker);
             long[] latencyNanos = stream(writer, readers, threads, recordsPerSecond);

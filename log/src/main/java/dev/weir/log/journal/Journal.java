@@ -36,7 +36,7 @@ public interface Journal {
 
     /** What a journal tells its lane. */
     interface Listener {
-        /** A group of proposals has committed. */
+        /** A group of proposals has committed, or a write has failed. */
         void progressed();
 
         /** The journal has stopped, and nothing more will commit. */

@@ -152,6 +152,7 @@ public final class LocalJournal implements Journal {
             LOG.warn("Refusing a write to the journal: {}", failure.getMessage());
             stalled = true;
             writeNext();
+            listener.progressed();
         }
     }
 

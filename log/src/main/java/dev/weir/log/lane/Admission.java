@@ -21,7 +21,6 @@ final class Admission {
     private final Checkpointer checkpointer;
     private final DiskSpace space;
     private final LaneLimits limits;
-    private boolean refusedSinceAsked;
 
     Admission(Journal journal, SegmentStore segments, Checkpointer checkpointer, Storage storage) {
         this.journal = journal;
@@ -44,13 +43,13 @@ final class Admission {
 
     /** On success, the space is promised. */
     boolean admitAppend(long cost) {
-        return noted(!isFailing() && (journal.canGrow() || leavesReserve(cost)) && space.tryPromise(cost));
+        return !isFailing() && (journal.canGrow() || leavesReserve(cost)) && space.tryPromise(cost);
     }
 
     /** Offset commits and the like are small, so they go on for as long as the journal has room beside its reserve. */
     boolean admitTableWrite(int bytes) {
         boolean diskHasRoom = !space.isExhausted() && !checkpointer.isFailing() && journal.canGrow();
-        return noted((diskHasRoom || leavesReserve(bytes)) && !journal.isStalled());
+        return (diskHasRoom || leavesReserve(bytes)) && !journal.isStalled();
     }
 
     private boolean leavesReserve(long bytes) {
@@ -59,17 +58,5 @@ final class Admission {
 
     private boolean isFailing() {
         return journal.isStalled() || segments.isFailing() || checkpointer.isFailing();
-    }
-
-    private boolean noted(boolean admitted) {
-        refusedSinceAsked |= !admitted;
-        return admitted;
-    }
-
-    /** Whether anything was refused since the last call. */
-    boolean takeRefusals() {
-        boolean refused = refusedSinceAsked;
-        refusedSinceAsked = false;
-        return refused;
     }
 }

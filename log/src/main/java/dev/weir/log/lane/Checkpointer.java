@@ -63,8 +63,17 @@ final class Checkpointer {
         return failing;
     }
 
+    /**
+     * A checkpoint costs two syncs for each segment that changed. With few of them it is cheap, and taking it sooner
+     * keeps the journal small enough to be rewritten in the page cache.
+     */
     void startIfDue() {
-        startIfBacklogReaches(thresholdBytes);
+        long worthwhileBytes = thresholdBytes / 8 + thresholdBytes / 256 * segments.unsyncedSegments();
+        startIfBacklogReaches(Math.min(thresholdBytes, worthwhileBytes));
+    }
+
+    void startIfAnythingChanged() {
+        startIfBacklogReaches(1);
     }
 
     void tick() {
@@ -72,11 +81,11 @@ final class Checkpointer {
             awaitingRetry = false;
             save(requireNonNull(underWay));
         } else if (++ticksSinceCheckpoint >= MAX_TICKS_BETWEEN_CHECKPOINTS) {
-            startIfBacklogReaches(1);
+            startIfAnythingChanged();
         }
     }
 
-    void startIfBacklogReaches(long bytes) {
+    private void startIfBacklogReaches(long bytes) {
         if (underWay == null && !stopped && backlogBytes() >= bytes) {
             Changes changes = new Changes();
             state.drainChangesInto(changes);
@@ -118,6 +127,7 @@ final class Checkpointer {
         }
         failing = true;
         awaitingRetry = true;
+        listener.progressed();
     }
 
     void stop() {
@@ -125,6 +135,9 @@ final class Checkpointer {
     }
 
     interface Listener {
+        /** An attempt has failed, so appends that wait for it should be refused. */
+        void progressed();
+
         void checkpointed(JournalIndex index);
 
         void failed(Throwable cause);

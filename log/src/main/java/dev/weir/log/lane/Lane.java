@@ -37,8 +37,6 @@ import org.slf4j.LoggerFactory;
 /** One journal and the partitions and table that it feeds. Call it on its loop; callbacks run there too. */
 public final class Lane implements TopicHost, StateTable {
     private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
-    private static final long TICK_MILLIS = 1000;
-    private static final int TICKS_UNTIL_IDLE = 2;
 
     private final LaneId id;
     private final Storage storage;
@@ -48,10 +46,9 @@ public final class Lane implements TopicHost, StateTable {
     private final Journal journal;
     private final Checkpointer checkpointer;
     private final Admission admission;
+    private final Upkeep upkeep;
     private final int leaderEpoch;
     private final Queue<WaitingAppend> waiting = new ArrayDeque<>();
-    private Loop.@Nullable Alarm nextTick;
-    private int ticksSinceAppend;
     private volatile boolean online = true;
 
     private Lane(LaneId id, Storage storage, Background background, RecoveredLane recovered) {
@@ -66,6 +63,7 @@ public final class Lane implements TopicHost, StateTable {
         journal.release(recovered.checkpoints().index());
         checkpointer = new Checkpointer(recovered, background, limits.checkpointBytes(), events);
         admission = new Admission(journal, segments, checkpointer, storage);
+        upkeep = new Upkeep(loop, storage, journal, segments, checkpointer);
         leaderEpoch = journal.term();
         segments.listen(events);
     }
@@ -85,7 +83,7 @@ public final class Lane implements TopicHost, StateTable {
     }
 
     private void start(CompletableFuture<Lane> opened) {
-        nextTick = loop.schedule(TICK_MILLIS, this::tick);
+        upkeep.start();
         propose(new Command.StartTerm(List.of(storage.nodeId())), outcome -> {
             if (outcome == Outcome.APPLIED) {
                 opened.complete(this);
@@ -123,7 +121,7 @@ public final class Lane implements TopicHost, StateTable {
     /** A refusal may be reported before this returns. */
     public void append(AppendRequest request, Consumer<AppendResult> done) {
         invariant(loop.isCurrent(), "a lane was used outside its loop");
-        ticksSinceAppend = 0;
+        upkeep.appended();
         waiting.add(new WaitingAppend(request, done));
         admitWaiting();
     }
@@ -149,6 +147,7 @@ public final class Lane implements TopicHost, StateTable {
         }
         long cost = Admission.costOf(request, partition);
         if (!admission.admitAppend(cost)) {
+            upkeep.refusedForSpace();
             return AppendResult.Status.DISK_FULL;
         }
         boolean stamps = request.timestampType() == TimestampType.LOG_APPEND_TIME;
@@ -205,6 +204,7 @@ public final class Lane implements TopicHost, StateTable {
     public void write(List<TableChange> changes, Consumer<Outcome> done) {
         Command command = new Command.WriteTable(changes);
         if (online && !admission.admitTableWrite(command.bodyBytes())) {
+            upkeep.refusedForSpace();
             loop.execute(() -> done.accept(Outcome.DISK_FULL));
         } else {
             propose(command, done);
@@ -225,26 +225,6 @@ public final class Lane implements TopicHost, StateTable {
         }
     }
 
-    private void tick() {
-        nextTick = loop.schedule(TICK_MILLIS, this::tick);
-        boolean shortOfSpace = admission.takeRefusals();
-        boolean idle = ++ticksSinceAppend > TICKS_UNTIL_IDLE;
-        if (shortOfSpace || !idle) {
-            storage.threads().execute(storage.space()::measure);
-        }
-        if (shortOfSpace
-                || (idle
-                        && journal.retainedBytes()
-                                > 2L * storage.limits().journal().freshFileBytes())) {
-            // This settles the space that is promised, and lets the journal give its files back.
-            checkpointer.startIfBacklogReaches(1);
-        }
-        journal.tick(idle || shortOfSpace);
-        segments.tick();
-        checkpointer.tick();
-        admitWaiting();
-    }
-
     /** Syncs the journal and stops. There is no last checkpoint: the next start recovers, as it does after a crash. */
     public void close(Runnable done) {
         goOffline();
@@ -262,9 +242,7 @@ public final class Lane implements TopicHost, StateTable {
     private void goOffline() {
         online = false;
         checkpointer.stop();
-        if (nextTick != null) {
-            nextTick.cancel();
-        }
+        upkeep.stop();
         admitWaiting();
         state.partitions().forEach(partition -> partition.monitor().changed());
     }
@@ -319,6 +297,7 @@ public final class Lane implements TopicHost, StateTable {
 
         @Override
         public void refused() {
+            upkeep.refusedForSpace();
             complete(Outcome.DISK_FULL, null);
         }
 

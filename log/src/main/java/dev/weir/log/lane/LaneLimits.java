@@ -5,12 +5,12 @@ import dev.weir.log.journal.JournalLimits;
 /**
  * How much a lane holds before it acts. Tests shrink these so that rare paths run.
  *
- * @param checkpointBytes journal bytes between checkpoints, which bounds the time that recovery takes
+ * @param checkpointBytes the most journal bytes between checkpoints, which bounds the time that recovery takes
  * @param gatherBytes batches gathered in memory before they are written to their segments
  */
 public record LaneLimits(long checkpointBytes, int gatherBytes, JournalLimits journal) {
     private static final int FRESH_JOURNAL_FILE_BYTES = 2 * 1024 * 1024;
-    private static final int MAX_JOURNAL_FILE_BYTES = 32 * 1024 * 1024;
+    private static final int MAX_JOURNAL_FILE_BYTES = 16 * 1024 * 1024;
 
     public static LaneLimits of(long checkpointBytes, int gatherBytes) {
         int maxFileBytes = (int) Math.min(MAX_JOURNAL_FILE_BYTES, checkpointBytes);

@@ -38,6 +38,7 @@ public final class SegmentStore {
     private List<Runnable> awaitingFlush = new ArrayList<>();
     private Listener listener = Listener.NONE;
     private long promisedBytes;
+    private boolean retiredSinceAsked;
     private boolean flushing;
     private boolean failing;
     private boolean resting;
@@ -71,7 +72,20 @@ public final class SegmentStore {
         gathering.remove(segment);
         unsynced.remove(segment);
         dead.add(segment);
+        retiredSinceAsked = true;
         resting = false;
+    }
+
+    /** Whether a segment was retired since the last call. */
+    public boolean takeRetirements() {
+        boolean any = retiredSinceAsked;
+        retiredSinceAsked = false;
+        return any;
+    }
+
+    /** How many segments the next checkpoint will have to sync. */
+    public int unsyncedSegments() {
+        return unsynced.size();
     }
 
     /** Takes over disk space that was promised to appends now applied. It is spent once they are written. */

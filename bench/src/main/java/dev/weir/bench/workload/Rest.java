@@ -1,0 +1,25 @@
+package dev.weir.bench.workload;
+
+import dev.weir.harness.BrokerProcess;
+import java.io.IOException;
+
+/** Keeps one phase from paying for the one before. */
+final class Rest {
+    private static final long SAMPLE_MILLIS = 500;
+    private static final int MAX_SAMPLES = 30;
+    private static final double QUIET_CPU_SECONDS = 0.025;
+
+    private Rest() {}
+
+    /** Writes out the page cache, and waits for the broker's compilers and background work to finish. */
+    static void untilQuiet(BrokerProcess broker) throws IOException, InterruptedException {
+        Disk.sync();
+        for (int sample = 0; sample < MAX_SAMPLES; sample++) {
+            var stopwatch = new Stopwatch(broker);
+            Thread.sleep(SAMPLE_MILLIS);
+            if (stopwatch.brokerCpuSeconds() < QUIET_CPU_SECONDS) {
+                return;
+            }
+        }
+    }
+}
