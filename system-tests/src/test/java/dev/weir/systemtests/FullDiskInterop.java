@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.ScratchDirectory;
 import dev.weir.harness.WeirProcess;
