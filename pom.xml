@@ -19,6 +19,7 @@
 
   <modules>
     <module>settings</module>
+    <module>bloblang</module>
     <module>log</module>
     <module>broker</module>
     <module>embedded</module>
@@ -57,6 +58,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-settings</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-bloblang</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -47,6 +47,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.broker..")
                 .layer("log")
                 .definedBy("dev.weir.log..")
+                .layer("bloblang")
+                .definedBy("dev.weir.bloblang..")
                 .layer("settings")
                 .definedBy("dev.weir.settings..")
                 .whereLayer("cli")
@@ -57,8 +59,22 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("log", "settings")
                 .whereLayer("log")
                 .mayOnlyAccessLayers("settings")
+                .whereLayer("bloblang")
+                .mayOnlyAccessLayers("settings")
                 .whereLayer("settings")
                 .mayNotAccessAnyLayer()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void bloblangIsUsedThroughItsApi() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.weir.bloblang..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.weir.bloblang.*..")
+                .because("only its root package stays compatible")
                 .check(PRODUCT);
     }
 

@@ -1,0 +1,51 @@
+package dev.weir.bloblang;
+
+import dev.weir.bloblang.syntax.SyntaxError;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Position;
+
+/** Source that does not compile, a mapping that fails on a message, or content that is not JSON. */
+public final class BloblangException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    private final String reason;
+    private final int line;
+    private final int column;
+
+    private BloblangException(String message, String reason, int line, int column) {
+        super(message);
+        this.reason = reason;
+        this.line = line;
+        this.column = column;
+    }
+
+    static BloblangException of(SyntaxError error) {
+        Position at = error.position();
+        return new BloblangException(at + ": " + error.reason(), error.reason(), at.line(), at.column());
+    }
+
+    static BloblangException of(Failure failure) {
+        Position at = failure.position();
+        String reason = failure.reason();
+        if (at == null) {
+            return new BloblangException(reason, reason, 0, 0);
+        }
+        String message = "failed assignment (line " + at.line() + "): " + reason;
+        return new BloblangException(message, reason, at.line(), at.column());
+    }
+
+    /** The message without its position. */
+    public String reason() {
+        return reason;
+    }
+
+    /** The line of the source, counted from 1; 0 if the problem has no place in it. */
+    public int line() {
+        return line;
+    }
+
+    /** The column of the source, counted from 1; 0 if the problem has no place in it. */
+    public int column() {
+        return column;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.weir.bloblang;
+
+import dev.weir.bloblang.runtime.Batch;
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Frame;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Marker;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The border between the caller's messages and exceptions and the internal ones. */
+final class Evaluation implements Batch {
+    private final List<? extends MessageView> messages;
+
+    private Evaluation(List<? extends MessageView> messages) {
+        this.messages = messages;
+    }
+
+    static Frame frame(List<? extends MessageView> messages, int index, int slots, boolean mutating) {
+        return Frame.of(new Evaluation(messages), index, slots, mutating);
+    }
+
+    static @Nullable Object run(Expr expr, Frame frame) {
+        try {
+            return expr.eval(frame, Marker.DOCUMENT);
+        } catch (Failure failure) {
+            throw BloblangException.of(failure);
+        } catch (StackOverflowError e) {
+            // The limits on depth multiply, and the caller chooses the size of the stack.
+            throw BloblangException.of(new Failure("the mapping or its data is nested too deeply"));
+        }
+    }
+
+    @Override
+    public int size() {
+        return messages.size();
+    }
+
+    @Override
+    public byte[] bytes(int index) {
+        return message(index).bytes();
+    }
+
+    @Override
+    public @Nullable Object structured(int index) {
+        try {
+            return message(index).structured();
+        } catch (BloblangException e) {
+            throw new Failure("unable to reference message as structured: " + e.reason());
+        }
+    }
+
+    @Override
+    public Map<String, Object> metadata(int index) {
+        return message(index).metadata();
+    }
+
+    @Override
+    public @Nullable String error(int index) {
+        return message(index).error();
+    }
+
+    private MessageView message(int index) {
+        return index >= 0 && index < messages.size() ? messages.get(index) : MessageView.of(new byte[0]);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.weir.bloblang;
+
+import dev.weir.bloblang.runtime.Template;
+import dev.weir.bloblang.syntax.SyntaxError;
+import dev.weir.bloblang.syntax.TemplateParser;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Compiled text in which each {@code ${! query }} is replaced per message. {@code ${{!x}}} gives {@code ${!x}}. */
+public final class Interpolation {
+    private final String source;
+    private final Template template;
+    private final @Nullable String constant;
+
+    private Interpolation(String source, Template template) {
+        this.source = source;
+        this.template = template;
+        this.constant = template.constant();
+    }
+
+    /** Throws {@link BloblangException} with the line and column of the first mistake */
+    public static Interpolation compile(String source) {
+        try {
+            return new Interpolation(source, TemplateParser.parse(source));
+        } catch (SyntaxError error) {
+            throw BloblangException.of(error);
+        }
+    }
+
+    /** The text, if it is the same for every message. */
+    public Optional<String> constant() {
+        return Optional.ofNullable(constant);
+    }
+
+    /** Throws {@link BloblangException} if a query fails */
+    public String text(List<? extends MessageView> batch, int index) {
+        return constant != null ? constant : Json.toText(evaluate(batch, index));
+    }
+
+    /** As {@link #text}, but binary values pass through unharmed. The array may be shared. */
+    public byte[] bytes(List<? extends MessageView> batch, int index) {
+        return Json.toBytes(constant != null ? constant : evaluate(batch, index));
+    }
+
+    private @Nullable Object evaluate(List<? extends MessageView> batch, int index) {
+        return Evaluation.run(template, Evaluation.frame(batch, index, template.slots(), false));
+    }
+
+    @Override
+    public String toString() {
+        return source;
+    }
+}

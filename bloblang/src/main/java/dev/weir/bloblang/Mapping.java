@@ -1,0 +1,80 @@
+package dev.weir.bloblang;
+
+import dev.weir.bloblang.runtime.Frame;
+import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.syntax.MappingParser;
+import dev.weir.bloblang.syntax.SyntaxError;
+import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.Values;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compiled mapping, or a lone query, which stands for {@code root = query}. It runs on the message at an index of a
+ * batch, and throws {@link BloblangException} when it fails. An index outside the batch reads as an empty message.
+ */
+public final class Mapping {
+    private final String source;
+    private final Program program;
+
+    private Mapping(String source, Program program) {
+        this.source = source;
+        this.program = program;
+    }
+
+    /** Imports are relative to the working directory. */
+    public static Mapping compile(String source) {
+        return compile(source, Path.of(""));
+    }
+
+    /** Throws {@link BloblangException} with the line and column of the first mistake */
+    public static Mapping compile(String source, Path importDirectory) {
+        try {
+            return new Mapping(source, MappingParser.parse(source, importDirectory));
+        } catch (SyntaxError error) {
+            throw BloblangException.of(error);
+        }
+    }
+
+    /** Builds a new document, as the {@code mapping} processor does. */
+    public MappingResult map(List<? extends MessageView> batch, int index) {
+        return run(Evaluation.frame(batch, index, program.slots(), false));
+    }
+
+    /** Starts from the message's document, as the {@code mutation} processor does. */
+    public MappingResult mutate(List<? extends MessageView> batch, int index) {
+        return run(Evaluation.frame(batch, index, program.slots(), true));
+    }
+
+    /** Reads from the batch, but starts from the document and metadata of another message, as a branch's result does. */
+    public MappingResult mapOnto(MessageView target, List<? extends MessageView> batch, int index) {
+        Frame frame = Evaluation.frame(batch, index, program.slots(), false);
+        return run(frame.writingTo(Evaluation.frame(List.of(target), 0, 0, true)));
+    }
+
+    /** The value of {@code root}; null if it was deleted or never assigned. */
+    public @Nullable Object query(List<? extends MessageView> batch, int index) {
+        Object value = Evaluation.run(program, Evaluation.frame(batch, index, program.slots(), false));
+        return value instanceof Marker ? null : value;
+    }
+
+    /** Runs a query that must give a boolean. */
+    public boolean check(List<? extends MessageView> batch, int index) {
+        Object value = query(batch, index);
+        if (value instanceof Boolean passed) {
+            return passed;
+        }
+        throw BloblangException.of(Values.expected("bool", value));
+    }
+
+    private MappingResult run(Frame frame) {
+        Object root = Evaluation.run(program, frame);
+        return new MappingResult(root, frame.metadata().current());
+    }
+
+    @Override
+    public String toString() {
+        return source;
+    }
+}

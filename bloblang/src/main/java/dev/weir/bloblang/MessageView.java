@@ -1,0 +1,28 @@
+package dev.weir.bloblang;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What Bloblang reads of a message. Nothing that these methods return is changed. */
+public interface MessageView {
+    byte[] bytes();
+
+    /**
+     * The content as a value. It is asked for only when needed, so parse it lazily with {@link Json#parse}.
+     *
+     * @throws BloblangException if the content is not JSON
+     */
+    @Nullable
+    Object structured();
+
+    Map<String, Object> metadata();
+
+    /** Why processing failed, or null if the message is not flagged. */
+    @Nullable
+    String error();
+
+    /** A message with no metadata and no error. */
+    static MessageView of(byte[] content) {
+        return new RawMessage(content);
+    }
+}

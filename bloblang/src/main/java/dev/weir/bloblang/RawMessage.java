@@ -1,0 +1,32 @@
+package dev.weir.bloblang;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+final class RawMessage implements MessageView {
+    private final byte[] content;
+
+    RawMessage(byte[] content) {
+        this.content = content;
+    }
+
+    @Override
+    public byte[] bytes() {
+        return content;
+    }
+
+    @Override
+    public @Nullable Object structured() {
+        return Json.parse(content);
+    }
+
+    @Override
+    public Map<String, Object> metadata() {
+        return Map.of();
+    }
+
+    @Override
+    public @Nullable String error() {
+        return null;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.weir.bloblang.builtin;
+
+import com.google.re2j.Pattern;
+import dev.weir.bloblang.call.Call;
+import dev.weir.bloblang.call.Transform;
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.value.Arithmetic;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Quoting;
+import dev.weir.bloblang.value.Values;
+import java.math.BigInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Conversions that also read text. */
+final class Coercions {
+    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,1000}");
+    private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?");
+
+    private Coercions() {}
+
+    static Number toNumber(@Nullable Object value) {
+        if (!Values.isText(value)) {
+            return Values.number(value);
+        }
+        String text = Values.string(value);
+        if (!DECIMAL.matches(text)) {
+            throw new Failure("cannot parse " + Quoting.quote(text) + " as a number");
+        }
+        return INTEGER.matches(text) ? Arithmetic.narrow(new BigInteger(text)) : Double.valueOf(text);
+    }
+
+    static boolean toBool(@Nullable Object value) {
+        if (!Values.isText(value)) {
+            return Values.bool(value);
+        }
+        return switch (Values.string(value)) {
+            case "1", "t", "T", "true", "True", "TRUE" -> true;
+            case "0", "f", "F", "false", "False", "FALSE" -> false;
+            default -> throw new Failure("cannot parse " + Quoting.quote(Values.string(value)) + " as a bool");
+        };
+    }
+
+    /** For a conversion whose only argument is what to give if it fails. */
+    static Function<Call, Expr> withDefault(Transform conversion) {
+        return call -> (frame, self) -> {
+            try {
+                return conversion.apply(call.target().eval(frame, self));
+            } catch (Failure failure) {
+                failure.rethrowIfFatal();
+                if (!call.isGiven(0)) {
+                    throw failure;
+                }
+                return call.argument(0).eval(frame, self);
+            }
+        };
+    }
+}

@@ -1,0 +1,44 @@
+package dev.weir.bloblang.builtin;
+
+import dev.weir.bloblang.call.Call;
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Frame;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.Values;
+import org.jspecify.annotations.Nullable;
+
+/** One call of {@code counter} in a mapping. */
+final class Counter implements Expr {
+    private final Call call;
+    private boolean started;
+    private long min;
+    private long max;
+    private long current;
+
+    Counter(Call call) {
+        this.call = call;
+    }
+
+    @Override
+    public synchronized Object eval(Frame frame, @Nullable Object self) {
+        if (!started) {
+            min = call.isGiven(0) ? Values.integer(call.argument(0).eval(frame, self)) : 1;
+            max = call.isGiven(1) ? Values.integer(call.argument(1).eval(frame, self)) : Long.MAX_VALUE;
+            if (min < 0 || max <= min) {
+                throw new Failure("counter() needs 0 <= min < max, but got " + min + " and " + max);
+            }
+            current = min - 1;
+            started = true;
+        }
+        Object set = call.argument(2).eval(frame, self);
+        if (set == Marker.DELETED) {
+            current = min;
+        } else if (set == Marker.NOTHING) {
+            current = current >= max ? min : current + 1;
+        } else if (set != null) {
+            current = Values.integer(set);
+        }
+        return current;
+    }
+}

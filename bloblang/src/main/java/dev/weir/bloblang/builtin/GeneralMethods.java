@@ -1,0 +1,128 @@
+package dev.weir.bloblang.builtin;
+
+import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.Call;
+import dev.weir.bloblang.call.Param;
+import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Exprs;
+import dev.weir.bloblang.runtime.Frame;
+import dev.weir.bloblang.value.Comparison;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.Values;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+final class GeneralMethods {
+    private GeneralMethods() {}
+
+    static Section section() {
+        Section s = new Section("General");
+        s.add("apply", "Runs a named map on the value.", Param.string("mapping"))
+                .compiled(GeneralMethods::apply);
+        s.add("catch", "The fallback if the query fails. A lambda gets the error's text.", Param.query("fallback"))
+                .compiled(GeneralMethods::recover);
+        s.add("or", "The fallback if the query fails or gives null.", Param.query("fallback"))
+                .compiled(call -> Exprs.coalesce(call.target(), call.argument(0)));
+        s.add(
+                        "from",
+                        "Runs the query with the message functions reading another message of the batch.",
+                        Param.integer("index"))
+                .compiled(call -> (frame, self) ->
+                        frame.evalFrom(batchIndex(frame, call.args(frame, self).integer(0)), call.target(), self));
+        s.add("from_all", "As `from` for each message of the batch, giving an array.")
+                .compiled(GeneralMethods::fromAll);
+        s.add("type", "The name of the value's type.").method((value, args) -> Values.typeOf(value));
+        s.add("string", "The value as text; arrays and objects as JSON.").method((value, args) -> Values.toText(value));
+        s.add("bytes", "As `string`, but as bytes.").method((value, args) -> Values.toBytes(value));
+        s.add(
+                        "number",
+                        "A number, or text parsed as one.",
+                        Param.number("default").optional())
+                .compiled(Coercions.withDefault(Coercions::toNumber));
+        s.add(
+                        "bool",
+                        "A boolean, text parsed as one, or whether a number is not zero.",
+                        Param.bool("default").optional())
+                .compiled(Coercions.withDefault(Coercions::toBool));
+        s.add("array", "An array as it is; anything else in an array of one.")
+                .method((value, args) -> value instanceof List ? value : Collections.singletonList(value));
+        s.add("length", "The bytes in a string, or the entries in an array or object.")
+                .method((value, args) -> length(value));
+        s.add("contains", "Whether a string has this part, or an array or object this value.", Param.any("value"))
+                .method((value, args) -> contains(value, args.get(0)));
+        s.add("not_null", "Fails if the value is null.").method((value, args) -> {
+            if (value == null) {
+                throw new Failure("value is null");
+            }
+            return value;
+        });
+        s.add("not_empty", "Fails if a string, array or object is empty.").method((value, args) -> {
+            if (length(value) == 0) {
+                throw new Failure(Values.typeOf(value) + " value is empty");
+            }
+            return value;
+        });
+        return s;
+    }
+
+    private static Expr apply(Call call) {
+        Args constants = call.constantArgs();
+        if (constants != null) {
+            call.maps().require(constants.string(0));
+        }
+        return (frame, self) -> call.maps()
+                .find(call.args(frame, self).string(0))
+                .apply(frame, call.target().eval(frame, self));
+    }
+
+    private static Expr recover(Call call) {
+        Expr fallback = call.argument(0);
+        return (frame, self) -> {
+            try {
+                return call.target().eval(frame, self);
+            } catch (Failure failure) {
+                failure.rethrowIfFatal();
+                return fallback instanceof Expr.Lambda
+                        ? fallback.evalOn(frame, self, failure.reason())
+                        : fallback.eval(frame, self);
+            }
+        };
+    }
+
+    private static int batchIndex(Frame frame, long index) {
+        int size = frame.batch().size();
+        return (int) Math.max(-1, Math.min(size, index < 0 ? index + size : index));
+    }
+
+    private static Expr fromAll(Call call) {
+        return (frame, self) -> {
+            List<@Nullable Object> results = new ArrayList<>();
+            for (int i = 0; i < frame.batch().size(); i++) {
+                Object result = frame.evalFrom(i, call.target(), self);
+                if (!(result instanceof Marker)) {
+                    results.add(result);
+                }
+            }
+            return results;
+        };
+    }
+
+    private static long length(@Nullable Object value) {
+        return value instanceof Map<?, ?> object ? object.size() : Slices.length(value);
+    }
+
+    private static boolean contains(@Nullable Object value, @Nullable Object part) {
+        if (Values.isText(value)) {
+            return StringMethods.octets(value).contains(StringMethods.octets(Values.toBytes(part)));
+        }
+        Collection<?> elements = value instanceof Map<?, ?> object ? object.values() : Values.array(value);
+        return elements.stream().anyMatch(element -> Comparison.equal(element, part));
+    }
+}

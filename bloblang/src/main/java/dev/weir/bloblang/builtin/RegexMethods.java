@@ -1,0 +1,94 @@
+package dev.weir.bloblang.builtin;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.Param;
+import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.call.Transform;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Values;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** RE2 has Go's syntax, and takes linear time whatever the message holds. */
+final class RegexMethods {
+    private static final Pattern REFERENCE = Pattern.compile("\\$(?:\\$|(\\w+)|\\{(\\w+)\\})");
+
+    private RegexMethods() {}
+
+    static Section section() {
+        Section s = new Section("Regular expressions");
+        Param pattern = Param.string("pattern");
+        s.add("re_match", "Whether the pattern matches anywhere.", pattern).prepared(matching(Matcher::find));
+        s.add(
+                        "re_replace_all",
+                        "With every match replaced. `$1` and `${name}` stand for groups.",
+                        pattern,
+                        Param.string("value"))
+                .prepared(args -> {
+                    Pattern compiled = compile(args.string(0));
+                    Function<Matcher, String> replacement = replacement(compiled, args.string(1));
+                    return value -> StringMethods.like(value, replace(compiled, Values.string(value), replacement));
+                });
+        s.alias("re_replace", "re_replace_all");
+        return s;
+    }
+
+    private static Pattern compile(String pattern) {
+        try {
+            return Pattern.compile(pattern);
+        } catch (PatternSyntaxException e) {
+            throw new Failure(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static Function<Args, Transform> matching(Function<Matcher, Object> reader) {
+        return args -> {
+            Pattern pattern = compile(args.string(0));
+            return value -> reader.apply(pattern.matcher(Values.string(value)));
+        };
+    }
+
+    /** Go ignores an empty match right after another match. */
+    private static void forEachMatch(Matcher matcher, Runnable action) {
+        int previousEnd = -1;
+        while (matcher.find()) {
+            if (matcher.end() != previousEnd) {
+                action.run();
+            }
+            previousEnd = matcher.end();
+        }
+    }
+
+    private static String replace(Pattern pattern, String text, Function<Matcher, String> replacement) {
+        Matcher matcher = pattern.matcher(text);
+        StringBuilder out = new StringBuilder();
+        forEachMatch(matcher, () -> {
+            matcher.appendReplacement(out, "");
+            out.append(replacement.apply(matcher));
+        });
+        return matcher.appendTail(out).toString();
+    }
+
+    private static Function<Matcher, String> replacement(Pattern pattern, String template) {
+        if (!template.contains("$")) {
+            return match -> template;
+        }
+        return match -> replace(REFERENCE, template, reference -> {
+            String name = group(reference, 1) + group(reference, 2);
+            if (name.isEmpty()) {
+                return "$";
+            }
+            boolean numbered = name.length() < 9 && name.chars().allMatch(Character::isDigit);
+            return group(
+                    match,
+                    numbered ? Integer.parseInt(name) : pattern.namedGroups().getOrDefault(name, -1));
+        });
+    }
+
+    private static String group(Matcher match, int index) {
+        return index < 0 || index > match.groupCount() ? "" : Objects.requireNonNullElse(match.group(index), "");
+    }
+}

@@ -1,0 +1,96 @@
+package dev.weir.bloblang.call;
+
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Exprs;
+import dev.weir.bloblang.runtime.Frame;
+import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.value.Failure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One call in the source, with an argument for every parameter. */
+public final class Call {
+    /** The named maps, all of which are known only once compiling is over. */
+    public interface MapLookup {
+        /** Makes compiling fail unless the map gets defined. */
+        void require(String name);
+
+        Program find(String name);
+    }
+
+    private final String subject;
+    private final Expr target;
+    private final List<Param> params;
+    private final List<Expr> arguments;
+    private final MapLookup maps;
+    private final @Nullable Args constantArgs;
+
+    Call(String name, Expr target, List<Param> params, List<Expr> arguments, MapLookup maps) {
+        boolean onField =
+                target instanceof Expr.ContextField field && field.path().length() > 0;
+        this.subject = name + "()" + (onField ? " of field `this." + ((Expr.ContextField) target).path() + "`" : "");
+        this.target = target;
+        this.params = params;
+        this.arguments = arguments;
+        this.maps = maps;
+        this.constantArgs = checkConstants();
+    }
+
+    private @Nullable Args checkConstants() {
+        @Nullable Object[] values = new Object[params.size()];
+        boolean complete = true;
+        for (int i = 0; i < values.length; i++) {
+            if (arguments.get(i) instanceof Expr.Constant constant && !isQuery(i)) {
+                values[i] = params.get(i).check(constant.value());
+            } else {
+                complete = false;
+            }
+        }
+        return complete ? new Args(values) : null;
+    }
+
+    private boolean isQuery(int index) {
+        return params.get(index).type() == Param.Type.QUERY && isGiven(index);
+    }
+
+    /** What a method is called on. */
+    public Expr target() {
+        return target;
+    }
+
+    public Expr argument(int index) {
+        return arguments.get(index);
+    }
+
+    public boolean isGiven(int index) {
+        return !arguments.get(index).equals(Exprs.NOTHING);
+    }
+
+    public MapLookup maps() {
+        return maps;
+    }
+
+    /** Null if any argument depends on the message. */
+    public @Nullable Args constantArgs() {
+        return constantArgs;
+    }
+
+    public Args args(Frame frame, @Nullable Object self) {
+        if (constantArgs != null) {
+            return constantArgs;
+        }
+        @Nullable Object[] values = new Object[params.size()];
+        for (int i = 0; i < values.length; i++) {
+            Expr argument = arguments.get(i);
+            values[i] = isQuery(i)
+                    ? (Transform) value -> argument.evalOn(frame, self, value)
+                    : params.get(i).check(argument.eval(frame, self));
+        }
+        return new Args(values);
+    }
+
+    /** Names this call in its failure. */
+    Failure blame(Failure failure) {
+        return failure.in(subject);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.weir.bloblang.runtime;
+
+import dev.weir.bloblang.value.FieldPath;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled query. */
+@FunctionalInterface
+public interface Expr {
+    /** Evaluates the query, with {@code self} as what {@code this} refers to, to be read through {@link Frame#resolve} */
+    @Nullable
+    Object eval(Frame frame, @Nullable Object self);
+
+    /** Runs on a subject, such as an element of an array, which becomes {@code this} unless the query names it. */
+    default @Nullable Object evalOn(Frame frame, @Nullable Object self, @Nullable Object subject) {
+        return eval(frame, subject);
+    }
+
+    record Constant(@Nullable Object value) implements Expr {
+        @Override
+        public @Nullable Object eval(Frame frame, @Nullable Object self) {
+            return value;
+        }
+    }
+
+    /** A path from {@code this}. */
+    record ContextField(FieldPath path) implements Expr {
+        @Override
+        public @Nullable Object eval(Frame frame, @Nullable Object self) {
+            return path.get(frame.resolve(self));
+        }
+    }
+
+    /** {@code name -> body}, with the name resolved to a slot of the frame. */
+    record Lambda(int slot, Expr body) implements Expr {
+        @Override
+        public @Nullable Object eval(Frame frame, @Nullable Object self) {
+            return evalOn(frame, self, frame.resolve(self));
+        }
+
+        @Override
+        public @Nullable Object evalOn(Frame frame, @Nullable Object self, @Nullable Object subject) {
+            frame.store(slot, subject);
+            return body.eval(frame, self);
+        }
+    }
+}

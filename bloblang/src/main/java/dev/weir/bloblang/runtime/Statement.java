@@ -1,0 +1,68 @@
+package dev.weir.bloblang.runtime;
+
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.FieldPath;
+import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.Position;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled line of a mapping. */
+@FunctionalInterface
+public interface Statement {
+    void run(Frame frame, @Nullable Object self);
+
+    /** What an assignment writes to. */
+    @FunctionalInterface
+    interface Target {
+        void assign(Frame frame, @Nullable Object value);
+
+        static Target root(FieldPath path) {
+            return (frame, value) -> frame.assignRoot(path, value);
+        }
+
+        static Target variable(int slot) {
+            return (frame, value) -> frame.store(slot, value == Marker.DELETED ? Marker.NOTHING : value);
+        }
+
+        static Target metadata(String key) {
+            return (frame, value) -> frame.metadata().set(key, value);
+        }
+
+        static Target allMetadata() {
+            return (frame, value) -> frame.metadata().replace(value);
+        }
+    }
+
+    static Statement assignment(Position position, Target target, Expr query) {
+        return (frame, self) -> {
+            try {
+                Object value = query.eval(frame, self);
+                if (value != Marker.NOTHING) {
+                    target.assign(frame, value);
+                }
+            } catch (Failure failure) {
+                throw failure.at(position);
+            }
+        };
+    }
+
+    static Statement conditional(Position position, Expr condition, Statement then, Statement otherwise) {
+        return (frame, self) -> {
+            try {
+                (Exprs.holds(condition.eval(frame, self)) ? then : otherwise).run(frame, self);
+            } catch (Failure failure) {
+                throw failure.at(position);
+            }
+        };
+    }
+
+    static Statement block(List<Statement> statements) {
+        Statement[] steps = statements.toArray(new Statement[0]);
+        return (frame, self) -> {
+            for (Statement step : steps) {
+                step.run(frame, self);
+            }
+        };
+    }
+}

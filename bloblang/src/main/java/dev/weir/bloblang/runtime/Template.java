@@ -1,0 +1,33 @@
+package dev.weir.bloblang.runtime;
+
+import dev.weir.bloblang.value.Values;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The pieces of an interpolated string. */
+public record Template(List<Expr> parts, int slots) implements Expr {
+    /** The text if no part depends on the message. */
+    public @Nullable String constant() {
+        StringBuilder text = new StringBuilder();
+        for (Expr part : parts) {
+            if (!(part instanceof Expr.Constant constant)) {
+                return null;
+            }
+            text.append(Values.toText(constant.value()));
+        }
+        return text.toString();
+    }
+
+    @Override
+    public @Nullable Object eval(Frame frame, @Nullable Object self) {
+        if (parts.size() == 1) {
+            return parts.get(0).eval(frame, self);
+        }
+        ByteArrayOutputStream joined = new ByteArrayOutputStream();
+        for (Expr part : parts) {
+            joined.writeBytes(Values.toBytes(part.eval(frame, self)));
+        }
+        return joined.toByteArray();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.weir.bloblang.syntax;
+
+import dev.weir.bloblang.builtin.StandardLibrary;
+import dev.weir.bloblang.call.Builtin;
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Exprs;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Parses the arguments of a call, from after its opening bracket, and binds them to the declared parameters. */
+final class CallParser {
+    private final Cursor in;
+    private final NamedMaps maps;
+
+    CallParser(Cursor in, NamedMaps maps) {
+        this.in = in;
+        this.maps = maps;
+    }
+
+    Expr function(String name, int start, Supplier<Expr> query) {
+        return call(in.checkedAt(start, () -> StandardLibrary.FUNCTIONS.find(name)), Exprs.NOTHING, start, query);
+    }
+
+    Expr method(Expr target, String name, int start, Supplier<Expr> query) {
+        return call(in.checkedAt(start, () -> StandardLibrary.METHODS.find(name)), target, start, query);
+    }
+
+    private Expr call(Builtin builtin, Expr target, int start, Supplier<Expr> query) {
+        List<Expr> positional = new ArrayList<>();
+        Map<String, Expr> named = new LinkedHashMap<>();
+        in.commaSeparated(")", () -> {
+            int argumentStart = in.offset();
+            String name = in.word();
+            if (name.isEmpty() || !in.skipSpaces().take(":")) {
+                in.moveTo(argumentStart);
+                positional.add(query.get());
+            } else if (named.put(name, query.get()) != null) {
+                throw in.errorAt(argumentStart, "argument '" + name + "' is given twice");
+            }
+        });
+        return in.checkedAt(start, () -> builtin.compile(target, positional, named, maps.usedAt(in.positionOf(start))));
+    }
+}

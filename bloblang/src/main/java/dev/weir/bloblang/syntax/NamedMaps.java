@@ -1,0 +1,51 @@
+package dev.weir.bloblang.syntax;
+
+import dev.weir.bloblang.call.Call;
+import dev.weir.bloblang.call.Library;
+import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Position;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The maps of a mapping and its imports. A map may be applied before it is defined, so uses are checked last. */
+final class NamedMaps {
+    private final Map<String, Program> programs = new HashMap<>();
+    private final Map<String, Position> firstUses = new LinkedHashMap<>();
+
+    /** False if the name is taken. */
+    boolean define(String name, Program program) {
+        return programs.putIfAbsent(name, program) == null;
+    }
+
+    Call.MapLookup usedAt(Position position) {
+        return new Call.MapLookup() {
+            @Override
+            public void require(String name) {
+                firstUses.putIfAbsent(name, position);
+            }
+
+            @Override
+            public Program find(String name) {
+                Program program = programs.get(name);
+                if (program == null) {
+                    throw new Failure(unknown(name));
+                }
+                return program;
+            }
+        };
+    }
+
+    void checkUses() {
+        firstUses.forEach((name, position) -> {
+            if (!programs.containsKey(name)) {
+                throw new SyntaxError(unknown(name), position);
+            }
+        });
+    }
+
+    private String unknown(String name) {
+        return "unknown map '" + name + "'" + Library.suggestion(name, programs.keySet());
+    }
+}

@@ -1,0 +1,94 @@
+package dev.weir.bloblang.syntax;
+
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.runtime.Statement;
+import dev.weir.bloblang.value.FieldPath;
+import dev.weir.bloblang.value.Position;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Parses assignments and conditionals, for one mapping or named map. */
+final class StatementParser {
+    private final Cursor in;
+    private final boolean inNamedMap;
+    private final Scope scope = new Scope();
+    private final QueryParser queries;
+
+    StatementParser(Cursor in, NamedMaps maps, boolean inNamedMap) {
+        this.in = in;
+        this.inNamedMap = inNamedMap;
+        this.queries = new QueryParser(in, scope, maps);
+    }
+
+    Program program(Statement body) {
+        return new Program(body, scope.slots());
+    }
+
+    Statement loneQuery() {
+        return Statement.assignment(
+                in.positionOf(in.offset()), Statement.Target.root(FieldPath.EMPTY), queries.query());
+    }
+
+    Statement statement() {
+        Position position = in.positionOf(in.offset());
+        if (in.takeKeyword("if")) {
+            return in.nested(() -> conditional(position));
+        }
+        Statement.Target target = target();
+        if (in.skipSpaces().sees("==")) {
+            throw in.errorAt(in.offset(), "expected '=', but found '=='");
+        }
+        in.expect("=");
+        return Statement.assignment(position, target, queries.query());
+    }
+
+    Statement block() {
+        in.skipBlank().expect("{");
+        List<Statement> statements = new ArrayList<>();
+        while (!in.skipBlank().take("}")) {
+            if (in.atEnd()) {
+                throw in.expected("'}'");
+            }
+            statements.add(statement());
+            if (!in.skipSpaces().sees("\n") && !in.sees("}")) {
+                throw in.expected("a line break or '}'");
+            }
+        }
+        return Statement.block(statements);
+    }
+
+    private Statement conditional(Position position) {
+        Expr condition = queries.query();
+        Statement then = block();
+        Statement otherwise = Statement.block(List.of());
+        if (in.takeElse()) {
+            otherwise = in.sees("if") ? statement() : block();
+        }
+        return Statement.conditional(position, condition, then, otherwise);
+    }
+
+    private Statement.Target target() {
+        int start = in.offset();
+        if (in.takeKeyword("let")) {
+            return Statement.Target.variable(scope.variable(in.name("a variable name")));
+        } else if (in.takeKeyword("meta")) {
+            if (inNamedMap) {
+                throw in.errorAt(start, "metadata cannot be assigned inside a map");
+            }
+            return in.sees("=") ? Statement.Target.allMetadata() : Statement.Target.metadata(segment("a metadata key"));
+        }
+        boolean quoted = in.sees("\"");
+        String first = segment("an assignment");
+        boolean whole = !quoted && (first.equals("root") || first.equals("this"));
+        FieldPath path = whole ? FieldPath.EMPTY : FieldPath.EMPTY.then(first);
+        while (in.take(".")) {
+            path = path.then(segment("a field"));
+        }
+        return Statement.Target.root(path);
+    }
+
+    private String segment(String description) {
+        return in.name(description, c -> Cursor.isWordPart(c) || c == '-');
+    }
+}

@@ -1,0 +1,33 @@
+package dev.weir.bloblang.syntax;
+
+import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Template;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Parses text with interpolated queries. */
+public final class TemplateParser {
+    private TemplateParser() {}
+
+    public static Template parse(String source) {
+        Cursor in = new Cursor(source);
+        Scope scope = new Scope();
+        NamedMaps maps = new NamedMaps();
+        QueryParser queries = new QueryParser(in, scope, maps);
+        List<Expr> parts = new ArrayList<>();
+        while (!in.atEnd()) {
+            int escapeEnd = in.sees("${{!") ? source.indexOf("}}", in.offset()) : -1;
+            if (escapeEnd >= 0) {
+                parts.add(new Expr.Constant("${" + source.substring(in.offset() + 3, escapeEnd + 1)));
+                in.moveTo(escapeEnd + 2);
+            } else if (in.take("${!")) {
+                parts.add(queries.query());
+                in.skipBlank().expect("}");
+            } else {
+                parts.add(new Expr.Constant(in.take("$") ? "$" : in.takeWhile(c -> c != '$')));
+            }
+        }
+        maps.checkUses();
+        return new Template(List.copyOf(parts), scope.slots());
+    }
+}

@@ -1,0 +1,74 @@
+package dev.weir.bloblang.value;
+
+import java.math.BigInteger;
+import java.time.ZonedDateTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Equality and order. Numbers compare by value whatever their type, and strings equal their bytes. */
+public final class Comparison {
+    private Comparison() {}
+
+    public static boolean equal(@Nullable Object left, @Nullable Object right) {
+        if (left instanceof String a && right instanceof String b) {
+            return a.equals(b);
+        } else if (left instanceof Number a && right instanceof Number b) {
+            return compareNumbers(a, b) == 0;
+        } else if (Values.isText(left) && Values.isText(right)) {
+            return Arrays.equals(Values.bytes(left), Values.bytes(right));
+        } else if (left instanceof List<?> a && right instanceof List<?> b) {
+            return a.size() == b.size() && IntStream.range(0, a.size()).allMatch(i -> equal(a.get(i), b.get(i)));
+        } else if (left instanceof Map<?, ?> a && right instanceof Map<?, ?> b) {
+            return a.keySet().equals(b.keySet()) && a.keySet().stream().allMatch(key -> equal(a.get(key), b.get(key)));
+        } else if (left instanceof ZonedDateTime a && right instanceof ZonedDateTime b) {
+            return a.isEqual(b);
+        }
+        return Objects.equals(left, right);
+    }
+
+    public static int compare(@Nullable Object left, @Nullable Object right) {
+        if (left instanceof Number a && right instanceof Number b) {
+            return compareNumbers(a, b);
+        } else if (left instanceof ZonedDateTime a && right instanceof ZonedDateTime b) {
+            return a.toInstant().compareTo(b.toInstant());
+        } else if (isTextual(left) && isTextual(right)) {
+            return compareText(Values.string(left), Values.string(right));
+        }
+        throw Arithmetic.mismatch("compare", left, right);
+    }
+
+    /** By code point, which is the order of the UTF-8 bytes that Go compares. */
+    public static int compareText(String left, String right) {
+        int shared = Math.min(left.length(), right.length());
+        for (int i = 0; i < shared; i++) {
+            if (left.charAt(i) != right.charAt(i)) {
+                return left.codePointAt(i) - right.codePointAt(i);
+            }
+        }
+        return left.length() - right.length();
+    }
+
+    public static List<String> sortedKeys(Map<String, @Nullable Object> object) {
+        String[] keys = object.keySet().toArray(new String[0]);
+        Arrays.sort(keys, Comparison::compareText);
+        return Arrays.asList(keys);
+    }
+
+    private static boolean isTextual(@Nullable Object value) {
+        return Values.isText(value) || value instanceof ZonedDateTime;
+    }
+
+    private static int compareNumbers(Number left, Number right) {
+        if (left instanceof Long a && right instanceof Long b) {
+            return a.compareTo(b);
+        } else if (left instanceof BigInteger a && right instanceof BigInteger b) {
+            return a.compareTo(b);
+        }
+        // Adding zero makes the two zeros one.
+        return Double.compare(left.doubleValue() + 0.0, right.doubleValue() + 0.0);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.weir.bloblang.value;
+
+import org.jspecify.annotations.Nullable;
+
+/** An error during evaluation. Mappings catch these routinely, so it has no stack trace. */
+public final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private String reason;
+    private boolean attributed;
+    private boolean fatal;
+    private @Nullable Position position;
+
+    public Failure(String reason) {
+        super(null, null, false, false);
+        this.reason = reason;
+    }
+
+    /** With a reason that is passed on word for word. */
+    public static Failure verbatim(String reason) {
+        Failure failure = new Failure(reason);
+        failure.attributed = true;
+        return failure;
+    }
+
+    /** One that a mapping cannot catch, since retrying runaway recursion at every level would never end. */
+    public static Failure fatal(String reason) {
+        Failure failure = verbatim(reason);
+        failure.fatal = true;
+        return failure;
+    }
+
+    /** Names the innermost call that failed. */
+    public Failure in(String subject) {
+        if (!attributed) {
+            attributed = true;
+            reason = subject + ": " + reason;
+        }
+        return this;
+    }
+
+    /** Records the innermost statement that failed. */
+    public Failure at(Position statement) {
+        if (position == null) {
+            position = statement;
+        }
+        return this;
+    }
+
+    public void rethrowIfFatal() {
+        if (fatal) {
+            throw this;
+        }
+    }
+
+    public String reason() {
+        return reason;
+    }
+
+    public @Nullable Position position() {
+        return position;
+    }
+
+    @Override
+    public String getMessage() {
+        return reason;
+    }
+}

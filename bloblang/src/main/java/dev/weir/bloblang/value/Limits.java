@@ -1,0 +1,16 @@
+package dev.weir.bloblang.value;
+
+/** Bounds that turn a runaway mapping into an error. */
+public final class Limits {
+    public static final int MAX_DEPTH = 1_000;
+    public static final int MAX_RANGE = 1_000_000;
+    public static final int MAX_TEXT_LENGTH = 64 << 20;
+
+    private Limits() {}
+
+    public static void checkTextLength(double length) {
+        if (length > MAX_TEXT_LENGTH) {
+            throw new Failure("the result would be longer than " + MAX_TEXT_LENGTH + " characters");
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.weir.bloblang.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.util.HexFormat;
+
+/** Go's double-quoted string syntax. */
+public final class Quoting {
+    private static final String ESCAPED = "\007\b\f\n\r\t\013\\\"";
+    private static final String LETTERS = "abfnrtv\\\"";
+
+    private Quoting() {}
+
+    public static String quote(String text) {
+        StringBuilder out = new StringBuilder("\"");
+        text.codePoints().forEach(point -> {
+            int escape = ESCAPED.indexOf(point);
+            if (escape >= 0) {
+                out.append('\\').append(LETTERS.charAt(escape));
+            } else if (Character.isISOControl(point) || (point != ' ' && Character.isSpaceChar(point))) {
+                out.append(point < 0x80 ? "\\x%02x".formatted(point) : "\\u%04x".formatted(point));
+            } else {
+                out.appendCodePoint(point);
+            }
+        });
+        return out.append('"').toString();
+    }
+
+    /** Resolves the escapes in what stood between the quotes. */
+    public static String unescape(String body) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        int from = 0;
+        for (int slash = body.indexOf('\\'); slash >= 0; slash = body.indexOf('\\', from)) {
+            out.writeBytes(body.substring(from, slash).getBytes(UTF_8));
+            try {
+                from = readEscape(body, slash + 1, out);
+            } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+                throw new Failure("invalid escape " + body.substring(slash, Math.min(slash + 2, body.length())));
+            }
+        }
+        return out.toString(UTF_8) + body.substring(from);
+    }
+
+    private static int readEscape(String body, int at, ByteArrayOutputStream out) {
+        char letter = body.charAt(at);
+        if (LETTERS.indexOf(letter) >= 0) {
+            out.write(ESCAPED.charAt(LETTERS.indexOf(letter)));
+            return at + 1;
+        } else if (letter == 'u' || letter == 'U') {
+            int end = at + (letter == 'u' ? 5 : 9);
+            out.writeBytes(Character.toString(HexFormat.fromHexDigits(body, at + 1, end))
+                    .getBytes(UTF_8));
+            return end;
+        }
+        out.write(
+                letter == 'x'
+                        ? HexFormat.fromHexDigits(body, at + 1, at + 3)
+                        : Integer.parseUnsignedInt(body, at, at + 3, 8));
+        return at + 3;
+    }
+}

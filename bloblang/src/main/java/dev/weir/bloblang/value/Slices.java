@@ -1,0 +1,63 @@
+package dev.weir.bloblang.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Indexing and slicing. Negative positions count from the end, and strings are counted in bytes, as in Go. */
+public final class Slices {
+    private Slices() {}
+
+    public static int length(@Nullable Object value) {
+        if (value instanceof List<?> array) {
+            return array.size();
+        } else if (Values.isText(value)) {
+            return Values.bytes(value).length;
+        }
+        throw Values.expected("array or string", value);
+    }
+
+    public static @Nullable Object element(@Nullable Object value, long index) {
+        int length = length(value);
+        long at = index < 0 ? index + length : index;
+        if (at < 0 || at >= length) {
+            throw new Failure(
+                    "index '" + index + "' was out of bounds for " + Values.typeOf(value) + " size: " + length);
+        } else if (value instanceof byte[] bytes) {
+            return (long) Byte.toUnsignedInt(bytes[(int) at]);
+        }
+        return value instanceof List<?> array ? array.get((int) at) : slice(value, at, at + 1, 1);
+    }
+
+    /** Bounds beyond either end are moved to it; a missing bound is the end that the step implies. */
+    public static Object slice(@Nullable Object value, @Nullable Long low, @Nullable Long high, long step) {
+        if (step == 0) {
+            throw new Failure("the step of a slice cannot be zero");
+        }
+        int length = length(value);
+        int first = step > 0 ? 0 : -1;
+        int last = first + length;
+        long from = low == null ? (step > 0 ? first : last) : clamp(low, length, first);
+        long to = high == null ? (step > 0 ? last : first) : clamp(high, length, first);
+        int count = (int) Math.max(0, -Math.floorDiv(from - to, step));
+        if (value instanceof List<?> array) {
+            List<@Nullable Object> part = new ArrayList<>(count);
+            for (int i = 0; i < count; i++) {
+                part.add(array.get((int) (from + i * step)));
+            }
+            return part;
+        }
+        byte[] bytes = Values.bytes(value);
+        byte[] part = new byte[count];
+        for (int i = 0; i < count; i++) {
+            part[i] = bytes[(int) (from + i * step)];
+        }
+        return value instanceof String ? new String(part, UTF_8) : part;
+    }
+
+    private static long clamp(long bound, int length, int first) {
+        return Math.max(first, Math.min(first + length, bound < 0 ? bound + length : bound));
+    }
+}

@@ -1,0 +1,125 @@
+package dev.weir.bloblang.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Type checks, which accept one type and fail on the rest, and conversions to text, which accept any. */
+public final class Values {
+    private Values() {}
+
+    public static String typeOf(@Nullable Object value) {
+        if (value == null) {
+            return "null";
+        } else if (value instanceof String) {
+            return "string";
+        } else if (value instanceof Number) {
+            return "number";
+        } else if (value instanceof Boolean) {
+            return "bool";
+        } else if (value instanceof byte[]) {
+            return "bytes";
+        } else if (value instanceof Map) {
+            return "object";
+        } else if (value instanceof List) {
+            return "array";
+        } else if (value instanceof ZonedDateTime) {
+            return "timestamp";
+        } else if (value instanceof Marker) {
+            return value == Marker.DELETED ? "delete" : "nothing";
+        }
+        return value.getClass().getName();
+    }
+
+    public static Failure expected(String type, @Nullable Object actual) {
+        return new Failure("expected " + type + " value, got " + typeOf(actual));
+    }
+
+    public static boolean isAbsent(@Nullable Object value) {
+        return value == null || value instanceof Marker;
+    }
+
+    public static boolean isText(@Nullable Object value) {
+        return value instanceof String || value instanceof byte[];
+    }
+
+    public static String string(@Nullable Object value) {
+        if (isText(value) || value instanceof ZonedDateTime) {
+            return toText(value);
+        }
+        throw expected("string", value);
+    }
+
+    public static byte[] bytes(@Nullable Object value) {
+        return value instanceof byte[] bytes ? bytes : string(value).getBytes(UTF_8);
+    }
+
+    public static Number number(@Nullable Object value) {
+        if (value instanceof Number number) {
+            return number;
+        }
+        throw expected("number", value);
+    }
+
+    /** Drops any fraction. */
+    public static long integer(@Nullable Object value) {
+        Number number = number(value);
+        if (!(number instanceof Long) && !(Math.abs(number.doubleValue()) < 0x1p63)) {
+            throw new Failure(toText(number) + " does not fit in a 64-bit integer");
+        }
+        return number.longValue();
+    }
+
+    public static boolean bool(@Nullable Object value) {
+        if (value instanceof Boolean bool) {
+            return bool;
+        } else if (value instanceof Number number) {
+            return number.doubleValue() != 0;
+        }
+        throw expected("bool", value);
+    }
+
+    @SuppressWarnings("unchecked") // Any list can be read as a list of objects, and values are only read.
+    public static List<@Nullable Object> array(@Nullable Object value) {
+        if (value instanceof List) {
+            return (List<@Nullable Object>) value;
+        }
+        throw expected("array", value);
+    }
+
+    @SuppressWarnings("unchecked") // The keys of an object are strings by contract.
+    public static Map<String, @Nullable Object> object(@Nullable Object value) {
+        if (value instanceof Map) {
+            return (Map<String, @Nullable Object>) value;
+        }
+        throw expected("object", value);
+    }
+
+    public static String toText(@Nullable Object value) {
+        if (value instanceof String text) {
+            return text;
+        } else if (value instanceof byte[] bytes) {
+            return new String(bytes, UTF_8);
+        } else if (value instanceof Double number) {
+            return Floats.general(number, 21);
+        } else if (value instanceof Number || value instanceof Boolean) {
+            return value.toString();
+        } else if (value instanceof ZonedDateTime time) {
+            return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
+        }
+        return new String(JsonWriter.compact(value), UTF_8);
+    }
+
+    public static byte[] toBytes(@Nullable Object value) {
+        if (value instanceof byte[] bytes) {
+            return bytes;
+        }
+        return value instanceof Map || value instanceof List
+                ? JsonWriter.compact(value)
+                : toText(value).getBytes(UTF_8);
+    }
+}
