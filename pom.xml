@@ -22,6 +22,7 @@
     <module>bloblang</module>
     <module>log</module>
     <module>broker</module>
+    <module>pipeline</module>
     <module>embedded</module>
     <module>cli</module>
     <module>harness</module>
@@ -90,6 +91,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-pipeline</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

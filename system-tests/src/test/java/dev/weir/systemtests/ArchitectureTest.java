@@ -49,6 +49,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.log..")
                 .layer("bloblang")
                 .definedBy("dev.weir.bloblang..")
+                .layer("pipeline")
+                .definedBy("dev.weir.pipeline..")
                 .layer("settings")
                 .definedBy("dev.weir.settings..")
                 .whereLayer("cli")
@@ -61,6 +63,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("settings")
                 .whereLayer("bloblang")
                 .mayOnlyAccessLayers("settings")
+                .whereLayer("pipeline")
+                .mayOnlyAccessLayers("bloblang", "settings")
                 .whereLayer("settings")
                 .mayNotAccessAnyLayer()
                 .check(PRODUCT);

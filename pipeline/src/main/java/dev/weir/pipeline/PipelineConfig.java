@@ -1,0 +1,117 @@
+package dev.weir.pipeline;
+
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.assembly.Assembly;
+import dev.weir.pipeline.assembly.BuildFailure;
+import dev.weir.pipeline.assembly.Plan;
+import dev.weir.pipeline.assembly.ProcessLayout;
+import dev.weir.pipeline.flow.ByteBudget;
+import dev.weir.pipeline.flow.Flow;
+import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.runtime.Loop;
+import dev.weir.pipeline.runtime.Run;
+import dev.weir.pipeline.runtime.WorkerPool;
+import dev.weir.pipeline.yaml.TextFile;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A config that has been read without errors. */
+public final class PipelineConfig {
+    /** The {@code http} block. The address is unresolved. */
+    public record Http(boolean enabled, InetSocketAddress address, String rootPath) {}
+
+    /** The {@code logger} block. The level is one of Benthos's, in upper case. */
+    public record Logging(
+            String level,
+            boolean json,
+            boolean addTimestamp,
+            String levelName,
+            String timestampName,
+            String messageName,
+            Map<String, String> staticFields) {}
+
+    private final Plan plan;
+    private final List<Problem> warnings;
+    private final String name;
+    private final List<String> defaultBrokers;
+
+    PipelineConfig(Plan plan, List<Problem> warnings, String name, List<String> defaultBrokers) {
+        this.plan = plan;
+        this.warnings = warnings;
+        this.name = name;
+        this.defaultBrokers = defaultBrokers;
+    }
+
+    public static ConfigLoader fromFile(Path file) {
+        return new ConfigLoader(file.toString(), findings -> TextFile.read(file, findings));
+    }
+
+    public static ConfigLoader fromText(String yaml) {
+        return new ConfigLoader("config", findings -> Optional.of(yaml));
+    }
+
+    /**
+     * Builds the components and starts reading. It does not wait for them to connect, and it starts no HTTP listener and
+     * configures no logging: those blocks are for whoever owns the process.
+     *
+     * @throws ConfigException if a component cannot be built, say because its certificate file is missing
+     */
+    public Pipeline start() {
+        Loop loop = new Loop();
+        WorkerPool workers = new WorkerPool(loop);
+        Flow flow = new Flow(System.nanoTime(), workers, new ByteBudget(plan.byteBudget()), plan.redactor());
+        try {
+            Assembly assembly = Assembly.of(plan, flow, Site.root(name, plan.redactor()), defaultBrokers);
+            Run run = new Run(loop, workers, assembly, shutdownTimeout());
+            run.start();
+            return new Pipeline(run, assembly);
+        } catch (BuildFailure e) {
+            throw ConfigException.of(e);
+        }
+    }
+
+    public List<Problem> warnings() {
+        return warnings;
+    }
+
+    public Http http() {
+        Config http = plan.config().get(ProcessLayout.HTTP);
+        return new Http(
+                http.get(ProcessLayout.HTTP_ENABLED),
+                http.get(ProcessLayout.HTTP_ADDRESS),
+                http.get(ProcessLayout.HTTP_ROOT_PATH));
+    }
+
+    public Logging logging() {
+        Config logger = plan.config().get(ProcessLayout.LOGGER);
+        return new Logging(
+                logger.get(ProcessLayout.LOG_LEVEL),
+                logger.get(ProcessLayout.LOG_FORMAT).equals("json"),
+                logger.get(ProcessLayout.LOG_TIMESTAMP),
+                logger.get(ProcessLayout.LOG_LEVEL_NAME),
+                logger.get(ProcessLayout.LOG_TIMESTAMP_NAME),
+                logger.get(ProcessLayout.LOG_MESSAGE_NAME),
+                logger.get(ProcessLayout.LOG_STATIC_FIELDS));
+    }
+
+    /** False under {@code metrics: {none: {}}}. */
+    public boolean servesMetrics() {
+        return !plan.config().get(ProcessLayout.METRICS).isSet(ProcessLayout.NO_METRICS);
+    }
+
+    public Duration shutdownDelay() {
+        return plan.config().get(ProcessLayout.SHUTDOWN_DELAY);
+    }
+
+    public Duration shutdownTimeout() {
+        return plan.config().get(ProcessLayout.SHUTDOWN_TIMEOUT);
+    }
+
+    Plan plan() {
+        return plan;
+    }
+}

@@ -1,0 +1,12 @@
+package dev.weir.pipeline.api;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Which of the records sent to a partition are acknowledged: all of them, except the pending ones.
+ *
+ * @param acknowledgedThrough the highest position with no gap below it
+ * @param pending in the order in which they were sent
+ */
+public record Checkpoint<P>(Optional<P> acknowledgedThrough, List<P> pending) {}

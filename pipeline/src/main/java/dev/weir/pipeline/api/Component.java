@@ -1,0 +1,51 @@
+package dev.weir.pipeline.api;
+
+import dev.weir.pipeline.schema.Declaration;
+import dev.weir.pipeline.schema.Kind;
+import dev.weir.pipeline.schema.Recipe;
+import dev.weir.pipeline.schema.Shape;
+
+/**
+ * The declaration of an input, processor or output. The type of its config drives parsing, lint and its reference page.
+ *
+ * <pre>{@code
+ * static final Field<String> SUFFIX = Field.withDefault("suffix", Type.string(), "!", "What to append.");
+ * static final Component SHOUT = Component.processor("shout", "Appends a suffix.", Type.block(SUFFIX),
+ *         (config, context) -> Processor.forEach(message -> message.withText(message.text() + config.get(SUFFIX))));
+ * }</pre>
+ */
+public final class Component {
+    /**
+     * Builds a component when a pipeline starts, never during lint. It should not connect to anything. Checks that need
+     * only the config belong in {@link Type#convert}, where lint runs them.
+     */
+    @FunctionalInterface
+    public interface Factory<C, T> {
+        T create(C config, Context context) throws Exception;
+    }
+
+    private final Declaration declaration;
+
+    private <C> Component(Kind kind, String name, String doc, Type<C> type, Factory<C, ?> factory) {
+        Shape<Recipe<Context>> recipe = type.shape().convert(config -> context -> factory.create(config, context));
+        this.declaration = new Declaration(kind, name, doc, recipe);
+    }
+
+    /** The {@code doc} of each kind is Markdown, for the reference page. */
+    public static <C> Component input(String name, String doc, Type<C> config, Factory<C, Input> factory) {
+        return new Component(Kind.INPUT, name, doc, config, factory);
+    }
+
+    public static <C> Component processor(String name, String doc, Type<C> config, Factory<C, Processor> factory) {
+        return new Component(Kind.PROCESSOR, name, doc, config, factory);
+    }
+
+    public static <C> Component output(String name, String doc, Type<C> config, Factory<C, Output> factory) {
+        return new Component(Kind.OUTPUT, name, doc, config, factory);
+    }
+
+    /** For the engine, and not part of the API. */
+    public Declaration declaration() {
+        return declaration;
+    }
+}

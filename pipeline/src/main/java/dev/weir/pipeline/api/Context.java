@@ -1,0 +1,48 @@
+package dev.weir.pipeline.api;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
+import java.util.function.LongConsumer;
+import org.slf4j.Logger;
+
+/** What a pipeline offers to one of its components. Only Weir implements it, and later versions may add methods. */
+public interface Context {
+    /** Where the component stands in the config, such as {@code root.pipeline.processors.1}. */
+    String path();
+
+    /** Named after the component's label or path. */
+    Logger logger();
+
+    /** One line about a failure and its causes, with the config's secrets removed. Log this and not the exception. */
+    String describe(Throwable failure);
+
+    /**
+     * Builds a child processor; call it from the factory. The child has its own metrics, flags messages in place of
+     * throwing, and is closed by the pipeline.
+     */
+    Processor processor(ProcessorConfig config);
+
+    /** Builds child processors and {@linkplain Processor#chain chains} them. */
+    default Processor processors(List<ProcessorConfig> configs) {
+        return Processor.chain(configs.stream().map(this::processor).toList());
+    }
+
+    /** Returns the function that adds to a counter. Every series also carries the component's label and path. */
+    LongConsumer counter(String name, Map<String, String> labels);
+
+    /** Exports a value, which is read on the scraping thread, until the returned action is run. */
+    Runnable gauge(String name, Map<String, String> labels, DoubleSupplier value);
+
+    /** The addresses for a Kafka component that names none. Empty if there are none. */
+    List<String> defaultBrokers();
+
+    /** The bytes that the whole pipeline may hold. Size a client's buffers to a fraction of it. */
+    long byteBudget();
+
+    /**
+     * For an output: whether something around it, such as {@code fallback}, acts on its failures. If so it should give
+     * up on a write after its timeout. Otherwise a failed write is only tried again, so it may as well keep waiting.
+     */
+    boolean failuresAreHandled();
+}

@@ -1,0 +1,30 @@
+package dev.weir.pipeline.api;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Writes batches somewhere. The engine forms the batches, keeps keys in order, and retries what fails. */
+public interface Output extends AutoCloseable {
+    /** Read once, when the pipeline starts. */
+    OutputPolicy policy();
+
+    /**
+     * Called before the first write, and again until it succeeds; never by two threads at once. The pipeline is not
+     * ready until then, and writes fail with this method's exception.
+     */
+    default void connect() throws Exception {}
+
+    /**
+     * Returns once the destination has confirmed every message. Up to {@link OutputPolicy#maxInFlight} threads call this
+     * at once, never with the same key. An interrupt asks it to give up.
+     *
+     * @throws PartialWriteException if only some messages failed
+     * @throws java.net.ConnectException to fail the batch and have {@link #connect} called again
+     * @throws Exception if the whole batch failed
+     */
+    void write(List<Message> batch) throws Exception;
+
+    /** Writes that outlasted the shutdown deadline have been interrupted, but may not yet have returned. */
+    @Override
+    default void close() throws IOException {}
+}

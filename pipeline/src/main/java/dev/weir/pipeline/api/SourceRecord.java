@@ -1,0 +1,35 @@
+package dev.weir.pipeline.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One record of a partition. */
+public final class SourceRecord<P> {
+    private final P position;
+    private final byte @Nullable [] key;
+    private final List<Message> messages;
+
+    /**
+     * A record at a position that only its input understands.
+     *
+     * @param key what {@link Ordering#KEY} orders by; not copied
+     * @param messages usually one
+     */
+    public SourceRecord(P position, byte @Nullable [] key, List<Message> messages) {
+        this.position = position;
+        this.key = key;
+        this.messages = messages;
+    }
+
+    public P position() {
+        return position;
+    }
+
+    public byte @Nullable [] key() {
+        return key;
+    }
+
+    public List<Message> messages() {
+        return messages;
+    }
+}

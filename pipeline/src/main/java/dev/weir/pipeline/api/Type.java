@@ -1,0 +1,143 @@
+package dev.weir.pipeline.api;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.bloblang.BloblangException;
+import dev.weir.bloblang.Interpolation;
+import dev.weir.bloblang.Mapping;
+import dev.weir.pipeline.schema.BlockShape;
+import dev.weir.pipeline.schema.ComponentShape;
+import dev.weir.pipeline.schema.FieldShape;
+import dev.weir.pipeline.schema.Kind;
+import dev.weir.pipeline.schema.ListShape;
+import dev.weir.pipeline.schema.MapShape;
+import dev.weir.pipeline.schema.Scalars;
+import dev.weir.pipeline.schema.Shape;
+import dev.weir.pipeline.schema.TextMistake;
+import dev.weir.pipeline.schema.TextShape;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The form of a config value, and the Java value that it is read as. */
+public final class Type<T> {
+    private final Shape<T> shape;
+
+    /** For the engine, and not part of the API. */
+    public Type(Shape<T> shape) {
+        this.shape = shape;
+    }
+
+    public static Type<String> string() {
+        return new Type<>(TextShape.named("string"));
+    }
+
+    /** A string that the engine removes from every error that it logs or reports. */
+    public static Type<Secret> secret() {
+        return new Type<>(new TextShape("secret", true).convert(Secret::new));
+    }
+
+    public static Type<Boolean> bool() {
+        return scalar("bool", Scalars::bool);
+    }
+
+    /** From {@code min} up. */
+    public static Type<Integer> integer(int min) {
+        return integer(min, Integer.MAX_VALUE);
+    }
+
+    public static Type<Integer> integer(int min, int max) {
+        return scalar("int", text -> Scalars.integer(text, min, max));
+    }
+
+    public static Type<Double> decimal() {
+        return scalar("number", Scalars::decimal);
+    }
+
+    /** As Go writes them: {@code 100ms}, {@code 1h30m}. */
+    public static Type<Duration> duration() {
+        return scalar("duration", Scalars::duration);
+    }
+
+    /** Bytes: {@code 1000}, {@code 32KB}, {@code 1MiB}. */
+    public static Type<Long> size() {
+        return scalar("size", Scalars::size);
+    }
+
+    /** One of these words in any case, read as it is spelt here. */
+    public static Type<String> choice(String... words) {
+        return scalar(String.join(", ", words), text -> Scalars.choice(text, List.of(words)));
+    }
+
+    /** The name of a constant, in lower case. */
+    public static <E extends Enum<E>> Type<E> choice(Class<E> constants) {
+        Map<String, E> byWord = new LinkedHashMap<>();
+        for (E constant : constants.getEnumConstants()) {
+            byWord.put(constant.name().toLowerCase(Locale.ROOT), constant);
+        }
+        return choice(byWord.keySet().toArray(String[]::new)).convert(word -> requireNonNull(byWord.get(word)));
+    }
+
+    /** Text with {@code ${! query }} in it. */
+    public static Type<Interpolation> interpolation() {
+        return program("interpolated string", Interpolation::compile);
+    }
+
+    /** A Bloblang mapping or query. */
+    public static Type<Mapping> mapping() {
+        return program("Bloblang", Mapping::compile);
+    }
+
+    /** A child processor, which {@link Context#processor} builds. */
+    public static Type<ProcessorConfig> processor() {
+        return new Type<>(new ComponentShape(Kind.PROCESSOR).convert(ProcessorConfig::new));
+    }
+
+    public static <E> Type<List<E>> listOf(Type<E> element) {
+        return new Type<>(new ListShape<>(element.shape));
+    }
+
+    /** A block with any names, in the order in which they were written. */
+    public static <V> Type<Map<String, V>> mapOf(Type<V> value) {
+        return new Type<>(new MapShape<>(value.shape));
+    }
+
+    public static Type<Config> block(Field<?>... fields) {
+        return block(List.of(fields));
+    }
+
+    public static Type<Config> block(List<? extends Field<?>> fields) {
+        List<FieldShape> shapes = fields.stream().map(Field::shape).toList();
+        return new Type<>(new BlockShape(shapes).convert(values -> new Config(shapes, values)));
+    }
+
+    /**
+     * Checks or transforms the value while the config is read. If the conversion throws {@link
+     * IllegalArgumentException}, lint reports its message at the value's line, after the field's name.
+     */
+    public <R> Type<R> convert(Function<? super T, ? extends R> conversion) {
+        return new Type<>(shape.convert(conversion));
+    }
+
+    /** For the engine, and not part of the API. */
+    public Shape<T> shape() {
+        return shape;
+    }
+
+    private static <T> Type<T> scalar(String name, Function<String, T> parser) {
+        return new Type<>(TextShape.named(name).convert(text -> parser.apply(text.strip())));
+    }
+
+    private static <T> Type<T> program(String name, Function<String, T> compiler) {
+        return new Type<>(TextShape.named(name).convert(source -> {
+            try {
+                return compiler.apply(source);
+            } catch (BloblangException e) {
+                throw new TextMistake(e.reason(), Math.max(1, e.line()), Math.max(1, e.column()));
+            }
+        }));
+    }
+}

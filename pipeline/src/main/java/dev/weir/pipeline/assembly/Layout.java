@@ -1,0 +1,90 @@
+package dev.weir.pipeline.assembly;
+
+import dev.weir.bloblang.Interpolation;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Ordering;
+import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.schema.Blueprint;
+import dev.weir.pipeline.schema.ComponentShape;
+import dev.weir.pipeline.schema.Kind;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The top-level fields of a config. */
+public final class Layout {
+    static final Type<Blueprint> AN_INPUT = new Type<>(new ComponentShape(Kind.INPUT));
+    static final Type<Blueprint> AN_OUTPUT = new Type<>(new ComponentShape(Kind.OUTPUT));
+    static final Type<Blueprint> A_PROCESSOR = new Type<>(new ComponentShape(Kind.PROCESSOR));
+
+    static final Field<Blueprint> INPUT =
+            Field.withDefault("input", AN_INPUT, "{stdin: {}}", "Where records come from.");
+    static final Field<Blueprint> OUTPUT = Field.withDefault("output", AN_OUTPUT, "{stdout: {}}", "Where they go.");
+
+    static final Field<Integer> THREADS = Field.withDefault(
+            "threads", Type.integer(-1, 10_000), "-1", "How many keys are processed at once; -1 is one per core.");
+    static final Field<List<Blueprint>> PROCESSORS =
+            Field.withDefault("processors", Type.listOf(A_PROCESSOR), "[]", "Run on every record, in this order.");
+    static final Field<Optional<Ordering>> ORDERING = Field.optional(
+            "ordering",
+            Type.choice(Ordering.class),
+            "Which records stay in order. `key` unless the input is `redpanda` or has `checkpoint_limit: 1`, which"
+                    + " make it `partition`.");
+    static final Field<Optional<Interpolation>> PARTITIONING = Field.optional(
+            "partitioning",
+            Type.interpolation(),
+            "The key for `key` ordering, in place of the source record's. Computed after the input's processors.");
+    static final Field<Optional<Long>> MAX_BYTES = Field.optional(
+            "max_bytes",
+            Type.size().convert(bytes -> require(bytes, bytes >= 1024, "must be at least 1KiB")),
+            "The byte budget for records that are read and not yet acknowledged. By default an eighth of the heap, and"
+                    + " at most 256MiB.");
+    static final Field<Config> PIPELINE = Field.withDefault(
+            "pipeline",
+            Type.block(THREADS, ORDERING, PARTITIONING, MAX_BYTES, PROCESSORS)
+                    .convert(config -> require(
+                            config,
+                            !config.isSet(PARTITIONING) || config.get(ORDERING).orElse(Ordering.KEY) == Ordering.KEY,
+                            "partitioning gives the key for 'ordering: key', and has no effect with any other")),
+            "{}",
+            "Processing and ordering.");
+
+    static final Field<List<Blueprint>> INPUT_RESOURCES = resources(Kind.INPUT, AN_INPUT);
+    static final Field<List<Blueprint>> PROCESSOR_RESOURCES = resources(Kind.PROCESSOR, A_PROCESSOR);
+    static final Field<List<Blueprint>> OUTPUT_RESOURCES = resources(Kind.OUTPUT, AN_OUTPUT);
+
+    private static final List<Field<?>> RESOURCES = List.of(
+            INPUT_RESOURCES,
+            PROCESSOR_RESOURCES,
+            OUTPUT_RESOURCES,
+            Field.unsupported("cache_resources", ""),
+            Field.unsupported("rate_limit_resources", ""),
+            Field.tuning("tests"));
+
+    /** A file given with {@code -r}. */
+    static final Type<Config> RESOURCE_FILE = Type.block(RESOURCES);
+
+    public static final Type<Config> CONFIG = Type.block(
+            Stream.<List<? extends Field<?>>>of(List.of(INPUT, PIPELINE, OUTPUT), RESOURCES, ProcessLayout.FIELDS)
+                    .<Field<?>>flatMap(List::stream)
+                    .toList());
+
+    private Layout() {}
+
+    static <T> T require(T value, boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+        return value;
+    }
+
+    static <T> Type<List<T>> atLeastOne(Type<T> element) {
+        return Type.listOf(element).convert(list -> require(list, !list.isEmpty(), "needs at least one entry"));
+    }
+
+    private static Field<List<Blueprint>> resources(Kind kind, Type<Blueprint> type) {
+        return Field.withDefault(
+                kind.resourcesField(), Type.listOf(type), "[]", "Labelled components, used as `resource: LABEL`.");
+    }
+}

@@ -1,0 +1,47 @@
+package dev.weir.pipeline.assembly;
+
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.schema.Blueprint;
+import dev.weir.pipeline.schema.Reading;
+import dev.weir.pipeline.schema.Redactor;
+import dev.weir.pipeline.yaml.Findings;
+import dev.weir.pipeline.yaml.Node;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A config and its resource files, read without errors. */
+public record Plan(Config config, Map<String, Blueprint> resources, Redactor redactor) {
+    /** Empty if there were errors, which are then among the findings. */
+    public static Optional<Plan> read(Node root, List<Node> resourceFiles, Reading reading, Findings findings) {
+        Optional<Config> config = Layout.CONFIG.shape().read(root, "root", reading);
+        List<Config> holders = new ArrayList<>(config.stream().toList());
+        for (Node file : resourceFiles) {
+            Layout.RESOURCE_FILE.shape().read(file, "root", reading).ifPresent(holders::add);
+        }
+        reading.checkReferences();
+        Map<String, Blueprint> resources = new HashMap<>();
+        for (Config holder : holders) {
+            Stream.of(Layout.INPUT_RESOURCES, Layout.PROCESSOR_RESOURCES, Layout.OUTPUT_RESOURCES)
+                    .flatMap(field -> holder.get(field).stream())
+                    .forEach(resource -> resources.put(resource.label(), resource));
+        }
+        return config.filter(unused -> findings.errorCount() == 0)
+                .map(read -> new Plan(read, resources, reading.redactor()));
+    }
+
+    /** The {@code pipeline.max_bytes} of the config, or its default in this JVM. */
+    public long byteBudget() {
+        return config.get(Layout.PIPELINE)
+                .get(Layout.MAX_BYTES)
+                .orElse(Math.min(Runtime.getRuntime().maxMemory() / 8, 256L << 20));
+    }
+
+    int threads() {
+        int threads = config.get(Layout.PIPELINE).get(Layout.THREADS);
+        return threads > 0 ? threads : Runtime.getRuntime().availableProcessors();
+    }
+}

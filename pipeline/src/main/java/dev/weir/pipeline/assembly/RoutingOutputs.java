@@ -1,0 +1,131 @@
+package dev.weir.pipeline.assembly;
+
+import dev.weir.bloblang.BloblangException;
+import dev.weir.bloblang.Mapping;
+import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.routing.Balancer;
+import dev.weir.pipeline.routing.FanOut;
+import dev.weir.pipeline.routing.InSequence;
+import dev.weir.pipeline.routing.Retry;
+import dev.weir.pipeline.routing.Switch;
+import dev.weir.pipeline.schema.Blueprint;
+import dev.weir.pipeline.schema.Declaration;
+import dev.weir.pipeline.stages.Check;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The wrappers that choose among outputs. */
+final class RoutingOutputs {
+    private enum Spread {
+        FAN_OUT,
+        FAN_OUT_FAIL_FAST,
+        FAN_OUT_SEQUENTIAL,
+        FAN_OUT_SEQUENTIAL_FAIL_FAST,
+        ROUND_ROBIN,
+        GREEDY
+    }
+
+    private static final Field<Optional<Mapping>> CHECK =
+            Field.optional("check", Type.mapping(), "Which messages the case takes; all, if there is none.");
+    private static final Field<Blueprint> OUTPUT = Field.required("output", Layout.AN_OUTPUT, "Where they go.");
+    private static final Field<Boolean> CONTINUE =
+            Field.withDefault("continue", Type.bool(), "false", "Whether they are also offered to the later cases.");
+    private static final Field<List<Config>> CASES =
+            Field.required("cases", Layout.atLeastOne(Type.block(CHECK, OUTPUT, CONTINUE)), "Tried in order.");
+    private static final Field<Boolean> RETRY_UNTIL_SUCCESS = Field.withDefault(
+            "retry_until_success", Type.bool(), "false", "Retry failures here, so that no `fallback` hears of them.");
+    private static final Field<Boolean> STRICT_MODE = Field.withDefault(
+            "strict_mode", Type.bool(), "false", "Refuse a message that no case takes, in place of dropping it.");
+
+    private static final Field<List<Blueprint>> OUTPUTS =
+            Field.required("outputs", Layout.atLeastOne(Layout.AN_OUTPUT), "The outputs.");
+    private static final Field<Integer> COPIES =
+            Field.withDefault("copies", Type.integer(1, 1024), "1", "How many instances of each to run.");
+    private static final Field<Spread> PATTERN = Field.withDefault(
+            "pattern",
+            Type.choice(Spread.class),
+            "fan_out",
+            "To all outputs at once, to all one after another, to each in turn, or to the least busy. `fan_out` and"
+                    + " `fan_out_sequential` retry failures themselves; the rest report them.");
+
+    static final List<Declaration> DECLARATIONS = List.of(
+            Route.declare(
+                    "switch",
+                    "Sends each message to the output of the first case whose check passes.",
+                    Type.block(CASES, RETRY_UNTIL_SUCCESS, STRICT_MODE)
+                            .convert(config -> (outputs, site) -> choose(config, outputs, site))),
+            Route.declare(
+                    "broker",
+                    "Sends messages to several outputs. Order is kept at each of them.",
+                    Type.block(OUTPUTS, PATTERN, COPIES, BatchPolicy.FIELD)
+                            .convert(config -> (outputs, site) -> broker(config, outputs, site))));
+
+    private RoutingOutputs() {}
+
+    private static Route choose(Config config, Outputs outputs, Site site) {
+        Complaints complaints = new Complaints(site, outputs.flow().timers());
+        List<Route> routes = new ArrayList<>();
+        List<Switch.Case> cases = new ArrayList<>();
+        for (Config next : config.get(CASES)) {
+            Route route = outputs.route(next.get(OUTPUT));
+            routes.add(route);
+            cases.add(new Switch.Case(
+                    next.get(CHECK).map(query -> new Check(query, complaints)).orElse(null),
+                    config.get(RETRY_UNTIL_SUCCESS) ? Retry.forEver(outputs.flow(), route.stage()) : route.stage(),
+                    next.get(CONTINUE)));
+        }
+        boolean mayReject = routes.stream().anyMatch(route -> route.rejection() != null);
+        return new Route(
+                new Switch(cases, config.get(STRICT_MODE)),
+                mayReject ? (batch, index) -> rejects(config.get(CASES), routes, batch, index) : null);
+    }
+
+    /** Only the first case that takes the message counts: one before it would have wanted the message as it is. */
+    private static boolean rejects(List<Config> cases, List<Route> routes, List<Message> batch, int index) {
+        for (int i = 0; i < cases.size(); i++) {
+            if (cases.get(i)
+                    .get(CHECK)
+                    .map(query -> passes(query, batch, index))
+                    .orElse(true)) {
+                return routes.get(i).rejects(batch, index);
+            }
+        }
+        return false;
+    }
+
+    private static boolean passes(Mapping query, List<Message> batch, int index) {
+        try {
+            return query.check(batch, index);
+        } catch (BloblangException e) {
+            // The switch itself logs this when the message reaches it.
+            return false;
+        }
+    }
+
+    private static Route broker(Config config, Outputs outputs, Site site) {
+        Spread spread = config.get(PATTERN);
+        List<Stage> children = new ArrayList<>();
+        for (int copy = 0; copy < config.get(COPIES); copy++) {
+            config.get(OUTPUTS)
+                    .forEach(child -> children.add(outputs.route(child).stage()));
+        }
+        if (children.size() > 1 && (spread == Spread.FAN_OUT || spread == Spread.FAN_OUT_SEQUENTIAL)) {
+            children.replaceAll(child -> Retry.forEver(outputs.flow(), child));
+        }
+        Stage stage = switch (spread) {
+            case FAN_OUT, FAN_OUT_FAIL_FAST -> new FanOut(children);
+            case FAN_OUT_SEQUENTIAL, FAN_OUT_SEQUENTIAL_FAIL_FAST ->
+                children.stream().reduce(InSequence::new).orElseThrow();
+            case ROUND_ROBIN, GREEDY -> new Balancer(children, spread == Spread.GREEDY);
+        };
+        return new Route(outputs.batched(site, config.get(BatchPolicy.FIELD), children.size(), stage), null);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.weir.pipeline.assembly;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Processor;
+import dev.weir.pipeline.api.ProcessorConfig;
+import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.schema.Blueprint;
+import dev.weir.pipeline.schema.Recipe;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.DoubleSupplier;
+import java.util.function.LongConsumer;
+import org.slf4j.Logger;
+
+/** Calls the factories of a pipeline's components, and remembers what it must close. */
+public final class Workshop {
+    private record Built(AutoCloseable component, Site site) {}
+
+    private final Site root;
+    private final Map<String, Blueprint> resources;
+    private final List<String> defaultBrokers;
+    private final long byteBudget;
+    private final Map<String, Processor> sharedProcessors = new HashMap<>();
+    private final Deque<Built> built = new ArrayDeque<>();
+
+    public Workshop(Site root, Map<String, Blueprint> resources, List<String> defaultBrokers, long byteBudget) {
+        this.root = root;
+        this.resources = resources;
+        this.defaultBrokers = defaultBrokers;
+        this.byteBudget = byteBudget;
+    }
+
+    public Processor processor(Blueprint blueprint) {
+        if (!(blueprint.plan() instanceof Blueprint.Reference reference)) {
+            return new MeteredProcessor(build(blueprint, Processor.class, false), siteOf(blueprint));
+        }
+        Processor shared = sharedProcessors.get(reference.label());
+        if (shared == null) {
+            shared = processor(resolve(reference));
+            sharedProcessors.put(reference.label(), shared);
+        }
+        return shared;
+    }
+
+    /** Throws {@link BuildFailure} if the factory fails */
+    @SuppressWarnings("unchecked") // Only Component makes recipes, and it makes them for this context.
+    public <T extends AutoCloseable> T build(Blueprint blueprint, Class<T> kind, boolean failuresAreHandled) {
+        Site site = siteOf(blueprint);
+        if (!(blueprint.plan() instanceof Recipe<?> recipe)) {
+            throw new BuildFailure(blueprint.place(), blueprint.name() + " exists only inside a pipeline");
+        }
+        try {
+            T component = kind.cast(((Recipe<Context>) recipe).create(new SiteContext(site, failuresAreHandled)));
+            built.push(new Built(component, site));
+            return component;
+        } catch (BuildFailure e) {
+            throw e;
+        } catch (Exception e) {
+            throw new BuildFailure(blueprint.place(), blueprint.name() + ": " + site.describe(e));
+        }
+    }
+
+    /** Closes everything, the last built first, and returns the first failure. */
+    public Optional<String> close() {
+        List<String> failures = new ArrayList<>();
+        for (Built next = built.poll(); next != null; next = built.poll()) {
+            try {
+                next.component().close();
+            } catch (Exception e) {
+                failures.add(next.site().path() + " failed to close: " + root.describe(e));
+            }
+        }
+        return failures.stream().findFirst();
+    }
+
+    Blueprint resolve(Blueprint.Reference reference) {
+        return requireNonNull(resources.get(reference.label()));
+    }
+
+    Site siteOf(Blueprint blueprint) {
+        return root.of(blueprint.label(), blueprint.path());
+    }
+
+    Processor chain(List<Blueprint> blueprints) {
+        return Processor.chain(blueprints.stream().map(this::processor).toList());
+    }
+
+    /** A batch policy's processors, whose results are one batch again. */
+    Processor chainOf(BatchPolicy policy) {
+        Processor chain = chain(
+                policy.processors().stream().map(ProcessorConfig::blueprint).toList());
+        return batch ->
+                List.of(chain.process(batch).stream().flatMap(List::stream).toList());
+    }
+
+    private final class SiteContext implements Context {
+        private final Site site;
+        private final boolean failuresAreHandled;
+
+        SiteContext(Site site, boolean failuresAreHandled) {
+            this.site = site;
+            this.failuresAreHandled = failuresAreHandled;
+        }
+
+        @Override
+        public String path() {
+            return site.path();
+        }
+
+        @Override
+        public Logger logger() {
+            return site.log();
+        }
+
+        @Override
+        public String describe(Throwable failure) {
+            return site.describe(failure);
+        }
+
+        @Override
+        public Processor processor(ProcessorConfig config) {
+            return Workshop.this.processor(config.blueprint());
+        }
+
+        @Override
+        public LongConsumer counter(String name, Map<String, String> labels) {
+            return site.meters().counter(name, labels)::add;
+        }
+
+        @Override
+        public Runnable gauge(String name, Map<String, String> labels, DoubleSupplier value) {
+            return site.meters().gauge(name, labels, value);
+        }
+
+        @Override
+        public List<String> defaultBrokers() {
+            return defaultBrokers;
+        }
+
+        @Override
+        public long byteBudget() {
+            return byteBudget;
+        }
+
+        @Override
+        public boolean failuresAreHandled() {
+            return failuresAreHandled;
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.weir.pipeline.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.pipeline.api.Checkpoint;
+import dev.weir.pipeline.api.Partition;
+import dev.weir.pipeline.api.SourceRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** A partition as its input sees it. Each call becomes an event for the flow's thread. */
+final class PartitionHandle<P> implements Partition<P> {
+    final CompletableFuture<Checkpoint<P>> closed = new CompletableFuture<>();
+    final Load load;
+    private final Inlet inlet;
+    private final Executor owner;
+    private final LongAdder received;
+    private @Nullable SourcePartition<P> partition;
+    /** Whether the input was last told that there is no room. */
+    private volatile boolean paused;
+
+    PartitionHandle(Inlet inlet, Engine engine, Source source, Executor owner) {
+        this.inlet = inlet;
+        this.owner = owner;
+        this.load = new Load(engine.flow.budget(), source.window().readAhead());
+        this.received = source.site().meters().counter("input_received");
+    }
+
+    /** Call on the flow's thread, before any other event of this handle. */
+    void bind(SourcePartition<P> opened) {
+        partition = opened;
+    }
+
+    @Override
+    public void send(List<SourceRecord<P>> records) {
+        List<SourceRecord<P>> copy = new ArrayList<>(records);
+        long bytes = 0;
+        long messages = 0;
+        for (SourceRecord<P> record : copy) {
+            bytes += Load.weigh(record);
+            messages += record.messages().size();
+        }
+        load.change(copy.size(), bytes);
+        received.add(messages);
+        post(target -> target.receive(copy));
+    }
+
+    @Override
+    public boolean hasRoom() {
+        boolean hasRoom = load.hasRoom();
+        if (!hasRoom && !paused) {
+            // Other partitions may have taken the room, and then nothing else tells this one that it is blocked.
+            post(SourcePartition::reconsider);
+        }
+        paused = !hasRoom;
+        return hasRoom;
+    }
+
+    @Override
+    public CompletableFuture<Checkpoint<P>> checkpoint() {
+        CompletableFuture<Checkpoint<P>> answer = new CompletableFuture<>();
+        post(target -> answer.complete(target.checkpoint()));
+        return inlet.unlessEnded(answer);
+    }
+
+    @Override
+    public CompletableFuture<Checkpoint<P>> finish() {
+        paused = false;
+        post(SourcePartition::finish);
+        return lastCheckpoint();
+    }
+
+    @Override
+    public CompletableFuture<Checkpoint<P>> revoke(Duration deadline) {
+        paused = false;
+        post(target -> target.revoke(deadline));
+        return lastCheckpoint();
+    }
+
+    boolean regainedRoom() {
+        return paused && load.hasRoom();
+    }
+
+    /** Asked afresh, because shutdown may have closed the partition before the input's last records arrived. */
+    private CompletableFuture<Checkpoint<P>> lastCheckpoint() {
+        return inlet.unlessEnded(closed.thenCompose(unused -> checkpoint()));
+    }
+
+    private void post(java.util.function.Consumer<SourcePartition<P>> action) {
+        owner.execute(() -> action.accept(requireNonNull(partition)));
+    }
+}

@@ -1,0 +1,9 @@
+package dev.weir.pipeline.engine;
+
+import dev.weir.pipeline.api.InputPolicy;
+import dev.weir.pipeline.api.Ordering;
+import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.Stage;
+
+/** One input, as the engine sees it: how its records are admitted, and the stage that they enter. */
+public record Source(Site site, InputPolicy policy, Ordering ordering, Window window, Stage first) {}

@@ -1,0 +1,339 @@
+package dev.weir.pipeline.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.pipeline.api.Checkpoint;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Ordering;
+import dev.weir.pipeline.api.SourceRecord;
+import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.Flow;
+import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.Timers;
+import dev.weir.pipeline.flow.Trigger;
+import dev.weir.pipeline.metrics.Latency;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One partition's way through the engine: admission within its window, acknowledgement, and its end. */
+final class SourcePartition<P> {
+    /** Hears about each record once, for inputs that answer their senders. */
+    interface Listener<P> {
+        void settled(P position, @Nullable Exception failure);
+    }
+
+    private enum Phase {
+        READING,
+        /** No more records will come. */
+        DRAINING,
+        /** Batches no longer wait even for records that are among the processors. */
+        HURRYING,
+        /** Only what is running may finish. */
+        CANCELLED,
+        CLOSED
+    }
+
+    private static final long MOST_NANOS_FOR_LAST_WRITES = TimeUnit.SECONDS.toNanos(5);
+
+    final String name;
+    final Source source;
+    final Flow flow;
+    private final Engine engine;
+    private final Load load;
+    private final @Nullable Listener<P> listener;
+    private final CompletableFuture<Checkpoint<P>> closed;
+    private final CheckpointTracker<P> tracker = new CheckpointTracker<>();
+    private final Backlog<P> backlog;
+    private final Flow.Chore admit;
+    private final Flow.Chore review;
+    private final Latency latency;
+    private final Complaints complaints;
+    private final List<Timers.Timer> deadlines = new ArrayList<>();
+    private Phase phase = Phase.READING;
+    private boolean dropsReadAhead;
+    private long unacknowledged;
+    private long givenUp;
+    private int processing;
+    private int writing;
+    private long freedBytes;
+    private long progressAtNanos;
+
+    SourcePartition(
+            Engine engine,
+            Source source,
+            String name,
+            Load load,
+            @Nullable Listener<P> listener,
+            CompletableFuture<Checkpoint<P>> closed) {
+        this.engine = engine;
+        this.flow = engine.flow;
+        this.source = source;
+        this.name = name;
+        this.load = load;
+        this.listener = listener;
+        this.closed = closed;
+        this.admit = flow.chore(this::admit);
+        this.review = flow.review(this::review);
+        this.backlog = new Backlog<>(flow, source, admit::request);
+        this.latency = source.site().meters().latency("input_latency_ns");
+        this.complaints = new Complaints(source.site(), flow.timers());
+    }
+
+    void receive(List<SourceRecord<P>> records) {
+        if (!isWaiting()) {
+            progressAtNanos = flow.timers().nowNanos();
+        }
+        backlog.add(records);
+        if (dropsReadAhead || isCancelled()) {
+            drop(backlog.removeUnseen());
+        }
+        engine.watch();
+        admit.request();
+    }
+
+    /** Looks again at whether the partition is blocked, after something outside it has changed. */
+    void reconsider() {
+        admit.request();
+    }
+
+    Checkpoint<P> checkpoint() {
+        return tracker.checkpoint(backlog.positions());
+    }
+
+    void finish() {
+        advanceTo(Phase.DRAINING);
+    }
+
+    void revoke(Duration deadline) {
+        if (phase == Phase.CLOSED) {
+            return;
+        }
+        finish();
+        if (source.policy().isCheckpointed()) {
+            // What has joined a batch goes first, so that the tracker sees positions in order.
+            dropsReadAhead = true;
+            List<SourceRecord<P>> unseen = backlog.removeUnseen();
+            List<SourceRecord<P>> gathered = backlog.removeOpen();
+            if (!gathered.isEmpty()) {
+                launch(gathered);
+            }
+            drop(unseen);
+        }
+        long nanos = deadline.toNanos();
+        long cancelNanos = nanos - Math.min(nanos / 4, MOST_NANOS_FOR_LAST_WRITES);
+        deadlines.add(flow.timers().after(nanos / 2, () -> advanceTo(Phase.HURRYING)));
+        deadlines.add(flow.timers().after(cancelNanos, this::cancel));
+        deadlines.add(flow.timers().after(nanos, this::expire));
+    }
+
+    boolean isCancelled() {
+        return phase == Phase.CANCELLED || phase == Phase.CLOSED;
+    }
+
+    boolean isWaiting() {
+        return unacknowledged > 0 || !backlog.isEmpty();
+    }
+
+    long unacknowledged() {
+        return unacknowledged;
+    }
+
+    long progressAtNanos() {
+        return progressAtNanos;
+    }
+
+    Optional<String> waitingFor() {
+        return backlog.gathered() == 0 || unacknowledged > 0
+                ? Optional.empty()
+                : Optional.of("the input batch of %s to fill (it has %d)".formatted(name, backlog.gathered()));
+    }
+
+    void countProcessing(int change) {
+        processing += change;
+        admit.request();
+    }
+
+    void countWriting(int change) {
+        writing += change;
+        if (writing == 0) {
+            review.request();
+        }
+    }
+
+    void settle(Ticket<P> ticket) {
+        unacknowledged -= ticket.records;
+        freedBytes += ticket.bytes;
+        admit.request();
+        if (phase == Phase.CLOSED) {
+            return;
+        }
+        if (ticket.forfeited) {
+            givenUp += ticket.records;
+            return;
+        }
+        progressAtNanos = flow.timers().nowNanos();
+        latency.record(progressAtNanos - ticket.admittedAtNanos);
+        if (ticket.nack != null) {
+            complaints.add("The output refused a message, and this input does not replay it", ticket.nack);
+        }
+        Exception failure =
+                ticket.nack == null ? null : new IOException(source.site().describe(ticket.nack));
+        CheckpointTracker.Pending<P> next = ticket.first;
+        for (int i = 0; i < ticket.records; i++) {
+            CheckpointTracker.Pending<P> pending = requireNonNull(next);
+            next = tracker.acknowledge(pending);
+            if (listener != null) {
+                listener.settled(pending.position, failure);
+            }
+        }
+    }
+
+    private void admit() {
+        release();
+        while (!isCancelled() && hasWindow() && processing < source.window().processing()) {
+            Trigger forced = phase != Phase.READING ? Trigger.DRAIN : load.hasBytes() ? null : Trigger.BUDGET;
+            List<SourceRecord<P>> records = backlog.next(forced);
+            if (records.isEmpty()) {
+                break;
+            }
+            launch(records);
+        }
+        release();
+        review.request();
+    }
+
+    private void release() {
+        int consumed = backlog.takeConsumed();
+        if (consumed > 0 || freedBytes > 0) {
+            load.change(-consumed, -freedBytes);
+            freedBytes = 0;
+            engine.roomMayHaveFreed();
+        }
+    }
+
+    private boolean hasWindow() {
+        return source.policy().isLockstep()
+                ? unacknowledged == 0
+                : unacknowledged < source.window().unacknowledged();
+    }
+
+    private void launch(List<SourceRecord<P>> records) {
+        SourceRecord<P> first = records.get(0);
+        CheckpointTracker.Pending<P> pending = tracker.track(first.position());
+        List<Message> messages = records.size() == 1 ? first.messages() : new ArrayList<>(first.messages());
+        long bytes = Load.weigh(first);
+        boolean keyed = first.key() != null;
+        for (int i = 1; i < records.size(); i++) {
+            SourceRecord<P> record = records.get(i);
+            tracker.track(record.position());
+            messages.addAll(record.messages());
+            bytes += Load.weigh(record);
+            keyed |= record.key() != null;
+        }
+        unacknowledged += records.size();
+        Ticket<P> ticket =
+                new Ticket<>(this, pending, records.size(), bytes, flow.timers().nowNanos());
+        if (messages.isEmpty()) {
+            ticket.settled();
+        } else {
+            source.first().accept(new Parcel(ticket, orderingKey(first, keyed), messages, false, ticket));
+        }
+    }
+
+    private @Nullable Object orderingKey(SourceRecord<P> first, boolean keyed) {
+        if (source.ordering() == Ordering.NONE || (source.ordering() == Ordering.KEY && !keyed)) {
+            return null;
+        }
+        // An input batch mixes keys, so only its partition's order keeps all of theirs.
+        boolean byKey =
+                source.ordering() == Ordering.KEY && source.policy().batching().isNone();
+        return byKey ? new SourceKey(this, requireNonNull(first.key())) : this;
+    }
+
+    /** Flushes when waiting for a fuller batch would be waiting for ourselves. */
+    private void review() {
+        if (phase == Phase.CLOSED) {
+            return;
+        }
+        boolean ending = phase != Phase.READING && backlog.isEmpty();
+        if (unacknowledged == 0) {
+            if (ending) {
+                close();
+            }
+        } else if (phase == Phase.HURRYING || (ending && processing == 0)) {
+            flow.flush(Trigger.DRAIN);
+        } else if (processing == 0 && writing == 0) {
+            if (!hasWindow()) {
+                flow.flush(Trigger.BLOCKED);
+            } else if (!load.hasBytes()) {
+                flow.flush(Trigger.BUDGET);
+            }
+        }
+    }
+
+    private void advanceTo(Phase later) {
+        if (later.compareTo(phase) > 0) {
+            phase = later;
+        }
+        admit.request();
+    }
+
+    private void cancel() {
+        advanceTo(Phase.CANCELLED);
+        List<SourceRecord<P>> waiting = new ArrayList<>(backlog.removeOpen());
+        waiting.addAll(backlog.removeUnseen());
+        givenUp += waiting.size();
+        drop(waiting);
+        flow.purgeCancelled();
+    }
+
+    private void expire() {
+        if (unacknowledged > 0) {
+            source.site()
+                    .log()
+                    .warn(
+                            "{} reached its deadline with work still running. It is cancelled, and what was being"
+                                    + " written may be written again.",
+                            name);
+        }
+        givenUp += unacknowledged;
+        close();
+        flow.interruptCancelled();
+    }
+
+    /** The records stay pending for ever, so no checkpoint passes them. */
+    private void drop(List<SourceRecord<P>> records) {
+        for (SourceRecord<P> record : records) {
+            tracker.track(record.position());
+            freedBytes += Load.weigh(record);
+            if (listener != null && phase == Phase.CLOSED) {
+                listener.settled(record.position(), stopped());
+            }
+        }
+    }
+
+    private void close() {
+        phase = Phase.CLOSED;
+        deadlines.forEach(Timers.Timer::cancel);
+        Checkpoint<P> last = checkpoint();
+        if (givenUp > 0) {
+            String fate = source.policy().isCheckpointed() ? "will be read again" : "were not acknowledged";
+            source.site().log().warn("{} did not drain in time: {} records {}", name, givenUp, fate);
+        }
+        if (listener != null) {
+            last.pending().forEach(position -> listener.settled(position, stopped()));
+        }
+        engine.closed(this, givenUp);
+        closed.complete(last);
+    }
+
+    private static Exception stopped() {
+        return new IOException("the pipeline stopped before the message was written");
+    }
+}

@@ -1,0 +1,43 @@
+package dev.weir.pipeline.flow;
+
+import java.util.BitSet;
+
+/**
+ * Messages that an output did not accept, and that keep their place until they get a verdict.
+ *
+ * @param indices into the parcel of the receipt that is told
+ * @param attempts how often they have now been refused
+ */
+public record Refusal(BitSet indices, Exception cause, int attempts, Holds holds, Verdict verdict) {
+    /** What cannot settle until the verdict. */
+    public enum Holds {
+        NOTHING,
+        LATER_OF_ITS_KEY,
+        /** Earlier messages of the key too, because they went on in one batch with it. */
+        ITS_BATCH
+    }
+
+    public interface Verdict {
+        /** {@code whenOver} runs once each message has been written, or has been refused again */
+        void retry(Runnable whenOver);
+
+        /** The messages count as settled, and their key moves on. */
+        void abandon();
+    }
+
+    public void retry() {
+        verdict.retry(() -> {});
+    }
+
+    public void abandon() {
+        verdict.abandon();
+    }
+
+    public Refusal about(BitSet otherIndices) {
+        return new Refusal(otherIndices, cause, attempts, holds, verdict);
+    }
+
+    public Refusal decidedBy(Verdict otherVerdict) {
+        return new Refusal(indices, cause, attempts, holds, otherVerdict);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.weir.pipeline.flow;
+
+import dev.weir.pipeline.metrics.Meters;
+import dev.weir.pipeline.schema.Redactor;
+import java.util.Locale;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The identity of one component in logs and metrics. */
+public record Site(String path, Logger log, Meters meters, Redactor redactor) {
+    public static Site root(String pipelineName, Redactor redactor) {
+        Meters meters = new Meters(pipelineName.isEmpty() ? Map.of() : Map.of("stream", pipelineName));
+        String logName = pipelineName.isEmpty() ? "pipeline" : "pipeline." + pipelineName;
+        return new Site("root", LoggerFactory.getLogger(logName), meters, redactor);
+    }
+
+    /** Call on the root. */
+    public Site of(String label, String componentPath) {
+        String name = label.isEmpty() ? componentPath.replaceFirst("^root\\.", "") : label;
+        return new Site(
+                componentPath,
+                LoggerFactory.getLogger(log.getName() + "/" + name),
+                meters.of(label, componentPath),
+                redactor);
+    }
+
+    public String describe(Throwable failure) {
+        return redactor.describe(failure);
+    }
+
+    public void countBatch(Trigger trigger) {
+        meters.counter("batch_created", Map.of("mechanism", trigger.name().toLowerCase(Locale.ROOT)))
+                .increment();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.weir.pipeline.routing;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Lets parcels that finish a stage in any order go on to the next in the order of their key. */
+final class Turnstile {
+    final class Place {
+        private final @Nullable Object key;
+        private final List<Runnable> waiting = new ArrayList<>(0);
+        private boolean first;
+        private boolean left;
+
+        private Place(@Nullable Object key) {
+            this.key = key;
+        }
+
+        /** Runs once every earlier parcel of the key has left. */
+        void whenFirst(Runnable action) {
+            if (first) {
+                action.run();
+            } else {
+                waiting.add(action);
+            }
+        }
+
+        /** For a parcel that the earlier ones are waiting for, and which therefore must not wait for them. */
+        void dismissEarlier() {
+            while (!first && key != null) {
+                Place head = requireNonNull(byKey.get(key)).element();
+                if (!head.first) {
+                    // The line is already advancing, further up this stack.
+                    return;
+                }
+                head.leave();
+            }
+        }
+
+        void leave() {
+            boolean wasHead = first && !left;
+            left = true;
+            if (wasHead && key != null) {
+                advance(key);
+            }
+        }
+    }
+
+    private final Map<Object, ArrayDeque<Place>> byKey = new HashMap<>();
+
+    Place join(@Nullable Object key) {
+        Place place = new Place(key);
+        if (key == null) {
+            place.first = true;
+        } else {
+            ArrayDeque<Place> line = byKey.computeIfAbsent(key, unused -> new ArrayDeque<>(2));
+            place.first = line.isEmpty();
+            line.add(place);
+        }
+        return place;
+    }
+
+    private void advance(Object key) {
+        ArrayDeque<Place> line = requireNonNull(byKey.get(key));
+        do {
+            line.remove();
+            Place next = line.peek();
+            if (next == null) {
+                byKey.remove(key);
+                return;
+            }
+            // It becomes first only afterwards, so that leaving from inside an action continues this loop and does
+            // not recurse. By index, because an action may add another.
+            for (int i = 0; i < next.waiting.size(); i++) {
+                next.waiting.get(i).run();
+            }
+            next.waiting.clear();
+            next.first = true;
+        } while (line.element().left);
+    }
+}

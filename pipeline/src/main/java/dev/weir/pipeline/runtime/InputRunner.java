@@ -1,0 +1,82 @@
+package dev.weir.pipeline.runtime;
+
+import dev.weir.pipeline.api.Input;
+import dev.weir.pipeline.api.UnrecoverableException;
+import dev.weir.pipeline.engine.Inlet;
+import dev.weir.pipeline.engine.Source;
+import dev.weir.pipeline.flow.Backoff;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+
+/** The thread of one input, which runs it again when it fails. */
+final class InputRunner {
+    /** Completes when the input has returned and all that it read is settled. */
+    final CompletableFuture<Void> done = new CompletableFuture<>();
+
+    final Inlet inlet;
+    private final Input input;
+    private final Source source;
+    private final Duration drainTime;
+    private final java.util.function.Consumer<String> fail;
+    private final Thread thread = WorkerPool.daemon("input", this::run);
+
+    InputRunner(Input input, Source source, Inlet inlet, Duration drainTime, java.util.function.Consumer<String> fail) {
+        this.input = input;
+        this.source = source;
+        this.inlet = inlet;
+        this.drainTime = drainTime;
+        this.fail = fail;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    void stop() {
+        inlet.stop();
+        if (!source.policy().isCheckpointed()) {
+            thread.interrupt();
+        }
+    }
+
+    /** Gives a checkpointed input the time to commit. Others may be in a read that nothing can interrupt. */
+    void awaitCommit(Duration patience) throws InterruptedException {
+        if (source.policy().isCheckpointed()) {
+            TimeUnit.NANOSECONDS.timedJoin(thread, patience.toNanos());
+            thread.interrupt();
+        }
+    }
+
+    private void run() {
+        try {
+            int failures = 0;
+            while (!inlet.isStopping() && !readToEnd()) {
+                inlet.revokeOpened(drainTime).get();
+                inlet.awaitRoom(Duration.ofNanos(Backoff.STANDARD.nanosAfter(++failures)));
+            }
+            inlet.finish().get();
+        } catch (InterruptedException | ExecutionException e) {
+            source.site().log().debug("Stopped before its end");
+        } catch (UnrecoverableException | RuntimeException | Error e) {
+            fail.accept(source.site().path() + ": " + source.site().describe(e));
+        } finally {
+            done.complete(null);
+        }
+    }
+
+    private boolean readToEnd() throws UnrecoverableException {
+        try {
+            input.run(inlet);
+            return true;
+        } catch (UnrecoverableException e) {
+            throw e;
+        } catch (Exception e) {
+            if (!inlet.isStopping()) {
+                inlet.disconnected(e);
+            }
+            return false;
+        }
+    }
+}

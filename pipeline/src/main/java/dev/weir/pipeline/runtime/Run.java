@@ -1,0 +1,130 @@
+package dev.weir.pipeline.runtime;
+
+import dev.weir.pipeline.assembly.Assembly;
+import dev.weir.pipeline.engine.Engine;
+import dev.weir.pipeline.engine.Inlet;
+import dev.weir.pipeline.stages.Destination;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One run of an assembled pipeline, from starting its threads to closing its components. */
+public final class Run {
+    /** After the drain: for the last commit, and for interrupted work to return. */
+    private static final Duration COMMIT_TIME = Duration.ofSeconds(5);
+
+    private static final Duration UNWIND_TIME = Duration.ofMillis(500);
+
+    private final Loop loop;
+    private final WorkerPool workers;
+    private final Assembly assembly;
+    private final Engine engine;
+    private final Duration shutdownTimeout;
+    private final List<InputRunner> inputs = new ArrayList<>();
+    private final Thread owner = WorkerPool.daemon("engine", this::takeTurns);
+    private final CompletableFuture<Void> stopRequested = new CompletableFuture<>();
+    private final CompletableFuture<Void> loopEnded = new CompletableFuture<>();
+    private final CompletableFuture<Optional<String>> ended = new CompletableFuture<>();
+    private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
+
+    public Run(Loop loop, WorkerPool workers, Assembly assembly, Duration shutdownTimeout) {
+        this.loop = loop;
+        this.workers = workers;
+        this.assembly = assembly;
+        this.shutdownTimeout = shutdownTimeout;
+        this.engine = new Engine(assembly.flow(), assembly.site(), assembly.longestPeriod());
+        for (Assembly.Reader reader : assembly.readers()) {
+            Inlet inlet = engine.inlet(reader.source(), loop);
+            inputs.add(new InputRunner(reader.input(), reader.source(), inlet, shutdownTimeout, this::fail));
+        }
+    }
+
+    public void start() {
+        owner.start();
+        inputs.forEach(InputRunner::start);
+        new Thread(this::supervise, "weir-pipeline").start();
+    }
+
+    public boolean isReady() {
+        return !stopRequested.isDone()
+                && inputs.stream().allMatch(input -> input.inlet.isConnected())
+                && assembly.destinations().stream().allMatch(Destination::isConnected);
+    }
+
+    public void requestStop() {
+        stopRequested.complete(null);
+    }
+
+    /** Its value is why the run failed, if it did. */
+    public CompletableFuture<Optional<String>> ended() {
+        return ended;
+    }
+
+    /** Asks the engine on its own thread. Empty once the run is over. */
+    public <T> Optional<T> ask(Function<Engine, T> question) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        loop.execute(() -> answer.complete(question.apply(engine)));
+        // Not anyOf, which would leave a dependent on the long-lived future for every question.
+        return Optional.ofNullable(
+                loopEnded.isDone()
+                        ? null
+                        : answer.completeOnTimeout(null, 5, TimeUnit.SECONDS).join());
+    }
+
+    private void fail(String reason) {
+        failure.compareAndSet(null, reason);
+        requestStop();
+    }
+
+    private void takeTurns() {
+        try {
+            loop.run(assembly.flow());
+        } catch (InterruptedException | RuntimeException | Error e) {
+            String reason = "internal error: " + assembly.site().redactor().redact(e.toString());
+            assembly.site().log().error("{} at {}", reason, Arrays.toString(e.getStackTrace()));
+            fail(reason);
+        } finally {
+            loop.end();
+            inputs.forEach(input -> input.inlet.end());
+            loopEnded.complete(null);
+        }
+    }
+
+    private void supervise() {
+        CompletableFuture<?>[] done = inputs.stream().map(input -> input.done).toArray(CompletableFuture<?>[]::new);
+        CompletableFuture.anyOf(stopRequested, CompletableFuture.allOf(done)).join();
+        requestStop();
+        try {
+            drain();
+        } catch (InterruptedException e) {
+            fail("interrupted while stopping");
+        } finally {
+            loop.end();
+            assembly.close().ifPresent(this::fail);
+            ended.complete(Optional.ofNullable(failure.get()));
+        }
+    }
+
+    private void drain() throws InterruptedException {
+        inputs.forEach(InputRunner::stop);
+        loop.execute(() -> engine.stop(shutdownTimeout));
+        CompletableFuture.anyOf(engine.stopped(), loopEnded).join();
+        long givenUp = engine.stopped().getNow(0L);
+        if (givenUp > 0) {
+            fail("shutdown_timeout passed with " + givenUp + " records unwritten");
+        }
+        for (InputRunner input : inputs) {
+            input.awaitCommit(COMMIT_TIME);
+        }
+        loop.end();
+        TimeUnit.NANOSECONDS.timedJoin(owner, UNWIND_TIME.toNanos());
+        workers.stop(UNWIND_TIME);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.weir.pipeline.schema;
+
+import dev.weir.pipeline.yaml.Place;
+import java.util.List;
+
+/**
+ * One component of a config, read and checked but not yet built.
+ *
+ * @param plan what the declaration's shape made of the config
+ * @param processors those that stand beside an input or output
+ */
+public record Blueprint(String name, String label, String path, Place place, Object plan, List<Blueprint> processors) {
+    /** The plan of a {@code resource} component. */
+    public record Reference(String label) {}
+}

@@ -1,0 +1,75 @@
+package dev.weir.pipeline.schema;
+
+import dev.weir.pipeline.yaml.Findings;
+import dev.weir.pipeline.yaml.Place;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The labels of a config's components, and the references to them. */
+final class Labels {
+    private record Labelled(Kind kind, String path, Place place) {
+        boolean isResource() {
+            return path.matches("root\\." + kind.resourcesField() + "\\.\\d+");
+        }
+    }
+
+    /** {@code from} is the label of the resource that contains the reference, if one does */
+    private record Use(
+            Kind kind, String label, Place place, @Nullable String from) {}
+
+    private final Map<String, Labelled> byLabel = new HashMap<>();
+    private final List<Use> uses = new ArrayList<>();
+    private @Nullable String currentResource;
+
+    /** Called for every component, before those inside it. */
+    void enter(Kind kind, String label, String path, Place place, Findings findings) {
+        Labelled labelled = new Labelled(kind, path, place);
+        if (labelled.isResource()) {
+            currentResource = label;
+            if (label.isEmpty()) {
+                findings.error(place, "a resource needs a label");
+            }
+        }
+        Labelled earlier = label.isEmpty() ? null : byLabel.putIfAbsent(label, labelled);
+        if (earlier != null) {
+            findings.error(place, "the label '%s' is already used at %s".formatted(label, earlier.place()));
+        }
+    }
+
+    void use(Kind kind, String label, String path, Place place) {
+        uses.add(new Use(kind, label, place, path.matches("root\\.[a-z]+_resources\\..*") ? currentResource : null));
+    }
+
+    void checkReferences(Findings findings) {
+        for (Use use : uses) {
+            List<String> known = byLabel.entrySet().stream()
+                    .filter(entry -> entry.getValue().kind() == use.kind()
+                            && entry.getValue().isResource())
+                    .map(Map.Entry::getKey)
+                    .toList();
+            if (!known.contains(use.label())) {
+                findings.error(
+                        use.place(),
+                        "%s has nothing labelled '%s'%s"
+                                .formatted(
+                                        use.kind().resourcesField(),
+                                        use.label(),
+                                        Reading.suggestion(use.label(), known)));
+            } else if (use.from() != null && leadsTo(use.label(), use.from(), new HashSet<>())) {
+                findings.error(use.place(), "the resource '%s' ends up using itself".formatted(use.from()));
+            }
+        }
+    }
+
+    private boolean leadsTo(String label, String target, Set<String> visited) {
+        return label.equals(target)
+                || (visited.add(label)
+                        && uses.stream()
+                                .anyMatch(use -> label.equals(use.from()) && leadsTo(use.label(), target, visited)));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.weir.pipeline.schema;
+
+import dev.weir.pipeline.yaml.Findings;
+import dev.weir.pipeline.yaml.Node;
+import dev.weir.settings.Spelling;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
+
+/** What is learnt while one config and its resource files are read. */
+public final class Reading {
+    final Catalog catalog;
+    final Findings findings;
+    final Labels labels = new Labels();
+    private final Set<String> secrets = new HashSet<>();
+
+    public Reading(Catalog catalog, Findings findings) {
+        this.catalog = catalog;
+        this.findings = findings;
+    }
+
+    /** Call once every file has been read. */
+    public void checkReferences() {
+        labels.checkReferences(findings);
+    }
+
+    public Redactor redactor() {
+        return new Redactor(secrets);
+    }
+
+    void addSecret(String secret) {
+        secrets.add(secret);
+    }
+
+    /** Reports a value of the wrong form. It does not quote the value, which may be a secret. */
+    void mismatch(Node node, String path, String expectation) {
+        String found = node instanceof Node.Sequence
+                ? "a list"
+                : node instanceof Node.Block ? "a block" : node.isBlank() ? "nothing" : "a single value";
+        findings.error(node.place(), "%s must be %s, but is %s".formatted(nameOf(path), expectation, found));
+    }
+
+    /** The end of a path, which is enough beside a line number: {@code topics}, or {@code topics.2}. */
+    static String nameOf(String path) {
+        return path.equals("root") ? "the config" : path.replaceFirst("^.*\\.(?=[^.\\d])", "");
+    }
+
+    static String suggestion(String written, Collection<String> names) {
+        return Spelling.closest(written, names)
+                .map(name -> "; did you mean '" + name + "'?")
+                .orElse("");
+    }
+}

@@ -1,0 +1,103 @@
+package dev.weir.pipeline.schema;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Parses single values. Each method throws {@link IllegalArgumentException}, saying what it expected. */
+public final class Scalars {
+    private static final Pattern DURATION_PART = Pattern.compile("\\G(\\d+\\.?\\d*|\\.\\d+)(ns|us|µs|μs|ms|s|m|h)");
+    private static final Pattern SIZE = Pattern.compile("(?i)(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])(i?))?b?");
+    private static final Duration LONGEST = Duration.ofDays(365L * 50);
+
+    private Scalars() {}
+
+    public static boolean bool(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw expected("true or false", text, "");
+        };
+    }
+
+    public static int integer(String text, int min, int max) {
+        String expectation = "a whole number from " + min + (max == Integer.MAX_VALUE ? " up" : " to " + max);
+        int value;
+        try {
+            value = new BigDecimal(text.replace("_", "")).intValueExact();
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw expected(expectation, text, "");
+        }
+        if (value < min || value > max) {
+            throw expected(expectation, text, "");
+        }
+        return value;
+    }
+
+    public static double decimal(String text) {
+        try {
+            return new BigDecimal(text).doubleValue();
+        } catch (NumberFormatException e) {
+            throw expected("a number", text, "");
+        }
+    }
+
+    /** Go's syntax, without negative values. */
+    public static Duration duration(String text) {
+        Matcher part = DURATION_PART.matcher(text);
+        BigDecimal nanos = BigDecimal.ZERO;
+        int end = 0;
+        while (part.find()) {
+            nanos = nanos.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(nanosIn(part.group(2)))));
+            end = part.end();
+        }
+        if (!text.equals("0") && (end == 0 || end < text.length())) {
+            throw expected("a duration such as 500ms, 10s or 1h30m", text, "");
+        }
+        // Capped, so that adding it to a clock reading cannot overflow.
+        return Duration.ofNanos(nanos.min(BigDecimal.valueOf(LONGEST.toNanos())).longValue());
+    }
+
+    public static long size(String text) {
+        Matcher size = SIZE.matcher(text);
+        if (!size.matches()) {
+            throw expected("a size such as 1000, 32KB or 1MiB", text, "");
+        }
+        BigDecimal bytes = new BigDecimal(size.group(1));
+        if (size.group(2) != null) {
+            int power = "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+            bytes = bytes.multiply(
+                    BigDecimal.valueOf(size.group(3).isEmpty() ? 1000 : 1024).pow(power));
+        }
+        return bytes.min(BigDecimal.valueOf(Long.MAX_VALUE / 8)).longValue();
+    }
+
+    public static String choice(String text, List<String> words) {
+        return words.stream()
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(
+                        () -> expected("one of " + String.join(", ", words), text, Reading.suggestion(text, words)));
+    }
+
+    private static long nanosIn(String unit) {
+        return switch (unit) {
+            case "h" -> TimeUnit.HOURS.toNanos(1);
+            case "m" -> TimeUnit.MINUTES.toNanos(1);
+            case "s" -> TimeUnit.SECONDS.toNanos(1);
+            case "ms" -> TimeUnit.MILLISECONDS.toNanos(1);
+            case "ns" -> 1;
+            default -> TimeUnit.MICROSECONDS.toNanos(1);
+        };
+    }
+
+    private static IllegalArgumentException expected(String expectation, String text, String suggestion) {
+        // A long value is not cut short, because part of a secret would no longer be recognised and removed.
+        String found = text.length() > 80 || text.contains("\n") ? "" : ", but found '" + text + "'";
+        return new IllegalArgumentException("expected " + expectation + found + suggestion);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.weir.pipeline.stages;
+
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Output;
+import dev.weir.pipeline.api.PartialWriteException;
+import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.metrics.Latency;
+import dev.weir.pipeline.metrics.Meters;
+import java.net.ConnectException;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** An output with its connection state and metrics. Worker threads call it. */
+public final class Destination {
+    private final Output output;
+    private final Site site;
+    private final LongAdder sent;
+    private final LongAdder batchesSent;
+    private final LongAdder errors;
+    private final LongAdder connections;
+    private final LongAdder failedConnections;
+    private final LongAdder lostConnections;
+    private final Latency latency;
+    private final ReentrantLock connecting = new ReentrantLock();
+    private volatile boolean connected;
+    private @Nullable Exception lastConnectFailure;
+
+    public Destination(Output output, Site site) {
+        this.output = output;
+        this.site = site;
+        Meters meters = site.meters();
+        this.sent = meters.counter("output_sent");
+        this.batchesSent = meters.counter("output_batch_sent");
+        this.errors = meters.counter("output_error");
+        this.connections = meters.counter("output_connection_up");
+        this.failedConnections = meters.counter("output_connection_failed");
+        this.lostConnections = meters.counter("output_connection_lost");
+        this.latency = meters.latency("output_latency_ns");
+    }
+
+    public boolean isConnected() {
+        return connected;
+    }
+
+    Site site() {
+        return site;
+    }
+
+    /** Returns the failure, if there is one. */
+    @Nullable
+    Exception connect() {
+        try {
+            if (!connected) {
+                connectInTurn();
+            }
+            return null;
+        } catch (Exception e) {
+            return e;
+        }
+    }
+
+    /** Returns the failure, if there is one. */
+    @Nullable
+    Exception write(List<Message> batch) {
+        Exception failure = connect();
+        if (failure == null) {
+            failure = writeConnected(batch);
+        }
+        if (failure != null) {
+            errors.increment();
+        }
+        return failure;
+    }
+
+    private void connectInTurn() throws Exception {
+        long failuresBefore = failedConnections.sum();
+        connecting.lockInterruptibly();
+        try {
+            if (connected) {
+                return;
+            }
+            // Sharing the outcome of the attempt just waited for keeps many writers from each waiting out a timeout.
+            if (failedConnections.sum() > failuresBefore && lastConnectFailure != null) {
+                throw lastConnectFailure;
+            }
+            try {
+                output.connect();
+            } catch (Exception e) {
+                lastConnectFailure = e;
+                failedConnections.increment();
+                throw e;
+            }
+            connected = true;
+            connections.increment();
+        } finally {
+            connecting.unlock();
+        }
+    }
+
+    private @Nullable Exception writeConnected(List<Message> batch) {
+        long startNanos = System.nanoTime();
+        try {
+            output.write(batch);
+            sent.add(batch.size());
+            batchesSent.increment();
+            latency.record(System.nanoTime() - startNanos);
+            return null;
+        } catch (PartialWriteException e) {
+            sent.add(IntStream.range(0, batch.size())
+                    .filter(index -> e.wasAttempted(index) && !e.failures().containsKey(index))
+                    .count());
+            return e;
+        } catch (ConnectException e) {
+            connected = false;
+            lostConnections.increment();
+            return e;
+        } catch (Exception e) {
+            return e;
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.weir.pipeline.stages;
+
+import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.OutputPolicy;
+import dev.weir.pipeline.flow.Claim;
+import dev.weir.pipeline.flow.Flow;
+import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.Receipt;
+import dev.weir.pipeline.flow.Refusal;
+import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.Stage;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * Forms batches for another stage: a batch policy's processors, or a broker's outputs. A batch goes on as one parcel and
+ * its keys stay in flight until that has settled, so whatever it is turned into can be retried as it is.
+ */
+public final class ForwardingBatcher extends Batcher {
+    private final Stage next;
+
+    public ForwardingBatcher(Flow flow, Site site, BatchPolicy policy, Stage next) {
+        super(flow, site, policy, OutputPolicy.Order.KEPT);
+        this.next = next;
+    }
+
+    @Override
+    boolean canSend() {
+        return true;
+    }
+
+    @Override
+    void send(List<Entry> batch) {
+        Forwarded forwarded = new Forwarded(batch);
+        next.accept(new Parcel(forwarded, forwarded, messagesOf(batch), true, forwarded));
+    }
+
+    private final class Forwarded implements Claim, Receipt {
+        private final List<Entry> batch;
+        private boolean forfeited;
+
+        Forwarded(List<Entry> batch) {
+            this.batch = batch;
+        }
+
+        @Override
+        public boolean isCancelled() {
+            return batch.stream().anyMatch(entry -> entry.parcel.claim().isCancelled());
+        }
+
+        @Override
+        public void forfeit() {
+            forfeited = true;
+        }
+
+        @Override
+        public boolean isReplayed() {
+            return batch.stream().allMatch(entry -> entry.parcel.claim().isReplayed());
+        }
+
+        // The entries count as being written for as long as the batch is out.
+        @Override
+        public void processing(int change) {}
+
+        @Override
+        public void writing(int change) {}
+
+        @Override
+        public void settled() {
+            // If one partition's cancellation cost the batch, the others' entries go into a new one.
+            batch.forEach(forfeited ? ForwardingBatcher.this::putBack : ForwardingBatcher.this::settle);
+            countWriting(batch, -1);
+            dispatch.request();
+        }
+
+        @Override
+        public void refused(Refusal refusal) {
+            List<Entry> refused =
+                    refusal.indices().stream().mapToObj(batch::get).toList();
+            SharedVerdict shared = new SharedVerdict(refusal.verdict(), refused.size(), this::forfeitIfCancelled);
+            for (Entry entry : refused) {
+                BitSet index = new BitSet();
+                index.set(entry.index);
+                entry.parcel
+                        .receipt()
+                        .refused(new Refusal(
+                                index, refusal.cause(), refusal.attempts(), Refusal.Holds.ITS_BATCH, shared));
+            }
+        }
+
+        private void forfeitIfCancelled() {
+            forfeited |= isCancelled();
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.weir.pipeline.stages;
+
+import dev.weir.bloblang.Interpolation;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.Join;
+import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.Stage;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Gives each message the key that {@code pipeline.partitioning} computes, splitting batches by it. */
+public final class Repartitioner implements Stage {
+    /** Messages whose key cannot be computed stay in order among themselves. */
+    private static final Object UNKNOWN = new Object();
+
+    private final Interpolation partitioning;
+    private final Complaints complaints;
+    private final Stage next;
+
+    public Repartitioner(Interpolation partitioning, Complaints complaints, Stage next) {
+        this.partitioning = partitioning;
+        this.complaints = complaints;
+        this.next = next;
+    }
+
+    @Override
+    public void accept(Parcel parcel) {
+        List<Message> messages = parcel.messages();
+        if (messages.size() == 1) {
+            next.accept(new Parcel(parcel.claim(), keyOf(messages, 0), messages, parcel.urgent(), parcel.receipt()));
+            return;
+        }
+        Map<Object, BitSet> byKey = new LinkedHashMap<>();
+        for (int i = 0; i < messages.size(); i++) {
+            byKey.computeIfAbsent(keyOf(messages, i), unused -> new BitSet()).set(i);
+        }
+        Join join = new Join(parcel.receipt());
+        byKey.forEach((key, indices) -> next.accept(
+                new Parcel(parcel.claim(), key, parcel.select(indices), parcel.urgent(), join.part(indices))));
+        join.release();
+    }
+
+    private Object keyOf(List<Message> batch, int index) {
+        try {
+            // Bytes, because decoding would make distinct binary keys equal.
+            return ByteBuffer.wrap(partitioning.bytes(batch, index));
+        } catch (RuntimeException e) {
+            complaints.add("pipeline.partitioning failed; such messages share one key", e);
+            return UNKNOWN;
+        }
+    }
+}

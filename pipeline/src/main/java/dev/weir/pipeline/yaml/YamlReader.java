@@ -1,0 +1,168 @@
+package dev.weir.pipeline.yaml;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** Builds the tree from parser events, which keeps the places of duplicate keys and bounds what aliases expand to. */
+public final class YamlReader {
+    private static final int DEEPEST = 100;
+    private static final long MOST_NODES = 1_000_000;
+    private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+
+    private record Anchored(Node node, long nodeCount) {}
+
+    private final String file;
+    private final List<String> lines;
+    private final Findings findings;
+    private final Iterator<Event> events;
+    private final Map<String, Anchored> anchors = new HashMap<>();
+    private long nodeCount;
+
+    private YamlReader(String file, List<String> lines, Findings findings) {
+        this.file = file;
+        this.lines = lines;
+        this.findings = findings;
+        this.events = new Parse(LoadSettings.builder().build())
+                .parseString(String.join("\n", lines))
+                .iterator();
+    }
+
+    /** Empty if the text is not YAML. */
+    public static Optional<Node> read(String file, String text, Variables variables, Findings findings) {
+        return new YamlReader(file, variables.substitute(file, TextFile.clean(text)), findings).document();
+    }
+
+    /** A value from a flag or a declaration: a list or block if it starts like one, and otherwise the text itself. */
+    public static Optional<Node> value(String origin, String text, Findings findings) {
+        return text.startsWith("[") || text.startsWith("{")
+                ? new YamlReader(origin, text.lines().toList(), findings).document()
+                : Optional.of(new Node.Scalar(Place.of(origin), text));
+    }
+
+    private Optional<Node> document() {
+        try {
+            Node root = new Node.Null(new Place(file, 1, 1));
+            while (events.hasNext()) {
+                if (events.next().getEventId() == Event.ID.DocumentStart) {
+                    Node document = node(events.next(), 0);
+                    if (root instanceof Node.Null) {
+                        root = document;
+                    } else if (!(document instanceof Node.Null)) {
+                        findings.error(document.place(), "a second YAML document; a file holds one config");
+                    }
+                }
+            }
+            return Optional.of(root);
+        } catch (MarkedYamlEngineException e) {
+            String context = e.getContext() == null || e.getContext().isEmpty() ? "" : e.getContext() + ", ";
+            findings.error(place(e.getProblemMark()), "not valid YAML: " + context + e.getProblem());
+        } catch (YamlEngineException e) {
+            findings.error(Place.of(file), "not valid YAML: " + e.getMessage());
+        }
+        return Optional.empty();
+    }
+
+    private Node node(Event event, int depth) {
+        long countBefore = nodeCount++;
+        if (depth > DEEPEST || nodeCount > MOST_NODES) {
+            throw new YamlEngineException("it is nested too deeply, or its aliases expand too far");
+        }
+        Place place = place(event.getStartMark());
+        if (event instanceof AliasEvent alias) {
+            return aliased(alias.getAlias().getValue(), place);
+        }
+        Node node = switch (event.getEventId()) {
+            case SequenceStart -> sequence(place, depth);
+            case MappingStart -> block(place, depth);
+            default -> scalar((ScalarEvent) event, place);
+        };
+        ((NodeEvent) event)
+                .getAnchor()
+                .ifPresent(anchor -> anchors.put(anchor.getValue(), new Anchored(node, nodeCount - countBefore)));
+        return node;
+    }
+
+    private Node aliased(String name, Place place) {
+        Anchored anchored = anchors.get(name);
+        if (anchored == null) {
+            findings.error(place, "this alias has no anchor before it; quote a value that starts with *");
+            return new Node.Null(place);
+        }
+        nodeCount += anchored.nodeCount();
+        return anchored.node();
+    }
+
+    private Node scalar(ScalarEvent event, Place place) {
+        String text = event.getValue();
+        if (event.isPlain() && NULLS.contains(text)) {
+            return new Node.Null(place);
+        }
+        if (event.getScalarStyle() == ScalarStyle.LITERAL) {
+            int firstFilled = (int) text.lines().takeWhile(String::isBlank).count();
+            String line = lines.get(Math.min(place.line() + firstFilled, lines.size() - 1));
+            int indent = line.length() - line.stripLeading().length();
+            return new Node.Scalar(place, text, new Place(file, place.line() + 1, indent + 1));
+        }
+        int at = lines.get(Math.min(place.line(), lines.size()) - 1).indexOf(text, place.column() - 1);
+        return new Node.Scalar(place, text, at < 0 ? null : new Place(file, place.line(), at + 1));
+    }
+
+    private Node sequence(Place place, int depth) {
+        List<Node> items = new ArrayList<>();
+        for (Event event = events.next(); event.getEventId() != Event.ID.SequenceEnd; event = events.next()) {
+            items.add(node(event, depth + 1));
+        }
+        return new Node.Sequence(place, items);
+    }
+
+    private Node block(Place place, int depth) {
+        Map<String, Node.Entry> entries = new LinkedHashMap<>();
+        List<Node> merged = new ArrayList<>();
+        for (Event event = events.next(); event.getEventId() != Event.ID.MappingEnd; event = events.next()) {
+            Node key = node(event, depth + 1);
+            Node value = node(events.next(), depth + 1);
+            if (!(key instanceof Node.Scalar name)) {
+                findings.error(key.place(), "expected a name before the colon");
+            } else if (name.text().equals("<<")) {
+                merged.addAll(value instanceof Node.Sequence several ? several.items() : List.of(value));
+            } else {
+                Node.Entry earlier = entries.putIfAbsent(name.text(), new Node.Entry(key.place(), value));
+                if (earlier != null) {
+                    findings.error(
+                            key.place(),
+                            name.text() + " is already set on line "
+                                    + earlier.keyPlace().line());
+                }
+            }
+        }
+        for (Node source : merged) {
+            if (source instanceof Node.Block block) {
+                block.entries().forEach(entries::putIfAbsent);
+            } else {
+                findings.error(source.place(), "only a block can be merged with <<");
+            }
+        }
+        return new Node.Block(place, entries);
+    }
+
+    private Place place(Optional<Mark> mark) {
+        return mark.map(at -> new Place(file, at.getLine() + 1, at.getColumn() + 1))
+                .orElse(Place.of(file));
+    }
+}

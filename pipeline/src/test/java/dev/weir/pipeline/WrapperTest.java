@@ -1,0 +1,152 @@
+package dev.weir.pipeline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WrapperTest {
+    private static final String A = "sink: {name: a, batching: {count: 6}}";
+    private static final String B = "sink: {name: b, order: not_kept}";
+
+    private static Simulation with(long seed, String input, String output) {
+        return new Simulation(seed, """
+                input: {source: {checkpoint_limit: 30, %s}}
+                pipeline: {threads: 4, processors: [fail: {}]}
+                output: {%s}
+                """.formatted(input, output));
+    }
+
+    private static void makeUnreliable(Simulation simulation) {
+        for (FakeSink sink : List.of(simulation.sink("a"), simulation.sink("b"))) {
+            sink.refusesBatch = batch -> simulation.random.nextInt(100) < 15;
+            sink.refusesRecord = sample -> simulation.random.nextInt(100) < 10;
+        }
+    }
+
+    private static List<Sample> inOrderAtBoth(Simulation simulation) {
+        simulation.sink("a").assertInOrderOf(Sample::lane);
+        simulation.sink("b").assertInOrderOf(Sample::lane);
+        return Stream.of("a", "b")
+                .flatMap(name -> simulation.sink(name).written.stream())
+                .toList();
+    }
+
+    @Property(tries = 20)
+    void oneBadMessageInTenIsDeadLettered(@ForAll long seed, @ForAll boolean inBatches, @ForAll boolean flagged) {
+        Simulation simulation = with(
+                seed, inBatches ? "batching: {count: 10}" : "", "fallback: [reject_errored: {%s}, %s]".formatted(A, B));
+        simulation.fails = message -> flagged && Sample.of(message).offset() % 10 == 3;
+        simulation.sink("a").refusesRecord = sample -> sample.offset() % 10 == 3;
+        simulation.partition(100, 4);
+
+        simulation.runToEnd();
+
+        assertThat(inOrderAtBoth(simulation)).hasSize(100);
+        assertThat(simulation.sink("b").written).hasSize(10).allMatch(sample -> sample.offset() % 10 == 3);
+        assertThat(simulation.sink("b").batches.get(0).get(0).metadata())
+                .containsEntry("fallback_error", flagged ? "rejected due to failed processing: bad" : "refused");
+    }
+
+    static Stream<String> outputsThatWriteEachRecordOnce() {
+        return Stream.of(
+                        "fallback: [%s, %s]",
+                        "fallback: [%2$s, %1$s]",
+                        "fallback: [reject_errored: {%s}, %s]",
+                        "fallback: [retry: {max_retries: 1, output: {%s}}, %s]",
+                        "fallback: [{%s, processors: [wait: 1ms]}, %s]",
+                        "fallback: [fallback: [%s, sink: {name: down}], sink: {name: down}, %s]",
+                        "switch: {cases: [{check: '@offset %% 2 == 0', output: {%s}}, output: {%s}]}",
+                        "broker: {pattern: round_robin, outputs: [%s, %s]}",
+                        "broker: {pattern: greedy, batching: {count: 4}, outputs: [%s, %s]}")
+                .map(output -> output.formatted(A, B));
+    }
+
+    @ParameterizedTest
+    @MethodSource("outputsThatWriteEachRecordOnce")
+    void orderHoldsAtEachDestinationWhileAllOfThemFail(String output) {
+        for (long seed = 0; seed < 15; seed++) {
+            Simulation simulation = with(seed, "", output);
+            simulation.fails = message -> Sample.of(message).offset() % 7 == 0;
+            simulation.sink("down").refusesBatch = batch -> true;
+            makeUnreliable(simulation);
+            FakePartition partition = simulation.partition(150, 5);
+
+            simulation.runToEnd();
+
+            assertThat(inOrderAtBoth(simulation))
+                    .as("seed %d", seed)
+                    .hasSize(150)
+                    .containsAll(partition.log);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "fallback: [%s, %s]",
+                "fallback: [{%s, processors: [twice: {}]}, %s]",
+                "fallback: [sink: {name: a, batching: {count: 5, processors: [join: {}]}}, %2$s]",
+                "fallback: [broker: {pattern: fan_out_fail_fast, outputs: [%s, sink: {name: c}]}, %s]"
+            })
+    void batchesThatFailOverLoseNothing(String output) {
+        for (long seed = 0; seed < 15; seed++) {
+            Simulation simulation = with(seed, "batching: {count: 8}", output.formatted(A, B));
+            makeUnreliable(simulation);
+            FakePartition partition = simulation.partition(150, 5);
+
+            simulation.runToEnd();
+
+            assertThat(Stream.concat(simulation.sink("a").written.stream(), simulation.sink("b").written.stream()))
+                    .as("seed %d", seed)
+                    .containsAll(partition.log);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fan_out", "fan_out_fail_fast", "fan_out_sequential", "fan_out_sequential_fail_fast"})
+    void fanningOutWritesEverythingOnceToEachOutput(String pattern) {
+        for (long seed = 0; seed < 10; seed++) {
+            Simulation simulation = with(seed, "", "broker: {pattern: %s, outputs: [%s, %s]}".formatted(pattern, A, B));
+            makeUnreliable(simulation);
+            simulation.partition(150, 5);
+
+            simulation.runToEnd();
+
+            assertThat(inOrderAtBoth(simulation)).as("seed %d", seed).hasSize(300);
+        }
+    }
+
+    @Property(tries = 10)
+    void aRejectedMessageWithNoFallbackIsProcessedAgainInItsPlace(@ForAll long seed) {
+        Simulation simulation = with(seed, "", "reject_errored: {" + A + "}");
+        simulation.fails = message -> simulation.random.nextInt(100) < 20;
+        simulation.partition(150, 5);
+
+        simulation.runToEnd();
+
+        assertThat(inOrderAtBoth(simulation)).hasSize(150);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"error: true|0", "error_patterns: [refu]|0", "back_pressure: 1s|0", "error_patterns: [other]|1"})
+    void dropOnAcknowledgesOnlyWhatItIsToldToDrop(String condition, int pending) {
+        Simulation simulation = with(1, "", "drop_on: {%s, output: {%s}}".formatted(condition, B));
+        simulation.sink("b").refusesRecord = sample -> sample.offset() == 4;
+        FakePartition partition = simulation.partition(10, 0);
+
+        simulation.runFor(Duration.ofSeconds(5));
+
+        assertThat(simulation.sink("b").written).hasSize(9);
+        assertThat(simulation.await(partition.handle.checkpoint()).pending()).hasSize(pending);
+    }
+}
