@@ -23,6 +23,7 @@
     <module>log</module>
     <module>broker</module>
     <module>pipeline</module>
+    <module>connectors</module>
     <module>embedded</module>
     <module>cli</module>
     <module>harness</module>
@@ -96,6 +97,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-pipeline</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -29,7 +29,7 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
-      <artifactId>weir-pipeline</artifactId>
+      <artifactId>weir-connectors</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

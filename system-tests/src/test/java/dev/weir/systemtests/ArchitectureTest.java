@@ -49,6 +49,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.log..")
                 .layer("bloblang")
                 .definedBy("dev.weir.bloblang..")
+                .layer("connectors")
+                .definedBy("dev.weir.connectors..")
                 .layer("pipeline")
                 .definedBy("dev.weir.pipeline..")
                 .layer("settings")
@@ -63,6 +65,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("settings")
                 .whereLayer("bloblang")
                 .mayOnlyAccessLayers("settings")
+                .whereLayer("connectors")
+                .mayOnlyAccessLayers("pipeline", "bloblang")
                 .whereLayer("pipeline")
                 .mayOnlyAccessLayers("bloblang", "settings")
                 .whereLayer("settings")
@@ -116,7 +120,8 @@ class ArchitectureTest {
         noClasses()
                 .should()
                 .dependOnClassesThat(resideInAPackage("..kafka..")
-                        .and(resideOutsideOfPackages("org.apache.kafka.common..", "org.apache.kafka.clients..")))
+                        .and(resideOutsideOfPackages(
+                                "org.apache.kafka.common..", "org.apache.kafka.clients..", "dev.weir..")))
                 .because("Weir takes only the wire format and the clients from Kafka")
                 .check(PRODUCT);
         assertThat(List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1)))

@@ -1,0 +1,199 @@
+package dev.weir.connectors.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.pipeline.api.Checkpoint;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Intake;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Partition;
+import dev.weir.pipeline.api.SourceRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.jspecify.annotations.Nullable;
+
+/** The partitions that a consumer holds: it feeds, pauses, commits and drains them. Owned by the polling thread. */
+final class Assignment implements ConsumerRebalanceListener {
+    private static final Duration COMMIT_TIME = Duration.ofSeconds(4);
+
+    private static final class Held {
+        final Partition<Long> partition;
+        final Progress progress;
+        final AtomicLong lag = new AtomicLong();
+        final Runnable removeGauge;
+        long endOffset;
+        boolean paused;
+
+        @Nullable
+        OffsetAndMetadata committed;
+
+        Held(Partition<Long> partition, @Nullable OffsetAndMetadata committed, Function<AtomicLong, Runnable> gauge) {
+            this.partition = partition;
+            this.progress = new Progress(committed);
+            this.committed = committed;
+            this.removeGauge = gauge.apply(lag);
+        }
+    }
+
+    private final Consumer<byte[], byte[]> consumer;
+    private final Intake intake;
+    private final InputFields.Reading reading;
+    private final Context context;
+    private final Map<TopicPartition, Held> held = new HashMap<>();
+    private int pausedCount;
+
+    Assignment(Consumer<byte[], byte[]> consumer, Intake intake, InputFields.Reading reading, Context context) {
+        this.consumer = consumer;
+        this.intake = intake;
+        this.reading = reading;
+        this.context = context;
+    }
+
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+        Map<TopicPartition, OffsetAndMetadata> committed =
+                reading.commits() && !partitions.isEmpty() ? consumer.committed(Set.copyOf(partitions)) : Map.of();
+        String gauge = reading.dialect() == Dialect.REDPANDA ? "redpanda_lag" : "kafka_lag";
+        for (TopicPartition id : partitions) {
+            Map<String, String> labels = Map.of("topic", id.topic(), "partition", Integer.toString(id.partition()));
+            Partition<Long> partition = intake.open(id.topic() + "/" + id.partition());
+            held.put(id, new Held(partition, committed.get(id), lag -> context.gauge(gauge, labels, lag::get)));
+        }
+    }
+
+    /** The group hands the partitions to their next owner only when this returns. */
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        release(partitions, reading.drainTime());
+    }
+
+    /** Another member may be reading them already, so nothing more is written and nothing is committed. */
+    @Override
+    public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        drain(partitions, Duration.ZERO);
+    }
+
+    /** Drains and commits. */
+    void release(Collection<TopicPartition> partitions, Duration deadline) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = drain(partitions, deadline);
+        try {
+            if (reading.commits() && !offsets.isEmpty()) {
+                consumer.commitSync(offsets, COMMIT_TIME);
+            }
+        } catch (KafkaException e) {
+            context.logger().warn("The last commit failed, so records will be read again: {}", context.describe(e));
+        }
+    }
+
+    Set<TopicPartition> partitions() {
+        return Set.copyOf(held.keySet());
+    }
+
+    boolean anyPaused() {
+        return pausedCount > 0;
+    }
+
+    boolean allPaused() {
+        return anyPaused() && pausedCount == held.size();
+    }
+
+    void feed(ConsumerRecords<byte[], byte[]> records) {
+        for (TopicPartition id : records.partitions()) {
+            Held target = requireNonNull(held.get(id));
+            List<ConsumerRecord<byte[], byte[]>> fetched = records.records(id);
+            target.endOffset = fetched.get(fetched.size() - 1).offset()
+                    + 1
+                    + consumer.currentLag(id).orElse(0);
+            List<SourceRecord<Long>> fresh = new ArrayList<>(fetched.size());
+            for (ConsumerRecord<byte[], byte[]> record : fetched) {
+                if (target.progress.read(record.offset())) {
+                    byte[] value = record.value() == null ? RecordView.TOMBSTONE : record.value();
+                    Message message = Message.of(value, new RecordView(record, reading, target.endOffset));
+                    fresh.add(new SourceRecord<>(record.offset(), record.key(), List.of(message)));
+                }
+            }
+            target.partition.send(fresh);
+        }
+        records.nextOffsets()
+                .forEach((id, next) -> requireNonNull(held.get(id)).progress.advanceTo(next.offset()));
+    }
+
+    /** Whether a partition that is being fetched has just run out of room. */
+    boolean needsPausing() {
+        return held.values().stream().anyMatch(next -> !next.paused && !next.partition.hasRoom());
+    }
+
+    void pauseThoseWithoutRoom() {
+        held.forEach((id, next) -> {
+            if (next.partition.hasRoom() == next.paused) {
+                next.paused = !next.paused;
+                pausedCount += next.paused ? 1 : -1;
+                if (next.paused) {
+                    consumer.pause(List.of(id));
+                } else {
+                    consumer.resume(List.of(id));
+                }
+            }
+        });
+    }
+
+    void commitInBackground() {
+        Map<TopicPartition, OffsetAndMetadata> changed = offsets(held, Partition::checkpoint);
+        if (reading.commits() && !changed.isEmpty()) {
+            Map<TopicPartition, Held> owners = Map.copyOf(held);
+            consumer.commitAsync(changed, (unused, failure) -> {
+                if (failure == null) {
+                    changed.forEach((id, offset) -> requireNonNull(owners.get(id)).committed = offset);
+                } else if (!(failure instanceof RebalanceInProgressException)) {
+                    context.logger().warn("A commit failed and will be repeated: {}", context.describe(failure));
+                }
+            });
+        }
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> drain(Collection<TopicPartition> partitions, Duration deadline) {
+        Map<TopicPartition, Held> leaving = new HashMap<>();
+        for (TopicPartition id : partitions) {
+            Held next = held.remove(id);
+            if (next != null) {
+                pausedCount -= next.paused ? 1 : 0;
+                next.removeGauge.run();
+                leaving.put(id, next);
+            }
+        }
+        return offsets(leaving, partition -> partition.revoke(deadline));
+    }
+
+    /** Those that differ from what is known to be committed. It asks every partition before it waits for any. */
+    private static Map<TopicPartition, OffsetAndMetadata> offsets(
+            Map<TopicPartition, Held> partitions, Function<Partition<Long>, CompletableFuture<Checkpoint<Long>>> ask) {
+        Map<TopicPartition, CompletableFuture<Checkpoint<Long>>> answers = new HashMap<>();
+        partitions.forEach((id, next) -> answers.put(id, ask.apply(next.partition)));
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        partitions.forEach((id, next) -> next.progress
+                .toCommit(requireNonNull(answers.get(id)).join().pending())
+                .ifPresent(offset -> {
+                    next.lag.set(Math.max(0, next.endOffset - offset.offset()));
+                    if (!offset.equals(next.committed)) {
+                        offsets.put(id, offset);
+                    }
+                }));
+        return offsets;
+    }
+}

@@ -1,0 +1,162 @@
+package dev.weir.connectors.kafka;
+
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Input;
+import dev.weir.pipeline.api.InputPolicy;
+import dev.weir.pipeline.api.Intake;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Polls without ever waiting for the output, so a blocked sink pauses partitions and the member stays in its group. */
+final class KafkaInput implements Input {
+    /** Also how soon a stop is noticed. */
+    private static final Duration IDLE_POLL = Duration.ofMillis(200);
+    /** While a partition is paused, and before pausing one that will probably have room again at once. */
+    private static final Duration SHORT_WAIT = Duration.ofMillis(20);
+
+    private static final Duration METADATA_TIME = Duration.ofSeconds(2);
+    private static final Duration UNTIL_SHUTDOWN_DEADLINE = Duration.ofDays(365);
+
+    private final Map<String, Object> properties;
+    private final InputFields.Reading reading;
+    private final InputPolicy policy;
+    private final Context context;
+
+    KafkaInput(Map<String, Object> properties, InputFields.Reading reading, InputPolicy policy, Context context) {
+        this.properties = properties;
+        this.reading = reading;
+        this.policy = policy;
+        this.context = context;
+    }
+
+    @Override
+    public InputPolicy policy() {
+        return policy;
+    }
+
+    @Override
+    public void run(Intake intake) throws InterruptedException {
+        var consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        try {
+            Assignment assignment = new Assignment(consumer, intake, reading, context);
+            if (connect(consumer, intake)) {
+                read(consumer, assignment, intake);
+                assignment.release(assignment.partitions(), UNTIL_SHUTDOWN_DEADLINE);
+            }
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ofSeconds(1)));
+        }
+    }
+
+    private boolean connect(Consumer<?, ?> consumer, Intake intake) {
+        for (int attempt = 0; !intake.isStopping(); attempt++) {
+            try {
+                Set<String> existing = consumer.listTopics(METADATA_TIME).keySet();
+                Stream.concat(
+                                reading.selection().topics().stream(),
+                                reading.selection().partitions().keySet().stream()
+                                        .map(TopicPartition::topic))
+                        .distinct()
+                        .filter(topic -> !existing.contains(topic))
+                        .forEach(topic ->
+                                context.logger().warn("Waiting for the topic {}, which does not exist", topic));
+                intake.connected();
+                return true;
+            } catch (TimeoutException e) {
+                if (attempt % 15 == 0) {
+                    intake.disconnected(new IOException("no answer from " + properties.get("bootstrap.servers")));
+                }
+            }
+        }
+        return false;
+    }
+
+    private void read(Consumer<byte[], byte[]> consumer, Assignment assignment, Intake intake)
+            throws InterruptedException {
+        Selection selection = reading.selection();
+        boolean isMember = reading.commits() && selection.partitions().isEmpty();
+        if (isMember) {
+            selection
+                    .pattern()
+                    .ifPresentOrElse(
+                            pattern -> consumer.subscribe(pattern, assignment),
+                            () -> consumer.subscribe(selection.topics(), assignment));
+        }
+        long commitAtNanos = System.nanoTime() + reading.commitPeriod().toNanos();
+        long discoverAtNanos = System.nanoTime();
+        while (!intake.isStopping()) {
+            if (!isMember && System.nanoTime() - discoverAtNanos >= 0) {
+                boolean complete = discover(consumer, assignment);
+                discoverAtNanos = System.nanoTime() + (complete ? reading.discoveryPeriod() : METADATA_TIME).toNanos();
+            }
+            if (!isMember && assignment.partitions().isEmpty()) {
+                intake.awaitRoom(IDLE_POLL);
+            } else {
+                poll(consumer, assignment, intake);
+            }
+            if (System.nanoTime() - commitAtNanos >= 0) {
+                assignment.commitInBackground();
+                commitAtNanos = System.nanoTime() + reading.commitPeriod().toNanos();
+            }
+        }
+    }
+
+    private static void poll(Consumer<byte[], byte[]> consumer, Assignment assignment, Intake intake)
+            throws InterruptedException {
+        if (assignment.allPaused()) {
+            intake.awaitRoom(IDLE_POLL);
+        } else if (assignment.needsPausing()) {
+            intake.awaitRoom(SHORT_WAIT);
+        }
+        assignment.pauseThoseWithoutRoom();
+        Duration wait = assignment.allPaused() ? Duration.ZERO : assignment.anyPaused() ? SHORT_WAIT : IDLE_POLL;
+        assignment.feed(consumer.poll(wait));
+    }
+
+    /** Without a group to assign them, takes whichever selected partitions are new. False if it should look again soon. */
+    private boolean discover(Consumer<?, ?> consumer, Assignment assignment) {
+        Selection selection = reading.selection();
+        Set<TopicPartition> wanted = new HashSet<>(assignment.partitions());
+        wanted.addAll(selection.partitions().keySet());
+        Map<String, List<PartitionInfo>> existing;
+        try {
+            existing = selection.partitions().isEmpty() ? consumer.listTopics(METADATA_TIME) : Map.of();
+        } catch (TimeoutException e) {
+            return false;
+        }
+        existing.forEach((topic, partitions) -> {
+            boolean matches = !topic.startsWith("__")
+                    && selection
+                            .pattern()
+                            .filter(p -> p.matcher(topic).matches())
+                            .isPresent();
+            if (matches || selection.topics().contains(topic)) {
+                partitions.forEach(partition -> wanted.add(new TopicPartition(topic, partition.partition())));
+            }
+        });
+        Set<TopicPartition> added = new HashSet<>(wanted);
+        added.removeAll(assignment.partitions());
+        if (!added.isEmpty()) {
+            consumer.assign(wanted);
+            assignment.onPartitionsAssigned(added);
+            added.forEach(id -> selection
+                    .partitions()
+                    .getOrDefault(id, OptionalLong.empty())
+                    .ifPresent(offset -> consumer.seek(id, offset)));
+        }
+        return !wanted.isEmpty() && existing.keySet().containsAll(selection.topics());
+    }
+}

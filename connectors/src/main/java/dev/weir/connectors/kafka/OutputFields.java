@@ -1,0 +1,176 @@
+package dev.weir.connectors.kafka;
+
+import dev.weir.bloblang.Interpolation;
+import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Output;
+import dev.weir.pipeline.api.OutputPolicy;
+import dev.weir.pipeline.api.Type;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.producer.RoundRobinPartitioner;
+
+/** The config of the Kafka output in one dialect. */
+final class OutputFields {
+    /** The producer makes its own batches, so without a policy it is handed whatever is waiting. */
+    private static final BatchPolicy WHATEVER_IS_WAITING = BatchPolicy.withoutWaiting(4096, 4 << 20);
+
+    private static final Type<List<String>> STRINGS = Type.listOf(Type.string());
+    private static final Field<List<String>> EXCLUDE_PREFIXES =
+            Field.withDefault("exclude_prefixes", STRINGS, "[]", "Send all but the names that start with these.");
+    private static final Field<List<String>> INCLUDE_PREFIXES =
+            Field.withDefault("include_prefixes", STRINGS, "[]", "Send the names that start with these.");
+    private static final Field<List<Pattern>> INCLUDE_PATTERNS = Field.withDefault(
+            "include_patterns",
+            Type.listOf(Type.string().convert(Pattern::compile)),
+            "[]",
+            "Send the names that match these.");
+
+    private final Dialect dialect;
+    private final Fields fields = new Fields();
+    private final ConnectionFields connection;
+    private final Field<Interpolation> topic;
+    private final Field<Optional<Interpolation>> key;
+    private final Field<String> partitioner;
+    private final Field<Optional<Interpolation>> partition;
+    private final Field<Optional<Interpolation>> timestampMillis;
+    private final Field<Optional<Interpolation>> timestampSeconds;
+    private final Field<Config> metadata;
+    private final Field<Optional<Map<String, String>>> staticHeaders;
+    private final Field<Integer> maxInFlight;
+    private final Field<String> compression;
+    private final Field<Boolean> idempotent;
+    private final Field<Long> maxBytes;
+    private final Field<Duration> timeout;
+
+    OutputFields(Dialect dialect) {
+        this.dialect = dialect;
+        Type<Interpolation> text = Type.interpolation();
+        topic = fields.add(Field.required("topic", text, "The topic."));
+        key = fields.optional(true, "key", text, "The key. An empty one is none.");
+        partitioner = fields.add(
+                "partitioner",
+                dialect.choose(
+                        Type.choice("fnv1a_hash", "murmur2_hash", "random", "round_robin", "manual"),
+                        Type.choice("murmur2_hash", "round_robin", "least_backup", "uniform_bytes", "manual")),
+                dialect.choose("fnv1a_hash", "murmur2_hash"),
+                "How records are given partitions. Only the hashes keep a key in one.");
+        partition = fields.optional(true, "partition", text, "The partition, for the `manual` partitioner.");
+        timestampMillis = fields.optional(true, "timestamp_ms", text, "The timestamp; the time of writing otherwise.");
+        timestampSeconds = fields.optional(true, "timestamp", text, "The same, in seconds.");
+        metadata = fields.add(
+                "metadata",
+                dialect.choose(Type.block(EXCLUDE_PREFIXES), Type.block(INCLUDE_PREFIXES, INCLUDE_PATTERNS)),
+                "{}",
+                "Which metadata becomes headers: by default " + dialect.choose("all.", "none."));
+        staticHeaders = fields.optional(
+                dialect == Dialect.KAFKA, "static_headers", Type.mapOf(Type.string()), "Headers for every record.");
+        maxInFlight =
+                fields.add(OutputPolicy.maxInFlightField(dialect.choose(64, dialect == Dialect.REDPANDA ? 256 : 10)));
+        fields.add(BatchPolicy.FIELD);
+        compression = fields.add(
+                "compression",
+                Type.choice("none", "snappy", "lz4", "gzip", "zstd"),
+                dialect.choose("none", "snappy"),
+                "The codec.");
+        idempotent = fields.add(
+                "idempotent_write", Type.bool(), "true", "If false, order is kept by sending one request at a time.");
+        maxBytes = fields.add(
+                dialect.choose("max_msg_bytes", "max_message_bytes"),
+                Type.size(),
+                dialect.choose("1000000", "1MiB"),
+                "The largest record.");
+        timeout = fields.add(
+                "timeout",
+                Type.duration(),
+                dialect.choose("5s", "10s"),
+                "How long to wait for metadata, and inside `fallback` or `drop_on` for a write.");
+        connection = new ConnectionFields(dialect, fields);
+        fields.tuning("rack_id", "inject_tracing_map");
+        if (dialect == Dialect.KAFKA) {
+            fields.add(
+                    "ack_replicas", Type.bool(), "true", "Writes wait for all in-sync replicas, whatever this says.");
+            fields.tuning("retry_as_batch", "max_retries", "backoff");
+            fields.add(Field.unsupported("custom_topic_creation", "Create the topic first."));
+        } else {
+            fields.add("acks", Type.choice("all", "leader", "none"), "all", "Writes wait for all, whatever this says.");
+            fields.tuning("max_buffered_records", "max_buffered_bytes", "broker_write_max_bytes", "record_retries");
+            fields.tuning("max_in_flight_requests", "record_delivery_timeout", "uniform_bytes_options");
+            fields.add(Field.unsupportedUnless("allow_auto_topic_creation", "true", "Turn it off at the broker."));
+        }
+    }
+
+    Component component() {
+        Type<Config> checked = fields.block().convert(config -> {
+            Fields.require(
+                    config.get(partitioner).equals("manual") == config.isSet(partition),
+                    "partition and 'partitioner: manual' need each other");
+            return config;
+        });
+        return Component.output(dialect.componentName(), "Writes to a Kafka-protocol cluster.", checked, this::create);
+    }
+
+    private Output create(Config config, Context context) throws IOException {
+        RecordTemplate template = new RecordTemplate(
+                config.get(topic),
+                config.get(key),
+                config.get(partition),
+                config.get(timestampMillis),
+                config.get(timestampSeconds),
+                headerFilter(config.get(metadata)),
+                Fields.find(config, staticHeaders).orElse(Map.of()));
+        BatchPolicy batching = config.get(BatchPolicy.FIELD);
+        OutputPolicy policy = OutputPolicy.of(OutputPolicy.Order.KEPT)
+                .withMaxInFlight(config.get(maxInFlight))
+                .withBatching(batching.isNone() ? WHATEVER_IS_WAITING : batching);
+        return new KafkaOutput(properties(config, context), template, policy);
+    }
+
+    private Map<String, Object> properties(Config config, Context context) throws IOException {
+        Map<String, Object> properties = connection.properties(config, context);
+        int largest = (int) Math.min(config.get(maxBytes), 1 << 30);
+        int timeoutMillis = Math.min(Fields.millis(config.get(timeout)), Integer.MAX_VALUE - 1);
+        properties.put("acks", "all");
+        properties.put("enable.idempotence", config.get(idempotent));
+        properties.put("max.in.flight.requests.per.connection", config.get(idempotent) ? 5 : 1);
+        properties.put("compression.type", config.get(compression));
+        properties.put("max.request.size", largest);
+        properties.put("batch.size", Math.min(largest, 128 << 10));
+        properties.put("buffer.memory", Math.max(2L * largest, Math.min(context.byteBudget(), 32L << 20)));
+        properties.put("linger.ms", 1);
+        properties.put("max.block.ms", timeoutMillis);
+        // A batch that expires lets later ones pass it, so it may expire only where its records have elsewhere to go.
+        properties.put("delivery.timeout.ms", context.failuresAreHandled() ? timeoutMillis + 1 : Integer.MAX_VALUE);
+        if (context.failuresAreHandled()) {
+            properties.put("request.timeout.ms", timeoutMillis);
+        }
+        switch (config.get(partitioner)) {
+            case "fnv1a_hash" -> properties.put("partitioner.class", Fnv1aPartitioner.class);
+            case "round_robin" -> properties.put("partitioner.class", RoundRobinPartitioner.class);
+            case "murmur2_hash", "manual" -> properties.put("partitioner.ignore.keys", false);
+            default -> properties.put("partitioner.ignore.keys", true);
+        }
+        return properties;
+    }
+
+    private Optional<Predicate<String>> headerFilter(Config filter) {
+        if (dialect == Dialect.KAFKA) {
+            List<String> excluded = filter.get(EXCLUDE_PREFIXES);
+            return Optional.of(name -> excluded.stream().noneMatch(name::startsWith));
+        }
+        List<String> prefixes = filter.get(INCLUDE_PREFIXES);
+        List<Pattern> patterns = filter.get(INCLUDE_PATTERNS);
+        return prefixes.isEmpty() && patterns.isEmpty()
+                ? Optional.empty()
+                : Optional.of(name -> prefixes.stream().anyMatch(name::startsWith)
+                        || patterns.stream().anyMatch(p -> p.matcher(name).find()));
+    }
+}

@@ -1,0 +1,30 @@
+package dev.weir.systemtests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.harness.Checkout;
+import dev.weir.pipeline.ComponentReference;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ComponentPagesTest {
+    @Test
+    void thePagesMatchTheDeclarations() throws IOException {
+        for (Map.Entry<String, String> page : ComponentReference.pages().entrySet()) {
+            Path file = Checkout.root().resolve("docs/components").resolve(page.getKey());
+            if (Boolean.getBoolean("docs.update")) {
+                Files.createDirectories(file.getParent());
+                Files.writeString(file, page.getValue());
+            }
+
+            assertThat(file)
+                    .as("to bring it up to date, run this test with -Ddocs.update")
+                    .content(UTF_8)
+                    .isEqualTo(page.getValue());
+        }
+    }
+}
