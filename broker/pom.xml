@@ -67,4 +67,28 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>on-nio</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>${jvm.test.args} -Dio.netty.transport.noNative=true</argLine>
+              <includes>
+                <include>ConnectionTest</include>
+                <include>RoundTripTest</include>
+              </includes>
+              <reportNameSuffix>nio</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

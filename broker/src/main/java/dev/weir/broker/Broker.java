@@ -1,6 +1,7 @@
 package dev.weir.broker;
 
 import dev.weir.broker.api.HandlerTable;
+import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.Endpoint;
@@ -61,7 +62,8 @@ public final class Broker implements AutoCloseable {
         NetworkMemory memory = new NetworkMemory(
                 sizing.newAllocator(),
                 settings.get(NodeSettings.KAFKA_REQUEST_MAX_BYTES),
-                sizing.requestBytesPerShard());
+                sizing.requestBytesPerShard(),
+                new ResponseBudget(sizing.responseBytes()));
         KafkaListener listener = owned(listen(config.listen(), shards, memory));
         listening = new Endpoint(config.listen().host(), listener.address().getPort());
         advertised = advertisedAddress(config, listener.address());
@@ -73,7 +75,7 @@ public final class Broker implements AutoCloseable {
                 settings.get(NodeSettings.RACK).orElse(null));
 
         Services services = Services.start(lanes, node, settings, sizing.shards());
-        listener.serve(new HandlerTable(services.handlers(memory.allocator(), pools.readers(), fetchStats), node));
+        listener.serve(new HandlerTable(services.handlers(memory, pools.readers(), fetchStats), node));
     }
 
     /** Returns once the broker serves clients. Throws {@link StartupException}, having left nothing running. */

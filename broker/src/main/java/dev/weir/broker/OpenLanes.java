@@ -8,8 +8,6 @@ import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.Storage;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,12 +39,7 @@ final class OpenLanes implements AutoCloseable {
 
     /** A lane that has been used must still be there: starting it afresh would hide the loss. */
     void begin(LaneId lane, boolean hasBeenUsed) {
-        Path path = directory.directoryOf(lane);
-        opening.put(
-                lane,
-                hasBeenUsed && !Files.isDirectory(path)
-                        ? CompletableFuture.failedFuture(new DamagedFileException(path, 0, "the directory is missing"))
-                        : Lane.open(lane, path, storage, shards.ownerOf(lane)));
+        opening.put(lane, Lane.open(lane, directory.directoryOf(lane), hasBeenUsed, storage, shards.ownerOf(lane)));
     }
 
     /** Waits for lanes that have begun to open. A damaged one is left out, so that the others can serve. */

@@ -13,6 +13,7 @@ import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.Groups;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.LaneLayout;
+import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.DeleteRecordsHandler;
 import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
@@ -22,7 +23,6 @@ import dev.weir.broker.route.Router;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
 import dev.weir.settings.Settings;
-import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -62,11 +62,17 @@ record Services(
         return new Services(controller, groups, dataLanes, node, settings);
     }
 
-    List<ApiHandler<?>> handlers(ByteBufAllocator allocator, Executor readers, FetchStats fetchStats) {
+    List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
         Router router = new Router(controller.catalog(), dataLanes);
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
                 new ProduceHandler(router),
-                new FetchHandler(new FetchContext(router, FetchOptions.from(settings), allocator, readers, fetchStats)),
+                new FetchHandler(new FetchContext(
+                        router,
+                        FetchOptions.from(settings),
+                        memory.allocator(),
+                        memory.responses(),
+                        readers,
+                        fetchStats)),
                 new ListOffsetsHandler(router, readers),
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));

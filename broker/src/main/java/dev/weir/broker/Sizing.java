@@ -30,6 +30,10 @@ record Sizing(int shards, long memoryBytes) {
         return Math.max(4 * MIB, Math.min(64 * MIB, memoryBytes / 8 / shards));
     }
 
+    long responseBytes() {
+        return memoryBytes / 8;
+    }
+
     ByteBufAllocator newAllocator() {
         return new PooledByteBufAllocator(
                 true,

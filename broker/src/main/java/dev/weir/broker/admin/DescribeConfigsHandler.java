@@ -7,9 +7,11 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.TopicNames;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
@@ -33,7 +35,12 @@ record DescribeConfigsHandler(Catalog catalog, int nodeId, TopicConfigRows topic
         // Most rows are defaults, which thousands of topics can share.
         Map<ConfigRow, DescribeConfigsResourceResult> shared = new HashMap<>();
         DescribeConfigsResponseData response = new DescribeConfigsResponseData();
+        Set<String> answered = new HashSet<>();
         for (DescribeConfigsResource resource : request.resources()) {
+            // An answer is hundreds of times the size of its question.
+            if (!answered.add(resource.resourceType() + " " + resource.resourceName())) {
+                continue;
+            }
             DescribeConfigsResult result = new DescribeConfigsResult()
                     .setResourceType(resource.resourceType())
                     .setResourceName(resource.resourceName())

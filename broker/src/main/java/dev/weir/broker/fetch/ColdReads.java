@@ -3,7 +3,6 @@ package dev.weir.broker.fetch;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.Span;
-import io.netty.buffer.ByteBufAllocator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** The reads from files that one pass of a worker needs, run in order and within one budget on a reader thread. */
 final class ColdReads implements Callable<List<ColdReads.Result>> {
     private final List<Wanted> wanted = new ArrayList<>();
-    private final ByteBufAllocator allocator;
+    private final FetchContext context;
     private final int maxBytes;
     private final boolean atLeastOneBatch;
 
-    ColdReads(ByteBufAllocator allocator, int maxBytes, boolean atLeastOneBatch) {
-        this.allocator = allocator;
+    ColdReads(FetchContext context, int maxBytes, boolean atLeastOneBatch) {
+        this.context = context;
         this.maxBytes = maxBytes;
         this.atLeastOneBatch = atLeastOneBatch;
     }
@@ -31,16 +30,16 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
     @Override
     public List<Result> call() {
         List<Result> results = new ArrayList<>();
-        int room = maxBytes;
+        int taken = 0;
         for (Wanted next : wanted) {
+            int room = Math.min(maxBytes - taken, context.responses().room());
             try {
-                FileSlice slice =
-                        next.read().locate(Math.min(room, next.maxBytes()), atLeastOneBatch && room == maxBytes);
+                FileSlice slice = next.read().locate(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);
                 Span span = slice.span();
                 boolean outOfRoom = span.cutShort() && room <= next.maxBytes();
                 results.add(new Result(next.cursor(), span, pieceOf(slice), outOfRoom, null));
-                room -= span.sizeInBytes();
-                if (outOfRoom || room <= 0) {
+                taken += span.sizeInBytes();
+                if (outOfRoom || taken >= maxBytes) {
                     break;
                 }
             } catch (IOException | RuntimeException | OutOfMemoryError failure) {
@@ -52,7 +51,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
 
     private @Nullable Piece pieceOf(FileSlice slice) throws IOException {
         if (slice.span().sizeInBytes() > 0) {
-            return Piece.of(slice, allocator);
+            return Piece.of(slice, context);
         }
         slice.close();
         return null;

@@ -123,7 +123,7 @@ final class FetchWorker {
                 } else {
                     // Reads from memory wait behind the first cold one, or they could take its room for ever.
                     if (read instanceof FileRead file) {
-                        cold = cold != null ? cold : new ColdReads(context.allocator(), room(), heldBytes == 0);
+                        cold = cold != null ? cold : new ColdReads(context, room(), heldBytes == 0);
                         cold.add(cursor, file);
                     }
                     cursors.markDue(cursor);
@@ -151,14 +151,21 @@ final class FetchWorker {
     }
 
     private int room() {
-        return (int) Math.max(0, limits.maxBytes() - heldBytes);
+        return (int) Math.max(
+                0, Math.min(limits.maxBytes() - heldBytes, context.responses().room()));
     }
 
     /** Returns whether the partition has more for this round, in its next segment. */
     private boolean readMemory(Cursor cursor, MemoryRead memory) {
-        Span span = memory.measure(Math.min(room(), cursor.room()), heldBytes == 0);
-        outOfRoom = span.cutShort() && room() <= cursor.room();
-        take(cursor, span, span.sizeInBytes() == 0 ? null : Piece.of(memory, span, context.allocator()));
+        int room = room();
+        Span span = memory.measure(Math.min(room, cursor.room()), heldBytes == 0);
+        outOfRoom = span.cutShort() && room <= cursor.room();
+        try {
+            take(cursor, span, span.sizeInBytes() == 0 ? null : Piece.of(memory, span, context));
+        } catch (OutOfMemoryError noBuffer) {
+            LOG.warn("A fetch is answered short: {}", noBuffer.getMessage());
+            outOfRoom = true;
+        }
         return cursor.wantsMore();
     }
 

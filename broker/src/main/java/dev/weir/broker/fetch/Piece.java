@@ -1,11 +1,11 @@
 package dev.weir.broker.fetch;
 
 import dev.weir.broker.api.RecordParts;
+import dev.weir.broker.api.ResponseBudget;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.Span;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.DefaultFileRegion;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -21,14 +21,14 @@ sealed interface Piece {
 
     void release();
 
-    static Piece of(MemoryRead read, Span span, ByteBufAllocator allocator) {
-        ByteBuf buffer = allocator.directBuffer(span.sizeInBytes());
+    static Piece of(MemoryRead read, Span span, FetchContext context) {
+        ByteBuf buffer = context.allocator().directBuffer(span.sizeInBytes());
         read.copy(span, buffer.internalNioBuffer(0, span.sizeInBytes()));
-        return new Buffered(span, buffer.writerIndex(span.sizeInBytes()));
+        return new Buffered(span, buffer.writerIndex(span.sizeInBytes()), context.responses());
     }
 
     /** Blocks, and takes ownership of the slice. */
-    static Piece of(FileSlice slice, ByteBufAllocator allocator) throws IOException {
+    static Piece of(FileSlice slice, FetchContext context) throws IOException {
         int size = slice.span().sizeInBytes();
         FileChannel channel = null;
         ByteBuf buffer = null;
@@ -37,9 +37,9 @@ sealed interface Piece {
             if (channel != null) {
                 return new InFile(slice, channel);
             }
-            buffer = allocator.directBuffer(size);
+            buffer = context.allocator().directBuffer(size);
             slice.copy(buffer.nioBuffer(0, size));
-            return new Buffered(slice.span(), buffer.writerIndex(size).retain());
+            return new Buffered(slice.span(), buffer.writerIndex(size).retain(), context.responses());
         } finally {
             if (channel == null) {
                 slice.close();
@@ -50,7 +50,11 @@ sealed interface Piece {
         }
     }
 
-    record Buffered(Span span, ByteBuf buffer) implements Piece {
+    record Buffered(Span span, ByteBuf buffer, ResponseBudget budget) implements Piece {
+        public Buffered {
+            budget.take(span.sizeInBytes());
+        }
+
         @Override
         public void writeTo(RecordParts.Sink sink, int length) {
             sink.bytes(buffer, length);
@@ -58,6 +62,7 @@ sealed interface Piece {
 
         @Override
         public void release() {
+            budget.giveBack(span.sizeInBytes());
             buffer.release();
         }
     }

@@ -10,6 +10,7 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequestData> {
     private static final int MAX_METADATA_BYTES = 4096;
+    private static final int MAX_COMMIT_BYTES = 4 * 1024 * 1024;
+    private static final long RECORD_OVERHEAD_BYTES = 64;
 
     private final GroupRouter router;
     private final Catalog catalog;
@@ -74,6 +77,10 @@ final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequestData> {
             exchange.reply(response);
             return;
         }
+        if (storedBytes(request.groupId(), commits.values()) > MAX_COMMIT_BYTES) {
+            reply.accept(Errors.INVALID_COMMIT_OFFSET_SIZE);
+            return;
+        }
         router.withGroup(request.groupId(), reply, group -> {
             Errors error = admit(group, request, version);
             if (error == Errors.NONE) {
@@ -82,6 +89,14 @@ final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequestData> {
                 reply.accept(error);
             }
         });
+    }
+
+    /** Each record repeats the group's id, so a small request can be large to store. */
+    private static long storedBytes(String groupId, Collection<CommittedOffset> offsets) {
+        long each = RECORD_OVERHEAD_BYTES + groupId.getBytes(UTF_8).length;
+        return offsets.stream()
+                .mapToLong(offset -> each + offset.metadata().length())
+                .sum();
     }
 
     private static CommittedOffset offsetOf(OffsetCommitRequestPartition partition, long nowMillis, long retention) {

@@ -34,9 +34,9 @@ public final class Controller {
         this.layout = layout;
         this.loadedVersion = stored.version;
         this.catalog = catalog;
-        this.rollout = new Rollout(table, catalog);
-        this.mutations = new MutationQueue(table, index, rollout, stored.version);
         this.producerIds = new ProducerIds(table, stored.firstUnreservedProducerId);
+        this.rollout = new Rollout(table, catalog, producerIds);
+        this.mutations = new MutationQueue(table, index, rollout, stored.version);
         this.toReconcile = stored.topics;
     }
 

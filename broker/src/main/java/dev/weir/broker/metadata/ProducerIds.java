@@ -26,6 +26,11 @@ final class ProducerIds {
         this.firstUnreserved = firstUnreserved;
     }
 
+    /** Every id given so far, before a restart too, is below this. */
+    long next() {
+        return next;
+    }
+
     void take(Consumer<OptionalLong> done) {
         waiting.add(done);
         serve();

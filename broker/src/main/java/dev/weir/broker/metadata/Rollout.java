@@ -25,9 +25,16 @@ final class Rollout {
     /** Deleted topics whose records are still stored, for the sake of lanes that may not have heard. */
     private final Set<TopicRecord> tombstones = new LinkedHashSet<>();
 
+    private final ProducerIds producerIds;
+
+    /** A producer that is older than the last deletion, or than this start, may be in mid-sequence for a new topic. */
+    private long firstStrictProducerId;
+
     private Consumer<TopicId> onTopicDeleted = unused -> {};
 
-    Rollout(StateTable table, PublishedCatalog catalog) {
+    Rollout(StateTable table, PublishedCatalog catalog, ProducerIds producerIds) {
+        this.producerIds = producerIds;
+        firstStrictProducerId = producerIds.next();
         this.table = table;
         this.catalog = catalog;
     }
@@ -50,6 +57,7 @@ final class Rollout {
             for (TopicRecord record : records) {
                 catalog.publish(record);
                 if (record.deleted()) {
+                    firstStrictProducerId = producerIds.next();
                     tombstones.add(record);
                     onTopicDeleted.accept(record.id());
                 }
@@ -60,6 +68,9 @@ final class Rollout {
     }
 
     private void deliver(List<TopicRecord> records, Runnable done) {
+        if (records.stream().anyMatch(TopicRecord::deleted)) {
+            firstStrictProducerId = producerIds.next();
+        }
         records.forEach(this::enqueue);
         Gather delivered = new Gather(done);
         for (LaneFeed feed : feeds.values()) {
@@ -81,7 +92,11 @@ final class Rollout {
             LaneFeed feed = feeds.get(lane);
             if (feed != null) {
                 feed.add(new TopicUpdate(
-                        record.version(), record.id(), record.deleted() ? List.of() : partitions, rollPolicy));
+                        record.version(),
+                        record.id(),
+                        record.deleted() ? List.of() : partitions,
+                        rollPolicy,
+                        firstStrictProducerId));
             }
         });
     }

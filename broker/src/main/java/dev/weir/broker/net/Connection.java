@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.HandlerTable;
+import dev.weir.broker.api.ResponseBudget;
 import dev.weir.log.loop.Loop;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -34,7 +35,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final int MAX_HELD_REQUESTS = 1024;
     private static final long MAX_HELD_BYTES = 16L * 1024 * 1024;
-    private static final long STALLED_REQUEST_MILLIS = 30_000;
 
     private final Channel channel;
     private final Loop loop;
@@ -46,23 +46,27 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private final Queue<Call> started = new ArrayDeque<>();
     private final Map<Class<?>, Object> attachments = new HashMap<>(4);
     private final Runnable advanceLater;
-    private final Runnable flush = this::flush;
+    private final ResponseBudget responses;
+    private final Outbox outbox;
+    private final StallWatch stalls;
     private final AtomicLong requestsReceived = new AtomicLong();
     private long requestsStarted;
     private long heldBytes;
     private boolean startedArePipelined;
     private boolean advancing;
-    private boolean flushScheduled;
     private boolean refused;
     private boolean closed;
-    private Loop.@Nullable Alarm stallCheck;
 
-    Connection(SocketChannel channel, Loop loop, HandlerTable handlers, RequestBudget budget, int maxRequestBytes) {
+    Connection(SocketChannel channel, Loop loop, HandlerTable handlers, RequestBudget budget, NetworkMemory memory) {
         this.channel = channel;
         this.loop = loop;
         this.handlers = handlers;
         this.budget = budget;
-        frames = new FrameAssembler(channel.alloc(), budget, maxRequestBytes);
+        frames = new FrameAssembler(channel.alloc(), budget, memory.maxRequestBytes());
+        responses = memory.responses();
+        outbox = new Outbox(channel, loop, responses);
+        stalls = new StallWatch(
+                loop, this::mayHoldOthersUp, () -> frames.bytesReceived() + outbox.bytesSent(), this::stalled);
         InetSocketAddress client = channel.remoteAddress();
         clientHost = client == null ? "" : "/" + client.getAddress().getHostAddress();
         advanceLater = () -> loop.execute(this::advance);
@@ -139,8 +143,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
         started.add(call);
         startedArePipelined = request.pipelined();
         requestsStarted++;
-        if (call.api != ApiKeys.PRODUCE) {
-            // Only record batches are used in place, and a parked request should hold no buffer.
+        if (!request.pipelined()) {
+            // A parked request should hold no buffer. Those that overlap keep theirs, which bounds how many do.
             releaseFrameOf(call);
         }
         try {
@@ -164,23 +168,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports failure to exceptionCaught.
     private void send(ReferenceCounted part) {
         if (closed || refused) {
             part.release();
-            return;
+        } else {
+            outbox.send(part);
         }
-        channel.write(part, channel.voidPromise());
-        if (!flushScheduled) {
-            // One system call then covers all the responses of this turn.
-            flushScheduled = true;
-            loop.execute(flush);
-        }
-    }
-
-    private void flush() {
-        flushScheduled = false;
-        channel.flush();
     }
 
     private void regulateReading() {
@@ -192,19 +185,25 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
                 || heldBytes >= MAX_HELD_BYTES
                 || (heldBytes > 0 && budget.isExhausted());
         channel.config().setAutoRead(!full && !frames.awaitsBudget());
-        if (stallCheck == null && frames.holdsPartOfALargeRequest()) {
-            long progress = frames.progress();
-            stallCheck = loop.schedule(STALLED_REQUEST_MILLIS, () -> checkForStall(progress));
-        }
+        stalls.start();
     }
 
-    /** An unfinished request holds budget that other connections wait for. */
-    private void checkForStall(long earlierProgress) {
-        stallCheck = null;
-        if (frames.progress() == earlierProgress && channel.config().isAutoRead()) {
-            refuse("it sent part of a request, and then nothing for " + STALLED_REQUEST_MILLIS + " ms");
+    private boolean mayHoldOthersUp() {
+        return !closed && (!channel.isWritable() || isSendingALargeRequest());
+    }
+
+    private boolean isSendingALargeRequest() {
+        return frames.holdsPartOfALargeRequest() && channel.config().isAutoRead();
+    }
+
+    /** A consumer may stop reading for long while it works, so that is an offence only when memory has run out. */
+    private void stalled() {
+        if (isSendingALargeRequest()) {
+            refuse("it has all but stopped in the middle of a large request");
+        } else if (responses.room() == 0 || (heldBytes > 0 && budget.isExhausted())) {
+            refuse("it does not read its responses, and other clients need the memory");
         } else {
-            advance();
+            stalls.start();
         }
     }
 
@@ -233,9 +232,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     public void channelInactive(ChannelHandlerContext context) {
         closed = true;
         budget.forget(advanceLater);
-        if (stallCheck != null) {
-            stallCheck.cancel();
-        }
+        stalls.stop();
         List.copyOf(started).forEach(Call::disconnected);
         for (Object attachment : attachments.values()) {
             if (attachment instanceof ClientConnection.Resource resource) {

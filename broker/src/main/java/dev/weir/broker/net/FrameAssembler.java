@@ -18,8 +18,8 @@ final class FrameAssembler {
     private static final int READ_BYTES = 16 * 1024;
     private static final int MIN_REQUEST_BYTES = 8;
 
-    /** A request's buffer grows only as its bytes arrive, so that a claimed size costs little. */
-    private static final int FIRST_ALLOCATION_BYTES = 2 * 1024 * 1024;
+    /** A buffer starts at twice the connection's largest request so far, so that merely claiming a size costs little. */
+    private static final int MAX_FIRST_ALLOCATION_BYTES = 2 * 1024 * 1024;
 
     private final ByteBufAllocator allocator;
     private final RequestBudget budget;
@@ -28,7 +28,8 @@ final class FrameAssembler {
     private int size;
     private int sizeBytesRead;
     private @Nullable ByteBuf partial;
-    private long reads;
+    private int firstAllocationBytes = READ_BYTES;
+    private long finishedBytes;
 
     FrameAssembler(ByteBufAllocator allocator, RequestBudget budget, int maxRequestBytes) {
         this.allocator = allocator;
@@ -43,7 +44,6 @@ final class FrameAssembler {
     /** Takes ownership of what the socket read. */
     @SuppressWarnings("ReferenceEquality")
     void received(ByteBuf bytes) {
-        reads++;
         if (bytes == partial) {
             bytes.release();
         } else {
@@ -58,7 +58,7 @@ final class FrameAssembler {
             if (!readSize() || (!ignoreBudget && awaitsBudget())) {
                 return null;
             }
-            partial = allocator.directBuffer(Math.min(size, FIRST_ALLOCATION_BYTES), size);
+            partial = allocator.directBuffer(Math.min(size, firstAllocationBytes), size);
             budget.take(partial.capacity());
         }
         ByteBuf frame = partial;
@@ -74,6 +74,8 @@ final class FrameAssembler {
             }
             frame.writeBytes(source, Math.min(source.readableBytes(), frame.writableBytes()));
         }
+        firstAllocationBytes = (int) Math.min(MAX_FIRST_ALLOCATION_BYTES, Math.max(firstAllocationBytes, 2L * size));
+        finishedBytes += size;
         partial = null;
         size = 0;
         sizeBytesRead = 0;
@@ -112,9 +114,8 @@ final class FrameAssembler {
         return partial != null && size > READ_BYTES;
     }
 
-    /** Changes whenever bytes arrive. */
-    long progress() {
-        return reads;
+    long bytesReceived() {
+        return finishedBytes + (partial == null ? 0 : partial.writerIndex());
     }
 
     void release(ByteBuf frame) {

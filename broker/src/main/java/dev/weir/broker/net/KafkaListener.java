@@ -25,7 +25,7 @@ public final class KafkaListener implements AutoCloseable {
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(512 * 1024, 1024 * 1024);
 
     private final Shards shards;
-    private final int maxRequestBytes;
+    private final NetworkMemory memory;
     private final Map<Shard, RequestBudget> budgets = new HashMap<>();
     private final ChannelGroup connections;
     private final Channel socket;
@@ -33,7 +33,7 @@ public final class KafkaListener implements AutoCloseable {
 
     public KafkaListener(InetSocketAddress address, Shards shards, NetworkMemory memory) throws IOException {
         this.shards = shards;
-        maxRequestBytes = memory.maxRequestBytes();
+        this.memory = memory;
         shards.all().forEach(shard -> budgets.put(shard, new RequestBudget(memory.requestBytesPerShard())));
         connections = new DefaultChannelGroup(shards.group().next(), true);
         ChannelFuture bound = new ServerBootstrap()
@@ -77,8 +77,7 @@ public final class KafkaListener implements AutoCloseable {
             Shard shard = shards.of(channel.eventLoop());
             RequestBudget budget = requireNonNull(budgets.get(shard));
             connections.add(channel);
-            channel.pipeline()
-                    .addLast(new Connection(channel, shard, requireNonNull(handlers), budget, maxRequestBytes));
+            channel.pipeline().addLast(new Connection(channel, shard, requireNonNull(handlers), budget, memory));
         }
     }
 }

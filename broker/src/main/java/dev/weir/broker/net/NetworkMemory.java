@@ -1,5 +1,6 @@
 package dev.weir.broker.net;
 
+import dev.weir.broker.api.ResponseBudget;
 import io.netty.buffer.ByteBufAllocator;
 
 /**
@@ -7,4 +8,5 @@ import io.netty.buffer.ByteBufAllocator;
  *
  * @param requestBytesPerShard past this, a shard starts reading no further large request
  */
-public record NetworkMemory(ByteBufAllocator allocator, int maxRequestBytes, long requestBytesPerShard) {}
+public record NetworkMemory(
+        ByteBufAllocator allocator, int maxRequestBytes, long requestBytesPerShard, ResponseBudget responses) {}

@@ -54,6 +54,7 @@ final class Production {
     }
 
     void start() {
+        validator.beginRequest();
         for (TopicProduceData topic : request.topicData()) {
             TopicProduceResponse answers =
                     new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());
@@ -96,8 +97,12 @@ final class Production {
         if (new BatchHeader(batch, batch.position()).isTransactional()) {
             return Rejection.of(Errors.INVALID_TXN_STATE, "This broker does not serve transactions");
         }
-        AppendRequest append =
-                new AppendRequest(route.partition(), batch, policy.timestampType(), policy.writeCaching());
+        AppendRequest append = new AppendRequest(
+                route.partition(),
+                batch,
+                policy.timestampType(),
+                policy.writeCaching(),
+                () -> fence.blocks(route.partition(), requestNumber));
         scatter.add(route, done -> append(route, append, answer, done));
         return null;
     }
@@ -114,13 +119,10 @@ final class Production {
     }
 
     private void append(Route.To route, AppendRequest append, PartitionProduceResponse answer, Runnable done) {
-        if (fence.blocks(route.partition(), requestNumber)) {
-            record(AppendResult.refused(AppendResult.Status.DISK_FULL), answer);
-            done.run();
-            return;
-        }
         route.lane().append(append, result -> {
-            if (result.status() == AppendResult.Status.DISK_FULL) {
+            // A batch that the fence stopped does not move it on, or a steady sender would never get past.
+            if (result.status() == AppendResult.Status.DISK_FULL
+                    && !append.barred().getAsBoolean()) {
                 fence.refused(route.partition());
             }
             record(result, answer);

@@ -2,6 +2,7 @@ package dev.weir.broker.fetch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.config.FetchReadStrategy;
@@ -36,9 +37,11 @@ import org.apache.kafka.common.record.TimestampType;
 /** The fetch handler over real lanes on three simulated shards. Partition n is on shard n % 3. */
 final class FetchRig implements Catalog {
     static final int SHARDS = 3;
+    static final int RESPONSE_BYTES = 10_000_000;
 
     final Simulation simulation;
     final FakeDisk disk = new FakeDisk();
+    final ResponseBudget responses = new ResponseBudget(RESPONSE_BYTES);
     final FetchStats stats = new FetchStats();
     final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true, true);
     private final Map<LaneId, Lane> lanes = new LinkedHashMap<>();
@@ -53,8 +56,8 @@ final class FetchRig implements Catalog {
             lanes.put(new LaneId(shard), SimStorage.open(simulation, storage, shard, simulation.newLoop()));
         }
         FetchOptions options = new FetchOptions(strategy, 10, 1 << 20, sessionSlots);
-        handler = new FetchHandler(
-                new FetchContext(new Router(this, lanes), options, allocator, simulation.background(), stats));
+        handler = new FetchHandler(new FetchContext(
+                new Router(this, lanes), options, allocator, responses, simulation.background(), stats));
         createTopic(partitions);
     }
 
@@ -139,6 +142,7 @@ final class FetchRig implements Catalog {
         simulation.settle();
         assertThat(stats.waitingFetches()).as("waiting fetches").isZero();
         assertThat(stats.sessions()).as("sessions").isZero();
+        assertThat(responses.room()).as("room for responses").isEqualTo(RESPONSE_BYTES);
         assertThat(stats.cursors()).as("cursors").isZero();
         assertThat(allocator.metric().usedDirectMemory()).as("buffered bytes").isZero();
         for (int partition = 0; topic != null && partition < topic.lanes().size(); partition++) {

@@ -18,6 +18,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kafka's rules for when a fetch is answered and with how much, on a fake clock. */
 class FetchRulesTest {
@@ -159,6 +161,18 @@ class FetchRulesTest {
 
         assertThat(shapeOf(client.fetch(request))).containsExactly("0:0", "1:900", "2:0", "3:200");
         assertThat(shapeOf(client.fetch(request.setMaxBytes(0)))).containsExactly("0:0", "1:900", "2:0", "3:0");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 30})
+    void whileOthersHoldAllTheMemoryAFetchGetsOneBatch(int batches) {
+        IntStream.range(0, batches).forEach(i -> rig.append(1, 300));
+        FetchRequestData request = topic.fetch(at(1, 0)).setMinBytes(800).setMaxWaitMs(LONG_WAIT);
+
+        rig.responses.take(FetchRig.RESPONSE_BYTES);
+        assertThat(shapeOf(client.fetch(request))).containsExactly("1:300");
+        rig.responses.giveBack(FetchRig.RESPONSE_BYTES);
+        assertThat(shapeOf(client.fetch(request))).containsExactly("1:" + 300 * batches);
     }
 
     @Test

@@ -16,11 +16,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.InitProducerIdResponseData;
+import org.apache.kafka.common.message.OffsetCommitRequestData;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
@@ -239,6 +245,45 @@ class ProduceTest {
             }
         }
         Awaitility.await().atMost(Duration.ofSeconds(30)).until(() -> topic.offsetAt(client, -1) == 3000);
+    }
+
+    @Test
+    void onlyAProducerOlderThanADeletionMayStartInMidSequence() {
+        LongSupplier newProducer = () -> client.call(
+                        new InitProducerIdRequestData().setTransactionalId(null), 4, InitProducerIdResponseData.class)
+                .producerId();
+        long older = newProducer.getAsLong();
+        TestBroker.get(broker.admin().deleteTopics(List.of(newTopic().topic())).all());
+        long newer = newProducer.getAsLong();
+        Requests topic = newTopic();
+
+        assertRefused(
+                topic,
+                topic.send(client, 0, Batches.idempotent(newer, 0, 302, "v")),
+                Errors.UNKNOWN_PRODUCER_ID,
+                "sequence 0");
+        assertThat(topic.send(client, 0, Batches.idempotent(older, 0, 302, "v")).baseOffset())
+                .isZero();
+    }
+
+    @Test
+    void aCommitThatWouldBeHugeToStoreIsRefused() {
+        Requests topic = Requests.forNewTopic(broker, "wide", 200);
+        var partitions = IntStream.range(0, 200)
+                .mapToObj(index -> new OffsetCommitRequestData.OffsetCommitRequestPartition().setPartitionIndex(index))
+                .toList();
+        var request = new OffsetCommitRequestData()
+                .setGroupId("g".repeat(30_000))
+                .setTopics(List.of(new OffsetCommitRequestData.OffsetCommitRequestTopic()
+                        .setName(topic.topic())
+                        .setPartitions(partitions)));
+
+        assertThat(client.call(request, 8, OffsetCommitResponseData.class)
+                        .topics()
+                        .get(0)
+                        .partitions())
+                .hasSize(200)
+                .allMatch(partition -> partition.errorCode() == Errors.INVALID_COMMIT_OFFSET_SIZE.code());
     }
 
     @Test

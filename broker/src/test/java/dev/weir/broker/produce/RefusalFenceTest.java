@@ -8,12 +8,11 @@ import dev.weir.broker.testing.TestBroker;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeDisk;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.protocol.Errors;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,9 +36,8 @@ class RefusalFenceTest {
             client.send(topic.produce(1, Batches.of("would overtake")), Requests.PRODUCE_VERSION);
             client.send(topic.produce(0, Batches.of("unrelated")), Requests.PRODUCE_VERSION);
             RawClient other = broker.connect();
-            Awaitility.await()
-                    .pollDelay(Duration.ofSeconds(1))
-                    .until(() -> broker.broker().fetchStats().waitingFetches() == 1);
+            // Each round trip is a turn of the only shard, in which it also reads what is left of those three.
+            IntStream.range(0, 200).forEach(turn -> topic.offsetAt(other, -1));
             topic.send(other, 0, Batches.of("wakes the fetch"));
 
             client.receive(FetchResponseData.class);

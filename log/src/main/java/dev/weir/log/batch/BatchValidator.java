@@ -11,10 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks what a producer sent for one partition, with Kafka's error codes. Each thread needs its own. */
 public final class BatchValidator {
-    /** Decompression runs on a loop, so a small batch must not be able to keep it busy for long. */
+    /** Decompression runs on a loop, so a small request must not be able to keep it busy for long. */
     private static final long MAX_DECOMPRESSED_BYTES = 256L * 1024 * 1024;
 
     private final BufferSupplier buffers = BufferSupplier.create();
+    private long decompressedBytes;
+
+    /** Renews the allowance for decompressed bytes, which all the batches of a request share. */
+    public void beginRequest() {
+        decompressedBytes = 0;
+    }
 
     /**
      * Returns null if the buffer holds exactly one good batch. Some clients leave the batch's largest timestamp
@@ -31,7 +37,15 @@ public final class BatchValidator {
             return rejection;
         }
         try (RecordCursor records = new RecordCursor(batch, buffers)) {
-            return checkRecords(batch, records, rules);
+            if (batch.codecId() == CompressionType.NONE.id) {
+                return checkRecords(batch, records, rules, Long.MAX_VALUE);
+            }
+            try {
+                long allowance = Math.max(MAX_DECOMPRESSED_BYTES, rules.maxBytes()) - decompressedBytes;
+                return checkRecords(batch, records, rules, allowance);
+            } finally {
+                decompressedBytes += records.bytesRead();
+            }
         } catch (IOException | RuntimeException failure) {
             // Each codec has its own exceptions for bad input, most of them unchecked.
             return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch does not decompress: " + failure.getMessage());
@@ -92,14 +106,17 @@ public final class BatchValidator {
         return null;
     }
 
-    private static @Nullable Rejection checkRecords(BatchHeader batch, RecordCursor records, BatchRules rules)
-            throws IOException {
+    private static @Nullable Rejection checkRecords(
+            BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes) throws IOException {
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
-        long maxBytes = Math.max(MAX_DECOMPRESSED_BYTES, rules.maxBytes());
         for (int index = 0, count = batch.recordCount(); index < count; index++) {
             try {
-                records.next();
+                if (!records.nextWithin(maxBytes)) {
+                    return Rejection.of(
+                            Errors.MESSAGE_TOO_LARGE,
+                            "The request decompresses to more than " + MAX_DECOMPRESSED_BYTES + " bytes");
+                }
             } catch (MalformedRecordException malformed) {
                 return new Rejection(
                         Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage(), index);
@@ -108,10 +125,6 @@ public final class BatchValidator {
             Rejection rejection = checkRecord(records, index, timestamp, rules);
             if (rejection != null) {
                 return rejection;
-            }
-            if (records.bytesRead() > maxBytes) {
-                return Rejection.of(
-                        Errors.MESSAGE_TOO_LARGE, "The batch decompresses to more than " + maxBytes + " bytes");
             }
             maxTimestamp = Math.max(maxTimestamp, timestamp);
         }

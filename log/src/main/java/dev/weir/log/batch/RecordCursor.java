@@ -40,10 +40,16 @@ final class RecordCursor implements Closeable {
         }
     }
 
-    /** Moves over the next record, checking that its fields fill exactly the length that it declares. */
-    void next() throws IOException {
+    /**
+     * Moves over the next record, checking that its fields fill exactly the length that it declares. Returns false,
+     * having read none of it, if it would end past the limit.
+     */
+    boolean nextWithin(long limitBytes) throws IOException {
         int length = readVarint();
         long end = bytesRead() + length;
+        if (end > limitBytes) {
+            return false;
+        }
         readByte();
         timestampDelta = readVarlong();
         offsetDelta = readVarint();
@@ -62,6 +68,7 @@ final class RecordCursor implements Closeable {
         if (bytesRead() != end) {
             throw new MalformedRecordException("its fields do not add up to its length of " + length);
         }
+        return true;
     }
 
     int offsetDelta() {

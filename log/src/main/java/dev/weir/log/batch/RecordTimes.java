@@ -36,7 +36,7 @@ public final class RecordTimes {
     }
 
     private static TimedOffset next(BatchHeader batch, RecordCursor records) throws IOException {
-        records.next();
+        records.nextWithin(Long.MAX_VALUE);
         long timestamp =
                 batch.hasLogAppendTime() ? batch.maxTimestamp() : batch.baseTimestamp() + records.timestampDelta();
         return new TimedOffset(batch.baseOffset() + records.offsetDelta(), timestamp, batch.leaderEpoch());

@@ -15,12 +15,15 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The checkpoint files of one lane. Each is written atomically, so a bad one is always damage. The loop hands over
  * only what changed; merging the chain into a complete file happens here. Blocks, and serves one thread at a time.
  */
 public final class CheckpointStore {
+    private static final Logger LOG = LoggerFactory.getLogger(CheckpointStore.class);
     private static final String SUFFIX = ".checkpoint";
     private static final Pattern NAME = Pattern.compile("\\p{XDigit}{16}\\" + SUFFIX);
     private static final int MAX_CHAIN_LENGTH = 16;
@@ -80,7 +83,11 @@ public final class CheckpointStore {
             Link complete = write(index.value(), COMPLETE, all);
             chain.clear();
             chain.add(complete);
-            deleteAllBut(complete);
+            try {
+                deleteAllBut(complete);
+            } catch (IOException failure) {
+                LOG.warn("Old checkpoints stay until the next merge: {}", failure.toString());
+            }
         } else {
             chain.add(write(index.value(), index().value(), changes));
         }

@@ -49,6 +49,10 @@ public final class DiskSpace {
         spentBytes.addAndGet(bytes);
     }
 
+    public boolean isRefusing() {
+        return refusing.get();
+    }
+
     /** Whether even the floor is mostly gone, as when another process fills the disk. */
     public boolean isExhausted() {
         return usableBytes <= floorBytes / 2;

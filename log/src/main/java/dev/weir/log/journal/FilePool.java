@@ -5,6 +5,7 @@ import dev.weir.log.disk.FileKind;
 import dev.weir.log.journal.FileMaker.OpenFile;
 import dev.weir.log.loop.Background;
 import java.io.SyncFailedException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -27,7 +28,7 @@ final class FilePool {
     private final Deque<JournalFile> free = new ArrayDeque<>();
     private final List<JournalFile> unsynced = new ArrayList<>();
     private OpenFile current;
-    private long position = FileKind.HEADER_BYTES;
+    private long position;
     private @Nullable OpenFile spare;
     private boolean busy;
     private boolean lastUpkeepFailed;
@@ -40,6 +41,7 @@ final class FilePool {
         this.maker = start.maker();
         this.filled = new ArrayDeque<>(start.filled());
         this.current = start.first();
+        this.position = start.position();
         this.limits = limits;
         this.onSyncFailure = onSyncFailure;
     }
@@ -128,11 +130,16 @@ final class FilePool {
         }
         if (spare == null) {
             JournalFile old = shrinking && !free.isEmpty() && isLarge(free.peek()) ? null : free.poll();
-            prepareSpare(() -> old == null ? maker.create(limits.freshFileBytes()) : maker.recycle(old));
+            if (old == null) {
+                prepareSpare(() -> maker.create(limits.freshFileBytes()));
+            } else {
+                busy = true;
+                background.call(() -> maker.recycle(old), this::spareReady, failure -> keep(old, failure));
+            }
         } else if (!free.isEmpty() && (shrinking || freeBytes() > limits.maxPooledBytes())) {
             JournalFile surplus = free.remove();
             busy = true;
-            background.run(() -> maker.delete(surplus), this::upkeepDone, this::upkeepFailed);
+            background.run(() -> maker.delete(surplus), this::upkeepDone, failure -> keep(surplus, failure));
         } else if (shrinking && isLarge(spare.file())) {
             prepareSpare(() -> maker.create(limits.freshFileBytes()));
         }
@@ -165,11 +172,20 @@ final class FilePool {
         tend();
     }
 
+    /** A free file that could not be renamed or deleted is tried again, unless that did happen after all. */
+    private void keep(JournalFile file, Throwable failure) {
+        if (!(failure instanceof NoSuchFileException)) {
+            free.addFirst(file);
+        }
+        shrinking = false;
+        upkeepFailed(failure);
+    }
+
     private void upkeepFailed(Throwable failure) {
         busy = false;
         if (failure instanceof SyncFailedException) {
             onSyncFailure.accept(failure);
-        } else if (spare == null && !free.isEmpty()) {
+        } else if (shrinking && spare == null && !free.isEmpty()) {
             // There is no room for a small file, so a large one will have to do.
             shrinking = false;
             tend();
@@ -197,7 +213,7 @@ final class FilePool {
     record Filled(JournalFile file, long lastIndex) {}
 
     /** The files as recovery left them. */
-    record Start(FileMaker maker, List<Filled> filled, OpenFile first) {}
+    record Start(FileMaker maker, List<Filled> filled, OpenFile first, long position) {}
 
     /** Where to write a group, which file to close first, and which earlier ones to sync. */
     record Placement(

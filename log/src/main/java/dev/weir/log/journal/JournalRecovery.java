@@ -4,6 +4,7 @@ import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.FileKind;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,6 +27,8 @@ public final class JournalRecovery {
     private final long[] firstIndexes;
     private long nextIndex;
     private int term;
+    private long endPosition;
+    private Frame.@Nullable Header lastFrameOfNewestFile;
 
     public JournalRecovery(Disk disk, Path directory, JournalIndex checkpointed, int checkpointedTerm)
             throws IOException {
@@ -34,9 +37,6 @@ public final class JournalRecovery {
         nextIndex = checkpointed.value() + 1;
         term = checkpointedTerm;
         files = JournalFile.listIn(disk, directory);
-        if (files.isEmpty() && checkpointed.value() > 0) {
-            throw new DamagedFileException(directory, 0, "the lane has a checkpoint, but its journal files are gone");
-        }
         firstIndexes = new long[files.size()];
         for (int i = 0; i < files.size(); i++) {
             try (FrameReader reader = new FrameReader(disk, files.get(i), Frame.HEADER_BYTES)) {
@@ -46,15 +46,18 @@ public final class JournalRecovery {
         }
     }
 
+    public static boolean hasFiles(Disk disk, Path directory) throws IOException {
+        return !JournalFile.listIn(disk, directory).isEmpty();
+    }
+
     /** Delivers each entry after the checkpoint, and throws if one that had been synced is unreadable. */
     public void replay(Replayer replayer) throws IOException {
         int file = -1;
-        long position = 0;
         for (int next = newestHoldingNextIndex(); next > file; next = newestHoldingNextIndex()) {
             file = next;
-            position = replayFile(file, replayer);
+            replayFile(file, replayer);
         }
-        checkThatTheRestIsATail(file, position);
+        checkThatTheRestIsATail(file);
     }
 
     private int newestHoldingNextIndex() {
@@ -69,8 +72,7 @@ public final class JournalRecovery {
         return Arrays.stream(firstIndexes, file + 1, files.size()).min().orElse(NO_FRAMES);
     }
 
-    /** Returns the position at which the file's valid frames end. */
-    private long replayFile(int file, Replayer replayer) throws IOException {
+    private void replayFile(int file, Replayer replayer) throws IOException {
         long superseded = supersededFrom(file);
         long position = FileKind.HEADER_BYTES;
         try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
@@ -91,30 +93,33 @@ public final class JournalRecovery {
                 previous = header;
                 position += Frame.sizeFor(header.payloadBytes());
             }
+            lastFrameOfNewestFile = file == files.size() - 1 ? previous : null;
+            endPosition = position;
             // After kill -9 these entries may exist only in the page cache, and new ones will vouch for them.
             reader.sync();
         }
-        return position;
     }
 
     private static boolean follows(Frame.@Nullable Header previous, Frame.Header header) {
-        return previous == null
-                || (header.previousCrc() == previous.crc()
-                        && header.index() == previous.index() + (previous.isEntry() ? 1 : 0));
+        return previous == null || (header.previousCrc() == previous.crc() && header.index() == indexAfter(previous));
     }
 
-    private void checkThatTheRestIsATail(int lastReplayed, long endPosition) throws IOException {
+    private static long indexAfter(Frame.Header frame) {
+        return frame.index() + (frame.isEntry() ? 1 : 0);
+    }
+
+    private void checkThatTheRestIsATail(int lastReplayed) throws IOException {
         for (int file = Math.max(lastReplayed, 0); file < files.size(); file++) {
             long from = file == lastReplayed ? endPosition : FileKind.HEADER_BYTES;
             try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
                 if (reader.provesSynced(nextIndex, from)) {
-                    throw damage(lastReplayed, endPosition);
+                    throw damage(lastReplayed);
                 }
             }
         }
     }
 
-    private DamagedFileException damage(int lastReplayed, long endPosition) {
+    private DamagedFileException damage(int lastReplayed) {
         String finding = "entry " + nextIndex + " had been synced, but is unreadable or missing";
         int following = lastReplayed + 1;
         boolean atStartOfFollowing = lastReplayed < 0
@@ -140,14 +145,32 @@ public final class JournalRecovery {
         // Reusing a file needs no free space, so a node also starts on a full disk.
         JournalFile unused = null;
         for (int file = 0; file < files.size(); file++) {
-            if (firstIndexes[file] == NO_FRAMES && unused == null) {
+            if (firstIndexes[file] > nextIndex && unused == null) {
                 unused = files.get(file);
             } else {
                 filled.add(new FilePool.Filled(files.get(file), Math.min(nextIndex, supersededFrom(file)) - 1));
             }
         }
-        FileMaker.OpenFile first = unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
-        return new RecoveredJournal(new FilePool.Start(maker, filled, first), nextIndex - 1, term);
+        try {
+            FileMaker.OpenFile first = unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
+            return recovered(new FilePool.Start(maker, filled, first, FileKind.HEADER_BYTES), 0);
+        } catch (IOException failure) {
+            Frame.Header last = lastFrameOfNewestFile;
+            if (unused != null
+                    || failure instanceof SyncFailedException
+                    || last == null
+                    || indexAfter(last) != nextIndex) {
+                throw failure;
+            }
+            // With no room for a file, the new term goes on in the newest. Its checksums break the chain to any tail.
+            JournalFile newest = filled.remove(filled.size() - 1).file();
+            FileMaker.OpenFile reopened = new FileMaker.OpenFile(newest, disk.open(newest.path()));
+            return recovered(new FilePool.Start(maker, filled, reopened, endPosition), last.crc());
+        }
+    }
+
+    private RecoveredJournal recovered(FilePool.Start start, int lastCrc) {
+        return new RecoveredJournal(start, nextIndex - 1, term, lastCrc);
     }
 
     /** Takes the entries in order. */

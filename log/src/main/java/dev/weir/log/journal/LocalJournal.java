@@ -51,6 +51,7 @@ public final class LocalJournal implements Journal {
         // Entries that were acknowledged unsynced may be gone, and clients learn that from the epoch.
         term = recovered.lastTerm + 1;
         nextIndex = recovered.lastIndex + 1;
+        lastCrc = recovered.lastCrc;
         syncedIndex = recovered.lastIndex;
         syncedIndexOnRecord = syncedIndex;
     }

@@ -5,8 +5,10 @@ public final class RecoveredJournal {
     final FilePool.Start files;
     final long lastIndex;
     final int lastTerm;
+    final int lastCrc;
 
-    RecoveredJournal(FilePool.Start files, long lastIndex, int lastTerm) {
+    RecoveredJournal(FilePool.Start files, long lastIndex, int lastTerm, int lastCrc) {
+        this.lastCrc = lastCrc;
         this.files = files;
         this.lastIndex = lastIndex;
         this.lastTerm = lastTerm;

@@ -1,5 +1,6 @@
 package dev.weir.log.journal;
 
+import dev.weir.log.disk.DirectMemory;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,9 +41,9 @@ final class Staging {
             if (bytes > LARGE_BLOCK_BYTES) {
                 blocks.add(ByteBuffer.allocate(bytes));
             } else if (blocks.isEmpty() && bytes <= SMALL_BLOCK_BYTES) {
-                blocks.add(smallBlocks.isEmpty() ? ByteBuffer.allocateDirect(SMALL_BLOCK_BYTES) : smallBlocks.pop());
+                blocks.add(smallBlocks.isEmpty() ? DirectMemory.allocate(SMALL_BLOCK_BYTES) : smallBlocks.pop());
             } else {
-                blocks.add(largeBlocks.isEmpty() ? ByteBuffer.allocateDirect(LARGE_BLOCK_BYTES) : largeBlocks.pop());
+                blocks.add(largeBlocks.isEmpty() ? DirectMemory.allocate(LARGE_BLOCK_BYTES) : largeBlocks.pop());
             }
         }
         return blocks.get(blocks.size() - 1);
@@ -61,7 +62,7 @@ final class Staging {
     /** Takes the group's buffers back, and returns the proposals that are still in it. */
     List<Proposal> discard(Group group) {
         for (ByteBuffer block : group.blocks) {
-            if (block.isDirect()) {
+            if (block.capacity() <= LARGE_BLOCK_BYTES) {
                 (block.capacity() == SMALL_BLOCK_BYTES ? smallBlocks : largeBlocks).push(block.clear());
             }
         }

@@ -67,7 +67,7 @@ sealed interface Command {
 
     record UpdateTopics(List<TopicUpdate> updates) implements Command {
         static final byte TYPE = 2;
-        private static final int FIXED_BYTES = 2 * Long.BYTES + TopicId.BYTES + 2 * Integer.BYTES;
+        private static final int FIXED_BYTES = 3 * Long.BYTES + TopicId.BYTES + 2 * Integer.BYTES;
 
         @Override
         public byte type() {
@@ -91,7 +91,8 @@ sealed interface Command {
                 out.putInt(update.partitions().size());
                 update.partitions().forEach(out::putInt);
                 out.putInt(update.rollPolicy().maxBytes())
-                        .putLong(update.rollPolicy().maxAgeMillis());
+                        .putLong(update.rollPolicy().maxAgeMillis())
+                        .putLong(update.firstStrictProducerId());
             }
         }
 
@@ -100,7 +101,8 @@ sealed interface Command {
                     in.getLong(),
                     TopicId.readFrom(in),
                     readList(in, in::getInt),
-                    new RollPolicy(in.getInt(), in.getLong()));
+                    new RollPolicy(in.getInt(), in.getLong()),
+                    in.getLong());
         }
     }
 

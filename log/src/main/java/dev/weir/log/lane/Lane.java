@@ -69,14 +69,15 @@ public final class Lane implements TopicHost, StateTable {
     }
 
     /**
-     * Recovers the lane in the directory, or creates it, and starts a new term. Callable from any thread. The future
+     * Recovers the lane in the directory, or creates it unless it must exist, and starts a new term. Callable from any thread. The future
      * completes on the loop, and fails with the cause if a file is damaged.
      */
-    public static CompletableFuture<Lane> open(LaneId id, Path directory, Storage storage, Loop loop) {
+    public static CompletableFuture<Lane> open(
+            LaneId id, Path directory, boolean mustExist, Storage storage, Loop loop) {
         CompletableFuture<Lane> opened = new CompletableFuture<>();
         Background background = new Background(storage.threads(), loop);
         background.call(
-                () -> RecoveredLane.from(directory, storage, background),
+                () -> RecoveredLane.from(directory, mustExist, storage, background),
                 recovered -> new Lane(id, storage, background, recovered).start(opened),
                 opened::completeExceptionally);
         return opened;
@@ -146,7 +147,7 @@ public final class Lane implements TopicHost, StateTable {
             return AppendResult.Status.UNKNOWN_PARTITION;
         }
         long cost = Admission.costOf(request, partition);
-        if (!admission.admitAppend(cost)) {
+        if (request.barred().getAsBoolean() || !admission.admitAppend(cost)) {
             upkeep.refusedForSpace();
             return AppendResult.Status.DISK_FULL;
         }

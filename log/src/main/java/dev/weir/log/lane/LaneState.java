@@ -144,6 +144,7 @@ final class LaneState {
             Partition partition = before.remove(index);
             if (partition == null) {
                 partition = new Partition(new PartitionId(update.topic(), index), update.rollPolicy(), store);
+                partition.countProducersAsExpiredBelow(update.firstStrictProducerId());
             }
             partition.configure(update.rollPolicy());
             add(partition);

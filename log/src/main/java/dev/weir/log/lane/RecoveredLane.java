@@ -2,6 +2,7 @@ package dev.weir.log.lane;
 
 import dev.weir.log.checkpoint.Changes;
 import dev.weir.log.checkpoint.CheckpointStore;
+import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.journal.RecoveredJournal;
@@ -21,13 +22,20 @@ record RecoveredLane(
         long replayedBytes) {
 
     /** Creates the lane if the directory is new. Blocks. */
-    static RecoveredLane from(Path directory, Storage storage, Background background) throws IOException {
+    static RecoveredLane from(Path directory, boolean mustExist, Storage storage, Background background)
+            throws IOException {
         Disk disk = storage.disk();
         Path journalDirectory = directory.resolve("journal");
         Path checkpointDirectory = directory.resolve("checkpoints");
         Path segmentDirectory = directory.resolve("segments");
         for (Path part : List.of(journalDirectory, checkpointDirectory, segmentDirectory)) {
             disk.createDirectories(part);
+        }
+        if (!JournalRecovery.hasFiles(disk, journalDirectory)
+                && (mustExist
+                        || !disk.list(checkpointDirectory).isEmpty()
+                        || !disk.list(segmentDirectory).isEmpty())) {
+            throw new DamagedFileException(journalDirectory, 0, "the lane has been used, but its journal is missing");
         }
         SegmentStore segments = new SegmentStore(
                 disk,

@@ -144,6 +144,10 @@ public final class Partition {
         producers.expireIdleSince(millis);
     }
 
+    public void countProducersAsExpiredBelow(long producerId) {
+        producers.countAsExpired(producerId - 1);
+    }
+
     public void configure(RollPolicy policy) {
         rollPolicy = policy;
     }

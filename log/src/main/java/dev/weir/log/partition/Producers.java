@@ -65,8 +65,12 @@ final class Producers {
         while (anyIdleSince(millis)) {
             long id = idleLongestFirst.keySet().iterator().next();
             idleLongestFirst.remove(id);
-            highestExpiredId = Math.max(highestExpiredId, id);
+            countAsExpired(id);
         }
+    }
+
+    void countAsExpired(long id) {
+        highestExpiredId = Math.max(highestExpiredId, id);
     }
 
     int encodedBytes() {

@@ -9,7 +9,7 @@ import java.util.Map;
 /**
  * Brings a lane's segment files in line with its checkpoint and journal. A file that falls short of the checkpoint is
  * damage only if the journal does not go on to delete its segment, so judgement waits until after the replay. Nothing
- * is cut or deleted before then. Blocks.
+ * that a reader could see is cut or deleted before then. Blocks.
  */
 public final class SegmentRecovery {
     private final SegmentStore store;
@@ -42,9 +42,11 @@ public final class SegmentRecovery {
 
     /** Call this after each replayed entry, to keep memory bounded. */
     public void flushIfDue() {
-        if (store.hasGatheredEnough() && !store.isFailing()) {
+        // On a full disk, segments that the journal has deleted by now must make room for the rest.
+        List<Segment> dead = store.isFailing() ? store.takeDead() : List.of();
+        if (store.isFailing() ? !dead.isEmpty() : store.hasGatheredEnough()) {
             // Writing to a short file would hide the damage from the next start.
-            Flush flush = store.plan(segment -> !suspects.containsKey(segment), List.of());
+            Flush flush = store.plan(segment -> !suspects.containsKey(segment), dead);
             flush.run();
             store.absorb(flush);
         }

@@ -105,6 +105,10 @@ public final class SegmentStore {
 
     public void tick() {
         resting = false;
+        if (promisedBytes > 0 && awaitingFlush.isEmpty() && space.isRefusing()) {
+            // Promises are generous, and another lane may need what this one does not use.
+            awaitingFlush.add(() -> {});
+        }
         flushIfDue();
     }
 

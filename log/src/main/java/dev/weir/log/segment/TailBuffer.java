@@ -1,5 +1,6 @@
 package dev.weir.log.segment;
 
+import dev.weir.log.disk.DirectMemory;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ final class TailBuffer {
         for (int from = bytes.position(); from < bytes.limit(); ) {
             int used = (int) (endAddress % chunkBytes);
             if (used == 0) {
-                chunks = chunks.plus(freeChunks.isEmpty() ? ByteBuffer.allocateDirect(chunkBytes) : freeChunks.pop());
+                chunks = chunks.plus(freeChunks.isEmpty() ? DirectMemory.allocate(chunkBytes) : freeChunks.pop());
             }
             int length = Math.min(bytes.limit() - from, chunkBytes - used);
             chunks.at(endAddress).put(used, bytes, from, length);

@@ -98,6 +98,17 @@ class BatchValidatorTest {
     }
 
     @Test
+    void theBatchesOfOneRequestShareTheirAllowance() {
+        ByteBuffer large =
+                Batches.of(CompressionType.ZSTD, Collections.nCopies(150, new SimpleRecord(1, new byte[1 << 20])));
+
+        assertThat(validator.check(large, LENIENT)).isNull();
+        assertThat(validator.check(large, LENIENT).error()).isEqualTo(Errors.MESSAGE_TOO_LARGE);
+        validator.beginRequest();
+        assertThat(validator.check(large, LENIENT)).isNull();
+    }
+
+    @Test
     void rawSnappyPassesUnlessItClaimsAnImpossibleSize() {
         ByteBuffer plain = Batches.of("v");
         int recordBytes = plain.limit() - BatchHeader.BYTES;

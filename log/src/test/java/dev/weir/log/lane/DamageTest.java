@@ -137,6 +137,15 @@ class DamageTest {
     }
 
     @Test
+    void aLostJournalIsNotTakenForANewLane() {
+        rig.fill(0, 12);
+        assertThat(rig.disk.files(".checkpoint")).isEmpty();
+        rig.disk.files(".journal").forEach(rig.disk::deleteIfExists);
+
+        assertRefusesToOpen(DamagedFileException.class, "its journal is missing");
+    }
+
+    @Test
     void aMissingSegmentIsNamed() {
         rig.fill(0, 150);
         Path segment = rig.disk.files("-0-0-0.log").get(0);

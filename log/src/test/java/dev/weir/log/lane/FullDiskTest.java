@@ -3,10 +3,15 @@ package dev.weir.log.lane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.Outcome;
+import dev.weir.log.PartitionId;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.SimStorage;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.record.TimestampType;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -66,13 +71,39 @@ class FullDiskTest {
     }
 
     @Test
-    void aLaneStartsWithNoByteFree() throws IOException {
+    void aLaneStartsAgainAndAgainWithNoByteFree() throws IOException {
         rig.fill(0, 500);
-        rig.kill();
+        for (int start = 0; start < 5; start++) {
+            rig.kill();
+            rig.disk.limitTo(0);
+            rig.open();
+            rig.simulation.advance(2000);
+            assertThat(rig.readAll(rig.partition(0))).hasSize(500);
+        }
         rig.disk.limitTo(rig.disk.usedBytes());
-        rig.open();
 
         assertServesReadsAndDeletesAndRecovers(500 + appendUntilRefusedForGood());
+    }
+
+    @Test
+    void anAppendThatIsBarredWhileItWaitsIsRefused() {
+        AtomicBoolean barred = new AtomicBoolean();
+        List<AppendResult.Status> results = new ArrayList<>();
+        rig.onLoop(() -> {
+            for (int size : List.of(5000, 10)) {
+                var request = new AppendRequest(
+                        new PartitionId(LaneRig.TOPIC, 0),
+                        Batches.of("x".repeat(size)),
+                        TimestampType.CREATE_TIME,
+                        false,
+                        barred::get);
+                rig.lane.append(request, result -> results.add(result.status()));
+            }
+        });
+        barred.set(true);
+        rig.simulation.settle();
+
+        assertThat(results).containsExactly(AppendResult.Status.APPENDED, AppendResult.Status.DISK_FULL);
     }
 
     @Test

@@ -44,7 +44,8 @@ public final class SimStorage {
 
     /** Steps until the lane is open, and throws the cause if it cannot be. */
     public static Lane open(Simulation simulation, Storage storage, int number, Loop loop) throws IOException {
-        CompletableFuture<Lane> opening = Lane.open(new LaneId(number), ROOT.resolve("lane" + number), storage, loop);
+        CompletableFuture<Lane> opening =
+                Lane.open(new LaneId(number), ROOT.resolve("lane" + number), false, storage, loop);
         while (!opening.isDone()) {
             assertThat(simulation.step()).as("opening the lane makes progress").isTrue();
         }

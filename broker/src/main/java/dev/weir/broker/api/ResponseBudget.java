@@ -1,0 +1,29 @@
+package dev.weir.broker.api;
+
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * The record bytes that have been copied for responses and not yet sent, on all shards. Clients that do not read
+ * would otherwise take the memory that lanes need. Safe to use from any thread.
+ */
+public final class ResponseBudget {
+    private final long limitBytes;
+    private final LongAdder heldBytes = new LongAdder();
+
+    public ResponseBudget(long limitBytes) {
+        this.limitBytes = limitBytes;
+    }
+
+    /** When this is 0, a fetch gets only the one batch that it is always owed. */
+    public int room() {
+        return (int) Math.max(0, Math.min(Integer.MAX_VALUE, limitBytes - heldBytes.sum()));
+    }
+
+    public void take(int bytes) {
+        heldBytes.add(bytes);
+    }
+
+    public void giveBack(int bytes) {
+        heldBytes.add(-bytes);
+    }
+}
