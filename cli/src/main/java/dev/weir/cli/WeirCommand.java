@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.group.GroupCommands;
+import dev.weir.cli.pipeline.BloblCommand;
+import dev.weir.cli.pipeline.LintCommand;
+import dev.weir.cli.pipeline.RunCommand;
 import dev.weir.cli.serve.ServeCommand;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.OutputClosed;
@@ -77,6 +80,9 @@ public final class WeirCommand {
         branches.put("serve", () -> new CommandLine(new ServeCommand(terminal)));
         branches.put("topic", () -> TopicCommands.tree(terminal));
         branches.put("group", () -> GroupCommands.tree(terminal));
+        branches.put("run", () -> new CommandLine(new RunCommand(terminal)));
+        branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));
+        branches.put("blobl", () -> new CommandLine(new BloblCommand(terminal)));
         if (branches.containsKey(firstArgument) || firstArgument.equals("--version")) {
             branches.keySet().retainAll(Set.of(firstArgument));
         }

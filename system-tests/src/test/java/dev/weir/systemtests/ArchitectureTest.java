@@ -56,7 +56,7 @@ class ArchitectureTest {
                 .layer("settings")
                 .definedBy("dev.weir.settings..")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("embedded", "broker", "settings")
+                .mayOnlyAccessLayers("embedded", "connectors", "pipeline", "bloblang", "broker", "settings")
                 .whereLayer("embedded")
                 .mayOnlyAccessLayers("broker", "log", "settings")
                 .whereLayer("broker")

@@ -6,10 +6,12 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.Layout;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import dev.weir.broker.config.LogFormat;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.settings.Settings;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,12 +20,17 @@ public final class NodeLog {
     private NodeLog() {}
 
     public static void start(Settings settings) {
+        start(
+                settings.get(NodeSettings.LOG_FORMAT) == LogFormat.JSON ? new JsonLayout() : new TextLayout(),
+                Level.toLevel(settings.get(NodeSettings.LOG_LEVEL).name()));
+    }
+
+    static void start(Layout<ILoggingEvent> layout, Level level) {
         var context = (LoggerContext) LoggerFactory.getILoggerFactory();
         var encoder = new LayoutWrappingEncoder<ILoggingEvent>();
         encoder.setContext(context);
         encoder.setCharset(UTF_8);
-        encoder.setLayout(
-                settings.get(NodeSettings.LOG_FORMAT) == LogFormat.JSON ? new JsonLayout() : new TextLayout());
+        encoder.setLayout(layout);
         encoder.start();
 
         var appender = new ConsoleAppender<ILoggingEvent>();
@@ -32,10 +39,11 @@ public final class NodeLog {
         appender.setEncoder(encoder);
         appender.start();
 
-        Level level = Level.toLevel(settings.get(NodeSettings.LOG_LEVEL).name());
-        context.getLogger("dev.weir").setLevel(level);
+        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(level);
         // Libraries are heard only when something is wrong.
-        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
+        for (String library : List.of("org.apache", "io.netty")) {
+            context.getLogger(library).setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
+        }
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
     }
 }

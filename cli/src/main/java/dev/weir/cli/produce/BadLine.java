@@ -1,7 +1,7 @@
 package dev.weir.cli.produce;
 
 /** Why the current line cannot become a record. */
-final class BadLine extends Exception {
+public final class BadLine extends Exception {
     private static final long serialVersionUID = 1L;
 
     BadLine(String reason) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Splits input into lines without decoding it. Drops the LF or CRLF, a UTF-8 byte order mark and blank lines; every
  * other byte is kept.
  */
-final class LineReader {
+public final class LineReader {
     private static final byte[] UTF8_MARK = HexFormat.of().parseHex("efbbbf");
     private static final byte[] UTF16_LE_MARK = HexFormat.of().parseHex("fffe");
     private static final byte[] UTF16_BE_MARK = HexFormat.of().parseHex("feff");
@@ -27,18 +27,18 @@ final class LineReader {
     private boolean ended;
     private long lineNumber;
 
-    LineReader(InputStream in, int maxLineBytes) {
+    public LineReader(InputStream in, int maxLineBytes) {
         this.in = in;
         this.maxLineBytes = maxLineBytes;
     }
 
     /** The number, from 1, of the line last returned or refused. */
-    long lineNumber() {
+    public long lineNumber() {
         return lineNumber;
     }
 
     /** Null at the end of the input. */
-    byte @Nullable [] next() throws IOException, BadLine {
+    public byte @Nullable [] next() throws IOException, BadLine {
         while (!ended) {
             lineNumber++;
             byte[] line = readToLineFeed();

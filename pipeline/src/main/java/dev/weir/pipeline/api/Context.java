@@ -1,7 +1,9 @@
 package dev.weir.pipeline.api;
 
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 import org.slf4j.Logger;
@@ -36,6 +38,9 @@ public interface Context {
 
     /** The addresses for a Kafka component that names none. Empty if there are none. */
     List<String> defaultBrokers();
+
+    /** The unresolved address of the {@code http} block, for an input that serves and names none. */
+    Optional<InetSocketAddress> defaultHttpAddress();
 
     /** The bytes that the whole pipeline may hold. Size a client's buffers to a fraction of it. */
     long byteBudget();

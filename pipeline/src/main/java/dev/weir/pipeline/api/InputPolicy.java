@@ -5,6 +5,10 @@ public final class InputPolicy {
     /** Ordered by key, not batched, with a window that just keeps the processors and outputs busy. */
     public static final InputPolicy DEFAULT = new InputPolicy(Ordering.KEY, 0, BatchPolicy.NONE, false, true, false);
 
+    /** The usual field for {@link #withReplayedNacks}. */
+    public static final Field<Boolean> AUTO_REPLAY_NACKS = Field.withDefault(
+            "auto_replay_nacks", Type.bool(), "true", "If false, a message that the output refuses is given up.");
+
     private final Ordering ordering;
     private final int checkpointLimit;
     private final BatchPolicy batching;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.bloblang.Json;
+import dev.weir.bloblang.MappingResult;
 import dev.weir.bloblang.MessageView;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -148,6 +149,18 @@ public final class Message implements MessageView {
     /** The content becomes this value as JSON, so a string is quoted. */
     public Message withStructured(@Nullable Object value) {
         return new Message(Content.of(value), metadata, error, attachments);
+    }
+
+    /** With the content and metadata that a mapping gave, which must not have deleted the message. */
+    public Message withResult(MappingResult result) {
+        Message mapped = withMetadata(result.metadata());
+        if (!result.hasValue()) {
+            return mapped;
+        }
+        Object value = result.value();
+        return value instanceof String || value instanceof byte[]
+                ? mapped.withBytes(Json.toBytes(value))
+                : mapped.withStructured(value);
     }
 
     /** Replaces all of the metadata. The map is not copied. */

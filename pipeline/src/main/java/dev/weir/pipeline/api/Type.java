@@ -62,6 +62,11 @@ public final class Type<T> {
         return scalar("duration", Scalars::duration);
     }
 
+    /** For a duration that is known only per message. Throws {@link IllegalArgumentException} if it is not one. */
+    public static Duration parseDuration(String text) {
+        return Scalars.duration(text.strip());
+    }
+
     /** Bytes: {@code 1000}, {@code 32KB}, {@code 1MiB}. */
     public static Type<Long> size() {
         return scalar("size", Scalars::size);

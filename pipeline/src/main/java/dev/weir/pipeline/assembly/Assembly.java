@@ -45,6 +45,10 @@ public final class Assembly {
                 plan.resources(),
                 configured.isEmpty() ? defaultBrokers : configured,
                 flow.budget().limit());
+        Config http = plan.config().get(ProcessLayout.HTTP);
+        if (http.get(ProcessLayout.HTTP_ENABLED)) {
+            workshop.serveHttpAt(http.get(ProcessLayout.HTTP_ADDRESS));
+        }
         this.shared = new Outputs.Shared(flow, workshop, plan.threads(), new Demand(), new ArrayList<>());
         this.outputs = new Outputs(shared);
     }

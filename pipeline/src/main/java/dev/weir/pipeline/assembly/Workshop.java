@@ -9,6 +9,7 @@ import dev.weir.pipeline.api.ProcessorConfig;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.schema.Recipe;
+import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -27,6 +28,7 @@ public final class Workshop {
     private final Site root;
     private final Map<String, Blueprint> resources;
     private final List<String> defaultBrokers;
+    private Optional<InetSocketAddress> httpAddress = Optional.empty();
     private final long byteBudget;
     private final Map<String, Processor> sharedProcessors = new HashMap<>();
     private final Deque<Built> built = new ArrayDeque<>();
@@ -36,6 +38,10 @@ public final class Workshop {
         this.resources = resources;
         this.defaultBrokers = defaultBrokers;
         this.byteBudget = byteBudget;
+    }
+
+    void serveHttpAt(InetSocketAddress address) {
+        httpAddress = Optional.of(address);
     }
 
     public Processor processor(Blueprint blueprint) {
@@ -138,6 +144,11 @@ public final class Workshop {
         @Override
         public Runnable gauge(String name, Map<String, String> labels, DoubleSupplier value) {
             return site.meters().gauge(name, labels, value);
+        }
+
+        @Override
+        public Optional<InetSocketAddress> defaultHttpAddress() {
+            return httpAddress;
         }
 
         @Override

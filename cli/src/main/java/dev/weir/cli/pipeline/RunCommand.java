@@ -1,0 +1,78 @@
+package dev.weir.cli.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.cli.logging.PipelineLog;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Terminal;
+import dev.weir.pipeline.ConfigException;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineConfig;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "run",
+        description = "Run a pipeline until its input ends. Ctrl-C or SIGTERM drains it first.",
+        footerHeading = "%nExamples:%n",
+        footer = {"  weir run orders.yaml", "  weir run -c orders.yaml -r resources.yaml --set pipeline.threads=8"})
+public final class RunCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "FILE", arity = "0..1", description = "A config in Benthos's YAML.")
+    @Nullable
+    Path file;
+
+    @Option(
+            names = {"-c", "--config"},
+            paramLabel = "FILE",
+            description = "Another way to name the config.")
+    @Nullable
+    Path flagFile;
+
+    @Mixin
+    ConfigOptions options = new ConfigOptions();
+
+    private final Terminal terminal;
+
+    public RunCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        if ((file == null) == (flagFile == null)) {
+            throw Failure.usage("Name one config, as FILE or with -c. See 'weir run --help'.");
+        }
+        try {
+            run(options.loaderFor(file != null ? file : requireNonNull(flagFile), terminal)
+                    .load());
+            return 0;
+        } catch (ConfigException invalid) {
+            invalid.problems().forEach(problem -> terminal.note(problem.toString()));
+            return Failure.WRONG_USAGE;
+        }
+    }
+
+    private void run(PipelineConfig config) throws InterruptedException {
+        config.warnings().forEach(warning -> terminal.note(warning.toString()));
+        PipelineLog.start(config.logging());
+        try (Endpoints endpoints = new Endpoints(config);
+                Pipeline pipeline = config.start()) {
+            endpoints.watch(pipeline);
+            terminal.stopRequest().onStop(pipeline::requestStop);
+            Optional<String> failure = pipeline.awaitEnd();
+            Thread.sleep(config.shutdownDelay().toMillis());
+            if (failure.isPresent()) {
+                throw Failure.of(failure.get());
+            }
+        } catch (IOException failure) {
+            throw Failure.of(failure.getMessage() + ". Change http.address, or set http.enabled to false.");
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.weir.connectors.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.pipeline.api.Message;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
+
+/** One message for each row: an object by the header's names, or an array if there is no header. All values are text. */
+record CsvScanner(String delimiter, boolean hasHeader, boolean lazyQuotes, boolean flagsBadRows) implements Scanner {
+
+    @Override
+    public void scan(InputStream in, Sink sink) throws IOException, InterruptedException {
+        CSVFormat format = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(delimiter)
+                .setTrailingData(lazyQuotes)
+                .setLenientEof(lazyQuotes)
+                .get();
+        Reader text = new InputStreamReader(Scanner.withoutByteOrderMark(in), UTF_8.newDecoder());
+        CSVParser parser = CSVParser.parse(text, format);
+        List<String> header = null;
+        long row = 0;
+        try {
+            for (CSVRecord record : parser) {
+                List<String> values = record.toList();
+                if (values.size() == 1 && values.get(0).isBlank()) {
+                    continue;
+                }
+                if (hasHeader && header == null) {
+                    header = checked(values);
+                } else {
+                    sink.accept(messageOf(header, values, parser.getCurrentLineNumber())
+                            .withMetadata("csv_row", row++));
+                }
+            }
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause() instanceof CharacterCodingException
+                    ? new IOException("it is not UTF-8; save it as UTF-8", failure)
+                    : failure.getCause();
+        }
+    }
+
+    private List<String> checked(List<String> header) throws IOException {
+        Set<String> seen = new HashSet<>();
+        for (String name : header) {
+            if (!seen.add(name)) {
+                throw new IOException("the header names the column '" + name + "' twice, so one would be lost");
+            }
+        }
+        if (header.size() == 1 && delimiter.equals(",") && header.get(0).matches(".*[;\t|].*")) {
+            throw new IOException("the header has no comma but has another separator; set custom_delimiter");
+        }
+        return header;
+    }
+
+    private Message messageOf(@Nullable List<String> header, List<String> values, long line) throws IOException {
+        Message empty = Message.of(new byte[0]);
+        if (header == null) {
+            return empty.withStructured(values);
+        }
+        if (values.size() != header.size()) {
+            String reason =
+                    "line %d has %d fields, but the header has %d".formatted(line, values.size(), header.size());
+            if (!flagsBadRows) {
+                throw new IOException(reason);
+            }
+            return empty.withStructured(values).withError(reason);
+        }
+        Map<String, Object> fields = new LinkedHashMap<>();
+        for (int column = 0; column < header.size(); column++) {
+            fields.put(header.get(column), values.get(column));
+        }
+        return empty.withStructured(fields);
+    }
+}

@@ -1,0 +1,111 @@
+package dev.weir.connectors.file;
+
+import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Input;
+import dev.weir.pipeline.api.InputPolicy;
+import dev.weir.pipeline.api.Intake;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.api.UnrecoverableException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+
+/** Reads files one after another. */
+record FileInput(Config config) implements Input {
+    private static final Field<List<String>> PATHS = Field.required(
+            "paths",
+            Type.listOf(Type.string()),
+            "Files, or patterns with `*` and `**`, whose matches are read by name.");
+    private static final Field<Boolean> DELETE_ON_FINISH = Field.withDefault(
+            "delete_on_finish", Type.bool(), "false", "Delete each file once all of it has been written.");
+
+    static final Component COMPONENT = Component.input(
+            "file",
+            "Reads files, and then ends. Each message has the metadata `path`, `mod_time_unix` and `mod_time`. A file"
+                    + " that is missing or does not parse ends the pipeline with an error.",
+            Type.block(Stream.concat(Stream.of(PATHS, DELETE_ON_FINISH), Scanners.FIELDS.stream())
+                    .toList()),
+            (config, context) -> new FileInput(config));
+
+    @Override
+    public InputPolicy policy() {
+        return InputPolicy.DEFAULT.withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
+    }
+
+    @Override
+    public void run(Intake intake) throws InterruptedException, UnrecoverableException {
+        Set<Path> files = new LinkedHashSet<>();
+        for (String pattern : config.get(PATHS)) {
+            files.addAll(Globs.expand(pattern));
+        }
+        intake.connected();
+        for (Path file : files) {
+            try {
+                read(file, intake);
+            } catch (ClosedByInterruptException stopping) {
+                throw new InterruptedException();
+            } catch (IOException failure) {
+                String reason = failure instanceof AccessDeniedException ? "permission denied" : failure.getMessage();
+                throw new UnrecoverableException("Cannot read " + file + ": " + reason);
+            }
+        }
+    }
+
+    private void read(Path file, Intake intake) throws IOException, InterruptedException {
+        Instant modified = Files.getLastModifiedTime(file).toInstant();
+        Map<String, Object> metadata = Map.of(
+                "path", file.toString(),
+                "mod_time_unix", modified.getEpochSecond(),
+                "mod_time", Instant.ofEpochSecond(modified.getEpochSecond()).toString());
+        Unwritten unwritten = new Unwritten();
+        try (InputStream in = new FileInputStream(file.toFile())) {
+            Scanners.of(config).scan(in, message -> {
+                Message described = message.withMetadata(metadata);
+                for (Map.Entry<String, Object> own : message.metadata().entrySet()) {
+                    described = described.withMetadata(own.getKey(), own.getValue());
+                }
+                unwritten.add(intake.submit(List.of(described)));
+            });
+        }
+        if (config.get(DELETE_ON_FINISH) && unwritten.awaitAllWritten()) {
+            Files.delete(file);
+        }
+    }
+
+    /** Counts a file's messages that are under way, without holding on to them. */
+    private static final class Unwritten {
+        private final Semaphore finished = new Semaphore(0);
+        private final AtomicBoolean anyFailed = new AtomicBoolean();
+        private int count;
+
+        @SuppressWarnings("FutureReturnValueIgnored") // The action takes the outcome.
+        void add(CompletableFuture<Void> written) {
+            count += 1 - finished.drainPermits();
+            written.whenComplete((unused, failure) -> {
+                anyFailed.compareAndSet(false, failure != null);
+                finished.release();
+            });
+        }
+
+        boolean awaitAllWritten() throws InterruptedException {
+            finished.acquire(count);
+            return !anyFailed.get();
+        }
+    }
+}

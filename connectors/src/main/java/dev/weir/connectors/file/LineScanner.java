@@ -1,0 +1,73 @@
+package dev.weir.connectors.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.pipeline.api.Message;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+
+/**
+ * One message for each line, or for each piece between custom delimiters. Empty ones are skipped.
+ *
+ * @param delimiter empty for lines, which may end in LF or CRLF and are skipped if they hold only spaces
+ */
+record LineScanner(String delimiter, long maxBytes) implements Scanner {
+    private static final int READ_BYTES = 64 * 1024;
+
+    @Override
+    public void scan(InputStream source, Sink sink) throws IOException, InterruptedException {
+        InputStream in = Scanner.withoutByteOrderMark(source);
+        byte[] separator = (delimiter.isEmpty() ? "\n" : delimiter).getBytes(UTF_8);
+        byte[] buffer = new byte[READ_BYTES];
+        int start = 0;
+        int end = 0;
+        long line = 1;
+        for (int searched = 0; ; ) {
+            for (; searched + separator.length <= end; searched++) {
+                if (buffer[searched] == separator[0]
+                        && Arrays.equals(
+                                buffer, searched, searched + separator.length, separator, 0, separator.length)) {
+                    emit(buffer, start, searched, line++, sink);
+                    start = searched + separator.length;
+                    searched = start - 1;
+                }
+            }
+            if (end == buffer.length) {
+                requireWithinLimit(end - start - separator.length, line);
+                buffer = Arrays.copyOfRange(buffer, start, start + Math.max(READ_BYTES, 2 * (end - start)));
+                searched -= start;
+                end -= start;
+                start = 0;
+            }
+            // A stream may hold back what it has until it can fill the request, so ask for no more than is there.
+            int read = in.read(buffer, end, Math.max(1, Math.min(in.available(), buffer.length - end)));
+            if (read < 0) {
+                emit(buffer, start, end, line, sink);
+                return;
+            }
+            end += read;
+        }
+    }
+
+    private void emit(byte[] buffer, int start, int end, long line, Sink sink)
+            throws IOException, InterruptedException {
+        int last = delimiter.isEmpty() && end > start && buffer[end - 1] == '\r' ? end - 1 : end;
+        requireWithinLimit(last - start, line);
+        int firstVisible = start;
+        while (delimiter.isEmpty()
+                && firstVisible < last
+                && (buffer[firstVisible] == ' ' || buffer[firstVisible] == '\t')) {
+            firstVisible++;
+        }
+        if (firstVisible < last) {
+            sink.accept(Message.of(Arrays.copyOfRange(buffer, start, last)));
+        }
+    }
+
+    private void requireWithinLimit(int bytes, long line) throws IOException {
+        if (bytes > maxBytes) {
+            throw new IOException("line " + line + " is longer than " + maxBytes + " bytes; raise max_buffer_size");
+        }
+    }
+}

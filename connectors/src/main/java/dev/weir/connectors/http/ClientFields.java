@@ -1,0 +1,100 @@
+package dev.weir.connectors.http;
+
+import dev.weir.bloblang.Interpolation;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Secret;
+import dev.weir.pipeline.api.Type;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The fields that the {@code http} processor and the {@code http_client} output share. */
+final class ClientFields {
+    static final Field<Interpolation> URL = Field.required(
+            "url",
+            Type.interpolation().convert(url -> {
+                url.constant().ifPresent(Requester::parseUrl);
+                return url;
+            }),
+            "Where to send each request.");
+    static final Field<String> VERB = Field.withDefault("verb", Type.string(), "POST", "The method.");
+    static final Field<Map<String, Interpolation>> HEADERS =
+            Field.withDefault("headers", Type.mapOf(Type.interpolation()), "{}", "Headers of each request.");
+    static final Field<Predicate<String>> METADATA =
+            HeaderFilter.including("metadata", "Which metadata to send as headers.");
+    static final Field<Predicate<String>> EXTRACT_HEADERS = HeaderFilter.including(
+            "extract_headers", "Which response headers, by their names in lower case, become metadata.");
+    static final Field<Duration> TIMEOUT = Field.withDefault("timeout", Type.duration(), "5s", "For each attempt.");
+    static final Field<Integer> RETRIES =
+            Field.withDefault("retries", Type.integer(0), "3", "Further attempts before a request has failed.");
+    static final Field<Duration> RETRY_PERIOD =
+            Field.withDefault("retry_period", Type.duration(), "1s", "The wait between attempts.");
+    static final Field<Duration> MAX_RETRY_BACKOFF =
+            Field.withDefault("max_retry_backoff", Type.duration(), "300s", "The longest wait between attempts.");
+    static final Field<List<Integer>> BACKOFF_ON = statuses("backoff_on", "[429]", "Statuses that double the wait.");
+    static final Field<List<Integer>> DROP_ON =
+            statuses("drop_on", "[]", "Statuses that fail with no further attempt.");
+    static final Field<List<Integer>> SUCCESSFUL_ON = statuses("successful_on", "[]", "Statuses that count as 2xx do.");
+    static final Field<Boolean> FOLLOW_REDIRECTS =
+            Field.withDefault("follow_redirects", Type.bool(), "true", "Except from HTTPS to HTTP.");
+    static final Field<Optional<URI>> PROXY_URL =
+            Field.optional("proxy_url", Type.string().convert(Requester::parseUrl), "An HTTP proxy.");
+    static final Field<Optional<Interpolation>> PAYLOAD =
+            Field.optional("payload", Type.interpolation(), "The body to send in place of the message.");
+    static final Field<Boolean> BATCH_AS_MULTIPART =
+            Field.withDefault("batch_as_multipart", Type.bool(), "false", "Send a batch as one multipart request.");
+
+    private static final Field<Boolean> ENABLED =
+            Field.withDefault("enabled", Type.bool(), "false", "Whether to use it.");
+    private static final Field<String> USERNAME = Field.withDefault("username", Type.string(), "", "The user.");
+    private static final Field<Secret> PASSWORD = Field.withDefault("password", Type.secret(), "", "The password.");
+    static final Field<Optional<String>> BASIC_AUTH = Field.withDefault(
+            "basic_auth",
+            Type.block(ENABLED, USERNAME, PASSWORD)
+                    .convert(config -> Optional.of(config.get(USERNAME) + ":"
+                                    + config.get(PASSWORD).reveal())
+                            .filter(unused -> config.get(ENABLED))),
+            "{}",
+            "Basic authentication.");
+
+    private ClientFields() {}
+
+    private static Field<List<Integer>> statuses(String name, String defaultText, String doc) {
+        return Field.withDefault(name, Type.listOf(Type.integer(100, 599)), defaultText, doc);
+    }
+
+    static Type<Config> with(Field<?>... own) {
+        List<Field<?>> fields = new ArrayList<>(List.of(
+                URL,
+                VERB,
+                HEADERS,
+                METADATA,
+                EXTRACT_HEADERS,
+                PAYLOAD,
+                BATCH_AS_MULTIPART,
+                TIMEOUT,
+                RETRIES,
+                RETRY_PERIOD,
+                MAX_RETRY_BACKOFF,
+                BACKOFF_ON,
+                DROP_ON,
+                SUCCESSFUL_ON,
+                FOLLOW_REDIRECTS,
+                PROXY_URL,
+                BASIC_AUTH));
+        fields.addAll(List.of(own));
+        Stream.of("oauth", "oauth2", "jwt", "digest_auth", "negotiate")
+                .forEach(name -> fields.add(Field.unsupported(name, "Set an Authorization header.")));
+        fields.add(Field.unsupported("rate_limit", ""));
+        fields.add(Field.unsupported("tls", "An https URL is checked against the JVM's trust store."));
+        Stream.of("dump_request_log_level", "transport", "disable_http2")
+                .forEach(name -> fields.add(Field.tuning(name)));
+        return Type.block(fields);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.weir.connectors.http;
+
+import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Processor;
+import dev.weir.pipeline.api.Type;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces each message with the response to a request. */
+final class HttpProcessor implements Processor {
+    private static final int MAX_PARALLEL_REQUESTS = 64;
+    private static final Field<Boolean> PARALLEL = Field.withDefault(
+            "parallel",
+            Type.bool(),
+            "false",
+            "Send a batch's requests together, up to 64 at once. Results keep their order.");
+
+    static final Component COMPONENT = Component.processor(
+            "http",
+            "Replaces each message with the response to a request, and sets the metadata `http_status_code`. A message"
+                    + " whose request fails goes on unchanged and flagged.",
+            ClientFields.with(PARALLEL),
+            HttpProcessor::new);
+
+    private final Context context;
+    private final Requester requester;
+    private final boolean multipart;
+    private final @Nullable ExecutorService threads;
+
+    private HttpProcessor(Config config, Context context) {
+        this.context = context;
+        requester = new Requester(config);
+        multipart = config.get(ClientFields.BATCH_AS_MULTIPART);
+        threads = config.get(PARALLEL) ? Executors.newFixedThreadPool(MAX_PARALLEL_REQUESTS) : null;
+    }
+
+    @Override
+    public List<List<Message>> process(List<Message> batch) throws InterruptedException {
+        if (multipart) {
+            return List.of(send(batch, -1));
+        }
+        List<Message> results = new ArrayList<>();
+        if (threads == null || batch.size() == 1) {
+            for (int index = 0; index < batch.size(); index++) {
+                results.addAll(send(batch, index));
+            }
+            return List.of(results);
+        }
+        List<Callable<List<Message>>> requests = IntStream.range(0, batch.size())
+                .<Callable<List<Message>>>mapToObj(index -> () -> send(batch, index))
+                .toList();
+        for (Future<List<Message>> response : threads.invokeAll(requests)) {
+            try {
+                results.addAll(response.get());
+            } catch (ExecutionException failure) {
+                throw new IllegalStateException(failure.getCause());
+            }
+        }
+        return List.of(results);
+    }
+
+    private List<Message> send(List<Message> batch, int index) throws InterruptedException {
+        try {
+            return requester.send(batch, index);
+        } catch (IOException | IllegalArgumentException failure) {
+            return (index < 0 ? batch : List.of(batch.get(index)))
+                    .stream()
+                            .map(message -> failure instanceof Requester.Refused refused
+                                    ? message.withMetadata(Requester.Refused.STATUS_KEY, (long) refused.status)
+                                    : message)
+                            .map(message -> message.withError(context.describe(failure)))
+                            .toList();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (threads != null) {
+            threads.shutdownNow();
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.weir.connectors.file;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.pipeline.ComponentTester;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Output;
+import dev.weir.pipeline.api.PartialWriteException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FilesTest {
+    private final ComponentTester tester = new ComponentTester();
+
+    @TempDir
+    Path directory;
+
+    private List<String> read(String content, String fields) throws IOException, InterruptedException {
+        Files.writeString(directory.resolve("data"), content);
+        return textsOf("file: {paths: ['%s/data'], %s}".formatted(directory, fields));
+    }
+
+    private List<String> textsOf(String yaml) throws InterruptedException {
+        return tester.read(yaml).stream()
+                .flatMap(List::stream)
+                .map(Message::text)
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a,b\n1,2\n", "\uFEFFa,b\r\n1,2\r\n", "\na,b\n\n \n1,2\n\n", "a,b\n1,2"})
+    void untidyFilesReadLikeCleanOnes(String content) throws Exception {
+        assertThat(read(content, "")).containsExactly("a,b", "1,2");
+        assertThat(read(content, "codec: csv")).containsExactly("{\"a\":\"1\",\"b\":\"2\"}");
+        assertThat(read(content, "scanner: {csv: {parse_header_row: false}}"))
+                .containsExactly("[\"a\",\"b\"]", "[\"1\",\"2\"]");
+    }
+
+    @Test
+    void delimitersAreFoundAcrossEveryBufferBoundary() throws Exception {
+        List<String> pieces = IntStream.range(1, 60)
+                .mapToObj(i -> "x".repeat(i * i * i % 140_000 + 1))
+                .toList();
+
+        assertThat(read(String.join("<>", pieces), "codec: 'delim:<>'").equals(pieces))
+                .isTrue();
+    }
+
+    @Test
+    void whatCannotBeReadIsNamed() {
+        assertThatThrownBy(() -> read("a,b\n1,2\n3\n", "codec: csv")).hasMessageContaining("line 3 has 1 fields");
+        assertThatThrownBy(() -> read("a;b\n1;2\n", "codec: csv")).hasMessageContaining("set custom_delimiter");
+        assertThatThrownBy(() -> read("a\n12345\n", "max_buffer: 4")).hasMessageContaining("line 2 is longer");
+        assertThatThrownBy(() -> read("", "scanner: {tar: {}}")).hasMessageContaining("'tar' is not supported");
+        assertThatThrownBy(() -> textsOf("file: {paths: ['%s/*.none']}".formatted(directory)))
+                .hasMessageContaining("No file matches");
+    }
+
+    @Test
+    void matchesAreReadByNameAndDeletedOnceWritten() throws Exception {
+        Files.createDirectory(directory.resolve("sub"));
+        for (String name : List.of("sub/c.txt", "b.txt", "a.txt", "other")) {
+            Files.writeString(directory.resolve(name), name);
+        }
+
+        assertThat(textsOf("file: {paths: ['%s/**/*.txt'], delete_on_finish: true}".formatted(directory)))
+                .containsExactly("a.txt", "b.txt", "sub/c.txt");
+        assertThat(directory.toFile().list()).containsExactlyInAnyOrder("sub", "other");
+    }
+
+    @Test
+    void theOutputAppendsByPathAndStopsAtOneThatLeavesItsDirectory() {
+        Output output = tester.output("file: {path: '%s/out/${! content() }'}".formatted(directory));
+        List<Message> batch =
+                Stream.of("a", "a", "b", "a", "../escape", "b").map(Message::of).toList();
+
+        assertThatThrownBy(() -> output.write(batch)).isInstanceOfSatisfying(PartialWriteException.class, failure -> {
+            assertThat(failure.failures()).containsOnlyKeys(4);
+            assertThat(failure.wasAttempted(5)).isFalse();
+        });
+        assertThat(directory.resolve("out/a")).hasContent("a\na\na\n");
+        assertThat(directory.resolve("out/b")).hasContent("b\n");
+        assertThat(directory.resolve("escape")).doesNotExist();
+    }
+}

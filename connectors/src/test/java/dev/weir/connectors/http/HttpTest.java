@@ -1,0 +1,114 @@
+package dev.weir.connectors.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.pipeline.ComponentTester;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineConfig;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Output;
+import dev.weir.pipeline.api.PartialWriteException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The client components against the server input, in a running pipeline on loopback. */
+class HttpTest {
+    private static Pipeline server;
+    private static String url;
+
+    private final ComponentTester tester = new ComponentTester();
+
+    @BeforeAll
+    static void serve() throws Exception {
+        try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+            url = "http://127.0.0.1:" + free.getLocalPort();
+        }
+        server = PipelineConfig.fromText("""
+                        http: {address: '%s'}
+                        input:
+                          http_server:
+                            path: /nets/{net}
+                            sync_response: {headers: {X-Net: '${! @net }'}}
+                        pipeline:
+                          processors:
+                            - mapping: root = [content().uppercase().string(), @q, @Authorization].filter(v -> v != null).join(" ")
+                        output:
+                          switch:
+                            cases:
+                              - {check: '@net == "bad"', output: {reject: no such net}}
+                              - {output: {sync_response: {}}}
+                        """.formatted(url.substring("http://".length())))
+                .load()
+                .start();
+        for (int waits = 0; !server.isReady() && waits < 3000; waits++) {
+            Thread.sleep(10);
+        }
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+    }
+
+    private List<Message> request(String path, String fields, String... texts) throws InterruptedException {
+        return tester.processor("http: {url: '%s%s', retries: 0, %s}".formatted(url, path, fields))
+                .process(Stream.of(texts).map(Message::of).toList())
+                .get(0);
+    }
+
+    @Test
+    void theResponseReplacesTheMessageWithItsStatusAndChosenHeaders() throws InterruptedException {
+        Message response = request(
+                        "/nets/ak?q=a%20b",
+                        "extract_headers: {include_prefixes: [x-]}, basic_auth: {enabled: true, username: u, password: p}",
+                        "quake")
+                .get(0);
+
+        assertThat(response.text()).isEqualTo("QUAKE a b Basic dTpw");
+        assertThat(response.metadata()).isEqualTo(Map.of("http_status_code", 200L, "x-net", "ak"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"parallel: true", "batch_as_multipart: true"})
+    void aBatchKeepsItsOrder(String fields) throws InterruptedException {
+        assertThat(request("/nets/ak", fields, "a", "b\r\n", "c"))
+                .extracting(Message::text)
+                .containsExactly("A", "B\r\n", "C");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/nets/bad, '', 502, no such net", "/nets/a/b, '', 404, Not found", "/nets/ak, 'verb: PUT', 405, method"
+    })
+    void aFailedRequestFlagsItsMessageAndQuotesNoToken(String path, String fields, long status, String words)
+            throws InterruptedException {
+        Message message = request(path + "?token=secret", fields, "kept").get(0);
+
+        assertThat(message.text()).isEqualTo("kept");
+        assertThat(message.metadata()).containsEntry("http_status_code", status);
+        assertThat(message.error()).contains(words).doesNotContain("secret");
+    }
+
+    @Test
+    void theOutputRetriesAndThenStopsAtTheFailedMessage() {
+        Output output = tester.output(
+                "http_client: {url: '%s/nets/${! content() }', retries: 2, retry_period: 1ms}".formatted(url));
+        long before = server.count("input_received");
+
+        assertThatThrownBy(() -> output.write(
+                        Stream.of("ak", "bad", "us").map(Message::of).toList()))
+                .isInstanceOfSatisfying(
+                        PartialWriteException.class,
+                        failure -> assertThat(failure.failures()).containsOnlyKeys(1));
+        assertThat(server.count("input_received") - before).isEqualTo(4);
+    }
+}

@@ -1,0 +1,15 @@
+# Run from the repository's root: ./weir run examples/earthquakes/summary.yaml
+input:
+  file:
+    paths: [system-tests/src/test/resources/earthquakes.jsonl]
+
+pipeline:
+  threads: 8
+  # Each seismic network's events stay in order, while different networks run in parallel.
+  partitioning: ${! this.net }
+  processors:
+    - mapping: |
+        root = if this.mag < 4.5 { deleted() } else { this.without("location", "type") }
+
+output:
+  stdout: {}

@@ -1,0 +1,29 @@
+package dev.weir.pipeline.processors;
+
+import dev.weir.pipeline.api.Context;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Bounds how large one message may become when it is decompressed, so that a small one cannot exhaust memory. */
+final class Expansion {
+    private final int limitBytes;
+    private int leftBytes;
+
+    Expansion(Context context) {
+        limitBytes = (int) Math.min(context.byteBudget(), Integer.MAX_VALUE - 16);
+        leftBytes = limitBytes;
+    }
+
+    byte[] read(InputStream in) throws IOException {
+        byte[] bytes = in.readNBytes(leftBytes + 1);
+        requireRoomFor(bytes.length);
+        leftBytes -= bytes.length;
+        return bytes;
+    }
+
+    void requireRoomFor(int bytes) throws IOException {
+        if (bytes < 0 || bytes > leftBytes) {
+            throw new IOException("the message expands to more than the pipeline's budget of " + limitBytes + " bytes");
+        }
+    }
+}
