@@ -1,7 +1,7 @@
-# Run from the repository's root: ./weir run examples/earthquakes/summary.yaml
+# Prints the strong earthquakes of a week: ./weir run examples/earthquakes/summary.yaml
 input:
   file:
-    paths: [system-tests/src/test/resources/earthquakes.jsonl]
+    paths: ["${CONFIG_DIR}/../data/earthquakes.jsonl"]
 
 pipeline:
   threads: 8

@@ -31,6 +31,7 @@ public final class Weir implements AutoCloseable {
 
     private final Broker broker;
     private final NodeDirectory directory;
+    private @Nullable PipelineDirectory pipelines;
     private boolean closed;
 
     private Weir(Broker broker, NodeDirectory directory) {
@@ -52,12 +53,15 @@ public final class Weir implements AutoCloseable {
         return broker.advertised().toString();
     }
 
-    /** Returns once the port and the data directory are free. Closing again does nothing. */
+    /** Drains the pipelines, and returns once the port and the data directory are free. Closing again does nothing. */
     @Override
     public synchronized void close() {
         if (!closed) {
             closed = true;
             try (directory) {
+                if (pipelines != null) {
+                    pipelines.close();
+                }
                 broker.close();
             }
             LOG.info("Stopped");
@@ -81,6 +85,7 @@ public final class Weir implements AutoCloseable {
         private @Nullable Path dataDir;
         private Endpoint listen = new Endpoint("127.0.0.1", 0);
         private @Nullable Endpoint advertise;
+        private @Nullable Path pipelinesDir;
 
         private Builder() {}
 
@@ -102,6 +107,15 @@ public final class Weir implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Runs every pipeline config below this directory, and reloads those that change. Kafka components that name
+         * no broker use this node.
+         */
+        public Builder pipelines(Path directory) {
+            pipelinesDir = requireNonNull(directory);
+            return this;
+        }
+
         /** A node setting, spelled as for {@code weir serve --set}. */
         public Builder set(String name, String value) {
             assignments.add(new Assignment(requireNonNull(name), requireNonNull(value), SOURCE));
@@ -112,15 +126,21 @@ public final class Weir implements AutoCloseable {
          * Returns once the node serves clients.
          *
          * @throws IllegalArgumentException if a setting is unknown or has a bad value
-         * @throws WeirStartException if the port or the data directory cannot be used
+         * @throws WeirStartException if the port or a directory cannot be used
          */
         public Weir start() {
             Settings settings = NodeSettings.parse(assignments);
+            if (pipelinesDir != null) {
+                PipelineDirectory.requireReadable(pipelinesDir);
+            }
             NodeDirectory directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
             try {
                 var weir = new Weir(
                         Broker.start(new BrokerConfig(directory.path(), listen, advertise, settings)), directory);
                 weir.announce(settings);
+                if (pipelinesDir != null) {
+                    weir.pipelines = new PipelineDirectory(pipelinesDir, weir.bootstrapServers());
+                }
                 return weir;
             } catch (StartupException e) {
                 directory.close();

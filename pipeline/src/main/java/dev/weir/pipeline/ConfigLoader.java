@@ -3,6 +3,7 @@ package dev.weir.pipeline;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.assembly.Catalogs;
 import dev.weir.pipeline.assembly.Plan;
+import dev.weir.pipeline.assembly.ProcessLayout;
 import dev.weir.pipeline.schema.Reading;
 import dev.weir.pipeline.yaml.Findings;
 import dev.weir.pipeline.yaml.Node;
@@ -12,14 +13,17 @@ import dev.weir.pipeline.yaml.Variables;
 import dev.weir.pipeline.yaml.YamlReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 
 /** Gathers what a config is made of, and reads it. Reading connects to nothing. */
 public final class ConfigLoader {
     private final String origin;
+    private final Path directory;
     private final Function<Findings, Optional<String>> text;
     private final List<Path> resourceFiles = new ArrayList<>();
     private final List<Path> envFiles = new ArrayList<>();
@@ -28,8 +32,10 @@ public final class ConfigLoader {
     private Map<String, String> environment = System.getenv();
     private List<String> defaultBrokers = List.of();
     private String name = "";
+    private OptionalInt pipelinesInProcess = OptionalInt.empty();
 
-    ConfigLoader(String origin, Function<Findings, Optional<String>> text) {
+    ConfigLoader(String origin, Path directory, Function<Findings, Optional<String>> text) {
+        this.directory = directory;
         this.origin = origin;
         this.text = text;
     }
@@ -76,6 +82,18 @@ public final class ConfigLoader {
         return this;
     }
 
+    /**
+     * For one of this many pipelines in a process that is not theirs. They share the default byte budget, and each must
+     * name its input and its output, so that a file cut short does not send its records to standard output.
+     */
+    public ConfigLoader oneOf(int pipelines) {
+        if (pipelines < 1) {
+            throw new IllegalArgumentException("pipelines must be at least 1, not " + pipelines);
+        }
+        pipelinesInProcess = OptionalInt.of(pipelines);
+        return this;
+    }
+
     /** Every error and warning, in the order of the files. */
     public List<Problem> lint() {
         try {
@@ -88,7 +106,9 @@ public final class ConfigLoader {
     /** Throws {@link ConfigException} with every problem, if any is an error */
     public PipelineConfig load() {
         Findings findings = new Findings();
-        Variables variables = new Variables(environment, findings);
+        Map<String, String> known = new HashMap<>(environment);
+        known.putIfAbsent("CONFIG_DIR", directory.toString());
+        Variables variables = new Variables(known, findings);
         envFiles.forEach(variables::load);
         Optional<Node> root = text.apply(findings).flatMap(yaml -> YamlReader.read(origin, yaml, variables, findings));
         for (String override : overrides) {
@@ -99,10 +119,17 @@ public final class ConfigLoader {
                         .flatMap(yaml -> YamlReader.read(file.toString(), yaml, variables, findings))
                         .stream())
                 .toList();
+        if (pipelinesInProcess.isPresent()) {
+            root.ifPresent(node -> ProcessLayout.checkHosted(node, findings));
+        }
         Reading reading = new Reading(Catalogs.with(components), findings);
         Optional<Plan> plan = root.flatMap(node -> Plan.read(node, resources, reading, findings));
         List<Problem> problems = Problem.listOf(findings, variables, reading.redactor());
         return new PipelineConfig(
-                plan.orElseThrow(() -> new ConfigException(problems)), problems, name, defaultBrokers);
+                plan.orElseThrow(() -> new ConfigException(problems)),
+                problems,
+                name,
+                defaultBrokers,
+                pipelinesInProcess.orElse(1));
     }
 }

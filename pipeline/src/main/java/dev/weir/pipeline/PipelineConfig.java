@@ -1,5 +1,7 @@
 package dev.weir.pipeline;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.assembly.Assembly;
 import dev.weir.pipeline.assembly.BuildFailure;
@@ -38,8 +40,11 @@ public final class PipelineConfig {
     private final List<Problem> warnings;
     private final String name;
     private final List<String> defaultBrokers;
+    private final int pipelinesInProcess;
 
-    PipelineConfig(Plan plan, List<Problem> warnings, String name, List<String> defaultBrokers) {
+    PipelineConfig(
+            Plan plan, List<Problem> warnings, String name, List<String> defaultBrokers, int pipelinesInProcess) {
+        this.pipelinesInProcess = pipelinesInProcess;
         this.plan = plan;
         this.warnings = warnings;
         this.name = name;
@@ -47,11 +52,14 @@ public final class PipelineConfig {
     }
 
     public static ConfigLoader fromFile(Path file) {
-        return new ConfigLoader(file.toString(), findings -> TextFile.read(file, findings));
+        return new ConfigLoader(
+                file.toString(),
+                requireNonNullElse(file.getParent(), Path.of(".")),
+                findings -> TextFile.read(file, findings));
     }
 
     public static ConfigLoader fromText(String yaml) {
-        return new ConfigLoader("config", findings -> Optional.of(yaml));
+        return new ConfigLoader("config", Path.of("."), findings -> Optional.of(yaml));
     }
 
     /**
@@ -63,7 +71,8 @@ public final class PipelineConfig {
     public Pipeline start() {
         Loop loop = new Loop();
         WorkerPool workers = new WorkerPool(loop);
-        Flow flow = new Flow(System.nanoTime(), workers, new ByteBudget(plan.byteBudget()), plan.redactor());
+        Flow flow = new Flow(
+                System.nanoTime(), workers, new ByteBudget(plan.byteBudget(pipelinesInProcess)), plan.redactor());
         try {
             Assembly assembly = Assembly.of(plan, flow, Site.root(name, plan.redactor()), defaultBrokers);
             Run run = new Run(loop, workers, assembly, shutdownTimeout());

@@ -79,7 +79,7 @@ final class Simulation {
         components().forEach(loader::component);
         Plan plan = loader.load().plan();
         site = Site.root("", plan.redactor());
-        flow = new Flow(0, this::start, new ByteBudget(plan.byteBudget()), plan.redactor());
+        flow = new Flow(0, this::start, new ByteBudget(plan.byteBudget(1)), plan.redactor());
         Assembly assembly = Assembly.of(plan, flow, site, List.of());
         engine = new Engine(flow, site, assembly.longestPeriod());
         inlet = engine.inlet(assembly.readers().get(0).source(), action -> after(0, action));

@@ -58,7 +58,7 @@ class ArchitectureTest {
                 .whereLayer("cli")
                 .mayOnlyAccessLayers("embedded", "connectors", "pipeline", "bloblang", "broker", "settings")
                 .whereLayer("embedded")
-                .mayOnlyAccessLayers("broker", "log", "settings")
+                .mayOnlyAccessLayers("pipeline", "broker", "log", "settings")
                 .whereLayer("broker")
                 .mayOnlyAccessLayers("log", "settings")
                 .whereLayer("log")

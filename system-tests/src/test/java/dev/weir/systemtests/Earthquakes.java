@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Real events, one JSON object a line. The file beside them gives the credit. */
 final class Earthquakes {
-    static final Path FILE = Checkout.root().resolve("system-tests/src/test/resources/earthquakes.jsonl");
+    static final Path FILE = Checkout.root().resolve("examples/data/earthquakes.jsonl");
 
     private Earthquakes() {}
 

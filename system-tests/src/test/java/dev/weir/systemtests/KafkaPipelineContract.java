@@ -73,11 +73,7 @@ abstract class KafkaPipelineContract extends SharedBroker {
     }
 
     private long committed() throws Exception {
-        try (var admin = broker.clients().admin()) {
-            return admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata().get().values().stream()
-                    .mapToLong(offset -> offset.offset())
-                    .sum();
-        }
+        return Topics.committed(broker.clients(), topic);
     }
 
     @ParameterizedTest

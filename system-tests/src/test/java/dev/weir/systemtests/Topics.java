@@ -67,6 +67,15 @@ final class Topics {
         return taken;
     }
 
+    /** The sum of a group's committed offsets. */
+    static long committed(Clients clients, String group) throws ExecutionException, InterruptedException {
+        try (var admin = clients.admin()) {
+            return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().values().stream()
+                    .mapToLong(offset -> offset.offset())
+                    .sum();
+        }
+    }
+
     static String value(ConsumerRecord<byte[], byte[]> record) {
         return new String(record.value(), UTF_8);
     }

@@ -7,6 +7,7 @@ import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.Weir;
 import dev.weir.embedded.WeirStartException;
 import dev.weir.settings.Settings;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,7 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExamples:%n",
         footer = {
             "  weir serve",
+            "  weir serve --pipelines examples/quickstart",
             "  weir serve --listen 0.0.0.0:9092 --advertise broker.example.com:9092",
             "  weir serve --config weir.yaml --set default_topic_partitions=6"
         })
@@ -48,6 +50,13 @@ public final class ServeCommand implements Runnable {
             description = "Address that clients are told to use, if it differs.")
     @Nullable
     String advertise;
+
+    @Option(
+            names = "--pipelines",
+            paramLabel = "DIR",
+            description = "Run every pipeline config in this directory, and reload those that change.")
+    @Nullable
+    Path pipelinesDir;
 
     @Option(names = "--config", paramLabel = "FILE", description = "A YAML file of settings.")
     @Nullable
@@ -94,6 +103,12 @@ public final class ServeCommand implements Runnable {
                 throw Failure.usage("--advertise needs an address that clients can dial, not " + endpoint);
             }
             builder.advertise(advertise);
+        }
+        if (pipelinesDir != null) {
+            if (pipelinesDir.toString().isEmpty() || !Files.isDirectory(pipelinesDir)) {
+                throw Failure.usage("--pipelines needs a directory, and '" + pipelinesDir + "' is none");
+            }
+            builder.pipelines(pipelinesDir);
         }
         settings.overrides().forEach(builder::set);
         return builder;

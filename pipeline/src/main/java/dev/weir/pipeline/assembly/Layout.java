@@ -39,7 +39,7 @@ public final class Layout {
             "max_bytes",
             Type.size().convert(bytes -> require(bytes, bytes >= 1024, "must be at least 1KiB")),
             "The byte budget for records that are read and not yet acknowledged. By default an eighth of the heap, and"
-                    + " at most 256MiB.");
+                    + " at most 256MiB; under `weir serve`, at most an equal share of a quarter of the heap.");
     static final Field<Config> PIPELINE = Field.withDefault(
             "pipeline",
             Type.block(THREADS, ORDERING, PARTITIONING, MAX_BYTES, PROCESSORS)

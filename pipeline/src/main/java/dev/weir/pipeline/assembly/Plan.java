@@ -34,10 +34,10 @@ public record Plan(Config config, Map<String, Blueprint> resources, Redactor red
     }
 
     /** The {@code pipeline.max_bytes} of the config, or its default in this JVM. */
-    public long byteBudget() {
+    public long byteBudget(int pipelinesInProcess) {
         return config.get(Layout.PIPELINE)
                 .get(Layout.MAX_BYTES)
-                .orElse(Math.min(Runtime.getRuntime().maxMemory() / 8, 256L << 20));
+                .orElse(Math.min(Runtime.getRuntime().maxMemory() / Math.max(8, 4L * pipelinesInProcess), 256L << 20));
     }
 
     int threads() {

@@ -3,6 +3,8 @@ package dev.weir.pipeline.assembly;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.yaml.Findings;
+import dev.weir.pipeline.yaml.Node;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -113,6 +115,23 @@ public final class ProcessLayout {
             Field.tuning("tracer"));
 
     private ProcessLayout() {}
+
+    /** For a config that does not own its process. */
+    public static void checkHosted(Node root, Findings findings) {
+        Map<String, Node.Entry> entries = root instanceof Node.Block block ? block.entries() : Map.of();
+        for (Field<?> end : List.of(Layout.INPUT, Layout.OUTPUT)) {
+            Node.Entry entry = entries.get(end.name());
+            if (entry == null || entry.value().isBlank()) {
+                findings.error(root.place(), end.name() + " is missing; it has a default only under 'weir run'");
+            }
+        }
+        for (Field<?> block : List.of(LOGGER, METRICS, SHUTDOWN_DELAY)) {
+            Node.Entry entry = entries.get(block.name());
+            if (entry != null) {
+                findings.warn(entry.keyPlace(), block.name() + " is ignored, because the node's own settings apply");
+            }
+        }
+    }
 
     private static Type<Config> metrics() {
         List<Field<?>> fields = new ArrayList<>();

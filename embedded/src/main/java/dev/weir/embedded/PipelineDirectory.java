@@ -1,0 +1,167 @@
+package dev.weir.embedded;
+
+import dev.weir.pipeline.ConfigException;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineConfig;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceConfigurationError;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one pipeline running for each config in a directory. It looks at the files on a timer, because change
+ * notifications do not reach bind mounts, network file systems or the targets of links.
+ */
+final class PipelineDirectory implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(PipelineDirectory.class);
+    private static final Duration LOOK_EVERY = Duration.ofMillis(500);
+
+    private final Path directory;
+    private final String brokers;
+    private final ScheduledExecutorService watcher =
+            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "weir-pipeline-directory"));
+    private final Map<String, Pipeline> started = new ConcurrentHashMap<>();
+
+    // The rest belongs to the watcher.
+    private final Map<String, ConfigFiles.Version> tried = new HashMap<>();
+    private @Nullable Map<String, ConfigFiles.Version> lastSeen;
+    private boolean isUnreadable;
+
+    /** Returns at once; the pipelines start in the background. */
+    PipelineDirectory(Path directory, String brokers) {
+        this.directory = directory;
+        this.brokers = brokers;
+        var unused = watcher.scheduleWithFixedDelay(this::look, 0, LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    static void requireReadable(Path directory) {
+        try {
+            if (ConfigFiles.in(directory).isEmpty()) {
+                LOG.warn("{} has no .yaml files yet", directory);
+            }
+        } catch (IOException e) {
+            throw new WeirStartException(cannotRead(directory, e), e);
+        }
+    }
+
+    /** By name, with those that have ended and whose files have not changed since. Any thread may call it. */
+    Map<String, Pipeline> pipelines() {
+        return Map.copyOf(started);
+    }
+
+    /** Drains all of them at once, and waits. */
+    @Override
+    public void close() {
+        // Behind any look that is under way, so that nothing starts afterwards.
+        var stopped = CompletableFuture.runAsync(
+                () -> {
+                    watcher.shutdown();
+                    started.values().forEach(Pipeline::requestStop);
+                },
+                watcher);
+        stopped.join();
+        started.values().forEach(Pipeline::close);
+    }
+
+    private void look() {
+        Map<String, ConfigFiles.Version> seen;
+        try {
+            seen = ConfigFiles.in(directory);
+            isUnreadable = false;
+        } catch (IOException e) {
+            if (!isUnreadable) {
+                LOG.warn("{}; its pipelines run on as they are", cannotRead(directory, e));
+            }
+            isUnreadable = true;
+            return;
+        }
+        Set<String> names = new TreeSet<>(seen.keySet());
+        names.addAll(tried.keySet());
+        names.addAll(started.keySet());
+        for (String name : names) {
+            ConfigFiles.Version version = seen.get(name);
+            // A file that is still being written differs from one look to the next.
+            boolean settled = lastSeen == null || Objects.equals(version, lastSeen.get(name));
+            if (settled && (version == null || !version.equals(tried.get(name)))) {
+                tried.remove(name);
+                if (hasStopped(name) && version != null) {
+                    tried.put(name, version);
+                    launch(name, version, seen.size());
+                }
+            }
+        }
+        lastSeen = seen;
+    }
+
+    /** Never waits, so that a slow drain holds up no other file. The successor must not overtake it, though. */
+    private boolean hasStopped(String name) {
+        Pipeline old = started.get(name);
+        if (old != null) {
+            old.requestStop();
+            if (!old.ended().isDone()) {
+                return false;
+            }
+            started.remove(name);
+        }
+        return true;
+    }
+
+    private void launch(String name, ConfigFiles.Version version, int pipelineCount) {
+        if (version.clash().isPresent()) {
+            LOG.error(
+                    "Pipeline {} is not running: {} and {} both have that name",
+                    name,
+                    version.file(),
+                    version.clash().get());
+            return;
+        }
+        try {
+            PipelineConfig config = PipelineConfig.fromFile(version.file())
+                    .name(name)
+                    .defaultBrokers(brokers)
+                    .oneOf(pipelineCount)
+                    .load();
+            config.warnings().forEach(warning -> LOG.warn("{}", warning));
+            Pipeline pipeline = config.start();
+            started.put(name, pipeline);
+            LOG.info("Pipeline {} started from {}", name, version.file());
+            var unused = pipeline.ended()
+                    .thenAccept(failure -> failure.ifPresentOrElse(
+                            reason -> LOG.error("Pipeline {} failed: {}", name, reason),
+                            () -> LOG.info("Pipeline {} ended", name)));
+        } catch (ConfigException e) {
+            e.problems().forEach(problem -> LOG.error("{}", problem));
+            LOG.error("Pipeline {} is not running. It starts when its file is corrected", name);
+        } catch (RuntimeException | LinkageError | ServiceConfigurationError e) {
+            // A plug-in's fault, which would otherwise end the watching in silence.
+            LOG.error("Pipeline {} is not running", name, e);
+        }
+    }
+
+    private static String cannotRead(Path directory, IOException failure) {
+        String reason = failure instanceof NoSuchFileException
+                ? "it does not exist"
+                : failure instanceof NotDirectoryException
+                        ? "it is not a directory"
+                        : failure instanceof AccessDeniedException denied
+                                ? "permission denied for " + denied.getFile()
+                                : failure.getMessage();
+        return "cannot read the pipelines in " + directory + ": " + reason;
+    }
+}
