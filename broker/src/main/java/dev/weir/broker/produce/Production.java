@@ -149,6 +149,8 @@ final class Production {
                 Rejection.of(Errors.INVALID_PRODUCER_EPOCH, "The producer has since written with a newer epoch");
             case UNKNOWN_PRODUCER ->
                 Rejection.of(Errors.UNKNOWN_PRODUCER_ID, "A producer's first batch in a partition needs sequence 0");
+            case OUTSIDE_TRANSACTION ->
+                Rejection.of(Errors.INVALID_TXN_STATE, "The batch is not part of the producer's open transaction");
             case UNKNOWN_PARTITION -> Rejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");
             case DISK_FULL -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The broker's disk is full");
             case OFFLINE -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The partition is offline; see the broker's log");

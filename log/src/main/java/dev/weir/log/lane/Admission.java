@@ -47,7 +47,7 @@ final class Admission {
     }
 
     /** Offset commits and the like are small, so they go on for as long as the journal has room beside its reserve. */
-    boolean admitTableWrite(int bytes) {
+    boolean admitSmallWrite(int bytes) {
         boolean diskHasRoom = !space.isExhausted() && !checkpointer.isFailing() && journal.canGrow();
         return (diskHasRoom || leavesReserve(bytes)) && !journal.isStalled();
     }

@@ -5,6 +5,8 @@ import dev.weir.log.TopicId;
 import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +34,8 @@ sealed interface Command {
             case AdvanceStart.TYPE -> new AdvanceStart(PartitionId.readFrom(in), in.getLong());
             case WriteTable.TYPE -> new WriteTable(readList(in, () -> WriteTable.readChange(in)));
             case ExpireProducers.TYPE -> new ExpireProducers(in.getLong());
+            case EndTransaction.TYPE ->
+                new EndTransaction(Marker.readFrom(in), readList(in, () -> PartitionId.readFrom(in)));
             default -> throw new NewerFormatException("the journal has a command of type " + type);
         };
     }
@@ -106,9 +110,9 @@ sealed interface Command {
         }
     }
 
-    record Append(PartitionId partition, boolean stampsLogAppendTime, ByteBuffer batch) implements Command {
+    record Append(PartitionId partition, boolean stampsLogAppendTime, TransactionNumber transaction, ByteBuffer batch)
+            implements Command {
         static final byte TYPE = 3;
-        private static final long NO_TRANSACTION = 0;
 
         @Override
         public byte type() {
@@ -124,17 +128,12 @@ sealed interface Command {
         public void writeBody(ByteBuffer out) {
             partition.writeTo(out);
             out.put((byte) (stampsLogAppendTime ? 1 : 0))
-                    .putLong(NO_TRANSACTION)
+                    .putLong(transaction.value())
                     .put(batch.duplicate());
         }
 
-        static Append read(ByteBuffer in) throws NewerFormatException {
-            PartitionId partition = PartitionId.readFrom(in);
-            boolean stampsLogAppendTime = in.get() != 0;
-            if (in.getLong() != NO_TRANSACTION) {
-                throw new NewerFormatException("the journal has a transactional append");
-            }
-            return new Append(partition, stampsLogAppendTime, in);
+        static Append read(ByteBuffer in) {
+            return new Append(PartitionId.readFrom(in), in.get() != 0, new TransactionNumber(in.getLong()), in);
         }
     }
 
@@ -218,6 +217,27 @@ sealed interface Command {
         @Override
         public void writeBody(ByteBuffer out) {
             out.putLong(idleSinceMillis);
+        }
+    }
+
+    record EndTransaction(Marker marker, List<PartitionId> partitions) implements Command {
+        static final byte TYPE = 7;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return Marker.BYTES + Integer.BYTES + partitions.size() * PartitionId.BYTES;
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            marker.writeTo(out);
+            out.putInt(partitions.size());
+            partitions.forEach(partition -> partition.writeTo(out));
         }
     }
 }

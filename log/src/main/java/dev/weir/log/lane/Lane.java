@@ -10,7 +10,6 @@ import dev.weir.log.journal.Journal;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.journal.LocalJournal;
-import dev.weir.log.journal.Proposal;
 import dev.weir.log.loop.Background;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.AppendResult;
@@ -19,17 +18,15 @@ import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,8 +44,9 @@ public final class Lane implements TopicHost, StateTable {
     private final Checkpointer checkpointer;
     private final Admission admission;
     private final Upkeep upkeep;
+    private final Proposer proposer;
+    private final AppendQueue appends;
     private final int leaderEpoch;
-    private final Queue<WaitingAppend> waiting = new ArrayDeque<>();
     private volatile boolean online = true;
 
     private Lane(LaneId id, Storage storage, Background background, RecoveredLane recovered) {
@@ -64,6 +62,8 @@ public final class Lane implements TopicHost, StateTable {
         checkpointer = new Checkpointer(recovered, background, limits.checkpointBytes(), events);
         admission = new Admission(journal, segments, checkpointer, storage);
         upkeep = new Upkeep(loop, storage, journal, segments, checkpointer);
+        proposer = new Proposer(loop, journal, state, events);
+        appends = new AppendQueue(state, admission, proposer, segments, upkeep);
         leaderEpoch = journal.term();
         segments.listen(events);
     }
@@ -119,47 +119,29 @@ public final class Lane implements TopicHost, StateTable {
         return state.partition(partition);
     }
 
-    /** A refusal may be reported before this returns. */
+    /** For a batch that is in no transaction. A refusal may be reported before this returns. */
     public void append(AppendRequest request, Consumer<AppendResult> done) {
+        append(request, TransactionNumber.NONE, done);
+    }
+
+    /** The coordinator must have stored that the partition is in the transaction, or no marker would follow. */
+    public void append(AppendRequest request, TransactionNumber transaction, Consumer<AppendResult> done) {
         invariant(loop.isCurrent(), "a lane was used outside its loop");
-        upkeep.appended();
-        waiting.add(new WaitingAppend(request, done));
-        admitWaiting();
+        appends.add(request, transaction, done);
     }
 
-    private void admitWaiting() {
-        while (!waiting.isEmpty() && (!online || !admission.mustWait())) {
-            WaitingAppend next = waiting.remove();
-            AppendResult.Status refusal = admit(next.request(), next.done());
-            if (refusal != null) {
-                next.done().accept(AppendResult.refused(refusal));
-            }
+    /**
+     * Durably writes the marker to each of the partitions that has not had it yet. One that holds readers back is
+     * accepted on a full disk.
+     */
+    public void endTransaction(Marker marker, List<PartitionId> partitions, Consumer<Outcome> done) {
+        Command command = new Command.EndTransaction(marker, partitions);
+        long producerId = marker.producer().id();
+        if (partitions.stream().map(state::partition).anyMatch(log -> log != null && log.isHeldBackBy(producerId))) {
+            propose(command, done);
+        } else {
+            proposeIfRoom(command, done);
         }
-    }
-
-    /** Returns why the append is refused, or null once it is in the journal. */
-    private AppendResult.@Nullable Status admit(AppendRequest request, Consumer<AppendResult> done) {
-        if (!online) {
-            return AppendResult.Status.OFFLINE;
-        }
-        Partition partition = state.partition(request.partition());
-        if (partition == null) {
-            return AppendResult.Status.UNKNOWN_PARTITION;
-        }
-        long cost = Admission.costOf(request, partition);
-        if (request.barred().getAsBoolean() || !admission.admitAppend(cost)) {
-            upkeep.refusedForSpace();
-            return AppendResult.Status.DISK_FULL;
-        }
-        boolean stamps = request.timestampType() == TimestampType.LOG_APPEND_TIME;
-        Command command = new Command.Append(request.partition(), stamps, request.batch());
-        journal.append(new Proposed(command, !request.writeCaching(), (outcome, result) -> {
-            segments.holdPromise(cost);
-            AppendResult.Status failure =
-                    outcome == Outcome.DISK_FULL ? AppendResult.Status.DISK_FULL : AppendResult.Status.OUTCOME_UNKNOWN;
-            done.accept(result != null ? result : AppendResult.refused(failure));
-        }));
-        return null;
     }
 
     /** Durably hides the records below an offset, which must not pass the partition's end. Accepted on a full disk. */
@@ -203,8 +185,11 @@ public final class Lane implements TopicHost, StateTable {
 
     @Override
     public void write(List<TableChange> changes, Consumer<Outcome> done) {
-        Command command = new Command.WriteTable(changes);
-        if (online && !admission.admitTableWrite(command.bodyBytes())) {
+        proposeIfRoom(new Command.WriteTable(changes), done);
+    }
+
+    private void proposeIfRoom(Command command, Consumer<Outcome> done) {
+        if (online && !admission.admitSmallWrite(command.bodyBytes())) {
             upkeep.refusedForSpace();
             loop.execute(() -> done.accept(Outcome.DISK_FULL));
         } else {
@@ -220,7 +205,7 @@ public final class Lane implements TopicHost, StateTable {
     private void propose(Command command, Consumer<Outcome> done) {
         invariant(loop.isCurrent(), "a lane was used outside its loop");
         if (online) {
-            journal.append(new Proposed(command, true, (outcome, result) -> done.accept(outcome)));
+            proposer.propose(command, true, (outcome, result) -> done.accept(outcome));
         } else {
             loop.execute(() -> done.accept(Outcome.OFFLINE));
         }
@@ -244,86 +229,28 @@ public final class Lane implements TopicHost, StateTable {
         online = false;
         checkpointer.stop();
         upkeep.stop();
-        admitWaiting();
+        appends.stop();
         state.partitions().forEach(partition -> partition.monitor().changed());
     }
 
-    private record WaitingAppend(AppendRequest request, Consumer<AppendResult> done) {}
-
-    private interface Completion {
-        void complete(Outcome outcome, @Nullable AppendResult result);
-    }
-
-    private final class Proposed implements Proposal {
-        private final Command command;
-        private final int sizeInBytes;
-        private final boolean needsSync;
-        private final Completion completion;
-
-        Proposed(Command command, boolean needsSync, Completion completion) {
-            this.command = command;
-            this.sizeInBytes = Command.PREFIX_BYTES + command.bodyBytes();
-            this.needsSync = needsSync;
-            this.completion = completion;
-        }
-
+    private final class Events
+            implements Journal.Listener, SegmentStore.Listener, Checkpointer.Listener, Proposer.Listener {
         @Override
-        public int sizeInBytes() {
-            return sizeInBytes;
-        }
-
-        @Override
-        public void writeTo(ByteBuffer out) {
-            command.writeBody(out.put(command.type()).putLong(loop.nowMillis()));
-        }
-
-        @Override
-        public boolean needsSync() {
-            return needsSync;
-        }
-
-        @Override
-        public void committed(JournalEntry entry) {
-            AppendResult result;
-            try {
-                result = state.apply(entry);
-            } catch (IOException | RuntimeException | OutOfMemoryError failure) {
-                fail(failure);
-                abandoned();
-                return;
-            }
+        public void applied(JournalEntry entry) {
             checkpointer.applied(entry);
-            complete(Outcome.APPLIED, result);
         }
 
         @Override
-        public void refused() {
+        public void refusedForSpace() {
             upkeep.refusedForSpace();
-            complete(Outcome.DISK_FULL, null);
         }
 
-        @Override
-        public void abandoned() {
-            complete(Outcome.UNKNOWN, null);
-        }
-
-        private void complete(Outcome outcome, @Nullable AppendResult result) {
-            try {
-                completion.complete(outcome, result);
-            } catch (RuntimeException bug) {
-                // The rest of the group must still be applied.
-                LOG.error("A caller of {} failed on its result", id, bug);
-            }
-        }
-    }
-
-    private final class Events implements Journal.Listener, SegmentStore.Listener, Checkpointer.Listener {
         @Override
         public void progressed() {
             if (online) {
                 segments.flushIfDue();
                 checkpointer.startIfDue();
-                admitWaiting();
+                appends.admitWaiting();
             }
         }
 

@@ -98,7 +98,10 @@ final class LaneState {
             long logAppendTime = append.stampsLogAppendTime() ? leaderMillis : -1;
             return partition == null
                     ? AppendResult.refused(AppendResult.Status.UNKNOWN_PARTITION)
-                    : partition.append(append.batch(), new AppendStamp(term, laneMillis, logAppendTime));
+                    : partition.append(
+                            append.batch(), append.transaction(), new AppendStamp(term, laneMillis, logAppendTime));
+        } else if (command instanceof Command.EndTransaction end) {
+            endTransaction(end, leaderMillis);
         } else if (command instanceof Command.AdvanceStart advance) {
             Partition partition = changing(advance.partition());
             if (partition != null) {
@@ -122,6 +125,16 @@ final class LaneState {
             changedPartitions.add(partition.id());
         }
         return partition;
+    }
+
+    private void endTransaction(Command.EndTransaction end, long timestamp) {
+        ByteBuffer batch = end.marker().toBatch(timestamp);
+        for (PartitionId id : end.partitions()) {
+            Partition partition = changing(id);
+            if (partition != null) {
+                partition.endTransaction(end.marker(), batch, new AppendStamp(term, laneMillis, -1));
+            }
+        }
     }
 
     private void changeTable(TableChange change) {

@@ -15,6 +15,8 @@ public record AppendResult(Status status, long baseOffset, long logAppendTimeMil
         OUT_OF_ORDER_SEQUENCE,
         STALE_PRODUCER_EPOCH,
         UNKNOWN_PRODUCER,
+        /** Its transaction has ended, or its producer has another one open. */
+        OUTSIDE_TRANSACTION,
         UNKNOWN_PARTITION,
         DISK_FULL,
         OFFLINE,

@@ -4,26 +4,32 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentRead;
 import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.transaction.AbortedIndex;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's committed records, [startOffset, endOffset). Only applied commands change it, so every replica and
+ * One partition's durable records, [startOffset, endOffset). Only applied commands change it, so every replica and
  * every replay arrives at the same state.
  */
 public final class Partition {
     private final PartitionId id;
     private final SegmentStore store;
     private final List<Segment> segments = new ArrayList<>(0);
-    private final Producers producers = new Producers();
+    private final PartitionTransactions transactions = new PartitionTransactions();
+    private final Producers producers = new Producers(transactions);
     private final EpochHistory epochs = new EpochHistory();
     private final VisibleOffsetMonitor monitor = new VisibleOffsetMonitor();
     private RollPolicy rollPolicy;
@@ -45,9 +51,37 @@ public final class Partition {
         return startOffset;
     }
 
-    /** The high watermark: a partition holds nothing uncommitted. */
+    /** The high watermark: a partition holds nothing that its journal has not committed. */
     public long endOffset() {
         return endOffset;
+    }
+
+    /** Where a {@code read_committed} reader must stop. A delete inside an open transaction moves it to the start. */
+    public long lastStableOffset() {
+        return Math.max(startOffset, transactions.firstUnstableOffset(endOffset));
+    }
+
+    public long endOffsetFor(IsolationLevel isolation) {
+        return isolation == IsolationLevel.READ_COMMITTED ? lastStableOffset() : endOffset;
+    }
+
+    public AbortedIndex aborted() {
+        return transactions.aborted();
+    }
+
+    /** The transaction in which this very incarnation of a producer has records here, if it is still open. */
+    public @Nullable TransactionNumber openTransactionOf(ProducerIdentity producer) {
+        PartitionTransactions.Open open = transactions.openOf(producer.id());
+        return open != null && producers.isCurrent(producer) ? open.number() : null;
+    }
+
+    /** Whether the producer, in any epoch, has records here that await a marker. */
+    public boolean isHeldBackBy(long producerId) {
+        return transactions.openOf(producerId) != null;
+    }
+
+    public List<ActiveProducer> activeProducers() {
+        return producers.describe();
     }
 
     public VisibleOffsetMonitor monitor() {
@@ -65,7 +99,12 @@ public final class Partition {
     }
 
     public SegmentRead readFrom(long offset) {
-        return segments.get(indexOfSegmentHolding(offset)).readFrom(offset);
+        return read(offset, endOffset);
+    }
+
+    /** The limit must be the end, or the first offset of a later batch. */
+    public SegmentRead read(long offset, long limitOffset) {
+        return segments.get(indexOfSegmentHolding(offset)).read(offset, limitOffset);
     }
 
     int indexOfSegmentHolding(long offset) {
@@ -95,14 +134,38 @@ public final class Partition {
         return producers.anyIdleSince(millis);
     }
 
-    public AppendResult append(ByteBuffer batch, AppendStamp stamp) {
+    public AppendResult append(ByteBuffer batch, TransactionNumber transaction, AppendStamp stamp) {
         BatchHeader sent = new BatchHeader(batch, batch.position());
-        AppendResult answer = producers.check(sent, startOffset);
+        AppendResult answer = producers.check(sent, transaction, startOffset);
         if (answer != null) {
             return answer;
         }
+        BatchHeader stored = store(sent, stamp);
+        if (stored.isTransactional()) {
+            transactions.appended(stored, transaction);
+        }
+        monitor.changed();
+        return new AppendResult(
+                AppendResult.Status.APPENDED, stored.baseOffset(), stamp.logAppendTimeMillis(), startOffset);
+    }
+
+    /** Appends the marker's batch, unless its transaction or a later one has ended here already. */
+    public void endTransaction(Marker marker, ByteBuffer batch, AppendStamp stamp) {
+        long producerId = marker.producer().id();
+        PartitionTransactions.Open open = transactions.openOf(producerId);
+        if (producers.hasEnded(producerId, marker.number())
+                || (open != null && open.number().isAfter(marker.number()))) {
+            return;
+        }
+        BatchHeader stored = store(new BatchHeader(batch, batch.position()), stamp);
+        producers.ended(marker);
+        transactions.ended(marker, stored.baseOffset());
+        monitor.changed();
+    }
+
+    private BatchHeader store(BatchHeader sent, AppendStamp stamp) {
         ByteBuffer headerCopy =
-                ByteBuffer.allocate(BatchHeader.BYTES).put(0, batch, batch.position(), BatchHeader.BYTES);
+                ByteBuffer.allocate(BatchHeader.BYTES).put(0, sent.bytes(), sent.start(), BatchHeader.BYTES);
         BatchHeader header = new BatchHeader(headerCopy, 0);
         ByteBuffer records = sent.records();
         header.place(endOffset, stamp.leaderEpoch());
@@ -113,12 +176,10 @@ public final class Partition {
             segments.add(store.create(id, endOffset));
         }
         segments.get(segments.size() - 1).append(header, records, stamp.laneMillis());
-        producers.appended(header, stamp.logAppendTimeMillis(), stamp.laneMillis());
+        producers.appended(header, stamp);
         epochs.appended(stamp.leaderEpoch(), endOffset);
         endOffset = header.lastOffset() + 1;
-        monitor.changed();
-        return new AppendResult(
-                AppendResult.Status.APPENDED, header.baseOffset(), stamp.logAppendTimeMillis(), startOffset);
+        return header;
     }
 
     /** Does nothing for an offset at or below the start. */
@@ -137,6 +198,7 @@ public final class Partition {
         }
         startOffset = offset;
         epochs.advanceStart(offset);
+        transactions.advanceStart(offset);
         monitor.changed();
     }
 
@@ -162,17 +224,19 @@ public final class Partition {
                 + 2 * Integer.BYTES
                 + segments.size() * Segment.ENCODED_BYTES
                 + epochs.encodedBytes()
-                + producers.encodedBytes());
+                + producers.encodedBytes()
+                + transactions.encodedBytes());
         out.putInt(rollPolicy.maxBytes()).putLong(rollPolicy.maxAgeMillis());
         out.putLong(startOffset).putLong(endOffset).putInt(segments.size());
         segments.forEach(segment -> segment.writeTo(out));
         epochs.writeTo(out);
         producers.writeTo(out);
+        transactions.writeTo(out);
         invariant(!out.hasRemaining(), "a partition's record is shorter than computed");
         return out.array();
     }
 
-    public static Partition decode(PartitionId id, ByteBuffer in, SegmentStore store) throws NewerFormatException {
+    public static Partition decode(PartitionId id, ByteBuffer in, SegmentStore store) {
         Partition partition = new Partition(id, new RollPolicy(in.getInt(), in.getLong()), store);
         partition.startOffset = in.getLong();
         partition.endOffset = in.getLong();
@@ -181,6 +245,7 @@ public final class Partition {
         }
         partition.epochs.readFrom(in);
         partition.producers.readFrom(in);
+        partition.transactions.readFrom(in);
         return partition;
     }
 }

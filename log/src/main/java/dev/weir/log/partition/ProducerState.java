@@ -1,25 +1,30 @@
 package dev.weir.log.partition;
 
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
-/** What a partition remembers of one idempotent producer: enough to recognise a retry of any request in flight. */
+/**
+ * What a partition remembers of one idempotent producer: enough to recognise a retry of any request in flight, and
+ * anything that is left over from a transaction that has ended.
+ */
 final class ProducerState {
     private static final int REMEMBERED_BATCHES = 5;
-    private static final int FIXED_BYTES = Short.BYTES + 3 * Long.BYTES + 1;
+    private static final int FIXED_BYTES = Short.BYTES + 3 * Long.BYTES + Integer.BYTES + 1;
     private static final int BATCH_BYTES = 2 * Integer.BYTES + 2 * Long.BYTES;
 
     private final Deque<Batch> recent = new ArrayDeque<>(REMEMBERED_BATCHES);
-    private final short epoch;
+    private short epoch = RecordBatch.NO_PRODUCER_EPOCH;
     private long lastAppendMillis;
-
-    ProducerState(short epoch) {
-        this.epoch = epoch;
-    }
+    private long lastTimestamp;
+    private TransactionNumber lastEnded = TransactionNumber.NONE;
+    private int coordinatorEpoch = -1;
 
     short epoch() {
         return epoch;
@@ -29,8 +34,16 @@ final class ProducerState {
         return lastAppendMillis;
     }
 
+    TransactionNumber lastEnded() {
+        return lastEnded;
+    }
+
     int nextSequence() {
-        return (recent.getLast().lastSequence() + 1) & Integer.MAX_VALUE;
+        return (lastSequence() + 1) & Integer.MAX_VALUE;
+    }
+
+    private int lastSequence() {
+        return recent.isEmpty() ? RecordBatch.NO_SEQUENCE : recent.getLast().lastSequence();
     }
 
     @Nullable
@@ -43,12 +56,34 @@ final class ProducerState {
         return null;
     }
 
-    void remember(Batch batch, long nowMillis) {
-        if (recent.size() == REMEMBERED_BATCHES) {
-            recent.removeFirst();
+    void appended(BatchHeader batch, AppendStamp stamp) {
+        if (batch.producerEpoch() > epoch) {
+            epoch = batch.producerEpoch();
+            recent.clear();
         }
-        recent.addLast(batch);
-        lastAppendMillis = nowMillis;
+        lastAppendMillis = stamp.laneMillis();
+        lastTimestamp = batch.maxTimestamp();
+        if (!batch.isControl()) {
+            if (recent.size() == REMEMBERED_BATCHES) {
+                recent.removeFirst();
+            }
+            recent.addLast(new Batch(
+                    batch.baseSequence(), batch.lastSequence(), batch.baseOffset(), stamp.logAppendTimeMillis()));
+        }
+    }
+
+    void ended(Marker marker) {
+        lastEnded = marker.number();
+        coordinatorEpoch = marker.coordinatorEpoch();
+    }
+
+    ActiveProducer describe(long producerId, long transactionFirstOffset) {
+        return new ActiveProducer(
+                new ProducerIdentity(producerId, epoch),
+                lastSequence(),
+                lastTimestamp,
+                coordinatorEpoch,
+                transactionFirstOffset);
     }
 
     int encodedBytes() {
@@ -56,8 +91,8 @@ final class ProducerState {
     }
 
     void writeTo(ByteBuffer out) {
-        // The two constants are kept for the producer's last transaction number and its open transaction's offset.
-        out.putShort(epoch).putLong(lastAppendMillis).putLong(0).putLong(-1).put((byte) recent.size());
+        out.putShort(epoch).putLong(lastAppendMillis).putLong(lastTimestamp);
+        out.putLong(lastEnded.value()).putInt(coordinatorEpoch).put((byte) recent.size());
         for (Batch batch : recent) {
             out.putInt(batch.baseSequence())
                     .putInt(batch.lastSequence())
@@ -66,12 +101,13 @@ final class ProducerState {
         }
     }
 
-    static ProducerState readFrom(ByteBuffer in) throws NewerFormatException {
-        ProducerState state = new ProducerState(in.getShort());
+    static ProducerState readFrom(ByteBuffer in) {
+        ProducerState state = new ProducerState();
+        state.epoch = in.getShort();
         state.lastAppendMillis = in.getLong();
-        if (in.getLong() != 0 || in.getLong() != -1) {
-            throw new NewerFormatException("a producer's state has a transaction");
-        }
+        state.lastTimestamp = in.getLong();
+        state.lastEnded = new TransactionNumber(in.getLong());
+        state.coordinatorEpoch = in.getInt();
         for (int left = in.get(); left > 0; left--) {
             state.recent.add(new Batch(in.getInt(), in.getInt(), in.getLong(), in.getLong()));
         }

@@ -1,31 +1,55 @@
 package dev.weir.log.partition;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The idempotent producers of one partition. Deleting records does not touch them. */
 final class Producers {
+    /** However short the idle limit, an ended transaction is remembered for longer than a late append can wait. */
+    private static final long ENDED_TRANSACTION_GRACE_MILLIS = 10 * 60 * 1000;
+
     private final Map<Long, ProducerState> idleLongestFirst = new LinkedHashMap<>();
+    private final PartitionTransactions transactions;
     private long highestExpiredId = -1;
+
+    Producers(PartitionTransactions transactions) {
+        this.transactions = transactions;
+    }
 
     /** Returns null if the batch is to be appended, and otherwise the answer to it. */
     @Nullable
-    AppendResult check(BatchHeader batch, long startOffset) {
+    AppendResult check(BatchHeader batch, TransactionNumber transaction, long startOffset) {
         if (batch.producerId() < 0) {
             return null;
         }
         ProducerState state = idleLongestFirst.get(batch.producerId());
+        if (state != null && batch.producerEpoch() < state.epoch()) {
+            return refusal(AppendResult.Status.STALE_PRODUCER_EPOCH, startOffset);
+        }
+        // This comes before the search for an original, which may have been aborted.
+        if ((batch.isTransactional() && hasEnded(batch.producerId(), transaction))
+                || !transactions.admits(batch.producerId(), transaction)) {
+            return refusal(AppendResult.Status.OUTSIDE_TRANSACTION, startOffset);
+        }
         if (state == null) {
             // Taking any first sequence would let a second batch overtake a first that was refused.
             boolean mayStart = batch.baseSequence() == 0 || batch.producerId() <= highestExpiredId;
-            return mayStart ? null : refusal(AppendResult.Status.UNKNOWN_PRODUCER, startOffset);
-        }
-        if (batch.producerEpoch() < state.epoch()) {
-            return refusal(AppendResult.Status.STALE_PRODUCER_EPOCH, startOffset);
+            AppendResult.Status gap = batch.isTransactional()
+                    ? AppendResult.Status.OUT_OF_ORDER_SEQUENCE
+                    : AppendResult.Status.UNKNOWN_PRODUCER;
+            return mayStart ? null : refusal(gap, startOffset);
         }
         boolean sameEpoch = batch.producerEpoch() == state.epoch();
         ProducerState.Batch original = sameEpoch ? state.originalOf(batch) : null;
@@ -42,31 +66,57 @@ final class Producers {
         return new AppendResult(status, -1, -1, startOffset);
     }
 
-    void appended(BatchHeader batch, long logAppendTimeMillis, long nowMillis) {
+    boolean hasEnded(long producerId, TransactionNumber transaction) {
+        ProducerState state = idleLongestFirst.get(producerId);
+        return !transaction.isAfter(state == null ? TransactionNumber.NONE : state.lastEnded());
+    }
+
+    boolean isCurrent(ProducerIdentity producer) {
+        ProducerState state = idleLongestFirst.get(producer.id());
+        return state != null && state.epoch() == producer.epoch();
+    }
+
+    void appended(BatchHeader batch, AppendStamp stamp) {
         if (batch.producerId() >= 0) {
-            ProducerState state = idleLongestFirst.remove(batch.producerId());
-            if (state == null || state.epoch() != batch.producerEpoch()) {
-                state = new ProducerState(batch.producerEpoch());
-            }
-            state.remember(
-                    new ProducerState.Batch(
-                            batch.baseSequence(), batch.lastSequence(), batch.baseOffset(), logAppendTimeMillis),
-                    nowMillis);
+            ProducerState state =
+                    Objects.requireNonNullElseGet(idleLongestFirst.remove(batch.producerId()), ProducerState::new);
+            state.appended(batch, stamp);
             idleLongestFirst.put(batch.producerId(), state);
         }
     }
 
+    /** Call it once the marker has been {@linkplain #appended appended}. */
+    void ended(Marker marker) {
+        requireNonNull(idleLongestFirst.get(marker.producer().id())).ended(marker);
+    }
+
+    List<ActiveProducer> describe() {
+        List<ActiveProducer> described = new ArrayList<>();
+        idleLongestFirst.forEach((id, state) -> {
+            PartitionTransactions.Open open = transactions.openOf(id);
+            described.add(state.describe(id, open == null ? -1 : open.firstOffset()));
+        });
+        return described;
+    }
+
     boolean anyIdleSince(long millis) {
-        return !idleLongestFirst.isEmpty()
-                && idleLongestFirst.values().iterator().next().lastAppendMillis() <= millis;
+        return !idleLongestFirst.isEmpty() && idleSince(millis).findAny().isPresent();
     }
 
     void expireIdleSince(long millis) {
-        while (anyIdleSince(millis)) {
-            long id = idleLongestFirst.keySet().iterator().next();
+        for (long id : idleSince(millis).toList()) {
             idleLongestFirst.remove(id);
             countAsExpired(id);
         }
+    }
+
+    private Stream<Long> idleSince(long millis) {
+        return idleLongestFirst.entrySet().stream()
+                .takeWhile(producer -> producer.getValue().lastAppendMillis() <= millis)
+                .filter(producer -> !producer.getValue().lastEnded().isAfter(TransactionNumber.NONE)
+                        || producer.getValue().lastAppendMillis() + ENDED_TRANSACTION_GRACE_MILLIS <= millis)
+                .map(Map.Entry::getKey)
+                .filter(id -> transactions.openOf(id) == null);
     }
 
     void countAsExpired(long id) {
@@ -86,7 +136,7 @@ final class Producers {
         idleLongestFirst.forEach((id, state) -> state.writeTo(out.putLong(id)));
     }
 
-    void readFrom(ByteBuffer in) throws NewerFormatException {
+    void readFrom(ByteBuffer in) {
         highestExpiredId = in.getLong();
         for (int left = in.getInt(); left > 0; left--) {
             idleLongestFirst.put(in.getLong(), ProducerState.readFrom(in));

@@ -3,7 +3,7 @@ package dev.weir.log.partition;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Tells parked readers when what a partition shows them has changed: its end, its start, or its being there at all. */
+/** Tells parked readers when what a partition shows them has changed: its end, its last stable offset, its start, or its being there at all. */
 public final class VisibleOffsetMonitor {
     private final List<Runnable> watchers = new ArrayList<>(0);
 

@@ -6,10 +6,12 @@ import java.io.IOException;
 public final class FileRead implements SegmentRead {
     private final SegmentView segment;
     private final long offset;
+    private final long limitOffset;
 
-    FileRead(SegmentView segment, long offset) {
+    FileRead(SegmentView segment, long offset, long limitOffset) {
         this.segment = segment;
         this.offset = offset;
+        this.limitOffset = limitOffset;
     }
 
     /**
@@ -22,9 +24,10 @@ public final class FileRead implements SegmentRead {
             int firstBytes = reader.headerAt(start).sizeInBytes();
             long limit = (long) start + (atLeastOne ? Math.max(maxBytes, firstBytes) : maxBytes);
             Extent extent = segment.extent();
+            int readableBytes = limitOffset < extent.endOffset() ? reader.positionOf(limitOffset) : extent.dataBytes();
             Span span;
-            if (limit >= extent.dataBytes()) {
-                span = new Span(extent.dataBytes() - start, firstBytes, extent.endOffset(), false);
+            if (limit >= readableBytes) {
+                span = new Span(readableBytes - start, firstBytes, Math.min(limitOffset, extent.endOffset()), false);
             } else if (limit < start + firstBytes) {
                 span = new Span(0, firstBytes, offset, true);
             } else {

@@ -8,24 +8,25 @@ public final class MemoryRead implements SegmentRead {
     private final Gathered gathered;
     private final long offset;
     private final int first;
+    private final int end;
 
-    MemoryRead(TailBuffer.Chunks tail, Gathered gathered, long offset) {
+    MemoryRead(TailBuffer.Chunks tail, Gathered gathered, long offset, long limitOffset) {
         this.tail = tail;
         this.gathered = gathered;
         this.offset = offset;
         first = gathered.batchHolding(offset);
+        end = gathered.batchHolding(limitOffset);
     }
 
     /** Chooses the batches that fit; with {@code atLeastOne}, the first is taken whatever its size. */
     public Span measure(int maxBytes, boolean atLeastOne) {
         int bytes = 0;
         int batch = first;
-        while (batch < gathered.count()
-                && ((long) bytes + gathered.size(batch) <= maxBytes || (atLeastOne && batch == first))) {
+        while (batch < end && ((long) bytes + gathered.size(batch) <= maxBytes || (atLeastOne && batch == first))) {
             bytes += gathered.size(batch++);
         }
         long nextOffset = batch == first ? offset : gathered.endOffset(batch - 1);
-        return new Span(bytes, gathered.size(first), nextOffset, batch < gathered.count());
+        return new Span(bytes, gathered.size(first), nextOffset, batch < end);
     }
 
     public void copy(Span span, ByteBuffer into) {

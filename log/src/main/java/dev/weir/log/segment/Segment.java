@@ -6,14 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.FileKind;
-import dev.weir.log.disk.NewerFormatException;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
 /** A run of a partition's batches. It is never empty, and its newest batches may still be in memory only. */
 public final class Segment {
-    public static final int ENCODED_BYTES = 8 * Long.BYTES + 6 * Integer.BYTES + 1;
+    public static final int ENCODED_BYTES = 7 * Long.BYTES + 5 * Integer.BYTES + 1;
 
     private static final long HASH_MULTIPLIER = 0x9e3779b97f4a7c15L;
 
@@ -126,12 +125,12 @@ public final class Segment {
         return gathered != null;
     }
 
-    /** Says where the batches from an offset of this segment are to be had. Touches no file. */
-    public SegmentRead readFrom(long offset) {
+    /** Says where the batches from an offset of this segment, up to a limit, are to be had. Touches no file. */
+    public SegmentRead read(long offset, long limitOffset) {
         if (gathered != null && offset >= written.endOffset()) {
-            return new MemoryRead(store.tail().chunks(), gathered, offset);
+            return new MemoryRead(store.tail().chunks(), gathered, offset, limitOffset);
         }
-        return new FileRead(view(written, ByteBuffer.allocate(0), ByteBuffer.allocate(0)), offset);
+        return new FileRead(view(written, ByteBuffer.allocate(0), ByteBuffer.allocate(0)), offset, limitOffset);
     }
 
     /** The whole segment as it is now, for another thread. What is still in memory is copied. */
@@ -185,13 +184,10 @@ public final class Segment {
                 .putInt(lastRowPosition)
                 .putLong(lastRowMillis)
                 .putLong(contentHash)
-                .put((byte) (sealed ? 1 : 0))
-                // Kept for the length of the segment's list of aborted transactions, and their record count.
-                .putInt(0)
-                .putLong(0);
+                .put((byte) (sealed ? 1 : 0));
     }
 
-    static Segment readFrom(ByteBuffer in, PartitionId partition, SegmentStore store) throws NewerFormatException {
+    static Segment readFrom(ByteBuffer in, PartitionId partition, SegmentStore store) {
         Segment segment = new Segment(store, new SegmentName(partition, in.getLong(), in.getInt()));
         segment.endOffset = in.getLong();
         segment.dataBytes = in.getInt();
@@ -204,9 +200,6 @@ public final class Segment {
         segment.lastRowMillis = in.getLong();
         segment.contentHash = in.getLong();
         segment.sealed = in.get() != 0;
-        if (in.getInt() != 0 || in.getLong() != 0) {
-            throw new NewerFormatException("a segment of partition " + partition + " has aborted transactions");
-        }
         segment.written = segment.extent();
         return segment;
     }

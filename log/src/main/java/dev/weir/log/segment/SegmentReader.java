@@ -4,6 +4,7 @@ import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,32 @@ final class SegmentReader implements AutoCloseable {
             header = headerAt(position);
         }
         return position;
+    }
+
+    /** The position of the first batch with an offset in [from, to) that passes the test, or -1. */
+    int find(long fromOffset, long toOffset, Predicate<BatchHeader> test) throws IOException {
+        if (fromOffset >= Math.min(toOffset, extent.endOffset()) || toOffset <= baseOffset) {
+            return -1;
+        }
+        for (int position = positionOf(Math.max(fromOffset, baseOffset)); position < extent.dataBytes(); ) {
+            BatchHeader header = headerAt(position);
+            if (header.baseOffset() >= toOffset) {
+                break;
+            }
+            if (test.test(header)) {
+                return position;
+            }
+            position += header.sizeInBytes();
+        }
+        return -1;
+    }
+
+    /** Visits the header of each batch with an offset in [from, to). */
+    void forEach(long fromOffset, long toOffset, Consumer<BatchHeader> visitor) throws IOException {
+        find(fromOffset, toOffset, header -> {
+            visitor.accept(header);
+            return false;
+        });
     }
 
     /** The last batch start that is not past the limit, which must lie within the segment. */

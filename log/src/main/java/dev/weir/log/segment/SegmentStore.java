@@ -3,7 +3,6 @@ package dev.weir.log.segment;
 import dev.weir.log.PartitionId;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
-import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.loop.Background;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -63,7 +62,7 @@ public final class SegmentStore {
         return new Segment(this, new SegmentName(partition, baseOffset, 0));
     }
 
-    public Segment restore(PartitionId partition, ByteBuffer checkpointed) throws NewerFormatException {
+    public Segment restore(PartitionId partition, ByteBuffer checkpointed) {
         return Segment.readFrom(checkpointed, partition, this);
     }
 

@@ -5,6 +5,7 @@ import dev.weir.log.batch.RecordTimes;
 import dev.weir.log.batch.TimedOffset;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A segment as it was at one moment, which any thread may search. The searches block. */
@@ -25,6 +26,10 @@ public final class SegmentView {
 
     Extent extent() {
         return extent;
+    }
+
+    public long endOffset() {
+        return extent.endOffset();
     }
 
     SegmentReader open() {
@@ -81,6 +86,47 @@ public final class SegmentView {
                 before += header.isControl() ? 0 : header.recordCount();
                 position += header.sizeInBytes();
             }
+        }
+    }
+
+    /** The first record in [from, to), passing over the batches that the test hides. */
+    public @Nullable TimedOffset firstRecord(long from, long to, Predicate<BatchHeader> hidden) throws IOException {
+        try (SegmentReader reader = open()) {
+            int position = reader.find(from, to, hidden.negate());
+            return position < 0 ? null : RecordTimes.firstAtOrAfter(reader.batchAt(position), from, Long.MIN_VALUE);
+        }
+    }
+
+    /** The last record in [from, to), passing over the batches that the test hides. It steps back by index rows. */
+    public @Nullable TimedOffset lastRecord(long from, long to, Predicate<BatchHeader> hidden) throws IOException {
+        try (SegmentReader reader = open()) {
+            for (long end = to; end > Math.max(from, baseOffset); ) {
+                long limit = end;
+                IndexRow row = reader.lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() < limit);
+                end = baseOffset + row.offsetDelta();
+                long[] last = {-1};
+                reader.forEach(Math.max(from, end), limit, batch -> {
+                    last[0] = hidden.test(batch) ? last[0] : Math.min(batch.lastOffset(), limit - 1);
+                });
+                if (last[0] >= 0) {
+                    return RecordTimes.firstAtOrAfter(
+                            reader.batchAt(reader.positionOf(last[0])), last[0], Long.MIN_VALUE);
+                }
+            }
+            return null;
+        }
+    }
+
+    /** Counts a producer's data records in [from, to). This reads every batch header there. */
+    public long recordsOf(long producerId, long from, long to) throws IOException {
+        try (SegmentReader reader = open()) {
+            long[] records = {0};
+            reader.forEach(from, to, batch -> {
+                if (batch.producerId() == producerId && !batch.isControl()) {
+                    records[0] += Math.min(to, batch.lastOffset() + 1) - Math.max(from, batch.baseOffset());
+                }
+            });
+            return records[0];
         }
     }
 

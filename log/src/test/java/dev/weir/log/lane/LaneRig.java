@@ -19,6 +19,10 @@ import dev.weir.log.sim.FakeDisk;
 import dev.weir.log.sim.SimStorage;
 import dev.weir.log.sim.Simulation;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -94,6 +98,16 @@ final class LaneRig {
         return await(done -> lane.append(request(partition, batch, false), done));
     }
 
+    AppendResult append(int partition, long transaction, ByteBuffer batch) {
+        return await(done -> lane.append(request(partition, batch, true), new TransactionNumber(transaction), done));
+    }
+
+    Outcome end(long producerId, int epoch, long transaction, Decision decision) {
+        var producer = new ProducerIdentity(producerId, (short) epoch);
+        Marker marker = new Marker(producer, new TransactionNumber(transaction), decision, 3);
+        return await(done -> lane.endTransaction(marker, List.of(new PartitionId(TOPIC, 0)), done));
+    }
+
     /** Appends batches of one record each, of about 200 bytes. */
     void fill(int partition, int batches) {
         for (int i = 0; i < batches; i++) {
@@ -128,18 +142,22 @@ final class LaneRig {
 
     /** What a consumer gets that starts at the partition's start, in reads of random sizes. */
     List<Stored> readAll(Partition partition) throws IOException {
+        return readUpTo(partition, partition.endOffset());
+    }
+
+    List<Stored> readUpTo(Partition partition, long limit) throws IOException {
         List<Stored> records = new ArrayList<>();
-        for (long next = partition.startOffset(); next < partition.endOffset(); ) {
+        for (long next = partition.startOffset(); next < limit; ) {
             long from = next;
             int maxBytes = simulation.random().nextInt(2000);
             Span span;
             ByteBuffer bytes;
-            if (partition.readFrom(from) instanceof MemoryRead memory) {
+            if (partition.read(from, limit) instanceof MemoryRead memory) {
                 span = memory.measure(maxBytes, true);
                 bytes = ByteBuffer.allocate(span.sizeInBytes());
                 memory.copy(span, bytes);
             } else {
-                try (FileSlice slice = ((FileRead) partition.readFrom(from)).locate(maxBytes, true)) {
+                try (FileSlice slice = ((FileRead) partition.read(from, limit)).locate(maxBytes, true)) {
                     span = slice.span();
                     bytes = ByteBuffer.allocate(span.sizeInBytes());
                     slice.copy(bytes);

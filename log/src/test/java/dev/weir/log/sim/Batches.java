@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.ControlRecordType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.record.internal.SimpleRecord;
@@ -45,11 +46,21 @@ public final class Batches {
                 .buffer();
     }
 
+    public static ByteBuffer transactional(long producerId, int epoch, int sequence, String... values) {
+        return transactional(producerId, epoch, sequence, records(values));
+    }
+
+    public static ByteBuffer transactional(long producerId, int epoch, int sequence, List<SimpleRecord> records) {
+        return MemoryRecords.withTransactionalRecords(
+                        Compression.NONE, producerId, (short) epoch, sequence, records.toArray(SimpleRecord[]::new))
+                .buffer();
+    }
+
     private static List<SimpleRecord> records(String... values) {
         return Arrays.stream(values).map(value -> record(1000, value)).toList();
     }
 
-    /** Decodes whole batches as a client would, checking each CRC. */
+    /** Decodes whole batches as a client would, checking each CRC. A marker's value is COMMIT or ABORT. */
     public static List<Stored> decode(ByteBuffer bytes) {
         List<Stored> stored = new ArrayList<>();
         for (RecordBatch batch : MemoryRecords.readableRecords(bytes.slice()).batches()) {
@@ -58,7 +69,9 @@ public final class Batches {
                 stored.add(new Stored(
                         record.offset(),
                         record.timestamp(),
-                        UTF_8.decode(record.value()).toString()));
+                        batch.isControlBatch()
+                                ? ControlRecordType.parse(record.key()).name()
+                                : UTF_8.decode(record.value()).toString()));
             }
         }
         return stored;

@@ -1,0 +1,83 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.partition.AppendResult;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.transaction.TransactionNumber;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/** The appends that wait their turn to enter a lane's journal. Each holds memory that its connection is charged for. */
+final class AppendQueue {
+    private final LaneState state;
+    private final Admission admission;
+    private final Proposer proposer;
+    private final SegmentStore segments;
+    private final Upkeep upkeep;
+    private final Queue<Waiting> waiting = new ArrayDeque<>();
+    private boolean stopped;
+
+    AppendQueue(LaneState state, Admission admission, Proposer proposer, SegmentStore segments, Upkeep upkeep) {
+        this.state = state;
+        this.admission = admission;
+        this.proposer = proposer;
+        this.segments = segments;
+        this.upkeep = upkeep;
+    }
+
+    void add(AppendRequest request, TransactionNumber transaction, Consumer<AppendResult> done) {
+        upkeep.appended();
+        waiting.add(new Waiting(request, transaction, done));
+        admitWaiting();
+    }
+
+    /** Refuses what waits, and whatever comes later. */
+    void stop() {
+        stopped = true;
+        admitWaiting();
+    }
+
+    void admitWaiting() {
+        while (!waiting.isEmpty() && (stopped || !admission.mustWait())) {
+            Waiting next = waiting.remove();
+            AppendResult.Status refusal = admit(next);
+            if (refusal != null) {
+                next.done().accept(AppendResult.refused(refusal));
+            }
+        }
+    }
+
+    /** Returns why the append is refused, or null once it is in the journal. */
+    private AppendResult.@Nullable Status admit(Waiting append) {
+        if (stopped) {
+            return AppendResult.Status.OFFLINE;
+        }
+        AppendRequest request = append.request();
+        Partition partition = state.partition(request.partition());
+        if (partition == null) {
+            return AppendResult.Status.UNKNOWN_PARTITION;
+        }
+        long cost = Admission.costOf(request, partition);
+        if (request.barred().getAsBoolean() || !admission.admitAppend(cost)) {
+            upkeep.refusedForSpace();
+            return AppendResult.Status.DISK_FULL;
+        }
+        boolean stamps = request.timestampType() == TimestampType.LOG_APPEND_TIME;
+        Command command = new Command.Append(request.partition(), stamps, append.transaction(), request.batch());
+        // A commit is decided in another lane, so it could outlive records that were left unsynced here.
+        boolean needsSync = !request.writeCaching() || append.transaction().isAfter(TransactionNumber.NONE);
+        proposer.propose(command, needsSync, (outcome, result) -> {
+            segments.holdPromise(cost);
+            AppendResult.Status failure =
+                    outcome == Outcome.DISK_FULL ? AppendResult.Status.DISK_FULL : AppendResult.Status.OUTCOME_UNKNOWN;
+            append.done().accept(result != null ? result : AppendResult.refused(failure));
+        });
+        return null;
+    }
+
+    private record Waiting(AppendRequest request, TransactionNumber transaction, Consumer<AppendResult> done) {}
+}

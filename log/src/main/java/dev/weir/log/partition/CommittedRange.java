@@ -1,0 +1,86 @@
+package dev.weir.log.partition;
+
+import dev.weir.log.batch.TimedOffset;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentView;
+import dev.weir.log.transaction.AbortedIndex;
+import dev.weir.log.transaction.AbortedTransaction;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** The offsets [from, to) of a partition at one moment, as a {@code read_committed} reader sees them. Searches block. */
+final class CommittedRange {
+    private final long from;
+    private final long to;
+    private final AbortedIndex aborted;
+    private final List<SegmentView> segments;
+    private final long recordsInSegments;
+    private final long recordsInLastSegment;
+
+    /** Runs on the partition's loop. The range must not be empty, or pass the last stable offset. */
+    CommittedRange(Partition partition, long from, long to) {
+        this.from = from;
+        this.to = to;
+        aborted = partition.aborted();
+        List<Segment> held = partition
+                .segments()
+                .subList(partition.indexOfSegmentHolding(from), partition.indexOfSegmentHolding(to - 1) + 1);
+        segments = held.stream().map(Segment::snapshot).toList();
+        recordsInSegments = held.stream().mapToLong(Segment::records).sum();
+        recordsInLastSegment = held.get(held.size() - 1).records();
+    }
+
+    Optional<Backlog> backlog() throws IOException {
+        long records = dataRecords() - abortedRecords();
+        if (records > 0) {
+            for (SegmentView segment : segments) {
+                TimedOffset first = segment.firstRecord(from, to, aborted::hides);
+                if (first != null) {
+                    return Optional.of(new Backlog(
+                            records,
+                            first,
+                            segment.appendPointOf(first.offset(), 0).appendMillis()));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    Optional<TimedOffset> last() throws IOException {
+        for (int i = segments.size() - 1; i >= 0; i--) {
+            TimedOffset last = segments.get(i).lastRecord(from, to, aborted::hides);
+            if (last != null) {
+                return Optional.of(last);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private long dataRecords() throws IOException {
+        SegmentView last = segments.get(segments.size() - 1);
+        long beyond = to == last.endOffset()
+                ? 0
+                : last.appendPointOf(to, recordsInLastSegment).recordsFrom();
+        return segments.get(0).appendPointOf(from, recordsInSegments).recordsFrom() - beyond;
+    }
+
+    /** Only a transaction that the range cuts, and that is interleaved with other batches, has to be read. */
+    private long abortedRecords() throws IOException {
+        long records = 0;
+        for (AbortedTransaction transaction : aborted.overlapping(from, to)) {
+            long first = Math.max(from, transaction.firstOffset());
+            long end = Math.min(to, transaction.endOffset());
+            if (first == transaction.firstOffset() && end == transaction.endOffset()) {
+                records += transaction.records();
+            } else if (transaction.isContiguous()) {
+                records += Math.max(0, end - first);
+            } else {
+                for (SegmentView segment : segments) {
+                    records += segment.recordsOf(transaction.producerId(), first, end);
+                }
+            }
+        }
+        return records;
+    }
+}

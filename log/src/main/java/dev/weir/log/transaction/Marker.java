@@ -1,0 +1,37 @@
+package dev.weir.log.transaction;
+
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.record.internal.ControlRecordType;
+import org.apache.kafka.common.record.internal.EndTransactionMarker;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+
+/**
+ * A coordinator's word that a transaction has ended.
+ *
+ * @param producer with the epoch that the producer has from now on, which fences its earlier batches
+ * @param coordinatorEpoch only for tools to show: it is the number that keeps a stale marker out
+ */
+public record Marker(ProducerIdentity producer, TransactionNumber number, Decision decision, int coordinatorEpoch) {
+    public static final int BYTES = 2 * Long.BYTES + Short.BYTES + 1 + Integer.BYTES;
+
+    public static Marker readFrom(ByteBuffer in) {
+        return new Marker(
+                new ProducerIdentity(in.getLong(), in.getShort()),
+                new TransactionNumber(in.getLong()),
+                Decision.of(in.get() != 0),
+                in.getInt());
+    }
+
+    public void writeTo(ByteBuffer out) {
+        out.putLong(producer.id()).putShort(producer.epoch());
+        out.putLong(number.value()).put(decision.code()).putInt(coordinatorEpoch);
+    }
+
+    /** The control batch that consumers see. It takes one offset. */
+    public ByteBuffer toBatch(long timestamp) {
+        ControlRecordType type = decision == Decision.COMMIT ? ControlRecordType.COMMIT : ControlRecordType.ABORT;
+        return MemoryRecords.withEndTransactionMarker(
+                        timestamp, producer.id(), producer.epoch(), new EndTransactionMarker(type, coordinatorEpoch))
+                .buffer();
+    }
+}
