@@ -21,6 +21,7 @@
     <module>settings</module>
     <module>bloblang</module>
     <module>log</module>
+    <module>lag</module>
     <module>broker</module>
     <module>pipeline</module>
     <module>connectors</module>
@@ -78,6 +79,11 @@
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-lag</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>

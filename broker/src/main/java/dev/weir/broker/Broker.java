@@ -1,5 +1,6 @@
 package dev.weir.broker;
 
+import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.NodeIdentity;
@@ -7,10 +8,17 @@ import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.fetch.FetchStats;
+import dev.weir.broker.lag.BrokerSource;
+import dev.weir.broker.lag.LagResourceHandler;
 import dev.weir.broker.net.KafkaListener;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.Shards;
+import dev.weir.broker.stats.BrokerStats;
+import dev.weir.broker.stats.RequestStats;
+import dev.weir.broker.stats.TimedDisk;
+import dev.weir.lag.monitor.LagModel;
+import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
@@ -24,8 +32,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,18 +47,22 @@ public final class Broker implements AutoCloseable {
 
     private final Deque<AutoCloseable> closeInOrder;
     private final FetchStats fetchStats = new FetchStats();
+    private final BrokerStats stats;
+    private final LagMonitor lag;
     private final Endpoint listening;
     private final Endpoint advertised;
 
-    private Broker(BrokerConfig config, Disk disk, Deque<AutoCloseable> closeInOrder) throws IOException {
+    private Broker(BrokerConfig config, Disk plainDisk, InstantSource wallClock, Deque<AutoCloseable> closeInOrder)
+            throws IOException {
         this.closeInOrder = closeInOrder;
+        TimedDisk disk = new TimedDisk(plainDisk, System::nanoTime);
         Settings settings = config.settings();
         Sizing sizing = Sizing.of(settings);
         DataDirectory directory = owned(DataDirectory.open(config.dataDir(), FOUNDING_NODE_ID));
         BlockingPools pools = new BlockingPools(sizing.shards());
         FileCache files = new FileCache(disk, Sizing.openSegmentFiles(), pools.storage());
         owned(files::closeAll);
-        Shards shards = owned(new Shards(sizing.shards()));
+        Shards shards = owned(new Shards(sizing.shards(), wallClock));
         owned(pools);
         Storage storage = new Storage(
                 disk,
@@ -64,7 +79,9 @@ public final class Broker implements AutoCloseable {
                 settings.get(NodeSettings.KAFKA_REQUEST_MAX_BYTES),
                 sizing.requestBytesPerShard(),
                 new ResponseBudget(sizing.responseBytes()));
-        KafkaListener listener = owned(listen(config.listen(), shards, memory));
+        RequestStats requests = new RequestStats();
+        KafkaListener listener = owned(listen(config.listen(), shards, memory, requests));
+        stats = new BrokerStats(requests, listener::connectionCount, fetchStats, disk, directory.path());
         listening = new Endpoint(config.listen().host(), listener.address().getPort());
         advertised = advertisedAddress(config, listener.address());
         NodeIdentity node = new NodeIdentity(
@@ -75,19 +92,27 @@ public final class Broker implements AutoCloseable {
                 settings.get(NodeSettings.RACK).orElse(null));
 
         Services services = Services.start(lanes, node, settings, sizing.shards());
-        listener.serve(new HandlerTable(services.handlers(memory, pools.readers(), fetchStats), node));
+        BrokerSource source = new BrokerSource(
+                services.controller().catalog(),
+                services.dataLanes(),
+                services.groups(),
+                shards.all().get(0));
+        Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
+        lag = owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1))));
+        List<ApiHandler<?>> handlers = services.handlers(memory, pools.readers(), fetchStats);
+        listener.serve(new HandlerTable(LagResourceHandler.addTo(handlers, lag), node));
     }
 
     /** Returns once the broker serves clients. Throws {@link StartupException}, having left nothing running. */
     public static Broker start(BrokerConfig config) {
-        return start(config, new LocalDisk());
+        return start(config, new LocalDisk(), InstantSource.system());
     }
 
-    /** With the lanes on the given disk, which a test can make fail. */
-    public static Broker start(BrokerConfig config, Disk disk) {
+    /** With the lanes on the given disk, which a test can make fail, and on a wall clock that it can set. */
+    public static Broker start(BrokerConfig config, Disk disk, InstantSource wallClock) {
         Deque<AutoCloseable> closeInOrder = new ArrayDeque<>();
         try {
-            return new Broker(config, disk, closeInOrder);
+            return new Broker(config, disk, wallClock, closeInOrder);
         } catch (IOException | RuntimeException failure) {
             closeAll(closeInOrder);
             throw StartupException.of(failure);
@@ -99,10 +124,10 @@ public final class Broker implements AutoCloseable {
         return part;
     }
 
-    private static KafkaListener listen(Endpoint endpoint, Shards shards, NetworkMemory memory) {
+    private static KafkaListener listen(Endpoint endpoint, Shards shards, NetworkMemory memory, RequestStats requests) {
         try {
             InetAddress host = InetAddress.getByName(endpoint.host());
-            return new KafkaListener(new InetSocketAddress(host, endpoint.port()), shards, memory);
+            return new KafkaListener(new InetSocketAddress(host, endpoint.port()), shards, memory, requests);
         } catch (IOException failure) {
             String reason = failure instanceof UnknownHostException ? "the host is unknown" : failure.getMessage();
             throw new StartupException("cannot listen on " + endpoint + ": " + reason, failure);
@@ -135,6 +160,14 @@ public final class Broker implements AutoCloseable {
 
     public FetchStats fetchStats() {
         return fetchStats;
+    }
+
+    public BrokerStats stats() {
+        return stats;
+    }
+
+    public LagMonitor lag() {
+        return lag;
     }
 
     /** Closes the connections, syncs the journals and frees everything. Closing again does nothing. */

@@ -120,6 +120,18 @@ public final class NodeSettings {
             7 * DAY_MILLIS,
             "How long committed offsets are kept once their group no longer uses them.");
 
+    public static final Setting<Integer> LAG_WINDOW_MS = Setting.of(
+            "lag_window_ms",
+            integer(2000, 3_600_000),
+            30_000,
+            "How far back rates look. A group is stalled after twice this without progress, "
+                    + "so make it longer than the time between your consumers' commits.");
+    public static final Setting<Boolean> METRICS_PER_PARTITION = Setting.of(
+            "metrics_per_partition",
+            bool(),
+            true,
+            "Whether `/metrics` has series for each partition. Those for topics and groups are always there.");
+
     public static final Setting<LogLevel> LOG_LEVEL =
             Setting.of("log_level", choice(LogLevel.class), LogLevel.INFO, "Least severe message that is logged.");
     public static final Setting<LogFormat> LOG_FORMAT = Setting.of(
@@ -148,6 +160,8 @@ public final class NodeSettings {
             GROUP_MAX_SESSION_TIMEOUT_MS,
             GROUP_INITIAL_REBALANCE_DELAY_MS,
             GROUP_OFFSET_RETENTION_MS,
+            LAG_WINDOW_MS,
+            METRICS_PER_PARTITION,
             LOG_LEVEL,
             LOG_FORMAT);
 

@@ -8,6 +8,7 @@ public final class FetchStats {
     final LongAdder partitionReads = new LongAdder();
     final LongAdder cursors = new LongAdder();
     final LongAdder waitingFetches = new LongAdder();
+    final LongAdder wakeUps = new LongAdder();
     final AtomicInteger sessions = new AtomicInteger();
 
     /** How often a worker has looked at a partition. */
@@ -22,6 +23,11 @@ public final class FetchStats {
 
     public long waitingFetches() {
         return waitingFetches.sum();
+    }
+
+    /** How often a change in its partitions has woken a waiting worker. */
+    public long wakeUps() {
+        return wakeUps.sum();
     }
 
     public int sessions() {

@@ -106,6 +106,7 @@ final class FetchWorker {
 
     private void wake() {
         wakeScheduled = false;
+        context.stats().wakeUps.increment();
         pass();
     }
 

@@ -53,6 +53,22 @@ public final class Groups {
         return handlers;
     }
 
+    /** One answer for each coordinator that is online, completed on its loop. */
+    public List<CompletableFuture<List<GroupProgress>>> progress(boolean withSubscriptions) {
+        return router.available().stream()
+                .map(coordinator -> CompletableFuture.supplyAsync(
+                        () -> coordinator
+                                .existingGroups()
+                                .map(group -> GroupProgress.of(group, withSubscriptions))
+                                .toList(),
+                        coordinator.loop()))
+                .toList();
+    }
+
+    public boolean allOnline() {
+        return router.allAvailable();
+    }
+
     /** Drops the topic's offsets. Call it once the topic has left the catalog. */
     public void topicDeleted(TopicId topic) {
         for (Coordinator coordinator : router.available()) {

@@ -1,6 +1,7 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.catalog.InternalTopics;
+import dev.weir.lag.json.LagResource;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
@@ -29,13 +30,12 @@ public final class TopicNames {
     /** {@link ApiError#NONE} if a client may create a topic of this name, provided that it is free. */
     public static ApiError checkCreatable(String name) {
         return isReserved(name)
-                ? new ApiError(
-                        Errors.INVALID_REQUEST, "'" + name + "' is reserved: it names one of Kafka's internal topics.")
+                ? new ApiError(Errors.INVALID_REQUEST, "'" + name + "' is reserved: it names an internal topic.")
                 : checkForm(name);
     }
 
     public static boolean isReserved(String name) {
-        return InternalTopics.contains(name) || name.equals(KRAFT_LOG);
+        return InternalTopics.contains(name) || name.equals(KRAFT_LOG) || name.equals(LagResource.NAME);
     }
 
     public static ApiError taken(String name) {

@@ -18,6 +18,7 @@ final class Call implements Exchange {
     private static final Logger LOG = LoggerFactory.getLogger(Call.class);
 
     final ApiKeys api;
+    final long startedNanos;
     private final Connection connection;
     private final short version;
     private final int correlationId;
@@ -39,6 +40,7 @@ final class Call implements Exchange {
     Call(Connection connection, ApiKeys api, short version, int correlationId, @Nullable String clientId) {
         this.connection = connection;
         this.api = api;
+        this.startedNanos = connection.loop().nowNanos();
         this.version = version;
         this.correlationId = correlationId;
         this.clientId = Objects.requireNonNullElse(clientId, "");

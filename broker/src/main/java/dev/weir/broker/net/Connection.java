@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.ResponseBudget;
+import dev.weir.broker.stats.RequestStats;
 import dev.weir.log.loop.Loop;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -40,6 +41,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private final Loop loop;
     private final HandlerTable handlers;
     private final RequestBudget budget;
+    private final RequestStats stats;
     private final FrameAssembler frames;
     private final String clientHost;
     private final Queue<ByteBuf> waiting = new ArrayDeque<>();
@@ -57,7 +59,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private boolean refused;
     private boolean closed;
 
-    Connection(SocketChannel channel, Loop loop, HandlerTable handlers, RequestBudget budget, NetworkMemory memory) {
+    Connection(
+            SocketChannel channel,
+            Loop loop,
+            HandlerTable handlers,
+            RequestBudget budget,
+            NetworkMemory memory,
+            RequestStats stats) {
+        this.stats = stats;
         this.channel = channel;
         this.loop = loop;
         this.handlers = handlers;
@@ -87,6 +96,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     }
 
     void ended(Call call) {
+        stats.ended(call.api, loop.nowNanos() - call.startedNanos);
         releaseFrameOf(call);
         advance();
     }

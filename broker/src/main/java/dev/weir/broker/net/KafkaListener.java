@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.shard.Shard;
 import dev.weir.broker.shard.Shards;
+import dev.weir.broker.stats.RequestStats;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -26,12 +27,15 @@ public final class KafkaListener implements AutoCloseable {
 
     private final Shards shards;
     private final NetworkMemory memory;
+    private final RequestStats requests;
     private final Map<Shard, RequestBudget> budgets = new HashMap<>();
     private final ChannelGroup connections;
     private final Channel socket;
     private volatile @Nullable HandlerTable handlers;
 
-    public KafkaListener(InetSocketAddress address, Shards shards, NetworkMemory memory) throws IOException {
+    public KafkaListener(InetSocketAddress address, Shards shards, NetworkMemory memory, RequestStats requests)
+            throws IOException {
+        this.requests = requests;
         this.shards = shards;
         this.memory = memory;
         shards.all().forEach(shard -> budgets.put(shard, new RequestBudget(memory.requestBytesPerShard())));
@@ -60,6 +64,10 @@ public final class KafkaListener implements AutoCloseable {
         return (InetSocketAddress) socket.localAddress();
     }
 
+    public int connectionCount() {
+        return connections.size();
+    }
+
     public void serve(HandlerTable table) {
         handlers = table;
         socket.config().setAutoRead(true);
@@ -77,7 +85,8 @@ public final class KafkaListener implements AutoCloseable {
             Shard shard = shards.of(channel.eventLoop());
             RequestBudget budget = requireNonNull(budgets.get(shard));
             connections.add(channel);
-            channel.pipeline().addLast(new Connection(channel, shard, requireNonNull(handlers), budget, memory));
+            channel.pipeline()
+                    .addLast(new Connection(channel, shard, requireNonNull(handlers), budget, memory, requests));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.broker.shard;
 
 import dev.weir.log.loop.Loop;
 import io.netty.channel.EventLoop;
+import java.time.InstantSource;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
@@ -13,8 +14,10 @@ public final class Shard implements Loop {
     private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
 
     private final EventLoop eventLoop;
+    private final InstantSource wallClock;
 
-    Shard(EventLoop eventLoop) {
+    Shard(EventLoop eventLoop, InstantSource wallClock) {
+        this.wallClock = wallClock;
         this.eventLoop = eventLoop;
     }
 
@@ -53,6 +56,6 @@ public final class Shard implements Loop {
 
     @Override
     public long nowMillis() {
-        return System.currentTimeMillis();
+        return wallClock.millis();
     }
 }

@@ -15,6 +15,7 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,13 +32,13 @@ public final class Shards implements AutoCloseable {
     private final List<Shard> shards = new ArrayList<>();
     private final Map<EventExecutor, Shard> byEventLoop = new HashMap<>();
 
-    public Shards(int count) {
+    public Shards(int count, InstantSource wallClock) {
         group = new MultiThreadIoEventLoopGroup(
                 count,
                 new DefaultThreadFactory("weir-shard"),
                 epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
         for (EventExecutor eventLoop : group) {
-            Shard shard = new Shard((EventLoop) eventLoop);
+            Shard shard = new Shard((EventLoop) eventLoop, wallClock);
             shards.add(shard);
             byEventLoop.put(eventLoop, shard);
         }

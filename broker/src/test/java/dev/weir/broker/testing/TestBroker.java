@@ -11,14 +11,17 @@ import dev.weir.settings.Settings;
 import dev.weir.settings.Source;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -34,6 +37,7 @@ public final class TestBroker implements AutoCloseable {
     private final Disk disk;
     private final Deque<AutoCloseable> clients = new ArrayDeque<>();
     private final Settings settings;
+    private final AtomicReference<Instant> stoppedClock = new AtomicReference<>();
     private Broker broker;
     private Admin admin;
 
@@ -41,7 +45,7 @@ public final class TestBroker implements AutoCloseable {
         this.dataDir = dataDir;
         this.disk = disk;
         this.settings = settings;
-        broker = Broker.start(new BrokerConfig(dataDir, new Endpoint("127.0.0.1", 0), null, settings), disk);
+        broker = Broker.start(new BrokerConfig(dataDir, new Endpoint("127.0.0.1", 0), null, settings), disk, this::now);
     }
 
     /** Starts two shards unless the settings, given as {@code key=value}, say otherwise. */
@@ -78,7 +82,21 @@ public final class TestBroker implements AutoCloseable {
         Endpoint address = broker.listening();
         broker.close();
         whileStopped.run();
-        broker = Broker.start(new BrokerConfig(dataDir, address, null, settings), disk);
+        broker = Broker.start(new BrokerConfig(dataDir, address, null, settings), disk, this::now);
+    }
+
+    /** The broker's wall clock. */
+    public Instant now() {
+        return Objects.requireNonNullElseGet(stoppedClock.get(), Instant::now);
+    }
+
+    /** From now on the wall clock moves only when it is advanced. Timers and the monotonic clock run on. */
+    public void stopClock() {
+        stoppedClock.set(Instant.now());
+    }
+
+    public void advanceClock(Duration step) {
+        stoppedClock.updateAndGet(now -> now.plus(step));
     }
 
     public Broker broker() {

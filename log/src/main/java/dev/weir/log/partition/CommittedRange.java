@@ -15,8 +15,7 @@ final class CommittedRange {
     private final long to;
     private final AbortedIndex aborted;
     private final List<SegmentView> segments;
-    private final long recordsInSegments;
-    private final long recordsInLastSegment;
+    private final List<Integer> recordsOfSegments;
 
     /** Runs on the partition's loop. The range must not be empty, or pass the last stable offset. */
     CommittedRange(Partition partition, long from, long to) {
@@ -26,9 +25,28 @@ final class CommittedRange {
         List<Segment> held = partition
                 .segments()
                 .subList(partition.indexOfSegmentHolding(from), partition.indexOfSegmentHolding(to - 1) + 1);
-        segments = held.stream().map(Segment::snapshot).toList();
-        recordsInSegments = held.stream().mapToLong(Segment::records).sum();
-        recordsInLastSegment = held.get(held.size() - 1).records();
+        segments =
+                held.stream().map(segment -> segment.snapshot().forOneThread()).toList();
+        recordsOfSegments = held.stream().map(Segment::records).toList();
+    }
+
+    /** A part of another range, not empty, which shares its snapshots and what they have read. */
+    CommittedRange(CommittedRange whole, long from, long to) {
+        this.from = from;
+        this.to = to;
+        aborted = whole.aborted;
+        int first = whole.indexOfSegmentHolding(from);
+        int end = whole.indexOfSegmentHolding(to - 1) + 1;
+        segments = whole.segments.subList(first, end);
+        recordsOfSegments = whole.recordsOfSegments.subList(first, end);
+    }
+
+    int indexOfSegmentHolding(long offset) {
+        int index = segments.size() - 1;
+        while (index > 0 && segments.get(index - 1).endOffset() > offset) {
+            index--;
+        }
+        return index;
     }
 
     Optional<Backlog> backlog() throws IOException {
@@ -59,6 +77,9 @@ final class CommittedRange {
 
     private long dataRecords() throws IOException {
         SegmentView last = segments.get(segments.size() - 1);
+        long recordsInLastSegment = recordsOfSegments.get(segments.size() - 1);
+        long recordsInSegments =
+                recordsOfSegments.stream().mapToLong(Integer::longValue).sum();
         long beyond = to == last.endOffset()
                 ? 0
                 : last.appendPointOf(to, recordsInLastSegment).recordsFrom();

@@ -22,7 +22,7 @@ public record Retention(long maxAgeMillis, long maxBytes) {
         long start = partition.startOffset();
         for (Segment segment : segments) {
             bytes -= segment.sizeInBytes();
-            if (!isExpired(segment, nowMillis) && (maxBytes < 0 || bytes < maxBytes)) {
+            if (nowMillis <= keptUntilMillis(segment) && (maxBytes < 0 || bytes < maxBytes)) {
                 break;
             }
             start = segment.endOffset();
@@ -30,10 +30,13 @@ public record Retention(long maxAgeMillis, long maxBytes) {
         return start;
     }
 
-    private boolean isExpired(Segment segment, long nowMillis) {
+    /** The last moment at which its age keeps the segment, if nothing more is written to it. */
+    long keptUntilMillis(Segment segment) {
         long newestMillis = segment.maxTimestamp() >= 0 ? segment.maxTimestamp() : segment.lastAppendMillis();
-        return maxAgeMillis >= 0
-                && nowMillis - newestMillis > maxAgeMillis
-                && nowMillis - segment.lastAppendMillis() > Math.min(maxAgeMillis, ARRIVAL_GRACE_MILLIS);
+        return maxAgeMillis < 0 || newestMillis > Long.MAX_VALUE - maxAgeMillis
+                ? Long.MAX_VALUE
+                : Math.max(
+                        newestMillis + maxAgeMillis,
+                        segment.lastAppendMillis() + Math.min(maxAgeMillis, ARRIVAL_GRACE_MILLIS));
     }
 }

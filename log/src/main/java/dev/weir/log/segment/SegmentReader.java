@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds batches in a {@link SegmentView} through its index. Blocks, and serves one search. */
+/** Finds batches in a {@link SegmentView} through its index. Blocks. Closing it only lets go of the files. */
 final class SegmentReader implements AutoCloseable {
     /** Every batch header from one index row up to the next is within this, so a scan is one read. */
     private static final int DATA_WINDOW_BYTES = IndexRow.BYTE_STEP + BatchHeader.BYTES;
@@ -21,6 +21,7 @@ final class SegmentReader implements AutoCloseable {
     private final Extent extent;
     private final Source data;
     private final Source index;
+    private int lastRowFound = -1;
 
     SegmentReader(FileCache files, long baseOffset, Extent extent, SegmentView.Part data, SegmentView.Part index) {
         this.files = files;
@@ -84,6 +85,10 @@ final class SegmentReader implements AutoCloseable {
     IndexRow lastRowWhere(Predicate<IndexRow> test) throws IOException {
         int low = 0;
         int high = extent.indexRows() - 1;
+        if (lastRowFound >= 0 && test.test(row(lastRowFound))) {
+            low = lastRowFound;
+            high = low == high || !test.test(row(low + 1)) ? low : high;
+        }
         while (low < high) {
             int middle = (low + high + 1) >>> 1;
             if (test.test(row(middle))) {
@@ -92,6 +97,7 @@ final class SegmentReader implements AutoCloseable {
                 high = middle - 1;
             }
         }
+        lastRowFound = low;
         return row(low);
     }
 
@@ -190,6 +196,7 @@ final class SegmentReader implements AutoCloseable {
         void close() {
             if (lease != null) {
                 lease.close();
+                lease = null;
             }
         }
     }

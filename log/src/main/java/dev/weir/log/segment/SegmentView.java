@@ -15,6 +15,7 @@ public final class SegmentView {
     private final Extent extent;
     private final Part data;
     private final Part index;
+    private @Nullable SegmentReader kept;
 
     SegmentView(FileCache files, long baseOffset, Extent extent, Part data, Part index) {
         this.files = files;
@@ -32,8 +33,15 @@ public final class SegmentView {
         return extent.endOffset();
     }
 
+    /** The same for many searches in a row, each of which starts from the bytes that the last one read. */
+    public SegmentView forOneThread() {
+        SegmentView view = new SegmentView(files, baseOffset, extent, data, index);
+        view.kept = open();
+        return view;
+    }
+
     SegmentReader open() {
-        return new SegmentReader(files, baseOffset, extent, data, index);
+        return kept != null ? kept : new SegmentReader(files, baseOffset, extent, data, index);
     }
 
     /** The first record from the offset on that has at least this timestamp. */

@@ -1,0 +1,27 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.log.TopicId;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A copy of what one group has committed, for another thread.
+ *
+ * @param subscriptions the topics of its members, if they were asked for and can be told
+ */
+public record GroupProgress(
+        String groupId, Map<TopicId, Map<Integer, CommittedOffset>> offsets, Set<String> subscriptions) {
+    static GroupProgress of(Group group, boolean withSubscriptions) {
+        Map<TopicId, Map<Integer, CommittedOffset>> offsets = new HashMap<>();
+        group.offsets()
+                .topics()
+                .forEach(topic ->
+                        offsets.put(topic, new HashMap<>(group.offsets().of(topic))));
+        return new GroupProgress(
+                group.groupId(),
+                offsets,
+                withSubscriptions ? group.members().subscribedTopics().orElse(Set.of()) : Set.of());
+    }
+}

@@ -1,0 +1,153 @@
+package dev.weir.broker.lag;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.broker.group.Groups;
+import dev.weir.lag.source.Backlog;
+import dev.weir.lag.source.LagSource;
+import dev.weir.lag.source.Observation;
+import dev.weir.lag.source.Positions;
+import dev.weir.log.LaneId;
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.Survey;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Positions and times of this broker, exact and with no warm-up: they all come from what is stored. */
+public final class BrokerSource implements LagSource {
+    private static final Logger LOG = LoggerFactory.getLogger(BrokerSource.class);
+
+    /** A snapshot copies what is not yet in a file, so a loop takes only a few in one turn. */
+    private static final int PARTITIONS_PER_VISIT = 16;
+
+    private static final int ATTEMPTS = 3;
+
+    private final Catalog catalog;
+    private final Map<LaneId, Lane> lanes;
+    private final Groups groups;
+    private final Loop clocks;
+    private final Set<TopicId> firstTopics;
+    private Map<PartitionId, Findings> lastFindings = Map.of();
+
+    /** Create it before any client is served. A lane that is not in the map is offline. */
+    public BrokerSource(Catalog catalog, Map<LaneId, Lane> lanes, Groups groups, Loop clocks) {
+        this.catalog = catalog;
+        this.lanes = lanes;
+        this.groups = groups;
+        this.clocks = clocks;
+        firstTopics = catalog.topics().stream().map(Topic::id).collect(Collectors.toSet());
+    }
+
+    private Census newCensus() {
+        return new Census(catalog.topics(), lanes, firstTopics, clocks.nowNanos());
+    }
+
+    @Override
+    public Positions positions() {
+        Census census = newCensus();
+        census.readCommits(groups, false);
+        census.readLogs();
+        return census.positions();
+    }
+
+    @Override
+    public Observation observe() {
+        Census census = newCensus();
+        census.readLogs();
+        census.readCommits(groups, true);
+        Search search = new Search(census);
+        census.byLane.forEach(search::through);
+        lastFindings = search.byId;
+        long nowMillis = clocks.nowMillis();
+        Map<TopicPartition, Map<Long, Backlog>> backlogs = new HashMap<>();
+        search.byName.forEach((partition, findings) -> backlogs.put(partition, findings.backlogs(nowMillis)));
+        return new Observation(census.positions(), nowMillis, backlogs);
+    }
+
+    /** A partition as its loop saw it. There is no survey if the last findings still hold. */
+    private record Snapshot(
+            Hosted partition,
+            Bounds bounds,
+            long nanos,
+            @Nullable Survey survey) {}
+
+    private final class Search {
+        final Map<PartitionId, Findings> byId = new HashMap<>();
+        final Map<TopicPartition, Findings> byName = new HashMap<>();
+        private final Census census;
+        private final Map<TopicPartition, Set<Long>> commits;
+
+        Search(Census census) {
+            this.census = census;
+            commits = census.positions().committedOffsets();
+        }
+
+        void through(Lane lane, List<Hosted> partitions) {
+            List<Hosted> read = partitions.stream()
+                    .filter(partition -> commits.containsKey(partition.name()))
+                    .toList();
+            for (int from = 0; from < read.size(); from += PARTITIONS_PER_VISIT) {
+                search(lane, read.subList(from, Math.min(read.size(), from + PARTITIONS_PER_VISIT)), 1);
+            }
+            // These have failed, or were deleted meanwhile.
+            read.stream()
+                    .map(Hosted::name)
+                    .filter(name -> !byName.containsKey(name))
+                    .forEach(census.logs::remove);
+        }
+
+        private void search(Lane lane, List<Hosted> partitions, int attempt) {
+            for (Snapshot snapshot : Census.visit(lane, partitions, this::snapshotOf)) {
+                Hosted partition = snapshot.partition();
+                try {
+                    Findings findings = snapshot.survey() == null
+                            ? requireNonNull(lastFindings.get(partition.id()))
+                            : new Findings(snapshot.bounds(), snapshot.survey(), commitsOf(partition));
+                    byId.put(partition.id(), findings);
+                    byName.put(partition.name(), findings);
+                    census.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
+                } catch (IOException failure) {
+                    if (attempt < ATTEMPTS) {
+                        // A delete may have taken a file from under the snapshot.
+                        search(lane, List.of(partition), attempt + 1);
+                    } else {
+                        LOG.warn("Cannot work out the lag in {}: {}", partition.name(), failure.toString());
+                        census.unavailable.put(partition.name(), "the log cannot be read: " + failure.getMessage());
+                    }
+                }
+            }
+        }
+
+        /** Runs on the partition's loop, while the monitor's thread waits for it. */
+        private Snapshot snapshotOf(Hosted partition, Partition log) {
+            TopicPolicy policy = partition.topic().policy();
+            Bounds bounds = Bounds.of(log, policy);
+            Findings last = lastFindings.get(partition.id());
+            boolean unchanged = last != null && last.holdFor(bounds, commitsOf(partition));
+            return new Snapshot(
+                    partition,
+                    bounds,
+                    clocks.nowNanos(),
+                    unchanged ? null : new Survey(log, policy.retention(), policy.rollPolicy()));
+        }
+
+        private Set<Long> commitsOf(Hosted partition) {
+            return requireNonNull(commits.get(partition.name()));
+        }
+    }
+}

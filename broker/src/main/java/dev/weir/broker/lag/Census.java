@@ -1,0 +1,155 @@
+package dev.weir.broker.lag;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.group.GroupProgress;
+import dev.weir.broker.group.Groups;
+import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.lag.LagUnavailableException;
+import dev.weir.lag.source.Commit;
+import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.Positions;
+import dev.weir.log.LaneId;
+import dev.weir.log.TopicId;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.partition.Partition;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+
+/** One pass over the catalog, the lanes and the groups. Its steps may be taken in either order. */
+final class Census {
+    private static final int PATIENCE_SECONDS = 10;
+
+    final Map<TopicPartition, LogPosition> logs = new HashMap<>();
+    final Map<TopicPartition, String> unavailable = new HashMap<>();
+    final Map<Lane, List<Hosted>> byLane = new HashMap<>();
+
+    private final Map<TopicId, Topic> topicsById = new HashMap<>();
+    private final Map<String, Topic> topicsByName = new HashMap<>();
+    private final List<Commit> commits = new ArrayList<>();
+    private final List<String> problems = new ArrayList<>();
+    private final Set<TopicId> firstTopics;
+    private final long beganNanos;
+
+    /** The topics that are not among the first ones are known to have begun empty since. */
+    Census(Collection<Topic> topics, Map<LaneId, Lane> lanes, Set<TopicId> firstTopics, long beganNanos) {
+        this.firstTopics = firstTopics;
+        this.beganNanos = beganNanos;
+        for (Topic topic : topics) {
+            topicsById.put(topic.id(), topic);
+            topicsByName.put(topic.name(), topic);
+            for (int index = 0; index < topic.lanes().size(); index++) {
+                Hosted partition = Hosted.of(topic, index);
+                Lane lane = lanes.get(topic.lanes().get(index));
+                if (lane != null && lane.isOnline()) {
+                    byLane.computeIfAbsent(lane, unused -> new ArrayList<>()).add(partition);
+                } else {
+                    unavailable.put(partition.name(), "the partition is offline");
+                }
+            }
+        }
+    }
+
+    static <T> T await(CompletableFuture<T> answerOfALoop) {
+        try {
+            return answerOfALoop.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (TimeoutException e) {
+            throw new LagUnavailableException(
+                    "A shard of the broker did not answer within " + PATIENCE_SECONDS + " s", e);
+        } catch (ExecutionException | InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The partitions that still exist, in one visit to the lane's loop. */
+    static <T> List<T> visit(Lane lane, List<Hosted> partitions, BiFunction<Hosted, Partition, T> look) {
+        Supplier<List<T>> onLoop = () -> {
+            List<T> seen = new ArrayList<>(partitions.size());
+            for (Hosted hosted : partitions) {
+                Partition partition = lane.partition(hosted.id());
+                if (partition != null) {
+                    seen.add(look.apply(hosted, partition));
+                }
+            }
+            return seen;
+        };
+        return await(CompletableFuture.supplyAsync(onLoop, lane.loop()));
+    }
+
+    void readLogs() {
+        record Seen(Hosted partition, Bounds bounds) {}
+        byLane.forEach((lane, partitions) -> {
+            List<Seen> seen = visit(
+                    lane,
+                    partitions,
+                    (hosted, log) ->
+                            new Seen(hosted, Bounds.of(log, hosted.topic().policy())));
+            long nanos = lane.loop().nowNanos();
+            seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
+        });
+    }
+
+    /** Moves the end of a log that was read before, and keeps its start. */
+    void updateEnd(Hosted partition, Bounds bounds, long nanos) {
+        put(partition, requireNonNull(logs.get(partition.name())).startOffset(), bounds, nanos);
+    }
+
+    private void put(Hosted partition, long start, Bounds bounds, long nanos) {
+        TopicId topic = partition.topic().id();
+        boolean isNew = !firstTopics.contains(topic);
+        logs.put(
+                partition.name(), new LogPosition(topic.toUuid(), start, bounds.end(), nanos, isNew, bounds.hasGaps()));
+    }
+
+    /** With all rows, a group also has one for each partition of its topics in which it has not committed. */
+    void readCommits(Groups groups, boolean allRows) {
+        if (!groups.allOnline()) {
+            problems.add("Groups may be missing, because a coordinator lane is offline");
+        }
+        for (CompletableFuture<List<GroupProgress>> coordinator : groups.progress(allRows)) {
+            await(coordinator).forEach(group -> add(group, allRows));
+        }
+    }
+
+    private void add(GroupProgress group, boolean allRows) {
+        Set<TopicId> topics = new HashSet<>(group.offsets().keySet());
+        group.subscriptions().stream()
+                .map(topicsByName::get)
+                .filter(Objects::nonNull)
+                .forEach(topic -> topics.add(topic.id()));
+        for (TopicId id : topics) {
+            Topic topic = topicsById.get(id);
+            Map<Integer, CommittedOffset> offsets = group.offsets().getOrDefault(id, Map.of());
+            for (int index = 0; topic != null && index < topic.lanes().size(); index++) {
+                CommittedOffset commit = offsets.get(index);
+                TopicPartition partition = new TopicPartition(topic.name(), index);
+                if (commit != null) {
+                    commits.add(new Commit(group.groupId(), partition, commit.offset(), commit.committedAtMillis()));
+                } else if (allRows) {
+                    commits.add(Commit.none(group.groupId(), partition));
+                }
+            }
+        }
+    }
+
+    Positions positions() {
+        // What is in neither map was deleted during the pass.
+        commits.removeIf(
+                commit -> !logs.containsKey(commit.partition()) && !unavailable.containsKey(commit.partition()));
+        return new Positions(beganNanos, logs, unavailable, commits, problems);
+    }
+}

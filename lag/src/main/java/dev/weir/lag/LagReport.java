@@ -1,0 +1,66 @@
+package dev.weir.lag;
+
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One collection, in the order of group, topic and partition.
+ *
+ * @param problems why rows may be missing altogether, such as a coordinator that is down
+ */
+public record LagReport(List<LagRow> rows, List<Production> production, List<String> problems) {
+    private static final Comparator<LagRow> ROW_ORDER =
+            Comparator.comparing(LagRow::group).thenComparing(LagRow::topic).thenComparingInt(LagRow::partition);
+    private static final Comparator<Production> PRODUCTION_ORDER =
+            Comparator.comparing(Production::topic).thenComparingInt(Production::partition);
+
+    public LagReport {
+        rows = rows.stream().sorted(ROW_ORDER).toList();
+        production = production.stream().sorted(PRODUCTION_ORDER).toList();
+        problems = List.copyOf(problems);
+    }
+
+    /** With a group, production is kept only for the topics that it reads. */
+    public LagReport only(Scope scope) {
+        if (scope.equals(Scope.ALL)) {
+            return this;
+        }
+        List<LagRow> kept = rows.stream()
+                .filter(row -> scope.hasGroup(row.group()) && scope.hasTopic(row.topic()))
+                .toList();
+        Set<String> read = kept.stream().map(LagRow::topic).collect(Collectors.toSet());
+        Predicate<String> wanted = scope.topic() == null ? read::contains : scope::hasTopic;
+        return new LagReport(
+                kept,
+                production.stream().filter(part -> wanted.test(part.topic())).toList(),
+                problems);
+    }
+
+    public List<Total> byGroup() {
+        return runs(rows, LagRow::group).map(run -> Total.of(null, run)).toList();
+    }
+
+    public List<Total> byTopic() {
+        return runs(rows, LagRow::group)
+                .flatMap(group -> runs(group, LagRow::topic))
+                .map(run -> Total.of(run.get(0).topic(), run))
+                .toList();
+    }
+
+    public List<TopicProduction> productionByTopic() {
+        return runs(production, Production::topic).map(TopicProduction::of).toList();
+    }
+
+    private static <T> Stream<List<T>> runs(List<T> items, Function<T, String> key) {
+        return items.stream()
+                .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.weir.lag;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sums and maxima over a group's partitions.
+ *
+ * @param topic null for the whole group
+ */
+public record Total(String group, @Nullable String topic, int partitions, Standing standing) {
+    static Total of(@Nullable String topic, List<LagRow> rows) {
+        return new Total(rows.get(0).group(), topic, rows.size(), standingOf(rows));
+    }
+
+    private static Standing standingOf(List<LagRow> rows) {
+        List<Standing> all = new ArrayList<>(rows.size());
+        List<Standing> committed = new ArrayList<>(rows.size());
+        Standing worst = null;
+        for (LagRow row : rows) {
+            Standing part = row.standing();
+            if (part.error() != null) {
+                // A sum of the others would pass for the whole.
+                return Standing.unknown(part.error());
+            }
+            all.add(part);
+            if (row.committedOffset() != null) {
+                committed.add(part);
+            }
+            // Many clients commit nothing to a partition that has never had a record.
+            boolean counts = row.committedOffset() != null || !Objects.equals(row.endOffset(), 0L);
+            if (counts && (worst == null || isWorse(part, worst))) {
+                worst = part;
+            }
+        }
+        Map<Figure, Amount> figures = new EnumMap<>(Figure.class);
+        for (Figure figure : Figure.OF_A_TOTAL) {
+            Amount amount = totalOf(figure, figure == Figure.PRODUCTION_RATE ? all : committed);
+            if (amount != null) {
+                figures.put(figure, amount);
+            }
+        }
+        return worst == null
+                ? new Standing(figures, Status.NO_COMMIT, false, null)
+                : new Standing(figures, worst.status(), worst.statusEstimated(), null);
+    }
+
+    private static boolean isWorse(Standing one, Standing other) {
+        int order = requireNonNull(one.status()).compareTo(requireNonNull(other.status()));
+        return order > 0 || (order == 0 && !one.statusEstimated());
+    }
+
+    private static @Nullable Amount totalOf(Figure figure, List<Standing> parts) {
+        Predicate<Standing> always = part -> true;
+        Predicate<Standing> never = part -> false;
+        return switch (figure) {
+            case OFFSET_LAG, LAG, PRODUCTION_RATE, CONSUMPTION_RATE, DELETED_UNREAD ->
+                fold(parts, figure, Double::sum, always);
+            case TIME_LAG_SECONDS, WAIT_SECONDS -> fold(parts, figure, Math::max, always);
+            case MAX_OFFSET_LAG -> fold(parts, Figure.OFFSET_LAG, Math::max, always);
+            case MAX_LAG -> fold(parts, Figure.LAG, Math::max, always);
+            case MESSAGE_GAP_SECONDS -> fold(parts, figure, Math::max, never);
+            case RETENTION_HEADROOM_SECONDS -> fold(parts, figure, Math::min, never);
+            case CATCH_UP_SECONDS ->
+                parts.stream().anyMatch(Total::neverCatchesUp) ? null : fold(parts, figure, Math::max, always);
+        };
+    }
+
+    private static boolean neverCatchesUp(Standing part) {
+        return part.status() != Status.OK && part.get(Figure.CATCH_UP_SECONDS) == null;
+    }
+
+    /** With a needed part missing the result is only a lower bound, and a lower bound of 0 says nothing. */
+    private static @Nullable Amount fold(
+            List<Standing> parts, Figure figure, DoubleBinaryOperator combine, Predicate<Standing> isNeeded) {
+        double value = 0;
+        boolean any = false;
+        boolean estimated = false;
+        boolean incomplete = false;
+        for (Standing part : parts) {
+            Amount amount = part.get(figure);
+            if (amount == null) {
+                incomplete |= isNeeded.test(part);
+            } else {
+                value = any ? combine.applyAsDouble(value, amount.value()) : amount.value();
+                any = true;
+                estimated |= amount.estimated();
+            }
+        }
+        return !any || (incomplete && value == 0) ? null : new Amount(value, estimated || incomplete);
+    }
+}

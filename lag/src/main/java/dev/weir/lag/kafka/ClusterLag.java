@@ -1,0 +1,95 @@
+package dev.weir.lag.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagUnavailableException;
+import dev.weir.lag.Scope;
+import dev.weir.lag.json.LagResource;
+import dev.weir.lag.monitor.LagModel;
+import dev.weir.lag.monitor.LagMonitor;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.ApiException;
+import org.jspecify.annotations.Nullable;
+
+/** Reports on whatever cluster is at an address: Weir's own figures if it is Weir, and else a view from outside. */
+public final class ClusterLag implements AutoCloseable {
+    private static final ConfigResource WEIRS_REPORT = new ConfigResource(ConfigResource.Type.TOPIC, LagResource.NAME);
+
+    private final Admin admin;
+    private final Map<String, Object> clientConfig;
+    private final Options options;
+    private @Nullable Outside outside;
+    private boolean closed;
+
+    /**
+     * The durations matter only from outside.
+     *
+     * @param timeout the longest wait for each answer, and for reading records
+     * @param window how far back rates look
+     * @param period the time between samples of offsets
+     */
+    public record Options(Scope scope, Duration timeout, Duration window, Duration period) {}
+
+    private record Outside(ClusterSource source, LagMonitor monitor) {}
+
+    /** Contacts nothing yet. Throws Kafka's exception if the config is wrong. */
+    public ClusterLag(Map<String, Object> clientConfig, Options options) {
+        this.clientConfig = Map.copyOf(clientConfig);
+        this.options = options;
+        admin = Admin.create(clientConfig);
+    }
+
+    /** Whether the last report was made from outside, where rates need some time of watching. */
+    public synchronized boolean isOutside() {
+        return outside != null;
+    }
+
+    /** Blocks. Throws {@link LagUnavailableException}; a later call may succeed. */
+    public LagReport report() {
+        Optional<LagReport> brokersOwn = isOutside() ? Optional.empty() : askWeir();
+        return brokersOwn.orElseGet(() -> monitor().report()).only(options.scope());
+    }
+
+    private Optional<LagReport> askWeir() {
+        var answer = Answer.of(admin.describeConfigs(List.of(WEIRS_REPORT)).all());
+        if (answer.failure() instanceof ApiException && !answer.timedOut()) {
+            return Optional.empty();
+        }
+        var entries = requireNonNull(answer.orThrow("Cannot reach the cluster").get(WEIRS_REPORT));
+        return LagResource.reportOf(
+                name -> entries.get(name) == null ? null : entries.get(name).value());
+    }
+
+    private synchronized LagMonitor monitor() {
+        if (closed) {
+            throw new LagUnavailableException("The lag monitor has stopped");
+        }
+        if (outside == null) {
+            ClusterSource source = new ClusterSource(
+                    clientConfig, options.timeout(), options.scope(), InstantSource.system(), System::nanoTime);
+            outside = new Outside(source, LagMonitor.start(new LagModel(source, options.window(), options.period())));
+            admin.close(Duration.ZERO);
+        }
+        return outside.monitor();
+    }
+
+    /** Callable while a report is under way, which then fails. */
+    @Override
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            admin.close(Duration.ZERO);
+            if (outside != null) {
+                outside.monitor().close();
+                outside.source().close();
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package dev.weir.lag.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.lag.Scope;
+import dev.weir.lag.source.Backlog;
+import dev.weir.lag.source.LagSource;
+import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.Observation;
+import dev.weir.lag.source.Positions;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartition;
+
+/** Offsets from the admin API, and times from reading the few records that matter. */
+public final class ClusterSource implements LagSource, AutoCloseable {
+    private final Admin admin;
+    private final Scope scope;
+    private final InstantSource wallClock;
+    private final LongSupplier nanoClock;
+    private final TopicLimits limits;
+    private final RecordReader reader;
+    private final Map<TopicPartition, WatchedPartition> watched = new HashMap<>();
+
+    /**
+     * Opens clients of its own.
+     *
+     * @param timeout the longest that reading records may take in one collection; the config bounds the other calls
+     */
+    public ClusterSource(
+            Map<String, Object> clientConfig,
+            Duration timeout,
+            Scope scope,
+            InstantSource wallClock,
+            LongSupplier nanoClock) {
+        this.scope = scope;
+        this.wallClock = wallClock;
+        this.nanoClock = nanoClock;
+        reader = new RecordReader(clientConfig, timeout);
+        admin = Admin.create(clientConfig);
+        limits = new TopicLimits(admin);
+    }
+
+    @Override
+    public Positions positions() {
+        return remember(new Look(admin, scope, nanoClock).take(false));
+    }
+
+    @Override
+    public Observation observe() {
+        Look look = new Look(admin, scope, nanoClock);
+        Positions positions = remember(look.take(true));
+        Map<TopicPartition, Set<Long>> commits = positions.committedOffsets();
+        Map<TopicPartition, LogPosition> logs = new HashMap<>(positions.logs());
+        logs.keySet().retainAll(commits.keySet());
+        limits.cover(logs, positions.lookedAtNanos());
+
+        Map<TopicPartition, KnownRecords> toRead = new HashMap<>();
+        commits.forEach((partition, offsets) -> toRead.put(
+                partition,
+                watchOf(partition).focusOn(offsets, look.stableOffsetOf(partition), limits.policyOf(partition))));
+        reader.fill(toRead);
+
+        long nowMillis = wallClock.millis();
+        Map<TopicPartition, Map<Long, Backlog>> backlogs = new HashMap<>();
+        commits.forEach((partition, offsets) -> backlogs.put(partition, backlogsOf(partition, offsets, nowMillis)));
+        Map<TopicPartition, LogPosition> withGaps = new HashMap<>(positions.logs());
+        withGaps.replaceAll((partition, log) -> watchOf(partition).position());
+        return new Observation(positions.withLogs(withGaps), nowMillis, backlogs);
+    }
+
+    private Map<Long, Backlog> backlogsOf(TopicPartition partition, Set<Long> commits, long nowMillis) {
+        long maxAgeMillis = limits.policyOf(partition).maxAgeMillis();
+        Map<Long, Backlog> backlogs = new HashMap<>();
+        for (long commit : commits) {
+            backlogs.put(
+                    commit,
+                    watchOf(partition).backlogOf(commit, nowMillis, maxAgeMillis, limits.capacityOf(partition)));
+        }
+        return backlogs;
+    }
+
+    private WatchedPartition watchOf(TopicPartition partition) {
+        return requireNonNull(watched.get(partition));
+    }
+
+    private Positions remember(Positions positions) {
+        watched.keySet()
+                .removeIf(partition -> !positions.logs().containsKey(partition)
+                        && !positions.unavailable().containsKey(partition));
+        positions
+                .logs()
+                .forEach((partition, log) -> watched.compute(
+                                partition,
+                                (unused, known) ->
+                                        known != null && known.leadsTo(log) ? known : new WatchedPartition(log))
+                        .advance(log));
+        return positions;
+    }
+
+    @Override
+    public void abort() {
+        reader.abort();
+        admin.close(Duration.ZERO);
+    }
+
+    /** Call it once no other call is under way. */
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+        reader.close();
+    }
+}

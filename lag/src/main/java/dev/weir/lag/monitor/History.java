@@ -1,0 +1,112 @@
+package dev.weir.lag.monitor;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.lag.source.Commit;
+import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.Positions;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** The recent past of every partition and reader. Whatever breaks a series starts it afresh, so no rate spikes. */
+final class History {
+    private final Duration window;
+    private final Duration shortestPeriod;
+    private Map<TopicPartition, Log> logs = new HashMap<>();
+    private Sampling sampling;
+    private long previousLookNanos;
+    private long looks;
+
+    History(Duration window, Duration shortestPeriod) {
+        this.window = window;
+        this.shortestPeriod = shortestPeriod;
+        sampling = Sampling.of(window, shortestPeriod, 0);
+    }
+
+    Sampling sampling() {
+        return sampling;
+    }
+
+    void add(Positions positions) {
+        looks++;
+        sampling = Sampling.of(
+                window,
+                shortestPeriod,
+                positions.logs().size() + positions.commits().size());
+        Map<TopicPartition, Log> current = new HashMap<>(2 * positions.logs().size());
+        positions
+                .logs()
+                .forEach((partition, position) -> current.put(partition, advance(logs.get(partition), position)));
+        for (Commit commit : positions.commits()) {
+            Log log = current.get(commit.partition());
+            if (log != null && commit.exists()) {
+                log.advance(commit, sampling);
+            }
+        }
+        current.values().forEach(Log::forgetAbsentReaders);
+        logs = current;
+        previousLookNanos = positions.lookedAtNanos();
+    }
+
+    private Log advance(@Nullable Log known, LogPosition now) {
+        boolean sameTopic = known != null && known.position.topicId().equals(now.topicId());
+        Log log;
+        if (known != null && sameTopic && now.endOffset() >= known.production.written()) {
+            log = known;
+        } else if (!sameTopic && now.createdWhileWatched() && looks > 1) {
+            long sinceNanos = Math.max(now.observedNanos() - previousLookNanos, Track.SHORTEST_SPAN_NANOS);
+            log = new Log(new Track(now.observedNanos() - sinceNanos, 0), now);
+        } else {
+            log = new Log(new Track(now.observedNanos(), now.endOffset()), now);
+        }
+        log.position = now;
+        log.production.advance(now.observedNanos(), now.endOffset(), 0, sampling);
+        return log;
+    }
+
+    /** For a partition of the latest positions. */
+    @Nullable
+    Trend productionOf(TopicPartition partition) {
+        return requireNonNull(logs.get(partition)).production.trend(sampling.windowNanos());
+    }
+
+    /** For a commit of the latest positions. */
+    Reader readerOf(Commit commit) {
+        return requireNonNull(
+                requireNonNull(logs.get(commit.partition())).readers.get(commit.group()));
+    }
+
+    private static final class Log {
+        final Track production;
+        LogPosition position;
+        Map<String, Reader> readers = Map.of();
+        private @Nullable Map<String, Reader> present;
+
+        Log(Track production, LogPosition position) {
+            this.production = production;
+            this.position = position;
+        }
+
+        void advance(Commit commit, Sampling sampling) {
+            Reader reader = readers.get(commit.group());
+            if (reader != null && reader.leadsTo(commit.offset())) {
+                reader.advance(commit.offset(), position, sampling);
+            } else {
+                reader = new Reader(commit.offset(), position);
+            }
+            if (present == null) {
+                present = new HashMap<>(2 * readers.size());
+            }
+            present.put(commit.group(), reader);
+        }
+
+        void forgetAbsentReaders() {
+            readers = requireNonNullElse(present, Map.of());
+            present = null;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.weir.lag.source;
+
+import dev.weir.lag.LagUnavailableException;
+
+/** Both methods block, are called by one thread, and throw {@link LagUnavailableException} if they learn nothing. */
+public interface LagSource {
+    /** Offsets alone. This is called every few seconds to measure rates, so it must be cheap. */
+    Positions positions();
+
+    /**
+     * Offsets, and what lies beyond each commit. Start offsets must be read before commits and end offsets after them:
+     * in any other order a quick reader appears to have lost records, or to be ahead of the writer.
+     */
+    Observation observe();
+
+    /** Callable from any thread: asks a call that is under way to end soon. No further call will be made. */
+    default void abort() {}
+}

@@ -1,0 +1,126 @@
+package dev.weir.lag.monitor;
+
+import dev.weir.lag.Amount;
+import dev.weir.lag.Figure;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.Standing;
+import dev.weir.lag.source.Backlog;
+import dev.weir.lag.source.Commit;
+import dev.weir.lag.source.LagSource;
+import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.Observation;
+import dev.weir.lag.source.Positions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** One partition and one group on a fake clock. Every offset is a record, stamped when it was written. */
+final class FakeStream implements LagSource {
+    static final TopicPartition PARTITION = new TopicPartition("events", 0);
+
+    private final NavigableMap<Long, Long> writtenAtMillis = new TreeMap<>();
+    private LagModel model;
+    private long elapsedMillis;
+
+    Uuid topicId = new Uuid(1, 1);
+    boolean isNew;
+    long start;
+    long end;
+    long committed;
+    long wallClockStepMillis;
+    Backlog.Expiry expiry = Backlog.Expiry.NEVER;
+    String fault;
+
+    FakeStream() {
+        restartMonitor();
+    }
+
+    void restartMonitor() {
+        model = new LagModel(this, LagModel.DEFAULT_WINDOW, Duration.ofSeconds(1));
+        model.sample();
+    }
+
+    void write(long records) {
+        writtenAtMillis.putIfAbsent(end, nowMillis());
+        end += records;
+    }
+
+    void recreate() {
+        topicId = new Uuid(1, topicId.getLeastSignificantBits() + 1);
+        writtenAtMillis.clear();
+        start = 0;
+        end = 0;
+        committed = Commit.NONE;
+    }
+
+    void sleep(Duration time) {
+        elapsedMillis += time.toMillis();
+    }
+
+    void sample() {
+        model.sample();
+    }
+
+    /** Writes and reads evenly, samples every second, and commits as often as told. */
+    void run(int seconds, int writtenPerSecond, int readPerSecond, int commitEveryMillis) {
+        long position = committed;
+        for (int millis = 50; millis <= seconds * 1000; millis += 50) {
+            elapsedMillis += 50;
+            if (writtenPerSecond > 0) {
+                write(writtenPerSecond / 20);
+            }
+            position = Math.min(end, position + readPerSecond / 20);
+            committed = millis % commitEveryMillis == 0 ? position : committed;
+            if (millis % 1000 == 0) {
+                model.sample();
+            }
+        }
+    }
+
+    LagReport report() {
+        return model.report();
+    }
+
+    Standing standing() {
+        return report().rows().get(0).standing();
+    }
+
+    Double figure(Figure figure) {
+        Amount amount = standing().get(figure);
+        return amount == null ? null : amount.value();
+    }
+
+    private long nowMillis() {
+        return 1_700_000_000_000L + elapsedMillis + wallClockStepMillis;
+    }
+
+    @Override
+    public Positions positions() {
+        // It wraps round within the first minute, as a monotonic clock may.
+        long nanos = Long.MAX_VALUE - 20_000_000_000L + elapsedMillis * 1_000_000;
+        return new Positions(
+                nanos,
+                fault == null ? Map.of(PARTITION, new LogPosition(topicId, start, end, nanos, isNew, false)) : Map.of(),
+                fault == null ? Map.of() : Map.of(PARTITION, fault),
+                List.of(new Commit("readers", PARTITION, committed, Commit.NONE)),
+                List.of());
+    }
+
+    @Override
+    public Observation observe() {
+        long from = Math.max(start, committed);
+        Backlog backlog = Backlog.empty(Backlog.UNKNOWN);
+        if (from < end) {
+            long first = writtenAtMillis.floorEntry(from).getValue();
+            long newest = writtenAtMillis.floorEntry(end - 1).getValue();
+            Amount wait = Amount.between(first, nowMillis());
+            backlog = new Backlog(
+                    Amount.exact((double) (end - from)), Backlog.UNKNOWN, first, newest, wait, null, expiry);
+        }
+        return new Observation(positions(), nowMillis(), Map.of(PARTITION, Map.of(committed, backlog)));
+    }
+}

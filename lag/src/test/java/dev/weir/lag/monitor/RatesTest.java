@@ -1,0 +1,132 @@
+package dev.weir.lag.monitor;
+
+import static dev.weir.lag.Figure.CONSUMPTION_RATE;
+import static dev.weir.lag.Figure.PRODUCTION_RATE;
+import static dev.weir.lag.Figure.RETENTION_HEADROOM_SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.weir.lag.Amount;
+import dev.weir.lag.source.Backlog;
+import java.time.Duration;
+import java.util.Random;
+import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RatesTest {
+    private final FakeStream stream = new FakeStream();
+
+    private Amount partitionRate() {
+        return stream.report().production().get(0).rate();
+    }
+
+    @Test
+    void thereIsNoRateUntilTimeHasPassed() {
+        stream.write(1_000_000);
+        stream.sleep(Duration.ofMillis(10));
+        assertThat(partitionRate()).isNull();
+        assertThat(stream.figure(CONSUMPTION_RATE)).isNull();
+    }
+
+    @Test
+    void lateAndSkippedCollectionsGiveNoSpike() {
+        Random random = new Random(1);
+        for (int collection = 0; collection < 300; collection++) {
+            int tenths = collection == 0 ? 10 : 1 + random.nextInt(random.nextInt(10) == 0 ? 6000 : 30);
+            stream.sleep(Duration.ofMillis(100L * tenths));
+            stream.write(10L * tenths);
+            stream.committed += 8L * tenths;
+            assertThat(partitionRate().value()).isCloseTo(100, within(1e-6));
+            assertThat(stream.figure(CONSUMPTION_RATE)).isCloseTo(80, within(1e-6));
+        }
+    }
+
+    @Test
+    void aStepOfTheWallClockChangesNoRate() {
+        stream.run(40, 100, 100, 1000);
+        stream.wallClockStepMillis = -3_600_000;
+        stream.run(5, 100, 100, 1000);
+        assertThat(stream.figure(PRODUCTION_RATE)).isEqualTo(100);
+    }
+
+    @Test
+    void aRestartDoesNotCountTheLogAsNew() {
+        stream.write(5_000_000);
+        stream.committed = stream.end;
+        stream.restartMonitor();
+        stream.run(2, 100, 100, 1000);
+        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(100);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {10, 1_000_000})
+    void aRecreatedTopicStartsAfreshWhetherItIsShorterOrLonger(long records) {
+        stream.run(40, 100, 100, 1000);
+        stream.recreate();
+        stream.write(records);
+        stream.sleep(Duration.ofSeconds(1));
+        assertThat(partitionRate()).isNull();
+        stream.run(3, 20, 0, 1000);
+        assertThat(partitionRate()).isEqualTo(Amount.exact(20));
+    }
+
+    @Test
+    void soDoesOneThatHasNoIdToTellItBy() {
+        stream.run(40, 100, 100, 1000);
+        Uuid id = stream.topicId;
+        stream.recreate();
+        stream.topicId = id;
+        stream.run(4, 20, 0, 1000);
+        assertThat(partitionRate()).isEqualTo(Amount.exact(20));
+    }
+
+    @Test
+    void aTopicThatIsKnownToHaveBegunEmptyHasARateAtOnce() {
+        stream.run(40, 100, 100, 1000);
+        stream.recreate();
+        stream.isNew = true;
+        stream.sleep(Duration.ofSeconds(2));
+        stream.write(50);
+        assertThat(partitionRate()).isEqualTo(Amount.exact(25));
+    }
+
+    @Test
+    void aBurstAfterAQuietDayCountsForOneWindow() {
+        stream.run(86_400, 0, 0, 1000);
+        stream.write(3000);
+        stream.run(1, 0, 0, 1000);
+        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+        stream.run(31, 0, 0, 1000);
+        assertThat(partitionRate()).isEqualTo(Amount.ZERO);
+    }
+
+    @Test
+    void steppingOverDeletedRecordsIsNotConsumption() {
+        stream.write(1_000_000);
+        stream.start = 999_900;
+        stream.run(40, 0, 0, 1000);
+        stream.committed = 999_930;
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(1);
+    }
+
+    @Test
+    void aRewindStartsConsumptionAfresh() {
+        stream.run(40, 100, 100, 1000);
+        stream.committed = 0;
+        stream.sample();
+        stream.run(5, 100, 200, 1000);
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(200);
+    }
+
+    @Test
+    void headroomIsTheNearerOfTheTwoLimits() {
+        stream.run(40, 100, 0, 1000);
+        stream.expiry = new Backlog.Expiry(Amount.exact(600), 5000.0);
+        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(Amount.estimate(50));
+        stream.run(40, 0, 0, 1000);
+        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(Amount.exact(600));
+    }
+}
