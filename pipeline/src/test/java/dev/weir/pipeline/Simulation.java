@@ -25,6 +25,7 @@ import dev.weir.pipeline.flow.Flow;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.flow.Workers;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,8 +33,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -79,7 +82,7 @@ final class Simulation {
         components().forEach(loader::component);
         Plan plan = loader.load().plan();
         site = Site.root("", plan.redactor());
-        flow = new Flow(0, this::start, new ByteBudget(plan.byteBudget(1)), plan.redactor());
+        flow = new Flow(0, new FakeWorkers(), new ByteBudget(plan.byteBudget(1)), plan.redactor());
         Assembly assembly = Assembly.of(plan, flow, site, List.of());
         engine = new Engine(flow, site, assembly.longestPeriod());
         inlet = engine.inlet(assembly.readers().get(0).source(), action -> after(0, action));
@@ -160,13 +163,36 @@ final class Simulation {
         events.add(new Event(nowNanos + delayNanos, sequence++, action));
     }
 
-    private Workers.Running start(Runnable work, Runnable whenDone) {
-        after(random.nextLong(1 + jitter.toNanos()), () -> {
-            spentNanos = 0;
-            work.run();
-            after(spentNanos + random.nextLong(1 + jitter.toNanos()), whenDone);
-        });
-        return () -> {};
+    private final class FakeWorkers implements Workers {
+        @Override
+        public Running start(Runnable work, Runnable whenDone) {
+            after(random.nextLong(1 + jitter.toNanos()), () -> {
+                spentNanos = 0;
+                work.run();
+                after(spentNanos + random.nextLong(1 + jitter.toNanos()), whenDone);
+            });
+            return () -> {};
+        }
+
+        @Override
+        public Crew atMost(int threads) {
+            Semaphore free = new Semaphore(threads);
+            Queue<Runnable> waiting = new ArrayDeque<>();
+            Runnable startNext = () -> {
+                if (!waiting.isEmpty() && free.tryAcquire()) {
+                    waiting.remove().run();
+                }
+            };
+            return (work, whenDone) -> {
+                waiting.add(() -> start(work, () -> {
+                    free.release();
+                    startNext.run();
+                    whenDone.run();
+                }));
+                startNext.run();
+                return () -> {};
+            };
+        }
     }
 
     private List<Component> components() {

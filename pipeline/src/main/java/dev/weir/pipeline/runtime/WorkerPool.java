@@ -2,9 +2,14 @@ package dev.weir.pipeline.runtime;
 
 import dev.weir.pipeline.flow.Workers;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -53,12 +58,16 @@ public final class WorkerPool implements Workers {
     }
 
     private final Executor owner;
+    private final ThreadFactory factory;
     private final ExecutorService threads;
+    private final List<ExecutorService> pools = new CopyOnWriteArrayList<>();
 
     public WorkerPool(Executor owner) {
         this.owner = owner;
         AtomicInteger count = new AtomicInteger();
-        this.threads = Executors.newCachedThreadPool(work -> daemon("worker-" + count.incrementAndGet(), work));
+        this.factory = work -> daemon("worker-" + count.incrementAndGet(), work);
+        this.threads = Executors.newCachedThreadPool(factory);
+        pools.add(threads);
     }
 
     static Thread daemon(String role, Runnable work) {
@@ -69,14 +78,29 @@ public final class WorkerPool implements Workers {
 
     @Override
     public Running start(Runnable work, Runnable whenDone) {
+        return startOn(threads, work, whenDone);
+    }
+
+    @Override
+    public Crew atMost(int limit) {
+        var pool = new ThreadPoolExecutor(limit, limit, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), factory);
+        pool.allowCoreThreadTimeOut(true);
+        pools.add(pool);
+        return (work, whenDone) -> startOn(pool, work, whenDone);
+    }
+
+    private Running startOn(Executor pool, Runnable work, Runnable whenDone) {
         Work running = new Work(work, whenDone);
-        threads.execute(running);
+        pool.execute(running);
         return running;
     }
 
     void stop(Duration patience) throws InterruptedException {
-        threads.shutdownNow();
-        // A component that ignores its interrupt is left behind on a daemon thread.
-        boolean unused = threads.awaitTermination(patience.toNanos(), TimeUnit.NANOSECONDS);
+        pools.forEach(ExecutorService::shutdownNow);
+        long endNanos = System.nanoTime() + patience.toNanos();
+        for (ExecutorService pool : pools) {
+            // A component that ignores its interrupt is left behind on a daemon thread.
+            boolean unused = pool.awaitTermination(endNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+        }
     }
 }

@@ -90,6 +90,7 @@ public final class ProcessorStage implements Stage, Holder {
     private final Site site;
     private final Plan plan;
     private final Stage next;
+    private final Workers.Crew crew;
     private final Flow.Chore dispatch;
     private final Complaints complaints;
     private final KeyedQueues<Job> queues = new KeyedQueues<>();
@@ -102,6 +103,7 @@ public final class ProcessorStage implements Stage, Holder {
         this.site = site;
         this.plan = plan;
         this.next = next;
+        this.crew = flow.workers().atMost(plan.threads());
         this.dispatch = flow.chore(this::dispatch);
         this.complaints = new Complaints(site, flow.timers());
         flow.register(this);
@@ -121,6 +123,7 @@ public final class ProcessorStage implements Stage, Holder {
 
     @Override
     public void purge() {
+        List.copyOf(running.keySet()).forEach(Task::recall);
         queues.removeCancelled().forEach(this::forfeit);
         dispatch.request();
     }
@@ -147,7 +150,8 @@ public final class ProcessorStage implements Stage, Holder {
     }
 
     private void dispatch() {
-        while (running.size() < plan.threads() && queues.peek() != null) {
+        // Each thread has a second task waiting, so that it goes on without a round trip to the owner.
+        while (running.size() < 2 * plan.threads() && queues.peek() != null) {
             if (grownBytes > flow.budget().limit() / 2) {
                 flow.flush(Trigger.BUDGET);
                 return;
@@ -163,7 +167,7 @@ public final class ProcessorStage implements Stage, Holder {
             if (jobs.size() > 1) {
                 task.recall = flow.timers().after(RECALL_NANOS, task::recall);
             }
-            running.put(task, flow.workers().start(task::work, () -> finish(task)));
+            running.put(task, crew.start(task::work, () -> finish(task)));
         }
     }
 
@@ -172,8 +176,10 @@ public final class ProcessorStage implements Stage, Holder {
         if (task.recall != null) {
             task.recall.cancel();
         }
-        long taken = (flow.timers().nowNanos() - task.startedAtNanos) / Math.max(1, task.to);
-        nanosPerJob = (3 * nanosPerJob + taken) / 4;
+        if (task.to > 0) {
+            long taken = (flow.timers().nowNanos() - task.startedAtNanos) / task.to;
+            nanosPerJob = (3 * nanosPerJob + taken) / 4;
+        }
         for (Job job : task.jobs.subList(task.from, task.to)) {
             // A processor may have answered the interrupt by flagging its messages, which is no real result.
             conclude(job, job.finished && !task.interrupted);
