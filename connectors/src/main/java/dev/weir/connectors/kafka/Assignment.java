@@ -125,7 +125,8 @@ final class Assignment implements ConsumerRebalanceListener {
                 if (target.progress.read(record.offset())) {
                     byte[] value = record.value() == null ? RecordView.TOMBSTONE : record.value();
                     Message message = Message.of(value, new RecordView(record, reading, target.endOffset));
-                    fresh.add(new SourceRecord<>(record.offset(), record.key(), List.of(message)));
+                    fresh.add(new SourceRecord<>(
+                            record.offset(), record.key(), List.of(message), RecordView.headerBytes(record)));
                 }
             }
             target.partition.send(fresh);

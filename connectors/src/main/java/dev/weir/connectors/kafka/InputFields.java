@@ -42,7 +42,7 @@ final class InputFields {
     private final Field<String> isolation;
     private final Field<String> rack;
     private final Field<Boolean> multiHeader;
-    private final Field<Boolean> replayNacks;
+
     private final Field<Optional<Long>> fetchMaxBytes;
     private final Field<Optional<Long>> fetchPartitionBytes;
     private final Field<Optional<Long>> fetchMinBytes;
@@ -92,8 +92,7 @@ final class InputFields {
                 "read_uncommitted",
                 "Whether to read only what transactions have committed.");
         multiHeader = fields.add("multi_header", Type.bool(), "false", "Give each header as a list of its values.");
-        replayNacks = fields.add(
-                "auto_replay_nacks", Type.bool(), "true", "If false, a refused record is logged and **discarded**.");
+        fields.add(InputPolicy.AUTO_REPLAY_NACKS);
         rack = fields.add("rack_id", Type.string(), "", "The client's rack, for fetching from a near replica.");
         fetchMaxBytes = fields.optional(
                 franz,
@@ -159,7 +158,11 @@ final class InputFields {
                 group.commitPeriod(config),
                 group.drainTime(config),
                 connection.metadataMaxAge(config));
-        return new KafkaInput(properties, reading, policy(config).withReplayedNacks(config.get(replayNacks)), context);
+        return new KafkaInput(
+                properties,
+                reading,
+                policy(config).withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS)),
+                context);
     }
 
     private Selection selection(Config config) {

@@ -4,11 +4,11 @@ import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Intake;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,7 +17,6 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Polls without ever waiting for the output, so a blocked sink pauses partitions and the member stays in its group. */
@@ -27,7 +26,7 @@ final class KafkaInput implements Input {
     /** While a partition is paused, and before pausing one that will probably have room again at once. */
     private static final Duration SHORT_WAIT = Duration.ofMillis(20);
 
-    private static final Duration METADATA_TIME = Duration.ofSeconds(2);
+    private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
     private static final Duration UNTIL_SHUTDOWN_DEADLINE = Duration.ofDays(365);
 
     private final Map<String, Object> properties;
@@ -52,8 +51,9 @@ final class KafkaInput implements Input {
         var consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         try {
             Assignment assignment = new Assignment(consumer, intake, reading, context);
-            if (connect(consumer, intake)) {
-                read(consumer, assignment, intake);
+            Liveness liveness = new Liveness(consumer, intake, String.valueOf(properties.get("bootstrap.servers")));
+            if (connect(liveness, intake)) {
+                read(consumer, assignment, liveness, intake);
                 assignment.release(assignment.partitions(), UNTIL_SHUTDOWN_DEADLINE);
             }
         } finally {
@@ -61,30 +61,25 @@ final class KafkaInput implements Input {
         }
     }
 
-    private boolean connect(Consumer<?, ?> consumer, Intake intake) {
-        for (int attempt = 0; !intake.isStopping(); attempt++) {
-            try {
-                Set<String> existing = consumer.listTopics(METADATA_TIME).keySet();
+    private boolean connect(Liveness liveness, Intake intake) {
+        while (!intake.isStopping()) {
+            Optional<Map<String, List<PartitionInfo>>> existing = liveness.probe();
+            if (existing.isPresent()) {
                 Stream.concat(
                                 reading.selection().topics().stream(),
                                 reading.selection().partitions().keySet().stream()
                                         .map(TopicPartition::topic))
                         .distinct()
-                        .filter(topic -> !existing.contains(topic))
+                        .filter(topic -> !existing.get().containsKey(topic))
                         .forEach(topic ->
                                 context.logger().warn("Waiting for the topic {}, which does not exist", topic));
-                intake.connected();
                 return true;
-            } catch (TimeoutException e) {
-                if (attempt % 15 == 0) {
-                    intake.disconnected(new IOException("no answer from " + properties.get("bootstrap.servers")));
-                }
             }
         }
         return false;
     }
 
-    private void read(Consumer<byte[], byte[]> consumer, Assignment assignment, Intake intake)
+    private void read(Consumer<byte[], byte[]> consumer, Assignment assignment, Liveness liveness, Intake intake)
             throws InterruptedException {
         Selection selection = reading.selection();
         boolean isMember = reading.commits() && selection.partitions().isEmpty();
@@ -99,14 +94,15 @@ final class KafkaInput implements Input {
         long discoverAtNanos = System.nanoTime();
         while (!intake.isStopping()) {
             if (!isMember && System.nanoTime() - discoverAtNanos >= 0) {
-                boolean complete = discover(consumer, assignment);
-                discoverAtNanos = System.nanoTime() + (complete ? reading.discoveryPeriod() : METADATA_TIME).toNanos();
+                boolean complete = discover(consumer, assignment, liveness);
+                discoverAtNanos = System.nanoTime() + (complete ? reading.discoveryPeriod() : LOOK_AGAIN).toNanos();
             }
             if (!isMember && assignment.partitions().isEmpty()) {
                 intake.awaitRoom(IDLE_POLL);
             } else {
                 poll(consumer, assignment, intake);
             }
+            liveness.check();
             if (System.nanoTime() - commitAtNanos >= 0) {
                 assignment.commitInBackground();
                 commitAtNanos = System.nanoTime() + reading.commitPeriod().toNanos();
@@ -127,14 +123,13 @@ final class KafkaInput implements Input {
     }
 
     /** Without a group to assign them, takes whichever selected partitions are new. False if it should look again soon. */
-    private boolean discover(Consumer<?, ?> consumer, Assignment assignment) {
+    private boolean discover(Consumer<?, ?> consumer, Assignment assignment, Liveness liveness) {
         Selection selection = reading.selection();
         Set<TopicPartition> wanted = new HashSet<>(assignment.partitions());
         wanted.addAll(selection.partitions().keySet());
-        Map<String, List<PartitionInfo>> existing;
-        try {
-            existing = selection.partitions().isEmpty() ? consumer.listTopics(METADATA_TIME) : Map.of();
-        } catch (TimeoutException e) {
+        Map<String, List<PartitionInfo>> existing =
+                selection.partitions().isEmpty() ? liveness.probe().orElse(null) : Map.of();
+        if (existing == null) {
             return false;
         }
         existing.forEach((topic, partitions) -> {

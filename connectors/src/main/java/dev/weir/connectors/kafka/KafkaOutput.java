@@ -1,7 +1,5 @@
 package dev.weir.connectors.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.OutputPolicy;
@@ -10,32 +8,41 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps order by stopping at the first record that cannot be sent, and by the producer's own order after that. */
+/** Keeps order by stopping at the first record that cannot be sent, and by its producer's order after that. */
 final class KafkaOutput implements Output {
     private final Map<String, Object> properties;
     private final RecordTemplate template;
     private final OutputPolicy policy;
-    private volatile @Nullable Producer<byte[], byte[]> producer;
+    private final boolean failuresAreHandled;
+    /** Messages that a broker has refused. They will probably be refused again, so they travel alone. */
+    private final Set<Message> suspects = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-    KafkaOutput(Map<String, Object> properties, RecordTemplate template, OutputPolicy policy) {
+    private @Nullable OrderedProducer producer;
+    private boolean closed;
+
+    KafkaOutput(
+            Map<String, Object> properties, RecordTemplate template, OutputPolicy policy, boolean failuresAreHandled) {
+        this.failuresAreHandled = failuresAreHandled;
         this.properties = properties;
         this.template = template;
         this.policy = policy;
@@ -48,17 +55,16 @@ final class KafkaOutput implements Output {
 
     @Override
     public void connect() throws IOException, InterruptedException {
-        close();
-        var fresh = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
-        producer = fresh;
+        OrderedProducer current = openProducer();
         try {
             Optional<String> topic = template.topic().constant();
             if (topic.isPresent()) {
-                fresh.partitionsFor(topic.get());
+                current.awaitTopic(topic.get());
             } else {
                 askForClusterId();
             }
         } catch (KafkaException | ExecutionException e) {
+            current.close();
             throw new IOException("cannot write to " + properties.get("bootstrap.servers"), e);
         }
     }
@@ -71,6 +77,9 @@ final class KafkaOutput implements Output {
             Exception failure = failureOf(receipts.get(i));
             if (failure != null) {
                 failures.put(i, failure);
+                if (failure instanceof ApiException) {
+                    suspects.add(batch.get(i));
+                }
             }
         }
         if (!failures.isEmpty()) {
@@ -80,31 +89,42 @@ final class KafkaOutput implements Output {
 
     /** Everything that was acknowledged has been confirmed, so whatever is still buffered was given up. */
     @Override
-    public void close() {
-        Producer<byte[], byte[]> current = producer;
-        if (current != null) {
-            current.close(Duration.ZERO);
+    public synchronized void close() {
+        closed = true;
+        if (producer != null) {
+            producer.close();
         }
     }
 
+    private synchronized OrderedProducer openProducer() {
+        if (producer == null || (producer.isClosed() && !closed)) {
+            producer = new OrderedProducer(properties, !failuresAreHandled);
+        }
+        return producer;
+    }
+
     private List<Future<RecordMetadata>> send(List<Message> batch) throws InterruptedException, ConnectException {
-        Producer<byte[], byte[]> current = requireNonNull(producer);
+        OrderedProducer current = openProducer();
+        boolean anySuspects = !suspects.isEmpty();
         List<Future<RecordMetadata>> receipts = new ArrayList<>(batch.size());
         for (int i = 0; i < batch.size(); i++) {
+            boolean alone = anySuspects && suspects.contains(batch.get(i));
             Future<RecordMetadata> receipt;
             try {
-                receipt = current.send(template.fill(batch, i));
+                ProducerRecord<byte[], byte[]> record = template.fill(batch, i);
+                receipt = alone ? current.sendAlone(record) : current.send(record);
             } catch (IllegalArgumentException | ArithmeticException | InterruptException e) {
                 receipt = CompletableFuture.failedFuture(e);
             } catch (KafkaException | IllegalStateException e) {
                 if (i == 0) {
                     // The producer is in a state that it never leaves.
+                    current.close();
                     throw (ConnectException) new ConnectException("the producer has failed").initCause(e);
                 }
                 receipt = CompletableFuture.failedFuture(e);
             }
             receipts.add(receipt);
-            if (receipt.isDone() && failureOf(receipt) != null) {
+            if ((alone || receipt.isDone()) && failureOf(receipt) != null) {
                 break;
             }
         }

@@ -131,7 +131,7 @@ final class OutputFields {
         OutputPolicy policy = OutputPolicy.of(OutputPolicy.Order.KEPT)
                 .withMaxInFlight(config.get(maxInFlight))
                 .withBatching(batching.isNone() ? WHATEVER_IS_WAITING : batching);
-        return new KafkaOutput(properties(config, context), template, policy);
+        return new KafkaOutput(properties(config, context), template, policy, context.failuresAreHandled());
     }
 
     private Map<String, Object> properties(Config config, Context context) throws IOException {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** A record's metadata, computed only when something asks for it. */
@@ -18,6 +19,7 @@ final class RecordView extends AbstractMap<String, Object> {
     /** The content of a record with no value. An output that meets this very array writes no value either. */
     static final byte[] TOMBSTONE = new byte[0];
 
+    private static final int HEADER_OVERHEAD_BYTES = 96;
     private static final List<String> NAMES = List.of(
             "kafka_key",
             "kafka_topic",
@@ -37,6 +39,17 @@ final class RecordView extends AbstractMap<String, Object> {
         this.record = record;
         this.reading = reading;
         this.endOffset = endOffset;
+    }
+
+    /** Reading a header also copies it, after which it no longer keeps the whole fetch response in memory. */
+    static int headerBytes(ConsumerRecord<?, ?> record) {
+        int bytes = 0;
+        for (Header header : record.headers().toArray()) {
+            bytes += HEADER_OVERHEAD_BYTES
+                    + header.key().length()
+                    + (header.value() == null ? 0 : header.value().length);
+        }
+        return bytes;
     }
 
     @Override

@@ -7,7 +7,10 @@ public final class InputPolicy {
 
     /** The usual field for {@link #withReplayedNacks}. */
     public static final Field<Boolean> AUTO_REPLAY_NACKS = Field.withDefault(
-            "auto_replay_nacks", Type.bool(), "true", "If false, a message that the output refuses is given up.");
+            "auto_replay_nacks",
+            Type.bool(),
+            "true",
+            "If false, a message that the output refuses is logged and **discarded**.");
 
     private final Ordering ordering;
     private final int checkpointLimit;

@@ -8,6 +8,7 @@ public final class SourceRecord<P> {
     private final P position;
     private final byte @Nullable [] key;
     private final List<Message> messages;
+    private final int metadataBytes;
 
     /**
      * A record at a position that only its input understands.
@@ -16,6 +17,12 @@ public final class SourceRecord<P> {
      * @param messages usually one
      */
     public SourceRecord(P position, byte @Nullable [] key, List<Message> messages) {
+        this(position, key, messages, 0);
+    }
+
+    /** A record whose metadata is large enough to count against the byte budget, as headers may be. */
+    public SourceRecord(P position, byte @Nullable [] key, List<Message> messages, int metadataBytes) {
+        this.metadataBytes = metadataBytes;
         this.position = position;
         this.key = key;
         this.messages = messages;
@@ -27,6 +34,10 @@ public final class SourceRecord<P> {
 
     public byte @Nullable [] key() {
         return key;
+    }
+
+    public int metadataBytes() {
+        return metadataBytes;
     }
 
     public List<Message> messages() {

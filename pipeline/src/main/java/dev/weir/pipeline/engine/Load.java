@@ -19,7 +19,7 @@ final class Load {
 
     static long weigh(SourceRecord<?> record) {
         byte[] key = record.key();
-        return ByteBudget.weigh(record.messages()) + (key == null ? 0 : key.length);
+        return ByteBudget.weigh(record.messages()) + (key == null ? 0 : key.length) + record.metadataBytes();
     }
 
     void change(int unadmittedChange, long bytesChange) {
