@@ -39,7 +39,7 @@ public final class Bench implements Callable<Integer> {
             description = "Runs on each side (default: ${DEFAULT-VALUE}).")
     int rounds = 3;
 
-    @Option(names = "--only", paramLabel = "weir|kafka", description = "Run one broker alone.")
+    @Option(names = "--only", paramLabel = "weir|kafka", description = "Run only Weir's side, or its peer's.")
     Contender.@Nullable Product only;
 
     @Option(names = "--length", paramLabel = "FACTOR", description = "Scales warm-ups and measurements (default: 1).")
@@ -80,12 +80,12 @@ public final class Bench implements Callable<Integer> {
         var results = new Results();
         for (int round = 1; round <= rounds; round++) {
             for (Scenario scenario : scenarios) {
-                for (Contender contender : scenario.inOrderOf(round)) {
-                    if (only == null || only == contender.product()) {
-                        if (round == 1 && scenario.workload().needsRehearsal()) {
-                            run("Rehearsal", scenario, contender, new Results());
+                for (Scenario.Side side : scenario.inOrderOf(round)) {
+                    if (only == null || only == side.contender().product()) {
+                        if (round == 1 && side.workload().needsRehearsal()) {
+                            run("Rehearsal", scenario, side, new Results());
                         }
-                        run("Round " + round, scenario, contender, results);
+                        run("Round " + round, scenario, side, results);
                     }
                 }
             }
@@ -97,14 +97,15 @@ public final class Bench implements Callable<Integer> {
     }
 
     /** A failed run is reported and the others go on, since they may have taken many minutes. */
-    private void run(String title, Scenario scenario, Contender contender, Results results)
+    private void run(String title, Scenario scenario, Scenario.Side side, Results results)
             throws IOException, InterruptedException {
+        Contender contender = side.contender();
         System.err.printf("%s, %s, %s: ", title, scenario.name(), contender.name());
         try (var scratch = ScratchDirectory.under(directory.toAbsolutePath());
                 BrokerProcess broker = contender.setup().prepare(scratch.path())) {
             Disk.sync();
             try {
-                List<Reading> readings = scenario.workload().run(broker);
+                List<Reading> readings = side.workload().run(broker);
                 readings.forEach(reading -> results.add(scenario.name(), contender.name(), reading));
                 System.err.println(readings.stream().map(Reading::toString).collect(Collectors.joining("; ")));
             } catch (IOException | ExecutionException | RuntimeException e) {

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A broker in one configuration. */
+/** A column of the results: its name, whose product it measures, and the broker that it needs. */
 record Contender(String name, Product product, Setup setup) {
     static final Map<String, String> WEIR_VARIABLES = System.getenv().entrySet().stream()
             .filter(variable -> variable.getKey().startsWith("WEIR_"))
@@ -30,9 +30,13 @@ record Contender(String name, Product product, Setup setup) {
         return new Contender("Apache Kafka", Product.KAFKA, directory -> ApacheKafka.prepare(directory, properties));
     }
 
-    static Contender weir(String name, String javaOptions, String... settings) {
-        Program launcher = new Program(WeirProcess.launcher().command(), WEIR_VARIABLES)
+    static Program launcher(String javaOptions) {
+        return new Program(WeirProcess.launcher().command(), WEIR_VARIABLES)
                 .withVariable("WEIR_JAVA_OPTS", WEIR_VARIABLES.getOrDefault("WEIR_JAVA_OPTS", "") + " " + javaOptions);
+    }
+
+    static Contender weir(String name, String javaOptions, String... settings) {
+        Program launcher = launcher(javaOptions);
         String[] options =
                 Stream.of(settings).map(setting -> "--set=" + setting).toArray(String[]::new);
         return new Contender(name, Product.WEIR, directory -> WeirProcess.serve(launcher, directory, options));

@@ -9,6 +9,7 @@ import dev.weir.bench.workload.Workload;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every row of the benchmark. Within a row both sides give the same durability. */
 final class Scenarios {
@@ -17,6 +18,11 @@ final class Scenarios {
     private Scenarios() {}
 
     static List<Scenario> all(double length) {
+        return Stream.concat(ofBrokers(length).stream(), PipelineScenarios.all(length).stream())
+                .toList();
+    }
+
+    private static List<Scenario> ofBrokers(double length) {
         Contender weir = Contender.weir("Weir", "", CACHING);
         Contender kafka = Contender.kafka();
         Contender durableWeir = Contender.weir("Weir", "");

@@ -8,7 +8,7 @@ import org.apache.kafka.common.Uuid;
 /** Apache Kafka as one node that is both broker and controller, on a class path of its own. */
 public final class ApacheKafka {
     /** What {@code kafka-server-start.sh} passes. */
-    private static final String[] JVM_OPTIONS = {
+    static final String[] JVM_OPTIONS = {
         "-Xms1g",
         "-Xmx1g",
         "-XX:+UseG1GC",
@@ -21,7 +21,7 @@ public final class ApacheKafka {
     private static final String PROPERTIES = """
             process.roles=broker,controller
             node.id=1
-            listeners=PLAINTEXT://%1$s:%2$d,CONTROLLER://%1$s:%3$d
+            listeners=PLAINTEXT://%1$s:%2$d,CONTROLLER://%1$s:%3$d%6$s
             controller.listener.names=CONTROLLER
             controller.quorum.voters=1@%1$s:%3$d
             log.dirs=%4$s
@@ -41,12 +41,23 @@ public final class ApacheKafka {
      * @param properties more lines for {@code server.properties}
      */
     public static BrokerProcess prepare(Path directory, String... properties) throws IOException, InterruptedException {
+        return prepareWithListener(directory, "", properties);
+    }
+
+    /** With one more listener, such as {@code SSL://127.0.0.1:9093}. */
+    public static BrokerProcess prepareWithListener(Path directory, String listener, String... properties)
+            throws IOException, InterruptedException {
         int port = Ports.free();
         String text = PROPERTIES.formatted(
-                Ports.LOOPBACK, port, Ports.free(), directory.resolve("data"), String.join("\n", properties));
+                Ports.LOOPBACK,
+                port,
+                Ports.free(),
+                directory.resolve("data"),
+                String.join("\n", properties),
+                listener.isEmpty() ? "" : "," + listener);
         String file =
                 Files.writeString(directory.resolve("server.properties"), text).toString();
-        Program java = Program.of(Checkout.java(), "-Dlog4j2.level=WARN", "-cp", libraries() + "/*");
+        Program java = java("apache-kafka");
         java.with("-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool", "format")
                 .with("--cluster-id=" + Uuid.randomUuid(), "--config", file)
                 .run()
@@ -55,11 +66,7 @@ public final class ApacheKafka {
                 java.with(JVM_OPTIONS).with("kafka.Kafka", file), port, directory.resolve("kafka.log"));
     }
 
-    private static Path libraries() {
-        Path libraries = Checkout.root().resolve("harness/apache-kafka/target/lib");
-        if (!Files.isDirectory(libraries)) {
-            throw new IllegalStateException("Apache Kafka is missing; fetch it with 'mvn -f harness/apache-kafka'");
-        }
-        return libraries;
+    static Program java(String peer) {
+        return Program.of(Checkout.java(), "-Dlog4j2.level=WARN", "-cp", Checkout.classPathOf(peer));
     }
 }

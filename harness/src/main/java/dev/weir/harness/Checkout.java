@@ -17,8 +17,17 @@ public final class Checkout {
         throw new IllegalStateException(start + " is not inside a checkout of Weir");
     }
 
+    /** The libraries that the POM in this directory of the harness has fetched. */
+    public static String classPathOf(String peer) {
+        Path libraries = root().resolve("harness/" + peer + "/target/lib");
+        if (!Files.isDirectory(libraries)) {
+            throw new IllegalStateException(peer + " is missing; fetch it with 'mvn -f harness/" + peer + "'");
+        }
+        return libraries + "/*";
+    }
+
     /** The java command of the JVM that runs this program. */
-    static String java() {
+    public static String java() {
         return Path.of(System.getProperty("java.home"), "bin", "java").toString();
     }
 }

@@ -66,6 +66,13 @@ public record Program(List<String> command, Map<String, String> environment) {
         }
     }
 
+    /** Starts it in the background, with both output streams appended to the file. */
+    public RunningProgram start(Path logFile) throws IOException, InterruptedException {
+        var running = new RunningProgram(this, logFile);
+        running.start();
+        return running;
+    }
+
     ProcessBuilder builder() {
         var builder = new ProcessBuilder(command);
         builder.environment().keySet().removeIf(name -> name.startsWith("WEIR_"));

@@ -37,14 +37,14 @@ public record Bulk(int recordBytes, int records) implements Workload {
             readings.add(new Reading("produce, MB/s", 1000 * gigabytes / producing.seconds()));
             // Work that a broker puts off until after the acknowledgement is still its work.
             Rest.untilQuiet(broker);
-            readings.add(new Reading("produce, broker CPU s/GB", producing.brokerCpuSeconds() / gigabytes));
+            readings.add(new Reading("produce, broker CPU s/GB", producing.cpuSeconds() / gigabytes));
         }
         try (var reader = new ScriptReader(broker.clients(), script)) {
             double allGigabytes = (double) (warmUpRecords + records) * recordBytes / 1e9;
             var consuming = new Stopwatch(broker);
             reader.read(warmUpRecords + records);
             readings.add(new Reading("consume, MB/s", 1000 * allGigabytes / consuming.seconds()));
-            readings.add(new Reading("consume, broker CPU s/GB", consuming.brokerCpuSeconds() / allGigabytes));
+            readings.add(new Reading("consume, broker CPU s/GB", consuming.cpuSeconds() / allGigabytes));
         }
         return readings;
     }

@@ -17,7 +17,7 @@ final class Rest {
         for (int sample = 0; sample < MAX_SAMPLES; sample++) {
             var stopwatch = new Stopwatch(broker);
             Thread.sleep(SAMPLE_MILLIS);
-            if (stopwatch.brokerCpuSeconds() < QUIET_CPU_SECONDS) {
+            if (stopwatch.cpuSeconds() < QUIET_CPU_SECONDS) {
                 return;
             }
         }

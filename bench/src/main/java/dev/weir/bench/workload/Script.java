@@ -1,5 +1,7 @@
 package dev.weir.bench.workload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -11,21 +13,36 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * Numbered records dealt round the partitions of a topic. Number, partition, offset and bytes all follow from each
  * other, so a reader can check every byte and the order without keeping anything.
+ *
+ * @param keys 0 for none; a multiple of the partitions, so that a key stays in one
  */
-record Script(List<TopicPartition> partitions, int recordBytes) {
+record Script(List<TopicPartition> partitions, int recordBytes, int keys) {
     private static final int NOISE_STARTS = 65_521;
     private static final byte[] NOISE = noise();
+
+    Script(List<TopicPartition> partitions, int recordBytes) {
+        this(partitions, recordBytes, 0);
+    }
 
     ProducerRecord<byte[], byte[]> record(int number) {
         byte[] value = new byte[recordBytes];
         ByteBuffer.wrap(value).putInt(number).put(NOISE, number % NOISE_STARTS, recordBytes - Integer.BYTES);
         TopicPartition partition = partitions.get(number % partitions.size());
-        return new ProducerRecord<>(partition.topic(), partition.partition(), null, value);
+        byte[] key = keys == 0 ? null : Integer.toString(number % keys).getBytes(UTF_8);
+        return new ProducerRecord<>(partition.topic(), partition.partition(), key, value);
     }
 
     /** Returns the record's number, or throws if it is not what was written at its place. */
     int check(ConsumerRecord<byte[], byte[]> record) {
-        int number = Math.toIntExact(record.offset() * partitions.size() + record.partition());
+        return check(record, Math.toIntExact(record.offset() * partitions.size() + record.partition()));
+    }
+
+    /** The same for a copy, which may be anywhere. */
+    int checkCopy(ConsumerRecord<byte[], byte[]> record) {
+        return check(record, ByteBuffer.wrap(record.value()).getInt());
+    }
+
+    private int check(ConsumerRecord<byte[], byte[]> record, int number) {
         byte[] value = record.value();
         int from = number % NOISE_STARTS;
         if (value.length != recordBytes

@@ -1,17 +1,17 @@
 package dev.weir.bench.workload;
 
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.RunningProgram;
 import java.time.Duration;
 
-/** Time, and a running broker's CPU time, since this was made. */
+/** Time, and a running program's CPU time, since this was made. */
 final class Stopwatch {
-    private final BrokerProcess broker;
+    private final RunningProgram program;
     private final Duration startCpu;
     private final long startNanos = System.nanoTime();
 
-    Stopwatch(BrokerProcess broker) {
-        this.broker = broker;
-        this.startCpu = broker.cpuTime();
+    Stopwatch(RunningProgram program) {
+        this.program = program;
+        this.startCpu = program.cpuTime();
     }
 
     static double secondsSince(long startNanos) {
@@ -22,7 +22,7 @@ final class Stopwatch {
         return secondsSince(startNanos);
     }
 
-    double brokerCpuSeconds() {
-        return broker.cpuTime().minus(startCpu).toNanos() / 1e9;
+    double cpuSeconds() {
+        return program.cpuTime().minus(startCpu).toNanos() / 1e9;
     }
 }

@@ -47,7 +47,7 @@ public record Tail(int partitions, int recordsPerSecond, int consumers, Duration
 
             var stopwatch = new Stopwatch(broker);
             long[] latencyNanos = stream(writer, readers, threads, recordsPerSecond);
-            double cpuMicros = stopwatch.brokerCpuSeconds() * 1e6;
+            double cpuMicros = stopwatch.cpuSeconds() * 1e6;
             return List.of(
                     new Reading("end-to-end p50, ms", Figures.percentile(latencyNanos, 50) / 1e6),
                     new Reading("end-to-end p99, ms", Figures.percentile(latencyNanos, 99) / 1e6),

@@ -1,0 +1,51 @@
+package dev.weir.bench;
+
+import dev.weir.bench.workload.Copiers;
+import dev.weir.bench.workload.Copy;
+import dev.weir.harness.Program;
+import java.util.List;
+
+/** The rows that compare pipeline runners. Both sides of a row read and write the same kind of broker: Apache Kafka. */
+final class PipelineScenarios {
+    private static final int THREADS = 64;
+    private static final int WAIT_MILLIS = 10;
+
+    private PipelineScenarios() {}
+
+    static List<Scenario> all(double length) {
+        Program weir = Contender.launcher("");
+        Copy.Load slow = new Copy.Load(1, 100, (int) (120_000 * length));
+        Copy.Load bulk = new Copy.Load(10, 200, (int) (6_000_000 * length));
+        Scenario.Side parallel = side("Weir", Copiers.weirWaiting(weir, THREADS, WAIT_MILLIS), slow);
+        Scenario.Side keyed = side("Weir", Copiers.weir(weir, "key"), bulk);
+        return List.of(
+                new Scenario(
+                        "slow-serial",
+                        parallel,
+                        side("Weir, 1 thread", Copiers.weirWaiting(weir, 1, WAIT_MILLIS), new Copy.Load(1, 100, (int)
+                                (1000 * length)))),
+                new Scenario(
+                        "slow-peer",
+                        parallel,
+                        peer("Parallel Consumer", Copiers.parallelConsumer(THREADS, WAIT_MILLIS), slow)),
+                new Scenario(
+                        "copy-order",
+                        keyed,
+                        new Scenario.Side(
+                                onKafka("Weir, `ordering: none`", Contender.Product.WEIR),
+                                new Copy(Copiers.weir(weir, "none"), bulk, false))),
+                new Scenario("copy-peer", keyed, peer("MirrorMaker 2", Copiers.mirrorMaker(), bulk)));
+    }
+
+    private static Scenario.Side side(String name, Copy.Copier copier, Copy.Load load) {
+        return new Scenario.Side(onKafka(name, Contender.Product.WEIR), new Copy(copier, load, true));
+    }
+
+    private static Scenario.Side peer(String name, Copy.Copier copier, Copy.Load load) {
+        return new Scenario.Side(onKafka(name, Contender.Product.KAFKA), new Copy(copier, load, true));
+    }
+
+    private static Contender onKafka(String name, Contender.Product product) {
+        return new Contender(name, product, Contender.kafka().setup());
+    }
+}
