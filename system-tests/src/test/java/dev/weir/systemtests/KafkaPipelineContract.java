@@ -1,6 +1,5 @@
 package dev.weir.systemtests;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,12 +46,7 @@ abstract class KafkaPipelineContract extends SharedBroker {
 
     private void fill(int partitions, int count) throws Exception {
         broker.clients().createTopic(topic, partitions, Map.of());
-        try (var producer = broker.clients().producer(Map.of())) {
-            for (int n = 0; n < count; n++) {
-                byte[] key = Integer.toString(n % KEYS).getBytes(UTF_8);
-                var unused = producer.send(new ProducerRecord<>(topic, n % partitions, key, ("" + n).getBytes(UTF_8)));
-            }
-        }
+        Topics.writeNumbered(broker.clients(), topic, partitions, KEYS, count);
     }
 
     private Pipeline start(String input, String settings, String rest) {

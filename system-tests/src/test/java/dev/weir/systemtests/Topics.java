@@ -43,6 +43,16 @@ final class Topics {
         }
     }
 
+    /** Record n has the value n, the key n % keys and the partition n % partitions. */
+    static void writeNumbered(Clients clients, String topic, int partitions, int keys, int count) {
+        try (var producer = clients.producer(Map.of())) {
+            for (int n = 0; n < count; n++) {
+                byte[] key = Integer.toString(n % keys).getBytes(UTF_8);
+                var unused = producer.send(new ProducerRecord<>(topic, n % partitions, key, ("" + n).getBytes(UTF_8)));
+            }
+        }
+    }
+
     /** Every value that the partition now offers, in order. */
     static List<String> read(Clients clients, TopicPartition partition) {
         try (var consumer = clients.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20))) {

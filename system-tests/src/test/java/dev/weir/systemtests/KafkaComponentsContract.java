@@ -1,0 +1,208 @@
+package dev.weir.systemtests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineConfig;
+import dev.weir.pipeline.api.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The fields of the Kafka inputs and outputs, against a real broker. */
+abstract class KafkaComponentsContract extends SharedBroker {
+    private final List<Pipeline> pipelines = new ArrayList<>();
+    private ProbeSink sink;
+    private String topic;
+
+    @BeforeEach
+    void startAfresh() {
+        sink = new ProbeSink();
+        topic = uniqueName();
+    }
+
+    @AfterEach
+    void stopPipelines() {
+        pipelines.forEach(Pipeline::close);
+        pipelines.clear();
+    }
+
+    /** In the config, TOPIC stands for this test's topic. */
+    Pipeline start(String config) {
+        Pipeline pipeline = PipelineConfig.fromText(config.replace("TOPIC", topic) + "\nshutdown_timeout: 500ms")
+                .component(sink.component())
+                .defaultBrokers(broker.bootstrapServers())
+                .load()
+                .start();
+        pipelines.add(pipeline);
+        return pipeline;
+    }
+
+    List<TopicPartition> create(String suffix, int partitions) throws Exception {
+        return broker.clients().createTopic(topic + suffix, partitions, Map.of());
+    }
+
+    void write(TopicPartition partition, String... values) throws Exception {
+        Topics.write(broker.clients(), partition, "none", List.of(values));
+    }
+
+    private List<ConsumerRecord<byte[], byte[]>> take(List<TopicPartition> partitions, int count) {
+        try (var consumer = broker.clients().consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20))) {
+            consumer.assign(partitions);
+            return Topics.take(consumer, count);
+        }
+    }
+
+    void awaitWritten(String... values) {
+        sink.awaitCount(values.length);
+        assertThat(sink.written).extracting(Message::text).containsExactlyInAnyOrder(values);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", consumer_group: TOPIC, heartbeat_interval: 100ms"})
+    void aPatternFindsTopicsThatAppearLater(String group) throws Exception {
+        write(create("-a", 1).get(0), "1");
+        write(create("-skipped", 1).get(0), "2");
+        start("""
+                input:
+                  redpanda: {regexp_topics_include: ['^TOPIC-'], regexp_topics_exclude: [skip], metadata_max_age: 100ms%s}
+                output: {probe: {}}""".formatted(group));
+        awaitWritten("1");
+        write(create("-b", 2).get(1), "3");
+        awaitWritten("1", "3");
+    }
+
+    @Test
+    void explicitPartitionsStartWhereTheySay() throws Exception {
+        for (TopicPartition partition : create("", 4)) {
+            write(partition, partition.partition() + "0", partition.partition() + "1");
+        }
+        start("input: {kafka_franz: {topics: ['TOPIC:0-1,TOPIC:3:1']}}\noutput: {probe: {}}");
+        awaitWritten("00", "01", "10", "11", "31");
+    }
+
+    @Test
+    void aBrokerInputJoinsResourcesAndRunsTheirProcessors() throws Exception {
+        write(create("-a", 1).get(0), "1");
+        write(create("-b", 1).get(0), "2");
+        start("""
+                input: {broker: {inputs: [resource: first, kafka: {topics: [TOPIC-b]}]}}
+                output: {resource: sink}
+                input_resources: [{label: first, kafka: {topics: [TOPIC-a]}, processors: [resource: tenfold]}]
+                processor_resources: [{label: tenfold, mapping: 'root = this * 10'}]
+                output_resources: [{label: sink, probe: {}}]""");
+        awaitWritten("10", "2");
+    }
+
+    @Test
+    void lockstepSendsNoBatchBeforeTheLastIsAcknowledged() throws Exception {
+        write(create("", 1).get(0), Topics.numbers(0, 25).toArray(String[]::new));
+        AtomicInteger attempts = new AtomicInteger();
+        sink.refuses = message -> ProbeSink.numberIn(message) == 9 && attempts.incrementAndGet() < 4;
+        start("""
+                input: {redpanda: {topics: [TOPIC], max_batch_count: 10, lockstep: true}}
+                pipeline: {ordering: none}
+                output: {probe: {}}""");
+        sink.awaitCount(25);
+
+        sink.assertEachOnceInOrderOf(25, n -> 0);
+        assertThat(sink.batchSizes).containsExactly(10, 1, 1, 1, 10, 5);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "kafka       | , metadata: {exclude_prefixes: [kafka_]}, static_headers: {s: t} | trace=x other=y s=t",
+                "kafka_franz | , metadata: {include_patterns: ['^tr']}                          | trace=x",
+                "redpanda    | , compression: zstd                                              | ''"
+            })
+    void aCopyKeepsKeysTimesTombstonesAndTheChosenHeaders(String output, String fields, String headers)
+            throws Exception {
+        create("", 1);
+        List<TopicPartition> copy = create("-copy", 3);
+        byte[] binaryKey = {(byte) 0xff, 0, 1};
+        long time = System.currentTimeMillis() - 5000;
+        List<Header> sent =
+                List.of(new RecordHeader("trace", "x".getBytes(UTF_8)), new RecordHeader("other", "y".getBytes(UTF_8)));
+        try (var producer = broker.clients().producer(Map.of())) {
+            producer.send(new ProducerRecord<>(topic, 0, time, binaryKey, null, sent))
+                    .get();
+            producer.send(new ProducerRecord<>(topic, 0, time, binaryKey, new byte[0], sent))
+                    .get();
+        }
+        start("""
+                input: {%s: {topics: [TOPIC]}}
+                output:
+                  %1$s: {topic: TOPIC-copy, key: '${! @kafka_key }', timestamp_ms: '${! @kafka_timestamp_ms }',
+                    partitioner: manual, partition: '2' %s}""".formatted(output, fields));
+
+        List<ConsumerRecord<byte[], byte[]>> records = take(copy.subList(2, 3), 2);
+        assertThat(records).extracting(ConsumerRecord::value).containsExactly(null, new byte[0]);
+        assertThat(records).allSatisfy(record -> {
+            assertThat(record.key()).isEqualTo(binaryKey);
+            assertThat(record.timestamp()).isEqualTo(time);
+            assertThat(Stream.of(record.headers().toArray())
+                            .map(header -> header.key() + "=" + new String(header.value(), UTF_8))
+                            .collect(Collectors.joining(" ")))
+                    .isEqualTo(headers);
+        });
+    }
+
+    @Test
+    void noRecordPassesOneThatTheBrokerRefusesAndOtherKeysGoOn() throws Exception {
+        TopicPartition from = create("", 1).get(0);
+        TopicPartition copy = broker.clients()
+                .createTopic(topic + "-copy", 1, Map.of("max.message.bytes", "2000"))
+                .get(0);
+        // The client splits a refused batch by size, and never parts a tiny record from a huge one.
+        String first = "a" + "1".repeat(100);
+        write(from, first, "a" + "2".repeat(5000), "a" + "3".repeat(100), "a" + "4".repeat(100));
+        Pipeline pipeline = start("""
+                input: {kafka: {topics: [TOPIC]}}
+                pipeline: {partitioning: '${! content().string().contains("a") }'}
+                output: {kafka: {topic: TOPIC-copy, metadata: {exclude_prefixes: [kafka_]}}}""");
+        await().atMost(Topics.PATIENCE).until(() -> pipeline.count("output_error") >= 4);
+        write(from, "b1");
+
+        await().atMost(Topics.PATIENCE)
+                .until(() -> Topics.read(broker.clients(), copy).contains("b1"));
+        assertThat(Topics.read(broker.clients(), copy)).containsExactly(first, "b1");
+    }
+
+    @Test
+    void headersCountAgainstTheByteBudget() throws Exception {
+        create("", 1);
+        try (var producer = broker.clients().producer(Map.of())) {
+            for (int n = 0; n < 100; n++) {
+                List<Header> heavy = List.of(new RecordHeader("h", new byte[50_000]));
+                var unused = producer.send(new ProducerRecord<>(topic, 0, null, null, "1".getBytes(UTF_8), heavy));
+            }
+        }
+        sink.refuses = message -> true;
+        Pipeline pipeline =
+                start("input: {kafka: {topics: [TOPIC]}}\npipeline: {max_bytes: 500KB}\noutput: {probe: {}}");
+        await().atMost(Topics.PATIENCE).until(() -> sink.batchSizes.size() > 30);
+
+        assertThat(pipeline.count("input_received")).isBetween(1L, 20L);
+        sink.refuses = message -> false;
+        sink.awaitCount(100);
+    }
+}
