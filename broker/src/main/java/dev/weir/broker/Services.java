@@ -20,6 +20,8 @@ import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
 import dev.weir.broker.offsets.RetentionSweeper;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.route.Router;
+import dev.weir.broker.transaction.LocalCourier;
+import dev.weir.broker.transaction.Transactions;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
 import dev.weir.settings.Settings;
@@ -30,9 +32,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
 
-/** What stands behind the handlers: metadata, groups and the data lanes, recovered and in step with each other. */
+/** What stands behind the handlers: metadata, groups, transactions and the data lanes, recovered and in step with each other. */
 record Services(
-        Controller controller, Groups groups, Map<LaneId, Lane> dataLanes, NodeIdentity node, Settings settings) {
+        Controller controller,
+        Groups groups,
+        Transactions transactions,
+        Map<LaneId, Lane> dataLanes,
+        NodeIdentity node,
+        Settings settings) {
 
     /** Blocks. */
     static Services start(OpenLanes lanes, NodeIdentity node, Settings settings, int shards) {
@@ -45,27 +52,28 @@ record Services(
         layout.dataLanes().forEach(lane -> lanes.begin(lane, holdingTopics.contains(lane)));
         layout.coordinatorLanes().forEach(lane -> lanes.begin(lane, !holdingTopics.isEmpty()));
 
-        Groups groups = new Groups(
-                Map.copyOf(lanes.await(layout.coordinatorLanes())),
-                layout.laneOfSlot(),
-                catalog,
-                node,
-                GroupLimits.of(settings));
+        Map<LaneId, Lane> coordinatorLanes = lanes.await(layout.coordinatorLanes());
+        Groups groups =
+                new Groups(Map.copyOf(coordinatorLanes), layout.laneOfSlot(), catalog, node, GroupLimits.of(settings));
         Map<LaneId, Lane> dataLanes = lanes.await(layout.dataLanes());
         groups.loaded().join();
         controller.start(Map.copyOf(dataLanes), groups::topicDeleted).join();
+        LocalCourier courier = new LocalCourier(new Router(catalog, dataLanes), groups.transactions());
+        Transactions transactions =
+                new Transactions(coordinatorLanes, layout.laneOfSlot(), courier, controller::takeProducerId, settings);
+        transactions.load().join();
         long sweepMillis = settings.get(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS);
         long producerIdleMillis = settings.get(NodeSettings.PRODUCER_ID_EXPIRATION_MS);
         for (Lane lane : dataLanes.values()) {
             new RetentionSweeper(lane, catalog, sweepMillis, producerIdleMillis).start();
         }
-        return new Services(controller, groups, dataLanes, node, settings);
+        return new Services(controller, groups, transactions, dataLanes, node, settings);
     }
 
     List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
         Router router = new Router(controller.catalog(), dataLanes);
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
-                new ProduceHandler(router),
+                new ProduceHandler(router, transactions.enroller()),
                 new FetchHandler(new FetchContext(
                         router,
                         FetchOptions.from(settings),
@@ -78,6 +86,8 @@ record Services(
                 new DeleteRecordsHandler(router)));
         handlers.addAll(AdminApis.handlers(controller, node, Map.copyOf(dataLanes), settings));
         handlers.addAll(groups.handlers());
+        handlers.add(groups.transactions().commitHandler(controller.catalog(), transactions.enroller()));
+        handlers.addAll(transactions.handlers(router));
         return handlers;
     }
 }

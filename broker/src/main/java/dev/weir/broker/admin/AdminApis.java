@@ -36,7 +36,6 @@ public final class AdminApis {
                         node.nodeId(),
                         topicRows,
                         BrokerConfigRows.of(node, nodeSettings, topicRows)),
-                new DescribeClusterHandler(node),
-                new InitProducerIdHandler(controller));
+                new DescribeClusterHandler(node));
     }
 }

@@ -58,6 +58,12 @@ final class BrokerConfigRows {
                         settings.get(NodeSettings.PRODUCER_ID_EXPIRATION_MS),
                         NodeSettings.PRODUCER_ID_EXPIRATION_MS,
                         settings),
+                ConfigRow.of("transaction.max.timeout.ms", NodeSettings.TRANSACTION_MAX_TIMEOUT_MS, settings),
+                asInt(
+                        "transactional.id.expiration.ms",
+                        settings.get(NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS),
+                        NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS,
+                        settings),
                 ConfigRow.constant("delete.topic.enable", ConfigType.BOOLEAN, "Topics can always be deleted.", "true"));
     }
 

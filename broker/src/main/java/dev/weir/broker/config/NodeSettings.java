@@ -120,6 +120,17 @@ public final class NodeSettings {
             7 * DAY_MILLIS,
             "How long committed offsets are kept once their group no longer uses them.");
 
+    public static final Setting<Integer> TRANSACTION_MAX_TIMEOUT_MS = Setting.of(
+            "transaction_max_timeout_ms",
+            integer(1),
+            3_600_000,
+            "Longest transaction timeout that a producer may ask for.");
+    public static final Setting<Long> TRANSACTIONAL_ID_EXPIRATION_MS = Setting.of(
+            "transactional_id_expiration_ms",
+            longInteger(1),
+            7 * DAY_MILLIS,
+            "How long a transactional id is remembered after its last transaction.");
+
     public static final Setting<Integer> LAG_WINDOW_MS = Setting.of(
             "lag_window_ms",
             integer(2000, 3_600_000),
@@ -160,6 +171,8 @@ public final class NodeSettings {
             GROUP_MAX_SESSION_TIMEOUT_MS,
             GROUP_INITIAL_REBALANCE_DELAY_MS,
             GROUP_OFFSET_RETENTION_MS,
+            TRANSACTION_MAX_TIMEOUT_MS,
+            TRANSACTIONAL_ID_EXPIRATION_MS,
             LAG_WINDOW_MS,
             METRICS_PER_PARTITION,
             LOG_LEVEL,

@@ -1,8 +1,13 @@
 package dev.weir.broker.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.log.partition.EpochEnd;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Span;
+import dev.weir.log.transaction.AbortedTransaction;
+import java.util.List;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +19,9 @@ final class Cursor {
     private long toldEndOffset = -1;
 
     private long startOffset = -1;
+    private long stableOffset = -1;
     private long endOffset = -1;
+    private IsolationLevel isolation = IsolationLevel.READ_UNCOMMITTED;
     private Errors error = Errors.NONE;
     private @Nullable EpochEnd diverging;
     private FetchedRecords records = new FetchedRecords();
@@ -47,7 +54,8 @@ final class Cursor {
 
     /** Looks at the partition as it is now. Returns it if it has more for this round. */
     @Nullable
-    Partition examine() {
+    Partition examine(IsolationLevel level) {
+        isolation = level;
         Position position = target.position();
         Errors routeError = target.route().check(position.currentLeaderEpoch());
         if (routeError != Errors.NONE) {
@@ -57,6 +65,7 @@ final class Cursor {
         Partition log = target.route().log();
         partition = log;
         startOffset = log.startOffset();
+        stableOffset = log.lastStableOffset();
         endOffset = log.endOffset();
         if (position.offset() >= startOffset && position.lastFetchedEpoch() >= 0) {
             checkForDivergence(log, position);
@@ -68,7 +77,11 @@ final class Cursor {
     }
 
     boolean wantsMore() {
-        return !endsTheWait() && !full && nextOffset < endOffset;
+        return !endsTheWait() && !full && nextOffset < visibleEndOffset();
+    }
+
+    long visibleEndOffset() {
+        return isolation == IsolationLevel.READ_COMMITTED ? stableOffset : endOffset;
     }
 
     private void checkForDivergence(Partition log, Position position) {
@@ -129,7 +142,7 @@ final class Cursor {
 
     /** Whether the next round must look here even if the partition does not change. */
     boolean isUnsettled() {
-        return hasNews() || target.position().offset() < endOffset;
+        return hasNews() || target.position().offset() < visibleEndOffset();
     }
 
     /** Hands the records over. */
@@ -139,6 +152,12 @@ final class Cursor {
         }
         FetchedRecords taken = records;
         records = new FetchedRecords();
-        return new PartitionResult(target.key(), target.rank(), error, startOffset, endOffset, diverging, taken);
+        List<AbortedTransaction> aborted = isolation == IsolationLevel.READ_COMMITTED && taken.sizeInBytes() > 0
+                ? requireNonNull(partition)
+                        .aborted()
+                        .overlapping(target.position().offset(), nextOffset)
+                : List.of();
+        return new PartitionResult(
+                target.key(), target.rank(), error, startOffset, stableOffset, endOffset, diverging, aborted, taken);
     }
 }

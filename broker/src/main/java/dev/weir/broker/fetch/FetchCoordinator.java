@@ -42,7 +42,7 @@ final class FetchCoordinator {
         int maxBytes =
                 Math.max(0, Math.min(request.maxBytes(), context.options().maxBytes()));
         maxWaitMillis = request.maxWaitMs();
-        limits = new Limits(Math.min(request.minBytes(), maxBytes), maxBytes);
+        limits = new Limits(Math.min(request.minBytes(), maxBytes), maxBytes, reply.isolation());
         needsAll = request.sessionEpoch() <= 0 || context.options().polls();
     }
 
@@ -77,7 +77,7 @@ final class FetchCoordinator {
     }
 
     private void start(WorkerLink link) {
-        link.start(due ? new Limits(Limits.AT_ONCE, limits.maxBytes()) : limits);
+        link.start(due ? limits.atOnce() : limits);
         due |= link.hasReturned();
     }
 

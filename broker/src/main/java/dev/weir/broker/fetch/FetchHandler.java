@@ -3,7 +3,7 @@ package dev.weir.broker.fetch;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
-import org.apache.kafka.common.IsolationLevel;
+import dev.weir.broker.api.Isolation;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -63,7 +63,12 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
     }
 
     private void start(FetchSession session, FetchRequestData request, Exchange exchange, int id, Runnable whenEnded) {
-        boolean readCommitted = request.isolationLevel() == IsolationLevel.READ_COMMITTED.id();
-        new FetchCoordinator(session, request, new FetchReply(exchange, id, readCommitted), context, whenEnded).start();
+        new FetchCoordinator(
+                        session,
+                        request,
+                        new FetchReply(exchange, id, Isolation.of(request.isolationLevel())),
+                        context,
+                        whenEnded)
+                .start();
     }
 }

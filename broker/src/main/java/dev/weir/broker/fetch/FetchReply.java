@@ -4,6 +4,7 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.log.partition.EpochEnd;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.EpochEndOffset;
 import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
@@ -11,7 +12,7 @@ import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Puts a fetch's results into the protocol's form. */
-record FetchReply(Exchange exchange, int sessionId, boolean readCommitted) {
+record FetchReply(Exchange exchange, int sessionId, IsolationLevel isolation) {
     private static final int FIRST_VERSION_WITH_STORAGE_ERROR = 6;
 
     /** Takes ownership of the results' records. */
@@ -36,6 +37,16 @@ record FetchReply(Exchange exchange, int sessionId, boolean readCommitted) {
         results.forEach(result -> result.records().release());
     }
 
+    private static List<FetchResponseData.AbortedTransaction> abortedIn(PartitionResult result) {
+        return result.aborted().isEmpty()
+                ? List.of()
+                : result.aborted().stream()
+                        .map(aborted -> new FetchResponseData.AbortedTransaction()
+                                .setProducerId(aborted.producerId())
+                                .setFirstOffset(aborted.firstOffset()))
+                        .toList();
+    }
+
     private PartitionData partitionData(PartitionResult result) {
         boolean tooOldForError =
                 result.error() == Errors.KAFKA_STORAGE_ERROR && exchange.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
@@ -43,10 +54,9 @@ record FetchReply(Exchange exchange, int sessionId, boolean readCommitted) {
                 .setPartitionIndex(result.key().index())
                 .setErrorCode((tooOldForError ? Errors.NOT_LEADER_OR_FOLLOWER : result.error()).code())
                 .setHighWatermark(result.endOffset())
-                // With no transactions, every record is stable.
-                .setLastStableOffset(result.endOffset())
+                .setLastStableOffset(result.stableOffset())
                 .setLogStartOffset(result.startOffset())
-                .setAbortedTransactions(readCommitted ? List.of() : null)
+                .setAbortedTransactions(isolation == IsolationLevel.READ_COMMITTED ? abortedIn(result) : null)
                 .setRecords(result.records());
         EpochEnd diverging = result.diverging();
         if (diverging != null) {

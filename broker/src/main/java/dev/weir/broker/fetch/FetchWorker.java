@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,7 +34,7 @@ final class FetchWorker {
     /** The cursors that this round has found something in. */
     private Set<Cursor> touched = new LinkedHashSet<>();
 
-    private Limits limits = new Limits(Limits.AT_ONCE, 0);
+    private Limits limits = new Limits(Limits.AT_ONCE, 0, IsolationLevel.READ_UNCOMMITTED);
     private long round;
     private long heldBytes;
     private long countedBytes;
@@ -58,18 +59,18 @@ final class FetchWorker {
         next.removed().forEach(cursors::remove);
         next.changed().forEach(cursors::put);
         round = next.number();
-        limits = next.limits();
-        active = true;
-        if (context.options().polls()) {
+        if (context.options().polls() || next.limits().isolation() != limits.isolation()) {
             cursors.markAllDue();
         }
+        limits = next.limits();
+        active = true;
         pass();
     }
 
     /** Makes the worker return what it has, as soon as a read that is under way has finished. */
     void collect(long number) {
         if (active && number == round) {
-            limits = new Limits(Limits.AT_ONCE, limits.maxBytes());
+            limits = limits.atOnce();
             pass();
         }
     }
@@ -118,7 +119,7 @@ final class FetchWorker {
         for (Cursor cursor : cursors.takeDue()) {
             Partition partition = examine(cursor);
             while (partition != null && !outOfRoom) {
-                SegmentRead read = partition.readFrom(cursor.nextOffset());
+                SegmentRead read = partition.read(cursor.nextOffset(), cursor.visibleEndOffset());
                 if (cold == null && read instanceof MemoryRead memory) {
                     partition = readMemory(cursor, memory) ? partition : null;
                 } else {
@@ -143,7 +144,7 @@ final class FetchWorker {
 
     private @Nullable Partition examine(Cursor cursor) {
         context.stats().partitionReads.increment();
-        Partition partition = cursor.examine();
+        Partition partition = cursor.examine(limits.isolation());
         mustReturn |= cursor.endsTheWait();
         if (cursor.isUnsettled()) {
             touched.add(cursor);

@@ -1,6 +1,12 @@
 package dev.weir.broker.fetch;
 
-/** A worker returns once it has {@code minBytes}, and reads no more than {@code maxBytes}. */
-record Limits(int minBytes, int maxBytes) {
+import org.apache.kafka.common.IsolationLevel;
+
+/** A worker returns once it has {@code minBytes}, and reads no more than {@code maxBytes} or than the isolation shows. */
+record Limits(int minBytes, int maxBytes, IsolationLevel isolation) {
     static final int AT_ONCE = 0;
+
+    Limits atOnce() {
+        return new Limits(AT_ONCE, maxBytes, isolation);
+    }
 }

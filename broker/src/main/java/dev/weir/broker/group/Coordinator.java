@@ -10,6 +10,7 @@ import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.table.StateTable;
+import dev.weir.log.transaction.TransactionNumber;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -59,6 +60,18 @@ final class Coordinator {
             @Override
             public void offset(String groupId, PartitionId partition, CommittedOffset offset) {
                 restores.add(() -> group(groupId).offsets().put(partition, offset));
+                restores.add(() -> group(groupId).writes().restored(offset));
+            }
+
+            @Override
+            public void pending(
+                    String groupId,
+                    long producerId,
+                    PartitionId partition,
+                    TransactionNumber number,
+                    CommittedOffset offset) {
+                restores.add(() -> group(groupId).pending().put(producerId, number, partition, offset));
+                restores.add(() -> group(groupId).writes().restored(offset));
             }
         };
         table.forEach((key, value) -> GroupRecords.read(key, value, visitor));
@@ -105,7 +118,7 @@ final class Coordinator {
     }
 
     private void dropIfUnused(Group group) {
-        if (!group.exists() && group.gate().isIdle()) {
+        if (!group.exists() && group.isIdle()) {
             groups.remove(group.groupId(), group);
         }
     }

@@ -10,7 +10,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
 
-/** FindCoordinator 0-6. From version 4 a request carries many keys. Only groups have coordinators. */
+/** FindCoordinator 0-6. From version 4 a request carries many keys. Group ids and transactional ids hash to the same lanes. */
 final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestData> {
     private final GroupRouter router;
     private final NodeIdentity node;
@@ -42,17 +42,15 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestD
     }
 
     private FindCoordinatorResponseData.Coordinator find(byte keyType, String key) {
-        if (keyType == CoordinatorType.TRANSACTION.id()) {
-            return refusal(key, Errors.UNSUPPORTED_VERSION, "Weir has no transactions. Remove transactional.id.");
-        }
         if (keyType == CoordinatorType.SHARE.id()) {
             return refusal(key, Errors.UNSUPPORTED_VERSION, "Weir has no share groups. Use a consumer group.");
         }
-        if (keyType != CoordinatorType.GROUP.id()) {
+        if (keyType != CoordinatorType.GROUP.id() && keyType != CoordinatorType.TRANSACTION.id()) {
             return refusal(key, Errors.INVALID_REQUEST, "Unknown coordinator type " + keyType + ".");
         }
         if (!router.isAvailable(key)) {
-            return refusal(key, Errors.COORDINATOR_NOT_AVAILABLE, "The group's lane is offline. See the broker's log.");
+            return refusal(
+                    key, Errors.COORDINATOR_NOT_AVAILABLE, "The coordinator's lane is offline. See the broker's log.");
         }
         return new FindCoordinatorResponseData.Coordinator()
                 .setKey(key)

@@ -1,31 +1,31 @@
 package dev.weir.broker.group;
 
+import dev.weir.broker.api.CoordinatorErrors;
 import dev.weir.broker.group.classic.ClassicGroup;
 import dev.weir.broker.group.classic.GroupHost;
-import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.group.store.MembershipRecord;
 import dev.weir.log.Outcome;
-import dev.weir.log.PartitionId;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.Errors;
 
-/** One group's members and offsets, and every write that concerns them. Offsets change only once they are durable. */
+/** One group's members and offsets, and the way that every write of them takes to the table. */
 final class Group implements GroupHost {
     private final String groupId;
     private final StateTable table;
     private final GroupLimits limits;
     private final Consumer<Group> dropIfUnused;
     private final GroupOffsets offsets = new GroupOffsets();
+    private final PendingOffsets pending = new PendingOffsets();
+    private final OffsetWrites writes = new OffsetWrites(this);
     private final RemovalGate gate = new RemovalGate();
     private ClassicGroup members;
+    private boolean inDoubt;
 
     Group(String groupId, StateTable table, GroupLimits limits, Consumer<Group> dropIfUnused) {
         this.groupId = groupId;
@@ -53,13 +53,34 @@ final class Group implements GroupHost {
         return offsets;
     }
 
+    PendingOffsets pending() {
+        return pending;
+    }
+
+    OffsetWrites writes() {
+        return writes;
+    }
+
+    /** Whether the table may hold more of the group than is known here, until a restart settles it. */
+    boolean isInDoubt() {
+        return inDoubt;
+    }
+
+    /** Whether nothing is under way that needs this very object. */
+    boolean isIdle() {
+        return gate.isIdle() && writes.isIdle() && !inDoubt;
+    }
+
     RemovalGate gate() {
         return gate;
     }
 
     /** Whether clients can see the group. */
     boolean exists() {
-        return !members.protocolType().isEmpty() || members.expectsMembers() || !offsets.isEmpty();
+        return !members.protocolType().isEmpty()
+                || members.expectsMembers()
+                || !offsets.isEmpty()
+                || !pending.isEmpty();
     }
 
     @Override
@@ -72,30 +93,19 @@ final class Group implements GroupHost {
         dropIfUnused.accept(this);
     }
 
-    void commit(Map<PartitionId, CommittedOffset> commits, Consumer<Errors> done) {
-        List<TableChange> changes = new ArrayList<>(commits.size());
-        commits.forEach((partition, offset) -> changes.add(GroupRecords.putOffset(groupId, partition, offset)));
-        write(changes, error -> {
-            if (error == Errors.NONE) {
-                commits.forEach(offsets::put);
-            }
-            done.accept(error);
-        });
-    }
-
     /** Asks for the plan once earlier writes have ended, and holds back later requests until it is carried out. */
     void remove(Supplier<Removal> plan, Consumer<Errors> done) {
-        gate.closeThen(() -> {
+        alone(done, finish -> {
             Removal removal = plan.get();
             if (removal.isEmpty()) {
-                endRemoval(Errors.NONE, done);
+                finish.accept(Errors.NONE);
                 return;
             }
-            table.writeToFreeSpace(removal.changes(groupId), outcome -> {
-                if (outcome == Outcome.APPLIED) {
+            writeToFreeSpace(removal.changes(this), error -> {
+                if (error == Errors.NONE) {
                     apply(removal);
                 }
-                endRemoval(errorOf(outcome), done);
+                finish.accept(error);
             });
         });
     }
@@ -103,32 +113,36 @@ final class Group implements GroupHost {
     private void apply(Removal removal) {
         removal.offsets().forEach(offsets::remove);
         if (removal.membership()) {
+            pending.clear();
             members.close();
             members = new ClassicGroup(this, limits.initialRebalanceDelayMillis());
         }
     }
 
-    private void endRemoval(Errors error, Consumer<Errors> done) {
-        done.accept(error);
-        gate.open();
-        dropIfUnused.accept(this);
+    /** Runs the work once earlier writes have ended, and holds back later requests until it reports. */
+    void alone(Consumer<Errors> done, Consumer<Consumer<Errors>> work) {
+        gate.closeThen(() -> work.accept(error -> {
+            done.accept(error);
+            gate.open();
+            dropIfUnused.accept(this);
+        }));
     }
 
-    private void write(List<TableChange> changes, Consumer<Errors> done) {
+    void write(List<TableChange> changes, Consumer<Errors> done) {
+        table.write(changes, started(done));
+    }
+
+    void writeToFreeSpace(List<TableChange> changes, Consumer<Errors> done) {
+        table.writeToFreeSpace(changes, started(done));
+    }
+
+    private Consumer<Outcome> started(Consumer<Errors> done) {
         gate.writeStarted();
-        table.write(changes, outcome -> {
-            done.accept(errorOf(outcome));
+        return outcome -> {
+            inDoubt |= outcome == Outcome.UNKNOWN;
+            done.accept(CoordinatorErrors.of(outcome));
             gate.writeEnded();
             dropIfUnused.accept(this);
-        });
-    }
-
-    /** Both errors make a client find its coordinator again and retry. Only NOT_COORDINATOR says "not stored". */
-    private static Errors errorOf(Outcome outcome) {
-        return switch (outcome) {
-            case APPLIED -> Errors.NONE;
-            case OFFLINE -> Errors.NOT_COORDINATOR;
-            case DISK_FULL, UNKNOWN -> Errors.COORDINATOR_NOT_AVAILABLE;
         };
     }
 }

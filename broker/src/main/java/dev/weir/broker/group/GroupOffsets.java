@@ -34,11 +34,12 @@ final class GroupOffsets {
         return byTopic.getOrDefault(topic, Collections.emptySortedMap());
     }
 
-    List<PartitionId> partitionsWhere(BiPredicate<TopicId, CommittedOffset> condition) {
+    List<PartitionId> partitionsWhere(BiPredicate<PartitionId, CommittedOffset> condition) {
         List<PartitionId> found = new ArrayList<>();
         byTopic.forEach((topic, offsets) -> offsets.forEach((index, offset) -> {
-            if (condition.test(topic, offset)) {
-                found.add(new PartitionId(topic, index));
+            PartitionId partition = new PartitionId(topic, index);
+            if (condition.test(partition, offset)) {
+                found.add(partition);
             }
         }));
         return found;

@@ -2,6 +2,7 @@ package dev.weir.broker.group;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.catalog.Slots;
 import dev.weir.log.LaneId;
 import java.util.List;

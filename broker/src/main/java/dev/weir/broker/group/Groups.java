@@ -69,6 +69,10 @@ public final class Groups {
         return router.allAvailable();
     }
 
+    public GroupTransactions transactions() {
+        return new GroupTransactions(router);
+    }
+
     /** Drops the topic's offsets. Call it once the topic has left the catalog. */
     public void topicDeleted(TopicId topic) {
         for (Coordinator coordinator : router.available()) {

@@ -3,6 +3,7 @@ package dev.weir.broker.group;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.classic.JoinRequest;
 import dev.weir.broker.group.classic.Replies;
 import java.util.Objects;

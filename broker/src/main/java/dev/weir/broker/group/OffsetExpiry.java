@@ -28,7 +28,9 @@ final class OffsetExpiry {
     }
 
     Removal ofDeletedTopics(Group group) {
-        return new Removal(group.offsets().partitionsWhere((topic, offset) -> catalog.topic(topic) == null), false);
+        return new Removal(
+                group.offsets().partitionsWhere((partition, offset) -> catalog.topic(partition.topic()) == null),
+                false);
     }
 
     Removal due(Group group, long nowMillis) {
@@ -36,16 +38,19 @@ final class OffsetExpiry {
         boolean empty = members.state() == GroupState.EMPTY;
         Optional<Set<String>> subscribed = empty ? Optional.of(Set.of()) : members.subscribedTopics();
         long emptySinceMillis = empty ? members.emptySinceMillis() : 0;
-        List<PartitionId> expired = group.offsets().partitionsWhere((topicId, offset) -> {
-            Topic topic = catalog.topic(topicId);
+        List<PartitionId> expired = group.offsets().partitionsWhere((partition, offset) -> {
+            Topic topic = catalog.topic(partition.topic());
             if (topic == null) {
                 return true;
             }
-            boolean mayBeInUse = subscribed.isEmpty() || subscribed.get().contains(topic.name());
+            boolean mayBeInUse = subscribed.isEmpty()
+                    || subscribed.get().contains(topic.name())
+                    || group.pending().contains(partition);
             return !mayBeInUse && isOld(offset, emptySinceMillis, nowMillis);
         });
         boolean nothingLeft = empty
                 && !members.expectsMembers()
+                && group.pending().isEmpty()
                 && expired.size() == group.offsets().size();
         return new Removal(expired, nothingLeft);
     }

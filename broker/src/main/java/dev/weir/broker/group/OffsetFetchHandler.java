@@ -7,11 +7,12 @@ import dev.weir.broker.api.Gather;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestTopics;
@@ -24,10 +25,11 @@ import org.apache.kafka.common.protocol.Errors;
 
 /**
  * OffsetFetch 1-10. A null topic list asks for every offset, and a partition with no commit has offset -1. From
- * version 8 a request names many groups, and version 10 names topics by id.
+ * version 8 a request names many groups, and version 10 names topics by id. With {@code require_stable}, a partition for
+ * which a transaction has sent an offset gets UNSTABLE_OFFSET_COMMIT until that transaction ends.
  */
 final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
-    private static final CommittedOffset NO_COMMIT = new CommittedOffset(-1, -1, "", 0, 0);
+    private static final CommittedOffset NO_COMMIT = new CommittedOffset(-1, -1, "", 0, 0, 0);
 
     private final GroupRouter router;
     private final Catalog catalog;
@@ -62,11 +64,13 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
                 gather.partDone();
             };
             router.withGroup(asked.groupId(), finish, group -> {
+                Predicate<PartitionId> unstable =
+                        partition -> request.requireStable() && group.pending().contains(partition);
                 answer.setTopics(
                         asked.topics() == null
-                                ? everyOffset(group.offsets())
+                                ? everyOffset(group.offsets(), unstable)
                                 : asked.topics().stream()
-                                        .map(topic -> lookUp(group.offsets(), topic, version >= 10))
+                                        .map(topic -> lookUp(group.offsets(), topic, version >= 10, unstable))
                                         .toList());
                 finish.accept(Errors.NONE);
             });
@@ -74,31 +78,42 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
         gather.seal();
     }
 
-    private List<OffsetFetchResponseTopics> everyOffset(GroupOffsets offsets) {
+    private List<OffsetFetchResponseTopics> everyOffset(GroupOffsets offsets, Predicate<PartitionId> unstable) {
         List<OffsetFetchResponseTopics> answers = new ArrayList<>();
         for (TopicId id : offsets.topics()) {
             Topic topic = catalog.topic(id);
             if (topic != null) {
                 OffsetFetchResponseTopics answer =
                         new OffsetFetchResponseTopics().setName(topic.name()).setTopicId(id.toUuid());
-                offsets.of(id).forEach((index, offset) -> answer.partitions().add(row(index, offset)));
+                offsets.of(id)
+                        .forEach((index, offset) ->
+                                answer.partitions().add(rowOf(offsets, new PartitionId(id, index), unstable)));
                 answers.add(answer);
             }
         }
         return answers;
     }
 
-    private OffsetFetchResponseTopics lookUp(GroupOffsets offsets, OffsetFetchRequestTopics asked, boolean byId) {
+    private OffsetFetchResponseTopics lookUp(
+            GroupOffsets offsets, OffsetFetchRequestTopics asked, boolean byId, Predicate<PartitionId> unstable) {
         Topic topic = byId ? catalog.topic(TopicId.of(asked.topicId())) : catalog.topic(asked.name());
-        Map<Integer, CommittedOffset> committed = topic == null ? Map.of() : offsets.of(topic.id());
-        Errors error = topic == null && byId ? Errors.UNKNOWN_TOPIC_ID : Errors.NONE;
+        Errors ifUnknown = byId ? Errors.UNKNOWN_TOPIC_ID : Errors.NONE;
         return new OffsetFetchResponseTopics()
                 .setName(asked.name())
                 .setTopicId(asked.topicId())
                 .setPartitions(asked.partitionIndexes().stream()
-                        .map(index -> row(index, committed.getOrDefault(index, NO_COMMIT))
-                                .setErrorCode(error.code()))
+                        .map(index -> topic == null
+                                ? row(index, NO_COMMIT).setErrorCode(ifUnknown.code())
+                                : rowOf(offsets, new PartitionId(topic.id(), index), unstable))
                         .toList());
+    }
+
+    private static OffsetFetchResponsePartitions rowOf(
+            GroupOffsets offsets, PartitionId partition, Predicate<PartitionId> unstable) {
+        int index = partition.index();
+        return unstable.test(partition)
+                ? row(index, NO_COMMIT).setErrorCode(Errors.UNSTABLE_OFFSET_COMMIT.code())
+                : row(index, offsets.of(partition.topic()).getOrDefault(index, NO_COMMIT));
     }
 
     private static OffsetFetchResponsePartitions row(int index, CommittedOffset offset) {

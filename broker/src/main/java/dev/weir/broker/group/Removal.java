@@ -6,7 +6,7 @@ import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What to take from a group: some of its offsets and, if it has no members, perhaps the memory of them. */
+/** What to take from a group: some of its offsets and, if it has no members, perhaps all else that is kept of it. */
 record Removal(List<PartitionId> offsets, boolean membership) {
     static Removal wholeGroup(Group group) {
         return new Removal(group.offsets().partitionsWhere((partition, offset) -> true), true);
@@ -16,11 +16,13 @@ record Removal(List<PartitionId> offsets, boolean membership) {
         return offsets.isEmpty() && !membership;
     }
 
-    List<TableChange> changes(String groupId) {
+    List<TableChange> changes(Group group) {
+        String groupId = group.groupId();
         List<TableChange> changes = new ArrayList<>();
         offsets.forEach(partition -> changes.add(GroupRecords.removeOffset(groupId, partition)));
         if (membership) {
             changes.add(GroupRecords.removeMembership(groupId));
+            changes.addAll(group.pending().removals(groupId));
         }
         return changes;
     }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a removal have its group to itself. Otherwise it would be planned without the commits in flight, and would
- * either leave them behind or wipe them out after they were acknowledged.
+ * either leave them behind or wipe them out after they were acknowledged. A transaction's marker needs the same
+ * when those commits are for its partitions.
  */
 final class RemovalGate {
     private int writesInFlight;

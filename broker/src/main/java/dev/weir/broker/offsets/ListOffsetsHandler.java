@@ -3,6 +3,7 @@ package dev.weir.broker.offsets;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Isolation;
 import dev.weir.broker.route.Route;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.route.Scatter;
@@ -19,7 +20,7 @@ import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicR
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** ListOffsets 1-11. No answer names a deleted record. */
+/** ListOffsets 1-11. No answer names a deleted record, or for {@code read_committed} one that is not stable. */
 public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestData> {
     private static final ApiSpec<ListOffsetsRequestData> SPEC =
             ApiSpec.of(ApiKeys.LIST_OFFSETS, ListOffsetsRequestData.class, 1, 11);
@@ -53,7 +54,15 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestDa
                         ? new Route.Refused(Errors.INVALID_REQUEST)
                         : router.byName(topic.name(), asked.partitionIndex());
                 if (found instanceof Route.To route) {
-                    scatter.add(route, new OffsetQuery(route, asked, exchange.version(), answer, readers));
+                    scatter.add(
+                            route,
+                            new OffsetQuery(
+                                    route,
+                                    asked,
+                                    Isolation.of(request.isolationLevel()),
+                                    exchange.version(),
+                                    answer,
+                                    readers));
                 } else {
                     answer.setErrorCode(((Route.Refused) found).error().code());
                 }

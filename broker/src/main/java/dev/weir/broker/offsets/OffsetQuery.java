@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
 import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartitionResponse;
 import org.apache.kafka.common.protocol.Errors;
@@ -21,6 +22,7 @@ import org.slf4j.LoggerFactory;
 record OffsetQuery(
         Route.To route,
         ListOffsetsPartition asked,
+        IsolationLevel isolation,
         short version,
         ListOffsetsPartitionResponse answer,
         Executor readers)
@@ -50,7 +52,7 @@ record OffsetQuery(
         }
         Partition log = route.log();
         if (timestamp == LATEST || timestamp == EARLIEST || timestamp == EARLIEST_LOCAL) {
-            long offset = timestamp == LATEST ? log.endOffset() : log.startOffset();
+            long offset = timestamp == LATEST ? log.endOffsetFor(isolation) : log.startOffset();
             found(new TimedOffset(offset, -1, log.epochAt(offset, route.lane().leaderEpoch())));
         } else if ((timestamp >= 0 || timestamp == MAX_TIMESTAMP) && log.startOffset() < log.endOffset()) {
             search(log, timestamp >= 0 ? Lookups.firstAtOrAfter(log, timestamp) : Lookups.newest(log), done);
@@ -66,7 +68,8 @@ record OffsetQuery(
             if (result.isPresent() && result.get().offset() < log.startOffset()) {
                 run(done);
             } else {
-                result.ifPresent(this::found);
+                result.filter(record -> record.offset() < log.endOffsetFor(isolation))
+                        .ifPresent(this::found);
                 done.run();
             }
         };

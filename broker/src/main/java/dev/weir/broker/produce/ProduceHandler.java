@@ -4,23 +4,25 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.route.Router;
+import dev.weir.broker.transaction.link.Enroller;
 import dev.weir.log.batch.BatchValidator;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /**
  * Produce 3-13. With {@code acks=1} as with {@code acks=all}, the reply waits until the batch is committed. With
- * {@code acks=0} there is no reply, and an error closes the connection.
+ * {@code acks=0} there is no reply, and an error closes the connection. From version 12 a transactional batch adds
+ * its partition to the transaction.
  */
 public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
     private static final ApiSpec<ProduceRequestData> SPEC =
             ApiSpec.of(ApiKeys.PRODUCE, ProduceRequestData.class, 3, 13).withPipelining();
 
-    private final Router router;
+    private final ProduceContext context;
     private final ThreadLocal<BatchValidator> validators;
 
-    public ProduceHandler(Router router) {
-        this.router = router;
+    public ProduceHandler(Router router, Enroller enroller) {
+        context = ProduceContext.of(router, enroller);
         validators = ThreadLocal.withInitial(BatchValidator::new);
     }
 
@@ -31,6 +33,6 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
 
     @Override
     public void handle(ProduceRequestData request, Exchange exchange) {
-        new Production(request, exchange, router, validators.get()).start();
+        new Production(request, exchange, context, validators.get()).start();
     }
 }

@@ -5,7 +5,6 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
 import dev.weir.broker.route.Scatter;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.BatchRules;
@@ -13,7 +12,10 @@ import dev.weir.log.batch.BatchValidator;
 import dev.weir.log.batch.Rejection;
 import dev.weir.log.lane.AppendRequest;
 import dev.weir.log.partition.AppendResult;
+import dev.weir.log.transaction.ProducerIdentity;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceRequestData.PartitionProduceData;
 import org.apache.kafka.common.message.ProduceRequestData.TopicProduceData;
@@ -34,18 +36,19 @@ final class Production {
 
     private final ProduceRequestData request;
     private final Exchange exchange;
-    private final Router router;
+    private final ProduceContext context;
     private final BatchValidator validator;
     private final RefusalFence fence;
     private final long requestNumber;
     private final long nowMillis;
     private final ProduceResponseData response = new ProduceResponseData();
     private final Scatter scatter = new Scatter();
+    private @Nullable RequestEnrolment enrolment;
 
-    Production(ProduceRequestData request, Exchange exchange, Router router, BatchValidator validator) {
+    Production(ProduceRequestData request, Exchange exchange, ProduceContext context, BatchValidator validator) {
         this.request = request;
         this.exchange = exchange;
-        this.router = router;
+        this.context = context;
         this.validator = validator;
         ClientConnection connection = exchange.connection();
         fence = connection.attachment(RefusalFence.class, () -> new RefusalFence(connection));
@@ -82,8 +85,8 @@ final class Production {
             return Rejection.of(Errors.INVALID_TOPIC_EXCEPTION, "Clients may not write to " + topic.name());
         }
         Route found = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS
-                ? router.byId(topic.topicId(), data.index())
-                : router.byName(topic.name(), data.index());
+                ? context.router().byId(topic.topicId(), data.index())
+                : context.router().byName(topic.name(), data.index());
         if (found instanceof Route.Refused refused) {
             return Rejection.of(refused.error(), refused.error().message());
         }
@@ -94,16 +97,49 @@ final class Production {
         if (rejection != null) {
             return rejection;
         }
-        if (new BatchHeader(batch, batch.position()).isTransactional()) {
-            return Rejection.of(Errors.INVALID_TXN_STATE, "This broker does not serve transactions");
-        }
         AppendRequest append = new AppendRequest(
                 route.partition(),
                 batch,
                 policy.timestampType(),
                 policy.writeCaching(),
                 () -> fence.blocks(route.partition(), requestNumber));
-        scatter.add(route, done -> append(route, append, answer, done));
+        BatchHeader header = new BatchHeader(batch, batch.position());
+        if (header.isTransactional()) {
+            return planInTransaction(route, ProducerIdentity.of(header), append, answer);
+        }
+        scatter.add(route, done -> route.lane().append(append, whenAppended(append, answer, done)));
+        return null;
+    }
+
+    private @Nullable Rejection planInTransaction(
+            Route.To route, ProducerIdentity producer, AppendRequest append, PartitionProduceResponse answer) {
+        if (request.transactionalId() == null) {
+            return Rejection.of(
+                    Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED, "A transactional batch needs a transactional id");
+        }
+        if (!route.lane().isOnline()) {
+            // It could not take its marker either, and so would hold the producer up.
+            return AppendErrors.of(AppendResult.Status.OFFLINE);
+        }
+        if (enrolment == null) {
+            enrolment =
+                    new RequestEnrolment(context.enroller(), request.transactionalId(), producer, exchange.version());
+        }
+        RequestEnrolment shared = enrolment;
+        if (!shared.producer().equals(producer)) {
+            return Rejection.of(
+                    Errors.INVALID_PRODUCER_ID_MAPPING,
+                    "A request's transactional batches must have one producer id and epoch");
+        }
+        shared.include(route.partition());
+        scatter.add(
+                route,
+                done -> context.gateOf(route.lane())
+                        .pass(new TransactionGate.Batch(
+                                append,
+                                shared,
+                                whenAppended(append, answer, done),
+                                whenRejected(append, answer, done))));
         return null;
     }
 
@@ -118,45 +154,41 @@ final class Production {
         return new BatchRules(policy.maxBatchBytes(), policy.compacts(), allowsZstd, earliest, latest);
     }
 
-    private void append(Route.To route, AppendRequest append, PartitionProduceResponse answer, Runnable done) {
-        route.lane().append(append, result -> {
-            // A batch that the fence stopped does not move it on, or a steady sender would never get past.
-            if (result.status() == AppendResult.Status.DISK_FULL
-                    && !append.barred().getAsBoolean()) {
-                fence.refused(route.partition());
+    private Consumer<AppendResult> whenAppended(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
+        return result -> {
+            if (result.status() == AppendResult.Status.DISK_FULL) {
+                raiseFence(append);
             }
             record(result, answer);
             done.run();
-        });
+        };
+    }
+
+    private Consumer<Rejection> whenRejected(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
+        return rejection -> {
+            if (rejection.error().exception() instanceof RetriableException) {
+                raiseFence(append);
+            }
+            reject(answer, rejection);
+            done.run();
+        };
+    }
+
+    private void raiseFence(AppendRequest refused) {
+        // A batch that the fence stopped does not move it on, or a steady sender would never get past.
+        if (!refused.barred().getAsBoolean()) {
+            fence.refused(refused.partition());
+        }
     }
 
     private void record(AppendResult result, PartitionProduceResponse answer) {
         answer.setBaseOffset(result.baseOffset())
                 .setLogAppendTimeMs(result.logAppendTimeMillis())
                 .setLogStartOffset(result.startOffset());
-        Rejection rejection = rejectionFor(result.status());
+        Rejection rejection = AppendErrors.of(result.status());
         if (rejection != null) {
             reject(answer, rejection);
         }
-    }
-
-    private static @Nullable Rejection rejectionFor(AppendResult.Status status) {
-        return switch (status) {
-            case APPENDED, DUPLICATE -> null;
-            case OUT_OF_ORDER_SEQUENCE ->
-                Rejection.of(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER, "The batch does not follow the producer's last one");
-            case STALE_PRODUCER_EPOCH ->
-                Rejection.of(Errors.INVALID_PRODUCER_EPOCH, "The producer has since written with a newer epoch");
-            case UNKNOWN_PRODUCER ->
-                Rejection.of(Errors.UNKNOWN_PRODUCER_ID, "A producer's first batch in a partition needs sequence 0");
-            case OUTSIDE_TRANSACTION ->
-                Rejection.of(Errors.INVALID_TXN_STATE, "The batch is not part of the producer's open transaction");
-            case UNKNOWN_PARTITION -> Rejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");
-            case DISK_FULL -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The broker's disk is full");
-            case OFFLINE -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The partition is offline; see the broker's log");
-            case OUTCOME_UNKNOWN ->
-                Rejection.of(Errors.REQUEST_TIMED_OUT, "The partition went offline, and may have stored the batch");
-        };
     }
 
     private void reject(PartitionProduceResponse answer, Rejection rejection) {

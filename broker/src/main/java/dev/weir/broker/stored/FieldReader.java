@@ -2,6 +2,7 @@ package dev.weir.broker.stored;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -42,6 +43,10 @@ public final class FieldReader {
         return holding(Byte.BYTES).get();
     }
 
+    public short int16() {
+        return holding(Short.BYTES).getShort();
+    }
+
     public int int32() {
         return holding(Integer.BYTES).getInt();
     }
@@ -52,6 +57,10 @@ public final class FieldReader {
 
     public TopicId topicId() {
         return TopicId.readFrom(holding(TopicId.BYTES));
+    }
+
+    public PartitionId partition() {
+        return new PartitionId(topicId(), int32());
     }
 
     public byte[] bytes() {

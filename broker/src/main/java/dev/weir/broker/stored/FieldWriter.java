@@ -2,6 +2,7 @@ package dev.weir.broker.stored;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.nio.ByteBuffer;
 import java.util.Collection;
@@ -31,6 +32,11 @@ public final class FieldWriter {
         return this;
     }
 
+    public FieldWriter int16(short value) {
+        room(Short.BYTES).putShort(value);
+        return this;
+    }
+
     public FieldWriter int32(int value) {
         room(Integer.BYTES).putInt(value);
         return this;
@@ -44,6 +50,10 @@ public final class FieldWriter {
     public FieldWriter topicId(TopicId id) {
         id.writeTo(room(TopicId.BYTES));
         return this;
+    }
+
+    public FieldWriter partition(PartitionId id) {
+        return topicId(id.topic()).int32(id.index());
     }
 
     public FieldWriter bytes(byte[] value) {

@@ -5,8 +5,11 @@ import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.ControllerRig;
+import dev.weir.broker.route.Router;
+import dev.weir.broker.transaction.Transactions;
 import dev.weir.log.loop.Loop;
 import dev.weir.settings.Settings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
@@ -33,7 +36,9 @@ final class AdminRig {
         node.settings = settings;
         node.restart();
         NodeIdentity identity = new NodeIdentity("cluster", ControllerRig.NODE_ID, "localhost", 9092, null);
-        handlers = AdminApis.handlers(node.controller, identity, Map.copyOf(node.lanes), settings);
+        handlers = new ArrayList<>(AdminApis.handlers(node.controller, identity, Map.copyOf(node.lanes), settings));
+        handlers.addAll(new Transactions(Map.of(), List.of(), null, node.controller::takeProducerId, settings)
+                .handlers(new Router(node.controller.catalog(), Map.of())));
         shard = node.sim.newLoop();
     }
 

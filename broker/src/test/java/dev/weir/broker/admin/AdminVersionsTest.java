@@ -98,7 +98,7 @@ class AdminVersionsTest {
         assertThat(initProducer(null).producerId())
                 .isNotNegative()
                 .isLessThan(initProducer(null).producerId());
-        assertThat(initProducer("txn").errorCode()).isEqualTo(Errors.UNSUPPORTED_VERSION.code());
+        assertThat(initProducer("no timeout").errorCode()).isEqualTo(Errors.INVALID_TRANSACTION_TIMEOUT.code());
         assertThat(initProducer("").errorCode()).isEqualTo(Errors.INVALID_REQUEST.code());
     }
 

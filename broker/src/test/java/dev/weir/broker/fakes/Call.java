@@ -7,12 +7,13 @@ import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.Exchange;
 import dev.weir.log.loop.Loop;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.MessageUtil;
 
 /** One request to a handler. Both it and its reply pass through their wire form, so that each version is checked. */
-public final class Call<R extends ApiMessage> implements Exchange {
+public final class Call<R extends ApiMessage> implements Exchange, ClientConnection {
     private final Loop shard;
     private final short version;
     private final Class<R> responseType;
@@ -73,7 +74,23 @@ public final class Call<R extends ApiMessage> implements Exchange {
 
     @Override
     public ClientConnection connection() {
-        throw new AssertionError("the handler keeps state on the connection");
+        return this;
+    }
+
+    /** Each call has a connection to itself. */
+    @Override
+    public <T> T attachment(Class<T> type, Supplier<T> create) {
+        return create.get();
+    }
+
+    @Override
+    public long requestsReceived() {
+        return 1;
+    }
+
+    @Override
+    public long requestsStarted() {
+        return 1;
     }
 
     @Override

@@ -22,8 +22,13 @@ import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeDisk;
 import dev.weir.log.sim.SimStorage;
 import dev.weir.log.sim.Simulation;
+import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionNumber;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -119,6 +124,23 @@ final class FetchRig implements Catalog {
     void append(int partition, int batchBytes) {
         int overhead = Batches.of("x".repeat(100)).remaining() - 100;
         send(partition, "x".repeat(batchBytes - overhead), result -> {});
+        simulation.settle();
+    }
+
+    /** Appends one record in the first transaction of a producer, and settles. */
+    void appendInTransaction(int partition, long producerId, int sequence, String value) {
+        Lane lane = laneOf(partition);
+        ByteBuffer batch = Batches.transactional(producerId, 0, sequence, value);
+        var request = new AppendRequest(log(partition).id(), batch, TimestampType.CREATE_TIME, false);
+        lane.loop().execute(() -> lane.append(request, new TransactionNumber(1), result -> {}));
+        simulation.settle();
+    }
+
+    void endTransaction(int partition, long producerId, Decision decision) {
+        Lane lane = laneOf(partition);
+        var marker = new Marker(new ProducerIdentity(producerId, (short) 0), new TransactionNumber(1), decision, 0);
+        List<PartitionId> partitions = List.of(log(partition).id());
+        lane.loop().execute(() -> lane.endTransaction(marker, partitions, outcome -> {}));
         simulation.settle();
     }
 

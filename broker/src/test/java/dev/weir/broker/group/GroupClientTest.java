@@ -187,13 +187,6 @@ class GroupClientTest {
         }
     }
 
-    @Test
-    void aTransactionalProducerIsToldAtOnceWhyItCannotStart() {
-        try (var producer = broker.producer("transactional.id=t")) {
-            assertThatThrownBy(producer::initTransactions).hasStackTraceContaining("Weir has no transactions");
-        }
-    }
-
     private static StockConsumer consumer(String topic, Map<String, Object> config) {
         return new StockConsumer(broker.bootstrapServers(), topic, config);
     }

@@ -67,7 +67,8 @@ class ConnectionTest {
             assertThat(offered)
                     .extracting(api -> (int) api.apiKey())
                     .containsExactly(
-                            0, 1, 2, 3, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 19, 20, 21, 22, 23, 32, 37, 42, 60);
+                            0, 1, 2, 3, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 32,
+                            37, 42, 60, 61, 65, 66);
             for (var api : offered) {
                 ApiKeys key = ApiKeys.forId(api.apiKey());
                 assertThat(api.minVersion()).isEqualTo(key == ApiKeys.PRODUCE ? 0 : key.oldestVersion());

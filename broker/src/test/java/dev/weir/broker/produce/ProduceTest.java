@@ -202,7 +202,8 @@ class ProduceTest {
         assertThat(errorOf.apply(topic.produce(0, two), 12)).isEqualTo(Errors.INVALID_RECORD);
         assertThat(errorOf.apply(topic.produce(0, ByteBuffer.allocate(0)), 12)).isEqualTo(Errors.INVALID_RECORD);
         assertThat(errorOf.apply(topic.produce(0, zstd), 6)).isEqualTo(Errors.UNSUPPORTED_COMPRESSION_TYPE);
-        assertThat(errorOf.apply(topic.produce(0, transactional), 11)).isEqualTo(Errors.INVALID_TXN_STATE);
+        assertThat(errorOf.apply(topic.produce(0, transactional), 11))
+                .isEqualTo(Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED);
         assertThat(topic.offsetAt(client, -1)).isZero();
     }
 

@@ -98,10 +98,6 @@ public final class Partition {
         return !segments.isEmpty() && segments.get(segments.size() - 1).isGathering();
     }
 
-    public SegmentRead readFrom(long offset) {
-        return read(offset, endOffset);
-    }
-
     /** The limit must be the end, or the first offset of a later batch. */
     public SegmentRead read(long offset, long limitOffset) {
         return segments.get(indexOfSegmentHolding(offset)).read(offset, limitOffset);

@@ -84,6 +84,14 @@ public final class ClassicGroup {
         return Errors.NONE;
     }
 
+    /** A producer that names no member may always commit. One that does is checked, whatever the group is doing. */
+    public Errors admitTransactionalCommit(String memberId, @Nullable String instanceId, int generation) {
+        boolean anonymous = memberId.isEmpty() && instanceId == null;
+        return generation < 0 && (anonymous || group.state == GroupState.EMPTY)
+                ? Errors.NONE
+                : group.check(memberId, instanceId, generation);
+    }
+
     public GroupState state() {
         return group.state;
     }

@@ -1,15 +1,19 @@
 package dev.weir.broker.group.store;
 
+import static dev.weir.broker.stored.CoordinatorRecordTypes.MEMBERSHIP;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.OFFSET;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.PENDING_OFFSET;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.TRANSACTIONAL_ID;
+
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.PartitionId;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.transaction.TransactionNumber;
 import org.apache.kafka.common.utils.Bytes;
 
 /** The stored form of groups, as docs/metadata-format.md describes it. */
 public final class GroupRecords {
-    private static final byte MEMBERSHIP = 16;
-    private static final byte OFFSET = 17;
     private static final byte VERSION = 0;
 
     private GroupRecords() {}
@@ -19,6 +23,13 @@ public final class GroupRecords {
         void membership(String groupId, MembershipRecord membership);
 
         void offset(String groupId, PartitionId partition, CommittedOffset offset);
+
+        void pending(
+                String groupId,
+                long producerId,
+                PartitionId partition,
+                TransactionNumber number,
+                CommittedOffset offset);
     }
 
     public static TableChange putMembership(String groupId, MembershipRecord membership) {
@@ -37,13 +48,18 @@ public final class GroupRecords {
     }
 
     public static TableChange putOffset(String groupId, PartitionId partition, CommittedOffset offset) {
-        FieldWriter value = FieldWriter.value(VERSION)
-                .int64(offset.offset())
-                .int32(offset.leaderEpoch())
-                .string(offset.metadata())
-                .int64(offset.committedAtMillis())
-                .int64(offset.retentionMillis());
-        return TableChange.put(offsetKey(groupId, partition), value.toBytes());
+        return TableChange.put(offsetKey(groupId, partition), withOffset(FieldWriter.value(VERSION), offset));
+    }
+
+    public static TableChange putPending(
+            String groupId, long producerId, TransactionNumber number, PartitionId partition, CommittedOffset offset) {
+        return TableChange.put(
+                pendingKey(groupId, producerId, partition),
+                withOffset(FieldWriter.value(VERSION).int64(number.value()), offset));
+    }
+
+    public static TableChange removePending(String groupId, long producerId, PartitionId partition) {
+        return TableChange.remove(pendingKey(groupId, producerId, partition));
     }
 
     public static TableChange removeOffset(String groupId, PartitionId partition) {
@@ -56,7 +72,17 @@ public final class GroupRecords {
         byte type = key.int8();
         switch (type) {
             case MEMBERSHIP -> visitor.membership(key.string(), readMembership(value));
-            case OFFSET -> visitor.offset(key.string(), new PartitionId(key.topicId(), key.int32()), readOffset(value));
+            case OFFSET ->
+                visitor.offset(
+                        key.string(),
+                        key.partition(),
+                        readOffset(FieldReader.value("committed offset", value, VERSION)));
+            case PENDING_OFFSET -> {
+                FieldReader in = FieldReader.value("pending offset", value, VERSION);
+                visitor.pending(
+                        key.string(), key.int64(), key.partition(), new TransactionNumber(in.int64()), readOffset(in));
+            }
+            case TRANSACTIONAL_ID -> {}
             default -> throw key.unknown("type", type);
         }
     }
@@ -66,16 +92,29 @@ public final class GroupRecords {
     }
 
     private static byte[] offsetKey(String groupId, PartitionId partition) {
-        return FieldWriter.key(OFFSET)
+        return FieldWriter.key(OFFSET).string(groupId).partition(partition).toBytes();
+    }
+
+    private static byte[] pendingKey(String groupId, long producerId, PartitionId partition) {
+        return FieldWriter.key(PENDING_OFFSET)
                 .string(groupId)
-                .topicId(partition.topic())
-                .int32(partition.index())
+                .int64(producerId)
+                .partition(partition)
                 .toBytes();
     }
 
-    private static CommittedOffset readOffset(byte[] value) {
-        FieldReader in = FieldReader.value("committed offset", value, VERSION);
-        return new CommittedOffset(in.int64(), in.int32(), in.string(), in.int64(), in.int64());
+    private static byte[] withOffset(FieldWriter value, CommittedOffset offset) {
+        return value.int64(offset.offset())
+                .int32(offset.leaderEpoch())
+                .string(offset.metadata())
+                .int64(offset.committedAtMillis())
+                .int64(offset.retentionMillis())
+                .int64(offset.arrival())
+                .toBytes();
+    }
+
+    private static CommittedOffset readOffset(FieldReader in) {
+        return new CommittedOffset(in.int64(), in.int32(), in.string(), in.int64(), in.int64(), in.int64());
     }
 
     private static MembershipRecord readMembership(byte[] value) {

@@ -1,0 +1,18 @@
+package dev.weir.broker.api;
+
+import dev.weir.log.Outcome;
+import org.apache.kafka.common.protocol.Errors;
+
+/** What a coordinator of groups or transactions says of a write to its lane. */
+public final class CoordinatorErrors {
+    private CoordinatorErrors() {}
+
+    /** Both errors make a client find its coordinator again and retry. Only NOT_COORDINATOR says "not stored". */
+    public static Errors of(Outcome outcome) {
+        return switch (outcome) {
+            case APPLIED -> Errors.NONE;
+            case OFFLINE -> Errors.NOT_COORDINATOR;
+            case DISK_FULL, UNKNOWN -> Errors.COORDINATOR_NOT_AVAILABLE;
+        };
+    }
+}

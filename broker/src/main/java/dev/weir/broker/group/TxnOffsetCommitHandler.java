@@ -1,0 +1,115 @@
+package dev.weir.broker.group;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.broker.transaction.link.Enroller;
+import dev.weir.broker.transaction.link.Enrolment;
+import dev.weir.broker.transaction.link.Participants;
+import dev.weir.log.PartitionId;
+import dev.weir.log.transaction.ProducerIdentity;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestPartition;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestTopic;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData.TxnOffsetCommitResponsePartition;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData.TxnOffsetCommitResponseTopic;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * TxnOffsetCommit 0-6. The offsets are stored at once, and count from when their transaction commits. From version 5
+ * the request itself adds the group to the transaction, and version 6 names topics by id.
+ */
+record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, Enroller enroller)
+        implements ApiHandler<TxnOffsetCommitRequestData> {
+    private static final int FIRST_VERSION_WITH_ABORTABLE = 4;
+    private static final int FIRST_VERSION_THAT_ADDS = 5;
+    private static final int FIRST_VERSION_WITH_TOPIC_IDS = 6;
+
+    @Override
+    public ApiSpec<TxnOffsetCommitRequestData> spec() {
+        return ApiSpec.of(ApiKeys.TXN_OFFSET_COMMIT, TxnOffsetCommitRequestData.class, 0, 6);
+    }
+
+    @Override
+    public void handle(TxnOffsetCommitRequestData request, Exchange exchange) {
+        short version = exchange.version();
+        CommitDraft draft = new CommitDraft(
+                catalog,
+                version >= FIRST_VERSION_WITH_TOPIC_IDS,
+                exchange.loop().nowMillis(),
+                CommittedOffset.DEFAULT_RETENTION);
+        TxnOffsetCommitResponseData response = new TxnOffsetCommitResponseData();
+        request.topics().forEach(topic -> response.topics().add(add(topic, draft)));
+        Consumer<Errors> reply = error -> {
+            response.topics().stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .filter(partition -> partition.errorCode() == Errors.NONE.code())
+                    .forEach(partition -> partition.setErrorCode(error.code()));
+            exchange.reply(response);
+        };
+        draft.submit(request.groupId(), reply, commits -> enrolThenStage(request, version, commits, reply));
+    }
+
+    private static TxnOffsetCommitResponseTopic add(TxnOffsetCommitRequestTopic asked, CommitDraft draft) {
+        Topic topic = draft.topic(asked.name(), asked.topicId());
+        TxnOffsetCommitResponseTopic answer =
+                new TxnOffsetCommitResponseTopic().setName(asked.name()).setTopicId(asked.topicId());
+        for (TxnOffsetCommitRequestPartition sent : asked.partitions()) {
+            int index = sent.partitionIndex();
+            Errors error = draft.add(
+                    topic, index, sent.committedOffset(), sent.committedLeaderEpoch(), sent.committedMetadata());
+            answer.partitions()
+                    .add(new TxnOffsetCommitResponsePartition()
+                            .setPartitionIndex(index)
+                            .setErrorCode(error.code()));
+        }
+        return answer;
+    }
+
+    private void enrolThenStage(
+            TxnOffsetCommitRequestData request,
+            short version,
+            Map<PartitionId, CommittedOffset> commits,
+            Consumer<Errors> reply) {
+        Enrolment enrolment = new Enrolment(
+                request.transactionalId(),
+                new ProducerIdentity(request.producerId(), request.producerEpoch()),
+                Participants.ofGroup(request.groupId()),
+                version >= FIRST_VERSION_THAT_ADDS);
+        router.withGroup(request.groupId(), reply, asking -> {
+            OffsetWrites.Ticket ticket = asking.writes().takeTicket(request.producerId());
+            enroller.enrol(
+                    enrolment,
+                    enrolled -> router.withGroup(request.groupId(), reply, group -> {
+                        boolean stillOpen = group.writes().redeem(ticket, enrolled.number());
+                        Errors error = enrolled.isWorthRetrying()
+                                ? Errors.COORDINATOR_NOT_AVAILABLE
+                                : enrolled.errorForWriteTo(
+                                        enrolment.participants(), version >= FIRST_VERSION_WITH_ABORTABLE);
+                        if (error == Errors.NONE) {
+                            error = stillOpen ? admit(group, request, version) : Errors.INVALID_TXN_STATE;
+                        }
+                        if (error == Errors.NONE) {
+                            group.writes().stage(request.producerId(), enrolled.number(), commits, reply);
+                        } else {
+                            reply.accept(error);
+                        }
+                    }));
+        });
+    }
+
+    private static Errors admit(Group group, TxnOffsetCommitRequestData request, short version) {
+        int generation = request.generationIdOrMemberEpoch();
+        if (generation >= 0 && !group.exists()) {
+            return version >= FIRST_VERSION_WITH_TOPIC_IDS ? Errors.GROUP_ID_NOT_FOUND : Errors.ILLEGAL_GENERATION;
+        }
+        return group.members().admitTransactionalCommit(request.memberId(), request.groupInstanceId(), generation);
+    }
+}

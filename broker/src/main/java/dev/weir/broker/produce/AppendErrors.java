@@ -1,0 +1,30 @@
+package dev.weir.broker.produce;
+
+import dev.weir.log.batch.Rejection;
+import dev.weir.log.partition.AppendResult;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** The protocol's error for each way in which an append can end. */
+final class AppendErrors {
+    private AppendErrors() {}
+
+    static @Nullable Rejection of(AppendResult.Status status) {
+        return switch (status) {
+            case APPENDED, DUPLICATE -> null;
+            case OUT_OF_ORDER_SEQUENCE ->
+                Rejection.of(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER, "The batch does not follow the producer's last one");
+            case STALE_PRODUCER_EPOCH ->
+                Rejection.of(Errors.INVALID_PRODUCER_EPOCH, "The producer has since written with a newer epoch");
+            case UNKNOWN_PRODUCER ->
+                Rejection.of(Errors.UNKNOWN_PRODUCER_ID, "A producer's first batch in a partition needs sequence 0");
+            case OUTSIDE_TRANSACTION ->
+                Rejection.of(Errors.INVALID_TXN_STATE, "The batch is not part of the producer's open transaction");
+            case UNKNOWN_PARTITION -> Rejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");
+            case DISK_FULL -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The broker's disk is full");
+            case OFFLINE -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The partition is offline; see the broker's log");
+            case OUTCOME_UNKNOWN ->
+                Rejection.of(Errors.REQUEST_TIMED_OUT, "The partition went offline, and may have stored the batch");
+        };
+    }
+}

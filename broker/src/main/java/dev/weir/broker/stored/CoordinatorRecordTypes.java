@@ -1,0 +1,11 @@
+package dev.weir.broker.stored;
+
+/** The first byte of each key in a coordinator lane's table, which groups and transactions share. */
+public final class CoordinatorRecordTypes {
+    public static final byte MEMBERSHIP = 16;
+    public static final byte OFFSET = 17;
+    public static final byte PENDING_OFFSET = 18;
+    public static final byte TRANSACTIONAL_ID = 19;
+
+    private CoordinatorRecordTypes() {}
+}

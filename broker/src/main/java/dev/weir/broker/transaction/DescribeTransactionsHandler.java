@@ -1,0 +1,72 @@
+package dev.weir.broker.transaction;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Gather;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.transaction.link.Participants;
+import dev.weir.broker.transaction.state.Transactor;
+import dev.weir.log.PartitionId;
+import java.util.LinkedHashSet;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.DescribeTransactionsRequestData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData.TopicData;
+import org.apache.kafka.common.message.DescribeTransactionsResponseData.TransactionState;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** DescribeTransactions 0. It lists the partitions of a transaction that is open, or whose markers are on their way. */
+record DescribeTransactionsHandler(TransactionRouter coordinators, Catalog catalog)
+        implements ApiHandler<DescribeTransactionsRequestData> {
+
+    @Override
+    public ApiSpec<DescribeTransactionsRequestData> spec() {
+        return ApiSpec.of(ApiKeys.DESCRIBE_TRANSACTIONS, DescribeTransactionsRequestData.class, 0, 0);
+    }
+
+    @Override
+    public void handle(DescribeTransactionsRequestData request, Exchange exchange) {
+        DescribeTransactionsResponseData response = new DescribeTransactionsResponseData();
+        Gather gather = new Gather(() -> exchange.reply(response));
+        for (String id : new LinkedHashSet<>(request.transactionalIds())) {
+            TransactionState answer = new TransactionState().setTransactionalId(id);
+            response.transactionStates().add(answer);
+            gather.addPart();
+            Consumer<Errors> finish = error -> {
+                answer.setErrorCode(error.code());
+                gather.partDone();
+            };
+            coordinators.withCoordinator(id, finish, coordinator -> {
+                Transactor state = coordinator.stateOf(id);
+                if (state != null) {
+                    describe(state, answer);
+                }
+                finish.accept(state == null ? Errors.TRANSACTIONAL_ID_NOT_FOUND : Errors.NONE);
+            });
+        }
+        gather.seal();
+    }
+
+    private void describe(Transactor state, TransactionState answer) {
+        answer.setTransactionState(StateNames.of(state))
+                .setTransactionTimeoutMs(state.timeoutMillis())
+                .setTransactionStartTimeMs(state.startMillis())
+                .setProducerId(state.producer().id())
+                .setProducerEpoch(state.producer().epoch());
+        Participants participants = state.ending() == null || state.isOpen()
+                ? state.participants()
+                : state.ending().participants();
+        for (PartitionId partition : participants.partitions()) {
+            Topic topic = catalog.topic(partition.topic());
+            if (topic != null) {
+                if (answer.topics().find(topic.name()) == null) {
+                    answer.topics().add(new TopicData().setTopic(topic.name()));
+                }
+                answer.topics().find(topic.name()).partitions().add(partition.index());
+            }
+        }
+    }
+}

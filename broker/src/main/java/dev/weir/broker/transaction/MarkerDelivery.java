@@ -1,0 +1,62 @@
+package dev.weir.broker.transaction;
+
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.broker.transaction.state.Ending;
+import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionNumber;
+
+/** Sees one id's markers to their participants, and tries again for as long as any of them refuses. */
+final class MarkerDelivery {
+    private static final long RETRY_MILLIS = 500;
+
+    private final CoordinatorContext context;
+    private final Runnable attemptEnded;
+    private TransactionNumber newest = TransactionNumber.NONE;
+    private State state = State.DONE;
+
+    MarkerDelivery(CoordinatorContext context, Runnable attemptEnded) {
+        this.context = context;
+        this.attemptEnded = attemptEnded;
+    }
+
+    State state() {
+        return state;
+    }
+
+    /** Does nothing for an ending that it has been given before. */
+    void start(Ending ending) {
+        if (ending.number().isAfter(newest)) {
+            invariant(state == State.DONE, "markers were sent before those of the last transaction were stored");
+            newest = ending.number();
+            state = State.UNDER_WAY;
+            attempt(ending);
+        }
+    }
+
+    /** For an id that is forgotten, whose numbers begin again. */
+    void reset() {
+        newest = TransactionNumber.NONE;
+    }
+
+    private void attempt(Ending ending) {
+        Marker marker = ending.marker(context.lane().leaderEpoch());
+        context.courier()
+                .deliver(marker, ending.participants(), stored -> context.loop().execute(() -> ended(ending, stored)));
+    }
+
+    private void ended(Ending ending, boolean stored) {
+        state = stored ? State.DONE : State.FAILING;
+        if (!stored && context.lane().isOnline()) {
+            context.loop().schedule(RETRY_MILLIS, () -> attempt(ending));
+        }
+        attemptEnded.run();
+    }
+
+    enum State {
+        DONE,
+        UNDER_WAY,
+        /** An attempt has failed, and none has succeeded since. */
+        FAILING
+    }
+}
