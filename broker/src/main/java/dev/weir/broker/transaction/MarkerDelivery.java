@@ -5,17 +5,22 @@ import static dev.weir.log.Invariants.invariant;
 import dev.weir.broker.transaction.state.Ending;
 import dev.weir.log.transaction.Marker;
 import dev.weir.log.transaction.TransactionNumber;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sees one id's markers to their participants, and tries again for as long as any of them refuses. */
 final class MarkerDelivery {
+    private static final Logger LOG = LoggerFactory.getLogger(MarkerDelivery.class);
     private static final long RETRY_MILLIS = 500;
 
+    private final String transactionalId;
     private final CoordinatorContext context;
     private final Runnable attemptEnded;
     private TransactionNumber newest = TransactionNumber.NONE;
     private State state = State.DONE;
 
-    MarkerDelivery(CoordinatorContext context, Runnable attemptEnded) {
+    MarkerDelivery(String transactionalId, CoordinatorContext context, Runnable attemptEnded) {
+        this.transactionalId = transactionalId;
         this.context = context;
         this.attemptEnded = attemptEnded;
     }
@@ -46,8 +51,14 @@ final class MarkerDelivery {
     }
 
     private void ended(Ending ending, boolean stored) {
+        boolean failedBefore = state == State.FAILING;
         state = stored ? State.DONE : State.FAILING;
         if (!stored && context.lane().isOnline()) {
+            if (!failedBefore) {
+                LOG.warn(
+                        "Transactional id '{}' waits for a lane that is offline or full to take its marker",
+                        transactionalId);
+            }
             context.loop().schedule(RETRY_MILLIS, () -> attempt(ending));
         }
         attemptEnded.run();

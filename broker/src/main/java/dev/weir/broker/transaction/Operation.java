@@ -14,7 +14,7 @@ record Operation(Kind kind, Function<Rules, Step> rule, Consumer<Step> done) {
         INITIALISE(false, true),
         /** Is stored beside them but answered after them, so that no write overtakes a marker. */
         ENROL(true, true),
-        /** Is answered as soon as the decision is stored. */
+        /** A commit, an abort or a timeout. It is answered as soon as the decision is stored. */
         END(false, false);
 
         final boolean startsBeforeMarkers;

@@ -6,9 +6,9 @@ import dev.weir.broker.transaction.state.Step;
 import dev.weir.broker.transaction.state.Transactor;
 import dev.weir.broker.transaction.state.TransactorRecords;
 import dev.weir.log.Outcome;
-import dev.weir.log.loop.Loop;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class TransactionalId {
     private static final int MAX_WAITING = 4096;
     private static final long NO_SPARE_ID = -1;
-    private static final long NO_ALARM = Long.MAX_VALUE;
     private static final long RETRY_MILLIS = 500;
     /** A busy producer's next write says that its markers are stored. Only an idle one needs a write just for that. */
     private static final long TIDY_MILLIS = 1000;
@@ -31,21 +30,21 @@ final class TransactionalId {
     private final CoordinatorContext context;
     private final Consumer<TransactionalId> drop;
     private final MarkerDelivery markers;
+    private final LazyAlarm alarm;
     private final Queue<Operation> waiting = new ArrayDeque<>(2);
-    private @Nullable Transactor stored;
-    /** The result for the first operation, once only markers hold its answer back. */
-    private @Nullable Step unanswered;
+    /** The results of the first operations, once nothing but markers holds their answers back. */
+    private final Queue<Step> unanswered = new ArrayDeque<>(2);
 
+    private @Nullable Transactor stored;
     private long spareProducerId = NO_SPARE_ID;
     private boolean busy;
-    private Loop.@Nullable Alarm alarm;
-    private long alarmMillis = NO_ALARM;
 
     TransactionalId(String name, CoordinatorContext context, Consumer<TransactionalId> drop) {
         this.name = name;
         this.context = context;
         this.drop = drop;
-        markers = new MarkerDelivery(context, this::advance);
+        markers = new MarkerDelivery(name, context, this::advance);
+        alarm = new LazyAlarm(context.loop(), this::ring);
     }
 
     String name() {
@@ -87,8 +86,12 @@ final class TransactionalId {
         while (!busy && !waiting.isEmpty() && !awaitsMarkers(waiting.element())) {
             Operation operation = waiting.element();
             boolean held = markers.state() == MarkerDelivery.State.FAILING;
-            if (unanswered != null) {
-                answer(held ? Step.refuse(Errors.CONCURRENT_TRANSACTIONS) : unanswered);
+            if (!unanswered.isEmpty()) {
+                Step step = unanswered.remove();
+                answer(
+                        held && operation.kind().answersAfterMarkers
+                                ? Step.refuse(Errors.CONCURRENT_TRANSACTIONS)
+                                : step);
             } else if (!context.lane().isOnline()) {
                 answer(Step.refuse(Errors.NOT_COORDINATOR));
             } else if (held) {
@@ -96,19 +99,20 @@ final class TransactionalId {
             } else if (needsSpareId(operation)) {
                 takeSpareId();
             } else {
-                carryOut(
-                        operation.rule().apply(new Rules(state(), context.loop().nowMillis(), spareProducerId)));
+                decide();
             }
         }
         if (waiting.isEmpty() && stored == null) {
-            cancelAlarm();
+            alarm.cancel();
             drop.accept(this);
         }
     }
 
     private boolean awaitsMarkers(Operation operation) {
         return markers.state() == MarkerDelivery.State.UNDER_WAY
-                && (unanswered != null || !operation.kind().startsBeforeMarkers);
+                && (unanswered.isEmpty()
+                        ? !operation.kind().startsBeforeMarkers
+                        : operation.kind().answersAfterMarkers);
     }
 
     private boolean needsSpareId(Operation operation) {
@@ -129,19 +133,39 @@ final class TransactionalId {
                 }));
     }
 
-    private void carryOut(Step step) {
-        if (!step.writes()) {
-            conclude(step);
-            return;
+    /** Applies the first operation's rule. Enrolments that have queued up go together, and share one write. */
+    private void decide() {
+        Transactor next = state();
+        List<Step> steps = new ArrayList<>(1);
+        for (Operation operation : waiting) {
+            boolean enrols = operation.kind() == Operation.Kind.ENROL;
+            if (enrols || steps.isEmpty()) {
+                Step step =
+                        operation.rule().apply(new Rules(next, context.loop().nowMillis(), spareProducerId));
+                steps.add(step);
+                next = step.writes() ? step.state() : next;
+            }
+            if (!enrols) {
+                break;
+            }
         }
-        Transactor next = step.state();
+        if (steps.stream().anyMatch(Step::writes)) {
+            store(next, steps);
+        } else {
+            unanswered.addAll(steps);
+        }
+    }
+
+    private void store(@Nullable Transactor next, List<Step> steps) {
         List<TableChange> changes = List.of(TransactorRecords.set(name, next));
         Consumer<Outcome> written = outcome -> {
             busy = false;
             if (outcome == Outcome.APPLIED) {
                 adopt(next);
+                unanswered.addAll(steps);
+            } else {
+                steps.forEach(unused -> answer(Step.refuse(CoordinatorErrors.of(outcome))));
             }
-            conclude(outcome == Outcome.APPLIED ? step : Step.refuse(CoordinatorErrors.of(outcome)));
             advance();
         };
         busy = true;
@@ -153,50 +177,25 @@ final class TransactionalId {
         }
     }
 
-    private void conclude(Step step) {
-        if (step.error() == Errors.NONE && waiting.element().kind().answersAfterMarkers) {
-            unanswered = step;
-        } else {
-            answer(step);
-        }
-    }
-
     private void answer(Step step) {
-        unanswered = null;
         waiting.remove().done().accept(step);
     }
 
-    /** An alarm that is too early is left, and finds nothing to do. That spares a busy producer two for each commit. */
     private void setAlarm(long minDelayMillis) {
-        if (stored == null || !context.lane().isOnline()) {
-            return;
-        }
-        long nowMillis = context.loop().nowMillis();
-        long dueMillis = Math.min(Rules.lapseMillis(stored, context.idExpirationMillis()), tidyMillis());
-        if (dueMillis < alarmMillis) {
-            cancelAlarm();
-            alarmMillis = dueMillis;
-            alarm = context.loop().schedule(Math.max(minDelayMillis, dueMillis - nowMillis), this::ring);
+        if (stored != null && context.lane().isOnline()) {
+            long dueMillis = Math.min(Rules.lapseMillis(stored, context.idExpirationMillis()), tidyMillis());
+            alarm.ringBy(Math.max(dueMillis, context.loop().nowMillis() + minDelayMillis));
         }
     }
 
     private long tidyMillis() {
-        return stored == null || stored.ending() == null ? NO_ALARM : stored.updatedMillis() + TIDY_MILLIS;
+        return stored == null || stored.ending() == null ? LazyAlarm.NEVER : stored.updatedMillis() + TIDY_MILLIS;
     }
 
     private void ring() {
-        cancelAlarm();
         submit(new Operation(
                 Operation.Kind.END,
                 rules -> rules.lapse(context.idExpirationMillis(), rules.nowMillis() >= tidyMillis()),
                 step -> setAlarm(step.error() == Errors.NONE ? 1 : RETRY_MILLIS)));
-    }
-
-    private void cancelAlarm() {
-        if (alarm != null) {
-            alarm.cancel();
-        }
-        alarm = null;
-        alarmMillis = NO_ALARM;
     }
 }

@@ -89,6 +89,29 @@ class CoordinatorTest {
     }
 
     @Test
+    void enrolmentsThatQueueUpShareOneSync() {
+        SimProducer original = new SimProducer(rig, ID, false);
+        original.identity = producer.identity;
+        List<Runnable> heldMarkers = new ArrayList<>();
+        rig.courier = real -> (marker, participants, done) -> heldMarkers.add(() -> done.accept(true));
+        original.addGroup().settle();
+        original.end(COMMIT).settle();
+        original.end(COMMIT);
+        List<Sent<?>> queued = ALL.stream()
+                .<Sent<?>>map(partition -> original.addPartitions(List.of(partition)))
+                .toList();
+        rig.sim.settle();
+        long before = rig.disk.syncs();
+
+        heldMarkers.forEach(Runnable::run);
+
+        assertThat(queued).extracting(Sent::settle).containsOnly(NONE);
+        assertThat(rig.disk.syncs() - before).isEqualTo(1);
+        rig.restartAfterPowerLoss();
+        assertThat(original.produce(ALL, "a").settle()).isEqualTo(NONE);
+    }
+
+    @Test
     void laterBatchesInAPartitionDoNotAskTheCoordinator() {
         producer.produce(ALL, "a").settle();
         rig.enroller = real -> (enrolment, done) -> done.accept(Enrolled.refused(Errors.UNKNOWN_SERVER_ERROR));

@@ -135,9 +135,17 @@ public final class Lane implements TopicHost, StateTable {
      * accepted on a full disk.
      */
     public void endTransaction(Marker marker, List<PartitionId> partitions, Consumer<Outcome> done) {
-        Command command = new Command.EndTransaction(marker, partitions);
-        long producerId = marker.producer().id();
-        if (partitions.stream().map(state::partition).anyMatch(log -> log != null && log.isHeldBackBy(producerId))) {
+        List<Partition> lacking = partitions.stream()
+                .map(this::partition)
+                .filter(partition -> partition != null && partition.lacks(marker))
+                .toList();
+        Command command = new Command.EndTransaction(
+                marker, lacking.stream().map(Partition::id).toList());
+        if (lacking.isEmpty()) {
+            // A marker comes again for as long as any other lane refuses it.
+            loop.execute(() -> done.accept(Outcome.APPLIED));
+        } else if (lacking.stream()
+                .anyMatch(partition -> partition.isHeldBackBy(marker.producer().id()))) {
             propose(command, done);
         } else {
             proposeIfRoom(command, done);

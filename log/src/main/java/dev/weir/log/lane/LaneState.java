@@ -14,6 +14,7 @@ import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.transaction.AbortedIndex;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -41,6 +42,7 @@ final class LaneState {
     private final Map<ByteBuffer, byte[]> table = new HashMap<>();
     private final Set<PartitionId> changedPartitions = new HashSet<>();
     private final Set<ByteBuffer> changedKeys = new HashSet<>();
+    private final AbortedRecords aborted = new AbortedRecords();
     private JournalIndex appliedIndex = JournalIndex.NONE;
     private List<Integer> members = List.of();
     private int term;
@@ -195,6 +197,7 @@ final class LaneState {
             id.writeTo(key);
             Partition partition = partition(id);
             set(changes, key, partition == null ? null : partition.encode());
+            aborted.drainInto(changes, id, partition == null ? AbortedIndex.EMPTY : partition.aborted());
         }
         for (ByteBuffer tableKey : changedKeys) {
             ByteBuffer key = ByteBuffer.allocate(1 + tableKey.remaining());
@@ -220,9 +223,11 @@ final class LaneState {
                 case LANE_RECORD -> restoreLane(value);
                 case PARTITION_RECORD -> add(Partition.decode(PartitionId.readFrom(key), value, store));
                 case TABLE_RECORD -> table.put(ByteBuffer.wrap(bytesOf(key)), bytesOf(value));
+                case AbortedRecords.KIND -> aborted.restore(key, value);
                 default -> throw new NewerFormatException("the checkpoint has a record of kind " + kind);
             }
         });
+        partitions().forEach(aborted::handOver);
     }
 
     private void restoreLane(ByteBuffer in) {

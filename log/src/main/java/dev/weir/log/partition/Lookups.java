@@ -11,7 +11,7 @@ import java.util.concurrent.Callable;
 import org.apache.kafka.common.record.internal.RecordBatch;
 
 /**
- * Searches of a partition. Each is planned on the loop and returned as a job for a background thread, which
+ * Searches of a partition by time. Each is planned on the loop and returned as a job for a background thread, which
  * fails if a segment that it needs is deleted meanwhile. None ever names a record below the start offset.
  */
 public final class Lookups {
@@ -76,19 +76,5 @@ public final class Lookups {
         long records = from.stream().mapToLong(Segment::records).sum();
         SegmentView view = from.get(0).snapshot();
         return () -> view.appendPointOf(offset, records);
-    }
-
-    /** What a {@code read_committed} reader at this offset, which may be any number, can get now. Empty if nothing. */
-    public static Callable<Optional<Backlog>> committedFrom(Partition partition, long offset) {
-        long from = Math.max(offset, partition.startOffset());
-        long to = partition.lastStableOffset();
-        return from < to ? new CommittedRange(partition, from, to)::backlog : Optional::empty;
-    }
-
-    /** The last record below this offset, which may be any number, that a {@code read_committed} reader gets. */
-    public static Callable<Optional<TimedOffset>> lastCommittedBefore(Partition partition, long offset) {
-        long from = partition.startOffset();
-        long to = Math.min(offset, partition.lastStableOffset());
-        return from < to ? new CommittedRange(partition, from, to)::last : Optional::empty;
     }
 }

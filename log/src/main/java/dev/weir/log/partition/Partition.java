@@ -145,12 +145,17 @@ public final class Partition {
                 AppendResult.Status.APPENDED, stored.baseOffset(), stamp.logAppendTimeMillis(), startOffset);
     }
 
-    /** Appends the marker's batch, unless its transaction or a later one has ended here already. */
-    public void endTransaction(Marker marker, ByteBuffer batch, AppendStamp stamp) {
+    /** False once the marker's transaction has ended here, or a later one has begun. */
+    public boolean lacks(Marker marker) {
         long producerId = marker.producer().id();
         PartitionTransactions.Open open = transactions.openOf(producerId);
-        if (producers.hasEnded(producerId, marker.number())
-                || (open != null && open.number().isAfter(marker.number()))) {
+        return !producers.hasEnded(producerId, marker.number())
+                && (open == null || !open.number().isAfter(marker.number()));
+    }
+
+    /** Appends the marker's batch, if the partition lacks it. */
+    public void endTransaction(Marker marker, ByteBuffer batch, AppendStamp stamp) {
+        if (!lacks(marker)) {
             return;
         }
         BatchHeader stored = store(new BatchHeader(batch, batch.position()), stamp);
@@ -204,6 +209,11 @@ public final class Partition {
 
     public void countProducersAsExpiredBelow(long producerId) {
         producers.countAsExpired(producerId - 1);
+    }
+
+    /** For recovery. The index is not part of {@link #encode}, since it may be long and only its ends change. */
+    public void restoreAborted(AbortedIndex index) {
+        transactions.restoreAborted(index);
     }
 
     public void configure(RollPolicy policy) {

@@ -63,8 +63,12 @@ final class PartitionTransactions {
         aborted = aborted.withoutMarkersBelow(offset);
     }
 
+    void restoreAborted(AbortedIndex index) {
+        aborted = index;
+    }
+
     int encodedBytes() {
-        return Integer.BYTES + oldestFirst.size() * OPEN_BYTES + aborted.encodedBytes();
+        return Integer.BYTES + oldestFirst.size() * OPEN_BYTES;
     }
 
     void writeTo(ByteBuffer out) {
@@ -74,7 +78,6 @@ final class PartitionTransactions {
                 .putLong(open.firstOffset())
                 .putLong(open.endOffset())
                 .putLong(open.records()));
-        aborted.writeTo(out);
     }
 
     void readFrom(ByteBuffer in) {
@@ -83,7 +86,6 @@ final class PartitionTransactions {
                     in.getLong(),
                     new Open(new TransactionNumber(in.getLong()), in.getLong(), in.getLong(), in.getLong()));
         }
-        aborted = AbortedIndex.readFrom(in);
     }
 
     record Open(TransactionNumber number, long firstOffset, long endOffset, long records) {

@@ -1,9 +1,9 @@
 package dev.weir.log.transaction;
 
 import dev.weir.log.batch.BatchHeader;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 
@@ -24,6 +24,12 @@ public final class AbortedIndex {
         this.to = to;
     }
 
+    public static AbortedIndex of(Collection<AbortedTransaction> inAnyOrder) {
+        AbortedTransaction[] entries = inAnyOrder.toArray(AbortedTransaction[]::new);
+        Arrays.sort(entries, Comparator.comparingLong(AbortedTransaction::markerOffset));
+        return new AbortedIndex(entries, 0, entries.length);
+    }
+
     public AbortedIndex plus(AbortedTransaction aborted) {
         if (to == entries.length) {
             return new AbortedIndex(Arrays.copyOfRange(entries, from, to + size() + 1), 0, size()).plus(aborted);
@@ -40,6 +46,18 @@ public final class AbortedIndex {
 
     public int size() {
         return to - from;
+    }
+
+    /** The entries that another version of the same index lacks. The cost follows their number. */
+    public List<AbortedTransaction> except(AbortedIndex other) {
+        List<AbortedTransaction> all = Arrays.asList(entries);
+        if (other.size() == 0) {
+            return List.copyOf(all.subList(from, to));
+        }
+        List<AbortedTransaction> found =
+                new ArrayList<>(all.subList(from, firstWithMarkerFrom(other.entries[other.from].markerOffset())));
+        found.addAll(all.subList(firstWithMarkerFrom(other.entries[other.to - 1].markerOffset() + 1), to));
+        return found;
     }
 
     /** Those with a record or a marker in [fromOffset, toOffset), or on both sides of it, by rising first offset. */
@@ -77,20 +95,5 @@ public final class AbortedIndex {
             }
         }
         return low;
-    }
-
-    public int encodedBytes() {
-        return Integer.BYTES + size() * AbortedTransaction.BYTES;
-    }
-
-    public void writeTo(ByteBuffer out) {
-        out.putInt(size());
-        Arrays.stream(entries, from, to).forEach(aborted -> aborted.writeTo(out));
-    }
-
-    public static AbortedIndex readFrom(ByteBuffer in) {
-        AbortedTransaction[] entries = new AbortedTransaction[in.getInt()];
-        Arrays.setAll(entries, unused -> AbortedTransaction.readFrom(in));
-        return new AbortedIndex(entries, 0, entries.length);
     }
 }

@@ -11,20 +11,25 @@ import java.nio.ByteBuffer;
  */
 public record AbortedTransaction(
         long producerId, long firstOffset, long endOffset, long records, long markerOffset, long stableOffset) {
-    static final int BYTES = 6 * Long.BYTES;
 
     /** Whether no other batch lies between its own, so that any part of it can be counted without a read. */
     public boolean isContiguous() {
         return records == endOffset - firstOffset;
     }
 
-    static AbortedTransaction readFrom(ByteBuffer in) {
+    public static AbortedTransaction decode(long markerOffset, ByteBuffer in) {
         return new AbortedTransaction(
-                in.getLong(), in.getLong(), in.getLong(), in.getLong(), in.getLong(), in.getLong());
+                in.getLong(), in.getLong(), in.getLong(), in.getLong(), markerOffset, in.getLong());
     }
 
-    void writeTo(ByteBuffer out) {
-        out.putLong(producerId).putLong(firstOffset).putLong(endOffset);
-        out.putLong(records).putLong(markerOffset).putLong(stableOffset);
+    /** All but the marker's offset, under which it is stored. */
+    public byte[] encode() {
+        return ByteBuffer.allocate(5 * Long.BYTES)
+                .putLong(producerId)
+                .putLong(firstOffset)
+                .putLong(endOffset)
+                .putLong(records)
+                .putLong(stableOffset)
+                .array();
     }
 }

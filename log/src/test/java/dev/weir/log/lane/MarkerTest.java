@@ -10,11 +10,14 @@ import static dev.weir.log.transaction.Decision.COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.Outcome;
+import dev.weir.log.PartitionId;
 import dev.weir.log.partition.ActiveProducer;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.sim.Batches;
+import dev.weir.log.transaction.Marker;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -58,6 +61,37 @@ class MarkerTest {
 
         assertThat(values()).containsExactly("a", "ABORT", "b");
         assertThat(rig.partition(0).lastStableOffset()).isEqualTo(2);
+    }
+
+    @Test
+    void twoCopiesOfAMarkerInOneWriteTakeOneOffsetAndAThirdTakesNoSync() throws IOException {
+        append(1, 0, 0, "a");
+        var marker = new Marker(new ProducerIdentity(PRODUCER, (short) 0), new TransactionNumber(1), COMMIT, 0);
+        rig.onLoop(() -> rig.lane.endTransaction(marker, List.of(new PartitionId(LaneRig.TOPIC, 0)), outcome -> {}));
+        rig.end(PRODUCER, 0, 1, COMMIT);
+        long syncs = rig.disk.syncs();
+
+        assertThat(rig.end(PRODUCER, 0, 1, COMMIT)).isEqualTo(Outcome.APPLIED);
+        assertThat(rig.disk.syncs()).isEqualTo(syncs);
+        assertThat(values()).containsExactly("a", "COMMIT");
+    }
+
+    @Test
+    void checkpointsCarryOnlyTheAbortsThatAreNewAndDropThoseThatAreDeleted() throws IOException {
+        for (int number = 1; number <= 300; number++) {
+            append(number, 0, number - 1, "a");
+            rig.end(PRODUCER, 0, number, ABORT);
+        }
+        restartFromACheckpoint();
+        assertThat(rig.partition(0).aborted().size()).isEqualTo(300);
+        // The partition's own record goes into every checkpoint that follows a write to it.
+        assertThat(rig.partition(0).encode().length).isLessThan(300 * 2 * Long.BYTES);
+
+        rig.advanceStart(0, 2 * 298);
+        restartFromACheckpoint();
+        assertThat(rig.partition(0).aborted().overlapping(0, 600))
+                .extracting("firstOffset")
+                .containsExactly(596L, 598L);
     }
 
     @Test

@@ -3,8 +3,9 @@ package dev.weir.log.lane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.partition.Backlog;
-import dev.weir.log.partition.Lookups;
 import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.Survey;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.transaction.Decision;
 import java.io.IOException;
@@ -118,18 +119,19 @@ class ReadCommittedTest {
         List<Entry> visible = log.subList(start, stable).stream()
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
+        Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS);
         for (int probe = 0; probe < 3; probe++) {
             int offset = start - 1 + random.nextInt(log.size() - start + 3);
-            checkBacklog(partition, offset, visible);
-            checkLastBefore(partition, offset, visible);
+            checkBacklog(survey, offset, visible);
+            checkLastBefore(survey, offset, visible);
             checkAbortedList(partition, Math.max(start, offset));
         }
     }
 
-    private static void checkBacklog(Partition partition, int offset, List<Entry> visible) throws Exception {
+    private static void checkBacklog(Survey survey, int offset, List<Entry> visible) throws Exception {
         List<Entry> unread =
                 visible.stream().filter(entry -> entry.offset() >= offset).toList();
-        Optional<Backlog> backlog = Lookups.committedFrom(partition, offset).call();
+        Optional<Backlog> backlog = survey.backlogFrom(offset);
         assertThat(backlog.map(Backlog::records).orElse(0L)).isEqualTo(unread.size());
         backlog.ifPresent(found -> {
             Entry first = unread.get(0);
@@ -139,10 +141,8 @@ class ReadCommittedTest {
         });
     }
 
-    private static void checkLastBefore(Partition partition, int offset, List<Entry> visible) throws Exception {
-        assertThat(Lookups.lastCommittedBefore(partition, offset)
-                        .call()
-                        .map(found -> List.of(found.offset(), found.timestamp())))
+    private static void checkLastBefore(Survey survey, int offset, List<Entry> visible) throws Exception {
+        assertThat(survey.lastBefore(offset).map(found -> List.of(found.offset(), found.timestamp())))
                 .isEqualTo(visible.stream()
                         .filter(entry -> entry.offset() < offset)
                         .reduce((earlier, later) -> later)
