@@ -25,6 +25,7 @@
     <module>broker</module>
     <module>pipeline</module>
     <module>connectors</module>
+    <module>console</module>
     <module>embedded</module>
     <module>cli</module>
     <module>harness</module>
@@ -88,6 +89,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -16,7 +16,10 @@ public final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] args) {
-        try (Weir weir = Weir.builder().set("storage_min_free_bytes", "0").start()) {
+        try (Weir weir = Weir.builder()
+                .http("127.0.0.1:0")
+                .set("storage_min_free_bytes", "0")
+                .start()) {
             String brokers = " --brokers " + weir.bootstrapServers();
             run("topic produce events --key-field id" + brokers);
             run("topic create orders -p 2" + brokers);
@@ -24,6 +27,7 @@ public final class Rehearsal {
             run("topic describe events --format json" + brokers);
             run("topic trim events --before 1h --yes" + brokers);
             run("group describe readers" + brokers);
+            run("lag" + brokers);
             run("serve --help");
         }
         NodeLog.start(NodeSettings.CATALOG.defaults());

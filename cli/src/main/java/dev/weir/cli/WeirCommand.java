@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.group.GroupCommands;
+import dev.weir.cli.lag.LagCommand;
 import dev.weir.cli.pipeline.BloblCommand;
 import dev.weir.cli.pipeline.LintCommand;
 import dev.weir.cli.pipeline.RunCommand;
@@ -80,6 +81,7 @@ public final class WeirCommand {
         branches.put("serve", () -> new CommandLine(new ServeCommand(terminal)));
         branches.put("topic", () -> TopicCommands.tree(terminal));
         branches.put("group", () -> GroupCommands.tree(terminal));
+        branches.put("lag", () -> new CommandLine(new LagCommand(terminal)));
         branches.put("run", () -> new CommandLine(new RunCommand(terminal)));
         branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));
         branches.put("blobl", () -> new CommandLine(new BloblCommand(terminal)));

@@ -52,7 +52,8 @@ class WeirCommandTest {
                 "group list",
                 "group describe",
                 "group seek",
-                "group delete"
+                "group delete",
+                "lag"
             })
     void everyCommandHasHelpWithAnExample(String command) {
         assertThat(weir(command + " --help")).isZero();
@@ -79,6 +80,12 @@ class WeirCommandTest {
             serve --set shard=1                           | --set: unknown setting 'shard'; did you mean 'shards'?
             serve --set shards                            | --set cannot be 'shards'; expected KEY=VALUE
             serve --config no-such.yaml                   | Cannot read no-such.yaml: no such file
+            serve --http 9644                             | --http: '9644' is not HOST:PORT
+            lag --max-time-lag 5                          | --max-time-lag needs a duration
+            lag --watch --max-wait 5m                     | Choose one of
+            lag --http 9644                               | --http: '9644' is not HOST:PORT
+            lag --window 1s                               | --window must be at least 2s
+            lag --brokers 127.0.0.1                       | Cannot use --brokers '127.0.0.1'
             topic create                                  | Missing required parameter: 'NAME'
             topic list --format xml                       | --format
             topic list --timeout 0                        | --timeout must be between

@@ -31,15 +31,27 @@ public final class Weir implements AutoCloseable {
 
     private final Broker broker;
     private final NodeDirectory directory;
-    private @Nullable PipelineDirectory pipelines;
+    private final @Nullable PipelineDirectory pipelines;
+    private final @Nullable NodeHttp http;
     private boolean closed;
 
-    private Weir(Broker broker, NodeDirectory directory) {
+    private Weir(
+            Broker broker,
+            NodeDirectory directory,
+            @Nullable Path pipelinesDir,
+            @Nullable NodeHttp http,
+            Settings settings) {
+        this.http = http;
         this.broker = broker;
         this.directory = directory;
+        announce(settings);
+        pipelines = pipelinesDir == null ? null : new PipelineDirectory(pipelinesDir, bootstrapServers());
+        if (http != null) {
+            http.started(broker, pipelines);
+        }
     }
 
-    /** Starts a node on a free loopback port, with a temporary directory that {@link #close} removes. */
+    /** Starts a node on a free loopback port, with no HTTP, and with a temporary directory that {@link #close} removes. */
     public static Weir start() {
         return builder().start();
     }
@@ -53,12 +65,28 @@ public final class Weir implements AutoCloseable {
         return broker.advertised().toString();
     }
 
-    /** Drains the pipelines, and returns once the port and the data directory are free. Closing again does nothing. */
+    /**
+     * Where {@code /metrics} and {@code /api/lag} are served, such as {@code http://127.0.0.1:9644}.
+     *
+     * @throws IllegalStateException unless {@link Builder#http} was called
+     */
+    public String httpUrl() {
+        if (http == null) {
+            throw new IllegalStateException("This node serves no HTTP; start it with Weir.builder().http(address)");
+        }
+        return http.url();
+    }
+
+    /** Drains the pipelines, and returns once the ports and the data directory are free. Closing again does nothing. */
     @Override
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            try (directory) {
+            try (directory;
+                    http) {
+                if (http != null) {
+                    http.stopping();
+                }
                 if (pipelines != null) {
                     pipelines.close();
                 }
@@ -74,6 +102,9 @@ public final class Weir implements AutoCloseable {
                 settings.get(NodeSettings.WRITE_CACHING_DEFAULT)
                         ? "Durability: records are acknowledged before fsync, so a power loss may lose the latest"
                         : "Durability: records are acknowledged after fsync");
+        if (http != null) {
+            LOG.info("Metrics, lag and health checks at {}", http.url());
+        }
         LOG.info("Ready for Kafka clients at {} (listening on {})", broker.advertised(), broker.listening());
     }
 
@@ -85,6 +116,7 @@ public final class Weir implements AutoCloseable {
         private @Nullable Path dataDir;
         private Endpoint listen = new Endpoint("127.0.0.1", 0);
         private @Nullable Endpoint advertise;
+        private @Nullable Endpoint httpAddress;
         private @Nullable Path pipelinesDir;
 
         private Builder() {}
@@ -107,6 +139,12 @@ public final class Weir implements AutoCloseable {
             return this;
         }
 
+        /** Serves metrics, lag and health checks over HTTP at this {@code HOST:PORT}. Port 0 picks a free one. */
+        public Builder http(String address) {
+            httpAddress = Endpoint.parse(address);
+            return this;
+        }
+
         /**
          * Runs every pipeline config below this directory, and reloads those that change. Kafka components that name
          * no broker use this node.
@@ -126,22 +164,29 @@ public final class Weir implements AutoCloseable {
          * Returns once the node serves clients.
          *
          * @throws IllegalArgumentException if a setting is unknown or has a bad value
-         * @throws WeirStartException if the port or a directory cannot be used
+         * @throws WeirStartException if a port or a directory cannot be used
          */
         public Weir start() {
             Settings settings = NodeSettings.parse(assignments);
             if (pipelinesDir != null) {
                 PipelineDirectory.requireReadable(pipelinesDir);
             }
+            NodeHttp http = httpAddress == null ? null : new NodeHttp(httpAddress, settings);
+            try {
+                return start(settings, http);
+            } catch (RuntimeException e) {
+                if (http != null) {
+                    http.close();
+                }
+                throw e;
+            }
+        }
+
+        private Weir start(Settings settings, @Nullable NodeHttp http) {
             NodeDirectory directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
             try {
-                var weir = new Weir(
-                        Broker.start(new BrokerConfig(directory.path(), listen, advertise, settings)), directory);
-                weir.announce(settings);
-                if (pipelinesDir != null) {
-                    weir.pipelines = new PipelineDirectory(pipelinesDir, weir.bootstrapServers());
-                }
-                return weir;
+                Broker broker = Broker.start(new BrokerConfig(directory.path(), listen, advertise, settings));
+                return new Weir(broker, directory, pipelinesDir, http, settings);
             } catch (StartupException e) {
                 directory.close();
                 throw new WeirStartException(String.valueOf(e.getMessage()), e);

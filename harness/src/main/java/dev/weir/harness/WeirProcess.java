@@ -1,9 +1,14 @@
 package dev.weir.harness;
 
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /** Ways to run the {@code weir} command. */
 public final class WeirProcess {
+    private static final Pattern HTTP_URL = Pattern.compile("health checks at (http://[\\d.:]+)");
+
     private WeirProcess() {}
 
     /** The checkout's launcher, as a user runs it. */
@@ -31,6 +36,19 @@ public final class WeirProcess {
         Program serve = weir.with("serve", "--listen", Ports.LOOPBACK + ":" + port)
                 .with("--data-dir", directory.resolve("data").toString())
                 .with(options);
+        if (!List.of(options).contains("--http")) {
+            serve = serve.with("--http", Ports.LOOPBACK + ":0");
+        }
         return new BrokerProcess(serve, port, directory.resolve("weir.log"));
+    }
+
+    /** Where the node's latest run serves HTTP. Call it once the node has answered a Kafka client. */
+    public static String httpUrl(BrokerProcess node) throws IOException {
+        String log = node.log();
+        return HTTP_URL.matcher(log)
+                .results()
+                .map(found -> found.group(1))
+                .reduce((earlier, later) -> later)
+                .orElseThrow(() -> new IllegalStateException("The node has named no HTTP address:\n" + log));
     }
 }

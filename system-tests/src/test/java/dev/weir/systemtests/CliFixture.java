@@ -28,16 +28,25 @@ record CliFixture(String brokers, String input, boolean interactive) {
     }
 
     /** The arguments are the words of the formatted text. */
-    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency for one test helper.
     Program.Result run(String template, Object... values) {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         var in = new ByteArrayInputStream(input.getBytes(UTF_8));
         var terminal = new Terminal(
                 in, out, new PrintStream(err, true, UTF_8), () -> interactive, Map.of(), new StopRequest());
-        String commandLine = template.formatted(values) + " --timeout 60 --brokers " + brokers;
-        int exitCode = WeirCommand.run(terminal, commandLine.split(" ", -1));
+        int exitCode = WeirCommand.run(terminal, arguments(template, values));
         return new Program.Result(exitCode, out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    /** For a command that runs until it is stopped. */
+    RunningCommand start(String template, Object... values) {
+        return new RunningCommand(arguments(template, values));
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency for one test helper.
+    private String[] arguments(String template, Object... values) {
+        String timeout = template.contains("--timeout") ? "" : " --timeout 60";
+        return (template.formatted(values) + timeout + " --brokers " + brokers).split(" ", -1);
     }
 
     /** The output of a command that must succeed. */

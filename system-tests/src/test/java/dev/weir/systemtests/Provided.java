@@ -16,6 +16,10 @@ final class Provided {
         return path("interop.jdk25");
     }
 
+    static Path promtool() {
+        return path("interop.promtool");
+    }
+
     private static Path path(String property) {
         return Path.of(requireNonNull(System.getProperty(property), property + " is not set; run scripts/interop"));
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.embedded.Weir;
 import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Http;
 import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
 import java.nio.ByteBuffer;
@@ -23,7 +24,7 @@ class ServeTest {
     Path directory;
 
     private static Program serve(Path dataDir, String address) {
-        return WEIR.with("serve", "--data-dir", dataDir.toString(), "--listen", address);
+        return WEIR.with("serve", "--data-dir", dataDir.toString(), "--listen", address, "--http", "127.0.0.1:0");
     }
 
     private static void assertRefuses(Program serve, int exitCode, String... words) throws Exception {
@@ -88,6 +89,20 @@ class ServeTest {
                     1,
                     directory.resolve("data").toString(),
                     "locked");
+            String http = WeirProcess.httpUrl(first).replace("http://", "");
+            assertRefuses(
+                    WEIR.with(
+                            "serve",
+                            "--data-dir",
+                            directory.resolve("other").toString(),
+                            "--listen",
+                            "127.0.0.1:0",
+                            "--http",
+                            http),
+                    1,
+                    "HTTP on " + http,
+                    "in use");
+            assertThat(Http.get("http://" + http + "/ready").statusCode()).isEqualTo(200);
             assertThat(new CliFixture(first).out("topic list")).contains("kept");
         }
     }

@@ -1,5 +1,7 @@
 package dev.weir.cli.serve;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.broker.config.Endpoint;
 import dev.weir.cli.logging.NodeLog;
 import dev.weir.cli.terminal.Failure;
@@ -7,6 +9,7 @@ import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.Weir;
 import dev.weir.embedded.WeirStartException;
 import dev.weir.settings.Settings;
+import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -34,6 +38,8 @@ import picocli.CommandLine.Option;
         })
 public final class ServeCommand implements Runnable {
     private static final Set<String> WILDCARD_HOSTS = Set.of("0.0.0.0", "::");
+    private static final String DEFAULT_HTTP = "127.0.0.1:9644";
+    private static final String NO_HTTP = "off";
 
     @Option(names = "--data-dir", paramLabel = "DIR", description = "Where the data is kept (default: ./weir-data).")
     Path dataDir = Path.of("weir-data");
@@ -50,6 +56,14 @@ public final class ServeCommand implements Runnable {
             description = "Address that clients are told to use, if it differs.")
     @Nullable
     String advertise;
+
+    @Option(
+            names = "--http",
+            paramLabel = "HOST:PORT",
+            description =
+                    "Address for metrics, lag and health checks, or " + NO_HTTP + " (default: " + DEFAULT_HTTP + ").")
+    @Nullable
+    String http;
 
     @Option(
             names = "--pipelines",
@@ -74,13 +88,13 @@ public final class ServeCommand implements Runnable {
     @Override
     public void run() {
         Settings settings = SettingSources.read(configFile, terminal.environment(), flags);
-        Weir.Builder builder = builder(settings);
+        Weir.Builder builder = builder(settings, requireNonNullElse(http, DEFAULT_HTTP));
         NodeLog.start(settings);
 
         var stopped = new CompletableFuture<Boolean>();
         terminal.stopRequest().onStop(() -> stopped.complete(true));
         try {
-            Weir weir = builder.start();
+            Weir weir = start(builder, settings);
             try (weir) {
                 stopped.join();
             }
@@ -89,7 +103,24 @@ public final class ServeCommand implements Runnable {
         }
     }
 
-    private Weir.Builder builder(Settings settings) {
+    /** A second node on one machine should not fail over a port that nobody asked for. */
+    private Weir start(Weir.Builder builder, Settings settings) {
+        try {
+            return builder.start();
+        } catch (WeirStartException e) {
+            if (http != null || !(e.getCause() instanceof BindException)) {
+                throw e;
+            }
+            Weir weir = builder(settings, NO_HTTP).start();
+            LoggerFactory.getLogger(ServeCommand.class)
+                    .warn(
+                            "This node has no metrics or health checks: {}. Give it an address with --http",
+                            e.getMessage());
+            return weir;
+        }
+    }
+
+    private Weir.Builder builder(Settings settings, String httpAddress) {
         // What an unset shell variable leaves; it would mean the current directory.
         if (dataDir.toString().isEmpty()) {
             throw Failure.usage("--data-dir is empty");
@@ -103,6 +134,9 @@ public final class ServeCommand implements Runnable {
                 throw Failure.usage("--advertise needs an address that clients can dial, not " + endpoint);
             }
             builder.advertise(advertise);
+        }
+        if (!httpAddress.equals(NO_HTTP)) {
+            builder.http(endpoint("--http", httpAddress).toString());
         }
         if (pipelinesDir != null) {
             if (pipelinesDir.toString().isEmpty() || !Files.isDirectory(pipelinesDir)) {

@@ -1,0 +1,88 @@
+package dev.weir.cli.lag;
+
+import dev.weir.broker.config.Endpoint;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Terminal;
+import dev.weir.console.Console;
+import dev.weir.console.Subject;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagUnavailableException;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Serves a cluster's lag over HTTP. It outlasts the cluster's outages, and says when one begins and ends. */
+final class Exporter implements Subject {
+    private static final Duration RETRY = Duration.ofSeconds(2);
+    private static final String STARTING = "The first collection has not finished";
+
+    private final Session session;
+    private final Terminal terminal;
+    private final boolean partitionSeries;
+    private final AtomicReference<@Nullable String> fault = new AtomicReference<>(STARTING);
+
+    Exporter(Session session, Terminal terminal, boolean partitionSeries) {
+        this.session = session;
+        this.terminal = terminal;
+        this.partitionSeries = partitionSeries;
+    }
+
+    void serve(Endpoint address) {
+        try (Console console = Console.listen(address.host(), address.port(), this)) {
+            terminal.note("Serving /metrics and /api/lag at http://" + new Endpoint(address.host(), console.port()));
+            // Readiness must return without a scrape, since a scraper may be waiting for it.
+            do {
+                if (fault.get() != null) {
+                    collectQuietly();
+                }
+            } while (session.pause(RETRY));
+        } catch (IOException e) {
+            throw Failure.of("Cannot listen for HTTP on " + address + ": " + e.getMessage());
+        }
+    }
+
+    private void collectQuietly() {
+        try {
+            lag();
+        } catch (LagUnavailableException alreadyNoted) {
+            // The next round tries again.
+        }
+    }
+
+    @Override
+    public LagReport lag() {
+        try {
+            LagReport report = session.report();
+            String ended = fault.getAndSet(null);
+            if (ended != null && !ended.equals(STARTING)) {
+                terminal.note("The cluster answers again");
+            }
+            return report;
+        } catch (LagUnavailableException e) {
+            String message = String.valueOf(e.getMessage());
+            if (!message.equals(fault.getAndSet(message)) && !session.isStopped()) {
+                terminal.note("weir: " + message);
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public Optional<String> whyNotReady() {
+        return Optional.ofNullable(fault.get());
+    }
+
+    @Override
+    public List<MultiCollector> collectors() {
+        return List.of();
+    }
+
+    @Override
+    public boolean hasPartitionSeries() {
+        return partitionSeries;
+    }
+}

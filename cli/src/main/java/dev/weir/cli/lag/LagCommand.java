@@ -1,0 +1,231 @@
+package dev.weir.cli.lag;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.broker.config.Endpoint;
+import dev.weir.cli.client.ClientCommand;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Format;
+import dev.weir.cli.terminal.Terminal;
+import dev.weir.lag.Figure;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagUnavailableException;
+import dev.weir.lag.Scope;
+import dev.weir.lag.kafka.ClusterLag;
+import dev.weir.lag.monitor.LagModel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "lag",
+        description = {
+            "Show how far behind each group is, and whether it will catch up.",
+            "Weir gives its own exact figures. Any other cluster is watched from outside, and ~ marks an estimate."
+        },
+        footer = {
+            "  weir lag",
+            "  weir lag --group billing --by partition --watch",
+            "  weir lag --group billing --max-time-lag 5m || page-someone",
+            "  weir lag --brokers kafka.example.com:9092 --http 0.0.0.0:9644"
+        })
+public final class LagCommand extends ClientCommand {
+    private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
+    private static final Duration SHORTEST_WINDOW = Duration.ofSeconds(2);
+
+    /** An exporter runs for months, so it asks less often than a person who is looking. */
+    private static final Duration EXPORTER_PERIOD = Duration.ofSeconds(5);
+
+    private static final Duration PERSON_PERIOD = Duration.ofSeconds(1);
+
+    @Option(
+            names = {"-g", "--group"},
+            order = 1,
+            paramLabel = "GROUP",
+            description = "Only this group.")
+    @Nullable
+    String group;
+
+    @Option(
+            names = {"-t", "--topic"},
+            order = 2,
+            paramLabel = "TOPIC",
+            description = "Only this topic.")
+    @Nullable
+    String topic;
+
+    @Option(
+            names = "--by",
+            order = 3,
+            paramLabel = "group|topic|partition",
+            description = "A row for each of these (default: topic in a table, partition in JSON).")
+    @Nullable
+    Detail detail;
+
+    @Option(
+            names = {"-w", "--watch"},
+            order = 4,
+            description = "Refresh until Ctrl-C, with a trend.")
+    boolean watch;
+
+    @Option(
+            names = "--interval",
+            order = 5,
+            paramLabel = "DURATION",
+            description = "Time between refreshes (default: ${DEFAULT-VALUE}).")
+    String interval = "2s";
+
+    @Option(
+            names = "--max-time-lag",
+            order = 6,
+            paramLabel = "DURATION",
+            description = "Exit with 1 if any time lag is longer, or unknown.")
+    @Nullable
+    String maxTimeLag;
+
+    @Option(
+            names = "--max-wait",
+            order = 7,
+            paramLabel = "DURATION",
+            description = "Exit with 1 if any record has waited longer, or for an unknown time.")
+    @Nullable
+    String maxWait;
+
+    @Option(
+            names = "--http",
+            order = 8,
+            paramLabel = "HOST:PORT",
+            description = "Serve /metrics and /api/lag here until Ctrl-C.")
+    @Nullable
+    String http;
+
+    @Option(
+            names = "--no-partition-metrics",
+            order = 9,
+            description = "With --http, leave out the series of each partition.")
+    boolean noPartitionMetrics;
+
+    @Option(
+            names = "--sample",
+            order = 10,
+            paramLabel = "DURATION",
+            description =
+                    "From outside, how long to measure rates before printing once; 0 for none (default: ${DEFAULT-VALUE}).")
+    String sample = "5s";
+
+    @Option(
+            names = "--window",
+            order = 11,
+            paramLabel = "DURATION",
+            description = "From outside, how far back rates look (default: ${DEFAULT-VALUE}).")
+    String window = LagModel.DEFAULT_WINDOW.toSeconds() + "s";
+
+    public LagCommand(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        List<Limit> limits = limits();
+        Endpoint address = httpAddress();
+        if ((watch ? 1 : 0) + (address != null ? 1 : 0) + (limits.isEmpty() ? 0 : 1) > 1) {
+            throw Failure.usage("Choose one of --watch, --http, and a limit such as --max-time-lag");
+        }
+        Duration refresh = atLeast(SHORTEST_INTERVAL, "--interval", interval);
+        Duration sampling = Durations.parse("--sample", sample);
+        var options = new ClusterLag.Options(
+                new Scope(group, topic),
+                cluster.timeout(),
+                atLeast(SHORTEST_WINDOW, "--window", window),
+                address != null ? EXPORTER_PERIOD : PERSON_PERIOD);
+        Detail rows = requireNonNullElse(detail, format() == Format.JSON ? Detail.PARTITION : Detail.TOPIC);
+        Screen screen = new Screen(terminal, format(), rows);
+        try (ClusterLag lag = new ClusterLag(cluster.clientConfig(), options)) {
+            Session session = new Session(cluster, lag, options.scope());
+            if (address != null) {
+                session.endOn(terminal.stopRequest());
+                new Exporter(session, terminal, !noPartitionMetrics).serve(address);
+            } else if (watch) {
+                session.endOn(terminal.stopRequest());
+                watch(session, screen, refresh);
+            } else {
+                LagReport report = session.reportOnWhatWasNamed();
+                if (lag.isOutside()
+                        && !sampling.isZero()
+                        && !report.production().isEmpty()) {
+                    report = afterSampling(session, sampling);
+                }
+                screen.print(report);
+                judge(report, limits);
+            }
+        } catch (LagUnavailableException e) {
+            throw Failure.of(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private LagReport afterSampling(Session session, Duration sampling) {
+        if (terminal.interactive().getAsBoolean()) {
+            terminal.note("Measuring rates for " + sample + "; --sample 0 does without them.");
+        }
+        session.pause(sampling);
+        return session.reportOnWhatWasNamed();
+    }
+
+    /** Only a failure of the first report ends it: that is a wrong address or name more often than an outage. */
+    private static void watch(Session session, Screen screen, Duration refresh) {
+        boolean first = true;
+        do {
+            try {
+                screen.refresh(session.reportOnWhatWasNamed());
+            } catch (LagUnavailableException e) {
+                if (session.isStopped()) {
+                    return;
+                } else if (first) {
+                    throw e;
+                }
+                screen.refreshWithFailure(String.valueOf(e.getMessage()));
+            }
+            first = false;
+        } while (session.pause(refresh));
+    }
+
+    private static void judge(LagReport report, List<Limit> limits) {
+        List<String> faults = new ArrayList<>(report.problems());
+        limits.forEach(limit -> faults.addAll(limit.breachesIn(report)));
+        if (!faults.isEmpty()) {
+            throw Failure.of(faults);
+        }
+    }
+
+    private List<Limit> limits() {
+        List<Limit> limits = new ArrayList<>();
+        if (maxTimeLag != null) {
+            limits.add(new Limit(
+                    "--max-time-lag", Figure.TIME_LAG_SECONDS, Durations.parse("--max-time-lag", maxTimeLag)));
+        }
+        if (maxWait != null) {
+            limits.add(new Limit("--max-wait", Figure.WAIT_SECONDS, Durations.parse("--max-wait", maxWait)));
+        }
+        return limits;
+    }
+
+    private @Nullable Endpoint httpAddress() {
+        try {
+            return http == null ? null : Endpoint.parse(http);
+        } catch (IllegalArgumentException e) {
+            throw Failure.usage("--http: " + e.getMessage());
+        }
+    }
+
+    private static Duration atLeast(Duration least, String option, String text) {
+        Duration given = Durations.parse(option, text);
+        if (given.compareTo(least) < 0) {
+            throw Failure.usage(option + " must be at least " + Durations.format(least.toMillis() / 1000.0));
+        }
+        return given;
+    }
+}

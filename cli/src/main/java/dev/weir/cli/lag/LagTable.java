@@ -1,0 +1,71 @@
+package dev.weir.cli.lag;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.cli.terminal.Table;
+import dev.weir.lag.Amount;
+import dev.weir.lag.Figure;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagRow;
+import dev.weir.lag.Standing;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A report for people: the worst first, and last the topics that nobody reads. */
+record LagTable(Detail detail, @Nullable Trends trends) {
+    /** Each call adds a point to the trends. */
+    List<String> linesOf(LagReport report) {
+        List<Detail.Line> lines = detail.linesOf(report);
+        List<String> columns = new ArrayList<>(detail.columns());
+        columns.addAll(List.of("status", "lag", "time_lag", "wait", "in/s", "out/s"));
+        if (trends != null) {
+            trends.add(lines);
+            columns.add("trend");
+        }
+        columns.add("outlook");
+        Table table = new Table(columns.toArray(String[]::new));
+        for (Detail.Line line : lines) {
+            Standing standing = line.standing();
+            addRow(table, line.key(), Words.status(standing), standing.figures(), Words.outlook(standing));
+        }
+        Set<String> read = report.rows().stream().map(LagRow::topic).collect(Collectors.toSet());
+        if (detail == Detail.TOPIC) {
+            report.productionByTopic().stream()
+                    .filter(topic -> !read.contains(topic.topic()))
+                    .forEach(topic -> addUnread(table, List.of("", topic.topic()), topic.rate(), topic.error()));
+        } else if (detail == Detail.PARTITION) {
+            report.production().stream()
+                    .filter(part -> !read.contains(part.topic()))
+                    .forEach(part -> addUnread(
+                            table,
+                            List.of("", part.topic(), Integer.toString(part.partition())),
+                            part.rate(),
+                            part.error()));
+        }
+        return table.lines();
+    }
+
+    private void addUnread(Table table, List<String> key, @Nullable Amount rate, @Nullable String error) {
+        Map<Figure, Amount> figures = rate == null ? Map.of() : Map.of(Figure.PRODUCTION_RATE, rate);
+        addRow(table, key, error == null ? "" : "unknown", figures, requireNonNullElse(error, "no group reads it"));
+    }
+
+    private void addRow(Table table, List<String> key, String status, Map<Figure, Amount> figures, String outlook) {
+        List<@Nullable Object> cells = new ArrayList<>(key);
+        cells.add(status);
+        cells.add(Words.count(figures.get(Figure.LAG)));
+        cells.add(Words.time(figures.get(Figure.TIME_LAG_SECONDS)));
+        cells.add(Words.time(figures.get(Figure.WAIT_SECONDS)));
+        cells.add(Words.rate(figures.get(Figure.PRODUCTION_RATE)));
+        cells.add(Words.rate(figures.get(Figure.CONSUMPTION_RATE)));
+        if (trends != null) {
+            cells.add(trends.of(key));
+        }
+        cells.add(outlook);
+        table.row(cells.toArray());
+    }
+}

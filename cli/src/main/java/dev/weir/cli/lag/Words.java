@@ -1,0 +1,84 @@
+package dev.weir.cli.lag;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.lag.Amount;
+import dev.weir.lag.Figure;
+import dev.weir.lag.Standing;
+import dev.weir.lag.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Figures for people. A tilde marks an estimate, and null is left for the table to show as a dash. */
+final class Words {
+    /** Retention that is further off than this is not worth a glance. */
+    private static final double NEAR_SECONDS = 86_400;
+
+    private Words() {}
+
+    static @Nullable String count(@Nullable Amount amount) {
+        return amount == null ? null : mark(amount) + Math.round(amount.value());
+    }
+
+    static @Nullable String time(@Nullable Amount amount) {
+        return amount == null ? null : mark(amount) + Durations.format(amount.value());
+    }
+
+    static @Nullable String rate(@Nullable Amount amount) {
+        if (amount == null || amount.value() == 0 || amount.value() >= 10) {
+            return count(amount);
+        }
+        return mark(amount) + String.format(Locale.ROOT, amount.value() < 1 ? "%.2f" : "%.1f", amount.value());
+    }
+
+    static String status(Standing standing) {
+        return standing.status() == null
+                ? "unknown"
+                : (standing.statusEstimated() ? "~" : "") + standing.status().field();
+    }
+
+    /** Such as "4m 12s behind, catches up in 9m". */
+    static String outlook(Standing standing) {
+        if (standing.error() != null) {
+            return standing.error();
+        }
+        List<String> parts = new ArrayList<>();
+        Amount deleted = standing.get(Figure.DELETED_UNREAD);
+        if (deleted != null && deleted.value() > 0) {
+            parts.add(count(deleted) + " deleted unread");
+        }
+        if (standing.isBehind()) {
+            parts.add(requireNonNullElse(time(standing.secondsBehind()), "an unknown time") + " behind");
+            addForecast(standing, parts);
+        }
+        if (standing.status() == Status.NO_COMMIT) {
+            parts.add(standing.get(Figure.LAG) == null ? "nothing committed" : "some partitions have no commit");
+        }
+        return parts.isEmpty() ? "caught up" : String.join(", ", parts);
+    }
+
+    private static void addForecast(Standing standing, List<String> parts) {
+        Amount catchUp = standing.get(Figure.CATCH_UP_SECONDS);
+        Amount headroom = standing.get(Figure.RETENTION_HEADROOM_SECONDS);
+        if (standing.status() == Status.STALLED) {
+            parts.add("not moving");
+        } else if (standing.status() == Status.FALLING_BEHIND) {
+            parts.add("not catching up");
+        } else if (standing.status() != Status.OK && catchUp != null) {
+            parts.add("catches up in " + mark(catchUp) + Durations.formatRoughly(catchUp.value()));
+        }
+        boolean inTime = catchUp != null && headroom != null && catchUp.value() < headroom.value();
+        if (headroom != null && headroom.value() < NEAR_SECONDS && standing.status() != Status.OK && !inTime) {
+            parts.add(
+                    headroom.value() < 1
+                            ? "may lose data at any moment"
+                            : "loses data in " + mark(headroom) + Durations.formatRoughly(headroom.value()));
+        }
+    }
+
+    private static String mark(Amount amount) {
+        return amount.estimated() ? "~" : "";
+    }
+}

@@ -1,0 +1,92 @@
+package dev.weir.console;
+
+import dev.weir.console.http.HttpServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves {@code /api/lag}, {@code /metrics}, {@code /health} and {@code /ready}. It takes its port at once, but loads
+ * and starts nothing else until the first client connects, so it adds next to nothing to a node's start.
+ */
+public final class Console implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Console.class);
+
+    private final ServerSocketChannel socket;
+    private final Selector firstClient;
+    private final int port;
+    private @Nullable HttpServer server;
+
+    private Console(ServerSocketChannel socket) throws IOException {
+        this.socket = socket;
+        port = ((InetSocketAddress) socket.getLocalAddress()).getPort();
+        firstClient = Selector.open();
+    }
+
+    /** Port 0 picks a free one. The exception's message is a reason to show the user. */
+    public static Console listen(String host, int port, Subject subject) throws IOException {
+        InetSocketAddress address = new InetSocketAddress(host, port);
+        if (address.isUnresolved()) {
+            throw new UnknownHostException("the host is unknown");
+        }
+        ServerSocketChannel socket = ServerSocketChannel.open();
+        Console console;
+        try {
+            socket.setOption(StandardSocketOptions.SO_REUSEADDR, true)
+                    .bind(address)
+                    .configureBlocking(false);
+            console = new Console(socket);
+        } catch (IOException failure) {
+            socket.close();
+            throw failure;
+        }
+        Thread doorkeeper = new Thread(() -> console.serveWhenCalled(subject), "weir-http-start");
+        doorkeeper.setDaemon(true);
+        doorkeeper.start();
+        return console;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    private void serveWhenCalled(Subject subject) {
+        try {
+            try (firstClient) {
+                socket.register(firstClient, SelectionKey.OP_ACCEPT);
+                firstClient.select();
+            }
+            synchronized (this) {
+                if (socket.isOpen()) {
+                    server = new HttpServer(socket, new Routes(subject)::find);
+                }
+            }
+        } catch (IOException | ClosedSelectorException failure) {
+            if (socket.isOpen()) {
+                LOG.error("Cannot serve HTTP", failure);
+            }
+        }
+    }
+
+    /** Returns once the port is free. */
+    @Override
+    public synchronized void close() {
+        if (server != null) {
+            server.close();
+        }
+        // A channel keeps its port until every selector has let go of it.
+        try (firstClient) {
+            socket.close();
+        } catch (IOException failure) {
+            LOG.warn("Cannot close the HTTP port", failure);
+        }
+    }
+}

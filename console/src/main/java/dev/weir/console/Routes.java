@@ -1,0 +1,65 @@
+package dev.weir.console;
+
+import dev.weir.console.http.Response;
+import dev.weir.console.http.Route;
+import dev.weir.console.metrics.Scrape;
+import dev.weir.lag.LagUnavailableException;
+import dev.weir.lag.Scope;
+import dev.weir.lag.json.LagJson;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What each path answers. */
+record Routes(Subject subject) {
+    private static final Set<String> LAG_PARAMETERS = Set.of("group", "topic");
+    private static final String INDEX = """
+            /api/lag   Lag and rates as JSON; narrow it with ?group=NAME and ?topic=NAME
+            /metrics   The same and more for Prometheus
+            /health    200 while the process runs
+            /ready     200 while it can do its work, and else 503""";
+
+    @Nullable
+    Route find(String path) {
+        return switch (path) {
+            case "/" -> Route.instant(query -> Response.text(200, INDEX));
+            case "/health" -> Route.instant(query -> Response.text(200, "OK"));
+            case "/ready" -> Route.instant(query -> ready());
+            case "/api/lag" -> Route.blocking(this::lag);
+            case "/metrics" -> Route.blocking(query -> metrics());
+            default -> null;
+        };
+    }
+
+    private Response ready() {
+        return subject.whyNotReady().map(reason -> Response.text(503, reason)).orElse(Response.text(200, "OK"));
+    }
+
+    private Response lag(Map<String, List<String>> query) {
+        for (Map.Entry<String, List<String>> parameter : query.entrySet()) {
+            if (!LAG_PARAMETERS.contains(parameter.getKey())
+                    || parameter.getValue().size() > 1) {
+                String problem = "Cannot use '" + parameter.getKey() + "': give at most one 'group' and one 'topic'";
+                return Response.json(400, LagJson.ofError(problem));
+            }
+        }
+        Scope scope = new Scope(onlyValue(query.get("group")), onlyValue(query.get("topic")));
+        try {
+            return Response.json(200, LagJson.of(subject.lag().only(scope)));
+        } catch (LagUnavailableException failure) {
+            return Response.json(503, LagJson.ofError(String.valueOf(failure.getMessage())));
+        }
+    }
+
+    private static @Nullable String onlyValue(@Nullable List<String> values) {
+        return values == null ? null : values.get(0);
+    }
+
+    private Response metrics() {
+        Scrape scrape = new Scrape();
+        scrape.addLag(subject::lag, subject.hasPartitionSeries());
+        subject.collectors().forEach(scrape::add);
+        return new Response(200, Scrape.CONTENT_TYPE, scrape.text());
+    }
+}

@@ -1,0 +1,21 @@
+package dev.weir.console;
+
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagUnavailableException;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import java.util.List;
+import java.util.Optional;
+
+/** What a console reports on. It is called from several threads. */
+public interface Subject {
+    /** Empty if it is ready. Must not block. */
+    Optional<String> whyNotReady();
+
+    /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
+    LagReport lag();
+
+    /** Figures other than lag. A collector may block, and one that fails is left out. */
+    List<MultiCollector> collectors();
+
+    boolean hasPartitionSeries();
+}

@@ -1,0 +1,233 @@
+package dev.weir.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.weir.console.metrics.Families;
+import dev.weir.lag.Amount;
+import dev.weir.lag.Figure;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagRow;
+import dev.weir.lag.LagUnavailableException;
+import dev.weir.lag.Production;
+import dev.weir.lag.Standing;
+import dev.weir.lag.Status;
+import dev.weir.lag.json.LagJsonReader;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.Labels;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConsoleTest implements Subject {
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final String AWKWARD = "a\"} 1\nforged{x=\"\\";
+
+    private final AtomicInteger collecting = new AtomicInteger();
+    private final Console console = Console.listen("127.0.0.1", 0, this);
+    private volatile CompletableFuture<LagReport> report = CompletableFuture.completedFuture(sample());
+    private volatile String notReady;
+    private volatile boolean partitionSeries = true;
+
+    ConsoleTest() throws IOException {}
+
+    private static LagReport sample() {
+        Standing behind = new Standing(
+                Map.of(Figure.LAG, Amount.estimate(7), Figure.TIME_LAG_SECONDS, Amount.exact(2.5)),
+                Status.STALLED,
+                false,
+                null);
+        return new LagReport(
+                List.of(
+                        new LagRow("g", "t", 0, 3L, 10L, behind),
+                        new LagRow("g", "t", 1, 3L, 10L, behind),
+                        new LagRow(AWKWARD, "denied", 0, 3L, null, Standing.unknown("access is denied"))),
+                List.of(
+                        new Production("t", 0, 10L, Amount.exact(4), null),
+                        new Production("t", 1, 10L, Amount.exact(1), null)),
+                List.of());
+    }
+
+    @Override
+    public Optional<String> whyNotReady() {
+        return Optional.ofNullable(notReady);
+    }
+
+    @Override
+    public LagReport lag() {
+        collecting.incrementAndGet();
+        if (notReady != null) {
+            throw new LagUnavailableException(notReady);
+        }
+        return report.join();
+    }
+
+    @Override
+    public List<MultiCollector> collectors() {
+        Families other = new Families();
+        other.counter("other", "Help.", Labels.EMPTY, 5);
+        return List.of(
+                () -> {
+                    throw new IllegalStateException("broken");
+                },
+                other::snapshots);
+    }
+
+    @Override
+    public boolean hasPartitionSeries() {
+        return partitionSeries;
+    }
+
+    @AfterEach
+    void stop() {
+        console.close();
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + console.port() + path))
+                .timeout(Duration.ofSeconds(30));
+    }
+
+    private HttpResponse<String> get(String path) throws Exception {
+        return CLIENT.send(request(path).build(), HttpResponse.BodyHandlers.ofString());
+    }
+
+    private String exchange(String requests) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), console.port())) {
+            socket.setSoTimeout(30_000);
+            socket.getOutputStream().write(requests.getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
+    }
+
+    @Test
+    void lagIsExposedForPartitionsTopicsAndGroups() throws Exception {
+        assertThat(get("/metrics").body().lines())
+                .contains(
+                        "weir_lag_up 1.0",
+                        "weir_group_time_lag_seconds{group=\"g\",partition=\"1\",topic=\"t\"} 2.5",
+                        "weir_group_estimated{field=\"lag\",group=\"g\",partition=\"1\",topic=\"t\"} 1.0",
+                        "weir_group_topic_lag{group=\"g\",topic=\"t\"} 14.0",
+                        "weir_group_overall_max_lag{group=\"g\"} 7.0",
+                        "weir_group_overall_status{group=\"g\",status=\"stalled\"} 1.0",
+                        "# TYPE weir_partition_produced_records_total counter",
+                        "weir_partition_production_rate{partition=\"0\",topic=\"t\"} 4.0",
+                        "weir_topic_production_rate{topic=\"t\"} 5.0",
+                        "other_total 5.0")
+                .noneMatch(line -> line.contains("wait_seconds") || line.contains("NaN"));
+    }
+
+    @Test
+    void aNameStaysTextAndAFailedRowHasNoFigures() throws Exception {
+        assertThat(get("/metrics").body().lines().filter(line -> line.contains("forged")))
+                .hasSize(4)
+                .allMatch(line -> line.contains("group=\"a\\\"} 1\\nforged{x=\\\"\\\\\""))
+                .allMatch(
+                        line -> line.contains("status=\"unknown\"") || line.startsWith("weir_group_committed_offset"));
+    }
+
+    @Test
+    void partitionSeriesCanBeDropped() throws Exception {
+        partitionSeries = false;
+        assertThat(get("/metrics").body())
+                .contains("weir_group_topic_lag{", "weir_topic_produced_records_total{")
+                .doesNotContain("partition=");
+    }
+
+    @Test
+    void aFailedCollectionShowsNothingOld() throws Exception {
+        assertThat(get("/ready").statusCode()).isEqualTo(200);
+        assertThat(get("/metrics").body()).contains("weir_group_lag");
+        notReady = "no answer";
+        assertThat(get("/metrics").body())
+                .contains("weir_lag_up 0.0", "other_total")
+                .doesNotContain("weir_group");
+        assertThat(get("/api/lag"))
+                .returns(503, HttpResponse::statusCode)
+                .returns("{\"error\":\"no answer\"}\n", HttpResponse::body);
+        assertThat(get("/ready")).returns(503, HttpResponse::statusCode).returns("no answer\n", HttpResponse::body);
+        assertThat(get("/health").statusCode()).isEqualTo(200);
+    }
+
+    @Test
+    void theApiGivesTheReportOrAPartOfIt() throws Exception {
+        assertThat(LagJsonReader.read(get("/api/lag").body())).isEqualTo(sample());
+        assertThat(LagJsonReader.read(get("/api/lag?group=g&topic=t").body()).rows())
+                .hasSize(2);
+        assertThat(get("/api/lag?gruop=g"))
+                .returns(400, HttpResponse::statusCode)
+                .matches(answer -> answer.body().contains("'gruop'"));
+    }
+
+    @Test
+    void aLargeAnswerIsCompressedOnRequest() throws Exception {
+        var packed = CLIENT.send(
+                request("/metrics").header("Accept-Encoding", "br, gzip").build(),
+                HttpResponse.BodyHandlers.ofInputStream());
+        try (InputStream text = new GZIPInputStream(packed.body())) {
+            assertThat(new String(text.readAllBytes(), UTF_8)).contains("weir_lag_up 1.0");
+        }
+    }
+
+    @Test
+    void healthIsAnsweredWhileEveryWorkerIsBusy() throws Exception {
+        report = new CompletableFuture<>();
+        var scrapes = Stream.generate(
+                        () -> CLIENT.sendAsync(request("/metrics").build(), HttpResponse.BodyHandlers.ofString()))
+                .limit(6)
+                .toList();
+        await().until(() -> collecting.get() == 4);
+        assertThat(get("/health").statusCode()).isEqualTo(200);
+        report.complete(sample());
+        assertThat(scrapes).allMatch(scrape -> scrape.join().statusCode() == 200);
+    }
+
+    @Test
+    void pipelinedRequestsAreAnsweredInOrderAndBadOnesByName() throws Exception {
+        String answers =
+                exchange(Stream.of("GET /api/lag", "HEAD /health", "GET /nothing", "DELETE /metrics", "GET /%zz")
+                                .map(line -> line + " HTTP/1.1\r\nHost: h\r\n\r\n")
+                                .collect(Collectors.joining())
+                        + "GET /ready HTTP/1.0\r\n\r\n");
+        assertThat(answers.lines().filter(line -> line.startsWith("HTTP/")).map(line -> line.substring(9, 12)))
+                .containsExactly("200", "200", "404", "405", "400", "200");
+        assertThat(answers.indexOf("\"groups\"")).isBetween(0, answers.indexOf("text/plain"));
+        assertThat(exchange("hello there\r\n\r\n")).contains("400", "This port serves HTTP");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void thePortIsHeldFromTheStartAndFreeAfterClosing(boolean used) throws Exception {
+        assertThatThrownBy(() -> Console.listen("127.0.0.1", console.port(), this))
+                .hasMessageContaining("in use");
+        if (used) {
+            get("/health");
+        }
+        console.close();
+        try (Console again = Console.listen("127.0.0.1", console.port(), this)) {
+            assertThat(again.port()).isEqualTo(console.port());
+            assertThat(exchange("GET /health HTTP/1.0\r\n\r\n")).endsWith("OK\n");
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.weir.embedded;
+
+import dev.weir.broker.fetch.FetchStats;
+import dev.weir.broker.stats.BrokerStats;
+import dev.weir.broker.stats.FileRole;
+import dev.weir.broker.stats.Timings;
+import dev.weir.console.metrics.Families;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+
+/** A broker's own figures as series. */
+record BrokerMetrics(BrokerStats stats) {
+    /** Two, so that a disk that cannot be listed costs only its own series. */
+    List<MultiCollector> collectors() {
+        return List.of(this::work, this::disk);
+    }
+
+    private MetricSnapshots work() {
+        Families families = new Families();
+        stats.requests().byApi().forEach((api, timings) -> {
+            Labels labels = Labels.of("api", api.name);
+            families.counter(
+                    "weir_broker_requests",
+                    "Requests answered.",
+                    labels,
+                    LongStream.of(timings.counts()).sum());
+            add(
+                    families,
+                    "weir_broker_request_duration_seconds",
+                    "From decoding a request to having its response.",
+                    labels,
+                    timings);
+        });
+        for (FileRole role : FileRole.values()) {
+            add(
+                    families,
+                    "weir_broker_fsync_duration_seconds",
+                    "Time of each sync.",
+                    labelsOf(role),
+                    stats.syncsOf(role));
+        }
+        FetchStats fetches = stats.fetches();
+        Labels none = Labels.EMPTY;
+        families.gauge(
+                "weir_broker_connections",
+                "Open connections of Kafka clients.",
+                none,
+                stats.connections().getAsInt());
+        families.gauge(
+                "weir_broker_parked_fetches", "Fetches that are waiting for records.", none, fetches.waitingFetches());
+        families.gauge("weir_broker_fetch_sessions", "Incremental fetch sessions.", none, fetches.sessions());
+        families.counter(
+                "weir_broker_fetch_wakeups",
+                "Times that a change in a partition woke a fetch.",
+                none,
+                fetches.wakeUps());
+        families.counter(
+                "weir_broker_fetch_partition_reads",
+                "Times that a fetch looked at a partition.",
+                none,
+                fetches.partitionReads());
+        return families.snapshots();
+    }
+
+    private MetricSnapshots disk() {
+        Families families = new Families();
+        try {
+            stats.bytesOnDisk()
+                    .forEach((role, bytes) -> families.gauge(
+                            "weir_broker_disk_used_bytes", "Size of the data directory.", labelsOf(role), bytes));
+            families.gauge("weir_broker_disk_free_bytes", "Free space on its disk.", Labels.EMPTY, stats.freeBytes());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        return families.snapshots();
+    }
+
+    private static void add(Families families, String name, String help, Labels labels, Timings timings) {
+        ClassicHistogramBuckets buckets = ClassicHistogramBuckets.of(Timings.boundsInSeconds(), timings.counts());
+        families.histogram(name, help, labels, buckets, timings.totalSeconds());
+    }
+
+    private static Labels labelsOf(FileRole role) {
+        return Labels.of("file", role.name().toLowerCase(Locale.ROOT));
+    }
+}

@@ -1,0 +1,120 @@
+package dev.weir.systemtests;
+
+import static dev.weir.lag.Figure.LAG;
+import static dev.weir.lag.Figure.OFFSET_LAG;
+import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.weir.harness.ApacheKafka;
+import dev.weir.harness.BrokerProcess;
+import dev.weir.lag.Amount;
+import dev.weir.lag.Figure;
+import dev.weir.lag.LagRow;
+import dev.weir.lag.Standing;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.junit.jupiter.api.Test;
+
+class LagInterop extends LagContract {
+    @Override
+    BrokerProcess prepare(Path directory) throws Exception {
+        return ApacheKafka.prepare(
+                directory,
+                "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                "allow.everyone.if.no.acl.found=true",
+                "log.cleaner.backoff.ms=100");
+    }
+
+    /** Once a topic has a rule, whatever no rule allows is denied. */
+    private void allowOnly(AclOperation operation) throws Exception {
+        admin.createAcls(List.of(new AclBinding(
+                        new ResourcePattern(ResourceType.TOPIC, name, PatternType.LITERAL),
+                        new AccessControlEntry(
+                                operation == null ? "User:other" : "User:ANONYMOUS",
+                                "*",
+                                operation == null ? AclOperation.ALL : operation,
+                                AclPermissionType.ALLOW))))
+                .all()
+                .get();
+    }
+
+    @Test
+    void compactedGapsAreNotCounted() throws Exception {
+        create(1, Map.of("cleanup.policy", "compact", "segment.ms", "1000", "min.cleanable.dirty.ratio", "0"));
+        try (var producer = broker.clients().producer(Map.of())) {
+            send(producer, IntStream.range(0, 20_000).mapToObj(i -> record(now - 60_000, "key-" + i % 10)));
+            // Its timestamp rolls the segment, which lets the cleaner at the others.
+            producer.send(record(now, "last")).get();
+        }
+        commit(5);
+        eventually(
+                () -> assertThat(cli.out("topic consume %s --until-end", name)).hasLineCount(11));
+        assertExactly(Map.of(OFFSET_LAG, 19_996, LAG, 11, TIME_LAG_SECONDS, 60));
+    }
+
+    @Test
+    void whereRecordsMayNotBeReadProductionIsSummedBackwards() throws Exception {
+        create(1, Map.of());
+        commit(650);
+        allowOnly(AclOperation.WRITE);
+        eventually(() ->
+                assertThat(cli.run("topic consume %s --until-end", name).err()).containsIgnoringCase("authoriz"));
+        outside.sample();
+        for (int records : new int[] {1000, 100, 100, 0, 0, 500}) {
+            write(records);
+            pass(Duration.ofSeconds(10));
+            outside.sample();
+        }
+        pass(Duration.ofSeconds(100));
+        Standing standing = fromOutside();
+        assertThat(standing.get(LAG)).isEqualTo(Amount.estimate(1050));
+        assertThat(standing.get(TIME_LAG_SECONDS).value()).isCloseTo(53.5, within(0.1));
+        assertThat(standing.estimated()).contains("time_lag_seconds", "wait_seconds");
+        assertThat(standing.get(Figure.MESSAGE_GAP_SECONDS)).isNull();
+        assertThat(cli.run("lag -g %s --sample 0 --max-time-lag 1h", name).err())
+                .contains("time_lag_seconds is not known");
+    }
+
+    @Test
+    void aDeniedTopicIsAnErrorOrAMarkedRow() throws Exception {
+        create(1, Map.of());
+        write(1);
+        try (var member = broker.clients().consumer(Map.of("group.id", name))) {
+            member.subscribe(List.of(name));
+            Topics.take(member, 1);
+            member.commitSync();
+            allowOnly(null);
+            eventually(() ->
+                    assertThat(cli.run("lag --topic %s --sample 0", name).err()).contains(name, "access is denied"));
+            assertThat(fromTheCommand())
+                    .containsExactly(new LagRow(name, name, 0, null, null, Standing.unknown("access is denied")));
+        }
+    }
+
+    @Test
+    void aLimitOnSizeGivesHeadroomAtThePaceOfWriting() throws Exception {
+        create(1, Map.of("retention.ms", "-1", "retention.bytes", "1000000"));
+        commit(0);
+        outside.sample();
+        try (var producer = broker.clients().producer(Map.of())) {
+            for (int i = 0; i < 10; i++) {
+                producer.send(new ProducerRecord<>(name, new byte[10_000])).get();
+            }
+        }
+        pass(Duration.ofSeconds(10));
+        // A tenth of the limit was written in 10 s.
+        assertThat(fromOutside().get(Figure.RETENTION_HEADROOM_SECONDS).value()).isCloseTo(90, within(1.0));
+    }
+}

@@ -1,0 +1,30 @@
+package dev.weir.systemtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.WeirProcess;
+import dev.weir.lag.Figure;
+import dev.weir.lag.Standing;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class LagTest extends LagContract {
+    @Override
+    BrokerProcess prepare(Path directory) {
+        return WeirProcess.serve(WeirProcess.fromClassPath(), directory, "--http", "off");
+    }
+
+    @Test
+    void theCommandGetsWhatOnlyTheBrokerKnowsEvenWithoutHttp() throws Exception {
+        create(1, Map.of());
+        write(LongStream.range(0, 20_000).map(i -> now - 1440 * MINUTE));
+        commit(0);
+        Standing standing = fromTheCommand().get(0).standing();
+        assertThat(standing.estimated()).isEmpty();
+        assertThat(standing.get(Figure.WAIT_SECONDS).value())
+                .isBetween(0.0, (System.currentTimeMillis() - now) / 1000.0);
+    }
+}
