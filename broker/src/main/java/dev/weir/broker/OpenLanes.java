@@ -8,6 +8,7 @@ import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.Storage;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,6 +57,10 @@ final class OpenLanes implements AutoCloseable {
             }
         }
         return Map.copyOf(online);
+    }
+
+    Path directory() {
+        return directory.path();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.weir.broker;
 
+import dev.weir.broker.access.AccessApis;
 import dev.weir.broker.admin.AdminApis;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
@@ -19,12 +20,14 @@ import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
 import dev.weir.broker.offsets.RetentionSweeper;
 import dev.weir.broker.produce.ProduceHandler;
+import dev.weir.broker.replica.ReplicaApis;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.LocalCourier;
 import dev.weir.broker.transaction.Transactions;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
 import dev.weir.settings.Settings;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -39,6 +42,7 @@ record Services(
         Transactions transactions,
         Map<LaneId, Lane> dataLanes,
         NodeIdentity node,
+        Path directory,
         Settings settings) {
 
     /** Blocks. */
@@ -67,7 +71,7 @@ record Services(
         for (Lane lane : dataLanes.values()) {
             new RetentionSweeper(lane, catalog, sweepMillis, producerIdleMillis).start();
         }
-        return new Services(controller, groups, transactions, dataLanes, node, settings);
+        return new Services(controller, groups, transactions, dataLanes, node, lanes.directory(), settings);
     }
 
     List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
@@ -85,6 +89,8 @@ record Services(
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));
         handlers.addAll(AdminApis.handlers(controller, node, Map.copyOf(dataLanes), settings));
+        handlers.addAll(ReplicaApis.handlers(router, controller, node, directory, readers));
+        handlers.addAll(AccessApis.handlers());
         handlers.addAll(groups.handlers());
         handlers.add(groups.transactions().commitHandler(controller.catalog(), transactions.enroller()));
         handlers.addAll(transactions.handlers(router));

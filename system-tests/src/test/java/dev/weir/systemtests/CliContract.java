@@ -37,6 +37,22 @@ abstract class CliContract extends SharedBroker {
     }
 
     @Test
+    void settingsAreChangedAndUnset() {
+        cli.out("topic alter %s -c retention.bytes=5000000 --unset retention.ms", topic);
+
+        eventually(() -> assertThat(cli.out("topic describe %s", topic))
+                .containsPattern("\nretention.bytes +topic +5000000\n")
+                .containsPattern("\nretention.ms +default "));
+    }
+
+    @Test
+    void aRefusedSettingAddsNoPartitions() {
+        assertThat(cli.failure("topic alter %s -p 3 -c retention.ms=soon", topic))
+                .contains("retention.ms");
+        assertThat(cli.out("topic list")).containsPattern(topic + " +2 ");
+    }
+
+    @Test
     void aTopicIsCreatedGrownAndDeleted() {
         assertThat(cli.out("topic create orders -p 3 -c retention.ms=1234 --format json"))
                 .isEqualTo("[{\"topic\":\"orders\",\"partitions\":3,\"replicas\":1}]\n");

@@ -55,7 +55,7 @@ record Wire(String bootstrapServers) {
                 .get(0);
     }
 
-    private AbstractResponse exchange(AbstractRequest request) throws IOException {
+    AbstractResponse exchange(AbstractRequest request) throws IOException {
         var header = new RequestHeader(request.apiKey(), request.version(), "wire", 1);
         ByteBuffer bytes = request.serializeWithHeader(header);
         try (var socket = new Socket(

@@ -20,22 +20,28 @@ public final class AdminApis {
     public static List<ApiHandler<?>> handlers(
             Controller controller, NodeIdentity node, Map<LaneId, TopicHost> dataLanes, Settings nodeSettings) {
         TopicShape defaultShape = TopicShape.defaultOf(nodeSettings);
-        TopicConfigRows topicRows = new TopicConfigRows(new TopicDefaults(nodeSettings));
+        TopicDefaults topicDefaults = new TopicDefaults(nodeSettings);
+        TopicConfigRows topicRows = new TopicConfigRows(topicDefaults);
+        ResourceRows rows = new ResourceRows(
+                controller, node.nodeId(), topicRows, BrokerConfigRows.of(node, nodeSettings, topicRows));
+        Alterations alterations = new Alterations(controller, topicDefaults, rows);
+        TopicDescriber describer = new TopicDescriber(node.nodeId(), dataLanes);
         ReplicaAssignments assignments = new ReplicaAssignments(node.nodeId());
         Optional<TopicShape> autoCreatedShape = nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED)
                 ? Optional.of(defaultShape)
                 : Optional.empty();
         return List.of(
-                new MetadataHandler(controller, node, new TopicDescriber(node.nodeId(), dataLanes), autoCreatedShape),
+                new MetadataHandler(controller, node, describer, autoCreatedShape),
+                new DescribeTopicPartitionsHandler(controller.catalog(), describer),
                 new CreateTopicsHandler(
                         controller, new NewTopicCheck(controller.catalog(), defaultShape, assignments), topicRows),
                 new DeleteTopicsHandler(controller),
                 new CreatePartitionsHandler(controller, assignments),
-                new DescribeConfigsHandler(
-                        controller.catalog(),
-                        node.nodeId(),
-                        topicRows,
-                        BrokerConfigRows.of(node, nodeSettings, topicRows)),
+                new DescribeConfigsHandler(rows),
+                new AlterConfigsHandler(alterations),
+                new IncrementalAlterConfigsHandler(alterations),
+                new ListConfigResourcesHandler(controller, node.nodeId()),
+                new UpdateFeaturesHandler(),
                 new DescribeClusterHandler(node));
     }
 }

@@ -1,11 +1,10 @@
 package dev.weir.broker.admin;
 
+import static java.util.Map.entry;
+
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
-import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.metadata.TopicNames;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,11 +19,9 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
 import org.apache.kafka.common.protocol.ApiKeys;
-import org.apache.kafka.common.protocol.Errors;
 
-/** DescribeConfigs 1-4, for topics and for this broker. The broker's settings are read-only. */
-record DescribeConfigsHandler(Catalog catalog, int nodeId, TopicConfigRows topicRows, List<ConfigRow> brokerRows)
-        implements ApiHandler<DescribeConfigsRequestData> {
+/** DescribeConfigs 1-4, for topics, groups and this broker. The node's own settings are read-only. */
+record DescribeConfigsHandler(ResourceRows rows) implements ApiHandler<DescribeConfigsRequestData> {
     @Override
     public ApiSpec<DescribeConfigsRequestData> spec() {
         return ApiSpec.of(ApiKeys.DESCRIBE_CONFIGS, DescribeConfigsRequestData.class, 1, 4);
@@ -45,13 +42,16 @@ record DescribeConfigsHandler(Catalog catalog, int nodeId, TopicConfigRows topic
                     .setResourceType(resource.resourceType())
                     .setResourceName(resource.resourceName())
                     .setErrorMessage(null);
-            boolean readOnly = resource.resourceType() == ConfigResource.Type.BROKER.id();
+            boolean ofBroker = resource.resourceType() == ConfigResource.Type.BROKER.id();
             List<String> keys = Objects.requireNonNullElse(resource.configurationKeys(), List.of());
             try {
-                result.setConfigs(rows(resource).stream()
+                result.setConfigs(rows.of(resource.resourceType(), resource.resourceName()).stream()
                         .filter(row -> keys.isEmpty() || keys.contains(row.name()))
-                        .map(row -> readOnly
-                                ? entry(row, request).setReadOnly(true)
+                        .map(row -> ofBroker
+                                ? entry(row, request)
+                                        .setReadOnly(InertBrokerSettings.CATALOG
+                                                .find(row.name())
+                                                .isEmpty())
                                 : shared.computeIfAbsent(row, unused -> entry(row, request)))
                         .toList());
             } catch (Refusal refusal) {
@@ -60,37 +60,6 @@ record DescribeConfigsHandler(Catalog catalog, int nodeId, TopicConfigRows topic
             response.results().add(result);
         }
         exchange.reply(response);
-    }
-
-    private List<ConfigRow> rows(DescribeConfigsResource resource) throws Refusal {
-        return switch (ConfigResource.Type.forId(resource.resourceType())) {
-            case TOPIC -> rowsOfTopic(resource.resourceName());
-            case BROKER -> rowsOfBroker(resource.resourceName());
-            default ->
-                throw new Refusal(
-                        Errors.INVALID_REQUEST,
-                        "Only topics and brokers have settings, not resource type " + resource.resourceType() + ".");
-        };
-    }
-
-    private List<ConfigRow> rowsOfTopic(String name) throws Refusal {
-        Refusal.unlessSuccess(TopicNames.checkForm(name));
-        Topic topic = catalog.topic(name);
-        if (topic == null) {
-            throw new Refusal(TopicNames.unknown(name));
-        }
-        return topicRows.ofTopic(topic.overrides());
-    }
-
-    private List<ConfigRow> rowsOfBroker(String name) throws Refusal {
-        if (name.isEmpty()) {
-            // That asks for the cluster's dynamic defaults, of which there are none.
-            return List.of();
-        }
-        if (!name.equals(Integer.toString(nodeId))) {
-            throw new Refusal(Errors.INVALID_REQUEST, "This is broker " + nodeId + ", not '" + name + "'.");
-        }
-        return brokerRows;
     }
 
     private static DescribeConfigsResourceResult entry(ConfigRow row, DescribeConfigsRequestData request) {

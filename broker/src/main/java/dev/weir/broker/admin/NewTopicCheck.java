@@ -1,14 +1,13 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.metadata.SettingsEdit;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicNames;
 import dev.weir.broker.topicconfig.TopicDefaults;
-import dev.weir.settings.Problem;
 import dev.weir.settings.SettingsException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableReplicaAssignment;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicConfig;
@@ -41,9 +40,7 @@ record NewTopicCheck(Catalog catalog, TopicShape defaultShape, ReplicaAssignment
         try {
             return TopicDefaults.check(given);
         } catch (SettingsException e) {
-            throw new Refusal(
-                    Errors.INVALID_CONFIG,
-                    e.problems().stream().map(Problem::detail).collect(Collectors.joining("\n")));
+            throw new Refusal(SettingsEdit.refusal(e));
         }
     }
 

@@ -6,19 +6,14 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.ApiVersionsResponseData.ApiVersion;
-import org.apache.kafka.common.message.ApiVersionsResponseData.FinalizedFeatureKey;
-import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureKey;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** ApiVersions 0-5. Its one feature tells clients to use version 2 of the transaction protocol. */
+/** ApiVersions 0-5. */
 public final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestData> {
     private static final ApiSpec<ApiVersionsRequestData> SPEC =
             ApiSpec.of(ApiKeys.API_VERSIONS, ApiVersionsRequestData.class, 0, 5);
     private static final int FIRST_VERSION_WITH_SOFTWARE = 3;
-    private static final String TRANSACTION_FEATURE = "transaction.version";
-    private static final short TRANSACTION_VERSION = 2;
-    private static final long FEATURES_EPOCH = 1;
     private static final Pattern SOFTWARE = Pattern.compile("[a-zA-Z0-9](?:[a-zA-Z0-9\\-.]*[a-zA-Z0-9])?");
 
     private final Collection<ApiHandler<?>> handlers;
@@ -52,22 +47,8 @@ public final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestDa
         } else {
             ApiVersionsResponseData response = new ApiVersionsResponseData();
             handlers.forEach(handler -> response.apiKeys().add(advertised(handler.spec())));
-            exchange.reply(withFeatures(response));
+            exchange.reply(Features.addTo(response));
         }
-    }
-
-    private static ApiVersionsResponseData withFeatures(ApiVersionsResponseData response) {
-        response.supportedFeatures()
-                .add(new SupportedFeatureKey()
-                        .setName(TRANSACTION_FEATURE)
-                        .setMinVersion(TRANSACTION_VERSION)
-                        .setMaxVersion(TRANSACTION_VERSION));
-        response.finalizedFeatures()
-                .add(new FinalizedFeatureKey()
-                        .setName(TRANSACTION_FEATURE)
-                        .setMinVersionLevel(TRANSACTION_VERSION)
-                        .setMaxVersionLevel(TRANSACTION_VERSION));
-        return response.setFinalizedFeaturesEpoch(FEATURES_EPOCH);
     }
 
     private static boolean isValid(ApiVersionsRequestData request, short version) {

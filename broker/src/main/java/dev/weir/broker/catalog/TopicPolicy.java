@@ -2,7 +2,9 @@ package dev.weir.broker.catalog;
 
 import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.RollPolicy;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A topic's settings in the form that the data path reads.
@@ -11,6 +13,7 @@ import org.apache.kafka.common.record.TimestampType;
  * @param deletes whether {@code cleanup.policy} lists "delete"
  * @param retention {@link Retention#FOREVER} unless the topic deletes
  * @param writeCaching whether appends are acknowledged before they are synced
+ * @param compression null if batches are stored as they were sent
  */
 public record TopicPolicy(
         boolean compacts,
@@ -22,4 +25,5 @@ public record TopicPolicy(
         int minInSyncReplicas,
         TimestampType timestampType,
         long timestampBeforeMaxMillis,
-        long timestampAfterMaxMillis) {}
+        long timestampAfterMaxMillis,
+        @Nullable Compression compression) {}

@@ -25,6 +25,7 @@ public final class Controller {
     private final Rollout rollout;
     private final MutationQueue mutations;
     private final ProducerIds producerIds;
+    private final ResourceSettings resourceSettings;
     private final List<TopicRecord> toReconcile;
 
     private Controller(StateTable table, StoredMetadata stored, LaneLayout layout, PublishedCatalog catalog) {
@@ -37,6 +38,7 @@ public final class Controller {
         this.producerIds = new ProducerIds(table, stored.firstUnreservedProducerId);
         this.rollout = new Rollout(table, catalog, producerIds);
         this.mutations = new MutationQueue(table, index, rollout, stored.version);
+        this.resourceSettings = new ResourceSettings(table, stored.settings);
         this.toReconcile = stored.topics;
     }
 
@@ -62,6 +64,15 @@ public final class Controller {
     /** Holds every stored topic from the first, but their lanes may lag until {@link #start} has completed. */
     public Catalog catalog() {
         return catalog;
+    }
+
+    public ResourceSettings resourceSettings() {
+        return resourceSettings;
+    }
+
+    /** Of the latest change to a topic that clients can see. Callable from any thread. */
+    public long version() {
+        return Math.max(loadedVersion, catalog.version());
     }
 
     /**

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigResource;
 
 /** The stored form of metadata, as docs/metadata-format.md describes it. */
 final class MetadataRecords {
@@ -18,6 +19,7 @@ final class MetadataRecords {
     private static final byte TOPIC = 3;
     private static final byte METADATA_VERSION = 4;
     private static final byte PRODUCER_IDS = 5;
+    private static final byte SETTINGS = 6;
     private static final byte VERSION = 0;
 
     private MetadataRecords() {}
@@ -41,11 +43,15 @@ final class MetadataRecords {
                 .int8((byte) (topic.deleted() ? 1 : 0))
                 .string(topic.name())
                 .int32(topic.replicationFactor())
-                .list(topic.lanes(), MetadataRecords::writeLaneId)
-                .list(
-                        new TreeMap<>(topic.overrides()).entrySet(),
-                        (out, entry) -> out.string(entry.getKey()).string(entry.getValue()));
-        return put(FieldWriter.key(TOPIC).topicId(topic.id()), value);
+                .list(topic.lanes(), MetadataRecords::writeLaneId);
+        return put(FieldWriter.key(TOPIC).topicId(topic.id()), withOverrides(value, topic.overrides()));
+    }
+
+    static TableChange putSettings(ConfigResource resource, Map<String, String> overrides) {
+        FieldWriter key = FieldWriter.key(SETTINGS).int8(resource.type().id()).string(resource.name());
+        return overrides.isEmpty()
+                ? TableChange.remove(key.toBytes())
+                : put(key, withOverrides(FieldWriter.value(VERSION), overrides));
     }
 
     static TableChange removeTopic(TopicId id) {
@@ -72,6 +78,10 @@ final class MetadataRecords {
                 into.version = open("metadata version", value).int64();
             case PRODUCER_IDS ->
                 into.firstUnreservedProducerId = open("producer ids", value).int64();
+            case SETTINGS ->
+                into.settings.put(
+                        new ConfigResource(ConfigResource.Type.forId(key.int8()), key.string()),
+                        readOverrides(open("settings", value)));
             default -> throw key.unknown("type", type);
         }
     }
@@ -94,6 +104,12 @@ final class MetadataRecords {
                 in.int32(),
                 in.list(MetadataRecords::readLaneId),
                 readOverrides(in));
+    }
+
+    private static FieldWriter withOverrides(FieldWriter value, Map<String, String> overrides) {
+        return value.list(
+                new TreeMap<>(overrides).entrySet(),
+                (out, entry) -> out.string(entry.getKey()).string(entry.getValue()));
     }
 
     private static Map<String, String> readOverrides(FieldReader in) {

@@ -21,6 +21,7 @@ final class PublishedCatalog implements Catalog {
     private final Map<String, Topic> byName = new ConcurrentHashMap<>();
     private final Map<TopicId, Topic> byId = new ConcurrentHashMap<>();
     private @Nullable Resolved lastResolved;
+    private volatile long version;
 
     PublishedCatalog(TopicDefaults defaults) {
         this.defaults = defaults;
@@ -41,8 +42,13 @@ final class PublishedCatalog implements Catalog {
         return Collections.unmodifiableCollection(byName.values());
     }
 
+    long version() {
+        return version;
+    }
+
     /** Whoever finds a topic by its name can also find it by its id, until it is deleted. */
     void publish(TopicRecord record) {
+        version = record.version();
         if (record.deleted()) {
             // The name may belong to a newer topic by now.
             byName.computeIfPresent(record.name(), (name, topic) -> topic.id().equals(record.id()) ? null : topic);

@@ -4,7 +4,10 @@ import dev.weir.log.LaneId;
 import dev.weir.log.table.StateTable;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigResource;
 
 /** What the metadata lane's table held at the start. */
 final class StoredMetadata {
@@ -12,6 +15,8 @@ final class StoredMetadata {
     final List<LaneRecord> lanes = new ArrayList<>();
     /** By rising version. */
     final List<TopicRecord> topics = new ArrayList<>();
+
+    final Map<ConfigResource, Map<String, String>> settings = new HashMap<>();
 
     List<LaneId> laneOfSlot = List.of();
     long version;

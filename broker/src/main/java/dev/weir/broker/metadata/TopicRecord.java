@@ -29,6 +29,10 @@ public record TopicRecord(
         return new TopicRecord(id, newVersion, deleted, name, replicationFactor, newLanes, overrides);
     }
 
+    TopicRecord withOverrides(long newVersion, Map<String, String> newOverrides) {
+        return new TopicRecord(id, newVersion, deleted, name, replicationFactor, lanes, newOverrides);
+    }
+
     TopicRecord asDeleted(long newVersion) {
         return new TopicRecord(id, newVersion, true, name, replicationFactor, lanes, Map.of());
     }

@@ -5,10 +5,12 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.ApiVersionsHandler;
 import dev.weir.broker.api.HandlerTable;
 import io.netty.buffer.ByteBuf;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.message.RequestHeaderData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.requests.AbstractRequest;
 
 /** Turns a frame into a request for its handler. */
 final class RequestDecoder {
@@ -26,6 +28,9 @@ final class RequestDecoder {
         short key = apiKeyOf(frame);
         short version = frame.getShort(VERSION_AT);
         ApiHandler<?> handler = handlers.find(key);
+        if (handler == null && ApiKeys.hasId(key) && ApiKeys.forId(key).isVersionSupported(version)) {
+            return refuse(frame, ApiKeys.forId(key), version, connection);
+        }
         if (handler == null) {
             String name = ApiKeys.hasId(key) ? ApiKeys.forId(key).name : "API key " + key;
             throw new MalformedRequestException(name + " is not served");
@@ -56,6 +61,24 @@ final class RequestDecoder {
         } catch (RuntimeException failure) {
             throw new MalformedRequestException(
                     "a %s request of version %d does not parse: %s".formatted(api.name, version, failure));
+        }
+    }
+
+    /** An API that Kafka has and Weir lacks. Its response has a place for the error, so the client can be told. */
+    private static Decoded refuse(ByteBuf frame, ApiKeys api, short version, Connection connection)
+            throws MalformedRequestException {
+        try {
+            ByteBufferAccessor in = new ByteBufferAccessor(frame.nioBuffer());
+            RequestHeaderData header = new RequestHeaderData(in, api.requestHeaderVersion(version));
+            ApiMessage response = AbstractRequest.parseRequest(api, version, in)
+                    .request
+                    .getErrorResponse(new UnsupportedVersionException("Weir does not serve " + api.name))
+                    .data();
+            Call call = new Call(connection, api, version, header.correlationId(), header.clientId());
+            return new Decoded(call, false, () -> call.reply(response));
+        } catch (RuntimeException failure) {
+            throw new MalformedRequestException(
+                    api.name + " is not served, and its request does not parse: " + failure);
         }
     }
 

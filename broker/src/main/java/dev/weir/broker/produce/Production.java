@@ -9,6 +9,7 @@ import dev.weir.broker.route.Scatter;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.BatchRules;
 import dev.weir.log.batch.BatchValidator;
+import dev.weir.log.batch.Recompression;
 import dev.weir.log.batch.Rejection;
 import dev.weir.log.lane.AppendRequest;
 import dev.weir.log.partition.AppendResult;
@@ -96,6 +97,15 @@ final class Production {
         Rejection rejection = validator.check(batch, rulesOf(policy));
         if (rejection != null) {
             return rejection;
+        }
+        if (policy.compression() != null) {
+            batch = Recompression.of(batch, policy.compression(), policy.maxBatchBytes());
+            if (batch == null) {
+                return Rejection.of(
+                        Errors.MESSAGE_TOO_LARGE,
+                        "In the topic's compression.type, the batch exceeds max.message.bytes of "
+                                + policy.maxBatchBytes());
+            }
         }
         AppendRequest append = new AppendRequest(
                 route.partition(),

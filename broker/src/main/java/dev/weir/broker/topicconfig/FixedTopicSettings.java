@@ -2,7 +2,6 @@ package dev.weir.broker.topicconfig;
 
 import static dev.weir.settings.ValueType.bool;
 import static dev.weir.settings.ValueType.integer;
-import static dev.weir.settings.ValueType.oneOf;
 
 import dev.weir.settings.Setting;
 import java.util.List;
@@ -15,11 +14,6 @@ final class FixedTopicSettings {
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     static final List<Setting<?>> ALL = List.of(
-            Setting.of(
-                    "compression.type",
-                    oneOf("producer", "uncompressed", "gzip", "snappy", "lz4", "zstd"),
-                    "producer",
-                    "Weir stores batches as they were sent. Set `compression.type` in the producer."),
             Setting.of("remote.storage.enable", bool(), false, "Weir has no remote storage."),
             Setting.of("errors.deadletterqueue.group.enable", bool(), false, "Weir has no share groups."),
             Setting.of(

@@ -13,7 +13,7 @@ import java.util.List;
 /** Kafka's settings that tune machinery which Weir lacks. They are checked, kept and reported, and do nothing. */
 final class InertTopicSettings {
     private static final String NO_COMPACTION = "No effect, since nothing is compacted yet.";
-    private static final String NO_RECOMPRESSION = "No effect, since batches are stored as they were sent.";
+
     private static final String NO_TIERS = "No effect without remote storage.";
     private static final String NO_FOLLOWERS = "No effect, since a partition has one replica.";
     private static final String OWN_FILES = "No effect: Weir lays out and removes its files in its own way.";
@@ -28,9 +28,6 @@ final class InertTopicSettings {
             MAX_COMPACTION_LAG_MS,
             Setting.of("delete.retention.ms", longInteger(0), 86_400_000L, NO_COMPACTION),
             Setting.of("min.cleanable.dirty.ratio", decimal(0, 1), 0.5, NO_COMPACTION),
-            Setting.of("compression.gzip.level", integer(-1, 9), -1, NO_RECOMPRESSION),
-            Setting.of("compression.lz4.level", integer(1, 17), 9, NO_RECOMPRESSION),
-            Setting.of("compression.zstd.level", integer(-131_072, 22), 3, NO_RECOMPRESSION),
             Setting.of("local.retention.bytes", longInteger(-2), -2L, NO_TIERS),
             Setting.of("local.retention.ms", longInteger(-2), -2L, NO_TIERS),
             Setting.of("remote.copy.lag.bytes", longInteger(-1), -1L, NO_TIERS),

@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /** What a topic's settings are on this node where the topic does not give them. Immutable. */
 public final class TopicDefaults {
@@ -63,6 +65,10 @@ public final class TopicDefaults {
             String detail = "%s (%s) is above %s (%s)".formatted(minLag, given.get(minLag), maxLag, given.get(maxLag));
             problems.add(new Problem(minLag.name(), TOPIC, detail));
         }
+        if (given.get(TopicSettings.GZIP_LEVEL) == 0) {
+            problems.add(
+                    new Problem(TopicSettings.GZIP_LEVEL.name(), TOPIC, TopicSettings.GZIP_LEVEL + " cannot be 0"));
+        }
         if (!problems.isEmpty()) {
             throw new SettingsException(problems);
         }
@@ -90,6 +96,21 @@ public final class TopicDefaults {
                 Math.min(topic.get(TopicSettings.MIN_INSYNC_REPLICAS), replicationFactor),
                 TimestampType.forName(topic.get(TopicSettings.MESSAGE_TIMESTAMP_TYPE)),
                 topic.get(TopicSettings.MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
-                topic.get(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS));
+                topic.get(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS),
+                compressionOf(topic));
+    }
+
+    private static @Nullable Compression compressionOf(Settings topic) {
+        return switch (topic.get(TopicSettings.COMPRESSION_TYPE)) {
+            case "uncompressed" -> Compression.NONE;
+            case "gzip" ->
+                Compression.gzip().level(topic.get(TopicSettings.GZIP_LEVEL)).build();
+            case "snappy" -> Compression.snappy().build();
+            case "lz4" ->
+                Compression.lz4().level(topic.get(TopicSettings.LZ4_LEVEL)).build();
+            case "zstd" ->
+                Compression.zstd().level(topic.get(TopicSettings.ZSTD_LEVEL)).build();
+            default -> null;
+        };
     }
 }

@@ -77,6 +77,18 @@ public final class TopicSettings {
             3_600_000L,
             "How far a producer's timestamp may lie ahead of the broker's clock.");
 
+    static final Setting<String> COMPRESSION_TYPE = Setting.of(
+            "compression.type",
+            oneOf("producer", "uncompressed", "gzip", "snappy", "lz4", "zstd"),
+            "producer",
+            "The codec that batches are stored in. One that is sent in another is recompressed, at the cost of the broker's CPU.");
+    static final Setting<Integer> GZIP_LEVEL = Setting.of(
+            "compression.gzip.level", integer(-1, 9), -1, "For batches that are recompressed with gzip; not 0.");
+    static final Setting<Integer> LZ4_LEVEL =
+            Setting.of("compression.lz4.level", integer(1, 17), 9, "For batches that are recompressed with lz4.");
+    static final Setting<Integer> ZSTD_LEVEL = Setting.of(
+            "compression.zstd.level", integer(-131_072, 22), 3, "For batches that are recompressed with zstd.");
+
     static final List<Setting<?>> EFFECTIVE = List.of(
             CLEANUP_POLICY,
             RETENTION_MS,
@@ -90,7 +102,11 @@ public final class TopicSettings {
             MIN_INSYNC_REPLICAS,
             MESSAGE_TIMESTAMP_TYPE,
             MESSAGE_TIMESTAMP_BEFORE_MAX_MS,
-            MESSAGE_TIMESTAMP_AFTER_MAX_MS);
+            MESSAGE_TIMESTAMP_AFTER_MAX_MS,
+            COMPRESSION_TYPE,
+            GZIP_LEVEL,
+            LZ4_LEVEL,
+            ZSTD_LEVEL);
 
     /** Every topic setting of Kafka 4.4, and {@code write.caching}, by name. */
     public static final SettingCatalog CATALOG =

@@ -146,11 +146,11 @@ class AdminClientTest {
 
     @Test
     void aRefusalReachesTheUserWithItsCause() {
-        NewTopic topic = withDefaultShape("zipped").configs(Map.of("compression.type", "gzip"));
+        NewTopic topic = withDefaultShape("zipped").configs(Map.of("remote.storage.enable", "true"));
         assertThatThrownBy(admin.createTopics(List.of(topic)).all()::get)
                 .cause()
                 .isInstanceOf(InvalidConfigurationException.class)
-                .hasMessageStartingWith("compression.type=gzip is not supported.");
+                .hasMessageStartingWith("remote.storage.enable=true is not supported.");
     }
 
     @Test

@@ -8,7 +8,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.EndpointType;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.message.AlterConfigsRequestData;
+import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsResponseData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsTopic;
 import org.apache.kafka.common.message.CreatePartitionsResponseData;
@@ -18,18 +23,32 @@ import org.apache.kafka.common.message.CreateTopicsResponseData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData;
 import org.apache.kafka.common.message.DeleteTopicsRequestData.DeleteTopicState;
 import org.apache.kafka.common.message.DeleteTopicsResponseData;
+import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
+import org.apache.kafka.common.message.DescribeClientQuotasResponseData;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
+import org.apache.kafka.common.message.DescribeLogDirsRequestData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData;
+import org.apache.kafka.common.message.DescribeQuorumResponseData;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
+import org.apache.kafka.common.message.ListConfigResourcesRequestData;
+import org.apache.kafka.common.message.ListConfigResourcesResponseData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.message.UpdateFeaturesRequestData;
+import org.apache.kafka.common.message.UpdateFeaturesResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.DescribeQuorumRequest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,6 +119,76 @@ class AdminVersionsTest {
                 .isLessThan(initProducer(null).producerId());
         assertThat(initProducer("no timeout").errorCode()).isEqualTo(Errors.INVALID_TRANSACTION_TIMEOUT.code());
         assertThat(initProducer("").errorCode()).isEqualTo(Errors.INVALID_REQUEST.code());
+    }
+
+    @ParameterizedTest
+    @MethodSource("targets")
+    void settingsChangeAndToolsAreAnswered(int target) {
+        client = new VersionedClient(broker, target);
+        String name = "altered-" + target;
+        create(name);
+        byte topic = ConfigResource.Type.TOPIC.id();
+        var whole = new AlterConfigsRequestData();
+        whole.resources()
+                .add(new AlterConfigsRequestData.AlterConfigsResource()
+                        .setResourceType(topic)
+                        .setResourceName(name));
+        assertThat(client.call(whole, AlterConfigsResponseData.class)
+                        .responses()
+                        .get(0)
+                        .errorCode())
+                .isZero();
+        assertThat(config(ConfigResource.Type.TOPIC, name, "segment.ms")
+                        .configs()
+                        .get(0)
+                        .value())
+                .isEqualTo("604800000");
+
+        var part = new IncrementalAlterConfigsRequestData.AlterConfigsResource()
+                .setResourceType(topic)
+                .setResourceName(name);
+        part.configs()
+                .add(new IncrementalAlterConfigsRequestData.AlterableConfig()
+                        .setName("segment.ms")
+                        .setValue("6"));
+        var incremental = new IncrementalAlterConfigsRequestData();
+        incremental.resources().add(part);
+        client.call(incremental, IncrementalAlterConfigsResponseData.class);
+        assertThat(config(ConfigResource.Type.TOPIC, name, "segment.ms")
+                        .configs()
+                        .get(0)
+                        .value())
+                .isEqualTo("6");
+
+        assertThat(client.call(new DescribeLogDirsRequestData().setTopics(null), DescribeLogDirsResponseData.class)
+                        .results()
+                        .get(0)
+                        .topics())
+                .anyMatch(each -> each.name().equals(name) && each.partitions().size() == 2);
+        var quorum = DescribeQuorumRequest.singletonRequest(new TopicPartition("__cluster_metadata", 0));
+        assertThat(client.call(quorum, DescribeQuorumResponseData.class)
+                        .topics()
+                        .get(0)
+                        .partitions()
+                        .get(0)
+                        .highWatermark())
+                .isPositive();
+        assertThat(client.call(new ListConfigResourcesRequestData(), ListConfigResourcesResponseData.class)
+                        .configResources()
+                        .isEmpty())
+                .isEqualTo(target == 0);
+        assertThat(List.of(
+                        client.call(
+                                        new AlterPartitionReassignmentsRequestData(),
+                                        AlterPartitionReassignmentsResponseData.class)
+                                .errorCode(),
+                        client.call(new ElectLeadersRequestData(), ElectLeadersResponseData.class)
+                                .errorCode(),
+                        client.call(new UpdateFeaturesRequestData(), UpdateFeaturesResponseData.class)
+                                .errorCode(),
+                        client.call(new DescribeClientQuotasRequestData(), DescribeClientQuotasResponseData.class)
+                                .errorCode()))
+                .containsOnly((short) 0);
     }
 
     private Errors create(String name) {

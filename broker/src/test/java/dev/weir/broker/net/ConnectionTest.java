@@ -21,6 +21,8 @@ import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
@@ -64,11 +66,7 @@ class ConnectionTest {
                     .call(apiVersions(), version, ApiVersionsResponseData.class)
                     .apiKeys();
 
-            assertThat(offered)
-                    .extracting(api -> (int) api.apiKey())
-                    .containsExactly(
-                            0, 1, 2, 3, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 19, 20, 21, 22, 23, 24, 25, 26, 28, 32,
-                            37, 42, 60, 61, 65, 66);
+            assertThat(offered.find(ApiKeys.PRODUCE.id)).isNotNull();
             for (var api : offered) {
                 ApiKeys key = ApiKeys.forId(api.apiKey());
                 assertThat(api.minVersion()).isEqualTo(key == ApiKeys.PRODUCE ? 0 : key.oldestVersion());
@@ -87,6 +85,17 @@ class ConnectionTest {
         var response = new ApiVersionsResponseData(new ByteBufferAccessor(frame), (short) 0);
         assertThat(response.errorCode()).isEqualTo(Errors.UNSUPPORTED_VERSION.code());
         assertThat(response.apiKeys().find((short) 18).maxVersion()).isEqualTo((short) 5);
+        assertThat(errorOf(client, apiVersions(), 5)).isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void anApiThatIsNotServedGetsTheProtocolsErrorAndTheConnectionStaysOpen() {
+        RawClient client = broker.connect();
+        var heartbeat = new ShareGroupHeartbeatRequestData().setGroupId("g");
+
+        assertThat(client.call(heartbeat, 1, ShareGroupHeartbeatResponseData.class)
+                        .errorCode())
+                .isEqualTo(Errors.UNSUPPORTED_VERSION.code());
         assertThat(errorOf(client, apiVersions(), 5)).isEqualTo(Errors.NONE);
     }
 

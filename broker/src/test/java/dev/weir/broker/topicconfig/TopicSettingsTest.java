@@ -42,7 +42,8 @@ class TopicSettingsTest {
                         1,
                         TimestampType.LOG_APPEND_TIME,
                         Long.MAX_VALUE,
-                        3_600_000));
+                        3_600_000,
+                        null));
         assertThat(defaults.policy(Map.of("retention.ms", "-1"), 1).retention()).isEqualTo(Retention.FOREVER);
     }
 
@@ -71,7 +72,7 @@ class TopicSettingsTest {
     @CsvSource({
         "retention.mss, 1, did you mean 'retention.ms'?",
         "segment.bytes, 1023, segment.bytes cannot be '1023'",
-        "compression.type, zstd, compression.type=zstd is not supported",
+        "compression.gzip.level, 0, compression.gzip.level cannot be 0",
         "remote.storage.enable, true, Weir has no remote storage"
     })
     void aRefusalNamesItsCause(String key, String value, String message) {

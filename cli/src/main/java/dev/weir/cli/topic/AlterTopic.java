@@ -100,8 +100,7 @@ final class AlterTopic extends ClientCommand {
                     .incrementalAlterConfigs(Map.of(resource, changes))
                     .all());
         } catch (UnsupportedVersionException e) {
-            throw Failure.of("This broker cannot change the settings of an existing topic: it does not serve "
-                    + "IncrementalAlterConfigs. Nothing was changed; give settings to 'weir topic create'");
+            throw Failure.of("This broker does not serve IncrementalAlterConfigs. Nothing was changed");
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.weir.log.batch;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.record.internal.CompressionType;
 
 /** The header of the batch that begins at {@code start}. Only its first {@link #BYTES} need be in the buffer. */
 public record BatchHeader(ByteBuffer bytes, int start) {
@@ -132,5 +133,13 @@ public record BatchHeader(ByteBuffer bytes, int start) {
         crc.update(bytes.slice(start + ATTRIBUTES_AT, BYTES - ATTRIBUTES_AT));
         crc.update(records.duplicate());
         return (int) crc.getValue();
+    }
+
+    /** Makes the header fit records of another codec, which now fill the rest of the buffer. */
+    void adoptRecords(CompressionType codec) {
+        bytes.putInt(start + LENGTH_AT, bytes.limit() - start - PREFIX_BYTES);
+        bytes.putShort(
+                start + ATTRIBUTES_AT, (short) ((bytes.getShort(start + ATTRIBUTES_AT) & ~CODEC_MASK) | codec.id));
+        bytes.putInt(start + CRC_AT, computeCrc(records()));
     }
 }

@@ -1,0 +1,71 @@
+package dev.weir.broker.admin;
+
+import dev.weir.broker.api.WireStrings;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.config.GroupSettings;
+import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.TopicNames;
+import dev.weir.settings.SettingCatalog;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
+
+/** The settings of any resource that has some. */
+record ResourceRows(Controller controller, int nodeId, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
+    List<ConfigRow> of(byte type, String name) throws Refusal {
+        return switch (ConfigResource.Type.forId(type)) {
+            case TOPIC -> ofTopic(name);
+            case BROKER -> ofBroker(name);
+            case GROUP -> ofGroup(name);
+            default ->
+                throw new Refusal(
+                        Errors.INVALID_REQUEST,
+                        "Only topics, brokers and groups have settings, not resource type " + type + ".");
+        };
+    }
+
+    private List<ConfigRow> ofTopic(String name) throws Refusal {
+        Refusal.unlessSuccess(TopicNames.checkForm(name));
+        Topic topic = controller.catalog().topic(name);
+        if (topic == null) {
+            throw new Refusal(TopicNames.unknown(name));
+        }
+        return topicRows.ofTopic(topic.overrides());
+    }
+
+    /** The empty name stands for every broker, and has only what was set for it. */
+    private List<ConfigRow> ofBroker(String name) throws Refusal {
+        if (!name.isEmpty() && !name.equals(Integer.toString(nodeId))) {
+            throw new Refusal(Errors.INVALID_REQUEST, "This is broker " + nodeId + ", not '" + name + "'.");
+        }
+        Stream<ConfigRow> dynamic = defaultsOf(InertBrokerSettings.CATALOG)
+                .map(row -> overridden(row, ConfigResource.Type.BROKER, "", ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG))
+                .map(row -> name.isEmpty()
+                        ? row
+                        : overridden(row, ConfigResource.Type.BROKER, name, ConfigSource.DYNAMIC_BROKER_CONFIG))
+                .filter(row -> row.layers().size() > 1);
+        return Stream.concat(name.isEmpty() ? Stream.empty() : brokerRows.stream(), dynamic)
+                .toList();
+    }
+
+    private List<ConfigRow> ofGroup(String name) throws Refusal {
+        if (name.isEmpty() || !WireStrings.canEcho(name)) {
+            throw new Refusal(Errors.INVALID_REQUEST, "The group's name is empty or too long.");
+        }
+        return defaultsOf(GroupSettings.CATALOG)
+                .map(row -> overridden(row, ConfigResource.Type.GROUP, name, ConfigSource.GROUP_CONFIG))
+                .toList();
+    }
+
+    private static Stream<ConfigRow> defaultsOf(SettingCatalog catalog) {
+        return catalog.settings().stream().map(setting -> ConfigRow.of(setting.name(), setting, catalog.defaults()));
+    }
+
+    private ConfigRow overridden(ConfigRow row, ConfigResource.Type type, String name, ConfigSource source) {
+        String value =
+                controller.resourceSettings().of(new ConfigResource(type, name)).get(row.name());
+        return value == null ? row : row.overriddenBy(new ConfigRow.Layer(row.name(), value, source));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.weir.broker.config;
+
+import static dev.weir.settings.ValueType.integer;
+
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Problem;
+import dev.weir.settings.Setting;
+import dev.weir.settings.SettingCatalog;
+import dev.weir.settings.Settings;
+import dev.weir.settings.SettingsException;
+import dev.weir.settings.Source;
+import java.util.List;
+import java.util.Map;
+
+/** What the config APIs can set for one group, with Kafka's names. They bear on {@code group.protocol=consumer}. */
+public final class GroupSettings {
+    public static final Setting<Integer> SESSION_TIMEOUT_MS = Setting.of(
+            "consumer.session.timeout.ms", integer(1000, 1_800_000), 45_000, "How soon a silent member is removed.");
+    public static final Setting<Integer> HEARTBEAT_INTERVAL_MS = Setting.of(
+            "consumer.heartbeat.interval.ms",
+            integer(50, 60_000),
+            5000,
+            "How often the members of a settled group speak.");
+
+    public static final SettingCatalog CATALOG = SettingCatalog.of(HEARTBEAT_INTERVAL_MS, SESSION_TIMEOUT_MS);
+
+    private static final Source GROUP = new Source("group");
+
+    private GroupSettings() {}
+
+    /** Throws {@link SettingsException} with every problem. */
+    public static Settings parse(Map<String, String> overrides) {
+        Settings settings = CATALOG.parse(Assignment.all(overrides, GROUP));
+        if (settings.get(HEARTBEAT_INTERVAL_MS) >= settings.get(SESSION_TIMEOUT_MS)) {
+            String detail = HEARTBEAT_INTERVAL_MS + " must be below " + SESSION_TIMEOUT_MS;
+            throw new SettingsException(List.of(new Problem(HEARTBEAT_INTERVAL_MS.name(), GROUP, detail)));
+        }
+        return settings;
+    }
+}

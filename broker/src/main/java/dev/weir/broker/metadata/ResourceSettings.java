@@ -1,0 +1,82 @@
+package dev.weir.broker.metadata;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.table.StateTable;
+import dev.weir.settings.SettingsException;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+
+/** The stored settings of brokers and groups. Any thread may read them and ask for changes. */
+public final class ResourceSettings {
+    private static final int MAX_RESOURCES = 10_000;
+
+    private final StateTable table;
+    private final Map<ConfigResource, Map<String, String>> stored;
+    /** Each waits for the one before it, whose result it may build on. Bounded by the requests in flight. */
+    private final Queue<Runnable> changes = new ArrayDeque<>();
+
+    ResourceSettings(StateTable table, Map<ConfigResource, Map<String, String>> stored) {
+        this.table = table;
+        this.stored = new ConcurrentHashMap<>(stored);
+    }
+
+    public Map<String, String> of(ConfigResource resource) {
+        return stored.getOrDefault(resource, Map.of());
+    }
+
+    public Set<ConfigResource> resources() {
+        return Collections.unmodifiableSet(stored.keySet());
+    }
+
+    /** Reports on the controller's loop, once the change is durable and visible. */
+    public void change(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
+        table.loop().execute(() -> {
+            changes.add(() -> carryOut(resource, edit, validateOnly, error -> {
+                done.accept(error);
+                table.loop().execute(this::startNext);
+            }));
+            if (changes.size() == 1) {
+                changes.element().run();
+            }
+        });
+    }
+
+    private void startNext() {
+        changes.remove();
+        if (!changes.isEmpty()) {
+            changes.element().run();
+        }
+    }
+
+    private void carryOut(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
+        Map<String, String> next;
+        try {
+            next = Map.copyOf(edit.apply(of(resource)));
+        } catch (SettingsException e) {
+            done.accept(SettingsEdit.refusal(e));
+            return;
+        }
+        if (!next.isEmpty() && !stored.containsKey(resource) && stored.size() >= MAX_RESOURCES) {
+            done.accept(
+                    new ApiError(Errors.POLICY_VIOLATION, "At most " + MAX_RESOURCES + " groups may have settings."));
+        } else if (validateOnly || next.equals(of(resource))) {
+            done.accept(ApiError.NONE);
+        } else {
+            table.write(List.of(MetadataRecords.putSettings(resource, next)), outcome -> {
+                if (outcome == Outcome.APPLIED) {
+                    stored.compute(resource, (unused, old) -> next.isEmpty() ? null : next);
+                }
+                done.accept(Refusals.of(outcome));
+            });
+        }
+    }
+}

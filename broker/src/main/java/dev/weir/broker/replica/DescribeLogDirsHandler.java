@@ -1,0 +1,85 @@
+package dev.weir.broker.replica;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.route.Route;
+import dev.weir.broker.route.Router;
+import dev.weir.broker.route.Scatter;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.Segment;
+import java.io.IOException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.message.DescribeLogDirsRequestData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsPartition;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsResult;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsTopic;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** DescribeLogDirs 1-5. A partition's size is that of its segments. Unknown partitions are left out, as in Kafka. */
+record DescribeLogDirsHandler(Router router, Path directory, Executor readers)
+        implements ApiHandler<DescribeLogDirsRequestData> {
+    @Override
+    public ApiSpec<DescribeLogDirsRequestData> spec() {
+        return ApiSpec.of(ApiKeys.DESCRIBE_LOG_DIRS, DescribeLogDirsRequestData.class, 1, 5);
+    }
+
+    @Override
+    public void handle(DescribeLogDirsRequestData request, Exchange exchange) {
+        var result = new DescribeLogDirsResult().setLogDir(directory.toString());
+        Scatter scatter = new Scatter();
+        if (request.topics() == null) {
+            for (Topic topic : router.catalog().topics()) {
+                measure(
+                        topic.name(),
+                        IntStream.range(0, topic.lanes().size()).boxed().toList(),
+                        result,
+                        scatter);
+            }
+        } else {
+            request.topics().forEach(topic -> measure(topic.topic(), topic.partitions(), result, scatter));
+        }
+        scatter.send(() -> readers.execute(
+                () -> exchange.reply(new DescribeLogDirsResponseData().setResults(List.of(withDiskSpace(result))))));
+    }
+
+    private void measure(String name, List<Integer> indexes, DescribeLogDirsResult result, Scatter scatter) {
+        var topic = new DescribeLogDirsTopic().setName(name);
+        for (int index : new TreeSet<>(indexes)) {
+            if (router.byName(name, index) instanceof Route.To route) {
+                var row = new DescribeLogDirsPartition().setPartitionIndex(index);
+                topic.partitions().add(row);
+                scatter.add(route, done -> {
+                    Partition partition = route.lane().partition(route.partition());
+                    if (partition != null) {
+                        row.setPartitionSize(partition.segments().stream()
+                                .mapToLong(Segment::sizeInBytes)
+                                .sum());
+                    }
+                    done.run();
+                });
+            }
+        }
+        if (!topic.partitions().isEmpty()) {
+            result.topics().add(topic);
+        }
+    }
+
+    private DescribeLogDirsResult withDiskSpace(DescribeLogDirsResult result) {
+        try {
+            FileStore disk = Files.getFileStore(directory);
+            return result.setTotalBytes(disk.getTotalSpace()).setUsableBytes(disk.getUsableSpace());
+        } catch (IOException e) {
+            return result.setErrorCode(Errors.KAFKA_STORAGE_ERROR.code());
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.weir.broker.replica;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.metadata.Controller;
+import java.util.List;
+import org.apache.kafka.common.message.DescribeQuorumRequestData;
+import org.apache.kafka.common.message.DescribeQuorumResponseData;
+import org.apache.kafka.common.message.DescribeQuorumResponseData.ReplicaState;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** DescribeQuorum 0-2. This node is the one voter, and the offsets count changes to topics. */
+record DescribeQuorumHandler(Controller controller, NodeIdentity node)
+        implements ApiHandler<DescribeQuorumRequestData> {
+    private static final String METADATA_TOPIC = "__cluster_metadata";
+
+    @Override
+    public ApiSpec<DescribeQuorumRequestData> spec() {
+        return ApiSpec.of(ApiKeys.DESCRIBE_QUORUM, DescribeQuorumRequestData.class, 0, 2);
+    }
+
+    @Override
+    public void handle(DescribeQuorumRequestData request, Exchange exchange) {
+        var response = new DescribeQuorumResponseData();
+        for (var topic : request.topics()) {
+            response.topics()
+                    .add(new DescribeQuorumResponseData.TopicData()
+                            .setTopicName(topic.topicName())
+                            .setPartitions(topic.partitions().stream()
+                                    .map(partition -> describe(
+                                            topic.topicName(),
+                                            partition.partitionIndex(),
+                                            exchange.loop().nowMillis()))
+                                    .toList()));
+        }
+        if (exchange.version() >= 2) {
+            var voter = new DescribeQuorumResponseData.Node().setNodeId(node.nodeId());
+            voter.listeners()
+                    .add(new DescribeQuorumResponseData.Listener()
+                            .setName("PLAINTEXT")
+                            .setHost(node.host())
+                            .setPort(node.port()));
+            response.nodes().add(voter);
+        }
+        exchange.reply(response);
+    }
+
+    private DescribeQuorumResponseData.PartitionData describe(String topic, int index, long nowMillis) {
+        var partition = new DescribeQuorumResponseData.PartitionData().setPartitionIndex(index);
+        if (!topic.equals(METADATA_TOPIC) || index != 0) {
+            return partition.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
+        }
+        long version = controller.version();
+        return partition
+                .setLeaderId(node.nodeId())
+                .setHighWatermark(version)
+                .setCurrentVoters(List.of(new ReplicaState()
+                        .setReplicaId(node.nodeId())
+                        .setLogEndOffset(version)
+                        .setLastFetchTimestamp(nowMillis)
+                        .setLastCaughtUpTimestamp(nowMillis)));
+    }
+}

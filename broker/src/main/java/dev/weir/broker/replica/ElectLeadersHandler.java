@@ -1,0 +1,52 @@
+package dev.weir.broker.replica;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.route.Route;
+import dev.weir.broker.route.Router;
+import org.apache.kafka.common.message.ElectLeadersRequestData;
+import org.apache.kafka.common.message.ElectLeadersResponseData;
+import org.apache.kafka.common.message.ElectLeadersResponseData.PartitionResult;
+import org.apache.kafka.common.message.ElectLeadersResponseData.ReplicaElectionResult;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** ElectLeaders 0-2. A partition that is online has its preferred leader, and one that is not has no other replica. */
+record ElectLeadersHandler(Router router) implements ApiHandler<ElectLeadersRequestData> {
+    @Override
+    public ApiSpec<ElectLeadersRequestData> spec() {
+        return ApiSpec.of(ApiKeys.ELECT_LEADERS, ElectLeadersRequestData.class, 0, 2);
+    }
+
+    @Override
+    public void handle(ElectLeadersRequestData request, Exchange exchange) {
+        var response = new ElectLeadersResponseData();
+        // Asked about every partition, Kafka leaves out those that need no election.
+        if (request.topicPartitions() != null) {
+            for (var topic : request.topicPartitions()) {
+                response.replicaElectionResults()
+                        .add(new ReplicaElectionResult()
+                                .setTopic(topic.topic())
+                                .setPartitionResult(topic.partitions().stream()
+                                        .map(index -> answer(topic.topic(), index))
+                                        .toList()));
+            }
+        }
+        exchange.reply(response);
+    }
+
+    private PartitionResult answer(String topic, int index) {
+        Route route = router.byName(topic, index);
+        Errors error = Errors.PREFERRED_LEADER_NOT_AVAILABLE;
+        if (route instanceof Route.To to && to.lane().isOnline()) {
+            error = Errors.ELECTION_NOT_NEEDED;
+        } else if (route instanceof Route.Refused refused && refused.error() == Errors.UNKNOWN_TOPIC_OR_PARTITION) {
+            error = refused.error();
+        }
+        return new PartitionResult()
+                .setPartitionId(index)
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message());
+    }
+}
