@@ -180,7 +180,7 @@ abstract class TransactionContract extends SharedBroker {
     @MethodSource(BOTH_PROTOCOLS)
     void aTransactionThatTimesOutIsAbortedAndItsProducerMayResume(Dialect dialect) {
         WireProducer producer = new WireProducer(topic, uniqueName(), dialect);
-        producer.initialise(700);
+        producer.initialise(2000);
         assertThat(producer.write(0, "slow")).isEqualTo(NONE);
 
         WireSession.poll(producer::describe, state -> state.transactionState().equals("CompleteAbort"));

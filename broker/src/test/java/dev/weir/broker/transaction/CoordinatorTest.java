@@ -17,6 +17,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.message.AddOffsetsToTxnRequestData;
 import org.apache.kafka.common.message.AddOffsetsToTxnResponseData;
+import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
@@ -238,6 +240,43 @@ class CoordinatorTest {
         assertThat(offset.error()).isEqualTo(Errors.INVALID_TXN_STATE);
         assertEachPartitionShows();
         assertThat(rig.stableOffset(0)).isEqualTo("-1");
+    }
+
+    @Test
+    void aRepeatedCommitMarkerDoesNotCommitTheNextTransaction() {
+        List<Runnable> repeats = new ArrayList<>();
+        rig.courier = real -> (marker, participants, done) -> {
+            real.deliver(marker, participants, done);
+            repeats.add(() -> real.deliver(marker, participants, unused -> {}));
+        };
+        writeEverywhere("a");
+        producer.end(COMMIT).settle();
+        producer.produce(ALL, "b").settle();
+        producer.sendOffset(0, 9).settle();
+
+        repeats.get(0).run();
+        rig.sim.settle();
+        producer.end(ABORT).settle();
+
+        assertEachPartitionShows("a");
+        assertThat(rig.stableOffset(0)).isEqualTo("5");
+    }
+
+    @Test
+    void anInstanceWithAStaleEpochCannotAbortItsSuccessorsTransaction() {
+        ProducerIdentity stale = producer.identity;
+        producer.initialise().settle();
+        writeEverywhere("a");
+        var resume = new InitProducerIdRequestData()
+                .setTransactionalId(ID)
+                .setTransactionTimeoutMs(1000)
+                .setProducerId(stale.id())
+                .setProducerEpoch(stale.epoch());
+
+        assertThat(rig.ask(resume, 5, InitProducerIdResponseData.class).errorCode())
+                .isEqualTo(Errors.PRODUCER_FENCED.code());
+        assertThat(producer.end(COMMIT).settle()).isEqualTo(NONE);
+        assertEachPartitionShows("a");
     }
 
     @Test
