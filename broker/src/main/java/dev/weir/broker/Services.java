@@ -57,8 +57,12 @@ record Services(
         layout.coordinatorLanes().forEach(lane -> lanes.begin(lane, !holdingTopics.isEmpty()));
 
         Map<LaneId, Lane> coordinatorLanes = lanes.await(layout.coordinatorLanes());
-        Groups groups =
-                new Groups(Map.copyOf(coordinatorLanes), layout.laneOfSlot(), catalog, node, GroupLimits.of(settings));
+        Groups groups = new Groups(
+                Map.copyOf(coordinatorLanes),
+                layout.laneOfSlot(),
+                catalog,
+                node,
+                GroupLimits.of(settings, controller.resourceSettings()::of));
         Map<LaneId, Lane> dataLanes = lanes.await(layout.dataLanes());
         groups.loaded().join();
         controller.start(Map.copyOf(dataLanes), groups::topicDeleted).join();

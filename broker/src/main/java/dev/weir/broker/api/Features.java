@@ -12,7 +12,7 @@ public final class Features {
 
     /** Level 25 is Kafka's 4.0-IV3, the first release with the other two. */
     private static final Map<String, Integer> LEVELS =
-            new TreeMap<>(Map.of("metadata.version", 25, "transaction.version", 2));
+            new TreeMap<>(Map.of("metadata.version", 25, "group.version", 1, "transaction.version", 2));
 
     private Features() {}
 

@@ -13,4 +13,7 @@ public interface Catalog {
     Topic topic(TopicId id);
 
     Collection<Topic> topics();
+
+    /** Rises once a change can be seen here. */
+    long version();
 }

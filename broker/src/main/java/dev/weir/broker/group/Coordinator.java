@@ -4,6 +4,7 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.broker.group.store.ConsumerMemberRecord;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.group.store.MembershipRecord;
 import dev.weir.log.PartitionId;
@@ -25,6 +26,7 @@ import java.util.stream.Stream;
 /** The groups of one coordinator lane. */
 final class Coordinator {
     private final StateTable table;
+    private final Catalog catalog;
     private final GroupLimits limits;
     private final OffsetExpiry expiry;
     private final Map<String, Group> groups = new HashMap<>();
@@ -34,6 +36,7 @@ final class Coordinator {
 
     Coordinator(StateTable table, Catalog catalog, GroupLimits limits) {
         this.table = table;
+        this.catalog = catalog;
         this.limits = limits;
         this.expiry = new OffsetExpiry(catalog, limits.offsetRetentionMillis());
     }
@@ -54,7 +57,17 @@ final class Coordinator {
         GroupRecords.Visitor visitor = new GroupRecords.Visitor() {
             @Override
             public void membership(String groupId, MembershipRecord membership) {
-                restores.add(() -> group(groupId).members().restore(membership));
+                restores.add(() -> group(groupId).asClassicGroup().restore(membership));
+            }
+
+            @Override
+            public void consumerGroup(String groupId, int epoch, long emptySinceMillis) {
+                restores.add(() -> group(groupId).asConsumerGroup().restore(epoch, emptySinceMillis));
+            }
+
+            @Override
+            public void consumerMember(String groupId, ConsumerMemberRecord member) {
+                restores.add(() -> group(groupId).asConsumerGroup().restore(member));
             }
 
             @Override
@@ -111,7 +124,7 @@ final class Coordinator {
     private Group group(String groupId) {
         Group group = groups.get(groupId);
         if (group == null) {
-            group = new Group(groupId, table, limits, this::dropIfUnused);
+            group = new Group(groupId, table, catalog, limits, this::dropIfUnused);
             groups.put(groupId, group);
         }
         return group;

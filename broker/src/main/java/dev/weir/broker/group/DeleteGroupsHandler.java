@@ -4,7 +4,6 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Gather;
-import dev.weir.broker.group.classic.GroupState;
 import java.util.LinkedHashSet;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
@@ -46,7 +45,7 @@ final class DeleteGroupsHandler implements ApiHandler<DeleteGroupsRequestData> {
     private static void delete(Group group, Consumer<Errors> finish) {
         if (!group.exists()) {
             finish.accept(Errors.GROUP_ID_NOT_FOUND);
-        } else if (group.members().state() != GroupState.EMPTY) {
+        } else if (!group.members().isEmpty()) {
             finish.accept(Errors.NON_EMPTY_GROUP);
         } else {
             group.remove(() -> Removal.wholeGroup(group), finish);

@@ -5,6 +5,7 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Gather;
 import dev.weir.broker.catalog.AuthorizedOperations;
+import dev.weir.broker.group.classic.ClassicGroup;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -13,7 +14,7 @@ import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** DescribeGroups 0-6. An unknown group is "Dead", and from version 6 also an error. */
+/** DescribeGroups 0-6. A group that is unknown, or not classic, is "Dead", and from version 6 also an error. */
 final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequestData> {
     private final GroupRouter router;
 
@@ -45,7 +46,10 @@ final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequestDat
             router.withGroup(
                     groupId,
                     error -> finish.accept(new DescribedGroup().setErrorCode(error.code())),
-                    group -> finish.accept(group.exists() ? group.members().describe() : unknown(version)));
+                    group -> finish.accept(
+                            group.exists() && group.members() instanceof ClassicGroup classic
+                                    ? classic.describe()
+                                    : unknown(version)));
         }
         gather.seal();
     }

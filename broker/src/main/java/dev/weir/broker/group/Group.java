@@ -1,35 +1,46 @@
 package dev.weir.broker.group;
 
 import dev.weir.broker.api.CoordinatorErrors;
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.group.classic.ClassicGroup;
 import dev.weir.broker.group.classic.GroupHost;
+import dev.weir.broker.group.consumer.ConsumerGroup;
+import dev.weir.broker.group.consumer.ConsumerHost;
+import dev.weir.broker.group.members.Members;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.group.store.MembershipRecord;
 import dev.weir.log.Outcome;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
+import dev.weir.settings.Settings;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 
 /** One group's members and offsets, and the way that every write of them takes to the table. */
-final class Group implements GroupHost {
+final class Group implements GroupHost, ConsumerHost {
     private final String groupId;
     private final StateTable table;
+    private final Catalog catalog;
     private final GroupLimits limits;
     private final Consumer<Group> dropIfUnused;
     private final GroupOffsets offsets = new GroupOffsets();
     private final PendingOffsets pending = new PendingOffsets();
     private final OffsetWrites writes = new OffsetWrites(this);
     private final RemovalGate gate = new RemovalGate();
-    private ClassicGroup members;
+    /** Takes a former protocol's records out of the table, together with the first write that succeeds. */
+    private List<TableChange> leftovers = List.of();
+
+    private Members members;
     private boolean inDoubt;
 
-    Group(String groupId, StateTable table, GroupLimits limits, Consumer<Group> dropIfUnused) {
+    Group(String groupId, StateTable table, Catalog catalog, GroupLimits limits, Consumer<Group> dropIfUnused) {
         this.groupId = groupId;
         this.table = table;
+        this.catalog = catalog;
         this.limits = limits;
         this.dropIfUnused = dropIfUnused;
         this.members = new ClassicGroup(this, limits.initialRebalanceDelayMillis());
@@ -45,8 +56,41 @@ final class Group implements GroupHost {
         return table.loop();
     }
 
-    ClassicGroup members() {
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    @Override
+    public Settings settings() {
+        return limits.settingsOf(groupId);
+    }
+
+    Members members() {
         return members;
+    }
+
+    /** A group of the other protocol must be empty, and ends here. Its offsets stay. */
+    ClassicGroup asClassicGroup() {
+        return members instanceof ClassicGroup classic
+                ? classic
+                : become(new ClassicGroup(this, limits.initialRebalanceDelayMillis()));
+    }
+
+    /** Like {@link #asClassicGroup}. */
+    ConsumerGroup asConsumerGroup() {
+        return members instanceof ConsumerGroup consumers ? consumers : become(new ConsumerGroup(this));
+    }
+
+    private <M extends Members> M become(M successor) {
+        leftovers = membershipRemovals();
+        members.close();
+        members = successor;
+        return successor;
+    }
+
+    List<TableChange> membershipRemovals() {
+        return Stream.concat(leftovers.stream(), members.removals().stream()).toList();
     }
 
     GroupOffsets offsets() {
@@ -80,12 +124,25 @@ final class Group implements GroupHost {
         return !members.protocolType().isEmpty()
                 || members.expectsMembers()
                 || !offsets.isEmpty()
-                || !pending.isEmpty();
+                || !pending.isEmpty()
+                || !leftovers.isEmpty();
     }
 
     @Override
     public void store(MembershipRecord record, Consumer<Errors> done) {
-        write(List.of(GroupRecords.putMembership(groupId, record)), done);
+        storeMembers(List.of(GroupRecords.putMembership(groupId, record)), done);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Equal leftovers of a later change of protocol are still to be written.
+    public void storeMembers(List<TableChange> changes, Consumer<Errors> done) {
+        List<TableChange> carried = leftovers;
+        write(Stream.concat(carried.stream(), changes.stream()).toList(), error -> {
+            if (error == Errors.NONE && leftovers == carried) {
+                leftovers = List.of();
+            }
+            done.accept(error);
+        });
     }
 
     @Override
@@ -114,6 +171,7 @@ final class Group implements GroupHost {
         removal.offsets().forEach(offsets::remove);
         if (removal.membership()) {
             pending.clear();
+            leftovers = List.of();
             members.close();
             members = new ClassicGroup(this, limits.initialRebalanceDelayMillis());
         }

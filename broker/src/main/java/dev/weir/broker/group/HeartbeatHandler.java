@@ -3,6 +3,7 @@ package dev.weir.broker.group;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.group.classic.ClassicGroup;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.HeartbeatResponseData;
@@ -26,6 +27,11 @@ final class HeartbeatHandler implements ApiHandler<HeartbeatRequestData> {
     public void handle(HeartbeatRequestData request, Exchange exchange) {
         Consumer<Errors> reply = error -> exchange.reply(new HeartbeatResponseData().setErrorCode(error.code()));
         router.withNamedGroup(
-                request.groupId(), reply, group -> reply.accept(group.members().heartbeat(request)));
+                request.groupId(),
+                reply,
+                group -> reply.accept(
+                        group.members() instanceof ClassicGroup classic
+                                ? classic.heartbeat(request)
+                                : Errors.UNKNOWN_MEMBER_ID));
     }
 }

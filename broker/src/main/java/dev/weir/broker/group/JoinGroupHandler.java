@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.WireStrings;
+import dev.weir.broker.group.classic.ClassicGroup;
 import dev.weir.broker.group.classic.JoinRequest;
 import dev.weir.broker.group.classic.Replies;
 import java.util.Objects;
@@ -44,8 +45,13 @@ final class JoinGroupHandler implements ApiHandler<JoinGroupRequestData> {
         } else if (!shownToOthers(join).allMatch(WireStrings::canEcho)) {
             refuse.accept(Errors.INVALID_REQUEST);
         } else {
-            router.withNamedGroup(
-                    request.groupId(), refuse, group -> group.members().join(join, reply));
+            router.withNamedGroup(request.groupId(), refuse, group -> {
+                if (group.members() instanceof ClassicGroup || group.members().isEmpty()) {
+                    group.asClassicGroup().join(join, reply);
+                } else {
+                    refuse.accept(Errors.INCONSISTENT_GROUP_PROTOCOL);
+                }
+            });
         }
     }
 

@@ -16,7 +16,6 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** ListGroups 0-5. Filters ignore case. With a coordinator lane offline the list is partial, and says so. */
 final class ListGroupsHandler implements ApiHandler<ListGroupsRequestData> {
-    private static final String GROUP_TYPE = "classic";
 
     private final GroupRouter router;
 
@@ -54,8 +53,8 @@ final class ListGroupsHandler implements ApiHandler<ListGroupsRequestData> {
         return new ListedGroup()
                 .setGroupId(group.groupId())
                 .setProtocolType(group.members().protocolType())
-                .setGroupState(group.members().state().wireName())
-                .setGroupType(GROUP_TYPE);
+                .setGroupState(group.members().stateName())
+                .setGroupType(group.members().groupType());
     }
 
     private static boolean passes(List<String> filter, String value) {

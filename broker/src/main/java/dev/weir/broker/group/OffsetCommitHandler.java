@@ -5,6 +5,8 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.log.PartitionId;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
@@ -60,7 +62,7 @@ final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequestData> {
                 request.groupId(),
                 reply,
                 commits -> router.withGroup(request.groupId(), reply, group -> {
-                    Errors error = admit(group, request, version);
+                    Errors error = admit(group, request, version, commits.keySet());
                     if (error == Errors.NONE) {
                         group.writes().commit(commits, reply);
                     } else {
@@ -69,12 +71,13 @@ final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequestData> {
                 }));
     }
 
-    private static Errors admit(Group group, OffsetCommitRequestData request, short version) {
+    private static Errors admit(
+            Group group, OffsetCommitRequestData request, short version, Set<PartitionId> partitions) {
         int generation = request.generationIdOrMemberEpoch();
         if (generation >= 0 && !group.exists()) {
             return version >= 9 ? Errors.GROUP_ID_NOT_FOUND : Errors.ILLEGAL_GENERATION;
         }
-        return group.members().admitCommit(request.memberId(), request.groupInstanceId(), generation);
+        return group.members().admitCommit(request.memberId(), request.groupInstanceId(), generation, partitions);
     }
 
     private static OffsetCommitResponseData withErrorOnValidPartitions(

@@ -2,8 +2,7 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.classic.ClassicGroup;
-import dev.weir.broker.group.classic.GroupState;
+import dev.weir.broker.group.members.Members;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.PartitionId;
 import java.util.List;
@@ -34,8 +33,8 @@ final class OffsetExpiry {
     }
 
     Removal due(Group group, long nowMillis) {
-        ClassicGroup members = group.members();
-        boolean empty = members.state() == GroupState.EMPTY;
+        Members members = group.members();
+        boolean empty = members.isEmpty();
         Optional<Set<String>> subscribed = empty ? Optional.of(Set.of()) : members.subscribedTopics();
         long emptySinceMillis = empty ? members.emptySinceMillis() : 0;
         List<PartitionId> expired = group.offsets().partitionsWhere((partition, offset) -> {

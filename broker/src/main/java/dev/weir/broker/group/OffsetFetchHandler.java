@@ -6,6 +6,7 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Gather;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.group.consumer.ConsumerGroup;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
@@ -64,6 +65,13 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
                 gather.partDone();
             };
             router.withGroup(asked.groupId(), finish, group -> {
+                Errors error = group.members() instanceof ConsumerGroup members
+                        ? members.admitFetch(asked.memberId(), asked.memberEpoch())
+                        : Errors.NONE;
+                if (error != Errors.NONE) {
+                    finish.accept(error);
+                    return;
+                }
                 Predicate<PartitionId> unstable =
                         partition -> request.requireStable() && group.pending().contains(partition);
                 answer.setTopics(

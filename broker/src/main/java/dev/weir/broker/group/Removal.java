@@ -21,7 +21,7 @@ record Removal(List<PartitionId> offsets, boolean membership) {
         List<TableChange> changes = new ArrayList<>();
         offsets.forEach(partition -> changes.add(GroupRecords.removeOffset(groupId, partition)));
         if (membership) {
-            changes.add(GroupRecords.removeMembership(groupId));
+            changes.addAll(group.membershipRemovals());
             changes.addAll(group.pending().removals(groupId));
         }
         return changes;

@@ -3,9 +3,11 @@ package dev.weir.broker.group;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.group.classic.ClassicGroup;
 import dev.weir.broker.group.classic.Replies;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
 
 /** SyncGroup 0-5. The reply waits until the leader's assignment is stored. */
 final class SyncGroupHandler implements ApiHandler<SyncGroupRequestData> {
@@ -22,9 +24,12 @@ final class SyncGroupHandler implements ApiHandler<SyncGroupRequestData> {
 
     @Override
     public void handle(SyncGroupRequestData request, Exchange exchange) {
-        router.withNamedGroup(
-                request.groupId(),
-                error -> exchange.reply(Replies.syncError(error)),
-                group -> group.members().sync(request, exchange::reply));
+        router.withNamedGroup(request.groupId(), error -> exchange.reply(Replies.syncError(error)), group -> {
+            if (group.members() instanceof ClassicGroup classic) {
+                classic.sync(request, exchange::reply);
+            } else {
+                exchange.reply(Replies.syncError(Errors.UNKNOWN_MEMBER_ID));
+            }
+        });
     }
 }

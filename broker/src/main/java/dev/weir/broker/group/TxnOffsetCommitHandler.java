@@ -12,6 +12,7 @@ import dev.weir.broker.transaction.link.Participants;
 import dev.weir.log.PartitionId;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestPartition;
@@ -94,7 +95,9 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, Enroller enro
                                 : enrolled.errorForWriteTo(
                                         enrolment.participants(), version >= FIRST_VERSION_WITH_ABORTABLE);
                         if (error == Errors.NONE) {
-                            error = stillOpen ? admit(group, request, version) : Errors.INVALID_TXN_STATE;
+                            error = stillOpen
+                                    ? admit(group, request, version, commits.keySet())
+                                    : Errors.INVALID_TXN_STATE;
                         }
                         if (error == Errors.NONE) {
                             group.writes().stage(request.producerId(), enrolled.number(), commits, reply);
@@ -105,11 +108,16 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, Enroller enro
         });
     }
 
-    private static Errors admit(Group group, TxnOffsetCommitRequestData request, short version) {
+    private static Errors admit(
+            Group group, TxnOffsetCommitRequestData request, short version, Set<PartitionId> partitions) {
         int generation = request.generationIdOrMemberEpoch();
         if (generation >= 0 && !group.exists()) {
             return version >= FIRST_VERSION_WITH_TOPIC_IDS ? Errors.GROUP_ID_NOT_FOUND : Errors.ILLEGAL_GENERATION;
         }
-        return group.members().admitTransactionalCommit(request.memberId(), request.groupInstanceId(), generation);
+        Errors error = group.members()
+                .admitTransactionalCommit(request.memberId(), request.groupInstanceId(), generation, partitions);
+        return error == Errors.STALE_MEMBER_EPOCH && version < FIRST_VERSION_WITH_TOPIC_IDS
+                ? Errors.ILLEGAL_GENERATION
+                : error;
     }
 }

@@ -42,13 +42,14 @@ final class PublishedCatalog implements Catalog {
         return Collections.unmodifiableCollection(byName.values());
     }
 
-    long version() {
+    @Override
+    public long version() {
         return version;
     }
 
     /** Whoever finds a topic by its name can also find it by its id, until it is deleted. */
     void publish(TopicRecord record) {
-        version = record.version();
+
         if (record.deleted()) {
             // The name may belong to a newer topic by now.
             byName.computeIfPresent(record.name(), (name, topic) -> topic.id().equals(record.id()) ? null : topic);
@@ -58,6 +59,7 @@ final class PublishedCatalog implements Catalog {
             byId.put(topic.id(), topic);
             byName.put(topic.name(), topic);
         }
+        version = record.version();
     }
 
     /** Neighbouring topics mostly have the same settings, so thousands share one parse and one policy. */

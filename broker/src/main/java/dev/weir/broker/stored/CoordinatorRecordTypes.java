@@ -6,6 +6,8 @@ public final class CoordinatorRecordTypes {
     public static final byte OFFSET = 17;
     public static final byte PENDING_OFFSET = 18;
     public static final byte TRANSACTIONAL_ID = 19;
+    public static final byte CONSUMER_GROUP = 20;
+    public static final byte CONSUMER_MEMBER = 21;
 
     private CoordinatorRecordTypes() {}
 }

@@ -183,6 +183,11 @@ final class FetchRig implements Catalog {
     }
 
     @Override
+    public long version() {
+        return 0;
+    }
+
+    @Override
     public Collection<Topic> topics() {
         return topic == null ? List.of() : List.of(topic);
     }

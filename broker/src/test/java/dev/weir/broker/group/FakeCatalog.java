@@ -38,6 +38,11 @@ final class FakeCatalog implements Catalog {
     }
 
     @Override
+    public long version() {
+        return 2 * created - topics.size();
+    }
+
+    @Override
     public Collection<Topic> topics() {
         return topics.values();
     }

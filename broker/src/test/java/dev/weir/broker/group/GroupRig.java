@@ -56,7 +56,7 @@ final class GroupRig {
         sim = new Simulation(seed);
         table = new FakeTable(sim.newLoop());
         lanes = Map.of(LANE, table);
-        limits = new GroupLimits(6_000, 1_800_000, initialDelayMillis, RETENTION_MILLIS);
+        limits = new GroupLimits(6_000, 1_800_000, initialDelayMillis, RETENTION_MILLIS, group -> Map.of());
         catalog.create(GroupRequests.TOPIC);
         restart();
     }

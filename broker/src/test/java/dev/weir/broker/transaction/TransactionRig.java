@@ -131,7 +131,7 @@ final class TransactionRig implements Catalog {
                 Collections.nCopies(Slots.COUNT, GROUPS),
                 this,
                 node,
-                GroupLimits.of(settings));
+                GroupLimits.of(settings, group -> Map.of()));
         sim.settle();
         Router router = new Router(this, only(DATA));
         MarkerCourier local = new LocalCourier(router, groups.transactions());
@@ -249,6 +249,11 @@ final class TransactionRig implements Catalog {
     @Override
     public Topic topic(TopicId id) {
         return topic.id().equals(id) ? topic : null;
+    }
+
+    @Override
+    public long version() {
+        return 0;
     }
 
     @Override

@@ -2,8 +2,12 @@ package dev.weir.broker.group.classic;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.broker.group.members.Members;
+import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.group.store.MemberRecord;
 import dev.weir.broker.group.store.MembershipRecord;
+import dev.weir.log.PartitionId;
+import dev.weir.log.table.TableChange;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,7 +23,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The membership of one group. Each request is answered exactly once, possibly before its method returns. */
-public final class ClassicGroup {
+public final class ClassicGroup implements Members {
+    private final String groupId;
     private final Membership group = new Membership();
     private final Rebalancer rebalancer;
     private final Joins joins;
@@ -27,6 +32,7 @@ public final class ClassicGroup {
     private final Leaves leaves;
 
     public ClassicGroup(GroupHost host, long initialRebalanceDelayMillis) {
+        groupId = host.groupId();
         rebalancer = new Rebalancer(group, host, initialRebalanceDelayMillis);
         joins = new Joins(group, rebalancer, host);
         syncs = new Syncs(group, rebalancer, host);
@@ -55,6 +61,7 @@ public final class ClassicGroup {
         syncs.sync(request, reply);
     }
 
+    @Override
     public void leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
         leaves.leave(leavers, reply);
     }
@@ -68,8 +75,10 @@ public final class ClassicGroup {
         return group.state == GroupState.PREPARING_REBALANCE ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
     }
 
-    /** Whether the sender may commit offsets now. A commit that may also counts as a heartbeat. */
-    public Errors admitCommit(String memberId, @Nullable String instanceId, int generation) {
+    /** A commit that is admitted also counts as a heartbeat. */
+    @Override
+    public Errors admitCommit(
+            String memberId, @Nullable String instanceId, int generation, Set<PartitionId> partitions) {
         if (generation < 0 && group.state == GroupState.EMPTY) {
             return Errors.NONE;
         }
@@ -84,33 +93,51 @@ public final class ClassicGroup {
         return Errors.NONE;
     }
 
-    /** A producer that names no member may always commit. One that does is checked, whatever the group is doing. */
-    public Errors admitTransactionalCommit(String memberId, @Nullable String instanceId, int generation) {
+    @Override
+    public Errors admitTransactionalCommit(
+            String memberId, @Nullable String instanceId, int generation, Set<PartitionId> partitions) {
         boolean anonymous = memberId.isEmpty() && instanceId == null;
         return generation < 0 && (anonymous || group.state == GroupState.EMPTY)
                 ? Errors.NONE
                 : group.check(memberId, instanceId, generation);
     }
 
-    public GroupState state() {
-        return group.state;
+    @Override
+    public String groupType() {
+        return "classic";
     }
 
-    /** Empty if no member has ever joined. */
+    @Override
+    public String stateName() {
+        return group.state.wireName();
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return group.state == GroupState.EMPTY;
+    }
+
+    @Override
+    public List<TableChange> removals() {
+        return List.of(GroupRecords.removeMembership(groupId));
+    }
+
+    @Override
     public String protocolType() {
         return group.protocolType;
     }
 
+    @Override
     public boolean expectsMembers() {
         return !group.promisedIds.isEmpty();
     }
 
-    /** When the last member went, by the wall clock; 0 if there never was one. */
+    @Override
     public long emptySinceMillis() {
         return group.emptySinceMillis;
     }
 
-    /** Empty if there is no telling which topics the members read. */
+    @Override
     public Optional<Set<String>> subscribedTopics() {
         return Subscriptions.of(group);
     }
@@ -119,7 +146,7 @@ public final class ClassicGroup {
         return Replies.described(group);
     }
 
-    /** Cancels the alarms of an empty group that is being dropped. */
+    @Override
     public void close() {
         invariant(group.state == GroupState.EMPTY, "a group with members was dropped");
         List.copyOf(group.promisedIds.keySet()).forEach(group::withdrawPromise);

@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.members.Deadline;
 import dev.weir.broker.group.store.MemberRecord;
 import dev.weir.log.loop.Loop;
 import java.util.function.Consumer;

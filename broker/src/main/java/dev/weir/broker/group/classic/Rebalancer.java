@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.members.Deadline;
 import dev.weir.broker.group.store.MemberRecord;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.weir.broker.group.store;
 
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_GROUP;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.MEMBERSHIP;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.OFFSET;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.PENDING_OFFSET;
@@ -21,6 +23,10 @@ public final class GroupRecords {
     /** Receives the records of a table. */
     public interface Visitor {
         void membership(String groupId, MembershipRecord membership);
+
+        void consumerGroup(String groupId, int epoch, long emptySinceMillis);
+
+        void consumerMember(String groupId, ConsumerMemberRecord member);
 
         void offset(String groupId, PartitionId partition, CommittedOffset offset);
 
@@ -82,6 +88,8 @@ public final class GroupRecords {
                 visitor.pending(
                         key.string(), key.int64(), key.partition(), new TransactionNumber(in.int64()), readOffset(in));
             }
+            case CONSUMER_GROUP -> ConsumerGroupRecords.readGroup(key, value, visitor);
+            case CONSUMER_MEMBER -> ConsumerGroupRecords.readMember(key, value, visitor);
             case TRANSACTIONAL_ID -> {}
             default -> throw key.unknown("type", type);
         }

@@ -1,10 +1,10 @@
-package dev.weir.broker.group.classic;
+package dev.weir.broker.group.members;
 
 import dev.weir.log.loop.Loop;
 import org.jspecify.annotations.Nullable;
 
 /** A timeout that is cheap to push back: its alarm stays where it is, and looks at the time again when it rings. */
-final class Deadline {
+public final class Deadline {
     private static final long NANOS_PER_MILLI = 1_000_000;
 
     private final Loop loop;
@@ -12,12 +12,12 @@ final class Deadline {
     private Loop.@Nullable Alarm alarm;
     private long dueNanos;
 
-    Deadline(Loop loop, Runnable onExpiry) {
+    public Deadline(Loop loop, Runnable onExpiry) {
         this.loop = loop;
         this.onExpiry = onExpiry;
     }
 
-    void expireIn(long millis) {
+    public void expireIn(long millis) {
         long newDueNanos = loop.nowNanos() + millis * NANOS_PER_MILLI;
         if (newDueNanos - dueNanos < 0) {
             cancel();
@@ -28,7 +28,7 @@ final class Deadline {
         }
     }
 
-    void cancel() {
+    public void cancel() {
         if (alarm != null) {
             alarm.cancel();
             alarm = null;
