@@ -38,16 +38,12 @@ class LagInterop extends LagContract {
     }
 
     /** Once a topic has a rule, whatever no rule allows is denied. */
-    private void allowOnly(AclOperation operation) throws Exception {
-        admin.createAcls(List.of(new AclBinding(
-                        new ResourcePattern(ResourceType.TOPIC, name, PatternType.LITERAL),
-                        new AccessControlEntry(
-                                operation == null ? "User:other" : "User:ANONYMOUS",
-                                "*",
-                                operation == null ? AclOperation.ALL : operation,
-                                AclPermissionType.ALLOW))))
-                .all()
-                .get();
+    private void allowOnly(String user, AclOperation operation) throws Exception {
+        AclBinding rule = new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, name, PatternType.LITERAL),
+                new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW));
+        admin.createAcls(List.of(rule)).all().get();
+        eventually(() -> assertThat(admin.describeAcls(rule.toFilter()).values().get()).contains(rule));
     }
 
     @Test
@@ -68,7 +64,7 @@ class LagInterop extends LagContract {
     void whereRecordsMayNotBeReadProductionIsSummedBackwards() throws Exception {
         create(1, Map.of());
         commit(650);
-        allowOnly(AclOperation.WRITE);
+        allowOnly("ANONYMOUS", AclOperation.WRITE);
         eventually(() ->
                 assertThat(cli.run("topic consume %s --until-end", name).err()).containsIgnoringCase("authoriz"));
         outside.sample();
@@ -95,7 +91,7 @@ class LagInterop extends LagContract {
             member.subscribe(List.of(name));
             Topics.take(member, 1);
             member.commitSync();
-            allowOnly(null);
+            allowOnly("other", AclOperation.ALL);
             eventually(() ->
                     assertThat(cli.run("lag --topic %s --sample 0", name).err()).contains(name, "access is denied"));
             assertThat(fromTheCommand())

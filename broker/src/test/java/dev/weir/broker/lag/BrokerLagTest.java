@@ -150,6 +150,17 @@ class BrokerLagTest {
     }
 
     @Test
+    void aGroupThatHasJustStartedOnABacklogIsNotYetCalledStalled() {
+        create(1);
+        write(10);
+        broker.advanceClock(Duration.ofHours(1));
+        commit(1);
+        assertThat(standing()).returns(Status.CATCHING_UP, Standing::status).returns(true, Standing::statusEstimated);
+        broker.advanceClock(Duration.ofMinutes(1));
+        assertThat(standing()).returns(Status.STALLED, Standing::status).returns(false, Standing::statusEstimated);
+    }
+
+    @Test
     void deletedRecordsAreLostAndNotLag() {
         create(1);
         write(1000);

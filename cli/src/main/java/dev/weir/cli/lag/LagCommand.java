@@ -204,11 +204,10 @@ public final class LagCommand extends ClientCommand {
     private List<Limit> limits() {
         List<Limit> limits = new ArrayList<>();
         if (maxTimeLag != null) {
-            limits.add(new Limit(
-                    "--max-time-lag", Figure.TIME_LAG_SECONDS, Durations.parse("--max-time-lag", maxTimeLag)));
+            limits.add(Limit.parse("--max-time-lag", Figure.TIME_LAG_SECONDS, maxTimeLag));
         }
         if (maxWait != null) {
-            limits.add(new Limit("--max-wait", Figure.WAIT_SECONDS, Durations.parse("--max-wait", maxWait)));
+            limits.add(Limit.parse("--max-wait", Figure.WAIT_SECONDS, maxWait));
         }
         return limits;
     }

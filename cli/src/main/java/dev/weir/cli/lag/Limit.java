@@ -10,8 +10,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A bound that a script sets on one figure. */
-record Limit(String option, Figure figure, Duration most) {
+record Limit(String option, Figure figure, String given, Duration most) {
     private static final int MOST_NAMED = 10;
+
+    static Limit parse(String option, Figure figure, String given) {
+        return new Limit(option, figure, given, Durations.parse(option, given));
+    }
 
     /** One line for each partition that is over the limit, or cannot be shown to be within it. */
     List<String> breachesIn(LagReport report) {
@@ -46,9 +50,8 @@ record Limit(String option, Figure figure, Duration most) {
         if (amount == null) {
             return "cannot check " + option + ", because records are unread and " + figure.field() + " is not known";
         }
-        double mostSeconds = most.toMillis() / 1000.0;
-        return amount.value() > mostSeconds
-                ? Words.time(amount) + " is over " + option + " " + Durations.format(mostSeconds)
+        return amount.value() > most.toMillis() / 1000.0
+                ? Words.time(amount) + " is over " + option + " " + given
                 : null;
     }
 }

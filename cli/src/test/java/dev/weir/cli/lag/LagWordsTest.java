@@ -18,7 +18,6 @@ import dev.weir.lag.LagRow;
 import dev.weir.lag.Production;
 import dev.weir.lag.Standing;
 import dev.weir.lag.Status;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,11 +92,11 @@ class LagWordsTest {
 
     @Test
     void aLimitNamesWhatIsOverItAndWhatCannotBeChecked() {
-        assertThat(new Limit("--max-time-lag", TIME_LAG_SECONDS, Duration.ofMinutes(4)).breachesIn(REPORT))
+        assertThat(Limit.parse("--max-time-lag", TIME_LAG_SECONDS, "4m").breachesIn(REPORT))
                 .containsExactly(
                         "Group 'e' in t-0: cannot check --max-time-lag, because access is denied",
                         "Group 'b' in t-0: 4m 12s is over --max-time-lag 4m");
-        Limit limit = new Limit("--max-time-lag", TIME_LAG_SECONDS, Duration.ofSeconds(252));
+        Limit limit = Limit.parse("--max-time-lag", TIME_LAG_SECONDS, "252s");
         assertThat(limit.breachesIn(reportOf(REPORT.rows().get(1)))).isEmpty();
         assertThat(limit.breachesIn(reportOf(row("g", Status.STALLED, Map.of(LAG, 5)))))
                 .singleElement()

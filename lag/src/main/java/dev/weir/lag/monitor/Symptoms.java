@@ -30,7 +30,8 @@ record Symptoms(
     /** Whether the commit has not been watched for long enough to be sure of the status. */
     boolean isGuess() {
         boolean moving = trend != null && trend.read() > 0;
-        return !moving && waitSeconds >= stallSeconds() && stillSeconds < stallSeconds();
+        double sureAfterSeconds = waitSeconds >= stallSeconds() ? stallSeconds() : COMMIT_GRACE_SECONDS;
+        return !moving && waitSeconds > COMMIT_GRACE_SECONDS && stillSeconds < sureAfterSeconds;
     }
 
     private Status whileMoving(Trend moved) {
