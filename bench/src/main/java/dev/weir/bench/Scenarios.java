@@ -2,6 +2,7 @@ package dev.weir.bench;
 
 import dev.weir.bench.workload.Bulk;
 import dev.weir.bench.workload.Capacity;
+import dev.weir.bench.workload.LagCost;
 import dev.weir.bench.workload.ManyPartitions;
 import dev.weir.bench.workload.Start;
 import dev.weir.bench.workload.Tail;
@@ -32,6 +33,7 @@ final class Scenarios {
         Workload bulk = new Bulk(1000, (int) (1_000_000 * length));
         Workload tail = new Tail(100, 2000, 1, phase);
         Workload wideFetch = new Tail(1000, 100, 2, phase);
+        int scrapes = Math.max(1, (int) (8 * length));
         return List.of(
                 new Scenario("start", new Start(), weir, kafka),
                 new Scenario("bulk", bulk, weir, kafka),
@@ -46,6 +48,8 @@ final class Scenarios {
                         wideFetch,
                         Contender.weir("non_polling", "", CACHING, "fetch_read_strategy=non_polling"),
                         Contender.weir("polling", "", CACHING, "fetch_read_strategy=polling")),
+                new Scenario("lag", new LagCost(1, 10_000, scrapes), weir),
+                new Scenario("lag-wide", new LagCost(100, 100, scrapes), weir),
                 new Scenario("small-heap", new Capacity(10_000), Contender.weir("Weir, 256 MB heap", "-Xmx256m")));
     }
 
