@@ -42,7 +42,7 @@ public final class WeirProcess {
         return new BrokerProcess(serve, port, directory.resolve("weir.log"));
     }
 
-    /** Where the node's latest run serves HTTP. Call it once the node has answered a Kafka client. */
+    /** Where the node's latest run serves HTTP. It is logged just after the node begins to answer Kafka clients. */
     public static String httpUrl(BrokerProcess node) throws IOException {
         String log = node.log();
         return HTTP_URL.matcher(log)

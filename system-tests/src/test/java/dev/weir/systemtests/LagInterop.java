@@ -43,7 +43,8 @@ class LagInterop extends LagContract {
                 new ResourcePattern(ResourceType.TOPIC, name, PatternType.LITERAL),
                 new AccessControlEntry("User:" + user, "*", operation, AclPermissionType.ALLOW));
         admin.createAcls(List.of(rule)).all().get();
-        eventually(() -> assertThat(admin.describeAcls(rule.toFilter()).values().get()).contains(rule));
+        eventually(() ->
+                assertThat(admin.describeAcls(rule.toFilter()).values().get()).contains(rule));
     }
 
     @Test

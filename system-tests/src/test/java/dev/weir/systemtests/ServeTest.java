@@ -108,6 +108,21 @@ class ServeTest {
     }
 
     @Test
+    void nothingOfHttpOrPrometheusLoadsUntilItIsAskedFor() throws Exception {
+        Path classes = directory.resolve("classes.log");
+        Program logging = WEIR.withVariable("JDK_JAVA_OPTIONS", "-Xlog:class+load:file=" + classes);
+        String[] heavy = {"io.netty.handler.codec.http.", "io.prometheus.metrics.expositionformats.", "io.prometheus.metrics.model.snapshots."};
+        try (BrokerProcess weir = WeirProcess.serve(logging, directory)) {
+            weir.start();
+            Topics.write(weir.clients(), new TopicPartition("first", 0), "none", List.of("a"));
+            assertThat(Files.readString(classes)).doesNotContain(heavy);
+
+            assertThat(Http.get(WeirProcess.httpUrl(weir) + "/metrics").body()).contains("weir_lag_up 1");
+            assertThat(Files.readString(classes)).contains(heavy);
+        }
+    }
+
+    @Test
     void aNewerFormatIsNamedAndLeftAlone() throws Exception {
         Weir.builder().dataDir(directory).start().close();
         Path node = directory.resolve("node");

@@ -17,6 +17,7 @@ import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Survey;
+import dev.weir.log.segment.ReadWindows;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +34,7 @@ public final class BrokerSource implements LagSource {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerSource.class);
 
     /** A snapshot copies what is not yet in a file, so a loop takes only a few in one turn. */
-    private static final int PARTITIONS_PER_VISIT = 16;
+    private static final int PARTITIONS_PER_VISIT = 64;
 
     private static final int ATTEMPTS = 3;
 
@@ -42,6 +43,7 @@ public final class BrokerSource implements LagSource {
     private final Groups groups;
     private final Loop clocks;
     private final Set<TopicId> firstTopics;
+    private final ReadWindows windows = new ReadWindows();
     private Map<PartitionId, Findings> lastFindings = Map.of();
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
@@ -143,7 +145,7 @@ public final class BrokerSource implements LagSource {
                     partition,
                     bounds,
                     clocks.nowNanos(),
-                    unchanged ? null : new Survey(log, policy.retention(), policy.rollPolicy()));
+                    unchanged ? null : new Survey(log, policy.retention(), policy.rollPolicy(), windows));
         }
 
         private Set<Long> commitsOf(Hosted partition) {

@@ -38,7 +38,7 @@ final class Census {
     final Map<TopicPartition, String> unavailable = new HashMap<>();
     final Map<Lane, List<Hosted>> byLane = new HashMap<>();
 
-    private final Map<TopicId, Topic> topicsById = new HashMap<>();
+    private final Map<TopicId, List<Hosted>> partitionsById = new HashMap<>();
     private final Map<String, Topic> topicsByName = new HashMap<>();
     private final List<Commit> commits = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
@@ -50,10 +50,12 @@ final class Census {
         this.firstTopics = firstTopics;
         this.beganNanos = beganNanos;
         for (Topic topic : topics) {
-            topicsById.put(topic.id(), topic);
+            List<Hosted> partitions = new ArrayList<>(topic.lanes().size());
+            partitionsById.put(topic.id(), partitions);
             topicsByName.put(topic.name(), topic);
             for (int index = 0; index < topic.lanes().size(); index++) {
                 Hosted partition = Hosted.of(topic, index);
+                partitions.add(partition);
                 Lane lane = lanes.get(topic.lanes().get(index));
                 if (lane != null && lane.isOnline()) {
                     byLane.computeIfAbsent(lane, unused -> new ArrayList<>()).add(partition);
@@ -132,11 +134,10 @@ final class Census {
                 .filter(Objects::nonNull)
                 .forEach(topic -> topics.add(topic.id()));
         for (TopicId id : topics) {
-            Topic topic = topicsById.get(id);
             Map<Integer, CommittedOffset> offsets = group.offsets().getOrDefault(id, Map.of());
-            for (int index = 0; topic != null && index < topic.lanes().size(); index++) {
-                CommittedOffset commit = offsets.get(index);
-                TopicPartition partition = new TopicPartition(topic.name(), index);
+            for (Hosted hosted : partitionsById.getOrDefault(id, List.of())) {
+                CommittedOffset commit = offsets.get(hosted.id().index());
+                TopicPartition partition = hosted.name();
                 if (commit != null) {
                     commits.add(new Commit(group.groupId(), partition, commit.offset(), commit.committedAtMillis()));
                 } else if (allRows) {

@@ -11,28 +11,35 @@ import dev.weir.lag.Standing;
 import dev.weir.lag.TopicProduction;
 import dev.weir.lag.Total;
 import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.EnumMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A report as series. A figure that is null has no series, rather than a 0 or a NaN. */
 final class LagMetrics {
     private static final String PRODUCED = "Records ever written, which is the end offset.";
 
-    private final Families families;
-
     /** Each level has names of its own, so that a sum over one name counts nothing twice. */
-    private enum Level {
-        PARTITION("weir_group_", ""),
-        TOPIC("weir_group_topic_", " Over a group's partitions of one topic."),
-        GROUP("weir_group_overall_", " Over all of a group's partitions.");
+    private static final Level PARTITION = Level.of("weir_group_", "");
 
-        final String prefix;
-        final String extent;
+    private static final Level TOPIC = Level.of("weir_group_topic_", " Over a group's partitions of one topic.");
+    private static final Level GROUP = Level.of("weir_group_overall_", " Over all of a group's partitions.");
 
-        Level(String prefix, String extent) {
-            this.prefix = prefix;
-            this.extent = extent;
+    private record Family(String name, String help) {}
+
+    private record Level(Map<Figure, Family> figures, Family status, Family estimated) {
+        static Level of(String prefix, String extent) {
+            Map<Figure, Family> figures = new EnumMap<>(Figure.class);
+            Figure.OF_A_TOTAL.forEach(
+                    figure -> figures.put(figure, new Family(prefix + figure.field(), figure.meaning() + extent)));
+            return new Level(
+                    figures,
+                    new Family(prefix + "status", "1 for the present status." + extent),
+                    new Family(prefix + "estimated", "1 for each inexact field." + extent));
         }
     }
+
+    private final Families families;
 
     LagMetrics(Families families) {
         this.families = families;
@@ -40,13 +47,10 @@ final class LagMetrics {
 
     void addTotals(LagReport report) {
         for (Total total : report.byGroup()) {
-            add(Level.GROUP, Labels.of("group", total.group()), total.standing());
+            add(GROUP, Labels.of("group", total.group()), total.standing());
         }
         for (Total total : report.byTopic()) {
-            add(
-                    Level.TOPIC,
-                    Labels.of("group", total.group(), "topic", requireNonNull(total.topic())),
-                    total.standing());
+            add(TOPIC, Labels.of("group", total.group(), "topic", requireNonNull(total.topic())), total.standing());
         }
         for (TopicProduction topic : report.productionByTopic()) {
             addProduction("weir_topic_", Labels.of("topic", topic.topic()), topic.producedRecords(), topic.rate());
@@ -63,7 +67,7 @@ final class LagMetrics {
             if (row.endOffset() != null) {
                 families.gauge("weir_group_end_offset", "The partition's end offset.", labels, row.endOffset());
             }
-            add(Level.PARTITION, labels, row.standing());
+            add(PARTITION, labels, row.standing());
         }
         for (Production partition : report.production()) {
             Labels labels = Labels.of("partition", Integer.toString(partition.partition()), "topic", partition.topic());
@@ -73,19 +77,15 @@ final class LagMetrics {
 
     private void add(Level level, Labels labels, Standing standing) {
         standing.figures()
-                .forEach((figure, amount) -> families.gauge(
-                        level.prefix + figure.field(), figure.meaning() + level.extent, labels, amount.value()));
+                .forEach((figure, amount) -> add(requireNonNull(level.figures().get(figure)), labels, amount.value()));
         String status =
                 standing.status() == null ? "unknown" : standing.status().field();
-        families.gauge(
-                level.prefix + "status", "1 for the present status." + level.extent, labels.add("status", status), 1);
-        for (String field : standing.estimated()) {
-            families.gauge(
-                    level.prefix + "estimated",
-                    "1 for each inexact field." + level.extent,
-                    labels.add("field", field),
-                    1);
-        }
+        add(level.status(), labels.add("status", status), 1);
+        standing.estimated().forEach(field -> add(level.estimated(), labels.add("field", field), 1));
+    }
+
+    private void add(Family family, Labels labels, double value) {
+        families.gauge(family.name(), family.help(), labels, value);
     }
 
     private void addProduction(String prefix, Labels labels, @Nullable Long records, @Nullable Amount rate) {

@@ -64,12 +64,27 @@ public final class Scrape {
     }
 
     public ByteBuffer text() {
-        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        Text text = new Text(snapshots.stream()
+                .mapToInt(family -> family.getDataPoints().size())
+                .sum());
         try {
             PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(snapshots));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
-        return ByteBuffer.wrap(text.toByteArray());
+        return text.written();
+    }
+
+    /** Sized beforehand and never copied, since a wide cluster's text runs to many megabytes. */
+    private static final class Text extends ByteArrayOutputStream {
+        private static final int USUAL_LINE_BYTES = 100;
+
+        Text(int series) {
+            super(series * USUAL_LINE_BYTES);
+        }
+
+        ByteBuffer written() {
+            return ByteBuffer.wrap(buf, 0, count);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.weir.log.partition;
 
 import dev.weir.log.batch.TimedOffset;
+import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentView;
 import dev.weir.log.transaction.AbortedIndex;
@@ -18,15 +19,16 @@ final class CommittedRange {
     private final List<Integer> recordsOfSegments;
 
     /** Runs on the partition's loop. The range must not be empty, or pass the last stable offset. */
-    CommittedRange(Partition partition, long from, long to) {
+    CommittedRange(Partition partition, long from, long to, ReadWindows windows) {
         this.from = from;
         this.to = to;
         aborted = partition.aborted();
         List<Segment> held = partition
                 .segments()
                 .subList(partition.indexOfSegmentHolding(from), partition.indexOfSegmentHolding(to - 1) + 1);
-        segments =
-                held.stream().map(segment -> segment.snapshot().forOneThread()).toList();
+        segments = held.stream()
+                .map(segment -> segment.snapshot().through(windows))
+                .toList();
         recordsOfSegments = held.stream().map(Segment::records).toList();
     }
 

@@ -3,6 +3,7 @@ package dev.weir.log.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.batch.TimedOffset;
+import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import java.io.IOException;
@@ -30,10 +31,10 @@ public final class Survey {
      */
     public record Lease(long untilMillis, long bytesToGo) {}
 
-    public Survey(Partition partition, Retention retention, RollPolicy rollPolicy) {
+    public Survey(Partition partition, Retention retention, RollPolicy rollPolicy, ReadWindows windows) {
         start = partition.startOffset();
         stable = partition.lastStableOffset();
-        whole = start < stable ? new CommittedRange(partition, start, stable) : null;
+        whole = start < stable ? new CommittedRange(partition, start, stable, windows) : null;
         long bytesAfter =
                 partition.segments().stream().mapToLong(Segment::sizeInBytes).sum();
         long untilMillis = Long.MIN_VALUE;

@@ -16,19 +16,29 @@ final class SegmentReader implements AutoCloseable {
     /** The last steps of a binary search fall within this. */
     private static final int INDEX_WINDOW_ROWS = 32;
 
+    private static final int NEAR_ROWS = 2;
+
     private final FileCache files;
     private final long baseOffset;
     private final Extent extent;
     private final Source data;
     private final Source index;
-    private int lastRowFound = -1;
+    private final boolean serial;
+    private @Nullable Found found;
 
-    SegmentReader(FileCache files, long baseOffset, Extent extent, SegmentView.Part data, SegmentView.Part index) {
+    SegmentReader(
+            FileCache files,
+            long baseOffset,
+            Extent extent,
+            SegmentView.Part data,
+            SegmentView.Part index,
+            @Nullable ReadWindows windows) {
+        this.serial = windows != null;
         this.files = files;
         this.baseOffset = baseOffset;
         this.extent = extent;
-        this.data = new Source(data);
-        this.index = new Source(index);
+        this.data = new Source(data, windows == null ? null : windows.data);
+        this.index = new Source(index, windows == null ? null : windows.index);
     }
 
     /** The position of the batch that holds the offset. */
@@ -85,9 +95,13 @@ final class SegmentReader implements AutoCloseable {
     IndexRow lastRowWhere(Predicate<IndexRow> test) throws IOException {
         int low = 0;
         int high = extent.indexRows() - 1;
-        if (lastRowFound >= 0 && test.test(row(lastRowFound))) {
-            low = lastRowFound;
-            high = low == high || !test.test(row(low + 1)) ? low : high;
+        // Searches in a row mostly want the same row again, or one soon after it.
+        if (found != null && test.test(found.row())) {
+            if (found.next() == null || !test.test(found.next())) {
+                return found.row();
+            }
+            low = found.number() + 1;
+            high = low + NEAR_ROWS < high && !test.test(row(low + NEAR_ROWS)) ? low + NEAR_ROWS - 1 : high;
         }
         while (low < high) {
             int middle = (low + high + 1) >>> 1;
@@ -97,14 +111,18 @@ final class SegmentReader implements AutoCloseable {
                 high = middle - 1;
             }
         }
-        lastRowFound = low;
-        return row(low);
+        IndexRow row = row(low);
+        found = serial ? new Found(low, row, low + 1 < extent.indexRows() ? row(low + 1) : null) : null;
+        return row;
     }
+
+    private record Found(int number, IndexRow row, @Nullable IndexRow next) {}
 
     private IndexRow row(int number) throws IOException {
         long position = IndexRow.positionOf(number);
         if (!index.holds(position, IndexRow.BYTES)) {
-            index.load(IndexRow.positionOf(number - number % INDEX_WINDOW_ROWS), INDEX_WINDOW_ROWS * IndexRow.BYTES);
+            int rows = serial ? 8 * INDEX_WINDOW_ROWS : INDEX_WINDOW_ROWS;
+            index.load(IndexRow.positionOf(number - number % rows), rows * IndexRow.BYTES);
         }
         IndexRow row = IndexRow.readFrom(index.window, (int) (position - index.windowStart));
         if (row == null) {
@@ -115,7 +133,8 @@ final class SegmentReader implements AutoCloseable {
 
     BatchHeader headerAt(int position) throws IOException {
         if (!data.holds(position, BatchHeader.BYTES)) {
-            data.load(position, DATA_WINDOW_BYTES);
+            // Twice as much mostly holds the wanted batch too, and costs no garbage in a borrowed buffer.
+            data.load(position, serial ? 2 * DATA_WINDOW_BYTES : DATA_WINDOW_BYTES);
         }
         BatchHeader header = new BatchHeader(data.window, (int) (position - data.windowStart));
         if (!data.holds(position, BatchHeader.BYTES)
@@ -152,26 +171,30 @@ final class SegmentReader implements AutoCloseable {
         index.close();
     }
 
-    /** A window on one file and its unwritten end. Each load makes a new buffer, so earlier headers stay valid. */
+    /** A window on one file and its unwritten end. Unless its buffer is borrowed, earlier headers outlast a load. */
     private final class Source {
         private final SegmentView.Part part;
+        private final ReadWindows.@Nullable Window lender;
         private FileCache.@Nullable Lease lease;
         private ByteBuffer window = ByteBuffer.allocate(0);
         private long windowStart;
 
-        Source(SegmentView.Part part) {
+        Source(SegmentView.Part part, ReadWindows.@Nullable Window lender) {
+            this.lender = lender;
             this.part = part;
         }
 
         boolean holds(long position, int length) {
-            return position >= windowStart && position + length <= windowStart + window.capacity();
+            return position >= windowStart
+                    && position + length <= windowStart + window.capacity()
+                    && (lender == null || lender.isLentTo(this));
         }
 
         void load(long position, int wanted) throws IOException {
             long end = part.writtenBytes() + part.unwritten().remaining();
             int length = (int) Math.max(0, Math.min(wanted, end - position));
             int fromFile = (int) Math.max(0, Math.min(length, part.writtenBytes() - position));
-            window = ByteBuffer.allocate(length);
+            window = lender == null ? ByteBuffer.allocate(length) : lender.lendTo(this, length);
             windowStart = position;
             if (fromFile > 0) {
                 file().read(window.slice(0, fromFile), position);

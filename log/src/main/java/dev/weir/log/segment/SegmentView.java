@@ -33,15 +33,15 @@ public final class SegmentView {
         return extent.endOffset();
     }
 
-    /** The same for many searches in a row, each of which starts from the bytes that the last one read. */
-    public SegmentView forOneThread() {
+    /** The same for one thread's many searches by offset, each of which starts from the bytes that the last one read. */
+    public SegmentView through(ReadWindows windows) {
         SegmentView view = new SegmentView(files, baseOffset, extent, data, index);
-        view.kept = open();
+        view.kept = new SegmentReader(files, baseOffset, extent, data, index, windows);
         return view;
     }
 
     SegmentReader open() {
-        return kept != null ? kept : new SegmentReader(files, baseOffset, extent, data, index);
+        return kept != null ? kept : new SegmentReader(files, baseOffset, extent, data, index, null);
     }
 
     /** The first record from the offset on that has at least this timestamp. */

@@ -6,6 +6,7 @@ import dev.weir.log.partition.Backlog;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.partition.Survey;
+import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.transaction.Decision;
 import java.io.IOException;
@@ -30,6 +31,7 @@ class ReadCommittedTest {
     private final Transaction[] open = new Transaction[PRODUCERS];
     private final int[] sequences = new int[PRODUCERS];
     private final List<Transaction> aborted = new ArrayList<>();
+    private final ReadWindows windows = new ReadWindows();
     private LaneRig rig;
     private Random random;
     private long transactions;
@@ -119,7 +121,7 @@ class ReadCommittedTest {
         List<Entry> visible = log.subList(start, stable).stream()
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
-        Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS);
+        Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS, windows);
         for (int probe = 0; probe < 3; probe++) {
             int offset = start - 1 + random.nextInt(log.size() - start + 3);
             checkBacklog(survey, offset, visible);
