@@ -111,7 +111,11 @@ class ServeTest {
     void nothingOfHttpOrPrometheusLoadsUntilItIsAskedFor() throws Exception {
         Path classes = directory.resolve("classes.log");
         Program logging = WEIR.withVariable("JDK_JAVA_OPTIONS", "-Xlog:class+load:file=" + classes);
-        String[] heavy = {"io.netty.handler.codec.http.", "io.prometheus.metrics.expositionformats.", "io.prometheus.metrics.model.snapshots."};
+        String[] heavy = {
+            "io.netty.handler.codec.http.",
+            "io.prometheus.metrics.expositionformats.",
+            "io.prometheus.metrics.model.snapshots."
+        };
         try (BrokerProcess weir = WeirProcess.serve(logging, directory)) {
             weir.start();
             Topics.write(weir.clients(), new TopicPartition("first", 0), "none", List.of("a"));
