@@ -19,7 +19,7 @@ final class BusyNode implements AutoCloseable {
     static final String AWKWARD_GROUP = "slow \"\\\n} é";
 
     private static final String PIPELINE = """
-                input: {kafka_franz: {topics: [in], consumer_group: copy}}
+                input: {kafka_franz: {topics: [in], consumer_group: copy, commit_period: 100ms}}
                 pipeline:
                   processors:
                     - mapping: 'root = if content() == "3" { throw("no") } else { content() }'

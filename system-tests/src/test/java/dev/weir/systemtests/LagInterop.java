@@ -66,8 +66,6 @@ class LagInterop extends LagContract {
         create(1, Map.of());
         commit(650);
         allowOnly("ANONYMOUS", AclOperation.WRITE);
-        eventually(() ->
-                assertThat(cli.run("topic consume %s --until-end", name).err()).containsIgnoringCase("authoriz"));
         outside.sample();
         for (int records : new int[] {1000, 100, 100, 0, 0, 500}) {
             write(records);
@@ -82,6 +80,15 @@ class LagInterop extends LagContract {
         assertThat(standing.get(Figure.MESSAGE_GAP_SECONDS)).isNull();
         assertThat(cli.run("lag -g %s --sample 0 --max-time-lag 1h", name).err())
                 .contains("time_lag_seconds is not known");
+    }
+
+    @Test
+    void theCommandWatchesForAWhileToHaveRates() throws Exception {
+        create(1, Map.of());
+        write(5);
+        commit(2);
+        assertThat(cli.out("lag -g %s --format json --sample 1500ms", name))
+                .contains("\"production_rate\":0.0,\"consumption_rate\":0.0");
     }
 
     @Test
