@@ -66,6 +66,11 @@ public final class ApacheKafka {
                 java.with(JVM_OPTIONS).with("kafka.Kafka", file), port, directory.resolve("kafka.log"));
     }
 
+    /** One of Kafka's command-line tools, by its class below {@code org.apache.kafka.tools}. */
+    public static Program tool(String name) {
+        return java("kafka-tools").with("-XX:TieredStopAtLevel=1", "org.apache.kafka.tools." + name);
+    }
+
     static Program java(String peer) {
         return Program.of(Checkout.java(), "-Dlog4j2.level=WARN", "-cp", Checkout.classPathOf(peer));
     }

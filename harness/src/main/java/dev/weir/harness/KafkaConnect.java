@@ -12,7 +12,6 @@ public final class KafkaConnect {
             key.converter=org.apache.kafka.connect.converters.ByteArrayConverter
             value.converter=org.apache.kafka.connect.converters.ByteArrayConverter
             plugin.discovery=service_load
-            offset.storage.file.filename=%s
             %s
             """;
 
@@ -21,15 +20,29 @@ public final class KafkaConnect {
     /** A standalone worker that writes to these brokers and runs one connector. Both texts are properties. */
     public static Program standalone(Path directory, String brokers, String worker, String connector)
             throws IOException {
-        String properties =
-                WORKER.formatted(brokers, Ports.LOOPBACK, Ports.free(), directory.resolve("connect.offsets"), worker);
+        String offsets = "offset.storage.file.filename=" + directory.resolve("connect.offsets") + "\n";
+        return run(
+                        "cli.ConnectStandalone",
+                        directory,
+                        WORKER.formatted(brokers, Ports.LOOPBACK, Ports.free(), offsets + worker))
+                .with(Files.writeString(directory.resolve("connector.properties"), connector)
+                        .toString());
+    }
+
+    /** A worker that keeps its state in the brokers, and takes connectors through HTTP on this port. */
+    public static Program distributed(Path directory, String brokers, int port, String worker) throws IOException {
+        return run("cli.ConnectDistributed", directory, WORKER.formatted(brokers, Ports.LOOPBACK, port, worker));
+    }
+
+    public static Program mirrorMaker(Path directory, String properties) throws IOException {
+        return run("mirror.MirrorMaker", directory, properties);
+    }
+
+    private static Program run(String mainClass, Path directory, String properties) throws IOException {
         return ApacheKafka.java("kafka-connect")
                 .with(ApacheKafka.JVM_OPTIONS)
-                .with(
-                        "org.apache.kafka.connect.cli.ConnectStandalone",
-                        Files.writeString(directory.resolve("worker.properties"), properties)
-                                .toString(),
-                        Files.writeString(directory.resolve("connector.properties"), connector)
-                                .toString());
+                .with("org.apache.kafka.connect." + mainClass)
+                .with(Files.writeString(directory.resolve("worker.properties"), properties)
+                        .toString());
     }
 }

@@ -135,7 +135,7 @@ class ArchitectureTest {
                 .check(PRODUCT);
         assertThat(List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1)))
                 .map(entry -> Path.of(entry).getFileName().toString())
-                .filteredOn(jar -> jar.startsWith("kafka"))
+                .filteredOn(jar -> jar.startsWith("kafka") && !jar.startsWith("kafka-streams-"))
                 .singleElement()
                 .asString()
                 .startsWith("kafka-clients-");

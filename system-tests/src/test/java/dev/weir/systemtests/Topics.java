@@ -14,7 +14,6 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -67,12 +66,12 @@ final class Topics {
     /** Polls until at least this many records have come. */
     static List<ConsumerRecord<byte[], byte[]>> take(Consumer<byte[], byte[]> consumer, int count) {
         List<ConsumerRecord<byte[], byte[]>> taken = new ArrayList<>();
+        long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
         while (taken.size() < count) {
-            ConsumerRecords<byte[], byte[]> records = consumer.poll(PATIENCE);
-            assertThat(records.count())
-                    .as("records after the first %d of %d", taken.size(), count)
+            assertThat(deadlineNanos - System.nanoTime())
+                    .as("time left after the first %d of %d", taken.size(), count)
                     .isPositive();
-            records.forEach(taken::add);
+            consumer.poll(Duration.ofSeconds(1)).forEach(taken::add);
         }
         return taken;
     }
