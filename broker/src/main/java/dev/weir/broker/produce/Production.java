@@ -206,11 +206,11 @@ final class Production {
                 && exchange.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
         answer.setErrorCode((tooOldForError ? Errors.NOT_LEADER_OR_FOLLOWER : rejection.error()).code())
                 .setErrorMessage(rejection.message());
-        if (rejection.recordIndex() >= 0) {
+        for (Rejection.Culprit culprit : rejection.culprits()) {
             answer.recordErrors()
                     .add(new BatchIndexAndErrorMessage()
-                            .setBatchIndex(rejection.recordIndex())
-                            .setBatchIndexErrorMessage(rejection.message()));
+                            .setBatchIndex(culprit.index())
+                            .setBatchIndexErrorMessage(culprit.message()));
         }
     }
 

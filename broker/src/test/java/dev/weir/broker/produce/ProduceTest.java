@@ -156,13 +156,14 @@ class ProduceTest {
     }
 
     @Test
-    void aCompactedTopicNamesTheRecordThatHasNoKey() {
+    void aCompactedTopicNamesTheRecordsThatHaveNoKey() {
         Requests topic = newTopic("cleanup.policy=compact");
-        var records = List.of(Batches.record(1, "keyed"), new SimpleRecord(1, new byte[1]));
+        var records =
+                List.of(Batches.record(1, "keyed"), new SimpleRecord(1, new byte[1]), new SimpleRecord(1, new byte[1]));
         var answer = topic.send(client, 0, Batches.of(CompressionType.LZ4, records));
 
         assertRefused(topic, answer, Errors.INVALID_RECORD, "without a key");
-        assertThat(answer.recordErrors().get(0).batchIndex()).isEqualTo(1);
+        assertThat(answer.recordErrors()).map(error -> error.batchIndex()).containsExactly(1, 2);
     }
 
     @Test

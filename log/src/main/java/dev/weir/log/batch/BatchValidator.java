@@ -2,6 +2,8 @@ package dev.weir.log.batch;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.record.internal.CompressionType;
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class BatchValidator {
     /** Decompression runs on a loop, so a small request must not be able to keep it busy for long. */
     private static final long MAX_DECOMPRESSED_BYTES = 256L * 1024 * 1024;
+
+    /** The report on a record is many times its size. */
+    private static final int MAX_CULPRITS = 1000;
 
     private final BufferSupplier buffers = BufferSupplier.create();
     private long decompressedBytes;
@@ -110,6 +115,7 @@ public final class BatchValidator {
             BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes) throws IOException {
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
+        List<Rejection.Culprit> culprits = List.of();
         for (int index = 0, count = batch.recordCount(); index < count; index++) {
             try {
                 if (!records.nextWithin(maxBytes)) {
@@ -118,15 +124,22 @@ public final class BatchValidator {
                             "The request decompresses to more than " + MAX_DECOMPRESSED_BYTES + " bytes");
                 }
             } catch (MalformedRecordException malformed) {
-                return new Rejection(
-                        Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage(), index);
+                return Rejection.of(List.of(new Rejection.Culprit(
+                        index, Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage())));
             }
             long timestamp = baseTimestamp + records.timestampDelta();
-            Rejection rejection = checkRecord(records, index, timestamp, rules);
-            if (rejection != null) {
-                return rejection;
+            Rejection.Culprit culprit = checkRecord(records, index, timestamp, rules);
+            if (culprit != null) {
+                culprits = culprits.isEmpty() ? new ArrayList<>() : culprits;
+                culprits.add(culprit);
+                if (culprits.size() == MAX_CULPRITS) {
+                    break;
+                }
             }
             maxTimestamp = Math.max(maxTimestamp, timestamp);
+        }
+        if (!culprits.isEmpty()) {
+            return Rejection.of(culprits);
         }
         if (!records.isExhausted()) {
             return Rejection.of(Errors.INVALID_RECORD, "The batch has bytes after its last record");
@@ -137,22 +150,24 @@ public final class BatchValidator {
         return null;
     }
 
-    private static @Nullable Rejection checkRecord(RecordCursor record, int index, long timestamp, BatchRules rules) {
+    private static Rejection.@Nullable Culprit checkRecord(
+            RecordCursor record, int index, long timestamp, BatchRules rules) {
         if (record.offsetDelta() != index) {
-            return new Rejection(
-                    Errors.INVALID_RECORD, "Record " + index + " has offset delta " + record.offsetDelta(), index);
+            return new Rejection.Culprit(
+                    index, Errors.INVALID_RECORD, "Record " + index + " has offset delta " + record.offsetDelta());
         }
         if (rules.requiresKeys() && !record.hasKey()) {
-            return new Rejection(Errors.INVALID_RECORD, "A compacted topic takes no record without a key", index);
+            return new Rejection.Culprit(
+                    index, Errors.INVALID_RECORD, "A compacted topic takes no record without a key");
         }
         if (timestamp != RecordBatch.NO_TIMESTAMP
                 && (timestamp < rules.earliestTimestamp() || timestamp > rules.latestTimestamp())) {
-            return new Rejection(
+            return new Rejection.Culprit(
+                    index,
                     Errors.INVALID_TIMESTAMP,
                     "Timestamp %d is outside [%d, %d], the range that message.timestamp.before.max.ms and"
                                     .formatted(timestamp, rules.earliestTimestamp(), rules.latestTimestamp())
-                            + " message.timestamp.after.max.ms allow",
-                    index);
+                            + " message.timestamp.after.max.ms allow");
         }
         return null;
     }
