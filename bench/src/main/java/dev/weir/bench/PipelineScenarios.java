@@ -14,7 +14,7 @@ final class PipelineScenarios {
 
     static List<Scenario> all(double length) {
         Program weir = Contender.launcher("");
-        Copy.Load slow = new Copy.Load(1, 100, (int) (120_000 * length));
+        Copy.Load slow = new Copy.Load(1, 100, (int) (80_000 * length));
         Copy.Load bulk = new Copy.Load(10, 200, (int) (6_000_000 * length));
         Scenario.Side parallel = side("Weir", Copiers.weirWaiting(weir, THREADS, WAIT_MILLIS), slow);
         Scenario.Side keyed = side("Weir", Copiers.weir(weir, "key"), bulk);
@@ -23,7 +23,7 @@ final class PipelineScenarios {
                         "slow-serial",
                         parallel,
                         side("Weir, 1 thread", Copiers.weirWaiting(weir, 1, WAIT_MILLIS), new Copy.Load(1, 100, (int)
-                                (1000 * length)))),
+                                (600 * length)))),
                 new Scenario(
                         "slow-peer",
                         parallel,

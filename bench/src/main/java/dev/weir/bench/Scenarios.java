@@ -5,7 +5,9 @@ import dev.weir.bench.workload.Capacity;
 import dev.weir.bench.workload.LagCost;
 import dev.weir.bench.workload.ManyPartitions;
 import dev.weir.bench.workload.Start;
+import dev.weir.bench.workload.Subscribe;
 import dev.weir.bench.workload.Tail;
+import dev.weir.bench.workload.Transactions;
 import dev.weir.bench.workload.Workload;
 import java.time.Duration;
 import java.util.Iterator;
@@ -42,6 +44,8 @@ final class Scenarios {
                 new Scenario("tail", tail, weir, kafka),
                 new Scenario("tail-durable", tail, durableWeir, durableKafka),
                 new Scenario("wide-fetch", wideFetch, weir, kafka),
+                new Scenario("transactions", new Transactions(4, phase), durableWeir, durableKafka),
+                new Scenario("subscribe", new Subscribe((int) Math.max(1, 100 * length)), durableWeir, durableKafka),
                 new Scenario("partitions", new ManyPartitions(5000), weir, kafka),
                 new Scenario(
                         "polling",

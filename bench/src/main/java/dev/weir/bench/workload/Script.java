@@ -37,7 +37,7 @@ record Script(List<TopicPartition> partitions, int recordBytes, int keys) {
         return check(record, Math.toIntExact(record.offset() * partitions.size() + record.partition()));
     }
 
-    /** The same for a copy, which may be anywhere. */
+    /** The same for a record whose offset does not tell its number. */
     int checkCopy(ConsumerRecord<byte[], byte[]> record) {
         return check(record, ByteBuffer.wrap(record.value()).getInt());
     }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a script's records in order, with acks=all and idempotence, which are the client's defaults. */
@@ -23,6 +24,9 @@ final class ScriptWriter implements AutoCloseable {
     ScriptWriter(Clients clients, Script script, Map<String, ?> config) {
         this.script = script;
         this.producer = clients.producer(config);
+        if (config.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)) {
+            producer.initTransactions();
+        }
     }
 
     int sent() {
@@ -33,6 +37,15 @@ final class ScriptWriter implements AutoCloseable {
     void sendNext() {
         producer.send(script.record(sent++), keepFailure);
         throwIfFailed();
+    }
+
+    /** Sends this many more in one transaction. */
+    void commit(int count) {
+        producer.beginTransaction();
+        for (int i = 0; i < count; i++) {
+            sendNext();
+        }
+        producer.commitTransaction();
     }
 
     /** Sends this many more and waits until all are acknowledged. */
