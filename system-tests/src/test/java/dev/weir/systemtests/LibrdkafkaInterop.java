@@ -8,6 +8,7 @@ import dev.weir.harness.Ports;
 import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -31,7 +32,7 @@ class LibrdkafkaInterop extends SharedBroker {
             0088 0089 0090 0091 0093 0094 0098 0099 0102 0103 0110 0112 0113 0114 0118 0122 0123 0125 0127 0129 0130
             0132 0137 0140""";
 
-    private static final String QUICK = "0001 0012 0017 0022 0030 0052 0054 0085 0090 0099 0129";
+    private static final String QUICK = "0001 0011 0012 0017 0022 0030 0052 0054 0085 0090 0099 0129";
 
     /** In the runner's quick mode these pass without doing anything, or leave out their main part. */
     private static final String IN_FULL = "0018 0019 0026 0045 0050 0053 0061 0082 0089 0098 0102 0110 0122 0132";
@@ -74,7 +75,7 @@ class LibrdkafkaInterop extends SharedBroker {
         String output = result.err() + result.out();
         Path log = Files.writeString(Provided.installed("librdkafka").resolve(number + ".log"), output);
         assertThat(result.exitCode()).as("exit code of %s; see %s", number, log).isZero();
-        assertThat(output.lines().filter(line -> line.contains("| " + number + "_")))
+        assertThat(output.lines().filter(line -> line.startsWith("|") && line.contains(" " + number + "_")))
                 .as("summary of %s; see %s", number, log)
                 .anyMatch(line -> line.contains("PASSED"));
     }
@@ -92,7 +93,7 @@ class LibrdkafkaInterop extends SharedBroker {
         Path config = Files.writeString(
                 home.resolve("test.conf"),
                 "metadata.broker.list=" + broker.bootstrapServers() + "\ntest.timeout.multiplier=3\n");
-        downBroker.bind(new InetSocketAddress(Ports.LOOPBACK, 0));
+        downBroker.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         return Program.of("sh", "-c", "cd \"$0\" && exec ./test-runner -L -p1 \"$@\"", tests.toString())
                 .withVariable("RDKAFKA_TEST_CONF", config.toString())
                 .withVariable("TEST_KAFKA_VERSION", "4.4.0")

@@ -80,7 +80,8 @@ class MigrationInterop {
     @Test
     void recordsSettingsAndGroupPositionsMoveIn(@TempDir Path old, @TempDir Path fresh) throws Exception {
         try (BrokerProcess kafka = ApacheKafka.prepare(old);
-                BrokerProcess weir = WeirProcess.serve(WeirProcess.fromClassPath(), fresh)) {
+                BrokerProcess weir = WeirProcess.serve(
+                        WeirProcess.fromClassPath(), fresh, "--set=auto_create_topics_enabled=false")) {
             kafka.start();
             weir.start();
             List<TopicPartition> partitions = kafka.clients().createTopic("quakes", 3, SETTINGS);
