@@ -15,6 +15,7 @@ import dev.weir.broker.group.Groups;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.LaneLayout;
 import dev.weir.broker.net.NetworkMemory;
+import dev.weir.broker.offsets.CompactionSweeper;
 import dev.weir.broker.offsets.DeleteRecordsHandler;
 import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
@@ -72,8 +73,11 @@ record Services(
         transactions.load().join();
         long sweepMillis = settings.get(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS);
         long producerIdleMillis = settings.get(NodeSettings.PRODUCER_ID_EXPIRATION_MS);
+        long compactionMillis = settings.get(NodeSettings.LOG_COMPACTION_INTERVAL_MS);
+        int keyBytes = Sizing.of(settings).compactionKeyBytes(layout.dataLanes().size());
         for (Lane lane : dataLanes.values()) {
             new RetentionSweeper(lane, catalog, sweepMillis, producerIdleMillis).start();
+            new CompactionSweeper(lane, catalog, compactionMillis, keyBytes).start();
         }
         return new Services(controller, groups, transactions, dataLanes, node, lanes.directory(), settings);
     }

@@ -26,6 +26,11 @@ record Sizing(int shards, long memoryBytes) {
         return (int) Math.max(MIB, Math.min(8 * MIB, memoryBytes / 16 / shards));
     }
 
+    /** For the keys of the one compaction that each lane runs at a time. Held only while it runs. */
+    int compactionKeyBytes(int lanes) {
+        return (int) Math.max(MIB, Math.min(128 * MIB, memoryBytes / 8 / lanes));
+    }
+
     long requestBytesPerShard() {
         return Math.max(4 * MIB, Math.min(64 * MIB, memoryBytes / 8 / shards));
     }

@@ -1,5 +1,6 @@
 package dev.weir.broker.catalog;
 
+import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.RollPolicy;
 import org.apache.kafka.common.compress.Compression;
@@ -9,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A topic's settings in the form that the data path reads.
  *
- * @param compacts whether {@code cleanup.policy} lists "compact"
+ * @param compaction null unless {@code cleanup.policy} lists "compact"
  * @param deletes whether {@code cleanup.policy} lists "delete"
  * @param retention {@link Retention#FOREVER} unless the topic deletes
  * @param writeCaching whether appends are acknowledged before they are synced
  * @param compression null if batches are stored as they were sent
  */
 public record TopicPolicy(
-        boolean compacts,
+        @Nullable CompactionPolicy compaction,
         boolean deletes,
         Retention retention,
         RollPolicy rollPolicy,
@@ -26,4 +27,9 @@ public record TopicPolicy(
         TimestampType timestampType,
         long timestampBeforeMaxMillis,
         long timestampAfterMaxMillis,
-        @Nullable Compression compression) {}
+        @Nullable Compression compression) {
+
+    public boolean compacts() {
+        return compaction != null;
+    }
+}

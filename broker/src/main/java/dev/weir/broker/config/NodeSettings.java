@@ -53,6 +53,11 @@ public final class NodeSettings {
             "Bytes kept in each partition; -1 means no limit. A topic's `retention.bytes` overrides it.");
     public static final Setting<Long> LOG_RETENTION_CHECK_INTERVAL_MS = Setting.of(
             "log_retention_check_interval_ms", longInteger(1, DAY_MILLIS), 10_000L, "How often retention is applied.");
+    public static final Setting<Long> LOG_COMPACTION_INTERVAL_MS = Setting.of(
+            "log_compaction_interval_ms",
+            longInteger(1, DAY_MILLIS),
+            5_000L,
+            "How often compacted topics are checked for work.");
     public static final Setting<Long> STORAGE_MIN_FREE_BYTES = Setting.of(
             "storage_min_free_bytes",
             longInteger(0),
@@ -158,6 +163,7 @@ public final class NodeSettings {
             LOG_RETENTION_MS,
             LOG_RETENTION_BYTES,
             LOG_RETENTION_CHECK_INTERVAL_MS,
+            LOG_COMPACTION_INTERVAL_MS,
             STORAGE_MIN_FREE_BYTES,
             JOURNAL_CHECKPOINT_BYTES,
             PRODUCER_ID_EXPIRATION_MS,

@@ -26,6 +26,7 @@ final class Cursor {
     private @Nullable EpochEnd diverging;
     private FetchedRecords records = new FetchedRecords();
     private long nextOffset;
+    private int generation;
     private boolean full;
 
     Cursor(Target target) {
@@ -64,6 +65,7 @@ final class Cursor {
         }
         Partition log = target.route().log();
         partition = log;
+        generation = log.compaction().generation();
         startOffset = log.startOffset();
         stableOffset = log.lastStableOffset();
         endOffset = log.endOffset();
@@ -104,6 +106,11 @@ final class Cursor {
     /** Whether the partition has lost the offset that this cursor was last reading from. */
     boolean wasOvertaken() {
         return partition != null && partition.startOffset() > target.position().offset();
+    }
+
+    /** Whether compaction has replaced a segment since the partition was last examined. */
+    boolean wasRewritten() {
+        return partition != null && partition.compaction().generation() != generation;
     }
 
     long nextOffset() {
@@ -149,6 +156,10 @@ final class Cursor {
     PartitionResult takeResult() {
         if (error != Errors.NONE) {
             return PartitionResult.failed(target.key(), target.rank(), error);
+        }
+        if (wasRewritten()) {
+            // A worker that polls has not been told.
+            rewind(target, false);
         }
         FetchedRecords taken = records;
         records = new FetchedRecords();

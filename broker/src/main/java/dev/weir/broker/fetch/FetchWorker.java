@@ -144,6 +144,12 @@ final class FetchWorker {
 
     private @Nullable Partition examine(Cursor cursor) {
         context.stats().partitionReads.increment();
+        if (cursor.wasRewritten()) {
+            // What was read may hold aborted records that the partition no longer lists.
+            heldBytes -= cursor.heldBytes();
+            countedBytes -= cursor.countedBytes();
+            cursor.rewind(cursor.target(), false);
+        }
         Partition partition = cursor.examine(limits.isolation());
         mustReturn |= cursor.endsTheWait();
         if (cursor.isUnsettled()) {
@@ -200,7 +206,7 @@ final class FetchWorker {
         if (result.span() != null) {
             take(cursor, result.span(), result.piece());
             outOfRoom |= result.outOfRoom();
-        } else if (!cursor.wasOvertaken()) {
+        } else if (!cursor.wasOvertaken() && !cursor.wasRewritten()) {
             Target target = cursor.target();
             String cause = String.valueOf(result.failure());
             LOG.error(

@@ -5,7 +5,7 @@ import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Segment;
 
 /** One partition at one moment. While it stays equal, so does everything that a search of the partition finds. */
-record Bounds(long start, long stable, long end, long bytes, boolean hasGaps, TopicPolicy policy) {
+record Bounds(long start, long stable, long end, long bytes, int generation, boolean hasGaps, TopicPolicy policy) {
     /** Runs on the partition's loop. */
     static Bounds of(Partition partition, TopicPolicy policy) {
         long bytes = 0;
@@ -21,6 +21,7 @@ record Bounds(long start, long stable, long end, long bytes, boolean hasGaps, To
                 partition.lastStableOffset(),
                 partition.endOffset(),
                 bytes,
+                partition.compaction().generation(),
                 records < offsets,
                 policy);
     }

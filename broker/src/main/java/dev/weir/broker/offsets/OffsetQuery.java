@@ -61,9 +61,10 @@ record OffsetQuery(
         done.run();
     }
 
-    /** A delete during the search may take its result or its files away, and then the search starts again. */
+    /** A delete or a compaction during the search may take its result or its files away, and then the search starts again. */
     private void search(Partition log, Callable<Optional<TimedOffset>> lookup, Runnable done) {
         long startOffset = log.startOffset();
+        int generation = log.compaction().generation();
         Consumer<Optional<TimedOffset>> succeeded = result -> {
             if (result.isPresent() && result.get().offset() < log.startOffset()) {
                 run(done);
@@ -74,7 +75,7 @@ record OffsetQuery(
             }
         };
         Consumer<Throwable> failed = failure -> {
-            if (log.startOffset() != startOffset) {
+            if (log.startOffset() != startOffset || log.compaction().generation() != generation) {
                 run(done);
             } else {
                 LOG.error("Cannot search {}-{} by time", route.topic().name(), asked.partitionIndex(), failure);

@@ -11,16 +11,7 @@ public record RetentionSweeper(Lane lane, Catalog catalog, long intervalMillis, 
 
     /** Callable from any thread. The sweeps end with the lane. */
     public void start() {
-        lane.loop().execute(this::scheduleNext);
-    }
-
-    private void scheduleNext() {
-        if (lane.isOnline()) {
-            lane.loop().schedule(intervalMillis, () -> {
-                lane.expire(this::retentionOf, producerIdleMillis);
-                scheduleNext();
-            });
-        }
+        new Sweeps(lane, intervalMillis, () -> lane.expire(this::retentionOf, producerIdleMillis)).start();
     }
 
     private Retention retentionOf(TopicId id) {

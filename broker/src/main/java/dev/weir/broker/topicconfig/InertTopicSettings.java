@@ -1,7 +1,6 @@
 package dev.weir.broker.topicconfig;
 
 import static dev.weir.settings.ValueType.bool;
-import static dev.weir.settings.ValueType.decimal;
 import static dev.weir.settings.ValueType.integer;
 import static dev.weir.settings.ValueType.list;
 import static dev.weir.settings.ValueType.longInteger;
@@ -12,22 +11,11 @@ import java.util.List;
 
 /** Kafka's settings that tune machinery which Weir lacks. They are checked, kept and reported, and do nothing. */
 final class InertTopicSettings {
-    private static final String NO_COMPACTION = "No effect, since nothing is compacted yet.";
-
     private static final String NO_TIERS = "No effect without remote storage.";
     private static final String NO_FOLLOWERS = "No effect, since a partition has one replica.";
     private static final String OWN_FILES = "No effect: Weir lays out and removes its files in its own way.";
 
-    static final Setting<Long> MIN_COMPACTION_LAG_MS =
-            Setting.of("min.compaction.lag.ms", longInteger(0), 0L, NO_COMPACTION);
-    static final Setting<Long> MAX_COMPACTION_LAG_MS =
-            Setting.of("max.compaction.lag.ms", longInteger(1), Long.MAX_VALUE, NO_COMPACTION);
-
     static final List<Setting<?>> ALL = List.of(
-            MIN_COMPACTION_LAG_MS,
-            MAX_COMPACTION_LAG_MS,
-            Setting.of("delete.retention.ms", longInteger(0), 86_400_000L, NO_COMPACTION),
-            Setting.of("min.cleanable.dirty.ratio", decimal(0, 1), 0.5, NO_COMPACTION),
             Setting.of("local.retention.bytes", longInteger(-2), -2L, NO_TIERS),
             Setting.of("local.retention.ms", longInteger(-2), -2L, NO_TIERS),
             Setting.of("remote.copy.lag.bytes", longInteger(-1), -1L, NO_TIERS),

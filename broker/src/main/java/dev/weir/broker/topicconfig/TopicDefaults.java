@@ -2,6 +2,7 @@ package dev.weir.broker.topicconfig;
 
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.settings.Assignment;
@@ -59,8 +60,8 @@ public final class TopicDefaults {
                 problems.add(new Problem(fixed.name(), TOPIC, detail));
             }
         }
-        Setting<Long> minLag = InertTopicSettings.MIN_COMPACTION_LAG_MS;
-        Setting<Long> maxLag = InertTopicSettings.MAX_COMPACTION_LAG_MS;
+        Setting<Long> minLag = TopicSettings.MIN_COMPACTION_LAG_MS;
+        Setting<Long> maxLag = TopicSettings.MAX_COMPACTION_LAG_MS;
         if (given.get(minLag) > given.get(maxLag)) {
             String detail = "%s (%s) is above %s (%s)".formatted(minLag, given.get(minLag), maxLag, given.get(maxLag));
             problems.add(new Problem(minLag.name(), TOPIC, detail));
@@ -85,7 +86,7 @@ public final class TopicDefaults {
         boolean boundsUnsynced = topic.get(TopicSettings.FLUSH_MESSAGES) != Long.MAX_VALUE
                 || topic.get(TopicSettings.FLUSH_MS) != Long.MAX_VALUE;
         return new TopicPolicy(
-                cleanup.contains("compact"),
+                cleanup.contains("compact") ? compactionOf(topic, deletes) : null,
                 deletes,
                 deletes
                         ? new Retention(topic.get(TopicSettings.RETENTION_MS), topic.get(TopicSettings.RETENTION_BYTES))
@@ -98,6 +99,19 @@ public final class TopicDefaults {
                 topic.get(TopicSettings.MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
                 topic.get(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS),
                 compressionOf(topic));
+    }
+
+    private static CompactionPolicy compactionOf(Settings topic, boolean deletes) {
+        // Retention takes whole segments, so old records that kept being merged with new ones would never go.
+        boolean expires = deletes && topic.get(TopicSettings.RETENTION_MS) >= 0;
+        return new CompactionPolicy(
+                topic.get(TopicSettings.MIN_COMPACTION_LAG_MS),
+                topic.get(TopicSettings.MAX_COMPACTION_LAG_MS),
+                topic.get(TopicSettings.MIN_CLEANABLE_DIRTY_RATIO),
+                topic.get(TopicSettings.DELETE_RETENTION_MS),
+                expires
+                        ? Math.min(topic.get(TopicSettings.SEGMENT_MS), topic.get(TopicSettings.RETENTION_MS))
+                        : Long.MAX_VALUE);
     }
 
     private static @Nullable Compression compressionOf(Settings topic) {

@@ -1,6 +1,7 @@
 package dev.weir.broker.topicconfig;
 
 import static dev.weir.settings.ValueType.bool;
+import static dev.weir.settings.ValueType.decimal;
 import static dev.weir.settings.ValueType.integer;
 import static dev.weir.settings.ValueType.list;
 import static dev.weir.settings.ValueType.longInteger;
@@ -19,8 +20,25 @@ public final class TopicSettings {
             "cleanup.policy",
             list(oneOf("compact", "delete")),
             List.of("delete"),
-            "With `delete`, retention applies. With `compact`, records need keys, but nothing is compacted yet: "
-                    + "every record stays. An empty list also keeps everything.");
+            "With `delete`, retention applies. With `compact`, records need keys, and only the latest of each key is "
+                    + "sure to stay. An empty list keeps everything.");
+    static final Setting<Double> MIN_CLEANABLE_DIRTY_RATIO = Setting.of(
+            "min.cleanable.dirty.ratio",
+            decimal(0, 1),
+            0.5,
+            "A partition is compacted once more than this share of its closed segments' bytes has not been yet.");
+    static final Setting<Long> MIN_COMPACTION_LAG_MS = Setting.of(
+            "min.compaction.lag.ms", longInteger(0), 0L, "A record is not compacted until its timestamp is this old.");
+    static final Setting<Long> MAX_COMPACTION_LAG_MS = Setting.of(
+            "max.compaction.lag.ms",
+            longInteger(1),
+            Long.MAX_VALUE,
+            "This long after a record was appended, its segment is closed and compacted, whatever the dirty ratio.");
+    static final Setting<Long> DELETE_RETENTION_MS = Setting.of(
+            "delete.retention.ms",
+            longInteger(0),
+            86_400_000L,
+            "How long tombstones and transaction markers stay after compaction has first passed them.");
     static final Setting<Long> RETENTION_MS = Setting.of(
             "retention.ms",
             longInteger(-1),
@@ -91,6 +109,10 @@ public final class TopicSettings {
 
     static final List<Setting<?>> EFFECTIVE = List.of(
             CLEANUP_POLICY,
+            MIN_CLEANABLE_DIRTY_RATIO,
+            MIN_COMPACTION_LAG_MS,
+            MAX_COMPACTION_LAG_MS,
+            DELETE_RETENTION_MS,
             RETENTION_MS,
             RETENTION_BYTES,
             SEGMENT_BYTES,

@@ -33,7 +33,7 @@ class TopicSettingsTest {
     void aTopicOverridesTheNodeAndTheNodeOverridesKafkasDefaults() {
         assertThat(defaults.policy(Map.of("retention.bytes", "5", "message.timestamp.type", "LogAppendTime"), 1))
                 .isEqualTo(new TopicPolicy(
-                        false,
+                        null,
                         true,
                         new Retention(1_000, 5),
                         new RollPolicy(128 << 20, 604_800_000),

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.RecordBatch;
 
 /** The header of the batch that begins at {@code start}. Only its first {@link #BYTES} need be in the buffer. */
 public record BatchHeader(ByteBuffer bytes, int start) {
@@ -30,6 +31,21 @@ public record BatchHeader(ByteBuffer bytes, int start) {
     private static final int LOG_APPEND_TIME = 0x08;
     private static final int TRANSACTIONAL = 0x10;
     private static final int CONTROL = 0x20;
+
+    /** A whole batch that takes up one offset, and has no records, no producer and no timestamp. */
+    public static BatchHeader empty(long offset, int leaderEpoch) {
+        BatchHeader batch = new BatchHeader(ByteBuffer.allocate(BYTES), 0);
+        batch.bytes
+                .put(MAGIC_AT, MAGIC)
+                .putLong(BASE_TIMESTAMP_AT, RecordBatch.NO_TIMESTAMP)
+                .putLong(PRODUCER_ID_AT, RecordBatch.NO_PRODUCER_ID)
+                .putShort(PRODUCER_EPOCH_AT, RecordBatch.NO_PRODUCER_EPOCH)
+                .putInt(BASE_SEQUENCE_AT, RecordBatch.NO_SEQUENCE);
+        batch.place(offset, leaderEpoch);
+        batch.recount(0, RecordBatch.NO_TIMESTAMP);
+        batch.adoptRecords(CompressionType.NONE);
+        return batch;
+    }
 
     public long baseOffset() {
         return bytes.getLong(start);
@@ -87,6 +103,10 @@ public record BatchHeader(ByteBuffer bytes, int start) {
         return bytes.getLong(start + MAX_TIMESTAMP_AT);
     }
 
+    long timestampOf(long timestampDelta) {
+        return hasLogAppendTime() ? maxTimestamp() : baseTimestamp() + timestampDelta;
+    }
+
     /** Negative for a producer that is not idempotent. */
     public long producerId() {
         return bytes.getLong(start + PRODUCER_ID_AT);
@@ -107,6 +127,11 @@ public record BatchHeader(ByteBuffer bytes, int start) {
 
     public int recordCount() {
         return bytes.getInt(start + RECORD_COUNT_AT);
+    }
+
+    /** Whether compaction has left some of its offsets without a record. */
+    public boolean hasGaps() {
+        return recordCount() <= lastOffsetDelta();
     }
 
     /** The bytes after the header. The whole batch must be in the buffer. */
@@ -135,7 +160,12 @@ public record BatchHeader(ByteBuffer bytes, int start) {
         return (int) crc.getValue();
     }
 
-    /** Makes the header fit records of another codec, which now fill the rest of the buffer. */
+    /** Leaves the CRC to {@link #adoptRecords}. */
+    void recount(int records, long maxTimestamp) {
+        bytes.putInt(start + RECORD_COUNT_AT, records).putLong(start + MAX_TIMESTAMP_AT, maxTimestamp);
+    }
+
+    /** Makes the header fit other records, which now fill the rest of the buffer. */
     void adoptRecords(CompressionType codec) {
         bytes.putInt(start + LENGTH_AT, bytes.limit() - start - PREFIX_BYTES);
         bytes.putShort(

@@ -3,15 +3,21 @@ package dev.weir.log.batch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through a batch's records without making objects of them. Compressed ones pass through a small window. */
 final class RecordCursor implements Closeable {
     private static final int WINDOW_BYTES = 16 * 1024;
+
+    /** A record's length, attributes and timestamp. */
+    private static final int MAX_PREFIX_BYTES = 5 + 1 + 10;
 
     private final ByteBuffer window;
     private final @Nullable InputStream decompressed;
@@ -23,6 +29,8 @@ final class RecordCursor implements Closeable {
     private int offsetDelta;
     private long timestampDelta;
     private boolean hasKey;
+    private boolean hasValue;
+    private @Nullable MessageDigest keyDigest;
 
     RecordCursor(BatchHeader batch, BufferSupplier buffers) throws IOException {
         this.buffers = buffers;
@@ -53,22 +61,48 @@ final class RecordCursor implements Closeable {
         readByte();
         timestampDelta = readVarlong();
         offsetDelta = readVarint();
-        hasKey = skipField(end);
-        skipField(end);
+        hasKey = skipField(end, keyDigest);
+        hasValue = skipField(end, null);
         int headers = readVarint();
         if (headers < 0) {
             throw new MalformedRecordException("it has a negative number of headers");
         }
         for (int header = 0; header < headers; header++) {
-            if (!skipField(end)) {
+            if (!skipField(end, null)) {
                 throw new MalformedRecordException("a header has no key");
             }
-            skipField(end);
+            skipField(end, null);
         }
         if (bytesRead() != end) {
             throw new MalformedRecordException("its fields do not add up to its length of " + length);
         }
         return true;
+    }
+
+    /** From now on, the bytes of each key go to the digest. The batch must be in a heap buffer. */
+    void digestKeysInto(MessageDigest digest) {
+        keyDigest = digest;
+    }
+
+    /** Moves over the next record of a checked batch in a heap buffer, and writes it out. Reads only its timestamp. */
+    void copyNext(OutputStream out) throws IOException {
+        int length = readVarint();
+        long end = bytesRead() + length;
+        byte attributes = readByte();
+        timestampDelta = readVarlong();
+        int left = (int) (end - bytesRead());
+        // A producer may have padded its numbers, so the length is worked out anew.
+        ByteBuffer prefix = ByteBuffer.allocate(MAX_PREFIX_BYTES);
+        ByteUtils.writeVarint(1 + ByteUtils.sizeOfVarlong(timestampDelta) + left, prefix);
+        ByteUtils.writeVarlong(timestampDelta, prefix.put(attributes));
+        out.write(prefix.array(), 0, prefix.position());
+        while (left > 0) {
+            requireMore();
+            int step = Math.min(left, limit - at);
+            out.write(window.array(), window.arrayOffset() + at, step);
+            at += step;
+            left -= step;
+        }
     }
 
     int offsetDelta() {
@@ -83,6 +117,10 @@ final class RecordCursor implements Closeable {
         return hasKey;
     }
 
+    boolean hasValue() {
+        return hasValue;
+    }
+
     long bytesRead() {
         return bytesBeforeWindow + at;
     }
@@ -92,7 +130,7 @@ final class RecordCursor implements Closeable {
     }
 
     /** Returns false for a null field. */
-    private boolean skipField(long recordEnd) throws IOException {
+    private boolean skipField(long recordEnd, @Nullable MessageDigest digest) throws IOException {
         int length = readVarint();
         if (bytesRead() + Math.max(length, 0) > recordEnd) {
             throw new MalformedRecordException("a field runs past the record's end");
@@ -100,6 +138,9 @@ final class RecordCursor implements Closeable {
         for (int left = length; left > 0; ) {
             requireMore();
             int step = Math.min(left, limit - at);
+            if (digest != null) {
+                digest.update(window.array(), window.arrayOffset() + at, step);
+            }
             at += step;
             left -= step;
         }

@@ -30,10 +30,9 @@ public final class DiskSpace {
     }
 
     public boolean tryPromise(long bytes) {
-        if (promisedBytes.addAndGet(bytes) <= usableBytes - floorBytes) {
+        if (promiseAbove(floorBytes, bytes)) {
             return true;
         }
-        promisedBytes.addAndGet(-bytes);
         if (refusing.compareAndSet(false, true)) {
             LOG.warn(
                     "The disk of {} is full ({} bytes free, {} kept back): refusing writes, serving reads and deletes",
@@ -41,6 +40,19 @@ public final class DiskSpace {
                     usableBytes,
                     floorBytes);
         }
+        return false;
+    }
+
+    /** A promise for work that ends by freeing space, which may therefore take half of the floor. */
+    public boolean tryBorrow(long bytes) {
+        return promiseAbove(floorBytes / 2, bytes);
+    }
+
+    private boolean promiseAbove(long keptBytes, long bytes) {
+        if (promisedBytes.addAndGet(bytes) <= usableBytes - keptBytes) {
+            return true;
+        }
+        promisedBytes.addAndGet(-bytes);
         return false;
     }
 

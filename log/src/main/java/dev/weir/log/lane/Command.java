@@ -3,6 +3,7 @@ package dev.weir.log.lane;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.partition.CompactionStep;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.Marker;
@@ -36,6 +37,8 @@ sealed interface Command {
             case ExpireProducers.TYPE -> new ExpireProducers(in.getLong());
             case EndTransaction.TYPE ->
                 new EndTransaction(Marker.readFrom(in), readList(in, () -> PartitionId.readFrom(in)));
+            case Roll.TYPE -> new Roll(PartitionId.readFrom(in));
+            case Compact.TYPE -> new Compact(PartitionId.readFrom(in), CompactionStep.readFrom(in));
             default -> throw new NewerFormatException("the journal has a command of type " + type);
         };
     }
@@ -238,6 +241,46 @@ sealed interface Command {
             marker.writeTo(out);
             out.putInt(partitions.size());
             partitions.forEach(partition -> partition.writeTo(out));
+        }
+    }
+
+    /** Closes a partition's active segment. */
+    record Roll(PartitionId partition) implements Command {
+        static final byte TYPE = 8;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return PartitionId.BYTES;
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            partition.writeTo(out);
+        }
+    }
+
+    record Compact(PartitionId partition, CompactionStep step) implements Command {
+        static final byte TYPE = 9;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return PartitionId.BYTES + step.encodedBytes();
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            partition.writeTo(out);
+            step.writeTo(out);
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.Outcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.journal.Journal;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
@@ -23,6 +24,7 @@ import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -46,6 +48,7 @@ public final class Lane implements TopicHost, StateTable {
     private final Upkeep upkeep;
     private final Proposer proposer;
     private final AppendQueue appends;
+    private final Compactor compactor;
     private final int leaderEpoch;
     private volatile boolean online = true;
 
@@ -64,6 +67,7 @@ public final class Lane implements TopicHost, StateTable {
         upkeep = new Upkeep(loop, storage, journal, segments, checkpointer);
         proposer = new Proposer(loop, journal, state, events);
         appends = new AppendQueue(state, admission, proposer, segments, upkeep);
+        compactor = new Compactor(state, segments, background, proposer, this::fail);
         leaderEpoch = journal.term();
         segments.listen(events);
     }
@@ -176,6 +180,17 @@ public final class Lane implements TopicHost, StateTable {
         }
     }
 
+    /**
+     * Starts whatever compaction is due, in the topics that have a policy. It goes on in the background until none is,
+     * with at most this many bytes for keys.
+     */
+    public void compact(Function<TopicId, Optional<CompactionPolicy>> policyOf, int maxKeyBytes) {
+        invariant(loop.isCurrent(), "a lane was used outside its loop");
+        if (online && !journal.isStalled()) {
+            compactor.sweep(policyOf, maxKeyBytes);
+        }
+    }
+
     @Override
     public long topicsVersion() {
         return state.topicsVersion();
@@ -238,6 +253,7 @@ public final class Lane implements TopicHost, StateTable {
         checkpointer.stop();
         upkeep.stop();
         appends.stop();
+        compactor.stop();
         state.partitions().forEach(partition -> partition.monitor().changed());
     }
 

@@ -109,6 +109,13 @@ final class LaneState {
             if (partition != null) {
                 partition.advanceStart(advance.offset());
             }
+        } else if (command instanceof Command.Roll roll) {
+            Partition partition = changing(roll.partition());
+            if (partition != null) {
+                partition.roll();
+            }
+        } else if (command instanceof Command.Compact compact) {
+            compact(compact);
         } else if (command instanceof Command.WriteTable write) {
             write.changes().forEach(this::changeTable);
         } else if (command instanceof Command.UpdateTopics update) {
@@ -136,6 +143,16 @@ final class LaneState {
             if (partition != null) {
                 partition.endTransaction(end.marker(), batch, new AppendStamp(term, laneMillis, -1));
             }
+        }
+    }
+
+    private void compact(Command.Compact compact) {
+        Partition partition = changing(compact.partition());
+        ByteBuffer replacement = compact.step().replacement();
+        if (partition != null) {
+            partition.compact(compact.step(), laneMillis);
+        } else if (replacement != null) {
+            store.retire(store.restore(compact.partition(), replacement));
         }
     }
 

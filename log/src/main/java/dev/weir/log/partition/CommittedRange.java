@@ -15,6 +15,7 @@ final class CommittedRange {
     private final long from;
     private final long to;
     private final AbortedIndex aborted;
+    private final long cleanOffset;
     private final List<SegmentView> segments;
     private final List<Integer> recordsOfSegments;
 
@@ -23,6 +24,7 @@ final class CommittedRange {
         this.from = from;
         this.to = to;
         aborted = partition.aborted();
+        cleanOffset = partition.compaction().cleanOffset();
         List<Segment> held = partition
                 .segments()
                 .subList(partition.indexOfSegmentHolding(from), partition.indexOfSegmentHolding(to - 1) + 1);
@@ -37,6 +39,7 @@ final class CommittedRange {
         this.from = from;
         this.to = to;
         aborted = whole.aborted;
+        cleanOffset = whole.cleanOffset;
         int first = whole.indexOfSegmentHolding(from);
         int end = whole.indexOfSegmentHolding(to - 1) + 1;
         segments = whole.segments.subList(first, end);
@@ -91,8 +94,10 @@ final class CommittedRange {
     /** Only a transaction that the range cuts, and that is interleaved with other batches, has to be read. */
     private long abortedRecords() throws IOException {
         long records = 0;
-        for (AbortedTransaction transaction : aborted.overlapping(from, to)) {
-            long first = Math.max(from, transaction.firstOffset());
+        // Compaction has taken every aborted record below its offset, and none above.
+        long dirtyFrom = Math.max(from, cleanOffset);
+        for (AbortedTransaction transaction : aborted.overlapping(dirtyFrom, to)) {
+            long first = Math.max(dirtyFrom, transaction.firstOffset());
             long end = Math.min(to, transaction.endOffset());
             if (first == transaction.firstOffset() && end == transaction.endOffset()) {
                 records += transaction.records();

@@ -32,6 +32,7 @@ public final class Partition {
     private final Producers producers = new Producers(transactions);
     private final EpochHistory epochs = new EpochHistory();
     private final VisibleOffsetMonitor monitor = new VisibleOffsetMonitor();
+    private final CompactionProgress compaction = new CompactionProgress();
     private RollPolicy rollPolicy;
     private long startOffset;
     private long endOffset;
@@ -82,6 +83,14 @@ public final class Partition {
 
     public List<ActiveProducer> activeProducers() {
         return producers.describe();
+    }
+
+    public CompactionProgress compaction() {
+        return compaction;
+    }
+
+    public RollPolicy rollPolicy() {
+        return rollPolicy;
     }
 
     public VisibleOffsetMonitor monitor() {
@@ -199,8 +208,44 @@ public final class Partition {
         }
         startOffset = offset;
         epochs.advanceStart(offset);
-        transactions.advanceStart(offset);
+        transactions.forgetAbortedBelow(offset);
+        compaction.forgetBelow(offset);
         monitor.changed();
+    }
+
+    /** Closes the active segment, which lets compaction at it. */
+    public void roll() {
+        if (!segments.isEmpty()) {
+            segments.get(segments.size() - 1).seal();
+        }
+    }
+
+    /** A delete may have taken some or all of the segments that the step read. */
+    public void compact(CompactionStep step, long laneMillis) {
+        if (step.replacement() != null) {
+            replaceWith(store.restore(id, step.replacement().duplicate()));
+        }
+        compaction.advance(step, laneMillis);
+        compaction.forgetBelow(startOffset);
+        transactions.forgetAbortedBelow(compaction.cleanOffset());
+        monitor.changed();
+    }
+
+    private void replaceWith(Segment rewritten) {
+        if (rewritten.endOffset() <= startOffset) {
+            store.retire(rewritten);
+            return;
+        }
+        List<Segment> replaced = segments.subList(
+                indexOfSegmentHolding(Math.max(startOffset, rewritten.baseOffset())),
+                indexOfSegmentHolding(rewritten.endOffset() - 1) + 1);
+        invariant(replaced.get(0).baseOffset() >= rewritten.baseOffset(), "a rewrite begins inside a segment");
+        invariant(
+                replaced.get(replaced.size() - 1).endOffset() == rewritten.endOffset(),
+                "a rewrite ends inside a segment");
+        replaced.forEach(store::retire);
+        replaced.clear();
+        replaced.add(rewritten);
     }
 
     public void expireProducersIdleSince(long millis) {
@@ -231,13 +276,15 @@ public final class Partition {
                 + segments.size() * Segment.ENCODED_BYTES
                 + epochs.encodedBytes()
                 + producers.encodedBytes()
-                + transactions.encodedBytes());
+                + transactions.encodedBytes()
+                + compaction.encodedBytes());
         out.putInt(rollPolicy.maxBytes()).putLong(rollPolicy.maxAgeMillis());
         out.putLong(startOffset).putLong(endOffset).putInt(segments.size());
         segments.forEach(segment -> segment.writeTo(out));
         epochs.writeTo(out);
         producers.writeTo(out);
         transactions.writeTo(out);
+        compaction.writeTo(out);
         invariant(!out.hasRemaining(), "a partition's record is shorter than computed");
         return out.array();
     }
@@ -252,6 +299,7 @@ public final class Partition {
         partition.epochs.readFrom(in);
         partition.producers.readFrom(in);
         partition.transactions.readFrom(in);
+        partition.compaction.readFrom(in);
         return partition;
     }
 }

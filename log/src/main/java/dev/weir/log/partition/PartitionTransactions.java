@@ -59,7 +59,8 @@ final class PartitionTransactions {
         }
     }
 
-    void advanceStart(long offset) {
+    /** Call it once no aborted record is left below the offset. */
+    void forgetAbortedBelow(long offset) {
         aborted = aborted.withoutMarkersBelow(offset);
     }
 

@@ -32,7 +32,7 @@ public record Retention(long maxAgeMillis, long maxBytes) {
 
     /** The last moment at which its age keeps the segment, if nothing more is written to it. */
     long keptUntilMillis(Segment segment) {
-        long newestMillis = segment.maxTimestamp() >= 0 ? segment.maxTimestamp() : segment.lastAppendMillis();
+        long newestMillis = segment.newestMillis();
         return maxAgeMillis < 0 || newestMillis > Long.MAX_VALUE - maxAgeMillis
                 ? Long.MAX_VALUE
                 : Math.max(

@@ -10,7 +10,10 @@ import java.nio.ByteBuffer;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
-/** A run of a partition's batches. It is never empty, and its newest batches may still be in memory only. */
+/**
+ * A run of a partition's batches, the newest of which may still be in memory only. Compaction leaves gaps in it, but
+ * its last batch always reaches its end, so a read of any of its offsets finds a batch.
+ */
 public final class Segment {
     public static final int ENCODED_BYTES = 7 * Long.BYTES + 5 * Integer.BYTES + 1;
 
@@ -66,6 +69,15 @@ public final class Segment {
         return maxTimestamp;
     }
 
+    /** The largest timestamp, or the time of the last append if no record has one. */
+    public long newestMillis() {
+        return maxTimestamp >= 0 ? maxTimestamp : lastAppendMillis;
+    }
+
+    public long firstAppendMillis() {
+        return firstAppendMillis;
+    }
+
     public long lastAppendMillis() {
         return lastAppendMillis;
     }
@@ -73,6 +85,20 @@ public final class Segment {
     /** Makes the next append start a new segment. */
     public void seal() {
         sealed = true;
+    }
+
+    void sealAt(long appendMillis) {
+        lastAppendMillis = appendMillis;
+        seal();
+    }
+
+    public boolean isSealed() {
+        return sealed;
+    }
+
+    /** Whether compaction wrote it, so that no replay of the journal could. */
+    boolean isRewritten() {
+        return name.generation() > 0;
     }
 
     public boolean accepts(BatchHeader batch, long nowMillis, RollPolicy policy) {
@@ -90,31 +116,40 @@ public final class Segment {
             store.beganGathering(this);
         }
         store.changed(this);
+        IndexRow row = count(header, nowMillis, IndexRow.TIME_STEP_MILLIS);
+        if (row != null) {
+            gathered.addRow(row);
+        }
+        TailBuffer tail = store.tail();
+        gathered.addBatch(tail.endAddress(), header.sizeInBytes(), endOffset);
+        tail.append(header.bytes().slice(header.start(), BatchHeader.BYTES));
+        tail.append(recordBytes);
+    }
+
+    /** Takes the next batch into the segment's figures. Returns its index row, if it gets one. */
+    @Nullable
+    IndexRow count(BatchHeader header, long nowMillis, int rowStepMillis) {
         if (indexRows == 0) {
             firstAppendMillis = nowMillis;
         }
+        IndexRow row = null;
         if (indexRows == 0
                 || dataBytes - lastRowPosition >= IndexRow.BYTE_STEP
-                || nowMillis - lastRowMillis >= IndexRow.TIME_STEP_MILLIS) {
-            gathered.addRow(
-                    new IndexRow((int) (endOffset - baseOffset()), dataBytes, maxTimestamp, nowMillis, records));
+                || nowMillis - lastRowMillis >= rowStepMillis) {
+            row = new IndexRow((int) (header.baseOffset() - baseOffset()), dataBytes, maxTimestamp, nowMillis, records);
             indexRows++;
             lastRowPosition = dataBytes;
             lastRowMillis = nowMillis;
         }
         endOffset = header.lastOffset() + 1;
-        TailBuffer tail = store.tail();
-        gathered.addBatch(tail.endAddress(), header.sizeInBytes(), endOffset);
-        tail.append(header.bytes().slice(header.start(), BatchHeader.BYTES));
-        tail.append(recordBytes);
-
-        dataBytes += header.sizeInBytes();
+        dataBytes = Math.addExact(dataBytes, header.sizeInBytes());
         records += header.isControl() ? 0 : header.recordCount();
         maxTimestamp = Math.max(maxTimestamp, header.maxTimestamp());
         lastAppendMillis = nowMillis;
         // With the two fields that its CRC leaves out, a batch's CRC stands for all its bytes.
         contentHash = mix(contentHash, header.baseOffset());
         contentHash = mix(contentHash, (long) header.leaderEpoch() << 32 | Integer.toUnsignedLong(header.crc()));
+        return row;
     }
 
     private static long mix(long hash, long value) {
@@ -154,7 +189,7 @@ public final class Segment {
                 new SegmentView.Part(index, IndexRow.positionOf(written.indexRows()), unwrittenRows));
     }
 
-    private Extent extent() {
+    Extent extent() {
         return new Extent(endOffset, dataBytes, indexRows);
     }
 

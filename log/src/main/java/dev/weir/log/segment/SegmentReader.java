@@ -41,7 +41,7 @@ final class SegmentReader implements AutoCloseable {
         this.index = new Source(index, windows == null ? null : windows.index);
     }
 
-    /** The position of the batch that holds the offset. */
+    /** The position of the batch that holds the offset, or of the next one if the offset lies in a gap. */
     int positionOf(long offset) throws IOException {
         IndexRow row = lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() <= offset);
         int position = row.position();
@@ -89,6 +89,11 @@ final class SegmentReader implements AutoCloseable {
             position += size;
         }
         return position;
+    }
+
+    /** The append time of the batch at this position. */
+    long appendMillisAt(int position) throws IOException {
+        return lastRowWhere(row -> row.position() <= position).appendMillis();
     }
 
     /** Returns the first row if the test, which must hold for a prefix of the rows, holds for none. */

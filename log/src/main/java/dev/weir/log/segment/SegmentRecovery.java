@@ -19,10 +19,12 @@ public final class SegmentRecovery {
     public SegmentRecovery(SegmentStore store, Iterable<Segment> checkpointed) throws IOException {
         this.store = store;
         sizes = store.disk().list(store.directory());
-        for (Segment segment : checkpointed) {
-            checkLength(segment, segment.data, segment.written().dataBytes());
-            checkLength(segment, segment.index, indexBytes(segment));
-        }
+        checkpointed.forEach(this::checkLengths);
+    }
+
+    private void checkLengths(Segment segment) {
+        checkLength(segment, segment.data, segment.written().dataBytes());
+        checkLength(segment, segment.index, indexBytes(segment));
     }
 
     private static long indexBytes(Segment segment) {
@@ -55,6 +57,10 @@ public final class SegmentRecovery {
     /** Throws if a segment that is still needed is damaged. Otherwise removes whatever no segment accounts for. */
     public void finish(Iterable<Segment> live) throws IOException {
         for (Segment segment : live) {
+            if (segment.isRewritten()) {
+                // The replay may have brought it in.
+                checkLengths(segment);
+            }
             DamagedFileException damage = suspects.get(segment);
             if (damage != null) {
                 throw damage;
@@ -65,8 +71,7 @@ public final class SegmentRecovery {
             cutBack(segment.index, indexBytes(segment));
         }
         for (Segment segment : store.takeDead()) {
-            store.files().remove(segment.data);
-            store.files().remove(segment.index);
+            store.deleteFilesOf(segment);
         }
         for (String orphan : sizes.keySet()) {
             if (SegmentName.isSegmentFile(orphan)) {

@@ -4,6 +4,7 @@ import dev.weir.log.PartitionId;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.loop.Background;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -64,6 +65,22 @@ public final class SegmentStore {
 
     public Segment restore(PartitionId partition, ByteBuffer checkpointed) {
         return Segment.readFrom(checkpointed, partition, this);
+    }
+
+    /** Callable from any thread. */
+    public SegmentWriter rewrite(PartitionId partition, long baseOffset, int generation) {
+        return new SegmentWriter(this, space, new SegmentName(partition, baseOffset, generation));
+    }
+
+    /** Deletes a rewritten segment that no command names. Blocks. */
+    public void discard(PartitionId partition, ByteBuffer record) throws IOException {
+        deleteFilesOf(restore(partition, record.duplicate()));
+        space.measure();
+    }
+
+    void deleteFilesOf(Segment segment) throws IOException {
+        files.remove(segment.data);
+        files.remove(segment.index);
     }
 
     /** Deletes the segment's files soon. The command that ended it must be synced. */

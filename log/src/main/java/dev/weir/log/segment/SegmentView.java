@@ -4,7 +4,9 @@ import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.RecordTimes;
 import dev.weir.log.batch.TimedOffset;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,10 @@ public final class SegmentView {
 
     Extent extent() {
         return extent;
+    }
+
+    public long baseOffset() {
+        return baseOffset;
     }
 
     public long endOffset() {
@@ -88,8 +94,12 @@ public final class SegmentView {
             for (int position = row.position(); ; ) {
                 BatchHeader header = reader.headerAt(position);
                 if (header.lastOffset() >= offset) {
-                    before += header.isControl() ? 0 : offset - header.baseOffset();
-                    return new AppendPoint(row.appendMillis(), recordsFromBase - before);
+                    if (!header.isControl() && offset > header.baseOffset()) {
+                        before += header.hasGaps()
+                                ? RecordTimes.countBelow(reader.batchAt(position), offset)
+                                : offset - header.baseOffset();
+                    }
+                    return new AppendPoint(reader.appendMillisAt(position), recordsFromBase - before);
                 }
                 before += header.isControl() ? 0 : header.recordCount();
                 position += header.sizeInBytes();
@@ -100,8 +110,18 @@ public final class SegmentView {
     /** The first record in [from, to), passing over the batches that the test hides. */
     public @Nullable TimedOffset firstRecord(long from, long to, Predicate<BatchHeader> hidden) throws IOException {
         try (SegmentReader reader = open()) {
-            int position = reader.find(from, to, hidden.negate());
-            return position < 0 ? null : RecordTimes.firstAtOrAfter(reader.batchAt(position), from, Long.MIN_VALUE);
+            for (long next = from; ; ) {
+                int position = reader.find(next, to, hidden.negate());
+                if (position < 0) {
+                    return null;
+                }
+                BatchHeader batch = reader.batchAt(position);
+                TimedOffset first = RecordTimes.firstAtOrAfter(batch, from, Long.MIN_VALUE);
+                if (first != null) {
+                    return first.offset() < to ? first : null;
+                }
+                next = batch.lastOffset() + 1;
+            }
         }
     }
 
@@ -111,21 +131,46 @@ public final class SegmentView {
             for (long end = to; end > Math.max(from, baseOffset); ) {
                 long limit = end;
                 IndexRow row = reader.lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() < limit);
-                end = baseOffset + row.offsetDelta();
-                long[] last = {-1};
-                reader.forEach(Math.max(from, end), limit, batch -> {
-                    last[0] = hidden.test(batch) ? last[0] : Math.min(batch.lastOffset(), limit - 1);
+                long rowOffset = baseOffset + row.offsetDelta();
+                long[] lastBase = {-1};
+                reader.forEach(Math.max(from, rowOffset), limit, batch -> {
+                    lastBase[0] = hidden.test(batch) ? lastBase[0] : batch.baseOffset();
                 });
-                if (last[0] >= 0) {
-                    return RecordTimes.firstAtOrAfter(
-                            reader.batchAt(reader.positionOf(last[0])), last[0], Long.MIN_VALUE);
+                if (lastBase[0] < 0) {
+                    end = rowOffset < limit ? rowOffset : baseOffset;
+                } else {
+                    TimedOffset last = RecordTimes.lastBelow(reader.batchAt(reader.positionOf(lastBase[0])), limit);
+                    if (last != null) {
+                        return last.offset() >= from ? last : null;
+                    }
+                    end = lastBase[0];
                 }
             }
             return null;
         }
     }
 
-    /** Counts a producer's data records in [from, to). This reads every batch header there. */
+    /**
+     * Reads each batch from the offset on, whole and checked, for as long as the visitor asks for more. Returns whether
+     * it always did.
+     */
+    public boolean scan(long fromOffset, BooleanSupplier cancelled, BatchVisitor visitor) throws IOException {
+        try (SegmentReader reader = through(new ReadWindows()).open()) {
+            for (int position = reader.positionOf(fromOffset); position < extent.dataBytes(); ) {
+                if (cancelled.getAsBoolean()) {
+                    throw new InterruptedIOException("the scan was cancelled");
+                }
+                BatchHeader batch = reader.batchAt(position);
+                if (!visitor.visit(batch, reader.appendMillisAt(position))) {
+                    return false;
+                }
+                position += batch.sizeInBytes();
+            }
+            return true;
+        }
+    }
+
+    /** Counts a producer's data records in [from, to), which compaction has not reached. This reads every batch header there. */
     public long recordsOf(long producerId, long from, long to) throws IOException {
         try (SegmentReader reader = open()) {
             long[] records = {0};
@@ -136,6 +181,11 @@ public final class SegmentView {
             });
             return records[0];
         }
+    }
+
+    /** Takes one batch of a scan, and returns whether it wants the next. */
+    public interface BatchVisitor {
+        boolean visit(BatchHeader batch, long appendMillis) throws IOException;
     }
 
     /** One of the two files, and the bytes that follow its end but were not written yet. */

@@ -41,7 +41,13 @@ public final class AbortedIndex {
     /** One whose marker survives stays, so that what is left of it stays hidden. */
     public AbortedIndex withoutMarkersBelow(long offset) {
         int first = firstWithMarkerFrom(offset);
-        return first == to ? EMPTY : new AbortedIndex(entries, first, to);
+        if (first == to) {
+            return EMPTY;
+        }
+        // The array would keep the dropped entries on the heap until it next grew.
+        return first > to - first
+                ? new AbortedIndex(Arrays.copyOfRange(entries, first, to), 0, to - first)
+                : new AbortedIndex(entries, first, to);
     }
 
     public int size() {

@@ -28,6 +28,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -72,6 +73,29 @@ final class LaneRig {
     void restartAfterPowerLoss() throws IOException {
         losePower();
         open();
+    }
+
+    /** Crashes in either way, perhaps again during recovery, and comes back with room. Returns whether power was lost. */
+    boolean crashAndRecover() throws IOException {
+        Random random = simulation.random();
+        boolean powerWasLost = false;
+        disk.limitTo(Long.MAX_VALUE);
+        while (true) {
+            if (random.nextInt(3) == 0) {
+                kill();
+            } else {
+                losePower();
+                powerWasLost = true;
+            }
+            disk.dieAfter(random.nextInt(3) == 0 ? random.nextInt(25) : Long.MAX_VALUE);
+            try {
+                open();
+                disk.dieAfter(Long.MAX_VALUE);
+                return powerWasLost;
+            } catch (FakeDisk.ProcessDied duringRecovery) {
+                // Crash again.
+            }
+        }
     }
 
     void onLoop(Runnable action) {
@@ -149,28 +173,35 @@ final class LaneRig {
         List<Stored> records = new ArrayList<>();
         for (long next = partition.startOffset(); next < limit; ) {
             long from = next;
-            int maxBytes = simulation.random().nextInt(2000);
-            Span span;
-            ByteBuffer bytes;
-            if (partition.read(from, limit) instanceof MemoryRead memory) {
-                span = memory.measure(maxBytes, true);
-                bytes = ByteBuffer.allocate(span.sizeInBytes());
-                memory.copy(span, bytes);
-            } else {
-                try (FileSlice slice = ((FileRead) partition.read(from, limit)).locate(maxBytes, true)) {
-                    span = slice.span();
-                    bytes = ByteBuffer.allocate(span.sizeInBytes());
-                    slice.copy(bytes);
-                }
-            }
-            assertThat(span.sizeInBytes())
-                    .isBetween(span.firstBatchBytes(), Math.max(maxBytes, span.firstBatchBytes()));
-            Batches.decode(bytes.flip()).stream()
+            Fetched fetched = fetch(partition, from, limit);
+            Batches.decode(fetched.bytes()).stream()
                     .filter(record -> record.offset() >= from)
                     .forEach(records::add);
-            next = span.nextOffset();
+            next = fetched.span().nextOffset();
             assertThat(records.get(records.size() - 1).offset()).isEqualTo(next - 1);
         }
         return records;
+    }
+
+    record Fetched(Span span, ByteBuffer bytes) {}
+
+    /** One read, of a random size. */
+    Fetched fetch(Partition partition, long from, long limit) throws IOException {
+        int maxBytes = simulation.random().nextInt(2000);
+        Span span;
+        ByteBuffer bytes;
+        if (partition.read(from, limit) instanceof MemoryRead memory) {
+            span = memory.measure(maxBytes, true);
+            bytes = ByteBuffer.allocate(span.sizeInBytes());
+            memory.copy(span, bytes);
+        } else {
+            try (FileSlice slice = ((FileRead) partition.read(from, limit)).locate(maxBytes, true)) {
+                span = slice.span();
+                bytes = ByteBuffer.allocate(span.sizeInBytes());
+                slice.copy(bytes);
+            }
+        }
+        assertThat(span.sizeInBytes()).isBetween(span.firstBatchBytes(), Math.max(maxBytes, span.firstBatchBytes()));
+        return new Fetched(span, bytes.flip());
     }
 }

@@ -43,7 +43,6 @@ class PowerLossTest {
         private final Map<String, Integer> acknowledgedTable = new HashMap<>();
         private final double cachingShare;
         private int unique;
-        private boolean powerWasLost;
 
         Run(long seed) {
             rig = new LaneRig(seed);
@@ -141,30 +140,13 @@ class PowerLossTest {
         }
 
         private void crashAndRecover() throws IOException {
-            rig.disk.limitTo(Long.MAX_VALUE);
-            while (true) {
-                if (random.nextInt(3) == 0) {
-                    rig.kill();
-                } else {
-                    rig.losePower();
-                    powerWasLost = true;
-                }
-                rig.disk.dieAfter(random.nextInt(3) == 0 ? random.nextInt(25) : Long.MAX_VALUE);
-                try {
-                    rig.open();
-                    break;
-                } catch (FakeDisk.ProcessDied duringRecovery) {
-                    // Crash again.
-                }
-            }
-            rig.disk.dieAfter(Long.MAX_VALUE);
+            boolean powerWasLost = rig.crashAndRecover();
             for (int partition = 0; partition < PARTITIONS; partition++) {
                 producers[partition].inFlight = false;
                 if (powerWasLost) {
                     models.get(partition).lostPower(rig.partition(partition));
                 }
             }
-            powerWasLost = false;
         }
 
         private void check() throws IOException {

@@ -1,0 +1,100 @@
+package dev.weir.log.compaction;
+
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.batch.KeyedRecords;
+import dev.weir.log.partition.CompactionStep;
+import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.segment.SegmentWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One sweep over a partition, oldest segment first. Each step writes at most one segment, so a pass needs no more
+ * spare disk than that, and whatever steps were applied stand if the rest never are.
+ */
+public final class Pass {
+    private final Plan plan;
+    private final SegmentStore store;
+    private final int maxKeyBytes;
+    private final BooleanSupplier cancelled;
+    private final Deque<Source> remaining;
+    private final KeyedRecords records = new KeyedRecords();
+    private @Nullable Sieve sieve;
+
+    Pass(Plan plan, SegmentStore store, int maxKeyBytes, BooleanSupplier cancelled) {
+        this.plan = plan;
+        this.store = store;
+        this.maxKeyBytes = maxKeyBytes;
+        this.cancelled = cancelled;
+        remaining = new ArrayDeque<>(plan.sources());
+    }
+
+    public boolean isFinished() {
+        return remaining.isEmpty();
+    }
+
+    /** Goes on until one segment has been written and synced, or to the end. Blocks. A failure leaves no file. */
+    public CompactionStep step(int generation) throws IOException {
+        Sieve sieve = sieve();
+        long reached;
+        ByteBuffer replacement = null;
+        do {
+            Source first = remaining.remove();
+            reached = first.endOffset();
+            if (nextJoins(first, first.sizeInBytes()) || losesRecords(first, sieve)) {
+                try (SegmentWriter out = store.rewrite(plan.partition(), first.baseOffset(), generation)) {
+                    Source last = first;
+                    copy(first, sieve, out);
+                    while (nextJoins(first, out.sizeInBytes())) {
+                        last = remaining.remove();
+                        copy(last, sieve, out);
+                    }
+                    reached = last.endOffset();
+                    replacement = out.finish(last.lastAppendMillis());
+                }
+            }
+        } while (replacement == null && !remaining.isEmpty());
+        return new CompactionStep(sieve.scope(), reached, sieve.takeKeptExpiring(), replacement);
+    }
+
+    private Sieve sieve() throws IOException {
+        if (sieve == null) {
+            sieve = new Sieve(plan, records, maxKeyBytes, cancelled);
+            long keysTo = sieve.scope().keysTo();
+            remaining.removeIf(source -> source.baseOffset() >= keysTo);
+        }
+        return sieve;
+    }
+
+    private boolean nextJoins(Source first, long outputBytes) {
+        Source next = remaining.peek();
+        return next != null && plan.mayMerge(first, outputBytes, next);
+    }
+
+    private boolean losesRecords(Source source, Sieve sieve) throws IOException {
+        return !source.view()
+                .scan(
+                        source.baseOffset(),
+                        cancelled,
+                        (batch, appendMillis) -> sieve.survivorsOf(batch).cardinality() == batch.recordCount());
+    }
+
+    private void copy(Source source, Sieve sieve, SegmentWriter out) throws IOException {
+        source.view().scan(source.baseOffset(), cancelled, (batch, appendMillis) -> {
+            BitSet survivors = sieve.survivorsOf(batch);
+            if (survivors.isEmpty()) {
+                out.skip(batch, appendMillis);
+            } else {
+                BatchHeader kept =
+                        survivors.cardinality() == batch.recordCount() ? batch : records.retain(batch, survivors);
+                out.add(kept, appendMillis);
+            }
+            return true;
+        });
+    }
+}

@@ -1,0 +1,28 @@
+package dev.weir.log.compaction;
+
+import dev.weir.log.PartitionId;
+import dev.weir.log.partition.CompactionScope;
+import dev.weir.log.transaction.AbortedIndex;
+import java.util.List;
+
+/**
+ * All that a pass needs of its partition. Immutable.
+ *
+ * @param scope as it would be with memory for every key
+ * @param sources consecutive, and wholly below the last stable offset
+ */
+record Plan(
+        PartitionId partition,
+        CompactionScope scope,
+        List<Source> sources,
+        AbortedIndex aborted,
+        int maxSegmentBytes,
+        long maxMergeMillis) {
+
+    /** Whether a source may join an output that begins with another and has grown to this size. */
+    boolean mayMerge(Source first, long outputBytes, Source next) {
+        return outputBytes + next.sizeInBytes() <= maxSegmentBytes
+                && next.endOffset() - first.baseOffset() <= Integer.MAX_VALUE
+                && next.lastAppendMillis() - first.firstAppendMillis() <= maxMergeMillis;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.weir.log.compaction;
+
+import dev.weir.log.partition.CompactionProgress;
+import dev.weir.log.partition.CompactionScope;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentStore;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** What compaction owes one partition at one moment. Runs on its loop, and touches no file. */
+public record Planner(Partition partition, CompactionPolicy policy, long nowMillis) {
+
+    /** Whether the active segment is old enough to be closed without waiting for another append. */
+    public boolean mustRoll() {
+        List<Segment> segments = partition.segments();
+        if (segments.isEmpty()) {
+            return false;
+        }
+        Segment active = segments.get(segments.size() - 1);
+        long maxAgeMillis = Math.min(partition.rollPolicy().maxAgeMillis(), policy.maxLagMillis());
+        return !active.isSealed() && nowMillis - active.firstAppendMillis() >= maxAgeMillis;
+    }
+
+    public boolean isDue() {
+        return dirtyEndIfDue() > dirtyStart() || horizon() > partition.startOffset();
+    }
+
+    /** Call it only when a pass is due. The pass holds at most this many bytes of keys. */
+    public Pass newPass(SegmentStore store, int maxKeyBytes, BooleanSupplier cancelled) {
+        return new Pass(plan(), store, maxKeyBytes, cancelled);
+    }
+
+    private Plan plan() {
+        var scope = new CompactionScope(partition.startOffset(), dirtyStart(), dirtyEndIfDue(), horizon());
+        // New keys may supersede records anywhere, but the place of expired tombstones is known.
+        boolean hasNewKeys = scope.keysTo() > scope.keysFrom();
+        long from = hasNewKeys ? scope.startOffset() : progress().firstExpiringOffset();
+        long to = hasNewKeys ? scope.keysTo() : scope.horizon();
+        List<Source> sources = partition.segments().stream()
+                .filter(segment -> segment.endOffset() > from && segment.baseOffset() < to)
+                .map(Source::of)
+                .toList();
+        return new Plan(
+                partition.id(),
+                scope,
+                sources,
+                partition.aborted(),
+                partition.rollPolicy().maxBytes(),
+                policy.maxMergeMillis());
+    }
+
+    private CompactionProgress progress() {
+        return partition.compaction();
+    }
+
+    private long horizon() {
+        return progress().horizon(nowMillis, policy.deleteRetentionMillis());
+    }
+
+    private long dirtyStart() {
+        return Math.max(partition.startOffset(), progress().cleanOffset());
+    }
+
+    /** The end of the dirty segments that may be compacted, or their start if that can wait. */
+    private long dirtyEndIfDue() {
+        long start = dirtyStart();
+        long end = start;
+        long cleanBytes = 0;
+        long dirtyBytes = 0;
+        boolean overdue = false;
+        List<Segment> segments = start < partition.lastStableOffset() ? partition.segments() : List.of();
+        for (Segment segment : segments) {
+            if (segment.endOffset() <= start) {
+                cleanBytes += segment.sizeInBytes();
+            } else if (mayCompact(segment)) {
+                dirtyBytes += segment.sizeInBytes();
+                overdue |= nowMillis - segment.firstAppendMillis() >= policy.maxLagMillis();
+                end = segment.endOffset();
+            } else {
+                break;
+            }
+        }
+        return overdue || dirtyBytes > policy.minDirtyRatio() * (double) (cleanBytes + dirtyBytes) ? end : start;
+    }
+
+    private boolean mayCompact(Segment segment) {
+        return (segment.isSealed() || segment.endOffset() < partition.endOffset())
+                && segment.endOffset() <= partition.lastStableOffset()
+                && (policy.minLagMillis() == 0 || nowMillis - segment.newestMillis() >= policy.minLagMillis());
+    }
+}

@@ -1,0 +1,103 @@
+package dev.weir.log.partition;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** How far a partition has been compacted, and since when the tombstones and markers in that part have waited. */
+public final class CompactionProgress {
+    private static final int MAX_STRETCHES = 32;
+
+    private final List<Stretch> expiring = new ArrayList<>(0);
+    private int generation;
+    private long cleanOffset;
+
+    /** How many segments compaction has written. While it stays the same, only a delete takes a file away. */
+    public int generation() {
+        return generation;
+    }
+
+    /** Below it no key occurs twice and no aborted record is left. From it on, no record has been removed. */
+    public long cleanOffset() {
+        return cleanOffset;
+    }
+
+    /** The offset below which every tombstone and marker has had its time, or 0 if none is due. */
+    public long horizon(long nowMillis, long retentionMillis) {
+        long horizon = 0;
+        for (Stretch stretch : expiring) {
+            if (nowMillis - stretch.lastMillis() < retentionMillis) {
+                break;
+            }
+            horizon = stretch.toOffset();
+        }
+        return horizon;
+    }
+
+    /** No tombstone or marker lies below it. */
+    public long firstExpiringOffset() {
+        return expiring.isEmpty() ? cleanOffset : expiring.get(0).fromOffset();
+    }
+
+    void advance(CompactionStep step, long nowMillis) {
+        generation += step.replacement() == null ? 0 : 1;
+        forgetBelow(Math.min(step.reachedOffset(), step.scope().horizon()));
+        long cleaned = Math.min(step.reachedOffset(), step.scope().keysTo());
+        if (cleaned > cleanOffset) {
+            if (step.keptExpiring()) {
+                expiring.add(new Stretch(cleanOffset, cleaned, nowMillis, nowMillis));
+            }
+            cleanOffset = cleaned;
+        }
+        if (expiring.size() > MAX_STRETCHES) {
+            joinClosestStretches();
+        }
+    }
+
+    void forgetBelow(long offset) {
+        expiring.removeIf(stretch -> stretch.toOffset() <= offset);
+    }
+
+    /** The earlier one then waits as long as the later, so nothing ever goes early. */
+    private void joinClosestStretches() {
+        int closest = 0;
+        for (int i = 1; i < expiring.size() - 1; i++) {
+            closest = joinedAt(i).spanMillis() < joinedAt(closest).spanMillis() ? i : closest;
+        }
+        expiring.set(closest, joinedAt(closest));
+        expiring.remove(closest + 1);
+    }
+
+    private Stretch joinedAt(int index) {
+        Stretch earlier = expiring.get(index);
+        Stretch later = expiring.get(index + 1);
+        return new Stretch(earlier.fromOffset(), later.toOffset(), earlier.firstMillis(), later.lastMillis());
+    }
+
+    int encodedBytes() {
+        return 2 * Integer.BYTES + Long.BYTES + expiring.size() * 4 * Long.BYTES;
+    }
+
+    void writeTo(ByteBuffer out) {
+        out.putInt(generation).putLong(cleanOffset).putInt(expiring.size());
+        expiring.forEach(stretch -> out.putLong(stretch.fromOffset())
+                .putLong(stretch.toOffset())
+                .putLong(stretch.firstMillis())
+                .putLong(stretch.lastMillis()));
+    }
+
+    void readFrom(ByteBuffer in) {
+        generation = in.getInt();
+        cleanOffset = in.getLong();
+        for (int left = in.getInt(); left > 0; left--) {
+            expiring.add(new Stretch(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+        }
+    }
+
+    /** Offsets that hold tombstones or markers, and the times between which compaction first passed them. */
+    private record Stretch(long fromOffset, long toOffset, long firstMillis, long lastMillis) {
+        long spanMillis() {
+            return lastMillis - firstMillis;
+        }
+    }
+}
