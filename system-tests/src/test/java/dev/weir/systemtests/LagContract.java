@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -163,6 +164,20 @@ abstract class LagContract extends SharedBroker {
         assertExactly(Map.of(LAG, 1, TIME_LAG_SECONDS, 0));
         commit(50);
         assertExactly(Map.of(LAG, 0, OFFSET_LAG, 0, TIME_LAG_SECONDS, 0, WAIT_SECONDS, 0));
+    }
+
+    @Test
+    void compactedGapsAreNotCounted() throws Exception {
+        create(1, Map.of("cleanup.policy", "compact", "segment.ms", "1000", "min.cleanable.dirty.ratio", "0"));
+        try (var producer = broker.clients().producer(Map.of())) {
+            send(producer, IntStream.range(0, 20_000).mapToObj(i -> record(now - 60_000, "key-" + i % 10)));
+            // On Apache Kafka its timestamp rolls the segment, which lets the cleaner at the others.
+            producer.send(record(now, "last")).get();
+        }
+        commit(5);
+        eventually(
+                () -> assertThat(cli.out("topic consume %s --until-end", name)).hasLineCount(11));
+        assertExactly(Map.of(OFFSET_LAG, 19_996, LAG, 11, TIME_LAG_SECONDS, 60));
     }
 
     @Test

@@ -1,7 +1,6 @@
 package dev.weir.systemtests;
 
 import static dev.weir.lag.Figure.LAG;
-import static dev.weir.lag.Figure.OFFSET_LAG;
 import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -16,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -45,20 +43,6 @@ class LagInterop extends LagContract {
         admin.createAcls(List.of(rule)).all().get();
         eventually(() ->
                 assertThat(admin.describeAcls(rule.toFilter()).values().get()).contains(rule));
-    }
-
-    @Test
-    void compactedGapsAreNotCounted() throws Exception {
-        create(1, Map.of("cleanup.policy", "compact", "segment.ms", "1000", "min.cleanable.dirty.ratio", "0"));
-        try (var producer = broker.clients().producer(Map.of())) {
-            send(producer, IntStream.range(0, 20_000).mapToObj(i -> record(now - 60_000, "key-" + i % 10)));
-            // Its timestamp rolls the segment, which lets the cleaner at the others.
-            producer.send(record(now, "last")).get();
-        }
-        commit(5);
-        eventually(
-                () -> assertThat(cli.out("topic consume %s --until-end", name)).hasLineCount(11));
-        assertExactly(Map.of(OFFSET_LAG, 19_996, LAG, 11, TIME_LAG_SECONDS, 60));
     }
 
     @Test

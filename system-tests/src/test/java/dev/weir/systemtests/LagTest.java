@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 class LagTest extends LagContract {
     @Override
     BrokerProcess prepare(Path directory) {
-        return WeirProcess.serve(WeirProcess.fromClassPath(), directory, "--http", "off");
+        return WeirProcess.serve(
+                WeirProcess.fromClassPath(), directory, "--http", "off", "--set", "log_compaction_interval_ms=100");
     }
 
     @Test

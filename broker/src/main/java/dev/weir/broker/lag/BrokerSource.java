@@ -36,7 +36,7 @@ public final class BrokerSource implements LagSource {
     /** A snapshot copies what is not yet in a file, so a loop takes only a few in one turn. */
     private static final int PARTITIONS_PER_VISIT = 64;
 
-    private static final int ATTEMPTS = 3;
+    private static final int ATTEMPTS = 8;
 
     private final Catalog catalog;
     private final Map<LaneId, Lane> lanes;
@@ -125,7 +125,7 @@ public final class BrokerSource implements LagSource {
                     census.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
                 } catch (IOException failure) {
                     if (attempt < ATTEMPTS) {
-                        // A delete may have taken a file from under the snapshot.
+                        // A delete or a compaction may have taken a file from under the snapshot.
                         search(lane, List.of(partition), attempt + 1);
                     } else {
                         LOG.warn("Cannot work out the lag in {}: {}", partition.name(), failure.toString());

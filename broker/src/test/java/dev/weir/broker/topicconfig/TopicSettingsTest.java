@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.settings.ReferenceTable;
@@ -54,6 +55,20 @@ class TopicSettingsTest {
         assertThat(policy.compacts()).isEqualTo(compacts);
         assertThat(policy.deletes()).isEqualTo(deletes);
         assertThat(policy.retention()).isEqualTo(deletes ? new Retention(1_000, -1) : Retention.FOREVER);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"compact, 9, 9223372036854775807", "'compact,delete', 9, 9", "'compact,delete', 5000, 1000"})
+    void compactionMergesNoLongerAStretchThanRetentionCanDrop(String cleanup, String segmentMillis, long mergeMillis) {
+        Map<String, String> overrides = Map.of(
+                "cleanup.policy", cleanup,
+                "segment.ms", segmentMillis,
+                "min.compaction.lag.ms", "1",
+                "max.compaction.lag.ms", "2",
+                "min.cleanable.dirty.ratio", "0.3",
+                "delete.retention.ms", "4");
+        assertThat(defaults.policy(overrides, 1).compaction())
+                .isEqualTo(new CompactionPolicy(1, 2, 0.3, 4, mergeMillis));
     }
 
     @ParameterizedTest

@@ -73,7 +73,10 @@ public final class Pass {
 
     private boolean nextJoins(Source first, long outputBytes) {
         Source next = remaining.peek();
-        return next != null && plan.mayMerge(first, outputBytes, next);
+        // On a full disk, each source must give its space back before the next is copied.
+        return next != null
+                && plan.mayMerge(first, outputBytes, next)
+                && store.hasRoomFor(outputBytes + next.sizeInBytes());
     }
 
     private boolean losesRecords(Source source, Sieve sieve) throws IOException {

@@ -48,6 +48,10 @@ public final class DiskSpace {
         return promiseAbove(floorBytes / 2, bytes);
     }
 
+    public boolean hasRoomFor(long bytes) {
+        return promisedBytes.get() + bytes <= usableBytes - floorBytes;
+    }
+
     private boolean promiseAbove(long keptBytes, long bytes) {
         if (promisedBytes.addAndGet(bytes) <= usableBytes - keptBytes) {
             return true;

@@ -128,7 +128,8 @@ final class Compactor {
             }
             proposer.propose(new Command.Compact(partition.id(), step), true, (outcome, result) -> {
                 if (outcome == Outcome.APPLIED) {
-                    background.loop().execute(this::applied);
+                    // The next step may need the space of the files that this one has replaced.
+                    background.loop().execute(() -> segments.flushThen(this::applied));
                 } else if (outcome == Outcome.DISK_FULL) {
                     discard(step);
                 }

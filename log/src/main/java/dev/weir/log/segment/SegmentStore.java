@@ -72,6 +72,11 @@ public final class SegmentStore {
         return new SegmentWriter(this, space, new SegmentName(partition, baseOffset, generation));
     }
 
+    /** Callable from any thread. */
+    public boolean hasRoomFor(long bytes) {
+        return space.hasRoomFor(bytes);
+    }
+
     /** Deletes a rewritten segment that no command names. Blocks. */
     public void discard(PartitionId partition, ByteBuffer record) throws IOException {
         deleteFilesOf(restore(partition, record.duplicate()));
