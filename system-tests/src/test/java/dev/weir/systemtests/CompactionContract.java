@@ -166,19 +166,13 @@ abstract class CompactionContract extends SharedBroker {
             producer.commitTransaction();
             awaitLog(0, "0:a=1", "1:b=1", "5:c=1");
 
-            long open = endOffset();
             producer.beginTransaction();
-            send(producer, "b=2", "b=3");
+            long open = producer.send(record("b=2", null)).get().offset();
+            send(producer, "b=3");
             awaitLog(0, "0:a=1", "1:b=1", "5:c=1", open + ":b=2", (open + 1) + ":b=3");
             assertThat(readFrom(0, "read_committed")).containsExactly("0:a=1", "1:b=1", "5:c=1");
             producer.commitTransaction();
             awaitLog(0, "0:a=1", "5:c=1", (open + 1) + ":b=3");
-        }
-    }
-
-    private long endOffset() {
-        try (var consumer = broker.clients().consumer(Map.of())) {
-            return consumer.endOffsets(List.of(partition)).get(partition);
         }
     }
 

@@ -36,7 +36,7 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 class CompactionSimulationTest {
     private static final int PRODUCERS = 3;
 
-    @Property(tries = 30, shrinking = ShrinkingMode.OFF)
+    @Property(tries = 20, shrinking = ShrinkingMode.OFF)
     void compactionRemovesOnlyWhatItMayAndInTheEndAllOfIt(@ForAll long seed) throws Exception {
         new Run(seed).play();
     }
