@@ -32,7 +32,7 @@ class LibrdkafkaInterop extends SharedBroker {
             0088 0089 0090 0091 0093 0094 0098 0099 0102 0103 0110 0112 0113 0114 0118 0122 0123 0125 0127 0129 0130
             0132 0137 0140""";
 
-    private static final String QUICK = "0001 0011 0012 0017 0022 0030 0052 0054 0085 0090 0099 0129";
+    private static final String QUICK = "0001 0011 0012 0017 0022 0030 0052 0054 0077 0085 0090 0099 0129";
 
     /** In the runner's quick mode these pass without doing anything, or leave out their main part. */
     private static final String IN_FULL = "0018 0019 0026 0045 0050 0053 0061 0082 0089 0098 0102 0110 0122 0132";
