@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -87,6 +88,26 @@ abstract class KafkaComponentsContract extends SharedBroker {
         awaitWritten("1");
         write(create("-b", 2).get(1), "3");
         awaitWritten("1", "3");
+    }
+
+    @Test
+    void startingAtTheEndHappensOnceAndSkipsNothingAfterwards() throws Exception {
+        TopicPartition partition = create("", 1).get(0);
+        write(partition, "0", "1");
+        String config =
+                "input: {kafka_franz: {topics: [TOPIC], consumer_group: TOPIC, start_from_oldest: false}}\noutput: {probe: {}}";
+        Pipeline idle = start(config);
+        await().atMost(Topics.PATIENCE).until(() -> Topics.committed(broker.clients(), topic) == 2);
+        idle.close();
+
+        write(partition, "2", "3", "4");
+        try (var admin = broker.clients().admin()) {
+            admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(3)))
+                    .all()
+                    .get();
+        }
+        start(config);
+        awaitWritten("3", "4");
     }
 
     @Test

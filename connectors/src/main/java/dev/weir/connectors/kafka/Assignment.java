@@ -26,11 +26,14 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The partitions that a consumer holds: it feeds, pauses, commits and drains them. Owned by the polling thread. */
 final class Assignment implements ConsumerRebalanceListener {
     private static final Duration COMMIT_TIME = Duration.ofSeconds(4);
+
+    private static final Duration END_REFRESH = Duration.ofSeconds(5);
 
     private static final class Held {
         final Partition<Long> partition;
@@ -38,6 +41,7 @@ final class Assignment implements ConsumerRebalanceListener {
         final AtomicLong lag = new AtomicLong();
         final Runnable removeGauge;
         long endOffset;
+        long endSeenAtNanos = System.nanoTime();
         boolean paused;
 
         @Nullable
@@ -74,6 +78,12 @@ final class Assignment implements ConsumerRebalanceListener {
             Map<String, String> labels = Map.of("topic", id.topic(), "partition", Integer.toString(id.partition()));
             Partition<Long> partition = intake.open(id.topic() + "/" + id.partition());
             held.put(id, new Held(partition, committed.get(id), lag -> context.gauge(gauge, labels, lag::get)));
+        }
+        Map<TopicPartition, Long> starts =
+                new StartingPoints(consumer, reading, context.logger()).seek(partitions, committed);
+        if (!starts.isEmpty()) {
+            starts.forEach((id, offset) -> requireNonNull(held.get(id)).progress.advanceTo(offset));
+            commitInBackground();
         }
     }
 
@@ -120,6 +130,7 @@ final class Assignment implements ConsumerRebalanceListener {
             target.endOffset = fetched.get(fetched.size() - 1).offset()
                     + 1
                     + consumer.currentLag(id).orElse(0);
+            target.endSeenAtNanos = System.nanoTime();
             List<SourceRecord<Long>> fresh = new ArrayList<>(fetched.size());
             for (ConsumerRecord<byte[], byte[]> record : fetched) {
                 if (target.progress.read(record.offset())) {
@@ -154,7 +165,26 @@ final class Assignment implements ConsumerRebalanceListener {
         });
     }
 
+    /** A paused partition fetches nothing, so its lag would seem to stand still just when it grows. */
+    private void refreshStaleEnds() {
+        long nowNanos = System.nanoTime();
+        List<TopicPartition> stale = new ArrayList<>();
+        held.forEach((id, next) -> {
+            if (next.paused && nowNanos - next.endSeenAtNanos > END_REFRESH.toNanos()) {
+                next.endSeenAtNanos = nowNanos;
+                stale.add(id);
+            }
+        });
+        try {
+            consumer.endOffsets(stale, Duration.ofSeconds(1))
+                    .forEach((id, end) -> requireNonNull(held.get(id)).endOffset = end);
+        } catch (TimeoutException e) {
+            context.logger().debug("The end offsets did not come in time");
+        }
+    }
+
     void commitInBackground() {
+        refreshStaleEnds();
         Map<TopicPartition, OffsetAndMetadata> changed = offsets(held, Partition::checkpoint);
         if (reading.commits() && !changed.isEmpty()) {
             Map<TopicPartition, Held> owners = Map.copyOf(held);

@@ -4,6 +4,7 @@ import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -67,11 +68,18 @@ final class GroupFields {
                 "heartbeat_interval must be shorter than session_timeout");
     }
 
-    void addTo(Map<String, Object> properties, Config config) {
-        String start = Fields.find(config, startOffset)
+    boolean startsAtEnd(Config config) {
+        return start(config).equals("latest");
+    }
+
+    private String start(Config config) {
+        return Fields.find(config, startOffset)
                 .or(() -> Fields.find(config, offsetReset))
                 .orElse(config.get(fromOldest) ? "earliest" : "latest");
-        properties.put("auto.offset.reset", start.equals("committed") ? "none" : start);
+    }
+
+    void addTo(Map<String, Object> properties, Config config) {
+        properties.put("auto.offset.reset", List.of("committed", "none").contains(start(config)) ? "none" : "earliest");
         properties.put("enable.auto.commit", false);
         if (commits(config)) {
             properties.put("group.id", config.get(name));
