@@ -17,6 +17,10 @@ tests:
       - {series: 'weir_group_topic_lag{group="bad",topic="busy"}', values: 90000+1200x30}
       - {series: 'weir_group_topic_wait_seconds{group="gaining",topic="busy"}', values: 900-12x30}
       - {series: 'weir_group_topic_lag{group="gaining",topic="busy"}', values: 90000-1200x30}
+      - {series: 'weir_group_topic_status{group="bad",topic="new",status="no_commit"}', values: 1+0x30}
+      - {series: 'weir_group_topic_production_rate{group="bad",topic="new"}', values: 5+0x30}
+      - {series: 'weir_group_topic_status{group="fine",topic="quiet",status="no_commit"}', values: 1+0x30}
+      - {series: 'weir_group_topic_production_rate{group="fine",topic="quiet"}', values: 0+0x30}
       - {series: 'weir_lag_up{instance="bad"}', values: 0+0x30}
       - {series: 'weir_lag_up{instance="fine"}', values: 1+0x30}
       - {series: 'weir_broker_disk_free_bytes{instance="bad"}', values: 100000000000-1000000000x30}
@@ -36,6 +40,7 @@ tests:
           - {labels: '{alertname="WeirGroupAboutToLoseData",group="bad",topic="short"}', value: 1}
           - {labels: '{alertname="WeirGroupStalled",group="bad",topic="stuck"}', value: 1}
           - {labels: '{alertname="WeirGroupFallingBehind",group="bad",topic="busy"}', value: 1}
+          - {labels: '{alertname="WeirGroupNotCommitting",group="bad",topic="new"}', value: 1}
           - {labels: '{alertname="WeirLagUnknown",instance="bad"}', value: 1}
           - {labels: '{alertname="WeirDiskFillingUp",instance="bad"}', value: 1}
           - {labels: '{alertname="WeirSlowFsync",file="journal"}', value: 1}

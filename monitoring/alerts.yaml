@@ -28,6 +28,14 @@ groups:
         annotations:
           summary: '{{ $labels.group }} has records to read in {{ $labels.topic }} and is not moving'
 
+      - alert: WeirGroupNotCommitting
+        # Such a partition has no lag to alert on.
+        expr: weir_group_topic_status{status="no_commit"} and ignoring (status) weir_group_topic_production_rate > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.group }} has never committed in some partitions of {{ $labels.topic }}'
+
       - alert: WeirGroupFallingBehind
         # Growth over ten minutes, because the status of a steady backlog flips. From outside, the wait may be unknown.
         expr: >-

@@ -23,7 +23,7 @@ public record Total(String group, @Nullable String topic, int partitions, Standi
 
     private static Standing standingOf(List<LagRow> rows) {
         List<Standing> all = new ArrayList<>(rows.size());
-        List<Standing> committed = new ArrayList<>(rows.size());
+        List<Standing> read = new ArrayList<>(rows.size());
         Standing worst = null;
         for (LagRow row : rows) {
             Standing part = row.standing();
@@ -32,18 +32,17 @@ public record Total(String group, @Nullable String topic, int partitions, Standi
                 return Standing.unknown(part.error());
             }
             all.add(part);
-            if (row.committedOffset() != null) {
-                committed.add(part);
-            }
+
             // Many clients commit nothing to a partition that has never had a record.
             boolean counts = row.committedOffset() != null || !Objects.equals(row.endOffset(), 0L);
-            if (counts && (worst == null || isWorse(part, worst))) {
-                worst = part;
+            if (counts) {
+                read.add(part);
+                worst = worst == null || isWorse(part, worst) ? part : worst;
             }
         }
         Map<Figure, Amount> figures = new EnumMap<>(Figure.class);
         for (Figure figure : Figure.OF_A_TOTAL) {
-            Amount amount = totalOf(figure, figure == Figure.PRODUCTION_RATE ? all : committed);
+            Amount amount = totalOf(figure, figure == Figure.PRODUCTION_RATE ? all : read);
             if (amount != null) {
                 figures.put(figure, amount);
             }

@@ -91,7 +91,7 @@ class LagReportTest {
                 .get(0)
                 .standing();
         assertThat(total.status()).isEqualTo(expected);
-        assertThat(total.get(LAG)).isEqualTo(ZERO);
+        assertThat(total.get(LAG)).isEqualTo(end == 0 ? ZERO : null);
     }
 
     @Test
