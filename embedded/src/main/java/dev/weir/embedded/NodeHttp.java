@@ -77,7 +77,7 @@ final class NodeHttp implements Subject, AutoCloseable {
             collectors.addAll(new BrokerMetrics(running.stats()).collectors());
         }
         if (directory != null) {
-            collectors.add(new PipelineMetrics(directory.pipelines(), partitionSeries));
+            collectors.add(new PipelineMetrics(directory.names(), directory.pipelines(), partitionSeries));
         }
         return collectors;
     }

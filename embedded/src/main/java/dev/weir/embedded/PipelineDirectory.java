@@ -9,7 +9,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceConfigurationError;
@@ -38,8 +37,10 @@ final class PipelineDirectory implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "weir-pipeline-directory"));
     private final Map<String, Pipeline> started = new ConcurrentHashMap<>();
 
+    private final Map<String, ConfigFiles.Version> tried = new ConcurrentHashMap<>();
+
     // The rest belongs to the watcher.
-    private final Map<String, ConfigFiles.Version> tried = new HashMap<>();
+
     private @Nullable Map<String, ConfigFiles.Version> lastSeen;
     private boolean isUnreadable;
 
@@ -63,6 +64,11 @@ final class PipelineDirectory implements AutoCloseable {
     /** By name, with those that have ended and whose files have not changed since. Any thread may call it. */
     Map<String, Pipeline> pipelines() {
         return Map.copyOf(started);
+    }
+
+    /** The names of the files that have been read, whether or not their pipelines started. Any thread may call it. */
+    Set<String> names() {
+        return Set.copyOf(tried.keySet());
     }
 
     /** Drains all of them at once, and waits. */

@@ -15,27 +15,32 @@ import io.prometheus.metrics.model.snapshots.SummarySnapshot.SummaryDataPointSna
 import io.prometheus.metrics.model.snapshots.UnknownSnapshot;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * A node's pipelines as series. Pipelines use Benthos's names, which break Prometheus's conventions; here they get a
  * prefix, counters end in {@code _total}, and nanoseconds become seconds.
  */
-record PipelineMetrics(Map<String, Pipeline> pipelines, boolean partitionSeries) implements MultiCollector {
+record PipelineMetrics(Set<String> names, Map<String, Pipeline> pipelines, boolean partitionSeries)
+        implements MultiCollector {
     private static final String PREFIX = "weir_pipeline_";
 
     @Override
     public MetricSnapshots collect() {
         Families states = new Families();
-        pipelines.forEach((name, pipeline) -> {
+        // A file that does not load has no pipeline, and must still raise the alert.
+        Stream.concat(names.stream(), pipelines.keySet().stream()).distinct().forEach(name -> {
+            Pipeline pipeline = pipelines.get(name);
             Labels labels = Labels.of("stream", name);
-            boolean finished =
-                    pipeline.ended().isDone() && pipeline.ended().join().isEmpty();
+            boolean finished = pipeline != null
+                    && pipeline.ended().isDone()
+                    && pipeline.ended().join().isEmpty();
             states.gauge(
                     PREFIX + "ready",
                     "1 while every input and output is connected.",
                     labels,
-                    pipeline.isReady() ? 1 : 0);
+                    pipeline != null && pipeline.isReady() ? 1 : 0);
             states.gauge(
                     PREFIX + "finished", "1 once the input has ended and all was delivered.", labels, finished ? 1 : 0);
         });

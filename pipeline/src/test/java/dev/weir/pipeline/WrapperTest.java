@@ -55,6 +55,19 @@ class WrapperTest {
                 .containsEntry("fallback_error", flagged ? "rejected due to failed processing: bad" : "refused");
     }
 
+    @Property(tries = 20)
+    void copiesOfOneOutputDoNotReorderAKey(@ForAll long seed, @ForAll boolean greedy) {
+        Simulation simulation = with(
+                seed,
+                "",
+                "broker: {pattern: %s, copies: 4, outputs: [%s]}".formatted(greedy ? "greedy" : "round_robin", B));
+        makeUnreliable(simulation);
+        simulation.partition(100, 4);
+        simulation.runToEnd();
+
+        assertThat(inOrderAtBoth(simulation)).hasSize(100);
+    }
+
     static Stream<String> outputsThatWriteEachRecordOnce() {
         return Stream.of(
                         "fallback: [%s, %s]",

@@ -10,6 +10,8 @@ import java.util.Locale;
 
 /** Time, level and message. Messages quote names that clients chose, so control characters are escaped. */
 final class TextLayout extends LayoutBase<ILoggingEvent> {
+    private static final String PIPELINE = "pipeline.";
+
     static final DateTimeFormatter TIME =
             new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
@@ -19,7 +21,7 @@ final class TextLayout extends LayoutBase<ILoggingEvent> {
                 .append(' ')
                 .append(event.getLevel())
                 .append(' ')
-                .append(Printable.escape(String.valueOf(event.getFormattedMessage())))
+                .append(Printable.escape(speaker(event) + event.getFormattedMessage()))
                 .append('\n');
         if (event.getThrowableProxy() != null) {
             ThrowableProxyUtil.asString(event.getThrowableProxy())
@@ -29,5 +31,11 @@ final class TextLayout extends LayoutBase<ILoggingEvent> {
                             .append('\n'));
         }
         return text.toString();
+    }
+
+    /** A node runs many pipelines, whose loggers are named after them and their components. */
+    private static String speaker(ILoggingEvent event) {
+        String logger = event.getLoggerName();
+        return logger.startsWith(PIPELINE) ? "[" + logger.substring(PIPELINE.length()) + "] " : "";
     }
 }

@@ -10,8 +10,10 @@ import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,6 +37,10 @@ public final class RunCommand implements Callable<Integer> {
     @Nullable
     Path flagFile;
 
+    @Option(names = "--log.level", paramLabel = "LEVEL", description = "Overrides logger.level.")
+    @Nullable
+    String logLevel;
+
     @Mixin
     ConfigOptions options = new ConfigOptions();
 
@@ -48,6 +54,9 @@ public final class RunCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         if ((file == null) == (flagFile == null)) {
             throw Failure.usage("Name one config, as FILE or with -c. See 'weir run --help'.");
+        }
+        if (logLevel != null) {
+            options.overrides.add("logger.level=" + logLevel.toUpperCase(Locale.ROOT));
         }
         try {
             run(options.loaderFor(file != null ? file : requireNonNull(flagFile), terminal)
@@ -63,9 +72,16 @@ public final class RunCommand implements Callable<Integer> {
         config.warnings().forEach(warning -> terminal.note(warning.toString()));
         PipelineLog.start(config.logging());
         try (Endpoints endpoints = new Endpoints(config);
-                Pipeline pipeline = config.start()) {
+                WatchedOutput out = new WatchedOutput(terminal.out())) {
+            Pipeline pipeline = config.start();
             endpoints.watch(pipeline);
             terminal.stopRequest().onStop(pipeline::requestStop);
+            CompletableFuture.anyOf(pipeline.ended(), out.broken()).join();
+            if (out.broken().isDone()) {
+                // Nothing more can be written, so a drain would only wait for its deadline.
+                pipeline.requestStop();
+                throw out.broken().join();
+            }
             Optional<String> failure = pipeline.awaitEnd();
             Thread.sleep(config.shutdownDelay().toMillis());
             if (failure.isPresent()) {

@@ -8,11 +8,15 @@ import java.io.InputStream;
 import java.util.Arrays;
 
 /**
- * One message for each line, or for each piece between custom delimiters. Empty ones are skipped.
+ * One message for each line, or for each piece between custom delimiters. Empty ones are skipped unless they are to be kept.
  *
  * @param delimiter empty for lines, which may end in LF or CRLF and are skipped if they hold only spaces
  */
-record LineScanner(String delimiter, long maxBytes) implements Scanner {
+record LineScanner(String delimiter, long maxBytes, boolean keepsBlank) implements Scanner {
+    LineScanner(String delimiter, long maxBytes) {
+        this(delimiter, maxBytes, false);
+    }
+
     private static final int READ_BYTES = 64 * 1024;
 
     @Override
@@ -43,7 +47,9 @@ record LineScanner(String delimiter, long maxBytes) implements Scanner {
             // A stream may hold back what it has until it can fill the request, so ask for no more than is there.
             int read = in.read(buffer, end, Math.max(1, Math.min(in.available(), buffer.length - end)));
             if (read < 0) {
-                emit(buffer, start, end, line, sink);
+                if (start < end) {
+                    emit(buffer, start, end, line, sink);
+                }
                 return;
             }
             end += read;
@@ -60,7 +66,7 @@ record LineScanner(String delimiter, long maxBytes) implements Scanner {
                 && (buffer[firstVisible] == ' ' || buffer[firstVisible] == '\t')) {
             firstVisible++;
         }
-        if (firstVisible < last) {
+        if (keepsBlank || firstVisible < last) {
             sink.accept(Message.of(Arrays.copyOfRange(buffer, start, last)));
         }
     }

@@ -21,11 +21,12 @@ final class Scanners {
     private static final Field<Long> MAX_BUFFER_SIZE =
             Field.withDefault("max_buffer_size", Type.size(), MAX_LINE, "A longer line is an error.");
     private static final Field<Boolean> OMIT_EMPTY =
-            Field.withDefault("omit_empty", Type.bool(), "true", "Blank lines are skipped whatever this says.");
+            Field.withDefault("omit_empty", Type.bool(), "true", "Whether blank lines are skipped.");
     private static final Field<Optional<Scanner>> LINES = Field.optional(
             "lines",
             Type.block(LINE_DELIMITER, MAX_BUFFER_SIZE, OMIT_EMPTY)
-                    .convert(config -> new LineScanner(config.get(LINE_DELIMITER), config.get(MAX_BUFFER_SIZE))),
+                    .convert(config -> new LineScanner(
+                            config.get(LINE_DELIMITER), config.get(MAX_BUFFER_SIZE), !config.get(OMIT_EMPTY))),
             "A message for each line. This is the default.");
 
     private static final Field<Optional<String>> CSV_DELIMITER =

@@ -19,7 +19,7 @@ final class ClientFields {
     static final Field<Interpolation> URL = Field.required(
             "url",
             Type.interpolation().convert(url -> {
-                url.constant().ifPresent(Requester::parseUrl);
+                url.constant().ifPresent(Urls::parse);
                 return url;
             }),
             "Where to send each request.");
@@ -44,7 +44,7 @@ final class ClientFields {
     static final Field<Boolean> FOLLOW_REDIRECTS =
             Field.withDefault("follow_redirects", Type.bool(), "true", "Except from HTTPS to HTTP.");
     static final Field<Optional<URI>> PROXY_URL =
-            Field.optional("proxy_url", Type.string().convert(Requester::parseUrl), "An HTTP proxy.");
+            Field.optional("proxy_url", Type.string().convert(Urls::parse), "An HTTP proxy.");
     static final Field<Optional<Interpolation>> PAYLOAD =
             Field.optional("payload", Type.interpolation(), "The body to send in place of the message.");
     static final Field<Boolean> BATCH_AS_MULTIPART =

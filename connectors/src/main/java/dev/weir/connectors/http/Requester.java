@@ -27,7 +27,6 @@ import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -49,11 +48,16 @@ import java.util.concurrent.TimeoutException;
 
 /** Sends one request for a message or a batch, with Benthos's rules for retries. Safe to use from any thread. */
 final class Requester {
-    private static final int QUOTED_BODY_BYTES = 200;
+    private static final int QUOTED_BODY_CHARS = 200;
 
     /** The JDK's client sets these itself. */
     private static final Set<String> MANAGED_HEADERS =
             Set.of("connection", "content-length", "expect", "upgrade", "host");
+
+    static {
+        // The JDK refuses these two unless it is told before its client is first used.
+        System.getProperties().putIfAbsent("jdk.httpclient.allowRestrictedHeaders", "host,connection");
+    }
 
     private final Config config;
     private final HttpClient client;
@@ -67,19 +71,6 @@ final class Requester {
                 .ifPresent(proxy -> builder.proxy(ProxySelector.of(InetSocketAddress.createUnresolved(
                         proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()))));
         client = builder.build();
-    }
-
-    /** No message here quotes the URL, which may hold a password or a token. */
-    static URI parseUrl(String url) {
-        try {
-            URI uri = new URI(url.strip().replace(" ", "%20"));
-            if (uri.getHost() != null && List.of("http", "https").contains(String.valueOf(uri.getScheme()))) {
-                return uri;
-            }
-        } catch (URISyntaxException malformed) {
-            throw new IllegalArgumentException("the URL is malformed at character " + (malformed.getIndex() + 1));
-        }
-        throw new IllegalArgumentException("the URL must start with http:// or https:// and a host");
     }
 
     /** Sends the message at the index, or the whole batch if the index is -1. Returns the response's messages. */
@@ -126,7 +117,7 @@ final class Requester {
         return uri.getScheme() + "://" + uri.getHost() + (uri.getPort() < 0 ? "" : ":" + uri.getPort());
     }
 
-    private HttpRequest requestFor(List<Message> batch, int index) {
+    private HttpRequest requestFor(List<Message> batch, int index) throws IOException {
         int first = Math.max(index, 0);
         Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         batch.get(first).metadata().forEach((name, value) -> {
@@ -135,7 +126,10 @@ final class Requester {
             }
         });
         config.get(HEADERS).forEach((name, value) -> headers.put(name, value.text(batch, first)));
-        URI uri = parseUrl(config.get(URL).text(batch, first));
+        Urls.Target target = Urls.resolve(config.get(URL).text(batch, first));
+        URI uri = target.uri();
+        target.hostHeader().ifPresent(host -> headers.putIfAbsent("Host", host));
+        headers.remove("Content-Length");
         config.get(BASIC_AUTH)
                 .or(() -> Optional.ofNullable(uri.getUserInfo()))
                 .ifPresent(user -> headers.put(
@@ -170,7 +164,11 @@ final class Requester {
         boolean failed =
                 config.get(DROP_ON).contains(status) || config.get(BACKOFF_ON).contains(status);
         if (failed || (status / 100 != 2 && !config.get(SUCCESSFUL_ON).contains(status))) {
-            String body = new String(response.body(), 0, Math.min(response.body().length, QUOTED_BODY_BYTES), UTF_8);
+            // Cut only afterwards, or half a secret would stay.
+            String body = Echoes.remove(
+                    response.request(),
+                    new String(response.body(), 0, Math.min(response.body().length, 64 << 10), UTF_8));
+            body = body.substring(0, Math.min(body.length(), QUOTED_BODY_CHARS));
             throw new Refused(
                     status, "HTTP request returned unexpected response code (%d): %s".formatted(status, body.strip()));
         }

@@ -46,6 +46,12 @@ class FilesTest {
     }
 
     @Test
+    void blankLinesAreKeptOnRequest() throws Exception {
+        assertThat(read("a\r\n\r\nb\n", "scanner: {lines: {omit_empty: false}}"))
+                .containsExactly("a", "", "b");
+    }
+
+    @Test
     void delimitersAreFoundAcrossEveryBufferBoundary() throws Exception {
         List<String> pieces = IntStream.range(1, 60)
                 .mapToObj(i -> "x".repeat(i * i * i % 140_000 + 1))

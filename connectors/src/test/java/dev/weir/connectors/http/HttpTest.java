@@ -78,6 +78,29 @@ class HttpTest {
         assertThat(response.metadata()).isEqualTo(Map.of("http_status_code", 200L, "x-net", "ak"));
     }
 
+    @Test
+    void whatGoAcceptsInAUrlOrAsAHeaderIsAccepted() throws InterruptedException {
+        assertThat(request(
+                                "/nets/ak?q=${! content() }",
+                                "headers: {Host: api.example.com, Connection: close}",
+                                "a|{b} 5%")
+                        .get(0)
+                        .text())
+                .isEqualTo("A|{B} 5% a|{b} 5%");
+        assertThat(Urls.parse("http://my_service:8080/x").getPort()).isEqualTo(8080);
+    }
+
+    @Test
+    void anErrorThatEchoesTheRequestHoldsNoSecret() throws InterruptedException {
+        Message response = request(
+                        "/nets/ak?q=QUERY-S3CRET",
+                        "drop_on: [200], headers: {Authorization: Bearer HEADER-S3CRET}",
+                        "x")
+                .get(0);
+
+        assertThat(response.error()).contains("(200): X ***").doesNotContain("S3CRET");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"parallel: true", "batch_as_multipart: true"})
     void aBatchKeepsItsOrder(String fields) throws InterruptedException {

@@ -64,7 +64,7 @@ final class RoutingOutputs {
                             .convert(config -> (outputs, site) -> choose(config, outputs, site))),
             Route.declare(
                     "broker",
-                    "Sends messages to several outputs. Order is kept at each of them.",
+                    "Sends messages to several outputs. Order is kept at each of them, and across copies that share the work.",
                     Type.block(OUTPUTS, PATTERN, COPIES, BatchPolicy.FIELD)
                             .convert(config -> (outputs, site) -> broker(config, outputs, site))));
 
@@ -124,7 +124,8 @@ final class RoutingOutputs {
             case FAN_OUT, FAN_OUT_FAIL_FAST -> new FanOut(children);
             case FAN_OUT_SEQUENTIAL, FAN_OUT_SEQUENTIAL_FAIL_FAST ->
                 children.stream().reduce(InSequence::new).orElseThrow();
-            case ROUND_ROBIN, GREEDY -> new Balancer(children, spread == Spread.GREEDY);
+            case ROUND_ROBIN, GREEDY ->
+                new Balancer(children, spread == Spread.GREEDY, spread == Spread.GREEDY || config.get(COPIES) > 1);
         };
         return new Route(outputs.batched(site, config.get(BatchPolicy.FIELD), children.size(), stage), null);
     }

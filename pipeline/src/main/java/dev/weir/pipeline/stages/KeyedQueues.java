@@ -82,6 +82,10 @@ final class KeyedQueues<E extends Queued<E>> {
         return size;
     }
 
+    boolean hasParked() {
+        return !parked.isEmpty();
+    }
+
     /** The arrival number that the next element will get. */
     long arrivals() {
         return arrivals;

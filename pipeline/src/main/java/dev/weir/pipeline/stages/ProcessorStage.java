@@ -97,6 +97,7 @@ public final class ProcessorStage implements Stage, Holder {
     private final Map<Task, Workers.Running> running = new LinkedHashMap<>();
     private long nanosPerJob = TASK_NANOS;
     private long grownBytes;
+    private String lastRejection = "";
 
     public ProcessorStage(Flow flow, Site site, Plan plan, Stage next) {
         this.flow = flow;
@@ -146,7 +147,11 @@ public final class ProcessorStage implements Stage, Holder {
                 .map(oldest -> "the processors of %s, busy for %d s"
                         .formatted(
                                 site.path(),
-                                TimeUnit.NANOSECONDS.toSeconds(flow.timers().nowNanos() - oldest.startedAtNanos)));
+                                TimeUnit.NANOSECONDS.toSeconds(flow.timers().nowNanos() - oldest.startedAtNanos)))
+                .or(() -> queues.hasParked()
+                        ? Optional.of("a message that the output rejects to be processed again: "
+                                + site.redactor().redact(lastRejection))
+                        : Optional.empty());
     }
 
     private void dispatch() {
@@ -208,6 +213,7 @@ public final class ProcessorStage implements Stage, Holder {
 
     private void processAgainLater(Job job, String reason) {
         complaints.add("The output rejects a message, so it will be processed again", new Exception(reason));
+        lastRejection = reason;
         queues.park(job);
         flow.timers().after(Backoff.STANDARD.nanosAfter(++job.rejections), () -> {
             if (job.state == Queued.State.PARKED) {

@@ -1,0 +1,32 @@
+package dev.weir.connectors.http;
+
+import java.net.http.HttpRequest;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Servers quote requests in their errors, and those errors reach logs. */
+final class Echoes {
+    private static final Pattern SECRET_HEADER = Pattern.compile("(?i).*(auth|token|key|secret|cookie|pass|sig).*");
+    private static final int SHORTEST_SECRET = 6;
+
+    private Echoes() {}
+
+    /** The text without the values of the request's query, or of its headers that may be credentials. */
+    static String remove(HttpRequest request, String text) {
+        Stream<String> query = Stream.of(
+                        request.uri().getRawQuery(), request.uri().getQuery())
+                .filter(Objects::nonNull)
+                .flatMap(parameters -> Stream.of(parameters.split("&")))
+                .map(parameter -> parameter.substring(parameter.indexOf('=') + 1));
+        Stream<String> headers = request.headers().map().entrySet().stream()
+                .filter(header -> SECRET_HEADER.matcher(header.getKey()).matches())
+                .flatMap(header -> header.getValue().stream())
+                .flatMap(value -> Stream.of(value, value.substring(value.lastIndexOf(' ') + 1)));
+        return Stream.concat(query, headers)
+                .filter(secret -> secret.length() >= SHORTEST_SECRET)
+                .sorted(Comparator.comparingInt(String::length).reversed())
+                .reduce(text, (left, secret) -> left.replace(secret, "***"));
+    }
+}
