@@ -7,6 +7,7 @@ import dev.weir.broker.transaction.state.Transactor;
 import dev.weir.broker.transaction.state.TransactorRecords;
 import dev.weir.log.Outcome;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.transaction.ProducerIdentity;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,7 @@ final class TransactionalId {
 
     private @Nullable Transactor stored;
     private long spareProducerId = NO_SPARE_ID;
+    private ProducerIdentity excusedEarlyCommit = ProducerIdentity.NONE;
     private boolean busy;
 
     TransactionalId(String name, CoordinatorContext context, Consumer<TransactionalId> drop) {
@@ -178,7 +180,22 @@ final class TransactionalId {
     }
 
     private void answer(Step step) {
-        waiting.remove().done().accept(step);
+        waiting.remove().done().accept(excusesEarlyCommit(step) ? Step.refuse(Errors.CONCURRENT_TRANSACTIONS) : step);
+    }
+
+    /**
+     * Now and then the Java client sends a commit ahead of the transaction's records, and dies of the refusal. Told once to
+     * try again, it sends them first.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean excusesEarlyCommit(Step step) {
+        if (step != Step.NOTHING_TO_COMMIT
+                || stored == null
+                || stored.producer().equals(excusedEarlyCommit)) {
+            return false;
+        }
+        excusedEarlyCommit = stored.producer();
+        return true;
     }
 
     private void setAlarm(long minDelayMillis) {

@@ -91,6 +91,17 @@ class CoordinatorTest {
     }
 
     @Test
+    void aCommitThatOvertakesItsRecordsIsAskedOnceToTryAgain() {
+        assertThat(producer.end(COMMIT).settle()).isEqualTo(Errors.CONCURRENT_TRANSACTIONS);
+        writeEverywhere("a");
+        assertThat(producer.end(COMMIT).settle()).isEqualTo(NONE);
+        assertEachPartitionShows("a");
+
+        assertThat(producer.end(COMMIT).settle()).isEqualTo(Errors.CONCURRENT_TRANSACTIONS);
+        assertThat(producer.end(COMMIT).settle()).isEqualTo(Errors.INVALID_TXN_STATE);
+    }
+
+    @Test
     void enrolmentsThatQueueUpShareOneSync() {
         SimProducer original = new SimProducer(rig, ID, false);
         original.identity = producer.identity;

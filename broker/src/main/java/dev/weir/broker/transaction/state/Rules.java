@@ -89,7 +89,7 @@ public record Rules(@Nullable Transactor current, long nowMillis, long spareProd
         if (current.isOpen() || (raisesEpoch && decision == Decision.ABORT)) {
             return Step.store(current.ended(decision, raisesEpoch ? raised(asker, 1) : asker, nowMillis));
         }
-        return raisesEpoch ? Step.refuse(Errors.INVALID_TXN_STATE) : confirm(current, decision);
+        return raisesEpoch ? Step.NOTHING_TO_COMMIT : confirm(current, decision);
     }
 
     private static boolean isRepeat(Transactor state, ProducerIdentity asker) {

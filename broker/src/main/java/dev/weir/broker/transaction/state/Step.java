@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Step(Errors error, boolean writes, @Nullable Transactor state) {
 
+    /** Told from other refusals by identity. */
+    public static final Step NOTHING_TO_COMMIT = refuse(Errors.INVALID_TXN_STATE);
+
     public static Step refuse(Errors error) {
         return new Step(error, false, null);
     }
