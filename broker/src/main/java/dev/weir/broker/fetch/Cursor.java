@@ -157,7 +157,7 @@ final class Cursor {
         if (error != Errors.NONE) {
             return PartitionResult.failed(target.key(), target.rank(), error);
         }
-        if (wasRewritten()) {
+        if (wasRewritten() || wasOvertaken()) {
             // A worker that polls has not been told.
             rewind(target, false);
         }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Fetches that are under way while compaction replaces what they read. */
+/** Fetches that are under way while compaction or a delete takes away what they read. */
 class CompactedFetchTest {
     private static void startCompaction(FetchRig rig) {
         Lane lane = rig.laneOf(0);
@@ -49,6 +49,29 @@ class CompactedFetchTest {
         // A worker that polls finds out too late to read again.
         assertThat(Requests.valuesOf(client.settled().get(0)))
                 .isEqualTo(strategy == FetchReadStrategy.POLLING ? List.of() : List.of("ABORT", "kept"));
+        client.close();
+        rig.assertNothingIsHeld();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aParkedFetchGivesUpRecordsThatWereDeletedJustBeforeItsDeadline(FetchReadStrategy strategy) throws IOException {
+        FetchRig rig = new FetchRig(1, 1, strategy, 10);
+        rig.appendInTransaction(0, 7, 0, "aborted");
+        rig.endTransaction(0, 7, Decision.ABORT);
+        SimConnection client = rig.connect(0);
+        FetchRequestData request = rig.requests()
+                .fetch(Requests.at(0, 0))
+                .setIsolationLevel(IsolationLevel.READ_COMMITTED.id())
+                .setMinBytes(100_000)
+                .setMaxWaitMs(55);
+        assertThat(client.fetch(request)).isNull();
+        rig.simulation.advance(52);
+
+        rig.delete(0, 2, () -> {});
+        rig.simulation.advance(100);
+
+        assertThat(Requests.valuesOf(client.settled().get(0))).isEmpty();
         client.close();
         rig.assertNothingIsHeld();
     }
