@@ -13,6 +13,12 @@ public interface ClientConnection {
     /** The place of the request that is being handled now among those received, counted from 1. */
     long requestsStarted();
 
+    /**
+     * Counts memory that the request being handled now holds beside its own bytes, until its exchange ends. Call it
+     * before that can happen.
+     */
+    void chargeRequest(int bytes);
+
     /** State that must not outlive its connection. */
     interface Resource {
         void close();

@@ -28,6 +28,9 @@ final class Call implements Exchange {
     @Nullable
     ByteBuf frame;
 
+    /** What its handler holds beside the frame. */
+    int chargedBytes;
+
     /** Null until the exchange has ended. */
     @Nullable
     List<ReferenceCounted> response;

@@ -17,6 +17,7 @@ import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private final FrameAssembler frames;
     private final String clientHost;
     private final Queue<ByteBuf> waiting = new ArrayDeque<>();
-    private final Queue<Call> started = new ArrayDeque<>();
+    private final Deque<Call> started = new ArrayDeque<>();
     private final Map<Class<?>, Object> attachments = new HashMap<>(4);
     private final Runnable advanceLater;
     private final ResponseBudget responses;
@@ -54,6 +55,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private final AtomicLong requestsReceived = new AtomicLong();
     private long requestsStarted;
     private long heldBytes;
+    private long chargedBytes;
     private boolean startedArePipelined;
     private boolean advancing;
     private boolean refused;
@@ -97,6 +99,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
 
     void ended(Call call) {
         stats.ended(call.api, loop.nowNanos() - call.startedNanos);
+        chargedBytes -= call.chargedBytes;
+        budget.giveBack(call.chargedBytes);
         releaseFrameOf(call);
         advance();
     }
@@ -143,7 +147,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
             release(waiting.remove());
             return true;
         }
-        boolean mayOverlap = started.isEmpty() || (startedArePipelined && started.element().api.id == key);
+        boolean mayOverlap =
+                started.isEmpty() || (startedArePipelined && started.element().api.id == key && !isOvercharged());
         if (!mayOverlap || (!closed && !channel.isWritable())) {
             return false;
         }
@@ -164,6 +169,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
             call.disconnect("its request could not be handled");
         }
         return true;
+    }
+
+    /** Requests that have arrived cost little until they start, so they wait for those that have grown. */
+    private boolean isOvercharged() {
+        return chargedBytes >= MAX_HELD_BYTES || (chargedBytes > 0 && budget.isExhausted());
     }
 
     private void sendFinished() {
@@ -278,6 +288,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     @Override
     public long requestsStarted() {
         return requestsStarted;
+    }
+
+    @Override
+    public void chargeRequest(int bytes) {
+        started.getLast().chargedBytes += bytes;
+        chargedBytes += bytes;
+        budget.take(bytes);
     }
 
     Loop loop() {

@@ -35,6 +35,9 @@ final class Production {
     private static final int FIRST_VERSION_WITH_ZSTD = 7;
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
 
+    /** A batch may be a thousand times larger in another codec, and all of a request's are in memory at once. */
+    private static final int MAX_GROWTH_MIB = 32;
+
     private final ProduceRequestData request;
     private final Exchange exchange;
     private final ProduceContext context;
@@ -45,6 +48,7 @@ final class Production {
     private final ProduceResponseData response = new ProduceResponseData();
     private final Scatter scatter = new Scatter();
     private @Nullable RequestEnrolment enrolment;
+    private long grownBytes;
 
     Production(ProduceRequestData request, Exchange exchange, ProduceContext context, BatchValidator validator) {
         this.request = request;
@@ -98,7 +102,15 @@ final class Production {
         if (rejection != null) {
             return rejection;
         }
-        if (policy.compression() != null) {
+        if (policy.compression() != null
+                && new BatchHeader(batch, batch.position()).codecId()
+                        != policy.compression().type().id) {
+            if (grownBytes > MAX_GROWTH_MIB * 1024L * 1024) {
+                return Rejection.of(
+                        Errors.MESSAGE_TOO_LARGE,
+                        "In its topics' compression.type, the request grows by more than " + MAX_GROWTH_MIB + " MiB");
+            }
+            int sentBytes = batch.remaining();
             batch = Recompression.of(batch, policy.compression(), policy.maxBatchBytes());
             if (batch == null) {
                 return Rejection.of(
@@ -106,6 +118,8 @@ final class Production {
                         "In the topic's compression.type, the batch exceeds max.message.bytes of "
                                 + policy.maxBatchBytes());
             }
+            grownBytes += batch.remaining() - sentBytes;
+            exchange.connection().chargeRequest(batch.capacity());
         }
         AppendRequest append = new AppendRequest(
                 route.partition(),

@@ -89,6 +89,9 @@ public final class Call<R extends ApiMessage> implements Exchange, ClientConnect
     }
 
     @Override
+    public void chargeRequest(int bytes) {}
+
+    @Override
     public long requestsStarted() {
         return 1;
     }

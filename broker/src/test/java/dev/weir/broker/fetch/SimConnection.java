@@ -171,6 +171,9 @@ final class SimConnection implements Exchange, ClientConnection {
     }
 
     @Override
+    public void chargeRequest(int bytes) {}
+
+    @Override
     public long requestsStarted() {
         return requestsReceived();
     }

@@ -9,6 +9,7 @@ import dev.weir.broker.testing.RawClient;
 import dev.weir.broker.testing.Requests;
 import dev.weir.broker.testing.TestBroker;
 import dev.weir.log.sim.Batches;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -108,6 +109,53 @@ class ProduceTest {
 
         ByteBuffer stored = ((MemoryRecords) topic.read(client, 0, 1).records()).buffer();
         assertThat(stored.position(16)).isEqualTo(batch.position(16));
+    }
+
+    private static ByteBuffer tinyUntilDecompressed() {
+        return Batches.of(CompressionType.ZSTD, List.of(Batches.record(7, "a".repeat(1_000_000))));
+    }
+
+    @Test
+    void recompressionMayNotMakeARequestHuge() {
+        Requests topic = newTopic("compression.type=uncompressed");
+        ByteBuffer batch = tinyUntilDecompressed();
+        ProduceRequestData request = topic.produce(0, batch.duplicate());
+        request.topicData()
+                .iterator()
+                .next()
+                .setPartitionData(IntStream.range(0, 40)
+                        .mapToObj(unused -> new ProduceRequestData.PartitionProduceData()
+                                .setRecords(MemoryRecords.readableRecords(batch.duplicate())))
+                        .toList());
+
+        var answers = client.call(request, Requests.PRODUCE_VERSION, ProduceResponseData.class)
+                .responses()
+                .iterator()
+                .next()
+                .partitionResponses();
+
+        assertThat(topic.offsetAt(client, -1)).isEqualTo(34);
+        assertThat(answers.subList(34, 40)).allSatisfy(answer -> {
+            assertThat(Errors.forCode(answer.errorCode())).isEqualTo(Errors.MESSAGE_TOO_LARGE);
+            assertThat(answer.errorMessage()).contains("grows by more than 32 MiB");
+        });
+    }
+
+    @Test
+    void pipelinedRequestsThatGrowPastAConnectionsMemoryAllGetTheirTurn() {
+        Requests topic = newTopic("compression.type=uncompressed");
+        ByteBuffer batch = tinyUntilDecompressed();
+        var together = new ByteArrayOutputStream();
+        for (int i = 0; i < 80; i++) {
+            together.writeBytes(
+                    client.frameAwaitingReply(topic.produce(0, batch.duplicate()), Requests.PRODUCE_VERSION));
+        }
+        client.sendBytes(together.toByteArray());
+
+        for (int i = 0; i < 80; i++) {
+            assertThat(only(client.receive(ProduceResponseData.class)).baseOffset())
+                    .isEqualTo(i);
+        }
     }
 
     @Test
