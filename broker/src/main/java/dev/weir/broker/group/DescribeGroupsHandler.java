@@ -30,11 +30,13 @@ final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequestDat
     @Override
     public void handle(DescribeGroupsRequestData request, Exchange exchange) {
         short version = exchange.version();
-        DescribedGroup[] answers = new DescribedGroup[request.groups().size()];
+        // Repeats would let a small request ask for a response of any size.
+        List<String> groupIds = request.groups().stream().distinct().toList();
+        DescribedGroup[] answers = new DescribedGroup[groupIds.size()];
         Gather gather = new Gather(() -> exchange.reply(new DescribeGroupsResponseData().setGroups(List.of(answers))));
         for (int i = 0; i < answers.length; i++) {
             int position = i;
-            String groupId = request.groups().get(position);
+            String groupId = groupIds.get(position);
             gather.addPart();
             Consumer<DescribedGroup> finish = answer -> {
                 if (request.includeAuthorizedOperations() && answer.errorCode() == Errors.NONE.code()) {

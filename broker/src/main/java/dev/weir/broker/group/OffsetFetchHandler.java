@@ -11,7 +11,9 @@ import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
@@ -55,8 +57,13 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
                         ? response
                         : SingleGroupOffsetFetch.response(
                                 request, response.groups().get(0), version)));
+        Set<String> listedInFull = new HashSet<>();
         for (OffsetFetchRequestGroup asked :
                 batched ? request.groups() : List.of(SingleGroupOffsetFetch.group(request))) {
+            // Repeats would let a small request ask for a response of any size.
+            if (asked.topics() == null && !listedInFull.add(asked.groupId())) {
+                continue;
+            }
             OffsetFetchResponseGroup answer = new OffsetFetchResponseGroup().setGroupId(asked.groupId());
             response.groups().add(answer);
             gather.addPart();

@@ -1,9 +1,9 @@
 package dev.weir.broker.transaction;
 
 import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Gather;
 import dev.weir.broker.transaction.state.Transactor;
@@ -34,7 +34,7 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
         BiPredicate<String, Transactor> wanted;
         try {
             wanted = filterOf(request, exchange.loop().nowMillis());
-        } catch (PatternSyntaxException malformed) {
+        } catch (IllegalArgumentException malformed) {
             exchange.reply(new ListTransactionsResponseData().setErrorCode(Errors.INVALID_REGULAR_EXPRESSION.code()));
             return;
         }
@@ -65,7 +65,7 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
         Set<String> states = Set.copyOf(request.stateFilters());
         Set<Long> producerIds = Set.copyOf(request.producerIdFilters());
         String text = request.transactionalIdPattern();
-        Pattern pattern = text == null || text.isEmpty() ? null : Pattern.compile(text);
+        Pattern pattern = text == null || text.isEmpty() ? null : ClientPatterns.compile(text);
         return (id, state) -> (states.isEmpty() || states.contains(StateNames.of(state)))
                 && (producerIds.isEmpty()
                         || producerIds.contains(state.producer().id()))

@@ -17,7 +17,11 @@ import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData.TopicPartitions;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.DescribeGroupsRequestData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.OffsetFetchRequestData;
+import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 
@@ -234,6 +238,23 @@ class ConsumerGroupTest {
         rig.restart();
         assertThat(rig.heartbeat(classic)).isEqualTo(Errors.NONE);
         assertThat(rig.committed(GroupRequests.TOPIC)).isEqualTo(7);
+    }
+
+    @Test
+    void aGroupThatARequestNamesTwiceIsListedOnce() {
+        new Client("a").beat();
+        var everyOffset = new OffsetFetchRequestData.OffsetFetchRequestGroup()
+                .setGroupId(GroupRequests.GROUP)
+                .setTopics(null);
+        var fetch = new OffsetFetchRequestData().setGroups(List.of(everyOffset, everyOffset));
+        var describe = new DescribeGroupsRequestData().setGroups(List.of(GroupRequests.GROUP, GroupRequests.GROUP));
+
+        assertThat(rig.send(fetch, 9, OffsetFetchResponseData.class).response().groups())
+                .hasSize(1);
+        assertThat(rig.send(describe, 5, DescribeGroupsResponseData.class)
+                        .response()
+                        .groups())
+                .hasSize(1);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.weir.broker.group.consumer;
 import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.JOIN_GROUP_MEMBER_EPOCH;
 import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.LEAVE_GROUP_STATIC_MEMBER_EPOCH;
 
+import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.assign.Assignor;
 import dev.weir.broker.group.store.Subscription;
@@ -35,7 +36,7 @@ public record Heartbeat(ConsumerGroupHeartbeatRequestData data, short version, S
         }
         try {
             if (data.subscribedTopicRegex() != null) {
-                TopicPatterns.compile(data.subscribedTopicRegex());
+                ClientPatterns.compile(data.subscribedTopicRegex());
             }
             return ApiError.NONE;
         } catch (IllegalArgumentException e) {

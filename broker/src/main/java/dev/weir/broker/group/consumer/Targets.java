@@ -1,5 +1,7 @@
 package dev.weir.broker.group.consumer;
 
+import com.google.re2j.Pattern;
+import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.assign.Assignor;
@@ -101,8 +103,13 @@ final class Targets {
     }
 
     private List<Topic> matchesOf(String regex) {
-        return regex.isEmpty()
-                ? List.of()
-                : matchesByRegex.computeIfAbsent(regex, unused -> TopicPatterns.matching(regex, catalog));
+        return regex.isEmpty() ? List.of() : matchesByRegex.computeIfAbsent(regex, this::topicsMatching);
+    }
+
+    private List<Topic> topicsMatching(String regex) {
+        Pattern pattern = ClientPatterns.compile(regex);
+        return catalog.topics().stream()
+                .filter(topic -> pattern.matches(topic.name()))
+                .toList();
     }
 }
