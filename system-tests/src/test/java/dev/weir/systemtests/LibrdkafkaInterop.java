@@ -48,7 +48,12 @@ class LibrdkafkaInterop extends SharedBroker {
     @Override
     BrokerProcess prepare(Path directory) {
         home = directory;
-        return WeirProcess.serve(WeirProcess.fromClassPath(), directory, "--set=default_topic_partitions=4");
+        // 0102 needs two members that start together to land in one generation, as Kafka's default delay has them.
+        return WeirProcess.serve(
+                WeirProcess.fromClassPath(),
+                directory,
+                "--set=default_topic_partitions=4",
+                "--set=group_initial_rebalance_delay_ms=1000");
     }
 
     @AfterAll
