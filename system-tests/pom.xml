@@ -61,6 +61,8 @@
             <configuration>
               <skipTests>false</skipTests>
               <failIfNoTests>true</failIfNoTests>
+              <!-- These tests mostly wait for other processes. -->
+              <forkCount>2</forkCount>
               <includes>
                 <include>**/*Interop.java</include>
               </includes>
