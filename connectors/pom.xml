@@ -33,10 +33,6 @@
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
     </dependency>
-    <dependency>
-      <groupId>com.google.re2j</groupId>
-      <artifactId>re2j</artifactId>
-      <version>1.8</version>
-    </dependency>
+    
   </dependencies>
 </project>

@@ -4,6 +4,7 @@ import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.Values;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between values and bytes as Benthos does. Each method throws {@link BloblangException} if it cannot. */
@@ -14,6 +15,15 @@ public final class Json {
     public static @Nullable Object parse(byte[] json) {
         try {
             return JsonReader.read(json);
+        } catch (Failure failure) {
+            throw BloblangException.of(failure);
+        }
+    }
+
+    /** Reads any number of documents that follow one another. */
+    public static List<@Nullable Object> parseAll(byte[] json) {
+        try {
+            return JsonReader.readAll(json);
         } catch (Failure failure) {
             throw BloblangException.of(failure);
         }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -121,6 +123,88 @@ class WrapperTest {
                     .as("seed %d", seed)
                     .containsAll(partition.log);
         }
+    }
+
+    static Stream<String> primariesThatRefuseOutOfOrder() {
+        String c = "sink: {name: c, order: not_kept}";
+        String split = "switch: {cases: [{check: '@offset %% 3 == 0', output: {%s}}, output: {%s}]}";
+        String batched = "sink: {name: %s, batching: {count: 5, processors: [wait: 1ms]}}";
+        return Stream.of(
+                "reject_errored: {" + A + "}",
+                "reject_errored: {" + A + ", processors: [wait: 1ms]}",
+                "retry: {max_retries: 1, output: {reject_errored: {" + A + "}}}",
+                split.formatted(A, c),
+                split.formatted(A, batched.formatted("c")),
+                split.formatted(batched.formatted("a"), batched.formatted("c")),
+                "broker: {batching: {count: 7}, outputs: [" + split.formatted(A, c) + "]}",
+                "broker: {pattern: fan_out_fail_fast, outputs: [" + A + ", " + c + "]}",
+                "broker: {pattern: fan_out_sequential_fail_fast, outputs: [" + A + ", " + c + "]}",
+                "fallback: [" + split.formatted(A, c) + ", sink: {name: d}]");
+    }
+
+    @ParameterizedTest
+    @MethodSource("primariesThatRefuseOutOfOrder")
+    void aDeadLetterOutputGetsEachKeyInOrder(String primary) {
+        for (long seed = 0; seed < 18; seed++) {
+            String input = seed % 3 == 0 ? "" : "batching: {count: 8}";
+            Simulation simulation = with(seed, input, "fallback: [{%s}, %s]".formatted(primary, B));
+            simulation.fails = message -> Sample.of(message).offset() % 7 == 0;
+            for (String name : List.of("a", "c", "d")) {
+                simulation.sink(name).refusesBatch = batch -> simulation.random.nextInt(100) < 20;
+                simulation.sink(name).refusesRecord = sample -> simulation.random.nextInt(100) < 20;
+            }
+            FakePartition partition = simulation.partition(100, 3);
+
+            simulation.runToEnd();
+
+            // A message that two outputs of a broker refuse may be dead-lettered for each.
+            Map<Integer, List<Integer>> byKey = simulation.sink("b").written.stream()
+                    .distinct()
+                    .collect(Collectors.groupingBy(
+                            Sample::key, Collectors.mapping(Sample::offset, Collectors.toList())));
+            assertThat(byKey.values())
+                    .as("seed %d", seed)
+                    .isNotEmpty()
+                    .allSatisfy(lane -> assertThat(lane).isSorted());
+            assertThat(Stream.of("a", "b", "c", "d").flatMap(name -> simulation.sink(name).written.stream()))
+                    .containsAll(partition.log);
+        }
+    }
+
+    @Property(tries = 30)
+    void processorsThatRegroupABatchDoNotStallItsFailover(@ForAll long seed, @ForAll boolean twoRoutes) {
+        String regrouped = "{%s, processors: [group_by_value: {value: '${! @offset %% 2 }'}]}".formatted(A);
+        String crossed = """
+            switch: {cases: [{check: '@offset % 2 == 0', output: {processors: [wait: 1ms], \
+            sink: {name: a, batching: {count: 4, processors: [wait: 1ms]}}}}, \
+            output: {processors: [wait: 1ms], sink: {name: a, batching: {count: 4, processors: [wait: 1ms]}}}]}""";
+        Simulation simulation = with(
+                seed,
+                twoRoutes ? "" : "batching: {count: 8}",
+                "fallback: [%s, %s]".formatted(twoRoutes ? crossed : regrouped, B));
+        makeUnreliable(simulation);
+        simulation.sink("a").refusesRecord = sample -> simulation.random.nextBoolean();
+        FakePartition partition = simulation.partition(150, 5);
+
+        simulation.runToEnd();
+
+        assertThat(Stream.of("a", "b").flatMap(name -> simulation.sink(name).written.stream()))
+                .containsAll(partition.log);
+    }
+
+    @Property(tries = 10)
+    void aRejectedInputBatchHoldsBackNoOtherPartition(@ForAll long seed) {
+        Simulation simulation = with(seed, "batching: {count: 6}", "reject_errored: {" + A + "}");
+        simulation.fails = message -> message.text().matches("0,\\d+,8");
+        simulation.partition(60, 5);
+        simulation.partition(60, 5);
+
+        simulation.runFor(Duration.ofSeconds(10));
+        assertThat(inOrderAtBoth(simulation)).hasSize(66);
+
+        simulation.fails = message -> false;
+        simulation.runToEnd();
+        assertThat(inOrderAtBoth(simulation)).hasSize(120);
     }
 
     @ParameterizedTest

@@ -8,6 +8,7 @@ import dev.weir.pipeline.PipelineConfig;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.Type;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -153,6 +154,29 @@ abstract class KafkaPipelineContract extends SharedBroker {
         assertThat(pipeline.count("input_received"))
                 .as("nothing was read twice")
                 .isEqualTo(20_000);
+    }
+
+    @Test
+    void theLagOfAPausedPartitionGoesOnGrowing() throws Exception {
+        fill(1, 10_000);
+        sink.refuses = message -> true;
+        Pipeline pipeline = start("kafka_franz", QUICK_GROUP, "output: {probe: {}}\nshutdown_timeout: 100ms");
+        // The window and the read-ahead are full.
+        await().until(() -> pipeline.count("input_received") > 5120 && lagOf(pipeline) == 10_000);
+        long received = pipeline.count("input_received");
+
+        Topics.writeNumbered(broker.clients(), topic, 1, KEYS, 500);
+
+        await().atMost(Topics.PATIENCE).until(() -> lagOf(pipeline) == 10_500);
+        assertThat(pipeline.count("input_received")).isEqualTo(received).isLessThan(10_000);
+    }
+
+    private static double lagOf(Pipeline pipeline) {
+        return Pipeline.metricsOf(() -> List.of(pipeline)).collect().stream()
+                .filter(metric -> metric.getMetadata().getName().equals("kafka_lag"))
+                .flatMap(metric -> ((GaugeSnapshot) metric).getDataPoints().stream())
+                .mapToDouble(point -> point.getValue())
+                .sum();
     }
 
     @Test

@@ -86,6 +86,18 @@ class LauncherInterop {
     }
 
     @Test
+    void aPlugInIsLoadedFromWeirClasspath(@TempDir Path directory) throws Exception {
+        Path config = Files.writeString(directory.resolve("shout.yaml"), PluginJar.CONFIG);
+        Program run = weir.with("run", "--log.level", "error", config.toString());
+
+        assertThat(run.run().err()).contains("unknown processor 'shout'");
+        assertThat(run.withVariable("WEIR_CLASSPATH", PluginJar.build(directory).toString())
+                        .run()
+                        .orThrow())
+                .isEqualTo("hello!\n");
+    }
+
+    @Test
     void javaOptionsOverrideTheDefaults() throws Exception {
         Program tuned = weir.withVariable("WEIR_JAVA_OPTS", "-Xmx64m -XX:+UseParallelGC -XX:+PrintCommandLineFlags");
 

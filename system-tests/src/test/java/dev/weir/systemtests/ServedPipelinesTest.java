@@ -85,6 +85,9 @@ class ServedPipelinesTest {
         Files.writeString(pipelines.resolve("typo.yaml"), "input: {generat: {}}\noutput: {drop: {}}");
         Files.writeString(pipelines.resolve("cut.yaml"), "input: {kafka_franz: {topics: [in], consumer_group: cut}}");
         Files.writeString(pipelines.resolve(".draft.yaml"), "[");
+        Files.writeString(pipelines.resolve("team/noisy.yaml"), """
+        input: {generate: {count: 1, mapping: root = 1}}
+        output: {drop: {}, processors: [{label: tell, log: {message: hello}}]}""");
         Files.writeString(pipelines.resolve("twin.yaml"), copy("twin", "root = content()"));
         Files.writeString(pipelines.resolve("twin.yml"), copy("twin", "root = content()"));
         try (BrokerProcess node = serve(pipelines)) {
@@ -93,6 +96,7 @@ class ServedPipelinesTest {
             awaitRecords(node, "changing", "a");
             awaitLog(node, "typo.yaml:1:9: error", 1);
             awaitLog(node, "output is missing", 1);
+            awaitLog(node, "INFO [team_noisy/tell] hello", 1);
             awaitLog(node, "both have that name", 1);
             assertThat(Http.get(WeirProcess.httpUrl(node) + "/metrics").body())
                     .contains("weir_pipeline_ready{stream=\"typo\"} 0");

@@ -2,12 +2,11 @@ package dev.weir.bloblang.builtin;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import dev.weir.bloblang.call.Args;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Patterns;
 import dev.weir.bloblang.value.Values;
 import java.util.Objects;
 import java.util.function.Function;
@@ -28,7 +27,7 @@ final class RegexMethods {
                         pattern,
                         Param.string("value"))
                 .prepared(args -> {
-                    Pattern compiled = compile(args.string(0));
+                    Pattern compiled = Patterns.compile(args.string(0));
                     Function<Matcher, String> replacement = replacement(compiled, args.string(1));
                     return value -> StringMethods.like(value, replace(compiled, Values.string(value), replacement));
                 });
@@ -36,17 +35,9 @@ final class RegexMethods {
         return s;
     }
 
-    private static Pattern compile(String pattern) {
-        try {
-            return Pattern.compile(pattern);
-        } catch (PatternSyntaxException e) {
-            throw new Failure(String.valueOf(e.getMessage()));
-        }
-    }
-
     private static Function<Args, Transform> matching(Function<Matcher, Object> reader) {
         return args -> {
-            Pattern pattern = compile(args.string(0));
+            Pattern pattern = Patterns.compile(args.string(0));
             return value -> reader.apply(pattern.matcher(Values.string(value)));
         };
     }

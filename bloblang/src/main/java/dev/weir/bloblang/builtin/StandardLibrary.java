@@ -17,7 +17,7 @@ public final class StandardLibrary {
             find_all_by find_by float32 float64 floor fold format_json format_msgpack format_xml format_yaml
             geoip_anonymous_ip geoip_asn geoip_city geoip_connection_type geoip_country geoip_domain geoip_enterprise
             geoip_isp infer_schema int16 int32 int64 int8 json_path json_schema key_values keys log log10 map_each_key
-            max merge min parse_big_decimal parse_csv parse_duration parse_duration_iso8601 parse_form_url_encoded
+            max merge min parse_big_decimal parse_duration parse_duration_iso8601 parse_form_url_encoded
             parse_json parse_jwt_es256 parse_jwt_es384 parse_jwt_es512 parse_jwt_hs256 parse_jwt_hs384 parse_jwt_hs512
             parse_jwt_rs256 parse_jwt_rs384 parse_jwt_rs512 parse_logfmt parse_msgpack parse_parquet parse_url
             parse_xml parse_yaml patch pow quote re_find_all re_find_all_object re_find_all_submatch re_find_object
@@ -42,6 +42,7 @@ public final class StandardLibrary {
                     IterationMethods.section(),
                     ObjectMethods.section(),
                     TimeMethods.section(),
+                    FormatMethods.section(),
                     EncodingMethods.section()));
 
     private StandardLibrary() {}

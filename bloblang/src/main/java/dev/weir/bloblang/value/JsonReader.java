@@ -38,13 +38,30 @@ public final class JsonReader {
                 throw new Failure("invalid JSON: there is more than one document");
             }
             return value;
-        } catch (JsonProcessingException e) {
-            JsonLocation at = e.getLocation();
-            String place = at == null ? "" : " at " + new Position(at.getLineNr(), at.getColumnNr());
-            throw new Failure("invalid JSON" + place + ": " + e.getOriginalMessage());
         } catch (IOException e) {
-            throw new Failure("invalid JSON: " + e.getMessage());
+            throw invalid(e);
         }
+    }
+
+    public static List<@Nullable Object> readAll(byte[] json) {
+        try (JsonParser parser = FACTORY.createParser(json)) {
+            List<@Nullable Object> documents = new ArrayList<>();
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                documents.add(value(parser, token));
+            }
+            return documents;
+        } catch (IOException e) {
+            throw invalid(e);
+        }
+    }
+
+    private static Failure invalid(IOException cause) {
+        if (!(cause instanceof JsonProcessingException e)) {
+            return new Failure("invalid JSON: " + cause.getMessage());
+        }
+        JsonLocation at = e.getLocation();
+        String place = at == null ? "" : " at " + new Position(at.getLineNr(), at.getColumnNr());
+        return new Failure("invalid JSON" + place + ": " + e.getOriginalMessage());
     }
 
     private static @Nullable Object value(JsonParser parser, JsonToken token) throws IOException {

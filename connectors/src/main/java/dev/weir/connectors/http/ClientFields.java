@@ -1,11 +1,13 @@
 package dev.weir.connectors.http;
 
 import dev.weir.bloblang.Interpolation;
+import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Secret;
 import dev.weir.pipeline.api.Type;
 import java.net.URI;
+import java.net.URL;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,8 +29,8 @@ final class ClientFields {
     static final Field<Map<String, Interpolation>> HEADERS =
             Field.withDefault("headers", Type.mapOf(Type.interpolation()), "{}", "Headers of each request.");
     static final Field<Predicate<String>> METADATA =
-            HeaderFilter.including("metadata", "Which metadata to send as headers.");
-    static final Field<Predicate<String>> EXTRACT_HEADERS = HeaderFilter.including(
+            MetadataFilter.including("metadata", "Which metadata to send as headers.");
+    static final Field<Predicate<String>> EXTRACT_HEADERS = MetadataFilter.including(
             "extract_headers", "Which response headers, by their names in lower case, become metadata.");
     static final Field<Duration> TIMEOUT = Field.withDefault("timeout", Type.duration(), "5s", "For each attempt.");
     static final Field<Integer> RETRIES =

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.sun.net.httpserver.HttpExchange;
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Json;
+import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
@@ -56,7 +57,7 @@ final class HttpServerInput implements Input {
     private static final Field<Map<String, Interpolation>> HEADERS = Field.withDefault(
             "headers", Type.mapOf(Type.interpolation()), "{Content-Type: application/octet-stream}", "Its headers.");
     private static final Field<Predicate<String>> METADATA_HEADERS =
-            HeaderFilter.including("metadata_headers", "Which metadata to send as headers.");
+            MetadataFilter.including("metadata_headers", "Which metadata to send as headers.");
     private static final Field<Config> SYNC_RESPONSE = Field.withDefault(
             "sync_response", Type.block(STATUS, HEADERS, METADATA_HEADERS), "{}", "How to answer with messages.");
 

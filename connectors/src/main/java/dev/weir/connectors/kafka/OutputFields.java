@@ -1,6 +1,7 @@
 package dev.weir.connectors.kafka;
 
 import dev.weir.bloblang.Interpolation;
+import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
@@ -11,28 +12,15 @@ import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.Type;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 
 /** The config of the Kafka output in one dialect. */
 final class OutputFields {
     /** The producer makes its own batches, so without a policy it is handed whatever is waiting. */
     private static final BatchPolicy WHATEVER_IS_WAITING = BatchPolicy.withoutWaiting(4096, 4 << 20);
-
-    private static final Type<List<String>> STRINGS = Type.listOf(Type.string());
-    private static final Field<List<String>> EXCLUDE_PREFIXES =
-            Field.withDefault("exclude_prefixes", STRINGS, "[]", "Send all but the names that start with these.");
-    private static final Field<List<String>> INCLUDE_PREFIXES =
-            Field.withDefault("include_prefixes", STRINGS, "[]", "Send the names that start with these.");
-    private static final Field<List<Pattern>> INCLUDE_PATTERNS = Field.withDefault(
-            "include_patterns",
-            Type.listOf(Type.string().convert(Pattern::compile)),
-            "[]",
-            "Send the names that match these.");
 
     private final Dialect dialect;
     private final Fields fields = new Fields();
@@ -43,7 +31,7 @@ final class OutputFields {
     private final Field<Optional<Interpolation>> partition;
     private final Field<Optional<Interpolation>> timestampMillis;
     private final Field<Optional<Interpolation>> timestampSeconds;
-    private final Field<Config> metadata;
+    private final Field<Optional<Predicate<String>>> metadata;
     private final Field<Optional<Map<String, String>>> staticHeaders;
     private final Field<Integer> maxInFlight;
     private final Field<String> compression;
@@ -68,7 +56,7 @@ final class OutputFields {
         timestampSeconds = fields.optional(true, "timestamp", text, "The same, in seconds.");
         metadata = fields.add(
                 "metadata",
-                dialect.choose(Type.block(EXCLUDE_PREFIXES), Type.block(INCLUDE_PREFIXES, INCLUDE_PATTERNS)),
+                dialect.choose(MetadataFilter.EXCLUDING.convert(Optional::of), MetadataFilter.INCLUDING),
                 "{}",
                 "Which metadata becomes headers: by default " + dialect.choose("all.", "none."));
         staticHeaders = fields.optional(
@@ -125,7 +113,7 @@ final class OutputFields {
                 config.get(partition),
                 config.get(timestampMillis),
                 config.get(timestampSeconds),
-                headerFilter(config.get(metadata)),
+                config.get(metadata),
                 Fields.find(config, staticHeaders).orElse(Map.of()));
         BatchPolicy batching = config.get(BatchPolicy.FIELD);
         OutputPolicy policy = OutputPolicy.of(OutputPolicy.Order.KEPT)
@@ -159,18 +147,5 @@ final class OutputFields {
             default -> properties.put("partitioner.ignore.keys", true);
         }
         return properties;
-    }
-
-    private Optional<Predicate<String>> headerFilter(Config filter) {
-        if (dialect == Dialect.KAFKA) {
-            List<String> excluded = filter.get(EXCLUDE_PREFIXES);
-            return Optional.of(name -> excluded.stream().noneMatch(name::startsWith));
-        }
-        List<String> prefixes = filter.get(INCLUDE_PREFIXES);
-        List<Pattern> patterns = filter.get(INCLUDE_PATTERNS);
-        return prefixes.isEmpty() && patterns.isEmpty()
-                ? Optional.empty()
-                : Optional.of(name -> prefixes.stream().anyMatch(name::startsWith)
-                        || patterns.stream().anyMatch(p -> p.matcher(name).find()));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.bloblang.BloblangException;
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Mapping;
+import dev.weir.bloblang.Regex;
 import dev.weir.pipeline.schema.BlockShape;
 import dev.weir.pipeline.schema.ComponentShape;
 import dev.weir.pipeline.schema.FieldShape;
@@ -94,6 +95,11 @@ public final class Type<T> {
     /** A Bloblang mapping or query. */
     public static Type<Mapping> mapping() {
         return program("Bloblang", Mapping::compile);
+    }
+
+    /** A regular expression in Go's syntax. */
+    public static Type<Regex> regex() {
+        return program("regular expression", Regex::compile);
     }
 
     /** A child processor, which {@link Context#processor} builds. */

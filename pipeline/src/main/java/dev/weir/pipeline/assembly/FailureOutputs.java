@@ -1,5 +1,6 @@
 package dev.weir.pipeline.assembly;
 
+import dev.weir.bloblang.Regex;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
@@ -20,7 +21,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 /** The wrappers that decide what happens when an output fails. */
 final class FailureOutputs {
@@ -38,9 +38,9 @@ final class FailureOutputs {
             "backoff", Type.block(INITIAL_INTERVAL, MAX_INTERVAL, MAX_ELAPSED_TIME), "{}", "The waits between tries.");
 
     private static final Field<Boolean> ERROR = Field.withDefault("error", Type.bool(), "false", "Drop on any error.");
-    private static final Field<List<Pattern>> ERROR_PATTERNS = Field.withDefault(
+    private static final Field<List<Regex>> ERROR_PATTERNS = Field.withDefault(
             "error_patterns",
-            Type.listOf(Type.string().convert(Pattern::compile)),
+            Type.listOf(Type.regex()),
             "[]",
             "Drop when the error contains a match of one of these regular expressions.");
     private static final Field<Optional<Duration>> BACK_PRESSURE =
@@ -81,7 +81,7 @@ final class FailureOutputs {
         Rejection both = primary.rejection() == null || rest.rejection() == null
                 ? null
                 : (batch, index) -> primary.rejects(batch, index) && rest.rejects(batch, index);
-        return new Route(new Fallback(site, primary.stage(), rest.stage()), both);
+        return new Route(new Fallback(outputs.flow(), site, primary.stage(), rest.stage()), both);
     }
 
     private static Route retry(Config config, Outputs outputs) {
@@ -98,9 +98,7 @@ final class FailureOutputs {
     private static Route dropOn(Config config, Outputs outputs, Site site) {
         Complaints complaints = new Complaints(site, outputs.flow().timers());
         Predicate<Exception> matches = cause -> config.get(ERROR)
-                || config.get(ERROR_PATTERNS).stream()
-                        .anyMatch(
-                                pattern -> pattern.matcher(site.describe(cause)).find());
+                || config.get(ERROR_PATTERNS).stream().anyMatch(pattern -> pattern.isFoundIn(site.describe(cause)));
         Stage child = outputs.withFailuresHandled().route(config.get(OUTPUT)).stage();
         Stage onError = new DropOnError(matches, complaints, child);
         Stage stage = config.get(BACK_PRESSURE)

@@ -242,7 +242,7 @@ final class SourcePartition<P> {
         if (messages.isEmpty()) {
             ticket.settled();
         } else {
-            source.first().accept(new Parcel(ticket, orderingKey(first, keyed), messages, false, ticket));
+            source.first().accept(new Parcel(ticket, orderingKey(first, keyed), messages, false, ticket, null));
         }
     }
 

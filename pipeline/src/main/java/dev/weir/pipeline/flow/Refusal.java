@@ -13,8 +13,8 @@ public record Refusal(BitSet indices, Exception cause, int attempts, Holds holds
     public enum Holds {
         NOTHING,
         LATER_OF_ITS_KEY,
-        /** Earlier messages of the key too, because they went on in one batch with it. */
-        ITS_BATCH
+        /** Earlier messages too, because processors have put it ahead of them. */
+        EARLIER_TOO
     }
 
     public interface Verdict {
@@ -35,6 +35,10 @@ public record Refusal(BitSet indices, Exception cause, int attempts, Holds holds
 
     public Refusal about(BitSet otherIndices) {
         return new Refusal(otherIndices, cause, attempts, holds, verdict);
+    }
+
+    public Refusal holding(Holds more) {
+        return new Refusal(indices, cause, attempts, more.compareTo(holds) > 0 ? more : holds, verdict);
     }
 
     public Refusal decidedBy(Verdict otherVerdict) {

@@ -2,6 +2,8 @@ package dev.weir.pipeline.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.bloblang.Json;
+import dev.weir.bloblang.Mapping;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
@@ -25,14 +27,19 @@ final class Unarchive {
     enum Format {
         JSON_ARRAY,
         JSON_MAP,
+        JSON_DOCUMENTS,
+        CSV,
         LINES,
         TAR,
         ZIP,
         BINARY
     }
 
-    private static final Field<Format> FORMAT =
-            Field.required("format", Type.choice(Format.class), "The archive's form.");
+    private static final Mapping CSV_ROWS = Mapping.compile("root = content().parse_csv()");
+    private static final Field<Format> FORMAT = Field.required(
+            "format",
+            Type.choice(Format.class),
+            "The archive's form. `csv` gives an object for each row below the header.");
 
     static final Component COMPONENT = Component.processor(
             "unarchive",
@@ -48,6 +55,11 @@ final class Unarchive {
         return switch (format) {
             case JSON_ARRAY -> elements(archive);
             case JSON_MAP -> entries(archive);
+            case JSON_DOCUMENTS ->
+                Json.parseAll(archive.bytes()).stream()
+                        .map(archive::withStructured)
+                        .toList();
+            case CSV -> elements(archive.withResult(CSV_ROWS.map(List.of(archive), 0)));
             case LINES -> lines(archive);
             case BINARY -> binary(archive);
             case TAR, ZIP -> Containers.files(archive, format, expansion);

@@ -16,7 +16,7 @@ public record DropOnDelay(Flow flow, Duration patience, Complaints complaints, S
     @Override
     public void accept(Parcel parcel) {
         Timed timed = new Timed(parcel);
-        next.accept(new Parcel(timed, parcel.key(), parcel.messages(), parcel.urgent(), timed));
+        next.accept(new Parcel(timed, parcel.key(), parcel.messages(), parcel.urgent(), timed, parcel.follower()));
     }
 
     /** Stands in for the real claim, so that what is still queued can be cancelled without forfeiting the source. */

@@ -1,75 +1,202 @@
 package dev.weir.pipeline.routing;
 
-import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.flow.Backoff;
+import dev.weir.pipeline.flow.Flow;
 import dev.weir.pipeline.flow.Join;
 import dev.weir.pipeline.flow.Parcel;
 import dev.weir.pipeline.flow.Receipt;
 import dev.weir.pipeline.flow.Refusal;
+import dev.weir.pipeline.flow.SharedVerdict;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.flow.Timers;
+import dev.weir.pipeline.flow.Trigger;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Passes what one stage refuses to another. A longer list of outputs is a fallback whose secondary is a fallback. */
+/**
+ * Passes what one stage refuses to another. A longer list of outputs is a fallback whose secondary is a fallback.
+ *
+ * <p>The primary may be several outputs, which refuse in any order. So a refused message waits until every earlier one
+ * of its key has been written or has failed over.
+ */
 public final class Fallback implements Stage {
+    private record Waiting(int index, Parcel parcel) {}
+
+    private final Flow flow;
     private final Site site;
     private final Stage primary;
     private final Stage secondary;
     private final Turnstile turnstile = new Turnstile();
+    /** Parcels with a waiting message that holds others up at the primary, the longest waiting first. */
+    private final Set<AtPrimary> blocking = new LinkedHashSet<>();
 
-    public Fallback(Site site, Stage primary, Stage secondary) {
+    private final Set<Handover> retried = new LinkedHashSet<>();
+    private final Flow.Chore unblock;
+    private Timers.@Nullable Timer nextLook;
+    private int looks;
+
+    public Fallback(Flow flow, Site site, Stage primary, Stage secondary) {
+        this.flow = flow;
         this.site = site;
         this.primary = primary;
         this.secondary = secondary;
+        this.unblock = flow.review(this::unblock);
     }
 
     @Override
     public void accept(Parcel parcel) {
-        primary.accept(parcel.with(new AtPrimary(parcel)));
+        AtPrimary receipt = new AtPrimary(parcel);
+        receipt.place.whenFirst(receipt::takeTurn);
+        primary.accept(parcel.with(receipt, receipt::decide));
+    }
+
+    private void watch() {
+        if (blocking.isEmpty() && retried.isEmpty()) {
+            looks = 0;
+        } else if (nextLook == null) {
+            nextLook = flow.timers().after(Backoff.STANDARD.nanosAfter(++looks), unblock::request);
+        }
+    }
+
+    private void watchRetry(Handover handover) {
+        retried.add(handover);
+        watch();
+    }
+
+    /**
+     * What is waited for may itself be waiting for a batch to fill. If nothing waits for anything, two outputs have
+     * batched the same keys in opposite orders and each holds what the other needs, so one has to go first.
+     */
+    private void unblock() {
+        nextLook = null;
+        retried.removeIf(handover -> !handover.awaitsPrimary());
+        if (blocking.isEmpty() && retried.isEmpty()) {
+            looks = 0;
+            return;
+        }
+        if (!flow.waitingFor().isEmpty()) {
+            flow.flush(Trigger.BLOCKED);
+        } else if (!retried.isEmpty()) {
+            List.copyOf(retried).forEach(Handover::retrySecondary);
+        } else {
+            site.log().warn("Batches that failed are waiting for each other, so one fails over out of turn");
+            blocking.iterator().next().stopWaiting();
+        }
+        watch();
+    }
+
+    /** Runs of consecutive messages, which nothing else in their parcel can have to come between. */
+    private static List<BitSet> runsOf(BitSet indices) {
+        List<BitSet> runs = new ArrayList<>(1);
+        for (int from = indices.nextSetBit(0); from >= 0; from = indices.nextSetBit(indices.nextClearBit(from))) {
+            BitSet run = new BitSet();
+            run.set(from, indices.nextClearBit(from));
+            runs.add(run);
+        }
+        return runs;
     }
 
     private final class AtPrimary implements Receipt {
-        private final Parcel parcel;
         private final Join join;
         private final Turnstile.Place place;
+        /** Neither settled nor refused. */
+        private final BitSet undecided;
+
         private final List<Handover> handovers = new ArrayList<>(0);
+        private final Queue<Waiting> waiting = new PriorityQueue<>(1, Comparator.comparingInt(Waiting::index));
+        private boolean hasTurn;
+        private boolean sending;
 
         AtPrimary(Parcel parcel) {
-            this.parcel = parcel;
-            this.join = new Join(parcel.receipt());
+            this.join = new Join(parcel);
             this.place = turnstile.join(parcel.key());
+            this.undecided = parcel.allIndices();
         }
 
         @Override
         public void settled() {
-            place.leave();
+            undecided.clear();
+            send();
             join.release();
         }
 
         @Override
         public void refused(Refusal refusal) {
+            List<BitSet> runs = runsOf(refusal.indices());
+            Refusal.Verdict verdict =
+                    runs.size() == 1 ? refusal.verdict() : new SharedVerdict(refusal.verdict(), runs.size(), () -> {});
+            runs.forEach(run -> handOver(refusal.about(run).decidedBy(verdict)));
+            if (refusal.holds() == Refusal.Holds.EARLIER_TOO) {
+                stopWaiting();
+            } else {
+                send();
+            }
+            watch();
+        }
+
+        private void handOver(Refusal refusal) {
             for (Handover earlier : handovers) {
                 if (earlier.covers(refusal)) {
                     earlier.primaryRefused(refusal);
                     return;
                 }
             }
-            Handover handover = new Handover(refusal, join.part(refusal.indices()));
+            Handover handover = new Handover(refusal, join.part(refusal.indices()), Fallback.this::watchRetry);
             handovers.add(handover);
-            String reason = site.describe(refusal.cause());
-            List<Message> messages = parcel.select(refusal.indices()).stream()
-                    .map(message -> message.withMetadata("fallback_error", reason))
-                    .toList();
-            boolean urgent = parcel.urgent() || refusal.holds() != Refusal.Holds.NOTHING;
-            if (refusal.holds() == Refusal.Holds.ITS_BATCH) {
-                place.dismissEarlier();
+            waiting.add(new Waiting(refusal.indices().nextSetBit(0), handover.parcel(site.describe(refusal.cause()))));
+            undecided.andNot(refusal.indices());
+            refusal.indices().stream().forEach(join::release);
+            if (refusal.holds() != Refusal.Holds.NOTHING) {
+                blocking.add(this);
             }
-            // An earlier parcel of the key may yet fail over too, and must then arrive first.
-            place.whenFirst(
-                    () -> secondary.accept(new Parcel(parcel.claim(), parcel.key(), messages, urgent, handover)));
-            if (messages.size() == parcel.messages().size()) {
-                place.leave();
+        }
+
+        private void decide(int index) {
+            undecided.clear(index);
+            join.release(index);
+            send();
+        }
+
+        private void takeTurn() {
+            hasTurn = true;
+            send();
+        }
+
+        private void stopWaiting() {
+            place.dismissEarlier();
+            waiting.forEach(next -> undecided.clear(0, next.index()));
+            send();
+        }
+
+        private void send() {
+            // The secondary may settle at once, which leads back here.
+            if (!hasTurn || sending) {
+                return;
             }
+            sending = true;
+            while (nextMayGo()) {
+                secondary.accept(waiting.remove().parcel());
+            }
+            sending = false;
+            if (waiting.isEmpty()) {
+                blocking.remove(this);
+                if (undecided.isEmpty()) {
+                    place.leave();
+                }
+            }
+        }
+
+        private boolean nextMayGo() {
+            return !waiting.isEmpty()
+                    && (undecided.isEmpty() || waiting.element().index() < undecided.nextSetBit(0));
         }
     }
 }

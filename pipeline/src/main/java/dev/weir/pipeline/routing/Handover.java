@@ -1,11 +1,14 @@
 package dev.weir.pipeline.routing;
 
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.flow.Parcel;
 import dev.weir.pipeline.flow.Receipt;
 import dev.weir.pipeline.flow.Refusal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +26,12 @@ final class Handover implements Receipt, Refusal.Verdict {
     }
 
     private final BitSet indices;
-    private final Receipt upstream;
+    private final Parcel refused;
+    private final Consumer<Handover> whenRetried;
+    private final boolean urgent;
+    /** Of the refused messages, those that the secondary has written. */
+    private final BitSet written = new BitSet();
+
     private final List<Refusal> atPrimary = new ArrayList<>();
     private final List<Refusal> atSecondary = new ArrayList<>();
     private State state = State.OPEN;
@@ -31,10 +39,33 @@ final class Handover implements Receipt, Refusal.Verdict {
     private int rounds;
     private @Nullable Runnable afterRound;
 
-    Handover(Refusal first, Receipt upstream) {
+    /** {@code refused} has the messages of the refusal */
+    Handover(Refusal first, Parcel refused, Consumer<Handover> whenRetried) {
         this.indices = first.indices();
-        this.upstream = upstream;
+        this.refused = refused;
+        this.whenRetried = whenRetried;
+        this.urgent = first.holds() != Refusal.Holds.NOTHING;
         atPrimary.add(first);
+    }
+
+    /** What the secondary gets. */
+    Parcel parcel(String reason) {
+        List<Message> messages = refused.messages().stream()
+                .map(message -> message.withMetadata("fallback_error", reason))
+                .toList();
+        return new Parcel(refused.claim(), refused.key(), messages, urgent || refused.urgent(), this, index -> {
+            written.set(index);
+            refused.messageSettled(index);
+        });
+    }
+
+    /** Whether the secondary has refused, and is left alone until a retry at the primary has an outcome. */
+    boolean awaitsPrimary() {
+        return state == State.OPEN && !atSecondary.isEmpty();
+    }
+
+    void retrySecondary() {
+        drain(atSecondary).forEach(Refusal::retry);
     }
 
     boolean covers(Refusal refusal) {
@@ -48,7 +79,7 @@ final class Handover implements Receipt, Refusal.Verdict {
         }
         atPrimary.add(refusal);
         if (state == State.OPEN) {
-            drain(atSecondary).forEach(Refusal::retry);
+            retrySecondary();
         }
     }
 
@@ -64,11 +95,12 @@ final class Handover implements Receipt, Refusal.Verdict {
             state = State.ASKING;
             Runnable previousRound = afterRound;
             afterRound = null;
-            BitSet all = new BitSet();
-            all.set(0, indices.cardinality());
+            BitSet unwritten = refused.allIndices();
+            unwritten.andNot(written);
+            unwritten.or(refusal.indices());
             Refusal.Holds holds =
                     Collections.max(List.of(refusal.holds(), atPrimary.get(0).holds()));
-            upstream.refused(new Refusal(all, refusal.cause(), ++rounds, holds, this));
+            refused.receipt().refused(new Refusal(unwritten, refusal.cause(), ++rounds, holds, this));
             if (previousRound != null) {
                 previousRound.run();
             }
@@ -78,7 +110,7 @@ final class Handover implements Receipt, Refusal.Verdict {
     @Override
     public void settled() {
         close(State.CLOSED);
-        upstream.settled();
+        refused.receipt().settled();
     }
 
     @Override
@@ -89,6 +121,7 @@ final class Handover implements Receipt, Refusal.Verdict {
         }
         state = State.OPEN;
         afterRound = whenOver;
+        whenRetried.accept(this);
         List<Refusal> refusals = drain(atPrimary);
         retriesAtPrimary += refusals.size();
         for (Refusal refusal : refusals) {

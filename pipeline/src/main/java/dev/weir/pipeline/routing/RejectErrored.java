@@ -20,9 +20,9 @@ public record RejectErrored(Stage next) implements Stage {
             next.accept(parcel);
             return;
         }
-        Join join = new Join(parcel.receipt());
+        Join join = new Join(parcel);
         if (!clean.isEmpty()) {
-            next.accept(parcel.with(parcel.select(clean), join.part(clean)));
+            next.accept(join.part(clean));
         }
         for (int i = clean.nextClearBit(0); i < messages.size(); i = clean.nextClearBit(i + 1)) {
             StandingRefusal.refuse(

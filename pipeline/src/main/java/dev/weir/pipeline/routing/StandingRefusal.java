@@ -19,7 +19,7 @@ final class StandingRefusal implements Refusal.Verdict {
     static void refuse(Join join, int index, String reason) {
         BitSet selected = new BitSet();
         selected.set(index);
-        new StandingRefusal(join.part(selected), new Exception(reason)).report();
+        new StandingRefusal(join.part(selected).receipt(), new Exception(reason)).report();
     }
 
     @Override

@@ -15,7 +15,7 @@ public record Switch(List<Case> cases, boolean strict) implements Stage {
 
     @Override
     public void accept(Parcel parcel) {
-        Join join = new Join(parcel.receipt());
+        Join join = new Join(parcel);
         BitSet undecided = parcel.allIndices();
         BitSet unmatched = parcel.allIndices();
         for (Case next : cases) {
@@ -25,7 +25,7 @@ public record Switch(List<Case> cases, boolean strict) implements Stage {
                 matched.set(i, check == null || check.passes(parcel.messages(), i));
             }
             if (!matched.isEmpty()) {
-                next.output().accept(parcel.with(parcel.select(matched), join.part(matched)));
+                next.output().accept(join.part(matched));
                 unmatched.andNot(matched);
                 if (!next.continues()) {
                     undecided.andNot(matched);

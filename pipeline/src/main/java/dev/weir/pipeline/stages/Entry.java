@@ -43,6 +43,8 @@ final class Entry extends Queued<Entry> {
         endRetry();
         if (siblings == null || --siblings.unsettled == 0) {
             parcel.receipt().settled();
+        } else {
+            parcel.messageSettled(index);
         }
     }
 

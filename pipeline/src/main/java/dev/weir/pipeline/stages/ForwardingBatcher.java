@@ -7,6 +7,7 @@ import dev.weir.pipeline.flow.Flow;
 import dev.weir.pipeline.flow.Parcel;
 import dev.weir.pipeline.flow.Receipt;
 import dev.weir.pipeline.flow.Refusal;
+import dev.weir.pipeline.flow.SharedVerdict;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.flow.Stage;
 import java.util.BitSet;
@@ -32,7 +33,9 @@ public final class ForwardingBatcher extends Batcher {
     @Override
     void send(List<Entry> batch) {
         Forwarded forwarded = new Forwarded(batch);
-        next.accept(new Parcel(forwarded, forwarded, messagesOf(batch), true, forwarded));
+        boolean followed = batch.stream().anyMatch(entry -> entry.parcel.follower() != null);
+        next.accept(new Parcel(
+                forwarded, forwarded, messagesOf(batch), true, forwarded, followed ? forwarded::messageSettled : null));
     }
 
     private final class Forwarded implements Claim, Receipt {
@@ -83,8 +86,15 @@ public final class ForwardingBatcher extends Batcher {
                 index.set(entry.index);
                 entry.parcel
                         .receipt()
-                        .refused(new Refusal(
-                                index, refusal.cause(), refusal.attempts(), Refusal.Holds.ITS_BATCH, shared));
+                        .refused(refusal.about(index)
+                                .holding(Refusal.Holds.LATER_OF_ITS_KEY)
+                                .decidedBy(shared));
+            }
+        }
+
+        private void messageSettled(int index) {
+            if (!forfeited) {
+                batch.get(index).parcel.messageSettled(batch.get(index).index);
             }
         }
 

@@ -2,7 +2,9 @@ package dev.weir.pipeline.stages;
 
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.flow.ByteBudget;
+import dev.weir.pipeline.flow.Join;
 import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.Refusal;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -44,9 +46,30 @@ final class Job extends Queued<Job> {
         finished = true;
     }
 
-    BitSet originsOf(List<Message> result, BitSet refused) {
-        return lineage == null
-                ? parcel.allIndices()
-                : lineage.originsOf(refused.stream().mapToObj(result::get).toList(), results);
+    /** The messages that no result names: they were dropped, or folded into some result without a trace. */
+    BitSet untraced() {
+        return lineage == null ? new BitSet() : lineage.originsOf(List.of(), results);
+    }
+
+    /** How one of the results stands to the parcel. */
+    Join.Descent descentOf(List<Message> result) {
+        Lineage known = lineage;
+        return new Join.Descent() {
+            @Override
+            public Refusal toWhole(Refusal refusal) {
+                if (known == null) {
+                    return refusal.about(parcel.allIndices());
+                }
+                List<Message> refused =
+                        refusal.indices().stream().mapToObj(result::get).toList();
+                Refusal traced = refusal.about(known.originsOf(refused, results));
+                return known.keepsOrder(results) ? traced : traced.holding(Refusal.Holds.EARLIER_TOO);
+            }
+
+            @Override
+            public int[] sourcesOf(int index) {
+                return known == null ? parcel.allIndices().stream().toArray() : known.sourcesOf(result.get(index));
+            }
+        };
     }
 }

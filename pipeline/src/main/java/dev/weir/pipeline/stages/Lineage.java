@@ -21,6 +21,20 @@ final class Lineage {
                 .toList();
     }
 
+    int[] sourcesOf(Message result) {
+        List<Integer> named = result.attached(index);
+        return (named.isEmpty() ? IntStream.range(0, size) : named.stream().mapToInt(Integer::intValue)).toArray();
+    }
+
+    /** Whether no result stands behind one that came from a later message. */
+    boolean keepsOrder(List<List<Message>> results) {
+        int[] sources = results.stream()
+                .flatMap(List::stream)
+                .flatMapToInt(result -> IntStream.of(sourcesOf(result)))
+                .toArray();
+        return IntStream.range(1, sources.length).allMatch(i -> sources[i - 1] <= sources[i]);
+    }
+
     /**
      * Errs towards too many. A message that no result names may have been folded into any of them by a processor that
      * did not say so, and a result that names none may have come from any.

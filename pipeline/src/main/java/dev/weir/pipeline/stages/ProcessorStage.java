@@ -225,10 +225,11 @@ public final class ProcessorStage implements Stage, Holder {
 
     private void forward(Job job) {
         Parcel parcel = job.parcel;
-        Join join = new Join(job.growth == 0 ? parcel.receipt() : charged(parcel.receipt(), job.growth));
+        Join join = new Join(job.growth == 0 ? parcel : parcel.with(charged(parcel.receipt(), job.growth)));
+        join.keep(job::untraced);
         for (List<Message> result : job.results) {
             if (!result.isEmpty()) {
-                next.accept(parcel.with(result, join.part(refused -> job.originsOf(result, refused))));
+                next.accept(join.part(result, job.descentOf(result)));
             }
         }
         join.release();

@@ -31,16 +31,15 @@ public final class Repartitioner implements Stage {
     public void accept(Parcel parcel) {
         List<Message> messages = parcel.messages();
         if (messages.size() == 1) {
-            next.accept(new Parcel(parcel.claim(), keyOf(messages, 0), messages, parcel.urgent(), parcel.receipt()));
+            next.accept(parcel.withKey(keyOf(messages, 0)));
             return;
         }
         Map<Object, BitSet> byKey = new LinkedHashMap<>();
         for (int i = 0; i < messages.size(); i++) {
             byKey.computeIfAbsent(keyOf(messages, i), unused -> new BitSet()).set(i);
         }
-        Join join = new Join(parcel.receipt());
-        byKey.forEach((key, indices) -> next.accept(
-                new Parcel(parcel.claim(), key, parcel.select(indices), parcel.urgent(), join.part(indices))));
+        Join join = new Join(parcel);
+        byKey.forEach((key, indices) -> next.accept(join.part(indices).withKey(key)));
         join.release();
     }
 

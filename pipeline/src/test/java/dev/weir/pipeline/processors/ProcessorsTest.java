@@ -52,6 +52,7 @@ class ProcessorsTest {
             archive: {format: json_array} # 1 {"a":2} # [1,{"a":2}]
             archive: {format: json_array} # 1 x # 1! x!
             unarchive: {format: json_array} # [1,"a"] {} # 1 "a" {}!
+            unarchive: {format: json_documents} # {"a":1}[2]"b" {}{ # {"a":1} [2] "b" {}{!
             unarchive: {format: zip} # rubbish # rubbish!
             unarchive: {format: tar} # rubbish # rubbish!
             decompress: {algorithm: gzip} # rubbish # rubbish!
@@ -88,6 +89,17 @@ class ProcessorsTest {
 
         assertThat(compressed.get(0).bytes().length).isLessThan(500);
         assertThat(run("de" + config, compressed).get(0).text()).isEqualTo(text);
+    }
+
+    @Test
+    void csvOpensToAnObjectForEachRow() throws InterruptedException {
+        List<Message> opened =
+                run("unarchive: {format: csv}", batchOf("\uFEFFid,at\r\n1,\"a,\"\"b\"\"\"\r\n\r\n2,", "id,at\n1"));
+
+        assertThat(opened)
+                .extracting(Message::text)
+                .containsExactly("{\"at\":\"a,\\\"b\\\"\",\"id\":\"1\"}", "{\"at\":\"\",\"id\":\"2\"}", "id,at\n1");
+        assertThat(opened.get(2).error()).contains("line 2: there are 1 fields, where the first row has 2");
     }
 
     @Test

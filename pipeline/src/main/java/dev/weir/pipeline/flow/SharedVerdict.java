@@ -1,6 +1,5 @@
-package dev.weir.pipeline.stages;
+package dev.weir.pipeline.flow;
 
-import dev.weir.pipeline.flow.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -8,14 +7,14 @@ import java.util.List;
  * One refusal that was reported to several receipts. It is abandoned once all of them say so, and retried as soon as one
  * does: the others may be queued behind that one, and unable to answer.
  */
-final class SharedVerdict implements Refusal.Verdict {
+public final class SharedVerdict implements Refusal.Verdict {
     private final Refusal.Verdict verdict;
     private final Runnable beforeAbandoning;
     private final List<Runnable> awaitingRetry = new ArrayList<>();
     private int notAbandoned;
     private boolean retryIsOver;
 
-    SharedVerdict(Refusal.Verdict verdict, int receipts, Runnable beforeAbandoning) {
+    public SharedVerdict(Refusal.Verdict verdict, int receipts, Runnable beforeAbandoning) {
         this.verdict = verdict;
         this.notAbandoned = receipts;
         this.beforeAbandoning = beforeAbandoning;

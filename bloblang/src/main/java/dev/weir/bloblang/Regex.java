@@ -1,0 +1,38 @@
+package dev.weir.bloblang;
+
+import com.google.re2j.Pattern;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Patterns;
+
+/** A regular expression as Bloblang has them: in Go's syntax, and matched in linear time. */
+public final class Regex {
+    private final Pattern pattern;
+
+    private Regex(Pattern pattern) {
+        this.pattern = pattern;
+    }
+
+    /** Throws {@link BloblangException} if it is malformed, or repeats so much that it could exhaust memory. */
+    public static Regex compile(String source) {
+        try {
+            return new Regex(Patterns.compile(source));
+        } catch (Failure failure) {
+            throw BloblangException.of(failure);
+        }
+    }
+
+    /** Whether it matches anywhere in the text. */
+    public boolean isFoundIn(String text) {
+        try {
+            return pattern.matcher(text).find();
+        } catch (StackOverflowError e) {
+            // The matcher takes a frame for each optional part in a row.
+            throw BloblangException.of(new Failure("the pattern has too many optional parts"));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return pattern.pattern();
+    }
+}
