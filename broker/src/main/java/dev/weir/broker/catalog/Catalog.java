@@ -1,5 +1,6 @@
 package dev.weir.broker.catalog;
 
+import dev.weir.broker.access.store.AccessState;
 import dev.weir.log.TopicId;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,9 @@ public interface Catalog {
     Topic topic(TopicId id);
 
     Collection<Topic> topics();
+
+    /** The ACLs, users and quotas in force. A change replaces the whole object. */
+    AccessState access();
 
     /** Rises once a change can be seen here. */
     long version();

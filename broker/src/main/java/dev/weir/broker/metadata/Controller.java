@@ -1,5 +1,7 @@
 package dev.weir.broker.metadata;
 
+import dev.weir.broker.access.store.AccessEdit;
+import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.stored.UnreadableRecordException;
 import dev.weir.broker.topicconfig.TopicDefaults;
@@ -15,6 +17,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.common.requests.ApiError;
 
 /** The way in to metadata. Callable from any thread; callbacks run on the metadata lane's loop. */
 public final class Controller {
@@ -37,7 +40,7 @@ public final class Controller {
         this.catalog = catalog;
         this.producerIds = new ProducerIds(table, stored.firstUnreservedProducerId);
         this.rollout = new Rollout(table, catalog, producerIds);
-        this.mutations = new MutationQueue(table, index, rollout, stored.version);
+        this.mutations = new MutationQueue(table, index, rollout, catalog, stored.version);
         this.resourceSettings = new ResourceSettings(table, stored.settings);
         this.toReconcile = stored.topics;
     }
@@ -50,6 +53,7 @@ public final class Controller {
         PublishedCatalog catalog = new PublishedCatalog(new TopicDefaults(nodeSettings));
         Function<StoredMetadata, CompletableFuture<Controller>> build = stored -> {
             stored.topics.forEach(catalog::publish);
+            catalog.publish(AccessState.EMPTY.with(stored.access), stored.version);
             return LanePlanner.layOut(table, stored, nodeId, shards)
                     .thenApply(layout -> new Controller(table, stored, layout, catalog));
         };
@@ -70,7 +74,7 @@ public final class Controller {
         return resourceSettings;
     }
 
-    /** Of the latest change to a topic that clients can see. Callable from any thread. */
+    /** Of the latest change to a topic or to access that clients can see. Callable from any thread. */
     public long version() {
         return Math.max(loadedVersion, catalog.version());
     }
@@ -93,8 +97,13 @@ public final class Controller {
 
     /** Reports a result for each change, in order, once the catalog shows them all. */
     public void change(List<? extends TopicChange> changes, boolean validateOnly, Consumer<List<TopicResult>> done) {
-        Mutation mutation = new Mutation(changes, validateOnly, done);
+        Mutation mutation = new TopicMutation(changes, validateOnly, done);
         loop.execute(() -> mutations.add(mutation));
+    }
+
+    /** Changes ACLs, users or quotas, and reports once the catalog shows it. An error means that none of it is there. */
+    public void changeAccess(AccessEdit edit, Consumer<ApiError> done) {
+        loop.execute(() -> mutations.add(new AccessMutation(edit, done)));
     }
 
     /** Reports an id that was never given before, or nothing if none can be reserved just now. */

@@ -2,6 +2,7 @@ package dev.weir.broker.metadata;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.broker.access.store.AccessState;
 import dev.weir.log.LaneId;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayDeque;
@@ -19,9 +20,12 @@ final class Draft {
     private final List<LaneId> onlineLanes;
     private final List<TopicRecord> records = new ArrayList<>();
     private final Deque<Runnable> undo = new ArrayDeque<>();
+    private final List<TableChange> accessChanges = new ArrayList<>();
+    private AccessState access;
     private long version;
 
-    Draft(TopicIndex index, List<LaneId> onlineLanes, long version) {
+    Draft(TopicIndex index, List<LaneId> onlineLanes, AccessState access, long version) {
+        this.access = access;
         this.index = index;
         this.onlineLanes = onlineLanes;
         this.version = version;
@@ -34,6 +38,15 @@ final class Draft {
     /** By rising version. */
     List<TopicRecord> records() {
         return records;
+    }
+
+    AccessState access() {
+        return access;
+    }
+
+    /** How many stored records the batch changes. */
+    int size() {
+        return records.size() + accessChanges.size();
     }
 
     long version() {
@@ -70,8 +83,14 @@ final class Draft {
         undo.push(() -> index.replace(next, old));
     }
 
+    void changeAccess(List<TableChange> changes) {
+        version++;
+        accessChanges.addAll(changes);
+        access = access.with(changes);
+    }
+
     List<TableChange> changes() {
-        List<TableChange> changes = new ArrayList<>();
+        List<TableChange> changes = new ArrayList<>(accessChanges);
         records.forEach(record -> changes.add(MetadataRecords.putTopic(record)));
         changes.add(MetadataRecords.putMetadataVersion(version));
         return changes;

@@ -1,5 +1,6 @@
 package dev.weir.broker.metadata;
 
+import dev.weir.broker.access.store.AccessRecords;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.LaneId;
@@ -20,6 +21,8 @@ final class MetadataRecords {
     private static final byte METADATA_VERSION = 4;
     private static final byte PRODUCER_IDS = 5;
     private static final byte SETTINGS = 6;
+    // AccessRecords has 7 to 9.
+
     private static final byte VERSION = 0;
 
     private MetadataRecords() {}
@@ -82,6 +85,8 @@ final class MetadataRecords {
                 into.settings.put(
                         new ConfigResource(ConfigResource.Type.forId(key.int8()), key.string()),
                         readOverrides(open("settings", value)));
+            case AccessRecords.ACL, AccessRecords.USER, AccessRecords.QUOTA ->
+                into.access.add(TableChange.put(keyBytes, value));
             default -> throw key.unknown("type", type);
         }
     }

@@ -20,6 +20,7 @@ final class MutationQueue {
     private final StateTable table;
     private final TopicIndex index;
     private final Rollout rollout;
+    private final PublishedCatalog catalog;
     /** A connection has at most one mutation waiting. */
     private final Queue<Mutation> waiting = new ArrayDeque<>();
 
@@ -27,10 +28,11 @@ final class MutationQueue {
     private boolean busy = true;
 
     /** Takes mutations at once, but holds them until {@link #resume()}. */
-    MutationQueue(StateTable table, TopicIndex index, Rollout rollout, long version) {
+    MutationQueue(StateTable table, TopicIndex index, Rollout rollout, PublishedCatalog catalog, long version) {
         this.table = table;
         this.index = index;
         this.rollout = rollout;
+        this.catalog = catalog;
         this.version = version;
     }
 
@@ -51,17 +53,15 @@ final class MutationQueue {
     private void runBatch() {
         // Deletions are written from reserved space, which nothing else may use up.
         boolean freesSpace = waiting.element().freesSpace();
-        Draft draft = new Draft(index, rollout.onlineLanes(), version);
+        Draft draft = new Draft(index, rollout.onlineLanes(), catalog.access(), version);
         List<Mutation> batch = new ArrayList<>();
-        while (!waiting.isEmpty()
-                && waiting.element().freesSpace() == freesSpace
-                && draft.records().size() < BATCH_RECORDS) {
+        while (!waiting.isEmpty() && waiting.element().freesSpace() == freesSpace && draft.size() < BATCH_RECORDS) {
             Mutation mutation = waiting.remove();
             mutation.plan(draft);
             batch.add(mutation);
         }
         version = draft.version();
-        if (draft.records().isEmpty()) {
+        if (draft.size() == 0) {
             finish(batch, Mutation::succeed);
         } else if (freesSpace) {
             table.writeToFreeSpace(draft.changes(), outcome -> written(batch, draft, outcome));
@@ -73,7 +73,10 @@ final class MutationQueue {
     private void written(List<Mutation> batch, Draft draft, Outcome outcome) {
         if (outcome == Outcome.APPLIED) {
             log(draft.records());
-            rollout.carryOut(draft.records(), () -> finish(batch, Mutation::succeed));
+            rollout.carryOut(draft.records(), () -> {
+                catalog.publish(draft.access(), draft.version());
+                finish(batch, Mutation::succeed);
+            });
         } else {
             draft.rollBack();
             finish(batch, mutation -> mutation.fail(Refusals.of(outcome)));

@@ -1,5 +1,6 @@
 package dev.weir.broker.metadata;
 
+import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
@@ -21,6 +22,7 @@ final class PublishedCatalog implements Catalog {
     private final Map<String, Topic> byName = new ConcurrentHashMap<>();
     private final Map<TopicId, Topic> byId = new ConcurrentHashMap<>();
     private @Nullable Resolved lastResolved;
+    private volatile AccessState access = AccessState.EMPTY;
     private volatile long version;
 
     PublishedCatalog(TopicDefaults defaults) {
@@ -47,6 +49,16 @@ final class PublishedCatalog implements Catalog {
         return version;
     }
 
+    @Override
+    public AccessState access() {
+        return access;
+    }
+
+    void publish(AccessState state, long asOfVersion) {
+        access = state;
+        version = asOfVersion;
+    }
+
     /** Whoever finds a topic by its name can also find it by its id, until it is deleted. */
     void publish(TopicRecord record) {
 
@@ -59,7 +71,7 @@ final class PublishedCatalog implements Catalog {
             byId.put(topic.id(), topic);
             byName.put(topic.name(), topic);
         }
-        version = record.version();
+        version = Math.max(version, record.version());
     }
 
     /** Neighbouring topics mostly have the same settings, so thousands share one parse and one policy. */

@@ -2,6 +2,7 @@ package dev.weir.broker.metadata;
 
 import dev.weir.log.LaneId;
 import dev.weir.log.table.StateTable;
+import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ final class StoredMetadata {
 
     final Map<ConfigResource, Map<String, String>> settings = new HashMap<>();
 
+    final List<TableChange> access = new ArrayList<>();
     List<LaneId> laneOfSlot = List.of();
     long version;
     long firstUnreservedProducerId;

@@ -2,6 +2,7 @@ package dev.weir.broker.fetch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
@@ -190,5 +191,10 @@ final class FetchRig implements Catalog {
     @Override
     public Collection<Topic> topics() {
         return topic == null ? List.of() : List.of(topic);
+    }
+
+    @Override
+    public AccessState access() {
+        return AccessState.EMPTY;
     }
 }

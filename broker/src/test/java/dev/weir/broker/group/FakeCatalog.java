@@ -1,5 +1,6 @@
 package dev.weir.broker.group;
 
+import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.log.LaneId;
@@ -45,5 +46,10 @@ final class FakeCatalog implements Catalog {
     @Override
     public Collection<Topic> topics() {
         return topics.values();
+    }
+
+    @Override
+    public AccessState access() {
+        return AccessState.EMPTY;
     }
 }

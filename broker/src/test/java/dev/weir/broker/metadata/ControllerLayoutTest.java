@@ -66,10 +66,10 @@ class ControllerLayoutTest {
     void recordsFromANewerReleaseAreRefusedByName() {
         var topic = new TopicRecord(new TopicId(1, 1), 1, false, "a", 1, List.of(new LaneId(2)), Map.of("future", "1"));
         assertLoadFails(MetadataRecords.putTopic(topic), "Topic 'a' has a setting from a newer release");
-        assertLoadFails(TableChange.put(new byte[] {9}, new byte[] {0}), "metadata record has the unknown type 9");
+        assertLoadFails(TableChange.put(new byte[] {99}, new byte[] {0}), "metadata record has the unknown type 99");
         assertLoadFails(TableChange.put(new byte[] {2}, new byte[] {7}), "slot map record has version 7");
         assertLoadFails(
-                TableChange.put(new byte[] {1, 0, 0, 0, 9}, new byte[] {0, 3}), "lane record has the unknown role 3");
+                TableChange.put(new byte[] {1, 0, 0, 0, 99}, new byte[] {0, 3}), "lane record has the unknown role 3");
     }
 
     @Test

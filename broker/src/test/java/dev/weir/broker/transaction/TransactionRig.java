@@ -1,5 +1,6 @@
 package dev.weir.broker.transaction;
 
+import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
@@ -259,5 +260,10 @@ final class TransactionRig implements Catalog {
     @Override
     public Collection<Topic> topics() {
         return List.of(topic);
+    }
+
+    @Override
+    public AccessState access() {
+        return AccessState.EMPTY;
     }
 }
