@@ -1,5 +1,6 @@
 package dev.weir.broker;
 
+import dev.weir.broker.access.AccessControl;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.ResponseBudget;
@@ -10,7 +11,6 @@ import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.fetch.FetchStats;
 import dev.weir.broker.lag.BrokerSource;
 import dev.weir.broker.lag.LagResourceHandler;
-import dev.weir.broker.net.KafkaListener;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.Shards;
@@ -28,9 +28,6 @@ import dev.weir.log.lane.Storage;
 import dev.weir.log.segment.FileCache;
 import dev.weir.settings.Settings;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -49,6 +46,7 @@ public final class Broker implements AutoCloseable {
     private final FetchStats fetchStats = new FetchStats();
     private final BrokerStats stats;
     private final LagMonitor lag;
+    private final AccessControl access;
     private final Endpoint listening;
     private final Endpoint advertised;
 
@@ -76,14 +74,15 @@ public final class Broker implements AutoCloseable {
 
         NetworkMemory memory = new NetworkMemory(
                 sizing.newAllocator(),
-                settings.get(NodeSettings.KAFKA_REQUEST_MAX_BYTES),
+                sizing.maxRequestBytes(settings),
                 sizing.requestBytesPerShard(),
                 new ResponseBudget(sizing.responseBytes()));
         RequestStats requests = new RequestStats();
-        KafkaListener listener = owned(listen(config.listen(), shards, memory, requests));
-        stats = new BrokerStats(requests, listener::connectionCount, fetchStats, disk, directory.path());
-        listening = new Endpoint(config.listen().host(), listener.address().getPort());
-        advertised = advertisedAddress(config, listener.address());
+        ClientPorts ports = owned(new ClientPorts(settings, shards, memory, requests));
+        ports.bind(config);
+        stats = new BrokerStats(requests, ports::connectionCount, fetchStats, disk, directory.path());
+        listening = ports.listening();
+        advertised = ports.advertised();
         NodeIdentity node = new NodeIdentity(
                 directory.clusterId(),
                 directory.nodeId(),
@@ -92,6 +91,7 @@ public final class Broker implements AutoCloseable {
                 settings.get(NodeSettings.RACK).orElse(null));
 
         Services services = Services.start(lanes, node, settings, sizing.shards());
+        access = owned(AccessControl.start(services.controller(), settings));
         BrokerSource source = new BrokerSource(
                 services.controller().catalog(),
                 services.dataLanes(),
@@ -100,7 +100,10 @@ public final class Broker implements AutoCloseable {
         Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
         lag = owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1))));
         List<ApiHandler<?>> handlers = services.handlers(memory, pools.readers(), fetchStats);
-        listener.serve(new HandlerTable(LagResourceHandler.addTo(handlers, lag), node));
+        ports.serve(new HandlerTable(
+                access.guard(
+                        LagResourceHandler.addTo(handlers, lag, exchange -> access.rightsOf(exchange)::visiblePartOf)),
+                node));
     }
 
     /** Returns once the broker serves clients. Throws {@link StartupException}, having left nothing running. */
@@ -124,32 +127,6 @@ public final class Broker implements AutoCloseable {
         return part;
     }
 
-    private static KafkaListener listen(Endpoint endpoint, Shards shards, NetworkMemory memory, RequestStats requests) {
-        try {
-            InetAddress host = InetAddress.getByName(endpoint.host());
-            return new KafkaListener(new InetSocketAddress(host, endpoint.port()), shards, memory, requests);
-        } catch (IOException failure) {
-            String reason = failure instanceof UnknownHostException ? "the host is unknown" : failure.getMessage();
-            throw new StartupException("cannot listen on " + endpoint + ": " + reason, failure);
-        }
-    }
-
-    private static Endpoint advertisedAddress(BrokerConfig config, InetSocketAddress bound) {
-        Endpoint given = config.advertise();
-        if (given != null) {
-            return given.port() == 0 ? new Endpoint(given.host(), bound.getPort()) : given;
-        }
-        if (!bound.getAddress().isAnyLocalAddress()) {
-            return new Endpoint(config.listen().host(), bound.getPort());
-        }
-        try {
-            return new Endpoint(InetAddress.getLocalHost().getHostName(), bound.getPort());
-        } catch (UnknownHostException failure) {
-            throw new StartupException(
-                    "this machine's name does not resolve, so say with --advertise how clients reach it", failure);
-        }
-    }
-
     public Endpoint listening() {
         return listening;
     }
@@ -164,6 +141,10 @@ public final class Broker implements AutoCloseable {
 
     public BrokerStats stats() {
         return stats;
+    }
+
+    public AccessControl access() {
+        return access;
     }
 
     public LagMonitor lag() {

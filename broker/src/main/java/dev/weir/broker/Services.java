@@ -1,6 +1,5 @@
 package dev.weir.broker;
 
-import dev.weir.broker.access.AccessApis;
 import dev.weir.broker.admin.AdminApis;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
@@ -98,7 +97,7 @@ record Services(
                 new DeleteRecordsHandler(router)));
         handlers.addAll(AdminApis.handlers(controller, node, Map.copyOf(dataLanes), settings));
         handlers.addAll(ReplicaApis.handlers(router, controller, node, directory, readers));
-        handlers.addAll(AccessApis.handlers());
+
         handlers.addAll(groups.handlers());
         handlers.add(groups.transactions().commitHandler(controller.catalog(), transactions.enroller()));
         handlers.addAll(transactions.handlers(router));

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 record Sizing(int shards, long memoryBytes) {
     private static final int MIB = 1024 * 1024;
     private static final int MAX_OPEN_SEGMENT_FILES = 16_384;
+    private static final int BYTES_PER_CONNECTION = 40 * 1024;
     private static final int ASSUMED_DESCRIPTOR_LIMIT = 4096;
 
     static Sizing of(Settings settings) {
@@ -35,6 +36,17 @@ record Sizing(int shards, long memoryBytes) {
         return Math.max(4 * MIB, Math.min(64 * MIB, memoryBytes / 8 / shards));
     }
 
+    /** Each shard may overdraw its budget by one request, which is held twice while its buffer grows. */
+    int maxRequestBytes(Settings settings) {
+        int most = settings.get(NodeSettings.KAFKA_REQUEST_MAX_BYTES);
+        return settings.isSet(NodeSettings.KAFKA_REQUEST_MAX_BYTES) ? most : (int) Math.min(most, memoryBytes / 8);
+    }
+
+    /** A connection may hold a read buffer and a small request beyond any budget. */
+    int maxConnections() {
+        return (int) Math.min(descriptorLimit() * 2 / 5, memoryBytes / BYTES_PER_CONNECTION);
+    }
+
     long responseBytes() {
         return memoryBytes / 8;
     }
@@ -51,7 +63,7 @@ record Sizing(int shards, long memoryBytes) {
                 false);
     }
 
-    /** Half the descriptors are left for connections. */
+    /** Half the descriptors are left for connections, journals and the rest. */
     static int openSegmentFiles() {
         return (int) Math.min(MAX_OPEN_SEGMENT_FILES, descriptorLimit() / 2);
     }

@@ -42,6 +42,16 @@ public record LagReport(List<LagRow> rows, List<Production> production, List<Str
                 problems);
     }
 
+    /** Without the groups and topics that a caller may not know of. Totals then count only what is left. */
+    public LagReport visibleTo(Predicate<String> seesGroup, Predicate<String> seesTopic) {
+        return new LagReport(
+                rows.stream()
+                        .filter(row -> seesGroup.test(row.group()) && seesTopic.test(row.topic()))
+                        .toList(),
+                production.stream().filter(part -> seesTopic.test(part.topic())).toList(),
+                problems);
+    }
+
     public List<Total> byGroup() {
         return runs(rows, LagRow::group).map(run -> Total.of(null, run)).toList();
     }

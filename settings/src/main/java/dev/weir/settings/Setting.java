@@ -8,8 +8,10 @@ public final class Setting<T> {
     private final ValueType<T> type;
     private final T defaultValue;
     private final String doc;
+    private final boolean secret;
 
-    private Setting(String name, ValueType<T> type, T defaultValue, String doc) {
+    private Setting(String name, ValueType<T> type, T defaultValue, String doc, boolean secret) {
+        this.secret = secret;
         this.name = name;
         this.type = type;
         this.defaultValue = defaultValue;
@@ -20,12 +22,21 @@ public final class Setting<T> {
         if (type.parse(type.format(defaultValue)).isEmpty()) {
             throw new IllegalArgumentException("The default of " + name + " is not " + type.expectation());
         }
-        return new Setting<>(name, type, defaultValue, doc);
+        return new Setting<>(name, type, defaultValue, doc, false);
     }
 
     /** A setting that has no value unless it is given one. */
     public static <E> Setting<Optional<E>> optional(String name, ValueType<E> type, String doc) {
         return of(name, ValueType.optional(type), Optional.empty(), doc);
+    }
+
+    /** Optional text that must never be shown. Any text parses, so no error quotes it. */
+    public static Setting<Optional<String>> secret(String name, String doc) {
+        return new Setting<>(name, ValueType.optional(ValueType.string()), Optional.empty(), doc, true);
+    }
+
+    public boolean isSecret() {
+        return secret;
     }
 
     public String name() {

@@ -36,7 +36,6 @@ import org.apache.kafka.common.errors.LogDirNotFoundException;
 import org.apache.kafka.common.errors.NoReassignmentInProgressException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.apache.kafka.common.errors.SecurityDisabledException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.quota.ClientQuotaFilter;
@@ -256,15 +255,15 @@ abstract class AdminContract extends SharedBroker {
     }
 
     @Test
-    void thereAreFeaturesAndNoAclsQuotasOrUsers() throws Exception {
+    void thereAreFeaturesAndAtFirstNoAclsQuotasOrUsers() throws Exception {
         var features = admin.describeFeatures().featureMetadata().get().finalizedFeatures();
         assertThat(features.get("metadata.version").maxVersionLevel()).isGreaterThanOrEqualTo((short) 25);
         var tooHigh = new FeatureUpdate((short) 99, FeatureUpdate.UpgradeType.UPGRADE);
         assertRefused(
                 admin.updateFeatures(Map.of("transaction.version", tooHigh)).all(),
                 InvalidUpdateVersionException.class);
-        assertRefused(admin.describeAcls(AclBindingFilter.ANY).values(), SecurityDisabledException.class);
-        assertRefused(admin.deleteAcls(List.of(AclBindingFilter.ANY)).all(), SecurityDisabledException.class);
+        assertThat(admin.describeAcls(AclBindingFilter.ANY).values().get()).isEmpty();
+        assertThat(admin.deleteAcls(List.of(AclBindingFilter.ANY)).all().get()).isEmpty();
         assertThat(admin.describeClientQuotas(ClientQuotaFilter.all())
                         .entities()
                         .get())

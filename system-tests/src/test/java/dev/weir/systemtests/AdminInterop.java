@@ -7,6 +7,9 @@ import java.nio.file.Path;
 class AdminInterop extends AdminContract {
     @Override
     BrokerProcess prepare(Path directory) throws Exception {
-        return ApacheKafka.prepare(directory);
+        return ApacheKafka.prepare(
+                directory,
+                "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                "allow.everyone.if.no.acl.found=true");
     }
 }

@@ -24,15 +24,15 @@ import org.junit.jupiter.api.TestFactory;
 
 /** librdkafka's own suite. It runs the quick tests, or those that {@code -Dlibrdkafka} lists, or with {@code all} all. */
 class LibrdkafkaInterop extends SharedBroker {
-    /** Those that work on one broker, without 0109, 0115 and 0119, which need ACLs. */
+    /** Those that work on one broker. */
     private static final String ALL = """
             0001 0002 0003 0005 0007 0008 0011 0012 0013 0014 0015 0016 0017 0018 0019 0020 0021 0022 0026 0029 0030
             0031 0033 0034 0035 0036 0038 0039 0040 0041 0042 0044 0045 0048 0049 0050 0051 0052 0053 0054 0055 0056
             0057 0059 0060 0061 0063 0064 0065 0067 0068 0069 0070 0073 0075 0076 0077 0081 0082 0083 0084 0085 0086
-            0088 0089 0090 0091 0093 0094 0098 0099 0102 0103 0110 0112 0113 0114 0118 0122 0123 0125 0127 0129 0130
-            0132 0137 0140""";
+            0088 0089 0090 0091 0093 0094 0098 0099 0102 0103 0109 0110 0112 0113 0114 0115 0118 0119 0122 0123 0125
+            0127 0129 0130 0132 0137 0140""";
 
-    private static final String QUICK = "0001 0011 0012 0017 0022 0030 0052 0054 0077 0085 0090 0099 0129";
+    private static final String QUICK = "0001 0011 0012 0017 0022 0030 0052 0054 0077 0085 0090 0099 0119 0129";
 
     /** In the runner's quick mode these pass without doing anything, or leave out their main part. */
     private static final String IN_FULL = "0018 0019 0026 0045 0050 0053 0061 0082 0089 0098 0102 0110 0122 0132";
@@ -94,6 +94,7 @@ class LibrdkafkaInterop extends SharedBroker {
                 .orThrow();
         String java = "'%s' -XX:TieredStopAtLevel=1 -cp '%s':\"$CLASSPATH\"".formatted(Checkout.java(), tools);
         script("kafka-run-class.sh", java);
+        script("kafka-acls.sh", java + " org.apache.kafka.tools.AclCommand");
         script("kafka-topics.sh", java + " org.apache.kafka.tools.TopicCommand");
         Path config = Files.writeString(
                 home.resolve("test.conf"),

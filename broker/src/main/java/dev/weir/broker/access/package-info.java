@@ -1,4 +1,4 @@
-/** The APIs about ACLs, users and quotas. The node has none of these, and answers as a Kafka without them does. */
+/** Access control as a layer in front of the handlers, and the APIs that manage ACLs, users and quotas. */
 @NullMarked
 package dev.weir.broker.access;
 

@@ -19,6 +19,9 @@ record ConfigRow(String name, ConfigType type, String doc, List<Layer> layers) {
 
     /** The setting under the given name, with its default and with the value that it was given, if any. */
     static ConfigRow of(String name, Setting<?> setting, Settings settings) {
+        if (setting.isSecret()) {
+            return constant(name, ConfigType.PASSWORD, setting.doc(), null);
+        }
         ConfigType type = ConfigType.valueOf(setting.type().name().toUpperCase(Locale.ROOT));
         ConfigRow row = constant(name, type, setting.doc(), textOrNull(setting.defaultText(), type));
         return settings.isSet(setting)

@@ -5,6 +5,7 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.config.Endpoint;
 import org.apache.kafka.clients.admin.EndpointType;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
@@ -23,7 +24,8 @@ record DescribeClusterHandler(NodeIdentity node) implements ApiHandler<DescribeC
     public void handle(DescribeClusterRequestData request, Exchange exchange) {
         exchange.reply(
                 switch (EndpointType.fromId(request.endpointType())) {
-                    case BROKER -> describe(request);
+                    case BROKER ->
+                        describe(request, exchange.connection().listener().advertised());
                     case CONTROLLER ->
                         refusal(
                                 Errors.MISMATCHED_ENDPOINT_TYPE,
@@ -35,14 +37,14 @@ record DescribeClusterHandler(NodeIdentity node) implements ApiHandler<DescribeC
                 });
     }
 
-    private DescribeClusterResponseData describe(DescribeClusterRequestData request) {
+    private DescribeClusterResponseData describe(DescribeClusterRequestData request, Endpoint address) {
         DescribeClusterResponseData response =
                 new DescribeClusterResponseData().setClusterId(node.clusterId()).setControllerId(node.nodeId());
         response.brokers()
                 .add(new DescribeClusterBroker()
                         .setBrokerId(node.nodeId())
-                        .setHost(node.host())
-                        .setPort(node.port())
+                        .setHost(address.host())
+                        .setPort(address.port())
                         .setRack(node.rack()));
         if (request.includeClusterAuthorizedOperations()) {
             response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);

@@ -19,6 +19,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
 import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 
 /** DescribeConfigs 1-4, for topics, groups and this broker. The node's own settings are read-only. */
 record DescribeConfigsHandler(ResourceRows rows) implements ApiHandler<DescribeConfigsRequestData> {
@@ -68,6 +69,7 @@ record DescribeConfigsHandler(ResourceRows rows) implements ApiHandler<DescribeC
                 .setValue(row.effective().value())
                 .setConfigSource(row.effective().source().id())
                 .setConfigType(row.type().id())
+                .setIsSensitive(row.type() == ConfigType.PASSWORD)
                 .setDocumentation(request.includeDocumentation() ? row.doc() : null);
         if (request.includeSynonyms()) {
             entry.setSynonyms(row.layers().stream()

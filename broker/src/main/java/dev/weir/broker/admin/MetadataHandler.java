@@ -6,6 +6,7 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.CreateTopic;
 import dev.weir.broker.metadata.TopicNames;
@@ -44,16 +45,17 @@ record MetadataHandler(
 
     @Override
     public void handle(MetadataRequestData request, Exchange exchange) {
+        Endpoint address = exchange.connection().listener().advertised();
         // Version 0 has no null list, and asks for every topic with an empty one.
         if (request.topics() == null
                 || (exchange.version() == 0 && request.topics().isEmpty())) {
-            exchange.reply(
-                    response(request, controller.catalog().topics().stream().map(describer::describe)));
+            exchange.reply(response(
+                    request, address, controller.catalog().topics().stream().map(describer::describe)));
             return;
         }
         Set<MetadataRequestTopic> asked = new LinkedHashSet<>(request.topics());
         Consumer<Map<String, Errors>> reply = creationErrors -> exchange.reply(response(
-                request, asked.stream().map(topic -> describe(topic, creationErrors, exchange.version()))));
+                request, address, asked.stream().map(topic -> describe(topic, creationErrors, exchange.version()))));
         List<String> missing = request.allowAutoTopicCreation() && autoCreatedShape.isPresent()
                 ? asked.stream()
                         .filter(this::isCreatable)
@@ -121,14 +123,15 @@ record MetadataHandler(
                 : describer.describe(topic);
     }
 
-    private MetadataResponseData response(MetadataRequestData request, Stream<MetadataResponseTopic> topics) {
+    private MetadataResponseData response(
+            MetadataRequestData request, Endpoint address, Stream<MetadataResponseTopic> topics) {
         MetadataResponseData response =
                 new MetadataResponseData().setClusterId(node.clusterId()).setControllerId(node.nodeId());
         response.brokers()
                 .add(new MetadataResponseBroker()
                         .setNodeId(node.nodeId())
-                        .setHost(node.host())
-                        .setPort(node.port())
+                        .setHost(address.host())
+                        .setPort(address.port())
                         .setRack(node.rack()));
         if (request.includeClusterAuthorizedOperations()) {
             response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);

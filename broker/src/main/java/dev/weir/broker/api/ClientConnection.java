@@ -4,6 +4,15 @@ import java.util.function.Supplier;
 
 /** What handlers may know of the connection that a request came on. Use it on the connection's loop. */
 public interface ClientConnection {
+    /** The listener that it came in on. */
+    Listener listener();
+
+    /** Who the client is. */
+    Login login();
+
+    /** Starts no further request for this long, which is how a client is held to its quota. */
+    void pause(long millis);
+
     /** This connection's one instance of the type. If it is a {@link Resource}, it is closed with the connection. */
     <T> T attachment(Class<T> type, Supplier<T> create);
 

@@ -19,6 +19,11 @@ public final class ResponseBudget {
         return (int) Math.max(0, Math.min(Integer.MAX_VALUE, limitBytes - heldBytes.sum()));
     }
 
+    /** The batches that fetches are always owed have come to as much again, so further fetches must wait. */
+    public boolean isOverdrawn() {
+        return heldBytes.sum() >= 2 * limitBytes;
+    }
+
     public void take(int bytes) {
         heldBytes.add(bytes);
     }

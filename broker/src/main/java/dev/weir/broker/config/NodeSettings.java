@@ -14,6 +14,7 @@ import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The settings of a node. Their names and meanings are a promise to users. */
 public final class NodeSettings {
@@ -83,7 +84,7 @@ public final class NodeSettings {
             "kafka_request_max_bytes",
             integer(1024, GIB),
             100 * MIB,
-            "Largest request. A connection that sends a larger one is closed.");
+            "Largest request; by default also at most an eighth of the heap. A connection that sends a larger one is closed.");
 
     public static final Setting<FetchReadStrategy> FETCH_READ_STRATEGY = Setting.of(
             "fetch_read_strategy",
@@ -153,7 +154,7 @@ public final class NodeSettings {
     public static final Setting<LogFormat> LOG_FORMAT = Setting.of(
             "log_format", choice(LogFormat.class), LogFormat.TEXT, "Log lines of text, or one JSON object a line.");
 
-    public static final SettingCatalog CATALOG = SettingCatalog.of(
+    private static final List<Setting<?>> GENERAL = List.of(
             SHARDS,
             RACK,
             AUTO_CREATE_TOPICS_ENABLED,
@@ -184,6 +185,11 @@ public final class NodeSettings {
             LOG_LEVEL,
             LOG_FORMAT);
 
+    public static final SettingCatalog CATALOG =
+            SettingCatalog.of(Stream.of(GENERAL, SecuritySettings.ALL, LimitSettings.ALL)
+                    .flatMap(List::stream)
+                    .toList());
+
     private NodeSettings() {}
 
     /**
@@ -194,6 +200,7 @@ public final class NodeSettings {
     public static Settings parse(List<Assignment> assignments) {
         Settings settings = CATALOG.parse(assignments);
         requireOrdered(settings, GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
+        SecuritySettings.check(settings);
         return settings;
     }
 

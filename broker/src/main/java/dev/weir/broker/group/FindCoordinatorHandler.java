@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.config.Endpoint;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -28,10 +29,12 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestD
     @Override
     public void handle(FindCoordinatorRequestData request, Exchange exchange) {
         FindCoordinatorResponseData response = new FindCoordinatorResponseData();
+        Endpoint address = exchange.connection().listener().advertised();
         if (exchange.version() >= 4) {
-            request.coordinatorKeys().forEach(key -> response.coordinators().add(find(request.keyType(), key)));
+            request.coordinatorKeys()
+                    .forEach(key -> response.coordinators().add(find(request.keyType(), key, address)));
         } else {
-            FindCoordinatorResponseData.Coordinator found = find(request.keyType(), request.key());
+            FindCoordinatorResponseData.Coordinator found = find(request.keyType(), request.key(), address);
             response.setErrorCode(found.errorCode())
                     .setErrorMessage(found.errorMessage())
                     .setNodeId(found.nodeId())
@@ -41,7 +44,7 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestD
         exchange.reply(response);
     }
 
-    private FindCoordinatorResponseData.Coordinator find(byte keyType, String key) {
+    private FindCoordinatorResponseData.Coordinator find(byte keyType, String key, Endpoint address) {
         if (keyType == CoordinatorType.SHARE.id()) {
             return refusal(key, Errors.UNSUPPORTED_VERSION, "Weir has no share groups. Use a consumer group.");
         }
@@ -56,8 +59,8 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestD
                 .setKey(key)
                 .setErrorMessage(null)
                 .setNodeId(node.nodeId())
-                .setHost(node.host())
-                .setPort(node.port());
+                .setHost(address.host())
+                .setPort(address.port());
     }
 
     private static FindCoordinatorResponseData.Coordinator refusal(String key, Errors error, String message) {

@@ -3,10 +3,13 @@ package dev.weir.broker.lag;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.lag.LagReport;
 import dev.weir.lag.json.LagResource;
 import dev.weir.lag.monitor.LagMonitor;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
@@ -20,17 +23,24 @@ import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 public final class LagResourceHandler implements ApiHandler<DescribeConfigsRequestData> {
     private final ApiHandler<DescribeConfigsRequestData> usual;
     private final LagMonitor lag;
+    private final Function<Exchange, UnaryOperator<LagReport>> viewOf;
 
-    private LagResourceHandler(ApiHandler<DescribeConfigsRequestData> usual, LagMonitor lag) {
+    private LagResourceHandler(
+            ApiHandler<DescribeConfigsRequestData> usual,
+            LagMonitor lag,
+            Function<Exchange, UnaryOperator<LagReport>> viewOf) {
+        this.viewOf = viewOf;
         this.usual = usual;
         this.lag = lag;
     }
 
+    /** {@code viewOf} gives the part of a report that an exchange's client may see. */
     @SuppressWarnings("unchecked") // The key of an API decides the type of its requests.
-    public static List<ApiHandler<?>> addTo(List<ApiHandler<?>> handlers, LagMonitor lag) {
+    public static List<ApiHandler<?>> addTo(
+            List<ApiHandler<?>> handlers, LagMonitor lag, Function<Exchange, UnaryOperator<LagReport>> viewOf) {
         return handlers.stream()
                 .<ApiHandler<?>>map(handler -> handler.spec().key() == ApiKeys.DESCRIBE_CONFIGS
-                        ? new LagResourceHandler((ApiHandler<DescribeConfigsRequestData>) handler, lag)
+                        ? new LagResourceHandler((ApiHandler<DescribeConfigsRequestData>) handler, lag, viewOf)
                         : handler)
                 .toList();
     }
@@ -43,14 +53,20 @@ public final class LagResourceHandler implements ApiHandler<DescribeConfigsReque
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback answers either way.
     public void handle(DescribeConfigsRequestData request, Exchange exchange) {
-        if (request.resources().size() != 1 || !isLag(request.resources().get(0))) {
+        if (!asksForLag(request)) {
             usual.handle(request, exchange);
             return;
         }
+        UnaryOperator<LagReport> visible = viewOf.apply(exchange);
         lag.nextReport()
+                .thenApply(visible)
                 .thenApply(LagResource::entriesOf)
                 .whenComplete((entries, failure) ->
                         exchange.reply(responseOf(failure == null ? entries : LagResource.entriesOfFailure(failure))));
+    }
+
+    public static boolean asksForLag(DescribeConfigsRequestData request) {
+        return request.resources().size() == 1 && isLag(request.resources().get(0));
     }
 
     private static boolean isLag(DescribeConfigsResource resource) {

@@ -7,6 +7,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.util.ReferenceCounted;
 import java.util.List;
 import java.util.Objects;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ final class Call implements Exchange {
     private final short version;
     private final int correlationId;
     private final String clientId;
+
+    /** Whether the request was a SASL token without Kafka's headers, whose answer has none either. */
+    boolean isBareToken;
 
     /** The request's bytes, for as long as the handler may use them. */
     @Nullable
@@ -79,7 +83,9 @@ final class Call implements Exchange {
         loop().run(() -> {
             List<ReferenceCounted> encoded;
             try {
-                encoded = ResponseWriter.encode(connection.allocator(), api, version, correlationId, body);
+                encoded = isBareToken
+                        ? ResponseWriter.encodeBareToken((SaslAuthenticateResponseData) body)
+                        : ResponseWriter.encode(connection.allocator(), api, version, correlationId, body);
             } catch (RuntimeException | OutOfMemoryError failure) {
                 LOG.error("Cannot encode a response to {} version {}", api.name, version, failure);
                 disconnect("its response could not be encoded");

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.HandlerTable;
+import dev.weir.broker.api.Listener;
+import dev.weir.broker.api.Login;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.log.loop.Loop;
@@ -12,7 +14,6 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.socket.SocketChannel;
 import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -37,8 +38,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final int MAX_HELD_REQUESTS = 1024;
     private static final long MAX_HELD_BYTES = 16L * 1024 * 1024;
+    private static final int MAX_REQUESTS_BEFORE_LOGIN = 8;
+    private static final long FETCH_RETRY_MILLIS = 20;
 
     private final Channel channel;
+    private final Listener listener;
+    private final Login login;
+    private final ConnectionRules rules;
+    private final IdleWatch idleness;
+    private final StallWatch urgentStalls;
     private final Loop loop;
     private final HandlerTable handlers;
     private final RequestBudget budget;
@@ -59,28 +67,39 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private boolean startedArePipelined;
     private boolean advancing;
     private boolean refused;
+    private Loop.@Nullable Alarm pause;
     private boolean closed;
 
-    Connection(
-            SocketChannel channel,
-            Loop loop,
-            HandlerTable handlers,
-            RequestBudget budget,
-            NetworkMemory memory,
-            RequestStats stats) {
-        this.stats = stats;
+    Connection(Channel channel, Loop loop, Listener listener, Login login, RequestBudget budget, Serving serving) {
+        NetworkMemory memory = serving.memory();
+        this.listener = listener;
+        this.login = login;
+        this.rules = serving.rules();
+        this.stats = serving.stats();
         this.channel = channel;
         this.loop = loop;
-        this.handlers = handlers;
-        this.budget = budget;
-        frames = new FrameAssembler(channel.alloc(), budget, memory.maxRequestBytes());
-        responses = memory.responses();
-        outbox = new Outbox(channel, loop, responses);
-        stalls = new StallWatch(
-                loop, this::mayHoldOthersUp, () -> frames.bytesReceived() + outbox.bytesSent(), this::stalled);
-        InetSocketAddress client = channel.remoteAddress();
-        clientHost = client == null ? "" : "/" + client.getAddress().getHostAddress();
+        this.handlers = serving.handlers();
         advanceLater = () -> loop.execute(this::advance);
+        this.budget = budget;
+        frames = new FrameAssembler(channel.alloc(), budget, memory.maxRequestBytes(), login);
+        responses = memory.responses();
+        outbox = new Outbox(channel, loop, responses, advanceLater);
+        stalls = new StallWatch(
+                loop,
+                StallWatch.PERIOD_MILLIS,
+                this::isSendingARequest,
+                this::progress,
+                () -> refuse("it has all but stopped in the middle of a request"));
+        urgentStalls = new StallWatch(
+                loop, StallWatch.URGENT_PERIOD_MILLIS, this::mayHoldOthersUp, this::progress, this::stalled);
+        idleness = new IdleWatch(loop, rules, login, () -> !started.isEmpty() || pause != null, this::refuse);
+        clientHost = channel.remoteAddress() instanceof InetSocketAddress client
+                ? "/" + client.getAddress().getHostAddress()
+                : "";
+    }
+
+    /** For a connection with no TLS between its socket and its requests. */
+    void readInPlace() {
         channel.config().setRecvByteBufAllocator(frames.receiveBuffers());
     }
 
@@ -98,7 +117,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     }
 
     void ended(Call call) {
-        stats.ended(call.api, loop.nowNanos() - call.startedNanos);
+        long nowNanos = loop.nowNanos();
+        idleness.active(nowNanos);
+        stats.ended(call.api, nowNanos - call.startedNanos);
         chargedBytes -= call.chargedBytes;
         budget.giveBack(call.chargedBytes);
         releaseFrameOf(call);
@@ -129,11 +150,19 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     }
 
     private void receive() throws MalformedRequestException {
-        for (ByteBuf frame; !refused && (frame = frames.next(closed)) != null; ) {
+        for (ByteBuf frame; !refused && !awaitsLoginStep() && (frame = frames.next(closed)) != null; ) {
             waiting.add(frame);
             heldBytes += frame.capacity();
-            requestsReceived.incrementAndGet();
+            if (requestsReceived.incrementAndGet() > MAX_REQUESTS_BEFORE_LOGIN && !login.isComplete()) {
+                throw new MalformedRequestException(
+                        "it sent over " + MAX_REQUESTS_BEFORE_LOGIN + " requests before logging in");
+            }
         }
+    }
+
+    /** How the next bytes are read depends on how this step ends. */
+    private boolean awaitsLoginStep() {
+        return !login.isComplete() && !(waiting.isEmpty() && started.isEmpty());
     }
 
     private boolean startNext() throws MalformedRequestException {
@@ -149,7 +178,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
         }
         boolean mayOverlap =
                 started.isEmpty() || (startedArePipelined && started.element().api.id == key && !isOvercharged());
-        if (!mayOverlap || (!closed && !channel.isWritable())) {
+        if (!mayOverlap || (!closed && (pause != null || outbox.isBackedUp()))) {
+            return false;
+        }
+        if (key == ApiKeys.FETCH.id && responses.isOverdrawn()) {
+            pause(FETCH_RETRY_MILLIS);
             return false;
         }
         RequestDecoder.Decoded request = RequestDecoder.decode(frame, handlers, this);
@@ -184,6 +217,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
             }
             if (call.disconnectReason != null) {
                 refuse(call.disconnectReason);
+            } else if (login.failure() != null) {
+                refuse(login.failure());
             }
         }
     }
@@ -199,31 +234,46 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private void regulateReading() {
         if (frames.awaitsBudget()) {
             budget.whenAvailable(advanceLater);
+        } else if (frames.awaitsGrowth()) {
+            budget.whenMayGrow(advanceLater);
         }
         int heldRequests = waiting.size() + started.size();
         boolean full = heldRequests >= MAX_HELD_REQUESTS
+                || awaitsLoginStep()
                 || heldBytes >= MAX_HELD_BYTES
                 || (heldBytes > 0 && budget.isExhausted());
-        channel.config().setAutoRead(!full && !frames.awaitsBudget());
+        boolean reads = !full && !frames.awaitsBudget() && !frames.awaitsGrowth();
+        if (reads != channel.config().isAutoRead()) {
+            // Time in which the client was not being read does not count against it.
+            stalls.stop();
+            urgentStalls.stop();
+            channel.config().setAutoRead(reads);
+        }
         stalls.start();
+        urgentStalls.start();
+    }
+
+    /** A whole request is progress enough, however small. */
+    private long progress() {
+        return frames.bytesReceived() + outbox.bytesSent() + requestsReceived.get() * StallWatch.MIN_PROGRESS_BYTES;
     }
 
     private boolean mayHoldOthersUp() {
-        return !closed && (!channel.isWritable() || isSendingALargeRequest());
+        return !closed && (outbox.isBackedUp() || isSendingARequest());
     }
 
-    private boolean isSendingALargeRequest() {
-        return frames.holdsPartOfALargeRequest() && channel.config().isAutoRead();
+    private boolean isSendingARequest() {
+        return frames.holdsPartOfARequest() && channel.config().isAutoRead();
     }
 
     /** A consumer may stop reading for long while it works, so that is an offence only when memory has run out. */
     private void stalled() {
-        if (isSendingALargeRequest()) {
-            refuse("it has all but stopped in the middle of a large request");
-        } else if (responses.room() == 0 || (heldBytes > 0 && budget.isExhausted())) {
+        if (isSendingARequest() && budget.isExhausted()) {
+            refuse("it has stopped in the middle of a request, and other clients need the memory");
+        } else if (outbox.isBackedUp() && (responses.room() == 0 || (heldBytes > 0 && budget.isExhausted()))) {
             refuse("it does not read its responses, and other clients need the memory");
         } else {
-            stalls.start();
+            urgentStalls.start();
         }
     }
 
@@ -253,6 +303,11 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
         closed = true;
         budget.forget(advanceLater);
         stalls.stop();
+        urgentStalls.stop();
+        idleness.stop();
+        if (pause != null) {
+            pause.cancel();
+        }
         List.copyOf(started).forEach(Call::disconnected);
         for (Object attachment : attachments.values()) {
             if (attachment instanceof ClientConnection.Resource resource) {
@@ -295,6 +350,33 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
         started.getLast().chargedBytes += bytes;
         chargedBytes += bytes;
         budget.take(bytes);
+    }
+
+    @Override
+    public Listener listener() {
+        return listener;
+    }
+
+    @Override
+    public Login login() {
+        return login;
+    }
+
+    @Override
+    public void pause(long millis) {
+        if (pause != null) {
+            pause.cancel();
+        }
+        if (!closed) {
+            pause = loop.schedule(millis, () -> {
+                pause = null;
+                advance();
+            });
+        }
+    }
+
+    ConnectionRules rules() {
+        return rules;
     }
 
     Loop loop() {

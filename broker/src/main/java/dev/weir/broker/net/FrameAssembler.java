@@ -2,12 +2,14 @@ package dev.weir.broker.net;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.broker.api.Login;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import io.netty.channel.RecvByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class FrameAssembler {
     private static final int READ_BYTES = 16 * 1024;
-    private static final int MIN_REQUEST_BYTES = 8;
+    private static final int MAX_BYTES_BEFORE_LOGIN = READ_BYTES;
+
+    /** Only Produce is read in place. Any other request is copied to the heap, field by field. */
+    private static final int MAX_BYTES_WITHOUT_RECORDS = 16 * 1024 * 1024;
 
     /** A buffer starts at twice the connection's largest request so far, so that merely claiming a size costs little. */
     private static final int MAX_FIRST_ALLOCATION_BYTES = 2 * 1024 * 1024;
@@ -24,14 +29,17 @@ final class FrameAssembler {
     private final ByteBufAllocator allocator;
     private final RequestBudget budget;
     private final int maxRequestBytes;
+    private final Login login;
     private final Queue<ByteBuf> unread = new ArrayDeque<>();
     private int size;
     private int sizeBytesRead;
     private @Nullable ByteBuf partial;
     private int firstAllocationBytes = READ_BYTES;
     private long finishedBytes;
+    private boolean awaitsGrowth;
 
-    FrameAssembler(ByteBufAllocator allocator, RequestBudget budget, int maxRequestBytes) {
+    FrameAssembler(ByteBufAllocator allocator, RequestBudget budget, int maxRequestBytes, Login login) {
+        this.login = login;
         this.allocator = allocator;
         this.budget = budget;
         this.maxRequestBytes = maxRequestBytes;
@@ -64,6 +72,11 @@ final class FrameAssembler {
         ByteBuf frame = partial;
         while (frame.writerIndex() < size) {
             if (!frame.isWritable()) {
+                requireSizeSuits(RequestDecoder.apiKeyOf(frame));
+                awaitsGrowth = !ignoreBudget && !budget.mayGrow(frame);
+                if (awaitsGrowth) {
+                    return null;
+                }
                 int before = frame.capacity();
                 frame.capacity((int) Math.min(size, 4L * before));
                 budget.take(frame.capacity() - before);
@@ -90,12 +103,23 @@ final class FrameAssembler {
             }
             size = size << Byte.SIZE | source.readUnsignedByte();
         }
-        if (size < MIN_REQUEST_BYTES || size > maxRequestBytes) {
+        if (size > MAX_BYTES_BEFORE_LOGIN && !login.isComplete()) {
+            throw new MalformedRequestException("a request of %d bytes is over the limit of %d before authentication"
+                    .formatted(size, MAX_BYTES_BEFORE_LOGIN));
+        }
+        if (size < 1 || size > maxRequestBytes) {
             throw new MalformedRequestException(
-                    "a request of %d bytes is not between %d and kafka_request_max_bytes (%d)"
-                            .formatted(size, MIN_REQUEST_BYTES, maxRequestBytes));
+                    "a request of %d bytes is not between 1 and kafka_request_max_bytes (%d)"
+                            .formatted(size, maxRequestBytes));
         }
         return true;
+    }
+
+    private void requireSizeSuits(short apiKey) throws MalformedRequestException {
+        if (size > MAX_BYTES_WITHOUT_RECORDS && apiKey != ApiKeys.PRODUCE.id) {
+            throw new MalformedRequestException("a request of %d bytes is over the limit of %d for any API but Produce"
+                    .formatted(size, MAX_BYTES_WITHOUT_RECORDS));
+        }
     }
 
     private @Nullable ByteBuf source() {
@@ -110,8 +134,12 @@ final class FrameAssembler {
         return partial == null && sizeBytesRead == Integer.BYTES && size > READ_BYTES && budget.isExhausted();
     }
 
-    boolean holdsPartOfALargeRequest() {
-        return partial != null && size > READ_BYTES;
+    boolean awaitsGrowth() {
+        return awaitsGrowth;
+    }
+
+    boolean holdsPartOfARequest() {
+        return partial != null;
     }
 
     long bytesReceived() {
@@ -121,7 +149,7 @@ final class FrameAssembler {
     void release(ByteBuf frame) {
         int bytes = frame.capacity();
         frame.release();
-        budget.giveBack(bytes);
+        budget.release(frame, bytes);
     }
 
     void close() {

@@ -15,17 +15,22 @@ final class Outbox {
     private static final MessageSizeEstimator SIZES =
             () -> part -> part instanceof FileRegion region ? (int) region.count() : ((ByteBuf) part).readableBytes();
 
-    /** Smaller parts are bounded well enough by the channel's own high-water mark. */
+    /** Counting a part costs a promise, so only one is counted in each run of small parts of this total. */
     private static final int COUNTED_BYTES = 4 * 1024;
 
     private final Channel channel;
     private final Loop loop;
     private final ResponseBudget budget;
     private final Runnable flush = this::flush;
+    private final Runnable onDrained;
+    private long countedBytes;
+    private long uncountedBytes;
+    private boolean awaitsDraining;
     private boolean flushScheduled;
     private long bytesSent;
 
-    Outbox(Channel channel, Loop loop, ResponseBudget budget) {
+    Outbox(Channel channel, Loop loop, ResponseBudget budget, Runnable onDrained) {
+        this.onDrained = onDrained;
         this.channel = channel;
         this.loop = loop;
         this.budget = budget;
@@ -35,16 +40,24 @@ final class Outbox {
     @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the pipeline's exceptionCaught.
     void send(ReferenceCounted part) {
         int bytes = SIZES.newHandle().size(part);
-        if (bytes < COUNTED_BYTES) {
-            bytesSent += bytes;
+        uncountedBytes += bytes;
+        if (uncountedBytes < COUNTED_BYTES) {
             channel.write(part, channel.voidPromise());
         } else {
-            int buffered = part instanceof ByteBuf ? bytes : 0;
+            long run = uncountedBytes;
+            uncountedBytes = 0;
+            countedBytes += run;
+            int buffered = (int) (part instanceof ByteBuf ? run : run - bytes);
             budget.take(buffered);
             channel.write(part)
                     .addListener(written -> {
                         budget.giveBack(buffered);
-                        bytesSent += bytes;
+                        bytesSent += run;
+                        countedBytes -= run;
+                        if (countedBytes == 0 && awaitsDraining) {
+                            awaitsDraining = false;
+                            onDrained.run();
+                        }
                     })
                     .addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
         }
@@ -58,6 +71,13 @@ final class Outbox {
     private void flush() {
         flushScheduled = false;
         channel.flush();
+    }
+
+    /** Whether the client must read before it is given more. It may be far behind only while memory is plentiful. */
+    boolean isBackedUp() {
+        boolean backedUp = !channel.isWritable() || (countedBytes > 0 && budget.room() == 0);
+        awaitsDraining |= backedUp;
+        return backedUp;
     }
 
     long bytesSent() {

@@ -2,11 +2,14 @@ package dev.weir.broker.net;
 
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The bytes of the requests that one shard holds. When they run out, senders of large requests wait their turn. */
 final class RequestBudget {
     private final long limitBytes;
     private final Set<Runnable> waiting = new LinkedHashSet<>();
+    private final Set<Runnable> waitingToGrow = new LinkedHashSet<>();
+    private @Nullable Object overdrawer;
     private long heldBytes;
 
     RequestBudget(long limitBytes) {
@@ -17,16 +20,47 @@ final class RequestBudget {
         return heldBytes >= limitBytes;
     }
 
-    /** May overdraw: a request that has begun must be able to finish, or none would ever give its bytes back. */
+    /**
+     * Requests that have begun may grow until the shard holds twice its limit. Beyond that one at a time may, since none
+     * would ever give its bytes back if none could finish.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    boolean mayGrow(Object request) {
+        if (heldBytes < 2 * limitBytes) {
+            return true;
+        }
+        if (overdrawer == null) {
+            overdrawer = request;
+        }
+        return overdrawer == request;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void release(Object request, int bytes) {
+        if (overdrawer == request) {
+            overdrawer = null;
+        }
+        giveBack(bytes);
+    }
+
     void take(int bytes) {
         heldBytes += bytes;
     }
 
     void giveBack(int bytes) {
         heldBytes -= bytes;
-        while (!waiting.isEmpty() && !isExhausted()) {
-            Runnable next = waiting.iterator().next();
-            waiting.remove(next);
+        if (overdrawer == null || heldBytes < 2 * limitBytes) {
+            resumeAll(waitingToGrow);
+        }
+        if (!isExhausted()) {
+            resumeAll(waiting);
+        }
+    }
+
+    private static void resumeAll(Set<Runnable> waiters) {
+        while (!waiters.isEmpty()) {
+            Runnable next = waiters.iterator().next();
+            waiters.remove(next);
             next.run();
         }
     }
@@ -35,7 +69,12 @@ final class RequestBudget {
         waiting.add(resume);
     }
 
+    void whenMayGrow(Runnable resume) {
+        waitingToGrow.add(resume);
+    }
+
     void forget(Runnable resume) {
+        waitingToGrow.remove(resume);
         waiting.remove(resume);
     }
 }

@@ -1,15 +1,19 @@
 package dev.weir.broker.net;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.ApiVersionsHandler;
 import dev.weir.broker.api.HandlerTable;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.util.Set;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
-import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.requests.AbstractRequest;
 
 /** Turns a frame into a request for its handler. */
@@ -17,23 +21,36 @@ final class RequestDecoder {
     private static final int VERSION_AT = 2;
     private static final int CORRELATION_ID_AT = 4;
 
+    private static final int MIN_REQUEST_BYTES = 8;
+    private static final Set<Short> BEFORE_LOGIN =
+            Set.of(ApiKeys.API_VERSIONS.id, ApiKeys.SASL_HANDSHAKE.id, ApiKeys.SASL_AUTHENTICATE.id);
+
     private RequestDecoder() {}
 
     static short apiKeyOf(ByteBuf frame) {
-        return frame.getShort(0);
+        return frame.writerIndex() < Short.BYTES ? -1 : frame.getShort(0);
     }
 
     static Decoded decode(ByteBuf frame, HandlerTable handlers, Connection connection)
             throws MalformedRequestException {
+        if (connection.login().expectsBareTokens()) {
+            return bareToken(frame, requireNonNull(handlers.find(ApiKeys.SASL_AUTHENTICATE.id)), connection);
+        }
+        if (frame.readableBytes() < MIN_REQUEST_BYTES) {
+            throw new MalformedRequestException(
+                    "a request of " + frame.readableBytes() + " bytes is too short for a header");
+        }
         short key = apiKeyOf(frame);
+        if (!connection.login().isComplete() && !BEFORE_LOGIN.contains(key)) {
+            throw new MalformedRequestException("it sent " + nameOf(key) + " before logging in, and enable_sasl is on");
+        }
         short version = frame.getShort(VERSION_AT);
         ApiHandler<?> handler = handlers.find(key);
         if (handler == null && ApiKeys.hasId(key) && ApiKeys.forId(key).isVersionSupported(version)) {
             return refuse(frame, ApiKeys.forId(key), version, connection);
         }
         if (handler == null) {
-            String name = ApiKeys.hasId(key) ? ApiKeys.forId(key).name : "API key " + key;
-            throw new MalformedRequestException(name + " is not served");
+            throw new MalformedRequestException(nameOf(key) + " is not served");
         }
         ApiSpec<?> spec = handler.spec();
         if (spec.serves(version)) {
@@ -47,12 +64,27 @@ final class RequestDecoder {
         return new Decoded(call, false, () -> call.reply(ApiVersionsHandler.unsupportedVersion()));
     }
 
+    private static String nameOf(short key) {
+        return ApiKeys.hasId(key) ? ApiKeys.forId(key).name : "API key " + key;
+    }
+
+    private static <Q extends ApiMessage> Decoded bareToken(
+            ByteBuf frame, ApiHandler<Q> handler, Connection connection) {
+        Q request = handler.spec()
+                .requestType()
+                .cast(new SaslAuthenticateRequestData().setAuthBytes(ByteBufUtil.getBytes(frame)));
+        Call call = new Call(connection, ApiKeys.SASL_AUTHENTICATE, (short) 0, 0, null);
+        call.isBareToken = true;
+        return new Decoded(call, false, () -> handler.handle(request, call));
+    }
+
     private static <Q extends ApiMessage> Decoded decode(
             ByteBuf frame, ApiHandler<Q> handler, short version, Connection connection)
             throws MalformedRequestException {
         ApiKeys api = handler.spec().key();
         try {
-            ByteBufferAccessor in = new ByteBufferAccessor(frame.nioBuffer());
+            BoundedFields in =
+                    new BoundedFields(frame.nioBuffer(), connection.rules().maxElements(), connection.loop());
             RequestHeaderData header = new RequestHeaderData(in, api.requestHeaderVersion(version));
             Q request = handler.spec().requestType().cast(api.messageType.newRequest());
             request.read(in, version);
@@ -68,7 +100,8 @@ final class RequestDecoder {
     private static Decoded refuse(ByteBuf frame, ApiKeys api, short version, Connection connection)
             throws MalformedRequestException {
         try {
-            ByteBufferAccessor in = new ByteBufferAccessor(frame.nioBuffer());
+            BoundedFields in =
+                    new BoundedFields(frame.nioBuffer(), connection.rules().maxElements(), connection.loop());
             RequestHeaderData header = new RequestHeaderData(in, api.requestHeaderVersion(version));
             ApiMessage response = AbstractRequest.parseRequest(api, version, in)
                     .request

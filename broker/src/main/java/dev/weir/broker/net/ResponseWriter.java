@@ -3,14 +3,17 @@ package dev.weir.broker.net;
 import dev.weir.broker.api.RecordParts;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.FileRegion;
 import io.netty.util.ReferenceCounted;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.message.ResponseHeaderData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.protocol.MessageSizeAccumulator;
 import org.apache.kafka.common.protocol.ObjectSerializationCache;
 import org.apache.kafka.common.protocol.Writable;
@@ -53,6 +56,14 @@ final class ResponseWriter implements Writable, RecordParts.Sink {
         } finally {
             writer.out.release();
         }
+    }
+
+    /** A failure has no form here, so the client sees only that its connection is closed. */
+    static List<ReferenceCounted> encodeBareToken(SaslAuthenticateResponseData response) {
+        byte[] token = response.authBytes();
+        return response.errorCode() == Errors.NONE.code()
+                ? List.of(Unpooled.buffer().writeInt(token.length).writeBytes(token))
+                : List.of();
     }
 
     private void endPart() {

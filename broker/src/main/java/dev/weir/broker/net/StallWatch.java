@@ -8,16 +8,22 @@ import org.jspecify.annotations.Nullable;
 /** Finds a connection that holds memory which others wait for, and makes next to no progress with it. */
 final class StallWatch {
     static final long PERIOD_MILLIS = 30_000;
-    private static final long MIN_PROGRESS_BYTES = 64 * 1024;
+
+    /** For a connection that is in the way while memory has run out. */
+    static final long URGENT_PERIOD_MILLIS = 2000;
+
+    static final long MIN_PROGRESS_BYTES = 64 * 1024;
 
     private final Loop loop;
+    private final long periodMillis;
     private final BooleanSupplier inTheWay;
     private final LongSupplier bytesMoved;
     private final Runnable onStall;
     private Loop.@Nullable Alarm alarm;
 
-    StallWatch(Loop loop, BooleanSupplier inTheWay, LongSupplier bytesMoved, Runnable onStall) {
+    StallWatch(Loop loop, long periodMillis, BooleanSupplier inTheWay, LongSupplier bytesMoved, Runnable onStall) {
         this.loop = loop;
+        this.periodMillis = periodMillis;
         this.inTheWay = inTheWay;
         this.bytesMoved = bytesMoved;
         this.onStall = onStall;
@@ -27,7 +33,7 @@ final class StallWatch {
     void start() {
         if (alarm == null && inTheWay.getAsBoolean()) {
             long before = bytesMoved.getAsLong();
-            alarm = loop.schedule(PERIOD_MILLIS, () -> check(before));
+            alarm = loop.schedule(periodMillis, () -> check(before));
         }
     }
 
@@ -43,6 +49,7 @@ final class StallWatch {
     void stop() {
         if (alarm != null) {
             alarm.cancel();
+            alarm = null;
         }
     }
 }

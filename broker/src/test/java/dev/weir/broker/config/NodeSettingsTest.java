@@ -7,15 +7,18 @@ import dev.weir.settings.Assignment;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Source;
 import java.lang.reflect.Field;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class NodeSettingsTest {
     @Test
     void everyConstantIsInTheCatalogUnderItsOwnName() {
-        List<String> constants = Arrays.stream(NodeSettings.class.getFields())
+        List<String> constants = Stream.of(NodeSettings.class, SecuritySettings.class, LimitSettings.class)
+                .flatMap(type -> Stream.of(type.getFields()))
                 .filter(field -> field.getType() == Setting.class)
                 .map(Field::getName)
                 .map(name -> name.toLowerCase(Locale.ROOT))
@@ -30,5 +33,23 @@ class NodeSettingsTest {
 
         assertThatThrownBy(() -> NodeSettings.parse(List.of(assignment)))
                 .hasMessage("--set: group_min_session_timeout_ms (6000) is above group_max_session_timeout_ms (100)");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "tls_cert_file, a.pem, needs tls_key_file",
+        "tls_client_ca_file, a.pem, needs tls_cert_file",
+        "tls_client_auth, required, needs tls_client_ca_file",
+        "bootstrap_user, hunter2, NAME:PASSWORD",
+        "listeners, 0.0.0.0:1, NAME://HOST:PORT",
+        "listeners, http://a:1, is taken",
+        "listeners, a://b, HOST:PORT",
+        "advertised_listeners, a://b:1, listeners lacks",
+        "plaintext_listeners, htpp, '[default, http]'"
+    })
+    void aSecuritySettingThatCannotWorkIsRefused(String name, String value, String complaint) {
+        assertThatThrownBy(() -> NodeSettings.parse(List.of(new Assignment(name, value, new Source("test")))))
+                .hasMessageContaining(complaint)
+                .hasMessageNotContaining("hunter2");
     }
 }

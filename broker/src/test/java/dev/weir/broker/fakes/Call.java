@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Listener;
+import dev.weir.broker.api.Login;
+import dev.weir.broker.config.Endpoint;
 import dev.weir.log.loop.Loop;
 import java.util.List;
 import java.util.function.Supplier;
@@ -115,4 +118,19 @@ public final class Call<R extends ApiMessage> implements Exchange, ClientConnect
 
     @Override
     public void onDisconnect(Runnable action) {}
+
+    @Override
+    public Listener listener() {
+        return new Listener("default", new Endpoint("localhost", 9092));
+    }
+
+    @Override
+    public Login login() {
+        return Login.anonymous();
+    }
+
+    @Override
+    public void pause(long millis) {
+        throw new AssertionError("no handler throttles");
+    }
 }

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Listener;
+import dev.weir.broker.api.Login;
 import dev.weir.broker.api.RecordParts;
+import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.sim.Simulation;
@@ -176,5 +179,20 @@ final class SimConnection implements Exchange, ClientConnection {
     @Override
     public long requestsStarted() {
         return requestsReceived();
+    }
+
+    @Override
+    public Listener listener() {
+        return new Listener("default", new Endpoint("localhost", 9092));
+    }
+
+    @Override
+    public Login login() {
+        return Login.anonymous();
+    }
+
+    @Override
+    public void pause(long millis) {
+        throw new AssertionError("no handler throttles");
     }
 }

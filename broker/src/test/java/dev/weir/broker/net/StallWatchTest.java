@@ -12,8 +12,8 @@ class StallWatchTest {
     private final AtomicLong moved = new AtomicLong();
     private final AtomicBoolean inTheWay = new AtomicBoolean(true);
     private final AtomicBoolean stalled = new AtomicBoolean();
-    private final StallWatch watch =
-            new StallWatch(simulation.newLoop(), inTheWay::get, moved::get, () -> stalled.set(true));
+    private final StallWatch watch = new StallWatch(
+            simulation.newLoop(), StallWatch.PERIOD_MILLIS, inTheWay::get, moved::get, () -> stalled.set(true));
 
     private boolean stalledAfterMoving(long bytes) {
         moved.addAndGet(bytes);

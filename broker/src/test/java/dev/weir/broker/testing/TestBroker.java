@@ -1,9 +1,13 @@
 package dev.weir.broker.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weir.broker.Broker;
 import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.SecuritySettings;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.settings.Assignment;
@@ -22,12 +26,28 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -143,9 +163,54 @@ public final class TestBroker implements AutoCloseable {
         return client;
     }
 
+    /** Creates the user, whose password is its name. */
+    public void createUser(String name) {
+        var scheme = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096);
+        get(admin().alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(name, scheme, name)))
+                .all());
+    }
+
+    public RawClient connectAs(String user) {
+        RawClient client = connect();
+        client.call(new SaslHandshakeRequestData().setMechanism("PLAIN"), 1, SaslHandshakeResponseData.class);
+        var token = new SaslAuthenticateRequestData().setAuthBytes(("\0" + user + "\0" + user).getBytes(UTF_8));
+        assertThat(client.call(token, 2, SaslAuthenticateResponseData.class).errorCode())
+                .isZero();
+        return client;
+    }
+
+    /** Replaces every ACL. Each is written as "ALLOW User:ada READ TOPIC orders", and a name ending in + is a prefix. */
+    public void setAcls(String... rules) {
+        get(admin().deleteAcls(List.of(AclBindingFilter.ANY)).all());
+        get(admin().createAcls(Stream.of(rules)
+                        .map(rule -> rule.split(" ", -1))
+                        .map(word -> new AclBinding(
+                                new ResourcePattern(
+                                        ResourceType.valueOf(word[3]),
+                                        word[4].replace("+", ""),
+                                        word[4].endsWith("+") ? PatternType.PREFIXED : PatternType.LITERAL),
+                                new AccessControlEntry(
+                                        word[1],
+                                        word.length > 5 ? word[5] : "*",
+                                        AclOperation.valueOf(word[2]),
+                                        AclPermissionType.valueOf(word[0]))))
+                        .toList())
+                .all());
+    }
+
+    /** With a bootstrap user, stock clients log in as that. */
     private Map<String, Object> clientConfig(String... config) {
         Map<String, Object> values = new HashMap<>(Map.of(
                 "bootstrap.servers", bootstrapServers(), "reconnect.backoff.max.ms", 100, "retry.backoff.ms", 20));
+        settings.get(SecuritySettings.BOOTSTRAP_USER)
+                .ifPresent(login -> values.putAll(Map.of(
+                        "security.protocol",
+                        "SASL_PLAINTEXT",
+                        "sasl.mechanism",
+                        "PLAIN",
+                        "sasl.jaas.config",
+                        "org.apache.kafka.common.security.plain.PlainLoginModule required username=\"%s\" password=\"%s\";"
+                                .formatted((Object[]) login.split(":", 2)))));
         values.putAll(pairs(config));
         return values;
     }

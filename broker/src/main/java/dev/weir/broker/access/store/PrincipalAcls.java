@@ -1,5 +1,7 @@
 package dev.weir.broker.access.store;
 
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -52,10 +54,16 @@ public final class PrincipalAcls {
             boolean isPrefix = acl.pattern().patternType() == PatternType.PREFIXED;
             (isPrefix ? prefixed : literal)
                     .computeIfAbsent(acl.pattern().name(), name -> new HashMap<>(2))
-                    .merge(acl.entry().host(), Verdicts.of(acl.entry()), (one, other) -> one | other);
+                    .merge(canonical(acl.entry().host()), Verdicts.of(acl.entry()), (one, other) -> one | other);
             if (isPrefix) {
                 prefixLengths.add(acl.pattern().name().length());
             }
+        }
+
+        /** An IPv6 address has many spellings, and a denial must not miss for that. */
+        private static String canonical(String host) {
+            InetAddress address = NetUtil.createInetAddressFromIpAddressString(host);
+            return address == null ? host : address.getHostAddress();
         }
 
         long verdictsOn(String name, String host) {

@@ -1,0 +1,70 @@
+package dev.weir.broker.access;
+
+import dev.weir.broker.access.guard.Authorizer;
+import dev.weir.broker.access.guard.Guards;
+import dev.weir.broker.access.guard.Rights;
+import dev.weir.broker.access.quota.Throttling;
+import dev.weir.broker.access.sasl.Authenticator;
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.config.SecuritySettings;
+import dev.weir.broker.metadata.Controller;
+import dev.weir.settings.Settings;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The way in to authentication, authorization and quotas. Safe to use from any thread. */
+public final class AccessControl implements AutoCloseable {
+    private final Controller controller;
+    private final Authorizer authorizer;
+    private final Authenticator authenticator;
+
+    private AccessControl(Controller controller, Settings settings) {
+        this.controller = controller;
+        authorizer = new Authorizer(controller.catalog(), settings);
+        authenticator = new Authenticator(controller.catalog(), settings.get(SecuritySettings.ENABLE_SASL));
+    }
+
+    /** Blocks while it stores the bootstrap user. Throws {@link IllegalStateException} if nobody could ever log in. */
+    public static AccessControl start(Controller controller, Settings settings) {
+        BootstrapUser.ensure(controller, settings);
+        return new AccessControl(controller, settings);
+    }
+
+    /** Adds the APIs of access control to the handlers, and puts each behind its guard. */
+    public List<ApiHandler<?>> guard(List<ApiHandler<?>> handlers) {
+        List<ApiHandler<?>> all = new ArrayList<>(handlers);
+        all.addAll(List.of(
+                new DescribeAclsHandler(controller.catalog()),
+                new CreateAclsHandler(controller),
+                new DeleteAclsHandler(controller),
+                new DescribeUsersHandler(controller.catalog()),
+                new AlterUsersHandler(controller),
+                new DescribeQuotasHandler(controller.catalog()),
+                new AlterQuotasHandler(controller)));
+        List<ApiHandler<?>> guarded =
+                new ArrayList<>(Guards.protect(new Throttling(controller.catalog()).addTo(all), authorizer));
+        guarded.addAll(authenticator.handlers());
+        return guarded;
+    }
+
+    public Rights rightsOf(Exchange exchange) {
+        return authorizer.rightsOf(exchange);
+    }
+
+    /** For a client outside the Kafka protocol, whose user is already established. */
+    public Rights rightsOf(String user, InetAddress client) {
+        return authorizer.rightsOf(user, client.getHostAddress());
+    }
+
+    /** Blocks for some milliseconds, by design. */
+    public boolean isPasswordOf(String user, String password) {
+        return authenticator.isPasswordOf(user, password);
+    }
+
+    @Override
+    public void close() {
+        authenticator.close();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.weir.broker.access;
+
+import dev.weir.broker.access.store.AccessRecords;
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.metadata.Controller;
+import dev.weir.log.table.TableChange;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.message.DeleteAclsRequestData;
+import org.apache.kafka.common.message.DeleteAclsRequestData.DeleteAclsFilter;
+import org.apache.kafka.common.message.DeleteAclsResponseData;
+import org.apache.kafka.common.message.DeleteAclsResponseData.DeleteAclsFilterResult;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+import org.apache.kafka.common.requests.DeleteAclsResponse;
+
+/** DeleteAcls 1-3. An ACL that several filters match is listed under each, as in Kafka. */
+record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAclsRequestData> {
+    /** Each filter is tried on every ACL, on the controller's loop. */
+    private static final long MAX_COMPARISONS = 10_000_000;
+
+    private static final int MAX_MATCHES = 100_000;
+
+    @Override
+    public ApiSpec<DeleteAclsRequestData> spec() {
+        return ApiSpec.of(ApiKeys.DELETE_ACLS, DeleteAclsRequestData.class, 1, 3);
+    }
+
+    @Override
+    public void handle(DeleteAclsRequestData request, Exchange exchange) {
+        List<DeleteAclsFilterResult> results = new ArrayList<>();
+        controller.changeAccess(current -> plan(request, current.acls().all().toList(), results), stored -> {
+            results.replaceAll(result ->
+                    stored.isFailure() && result.errorCode() == Errors.NONE.code() ? resultOf(stored) : result);
+            exchange.reply(new DeleteAclsResponseData().setFilterResults(results));
+        });
+    }
+
+    private static List<TableChange> plan(
+            DeleteAclsRequestData request, List<AclBinding> acls, List<DeleteAclsFilterResult> results) {
+        Set<AclBinding> removed = new LinkedHashSet<>();
+        long matches = 0;
+        for (DeleteAclsFilter asked : request.filters()) {
+            if (matches >= MAX_MATCHES || (long) results.size() * acls.size() >= MAX_COMPARISONS) {
+                results.add(resultOf(new ApiError(
+                        Errors.POLICY_VIOLATION, "The request has too many filters. Send this one in another.")));
+                continue;
+            }
+            try {
+                AclBindingFilter filter = AclWire.filter(
+                        asked.resourceTypeFilter(),
+                        asked.resourceNameFilter(),
+                        asked.patternTypeFilter(),
+                        asked.principalFilter(),
+                        asked.hostFilter(),
+                        asked.operation(),
+                        asked.permissionType());
+                List<AclBinding> found = acls.stream().filter(filter::matches).toList();
+                matches += found.size();
+                removed.addAll(found);
+                results.add(resultOf(ApiError.NONE)
+                        .setMatchingAcls(found.stream()
+                                .map(acl -> DeleteAclsResponse.matchingAcl(acl, ApiError.NONE))
+                                .toList()));
+            } catch (IllegalArgumentException invalid) {
+                results.add(resultOf(new ApiError(Errors.INVALID_REQUEST, invalid.getMessage())));
+            }
+        }
+        return removed.stream().map(AccessRecords::removeAcl).toList();
+    }
+
+    private static DeleteAclsFilterResult resultOf(ApiError error) {
+        return new DeleteAclsFilterResult().setErrorCode(error.error().code()).setErrorMessage(error.message());
+    }
+}

@@ -1,0 +1,102 @@
+package dev.weir.broker.access.guard;
+
+import dev.weir.broker.access.store.AccessState;
+import dev.weir.broker.access.store.Acls;
+import dev.weir.broker.access.store.User;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.Login;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.SecuritySettings;
+import dev.weir.settings.Settings;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Works out clients' rights from the catalog and the node's settings. Safe to use from any thread. */
+public final class Authorizer {
+    private static final Logger LOG = LoggerFactory.getLogger(Authorizer.class);
+
+    private final Catalog catalog;
+    private final Set<String> superusers;
+    private final boolean allowsByDefault;
+    private final boolean autoCreatesTopics;
+
+    /** A connection's rights, kept until access changes. */
+    private static final class Remembered {
+        @Nullable
+        AccessState asOf;
+
+        Rights rights = Rights.UNRESTRICTED;
+        boolean denialLogged;
+    }
+
+    public Authorizer(Catalog catalog, Settings settings) {
+        this.catalog = catalog;
+        // Kafka's super.users writes the prefix, and users bring the habit along.
+        superusers = settings.get(SecuritySettings.SUPERUSERS).stream()
+                .flatMap(names -> Stream.of(names.split(";")))
+                .map(name -> name.strip().replaceFirst("^" + Login.USER_PREFIX, ""))
+                .collect(Collectors.toUnmodifiableSet());
+        allowsByDefault = settings.get(SecuritySettings.ACL_DEFAULT)
+                .map(SecuritySettings.AclDefault.ALLOW::equals)
+                .orElse(!settings.get(SecuritySettings.ENABLE_SASL));
+        autoCreatesTopics = settings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED);
+    }
+
+    public Rights rightsOf(String user, String host) {
+        return rightsOf(user, host, catalog.access());
+    }
+
+    /** Call it on the connection's loop. */
+    @SuppressWarnings("ReferenceEquality") // Each change makes a new object.
+    public Rights rightsOf(Exchange exchange) {
+        AccessState state = catalog.access();
+        Remembered remembered = exchange.connection().attachment(Remembered.class, Remembered::new);
+        if (remembered.asOf != state) {
+            remembered.rights = rightsOf(
+                    exchange.connection().login().user(), exchange.clientHost().replace("/", ""), state);
+            remembered.asOf = state;
+            remembered.denialLogged = false;
+        }
+        return remembered.rights;
+    }
+
+    private Rights rightsOf(String user, String host, AccessState state) {
+        if (superusers.contains(user)
+                || state.users().getOrDefault(user, User.NEW).superuser()) {
+            return Rights.UNRESTRICTED;
+        }
+        return new Rights(
+                List.of(
+                        state.acls().naming(Login.USER_PREFIX + user),
+                        state.acls().naming(Acls.EVERY_USER)),
+                host,
+                allowsByDefault);
+    }
+
+    boolean wasDeleted(Login login) {
+        return login.isBySasl() && !catalog.access().users().containsKey(login.user());
+    }
+
+    /** Clients retry, so only a connection's first denial is logged until access changes. */
+    void logDenial(Exchange exchange, String denial) {
+        Remembered remembered = exchange.connection().attachment(Remembered.class, Remembered::new);
+        if (!remembered.denialLogged) {
+            remembered.denialLogged = true;
+            LOG.info("Denied a request from {}: {}", exchange.clientHost(), denial);
+        }
+    }
+
+    Catalog catalog() {
+        return catalog;
+    }
+
+    boolean autoCreatesTopics() {
+        return autoCreatesTopics;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.weir.broker.access.guard;
+
+import static dev.weir.broker.access.guard.Passage.TOPIC_DENIED;
+import static dev.weir.broker.access.guard.Passage.only;
+import static java.util.Objects.requireNonNullElse;
+import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
+import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
+import static org.apache.kafka.common.resource.ResourceType.TOPIC;
+
+import dev.weir.broker.catalog.Topic;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.function.Predicate;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponseTopic;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.MetadataResponse;
+
+/** The guards of the APIs that list topics and brokers. A denied name gets one answer whether or not it exists. */
+final class MetadataGuards {
+    private MetadataGuards() {}
+
+    static void addTo(Guards guards) {
+        guards.add(MetadataRequestData.class, MetadataResponseData.class, MetadataGuards::metadata);
+        guards.add(
+                DescribeTopicPartitionsRequestData.class,
+                DescribeTopicPartitionsResponseData.class,
+                MetadataGuards::describePartitions);
+        guards.add(
+                DescribeClusterRequestData.class,
+                DescribeClusterResponseData.class,
+                (request, passage) -> passage.amend(response -> response.setClusterAuthorizedOperations(
+                        onCluster(response.clusterAuthorizedOperations(), passage.rights))));
+    }
+
+    private static int onCluster(int operations, Rights rights) {
+        int permitted = rights.restrict(operations, CLUSTER, Rights.CLUSTER_NAME);
+        return rights.seesCluster() || operations == MetadataResponse.AUTHORIZED_OPERATIONS_OMITTED ? permitted : 0;
+    }
+
+    private static void metadata(MetadataRequestData request, Passage<MetadataResponseData> passage) {
+        Rights rights = passage.rights;
+        boolean asksForAll = request.topics() == null
+                || (passage.version() == 0 && request.topics().isEmpty());
+        passage.amend(response -> {
+            response.setClusterAuthorizedOperations(onCluster(response.clusterAuthorizedOperations(), rights));
+            response.topics()
+                    .removeIf(topic -> topic.errorCode() == Errors.NONE.code() && !rights.seesTopic(topic.name()));
+            response.topics()
+                    .forEach(topic -> topic.setTopicAuthorizedOperations(
+                            topic.name() == null
+                                    ? MetadataResponse.AUTHORIZED_OPERATIONS_OMITTED
+                                    : rights.restrict(topic.topicAuthorizedOperations(), TOPIC, topic.name())));
+        });
+        if (asksForAll) {
+            return;
+        }
+        request.setTopics(new ArrayList<>(new LinkedHashSet<>(request.topics())));
+        Predicate<MetadataRequestTopic> wouldCreate = topic -> request.allowAutoTopicCreation()
+                && passage.authorizer.autoCreatesTopics()
+                && topic.name() != null
+                && topic.topicId().equals(Uuid.ZERO_UUID)
+                && passage.authorizer.catalog().topic(topic.name()) == null;
+        Predicate<MetadataRequestTopic> mayCreate = topic -> TopicGuards.mayCreate(topic.name(), passage);
+        passage.withhold(
+                request.topics(),
+                topic -> passage.mayOnTopic(DESCRIBE, requireNonNullElse(topic.name(), ""), topic.topicId())
+                        && (!wouldCreate.test(topic) || mayCreate.test(topic)),
+                (response, topic) -> response.topics()
+                        .add(new MetadataResponseTopic()
+                                .setName(passage.version() < 12 ? requireNonNullElse(topic.name(), "") : topic.name())
+                                .setTopicId(topic.topicId())
+                                .setErrorCode(TOPIC_DENIED)));
+        // A topic that is deleted from here on must not come back by this request.
+        request.setAllowAutoTopicCreation(request.topics().stream().anyMatch(wouldCreate.and(mayCreate)));
+        if (passage.version() == 0 && request.topics().isEmpty()) {
+            // In this version the handler takes an empty list to mean every topic.
+            passage.amend(response -> response.topics().removeIf(topic -> topic.errorCode() != TOPIC_DENIED));
+        }
+    }
+
+    /** A request for all topics is turned into one for those that the client sees, or a cursor could name another. */
+    private static void describePartitions(
+            DescribeTopicPartitionsRequestData request, Passage<DescribeTopicPartitionsResponseData> passage) {
+        passage.amend(response -> response.topics()
+                .forEach(topic -> topic.setTopicAuthorizedOperations(
+                        passage.rights.restrict(topic.topicAuthorizedOperations(), TOPIC, topic.name()))));
+        String from = request.cursor() == null ? "" : request.cursor().topicName();
+        if (request.topics().isEmpty()) {
+            request.setTopics(passage.authorizer.catalog().topics().stream()
+                    .map(Topic::name)
+                    .filter(passage.rights::seesTopic)
+                    .map(name -> new DescribeTopicPartitionsRequestData.TopicRequest().setName(name))
+                    .toList());
+        } else {
+            passage.withhold(
+                    request.topics(),
+                    topic -> passage.mayOnTopic(DESCRIBE, topic.name()),
+                    (response, topic) -> response.topics()
+                            .add(new DescribeTopicPartitionsResponseTopic()
+                                    .setName(topic.name())
+                                    .setErrorCode(TOPIC_DENIED)));
+        }
+        request.setTopics(only(request.topics(), topic -> topic.name().compareTo(from) >= 0));
+        if (request.topics().isEmpty()) {
+            passage.answer(new DescribeTopicPartitionsResponseData());
+        } else if (request.topics().stream().noneMatch(topic -> topic.name().equals(from))) {
+            request.setCursor(null);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.weir.broker.access.guard;
+
+import dev.weir.broker.access.store.PrincipalAcls;
+import dev.weir.broker.access.store.Verdicts;
+import dev.weir.lag.LagReport;
+import java.util.List;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.requests.MetadataResponse;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+
+/** What one user may do from one address, as of one metadata version. A denial outweighs any grant. Immutable. */
+public final class Rights {
+    public static final String CLUSTER_NAME = "kafka-cluster";
+    static final Rights UNRESTRICTED = new Rights(List.of(), "", true);
+
+    private final List<PrincipalAcls> acls;
+    private final String host;
+    private final boolean allowsByDefault;
+    private final boolean unrestricted;
+
+    Rights(List<PrincipalAcls> acls, String host, boolean allowsByDefault) {
+        this.acls = acls.stream().filter(each -> !each.bindings().isEmpty()).toList();
+        this.host = host;
+        this.allowsByDefault = allowsByDefault;
+        unrestricted = allowsByDefault && acls.stream().noneMatch(PrincipalAcls::deniesAnything);
+    }
+
+    public boolean isUnrestricted() {
+        return unrestricted;
+    }
+
+    public boolean seesTopic(String name) {
+        return allows(AclOperation.DESCRIBE, ResourceType.TOPIC, name);
+    }
+
+    public boolean seesGroup(String id) {
+        return allows(AclOperation.DESCRIBE, ResourceType.GROUP, id);
+    }
+
+    public boolean seesCluster() {
+        return allowsOnCluster(AclOperation.DESCRIBE);
+    }
+
+    public LagReport visiblePartOf(LagReport report) {
+        return unrestricted ? report : report.visibleTo(this::seesGroup, this::seesTopic);
+    }
+
+    boolean allowsOnCluster(AclOperation operation) {
+        return allows(operation, ResourceType.CLUSTER, CLUSTER_NAME);
+    }
+
+    boolean allows(AclOperation operation, ResourceType type, String name) {
+        return (permitted(type, name) & Verdicts.bit(operation)) != 0;
+    }
+
+    /** Whether there is any name for which it does. A name that an ACL gives stands for those that it matches. */
+    boolean allowsOnSome(AclOperation operation, ResourceType type) {
+        return allows(operation, type, ResourcePattern.WILDCARD_RESOURCE)
+                || acls.stream()
+                        .flatMap(each -> each.bindings().stream())
+                        .anyMatch(acl -> acl.pattern().resourceType() == type
+                                && allows(operation, type, acl.pattern().name()));
+    }
+
+    /** Clears the bits of what is not permitted, in a set of authorized operations that a client has asked for. */
+    int restrict(int operations, ResourceType type, String name) {
+        return operations == MetadataResponse.AUTHORIZED_OPERATIONS_OMITTED
+                ? operations
+                : operations & permitted(type, name);
+    }
+
+    private int permitted(ResourceType type, String name) {
+        long verdicts = allowsByDefault ? Verdicts.ALLOW_ALL : Verdicts.NONE;
+        for (PrincipalAcls each : acls) {
+            verdicts |= each.verdictsOn(type, name, host);
+        }
+        return Verdicts.permitted(verdicts);
+    }
+}

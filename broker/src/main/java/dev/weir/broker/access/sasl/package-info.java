@@ -1,0 +1,5 @@
+/** Logging in by SASL. Hashes are computed off the shards. */
+@NullMarked
+package dev.weir.broker.access.sasl;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,38 @@
+package dev.weir.broker.config;
+
+import static dev.weir.settings.ValueType.integer;
+
+import dev.weir.settings.Setting;
+import java.util.List;
+import java.util.Optional;
+
+/** The node's limits on what clients may make it hold. */
+public final class LimitSettings {
+    public static final Setting<Optional<Integer>> KAFKA_CONNECTIONS_MAX = Setting.optional(
+            "kafka_connections_max",
+            integer(1),
+            "Most Kafka connections. If unset, one for each 40 KiB of heap, up to two fifths of the limit on open files.");
+    public static final Setting<Optional<Integer>> KAFKA_CONNECTIONS_MAX_PER_IP =
+            Setting.optional("kafka_connections_max_per_ip", integer(1), "Most Kafka connections from one address.");
+    public static final Setting<Integer> KAFKA_CONNECTION_IDLE_MS = Setting.of(
+            "kafka_connection_idle_ms",
+            integer(100),
+            600_000,
+            "How long a connection may go without a request before it is closed.");
+    public static final Setting<Integer> KAFKA_HANDSHAKE_TIMEOUT_MS = Setting.of(
+            "kafka_handshake_timeout_ms", integer(100), 10_000, "How long a connection has to complete TLS and SASL.");
+    public static final Setting<Integer> KAFKA_REQUEST_MAX_ELEMENTS = Setting.of(
+            "kafka_request_max_elements",
+            integer(100),
+            250_000,
+            "Most topics, partitions, groups and other list elements in one request. Records do not count.");
+
+    static final List<Setting<?>> ALL = List.of(
+            KAFKA_CONNECTIONS_MAX,
+            KAFKA_CONNECTIONS_MAX_PER_IP,
+            KAFKA_CONNECTION_IDLE_MS,
+            KAFKA_HANDSHAKE_TIMEOUT_MS,
+            KAFKA_REQUEST_MAX_ELEMENTS);
+
+    private LimitSettings() {}
+}

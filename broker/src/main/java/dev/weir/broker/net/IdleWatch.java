@@ -1,0 +1,49 @@
+package dev.weir.broker.net;
+
+import dev.weir.broker.api.Login;
+import dev.weir.broker.config.LimitSettings;
+import dev.weir.log.loop.Loop;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Finds a connection that takes too long to log in, or that has fallen silent. It keeps one alarm. */
+final class IdleWatch {
+    private final Loop loop;
+    private final ConnectionRules rules;
+    private final Login login;
+    private final BooleanSupplier isBeingServed;
+    private final Consumer<String> close;
+    private Loop.Alarm alarm;
+    private long activeAtNanos;
+
+    IdleWatch(Loop loop, ConnectionRules rules, Login login, BooleanSupplier isBeingServed, Consumer<String> close) {
+        this.loop = loop;
+        this.rules = rules;
+        this.login = login;
+        this.isBeingServed = isBeingServed;
+        this.close = close;
+        activeAtNanos = loop.nowNanos();
+        alarm = loop.schedule(login.isComplete() ? rules.idleMillis() : rules.handshakeMillis(), this::check);
+    }
+
+    void active(long nowNanos) {
+        activeAtNanos = nowNanos;
+    }
+
+    private void check() {
+        long idleMillis =
+                isBeingServed.getAsBoolean() ? 0 : TimeUnit.NANOSECONDS.toMillis(loop.nowNanos() - activeAtNanos);
+        if (!login.isComplete()) {
+            close.accept("it did not complete TLS and SASL within " + LimitSettings.KAFKA_HANDSHAKE_TIMEOUT_MS);
+        } else if (idleMillis >= rules.idleMillis()) {
+            close.accept("it was idle for " + LimitSettings.KAFKA_CONNECTION_IDLE_MS);
+        } else {
+            alarm = loop.schedule(rules.idleMillis() - idleMillis, this::check);
+        }
+    }
+
+    void stop() {
+        alarm.cancel();
+    }
+}

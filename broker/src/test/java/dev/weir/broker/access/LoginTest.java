@@ -1,0 +1,188 @@
+package dev.weir.broker.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.broker.testing.RawClient;
+import dev.weir.broker.testing.TestBroker;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.message.ApiVersionsRequestData;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LoginTest {
+    private static final String PASSWORD = "correct-horse-battery";
+
+    @TempDir
+    Path dataDir;
+
+    private TestBroker start(String... more) {
+        return TestBroker.start(
+                dataDir,
+                Stream.concat(Stream.of("enable_sasl=true", "bootstrap_user=admin:" + PASSWORD), Stream.of(more))
+                        .toArray(String[]::new));
+    }
+
+    private static Errors handshake(RawClient client, String mechanism, int version) {
+        return Errors.forCode(client.call(
+                        new SaslHandshakeRequestData().setMechanism(mechanism),
+                        version,
+                        SaslHandshakeResponseData.class)
+                .errorCode());
+    }
+
+    private static SaslAuthenticateResponseData authenticate(TestBroker broker, String mechanism, String token) {
+        RawClient client = broker.connect();
+        handshake(client, mechanism, 1);
+        var response = client.call(
+                new SaslAuthenticateRequestData().setAuthBytes(token.getBytes(UTF_8)),
+                2,
+                SaslAuthenticateResponseData.class);
+        assertThat(response.errorCode() == 0 || client.isClosedByBroker())
+                .as("a failure ends the connection")
+                .isTrue();
+        return response;
+    }
+
+    @Test
+    void onlyTheRightTokenLogsIn() {
+        try (TestBroker broker = start()) {
+            assertThat(authenticate(broker, "PLAIN", "admin\0admin\0" + PASSWORD)
+                            .errorCode())
+                    .isZero();
+            for (String token : List.of(
+                    "\0admin\0wrong",
+                    "\0admin\0",
+                    "\0nobody\0" + PASSWORD,
+                    "other\0admin\0" + PASSWORD,
+                    "",
+                    "x".repeat(3000))) {
+                assertThat(authenticate(broker, "PLAIN", token).errorCode())
+                        .isEqualTo(Errors.SASL_AUTHENTICATION_FAILED.code());
+            }
+            for (String token : List.of("garbage", "n,,n=admin,r=abc,tokenauth=true")) {
+                assertThat(authenticate(broker, "SCRAM-SHA-256", token).errorCode())
+                        .isEqualTo(Errors.SASL_AUTHENTICATION_FAILED.code());
+            }
+            assertThat(handshake(broker.connect(), "GSSAPI", 1)).isEqualTo(Errors.UNSUPPORTED_SASL_MECHANISM);
+            Supplier<String> saltOfNobody = () -> new String(
+                            authenticate(broker, "SCRAM-SHA-512", "n,,n=nobody,r=abc")
+                                    .authBytes(),
+                            UTF_8)
+                    .replaceFirst(".*,s=", "");
+            assertThat(saltOfNobody.get())
+                    .as("an unknown user looks like a known one")
+                    .endsWith("i=4096")
+                    .isEqualTo(saltOfNobody.get());
+        }
+    }
+
+    @Test
+    void afterTheOldHandshakeTokensTravelBare() {
+        try (TestBroker broker = start()) {
+            broker.createUser("a");
+            RawClient client = broker.connect();
+            assertThat(handshake(client, "PLAIN", 0)).isEqualTo(Errors.NONE);
+
+            client.sendBytes(new byte[] {0, 0, 0, 4, 0, 'a', 0, 'a'});
+
+            assertThat(client.receiveFrame().remaining()).isZero();
+            assertThat(client.call(new MetadataRequestData(), 12, MetadataResponseData.class)
+                            .brokers())
+                    .hasSize(1);
+            assertThat(handshake(client, "PLAIN", 1)).isEqualTo(Errors.ILLEGAL_SASL_STATE);
+        }
+    }
+
+    @Test
+    void aStrangerGetsFewBytesFewRequestsAndLittleTime() {
+        try (TestBroker broker = start("kafka_handshake_timeout_ms=3000")) {
+            RawClient silent = broker.connect();
+            RawClient large = broker.connect();
+            RawClient chatty = broker.connect();
+            long beganNanos = System.nanoTime();
+
+            large.sendBytes(ByteBuffer.allocate(4).putInt(16 * 1024 + 1).array());
+            IntStream.range(0, 8).forEach(i -> chatty.call(new ApiVersionsRequestData(), 0, ApiMessage.class));
+            chatty.send(new ApiVersionsRequestData(), 0);
+
+            assertThat(large.isClosedByBroker() && chatty.isClosedByBroker()).isTrue();
+            assertThat(Duration.ofNanos(System.nanoTime() - beganNanos))
+                    .as("not by the timeout")
+                    .isLessThan(Duration.ofMillis(2900));
+            assertThat(silent.isClosedByBroker()).isTrue();
+        }
+    }
+
+    @Test
+    void aDeletedUserIsCutOff() {
+        try (TestBroker broker = start()) {
+            broker.createUser("eve");
+            RawClient eve = broker.connectAs("eve");
+            TestBroker.get(broker.admin()
+                    .alterUserScramCredentials(List.of(new UserScramCredentialDeletion(
+                            "eve", org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_256)))
+                    .all());
+
+            eve.send(new MetadataRequestData(), 12);
+
+            assertThat(eve.isClosedByBroker()).isTrue();
+        }
+    }
+
+    @Test
+    void theFirstSuperuserLastsAndItsPasswordIsNeitherStoredNorShown() throws IOException {
+        assertThatThrownBy(() -> TestBroker.start(dataDir, "enable_sasl=true"))
+                .hasMessageContaining("WEIR_BOOTSTRAP_USER");
+        try (TestBroker broker = start()) {
+            var node = new ConfigResource(ConfigResource.Type.BROKER, "1");
+            var shown = TestBroker.get(broker.admin()
+                            .describeConfigs(List.of(node), new DescribeConfigsOptions().includeSynonyms(true))
+                            .all())
+                    .get(node)
+                    .get("bootstrap_user");
+            assertThat(shown.isSensitive()).isTrue();
+            assertThat(shown.value()).isNull();
+            assertThat(shown.synonyms()).allMatch(synonym -> synonym.value() == null);
+        }
+        try (TestBroker broker = TestBroker.start(dataDir, "enable_sasl=true", "bootstrap_user=admin:another")) {
+            assertThat(broker.broker().access().isPasswordOf("admin", PASSWORD)).isTrue();
+            assertThat(broker.broker().access().isPasswordOf("admin", "another"))
+                    .isFalse();
+            assertThat(broker.broker()
+                            .access()
+                            .rightsOf("admin", InetAddress.getLoopbackAddress())
+                            .isUnrestricted())
+                    .isTrue();
+        }
+        StringBuilder stored = new StringBuilder();
+        try (Stream<Path> files = Files.walk(dataDir)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                stored.append(Files.readString(file, java.nio.charset.StandardCharsets.ISO_8859_1));
+            }
+        }
+        assertThat(stored.indexOf("admin")).isNotNegative();
+        assertThat(stored.indexOf(PASSWORD)).isNegative();
+    }
+}
