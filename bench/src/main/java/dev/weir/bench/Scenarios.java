@@ -1,5 +1,6 @@
 package dev.weir.bench;
 
+import dev.weir.bench.workload.AclCost;
 import dev.weir.bench.workload.Bulk;
 import dev.weir.bench.workload.Capacity;
 import dev.weir.bench.workload.LagCost;
@@ -40,6 +41,9 @@ final class Scenarios {
                 new Scenario("start", new Start(), weir, kafka),
                 new Scenario("bulk", bulk, weir, kafka),
                 new Scenario("bulk-durable", bulk, durableWeir, durableKafka),
+                new Scenario(
+                        "bulk-tls", bulk, SecuredContenders.weirOverTls(CACHING), SecuredContenders.kafkaOverTls()),
+                new Scenario("acls", new AclCost(phase), SecuredContenders.weirWithSasl(CACHING)),
                 new Scenario("tiny", new Bulk(100, (int) (4_000_000 * length)), weir, kafka),
                 new Scenario("tail", tail, weir, kafka),
                 new Scenario("tail-durable", tail, durableWeir, durableKafka),

@@ -3,6 +3,8 @@ package dev.weir.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.cli.access.AclCommands;
+import dev.weir.cli.access.UserCommands;
 import dev.weir.cli.group.GroupCommands;
 import dev.weir.cli.lag.LagCommand;
 import dev.weir.cli.pipeline.BloblCommand;
@@ -81,6 +83,8 @@ public final class WeirCommand {
         branches.put("serve", () -> new CommandLine(new ServeCommand(terminal)));
         branches.put("topic", () -> TopicCommands.tree(terminal));
         branches.put("group", () -> GroupCommands.tree(terminal));
+        branches.put("user", () -> UserCommands.tree(terminal));
+        branches.put("acl", () -> AclCommands.tree(terminal));
         branches.put("lag", () -> new CommandLine(new LagCommand(terminal)));
         branches.put("run", () -> new CommandLine(new RunCommand(terminal)));
         branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));

@@ -1,6 +1,7 @@
 package dev.weir.console;
 
 import dev.weir.console.http.HttpServer;
+import dev.weir.console.http.Protection;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -32,7 +33,7 @@ public final class Console implements AutoCloseable {
     }
 
     /** Port 0 picks a free one. The exception's message is a reason to show the user. */
-    public static Console listen(String host, int port, Subject subject) throws IOException {
+    public static Console listen(String host, int port, Subject subject, Protection protection) throws IOException {
         InetSocketAddress address = new InetSocketAddress(host, port);
         if (address.isUnresolved()) {
             throw new UnknownHostException("the host is unknown");
@@ -48,7 +49,7 @@ public final class Console implements AutoCloseable {
             socket.close();
             throw failure;
         }
-        Thread doorkeeper = new Thread(() -> console.serveWhenCalled(subject), "weir-http-start");
+        Thread doorkeeper = new Thread(() -> console.serveWhenCalled(subject, protection), "weir-http-start");
         doorkeeper.setDaemon(true);
         doorkeeper.start();
         return console;
@@ -58,7 +59,7 @@ public final class Console implements AutoCloseable {
         return port;
     }
 
-    private void serveWhenCalled(Subject subject) {
+    private void serveWhenCalled(Subject subject, Protection protection) {
         try {
             try (firstClient) {
                 socket.register(firstClient, SelectionKey.OP_ACCEPT);
@@ -66,7 +67,7 @@ public final class Console implements AutoCloseable {
             }
             synchronized (this) {
                 if (socket.isOpen()) {
-                    server = new HttpServer(socket, new Routes(subject)::find);
+                    server = new HttpServer(socket, new Routes(subject)::find, protection);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {

@@ -2,6 +2,7 @@ package dev.weir.console;
 
 import dev.weir.console.http.Response;
 import dev.weir.console.http.Route;
+import dev.weir.console.http.Viewer;
 import dev.weir.console.metrics.Scrape;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.Scope;
@@ -23,11 +24,11 @@ record Routes(Subject subject) {
     @Nullable
     Route find(String path) {
         return switch (path) {
-            case "/" -> Route.instant(query -> Response.text(200, INDEX));
-            case "/health" -> Route.instant(query -> Response.text(200, "OK"));
-            case "/ready" -> Route.instant(query -> ready());
-            case "/api/lag" -> Route.blocking(this::lag);
-            case "/metrics" -> Route.blocking(query -> metrics());
+            case "/" -> Route.open(() -> Response.text(200, INDEX));
+            case "/health" -> Route.open(() -> Response.text(200, "OK"));
+            case "/ready" -> Route.open(this::ready);
+            case "/api/lag" -> Route.guarded(this::lag);
+            case "/metrics" -> Route.guarded((query, viewer) -> metrics(viewer));
             default -> null;
         };
     }
@@ -36,7 +37,7 @@ record Routes(Subject subject) {
         return subject.whyNotReady().map(reason -> Response.text(503, reason)).orElse(Response.text(200, "OK"));
     }
 
-    private Response lag(Map<String, List<String>> query) {
+    private Response lag(Map<String, List<String>> query, Viewer viewer) {
         for (Map.Entry<String, List<String>> parameter : query.entrySet()) {
             if (!LAG_PARAMETERS.contains(parameter.getKey())
                     || parameter.getValue().size() > 1) {
@@ -46,7 +47,8 @@ record Routes(Subject subject) {
         }
         Scope scope = new Scope(onlyValue(query.get("group")), onlyValue(query.get("topic")));
         try {
-            return Response.json(200, LagJson.of(subject.lag().only(scope)));
+            return Response.json(
+                    200, LagJson.of(viewer.visiblePartOf().apply(subject.lag()).only(scope)));
         } catch (LagUnavailableException failure) {
             return Response.json(503, LagJson.ofError(String.valueOf(failure.getMessage())));
         }
@@ -56,10 +58,12 @@ record Routes(Subject subject) {
         return values == null ? null : values.get(0);
     }
 
-    private Response metrics() {
+    private Response metrics(Viewer viewer) {
         Scrape scrape = new Scrape();
-        scrape.addLag(subject::lag, subject.hasPartitionSeries());
-        subject.collectors().forEach(scrape::add);
-        return new Response(200, Scrape.CONTENT_TYPE, scrape.text());
+        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.lag()), subject.hasPartitionSeries());
+        if (viewer.seesNode()) {
+            subject.collectors().forEach(scrape::add);
+        }
+        return new Response(200, Scrape.CONTENT_TYPE, scrape);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.console.http.Protection;
 import dev.weir.console.metrics.Families;
 import dev.weir.lag.Amount;
 import dev.weir.lag.Figure;
@@ -26,26 +27,30 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConsoleTest implements Subject {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final Protection OPEN = Protection.open(List.of("h"));
     private static final String AWKWARD = "a\"} 1\nforged{x=\"\\";
 
     private final AtomicInteger collecting = new AtomicInteger();
-    private final Console console = Console.listen("127.0.0.1", 0, this);
+    private final Console console = Console.listen("127.0.0.1", 0, this, OPEN);
     private volatile CompletableFuture<LagReport> report = CompletableFuture.completedFuture(sample());
     private volatile String notReady;
     private volatile boolean partitionSeries = true;
@@ -219,15 +224,69 @@ class ConsoleTest implements Subject {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void thePortIsHeldFromTheStartAndFreeAfterClosing(boolean used) throws Exception {
-        assertThatThrownBy(() -> Console.listen("127.0.0.1", console.port(), this))
+        assertThatThrownBy(() -> Console.listen("127.0.0.1", console.port(), this, OPEN))
                 .hasMessageContaining("in use");
         if (used) {
             get("/health");
         }
         console.close();
-        try (Console again = Console.listen("127.0.0.1", console.port(), this)) {
+        try (Console again = Console.listen("127.0.0.1", console.port(), this, OPEN)) {
             assertThat(again.port()).isEqualTo(console.port());
             assertThat(exchange("GET /health HTTP/1.0\r\n\r\n")).endsWith("OK\n");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        GET /api/lag  | Host: rebound.example:9644                 | 421
+        GET /metrics  | Host: localhost.example                    | 421
+        GET /health   | Host: rebound.example                      | 200
+        GET /api/lag  | Host: LOCALHOST:9644                       | 200
+        GET /api/lag  | Host: [::1]:9644                           | 200
+        GET /api/lag  | Host: H:80                                 | 200
+        POST /api/lag | Host: h;Origin: https://other.example      | 403
+        POST /api/lag | Host: h;Origin: null                       | 403
+        POST /api/lag | Host: h:1;Origin: http://h:2               | 403
+        POST /api/lag | Host: h;Sec-Fetch-Site: same-site          | 403
+        POST /api/lag | Host: h:1;Origin: http://h:1               | 405
+        """)
+    void aForeignHostAndACrossSiteWriteAreRefused(String line, String headers, int status) throws Exception {
+        assertThat(exchange(line + " HTTP/1.1\r\nConnection: close\r\n" + headers.replace(";", "\r\n") + "\r\n\r\n"))
+                .startsWith("HTTP/1.1 " + status);
+    }
+
+    @Test
+    void aFamilyOfManySlicesHasOneHeadingAndEverySeries() throws Exception {
+        Standing standing = sample().rows().get(1).standing();
+        report = CompletableFuture.completedFuture(new LagReport(
+                IntStream.range(0, 2500)
+                        .mapToObj(index -> new LagRow("g", "t", index, 3L, 10L, standing))
+                        .toList(),
+                List.of(),
+                List.of()));
+
+        List<String> lines = get("/metrics").body().lines().toList();
+
+        assertThat(new HashSet<>(lines)).hasSameSizeAs(lines);
+        int heading = lines.indexOf("# TYPE weir_group_end_offset gauge");
+        assertThat(lines.subList(heading + 1, heading + 2501))
+                .allMatch(line -> line.startsWith("weir_group_end_offset{"));
+        assertThat(exchange("GET /metrics HTTP/1.0\r\n\r\n"))
+                .doesNotContain("chunked")
+                .endsWith("other_total 5.0\n");
+    }
+
+    @Test
+    void aRequestMayArriveInPieces() throws Exception {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), console.port())) {
+            socket.setSoTimeout(10_000);
+            socket.getOutputStream().write("GET /hea".getBytes(UTF_8));
+            // One loop serves both, so by this answer it has read the first piece.
+            get("/health");
+            socket.getOutputStream().write("lth HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                    .endsWith("OK\n");
         }
     }
 }

@@ -1,48 +1,91 @@
 package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
+import dev.weir.broker.access.AccessControl;
+import dev.weir.broker.api.Login;
 import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.Exposure;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.SecuritySettings;
+import dev.weir.broker.tls.PemContext;
+import dev.weir.broker.tls.PemFiles;
 import dev.weir.console.Console;
 import dev.weir.console.Subject;
+import dev.weir.console.http.Caller;
+import dev.weir.console.http.Logins;
+import dev.weir.console.http.Protection;
+import dev.weir.console.http.Viewer;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.settings.Settings;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node's console, and what it sees. It listens before the broker starts, so that health checks are answered during recovery. */
-final class NodeHttp implements Subject, AutoCloseable {
+final class NodeHttp implements Subject, Logins, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeHttp.class);
     private static final String STARTING = "The node is starting";
 
     private final boolean partitionSeries;
     private final Console console;
     private final String host;
+    private final boolean needsPasswords;
+    private final @Nullable PemContext tls;
     private volatile @Nullable Broker broker;
     private volatile @Nullable PipelineDirectory pipelines;
     private volatile boolean stopping;
 
-    NodeHttp(Endpoint address, Settings settings) {
+    NodeHttp(Endpoint address, List<String> ownHosts, Settings settings) {
         partitionSeries = settings.get(NodeSettings.METRICS_PER_PARTITION);
         host = address.host();
+        needsPasswords = settings.get(SecuritySettings.ENABLE_SASL);
+        PemContext keys =
+                SecuritySettings.usesTls(settings, SecuritySettings.HTTP_LISTENER) ? loadKeys(settings) : null;
+        tls = keys;
+        List<String> hosts = new ArrayList<>(ownHosts);
+        hosts.add(host);
+        hosts.addAll(settings.get(SecuritySettings.HTTP_ALLOWED_HOSTS));
         try {
-            console = Console.listen(host, address.port(), this);
+            console = Console.listen(
+                    host,
+                    address.port(),
+                    this,
+                    new Protection(keys == null ? Optional.empty() : Optional.of(keys::current), this, hosts));
+            Exposure.warning(settings, SecuritySettings.HTTP_LISTENER, new InetSocketAddress(host, console.port()))
+                    .ifPresent(warning -> LOG.warn("{}", warning));
         } catch (IOException e) {
+            if (keys != null) {
+                keys.close();
+            }
             throw new WeirStartException("cannot listen for HTTP on " + address + ": " + e.getMessage(), e);
         }
     }
 
+    private static PemContext loadKeys(Settings settings) {
+        try {
+            return PemContext.forServer(PemFiles.of(settings), PemFiles.clientAuthOf(settings));
+        } catch (IOException e) {
+            throw new WeirStartException("cannot use TLS: " + e.getMessage(), e);
+        }
+    }
+
     String url() {
-        return "http://" + new Endpoint(host, console.port());
+        return (tls == null ? "http://" : "https://") + new Endpoint(host, console.port());
     }
 
     @Override
     public void close() {
         console.close();
+        if (tls != null) {
+            tls.close();
+        }
     }
 
     void started(Broker running, @Nullable PipelineDirectory itsPipelines) {
@@ -85,5 +128,27 @@ final class NodeHttp implements Subject, AutoCloseable {
     @Override
     public boolean hasPartitionSeries() {
         return partitionSeries;
+    }
+
+    @Override
+    public boolean needsPasswords() {
+        return needsPasswords;
+    }
+
+    /** Users and ACLs are known only once the broker has started, and until then there are no figures to see. */
+    @Override
+    public Optional<Viewer> admit(Caller caller) {
+        Broker running = broker;
+        if (running == null) {
+            return Optional.of(new Viewer(report -> report.visibleTo(group -> false, topic -> false), false));
+        }
+        AccessControl access = running.access();
+        Optional<String> user = needsPasswords
+                ? caller.password()
+                        .filter(login -> access.isPasswordOf(login.user(), login.password()))
+                        .map(Caller.Password::user)
+                : Optional.of(caller.certificateSubject().orElse(Login.ANONYMOUS));
+        return user.map(name -> access.rightsOf(name, caller.address()))
+                .map(rights -> new Viewer(rights::visiblePartOf, rights.seesCluster()));
     }
 }

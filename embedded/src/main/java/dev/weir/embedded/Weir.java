@@ -1,6 +1,7 @@
 package dev.weir.embedded;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.Broker;
 import dev.weir.broker.StartupException;
@@ -171,7 +172,12 @@ public final class Weir implements AutoCloseable {
             if (pipelinesDir != null) {
                 PipelineDirectory.requireReadable(pipelinesDir);
             }
-            NodeHttp http = httpAddress == null ? null : new NodeHttp(httpAddress, settings);
+            NodeHttp http = httpAddress == null
+                    ? null
+                    : new NodeHttp(
+                            httpAddress,
+                            List.of(requireNonNullElse(advertise, listen).host()),
+                            settings);
             try {
                 return start(settings, http);
             } catch (RuntimeException e) {

@@ -6,10 +6,12 @@ import java.nio.file.Path;
 /** One broker, which can be started, killed and started again on the same port and data. */
 public final class BrokerProcess extends RunningProgram {
     private final int port;
+    private Clients clients;
 
     BrokerProcess(Program program, int port, Path logFile) {
         super(program, logFile);
         this.port = port;
+        clients = new Clients(Ports.LOOPBACK + ":" + port);
     }
 
     public String bootstrapServers() {
@@ -17,7 +19,13 @@ public final class BrokerProcess extends RunningProgram {
     }
 
     public Clients clients() {
-        return new Clients(bootstrapServers());
+        return clients;
+    }
+
+    /** For a broker that its usual clients could not reach. */
+    public BrokerProcess reachedBy(Clients secured) {
+        clients = secured;
+        return this;
     }
 
     /** Returns once the port accepts connections. */

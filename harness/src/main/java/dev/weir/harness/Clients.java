@@ -17,7 +17,24 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Stock Java clients of one broker. They retry sooner than by default, so that waiting does not blur a timing. */
-public record Clients(String bootstrapServers) {
+public record Clients(String bootstrapServers, Map<String, ?> security) {
+    public Clients(String bootstrapServers) {
+        this(bootstrapServers, Map.of());
+    }
+
+    /** Clients that log in by SASL, over TLS if these do. */
+    public Clients as(String user, String password, String mechanism) {
+        Map<String, Object> config = new HashMap<>(security);
+        config.put(
+                "security.protocol", security.containsKey("ssl.truststore.location") ? "SASL_SSL" : "SASL_PLAINTEXT");
+        config.put("sasl.mechanism", mechanism);
+        config.put(
+                "sasl.jaas.config",
+                "org.apache.kafka.common.security.%sLoginModule required username=\"%s\" password=\"%s\";"
+                        .formatted(mechanism.equals("PLAIN") ? "plain.Plain" : "scram.Scram", user, password));
+        return new Clients(bootstrapServers, config);
+    }
+
     public Admin admin() {
         return Admin.create(config(Map.of()));
     }
@@ -59,6 +76,7 @@ public record Clients(String bootstrapServers) {
                 CommonClientConfigs.RETRY_BACKOFF_MAX_MS_CONFIG, 100,
                 CommonClientConfigs.RECONNECT_BACKOFF_MS_CONFIG, 10,
                 CommonClientConfigs.RECONNECT_BACKOFF_MAX_MS_CONFIG, 100));
+        config.putAll(security);
         config.putAll(overrides);
         return config;
     }

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Ways to run the {@code weir} command. */
 public final class WeirProcess {
-    private static final Pattern HTTP_URL = Pattern.compile("health checks at (http://[\\d.:]+)");
+    private static final Pattern HTTP_URL = Pattern.compile("health checks at (https?://[\\d.:]+)");
 
     private WeirProcess() {}
 

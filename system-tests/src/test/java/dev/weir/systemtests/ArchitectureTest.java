@@ -116,7 +116,8 @@ class ArchitectureTest {
     void clientCommandsKnowNothingOfWeirsBroker() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..cli.client", "..cli.topic", "..cli.group", "..cli.produce", "..cli.consume")
+                .resideInAnyPackage(
+                        "..cli.client", "..cli.topic", "..cli.group", "..cli.produce", "..cli.consume", "..cli.access")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.weir.broker..", "dev.weir.embedded..")

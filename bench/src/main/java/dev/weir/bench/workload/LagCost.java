@@ -15,7 +15,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -129,8 +131,11 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
         static Scrape of(String url, long expectedLag) {
             long startNanos = System.nanoTime();
             String text;
-            try {
-                text = Http.get(url).body();
+            try (Stream<String> lines = Http.lines(url)) {
+                // Holding all of it would cause a pause in this JVM, which would count against the broker.
+                text = lines.filter(line ->
+                                line.startsWith("weir_group_overall_lag{") || line.startsWith("weir_lag_collection"))
+                        .collect(Collectors.joining("\n", "\n", "\n"));
             } catch (IOException | InterruptedException e) {
                 throw new IllegalStateException(e);
             }

@@ -27,12 +27,22 @@ public final class LimitSettings {
             250_000,
             "Most topics, partitions, groups and other list elements in one request. Records do not count.");
 
+    public static final Setting<Integer> GROUP_MAX_SIZE =
+            Setting.of("group_max_size", integer(1), 10_000, "Most members of one group.");
+    public static final Setting<Integer> GROUPS_MAX =
+            Setting.of("groups_max", integer(1), 100_000, "Most groups in one coordinator lane.");
+    public static final Setting<Integer> TRANSACTIONAL_IDS_MAX =
+            Setting.of("transactional_ids_max", integer(1), 100_000, "Most transactional ids in one coordinator lane.");
+
     static final List<Setting<?>> ALL = List.of(
             KAFKA_CONNECTIONS_MAX,
             KAFKA_CONNECTIONS_MAX_PER_IP,
             KAFKA_CONNECTION_IDLE_MS,
             KAFKA_HANDSHAKE_TIMEOUT_MS,
-            KAFKA_REQUEST_MAX_ELEMENTS);
+            KAFKA_REQUEST_MAX_ELEMENTS,
+            GROUP_MAX_SIZE,
+            GROUPS_MAX,
+            TRANSACTIONAL_IDS_MAX);
 
     private LimitSettings() {}
 }

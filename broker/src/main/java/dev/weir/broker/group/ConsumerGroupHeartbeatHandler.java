@@ -30,7 +30,7 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router) implements ApiHandler<C
             exchange.reply(ConsumerReplies.refusal(flaw));
             return;
         }
-        router.withGroup(request.groupId(), error -> exchange.reply(ConsumerReplies.refusal(error)), group -> {
+        router.withGroupToFill(request.groupId(), error -> exchange.reply(ConsumerReplies.refusal(error)), group -> {
             if (group.members() instanceof ConsumerGroup
                     || (heartbeat.joins() && group.members().isEmpty())) {
                 group.asConsumerGroup().heartbeat(heartbeat, exchange::reply);

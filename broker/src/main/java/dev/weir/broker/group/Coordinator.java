@@ -3,6 +3,7 @@ package dev.weir.broker.group;
 import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.group.store.ConsumerMemberRecord;
 import dev.weir.broker.group.store.GroupRecords;
@@ -22,9 +23,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The groups of one coordinator lane. */
 final class Coordinator {
+    private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+
     private final StateTable table;
     private final Catalog catalog;
     private final GroupLimits limits;
@@ -32,6 +37,7 @@ final class Coordinator {
     private final Map<String, Group> groups = new HashMap<>();
     private final Set<TopicId> justDeletedTopics = new HashSet<>();
     private boolean sweepScheduled;
+    private boolean wasFull;
     private volatile boolean loaded;
 
     Coordinator(StateTable table, Catalog catalog, GroupLimits limits) {
@@ -103,6 +109,16 @@ final class Coordinator {
         action.accept(group);
         dropIfUnused(group);
         scheduleSweep();
+    }
+
+    /** For a group that is being asked about, and so is counted already. */
+    boolean hasRoom() {
+        boolean fits = groups.size() <= limits.maxGroups();
+        if (!fits && !wasFull) {
+            LOG.warn("New groups are refused: {} ({}) is reached", LimitSettings.GROUPS_MAX, limits.maxGroups());
+        }
+        wasFull = !fits;
+        return fits;
     }
 
     Stream<Group> existingGroups() {

@@ -52,6 +52,11 @@ final class Group implements GroupHost, ConsumerHost {
     }
 
     @Override
+    public int maxMembers() {
+        return limits.maxMembers();
+    }
+
+    @Override
     public Loop loop() {
         return table.loop();
     }

@@ -1,6 +1,7 @@
 package dev.weir.broker.group;
 
 import dev.weir.broker.config.GroupSettings;
+import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.settings.Settings;
 import java.util.Map;
@@ -13,6 +14,8 @@ public record GroupLimits(
         long maxSessionTimeoutMillis,
         long initialRebalanceDelayMillis,
         long offsetRetentionMillis,
+        int maxMembers,
+        int maxGroups,
         Function<ConfigResource, Map<String, String>> storedSettings) {
     private static final Settings DEFAULTS = GroupSettings.CATALOG.defaults();
 
@@ -22,6 +25,8 @@ public record GroupLimits(
                 nodeSettings.get(NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS),
                 nodeSettings.get(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS),
                 nodeSettings.get(NodeSettings.GROUP_OFFSET_RETENTION_MS),
+                nodeSettings.get(LimitSettings.GROUP_MAX_SIZE),
+                nodeSettings.get(LimitSettings.GROUPS_MAX),
                 storedSettings);
     }
 

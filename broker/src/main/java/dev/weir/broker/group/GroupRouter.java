@@ -39,6 +39,18 @@ final class GroupRouter {
         }
     }
 
+    /** For the requests that may bring a group into being. */
+    void withGroupToFill(String groupId, Consumer<Errors> refuse, Consumer<Group> action) {
+        Coordinator coordinator = coordinatorOf(groupId);
+        withGroup(groupId, refuse, group -> {
+            if (group.exists() || coordinator == null || coordinator.hasRoom()) {
+                action.accept(group);
+            } else {
+                refuse.accept(Errors.POLICY_VIOLATION);
+            }
+        });
+    }
+
     /** For the requests that manage membership, which need a group with a name. */
     void withNamedGroup(String groupId, Consumer<Errors> refuse, Consumer<Group> action) {
         if (groupId.isEmpty()) {

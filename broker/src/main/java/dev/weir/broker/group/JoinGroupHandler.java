@@ -7,6 +7,7 @@ import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.classic.ClassicGroup;
 import dev.weir.broker.group.classic.JoinRequest;
 import dev.weir.broker.group.classic.Replies;
+import dev.weir.broker.group.members.Members;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -44,8 +45,15 @@ final class JoinGroupHandler implements ApiHandler<JoinGroupRequestData> {
             refuse.accept(Errors.INVALID_SESSION_TIMEOUT);
         } else if (!shownToOthers(join).allMatch(WireStrings::canEcho)) {
             refuse.accept(Errors.INVALID_REQUEST);
+        } else if (request.protocols().stream()
+                        .mapToLong(protocol -> (long) protocol.name().length() + protocol.metadata().length)
+                        .sum()
+                > Members.MAX_SUBSCRIPTION_BYTES) {
+            refuse.accept(Errors.MESSAGE_TOO_LARGE);
+        } else if (request.groupId().isEmpty()) {
+            refuse.accept(Errors.INVALID_GROUP_ID);
         } else {
-            router.withNamedGroup(request.groupId(), refuse, group -> {
+            router.withGroupToFill(request.groupId(), refuse, group -> {
                 if (group.members() instanceof ClassicGroup || group.members().isEmpty()) {
                     group.asClassicGroup().join(join, reply);
                 } else {

@@ -61,7 +61,7 @@ final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequestData> {
         draft.submit(
                 request.groupId(),
                 reply,
-                commits -> router.withGroup(request.groupId(), reply, group -> {
+                commits -> router.withGroupToFill(request.groupId(), reply, group -> {
                     Errors error = admit(group, request, version, commits.keySet());
                     if (error == Errors.NONE) {
                         group.writes().commit(commits, reply);

@@ -57,11 +57,11 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
                         ? response
                         : SingleGroupOffsetFetch.response(
                                 request, response.groups().get(0), version)));
-        Set<String> listedInFull = new HashSet<>();
+        Set<String> answered = new HashSet<>();
         for (OffsetFetchRequestGroup asked :
                 batched ? request.groups() : List.of(SingleGroupOffsetFetch.group(request))) {
             // Repeats would let a small request ask for a response of any size.
-            if (asked.topics() == null && !listedInFull.add(asked.groupId())) {
+            if (!answered.add(asked.groupId())) {
                 continue;
             }
             OffsetFetchResponseGroup answer = new OffsetFetchResponseGroup().setGroupId(asked.groupId());
@@ -81,11 +81,12 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
                 }
                 Predicate<PartitionId> unstable =
                         partition -> request.requireStable() && group.pending().contains(partition);
+                Set<PartitionId> seen = new HashSet<>();
                 answer.setTopics(
                         asked.topics() == null
                                 ? everyOffset(group.offsets(), unstable)
                                 : asked.topics().stream()
-                                        .map(topic -> lookUp(group.offsets(), topic, version >= 10, unstable))
+                                        .map(topic -> lookUp(group.offsets(), topic, version >= 10, unstable, seen))
                                         .toList());
                 finish.accept(Errors.NONE);
             });
@@ -110,13 +111,19 @@ final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
     }
 
     private OffsetFetchResponseTopics lookUp(
-            GroupOffsets offsets, OffsetFetchRequestTopics asked, boolean byId, Predicate<PartitionId> unstable) {
+            GroupOffsets offsets,
+            OffsetFetchRequestTopics asked,
+            boolean byId,
+            Predicate<PartitionId> unstable,
+            Set<PartitionId> seen) {
         Topic topic = byId ? catalog.topic(TopicId.of(asked.topicId())) : catalog.topic(asked.name());
         Errors ifUnknown = byId ? Errors.UNKNOWN_TOPIC_ID : Errors.NONE;
         return new OffsetFetchResponseTopics()
                 .setName(asked.name())
                 .setTopicId(asked.topicId())
                 .setPartitions(asked.partitionIndexes().stream()
+                        // Each answer may carry kilobytes of metadata.
+                        .filter(index -> topic == null || seen.add(new PartitionId(topic.id(), index)))
                         .map(index -> topic == null
                                 ? row(index, NO_COMMIT).setErrorCode(ifUnknown.code())
                                 : rowOf(offsets, new PartitionId(topic.id(), index), unstable))

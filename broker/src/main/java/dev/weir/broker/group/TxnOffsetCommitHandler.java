@@ -84,7 +84,7 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, Enroller enro
                 new ProducerIdentity(request.producerId(), request.producerEpoch()),
                 Participants.ofGroup(request.groupId()),
                 version >= FIRST_VERSION_THAT_ADDS);
-        router.withGroup(request.groupId(), reply, asking -> {
+        router.withGroupToFill(request.groupId(), reply, asking -> {
             OffsetWrites.Ticket ticket = asking.writes().takeTicket(request.producerId());
             enroller.enrol(
                     enrolment,

@@ -2,6 +2,8 @@ package dev.weir.broker.transaction;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.broker.config.LimitSettings;
+import dev.weir.broker.transaction.state.Step;
 import dev.weir.broker.transaction.state.Transactor;
 import dev.weir.broker.transaction.state.TransactorRecords;
 import dev.weir.log.loop.Loop;
@@ -9,14 +11,23 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The transactional ids of one coordinator lane. Call it on its loop. */
 final class TransactionCoordinator {
+    private static final Logger LOG = LoggerFactory.getLogger(TransactionCoordinator.class);
+
     private final CoordinatorContext context;
+    private final int maxIds;
     private final Map<String, TransactionalId> ids = new HashMap<>();
 
-    TransactionCoordinator(CoordinatorContext context) {
+    private boolean wasFull;
+
+    TransactionCoordinator(CoordinatorContext context, int maxIds) {
+        this.maxIds = maxIds;
         this.context = context;
     }
 
@@ -34,7 +45,23 @@ final class TransactionCoordinator {
 
     void submit(String transactionalId, Operation operation) {
         invariant(loop().isCurrent(), "a transactional id was used outside its loop");
-        id(transactionalId).submit(operation);
+        if (operation.kind() == Operation.Kind.INITIALISE && !ids.containsKey(transactionalId) && !hasRoom()) {
+            operation.done().accept(Step.refuse(Errors.POLICY_VIOLATION));
+        } else {
+            id(transactionalId).submit(operation);
+        }
+    }
+
+    private boolean hasRoom() {
+        boolean fits = ids.size() < maxIds;
+        if (!fits && !wasFull) {
+            LOG.warn(
+                    "New transactional ids are refused: {} ({}) is reached",
+                    LimitSettings.TRANSACTIONAL_IDS_MAX,
+                    maxIds);
+        }
+        wasFull = !fits;
+        return fits;
     }
 
     @Nullable

@@ -1,6 +1,7 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.link.Enroller;
@@ -36,7 +37,9 @@ public final class Transactions {
         Map<LaneId, TransactionCoordinator> byLane = new LinkedHashMap<>();
         onlineCoordinatorLanes.forEach((id, lane) -> byLane.put(
                 id,
-                new TransactionCoordinator(new CoordinatorContext(lane, courier, producerIds, idExpirationMillis))));
+                new TransactionCoordinator(
+                        new CoordinatorContext(lane, courier, producerIds, idExpirationMillis),
+                        nodeSettings.get(LimitSettings.TRANSACTIONAL_IDS_MAX))));
         coordinators = new TransactionRouter(byLane, List.copyOf(laneOfSlot));
         this.producerIds = producerIds;
         maxTimeoutMillis = nodeSettings.get(NodeSettings.TRANSACTION_MAX_TIMEOUT_MS);

@@ -164,8 +164,8 @@ class EveryHandlerIsGuardedTest {
             case LIST_GROUPS, LIST_TRANSACTIONS -> !response.contains(SampleRequests.NAME);
             case DESCRIBE_CLUSTER -> response.contains("clusterAuthorizedOperations=0");
             // Its first versions have no place for an error.
-case DESCRIBE_LOG_DIRS -> response.contains("results=[]");
-// A new topic's settings have an error of their own.
+            case DESCRIBE_LOG_DIRS -> response.contains("results=[]");
+            // A new topic's settings have an error of their own.
             default -> response.replace("topicConfigErrorCode", "").matches(DENIED);
         };
     }

@@ -1,5 +1,6 @@
 package dev.weir.broker.access;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
@@ -141,8 +143,8 @@ class LoginTest {
             broker.createUser("eve");
             RawClient eve = broker.connectAs("eve");
             TestBroker.get(broker.admin()
-                    .alterUserScramCredentials(List.of(new UserScramCredentialDeletion(
-                            "eve", org.apache.kafka.clients.admin.ScramMechanism.SCRAM_SHA_256)))
+                    .alterUserScramCredentials(
+                            List.of(new UserScramCredentialDeletion("eve", ScramMechanism.SCRAM_SHA_256)))
                     .all());
 
             eve.send(new MetadataRequestData(), 12);
@@ -179,7 +181,7 @@ class LoginTest {
         StringBuilder stored = new StringBuilder();
         try (Stream<Path> files = Files.walk(dataDir)) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
-                stored.append(Files.readString(file, java.nio.charset.StandardCharsets.ISO_8859_1));
+                stored.append(Files.readString(file, ISO_8859_1));
             }
         }
         assertThat(stored.indexOf("admin")).isNotNegative();

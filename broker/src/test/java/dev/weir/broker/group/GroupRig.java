@@ -56,7 +56,8 @@ final class GroupRig {
         sim = new Simulation(seed);
         table = new FakeTable(sim.newLoop());
         lanes = Map.of(LANE, table);
-        limits = new GroupLimits(6_000, 1_800_000, initialDelayMillis, RETENTION_MILLIS, group -> Map.of());
+        limits = new GroupLimits(
+                6_000, 1_800_000, initialDelayMillis, RETENTION_MILLIS, 10_000, 100_000, group -> Map.of());
         catalog.create(GroupRequests.TOPIC);
         restart();
     }

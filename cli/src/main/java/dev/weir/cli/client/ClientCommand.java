@@ -1,24 +1,32 @@
 package dev.weir.cli.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Format;
 import dev.weir.cli.terminal.Printout;
 import dev.weir.cli.terminal.Terminal;
 import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that talks to a cluster. */
 @Command(abbreviateSynopsis = true, sortOptions = false, footerHeading = "%nExamples:%n")
 public abstract class ClientCommand implements Runnable {
+    private static final String DEFAULT_BROKERS = "127.0.0.1:9092";
     private static final int MAX_TIMEOUT_SECONDS = 86_400;
 
     @Option(
             names = {"-b", "--brokers"},
             order = 100,
             paramLabel = "HOST:PORT",
-            description = "Brokers to contact first, separated by commas (default: ${DEFAULT-VALUE}).")
-    String brokers = "127.0.0.1:9092";
+            description = "Brokers to contact first, separated by commas (default: " + DEFAULT_BROKERS + ").")
+    @Nullable
+    String brokers;
 
     @Option(
             names = "--format",
@@ -34,6 +42,9 @@ public abstract class ClientCommand implements Runnable {
             description = "Longest wait for each answer from the cluster (default: ${DEFAULT-VALUE}).")
     int timeoutSeconds = 10;
 
+    @Mixin
+    SecurityOptions security = new SecurityOptions();
+
     protected final Terminal terminal;
 
     protected ClientCommand(Terminal terminal) {
@@ -47,7 +58,10 @@ public abstract class ClientCommand implements Runnable {
         if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
             throw Failure.usage("--timeout must be between 1 and " + MAX_TIMEOUT_SECONDS + " seconds");
         }
-        try (var cluster = new Cluster(brokers, Duration.ofSeconds(timeoutSeconds))) {
+        Map<String, String> connection = security.clientConfig(terminal.environment());
+        String first = requireNonNullElse(
+                brokers, connection.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, DEFAULT_BROKERS));
+        try (var cluster = new Cluster(first, connection, Duration.ofSeconds(timeoutSeconds))) {
             cluster.explainingFailures(() -> run(cluster));
         }
     }

@@ -21,8 +21,10 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +32,13 @@ import org.jspecify.annotations.Nullable;
 /** Opens clients to one cluster, and puts their failures into words. */
 public final class Cluster implements AutoCloseable {
     private final String brokers;
+    private final Map<String, String> connection;
     private final Duration timeout;
     private @Nullable Admin admin;
 
-    Cluster(String brokers, Duration timeout) {
+    Cluster(String brokers, Map<String, String> connection, Duration timeout) {
         this.brokers = brokers;
+        this.connection = connection;
         this.timeout = timeout;
     }
 
@@ -45,9 +49,7 @@ public final class Cluster implements AutoCloseable {
     /** A fresh, mutable map of the settings that every client needs. */
     public Map<String, Object> clientConfig() {
         int timeoutMillis = (int) timeout.toMillis();
-        return new HashMap<>(Map.of(
-                CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG,
-                brokers,
+        Map<String, Object> config = new HashMap<>(Map.of(
                 CommonClientConfigs.CLIENT_ID_CONFIG,
                 "weir",
                 CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG,
@@ -58,6 +60,9 @@ public final class Cluster implements AutoCloseable {
                 false,
                 CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG,
                 ""));
+        config.putAll(connection);
+        config.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, brokers);
+        return config;
     }
 
     public Admin admin() {
@@ -112,8 +117,14 @@ public final class Cluster implements AutoCloseable {
     /** What went wrong, in one line. */
     public String explain(Throwable failure) {
         if (failure instanceof TimeoutException) {
-            return "No answer from %s within %d s. Check that a broker runs there, or change --brokers or --timeout"
+            return "No answer from %s within %d s. Check that a broker runs there, and whether it needs --user or --tls, or change --brokers or --timeout"
                     .formatted(brokers, timeout.toSeconds());
+        }
+        if (failure instanceof SslAuthenticationException && failure.getCause() != null) {
+            return "TLS with " + brokers + " failed: " + failure.getCause().getMessage();
+        }
+        if (failure instanceof IllegalSaslStateException) {
+            return brokers + " takes no login; leave out --user";
         }
         if (failure instanceof ApiException || failure.getCause() == null) {
             return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
@@ -125,8 +136,13 @@ public final class Cluster implements AutoCloseable {
         try {
             work.run();
         } catch (KafkaException e) {
-            // The brokers' addresses are the only client setting that the user writes.
-            if (e instanceof ConfigException || e.getCause() instanceof ConfigException) {
+            boolean misconfigured = e instanceof ConfigException || e.getCause() instanceof ConfigException;
+            if (!connection.isEmpty()
+                    && !explain(e).contains("bootstrap")
+                    && (misconfigured || String.valueOf(e.getMessage()).startsWith("Failed to c"))) {
+                throw Failure.usage("Cannot use the options for TLS or SASL: " + explain(e));
+            }
+            if (misconfigured) {
                 throw Failure.usage("Cannot use --brokers '" + brokers + "': "
                         + explain(e).replace("bootstrap.servers", "the list"));
             }

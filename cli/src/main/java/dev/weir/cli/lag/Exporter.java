@@ -5,11 +5,14 @@ import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.console.Console;
 import dev.weir.console.Subject;
+import dev.weir.console.http.Protection;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,9 +34,15 @@ final class Exporter implements Subject {
         this.partitionSeries = partitionSeries;
     }
 
-    void serve(Endpoint address) {
-        try (Console console = Console.listen(address.host(), address.port(), this)) {
+    void serve(Endpoint address, List<String> allowedHosts) {
+        List<String> hosts = new ArrayList<>(allowedHosts);
+        hosts.add(address.host());
+        try (Console console = Console.listen(address.host(), address.port(), this, Protection.open(hosts))) {
             terminal.note("Serving /metrics and /api/lag at http://" + new Endpoint(address.host(), console.port()));
+            if (!InetAddress.getByName(address.host()).isLoopbackAddress()) {
+                terminal.note(
+                        "weir: This port has no authentication: anyone who can reach it can see the names and figures of topics and groups");
+            }
             // Readiness must return without a scrape, since a scraper may be waiting for it.
             do {
                 if (fault.get() != null) {

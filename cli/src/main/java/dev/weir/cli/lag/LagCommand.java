@@ -104,6 +104,14 @@ public final class LagCommand extends ClientCommand {
     String http;
 
     @Option(
+            names = "--http-allowed-hosts",
+            order = 8,
+            split = ",",
+            paramLabel = "NAME",
+            description = "With --http, the names that it answers to beside addresses and localhost; * is any.")
+    List<String> allowedHosts = new ArrayList<>();
+
+    @Option(
             names = "--no-partition-metrics",
             order = 9,
             description = "With --http, leave out the series of each partition.")
@@ -148,7 +156,7 @@ public final class LagCommand extends ClientCommand {
             Session session = new Session(cluster, lag, options.scope());
             if (address != null) {
                 session.endOn(terminal.stopRequest());
-                new Exporter(session, terminal, !noPartitionMetrics).serve(address);
+                new Exporter(session, terminal, !noPartitionMetrics).serve(address, allowedHosts);
             } else if (watch) {
                 session.endOn(terminal.stopRequest());
                 watch(session, screen, refresh);

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Merges the file, the environment and the flags, in rising precedence. */
 final class SettingSources {
     private static final String PREFIX = "WEIR_";
-    private static final Set<String> LAUNCHER_VARIABLES = Set.of("WEIR_JAVA_OPTS", "WEIR_CLASSPATH");
+    private static final Set<String> NOT_SETTINGS =
+            Set.of("WEIR_JAVA_OPTS", "WEIR_CLASSPATH", "WEIR_USER", "WEIR_PASSWORD");
     /** Kubernetes sets these in every pod beside a service whose name starts with "weir". */
     private static final String SERVICE_LINK = "WEIR_(\\w+_)?(SERVICE_HOST|SERVICE_PORT\\w*|PORT|PORT_\\d+_\\w+)";
 
@@ -46,7 +47,7 @@ final class SettingSources {
     private static List<Assignment> fromEnvironment(Map<String, String> environment) {
         List<Assignment> assignments = new ArrayList<>();
         new TreeMap<>(environment).forEach((name, value) -> {
-            if (name.startsWith(PREFIX) && !LAUNCHER_VARIABLES.contains(name) && !name.matches(SERVICE_LINK)) {
+            if (name.startsWith(PREFIX) && !NOT_SETTINGS.contains(name) && !name.matches(SERVICE_LINK)) {
                 String key = name.substring(PREFIX.length()).toLowerCase(Locale.ROOT);
                 assignments.add(new Assignment(key, value, new Source("environment variable " + name)));
             }

@@ -1,6 +1,7 @@
 package dev.weir.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedReader;
 import java.io.Console;
@@ -11,6 +12,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -53,6 +55,23 @@ public record Terminal(
             return answer != null && Set.of("y", "yes").contains(answer.strip().toLowerCase(Locale.ROOT));
         } catch (IOException e) {
             throw Failure.of("Cannot read the answer: " + e.getMessage());
+        }
+    }
+
+    /** Asks a person twice, without echo. Otherwise it takes the first line of standard input. */
+    public String readSecret(String prompt) {
+        Console console = interactive.getAsBoolean() && hasConsole() ? System.console() : null;
+        if (console != null) {
+            char[] first = console.readPassword("%s: ", Printable.escape(prompt));
+            if (first == null || !Arrays.equals(first, console.readPassword("Again: "))) {
+                throw Failure.usage("The two passwords differ");
+            }
+            return new String(first);
+        }
+        try {
+            return requireNonNullElse(new BufferedReader(new InputStreamReader(in, UTF_8)).readLine(), "");
+        } catch (IOException e) {
+            throw Failure.of("Cannot read the password: " + e.getMessage());
         }
     }
 

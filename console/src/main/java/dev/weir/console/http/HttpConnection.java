@@ -1,47 +1,38 @@
 package dev.weir.console.http;
 
-import io.netty.buffer.Unpooled;
+import static java.util.Objects.requireNonNullElse;
+
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMethod;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
-import java.util.zip.GZIPOutputStream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers one client's requests. It asks for the next only once an answer has been sent. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the connection, and a failed close is final.
+@SuppressWarnings("FutureReturnValueIgnored") // A failed close is final.
 final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> {
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
 
-    /** Below this, compressing saves less than a packet. Instant answers are all smaller. */
-    private static final int WORTH_COMPRESSING_BYTES = 2048;
-
     private final Function<String, @Nullable Route> routes;
+    private final Protection protection;
     private final Executor workers;
+    private boolean answering;
 
-    HttpConnection(Function<String, @Nullable Route> routes, Executor workers) {
+    HttpConnection(Function<String, @Nullable Route> routes, Protection protection, Executor workers) {
         this.routes = routes;
+        this.protection = protection;
         this.workers = workers;
     }
 
@@ -50,16 +41,30 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
         context.read();
     }
 
+    /** A read that brought only part of a request, or of a TLS handshake, is used up all the same. */
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (!answering) {
+            context.read();
+        }
+    }
+
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
+        answering = true;
+        Reply reply = new Reply(context, request, workers, () -> {
+            answering = false;
+            context.read();
+        });
         if (request.decoderResult().isFailure()) {
-            new Reply(context, false, false).send(Response.text(400, "This port serves HTTP, and that was no request"));
+            reply.send(
+                    request.decoderResult().cause() instanceof TooLongFrameException tooLong
+                            ? Response.text(431, String.valueOf(tooLong.getMessage()))
+                            : Response.text(400, "This port serves HTTP, and that was no request"));
             return;
         }
-        boolean gzip = request.headers().containsValue(HttpHeaderNames.ACCEPT_ENCODING, HttpHeaderValues.GZIP, true);
-        Reply reply = new Reply(context, HttpUtil.isKeepAlive(request), gzip);
         try {
-            dispatch(request.method(), new QueryStringDecoder(request.uri()), reply);
+            dispatch(context.channel(), request, reply);
         } catch (IllegalArgumentException badEscape) {
             reply.send(Response.text(400, "The address has a malformed % escape"));
         } catch (RejectedExecutionException busy) {
@@ -67,23 +72,40 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
         }
     }
 
-    private void dispatch(HttpMethod method, QueryStringDecoder uri, Reply reply) {
+    private void dispatch(Channel channel, FullHttpRequest request, Reply reply) {
+        QueryStringDecoder uri = new QueryStringDecoder(request.uri());
         Route route = routes.apply(uri.path());
         Map<String, List<String>> query = uri.parameters();
-        if (route == null) {
+        boolean onlyReads =
+                request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
+        if (!onlyReads && BrowserChecks.isCrossSite(request.headers())) {
+            reply.send(Response.text(403, "A page of another site may not write here"));
+        } else if (route == null) {
             reply.send(Response.text(404, "There is no such page; / lists them"));
-        } else if (!method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD)) {
+        } else if (!onlyReads) {
             reply.send(Response.text(405, "Only GET and HEAD are served"));
-        } else if (route.blocks()) {
-            workers.execute(() -> reply.send(answer(route, query)));
+        } else if (route.isOpen()) {
+            reply.send(answer(() -> route.handler().apply(query, Viewer.OF_EVERYTHING)));
+        } else if (!protection.logins().needsPasswords()
+                && BrowserChecks.isForeignHost(request.headers(), protection.hosts())) {
+            // A browser sends a password only to the name that it was given for.
+            reply.send(
+                    Response.text(
+                            421,
+                            "This port does not answer to that host name. Add it to http_allowed_hosts, or for weir lag to --http-allowed-hosts"));
         } else {
-            reply.send(answer(route, query));
+            Caller caller = Caller.of(channel, request.headers());
+            workers.execute(() -> reply.send(answer(() -> protection
+                    .logins()
+                    .admit(caller)
+                    .map(viewer -> route.handler().apply(query, viewer))
+                    .orElse(Response.text(401, "Log in with the name and password of a user")))));
         }
     }
 
-    private static Response answer(Route route, Map<String, List<String>> query) {
+    private static Response answer(Supplier<Response> handler) {
         try {
-            return route.handler().apply(query);
+            return handler.get();
         } catch (RuntimeException bug) {
             LOG.error("Cannot answer an HTTP request", bug);
             return Response.text(500, "The request failed: " + bug);
@@ -99,46 +121,11 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        LOG.debug("Closing the HTTP connection from {}", context.channel().remoteAddress(), cause);
+        // Not the message, which for bytes that are not TLS is a dump of them.
+        LOG.debug(
+                "Closing the HTTP connection from {}: {}",
+                context.channel().remoteAddress(),
+                requireNonNullElse(cause.getCause(), cause).getClass().getSimpleName());
         context.close();
-    }
-
-    private record Reply(ChannelHandlerContext context, boolean keepAlive, boolean mayCompress) {
-        /** Callable from any thread. The codec drops the body of an answer to HEAD. */
-        void send(Response response) {
-            boolean compress = mayCompress && response.body().remaining() >= WORTH_COMPRESSING_BYTES;
-            FullHttpResponse message = new DefaultFullHttpResponse(
-                    HttpVersion.HTTP_1_1,
-                    HttpResponseStatus.valueOf(response.status()),
-                    Unpooled.wrappedBuffer(compress ? gzip(response.body()) : response.body()));
-            message.headers()
-                    .set(HttpHeaderNames.CONTENT_TYPE, response.contentType())
-                    .setInt(HttpHeaderNames.CONTENT_LENGTH, message.content().readableBytes())
-                    .set(HttpHeaderNames.CONNECTION, keepAlive ? HttpHeaderValues.KEEP_ALIVE : HttpHeaderValues.CLOSE)
-                    .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
-                    .set(HttpHeaderNames.ALLOW, "GET, HEAD")
-                    .set("x-content-type-options", "nosniff");
-            if (compress) {
-                message.headers().set(HttpHeaderNames.CONTENT_ENCODING, HttpHeaderValues.GZIP);
-            }
-            context.writeAndFlush(message).addListener(sent -> {
-                if (sent.isSuccess() && keepAlive) {
-                    // As a task, or a client that pipelines its requests would deepen the stack with each.
-                    context.executor().execute(context::read);
-                } else {
-                    context.close();
-                }
-            });
-        }
-
-        private static ByteBuffer gzip(ByteBuffer plain) {
-            ByteArrayOutputStream packed = new ByteArrayOutputStream();
-            try (OutputStream out = new GZIPOutputStream(packed)) {
-                out.write(plain.array(), plain.arrayOffset() + plain.position(), plain.remaining());
-            } catch (IOException impossible) {
-                throw new UncheckedIOException(impossible);
-            }
-            return ByteBuffer.wrap(packed.toByteArray());
-        }
     }
 }

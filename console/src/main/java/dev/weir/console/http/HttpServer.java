@@ -12,6 +12,7 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.flow.FlowControlHandler;
@@ -29,7 +30,7 @@ public final class HttpServer implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 256;
     private static final int MAX_BODY_BYTES = 8 * 1024;
     private static final int WORKERS = 4;
-    private static final int WAITING_REQUESTS = 32;
+    private static final int MAX_HEADER_BYTES = 8 * 1024;
 
     /** Longer than the usual time between scrapes, so that Prometheus keeps its connection. */
     private static final int IDLE_SECONDS = 90;
@@ -41,10 +42,11 @@ public final class HttpServer implements AutoCloseable {
             WORKERS,
             IDLE_SECONDS,
             TimeUnit.SECONDS,
-            new ArrayBlockingQueue<>(WAITING_REQUESTS),
+            // A connection has one task at a time.
+            new ArrayBlockingQueue<>(MAX_CONNECTIONS),
             new DefaultThreadFactory("weir-http-worker", true));
 
-    public HttpServer(ServerSocketChannel socket, Function<String, @Nullable Route> routes) {
+    public HttpServer(ServerSocketChannel socket, Function<String, @Nullable Route> routes, Protection protection) {
         workers.allowCoreThreadTimeOut(true);
         ChannelGroup connections = new DefaultChannelGroup(loop.next());
         ChannelFactory<ServerChannel> adopt = () -> new NioServerSocketChannel(socket);
@@ -62,10 +64,16 @@ public final class HttpServer implements AutoCloseable {
                             return;
                         }
                         connections.add(channel);
+                        protection
+                                .tls()
+                                .ifPresent(keys ->
+                                        channel.pipeline().addLast(keys.get().newHandler(channel.alloc())));
                         channel.pipeline()
                                 .addLast(new IdleStateHandler(true, 0, 0, IDLE_SECONDS, TimeUnit.SECONDS))
-                                .addLast(new HttpServerCodec(), new HttpObjectAggregator(MAX_BODY_BYTES))
-                                .addLast(new FlowControlHandler(), new HttpConnection(routes, workers));
+                                .addLast(
+                                        new HttpServerCodec(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES)),
+                                        new HttpObjectAggregator(MAX_BODY_BYTES))
+                                .addLast(new FlowControlHandler(), new HttpConnection(routes, protection, workers));
                     }
                 })
                 .register()

@@ -2,10 +2,17 @@ package dev.weir.console.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
+import java.io.IOException;
+import java.io.OutputStream;
 
-/** A whole answer. */
-public record Response(int status, String contentType, ByteBuffer body) {
+/** An answer. */
+public record Response(int status, String contentType, Body body) {
+    /** Made a piece at a time, as the client takes it, so that a long one is never whole in memory. */
+    public interface Body {
+        /** Returns whether there is more. Pieces after the first are made on a worker. */
+        boolean writeNext(OutputStream out) throws IOException;
+    }
+
     public static Response text(int status, String line) {
         return of(status, "text/plain; charset=utf-8", line);
     }
@@ -15,6 +22,10 @@ public record Response(int status, String contentType, ByteBuffer body) {
     }
 
     private static Response of(int status, String contentType, String text) {
-        return new Response(status, contentType, ByteBuffer.wrap((text + "\n").getBytes(UTF_8)));
+        return new Response(status, contentType, out -> {
+            out.write(text.getBytes(UTF_8));
+            out.write('\n');
+            return false;
+        });
     }
 }

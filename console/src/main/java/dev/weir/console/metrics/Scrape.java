@@ -1,5 +1,6 @@
 package dev.weir.console.metrics;
 
+import dev.weir.console.http.Response;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -7,25 +8,27 @@ import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
+import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One answer to {@code /metrics}. A part that fails is left out, and the others are still served. */
-public final class Scrape {
+public final class Scrape implements Response.Body {
     public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
     private static final Logger LOG = LoggerFactory.getLogger(Scrape.class);
     private static final String UP = "weir_lag_up";
     private static final String UP_HELP = "1 if lag was collected for this scrape. At 0 there are no lag series.";
 
-    private final List<MetricSnapshot> snapshots = new ArrayList<>();
+    private static final int SERIES_PER_PIECE = 1000;
+
+    private final PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
+    private final Queue<Supplier<MetricSnapshot>> slices = new ArrayDeque<>();
+    private String lastFamily = "";
 
     public void addLag(Supplier<LagReport> lag, boolean withPartitions) {
         Families families = new Families();
@@ -44,7 +47,7 @@ public final class Scrape {
                     "Faults for which whole groups may be missing; /api/lag names them.",
                     Labels.EMPTY,
                     report.problems().size());
-            LagMetrics metrics = new LagMetrics(families);
+            LagMetrics metrics = new LagMetrics(slices);
             metrics.addTotals(report);
             if (withPartitions) {
                 metrics.addPartitions(report);
@@ -52,39 +55,52 @@ public final class Scrape {
         } catch (LagUnavailableException failure) {
             families.gauge(UP, UP_HELP, Labels.EMPTY, 0);
         }
-        families.snapshots().forEach(snapshots::add);
+        families.snapshots().forEach(family -> slices.add(() -> family));
     }
 
     public void add(MultiCollector collector) {
         try {
-            collector.collect().forEach(snapshots::add);
+            collector.collect().forEach(family -> slices.add(() -> family));
         } catch (RuntimeException failure) {
             LOG.warn("Some metrics are left out: {}", failure.toString());
         }
     }
 
-    public ByteBuffer text() {
-        Text text = new Text(snapshots.stream()
-                .mapToInt(family -> family.getDataPoints().size())
-                .sum());
-        try {
-            PrometheusTextFormatWriter.create().write(text, new MetricSnapshots(snapshots));
-        } catch (IOException impossible) {
-            throw new UncheckedIOException(impossible);
+    @Override
+    public boolean writeNext(OutputStream out) throws IOException {
+        for (int series = 0; series < SERIES_PER_PIECE && !slices.isEmpty(); ) {
+            MetricSnapshot slice = slices.remove().get();
+            if (!slice.getDataPoints().isEmpty()) {
+                String family = slice.getMetadata().getName();
+                writer.write(family.equals(lastFamily) ? new WithoutHeading(out) : out, MetricSnapshots.of(slice));
+                lastFamily = family;
+                series += slice.getDataPoints().size();
+            }
         }
-        return text.written();
+        return !slices.isEmpty();
     }
 
-    /** Sized beforehand and never copied, since a wide cluster's text runs to many megabytes. */
-    private static final class Text extends ByteArrayOutputStream {
-        private static final int USUAL_LINE_BYTES = 100;
+    /** The client begins each slice with the HELP and TYPE lines, which a family may have only once. */
+    private static final class WithoutHeading extends OutputStream {
+        private final OutputStream out;
+        private int linesToSkip = 2;
 
-        Text(int series) {
-            super(series * USUAL_LINE_BYTES);
+        WithoutHeading(OutputStream out) {
+            this.out = out;
         }
 
-        ByteBuffer written() {
-            return ByteBuffer.wrap(buf, 0, count);
+        @Override
+        public void write(int oneByte) throws IOException {
+            write(new byte[] {(byte) oneByte}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            int from = offset;
+            while (linesToSkip > 0 && from < offset + length) {
+                linesToSkip -= bytes[from++] == '\n' ? 1 : 0;
+            }
+            out.write(bytes, from, offset + length - from);
         }
     }
 }

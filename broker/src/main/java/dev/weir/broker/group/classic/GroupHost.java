@@ -9,6 +9,8 @@ import org.apache.kafka.common.protocol.Errors;
 public interface GroupHost {
     String groupId();
 
+    int maxMembers();
+
     Loop loop();
 
     /** Reports later, with {@link Errors#NONE} once the record is durable, or else the error for the client. */

@@ -52,6 +52,8 @@ final class Joins {
         Member predecessor = roster.holderOf(instanceId);
         if (predecessor != null) {
             takeOver(predecessor, request, memberId, reply);
+        } else if (roster.members().size() + group.promisedIds.size() >= host.maxMembers()) {
+            reply.accept(Replies.joinError(Errors.GROUP_MAX_SIZE_REACHED, ""));
         } else if (instanceId == null && request.fetchesIdFirst()) {
             promise(memberId, request.data().sessionTimeoutMs());
             reply.accept(Replies.joinError(Errors.MEMBER_ID_REQUIRED, memberId));

@@ -12,6 +12,8 @@ import org.apache.kafka.common.protocol.Errors;
 public interface ConsumerHost {
     String groupId();
 
+    int maxMembers();
+
     Loop loop();
 
     Catalog catalog();

@@ -6,6 +6,7 @@ import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.LEA
 import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.assign.Assignor;
+import dev.weir.broker.group.members.Members;
 import dev.weir.broker.group.store.Subscription;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
@@ -88,6 +89,8 @@ public record Heartbeat(ConsumerGroupHeartbeatRequestData data, short version, S
             return "The instance id and the rack id may not be empty.";
         } else if (!shownToOthers().allMatch(WireStrings::canEcho)) {
             return "A name in the request is too long.";
+        } else if (shownToOthers().mapToLong(String::length).sum() > Members.MAX_SUBSCRIPTION_BYTES) {
+            return "A subscription may have " + Members.MAX_SUBSCRIPTION_BYTES + " characters.";
         } else if (data.memberEpoch() < PAUSED_EPOCH
                 || (data.memberEpoch() == PAUSED_EPOCH && data.instanceId() == null)) {
             return "The member epoch " + data.memberEpoch() + " is invalid for this member.";

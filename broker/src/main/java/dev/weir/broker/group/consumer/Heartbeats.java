@@ -77,6 +77,9 @@ final class Heartbeats {
         if (former != null && !former.id.equals(memberId) && former.epoch != Heartbeat.PAUSED_EPOCH) {
             return ConsumerReplies.refusal(Errors.UNRELEASED_INSTANCE_ID);
         }
+        if (former == null && roster.members().size() >= host.maxMembers()) {
+            return ConsumerReplies.refusal(Errors.GROUP_MAX_SIZE_REACHED);
+        }
         ConsumerMember namesake = roster.withId(memberId);
         if (namesake != null
                 && !Objects.equals(

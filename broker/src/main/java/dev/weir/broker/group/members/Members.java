@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A group's membership, whichever protocol runs it. */
 public interface Members {
+    /** Of what one member says about itself, which the group keeps and stores. */
+    int MAX_SUBSCRIPTION_BYTES = 1024 * 1024;
+
     /** {@code classic} or {@code consumer}. */
     String groupType();
 

@@ -1,0 +1,37 @@
+package dev.weir.cli.access;
+
+import dev.weir.cli.terminal.Table;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import org.apache.kafka.common.acl.AclBinding;
+
+/** ACLs as rows, by principal and resource. */
+final class AclTable {
+    private AclTable() {}
+
+    static Table of(Collection<AclBinding> acls) {
+        Table table = new Table("principal", "permission", "operation", "resource", "name", "pattern", "host");
+        acls.stream()
+                .distinct()
+                .sorted(Comparator.<AclBinding, String>comparing(
+                                acl -> acl.entry().principal())
+                        .thenComparing(acl -> acl.pattern().resourceType())
+                        .thenComparing(acl -> acl.pattern().name())
+                        .thenComparing(acl -> acl.entry().operation())
+                        .thenComparing(AclBinding::toString))
+                .forEach(acl -> table.row(
+                        acl.entry().principal(),
+                        word(acl.entry().permissionType()),
+                        word(acl.entry().operation()),
+                        word(acl.pattern().resourceType()),
+                        acl.pattern().name(),
+                        word(acl.pattern().patternType()),
+                        acl.entry().host()));
+        return table;
+    }
+
+    static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.weir.cli.access;
+
+import dev.weir.cli.client.ClientCommand;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Terminal;
+import java.util.Collection;
+import java.util.List;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "delete",
+        description = "Delete the ACLs that 'weir acl list' shows for the same options.",
+        footer = {"  weir acl delete --allow shop", "  weir acl delete --deny '*' --topic audit- --prefixed"})
+final class DeleteAcls extends ClientCommand {
+    @Mixin
+    AclOptions options = new AclOptions();
+
+    DeleteAcls(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        if (options.namesNothing()) {
+            throw Failure.usage("Say which ACLs to delete, as with --allow USER or --topic NAME");
+        }
+        List<AclBindingFilter> filters = options.filters();
+        Collection<AclBinding> deleted =
+                Cluster.await(cluster.admin().deleteAcls(filters).all());
+        if (deleted.isEmpty()) {
+            throw Failure.of("No ACL matches");
+        }
+        print(AclTable.of(deleted));
+    }
+}
