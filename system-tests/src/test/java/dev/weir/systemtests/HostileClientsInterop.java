@@ -3,10 +3,10 @@ package dev.weir.systemtests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Ports;
 import dev.weir.harness.WeirProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -138,7 +138,7 @@ class HostileClientsInterop {
         try {
             while (opened.size() < count) {
                 SocketChannel socket = SocketChannel.open(new InetSocketAddress(
-                        Ports.LOOPBACK,
+                        InetAddress.getLoopbackAddress(),
                         Integer.parseInt(broker.bootstrapServers().replaceFirst(".*:", ""))));
                 sockets.add(socket);
                 socket.configureBlocking(false);
