@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.kafka.common.utils.Utils;
 
 /**
  * A Jazzer target for the journal, checkpoints or indexes, by the suffix that it is started with. The input overwrites,
@@ -42,7 +43,7 @@ public final class StoredFilesFuzz {
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         Map<Path, byte[]> damaged = new TreeMap<>();
-        files.forEach((path, bytes) -> damaged.put(path, bytes.array().clone()));
+        files.forEach((path, bytes) -> damaged.put(path, Utils.toArray(bytes)));
         List<Path> targets = damaged.keySet().stream()
                 .filter(path -> path.toString().endsWith(suffix))
                 .toList();
