@@ -9,6 +9,7 @@ import dev.weir.broker.group.Groups;
 import dev.weir.lag.source.Backlog;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.Observation;
+import dev.weir.lag.source.PartitionMap;
 import dev.weir.lag.source.Positions;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
@@ -19,6 +20,8 @@ import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Survey;
 import dev.weir.log.segment.ReadWindows;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +37,7 @@ public final class BrokerSource implements LagSource {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerSource.class);
 
     /** A snapshot copies what is not yet in a file, so a loop takes only a few in one turn. */
-    private static final int PARTITIONS_PER_VISIT = 64;
+    private static final int PARTITIONS_PER_VISIT = 256;
 
     private static final int ATTEMPTS = 8;
 
@@ -45,6 +48,7 @@ public final class BrokerSource implements LagSource {
     private final Set<TopicId> firstTopics;
     private final ReadWindows windows = new ReadWindows();
     private Map<PartitionId, Findings> lastFindings = Map.of();
+    private boolean backwards;
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
     public BrokerSource(Catalog catalog, Map<LaneId, Lane> lanes, Groups groups, Loop clocks) {
@@ -73,12 +77,23 @@ public final class BrokerSource implements LagSource {
         census.readLogs();
         census.readCommits(groups, true);
         Search search = new Search(census);
-        census.byLane.forEach(search::through);
+        // With more files than stay open, a search that begins where the last one ended finds those still open.
+        backwards = !backwards;
+        inTurn(List.copyOf(census.byLane.entrySet()))
+                .forEach(lane -> search.through(lane.getKey(), inTurn(lane.getValue())));
         lastFindings = search.byId;
         long nowMillis = clocks.nowMillis();
-        Map<TopicPartition, Map<Long, Backlog>> backlogs = new HashMap<>();
+        Map<TopicPartition, Map<Long, Backlog>> backlogs = new PartitionMap<>();
         search.byName.forEach((partition, findings) -> backlogs.put(partition, findings.backlogs(nowMillis)));
         return new Observation(census.positions(), nowMillis, backlogs);
+    }
+
+    private <T> List<T> inTurn(List<T> items) {
+        List<T> ordered = new ArrayList<>(items);
+        if (backwards) {
+            Collections.reverse(ordered);
+        }
+        return ordered;
     }
 
     /** A partition as its loop saw it. There is no survey if the last findings still hold. */
@@ -90,7 +105,7 @@ public final class BrokerSource implements LagSource {
 
     private final class Search {
         final Map<PartitionId, Findings> byId = new HashMap<>();
-        final Map<TopicPartition, Findings> byName = new HashMap<>();
+        final Map<TopicPartition, Findings> byName = new PartitionMap<>();
         private final Census census;
         private final Map<TopicPartition, Set<Long>> commits;
 

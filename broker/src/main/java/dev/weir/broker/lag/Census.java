@@ -9,6 +9,7 @@ import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.PartitionMap;
 import dev.weir.lag.source.Positions;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,9 +36,9 @@ import org.apache.kafka.common.TopicPartition;
 final class Census {
     private static final int PATIENCE_SECONDS = 10;
 
-    final Map<TopicPartition, LogPosition> logs = new HashMap<>();
+    final Map<TopicPartition, LogPosition> logs = new PartitionMap<>();
     final Map<TopicPartition, String> unavailable = new HashMap<>();
-    final Map<Lane, List<Hosted>> byLane = new HashMap<>();
+    final Map<Lane, List<Hosted>> byLane = new LinkedHashMap<>();
 
     private final Map<TopicId, List<Hosted>> partitionsById = new HashMap<>();
     private final Map<String, Topic> topicsByName = new HashMap<>();

@@ -5,6 +5,7 @@ import dev.weir.lag.source.Backlog;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.partition.Survey;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** What was found beside the commits in one partition. It reads no clock, so it holds until the partition changes. */
 final class Findings {
     private final Bounds bounds;
-    private final Map<Long, Place> places = new HashMap<>();
+    private final Map<Long, Place> places = new HashMap<>(2);
     private final long newestTimestamp;
 
     private record Place(long lastReadTimestamp, @Nullable Unread unread) {}
@@ -25,7 +26,9 @@ final class Findings {
     Findings(Bounds bounds, Survey survey, Set<Long> commits) throws IOException {
         this.bounds = bounds;
         boolean anyUnread = false;
-        for (long commit : commits.stream().sorted().toList()) {
+        Long[] rising = commits.toArray(new Long[0]);
+        Arrays.sort(rising);
+        for (long commit : rising) {
             long lastRead = timestampOf(survey.lastBefore(commit));
             Unread unread = survey.backlogFrom(commit)
                     .map(found -> new Unread(

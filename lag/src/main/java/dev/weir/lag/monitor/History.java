@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.PartitionMap;
 import dev.weir.lag.source.Positions;
 import java.time.Duration;
 import java.util.HashMap;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class History {
     private final Duration window;
     private final Duration shortestPeriod;
-    private Map<TopicPartition, Log> logs = new HashMap<>();
+    private Map<TopicPartition, Log> logs = new PartitionMap<>();
     private Sampling sampling;
     private long previousLookNanos;
     private long looks;
@@ -37,7 +38,7 @@ final class History {
                 window,
                 shortestPeriod,
                 positions.logs().size() + positions.commits().size());
-        Map<TopicPartition, Log> current = new HashMap<>(2 * positions.logs().size());
+        Map<TopicPartition, Log> current = new PartitionMap<>();
         positions
                 .logs()
                 .forEach((partition, position) -> current.put(partition, advance(logs.get(partition), position)));

@@ -1,6 +1,5 @@
 package dev.weir.lag.source;
 
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,10 +22,10 @@ public record Positions(
         List<String> problems) {
     /** The places that need a {@link Backlog}. Groups that stand at the same one share it. */
     public Map<TopicPartition, Set<Long>> committedOffsets() {
-        Map<TopicPartition, Set<Long>> offsets = new HashMap<>();
+        Map<TopicPartition, Set<Long>> offsets = new PartitionMap<>();
         for (Commit commit : commits) {
             if (commit.exists() && logs.containsKey(commit.partition())) {
-                offsets.computeIfAbsent(commit.partition(), unused -> new HashSet<>())
+                offsets.computeIfAbsent(commit.partition(), unused -> new HashSet<>(2))
                         .add(commit.offset());
             }
         }
