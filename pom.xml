@@ -23,6 +23,7 @@
     <module>log</module>
     <module>lag</module>
     <module>broker</module>
+    <module>cluster</module>
     <module>pipeline</module>
     <module>connectors</module>
     <module>console</module>
@@ -89,6 +90,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -3,7 +3,7 @@ package dev.weir.bench;
 import dev.weir.bench.report.Reading;
 import dev.weir.bench.report.Results;
 import dev.weir.bench.workload.Disk;
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import dev.weir.harness.Checkout;
 import dev.weir.harness.ScratchDirectory;
 import java.io.IOException;
@@ -102,17 +102,17 @@ public final class Bench implements Callable<Integer> {
         Contender contender = side.contender();
         System.err.printf("%s, %s, %s: ", title, scenario.name(), contender.name());
         try (var scratch = ScratchDirectory.under(directory.toAbsolutePath());
-                BrokerProcess broker = contender.setup().prepare(scratch.path())) {
+                Brokers brokers = contender.setup().prepare(scratch.path())) {
             Disk.sync();
             try {
-                List<Reading> readings = side.workload().run(broker);
+                List<Reading> readings = side.workload().run(brokers);
                 readings.forEach(reading -> results.add(scenario.name(), contender.name(), reading));
                 System.err.println(readings.stream().map(Reading::toString).collect(Collectors.joining("; ")));
             } catch (IOException | ExecutionException | RuntimeException e) {
                 failed = true;
                 System.err.println("FAILED");
                 e.printStackTrace(System.err);
-                List<String> log = broker.log().lines().toList();
+                List<String> log = brokers.log().lines().toList();
                 log.subList(Math.max(0, log.size() - 40), log.size()).forEach(System.err::println);
             }
         }

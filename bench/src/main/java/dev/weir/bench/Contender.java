@@ -1,7 +1,7 @@
 package dev.weir.bench;
 
 import dev.weir.harness.ApacheKafka;
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A column of the results: its name, whose product it measures, and the broker that it needs. */
+/** A column of the results: its name, whose product it measures, and the brokers that it needs. */
 record Contender(String name, Product product, Setup setup) {
     static final Map<String, String> WEIR_VARIABLES = System.getenv().entrySet().stream()
             .filter(variable -> variable.getKey().startsWith("WEIR_"))
@@ -22,8 +22,8 @@ record Contender(String name, Product product, Setup setup) {
     }
 
     interface Setup {
-        /** A broker with no data, not yet started. */
-        BrokerProcess prepare(Path directory) throws IOException, InterruptedException;
+        /** Brokers with no data, not yet started. */
+        Brokers prepare(Path directory) throws IOException, InterruptedException;
     }
 
     static Contender kafka(String... properties) {

@@ -22,7 +22,8 @@ final class Scenarios {
     private Scenarios() {}
 
     static List<Scenario> all(double length) {
-        return Stream.concat(ofBrokers(length).stream(), PipelineScenarios.all(length).stream())
+        return Stream.of(ofBrokers(length), ClusterScenarios.all(length), PipelineScenarios.all(length))
+                .flatMap(List::stream)
                 .toList();
     }
 

@@ -6,12 +6,18 @@ import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.config.BrokerConfig;
+import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.fetch.FetchStats;
+import dev.weir.broker.host.Hosting;
+import dev.weir.broker.host.LagReports;
+import dev.weir.broker.host.NodeParts;
+import dev.weir.broker.host.Services;
 import dev.weir.broker.lag.BrokerSource;
 import dev.weir.broker.lag.LagResourceHandler;
 import dev.weir.broker.net.NetworkMemory;
+import dev.weir.broker.route.Router;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.Shards;
 import dev.weir.broker.stats.BrokerStats;
@@ -31,9 +37,10 @@ import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,18 +52,28 @@ public final class Broker implements AutoCloseable {
     private final Deque<AutoCloseable> closeInOrder;
     private final FetchStats fetchStats = new FetchStats();
     private final BrokerStats stats;
-    private final LagMonitor lag;
-    private final AccessControl access;
+    private final Hosting hosting;
+    private final CompletableFuture<Running> running;
     private final Endpoint listening;
     private final Endpoint advertised;
 
-    private Broker(BrokerConfig config, Disk plainDisk, InstantSource wallClock, Deque<AutoCloseable> closeInOrder)
+    private Broker(
+            BrokerConfig config,
+            Hosting.Factory host,
+            Disk plainDisk,
+            InstantSource wallClock,
+            Deque<AutoCloseable> closeInOrder)
             throws IOException {
         this.closeInOrder = closeInOrder;
         TimedDisk disk = new TimedDisk(plainDisk, System::nanoTime);
         Settings settings = config.settings();
         Sizing sizing = Sizing.of(settings);
-        DataDirectory directory = owned(DataDirectory.open(config.dataDir(), FOUNDING_NODE_ID));
+        int nodeId = settings.get(ClusterSettings.NODE_ID).orElse(FOUNDING_NODE_ID);
+        DataDirectory directory = owned(DataDirectory.open(config.dataDir(), nodeId));
+        if (settings.isSet(ClusterSettings.NODE_ID) && directory.nodeId() != nodeId) {
+            throw new IOException("data directory %s belongs to node %d, not to node %d"
+                    .formatted(directory.path(), directory.nodeId(), nodeId));
+        }
         BlockingPools pools = new BlockingPools(sizing.shards());
         FileCache files = new FileCache(disk, Sizing.openSegmentFiles(), pools.storage());
         owned(files::closeAll);
@@ -70,7 +87,6 @@ public final class Broker implements AutoCloseable {
                 new SecureRandom(),
                 LaneLimits.of(settings.get(NodeSettings.JOURNAL_CHECKPOINT_BYTES), sizing.gatherBytes()),
                 directory.nodeId());
-        OpenLanes lanes = owned(new OpenLanes(directory, storage, shards));
 
         NetworkMemory memory = new NetworkMemory(
                 sizing.newAllocator(),
@@ -88,22 +104,46 @@ public final class Broker implements AutoCloseable {
                 directory.nodeId(),
                 advertised.host(),
                 advertised.port(),
-                settings.get(NodeSettings.RACK).orElse(null));
+                settings.get(NodeSettings.RACK).orElse(null),
+                ports.others());
+        hosting = owned(host.start(
+                new NodeParts(settings, directory, storage, shards, node, sizing.compactionKeyBytes(sizing.shards()))));
+        // Clients go before the lanes do.
+        closeInOrder.remove(ports);
+        owned(ports);
+        running = hosting.services()
+                .thenApply(services -> serve(
+                        services, settings, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
+        if (running.isDone()) {
+            running.join();
+        }
+    }
 
-        Services services = Services.start(lanes, node, settings, sizing.shards());
-        access = owned(AccessControl.start(services.controller(), settings));
+    private Running serve(
+            Services services, Settings settings, Shards shards, ClientPorts ports, List<ApiHandler<?>> handlers) {
+        AccessControl access = owned(AccessControl.start(services.controller(), settings));
+        Router router = services.router();
         BrokerSource source = new BrokerSource(
-                services.controller().catalog(),
-                services.dataLanes(),
-                services.groups(),
+                router.catalog(),
+                router.lanes(),
+                services.progress(),
                 shards.all().get(0));
         Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
-        lag = owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1))));
-        List<ApiHandler<?>> handlers = services.handlers(memory, pools.readers(), fetchStats);
-        ports.serve(new HandlerTable(
+        LagReports lag = hosting.lagFrom(owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
+        HandlerTable table = new HandlerTable(
                 access.guard(
-                        LagResourceHandler.addTo(handlers, lag, exchange -> access.rightsOf(exchange)::visiblePartOf)),
-                node));
+                        LagResourceHandler.addTo(
+                                handlers, lag.next(), exchange -> access.rightsOf(exchange)::visiblePartOf),
+                        hosting::route),
+                router.topology().self());
+        hosting.serving();
+        ports.serve(table);
+        return new Running(access, lag);
+    }
+
+    /** For one node of a cluster. It returns at once, since the others may be yet to start. */
+    public static Broker start(BrokerConfig config, Hosting.Factory cluster) {
+        return start(config, cluster, new LocalDisk(), InstantSource.system());
     }
 
     /** Returns once the broker serves clients. Throws {@link StartupException}, having left nothing running. */
@@ -113,9 +153,13 @@ public final class Broker implements AutoCloseable {
 
     /** With the lanes on the given disk, which a test can make fail, and on a wall clock that it can set. */
     public static Broker start(BrokerConfig config, Disk disk, InstantSource wallClock) {
-        Deque<AutoCloseable> closeInOrder = new ArrayDeque<>();
+        return start(config, SingleNode::new, disk, wallClock);
+    }
+
+    private static Broker start(BrokerConfig config, Hosting.Factory host, Disk disk, InstantSource wallClock) {
+        Deque<AutoCloseable> closeInOrder = new ConcurrentLinkedDeque<>();
         try {
-            return new Broker(config, disk, wallClock, closeInOrder);
+            return new Broker(config, host, disk, wallClock, closeInOrder);
         } catch (IOException | RuntimeException failure) {
             closeAll(closeInOrder);
             throw StartupException.of(failure);
@@ -143,17 +187,38 @@ public final class Broker implements AutoCloseable {
         return stats;
     }
 
-    public AccessControl access() {
-        return access;
+    /** Completes once the broker serves clients. */
+    public CompletableFuture<?> ready() {
+        return running.copy();
     }
 
-    public LagMonitor lag() {
-        return lag;
+    /** Completes with the reason, if the node cannot go on in its cluster. */
+    public CompletableFuture<String> refusal() {
+        CompletableFuture<String> refusal = hosting.refusal().copy();
+        var unused = running.whenComplete((parts, failure) -> {
+            if (failure != null) {
+                refusal.complete(String.valueOf(StartupException.of(failure).getMessage()));
+            }
+        });
+        return refusal;
+    }
+
+    /** Waits until the broker is ready. */
+    public AccessControl access() {
+        return running.join().access();
+    }
+
+    /** Waits until the broker is ready. */
+    public LagReports lag() {
+        return running.join().lag();
     }
 
     /** Closes the connections, syncs the journals and frees everything. Closing again does nothing. */
     @Override
     public synchronized void close() {
+        if (!closeInOrder.isEmpty()) {
+            hosting.handOver();
+        }
         closeAll(closeInOrder);
     }
 
@@ -166,4 +231,6 @@ public final class Broker implements AutoCloseable {
             }
         }
     }
+
+    private record Running(AccessControl access, LagReports lag) {}
 }

@@ -20,6 +20,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,7 @@ final class ClientPorts implements AutoCloseable {
     private final RequestStats requests;
     private final KafkaListeners listeners;
     private final List<Bound> bound = new ArrayList<>();
+    private final Map<String, Endpoint> others = new HashMap<>();
     private @Nullable PemContext tls;
 
     ClientPorts(Settings settings, Shards shards, NetworkMemory memory, RequestStats requests) {
@@ -59,6 +61,7 @@ final class ClientPorts implements AutoCloseable {
         Map<String, Endpoint> advertised = SecuritySettings.addresses(settings, SecuritySettings.ADVERTISED_LISTENERS);
         SecuritySettings.addresses(settings, SecuritySettings.LISTENERS).forEach((name, address) -> {
             Bound more = bind(name, address, advertised.get(name));
+            others.put(name, more.advertised());
             LOG.info("Listener '{}' is at {} (listening on {})", name, more.advertised(), more.listening());
         });
     }
@@ -104,6 +107,11 @@ final class ClientPorts implements AutoCloseable {
     /** Of the default listener. */
     Endpoint advertised() {
         return bound.get(0).advertised();
+    }
+
+    /** What the listeners beside the default one advertise, by name. */
+    Map<String, Endpoint> others() {
+        return Map.copyOf(others);
     }
 
     int connectionCount() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.access.AclCommands;
 import dev.weir.cli.access.UserCommands;
+import dev.weir.cli.cluster.ClusterCommands;
 import dev.weir.cli.group.GroupCommands;
 import dev.weir.cli.lag.LagCommand;
 import dev.weir.cli.pipeline.BloblCommand;
@@ -86,6 +87,7 @@ public final class WeirCommand {
         branches.put("user", () -> UserCommands.tree(terminal));
         branches.put("acl", () -> AclCommands.tree(terminal));
         branches.put("lag", () -> new CommandLine(new LagCommand(terminal)));
+        branches.put("cluster", () -> ClusterCommands.tree(terminal));
         branches.put("run", () -> new CommandLine(new RunCommand(terminal)));
         branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));
         branches.put("blobl", () -> new CommandLine(new BloblCommand(terminal)));

@@ -60,7 +60,7 @@ record Routes(Subject subject) {
 
     private Response metrics(Viewer viewer) {
         Scrape scrape = new Scrape();
-        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.lag()), subject.hasPartitionSeries());
+        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())), subject.hasPartitionSeries());
         if (viewer.seesNode()) {
             subject.collectors().forEach(scrape::add);
         }

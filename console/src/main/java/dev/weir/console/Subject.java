@@ -14,6 +14,11 @@ public interface Subject {
     /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
     LagReport lag();
 
+    /** The part of a report that is exported as metrics here, where others export the rest. */
+    default LagReport shareOf(LagReport whole) {
+        return whole;
+    }
+
     /** Figures other than lag. A collector may block, and one that fails is left out. */
     List<MultiCollector> collectors();
 

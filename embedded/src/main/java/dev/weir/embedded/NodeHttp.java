@@ -1,5 +1,7 @@
 package dev.weir.embedded;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.broker.Broker;
 import dev.weir.broker.access.AccessControl;
 import dev.weir.broker.api.Login;
@@ -109,6 +111,11 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
             throw new LagUnavailableException(STARTING);
         }
         return running.lag().report();
+    }
+
+    @Override
+    public LagReport shareOf(LagReport whole) {
+        return requireNonNull(broker).lag().ownShare().apply(whole);
     }
 
     @Override

@@ -6,14 +6,17 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.broker.Broker;
 import dev.weir.broker.StartupException;
 import dev.weir.broker.config.BrokerConfig;
+import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.cluster.ClusterNode;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Settings;
 import dev.weir.settings.Source;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,10 +49,14 @@ public final class Weir implements AutoCloseable {
         this.broker = broker;
         this.directory = directory;
         announce(settings);
+
         pipelines = pipelinesDir == null ? null : new PipelineDirectory(pipelinesDir, bootstrapServers());
-        if (http != null) {
-            http.started(broker, pipelines);
-        }
+        var unused = broker.ready().thenRun(() -> {
+            if (http != null) {
+                http.started(broker, pipelines);
+            }
+            LOG.info("Ready for Kafka clients at {} (listening on {})", broker.advertised(), broker.listening());
+        });
     }
 
     /** Starts a node on a free loopback port, with no HTTP, and with a temporary directory that {@link #close} removes. */
@@ -78,6 +85,14 @@ public final class Weir implements AutoCloseable {
         return http.url();
     }
 
+    /**
+     * Completes with the reason if the node cannot go on in its cluster, as when its peers refuse it or it has been
+     * removed. It should then be closed.
+     */
+    public CompletionStage<String> refusal() {
+        return broker.refusal();
+    }
+
     /** Drains the pipelines, and returns once the ports and the data directory are free. Closing again does nothing. */
     @Override
     public synchronized void close() {
@@ -100,13 +115,14 @@ public final class Weir implements AutoCloseable {
     private void announce(Settings settings) {
         LOG.info("Data directory: {}", directory.path());
         LOG.info(
-                settings.get(NodeSettings.WRITE_CACHING_DEFAULT)
-                        ? "Durability: records are acknowledged before fsync, so a power loss may lose the latest"
-                        : "Durability: records are acknowledged after fsync");
+                settings.get(ClusterSettings.PEERS).isPresent()
+                        ? "Durability: records are acknowledged after fsync on a majority of their replicas"
+                        : settings.get(NodeSettings.WRITE_CACHING_DEFAULT)
+                                ? "Durability: records are acknowledged before fsync, so a power loss may lose the latest"
+                                : "Durability: records are acknowledged after fsync");
         if (http != null) {
             LOG.info("Metrics, lag and health checks at {}", http.url());
         }
-        LOG.info("Ready for Kafka clients at {} (listening on {})", broker.advertised(), broker.listening());
     }
 
     /** Whatever is left unset is as for {@link Weir#start()}. */
@@ -162,7 +178,8 @@ public final class Weir implements AutoCloseable {
         }
 
         /**
-         * Returns once the node serves clients.
+         * Returns once the node serves clients. One that has {@code peers} returns at once, since the others may be yet to
+         * start, and its clients wait until the cluster has formed.
          *
          * @throws IllegalArgumentException if a setting is unknown or has a bad value
          * @throws WeirStartException if a port or a directory cannot be used
@@ -191,7 +208,10 @@ public final class Weir implements AutoCloseable {
         private Weir start(Settings settings, @Nullable NodeHttp http) {
             NodeDirectory directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
             try {
-                Broker broker = Broker.start(new BrokerConfig(directory.path(), listen, advertise, settings));
+                BrokerConfig config = new BrokerConfig(directory.path(), listen, advertise, settings);
+                Broker broker = settings.get(ClusterSettings.PEERS).isPresent()
+                        ? Broker.start(config, parts -> new ClusterNode(parts))
+                        : Broker.start(config);
                 return new Weir(broker, directory, pipelinesDir, http, settings);
             } catch (StartupException e) {
                 directory.close();

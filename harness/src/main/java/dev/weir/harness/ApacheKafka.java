@@ -3,9 +3,14 @@ package dev.weir.harness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
-/** Apache Kafka as one node that is both broker and controller, on a class path of its own. */
+/** Apache Kafka as nodes that are both broker and controller, on a class path of its own. */
 public final class ApacheKafka {
     /** What {@code kafka-server-start.sh} passes. */
     static final String[] JVM_OPTIONS = {
@@ -33,6 +38,13 @@ public final class ApacheKafka {
             %5$s
             """;
 
+    private static final String CLUSTER_PROPERTIES = """
+            node.id=%1$d
+            controller.quorum.voters=%2$s
+            default.replication.factor=%3$d
+            min.insync.replicas=%4$d
+            """;
+
     private ApacheKafka() {}
 
     /**
@@ -47,19 +59,47 @@ public final class ApacheKafka {
     /** With one more listener, such as {@code SSL://127.0.0.1:9093}. */
     public static BrokerProcess prepareWithListener(Path directory, String listener, String... properties)
             throws IOException, InterruptedException {
+        return format(directory, Uuid.randomUuid(), Ports.free(), listener, String.join("\n", properties));
+    }
+
+    /** Nodes that are all both broker and controller, and give each topic a replica on every one. */
+    public static Brokers prepareCluster(Path directory, int size, String... properties)
+            throws IOException, InterruptedException {
+        List<Integer> controllerPorts = Stream.generate(Ports::free).limit(size).toList();
+        String voters = IntStream.range(0, size)
+                .mapToObj(i -> (i + 1) + "@" + Ports.LOOPBACK + ":" + controllerPorts.get(i))
+                .collect(Collectors.joining(","));
+        Uuid clusterId = Uuid.randomUuid();
+        List<BrokerProcess> nodes = new ArrayList<>();
+        for (int id = 1; id <= size; id++) {
+            String overrides =
+                    CLUSTER_PROPERTIES.formatted(id, voters, size, size / 2 + 1) + String.join("\n", properties);
+            nodes.add(format(
+                    Files.createDirectories(directory.resolve("node" + id)),
+                    clusterId,
+                    controllerPorts.get(id - 1),
+                    "",
+                    overrides));
+        }
+        return new BrokerGroup(nodes);
+    }
+
+    private static BrokerProcess format(
+            Path directory, Uuid clusterId, int controllerPort, String listener, String overrides)
+            throws IOException, InterruptedException {
         int port = Ports.free();
         String text = PROPERTIES.formatted(
                 Ports.LOOPBACK,
                 port,
-                Ports.free(),
+                controllerPort,
                 directory.resolve("data"),
-                String.join("\n", properties),
+                overrides,
                 listener.isEmpty() ? "" : "," + listener);
         String file =
                 Files.writeString(directory.resolve("server.properties"), text).toString();
         Program java = java("apache-kafka");
         java.with("-XX:TieredStopAtLevel=1", "kafka.tools.StorageTool", "format")
-                .with("--cluster-id=" + Uuid.randomUuid(), "--config", file)
+                .with("--cluster-id=" + clusterId, "--config", file)
                 .run()
                 .orThrow();
         return new BrokerProcess(

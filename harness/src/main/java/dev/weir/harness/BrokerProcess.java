@@ -2,9 +2,10 @@ package dev.weir.harness;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** One broker, which can be started, killed and started again on the same port and data. */
-public final class BrokerProcess extends RunningProgram {
+public final class BrokerProcess extends RunningProgram implements Brokers {
     private final int port;
     private Clients clients;
 
@@ -18,6 +19,12 @@ public final class BrokerProcess extends RunningProgram {
         return Ports.LOOPBACK + ":" + port;
     }
 
+    @Override
+    public List<BrokerProcess> nodes() {
+        return List.of(this);
+    }
+
+    @Override
     public Clients clients() {
         return clients;
     }
@@ -31,7 +38,11 @@ public final class BrokerProcess extends RunningProgram {
     /** Returns once the port accepts connections. */
     @Override
     public void start() throws IOException, InterruptedException {
-        super.start();
+        launch();
+        awaitPort();
+    }
+
+    void awaitPort() throws IOException, InterruptedException {
         long startedAtNanos = System.nanoTime();
         while (!Ports.accepts(port)) {
             Thread.sleep(3);

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -57,7 +58,8 @@ public record Clients(String bootstrapServers, Map<String, ?> security) {
                 .mapToObj(i -> new TopicPartition(name, i))
                 .toList();
         try (Admin admin = admin()) {
-            admin.createTopics(List.of(new NewTopic(name, partitionCount, (short) 1).configs(configs)))
+            admin.createTopics(
+                            List.of(new NewTopic(name, Optional.of(partitionCount), Optional.empty()).configs(configs)))
                     .all()
                     .get();
         }

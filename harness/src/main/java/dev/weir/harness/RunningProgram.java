@@ -26,6 +26,11 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
     }
 
     public void start() throws IOException, InterruptedException {
+        launch();
+    }
+
+    /** Starts it, and waits for nothing. */
+    public final void launch() throws IOException {
         if (isAlive()) {
             throw new IllegalStateException("The program is already running");
         }
@@ -47,6 +52,19 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
             current.descendants().forEach(ProcessHandle::destroyForcibly);
             current.destroyForcibly().onExit().join();
         }
+    }
+
+    /** Sends SIGSTOP. */
+    public void pause() throws IOException, InterruptedException {
+        signal("STOP");
+    }
+
+    public void resume() throws IOException, InterruptedException {
+        signal("CONT");
+    }
+
+    private void signal(String name) throws IOException, InterruptedException {
+        Program.of("sh", "-c", "kill -" + name + " " + started().pid()).run().orThrow();
     }
 
     /** Sends SIGTERM and returns the exit code. */

@@ -8,6 +8,9 @@ public enum Outcome {
     DISK_FULL,
     /** Refused because the lane has stopped. Nothing was stored. */
     OFFLINE,
-    /** The lane stopped with the command in its journal: it may or may not be applied after a restart. */
+    /** Refused because this node no longer leads the lane. Nothing was stored. */
+    NOT_LEADER,
+
+    /** The lane stopped, or lost its leader, with the command in its journal: it may or may not be applied. */
     UNKNOWN
 }

@@ -14,7 +14,7 @@ import java.io.PrintStream;
 import java.util.Map;
 
 /** Runs client commands inside the test's JVM, which saves starting one for each. */
-record CliFixture(String brokers, String input, boolean interactive) {
+public record CliFixture(String brokers, String input, boolean interactive) {
     CliFixture(BrokerProcess broker) {
         this(broker.bootstrapServers(), "", false);
     }
@@ -28,7 +28,7 @@ record CliFixture(String brokers, String input, boolean interactive) {
     }
 
     /** The arguments are the words of the formatted text. */
-    Program.Result run(String template, Object... values) {
+    public Program.Result run(String template, Object... values) {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         var in = new ByteArrayInputStream(input.getBytes(UTF_8));
@@ -50,12 +50,12 @@ record CliFixture(String brokers, String input, boolean interactive) {
     }
 
     /** The output of a command that must succeed. */
-    String out(String template, Object... values) {
+    public String out(String template, Object... values) {
         return run(template, values).orThrow();
     }
 
     /** The one line of a command that must fail. */
-    String failure(String template, Object... values) {
+    public String failure(String template, Object... values) {
         Program.Result result = run(template, values);
         assertThat(result.exitCode()).as("exit code of %s", result).isEqualTo(1);
         assertThat(result.out()).isEmpty();

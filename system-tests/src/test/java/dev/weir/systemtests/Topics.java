@@ -20,13 +20,13 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** Writing and reading text with the stock client. */
-final class Topics {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+public final class Topics {
+    public static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private Topics() {}
 
     /** Writes the values as one batch, if they fit in one, and waits for the acknowledgement. */
-    static void write(Clients clients, TopicPartition partition, String codec, List<String> values)
+    public static void write(Clients clients, TopicPartition partition, String codec, List<String> values)
             throws ExecutionException, InterruptedException {
         Map<String, Object> config =
                 Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec, ProducerConfig.LINGER_MS_CONFIG, 10_000);
@@ -43,7 +43,7 @@ final class Topics {
     }
 
     /** Record n has the value n, the key n % keys and the partition n % partitions. */
-    static void writeNumbered(Clients clients, String topic, int partitions, int keys, int count) {
+    public static void writeNumbered(Clients clients, String topic, int partitions, int keys, int count) {
         try (var producer = clients.producer(Map.of())) {
             for (int n = 0; n < count; n++) {
                 byte[] key = Integer.toString(n % keys).getBytes(UTF_8);
@@ -53,7 +53,7 @@ final class Topics {
     }
 
     /** Every value that the partition now offers, in order. */
-    static List<String> read(Clients clients, TopicPartition partition) {
+    public static List<String> read(Clients clients, TopicPartition partition) {
         try (var consumer = clients.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20))) {
             consumer.assign(List.of(partition));
             long end = consumer.endOffsets(List.of(partition)).get(partition);
@@ -64,7 +64,7 @@ final class Topics {
     }
 
     /** Polls until at least this many records have come. */
-    static List<ConsumerRecord<byte[], byte[]>> take(Consumer<byte[], byte[]> consumer, int count) {
+    public static List<ConsumerRecord<byte[], byte[]>> take(Consumer<byte[], byte[]> consumer, int count) {
         List<ConsumerRecord<byte[], byte[]>> taken = new ArrayList<>();
         long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
         while (taken.size() < count) {
@@ -77,7 +77,7 @@ final class Topics {
     }
 
     /** The sum of a group's committed offsets. */
-    static long committed(Clients clients, String group) throws ExecutionException, InterruptedException {
+    public static long committed(Clients clients, String group) throws ExecutionException, InterruptedException {
         try (var admin = clients.admin()) {
             return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().values().stream()
                     .mapToLong(offset -> offset.offset())
@@ -85,12 +85,12 @@ final class Topics {
         }
     }
 
-    static String value(ConsumerRecord<byte[], byte[]> record) {
+    public static String value(ConsumerRecord<byte[], byte[]> record) {
         return new String(record.value(), UTF_8);
     }
 
     /** The numbers [from, to) as text. */
-    static List<String> numbers(int from, int to) {
+    public static List<String> numbers(int from, int to) {
         return IntStream.range(from, to).mapToObj(Integer::toString).toList();
     }
 }

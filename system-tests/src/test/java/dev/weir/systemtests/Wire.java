@@ -23,12 +23,12 @@ import org.apache.kafka.common.requests.FetchResponse;
 import org.apache.kafka.common.requests.RequestHeader;
 
 /** Single requests, for the answers that the stock clients retry or hide. */
-record Wire(String bootstrapServers) {
-    record Deletion(Errors error, long lowWatermark) {}
+public record Wire(String bootstrapServers) {
+    public record Deletion(Errors error, long lowWatermark) {}
 
     private static final short LAST_FETCH_VERSION_WITH_NAMES = 12;
 
-    Deletion deleteRecords(TopicPartition partition, long offset) throws IOException {
+    public Deletion deleteRecords(TopicPartition partition, long offset) throws IOException {
         var data = new DeleteRecordsRequestData().setTimeoutMs(30_000);
         data.topics()
                 .add(new DeleteRecordsRequestData.DeleteRecordsTopic()
@@ -42,7 +42,7 @@ record Wire(String bootstrapServers) {
         return new Deletion(Errors.forCode(result.errorCode()), result.lowWatermark());
     }
 
-    FetchResponseData.PartitionData fetch(TopicPartition partition, long offset) throws IOException {
+    public FetchResponseData.PartitionData fetch(TopicPartition partition, long offset) throws IOException {
         var wanted = new FetchRequest.PartitionData(Uuid.ZERO_UUID, offset, -1, 16 << 20, Optional.empty());
         FetchRequest request = FetchRequest.Builder.forConsumer(
                         LAST_FETCH_VERSION_WITH_NAMES, 0, 0, Map.of(partition, wanted))
@@ -55,7 +55,7 @@ record Wire(String bootstrapServers) {
                 .get(0);
     }
 
-    AbstractResponse exchange(AbstractRequest request) throws IOException {
+    public AbstractResponse exchange(AbstractRequest request) throws IOException {
         var header = new RequestHeader(request.apiKey(), request.version(), "wire", 1);
         ByteBuffer bytes = request.serializeWithHeader(header);
         try (var socket = new Socket(

@@ -27,7 +27,7 @@ import org.apache.kafka.common.resource.ResourceType;
  * The same small requests from a superuser, who is never checked, and from a user among 10,000 ACLs. The two take short
  * turns on one broker, since two broker processes differ by more than the checks cost.
  */
-public record AclCost(Duration phase) implements Workload {
+public record AclCost(Duration phase) implements NodeWorkload {
     private static final int ACLS = 10_000;
     private static final int RECORDS_PER_TURN = 1000;
     private static final int RECORD_BYTES = 1000;
@@ -37,7 +37,7 @@ public record AclCost(Duration phase) implements Workload {
             Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 1, ProducerConfig.LINGER_MS_CONFIG, 0);
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         grant(broker.clients());
         try (var unchecked = new Side(broker.clients(), "app-0-unchecked", broker.clients());

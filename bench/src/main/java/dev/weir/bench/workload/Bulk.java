@@ -1,7 +1,7 @@
 package dev.weir.bench.workload;
 
 import dev.weir.bench.report.Reading;
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,37 +11,37 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** Writes as fast as one producer can to 12 partitions in 256 KiB batches, then reads it all back. */
 public record Bulk(int recordBytes, int records) implements Workload {
-    private static final int PARTITIONS = 12;
-    private static final Map<String, Object> PRODUCER = Map.of(
+    static final int PARTITIONS = 12;
+    static final Map<String, Object> PRODUCER = Map.of(
             ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10,
             ProducerConfig.LINGER_MS_CONFIG, 50,
             ProducerConfig.BUFFER_MEMORY_CONFIG, 64 << 20);
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
-        broker.start();
-        warmRequestPaths(broker);
-        var script = new Script(broker.clients().createTopic("bulk", PARTITIONS, Map.of()), recordBytes);
+    public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
+        brokers.start();
+        warmRequestPaths(brokers);
+        var script = new Script(brokers.clients().createTopic("bulk", PARTITIONS, Map.of()), recordBytes);
         int warmUpRecords = records / 2;
         double gigabytes = (double) records * recordBytes / 1e9;
         List<Reading> readings = new ArrayList<>();
-        try (var writer = new ScriptWriter(broker.clients(), script, PRODUCER)) {
+        try (var writer = new ScriptWriter(brokers.clients(), script, PRODUCER)) {
             writer.write(warmUpRecords);
-            try (var reader = new ScriptReader(broker.clients(), script)) {
+            try (var reader = new ScriptReader(brokers.clients(), script)) {
                 reader.read(warmUpRecords);
             }
-            Rest.untilQuiet(broker);
+            Rest.untilQuiet(brokers);
 
-            var producing = new Stopwatch(broker);
+            var producing = new Stopwatch(brokers);
             writer.write(records);
             readings.add(new Reading("produce, MB/s", 1000 * gigabytes / producing.seconds()));
             // Work that a broker puts off until after the acknowledgement is still its work.
-            Rest.untilQuiet(broker);
+            Rest.untilQuiet(brokers);
             readings.add(new Reading("produce, broker CPU s/GB", producing.cpuSeconds() / gigabytes));
         }
-        try (var reader = new ScriptReader(broker.clients(), script)) {
+        try (var reader = new ScriptReader(brokers.clients(), script)) {
             double allGigabytes = (double) (warmUpRecords + records) * recordBytes / 1e9;
-            var consuming = new Stopwatch(broker);
+            var consuming = new Stopwatch(brokers);
             reader.read(warmUpRecords + records);
             readings.add(new Reading("consume, MB/s", 1000 * allGigabytes / consuming.seconds()));
             readings.add(new Reading("consume, broker CPU s/GB", consuming.cpuSeconds() / allGigabytes));
@@ -50,11 +50,11 @@ public record Bulk(int recordBytes, int records) implements Workload {
     }
 
     /** Large batches make too few requests for either broker's JIT compilers, so these come first. */
-    private void warmRequestPaths(BrokerProcess broker) throws InterruptedException, ExecutionException {
-        var script = new Script(broker.clients().createTopic("warm-up", PARTITIONS, Map.of()), recordBytes);
+    private void warmRequestPaths(Brokers brokers) throws InterruptedException, ExecutionException {
+        var script = new Script(brokers.clients().createTopic("warm-up", PARTITIONS, Map.of()), recordBytes);
         int count = records / 10;
-        try (var writer = new ScriptWriter(broker.clients(), script, Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096));
-                var reader = new ScriptReader(broker.clients(), script)) {
+        try (var writer = new ScriptWriter(brokers.clients(), script, Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096));
+                var reader = new ScriptReader(brokers.clients(), script)) {
             writer.write(count);
             reader.read(count);
         }

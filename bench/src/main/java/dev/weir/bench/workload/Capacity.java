@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 
 /** Fills many partitions and reads them back, then does the reading again after {@code kill -9}. */
-public record Capacity(int partitions) implements Workload {
+public record Capacity(int partitions) implements NodeWorkload {
     private static final int RECORDS_EACH = 20;
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         var stopwatch = new Stopwatch(broker);
         Script script = ManyPartitions.createAndFill(broker.clients(), "many", partitions, RECORDS_EACH);

@@ -23,7 +23,7 @@ import org.apache.kafka.common.TopicPartition;
  * A program copies a full topic to another. The first two fifths are its warm-up, and the rate is that at which the
  * rest arrives.
  */
-public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements Workload {
+public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements NodeWorkload {
     static final String FROM = "from";
     /** The name that MirrorMaker gives a copy. */
     static final String TO = "source.from";
@@ -39,7 +39,7 @@ public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements W
     public record Load(int partitions, int recordBytes, int records) {}
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         Clients clients = broker.clients();
         var script = new Script(clients.createTopic(FROM, load.partitions(), Map.of()), load.recordBytes(), KEYS);
@@ -55,7 +55,7 @@ public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements W
                         .start(scratch.path().resolve("log"))) {
             consumer.assign(copies);
             long before = awaitCopied(consumer, program, 2L * load.records() / 5);
-            var copying = new Stopwatch(program);
+            var copying = new Stopwatch(program::cpuTime);
             // The last records show how a program ends, and not its rate.
             long records = awaitCopied(consumer, program, 19L * load.records() / 20) - before;
             List<Reading> readings = List.of(

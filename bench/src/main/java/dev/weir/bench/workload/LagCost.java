@@ -32,14 +32,14 @@ import org.apache.kafka.common.TopicPartition;
  * @param topics 1 for groups that share their partitions, and 100 for groups that each have their own
  * @param seconds of each kind, after as many again to warm up
  */
-public record LagCost(int topics, int recordsPerPartition, int seconds) implements Workload {
+public record LagCost(int topics, int recordsPerPartition, int seconds) implements NodeWorkload {
     private static final int GROUPS = 100;
     private static final int PARTITIONS = 100;
     private static final int RECORD_BYTES = 100;
     private static final int PROBES_PER_SECOND = 500;
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         List<Script> scripts = new ArrayList<>();
         for (int topic = 0; topic < topics; topic++) {

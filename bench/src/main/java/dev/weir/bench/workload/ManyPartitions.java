@@ -10,12 +10,12 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** Creates one topic with many partitions and writes a record to each. */
-public record ManyPartitions(int partitions) implements Workload {
+public record ManyPartitions(int partitions) implements NodeWorkload {
     private static final int WARM_UP_PARTITIONS = 200;
     private static final int RECORD_BYTES = 100;
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         createAndFill(broker.clients(), "warm-up", WARM_UP_PARTITIONS, 1);
         Disk.sync();

@@ -1,6 +1,6 @@
 package dev.weir.bench.workload;
 
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import java.io.IOException;
 
 /** Keeps one phase from paying for the one before. */
@@ -12,10 +12,10 @@ final class Rest {
     private Rest() {}
 
     /** Writes out the page cache, and waits for the broker's compilers and background work to finish. */
-    static void untilQuiet(BrokerProcess broker) throws IOException, InterruptedException {
+    static void untilQuiet(Brokers brokers) throws IOException, InterruptedException {
         Disk.sync();
         for (int sample = 0; sample < MAX_SAMPLES; sample++) {
-            var stopwatch = new Stopwatch(broker);
+            var stopwatch = new Stopwatch(brokers);
             Thread.sleep(SAMPLE_MILLIS);
             if (stopwatch.cpuSeconds() < QUIET_CPU_SECONDS) {
                 return;

@@ -8,11 +8,11 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
 /** From starting the process, on an empty data directory, to the first acknowledged record. */
-public final class Start implements Workload {
+public final class Start implements NodeWorkload {
     private static final Script SCRIPT = new Script(List.of(new TopicPartition("first", 0)), 100);
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException {
         long startNanos = System.nanoTime();
         broker.start();
         try (var writer = new ScriptWriter(broker.clients(), SCRIPT, Map.of())) {

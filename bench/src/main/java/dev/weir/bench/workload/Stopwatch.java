@@ -1,17 +1,22 @@
 package dev.weir.bench.workload;
 
-import dev.weir.harness.RunningProgram;
+import dev.weir.harness.Brokers;
 import java.time.Duration;
+import java.util.function.Supplier;
 
 /** Time, and a running program's CPU time, since this was made. */
 final class Stopwatch {
-    private final RunningProgram program;
+    private final Supplier<Duration> cpuTime;
     private final Duration startCpu;
     private final long startNanos = System.nanoTime();
 
-    Stopwatch(RunningProgram program) {
-        this.program = program;
-        this.startCpu = program.cpuTime();
+    Stopwatch(Brokers brokers) {
+        this(brokers::cpuTime);
+    }
+
+    Stopwatch(Supplier<Duration> cpuTime) {
+        this.cpuTime = cpuTime;
+        this.startCpu = cpuTime.get();
     }
 
     static double secondsSince(long startNanos) {
@@ -23,6 +28,6 @@ final class Stopwatch {
     }
 
     double cpuSeconds() {
-        return program.cpuTime().minus(startCpu).toNanos() / 1e9;
+        return cpuTime.get().minus(startCpu).toNanos() / 1e9;
     }
 }

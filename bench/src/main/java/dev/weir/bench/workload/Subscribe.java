@@ -15,11 +15,11 @@ import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 
 /** From {@code subscribe} to the first record, for one new group after another, in each group protocol. */
-public record Subscribe(int groups) implements Workload {
+public record Subscribe(int groups) implements NodeWorkload {
     private static final int PARTITIONS = 4;
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         var script = new Script(broker.clients().createTopic("news", PARTITIONS, Map.of()), 100);
         try (var writer = new ScriptWriter(broker.clients(), script, Map.of())) {

@@ -2,7 +2,7 @@ package dev.weir.bench.workload;
 
 import dev.weir.bench.report.Figures;
 import dev.weir.bench.report.Reading;
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,21 +31,21 @@ public record Tail(int partitions, int recordsPerSecond, int consumers, Duration
     private static final int WARM_UP_RECORDS_PER_SECOND = 2000;
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
-        broker.start();
-        var script = new Script(broker.clients().createTopic("tail", partitions, Map.of()), RECORD_BYTES);
-        List<ScriptReader> readers = Stream.generate(() -> new ScriptReader(broker.clients(), script))
+    public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
+        brokers.start();
+        var script = new Script(brokers.clients().createTopic("tail", partitions, Map.of()), RECORD_BYTES);
+        List<ScriptReader> readers = Stream.generate(() -> new ScriptReader(brokers.clients(), script))
                 .limit(consumers)
                 .toList();
         ExecutorService threads = Executors.newFixedThreadPool(consumers);
-        try (var writer = new ScriptWriter(broker.clients(), script, Map.of(ProducerConfig.LINGER_MS_CONFIG, 0))) {
+        try (var writer = new ScriptWriter(brokers.clients(), script, Map.of(ProducerConfig.LINGER_MS_CONFIG, 0))) {
             writer.write(partitions);
             readers.forEach(reader -> reader.read(partitions));
             stream(writer, readers, threads, WARM_UP_RECORDS_PER_SECOND);
             stream(writer, readers, threads, recordsPerSecond);
-            Rest.untilQuiet(broker);
+            Rest.untilQuiet(brokers);
 
-            var stopwatch = new Stopwatch(broker);
+            var stopwatch = new Stopwatch(brokers);
             long[] latencyNanos = stream(writer, readers, threads, recordsPerSecond);
             double cpuMicros = stopwatch.cpuSeconds() * 1e6;
             return List.of(

@@ -18,12 +18,12 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** Producers that each commit one small transaction after another, with a record for every partition. */
-public record Transactions(int producers, Duration phase) implements Workload {
+public record Transactions(int producers, Duration phase) implements NodeWorkload {
     private static final int PARTITIONS = 4;
     private static final int RECORD_BYTES = 100;
 
     @Override
-    public List<Reading> run(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         List<ScriptWriter> writers = new ArrayList<>();
         List<Script> scripts = new ArrayList<>();

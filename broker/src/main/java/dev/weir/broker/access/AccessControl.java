@@ -13,6 +13,7 @@ import dev.weir.settings.Settings;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** The way in to authentication, authorization and quotas. Safe to use from any thread. */
 public final class AccessControl implements AutoCloseable {
@@ -32,8 +33,8 @@ public final class AccessControl implements AutoCloseable {
         return new AccessControl(controller, settings);
     }
 
-    /** Adds the APIs of access control to the handlers, and puts each behind its guard. */
-    public List<ApiHandler<?>> guard(List<ApiHandler<?>> handlers) {
+    /** Adds the APIs of access control to the handlers, and puts each behind its guard, with the routing between the two. */
+    public List<ApiHandler<?>> guard(List<ApiHandler<?>> handlers, UnaryOperator<List<ApiHandler<?>>> routing) {
         List<ApiHandler<?>> all = new ArrayList<>(handlers);
         all.addAll(List.of(
                 new DescribeAclsHandler(controller.catalog()),
@@ -43,8 +44,8 @@ public final class AccessControl implements AutoCloseable {
                 new AlterUsersHandler(controller),
                 new DescribeQuotasHandler(controller.catalog()),
                 new AlterQuotasHandler(controller)));
-        List<ApiHandler<?>> guarded =
-                new ArrayList<>(Guards.protect(new Throttling(controller.catalog()).addTo(all), authorizer));
+        List<ApiHandler<?>> guarded = new ArrayList<>(
+                Guards.protect(new Throttling(controller.catalog()).addTo(routing.apply(all)), authorizer));
         guarded.addAll(authenticator.handlers());
         return guarded;
     }

@@ -68,7 +68,7 @@ record Alterations(Controller controller, TopicDefaults topicDefaults, ResourceR
                         InertBrokerSettings.check(alteration.applyTo(current, InertBrokerSettings.CATALOG.defaults()))
                 : current -> GroupSettings.parse(alteration.applyTo(current, GroupSettings.CATALOG.defaults()))
                         .overrides();
-        controller.resourceSettings().change(asked.resource(), edit, validateOnly, done);
+        controller.changeSettings(asked.resource(), edit, validateOnly, done);
     }
 
     /** What DescribeConfigs returned can be written back, but the node's own settings change only with a restart. */

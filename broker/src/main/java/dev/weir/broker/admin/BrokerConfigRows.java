@@ -1,6 +1,7 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
@@ -45,7 +46,12 @@ final class BrokerConfigRows {
         return List.of(
                 asInt(
                         "default.replication.factor",
-                        TopicShape.defaultOf(settings).replicationFactor(),
+                        TopicShape.defaultOf(
+                                        settings,
+                                        Math.max(
+                                                1,
+                                                ClusterSettings.peers(settings).size()))
+                                .replicationFactor(),
                         NodeSettings.DEFAULT_TOPIC_REPLICATIONS,
                         settings),
                 asInt(

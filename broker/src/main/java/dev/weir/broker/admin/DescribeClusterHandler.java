@@ -5,6 +5,7 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.config.Endpoint;
 import org.apache.kafka.clients.admin.EndpointType;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
@@ -13,8 +14,8 @@ import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClust
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** DescribeCluster 0-2. This node is the one broker, and is named as the controller. */
-record DescribeClusterHandler(NodeIdentity node) implements ApiHandler<DescribeClusterRequestData> {
+/** DescribeCluster 0-2. It lists the nodes that serve clients. */
+record DescribeClusterHandler(Topology topology) implements ApiHandler<DescribeClusterRequestData> {
     @Override
     public ApiSpec<DescribeClusterRequestData> spec() {
         return ApiSpec.of(ApiKeys.DESCRIBE_CLUSTER, DescribeClusterRequestData.class, 0, 2);
@@ -25,7 +26,7 @@ record DescribeClusterHandler(NodeIdentity node) implements ApiHandler<DescribeC
         exchange.reply(
                 switch (EndpointType.fromId(request.endpointType())) {
                     case BROKER ->
-                        describe(request, exchange.connection().listener().advertised());
+                        describe(request, exchange.connection().listener().name());
                     case CONTROLLER ->
                         refusal(
                                 Errors.MISMATCHED_ENDPOINT_TYPE,
@@ -37,15 +38,19 @@ record DescribeClusterHandler(NodeIdentity node) implements ApiHandler<DescribeC
                 });
     }
 
-    private DescribeClusterResponseData describe(DescribeClusterRequestData request, Endpoint address) {
-        DescribeClusterResponseData response =
-                new DescribeClusterResponseData().setClusterId(node.clusterId()).setControllerId(node.nodeId());
-        response.brokers()
-                .add(new DescribeClusterBroker()
-                        .setBrokerId(node.nodeId())
-                        .setHost(address.host())
-                        .setPort(address.port())
-                        .setRack(node.rack()));
+    private DescribeClusterResponseData describe(DescribeClusterRequestData request, String listener) {
+        DescribeClusterResponseData response = new DescribeClusterResponseData()
+                .setClusterId(topology.self().clusterId())
+                .setControllerId(topology.controllerId());
+        for (NodeIdentity node : topology.serving()) {
+            Endpoint address = node.addressFor(listener);
+            response.brokers()
+                    .add(new DescribeClusterBroker()
+                            .setBrokerId(node.nodeId())
+                            .setHost(address.host())
+                            .setPort(address.port())
+                            .setRack(node.rack()));
+        }
         if (request.includeClusterAuthorizedOperations()) {
             response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
         }

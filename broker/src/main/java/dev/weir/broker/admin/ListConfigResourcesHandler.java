@@ -42,7 +42,7 @@ record ListConfigResourcesHandler(Controller controller, int nodeId)
                         Stream.of(new ConfigResource(ConfigResource.Type.BROKER, Integer.toString(nodeId))),
                         controller.catalog().topics().stream()
                                 .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic.name())),
-                        controller.resourceSettings().resources().stream()
+                        controller.resourceSettings().keySet().stream()
                                 .filter(resource -> resource.type() == ConfigResource.Type.GROUP))
                 .flatMap(resources -> resources);
     }

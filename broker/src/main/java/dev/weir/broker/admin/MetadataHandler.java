@@ -6,9 +6,9 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.Controller;
-import dev.weir.broker.metadata.CreateTopic;
 import dev.weir.broker.metadata.TopicNames;
 import dev.weir.log.TopicId;
 import java.util.HashMap;
@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.MetadataRequestData;
@@ -36,7 +37,10 @@ import org.apache.kafka.common.protocol.Errors;
  * @param autoCreatedShape empty if this node does not auto-create topics
  */
 record MetadataHandler(
-        Controller controller, NodeIdentity node, TopicDescriber describer, Optional<TopicShape> autoCreatedShape)
+        Controller controller,
+        Topology topology,
+        TopicDescriber describer,
+        Optional<Supplier<TopicShape>> autoCreatedShape)
         implements ApiHandler<MetadataRequestData> {
     @Override
     public ApiSpec<MetadataRequestData> spec() {
@@ -45,17 +49,17 @@ record MetadataHandler(
 
     @Override
     public void handle(MetadataRequestData request, Exchange exchange) {
-        Endpoint address = exchange.connection().listener().advertised();
+        String listener = exchange.connection().listener().name();
         // Version 0 has no null list, and asks for every topic with an empty one.
         if (request.topics() == null
                 || (exchange.version() == 0 && request.topics().isEmpty())) {
             exchange.reply(response(
-                    request, address, controller.catalog().topics().stream().map(describer::describe)));
+                    request, listener, controller.catalog().topics().stream().map(describer::describe)));
             return;
         }
         Set<MetadataRequestTopic> asked = new LinkedHashSet<>(request.topics());
         Consumer<Map<String, Errors>> reply = creationErrors -> exchange.reply(response(
-                request, address, asked.stream().map(topic -> describe(topic, creationErrors, exchange.version()))));
+                request, listener, asked.stream().map(topic -> describe(topic, creationErrors, exchange.version()))));
         List<String> missing = request.allowAutoTopicCreation() && autoCreatedShape.isPresent()
                 ? asked.stream()
                         .filter(this::isCreatable)
@@ -81,13 +85,11 @@ record MetadataHandler(
 
     /** Reports, for each name, the error to give if the topic turns out to be missing still. */
     private void create(List<String> names, Consumer<Map<String, Errors>> done) {
-        List<CreateTopic> changes = names.stream()
-                .map(name -> autoCreatedShape.orElseThrow().create(name, Map.of()))
-                .toList();
-        controller.change(changes, false, results -> {
+        TopicShape shape = autoCreatedShape.orElseThrow().get();
+        controller.createMissing(names, shape.partitions(), shape.replicationFactor(), results -> {
             Map<String, Errors> errors = new HashMap<>();
             for (int i = 0; i < names.size(); i++) {
-                Errors error = results.get(i).error().error();
+                Errors error = results.get(i);
                 errors.put(
                         names.get(i),
                         switch (error) {
@@ -124,15 +126,19 @@ record MetadataHandler(
     }
 
     private MetadataResponseData response(
-            MetadataRequestData request, Endpoint address, Stream<MetadataResponseTopic> topics) {
-        MetadataResponseData response =
-                new MetadataResponseData().setClusterId(node.clusterId()).setControllerId(node.nodeId());
-        response.brokers()
-                .add(new MetadataResponseBroker()
-                        .setNodeId(node.nodeId())
-                        .setHost(address.host())
-                        .setPort(address.port())
-                        .setRack(node.rack()));
+            MetadataRequestData request, String listener, Stream<MetadataResponseTopic> topics) {
+        MetadataResponseData response = new MetadataResponseData()
+                .setClusterId(topology.self().clusterId())
+                .setControllerId(topology.controllerId());
+        for (NodeIdentity node : topology.serving()) {
+            Endpoint address = node.addressFor(listener);
+            response.brokers()
+                    .add(new MetadataResponseBroker()
+                            .setNodeId(node.nodeId())
+                            .setHost(address.host())
+                            .setPort(address.port())
+                            .setRack(node.rack()));
+        }
         if (request.includeClusterAuthorizedOperations()) {
             response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
         }

@@ -8,13 +8,14 @@ import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.settings.SettingsException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableReplicaAssignment;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicConfig;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Checks one topic of a CreateTopics request, in Kafka's order: name, existence, settings, shape. */
-record NewTopicCheck(Catalog catalog, TopicShape defaultShape, ReplicaAssignments assignments)
+record NewTopicCheck(Catalog catalog, Supplier<TopicShape> defaultShape, ReplicaAssignments assignments)
         implements TopicRequest.Check<CreatableTopic> {
     private static final int USE_DEFAULT = -1;
 
@@ -45,9 +46,11 @@ record NewTopicCheck(Catalog catalog, TopicShape defaultShape, ReplicaAssignment
     }
 
     private TopicShape countedShape(CreatableTopic topic) throws Refusal {
-        int replicas =
-                topic.replicationFactor() == USE_DEFAULT ? defaultShape.replicationFactor() : topic.replicationFactor();
-        int partitions = topic.numPartitions() == USE_DEFAULT ? defaultShape.partitions() : topic.numPartitions();
+        int replicas = topic.replicationFactor() == USE_DEFAULT
+                ? defaultShape.get().replicationFactor()
+                : topic.replicationFactor();
+        int partitions =
+                topic.numPartitions() == USE_DEFAULT ? defaultShape.get().partitions() : topic.numPartitions();
         if (replicas < 1) {
             throw new Refusal(
                     Errors.INVALID_REPLICATION_FACTOR,
@@ -76,6 +79,6 @@ record NewTopicCheck(Catalog catalog, TopicShape defaultShape, ReplicaAssignment
             }
             assignments.check(assignment.brokerIds());
         }
-        return new TopicShape(partitions, 1);
+        return new TopicShape(partitions, assignments.topology().members().size());
     }
 }

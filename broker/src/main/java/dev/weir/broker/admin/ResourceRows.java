@@ -2,18 +2,20 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.config.GroupSettings;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.TopicNames;
 import dev.weir.settings.SettingCatalog;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 
 /** The settings of any resource that has some. */
-record ResourceRows(Controller controller, int nodeId, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
+record ResourceRows(Controller controller, Topology topology, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
     List<ConfigRow> of(byte type, String name) throws Refusal {
         return switch (ConfigResource.Type.forId(type)) {
             case TOPIC -> ofTopic(name);
@@ -37,8 +39,10 @@ record ResourceRows(Controller controller, int nodeId, TopicConfigRows topicRows
 
     /** The empty name stands for every broker, and has only what was set for it. */
     private List<ConfigRow> ofBroker(String name) throws Refusal {
-        if (!name.isEmpty() && !name.equals(Integer.toString(nodeId))) {
-            throw new Refusal(Errors.INVALID_REQUEST, "This is broker " + nodeId + ", not '" + name + "'.");
+        // A request to change another node's settings is passed on to the one that leads the metadata.
+        if (!name.isEmpty() && topology.members().stream().noneMatch(id -> name.equals(id.toString()))) {
+            throw new Refusal(
+                    Errors.INVALID_REQUEST, "This is broker " + topology.self().nodeId() + ", not '" + name + "'.");
         }
         Stream<ConfigRow> dynamic = defaultsOf(InertBrokerSettings.CATALOG)
                 .map(row -> overridden(row, ConfigResource.Type.BROKER, "", ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG))
@@ -64,8 +68,10 @@ record ResourceRows(Controller controller, int nodeId, TopicConfigRows topicRows
     }
 
     private ConfigRow overridden(ConfigRow row, ConfigResource.Type type, String name, ConfigSource source) {
-        String value =
-                controller.resourceSettings().of(new ConfigResource(type, name)).get(row.name());
+        String value = controller
+                .resourceSettings()
+                .getOrDefault(new ConfigResource(type, name), Map.of())
+                .get(row.name());
         return value == null ? row : row.overriddenBy(new ConfigRow.Layer(row.name(), value, source));
     }
 }

@@ -11,7 +11,7 @@ public final class CoordinatorErrors {
     public static Errors of(Outcome outcome) {
         return switch (outcome) {
             case APPLIED -> Errors.NONE;
-            case OFFLINE -> Errors.NOT_COORDINATOR;
+            case OFFLINE, NOT_LEADER -> Errors.NOT_COORDINATOR;
             case DISK_FULL, UNKNOWN -> Errors.COORDINATOR_NOT_AVAILABLE;
         };
     }

@@ -186,7 +186,7 @@ public final class NodeSettings {
             LOG_FORMAT);
 
     public static final SettingCatalog CATALOG =
-            SettingCatalog.of(Stream.of(GENERAL, SecuritySettings.ALL, LimitSettings.ALL)
+            SettingCatalog.of(Stream.of(GENERAL, ClusterSettings.ALL, SecuritySettings.ALL, LimitSettings.ALL)
                     .flatMap(List::stream)
                     .toList());
 
@@ -201,6 +201,7 @@ public final class NodeSettings {
         Settings settings = CATALOG.parse(assignments);
         requireOrdered(settings, GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
         SecuritySettings.check(settings);
+        ClusterSettings.check(settings);
         return settings;
     }
 

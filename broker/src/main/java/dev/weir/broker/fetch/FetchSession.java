@@ -107,8 +107,9 @@ final class FetchSession {
     /** Takes note of what the client is being sent. */
     void sent(PartitionResult result) {
         Member member = requireNonNull(members.get(result.key()));
-        if (result.error() == result.key().deletedTopicError()) {
-            // The name may come to mean a new topic.
+        if (result.error() == result.key().deletedTopicError()
+                || (member.route != null && !member.route.lane().isOnline())) {
+            // The name may come to mean a new topic, and the lane to be led here again.
             detach(result.key());
             unrouted.add(result.key());
         } else if (result.records().sizeInBytes() > 0) {

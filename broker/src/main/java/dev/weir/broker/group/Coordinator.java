@@ -23,6 +23,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.Errors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,7 +31,7 @@ import org.slf4j.LoggerFactory;
 final class Coordinator {
     private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
 
-    private final StateTable table;
+    private final TermTable table;
     private final Catalog catalog;
     private final GroupLimits limits;
     private final OffsetExpiry expiry;
@@ -38,10 +39,9 @@ final class Coordinator {
     private final Set<TopicId> justDeletedTopics = new HashSet<>();
     private boolean sweepScheduled;
     private boolean wasFull;
-    private volatile boolean loaded;
 
     Coordinator(StateTable table, Catalog catalog, GroupLimits limits) {
-        this.table = table;
+        this.table = new TermTable(table);
         this.catalog = catalog;
         this.limits = limits;
         this.expiry = new OffsetExpiry(catalog, limits.offsetRetentionMillis());
@@ -52,9 +52,14 @@ final class Coordinator {
         return table.loop();
     }
 
-    /** Callable from any thread. */
-    boolean isLoaded() {
-        return loaded;
+    boolean mayAnswer() {
+        return table.mayAnswer();
+    }
+
+    /** Sends those who wait to the next coordinator. */
+    void resign() {
+        table.end();
+        List.copyOf(groups.values()).forEach(group -> group.members().sendAway());
     }
 
     void load() {
@@ -96,14 +101,17 @@ final class Coordinator {
         table.forEach((key, value) -> GroupRecords.read(key, value, visitor));
         restores.forEach(Runnable::run);
         scheduleSweep();
-        loaded = true;
     }
 
-    void withGroup(String groupId, Consumer<Group> action) {
+    void withGroup(String groupId, Consumer<Errors> refuse, Consumer<Group> action) {
         invariant(loop().isCurrent(), "a group was used outside its loop");
+        if (!table.mayAnswer()) {
+            refuse.accept(Errors.NOT_COORDINATOR);
+            return;
+        }
         Group group = group(groupId);
         if (group.gate().isClosed()) {
-            group.gate().defer(() -> withGroup(groupId, action));
+            group.gate().defer(() -> withGroup(groupId, refuse, action));
             return;
         }
         action.accept(group);
@@ -168,7 +176,8 @@ final class Coordinator {
     /** A refused removal needs no retry of its own, since the next sweep finds the same things due. */
     private void prune(Predicate<Group> affected, Function<Group, Removal> removal) {
         for (Group candidate : existingGroups().filter(affected).toList()) {
-            withGroup(candidate.groupId(), group -> group.remove(() -> removal.apply(group), unused -> {}));
+            withGroup(
+                    candidate.groupId(), unused -> {}, group -> group.remove(() -> removal.apply(group), unused -> {}));
         }
     }
 }

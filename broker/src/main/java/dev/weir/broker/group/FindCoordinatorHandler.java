@@ -3,6 +3,7 @@ package dev.weir.broker.group;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.Coordinators;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.config.Endpoint;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
@@ -13,12 +14,10 @@ import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
 
 /** FindCoordinator 0-6. From version 4 a request carries many keys. Group ids and transactional ids hash to the same lanes. */
 final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestData> {
-    private final GroupRouter router;
-    private final NodeIdentity node;
+    private final Coordinators<?> coordinators;
 
-    FindCoordinatorHandler(GroupRouter router, NodeIdentity node) {
-        this.router = router;
-        this.node = node;
+    FindCoordinatorHandler(Coordinators<?> coordinators) {
+        this.coordinators = coordinators;
     }
 
     @Override
@@ -29,12 +28,12 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestD
     @Override
     public void handle(FindCoordinatorRequestData request, Exchange exchange) {
         FindCoordinatorResponseData response = new FindCoordinatorResponseData();
-        Endpoint address = exchange.connection().listener().advertised();
+        String listener = exchange.connection().listener().name();
         if (exchange.version() >= 4) {
             request.coordinatorKeys()
-                    .forEach(key -> response.coordinators().add(find(request.keyType(), key, address)));
+                    .forEach(key -> response.coordinators().add(find(request.keyType(), key, listener)));
         } else {
-            FindCoordinatorResponseData.Coordinator found = find(request.keyType(), request.key(), address);
+            FindCoordinatorResponseData.Coordinator found = find(request.keyType(), request.key(), listener);
             response.setErrorCode(found.errorCode())
                     .setErrorMessage(found.errorMessage())
                     .setNodeId(found.nodeId())
@@ -44,17 +43,21 @@ final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestD
         exchange.reply(response);
     }
 
-    private FindCoordinatorResponseData.Coordinator find(byte keyType, String key, Endpoint address) {
+    private FindCoordinatorResponseData.Coordinator find(byte keyType, String key, String listener) {
         if (keyType == CoordinatorType.SHARE.id()) {
             return refusal(key, Errors.UNSUPPORTED_VERSION, "Weir has no share groups. Use a consumer group.");
         }
         if (keyType != CoordinatorType.GROUP.id() && keyType != CoordinatorType.TRANSACTION.id()) {
             return refusal(key, Errors.INVALID_REQUEST, "Unknown coordinator type " + keyType + ".");
         }
-        if (!router.isAvailable(key)) {
+        NodeIdentity node = coordinators.nodeOf(key);
+        if (node == null) {
             return refusal(
-                    key, Errors.COORDINATOR_NOT_AVAILABLE, "The coordinator's lane is offline. See the broker's log.");
+                    key,
+                    Errors.COORDINATOR_NOT_AVAILABLE,
+                    "The coordinator's lane is offline or has no leader. See the broker's log.");
         }
+        Endpoint address = node.addressFor(listener);
         return new FindCoordinatorResponseData.Coordinator()
                 .setKey(key)
                 .setErrorMessage(null)

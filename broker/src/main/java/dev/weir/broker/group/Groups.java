@@ -2,37 +2,27 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.Coordinators;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.table.StateTable;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Every group coordinator on this node, and the handlers that lead to them. Safe to use from any thread. */
-public final class Groups {
+public final class Groups implements ProgressSource {
     private final GroupRouter router;
-    private final CompletableFuture<Void> loaded;
+    private final Catalog catalog;
+    private final GroupLimits limits;
     private final List<ApiHandler<?>> handlers;
 
-    /** Starts loading each table on its own loop. A slot whose lane is not given is reported as unavailable. */
-    public Groups(
-            Map<LaneId, StateTable> onlineCoordinatorLanes,
-            List<LaneId> laneOfSlot,
-            Catalog catalog,
-            NodeIdentity node,
-            GroupLimits limits) {
-        Map<LaneId, Coordinator> coordinators = new HashMap<>();
-        onlineCoordinatorLanes.forEach(
-                (lane, table) -> coordinators.put(lane, new Coordinator(table, catalog, limits)));
-        router = new GroupRouter(coordinators, laneOfSlot);
-        loaded = CompletableFuture.allOf(coordinators.values().stream()
-                .map(coordinator -> CompletableFuture.runAsync(coordinator::load, coordinator.loop()))
-                .toArray(CompletableFuture<?>[]::new));
+    public Groups(List<LaneId> laneOfSlot, Catalog catalog, Topology topology, GroupLimits limits) {
+        this.catalog = catalog;
+        this.limits = limits;
+        router = new GroupRouter(new Coordinators<>(laneOfSlot, topology));
         handlers = List.of(
-                new FindCoordinatorHandler(router, node),
+                new FindCoordinatorHandler(router.coordinators()),
                 new JoinGroupHandler(router, limits),
                 new SyncGroupHandler(router),
                 new HeartbeatHandler(router),
@@ -47,18 +37,32 @@ public final class Groups {
                 new DeleteGroupsHandler(router));
     }
 
-    /** Fails with an {@link UnreadableRecordException} as its cause if a table cannot be understood. */
-    public CompletableFuture<Void> loaded() {
-        return loaded;
+    /**
+     * Begins to coordinate a lane's groups. Call it on the lane's loop, once the catalog has every topic that the lane
+     * may know. Throws {@link UnreadableRecordException} if the table cannot be understood.
+     */
+    public void lead(LaneId lane, StateTable table) {
+        Coordinator coordinator = new Coordinator(table, catalog, limits);
+        coordinator.load();
+        router.coordinators().put(lane, coordinator);
+    }
+
+    /** Call it on the lane's loop. */
+    public void resign(LaneId lane) {
+        Coordinator coordinator = router.coordinators().remove(lane);
+        if (coordinator != null) {
+            coordinator.resign();
+        }
     }
 
     public List<ApiHandler<?>> handlers() {
         return handlers;
     }
 
-    /** One answer for each coordinator that is online, completed on its loop. */
+    @Override
     public List<CompletableFuture<List<GroupProgress>>> progress(boolean withSubscriptions) {
         return router.available().stream()
+                .filter(Coordinator::mayAnswer)
                 .map(coordinator -> CompletableFuture.supplyAsync(
                         () -> coordinator
                                 .existingGroups()
@@ -68,6 +72,7 @@ public final class Groups {
                 .toList();
     }
 
+    @Override
     public boolean allOnline() {
         return router.allAvailable();
     }

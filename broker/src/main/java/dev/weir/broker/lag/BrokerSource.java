@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.broker.group.Groups;
+import dev.weir.broker.group.ProgressSource;
 import dev.weir.lag.source.Backlog;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.Observation;
@@ -43,7 +43,7 @@ public final class BrokerSource implements LagSource {
 
     private final Catalog catalog;
     private final Map<LaneId, Lane> lanes;
-    private final Groups groups;
+    private final ProgressSource groups;
     private final Loop clocks;
     private final Set<TopicId> firstTopics;
     private final ReadWindows windows = new ReadWindows();
@@ -51,7 +51,7 @@ public final class BrokerSource implements LagSource {
     private boolean backwards;
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
-    public BrokerSource(Catalog catalog, Map<LaneId, Lane> lanes, Groups groups, Loop clocks) {
+    public BrokerSource(Catalog catalog, Map<LaneId, Lane> lanes, ProgressSource groups, Loop clocks) {
         this.catalog = catalog;
         this.lanes = lanes;
         this.groups = groups;

@@ -5,10 +5,11 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.json.LagResource;
-import dev.weir.lag.monitor.LagMonitor;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
@@ -22,12 +23,12 @@ import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 /** DescribeConfigs. A request for the {@link LagResource} alone gets a lag report, and any other goes on as usual. */
 public final class LagResourceHandler implements ApiHandler<DescribeConfigsRequestData> {
     private final ApiHandler<DescribeConfigsRequestData> usual;
-    private final LagMonitor lag;
+    private final Supplier<CompletableFuture<LagReport>> lag;
     private final Function<Exchange, UnaryOperator<LagReport>> viewOf;
 
     private LagResourceHandler(
             ApiHandler<DescribeConfigsRequestData> usual,
-            LagMonitor lag,
+            Supplier<CompletableFuture<LagReport>> lag,
             Function<Exchange, UnaryOperator<LagReport>> viewOf) {
         this.viewOf = viewOf;
         this.usual = usual;
@@ -37,7 +38,9 @@ public final class LagResourceHandler implements ApiHandler<DescribeConfigsReque
     /** {@code viewOf} gives the part of a report that an exchange's client may see. */
     @SuppressWarnings("unchecked") // The key of an API decides the type of its requests.
     public static List<ApiHandler<?>> addTo(
-            List<ApiHandler<?>> handlers, LagMonitor lag, Function<Exchange, UnaryOperator<LagReport>> viewOf) {
+            List<ApiHandler<?>> handlers,
+            Supplier<CompletableFuture<LagReport>> lag,
+            Function<Exchange, UnaryOperator<LagReport>> viewOf) {
         return handlers.stream()
                 .<ApiHandler<?>>map(handler -> handler.spec().key() == ApiKeys.DESCRIBE_CONFIGS
                         ? new LagResourceHandler((ApiHandler<DescribeConfigsRequestData>) handler, lag, viewOf)
@@ -58,7 +61,7 @@ public final class LagResourceHandler implements ApiHandler<DescribeConfigsReque
             return;
         }
         UnaryOperator<LagReport> visible = viewOf.apply(exchange);
-        lag.nextReport()
+        lag.get()
                 .thenApply(visible)
                 .thenApply(LagResource::entriesOf)
                 .whenComplete((entries, failure) ->

@@ -26,10 +26,11 @@ public final class AddPartitions extends TopicChange {
         if (topic == null) {
             return TopicResult.refused(TopicNames.unknown(name));
         }
-        ApiError error = check(topic.lanes().size(), draft);
+        int factor = draft.lanes().factorOf(topic.lanes().get(0));
+        ApiError error = check(topic.lanes().size(), factor, draft);
         return error.isFailure()
                 ? TopicResult.refused(error)
-                : TopicResult.of(topic.withLanes(draft.nextVersion(), draft.place(topic.lanes(), count)));
+                : TopicResult.of(topic.withLanes(draft.nextVersion(), draft.place(topic.lanes(), count, factor)));
     }
 
     @Override
@@ -40,7 +41,7 @@ public final class AddPartitions extends TopicChange {
                 : count - topic.lanes().size();
     }
 
-    private ApiError check(int existing, Draft draft) {
+    private ApiError check(int existing, int factor, Draft draft) {
         if (count <= existing) {
             String message =
                     "Topic '%s' already has %s partition(s), so %s is no increase.".formatted(name, existing, count);
@@ -52,6 +53,6 @@ public final class AddPartitions extends TopicChange {
                     "%s partition(s) would be added, but %s are assigned.".formatted(added, assignments.getAsInt());
             return new ApiError(Errors.INVALID_REPLICA_ASSIGNMENT, message);
         }
-        return draft.checkRoomFor(added);
+        return draft.checkRoomFor(added, factor);
     }
 }

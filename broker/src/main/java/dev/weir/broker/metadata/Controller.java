@@ -1,133 +1,45 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.access.store.AccessEdit;
-import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.stored.UnreadableRecordException;
-import dev.weir.broker.topicconfig.TopicDefaults;
-import dev.weir.log.LaneId;
-import dev.weir.log.TopicId;
-import dev.weir.log.lane.TopicHost;
-import dev.weir.log.loop.Loop;
-import dev.weir.log.table.StateTable;
-import dev.weir.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
-/** The way in to metadata. Callable from any thread; callbacks run on the metadata lane's loop. */
-public final class Controller {
-    private final Loop loop;
-    private final LaneLayout layout;
-    private final long loadedVersion;
-    private final PublishedCatalog catalog;
-    private final Rollout rollout;
-    private final MutationQueue mutations;
-    private final ProducerIds producerIds;
-    private final ResourceSettings resourceSettings;
-    private final List<TopicRecord> toReconcile;
+/** The way in to metadata, on any node. Callable from any thread; callbacks run on any. */
+public interface Controller {
+    Catalog catalog();
 
-    private Controller(StateTable table, StoredMetadata stored, LaneLayout layout, PublishedCatalog catalog) {
-        TopicIndex index = new TopicIndex();
-        stored.topics.stream().filter(topic -> !topic.deleted()).forEach(topic -> index.replace(null, topic));
-        this.loop = table.loop();
-        this.layout = layout;
-        this.loadedVersion = stored.version;
-        this.catalog = catalog;
-        this.producerIds = new ProducerIds(table, stored.firstUnreservedProducerId);
-        this.rollout = new Rollout(table, catalog, producerIds);
-        this.mutations = new MutationQueue(table, index, rollout, catalog, stored.version);
-        this.resourceSettings = new ResourceSettings(table, stored.settings);
-        this.toReconcile = stored.topics;
-    }
+    /** The stored settings of brokers and groups, by resource. */
+    Map<ConfigResource, Map<String, String>> resourceSettings();
 
-    /**
-     * Reads the metadata lane's table, and founds or extends the lane layout. The cause of a failure is an
-     * {@link UnreadableRecordException} or an {@link IOException}, with one line for the operator.
-     */
-    public static CompletableFuture<Controller> load(StateTable table, Settings nodeSettings, int nodeId, int shards) {
-        PublishedCatalog catalog = new PublishedCatalog(new TopicDefaults(nodeSettings));
-        Function<StoredMetadata, CompletableFuture<Controller>> build = stored -> {
-            stored.topics.forEach(catalog::publish);
-            catalog.publish(AccessState.EMPTY.with(stored.access), stored.version);
-            return LanePlanner.layOut(table, stored, nodeId, shards)
-                    .thenApply(layout -> new Controller(table, stored, layout, catalog));
-        };
-        return CompletableFuture.supplyAsync(() -> StoredMetadata.read(table), table.loop())
-                .thenComposeAsync(build, table.loop());
-    }
-
-    public LaneLayout layout() {
-        return layout;
-    }
-
-    /** Holds every stored topic from the first, but their lanes may lag until {@link #start} has completed. */
-    public Catalog catalog() {
-        return catalog;
-    }
-
-    public ResourceSettings resourceSettings() {
-        return resourceSettings;
-    }
-
-    /** Of the latest change to a topic or to access that clients can see. Callable from any thread. */
-    public long version() {
-        return Math.max(loadedVersion, catalog.version());
-    }
-
-    /**
-     * Brings the data lanes up to date, and then begins to take changes. Call it once.
-     *
-     * @param dataLanes a lane that is left out counts as offline
-     * @param onTopicDeleted hears of each deletion at least once, after the topic has left the catalog
-     */
-    public CompletableFuture<Void> start(Map<LaneId, TopicHost> dataLanes, Consumer<TopicId> onTopicDeleted) {
-        CompletableFuture<?>[] checks = dataLanes.entrySet().stream()
-                .filter(lane -> lane.getValue().isOnline())
-                .map(lane -> CompletableFuture.runAsync(
-                        () -> requireNotAhead(lane.getKey(), lane.getValue()),
-                        lane.getValue().loop()))
-                .toArray(CompletableFuture<?>[]::new);
-        return CompletableFuture.allOf(checks).thenComposeAsync(unused -> reconcile(dataLanes, onTopicDeleted), loop);
-    }
+    /** Of the latest change to a topic or to access that clients can see. */
+    long version();
 
     /** Reports a result for each change, in order, once the catalog shows them all. */
-    public void change(List<? extends TopicChange> changes, boolean validateOnly, Consumer<List<TopicResult>> done) {
-        Mutation mutation = new TopicMutation(changes, validateOnly, done);
-        loop.execute(() -> mutations.add(mutation));
+    void change(List<? extends TopicChange> changes, boolean validateOnly, Consumer<List<TopicResult>> done);
+
+    /** For topics that a client has merely asked about, which any node may be told of. Reports in order. */
+    default void createMissing(List<String> names, int partitions, int replicationFactor, Consumer<List<Errors>> done) {
+        change(
+                names.stream()
+                        .map(name -> new CreateTopic(name, partitions, replicationFactor, Map.of()))
+                        .toList(),
+                false,
+                results -> done.accept(
+                        results.stream().map(result -> result.error().error()).toList()));
     }
 
-    /** Changes ACLs, users or quotas, and reports once the catalog shows it. An error means that none of it is there. */
-    public void changeAccess(AccessEdit edit, Consumer<ApiError> done) {
-        loop.execute(() -> mutations.add(new AccessMutation(edit, done)));
-    }
+    /** Reports once the change is durable and visible. */
+    void changeSettings(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done);
+
+    /** Changes ACLs, users or quotas, and reports once the catalog shows it. */
+    void changeAccess(AccessEdit edit, Consumer<ApiError> done);
 
     /** Reports an id that was never given before, or nothing if none can be reserved just now. */
-    public void takeProducerId(Consumer<OptionalLong> done) {
-        loop.execute(() -> producerIds.take(done));
-    }
-
-    private CompletableFuture<Void> reconcile(Map<LaneId, TopicHost> dataLanes, Consumer<TopicId> onTopicDeleted) {
-        CompletableFuture<Void> reconciled = new CompletableFuture<>();
-        rollout.connect(dataLanes, onTopicDeleted);
-        rollout.carryOut(toReconcile, () -> {
-            toReconcile.clear();
-            mutations.resume();
-            reconciled.complete(null);
-        });
-        return reconciled;
-    }
-
-    /** Such a lane would ignore the next changes as repeats, and topics would be created with no partitions. */
-    private void requireNotAhead(LaneId lane, TopicHost host) {
-        if (host.topicsVersion() > loadedVersion) {
-            throw new UnreadableRecordException(
-                    "The metadata is at version %s, but %s has seen version %s. Restore every lane from the same copy."
-                            .formatted(loadedVersion, lane, host.topicsVersion()));
-        }
-    }
+    void takeProducerId(Consumer<OptionalLong> done);
 }

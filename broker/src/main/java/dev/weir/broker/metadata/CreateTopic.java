@@ -26,6 +26,11 @@ public final class CreateTopic extends TopicChange {
         this.overrides = overrides;
     }
 
+    /** An even number of replicas outlives no more failures than one fewer, so it gets one more where that is possible. */
+    public int factorAmong(int nodes) {
+        return replicationFactor % 2 == 0 && replicationFactor < nodes ? replicationFactor + 1 : replicationFactor;
+    }
+
     @Override
     TopicResult plan(Draft draft) {
         ApiError error = check(draft);
@@ -33,9 +38,9 @@ public final class CreateTopic extends TopicChange {
             return TopicResult.refused(error);
         }
         TopicId id = TopicId.of(Uuid.randomUuid());
-        List<LaneId> lanes = draft.place(List.of(), partitions);
-        return TopicResult.of(
-                new TopicRecord(id, draft.nextVersion(), false, name, replicationFactor, lanes, overrides));
+        int factor = factorAmong(draft.lanes().nodes());
+        List<LaneId> lanes = draft.place(List.of(), partitions, factor);
+        return TopicResult.of(new TopicRecord(id, draft.nextVersion(), false, name, factor, lanes, overrides));
     }
 
     @Override
@@ -55,10 +60,12 @@ public final class CreateTopic extends TopicChange {
                     : TopicNames.invalid("Topic '%s' collides with '%s': '.' and '_' count as the same."
                             .formatted(name, alike.name()));
         }
-        if (replicationFactor != 1) {
-            String message = "A replication factor of " + replicationFactor + " is not possible with 1 node.";
+        int nodes = draft.lanes().nodes();
+        if (replicationFactor > nodes) {
+            String message = "A replication factor of %d is not possible with %d node%s."
+                    .formatted(replicationFactor, nodes, nodes == 1 ? "" : "s");
             return new ApiError(Errors.INVALID_REPLICATION_FACTOR, message);
         }
-        return draft.checkRoomFor(partitions);
+        return draft.checkRoomFor(partitions, factorAmong(nodes));
     }
 }

@@ -17,17 +17,17 @@ final class Draft {
     private static final int MAX_PARTITIONS_PER_NODE = 100_000;
 
     private final TopicIndex index;
-    private final List<LaneId> onlineLanes;
+    private final LaneChoice lanes;
     private final List<TopicRecord> records = new ArrayList<>();
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private final List<TableChange> accessChanges = new ArrayList<>();
     private AccessState access;
     private long version;
 
-    Draft(TopicIndex index, List<LaneId> onlineLanes, AccessState access, long version) {
+    Draft(TopicIndex index, LaneChoice lanes, AccessState access, long version) {
         this.access = access;
         this.index = index;
-        this.onlineLanes = onlineLanes;
+        this.lanes = lanes;
         this.version = version;
     }
 
@@ -57,9 +57,17 @@ final class Draft {
         return version + 1;
     }
 
-    ApiError checkRoomFor(int partitions) {
-        if (onlineLanes.isEmpty()) {
-            return new ApiError(Errors.KAFKA_STORAGE_ERROR, "Every data lane is offline. See the broker's log.");
+    LaneChoice lanes() {
+        return lanes;
+    }
+
+    ApiError checkRoomFor(int partitions, int factor) {
+        if (lanes.onlineWith(factor).isEmpty()) {
+            return new ApiError(
+                    Errors.KAFKA_STORAGE_ERROR,
+                    lanes.nodes() == 1
+                            ? "Every data lane is offline. See the broker's log."
+                            : "No lane with " + factor + " replica(s) has a leader. See weir cluster status.");
         }
         if (partitions > MAX_PARTITIONS_PER_NODE - index.partitionCount()) {
             String message = "The node has %s partitions and may have %s, so it cannot take %s more."
@@ -69,8 +77,8 @@ final class Draft {
         return ApiError.NONE;
     }
 
-    List<LaneId> place(List<LaneId> existing, int count) {
-        return Placement.extend(existing, count, onlineLanes, index);
+    List<LaneId> place(List<LaneId> existing, int count, int factor) {
+        return Placement.extend(existing, count, lanes.onlineWith(factor), index);
     }
 
     void put(TopicRecord record) {

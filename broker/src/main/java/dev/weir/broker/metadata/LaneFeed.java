@@ -35,8 +35,16 @@ final class LaneFeed {
         return lane;
     }
 
+    int replicationFactor() {
+        return host.replicationFactor();
+    }
+
     boolean isOnline() {
         return host.isOnline();
+    }
+
+    void clear() {
+        unconfirmed.clear();
     }
 
     void add(TopicUpdate update) {

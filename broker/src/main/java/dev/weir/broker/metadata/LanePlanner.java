@@ -75,7 +75,7 @@ final class LanePlanner {
             LaneId id = lanes.isEmpty()
                     ? LaneId.METADATA
                     : new LaneId(lanes.get(lanes.size() - 1).id().number() + 1);
-            LaneRecord lane = new LaneRecord(id, role, 1, List.of(nodeId));
+            LaneRecord lane = new LaneRecord(id, role, 1, List.of(nodeId), false, 0);
             lanes.add(lane);
             changes.add(MetadataRecords.putLane(lane));
         }

@@ -1,6 +1,7 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.access.store.AccessRecords;
+import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.LaneId;
@@ -23,6 +24,8 @@ final class MetadataRecords {
     private static final byte SETTINGS = 6;
     // AccessRecords has 7 to 9.
 
+    private static final byte NODE = 10;
+
     private static final byte VERSION = 0;
 
     private MetadataRecords() {}
@@ -31,8 +34,38 @@ final class MetadataRecords {
         FieldWriter value = FieldWriter.value(VERSION)
                 .int8(lane.role().code)
                 .int32(lane.replicationFactor())
-                .list(lane.replicaNodeIds(), FieldWriter::int32);
+                .list(lane.replicaNodeIds(), FieldWriter::int32)
+                .int8((byte) (lane.founding() ? 1 : 0))
+                .int32(lane.firstTerm());
         return put(FieldWriter.key(LANE).int32(lane.id().number()), value);
+    }
+
+    static TableChange putNode(NodeRecord node) {
+        FieldWriter value = FieldWriter.value(VERSION)
+                .string(node.address().host())
+                .int32(node.address().port())
+                .int64(node.directoryId())
+                .nullableString(node.rack())
+                .int32(node.shards())
+                .int8((byte) (node.leaving() ? 1 : 0));
+        return put(FieldWriter.key(NODE).int32(node.id()), value);
+    }
+
+    static TableChange removeNode(int id) {
+        return TableChange.remove(FieldWriter.key(NODE).int32(id).toBytes());
+    }
+
+    private static NodeRecord readNode(int id, FieldReader in) {
+        return new NodeRecord(
+                id, new Endpoint(in.string(), in.int32()), in.int64(), in.nullableString(), in.int32(), in.int8() != 0);
+    }
+
+    static Subject subjectOf(byte[] key) {
+        return switch (key[0]) {
+            case TOPIC, METADATA_VERSION, PRODUCER_IDS -> Subject.TOPICS;
+            case AccessRecords.ACL, AccessRecords.USER, AccessRecords.QUOTA -> Subject.ACCESS;
+            default -> Subject.OTHER;
+        };
     }
 
     static TableChange putSlotMap(List<LaneId> laneOfSlot) {
@@ -75,6 +108,7 @@ final class MetadataRecords {
         byte type = key.int8();
         switch (type) {
             case LANE -> into.lanes.add(readLane(readLaneId(key), open("lane", value)));
+            case NODE -> into.nodes.add(readNode(key.int32(), open("node", value)));
             case SLOT_MAP -> into.laneOfSlot = open("slot map", value).list(MetadataRecords::readLaneId);
             case TOPIC -> into.topics.add(readTopic(key.topicId(), open("topic", value)));
             case METADATA_VERSION ->
@@ -97,7 +131,7 @@ final class MetadataRecords {
                 .filter(each -> each.code == code)
                 .findFirst()
                 .orElseThrow(() -> in.unknown("role", code));
-        return new LaneRecord(id, role, in.int32(), in.list(FieldReader::int32));
+        return new LaneRecord(id, role, in.int32(), in.list(FieldReader::int32), in.int8() != 0, in.int32());
     }
 
     private static TopicRecord readTopic(TopicId id, FieldReader in) {
@@ -136,5 +170,12 @@ final class MetadataRecords {
 
     private static TableChange put(FieldWriter key, FieldWriter value) {
         return TableChange.put(key.toBytes(), value.toBytes());
+    }
+
+    /** The first two may have very many records, and change often. */
+    enum Subject {
+        TOPICS,
+        ACCESS,
+        OTHER
     }
 }

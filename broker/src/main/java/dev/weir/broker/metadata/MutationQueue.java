@@ -43,6 +43,13 @@ final class MutationQueue {
         }
     }
 
+    void redeliver() {
+        if (!busy && rollout.owesAnOnlineLane()) {
+            busy = true;
+            rollout.carryOut(List.of(), this::resume);
+        }
+    }
+
     void resume() {
         busy = !waiting.isEmpty();
         if (busy) {
@@ -53,7 +60,7 @@ final class MutationQueue {
     private void runBatch() {
         // Deletions are written from reserved space, which nothing else may use up.
         boolean freesSpace = waiting.element().freesSpace();
-        Draft draft = new Draft(index, rollout.onlineLanes(), catalog.access(), version);
+        Draft draft = new Draft(index, rollout.choice(), catalog.access(), version);
         List<Mutation> batch = new ArrayList<>();
         while (!waiting.isEmpty() && waiting.element().freesSpace() == freesSpace && draft.size() < BATCH_RECORDS) {
             Mutation mutation = waiting.remove();

@@ -74,6 +74,14 @@ final class PublishedCatalog implements Catalog {
         version = Math.max(version, record.version());
     }
 
+    void remove(TopicId id) {
+        Topic topic = byId.get(id);
+        if (topic != null) {
+            byName.remove(topic.name(), topic);
+            byId.remove(id);
+        }
+    }
+
     /** Neighbouring topics mostly have the same settings, so thousands share one parse and one policy. */
     TopicPolicy policyOf(TopicRecord record) {
         Resolved last = lastResolved;

@@ -5,20 +5,21 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
 /** What a client is told when the metadata lane does not take a write. */
-final class Refusals {
+public final class Refusals {
     private Refusals() {}
 
-    static ApiError of(Outcome outcome) {
+    public static ApiError of(Outcome outcome) {
         return switch (outcome) {
             case APPLIED -> ApiError.NONE;
             case DISK_FULL ->
                 new ApiError(Errors.KAFKA_STORAGE_ERROR, "The broker's disk is full. Free some space and retry.");
             case OFFLINE ->
                 new ApiError(Errors.KAFKA_STORAGE_ERROR, "The metadata lane is offline. See the broker's log.");
+            case NOT_LEADER -> new ApiError(Errors.NOT_CONTROLLER, "The metadata has a new leader. Retry.");
             case UNKNOWN ->
                 new ApiError(
                         Errors.REQUEST_TIMED_OUT,
-                        "The metadata lane stopped, and the change may appear after a restart.");
+                        "The metadata lane stopped or lost its leader, and the change may yet appear.");
         };
     }
 }

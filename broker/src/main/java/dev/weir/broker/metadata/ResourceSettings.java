@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.kafka.common.config.ConfigResource;
@@ -16,7 +15,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
 /** The stored settings of brokers and groups. Any thread may read them and ask for changes. */
-public final class ResourceSettings {
+final class ResourceSettings {
     private static final int MAX_RESOURCES = 10_000;
 
     private final StateTable table;
@@ -29,16 +28,16 @@ public final class ResourceSettings {
         this.stored = new ConcurrentHashMap<>(stored);
     }
 
-    public Map<String, String> of(ConfigResource resource) {
+    private Map<String, String> of(ConfigResource resource) {
         return stored.getOrDefault(resource, Map.of());
     }
 
-    public Set<ConfigResource> resources() {
-        return Collections.unmodifiableSet(stored.keySet());
+    Map<ConfigResource, Map<String, String>> all() {
+        return Collections.unmodifiableMap(stored);
     }
 
     /** Reports on the controller's loop, once the change is durable and visible. */
-    public void change(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
+    void change(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
         table.loop().execute(() -> {
             changes.add(() -> carryOut(resource, edit, validateOnly, error -> {
                 done.accept(error);

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
 
 /** Takes stored topic changes the rest of the way: to the data lanes, and then into the catalog. */
 final class Rollout {
@@ -30,6 +32,7 @@ final class Rollout {
     /** A producer that is older than the last deletion, or than this start, may be in mid-sequence for a new topic. */
     private long firstStrictProducerId;
 
+    private IntSupplier nodes = () -> 1;
     private Consumer<TopicId> onTopicDeleted = unused -> {};
 
     Rollout(StateTable table, PublishedCatalog catalog, ProducerIds producerIds) {
@@ -40,15 +43,31 @@ final class Rollout {
     }
 
     void connect(Map<LaneId, TopicHost> dataLanes, Consumer<TopicId> deletionListener) {
-        dataLanes.forEach((lane, host) -> feeds.put(lane, new LaneFeed(lane, host, table.loop())));
+        addMissing(dataLanes);
         onTopicDeleted = deletionListener;
     }
 
-    List<LaneId> onlineLanes() {
-        return feeds.values().stream()
-                .filter(LaneFeed::isOnline)
-                .map(LaneFeed::lane)
-                .toList();
+    void addMissing(Map<LaneId, TopicHost> dataLanes) {
+        dataLanes.forEach(
+                (lane, host) -> feeds.computeIfAbsent(lane, unused -> new LaneFeed(lane, host, table.loop())));
+    }
+
+    void countNodesWith(IntSupplier count) {
+        nodes = count;
+    }
+
+    boolean owesAnOnlineLane() {
+        return feeds.values().stream().anyMatch(feed -> feed.isOnline() && !feed.hasConfirmed(Long.MAX_VALUE));
+    }
+
+    LaneChoice choice() {
+        return new LaneChoice(
+                feeds.values().stream().collect(Collectors.toMap(LaneFeed::lane, LaneFeed::replicationFactor)),
+                feeds.values().stream()
+                        .filter(LaneFeed::isOnline)
+                        .map(LaneFeed::lane)
+                        .toList(),
+                nodes.getAsInt());
     }
 
     /** The records must be in rising version order. */
@@ -71,7 +90,7 @@ final class Rollout {
         if (records.stream().anyMatch(TopicRecord::deleted)) {
             firstStrictProducerId = producerIds.next();
         }
-        records.forEach(this::enqueue);
+        records.forEach(record -> enqueue(record, feeds));
         Gather delivered = new Gather(done);
         for (LaneFeed feed : feeds.values()) {
             delivered.addPart();
@@ -80,7 +99,17 @@ final class Rollout {
         delivered.seal();
     }
 
-    private void enqueue(TopicRecord record) {
+    /** The records must be all that are stored, in rising version order. The lane is offline, so nothing is on its way. */
+    void resendAllTo(LaneId lane, List<TopicRecord> records) {
+        LaneFeed feed = feeds.get(lane);
+        if (feed != null) {
+            feed.clear();
+            firstStrictProducerId = producerIds.next();
+            records.forEach(record -> enqueue(record, Map.of(lane, feed)));
+        }
+    }
+
+    private void enqueue(TopicRecord record, Map<LaneId, LaneFeed> to) {
         Map<LaneId, List<Integer>> partitionsByLane = new HashMap<>();
         for (int index = 0; index < record.lanes().size(); index++) {
             partitionsByLane
@@ -89,7 +118,7 @@ final class Rollout {
         }
         RollPolicy rollPolicy = catalog.policyOf(record).rollPolicy();
         partitionsByLane.forEach((lane, partitions) -> {
-            LaneFeed feed = feeds.get(lane);
+            LaneFeed feed = to.get(lane);
             if (feed != null) {
                 feed.add(new TopicUpdate(
                         record.version(),

@@ -13,7 +13,7 @@ public record TopicResult(ApiError error, @Nullable TopicRecord topic) {
         return new TopicResult(ApiError.NONE, topic);
     }
 
-    static TopicResult refused(ApiError error) {
+    public static TopicResult refused(ApiError error) {
         return new TopicResult(error, null);
     }
 }

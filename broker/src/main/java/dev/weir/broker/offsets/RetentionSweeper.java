@@ -5,13 +5,20 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.Retention;
+import java.util.function.BooleanSupplier;
 
 /** Has a lane drop, now and then, what its topics' retention and its producers' idle time allow. */
-public record RetentionSweeper(Lane lane, Catalog catalog, long intervalMillis, long producerIdleMillis) {
+public record RetentionSweeper(
+        Lane lane, Catalog catalog, BooleanSupplier catalogIsCurrent, long intervalMillis, long producerIdleMillis) {
 
     /** Callable from any thread. The sweeps end with the lane. */
     public void start() {
-        new Sweeps(lane, intervalMillis, () -> lane.expire(this::retentionOf, producerIdleMillis)).start();
+        new Sweeps(lane.loop(), lane::isOnline, intervalMillis, () -> {
+                    if (catalogIsCurrent.getAsBoolean()) {
+                        lane.expire(this::retentionOf, producerIdleMillis);
+                    }
+                })
+                .start();
     }
 
     private Retention retentionOf(TopicId id) {

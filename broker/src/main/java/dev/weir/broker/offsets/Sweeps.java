@@ -1,16 +1,17 @@
 package dev.weir.broker.offsets;
 
-import dev.weir.log.lane.Lane;
+import dev.weir.log.loop.Loop;
+import java.util.function.BooleanSupplier;
 
-/** Runs a sweep on a lane's loop at intervals, for as long as the lane is online. */
-record Sweeps(Lane lane, long intervalMillis, Runnable sweep) {
+/** Runs a sweep on a loop at intervals, for as long as its subject is online. */
+record Sweeps(Loop loop, BooleanSupplier online, long intervalMillis, Runnable sweep) {
     void start() {
-        lane.loop().execute(this::scheduleNext);
+        loop.execute(this::scheduleNext);
     }
 
     private void scheduleNext() {
-        if (lane.isOnline()) {
-            lane.loop().schedule(intervalMillis, () -> {
+        if (online.getAsBoolean()) {
+            loop.schedule(intervalMillis, () -> {
                 sweep.run();
                 scheduleNext();
             });

@@ -23,8 +23,11 @@ final class AppendErrors {
             case UNKNOWN_PARTITION -> Rejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");
             case DISK_FULL -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The broker's disk is full");
             case OFFLINE -> Rejection.of(Errors.KAFKA_STORAGE_ERROR, "The partition is offline; see the broker's log");
+            case NOT_LEADER -> Rejection.of(Errors.NOT_LEADER_OR_FOLLOWER, "This node no longer leads the partition");
             case OUTCOME_UNKNOWN ->
-                Rejection.of(Errors.REQUEST_TIMED_OUT, "The partition went offline, and may have stored the batch");
+                Rejection.of(
+                        Errors.REQUEST_TIMED_OUT,
+                        "The partition went offline or lost its leader, and may have stored the batch");
         };
     }
 }

@@ -1,24 +1,22 @@
 package dev.weir.broker.produce;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.link.Enroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What every Produce request shares. */
 record ProduceContext(Router router, Enroller enroller, Map<LaneId, TransactionGate> gates) {
 
     static ProduceContext of(Router router, Enroller enroller) {
-        Map<LaneId, TransactionGate> gates = new HashMap<>();
-        router.lanes().forEach((id, lane) -> gates.put(id, new TransactionGate(lane)));
-        return new ProduceContext(router, enroller, Map.copyOf(gates));
+        return new ProduceContext(router, enroller, new ConcurrentHashMap<>());
     }
 
+    /** Call it on the lane's loop. Each term has its own. */
     TransactionGate gateOf(Lane lane) {
-        return requireNonNull(gates.get(lane.id()));
+        return gates.compute(
+                lane.id(), (id, gate) -> gate != null && gate.leadsInto(lane) ? gate : new TransactionGate(lane));
     }
 }

@@ -3,9 +3,11 @@ package dev.weir.broker.produce;
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.InternalTopics;
+import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.route.Route;
 import dev.weir.broker.route.Scatter;
+import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.BatchRules;
 import dev.weir.log.batch.BatchValidator;
@@ -15,6 +17,8 @@ import dev.weir.log.lane.AppendRequest;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.nio.ByteBuffer;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -37,6 +41,12 @@ final class Production {
 
     /** A batch may be a thousand times larger in another codec, and all of a request's are in memory at once. */
     private static final int MAX_GROWTH_MIB = 32;
+
+    private static final Set<AppendResult.Status> RETRIED = EnumSet.of(
+            AppendResult.Status.DISK_FULL,
+            AppendResult.Status.NOT_LEADER,
+            AppendResult.Status.OUTCOME_UNKNOWN,
+            AppendResult.Status.UNKNOWN_PARTITION);
 
     private final ProduceRequestData request;
     private final Exchange exchange;
@@ -93,6 +103,9 @@ final class Production {
                 ? context.router().byId(topic.topicId(), data.index())
                 : context.router().byName(topic.name(), data.index());
         if (found instanceof Route.Refused refused) {
+            if (refused.elsewhere() != null) {
+                raiseFence(refused.elsewhere());
+            }
             return Rejection.of(refused.error(), refused.error().message());
         }
         Route.To route = (Route.To) found;
@@ -101,6 +114,12 @@ final class Production {
         Rejection rejection = validator.check(batch, rulesOf(policy));
         if (rejection != null) {
             return rejection;
+        }
+        if (request.acks() == -1 && lacksReplicas(route)) {
+            raiseFence(route.partition());
+            return Rejection.of(
+                    Errors.NOT_ENOUGH_REPLICAS,
+                    "Fewer replicas are in sync than min.insync.replicas of " + policy.minInSyncReplicas());
         }
         if (policy.compression() != null
                 && new BatchHeader(batch, batch.position()).codecId()
@@ -141,7 +160,7 @@ final class Production {
             return Rejection.of(
                     Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED, "A transactional batch needs a transactional id");
         }
-        if (!route.lane().isOnline()) {
+        if (route.lane().hasFailed()) {
             // It could not take its marker either, and so would hold the producer up.
             return AppendErrors.of(AppendResult.Status.OFFLINE);
         }
@@ -167,6 +186,18 @@ final class Production {
         return null;
     }
 
+    /** A majority has every batch in any case, so only a topic that asks for more need be checked. */
+    private boolean lacksReplicas(Route.To route) {
+        int wanted = route.topic().policy().minInSyncReplicas();
+        if (wanted == 1) {
+            return false;
+        }
+        LaneView lane = context.router().topology().lane(route.lane().id());
+        return lane.hasLeader()
+                && wanted > lane.replicas().size() / 2 + 1
+                && wanted > lane.inSync().size();
+    }
+
     private BatchRules rulesOf(TopicPolicy policy) {
         long earliest = Long.MIN_VALUE;
         long latest = Long.MAX_VALUE;
@@ -180,10 +211,13 @@ final class Production {
 
     private Consumer<AppendResult> whenAppended(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
         return result -> {
-            if (result.status() == AppendResult.Status.DISK_FULL) {
-                raiseFence(append);
-            }
             record(result, answer);
+            if (result.status() == AppendResult.Status.DISK_FULL
+                    && append.barred().getAsBoolean()) {
+                answer.setErrorMessage("An earlier batch for the partition was refused");
+            } else if (RETRIED.contains(result.status())) {
+                raiseFence(append.partition());
+            }
             done.run();
         };
     }
@@ -191,17 +225,17 @@ final class Production {
     private Consumer<Rejection> whenRejected(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
         return rejection -> {
             if (rejection.error().exception() instanceof RetriableException) {
-                raiseFence(append);
+                raiseFence(append.partition());
             }
             reject(answer, rejection);
             done.run();
         };
     }
 
-    private void raiseFence(AppendRequest refused) {
+    private void raiseFence(PartitionId partition) {
         // A batch that the fence stopped does not move it on, or a steady sender would never get past.
-        if (!refused.barred().getAsBoolean()) {
-            fence.refused(refused.partition());
+        if (!fence.blocks(partition, requestNumber)) {
+            fence.refused(partition);
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class RefusalFence {
     private final ClientConnection connection;
-    /** Each entry is used only on its partition's loop. */
+    /** Each entry is used on its partition's loop, or on the connection's while no lane here has the partition. */
     private final Map<PartitionId, Long> refusedThroughRequest = new ConcurrentHashMap<>();
 
     RefusalFence(ClientConnection connection) {

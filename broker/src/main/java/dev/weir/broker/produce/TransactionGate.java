@@ -27,6 +27,10 @@ final class TransactionGate {
         this.lane = lane;
     }
 
+    boolean leadsInto(Lane other) {
+        return lane.equals(other);
+    }
+
     void pass(Batch batch) {
         Writer writer = new Writer(
                 batch.request().partition(), batch.enrolment().producer().id());

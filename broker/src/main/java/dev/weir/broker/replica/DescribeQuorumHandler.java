@@ -3,8 +3,11 @@ package dev.weir.broker.replica;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.metadata.Controller;
+import dev.weir.log.LaneId;
 import java.util.List;
 import org.apache.kafka.common.message.DescribeQuorumRequestData;
 import org.apache.kafka.common.message.DescribeQuorumResponseData;
@@ -12,8 +15,8 @@ import org.apache.kafka.common.message.DescribeQuorumResponseData.ReplicaState;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** DescribeQuorum 0-2. This node is the one voter, and the offsets count changes to topics. */
-record DescribeQuorumHandler(Controller controller, NodeIdentity node)
+/** DescribeQuorum 0-2. Every node is a voter, and the offsets count changes to topics. That of one out of sync is unknown. */
+record DescribeQuorumHandler(Controller controller, Topology topology)
         implements ApiHandler<DescribeQuorumRequestData> {
     private static final String METADATA_TOPIC = "__cluster_metadata";
 
@@ -36,7 +39,7 @@ record DescribeQuorumHandler(Controller controller, NodeIdentity node)
                                             exchange.loop().nowMillis()))
                                     .toList()));
         }
-        if (exchange.version() >= 2) {
+        for (NodeIdentity node : exchange.version() >= 2 ? topology.serving() : List.<NodeIdentity>of()) {
             var voter = new DescribeQuorumResponseData.Node().setNodeId(node.nodeId());
             voter.listeners()
                     .add(new DescribeQuorumResponseData.Listener()
@@ -54,13 +57,21 @@ record DescribeQuorumHandler(Controller controller, NodeIdentity node)
             return partition.setErrorCode(Errors.UNKNOWN_TOPIC_OR_PARTITION.code());
         }
         long version = controller.version();
+        LaneView lane = topology.lane(LaneId.METADATA);
         return partition
-                .setLeaderId(node.nodeId())
+                .setLeaderId(topology.controllerId())
+                .setLeaderEpoch(Math.max(0, lane.epoch()))
                 .setHighWatermark(version)
-                .setCurrentVoters(List.of(new ReplicaState()
-                        .setReplicaId(node.nodeId())
-                        .setLogEndOffset(version)
-                        .setLastFetchTimestamp(nowMillis)
-                        .setLastCaughtUpTimestamp(nowMillis)));
+                .setCurrentVoters(topology.members().stream()
+                        .map(id -> {
+                            boolean inSync = id == topology.controllerId()
+                                    || lane.inSync().contains(id);
+                            return new ReplicaState()
+                                    .setReplicaId(id)
+                                    .setLogEndOffset(inSync ? version : -1)
+                                    .setLastFetchTimestamp(inSync ? nowMillis : -1)
+                                    .setLastCaughtUpTimestamp(inSync ? nowMillis : -1);
+                        })
+                        .toList());
     }
 }

@@ -3,7 +3,7 @@ package dev.weir.broker.replica;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
-import dev.weir.broker.route.Route;
+import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.route.Router;
 import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
@@ -12,7 +12,7 @@ import org.apache.kafka.common.message.ElectLeadersResponseData.ReplicaElectionR
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** ElectLeaders 0-2. A partition that is online has its preferred leader, and one that is not has no other replica. */
+/** ElectLeaders 0-2. A preferred leader takes over unasked as soon as it can, so this only tells whether it has. */
 record ElectLeadersHandler(Router router) implements ApiHandler<ElectLeadersRequestData> {
     @Override
     public ApiSpec<ElectLeadersRequestData> spec() {
@@ -37,12 +37,14 @@ record ElectLeadersHandler(Router router) implements ApiHandler<ElectLeadersRequ
     }
 
     private PartitionResult answer(String topic, int index) {
-        Route route = router.byName(topic, index);
+        LaneView lane = router.viewOf(router.catalog().topic(topic), index);
         Errors error = Errors.PREFERRED_LEADER_NOT_AVAILABLE;
-        if (route instanceof Route.To to && to.lane().isOnline()) {
+        if (lane == null) {
+            error = Errors.UNKNOWN_TOPIC_OR_PARTITION;
+        } else if (lane.leader() == lane.replicas().get(0)) {
             error = Errors.ELECTION_NOT_NEEDED;
-        } else if (route instanceof Route.Refused refused && refused.error() == Errors.UNKNOWN_TOPIC_OR_PARTITION) {
-            error = refused.error();
+        } else if (lane.inSync().contains(lane.replicas().get(0))) {
+            error = Errors.NONE;
         }
         return new PartitionResult()
                 .setPartitionId(index)

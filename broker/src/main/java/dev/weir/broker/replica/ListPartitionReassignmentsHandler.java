@@ -7,7 +7,7 @@ import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 
-/** ListPartitionReassignments 0. None is ever under way. */
+/** ListPartitionReassignments 0. Partitions move only with their lanes, which {@code weir cluster status} shows. */
 record ListPartitionReassignmentsHandler() implements ApiHandler<ListPartitionReassignmentsRequestData> {
     @Override
     public ApiSpec<ListPartitionReassignmentsRequestData> spec() {

@@ -1,7 +1,6 @@
 package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.route.Router;
 import java.nio.file.Path;
@@ -12,15 +11,14 @@ import java.util.concurrent.Executor;
 public final class ReplicaApis {
     private ReplicaApis() {}
 
-    public static List<ApiHandler<?>> handlers(
-            Router router, Controller controller, NodeIdentity node, Path directory, Executor readers) {
+    public static List<ApiHandler<?>> handlers(Router router, Controller controller, Path directory, Executor readers) {
         Path logDir = directory.toAbsolutePath().normalize();
         return List.of(
                 new DescribeLogDirsHandler(router, logDir, readers),
                 new AlterReplicaLogDirsHandler(router, logDir),
-                new AlterPartitionReassignmentsHandler(router, node.nodeId()),
+                new AlterPartitionReassignmentsHandler(router),
                 new ListPartitionReassignmentsHandler(),
                 new ElectLeadersHandler(router),
-                new DescribeQuorumHandler(controller, node));
+                new DescribeQuorumHandler(controller, router.topology()));
     }
 }

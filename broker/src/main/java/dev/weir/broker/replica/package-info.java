@@ -1,4 +1,4 @@
-/** The APIs about where replicas are and who leads them. On one node with one directory, nothing can move. */
+/** The APIs about where replicas are and who leads them. Weir places lanes itself, so none of them moves anything. */
 @NullMarked
 package dev.weir.broker.replica;
 

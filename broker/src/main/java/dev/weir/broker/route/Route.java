@@ -8,6 +8,7 @@ import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.Partition;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.RecordBatch;
+import org.jspecify.annotations.Nullable;
 
 /** Where a request for one partition goes. */
 public sealed interface Route {
@@ -16,8 +17,8 @@ public sealed interface Route {
 
         /** Kafka's error for a request that names this leader epoch, or NONE. Call it on the lane's loop. */
         public Errors check(int currentLeaderEpoch) {
-            if (!lane.isOnline()) {
-                return Errors.KAFKA_STORAGE_ERROR;
+            if (!lane.mayAnswer()) {
+                return lane.hasFailed() ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER;
             }
             if (lane.partition(partition) == null) {
                 return Errors.UNKNOWN_TOPIC_OR_PARTITION;
@@ -35,5 +36,10 @@ public sealed interface Route {
         }
     }
 
-    record Refused(Errors error) implements Route {}
+    /** The partition is given if it exists, and another node may lead it. */
+    record Refused(Errors error, @Nullable PartitionId elsewhere) implements Route {
+        public Refused(Errors error) {
+            this(error, null);
+        }
+    }
 }

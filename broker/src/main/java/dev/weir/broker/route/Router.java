@@ -1,7 +1,9 @@
 package dev.weir.broker.route;
 
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
@@ -9,14 +11,14 @@ import dev.weir.log.lane.Lane;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks partitions up in the catalog.
  *
- * @param lanes the data lanes that could be opened
+ * @param lanes the data lanes that this node serves, which may change at any time
  */
-public record Router(Catalog catalog, Map<LaneId, Lane> lanes) {
-
+public record Router(Catalog catalog, Map<LaneId, Lane> lanes, Topology topology) {
     public Route byName(String topicName, int index) {
         Topic topic = catalog.topic(topicName);
         return topic == null ? new Route.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION) : within(topic, index);
@@ -31,9 +33,20 @@ public record Router(Catalog catalog, Map<LaneId, Lane> lanes) {
         if (!topic.hasPartition(index)) {
             return new Route.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         }
+        PartitionId partition = new PartitionId(topic.id(), index);
         Lane lane = lanes.get(topic.lanes().get(index));
-        return lane == null
-                ? new Route.Refused(Errors.KAFKA_STORAGE_ERROR)
-                : new Route.To(topic, new PartitionId(topic.id(), index), lane);
+        if (lane != null) {
+            return new Route.To(topic, partition, lane);
+        }
+        return topology.isClustered()
+                ? new Route.Refused(Errors.NOT_LEADER_OR_FOLLOWER, partition)
+                : new Route.Refused(Errors.KAFKA_STORAGE_ERROR);
+    }
+
+    /** Where the partition is, or null if there is no such partition. */
+    public @Nullable LaneView viewOf(@Nullable Topic topic, int index) {
+        return topic == null || !topic.hasPartition(index)
+                ? null
+                : topology.lane(topic.lanes().get(index));
     }
 }

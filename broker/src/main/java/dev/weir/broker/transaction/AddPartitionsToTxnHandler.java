@@ -24,6 +24,7 @@ import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartiti
 import org.apache.kafka.common.message.AddPartitionsToTxnResponseData.AddPartitionsToTxnTopicResultCollection;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * AddPartitionsToTxn 0-5, with which a client of the original protocol adds partitions to its transaction: all of
@@ -76,9 +77,9 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
                         new AddPartitionsToTxnPartitionResult().setPartitionIndex(index);
                 topicResult.resultsByPartition().add(result);
                 Route found = router.byName(topic.name(), index);
-                // A partition that is offline could not take its marker, and so would hold the producer up.
-                if (found instanceof Route.To route && route.lane().isOnline()) {
-                    additions.add(new Addition(route.partition(), result));
+                PartitionId partition = joinable(found);
+                if (partition != null) {
+                    additions.add(new Addition(partition, result));
                     result.setPartitionErrorCode(Errors.OPERATION_NOT_ATTEMPTED.code());
                 } else {
                     allFound = false;
@@ -95,6 +96,14 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
                 gather.partDone();
             });
         }
+    }
+
+    /** A partition that is offline for good could not take its marker, and so would hold the producer up. */
+    private static @Nullable PartitionId joinable(Route found) {
+        if (found instanceof Route.To route) {
+            return route.lane().hasFailed() ? null : route.partition();
+        }
+        return ((Route.Refused) found).elsewhere();
     }
 
     private static Enrolment enrolmentOf(AddPartitionsToTxnTransaction asked, List<Addition> additions) {

@@ -47,7 +47,7 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
                         .distinct()
                         .toList())
                 .setTransactionStates(List.copyOf(found.values()))));
-        for (TransactionCoordinator coordinator : coordinators.coordinators().values()) {
+        for (TransactionCoordinator coordinator : coordinators.coordinators().all()) {
             gather.addPart();
             coordinator.loop().execute(() -> {
                 coordinator.forEach((id, state) -> {

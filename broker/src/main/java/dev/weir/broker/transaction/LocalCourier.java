@@ -41,14 +41,23 @@ public record LocalCourier(Router router, GroupMarkers groups) implements Marker
         }
         byLane.forEach((lane, partitions) -> {
             gather.addPart();
-            lane.loop()
-                    .execute(() -> lane.endTransaction(
-                            marker, partitions, outcome -> partDone.accept(outcome == Outcome.APPLIED)));
+            lane.loop().execute(() -> {
+                if (lane.mayAnswer() && partitions.stream().noneMatch(partition -> isYetToCome(lane, partition))) {
+                    lane.endTransaction(marker, partitions, outcome -> partDone.accept(outcome == Outcome.APPLIED));
+                } else {
+                    partDone.accept(false);
+                }
+            });
         });
         for (String groupId : participants.groups()) {
             gather.addPart();
             groups.endTransaction(groupId, marker, partDone);
         }
         gather.seal();
+    }
+
+    /** In a cluster a partition can be enrolled before its lane has it, and would then take records with no marker to follow. */
+    private boolean isYetToCome(Lane lane, PartitionId partition) {
+        return router.topology().isClustered() && lane.partition(partition) == null;
     }
 }

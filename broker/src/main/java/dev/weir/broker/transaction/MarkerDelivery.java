@@ -56,7 +56,7 @@ final class MarkerDelivery {
         if (!stored && context.lane().isOnline()) {
             if (!failedBefore) {
                 LOG.warn(
-                        "Transactional id '{}' waits for a lane that is offline or full to take its marker",
+                        "Transactional id '{}' waits for a lane that is offline, full or between leaders to take its marker",
                         transactionalId);
             }
             context.loop().schedule(RETRY_MILLIS, () -> attempt(ending));

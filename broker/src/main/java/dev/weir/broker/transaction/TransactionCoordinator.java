@@ -43,6 +43,14 @@ final class TransactionCoordinator {
         stored.forEach((name, state) -> id(name).adopt(state));
     }
 
+    boolean mayAnswer() {
+        return context.lane().mayAnswer();
+    }
+
+    void resign() {
+        ids.values().forEach(TransactionalId::cancelAlarm);
+    }
+
     void submit(String transactionalId, Operation operation) {
         invariant(loop().isCurrent(), "a transactional id was used outside its loop");
         if (operation.kind() == Operation.Kind.INITIALISE && !ids.containsKey(transactionalId) && !hasRoom()) {

@@ -1,35 +1,33 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.WireStrings;
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.Coordinators;
 import dev.weir.broker.transaction.link.Enrolled;
 import dev.weir.broker.transaction.link.Enroller;
 import dev.weir.broker.transaction.link.Enrolment;
 import dev.weir.broker.transaction.state.Step;
-import dev.weir.log.LaneId;
-import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 
-/**
- * Finds the coordinator of a transactional id. Safe to use from any thread.
- *
- * @param coordinators those whose lanes could be opened
- */
-record TransactionRouter(Map<LaneId, TransactionCoordinator> coordinators, List<LaneId> laneOfSlot)
-        implements Enroller {
+/** Finds the coordinator of a transactional id. Safe to use from any thread. */
+record TransactionRouter(Coordinators<TransactionCoordinator> coordinators) implements Enroller {
 
     /** Runs the action on the coordinator's loop. */
     void withCoordinator(String transactionalId, Consumer<Errors> refuse, Consumer<TransactionCoordinator> action) {
-        TransactionCoordinator coordinator = coordinators.get(laneOfSlot.get(Slots.of(transactionalId)));
+        TransactionCoordinator coordinator = coordinators.of(transactionalId);
         if (transactionalId.isEmpty() || !WireStrings.canEcho(transactionalId)) {
             refuse.accept(Errors.INVALID_REQUEST);
         } else if (coordinator == null) {
-            refuse.accept(Errors.COORDINATOR_NOT_AVAILABLE);
+            refuse.accept(coordinators.absenceOf(transactionalId));
         } else {
             // Queued even on the same loop: a reply may release the next request in the middle of a state change.
-            coordinator.loop().execute(() -> action.accept(coordinator));
+            coordinator.loop().execute(() -> {
+                if (coordinator.mayAnswer()) {
+                    action.accept(coordinator);
+                } else {
+                    refuse.accept(Errors.NOT_COORDINATOR);
+                }
+            });
         }
     }
 
@@ -53,6 +51,6 @@ record TransactionRouter(Map<LaneId, TransactionCoordinator> coordinators, List<
     }
 
     boolean allAvailable() {
-        return coordinators.keySet().containsAll(laneOfSlot);
+        return coordinators.allAvailable();
     }
 }

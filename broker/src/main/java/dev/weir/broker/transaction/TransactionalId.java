@@ -75,6 +75,10 @@ final class TransactionalId {
         setAlarm(0);
     }
 
+    void cancelAlarm() {
+        alarm.cancel();
+    }
+
     void submit(Operation operation) {
         if (waiting.size() >= MAX_WAITING) {
             operation.done().accept(Step.refuse(Errors.CONCURRENT_TRANSACTIONS));
@@ -94,7 +98,7 @@ final class TransactionalId {
                         held && operation.kind().answersAfterMarkers
                                 ? Step.refuse(Errors.CONCURRENT_TRANSACTIONS)
                                 : step);
-            } else if (!context.lane().isOnline()) {
+            } else if (!context.lane().mayAnswer()) {
                 answer(Step.refuse(Errors.NOT_COORDINATOR));
             } else if (held) {
                 answer(Step.refuse(Errors.CONCURRENT_TRANSACTIONS));

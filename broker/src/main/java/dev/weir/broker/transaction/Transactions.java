@@ -1,6 +1,8 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.catalog.Coordinators;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.route.Router;
@@ -9,11 +11,8 @@ import dev.weir.broker.transaction.link.MarkerCourier;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
 import dev.weir.settings.Settings;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Every transaction coordinator on this node, and the handlers that lead to them. Safe to use from any thread. */
@@ -21,39 +20,46 @@ public final class Transactions {
     private final TransactionRouter coordinators;
     private final Consumer<Consumer<OptionalLong>> producerIds;
     private final int maxTimeoutMillis;
+    private final long idExpirationMillis;
+    private final int maxIds;
+    private final MarkerCourier courier;
 
     /**
-     * A slot whose lane is not given is reported as unavailable.
+     * Coordinates nothing yet.
      *
      * @param producerIds reports an id that was never given before, or nothing if there is none just now
      */
     public Transactions(
-            Map<LaneId, Lane> onlineCoordinatorLanes,
             List<LaneId> laneOfSlot,
+            Topology topology,
             MarkerCourier courier,
             Consumer<Consumer<OptionalLong>> producerIds,
             Settings nodeSettings) {
-        long idExpirationMillis = nodeSettings.get(NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
-        Map<LaneId, TransactionCoordinator> byLane = new LinkedHashMap<>();
-        onlineCoordinatorLanes.forEach((id, lane) -> byLane.put(
-                id,
-                new TransactionCoordinator(
-                        new CoordinatorContext(lane, courier, producerIds, idExpirationMillis),
-                        nodeSettings.get(LimitSettings.TRANSACTIONAL_IDS_MAX))));
-        coordinators = new TransactionRouter(byLane, List.copyOf(laneOfSlot));
+        idExpirationMillis = nodeSettings.get(NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
+        maxIds = nodeSettings.get(LimitSettings.TRANSACTIONAL_IDS_MAX);
+        coordinators = new TransactionRouter(new Coordinators<>(laneOfSlot, topology));
+        this.courier = courier;
         this.producerIds = producerIds;
         maxTimeoutMillis = nodeSettings.get(NodeSettings.TRANSACTION_MAX_TIMEOUT_MS);
     }
 
     /**
-     * Reads each table on its own loop, and sets about finishing the transactions that were decided. Call it once,
-     * when partitions and groups can take markers and before any request. Fails with an
-     * {@link UnreadableRecordException} as its cause if a table cannot be understood.
+     * Begins to coordinate a lane's transactions, and sets about finishing those that were decided. Call it on the lane's
+     * loop. Throws {@link UnreadableRecordException} if the table cannot be understood.
      */
-    public CompletableFuture<Void> load() {
-        return CompletableFuture.allOf(coordinators.coordinators().values().stream()
-                .map(coordinator -> CompletableFuture.runAsync(coordinator::load, coordinator.loop()))
-                .toArray(CompletableFuture<?>[]::new));
+    public void lead(Lane lane) {
+        var coordinator = new TransactionCoordinator(
+                new CoordinatorContext(lane, courier, producerIds, idExpirationMillis), maxIds);
+        coordinator.load();
+        coordinators.coordinators().put(lane.id(), coordinator);
+    }
+
+    /** Call it on the lane's loop. */
+    public void resign(LaneId lane) {
+        TransactionCoordinator coordinator = coordinators.coordinators().remove(lane);
+        if (coordinator != null) {
+            coordinator.resign();
+        }
     }
 
     public Enroller enroller() {

@@ -1,15 +1,20 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.catalog.LoneTopology;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.ControllerRig;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.Transactions;
+import dev.weir.log.LaneId;
 import dev.weir.log.loop.Loop;
 import dev.weir.settings.Settings;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
@@ -36,9 +41,15 @@ final class AdminRig {
         node.settings = settings;
         node.restart();
         NodeIdentity identity = new NodeIdentity("cluster", ControllerRig.NODE_ID, "localhost", 9092, null);
-        handlers = new ArrayList<>(AdminApis.handlers(node.controller, identity, Map.copyOf(node.lanes), settings));
-        handlers.addAll(new Transactions(Map.of(), List.of(), null, node.controller::takeProducerId, settings)
-                .handlers(new Router(node.controller.catalog(), Map.of())));
+        Topology topology = new LoneTopology(identity, node.lanes);
+        handlers = new ArrayList<>(AdminApis.handlers(node.controller, topology, settings));
+        handlers.addAll(new Transactions(
+                        Collections.nCopies(Slots.COUNT, new LaneId(1)),
+                        topology,
+                        null,
+                        node.controller::takeProducerId,
+                        settings)
+                .handlers(new Router(node.controller.catalog(), Map.of(), topology)));
         shard = node.sim.newLoop();
     }
 

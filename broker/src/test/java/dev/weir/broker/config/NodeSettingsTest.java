@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class NodeSettingsTest {
     @Test
     void everyConstantIsInTheCatalogUnderItsOwnName() {
-        List<String> constants = Stream.of(NodeSettings.class, SecuritySettings.class, LimitSettings.class)
+        List<String> constants = Stream.of(
+                        NodeSettings.class, ClusterSettings.class, SecuritySettings.class, LimitSettings.class)
                 .flatMap(type -> Stream.of(type.getFields()))
                 .filter(field -> field.getType() == Setting.class)
                 .map(Field::getName)

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.config.NodeSettings;
-import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.CreateTopic;
+import dev.weir.broker.metadata.LeadingController;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
@@ -28,7 +28,7 @@ public final class ControllerRig {
     public final List<TopicId> deleted = new ArrayList<>();
     public Settings settings = NodeSettings.CATALOG.defaults();
     public int shards = 2;
-    public Controller controller;
+    public LeadingController controller;
 
     public ControllerRig(long seed) {
         sim = new Simulation(seed);
@@ -36,10 +36,10 @@ public final class ControllerRig {
     }
 
     /** Kills whatever runs, and loads a controller. */
-    public CompletableFuture<Controller> load() {
+    public CompletableFuture<LeadingController> load() {
         sim.kill();
         table.crash(sim.random(), sim.newLoop());
-        CompletableFuture<Controller> loaded = Controller.load(table, settings, NODE_ID, shards);
+        CompletableFuture<LeadingController> loaded = LeadingController.load(table, settings, NODE_ID, shards);
         sim.settle();
         assertThat(loaded).isDone();
         return loaded;

@@ -68,6 +68,11 @@ public final class FakeTable implements StateTable {
     }
 
     @Override
+    public boolean mayAnswer() {
+        return true;
+    }
+
+    @Override
     public Loop loop() {
         return loop;
     }

@@ -22,7 +22,7 @@ class CompactedFetchTest {
     private static void startCompaction(FetchRig rig) {
         Lane lane = rig.laneOf(0);
         var policy = new CompactionPolicy(0, 1, 0, Long.MAX_VALUE, Long.MAX_VALUE);
-        lane.loop().execute(() -> lane.compact(topic -> Optional.of(policy), 1024));
+        lane.loop().execute(() -> lane.replica().compact(topic -> Optional.of(policy), 1024));
     }
 
     @ParameterizedTest

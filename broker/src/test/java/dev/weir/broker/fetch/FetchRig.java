@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.LoneTopology;
+import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.config.FetchReadStrategy;
 import dev.weir.broker.route.Router;
@@ -63,7 +65,13 @@ final class FetchRig implements Catalog {
         }
         FetchOptions options = new FetchOptions(strategy, 10, 1 << 20, sessionSlots);
         handler = new FetchHandler(new FetchContext(
-                new Router(this, lanes), options, allocator, responses, simulation.background(), stats));
+                new Router(
+                        this, lanes, new LoneTopology(new NodeIdentity("cluster", 1, "localhost", 9092, null), lanes)),
+                options,
+                allocator,
+                responses,
+                simulation.background(),
+                stats));
         createTopic(partitions);
     }
 

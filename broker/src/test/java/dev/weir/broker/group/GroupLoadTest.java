@@ -63,7 +63,7 @@ class GroupLoadTest {
     private void assertLoadFails(byte[] key, byte[] value, String message) {
         rig.table.apply(List.of(TableChange.put(key, value)));
         rig.restart();
-        assertThatThrownBy(rig.groups.loaded()::join)
+        assertThatThrownBy(rig.loaded::join)
                 .cause()
                 .isInstanceOf(UnreadableRecordException.class)
                 .hasMessageContaining(message);

@@ -40,7 +40,10 @@ class GroupOffsetsTest {
         rig.commit(commit(TOPIC, 1, null));
         rig.table.answerWith(outcome);
         assertThat(rig.commit(commit(TOPIC, 2, "")))
-                .isEqualTo(outcome == Outcome.OFFLINE ? Errors.NOT_COORDINATOR : Errors.COORDINATOR_NOT_AVAILABLE);
+                .isEqualTo(
+                        outcome == Outcome.OFFLINE || outcome == Outcome.NOT_LEADER
+                                ? Errors.NOT_COORDINATOR
+                                : Errors.COORDINATOR_NOT_AVAILABLE);
         assertThat(rig.committed(TOPIC)).isEqualTo(1);
     }
 

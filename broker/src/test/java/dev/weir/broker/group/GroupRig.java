@@ -3,6 +3,7 @@ package dev.weir.broker.group;
 import static dev.weir.broker.group.GroupRequests.GROUP;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.broker.catalog.LoneTopology;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Slots;
 import dev.weir.broker.fakes.Call;
@@ -14,6 +15,7 @@ import dev.weir.log.table.StateTable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -62,12 +64,18 @@ final class GroupRig {
         restart();
     }
 
+    CompletableFuture<Void> loaded;
+
     void restart() {
         sim.kill();
         table.crash(sim.random(), sim.newLoop());
         shard = sim.newLoop();
         NodeIdentity node = new NodeIdentity("cluster", 3, "localhost", 9092, null);
-        groups = new Groups(lanes, Collections.nCopies(Slots.COUNT, LANE), catalog, node, limits);
+        Groups restarted =
+                new Groups(Collections.nCopies(Slots.COUNT, LANE), catalog, new LoneTopology(node, Map.of()), limits);
+        groups = restarted;
+        lanes.forEach((lane, stored) ->
+                loaded = CompletableFuture.runAsync(() -> restarted.lead(lane, stored), stored.loop()));
         sim.settle();
     }
 

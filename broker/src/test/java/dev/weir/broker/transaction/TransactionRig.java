@@ -3,10 +3,12 @@ package dev.weir.broker.transaction;
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.LoneTopology;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Slots;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.Groups;
@@ -127,24 +129,24 @@ final class TransactionRig implements Catalog {
         }
         shard = sim.newLoop();
         NodeIdentity node = new NodeIdentity("cluster", 1, "localhost", 9092, null);
+        Topology topology = new LoneTopology(node, only(DATA));
         Groups groups = new Groups(
-                Map.copyOf(only(List.of(GROUPS))),
-                Collections.nCopies(Slots.COUNT, GROUPS),
-                this,
-                node,
-                GroupLimits.of(settings, group -> Map.of()));
+                Collections.nCopies(Slots.COUNT, GROUPS), this, topology, GroupLimits.of(settings, group -> Map.of()));
+        only(List.of(GROUPS)).forEach((id, lane) -> lane.loop().execute(() -> groups.lead(id, lane)));
         sim.settle();
-        Router router = new Router(this, only(DATA));
+        Router router = new Router(this, only(DATA), topology);
         MarkerCourier local = new LocalCourier(router, groups.transactions());
         Transactions transactions = new Transactions(
-                only(List.of(IDS)),
                 Collections.nCopies(Slots.COUNT, IDS),
+                topology,
                 (marker, participants, done) -> courier.apply(local).deliver(marker, participants, done),
                 done -> done.accept(OptionalLong.of(producerIds++)),
                 settings);
         Enroller asking =
                 (enrolment, done) -> enroller.apply(transactions.enroller()).enrol(enrolment, done);
-        CompletableFuture<Void> loaded = transactions.load();
+        CompletableFuture<Void> loaded = CompletableFuture.allOf(only(List.of(IDS)).values().stream()
+                .map(lane -> CompletableFuture.runAsync(() -> transactions.lead(lane), lane.loop()))
+                .toArray(CompletableFuture<?>[]::new));
         while (!loaded.isDone()) {
             sim.step();
         }

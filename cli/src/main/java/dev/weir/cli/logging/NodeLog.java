@@ -44,6 +44,9 @@ public final class NodeLog {
         for (String library : List.of("org.apache", "io.netty")) {
             context.getLogger(library).setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
         }
+        // JRaft calls every unanswered request an error. Weir says itself what a lane waits for, and why one has
+        // stopped.
+        context.getLogger("com.alipay").setLevel(level.isGreaterOrEqual(Level.INFO) ? Level.OFF : Level.INFO);
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
     }
 }

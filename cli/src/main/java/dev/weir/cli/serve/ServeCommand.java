@@ -2,20 +2,26 @@ package dev.weir.cli.serve;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.cli.logging.NodeLog;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.Weir;
 import dev.weir.embedded.WeirStartException;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
+import dev.weir.settings.Source;
 import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -34,6 +40,7 @@ import picocli.CommandLine.Option;
             "  weir serve",
             "  weir serve --pipelines examples/quickstart",
             "  weir serve --listen 0.0.0.0:9092 --advertise broker.example.com:9092",
+            "  weir serve --node-id 1 --peers 1@10.0.0.1:9093,2@10.0.0.2:9093,3@10.0.0.3:9093 --listen 10.0.0.1:9092",
             "  weir serve --config weir.yaml --set default_topic_partitions=6"
         })
 public final class ServeCommand implements Runnable {
@@ -72,6 +79,24 @@ public final class ServeCommand implements Runnable {
     @Nullable
     Path pipelinesDir;
 
+    @Option(names = "--node-id", paramLabel = "N", description = "This node's number in its cluster.")
+    @Nullable
+    String nodeId;
+
+    @Option(
+            names = "--peers",
+            paramLabel = "ID@HOST:PORT,...",
+            description = "The nodes of the cluster, this one included, and where they reach each other.")
+    @Nullable
+    String peers;
+
+    @Option(
+            names = "--peer-listen",
+            paramLabel = "HOST:PORT",
+            description = "Address to bind for peers, if it differs.")
+    @Nullable
+    String peerListen;
+
     @Option(names = "--config", paramLabel = "FILE", description = "A YAML file of settings.")
     @Nullable
     Path configFile;
@@ -87,20 +112,39 @@ public final class ServeCommand implements Runnable {
 
     @Override
     public void run() {
-        Settings settings = SettingSources.read(configFile, terminal.environment(), flags);
+        Settings settings = SettingSources.read(configFile, terminal.environment(), flags, clusterOptions());
         Weir.Builder builder = builder(settings, requireNonNullElse(http, DEFAULT_HTTP));
+        // The JDK would remember a peer's old address for 30 s.
+        System.getProperties().putIfAbsent("sun.net.inetaddr.ttl", "2");
         NodeLog.start(settings);
 
-        var stopped = new CompletableFuture<Boolean>();
-        terminal.stopRequest().onStop(() -> stopped.complete(true));
+        var stopped = new CompletableFuture<Optional<String>>();
+        terminal.stopRequest().onStop(() -> stopped.complete(Optional.empty()));
         try {
             Weir weir = start(builder, settings);
             try (weir) {
-                stopped.join();
+                var unused = weir.refusal().thenAccept(reason -> stopped.complete(Optional.of(reason)));
+                Optional<String> refusal = stopped.join();
+                if (refusal.isPresent()) {
+                    throw Failure.of("This node cannot go on: " + refusal.get());
+                }
             }
         } catch (WeirStartException e) {
             throw Failure.of(String.valueOf(e.getMessage()));
         }
+    }
+
+    private Assignment[] clusterOptions() {
+        return Stream.of(
+                        option("--node-id", ClusterSettings.NODE_ID, nodeId),
+                        option("--peers", ClusterSettings.PEERS, peers),
+                        option("--peer-listen", ClusterSettings.PEER_LISTEN, peerListen))
+                .flatMap(Optional::stream)
+                .toArray(Assignment[]::new);
+    }
+
+    private static Optional<Assignment> option(String name, Setting<?> setting, @Nullable String value) {
+        return Optional.ofNullable(value).map(given -> new Assignment(setting.name(), given, new Source(name)));
     }
 
     /** A second node on one machine should not fail over a port that nobody asked for. */

@@ -25,7 +25,8 @@ final class SettingSources {
 
     private SettingSources() {}
 
-    static Settings read(@Nullable Path file, Map<String, String> environment, List<String> flags) {
+    static Settings read(
+            @Nullable Path file, Map<String, String> environment, List<String> flags, Assignment... options) {
         List<Assignment> assignments = new ArrayList<>();
         List<String> problems = new ArrayList<>();
         if (file != null) {
@@ -33,6 +34,7 @@ final class SettingSources {
         }
         assignments.addAll(fromEnvironment(environment));
         assignments.addAll(fromFlags(flags, problems));
+        assignments.addAll(List.of(options));
         try {
             Settings settings = NodeSettings.parse(assignments);
             if (problems.isEmpty()) {

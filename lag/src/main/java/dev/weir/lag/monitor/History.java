@@ -10,6 +10,7 @@ import dev.weir.lag.source.Positions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ final class History {
     private final Duration window;
     private final Duration shortestPeriod;
     private Map<TopicPartition, Log> logs = new PartitionMap<>();
+    private Set<TopicPartition> unavailable = Set.of();
     private Sampling sampling;
     private long previousLookNanos;
     private long looks;
@@ -39,9 +41,7 @@ final class History {
                 shortestPeriod,
                 positions.logs().size() + positions.commits().size());
         Map<TopicPartition, Log> current = new PartitionMap<>();
-        positions
-                .logs()
-                .forEach((partition, position) -> current.put(partition, advance(logs.get(partition), position)));
+        positions.logs().forEach((partition, position) -> current.put(partition, advance(partition, position)));
         for (Commit commit : positions.commits()) {
             Log log = current.get(commit.partition());
             if (log != null && commit.exists()) {
@@ -50,15 +50,17 @@ final class History {
         }
         current.values().forEach(Log::forgetAbsentReaders);
         logs = current;
+        unavailable = positions.unavailable().keySet();
         previousLookNanos = positions.lookedAtNanos();
     }
 
-    private Log advance(@Nullable Log known, LogPosition now) {
+    private Log advance(TopicPartition partition, LogPosition now) {
+        Log known = logs.get(partition);
         boolean sameTopic = known != null && known.position.topicId().equals(now.topicId());
         Log log;
         if (known != null && sameTopic && now.endOffset() >= known.production.written()) {
             log = known;
-        } else if (!sameTopic && now.createdWhileWatched() && looks > 1) {
+        } else if (!sameTopic && now.createdWhileWatched() && looks > 1 && !unavailable.contains(partition)) {
             long sinceNanos = Math.max(now.observedNanos() - previousLookNanos, Track.SHORTEST_SPAN_NANOS);
             log = new Log(new Track(now.observedNanos() - sinceNanos, 0), now);
         } else {

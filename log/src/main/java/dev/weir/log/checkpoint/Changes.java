@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Records to set or remove, by key. A later change to a key replaces an earlier one. */
 public final class Changes {
@@ -29,6 +30,25 @@ public final class Changes {
                         ByteBuffer.wrap(change.getValue().get()));
             }
         }
+    }
+
+    /** Null unless the record is set. */
+    public @Nullable ByteBuffer get(byte[] key) {
+        return byKey.getOrDefault(ByteBuffer.wrap(key), Optional.empty())
+                .map(ByteBuffer::wrap)
+                .orElse(null);
+    }
+
+    public ByteBuffer encode() {
+        ByteBuffer out = ByteBuffer.allocate(sizeInBytes());
+        writeTo(out);
+        return out.flip();
+    }
+
+    public static Changes decode(ByteBuffer encoded) {
+        Changes changes = new Changes();
+        changes.readFrom(encoded.duplicate());
+        return changes;
     }
 
     void addAll(Changes later) {

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The checkpoint files of one lane. Each is written atomically, so a bad one is always damage. The loop hands over
- * only what changed; merging the chain into a complete file happens here. Blocks, and serves one thread at a time.
+ * only what changed; merging the chain into a complete file happens here. Blocks.
  */
 public final class CheckpointStore {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointStore.class);
@@ -40,7 +40,7 @@ public final class CheckpointStore {
     }
 
     /** Returns the records of the newest checkpoint, which are none if there is no checkpoint. */
-    public Changes load() throws IOException {
+    public synchronized Changes load() throws IOException {
         long index = disk.list(directory).keySet().stream()
                 .filter(name -> NAME.matcher(name).matches())
                 .mapToLong(name -> HexFormat.fromHexDigitsToLong(name, 0, 16))
@@ -63,34 +63,46 @@ public final class CheckpointStore {
     }
 
     /** The journal entry that the newest checkpoint includes. */
-    public JournalIndex index() {
+    public synchronized JournalIndex index() {
         return chain.isEmpty()
                 ? JournalIndex.NONE
                 : new JournalIndex(chain.getLast().index());
     }
 
     /** Durably stores the state as of the index, given how it differs from the newest checkpoint. */
-    public void save(JournalIndex index, Changes changes) throws IOException {
-        invariant(index.value() > index().value(), "a checkpoint does not advance");
-        if (chain.isEmpty() || shouldMerge(changes.sizeInBytes())) {
-            Changes all = new Changes();
-            for (Link link : chain) {
-                ByteBuffer body = read(link.index());
-                all.readFrom(body.position(body.position() + Long.BYTES));
-            }
+    public synchronized void save(JournalIndex index, Changes changes) throws IOException {
+        invariant(index.value() >= index().value(), "a checkpoint goes backwards");
+        // Compaction may change the state without an entry, and then the new file takes the name of the last.
+        if (chain.isEmpty() || index.equals(index()) || shouldMerge(changes.sizeInBytes())) {
+            Changes all = readWhole().records();
             all.addAll(changes);
             all.dropRemovals();
-            Link complete = write(index.value(), COMPLETE, all);
-            chain.clear();
-            chain.add(complete);
-            try {
-                deleteAllBut(complete);
-            } catch (IOException failure) {
-                LOG.warn("Old checkpoints stay until the next merge: {}", failure.toString());
-            }
+            replaceWith(index, all);
         } else {
             chain.add(write(index.value(), index().value(), changes));
         }
+    }
+
+    /** Durably stores a state that owes nothing to the checkpoints before it. */
+    public synchronized void replaceWith(JournalIndex index, Changes all) throws IOException {
+        Link complete = write(index.value(), COMPLETE, all);
+        chain.clear();
+        chain.add(complete);
+        try {
+            deleteAllBut(complete);
+        } catch (IOException failure) {
+            LOG.warn("Old checkpoints stay until the next merge: {}", failure.toString());
+        }
+    }
+
+    public synchronized Whole readWhole() throws IOException {
+        Changes all = new Changes();
+        for (Link link : chain) {
+            ByteBuffer body = read(link.index());
+            all.readFrom(body.position(body.position() + Long.BYTES));
+        }
+        all.dropRemovals();
+        return new Whole(index(), all);
     }
 
     private boolean shouldMerge(int newBytes) {
@@ -137,6 +149,9 @@ public final class CheckpointStore {
     private Path pathOf(long index) {
         return directory.resolve(HexFormat.of().toHexDigits(index) + SUFFIX);
     }
+
+    /** The newest checkpoint with those that it builds on. */
+    public record Whole(JournalIndex index, Changes records) {}
 
     private record Link(long index, int bytes) {}
 }

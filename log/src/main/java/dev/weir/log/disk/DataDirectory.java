@@ -1,5 +1,7 @@
 package dev.weir.log.disk;
 
+import static dev.weir.log.Invariants.invariant;
+
 import dev.weir.log.LaneId;
 import java.io.Closeable;
 import java.io.IOException;
@@ -23,7 +25,7 @@ public final class DataDirectory implements Closeable {
 
     private final Path path;
     private final FileChannel lock;
-    private final Identity identity;
+    private volatile Identity identity;
 
     private DataDirectory(Path path, FileChannel lock, Identity identity) {
         this.path = path;
@@ -63,21 +65,51 @@ public final class DataDirectory implements Closeable {
         Path file = path.resolve(NODE);
         if (Files.exists(file)) {
             ByteBuffer body = SealedFile.read(disk, file, FileKind.NODE);
-            return new Identity(new Uuid(body.getLong(), body.getLong()), body.getInt());
+            return new Identity(
+                    new Uuid(body.getLong(), body.getLong()), body.getInt(), body.getLong(), body.get() != 0);
         }
         if (Files.exists(path.resolve(LANES))) {
             throw new IOException("data directory " + path + " has lanes but has lost its file '" + NODE + "'");
         }
-        Uuid cluster = Uuid.randomUuid();
+        return write(
+                disk,
+                path,
+                new Identity(Uuid.randomUuid(), nodeId, Uuid.randomUuid().getLeastSignificantBits(), false));
+    }
+
+    private static Identity write(Disk disk, Path path, Identity identity) throws IOException {
         SealedFile.write(
                 disk,
-                file,
+                path.resolve(NODE),
                 FileKind.NODE,
-                2 * Long.BYTES + Integer.BYTES,
-                body -> body.putLong(cluster.getMostSignificantBits())
-                        .putLong(cluster.getLeastSignificantBits())
-                        .putInt(nodeId));
-        return new Identity(cluster, nodeId);
+                3 * Long.BYTES + Integer.BYTES + 1,
+                body -> body.putLong(identity.cluster().getMostSignificantBits())
+                        .putLong(identity.cluster().getLeastSignificantBits())
+                        .putInt(identity.nodeId())
+                        .putLong(identity.directoryId())
+                        .put((byte) (identity.clustered() ? 1 : 0)));
+        return identity;
+    }
+
+    /** Durably makes it part of a cluster: its own, or another if it is empty. It can then never serve alone. */
+    public void join(String clusterId) throws IOException {
+        invariant(isEmpty() || clusterId.equals(clusterId()), "a data directory would change its cluster");
+        identity =
+                write(new LocalDisk(), path, new Identity(Uuid.fromString(clusterId), nodeId(), directoryId(), true));
+    }
+
+    public boolean isClustered() {
+        return identity.clustered();
+    }
+
+    /** Whether it has never served or joined a cluster, so that its cluster id means nothing yet. */
+    public boolean isEmpty() {
+        return !isClustered() && !Files.exists(path.resolve(LANES));
+    }
+
+    /** Tells this directory from any other that has had its node id. Never 0. */
+    public long directoryId() {
+        return identity.directoryId();
     }
 
     public Path path() {
@@ -92,8 +124,12 @@ public final class DataDirectory implements Closeable {
         return identity.nodeId();
     }
 
+    public Path lanesDirectory() {
+        return path.resolve(LANES);
+    }
+
     public Path directoryOf(LaneId lane) {
-        return path.resolve(LANES).resolve(Integer.toString(lane.number()));
+        return lanesDirectory().resolve(Integer.toString(lane.number()));
     }
 
     @Override
@@ -105,5 +141,5 @@ public final class DataDirectory implements Closeable {
         }
     }
 
-    private record Identity(Uuid cluster, int nodeId) {}
+    private record Identity(Uuid cluster, int nodeId, long directoryId, boolean clustered) {}
 }

@@ -52,6 +52,12 @@ public final class DiskSpace {
         return promisedBytes.get() + bytes <= usableBytes - floorBytes;
     }
 
+    /** Measures first, and so blocks. */
+    public boolean hasRoomNowFor(long bytes) {
+        measure();
+        return hasRoomFor(bytes);
+    }
+
     private boolean promiseAbove(long keptBytes, long bytes) {
         if (promisedBytes.addAndGet(bytes) <= usableBytes - keptBytes) {
             return true;

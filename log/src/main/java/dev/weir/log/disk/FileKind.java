@@ -13,7 +13,9 @@ public enum FileKind {
     JOURNAL("WJNL"),
     CHECKPOINT("WCKP"),
     SEGMENT("WSEG"),
-    INDEX("WIDX");
+    INDEX("WIDX"),
+    VOTE("WVOT"),
+    INSTALL("WINS");
 
     public static final int HEADER_BYTES = 8;
     private static final int VERSION = 1;

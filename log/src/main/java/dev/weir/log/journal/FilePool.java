@@ -1,9 +1,11 @@
 package dev.weir.log.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.journal.FileMaker.OpenFile;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.Offload;
 import java.io.SyncFailedException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
@@ -20,7 +22,7 @@ import org.slf4j.LoggerFactory;
 final class FilePool {
     private static final Logger LOG = LoggerFactory.getLogger(FilePool.class);
 
-    private final Background background;
+    private final Offload background;
     private final FileMaker maker;
     private final JournalLimits limits;
     private final Consumer<Throwable> onSyncFailure;
@@ -30,13 +32,14 @@ final class FilePool {
     private OpenFile current;
     private long position;
     private @Nullable OpenFile spare;
+    private @Nullable DiskFile retired;
     private boolean busy;
     private boolean lastUpkeepFailed;
     private boolean resting;
     private boolean shrinking;
     private boolean closed;
 
-    FilePool(Background background, Start start, JournalLimits limits, Consumer<Throwable> onSyncFailure) {
+    FilePool(Offload background, Start start, JournalLimits limits, Consumer<Throwable> onSyncFailure) {
         this.background = background;
         this.maker = start.maker();
         this.filled = new ArrayDeque<>(start.filled());
@@ -62,22 +65,31 @@ final class FilePool {
 
     /** Chooses where a group goes. With no spare ready the current file grows, which is slower but never waits. */
     Placement place(long firstIndex, int bytes, boolean sync) {
-        DiskFile retired = null;
         if (spare != null && (wouldShrinkByMoving() || isFullFor(bytes))) {
-            retired = current.handle();
-            JournalFile done = current.file().grownTo(position);
-            filled.add(new Filled(done, firstIndex - 1));
-            unsynced.add(done);
-            current = spare;
-            spare = null;
-            position = FileKind.HEADER_BYTES;
+            moveOn(firstIndex);
         }
         Placement placement = new Placement(current, position, retired, sync ? List.copyOf(unsynced) : List.of());
         position += bytes;
+        retired = null;
         if (sync) {
             unsynced.clear();
         }
         return placement;
+    }
+
+    boolean hasSpare() {
+        return spare != null;
+    }
+
+    /** Makes the spare file the current one, for the frames from this index on. A {@link #place} must follow. */
+    void moveOn(long firstIndex) {
+        retired = current.handle();
+        JournalFile done = current.file().grownTo(position);
+        filled.add(new Filled(done, firstIndex - 1));
+        unsynced.add(done);
+        current = requireNonNull(spare);
+        spare = null;
+        position = FileKind.HEADER_BYTES;
     }
 
     /** The write failed, so the next one takes its place. */
@@ -124,7 +136,7 @@ final class FilePool {
     }
 
     /** Starts the next piece of upkeep, if there is one. */
-    private void tend() {
+    void tend() {
         if (busy || resting || closed) {
             return;
         }

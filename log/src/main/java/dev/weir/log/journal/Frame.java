@@ -4,6 +4,7 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.log.disk.Crc;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +32,11 @@ final class Frame {
         return (HEADER_BYTES + payloadBytes + ALIGNMENT - 1) & -ALIGNMENT;
     }
 
-    static void putEntry(ByteBuffer out, long index, int term, Proposal proposal) {
+    static void putEntry(ByteBuffer out, long index, int term, int payloadBytes, Consumer<ByteBuffer> payload) {
         int start = out.position();
-        int payloadBytes = proposal.sizeInBytes();
+
         putHeader(out, ENTRY, payloadBytes, index, term);
-        proposal.writeTo(out);
+        payload.accept(out);
         invariant(out.position() == start + HEADER_BYTES + payloadBytes, "a proposal is not of its declared size");
         while (out.position() % ALIGNMENT != 0) {
             out.put((byte) 0);

@@ -2,8 +2,8 @@ package dev.weir.log.journal;
 
 /** Commits proposals in the order in which they were appended. */
 public interface Journal {
-    /** The term in which entries are being appended. It rises whenever unsynced entries may have been lost. */
-    int term();
+    /** Whether no other node can have committed anything that is not applied here. Callable from any thread. */
+    boolean holdsLease();
 
     /** Copies the proposal's bytes before it returns. The caller bounds {@link #uncommittedBytes()}. */
     void append(Proposal proposal);

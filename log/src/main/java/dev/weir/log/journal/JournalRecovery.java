@@ -52,6 +52,10 @@ public final class JournalRecovery {
 
     /** Delivers each entry after the checkpoint, and throws if one that had been synced is unreadable. */
     public void replay(Replayer replayer) throws IOException {
+        replayWithPlaces((entry, file, position) -> replayer.replay(entry));
+    }
+
+    void replayWithPlaces(PlaceReplayer replayer) throws IOException {
         int file = -1;
         for (int next = newestHoldingNextIndex(); next > file; next = newestHoldingNextIndex()) {
             file = next;
@@ -72,7 +76,7 @@ public final class JournalRecovery {
         return Arrays.stream(firstIndexes, file + 1, files.size()).min().orElse(NO_FRAMES);
     }
 
-    private void replayFile(int file, Replayer replayer) throws IOException {
+    private void replayFile(int file, PlaceReplayer replayer) throws IOException {
         long superseded = supersededFrom(file);
         long position = FileKind.HEADER_BYTES;
         try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
@@ -88,7 +92,8 @@ public final class JournalRecovery {
                         break;
                     }
                     term = header.term();
-                    replayer.replay(new JournalEntry(new JournalIndex(nextIndex++), term, payload));
+                    replayer.replay(
+                            new JournalEntry(new JournalIndex(nextIndex++), term, payload), files.get(file), position);
                 }
                 previous = header;
                 position += Frame.sizeFor(header.payloadBytes());
@@ -176,5 +181,9 @@ public final class JournalRecovery {
     /** Takes the entries in order. */
     public interface Replayer {
         void replay(JournalEntry entry) throws IOException;
+    }
+
+    interface PlaceReplayer {
+        void replay(JournalEntry entry, JournalFile file, long position) throws IOException;
     }
 }

@@ -47,9 +47,8 @@ public final class LocalJournal implements Journal {
         this.disk = disk;
         this.background = background;
         this.listener = listener;
-        files = new FilePool(background, recovered.files, limits, this::fail);
-        // Entries that were acknowledged unsynced may be gone, and clients learn that from the epoch.
-        term = recovered.lastTerm + 1;
+        files = new FilePool(background.offload(), recovered.files, limits, this::fail);
+        term = recovered.nextTerm();
         nextIndex = recovered.lastIndex + 1;
         lastCrc = recovered.lastCrc;
         syncedIndex = recovered.lastIndex;
@@ -57,8 +56,8 @@ public final class LocalJournal implements Journal {
     }
 
     @Override
-    public int term() {
-        return term;
+    public boolean holdsLease() {
+        return true;
     }
 
     @Override

@@ -16,6 +16,6 @@ public interface Proposal {
     /** The disk would not take it, and it will never commit. */
     void refused();
 
-    /** The journal stopped first. A restart may or may not find the command. */
+    /** The journal stopped first, or its node stopped leading. The command may or may not commit. */
     void abandoned();
 }

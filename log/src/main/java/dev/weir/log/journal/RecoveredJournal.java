@@ -13,4 +13,9 @@ public final class RecoveredJournal {
         this.lastIndex = lastIndex;
         this.lastTerm = lastTerm;
     }
+
+    /** Entries that were acknowledged unsynced may be gone, and clients learn that from the epoch. */
+    public int nextTerm() {
+        return lastTerm + 1;
+    }
 }

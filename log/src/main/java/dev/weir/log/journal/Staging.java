@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.Consumer;
 
 /** Gathers frames in reused direct buffers while the group before them is being written. */
 final class Staging {
@@ -19,14 +20,26 @@ final class Staging {
     private Group open = new Group();
 
     void add(long index, int term, Proposal proposal) {
-        int bytes = Frame.sizeFor(proposal.sizeInBytes());
+        ByteBuffer payload = addFrame(index, term, proposal.sizeInBytes(), proposal::writeTo);
+        open.entries.add(new Staged(proposal, new JournalEntry(new JournalIndex(index), term, payload)));
+        open.needsSync |= proposal.needsSync();
+    }
+
+    /** An entry that no caller here waits for. */
+    void add(JournalEntry entry) {
+        ByteBuffer payload = entry.payload();
+        addFrame(entry.index().value(), entry.term(), payload.remaining(), out -> out.put(payload.duplicate()));
+        open.needsSync = true;
+    }
+
+    /** Returns the payload. */
+    private ByteBuffer addFrame(long index, int term, int payloadBytes, Consumer<ByteBuffer> payload) {
+        int bytes = Frame.sizeFor(payloadBytes);
         ByteBuffer block = blockWithRoomFor(bytes);
         int payloadStart = block.position() + Frame.HEADER_BYTES;
-        Frame.putEntry(block, index, term, proposal);
-        ByteBuffer payload = block.slice(payloadStart, proposal.sizeInBytes());
-        open.entries.add(new Staged(proposal, new JournalEntry(new JournalIndex(index), term, payload)));
+        Frame.putEntry(block, index, term, payloadBytes, payload);
         open.bytes += bytes;
-        open.needsSync |= proposal.needsSync();
+        return block.slice(payloadStart, payloadBytes);
     }
 
     void addMark(long nextIndex, int term, boolean sync) {

@@ -19,7 +19,7 @@ final class AppendQueue {
     private final SegmentStore segments;
     private final Upkeep upkeep;
     private final Queue<Waiting> waiting = new ArrayDeque<>();
-    private boolean stopped;
+    private AppendResult.@Nullable Status stoppedAs;
 
     AppendQueue(LaneState state, Admission admission, Proposer proposer, SegmentStore segments, Upkeep upkeep) {
         this.state = state;
@@ -36,13 +36,13 @@ final class AppendQueue {
     }
 
     /** Refuses what waits, and whatever comes later. */
-    void stop() {
-        stopped = true;
+    void stop(AppendResult.Status reason) {
+        stoppedAs = reason;
         admitWaiting();
     }
 
     void admitWaiting() {
-        while (!waiting.isEmpty() && (stopped || !admission.mustWait())) {
+        while (!waiting.isEmpty() && (stoppedAs != null || !admission.mustWait())) {
             Waiting next = waiting.remove();
             AppendResult.Status refusal = admit(next);
             if (refusal != null) {
@@ -53,8 +53,8 @@ final class AppendQueue {
 
     /** Returns why the append is refused, or null once it is in the journal. */
     private AppendResult.@Nullable Status admit(Waiting append) {
-        if (stopped) {
-            return AppendResult.Status.OFFLINE;
+        if (stoppedAs != null) {
+            return stoppedAs;
         }
         AppendRequest request = append.request();
         Partition partition = state.partition(request.partition());

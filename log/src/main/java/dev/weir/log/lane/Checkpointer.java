@@ -5,14 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.log.checkpoint.Changes;
 import dev.weir.log.checkpoint.CheckpointStore;
 import dev.weir.log.disk.DamagedFileException;
-import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.loop.Background;
+import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.segment.SegmentSync;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,6 +25,7 @@ import org.slf4j.LoggerFactory;
 final class Checkpointer {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpointer.class);
     private static final int MAX_TICKS_BETWEEN_CHECKPOINTS = 600;
+    private static final int MAX_TICKS_WITH_SPACE_TO_FREE = 3;
 
     private final LaneState state;
     private final SegmentStore segments;
@@ -28,6 +33,7 @@ final class Checkpointer {
     private final Background background;
     private final long thresholdBytes;
     private final Listener listener;
+    private final Queue<Waiter> waiters = new ArrayDeque<>();
     private long appliedBytes;
     private long checkpointedBytes;
     private int ticksSinceCheckpoint;
@@ -36,18 +42,28 @@ final class Checkpointer {
     private boolean failing;
     private volatile boolean stopped;
 
-    Checkpointer(RecoveredLane lane, Background background, long thresholdBytes, Listener listener) {
-        state = lane.state();
-        segments = lane.segments();
-        store = lane.checkpoints();
-        appliedBytes = lane.replayedBytes();
-        this.background = background;
-        this.thresholdBytes = thresholdBytes;
+    Checkpointer(StoredLane lane, Listener listener) {
+        state = lane.state;
+        segments = lane.segments;
+        store = lane.checkpoints;
+        appliedBytes = lane.replayedBytes;
+        background = lane.background;
+        thresholdBytes = lane.storage.limits().checkpointBytes();
         this.listener = listener;
     }
 
-    void applied(JournalEntry entry) {
-        appliedBytes += entry.payload().remaining();
+    void applied(int bytes) {
+        appliedBytes += bytes;
+    }
+
+    /** Reports whether all that has been applied so far is in a checkpoint. */
+    void checkpoint(Consumer<Boolean> done) {
+        if (stopped || backlogBytes() == 0) {
+            done.accept(!stopped);
+        } else {
+            waiters.add(new Waiter(appliedBytes, done));
+            startIfAnythingChanged();
+        }
     }
 
     private long backlogBytes() {
@@ -80,7 +96,8 @@ final class Checkpointer {
         if (awaitingRetry) {
             awaitingRetry = false;
             save(requireNonNull(underWay));
-        } else if (++ticksSinceCheckpoint >= MAX_TICKS_BETWEEN_CHECKPOINTS) {
+        } else if (++ticksSinceCheckpoint
+                >= (segments.hasDoomed() ? MAX_TICKS_WITH_SPACE_TO_FREE : MAX_TICKS_BETWEEN_CHECKPOINTS)) {
             startIfAnythingChanged();
         }
     }
@@ -89,7 +106,8 @@ final class Checkpointer {
         if (underWay == null && !stopped && backlogBytes() >= bytes) {
             Changes changes = new Changes();
             state.drainChangesInto(changes);
-            Attempt attempt = new Attempt(state.appliedIndex(), appliedBytes, changes, segments.takeUnsynced());
+            Attempt attempt = new Attempt(
+                    state.appliedIndex(), appliedBytes, changes, segments.takeUnsynced(), segments.takeDoomed());
             underWay = attempt;
             segments.flushThen(() -> save(attempt));
         }
@@ -108,7 +126,13 @@ final class Checkpointer {
         failing = false;
         ticksSinceCheckpoint = 0;
         checkpointedBytes = attempt.appliedBytes();
-        listener.checkpointed(attempt.index());
+        listener.checkpointed(attempt.index(), attempt.doomed());
+        while (!waiters.isEmpty() && waiters.element().appliedBytes() <= checkpointedBytes) {
+            waiters.remove().done().accept(true);
+        }
+        if (!waiters.isEmpty()) {
+            startIfAnythingChanged();
+        }
     }
 
     private void saveFailed(Throwable failure) {
@@ -132,16 +156,22 @@ final class Checkpointer {
 
     void stop() {
         stopped = true;
+        while (!waiters.isEmpty()) {
+            waiters.remove().done().accept(false);
+        }
     }
 
     interface Listener {
         /** An attempt has failed, so appends that wait for it should be refused. */
         void progressed();
 
-        void checkpointed(JournalIndex index);
+        void checkpointed(JournalIndex index, List<Segment> noLongerNeeded);
 
         void failed(Throwable cause);
     }
 
-    private record Attempt(JournalIndex index, long appliedBytes, Changes changes, SegmentSync segments) {}
+    private record Attempt(
+            JournalIndex index, long appliedBytes, Changes changes, SegmentSync segments, List<Segment> doomed) {}
+
+    private record Waiter(long appliedBytes, Consumer<Boolean> done) {}
 }

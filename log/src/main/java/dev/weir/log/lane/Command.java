@@ -1,5 +1,6 @@
 package dev.weir.log.lane;
 
+import dev.weir.log.Members;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.NewerFormatException;
@@ -29,7 +30,7 @@ sealed interface Command {
     /** Reads the body of a command of this type. An append's batch stays in the buffer. */
     static Command read(byte type, ByteBuffer in) throws NewerFormatException {
         return switch (type) {
-            case StartTerm.TYPE -> new StartTerm(readList(in, in::getInt));
+            case SetMembers.TYPE -> new SetMembers(Members.readFrom(in));
             case UpdateTopics.TYPE -> new UpdateTopics(readList(in, () -> UpdateTopics.readUpdate(in)));
             case Append.TYPE -> Append.read(in);
             case AdvanceStart.TYPE -> new AdvanceStart(PartitionId.readFrom(in), in.getLong());
@@ -51,8 +52,8 @@ sealed interface Command {
         return list;
     }
 
-    /** The first entry of each term, which makes the term durable and names the nodes that hold the lane. */
-    record StartTerm(List<Integer> members) implements Command {
+    /** Names the copies of the lane. It is the first entry of each term, which it makes durable. */
+    record SetMembers(Members members) implements Command {
         static final byte TYPE = 1;
 
         @Override
@@ -62,13 +63,12 @@ sealed interface Command {
 
         @Override
         public int bodyBytes() {
-            return Integer.BYTES * (1 + members.size());
+            return members.encodedBytes();
         }
 
         @Override
         public void writeBody(ByteBuffer out) {
-            out.putInt(members.size());
-            members.forEach(out::putInt);
+            members.writeTo(out);
         }
     }
 

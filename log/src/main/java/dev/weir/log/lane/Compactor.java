@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Compacts a lane's partitions in turn, one pass at a time: each step is written in the background, then proposed. */
+/** Compacts a lane's partitions in turn, one pass at a time: each step is written in the background, then stored. */
 final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final int RETRY_SECONDS = 30;
@@ -32,8 +32,7 @@ final class Compactor {
     private final LaneState state;
     private final SegmentStore segments;
     private final Background background;
-    private final Proposer proposer;
-    private final Consumer<Throwable> failLane;
+    private final Results results;
     private final Set<PartitionId> waiting = new LinkedHashSet<>();
     private final Map<PartitionId, Long> failedAtNanos = new HashMap<>();
     private Function<TopicId, Optional<CompactionPolicy>> policyOf = topic -> Optional.empty();
@@ -41,17 +40,11 @@ final class Compactor {
     private boolean busy;
     private volatile boolean stopped;
 
-    Compactor(
-            LaneState state,
-            SegmentStore segments,
-            Background background,
-            Proposer proposer,
-            Consumer<Throwable> failLane) {
+    Compactor(LaneState state, SegmentStore segments, Background background, Results results) {
         this.state = state;
         this.segments = segments;
         this.background = background;
-        this.proposer = proposer;
-        this.failLane = failLane;
+        this.results = results;
     }
 
     void sweep(Function<TopicId, Optional<CompactionPolicy>> policies, int keyBytes) {
@@ -70,11 +63,12 @@ final class Compactor {
     private void examine(Partition partition) {
         Planner planner = plannerOf(partition);
         if (planner != null && planner.mustRoll()) {
-            proposer.propose(new Command.Roll(partition.id()), true, (outcome, result) -> {
+            results.roll(partition.id(), outcome -> {
                 waiting.add(partition.id());
                 background.loop().execute(this::startNext);
             });
-        } else if (planner != null && planner.isDue()) {
+        }
+        if (planner != null && planner.isDue()) {
             waiting.add(partition.id());
         }
     }
@@ -96,6 +90,16 @@ final class Compactor {
                 new Run(planner).step();
             }
         }
+    }
+
+    /** Where what the compactor decides goes. */
+    interface Results {
+        /** Does nothing on a node that has not led the lane. */
+        void roll(PartitionId partition, Consumer<Outcome> done);
+
+        void store(Command.Compact step, Consumer<Outcome> done);
+
+        void failed(Throwable cause);
     }
 
     /** One pass, from its plan to its last command. */
@@ -126,7 +130,7 @@ final class Compactor {
                 discard(step);
                 return;
             }
-            proposer.propose(new Command.Compact(partition.id(), step), true, (outcome, result) -> {
+            results.store(new Command.Compact(partition.id(), step), outcome -> {
                 if (outcome == Outcome.APPLIED) {
                     // The next step may need the space of the files that this one has replaced.
                     background.loop().execute(() -> segments.flushThen(this::applied));
@@ -158,7 +162,7 @@ final class Compactor {
 
         private void failed(Throwable cause) {
             if (cause instanceof SyncFailedException) {
-                failLane.accept(cause);
+                results.failed(cause);
             } else if (!stopped && partition.startOffset() == plannedStart) {
                 // Had the start moved, a delete would have taken a file from under the pass, which is no fault.
                 LOG.warn(

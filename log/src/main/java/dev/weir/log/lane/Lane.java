@@ -3,20 +3,17 @@ package dev.weir.log.lane;
 import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.log.LaneId;
+import dev.weir.log.Member;
+import dev.weir.log.Members;
 import dev.weir.log.Outcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
-import dev.weir.log.compaction.CompactionPolicy;
-import dev.weir.log.journal.Journal;
-import dev.weir.log.journal.JournalEntry;
-import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.journal.LocalJournal;
 import dev.weir.log.loop.Background;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Retention;
-import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.Marker;
@@ -24,87 +21,76 @@ import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One journal and the partitions and table that it feeds. Call it on its loop; callbacks run there too. */
+/**
+ * A lane's partitions and table for as long as this node leads it, which is one term. Call it on its loop; callbacks
+ * run there too.
+ */
 public final class Lane implements TopicHost, StateTable {
-    private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
-
-    private final LaneId id;
-    private final Storage storage;
-    private final Loop loop;
+    private final Replica replica;
     private final LaneState state;
-    private final SegmentStore segments;
-    private final Journal journal;
-    private final Checkpointer checkpointer;
-    private final Admission admission;
-    private final Upkeep upkeep;
-    private final Proposer proposer;
     private final AppendQueue appends;
-    private final Compactor compactor;
     private final int leaderEpoch;
-    private volatile boolean online = true;
+    private volatile @Nullable Outcome refusal;
 
-    private Lane(LaneId id, Storage storage, Background background, RecoveredLane recovered) {
-        this.id = id;
-        this.storage = storage;
-        loop = background.loop();
-        state = recovered.state();
-        segments = recovered.segments();
-        Events events = new Events();
-        LaneLimits limits = storage.limits();
-        journal = new LocalJournal(storage.disk(), background, recovered.journal(), limits.journal(), events);
-        journal.release(recovered.checkpoints().index());
-        checkpointer = new Checkpointer(recovered, background, limits.checkpointBytes(), events);
-        admission = new Admission(journal, segments, checkpointer, storage);
-        upkeep = new Upkeep(loop, storage, journal, segments, checkpointer);
-        proposer = new Proposer(loop, journal, state, events);
-        appends = new AppendQueue(state, admission, proposer, segments, upkeep);
-        compactor = new Compactor(state, segments, background, proposer, this::fail);
-        leaderEpoch = journal.term();
-        segments.listen(events);
+    Lane(Replica replica, int term) {
+        this.replica = replica;
+        state = replica.state;
+        appends = new AppendQueue(state, replica.admission, replica.proposer, replica.stored.segments, replica.upkeep);
+        leaderEpoch = term;
     }
 
     /**
-     * Recovers the lane in the directory, or creates it unless it must exist, and starts a new term. Callable from any thread. The future
-     * completes on the loop, and fails with the cause if a file is damaged.
+     * Recovers a lane of one node, or creates it unless it must exist, and starts a new term. Callable from any thread.
+     * The future completes on the loop, and fails with the cause if a file is damaged.
      */
     public static CompletableFuture<Lane> open(
             LaneId id, Path directory, boolean mustExist, Storage storage, Loop loop) {
         CompletableFuture<Lane> opened = new CompletableFuture<>();
         Background background = new Background(storage.threads(), loop);
         background.call(
-                () -> RecoveredLane.from(directory, mustExist, storage, background),
-                recovered -> new Lane(id, storage, background, recovered).start(opened),
+                () -> StoredLane.ofOneNode(id, new LaneFiles(directory), mustExist, storage, loop),
+                replayed -> start(replayed, background, opened),
                 opened::completeExceptionally);
         return opened;
     }
 
-    private void start(CompletableFuture<Lane> opened) {
-        upkeep.start();
-        propose(new Command.StartTerm(List.of(storage.nodeId())), outcome -> {
+    private static void start(StoredLane.Replayed replayed, Background background, CompletableFuture<Lane> opened) {
+        Storage storage = replayed.lane().storage;
+        Replica replica = new Replica(
+                replayed.lane(),
+                listener -> new LocalJournal(
+                        storage.disk(),
+                        background,
+                        replayed.journal(),
+                        storage.limits().journal(),
+                        listener));
+        Lane lane = replica.lead(replayed.journal().nextTerm());
+        lane.propose(new Command.SetMembers(Members.only(Member.founder(storage.nodeId()))), outcome -> {
             if (outcome == Outcome.APPLIED) {
-                opened.complete(this);
+                opened.complete(lane);
             } else {
-                opened.completeExceptionally(new IOException(id + " cannot write its journal"));
+                opened.completeExceptionally(new IOException(lane.id() + " cannot write its journal"));
             }
         });
     }
 
     public LaneId id() {
-        return id;
+        return replica.stored.id;
+    }
+
+    public Replica replica() {
+        return replica;
     }
 
     @Override
     public Loop loop() {
-        return loop;
+        return replica.loop();
     }
 
     @Override
@@ -114,12 +100,22 @@ public final class Lane implements TopicHost, StateTable {
 
     @Override
     public boolean isOnline() {
-        return online;
+        return refusal == null;
+    }
+
+    @Override
+    public boolean mayAnswer() {
+        return refusal == null && replica.journal.holdsLease();
+    }
+
+    /** Whether it is this node's storage that has stopped, and not its leadership. Callable from any thread. */
+    public boolean hasFailed() {
+        return refusal == Outcome.OFFLINE;
     }
 
     /** For reading only: every change goes through the journal. */
     public @Nullable Partition partition(PartitionId partition) {
-        invariant(loop.isCurrent(), "a lane was used outside its loop");
+        invariant(loop().isCurrent(), "a lane was used outside its loop");
         return state.partition(partition);
     }
 
@@ -130,8 +126,12 @@ public final class Lane implements TopicHost, StateTable {
 
     /** The coordinator must have stored that the partition is in the transaction, or no marker would follow. */
     public void append(AppendRequest request, TransactionNumber transaction, Consumer<AppendResult> done) {
-        invariant(loop.isCurrent(), "a lane was used outside its loop");
+        invariant(loop().isCurrent(), "a lane was used outside its loop");
         appends.add(request, transaction, done);
+    }
+
+    void admitWaiting() {
+        appends.admitWaiting();
     }
 
     /**
@@ -147,7 +147,7 @@ public final class Lane implements TopicHost, StateTable {
                 marker, lacking.stream().map(Partition::id).toList());
         if (lacking.isEmpty()) {
             // A marker comes again for as long as any other lane refuses it.
-            loop.execute(() -> done.accept(Outcome.APPLIED));
+            loop().execute(() -> done.accept(Outcome.APPLIED));
         } else if (lacking.stream()
                 .anyMatch(partition -> partition.isHeldBackBy(marker.producer().id()))) {
             propose(command, done);
@@ -164,10 +164,10 @@ public final class Lane implements TopicHost, StateTable {
 
     /** Proposes whatever the retention limits and the producers' idle time now allow to go. */
     public void expire(Function<TopicId, Retention> retentionOf, long producerIdleMillis) {
-        if (!online || journal.isStalled()) {
+        if (!isOnline() || replica.journal.isStalled()) {
             return;
         }
-        long nowMillis = loop.nowMillis();
+        long nowMillis = loop().nowMillis();
         state.partitions().filter(partition -> !partition.segments().isEmpty()).forEach(partition -> {
             long start = retentionOf.apply(partition.id().topic()).startOffsetOf(partition, nowMillis);
             if (start > partition.startOffset()) {
@@ -177,17 +177,6 @@ public final class Lane implements TopicHost, StateTable {
         long idleSince = nowMillis - producerIdleMillis;
         if (state.partitions().anyMatch(partition -> partition.hasProducersIdleSince(idleSince))) {
             propose(new Command.ExpireProducers(idleSince), outcome -> {});
-        }
-    }
-
-    /**
-     * Starts whatever compaction is due, in the topics that have a policy. It goes on in the background until none is,
-     * with at most this many bytes for keys.
-     */
-    public void compact(Function<TopicId, Optional<CompactionPolicy>> policyOf, int maxKeyBytes) {
-        invariant(loop.isCurrent(), "a lane was used outside its loop");
-        if (online && !journal.isStalled()) {
-            compactor.sweep(policyOf, maxKeyBytes);
         }
     }
 
@@ -212,9 +201,9 @@ public final class Lane implements TopicHost, StateTable {
     }
 
     private void proposeIfRoom(Command command, Consumer<Outcome> done) {
-        if (online && !admission.admitSmallWrite(command.bodyBytes())) {
-            upkeep.refusedForSpace();
-            loop.execute(() -> done.accept(Outcome.DISK_FULL));
+        if (isOnline() && !replica.admission.admitSmallWrite(command.bodyBytes())) {
+            replica.upkeep.refusedForSpace();
+            loop().execute(() -> done.accept(Outcome.DISK_FULL));
         } else {
             propose(command, done);
         }
@@ -225,68 +214,34 @@ public final class Lane implements TopicHost, StateTable {
         propose(new Command.WriteTable(changes), done);
     }
 
-    private void propose(Command command, Consumer<Outcome> done) {
-        invariant(loop.isCurrent(), "a lane was used outside its loop");
-        if (online) {
-            proposer.propose(command, true, (outcome, result) -> done.accept(outcome));
+    void propose(Command command, Consumer<Outcome> done) {
+        invariant(loop().isCurrent(), "a lane was used outside its loop");
+        Outcome refused = refusal;
+        if (refused == null) {
+            replica.proposer.propose(command, true, (outcome, result) -> done.accept(outcome));
         } else {
-            loop.execute(() -> done.accept(Outcome.OFFLINE));
+            loop().execute(() -> done.accept(refused));
         }
     }
 
-    /** Syncs the journal and stops. There is no last checkpoint: the next start recovers, as it does after a crash. */
+    /** Refuses all further work, and wakes whoever waits. What is in the journal already may yet commit. */
+    public void resign() {
+        end(Outcome.NOT_LEADER);
+    }
+
+    void end(Outcome reason) {
+        if (refusal == null) {
+            refusal = reason;
+            appends.stop(reason == Outcome.OFFLINE ? AppendResult.Status.OFFLINE : AppendResult.Status.NOT_LEADER);
+            state.partitions().forEach(partition -> partition.monitor().changed());
+        }
+    }
+
+    /**
+     * For a lane of one node: syncs the journal and stops. There is no last checkpoint: the next start recovers, as it
+     * does after a crash.
+     */
     public void close(Runnable done) {
-        goOffline();
-        journal.close(done);
-    }
-
-    private void fail(Throwable cause) {
-        if (online) {
-            LOG.error("{} has stopped, and its partitions are offline until a restart", id, cause);
-        }
-        goOffline();
-        journal.abort();
-    }
-
-    private void goOffline() {
-        online = false;
-        checkpointer.stop();
-        upkeep.stop();
-        appends.stop();
-        compactor.stop();
-        state.partitions().forEach(partition -> partition.monitor().changed());
-    }
-
-    private final class Events
-            implements Journal.Listener, SegmentStore.Listener, Checkpointer.Listener, Proposer.Listener {
-        @Override
-        public void applied(JournalEntry entry) {
-            checkpointer.applied(entry);
-        }
-
-        @Override
-        public void refusedForSpace() {
-            upkeep.refusedForSpace();
-        }
-
-        @Override
-        public void progressed() {
-            if (online) {
-                segments.flushIfDue();
-                checkpointer.startIfDue();
-                appends.admitWaiting();
-            }
-        }
-
-        @Override
-        public void checkpointed(JournalIndex index) {
-            journal.release(index);
-            progressed();
-        }
-
-        @Override
-        public void failed(Throwable cause) {
-            fail(cause);
-        }
+        replica.close(() -> replica.journal.close(done));
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.log.lane;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.log.Members;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.checkpoint.Changes;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +46,8 @@ final class LaneState {
     private final Set<ByteBuffer> changedKeys = new HashSet<>();
     private final AbortedRecords aborted = new AbortedRecords();
     private JournalIndex appliedIndex = JournalIndex.NONE;
-    private List<Integer> members = List.of();
+    private Members members = Members.NONE;
+    private Consumer<List<TableChange>> tableWatcher = unused -> {};
     private int term;
     private long laneMillis;
     private long topicsVersion;
@@ -59,6 +62,25 @@ final class LaneState {
 
     int term() {
         return term;
+    }
+
+    Members members() {
+        return members;
+    }
+
+    Milestone milestone() {
+        return new Milestone(appliedIndex, term, members);
+    }
+
+    static Milestone milestoneOf(JournalIndex index, Changes checkpoint) {
+        ByteBuffer lane = checkpoint.get(new byte[] {LANE_RECORD});
+        return lane == null
+                ? new Milestone(index, 0, Members.NONE)
+                : new Milestone(index, (int) lane.getLong(), Members.readFrom(lane.position(3 * Long.BYTES)));
+    }
+
+    void watchTable(Consumer<List<TableChange>> watcher) {
+        tableWatcher = watcher;
     }
 
     long topicsVersion() {
@@ -115,15 +137,16 @@ final class LaneState {
                 partition.roll();
             }
         } else if (command instanceof Command.Compact compact) {
-            compact(compact);
+            compact(compact, laneMillis);
         } else if (command instanceof Command.WriteTable write) {
             write.changes().forEach(this::changeTable);
+            tableWatcher.accept(write.changes());
         } else if (command instanceof Command.UpdateTopics update) {
             update.updates().forEach(this::updateTopic);
         } else if (command instanceof Command.ExpireProducers expire) {
             expireProducers(expire.idleSinceMillis());
         } else {
-            members = ((Command.StartTerm) command).members();
+            members = ((Command.SetMembers) command).members();
         }
         return null;
     }
@@ -146,11 +169,11 @@ final class LaneState {
         }
     }
 
-    private void compact(Command.Compact compact) {
+    void compact(Command.Compact compact, long nowMillis) {
         Partition partition = changing(compact.partition());
         ByteBuffer replacement = compact.step().replacement();
         if (partition != null) {
-            partition.compact(compact.step(), laneMillis);
+            partition.compact(compact.step(), Math.max(laneMillis, nowMillis));
         } else if (replacement != null) {
             store.retire(store.restore(compact.partition(), replacement));
         }
@@ -204,9 +227,8 @@ final class LaneState {
 
     /** Adds the checkpoint records that changed since the last call. */
     void drainChangesInto(Changes changes) {
-        ByteBuffer lane = ByteBuffer.allocate(3 * Long.BYTES + Integer.BYTES * (1 + members.size()));
-        lane.putLong(term).putLong(laneMillis).putLong(topicsVersion).putInt(members.size());
-        members.forEach(lane::putInt);
+        ByteBuffer lane = ByteBuffer.allocate(3 * Long.BYTES + members.encodedBytes());
+        members.writeTo(lane.putLong(term).putLong(laneMillis).putLong(topicsVersion));
         changes.put(new byte[] {LANE_RECORD}, lane.array());
 
         for (PartitionId id : changedPartitions) {
@@ -251,7 +273,7 @@ final class LaneState {
         term = (int) in.getLong();
         laneMillis = in.getLong();
         topicsVersion = in.getLong();
-        members = Stream.generate(in::getInt).limit(in.getInt()).toList();
+        members = Members.readFrom(in);
     }
 
     private static byte[] bytesOf(ByteBuffer buffer) {

@@ -21,6 +21,11 @@ public interface TopicHost {
     /** The leader epoch of every partition here. Callable from any thread. */
     int leaderEpoch();
 
-    /** False once the lane has stopped, or if it could not be opened. Callable from any thread. */
+    /** False once the lane has stopped or this node no longer leads it. Callable from any thread. */
     boolean isOnline();
+
+    /** How many nodes hold the lane. Callable from any thread. */
+    default int replicationFactor() {
+        return 1;
+    }
 }

@@ -18,12 +18,20 @@ final class Upkeep {
     private final Journal journal;
     private final SegmentStore segments;
     private final Checkpointer checkpointer;
+    private final Runnable onTick;
     private Loop.@Nullable Alarm nextTick;
     private long ticksSinceAppend;
     private long ticksSinceDelete = TICKS_UNTIL_IDLE;
     private boolean refused;
 
-    Upkeep(Loop loop, Storage storage, Journal journal, SegmentStore segments, Checkpointer checkpointer) {
+    Upkeep(
+            Loop loop,
+            Storage storage,
+            Journal journal,
+            SegmentStore segments,
+            Checkpointer checkpointer,
+            Runnable onTick) {
+        this.onTick = onTick;
         this.loop = loop;
         this.storage = storage;
         this.journal = journal;
@@ -67,6 +75,7 @@ final class Upkeep {
             checkpointer.startIfAnythingChanged();
         }
         refused = false;
+        onTick.run();
         journal.tick(shrink);
         segments.tick();
         checkpointer.tick();

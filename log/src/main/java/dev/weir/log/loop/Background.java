@@ -7,27 +7,17 @@ import java.util.function.Consumer;
 
 /** Runs blocking work off a loop, and brings the result back to it. */
 public record Background(Executor threads, Loop loop) {
+    public Offload offload() {
+        return new Offload(threads, loop);
+    }
 
     /** Exactly one of the two callbacks runs, on the loop. */
     public <T> void call(Callable<T> job, Consumer<T> succeeded, Consumer<Throwable> failed) {
-        threads.execute(() -> {
-            T result;
-            try {
-                result = job.call();
-            } catch (Exception | OutOfMemoryError failure) {
-                loop.execute(() -> failed.accept(failure));
-                return;
-            }
-            loop.execute(() -> succeeded.accept(result));
-        });
+        offload().call(job, succeeded, failed);
     }
 
     public void run(Job job, Runnable succeeded, Consumer<Throwable> failed) {
-        Callable<Boolean> call = () -> {
-            job.run();
-            return true;
-        };
-        call(call, unused -> succeeded.run(), failed);
+        offload().run(job, succeeded, failed);
     }
 
     /** Blocking work with no result. */

@@ -20,6 +20,7 @@ public record AppendResult(Status status, long baseOffset, long logAppendTimeMil
         UNKNOWN_PARTITION,
         DISK_FULL,
         OFFLINE,
+        NOT_LEADER,
         OUTCOME_UNKNOWN
     }
 }

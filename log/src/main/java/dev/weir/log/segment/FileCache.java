@@ -99,6 +99,12 @@ public final class FileCache {
         close(detachIfDead(file));
     }
 
+    /** Closes the file once nobody holds a lease on it, and leaves it on the disk. */
+    void forget(SegmentFile file) {
+        file.removed = true;
+        close(detachIfDead(file));
+    }
+
     private synchronized @Nullable DiskFile detachIfDead(SegmentFile file) {
         if (!file.removed || file.users > 0) {
             return null;

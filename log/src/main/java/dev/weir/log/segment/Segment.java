@@ -146,10 +146,18 @@ public final class Segment {
         records += header.isControl() ? 0 : header.recordCount();
         maxTimestamp = Math.max(maxTimestamp, header.maxTimestamp());
         lastAppendMillis = nowMillis;
-        // With the two fields that its CRC leaves out, a batch's CRC stands for all its bytes.
-        contentHash = mix(contentHash, header.baseOffset());
-        contentHash = mix(contentHash, (long) header.leaderEpoch() << 32 | Integer.toUnsignedLong(header.crc()));
+        contentHash = hashAfter(contentHash, header);
         return row;
+    }
+
+    long contentHash() {
+        return contentHash;
+    }
+
+    /** With the two fields that its CRC leaves out, a batch's CRC stands for all its bytes. */
+    static long hashAfter(long hash, BatchHeader batch) {
+        return mix(
+                mix(hash, batch.baseOffset()), (long) batch.leaderEpoch() << 32 | Integer.toUnsignedLong(batch.crc()));
     }
 
     private static long mix(long hash, long value) {

@@ -2,10 +2,12 @@ package dev.weir.log.segment;
 
 import dev.weir.log.PartitionId;
 import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.loop.Background;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -34,11 +36,13 @@ public final class SegmentStore {
     private final Set<Segment> gathering = new LinkedHashSet<>();
     private final Set<Segment> unsynced = new LinkedHashSet<>();
     private final List<Segment> dead = new ArrayList<>();
+    private final List<Segment> doomed = new ArrayList<>();
     private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
     private List<Runnable> awaitingFlush = new ArrayList<>();
     private Listener listener = Listener.NONE;
     private long promisedBytes;
     private boolean retiredSinceAsked;
+    private boolean keepsFilesUntilCheckpoint;
     private boolean flushing;
     private boolean failing;
     private boolean resting;
@@ -88,8 +92,57 @@ public final class SegmentStore {
         files.remove(segment.index);
     }
 
-    /** Deletes the segment's files soon. The command that ended it must be synced. */
+    /** For a lane whose recovery cannot replay the journal, and so needs every file that its checkpoint names. */
+    public void keepFilesUntilCheckpoint() {
+        keepsFilesUntilCheckpoint = true;
+    }
+
+    public boolean keepsFilesUntilCheckpoint() {
+        return keepsFilesUntilCheckpoint;
+    }
+
+    /** For a segment that has left its partition. The command that ended it must be synced. */
     public void retire(Segment segment) {
+        if (keepsFilesUntilCheckpoint) {
+            doomed.add(segment);
+        } else {
+            deleteSoon(segment);
+        }
+    }
+
+    public boolean hasDoomed() {
+        return !doomed.isEmpty();
+    }
+
+    /** The segments that a checkpoint of the present state does not need, though the last one may. */
+    public List<Segment> takeDoomed() {
+        List<Segment> taken = List.copyOf(doomed);
+        doomed.clear();
+        return taken;
+    }
+
+    /** Blocks. */
+    public void closeFilesOf(List<Segment> segments) {
+        for (Segment segment : segments) {
+            files.forget(segment.data);
+            files.forget(segment.index);
+        }
+    }
+
+    /** Part of a segment's file, for another replica. Blocks, and is callable from any thread. */
+    public ByteBuffer readFile(String name, long position, int maxBytes) throws IOException {
+        Path path = directory.resolve(name);
+        if (!SegmentName.isSegmentFile(name) || !directory.equals(path.getParent())) {
+            throw new NoSuchFileException(name);
+        }
+        try (DiskFile file = disk.open(path)) {
+            ByteBuffer bytes = ByteBuffer.allocate(Math.min(maxBytes, SegmentCopy.PIECE_BYTES));
+            file.read(bytes, position);
+            return bytes.flip();
+        }
+    }
+
+    public void deleteSoon(Segment segment) {
         gathering.remove(segment);
         unsynced.remove(segment);
         dead.add(segment);

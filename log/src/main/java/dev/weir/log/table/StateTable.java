@@ -13,6 +13,9 @@ import java.util.function.Consumer;
 public interface StateTable {
     Loop loop();
 
+    /** Whether what is here may be told to a client, since no other node can have changed it. */
+    boolean mayAnswer();
+
     /** Visits every committed entry, in no particular order. */
     void forEach(BiConsumer<byte[], byte[]> visitor);
 

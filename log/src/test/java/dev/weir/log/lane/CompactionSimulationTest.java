@@ -125,7 +125,7 @@ class CompactionSimulationTest {
         }
 
         private void sweep() {
-            rig.onLoop(() -> rig.lane.compact(topic -> Optional.of(policy), keyBytes));
+            rig.onLoop(() -> rig.lane.replica().compact(topic -> Optional.of(policy), keyBytes));
         }
 
         private void delete() {

@@ -70,7 +70,7 @@ class CompactionTest {
     }
 
     private void startSweep() {
-        rig.onLoop(() -> rig.lane.compact(topic -> Optional.ofNullable(policy), keyBytes));
+        rig.onLoop(() -> rig.lane.replica().compact(topic -> Optional.ofNullable(policy), keyBytes));
     }
 
     private void sweepAfter(long millis) {

@@ -142,6 +142,11 @@ public final class ClassicGroup implements Members {
         return Subscriptions.of(group);
     }
 
+    @Override
+    public void sendAway() {
+        List.copyOf(group.roster.members()).forEach(member -> member.dismiss(Errors.NOT_COORDINATOR));
+    }
+
     public DescribedGroup describe() {
         return Replies.described(group);
     }

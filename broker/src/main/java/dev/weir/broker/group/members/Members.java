@@ -50,4 +50,7 @@ public interface Members {
 
     /** Cancels the alarms of an empty group that is being dropped. */
     void close();
+
+    /** Answers the requests that are parked here, since the coordinator is moving. */
+    default void sendAway() {}
 }

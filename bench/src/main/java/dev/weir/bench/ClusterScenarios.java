@@ -1,0 +1,45 @@
+package dev.weir.bench;
+
+import dev.weir.bench.workload.Bulk;
+import dev.weir.bench.workload.Failover;
+import dev.weir.bench.workload.Idle;
+import dev.weir.bench.workload.Soak;
+import dev.weir.bench.workload.Tail;
+import dev.weir.harness.ApacheKafka;
+import dev.weir.harness.BrokerGroup;
+import dev.weir.harness.WeirCluster;
+import java.time.Duration;
+import java.util.List;
+
+/** Three nodes and three replicas. Both products force a write to the disks of a majority before acknowledging it. */
+final class ClusterScenarios {
+    private static final int NODES = 3;
+
+    private ClusterScenarios() {}
+
+    static List<Scenario> all(double length) {
+        Contender weir = weir("Weir");
+        var kafka = new Contender(
+                "Apache Kafka",
+                Contender.Product.KAFKA,
+                directory -> ApacheKafka.prepareCluster(directory, NODES, "log.flush.interval.messages=1"));
+        Duration phase = Duration.ofMillis((long) (8000 * length));
+        return List.of(
+                new Scenario("cluster-bulk", new Bulk(1000, (int) (500_000 * length)), weir, kafka),
+                new Scenario("cluster-tail", new Tail(100, 500, 1, phase), weir, kafka),
+                new Scenario("cluster-failover", new Failover(), weir, kafka),
+                new Scenario(
+                        "cluster-idle",
+                        new Scenario.Side(weir("10,000 partitions"), new Idle(10_000, phase.multipliedBy(2))),
+                        new Scenario.Side(weir("10 partitions"), new Idle(10, phase.multipliedBy(2)))),
+                new Scenario("cluster-soak", new Soak(Duration.ofSeconds((long) (600 * length))), weir));
+    }
+
+    private static Contender weir(String name) {
+        return new Contender(
+                name,
+                Contender.Product.WEIR,
+                directory -> new BrokerGroup(
+                        WeirCluster.of(Contender.launcher(""), directory, NODES).nodes()));
+    }
+}

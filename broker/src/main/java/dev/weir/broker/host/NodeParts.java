@@ -1,0 +1,20 @@
+package dev.weir.broker.host;
+
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.shard.Shards;
+import dev.weir.log.disk.DataDirectory;
+import dev.weir.log.lane.Storage;
+import dev.weir.settings.Settings;
+
+/**
+ * What a broker has made before it has any lane.
+ *
+ * @param identity its cluster id means nothing while the directory is empty
+ */
+public record NodeParts(
+        Settings settings,
+        DataDirectory directory,
+        Storage storage,
+        Shards shards,
+        NodeIdentity identity,
+        int compactionKeyBytes) {}

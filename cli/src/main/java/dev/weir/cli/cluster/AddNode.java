@@ -1,0 +1,48 @@
+package dev.weir.cli.cluster;
+
+import dev.weir.broker.config.ClusterResource;
+import dev.weir.broker.config.Peer;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Terminal;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "add",
+        description = {
+            "Add a node, and wait until its share of the lanes has moved to it.",
+            "Start the node, before or after, with an empty data directory and with --peers naming it and the others."
+        },
+        footer = {"  weir cluster add 4@10.0.0.4:9093", "  weir cluster add 2@10.0.0.2:9093 --replace"})
+final class AddNode extends ClusterCommand {
+    @Parameters(paramLabel = "ID@HOST:PORT", description = "The node, and where its peers reach it.")
+    String node = "";
+
+    @Option(
+            names = "--replace",
+            description =
+                    "The node takes the place of a member of that id whose disk is lost. Partitions that had no other replica begin again, empty.")
+    boolean replace;
+
+    @Option(names = "--no-wait", description = "Return at once. The cluster goes on by itself.")
+    boolean noWait;
+
+    AddNode(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        Peer peer;
+        try {
+            peer = Peer.parse(node);
+        } catch (IllegalArgumentException e) {
+            throw Failure.usage(String.valueOf(e.getMessage()));
+        }
+        order(cluster, replace ? ClusterResource.REPLACE : ClusterResource.ADD, peer);
+        print(await(cluster, status -> noWait || (status.nodes().containsKey(peer.id()) && status.isHealthy()))
+                .printout());
+    }
+}

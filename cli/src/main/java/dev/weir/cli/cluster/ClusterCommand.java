@@ -1,0 +1,86 @@
+package dev.weir.cli.cluster;
+
+import dev.weir.broker.config.ClusterResource;
+import dev.weir.cli.client.ClientCommand;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Terminal;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A command that may wait for the cluster, and shows meanwhile what that is waiting for. */
+abstract class ClusterCommand extends ClientCommand {
+    private static final long POLL_MILLIS = 200;
+    private static final long NOTE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final int PROBLEMS_SHOWN = 4;
+
+    @Option(
+            names = "--max-wait",
+            order = 50,
+            paramLabel = "SECONDS",
+            description = "Fail after waiting this long (default: no limit).")
+    @Nullable
+    Integer maxWaitSeconds;
+
+    ClusterCommand(Terminal terminal) {
+        super(terminal);
+    }
+
+    static void order(Cluster cluster, String order, Object argument) {
+        // This says clearly when the broker is no node of a cluster.
+        ClusterStatus.of(cluster);
+        var operation = new AlterConfigOp(new ConfigEntry(order, argument.toString()), AlterConfigOp.OpType.SET);
+        try {
+            Cluster.await(cluster.admin()
+                    .incrementalAlterConfigs(Map.of(ClusterResource.RESOURCE, List.of(operation)))
+                    .all());
+        } catch (InvalidRequestException e) {
+            throw Failure.of("The cluster refuses: " + e.getMessage());
+        }
+    }
+
+    /** Nodes come and go meanwhile, so one that does not answer is no failure. */
+    final ClusterStatus await(Cluster cluster, Predicate<ClusterStatus> done) {
+        long began = System.nanoTime();
+        long notedAt = began - NOTE_NANOS;
+        String noted = "";
+        while (true) {
+            String waitingFor;
+            try {
+                ClusterStatus status = ClusterStatus.of(cluster);
+                if (done.test(status)) {
+                    return status;
+                }
+                waitingFor = summaryOf(status.problems());
+            } catch (RetriableException e) {
+                waitingFor = cluster.explain(e);
+            }
+            long now = System.nanoTime();
+            if (maxWaitSeconds != null && now - began >= TimeUnit.SECONDS.toNanos(maxWaitSeconds)) {
+                throw Failure.of("Still waiting after " + maxWaitSeconds + " s: " + waitingFor);
+            }
+            if (!waitingFor.equals(noted) && now - notedAt >= NOTE_NANOS) {
+                terminal.note("Waiting: " + waitingFor);
+                noted = waitingFor;
+                notedAt = now;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
+        }
+    }
+
+    private static String summaryOf(List<String> problems) {
+        int more = problems.size() - PROBLEMS_SHOWN;
+        return problems.stream().limit(PROBLEMS_SHOWN).collect(Collectors.joining("; "))
+                + (more > 0 ? "; and " + more + " more" : "");
+    }
+}

@@ -1,0 +1,20 @@
+package dev.weir.cli.cluster;
+
+import dev.weir.cli.terminal.Terminal;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "cluster",
+        description = "Inspect a cluster, and add and remove its nodes.",
+        synopsisSubcommandLabel = "COMMAND")
+public final class ClusterCommands {
+    private ClusterCommands() {}
+
+    public static CommandLine tree(Terminal terminal) {
+        return new CommandLine(new ClusterCommands())
+                .addSubcommand(new ShowStatus(terminal))
+                .addSubcommand(new AddNode(terminal))
+                .addSubcommand(new RemoveNode(terminal));
+    }
+}

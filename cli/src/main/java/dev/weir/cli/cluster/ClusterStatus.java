@@ -1,0 +1,109 @@
+package dev.weir.cli.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.config.ClusterResource;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Printout;
+import dev.weir.cli.terminal.Report;
+import dev.weir.cli.terminal.Table;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
+
+/** What one node says of its cluster. Nodes and lanes are by number, and each has its fields by name. */
+record ClusterStatus(
+        SortedMap<Integer, Map<String, String>> nodes,
+        SortedMap<Integer, Map<String, String>> lanes,
+        List<String> problems) {
+    static ClusterStatus of(Cluster cluster) {
+        Collection<ConfigEntry> entries;
+        try {
+            entries = requireNonNull(Cluster.await(cluster.admin()
+                                    .describeConfigs(List.of(ClusterResource.RESOURCE))
+                                    .all())
+                            .get(ClusterResource.RESOURCE))
+                    .entries();
+        } catch (InvalidRequestException | UnsupportedVersionException e) {
+            entries = List.of();
+        }
+        var status = new ClusterStatus(
+                numbered(entries, ClusterResource.NODE),
+                numbered(entries, ClusterResource.LANE),
+                numbered(entries, ClusterResource.PROBLEM).values().stream()
+                        .flatMap(problem -> problem.values().stream())
+                        .toList());
+        if (status.nodes.isEmpty()) {
+            throw Failure.of(
+                    "This broker is not a node of a Weir cluster. A node joins one by being started with --peers");
+        }
+        return status;
+    }
+
+    private static SortedMap<Integer, Map<String, String>> numbered(Collection<ConfigEntry> entries, String kind) {
+        SortedMap<Integer, Map<String, String>> found = new TreeMap<>();
+        for (ConfigEntry entry : entries) {
+            String[] name = entry.name().split("\\.", 3);
+            if (name.length == 3 && name[0].equals(kind)) {
+                found.computeIfAbsent(Integer.parseInt(name[1]), unused -> new HashMap<>())
+                        .put(name[2], entry.value());
+            }
+        }
+        return found;
+    }
+
+    boolean isHealthy() {
+        return problems.isEmpty();
+    }
+
+    Printout printout() {
+        Table nodeRows = new Table("node", "state", "address", "peer_address", "rack", "lanes", "leads");
+        nodes.forEach((id, node) -> nodeRows.row(
+                id,
+                node.get("state"),
+                text(node, "address"),
+                node.get("peer_address"),
+                text(node, "rack"),
+                number(node, "lanes"),
+                number(node, "leads")));
+        Table laneRows = new Table("lane", "role", "partitions", "leader", "term", "replicas", "in_sync", "state");
+        lanes.forEach((id, lane) -> laneRows.row(
+                id,
+                lane.get("role"),
+                number(lane, "partitions"),
+                number(lane, "leader"),
+                number(lane, "term"),
+                numbers(lane, "replicas"),
+                numbers(lane, "in_sync"),
+                lane.get("state")));
+        return new Report()
+                .fact("healthy", isHealthy())
+                .table("nodes", nodeRows)
+                .table("lanes", laneRows);
+    }
+
+    private static @Nullable String text(Map<String, String> fields, String name) {
+        String text = fields.get(name);
+        return text == null || text.isEmpty() ? null : text;
+    }
+
+    private static @Nullable Integer number(Map<String, String> fields, String name) {
+        return numbers(fields, name).stream().findFirst().orElse(null);
+    }
+
+    private static List<Integer> numbers(Map<String, String> fields, String name) {
+        return Stream.ofNullable(text(fields, name))
+                .flatMap(text -> Stream.of(text.split(",", -1)))
+                .map(Integer::valueOf)
+                .toList();
+    }
+}

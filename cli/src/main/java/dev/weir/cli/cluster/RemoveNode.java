@@ -1,0 +1,36 @@
+package dev.weir.cli.cluster;
+
+import dev.weir.broker.config.ClusterResource;
+import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Terminal;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "remove",
+        description = "Move a node's lanes to the others, and wait until it has left. It then stops by itself.",
+        footer = "  weir cluster remove 4")
+final class RemoveNode extends ClusterCommand {
+    @Parameters(paramLabel = "ID", description = "The node.")
+    int node;
+
+    @Option(
+            names = "--lost",
+            description = "The node will not come back. Partitions that had no other replica begin again, empty.")
+    boolean lost;
+
+    @Option(names = "--no-wait", description = "Return at once. The cluster goes on by itself.")
+    boolean noWait;
+
+    RemoveNode(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    protected void run(Cluster cluster) {
+        order(cluster, lost ? ClusterResource.REMOVE_LOST : ClusterResource.REMOVE, node);
+        print(await(cluster, status -> noWait || !status.nodes().containsKey(node))
+                .printout());
+    }
+}

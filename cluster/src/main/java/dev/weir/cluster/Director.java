@@ -1,0 +1,182 @@
+package dev.weir.cluster;
+
+import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.metadata.MetadataMirror;
+import dev.weir.broker.metadata.Refusals;
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.cluster.calls.MetadataSync;
+import dev.weir.cluster.calls.MetadataTerm;
+import dev.weir.cluster.calls.OperatorCalls;
+import dev.weir.cluster.peer.CallHandler;
+import dev.weir.cluster.peer.Fields;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.cluster.placement.Orders;
+import dev.weir.cluster.placement.Placement;
+import dev.weir.cluster.placement.Progress;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.log.Outcome;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.table.TableChange;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the metadata's leader does for the cluster: it writes the layout, one change at a time. Belongs to the steward's thread. */
+final class Director {
+    private static final Logger LOG = LoggerFactory.getLogger(Director.class);
+    private static final long LANE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(8);
+
+    private final int self;
+    private final Map<Integer, Endpoint> peers;
+    private final MetadataMirror mirror;
+    private final Duties duties;
+    private final MetadataSync sync;
+    private final Steward steward;
+
+    /** Both are bounded by the requests that connections may have in flight. */
+    private final Queue<Order> orders = new ArrayDeque<>();
+
+    private final List<Need> needs = new ArrayList<>();
+    private Layout placed = Layout.EMPTY;
+    private boolean writing;
+
+    Director(
+            PeerNetwork network,
+            Map<Integer, Endpoint> peers,
+            MetadataMirror mirror,
+            Duties duties,
+            MetadataSync sync,
+            Steward steward) {
+        this.self = network.self();
+        this.peers = peers;
+        this.mirror = mirror;
+        this.duties = duties;
+        this.sync = sync;
+        this.steward = steward;
+        network.serve(PeerCall.CHANGE_CLUSTER, (caller, request, responder) -> {
+            FieldReader in = Fields.read(request);
+            Order order = new Order(in.string(), in.string(), responder);
+            steward.runThenLook(() -> orders.add(order));
+        });
+    }
+
+    /** Callable from any thread. */
+    void provideLanes(Set<Integer> factors, Runnable then) {
+        steward.runThenLook(() -> needs.add(new Need(factors, System.nanoTime() + LANE_PATIENCE_NANOS, then)));
+    }
+
+    void look(ClusterView view) {
+        MetadataTerm term = duties.metadataTerm();
+        if (term != null) {
+            duties.tend(term);
+        }
+        List<Need> met =
+                needs.stream().filter(need -> term == null || need.isOver(view)).toList();
+        needs.removeAll(met);
+        met.forEach(need -> need.then().run());
+        if (term == null) {
+            orders.forEach(order -> order.responder().refuse("the node does not lead the metadata"));
+            orders.clear();
+        } else if (!writing && view.layout().equals(mirror.layout())) {
+            Order order = orders.poll();
+            if (order == null) {
+                write(term, view.layout(), place(Progress.of(view, self, peers)), error -> {});
+            } else {
+                carryOut(order, term, view);
+            }
+        }
+    }
+
+    private Layout place(Layout layout) {
+        if (!Progress.mayPlace(layout) || (layout.equals(placed) && needs.isEmpty())) {
+            return layout;
+        }
+        placed = Placement.of(
+                layout, needs.stream().flatMap(need -> need.factors().stream()).collect(Collectors.toSet()));
+        return placed;
+    }
+
+    private void carryOut(Order order, MetadataTerm term, ClusterView view) {
+        Consumer<ApiError> reply =
+                error -> sync.spreadThen(() -> order.responder().reply(OperatorCalls.answerOf(error)));
+        try {
+            write(
+                    term,
+                    view.layout(),
+                    place(new Orders(view, mirror.catalog()).carryOut(order.name(), order.argument())),
+                    reply);
+        } catch (IllegalArgumentException refusal) {
+            reply.accept(new ApiError(Errors.INVALID_REQUEST, refusal.getMessage()));
+        }
+    }
+
+    private void write(MetadataTerm term, Layout before, Layout after, Consumer<ApiError> done) {
+        List<TableChange> changes = before.changesTo(after);
+        if (changes.isEmpty()) {
+            done.accept(ApiError.NONE);
+            return;
+        }
+        writing = true;
+        Lane lane = term.lane();
+        lane.loop()
+                .execute(() -> lane.writeToFreeSpace(changes, outcome -> {
+                    // An entry that follows at once tells the followers that this one has committed.
+                    lane.writeToFreeSpace(List.of(), unused -> {});
+                    if (outcome == Outcome.APPLIED) {
+                        announce(before, after, term);
+                    }
+                    done.accept(Refusals.of(outcome));
+                    steward.runThenLook(() -> writing = false);
+                }));
+    }
+
+    private void announce(Layout before, Layout after, MetadataTerm term) {
+        for (LaneRecord lane : after.lanes()) {
+            LaneRecord old = before.lane(lane.id());
+            if (old != null && lane.firstTerm() != old.firstTerm()) {
+                LOG.warn("{} had its only copy on a lost node, and its partitions begin again, empty", lane.id());
+                term.controller().resendAllTo(lane.id());
+            } else if (old != null && !lane.replicaNodeIds().equals(old.replicaNodeIds())) {
+                LOG.info(
+                        "{} is to be on nodes {}, in place of {}",
+                        lane.id(),
+                        lane.replicaNodeIds(),
+                        old.replicaNodeIds());
+            }
+        }
+    }
+
+    private record Order(String name, String argument, CallHandler.Responder responder) {}
+
+    /** A topic waits for the lanes of its factor, so that it is spread over all of them. */
+    private record Need(Set<Integer> factors, long deadlineNanos, Runnable then) {
+        boolean isOver(ClusterView view) {
+            return System.nanoTime() - deadlineNanos > 0 || factors.stream().allMatch(factor -> isMet(factor, view));
+        }
+
+        private static boolean isMet(int factor, ClusterView view) {
+            List<LaneRecord> lanes = view.layout().lanes().stream()
+                    .filter(lane -> lane.role() == LaneRecord.Role.DATA && lane.replicationFactor() == factor)
+                    .toList();
+            Predicate<LaneRecord> isUsable = lane -> !lane.founding() && view.leader(lane.id()) != null;
+            return lanes.stream().anyMatch(isUsable)
+                    && lanes.stream()
+                            .allMatch(isUsable.or(
+                                    lane -> !view.lane(lane.id()).offline().isEmpty()));
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.weir.cluster;
+
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.cluster.placement.Step;
+import dev.weir.cluster.raft.Leadership;
+import dev.weir.cluster.raft.RaftLane;
+import dev.weir.cluster.raft.ReplicaStatus;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.log.LaneId;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes each lane that this node leads one step towards where the layout wants it. For one thread. */
+final class Keeper {
+    private static final Logger LOG = LoggerFactory.getLogger(Keeper.class);
+    private static final long NUDGE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final Map<LaneId, Long> actedNanos = new HashMap<>();
+
+    void look(RaftLane replica, ClusterView view, boolean stopping) {
+        Leadership leadership = replica.leadership();
+        LaneRecord lane = view.layout().lane(replica.id());
+        ReplicaStatus status = replica.status();
+        long now = System.nanoTime();
+        if (leadership == null
+                || lane == null
+                || !status.leads()
+                || now - actedNanos.getOrDefault(lane.id(), now - NUDGE_NANOS) < NUDGE_NANOS) {
+            return;
+        }
+        if (!leadership.joining().isEmpty()) {
+            // JRaft sees that a newcomer has caught up only when it takes an entry.
+            actedNanos.put(lane.id(), now);
+            leadership.nudge();
+            return;
+        }
+        Step step = Step.of(lane, status, replica.member().node(), stopping, view);
+        if (step instanceof Step.ChangeVoters change) {
+            LOG.debug("The voters of {} are to be {}", lane.id(), change.voters());
+            actedNanos.put(lane.id(), now);
+            leadership.changeVoters(change.voters());
+        } else if (step instanceof Step.HandOver handOver && !(handOver.optional() && leadership.needsRest())) {
+            actedNanos.put(lane.id(), now);
+            leadership.handOverTo(handOver.successor());
+        }
+    }
+}

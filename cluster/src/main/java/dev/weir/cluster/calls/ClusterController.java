@@ -1,0 +1,197 @@
+package dev.weir.cluster.calls;
+
+import dev.weir.broker.access.store.AccessEdit;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.CreateTopic;
+import dev.weir.broker.metadata.MetadataMirror;
+import dev.weir.broker.metadata.Refusals;
+import dev.weir.broker.metadata.SettingsEdit;
+import dev.weir.broker.metadata.TopicChange;
+import dev.weir.broker.metadata.TopicResult;
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.broker.stored.FieldWriter;
+import dev.weir.cluster.peer.CallHandler;
+import dev.weir.cluster.peer.Fields;
+import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.placement.Placement;
+import dev.weir.log.LaneId;
+import dev.weir.log.Outcome;
+import dev.weir.log.table.TableChange;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from this node's mirror, and writes through the metadata's leader. */
+public final class ClusterController implements Controller {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final short CREATE_TOPICS_VERSION = 7;
+    private static final ApiError NOT_LEADING = Refusals.of(Outcome.NOT_LEADER);
+
+    private final MetadataMirror mirror;
+    private final Leaders leaders;
+    private final MetadataSync sync;
+    private final Forwarding forwarding;
+    private final Supplier<@Nullable MetadataTerm> term;
+    private final BiConsumer<Set<Integer>, Runnable> provideLanes;
+
+    /** Providing lanes of some replication factors ends by running the action, whether or not there are any then. */
+    public ClusterController(
+            MetadataMirror mirror,
+            Leaders leaders,
+            MetadataSync sync,
+            Forwarding forwarding,
+            Supplier<@Nullable MetadataTerm> term,
+            BiConsumer<Set<Integer>, Runnable> provideLanes) {
+        this.mirror = mirror;
+        this.leaders = leaders;
+        this.sync = sync;
+        this.forwarding = forwarding;
+        this.term = term;
+        this.provideLanes = provideLanes;
+        leaders.network()
+                .serve(
+                        PeerCall.PRODUCER_ID,
+                        (caller, request, responder) -> asLeader(
+                                responder,
+                                controller -> controller.takeProducerId(id -> id.ifPresentOrElse(
+                                        given -> responder.reply(Fields.write(out -> out.int64(given))),
+                                        () -> responder.refuse("no id can be reserved")))));
+        leaders.network().serve(PeerCall.PUT_ACCESS, this::putAccess);
+    }
+
+    private void asLeader(CallHandler.Responder responder, Consumer<Controller> action) {
+        MetadataTerm current = term.get();
+        if (current == null) {
+            responder.refuse("the node does not lead the metadata");
+        } else {
+            action.accept(current.controller());
+        }
+    }
+
+    @Override
+    public Catalog catalog() {
+        return mirror.catalog();
+    }
+
+    @Override
+    public Map<ConfigResource, Map<String, String>> resourceSettings() {
+        return mirror.resourceSettings();
+    }
+
+    @Override
+    public long version() {
+        return mirror.catalog().version();
+    }
+
+    @Override
+    public void change(List<? extends TopicChange> changes, boolean validateOnly, Consumer<List<TopicResult>> done) {
+        int nodes = Placement.hostsIn(mirror.layout()).size();
+        Set<Integer> factors = changes.stream()
+                .flatMap(change -> change instanceof CreateTopic creation
+                        ? Stream.of(creation.factorAmong(nodes))
+                        : Stream.empty())
+                .filter(factor -> factor <= nodes)
+                .collect(Collectors.toSet());
+        provideLanes.accept(factors, () -> {
+            MetadataTerm current = term.get();
+            if (current == null) {
+                done.accept(Collections.nCopies(changes.size(), TopicResult.refused(NOT_LEADING)));
+            } else {
+                current.controller().change(changes, validateOnly, done);
+            }
+        });
+    }
+
+    @Override
+    public void createMissing(List<String> names, int partitions, int replicationFactor, Consumer<List<Errors>> done) {
+        CreateTopicsRequestData request = new CreateTopicsRequestData();
+        names.forEach(name -> request.topics()
+                .add(new CreateTopicsRequestData.CreatableTopic()
+                        .setName(name)
+                        .setNumPartitions(partitions)
+                        .setReplicationFactor((short) replicationFactor)));
+        forwarding.forward(
+                request,
+                CREATE_TOPICS_VERSION,
+                response -> done.accept(names.stream()
+                        .map(name -> Errors.forCode(((CreateTopicsResponseData) response)
+                                .topics()
+                                .find(name)
+                                .errorCode()))
+                        .toList()));
+    }
+
+    @Override
+    public void changeSettings(
+            ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
+        MetadataTerm current = term.get();
+        if (current == null) {
+            done.accept(NOT_LEADING);
+        } else {
+            current.controller().changeSettings(resource, edit, validateOnly, done);
+        }
+    }
+
+    /** Requests come here only on the leader. Any node may be the first to store the bootstrap user, though. */
+    @Override
+    public void changeAccess(AccessEdit edit, Consumer<ApiError> done) {
+        MetadataTerm current = term.get();
+        if (current != null) {
+            current.controller().changeAccess(edit, done);
+            return;
+        }
+        List<TableChange> changes = edit.plan(catalog().access());
+        Payload request = Fields.write(out -> out.list(
+                changes,
+                (to, change) -> to.bytes(change.key())
+                        .list(Stream.ofNullable(change.value()).toList(), FieldWriter::bytes)));
+        Leaders.then(
+                leaders.call(LaneId.METADATA, PeerCall.PUT_ACCESS, request, PATIENCE)
+                        .thenCompose(unused -> sync.catchUp()),
+                (stored, reason) ->
+                        done.accept(stored == null ? new ApiError(Errors.REQUEST_TIMED_OUT, reason) : ApiError.NONE));
+    }
+
+    private void putAccess(int caller, ByteBuffer request, CallHandler.Responder responder) {
+        List<TableChange> changes = Fields.read(request)
+                .list(in -> new TableChange(
+                        in.bytes(),
+                        in.list(FieldReader::bytes).stream().findAny().orElse(null)));
+        asLeader(
+                responder,
+                controller -> controller.changeAccess(unused -> changes, error -> {
+                    if (error.isSuccess()) {
+                        responder.reply(Payload.EMPTY);
+                    } else {
+                        responder.refuse(error.messageWithFallback());
+                    }
+                }));
+    }
+
+    @Override
+    public void takeProducerId(Consumer<OptionalLong> done) {
+        Leaders.then(
+                leaders.call(LaneId.METADATA, PeerCall.PRODUCER_ID, Payload.EMPTY, PATIENCE),
+                (answer, reason) -> done.accept(
+                        answer == null
+                                ? OptionalLong.empty()
+                                : OptionalLong.of(Fields.read(answer).int64())));
+    }
+}

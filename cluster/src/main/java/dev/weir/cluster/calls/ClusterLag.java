@@ -1,0 +1,112 @@
+package dev.weir.cluster.calls;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.LaneView;
+import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.NodeReport;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.json.LagJson;
+import dev.weir.lag.json.LagJsonReader;
+import dev.weir.lag.monitor.LagMonitor;
+import dev.weir.log.LaneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Each node works out the lag in the partitions that it leads, and any node can put the parts together. */
+public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
+    private static final long PATIENCE_MILLIS = 8000;
+
+    public ClusterLag {
+        leaders.network()
+                .serve(
+                        PeerCall.LAG,
+                        (caller, request, responder) -> Leaders.then(own.nextReport(), (report, reason) -> {
+                            if (report == null) {
+                                responder.refuse(reason);
+                            } else {
+                                responder.reply(
+                                        Payload.of(LagJson.of(ledPartOf(report)).getBytes(UTF_8)));
+                            }
+                        }));
+    }
+
+    private static LagReport ledPartOf(LagReport report) {
+        return new LagReport(
+                report.rows().stream().filter(row -> row.endOffset() != null).toList(),
+                report.production().stream()
+                        .filter(part -> part.producedRecords() != null)
+                        .toList(),
+                report.problems());
+    }
+
+    /** This node's own report marks every partition that it does not lead, and the mark stays unless another has it. */
+    public CompletableFuture<LagReport> next() {
+        ClusterView view = leaders.view().get();
+        CompletableFuture<LagReport> merged = own.nextReport();
+        for (NodeReport report : view.live()) {
+            int node = report.node();
+            if (node != leaders.network().self() && view.serves(node)) {
+                CompletableFuture<LagReport> part = leaders.network()
+                        .call(node, PeerCall.LAG, Payload.EMPTY, PATIENCE_MILLIS)
+                        .thenApplyAsync(
+                                answer ->
+                                        LagJsonReader.read(UTF_8.decode(answer).toString()),
+                                leaders.blocking())
+                        .exceptionally(failure -> new LagReport(
+                                List.of(), List.of(), List.of("Node " + node + " did not report on its partitions")));
+                merged = merged.thenCombineAsync(part, ClusterLag::merge, leaders.blocking());
+            }
+        }
+        return merged;
+    }
+
+    static LagReport merge(LagReport first, LagReport second) {
+        return new LagReport(
+                union(first.rows(), second.rows(), row -> List.of(row.group(), row.topic(), row.partition())),
+                union(first.production(), second.production(), part -> List.of(part.topic(), part.partition())),
+                Stream.concat(first.problems().stream(), second.problems().stream())
+                        .distinct()
+                        .toList());
+    }
+
+    private static <T> List<T> union(List<T> first, List<T> overriding, Function<T, List<?>> key) {
+        Map<List<?>, T> byKey = new HashMap<>();
+        Stream.concat(first.stream(), overriding.stream()).forEach(item -> byKey.put(key.apply(item), item));
+        return List.copyOf(byKey.values());
+    }
+
+    /** A group's series are its coordinator's, and a topic's are those of its first partition's leader. */
+    public LagReport shareOf(LagReport whole) {
+        ClusterView view = leaders.view().get();
+        Map<String, Boolean> groups = new HashMap<>();
+        return new LagReport(
+                whole.rows().stream()
+                        .filter(row -> groups.computeIfAbsent(
+                                row.group(),
+                                group -> owns(view, view.layout().laneOfSlot().get(Slots.of(group)))))
+                        .toList(),
+                whole.production().stream()
+                        .filter(part -> {
+                            Topic topic = catalog.topic(part.topic());
+                            return topic != null && owns(view, topic.lanes().get(0));
+                        })
+                        .toList(),
+                whole.problems());
+    }
+
+    private boolean owns(ClusterView view, LaneId lane) {
+        LaneView where = view.lane(lane);
+        return (where.hasLeader() ? where : view.lane(LaneId.METADATA)).leader()
+                == leaders.network().self();
+    }
+}

@@ -1,0 +1,112 @@
+package dev.weir.cluster.calls;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.Exchange;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.config.ClusterResource;
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.cluster.peer.Fields;
+import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.view.Health;
+import dev.weir.log.LaneId;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.DescribeConfigsRequestData;
+import org.apache.kafka.common.message.DescribeConfigsResponseData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+import org.apache.kafka.common.requests.DescribeConfigsResponse;
+
+/** Serves the {@link ClusterResource}. Orders go to the metadata's leader. */
+public record OperatorCalls(Leaders leaders, Catalog catalog) {
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
+
+    /** The answer to an order is why it was refused, or empty. */
+    public void order(String order, String argument, Consumer<ApiError> done) {
+        Payload request = Fields.write(out -> out.string(order).string(argument));
+        Leaders.then(leaders.call(LaneId.METADATA, PeerCall.CHANGE_CLUSTER, request, PATIENCE), (answer, reason) -> {
+            if (answer == null) {
+                done.accept(new ApiError(Errors.REQUEST_TIMED_OUT, "The metadata's leader did not answer: " + reason));
+            } else {
+                FieldReader in = Fields.read(answer);
+                done.accept(new ApiError(in.int16(), in.nullableString()));
+            }
+        });
+    }
+
+    public static Payload answerOf(ApiError error) {
+        return Fields.write(out -> out.int16(error.error().code()).nullableString(error.message()));
+    }
+
+    public <Q extends ApiMessage> ApiHandler<Q> route(ApiHandler<Q> usual) {
+        ApiKeys api = usual.spec().key();
+        if (api != ApiKeys.DESCRIBE_CONFIGS && api != ApiKeys.INCREMENTAL_ALTER_CONFIGS) {
+            return usual;
+        }
+        return new ApiHandler<>() {
+            @Override
+            public ApiSpec<Q> spec() {
+                return usual.spec();
+            }
+
+            @Override
+            public void handle(Q request, Exchange exchange) {
+                if (!(request instanceof DescribeConfigsRequestData describe && describes(describe, exchange))
+                        && !(request instanceof IncrementalAlterConfigsRequestData alter && orders(alter, exchange))) {
+                    usual.handle(request, exchange);
+                }
+            }
+        };
+    }
+
+    private boolean describes(DescribeConfigsRequestData request, Exchange exchange) {
+        var asked = request.resources().size() == 1 ? request.resources().get(0) : null;
+        if (asked == null || !ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {
+            return false;
+        }
+        var result = new DescribeConfigsResponseData.DescribeConfigsResult()
+                .setResourceType(asked.resourceType())
+                .setResourceName(asked.resourceName())
+                .setErrorMessage(null);
+        new Health(leaders.view().get(), catalog)
+                .entries()
+                .forEach((name, value) -> result.configs()
+                        .add(new DescribeConfigsResponseData.DescribeConfigsResourceResult()
+                                .setName(name)
+                                .setValue(value)
+                                .setReadOnly(true)
+                                .setConfigSource(DescribeConfigsResponse.ConfigSource.DEFAULT_CONFIG.id())
+                                .setDocumentation(null)));
+        exchange.reply(new DescribeConfigsResponseData().setResults(List.of(result)));
+        return true;
+    }
+
+    private boolean orders(IncrementalAlterConfigsRequestData request, Exchange exchange) {
+        var asked =
+                request.resources().size() == 1 ? request.resources().iterator().next() : null;
+        if (asked == null || !ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {
+            return false;
+        }
+        Consumer<ApiError> reply = error -> exchange.reply(new IncrementalAlterConfigsResponseData()
+                .setResponses(List.of(new IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse()
+                        .setResourceType(asked.resourceType())
+                        .setResourceName(asked.resourceName())
+                        .setErrorCode(error.error().code())
+                        .setErrorMessage(error.message()))));
+        var order = asked.configs().size() == 1 ? asked.configs().iterator().next() : null;
+        if (order == null || order.value() == null || request.validateOnly()) {
+            reply.accept(new ApiError(
+                    Errors.INVALID_REQUEST, "Give the cluster one order, with a value, and to be carried out."));
+        } else {
+            order(order.name(), order.value(), reply);
+        }
+        return true;
+    }
+}

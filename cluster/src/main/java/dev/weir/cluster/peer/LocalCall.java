@@ -1,0 +1,44 @@
+package dev.weir.cluster.peer;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+/** A call that needs no connection, and ends as one over a connection would. */
+final class LocalCall implements CallHandler.Responder {
+    private final CompletableFuture<ByteBuffer> outcome = new CompletableFuture<>();
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The answer hears of both ends.
+    LocalCall(Executor threads, long timeoutMillis, Answer answer) {
+        outcome.orTimeout(timeoutMillis, TimeUnit.MILLISECONDS)
+                .whenCompleteAsync(
+                        (body, failure) -> {
+                            if (failure == null) {
+                                answer.answered(body);
+                            } else {
+                                answer.failed(
+                                        failure instanceof PeerException refusal
+                                                ? refusal
+                                                : PeerException.unanswered("this node did not finish in time"));
+                            }
+                        },
+                        threads);
+    }
+
+    static ByteBuffer bytesOf(Payload payload) {
+        ByteBuffer bytes = ByteBuffer.allocate(payload.size());
+        payload.writeTo(bytes);
+        return bytes.clear();
+    }
+
+    @Override
+    public void reply(Payload answer) {
+        outcome.complete(bytesOf(answer));
+    }
+
+    @Override
+    public void refuse(String reason) {
+        outcome.completeExceptionally(PeerException.notDone(reason));
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Calls between the nodes of a cluster, over connections that each node keeps to each other one. It knows nothing of
+ * what the calls mean. Safe to use from any thread.
+ */
+@NullMarked
+package dev.weir.cluster.peer;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,154 @@
+package dev.weir.cluster.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.config.ClusterResource;
+import dev.weir.broker.config.Peer;
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.raft.ReplicaStatus;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.log.LaneId;
+import dev.weir.log.Members;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What an operator may ask of the layout. A refusal is an {@link IllegalArgumentException} with a message for them. */
+public record Orders(ClusterView view, Catalog catalog) {
+    /** Far more elections than a lane has in its life. */
+    private static final int TERMS_PER_FOUNDING = 1_000_000;
+
+    /** A lane and a node, as LANE@NODE. */
+    public static final String PREFER = "prefer";
+
+    public Layout carryOut(String order, String argument) {
+        return switch (order) {
+            case ClusterResource.ADD -> add(Peer.parse(argument));
+            case ClusterResource.REPLACE -> replace(Peer.parse(argument));
+            case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false);
+            case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(argument)), true);
+            case PREFER -> prefer(argument.split("@", -1));
+            default -> throw new IllegalArgumentException("'" + order + "' is nothing that a cluster can be asked");
+        };
+    }
+
+    private Layout layout() {
+        return view.layout();
+    }
+
+    private NodeRecord member(int id) {
+        NodeRecord node = layout().node(id);
+        if (node == null) {
+            throw new IllegalArgumentException("node %d is not a member; the members are %s"
+                    .formatted(id, layout().nodes().stream().map(NodeRecord::id).toList()));
+        }
+        return node;
+    }
+
+    /** Adding a node that is leaving keeps it. */
+    private Layout add(Peer peer) {
+        requireFreeAddress(peer);
+        NodeRecord known = layout().node(peer.id());
+        if (known == null || known.shards() == 0) {
+            return layout().with(NodeRecord.expected(peer.id(), peer.address()));
+        }
+        if (!known.address().equals(peer.address())) {
+            throw new IllegalArgumentException(
+                    "node %d is a member already, at %s. If it has lost its disk, add --replace"
+                            .formatted(peer.id(), known.address()));
+        }
+        return layout().with(new NodeRecord(
+                known.id(), known.address(), known.directoryId(), known.rack(), known.shards(), false));
+    }
+
+    private void requireFreeAddress(Peer peer) {
+        for (NodeRecord other : layout().nodes()) {
+            if (other.id() != peer.id() && other.address().equals(peer.address())) {
+                throw new IllegalArgumentException(peer.address() + " is the address of node " + other.id());
+            }
+        }
+    }
+
+    private Layout replace(Peer peer) {
+        requireFreeAddress(peer);
+        NodeRecord lost = requireDown(member(peer.id()));
+        return emptyingWhatOnlyItHeld(lost, lost.id(), true)
+                .with(new NodeRecord(lost.id(), peer.address(), 0, lost.rack(), lost.shards(), false));
+    }
+
+    private NodeRecord requireDown(NodeRecord node) {
+        if (view.report(node.id()) != null) {
+            throw new IllegalArgumentException("node " + node.id() + " is running, and has its data");
+        }
+        return node;
+    }
+
+    private Layout remove(NodeRecord node, boolean lost) {
+        List<NodeRecord> rest = Placement.hostsIn(layout()).stream()
+                .filter(other -> other.id() != node.id())
+                .toList();
+        if (rest.isEmpty()) {
+            throw new IllegalArgumentException("node " + node.id() + " is the last one");
+        }
+        for (Topic topic : catalog.topics()) {
+            for (LaneId id : Set.copyOf(topic.lanes())) {
+                LaneRecord lane = requireNonNull(layout().lane(id));
+                if (lane.replicationFactor() > rest.size()) {
+                    throw new IllegalArgumentException(
+                            "topic '%s' has %d replicas, and %d nodes would be left. Add a node first"
+                                    .formatted(topic.name(), lane.replicationFactor(), rest.size()));
+                }
+                if (!lost
+                        && view.report(node.id()) == null
+                        && lane.replicaNodeIds().equals(List.of(node.id()))) {
+                    throw new IllegalArgumentException(
+                            "node %d is down, and has the only copy of part of topic '%s'. Start it, or give that part up with --lost"
+                                    .formatted(node.id(), topic.name()));
+                }
+            }
+        }
+        Layout next = lost || view.report(node.id()) == null
+                ? emptyingWhatOnlyItHeld(requireDown(node), rest.get(0).id(), lost)
+                : layout();
+        return next.with(
+                new NodeRecord(node.id(), node.address(), node.directoryId(), node.rack(), node.shards(), true));
+    }
+
+    /** Such a lane can never have a leader again, so it is founded anew.  */
+    private Layout emptyingWhatOnlyItHeld(NodeRecord lost, int founder, boolean evenIfMoving) {
+        Layout next = layout();
+        for (LaneRecord lane : layout().lanes()) {
+            if (lane.replicationFactor() == 1 && view.leader(lane.id()) == null && wasOn(lost, lane, evenIfMoving)) {
+                next = next.with(new LaneRecord(
+                        lane.id(), lane.role(), 1, List.of(founder), true, lane.firstTerm() + TERMS_PER_FOUNDING));
+            }
+        }
+        return next;
+    }
+
+    /** A lane that was moving away from a leaving node has an empty copy waiting for it. */
+    private boolean wasOn(NodeRecord lost, LaneRecord lane, boolean evenIfMoving) {
+        int planned = lane.replicaNodeIds().get(0);
+        ReplicaStatus copy = view.replica(planned, lane.id());
+        return planned == lost.id()
+                || (evenIfMoving
+                        && lost.leaving()
+                        && copy != null
+                        && copy.members().equals(Members.NONE));
+    }
+
+    private Layout prefer(String[] laneAndNode) {
+        LaneRecord lane = layout().lane(new LaneId(Integer.parseInt(laneAndNode[0])));
+        int node = Integer.parseInt(laneAndNode[laneAndNode.length - 1]);
+        if (lane == null || lane.founding() || !lane.replicaNodeIds().contains(node)) {
+            throw new IllegalArgumentException("node " + node + " is not to hold that lane");
+        }
+        return layout().with(lane.placedOn(Stream.concat(Stream.of(node), lane.replicaNodeIds().stream())
+                .distinct()
+                .toList()));
+    }
+}

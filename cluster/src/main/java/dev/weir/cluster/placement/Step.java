@@ -1,0 +1,93 @@
+package dev.weir.cluster.placement;
+
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.cluster.raft.ReplicaStatus;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.NodeReport;
+import dev.weir.log.Member;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the leader of a lane should do next to bring it where the layout wants it. */
+public sealed interface Step {
+    record Wait() implements Step {}
+
+    record ChangeVoters(List<Member> voters) implements Step {}
+
+    /** It is optional if it only evens out the leaders. */
+    record HandOver(Member successor, boolean optional) implements Step {}
+
+    static Step of(LaneRecord lane, ReplicaStatus own, int self, boolean stopping, ClusterView view) {
+        List<Member> voters = own.members().voters();
+        if (!own.members().former().isEmpty()) {
+            return new Wait();
+        }
+        if (stopping) {
+            return handOver(
+                    lane,
+                    own,
+                    voters.stream().map(Member::node).filter(node -> node != self && isUp(node, view)),
+                    view,
+                    false);
+        }
+        List<Member> wanted = wantedVoters(lane, voters, self, view);
+        if (!Set.copyOf(wanted).equals(Set.copyOf(voters))) {
+            // A group whose majority is down could not finish the change, nor do anything else until it had.
+            long present = wanted.stream()
+                    .filter(member -> isPresent(member, lane, view))
+                    .count();
+            return present > wanted.size() / 2 ? new ChangeVoters(wanted) : new Wait();
+        }
+        if (!lane.replicaNodeIds().contains(self)) {
+            return handOver(lane, own, lane.replicaNodeIds().stream().filter(view::isSteady), view, false);
+        }
+        return handOver(
+                lane,
+                own,
+                lane.replicaNodeIds().stream().limit(1).filter(node -> node != self && view.isSteady(node)),
+                view,
+                true);
+    }
+
+    /** No voter goes until every wanted node has one, and a leader stays until it has handed over. */
+    private static List<Member> wantedVoters(LaneRecord lane, List<Member> voters, int self, ClusterView view) {
+        Map<Integer, Member> byNode = new LinkedHashMap<>();
+        voters.forEach(voter -> byNode.put(voter.node(), voter));
+        for (int node : lane.replicaNodeIds()) {
+            ReplicaStatus copy = view.replica(node, lane.id());
+            if (copy != null) {
+                byNode.put(node, new Member(node, copy.token()));
+            }
+        }
+        if (byNode.keySet().containsAll(lane.replicaNodeIds())) {
+            byNode.keySet()
+                    .removeIf(node -> node != self && !lane.replicaNodeIds().contains(node));
+        }
+        return List.copyOf(byNode.values());
+    }
+
+    private static boolean isPresent(Member member, LaneRecord lane, ClusterView view) {
+        ReplicaStatus copy = view.replica(member.node(), lane.id());
+        return copy != null && copy.token() == member.token();
+    }
+
+    private static boolean isUp(int node, ClusterView view) {
+        NodeReport report = view.report(node);
+        return report != null && report.phase() == NodeReport.Phase.UP;
+    }
+
+    private static Step handOver(
+            LaneRecord lane, ReplicaStatus own, Stream<Integer> candidates, ClusterView view, boolean optional) {
+        // Lanes begin their search at different nodes, so that one node does not inherit them all.
+        List<Member> able = candidates
+                .filter(own.inSync()::contains)
+                .flatMap(node -> Stream.ofNullable(view.replica(node, lane.id()))
+                        .filter(ReplicaStatus::isSettled)
+                        .map(copy -> new Member(node, copy.token())))
+                .toList();
+        return able.isEmpty() ? new Wait() : new HandOver(able.get(lane.id().number() % able.size()), optional);
+    }
+}

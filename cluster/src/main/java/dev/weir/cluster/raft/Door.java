@@ -1,0 +1,120 @@
+package dev.weir.cluster.raft;
+
+import com.alipay.sofa.jraft.entity.RaftOutter.EntryMeta;
+import com.alipay.sofa.jraft.error.RaftError;
+import com.alipay.sofa.jraft.rpc.RaftServerService;
+import com.alipay.sofa.jraft.rpc.RpcRequestClosure;
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.ErrorResponse;
+import com.alipay.sofa.jraft.rpc.RpcRequests.InstallSnapshotRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import com.google.protobuf.Message;
+import dev.weir.log.Member;
+import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.journal.JournalLog;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What stands between other nodes' requests and one JRaft node: the member's name, its lease, and its limits. */
+final class Door {
+    /** Committed entries wait in memory to be applied, so beyond this a follower takes no more. */
+    static final long MAX_BACKLOG_BYTES = 16L * 1024 * 1024;
+
+    private final RaftServerService raft;
+    private final String self;
+    private final Parts parts;
+    private volatile long committedIndex;
+
+    Door(RaftServerService raft, Member self, Parts parts) {
+        this.raft = raft;
+        this.self = Peers.of(self).toString();
+        this.parts = parts;
+    }
+
+    long backlogBytes() {
+        return parts.log().bytesBetween(parts.applier().sentIndex(), committedIndex);
+    }
+
+    @Nullable
+    Message append(AppendEntriesRequest request, RpcRequestClosure done) {
+        if (!request.getPeerId().equals(self)) {
+            return otherMember();
+        }
+        if (!parts.lease().heardFrom(Peers.memberOf(request.getServerId()), request.getTerm())
+                && parts.vote().getTerm() <= request.getTerm()) {
+            return refusal("an election is under way");
+        }
+        if (request.getEntriesCount() > 0 && parts.space().isExhausted()) {
+            return refusal("the disk is full");
+        }
+        if (request.getEntriesCount() > 0 && backlogBytes() > MAX_BACKLOG_BYTES) {
+            return refusal("the replica is still applying earlier entries");
+        }
+        AppendEntriesRequest rest = withoutEntriesThrough(parts.trimmer().markIndex(), request);
+        committedIndex = Math.max(committedIndex, Math.min(rest.getCommittedIndex(), rest.getPrevLogIndex()));
+        return raft.handleAppendEntriesRequest(rest, done);
+    }
+
+    /**
+     * JRaft takes an entry that it has cut for a mismatch, and the leader then steps back through its whole log. Such
+     * entries are committed, so they are the same as any leader's.
+     */
+    static AppendEntriesRequest withoutEntriesThrough(long index, AppendEntriesRequest request) {
+        long known = index - request.getPrevLogIndex();
+        if (known <= 0) {
+            return request;
+        }
+        AppendEntriesRequest.Builder rest = request.toBuilder().clearEntries().clearData();
+        if (known > request.getEntriesCount()) {
+            return rest.setPrevLogIndex(0).setPrevLogTerm(0).build();
+        }
+        List<EntryMeta> entries = request.getEntriesList();
+        long skippedBytes =
+                entries.stream().limit(known).mapToLong(EntryMeta::getDataLen).sum();
+        return rest.setPrevLogIndex(index)
+                .setPrevLogTerm(entries.get((int) known - 1).getTerm())
+                .addAllEntries(entries.subList((int) known, entries.size()))
+                .setData(request.getData().substring((int) skippedBytes))
+                .build();
+    }
+
+    Message vote(RequestVoteRequest request, boolean invited) {
+        if (!request.getPeerId().equals(self)) {
+            return otherMember();
+        }
+        if (request.getPreVote()) {
+            return raft.handlePreVoteRequest(request);
+        }
+        return parts.lease().allowsElecting(Peers.memberOf(request.getServerId()), request.getTerm(), invited)
+                ? raft.handleRequestVoteRequest(request)
+                : refusal("the replica has just heard from a leader");
+    }
+
+    @Nullable
+    Message timeoutNow(TimeoutNowRequest request, RpcRequestClosure done) {
+        if (!request.getPeerId().equals(self)) {
+            return otherMember();
+        }
+        parts.lease().invited(request.getTerm());
+        return raft.handleTimeoutNowRequest(request, done);
+    }
+
+    @Nullable
+    Message install(InstallSnapshotRequest request, RpcRequestClosure done) {
+        return request.getPeerId().equals(self) ? raft.handleInstallSnapshot(request, done) : otherMember();
+    }
+
+    private static Message otherMember() {
+        return refusal("the node holds another copy of the lane");
+    }
+
+    private static Message refusal(String reason) {
+        return ErrorResponse.newBuilder()
+                .setErrorCode(RaftError.EBUSY.getNumber())
+                .setErrorMsg(reason)
+                .build();
+    }
+
+    record Parts(JournalLog log, VoteFile vote, Lease lease, Applier applier, Trimmer trimmer, DiskSpace space) {}
+}

@@ -1,0 +1,21 @@
+package dev.weir.cluster.raft;
+
+import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.log.lane.Storage;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+
+/**
+ * What the Raft groups of one node share.
+ *
+ * @param blocking never queues a job behind another
+ * @param journalBytes the most journal that a leader keeps for a replica that is behind
+ */
+public record RaftHost(
+        String clusterId,
+        Storage storage,
+        PeerNetwork network,
+        Executor blocking,
+        Duration electionTimeout,
+        long journalBytes,
+        Throttle copies) {}

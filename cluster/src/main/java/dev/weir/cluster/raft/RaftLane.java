@@ -1,0 +1,344 @@
+package dev.weir.cluster.raft;
+
+import com.alipay.sofa.jraft.Node;
+import com.alipay.sofa.jraft.entity.Task;
+import com.alipay.sofa.jraft.rpc.RaftServerService;
+import dev.weir.log.LaneId;
+import dev.weir.log.Member;
+import dev.weir.log.Members;
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.journal.JournalLog;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.lane.LaneFiles;
+import dev.weir.log.lane.Milestone;
+import dev.weir.log.lane.Replica;
+import dev.weir.log.lane.SnapshotCopy;
+import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.StoredLane;
+import dev.weir.log.loop.Loop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This node's member of one lane's group. Its public methods are callable from any thread but the lane's loop. */
+public final class RaftLane implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RaftLane.class);
+
+    private final RaftHost host;
+    private final LaneId id;
+    private final LaneFiles files;
+    private final Loop loop;
+    private final Listener listener;
+    private final Member self;
+    private final VoteFile vote;
+    private final RaftLog log;
+    private final Lease lease;
+    private final Followers followers;
+    private final Trimmer trimmer;
+    private final RaftSnapshots snapshots;
+    private final Inbox inbox;
+    private final RaftJournal journal;
+    private final Applier applier;
+    private final Leadership leadership;
+    private final CompletableFuture<Node> node = new CompletableFuture<>();
+    private final Door door;
+    private final Stop stop = new Stop();
+    private final AtomicBoolean ticking = new AtomicBoolean();
+    private volatile Replica replica;
+
+    /** Opens a directory that {@link ReplicaDirectories} has readied. Blocks. */
+    public RaftLane(RaftHost host, LaneId id, LaneFiles files, Loop loop, Listener listener) throws IOException {
+        this.host = host;
+        this.id = id;
+        this.files = files;
+        this.loop = loop;
+        this.listener = listener;
+        Storage storage = host.storage();
+        Events events = new Events();
+        inbox = new Inbox(loop);
+        vote = VoteFile.read(storage.disk(), files.vote());
+        self = new Member(storage.nodeId(), vote.token());
+        if (!Files.exists(files.journal()) && vote.getTerm() > 0) {
+            throw new DamagedFileException(files.journal(), 0, "the lane has been used, but its journal is missing");
+        }
+        StoredLane stored = StoredLane.ofCluster(id, files, storage, loop);
+        Milestone checkpoint = stored.milestone();
+        log = new RaftLog(
+                new JournalLog.Start(
+                        storage.disk(),
+                        files.journal(),
+                        checkpoint.index(),
+                        storage.limits().journal(),
+                        storage.salts(),
+                        storage.threads()),
+                checkpoint.members(),
+                events::failed);
+        lease = new Lease(self, log::members, host.electionTimeout(), System::nanoTime);
+        followers = new Followers(host.electionTimeout().multipliedBy(2));
+        trimmer = new Trimmer(log.files, host.journalBytes());
+        snapshots = new RaftSnapshots(host, id, this::replica, trimmer);
+        journal = new RaftJournal(loop, events);
+        applier = new Applier(log.files, inbox, events);
+        leadership = new Leadership(host, loop, node, vote, journal, listener);
+        replica = adopt(stored);
+        try {
+            node.complete(RaftNodes.start(
+                    self,
+                    new RaftClient.Options(host, id, lease, followers),
+                    applier,
+                    new RaftNodes.Storages(log, vote, snapshots)));
+        } catch (IOException | RuntimeException failure) {
+            node.completeExceptionally(failure);
+            closeReplica();
+            log.files.close();
+            throw failure;
+        }
+        door = new Door(
+                (RaftServerService) node.join(),
+                self,
+                new Door.Parts(log.files, vote, lease, applier, trimmer, storage.space()));
+    }
+
+    private Replica adopt(StoredLane stored) {
+        Supplier<Replica> open = () -> {
+            Replica opened = new Replica(stored, unused -> journal);
+            opened.whenProgressed(inbox::resume);
+            listener.opened(opened);
+            return opened;
+        };
+        return CompletableFuture.supplyAsync(open, loop).join();
+    }
+
+    private Replica replica() {
+        return replica;
+    }
+
+    Door door() {
+        return door;
+    }
+
+    RaftSnapshots snapshots() {
+        return snapshots;
+    }
+
+    public LaneId id() {
+        return id;
+    }
+
+    public Member member() {
+        return self;
+    }
+
+    public boolean hasFailed() {
+        return stop.hasBegun();
+    }
+
+    public ReplicaStatus status() {
+        Lane led = leadership.lane();
+        boolean leads = led != null && led.isOnline();
+        Members members = log.members();
+        List<Integer> inSync = members.voters().stream()
+                .filter(member -> leads && (member.equals(self) || followers.isInSync(member, lease.now())))
+                .map(Member::node)
+                .toList();
+        SnapshotCopy copy = snapshots.copying();
+        return new ReplicaStatus(
+                id,
+                self.token(),
+                led != null && leads ? led.leaderEpoch() : (int) vote.getTerm(),
+                leads,
+                members,
+                inSync,
+                copy == null && door.backlogBytes() < Door.MAX_BACKLOG_BYTES / 2,
+                copy == null ? 0 : copy.copiedBytes(),
+                copy == null ? 0 : copy.wantedBytes());
+    }
+
+    /** Null unless this node leads. */
+    public @Nullable Leadership leadership() {
+        Lane led = leadership.lane();
+        return led != null && led.isOnline() ? leadership : null;
+    }
+
+    private void closeReplica() {
+        CompletableFuture<Boolean> closed = new CompletableFuture<>();
+        loop.execute(() -> {
+            leadership.end();
+            replica.close(() -> closed.complete(true));
+            inbox.resume();
+        });
+        closed.join();
+    }
+
+    /** Blocks until nothing touches the directory any more. */
+    @Override
+    public synchronized void close() {
+        if (!stop.begin()) {
+            return;
+        }
+        inbox.close();
+        closeReplica();
+        Node running = node.join();
+        running.shutdown();
+        try {
+            running.join();
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        // A snapshot may have been installed meanwhile.
+        closeReplica();
+        snapshots.dropIncoming();
+        replica.closeFiles();
+        log.files.close();
+    }
+
+    /** Called on the lane's loop. */
+    public interface Listener {
+        /** At the start, and again whenever a snapshot has replaced all that the last replica held. */
+        void opened(Replica replica);
+
+        void led(Lane lane);
+
+        void resigned(Lane lane);
+    }
+
+    private final class Events implements Applier.Target, RaftJournal.Group {
+        @Override
+        public boolean apply(List<Applier.Committed> batch) {
+            // A leader's own entries have been through admission.
+            if (replica.isBehind() && !journal.awaits(batch.get(0).proposal())) {
+                return false;
+            }
+            for (Applier.Committed committed : batch) {
+                if (journal.awaits(committed.proposal())) {
+                    journal.committed(committed.entry());
+                } else {
+                    replica.apply(committed.entry());
+                }
+            }
+            replica.progressed();
+
+            return true;
+        }
+
+        @Override
+        public void elected(int term) {
+            leadership.begin(replica, term);
+        }
+
+        @Override
+        public void deposed() {
+            leadership.end();
+        }
+
+        @Override
+        public void refused(int term) {
+            leadership.giveUp(term);
+        }
+
+        @Override
+        public void checkpoint(Consumer<Boolean> done) {
+            replica.checkpoint(done);
+        }
+
+        @Override
+        public boolean install(IncomingSnapshot.Arrived snapshot) {
+            long index = snapshot.source.index().value();
+            try (snapshot) {
+                closeReplica();
+                replica.closeFiles();
+                if (log.files.lastIndex() > index && log.files.termAt(index) != snapshot.source.term()) {
+                    // JRaft drops them too, but a crash before then would leave them looking like its sequel.
+                    log.files.voidOnDiskFrom(index + 1);
+                }
+                snapshot.copy.decide();
+                StoredLane stored = StoredLane.ofCluster(id, files, host.storage(), loop);
+                log.installed(stored.milestone());
+                trimmer.marked(index);
+                replica = adopt(stored);
+                return true;
+            } catch (IOException | RuntimeException failure) {
+                LOG.error("{} cannot install what it has copied, and has stopped on this node", id, failure);
+                return false;
+            }
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            inbox.close();
+            loop.execute(() -> {
+                replica.failed(cause);
+                replicaFailed();
+            });
+        }
+
+        @Override
+        public void replicaFailed() {
+            inbox.close();
+            host.blocking().execute(RaftLane.this::close);
+        }
+
+        @Override
+        public <T> CompletableFuture<T> orOnStop(CompletableFuture<T> future, T value) {
+            return stop.completes(future, value);
+        }
+
+        @Override
+        public void submit(Task task) {
+            try {
+                node.join().apply(task);
+            } catch (IllegalStateException shuttingDown) {
+                LOG.debug("A proposal reached {} as it stopped", id, shuttingDown);
+            }
+        }
+
+        @Override
+        public boolean holdsLease() {
+            return lease.isHeld();
+        }
+
+        @Override
+        public void tick(boolean shrink) {
+            if (node.isDone() && ticking.compareAndSet(false, true)) {
+                host.blocking().execute(() -> {
+                    try {
+                        tend(shrink);
+                    } catch (IOException failure) {
+                        failed(failure);
+                    } finally {
+                        ticking.set(false);
+                    }
+                });
+            }
+        }
+
+        private void tend(boolean shrink) throws IOException {
+            synchronized (RaftLane.this) {
+                if (!stop.hasBegun()) {
+                    host.storage().space().measure();
+                    log.files.tick(shrink);
+                    followers.tick(log.files.lastIndex());
+                    trimmer.trimIfDue(node.join(), applier.sentIndex(), slowestIndex(), shrink);
+                }
+            }
+        }
+
+        private long slowestIndex() {
+            return leadership() == null
+                    ? Long.MAX_VALUE
+                    : Stream.concat(log.members().voters().stream(), leadership.joining().stream())
+                            .filter(member -> !member.equals(self))
+                            .mapToLong(followers::indexOf)
+                            .min()
+                            .orElse(Long.MAX_VALUE);
+        }
+    }
+}

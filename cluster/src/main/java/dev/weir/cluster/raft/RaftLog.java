@@ -1,0 +1,211 @@
+package dev.weir.cluster.raft;
+
+import static java.util.Objects.requireNonNull;
+
+import com.alipay.sofa.jraft.conf.Configuration;
+import com.alipay.sofa.jraft.conf.ConfigurationEntry;
+import com.alipay.sofa.jraft.entity.EnumOutter.EntryType;
+import com.alipay.sofa.jraft.entity.LogEntry;
+import com.alipay.sofa.jraft.entity.LogId;
+import com.alipay.sofa.jraft.option.LogStorageOptions;
+import com.alipay.sofa.jraft.storage.LogStorage;
+import dev.weir.log.Members;
+import dev.weir.log.journal.JournalEntry;
+import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.journal.JournalLog;
+import dev.weir.log.lane.MemberEntries;
+import dev.weir.log.lane.Milestone;
+import dev.weir.log.loop.Background;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A lane's journal files as JRaft's log. A change of members is stored as the command that names them. */
+final class RaftLog implements LogStorage {
+    /** JRaft reads a whole entry to learn its term, and forgets entries before the slowest replica has them. */
+    private static final int RECENT_BYTES = 4 * 1024 * 1024;
+
+    private static final int RECENT_ENTRIES = 1024;
+
+    final JournalLog files;
+    private final Consumer<Throwable> onFailure;
+    private final NavigableMap<Long, Members> membersFrom = new ConcurrentSkipListMap<>();
+    private final LinkedHashMap<Long, LogEntry> recent = new LinkedHashMap<>();
+    private long recentBytes;
+    private volatile Members members;
+
+    RaftLog(JournalLog.Start start, Members checkpointed, Consumer<Throwable> onFailure) throws IOException {
+        this.onFailure = onFailure;
+        members = checkpointed;
+        membersFrom.put(start.checkpointed().value(), checkpointed);
+        files = new JournalLog(start, this::noteMembers);
+    }
+
+    /** The latest, committed or not, which is what Raft goes by. */
+    Members members() {
+        return members;
+    }
+
+    /** Call it before JRaft cuts the log to the snapshot. */
+    void installed(Milestone snapshot) {
+        membersFrom.put(snapshot.index().value(), snapshot.members());
+        refreshMembers();
+    }
+
+    private void noteMembers(JournalEntry entry) {
+        Members named = MemberEntries.decode(entry.payload());
+        if (named != null) {
+            membersFrom.put(entry.index().value(), named);
+            refreshMembers();
+        }
+    }
+
+    private void refreshMembers() {
+        members = requireNonNull(membersFrom.lastEntry()).getValue();
+    }
+
+    @Override
+    public boolean init(LogStorageOptions options) {
+        membersFrom
+                .tailMap(files.firstIndex(), true)
+                .forEach((index, named) -> options.getConfigurationManager()
+                        .add(new ConfigurationEntry(
+                                new LogId(index, files.termAt(index)),
+                                new Configuration(Peers.of(named.voters())),
+                                new Configuration(Peers.of(named.former())))));
+        return true;
+    }
+
+    @Override
+    public long getFirstLogIndex() {
+        return files.firstIndex();
+    }
+
+    @Override
+    public long getLastLogIndex() {
+        return files.lastIndex();
+    }
+
+    @Override
+    public @Nullable LogEntry getEntry(long index) {
+        synchronized (recent) {
+            LogEntry entry = recent.get(index);
+            if (entry != null) {
+                return entry;
+            }
+        }
+        try {
+            JournalEntry stored = files.read(index);
+            return stored == null ? null : toRaft(stored);
+        } catch (IOException failure) {
+            onFailure.accept(failure);
+            return null;
+        }
+    }
+
+    private static LogEntry toRaft(JournalEntry stored) {
+        Members named = MemberEntries.decode(stored.payload());
+        LogEntry entry = new LogEntry(named == null ? EntryType.ENTRY_TYPE_DATA : EntryType.ENTRY_TYPE_CONFIGURATION);
+        entry.setId(new LogId(stored.index().value(), stored.term()));
+        if (named == null) {
+            entry.setData(stored.payload());
+        } else {
+            entry.setPeers(Peers.of(named.voters()));
+            entry.setOldPeers(named.former().isEmpty() ? null : Peers.of(named.former()));
+        }
+        return entry;
+    }
+
+    private static JournalEntry fromRaft(LogEntry entry) {
+        ByteBuffer payload = entry.getType() == EntryType.ENTRY_TYPE_CONFIGURATION
+                ? MemberEntries.encode(
+                        new Members(Peers.membersOf(entry.getPeers()), Peers.membersOf(entry.getOldPeers())))
+                : entry.getData();
+        return new JournalEntry(
+                new JournalIndex(entry.getId().getIndex()),
+                Math.toIntExact(entry.getId().getTerm()),
+                payload);
+    }
+
+    @Override
+    @Deprecated
+    @SuppressWarnings("InlineMeSuggester")
+    public long getTerm(long index) {
+        return files.termAt(index);
+    }
+
+    @Override
+    public boolean appendEntry(LogEntry entry) {
+        return appendEntries(List.of(entry)) == 1;
+    }
+
+    @Override
+    public int appendEntries(List<LogEntry> entries) {
+        List<JournalEntry> stored = entries.stream().map(RaftLog::fromRaft).toList();
+        // Whoever sees that an entry is stored must also see the members that it names.
+        stored.forEach(this::noteMembers);
+        if (!succeeds(() -> files.append(stored))) {
+            return 0;
+        }
+        synchronized (recent) {
+            for (LogEntry entry : entries) {
+                recent.put(entry.getId().getIndex(), entry);
+                recentBytes += entry.getData().remaining();
+            }
+            for (var oldest = recent.values().iterator();
+                    recent.size() > 1 && (recentBytes > RECENT_BYTES || recent.size() > RECENT_ENTRIES);
+                    oldest.remove()) {
+                recentBytes -= oldest.next().getData().remaining();
+            }
+        }
+        return entries.size();
+    }
+
+    @Override
+    public boolean truncatePrefix(long firstIndexKept) {
+        membersFrom
+                .headMap(requireNonNull(membersFrom.floorKey(firstIndexKept - 1)))
+                .clear();
+        return succeeds(() -> files.cutBelow(firstIndexKept));
+    }
+
+    @Override
+    public boolean truncateSuffix(long lastIndexKept) {
+        forgetAfter(lastIndexKept);
+        return succeeds(() -> files.cutFrom(lastIndexKept + 1));
+    }
+
+    @Override
+    public boolean reset(long nextLogIndex) {
+        forgetAfter(nextLogIndex - 1);
+        return succeeds(() -> files.restartAt(nextLogIndex));
+    }
+
+    private void forgetAfter(long index) {
+        membersFrom.tailMap(index, false).clear();
+        refreshMembers();
+        synchronized (recent) {
+            recent.clear();
+            recentBytes = 0;
+        }
+    }
+
+    private boolean succeeds(Background.Job write) {
+        try {
+            write.run();
+            return true;
+        } catch (IOException failure) {
+            onFailure.accept(failure);
+            return false;
+        }
+    }
+
+    /** The files are closed by whoever opened them. */
+    @Override
+    public void shutdown() {}
+}

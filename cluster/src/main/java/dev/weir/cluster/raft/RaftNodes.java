@@ -1,0 +1,117 @@
+package dev.weir.cluster.raft;
+
+import com.alipay.sofa.jraft.JRaftServiceFactory;
+import com.alipay.sofa.jraft.Node;
+import com.alipay.sofa.jraft.NodeManager;
+import com.alipay.sofa.jraft.RaftServiceFactory;
+import com.alipay.sofa.jraft.StateMachine;
+import com.alipay.sofa.jraft.entity.PeerId;
+import com.alipay.sofa.jraft.entity.codec.LogEntryCodecFactory;
+import com.alipay.sofa.jraft.entity.codec.v2.LogEntryV2CodecFactory;
+import com.alipay.sofa.jraft.option.NodeOptions;
+import com.alipay.sofa.jraft.option.RaftOptions;
+import com.alipay.sofa.jraft.rpc.RaftServerService;
+import com.alipay.sofa.jraft.rpc.RpcRequestClosure;
+import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import com.alipay.sofa.jraft.storage.LogStorage;
+import com.alipay.sofa.jraft.storage.RaftMetaStorage;
+import com.alipay.sofa.jraft.storage.SnapshotStorage;
+import com.google.protobuf.Message;
+import dev.weir.log.Member;
+import java.io.IOException;
+
+/** Starts JRaft nodes with Weir's storage and settings. */
+final class RaftNodes {
+    private static final int QUEUE_SLOTS = 2 * RaftJournal.MAX_IN_FLIGHT;
+
+    /** JRaft makes a buffer for each request, and G1 handles those of half a megabyte badly. */
+    private static final int REQUEST_BYTES = 192 * 1024;
+
+    private static final int REQUESTS_IN_FLIGHT = 32;
+    private static final int GROUP_COMMIT_BYTES = 4 * 1024 * 1024;
+    private static final int CATCH_UP_ENTRIES = 256;
+
+    static {
+        // Its pools keep hundreds of megabytes of buffers alive.
+        System.getProperties().putIfAbsent("jraft.recyclers.maxCapacityPerThread", "0");
+    }
+
+    private RaftNodes() {}
+
+    static Node start(Member self, RaftClient.Options options, StateMachine machine, JRaftServiceFactory storage)
+            throws IOException {
+        int timeoutMillis = (int) options.host.electionTimeout().toMillis();
+        options.setFsm(machine);
+        options.setServiceFactory(storage);
+        options.setElectionTimeoutMs(timeoutMillis);
+        options.setSnapshotUri("checkpoints");
+        options.setSnapshotIntervalSecs(0);
+        options.setDisableCli(true);
+        // A timer of its own would wake a thousand times a second.
+        options.setSharedTimerPool(true);
+        options.setSharedElectionTimer(true);
+        options.setSharedVoteTimer(true);
+        options.setSharedStepDownTimer(true);
+        options.setSharedSnapshotTimer(true);
+        options.setRpcProcessorThreadPoolSize(3);
+        options.setCatchupMargin(CATCH_UP_ENTRIES);
+        // A copy takes as long as it takes, and the network notices a peer that has gone.
+        options.setRpcInstallSnapshotTimeout(Integer.MAX_VALUE);
+        RaftOptions raft = options.getRaftOptions();
+        raft.setMaxElectionDelayMs(timeoutMillis / 3);
+        raft.setDisruptorBufferSize(QUEUE_SLOTS);
+        raft.setApplyBatch(RaftJournal.MAX_IN_FLIGHT / 4);
+        raft.setMaxBodySize(REQUEST_BYTES);
+        raft.setMaxReplicatorInflightMsgs(REQUESTS_IN_FLIGHT);
+        raft.setMaxAppendBufferSize(GROUP_COMMIT_BYTES);
+        PeerId peer = Peers.of(self);
+        NodeManager.getInstance().addAddress(peer.getEndpoint());
+        Node node = RaftServiceFactory.createRaftNode(
+                "lane" + options.lane.number() + "-" + options.host.clusterId(), peer);
+        if (!node.init(options)) {
+            node.shutdown();
+            throw new IOException(options.lane + " cannot start its Raft group from what is stored");
+        }
+        return node;
+    }
+
+    /** Ends a leader's term and has it stand again at once. JRaft offers no call for that, but does it for these. */
+    static void standAgain(Node node, long term) {
+        String self = node.getNodeId().getPeerId().toString();
+        TimeoutNowRequest request = TimeoutNowRequest.newBuilder()
+                .setGroupId(node.getGroupId())
+                .setServerId(self)
+                .setPeerId(self)
+                .setTerm(term + 1)
+                .build();
+        for (int step = 0; step < 2; step++) {
+            ((RaftServerService) node).handleTimeoutNowRequest(request, new RpcRequestClosure(null) {
+                @Override
+                public void sendResponse(Message unheard) {}
+            });
+        }
+    }
+
+    record Storages(RaftLog log, VoteFile vote, RaftSnapshots snapshots) implements JRaftServiceFactory {
+        @Override
+        public LogStorage createLogStorage(String uri, RaftOptions options) {
+            return log;
+        }
+
+        @Override
+        public SnapshotStorage createSnapshotStorage(NodeOptions options) {
+            return snapshots;
+        }
+
+        @Override
+        public RaftMetaStorage createRaftMetaStorage(String uri, RaftOptions options) {
+            return vote;
+        }
+
+        /** Required, but never used. */
+        @Override
+        public LogEntryCodecFactory createLogEntryCodecFactory() {
+            return LogEntryV2CodecFactory.getInstance();
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.weir.cluster.raft;
+
+import com.alipay.sofa.jraft.rpc.Connection;
+import com.alipay.sofa.jraft.rpc.RpcContext;
+import com.alipay.sofa.jraft.rpc.RpcRequestClosure;
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.ErrorResponse;
+import com.alipay.sofa.jraft.rpc.RpcRequests.InstallSnapshotRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.cluster.peer.CallHandler;
+import dev.weir.cluster.peer.Fields;
+import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.log.LaneId;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Hands the requests of other nodes to the groups of this one. */
+public final class RaftServer {
+    private final Function<LaneId, @Nullable RaftLane> lanes;
+    private final Executor blocking;
+
+    private RaftServer(Function<LaneId, @Nullable RaftLane> lanes, Executor blocking) {
+        this.lanes = lanes;
+        this.blocking = blocking;
+    }
+
+    public static void serve(PeerNetwork network, Executor blocking, Function<LaneId, @Nullable RaftLane> lanes) {
+        RaftServer server = new RaftServer(lanes, blocking);
+        CallHandler append = server.inPlace(
+                AppendEntriesRequest.parser(), (door, request, invited, done) -> door.append(request, done));
+        network.serve(PeerCall.HEARTBEAT, append);
+        network.serve(PeerCall.APPEND_ENTRIES, append);
+        network.serve(
+                PeerCall.REQUEST_VOTE,
+                server.aside(
+                        RequestVoteRequest.parser(), (door, request, invited, done) -> door.vote(request, invited)));
+        network.serve(
+                PeerCall.TIMEOUT_NOW,
+                server.aside(
+                        TimeoutNowRequest.parser(), (door, request, invited, done) -> door.timeoutNow(request, done)));
+        network.serve(
+                PeerCall.INSTALL_SNAPSHOT,
+                server.aside(
+                        InstallSnapshotRequest.parser(),
+                        (door, request, invited, done) -> door.install(request, done)));
+        network.serve(PeerCall.READ_SNAPSHOT, server::readSnapshot);
+    }
+
+    /** On the network's thread, which keeps the order and saves a copy. */
+    private <T> CallHandler inPlace(Parser<T> parser, Step<T> step) {
+        return (caller, body, responder) -> {
+            RaftLane lane = lanes.apply(new LaneId(body.getInt()));
+            boolean invited = body.get() != 0;
+            RpcContext reply = new Reply(responder);
+            if (lane == null) {
+                responder.refuse("the node has no replica of the lane");
+                return;
+            }
+            Message response =
+                    step.run(lane.door(), Messages.parse(parser, body), invited, new RpcRequestClosure(reply));
+            if (response != null) {
+                reply.sendResponse(response);
+            }
+        };
+    }
+
+    private <T> CallHandler aside(Parser<T> parser, Step<T> step) {
+        CallHandler handler = inPlace(parser, step);
+        return (caller, body, responder) -> {
+            ByteBuffer copy = ByteBuffer.allocate(body.remaining()).put(body).flip();
+            blocking.execute(() -> {
+                try {
+                    handler.handle(caller, copy, responder);
+                } catch (IOException | IllegalStateException stoppingOrMalformed) {
+                    responder.refuse(stoppingOrMalformed.toString());
+                }
+            });
+        };
+    }
+
+    private void readSnapshot(int caller, ByteBuffer body, CallHandler.Responder responder) {
+        FieldReader in = Fields.read(body);
+        RaftLane lane = lanes.apply(new LaneId(in.int32()));
+        blocking.execute(() -> {
+            try {
+                if (lane == null) {
+                    throw new IOException("the node has no replica of the lane");
+                }
+                responder.reply(Payload.of(lane.snapshots().read(in.int64(), in.string(), in.int64(), in.int32())));
+            } catch (IOException failure) {
+                responder.refuse(failure.toString());
+            }
+        });
+    }
+
+    private interface Step<T> {
+        /** Returns the response, or null if the closure will get it. */
+        @Nullable
+        Message run(Door door, T request, boolean invited, RpcRequestClosure done);
+    }
+
+    private record Reply(CallHandler.Responder responder) implements RpcContext {
+        @Override
+        public void sendResponse(Object response) {
+            if (response instanceof ErrorResponse error) {
+                responder.refuse(error.getErrorMsg());
+            } else {
+                responder.reply(Messages.response((Message) response));
+            }
+        }
+
+        @Override
+        public @Nullable Connection getConnection() {
+            return null;
+        }
+
+        @Override
+        public String getRemoteAddress() {
+            return "";
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.weir.cluster.view;
+
+import dev.weir.broker.catalog.LaneView;
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.Layout;
+import dev.weir.cluster.raft.ReplicaStatus;
+import dev.weir.log.LaneId;
+import dev.weir.log.Member;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The cluster at one moment, as one node sees it: where lanes should be, and what the nodes that it hears from say. */
+public final class ClusterView {
+    public static final ClusterView EMPTY = new ClusterView(Layout.EMPTY, Map.of(), Set.of());
+
+    private final Layout layout;
+    private final Map<Integer, NodeReport> live;
+    private final Set<Integer> steady;
+    private final Map<LaneId, Leader> leaders = new HashMap<>();
+    private final Map<LaneId, LaneView> views = new HashMap<>();
+
+    /** The steady nodes have served clients for a while. */
+    public ClusterView(Layout layout, Map<Integer, NodeReport> live, Set<Integer> steady) {
+        this.layout = layout;
+        this.live = live;
+        this.steady = steady;
+        live.forEach((node, report) -> report.replicas().stream()
+                .filter(ReplicaStatus::leads)
+                .forEach(status -> leaders.merge(
+                        status.lane(),
+                        new Leader(node, status),
+                        (a, b) -> a.status().term() >= b.status().term() ? a : b)));
+        layout.lanes().forEach(lane -> views.put(lane.id(), viewOf(lane)));
+    }
+
+    /** As in Kafka, a lane that is moving has both its old and its new replicas. */
+    private LaneView viewOf(LaneRecord lane) {
+        Leader leader = leaders.get(lane.id());
+        Stream<Integer> voting = leader == null
+                ? Stream.empty()
+                : leader.status().members().voters().stream().map(Member::node);
+        List<Integer> replicas =
+                Stream.concat(lane.replicaNodeIds().stream(), voting).distinct().toList();
+        List<Integer> offline =
+                replicas.stream().filter(node -> !live.containsKey(node)).toList();
+        if (leader == null || !serves(leader.node())) {
+            return LaneView.leaderless(replicas, offline);
+        }
+        List<Integer> inSync = replicas.stream()
+                .filter(node ->
+                        live.containsKey(node) && leader.status().inSync().contains(node))
+                .toList();
+        return new LaneView(leader.node(), leader.status().term(), replicas, inSync, offline);
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public Collection<NodeReport> live() {
+        return live.values();
+    }
+
+    /** Null unless the node is being heard from. */
+    public @Nullable NodeReport report(int node) {
+        return live.get(node);
+    }
+
+    public @Nullable ReplicaStatus replica(int node, LaneId lane) {
+        NodeReport report = live.get(node);
+        return report == null ? null : report.replica(lane);
+    }
+
+    public boolean serves(int node) {
+        NodeReport report = live.get(node);
+        return report != null && report.phase() != NodeReport.Phase.STARTING;
+    }
+
+    public boolean isSteady(int node) {
+        return steady.contains(node);
+    }
+
+    /** It may not serve clients yet. */
+    public @Nullable Leader leader(LaneId lane) {
+        return leaders.get(lane);
+    }
+
+    /** As clients are told. */
+    public LaneView lane(LaneId lane) {
+        LaneView view = views.get(lane);
+        return view == null ? LaneView.leaderless(List.of(), List.of()) : view;
+    }
+
+    /** Whether its voters are one on each of the nodes that should hold it, and no others. */
+    public boolean isInPlace(LaneRecord lane) {
+        Leader leader = leaders.get(lane.id());
+        return leader != null
+                && leader.status().members().former().isEmpty()
+                && leader.status().members().voters().stream()
+                        .map(Member::node)
+                        .sorted()
+                        .toList()
+                        .equals(lane.replicaNodeIds().stream().sorted().toList());
+    }
+
+    /** Whether the node may hold a vote in the lane, which is so while nobody leads it. */
+    public boolean mayVote(int node, LaneId lane) {
+        Leader leader = leaders.get(lane);
+        return leader == null
+                || Stream.concat(
+                                leader.status().members().voters().stream(),
+                                leader.status().members().former().stream())
+                        .anyMatch(member -> member.node() == node);
+    }
+
+    public record Leader(int node, ReplicaStatus status) {}
+}

@@ -1,0 +1,37 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The parts of a lane's directory. */
+public record LaneFiles(Path directory) {
+    public Path journal() {
+        return directory.resolve("journal");
+    }
+
+    /** Only a lane that is replicated has it. */
+    public Path vote() {
+        return directory.resolve("vote");
+    }
+
+    Path checkpoints() {
+        return directory.resolve("checkpoints");
+    }
+
+    Path segments() {
+        return directory.resolve("segments");
+    }
+
+    /** What has been copied from another replica, until it is installed. */
+    Path incoming() {
+        return directory.resolve("incoming");
+    }
+
+    void create(Disk disk) throws IOException {
+        for (Path part : List.of(journal(), checkpoints(), segments())) {
+            disk.createDirectories(part);
+        }
+    }
+}

@@ -1,0 +1,254 @@
+package dev.weir.log.lane;
+
+import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.log.Outcome;
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.compaction.CompactionPolicy;
+import dev.weir.log.journal.Journal;
+import dev.weir.log.journal.JournalEntry;
+import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.table.TableChange;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One node's copy of a lane: the state that its journal feeds, and the files that hold it. While the node leads the
+ * lane, it serves through a {@link Lane}. Call it on its loop; callbacks run there too.
+ */
+public final class Replica implements Journal.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+
+    final StoredLane stored;
+    final LaneState state;
+    final Journal journal;
+    final Admission admission;
+    final Upkeep upkeep;
+    final Proposer proposer;
+    private final SegmentStore segments;
+    private final Checkpointer checkpointer;
+    private final Compactor compactor;
+    private final AtomicInteger snapshots = new AtomicInteger();
+    private final List<Segment> unneeded = new ArrayList<>();
+    private Runnable whenProgressed = () -> {};
+    private @Nullable Lane led;
+    private volatile boolean online = true;
+
+    /** The journal is made from the listener that it must tell. */
+    public Replica(StoredLane stored, Function<Journal.Listener, Journal> journals) {
+        this.stored = stored;
+        state = stored.state;
+        segments = stored.segments;
+        Events events = new Events();
+        journal = journals.apply(this);
+        journal.release(stored.checkpoints.index());
+        checkpointer = new Checkpointer(stored, events);
+        admission = new Admission(journal, segments, checkpointer, stored.storage);
+        upkeep = new Upkeep(loop(), stored.storage, journal, segments, checkpointer, this::deleteUnneeded);
+        proposer = new Proposer(loop(), journal, state, events);
+        compactor = new Compactor(state, segments, stored.background, events);
+        segments.listen(events);
+        upkeep.start();
+    }
+
+    /** Callable from any thread. */
+    public Loop loop() {
+        return stored.background.loop();
+    }
+
+    /** False once it has failed or closed. Callable from any thread. */
+    public boolean isOnline() {
+        return online;
+    }
+
+    public Milestone milestone() {
+        return state.milestone();
+    }
+
+    /** Begins to serve. Every entry of earlier terms must have been applied. */
+    public Lane lead(int term) {
+        invariant(led == null || !led.isOnline(), "a lane is led twice");
+        led = new Lane(this, term);
+        if (!online) {
+            led.end(Outcome.OFFLINE);
+        }
+        return led;
+    }
+
+    /** Applies a committed entry that no caller here waits for. */
+    public void apply(JournalEntry entry) {
+        if (online) {
+            try {
+                state.apply(entry);
+                checkpointer.applied(entry.payload().remaining());
+            } catch (IOException | RuntimeException | OutOfMemoryError failure) {
+                failed(failure);
+            }
+        }
+    }
+
+    /** Whether entries should wait for the files to catch up. */
+    public boolean isBehind() {
+        return online && (segments.isBehind() || checkpointer.isBehind());
+    }
+
+    /** The action runs whenever the files may have caught up, and when the replica fails. */
+    public void whenProgressed(Runnable action) {
+        whenProgressed = action;
+    }
+
+    public void forEachTableEntry(BiConsumer<byte[], byte[]> visitor) {
+        state.forEachTableEntry(visitor);
+    }
+
+    /** The watcher hears of each write to the table once it is applied, and before its caller does. */
+    public void watchTable(Consumer<List<TableChange>> watcher) {
+        state.watchTable(watcher);
+    }
+
+    /** Reports whether all that has been applied is now in a checkpoint. */
+    public void checkpoint(Consumer<Boolean> done) {
+        checkpointer.checkpoint(done);
+    }
+
+    /** The latest checkpoint, whose files stay until it is closed. Blocks, and is callable from any thread. */
+    public Snapshot snapshot() throws IOException {
+        snapshots.incrementAndGet();
+        try {
+            return new Snapshot(stored, snapshots::decrementAndGet);
+        } catch (IOException | RuntimeException failure) {
+            snapshots.decrementAndGet();
+            throw failure;
+        }
+    }
+
+    private void deleteUnneeded() {
+        if (!unneeded.isEmpty() && snapshots.get() == 0) {
+            unneeded.forEach(segments::deleteSoon);
+            unneeded.clear();
+        }
+    }
+
+    /**
+     * Starts whatever compaction is due, in the topics that have a policy. It goes on in the background until none is,
+     * with at most this many bytes for keys.
+     */
+    public void compact(Function<TopicId, Optional<CompactionPolicy>> policyOf, int maxKeyBytes) {
+        invariant(loop().isCurrent(), "a lane was used outside its loop");
+        if (online && !journal.isStalled()) {
+            compactor.sweep(policyOf, maxKeyBytes);
+        }
+    }
+
+    @Override
+    public void progressed() {
+        if (online) {
+            segments.flushIfDue();
+            checkpointer.startIfDue();
+            if (led != null) {
+                led.admitWaiting();
+            }
+            whenProgressed.run();
+        }
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        if (online) {
+            LOG.error("{} has stopped on this node, until a restart", stored.id, cause);
+            goOffline();
+            journal.abort();
+            whenProgressed.run();
+        }
+    }
+
+    /** Stops, and reports once nothing touches the segments and checkpoints any more. It leaves the journal open. */
+    public void close(Runnable done) {
+        goOffline();
+        stored.errands.stopThen(() -> loop().execute(done));
+    }
+
+    /** For a closed replica whose directory is about to be replaced or removed. Blocks. */
+    public void closeFiles() {
+        segments.closeFilesOf(state.segments());
+        segments.closeFilesOf(segments.takeDoomed());
+        segments.closeFilesOf(unneeded);
+    }
+
+    private void goOffline() {
+        online = false;
+        checkpointer.stop();
+        upkeep.stop();
+        compactor.stop();
+        if (led != null) {
+            led.end(Outcome.OFFLINE);
+        }
+    }
+
+    private final class Events
+            implements SegmentStore.Listener, Checkpointer.Listener, Proposer.Listener, Compactor.Results {
+        @Override
+        public void applied(JournalEntry entry) {
+            checkpointer.applied(entry.payload().remaining());
+        }
+
+        @Override
+        public void refusedForSpace() {
+            upkeep.refusedForSpace();
+        }
+
+        @Override
+        public void progressed() {
+            Replica.this.progressed();
+        }
+
+        @Override
+        public void checkpointed(JournalIndex index, List<Segment> noLongerNeeded) {
+            journal.release(index);
+            unneeded.addAll(noLongerNeeded);
+            deleteUnneeded();
+            progressed();
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            Replica.this.failed(cause);
+        }
+
+        @Override
+        public void roll(PartitionId partition, Consumer<Outcome> done) {
+            if (led != null) {
+                led.propose(new Command.Roll(partition), done);
+            }
+        }
+
+        /**
+         * Where files outlive their segments until a checkpoint, a step needs no journal entry: a crash undoes it whole.
+         * So each replica of a cluster compacts at its own pace, and none holds up the journal.
+         */
+        @Override
+        public void store(Command.Compact step, Consumer<Outcome> done) {
+            if (segments.keepsFilesUntilCheckpoint()) {
+                state.compact(step, loop().nowMillis());
+                checkpointer.applied(step.bodyBytes());
+                done.accept(Outcome.APPLIED);
+            } else {
+                requireNonNull(led).propose(step, done);
+            }
+        }
+    }
+}

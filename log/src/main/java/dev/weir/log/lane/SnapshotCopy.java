@@ -1,0 +1,112 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.checkpoint.CheckpointStore;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.FileKind;
+import dev.weir.log.disk.SealedFile;
+import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.segment.SegmentCopy;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Makes a replica's files those of another's {@link Snapshot}, fetching only what its own checkpoint lacks. All is
+ * staged and verified first; one file then decides the change, which a restart finishes. Blocks.
+ */
+public final class SnapshotCopy implements AutoCloseable {
+    private static final String DECISION = "install";
+
+    private final Snapshot own;
+    private final Disk disk;
+    private final LaneFiles files;
+    private final JournalIndex index;
+    private ByteBuffer records = ByteBuffer.allocate(0);
+    private volatile long wantedBytes;
+    private volatile long copiedBytes;
+
+    /** Takes over this replica's own snapshot, whose files it builds on. */
+    public SnapshotCopy(Snapshot own, JournalIndex index) {
+        this.own = own;
+        this.index = index;
+        disk = own.lane().storage.disk();
+        files = own.lane().files;
+    }
+
+    public void fetch(SegmentCopy.Source source) throws IOException {
+        disk.createDirectories(files.incoming());
+        deleteStaged(disk, files);
+        ByteArrayOutputStream fetched = new ByteArrayOutputStream();
+        for (int before = -1; fetched.size() > before; ) {
+            before = fetched.size();
+            Channels.newChannel(fetched).write(source.read(Snapshot.RECORDS, before, SegmentCopy.PIECE_BYTES));
+        }
+        records = ByteBuffer.wrap(fetched.toByteArray());
+        List<SegmentCopy> copies = SegmentCopy.plan(own.segments(), own.segmentsIn(records));
+        wantedBytes = copies.stream().mapToLong(SegmentCopy::sizeInBytes).sum();
+        if (!own.lane().storage.space().hasRoomNowFor(wantedBytes)) {
+            throw new IOException("the disk has no room for " + wantedBytes + " bytes");
+        }
+        for (SegmentCopy copy : copies) {
+            long before = copiedBytes;
+            long[] done = {0};
+            copy.stage(disk, files.incoming(), (file, position, maxBytes) -> {
+                ByteBuffer piece = source.read(file, position, maxBytes);
+                done[0] += piece.remaining();
+                copiedBytes = before + done[0];
+                return piece;
+            });
+        }
+        disk.syncDirectory(files.incoming());
+    }
+
+    /** Callable from any thread. */
+    public long copiedBytes() {
+        return copiedBytes;
+    }
+
+    /** Callable from any thread. It is 0 until known. */
+    public long wantedBytes() {
+        return wantedBytes;
+    }
+
+    /** Call it once the replica has closed. From here on, opening the lane gives the snapshot. */
+    public void decide() throws IOException {
+        SealedFile.write(
+                disk,
+                files.incoming().resolve(DECISION),
+                FileKind.INSTALL,
+                Long.BYTES + records.remaining(),
+                body -> body.putLong(index.value()).put(records.duplicate()));
+    }
+
+    /** Every step can be repeated. */
+    static void finishInstalling(Disk disk, LaneFiles files) throws IOException {
+        disk.createDirectories(files.incoming());
+        if (disk.list(files.incoming()).containsKey(DECISION)) {
+            Path decision = files.incoming().resolve(DECISION);
+            ByteBuffer body = SealedFile.read(disk, decision, FileKind.INSTALL);
+            SegmentCopy.moveStaged(disk, files.incoming(), files.segments());
+            new CheckpointStore(disk, files.checkpoints())
+                    .replaceWith(new JournalIndex(body.getLong()), Changes.decode(body));
+            disk.deleteIfExists(decision);
+            disk.syncDirectory(files.incoming());
+        }
+        deleteStaged(disk, files);
+    }
+
+    private static void deleteStaged(Disk disk, LaneFiles files) throws IOException {
+        for (String name : disk.list(files.incoming()).keySet()) {
+            disk.deleteIfExists(files.incoming().resolve(name));
+        }
+    }
+
+    @Override
+    public void close() {
+        own.close();
+    }
+}

@@ -1,0 +1,103 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.Member;
+import dev.weir.log.Members;
+import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.checkpoint.CheckpointStore;
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.journal.JournalRecovery;
+import dev.weir.log.journal.RecoveredJournal;
+import dev.weir.log.loop.Background;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.segment.SegmentRecovery;
+import dev.weir.log.segment.SegmentStore;
+import java.io.IOException;
+
+/** A lane's state as its files have it, before it serves. Reading it blocks. */
+public final class StoredLane {
+    final LaneId id;
+    final LaneFiles files;
+    final Storage storage;
+    final Errands errands;
+    final Background background;
+    final SegmentStore segments;
+    final LaneState state;
+    final CheckpointStore checkpoints;
+    long replayedBytes;
+
+    private StoredLane(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
+        this.id = id;
+        this.files = files;
+        this.storage = storage;
+        errands = new Errands(storage.threads());
+        background = new Background(errands, loop);
+        segments = new SegmentStore(
+                storage.disk(),
+                files.segments(),
+                storage.files(),
+                storage.space(),
+                background,
+                storage.limits().gatherBytes());
+        state = new LaneState(segments);
+        checkpoints = new CheckpointStore(storage.disk(), files.checkpoints());
+        Changes records = checkpoints.load();
+        state.restore(checkpoints.index(), records);
+    }
+
+    /** The checkpoint alone, since only the cluster can tell how much of the journal after it has committed. */
+    public static StoredLane ofCluster(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
+        files.create(storage.disk());
+        SnapshotCopy.finishInstalling(storage.disk(), files);
+        StoredLane lane = new StoredLane(id, files, storage, loop);
+        new SegmentRecovery(lane.segments, lane.state.segments()).finish(lane.state.segments());
+        lane.segments.keepFilesUntilCheckpoint();
+        return lane;
+    }
+
+    /** The checkpoint with the journal replayed over it. Creates the lane if the directory is new. */
+    static Replayed ofOneNode(LaneId id, LaneFiles files, boolean mustExist, Storage storage, Loop loop)
+            throws IOException {
+        Disk disk = storage.disk();
+        files.create(disk);
+        if (!JournalRecovery.hasFiles(disk, files.journal())
+                && (mustExist
+                        || !disk.list(files.checkpoints()).isEmpty()
+                        || !disk.list(files.segments()).isEmpty())) {
+            throw new DamagedFileException(files.journal(), 0, "the lane has been used, but its journal is missing");
+        }
+        StoredLane lane = new StoredLane(id, files, storage, loop);
+        return new Replayed(lane, lane.replay());
+    }
+
+    private RecoveredJournal replay() throws IOException {
+        SegmentRecovery segmentRecovery = new SegmentRecovery(segments, state.segments());
+        JournalRecovery journal =
+                new JournalRecovery(storage.disk(), files.journal(), checkpoints.index(), state.term());
+        requireNoOtherMember();
+        journal.replay(entry -> {
+            state.apply(entry);
+            requireNoOtherMember();
+            replayedBytes += entry.payload().remaining();
+            segmentRecovery.flushIfDue();
+        });
+        segmentRecovery.finish(state.segments());
+        return journal.finish(storage.limits().journal(), storage.salts());
+    }
+
+    /** Going on alone would fork the lane's history. */
+    private void requireNoOtherMember() throws DamagedFileException {
+        Members members = state.members();
+        if (!members.equals(Members.NONE) && !members.equals(Members.only(Member.founder(storage.nodeId())))) {
+            throw new DamagedFileException(files.vote(), 0, "the lane is replicated, but this file is missing");
+        }
+    }
+
+    /** The last entry that the state includes. */
+    public Milestone milestone() {
+        return state.milestone();
+    }
+
+    record Replayed(StoredLane lane, RecoveredJournal journal) {}
+}

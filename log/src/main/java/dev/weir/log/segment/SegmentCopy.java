@@ -1,0 +1,194 @@
+package dev.weir.log.segment;
+
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DiskFile;
+import dev.weir.log.disk.FileKind;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one replica must fetch of another's segment: all of it, or the end that its own lacks. Replicas write the same
+ * bytes under the same name, unless compaction wrote them. Blocks.
+ */
+public final class SegmentCopy {
+    public static final int PIECE_BYTES = 1024 * 1024;
+
+    /** A staged file is named after its segment file, this, and the position of its first byte there. */
+    private static final char AT = '@';
+
+    private final Segment wanted;
+    private final @Nullable Segment held;
+
+    private SegmentCopy(Segment wanted, @Nullable Segment held) {
+        this.wanted = wanted;
+        this.held = held;
+    }
+
+    /** Leaves out the segments that are here already. */
+    public static List<SegmentCopy> plan(List<Segment> held, List<Segment> wanted) {
+        Map<String, Segment> byName = new HashMap<>();
+        held.forEach(segment -> byName.put(segment.data.fileName(), segment));
+        List<SegmentCopy> copies = new ArrayList<>();
+        for (Segment segment : wanted) {
+            Segment own = byName.get(segment.data.fileName());
+            if (own == null || !own.extent().equals(segment.extent()) || own.contentHash() != segment.contentHash()) {
+                boolean isPrefix = own != null && !own.isRewritten() && own.sizeInBytes() < segment.sizeInBytes();
+                copies.add(new SegmentCopy(segment, isPrefix ? own : null));
+            }
+        }
+        return copies;
+    }
+
+    public long sizeInBytes() {
+        return dataEnd(wanted) - dataEnd(held) + indexEnd(wanted) - indexEnd(held);
+    }
+
+    private static long dataEnd(@Nullable Segment segment) {
+        return segment == null ? 0 : segment.extent().dataBytes();
+    }
+
+    private static long indexEnd(@Nullable Segment segment) {
+        return segment == null ? 0 : IndexRow.positionOf(segment.extent().indexRows());
+    }
+
+    /** Fetches, verifies and syncs both files. */
+    public void stage(Disk disk, Path directory, Source source) throws IOException {
+        stage(disk, directory, source, wanted.data, dataEnd(held), dataEnd(wanted), this::verifyBatches);
+        stage(disk, directory, source, wanted.index, indexEnd(held), indexEnd(wanted), SegmentCopy::verifyRows);
+    }
+
+    private static void stage(
+            Disk disk, Path directory, Source source, SegmentFile file, long from, long to, Check check)
+            throws IOException {
+        Path path = directory.resolve(file.fileName() + AT + from);
+        try (DiskFile staged = disk.openOrCreate(path)) {
+            for (long at = from; at < to; ) {
+                ByteBuffer piece = source.read(file.fileName(), at, (int) Math.min(PIECE_BYTES, to - at));
+                int length = piece.remaining();
+                if (length == 0) {
+                    throw new DamagedFileException(path, at - from, "the other replica's file ends early");
+                }
+                staged.write(piece, at - from);
+                at += length;
+            }
+            if (from == 0) {
+                file.kind.checkHeader(path, staged);
+            }
+            check.verify(new Scan(path, staged, from == 0 ? FileKind.HEADER_BYTES : 0, to - from));
+            staged.sync();
+        }
+    }
+
+    private void verifyBatches(Scan scan) throws IOException {
+        long hash = held == null ? 0 : held.contentHash();
+        while (scan.hasMore()) {
+            int size = new BatchHeader(scan.peek(BatchHeader.BYTES), 0).sizeInBytes();
+            BatchHeader batch = new BatchHeader(scan.peek(size < BatchHeader.BYTES ? Integer.MAX_VALUE : size), 0);
+            if (batch.magic() != BatchHeader.MAGIC || batch.computeCrc(batch.records()) != batch.crc()) {
+                throw scan.damage("the batch there fails its checksum");
+            }
+            hash = Segment.hashAfter(hash, batch);
+            scan.skip(size);
+        }
+        if (hash != wanted.contentHash()) {
+            throw scan.damage("the batches are not those that the checkpoint describes");
+        }
+    }
+
+    private static void verifyRows(Scan scan) throws IOException {
+        for (; scan.hasMore(); scan.skip(IndexRow.BYTES)) {
+            if (IndexRow.readFrom(scan.peek(IndexRow.BYTES), 0) == null) {
+                throw scan.damage("an index row fails its checksum");
+            }
+        }
+    }
+
+    /** Durably puts what was staged in its place. It can be repeated after a crash. */
+    public static void moveStaged(Disk disk, Path staging, Path segments) throws IOException {
+        for (Map.Entry<String, Long> staged : disk.list(staging).entrySet()) {
+            String name = staged.getKey();
+            int at = name.lastIndexOf(AT);
+            if (at >= 0) {
+                Path target = segments.resolve(name.substring(0, at));
+                long from = Long.parseLong(name.substring(at + 1));
+                if (from == 0) {
+                    disk.rename(staging.resolve(name), target);
+                } else {
+                    append(disk, staging.resolve(name), staged.getValue(), target, from);
+                }
+            }
+        }
+        disk.syncDirectory(segments);
+    }
+
+    private static void append(Disk disk, Path staged, long size, Path target, long from) throws IOException {
+        try (DiskFile in = disk.open(staged);
+                DiskFile out = disk.open(target)) {
+            ByteBuffer piece = ByteBuffer.allocate((int) Math.min(PIECE_BYTES, size));
+            for (long done = 0; done < size; done += piece.limit()) {
+                in.read(piece.clear(), done);
+                out.write(piece.flip(), from + done);
+            }
+            out.sync();
+        }
+    }
+
+    /** The other replica's files. */
+    public interface Source {
+        /** Returns fewer bytes only at the end of the file. */
+        ByteBuffer read(String file, long position, int maxBytes) throws IOException;
+    }
+
+    private interface Check {
+        void verify(Scan scan) throws IOException;
+    }
+
+    /** Reads a staged file front to back through a window. */
+    private static final class Scan {
+        private final Path path;
+        private final DiskFile file;
+        private final long end;
+        private long position;
+        private ByteBuffer window = ByteBuffer.allocate(0);
+        private long windowStart;
+
+        Scan(Path path, DiskFile file, long position, long end) {
+            this.path = path;
+            this.file = file;
+            this.position = position;
+            this.end = end;
+        }
+
+        boolean hasMore() {
+            return position < end;
+        }
+
+        ByteBuffer peek(int length) throws IOException {
+            if (length > end - position) {
+                throw damage("what begins there does not fit in the file");
+            }
+            if (position + length > windowStart + window.capacity()) {
+                window = ByteBuffer.allocate((int) Math.min(end - position, Math.max(length, PIECE_BYTES / 4)));
+                windowStart = position;
+                file.read(window, position);
+            }
+            return window.slice((int) (position - windowStart), length);
+        }
+
+        void skip(int length) {
+            position += length;
+        }
+
+        DamagedFileException damage(String finding) {
+            return new DamagedFileException(path, position, finding);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.weir.systemtests.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.weir.harness.WeirCluster;
+import dev.weir.harness.WeirProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real processes and stock clients under a seeded schedule of faults. {@code -Dfaults} and {@code -Dseed} choose it. */
+class FaultInterop {
+    @Test
+    @Timeout(value = 2, unit = TimeUnit.HOURS)
+    void nothingIsLostRepeatedOrBroughtBack(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
+            throws Exception {
+        long seed = Long.getLong("seed", new Random().nextInt());
+        Random random = new Random(seed);
+        List<Fault> schedule = Fault.schedule(Integer.getInteger("faults", 0), random);
+        System.out.println("Seed " + seed + ", in " + directory);
+        // The journal is tiny, so that a replica which misses a few seconds must copy segments.
+        try (var cluster = WeirCluster.withProxies(
+                WeirProcess.fromClassPath(),
+                directory,
+                3,
+                "--set=raft_election_timeout_ms=1000",
+                "--set=raft_journal_bytes=16384",
+                "--set=journal_checkpoint_bytes=262144")) {
+            cluster.startAll();
+            Clusters.awaitHealthy(cluster);
+            History history;
+            try (var workload = new Workload(cluster, Map.of("segment.ms", "2000"), seed)) {
+                for (Fault fault : schedule) {
+                    long before = workload.acknowledged();
+                    // The next fault comes as soon as writes flow, often while nodes are still recovering.
+                    await().atMost(Clusters.PATIENCE).until(() -> workload.acknowledged() > before + 50);
+                    System.out.println(Instant.now() + " " + fault);
+                    fault.inflict(cluster, random);
+                    workload.requireAlive();
+                }
+                Clusters.awaitHealthy(cluster);
+                history = workload.finish();
+            }
+            System.out.println(summaryOf(schedule, history, directory));
+
+            assertThat(Checker.anomaliesIn(history)).as("seed %d", seed).isEmpty();
+            assertThat(linesOfEveryLog(directory)).noneMatch(line -> line.contains("ERROR"));
+            for (Checker.Anomaly bug : Checker.Anomaly.values()) {
+                assertThat(Checker.anomaliesIn(PlantedBugs.plant(bug, history)))
+                        .as("with %s planted", bug)
+                        .containsOnlyKeys(bug);
+            }
+        }
+    }
+
+    private static List<String> linesOfEveryLog(Path directory) throws IOException {
+        List<String> lines = new ArrayList<>();
+        try (Stream<Path> nodes = Files.list(directory)) {
+            for (Path node : nodes.toList()) {
+                lines.addAll(Files.readAllLines(node.resolve("weir.log")));
+            }
+        }
+        return lines;
+    }
+
+    private static String summaryOf(List<Fault> schedule, History history, Path directory) throws IOException {
+        List<String> log = linesOfEveryLog(directory);
+        return "Faults: %s%nWrites: %s in %d transactions and outside%nReads: %d%nProbes: %s%nTerms led: %d%nSnapshots copied: %d"
+                .formatted(
+                        countBy(schedule, fault -> fault),
+                        countBy(history.writes(), History.Write::fate),
+                        history.writes().stream()
+                                        .map(History.Write::transaction)
+                                        .distinct()
+                                        .count()
+                                - 1,
+                        history.reads().size(),
+                        countBy(history.probes(), History.Probe::subject),
+                        log.stream()
+                                .filter(line -> line.contains("Leading lane"))
+                                .count(),
+                        log.stream()
+                                .filter(line -> line.contains("bytes that it lacked"))
+                                .count());
+    }
+
+    private static <T, K> Map<K, Long> countBy(Collection<T> items, Function<T, K> key) {
+        return items.stream().collect(Collectors.groupingBy(key, TreeMap::new, Collectors.counting()));
+    }
+}
