@@ -116,6 +116,9 @@ public final class Broker implements AutoCloseable {
                         services, settings, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
         if (running.isDone()) {
             running.join();
+        } else {
+            // The wait for peers has no bound, and a client that is held up here would ask no other node.
+            ports.turnAway();
         }
     }
 

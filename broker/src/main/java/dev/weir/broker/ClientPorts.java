@@ -118,6 +118,10 @@ final class ClientPorts implements AutoCloseable {
         return listeners.connectionCount();
     }
 
+    void turnAway() {
+        listeners.turnAway();
+    }
+
     void serve(HandlerTable handlers) {
         listeners.serve(new Serving(
                 handlers, ConnectionRules.of(settings, Sizing.of(settings).maxConnections()), memory, requests));

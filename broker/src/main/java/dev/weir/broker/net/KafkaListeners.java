@@ -70,10 +70,19 @@ public final class KafkaListeners implements AutoCloseable {
         return connections.size();
     }
 
+    /** Closes each connection at once until {@link #serve}, so that its client goes on to another node. */
+    public void turnAway() {
+        accept();
+    }
+
+    private void accept() {
+        sockets.forEach(socket -> socket.config().setAutoRead(true));
+    }
+
     /** Call it once every socket has been described. */
     public void serve(Serving shared) {
         serving = shared;
-        sockets.forEach(socket -> socket.config().setAutoRead(true));
+        accept();
     }
 
     @Override
@@ -109,10 +118,12 @@ public final class KafkaListeners implements AutoCloseable {
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if closing fails.
         protected void initChannel(SocketChannel channel) {
-            Serving shared = requireNonNull(serving);
+            Serving shared = serving;
             Shard shard = shards.of(channel.eventLoop());
             InetSocketAddress client = channel.remoteAddress();
-            if (client == null || !count.admit(client.getAddress(), shared.rules(), shard.nowNanos())) {
+            if (shared == null
+                    || client == null
+                    || !count.admit(client.getAddress(), shared.rules(), shard.nowNanos())) {
                 channel.close();
                 return;
             }

@@ -5,6 +5,7 @@ import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -15,6 +16,7 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -23,6 +25,7 @@ abstract class ClusterCommand extends ClientCommand {
     private static final long POLL_MILLIS = 200;
     private static final long NOTE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int PROBLEMS_SHOWN = 4;
+    private static final Duration NODE_PATIENCE = Duration.ofSeconds(3);
 
     @Option(
             names = "--max-wait",
@@ -57,13 +60,13 @@ abstract class ClusterCommand extends ClientCommand {
         while (true) {
             String waitingFor;
             try {
-                ClusterStatus status = ClusterStatus.of(cluster);
+                ClusterStatus status = ClusterStatus.of(cluster, NODE_PATIENCE);
                 if (done.test(status)) {
                     return status;
                 }
                 waitingFor = summaryOf(status.problems());
             } catch (RetriableException e) {
-                waitingFor = cluster.explain(e);
+                waitingFor = e instanceof TimeoutException ? "no node answers" : cluster.explain(e);
             }
             long now = System.nanoTime();
             if (maxWaitSeconds != null && now - began >= TimeUnit.SECONDS.toNanos(maxWaitSeconds)) {

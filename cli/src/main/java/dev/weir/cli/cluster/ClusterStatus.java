@@ -8,6 +8,7 @@ import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Printout;
 import dev.weir.cli.terminal.Report;
 import dev.weir.cli.terminal.Table;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +28,16 @@ record ClusterStatus(
         SortedMap<Integer, Map<String, String>> lanes,
         List<String> problems) {
     static ClusterStatus of(Cluster cluster) {
+        return of(cluster, cluster.timeout());
+    }
+
+    static ClusterStatus of(Cluster cluster, Duration timeout) {
         Collection<ConfigEntry> entries;
         try {
             entries = requireNonNull(Cluster.await(cluster.admin()
-                                    .describeConfigs(List.of(ClusterResource.RESOURCE))
+                                    .describeConfigs(
+                                            List.of(ClusterResource.RESOURCE),
+                                            new DescribeConfigsOptions().timeoutMs((int) timeout.toMillis()))
                                     .all())
                             .get(ClusterResource.RESOURCE))
                     .entries();
