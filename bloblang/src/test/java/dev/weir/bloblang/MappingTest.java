@@ -129,7 +129,7 @@ class MappingTest {
             delimiter = '|',
             value = {
                 "root.b = this.id.upercase()|did you mean 'uppercase'",
-                "root.b = this.id.parse_xml()|'parse_xml' is unsupported",
+                "root.b = this.id.parse_msgpack()|'parse_msgpack' is unsupported",
                 "root.b = this.id.replace_all(old: 1)|missing argument 'new'",
                 "root.b = (1 +|line 2"
             },
@@ -147,6 +147,15 @@ class MappingTest {
             strings = {
                 "map again { root = this.apply(\"again\") }\nroot = this.apply(\"again\")",
                 "root = range(0, 9000000000000)",
+                "root = range(0, 9999).map_each(range(0, 9999).catch([]))",
+                "root = range(0, 99).fold([1], it -> it.tally.concat(it.tally))",
+                "root = range(0, 99).fold(\"aaaaaaaaaaaaaaaa\", it -> it.tally.replace_all(\"a\", it.tally))",
+                "root = range(0, 99999).fold([], it -> [it.tally]).format_json()",
+                "root = range(0, 99999).fold([], it -> [it.tally]).collapse()",
+                "root = \"ab\".repeat(9223372036854775807)",
+                "root = \"[\".repeat(99999).parse_yaml()",
+                "root = \"&a [*a]\".parse_yaml()",
+                "root = \"<a>\".repeat(99999).parse_xml()",
                 "root = this.id + 1",
                 "root = this.mag / 0"
             })

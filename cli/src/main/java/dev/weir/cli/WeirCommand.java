@@ -11,6 +11,7 @@ import dev.weir.cli.lag.LagCommand;
 import dev.weir.cli.pipeline.BloblCommand;
 import dev.weir.cli.pipeline.LintCommand;
 import dev.weir.cli.pipeline.RunCommand;
+import dev.weir.cli.pipeline.TestCommand;
 import dev.weir.cli.serve.ServeCommand;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.OutputClosed;
@@ -90,6 +91,7 @@ public final class WeirCommand {
         branches.put("cluster", () -> ClusterCommands.tree(terminal));
         branches.put("run", () -> new CommandLine(new RunCommand(terminal)));
         branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));
+        branches.put("test", () -> new CommandLine(new TestCommand(terminal)));
         branches.put("blobl", () -> new CommandLine(new BloblCommand(terminal)));
         if (branches.containsKey(firstArgument) || firstArgument.equals("--version")) {
             branches.keySet().retainAll(Set.of(firstArgument));

@@ -26,11 +26,18 @@ public final class ComponentReference {
         Catalog catalog = Catalogs.with(List.of());
         return Map.of(
                 "config.md",
-                        NOTICE + "# Top-level fields\n\n"
-                                + describe(Layout.CONFIG.shape()).stripTrailing() + "\n",
-                "inputs.md", page("Inputs", catalog.of(Kind.INPUT).values()),
-                "processors.md", page("Processors", catalog.of(Kind.PROCESSOR).values()),
-                "outputs.md", page("Outputs", catalog.of(Kind.OUTPUT).values()));
+                NOTICE + "# Top-level fields\n\n"
+                        + describe(Layout.CONFIG.shape()).stripTrailing() + "\n",
+                "inputs.md",
+                page("Inputs", catalog.of(Kind.INPUT).values()),
+                "processors.md",
+                page("Processors", catalog.of(Kind.PROCESSOR).values()),
+                "caches.md",
+                page("Caches", catalog.of(Kind.CACHE).values()),
+                "rate-limits.md",
+                page("Rate limits", catalog.of(Kind.RATE_LIMIT).values()),
+                "outputs.md",
+                page("Outputs", catalog.of(Kind.OUTPUT).values()));
     }
 
     private static String page(String title, Collection<Declaration> declarations) {

@@ -1,13 +1,20 @@
 package dev.weir.pipeline;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.assembly.BuildFailure;
 import dev.weir.pipeline.assembly.Catalogs;
 import dev.weir.pipeline.assembly.Plan;
 import dev.weir.pipeline.assembly.ProcessLayout;
+import dev.weir.pipeline.assembly.Workshop;
+import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.schema.Reading;
+import dev.weir.pipeline.unittest.TestCase;
 import dev.weir.pipeline.yaml.Findings;
 import dev.weir.pipeline.yaml.Node;
 import dev.weir.pipeline.yaml.Overrides;
+import dev.weir.pipeline.yaml.Place;
 import dev.weir.pipeline.yaml.TextFile;
 import dev.weir.pipeline.yaml.Variables;
 import dev.weir.pipeline.yaml.YamlReader;
@@ -19,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Gathers what a config is made of, and reads it. Reading connects to nothing. */
 public final class ConfigLoader {
@@ -106,19 +114,9 @@ public final class ConfigLoader {
     /** Throws {@link ConfigException} with every problem, if any is an error */
     public PipelineConfig load() {
         Findings findings = new Findings();
-        Map<String, String> known = new HashMap<>(environment);
-        known.putIfAbsent("CONFIG_DIR", directory.toString());
-        Variables variables = new Variables(known, findings);
-        envFiles.forEach(variables::load);
-        Optional<Node> root = text.apply(findings).flatMap(yaml -> YamlReader.read(origin, yaml, variables, findings));
-        for (String override : overrides) {
-            root = root.map(node -> Overrides.apply(node, override, findings));
-        }
-        List<Node> resources = resourceFiles.stream()
-                .flatMap(file -> TextFile.read(file, findings)
-                        .flatMap(yaml -> YamlReader.read(file.toString(), yaml, variables, findings))
-                        .stream())
-                .toList();
+        Variables variables = variables(Map.of(), findings);
+        Optional<Node> root = readRoot(variables, findings);
+        List<Node> resources = readResources(variables, findings);
         if (pipelinesInProcess.isPresent()) {
             root.ifPresent(node -> ProcessLayout.checkHosted(node, findings));
         }
@@ -131,5 +129,92 @@ public final class ConfigLoader {
                 name,
                 defaultBrokers,
                 pipelinesInProcess.orElse(1));
+    }
+
+    /**
+     * Runs Benthos's unit tests on the config's processors, each with resources of its own.
+     *
+     * @param definitions the file with the list {@code tests}, which may be the config itself
+     * @throws ConfigException if the tests cannot be read
+     */
+    public List<TestResult> test(Path definitions) throws InterruptedException {
+        Findings findings = new Findings();
+        // A variable that is unset may be one that a test sets, or one that only the input or the output needs.
+        Variables variables = variables(Map.of(), new Findings());
+        Reading reading = new Reading(Catalogs.with(components), findings);
+        List<TestCase> tests = read(definitions, variables, findings)
+                .map(root -> TestCase.allIn(root, requireNonNullElse(definitions.getParent(), Path.of(".")), reading))
+                .orElse(List.of());
+        if (findings.errorCount() > 0) {
+            throw new ConfigException(Problem.listOf(findings, variables, reading.redactor()));
+        }
+        List<TestResult> results = new ArrayList<>();
+        for (TestCase test : tests) {
+            results.add(new TestResult(test.name(), failuresOf(test)));
+        }
+        return results;
+    }
+
+    private List<String> failuresOf(TestCase test) throws InterruptedException {
+        Findings findings = new Findings();
+        Variables variables = variables(test.environment(), new Findings());
+        Reading reading = new Reading(Catalogs.with(components), findings);
+        Optional<Node> root = test.needsConfig()
+                ? test.targetFile()
+                        .map(file -> read(file, variables, findings))
+                        .orElseGet(() -> readRoot(variables, findings))
+                : Optional.of(Node.Block.empty(Place.of(origin)));
+        try {
+            Optional<Plan> plan = root.map(node ->
+                            test.narrow(Stream.concat(Stream.of(node), readResources(variables, findings).stream())
+                                    .toList()))
+                    .flatMap(files ->
+                            Plan.readProcessors(files.get(0), files.subList(1, files.size()), reading, findings));
+            if (plan.isEmpty()) {
+                return Problem.listOf(findings, variables, reading.redactor()).stream()
+                        .map(Problem::toString)
+                        .toList();
+            }
+            var workshop = new Workshop(
+                    Site.root(name, reading.redactor()),
+                    plan.get().resources(),
+                    defaultBrokers,
+                    plan.get().byteBudget(1));
+            try {
+                return test.run(workshop.chain(plan.get().processors()));
+            } finally {
+                workshop.close();
+            }
+        } catch (IllegalArgumentException | BuildFailure e) {
+            return List.of(reading.redactor().describe(e));
+        }
+    }
+
+    private Variables variables(Map<String, String> more, Findings findings) {
+        Map<String, String> known = new HashMap<>(environment);
+        known.putIfAbsent("CONFIG_DIR", directory.toString());
+        known.putAll(more);
+        Variables variables = new Variables(known, findings);
+        envFiles.forEach(variables::load);
+        return variables;
+    }
+
+    private Optional<Node> readRoot(Variables variables, Findings findings) {
+        Optional<Node> root = text.apply(findings).flatMap(yaml -> YamlReader.read(origin, yaml, variables, findings));
+        for (String override : overrides) {
+            root = root.map(node -> Overrides.apply(node, override, findings));
+        }
+        return root;
+    }
+
+    private List<Node> readResources(Variables variables, Findings findings) {
+        return resourceFiles.stream()
+                .flatMap(file -> read(file, variables, findings).stream())
+                .toList();
+    }
+
+    private static Optional<Node> read(Path file, Variables variables, Findings findings) {
+        return TextFile.read(file, findings)
+                .flatMap(yaml -> YamlReader.read(file.toString(), yaml, variables, findings));
     }
 }

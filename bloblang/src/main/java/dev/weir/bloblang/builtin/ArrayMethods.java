@@ -1,11 +1,13 @@
 package dev.weir.bloblang.builtin;
 
+import dev.weir.bloblang.call.Args;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Slices;
 import dev.weir.bloblang.value.Values;
 import java.util.ArrayList;
@@ -16,8 +18,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 final class ArrayMethods {
@@ -31,8 +34,7 @@ final class ArrayMethods {
                         "join",
                         "The strings of an array as one.",
                         Param.string("delimiter").or(""))
-                .method((value, args) ->
-                        Values.array(value).stream().map(Values::string).collect(Collectors.joining(args.string(0))));
+                .method((value, args) -> join(Values.array(value), args.string(0)));
         s.add("flatten", "With each inner array replaced by its elements.")
                 .method((value, args) -> flatten(Values.array(value)));
         s.add("sum", "The total of the numbers.")
@@ -48,10 +50,82 @@ final class ArrayMethods {
                         Param.query("compare").optional())
                 .method((value, args) ->
                         sorted(Values.array(value), args.has(0) ? order(args.query(0)) : Comparison::compare));
+        s.add("sort_by", "In rising order of what the query gives.", Param.query("query"))
+                .method((value, args) -> sortedBy(Values.array(value), args.query(0)));
+        s.add("append", "With these elements at its end.", Param.variadic("values"))
+                .method((value, args) -> flatten(List.of(Values.array(value), args.array(0))));
+        s.add("concat", "With the elements of these arrays at its end.", Param.variadic("arrays"))
+                .method((value, args) -> flatten(arrays(value, args)));
+        s.add(
+                        "zip",
+                        "The first elements of arrays of one length, then the second, and so on.",
+                        Param.variadic("arrays"))
+                .method((value, args) -> zip(arrays(value, args)));
+        s.add("enumerated", "Each element as `index` and `value`.").method((value, args) -> {
+            List<@Nullable Object> array = Values.array(value);
+            return IntStream.range(0, array.size())
+                    .mapToObj(i -> pair("index", (long) i, "value", array.get(i)))
+                    .toList();
+        });
+        s.add(
+                        "slice",
+                        "Part of an array, or of a string in bytes.",
+                        Param.integer("low"),
+                        Param.integer("high").optional())
+                .method((value, args) -> slice(value, args.integer(0), args.has(1) ? args.integer(1) : Long.MAX_VALUE));
+        s.add("split", "The parts of a string or an array between delimiters.", Param.any("delimiter"))
+                .method((value, args) -> Splitting.at(value, args.get(0)));
+        s.add("split_by", "The parts between characters or elements for which the query is true.", Param.query("test"))
+                .method((value, args) -> Splitting.where(value, args.query(0)));
         return s;
     }
 
-    private static Object flatten(List<@Nullable Object> array) {
+    private static String join(List<@Nullable Object> array, String delimiter) {
+        StringJoiner joined = new StringJoiner(delimiter);
+        for (Object element : array) {
+            Limits.checkTextLength(joined.add(Values.string(element)).length());
+        }
+        return joined.toString();
+    }
+
+    private static List<List<@Nullable Object>> arrays(@Nullable Object first, Args more) {
+        List<List<@Nullable Object>> arrays = new ArrayList<>(List.of(Values.array(first)));
+        more.array(0).forEach(array -> arrays.add(Values.array(array)));
+        return arrays;
+    }
+
+    private static Object zip(List<List<@Nullable Object>> arrays) {
+        int length = arrays.get(0).size();
+        if (arrays.stream().anyMatch(array -> array.size() != length)) {
+            throw new Failure("the arrays differ in length");
+        }
+        return IntStream.range(0, length)
+                .mapToObj(i -> arrays.stream().map(array -> array.get(i)).toList())
+                .toList();
+    }
+
+    private static Object slice(@Nullable Object value, long low, long high) {
+        int length = Slices.length(value);
+        long from = low < 0 ? Math.max(0, length + low) : low;
+        long to = high < 0 ? Math.max(0, length + high) : Math.min(length, high);
+        if (from > to) {
+            throw new Failure("the slice starts at " + from + ", after its end at " + to);
+        }
+        return Slices.slice(value, from, to, 1);
+    }
+
+    private static Object sortedBy(List<@Nullable Object> array, Transform query) {
+        Object[] keys = array.stream().map(query::apply).toArray();
+        List<Integer> indices = IntStream.range(0, keys.length).boxed().toList();
+        return sorted(indices, (a, b) -> Comparison.compare(keys[a], keys[b])).stream()
+                .map(array::get)
+                .toList();
+    }
+
+    static Object flatten(List<?> array) {
+        Limits.checkElements(array.stream()
+                .mapToLong(element -> element instanceof List<?> inner ? inner.size() : 1)
+                .sum());
         List<@Nullable Object> flat = new ArrayList<>();
         for (Object element : array) {
             flat.addAll(element instanceof List<?> inner ? inner : Collections.singletonList(element));

@@ -1,5 +1,6 @@
 package dev.weir.bloblang.builtin;
 
+import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.weir.bloblang.call.Call;
 import dev.weir.bloblang.call.Transform;
@@ -8,7 +9,10 @@ import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Values;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +21,35 @@ final class Coercions {
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,1000}");
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?");
 
+    private static final Pattern GO_INTEGER = Pattern.compile("([+-]?)(0[xXoObB]|0)?([0-9a-fA-F_]{1,100})");
+
     private Coercions() {}
+
+    /** Text is read as a Go literal, so {@code 0x}, {@code 0b} and a leading zero choose the base. */
+    static BigInteger toInteger(@Nullable Object value) {
+        try {
+            if (!Values.isText(value)) {
+                Number number = Values.number(value);
+                return (number instanceof Double
+                                ? new BigDecimal(number.doubleValue())
+                                : new BigDecimal(number.toString()))
+                        .toBigIntegerExact();
+            }
+            Matcher parts = GO_INTEGER.matcher(Values.string(value));
+            if (!parts.matches()) {
+                throw new NumberFormatException();
+            }
+            int base = switch (Objects.toString(parts.group(2), "").toLowerCase(Locale.ROOT)) {
+                case "0x" -> 16;
+                case "0o", "0" -> 8;
+                case "0b" -> 2;
+                default -> 10;
+            };
+            return new BigInteger(parts.group(1) + parts.group(3).replace("_", ""), base);
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw new Failure(Quoting.quote(Values.toText(value)) + " is not a whole number");
+        }
+    }
 
     static Number toNumber(@Nullable Object value) {
         if (!Values.isText(value)) {

@@ -1,10 +1,16 @@
 package dev.weir.bloblang.builtin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.bloblang.call.Args;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.format.Ascii85;
+import dev.weir.bloblang.format.Codecs;
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Values;
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Base64;
@@ -13,6 +19,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import net.jpountz.xxhash.XXHashFactory;
 
 final class EncodingMethods {
     private record Codec(Function<byte[], String> encoder, Function<String, byte[]> decoder) {}
@@ -21,7 +28,7 @@ final class EncodingMethods {
 
     static Section section() {
         Section s = new Section("Encodings and hashes");
-        s.add("encode", "As `base64`, `base64url`, `base64rawurl` or `hex`.", Param.string("scheme"))
+        s.add("encode", "As `base64`, `base64url`, `base64rawurl`, `hex` or `ascii85`.", Param.string("scheme"))
                 .prepared(args -> {
                     Codec codec = codec(args.string(0));
                     return value -> codec.encoder().apply(Values.bytes(value));
@@ -33,7 +40,7 @@ final class EncodingMethods {
                 });
         s.add(
                         "hash",
-                        "The `md5`, `sha1`, `sha256`, `sha512`, `hmac_sha1`, `hmac_sha256`, `hmac_sha512`.",
+                        "The `md5`, `sha1`, `sha256`, `sha512`, `hmac_sha1`, `hmac_sha256`, `hmac_sha512`, `crc32` or `xxhash64`, as bytes.",
                         Param.string("algorithm"),
                         Param.string("key").optional(),
                         Param.string("polynomial").or("IEEE"))
@@ -41,6 +48,20 @@ final class EncodingMethods {
                     UnaryOperator<byte[]> hash = hash(args);
                     return value -> hash.apply(Values.bytes(value));
                 });
+        Param algorithm = Param.string("algorithm");
+        s.add(
+                        "compress",
+                        "As `gzip`, `pgzip`, `zlib`, `flate`, `snappy`, `lz4`, `zstd` or `bzip2`.",
+                        algorithm,
+                        Param.integer("level").or(-1L))
+                .prepared(args -> {
+                    Codecs.Algorithm named = Codecs.named(args.string(0));
+                    return value -> Codecs.compress(named, args.integer(1), Values.bytes(value));
+                });
+        s.add("decompress", "The bytes that `compress` was given.", algorithm).prepared(args -> {
+            Codecs.Algorithm named = Codecs.named(args.string(0));
+            return value -> Codecs.decompress(named, Values.bytes(value), Limits.MAX_TEXT_LENGTH);
+        });
         return s;
     }
 
@@ -51,6 +72,7 @@ final class EncodingMethods {
             case "base64rawurl" ->
                 new Codec(Base64.getUrlEncoder().withoutPadding()::encodeToString, Base64.getUrlDecoder()::decode);
             case "hex" -> new Codec(HexFormat.of()::formatHex, HexFormat.of()::parseHex);
+            case "ascii85" -> new Codec(Ascii85::encode, Ascii85::decode);
             default -> throw new Failure("the scheme '" + scheme + "' is unsupported");
         };
     }
@@ -74,7 +96,32 @@ final class EncodingMethods {
                 SecretKeySpec key = new SecretKeySpec(args.bytes(1), algorithm.replace("_", ""));
                 yield bytes -> mac(key, bytes);
             }
+            case "crc32" -> crc32(args.string(2));
+            // Benthos gives this one in decimal digits.
+            case "xxhash64" ->
+                bytes -> Long.toUnsignedString(
+                                XXHashFactory.safeInstance().hash64().hash(bytes, 0, bytes.length, 0))
+                        .getBytes(UTF_8);
             default -> throw new Failure("the algorithm '" + algorithm + "' is unsupported");
+        };
+    }
+
+    private static UnaryOperator<byte[]> crc32(String polynomial) {
+        int reversed = switch (polynomial) {
+            case "IEEE" -> 0xedb88320;
+            case "Castagnoli" -> 0x82f63b78;
+            case "Koopman" -> 0xeb31d82e;
+            default -> throw new Failure("the polynomial must be IEEE, Castagnoli or Koopman");
+        };
+        return bytes -> {
+            int crc = -1;
+            for (byte next : bytes) {
+                crc ^= Byte.toUnsignedInt(next);
+                for (int bit = 0; bit < Byte.SIZE; bit++) {
+                    crc = (crc >>> 1) ^ (reversed & -(crc & 1));
+                }
+            }
+            return ByteBuffer.allocate(Integer.BYTES).putInt(~crc).array();
         };
     }
 
@@ -86,7 +133,7 @@ final class EncodingMethods {
         }
     }
 
-    private static byte[] mac(SecretKeySpec key, byte[] bytes) {
+    static byte[] mac(SecretKeySpec key, byte[] bytes) {
         try {
             Mac mac = Mac.getInstance(key.getAlgorithm());
             mac.init(key);

@@ -4,6 +4,7 @@ import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
+import dev.weir.bloblang.runtime.Frame;
 import dev.weir.bloblang.time.Timestamps;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
@@ -41,7 +42,7 @@ final class GeneralFunctions {
                         Param.integer("start"),
                         Param.integer("stop"),
                         Param.integer("step").or(1L))
-                .function((frame, args) -> range(args.integer(0), args.integer(1), args.integer(2)));
+                .function((frame, args) -> range(frame, args.integer(0), args.integer(1), args.integer(2)));
         s.add("count", "Counts from 1, in a counter that the process shares by name.", Param.string("name"))
                 .function((frame, args) -> COUNTS.computeIfAbsent(args.string(0), name -> new AtomicLong())
                         .incrementAndGet());
@@ -61,6 +62,21 @@ final class GeneralFunctions {
                 .compiled(RandomInt::new);
         s.add("uuid_v4", "A random UUID.")
                 .function((frame, args) -> UUID.randomUUID().toString());
+        s.add(
+                        "uuid_v7",
+                        "A random UUID that sorts by a time, by default now.",
+                        Param.any("time").optional())
+                .function((frame, args) -> Identifiers.uuidV7(
+                        args.has(0) ? Timestamps.of(args.get(0)).toInstant() : Instant.now()));
+        s.add(
+                        "nanoid",
+                        "Random characters of an alphabet.",
+                        Param.integer("length").or(21L),
+                        Param.string("alphabet").optional())
+                .function((frame, args) ->
+                        Identifiers.nanoid(args.integer(0), args.has(1) ? args.string(1) : Identifiers.URL_SAFE));
+        s.add("cosine_similarity", "The cosine of the angle between two vectors.", Param.array("a"), Param.array("b"))
+                .function((frame, args) -> NumberMethods.cosineSimilarity(args.array(0), args.array(1)));
         s.add("pi", "The ratio of a circle's circumference to its diameter.")
                 .compiled(call -> new Expr.Constant(Math.PI));
         s.add(
@@ -82,7 +98,7 @@ final class GeneralFunctions {
         return s;
     }
 
-    private static List<Long> range(long start, long stop, long step) {
+    private static List<Long> range(Frame frame, long start, long stop, long step) {
         if (step == 0 || (step > 0 ? start >= stop : start <= stop)) {
             throw new Failure("a step of " + step + " does not lead from " + start + " to " + stop);
         }
@@ -91,6 +107,7 @@ final class GeneralFunctions {
         if (count < 0 || count > Limits.MAX_RANGE) {
             throw new Failure("the range has more than " + Limits.MAX_RANGE + " elements");
         }
+        frame.countRange(count);
         return LongStream.range(0, count).mapToObj(i -> start + i * step).toList();
     }
 

@@ -1,14 +1,18 @@
 package dev.weir.bloblang.builtin;
 
+import dev.weir.bloblang.call.Args;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
+import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Marker;
 import dev.weir.bloblang.value.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 final class IterationMethods {
@@ -31,7 +35,60 @@ final class IterationMethods {
                             value,
                             item -> test.apply(item) instanceof Boolean keep && keep ? Marker.NOTHING : Marker.DELETED);
                 });
+        Param test = Param.query("test");
+        s.add("map_each_key", "Maps each key of an object. `deleted()` removes it.", Param.query("query"))
+                .method((value, args) -> mapKeys(Values.object(value), args.query(0)));
+        s.add("all", "Whether the array has elements, and the query is true for all.", test)
+                .method((value, args) -> !Values.array(value).isEmpty()
+                        && Values.array(value).stream().allMatch(args.query(0)::test));
+        s.add("any", "Whether the query is true for any element.", test)
+                .method((value, args) -> Values.array(value).stream().anyMatch(args.query(0)::test));
+        s.add("find", "The index of the first element that equals this, or -1.", Param.any("value"))
+                .method((value, args) ->
+                        indices(value, equalTo(args)).findFirst().orElse(-1L));
+        s.add("find_all", "The indices of all that do.", Param.any("value"))
+                .method((value, args) -> indices(value, equalTo(args)).toList());
+        s.add("find_by", "The index of the first element for which the query is true, or -1.", Param.query("query"))
+                .method((value, args) ->
+                        indices(value, args.query(0)).findFirst().orElse(-1L));
+        s.add("find_all_by", "The indices of all for which it is.", Param.query("query"))
+                .method((value, args) -> indices(value, args.query(0)).toList());
+        s.add(
+                        "fold",
+                        "Runs the query on `tally` and each `value`; its result is the next tally.",
+                        Param.any("initial"),
+                        Param.query("query"))
+                .method((value, args) -> {
+                    Object tally = args.get(0);
+                    for (Object element : Values.array(value)) {
+                        Object next = args.query(1).apply(ArrayMethods.pair("tally", tally, "value", element));
+                        tally = next instanceof Marker ? tally : next;
+                    }
+                    return tally;
+                });
         return s;
+    }
+
+    private static Transform equalTo(Args args) {
+        return element -> Comparison.equal(element, args.get(0));
+    }
+
+    private static Stream<Long> indices(@Nullable Object value, Transform test) {
+        List<@Nullable Object> array = Values.array(value);
+        return IntStream.range(0, array.size())
+                .filter(i -> test.test(array.get(i)))
+                .mapToObj(i -> (long) i);
+    }
+
+    private static Object mapKeys(Map<String, @Nullable Object> object, Transform query) {
+        Map<String, @Nullable Object> mapped = new HashMap<>();
+        for (String key : Comparison.sortedKeys(object)) {
+            Object result = query.apply(key);
+            if (result != Marker.DELETED) {
+                mapped.put(result == Marker.NOTHING ? key : Values.string(result), object.get(key));
+            }
+        }
+        return mapped;
     }
 
     private static Object mapEach(@Nullable Object value, Transform query) {

@@ -80,7 +80,10 @@ final class Printf {
             case 'o' -> whole.toString(8);
             case 'b' -> whole.toString(2);
             case 'c' -> Character.toString(Character.isValidCodePoint(whole.intValue()) ? whole.intValue() : 0xfffd);
-            case 'f', 'F' -> exact.setScale(digits, RoundingMode.HALF_EVEN).toPlainString();
+            // A negative number keeps its sign when it rounds to zero.
+            case 'f', 'F' ->
+                (exact.signum() < 0 ? "-" : "")
+                        + exact.abs().setScale(digits, RoundingMode.HALF_EVEN).toPlainString();
             case 'e' -> String.format(Locale.ROOT, "%." + digits + "e", number.doubleValue());
             case 's', 'v', 'g' ->
                 plain(

@@ -6,10 +6,16 @@ import dev.weir.bloblang.call.Args;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
+import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Patterns;
 import dev.weir.bloblang.value.Values;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** RE2 has Go's syntax, and takes linear time whatever the message holds. */
 final class RegexMethods {
@@ -32,6 +38,15 @@ final class RegexMethods {
                     return value -> StringMethods.like(value, replace(compiled, Values.string(value), replacement));
                 });
         s.alias("re_replace", "re_replace_all");
+        s.add("re_find_all", "Every match.", pattern).prepared(matching(all(Matcher::group)));
+        s.add("re_find_all_submatch", "For every match, it and its groups.", pattern)
+                .prepared(matching(all(match -> IntStream.rangeClosed(0, match.groupCount())
+                        .mapToObj(index -> group(match, index))
+                        .toList())));
+        s.add("re_find_object", "The first match and its groups, by name or else by number.", pattern)
+                .prepared(matching(match -> match.find() ? groups(match) : Map.of()));
+        s.add("re_find_all_object", "The same, for every match.", pattern)
+                .prepared(matching(all(RegexMethods::groups)));
         return s;
     }
 
@@ -40,6 +55,26 @@ final class RegexMethods {
             Pattern pattern = Patterns.compile(args.string(0));
             return value -> reader.apply(pattern.matcher(Values.string(value)));
         };
+    }
+
+    private static Function<Matcher, Object> all(Function<Matcher, Object> reader) {
+        return matcher -> {
+            List<Object> found = new ArrayList<>();
+            forEachMatch(matcher, () -> found.add(reader.apply(matcher)));
+            return found;
+        };
+    }
+
+    private static Object groups(Matcher match) {
+        Map<String, String> groups = new HashMap<>();
+        Map<String, Integer> named = match.pattern().namedGroups();
+        named.forEach((name, index) -> groups.put(name, group(match, index)));
+        for (int index = 0; index <= match.groupCount(); index++) {
+            if (!named.containsValue(index)) {
+                groups.put(Integer.toString(index), group(match, index));
+            }
+        }
+        return groups;
     }
 
     /** Go ignores an empty match right after another match. */
@@ -59,6 +94,7 @@ final class RegexMethods {
         forEachMatch(matcher, () -> {
             matcher.appendReplacement(out, "");
             out.append(replacement.apply(matcher));
+            Limits.checkTextLength(out.length());
         });
         return matcher.appendTail(out).toString();
     }

@@ -4,10 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.Quoting;
+import dev.weir.bloblang.value.Slices;
 import dev.weir.bloblang.value.Values;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 final class StringMethods {
@@ -36,9 +44,41 @@ final class StringMethods {
                         Param.string("cutset").optional())
                 .method((value, args) -> like(value, trim(Values.string(value), args.has(0) ? args.string(0) : null)));
         s.add("replace_all", "With every `old` replaced.", Param.string("old"), Param.string("new"))
-                .method((value, args) ->
-                        fromOctets(value, octets(value).replace(octets(args.get(0)), octets(args.get(1)))));
+                .method((value, args) -> replace(value, args.get(0), args.get(1)));
         s.alias("replace", "replace_all");
+        s.add("replace_all_many", "With each of `[old, new, ...]` replaced in turn.", Param.array("values"))
+                .method((value, args) -> replaceMany(value, args.array(0)));
+        s.alias("replace_many", "replace_all_many");
+        s.add("trim_prefix", "Without this at its start.", Param.string("prefix"))
+                .method((value, args) -> {
+                    String text = octets(value);
+                    String prefix = octets(args.get(0));
+                    return text.startsWith(prefix) ? fromOctets(value, text.substring(prefix.length())) : value;
+                });
+        s.add("trim_suffix", "Without this at its end.", Param.string("suffix")).method((value, args) -> {
+            String text = octets(value);
+            String suffix = octets(args.get(0));
+            return text.endsWith(suffix)
+                    ? fromOctets(value, text.substring(0, text.length() - suffix.length()))
+                    : value;
+        });
+        s.add("repeat", "This many times over.", Param.integer("count"))
+                .method((value, args) -> fromOctets(value, repeat(octets(value), args.integer(0))));
+        s.add("reverse", "The characters, bytes or elements backwards.")
+                .method((value, args) -> value instanceof String text
+                        ? new StringBuilder(text).reverse().toString()
+                        : Slices.slice(value, null, null, -1));
+        s.add("quote", "As a Go string literal.").method((value, args) -> Quoting.quote(Values.string(value)));
+        s.add("unquote", "The text of a Go string literal.")
+                .method((value, args) -> Quoting.unquote(Values.string(value)));
+        s.add("filepath_join", "The strings of an array as one clean path.")
+                .method((value, args) -> joinPath(Values.array(value)));
+        s.add("filepath_split", "The directory, with its slash, and the file name.")
+                .method((value, args) -> {
+                    String path = Values.string(value);
+                    int name = path.lastIndexOf('/') + 1;
+                    return List.of(path.substring(0, name), path.substring(name));
+                });
         return s;
     }
 
@@ -55,6 +95,61 @@ final class StringMethods {
     /** Methods give bytes for bytes. */
     static Object like(@Nullable Object original, String text) {
         return original instanceof byte[] ? text.getBytes(UTF_8) : text;
+    }
+
+    private static Object replace(@Nullable Object value, @Nullable Object old, @Nullable Object replacement) {
+        // An empty part stands between characters, and must not come between the bytes of one.
+        boolean whole = value instanceof String && octets(old).isEmpty();
+        String text = whole ? Values.string(value) : octets(value);
+        String part = octets(old);
+        String other = whole ? Values.string(replacement) : octets(replacement);
+        double matches = part.isEmpty()
+                ? text.length() + 1
+                : (double) (text.length() - text.replace(part, "").length()) / part.length();
+        Limits.checkTextLength(text.length() + matches * (other.length() - part.length()));
+        return whole
+                ? text.codePoints()
+                                .mapToObj(point -> other + Character.toString(point))
+                                .collect(Collectors.joining())
+                        + other
+                : fromOctets(value, text.replace(part, other));
+    }
+
+    private static @Nullable Object replaceMany(@Nullable Object value, List<@Nullable Object> pairs) {
+        if (pairs.size() % 2 != 0) {
+            throw new Failure("each value to replace needs a replacement");
+        }
+        Object result = value;
+        for (int i = 0; i < pairs.size(); i += 2) {
+            result = replace(result, pairs.get(i), pairs.get(i + 1));
+        }
+        return result;
+    }
+
+    private static String repeat(String text, long count) {
+        if (count < 0) {
+            throw new Failure("the count is negative");
+        }
+        Limits.checkTextLength((double) text.length() * count);
+        return text.isEmpty() ? text : text.repeat((int) count);
+    }
+
+    private static String joinPath(List<@Nullable Object> parts) {
+        String joined = parts.stream()
+                .map(Values::string)
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining("/"));
+        boolean rooted = joined.startsWith("/");
+        Deque<String> kept = new ArrayDeque<>();
+        for (String segment : joined.split("/", -1)) {
+            if (segment.equals("..") && !kept.isEmpty() && !kept.getLast().equals("..")) {
+                kept.removeLast();
+            } else if (!segment.isEmpty() && !segment.equals(".") && !(rooted && segment.equals(".."))) {
+                kept.add(segment);
+            }
+        }
+        String clean = (rooted ? "/" : "") + String.join("/", kept);
+        return clean.isEmpty() && !joined.isEmpty() ? "." : clean;
     }
 
     /** Go changes case a character at a time, so that, unlike in Java, a sharp s stays one letter. */

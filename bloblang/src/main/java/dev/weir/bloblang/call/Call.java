@@ -28,7 +28,7 @@ public final class Call {
     Call(String name, Expr target, List<Param> params, List<Expr> arguments, MapLookup maps) {
         boolean onField =
                 target instanceof Expr.ContextField field && field.path().length() > 0;
-        this.subject = name + "()" + (onField ? " of field `this." + ((Expr.ContextField) target).path() + "`" : "");
+        this.subject = onField ? "field `this." + ((Expr.ContextField) target).path() + "`" : name + "()";
         this.target = target;
         this.params = params;
         this.arguments = arguments;

@@ -15,6 +15,7 @@ public final class Frame {
     private final int depth;
     private final @Nullable Object[] slots;
     private int index;
+    private long rangeElements;
     private final int homeIndex;
     private MetadataDraft metadata;
     private @Nullable Object document = Marker.DOCUMENT;
@@ -53,6 +54,16 @@ public final class Frame {
             throw Failure.fatal("maps are applied more than " + Limits.MAX_DEPTH + " deep; is the recursion endless?");
         }
         return new Frame(batch, index, slotCount, metadata, this);
+    }
+
+    /** Ranges inside ranges multiply, so they are bounded together. */
+    public void countRange(long elements) {
+        if (caller == null) {
+            rangeElements += elements;
+            Limits.checkElements(rangeElements);
+        } else {
+            caller.countRange(elements);
+        }
     }
 
     public Batch batch() {

@@ -4,6 +4,7 @@ import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Values;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 public final class Timestamps {
     private static final double MAX_SECONDS = 1e16;
+
+    private static final Instant YEAR_ONE = Instant.parse("0001-01-01T00:00:00Z");
 
     private Timestamps() {}
 
@@ -36,6 +39,31 @@ public final class Timestamps {
 
     public static long unix(Instant time, long unitsPerSecond) {
         return time.getEpochSecond() * unitsPerSecond + time.getNano() / (1_000_000_000 / unitsPerSecond);
+    }
+
+    /** To the nearest multiple of a length of time, counted as in Go from the year 1. Halves go up. */
+    public static ZonedDateTime round(ZonedDateTime time, long nanos) {
+        if (nanos <= 0) {
+            return time;
+        }
+        long past = nanosBetween(YEAR_ONE, time.toInstant())
+                .mod(BigInteger.valueOf(nanos))
+                .longValue();
+        return time.plusNanos(past < nanos - past ? -past : nanos - past);
+    }
+
+    /** Stops at the ends of 64 bits, as Go does. */
+    public static long nanosSince(ZonedDateTime time, ZonedDateTime earlier) {
+        BigInteger nanos = nanosBetween(earlier.toInstant(), time.toInstant());
+        return nanos.min(BigInteger.valueOf(Long.MAX_VALUE))
+                .max(BigInteger.valueOf(Long.MIN_VALUE))
+                .longValue();
+    }
+
+    private static BigInteger nanosBetween(Instant from, Instant to) {
+        return BigInteger.valueOf(to.getEpochSecond() - from.getEpochSecond())
+                .multiply(BigInteger.TEN.pow(9))
+                .add(BigInteger.valueOf((long) to.getNano() - from.getNano()));
     }
 
     public static ZoneId zone(String name) {

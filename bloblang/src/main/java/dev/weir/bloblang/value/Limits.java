@@ -6,7 +6,16 @@ public final class Limits {
     public static final int MAX_RANGE = 1_000_000;
     public static final int MAX_TEXT_LENGTH = 64 << 20;
 
+    /** For an array that is put together from others, and for all the ranges of one run. */
+    public static final int MAX_ELEMENTS = 4_000_000;
+
     private Limits() {}
+
+    public static void checkElements(long count) {
+        if (count > MAX_ELEMENTS) {
+            throw Failure.fatal("the mapping makes more than " + MAX_ELEMENTS + " elements");
+        }
+    }
 
     public static void checkTextLength(double length) {
         if (length > MAX_TEXT_LENGTH) {

@@ -27,6 +27,17 @@ public final class Quoting {
         return out.append('"').toString();
     }
 
+    public static String unquote(String literal) {
+        char mark = literal.length() < 2 ? 0 : literal.charAt(0);
+        if ("\"'`".indexOf(mark) >= 0 && literal.charAt(literal.length() - 1) == mark) {
+            String body = literal.substring(1, literal.length() - 1);
+            if ((mark == '`' ? body : body.replaceAll("\\\\.", "")).indexOf(mark) < 0) {
+                return mark == '`' ? body : unescape(body);
+            }
+        }
+        throw new Failure("the text is not one quoted string");
+    }
+
     /** Resolves the escapes in what stood between the quotes. */
     public static String unescape(String body) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();

@@ -24,6 +24,11 @@ public final class PipelineLog extends LayoutBase<ILoggingEvent> {
         this.config = config;
     }
 
+    /** For a command that runs processors in passing. */
+    public static void warningsOnly() {
+        NodeLog.start(new TextLayout(), Level.WARN);
+    }
+
     public static void start(PipelineConfig.Logging config) {
         Level level = switch (config.level()) {
             case "NONE" -> Level.OFF;

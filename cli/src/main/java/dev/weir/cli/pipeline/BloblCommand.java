@@ -8,13 +8,14 @@ import dev.weir.bloblang.MessageView;
 import dev.weir.cli.produce.BadLine;
 import dev.weir.cli.produce.LineReader;
 import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
 import java.io.IOException;
-import java.util.Arrays;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -25,8 +26,16 @@ import picocli.CommandLine.Parameters;
 public final class BloblCommand implements Callable<Integer> {
     private static final int MAX_LINE_BYTES = 64 << 20;
 
-    @Parameters(paramLabel = "MAPPING", description = "A Bloblang mapping.")
-    String source = "";
+    @Parameters(paramLabel = "MAPPING", arity = "0..1", description = "A Bloblang mapping.")
+    @Nullable
+    String source;
+
+    @Option(
+            names = "--examples",
+            paramLabel = "FILE",
+            description = "In place of a mapping: run a file of examples, and print how many pass.")
+    @Nullable
+    Path examples;
 
     private final Terminal terminal;
 
@@ -37,6 +46,11 @@ public final class BloblCommand implements Callable<Integer> {
     /** A line that fails is reported, and the rest go on. */
     @Override
     public Integer call() {
+        if (examples != null && source == null) {
+            return Examples.check(examples, terminal) ? 0 : Failure.FAILED;
+        } else if (source == null || examples != null) {
+            throw Failure.usage("Give either a MAPPING or --examples FILE.");
+        }
         Mapping mapping;
         try {
             mapping = Mapping.compile(source);
@@ -64,13 +78,6 @@ public final class BloblCommand implements Callable<Integer> {
         if (result.isDeleted()) {
             return;
         }
-        byte[] content = result.hasValue() ? Json.toBytes(result.value()) : line;
-        byte[] printed = Arrays.copyOf(content, content.length + 1);
-        printed[content.length] = '\n';
-        try {
-            terminal.out().write(printed);
-        } catch (IOException failure) {
-            throw OutputClosed.orFailure(failure);
-        }
+        Lines.print(terminal, result.hasValue() ? Json.toBytes(result.value()) : line);
     }
 }

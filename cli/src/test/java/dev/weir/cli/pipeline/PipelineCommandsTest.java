@@ -53,6 +53,38 @@ class PipelineCommandsTest {
     }
 
     @Test
+    void bloblCountsTheExamplesThatPassAndNamesTheRest() throws IOException {
+        String examples = config("""
+            {"name": "a.1", "mapping": "root.n = counter()", "input": "", "output": "{ \\"n\\": 1 }", "flags": ["stateful"]}
+            {"name": "a.2", "mapping": "root.n = counter()", "input": "", "output": "{\\"n\\":2}", "flags": ["stateful"]}
+            {"name": "gone", "mapping": "root = deleted()", "input": "", "output": "", "flags": ["deleted"]}
+            {"name": "fails", "mapping": "root = throw(\\"no\\")", "input": "", "output": "line 1: no", "error": true}
+            {"name": "wrong", "mapping": "root = 1", "input": "", "output": "2"}
+            {"name": "odd", "mapping": "root = this.slug()", "input": "", "output": "", "rare": true}
+            """);
+
+        assertThat(weir("", "blobl", "--examples", examples)).isEqualTo(1);
+        assertThat(out.toString(UTF_8)).isEqualTo("4 of 5 examples pass\n0 of 1 rare examples pass\n");
+        assertThat(err.toString(UTF_8))
+                .contains("wrong: gives 1, not 2", "odd (rare): does not compile")
+                .hasLineCount(2);
+    }
+
+    @Test
+    void testRunsInlineTestsAndThoseBesideAConfig() throws IOException {
+        String tests = "tests: [{name: %s, input_batch: [content: a], output_batches: [[content_equals: %1$s]]}]";
+        String file =
+                config("pipeline: {processors: [mapping: root = content().uppercase()]}\n" + tests.formatted("A"));
+
+        assertThat(weir("", "test", file)).isZero();
+        Files.writeString(directory.resolve("config_benthos_test.yaml"), tests.formatted("B"));
+        assertThat(weir("", "test", directory.resolve("...").toString())).isEqualTo(1);
+        assertThat(out.toString(UTF_8)).contains("expected 'B', but got 'A'").endsWith("1 passed, 1 failed\n");
+        assertThat(weir("", "test", "../examples/quickstart")).isZero();
+        assertThat(weir("", "test", "../examples/earthquakes")).isEqualTo(2);
+    }
+
+    @Test
     void lintAndRunReportEveryProblemWithItsPlace() throws IOException {
         String file = config("input: {stdn: {}}\noutput: {gcp_pubsub: {}}\n");
         for (String command : List.of("lint", "run")) {

@@ -4,6 +4,8 @@ import dev.weir.bloblang.Interpolation;
 import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.RateLimit;
+import dev.weir.pipeline.api.Resource;
 import dev.weir.pipeline.api.Secret;
 import dev.weir.pipeline.api.Type;
 import java.net.URI;
@@ -65,6 +67,9 @@ final class ClientFields {
             "{}",
             "Basic authentication.");
 
+    static final Field<Optional<Resource<RateLimit>>> RATE_LIMIT = Field.optional(
+            "rate_limit", Type.rateLimit(), "One of the `rate_limit_resources`, which each request waits for.");
+
     private ClientFields() {}
 
     private static Field<List<Integer>> statuses(String name, String defaultText, String doc) {
@@ -89,11 +94,12 @@ final class ClientFields {
                 SUCCESSFUL_ON,
                 FOLLOW_REDIRECTS,
                 PROXY_URL,
+                RATE_LIMIT,
                 BASIC_AUTH));
         fields.addAll(List.of(own));
         Stream.of("oauth", "oauth2", "jwt", "digest_auth", "negotiate")
                 .forEach(name -> fields.add(Field.unsupported(name, "Set an Authorization header.")));
-        fields.add(Field.unsupported("rate_limit", ""));
+
         fields.add(Field.unsupported("tls", "An https URL is checked against the JVM's trust store."));
         Stream.of("dump_request_log_level", "transport", "disable_http2")
                 .forEach(name -> fields.add(Field.tuning(name)));

@@ -29,7 +29,7 @@ record HttpClientOutput(Config config, Requester requester) implements Output {
                     BatchPolicy.FIELD,
                     PROPAGATE_RESPONSE,
                     Field.unsupported("multipart", "Use batch_as_multipart.")),
-            (config, context) -> new HttpClientOutput(config, new Requester(config)));
+            (config, context) -> new HttpClientOutput(config, new Requester(config, context)));
 
     @Override
     public OutputPolicy policy() {

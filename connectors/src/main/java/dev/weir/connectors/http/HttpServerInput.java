@@ -74,7 +74,7 @@ final class HttpServerInput implements Input {
                     Field.unsupportedUnless("ws_path", "/post/ws", "Weir serves no WebSockets."),
                     Field.unsupported("ws_welcome_message", ""),
                     Field.unsupported("ws_rate_limit_message", ""),
-                    Field.unsupported("rate_limit", ""),
+                    Field.unsupported("rate_limit", "Use the rate_limit processor."),
                     Field.unsupported("cert_file", "Put a proxy in front for TLS."),
                     Field.unsupported("key_file", ""),
                     Field.unsupported("cors", "")),

@@ -21,7 +21,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.bloblang.Json;
 import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.RateLimit;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -61,8 +63,10 @@ final class Requester {
 
     private final Config config;
     private final HttpClient client;
+    private final RateLimit limit;
 
-    Requester(Config config) {
+    Requester(Config config, Context context) {
+        this.limit = config.get(ClientFields.RATE_LIMIT).map(context::resource).orElse(() -> Duration.ZERO);
         this.config = config;
         HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
@@ -78,6 +82,7 @@ final class Requester {
         HttpRequest request = requestFor(batch, index);
         Duration wait = config.get(RETRY_PERIOD);
         for (int retriesLeft = config.get(RETRIES); ; retriesLeft--) {
+            limit.acquire();
             int status = 0;
             try {
                 HttpResponse<byte[]> response = attempt(request);

@@ -113,7 +113,7 @@ final class InputFields {
         if (franz) {
             fields.tuning("topic_lag_refresh_period", "partition_buffer_bytes", "group_balancers", "preferring_lag");
             fields.tuning("reconnect_on_unknown_topic_or_partition");
-            fields.add(Field.unsupported("rate_limit", ""));
+            fields.add(Field.unsupported("rate_limit", "Use the rate_limit processor."));
         } else {
             fields.tuning("max_processing_period", "fetch_buffer_cap");
         }

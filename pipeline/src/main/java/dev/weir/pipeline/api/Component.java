@@ -6,7 +6,7 @@ import dev.weir.pipeline.schema.Recipe;
 import dev.weir.pipeline.schema.Shape;
 
 /**
- * The declaration of an input, processor or output. The type of its config drives parsing, lint and its reference page.
+ * The declaration of an input, processor, output or resource. The type of its config drives parsing, lint and its reference page.
  *
  * <pre>{@code
  * static final Field<String> SUFFIX = Field.withDefault("suffix", Type.string(), "!", "What to append.");
@@ -42,6 +42,14 @@ public final class Component {
 
     public static <C> Component output(String name, String doc, Type<C> config, Factory<C, Output> factory) {
         return new Component(Kind.OUTPUT, name, doc, config, factory);
+    }
+
+    public static <C> Component cache(String name, String doc, Type<C> config, Factory<C, Cache> factory) {
+        return new Component(Kind.CACHE, name, doc, config, factory);
+    }
+
+    public static <C> Component rateLimit(String name, String doc, Type<C> config, Factory<C, RateLimit> factory) {
+        return new Component(Kind.RATE_LIMIT, name, doc, config, factory);
     }
 
     /** For the engine, and not part of the API. */

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 
 /** What a pipeline offers to one of its components. Only Weir implements it, and later versions may add methods. */
@@ -29,6 +30,18 @@ public interface Context {
     default Processor processors(List<ProcessorConfig> configs) {
         return Processor.chain(configs.stream().map(this::processor).toList());
     }
+
+    /** The one instance that all who name it share; call it from the factory. The pipeline closes it. */
+    <T> T resource(Resource<T> resource);
+
+    /**
+     * The pipeline's one instance of a class, through which components find each other; call it from the factory. Outputs
+     * are built before inputs.
+     */
+    <T> T shared(Class<T> type, Supplier<T> ifFirst);
+
+    /** Returns the function that records a time, in nanoseconds, in a summary. */
+    LongConsumer timer(String name, Map<String, String> labels);
 
     /** Returns the function that adds to a counter. Every series also carries the component's label and path. */
     LongConsumer counter(String name, Map<String, String> labels);

@@ -12,6 +12,7 @@ import dev.weir.pipeline.schema.FieldShape;
 import dev.weir.pipeline.schema.Kind;
 import dev.weir.pipeline.schema.ListShape;
 import dev.weir.pipeline.schema.MapShape;
+import dev.weir.pipeline.schema.ReferenceShape;
 import dev.weir.pipeline.schema.Scalars;
 import dev.weir.pipeline.schema.Shape;
 import dev.weir.pipeline.schema.TextMistake;
@@ -105,6 +106,17 @@ public final class Type<T> {
     /** A child processor, which {@link Context#processor} builds. */
     public static Type<ProcessorConfig> processor() {
         return new Type<>(new ComponentShape(Kind.PROCESSOR).convert(ProcessorConfig::new));
+    }
+
+    /** The label of one of the {@code cache_resources}. */
+    public static Type<Resource<Cache>> cache() {
+        return new Type<>(new ReferenceShape(Kind.CACHE).convert(found -> new Resource<>(Cache.class, found.label())));
+    }
+
+    /** The label of one of the {@code rate_limit_resources}. */
+    public static Type<Resource<RateLimit>> rateLimit() {
+        return new Type<>(
+                new ReferenceShape(Kind.RATE_LIMIT).convert(found -> new Resource<>(RateLimit.class, found.label())));
     }
 
     public static <E> Type<List<E>> listOf(Type<E> element) {

@@ -8,6 +8,8 @@ import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.schema.ComponentShape;
 import dev.weir.pipeline.schema.Kind;
+import dev.weir.pipeline.schema.NodeShape;
+import dev.weir.pipeline.yaml.Node;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -54,21 +56,27 @@ public final class Layout {
     static final Field<List<Blueprint>> PROCESSOR_RESOURCES = resources(Kind.PROCESSOR, A_PROCESSOR);
     static final Field<List<Blueprint>> OUTPUT_RESOURCES = resources(Kind.OUTPUT, AN_OUTPUT);
 
-    private static final List<Field<?>> RESOURCES = List.of(
-            INPUT_RESOURCES,
-            PROCESSOR_RESOURCES,
-            OUTPUT_RESOURCES,
-            Field.unsupported("cache_resources", ""),
-            Field.unsupported("rate_limit_resources", ""),
-            Field.tuning("tests"));
+    static final Field<List<Blueprint>> CACHE_RESOURCES = named(Kind.CACHE, "Labelled [caches](caches.md).");
+    static final Field<List<Blueprint>> RATE_LIMIT_RESOURCES =
+            named(Kind.RATE_LIMIT, "Labelled [rate limits](rate-limits.md).");
+    static final List<Field<List<Blueprint>>> RESOURCES =
+            List.of(INPUT_RESOURCES, PROCESSOR_RESOURCES, OUTPUT_RESOURCES, CACHE_RESOURCES, RATE_LIMIT_RESOURCES);
+    private static final Field<Optional<Node>> TESTS = Field.optional(
+            "tests",
+            new Type<>(new NodeShape()),
+            "[Unit tests](../pipelines.md#unit-tests), which only `weir test` reads.");
 
     /** A file given with {@code -r}. */
-    static final Type<Config> RESOURCE_FILE = Type.block(RESOURCES);
+    static final Type<Config> RESOURCE_FILE = Type.block(
+            Stream.<Field<?>>concat(RESOURCES.stream(), Stream.of(TESTS)).toList());
 
-    public static final Type<Config> CONFIG = Type.block(
-            Stream.<List<? extends Field<?>>>of(List.of(INPUT, PIPELINE, OUTPUT), RESOURCES, ProcessLayout.FIELDS)
-                    .<Field<?>>flatMap(List::stream)
-                    .toList());
+    static final Type<Config> PROCESSORS_ONLY = Type.block(
+            Stream.<Field<?>>concat(RESOURCES.stream(), Stream.of(PIPELINE)).toList());
+
+    public static final Type<Config> CONFIG = Type.block(Stream.<List<? extends Field<?>>>of(
+                    List.of(INPUT, PIPELINE, OUTPUT), RESOURCES, List.of(TESTS), ProcessLayout.FIELDS)
+            .<Field<?>>flatMap(List::stream)
+            .toList());
 
     private Layout() {}
 
@@ -81,6 +89,10 @@ public final class Layout {
 
     static <T> Type<List<T>> atLeastOne(Type<T> element) {
         return Type.listOf(element).convert(list -> require(list, !list.isEmpty(), "needs at least one entry"));
+    }
+
+    private static Field<List<Blueprint>> named(Kind kind, String doc) {
+        return Field.withDefault(kind.resourcesField(), Type.listOf(new Type<>(new ComponentShape(kind))), "[]", doc);
     }
 
     private static Field<List<Blueprint>> resources(Kind kind, Type<Blueprint> type) {

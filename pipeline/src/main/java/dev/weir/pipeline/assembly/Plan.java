@@ -1,6 +1,7 @@
 package dev.weir.pipeline.assembly;
 
 import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.schema.Reading;
 import dev.weir.pipeline.schema.Redactor;
@@ -11,13 +12,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A config and its resource files, read without errors. */
 public record Plan(Config config, Map<String, Blueprint> resources, Redactor redactor) {
     /** Empty if there were errors, which are then among the findings. */
     public static Optional<Plan> read(Node root, List<Node> resourceFiles, Reading reading, Findings findings) {
-        Optional<Config> config = Layout.CONFIG.shape().read(root, "root", reading);
+        return read(Layout.CONFIG, root, resourceFiles, reading, findings);
+    }
+
+    /** For a config of processors and resources alone. */
+    public static Optional<Plan> readProcessors(
+            Node root, List<Node> resourceFiles, Reading reading, Findings findings) {
+        return read(Layout.PROCESSORS_ONLY, root, resourceFiles, reading, findings);
+    }
+
+    private static Optional<Plan> read(
+            Type<Config> layout, Node root, List<Node> resourceFiles, Reading reading, Findings findings) {
+        Optional<Config> config = layout.shape().read(root, "root", reading);
         List<Config> holders = new ArrayList<>(config.stream().toList());
         for (Node file : resourceFiles) {
             Layout.RESOURCE_FILE.shape().read(file, "root", reading).ifPresent(holders::add);
@@ -25,7 +36,7 @@ public record Plan(Config config, Map<String, Blueprint> resources, Redactor red
         reading.checkReferences();
         Map<String, Blueprint> resources = new HashMap<>();
         for (Config holder : holders) {
-            Stream.of(Layout.INPUT_RESOURCES, Layout.PROCESSOR_RESOURCES, Layout.OUTPUT_RESOURCES)
+            Layout.RESOURCES.stream()
                     .flatMap(field -> holder.get(field).stream())
                     .forEach(resource -> resources.put(resource.label(), resource));
         }
@@ -38,6 +49,10 @@ public record Plan(Config config, Map<String, Blueprint> resources, Redactor red
         return config.get(Layout.PIPELINE)
                 .get(Layout.MAX_BYTES)
                 .orElse(Math.min(Runtime.getRuntime().maxMemory() / Math.max(8, 4L * pipelinesInProcess), 256L << 20));
+    }
+
+    public List<Blueprint> processors() {
+        return config.get(Layout.PIPELINE).get(Layout.PROCESSORS);
     }
 
     int threads() {

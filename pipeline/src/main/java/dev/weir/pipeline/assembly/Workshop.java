@@ -3,13 +3,18 @@ package dev.weir.pipeline.assembly;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.Cache;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.ProcessorConfig;
+import dev.weir.pipeline.api.RateLimit;
+import dev.weir.pipeline.api.Resource;
 import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.metrics.Meters;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.schema.Recipe;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,8 +22,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 
 /** Calls the factories of a pipeline's components, and remembers what it must close. */
@@ -31,6 +38,8 @@ public final class Workshop {
     private Optional<InetSocketAddress> httpAddress = Optional.empty();
     private final long byteBudget;
     private final Map<String, Processor> sharedProcessors = new HashMap<>();
+    private final Map<String, Object> sharedResources = new HashMap<>();
+    private final Map<Class<?>, Object> singletons = new HashMap<>();
     private final Deque<Built> built = new ArrayDeque<>();
 
     public Workshop(Site root, Map<String, Blueprint> resources, List<String> defaultBrokers, long byteBudget) {
@@ -95,7 +104,24 @@ public final class Workshop {
         return root.of(blueprint.label(), blueprint.path());
     }
 
-    Processor chain(List<Blueprint> blueprints) {
+    private Object metered(Resource<?> resource) {
+        Blueprint blueprint = requireNonNull(resources.get(resource.label()));
+        Meters meters = siteOf(blueprint).meters();
+        if (resource.type() == Cache.class) {
+            return new MeteredCache(build(blueprint, Cache.class, false), meters);
+        }
+        RateLimit limit = build(blueprint, RateLimit.class, false);
+        LongAdder checked = meters.counter("rate_limit_checked");
+        LongAdder triggered = meters.counter("rate_limit_triggered");
+        return (RateLimit) () -> {
+            Duration wait = limit.tryAcquire();
+            checked.increment();
+            triggered.add(wait.isZero() ? 0 : 1);
+            return wait;
+        };
+    }
+
+    public Processor chain(List<Blueprint> blueprints) {
         return Processor.chain(blueprints.stream().map(this::processor).toList());
     }
 
@@ -134,6 +160,26 @@ public final class Workshop {
         @Override
         public Processor processor(ProcessorConfig config) {
             return Workshop.this.processor(config.blueprint());
+        }
+
+        @Override
+        public <T> T resource(Resource<T> resource) {
+            Object found = sharedResources.get(resource.label());
+            if (found == null) {
+                found = metered(resource);
+                sharedResources.put(resource.label(), found);
+            }
+            return resource.type().cast(found);
+        }
+
+        @Override
+        public <T> T shared(Class<T> type, Supplier<T> ifFirst) {
+            return type.cast(singletons.computeIfAbsent(type, unused -> ifFirst.get()));
+        }
+
+        @Override
+        public LongConsumer timer(String name, Map<String, String> labels) {
+            return site.meters().latency(name, labels)::record;
         }
 
         @Override

@@ -43,7 +43,11 @@ public final class Meters {
     }
 
     public Latency latency(String name) {
-        return latencies.computeIfAbsent(new Series(name, labels), unused -> new Latency());
+        return latency(name, Map.of());
+    }
+
+    public Latency latency(String name, Map<String, String> more) {
+        return latencies.computeIfAbsent(new Series(name, with(more)), unused -> new Latency());
     }
 
     /** Returns the action that removes the gauge. */

@@ -30,6 +30,10 @@ public final class Snapshots {
             meters.gauges.forEach(all::addGauge);
             meters.latencies.forEach(all::addLatency);
         }
+        // Configs choose names too, and one that is used for two kinds would fail the whole scrape.
+        all.gauges.keySet().removeAll(all.counters.keySet());
+        all.latencies.keySet().removeAll(all.counters.keySet());
+        all.latencies.keySet().removeAll(all.gauges.keySet());
         List<MetricSnapshot> snapshots = new ArrayList<>();
         all.counters.values().forEach(builder -> snapshots.add(builder.build()));
         all.gauges.values().forEach(builder -> snapshots.add(builder.build()));

@@ -1,5 +1,6 @@
 package dev.weir.pipeline.processors;
 
+import dev.weir.bloblang.Compressor;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
@@ -20,8 +21,8 @@ final class Compression {
             "Compresses each message.",
             Type.block(ALGORITHM, LEVEL),
             (config, context) -> Batches.flatMapping((batch, index) -> List.of(batch.get(index)
-                    .withBytes(Codecs.compress(
-                            config.get(ALGORITHM),
+                    .withBytes(Compressor.compress(
+                            config.get(ALGORITHM).name(),
                             config.get(LEVEL),
                             batch.get(index).bytes())))));
 
@@ -30,8 +31,8 @@ final class Compression {
             "Decompresses each message. One that is corrupt, or expands past the pipeline's byte budget, is flagged.",
             Type.block(ALGORITHM),
             (config, context) -> Batches.flatMapping((batch, index) -> List.of(batch.get(index)
-                    .withBytes(Codecs.decompress(
-                            config.get(ALGORITHM), batch.get(index).bytes(), new Expansion(context))))));
+                    .withBytes(Compressor.decompress(
+                            config.get(ALGORITHM).name(), batch.get(index).bytes(), Expansion.limitBytes(context))))));
 
     private Compression() {}
 

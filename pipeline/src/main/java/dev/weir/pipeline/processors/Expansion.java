@@ -10,8 +10,12 @@ final class Expansion {
     private int leftBytes;
 
     Expansion(Context context) {
-        limitBytes = (int) Math.min(context.byteBudget(), Integer.MAX_VALUE - 16);
+        limitBytes = limitBytes(context);
         leftBytes = limitBytes;
+    }
+
+    static int limitBytes(Context context) {
+        return (int) Math.min(context.byteBudget(), Integer.MAX_VALUE - 16);
     }
 
     byte[] read(InputStream in) throws IOException {
@@ -21,7 +25,7 @@ final class Expansion {
         return bytes;
     }
 
-    void requireRoomFor(int bytes) throws IOException {
+    private void requireRoomFor(int bytes) throws IOException {
         if (bytes < 0 || bytes > leftBytes) {
             throw new IOException("the message expands to more than the pipeline's budget of " + limitBytes + " bytes");
         }

@@ -26,6 +26,11 @@ public final class Processors implements ComponentProvider {
                 Compression.DECOMPRESS,
                 Regrouping.SPLIT,
                 Regrouping.GROUP_BY_VALUE,
+                Caching.CACHE,
+                Caching.DEDUPE,
+                Caching.RATE_LIMIT,
+                Metric.COMPONENT,
+                Retrying.COMPONENT,
                 Component.processor("noop", "Does nothing.", Type.block(), (config, context) -> List::of));
     }
 }

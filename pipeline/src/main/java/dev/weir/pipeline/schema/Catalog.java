@@ -17,7 +17,7 @@ public final class Catalog {
     private final Map<Kind, SortedMap<String, Declaration>> byKind = new EnumMap<>(Kind.class);
 
     public Catalog(List<Declaration> declarations) {
-        for (Kind kind : Kind.values()) {
+        for (Kind kind : List.of(Kind.INPUT, Kind.PROCESSOR, Kind.OUTPUT)) {
             String doc = "Uses the %s that has this `label` in `%s`.".formatted(kind.word(), kind.resourcesField());
             add(new Declaration(kind, "resource", doc, new ReferenceShape(kind)));
         }

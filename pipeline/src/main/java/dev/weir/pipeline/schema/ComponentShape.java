@@ -22,7 +22,7 @@ public record ComponentShape(Kind kind) implements Shape<Blueprint> {
         int errorsBefore = reading.findings.errorCount();
         Map<String, Node.Entry> entries = new LinkedHashMap<>(block.entries());
         String label = label(entries.remove("label"), block, path, reading);
-        Node.Entry beside = kind == Kind.PROCESSOR ? null : entries.remove("processors");
+        Node.Entry beside = kind == Kind.INPUT || kind == Kind.OUTPUT ? entries.remove("processors") : null;
         List<Blueprint> processors = beside == null
                 ? List.of()
                 : new ListShape<>(new ComponentShape(Kind.PROCESSOR))

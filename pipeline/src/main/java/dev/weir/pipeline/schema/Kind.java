@@ -6,7 +6,9 @@ import java.util.Locale;
 public enum Kind {
     INPUT,
     PROCESSOR,
-    OUTPUT;
+    OUTPUT,
+    CACHE,
+    RATE_LIMIT;
 
     public String word() {
         return name().toLowerCase(Locale.ROOT);

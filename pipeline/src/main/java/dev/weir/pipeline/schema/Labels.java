@@ -42,7 +42,7 @@ final class Labels {
     }
 
     void use(Kind kind, String label, String path, Place place) {
-        uses.add(new Use(kind, label, place, path.matches("root\\.[a-z]+_resources\\..*") ? currentResource : null));
+        uses.add(new Use(kind, label, place, path.matches("root\\.[a-z_]+_resources\\..*") ? currentResource : null));
     }
 
     void checkReferences(Findings findings) {

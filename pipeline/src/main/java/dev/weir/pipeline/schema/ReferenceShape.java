@@ -4,7 +4,7 @@ import dev.weir.pipeline.yaml.Node;
 import java.util.Optional;
 
 /** The label of a resource. Whether there is such a resource is checked once every file has been read. */
-record ReferenceShape(Kind kind) implements Shape<Blueprint.Reference> {
+public record ReferenceShape(Kind kind) implements Shape<Blueprint.Reference> {
     @Override
     public Optional<Blueprint.Reference> read(Node node, String path, Reading reading) {
         Optional<String> label = TextShape.named(name()).read(node, path, reading);

@@ -17,9 +17,9 @@ public sealed interface Node {
     record Null(Place place) implements Node {}
 
     /** {@code textStart} is where the first character of the text stands, if the text keeps the file's lines and columns */
-    record Scalar(Place place, String text, @Nullable Place textStart) implements Node {
+    record Scalar(Place place, String text, @Nullable Place textStart, boolean quoted) implements Node {
         public Scalar(Place place, String text) {
-            this(place, text, null);
+            this(place, text, null, false);
         }
     }
 

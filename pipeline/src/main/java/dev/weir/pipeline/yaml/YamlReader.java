@@ -117,10 +117,10 @@ public final class YamlReader {
             int firstFilled = (int) text.lines().takeWhile(String::isBlank).count();
             String line = lines.get(Math.min(place.line() + firstFilled, lines.size() - 1));
             int indent = line.length() - line.stripLeading().length();
-            return new Node.Scalar(place, text, new Place(file, place.line() + 1, indent + 1));
+            return new Node.Scalar(place, text, new Place(file, place.line() + 1, indent + 1), true);
         }
         int at = lines.get(Math.min(place.line(), lines.size()) - 1).indexOf(text, place.column() - 1);
-        return new Node.Scalar(place, text, at < 0 ? null : new Place(file, place.line(), at + 1));
+        return new Node.Scalar(place, text, at < 0 ? null : new Place(file, place.line(), at + 1), !event.isPlain());
     }
 
     private Node sequence(Place place, int depth) {

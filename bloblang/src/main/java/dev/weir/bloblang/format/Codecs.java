@@ -1,13 +1,16 @@
-package dev.weir.pipeline.processors;
+package dev.weir.bloblang.format;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStream;
+import dev.weir.bloblang.value.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
@@ -21,10 +24,40 @@ import org.apache.commons.compress.compressors.gzip.GzipParameters;
 import org.xerial.snappy.Snappy;
 
 /** The libraries behind each compression algorithm. */
-final class Codecs {
+public final class Codecs {
+    public enum Algorithm {
+        GZIP,
+        PGZIP,
+        ZLIB,
+        FLATE,
+        SNAPPY,
+        LZ4,
+        ZSTD,
+        BZIP2
+    }
+
     private Codecs() {}
 
-    static byte[] compress(Compression.Algorithm algorithm, int level, byte[] bytes) throws IOException {
+    public static Algorithm named(String name) {
+        return Stream.of(Algorithm.values())
+                .filter(algorithm -> algorithm.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new Failure("the algorithm '" + name + "' is unsupported"));
+    }
+
+    /** A level of -1 is the algorithm's default. */
+    public static byte[] compress(Algorithm algorithm, long level, byte[] bytes) {
+        if (level < -1 || level > 9) {
+            throw new Failure("the level must be from -1 to 9");
+        }
+        try {
+            return squeeze(algorithm, (int) level, bytes);
+        } catch (IOException e) {
+            throw new Failure("failed to compress: " + e.getMessage());
+        }
+    }
+
+    private static byte[] squeeze(Algorithm algorithm, int level, byte[] bytes) throws IOException {
         return switch (algorithm) {
             case SNAPPY -> Snappy.compress(bytes);
             case ZSTD -> level < 0 ? Zstd.compress(bytes) : Zstd.compress(bytes, level);
@@ -40,11 +73,11 @@ final class Codecs {
         };
     }
 
-    static byte[] decompress(Compression.Algorithm algorithm, byte[] bytes, Expansion expansion) throws IOException {
+    public static byte[] decompress(Algorithm algorithm, byte[] bytes, int maxBytes) {
         InputStream source = new ByteArrayInputStream(bytes);
         try (InputStream in = switch (algorithm) {
             case SNAPPY -> {
-                expansion.requireRoomFor(Snappy.uncompressedLength(bytes));
+                requireRoom(Snappy.uncompressedLength(bytes), maxBytes);
                 yield new ByteArrayInputStream(Snappy.uncompress(bytes));
             }
             case ZSTD -> new ZstdInputStream(source);
@@ -53,16 +86,25 @@ final class Codecs {
             case ZLIB, FLATE -> new DeflateCompressorInputStream(source, deflate(algorithm, -1));
             case GZIP, PGZIP -> new GZIPInputStream(source);
         }) {
-            return expansion.read(in);
+            byte[] plain = in.readNBytes(maxBytes);
+            requireRoom(plain.length + (in.read() < 0 ? 0L : 1L), maxBytes);
+            return plain;
         } catch (IOException | RuntimeException failure) {
             String name = algorithm.name().toLowerCase(Locale.ROOT);
-            throw new IOException("failed to decompress as " + name + ": " + Batches.reasonOf(failure), failure);
+            throw new Failure("failed to decompress as " + name + ": "
+                    + Objects.toString(failure.getMessage(), "it is cut short"));
         }
     }
 
-    private static DeflateParameters deflate(Compression.Algorithm algorithm, int level) {
+    private static void requireRoom(long bytes, int maxBytes) throws IOException {
+        if (bytes < 0 || bytes > maxBytes) {
+            throw new IOException("it expands to more than " + maxBytes + " bytes");
+        }
+    }
+
+    private static DeflateParameters deflate(Algorithm algorithm, int level) {
         DeflateParameters parameters = new DeflateParameters();
-        parameters.setWithZlibHeader(algorithm == Compression.Algorithm.ZLIB);
+        parameters.setWithZlibHeader(algorithm == Algorithm.ZLIB);
         if (level >= 0) {
             parameters.setCompressionLevel(level);
         }

@@ -1,0 +1,59 @@
+package dev.weir.bloblang.builtin;
+
+import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.Param;
+import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Values;
+import java.security.GeneralSecurityException;
+import java.security.ProviderException;
+import java.util.List;
+import java.util.Locale;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
+
+final class CryptoMethods {
+    private CryptoMethods() {}
+
+    static Section section() {
+        Section s = new Section("Encryption and tokens");
+        Param[] aes = {Param.string("scheme"), Param.string("key"), Param.string("iv")};
+        s.add("encrypt_aes", "Encrypted in `ctr`, `gcm`, `ofb` or `cbc` mode, without padding.", aes)
+                .method((value, args) -> aes(Cipher.ENCRYPT_MODE, Values.bytes(value), args));
+        s.add("decrypt_aes", "The bytes that `encrypt_aes` was given.", aes)
+                .method((value, args) -> aes(Cipher.DECRYPT_MODE, Values.bytes(value), args));
+        for (String bits : List.of("256", "384", "512")) {
+            for (String family : List.of("hs", "rs", "es")) {
+                String algorithm = (family + bits).toUpperCase(Locale.ROOT);
+                String key = family.equals("hs") ? "a secret" : "a public key in PEM";
+                s.add(
+                                "parse_jwt_" + family + bits,
+                                "The claims of a token, checked against " + key + ".",
+                                Param.string("signing_secret"))
+                        .method((value, args) -> Tokens.parse(algorithm, args.bytes(0), Values.string(value)));
+            }
+            s.add("sign_jwt_hs" + bits, "Claims as a signed token.", Param.string("signing_secret"))
+                    .method((value, args) -> Tokens.sign("HS" + bits, args.bytes(0), Values.object(value)));
+        }
+        return s;
+    }
+
+    private static byte[] aes(int direction, byte[] bytes, Args args) {
+        String mode = args.string(0);
+        if (!List.of("ctr", "gcm", "ofb", "cbc").contains(mode)) {
+            throw new Failure("the scheme must be ctr, gcm, ofb or cbc");
+        }
+        try {
+            Cipher cipher = Cipher.getInstance("AES/" + mode + "/NoPadding");
+            cipher.init(
+                    direction,
+                    new SecretKeySpec(args.bytes(1), "AES"),
+                    mode.equals("gcm") ? new GCMParameterSpec(128, args.bytes(2)) : new IvParameterSpec(args.bytes(2)));
+            return cipher.doFinal(bytes);
+        } catch (GeneralSecurityException | IllegalArgumentException | ProviderException e) {
+            throw new Failure(String.valueOf(e.getMessage()));
+        }
+    }
+}

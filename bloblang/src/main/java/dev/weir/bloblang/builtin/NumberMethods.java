@@ -1,0 +1,137 @@
+package dev.weir.bloblang.builtin;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.weir.bloblang.call.Param;
+import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.value.Arithmetic;
+import dev.weir.bloblang.value.Comparison;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Values;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+final class NumberMethods {
+    private NumberMethods() {}
+
+    static Section section() {
+        Section s = new Section("Numbers");
+        s.add("abs", "Without its sign.").method((value, args) -> abs(Values.number(value)));
+        s.add("ceil", "Rounded up.").method(rounding(Math::ceil));
+        s.add("floor", "Rounded down.").method(rounding(Math::floor));
+        s.add("round", "Rounded, halves away from zero.").method(rounding(NumberMethods::round));
+        s.add("log", "The natural logarithm.").method(real(Math::log));
+        s.add("log10", "The logarithm to base 10.").method(real(Math::log10));
+        s.add("sin", "The sine of an angle in radians.").method(real(StrictMath::sin));
+        s.add("cos", "The cosine.").method(real(StrictMath::cos));
+        s.add("tan", "The tangent.").method(real(StrictMath::tan));
+        s.add("pow", "Raised to a power, as a float.", Param.number("exponent"))
+                .method((value, args) -> Math.pow(real(value), real(args.get(0))));
+        s.add("max", "The largest number of an array.").method((value, args) -> extreme(value, 1));
+        s.add("min", "The smallest number of an array.").method((value, args) -> extreme(value, -1));
+        for (int bits = 8; bits <= 64; bits *= 2) {
+            integer(s, bits, true);
+            integer(s, bits, false);
+        }
+        s.add("float32", "A number, or text, with the precision of 32 bits.").method((value, args) -> single(value));
+        s.add("float64", "A number, or text, as a float.")
+                .method((value, args) -> Coercions.toNumber(value).doubleValue());
+        s.add("bitwise_and", "The bits that both integers have.", Param.integer("value"))
+                .method((value, args) -> Values.integer(value) & args.integer(0));
+        s.add("bitwise_or", "The bits that either has.", Param.integer("value"))
+                .method((value, args) -> Values.integer(value) | args.integer(0));
+        s.add("bitwise_xor", "The bits that only one has.", Param.integer("value"))
+                .method((value, args) -> Values.integer(value) ^ args.integer(0));
+        s.add("parse_big_decimal", "The bytes of a Kafka Connect decimal, as text.", Param.integer("scale"))
+                .method((value, args) -> decimal(Values.bytes(value), args.integer(0)));
+        return s;
+    }
+
+    static double cosineSimilarity(List<@Nullable Object> left, List<@Nullable Object> right) {
+        if (left.size() != right.size() || left.isEmpty()) {
+            throw new Failure("the vectors must have the same length, above 0");
+        }
+        double lengths = Math.sqrt(dot(left, left) * dot(right, right));
+        return lengths == 0 ? 0 : dot(left, right) / lengths;
+    }
+
+    private static double dot(List<@Nullable Object> left, List<@Nullable Object> right) {
+        return IntStream.range(0, left.size())
+                .mapToDouble(i -> real(left.get(i)) * real(right.get(i)))
+                .sum();
+    }
+
+    private static void integer(Section s, int bits, boolean signed) {
+        String kind = (signed ? "a signed" : "an unsigned") + " integer of " + bits + " bits";
+        s.add((signed ? "int" : "uint") + bits, "A whole number, or text, if it fits " + kind + ".")
+                .method((value, args) -> {
+                    BigInteger integer = Coercions.toInteger(value);
+                    if (signed ? integer.bitLength() >= bits : (integer.signum() < 0 || integer.bitLength() > bits)) {
+                        throw new Failure(integer + " does not fit " + kind);
+                    }
+                    return Arithmetic.narrow(integer);
+                });
+    }
+
+    private static Object abs(Number number) {
+        if (number instanceof Long whole) {
+            return Math.abs(Math.max(whole, -Long.MAX_VALUE));
+        } else if (number instanceof BigInteger big) {
+            return big.abs();
+        }
+        return Math.abs(number.doubleValue());
+    }
+
+    private static double round(double number) {
+        double floor = Math.floor(Math.abs(number));
+        return Math.copySign(Math.abs(number) - floor >= 0.5 ? floor + 1 : floor, number);
+    }
+
+    /** The result is an integer if it fits one. */
+    private static Section.MethodBody rounding(DoubleUnaryOperator rule) {
+        return (value, args) -> {
+            if (!(Values.number(value) instanceof Double number)) {
+                return value;
+            }
+            double rounded = rule.applyAsDouble(number);
+            if (Math.abs(rounded) < 0x1p63) {
+                return (long) rounded;
+            }
+            return rounded;
+        };
+    }
+
+    private static Section.MethodBody real(DoubleUnaryOperator function) {
+        return (value, args) -> function.applyAsDouble(real(value));
+    }
+
+    private static double real(@Nullable Object value) {
+        return Values.number(value).doubleValue();
+    }
+
+    private static Object extreme(@Nullable Object array, int sign) {
+        return Values.array(array).stream()
+                .map(Values::number)
+                .max((a, b) -> sign * Comparison.compare(a, b))
+                .orElseThrow(() -> new Failure("the array is empty"));
+    }
+
+    /** The float that prints with the digits of the narrower one. */
+    private static double single(@Nullable Object value) {
+        float narrow = Coercions.toNumber(value).floatValue();
+        if (Float.isInfinite(narrow)) {
+            throw new Failure(Values.toText(value) + " does not fit a float of 32 bits");
+        }
+        return Double.parseDouble(NumberOutput.toString(narrow, true));
+    }
+
+    private static String decimal(byte[] unscaled, long scale) {
+        if (scale < 0 || scale > 16_383 || unscaled.length == 0 || unscaled.length > 4096) {
+            throw new Failure("a decimal has 1 to 4096 bytes, and a scale from 0 to 16383");
+        }
+        return new BigDecimal(new BigInteger(unscaled), (int) scale).toPlainString();
+    }
+}

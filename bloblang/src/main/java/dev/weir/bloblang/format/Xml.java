@@ -1,0 +1,117 @@
+package dev.weir.bloblang.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.bloblang.value.Comparison;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.Quoting;
+import dev.weir.bloblang.value.Values;
+import java.io.ByteArrayInputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+import org.jspecify.annotations.Nullable;
+
+/** XML as objects: {@code -name} is an attribute, {@code #text} the text beside them, and an array a repeated element. */
+public final class Xml {
+    private static final String TEXT = "#text";
+    private static final Pattern NAME = Pattern.compile("[\\p{L}_:][\\p{L}\\p{N}_:.-]*");
+
+    private Xml() {}
+
+    /** {@code scalar} converts each piece of text. Document types are not read, so nothing is fetched or expanded. */
+    public static Map<String, Object> read(byte[] xml, Function<String, Object> scalar) {
+        XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
+        factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+        factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
+        try {
+            return Map.copyOf(childrenOf(factory.createXMLStreamReader(new ByteArrayInputStream(xml)), scalar, 0));
+        } catch (XMLStreamException e) {
+            throw new Failure("invalid XML: " + String.valueOf(e.getMessage()).replace('\n', ' '));
+        }
+    }
+
+    /** Without an indent there are no line breaks either. */
+    public static byte[] write(Map<String, @Nullable Object> document, @Nullable String indent) {
+        StringBuilder out = new StringBuilder();
+        if (document.size() == 1) {
+            document.forEach((name, value) -> element(out, name, value, indent, 0));
+        } else {
+            element(out, "doc", document, indent, 0);
+        }
+        return out.toString().getBytes(UTF_8);
+    }
+
+    private static Map<String, Object> childrenOf(XMLStreamReader in, Function<String, Object> scalar, int depth)
+            throws XMLStreamException {
+        if (depth == Limits.MAX_DEPTH) {
+            throw new Failure("the XML is nested more than " + Limits.MAX_DEPTH + " deep");
+        }
+        Map<String, Object> children = new HashMap<>();
+        for (int i = 0; depth > 0 && i < in.getAttributeCount(); i++) {
+            children.put("-" + in.getAttributeLocalName(i), scalar.apply(in.getAttributeValue(i)));
+        }
+        Map<String, List<Object>> elements = new HashMap<>();
+        StringBuilder text = new StringBuilder();
+        while (in.hasNext() && in.next() != XMLStreamConstants.END_ELEMENT) {
+            if (in.isStartElement()) {
+                List<Object> named = elements.computeIfAbsent(in.getLocalName(), unused -> new ArrayList<>());
+                Map<String, Object> child = childrenOf(in, scalar, depth + 1);
+                named.add(Set.of(TEXT).containsAll(child.keySet()) ? child.getOrDefault(TEXT, "") : child);
+            } else if (in.isCharacters()) {
+                text.append(in.getText());
+            }
+        }
+        elements.forEach((name, all) -> children.put(name, all.size() == 1 ? all.get(0) : all));
+        if (!text.toString().isBlank()) {
+            children.put(TEXT, scalar.apply(text.toString().strip()));
+        }
+        return children;
+    }
+
+    private static void element(
+            StringBuilder out, String name, @Nullable Object value, @Nullable String indent, int depth) {
+        if (value instanceof List<?> repeated) {
+            repeated.forEach(each -> element(out, name, each, indent, depth));
+            return;
+        }
+        Map<String, @Nullable Object> object =
+                value instanceof Map ? Values.object(value) : Collections.singletonMap(TEXT, value);
+        List<String> keys = Comparison.sortedKeys(object);
+        String margin = indent == null ? "" : "\n" + indent.repeat(depth);
+        out.append(out.isEmpty() ? "" : margin).append('<').append(checked(name));
+        keys.stream()
+                .filter(key -> key.startsWith("-"))
+                .forEach(key -> out.append(" %s=\"%s\"".formatted(checked(key.substring(1)), escape(object.get(key)))));
+        int childrenStart = out.append('>').append(escape(object.get(TEXT))).length();
+        keys.stream()
+                .filter(key -> !key.startsWith("-") && !key.equals(TEXT))
+                .forEach(key -> element(out, key, object.get(key), indent, depth + 1));
+        out.append(out.length() == childrenStart ? "" : margin)
+                .append("</")
+                .append(name)
+                .append('>');
+        Limits.checkTextLength(out.length());
+    }
+
+    private static String checked(String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw new Failure(Quoting.quote(name) + " cannot be a name in XML");
+        }
+        return name;
+    }
+
+    private static String escape(@Nullable Object value) {
+        return value == null ? "" : Html.escape(Values.toText(value));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.weir.bloblang.time;
+
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Quoting;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Lengths of time in nanoseconds, from Go's syntax and from ISO 8601's. */
+public final class Durations {
+    private static final String NUMBER = "(\\d{1,20}(?:\\.\\d{0,20})?|\\.\\d{1,20})";
+    private static final Pattern GO_PART = Pattern.compile("\\G" + NUMBER + "(ns|us|µs|μs|ms|s|m|h)");
+    private static final Pattern ISO = Pattern.compile(
+            "([+-]?)P(?=.)(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?=.)(?:#H)?(?:#M)?(?:#S)?)?".replace("#", NUMBER));
+    private static final int FIRST_ISO_PART = 2;
+    /** Years and months have their mean Gregorian lengths. */
+    private static final List<ChronoUnit> ISO_UNITS = List.of(
+            ChronoUnit.YEARS,
+            ChronoUnit.MONTHS,
+            ChronoUnit.WEEKS,
+            ChronoUnit.DAYS,
+            ChronoUnit.HOURS,
+            ChronoUnit.MINUTES,
+            ChronoUnit.SECONDS);
+
+    private Durations() {}
+
+    public static long go(String text) {
+        String unsigned = text.replaceFirst("^[+-]", "");
+        Matcher part = GO_PART.matcher(unsigned);
+        BigDecimal nanos = BigDecimal.ZERO;
+        int end = 0;
+        for (; part.find(); end = part.end()) {
+            nanos = nanos.add(nanos(
+                    new BigDecimal(part.group(1)),
+                    switch (part.group(2)) {
+                        case "h" -> ChronoUnit.HOURS;
+                        case "m" -> ChronoUnit.MINUTES;
+                        case "s" -> ChronoUnit.SECONDS;
+                        case "ms" -> ChronoUnit.MILLIS;
+                        case "ns" -> ChronoUnit.NANOS;
+                        default -> ChronoUnit.MICROS;
+                    }));
+        }
+        if (!unsigned.equals("0") && (end == 0 || end < unsigned.length())) {
+            throw new Failure(Quoting.quote(text) + " is not a duration such as 1h30m or 500ms");
+        }
+        return whole(text.startsWith("-") ? nanos.negate() : nanos);
+    }
+
+    public static long iso(String text) {
+        List<BigDecimal> parts = isoParts(text);
+        return whole(IntStream.range(0, parts.size())
+                .mapToObj(i -> nanos(parts.get(i), ISO_UNITS.get(i)))
+                .reduce(BigDecimal.ZERO, BigDecimal::add));
+    }
+
+    /** Whole years, months and days move along the calendar. */
+    public static ZonedDateTime shift(ZonedDateTime time, String iso, int sign) {
+        List<BigDecimal> parts = isoParts(iso);
+        ZonedDateTime shifted = time;
+        try {
+            for (int i = 0; i < parts.size(); i++) {
+                BigDecimal part = parts.get(i).multiply(BigDecimal.valueOf(sign));
+                shifted = shifted.plus(whole(part), ISO_UNITS.get(i))
+                        .plusNanos(whole(nanos(part.remainder(BigDecimal.ONE), ISO_UNITS.get(i))));
+            }
+            return shifted;
+        } catch (DateTimeException | ArithmeticException e) {
+            throw new Failure("the result is outside the calendar");
+        }
+    }
+
+    private static List<BigDecimal> isoParts(String text) {
+        Matcher parts = ISO.matcher(text.replace(',', '.'));
+        if (!parts.matches()) {
+            throw new Failure(Quoting.quote(text) + " is not a duration such as P1DT12H");
+        }
+        return IntStream.range(0, ISO_UNITS.size())
+                .mapToObj(i -> new BigDecimal(parts.group(1) + Objects.toString(parts.group(FIRST_ISO_PART + i), "0")))
+                .toList();
+    }
+
+    private static BigDecimal nanos(BigDecimal count, ChronoUnit unit) {
+        return count.multiply(BigDecimal.valueOf(unit.getDuration().toNanos()));
+    }
+
+    private static long whole(BigDecimal number) {
+        if (number.toBigInteger().bitLength() >= Long.SIZE) {
+            throw new Failure("the duration is longer than 292 years");
+        }
+        return number.longValue();
+    }
+}

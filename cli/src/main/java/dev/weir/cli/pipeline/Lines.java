@@ -1,0 +1,28 @@
+package dev.weir.cli.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.cli.terminal.OutputClosed;
+import dev.weir.cli.terminal.Printable;
+import dev.weir.cli.terminal.Terminal;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Lines on standard output. */
+final class Lines {
+    private Lines() {}
+
+    static void print(Terminal terminal, String text) {
+        print(terminal, Printable.escape(text).getBytes(UTF_8));
+    }
+
+    static void print(Terminal terminal, byte[] content) {
+        byte[] line = Arrays.copyOf(content, content.length + 1);
+        line[content.length] = '\n';
+        try {
+            terminal.out().write(line);
+        } catch (IOException failure) {
+            throw OutputClosed.orFailure(failure);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.weir.pipeline.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.bloblang.Interpolation;
+import dev.weir.pipeline.api.Cache;
+import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.RateLimit;
+import dev.weir.pipeline.api.Resource;
+import dev.weir.pipeline.api.Type;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+
+/** The processors that use a cache or a rate limit. */
+final class Caching {
+    private enum Operator {
+        SET,
+        ADD,
+        GET,
+        DELETE,
+        EXISTS
+    }
+
+    private static final String CACHE_DOC = "One of the `cache_resources`.";
+    private static final Field<Resource<Cache>> RESOURCE = Field.required("resource", Type.cache(), CACHE_DOC);
+    private static final Field<Operator> OPERATOR = Field.required(
+            "operator",
+            Type.choice(Operator.class),
+            "`get` and `exists` replace the content. `get` flags a message whose key is missing, and `add` one whose key is there.");
+    private static final Field<Interpolation> KEY = Field.required("key", Type.interpolation(), "The key.");
+    private static final Field<Optional<Interpolation>> VALUE =
+            Field.optional("value", Type.interpolation(), "For `set` and `add`.");
+    private static final Field<Optional<Interpolation>> TTL =
+            Field.optional("ttl", Type.interpolation(), "How long the entry lasts, such as `60s`.");
+
+    private static final Field<Resource<Cache>> SEEN = Field.required("cache", Type.cache(), CACHE_DOC);
+    private static final Field<Boolean> DROP_ON_ERR = Field.withDefault(
+            "drop_on_err",
+            Type.bool(),
+            "true",
+            "If the cache fails, **drop** the message and log it. Otherwise flag it.");
+
+    private static final Field<Resource<RateLimit>> LIMIT =
+            Field.required("resource", Type.rateLimit(), "One of the `rate_limit_resources`.");
+
+    static final Component CACHE = Component.processor(
+            "cache",
+            "Reads or changes a cache for each message.",
+            Type.block(RESOURCE, OPERATOR, KEY, VALUE, TTL),
+            (config, context) -> {
+                Cache cache = context.resource(config.get(RESOURCE));
+                return Batches.flatMapping((batch, index) -> List.of(operate(cache, config, batch, index)));
+            });
+
+    static final Component DEDUPE = Component.processor(
+            "dedupe",
+            "Drops a message whose key is in a cache, and adds the key of any other. The key is added before the message is"
+                    + " written, so a message that is processed again, after a crash or a rejection, is **lost** if the cache still has it.",
+            Type.block(SEEN, KEY, DROP_ON_ERR, Field.unsupportedUnless("strategy", "FIFO", "")),
+            (config, context) -> {
+                Cache cache = context.resource(config.get(SEEN));
+                return Batches.flatMapping((batch, index) -> {
+                    try {
+                        boolean isNew = cache.add(keyOf(config, batch, index), new byte[] {'t'}, Optional.empty());
+                        return isNew ? List.of(batch.get(index)) : List.of();
+                    } catch (IOException failure) {
+                        if (!config.get(DROP_ON_ERR)) {
+                            throw failure;
+                        }
+                        context.logger()
+                                .error("Dropping a message, because the cache failed: {}", context.describe(failure));
+                        return List.of();
+                    }
+                });
+            });
+
+    static final Component RATE_LIMIT = Component.processor(
+            "rate_limit",
+            "Waits for a turn of a rate limit, once for each message.",
+            Type.block(LIMIT),
+            (config, context) -> {
+                RateLimit limit = context.resource(config.get(LIMIT));
+                return batch -> {
+                    for (int i = 0; i < batch.size(); i++) {
+                        limit.acquire();
+                    }
+                    return List.of(batch);
+                };
+            });
+
+    private Caching() {}
+
+    /** Decoding would make distinct binary keys, such as hashes, equal. */
+    private static String keyOf(Config config, List<Message> batch, int index) {
+        byte[] key = config.get(KEY).bytes(batch, index);
+        String text = new String(key, UTF_8);
+        return text.indexOf('\uFFFD') < 0 ? text : '\uFFFD' + HexFormat.of().formatHex(key);
+    }
+
+    private static Message operate(Cache cache, Config config, List<Message> batch, int index) throws IOException {
+        Message message = batch.get(index);
+        String key = keyOf(config, batch, index);
+        byte[] value = config.get(VALUE).map(text -> text.bytes(batch, index)).orElse(new byte[0]);
+        Optional<Duration> ttl = config.get(TTL)
+                .map(text -> text.text(batch, index))
+                .filter(text -> !text.isEmpty())
+                .map(Type::parseDuration);
+        return switch (config.get(OPERATOR)) {
+            case GET -> cache.get(key).map(message::withBytes).orElseGet(() -> message.withError("key does not exist"));
+            case EXISTS -> message.withStructured(cache.get(key).isPresent());
+            case ADD -> cache.add(key, value, ttl) ? message : message.withError("key already exists");
+            case SET -> {
+                cache.set(key, value, ttl);
+                yield message;
+            }
+            case DELETE -> {
+                cache.delete(key);
+                yield message;
+            }
+        };
+    }
+}

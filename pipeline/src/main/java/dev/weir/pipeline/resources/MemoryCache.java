@@ -1,0 +1,130 @@
+package dev.weir.pipeline.resources;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.pipeline.api.Cache;
+import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Type;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+
+/** A map whose entries expire, and whose oldest entries make room when it is full. */
+final class MemoryCache implements Cache {
+    private static final int ENTRY_OVERHEAD_BYTES = 150;
+    private static final Duration FOR_EVER = Duration.ofDays(365L * 50);
+
+    private static final Field<Duration> DEFAULT_TTL = Field.withDefault(
+            "default_ttl", Type.duration(), "5m", "How long an entry lasts, unless it is set with a `ttl`.");
+    private static final Field<Boolean> EXPIRES = Field.withDefault(
+            "compaction_interval",
+            Type.string()
+                    .convert(
+                            text -> !text.isEmpty() && !Type.parseDuration(text).isZero()),
+            "60s",
+            "If it is empty or 0s, nothing expires. Otherwise entries expire on time, whatever it is.");
+    private static final Field<Map<String, String>> INIT_VALUES = Field.withDefault(
+            "init_values",
+            Type.mapOf(Type.string()),
+            "{}",
+            "Entries to start with, which stay until they are replaced.");
+    private static final Field<Optional<Long>> MAX_BYTES = Field.optional(
+            "max_bytes",
+            Type.size(),
+            "Beyond this the oldest entries go, with one warning. By default `pipeline.max_bytes`.");
+
+    static final Component COMPONENT = Component.cache(
+            "memory",
+            "Keeps entries in memory until they expire or the pipeline stops.",
+            Type.block(DEFAULT_TTL, EXPIRES, INIT_VALUES, MAX_BYTES, Field.tuning("shards")),
+            MemoryCache::new);
+
+    private static final class Entry {
+        final byte[] value;
+        final long bytes;
+        final long expiresAtNanos;
+
+        Entry(String key, byte[] value, long expiresAtNanos) {
+            this.value = value;
+            this.bytes = (long) key.length() + value.length + ENTRY_OVERHEAD_BYTES;
+            this.expiresAtNanos = expiresAtNanos;
+        }
+
+        boolean isLive() {
+            return expiresAtNanos - System.nanoTime() > 0;
+        }
+    }
+
+    private final Config config;
+    private final Logger log;
+    private final long maxBytes;
+    private final Map<String, byte[]> initial = new HashMap<>();
+    /** In the order in which they were last set. */
+    private final Map<String, Entry> entries = new LinkedHashMap<>();
+
+    private long bytes;
+    private boolean warned;
+
+    private MemoryCache(Config config, Context context) {
+        this.config = config;
+        this.log = context.logger();
+        this.maxBytes = config.get(MAX_BYTES).orElse(context.byteBudget());
+        config.get(INIT_VALUES).forEach((key, value) -> initial.put(key, value.getBytes(UTF_8)));
+    }
+
+    @Override
+    public synchronized Optional<byte[]> get(String key) {
+        Entry entry = entries.get(key);
+        return Optional.ofNullable(entry != null && entry.isLive() ? entry.value : initial.get(key));
+    }
+
+    @Override
+    public synchronized void set(String key, byte[] value, Optional<Duration> ttl) {
+        delete(key);
+        Duration life = config.get(EXPIRES) ? ttl.orElse(config.get(DEFAULT_TTL)) : FOR_EVER;
+        Entry entry = new Entry(key, value, System.nanoTime() + life.toNanos());
+        dropOldest(maxBytes - entry.bytes);
+        entries.put(key, entry);
+        bytes += entry.bytes;
+    }
+
+    @Override
+    public synchronized boolean add(String key, byte[] value, Optional<Duration> ttl) {
+        boolean absent = get(key).isEmpty();
+        if (absent) {
+            set(key, value, ttl);
+        }
+        return absent;
+    }
+
+    @Override
+    public synchronized void delete(String key) {
+        initial.remove(key);
+        Entry entry = entries.remove(key);
+        bytes -= entry == null ? 0 : entry.bytes;
+    }
+
+    private void dropOldest(long downToBytes) {
+        for (Iterator<Entry> oldest = entries.values().iterator(); oldest.hasNext(); oldest.remove()) {
+            Entry entry = oldest.next();
+            if (entry.isLive()) {
+                if (bytes <= downToBytes) {
+                    return;
+                } else if (!warned) {
+                    warned = true;
+                    log.warn(
+                            "The cache is full at {} bytes, so entries go before they expire. Raise max_bytes.",
+                            maxBytes);
+                }
+            }
+            bytes -= entry.bytes;
+        }
+    }
+}

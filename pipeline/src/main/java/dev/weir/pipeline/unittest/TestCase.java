@@ -1,0 +1,179 @@
+package dev.weir.pipeline.unittest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.bloblang.BloblangException;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Processor;
+import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.schema.Kind;
+import dev.weir.pipeline.schema.Reading;
+import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.Place;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One entry of {@code tests}. Files are named from {@code directory}. A mistake in it that only running can find is an
+ * {@link IllegalArgumentException}.
+ */
+public record TestCase(Config config, Path directory) {
+    private static final Field<Optional<String>> CONTENT = Expectation.text("content");
+    private static final Field<Optional<Node>> JSON_CONTENT = Field.optional("json_content", Expectation.YAML, "");
+    private static final Field<Optional<String>> FILE_CONTENT = Expectation.text("file_content");
+    private static final Field<Map<String, Node>> METADATA =
+            Field.withDefault("metadata", Type.mapOf(Expectation.YAML), "{}", "");
+    private static final Type<List<Config>> BATCH =
+            Type.listOf(Type.block(CONTENT, JSON_CONTENT, FILE_CONTENT, METADATA));
+
+    private static final Field<String> NAME = Field.required("name", Type.string(), "");
+    private static final Field<Map<String, String>> ENVIRONMENT =
+            Field.withDefault("environment", Type.mapOf(Type.string()), "{}", "");
+    private static final Field<String> TARGET =
+            Field.withDefault("target_processors", Type.string(), "/pipeline/processors", "");
+    private static final Field<Optional<String>> TARGET_MAPPING = Expectation.text("target_mapping");
+    private static final Field<Map<String, Node>> MOCKS =
+            Field.withDefault("mocks", Type.mapOf(Expectation.YAML), "{}", "");
+    private static final Field<List<Config>> INPUT_BATCH = Field.withDefault("input_batch", BATCH, "[]", "");
+    private static final Field<List<List<Config>>> INPUT_BATCHES =
+            Field.withDefault("input_batches", Type.listOf(BATCH), "[]", "");
+    private static final Field<List<List<Config>>> OUTPUT_BATCHES =
+            Field.withDefault("output_batches", Type.listOf(Type.listOf(Expectation.CONDITIONS)), "[]", "");
+
+    private static final Type<List<Config>> TESTS = Type.listOf(
+            Type.block(NAME, ENVIRONMENT, TARGET, TARGET_MAPPING, MOCKS, INPUT_BATCH, INPUT_BATCHES, OUTPUT_BATCHES));
+    private static final List<String> RESOURCE_LISTS = Stream.of(Kind.PROCESSOR, Kind.CACHE, Kind.RATE_LIMIT)
+            .map(Kind::resourcesField)
+            .toList();
+
+    /** The tests in a file's YAML. Mistakes are among the reading's findings. */
+    public static List<TestCase> allIn(Node root, Path directory, Reading reading) {
+        return Trees.find(root, "/tests")
+                .flatMap(tests -> TESTS.shape().read(tests, "tests", reading))
+                .orElse(List.of())
+                .stream()
+                .map(config -> new TestCase(config, directory))
+                .toList();
+    }
+
+    public String name() {
+        return config.get(NAME);
+    }
+
+    public Map<String, String> environment() {
+        return config.get(ENVIRONMENT);
+    }
+
+    /** The file that holds the processors, if that is not the test's config. */
+    public Optional<Path> targetFile() {
+        int hash = config.get(TARGET).indexOf('#');
+        return hash > 0 ? Optional.of(directory.resolve(config.get(TARGET).substring(0, hash))) : Optional.empty();
+    }
+
+    public boolean needsConfig() {
+        return config.get(TARGET_MAPPING).isEmpty();
+    }
+
+    /**
+     * Turns a config, and its resource files after it, into the same with only the target as its processors. Inputs and
+     * outputs are left out, so they need be neither reachable nor supported.
+     */
+    public List<Node> narrow(List<Node> files) {
+        List<Node> mocked = files;
+        for (Map.Entry<String, Node> mock : config.get(MOCKS).entrySet()) {
+            Node old = find(mocked, mock.getKey());
+            mocked = mocked.stream()
+                    .map(file -> Trees.replace(file, old, mock.getValue()))
+                    .toList();
+        }
+        List<Node> narrowed =
+                new ArrayList<>(mocked.stream().map(TestCase::resourcesOf).toList());
+        Node pipeline = Trees.blockOf("processors", processorsIn(mocked));
+        narrowed.set(0, Trees.with(narrowed.get(0), "pipeline", pipeline));
+        return narrowed;
+    }
+
+    /** Returns what was not as expected. */
+    public List<String> run(Processor processor) throws InterruptedException {
+        List<List<Config>> inputs = new ArrayList<>(List.of(config.get(INPUT_BATCH)));
+        inputs.addAll(config.get(INPUT_BATCHES));
+        List<List<Message>> actual = new ArrayList<>();
+        for (List<Config> input : inputs) {
+            actual.addAll(processor.process(input.stream().map(this::messageOf).toList()));
+        }
+        actual.removeIf(List::isEmpty);
+        List<List<Config>> expected = config.get(OUTPUT_BATCHES);
+        List<Integer> expectedSizes = expected.stream().map(List::size).toList();
+        if (!expectedSizes.equals(actual.stream().map(List::size).toList())) {
+            return List.of("expected batches of the sizes " + expectedSizes + ", but got " + actual);
+        }
+        List<String> failures = new ArrayList<>();
+        for (int batch = 0; batch < actual.size(); batch++) {
+            for (int index = 0; index < actual.get(batch).size(); index++) {
+                Message message = actual.get(batch).get(index);
+                String flag = message.error() == null ? "" : " (flagged: " + message.error() + ")";
+                for (String failure : check(expected.get(batch).get(index), message)) {
+                    failures.add("batch %d, message %d: %s%s".formatted(batch, index, failure, flag));
+                }
+            }
+        }
+        return failures;
+    }
+
+    private List<String> check(Config conditions, Message message) {
+        try {
+            return new Expectation(conditions, directory).failuresOf(message);
+        } catch (BloblangException e) {
+            return List.of(e.reason());
+        }
+    }
+
+    private Node processorsIn(List<Node> files) {
+        Node target = config.get(TARGET_MAPPING)
+                .map(directory::resolve)
+                .map(file -> Trees.blockOf(
+                        "mapping",
+                        new Node.Scalar(Place.of(file.toString()), new String(Expectation.read(file), UTF_8))))
+                .orElseGet(() -> find(files, config.get(TARGET).replaceFirst("^.*#", "")));
+        boolean isResource = files.stream()
+                .flatMap(file -> Trees.find(file, "/" + Kind.PROCESSOR.resourcesField()).stream())
+                .anyMatch(list -> Trees.childrenOf(list).containsValue(target));
+        Node one =
+                isResource ? Trees.blockOf("resource", new Node.Scalar(target.place(), Trees.labelOf(target))) : target;
+        return target instanceof Node.Sequence ? target : new Node.Sequence(target.place(), List.of(one));
+    }
+
+    private static Node find(List<Node> files, String target) {
+        return files.stream()
+                .flatMap(file -> Trees.find(file, target).stream())
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "the config has nothing " + (target.startsWith("/") ? "at " : "labelled ") + target));
+    }
+
+    private static Node resourcesOf(Node file) {
+        Map<String, Node.Entry> kept =
+                new LinkedHashMap<>(file instanceof Node.Block block ? block.entries() : Map.of());
+        kept.keySet().retainAll(RESOURCE_LISTS);
+        return new Node.Block(file.place(), kept);
+    }
+
+    private Message messageOf(Config input) {
+        byte[] content = input.get(JSON_CONTENT)
+                .map(Expectation::jsonOf)
+                .or(() -> input.get(FILE_CONTENT).map(file -> Expectation.read(directory.resolve(file))))
+                .orElse(input.get(CONTENT).orElse("").getBytes(UTF_8));
+        Map<String, Object> metadata = new HashMap<>();
+        input.get(METADATA).forEach((name, node) -> metadata.put(name, requireNonNullElse(Trees.valueOf(node), "")));
+        return Message.of(content, metadata);
+    }
+}
