@@ -2,8 +2,13 @@ package dev.weir.bench;
 
 import dev.weir.bench.workload.Copiers;
 import dev.weir.bench.workload.Copy;
+import dev.weir.bench.workload.Inserts;
+import dev.weir.bench.workload.MappingRate;
+import dev.weir.bench.workload.Workload;
 import dev.weir.harness.Program;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 
 /** The rows that compare pipeline runners. Both sides of a row read and write the same kind of broker: Apache Kafka. */
 final class PipelineScenarios {
@@ -34,7 +39,21 @@ final class PipelineScenarios {
                         new Scenario.Side(
                                 onKafka("Weir, `ordering: none`", Contender.Product.WEIR),
                                 new Copy(Copiers.weir(weir, "none"), bulk, false))),
-                new Scenario("copy-peer", keyed, peer("MirrorMaker 2", Copiers.mirrorMaker(), bulk)));
+                new Scenario("copy-peer", keyed, peer("MirrorMaker 2", Copiers.mirrorMaker(), bulk)),
+                inProcess(
+                        "mapping",
+                        "Jackson",
+                        withWeir -> new MappingRate(withWeir, Duration.ofMillis((long) (2000 * length)))),
+                inProcess("sql-insert", "JDBC", withWeir -> new Inserts(withWeir, (int) Math.max(1, 300 * length))));
+    }
+
+    /** The broker that each side is given is never started. */
+    private static Scenario inProcess(String name, String peer, Function<Boolean, Workload> workload) {
+        Contender weir = Contender.weir("Weir", "");
+        return new Scenario(
+                name,
+                new Scenario.Side(weir, workload.apply(true)),
+                new Scenario.Side(new Contender(peer, Contender.Product.KAFKA, weir.setup()), workload.apply(false)));
     }
 
     private static Scenario.Side side(String name, Copy.Copier copier, Copy.Load load) {

@@ -26,6 +26,16 @@ public final class Checkout {
         return libraries + "/*";
     }
 
+    /** What the script of this name in {@code scripts/install} has put in place. */
+    static Path installed(String name) {
+        Path directory = root().resolve("target/" + name);
+        if (!Files.isDirectory(directory)) {
+            throw new IllegalStateException(
+                    name + " is missing; run 'scripts/install/" + name + " target/" + name + "'");
+        }
+        return directory;
+    }
+
     /** The java command of the JVM that runs this program. */
     public static String java() {
         return Path.of(System.getProperty("java.home"), "bin", "java").toString();

@@ -103,6 +103,19 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
         Runtime.getRuntime().removeShutdownHook(killer);
     }
 
+    /** Waits until it listens there, and kills it if it never does. */
+    RunningProgram awaitPort(int port) throws IOException, InterruptedException {
+        long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
+        while (!Ports.accepts(port)) {
+            if (!isAlive() || System.nanoTime() - deadlineNanos > 0) {
+                close();
+                throw didNotStart();
+            }
+            Thread.sleep(50);
+        }
+        return this;
+    }
+
     IllegalStateException didNotStart() throws IOException {
         return new IllegalStateException(program.command() + " did not start:\n" + log());
     }

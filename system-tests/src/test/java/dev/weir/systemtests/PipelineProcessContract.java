@@ -25,26 +25,32 @@ abstract class PipelineProcessContract extends SharedBroker {
     private String group;
     private TopicPartition copy;
 
+    Feed feed() {
+        return new KafkaFeed(broker.clients());
+    }
+
     private RunningProgram run(int records, String pipeline, String batching) throws Exception {
         group = uniqueName();
-        broker.clients().createTopic(group, 2, Map.of());
+        feed().create(group, 2);
         copy = broker.clients().createTopic(uniqueName(), 1, Map.of()).get(0);
-        Topics.writeNumbered(broker.clients(), group, 2, KEYS, records);
-        // A static member takes its partitions back without waiting for the session of its killed self.
+        feed().write(group, KEYS, 0, records);
         Path config = Files.writeString(directory.resolve("copy.yaml"), """
                 redpanda: {seed_brokers: ['%s']}
-                input:
-                  kafka_franz: {topics: [%s], consumer_group: %2$s, instance_id: one, commit_period: 100ms}
+                input: {%s}
                 pipeline: %s
-                output: {kafka_franz: {topic: %s, key: '${! @kafka_key }', batching: %s}}
+                output: {kafka_franz: {topic: %s, key: '${! @kafka_key | @kinesis_partition_key }', batching: %s}}
                 http: {enabled: false}
                 """.formatted(
-                        broker.bootstrapServers(), group, pipeline, copy.topic(), batching));
+                        broker.bootstrapServers(),
+                        feed().input(group, feed().quickRestart()),
+                        pipeline,
+                        copy.topic(),
+                        batching));
         return WeirProcess.fromClassPath().with("run", config.toString()).start(directory.resolve("run.log"));
     }
 
     private long committed() throws Exception {
-        return Topics.committed(broker.clients(), group);
+        return feed().committed(group);
     }
 
     private List<Integer> copied() {
@@ -65,8 +71,7 @@ abstract class PipelineProcessContract extends SharedBroker {
             assertThat(Duration.ofNanos(System.nanoTime() - signalledAtNanos)).isLessThan(Duration.ofSeconds(2));
             assertThat(committed()).isEqualTo(250);
 
-            Topics.write(broker.clients(), new TopicPartition(group, 0), "none", List.of("250"));
-            Topics.write(broker.clients(), new TopicPartition(group, 1), "none", List.of("251"));
+            feed().write(group, KEYS, 250, 252);
             weir.start();
             await().atMost(Topics.PATIENCE)
                     .until(() -> weir.log().contains("saw 250.") && weir.log().contains("saw 251."));

@@ -14,13 +14,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the files that a path or pattern names. */
-final class Globs {
+public final class Globs {
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[]");
 
     private Globs() {}
 
     /** In order of name. A pattern that matches nothing is an error, since it is most often a typing mistake. */
-    static List<Path> expand(String pattern) throws UnrecoverableException {
+    public static List<Path> expand(String pattern) throws UnrecoverableException {
         Matcher wildcard = WILDCARD.matcher(pattern);
         if (!wildcard.find() || Files.isRegularFile(Path.of(pattern))) {
             if (!Files.exists(Path.of(pattern))) {

@@ -8,9 +8,11 @@ import dev.weir.pipeline.api.Intake;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Partition;
 import dev.weir.pipeline.api.SourceRecord;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +38,8 @@ final class Assignment implements ConsumerRebalanceListener {
     private static final Duration END_REFRESH = Duration.ofSeconds(5);
 
     private static final class Held {
-        final Partition<Long> partition;
-        final Progress progress;
+        Partition<Long> partition;
+        Progress progress;
         final AtomicLong lag = new AtomicLong();
         final Runnable removeGauge;
         long endOffset;
@@ -60,9 +62,16 @@ final class Assignment implements ConsumerRebalanceListener {
     private final InputFields.Reading reading;
     private final Context context;
     private final Map<TopicPartition, Held> held = new HashMap<>();
+    private final @Nullable Transactions transactions;
     private int pausedCount;
 
-    Assignment(Consumer<byte[], byte[]> consumer, Intake intake, InputFields.Reading reading, Context context) {
+    Assignment(
+            Consumer<byte[], byte[]> consumer,
+            Intake intake,
+            InputFields.Reading reading,
+            Context context,
+            @Nullable Transactions transactions) {
+        this.transactions = transactions;
         this.consumer = consumer;
         this.intake = intake;
         this.reading = reading;
@@ -76,14 +85,13 @@ final class Assignment implements ConsumerRebalanceListener {
         String gauge = reading.dialect() == Dialect.REDPANDA ? "redpanda_lag" : "kafka_lag";
         for (TopicPartition id : partitions) {
             Map<String, String> labels = Map.of("topic", id.topic(), "partition", Integer.toString(id.partition()));
-            Partition<Long> partition = intake.open(id.topic() + "/" + id.partition());
-            held.put(id, new Held(partition, committed.get(id), lag -> context.gauge(gauge, labels, lag::get)));
+            held.put(id, new Held(open(id), committed.get(id), lag -> context.gauge(gauge, labels, lag::get)));
         }
         Map<TopicPartition, Long> starts =
                 new StartingPoints(consumer, reading, context.logger()).seek(partitions, committed);
         if (!starts.isEmpty()) {
             starts.forEach((id, offset) -> requireNonNull(held.get(id)).progress.advanceTo(offset));
-            commitInBackground();
+            commit();
         }
     }
 
@@ -96,11 +104,19 @@ final class Assignment implements ConsumerRebalanceListener {
     /** Another member may be reading them already, so nothing more is written and nothing is committed. */
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        if (transactions != null) {
+            transactions.fail(new IOException("the member has lost its partitions"));
+        }
         drain(partitions, Duration.ZERO);
     }
 
     /** Drains and commits. */
     void release(Collection<TopicPartition> partitions, Duration deadline) {
+        if (transactions != null) {
+            commitTransaction(transactions, deadline);
+            drain(partitions, Duration.ZERO);
+            return;
+        }
         Map<TopicPartition, OffsetAndMetadata> offsets = drain(partitions, deadline);
         try {
             if (reading.commits() && !offsets.isEmpty()) {
@@ -136,6 +152,9 @@ final class Assignment implements ConsumerRebalanceListener {
                 if (target.progress.read(record.offset())) {
                     byte[] value = record.value() == null ? RecordView.TOMBSTONE : record.value();
                     Message message = Message.of(value, new RecordView(record, reading, target.endOffset));
+                    if (transactions != null) {
+                        message = message.with(Transactions.ATTACHMENT, transactions);
+                    }
                     fresh.add(new SourceRecord<>(
                             record.offset(), record.key(), List.of(message), RecordView.headerBytes(record)));
                 }
@@ -183,8 +202,57 @@ final class Assignment implements ConsumerRebalanceListener {
         }
     }
 
-    void commitInBackground() {
+    void commit() {
         refreshStaleEnds();
+        if (transactions == null) {
+            commitInBackground();
+        } else {
+            commitTransaction(
+                    transactions,
+                    Collections.min(
+                            List.of(reading.drainTime(), transactions.timeout().minus(reading.commitPeriod()))));
+        }
+    }
+
+    /** Throws if a transaction has failed, after stopping all that it had begun. */
+    void requireHealthy() throws IOException {
+        if (transactions != null && transactions.hasFailed()) {
+            drain(partitions(), Duration.ZERO);
+            transactions.requireHealthy();
+        }
+    }
+
+    /**
+     * Lets every record that has begun finish, so that the transaction has a contiguous range of each partition with all
+     * that was derived from it. What was only read ahead is fetched again.
+     */
+    private void commitTransaction(Transactions open, Duration deadline) {
+        Map<TopicPartition, CompletableFuture<Checkpoint<Long>>> answers = new HashMap<>();
+        held.forEach((id, next) -> answers.put(id, next.partition.revoke(open.hasFailed() ? Duration.ZERO : deadline)));
+        if (answers.values().stream().anyMatch(answer -> answer.join().cutShort())) {
+            open.fail(new IOException("its records were not all written in time"));
+        }
+        Map<TopicPartition, OffsetAndMetadata> changed = offsets(held, Partition::checkpoint);
+        if (!changed.isEmpty()) {
+            open.commit(changed, consumer.groupMetadata());
+        }
+        if (!open.hasFailed()) {
+            held.forEach((id, next) -> {
+                next.committed = changed.getOrDefault(id, next.committed);
+                next.partition = open(id);
+                if (!requireNonNull(answers.get(id)).join().pending().isEmpty()) {
+                    next.progress = new Progress(next.committed);
+                    consumer.seek(id, requireNonNull(next.committed).offset());
+                }
+            });
+        }
+    }
+
+    private Partition<Long> open(TopicPartition id) {
+        return intake.open(id.topic() + "/" + id.partition());
+    }
+
+    private void commitInBackground() {
         Map<TopicPartition, OffsetAndMetadata> changed = offsets(held, Partition::checkpoint);
         if (reading.commits() && !changed.isEmpty()) {
             Map<TopicPartition, Held> owners = Map.copyOf(held);

@@ -160,8 +160,10 @@ final class InputFields {
                 group.commitPeriod(config),
                 group.drainTime(config),
                 connection.metadataMaxAge(config));
+        Optional<Map<String, Object>> producer = ExactlyOnce.of(context).addInput(properties, reading);
         return new KafkaInput(
                 properties,
+                producer,
                 reading,
                 policy(config).withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS)),
                 context);

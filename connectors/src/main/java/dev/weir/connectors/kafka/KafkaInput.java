@@ -1,16 +1,22 @@
 package dev.weir.connectors.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Intake;
+import dev.weir.pipeline.api.UnrecoverableException;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -18,6 +24,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /** Polls without ever waiting for the output, so a blocked sink pauses partitions and the member stays in its group. */
 final class KafkaInput implements Input {
@@ -30,11 +37,20 @@ final class KafkaInput implements Input {
     private static final Duration UNTIL_SHUTDOWN_DEADLINE = Duration.ofDays(365);
 
     private final Map<String, Object> properties;
+    /** Present if the outputs write exactly once. */
+    private final Optional<Map<String, Object>> producer;
+
     private final InputFields.Reading reading;
     private final InputPolicy policy;
     private final Context context;
 
-    KafkaInput(Map<String, Object> properties, InputFields.Reading reading, InputPolicy policy, Context context) {
+    KafkaInput(
+            Map<String, Object> properties,
+            Optional<Map<String, Object>> producer,
+            InputFields.Reading reading,
+            InputPolicy policy,
+            Context context) {
+        this.producer = producer;
         this.properties = properties;
         this.reading = reading;
         this.policy = policy;
@@ -47,18 +63,38 @@ final class KafkaInput implements Input {
     }
 
     @Override
-    public void run(Intake intake) throws InterruptedException {
+    public void run(Intake intake)
+            throws InterruptedException, IOException, ExecutionException, UnrecoverableException {
         var consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         try {
-            Assignment assignment = new Assignment(consumer, intake, reading, context);
+
             Liveness liveness = new Liveness(consumer, intake, String.valueOf(properties.get("bootstrap.servers")));
             if (connect(liveness, intake)) {
-                read(consumer, assignment, liveness, intake);
-                assignment.release(assignment.partitions(), UNTIL_SHUTDOWN_DEADLINE);
+                try (Transactions transactions = beginTransactions()) {
+                    Assignment assignment = new Assignment(consumer, intake, reading, context, transactions);
+                    read(consumer, assignment, liveness, intake);
+                    assignment.release(assignment.partitions(), UNTIL_SHUTDOWN_DEADLINE);
+                    if (transactions != null && transactions.hasFailed()) {
+                        context.logger().warn("The last transaction is given up, so its records will be read again");
+                    }
+                }
             }
         } finally {
             consumer.close(CloseOptions.timeout(Duration.ofSeconds(1)));
         }
+    }
+
+    private @Nullable Transactions beginTransactions()
+            throws ExecutionException, InterruptedException, UnrecoverableException {
+        if (producer.isEmpty()) {
+            return null;
+        }
+        int timeoutMillis = (Integer) requireNonNull(producer.get().get("max.block.ms"));
+        if (!Objects.equals(properties.get("bootstrap.servers"), producer.get().get("bootstrap.servers"))
+                && !ClusterId.of(properties, timeoutMillis).equals(ClusterId.of(producer.get(), timeoutMillis))) {
+            throw new UnrecoverableException("exactly_once needs the input and the output on one cluster");
+        }
+        return new Transactions(producer.get());
     }
 
     private boolean connect(Liveness liveness, Intake intake) {
@@ -80,7 +116,7 @@ final class KafkaInput implements Input {
     }
 
     private void read(Consumer<byte[], byte[]> consumer, Assignment assignment, Liveness liveness, Intake intake)
-            throws InterruptedException {
+            throws InterruptedException, IOException {
         Selection selection = reading.selection();
         boolean isMember = reading.commits() && selection.partitions().isEmpty();
         if (isMember) {
@@ -104,9 +140,10 @@ final class KafkaInput implements Input {
             }
             liveness.check();
             if (System.nanoTime() - commitAtNanos >= 0) {
-                assignment.commitInBackground();
+                assignment.commit();
                 commitAtNanos = System.nanoTime() + reading.commitPeriod().toNanos();
             }
+            assignment.requireHealthy();
         }
     }
 

@@ -1,12 +1,13 @@
 package dev.weir.connectors.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.PartialWriteException;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,9 +19,6 @@ import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -61,7 +59,7 @@ final class KafkaOutput implements Output {
             if (topic.isPresent()) {
                 current.awaitTopic(topic.get());
             } else {
-                askForClusterId();
+                ClusterId.of(properties, (Integer) requireNonNull(properties.get("max.block.ms")));
             }
         } catch (KafkaException | ExecutionException e) {
             current.close();
@@ -137,18 +135,6 @@ final class KafkaOutput implements Output {
             return null;
         } catch (ExecutionException e) {
             return e.getCause() instanceof Exception cause ? cause : e;
-        }
-    }
-
-    private void askForClusterId() throws ExecutionException, InterruptedException {
-        Map<String, Object> shared = new HashMap<>(properties);
-        shared.keySet().retainAll(AdminClientConfig.configNames());
-        Admin admin = Admin.create(shared);
-        try {
-            var options = new DescribeClusterOptions().timeoutMs((Integer) properties.get("max.block.ms"));
-            admin.describeCluster(options).clusterId().get();
-        } finally {
-            admin.close(Duration.ZERO);
         }
     }
 }

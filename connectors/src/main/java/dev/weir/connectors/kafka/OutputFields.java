@@ -1,5 +1,7 @@
 package dev.weir.connectors.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.bloblang.Interpolation;
 import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.BatchPolicy;
@@ -38,6 +40,9 @@ final class OutputFields {
     private final Field<Boolean> idempotent;
     private final Field<Long> maxBytes;
     private final Field<Duration> timeout;
+    private final Field<Boolean> exactlyOnce;
+    private final Field<Optional<String>> transactionalId;
+    private final Field<Duration> transactionTimeout;
 
     OutputFields(Dialect dialect) {
         this.dialect = dialect;
@@ -81,6 +86,21 @@ final class OutputFields {
                 Type.duration(),
                 dialect.choose("5s", "10s"),
                 "How long to wait for metadata, and inside `fallback` or `drop_on` for a write.");
+        exactlyOnce = fields.add(
+                "exactly_once",
+                Type.bool(),
+                "false",
+                "Write in [transactions](../pipelines.md#exactly-once) that also commit the Kafka input's offsets.");
+        transactionalId = fields.optional(
+                true,
+                "transactional_id",
+                Type.string(),
+                "For `exactly_once`, and unique to each instance. By default from the input's group and `instance_id`, or random.");
+        transactionTimeout = fields.add(
+                "transaction_timeout",
+                Type.duration(),
+                "1m",
+                "For `exactly_once`: when the broker aborts a transaction that is still open.");
         connection = new ConnectionFields(dialect, fields);
         fields.tuning("rack_id", "inject_tracing_map");
         if (dialect == Dialect.KAFKA) {
@@ -101,6 +121,10 @@ final class OutputFields {
             Fields.require(
                     config.get(partitioner).equals("manual") == config.isSet(partition),
                     "partition and 'partitioner: manual' need each other");
+            Fields.require(
+                    config.get(exactlyOnce) || !(config.isSet(transactionalId) || config.isSet(transactionTimeout)),
+                    "transactional_id and transaction_timeout need 'exactly_once: true'");
+            Fields.require(!config.get(exactlyOnce) || config.get(idempotent), "exactly_once needs idempotent_write");
             return config;
         });
         return Component.output(dialect.componentName(), "Writes to a Kafka-protocol cluster.", checked, this::create);
@@ -119,10 +143,23 @@ final class OutputFields {
         OutputPolicy policy = OutputPolicy.of(OutputPolicy.Order.KEPT)
                 .withMaxInFlight(config.get(maxInFlight))
                 .withBatching(batching.isNone() ? WHATEVER_IS_WAITING : batching);
-        return new KafkaOutput(properties(config, context), template, policy, context.failuresAreHandled());
+        if (!config.get(exactlyOnce)) {
+            return new KafkaOutput(
+                    properties(config, context, context.failuresAreHandled()),
+                    template,
+                    policy,
+                    context.failuresAreHandled());
+        }
+        Map<String, Object> properties = properties(config, context, false);
+        properties.put("transaction.timeout.ms", Fields.millis(config.get(transactionTimeout)));
+        config.get(transactionalId).ifPresent(id -> properties.put("transactional.id", id));
+        ExactlyOnce link = ExactlyOnce.of(context);
+        link.addOutput(properties);
+        return new TransactionalOutput(
+                link, template, (Integer) requireNonNull(properties.get("max.request.size")), policy);
     }
 
-    private Map<String, Object> properties(Config config, Context context) throws IOException {
+    private Map<String, Object> properties(Config config, Context context, boolean mayExpire) throws IOException {
         Map<String, Object> properties = connection.properties(config, context);
         int largest = (int) Math.min(config.get(maxBytes), 1 << 30);
         int timeoutMillis = Math.min(Fields.millis(config.get(timeout)), Integer.MAX_VALUE - 1);
@@ -136,8 +173,8 @@ final class OutputFields {
         properties.put("linger.ms", 1);
         properties.put("max.block.ms", timeoutMillis);
         // A batch that expires lets later ones pass it, so it may expire only where its records have elsewhere to go.
-        properties.put("delivery.timeout.ms", context.failuresAreHandled() ? timeoutMillis + 1 : Integer.MAX_VALUE);
-        if (context.failuresAreHandled()) {
+        properties.put("delivery.timeout.ms", mayExpire ? timeoutMillis + 1 : Integer.MAX_VALUE);
+        if (mayExpire) {
             properties.put("request.timeout.ms", timeoutMillis);
         }
         switch (config.get(partitioner)) {

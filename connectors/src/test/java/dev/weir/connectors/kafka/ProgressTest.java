@@ -2,6 +2,7 @@ package dev.weir.connectors.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.connectors.checkpoint.AckRanges;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -8,5 +8,6 @@ import java.util.Optional;
  *
  * @param acknowledgedThrough the highest position with no gap below it
  * @param pending in the order in which they were sent
+ * @param cutShort a deadline has passed, so pending records may have been written in part
  */
-public record Checkpoint<P>(Optional<P> acknowledgedThrough, List<P> pending) {}
+public record Checkpoint<P>(Optional<P> acknowledgedThrough, List<P> pending, boolean cutShort) {}

@@ -61,13 +61,13 @@ final class CheckpointTracker<P> {
     }
 
     /** @param untracked positions that were read after all the tracked ones */
-    Checkpoint<P> checkpoint(List<P> untracked) {
+    Checkpoint<P> checkpoint(List<P> untracked, boolean cutShort) {
         List<P> pending = new ArrayList<>();
         for (Pending<P> next = oldest; next != null; next = next.next) {
             pending.add(next.position);
         }
         pending.addAll(untracked);
         P through = oldest == null ? lastPosition : oldest.positionBefore;
-        return new Checkpoint<>(Optional.ofNullable(through), Collections.unmodifiableList(pending));
+        return new Checkpoint<>(Optional.ofNullable(through), Collections.unmodifiableList(pending), cutShort);
     }
 }

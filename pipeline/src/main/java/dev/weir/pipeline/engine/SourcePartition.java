@@ -103,7 +103,7 @@ final class SourcePartition<P> {
     }
 
     Checkpoint<P> checkpoint() {
-        return tracker.checkpoint(backlog.positions());
+        return tracker.checkpoint(backlog.positions(), givenUp > 0);
     }
 
     void finish() {

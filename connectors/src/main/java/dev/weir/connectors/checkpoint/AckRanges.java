@@ -1,4 +1,4 @@
-package dev.weir.connectors.kafka;
+package dev.weir.connectors.checkpoint;
 
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -19,20 +19,20 @@ import java.util.zip.InflaterInputStream;
  * weir1:OFFSET:} and the Base64 of deflated varints, which are the lengths of the runs from that offset, starting with an
  * unacknowledged run. Naming the offset shows when metadata has outlived a reset.
  */
-final class AckRanges {
+public final class AckRanges {
     /** The default of a broker's {@code offset.metadata.max.bytes}. */
-    static final int MOST_CHARACTERS = 4096;
+    public static final int MOST_CHARACTERS = 4096;
 
     private static final int MOST_INFLATED_BYTES = 1 << 20;
     private static final int MOST_RANGES = 50_000;
 
     /** The offsets [from, to). */
-    record Range(long from, long to) {}
+    public record Range(long from, long to) {}
 
     private AckRanges() {}
 
     /** If not all fit, the highest ranges are left out, and their records will be read again. */
-    static String encode(long committed, List<Range> ranges) {
+    public static String encode(long committed, List<Range> ranges) {
         for (int count = Math.min(ranges.size(), MOST_RANGES); count > 0; count = count * 3 / 4) {
             String text =
                     prefix(committed) + Base64.getEncoder().encodeToString(pack(committed, ranges.subList(0, count)));
@@ -44,7 +44,7 @@ final class AckRanges {
     }
 
     /** Empty if the metadata is foreign, damaged, or about another offset. */
-    static List<Range> decode(long committed, String metadata) {
+    public static List<Range> decode(long committed, String metadata) {
         if (!metadata.startsWith(prefix(committed))) {
             return List.of();
         }

@@ -1,0 +1,197 @@
+package dev.weir.connectors.kinesis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.connectors.aws.AwsClients;
+import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Output;
+import dev.weir.pipeline.api.OutputPolicy;
+import dev.weir.pipeline.api.PartialWriteException;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.exception.SdkServiceException;
+import software.amazon.awssdk.services.kinesis.KinesisClient;
+import software.amazon.awssdk.services.kinesis.model.PutRecordsRequestEntry;
+import software.amazon.awssdk.services.kinesis.model.PutRecordsResultEntry;
+
+/**
+ * Kinesis may accept any entries of a request and refuse the rest, in any order. So a batch goes in waves, each with the
+ * next record of every partition key, and a key that is refused sends no more.
+ */
+final class KinesisOutput implements Output {
+    private static final int MOST_RECORDS = 500;
+    private static final int MOST_REQUEST_BYTES = 5 << 20;
+    /** A stream may be set to take larger records. If it is not, one of them fails its whole request. */
+    private static final int MOST_USUAL_BYTES = 1 << 20;
+
+    private static final int MOST_KEY_LENGTH = 256;
+    private static final Duration REQUEST_TIME = Duration.ofSeconds(30);
+    /** For refused entries that would otherwise go to a fallback, when the shard was only busy for a moment. */
+    private static final List<Integer> PAUSES_MILLIS = List.of(50, 100, 200, 400, 800, 1600, 3200);
+
+    private record Item(int index, PutRecordsRequestEntry entry, int bytes) {}
+
+    private final Config config;
+    private final AwsClients clients = new AwsClients();
+    private final KinesisStream stream;
+    private final List<Integer> pausesMillis;
+
+    KinesisOutput(Config config, Context context) {
+        this.config = config;
+        this.stream = new KinesisStream(
+                clients.build(KinesisClient.builder(), REQUEST_TIME, config), config.get(KinesisComponents.STREAM));
+        this.pausesMillis = context.failuresAreHandled() ? PAUSES_MILLIS : List.of();
+    }
+
+    @Override
+    public OutputPolicy policy() {
+        BatchPolicy batching = config.get(BatchPolicy.FIELD);
+        return OutputPolicy.of(OutputPolicy.Order.KEPT)
+                .withMaxInFlight(config.get(KinesisComponents.MAX_IN_FLIGHT))
+                .withBatching(
+                        batching.isNone() ? BatchPolicy.withoutWaiting(MOST_RECORDS, MOST_REQUEST_BYTES) : batching);
+    }
+
+    @Override
+    public void connect() throws IOException {
+        try {
+            stream.describe();
+        } catch (software.amazon.awssdk.services.kinesis.model.AccessDeniedException e) {
+            // A role that may only write; the first write will tell.
+        } catch (SdkException e) {
+            throw AwsClients.failure("use " + stream, e);
+        }
+    }
+
+    @Override
+    public void write(List<Message> batch) throws PartialWriteException, InterruptedException {
+        List<Item> gathered = new ArrayList<>();
+        for (int index = 0; index < batch.size(); index++) {
+            Item item;
+            try {
+                item = itemOf(batch, index);
+            } catch (IllegalArgumentException e) {
+                putInWaves(gathered);
+                throw PartialWriteException.stoppedAt(index, e);
+            }
+            if (item.bytes() <= MOST_USUAL_BYTES) {
+                gathered.add(item);
+            } else {
+                putInWaves(gathered);
+                gathered.clear();
+                putInWaves(List.of(item));
+            }
+        }
+        putInWaves(gathered);
+    }
+
+    @Override
+    public void close() throws IOException {
+        clients.close();
+    }
+
+    private void putInWaves(List<Item> items) throws PartialWriteException, InterruptedException {
+        Map<String, Deque<Item>> byKey = new LinkedHashMap<>();
+        items.forEach(item -> byKey.computeIfAbsent(item.entry().partitionKey(), unused -> new ArrayDeque<>())
+                .add(item));
+        Map<Integer, Exception> failures = new HashMap<>();
+        while (!byKey.isEmpty()) {
+            List<Item> request = new ArrayList<>();
+            long bytes = 0;
+            for (Deque<Item> line : byKey.values()) {
+                bytes += line.element().bytes();
+                if (request.size() == MOST_RECORDS || (bytes > MOST_REQUEST_BYTES && !request.isEmpty())) {
+                    break;
+                }
+                request.add(line.element());
+            }
+            Map<Integer, Exception> refused = put(request);
+            for (Item item : request) {
+                Deque<Item> line = requireNonNull(byKey.get(item.entry().partitionKey()));
+                Exception cause = refused.get(item.index());
+                do {
+                    int index = line.remove().index();
+                    if (cause != null) {
+                        failures.put(index, cause);
+                    }
+                } while (cause != null && !line.isEmpty());
+                if (line.isEmpty()) {
+                    byKey.remove(item.entry().partitionKey());
+                }
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw new PartialWriteException(
+                    failures, items.get(items.size() - 1).index() + 1);
+        }
+    }
+
+    /** Returns why each item that was not written was refused, by its index. */
+    private Map<Integer, Exception> put(List<Item> request) throws InterruptedException {
+        List<Item> left = request;
+        for (int attempt = 0; ; attempt++) {
+            Map<Integer, Exception> refused = new HashMap<>();
+            try {
+                List<PutRecordsResultEntry> results =
+                        stream.put(left.stream().map(Item::entry).toList()).records();
+                for (int i = 0; i < left.size(); i++) {
+                    PutRecordsResultEntry result = results.get(i);
+                    if (result.errorCode() != null) {
+                        refused.put(
+                                left.get(i).index(),
+                                new IOException(stream + " refused a record (" + result.errorCode() + "): "
+                                        + result.errorMessage()));
+                    }
+                }
+            } catch (SdkException e) {
+                IOException cause = AwsClients.failure("write to " + stream, e);
+                left.forEach(item -> refused.put(item.index(), cause));
+                if (!(e instanceof SdkServiceException refusal && refusal.isThrottlingException())) {
+                    return refused;
+                }
+            }
+            if (refused.isEmpty() || attempt == pausesMillis.size()) {
+                return refused;
+            }
+            Thread.sleep(pausesMillis.get(attempt));
+            left = left.stream()
+                    .filter(item -> refused.containsKey(item.index()))
+                    .toList();
+        }
+    }
+
+    private Item itemOf(List<Message> batch, int index) {
+        String key = config.get(KinesisComponents.PARTITION_KEY).text(batch, index);
+        if (key.isEmpty() || key.codePointCount(0, key.length()) > MOST_KEY_LENGTH) {
+            throw new IllegalArgumentException(
+                    "partition_key must have from 1 to 256 characters, but has " + key.length());
+        }
+        String hashKey = config.get(KinesisComponents.HASH_KEY)
+                .map(field -> field.text(batch, index))
+                .orElse("");
+        if (!hashKey.isEmpty()
+                && !(hashKey.matches("0|[1-9]\\d{0,38}") && new BigInteger(hashKey).bitLength() <= 128)) {
+            throw new IllegalArgumentException("hash_key must be a whole number below 2^128");
+        }
+        byte[] data = batch.get(index).bytes();
+        var entry = PutRecordsRequestEntry.builder()
+                .partitionKey(key)
+                .explicitHashKey(hashKey.isEmpty() ? null : hashKey)
+                .data(SdkBytes.fromByteArrayUnsafe(data));
+        return new Item(index, entry.build(), data.length + key.getBytes(UTF_8).length);
+    }
+}

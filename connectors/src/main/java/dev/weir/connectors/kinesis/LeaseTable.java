@@ -1,0 +1,219 @@
+package dev.weir.connectors.kinesis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.connectors.aws.AwsClients;
+import dev.weir.pipeline.api.Config;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeDefinition;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+import software.amazon.awssdk.services.dynamodb.model.KeySchemaElement;
+import software.amazon.awssdk.services.dynamodb.model.KeyType;
+import software.amazon.awssdk.services.dynamodb.model.ResourceInUseException;
+import software.amazon.awssdk.services.dynamodb.model.ResourceNotFoundException;
+import software.amazon.awssdk.services.dynamodb.model.ReturnValue;
+import software.amazon.awssdk.services.dynamodb.model.ScalarAttributeType;
+
+/**
+ * Leases and checkpoints in Benthos's layout, with four attributes more that Benthos ignores and removes. Every write
+ * is conditional on who owns the row, and gives nothing if that has changed.
+ */
+final class LeaseTable {
+    private static final String STREAM = "StreamID";
+    private static final String SHARD = "ShardID";
+    private static final String SEQUENCE = "SequenceNumber";
+    private static final String OWNER = "ClientID";
+    private static final String EXPIRY = "LeaseTimeout";
+    private static final String BEYOND = "WeirAcknowledged";
+    private static final String START = "WeirStart";
+    private static final String WANTED_BY = "WeirWantedBy";
+    private static final String FINISHED = "WeirFinished";
+
+    private final DynamoDbClient dynamo;
+    private final String table;
+
+    LeaseTable(DynamoDbClient dynamo, String table) {
+        this.dynamo = dynamo;
+        this.table = table;
+    }
+
+    void createIfMissing(Config config) throws IOException {
+        try {
+            try {
+                dynamo.describeTable(request -> request.tableName(table));
+            } catch (ResourceNotFoundException missing) {
+                dynamo.createTable(request -> {
+                    request.tableName(table)
+                            .billingMode(config.get(KinesisComponents.BILLING))
+                            .keySchema(key(STREAM, KeyType.HASH), key(SHARD, KeyType.RANGE))
+                            .attributeDefinitions(text(STREAM), text(SHARD));
+                    if (config.get(KinesisComponents.BILLING).equals("PROVISIONED")) {
+                        request.provisionedThroughput(
+                                units -> units.readCapacityUnits((long) config.get(KinesisComponents.READ_UNITS))
+                                        .writeCapacityUnits((long) config.get(KinesisComponents.WRITE_UNITS)));
+                    }
+                });
+            }
+        } catch (ResourceInUseException e) {
+            // Another instance has just created it.
+        } catch (SdkException e) {
+            throw AwsClients.failure("create the DynamoDB table '" + table + "'", e);
+        }
+    }
+
+    /** By shard. */
+    Map<String, Lease> read(String stream) throws IOException {
+        try {
+            return dynamo
+                    .queryPaginator(request -> request.tableName(table)
+                            .consistentRead(true)
+                            .keyConditionExpression(STREAM + " = :stream")
+                            .expressionAttributeValues(Map.of(":stream", AttributeValue.fromS(stream))))
+                    .items()
+                    .stream()
+                    .map(LeaseTable::leaseOf)
+                    .collect(Collectors.toMap(Lease::shard, lease -> lease));
+        } catch (SdkException e) {
+            throw AwsClients.failure("read the DynamoDB table '" + table + "'", e);
+        }
+    }
+
+    /** Succeeds only if the row is as it was seen, so not if its owner has renewed it since. */
+    Optional<Lease> claim(
+            String stream, String shard, @Nullable Lease seen, String me, Instant expiry, long startMillis)
+            throws IOException {
+        Update update = new Update().set(OWNER, me).set(EXPIRY, expiry).set(WANTED_BY, null);
+        update.set(START, seen == null ? startMillis : requireNonNullElse(seen.startMillis(), startMillis));
+        if (seen == null) {
+            update.require(SHARD, null);
+        } else {
+            update.require(OWNER, seen.owner()).require(SEQUENCE, seen.mark().sequence());
+            if (seen.owner() != null && seen.startMillis() != null) {
+                update.require(EXPIRY, seen.expiry());
+            }
+        }
+        return update.apply(stream, shard);
+    }
+
+    Optional<Lease> askFor(String stream, Lease seen, String me) throws IOException {
+        return new Update()
+                .set(WANTED_BY, me)
+                .require(OWNER, seen.owner())
+                .require(WANTED_BY, null)
+                .apply(stream, seen.shard());
+    }
+
+    Optional<Lease> renew(String stream, String shard, String me, Lease.Mark mark, Instant expiry) throws IOException {
+        return checkpoint(me, mark).set(EXPIRY, expiry).apply(stream, shard);
+    }
+
+    /** Passes the shard to its {@code heir} until {@code expiry}, or leaves it free. */
+    Optional<Lease> release(
+            String stream, String shard, String me, Lease.Mark mark, @Nullable String heir, Instant expiry)
+            throws IOException {
+        return checkpoint(me, mark)
+                .set(OWNER, heir)
+                .set(EXPIRY, heir == null ? null : expiry)
+                .set(WANTED_BY, null)
+                .apply(stream, shard);
+    }
+
+    /** The row stays, since a closed shard without one could as well never have been started. */
+    Optional<Lease> finish(String stream, String shard, String me, Lease.Mark mark) throws IOException {
+        return checkpoint(me, mark)
+                .set(FINISHED, true)
+                .set(OWNER, null)
+                .set(EXPIRY, null)
+                .set(WANTED_BY, null)
+                .apply(stream, shard);
+    }
+
+    private Update checkpoint(String me, Lease.Mark mark) {
+        return new Update()
+                .require(OWNER, me)
+                .set(SEQUENCE, mark.sequence())
+                .set(BEYOND, mark.beyond().isEmpty() ? null : mark.beyond());
+    }
+
+    private static Lease leaseOf(Map<String, AttributeValue> item) {
+        Function<String, Optional<String>> get = name ->
+                Optional.ofNullable(item.get(name)).map(AttributeValue::s).filter(text -> !text.isEmpty());
+        return new Lease(
+                get.apply(SHARD).orElseThrow(),
+                get.apply(OWNER).orElse(null),
+                get.apply(EXPIRY)
+                        .map(text -> OffsetDateTime.parse(text).toInstant())
+                        .orElse(Instant.EPOCH),
+                new Lease.Mark(
+                        get.apply(SEQUENCE).orElse(null), get.apply(BEYOND).orElse("")),
+                get.apply(START).map(Long::valueOf).orElse(null),
+                get.apply(WANTED_BY).orElse(null),
+                get.apply(FINISHED).isPresent());
+    }
+
+    private static KeySchemaElement key(String name, KeyType type) {
+        return KeySchemaElement.builder().attributeName(name).keyType(type).build();
+    }
+
+    private static AttributeDefinition text(String name) {
+        return AttributeDefinition.builder()
+                .attributeName(name)
+                .attributeType(ScalarAttributeType.S)
+                .build();
+    }
+
+    /** One conditional write. A value of null is an attribute that is not there. */
+    private final class Update {
+        private final List<String> assignments = new ArrayList<>();
+        private final List<String> removals = new ArrayList<>();
+        private final List<String> conditions = new ArrayList<>();
+        private final Map<String, AttributeValue> values = new HashMap<>();
+
+        Update set(String name, @Nullable Object value) {
+            (value == null ? removals : assignments).add(value == null ? name : name + " = " + placeholder(value));
+            return this;
+        }
+
+        Update require(String name, @Nullable Object value) {
+            conditions.add(value == null ? "attribute_not_exists(" + name + ")" : name + " = " + placeholder(value));
+            return this;
+        }
+
+        Optional<Lease> apply(String stream, String shard) throws IOException {
+            String expression = (assignments.isEmpty() ? "" : "SET " + String.join(", ", assignments))
+                    + (removals.isEmpty() ? "" : " REMOVE " + String.join(", ", removals));
+            try {
+                return Optional.of(leaseOf(dynamo.updateItem(request -> request.tableName(table)
+                                .key(Map.of(STREAM, AttributeValue.fromS(stream), SHARD, AttributeValue.fromS(shard)))
+                                .updateExpression(expression.strip())
+                                .conditionExpression(String.join(" AND ", conditions))
+                                .expressionAttributeValues(values)
+                                .returnValues(ReturnValue.ALL_NEW))
+                        .attributes()));
+            } catch (ConditionalCheckFailedException e) {
+                return Optional.empty();
+            } catch (SdkException e) {
+                throw AwsClients.failure("write to the DynamoDB table '" + table + "'", e);
+            }
+        }
+
+        private String placeholder(Object value) {
+            String name = ":v" + values.size();
+            values.put(name, AttributeValue.fromS(value.toString()));
+            return name;
+        }
+    }
+}

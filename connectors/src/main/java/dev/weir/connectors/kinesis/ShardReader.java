@@ -1,0 +1,179 @@
+package dev.weir.connectors.kinesis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.connectors.aws.AwsClients;
+import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Intake;
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.api.Partition;
+import dev.weir.pipeline.api.SourceRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.kinesis.model.ExpiredIteratorException;
+import software.amazon.awssdk.services.kinesis.model.GetRecordsResponse;
+import software.amazon.awssdk.services.kinesis.model.ProvisionedThroughputExceededException;
+import software.amazon.awssdk.services.kinesis.model.Record;
+
+/** Feeds one shard to the pipeline, a page at a time. One fetching thread steps it at once; the rest is for any thread. */
+final class ShardReader {
+    /** {@code pageBytes} is how large a page should be, and {@code fetchers} where the steps run */
+    record Setting(
+            Intake intake, Context context, ScheduledExecutorService fetchers, long pageBytes, boolean deaggregates) {}
+
+    /** Kinesis allows five reads a second of each shard. */
+    private static final long LEAST_PAUSE_MILLIS = 200;
+
+    private static final long IDLE_PAUSE_MILLIS = 1000;
+    private static final long LONGEST_PAUSE_MILLIS = 5000;
+    private static final int MOST_RECORDS = 10_000;
+
+    /** Completes when nothing more will be written: with true if the shard has ended and all of it is acknowledged. */
+    final CompletableFuture<Boolean> drained = new CompletableFuture<>();
+
+    private final Setting setting;
+    private final KinesisStream stream;
+    private final String shard;
+    private final long startMillis;
+    private final Partition<ShardProgress.Position> partition;
+    private final ShardProgress progress;
+    private final ShardMeter meter;
+    private @Nullable String iterator;
+    /** Until the size of records is known. */
+    private int limit = 100;
+
+    private long pauseMillis;
+    private volatile boolean stopped;
+
+    ShardReader(Setting setting, KinesisStream stream, Lease lease) {
+        this.setting = setting;
+        this.stream = stream;
+        this.shard = lease.shard();
+        this.startMillis = requireNonNullElse(lease.startMillis(), 0L);
+        this.partition = setting.intake().open(stream.id() + "/" + shard);
+        this.progress = new ShardProgress(lease.mark(), setting.deaggregates());
+        this.meter = new ShardMeter(setting.context(), stream.id(), shard);
+    }
+
+    void start() {
+        stepIn(0);
+    }
+
+    /** The lock keeps reading from moving on between the engine's answer and its use. */
+    synchronized Lease.Mark checkpoint() {
+        return progress.toCommit(partition.checkpoint().join().pending());
+    }
+
+    /** May be called again with a shorter deadline. */
+    synchronized void revoke(Duration deadline) {
+        stopped = true;
+        meter.close();
+        var unused = partition.revoke(deadline).whenComplete((last, failure) -> drained.complete(false));
+    }
+
+    private void stepIn(long millis) {
+        if (!stopped) {
+            var unused = setting.fetchers().schedule(this::step, millis, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private void step() {
+        if (stopped) {
+            return;
+        }
+        if (!partition.hasRoom()) {
+            meter.hold();
+            stepIn(LEAST_PAUSE_MILLIS / 2);
+            return;
+        }
+        long startNanos = System.nanoTime();
+        try {
+            fetch();
+        } catch (ExpiredIteratorException e) {
+            iterator = null;
+        } catch (ProvisionedThroughputExceededException e) {
+            backOff(LONGEST_PAUSE_MILLIS);
+            meter.hold();
+            setting.context().logger().debug("Reading {} of {} is throttled", shard, stream);
+        } catch (RuntimeException e) {
+            iterator = null;
+            backOff(LONGEST_PAUSE_MILLIS);
+            meter.hold();
+            if (!stopped) {
+                setting.context()
+                        .logger()
+                        .warn(
+                                "{}",
+                                setting.context().describe(AwsClients.failure("read " + shard + " of " + stream, e)));
+            }
+        }
+        stepIn(Math.max(LEAST_PAUSE_MILLIS, pauseMillis)
+                - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
+    }
+
+    private void fetch() {
+        String at = iterator != null ? iterator : stream.iterator(shard, progress.lastSequence(), startMillis);
+        GetRecordsResponse page = stream.records(at, limit);
+        long behindMillis = requireNonNullElse(page.millisBehindLatest(), 0L);
+        meter.read(page.records().size(), behindMillis);
+        // An empty page is neither the end nor the tip: records may lie further on.
+        if (page.records().isEmpty() && behindMillis == 0) {
+            backOff(IDLE_PAUSE_MILLIS);
+        } else {
+            pauseMillis = 0;
+        }
+        iterator = page.nextShardIterator();
+        deliver(page.records(), iterator == null);
+    }
+
+    private void backOff(long longestMillis) {
+        pauseMillis = Math.min(longestMillis, Math.max(LEAST_PAUSE_MILLIS, 2 * pauseMillis));
+    }
+
+    private synchronized void deliver(List<Record> records, boolean isEnd) {
+        if (stopped) {
+            return;
+        }
+        List<SourceRecord<ShardProgress.Position>> fresh = new ArrayList<>(records.size());
+        long bytes = 1;
+        for (Record record : records) {
+            var whole = new Aggregates.Part(record.partitionKey(), record.data().asByteArrayUnsafe());
+            bytes += whole.data().length;
+            List<Aggregates.Part> parts = setting.deaggregates() ? Aggregates.open(whole) : List.of(whole);
+            for (ShardProgress.Position position : progress.read(record.sequenceNumber(), parts.size())) {
+                Aggregates.Part part =
+                        parts.get((int) (position.count() - position.origin().first()));
+                Map<String, Object> metadata = Map.of(
+                        "kinesis_stream",
+                        stream.id(),
+                        "kinesis_shard",
+                        shard,
+                        "kinesis_partition_key",
+                        part.partitionKey(),
+                        "kinesis_sequence_number",
+                        record.sequenceNumber());
+                fresh.add(new SourceRecord<>(
+                        position, part.partitionKey().getBytes(UTF_8), List.of(Message.of(part.data(), metadata))));
+            }
+        }
+        if (!records.isEmpty()) {
+            limit = (int) Math.max(1, Math.min(MOST_RECORDS, setting.pageBytes() * records.size() / bytes));
+            partition.send(fresh);
+        }
+        if (isEnd) {
+            stopped = true;
+            meter.close();
+            var unused = partition
+                    .finish()
+                    .whenComplete((last, failure) ->
+                            drained.complete(failure == null && last.pending().isEmpty()));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.weir.connectors.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.bloblang.Json;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Message;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
+import software.amazon.awssdk.utils.http.SdkHttpUtils;
+
+/** The key of one message's object, and what is stored beside its content. Throws {@link IllegalArgumentException} if they cannot be computed. */
+record ObjectHeaders(Config config, List<Message> batch, int index) {
+    private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+    private static final Pattern PRINTABLE = Pattern.compile("[ -~]*");
+
+    String key() {
+        String key = config.get(S3Components.PATH).text(batch, index);
+        // S3 takes these literally, but proxies, other servers and whatever copies a bucket to a disk do not.
+        if (key.isEmpty() || ("/" + key + "/").contains("/../")) {
+            throw new IllegalArgumentException("the path '" + key + "' is empty, or leads out of its directory");
+        }
+        return key;
+    }
+
+    /** The same for a whole object and for the start of one in parts. */
+    AwsRequestOverrideConfiguration headers() {
+        Map<String, String> headers = new TreeMap<>();
+        Map.of(
+                        "Content-Encoding", S3Components.CONTENT_ENCODING,
+                        "Cache-Control", S3Components.CACHE_CONTROL,
+                        "Content-Disposition", S3Components.CONTENT_DISPOSITION,
+                        "Content-Language", S3Components.CONTENT_LANGUAGE,
+                        "x-amz-website-redirect-location", S3Components.REDIRECT,
+                        "x-amz-storage-class", S3Components.STORAGE_CLASS,
+                        "x-amz-server-side-encryption", S3Components.ENCRYPTION,
+                        "x-amz-acl", S3Components.ACL)
+                .forEach((name, field) -> headers.put(name, config.get(field).text(batch, index)));
+        headers.put("x-amz-tagging", tags());
+        headers.values().removeIf(String::isEmpty);
+        config.get(S3Components.KMS_KEY).ifPresent(key -> {
+            headers.putIfAbsent("x-amz-server-side-encryption", "aws:kms");
+            headers.put("x-amz-server-side-encryption-aws-kms-key-id", key);
+        });
+        batch.get(index).metadata().forEach((name, value) -> {
+            if (config.get(S3Components.METADATA).test(name)) {
+                if (!HEADER_NAME.matcher(name).matches()) {
+                    throw new IllegalArgumentException(
+                            "the metadata '" + name + "' cannot name a header; list it in metadata.exclude_prefixes");
+                }
+                headers.put("x-amz-meta-" + name.toLowerCase(Locale.ROOT), Json.toText(value));
+            }
+        });
+        var override = AwsRequestOverrideConfiguration.builder();
+        headers.forEach((name, value) -> override.putHeader(name, ascii(value)));
+        return override.build();
+    }
+
+    String contentType() {
+        return ascii(config.get(S3Components.CONTENT_TYPE).text(batch, index));
+    }
+
+    private String tags() {
+        return config.get(S3Components.TAGS).entrySet().stream()
+                .map(tag -> SdkHttpUtils.urlEncode(tag.getKey()) + "="
+                        + SdkHttpUtils.urlEncode(tag.getValue().text(batch, index)))
+                .collect(Collectors.joining("&"));
+    }
+
+    /** RFC 2047, which is how S3 itself carries other text in a header. */
+    private static String ascii(String value) {
+        return PRINTABLE.matcher(value).matches()
+                ? value
+                : "=?UTF-8?B?" + Base64.getEncoder().encodeToString(value.getBytes(UTF_8)) + "?=";
+    }
+}

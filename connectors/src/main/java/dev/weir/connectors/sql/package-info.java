@@ -1,0 +1,5 @@
+/** Internal: the SQL outputs, over JDBC. A driver loads when the first connection is made. */
+@NullMarked
+package dev.weir.connectors.sql;
+
+import org.jspecify.annotations.NullMarked;

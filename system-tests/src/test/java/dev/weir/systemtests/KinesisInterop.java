@@ -1,0 +1,241 @@
+package dev.weir.systemtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Program;
+import dev.weir.harness.RunningProgram;
+import dev.weir.harness.WeirProcess;
+import dev.weir.pipeline.ComponentTester;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.api.Message;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.kinesis.model.Shard;
+
+/** The engine's promises behind Kinesis, and what is peculiar to it. */
+class KinesisInterop extends EngineContract {
+    private static final String PROBE = "output: {probe: {}}";
+    private static final String NO_REBALANCE = ", rebalance_period: 1h";
+
+    private KinesisFeed feed;
+
+    @Override
+    BrokerProcess prepare(Path directory) throws Exception {
+        feed = new KinesisFeed(directory);
+        return WeirProcess.serve(WeirProcess.fromClassPath(), directory);
+    }
+
+    @AfterAll
+    void stopServers() {
+        feed.close();
+    }
+
+    @Override
+    Feed feed() {
+        return feed;
+    }
+
+    private void split() {
+        Shard parent = feed.openShards(topic).get(0);
+        feed.kinesis.splitShard(request -> request.streamName(topic)
+                .shardToSplit(parent.shardId())
+                .newStartingHashKey(BigInteger.TWO.pow(127).toString()));
+        feed.awaitActive(topic);
+    }
+
+    private void merge() {
+        List<Shard> parents = feed.openShards(topic);
+        feed.kinesis.mergeShards(request -> request.streamName(topic)
+                .shardToMerge(parents.get(0).shardId())
+                .adjacentShardToMerge(parents.get(1).shardId()));
+        feed.awaitActive(topic);
+    }
+
+    private void putRow(Map<String, String> attributes) {
+        Map<String, AttributeValue> row = new HashMap<>(Map.of(
+                "StreamID", AttributeValue.fromS(topic), "ShardID", AttributeValue.fromS("shardId-000000000000")));
+        attributes.forEach((name, value) -> row.put(name, AttributeValue.fromS(value)));
+        feed.dynamo.putItem(request -> request.tableName(topic).item(row));
+    }
+
+    private List<String> owners() {
+        return feed.rows(topic).stream()
+                .filter(row -> row.containsKey("ClientID"))
+                .map(row -> row.get("ClientID").s())
+                .distinct()
+                .toList();
+    }
+
+    @Test
+    void childrenMadeWhileNothingRanStartAtTheirBeginningOnceTheirParentsAreAcknowledged() throws Exception {
+        fill(1, 0);
+        String input = feed.input(topic, NO_REBALANCE + ", start_from_oldest: false");
+        feed.write(topic, KEYS, 1000, 1010);
+        Pipeline first = start(input, PROBE);
+        await().until(first::isReady);
+        first.close();
+        feed.write(topic, KEYS, 0, 60);
+        split();
+        feed.write(topic, KEYS, 60, 120);
+        merge();
+        feed.write(topic, KEYS, 120, 180);
+
+        sink.refuses = message -> ProbeSink.numberIn(message) == 59;
+        start(input, "output: {probe: {batching: {count: 7, period: 50ms}}}");
+        sink.awaitCount(59);
+        await().during(Duration.ofSeconds(1)).until(() -> sink.written.size() == 59);
+        sink.refuses = message -> false;
+
+        sink.awaitCount(180);
+        sink.assertEachOnceInOrderOf(180, n -> n % KEYS);
+    }
+
+    @Test
+    void aMergedShardWaitsForTheParentOfAnotherInstance() throws Exception {
+        fill(2, 0);
+        Pipeline first = start(feed.input(topic, NO_REBALANCE), PROBE);
+        await().until(first::isReady);
+        start(feed.input(topic, NO_REBALANCE), PROBE);
+        await().until(() -> owners().size() == 2);
+        sink.refuses = message -> ProbeSink.numberIn(message) == 59;
+        feed.write(topic, KEYS, 0, 60);
+        merge();
+        feed.write(topic, KEYS, 60, 120);
+
+        await().until(() -> owners().size() == 1 && sink.written.size() >= 59);
+        await().during(Duration.ofSeconds(1)).until(() -> sink.written.size() == 59);
+        sink.refuses = message -> false;
+
+        sink.awaitCount(120);
+        sink.assertEachOnceInOrderOf(120, n -> n % KEYS);
+    }
+
+    @Test
+    void itResumesFromABenthosCheckpointAndStopsWhenItsLeaseIsTaken() throws Exception {
+        fill(1, 0);
+        try (Pipeline creator = start(feed.input(topic, ""), PROBE)) {
+            await().until(creator::isReady);
+        }
+        feed.write(topic, KEYS, 0, 30);
+        String tenth = feed.written.get(topic).get(9).sequenceNumber();
+        putRow(Map.of(
+                "SequenceNumber", tenth, "ClientID", "benthos", "LeaseTimeout", "2020-01-01T00:00:00.123456789+02:00"));
+
+        Pipeline pipeline = start(feed.input(topic, ""), PROBE);
+        await().until(() -> committed() == 30 && pipeline.count("kinesis_records_read") == 20);
+        assertThat(sink.written).extracting(Message::text).containsExactlyInAnyOrderElementsOf(Topics.numbers(10, 30));
+        assertThat(tenth).hasSize(56);
+
+        putRow(Map.of("SequenceNumber", tenth, "ClientID", "benthos", "LeaseTimeout", "2999-01-01T00:00:00Z"));
+        await().until(() -> Pipeline.metricsOf(() -> List.of(pipeline)).collect().stream()
+                .noneMatch(metric -> metric.getMetadata().getName().equals("kinesis_time_lag_seconds")));
+        feed.write(topic, KEYS, 30, 40);
+        await().during(Duration.ofMillis(1500)).until(() -> sink.written.size() == 20);
+        pipeline.close();
+        assertThat(committed()).isEqualTo(10);
+        assertThat(owners()).containsExactly("benthos");
+    }
+
+    @Test
+    void faultsInWritingAndReadingLoseAndReorderNothing() throws Exception {
+        feed.create(topic, 3);
+        System.setProperty("aws.cborEnabled", "false");
+        try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint())) {
+            Pipeline writer = start(
+                    "generate: {count: 360, interval: 0s, mapping: root = counter() - 1}",
+                    "pipeline: {ordering: partition}\noutput: {" + feed.output(topic, faulty.endpoint()) + "}");
+            assertThat(writer.awaitEnd()).isEmpty();
+            try (Pipeline reader = start(feed.input(topic, faulty.endpoint(), ""), PROBE)) {
+                sink.awaitCount(360);
+                assertThat(reader.count("kinesis_records_read")).isEqualTo(360);
+            }
+
+            sink.assertEachOnceInOrderOf(360, n -> n % KEYS);
+            assertThat(faulty.faults).hasSize(5);
+        } finally {
+            System.clearProperty("aws.cborEnabled");
+        }
+    }
+
+    @Test
+    void aBatchIsSplitByCountAndByBytes() throws Exception {
+        feed.create(topic, 2);
+        List<Message> batch = IntStream.range(0, 520)
+                .mapToObj(n -> Message.of(n + " ".repeat(n < 7 ? 900_000 : 0)))
+                .toList();
+        try (ComponentTester tester = new ComponentTester()) {
+            tester.output(feed.output(topic, feed.servers.kinesisEndpoint()).replace(" % 12", ""))
+                    .write(batch);
+        }
+
+        start(feed.input(topic, ""), PROBE);
+        await().atMost(Topics.PATIENCE).until(() -> sink.written.size() == 520);
+    }
+
+    @Test
+    void aggregatedRecordsAreOpenedOnRequestAndResumedInTheMiddle() throws Exception {
+        fill(1, 0);
+        // The key table "a", "b", and then the records 0, 1 and 2 with the keys a, b and a.
+        byte[] body = HexFormat.of().parseHex("0a01610a0162" + "1a0508001a0130" + "1a0508011a0131" + "1a0508001a0132");
+        byte[] record = ByteBuffer.allocate(body.length + 20)
+                .putInt(0xf3899ac2)
+                .put(body)
+                .put(MessageDigest.getInstance("MD5").digest(body))
+                .array();
+        feed.kinesis.putRecord(
+                request -> request.streamName(topic).partitionKey("a").data(SdkBytes.fromByteArray(record)));
+        String input = feed.input(topic, ", deaggregate: true");
+        sink.refuses = message -> message.text().equals("1");
+        Pipeline first = start(input, PROBE + "\nshutdown_timeout: 400ms");
+        sink.awaitCount(2);
+        first.close();
+        sink.refuses = message -> false;
+
+        try (Pipeline second = start(input, PROBE)) {
+            await().until(() -> second.count("output_sent") > 0);
+        }
+        assertThat(sink.written)
+                .extracting(message -> message.metadata().get("kinesis_partition_key") + message.text())
+                .containsExactly("a0", "a2", "b1");
+    }
+
+    @Test
+    void aMissingStreamOrTableIsNamed(@TempDir Path directory) throws Exception {
+        fill(1, 1);
+        String config = "input: {broker: {inputs: [%s, %s]}}\noutput: {%s}\nhttp: {enabled: false}"
+                .formatted(
+                        feed.input("absent", ""),
+                        feed.input(topic, "").replace("create: true", "create: false"),
+                        feed.output("nowhere", feed.servers.kinesisEndpoint()));
+        Program run = WeirProcess.fromClassPath()
+                .with(
+                        "run",
+                        Files.writeString(directory.resolve("a.yaml"), config).toString());
+
+        try (RunningProgram weir =
+                run.withVariable("AWS_EC2_METADATA_DISABLED", "true").start(directory.resolve("log"))) {
+            await().atMost(Topics.PATIENCE)
+                    .untilAsserted(() -> assertThat(weir.log())
+                            .contains(
+                                    "stream 'absent' (ResourceNotFound",
+                                    "table '" + topic + "' (ResourceNotFound",
+                                    "stream 'nowhere' (ResourceNotFound"));
+        }
+    }
+}
