@@ -11,8 +11,8 @@ output:
     bucket: ${BUCKET:earthquakes}
     endpoint: ${S3_ENDPOINT:}
     force_path_style_urls: true
-    # Named after its first record.
-    path: ${! @kafka_topic }/${! @kafka_partition }-${! "%020d".format(@kafka_offset) }.jsonl.gz
+    # Named after its first record. After a crash another batch may start with it, and must not replace this one.
+    path: ${! @kafka_topic }/${! @kafka_partition }-${! "%020d".format(@kafka_offset) }-${! uuid_v4() }.jsonl.gz
     max_in_flight: 2
     batching:
       count: 50000

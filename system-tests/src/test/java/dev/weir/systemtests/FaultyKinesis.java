@@ -11,6 +11,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -19,7 +20,12 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Stands before kinesis-local and does, at random, what only the real service does. It speaks JSON, not CBOR. */
 final class FaultyKinesis implements AutoCloseable {
+    private static final String CBOR = "aws.cborEnabled";
+
     final Set<String> faults = ConcurrentHashMap.newKeySet();
+
+    volatile boolean omitsKeys;
+    volatile boolean firstShardHasExpired;
 
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final HttpClient client =
@@ -32,6 +38,7 @@ final class FaultyKinesis implements AutoCloseable {
         this.target = target;
         server.createContext("/", this::answer);
         server.start();
+        System.setProperty(CBOR, "false");
     }
 
     String endpoint() {
@@ -46,7 +53,10 @@ final class FaultyKinesis implements AutoCloseable {
         // In pairs, since the SDK tries a throttled call twice.
         int turn = action.equals("GetRecords") ? reads++ % 7 : -1;
         List<Boolean> refused = new ArrayList<>();
-        if (turn >= 1 && turn <= 3) {
+        if (!exchange.getRequestHeaders().getFirst("Authorization").contains("Credential=weir/")) {
+            reply(exchange, 400, Map.of("__type", "UnrecognizedClientException", "message", "unknown access key"));
+            return;
+        } else if (turn >= 1 && turn <= 3) {
             String error = turn == 1 ? "ExpiredIteratorException" : "ProvisionedThroughputExceededException";
             faults.add(error);
             reply(exchange, 400, Map.of("__type", error, "message", "injected"));
@@ -86,6 +96,19 @@ final class FaultyKinesis implements AutoCloseable {
         var response = client.sendAsync(forwarded.build(), HttpResponse.BodyHandlers.ofByteArray())
                 .join();
         Map<String, Object> answer = (Map<String, Object>) Json.parse(response.body());
+        if (omitsKeys && action.equals("GetRecords")) {
+            answer.put(
+                    "Records",
+                    ((List<Map<String, Object>>) answer.get("Records"))
+                            .stream().map(FaultyKinesis::withoutKey).toList());
+        } else if (firstShardHasExpired && action.equals("ListShards")) {
+            answer.put(
+                    "Shards",
+                    ((List<Map<String, Object>>) answer.get("Shards"))
+                            .stream()
+                                    .filter(shard -> !shard.get("ShardId").equals("shardId-000000000000"))
+                                    .toList());
+        }
         if (refused.contains(true)) {
             faults.add("partial put");
             answer.put(
@@ -99,6 +122,12 @@ final class FaultyKinesis implements AutoCloseable {
         reply(exchange, response.statusCode(), answer);
     }
 
+    private static Map<String, Object> withoutKey(Map<String, Object> record) {
+        Map<String, Object> copy = new HashMap<>(record);
+        copy.remove("PartitionKey");
+        return copy;
+    }
+
     private static void reply(HttpExchange exchange, int status, Map<String, Object> answer) throws IOException {
         byte[] body = Json.write(answer);
         exchange.getResponseHeaders().add("Content-Type", "application/x-amz-json-1.1");
@@ -109,6 +138,7 @@ final class FaultyKinesis implements AutoCloseable {
 
     @Override
     public void close() {
+        System.clearProperty(CBOR);
         server.stop(0);
     }
 }

@@ -1,6 +1,7 @@
 package dev.weir.systemtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
@@ -74,6 +75,11 @@ class KinesisInterop extends EngineContract {
         feed.dynamo.putItem(request -> request.tableName(topic).item(row));
     }
 
+    private static boolean readsNoShard(Pipeline pipeline) {
+        return Pipeline.metricsOf(() -> List.of(pipeline)).collect().stream()
+                .noneMatch(metric -> metric.getMetadata().getName().equals("kinesis_time_lag_seconds"));
+    }
+
     private List<String> owners() {
         return feed.rows(topic).stream()
                 .filter(row -> row.containsKey("ClientID"))
@@ -143,8 +149,7 @@ class KinesisInterop extends EngineContract {
         assertThat(tenth).hasSize(56);
 
         putRow(Map.of("SequenceNumber", tenth, "ClientID", "benthos", "LeaseTimeout", "2999-01-01T00:00:00Z"));
-        await().until(() -> Pipeline.metricsOf(() -> List.of(pipeline)).collect().stream()
-                .noneMatch(metric -> metric.getMetadata().getName().equals("kinesis_time_lag_seconds")));
+        await().until(() -> readsNoShard(pipeline));
         feed.write(topic, KEYS, 30, 40);
         await().during(Duration.ofMillis(1500)).until(() -> sink.written.size() == 20);
         pipeline.close();
@@ -155,7 +160,6 @@ class KinesisInterop extends EngineContract {
     @Test
     void faultsInWritingAndReadingLoseAndReorderNothing() throws Exception {
         feed.create(topic, 3);
-        System.setProperty("aws.cborEnabled", "false");
         try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint())) {
             Pipeline writer = start(
                     "generate: {count: 360, interval: 0s, mapping: root = counter() - 1}",
@@ -168,9 +172,54 @@ class KinesisInterop extends EngineContract {
 
             sink.assertEachOnceInOrderOf(360, n -> n % KEYS);
             assertThat(faulty.faults).hasSize(5);
-        } finally {
-            System.clearProperty("aws.cborEnabled");
         }
+    }
+
+    @Test
+    void recordsWithoutAPartitionKeyAreRead() throws Exception {
+        fill(1, 30);
+        try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint())) {
+            faulty.omitsKeys = true;
+            try (Pipeline reader = start(feed.input(topic, faulty.endpoint(), ""), PROBE)) {
+                await().until(() -> reader.count("output_sent") == 30);
+            }
+        }
+
+        assertThat(sink.written).extracting(Message::text).containsExactlyInAnyOrderElementsOf(Topics.numbers(0, 30));
+        assertThat(sink.written).noneMatch(message -> message.metadata().containsKey("kinesis_partition_key"));
+    }
+
+    @Test
+    void childrenWaitForWhatWasReadOfAParentThatHasExpired() throws Exception {
+        fill(1, 30);
+        sink.refuses = message -> ProbeSink.numberIn(message) == 29;
+        try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint());
+                Pipeline reader = start(feed.input(topic, faulty.endpoint(), ""), PROBE)) {
+            sink.awaitCount(29);
+            faulty.firstShardHasExpired = true;
+            await().until(() -> readsNoShard(reader));
+            split();
+            feed.write(topic, KEYS, 30, 60);
+
+            await().during(Duration.ofMillis(1500)).until(() -> readsNoShard(reader));
+            sink.refuses = message -> false;
+            sink.awaitCount(60);
+        }
+
+        sink.assertEachOnceInOrderOf(60, n -> n % KEYS);
+    }
+
+    @Test
+    void aPausedShardHasItsReadRateAndALagThatGoesOnGrowing() throws Exception {
+        fill(1, 6000);
+        sink.refuses = message -> true;
+
+        Pipeline pipeline = start(feed.input(topic, ""), PROBE + "\nshutdown_timeout: 100ms");
+
+        await().atMost(Topics.PATIENCE).until(() -> gauge(pipeline, "kinesis_read_rate") > 0);
+        assertThat(gauge(pipeline, "kinesis_read_rate")).isLessThanOrEqualTo(6000 / 5.0);
+        double lag = gauge(pipeline, "kinesis_time_lag_seconds");
+        await().until(() -> gauge(pipeline, "kinesis_time_lag_seconds") > lag + 0.5);
     }
 
     @Test
@@ -213,6 +262,18 @@ class KinesisInterop extends EngineContract {
         assertThat(sink.written)
                 .extracting(message -> message.metadata().get("kinesis_partition_key") + message.text())
                 .containsExactly("a0", "a2", "b1");
+    }
+
+    @Test
+    void wrongCredentialsAreNamedAndNothingIsAcknowledged() throws Exception {
+        feed.create(topic, 1);
+        try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint());
+                ComponentTester tester = new ComponentTester()) {
+            String output = feed.output(topic, faulty.endpoint()).replace("id: weir", "id: nobody");
+
+            assertThatThrownBy(() -> tester.output(output).write(List.of(Message.of("1"))))
+                    .hasStackTraceContaining("stream '" + topic + "' (UnrecognizedClientException)");
+        }
     }
 
     @Test

@@ -170,11 +170,12 @@ class SinksInterop extends SharedBroker {
                       dsn: host=127.0.0.1 port=%d user=postgres password='%s' search_path=public
                       init_statement: CREATE TABLE raw (n int CHECK (n < 9), t text, b bytea, has bool)
                       query: INSERT INTO raw VALUES ($2, $1 || '$3?', $3, '{"a":1}'::jsonb ? 'a');
-                      args_mapping: root = ["'); DROP TABLE raw; --", this, "ff".decode("hex")]""".formatted(postgres.port(), PostgresServer.PASSWORD));
+                      args_mapping: root = [if this == 3 { "ff".decode("hex") } else { "'); DROP TABLE raw; --" }, this, "ff".decode("hex")]""".formatted(postgres.port(), PostgresServer.PASSWORD));
 
             output.write(List.of(Message.of("1")));
             assertThatThrownBy(() -> output.write(List.of(Message.of("2"), Message.of("9"))))
                     .hasStackTraceContaining("check constraint");
+            assertThatThrownBy(() -> output.write(List.of(Message.of("3")))).hasMessageContaining("not UTF-8");
         }
         assertThat(query("SELECT concat_ws('|', n, t, b, has) FROM raw"))
                 .containsExactly("1|'); DROP TABLE raw; --$3?|\\xff|t");

@@ -12,11 +12,13 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Opens the records of the Kinesis Producer Library: four magic bytes, a protobuf message, and its MD5. */
 final class Aggregates {
+    /** A stream that places its records itself takes them without a key. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Part(String partitionKey, byte[] data) {}
+    record Part(@Nullable String partitionKey, byte[] data) {}
 
     private static final byte[] MAGIC = HexFormat.of().parseHex("f3899ac2");
     private static final int DIGEST_BYTES = 16;

@@ -58,7 +58,11 @@ final class LeasePlan {
         int mine = 0;
         for (String id : pinned.isEmpty() ? readable().toList() : List.<String>of()) {
             Lease row = rows.get(id);
-            String next = row == null || ownerOf(id).isEmpty() ? me : requireNonNullElse(row.wantedBy(), row.owner());
+            if (row == null || ownerOf(id).isEmpty()) {
+                mine++;
+                continue;
+            }
+            String next = requireNonNullElse(row.wantedBy(), ownerOf(id).orElseThrow());
             if (next.equals(me)) {
                 mine++;
             } else {
@@ -95,17 +99,21 @@ final class LeasePlan {
                         isSelected(id) && !isDone(id) && parentsOf(id).stream().allMatch(this::isDone));
     }
 
-    /** A parent that is no longer listed has expired. Benthos deletes the row of a shard that it has finished. */
+    /**
+     * A parent that is no longer listed has expired, but its owner may still be writing its records. Benthos deletes the
+     * row of a shard that it has finished.
+     */
     private boolean isDone(String id) {
         Boolean known = done.get(id);
         if (known == null) {
             ShardInfo shard = shards.get(id);
             Lease row = rows.get(id);
             known = shard == null
-                    || !isSelected(id)
-                    || (shard.closed()
-                            && (row == null ? superseded.contains(id) : row.finished())
-                            && shard.parents().stream().allMatch(this::isDone));
+                    ? ownerOf(id).isEmpty()
+                    : !isSelected(id)
+                            || (shard.closed()
+                                    && (row == null ? superseded.contains(id) : row.finished())
+                                    && shard.parents().stream().allMatch(this::isDone));
             done.put(id, known);
         }
         return known;

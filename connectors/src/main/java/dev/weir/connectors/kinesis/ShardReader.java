@@ -11,6 +11,7 @@ import dev.weir.pipeline.api.Partition;
 import dev.weir.pipeline.api.SourceRecord;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -76,6 +77,17 @@ final class ShardReader {
         stopped = true;
         meter.close();
         var unused = partition.revoke(deadline).whenComplete((last, failure) -> drained.complete(false));
+    }
+
+    /** Lets what has been read drain, without marking the shard as finished. False if reading had stopped already. */
+    synchronized boolean stopReading() {
+        if (stopped) {
+            return false;
+        }
+        stopped = true;
+        meter.close();
+        var unused = partition.finish().whenComplete((last, failure) -> drained.complete(false));
+        return true;
     }
 
     private void stepIn(long millis) {
@@ -148,19 +160,8 @@ final class ShardReader {
             bytes += whole.data().length;
             List<Aggregates.Part> parts = setting.deaggregates() ? Aggregates.open(whole) : List.of(whole);
             for (ShardProgress.Position position : progress.read(record.sequenceNumber(), parts.size())) {
-                Aggregates.Part part =
-                        parts.get((int) (position.count() - position.origin().first()));
-                Map<String, Object> metadata = Map.of(
-                        "kinesis_stream",
-                        stream.id(),
-                        "kinesis_shard",
-                        shard,
-                        "kinesis_partition_key",
-                        part.partitionKey(),
-                        "kinesis_sequence_number",
-                        record.sequenceNumber());
-                fresh.add(new SourceRecord<>(
-                        position, part.partitionKey().getBytes(UTF_8), List.of(Message.of(part.data(), metadata))));
+                fresh.add(recordOf(position, parts.get((int)
+                        (position.count() - position.origin().first()))));
             }
         }
         if (!records.isEmpty()) {
@@ -175,5 +176,18 @@ final class ShardReader {
                     .whenComplete((last, failure) ->
                             drained.complete(failure == null && last.pending().isEmpty()));
         }
+    }
+
+    private SourceRecord<ShardProgress.Position> recordOf(ShardProgress.Position position, Aggregates.Part part) {
+        Map<String, Object> metadata = new HashMap<>();
+        metadata.put("kinesis_stream", stream.id());
+        metadata.put("kinesis_shard", shard);
+        metadata.put("kinesis_sequence_number", position.origin().sequence());
+        String key = part.partitionKey();
+        if (key != null) {
+            metadata.put("kinesis_partition_key", key);
+        }
+        return new SourceRecord<>(
+                position, key == null ? null : key.getBytes(UTF_8), List.of(Message.of(part.data(), metadata)));
     }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 
@@ -149,8 +150,14 @@ final class Tenancy {
 
     private void list() throws IOException {
         shards = stream.shards();
+        Set<String> listed = shards.stream().map(ShardInfo::id).collect(Collectors.toSet());
+        held.forEach((shard, tenant) -> {
+            if (!listed.contains(shard) && tenant.reader.stopReading()) {
+                log.warn("{} of {} has expired. Any records that were not yet read from it are gone.", shard, stream);
+            }
+        });
         for (String shard : pinned) {
-            if (shards.stream().noneMatch(listed -> listed.id().equals(shard))) {
+            if (!listed.contains(shard)) {
                 log.warn("Waiting for {}, which {} does not have", shard, stream);
             }
         }

@@ -1,7 +1,11 @@
 package dev.weir.connectors.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.bloblang.Json;
 import dev.weir.pipeline.api.Message;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -100,8 +104,19 @@ final class Session implements AutoCloseable {
             } else if (sqlite && (value instanceof Long || value instanceof Double || value instanceof Boolean)) {
                 statement.setObject(i, value);
             } else {
-                statement.setString(i, Json.toText(value));
+                statement.setString(i, textOf(value));
             }
+        }
+    }
+
+    /** Lenient decoding would store other bytes than the message has. */
+    private static String textOf(Object value) {
+        try {
+            return value instanceof byte[] bytes
+                    ? UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString()
+                    : Json.toText(value);
+        } catch (CharacterCodingException e) {
+            throw new IllegalArgumentException("bytes that are not UTF-8 fit only a bytea", e);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.pipeline.resources;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.pipeline.api.Cache;
@@ -19,6 +20,7 @@ import org.slf4j.Logger;
 
 /** A file for each key. A value is written beside its file and then given its name, so none is ever read in part. */
 final class FileCache implements Cache {
+    private static final int LONGEST_NAME_BYTES = 255;
     private static final Field<String> DIRECTORY =
             Field.required("directory", Type.string(), "It is created if it is missing.");
 
@@ -49,7 +51,16 @@ final class FileCache implements Cache {
     @Override
     public void set(String key, byte[] value, Optional<Duration> ttl) throws IOException {
         Path file = fileOf(key);
-        Files.move(draft(file, value, ttl), file, StandardCopyOption.ATOMIC_MOVE);
+        if (ttl.isPresent() && warned.compareAndSet(false, true)) {
+            log.warn("A ttl has no effect on a file cache");
+        }
+        Path draft = Files.createDirectories(requireNonNull(file.getParent())).resolve("." + UUID.randomUUID());
+        try {
+            Files.move(Files.write(draft, value), file, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            Files.deleteIfExists(draft);
+            throw new IOException("cannot write " + file + ": " + e, e);
+        }
     }
 
     @Override
@@ -66,23 +77,16 @@ final class FileCache implements Cache {
         Files.deleteIfExists(fileOf(key));
     }
 
-    private Path draft(Path file, byte[] value, Optional<Duration> ttl) throws IOException {
-        if (ttl.isPresent() && warned.compareAndSet(false, true)) {
-            log.warn("A ttl has no effect on a file cache");
-        }
-        Path draft = Files.createDirectories(requireNonNull(file.getParent())).resolve("." + UUID.randomUUID());
-        try {
-            return Files.write(draft, value);
-        } catch (IOException e) {
-            Files.deleteIfExists(draft);
-            throw new IOException("cannot write " + file + ": " + e, e);
-        }
-    }
-
-    private Path fileOf(String key) throws IOException {
+    /** A bad key is the message's fault, not the cache's, so it must not pass for an {@link IOException}. */
+    private Path fileOf(String key) {
         Path file = Path.of(directory.toString(), key).normalize();
         if (!file.startsWith(directory) || Files.isDirectory(file) || file.equals(directory)) {
-            throw new IOException("the key '" + key + "' names no file inside " + directory);
+            throw new IllegalArgumentException("the key '" + key + "' names no file inside " + directory);
+        }
+        for (Path name : file) {
+            if (name.toString().getBytes(UTF_8).length > LONGEST_NAME_BYTES) {
+                throw new IllegalArgumentException("the key is too long to name a file; hash it");
+            }
         }
         return file;
     }

@@ -98,7 +98,7 @@ class ResourcesTest {
 
     @Test
     void aFileCacheOutlastsItsPipelineAndKeepsKeysInsideItsDirectory() throws InterruptedException {
-        String dedupe = "dedupe: {cache: c, key: '${! content() }', drop_on_err: false}";
+        String dedupe = "dedupe: {cache: c, key: '${! content() }'}";
 
         assertThat(run(cache("file"), dedupe, "a", "b", "a")).containsExactly("a", "b");
         assertThat(run(cache("file"), dedupe, "a", "../out"))
@@ -106,6 +106,11 @@ class ResourcesTest {
                 .asString()
                 .contains("names no file inside");
         assertThat(directory.resolve("out")).doesNotExist();
+        assertThat(run(cache("file"), dedupe, "k".repeat(256)))
+                .singleElement()
+                .asString()
+                .contains("too long");
+        assertThat(directory.resolve("cache").toFile().list()).containsExactlyInAnyOrder("a", "b");
     }
 
     @ParameterizedTest
