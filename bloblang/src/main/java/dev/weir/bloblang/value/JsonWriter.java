@@ -2,6 +2,7 @@ package dev.weir.bloblang.value;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
@@ -18,6 +19,7 @@ public final class JsonWriter {
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
             .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
+            .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
             .build();
     private static final Separators SEPARATORS = Separators.createDefaultInstance()
             .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
@@ -27,7 +29,11 @@ public final class JsonWriter {
     private JsonWriter() {}
 
     public static byte[] compact(@Nullable Object value) {
-        return document(value, null);
+        return compact(value, Limits.MAX_JSON_BYTES);
+    }
+
+    static byte[] compact(@Nullable Object value, long mostBytes) {
+        return document(value, null, mostBytes);
     }
 
     public static byte[] indented(@Nullable Object value, String indent) {
@@ -36,12 +42,21 @@ public final class JsonWriter {
                 value,
                 new DefaultPrettyPrinter(SEPARATORS)
                         .withObjectIndenter(indenter)
-                        .withArrayIndenter(indenter));
+                        .withArrayIndenter(indenter),
+                Limits.MAX_JSON_BYTES);
     }
 
-    private static byte[] document(@Nullable Object value, @Nullable DefaultPrettyPrinter printer) {
+    private static byte[] document(@Nullable Object value, @Nullable DefaultPrettyPrinter printer, long mostBytes) {
         // The generator buffers, so a small document arrives in one write that sizes the array.
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(0) {
+            @Override
+            public synchronized void write(byte[] chunk, int offset, int length) {
+                if ((long) count + length > mostBytes) {
+                    throw new Failure("cannot write JSON of more than " + mostBytes + " bytes");
+                }
+                super.write(chunk, offset, length);
+            }
+        };
         try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
             out.setPrettyPrinter(printer);
             write(out, value, 0);

@@ -9,6 +9,13 @@ public final class Limits {
     /** For an array that is put together from others, and for all the ranges of one run. */
     public static final int MAX_ELEMENTS = 4_000_000;
 
+    /**
+     * A small value that holds one part many times over can be written out without end. An archived batch may rightly be
+     * large, so this grows with the heap, and leaves room for the buffer to double.
+     */
+    static final long MAX_JSON_BYTES =
+            Math.max(MAX_TEXT_LENGTH, Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 5));
+
     private Limits() {}
 
     public static void checkElements(long count) {
