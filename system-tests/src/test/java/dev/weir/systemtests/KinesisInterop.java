@@ -194,7 +194,7 @@ class KinesisInterop extends EngineContract {
         fill(1, 30);
         sink.refuses = message -> ProbeSink.numberIn(message) == 29;
         try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint());
-                Pipeline reader = start(feed.input(topic, faulty.endpoint(), ""), PROBE)) {
+                Pipeline reader = start(feed.input(topic, faulty.endpoint(), ", rebalance_period: 500ms"), PROBE)) {
             sink.awaitCount(29);
             faulty.firstShardHasExpired = true;
             await().until(() -> readsNoShard(reader));

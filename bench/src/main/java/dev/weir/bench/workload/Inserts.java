@@ -1,7 +1,7 @@
 package dev.weir.bench.workload;
 
 import dev.weir.bench.report.Reading;
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import dev.weir.harness.PostgresServer;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.pipeline.api.Component;
@@ -39,7 +39,7 @@ public record Inserts(boolean withWeir, int batches) implements Workload {
             """;
 
     @Override
-    public List<Reading> run(BrokerProcess unused) throws IOException, InterruptedException {
+    public List<Reading> run(Brokers unused) throws IOException, InterruptedException {
         try (PostgresServer server = PostgresServer.start();
                 Connection connection = DriverManager.getConnection(server.jdbcUrl());
                 Statement statement = connection.createStatement()) {

@@ -7,7 +7,7 @@ import dev.weir.bench.report.Reading;
 import dev.weir.bloblang.Json;
 import dev.weir.bloblang.Mapping;
 import dev.weir.bloblang.MessageView;
-import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +25,7 @@ public record MappingRate(boolean withBloblang, Duration phase) implements Workl
     private static final ObjectMapper JACKSON = new ObjectMapper();
 
     @Override
-    public List<Reading> run(BrokerProcess unused) throws IOException {
+    public List<Reading> run(Brokers unused) throws IOException {
         List<byte[]> documents =
                 IntStream.range(0, 1000).mapToObj(MappingRate::document).toList();
         String sample =
