@@ -2,6 +2,7 @@ package dev.weir.broker.produce;
 
 import dev.weir.log.batch.Rejection;
 import dev.weir.log.partition.AppendResult;
+import dev.weir.log.partition.Partition;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,11 @@ final class AppendErrors {
                 Rejection.of(Errors.INVALID_PRODUCER_EPOCH, "The producer has since written with a newer epoch");
             case UNKNOWN_PRODUCER ->
                 Rejection.of(Errors.UNKNOWN_PRODUCER_ID, "A producer's first batch in a partition needs sequence 0");
+            case TOO_MANY_PRODUCERS ->
+                Rejection.of(
+                        Errors.POLICY_VIOLATION,
+                        "The partition has its limit of " + Partition.MAX_PRODUCERS
+                                + " idempotent producers, and none is idle. Reuse producers");
             case OUTSIDE_TRANSACTION ->
                 Rejection.of(Errors.INVALID_TXN_STATE, "The batch is not part of the producer's open transaction");
             case UNKNOWN_PARTITION -> Rejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");

@@ -15,6 +15,7 @@ public record AppendResult(Status status, long baseOffset, long logAppendTimeMil
         OUT_OF_ORDER_SEQUENCE,
         STALE_PRODUCER_EPOCH,
         UNKNOWN_PRODUCER,
+        TOO_MANY_PRODUCERS,
         /** Its transaction has ended, or its producer has another one open. */
         OUTSIDE_TRANSACTION,
         UNKNOWN_PARTITION,

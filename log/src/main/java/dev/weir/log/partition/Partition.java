@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * every replay arrives at the same state.
  */
 public final class Partition {
+    /** Idempotent producers. Replaying a journal repeats each refusal, so this is part of the storage format. */
+    public static final int MAX_PRODUCERS = 100_000;
+
     private final PartitionId id;
     private final SegmentStore store;
     private final List<Segment> segments = new ArrayList<>(0);
@@ -141,7 +144,7 @@ public final class Partition {
 
     public AppendResult append(ByteBuffer batch, TransactionNumber transaction, AppendStamp stamp) {
         BatchHeader sent = new BatchHeader(batch, batch.position());
-        AppendResult answer = producers.check(sent, transaction, startOffset);
+        AppendResult answer = producers.check(sent, transaction, startOffset, stamp.laneMillis());
         if (answer != null) {
             return answer;
         }

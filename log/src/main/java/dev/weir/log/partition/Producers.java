@@ -20,6 +20,9 @@ final class Producers {
     /** However short the idle limit, an ended transaction is remembered for longer than a late append can wait. */
     private static final long ENDED_TRANSACTION_GRACE_MILLIS = 10 * 60 * 1000;
 
+    /** A newcomer beyond the limit takes the place of a producer only once that one has given up retrying. */
+    private static final long DISPLACEABLE_AFTER_MILLIS = 10 * 60 * 1000;
+
     private final Map<Long, ProducerState> idleLongestFirst = new LinkedHashMap<>();
     private final PartitionTransactions transactions;
     private long highestExpiredId = -1;
@@ -30,7 +33,7 @@ final class Producers {
 
     /** Returns null if the batch is to be appended, and otherwise the answer to it. */
     @Nullable
-    AppendResult check(BatchHeader batch, TransactionNumber transaction, long startOffset) {
+    AppendResult check(BatchHeader batch, TransactionNumber transaction, long startOffset, long nowMillis) {
         if (batch.producerId() < 0) {
             return null;
         }
@@ -44,6 +47,10 @@ final class Producers {
             return refusal(AppendResult.Status.OUTSIDE_TRANSACTION, startOffset);
         }
         if (state == null) {
+            if (idleLongestFirst.size() >= Partition.MAX_PRODUCERS
+                    && !anyIdleSince(nowMillis - DISPLACEABLE_AFTER_MILLIS)) {
+                return refusal(AppendResult.Status.TOO_MANY_PRODUCERS, startOffset);
+            }
             // Taking any first sequence would let a second batch overtake a first that was refused.
             boolean mayStart = batch.baseSequence() == 0 || batch.producerId() <= highestExpiredId;
             AppendResult.Status gap = batch.isTransactional()
@@ -82,6 +89,11 @@ final class Producers {
                     Objects.requireNonNullElseGet(idleLongestFirst.remove(batch.producerId()), ProducerState::new);
             state.appended(batch, stamp);
             idleLongestFirst.put(batch.producerId(), state);
+            if (idleLongestFirst.size() > Partition.MAX_PRODUCERS) {
+                idleSince(stamp.laneMillis() - DISPLACEABLE_AFTER_MILLIS)
+                        .findFirst()
+                        .ifPresent(this::expire);
+            }
         }
     }
 
@@ -104,10 +116,12 @@ final class Producers {
     }
 
     void expireIdleSince(long millis) {
-        for (long id : idleSince(millis).toList()) {
-            idleLongestFirst.remove(id);
-            countAsExpired(id);
-        }
+        idleSince(millis).toList().forEach(this::expire);
+    }
+
+    private void expire(long id) {
+        idleLongestFirst.remove(id);
+        countAsExpired(id);
     }
 
     private Stream<Long> idleSince(long millis) {
