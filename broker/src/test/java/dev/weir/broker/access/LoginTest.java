@@ -14,6 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,6 +32,10 @@ import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.security.scram.internals.ScramFormatter;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ClientFinalMessage;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ClientFirstMessage;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ServerFirstMessage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -83,7 +89,7 @@ class LoginTest {
                 assertThat(authenticate(broker, "PLAIN", token).errorCode())
                         .isEqualTo(Errors.SASL_AUTHENTICATION_FAILED.code());
             }
-            for (String token : List.of("garbage", "n,,n=admin,r=abc,tokenauth=true")) {
+            for (String token : List.of("garbage", "n,,n=admin,r=abc,tokenauth=true", "n,a=other,n=admin,r=abc")) {
                 assertThat(authenticate(broker, "SCRAM-SHA-256", token).errorCode())
                         .isEqualTo(Errors.SASL_AUTHENTICATION_FAILED.code());
             }
@@ -97,6 +103,39 @@ class LoginTest {
                     .as("an unknown user looks like a known one")
                     .endsWith("i=4096")
                     .isEqualTo(saltOfNobody.get());
+        }
+    }
+
+    /** The nonce of the last message is the format's text, with the nonce that the server sent for %s. */
+    private static Errors logInByScram(TestBroker broker, String name, String password, String nonceFormat)
+            throws Exception {
+        RawClient client = broker.connect();
+        handshake(client, "SCRAM-SHA-256", 1);
+        Function<byte[], SaslAuthenticateResponseData> send = token -> client.call(
+                new SaslAuthenticateRequestData().setAuthBytes(token), 2, SaslAuthenticateResponseData.class);
+        var first = new ClientFirstMessage(name, "mine", Map.of());
+        var challenge = new ServerFirstMessage(send.apply(first.toBytes()).authBytes());
+        var last = new ClientFinalMessage("n,,".getBytes(UTF_8), nonceFormat.formatted(challenge.nonce()));
+        var formatter =
+                new ScramFormatter(org.apache.kafka.common.security.scram.internals.ScramMechanism.SCRAM_SHA_256);
+        byte[] salted = formatter.saltedPassword(password, challenge.salt(), challenge.iterations());
+        last.proof(formatter.clientProof(salted, first, challenge, last));
+        return Errors.forCode(send.apply(last.toBytes()).errorCode());
+    }
+
+    @Test
+    void scramTakesTheNonceAsOldLibrdkafkaRepeatsItAndNoOther() throws Exception {
+        try (TestBroker broker = start()) {
+            assertThat(List.of(
+                            logInByScram(broker, "admin", PASSWORD, "%s"),
+                            logInByScram(broker, "admin", PASSWORD, "mine%s")))
+                    .containsOnly(Errors.NONE);
+            assertThat(List.of(
+                            logInByScram(broker, "admin", PASSWORD, "other%s"),
+                            logInByScram(broker, "admin", PASSWORD, "mine"),
+                            logInByScram(broker, "admin", "wrong", "mine%s"),
+                            logInByScram(broker, "nobody", PASSWORD, "%s")))
+                    .containsOnly(Errors.SASL_AUTHENTICATION_FAILED);
         }
     }
 

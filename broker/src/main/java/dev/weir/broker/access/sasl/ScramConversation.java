@@ -1,24 +1,35 @@
 package dev.weir.broker.access.sasl;
 
 import dev.weir.broker.catalog.Catalog;
-import java.security.GeneralSecurityException;
-import java.util.Map;
-import javax.security.auth.callback.Callback;
-import javax.security.auth.callback.NameCallback;
-import javax.security.auth.callback.UnsupportedCallbackException;
+import java.security.InvalidKeyException;
+import java.security.MessageDigest;
 import javax.security.sasl.SaslException;
-import javax.security.sasl.SaslServer;
-import org.apache.kafka.common.security.scram.ScramCredentialCallback;
+import org.apache.kafka.common.security.scram.ScramCredential;
+import org.apache.kafka.common.security.scram.internals.ScramFormatter;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
-import org.apache.kafka.common.security.scram.internals.ScramSaslServer;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ClientFinalMessage;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ClientFirstMessage;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ServerFinalMessage;
+import org.apache.kafka.common.security.scram.internals.ScramMessages.ServerFirstMessage;
 import org.jspecify.annotations.Nullable;
 
-/** RFC 5802, by the server in Kafka's client library. */
+/**
+ * RFC 5802, with the messages and hashes of Kafka's client library. That library's own server refuses librdkafka before 2.6.1,
+ * which Linux distributions still ship.
+ */
 final class ScramConversation implements Conversation {
     private final Catalog catalog;
     private final ScramMechanism mechanism;
-    private @Nullable SaslServer server;
-    private String claimed = "";
+    private @Nullable Challenge challenge;
+    private @Nullable String user;
+
+    private record Challenge(
+            String name, ScramCredential credential, ClientFirstMessage clientFirst, ServerFirstMessage serverFirst) {
+        /** The old librdkafka puts its own nonce in front once more. Either form holds the server's fresh one. */
+        boolean isAnsweredBy(String nonce) {
+            return nonce.equals(serverFirst.nonce()) || nonce.equals(clientFirst.nonce() + serverFirst.nonce());
+        }
+    }
 
     ScramConversation(Catalog catalog, ScramMechanism mechanism) {
         this.catalog = catalog;
@@ -27,32 +38,51 @@ final class ScramConversation implements Conversation {
 
     @Override
     public byte[] answer(byte[] token) throws SaslException {
+        if (challenge == null) {
+            challenge = challenge(new ClientFirstMessage(token));
+            return challenge.serverFirst().toBytes();
+        }
         try {
-            if (server == null) {
-                server = new ScramSaslServer(mechanism, Map.of(), this::supply);
-            }
-            return server.evaluateResponse(token);
-        } catch (GeneralSecurityException failure) {
-            throw new SaslException("This JDK lacks " + mechanism.macAlgorithm(), failure);
+            ServerFinalMessage answer = verify(challenge, new ClientFinalMessage(token));
+            user = challenge.name();
+            return answer.toBytes();
+        } catch (InvalidKeyException refused) {
+            throw new SaslException("This JDK cannot compute " + mechanism.macAlgorithm(), refused);
         }
     }
 
-    private void supply(Callback[] callbacks) throws UnsupportedCallbackException {
-        for (Callback callback : callbacks) {
-            if (callback instanceof NameCallback name) {
-                claimed = name.getDefaultName();
-            } else if (callback.getClass() == ScramCredentialCallback.class) {
-                ((ScramCredentialCallback) callback)
-                        .scramCredential(Passwords.credentialOf(catalog.access().users(), claimed, mechanism));
-            } else {
-                // Its subclass asks for a delegation token.
-                throw new UnsupportedCallbackException(callback);
-            }
+    private Challenge challenge(ClientFirstMessage first) throws SaslException {
+        String name = ScramFormatter.username(first.saslName());
+        String actingAs = ScramFormatter.username(first.authorizationId());
+        if (first.extensions().tokenAuthenticated() || !(actingAs.isEmpty() || actingAs.equals(name))) {
+            throw new SaslException("A client may log in only as itself");
         }
+        ScramCredential credential = Passwords.credentialOf(catalog.access().users(), name, mechanism);
+        String nonce = Passwords.formatter(mechanism).secureRandomString();
+        return new Challenge(
+                name,
+                credential,
+                first,
+                new ServerFirstMessage(first.nonce(), nonce, credential.salt(), credential.iterations()));
+    }
+
+    private ServerFinalMessage verify(Challenge asked, ClientFinalMessage last)
+            throws SaslException, InvalidKeyException {
+        ScramFormatter formatter = Passwords.formatter(mechanism);
+        ScramCredential credential = asked.credential();
+        byte[] signature =
+                formatter.clientSignature(credential.storedKey(), asked.clientFirst(), asked.serverFirst(), last);
+        if (!asked.isAnsweredBy(last.nonce())
+                || !MessageDigest.isEqual(formatter.storedKey(signature, last.proof()), credential.storedKey())) {
+            throw new SaslException("The nonce or the proof is wrong");
+        }
+        return new ServerFinalMessage(
+                null,
+                formatter.serverSignature(credential.serverKey(), asked.clientFirst(), asked.serverFirst(), last));
     }
 
     @Override
     public @Nullable String user() {
-        return server != null && server.isComplete() ? claimed : null;
+        return user;
     }
 }
