@@ -150,6 +150,18 @@ abstract class AccessContract extends SharedBroker {
                 .containsPattern("User:bob +allow +write +topic +\\S+ +prefixed +\\*"));
     }
 
+    @Test
+    void aUserWithNoRightToWriteIsToldSo() {
+        String topic = uniqueName();
+        asAdmin("topic create " + topic);
+        asAdmin("user create dee");
+        asAdmin("acl create --allow dee -o read --topic " + topic);
+
+        eventually(() -> assertThat(
+                        cli().piping("v\n").failure("topic produce %s --user dee --password %s", topic, PASSWORD))
+                .contains("may not write to any topic", "Records written: 0"));
+    }
+
     private int readInGroup(String topic) {
         try (var consumer = as("bob").consumer(Map.of("group.id", topic))) {
             consumer.subscribe(List.of(topic));

@@ -112,6 +112,8 @@ class TlsTest {
                     .contains("host='localhost', port=1,");
             assertThat(new CliFixture(weir.bootstrapServers(), "", false).failure("topic list --timeout 1"))
                     .contains("--tls");
+            assertThat(new CliFixture(weir.bootstrapServers(), "", false).failure("topic list --tls"))
+                    .contains("no trusted authority", "--tls-ca");
         }
     }
 

@@ -3,6 +3,7 @@ package dev.weir.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.terminal.Failure;
+import java.security.cert.CertPathBuilderException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -121,7 +123,10 @@ public final class Cluster implements AutoCloseable {
                     .formatted(brokers, timeout.toSeconds());
         }
         if (failure instanceof SslAuthenticationException && failure.getCause() != null) {
-            return "TLS with " + brokers + " failed: " + failure.getCause().getMessage();
+            String reason = hasCause(failure, CertPathBuilderException.class)
+                    ? "no trusted authority has signed its certificate. Name one with --tls-ca"
+                    : failure.getCause().getMessage();
+            return "TLS with " + brokers + " failed: " + reason;
         }
         if (failure instanceof IllegalSaslStateException) {
             return brokers + " takes no login; leave out --user";
@@ -130,6 +135,10 @@ public final class Cluster implements AutoCloseable {
             return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
         }
         return explain(failure.getCause());
+    }
+
+    public static boolean hasCause(Throwable failure, Class<? extends Throwable> type) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).anyMatch(type::isInstance);
     }
 
     void explainingFailures(Runnable work) {

@@ -1,10 +1,12 @@
 package dev.weir.cli.produce;
 
+import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Counts acknowledgements and keeps the failure of the earliest line. The producer's thread writes here too. */
@@ -51,7 +53,10 @@ final class Receipts {
     /** The records written, once the producer has closed. Throws if any line failed. */
     synchronized long total() {
         if (failure != null) {
-            String reason = explain.apply(failure).replaceFirst("\\.$", "");
+            // A broker refuses a producer id in the name of the cluster, though a right on any topic would do.
+            String reason = Cluster.hasCause(failure, ClusterAuthorizationException.class)
+                    ? "The user may not write to any topic"
+                    : explain.apply(failure).replaceFirst("\\.$", "");
             throw Failure.of("Line %d: %s. Records written: %d".formatted(failedLine, reason, acknowledged));
         }
         return acknowledged;

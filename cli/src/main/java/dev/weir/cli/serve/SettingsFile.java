@@ -3,8 +3,8 @@ package dev.weir.cli.serve;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Source;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
@@ -26,6 +30,8 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** A YAML file of {@code name: value} lines. Values are taken as written, so YAML's guesses at types play no part. */
 final class SettingsFile {
+    private static final int MAX_DEPTH = 100;
+
     private SettingsFile() {}
 
     /** Adds what is wrong with single entries to {@code problems}, and throws if the file as a whole is unusable. */
@@ -57,11 +63,11 @@ final class SettingsFile {
 
     private static Optional<Node> parse(Path file) {
         try {
-            var yaml = new Compose(
-                    LoadSettings.builder().setSchema(new CoreSchema()).build());
-            try (InputStream in = Files.newInputStream(file)) {
-                return yaml.composeInputStream(in);
-            }
+            LoadSettings options =
+                    LoadSettings.builder().setSchema(new CoreSchema()).build();
+            byte[] text = Files.readAllBytes(file);
+            requireShallow(file, new Parse(options).parseInputStream(new ByteArrayInputStream(text)));
+            return new Compose(options).composeInputStream(new ByteArrayInputStream(text));
         } catch (IOException e) {
             throw Failure.unreadable(file, e);
         } catch (MarkedYamlEngineException e) {
@@ -74,6 +80,19 @@ final class SettingsFile {
             throw e.getCause() instanceof IOException cause
                     ? Failure.unreadable(file, cause)
                     : Failure.usage(file + ": not valid YAML: " + e.getMessage());
+        }
+    }
+
+    /** The composer takes stack for each level, and has no limit of its own. */
+    private static void requireShallow(Path file, Iterable<Event> events) {
+        int depth = 0;
+        for (Event event : events) {
+            if (event instanceof CollectionEndEvent) {
+                depth--;
+            } else if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
+                throw Failure.usage(
+                        place(file, event.getStartMark()) + ": nested over the limit of " + MAX_DEPTH + " levels");
+            }
         }
     }
 

@@ -81,5 +81,7 @@ class SettingSourcesTest {
         assertThatThrownBy(() -> read("rack: a\n\tshards: 2\n", UTF_8)).hasMessageContaining(":2: not valid YAML");
         assertThatThrownBy(() -> read("rack: a\n---\nrack: b\n", UTF_8)).hasMessageContaining("single document");
         assertThatThrownBy(() -> read("rack: Zürich\n", ISO_8859_1)).hasMessageEndingWith("save it as UTF-8");
+        assertThatThrownBy(() -> read("rack: " + "[".repeat(50_000) + "]".repeat(50_000), UTF_8))
+                .hasMessageEndingWith(":1: nested over the limit of 100 levels");
     }
 }
