@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Runs Jazzer on each parser for {@code -Dfuzz.seconds}. The corpus grows in {@code target/fuzz}, beside any input that fails. */
+/** Runs Jazzer on each parser. The corpus grows in {@code target/fuzz}, beside any input that fails. */
 class FuzzInterop {
     @ParameterizedTest
     @CsvSource({
@@ -59,12 +59,18 @@ class FuzzInterop {
                 .with(
                         "-artifact_prefix=" + work + "/",
                         "-timeout=30",
-                        "-max_total_time=" + Integer.getInteger("fuzz.seconds", 3),
+                        length(),
                         corpus.toString())
                 .run();
 
         Files.writeString(work.resolve("log"), result.err());
         assertThat(result.exitCode()).as("Jazzer's exit code; see %s/log", work).isZero();
-        assertThat(result.err()).containsPattern("Done [1-9]\\d* runs");
+        assertThat(result.err()).containsPattern("Done \\d{3,} runs");
+    }
+
+    /** A short run counts inputs, since on a slow machine loading the classes would use up a few seconds. */
+    private static String length() {
+        Integer seconds = Integer.getInteger("fuzz.seconds");
+        return seconds == null ? "-runs=1000" : "-max_total_time=" + seconds;
     }
 }
