@@ -128,7 +128,7 @@ abstract class EngineContract extends SharedBroker {
     void membersJoinAndLeaveUnderASlowSinkWithoutLossRepeatOrReordering() throws Exception {
         int many = feed().many();
         fill(4, many);
-        sink.writeMillis = 20;
+        sink.writeMillis = 100;
         String input = feed().input(topic, ", checkpoint_limit: 20");
         String output = "output: {probe: {batching: {count: 40, period: 10ms}}}";
         Pipeline first = start(input, output);
@@ -150,7 +150,8 @@ abstract class EngineContract extends SharedBroker {
         sink.refuses = message -> ProbeSink.numberIn(message) % 2 == 0;
         Pipeline pipeline = start(
                 feed().input(topic, feed().impatientMembership()),
-                "pipeline: {ordering: partition}\noutput: {probe: {batching: {count: 100, period: 10ms}}}");
+                "pipeline: {ordering: partition%s}\noutput: {probe: {batching: {count: 100, period: 10ms}}}"
+                        .formatted(feed().budgetThatPauses()));
         sink.awaitCount(many / 2);
         await().during(Duration.ofSeconds(3)).until(() -> sink.written.size() == many / 2);
 

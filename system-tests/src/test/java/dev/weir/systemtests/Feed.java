@@ -24,5 +24,10 @@ interface Feed {
     /** Enough records to pause a partition, when they are in two. */
     int many();
 
+    /** Settings of the pipeline, for a feed whose {@link #many} records are too few to fill a window. */
+    default String budgetThatPauses() {
+        return "";
+    }
+
     Map<String, Object> metadataOfFourthInTen();
 }

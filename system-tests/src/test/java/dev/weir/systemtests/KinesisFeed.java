@@ -131,9 +131,15 @@ final class KinesisFeed implements Feed, AutoCloseable {
         return ", lease_period: 3s";
     }
 
+    /** The time that kinesis-local takes to store a record grows with its shard. */
     @Override
     public int many() {
-        return 12_000;
+        return 3000;
+    }
+
+    @Override
+    public String budgetThatPauses() {
+        return ", max_bytes: 128KiB";
     }
 
     @Override

@@ -211,13 +211,13 @@ class KinesisInterop extends EngineContract {
 
     @Test
     void aPausedShardHasItsReadRateAndALagThatGoesOnGrowing() throws Exception {
-        fill(1, 6000);
+        fill(1, 1500);
         sink.refuses = message -> true;
 
-        Pipeline pipeline = start(feed.input(topic, ""), PROBE + "\nshutdown_timeout: 100ms");
+        Pipeline pipeline = start(feed.input(topic, ""), PROBE + "\npipeline: {max_bytes: 128KiB}\nshutdown_timeout: 100ms");
 
         await().atMost(Topics.PATIENCE).until(() -> gauge(pipeline, "kinesis_read_rate") > 0);
-        assertThat(gauge(pipeline, "kinesis_read_rate")).isLessThanOrEqualTo(6000 / 5.0);
+        assertThat(gauge(pipeline, "kinesis_read_rate")).isLessThanOrEqualTo(1500 / 5.0);
         double lag = gauge(pipeline, "kinesis_time_lag_seconds");
         await().until(() -> gauge(pipeline, "kinesis_time_lag_seconds") > lag + 0.5);
     }

@@ -82,8 +82,8 @@ abstract class PipelineProcessContract extends SharedBroker {
 
     @Test
     void killingItLosesNothingAndNoRecordArrivesBeforeItsPredecessor() throws Exception {
-        String slow = "{threads: 8, processors: [sleep: {duration: '${! random_int(max: 4) }ms'}]}";
-        int records = 12_000;
+        String slow = "{threads: 8, processors: [sleep: {duration: '${! random_int(max: 24) }ms'}]}";
+        int records = 2400;
         try (RunningProgram weir = run(records, slow, "{count: 100, period: 20ms}")) {
             for (int kill = 0; kill < 2; kill++) {
                 long before = committed();
