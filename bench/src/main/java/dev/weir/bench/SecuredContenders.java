@@ -27,7 +27,11 @@ final class SecuredContenders {
         return new Contender("Apache Kafka", Contender.Product.KAFKA, directory -> {
             Identity identity = Identity.create(directory, "broker");
             String address = Ports.LOOPBACK + ":" + Ports.free();
-            return ApacheKafka.prepareWithListener(directory, "SSL://" + address, identity.asKafkaKeyStore())
+            return ApacheKafka.prepareWithListener(
+                            directory,
+                            "SSL://" + address,
+                            "listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL",
+                            identity.asKafkaKeyStore())
                     .reachedBy(identity.trustedAt(address));
         });
     }

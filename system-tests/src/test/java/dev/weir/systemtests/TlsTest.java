@@ -1,5 +1,6 @@
 package dev.weir.systemtests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -21,6 +22,7 @@ import java.nio.file.StandardCopyOption;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -114,6 +116,30 @@ class TlsTest {
                     .contains("--tls");
             assertThat(new CliFixture(weir.bootstrapServers(), "", false).failure("topic list --tls"))
                     .contains("no trusted authority", "--tls-ca");
+        }
+    }
+
+    @Test
+    void aResponseFromSeveralFilesArrivesInOrder() throws Exception {
+        try (Weir weir = serving(server).start()) {
+            Clients secure = server.trustedAt(weir.bootstrapServers());
+            List<TopicPartition> partitions = secure.createTopic("t", 4, Map.of());
+            List<String> values =
+                    IntStream.range(0, 40).mapToObj(i -> (i + " ").repeat(50_000)).toList();
+            for (TopicPartition partition : partitions) {
+                Topics.write(secure, partition, "none", values);
+            }
+
+            List<List<String>> read = partitions.stream().<List<String>>map(unused -> new ArrayList<>()).toList();
+            try (var consumer = secure.consumer(Map.of())) {
+                consumer.assign(partitions);
+                while (read.stream().anyMatch(each -> each.size() < values.size())) {
+                    var records = consumer.poll(Topics.PATIENCE);
+                    assertThat(records.count()).isPositive();
+                    records.forEach(record -> read.get(record.partition()).add(new String(record.value(), UTF_8)));
+                }
+            }
+            assertThat(read.stream().allMatch(values::equals)).isTrue();
         }
     }
 

@@ -12,6 +12,7 @@ import io.netty.channel.PendingWriteQueue;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -98,7 +99,9 @@ final class TlsLayer extends ChannelDuplexHandler {
     public void flush(ChannelHandlerContext context) {
         while (!pieceInFlight && !unsent.isEmpty()) {
             if (!(unsent.current() instanceof FileRegion region)) {
-                unsent.removeAndWrite();
+                // The queue would write from the end of the pipeline, and so put the part behind those that follow it.
+                Object part = ReferenceCountUtil.retain(unsent.current());
+                context.write(part, unsent.remove());
             } else if (region.transferred() == region.count()) {
                 unsent.remove().trySuccess();
             } else {
