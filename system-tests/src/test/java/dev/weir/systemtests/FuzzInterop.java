@@ -56,11 +56,7 @@ class FuzzInterop {
                         "--instrumentation_includes=dev.weir.**",
                         "--custom_hook_includes=dev.weir.**",
                         "--reproducer_path=" + work)
-                .with(
-                        "-artifact_prefix=" + work + "/",
-                        "-timeout=30",
-                        length(),
-                        corpus.toString())
+                .with("-artifact_prefix=" + work + "/", "-timeout=30", length(), corpus.toString())
                 .run();
 
         Files.writeString(work.resolve("log"), result.err());

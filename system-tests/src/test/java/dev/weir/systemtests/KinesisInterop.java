@@ -214,7 +214,8 @@ class KinesisInterop extends EngineContract {
         fill(1, 1500);
         sink.refuses = message -> true;
 
-        Pipeline pipeline = start(feed.input(topic, ""), PROBE + "\npipeline: {max_bytes: 128KiB}\nshutdown_timeout: 100ms");
+        Pipeline pipeline =
+                start(feed.input(topic, ""), PROBE + "\npipeline: {max_bytes: 128KiB}\nshutdown_timeout: 100ms");
 
         await().atMost(Topics.PATIENCE).until(() -> gauge(pipeline, "kinesis_read_rate") > 0);
         assertThat(gauge(pipeline, "kinesis_read_rate")).isLessThanOrEqualTo(1500 / 5.0);

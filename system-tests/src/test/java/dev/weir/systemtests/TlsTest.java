@@ -124,13 +124,16 @@ class TlsTest {
         try (Weir weir = serving(server).start()) {
             Clients secure = server.trustedAt(weir.bootstrapServers());
             List<TopicPartition> partitions = secure.createTopic("t", 4, Map.of());
-            List<String> values =
-                    IntStream.range(0, 40).mapToObj(i -> (i + " ").repeat(50_000)).toList();
+            List<String> values = IntStream.range(0, 40)
+                    .mapToObj(i -> (i + " ").repeat(50_000))
+                    .toList();
             for (TopicPartition partition : partitions) {
                 Topics.write(secure, partition, "none", values);
             }
 
-            List<List<String>> read = partitions.stream().<List<String>>map(unused -> new ArrayList<>()).toList();
+            List<List<String>> read = partitions.stream()
+                    .<List<String>>map(unused -> new ArrayList<>())
+                    .toList();
             try (var consumer = secure.consumer(Map.of())) {
                 consumer.assign(partitions);
                 while (read.stream().anyMatch(each -> each.size() < values.size())) {
