@@ -23,6 +23,7 @@
     <module>log</module>
     <module>lag</module>
     <module>broker</module>
+    <module>tier</module>
     <module>cluster</module>
     <module>pipeline</module>
     <module>connectors</module>
@@ -38,6 +39,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
+    <aws.version>2.59.7</aws.version>
     <netty.version>4.2.21.Final</netty.version>
     <!-- The launcher and the scripts build elsewhere, so their unchecked classes never pass for checked ones. -->
     <output.directory>target</output.directory>
@@ -90,6 +92,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-tier</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -158,6 +165,41 @@
         <artifactId>awaitility</artifactId>
         <version>4.4.0</version>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>s3</artifactId>
+        <version>${aws.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>netty-nio-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache5-client</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>sts</artifactId>
+        <version>${aws.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>netty-nio-client</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache5-client</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>url-connection-client</artifactId>
+        <version>${aws.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -28,6 +28,8 @@ tests:
       - {series: 'weir_broker_fsync_duration_seconds_bucket{file="journal",le="0.25"}', values: 0+90x30}
       - {series: 'weir_broker_fsync_duration_seconds_bucket{file="journal",le="1.0"}', values: 0+100x30}
       - {series: 'weir_broker_fsync_duration_seconds_bucket{file="journal",le="+Inf"}', values: 0+100x30}
+      - {series: 'weir_tier_store_failing{reason="down"}', values: 1+0x30}
+      - {series: 'weir_tier_store_failing{reason="slow"}', values: 0+0x30}
       - {series: 'weir_pipeline_ready{stream="bad"}', values: 0+0x30}
       - {series: 'weir_pipeline_finished{stream="bad"}', values: 0+0x30}
       - {series: 'weir_pipeline_ready{stream="done"}', values: 0+0x30}
@@ -44,4 +46,5 @@ tests:
           - {labels: '{alertname="WeirLagUnknown",instance="bad"}', value: 1}
           - {labels: '{alertname="WeirDiskFillingUp",instance="bad"}', value: 1}
           - {labels: '{alertname="WeirSlowFsync",file="journal"}', value: 1}
+          - {labels: '{alertname="WeirObjectStoreFailing",reason="down"}', value: 1}
           - {labels: '{alertname="WeirPipelineNotReady",stream="bad"}', value: 1}

@@ -70,6 +70,13 @@ groups:
         annotations:
           summary: 'One journal sync in a hundred on {{ $labels.instance }} takes {{ $value | humanizeDuration }}, and producers wait for it'
 
+      - alert: WeirObjectStoreFailing
+        expr: weir_tier_store_failing == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The object store fails ({{ $labels.reason }}), so the disk of {{ $labels.instance }} grows and old records cannot be read'
+
       - alert: WeirPipelineNotReady
         expr: weir_pipeline_ready == 0 and weir_pipeline_finished == 0
         for: 5m

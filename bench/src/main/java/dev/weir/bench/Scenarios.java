@@ -3,11 +3,13 @@ package dev.weir.bench;
 import dev.weir.bench.workload.AclCost;
 import dev.weir.bench.workload.Bulk;
 import dev.weir.bench.workload.Capacity;
+import dev.weir.bench.workload.ColdRead;
 import dev.weir.bench.workload.LagCost;
 import dev.weir.bench.workload.ManyPartitions;
 import dev.weir.bench.workload.Start;
 import dev.weir.bench.workload.Subscribe;
 import dev.weir.bench.workload.Tail;
+import dev.weir.bench.workload.TieredNode;
 import dev.weir.bench.workload.Transactions;
 import dev.weir.bench.workload.Workload;
 import java.time.Duration;
@@ -59,6 +61,13 @@ final class Scenarios {
                         Contender.weir("polling", "", CACHING, "fetch_read_strategy=polling")),
                 new Scenario("lag", new LagCost(1, 10_000, scrapes), weir),
                 new Scenario("lag-wide", new LagCost(100, 100, scrapes), weir),
+                new Scenario(
+                        "cold-read",
+                        new ColdRead((int) (1_200_000 * length), phase),
+                        new Contender(
+                                "Weir, 256 MB heap",
+                                Contender.Product.WEIR,
+                                directory -> TieredNode.prepare(Contender.launcher("-Xmx256m"), directory))),
                 new Scenario("small-heap", new Capacity(10_000), Contender.weir("Weir, 256 MB heap", "-Xmx256m")));
     }
 

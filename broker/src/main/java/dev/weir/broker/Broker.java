@@ -4,11 +4,14 @@ import dev.weir.broker.access.AccessControl;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.ResponseBudget;
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.TierSettings;
 import dev.weir.broker.fetch.FetchStats;
 import dev.weir.broker.host.Hosting;
 import dev.weir.broker.host.LagReports;
@@ -17,6 +20,7 @@ import dev.weir.broker.host.Services;
 import dev.weir.broker.lag.BrokerSource;
 import dev.weir.broker.lag.LagResourceHandler;
 import dev.weir.broker.net.NetworkMemory;
+import dev.weir.broker.offsets.TierCensus;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.Shards;
@@ -25,12 +29,15 @@ import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.stats.TimedDisk;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
+import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.Storage;
+import dev.weir.log.partition.TierPolicy;
+import dev.weir.log.partition.TierUsage;
 import dev.weir.log.segment.FileCache;
 import dev.weir.settings.Settings;
 import java.io.IOException;
@@ -39,6 +46,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;
@@ -79,6 +87,10 @@ public final class Broker implements AutoCloseable {
         owned(files::closeAll);
         Shards shards = owned(new Shards(sizing.shards(), wallClock));
         owned(pools);
+        Archive archive = config.archive().open(directory);
+        if (archive != null) {
+            owned(archive);
+        }
         Storage storage = new Storage(
                 disk,
                 new DiskSpace(disk, directory.path(), settings.get(NodeSettings.STORAGE_MIN_FREE_BYTES)),
@@ -86,8 +98,8 @@ public final class Broker implements AutoCloseable {
                 pools.storage(),
                 new SecureRandom(),
                 LaneLimits.of(settings.get(NodeSettings.JOURNAL_CHECKPOINT_BYTES), sizing.gatherBytes()),
-                directory.nodeId());
-
+                directory.nodeId(),
+                archive);
         NetworkMemory memory = new NetworkMemory(
                 sizing.newAllocator(),
                 sizing.maxRequestBytes(settings),
@@ -124,6 +136,7 @@ public final class Broker implements AutoCloseable {
 
     private Running serve(
             Services services, Settings settings, Shards shards, ClientPorts ports, List<ApiHandler<?>> handlers) {
+        requireStoreForTieredTopics(services.controller().catalog(), settings);
         AccessControl access = owned(AccessControl.start(services.controller(), settings));
         Router router = services.router();
         BrokerSource source = new BrokerSource(
@@ -141,7 +154,21 @@ public final class Broker implements AutoCloseable {
                 router.topology().self());
         hosting.serving();
         ports.serve(table);
-        return new Running(access, lag);
+        return new Running(access, lag, router);
+    }
+
+    private static void requireStoreForTieredTopics(Catalog catalog, Settings settings) {
+        for (Topic topic : catalog.topics()) {
+            TierPolicy tier = topic.policy().tier();
+            if (tier != null
+                    && !tier.deletesRemoteRecords()
+                    && settings.get(TierSettings.CLOUD_STORAGE_URL).isEmpty()) {
+                throw new StartupException(
+                        "topic '%s' has remote.storage.enable, so %s must be set"
+                                .formatted(topic.name(), TierSettings.CLOUD_STORAGE_URL),
+                        null);
+            }
+        }
     }
 
     /** For one node of a cluster. It returns at once, since the others may be yet to start. */
@@ -216,6 +243,11 @@ public final class Broker implements AutoCloseable {
         return running.join().lag();
     }
 
+    /** By topic, for the partitions of tiered topics that this node leads. Blocks. */
+    public Map<String, TierUsage> tierUsage() {
+        return TierCensus.of(running.join().router());
+    }
+
     /** Closes the connections, syncs the journals and frees everything. Closing again does nothing. */
     @Override
     public synchronized void close() {
@@ -235,5 +267,5 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private record Running(AccessControl access, LagReports lag) {}
+    private record Running(AccessControl access, LagReports lag, Router router) {}
 }

@@ -4,12 +4,13 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** The broker cannot start. The message is one line for the operator, and names the cause. */
 public final class StartupException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    StartupException(String message, Throwable cause) {
+    StartupException(String message, @Nullable Throwable cause) {
         super(message, cause);
     }
 

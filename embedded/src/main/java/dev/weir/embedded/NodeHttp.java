@@ -42,6 +42,7 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
     private final @Nullable PemContext tls;
     private volatile @Nullable Broker broker;
     private volatile @Nullable PipelineDirectory pipelines;
+    private volatile @Nullable NodeTier tier;
     private volatile boolean stopping;
 
     NodeHttp(Endpoint address, List<String> ownHosts, Settings settings) {
@@ -90,7 +91,8 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
         }
     }
 
-    void started(Broker running, @Nullable PipelineDirectory itsPipelines) {
+    void started(Broker running, NodeTier itsTier, @Nullable PipelineDirectory itsPipelines) {
+        tier = itsTier;
         pipelines = itsPipelines;
         broker = running;
     }
@@ -125,6 +127,7 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
         List<MultiCollector> collectors = new ArrayList<>();
         if (running != null) {
             collectors.addAll(new BrokerMetrics(running.stats()).collectors());
+            requireNonNull(tier).collectorOf(running).ifPresent(collectors::add);
         }
         if (directory != null) {
             collectors.add(new PipelineMetrics(directory.names(), directory.pipelines(), partitionSeries));

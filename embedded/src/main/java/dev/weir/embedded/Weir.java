@@ -44,6 +44,7 @@ public final class Weir implements AutoCloseable {
             NodeDirectory directory,
             @Nullable Path pipelinesDir,
             @Nullable NodeHttp http,
+            NodeTier tier,
             Settings settings) {
         this.http = http;
         this.broker = broker;
@@ -53,7 +54,7 @@ public final class Weir implements AutoCloseable {
         pipelines = pipelinesDir == null ? null : new PipelineDirectory(pipelinesDir, bootstrapServers());
         var unused = broker.ready().thenRun(() -> {
             if (http != null) {
-                http.started(broker, pipelines);
+                http.started(broker, tier, pipelines);
             }
             LOG.info("Ready for Kafka clients at {} (listening on {})", broker.advertised(), broker.listening());
         });
@@ -207,12 +208,13 @@ public final class Weir implements AutoCloseable {
 
         private Weir start(Settings settings, @Nullable NodeHttp http) {
             NodeDirectory directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
+            NodeTier tier = new NodeTier(settings);
             try {
-                BrokerConfig config = new BrokerConfig(directory.path(), listen, advertise, settings);
+                BrokerConfig config = new BrokerConfig(directory.path(), listen, advertise, settings, tier::open);
                 Broker broker = settings.get(ClusterSettings.PEERS).isPresent()
                         ? Broker.start(config, parts -> new ClusterNode(parts))
                         : Broker.start(config);
-                return new Weir(broker, directory, pipelinesDir, http, settings);
+                return new Weir(broker, directory, pipelinesDir, http, tier, settings);
             } catch (StartupException e) {
                 directory.close();
                 throw new WeirStartException(String.valueOf(e.getMessage()), e);

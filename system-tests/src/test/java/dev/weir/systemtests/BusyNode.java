@@ -33,6 +33,7 @@ final class BusyNode implements AutoCloseable {
         weir = Weir.builder()
                 .http("127.0.0.1:0")
                 .pipelines(directory)
+                .set("cloud_storage_url", "file://" + Files.createTempDirectory(parent, "store"))
                 .set("metrics_per_partition", perPartition)
                 .start();
         try {
@@ -45,7 +46,8 @@ final class BusyNode implements AutoCloseable {
 
     private void getBusy(Path directory) throws Exception {
         Clients clients = new Clients(weir.bootstrapServers());
-        TopicPartition in = new TopicPartition("in", 0);
+        TopicPartition in = clients.createTopic("in", 1, Map.of("remote.storage.enable", "true"))
+                .get(0);
         Topics.write(clients, in, "none", Topics.numbers(0, 1000));
         Files.writeString(directory.resolve("copy.yaml"), PIPELINE);
         await().atMost(Topics.PATIENCE).until(() -> Topics.committed(clients, "copy") == 1000);

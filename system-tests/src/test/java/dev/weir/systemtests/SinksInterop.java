@@ -49,10 +49,8 @@ class SinksInterop extends SharedBroker {
     BrokerProcess prepare(Path shared) throws Exception {
         s3Server = S3Server.start(shared);
         postgres = PostgresServer.start();
-        s3 = Aws.client(S3Client.builder().forcePathStyle(true), s3Server.endpoint());
-        await().atMost(Topics.PATIENCE)
-                .ignoreExceptions()
-                .until(() -> s3.createBucket(request -> request.bucket("earthquakes")) != null);
+        s3 = s3Server.client();
+        s3Server.createBucket("earthquakes");
         return WeirProcess.serve(WeirProcess.fromClassPath(), shared);
     }
 

@@ -33,7 +33,9 @@ public final class AdminApis {
                 new MetadataHandler(controller, topology, describer, autoCreatedShape),
                 new DescribeTopicPartitionsHandler(controller.catalog(), describer),
                 new CreateTopicsHandler(
-                        controller, new NewTopicCheck(controller.catalog(), defaultShape, assignments), topicRows),
+                        controller,
+                        new NewTopicCheck(controller.catalog(), topicDefaults, defaultShape, assignments),
+                        topicRows),
                 new DeleteTopicsHandler(controller),
                 new CreatePartitionsHandler(controller, assignments),
                 new DescribeConfigsHandler(rows),

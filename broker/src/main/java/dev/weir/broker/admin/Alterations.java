@@ -56,7 +56,8 @@ record Alterations(Controller controller, TopicDefaults topicDefaults, ResourceR
         Alteration alteration = ofBroker ? withoutFixedSettings(asked, present) : asked;
         alteration.checkForm();
         if (asked.resource().type() == ConfigResource.Type.TOPIC) {
-            SettingsEdit edit = current -> TopicDefaults.check(alteration.applyTo(current, topicDefaults.settings()));
+            SettingsEdit edit =
+                    current -> topicDefaults.checkNew(alteration.applyTo(current, topicDefaults.settings()));
             controller.change(
                     List.of(new ConfigureTopic(asked.name(), edit)),
                     validateOnly,

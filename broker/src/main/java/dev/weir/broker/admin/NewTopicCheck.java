@@ -15,7 +15,8 @@ import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicCon
 import org.apache.kafka.common.protocol.Errors;
 
 /** Checks one topic of a CreateTopics request, in Kafka's order: name, existence, settings, shape. */
-record NewTopicCheck(Catalog catalog, Supplier<TopicShape> defaultShape, ReplicaAssignments assignments)
+record NewTopicCheck(
+        Catalog catalog, TopicDefaults defaults, Supplier<TopicShape> defaultShape, ReplicaAssignments assignments)
         implements TopicRequest.Check<CreatableTopic> {
     private static final int USE_DEFAULT = -1;
 
@@ -30,7 +31,7 @@ record NewTopicCheck(Catalog catalog, Supplier<TopicShape> defaultShape, Replica
         return shape.create(topic.name(), overrides);
     }
 
-    private static Map<String, String> overrides(CreatableTopic topic) throws Refusal {
+    private Map<String, String> overrides(CreatableTopic topic) throws Refusal {
         Map<String, String> given = new LinkedHashMap<>();
         for (CreatableTopicConfig config : topic.configs()) {
             if (config.value() == null) {
@@ -39,7 +40,7 @@ record NewTopicCheck(Catalog catalog, Supplier<TopicShape> defaultShape, Replica
             given.put(config.name(), config.value());
         }
         try {
-            return TopicDefaults.check(given);
+            return defaults.checkNew(given);
         } catch (SettingsException e) {
             throw new Refusal(SettingsEdit.refusal(e));
         }

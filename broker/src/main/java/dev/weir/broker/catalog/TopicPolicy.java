@@ -2,6 +2,7 @@ package dev.weir.broker.catalog;
 
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.RollPolicy;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.TimestampType;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param retention {@link Retention#FOREVER} unless the topic deletes
  * @param writeCaching whether appends are acknowledged before they are synced
  * @param compression null if batches are stored as they were sent
+ * @param tier null if the topic wants nothing of the object store
  */
 public record TopicPolicy(
         @Nullable CompactionPolicy compaction,
@@ -27,7 +29,8 @@ public record TopicPolicy(
         TimestampType timestampType,
         long timestampBeforeMaxMillis,
         long timestampAfterMaxMillis,
-        @Nullable Compression compression) {
+        @Nullable Compression compression,
+        @Nullable TierPolicy tier) {
 
     public boolean compacts() {
         return compaction != null;

@@ -1,6 +1,9 @@
 package dev.weir.broker.config;
 
+import dev.weir.log.archive.Archive;
+import dev.weir.log.disk.DataDirectory;
 import dev.weir.settings.Settings;
+import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -12,4 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param settings values for the {@link NodeSettings}
  */
 public record BrokerConfig(
-        Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings) {}
+        Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings, ArchiveOpener archive) {
+    public BrokerConfig(Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings) {
+        this(dataDir, listen, advertise, settings, directory -> null);
+    }
+
+    /** Blocks. */
+    public interface ArchiveOpener {
+        /** Returns null for a node with no object store. The broker closes the archive. */
+        @Nullable
+        Archive open(DataDirectory directory) throws IOException;
+    }
+}

@@ -185,8 +185,8 @@ public final class NodeSettings {
             LOG_LEVEL,
             LOG_FORMAT);
 
-    public static final SettingCatalog CATALOG =
-            SettingCatalog.of(Stream.of(GENERAL, ClusterSettings.ALL, SecuritySettings.ALL, LimitSettings.ALL)
+    public static final SettingCatalog CATALOG = SettingCatalog.of(
+            Stream.of(GENERAL, ClusterSettings.ALL, TierSettings.ALL, SecuritySettings.ALL, LimitSettings.ALL)
                     .flatMap(List::stream)
                     .toList());
 
@@ -202,6 +202,7 @@ public final class NodeSettings {
         requireOrdered(settings, GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
         SecuritySettings.check(settings);
         ClusterSettings.check(settings);
+        TierSettings.check(settings);
         return settings;
     }
 

@@ -11,10 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The reads from files that one pass of a worker needs, run in order and within one budget on a reader thread. */
 final class ColdReads implements Callable<List<ColdReads.Result>> {
+    /** A few make a full response, and each may wait for a download. */
+    private static final int MOST_REMOTE = 4;
+
     private final List<Wanted> wanted = new ArrayList<>();
     private final FetchContext context;
     private final int maxBytes;
     private final boolean atLeastOneBatch;
+    private int remote;
+    private volatile boolean abandoned;
 
     ColdReads(FetchContext context, int maxBytes, boolean atLeastOneBatch) {
         this.context = context;
@@ -23,7 +28,22 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
     }
 
     void add(Cursor cursor, FileRead read) {
-        wanted.add(new Wanted(cursor, read, cursor.room()));
+        if (!read.isRemote() || remote++ < MOST_REMOTE) {
+            wanted.add(new Wanted(cursor, read, cursor.room()));
+        }
+    }
+
+    boolean isRemote() {
+        return remote > 0;
+    }
+
+    /** The reads that have not begun are left out. */
+    void abandon() {
+        abandoned = true;
+    }
+
+    boolean isAbandoned() {
+        return abandoned;
     }
 
     /** Stops at the first read that the budget cuts short, so the results may be fewer than the reads. */
@@ -32,6 +52,9 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         List<Result> results = new ArrayList<>();
         int taken = 0;
         for (Wanted next : wanted) {
+            if (abandoned) {
+                break;
+            }
             int room = Math.min(maxBytes - taken, context.responses().room());
             try {
                 FileSlice slice = next.read().locate(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);

@@ -26,7 +26,7 @@ final class Cursor {
     private @Nullable EpochEnd diverging;
     private FetchedRecords records = new FetchedRecords();
     private long nextOffset;
-    private int generation;
+    private int fileVersion;
     private boolean full;
 
     Cursor(Target target) {
@@ -65,7 +65,7 @@ final class Cursor {
         }
         Partition log = target.route().log();
         partition = log;
-        generation = log.compaction().generation();
+        fileVersion = log.fileVersion();
         startOffset = log.startOffset();
         stableOffset = log.lastStableOffset();
         endOffset = log.endOffset();
@@ -108,9 +108,9 @@ final class Cursor {
         return partition != null && partition.startOffset() > target.position().offset();
     }
 
-    /** Whether compaction has replaced a segment since the partition was last examined. */
+    /** Whether compaction has replaced a segment, or one has left the disk, since the partition was last examined. */
     boolean wasRewritten() {
-        return partition != null && partition.compaction().generation() != generation;
+        return partition != null && partition.fileVersion() != fileVersion;
     }
 
     long nextOffset() {

@@ -1,9 +1,9 @@
 package dev.weir.broker.fetch;
 
 import dev.weir.broker.api.ResponseBudget;
+import dev.weir.broker.route.Readers;
 import dev.weir.broker.route.Router;
 import io.netty.buffer.ByteBufAllocator;
-import java.util.concurrent.Executor;
 
 /** What every fetch of a node shares. */
 public record FetchContext(
@@ -11,5 +11,5 @@ public record FetchContext(
         FetchOptions options,
         ByteBufAllocator allocator,
         ResponseBudget responses,
-        Executor readers,
+        Readers readers,
         FetchStats stats) {}

@@ -1,5 +1,6 @@
 package dev.weir.broker.fetch;
 
+import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.loop.Background;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Partition;
@@ -25,6 +26,9 @@ import org.slf4j.LoggerFactory;
 final class FetchWorker {
     private static final Logger LOG = LoggerFactory.getLogger(FetchWorker.class);
 
+    /** As Kafka's {@code remote.fetch.max.wait.ms}. */
+    private static final long REMOTE_WAIT_MILLIS = 500;
+
     private final Loop loop;
     private final FetchContext context;
     private final Consumer<Report> coordinator;
@@ -45,6 +49,10 @@ final class FetchWorker {
     private boolean mustReturn;
     private boolean outOfRoom;
     private boolean wakeScheduled;
+    private boolean hasReadRemotely;
+    /** A read from the object store has outlasted its wait, and no other starts until it ends. */
+    private boolean storeIsSlow;
+
     private Loop.@Nullable Alarm nextPoll;
 
     FetchWorker(Loop loop, FetchContext context, Consumer<Report> coordinator) {
@@ -94,6 +102,7 @@ final class FetchWorker {
         reading = false;
         mustReturn = false;
         outOfRoom = false;
+        hasReadRemotely = false;
         cancelPoll();
     }
 
@@ -120,7 +129,10 @@ final class FetchWorker {
             Partition partition = examine(cursor);
             while (partition != null && !outOfRoom) {
                 SegmentRead read = partition.read(cursor.nextOffset(), cursor.visibleEndOffset());
-                if (cold == null && read instanceof MemoryRead memory) {
+                if (read instanceof FileRead file && file.isRemote() && !mayReadRemotely()) {
+                    cursors.markDue(cursor);
+                    partition = null;
+                } else if (cold == null && read instanceof MemoryRead memory) {
                     partition = readMemory(cursor, memory) ? partition : null;
                 } else {
                     // Reads from memory wait behind the first cold one, or they could take its room for ever.
@@ -140,6 +152,10 @@ final class FetchWorker {
         } else {
             park();
         }
+    }
+
+    private boolean mayReadRemotely() {
+        return !storeIsSlow && !(hasReadRemotely && (mustReturn || countedBytes >= limits.minBytes()));
     }
 
     private @Nullable Partition examine(Cursor cursor) {
@@ -187,9 +203,20 @@ final class FetchWorker {
 
     private void startReading(ColdReads cold) {
         reading = true;
+        hasReadRemotely |= cold.isRemote();
         long startedIn = round;
+        Loop.Alarm giveUp =
+                cold.isRemote() ? loop.schedule(REMOTE_WAIT_MILLIS, () -> goOnWithout(cold, startedIn)) : null;
         Consumer<List<ColdReads.Result>> finished = results -> {
-            if (active && round == startedIn) {
+            if (giveUp != null) {
+                giveUp.cancel();
+            }
+            if (cold.isAbandoned()) {
+                // What it downloaded is in the cache for the next read.
+                results.forEach(ColdReads.Result::release);
+                storeIsSlow = false;
+                pass();
+            } else if (active && round == startedIn) {
                 reading = false;
                 results.forEach(this::absorb);
                 pass();
@@ -197,8 +224,19 @@ final class FetchWorker {
                 results.forEach(ColdReads.Result::release);
             }
         };
-        new Background(context.readers(), loop).call(cold, finished, bug -> LOG.error("A fetch could not read", bug));
+        new Background(context.readers().of(cold.isRemote()), loop)
+                .call(cold, finished, bug -> LOG.error("A fetch could not read", bug));
         reportProgress();
+    }
+
+    /** The other partitions of the fetch must not wait for the store. */
+    private void goOnWithout(ColdReads cold, long startedIn) {
+        cold.abandon();
+        storeIsSlow = true;
+        if (active && round == startedIn) {
+            reading = false;
+            pass();
+        }
     }
 
     private void absorb(ColdReads.Result result) {
@@ -208,12 +246,14 @@ final class FetchWorker {
             outOfRoom |= result.outOfRoom();
         } else if (!cursor.wasOvertaken() && !cursor.wasRewritten()) {
             Target target = cursor.target();
-            String cause = String.valueOf(result.failure());
-            LOG.error(
-                    "Cannot read {}-{}: {}",
-                    target.route().topic().name(),
-                    target.key().index(),
-                    cause);
+            if (!(result.failure() instanceof StoreUnavailableException)) {
+                String cause = String.valueOf(result.failure());
+                LOG.error(
+                        "Cannot read {}-{}: {}",
+                        target.route().topic().name(),
+                        target.key().index(),
+                        cause);
+            }
             cursor.fail(Errors.KAFKA_STORAGE_ERROR);
         }
     }

@@ -18,14 +18,17 @@ import dev.weir.broker.offsets.DeleteRecordsHandler;
 import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
 import dev.weir.broker.offsets.RetentionSweeper;
+import dev.weir.broker.offsets.TierSweeper;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.replica.ReplicaApis;
+import dev.weir.broker.route.Readers;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.LocalCourier;
 import dev.weir.broker.transaction.Transactions;
 import dev.weir.broker.transaction.link.Enroller;
 import dev.weir.broker.transaction.link.MarkerCourier;
 import dev.weir.log.LaneId;
+import dev.weir.log.archive.Archive;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.Replica;
 import java.util.ArrayList;
@@ -84,7 +87,7 @@ public final class Services {
         return progress;
     }
 
-    /** Has the replica compact its partitions for as long as it is online. */
+    /** Has the replica compact and tier its partitions for as long as it is online. */
     public void tend(Replica replica) {
         long intervalMillis = parts.settings().get(NodeSettings.LOG_COMPACTION_INTERVAL_MS);
         new CompactionSweeper(
@@ -94,6 +97,14 @@ public final class Services {
                         intervalMillis,
                         parts.compactionKeyBytes())
                 .start();
+        if (parts.storage().archive() != null) {
+            new TierSweeper(
+                            replica,
+                            controller.catalog(),
+                            reach::hasCurrentMetadata,
+                            parts.settings().get(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS))
+                    .start();
+        }
     }
 
     public void servePartitions(Lane lane) {
@@ -115,6 +126,8 @@ public final class Services {
     }
 
     public List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
+        Archive archive = parts.storage().archive();
+        Readers tiers = new Readers(readers, archive == null ? readers : archive.readers());
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
                 new ProduceHandler(router, enroller),
                 new FetchHandler(new FetchContext(
@@ -122,9 +135,9 @@ public final class Services {
                         FetchOptions.from(parts.settings()),
                         memory.allocator(),
                         memory.responses(),
-                        readers,
+                        tiers,
                         fetchStats)),
-                new ListOffsetsHandler(router, readers),
+                new ListOffsetsHandler(router, tiers),
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));
         handlers.addAll(AdminApis.handlers(controller, router.topology(), parts.settings()));

@@ -14,6 +14,7 @@ import dev.weir.lag.source.Positions;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Partition;
@@ -143,7 +144,9 @@ public final class BrokerSource implements LagSource {
                         // A delete or a compaction may have taken a file from under the snapshot.
                         search(lane, List.of(partition), attempt + 1);
                     } else {
-                        LOG.warn("Cannot work out the lag in {}: {}", partition.name(), failure.toString());
+                        if (!(failure instanceof StoreUnavailableException)) {
+                            LOG.warn("Cannot work out the lag in {}: {}", partition.name(), failure.toString());
+                        }
                         census.unavailable.put(partition.name(), "the log cannot be read: " + failure.getMessage());
                     }
                 }

@@ -2,6 +2,8 @@ package dev.weir.broker.metadata;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.broker.topicconfig.TopicDefaults;
+import dev.weir.broker.topicconfig.TopicPast;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import java.util.List;
@@ -17,7 +19,7 @@ public final class CreateTopic extends TopicChange {
     private final int replicationFactor;
     private final Map<String, String> overrides;
 
-    /** The overrides must have passed {@link TopicDefaults#check}. */
+    /** The overrides must have passed {@link TopicDefaults#checkNew}. */
     public CreateTopic(String name, int partitions, int replicationFactor, Map<String, String> overrides) {
         invariant(partitions > 0, "a topic with no partitions");
         this.name = name;
@@ -40,7 +42,15 @@ public final class CreateTopic extends TopicChange {
         TopicId id = TopicId.of(Uuid.randomUuid());
         int factor = factorAmong(draft.lanes().nodes());
         List<LaneId> lanes = draft.place(List.of(), partitions, factor);
-        return TopicResult.of(new TopicRecord(id, draft.nextVersion(), false, name, factor, lanes, overrides));
+        return TopicResult.of(new TopicRecord(
+                id,
+                draft.nextVersion(),
+                false,
+                name,
+                factor,
+                lanes,
+                overrides,
+                TopicPast.PLAIN.after(Map.of(), overrides)));
     }
 
     @Override

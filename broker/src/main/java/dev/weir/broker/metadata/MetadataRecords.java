@@ -4,6 +4,8 @@ import dev.weir.broker.access.store.AccessRecords;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
+import dev.weir.broker.stored.UnreadableRecordException;
+import dev.weir.broker.topicconfig.TopicPast;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.table.TableChange;
@@ -80,7 +82,9 @@ final class MetadataRecords {
                 .string(topic.name())
                 .int32(topic.replicationFactor())
                 .list(topic.lanes(), MetadataRecords::writeLaneId);
-        return put(FieldWriter.key(TOPIC).topicId(topic.id()), withOverrides(value, topic.overrides()));
+        return put(
+                FieldWriter.key(TOPIC).topicId(topic.id()),
+                withOverrides(value, topic.overrides()).int8(topic.past().code()));
     }
 
     static TableChange putSettings(ConfigResource resource, Map<String, String> overrides) {
@@ -142,7 +146,16 @@ final class MetadataRecords {
                 in.string(),
                 in.int32(),
                 in.list(MetadataRecords::readLaneId),
-                readOverrides(in));
+                readOverrides(in),
+                readPast(in));
+    }
+
+    private static TopicPast readPast(FieldReader in) {
+        byte code = in.int8();
+        return Stream.of(TopicPast.values())
+                .filter(each -> each.code() == code)
+                .findFirst()
+                .orElseThrow(() -> in.unknown("past", code));
     }
 
     private static FieldWriter withOverrides(FieldWriter value, Map<String, String> overrides) {

@@ -4,12 +4,12 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Isolation;
+import dev.weir.broker.route.Readers;
 import dev.weir.broker.route.Route;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.route.Scatter;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.Executor;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
@@ -26,9 +26,9 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestDa
             ApiSpec.of(ApiKeys.LIST_OFFSETS, ListOffsetsRequestData.class, 1, 11);
 
     private final Router router;
-    private final Executor readers;
+    private final Readers readers;
 
-    public ListOffsetsHandler(Router router, Executor readers) {
+    public ListOffsetsHandler(Router router, Readers readers) {
         this.router = router;
         this.readers = readers;
     }

@@ -1,15 +1,16 @@
 package dev.weir.broker.offsets;
 
+import dev.weir.broker.route.Readers;
 import dev.weir.broker.route.Route;
 import dev.weir.broker.route.Scatter;
+import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.loop.Background;
 import dev.weir.log.partition.Lookups;
 import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.TierUsage;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.message.ListOffsetsRequestData.ListOffsetsPartition;
@@ -25,7 +26,7 @@ record OffsetQuery(
         IsolationLevel isolation,
         short version,
         ListOffsetsPartitionResponse answer,
-        Executor readers)
+        Readers readers)
         implements Scatter.Part {
     private static final Logger LOG = LoggerFactory.getLogger(OffsetQuery.class);
     private static final int FIRST_VERSION_WITH_EPOCH = 4;
@@ -43,7 +44,10 @@ record OffsetQuery(
     @Override
     public void run(Runnable done) {
         long timestamp = asked.timestamp();
-        boolean understood = timestamp >= 0 || version >= FIRST_VERSION_OF.getOrDefault(timestamp, Integer.MAX_VALUE);
+        Optional<TierFigure> figure = TierFigure.askedBy(timestamp);
+        boolean understood = timestamp >= 0
+                || figure.isPresent()
+                || version >= FIRST_VERSION_OF.getOrDefault(timestamp, Integer.MAX_VALUE);
         Errors error = understood ? route.check(asked.currentLeaderEpoch()) : Errors.UNSUPPORTED_VERSION;
         if (error != Errors.NONE) {
             answer.setErrorCode(error.code());
@@ -51,20 +55,39 @@ record OffsetQuery(
             return;
         }
         Partition log = route.log();
-        if (timestamp == LATEST || timestamp == EARLIEST || timestamp == EARLIEST_LOCAL) {
-            long offset = timestamp == LATEST ? log.endOffsetFor(isolation) : log.startOffset();
-            found(new TimedOffset(offset, -1, log.epochAt(offset, route.lane().leaderEpoch())));
-        } else if ((timestamp >= 0 || timestamp == MAX_TIMESTAMP) && log.startOffset() < log.endOffset()) {
+        if (figure.isPresent()) {
+            answer.setOffset(figure.get().of(TierUsage.of(log)));
+        } else if (timestamp < 0 && timestamp != MAX_TIMESTAMP) {
+            long offset = boundOf(log, timestamp);
+            if (offset >= 0) {
+                found(new TimedOffset(
+                        offset, -1, log.epochAt(offset, route.lane().leaderEpoch())));
+            }
+        } else if (log.startOffset() < log.endOffset()) {
             search(log, timestamp >= 0 ? Lookups.firstAtOrAfter(log, timestamp) : Lookups.newest(log), done);
             return;
         }
         done.run();
     }
 
-    /** A delete or a compaction during the search may take its result or its files away, and then the search starts again. */
-    private void search(Partition log, Callable<Optional<TimedOffset>> lookup, Runnable done) {
+    /** Returns -1 where the partition has no such offset. */
+    private long boundOf(Partition log, long timestamp) {
+        if (timestamp == LATEST_TIERED) {
+            return log.uploadedEndOffset() > log.startOffset() ? log.uploadedEndOffset() - 1 : -1;
+        }
+        if (timestamp == EARLIEST_PENDING_UPLOAD) {
+            return log.uploadedEndOffset() > log.startOffset() ? log.uploadedEndOffset() : -1;
+        }
+        if (timestamp == EARLIEST_LOCAL) {
+            return log.localStartOffset();
+        }
+        return timestamp == LATEST ? log.endOffsetFor(isolation) : log.startOffset();
+    }
+
+    /** A delete, a compaction or an eviction during the search may take its result or its files away, and then the search starts again. */
+    private void search(Partition log, Lookups.Search lookup, Runnable done) {
         long startOffset = log.startOffset();
-        int generation = log.compaction().generation();
+        int fileVersion = log.fileVersion();
         Consumer<Optional<TimedOffset>> succeeded = result -> {
             if (result.isPresent() && result.get().offset() < log.startOffset()) {
                 run(done);
@@ -75,15 +98,17 @@ record OffsetQuery(
             }
         };
         Consumer<Throwable> failed = failure -> {
-            if (log.startOffset() != startOffset || log.compaction().generation() != generation) {
+            if (log.startOffset() != startOffset || log.fileVersion() != fileVersion) {
                 run(done);
             } else {
-                LOG.error("Cannot search {}-{} by time", route.topic().name(), asked.partitionIndex(), failure);
+                if (!(failure instanceof StoreUnavailableException)) {
+                    LOG.error("Cannot search {}-{} by time", route.topic().name(), asked.partitionIndex(), failure);
+                }
                 answer.setErrorCode(Errors.KAFKA_STORAGE_ERROR.code());
                 done.run();
             }
         };
-        new Background(readers, route.lane().loop()).call(lookup, succeeded, failed);
+        new Background(readers.of(lookup.isRemote()), route.lane().loop()).call(lookup, succeeded, failed);
     }
 
     private void found(TimedOffset record) {

@@ -8,7 +8,7 @@ import dev.weir.broker.route.Route;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.route.Scatter;
 import dev.weir.log.partition.Partition;
-import dev.weir.log.segment.Segment;
+import dev.weir.log.partition.TierUsage;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
@@ -25,7 +25,7 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDi
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** DescribeLogDirs 1-5. A partition's size is that of its segments. Unknown partitions are left out, as in Kafka. */
+/** DescribeLogDirs 1-5. A partition's size is that of its segments on this disk. Unknown partitions are left out, as in Kafka. */
 record DescribeLogDirsHandler(Router router, Path directory, Executor readers)
         implements ApiHandler<DescribeLogDirsRequestData> {
     @Override
@@ -61,9 +61,7 @@ record DescribeLogDirsHandler(Router router, Path directory, Executor readers)
                 scatter.add(route, done -> {
                     Partition partition = route.lane().partition(route.partition());
                     if (partition != null) {
-                        row.setPartitionSize(partition.segments().stream()
-                                .mapToLong(Segment::sizeInBytes)
-                                .sum());
+                        row.setPartitionSize(TierUsage.of(partition).localBytes());
                     }
                     done.run();
                 });

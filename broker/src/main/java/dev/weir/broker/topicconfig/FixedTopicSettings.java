@@ -14,7 +14,6 @@ final class FixedTopicSettings {
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     static final List<Setting<?>> ALL = List.of(
-            Setting.of("remote.storage.enable", bool(), false, "Weir has no remote storage."),
             Setting.of("errors.deadletterqueue.group.enable", bool(), false, "Weir has no share groups."),
             Setting.of(
                     "max.decompressed.message.bytes",

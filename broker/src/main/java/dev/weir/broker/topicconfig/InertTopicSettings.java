@@ -11,20 +11,17 @@ import java.util.List;
 
 /** Kafka's settings that tune machinery which Weir lacks. They are checked, kept and reported, and do nothing. */
 final class InertTopicSettings {
-    private static final String NO_TIERS = "No effect without remote storage.";
-    private static final String NO_FOLLOWERS = "No effect, since a partition has one replica.";
+    private static final String NO_DELAY = "No effect: a segment is uploaded as soon as it closes.";
+    private static final String RAFT =
+            "No effect: replicas follow by Raft, and only one that has every record is elected.";
     private static final String OWN_FILES = "No effect: Weir lays out and removes its files in its own way.";
 
     static final List<Setting<?>> ALL = List.of(
-            Setting.of("local.retention.bytes", longInteger(-2), -2L, NO_TIERS),
-            Setting.of("local.retention.ms", longInteger(-2), -2L, NO_TIERS),
-            Setting.of("remote.copy.lag.bytes", longInteger(-1), -1L, NO_TIERS),
-            Setting.of("remote.copy.lag.ms", longInteger(-1), 0L, NO_TIERS),
-            Setting.of("remote.log.copy.disable", bool(), false, NO_TIERS),
-            Setting.of("remote.log.delete.on.disable", bool(), false, NO_TIERS),
-            Setting.of("follower.replication.throttled.replicas", list(string()), List.of(), NO_FOLLOWERS),
-            Setting.of("leader.replication.throttled.replicas", list(string()), List.of(), NO_FOLLOWERS),
-            Setting.of("unclean.leader.election.enable", bool(), false, NO_FOLLOWERS),
+            Setting.of("remote.copy.lag.bytes", longInteger(-1), -1L, NO_DELAY),
+            Setting.of("remote.copy.lag.ms", longInteger(-1), 0L, NO_DELAY),
+            Setting.of("follower.replication.throttled.replicas", list(string()), List.of(), RAFT),
+            Setting.of("leader.replication.throttled.replicas", list(string()), List.of(), RAFT),
+            Setting.of("unclean.leader.election.enable", bool(), false, RAFT),
             Setting.of("file.delete.delay.ms", longInteger(0), 60_000L, OWN_FILES),
             Setting.of("index.interval.bytes", integer(0), 4096, OWN_FILES),
             Setting.of("preallocate", bool(), false, OWN_FILES),

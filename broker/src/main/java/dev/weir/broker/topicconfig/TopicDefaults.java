@@ -2,6 +2,7 @@ package dev.weir.broker.topicconfig;
 
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.TierSettings;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.RollPolicy;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a topic's settings are on this node where the topic does not give them. Immutable. */
 public final class TopicDefaults {
-    private static final Source TOPIC = new Source("topic");
+    static final Source TOPIC = new Source("topic");
     private static final Map<Setting<?>, Setting<?>> NODE_SETTING_OF = Map.of(
             TopicSettings.RETENTION_MS, NodeSettings.LOG_RETENTION_MS,
             TopicSettings.RETENTION_BYTES, NodeSettings.LOG_RETENTION_BYTES,
@@ -29,6 +30,7 @@ public final class TopicDefaults {
             TopicSettings.WRITE_CACHING, NodeSettings.WRITE_CACHING_DEFAULT);
 
     private final Settings settings;
+    private final boolean hasObjectStore;
 
     public TopicDefaults(Settings nodeSettings) {
         List<Assignment> inherited = new ArrayList<>();
@@ -39,6 +41,7 @@ public final class TopicDefaults {
             }
         });
         settings = TopicSettings.CATALOG.parse(inherited);
+        hasObjectStore = nodeSettings.get(TierSettings.CLOUD_STORAGE_URL).isPresent();
     }
 
     /** A setting counts as set here if the node's settings gave it. */
@@ -76,11 +79,22 @@ public final class TopicDefaults {
         return given.overrides();
     }
 
+    /** As {@link #check}, for overrides that are about to be stored, which must also suit this node. */
+    public Map<String, String> checkNew(Map<String, String> overrides) {
+        Map<String, String> checked = check(overrides);
+        TierTopicSettings.check(merge(checked), hasObjectStore);
+        return checked;
+    }
+
+    private Settings merge(Map<String, String> overrides) {
+        Map<String, String> merged = new HashMap<>(settings.overrides());
+        merged.putAll(overrides);
+        return TopicSettings.CATALOG.parse(Assignment.all(merged, TOPIC));
+    }
+
     /** Throws {@link SettingsException} for overrides that {@link #check} would refuse. */
     public TopicPolicy policy(Map<String, String> overrides, int replicationFactor) {
-        Map<String, String> merged = new HashMap<>(settings.overrides());
-        merged.putAll(check(overrides));
-        Settings topic = TopicSettings.CATALOG.parse(Assignment.all(merged, TOPIC));
+        Settings topic = merge(check(overrides));
         List<String> cleanup = topic.get(TopicSettings.CLEANUP_POLICY);
         boolean deletes = cleanup.contains("delete");
         boolean boundsUnsynced = topic.get(TopicSettings.FLUSH_MESSAGES) != Long.MAX_VALUE
@@ -98,7 +112,8 @@ public final class TopicDefaults {
                 TimestampType.forName(topic.get(TopicSettings.MESSAGE_TIMESTAMP_TYPE)),
                 topic.get(TopicSettings.MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
                 topic.get(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS),
-                compressionOf(topic));
+                compressionOf(topic),
+                TierTopicSettings.policyOf(topic));
     }
 
     private static CompactionPolicy compactionOf(Settings topic, boolean deletes) {

@@ -128,7 +128,12 @@ public final class TopicSettings {
             COMPRESSION_TYPE,
             GZIP_LEVEL,
             LZ4_LEVEL,
-            ZSTD_LEVEL);
+            ZSTD_LEVEL,
+            TierTopicSettings.ENABLE,
+            TierTopicSettings.LOCAL_RETENTION_MS,
+            TierTopicSettings.LOCAL_RETENTION_BYTES,
+            TierTopicSettings.COPY_DISABLE,
+            TierTopicSettings.DELETE_ON_DISABLE);
 
     /** Every topic setting of Kafka 4.4, and {@code write.caching}, by name. */
     public static final SettingCatalog CATALOG =

@@ -18,7 +18,11 @@ class NodeSettingsTest {
     @Test
     void everyConstantIsInTheCatalogUnderItsOwnName() {
         List<String> constants = Stream.of(
-                        NodeSettings.class, ClusterSettings.class, SecuritySettings.class, LimitSettings.class)
+                        NodeSettings.class,
+                        ClusterSettings.class,
+                        TierSettings.class,
+                        SecuritySettings.class,
+                        LimitSettings.class)
                 .flatMap(type -> Stream.of(type.getFields()))
                 .filter(field -> field.getType() == Setting.class)
                 .map(Field::getName)

@@ -9,6 +9,7 @@ import dev.weir.broker.catalog.LoneTopology;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.config.FetchReadStrategy;
+import dev.weir.broker.route.Readers;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.LaneId;
@@ -70,7 +71,7 @@ final class FetchRig implements Catalog {
                 options,
                 allocator,
                 responses,
-                simulation.background(),
+                new Readers(simulation.background(), simulation.background()),
                 stats));
         createTopic(partitions);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.broker.fakes.ControllerRig;
 import dev.weir.broker.stored.UnreadableRecordException;
+import dev.weir.broker.topicconfig.TopicPast;
 import dev.weir.log.LaneId;
 import dev.weir.log.Outcome;
 import dev.weir.log.TopicId;
@@ -64,7 +65,8 @@ class ControllerLayoutTest {
 
     @Test
     void recordsFromANewerReleaseAreRefusedByName() {
-        var topic = new TopicRecord(new TopicId(1, 1), 1, false, "a", 1, List.of(new LaneId(2)), Map.of("future", "1"));
+        var topic = new TopicRecord(
+                new TopicId(1, 1), 1, false, "a", 1, List.of(new LaneId(2)), Map.of("future", "1"), TopicPast.PLAIN);
         assertLoadFails(MetadataRecords.putTopic(topic), "Topic 'a' has a setting from a newer release");
         assertLoadFails(TableChange.put(new byte[] {99}, new byte[] {0}), "metadata record has the unknown type 99");
         assertLoadFails(TableChange.put(new byte[] {2}, new byte[] {7}), "slot map record has version 7");

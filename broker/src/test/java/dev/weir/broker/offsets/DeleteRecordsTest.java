@@ -39,16 +39,27 @@ class DeleteRecordsTest {
     @TempDir
     Path dataDir;
 
-    private TestBroker broker;
+    TestBroker broker;
     private RawClient client;
     private Requests topic;
 
     @BeforeEach
     void start() {
-        broker = TestBroker.start(dataDir, "journal_checkpoint_bytes=8192", "log_retention_ms=-1");
+        broker = startBroker("journal_checkpoint_bytes=8192", "log_retention_ms=-1");
         client = broker.connect();
-        topic = Requests.forNewTopic(broker, "events", 1, "segment.bytes=2048");
+        topic = Requests.forNewTopic(broker, "events", 1, topicSettings());
     }
+
+    TestBroker startBroker(String... settings) {
+        return TestBroker.start(dataDir, settings);
+    }
+
+    String[] topicSettings() {
+        return new String[] {"segment.bytes=2048"};
+    }
+
+    /** Waits until what has been written lies where it should before it is cut. */
+    void awaitPlacement() {}
 
     @AfterEach
     void stop() {
@@ -71,6 +82,7 @@ class DeleteRecordsTest {
             assertThat(topic.send(client, 0, Batches.of(codec, records)).errorCode())
                     .isZero();
         }
+        awaitPlacement();
     }
 
     private void write(int records) {
@@ -97,21 +109,34 @@ class DeleteRecordsTest {
         assertThat(topic.offsetAt(client, -1)).isEqualTo(end);
         assertThat(topic.read(client, 0, start - 1).errorCode()).isEqualTo(Errors.OFFSET_OUT_OF_RANGE.code());
         assertThat(topic.read(client, 0, end + 1).errorCode()).isEqualTo(Errors.OFFSET_OUT_OF_RANGE.code());
-        var fromStart = topic.read(client, 0, start);
-        assertThat(fromStart.logStartOffset()).isEqualTo(start);
-        assertThat(recordsOf(fromStart).stream().filter(record -> record.offset() >= start))
-                .allMatch(record -> Long.parseLong(record.value()) == record.offset())
-                .hasSize((int) (end - start));
+        assertThat(topic.read(client, 0, start).logStartOffset()).isEqualTo(start);
+        for (long next = start; next < end; ) {
+            long from = next;
+            var read = recordsOf(topic.read(client, 0, from)).stream()
+                    .filter(record -> record.offset() >= from)
+                    .toList();
+            assertThat(read).isNotEmpty();
+            for (var record : read) {
+                assertThat(record.offset()).isEqualTo(next++).isEqualTo(Long.parseLong(record.value()));
+            }
+        }
     }
 
-    private List<Long> segmentsOnDisk() throws IOException {
+    Stream<String> namesOfSegments() throws IOException {
         try (Stream<Path> files = Files.walk(dataDir)) {
-            return files.map(file -> file.getFileName().toString())
+            return files
+                    .map(file -> file.getFileName().toString())
                     .filter(name -> name.endsWith(".log"))
-                    .map(name -> Long.valueOf(name.split("-", -1)[2]))
-                    .sorted()
-                    .toList();
+                    .toList()
+                    .stream();
         }
+    }
+
+    private List<Long> storedSegments() throws IOException {
+        return namesOfSegments()
+                .map(name -> Long.valueOf(name.split("-", -1)[2]))
+                .sorted()
+                .toList();
     }
 
     @Test
@@ -131,11 +156,11 @@ class DeleteRecordsTest {
         write(100);
         Awaitility.await()
                 .ignoreExceptions()
-                .untilAsserted(() -> assertThat(segmentsOnDisk()).contains(0L, 10L, 20L, 60L));
+                .untilAsserted(() -> assertThat(storedSegments()).contains(0L, 10L, 20L, 60L));
 
         assertThat(cut(offset)).isEqualTo(offset);
         assertHolds(offset, 100);
-        Awaitility.await().ignoreExceptions().until(() -> segmentsOnDisk().get(0) == offset / 10 * 10);
+        Awaitility.await().ignoreExceptions().until(() -> storedSegments().get(0) == offset / 10 * 10);
         restart();
         assertHolds(offset, 100);
     }
@@ -299,6 +324,7 @@ class DeleteRecordsTest {
 
     @Test
     void aPartitionThatIsOfflineReportsStorageTroubleAndOthersCarryOn() throws IOException {
+        topic = Requests.forNewTopic(broker, "plain", 1, "segment.bytes=2048");
         Requests other = Requests.forNewTopic(broker, "other", 1);
         write(100);
         Path segment = Awaitility.await().until(this::checkpointedSegment, Objects::nonNull);
@@ -307,7 +333,7 @@ class DeleteRecordsTest {
 
         assertRefused(topic, 0, 1, Errors.KAFKA_STORAGE_ERROR);
         assertThat(topic.read(client, 0, 0).errorCode()).isEqualTo(Errors.KAFKA_STORAGE_ERROR.code());
-        assertThat(segmentsOnDisk()).contains(10L);
+        assertThat(storedSegments()).contains(10L);
         assertThat(other.send(client, 0, Batches.of("v")).errorCode()).isZero();
     }
 

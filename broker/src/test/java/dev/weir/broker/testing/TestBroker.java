@@ -8,6 +8,7 @@ import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.config.SecuritySettings;
+import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.settings.Assignment;
@@ -55,17 +56,22 @@ import org.apache.kafka.common.serialization.StringSerializer;
 public final class TestBroker implements AutoCloseable {
     private final Path dataDir;
     private final Disk disk;
+    private final Archive archive;
     private final Deque<AutoCloseable> clients = new ArrayDeque<>();
     private final Settings settings;
     private final AtomicReference<Instant> stoppedClock = new AtomicReference<>();
     private Broker broker;
     private Admin admin;
 
-    private TestBroker(Path dataDir, Disk disk, Settings settings) {
+    private TestBroker(Path dataDir, Disk disk, Archive archive, Settings settings) {
+        this.archive = archive;
         this.dataDir = dataDir;
         this.disk = disk;
         this.settings = settings;
-        broker = Broker.start(new BrokerConfig(dataDir, new Endpoint("127.0.0.1", 0), null, settings), disk, this::now);
+        broker = Broker.start(
+                new BrokerConfig(dataDir, new Endpoint("127.0.0.1", 0), null, settings, directory -> archive),
+                disk,
+                this::now);
     }
 
     /** Starts two shards unless the settings, given as {@code key=value}, say otherwise. */
@@ -74,7 +80,17 @@ public final class TestBroker implements AutoCloseable {
     }
 
     public static TestBroker start(Path dataDir, Disk disk, String... settings) {
-        return new TestBroker(dataDir, disk, nodeSettings(settings));
+        return new TestBroker(dataDir, disk, null, nodeSettings(settings));
+    }
+
+    /** With this archive, which it tends every 10 ms. */
+    public static TestBroker tiered(Path dataDir, Archive archive, String... settings) {
+        Stream<String> tiering = Stream.of("cloud_storage_url=file://unused", "log_retention_check_interval_ms=10");
+        return new TestBroker(
+                dataDir,
+                new LocalDisk(),
+                archive,
+                nodeSettings(Stream.concat(tiering, Stream.of(settings)).toArray(String[]::new)));
     }
 
     public static Settings nodeSettings(String... settings) {
@@ -102,7 +118,8 @@ public final class TestBroker implements AutoCloseable {
         Endpoint address = broker.listening();
         broker.close();
         whileStopped.run();
-        broker = Broker.start(new BrokerConfig(dataDir, address, null, settings), disk, this::now);
+        broker =
+                Broker.start(new BrokerConfig(dataDir, address, null, settings, directory -> archive), disk, this::now);
     }
 
     /** The broker's wall clock. */

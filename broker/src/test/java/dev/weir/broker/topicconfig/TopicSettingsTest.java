@@ -44,6 +44,7 @@ class TopicSettingsTest {
                         TimestampType.LOG_APPEND_TIME,
                         Long.MAX_VALUE,
                         3_600_000,
+                        null,
                         null));
         assertThat(defaults.policy(Map.of("retention.ms", "-1"), 1).retention()).isEqualTo(Retention.FOREVER);
     }
@@ -88,7 +89,7 @@ class TopicSettingsTest {
         "retention.mss, 1, did you mean 'retention.ms'?",
         "segment.bytes, 1023, segment.bytes cannot be '1023'",
         "compression.gzip.level, 0, compression.gzip.level cannot be 0",
-        "remote.storage.enable, true, Weir has no remote storage"
+        "errors.deadletterqueue.group.enable, true, Weir has no share groups"
     })
     void aRefusalNamesItsCause(String key, String value, String message) {
         assertThatThrownBy(() -> TopicDefaults.check(Map.of(key, value))).hasMessageContaining(message);

@@ -94,7 +94,18 @@ final class TransactionRig implements Catalog {
         RollPolicy rolling = new RollPolicy(1500, Long.MAX_VALUE);
         // Caching, which a transaction must not be trusted to.
         var policy = new TopicPolicy(
-                null, true, Retention.FOREVER, rolling, true, 1 << 20, 1, TimestampType.LOG_APPEND_TIME, 0, 0, null);
+                null,
+                true,
+                Retention.FOREVER,
+                rolling,
+                true,
+                1 << 20,
+                1,
+                TimestampType.LOG_APPEND_TIME,
+                0,
+                0,
+                null,
+                null);
         List<LaneId> placement = IntStream.range(0, PARTITIONS)
                 .mapToObj(index -> DATA.get(index % 2))
                 .toList();

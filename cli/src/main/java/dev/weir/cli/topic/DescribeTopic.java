@@ -12,8 +12,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Node;
@@ -28,6 +30,9 @@ import picocli.CommandLine.Parameters;
         description = "Show a topic's partitions, offsets and settings.",
         footer = {"  weir topic describe orders", "  weir topic describe orders --format json"})
 final class DescribeTopic extends ClientCommand {
+    /** For these, Weir's ListOffsets gives the local, the remote and the not yet uploaded bytes. */
+    private static final List<Long> SIZE_TIMESTAMPS = List.of(-1001L, -1002L, -1003L);
+
     @Parameters(paramLabel = "NAME", description = "The topic.")
     String name = "";
 
@@ -38,21 +43,18 @@ final class DescribeTopic extends ClientCommand {
     @Override
     protected void run(Cluster cluster) {
         TopicDescription topic = cluster.describe(name);
-        print(new Report()
+        Config config = configOf(cluster);
+        Report report = new Report()
                 .fact("topic", name)
                 .fact("id", topic.topicId().toString())
-                .table("partitions", partitions(cluster, topic))
-                .table("configs", configs(cluster)));
+                .table("partitions", partitions(cluster, topic));
+        print((isTiered(config) ? report.table("tiers", tiers(cluster, topic)) : report)
+                .table("configs", configs(config)));
     }
 
     private Table partitions(Cluster cluster, TopicDescription topic) {
-        // A partition with no leader cannot tell its offsets, and that is when its row is wanted most.
-        List<TopicPartition> led = topic.partitions().stream()
-                .filter(DescribeTopic::hasLeader)
-                .map(info -> new TopicPartition(name, info.partition()))
-                .toList();
         Map<Integer, Span> spans = new HashMap<>();
-        Span.of(cluster, led, IsolationLevel.READ_UNCOMMITTED)
+        Span.of(cluster, ledOf(topic), IsolationLevel.READ_UNCOMMITTED)
                 .forEach(span -> spans.put(span.partition().partition(), span));
 
         Table table = new Table("partition", "leader", "replicas", "in_sync", "start_offset", "end_offset");
@@ -69,15 +71,50 @@ final class DescribeTopic extends ClientCommand {
         return table;
     }
 
+    /** A partition with no leader cannot tell its offsets, and that is when its row is wanted most. */
+    private List<TopicPartition> ledOf(TopicDescription topic) {
+        return topic.partitions().stream()
+                .filter(DescribeTopic::hasLeader)
+                .map(info -> new TopicPartition(name, info.partition()))
+                .toList();
+    }
+
+    /** Only Weir tells the sizes, and Kafka has no {@code write.caching}. */
+    private static boolean isTiered(Config config) {
+        ConfigEntry enabled = config.get("remote.storage.enable");
+        return enabled != null && "true".equals(enabled.value()) && config.get("write.caching") != null;
+    }
+
+    private Table tiers(Cluster cluster, TopicDescription topic) {
+        List<TopicPartition> led = ledOf(topic);
+        List<Map<TopicPartition, Long>> columns = Stream.concat(
+                        Stream.of(OffsetSpec.earliestLocal()),
+                        SIZE_TIMESTAMPS.stream().map(OffsetSpec::forTimestamp))
+                .map(spec -> cluster.offsets(led, spec, IsolationLevel.READ_UNCOMMITTED))
+                .toList();
+        Table table =
+                new Table("partition", "local_start_offset", "local_bytes", "remote_bytes", "upload_backlog_bytes");
+        led.forEach(partition -> table.row(
+                partition.partition(),
+                columns.get(0).get(partition),
+                columns.get(1).get(partition),
+                columns.get(2).get(partition),
+                columns.get(3).get(partition)));
+        return table;
+    }
+
     private static boolean hasLeader(TopicPartitionInfo info) {
         return info.leader() != null && !info.leader().isEmpty();
     }
 
-    private Table configs(Cluster cluster) {
+    private Config configOf(Cluster cluster) {
         var resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-        Config config = requireNonNull(
+        return requireNonNull(
                 Cluster.await(cluster.admin().describeConfigs(List.of(resource)).all())
                         .get(resource));
+    }
+
+    private static Table configs(Config config) {
         Table table = new Table("key", "source", "value");
         config.entries().stream()
                 .sorted(Comparator.comparing(ConfigEntry::name))

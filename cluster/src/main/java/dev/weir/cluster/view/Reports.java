@@ -30,6 +30,7 @@ public final class Reports {
     private final Runnable onNews;
     private final Map<Integer, Heard> heard = new ConcurrentHashMap<>();
     private volatile @Nullable Payload own;
+    private volatile Set<Integer> shown = Set.of();
     private long sentNanos;
     private long sequence;
     private final long run = ThreadLocalRandom.current().nextLong();
@@ -110,8 +111,12 @@ public final class Reports {
                 if (last.report().phase() == NodeReport.Phase.UP && now - last.sinceNanos() >= SETTLING_NANOS) {
                     steady.add(node);
                 }
+            } else if (shown.contains(node)) {
+                // Its successor's connection must not bring it back to life.
+                heard.remove(node, last);
             }
         });
+        shown = Set.copyOf(live.keySet());
         return new ClusterView(layout, live, steady);
     }
 

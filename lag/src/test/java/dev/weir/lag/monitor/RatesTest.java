@@ -44,6 +44,17 @@ class RatesTest {
     }
 
     @Test
+    void aPartitionThatComesFromAnotherLeaderDoesNotCountAsNew() {
+        stream.isNew = true;
+        stream.fault = "another node leads it";
+        stream.run(5, 100_000, 0, 1000);
+        stream.fault = null;
+        stream.run(3, 100, 0, 1000);
+
+        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+    }
+
+    @Test
     void aStepOfTheWallClockChangesNoRate() {
         stream.run(40, 100, 100, 1000);
         stream.wallClockStepMillis = -3_600_000;

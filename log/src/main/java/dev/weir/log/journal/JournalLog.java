@@ -197,7 +197,9 @@ public final class JournalLog implements AutoCloseable {
         while (inNewFile && syncFailure == null && !files.hasSpare()) {
             files.tick(false);
             try {
-                wait();
+                if (!files.hasSpare()) {
+                    wait();
+                }
             } catch (InterruptedException interrupted) {
                 throw new InterruptedIOException("interrupted while waiting for a journal file");
             }

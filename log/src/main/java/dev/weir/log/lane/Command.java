@@ -40,6 +40,7 @@ sealed interface Command {
                 new EndTransaction(Marker.readFrom(in), readList(in, () -> PartitionId.readFrom(in)));
             case Roll.TYPE -> new Roll(PartitionId.readFrom(in));
             case Compact.TYPE -> new Compact(PartitionId.readFrom(in), CompactionStep.readFrom(in));
+            case Uploaded.TYPE -> new Uploaded(PartitionId.readFrom(in), in.getLong(), in.getLong(), in.getInt());
             default -> throw new NewerFormatException("the journal has a command of type " + type);
         };
     }
@@ -281,6 +282,27 @@ sealed interface Command {
         public void writeBody(ByteBuffer out) {
             partition.writeTo(out);
             step.writeTo(out);
+        }
+    }
+
+    /** The archive has the segment, under the name that this term gives it. */
+    record Uploaded(PartitionId partition, long baseOffset, long contentHash, int term) implements Command {
+        static final byte TYPE = 10;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return PartitionId.BYTES + 2 * Long.BYTES + Integer.BYTES;
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            partition.writeTo(out);
+            out.putLong(baseOffset).putLong(contentHash).putInt(term);
         }
     }
 }

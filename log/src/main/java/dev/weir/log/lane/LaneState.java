@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +98,17 @@ final class LaneState {
         return topics.values().stream().flatMap(partitions -> partitions.values().stream());
     }
 
+    Stream<Partition> partitionsOf(Predicate<TopicId> test) {
+        return topics.entrySet().stream()
+                .filter(topic -> test.test(topic.getKey()))
+                .flatMap(topic -> topic.getValue().values().stream());
+    }
+
+    /** For a change that no command made, so that the next checkpoint has it. */
+    void changed(Partition partition) {
+        changedPartitions.add(partition.id());
+    }
+
     List<Segment> segments() {
         return partitions().flatMap(partition -> partition.segments().stream()).toList();
     }
@@ -135,6 +147,12 @@ final class LaneState {
             Partition partition = changing(roll.partition());
             if (partition != null) {
                 partition.roll();
+            }
+        } else if (command instanceof Command.Uploaded upload) {
+            Partition partition = changing(upload.partition());
+            // A later term may have swept the object away.
+            if (partition != null && upload.term() == term) {
+                partition.uploaded(upload.baseOffset(), upload.contentHash(), term);
             }
         } else if (command instanceof Command.Compact compact) {
             compact(compact, laneMillis);

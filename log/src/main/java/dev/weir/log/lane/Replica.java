@@ -6,11 +6,15 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.log.Outcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.ObjectName;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.journal.Journal;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.table.TableChange;
@@ -42,6 +46,7 @@ public final class Replica implements Journal.Listener {
     private final SegmentStore segments;
     private final Checkpointer checkpointer;
     private final Compactor compactor;
+    private final @Nullable Tiering tiering;
     private final AtomicInteger snapshots = new AtomicInteger();
     private final List<Segment> unneeded = new ArrayList<>();
     private Runnable whenProgressed = () -> {};
@@ -61,6 +66,8 @@ public final class Replica implements Journal.Listener {
         upkeep = new Upkeep(loop(), stored.storage, journal, segments, checkpointer, this::deleteUnneeded);
         proposer = new Proposer(loop(), journal, state, events);
         compactor = new Compactor(state, segments, stored.background, events);
+        Archive archive = stored.storage.archive();
+        tiering = archive == null ? null : new Tiering(stored, archive, this::evict);
         segments.listen(events);
         upkeep.start();
     }
@@ -85,6 +92,9 @@ public final class Replica implements Journal.Listener {
         led = new Lane(this, term);
         if (!online) {
             led.end(Outcome.OFFLINE);
+        }
+        if (tiering != null) {
+            tiering.lead(led);
         }
         return led;
     }
@@ -154,6 +164,25 @@ public final class Replica implements Journal.Listener {
         }
     }
 
+    /** Starts whatever uploads, evictions and deletions of objects are due. Call it about once a second. */
+    public void tier(Function<TopicId, Optional<TierPolicy>> policyOf) {
+        invariant(loop().isCurrent(), "a lane was used outside its loop");
+        if (online && tiering != null) {
+            tiering.sweep(policyOf);
+        }
+    }
+
+    private void evict(Partition partition, Segment segment) {
+        if (online && segment.isGathering()) {
+            // The next sweep finds it written.
+            segments.flushThen(() -> {});
+        } else if (online) {
+            partition.evict(segment);
+            state.changed(partition);
+            checkpointer.applied(Segment.ENCODED_BYTES);
+        }
+    }
+
     @Override
     public void progressed() {
         if (online) {
@@ -214,6 +243,13 @@ public final class Replica implements Journal.Listener {
         @Override
         public void progressed() {
             Replica.this.progressed();
+        }
+
+        @Override
+        public void objectUnneeded(ObjectName name) {
+            if (tiering != null) {
+                tiering.unneeded(name);
+            }
         }
 
         @Override

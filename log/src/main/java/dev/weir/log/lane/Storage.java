@@ -1,16 +1,19 @@
 package dev.weir.log.lane;
 
+import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.segment.FileCache;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all the lanes of a node share.
  *
  * @param threads must never queue a job behind another: a lane's sync cannot wait for another's checkpoint
  * @param salts should be unpredictable, so that no record can imitate a journal frame
+ * @param archive null without an object store
  */
 public record Storage(
         Disk disk,
@@ -19,4 +22,5 @@ public record Storage(
         Executor threads,
         RandomGenerator salts,
         LaneLimits limits,
-        int nodeId) {}
+        int nodeId,
+        @Nullable Archive archive) {}

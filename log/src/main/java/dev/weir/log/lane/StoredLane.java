@@ -11,9 +11,11 @@ import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.journal.RecoveredJournal;
 import dev.weir.log.loop.Background;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentRecovery;
 import dev.weir.log.segment.SegmentStore;
 import java.io.IOException;
+import java.util.Set;
 
 /** A lane's state as its files have it, before it serves. Reading it blocks. */
 public final class StoredLane {
@@ -34,6 +36,8 @@ public final class StoredLane {
         errands = new Errands(storage.threads());
         background = new Background(errands, loop);
         segments = new SegmentStore(
+                id,
+                storage.archive(),
                 storage.disk(),
                 files.segments(),
                 storage.files(),
@@ -51,7 +55,7 @@ public final class StoredLane {
         files.create(storage.disk());
         SnapshotCopy.finishInstalling(storage.disk(), files);
         StoredLane lane = new StoredLane(id, files, storage, loop);
-        new SegmentRecovery(lane.segments, lane.state.segments()).finish(lane.state.segments());
+        lane.finish(new SegmentRecovery(lane.segments, lane.state.segments()));
         lane.segments.keepFilesUntilCheckpoint();
         return lane;
     }
@@ -82,8 +86,18 @@ public final class StoredLane {
             replayedBytes += entry.payload().remaining();
             segmentRecovery.flushIfDue();
         });
-        segmentRecovery.finish(state.segments());
+        finish(segmentRecovery);
         return journal.finish(storage.limits().journal(), storage.salts());
+    }
+
+    private void finish(SegmentRecovery recovery) throws IOException {
+        Set<Segment> evicted = recovery.finish(state.segments());
+        if (!evicted.isEmpty()) {
+            state.partitions()
+                    .filter(partition -> partition.segments().stream().anyMatch(evicted::contains))
+                    .forEach(state::changed);
+            replayedBytes += (long) evicted.size() * Segment.ENCODED_BYTES;
+        }
     }
 
     /** Going on alone would fork the lane's history. */

@@ -18,7 +18,7 @@ public final class Lookups {
     private Lookups() {}
 
     /** The first record that has at least this timestamp. */
-    public static Callable<Optional<TimedOffset>> firstAtOrAfter(Partition partition, long timestamp) {
+    public static Search firstAtOrAfter(Partition partition, long timestamp) {
         long start = partition.startOffset();
         List<SegmentView> candidates = new ArrayList<>(2);
         for (Segment segment : partition.segments()) {
@@ -30,7 +30,7 @@ public final class Lookups {
                 }
             }
         }
-        return () -> {
+        return new Search(candidates.stream().anyMatch(SegmentView::isRemote), () -> {
             for (SegmentView candidate : candidates) {
                 TimedOffset found = candidate.firstAtOrAfter(start, timestamp);
                 if (found != null) {
@@ -38,11 +38,11 @@ public final class Lookups {
                 }
             }
             return Optional.empty();
-        };
+        });
     }
 
     /** The first of the records with the largest timestamp. */
-    public static Callable<Optional<TimedOffset>> newest(Partition partition) {
+    public static Search newest(Partition partition) {
         long start = partition.startOffset();
         Segment cut = null;
         Segment best = null;
@@ -56,7 +56,8 @@ public final class Lookups {
         long bestTimestamp = best == null ? RecordBatch.NO_TIMESTAMP : best.maxTimestamp();
         SegmentView bestView = best == null ? null : best.snapshot();
         SegmentView rival = cut != null && cut.maxTimestamp() >= bestTimestamp ? cut.snapshot() : null;
-        return () -> {
+        boolean remote = (rival != null && rival.isRemote()) || (bestView != null && bestView.isRemote());
+        return new Search(remote, () -> {
             if (rival != null) {
                 long surviving = rival.maxTimestampFrom(start);
                 if (surviving >= Math.max(bestTimestamp, 0)) {
@@ -66,7 +67,7 @@ public final class Lookups {
             return bestView == null || bestTimestamp < 0
                     ? Optional.empty()
                     : Optional.ofNullable(bestView.firstAtOrAfter(start, bestTimestamp));
-        };
+        });
     }
 
     /** When an offset that the log holds was appended, and how many data records there are from it to the end. */
@@ -76,5 +77,14 @@ public final class Lookups {
         long records = from.stream().mapToLong(Segment::records).sum();
         SegmentView view = from.get(0).snapshot();
         return () -> view.appendPointOf(offset, records);
+    }
+
+    /** It is remote if it may wait for the object store. */
+    public record Search(boolean isRemote, Callable<Optional<TimedOffset>> job)
+            implements Callable<Optional<TimedOffset>> {
+        @Override
+        public Optional<TimedOffset> call() throws Exception {
+            return job.call();
+        }
     }
 }

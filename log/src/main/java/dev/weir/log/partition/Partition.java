@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,7 @@ public final class Partition {
     private RollPolicy rollPolicy;
     private long startOffset;
     private long endOffset;
+    private int evictions;
 
     public Partition(PartitionId id, RollPolicy rollPolicy, SegmentStore store) {
         this.id = id;
@@ -103,6 +105,47 @@ public final class Partition {
     /** Oldest first. The first holds the start offset, unless the log is empty and there are none. */
     public List<Segment> segments() {
         return Collections.unmodifiableList(segments);
+    }
+
+    /** The segment that the next append may join. */
+    public @Nullable Segment activeSegment() {
+        return segments.isEmpty() || segments.get(segments.size() - 1).isSealed()
+                ? null
+                : segments.get(segments.size() - 1);
+    }
+
+    /** The closed segments after the last uploaded one, oldest first. */
+    public List<Segment> awaitingUpload() {
+        int end = activeSegment() == null ? segments.size() : segments.size() - 1;
+        return segments().subList(indexAfterLast(Segment::isUploaded), end);
+    }
+
+    /** The first offset that the archive lacks. */
+    public long uploadedEndOffset() {
+        return offsetAfterLast(Segment::isUploaded);
+    }
+
+    /** The offset from which this replica has everything on its disk. */
+    public long localStartOffset() {
+        return offsetAfterLast(segment -> !segment.isLocal());
+    }
+
+    private long offsetAfterLast(Predicate<Segment> test) {
+        int index = indexAfterLast(test);
+        return index == 0 ? startOffset : segments.get(index - 1).endOffset();
+    }
+
+    private int indexAfterLast(Predicate<Segment> test) {
+        int index = segments.size();
+        while (index > 0 && !test.test(segments.get(index - 1))) {
+            index--;
+        }
+        return index;
+    }
+
+    /** Changes whenever files that a read may be using are taken away, other than by the start offset. */
+    public int fileVersion() {
+        return compaction.generation() + evictions;
     }
 
     /** Whether the next append goes on with a write that is already owed to the disk. */
@@ -216,7 +259,24 @@ public final class Partition {
         monitor.changed();
     }
 
-    /** Closes the active segment, which lets compaction at it. */
+    /** A delete may have taken the segment meanwhile. */
+    public void uploaded(long baseOffset, long contentHash, int term) {
+        long first = Math.max(baseOffset, startOffset);
+        if (first < endOffset) {
+            Segment segment = segments.get(indexOfSegmentHolding(first));
+            if (segment.baseOffset() == baseOffset) {
+                segment.uploaded(contentHash, term);
+            }
+        }
+    }
+
+    /** The one change that no command makes: it alters where this replica reads from, and not what it reads. */
+    public void evict(Segment segment) {
+        store.evict(segment);
+        evictions++;
+    }
+
+    /** Closes the active segment, which lets compaction and uploads at it. */
     public void roll() {
         if (!segments.isEmpty()) {
             segments.get(segments.size() - 1).seal();

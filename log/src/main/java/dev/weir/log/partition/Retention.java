@@ -22,12 +22,16 @@ public record Retention(long maxAgeMillis, long maxBytes) {
         long start = partition.startOffset();
         for (Segment segment : segments) {
             bytes -= segment.sizeInBytes();
-            if (nowMillis <= keptUntilMillis(segment) && (maxBytes < 0 || bytes < maxBytes)) {
+            if (keeps(segment, bytes, nowMillis)) {
                 break;
             }
             start = segment.endOffset();
         }
         return start;
+    }
+
+    boolean keeps(Segment segment, long bytesAfter, long nowMillis) {
+        return nowMillis <= keptUntilMillis(segment) && (maxBytes < 0 || bytesAfter < maxBytes);
     }
 
     /** The last moment at which its age keeps the segment, if nothing more is written to it. */

@@ -52,6 +52,11 @@ public final class FileCache {
         return admit(file, handle);
     }
 
+    /** It holds nothing open, so it is not counted. */
+    Lease leaseArchived(SegmentFile file, ArchivedFile archived) {
+        return new Lease(file, archived);
+    }
+
     Lease leaseOrCreate(SegmentFile file) throws IOException {
         Lease lease = leaseIfOpen(file);
         return lease != null ? lease : admit(file, disk.openOrCreate(file.path()));
@@ -149,7 +154,7 @@ public final class FileCache {
         }
 
         Lease another() {
-            return requireNonNull(leaseIfOpen(file));
+            return handle instanceof ArchivedFile ? this : requireNonNull(leaseIfOpen(file));
         }
 
         /** Fills the buffer. */
@@ -164,6 +169,9 @@ public final class FileCache {
 
         @Override
         public void close() {
+            if (handle instanceof ArchivedFile) {
+                return;
+            }
             DiskFile dead;
             synchronized (FileCache.this) {
                 invariant(file.users-- > 0, "a file lease was closed twice");

@@ -14,6 +14,11 @@ public final class FileRead implements SegmentRead {
         this.limitOffset = limitOffset;
     }
 
+    /** Whether it waits for the object store. */
+    public boolean isRemote() {
+        return segment.isRemote();
+    }
+
     /**
      * Chooses the batches that fit; with {@code atLeastOne}, the first is taken whatever its size. Blocks, and fails
      * if the segment has been deleted meanwhile.
@@ -21,6 +26,7 @@ public final class FileRead implements SegmentRead {
     public FileSlice locate(int maxBytes, boolean atLeastOne) throws IOException {
         try (SegmentReader reader = segment.open()) {
             int start = reader.positionOf(offset);
+            segment.readAhead(start);
             int firstBytes = reader.headerAt(start).sizeInBytes();
             long limit = (long) start + (atLeastOne ? Math.max(maxBytes, firstBytes) : maxBytes);
             Extent extent = segment.extent();

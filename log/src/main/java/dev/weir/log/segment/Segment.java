@@ -4,6 +4,8 @@ import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.PartitionId;
+import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.ObjectName;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.FileKind;
 import java.nio.ByteBuffer;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * its last batch always reaches its end, so a read of any of its offsets finds a batch.
  */
 public final class Segment {
-    public static final int ENCODED_BYTES = 7 * Long.BYTES + 5 * Integer.BYTES + 1;
+    public static final int ENCODED_BYTES = 7 * Long.BYTES + 6 * Integer.BYTES + 2;
 
     private static final long HASH_MULTIPLIER = 0x9e3779b97f4a7c15L;
 
@@ -35,6 +37,8 @@ public final class Segment {
     private long lastRowMillis;
     private long contentHash;
     private boolean sealed;
+    private int uploadTerm;
+    private boolean local = true;
 
     private Extent written;
     private @Nullable Gathered gathered;
@@ -94,6 +98,45 @@ public final class Segment {
 
     public boolean isSealed() {
         return sealed;
+    }
+
+    public boolean isUploaded() {
+        return uploadTerm > 0;
+    }
+
+    /** Whether this replica has its files. */
+    public boolean isLocal() {
+        return local;
+    }
+
+    /** Does nothing unless this is the segment that was uploaded, and for the first time. */
+    public void uploaded(long uploadedHash, int term) {
+        if (!isUploaded() && uploadedHash == contentHash) {
+            uploadTerm = term;
+            seal();
+        }
+    }
+
+    public ArchivedObject object() {
+        invariant(isUploaded(), "a segment that was never uploaded has no object");
+        return objectOf(uploadTerm);
+    }
+
+    /** What an upload in this term would make of it. */
+    public ArchivedObject objectOf(int term) {
+        return new ArchivedObject(
+                store.lane(),
+                new ObjectName(name.stem(), term),
+                dataBytes + IndexRow.positionOf(indexRows),
+                contentHash);
+    }
+
+    /** From now on it is read from the archive. */
+    void leaveDisk() {
+        invariant(isUploaded(), "a segment would leave the disk before its upload");
+        local = false;
+        gathered = null;
+        written = extent();
     }
 
     /** Whether compaction wrote it, so that no replay of the journal could. */
@@ -193,8 +236,16 @@ public final class Segment {
                 store.files(),
                 baseOffset(),
                 extent,
-                new SegmentView.Part(data, written.dataBytes(), unwrittenBatches),
-                new SegmentView.Part(index, IndexRow.positionOf(written.indexRows()), unwrittenRows));
+                new SegmentView.Part(data, archived(0, dataBytes), written.dataBytes(), unwrittenBatches),
+                new SegmentView.Part(
+                        index,
+                        archived(dataBytes, IndexRow.positionOf(indexRows)),
+                        IndexRow.positionOf(written.indexRows()),
+                        unwrittenRows));
+    }
+
+    private @Nullable ArchivedFile archived(long start, long size) {
+        return local ? null : new ArchivedFile(store.archive(), object(), start, size);
     }
 
     Extent extent() {
@@ -227,7 +278,9 @@ public final class Segment {
                 .putInt(lastRowPosition)
                 .putLong(lastRowMillis)
                 .putLong(contentHash)
-                .put((byte) (sealed ? 1 : 0));
+                .put((byte) (sealed ? 1 : 0))
+                .putInt(uploadTerm)
+                .put((byte) (local ? 1 : 0));
     }
 
     static Segment readFrom(ByteBuffer in, PartitionId partition, SegmentStore store) {
@@ -243,6 +296,8 @@ public final class Segment {
         segment.lastRowMillis = in.getLong();
         segment.contentHash = in.getLong();
         segment.sealed = in.get() != 0;
+        segment.uploadTerm = in.getInt();
+        segment.local = in.get() != 0;
         segment.written = segment.extent();
         return segment;
     }

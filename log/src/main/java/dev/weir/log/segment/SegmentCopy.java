@@ -1,6 +1,5 @@
 package dev.weir.log.segment;
 
-import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
@@ -32,12 +31,12 @@ public final class SegmentCopy {
         this.held = held;
     }
 
-    /** Leaves out the segments that are here already. */
+    /** Leaves out the segments that are here already, and those that the other replica has only in the archive. */
     public static List<SegmentCopy> plan(List<Segment> held, List<Segment> wanted) {
         Map<String, Segment> byName = new HashMap<>();
-        held.forEach(segment -> byName.put(segment.data.fileName(), segment));
+        held.stream().filter(Segment::isLocal).forEach(segment -> byName.put(segment.data.fileName(), segment));
         List<SegmentCopy> copies = new ArrayList<>();
-        for (Segment segment : wanted) {
+        for (Segment segment : wanted.stream().filter(Segment::isLocal).toList()) {
             Segment own = byName.get(segment.data.fileName());
             if (own == null || !own.extent().equals(segment.extent()) || own.contentHash() != segment.contentHash()) {
                 boolean isPrefix = own != null && !own.isRewritten() && own.sizeInBytes() < segment.sizeInBytes();
@@ -61,8 +60,15 @@ public final class SegmentCopy {
 
     /** Fetches, verifies and syncs both files. */
     public void stage(Disk disk, Path directory, Source source) throws IOException {
-        stage(disk, directory, source, wanted.data, dataEnd(held), dataEnd(wanted), this::verifyBatches);
-        stage(disk, directory, source, wanted.index, indexEnd(held), indexEnd(wanted), SegmentCopy::verifyRows);
+        stage(
+                disk,
+                directory,
+                source,
+                wanted.data,
+                dataEnd(held),
+                dataEnd(wanted),
+                check -> check.verifyBatches(held == null ? 0 : held.contentHash(), wanted.contentHash()));
+        stage(disk, directory, source, wanted.index, indexEnd(held), indexEnd(wanted), SegmentCheck::verifyRows);
     }
 
     private static void stage(
@@ -82,32 +88,8 @@ public final class SegmentCopy {
             if (from == 0) {
                 file.kind.checkHeader(path, staged);
             }
-            check.verify(new Scan(path, staged, from == 0 ? FileKind.HEADER_BYTES : 0, to - from));
+            check.verify(new SegmentCheck(path, staged, from == 0 ? FileKind.HEADER_BYTES : 0, to - from));
             staged.sync();
-        }
-    }
-
-    private void verifyBatches(Scan scan) throws IOException {
-        long hash = held == null ? 0 : held.contentHash();
-        while (scan.hasMore()) {
-            int size = new BatchHeader(scan.peek(BatchHeader.BYTES), 0).sizeInBytes();
-            BatchHeader batch = new BatchHeader(scan.peek(size < BatchHeader.BYTES ? Integer.MAX_VALUE : size), 0);
-            if (batch.magic() != BatchHeader.MAGIC || batch.computeCrc(batch.records()) != batch.crc()) {
-                throw scan.damage("the batch there fails its checksum");
-            }
-            hash = Segment.hashAfter(hash, batch);
-            scan.skip(size);
-        }
-        if (hash != wanted.contentHash()) {
-            throw scan.damage("the batches are not those that the checkpoint describes");
-        }
-    }
-
-    private static void verifyRows(Scan scan) throws IOException {
-        for (; scan.hasMore(); scan.skip(IndexRow.BYTES)) {
-            if (IndexRow.readFrom(scan.peek(IndexRow.BYTES), 0) == null) {
-                throw scan.damage("an index row fails its checksum");
-            }
         }
     }
 
@@ -148,47 +130,6 @@ public final class SegmentCopy {
     }
 
     private interface Check {
-        void verify(Scan scan) throws IOException;
-    }
-
-    /** Reads a staged file front to back through a window. */
-    private static final class Scan {
-        private final Path path;
-        private final DiskFile file;
-        private final long end;
-        private long position;
-        private ByteBuffer window = ByteBuffer.allocate(0);
-        private long windowStart;
-
-        Scan(Path path, DiskFile file, long position, long end) {
-            this.path = path;
-            this.file = file;
-            this.position = position;
-            this.end = end;
-        }
-
-        boolean hasMore() {
-            return position < end;
-        }
-
-        ByteBuffer peek(int length) throws IOException {
-            if (length > end - position) {
-                throw damage("what begins there does not fit in the file");
-            }
-            if (position + length > windowStart + window.capacity()) {
-                window = ByteBuffer.allocate((int) Math.min(end - position, Math.max(length, PIECE_BYTES / 4)));
-                windowStart = position;
-                file.read(window, position);
-            }
-            return window.slice((int) (position - windowStart), length);
-        }
-
-        void skip(int length) {
-            position += length;
-        }
-
-        DamagedFileException damage(String finding) {
-            return new DamagedFileException(path, position, finding);
-        }
+        void verify(SegmentCheck check) throws IOException;
     }
 }

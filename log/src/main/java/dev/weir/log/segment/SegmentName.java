@@ -8,9 +8,12 @@ record SegmentName(PartitionId partition, long baseOffset, int generation) {
     private static final String DATA_SUFFIX = ".log";
     private static final String INDEX_SUFFIX = ".index";
 
+    String stem() {
+        return partition + "-" + baseOffset + "-" + generation;
+    }
+
     String fileName(FileKind kind) {
-        return partition + "-" + baseOffset + "-" + generation
-                + (kind == FileKind.SEGMENT ? DATA_SUFFIX : INDEX_SUFFIX);
+        return stem() + (kind == FileKind.SEGMENT ? DATA_SUFFIX : INDEX_SUFFIX);
     }
 
     static boolean isSegmentFile(String fileName) {

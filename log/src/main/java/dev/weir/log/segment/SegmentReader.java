@@ -212,7 +212,9 @@ final class SegmentReader implements AutoCloseable {
 
         FileCache.Lease file() throws IOException {
             if (lease == null) {
-                lease = files.lease(part.file());
+                lease = part.archived() == null
+                        ? files.lease(part.file())
+                        : files.leaseArchived(part.file(), part.archived());
             }
             return lease;
         }

@@ -3,8 +3,10 @@ package dev.weir.log.segment;
 import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Brings a lane's segment files in line with its checkpoint and journal. A file that falls short of the checkpoint is
@@ -19,7 +21,11 @@ public final class SegmentRecovery {
     public SegmentRecovery(SegmentStore store, Iterable<Segment> checkpointed) throws IOException {
         this.store = store;
         sizes = store.disk().list(store.directory());
-        checkpointed.forEach(this::checkLengths);
+        for (Segment segment : checkpointed) {
+            if (segment.isLocal()) {
+                checkLengths(segment);
+            }
+        }
     }
 
     private void checkLengths(Segment segment) {
@@ -54,21 +60,30 @@ public final class SegmentRecovery {
         }
     }
 
-    /** Throws if a segment that is still needed is damaged. Otherwise removes whatever no segment accounts for. */
-    public void finish(Iterable<Segment> live) throws IOException {
+    /**
+     * Throws if a segment that is still needed is damaged. Otherwise removes whatever no segment accounts for, and returns
+     * the uploaded segments whose files have left the disk since the checkpoint.
+     */
+    public Set<Segment> finish(Iterable<Segment> live) throws IOException {
+        Set<Segment> evicted = new HashSet<>();
         for (Segment segment : live) {
-            if (segment.isRewritten()) {
+            if (segment.isRewritten() && segment.isLocal()) {
                 // The replay may have brought it in.
                 checkLengths(segment);
             }
             DamagedFileException damage = suspects.get(segment);
-            if (damage != null) {
+            if (damage != null && segment.isUploaded()) {
+                evicted.add(segment);
+            } else if (damage != null) {
                 throw damage;
             }
         }
+        evicted.forEach(store::forget);
         for (Segment segment : live) {
-            cutBack(segment.data, segment.written().dataBytes());
-            cutBack(segment.index, indexBytes(segment));
+            if (segment.isLocal()) {
+                cutBack(segment.data, segment.written().dataBytes());
+                cutBack(segment.index, indexBytes(segment));
+            }
         }
         for (Segment segment : store.takeDead()) {
             store.deleteFilesOf(segment);
@@ -78,6 +93,7 @@ public final class SegmentRecovery {
                 store.disk().deleteIfExists(store.directory().resolve(orphan));
             }
         }
+        return evicted;
     }
 
     private void cutBack(SegmentFile file, long length) throws IOException {

@@ -1,6 +1,11 @@
 package dev.weir.log.segment;
 
+import static dev.weir.log.Invariants.invariant;
+
+import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
+import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.ObjectName;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.DiskSpace;
@@ -14,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +32,8 @@ public final class SegmentStore {
     private static final int MAX_CHUNK_BYTES = 1024 * 1024;
     private static final int SCRATCH_BYTES = 128 * 1024;
 
+    private final LaneId lane;
+    private final @Nullable Archive archive;
     private final Disk disk;
     private final Path directory;
     private final FileCache files;
@@ -48,7 +56,16 @@ public final class SegmentStore {
     private boolean resting;
 
     public SegmentStore(
-            Disk disk, Path directory, FileCache files, DiskSpace space, Background background, int gatherBytes) {
+            LaneId lane,
+            @Nullable Archive archive,
+            Disk disk,
+            Path directory,
+            FileCache files,
+            DiskSpace space,
+            Background background,
+            int gatherBytes) {
+        this.lane = lane;
+        this.archive = archive;
         this.disk = disk;
         this.directory = directory;
         this.files = files;
@@ -103,6 +120,29 @@ public final class SegmentStore {
 
     /** For a segment that has left its partition. The command that ended it must be synced. */
     public void retire(Segment segment) {
+        if (segment.isUploaded()) {
+            listener.objectUnneeded(segment.object().name());
+        }
+        if (segment.isLocal()) {
+            removeFilesOf(segment);
+        }
+    }
+
+    /** For a segment whose upload is recorded. It stays in its partition, without its files. */
+    public void evict(Segment segment) {
+        invariant(!segment.isGathering(), "a segment would leave the disk while it is being written");
+        segment.leaveDisk();
+        removeFilesOf(segment);
+    }
+
+    /** For an uploaded segment whose files recovery found gone. */
+    void forget(Segment segment) {
+        gathering.remove(segment);
+        unsynced.remove(segment);
+        segment.leaveDisk();
+    }
+
+    private void removeFilesOf(Segment segment) {
         if (keepsFilesUntilCheckpoint) {
             doomed.add(segment);
         } else {
@@ -271,6 +311,15 @@ public final class SegmentStore {
         unsynced.add(segment);
     }
 
+    LaneId lane() {
+        return lane;
+    }
+
+    @Nullable
+    Archive archive() {
+        return archive;
+    }
+
     Disk disk() {
         return disk;
     }
@@ -294,11 +343,16 @@ public final class SegmentStore {
             public void progressed() {}
 
             @Override
+            public void objectUnneeded(ObjectName name) {}
+
+            @Override
             public void failed(Throwable cause) {}
         };
 
         /** A flush has ended, well or badly. */
         void progressed();
+
+        void objectUnneeded(ObjectName name);
 
         void failed(Throwable cause);
     }

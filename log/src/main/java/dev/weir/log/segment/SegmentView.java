@@ -39,6 +39,17 @@ public final class SegmentView {
         return extent.endOffset();
     }
 
+    /** Whether its searches wait for the object store. */
+    public boolean isRemote() {
+        return data.archived() != null;
+    }
+
+    void readAhead(int position) {
+        if (data.archived() != null) {
+            data.archived().readAhead(position);
+        }
+    }
+
     /** The same for one thread's many searches by offset, each of which starts from the bytes that the last one read. */
     public SegmentView through(ReadWindows windows) {
         SegmentView view = new SegmentView(files, baseOffset, extent, data, index);
@@ -189,5 +200,5 @@ public final class SegmentView {
     }
 
     /** One of the two files, and the bytes that follow its end but were not written yet. */
-    record Part(SegmentFile file, long writtenBytes, ByteBuffer unwritten) {}
+    record Part(SegmentFile file, @Nullable ArchivedFile archived, long writtenBytes, ByteBuffer unwritten) {}
 }

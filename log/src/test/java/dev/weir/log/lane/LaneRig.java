@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.log.Outcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import dev.weir.log.archive.Archive;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.FileRead;
@@ -43,6 +44,7 @@ final class LaneRig {
     final Simulation simulation;
     final FakeDisk disk = new FakeDisk();
     Lane lane;
+    Archive archive;
 
     LaneRig(long seed) {
         simulation = new Simulation(seed);
@@ -57,7 +59,7 @@ final class LaneRig {
     }
 
     void open() throws IOException {
-        lane = SimStorage.open(simulation, SimStorage.create(simulation, disk), 1, simulation.newLoop());
+        lane = SimStorage.open(simulation, SimStorage.create(simulation, disk, archive), 1, simulation.newLoop());
     }
 
     void kill() {

@@ -3,6 +3,7 @@ package dev.weir.log.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LaneId;
+import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.JournalLimits;
 import dev.weir.log.lane.Lane;
@@ -28,6 +29,10 @@ public final class SimStorage {
     private SimStorage() {}
 
     public static Storage create(Simulation simulation, FakeDisk disk) {
+        return create(simulation, disk, null);
+    }
+
+    public static Storage create(Simulation simulation, FakeDisk disk, Archive archive) {
         try {
             return new Storage(
                     disk,
@@ -36,7 +41,8 @@ public final class SimStorage {
                     simulation.background(),
                     simulation.random(),
                     TINY,
-                    1);
+                    1,
+                    archive);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -8,17 +8,21 @@ import dev.weir.harness.WeirProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -34,6 +38,7 @@ class FaultInterop {
         Random random = new Random(seed);
         List<Fault> schedule = Fault.schedule(Integer.getInteger("faults", 0), random);
         System.out.println("Seed " + seed + ", in " + directory);
+        Path store = directory.resolve("store");
         // The journal is tiny, so that a replica which misses a few seconds must copy segments.
         try (var cluster = WeirCluster.withProxies(
                 WeirProcess.fromClassPath(),
@@ -41,7 +46,8 @@ class FaultInterop {
                 3,
                 "--set=raft_election_timeout_ms=1000",
                 "--set=raft_journal_bytes=16384",
-                "--set=journal_checkpoint_bytes=262144")) {
+                "--set=journal_checkpoint_bytes=262144",
+                "--set=cloud_storage_url=file://" + store)) {
             cluster.startAll();
             Clusters.awaitHealthy(cluster);
             History history;
@@ -58,6 +64,7 @@ class FaultInterop {
                 history = workload.finish();
             }
             System.out.println(summaryOf(schedule, history, directory));
+            assertOnlyNeededObjectsStay(cluster, store);
 
             assertThat(Checker.anomaliesIn(history)).as("seed %d", seed).isEmpty();
             assertThat(linesOfEveryLog(directory)).noneMatch(line -> line.contains("ERROR"));
@@ -69,10 +76,25 @@ class FaultInterop {
         }
     }
 
+    /** Whatever deposed leaders and killed uploads have left must go too. */
+    private static void assertOnlyNeededObjectsStay(WeirCluster cluster, Path store) throws Exception {
+        Callable<List<Path>> objects = () -> {
+            try (Stream<Path> files = Files.walk(store)) {
+                return files.filter(file -> file.toString().contains(".segment"))
+                        .toList();
+            }
+        };
+        assertThat(await().ignoreExceptions().until(objects, Objects::nonNull)).isNotEmpty();
+        try (Admin admin = cluster.clients().admin()) {
+            admin.deleteTopics(List.of(Workload.TIERED)).all().get();
+        }
+        await().atMost(Duration.ofSeconds(30)).ignoreExceptions().until(objects, List::isEmpty);
+    }
+
     private static List<String> linesOfEveryLog(Path directory) throws IOException {
         List<String> lines = new ArrayList<>();
         try (Stream<Path> nodes = Files.list(directory)) {
-            for (Path node : nodes.toList()) {
+            for (Path node : nodes.filter(each -> !each.endsWith("store")).toList()) {
                 lines.addAll(Files.readAllLines(node.resolve("weir.log")));
             }
         }

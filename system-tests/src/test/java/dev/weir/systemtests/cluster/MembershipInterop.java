@@ -186,8 +186,9 @@ class MembershipInterop {
             new ScratchDirectory(nodes.dataOf(2)).close();
             nodes.start(2);
             assertThat(new CliFixture(nodes.node(1).bootstrapServers(), "", false)
-                            .failure("cluster status --wait-healthy --max-wait 2"))
-                    .contains("node 2 is down");
+                            .run("cluster status --wait-healthy --max-wait 2")
+                            .err())
+                    .contains("Still waiting after 2 s: node 2 is down");
             assertThat(nodes.dataOf(2).resolve("lanes")).doesNotExist();
             new CliFixture(nodes.node(1).bootstrapServers(), "", false)
                     .out("cluster add --replace --max-wait 120 " + nodes.peer(2));

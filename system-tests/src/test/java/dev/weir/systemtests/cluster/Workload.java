@@ -31,6 +31,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DeleteRecordsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -41,7 +42,8 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Stock clients that produce, transact, consume, commit and delete without pause, and note all that they see. */
 final class Workload implements AutoCloseable {
-    static final String TOPIC = "faults";
+    static final String TIERED = "tiered";
+    private static final String PLAIN = "plain";
     private static final int PARTITIONS = 6;
     private static final int VALUE_BYTES = 200;
     private static final String GROUP = "checker";
@@ -64,13 +66,21 @@ final class Workload implements AutoCloseable {
     private final List<Future<?>> running = new ArrayList<>();
     private volatile boolean stopped;
 
+    /** Every second partition is tiered, so the nodes need an object store. */
     Workload(WeirCluster cluster, Map<String, String> topicSettings, long seed) throws Exception {
         this.cluster = cluster;
         clients = cluster.clients();
-        partitions = Clusters.createTopic(clients, TOPIC, PARTITIONS, 3, topicSettings);
+        Map<String, String> tiering = new HashMap<>(topicSettings);
+        tiering.putAll(Map.of("remote.storage.enable", "true", "local.retention.bytes", "0", "segment.bytes", "4096"));
+        Clusters.createTopic(clients, PLAIN, PARTITIONS / 2, 3, topicSettings);
+        Clusters.createTopic(clients, TIERED, PARTITIONS / 2, 3, tiering);
+        partitions = IntStream.range(0, PARTITIONS)
+                .mapToObj(index -> new TopicPartition(index % 2 == 0 ? PLAIN : TIERED, index / 2))
+                .toList();
         start(() -> produce(new Random(seed)));
         start(() -> transact(new Random(seed + 1)));
         start(this::consume);
+        start(this::reread);
         start(() -> delete(new Random(seed + 2)));
         IntStream.range(0, 4).forEach(place -> start(() -> probe(place, new Random(seed + 3 + place))));
     }
@@ -90,7 +100,7 @@ final class Workload implements AutoCloseable {
 
     private ProducerRecord<byte[], byte[]> recordOf(TopicPartition partition, long value) {
         return new ProducerRecord<>(
-                TOPIC,
+                partition.topic(),
                 partition.partition(),
                 null,
                 ByteBuffer.allocate(VALUE_BYTES).putLong(value).array());
@@ -198,7 +208,7 @@ final class Workload implements AutoCloseable {
             for (long turn = 0; !stopped; turn++) {
                 Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
                 for (var record : consumer.poll(BRIEFLY)) {
-                    TopicPartition partition = partitions.get(record.partition());
+                    TopicPartition partition = partitionOf(record);
                     history.reads()
                             .add(new History.Read(
                                     "tail",
@@ -211,6 +221,31 @@ final class Workload implements AutoCloseable {
                 if (turn % 8 == 0) {
                     commit(consumer, admin, next, committed);
                 }
+            }
+        }
+    }
+
+    private static TopicPartition partitionOf(ConsumerRecord<?, ?> record) {
+        return new TopicPartition(record.topic(), record.partition());
+    }
+
+    /** Goes back to the start again and again, which in a tiered partition lies in the store. */
+    private void reread() throws InterruptedException {
+        try (var consumer = clients.consumer(Map.of("isolation.level", "read_committed", "request.timeout.ms", 3000))) {
+            consumer.assign(partitions);
+            for (long pass = 0; !stopped; pass++) {
+                consumer.seekToBeginning(partitions);
+                for (int polls = 0; polls < 5; polls++) {
+                    for (var record : consumer.poll(BRIEFLY)) {
+                        history.reads()
+                                .add(new History.Read(
+                                        "pass " + pass,
+                                        partitionOf(record),
+                                        record.offset(),
+                                        ByteBuffer.wrap(record.value()).getLong()));
+                    }
+                }
+                Thread.sleep(1000);
             }
         }
     }
@@ -260,7 +295,7 @@ final class Workload implements AutoCloseable {
                 TopicPartition partition = partitions.get(random.nextInt(PARTITIONS));
                 long read = readEnd.getOrDefault(partition, 0L);
                 long start = acknowledgedStart.getOrDefault(partition, 0L);
-                long offset = start + (read - start) / 4;
+                long offset = start + (read - start) / 8;
                 askedStart.merge(partition, offset, Math::max);
                 try {
                     admin.deleteRecords(
@@ -342,7 +377,7 @@ final class Workload implements AutoCloseable {
                         .isNegative();
                 consumer.poll(BRIEFLY)
                         .forEach(record -> history.remains()
-                                .get(partitions.get(record.partition()))
+                                .get(partitionOf(record))
                                 .valueByOffset()
                                 .put(
                                         record.offset(),

@@ -1,0 +1,50 @@
+package dev.weir.log.archive;
+
+import dev.weir.log.LaneId;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Where closed segments go, for all the lanes of a node. Its methods block, and belong on the threads that it supplies,
+ * so that a slow store holds up nothing else. They throw {@link StoreUnavailableException} when the store is at fault.
+ */
+public interface Archive extends AutoCloseable {
+    /** Returns once the store has the object and has vouched for it. */
+    void upload(ArchivedObject object, Content content, BooleanSupplier cancelled) throws IOException;
+
+    /** Throws unless the object is there, at its full length. */
+    void confirm(ArchivedObject object) throws IOException;
+
+    /** Fills the buffer from the object's content, which is checked. */
+    void read(ArchivedObject object, ByteBuffer into, long position) throws IOException;
+
+    /** Says that the content from this position on will soon be read. Does not block. */
+    void readAhead(ArchivedObject object, long position);
+
+    List<ObjectName> list(LaneId lane) throws IOException;
+
+    /** An object that is already gone is no failure. */
+    void delete(LaneId lane, List<ObjectName> names) throws IOException;
+
+    /** Discards what unfinished uploads of earlier terms have left. */
+    void abandonUploadsBefore(LaneId lane, int term) throws IOException;
+
+    Executor uploaders();
+
+    Executor readers();
+
+    /** For calls that carry no records. */
+    Executor clerks();
+
+    @Override
+    void close();
+
+    /** What is uploaded. */
+    interface Content {
+        /** Fills the buffer. */
+        void read(ByteBuffer into, long position) throws IOException;
+    }
+}

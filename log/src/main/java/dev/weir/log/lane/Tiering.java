@@ -1,0 +1,68 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.TopicId;
+import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.ObjectName;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.TierPolicy;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's dealings with the archive. Every replica frees its own disk, and the leader uploads and deletes. */
+final class Tiering {
+    private final LaneState state;
+    private final SegmentStore segments;
+    private final Archive archive;
+    private final Evictor evictor;
+    private @Nullable Term term;
+
+    Tiering(StoredLane stored, Archive archive, BiConsumer<Partition, Segment> evict) {
+        this.archive = archive;
+        state = stored.state;
+        segments = stored.segments;
+        evictor = new Evictor(archive, stored.background.loop(), evict);
+    }
+
+    void lead(Lane lane) {
+        ObjectSweeper sweeper = new ObjectSweeper(lane, state, archive);
+        term = new Term(lane, new Uploader(lane, segments, archive, sweeper), sweeper);
+    }
+
+    /** If this node does not lead, the leader has heard too, or else its successor will find the object. */
+    void unneeded(ObjectName name) {
+        if (term != null && term.lane().isOnline()) {
+            term.sweeper().discard(name);
+        }
+    }
+
+    void sweep(Function<TopicId, Optional<TierPolicy>> policyOf) {
+        List<Partition> tiered = state.partitionsOf(
+                        topic -> policyOf.apply(topic).isPresent())
+                .filter(partition -> !partition.segments().isEmpty())
+                .toList();
+        evictor.sweep(tiered, policyOf);
+        Term led = term;
+        if (led != null && led.lane().isOnline()) {
+            tiered.forEach(partition ->
+                    policyOf.apply(partition.id().topic()).ifPresent(policy -> tend(led.lane(), partition, policy)));
+            led.uploader().sweep(tiered, policyOf);
+            led.sweeper().tick();
+        }
+    }
+
+    private static void tend(Lane lane, Partition partition, TierPolicy policy) {
+        if (policy.mustRoll(partition, lane.loop().nowMillis())) {
+            lane.propose(new Command.Roll(partition.id()), outcome -> {});
+        }
+        if (policy.deletesRemoteRecords() && partition.localStartOffset() > partition.startOffset()) {
+            lane.advanceStart(partition, partition.localStartOffset(), outcome -> {});
+        }
+    }
+
+    private record Term(Lane lane, Uploader uploader, ObjectSweeper sweeper) {}
+}

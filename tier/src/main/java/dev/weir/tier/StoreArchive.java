@@ -1,0 +1,262 @@
+package dev.weir.tier;
+
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.TierSettings;
+import dev.weir.log.LaneId;
+import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.ObjectName;
+import dev.weir.log.disk.DataDirectory;
+import dev.weir.log.loop.Background;
+import dev.weir.log.loop.Offload;
+import dev.weir.settings.Settings;
+import dev.weir.tier.store.DirectoryStore;
+import dev.weir.tier.store.ObjectStore;
+import dev.weir.tier.store.S3Store;
+import dev.weir.tier.store.StoreException;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node's {@link Archive}, in the object store that its settings name. */
+public final class StoreArchive implements Archive {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreArchive.class);
+    private static final String CACHE_FILE = "cache";
+    private static final int UPLOADERS = 4;
+    private static final int READERS = 16;
+    private static final int READERS_AHEAD = 4;
+    private static final int CLERKS = 4;
+    private static final int IDLE_SECONDS = 60;
+    private static final int FIRST_PROBE_SECONDS = 15;
+    private static final int STOP_MILLIS = 1000;
+
+    private final List<ExecutorService> pools = new ArrayList<>();
+    private final Executor uploaders = pool("upload", UPLOADERS);
+    private final Executor readers = pool("read", READERS);
+    private final Executor clerks = pool("clerk", CLERKS);
+    private final AtomicLong uploadedBytes = new AtomicLong();
+    private final Bucket bucket;
+    private final SlotFile cacheFile;
+    private final StoreHealth health;
+    private final Downloads downloads;
+    private volatile boolean closed;
+
+    StoreArchive(ObjectStore store, DataDirectory directory, long cacheBytes, long floorBytes) throws IOException {
+        bucket = new Bucket(store, directory::clusterId);
+        cacheFile = new SlotFile(directory.path().resolve(CACHE_FILE), cacheBytes, floorBytes);
+        var timer = new ScheduledThreadPoolExecutor(1, threadsFor("probe"), new ThreadPoolExecutor.DiscardPolicy());
+        timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        pools.add(timer);
+        health = new StoreHealth(() -> bucket.probe(directory.directoryId()), timer);
+        downloads = new Downloads(bucket, cacheFile, health, pool("download", READERS), pool("ahead", READERS_AHEAD));
+    }
+
+    /** Throws if the store refuses this node. One that is only down or slow is logged, since it may come back. */
+    public static StoreArchive open(Settings settings, DataDirectory directory) throws IOException {
+        String url = settings.get(TierSettings.CLOUD_STORAGE_URL).orElseThrow();
+        String place = url.substring(url.indexOf("://") + "://".length());
+        try {
+            ObjectStore store = url.startsWith("s3:")
+                    ? S3Store.open(
+                            place,
+                            settings.get(TierSettings.CLOUD_STORAGE_ENDPOINT),
+                            settings.get(TierSettings.CLOUD_STORAGE_REGION))
+                    : new DirectoryStore(Path.of(place));
+            StoreArchive archive = new StoreArchive(
+                    store,
+                    directory,
+                    settings.get(TierSettings.CLOUD_STORAGE_CACHE_BYTES),
+                    settings.get(NodeSettings.STORAGE_MIN_FREE_BYTES));
+            archive.probeAtStart(directory.directoryId());
+            return archive;
+        } catch (StoreException refusal) {
+            throw new IOException(
+                    "%s=%s does not work: %s".formatted(TierSettings.CLOUD_STORAGE_URL, url, refusal.getMessage()),
+                    refusal);
+        }
+    }
+
+    private void probeAtStart(long directoryId) throws StoreException {
+        CompletableFuture<Optional<Throwable>> probed = new CompletableFuture<>();
+        new Offload(clerks, Runnable::run)
+                .run(
+                        () -> bucket.probe(directoryId),
+                        () -> probed.complete(Optional.empty()),
+                        cause -> probed.complete(Optional.of(cause)));
+        var silence =
+                new StoreException(StoreException.Reason.SLOW, "no answer in " + FIRST_PROBE_SECONDS + " s", null);
+        Throwable failure = probed.completeOnTimeout(Optional.of(silence), FIRST_PROBE_SECONDS, TimeUnit.SECONDS)
+                .join()
+                .orElse(null);
+        if (failure instanceof StoreException fault && fault.reason() != StoreException.Reason.REFUSED) {
+            health.failed(fault);
+        } else if (failure != null) {
+            close();
+            throw new StoreException(StoreException.Reason.REFUSED, String.valueOf(failure.getMessage()), failure);
+        }
+    }
+
+    /** Each lane and each request has only a few jobs at a time, which bounds the queues. */
+    private Executor pool(String job, int size) {
+        var pool = new ThreadPoolExecutor(
+                size,
+                size,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                threadsFor(job),
+                new ThreadPoolExecutor.DiscardPolicy());
+        pool.allowCoreThreadTimeOut(true);
+        pools.add(pool);
+        return pool;
+    }
+
+    private static ThreadFactory threadsFor(String job) {
+        return new DefaultThreadFactory("weir-tier-" + job, true);
+    }
+
+    @Override
+    public void upload(ArchivedObject object, Content content, BooleanSupplier cancelled) throws IOException {
+        AtomicReference<@Nullable IOException> ownFault = new AtomicReference<>();
+        Content watched = (into, position) -> {
+            try {
+                content.read(into, position);
+            } catch (IOException failure) {
+                ownFault.set(failure);
+                throw failure;
+            }
+        };
+        try {
+            bucket.store()
+                    .put(
+                            bucket.keyOf(object),
+                            new Blocks.Encoding(object, watched),
+                            () -> closed || cancelled.getAsBoolean());
+            bucket.confirm(object);
+        } catch (IOException failure) {
+            // The store reports a failure of this node's disk as its own.
+            IOException own = ownFault.get();
+            throw own != null
+                    ? own
+                    : health.failed(
+                            failure instanceof StoreException fault
+                                    ? fault
+                                    : new StoreException(
+                                            StoreException.Reason.DOWN,
+                                            "after its upload, " + failure.getMessage(),
+                                            failure));
+        }
+        uploadedBytes.addAndGet(Blocks.storedBytesOf(object));
+    }
+
+    @Override
+    public void confirm(ArchivedObject object) throws IOException {
+        watching(() -> bucket.confirm(object));
+    }
+
+    @Override
+    public void read(ArchivedObject object, ByteBuffer into, long position) throws IOException {
+        downloads.read(object, into, position);
+    }
+
+    @Override
+    public void readAhead(ArchivedObject object, long position) {
+        downloads.readAhead(object, position);
+    }
+
+    @Override
+    public List<ObjectName> list(LaneId lane) throws IOException {
+        List<ObjectName> names = new ArrayList<>();
+        watching(() -> bucket.store()
+                .list(bucket.folderOf(lane))
+                .forEach(key -> Bucket.nameOf(key).ifPresent(names::add)));
+        return names;
+    }
+
+    @Override
+    public void delete(LaneId lane, List<ObjectName> names) throws IOException {
+        watching(() -> bucket.store()
+                .delete(names.stream().map(name -> bucket.folderOf(lane) + name).toList()));
+    }
+
+    @Override
+    public void abandonUploadsBefore(LaneId lane, int term) throws IOException {
+        watching(() -> bucket.store()
+                .abandonPuts(
+                        bucket.folderOf(lane),
+                        key -> Bucket.nameOf(key)
+                                .filter(name -> name.term() < term)
+                                .isPresent()));
+    }
+
+    private void watching(Background.Job call) throws IOException {
+        try {
+            call.run();
+        } catch (StoreException failure) {
+            throw health.failed(failure);
+        }
+    }
+
+    @Override
+    public Executor uploaders() {
+        return uploaders;
+    }
+
+    @Override
+    public Executor readers() {
+        return readers;
+    }
+
+    @Override
+    public Executor clerks() {
+        return clerks;
+    }
+
+    public StoreHealth health() {
+        return health;
+    }
+
+    public long uploadedBytes() {
+        return uploadedBytes.get();
+    }
+
+    public long downloadedBytes() {
+        return downloads.downloadedBytes();
+    }
+
+    /** It does not wait for a store that is silent, and interrupts nothing, since that would close a segment's file. */
+    @Override
+    public void close() {
+        closed = true;
+        pools.forEach(ExecutorService::shutdown);
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(STOP_MILLIS);
+        try (cacheFile) {
+            for (ExecutorService pool : pools) {
+                pool.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        } catch (IOException failure) {
+            LOG.warn("Cannot remove the cache: {}", failure.getMessage());
+        }
+        bucket.store().close();
+    }
+}
