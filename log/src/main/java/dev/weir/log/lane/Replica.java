@@ -103,7 +103,9 @@ public final class Replica implements Journal.Listener {
     public void apply(JournalEntry entry) {
         if (online) {
             try {
-                state.apply(entry);
+                if (state.apply(entry) != null) {
+                    upkeep.appended();
+                }
                 checkpointer.applied(entry.payload().remaining());
             } catch (IOException | RuntimeException | OutOfMemoryError failure) {
                 failed(failure);

@@ -1,0 +1,110 @@
+package dev.weir.log.lane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.PartitionId;
+import dev.weir.log.journal.Journal;
+import dev.weir.log.journal.JournalEntry;
+import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.journal.Proposal;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.sim.Batches;
+import dev.weir.log.sim.SimStorage;
+import dev.weir.log.transaction.TransactionNumber;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A replica that only applies what another node has proposed. */
+class FollowerTest {
+    private final List<Boolean> shrinks = new ArrayList<>();
+
+    @Test
+    void itKeepsItsJournalFilesWhileRecordsComeAndGivesThemBackWhenIdle() throws IOException {
+        LaneRig rig = LaneRig.withPartitions(1, LaneRig.SMALL_SEGMENTS);
+        assertThat(rig.<Boolean>await(rig.lane.replica()::checkpoint)).isTrue();
+        rig.losePower();
+        Loop loop = rig.simulation.newLoop();
+        StoredLane stored = StoredLane.ofCluster(
+                new LaneId(1),
+                new LaneFiles(SimStorage.ROOT.resolve("lane1")),
+                SimStorage.create(rig.simulation, rig.disk),
+                loop);
+        List<Replica> opened = new ArrayList<>();
+        rig.simulation.on(loop, () -> opened.add(new Replica(stored, unused -> new OthersJournal())));
+        Replica follower = opened.get(0);
+
+        for (int second = 0; second < 100; second++) {
+            rig.simulation.on(loop, () -> follower.apply(appendAfter(follower.milestone())));
+            rig.simulation.advance(1000);
+        }
+        assertThat(shrinks).hasSize(100).containsOnly(false);
+
+        rig.simulation.advance(62_000);
+        assertThat(shrinks).endsWith(true);
+    }
+
+    private static JournalEntry appendAfter(Milestone last) {
+        Command append =
+                new Command.Append(new PartitionId(LaneRig.TOPIC, 0), false, TransactionNumber.NONE, Batches.of("x"));
+        ByteBuffer payload = ByteBuffer.allocate(Command.PREFIX_BYTES + append.bodyBytes());
+        append.writeBody(payload.put(append.type()).putLong(0));
+        return new JournalEntry(new JournalIndex(last.index().value() + 1), last.term(), payload.flip());
+    }
+
+    private final class OthersJournal implements Journal {
+        @Override
+        public void tick(boolean shrink) {
+            shrinks.add(shrink);
+        }
+
+        @Override
+        public void append(Proposal proposal) {
+            throw new AssertionError("a follower proposed");
+        }
+
+        @Override
+        public boolean holdsLease() {
+            return false;
+        }
+
+        @Override
+        public long uncommittedBytes() {
+            return 0;
+        }
+
+        @Override
+        public long prewrittenBytes() {
+            return 0;
+        }
+
+        @Override
+        public long retainedBytes() {
+            return 0;
+        }
+
+        @Override
+        public boolean canGrow() {
+            return true;
+        }
+
+        @Override
+        public boolean isStalled() {
+            return false;
+        }
+
+        @Override
+        public void release(JournalIndex checkpointed) {}
+
+        @Override
+        public void close(Runnable done) {
+            done.run();
+        }
+
+        @Override
+        public void abort() {}
+    }
+}
