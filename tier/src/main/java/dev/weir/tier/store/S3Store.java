@@ -19,6 +19,7 @@ import software.amazon.awssdk.core.retry.RetryMode;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
@@ -63,6 +64,7 @@ public final class S3Store implements ObjectStore {
                 // Not every service knows the SDK's newer checksums, and all check Content-MD5.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+                .addPlugin(LegacyMd5Plugin.create())
                 .overrideConfiguration(
                         config -> config.retryStrategy(RetryMode.STANDARD).apiCallAttemptTimeout(ATTEMPT_TIME));
         endpoint.ifPresent(url -> builder.endpointOverride(URI.create(url)).forcePathStyle(true));
