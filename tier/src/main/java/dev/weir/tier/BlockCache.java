@@ -1,6 +1,7 @@
 package dev.weir.tier;
 
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.StoreUnavailableException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -20,9 +21,13 @@ final class BlockCache {
     /** A block that was fetched ahead and has not been read by then no longer holds other read-ahead back. */
     private static final long UNREAD_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /** A fetch that has stopped waiting for a slow download learns of its fault by asking again within this time. */
+    private static final long FAULT_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     private final SlotFile file;
     private final Map<Key, Block> oldestFirst = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<Block, Long> unreadSince = new LinkedHashMap<>();
+    private final Map<Key, Fault> faults = new LinkedHashMap<>();
     private final Deque<Integer> freeSlots = new ArrayDeque<>();
 
     BlockCache(SlotFile file) {
@@ -32,7 +37,9 @@ final class BlockCache {
     /** The block stays until {@link #unpin}. If nobody has asked for it yet, it is passed on to be downloaded. */
     synchronized Block pin(ArchivedObject object, int number, Consumer<Block> download) {
         Key key = new Key(object, number);
-        Block block = oldestFirst.get(key);
+        forgetOldFaults();
+        Fault fault = faults.get(key);
+        Block block = fault != null ? fault.block() : oldestFirst.get(key);
         if (block == null) {
             block = new Block(key);
             oldestFirst.put(key, block);
@@ -41,6 +48,14 @@ final class BlockCache {
         unreadSince.remove(block);
         block.pins++;
         return block;
+    }
+
+    private void forgetOldFaults() {
+        long nowNanos = System.nanoTime();
+        Iterator<Fault> oldest = faults.values().iterator();
+        while (oldest.hasNext() && nowNanos - oldest.next().atNanos() > FAULT_NANOS) {
+            oldest.remove();
+        }
     }
 
     synchronized void unpin(Block block) {
@@ -119,13 +134,18 @@ final class BlockCache {
         }
     }
 
-    /** Does nothing to a block that has been filled. The next read of any other tries again. */
+    /** Does nothing to a block that has been filled. A later read of any other tries again. */
     synchronized void fail(Block block, Throwable cause) {
         if (block.slot.completeExceptionally(cause)) {
             oldestFirst.remove(block.key);
             unreadSince.remove(block);
+            if (!(cause instanceof StoreUnavailableException)) {
+                faults.putIfAbsent(block.key, new Fault(block, System.nanoTime()));
+            }
         }
     }
+
+    private record Fault(Block block, long atNanos) {}
 
     private record Key(ArchivedObject object, int number) {}
 

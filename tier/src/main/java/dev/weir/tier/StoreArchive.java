@@ -21,7 +21,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -53,6 +55,7 @@ public final class StoreArchive implements Archive {
     private final Executor readers = pool("read", READERS);
     private final Executor clerks = pool("clerk", CLERKS);
     private final AtomicLong uploadedBytes = new AtomicLong();
+    private final Set<String> uploading = ConcurrentHashMap.newKeySet();
     private final Bucket bucket;
     private final SlotFile cacheFile;
     private final StoreHealth health;
@@ -144,12 +147,10 @@ public final class StoreArchive implements Archive {
                 throw failure;
             }
         };
+        String key = bucket.keyOf(object);
+        uploading.add(key);
         try {
-            bucket.store()
-                    .put(
-                            bucket.keyOf(object),
-                            new Blocks.Encoding(object, watched),
-                            () -> closed || cancelled.getAsBoolean());
+            bucket.store().put(key, new Blocks.Encoding(object, watched), () -> closed || cancelled.getAsBoolean());
             bucket.confirm(object);
         } catch (IOException failure) {
             // The store reports a failure of this node's disk as its own.
@@ -163,6 +164,8 @@ public final class StoreArchive implements Archive {
                                             StoreException.Reason.DOWN,
                                             "after its upload, " + failure.getMessage(),
                                             failure));
+        } finally {
+            uploading.remove(key);
         }
         uploadedBytes.addAndGet(Blocks.storedBytesOf(object));
     }
@@ -198,12 +201,12 @@ public final class StoreArchive implements Archive {
     }
 
     @Override
-    public void abandonUploadsBefore(LaneId lane, int term) throws IOException {
+    public void abandonUploads(LaneId lane, int term) throws IOException {
         watching(() -> bucket.store()
                 .abandonPuts(
                         bucket.folderOf(lane),
                         key -> Bucket.nameOf(key)
-                                .filter(name -> name.term() < term)
+                                .filter(name -> name.term() <= term && !uploading.contains(key))
                                 .isPresent()));
     }
 

@@ -29,8 +29,8 @@ public interface Archive extends AutoCloseable {
     /** An object that is already gone is no failure. */
     void delete(LaneId lane, List<ObjectName> names) throws IOException;
 
-    /** Discards what unfinished uploads of earlier terms have left. */
-    void abandonUploadsBefore(LaneId lane, int term) throws IOException;
+    /** Discards what unfinished uploads have left: those of earlier terms, and those of this one that have failed. */
+    void abandonUploads(LaneId lane, int term) throws IOException;
 
     Executor uploaders();
 

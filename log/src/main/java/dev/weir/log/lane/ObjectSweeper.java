@@ -63,7 +63,7 @@ final class ObjectSweeper {
         } else if (lane.loop().nowNanos() - compareAtNanos >= 0) {
             busy = true;
             Callable<List<ObjectName>> listing = () -> {
-                archive.abandonUploadsBefore(lane.id(), lane.leaderEpoch());
+                archive.abandonUploads(lane.id(), lane.leaderEpoch());
                 return archive.list(lane.id());
             };
             clerks.call(listing, this::compare, this::failed);

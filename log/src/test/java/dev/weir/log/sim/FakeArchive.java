@@ -90,7 +90,7 @@ public final class FakeArchive implements Archive {
     }
 
     @Override
-    public void abandonUploadsBefore(LaneId lane, int term) {}
+    public void abandonUploads(LaneId lane, int term) {}
 
     @Override
     public Executor uploaders() {
