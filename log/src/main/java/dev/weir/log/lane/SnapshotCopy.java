@@ -48,9 +48,20 @@ public final class SnapshotCopy implements AutoCloseable {
         records = ByteBuffer.wrap(fetched.toByteArray());
         List<SegmentCopy> copies = SegmentCopy.plan(own.segments(), own.segmentsIn(records));
         wantedBytes = copies.stream().mapToLong(SegmentCopy::sizeInBytes).sum();
-        if (!own.lane().storage.space().hasRoomNowFor(wantedBytes)) {
+        // A snapshot may be what tells a replica with a full disk that it can delete.
+        if (wantedBytes > 0 && !own.lane().storage.space().hasRoomNowFor(wantedBytes)) {
             throw new IOException("the disk has no room for " + wantedBytes + " bytes");
         }
+        try {
+            stage(copies, source);
+        } catch (IOException failure) {
+            // The next leader may have the entries, so no other copy need ever come and clear these.
+            deleteStaged(disk, files);
+            throw failure;
+        }
+    }
+
+    private void stage(List<SegmentCopy> copies, SegmentCopy.Source source) throws IOException {
         for (SegmentCopy copy : copies) {
             long before = copiedBytes;
             long[] done = {0};

@@ -73,6 +73,7 @@ class SnapshotCopyTest {
 
         assertThatThrownBy(() -> copy(piece -> piece.put(100, (byte) ~piece.get(100))))
                 .hasMessageContaining("fails its checksum");
+        assertThat(behind.disk.list(FILES.incoming())).isEmpty();
         behind.losePower();
         assertThat(reopenAndRead()).hasSize(17);
     }
