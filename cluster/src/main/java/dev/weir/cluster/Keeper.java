@@ -7,7 +7,9 @@ import dev.weir.cluster.raft.RaftLane;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
+import dev.weir.log.Member;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -25,6 +27,9 @@ final class Keeper {
         LaneRecord lane = view.layout().lane(replica.id());
         ReplicaStatus status = replica.status();
         long now = System.nanoTime();
+        if (leadership != null) {
+            leadership.refuseAppendsFor(fullNodesInTheWay(status, view));
+        }
         if (leadership == null
                 || lane == null
                 || !status.leads()
@@ -46,5 +51,15 @@ final class Keeper {
             actedNanos.put(lane.id(), now);
             leadership.handOverTo(handOver.successor());
         }
+    }
+
+    /** None as long as a majority is up and has room. */
+    private static List<Integer> fullNodesInTheWay(ReplicaStatus own, ClusterView view) {
+        List<Integer> voters = own.members().voters().stream().map(Member::node).toList();
+        List<Integer> full = view.fullAmong(voters, own.lane());
+        long up = voters.stream()
+                .filter(node -> view.replica(node, own.lane()) != null)
+                .count();
+        return up - full.size() > voters.size() / 2 ? List.of() : full;
     }
 }

@@ -109,6 +109,20 @@ public final class Leadership {
         });
     }
 
+    /**
+     * A follower stops taking entries when its disk is nearly gone, and without a majority not even a delete could
+     * commit. So appends end while a majority still has its floor. These are the nodes that lack the room, or none.
+     */
+    public void refuseAppendsFor(List<Integer> fullNodes) {
+        Lane led = lane;
+        if (led != null && led.noteReplicasFull(!fullNodes.isEmpty()) && !fullNodes.isEmpty()) {
+            LOG.warn(
+                    "{} refuses writes, and serves reads and deletes, while the disks of nodes {} are full",
+                    led.id(),
+                    fullNodes);
+        }
+    }
+
     /** Whether a term has lately ended badly, such as by a failed handover, so that another should not be risked yet. */
     public boolean needsRest() {
         return System.nanoTime() - restUntilNanos < 0;

@@ -144,7 +144,7 @@ public final class RaftLane implements AutoCloseable {
     public ReplicaStatus status() {
         Lane led = leadership.lane();
         boolean leads = led != null && led.isOnline();
-        Members members = log.members();
+        Members members = leads ? log.membersGiven(committedIndex()) : log.members();
         List<Integer> inSync = members.voters().stream()
                 .filter(member -> leads && (member.equals(self) || followers.isInSync(member, lease.now())))
                 .map(Member::node)
@@ -158,8 +158,17 @@ public final class RaftLane implements AutoCloseable {
                 members,
                 inSync,
                 copy == null && door.backlogBytes() < Door.MAX_BACKLOG_BYTES / 2,
+                host.storage().space().hasRoomFor(0),
                 copy == null ? 0 : copy.copiedBytes(),
                 copy == null ? 0 : copy.wantedBytes());
+    }
+
+    private long committedIndex() {
+        try {
+            return node.join().getLastCommittedIndex();
+        } catch (IllegalStateException stopping) {
+            return 0;
+        }
     }
 
     /** Null unless this node leads. */

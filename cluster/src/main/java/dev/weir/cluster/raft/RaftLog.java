@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
@@ -49,6 +50,20 @@ final class RaftLog implements LogStorage {
     /** The latest, committed or not, which is what Raft goes by. */
     Members members() {
         return members;
+    }
+
+    /**
+     * The same, but a change is not over until its last entry has committed. Up to then a crash could bring back the need
+     * for the former voters, so they must keep their files.
+     */
+    Members membersGiven(long committedIndex) {
+        Map.Entry<Long, Members> last = requireNonNull(membersFrom.lastEntry());
+        Map.Entry<Long, Members> before = membersFrom.lowerEntry(last.getKey());
+        return last.getKey() > committedIndex
+                        && before != null
+                        && !before.getValue().former().isEmpty()
+                ? before.getValue()
+                : last.getValue();
     }
 
     /** Call it before JRaft cuts the log to the snapshot. */

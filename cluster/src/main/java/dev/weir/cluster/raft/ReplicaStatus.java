@@ -11,6 +11,7 @@ import java.util.List;
  * @param members as its journal has them
  * @param inSync if it leads, the nodes whose voters keep up with it
  * @param isSettled whether it has applied nearly all that it knows to be committed
+ * @param hasRoom whether its disk is above the floor
  * @param wantedBytes the size of the snapshot that it is copying, or 0
  */
 public record ReplicaStatus(
@@ -21,5 +22,6 @@ public record ReplicaStatus(
         Members members,
         List<Integer> inSync,
         boolean isSettled,
+        boolean hasRoom,
         long copiedBytes,
         long wantedBytes) {}

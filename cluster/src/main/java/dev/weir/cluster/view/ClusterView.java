@@ -108,6 +108,16 @@ public final class ClusterView {
                         .equals(lane.replicaNodeIds().stream().sorted().toList());
     }
 
+    /** Those of the nodes whose copies of the lane are on full disks. */
+    public List<Integer> fullAmong(List<Integer> nodes, LaneId lane) {
+        return nodes.stream()
+                .filter(node -> {
+                    ReplicaStatus copy = replica(node, lane);
+                    return copy != null && !copy.hasRoom();
+                })
+                .toList();
+    }
+
     /** Whether the node may hold a vote in the lane, which is so while nobody leads it. */
     public boolean mayVote(int node, LaneId lane) {
         Leader leader = leaders.get(lane);

@@ -111,6 +111,10 @@ public record Health(ClusterView view, Catalog catalog) {
                                 (copy.wantedBytes() + 999_999) / 1_000_000);
             }
         }
+        List<Integer> full = view.fullAmong(lane.replicaNodeIds(), lane.id());
+        if (!full.isEmpty()) {
+            return "the disk is full on node " + listed(full);
+        }
         if (!view.isInPlace(lane)) {
             return "moving to node " + listed(lane.replicaNodeIds());
         }

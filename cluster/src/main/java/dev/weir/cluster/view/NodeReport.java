@@ -92,7 +92,7 @@ public record NodeReport(
                 .int8(Fields.flag(replica.leads()));
         out.bytes(Fields.bytesOf(replica.members().encodedBytes(), replica.members()::writeTo));
         out.list(replica.inSync(), FieldWriter::int32).int8(Fields.flag(replica.isSettled()));
-        out.int64(replica.copiedBytes()).int64(replica.wantedBytes());
+        out.int8(Fields.flag(replica.hasRoom())).int64(replica.copiedBytes()).int64(replica.wantedBytes());
     }
 
     private static ReplicaStatus readReplica(FieldReader in) {
@@ -103,6 +103,7 @@ public record NodeReport(
                 in.int8() != 0,
                 Members.readFrom(ByteBuffer.wrap(in.bytes())),
                 in.list(FieldReader::int32),
+                in.int8() != 0,
                 in.int8() != 0,
                 in.int64(),
                 in.int64());

@@ -20,6 +20,7 @@ final class AppendQueue {
     private final Upkeep upkeep;
     private final Queue<Waiting> waiting = new ArrayDeque<>();
     private AppendResult.@Nullable Status stoppedAs;
+    private volatile boolean replicasAreFull;
 
     AppendQueue(LaneState state, Admission admission, Proposer proposer, SegmentStore segments, Upkeep upkeep) {
         this.state = state;
@@ -39,6 +40,12 @@ final class AppendQueue {
     void stop(AppendResult.Status reason) {
         stoppedAs = reason;
         admitWaiting();
+    }
+
+    boolean noteReplicasFull(boolean full) {
+        boolean changed = full != replicasAreFull;
+        replicasAreFull = full;
+        return changed;
     }
 
     void admitWaiting() {
@@ -62,7 +69,7 @@ final class AppendQueue {
             return AppendResult.Status.UNKNOWN_PARTITION;
         }
         long cost = Admission.costOf(request, partition);
-        if (request.barred().getAsBoolean() || !admission.admitAppend(cost)) {
+        if (request.barred().getAsBoolean() || replicasAreFull || !admission.admitAppend(cost)) {
             upkeep.refusedForSpace();
             return AppendResult.Status.DISK_FULL;
         }

@@ -130,6 +130,11 @@ public final class Lane implements TopicHost, StateTable {
         appends.add(request, transaction, done);
     }
 
+    /** While too many other replicas are full, appends are refused as on a full disk. Returns whether that is news. For any one thread. */
+    public boolean noteReplicasFull(boolean full) {
+        return appends.noteReplicasFull(full);
+    }
+
     void admitWaiting() {
         appends.admitWaiting();
     }
