@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -142,7 +143,7 @@ abstract class TierContract {
     }
 
     /** By base offset. The one data lane comes after those of metadata and groups. */
-    private TreeMap<Long, String> objectsOf(String stem) throws Exception {
+    private NavigableMap<Long, String> objectsOf(String stem) throws Exception {
         String folder = admin.describeCluster().clusterId().get() + "/2/";
         return fixture.store().list(folder).stream()
                 .filter(key -> key.startsWith(folder + stem))
