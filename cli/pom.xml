@@ -75,6 +75,12 @@
       <artifactId>prometheus-metrics-exposition-textformats</artifactId>
       <version>1.10.0</version>
     </dependency>
+    <!-- Netty uses it for TLS where it loads, and the JDK's own elsewhere. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

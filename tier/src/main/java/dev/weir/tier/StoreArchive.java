@@ -132,8 +132,9 @@ public final class StoreArchive implements Archive {
         return pool;
     }
 
+    /** Old records can wait for a core, and the tail cannot. */
     private static ThreadFactory threadsFor(String job) {
-        return new DefaultThreadFactory("weir-tier-" + job, true);
+        return new DefaultThreadFactory("weir-tier-" + job, true, Thread.MIN_PRIORITY);
     }
 
     @Override

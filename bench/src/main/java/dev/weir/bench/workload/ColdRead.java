@@ -10,9 +10,12 @@ import dev.weir.harness.Http;
 import dev.weir.harness.Program;
 import dev.weir.harness.RunningProgram;
 import dev.weir.harness.S3Server;
+import dev.weir.harness.ScratchDirectory;
 import dev.weir.harness.WeirProcess;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,18 +50,24 @@ public record ColdRead(int records, Duration phase) implements Workload {
         Rest.untilQuiet(brokers);
         Disk.sync();
         readAll(brokers.clients(), records);
-        download(tiered.s3());
+        download(tiered.s3(), key -> OutputStream.nullOutputStream());
 
         var stopwatch = new Stopwatch(brokers);
-        double megabytes = download(tiered.s3()) / 1e6;
-        double plain = megabytes / stopwatch.seconds();
+        double megabytes = download(tiered.s3(), key -> OutputStream.nullOutputStream()) / 1e6;
+        double discarding = megabytes / stopwatch.seconds();
         stopwatch = new Stopwatch(brokers);
         readAll(brokers.clients(), records);
         double cold = megabytes / stopwatch.seconds();
+        double toFiles;
+        try (var files = ScratchDirectory.under(tiered.directory())) {
+            stopwatch = new Stopwatch(brokers);
+            download(tiered.s3(), key -> Files.newOutputStream(files.path().resolve(key.replace('/', '-'))));
+            toFiles = megabytes / stopwatch.seconds();
+        }
         List<Reading> readings = new ArrayList<>(List.of(
-                new Reading("plain download, MB/s", plain),
                 new Reading("cold read, MB/s", cold),
-                new Reading("cold read over plain download", cold / plain)));
+                new Reading("download to files, MB/s", toFiles),
+                new Reading("download that keeps nothing, MB/s", discarding)));
         readings.addAll(tailBeside(tiered));
         return readings;
     }
@@ -99,15 +108,17 @@ public record ColdRead(int records, Duration phase) implements Workload {
     }
 
     /** One object after another, each with one request. Returns their size. */
-    private static long download(S3Server server) throws IOException {
+    private static long download(S3Server server, Destination destination) throws IOException {
         long bytes = 0;
         byte[] buffer = new byte[1 << 20];
         try (S3Client s3 = server.client()) {
             for (S3Object object : s3.listObjectsV2Paginator(list -> list.bucket(TieredNode.BUCKET))
                     .contents()) {
-                try (InputStream in =
-                        s3.getObject(get -> get.bucket(TieredNode.BUCKET).key(object.key()))) {
+                try (InputStream in = s3.getObject(
+                                get -> get.bucket(TieredNode.BUCKET).key(object.key()));
+                        OutputStream out = destination.open(object.key())) {
                     for (int count; (count = in.read(buffer)) >= 0; ) {
+                        out.write(buffer, 0, count);
                         bytes += count;
                     }
                 }
@@ -123,7 +134,8 @@ public record ColdRead(int records, Duration phase) implements Workload {
             Rest.untilQuiet(tiered);
             Disk.sync();
             double alone = Figures.percentile(tail.stream(phase, TAIL_RATE), 99) / 1e6;
-            Program reader = Program.of("nice", Checkout.java(), "-cp", System.getProperty("java.class.path"))
+            Program reader = Program.of(
+                            "nice", "-n", "19", Checkout.java(), "-cp", System.getProperty("java.class.path"))
                     .with(ColdRead.class.getName(), tiered.node().bootstrapServers(), Integer.toString(records));
             try (RunningProgram reading = reader.start(tiered.directory().resolve("reader.log"))) {
                 tail.stream(phase, TAIL_RATE);
@@ -148,6 +160,10 @@ public record ColdRead(int records, Duration phase) implements Workload {
                     .mapToDouble(line -> Double.parseDouble(line.substring(name.length())))
                     .sum();
         }
+    }
+
+    private interface Destination {
+        OutputStream open(String key) throws IOException;
     }
 
     /** Reads the topic again and again, until it is killed. */

@@ -16,7 +16,7 @@ public record TieredNode(BrokerProcess node, S3Server s3, Path directory) implem
     static final String BUCKET = "tiers";
 
     public static TieredNode prepare(Program weir, Path directory) throws IOException, InterruptedException {
-        S3Server s3 = S3Server.start(directory, Program.of("nice"));
+        S3Server s3 = S3Server.start(directory, Program.of("nice", "-n", "19"));
         try {
             s3.createBucket(BUCKET);
         } catch (RuntimeException failure) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.broker.group.GroupProgress;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.lag.source.Backlog;
 import dev.weir.lag.source.LagSource;
@@ -15,6 +16,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.archive.StoreUnavailableException;
+import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Partition;
@@ -26,7 +28,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +54,7 @@ public final class BrokerSource implements LagSource {
     private final ReadWindows windows = new ReadWindows();
     private Map<PartitionId, Findings> lastFindings = Map.of();
     private boolean backwards;
+    private @Nullable Sampled sampled;
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
     public BrokerSource(Catalog catalog, Map<LaneId, Lane> lanes, ProgressSource groups, Loop clocks) {
@@ -66,17 +71,54 @@ public final class BrokerSource implements LagSource {
 
     @Override
     public Positions positions() {
+        Marks marks = marks();
         Census census = newCensus();
-        census.readCommits(groups, false);
+        List<GroupProgress> progress = progress(false);
+        census.addCommits(progress, groups.allOnline(), false);
         census.readLogs();
+        sampled = new Sampled(marks, progress);
         return census.positions();
     }
+
+    @Override
+    public OptionalLong unchangedAtNanos() {
+        long nanos = clocks.nowNanos();
+        boolean unchanged = sampled != null
+                && sampled.marks().equals(marks())
+                && sampled.progress().equals(progress(false));
+        return unchanged ? OptionalLong.of(nanos) : OptionalLong.empty();
+    }
+
+    private Marks marks() {
+        Map<Lane, JournalIndex> applied = new HashMap<>();
+        for (Lane lane : lanes.values()) {
+            if (lane.isOnline()) {
+                applied.put(
+                        lane,
+                        Census.await(CompletableFuture.supplyAsync(
+                                () -> lane.replica().milestone().index(), lane.loop())));
+            }
+        }
+        return new Marks(List.copyOf(catalog.topics()), applied);
+    }
+
+    private List<GroupProgress> progress(boolean withSubscriptions) {
+        return groups.progress(withSubscriptions).stream()
+                .flatMap(coordinator -> Census.await(coordinator).stream())
+                .toList();
+    }
+
+    /** While these stay equal, no log has moved. */
+    private record Marks(List<Topic> topics, Map<Lane, JournalIndex> applied) {}
+
+    private record Sampled(Marks marks, List<GroupProgress> progress) {}
 
     @Override
     public Observation observe() {
         Census census = newCensus();
         census.readLogs();
-        census.readCommits(groups, true);
+        census.addCommits(progress(true), groups.allOnline(), true);
+        sampled = null;
         Search search = new Search(census);
         // With more files than stay open, a search that begins where the last one ended finds those still open.
         backwards = !backwards;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.GroupProgress;
-import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.source.Commit;
@@ -120,12 +119,9 @@ final class Census {
     }
 
     /** With all rows, a group also has one for each partition of its topics in which it has not committed. */
-    void readCommits(ProgressSource groups, boolean allRows) {
-
-        for (CompletableFuture<List<GroupProgress>> coordinator : groups.progress(allRows)) {
-            await(coordinator).forEach(group -> add(group, allRows));
-        }
-        if (!groups.allOnline()) {
+    void addCommits(List<GroupProgress> groups, boolean allOnline, boolean allRows) {
+        groups.forEach(group -> add(group, allRows));
+        if (!allOnline) {
             problems.add("Groups may be missing, because a coordinator lane is offline");
         }
     }

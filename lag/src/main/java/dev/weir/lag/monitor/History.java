@@ -54,6 +54,15 @@ final class History {
         previousLookNanos = positions.lookedAtNanos();
     }
 
+    /** Stands for the samples that were left out because nothing had moved. */
+    void standStillUntil(long nanos) {
+        for (Log log : logs.values()) {
+            log.production.advance(nanos, log.production.written(), 0, sampling);
+            log.readers.values().forEach(reader -> reader.standStillUntil(nanos, sampling));
+        }
+        previousLookNanos = nanos;
+    }
+
     private Log advance(TopicPartition partition, LogPosition now) {
         Log known = logs.get(partition);
         boolean sameTopic = known != null && known.position.topicId().equals(now.topicId());

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public final class LagModel {
 
     private final LagSource source;
     private final History history;
+    private OptionalLong unchangedAtNanos = OptionalLong.empty();
 
     /**
      * Has seen nothing yet.
@@ -39,8 +41,20 @@ public final class LagModel {
         history = new History(window, shortestPeriod);
     }
 
+    /** While nothing moves, it costs the same however many partitions there are. */
     public void sample() {
-        history.add(source.positions());
+        OptionalLong unchanged = source.unchangedAtNanos();
+        if (unchanged.isPresent()) {
+            unchangedAtNanos = unchanged;
+        } else {
+            remember(source.positions());
+        }
+    }
+
+    private void remember(Positions positions) {
+        unchangedAtNanos.ifPresent(history::standStillUntil);
+        unchangedAtNanos = OptionalLong.empty();
+        history.add(positions);
     }
 
     /** When to sample again. A late or missed sample makes rates cover more time, and no less right. */
@@ -51,7 +65,7 @@ public final class LagModel {
     public LagReport report() {
         Observation observation = source.observe();
         Positions positions = observation.positions();
-        history.add(positions);
+        remember(positions);
         List<LagRow> rows = new ArrayList<>(positions.commits().size());
         positions.commits().forEach(commit -> rows.add(rowOf(commit, observation)));
         List<Production> production = new ArrayList<>(positions.logs().size());

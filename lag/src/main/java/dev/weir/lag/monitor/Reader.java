@@ -33,6 +33,10 @@ final class Reader {
         track.advance(log.observedNanos(), log.endOffset(), newlyRead, sampling);
     }
 
+    void standStillUntil(long nanos, Sampling sampling) {
+        track.advance(nanos, track.written(), 0, sampling);
+    }
+
     /** Stepping over deleted records is not reading them. */
     private static long placeOf(long offset, LogPosition log) {
         return Math.max(log.startOffset(), Math.min(offset, log.endOffset()));

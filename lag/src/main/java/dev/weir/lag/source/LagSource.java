@@ -1,11 +1,17 @@
 package dev.weir.lag.source;
 
 import dev.weir.lag.LagUnavailableException;
+import java.util.OptionalLong;
 
 /** Both methods block, are called by one thread, and throw {@link LagUnavailableException} if they learn nothing. */
 public interface LagSource {
     /** Offsets alone. This is called every few seconds to measure rates, so it must be cheap. */
     Positions positions();
+
+    /** The time now, if {@link #positions} would say what it last did. A source that cannot tell cheaply gives nothing. */
+    default OptionalLong unchangedAtNanos() {
+        return OptionalLong.empty();
+    }
 
     /**
      * Offsets, and what lies beyond each commit. Start offsets must be read before commits and end offsets after them:

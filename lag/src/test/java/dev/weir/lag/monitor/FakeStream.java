@@ -11,9 +11,11 @@ import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.Observation;
 import dev.weir.lag.source.Positions;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -25,6 +27,8 @@ final class FakeStream implements LagSource {
     private final NavigableMap<Long, Long> writtenAtMillis = new TreeMap<>();
     private LagModel model;
     private long elapsedMillis;
+    private List<Object> lastSeen;
+    int looks;
 
     Uuid topicId = new Uuid(1, 1);
     boolean isNew;
@@ -40,6 +44,7 @@ final class FakeStream implements LagSource {
     }
 
     void restartMonitor() {
+        lastSeen = null;
         model = new LagModel(this, LagModel.DEFAULT_WINDOW, Duration.ofSeconds(1));
         model.sample();
     }
@@ -98,10 +103,25 @@ final class FakeStream implements LagSource {
         return 1_700_000_000_000L + elapsedMillis + wallClockStepMillis;
     }
 
+    /** It wraps round within the first minute, as a monotonic clock may. */
+    private long nowNanos() {
+        return Long.MAX_VALUE - 20_000_000_000L + elapsedMillis * 1_000_000;
+    }
+
+    private List<Object> state() {
+        return Arrays.asList(topicId, start, end, committed, fault);
+    }
+
+    @Override
+    public OptionalLong unchangedAtNanos() {
+        return state().equals(lastSeen) ? OptionalLong.of(nowNanos()) : OptionalLong.empty();
+    }
+
     @Override
     public Positions positions() {
-        // It wraps round within the first minute, as a monotonic clock may.
-        long nanos = Long.MAX_VALUE - 20_000_000_000L + elapsedMillis * 1_000_000;
+        lastSeen = state();
+        looks++;
+        long nanos = nowNanos();
         return new Positions(
                 nanos,
                 fault == null ? Map.of(PARTITION, new LogPosition(topicId, start, end, nanos, isNew, false)) : Map.of(),

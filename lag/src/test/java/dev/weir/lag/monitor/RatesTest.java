@@ -55,6 +55,16 @@ class RatesTest {
     }
 
     @Test
+    void idlenessTakesNoSamplesAndDoesNotDiluteTheNextBurst() {
+        stream.run(3600, 0, 0, 1000);
+        assertThat(stream.looks).isEqualTo(1);
+
+        stream.run(15, 200, 200, 1000);
+
+        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+    }
+
+    @Test
     void aStepOfTheWallClockChangesNoRate() {
         stream.run(40, 100, 100, 1000);
         stream.wallClockStepMillis = -3_600_000;

@@ -52,7 +52,9 @@ final class Compactor {
         maxKeyBytes = keyBytes;
         long nowNanos = background.loop().nowNanos();
         failedAtNanos.values().removeIf(nanos -> nowNanos - nanos >= TimeUnit.SECONDS.toNanos(RETRY_SECONDS));
-        state.partitions().filter(partition -> !partition.segments().isEmpty()).forEach(this::examine);
+        state.partitionsOf(topic -> policies.apply(topic).isPresent())
+                .filter(partition -> !partition.segments().isEmpty())
+                .forEach(this::examine);
         startNext();
     }
 

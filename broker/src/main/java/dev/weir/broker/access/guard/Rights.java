@@ -8,8 +8,9 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.requests.MetadataResponse;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
 
-/** What one user may do from one address, as of one metadata version. A denial outweighs any grant. Immutable. */
+/** What one user may do from one address, as of one metadata version. A denial outweighs any grant. Safe to use from any thread. */
 public final class Rights {
     public static final String CLUSTER_NAME = "kafka-cluster";
     static final Rights UNRESTRICTED = new Rights(List.of(), "", true);
@@ -18,6 +19,8 @@ public final class Rights {
     private final String host;
     private final boolean allowsByDefault;
     private final boolean unrestricted;
+    /** A connection mostly asks about one topic again and again. */
+    private volatile @Nullable Answer last;
 
     Rights(List<PrincipalAcls> acls, String host, boolean allowsByDefault) {
         this.acls = acls.stream().filter(each -> !each.bindings().isEmpty()).toList();
@@ -71,6 +74,17 @@ public final class Rights {
     }
 
     private int permitted(ResourceType type, String name) {
+        Answer answer = last;
+        if (answer == null || answer.type() != type || !answer.name().equals(name)) {
+            answer = new Answer(type, name, lookUp(type, name));
+            last = answer;
+        }
+        return answer.permitted();
+    }
+
+    private record Answer(ResourceType type, String name, int permitted) {}
+
+    private int lookUp(ResourceType type, String name) {
         long verdicts = allowsByDefault ? Verdicts.ALLOW_ALL : Verdicts.NONE;
         for (PrincipalAcls each : acls) {
             verdicts |= each.verdictsOn(type, name, host);
