@@ -36,11 +36,13 @@ final class SecuredContenders {
         });
     }
 
+    /** It has one shard, or two users would differ by where their connections and lanes happened to fall. */
     static Contender weirWithSasl(String setting) {
         return new Contender("Weir", Contender.Product.WEIR, directory -> {
             BrokerProcess broker = WeirProcess.serve(
                     Contender.launcher(""),
                     directory,
+                    "--set=shards=1",
                     "--set=" + setting,
                     "--set=enable_sasl=true",
                     "--set=bootstrap_user=admin:admin");

@@ -2,6 +2,7 @@ package dev.weir.broker.net;
 
 import dev.weir.broker.api.Login;
 import dev.weir.broker.tls.PemContext;
+import dev.weir.broker.tls.TlsFailures;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
@@ -76,7 +77,7 @@ final class TlsLayer extends ChannelDuplexHandler {
             // That exception's message is a dump of the bytes, which may hold a password.
             String reason = failure instanceof NotSslRecordException
                     ? "it does not speak TLS, as this listener requires"
-                    : "TLS failed: " + failure.getMessage();
+                    : TlsFailures.describe(failure);
             if (context.channel().isActive() || !tls.handshakeFuture().isSuccess()) {
                 LOG.info("Closing the connection from {}: {}", context.channel().remoteAddress(), reason);
             }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.tls.TlsFailures;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -179,7 +180,9 @@ final class Link {
 
     private static String reasonOf(Throwable thrown) {
         Throwable cause = thrown instanceof SSLException ? thrown : requireNonNullElse(thrown.getCause(), thrown);
-        return (cause instanceof SSLException ? "TLS failed: " : "") + cause.getMessage();
+        return cause instanceof SSLException failure
+                ? TlsFailures.describe(failure)
+                : String.valueOf(cause.getMessage());
     }
 
     void close() {

@@ -109,6 +109,7 @@ public final class SegmentCopy {
             }
         }
         disk.syncDirectory(segments);
+        disk.syncDirectory(staging);
     }
 
     private static void append(Disk disk, Path staged, long size, Path target, long from) throws IOException {

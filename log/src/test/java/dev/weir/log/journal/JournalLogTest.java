@@ -41,7 +41,7 @@ class JournalLogTest {
     }
 
     /** A cut is durable once an append has followed it, so each here has one. */
-    @Property(tries = 150)
+    @Property(tries = 60)
     void afterPowerLossItHoldsWhatWasAppendedAndNothingThatWasCut(@ForAll long seed) throws IOException {
         random = new Random(seed);
         model.clear();

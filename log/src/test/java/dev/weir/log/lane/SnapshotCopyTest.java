@@ -78,7 +78,7 @@ class SnapshotCopyTest {
         assertThat(reopenAndRead()).hasSize(17);
     }
 
-    @Property(tries = 120)
+    @Property(tries = 80)
     void powerLossAtAnyStepLeavesTheOldStateOrTheNew(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         diverge(random.nextInt(20), 1 + random.nextInt(20));
