@@ -2,13 +2,18 @@ package dev.weir.pipeline;
 
 import dev.weir.pipeline.assembly.Assembly;
 import dev.weir.pipeline.engine.Engine;
+import dev.weir.pipeline.flow.Trigger;
 import dev.weir.pipeline.metrics.Snapshots;
 import dev.weir.pipeline.runtime.Run;
+import dev.weir.pipeline.stages.Destination;
 import io.prometheus.metrics.model.registry.MultiCollector;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
@@ -17,6 +22,7 @@ import java.util.function.Supplier;
 public final class Pipeline implements AutoCloseable {
     private final Run run;
     private final Assembly assembly;
+    private final Instant started = Instant.now();
 
     Pipeline(Run run, Assembly assembly) {
         this.run = run;
@@ -43,6 +49,49 @@ public final class Pipeline implements AutoCloseable {
     /** In words, what the unacknowledged records are waiting for. */
     public List<String> waitingFor() {
         return run.ask(Engine::waitingFor).orElse(List.of());
+    }
+
+    /** Waits for the pipeline's own thread, for a few seconds at most. */
+    public PipelineStatus status() {
+        record Pending(long records, List<String> waitingFor) {}
+        Optional<Pending> pending = run.ended().isDone()
+                ? Optional.of(new Pending(0, List.of()))
+                : run.ask(engine -> new Pending(engine.unacknowledged(), engine.waitingFor()));
+        Assembly.Outline outline = assembly.outline();
+        return new PipelineStatus(
+                started,
+                outline.input(),
+                outline.output(),
+                outline.orderings(),
+                outline.computesKeys(),
+                outline.threads(),
+                batchesByTrigger(),
+                pending.map(Pending::records),
+                assembly.destinations().stream()
+                        .mapToInt(Destination::writesInFlight)
+                        .sum(),
+                assembly.flow().budget().used(),
+                assembly.flow().budget().limit(),
+                pending.map(Pending::waitingFor).orElse(List.of()),
+                assembly.site()
+                        .lastError()
+                        .get()
+                        .map(error -> new PipelineStatus.Failure(
+                                Instant.ofEpochMilli(error.atMillis()),
+                                error.path(),
+                                error.message().get())));
+    }
+
+    private Map<String, Long> batchesByTrigger() {
+        Map<String, Long> counts = new TreeMap<>();
+        for (Trigger trigger : Trigger.values()) {
+            String mechanism = trigger.name().toLowerCase(Locale.ROOT);
+            long count = assembly.site().meters().total("batch_created", Map.of("mechanism", mechanism));
+            if (count > 0) {
+                counts.put(mechanism, count);
+            }
+        }
+        return counts;
     }
 
     /** Starts the shutdown: stop reading, flush, drain within {@code shutdown_timeout}, commit, close. */

@@ -18,6 +18,7 @@ import dev.weir.pipeline.stages.Rejection;
 import dev.weir.pipeline.stages.Repartitioner;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,12 @@ import org.jspecify.annotations.Nullable;
 public final class Assembly {
     public record Reader(Input input, Source source) {}
 
+    /** What the config comes to, for showing. */
+    public record Outline(String input, String output, Set<Ordering> orderings, boolean computesKeys, int threads) {}
+
     private final Site site;
+    private final Config config;
+    private final Set<Ordering> orderings = EnumSet.noneOf(Ordering.class);
     private final Config pipeline;
     private final Outputs.Shared shared;
     private final Outputs outputs;
@@ -38,6 +44,7 @@ public final class Assembly {
 
     private Assembly(Plan plan, Flow flow, Site site, List<String> defaultBrokers) {
         this.site = site;
+        this.config = plan.config();
         this.pipeline = plan.config().get(Layout.PIPELINE);
         List<String> configured = plan.config().get(ProcessLayout.REDPANDA).get(ProcessLayout.SEED_BROKERS);
         var workshop = new Workshop(
@@ -81,6 +88,15 @@ public final class Assembly {
 
     public List<Destination> destinations() {
         return shared.destinations();
+    }
+
+    public Outline outline() {
+        return new Outline(
+                config.get(Layout.INPUT).name(),
+                config.get(Layout.OUTPUT).name(),
+                Set.copyOf(orderings),
+                pipeline.isSet(Layout.PARTITIONING),
+                shared.threads());
     }
 
     public Duration longestPeriod() {
@@ -133,6 +149,7 @@ public final class Assembly {
         boolean repartitioned = pipeline.isSet(Layout.PARTITIONING);
         Ordering ordering =
                 repartitioned ? Ordering.KEY : pipeline.get(Layout.ORDERING).orElse(policy.defaultOrdering());
+        orderings.add(ordering);
         Window window = shared.demand().windowFor(policy, ordering, shared.threads());
         // Until its key has been computed, a record may share it with any other.
         Source source = new Source(inputSite, policy, repartitioned ? Ordering.PARTITION : ordering, window, first);

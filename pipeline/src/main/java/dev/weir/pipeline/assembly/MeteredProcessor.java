@@ -80,6 +80,7 @@ final class MeteredProcessor implements Processor {
             }
             String reason = site.redactor().redact(error);
             errors.increment();
+            site.noteError(() -> reason);
             if (reportedAnError.compareAndSet(false, true)) {
                 site.log().warn("A message failed and is flagged: {}. Later failures are logged at DEBUG.", reason);
             } else {

@@ -54,12 +54,10 @@ public final class Inlet implements Intake {
     public void disconnected(Throwable cause) {
         boolean wasConnected = connected.getAndSet(false);
         (wasConnected ? lostConnections : failedConnections).increment();
-        source.site()
-                .log()
-                .warn(
-                        "{}: {}",
-                        wasConnected ? "Reading failed" : "Cannot connect",
-                        source.site().describe(cause));
+        String message = (wasConnected ? "Reading failed: " : "Cannot connect: ")
+                + source.site().describe(cause);
+        source.site().noteError(() -> message);
+        source.site().log().warn("{}", message);
     }
 
     @Override

@@ -18,6 +18,7 @@ public final class Complaints {
     }
 
     public void add(String what, Throwable cause) {
+        site.noteError(() -> what + ": " + site.describe(cause));
         if (timers.nowNanos() - lastNanos < QUIET_NANOS) {
             unreported++;
             return;

@@ -4,15 +4,16 @@ import dev.weir.pipeline.metrics.Meters;
 import dev.weir.pipeline.schema.Redactor;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The identity of one component in logs and metrics. */
-public record Site(String path, Logger log, Meters meters, Redactor redactor) {
+public record Site(String path, Logger log, Meters meters, Redactor redactor, LastError lastError) {
     public static Site root(String pipelineName, Redactor redactor) {
         Meters meters = new Meters(pipelineName.isEmpty() ? Map.of() : Map.of("stream", pipelineName));
         String logName = pipelineName.isEmpty() ? "pipeline" : "pipeline." + pipelineName;
-        return new Site("root", LoggerFactory.getLogger(logName), meters, redactor);
+        return new Site("root", LoggerFactory.getLogger(logName), meters, redactor, new LastError());
     }
 
     /** Call on the root. */
@@ -22,11 +23,17 @@ public record Site(String path, Logger log, Meters meters, Redactor redactor) {
                 componentPath,
                 LoggerFactory.getLogger(log.getName() + "/" + name),
                 meters.of(label, componentPath),
-                redactor);
+                redactor,
+                lastError);
     }
 
     public String describe(Throwable failure) {
         return redactor.describe(failure);
+    }
+
+    /** The message must hold no secret. */
+    public void noteError(Supplier<String> message) {
+        lastError.set(path, message);
     }
 
     public void countBatch(Trigger trigger) {

@@ -79,7 +79,9 @@ public final class Run {
     }
 
     private void fail(String reason) {
-        failure.compareAndSet(null, reason);
+        if (failure.compareAndSet(null, reason)) {
+            assembly.site().noteError(() -> reason);
+        }
         requestStop();
     }
 

@@ -8,6 +8,7 @@ import dev.weir.pipeline.metrics.Latency;
 import dev.weir.pipeline.metrics.Meters;
 import java.net.ConnectException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
@@ -25,6 +26,7 @@ public final class Destination {
     private final LongAdder lostConnections;
     private final Latency latency;
     private final ReentrantLock connecting = new ReentrantLock();
+    private final AtomicInteger writes = new AtomicInteger();
     private volatile boolean connected;
     private @Nullable Exception lastConnectFailure;
 
@@ -43,6 +45,10 @@ public final class Destination {
 
     public boolean isConnected() {
         return connected;
+    }
+
+    public int writesInFlight() {
+        return writes.get();
     }
 
     Site site() {
@@ -102,6 +108,7 @@ public final class Destination {
 
     private @Nullable Exception writeConnected(List<Message> batch) {
         long startNanos = System.nanoTime();
+        writes.incrementAndGet();
         try {
             output.write(batch);
             sent.add(batch.size());
@@ -119,6 +126,8 @@ public final class Destination {
             return e;
         } catch (Exception e) {
             return e;
+        } finally {
+            writes.decrementAndGet();
         }
     }
 }
