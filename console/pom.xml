@@ -9,12 +9,21 @@
   </parent>
 
   <artifactId>weir-console</artifactId>
-  <description>HTTP: the JSON API, health checks and Prometheus metrics</description>
+  <description>HTTP: the web console, its JSON API, health checks and Prometheus metrics</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir-lag</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.23.0</version>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -64,6 +64,7 @@ public final class Broker implements AutoCloseable {
     private final CompletableFuture<Running> running;
     private final Endpoint listening;
     private final Endpoint advertised;
+    private final Map<String, Endpoint> otherListeners;
 
     private Broker(
             BrokerConfig config,
@@ -111,6 +112,7 @@ public final class Broker implements AutoCloseable {
         stats = new BrokerStats(requests, ports::connectionCount, fetchStats, disk, directory.path());
         listening = ports.listening();
         advertised = ports.advertised();
+        otherListeners = ports.others();
         NodeIdentity node = new NodeIdentity(
                 directory.clusterId(),
                 directory.nodeId(),
@@ -207,6 +209,10 @@ public final class Broker implements AutoCloseable {
 
     public Endpoint advertised() {
         return advertised;
+    }
+
+    public Endpoint advertised(String listener) {
+        return otherListeners.getOrDefault(listener, advertised);
     }
 
     public FetchStats fetchStats() {

@@ -1,5 +1,8 @@
 package dev.weir.console;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.console.api.Api;
 import dev.weir.console.http.HttpServer;
 import dev.weir.console.http.Protection;
 import java.io.IOException;
@@ -15,8 +18,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves {@code /api/lag}, {@code /metrics}, {@code /health} and {@code /ready}. It takes its port at once, but loads
- * and starts nothing else until the first client connects, so it adds next to nothing to a node's start.
+ * Serves the web pages, their API, {@code /metrics} and health checks. It takes its port at once, but loads the server
+ * only when the first client connects, so it adds next to nothing to a node's start.
  */
 public final class Console implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
@@ -24,12 +27,15 @@ public final class Console implements AutoCloseable {
     private final ServerSocketChannel socket;
     private final Selector firstClient;
     private final int port;
+    private final Chronicler chronicler;
     private @Nullable HttpServer server;
+    private volatile @Nullable Api api;
 
-    private Console(ServerSocketChannel socket) throws IOException {
+    private Console(ServerSocketChannel socket, Subject subject) throws IOException {
         this.socket = socket;
         port = ((InetSocketAddress) socket.getLocalAddress()).getPort();
         firstClient = Selector.open();
+        chronicler = new Chronicler(subject, this::dropUnused);
     }
 
     /** Port 0 picks a free one. The exception's message is a reason to show the user. */
@@ -44,7 +50,7 @@ public final class Console implements AutoCloseable {
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, true)
                     .bind(address)
                     .configureBlocking(false);
-            console = new Console(socket);
+            console = new Console(socket, subject);
         } catch (IOException failure) {
             socket.close();
             throw failure;
@@ -52,6 +58,7 @@ public final class Console implements AutoCloseable {
         Thread doorkeeper = new Thread(() -> console.serveWhenCalled(subject, protection), "weir-http-start");
         doorkeeper.setDaemon(true);
         doorkeeper.start();
+        console.chronicler.start();
         return console;
     }
 
@@ -67,7 +74,9 @@ public final class Console implements AutoCloseable {
             }
             synchronized (this) {
                 if (socket.isOpen()) {
-                    server = new HttpServer(socket, new Routes(subject)::find, protection);
+                    Api created = new Api(subject, chronicler.recorder());
+                    api = created;
+                    server = new HttpServer(socket, new Routes(subject, created)::find, protection);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {
@@ -77,12 +86,21 @@ public final class Console implements AutoCloseable {
         }
     }
 
+    private void dropUnused() {
+        Api used = api;
+        if (used != null) {
+            used.dropUnused();
+        }
+    }
+
     /** Returns once the port is free. */
     @Override
     public synchronized void close() {
         if (server != null) {
             server.close();
+            requireNonNull(api).close();
         }
+        chronicler.close();
         // A channel keeps its port until every selector has let go of it.
         try (firstClient) {
             socket.close();

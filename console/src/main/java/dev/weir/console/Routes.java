@@ -1,5 +1,6 @@
 package dev.weir.console;
 
+import dev.weir.console.api.Api;
 import dev.weir.console.http.Response;
 import dev.weir.console.http.Route;
 import dev.weir.console.http.Viewer;
@@ -13,23 +14,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers. */
-record Routes(Subject subject) {
+record Routes(Subject subject, Api api) {
     private static final Set<String> LAG_PARAMETERS = Set.of("group", "topic");
-    private static final String INDEX = """
-            /api/lag   Lag and rates as JSON; narrow it with ?group=NAME and ?topic=NAME
-            /metrics   The same and more for Prometheus
-            /health    200 while the process runs
-            /ready     200 while it can do its work, and else 503""";
 
     @Nullable
     Route find(String path) {
         return switch (path) {
-            case "/" -> Route.open(() -> Response.text(200, INDEX));
-            case "/health" -> Route.open(() -> Response.text(200, "OK"));
-            case "/ready" -> Route.open(this::ready);
-            case "/api/lag" -> Route.guarded(this::lag);
-            case "/metrics" -> Route.guarded((query, viewer) -> metrics(viewer));
-            default -> null;
+            case "/" -> WebFiles.page();
+            case "/health" -> Route.health(() -> Response.text(200, "OK"));
+            case "/ready" -> Route.health(this::ready);
+            case "/api/lag" -> new Route(Route.Kind.FIGURES, request -> lag(request.query(), request.viewer()));
+            case "/metrics" -> new Route(Route.Kind.FIGURES, request -> metrics(request.viewer()));
+            default -> path.startsWith("/api/") ? api.find(path) : WebFiles.asset(path);
         };
     }
 

@@ -1,18 +1,15 @@
 package dev.weir.console;
 
+import dev.weir.console.source.Sources;
 import dev.weir.lag.LagReport;
-import dev.weir.lag.LagUnavailableException;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.util.List;
 import java.util.Optional;
 
 /** What a console reports on. It is called from several threads. */
-public interface Subject {
+public interface Subject extends Sources {
     /** Empty if it is ready. Must not block. */
     Optional<String> whyNotReady();
-
-    /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
-    LagReport lag();
 
     /** The part of a report that is exported as metrics here, where others export the rest. */
     default LagReport shareOf(LagReport whole) {

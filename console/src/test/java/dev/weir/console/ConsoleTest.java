@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.console.http.Caller;
 import dev.weir.console.http.Protection;
 import dev.weir.console.metrics.Families;
+import dev.weir.console.source.Access;
 import dev.weir.lag.Amount;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
@@ -46,7 +48,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConsoleTest implements Subject {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private static final Protection OPEN = Protection.open(List.of("h"));
+    private static final Protection OPEN = Protection.open(List.of("h"), (operation, type, name) -> true);
     private static final String AWKWARD = "a\"} 1\nforged{x=\"\\";
 
     private final AtomicInteger collecting = new AtomicInteger();
@@ -102,6 +104,21 @@ class ConsoleTest implements Subject {
     @Override
     public boolean hasPartitionSeries() {
         return partitionSeries;
+    }
+
+    @Override
+    public Map<String, Object> clientConfig(Optional<Caller.Password> login) {
+        throw new LagUnavailableException("there is no cluster");
+    }
+
+    @Override
+    public Access access() {
+        return Access.WRITE;
+    }
+
+    @Override
+    public boolean isNode() {
+        return true;
     }
 
     @AfterEach
@@ -249,6 +266,12 @@ class ConsoleTest implements Subject {
         POST /api/lag | Host: h:1;Origin: http://h:2               | 403
         POST /api/lag | Host: h;Sec-Fetch-Site: same-site          | 403
         POST /api/lag | Host: h:1;Origin: http://h:1               | 405
+            GET /api/groups | Host: rebound.example                    | 421
+            POST /api/confirm | Host: h;Sec-Fetch-Site: cross-site     | 403
+            POST /api/confirm | Host: h;Content-Type: text/plain       | 415
+            POST /api/confirm | Host: x;Content-Type: application/json | 421
+            GET /api/confirm | Host: h                                 | 405
+            GET /assets/../Console.class | Host: h                     | 404
         """)
     void aForeignHostAndACrossSiteWriteAreRefused(String line, String headers, int status) throws Exception {
         assertThat(exchange(line + " HTTP/1.1\r\nConnection: close\r\n" + headers.replace(";", "\r\n") + "\r\n\r\n"))

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.Broker;
 import dev.weir.broker.access.AccessControl;
+import dev.weir.broker.access.guard.Rights;
 import dev.weir.broker.api.Login;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.Exposure;
@@ -17,6 +18,8 @@ import dev.weir.console.http.Caller;
 import dev.weir.console.http.Logins;
 import dev.weir.console.http.Protection;
 import dev.weir.console.http.Viewer;
+import dev.weir.console.source.Access;
+import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.settings.Settings;
@@ -25,6 +28,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,6 +41,8 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
 
     private final boolean partitionSeries;
     private final Console console;
+    private final Settings settings;
+    private final Access access;
     private final String host;
     private final boolean needsPasswords;
     private final @Nullable PemContext tls;
@@ -45,7 +51,9 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
     private volatile @Nullable NodeTier tier;
     private volatile boolean stopping;
 
-    NodeHttp(Endpoint address, List<String> ownHosts, Settings settings) {
+    NodeHttp(Endpoint address, Endpoint kafka, List<String> ownHosts, Settings settings) {
+        this.settings = settings;
+        access = ConsoleAccess.of(settings, address, kafka);
         partitionSeries = settings.get(NodeSettings.METRICS_PER_PARTITION);
         host = address.host();
         needsPasswords = settings.get(SecuritySettings.ENABLE_SASL);
@@ -108,11 +116,36 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
 
     @Override
     public LagReport lag() {
+        return running().lag().report();
+    }
+
+    private Broker running() {
         Broker running = broker;
         if (running == null) {
             throw new LagUnavailableException(STARTING);
         }
-        return running.lag().report();
+        return running;
+    }
+
+    @Override
+    public Map<String, Object> clientConfig(Optional<Caller.Password> login) {
+        return new ConsoleClients(settings, running()).configFor(login);
+    }
+
+    @Override
+    public Access access() {
+        return access;
+    }
+
+    @Override
+    public boolean isNode() {
+        return true;
+    }
+
+    @Override
+    public List<PipelineState> pipelines() {
+        PipelineDirectory directory = pipelines;
+        return directory == null ? List.of() : ConsolePipelines.of(directory);
     }
 
     @Override
@@ -150,15 +183,24 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
     public Optional<Viewer> admit(Caller caller) {
         Broker running = broker;
         if (running == null) {
-            return Optional.of(new Viewer(report -> report.visibleTo(group -> false, topic -> false), false));
+            return Optional.of(new Viewer(
+                    Optional.empty(),
+                    Optional.empty(),
+                    report -> report.visibleTo(group -> false, topic -> false),
+                    (operation, type, name) -> false));
         }
-        AccessControl access = running.access();
-        Optional<String> user = needsPasswords
-                ? caller.password()
-                        .filter(login -> access.isPasswordOf(login.user(), login.password()))
-                        .map(Caller.Password::user)
-                : Optional.of(caller.certificateSubject().orElse(Login.ANONYMOUS));
-        return user.map(name -> access.rightsOf(name, caller.address()))
-                .map(rights -> new Viewer(rights::visiblePartOf, rights.seesCluster()));
+        AccessControl control = running.access();
+        if (!needsPasswords) {
+            return Optional.of(viewerOf(control, caller, caller.certificateSubject(), Optional.empty()));
+        }
+        return caller.password()
+                .filter(login -> control.isPasswordOf(login.user(), login.password()))
+                .map(login -> viewerOf(control, caller, Optional.of(login.user()), Optional.of(login)));
+    }
+
+    private static Viewer viewerOf(
+            AccessControl control, Caller caller, Optional<String> user, Optional<Caller.Password> login) {
+        Rights rights = control.rightsOf(user.orElse(Login.ANONYMOUS), caller.address());
+        return new Viewer(user, login, rights::visiblePartOf, rights::allows);
     }
 }

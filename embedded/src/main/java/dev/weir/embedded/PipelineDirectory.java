@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +29,9 @@ import org.slf4j.LoggerFactory;
  * notifications do not reach bind mounts, network file systems or the targets of links.
  */
 final class PipelineDirectory implements AutoCloseable {
+    /** Why a config did not start. */
+    record Refused(long atMillis, String reason) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(PipelineDirectory.class);
     private static final Duration LOOK_EVERY = Duration.ofMillis(500);
 
@@ -38,6 +42,8 @@ final class PipelineDirectory implements AutoCloseable {
     private final Map<String, Pipeline> started = new ConcurrentHashMap<>();
 
     private final Map<String, ConfigFiles.Version> tried = new ConcurrentHashMap<>();
+
+    private final Map<String, Refused> refusals = new ConcurrentHashMap<>();
 
     // The rest belongs to the watcher.
 
@@ -69,6 +75,11 @@ final class PipelineDirectory implements AutoCloseable {
     /** The names of the files that have been read, whether or not their pipelines started. Any thread may call it. */
     Set<String> names() {
         return Set.copyOf(tried.keySet());
+    }
+
+    /** By name. Any thread may call it. */
+    Map<String, Refused> refusals() {
+        return Map.copyOf(refusals);
     }
 
     /** Drains all of them at once, and waits. */
@@ -106,6 +117,7 @@ final class PipelineDirectory implements AutoCloseable {
             boolean settled = lastSeen == null || Objects.equals(version, lastSeen.get(name));
             if (settled && (version == null || !version.equals(tried.get(name)))) {
                 tried.remove(name);
+                refusals.remove(name);
                 if (hasStopped(name) && version != null) {
                     tried.put(name, version);
                     launch(name, version, seen.size());
@@ -135,6 +147,7 @@ final class PipelineDirectory implements AutoCloseable {
                     name,
                     version.file(),
                     version.clash().get());
+            refuse(name, version.file() + " and " + version.clash().get() + " both have that name");
             return;
         }
         try {
@@ -154,10 +167,16 @@ final class PipelineDirectory implements AutoCloseable {
         } catch (ConfigException e) {
             e.problems().forEach(problem -> LOG.error("{}", problem));
             LOG.error("Pipeline {} is not running. It starts when its file is corrected", name);
+            refuse(name, e.problems().stream().map(String::valueOf).collect(Collectors.joining("\n")));
         } catch (RuntimeException | LinkageError | ServiceConfigurationError e) {
             // A plug-in's fault, which would otherwise end the watching in silence.
             LOG.error("Pipeline {} is not running", name, e);
+            refuse(name, e.getClass().getName() + "; the node's log has more");
         }
+    }
+
+    private void refuse(String name, String reason) {
+        refusals.put(name, new Refused(System.currentTimeMillis(), reason));
     }
 
     private static String cannotRead(Path directory, IOException failure) {

@@ -75,7 +75,7 @@ public final class Weir implements AutoCloseable {
     }
 
     /**
-     * Where {@code /metrics} and {@code /api/lag} are served, such as {@code http://127.0.0.1:9644}.
+     * Where the console, {@code /metrics} and {@code /api/lag} are served, such as {@code http://127.0.0.1:9644}.
      *
      * @throws IllegalStateException unless {@link Builder#http} was called
      */
@@ -122,7 +122,7 @@ public final class Weir implements AutoCloseable {
                                 ? "Durability: records are acknowledged before fsync, so a power loss may lose the latest"
                                 : "Durability: records are acknowledged after fsync");
         if (http != null) {
-            LOG.info("Metrics, lag and health checks at {}", http.url());
+            LOG.info("Console, metrics and health checks at {}", http.url());
         }
     }
 
@@ -157,7 +157,7 @@ public final class Weir implements AutoCloseable {
             return this;
         }
 
-        /** Serves metrics, lag and health checks over HTTP at this {@code HOST:PORT}. Port 0 picks a free one. */
+        /** Serves the console, metrics, lag and health checks over HTTP at this {@code HOST:PORT}. Port 0 picks a free one. */
         public Builder http(String address) {
             httpAddress = Endpoint.parse(address);
             return this;
@@ -194,6 +194,7 @@ public final class Weir implements AutoCloseable {
                     ? null
                     : new NodeHttp(
                             httpAddress,
+                            listen,
                             List.of(requireNonNullElse(advertise, listen).host()),
                             settings);
             try {

@@ -5,6 +5,7 @@ import dev.weir.broker.access.guard.Guards;
 import dev.weir.broker.access.guard.Rights;
 import dev.weir.broker.access.quota.Throttling;
 import dev.weir.broker.access.sasl.Authenticator;
+import dev.weir.broker.access.store.User;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.config.SecuritySettings;
@@ -14,6 +15,7 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /** The way in to authentication, authorization and quotas. Safe to use from any thread. */
 public final class AccessControl implements AutoCloseable {
@@ -57,6 +59,15 @@ public final class AccessControl implements AutoCloseable {
     /** For a client outside the Kafka protocol, whose user is already established. */
     public Rights rightsOf(String user, InetAddress client) {
         return authorizer.rightsOf(user, client.getHostAddress());
+    }
+
+    /** One for which the user has a credential, if there is any. */
+    public String scramMechanismOf(String user) {
+        return controller.catalog().access().users().getOrDefault(user, User.NEW).credentials().keySet().stream()
+                .sorted()
+                .findFirst()
+                .orElse(ScramMechanism.SCRAM_SHA_256)
+                .mechanismName();
     }
 
     /** Blocks for some milliseconds, by design. */

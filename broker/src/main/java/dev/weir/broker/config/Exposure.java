@@ -17,7 +17,9 @@ public final class Exposure {
                 + (bound.getAddress().isAnyLocalAddress() ? "every address" : bound.getHostString()) + ", port "
                 + bound.getPort() + ",";
         if (!SecuritySettings.authenticates(settings, listener)) {
-            String harm = isHttp ? "see the names and figures of topics and groups" : "read, write and delete data";
+            String harm = isHttp
+                    ? "see topics and groups, and do whatever console_access allows"
+                    : "read, write and delete data";
             return Optional.of(subject + " has no authentication: anyone who can reach it can " + harm
                     + ". Set enable_sasl; see docs/security.md");
         }

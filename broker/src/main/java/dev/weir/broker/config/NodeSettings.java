@@ -185,10 +185,15 @@ public final class NodeSettings {
             LOG_LEVEL,
             LOG_FORMAT);
 
-    public static final SettingCatalog CATALOG = SettingCatalog.of(
-            Stream.of(GENERAL, ClusterSettings.ALL, TierSettings.ALL, SecuritySettings.ALL, LimitSettings.ALL)
-                    .flatMap(List::stream)
-                    .toList());
+    public static final SettingCatalog CATALOG = SettingCatalog.of(Stream.of(
+                    GENERAL,
+                    ClusterSettings.ALL,
+                    TierSettings.ALL,
+                    SecuritySettings.ALL,
+                    ConsoleSettings.ALL,
+                    LimitSettings.ALL)
+            .flatMap(List::stream)
+            .toList());
 
     private NodeSettings() {}
 
@@ -201,6 +206,7 @@ public final class NodeSettings {
         Settings settings = CATALOG.parse(assignments);
         requireOrdered(settings, GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
         SecuritySettings.check(settings);
+        ConsoleSettings.check(settings);
         ClusterSettings.check(settings);
         TierSettings.check(settings);
         return settings;

@@ -182,7 +182,7 @@ public final class SecuritySettings {
         }
     }
 
-    private static void require(boolean holds, Settings settings, Setting<?> blamed, String complaint) {
+    static void require(boolean holds, Settings settings, Setting<?> blamed, String complaint) {
         if (!holds) {
             throw refusal(settings, blamed, complaint);
         }

@@ -5,15 +5,19 @@ import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.console.Console;
 import dev.weir.console.Subject;
+import dev.weir.console.http.Caller;
 import dev.weir.console.http.Protection;
+import dev.weir.console.source.Access;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +30,11 @@ final class Exporter implements Subject {
     private final Session session;
     private final Terminal terminal;
     private final boolean partitionSeries;
+    private final Access access;
     private final AtomicReference<@Nullable String> fault = new AtomicReference<>(STARTING);
 
-    Exporter(Session session, Terminal terminal, boolean partitionSeries) {
+    Exporter(Session session, Terminal terminal, boolean partitionSeries, Access access) {
+        this.access = access;
         this.session = session;
         this.terminal = terminal;
         this.partitionSeries = partitionSeries;
@@ -37,11 +43,17 @@ final class Exporter implements Subject {
     void serve(Endpoint address, List<String> allowedHosts) {
         List<String> hosts = new ArrayList<>(allowedHosts);
         hosts.add(address.host());
-        try (Console console = Console.listen(address.host(), address.port(), this, Protection.open(hosts))) {
-            terminal.note("Serving /metrics and /api/lag at http://" + new Endpoint(address.host(), console.port()));
-            if (!InetAddress.getByName(address.host()).isLoopbackAddress()) {
-                terminal.note(
-                        "weir: This port has no authentication: anyone who can reach it can see the names and figures of topics and groups");
+        try (Console console =
+                Console.listen(address.host(), address.port(), this, Protection.open(hosts, session::covers))) {
+            terminal.note("Serving the console, /metrics and /api/lag at http://"
+                    + new Endpoint(address.host(), console.port()));
+            if (!isLoopback(address)) {
+                terminal.note("weir: This port has no authentication: anyone who can reach it can "
+                        + switch (access) {
+                            case VIEW -> "see the names and figures of topics and groups";
+                            case READ -> "read records";
+                            case WRITE -> "read, write and delete records";
+                        });
             }
             // Readiness must return without a scrape, since a scraper may be waiting for it.
             do {
@@ -52,6 +64,11 @@ final class Exporter implements Subject {
         } catch (IOException e) {
             throw Failure.of("Cannot listen for HTTP on " + address + ": " + e.getMessage());
         }
+    }
+
+    static boolean isLoopback(Endpoint address) {
+        InetAddress resolved = new InetSocketAddress(address.host(), 0).getAddress();
+        return resolved != null && resolved.isLoopbackAddress();
     }
 
     private void collectQuietly() {
@@ -93,5 +110,20 @@ final class Exporter implements Subject {
     @Override
     public boolean hasPartitionSeries() {
         return partitionSeries;
+    }
+
+    @Override
+    public Map<String, Object> clientConfig(Optional<Caller.Password> login) {
+        return session.clientConfig();
+    }
+
+    @Override
+    public Access access() {
+        return access;
+    }
+
+    @Override
+    public boolean isNode() {
+        return false;
     }
 }

@@ -8,6 +8,7 @@ import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Format;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.console.source.Access;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
@@ -99,7 +100,7 @@ public final class LagCommand extends ClientCommand {
             names = "--http",
             order = 8,
             paramLabel = "HOST:PORT",
-            description = "Serve /metrics and /api/lag here until Ctrl-C.")
+            description = "Serve the console, /metrics and /api/lag here until Ctrl-C.")
     @Nullable
     String http;
 
@@ -110,6 +111,15 @@ public final class LagCommand extends ClientCommand {
             paramLabel = "NAME",
             description = "With --http, the names that it answers to beside addresses and localhost; * is any.")
     List<String> allowedHosts = new ArrayList<>();
+
+    @Option(
+            names = "--console-access",
+            order = 8,
+            paramLabel = "view|read|write",
+            description =
+                    "With --http, whether the console shows figures alone, records too, or also changes things (default: read on loopback, and else view).")
+    @Nullable
+    Access consoleAccess;
 
     @Option(
             names = "--no-partition-metrics",
@@ -156,7 +166,10 @@ public final class LagCommand extends ClientCommand {
             Session session = new Session(cluster, lag, options.scope());
             if (address != null) {
                 session.endOn(terminal.stopRequest());
-                new Exporter(session, terminal, !noPartitionMetrics).serve(address, allowedHosts);
+                // The port has no users, and lends this command's login to whoever reaches it.
+                Access access =
+                        requireNonNullElse(consoleAccess, Exporter.isLoopback(address) ? Access.READ : Access.VIEW);
+                new Exporter(session, terminal, !noPartitionMetrics, access).serve(address, allowedHosts);
             } else if (watch) {
                 session.endOn(terminal.stopRequest());
                 watch(session, screen, refresh);

@@ -7,10 +7,13 @@ import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.Scope;
 import dev.weir.lag.kafka.ClusterLag;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.resource.ResourceType;
 
 /** Reports on one cluster, with failures in the command's words, until Ctrl-C or SIGTERM. */
 final class Session {
@@ -31,6 +34,19 @@ final class Session {
             stopped.countDown();
             lag.close();
         });
+    }
+
+    Map<String, Object> clientConfig() {
+        return cluster.clientConfig();
+    }
+
+    /** Whether a resource lies within --group and --topic. */
+    boolean covers(AclOperation operation, ResourceType type, String name) {
+        return switch (type) {
+            case GROUP -> scope.hasGroup(name);
+            case TOPIC -> scope.hasTopic(name);
+            default -> operation != AclOperation.CREATE || scope.topic() == null;
+        };
     }
 
     boolean isStopped() {

@@ -1,5 +1,6 @@
 package dev.weir.console.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.channel.Channel;
@@ -7,12 +8,14 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.util.AsciiString;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -27,10 +30,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
 
     private final Function<String, @Nullable Route> routes;
     private final Protection protection;
-    private final Executor workers;
+    private final Workers workers;
     private boolean answering;
 
-    HttpConnection(Function<String, @Nullable Route> routes, Protection protection, Executor workers) {
+    HttpConnection(Function<String, @Nullable Route> routes, Protection protection, Workers workers) {
         this.routes = routes;
         this.protection = protection;
         this.workers = workers;
@@ -52,7 +55,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
         answering = true;
-        Reply reply = new Reply(context, request, workers, () -> {
+        Reply reply = new Reply(context, request, workers.prompt(), () -> {
             answering = false;
             context.read();
         });
@@ -78,14 +81,26 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
         Map<String, List<String>> query = uri.parameters();
         boolean onlyReads =
                 request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
+        if (route != null) {
+            reply.allow(allowed(route));
+        }
         if (!onlyReads && BrowserChecks.isCrossSite(request.headers())) {
             reply.send(Response.text(403, "A page of another site may not write here"));
         } else if (route == null) {
-            reply.send(Response.text(404, "There is no such page; / lists them"));
-        } else if (!onlyReads) {
-            reply.send(Response.text(405, "Only GET and HEAD are served"));
-        } else if (route.isOpen()) {
-            reply.send(answer(() -> route.handler().apply(query, Viewer.OF_EVERYTHING)));
+            reply.send(Response.text(404, "There is no such page; the console is at /"));
+        } else if (route.kind() == Route.Kind.ACTION ? !request.method().equals(HttpMethod.POST) : !onlyReads) {
+            reply.send(Response.text(405, "This path takes only " + allowed(route)));
+        } else if (route.kind() == Route.Kind.HEALTH) {
+            reply.send(answer(() -> route.handler().apply(new Request(query, "", Viewer.OF_EVERYTHING))));
+        } else if (route.kind() == Route.Kind.FILE) {
+            workers.prompt()
+                    .execute(() -> reply.send(
+                            answer(() -> route.handler().apply(new Request(query, "", Viewer.OF_EVERYTHING)))));
+        } else if (!onlyReads
+                && !AsciiString.contentEqualsIgnoreCase(
+                        HttpHeaderValues.APPLICATION_JSON, HttpUtil.getMimeType(request))) {
+            // No form can send this type, so it also stops the browsers that do not say where a request comes from.
+            reply.send(Response.text(415, "Send the body as application/json"));
         } else if (!protection.logins().needsPasswords()
                 && BrowserChecks.isForeignHost(request.headers(), protection.hosts())) {
             // A browser sends a password only to the name that it was given for.
@@ -95,12 +110,18 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
                             "This port does not answer to that host name. Add it to http_allowed_hosts, or for weir lag to --http-allowed-hosts"));
         } else {
             Caller caller = Caller.of(channel, request.headers());
-            workers.execute(() -> reply.send(answer(() -> protection
-                    .logins()
-                    .admit(caller)
-                    .map(viewer -> route.handler().apply(query, viewer))
-                    .orElse(Response.text(401, "Log in with the name and password of a user")))));
+            String body = request.content().toString(UTF_8);
+            workers.of(route.kind())
+                    .execute(() -> reply.send(answer(() -> protection
+                            .logins()
+                            .admit(caller)
+                            .map(viewer -> route.handler().apply(new Request(query, body, viewer)))
+                            .orElse(Response.text(401, "Log in with the name and password of a user")))));
         }
+    }
+
+    private static String allowed(Route route) {
+        return route.kind() == Route.Kind.ACTION ? "POST" : "GET, HEAD";
     }
 
     private static Response answer(Supplier<Response> handler) {

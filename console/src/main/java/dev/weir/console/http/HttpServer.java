@@ -19,8 +19,6 @@ import io.netty.handler.flow.FlowControlHandler;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.nio.channels.ServerSocketChannel;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Serves a socket that is already bound. Connections, workers and their queue are all bounded. */
 public final class HttpServer implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 256;
-    private static final int MAX_BODY_BYTES = 8 * 1024;
-    private static final int WORKERS = 4;
+    private static final int MAX_BODY_BYTES = 64 * 1024;
+
     private static final int MAX_HEADER_BYTES = 8 * 1024;
 
     /** Longer than the usual time between scrapes, so that Prometheus keeps its connection. */
@@ -37,17 +35,10 @@ public final class HttpServer implements AutoCloseable {
 
     private final EventLoopGroup loop =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("weir-http", true), NioIoHandler.newFactory());
-    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
-            WORKERS,
-            WORKERS,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            // A connection has one task at a time.
-            new ArrayBlockingQueue<>(MAX_CONNECTIONS),
-            new DefaultThreadFactory("weir-http-worker", true));
+    private final Workers workers = new Workers(MAX_CONNECTIONS);
 
     public HttpServer(ServerSocketChannel socket, Function<String, @Nullable Route> routes, Protection protection) {
-        workers.allowCoreThreadTimeOut(true);
+
         ChannelGroup connections = new DefaultChannelGroup(loop.next());
         ChannelFactory<ServerChannel> adopt = () -> new NioServerSocketChannel(socket);
         new ServerBootstrap()
@@ -82,7 +73,7 @@ public final class HttpServer implements AutoCloseable {
 
     @Override
     public void close() {
-        workers.shutdown();
+        workers.stop();
         loop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 }

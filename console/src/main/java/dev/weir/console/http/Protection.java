@@ -12,8 +12,8 @@ import java.util.function.Supplier;
  * @param hosts the names that it answers to beside addresses and localhost; "*" is any
  */
 public record Protection(Optional<Supplier<SslContext>> tls, Logins logins, List<String> hosts) {
-    /** No TLS, and every caller sees everything. */
-    public static Protection open(List<String> hosts) {
+    /** No TLS and no users, so every caller has the same permissions. */
+    public static Protection open(List<String> hosts, Viewer.Permissions permissions) {
         Logins everyone = new Logins() {
             @Override
             public boolean needsPasswords() {
@@ -22,7 +22,7 @@ public record Protection(Optional<Supplier<SslContext>> tls, Logins logins, List
 
             @Override
             public Optional<Viewer> admit(Caller caller) {
-                return Optional.of(Viewer.OF_EVERYTHING);
+                return Optional.of(Viewer.anonymous(permissions));
             }
         };
         return new Protection(Optional.empty(), everyone, hosts);

@@ -27,8 +27,12 @@ import org.slf4j.LoggerFactory;
 final class Reply {
     private static final Logger LOG = LoggerFactory.getLogger(Reply.class);
 
-    /** Below this, compressing saves less than a packet. Open routes' answers are all smaller. */
+    /** Below this, compressing saves less than a packet. Health checks' answers are all smaller. */
     private static final int WORTH_COMPRESSING_BYTES = 2048;
+
+    /** A page runs its own scripts alone, talks to this port alone, and cannot be framed. */
+    private static final String CONTENT_POLICY =
+            "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
     private final ChannelHandlerContext context;
     private final Executor workers;
@@ -37,6 +41,7 @@ final class Reply {
     private final boolean mayChunk;
     private final Piece piece = new Piece();
     private boolean keepAlive;
+    private String allowed = "GET, HEAD";
     private OutputStream out = piece;
 
     Reply(ChannelHandlerContext context, FullHttpRequest request, Executor workers, Runnable readNext) {
@@ -46,6 +51,11 @@ final class Reply {
         keepAlive = request.decoderResult().isSuccess() && HttpUtil.isKeepAlive(request);
         mayCompress = request.headers().containsValue(HttpHeaderNames.ACCEPT_ENCODING, HttpHeaderValues.GZIP, true);
         mayChunk = request.protocolVersion().equals(HttpVersion.HTTP_1_1);
+    }
+
+    /** Names the methods that the path takes. */
+    void allow(String methods) {
+        allowed = methods;
     }
 
     /** Callable from any thread. The codec drops the body of an answer to HEAD. */
@@ -77,13 +87,14 @@ final class Reply {
         }
     }
 
-    private static HttpResponse headOf(Response response) {
+    private HttpResponse headOf(Response response) {
         HttpResponseStatus status = HttpResponseStatus.valueOf(response.status());
         HttpResponse head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, status);
         head.headers()
                 .set(HttpHeaderNames.CONTENT_TYPE, response.contentType())
                 .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
-                .set(HttpHeaderNames.ALLOW, "GET, HEAD")
+                .set(HttpHeaderNames.ALLOW, allowed)
+                .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, CONTENT_POLICY)
                 .set("x-content-type-options", "nosniff");
         if (status.equals(HttpResponseStatus.UNAUTHORIZED)) {
             head.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Weir\", charset=\"UTF-8\"");

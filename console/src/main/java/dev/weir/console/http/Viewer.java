@@ -1,13 +1,36 @@
 package dev.weir.console.http;
 
 import dev.weir.lag.LagReport;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.Resource;
+import org.apache.kafka.common.resource.ResourceType;
 
 /**
- * What one caller may see.
+ * Who one caller is, and what that caller may see and do.
  *
- * @param seesNode whether that includes the figures of the broker and its pipelines
+ * @param user empty where there are no users
+ * @param login the password, once it has been found right
  */
-public record Viewer(UnaryOperator<LagReport> visiblePartOf, boolean seesNode) {
-    static final Viewer OF_EVERYTHING = new Viewer(UnaryOperator.identity(), true);
+public record Viewer(
+        Optional<String> user,
+        Optional<Caller.Password> login,
+        UnaryOperator<LagReport> visiblePartOf,
+        Permissions permissions) {
+    static final Viewer OF_EVERYTHING = anonymous((operation, type, name) -> true);
+
+    public interface Permissions {
+        boolean allow(AclOperation operation, ResourceType type, String name);
+    }
+
+    /** For a port without users, whose reports hold nothing that the permissions hide. */
+    public static Viewer anonymous(Permissions permissions) {
+        return new Viewer(Optional.empty(), Optional.empty(), UnaryOperator.identity(), permissions);
+    }
+
+    /** Whether the caller may see the figures of the broker and its pipelines. */
+    public boolean seesNode() {
+        return permissions.allow(AclOperation.DESCRIBE, ResourceType.CLUSTER, Resource.CLUSTER_NAME);
+    }
 }

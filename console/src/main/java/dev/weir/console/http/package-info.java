@@ -1,4 +1,4 @@
-/** A small read-only HTTP server. It has threads of its own, so that no request can hold up a broker's shard. */
+/** A small HTTP server. It has threads of its own, so that no request can hold up a broker's shard. */
 @NullMarked
 package dev.weir.console.http;
 

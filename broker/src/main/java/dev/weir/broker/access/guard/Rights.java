@@ -53,7 +53,7 @@ public final class Rights {
         return allows(operation, ResourceType.CLUSTER, CLUSTER_NAME);
     }
 
-    boolean allows(AclOperation operation, ResourceType type, String name) {
+    public boolean allows(AclOperation operation, ResourceType type, String name) {
         return (permitted(type, name) & Verdicts.bit(operation)) != 0;
     }
 

@@ -1,0 +1,100 @@
+package dev.weir.console.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.console.source.PipelineState;
+import dev.weir.console.source.Sources;
+import dev.weir.lag.Amount;
+import dev.weir.lag.Figure;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.Standing;
+import dev.weir.lag.Status;
+import dev.weir.lag.TopicProduction;
+import dev.weir.lag.Total;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes the samples of a history. */
+public final class Recorder {
+    private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+    /** Samples that are slow to take come further apart, and so use a small share of the time. */
+    private static final int PAUSE_PER_WORK = 25;
+
+    private final Sources sources;
+    private final History history = new History();
+    private final Throughput throughput = new Throughput();
+
+    public Recorder(Sources sources) {
+        this.sources = sources;
+    }
+
+    public History history() {
+        return history;
+    }
+
+    public Throughput throughput() {
+        return throughput;
+    }
+
+    /** Blocks, and returns the time until the next sample. What cannot be had leaves a gap. */
+    public Duration sample() {
+        long beganNanos = System.nanoTime();
+        Map<History.Key, double[]> sample = new LinkedHashMap<>();
+        try {
+            addPipelines(sample);
+            addLag(sources.lag(), sample);
+        } catch (RuntimeException failure) {
+            LOG.debug("Cannot sample the figures for the console's plots", failure);
+        }
+        history.add(System.currentTimeMillis(), sample);
+        Duration pause = Duration.ofNanos((System.nanoTime() - beganNanos) * PAUSE_PER_WORK);
+        return Collections.min(List.of(LONGEST_PAUSE, Collections.max(List.of(History.PERIOD, pause))));
+    }
+
+    private void addPipelines(Map<History.Key, double[]> sample) {
+        List<PipelineState> pipelines = sources.pipelines();
+        throughput.keepOnly(pipelines.stream().map(PipelineState::name).collect(Collectors.toSet()));
+        for (PipelineState pipeline : pipelines) {
+            if (pipeline.work() != null) {
+                Throughput.Rates rates = throughput.of(pipeline.name(), pipeline.work(), System.currentTimeMillis());
+                sample.put(
+                        new History.Key(Kind.PIPELINE, pipeline.name(), ""),
+                        new double[] {rates.received(), rates.sent()});
+            }
+        }
+    }
+
+    private static void addLag(LagReport report, Map<History.Key, double[]> sample) {
+        for (Total total : report.byTopic()) {
+            Standing standing = total.standing();
+            // A topic that the group has never read would blank the plots of those that it does read.
+            if (standing.status() != Status.NO_COMMIT || standing.get(Figure.LAG) != null) {
+                sample.put(
+                        new History.Key(Kind.GROUP, total.group(), requireNonNull(total.topic())),
+                        Stream.of(
+                                        Figure.TIME_LAG_SECONDS,
+                                        Figure.WAIT_SECONDS,
+                                        Figure.PRODUCTION_RATE,
+                                        Figure.CONSUMPTION_RATE)
+                                .mapToDouble(figure -> valueOf(standing.get(figure)))
+                                .toArray());
+            }
+        }
+        for (TopicProduction topic : report.productionByTopic()) {
+            sample.put(new History.Key(Kind.TOPIC, topic.topic(), ""), new double[] {valueOf(topic.rate())});
+        }
+    }
+
+    private static double valueOf(@Nullable Amount amount) {
+        return amount == null ? Double.NaN : amount.value();
+    }
+}

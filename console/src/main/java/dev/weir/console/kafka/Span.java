@@ -1,0 +1,10 @@
+package dev.weir.console.kafka;
+
+import org.apache.kafka.common.TopicPartition;
+
+/** The offsets [start, end) that a partition holds. */
+public record Span(TopicPartition partition, long start, long end) {
+    public long clamp(long offset) {
+        return Math.max(start, Math.min(end, offset));
+    }
+}

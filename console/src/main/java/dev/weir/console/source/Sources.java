@@ -1,0 +1,27 @@
+package dev.weir.console.source;
+
+import dev.weir.console.http.Caller;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagUnavailableException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Where the console's pages get their facts. It is called from several threads. */
+public interface Sources {
+    /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
+    LagReport lag();
+
+    /** The settings of a Kafka client that acts for this login. It may throw as {@link #lag} does. */
+    Map<String, Object> clientConfig(Optional<Caller.Password> login);
+
+    Access access();
+
+    /** Whether this is a node's console, and not an exporter's. */
+    boolean isNode();
+
+    /** It may block. */
+    default List<PipelineState> pipelines() {
+        return List.of();
+    }
+}

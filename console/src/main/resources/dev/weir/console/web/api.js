@@ -1,0 +1,30 @@
+// The JSON API. Its paths are relative, so the console also works behind a proxy, under a prefix.
+
+export class ApiError extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+const given = (parameters) => Object.entries(parameters).filter(([, value]) => value !== undefined && value !== null);
+
+export const get = (path, parameters = {}, signal) => send(`${path}?${new URLSearchParams(given(parameters))}`, { signal });
+
+export const post = (path, body) =>
+  send(path, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+
+async function send(path, options) {
+  let response, text;
+  try {
+    response = await fetch(new URL(`api/${path}`, location.origin + location.pathname), options);
+    text = await response.text();
+  } catch {
+    const outcome = options.method ? ', so it is not known whether this was done' : '';
+    throw new ApiError(0, `No answer from ${location.host}${outcome}. Is Weir still running?`);
+  }
+  if (response.status === 413) throw new ApiError(413, 'The console sends at most 64 KiB at once. Use "weir topic produce" for more.');
+  const isJson = response.headers.get('Content-Type')?.startsWith('application/json');
+  if (!response.ok || !isJson) throw new ApiError(response.status, isJson ? JSON.parse(text).error : text || response.statusText);
+  return JSON.parse(text);
+}

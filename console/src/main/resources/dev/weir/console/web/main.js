@@ -1,0 +1,81 @@
+// Shows the page that the address names, and keeps it fresh while it is in view.
+
+import { current } from './address.js';
+import { ApiError, get } from './api.js';
+import { h, render } from './dom.js';
+import './keyboard.js';
+import cluster from './pages/cluster.js';
+import group from './pages/group.js';
+import groups from './pages/groups.js';
+import pipelines from './pages/pipelines.js';
+import topic from './pages/topic.js';
+import topics from './pages/topics.js';
+import { header } from './parts/header.js';
+import { empty, notice } from './parts/notices.js';
+import { clock } from './words.js';
+
+const REFRESH_MILLIS = 2000;
+const PAGES = new Map(Object.entries({ groups, group, topics, topic, pipelines, cluster }));
+const NO_PAGE = { title: () => 'Not found', load: () => Promise.reject(new ApiError(404, 'The console has no such page.')) };
+const FAILURES = { 400: 'This link is not right', 401: 'You are not logged in', 403: 'You may not see this', 404: 'Not found' };
+
+const main = document.getElementById('page');
+let session, visit, subject;
+
+function show() {
+  visit?.abort();
+  visit = new AbortController();
+  const { page: name, parameters } = current();
+  const page = PAGES.get(name) ?? NO_PAGE;
+  document.title = `${page.title(parameters)} · Weir`;
+  render(document.getElementById('top'), header(page.section, session));
+  if (subject !== `${name} ${parameters.name}`) {
+    subject = `${name} ${parameters.name}`;
+    document.querySelector('dialog')?.close();
+    main.replaceChildren(h('p.loading', { 'data-key': 'loading' }, 'Loading…'));
+    main.focus({ preventScroll: true });
+    window.scrollTo(0, 0);
+  }
+  follow(page, parameters, visit.signal);
+}
+
+async function follow(page, parameters, signal) {
+  let data, loadedAt;
+  while (!signal.aborted) {
+    const began = Date.now();
+    let failure;
+    try {
+      session ??= await get('session', {}, signal);
+      data = await page.load(parameters, { session, signal, earlier: data });
+      loadedAt = Date.now();
+    } catch (error) {
+      failure = error;
+      // Old figures are worth showing through an outage, but not once they are gone or forbidden.
+      if (FAILURES[error.status]) data = undefined;
+    }
+    if (signal.aborted) return;
+    render(document.getElementById('top'), header(page.section, session));
+    render(main, data ? content(page, data, parameters, failure, loadedAt) : failed(failure));
+    // A slow answer is asked for less often.
+    await pause(Math.max(page.refreshMillis?.(parameters) ?? REFRESH_MILLIS, failure ? 0 : 3 * (Date.now() - began)));
+  }
+}
+
+const content = (page, data, parameters, failure, loadedAt) => [
+  h('div.notices', { 'data-key': 'notices' },
+    failure && notice('bad', failure.message, ` What you see is from ${clock(loadedAt)}.`),
+    data.problems.map((problem) => notice('warn', problem))),
+  h(failure ? 'div.content.stale' : 'div.content', { 'data-key': 'content' }, page.view(data, parameters, session)),
+];
+
+const failed = (failure) => h('section.card', { role: 'alert' },
+  empty(FAILURES[failure.status] ?? 'Cannot load this page', failure.message,
+    FAILURES[failure.status] ? h('a.button', { href: '#/groups' }, 'Go to the first page') : h('p.muted', 'Trying again…')));
+
+async function pause(millis) {
+  await new Promise((resume) => setTimeout(resume, millis));
+  if (document.hidden) await new Promise((resume) => document.addEventListener('visibilitychange', resume, { once: true }));
+}
+
+window.addEventListener('hashchange', show);
+show();

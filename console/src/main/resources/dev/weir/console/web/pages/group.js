@@ -1,0 +1,62 @@
+import { moveGroup } from '../actions/move-group.js';
+import { get } from '../api.js';
+import { h } from '../dom.js';
+import { catchUp, danger, STANDING, status, topicLink } from '../parts/lag.js';
+import { action, card, heading, tile, tiles } from '../parts/layout.js';
+import { notice } from '../parts/notices.js';
+import { plot, RATE, SECONDS } from '../parts/plot.js';
+import { filter, pagedTable, table } from '../parts/table.js';
+import { count, duration, figure, phrase, plural, rate, UNKNOWN } from '../words.js';
+
+const memberColumns = [
+  { title: 'Client', cell: (row) => h('span.name', row.client) },
+  { title: 'Member', cell: (row) => h('code.name', row.instance ?? row.member) },
+  { title: 'Host', cell: (row) => row.host },
+  { title: 'Assigned', cell: (row) => Object.entries(row.assigned).map(([topic, number]) => h('div', `${plural(number, 'partition')} of `, topicLink(topic))) },
+];
+
+function members({ members: list, state, assignor }) {
+  if (!list) return null;
+  return card('Members', h('span.muted.name', phrase(state), list.length > 0 && assignor && ` · ${assignor} assignor`),
+    list.length ? h('div.bounded', table(memberColumns, list, (row) => row.member))
+      : h('p.none', 'No consumer has joined. Either none is running, or they assign partitions themselves.'));
+}
+
+function partitions(data) {
+  const clients = new Map(data.members?.map((member) => [member.member, member.instance ?? member.client]));
+  const columns = [
+    { title: 'Partition', sort: 'name', cell: (row) => [topicLink(row.topic), h('span.muted', ` / ${row.partition}`)] },
+    ...STANDING,
+    { title: 'Commit', numeric: true, cell: (row) => count(row.committed_offset) },
+    { title: 'End', numeric: true, cell: (row) => count(row.end_offset) },
+    { title: 'Client', cell: (row) => h('span.name', { title: row.member }, clients.get(row.member) ?? UNKNOWN) },
+  ];
+  return card('Partitions', data.topics.length > 1 && filter('Filter by topic'), pagedTable(columns, data.partitions, (row) => `${row.topic} ${row.partition}`));
+}
+
+export default {
+  section: 'groups',
+  title: ({ name }) => name ?? 'Group',
+  load: ({ name, q, sort, skip }, { signal }) => get('group', { name, q, sort, skip }, signal),
+  view(data, { name }, session) {
+    const { total, history } = data;
+    return [
+      heading('Group', name, status(total),
+        h('div.actions', action('Move…', () => moveGroup(name, data.topics.map((row) => row.topic)), session, data.may.move))),
+      danger(total) && h('div', { 'data-key': 'danger' }, notice('bad', danger(total))),
+      tiles(
+        tile('Time lag', figure(total, 'time_lag_seconds', duration), `Longest wait ${figure(total, 'wait_seconds', duration)}`),
+        tile('Records behind', figure(total, 'lag', count), `In ${plural(total.partitions, 'partition')}`),
+        tile('Catches up in', catchUp(total), 'At the present rates'),
+        tile('Produced', figure(total, 'production_rate', rate), 'Records a second'),
+        tile('Consumed', figure(total, 'consumption_rate', rate), 'Records a second')),
+      h('div.pair',
+        card('Time lag', null, plot('Time lag', SECONDS, history, total, [['Time lag', 'time_lag_seconds'], ['Wait', 'wait_seconds']])),
+        card('Production and consumption', null, plot('Production and consumption', RATE, history, total, [['Produced', 'production_rate'], ['Consumed', 'consumption_rate']]))),
+      members(data),
+      data.topics.length > 1 && card('Topics', null,
+        h('div.bounded', table([{ title: 'Topic', cell: (row) => topicLink(row.topic) }, ...STANDING], data.topics, (row) => row.topic))),
+      partitions(data),
+    ];
+  },
+};

@@ -1,0 +1,28 @@
+package dev.weir.embedded;
+
+import dev.weir.broker.config.ConsoleSettings;
+import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.SecuritySettings;
+import dev.weir.console.source.Access;
+import dev.weir.settings.Settings;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+
+/** How far a node's console goes. Unless told to, it gives nobody more than the Kafka port does. */
+final class ConsoleAccess {
+    private ConsoleAccess() {}
+
+    static Access of(Settings settings, Endpoint http, Endpoint kafka) {
+        boolean asGuarded = SecuritySettings.authenticates(settings, SecuritySettings.HTTP_LISTENER)
+                || (!SecuritySettings.authenticates(settings, SecuritySettings.DEFAULT_LISTENER)
+                        && (isLoopback(http) || !isLoopback(kafka)));
+        Optional<ConsoleSettings.Level> chosen = settings.get(ConsoleSettings.CONSOLE_ACCESS);
+        return chosen.isPresent() ? Access.valueOf(chosen.get().name()) : asGuarded ? Access.WRITE : Access.VIEW;
+    }
+
+    private static boolean isLoopback(Endpoint endpoint) {
+        InetAddress address = new InetSocketAddress(endpoint.host(), 0).getAddress();
+        return address != null && address.isLoopbackAddress();
+    }
+}
