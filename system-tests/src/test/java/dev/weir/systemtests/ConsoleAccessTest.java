@@ -1,0 +1,146 @@
+package dev.weir.systemtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.embedded.Weir;
+import dev.weir.harness.Clients;
+import dev.weir.harness.Identity;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ScramCredentialInfo;
+import org.apache.kafka.clients.admin.ScramMechanism;
+import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The console shows and does only what its caller may. */
+class ConsoleAccessTest {
+    private static final String PASSWORD = "a\"b\\c;";
+
+    private static AclBinding acl(
+            AclPermissionType verdict, AclOperation operation, ResourceType type, String name, String host) {
+        return new AclBinding(
+                new ResourcePattern(type, name, PatternType.LITERAL),
+                new AccessControlEntry("User:ann", host, operation, verdict));
+    }
+
+    @Test
+    void aUserOfASecuredNodeIsHeldToTheirAcls(@TempDir Path keys) throws Exception {
+        Identity identity = Identity.create(keys, "node");
+        try (Weir weir = Weir.builder()
+                .http("127.0.0.1:0")
+                .set("shards", "1")
+                .set("enable_sasl", "true")
+                .set("bootstrap_user", "root:secret")
+                .set("tls_cert_file", identity.certificate().toString())
+                .set("tls_key_file", identity.key().toString())
+                .set("plaintext_listeners", "http")
+                .start()) {
+            var root = new ConsoleClient(weir.httpUrl(), "root:secret");
+            var ann = new ConsoleClient(weir.httpUrl(), "ann:" + PASSWORD);
+            for (String topic : List.of("open", "listed", "hidden")) {
+                root.post("create-topic", Map.of("name", topic));
+                root.post("produce", Map.of("topic", topic, "value", "in " + topic));
+            }
+            try (Admin admin = identity.trustedAt(weir.bootstrapServers())
+                    .as("root", "secret", "PLAIN")
+                    .admin()) {
+                var credential = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
+                admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("ann", credential, PASSWORD)))
+                        .all()
+                        .get();
+                admin.createAcls(List.of(
+                                acl(AclPermissionType.ALLOW, AclOperation.READ, ResourceType.TOPIC, "open", "*"),
+                                acl(AclPermissionType.ALLOW, AclOperation.DESCRIBE, ResourceType.TOPIC, "listed", "*"),
+                                acl(AclPermissionType.ALLOW, AclOperation.DESCRIBE, ResourceType.GROUP, "g", "*")))
+                        .all()
+                        .get();
+                var start = new OffsetAndMetadata(0);
+                admin.alterConsumerGroupOffsets(
+                                "g",
+                                Map.of(new TopicPartition("open", 0), start, new TopicPartition("hidden", 0), start))
+                        .all()
+                        .get();
+                admin.alterConsumerGroupOffsets("other", Map.of(new TopicPartition("open", 0), start))
+                        .all()
+                        .get();
+            }
+
+            assertThat(ann.get("topics").findValuesAsText("topic")).containsExactly("listed", "open");
+            assertThat(ann.get("records?topic=open").findValuesAsText("text")).containsExactly("in open");
+            for (String path : List.of("groups", "group?name=g", "topic?name=open")) {
+                assertThat(ann.get(path).toString())
+                        .contains("\"group\":\"g\"", "\"problems\":[]")
+                        .doesNotContain("hidden", "other", "retention.ms");
+            }
+            for (String path : List.of(
+                    "records?topic=listed",
+                    "topic?name=hidden",
+                    "topic?name=absent",
+                    "group?name=other",
+                    "cluster",
+                    "pipelines")) {
+                assertThat(ann.refusal(path)).as(path).startsWith("403");
+            }
+            assertThat(ann.refusal("produce", Map.of("topic", "open")))
+                    .isEqualTo("403 This needs the right to write topic 'open'");
+            assertThat(ann.refusal("create-topic", Map.of("name", "mine"))).startsWith("403");
+            assertThat(ann.refusal("plan-move", Map.of("group", "g", "to", "end")))
+                    .startsWith("403");
+            assertThat(ann.refusal("plan-delete", Map.of("topic", "open", "before", "end")))
+                    .startsWith("403");
+            JsonNode plan = root.post("plan-delete", Map.of("topic", "open", "before", "end"));
+            assertThat(ann.refusal("confirm", Map.of("plan", plan.get("plan")))).startsWith("410");
+            assertThat(new ConsoleClient(weir.httpUrl(), "ann:wrong").refusal("records?topic=open"))
+                    .startsWith("401");
+        }
+    }
+
+    @Test
+    void aPortWithoutLoginDoesNotLendTheNodesCertificate(@TempDir Path keys) throws Exception {
+        Identity identity = Identity.create(keys, "node");
+        String certificate = identity.certificate().toString();
+        try (Weir weir = Weir.builder()
+                .http("127.0.0.1:0")
+                .set("shards", "1")
+                .set("tls_cert_file", certificate)
+                .set("tls_key_file", identity.key().toString())
+                .set("tls_client_ca_file", certificate)
+                .set("plaintext_listeners", "http")
+                .start()) {
+            var console = new ConsoleClient(weir.httpUrl());
+            assertThat(console.get("cluster").findValuesAsText("state")).containsExactly("up");
+            assertThat(console.refusal("records?topic=t")).startsWith("403").contains("console_access=read");
+        }
+    }
+
+    @Test
+    void anExporterChangesNothingUnlessAskedAndKeepsToItsTopic() throws Exception {
+        try (Weir weir = Weir.builder().set("shards", "1").start();
+                var exporter = new CliFixture(weir.bootstrapServers(), "", false)
+                        .start("lag --http 127.0.0.1:0 --topic mine")) {
+            Clients clients = new Clients(weir.bootstrapServers());
+            Topics.write(clients, clients.createTopic("mine", 1, Map.of()).get(0), "none", List.of("one"));
+            clients.createTopic("other", 1, Map.of());
+            var console = new ConsoleClient(exporter.awaitErr("http://\\S+"));
+            assertThat(console.get("records?topic=mine").findValuesAsText("text"))
+                    .containsExactly("one");
+            assertThat(console.refusal("records?topic=other")).startsWith("403");
+            assertThat(console.refusal("produce", Map.of("topic", "mine")))
+                    .startsWith("403")
+                    .contains("--console-access write");
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package dev.weir.systemtests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.weir.harness.Clients;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** The console's API over any broker. Each test has a topic and a group of the same name. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class ConsoleContract {
+    Clients clients;
+    ConsoleClient console;
+    private String name;
+
+    @BeforeEach
+    void chooseAName() {
+        name = SharedBroker.uniqueName();
+    }
+
+    private void commit(String group, long offset) throws Exception {
+        try (Admin admin = clients.admin()) {
+            admin.alterConsumerGroupOffsets(group, Map.of(new TopicPartition(name, 0), new OffsetAndMetadata(offset)))
+                    .all()
+                    .get();
+        }
+    }
+
+    /** Record i is in partition i modulo their number, and is stamped i seconds after a day ago. */
+    private long write(int partitions, int count) throws Exception {
+        clients.createTopic(name, partitions, Map.of());
+        long first = System.currentTimeMillis() - Duration.ofDays(1).toMillis();
+        try (var producer = clients.producer(Map.of())) {
+            for (int i = 0; i < count; i++) {
+                var unused = producer.send(new ProducerRecord<>(
+                        name,
+                        i % partitions,
+                        first + 1000L * i,
+                        null,
+                        Integer.toString(i).getBytes(UTF_8)));
+            }
+        }
+        return first;
+    }
+
+    private JsonNode records(String query) throws Exception {
+        return console.get("records?topic=" + name + "&" + query);
+    }
+
+    private static List<String> values(JsonNode page) {
+        return page.get("records").findValuesAsText("text");
+    }
+
+    @Test
+    void aCreatedTopicShowsItsSettingsAndWhatWasProduced() throws Exception {
+        console.post("create-topic", Map.of("name", name, "partitions", 2, "settings", Map.of("retention.ms", 60_000)));
+        await().atMost(Topics.PATIENCE)
+                .untilAsserted(() -> assertThat(console.get("topic?name=" + name)
+                                .at("/partitions/rows/1/end_offset")
+                                .asText())
+                        .isEqualTo("0"));
+        console.post(
+                "produce",
+                Map.of("topic", name, "partition", 1, "key", "k", "value", "é<b>", "headers", Map.of("h", "v")));
+
+        JsonNode topic = console.get("topic?name=" + name);
+        assertThat(topic.get("partitions").findValuesAsText("end_offset")).containsExactly("0", "1");
+        assertThat(topic.get("size_bytes").asLong()).isPositive();
+        assertThat(topic.at("/settings/0").toString()).contains("retention.ms", "60000", "\"inherited\":false");
+        assertThat(values(records(""))).containsExactly("k", "é<b>", "v");
+        assertThat(console.get("topics?q=" + name)
+                        .at("/topics/rows/0/partitions")
+                        .asInt())
+                .isEqualTo(2);
+        assertThat(console.refusal("create-topic", Map.of("name", name))).startsWith("409");
+        assertThat(console.refusal("produce", Map.of("topic", name + "x"))).startsWith("404");
+        assertThat(console.refusal("topic?name=" + name + "x")).isEqualTo("404 Topic '" + name + "x' does not exist");
+        assertThat(console.get("cluster").findValuesAsText("state")).containsExactly("up");
+    }
+
+    @Test
+    void pagingEitherWayGivesEveryRecordOnceAndInOrder() throws Exception {
+        long first = write(3, 25);
+        List<String> forwards = new ArrayList<>();
+        List<String> backwards = new ArrayList<>();
+        String from = "start";
+        String before = "end";
+        for (int page = 0; page < 3; page++) {
+            JsonNode later = records("limit=10&from=" + from);
+            JsonNode earlier = records("limit=10&before=" + before);
+            forwards.addAll(values(later));
+            backwards.addAll(0, values(earlier));
+            from = later.get("newer").asText();
+            before = earlier.get("older").asText();
+            assertThat(List.of(
+                            later.get("has_newer").asBoolean(),
+                            earlier.get("has_older").asBoolean()))
+                    .containsOnly(page < 2);
+        }
+        assertThat(forwards).isEqualTo(Topics.numbers(0, 25)).isEqualTo(backwards);
+        assertThat(values(records("from=" + Instant.ofEpochMilli(first + 22_000))))
+                .containsExactly("22", "23", "24");
+        assertThat(values(records("partitions=1&from=6"))).containsExactly("19", "22");
+    }
+
+    @Test
+    void aLongValueIsCutAtACharacterAndOtherBytesAreBase64() throws Exception {
+        clients.createTopic(name, 1, Map.of());
+        try (var producer = clients.producer(Map.of())) {
+            producer.send(new ProducerRecord<>(
+                            name, new byte[] {-1, 0}, "€".repeat(100_000).getBytes(UTF_8)))
+                    .get();
+        }
+        JsonNode record = records("").at("/records/0");
+        assertThat(record.at("/key/base64").asText()).isEqualTo("/wA=");
+        assertThat(record.at("/value/text").asText()).isEqualTo("€".repeat(6990));
+        assertThat(record.at("/value/cut").asBoolean()).isTrue();
+        assertThat(records("limit=1").at("/records/0/value/text").asText()).hasSize(100_000);
+    }
+
+    @Test
+    void groupsAreListedWorstFirstAndMoveOnlyOnceConfirmed() throws Exception {
+        write(1, 100);
+        commit(name + "-a", 90);
+        commit(name + "-b", 20);
+        JsonNode groups = console.get("groups?q=" + name).get("groups");
+        assertThat(groups.findValuesAsText("group")).containsExactly(name + "-b", name + "-a");
+        assertThat(groups.findValuesAsText("time_lag_seconds")).containsExactly("79.0", "9.0");
+
+        JsonNode plan = console.post("plan-move", Map.of("group", name + "-b", "to", 50));
+        assertThat(plan.get("skipped").asInt()).isEqualTo(30);
+        assertThat(Topics.committed(clients, name + "-b")).isEqualTo(20);
+        console.confirm(plan);
+        assertThat(console.get("group?name=" + name + "-b")
+                        .at("/partitions/rows/0/committed_offset")
+                        .asInt())
+                .isEqualTo(50);
+        assertThat(console.refusal("confirm", Map.of("plan", plan.get("plan")))).startsWith("410");
+    }
+
+    @Test
+    void aGroupWithAMemberShowsItAndDoesNotMove() throws Exception {
+        write(2, 2);
+        try (var consumer =
+                clients.consumer(Map.of("group.id", name, "client.id", "reader", "auto.offset.reset", "earliest"))) {
+            consumer.subscribe(List.of(name));
+            Topics.take(consumer, 2);
+            JsonNode group = console.get("group?name=" + name);
+            assertThat(group.at("/members/0/client").asText()).isEqualTo("reader");
+            assertThat(group.get("partitions").findValues("member"))
+                    .hasSize(2)
+                    .containsOnly(group.at("/members/0/member"));
+            assertThat(console.refusal("plan-move", Map.of("group", name, "to", "start")))
+                    .startsWith("409")
+                    .contains("has a member");
+        }
+    }
+
+    @Test
+    void aDeletionNamesWhoLosesRecordsAndSparesThoseWrittenSinceItsPlan() throws Exception {
+        write(1, 10);
+        commit(name, 4);
+        JsonNode plan = console.post("plan-delete", Map.of("topic", name, "before", "end"));
+        assertThat(plan.get("deleted").asInt()).isEqualTo(10);
+        assertThat(plan.get("unread_by").get(name).asInt()).isEqualTo(6);
+        console.post("produce", Map.of("topic", name, "value", "later"));
+        assertThat(values(records(""))).hasSize(11);
+        console.confirm(plan);
+        assertThat(values(records(""))).containsExactly("later");
+    }
+
+    @Test
+    void aMistakeIsNamedAndWidensNoDeletion() throws Exception {
+        write(2, 4);
+        Map.<Map<String, ?>, String>of(
+                        Map.of("before", 3), "past the end",
+                        Map.of("before", "end", "partition", 1), "Cannot use 'partition'",
+                        Map.of("before", "end", "partitions", ""), "expected numbers and ranges",
+                        Map.of("before", "end", "partitions", "1-2"), "has no partition 2",
+                        Map.of("before", "end", "partitions", List.of(1)), "must be a string or a number",
+                        Map.of("before", "2030-01-01T00:00"), "a time with its zone",
+                        Map.of(), "'before' is missing")
+                .forEach((mistake, words) -> {
+                    Map<String, Object> body = new HashMap<>(mistake);
+                    body.put("topic", name);
+                    assertThat(assertDoesNotThrow(() -> console.refusal("plan-delete", body)))
+                            .startsWith("400")
+                            .contains(words);
+                });
+    }
+}
