@@ -12,6 +12,7 @@ import dev.weir.lag.Status;
 import dev.weir.lag.TopicProduction;
 import dev.weir.lag.Total;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,8 @@ public final class Recorder {
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
     /** Samples that are slow to take come further apart, and so use a small share of the time. */
     private static final int PAUSE_PER_WORK = 25;
+
+    private static final int IDLE_PAUSE_PER_WORK = 1000;
 
     private final Sources sources;
     private final History history = new History();
@@ -56,7 +59,9 @@ public final class Recorder {
             LOG.debug("Cannot sample the figures for the console's plots", failure);
         }
         history.add(System.currentTimeMillis(), sample);
-        Duration pause = Duration.ofNanos((System.nanoTime() - beganNanos) * PAUSE_PER_WORK);
+        boolean idle = sample.values().stream().flatMapToDouble(Arrays::stream).noneMatch(value -> value > 0);
+        long workNanos = System.nanoTime() - beganNanos;
+        Duration pause = Duration.ofNanos(workNanos * (idle ? IDLE_PAUSE_PER_WORK : PAUSE_PER_WORK));
         return Collections.min(List.of(LONGEST_PAUSE, Collections.max(List.of(History.PERIOD, pause))));
     }
 
