@@ -4,13 +4,9 @@ import dev.weir.console.source.Sources;
 import dev.weir.lag.LagReport;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.util.List;
-import java.util.Optional;
 
 /** What a console reports on. It is called from several threads. */
 public interface Subject extends Sources {
-    /** Empty if it is ready. Must not block. */
-    Optional<String> whyNotReady();
-
     /** The part of a report that is exported as metrics here, where others export the rest. */
     default LagReport shareOf(LagReport whole) {
         return whole;

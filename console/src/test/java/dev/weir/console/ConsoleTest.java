@@ -189,6 +189,7 @@ class ConsoleTest implements Subject {
                 .returns(503, HttpResponse::statusCode)
                 .returns("{\"error\":\"no answer\"}\n", HttpResponse::body);
         assertThat(get("/ready")).returns(503, HttpResponse::statusCode).returns("no answer\n", HttpResponse::body);
+        assertThat(get("/api/pipelines").statusCode()).isEqualTo(503);
         assertThat(get("/health").statusCode()).isEqualTo(200);
     }
 

@@ -98,6 +98,10 @@ public final class Api implements AutoCloseable {
     }
 
     private void require(Access needed) {
+        // A node that is starting knows no ACLs yet, and its refusals would blame the caller.
+        sources.whyNotReady().filter(reason -> sources.isNode()).ifPresent(reason -> {
+            throw new Refusal(503, reason);
+        });
         if (!sources.access().includes(needed)) {
             throw new Refusal(
                     403,

@@ -9,6 +9,9 @@ import java.util.Optional;
 
 /** Where the console's pages get their facts. It is called from several threads. */
 public interface Sources {
+    /** Empty if it is ready. Must not block. */
+    Optional<String> whyNotReady();
+
     /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
     LagReport lag();
 

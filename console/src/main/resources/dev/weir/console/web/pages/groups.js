@@ -37,7 +37,7 @@ function noGroups({ topic_count: topics, problems }, session) {
   const brokers = session.brokers === '127.0.0.1:9092' ? '' : ` -b ${session.brokers}`;
   return empty('No consumer groups yet',
     `A group appears here once a consumer joins it or commits${session.user ? ', if your ACLs let you describe it' : ''}. To try one:`,
-    h('pre', `echo hello | weir topic produce greetings${brokers}\nweir topic consume greetings --group demo${brokers}`),
+    h('pre', `weir topic create greetings${brokers}\necho hello | weir topic produce greetings${brokers}\nweir topic consume greetings --group demo${brokers}`),
     h('a.button', { href: '#/topics' }, topics ? `See ${plural(topics, 'topic')}` : 'Go to topics'));
 }
 
