@@ -24,6 +24,7 @@ public final class WeirCluster implements AutoCloseable {
     private final List<String> options;
     private final Map<Integer, Integer> peerPorts = new TreeMap<>();
     private final SortedMap<Integer, BrokerProcess> nodes = new ConcurrentSkipListMap<>();
+    private final Map<Integer, Integer> portBehind = new TreeMap<>();
     private final List<PeerProxy> proxies = new ArrayList<>();
     private final Set<Set<Integer>> cuts = ConcurrentHashMap.newKeySet();
 
@@ -62,9 +63,12 @@ public final class WeirCluster implements AutoCloseable {
         List<String> arguments = new ArrayList<>(List.of("--node-id", Integer.toString(id), "--peers", peers()));
         options.forEach(option -> arguments.add(option.replace("{id}", Integer.toString(id))));
         if (proxied) {
-            int hidden = Ports.free();
-            proxies.add(new PeerProxy(port, hidden, other -> other != id && cuts.contains(Set.of(id, other))));
-            arguments.addAll(List.of("--peer-listen", Ports.LOOPBACK + ":" + hidden));
+            if (!portBehind.containsKey(port)) {
+                int hidden = Ports.free();
+                proxies.add(new PeerProxy(port, hidden, other -> other != id && cuts.contains(Set.of(id, other))));
+                portBehind.put(port, hidden);
+            }
+            arguments.addAll(List.of("--peer-listen", Ports.LOOPBACK + ":" + portBehind.get(port)));
         }
         BrokerProcess node =
                 WeirProcess.serve(weir, Files.createDirectories(directoryOf(id)), arguments.toArray(String[]::new));
@@ -133,10 +137,11 @@ public final class WeirCluster implements AutoCloseable {
         cuts.clear();
     }
 
-    /** Kills the node and removes its data directory. */
+    /** Kills the node and removes its data directory. It is given the present peers, since it has forgotten them. */
     public void loseDisk(int id) throws IOException {
         node(id).kill();
         new ScratchDirectory(directoryOf(id).resolve("data")).close();
+        prepare(id);
     }
 
     /** The end of every node's log. */
