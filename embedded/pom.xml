@@ -55,5 +55,15 @@
       <version>2.0.20</version>
       <scope>test</scope>
     </dependency>
+    <!-- For the extension. Whoever uses that has JUnit already. -->
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+    </dependency>
   </dependencies>
 </project>

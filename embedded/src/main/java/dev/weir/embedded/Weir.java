@@ -16,6 +16,7 @@ import dev.weir.settings.Source;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -92,6 +93,15 @@ public final class Weir implements AutoCloseable {
      */
     public CompletionStage<String> refusal() {
         return broker.refusal();
+    }
+
+    CompletableFuture<?> ready() {
+        return broker.ready();
+    }
+
+    /** Where the node keeps its data. */
+    public Path dataDir() {
+        return directory.path();
     }
 
     /** Drains the pipelines, and returns once the ports and the data directory are free. Closing again does nothing. */

@@ -34,6 +34,7 @@ final class RaftNodes {
     static {
         // Its pools keep hundreds of megabytes of buffers alive.
         System.getProperties().putIfAbsent("jraft.recyclers.maxCapacityPerThread", "0");
+        SharedPools.letIdleThreadsEnd();
     }
 
     private RaftNodes() {}

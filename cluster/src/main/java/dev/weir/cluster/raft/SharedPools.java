@@ -1,0 +1,44 @@
+package dev.weir.cluster.raft;
+
+import com.alipay.sofa.jraft.rpc.RpcUtils;
+import com.alipay.sofa.jraft.util.ThreadPoolsFactory;
+import com.alipay.sofa.jraft.util.Utils;
+import java.lang.reflect.Field;
+import java.util.Map;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** JRaft's static thread pools, which all the nodes in a JVM share and none stops. It offers no call that reaches them. */
+final class SharedPools {
+    private static final int IDLE_SECONDS = 3;
+    private static final Map<String, String> FIELD_BY_CLASS = Map.of(
+            ThreadPoolsFactory.class.getName() + "$GlobalThreadPoolHolder",
+            "INSTANCE",
+            ThreadPoolsFactory.class.getName() + "$InternalClosureExecutorHolder",
+            "INSTANCE",
+            Utils.class.getName(),
+            "CLOSURE_EXECUTOR",
+            RpcUtils.class.getName(),
+            "RPC_CLOSURE_EXECUTOR");
+
+    private SharedPools() {}
+
+    /** So that a cluster that has been closed leaves no thread in its application. */
+    static void letIdleThreadsEnd() {
+        FIELD_BY_CLASS.forEach((owner, field) -> {
+            ThreadPoolExecutor pool = poolIn(owner, field);
+            pool.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
+            pool.allowCoreThreadTimeOut(true);
+        });
+    }
+
+    private static ThreadPoolExecutor poolIn(String owner, String name) {
+        try {
+            Field field = Class.forName(owner).getDeclaredField(name);
+            field.setAccessible(true);
+            return (ThreadPoolExecutor) field.get(null);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This version of JRaft has no " + owner + "." + name, e);
+        }
+    }
+}
