@@ -13,6 +13,7 @@ import dev.weir.cli.pipeline.LintCommand;
 import dev.weir.cli.pipeline.RunCommand;
 import dev.weir.cli.pipeline.TestCommand;
 import dev.weir.cli.serve.ServeCommand;
+import dev.weir.cli.storage.StorageCommands;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
@@ -89,10 +90,12 @@ public final class WeirCommand {
         branches.put("acl", () -> AclCommands.tree(terminal));
         branches.put("lag", () -> new CommandLine(new LagCommand(terminal)));
         branches.put("cluster", () -> ClusterCommands.tree(terminal));
+        branches.put("storage", () -> StorageCommands.tree(terminal));
         branches.put("run", () -> new CommandLine(new RunCommand(terminal)));
         branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));
         branches.put("test", () -> new CommandLine(new TestCommand(terminal)));
         branches.put("blobl", () -> new CommandLine(new BloblCommand(terminal)));
+        branches.put("completion", () -> new CommandLine(new CompletionCommand(terminal, () -> tree(terminal, ""))));
         if (branches.containsKey(firstArgument) || firstArgument.equals("--version")) {
             branches.keySet().retainAll(Set.of(firstArgument));
         }

@@ -114,8 +114,8 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("dev.weir.cli..")
                 .should()
-                .dependOnClassesThat(
-                        resideInAPackage("dev.weir.broker..").and(resideOutsideOfPackages("dev.weir.broker.config")))
+                .dependOnClassesThat(resideInAPackage("dev.weir.broker..")
+                        .and(resideOutsideOfPackages("dev.weir.broker.config", "dev.weir.broker.audit")))
                 .because("a node is started through dev.weir.embedded.Weir")
                 .check(PRODUCT);
     }

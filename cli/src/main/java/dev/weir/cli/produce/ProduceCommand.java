@@ -3,6 +3,7 @@ package dev.weir.cli.produce;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Progress;
 import dev.weir.cli.terminal.Table;
 import dev.weir.cli.terminal.Terminal;
 import java.io.IOException;
@@ -33,6 +34,7 @@ import picocli.CommandLine.Parameters;
         })
 public final class ProduceCommand extends ClientCommand {
     private static final int MAX_LINE_BYTES = 32 << 20;
+    private static final int LEAST_RECORDS_NOTED = 10_000;
 
     enum Codec {
         NONE,
@@ -74,11 +76,13 @@ public final class ProduceCommand extends ClientCommand {
 
     private long write(Cluster cluster, LineReader lines) throws IOException {
         var receipts = new Receipts(cluster::explain);
+        var progress = new Progress(terminal, LEAST_RECORDS_NOTED, records -> "Sent " + records + " records so far");
         try (var producer =
                 new KafkaProducer<>(config(cluster), new ByteArraySerializer(), new ByteArraySerializer())) {
             recordOptions.checkPartition(topic, partitionCount(producer));
             for (byte[] line = lines.next(); line != null && !receipts.hasFailure(); line = lines.next()) {
                 receipts.send(producer, recordOptions.toRecord(topic, line), lines.lineNumber());
+                progress.add(1);
             }
         } catch (BadLine e) {
             receipts.fail(lines.lineNumber(), e);

@@ -38,16 +38,34 @@ public final class DataDirectory implements Closeable {
         Disk disk = new LocalDisk();
         disk.createDirectories(directory);
         Path path = directory.toRealPath();
+        return lock(path, path.resolve(LOCK), false, () -> readOrFound(disk, path, nodeId));
+    }
+
+    /** Opens one that exists, and may be read-only. Other processes may read it meanwhile, but no node can start on it. */
+    public static DataDirectory openToRead(Path directory) throws IOException {
+        Path path = directory.toRealPath();
+        if (Files.notExists(path.resolve(NODE))) {
+            throw new IOException(path + " is no data directory, or has lost its file '" + NODE + "'");
+        }
+        // A copy may lack the lock file, and then no node is running on it.
+        Path lockFile = path.resolve(Files.exists(path.resolve(LOCK)) ? LOCK : NODE);
+        return lock(path, lockFile, true, () -> read(new DryRunDisk(), path));
+    }
+
+    private static DataDirectory lock(Path path, Path lockFile, boolean shared, IdentitySource identity)
+            throws IOException {
         if (!OPEN_IN_THIS_PROCESS.add(path)) {
             throw locked(path);
         }
         FileChannel lock = null;
         try {
-            lock = FileChannel.open(path.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            if (lock.tryLock() == null) {
+            lock = shared
+                    ? FileChannel.open(lockFile, StandardOpenOption.READ)
+                    : FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (lock.tryLock(0, Long.MAX_VALUE, shared) == null) {
                 throw locked(path);
             }
-            return new DataDirectory(path, lock, readOrFound(disk, path, nodeId));
+            return new DataDirectory(path, lock, identity.get());
         } catch (IOException | RuntimeException failure) {
             if (lock != null) {
                 lock.close();
@@ -61,12 +79,14 @@ public final class DataDirectory implements Closeable {
         return new IOException("data directory " + path + " is locked by another running Weir");
     }
 
+    private static Identity read(Disk disk, Path path) throws IOException {
+        ByteBuffer body = SealedFile.read(disk, path.resolve(NODE), FileKind.NODE);
+        return new Identity(new Uuid(body.getLong(), body.getLong()), body.getInt(), body.getLong(), body.get() != 0);
+    }
+
     private static Identity readOrFound(Disk disk, Path path, int nodeId) throws IOException {
-        Path file = path.resolve(NODE);
-        if (Files.exists(file)) {
-            ByteBuffer body = SealedFile.read(disk, file, FileKind.NODE);
-            return new Identity(
-                    new Uuid(body.getLong(), body.getLong()), body.getInt(), body.getLong(), body.get() != 0);
+        if (Files.exists(path.resolve(NODE))) {
+            return read(disk, path);
         }
         if (Files.exists(path.resolve(LANES))) {
             throw new IOException("data directory " + path + " has lanes but has lost its file '" + NODE + "'");
@@ -139,6 +159,10 @@ public final class DataDirectory implements Closeable {
         } finally {
             OPEN_IN_THIS_PROCESS.remove(path);
         }
+    }
+
+    private interface IdentitySource {
+        Identity get() throws IOException;
     }
 
     private record Identity(Uuid cluster, int nodeId, long directoryId, boolean clustered) {}

@@ -98,7 +98,7 @@ public final class SnapshotCopy implements AutoCloseable {
     /** Every step can be repeated. */
     static void finishInstalling(Disk disk, LaneFiles files) throws IOException {
         disk.createDirectories(files.incoming());
-        if (disk.list(files.incoming()).containsKey(DECISION)) {
+        if (isInstalling(disk, files)) {
             Path decision = files.incoming().resolve(DECISION);
             ByteBuffer body = SealedFile.read(disk, decision, FileKind.INSTALL);
             SegmentCopy.moveStaged(disk, files.incoming(), files.segments());
@@ -108,6 +108,10 @@ public final class SnapshotCopy implements AutoCloseable {
             disk.syncDirectory(files.incoming());
         }
         deleteStaged(disk, files);
+    }
+
+    static boolean isInstalling(Disk disk, LaneFiles files) throws IOException {
+        return disk.list(files.incoming()).containsKey(DECISION);
     }
 
     private static void deleteStaged(Disk disk, LaneFiles files) throws IOException {

@@ -16,9 +16,14 @@ import dev.weir.log.segment.SegmentRecovery;
 import dev.weir.log.segment.SegmentStore;
 import java.io.IOException;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A lane's state as its files have it, before it serves. Reading it blocks. */
 public final class StoredLane {
+    private static final Logger LOG = LoggerFactory.getLogger(StoredLane.class);
+    private static final long PROGRESS_STEP_BYTES = 32 * 1024 * 1024;
+
     final LaneId id;
     final LaneFiles files;
     final Storage storage;
@@ -29,7 +34,7 @@ public final class StoredLane {
     final CheckpointStore checkpoints;
     long replayedBytes;
 
-    private StoredLane(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
+    StoredLane(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
         this.id = id;
         this.files = files;
         this.storage = storage;
@@ -63,19 +68,22 @@ public final class StoredLane {
     /** The checkpoint with the journal replayed over it. Creates the lane if the directory is new. */
     static Replayed ofOneNode(LaneId id, LaneFiles files, boolean mustExist, Storage storage, Loop loop)
             throws IOException {
-        Disk disk = storage.disk();
-        files.create(disk);
+        files.create(storage.disk());
+        requireJournal(storage.disk(), files, mustExist);
+        StoredLane lane = new StoredLane(id, files, storage, loop);
+        return new Replayed(lane, lane.replay().finish(storage.limits().journal(), storage.salts()));
+    }
+
+    static void requireJournal(Disk disk, LaneFiles files, boolean mustExist) throws IOException {
         if (!JournalRecovery.hasFiles(disk, files.journal())
                 && (mustExist
                         || !disk.list(files.checkpoints()).isEmpty()
                         || !disk.list(files.segments()).isEmpty())) {
             throw new DamagedFileException(files.journal(), 0, "the lane has been used, but its journal is missing");
         }
-        StoredLane lane = new StoredLane(id, files, storage, loop);
-        return new Replayed(lane, lane.replay());
     }
 
-    private RecoveredJournal replay() throws IOException {
+    JournalRecovery replay() throws IOException {
         SegmentRecovery segmentRecovery = new SegmentRecovery(segments, state.segments());
         JournalRecovery journal =
                 new JournalRecovery(storage.disk(), files.journal(), checkpoints.index(), state.term());
@@ -83,14 +91,22 @@ public final class StoredLane {
         journal.replay(entry -> {
             state.apply(entry);
             requireNoOtherMember();
-            replayedBytes += entry.payload().remaining();
+            countReplayed(entry.payload().remaining());
             segmentRecovery.flushIfDue();
         });
         finish(segmentRecovery);
-        return journal.finish(storage.limits().journal(), storage.salts());
+        return journal;
     }
 
-    private void finish(SegmentRecovery recovery) throws IOException {
+    private void countReplayed(int bytes) {
+        long stepsBefore = replayedBytes / PROGRESS_STEP_BYTES;
+        replayedBytes += bytes;
+        if (replayedBytes / PROGRESS_STEP_BYTES > stepsBefore) {
+            LOG.info("Recovering {}: {} MiB of its journal replayed", id, replayedBytes >> 20);
+        }
+    }
+
+    void finish(SegmentRecovery recovery) throws IOException {
         Set<Segment> evicted = recovery.finish(state.segments());
         if (!evicted.isEmpty()) {
             state.partitions()

@@ -1,0 +1,5 @@
+/** Checks the data directory of a node that is not running. */
+@NullMarked
+package dev.weir.broker.audit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,17 @@
+package dev.weir.cli.storage;
+
+import dev.weir.cli.terminal.Terminal;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "storage",
+        description = "Check the data directory of a stopped node.",
+        synopsisSubcommandLabel = "COMMAND")
+public final class StorageCommands {
+    private StorageCommands() {}
+
+    public static CommandLine tree(Terminal terminal) {
+        return new CommandLine(new StorageCommands()).addSubcommand(new VerifyStorage(terminal));
+    }
+}

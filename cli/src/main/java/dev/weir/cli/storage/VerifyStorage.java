@@ -1,0 +1,69 @@
+package dev.weir.cli.storage;
+
+import dev.weir.broker.audit.StorageAudit;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Format;
+import dev.weir.cli.terminal.Progress;
+import dev.weir.cli.terminal.Report;
+import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.Terminal;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verify",
+        description = "Read all that a node would rely on, and name each damaged file. Nothing is changed.",
+        footerHeading = "%nExamples:%n",
+        footer = {"  weir storage verify", "  weir storage verify --data-dir /backups/weir --format json"})
+final class VerifyStorage implements Runnable {
+    @Option(names = "--data-dir", paramLabel = "DIR", description = "The directory (default: ./weir-data).")
+    Path dataDir = Path.of("weir-data");
+
+    @Option(names = "--format", paramLabel = "table|json", description = "Form of the output (default: table).")
+    Format format = Format.TABLE;
+
+    private final Terminal terminal;
+
+    VerifyStorage(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void run() {
+        if (!Files.isDirectory(dataDir)) {
+            throw Failure.usage("--data-dir needs a directory, and '" + dataDir + "' is none");
+        }
+        StorageAudit audit = audit();
+        Table lanes = new Table("lane", "segments", "segment_bytes", "problems");
+        audit.lanes()
+                .forEach(lane -> lanes.row(
+                        lane.lane(),
+                        lane.segments(),
+                        lane.segmentBytes(),
+                        lane.problems().size()));
+        new Report()
+                .fact("cluster_id", audit.clusterId())
+                .fact("node", audit.nodeId())
+                .fact("sound", audit.problems().isEmpty())
+                .table("lanes", lanes)
+                .print(format, terminal.out());
+        if (!audit.problems().isEmpty()) {
+            throw Failure.of(audit.problems());
+        }
+    }
+
+    private StorageAudit audit() {
+        Progress progress = new Progress(terminal, 1, bytes -> "Verified " + (bytes >> 20) + " MiB so far");
+        try {
+            return StorageAudit.of(dataDir, progress::add);
+        } catch (AccessDeniedException e) {
+            throw Failure.unreadable(Path.of(e.getFile()), e);
+        } catch (IOException e) {
+            throw Failure.of(String.valueOf(e.getMessage()));
+        }
+    }
+}
