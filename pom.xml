@@ -134,6 +134,12 @@
         <artifactId>weir-harness</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <!-- Its users ask for different versions, and the archive and the library must get what was tested. -->
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.20.0</version>
+      </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
@@ -277,6 +283,19 @@
   </build>
 
   <profiles>
+    <!-- What is shipped, each with a test of the finished file. -Dquick leaves them out. -->
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>library</module>
+        <module>packaging</module>
+      </modules>
+    </profile>
     <!-- Every static check. -Dquick leaves them out, as the launcher does. -->
     <profile>
       <id>checks</id>

@@ -5,17 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Checkout;
 import dev.weir.harness.Program;
+import dev.weir.harness.QuickStart;
 import dev.weir.harness.WeirProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@code ./weir} in a fresh copy of the sources, under a path with a space, called through a symbolic link. */
+/** {@code ./weir} in a fresh clone of the sources, under a path with a space, called through a symbolic link. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class LauncherInterop {
     private Path copy;
@@ -23,11 +25,19 @@ class LauncherInterop {
     private List<Program.Result> firstRuns;
 
     @BeforeAll
-    void copyTheSourcesAndLaunchTwiceAtOnce(@TempDir Path directory) throws Exception {
-        copy = Files.createDirectory(directory.resolve("fresh copy"));
-        Program.of("bash", "-o", "pipefail", "-c")
-                .with("tar -C \"$0\" --exclude=target --exclude=.git --exclude=weir-data -cf - . | tar -C \"$1\" -xf -")
-                .with(Checkout.root().toString(), copy.toString())
+    void cloneTheSourcesAndLaunchTwiceAtOnce(@TempDir Path directory) throws Exception {
+        copy = directory.resolve("fresh copy");
+        // The origin is made from the files as they are, so that changes are tested before they are committed.
+        Program.of("sh", "-ec", """
+                        cd "$0"
+                        git init -q --bare origin.git
+                        export GIT_DIR="$PWD/origin.git"
+                        git -C "$1" --work-tree=. add -A
+                        git -C "$1" --work-tree=. -c user.name=test -c user.email=test@localhost commit -q -m Sources
+                        unset GIT_DIR
+                        git clone -q "file://$PWD/origin.git" 'fresh copy'
+                        """)
+                .with(directory.toString(), Checkout.root().toString())
                 .run()
                 .orThrow();
         weir = Program.of(Files.createSymbolicLink(directory.resolve("link"), Path.of("fresh copy/weir"))
@@ -42,6 +52,19 @@ class LauncherInterop {
     void oneOfTwoFirstRunsBuildsAndBothSucceed() {
         assertThat(firstRuns).allSatisfy(run -> assertThat(run.orThrow()).matches("weir \\S+\n"));
         assertThat(firstRuns).filteredOn(run -> run.err().contains("Building")).hasSize(1);
+    }
+
+    @Test
+    void theReadmesCommandsWork(@TempDir Path directory) throws Exception {
+        Program shell = Program.of("sh", "-c", "cd \"$0\" && eval \"$1\"", copy.toString());
+
+        Map<String, String> printed = QuickStart.run(shell, directory.resolve("weir.log"));
+
+        assertThat(printed.get("./weir topic consume earthquakes-classified --count 5")
+                        .lines())
+                .hasSize(5);
+        assertThat(printed.get("./weir lag")).contains("quickstart");
+        assertThat(shell.with("git status --porcelain").run().orThrow()).isEmpty();
     }
 
     @Test

@@ -1,0 +1,13 @@
+# Build the archive first. docs/operations.md has the steps.
+FROM eclipse-temurin:17-jre
+ADD target/weir-*.tar.gz /opt/
+RUN mv /opt/weir-* /opt/weir \
+    && ln -s /opt/weir/bin/weir /usr/local/bin/weir \
+    && useradd --uid 10001 --create-home weir \
+    && install -d -o weir /var/lib/weir
+USER 10001
+RUN weir --version
+VOLUME /var/lib/weir
+EXPOSE 9092 9644
+ENTRYPOINT ["weir"]
+CMD ["serve", "--data-dir=/var/lib/weir", "--listen=0.0.0.0:9092", "--advertise=127.0.0.1:9092", "--http=0.0.0.0:9644"]

@@ -1,0 +1,47 @@
+# How Weir's JVM is found and started. The checkout's launcher and the archive's bin/weir both read this.
+# shellcheck shell=sh disable=SC2086
+
+say() { printf 'weir: %s\n' "$1" >&2; }
+fail() { say "$1"; exit 1; }
+
+if [ -n "${JAVA_HOME:-}" ]; then
+  java=$JAVA_HOME/bin/java
+  [ -x "$java" ] || fail "JAVA_HOME is $JAVA_HOME, which has no bin/java."
+else
+  java=$(command -v java) || fail 'Java is missing. Install JDK 17 or later, or set JAVA_HOME.'
+fi
+
+# The heap starts small and may take 35% of the machine or container; direct buffers may take as much again.
+options='-Xms32m -XX:MaxRAMPercentage=35 -XX:MinRAMPercentage=35 -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData'
+# Netty and the compression libraries use native code and Unsafe, which newer JDKs warn about.
+options="$options --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow"
+# The JVM's own messages would otherwise go to standard output, among the data.
+options="$options -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=warning,cds*=off:stderr"
+
+# rehearse JAR ARCHIVE: becomes a short run, which saves the classes that it loads, ready parsed.
+rehearse() {
+  exec "$java" $options -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit="$2" -cp "$1" dev.weir.cli.Rehearsal
+}
+
+# become_weir JAR ARCHIVE ARGUMENT...: an archive that is missing or empty is not used.
+become_weir() {
+  jar=$1 classes=$2
+  shift 2
+  [ -s "$classes" ] || classes=
+
+  # A node's time goes to copying and system calls. Deep inlining gains it little, and compiling takes cores from it.
+  inlining='-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000'
+  # Threads that ask for the lowest priority get it, and no thread gets more than the process has.
+  priorities='-XX:ThreadPriorityPolicy=1 -XX:-PrintWarnings -XX:JavaPriority1_To_OSPriority=15'
+  priorities="$priorities -XX:JavaPriority8_To_OSPriority=0 -XX:JavaPriority9_To_OSPriority=0 -XX:JavaPriority10_To_OSPriority=0"
+  case ${1:-} in
+    serve | run) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="$options $inlining $priorities" ;;
+    *) collector=-XX:+UseSerialGC options="$options -XX:TieredStopAtLevel=1" ;;
+  esac
+  # The JVM refuses to start with two collectors.
+  case "${WEIR_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" in *-XX:+Use*GC*) collector= ;; esac
+
+  set -f
+  exec "$java" $options $collector ${classes:+"-XX:SharedArchiveFile=$classes"} ${WEIR_JAVA_OPTS:-} \
+    -cp "$jar${WEIR_CLASSPATH:+:$WEIR_CLASSPATH}" dev.weir.cli.Main "$@"
+}
