@@ -1,0 +1,113 @@
+package dev.weir.systemtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import dev.weir.broker.config.NodeSettings;
+import dev.weir.harness.Checkout;
+import dev.weir.pipeline.PipelineConfig;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Source;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+
+/** The README, the pages under docs/ and the examples, as a reader would use them. */
+class DocsTest {
+    private static final Path ROOT = Checkout.root();
+    private static final Pattern YAML = Pattern.compile("(?s)```ya?ml\n(.*?)```");
+    private static final Pattern LINK = Pattern.compile("\\]\\((?!https?:)([^)#\\s]*)(?:#([^)]+))?\\)");
+    private static final Pattern CODE = Pattern.compile("(?s)```.*?```|`[^`\n]*`");
+
+    private static List<Path> filesIn(String directory, String pattern) throws IOException {
+        try (Stream<Path> tree = Files.walk(ROOT.resolve(directory))) {
+            return tree.filter(file -> file.getFileName().toString().matches(pattern))
+                    .toList();
+        }
+    }
+
+    private static List<Path> pages() throws IOException {
+        return Stream.concat(Stream.of(ROOT.resolve("README.md")), filesIn("docs", ".*\\.md").stream())
+                .toList();
+    }
+
+    @Test
+    void everyConfigOnAPageLints() throws IOException {
+        int pipelines = 0;
+        for (Path page : pages()) {
+            for (MatchResult block :
+                    YAML.matcher(Files.readString(page)).results().toList()) {
+                String yaml = block.group(1);
+                Map<?, ?> fields = (Map<?, ?>) new Load(LoadSettings.builder().build()).loadFromString(yaml);
+                if (Stream.of("input", "pipeline", "output").anyMatch(fields::containsKey)) {
+                    assertThat(PipelineConfig.fromText(yaml).lint())
+                            .as("%s:%n%s", page, yaml)
+                            .isEmpty();
+                    pipelines++;
+                } else if (!isPrometheus(fields)) {
+                    assertThatCode(() -> parseAsNodeSettings(fields, page))
+                            .as(yaml)
+                            .doesNotThrowAnyException();
+                }
+            }
+        }
+        assertThat(pipelines).isPositive();
+    }
+
+    private static boolean isPrometheus(Map<?, ?> fields) {
+        return fields.containsKey("scrape_configs");
+    }
+
+    private static void parseAsNodeSettings(Map<?, ?> fields, Path page) {
+        NodeSettings.parse(fields.entrySet().stream()
+                .map(field -> new Assignment(
+                        field.getKey().toString(), field.getValue().toString(), new Source(page.toString())))
+                .toList());
+    }
+
+    @Test
+    void everyExampleLints() throws IOException {
+        assertThat(filesIn("examples", ".*(?<!_benthos_test)\\.yaml"))
+                .isNotEmpty()
+                .allSatisfy(file -> assertThat(PipelineConfig.fromFile(file)
+                                .defaultBrokers("127.0.0.1:9092")
+                                .lint())
+                        .isEmpty());
+    }
+
+    @Test
+    void everyLinkLeadsSomewhere() throws IOException {
+        List<String> broken = new ArrayList<>();
+        for (Path page : pages()) {
+            String prose = CODE.matcher(Files.readString(page)).replaceAll("");
+            for (MatchResult link : LINK.matcher(prose).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                if (!Files.exists(target)
+                        || (link.group(2) != null && !anchorsOf(target).contains(link.group(2)))) {
+                    broken.add(ROOT.relativize(page) + ": " + link.group());
+                }
+            }
+        }
+        assertThat(broken).isEmpty();
+    }
+
+    private static List<String> anchorsOf(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .strip()
+                        .replace(' ', '-'))
+                .toList();
+    }
+}
