@@ -21,7 +21,7 @@ final class LastingAddresses {
         for (int attempt = 1; ; attempt++) {
             int port = FIRST_PORT + Math.floorMod(NEXT.getAndIncrement(), PORTS);
             try (var probe = new ServerSocket()) {
-                probe.bind(new InetSocketAddress(InetAddress.getByName(LOOPBACK), port));
+                probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
                 return LOOPBACK + ":" + port;
             } catch (IOException inUse) {
                 if (attempt == PORTS) {

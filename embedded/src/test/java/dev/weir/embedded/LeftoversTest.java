@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ class LeftoversTest {
             addresses = cluster.bootstrapServers();
             produce(addresses);
         }
-        assertGone(before, data, List.of(addresses.split(",")));
+        assertGone(before, data, List.of(addresses.split(",", -1)));
     }
 
     private static void produce(String brokers) throws Exception {
@@ -72,7 +73,7 @@ class LeftoversTest {
     }
 
     private static void connect(String address) throws IOException {
-        URI uri = URI.create("tcp://" + address);
-        new Socket(uri.getHost(), uri.getPort()).close();
+        int port = URI.create("tcp://" + address).getPort();
+        new Socket(InetAddress.getLoopbackAddress(), port).close();
     }
 }

@@ -6,11 +6,14 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
 
 /** Runs the README's {@code ./weir} commands as written, but on free ports. */
 public final class QuickStart {
+    private static final String GROUP = "quickstart";
     private static final Pattern COMMAND = Pattern.compile("^\\./weir .*?(?= +#|$)", Pattern.MULTILINE);
 
     private QuickStart() {}
@@ -32,6 +35,7 @@ public final class QuickStart {
         Map<String, String> printed = new LinkedHashMap<>();
         try (BrokerProcess node = new BrokerProcess(shell.with(serve), port, nodeLog)) {
             node.start();
+            awaitFirstCommit(node);
             for (String command : commands.subList(1, commands.size())) {
                 String aimed = command.replaceFirst("^\\./weir (lag|(topic|group) \\w+)", "$0 --brokers " + address)
                         .replaceFirst("^\\./weir run", "$0 --set http.enabled=false");
@@ -43,5 +47,23 @@ public final class QuickStart {
             printed.put(commands.get(0), node.log());
         }
         return printed;
+    }
+
+    /** Stands for the moments that a reader takes to open a second terminal, in which the pipelines get going. */
+    private static void awaitFirstCommit(BrokerProcess node) throws IOException, InterruptedException {
+        long deadlineNanos = System.nanoTime() + RunningProgram.PATIENCE.toNanos();
+        try (Admin admin = node.clients().admin()) {
+            while (admin.listConsumerGroupOffsets(GROUP)
+                    .partitionsToOffsetAndMetadata()
+                    .get()
+                    .isEmpty()) {
+                if (System.nanoTime() - deadlineNanos > 0) {
+                    throw new IllegalStateException("The quickstart commits nothing:\n" + node.log());
+                }
+                Thread.sleep(100);
+            }
+        } catch (ExecutionException e) {
+            throw new IllegalStateException("The node does not answer:\n" + node.log(), e);
+        }
     }
 }

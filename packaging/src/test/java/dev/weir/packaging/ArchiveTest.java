@@ -75,7 +75,7 @@ class ArchiveTest {
                 Stream<Path> libraries = Files.list(home.resolve("lib"))) {
             String classPath = jar.getManifest().getMainAttributes().getValue("Class-Path");
             assertThat(libraries.map(library -> home.relativize(library).toString()))
-                    .containsExactlyInAnyOrder(classPath.split(" "));
+                    .containsExactlyInAnyOrder(classPath.split(" ", -1));
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.embedded.Weir;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.util.ArrayList;
@@ -56,7 +57,7 @@ class WeirExtensionTest {
                     .hasSize(2)
                     .allSatisfy(weir -> assertThatThrownBy(() -> {
                                 URI address = URI.create("tcp://" + weir.bootstrapServers());
-                                new Socket(address.getHost(), address.getPort()).close();
+                                new Socket(InetAddress.getLoopbackAddress(), address.getPort()).close();
                             })
                             .isInstanceOf(ConnectException.class));
         }
