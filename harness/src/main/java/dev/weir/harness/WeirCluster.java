@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -25,6 +27,10 @@ public final class WeirCluster implements AutoCloseable {
     private final Map<Integer, Integer> peerPorts = new TreeMap<>();
     private final SortedMap<Integer, BrokerProcess> nodes = new ConcurrentSkipListMap<>();
     private final Map<Integer, Integer> portBehind = new TreeMap<>();
+    private final Map<Integer, Integer> clientPorts = new TreeMap<>();
+    /** A new node takes the port of one that has left, so that the addresses that clients began with keep leading somewhere. */
+    private final Queue<Integer> sparePorts = new ArrayDeque<>();
+
     private final List<PeerProxy> proxies = new ArrayList<>();
     private final Set<Set<Integer>> cuts = ConcurrentHashMap.newKeySet();
 
@@ -70,8 +76,11 @@ public final class WeirCluster implements AutoCloseable {
             }
             arguments.addAll(List.of("--peer-listen", Ports.LOOPBACK + ":" + portBehind.get(port)));
         }
-        BrokerProcess node =
-                WeirProcess.serve(weir, Files.createDirectories(directoryOf(id)), arguments.toArray(String[]::new));
+        BrokerProcess node = WeirProcess.serve(
+                weir,
+                Files.createDirectories(directoryOf(id)),
+                clientPorts.computeIfAbsent(id, unused -> sparePorts.isEmpty() ? Ports.free() : sparePorts.remove()),
+                arguments.toArray(String[]::new));
         nodes.put(id, node);
         return node;
     }
@@ -81,6 +90,7 @@ public final class WeirCluster implements AutoCloseable {
         node(id).close();
         nodes.remove(id);
         peerPorts.remove(id);
+        sparePorts.add(requireNonNull(clientPorts.remove(id)));
     }
 
     public Path directoryOf(int id) {

@@ -32,7 +32,10 @@ public final class WeirProcess {
 
     /** A node, not yet started, that keeps its log in the directory and its data in {@code data} below it. */
     public static BrokerProcess serve(Program weir, Path directory, String... options) {
-        int port = Ports.free();
+        return serve(weir, directory, Ports.free(), options);
+    }
+
+    static BrokerProcess serve(Program weir, Path directory, int port, String... options) {
         Program serve = weir.with("serve", "--listen", Ports.LOOPBACK + ":" + port)
                 .with("--data-dir", directory.resolve("data").toString())
                 .with(options);
