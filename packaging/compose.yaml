@@ -19,6 +19,7 @@ services:
       - --http=0.0.0.0:9644
       - --set=listeners=internal://0.0.0.0:29092
       - --set=advertised_listeners=internal://weir1:29092
+      - --set=console_listener=internal
     ports: ["127.0.0.1:19092:9092", "127.0.0.1:19644:9644"]
     volumes: ["data1:/var/lib/weir"]
   weir2:
@@ -34,6 +35,7 @@ services:
       - --http=0.0.0.0:9644
       - --set=listeners=internal://0.0.0.0:29092
       - --set=advertised_listeners=internal://weir2:29092
+      - --set=console_listener=internal
     ports: ["127.0.0.1:19093:9092", "127.0.0.1:19645:9644"]
     volumes: ["data2:/var/lib/weir"]
   weir3:
@@ -49,6 +51,7 @@ services:
       - --http=0.0.0.0:9644
       - --set=listeners=internal://0.0.0.0:29092
       - --set=advertised_listeners=internal://weir3:29092
+      - --set=console_listener=internal
     ports: ["127.0.0.1:19094:9092", "127.0.0.1:19646:9644"]
     volumes: ["data3:/var/lib/weir"]
 
