@@ -23,8 +23,8 @@ record PipelineQueries(Plots plots, Throughput throughput) {
     private Json jsonOf(PipelineState pipeline, Call call) {
         PipelineState.Fault fault = pipeline.lastError();
         PipelineState.Work work = pipeline.work();
-        // The text of an error may quote a record.
-        boolean showsCauses = call.sources.access().includes(Access.READ);
+        // An error may quote a record of any topic, and only those who set the ACLs can read every topic.
+        boolean showsCauses = call.sources.access().includes(Access.READ) && call.mayOnCluster(AclOperation.ALTER);
         return Json.of("name", pipeline.name())
                 .and("state", Call.wordFor(pipeline.phase()))
                 .and(
