@@ -150,7 +150,7 @@ class AdminClientTest {
         assertThatThrownBy(admin.createTopics(List.of(topic)).all()::get)
                 .cause()
                 .isInstanceOf(InvalidConfigurationException.class)
-                .hasMessageStartingWith("remote.storage.enable=true is not supported.");
+                .hasMessageStartingWith("remote.storage.enable needs the node setting");
     }
 
     @Test

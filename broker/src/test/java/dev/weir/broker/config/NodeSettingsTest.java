@@ -21,6 +21,7 @@ class NodeSettingsTest {
                         NodeSettings.class,
                         ClusterSettings.class,
                         TierSettings.class,
+                        ConsoleSettings.class,
                         SecuritySettings.class,
                         LimitSettings.class)
                 .flatMap(type -> Stream.of(type.getFields()))
