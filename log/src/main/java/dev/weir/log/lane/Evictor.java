@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -30,11 +31,14 @@ import org.slf4j.LoggerFactory;
 final class Evictor {
     private static final Logger LOG = LoggerFactory.getLogger(Evictor.class);
     private static final int MOST_AT_ONCE = 256;
+    /** A replica that is behind may have yet to apply the delete that took an object, so it looks again before it complains. */
+    private static final long SECOND_LOOK_NANOS = TimeUnit.MINUTES.toNanos(2);
 
     private final Archive archive;
     private final Background clerks;
     private final BiConsumer<Partition, Segment> evict;
     private final Set<Segment> unconfirmed = Collections.newSetFromMap(new WeakHashMap<>());
+    private final Map<Segment, Long> missedAtNanos = new WeakHashMap<>();
     private boolean busy;
 
     Evictor(Archive archive, Loop loop, BiConsumer<Partition, Segment> evict) {
@@ -53,7 +57,7 @@ final class Evictor {
             for (Segment segment : policyOf.apply(partition.id().topic())
                     .map(policy -> policy.evictable(partition, nowMillis))
                     .orElse(List.of())) {
-                if (candidates.size() < MOST_AT_ONCE && !unconfirmed.contains(segment)) {
+                if (candidates.size() < MOST_AT_ONCE && isWorthALook(segment)) {
                     candidates.add(new Candidate(partition, segment, segment.object()));
                 }
             }
@@ -62,6 +66,12 @@ final class Evictor {
             busy = true;
             clerks.call(() -> faultsOf(candidates), faults -> checked(candidates, faults), storeIsDown -> busy = false);
         }
+    }
+
+    private boolean isWorthALook(Segment segment) {
+        Long missedAt = missedAtNanos.get(segment);
+        return !unconfirmed.contains(segment)
+                && (missedAt == null || clerks.loop().nowNanos() - missedAt >= SECOND_LOOK_NANOS);
     }
 
     private Map<Candidate, IOException> faultsOf(List<Candidate> candidates) throws StoreUnavailableException {
@@ -87,7 +97,7 @@ final class Evictor {
             }
             if (fault == null) {
                 evict.accept(candidate.partition(), candidate.segment());
-            } else {
+            } else if (missedAtNanos.put(candidate.segment(), clerks.loop().nowNanos()) != null) {
                 LOG.error("Keeping a segment on the disk until the next start: {}", fault.getMessage());
                 unconfirmed.add(candidate.segment());
             }

@@ -14,6 +14,7 @@ import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeArchive;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -167,6 +168,27 @@ class TieringTest {
 
         assertThat(rig.disk.files(".log")).hasSize(2);
         assertThat(rig.readAll(rig.partition(0))).hasSize(70);
+    }
+
+    @Test
+    void anObjectThatWasMissingOnceGetsASecondLook() throws IOException {
+        open(1);
+        policy = new TierPolicy(true, Retention.FOREVER, false);
+        rig.fill(0, 8);
+        passSeconds(2);
+        Segment segment = rig.partition(0).segments().get(0);
+        ByteBuffer content = ByteBuffer.allocate((int) segment.object().contentBytes());
+        archive.read(segment.object(), content, 0);
+        archive.delete(rig.lane.id(), recorded());
+        policy = NOTHING_LOCAL;
+        passSeconds(3);
+        archive.upload(segment.object(), (into, position) -> into.put(content.flip()), () -> false);
+        passSeconds(100);
+        assertThat(segment.isLocal()).isTrue();
+
+        passSeconds(20);
+
+        assertThat(segment.isLocal()).isFalse();
     }
 
     @Test
