@@ -85,6 +85,9 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
         <executions>
           <execution>
             <id>on-nio</id>

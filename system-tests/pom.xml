@@ -50,6 +50,19 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for other processes, and end before the optimising compiler would pay. -->
+          <forkCount>2</forkCount>
+          <argLine>${jvm.test.args} -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- The tests that need more than a JDK. scripts/interop provides what they need and runs them. -->
     <profile>
@@ -61,8 +74,7 @@
             <configuration>
               <skipTests>false</skipTests>
               <failIfNoTests>true</failIfNoTests>
-              <!-- These tests mostly wait for other processes. -->
-              <forkCount>2</forkCount>
+              <forkCount>3</forkCount>
               <includes>
                 <include>**/*Interop.java</include>
               </includes>

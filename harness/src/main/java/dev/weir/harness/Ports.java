@@ -5,8 +5,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /** Finds ports for servers that must come back on the same one. */
 public final class Ports {
@@ -15,21 +15,43 @@ public final class Ports {
     // Below the range for outgoing connections, one of which could take the port while its server is down.
     private static final int FIRST = 20_000;
     private static final int COUNT = 12_000;
-    private static final AtomicInteger NEXT = new AtomicInteger(new Random().nextInt(COUNT));
+    private static final int BLOCK = 100;
+
+    /** Whoever listens on a block's first port owns the block, so no other process takes the port of a server that is down. */
+    private static final Deque<ServerSocket> CLAIMS = new ArrayDeque<>();
+
+    private static int next;
 
     private Ports() {}
 
-    public static int free() {
-        for (int attempt = 0; attempt < COUNT; attempt++) {
-            int port = FIRST + NEXT.getAndIncrement() % COUNT;
-            try (var probe = new ServerSocket()) {
-                probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-                return port;
-            } catch (IOException e) {
-                // In use.
+    public static synchronized int free() {
+        while (true) {
+            if (next % BLOCK == 0) {
+                next = claimBlock() + 1;
+            }
+            int port = next++;
+            try (ServerSocket probe = listen(port)) {
+                return probe.getLocalPort();
+            } catch (IOException inUse) {
+                // The next may be free.
+            }
+        }
+    }
+
+    private static int claimBlock() {
+        for (int first = FIRST; first < FIRST + COUNT; first += BLOCK) {
+            try {
+                CLAIMS.add(listen(first));
+                return first;
+            } catch (IOException taken) {
+                // It is this process's already, or another's.
             }
         }
         throw new IllegalStateException("No port is free from " + FIRST + " to " + (FIRST + COUNT));
+    }
+
+    private static ServerSocket listen(int port) throws IOException {
+        return new ServerSocket(port, 1, InetAddress.getLoopbackAddress());
     }
 
     static boolean accepts(int port) {
