@@ -57,7 +57,7 @@
         <configuration>
           <!-- These tests mostly wait for other processes, and end before the optimising compiler would pay. -->
           <forkCount>2</forkCount>
-          <argLine>${jvm.test.args} -XX:TieredStopAtLevel=1</argLine>
+          <argLine>${jvm.test.args} -XX:TieredStopAtLevel=1 -Dkafka.compilerTier=1</argLine>
         </configuration>
       </plugin>
     </plugins>

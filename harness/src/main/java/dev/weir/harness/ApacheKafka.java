@@ -12,6 +12,10 @@ import org.apache.kafka.common.Uuid;
 
 /** Apache Kafka as nodes that are both broker and controller, on a class path of its own. */
 public final class ApacheKafka {
+
+    /** A test's broker is gone before the optimising compiler would pay. The benchmark's gets every tier. */
+    private static final String COMPILERS = "-XX:TieredStopAtLevel=" + Integer.getInteger("kafka.compilerTier", 4);
+
     /** What {@code kafka-server-start.sh} passes. */
     static final String[] JVM_OPTIONS = {
         "-Xms1g",
@@ -103,7 +107,7 @@ public final class ApacheKafka {
                 .run()
                 .orThrow();
         return new BrokerProcess(
-                java.with(JVM_OPTIONS).with("kafka.Kafka", file), port, directory.resolve("kafka.log"));
+                java.with(JVM_OPTIONS).with(COMPILERS).with("kafka.Kafka", file), port, directory.resolve("kafka.log"));
     }
 
     /** One of Kafka's command-line tools, by its class below {@code org.apache.kafka.tools}. */

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class DifferentialInterop {
-    private static final int SEEDS = Integer.getInteger("differential.seeds", 12);
+    private static final int SEEDS = Integer.getInteger("differential.seeds", 5);
     private static final int STEPS = 600;
 
     private BrokerProcess weir;

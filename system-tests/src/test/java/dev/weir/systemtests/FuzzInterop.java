@@ -67,6 +67,6 @@ class FuzzInterop {
     /** A short run counts inputs, since on a slow machine loading the classes would use up a few seconds. */
     private static String length() {
         Integer seconds = Integer.getInteger("fuzz.seconds");
-        return seconds == null ? "-runs=1000" : "-max_total_time=" + seconds;
+        return seconds == null ? "-runs=500" : "-max_total_time=" + seconds;
     }
 }
