@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
+import dev.weir.harness.Program;
 import dev.weir.harness.ScratchDirectory;
 import dev.weir.systemtests.CliFixture;
 import dev.weir.systemtests.Topics;
@@ -145,7 +146,11 @@ class MembershipInterop {
                         .get();
             }
             nodes.awaitHealthy();
-            assertThat(nodes.cli().run("cluster remove 1 --max-wait 120").err()).contains("node 1 is leaving");
+            // A process would exit by itself. Until then it answers with what it last knew.
+            var unused = nodes.node(1).refusal().thenRunAsync(nodes.node(1)::close);
+            Program.Result removal = nodes.cli().run("cluster remove 1 --max-wait 120");
+            assertThat(removal.err()).contains("node 1 is leaving");
+            assertThat(removal.exitCode()).isZero();
 
             assertThat(nodes.node(1).refusal().toCompletableFuture())
                     .succeedsWithin(Topics.PATIENCE)
