@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "scripts/bench",
-        description = "Runs each workload on Weir and on Apache Kafka in turn, and prints the medians as Markdown.",
+        description = "Runs each workload on Weir and on its baseline in turn, and prints the medians as Markdown.",
         footer = "%nWEIR_* variables, WEIR_JAVA_OPTS among them, are passed on to Weir and named in the output.",
         sortOptions = false)
 public final class Bench implements Callable<Integer> {
@@ -30,7 +30,8 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             completionCandidates = Scenarios.Names.class,
-            description = "Any of ${COMPLETION-CANDIDATES} (default: all).")
+            description = "Any of ${COMPLETION-CANDIDATES}. By default all run but endurance and cluster-soak,"
+                    + " which take 30 and 10 minutes a round.")
     List<String> workloads = new ArrayList<>();
 
     @Option(
@@ -67,9 +68,11 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<Scenario> scenarios = Scenarios.all(length).stream()
-                .filter(scenario -> workloads.isEmpty() || workloads.contains(scenario.name()))
-                .toList();
+        List<Scenario> scenarios = workloads.isEmpty()
+                ? Scenarios.usual(length)
+                : Scenarios.all(length).stream()
+                        .filter(scenario -> workloads.contains(scenario.name()))
+                        .toList();
         if (rounds < 1
                 || length <= 0
                 || scenarios.size() < Set.copyOf(workloads).size()) {

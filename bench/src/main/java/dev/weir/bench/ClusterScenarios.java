@@ -31,8 +31,11 @@ final class ClusterScenarios {
                 new Scenario(
                         "cluster-idle",
                         new Scenario.Side(weir("10,000 partitions"), new Idle(10_000, phase.multipliedBy(2))),
-                        new Scenario.Side(weir("10 partitions"), new Idle(10, phase.multipliedBy(2)))),
-                new Scenario("cluster-soak", new Soak(Duration.ofSeconds((long) (600 * length))), weir));
+                        new Scenario.Side(weir("10 partitions"), new Idle(10, phase.multipliedBy(2)))));
+    }
+
+    static Scenario soak(double length) {
+        return new Scenario("cluster-soak", new Soak(Duration.ofSeconds((long) (600 * length))), weir("Weir"));
     }
 
     private static Contender weir(String name) {

@@ -1,9 +1,12 @@
 package dev.weir.bench;
 
+import dev.weir.bench.bare.BareServer;
 import dev.weir.bench.workload.AclCost;
 import dev.weir.bench.workload.Bulk;
+import dev.weir.bench.workload.BulkProduce;
 import dev.weir.bench.workload.Capacity;
 import dev.weir.bench.workload.ColdRead;
+import dev.weir.bench.workload.Endurance;
 import dev.weir.bench.workload.LagCost;
 import dev.weir.bench.workload.ManyPartitions;
 import dev.weir.bench.workload.Start;
@@ -12,21 +15,40 @@ import dev.weir.bench.workload.Tail;
 import dev.weir.bench.workload.TieredNode;
 import dev.weir.bench.workload.Transactions;
 import dev.weir.bench.workload.Workload;
+import dev.weir.harness.Gauges;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Every row of the benchmark. Within a row both sides give the same durability. */
+/** Every row of the benchmark. Within a row both sides give the same durability, except in {@code tail-fsync}. */
 final class Scenarios {
-    private static final String CACHING = "write_caching_default=true";
+    static final String CACHING = "write_caching_default=true";
 
     private Scenarios() {}
 
     static List<Scenario> all(double length) {
-        return Stream.of(ofBrokers(length), ClusterScenarios.all(length), PipelineScenarios.all(length))
+        return Stream.concat(usual(length).stream(), lengthy(length).stream()).toList();
+    }
+
+    /** Those that run when none is named. */
+    static List<Scenario> usual(double length) {
+        return Stream.of(
+                        ofBrokers(length),
+                        GrowthScenarios.all(length),
+                        ClusterScenarios.all(length),
+                        PipelineScenarios.all(length))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    private static List<Scenario> lengthy(double length) {
+        return List.of(
+                new Scenario(
+                        "endurance",
+                        new Endurance(Duration.ofSeconds((long) (1800 * length))),
+                        Contender.weir("Weir", Gauges.TRACK_NATIVE_MEMORY)),
+                ClusterScenarios.soak(length));
     }
 
     private static List<Scenario> ofBrokers(double length) {
@@ -36,7 +58,8 @@ final class Scenarios {
         Contender durableKafka = Contender.kafka("log.flush.interval.messages=1");
 
         Duration phase = Duration.ofMillis((long) (8000 * length));
-        Workload bulk = new Bulk(1000, (int) (1_000_000 * length));
+        int bulkRecords = (int) (1_000_000 * length);
+        Workload bulk = new Bulk(1000, bulkRecords);
         Workload tail = new Tail(100, 2000, 1, phase);
         Workload wideFetch = new Tail(1000, 100, 2, phase);
         int scrapes = Math.max(1, (int) (8 * length));
@@ -46,10 +69,27 @@ final class Scenarios {
                 new Scenario("bulk-durable", bulk, durableWeir, durableKafka),
                 new Scenario(
                         "bulk-tls", bulk, SecuredContenders.weirOverTls(CACHING), SecuredContenders.kafkaOverTls()),
+                new Scenario(
+                        "limit",
+                        new Scenario.Side(
+                                Contender.weir(
+                                        "Weir", "", CACHING, "default_topic_partitions=" + BulkProduce.PARTITIONS),
+                                new BulkProduce(bulkRecords, false)),
+                        new Scenario.Side(
+                                new Contender(
+                                        "Bare server",
+                                        Contender.Product.KAFKA,
+                                        directory -> BareServer.prepare(directory, BulkProduce.PARTITIONS)),
+                                new BulkProduce(bulkRecords, true))),
                 new Scenario("acls", new AclCost(phase), SecuredContenders.weirWithSasl(CACHING)),
                 new Scenario("tiny", new Bulk(100, (int) (4_000_000 * length)), weir, kafka),
                 new Scenario("tail", tail, weir, kafka),
                 new Scenario("tail-durable", tail, durableWeir, durableKafka),
+                new Scenario(
+                        "tail-fsync",
+                        tail,
+                        new Contender("Weir, with fsync", Contender.Product.WEIR, durableWeir.setup()),
+                        kafka),
                 new Scenario("wide-fetch", wideFetch, weir, kafka),
                 new Scenario("transactions", new Transactions(4, phase), durableWeir, durableKafka),
                 new Scenario("subscribe", new Subscribe((int) Math.max(1, 100 * length)), durableWeir, durableKafka),

@@ -9,7 +9,7 @@ public final class BrokerProcess extends RunningProgram implements Brokers {
     private final int port;
     private Clients clients;
 
-    BrokerProcess(Program program, int port, Path logFile) {
+    public BrokerProcess(Program program, int port, Path logFile) {
         super(program, logFile);
         this.port = port;
         clients = new Clients(Ports.LOOPBACK + ":" + port);

@@ -64,7 +64,7 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
     }
 
     private void signal(String name) throws IOException, InterruptedException {
-        Program.of("sh", "-c", "kill -" + name + " " + started().pid()).run().orThrow();
+        Program.of("sh", "-c", "kill -" + name + " " + pid()).run().orThrow();
     }
 
     /** Sends SIGTERM and returns the exit code. */
@@ -82,6 +82,15 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
         return Files.exists(logFile) ? new String(Files.readAllBytes(logFile), UTF_8) : "";
     }
 
+    /** Where its log is, and by convention its data. */
+    public Path directory() {
+        return requireNonNull(logFile.getParent());
+    }
+
+    long pid() {
+        return started().pid();
+    }
+
     /** User and system time of the current run. */
     public Duration cpuTime() {
         return started().info().totalCpuDuration().orElseThrow(() -> new IllegalStateException("The program has died"));
@@ -89,7 +98,7 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
 
     /** Linux only. */
     public long residentBytes() throws IOException {
-        for (String line : Files.readAllLines(Path.of("/proc/" + started().pid() + "/status"))) {
+        for (String line : Files.readAllLines(Path.of("/proc/" + pid() + "/status"))) {
             if (line.startsWith("VmRSS:")) {
                 return 1024 * Long.parseLong(line.replaceAll("\\D", ""));
             }

@@ -11,6 +11,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -21,14 +22,19 @@ final class Followed implements AutoCloseable {
     private static final int RECORD_BYTES = 100;
 
     private final ScriptWriter writer;
-    private final List<ScriptReader> readers;
+    private final List<Follower> readers;
     private final ExecutorService threads;
 
+    /** A new topic, followed by stock consumers. */
     Followed(Clients clients, int partitions, int consumers) throws InterruptedException, ExecutionException {
+        this(clients, partitions, consumers, script -> new ScriptReader(clients, script));
+    }
+
+    Followed(Clients clients, int partitions, int consumers, Function<Script, Follower> newReader)
+            throws InterruptedException, ExecutionException {
         var script = new Script(clients.createTopic("tail", partitions, Map.of()), RECORD_BYTES);
-        readers = Stream.generate(() -> new ScriptReader(clients, script))
-                .limit(consumers)
-                .toList();
+        readers =
+                Stream.generate(() -> newReader.apply(script)).limit(consumers).toList();
         threads = Executors.newFixedThreadPool(consumers);
         writer = new ScriptWriter(clients, script, Map.of(ProducerConfig.LINGER_MS_CONFIG, 0));
         writer.write(partitions);
@@ -47,7 +53,7 @@ final class Followed implements AutoCloseable {
         IntToLongFunction dueNanos = number -> startNanos + (number - first) * 1_000_000_000L / rate;
 
         List<Future<LongStream>> latencies = new ArrayList<>();
-        for (ScriptReader reader : readers) {
+        for (Follower reader : readers) {
             latencies.add(threads.submit(() -> {
                 LongStream.Builder nanos = LongStream.builder();
                 reader.read(count, number -> nanos.add(System.nanoTime() - dueNanos.applyAsLong(number)));
@@ -80,6 +86,6 @@ final class Followed implements AutoCloseable {
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
-        readers.forEach(ScriptReader::close);
+        readers.forEach(Follower::close);
     }
 }

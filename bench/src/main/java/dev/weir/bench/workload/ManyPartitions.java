@@ -11,7 +11,10 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 
 /** Creates one topic with many partitions and writes a record to each. */
 public record ManyPartitions(int partitions) implements NodeWorkload {
-    private static final int WARM_UP_PARTITIONS = 200;
+    /** The most that Weir lets one request add. */
+    static final int MOST_IN_A_TOPIC = 10_000;
+
+    static final int WARM_UP_PARTITIONS = 200;
     private static final int RECORD_BYTES = 100;
 
     @Override

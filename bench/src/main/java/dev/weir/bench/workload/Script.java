@@ -9,6 +9,7 @@ import java.util.Random;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
 
 /**
  * Numbered records dealt round the partitions of a topic. Number, partition, offset and bytes all follow from each
@@ -35,6 +36,12 @@ record Script(List<TopicPartition> partitions, int recordBytes, int keys) {
     /** Returns the record's number, or throws if it is not what was written at its place. */
     int check(ConsumerRecord<byte[], byte[]> record) {
         return check(record, Math.toIntExact(record.offset() * partitions.size() + record.partition()));
+    }
+
+    /** The same for a record of the only partition, as it came in a fetch response. */
+    int check(long offset, ByteBuffer value) {
+        TopicPartition only = partitions.get(0);
+        return check(new ConsumerRecord<>(only.topic(), only.partition(), offset, null, Utils.toArray(value)));
     }
 
     /** The same for a record whose offset does not tell its number. */

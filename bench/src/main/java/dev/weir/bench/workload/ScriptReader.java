@@ -9,8 +9,8 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 
-/** Reads a script's partitions from their start, and fails on any record that is missing, repeated or changed. */
-final class ScriptReader implements AutoCloseable {
+/** A stock consumer that reads a script's partitions from their start. */
+final class ScriptReader implements Follower {
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
     private final Script script;
@@ -25,8 +25,8 @@ final class ScriptReader implements AutoCloseable {
         script.partitions().forEach(partition -> consumer.seek(partition, 0));
     }
 
-    /** Reads this many more records, and tells the listener the number of each. */
-    void read(int count, IntConsumer listener) {
+    @Override
+    public void read(int count, IntConsumer listener) {
         for (int left = count; left > 0; ) {
             ConsumerRecords<byte[], byte[]> records = consumer.poll(LONGEST_SILENCE);
             if (records.isEmpty() || records.count() > left) {
@@ -42,10 +42,6 @@ final class ScriptReader implements AutoCloseable {
             }
             left -= records.count();
         }
-    }
-
-    void read(int count) {
-        read(count, number -> {});
     }
 
     @Override

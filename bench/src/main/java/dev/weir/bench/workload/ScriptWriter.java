@@ -48,6 +48,13 @@ final class ScriptWriter implements AutoCloseable {
         producer.commitTransaction();
     }
 
+    /** Sends this many more in a transaction, and aborts it once the broker has them. */
+    void abort(int count) {
+        producer.beginTransaction();
+        write(count);
+        producer.abortTransaction();
+    }
+
     /** Sends this many more and waits until all are acknowledged. */
     void write(int count) {
         for (int i = 0; i < count; i++) {

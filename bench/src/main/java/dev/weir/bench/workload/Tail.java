@@ -22,17 +22,22 @@ public record Tail(int partitions, int recordsPerSecond, int consumers, Duration
     public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         brokers.start();
         try (var topic = new Followed(brokers.clients(), partitions, consumers)) {
-            topic.stream(phase, WARM_UP_RECORDS_PER_SECOND);
-            topic.stream(phase, recordsPerSecond);
-            Rest.untilQuiet(brokers);
-
-            var stopwatch = new Stopwatch(brokers);
-            long[] latencyNanos = topic.stream(phase, recordsPerSecond);
-            double cpuMicros = stopwatch.cpuSeconds() * 1e6;
-            return List.of(
-                    new Reading("end-to-end p50, ms", Figures.percentile(latencyNanos, 50) / 1e6),
-                    new Reading("end-to-end p99, ms", Figures.percentile(latencyNanos, 99) / 1e6),
-                    new Reading("broker CPU a record, us", cpuMicros / Followed.recordsIn(phase, recordsPerSecond)));
+            return measure(brokers, topic, recordsPerSecond, phase);
         }
+    }
+
+    static List<Reading> measure(Brokers brokers, Followed topic, int recordsPerSecond, Duration phase)
+            throws IOException, InterruptedException, ExecutionException {
+        topic.stream(phase, WARM_UP_RECORDS_PER_SECOND);
+        topic.stream(phase, recordsPerSecond);
+        Rest.untilQuiet(brokers);
+
+        var stopwatch = new Stopwatch(brokers);
+        long[] latencyNanos = topic.stream(phase, recordsPerSecond);
+        double cpuMicros = stopwatch.cpuSeconds() * 1e6;
+        return List.of(
+                new Reading("end-to-end p50, ms", Figures.percentile(latencyNanos, 50) / 1e6),
+                new Reading("end-to-end p99, ms", Figures.percentile(latencyNanos, 99) / 1e6),
+                new Reading("broker CPU a record, us", cpuMicros / Followed.recordsIn(phase, recordsPerSecond)));
     }
 }

@@ -1,0 +1,35 @@
+package dev.weir.bench;
+
+import dev.weir.bench.workload.Footprint;
+import dev.weir.bench.workload.Recovery;
+import dev.weir.bench.workload.WakeUp;
+import dev.weir.bench.workload.Workload;
+import java.time.Duration;
+import java.util.List;
+
+/** How Weir's costs grow. Each row sets a large node against one of a tenth of its size, or less. */
+final class GrowthScenarios {
+    private GrowthScenarios() {}
+
+    static List<Scenario> all(double length) {
+        Duration phase = Duration.ofMillis((long) (8000 * length));
+        int megabytes = (int) Math.max(10, 1000 * length);
+        return List.of(
+                new Scenario(
+                        "wake-up",
+                        side("100,000 partitions", new WakeUp(100_000, phase), Scenarios.CACHING),
+                        side("10 partitions", new WakeUp(10, phase), Scenarios.CACHING)),
+                new Scenario(
+                        "recovery",
+                        side(10 * megabytes + " MB of log", new Recovery(10 * megabytes, megabytes / 10)),
+                        side(megabytes + " MB of log", new Recovery(megabytes, megabytes / 10))),
+                new Scenario(
+                        "memory",
+                        side("100,000 partitions", new Footprint(100_000)),
+                        side("10,000 partitions", new Footprint(10_000))));
+    }
+
+    private static Scenario.Side side(String name, Workload workload, String... settings) {
+        return new Scenario.Side(Contender.weir(name, "", settings), workload);
+    }
+}

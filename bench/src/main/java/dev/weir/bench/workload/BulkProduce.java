@@ -1,0 +1,68 @@
+package dev.weir.bench.workload;
+
+import dev.weir.bench.bare.BareServer;
+import dev.weir.bench.report.Reading;
+import dev.weir.harness.BrokerProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The writing half of {@link Bulk}, which is all that a {@link BareServer} can answer. The broker must create topics of
+ * {@link #PARTITIONS} when it is asked about them.
+ *
+ * @param bare whether it has only a file to show, and so cannot be read back
+ */
+public record BulkProduce(int records, boolean bare) implements NodeWorkload {
+    public static final int PARTITIONS = Bulk.PARTITIONS;
+    private static final int RECORD_BYTES = 1000;
+
+    @Override
+    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException {
+        broker.start();
+        // Large batches make too few requests for the JIT compilers.
+        try (var writer = new ScriptWriter(
+                broker.clients(), scriptOf("warm-up"), Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096))) {
+            writer.write(records / 10);
+        }
+        Script script = scriptOf("bulk");
+        double gigabytes = (double) records * RECORD_BYTES / 1e9;
+        try (var writer = new ScriptWriter(broker.clients(), script, Bulk.PRODUCER)) {
+            writer.write(records / 2);
+            Rest.untilQuiet(broker);
+
+            var stopwatch = new Stopwatch(broker);
+            writer.write(records);
+            var rate = new Reading("produce, MB/s", 1000 * gigabytes / stopwatch.seconds());
+            Rest.untilQuiet(broker);
+            var cost = new Reading("produce, broker CPU s/GB", stopwatch.cpuSeconds() / gigabytes);
+            check(broker, script, writer.sent());
+            return List.of(rate, cost);
+        }
+    }
+
+    private void check(BrokerProcess broker, Script script, int sent) throws IOException {
+        if (bare) {
+            long written = Files.size(broker.directory().resolve(BareServer.FILE));
+            if (written < (long) (records / 10 + sent) * RECORD_BYTES) {
+                throw new IllegalStateException("The bare server wrote only " + written + " bytes");
+            }
+        } else {
+            try (var reader = new ScriptReader(broker.clients(), script)) {
+                reader.read(sent);
+            }
+        }
+    }
+
+    private static Script scriptOf(String topic) {
+        return new Script(
+                IntStream.range(0, PARTITIONS)
+                        .mapToObj(index -> new TopicPartition(topic, index))
+                        .toList(),
+                RECORD_BYTES);
+    }
+}
