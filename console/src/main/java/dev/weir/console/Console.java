@@ -51,7 +51,7 @@ public final class Console implements AutoCloseable {
                     .bind(address)
                     .configureBlocking(false);
             console = new Console(socket, subject);
-        } catch (IOException failure) {
+        } catch (IOException | RuntimeException failure) {
             socket.close();
             throw failure;
         }

@@ -1,11 +1,13 @@
 package dev.weir.systemtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Identity;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -57,10 +59,7 @@ class ConsoleAccessTest {
             try (Admin admin = identity.trustedAt(weir.bootstrapServers())
                     .as("root", "secret", "PLAIN")
                     .admin()) {
-                var credential = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
-                admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("ann", credential, PASSWORD)))
-                        .all()
-                        .get();
+                addAnn(admin);
                 admin.createAcls(List.of(
                                 acl(AclPermissionType.ALLOW, AclOperation.READ, ResourceType.TOPIC, "open", "*"),
                                 acl(AclPermissionType.ALLOW, AclOperation.DESCRIBE, ResourceType.TOPIC, "listed", "*"),
@@ -106,6 +105,54 @@ class ConsoleAccessTest {
             assertThat(new ConsoleClient(weir.httpUrl(), "ann:wrong").refusal("records?topic=open"))
                     .startsWith("401");
         }
+    }
+
+    @Test
+    void theTextOfAPipelinesErrorNeedsTheRightToAlterTheCluster(@TempDir Path pipelines) throws Exception {
+        Files.writeString(pipelines.resolve("stuck.yaml"), """
+                input: {generate: {count: 1, mapping: root = "confidential"}}
+                output: {reject: 'no ${! content() }'}
+                shutdown_timeout: 1ms""");
+        Files.writeString(pipelines.resolve("typo.yaml"), "input: {confidential: {}}\noutput: {drop: {}}");
+        try (Weir weir = Weir.builder()
+                        .http("127.0.0.1:0")
+                        .pipelines(pipelines)
+                        .set("shards", "1")
+                        .set("enable_sasl", "true")
+                        .set("bootstrap_user", "root:secret")
+                        .start();
+                Admin admin = new Clients(weir.bootstrapServers())
+                        .as("root", "secret", "PLAIN")
+                        .admin()) {
+            var ann = new ConsoleClient(weir.httpUrl(), "ann:" + PASSWORD);
+            addAnn(admin);
+            allowAnnOnTheCluster(admin, AclOperation.DESCRIBE);
+
+            await().atMost(Topics.PATIENCE).untilAsserted(() -> {
+                JsonNode answer = ann.get("pipelines");
+                assertThat(answer.findValuesAsText("component")).containsExactly("root.output", "config");
+                assertThat(answer.findValue("waiting_for").toString()).contains("a retry after");
+            });
+            assertThat(ann.get("pipelines").toString()).doesNotContain("confidential");
+
+            allowAnnOnTheCluster(admin, AclOperation.ALTER);
+            assertThat(ann.get("pipelines").findValuesAsText("message"))
+                    .hasSize(2)
+                    .allMatch(message -> message.contains("confidential"));
+        }
+    }
+
+    private static void addAnn(Admin admin) throws Exception {
+        var credential = new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096);
+        admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion("ann", credential, PASSWORD)))
+                .all()
+                .get();
+    }
+
+    private static void allowAnnOnTheCluster(Admin admin, AclOperation operation) throws Exception {
+        admin.createAcls(List.of(acl(AclPermissionType.ALLOW, operation, ResourceType.CLUSTER, "kafka-cluster", "*")))
+                .all()
+                .get();
     }
 
     @Test

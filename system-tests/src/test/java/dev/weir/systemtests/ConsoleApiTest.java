@@ -1,16 +1,25 @@
 package dev.weir.systemtests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.management.ThreadMXBean;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.requests.ProduceRequest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -39,6 +48,40 @@ class ConsoleApiTest extends ConsoleContract {
         }
         Topics.write(clients, clients.createTopic("twice", 1, Map.of()).get(0), "none", List.of("new"));
         assertThat(console.refusal("confirm", Map.of("plan", plan.get("plan")))).startsWith("409");
+    }
+
+    @Test
+    void aBatchThatExpandsTo200MegabytesIsReadInLittleMemory() throws Exception {
+        clients.createTopic("dense", 1, Map.of());
+        ByteBuffer zeros = ByteBuffer.allocate(100_000_000);
+        var batch = MemoryRecords.builder(
+                ByteBuffer.allocate(1 << 20), Compression.zstd().build(), TimestampType.CREATE_TIME, 0);
+        batch.append(System.currentTimeMillis(), null, zeros.duplicate());
+        batch.append(System.currentTimeMillis(), zeros.duplicate(), null);
+        batch.append(System.currentTimeMillis(), null, "last".getBytes(UTF_8));
+        var request = new ProduceRequestData().setAcks((short) -1).setTimeoutMs(30_000);
+        request.topicData()
+                .add(new ProduceRequestData.TopicProduceData()
+                        .setName("dense")
+                        .setPartitionData(
+                                List.of(new ProduceRequestData.PartitionProduceData().setRecords(batch.build()))));
+        new Wire(weir.bootstrapServers()).exchange(new ProduceRequest(request, (short) 12));
+
+        long before = bytesAllocatedByTheConsole();
+        JsonNode records = console.get("records?topic=dense").get("records");
+
+        assertThat(bytesAllocatedByTheConsole() - before).isBetween(1L, 50_000_000L);
+        assertThat(records.findValuesAsText("bytes")).containsExactly("100000000", "100000000", "4");
+        assertThat(records.findValuesAsText("cut")).containsExactly("true", "true", "false");
+        assertThat(records.at("/2/value/text").asText()).isEqualTo("last");
+    }
+
+    private static long bytesAllocatedByTheConsole() {
+        var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("weir-console"))
+                .mapToLong(thread -> threads.getThreadAllocatedBytes(thread.getId()))
+                .sum();
     }
 
     @Test

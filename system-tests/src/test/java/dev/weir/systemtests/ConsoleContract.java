@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -131,6 +132,49 @@ abstract class ConsoleContract {
         assertThat(record.at("/value/text").asText()).isEqualTo("€".repeat(6990));
         assertThat(record.at("/value/cut").asBoolean()).isTrue();
         assertThat(records("limit=1").at("/records/0/value/text").asText()).hasSize(100_000);
+    }
+
+    @Test
+    void everyCodecIsReadAndHeadersBeyondThePageAreCounted() throws Exception {
+        clients.createTopic(name, 1, Map.of());
+        List<String> codecs = List.of("none", "gzip", "snappy", "lz4", "zstd");
+        for (String codec : codecs) {
+            try (var producer = clients.producer(Map.of("compression.type", codec, "linger.ms", 10_000))) {
+                var crowded = new ProducerRecord<byte[], byte[]>(name, null);
+                IntStream.range(0, 1000).forEach(index -> crowded.headers().add("h" + index, null));
+                var unused = producer.send(crowded);
+                unused = producer.send(new ProducerRecord<>(name, codec.getBytes(UTF_8)));
+            }
+        }
+
+        JsonNode page = records("");
+        assertThat(values(page)).isEqualTo(codecs);
+        assertThat(page.at("/records/8/header_count").asInt()).isEqualTo(1000);
+        assertThat(page.at("/records/8/headers").findValuesAsText("name"))
+                .hasSizeBetween(50, 100)
+                .startsWith("h0", "h1");
+        assertThat(values(records("from=9"))).containsExactly("zstd");
+    }
+
+    @Test
+    void onlyCommittedRecordsAreShown() throws Exception {
+        clients.createTopic(name, 1, Map.of());
+        try (var producer = clients.producer(Map.of("transactional.id", name))) {
+            producer.initTransactions();
+            for (String value : List.of("aborted", "first", "aborted", "second", "open")) {
+                producer.beginTransaction();
+                producer.send(new ProducerRecord<>(name, value.getBytes(UTF_8))).get();
+                if (value.equals("aborted")) {
+                    producer.abortTransaction();
+                } else if (!value.equals("open")) {
+                    producer.commitTransaction();
+                }
+            }
+
+            assertThat(values(records(""))).containsExactly("first", "second");
+            assertThat(values(records("from=3&limit=1"))).containsExactly("second");
+            assertThat(records("from=start").get("has_newer").asBoolean()).isFalse();
+        }
     }
 
     @Test

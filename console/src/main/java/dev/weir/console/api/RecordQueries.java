@@ -41,12 +41,14 @@ final class RecordQueries {
         int limit = arguments.number("limit", 1, MAX_RECORDS).orElse(DEFAULT_RECORDS);
 
         Cluster cluster = call.cluster();
-        List<Span> spans = cluster.spans(readable(cluster.describe(topic), call), IsolationLevel.READ_COMMITTED);
+        TopicDescription description = cluster.describe(topic);
+        List<Span> spans = cluster.spans(readable(description, call), IsolationLevel.READ_COMMITTED);
         Map<TopicPartition, Long> offsets = position.resolve(cluster, spans);
-        try (var browser = new RecordBrowser<>(cluster, limit, record -> RecordJson.of(record, PAGE_BYTES / limit))) {
-            RecordBrowser.Page<Json> page =
-                    from.isPresent() ? browser.after(spans, offsets) : browser.before(spans, offsets);
-            return Json.of("records", page.records())
+        try (var browser = new RecordBrowser(cluster, description, limit, PAGE_BYTES)) {
+            RecordBrowser.Page page = from.isPresent() ? browser.after(spans, offsets) : browser.before(spans, offsets);
+            return Json.of(
+                            "records",
+                            page.records().stream().map(RecordJson::of).toList())
                     .and("older", Position.cursorOf(page.from()))
                     .and("newer", Position.cursorOf(page.until()))
                     .and("has_older", !page.from().equals(Position.Edge.START.resolve(cluster, spans)))

@@ -31,12 +31,15 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     private final Function<String, @Nullable Route> routes;
     private final Protection protection;
     private final Workers workers;
+    private final UnsentAnswers unsent;
     private boolean answering;
 
-    HttpConnection(Function<String, @Nullable Route> routes, Protection protection, Workers workers) {
+    HttpConnection(
+            Function<String, @Nullable Route> routes, Protection protection, Workers workers, UnsentAnswers unsent) {
         this.routes = routes;
         this.protection = protection;
         this.workers = workers;
+        this.unsent = unsent;
     }
 
     @Override
@@ -55,7 +58,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
         answering = true;
-        Reply reply = new Reply(context, request, workers.prompt(), () -> {
+        Reply reply = new Reply(context, request, workers.prompt(), unsent, () -> {
             answering = false;
             context.read();
         });

@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Serves a socket that is already bound. Connections, workers and their queue are all bounded. */
+/** Serves a socket that is already bound. Connections, workers, their queue and unsent answers are all bounded. */
 public final class HttpServer implements AutoCloseable {
     private static final int MAX_CONNECTIONS = 256;
     private static final int MAX_BODY_BYTES = 64 * 1024;
@@ -38,6 +38,15 @@ public final class HttpServer implements AutoCloseable {
     private final Workers workers = new Workers(MAX_CONNECTIONS);
 
     public HttpServer(ServerSocketChannel socket, Function<String, @Nullable Route> routes, Protection protection) {
+        this(socket, routes, protection, Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 16));
+    }
+
+    HttpServer(
+            ServerSocketChannel socket,
+            Function<String, @Nullable Route> routes,
+            Protection protection,
+            long maxUnsentBytes) {
+        UnsentAnswers unsent = new UnsentAnswers(maxUnsentBytes);
 
         ChannelGroup connections = new DefaultChannelGroup(loop.next());
         ChannelFactory<ServerChannel> adopt = () -> new NioServerSocketChannel(socket);
@@ -64,7 +73,9 @@ public final class HttpServer implements AutoCloseable {
                                 .addLast(
                                         new HttpServerCodec(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES)),
                                         new HttpObjectAggregator(MAX_BODY_BYTES))
-                                .addLast(new FlowControlHandler(), new HttpConnection(routes, protection, workers));
+                                .addLast(
+                                        new FlowControlHandler(),
+                                        new HttpConnection(routes, protection, workers, unsent));
                     }
                 })
                 .register()

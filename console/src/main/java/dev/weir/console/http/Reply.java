@@ -2,6 +2,7 @@ package dev.weir.console.http;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpResponse;
@@ -19,6 +20,7 @@ import java.io.OutputStream;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +38,7 @@ final class Reply {
 
     private final ChannelHandlerContext context;
     private final Executor workers;
+    private final UnsentAnswers unsent;
     private final Runnable readNext;
     private final boolean mayCompress;
     private final boolean mayChunk;
@@ -44,10 +47,16 @@ final class Reply {
     private String allowed = "GET, HEAD";
     private OutputStream out = piece;
 
-    Reply(ChannelHandlerContext context, FullHttpRequest request, Executor workers, Runnable readNext) {
+    Reply(
+            ChannelHandlerContext context,
+            FullHttpRequest request,
+            Executor workers,
+            UnsentAnswers unsent,
+            Runnable readNext) {
         this.readNext = readNext;
         this.context = context;
         this.workers = workers;
+        this.unsent = unsent;
         keepAlive = request.decoderResult().isSuccess() && HttpUtil.isKeepAlive(request);
         mayCompress = request.headers().containsValue(HttpHeaderNames.ACCEPT_ENCODING, HttpHeaderValues.GZIP, true);
         mayChunk = request.protocolVersion().equals(HttpVersion.HTTP_1_1);
@@ -81,7 +90,7 @@ final class Reply {
             head.headers()
                     .set(HttpHeaderNames.CONNECTION, keepAlive ? HttpHeaderValues.KEEP_ALIVE : HttpHeaderValues.CLOSE);
             context.write(head);
-            sendPiece(response.body(), more);
+            sendPiece(more ? response.body() : null);
         } catch (IOException | RuntimeException bug) {
             abandon(bug);
         }
@@ -102,20 +111,30 @@ final class Reply {
         return head;
     }
 
-    private void sendPiece(Response.Body body, boolean more) {
-        context.writeAndFlush(
-                        more ? new DefaultHttpContent(piece.written()) : new DefaultLastHttpContent(piece.written()))
-                .addListener(sent -> {
-                    if (sent.isSuccess() && more) {
-                        sendNextPieceLater(body);
-                    } else if (sent.isSuccess() && keepAlive) {
-                        // As a task, or a client that pipelines its requests would deepen the stack with each.
-                        context.executor().execute(readNext);
-                    } else {
-                        out.close();
-                        context.close();
-                    }
-                });
+    /** {@code rest} is null after the last piece, so that the write holds on to nothing but its bytes. */
+    private void sendPiece(Response.@Nullable Body rest) {
+        try {
+            context.executor().execute(() -> write(rest));
+        } catch (RejectedExecutionException stopped) {
+            LOG.debug("The server stopped before an answer was sent");
+        }
+    }
+
+    private void write(Response.@Nullable Body rest) {
+        ChannelFuture write = context.writeAndFlush(
+                rest != null ? new DefaultHttpContent(piece.written()) : new DefaultLastHttpContent(piece.written()));
+        unsent.add(write, piece.heldBytes(), rest != null);
+        write.addListener(sent -> {
+            if (sent.isSuccess() && rest != null) {
+                sendNextPieceLater(rest);
+            } else if (sent.isSuccess() && keepAlive) {
+                // As a task, or a client that pipelines its requests would deepen the stack with each.
+                context.executor().execute(readNext);
+            } else {
+                out.close();
+                context.close();
+            }
+        });
     }
 
     private void sendNextPieceLater(Response.Body body) {
@@ -127,7 +146,7 @@ final class Reply {
                     if (!more) {
                         out.close();
                     }
-                    sendPiece(body, more);
+                    sendPiece(more ? body : null);
                 } catch (IOException | RuntimeException bug) {
                     abandon(bug);
                 }
@@ -147,6 +166,11 @@ final class Reply {
     private static final class Piece extends ByteArrayOutputStream {
         ByteBuf written() {
             return Unpooled.wrappedBuffer(buf, 0, count);
+        }
+
+        /** With the copy that the channel makes outside the heap. */
+        long heldBytes() {
+            return (long) buf.length + count;
         }
     }
 }

@@ -23,8 +23,7 @@ public record Response(int status, String contentType, Body body) {
 
     private static Response of(int status, String contentType, String text) {
         return new Response(status, contentType, out -> {
-            out.write(text.getBytes(UTF_8));
-            out.write('\n');
+            out.write((text + "\n").getBytes(UTF_8));
             return false;
         });
     }

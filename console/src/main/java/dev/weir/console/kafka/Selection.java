@@ -14,14 +14,14 @@ import org.apache.kafka.common.TopicPartition;
  * Keeps the earliest or the latest few of the records that it is offered. Partitions are merged by timestamp, but each
  * stays in its own order, so what is kept of a partition has no holes and paging loses nothing.
  */
-final class Selection<T> {
-    private record Entry<T>(long mergeTime, TopicPartition partition, long offset, T item) {}
+final class Selection {
+    private record Entry(long mergeTime, RecordExcerpt record) {}
 
     private final int limit;
     private final boolean keepsLatest;
-    private final NavigableSet<Entry<T>> kept = new TreeSet<>(Comparator.<Entry<T>>comparingLong(Entry::mergeTime)
-            .thenComparingInt(entry -> entry.partition().partition())
-            .thenComparingLong(Entry::offset));
+    private final NavigableSet<Entry> kept = new TreeSet<>(Comparator.comparingLong(Entry::mergeTime)
+            .thenComparingInt(entry -> entry.record().partition().partition())
+            .thenComparingLong(entry -> entry.record().offset()));
     private final Map<TopicPartition, Long> latestTimes = new HashMap<>();
     private final Map<TopicPartition, Long> cuts = new HashMap<>();
 
@@ -31,10 +31,11 @@ final class Selection<T> {
     }
 
     /** Offer each partition's records in the order of their offsets. */
-    void offer(TopicPartition partition, long offset, long timestamp, T item) {
-        kept.add(new Entry<>(latestTimes.merge(partition, timestamp, Math::max), partition, offset, item));
+    void offer(RecordExcerpt record) {
+        kept.add(new Entry(latestTimes.merge(record.partition(), record.timestamp(), Math::max), record));
         if (kept.size() > limit) {
-            Entry<T> dropped = requireNonNull(keepsLatest ? kept.pollFirst() : kept.pollLast());
+            RecordExcerpt dropped = requireNonNull(keepsLatest ? kept.pollFirst() : kept.pollLast())
+                    .record();
             if (keepsLatest) {
                 cuts.merge(dropped.partition(), dropped.offset() + 1, Math::max);
             } else {
@@ -43,13 +44,18 @@ final class Selection<T> {
         }
     }
 
+    /** Whether none of the partition's later records could be kept. */
+    boolean hasEnoughOf(TopicPartition partition) {
+        return !keepsLatest && cuts.containsKey(partition);
+    }
+
     /** For each partition that had records left out, the offset that divides them from those that were kept. */
     Map<TopicPartition, Long> cuts() {
         return cuts;
     }
 
     /** The earliest first. */
-    List<T> items() {
-        return kept.stream().map(Entry::item).toList();
+    List<RecordExcerpt> items() {
+        return kept.stream().map(Entry::record).toList();
     }
 }

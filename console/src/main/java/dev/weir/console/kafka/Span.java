@@ -7,4 +7,9 @@ public record Span(TopicPartition partition, long start, long end) {
     public long clamp(long offset) {
         return Math.max(start, Math.min(end, offset));
     }
+
+    /** Without what lies before the offset. */
+    Span from(long offset) {
+        return new Span(partition, clamp(offset), end);
+    }
 }

@@ -1,4 +1,4 @@
-/** What the console asks of a cluster. It uses the stock clients alone, so any Kafka-protocol cluster will do. */
+/** What the console asks of a cluster. It uses kafka-clients alone, so any Kafka-protocol cluster will do. */
 @NullMarked
 package dev.weir.console.kafka;
 

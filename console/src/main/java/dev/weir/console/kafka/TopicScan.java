@@ -1,0 +1,178 @@
+package dev.weir.console.kafka;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.console.http.Refusal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.DefaultRecordBatch;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.common.requests.FetchResponse;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads ranges of one topic as a {@code read_committed} consumer sees them. All its reads share one deadline. */
+final class TopicScan implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final long RETRY_MILLIS = 100;
+
+    private final Cluster cluster;
+    private final int recordBytes;
+    private final long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
+    private final BufferSupplier buffers = BufferSupplier.create();
+    private TopicDescription topic;
+    private @Nullable Fetcher fetcher;
+
+    TopicScan(Cluster cluster, TopicDescription topic, int recordBytes) {
+        this.cluster = cluster;
+        this.topic = topic;
+        this.recordBytes = recordBytes;
+    }
+
+    /** Offers each partition's records in order, until its range ends or the selection wants no more of it. */
+    void read(Map<TopicPartition, Long> from, Map<TopicPartition, Long> until, Selection selection) {
+        Map<TopicPartition, Span> unread = new HashMap<>();
+        from.forEach((partition, offset) ->
+                unread.put(partition, new Span(partition, offset, requireNonNull(until.get(partition)))));
+        while (true) {
+            unread.values().removeIf(span -> span.start() >= span.end() || selection.hasEnoughOf(span.partition()));
+            if (unread.isEmpty()) {
+                return;
+            }
+            Span any = unread.values().iterator().next();
+            requireTime(any);
+            if (!readFrom(leaderOf(any.partition()), unread, selection)) {
+                catchUpWithChanges(unread);
+            }
+        }
+    }
+
+    /** Moves the starts of the spans that this node leads. Returns false if the cluster is not as it was described. */
+    private boolean readFrom(Node leader, Map<TopicPartition, Span> unread, Selection selection) {
+        if (leader.isEmpty()) {
+            return false;
+        }
+        Map<TopicPartition, Long> offsets = unread.values().stream()
+                .filter(span -> leaderOf(span.partition()).equals(leader))
+                .collect(Collectors.toMap(Span::partition, Span::start));
+        Map<TopicPartition, FetchResponseData.PartitionData> fetched;
+        try {
+            fetched = fetcher().fetch(leader, offsets);
+        } catch (IOException | RetriableException unreachable) {
+            return false;
+        }
+        boolean asDescribed = true;
+        for (var entry : fetched.entrySet()) {
+            Errors error = Errors.forCode(entry.getValue().errorCode());
+            if (error == Errors.NONE) {
+                unread.computeIfPresent(entry.getKey(), (unused, span) -> scan(span, entry.getValue(), selection));
+            } else if (error == Errors.OFFSET_OUT_OF_RANGE || error.exception() instanceof RetriableException) {
+                asDescribed = false;
+            } else {
+                throw error.exception();
+            }
+        }
+        return asDescribed;
+    }
+
+    /** Returns what is left of the span. */
+    private Span scan(Span span, FetchResponseData.PartitionData fetched, Selection selection) {
+        var aborted = new AbortedBatches(fetched.abortedTransactions());
+        Span rest = span;
+        for (RecordBatch batch : FetchResponse.recordsOrFail(fetched).batches()) {
+            if (batch.baseOffset() >= span.end() || selection.hasEnoughOf(span.partition())) {
+                return span.from(span.end());
+            }
+            if (!aborted.includes(batch) && !batch.isControlBatch()) {
+                offer(span, batch, selection);
+            }
+            rest = rest.from(batch.nextOffset());
+        }
+        return rest;
+    }
+
+    private void offer(Span span, RecordBatch batch, Selection selection) {
+        if (!(batch instanceof DefaultRecordBatch current)) {
+            throw unreadable(span, batch, "it is in the record format of Kafka before 0.11");
+        }
+        if (!current.isValid()) {
+            throw unreadable(span, batch, "its checksum is wrong");
+        }
+        try (var reader = new BatchReader(span.partition(), current, buffers)) {
+            while (reader.hasNext() && !selection.hasEnoughOf(span.partition())) {
+                requireTime(span);
+                RecordExcerpt record = reader.next(recordBytes);
+                if (record.offset() >= span.end()) {
+                    return;
+                }
+                if (record.offset() >= span.start()) {
+                    selection.offer(record);
+                }
+            }
+        } catch (IOException | IllegalArgumentException malformed) {
+            throw unreadable(span, batch, malformed.toString());
+        }
+    }
+
+    private static Refusal unreadable(Span span, RecordBatch batch, String reason) {
+        return new Refusal(
+                502,
+                "Cannot read the batch of %s that ends at offset %d: %s"
+                        .formatted(span.partition(), batch.lastOffset(), reason));
+    }
+
+    /** Leaders move, and retention may overtake a read. */
+    private void catchUpWithChanges(Map<TopicPartition, Span> unread) {
+        try {
+            Thread.sleep(RETRY_MILLIS);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+        topic = cluster.describe(topic.name());
+        for (Span held : cluster.spans(List.copyOf(unread.keySet()), IsolationLevel.READ_COMMITTED)) {
+            unread.computeIfPresent(held.partition(), (unused, span) -> span.from(held.start()));
+        }
+    }
+
+    private Node leaderOf(TopicPartition partition) {
+        if (partition.partition() >= topic.partitions().size()) {
+            throw new Refusal(409, "Topic '" + topic.name() + "' has just been deleted and created again");
+        }
+        return requireNonNullElse(topic.partitions().get(partition.partition()).leader(), Node.noNode());
+    }
+
+    private void requireTime(Span span) {
+        if (System.nanoTime() - deadlineNanos > 0) {
+            throw new TimeoutException("reading " + span.partition());
+        }
+    }
+
+    /** Made late, so that the tail of a quiet topic opens no connection. */
+    private Fetcher fetcher() {
+        if (fetcher == null) {
+            fetcher = new Fetcher(cluster.config());
+        }
+        return fetcher;
+    }
+
+    @Override
+    public void close() {
+        if (fetcher != null) {
+            fetcher.close();
+        }
+    }
+}
