@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -110,14 +111,12 @@ public final class Weir implements AutoCloseable {
         if (!closed) {
             closed = true;
             try (directory;
-                    http) {
+                    http;
+                    broker;
+                    pipelines) {
                 if (http != null) {
                     http.stopping();
                 }
-                if (pipelines != null) {
-                    pipelines.close();
-                }
-                broker.close();
             }
             LOG.info("Stopped");
         }
@@ -190,45 +189,59 @@ public final class Weir implements AutoCloseable {
 
         /**
          * Returns once the node serves clients. One that has {@code peers} returns at once, since the others may be yet to
-         * start, and its clients wait until the cluster has formed.
+         * start, and its clients wait until the cluster has formed. A start that fails leaves nothing open.
          *
          * @throws IllegalArgumentException if a setting is unknown or has a bad value
          * @throws WeirStartException if a port or a directory cannot be used
          */
         public Weir start() {
+            return start(Builder::launch);
+        }
+
+        /** With a way to start the broker, which a test can make fail. */
+        Weir start(Function<BrokerConfig, Broker> launcher) {
             Settings settings = NodeSettings.parse(assignments);
             if (pipelinesDir != null) {
                 PipelineDirectory.requireReadable(pipelinesDir);
             }
-            NodeHttp http = httpAddress == null
-                    ? null
-                    : new NodeHttp(
-                            httpAddress,
-                            listen,
-                            List.of(requireNonNullElse(advertise, listen).host()),
-                            settings);
+            NodeHttp http = null;
+            NodeDirectory directory = null;
+            Broker broker = null;
             try {
-                return start(settings, http);
-            } catch (RuntimeException e) {
-                if (http != null) {
-                    http.close();
+                if (httpAddress != null) {
+                    List<String> ownHosts =
+                            List.of(requireNonNullElse(advertise, listen).host());
+                    http = new NodeHttp(httpAddress, listen, ownHosts, settings);
                 }
-                throw e;
+                directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
+                NodeTier tier = new NodeTier(settings);
+                broker = launcher.apply(new BrokerConfig(directory.path(), listen, advertise, settings, tier::open));
+                return new Weir(broker, directory, pipelinesDir, http, tier, settings);
+            } catch (RuntimeException | Error failure) {
+                closeAfter(failure, broker, http, directory);
+                throw failure;
             }
         }
 
-        private Weir start(Settings settings, @Nullable NodeHttp http) {
-            NodeDirectory directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
-            NodeTier tier = new NodeTier(settings);
+        private static Broker launch(BrokerConfig config) {
             try {
-                BrokerConfig config = new BrokerConfig(directory.path(), listen, advertise, settings, tier::open);
-                Broker broker = settings.get(ClusterSettings.PEERS).isPresent()
+                return config.settings().get(ClusterSettings.PEERS).isPresent()
                         ? Broker.start(config, parts -> new ClusterNode(parts))
                         : Broker.start(config);
-                return new Weir(broker, directory, pipelinesDir, http, tier, settings);
             } catch (StartupException e) {
-                directory.close();
                 throw new WeirStartException(String.valueOf(e.getMessage()), e);
+            }
+        }
+
+        private static void closeAfter(Throwable failure, @Nullable AutoCloseable... parts) {
+            for (AutoCloseable part : parts) {
+                try {
+                    if (part != null) {
+                        part.close();
+                    }
+                } catch (Exception another) {
+                    failure.addSuppressed(another);
+                }
             }
         }
     }

@@ -66,7 +66,7 @@ public final class WeirCluster implements AutoCloseable {
             IntStream.rangeClosed(1, size).forEach(cluster::startNode);
             cluster.awaitForming();
             return cluster;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             cluster.close();
             throw e;
         }

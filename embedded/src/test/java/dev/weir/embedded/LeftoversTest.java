@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -48,6 +49,22 @@ class LeftoversTest {
             produce(addresses);
         }
         assertGone(before, data, List.of(addresses.split(",", -1)));
+    }
+
+    @Test
+    void aStartThatFailsInAnyWayLeavesNoThreadFileOrPort() {
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        String http = LastingAddresses.next();
+        AtomicReference<Path> data = new AtomicReference<>();
+        Error failure = new NoClassDefFoundError("a library that the application left out");
+
+        assertThatThrownBy(() -> Weir.builder().http(http).start(config -> {
+                    data.set(config.dataDir());
+                    throw failure;
+                }))
+                .isSameAs(failure);
+
+        assertGone(before, data.get(), List.of(http));
     }
 
     private static void produce(String brokers) throws Exception {
