@@ -1,8 +1,7 @@
-# Build the archive first. docs/operations.md has the steps.
+# Its context is the unpacked archive. docs/operations.md has the steps.
 FROM eclipse-temurin:17-jre
-ADD target/weir-*.tar.gz /opt/
-RUN mv /opt/weir-* /opt/weir \
-    && ln -s /opt/weir/bin/weir /usr/local/bin/weir \
+COPY . /opt/weir
+RUN ln -s /opt/weir/bin/weir /usr/local/bin/weir \
     && useradd --uid 10001 --create-home weir \
     && install -d -o weir /var/lib/weir
 USER 10001

@@ -22,6 +22,8 @@
         <include>docs/**</include>
         <include>examples/**</include>
         <include>monitoring/**</include>
+        <include>packaging/Dockerfile</include>
+        <include>packaging/compose.yaml</include>
         <include>packaging/jvm.sh</include>
         <include>packaging/weir.service</include>
       </includes>

@@ -1,7 +1,7 @@
 # Three nodes on one machine, for trying a cluster. They have no TLS and no users, so their ports are published on loopback only.
 # Clients on the host use 127.0.0.1:19092, and other containers weir1:29092.
 x-node: &node
-  build: .
+  build: {context: .., dockerfile: packaging/Dockerfile}
   stop_grace_period: 2m
   restart: on-failure
 

@@ -2,11 +2,13 @@ package dev.weir.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.harness.Links;
 import dev.weir.harness.Program;
 import dev.weir.harness.QuickStart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
@@ -76,6 +78,16 @@ class ArchiveTest {
             String classPath = jar.getManifest().getMainAttributes().getValue("Class-Path");
             assertThat(libraries.map(library -> home.relativize(library).toString()))
                     .containsExactlyInAnyOrder(classPath.split(" ", -1));
+        }
+    }
+
+    @Test
+    void itHasEveryFileThatItsPagesLinkTo() throws IOException {
+        try (Stream<Path> tree = Files.walk(directory.resolve("read only"))) {
+            List<Path> pages =
+                    tree.filter(file -> file.toString().endsWith(".md")).toList();
+            assertThat(pages).isNotEmpty();
+            assertThat(Links.brokenIn(pages)).isEmpty();
         }
     }
 

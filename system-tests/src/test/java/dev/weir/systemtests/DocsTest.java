@@ -5,15 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.harness.Checkout;
+import dev.weir.harness.Links;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -26,8 +25,6 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 class DocsTest {
     private static final Path ROOT = Checkout.root();
     private static final Pattern YAML = Pattern.compile("(?s)```ya?ml\n(.*?)```");
-    private static final Pattern LINK = Pattern.compile("\\]\\((?!https?:)([^)#\\s]*)(?:#([^)]+))?\\)");
-    private static final Pattern CODE = Pattern.compile("(?s)```.*?```|`[^`\n]*`");
 
     private static List<Path> filesIn(String directory, String pattern) throws IOException {
         try (Stream<Path> tree = Files.walk(ROOT.resolve(directory))) {
@@ -87,27 +84,6 @@ class DocsTest {
 
     @Test
     void everyLinkLeadsSomewhere() throws IOException {
-        List<String> broken = new ArrayList<>();
-        for (Path page : pages()) {
-            String prose = CODE.matcher(Files.readString(page)).replaceAll("");
-            for (MatchResult link : LINK.matcher(prose).results().toList()) {
-                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
-                if (!Files.exists(target)
-                        || (link.group(2) != null && !anchorsOf(target).contains(link.group(2)))) {
-                    broken.add(ROOT.relativize(page) + ": " + link.group());
-                }
-            }
-        }
-        assertThat(broken).isEmpty();
-    }
-
-    private static List<String> anchorsOf(Path page) throws IOException {
-        return Files.readAllLines(page).stream()
-                .filter(line -> line.startsWith("#"))
-                .map(line -> line.toLowerCase(Locale.ROOT)
-                        .replaceAll("[^\\w -]", "")
-                        .strip()
-                        .replace(' ', '-'))
-                .toList();
+        assertThat(Links.brokenIn(pages())).isEmpty();
     }
 }
