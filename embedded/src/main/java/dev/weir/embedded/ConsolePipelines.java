@@ -2,7 +2,7 @@ package dev.weir.embedded;
 
 import dev.weir.console.source.PipelineState;
 import dev.weir.pipeline.Pipeline;
-import dev.weir.pipeline.PipelineStatus;
+import dev.weir.pipeline.host.PipelineStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

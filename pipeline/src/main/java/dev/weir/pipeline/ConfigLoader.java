@@ -3,6 +3,7 @@ package dev.weir.pipeline;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Internal;
 import dev.weir.pipeline.assembly.BuildFailure;
 import dev.weir.pipeline.assembly.Catalogs;
 import dev.weir.pipeline.assembly.Plan;
@@ -94,6 +95,7 @@ public final class ConfigLoader {
      * For one of this many pipelines in a process that is not theirs. They share the default byte budget, and each must
      * name its input and its output, so that a file cut short does not send its records to standard output.
      */
+    @Internal
     public ConfigLoader oneOf(int pipelines) {
         if (pipelines < 1) {
             throw new IllegalArgumentException("pipelines must be at least 1, not " + pipelines);

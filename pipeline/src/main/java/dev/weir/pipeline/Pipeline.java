@@ -1,8 +1,10 @@
 package dev.weir.pipeline;
 
+import dev.weir.pipeline.api.Internal;
 import dev.weir.pipeline.assembly.Assembly;
 import dev.weir.pipeline.engine.Engine;
 import dev.weir.pipeline.flow.Trigger;
+import dev.weir.pipeline.host.PipelineStatus;
 import dev.weir.pipeline.metrics.Snapshots;
 import dev.weir.pipeline.runtime.Run;
 import dev.weir.pipeline.stages.Destination;
@@ -29,7 +31,8 @@ public final class Pipeline implements AutoCloseable {
         this.assembly = assembly;
     }
 
-    /** For a Prometheus registry: the metrics of whichever pipelines there are at each scrape. Their names must differ. */
+    /** The metrics of whichever pipelines there are at each scrape. Their names must differ. */
+    @Internal
     public static MultiCollector metricsOf(Supplier<? extends Collection<Pipeline>> pipelines) {
         return () -> Snapshots.of(pipelines.get().stream()
                 .map(pipeline -> pipeline.assembly.site().meters())
@@ -52,6 +55,7 @@ public final class Pipeline implements AutoCloseable {
     }
 
     /** Waits for the pipeline's own thread, for a few seconds at most. */
+    @Internal
     public PipelineStatus status() {
         record Pending(long records, List<String> waitingFor) {}
         Optional<Pending> pending = run.ended().isDone()

@@ -2,39 +2,24 @@ package dev.weir.pipeline;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Internal;
 import dev.weir.pipeline.assembly.Assembly;
 import dev.weir.pipeline.assembly.BuildFailure;
 import dev.weir.pipeline.assembly.Plan;
-import dev.weir.pipeline.assembly.ProcessLayout;
 import dev.weir.pipeline.flow.ByteBudget;
 import dev.weir.pipeline.flow.Flow;
 import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.host.ProcessSettings;
 import dev.weir.pipeline.runtime.Loop;
 import dev.weir.pipeline.runtime.Run;
 import dev.weir.pipeline.runtime.WorkerPool;
 import dev.weir.pipeline.yaml.TextFile;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** A config that has been read without errors. */
 public final class PipelineConfig {
-    /** The {@code http} block. The address is unresolved. */
-    public record Http(boolean enabled, InetSocketAddress address, String rootPath) {}
-
-    /** The {@code logger} block. The level is one of Benthos's, in upper case. */
-    public record Logging(
-            String level,
-            boolean json,
-            boolean addTimestamp,
-            String levelName,
-            String timestampName,
-            String messageName,
-            Map<String, String> staticFields) {}
 
     private final Plan plan;
     private final List<Problem> warnings;
@@ -75,7 +60,7 @@ public final class PipelineConfig {
                 System.nanoTime(), workers, new ByteBudget(plan.byteBudget(pipelinesInProcess)), plan.redactor());
         try {
             Assembly assembly = Assembly.of(plan, flow, Site.root(name, plan.redactor()), defaultBrokers);
-            Run run = new Run(loop, workers, assembly, shutdownTimeout());
+            Run run = new Run(loop, workers, assembly, process().shutdownTimeout());
             run.start();
             return new Pipeline(run, assembly);
         } catch (BuildFailure e) {
@@ -87,37 +72,9 @@ public final class PipelineConfig {
         return warnings;
     }
 
-    public Http http() {
-        Config http = plan.config().get(ProcessLayout.HTTP);
-        return new Http(
-                http.get(ProcessLayout.HTTP_ENABLED),
-                http.get(ProcessLayout.HTTP_ADDRESS),
-                http.get(ProcessLayout.HTTP_ROOT_PATH));
-    }
-
-    public Logging logging() {
-        Config logger = plan.config().get(ProcessLayout.LOGGER);
-        return new Logging(
-                logger.get(ProcessLayout.LOG_LEVEL),
-                logger.get(ProcessLayout.LOG_FORMAT).equals("json"),
-                logger.get(ProcessLayout.LOG_TIMESTAMP),
-                logger.get(ProcessLayout.LOG_LEVEL_NAME),
-                logger.get(ProcessLayout.LOG_TIMESTAMP_NAME),
-                logger.get(ProcessLayout.LOG_MESSAGE_NAME),
-                logger.get(ProcessLayout.LOG_STATIC_FIELDS));
-    }
-
-    /** False under {@code metrics: {none: {}}}. */
-    public boolean servesMetrics() {
-        return !plan.config().get(ProcessLayout.METRICS).isSet(ProcessLayout.NO_METRICS);
-    }
-
-    public Duration shutdownDelay() {
-        return plan.config().get(ProcessLayout.SHUTDOWN_DELAY);
-    }
-
-    public Duration shutdownTimeout() {
-        return plan.config().get(ProcessLayout.SHUTDOWN_TIMEOUT);
+    @Internal
+    public ProcessSettings process() {
+        return ProcessSettings.of(plan.config());
     }
 
     Plan plan() {

@@ -105,7 +105,7 @@ class ConfigLoaderTest {
     @Test
     void byteOrderMarksLineEndingsAnchorsAndDefaultsAreRead() {
         PipelineConfig config = valid("").load();
-        assertThat(config.http().address().getHostString()).isEqualTo("127.0.0.1");
+        assertThat(config.process().http().address().getHostString()).isEqualTo("127.0.0.1");
 
         String yaml = """
                 input: {queue: {topics: [a], rate_limit: ''}}
@@ -120,9 +120,9 @@ class ConfigLoaderTest {
         config = loader("\uFEFF" + yaml.replace("\n", "\r\n")).load();
 
         assertThat(config.warnings()).isEmpty();
-        assertThat(config.logging().level()).isEqualTo("WARN");
-        assertThat(config.servesMetrics()).isFalse();
-        assertThat(config.shutdownTimeout()).hasSeconds(90);
+        assertThat(config.process().logging().level()).isEqualTo("WARN");
+        assertThat(config.process().servesMetrics()).isFalse();
+        assertThat(config.process().shutdownTimeout()).hasSeconds(90);
     }
 
     @Test
@@ -138,8 +138,8 @@ class ConfigLoaderTest {
                 .set("http.address=:80")
                 .load();
 
-        assertThat(config.shutdownDelay()).hasSeconds(7);
-        assertThat(config.http().address().getPort()).isEqualTo(80);
+        assertThat(config.process().shutdownDelay()).hasSeconds(7);
+        assertThat(config.process().http().address().getPort()).isEqualTo(80);
         assertThat(problems(valid("").set("pipeline.thread=2")))
                 .containsExactly("--set pipeline.thread: error: unknown field 'thread' in pipeline; did you mean"
                         + " 'threads'?");

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** The house rules, as a failing build. */
 class ArchitectureTest {
-    private static final JavaClasses PRODUCT = new ClassFileImporter()
+    static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .withImportOption(location ->
                     !location.contains("/dev/weir/harness/") && !location.contains("/dev/weir/systemtests/"))
@@ -97,8 +97,8 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("dev.weir.bloblang..")
                 .should()
-                .dependOnClassesThat()
-                .resideInAPackage("dev.weir.bloblang.*..")
+                .dependOnClassesThat(resideInAPackage("dev.weir.bloblang.*..")
+                        .and(resideOutsideOfPackages("dev.weir.bloblang.compression")))
                 .because("only its root package stays compatible")
                 .check(PRODUCT);
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.Checkout;
-import dev.weir.pipeline.ComponentReference;
+import dev.weir.pipeline.host.ComponentReference;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

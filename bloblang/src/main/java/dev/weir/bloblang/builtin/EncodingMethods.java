@@ -5,11 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.bloblang.call.Args;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.compression.Codecs;
 import dev.weir.bloblang.format.Ascii85;
-import dev.weir.bloblang.format.Codecs;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Values;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -17,6 +18,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import net.jpountz.xxhash.XXHashFactory;
@@ -55,14 +57,40 @@ final class EncodingMethods {
                         algorithm,
                         Param.integer("level").or(-1L))
                 .prepared(args -> {
-                    Codecs.Algorithm named = Codecs.named(args.string(0));
-                    return value -> Codecs.compress(named, args.integer(1), Values.bytes(value));
+                    Codecs.Algorithm named = algorithm(args.string(0));
+                    return value -> compress(named, args.integer(1), Values.bytes(value));
                 });
         s.add("decompress", "The bytes that `compress` was given.", algorithm).prepared(args -> {
-            Codecs.Algorithm named = Codecs.named(args.string(0));
-            return value -> Codecs.decompress(named, Values.bytes(value), Limits.MAX_TEXT_LENGTH);
+            Codecs.Algorithm named = algorithm(args.string(0));
+            return value -> decompress(named, Values.bytes(value));
         });
         return s;
+    }
+
+    private static Codecs.Algorithm algorithm(String name) {
+        return Stream.of(Codecs.Algorithm.values())
+                .filter(algorithm -> algorithm.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new Failure("the algorithm '" + name + "' is unsupported"));
+    }
+
+    private static byte[] compress(Codecs.Algorithm algorithm, long level, byte[] bytes) {
+        if (level < -1 || level > 9) {
+            throw new Failure("the level must be from -1 to 9");
+        }
+        try {
+            return Codecs.compress(algorithm, (int) level, bytes);
+        } catch (IOException e) {
+            throw new Failure("failed to compress: " + e.getMessage());
+        }
+    }
+
+    private static byte[] decompress(Codecs.Algorithm algorithm, byte[] bytes) {
+        try {
+            return Codecs.decompress(algorithm, bytes, Limits.MAX_TEXT_LENGTH);
+        } catch (IOException e) {
+            throw new Failure(String.valueOf(e.getMessage()));
+        }
     }
 
     private static Codec codec(String scheme) {

@@ -7,7 +7,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.LayoutBase;
 import dev.weir.bloblang.Json;
-import dev.weir.pipeline.PipelineConfig;
+import dev.weir.pipeline.host.ProcessSettings;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -18,9 +18,9 @@ import java.util.stream.Collectors;
 public final class PipelineLog extends LayoutBase<ILoggingEvent> {
     private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[\\w.,:/@+-]+");
 
-    private final PipelineConfig.Logging config;
+    private final ProcessSettings.Logging config;
 
-    private PipelineLog(PipelineConfig.Logging config) {
+    private PipelineLog(ProcessSettings.Logging config) {
         this.config = config;
     }
 
@@ -29,7 +29,7 @@ public final class PipelineLog extends LayoutBase<ILoggingEvent> {
         NodeLog.start(new TextLayout(), Level.WARN);
     }
 
-    public static void start(PipelineConfig.Logging config) {
+    public static void start(ProcessSettings.Logging config) {
         Level level = switch (config.level()) {
             case "NONE" -> Level.OFF;
             case "FATAL" -> Level.ERROR;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import dev.weir.connectors.http.HttpListeners;
 import dev.weir.pipeline.Pipeline;
-import dev.weir.pipeline.PipelineConfig;
+import dev.weir.pipeline.host.ProcessSettings;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,15 +22,15 @@ final class Endpoints implements Closeable {
     private final List<Pipeline> started = new CopyOnWriteArrayList<>();
 
     /** Listens before the pipeline starts, so that a port in use is found before any record is read. */
-    Endpoints(PipelineConfig config) throws IOException {
-        PipelineConfig.Http http = config.http();
+    Endpoints(ProcessSettings settings) throws IOException {
+        ProcessSettings.Http http = settings.http();
         if (!http.enabled()) {
             return;
         }
         for (String root : new TreeSet<>(List.of("", http.rootPath().replaceFirst("/$", "")))) {
             routes.add(HttpListeners.serve(http.address(), root + "/ping", request -> send(request, 200, "pong")));
             routes.add(HttpListeners.serve(http.address(), root + "/ready", this::ready));
-            if (config.servesMetrics()) {
+            if (settings.servesMetrics()) {
                 routes.add(HttpListeners.serve(http.address(), root + "/metrics", this::metrics));
             }
         }

@@ -70,8 +70,8 @@ public final class RunCommand implements Callable<Integer> {
 
     private void run(PipelineConfig config) throws InterruptedException {
         config.warnings().forEach(warning -> terminal.note(warning.toString()));
-        PipelineLog.start(config.logging());
-        try (Endpoints endpoints = new Endpoints(config);
+        PipelineLog.start(config.process().logging());
+        try (Endpoints endpoints = new Endpoints(config.process());
                 WatchedOutput out = new WatchedOutput(terminal.out())) {
             Pipeline pipeline = config.start();
             endpoints.watch(pipeline);
@@ -83,7 +83,7 @@ public final class RunCommand implements Callable<Integer> {
                 throw out.broken().join();
             }
             Optional<String> failure = pipeline.awaitEnd();
-            Thread.sleep(config.shutdownDelay().toMillis());
+            Thread.sleep(config.process().shutdownDelay().toMillis());
             if (failure.isPresent()) {
                 throw Failure.of(failure.get());
             }

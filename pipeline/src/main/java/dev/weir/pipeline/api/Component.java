@@ -52,7 +52,7 @@ public final class Component {
         return new Component(Kind.RATE_LIMIT, name, doc, config, factory);
     }
 
-    /** For the engine, and not part of the API. */
+    @Internal
     public Declaration declaration() {
         return declaration;
     }

@@ -10,7 +10,7 @@ public final class ProcessorConfig {
         this.blueprint = blueprint;
     }
 
-    /** For the engine, and not part of the API. */
+    @Internal
     public Blueprint blueprint() {
         return blueprint;
     }

@@ -28,7 +28,7 @@ import java.util.function.Function;
 public final class Type<T> {
     private final Shape<T> shape;
 
-    /** For the engine, and not part of the API. */
+    @Internal
     public Type(Shape<T> shape) {
         this.shape = shape;
     }
@@ -145,7 +145,7 @@ public final class Type<T> {
         return new Type<>(shape.convert(conversion));
     }
 
-    /** For the engine, and not part of the API. */
+    @Internal
     public Shape<T> shape() {
         return shape;
     }

@@ -1,6 +1,7 @@
 package dev.weir.pipeline.processors;
 
-import dev.weir.bloblang.Compressor;
+import dev.weir.bloblang.compression.Codecs;
+import dev.weir.bloblang.compression.Codecs.Algorithm;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
@@ -21,8 +22,8 @@ final class Compression {
             "Compresses each message.",
             Type.block(ALGORITHM, LEVEL),
             (config, context) -> Batches.flatMapping((batch, index) -> List.of(batch.get(index)
-                    .withBytes(Compressor.compress(
-                            config.get(ALGORITHM).name(),
+                    .withBytes(Codecs.compress(
+                            config.get(ALGORITHM),
                             config.get(LEVEL),
                             batch.get(index).bytes())))));
 
@@ -31,19 +32,8 @@ final class Compression {
             "Decompresses each message. One that is corrupt, or expands past the pipeline's byte budget, is flagged.",
             Type.block(ALGORITHM),
             (config, context) -> Batches.flatMapping((batch, index) -> List.of(batch.get(index)
-                    .withBytes(Compressor.decompress(
-                            config.get(ALGORITHM).name(), batch.get(index).bytes(), Expansion.limitBytes(context))))));
+                    .withBytes(Codecs.decompress(
+                            config.get(ALGORITHM), batch.get(index).bytes(), Expansion.limitBytes(context))))));
 
     private Compression() {}
-
-    enum Algorithm {
-        GZIP,
-        PGZIP,
-        ZLIB,
-        FLATE,
-        SNAPPY,
-        LZ4,
-        ZSTD,
-        BZIP2
-    }
 }

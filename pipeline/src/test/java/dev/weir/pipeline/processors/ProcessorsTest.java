@@ -2,6 +2,7 @@ package dev.weir.pipeline.processors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.bloblang.compression.Codecs;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.api.Message;
 import java.util.List;
@@ -82,7 +83,7 @@ class ProcessorsTest {
 
     @ParameterizedTest
     @EnumSource
-    void whatIsCompressedIsSmallerAndComesBack(Compression.Algorithm algorithm) throws InterruptedException {
+    void whatIsCompressedIsSmallerAndComesBack(Codecs.Algorithm algorithm) throws InterruptedException {
         String text = "earthquake ".repeat(500);
         String config = "compress: {algorithm: " + algorithm.name().toLowerCase(Locale.ROOT) + "}";
         List<Message> compressed = run(config, batchOf(text));

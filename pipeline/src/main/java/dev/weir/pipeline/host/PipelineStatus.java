@@ -1,4 +1,4 @@
-package dev.weir.pipeline;
+package dev.weir.pipeline.host;
 
 import dev.weir.pipeline.api.Ordering;
 import java.time.Instant;
@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A pipeline at one moment. Its counters are in {@link Pipeline#count}.
+ * A pipeline at one moment. Its counters are in {@code Pipeline.count}.
  *
  * @param input the name of the outermost input, such as {@code kafka} or {@code broker}
  * @param orderings one, unless its inputs differ

@@ -1,4 +1,4 @@
-package dev.weir.pipeline;
+package dev.weir.pipeline.host;
 
 import dev.weir.pipeline.assembly.Catalogs;
 import dev.weir.pipeline.assembly.Layout;

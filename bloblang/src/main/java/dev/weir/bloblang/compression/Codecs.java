@@ -1,8 +1,7 @@
-package dev.weir.bloblang.format;
+package dev.weir.bloblang.compression;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStream;
-import dev.weir.bloblang.value.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -10,7 +9,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
@@ -38,26 +36,8 @@ public final class Codecs {
 
     private Codecs() {}
 
-    public static Algorithm named(String name) {
-        return Stream.of(Algorithm.values())
-                .filter(algorithm -> algorithm.name().equalsIgnoreCase(name))
-                .findFirst()
-                .orElseThrow(() -> new Failure("the algorithm '" + name + "' is unsupported"));
-    }
-
-    /** A level of -1 is the algorithm's default. */
-    public static byte[] compress(Algorithm algorithm, long level, byte[] bytes) {
-        if (level < -1 || level > 9) {
-            throw new Failure("the level must be from -1 to 9");
-        }
-        try {
-            return squeeze(algorithm, (int) level, bytes);
-        } catch (IOException e) {
-            throw new Failure("failed to compress: " + e.getMessage());
-        }
-    }
-
-    private static byte[] squeeze(Algorithm algorithm, int level, byte[] bytes) throws IOException {
+    /** The level is from 0 to 9, or -1 for the algorithm's default. */
+    public static byte[] compress(Algorithm algorithm, int level, byte[] bytes) throws IOException {
         return switch (algorithm) {
             case SNAPPY -> Snappy.compress(bytes);
             case ZSTD -> level < 0 ? Zstd.compress(bytes) : Zstd.compress(bytes, level);
@@ -73,7 +53,7 @@ public final class Codecs {
         };
     }
 
-    public static byte[] decompress(Algorithm algorithm, byte[] bytes, int maxBytes) {
+    public static byte[] decompress(Algorithm algorithm, byte[] bytes, int maxBytes) throws IOException {
         InputStream source = new ByteArrayInputStream(bytes);
         try (InputStream in = switch (algorithm) {
             case SNAPPY -> {
@@ -91,7 +71,7 @@ public final class Codecs {
             return plain;
         } catch (IOException | RuntimeException failure) {
             String name = algorithm.name().toLowerCase(Locale.ROOT);
-            throw new Failure("failed to decompress as " + name + ": "
+            throw new IOException("failed to decompress as " + name + ": "
                     + Objects.toString(failure.getMessage(), "it is cut short"));
         }
     }
