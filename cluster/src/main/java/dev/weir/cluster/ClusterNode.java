@@ -301,7 +301,7 @@ public final class ClusterNode implements Hosting {
     @Override
     public LagReports lagFrom(LagMonitor own) {
         ClusterLag lag = new ClusterLag(own, mirror.catalog(), leaders);
-        return new LagReports(lag::next, lag::shareOf);
+        return new LagReports(lag::next, lag::shareOf, lag::mark);
     }
 
     /** The node's own view says that it serves before any client can ask. */

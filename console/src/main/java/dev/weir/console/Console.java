@@ -1,5 +1,6 @@
 package dev.weir.console;
 
+import dev.weir.console.metrics.RecentLabels;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.console.api.Api;
@@ -76,7 +77,7 @@ public final class Console implements AutoCloseable {
                 if (socket.isOpen()) {
                     Api created = new Api(subject, chronicler.recorder());
                     api = created;
-                    server = new HttpServer(socket, new Routes(subject, created)::find, protection);
+                    server = new HttpServer(socket, new Routes(subject, created, new RecentLabels())::find, protection);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {

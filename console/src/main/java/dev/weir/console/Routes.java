@@ -1,5 +1,6 @@
 package dev.weir.console;
 
+import dev.weir.console.metrics.RecentLabels;
 import dev.weir.console.api.Api;
 import dev.weir.console.http.Response;
 import dev.weir.console.http.Route;
@@ -14,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers. */
-record Routes(Subject subject, Api api) {
+record Routes(Subject subject, Api api, RecentLabels recentLabels) {
     private static final Set<String> LAG_PARAMETERS = Set.of("group", "topic");
 
     @Nullable
@@ -56,7 +57,7 @@ record Routes(Subject subject, Api api) {
 
     private Response metrics(Viewer viewer) {
         Scrape scrape = new Scrape();
-        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())), subject.hasPartitionSeries());
+        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())), subject.hasPartitionSeries(), recentLabels);
         if (viewer.seesNode()) {
             subject.collectors().forEach(scrape::add);
         }

@@ -1,5 +1,6 @@
 package dev.weir.embedded;
 
+import java.util.OptionalLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.Broker;
@@ -119,7 +120,10 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
         return running().lag().report();
     }
 
-    private Broker running() {
+    @Override
+public OptionalLong lagMark() { return running().lag().mark().get().thenApply(OptionalLong::of).exceptionally(unanswered -> OptionalLong.empty()).join(); }
+
+private Broker running() {
         Broker running = broker;
         if (running == null) {
             throw new LagUnavailableException(STARTING);

@@ -33,7 +33,7 @@ public record Standing(
         if ((status == null) == (error == null)) {
             throw new IllegalArgumentException("a row needs either a status or an error");
         }
-        figures = Collections.unmodifiableMap(figures);
+        figures = new Figures(figures);
     }
 
     public static Standing unknown(String error) {
@@ -59,11 +59,9 @@ public record Standing(
     /** The names of the inexact fields. */
     public List<String> estimated() {
         List<String> fields = new ArrayList<>();
-        figures.forEach((figure, amount) -> {
-            if (amount.estimated()) {
-                fields.add(figure.field());
-            }
-        });
+        for (Figure figure : Figure.OF_A_TOTAL) {
+Amount amount = get(figure);
+if (amount != null && amount.estimated()) { fields.add(figure.field()); } }
         if (statusEstimated) {
             fields.add("status");
         }

@@ -1,5 +1,6 @@
 package dev.weir.broker.lag;
 
+import java.util.LinkedHashMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.Catalog;
@@ -52,7 +53,8 @@ public final class BrokerSource implements LagSource {
     private final Loop clocks;
     private final Set<TopicId> firstTopics;
     private final ReadWindows windows = new ReadWindows();
-    private Map<PartitionId, Findings> lastFindings = Map.of();
+    private Map<TopicId, List<Hosted>> hosted = Map.of();
+private Map<TopicPartition, Findings> lastFindings = Map.of();
     private boolean backwards;
     private @Nullable Sampled sampled;
 
@@ -65,9 +67,17 @@ public final class BrokerSource implements LagSource {
         firstTopics = catalog.topics().stream().map(Topic::id).collect(Collectors.toSet());
     }
 
-    private Census newCensus() {
-        return new Census(catalog.topics(), lanes, firstTopics, clocks.nowNanos());
-    }
+    /** What a topic's partitions are called is kept from one pass to the next, so that no collection has to copy it again. */
+@SuppressWarnings("ReferenceEquality") // The catalog replaces a topic that changes.
+private Census newCensus() {
+Map<TopicId, List<Hosted>> current = new LinkedHashMap<>();
+for (Topic topic : catalog.topics()) {
+List<Hosted> known = hosted.get(topic.id());
+current.put(topic.id(), known != null && known.get(0).topic() == topic ? known : Hosted.allOf(topic));
+}
+hosted = current;
+return new Census(hosted, lanes, firstTopics, clocks.nowNanos());
+}
 
     @Override
     public Positions positions() {
@@ -118,17 +128,19 @@ public final class BrokerSource implements LagSource {
         Census census = newCensus();
         census.readLogs();
         census.addCommits(progress(true), groups.allOnline(), true);
-        sampled = null;
         Search search = new Search(census);
         // With more files than stay open, a search that begins where the last one ended finds those still open.
         backwards = !backwards;
         inTurn(List.copyOf(census.byLane.entrySet()))
                 .forEach(lane -> search.through(lane.getKey(), inTurn(lane.getValue())));
-        lastFindings = search.byId;
-        long nowMillis = clocks.nowMillis();
-        Map<TopicPartition, Map<Long, Backlog>> backlogs = new PartitionMap<>();
-        search.byName.forEach((partition, findings) -> backlogs.put(partition, findings.backlogs(nowMillis)));
-        return new Observation(census.positions(), nowMillis, backlogs);
+        Map<TopicPartition, Findings> findings = search.findings;
+lastFindings = findings;
+if (unchangedAtNanos().isEmpty()) {
+// A commit could move back, and pass for one that had not moved since the sample.
+sampled = null;
+}
+long nowMillis = clocks.nowMillis();
+return new Observation(census.positions(), nowMillis, commit -> requireNonNull(findings.get(commit.partition())).backlogAt(commit.offset(), nowMillis));
     }
 
     private <T> List<T> inTurn(List<T> items) {
@@ -147,8 +159,7 @@ public final class BrokerSource implements LagSource {
             @Nullable Survey survey) {}
 
     private final class Search {
-        final Map<PartitionId, Findings> byId = new HashMap<>();
-        final Map<TopicPartition, Findings> byName = new PartitionMap<>();
+        final Map<TopicPartition, Findings> findings = new PartitionMap<>();
         private final Census census;
         private final Map<TopicPartition, Set<Long>> commits;
 
@@ -167,7 +178,7 @@ public final class BrokerSource implements LagSource {
             // These have failed, or were deleted meanwhile.
             read.stream()
                     .map(Hosted::name)
-                    .filter(name -> !byName.containsKey(name))
+                    .filter(name -> !findings.containsKey(name))
                     .forEach(census.logs::remove);
         }
 
@@ -175,11 +186,9 @@ public final class BrokerSource implements LagSource {
             for (Snapshot snapshot : Census.visit(lane, partitions, this::snapshotOf)) {
                 Hosted partition = snapshot.partition();
                 try {
-                    Findings findings = snapshot.survey() == null
-                            ? requireNonNull(lastFindings.get(partition.id()))
+                    Findings found = snapshot.survey() == null ? requireNonNull(lastFindings.get(partition.name()))
                             : new Findings(snapshot.bounds(), snapshot.survey(), commitsOf(partition));
-                    byId.put(partition.id(), findings);
-                    byName.put(partition.name(), findings);
+                    findings.put(partition.name(), found);
                     census.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
                 } catch (IOException failure) {
                     if (attempt < ATTEMPTS) {
@@ -198,8 +207,8 @@ public final class BrokerSource implements LagSource {
         /** Runs on the partition's loop, while the monitor's thread waits for it. */
         private Snapshot snapshotOf(Hosted partition, Partition log) {
             TopicPolicy policy = partition.topic().policy();
-            Bounds bounds = Bounds.of(log, policy);
-            Findings last = lastFindings.get(partition.id());
+            Bounds bounds = Bounds.of(partition, log);
+            Findings last = lastFindings.get(partition.name());
             boolean unchanged = last != null && last.holdFor(bounds, commitsOf(partition));
             return new Snapshot(
                     partition,

@@ -39,7 +39,7 @@ final class Census {
     final Map<TopicPartition, String> unavailable = new HashMap<>();
     final Map<Lane, List<Hosted>> byLane = new LinkedHashMap<>();
 
-    private final Map<TopicId, List<Hosted>> partitionsById = new HashMap<>();
+    private final Map<TopicId, List<Hosted>> partitionsById;
     private final Map<String, Topic> topicsByName = new HashMap<>();
     private final List<Commit> commits = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
@@ -47,17 +47,15 @@ final class Census {
     private final long beganNanos;
 
     /** The topics that are not among the first ones are known to have begun empty since. */
-    Census(Collection<Topic> topics, Map<LaneId, Lane> lanes, Set<TopicId> firstTopics, long beganNanos) {
+    Census(Map<TopicId, List<Hosted>> partitionsById, Map<LaneId, Lane> lanes, Set<TopicId> firstTopics, long beganNanos) {
         this.firstTopics = firstTopics;
         this.beganNanos = beganNanos;
-        for (Topic topic : topics) {
-            List<Hosted> partitions = new ArrayList<>(topic.lanes().size());
-            partitionsById.put(topic.id(), partitions);
-            topicsByName.put(topic.name(), topic);
-            for (int index = 0; index < topic.lanes().size(); index++) {
-                Hosted partition = Hosted.of(topic, index);
-                partitions.add(partition);
-                Lane lane = lanes.get(topic.lanes().get(index));
+        this.partitionsById = partitionsById;
+for (List<Hosted> partitions : partitionsById.values()) {
+Topic topic = partitions.get(0).topic();
+topicsByName.put(topic.name(), topic);
+for (Hosted partition : partitions) {
+Lane lane = lanes.get(topic.lanes().get(partition.id().index()));
                 if (lane != null && lane.isOnline()) {
                     byLane.computeIfAbsent(lane, unused -> new ArrayList<>()).add(partition);
                 } else {
@@ -100,7 +98,7 @@ final class Census {
                     lane,
                     partitions,
                     (hosted, log) ->
-                            new Seen(hosted, Bounds.of(log, hosted.topic().policy())));
+                            new Seen(hosted, Bounds.of(hosted, log)));
             long nanos = lane.loop().nowNanos();
             seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
         });
@@ -112,10 +110,9 @@ final class Census {
     }
 
     private void put(Hosted partition, long start, Bounds bounds, long nanos) {
-        TopicId topic = partition.topic().id();
-        boolean isNew = !firstTopics.contains(topic);
+        boolean isNew = !firstTopics.contains(partition.topic().id());
         logs.put(
-                partition.name(), new LogPosition(topic.toUuid(), start, bounds.end(), nanos, isNew, bounds.hasGaps()));
+                partition.name(), new LogPosition(partition.topicId(), start, bounds.end(), nanos, isNew, bounds.hasGaps()));
     }
 
     /** With all rows, a group also has one for each partition of its topics in which it has not committed. */

@@ -1,21 +1,21 @@
 package dev.weir.broker.lag;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.source.Backlog;
-import dev.weir.log.batch.TimedOffset;
-import dev.weir.log.partition.Survey;
+import static java.util.Objects.requireNonNull;
+import java.util.Set;
 import java.io.IOException;
+import dev.weir.log.partition.Survey;
+import dev.weir.lag.Amount;
 import java.util.Arrays;
 import java.util.HashMap;
+import dev.weir.log.batch.TimedOffset;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-
+import dev.weir.lag.source.Backlog;
 /** What was found beside the commits in one partition. It reads no clock, so it holds until the partition changes. */
 final class Findings {
     private final Bounds bounds;
-    private final Map<Long, Place> places = new HashMap<>(2);
+    private final Map<Long, Place> places;
     private final long newestTimestamp;
 
     private record Place(long lastReadTimestamp, @Nullable Unread unread) {}
@@ -25,21 +25,19 @@ final class Findings {
     /** Blocks. */
     Findings(Bounds bounds, Survey survey, Set<Long> commits) throws IOException {
         this.bounds = bounds;
+        Map<Long, Place> found = new HashMap<>(2 * commits.size());
         boolean anyUnread = false;
         Long[] rising = commits.toArray(new Long[0]);
         Arrays.sort(rising);
-        for (long commit : rising) {
+        for (Long commit : rising) {
             long lastRead = timestampOf(survey.lastBefore(commit));
             Unread unread = survey.backlogFrom(commit)
-                    .map(found -> new Unread(
-                            found.records(),
-                            found.first().timestamp(),
-                            found.firstAppendMillis(),
-                            survey.leaseOf(found.first())))
+                    .map(backlog -> new Unread(backlog.records(), backlog.first().timestamp(), backlog.firstAppendMillis(), survey.leaseOf(backlog.first())))
                     .orElse(null);
-            places.put(commit, new Place(lastRead, unread));
+            found.put(commit, new Place(lastRead, unread));
             anyUnread |= unread != null;
         }
+        places = Map.copyOf(found);
         newestTimestamp = anyUnread ? timestampOf(survey.lastBefore(bounds.stable())) : Backlog.UNKNOWN;
     }
 
@@ -48,16 +46,11 @@ final class Findings {
     }
 
     boolean holdFor(Bounds current, Set<Long> commits) {
-        return bounds.equals(current) && places.keySet().containsAll(commits);
+        return bounds.equals(current) && commits.stream().allMatch(places::containsKey);
     }
 
-    Map<Long, Backlog> backlogs(long nowMillis) {
-        Map<Long, Backlog> backlogs = new HashMap<>(2 * places.size());
-        places.forEach((commit, place) -> backlogs.put(commit, backlogOf(place, nowMillis)));
-        return backlogs;
-    }
-
-    private Backlog backlogOf(Place place, long nowMillis) {
+    Backlog backlogAt(long commit, long nowMillis) {
+        Place place = requireNonNull(places.get(commit));
         Unread unread = place.unread();
         if (unread == null) {
             return Backlog.empty(place.lastReadTimestamp());

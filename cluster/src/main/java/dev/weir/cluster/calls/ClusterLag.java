@@ -1,5 +1,6 @@
 package dev.weir.cluster.calls;
 
+import dev.weir.cluster.peer.Fields;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.broker.catalog.Catalog;
@@ -27,6 +28,7 @@ public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
     private static final long PATIENCE_MILLIS = 8000;
 
     public ClusterLag {
+leaders.network().serve(PeerCall.LAG_MARK, (caller, request, responder) -> responder.reply(Fields.write(out -> out.int64(own.mark()))));
         leaders.network()
                 .serve(
                         PeerCall.LAG,
@@ -51,24 +53,28 @@ public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
 
     /** This node's own report marks every partition that it does not lead, and the mark stays unless another has it. */
     public CompletableFuture<LagReport> next() {
-        ClusterView view = leaders.view().get();
         CompletableFuture<LagReport> merged = own.nextReport();
-        for (NodeReport report : view.live()) {
-            int node = report.node();
-            if (node != leaders.network().self() && view.serves(node)) {
-                CompletableFuture<LagReport> part = leaders.network()
-                        .call(node, PeerCall.LAG, Payload.EMPTY, PATIENCE_MILLIS)
-                        .thenApplyAsync(
-                                answer ->
-                                        LagJsonReader.read(UTF_8.decode(answer).toString()),
-                                leaders.blocking())
-                        .exceptionally(failure -> new LagReport(
-                                List.of(), List.of(), List.of("Node " + node + " did not report on its partitions")));
-                merged = merged.thenCombineAsync(part, ClusterLag::merge, leaders.blocking());
-            }
-        }
-        return merged;
-    }
+for (int node : otherNodes()) {
+CompletableFuture<LagReport> part = leaders.network()
+.call(node, PeerCall.LAG, Payload.EMPTY, PATIENCE_MILLIS)
+.thenApplyAsync(answer -> LagJsonReader.read(UTF_8.decode(answer).toString()), leaders.blocking())
+.exceptionally(failure -> new LagReport(List.of(), List.of(), List.of("Node " + node + " did not report on its partitions")));
+merged = merged.thenCombineAsync(part, ClusterLag::merge, leaders.blocking());
+}
+return merged; }
+
+/** Changes when the mark of any node does, and fails if one does not answer. */
+public CompletableFuture<Long> mark() {
+CompletableFuture<Long> sum = CompletableFuture.completedFuture(own.mark());
+for (int node : otherNodes()) {
+sum = sum.thenCombine(leaders.network().call(node, PeerCall.LAG_MARK, Payload.EMPTY, PATIENCE_MILLIS), (marks, answer) -> marks + Fields.read(answer).int64());
+}
+return sum; }
+
+private List<Integer> otherNodes() {
+ClusterView view = leaders.view().get();
+return view.live().stream().map(NodeReport::node).filter(node -> node != leaders.network().self() && view.serves(node)).toList();
+}
 
     static LagReport merge(LagReport first, LagReport second) {
         return new LagReport(

@@ -33,11 +33,13 @@ public final class Recorder {
     private static final int IDLE_PAUSE_PER_WORK = 1000;
 
     private final Sources sources;
+private final LagSampler lag;
     private final History history = new History();
     private final Throughput throughput = new Throughput();
 
     public Recorder(Sources sources) {
         this.sources = sources;
+lag = new LagSampler(sources::lag, sources::lagMark);
     }
 
     public History history() {
@@ -54,7 +56,7 @@ public final class Recorder {
         Map<History.Key, double[]> sample = new LinkedHashMap<>();
         try {
             addPipelines(sample);
-            addLag(sources.lag(), sample);
+            sample.putAll(lag.sample(System.currentTimeMillis()));
         } catch (RuntimeException failure) {
             LOG.debug("Cannot sample the figures for the console's plots", failure);
         }
@@ -78,28 +80,5 @@ public final class Recorder {
         }
     }
 
-    private static void addLag(LagReport report, Map<History.Key, double[]> sample) {
-        for (Total total : report.byTopic()) {
-            Standing standing = total.standing();
-            // A topic that the group has never read would blank the plots of those that it does read.
-            if (standing.status() != Status.NO_COMMIT || standing.get(Figure.LAG) != null) {
-                sample.put(
-                        new History.Key(Kind.GROUP, total.group(), requireNonNull(total.topic())),
-                        Stream.of(
-                                        Figure.TIME_LAG_SECONDS,
-                                        Figure.WAIT_SECONDS,
-                                        Figure.PRODUCTION_RATE,
-                                        Figure.CONSUMPTION_RATE)
-                                .mapToDouble(figure -> valueOf(standing.get(figure)))
-                                .toArray());
-            }
-        }
-        for (TopicProduction topic : report.productionByTopic()) {
-            sample.put(new History.Key(Kind.TOPIC, topic.topic(), ""), new double[] {valueOf(topic.rate())});
-        }
-    }
-
-    private static double valueOf(@Nullable Amount amount) {
-        return amount == null ? Double.NaN : amount.value();
-    }
+    
 }

@@ -1,5 +1,6 @@
 package dev.weir.console.metrics;
 
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.Amount;
@@ -68,19 +69,14 @@ final class LagMetrics {
                 TopicProduction::rate);
     }
 
-    void addPartitions(LagReport report) {
-        List<Labelled<LagRow>> rows = labelled(
-                report.rows(),
-                row -> Labels.of(
-                        "group", row.group(), "partition", Integer.toString(row.partition()), "topic", row.topic()));
+    void addPartitions(LagReport report, RecentLabels recent) {
+List<Labelled<LagRow>> rows = labelled(report.rows(), recent.rows, row -> Labels.of("group", row.group(), "partition", Integer.toString(row.partition()), "topic", row.topic()));
         addOffsets("weir_group_committed_offset", "The group's commit.", rows, LagRow::committedOffset);
         addOffsets("weir_group_end_offset", "The partition's end offset.", rows, LagRow::endOffset);
         addStandings("weir_group_", "", Figure.OF_A_PARTITION, rows, LagRow::standing);
         addProduction(
                 "weir_partition_",
-                labelled(
-                        report.production(),
-                        part -> Labels.of("partition", Integer.toString(part.partition()), "topic", part.topic())),
+                labelled(report.production(), recent.production, part -> Labels.of("partition", Integer.toString(part.partition()), "topic", part.topic())),
                 Production::producedRecords,
                 Production::rate);
     }
@@ -91,7 +87,12 @@ final class LagMetrics {
                 .toList();
     }
 
-    private <T> void addStandings(
+    private static <T> List<Labelled<T>> labelled(List<T> subjects, RecentLabels.Sequence recent, Function<T, Labels> labelsOf) {
+List<Labels> labels = recent.of(subjects, labelsOf);
+return IntStream.range(0, subjects.size()).mapToObj(i -> new Labelled<>(labels.get(i), subjects.get(i))).toList();
+}
+
+private <T> void addStandings(
             String prefix,
             String extent,
             Set<Figure> figures,

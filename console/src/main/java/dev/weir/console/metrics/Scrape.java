@@ -30,7 +30,7 @@ public final class Scrape implements Response.Body {
     private final Queue<Supplier<MetricSnapshot>> slices = new ArrayDeque<>();
     private String lastFamily = "";
 
-    public void addLag(Supplier<LagReport> lag, boolean withPartitions) {
+    public void addLag(Supplier<LagReport> lag, boolean withPartitions, RecentLabels recent) {
         Families families = new Families();
         long beganNanos = System.nanoTime();
         try {
@@ -50,7 +50,7 @@ public final class Scrape implements Response.Body {
             LagMetrics metrics = new LagMetrics(slices);
             metrics.addTotals(report);
             if (withPartitions) {
-                metrics.addPartitions(report);
+                metrics.addPartitions(report, recent);
             }
         } catch (LagUnavailableException failure) {
             families.gauge(UP, UP_HELP, Labels.EMPTY, 0);

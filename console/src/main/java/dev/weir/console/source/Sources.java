@@ -1,5 +1,6 @@
 package dev.weir.console.source;
 
+import java.util.OptionalLong;
 import dev.weir.console.http.Caller;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
@@ -14,6 +15,9 @@ public interface Sources {
 
     /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
     LagReport lag();
+
+/** A number that stays the same while no log and no commit moves, if that can be told cheaply. It may block. */
+default OptionalLong lagMark() { return OptionalLong.empty(); }
 
     /** The settings of a Kafka client that acts for this login. It may throw as {@link #lag} does. */
     Map<String, Object> clientConfig(Optional<Caller.Password> login);

@@ -1,5 +1,6 @@
 package dev.weir.lag.kafka;
 
+import dev.weir.lag.source.Commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.Scope;
@@ -67,23 +68,21 @@ public final class ClusterSource implements LagSource, AutoCloseable {
         reader.fill(toRead);
 
         long nowMillis = wallClock.millis();
-        Map<TopicPartition, Map<Long, Backlog>> backlogs = new HashMap<>();
-        commits.forEach((partition, offsets) -> backlogs.put(partition, backlogsOf(partition, offsets, nowMillis)));
+        Map<Commit, Backlog> backlogs = backlogsOf(positions, nowMillis);
         Map<TopicPartition, LogPosition> withGaps = new HashMap<>(positions.logs());
         withGaps.replaceAll((partition, log) -> watchOf(partition).position());
-        return new Observation(positions.withLogs(withGaps), nowMillis, backlogs);
+        return new Observation(positions.withLogs(withGaps), nowMillis, commit -> requireNonNull(backlogs.get(commit)));
     }
 
-    private Map<Long, Backlog> backlogsOf(TopicPartition partition, Set<Long> commits, long nowMillis) {
-        long maxAgeMillis = limits.policyOf(partition).maxAgeMillis();
-        Map<Long, Backlog> backlogs = new HashMap<>();
-        for (long commit : commits) {
-            backlogs.put(
-                    commit,
-                    watchOf(partition).backlogOf(commit, nowMillis, maxAgeMillis, limits.capacityOf(partition)));
-        }
-        return backlogs;
-    }
+    private Map<Commit, Backlog> backlogsOf(Positions positions, long nowMillis) {
+Map<Commit, Backlog> backlogs = new HashMap<>();
+for (Commit commit : positions.commits()) {
+TopicPartition partition = commit.partition();
+if (commit.exists() && positions.logs().containsKey(partition)) {
+long maxAgeMillis = limits.policyOf(partition).maxAgeMillis();
+backlogs.put(commit, watchOf(partition).backlogOf(commit.offset(), nowMillis, maxAgeMillis, limits.capacityOf(partition)));
+} }
+return backlogs; }
 
     private WatchedPartition watchOf(TopicPartition partition) {
         return requireNonNull(watched.get(partition));

@@ -45,10 +45,10 @@ final class History {
         for (Commit commit : positions.commits()) {
             Log log = current.get(commit.partition());
             if (log != null && commit.exists()) {
-                log.advance(commit, sampling);
+                log.advance(commit, sampling, looks);
             }
         }
-        current.values().forEach(Log::forgetAbsentReaders);
+        current.values().forEach(log -> log.forgetReadersAbsentFrom(looks));
         logs = current;
         unavailable = positions.unavailable().keySet();
         previousLookNanos = positions.lookedAtNanos();
@@ -95,30 +95,24 @@ final class History {
     private static final class Log {
         final Track production;
         LogPosition position;
-        Map<String, Reader> readers = Map.of();
-        private @Nullable Map<String, Reader> present;
+        final Map<String, Reader> readers = new HashMap<>(2);
 
         Log(Track production, LogPosition position) {
             this.production = production;
             this.position = position;
         }
 
-        void advance(Commit commit, Sampling sampling) {
+        void advance(Commit commit, Sampling sampling, long look) {
             Reader reader = readers.get(commit.group());
             if (reader != null && reader.leadsTo(commit.offset())) {
                 reader.advance(commit.offset(), position, sampling);
             } else {
                 reader = new Reader(commit.offset(), position);
-            }
-            if (present == null) {
-                present = new HashMap<>(2 * readers.size());
-            }
-            present.put(commit.group(), reader);
-        }
+readers.put(commit.group(), reader);
+}
+reader.lastLook = look;
+}
 
-        void forgetAbsentReaders() {
-            readers = requireNonNullElse(present, Map.of());
-            present = null;
-        }
+void forgetReadersAbsentFrom(long look) { if (!readers.isEmpty()) { readers.values().removeIf(reader -> reader.lastLook != look); } }
     }
 }

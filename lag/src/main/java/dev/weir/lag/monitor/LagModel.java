@@ -29,6 +29,7 @@ public final class LagModel {
     private final LagSource source;
     private final History history;
     private OptionalLong unchangedAtNanos = OptionalLong.empty();
+private volatile long movedAtNanos;
 
     /**
      * Has seen nothing yet.
@@ -47,11 +48,16 @@ public final class LagModel {
         if (unchanged.isPresent()) {
             unchangedAtNanos = unchanged;
         } else {
-            remember(source.positions());
+            Positions positions = source.positions();
+remember(positions);
+movedAtNanos = positions.lookedAtNanos();
         }
     }
 
-    private void remember(Positions positions) {
+    /** When a sample last found that something had moved. Callable from any thread. */
+long movedAtNanos() { return movedAtNanos; }
+
+private void remember(Positions positions) {
         unchangedAtNanos.ifPresent(history::standStillUntil);
         unchangedAtNanos = OptionalLong.empty();
         history.add(positions);

@@ -53,7 +53,10 @@ public final class LagMonitor implements AutoCloseable {
         return requireNonNullElse(shared, fresh).copy();
     }
 
-    /** Waits for {@link #nextReport}, and throws what it failed with. */
+    /** A number that stays the same for as long as the samples find that nothing moves. */
+public long mark() { return model.movedAtNanos(); }
+
+/** Waits for {@link #nextReport}, and throws what it failed with. */
     public LagReport report() {
         try {
             return nextReport().join();

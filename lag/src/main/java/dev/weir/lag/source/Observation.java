@@ -1,5 +1,6 @@
 package dev.weir.lag.source;
 
+import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
@@ -9,10 +10,10 @@ import org.apache.kafka.common.TopicPartition;
  * Everything that one report is computed from.
  *
  * @param nowMillis the wall clock, read last
- * @param backlogs by partition and committed offset, for every commit that exists in an available partition
+ * @param backlogs answers for every commit that exists in an available partition
  */
-public record Observation(Positions positions, long nowMillis, Map<TopicPartition, Map<Long, Backlog>> backlogs) {
+public record Observation(Positions positions, long nowMillis, Function<Commit, Backlog> backlogs) {
     public Backlog backlogOf(Commit commit) {
-        return requireNonNull(requireNonNull(backlogs.get(commit.partition())).get(commit.offset()));
+        return backlogs.apply(commit);
     }
 }

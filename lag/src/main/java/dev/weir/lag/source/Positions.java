@@ -1,5 +1,6 @@
 package dev.weir.lag.source;
 
+import org.jspecify.annotations.Nullable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,14 +26,21 @@ public record Positions(
         Map<TopicPartition, Set<Long>> offsets = new PartitionMap<>();
         for (Commit commit : commits) {
             if (commit.exists() && logs.containsKey(commit.partition())) {
-                offsets.computeIfAbsent(commit.partition(), unused -> new HashSet<>(2))
-                        .add(commit.offset());
+                offsets.compute(commit.partition(), (unused, known) -> plus(known, commit.offset()));
             }
         }
         return offsets;
     }
 
-    public Positions withLogs(Map<TopicPartition, LogPosition> newer) {
+    /** Most partitions have one reader, and a set of one is a third of the size. */
+private static Set<Long> plus(@Nullable Set<Long> known, long offset) {
+if (known == null) { return Set.of(offset); }
+Set<Long> more = known.size() == 1 ? new HashSet<>(known) : known;
+more.add(offset);
+return more;
+}
+
+public Positions withLogs(Map<TopicPartition, LogPosition> newer) {
         return new Positions(lookedAtNanos, newer, unavailable, commits, problems);
     }
 }

@@ -141,6 +141,6 @@ final class FakeStream implements LagSource {
             backlog = new Backlog(
                     Amount.exact((double) (end - from)), Backlog.UNKNOWN, first, newest, wait, null, expiry);
         }
-        return new Observation(positions(), nowMillis(), Map.of(PARTITION, Map.of(committed, backlog)));
+        Backlog found = backlog; return new Observation(positions(), nowMillis(), commit -> found);
     }
 }

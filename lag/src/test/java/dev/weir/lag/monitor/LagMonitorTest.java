@@ -1,5 +1,6 @@
 package dev.weir.lag.monitor;
 
+import dev.weir.lag.source.Backlog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -36,7 +37,7 @@ class LagMonitorTest {
                     if (unreachable) {
                         throw new LagUnavailableException("no answer");
                     }
-                    return new Observation(positions(), 0, Map.of());
+                    return new Observation(positions(), 0, commit -> Backlog.empty(Backlog.UNKNOWN));
                 }
             },
             LagModel.DEFAULT_WINDOW,

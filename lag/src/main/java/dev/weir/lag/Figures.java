@@ -1,0 +1,54 @@
+package dev.weir.lag;
+
+import java.util.Set;
+import java.util.AbstractMap;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.List;
+import dev.weir.pipeline.stages.Entry;
+import org.jspecify.annotations.Nullable;
+import java.util.Collections;
+/** A standing's figures in one array. A wide report has a hundred thousand, and as objects they would lengthen every collection. */
+final class Figures extends AbstractMap<Figure, Amount> {
+    private static final List<Figure> ALL = List.of(Figure.values());
+
+    /** NaN for a figure that is absent. */
+    private final double[] values = new double[ALL.size()];
+
+    private final int estimatedBits;
+
+    Figures(Map<Figure, Amount> figures) {
+        int bits = 0;
+        for (int i = 0; i < values.length; i++) {
+            Amount amount = figures.get(ALL.get(i));
+            values[i] = amount == null ? Double.NaN : amount.value();
+            bits |= amount != null && amount.estimated() ? 1 << i : 0;
+        }
+        estimatedBits = bits;
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal")
+    public @Nullable Amount get(Object key) {
+        return key instanceof Figure figure && !Double.isNaN(values[figure.ordinal()])
+                ? new Amount(values[figure.ordinal()], (estimatedBits >> figure.ordinal() & 1) != 0)
+                : null;
+    }
+
+    @Override
+    public boolean containsKey(Object key) {
+        return get(key) != null;
+    }
+
+    @Override
+    public Set<Entry<Figure, Amount>> entrySet() {
+        Map<Figure, Amount> present = new EnumMap<>(Figure.class);
+        for (Figure figure : ALL) {
+            Amount amount = get(figure);
+            if (amount != null) {
+                present.put(figure, amount);
+            }
+        }
+        return Collections.unmodifiableMap(present).entrySet();
+    }
+}
