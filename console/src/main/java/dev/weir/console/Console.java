@@ -1,11 +1,11 @@
 package dev.weir.console;
 
-import dev.weir.console.metrics.RecentLabels;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.console.api.Api;
 import dev.weir.console.http.HttpServer;
 import dev.weir.console.http.Protection;
+import dev.weir.console.metrics.RecentLabels;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;

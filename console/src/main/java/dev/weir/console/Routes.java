@@ -1,10 +1,10 @@
 package dev.weir.console;
 
-import dev.weir.console.metrics.RecentLabels;
 import dev.weir.console.api.Api;
 import dev.weir.console.http.Response;
 import dev.weir.console.http.Route;
 import dev.weir.console.http.Viewer;
+import dev.weir.console.metrics.RecentLabels;
 import dev.weir.console.metrics.Scrape;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.Scope;
@@ -57,7 +57,10 @@ record Routes(Subject subject, Api api, RecentLabels recentLabels) {
 
     private Response metrics(Viewer viewer) {
         Scrape scrape = new Scrape();
-        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())), subject.hasPartitionSeries(), recentLabels);
+        scrape.addLag(
+                () -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())),
+                subject.hasPartitionSeries(),
+                recentLabels);
         if (viewer.seesNode()) {
             subject.collectors().forEach(scrape::add);
         }

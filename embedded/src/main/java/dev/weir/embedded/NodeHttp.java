@@ -1,6 +1,5 @@
 package dev.weir.embedded;
 
-import java.util.OptionalLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.Broker;
@@ -31,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -121,9 +121,17 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
     }
 
     @Override
-public OptionalLong lagMark() { return running().lag().mark().get().thenApply(OptionalLong::of).exceptionally(unanswered -> OptionalLong.empty()).join(); }
+    public OptionalLong lagMark() {
+        return running()
+                .lag()
+                .mark()
+                .get()
+                .thenApply(OptionalLong::of)
+                .exceptionally(unanswered -> OptionalLong.empty())
+                .join();
+    }
 
-private Broker running() {
+    private Broker running() {
         Broker running = broker;
         if (running == null) {
             throw new LagUnavailableException(STARTING);

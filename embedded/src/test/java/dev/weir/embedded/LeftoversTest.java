@@ -47,6 +47,9 @@ class LeftoversTest {
             data = cluster.node(1).dataDir().getParent();
             addresses = cluster.bootstrapServers();
             produce(addresses);
+            // Leaders that cannot reach a follower start threads of their own.
+            cluster.stopNode(3);
+            produce(addresses);
         }
         assertGone(before, data, List.of(addresses.split(",", -1)));
     }

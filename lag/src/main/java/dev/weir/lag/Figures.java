@@ -1,13 +1,13 @@
 package dev.weir.lag;
 
-import java.util.Set;
 import java.util.AbstractMap;
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.List;
-import dev.weir.pipeline.stages.Entry;
-import org.jspecify.annotations.Nullable;
 import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** A standing's figures in one array. A wide report has a hundred thousand, and as objects they would lengthen every collection. */
 final class Figures extends AbstractMap<Figure, Amount> {
     private static final List<Figure> ALL = List.of(Figure.values());

@@ -1,7 +1,6 @@
 package dev.weir.lag;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -60,8 +59,11 @@ public record Standing(
     public List<String> estimated() {
         List<String> fields = new ArrayList<>();
         for (Figure figure : Figure.OF_A_TOTAL) {
-Amount amount = get(figure);
-if (amount != null && amount.estimated()) { fields.add(figure.field()); } }
+            Amount amount = get(figure);
+            if (amount != null && amount.estimated()) {
+                fields.add(figure.field());
+            }
+        }
         if (statusEstimated) {
             fields.add("status");
         }

@@ -24,7 +24,8 @@ public interface Hosting extends AutoCloseable {
 
     /** The lag of every partition, given the monitor of those that this node leads. Call it once. */
     default LagReports lagFrom(LagMonitor own) {
-        return new LagReports(own::nextReport, UnaryOperator.identity(), () -> CompletableFuture.completedFuture(own.mark()));
+        return new LagReports(
+                own::nextReport, UnaryOperator.identity(), () -> CompletableFuture.completedFuture(own.mark()));
     }
 
     /** Says that the node is about to accept clients. Blocks. */

@@ -13,7 +13,10 @@ import java.util.function.UnaryOperator;
  * @param ownShare the part of one that this node exports as metrics, so that each series comes from one node
  * @param mark gives a number that stays the same while nothing moves, at a cost that does not grow with the partitions
  */
-public record LagReports(Supplier<CompletableFuture<LagReport>> next, UnaryOperator<LagReport> ownShare, Supplier<CompletableFuture<Long>> mark) {
+public record LagReports(
+        Supplier<CompletableFuture<LagReport>> next,
+        UnaryOperator<LagReport> ownShare,
+        Supplier<CompletableFuture<Long>> mark) {
     /** Waits for the next, and throws what it failed with. */
     public LagReport report() {
         try {

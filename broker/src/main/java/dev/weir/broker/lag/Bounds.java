@@ -1,12 +1,20 @@
 package dev.weir.broker.lag;
 
-import dev.weir.log.TopicId;
 import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.log.TopicId;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Segment;
 
 /** One partition at one moment. While it stays equal, so does everything that a search of the partition finds. */
-record Bounds(TopicId topic, long start, long stable, long end, long bytes, int generation, boolean hasGaps, TopicPolicy policy) {
+record Bounds(
+        TopicId topic,
+        long start,
+        long stable,
+        long end,
+        long bytes,
+        int generation,
+        boolean hasGaps,
+        TopicPolicy policy) {
     /** Runs on the partition's loop. */
     static Bounds of(Hosted hosted, Partition partition) {
         long bytes = 0;
@@ -17,12 +25,14 @@ record Bounds(TopicId topic, long start, long stable, long end, long bytes, int 
             records += segment.records();
             offsets += segment.endOffset() - segment.baseOffset();
         }
-        return new Bounds(hosted.topic().id(),
+        return new Bounds(
+                hosted.topic().id(),
                 partition.startOffset(),
                 partition.lastStableOffset(),
                 partition.endOffset(),
                 bytes,
                 partition.compaction().generation(),
-                records < offsets, hosted.topic().policy());
+                records < offsets,
+                hosted.topic().policy());
     }
 }

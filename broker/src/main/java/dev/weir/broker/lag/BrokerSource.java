@@ -1,6 +1,5 @@
 package dev.weir.broker.lag;
 
-import java.util.LinkedHashMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.Catalog;
@@ -8,13 +7,11 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.group.GroupProgress;
 import dev.weir.broker.group.ProgressSource;
-import dev.weir.lag.source.Backlog;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.Observation;
 import dev.weir.lag.source.PartitionMap;
 import dev.weir.lag.source.Positions;
 import dev.weir.log.LaneId;
-import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.journal.JournalIndex;
@@ -27,6 +24,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -54,7 +52,7 @@ public final class BrokerSource implements LagSource {
     private final Set<TopicId> firstTopics;
     private final ReadWindows windows = new ReadWindows();
     private Map<TopicId, List<Hosted>> hosted = Map.of();
-private Map<TopicPartition, Findings> lastFindings = Map.of();
+    private Map<TopicPartition, Findings> lastFindings = Map.of();
     private boolean backwards;
     private @Nullable Sampled sampled;
 
@@ -68,16 +66,16 @@ private Map<TopicPartition, Findings> lastFindings = Map.of();
     }
 
     /** What a topic's partitions are called is kept from one pass to the next, so that no collection has to copy it again. */
-@SuppressWarnings("ReferenceEquality") // The catalog replaces a topic that changes.
-private Census newCensus() {
-Map<TopicId, List<Hosted>> current = new LinkedHashMap<>();
-for (Topic topic : catalog.topics()) {
-List<Hosted> known = hosted.get(topic.id());
-current.put(topic.id(), known != null && known.get(0).topic() == topic ? known : Hosted.allOf(topic));
-}
-hosted = current;
-return new Census(hosted, lanes, firstTopics, clocks.nowNanos());
-}
+    @SuppressWarnings("ReferenceEquality") // The catalog replaces a topic that changes.
+    private Census newCensus() {
+        Map<TopicId, List<Hosted>> current = new LinkedHashMap<>();
+        for (Topic topic : catalog.topics()) {
+            List<Hosted> known = hosted.get(topic.id());
+            current.put(topic.id(), known != null && known.get(0).topic() == topic ? known : Hosted.allOf(topic));
+        }
+        hosted = current;
+        return new Census(hosted, lanes, firstTopics, clocks.nowNanos());
+    }
 
     @Override
     public Positions positions() {
@@ -134,13 +132,16 @@ return new Census(hosted, lanes, firstTopics, clocks.nowNanos());
         inTurn(List.copyOf(census.byLane.entrySet()))
                 .forEach(lane -> search.through(lane.getKey(), inTurn(lane.getValue())));
         Map<TopicPartition, Findings> findings = search.findings;
-lastFindings = findings;
-if (unchangedAtNanos().isEmpty()) {
-// A commit could move back, and pass for one that had not moved since the sample.
-sampled = null;
-}
-long nowMillis = clocks.nowMillis();
-return new Observation(census.positions(), nowMillis, commit -> requireNonNull(findings.get(commit.partition())).backlogAt(commit.offset(), nowMillis));
+        lastFindings = findings;
+        if (unchangedAtNanos().isEmpty()) {
+            // A commit could move back, and pass for one that had not moved since the sample.
+            sampled = null;
+        }
+        long nowMillis = clocks.nowMillis();
+        return new Observation(
+                census.positions(),
+                nowMillis,
+                commit -> requireNonNull(findings.get(commit.partition())).backlogAt(commit.offset(), nowMillis));
     }
 
     private <T> List<T> inTurn(List<T> items) {
@@ -186,7 +187,8 @@ return new Observation(census.positions(), nowMillis, commit -> requireNonNull(f
             for (Snapshot snapshot : Census.visit(lane, partitions, this::snapshotOf)) {
                 Hosted partition = snapshot.partition();
                 try {
-                    Findings found = snapshot.survey() == null ? requireNonNull(lastFindings.get(partition.name()))
+                    Findings found = snapshot.survey() == null
+                            ? requireNonNull(lastFindings.get(partition.name()))
                             : new Findings(snapshot.bounds(), snapshot.survey(), commitsOf(partition));
                     findings.put(partition.name(), found);
                     census.updateEnd(partition, snapshot.bounds(), snapshot.nanos());

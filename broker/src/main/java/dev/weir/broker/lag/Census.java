@@ -15,7 +15,6 @@ import dev.weir.log.TopicId;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.Partition;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -47,15 +46,19 @@ final class Census {
     private final long beganNanos;
 
     /** The topics that are not among the first ones are known to have begun empty since. */
-    Census(Map<TopicId, List<Hosted>> partitionsById, Map<LaneId, Lane> lanes, Set<TopicId> firstTopics, long beganNanos) {
+    Census(
+            Map<TopicId, List<Hosted>> partitionsById,
+            Map<LaneId, Lane> lanes,
+            Set<TopicId> firstTopics,
+            long beganNanos) {
         this.firstTopics = firstTopics;
         this.beganNanos = beganNanos;
         this.partitionsById = partitionsById;
-for (List<Hosted> partitions : partitionsById.values()) {
-Topic topic = partitions.get(0).topic();
-topicsByName.put(topic.name(), topic);
-for (Hosted partition : partitions) {
-Lane lane = lanes.get(topic.lanes().get(partition.id().index()));
+        for (List<Hosted> partitions : partitionsById.values()) {
+            Topic topic = partitions.get(0).topic();
+            topicsByName.put(topic.name(), topic);
+            for (Hosted partition : partitions) {
+                Lane lane = lanes.get(topic.lanes().get(partition.id().index()));
                 if (lane != null && lane.isOnline()) {
                     byLane.computeIfAbsent(lane, unused -> new ArrayList<>()).add(partition);
                 } else {
@@ -94,11 +97,7 @@ Lane lane = lanes.get(topic.lanes().get(partition.id().index()));
     void readLogs() {
         record Seen(Hosted partition, Bounds bounds) {}
         byLane.forEach((lane, partitions) -> {
-            List<Seen> seen = visit(
-                    lane,
-                    partitions,
-                    (hosted, log) ->
-                            new Seen(hosted, Bounds.of(hosted, log)));
+            List<Seen> seen = visit(lane, partitions, (hosted, log) -> new Seen(hosted, Bounds.of(hosted, log)));
             long nanos = lane.loop().nowNanos();
             seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
         });
@@ -112,7 +111,8 @@ Lane lane = lanes.get(topic.lanes().get(partition.id().index()));
     private void put(Hosted partition, long start, Bounds bounds, long nanos) {
         boolean isNew = !firstTopics.contains(partition.topic().id());
         logs.put(
-                partition.name(), new LogPosition(partition.topicId(), start, bounds.end(), nanos, isNew, bounds.hasGaps()));
+                partition.name(),
+                new LogPosition(partition.topicId(), start, bounds.end(), nanos, isNew, bounds.hasGaps()));
     }
 
     /** With all rows, a group also has one for each partition of its topics in which it has not committed. */

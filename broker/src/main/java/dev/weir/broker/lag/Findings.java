@@ -1,17 +1,19 @@
 package dev.weir.broker.lag;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Set;
-import java.io.IOException;
-import dev.weir.log.partition.Survey;
+
 import dev.weir.lag.Amount;
+import dev.weir.lag.source.Backlog;
+import dev.weir.log.batch.TimedOffset;
+import dev.weir.log.partition.Survey;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
-import dev.weir.log.batch.TimedOffset;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import dev.weir.lag.source.Backlog;
+
 /** What was found beside the commits in one partition. It reads no clock, so it holds until the partition changes. */
 final class Findings {
     private final Bounds bounds;
@@ -32,7 +34,11 @@ final class Findings {
         for (Long commit : rising) {
             long lastRead = timestampOf(survey.lastBefore(commit));
             Unread unread = survey.backlogFrom(commit)
-                    .map(backlog -> new Unread(backlog.records(), backlog.first().timestamp(), backlog.firstAppendMillis(), survey.leaseOf(backlog.first())))
+                    .map(backlog -> new Unread(
+                            backlog.records(),
+                            backlog.first().timestamp(),
+                            backlog.firstAppendMillis(),
+                            survey.leaseOf(backlog.first())))
                     .orElse(null);
             found.put(commit, new Place(lastRead, unread));
             anyUnread |= unread != null;

@@ -1,12 +1,12 @@
 package dev.weir.cluster.calls;
 
-import dev.weir.cluster.peer.Fields;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.Slots;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.cluster.peer.Fields;
 import dev.weir.cluster.peer.Payload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.view.ClusterView;
@@ -28,7 +28,10 @@ public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
     private static final long PATIENCE_MILLIS = 8000;
 
     public ClusterLag {
-leaders.network().serve(PeerCall.LAG_MARK, (caller, request, responder) -> responder.reply(Fields.write(out -> out.int64(own.mark()))));
+        leaders.network()
+                .serve(
+                        PeerCall.LAG_MARK,
+                        (caller, request, responder) -> responder.reply(Fields.write(out -> out.int64(own.mark()))));
         leaders.network()
                 .serve(
                         PeerCall.LAG,
@@ -54,27 +57,36 @@ leaders.network().serve(PeerCall.LAG_MARK, (caller, request, responder) -> respo
     /** This node's own report marks every partition that it does not lead, and the mark stays unless another has it. */
     public CompletableFuture<LagReport> next() {
         CompletableFuture<LagReport> merged = own.nextReport();
-for (int node : otherNodes()) {
-CompletableFuture<LagReport> part = leaders.network()
-.call(node, PeerCall.LAG, Payload.EMPTY, PATIENCE_MILLIS)
-.thenApplyAsync(answer -> LagJsonReader.read(UTF_8.decode(answer).toString()), leaders.blocking())
-.exceptionally(failure -> new LagReport(List.of(), List.of(), List.of("Node " + node + " did not report on its partitions")));
-merged = merged.thenCombineAsync(part, ClusterLag::merge, leaders.blocking());
-}
-return merged; }
+        for (int node : otherNodes()) {
+            CompletableFuture<LagReport> part = leaders.network()
+                    .call(node, PeerCall.LAG, Payload.EMPTY, PATIENCE_MILLIS)
+                    .thenApplyAsync(
+                            answer -> LagJsonReader.read(UTF_8.decode(answer).toString()), leaders.blocking())
+                    .exceptionally(failure -> new LagReport(
+                            List.of(), List.of(), List.of("Node " + node + " did not report on its partitions")));
+            merged = merged.thenCombineAsync(part, ClusterLag::merge, leaders.blocking());
+        }
+        return merged;
+    }
 
-/** Changes when the mark of any node does, and fails if one does not answer. */
-public CompletableFuture<Long> mark() {
-CompletableFuture<Long> sum = CompletableFuture.completedFuture(own.mark());
-for (int node : otherNodes()) {
-sum = sum.thenCombine(leaders.network().call(node, PeerCall.LAG_MARK, Payload.EMPTY, PATIENCE_MILLIS), (marks, answer) -> marks + Fields.read(answer).int64());
-}
-return sum; }
+    /** Changes when the mark of any node does, and fails if one does not answer. */
+    public CompletableFuture<Long> mark() {
+        CompletableFuture<Long> sum = CompletableFuture.completedFuture(own.mark());
+        for (int node : otherNodes()) {
+            sum = sum.thenCombine(
+                    leaders.network().call(node, PeerCall.LAG_MARK, Payload.EMPTY, PATIENCE_MILLIS),
+                    (marks, answer) -> marks + Fields.read(answer).int64());
+        }
+        return sum;
+    }
 
-private List<Integer> otherNodes() {
-ClusterView view = leaders.view().get();
-return view.live().stream().map(NodeReport::node).filter(node -> node != leaders.network().self() && view.serves(node)).toList();
-}
+    private List<Integer> otherNodes() {
+        ClusterView view = leaders.view().get();
+        return view.live().stream()
+                .map(NodeReport::node)
+                .filter(node -> node != leaders.network().self() && view.serves(node))
+                .toList();
+    }
 
     static LagReport merge(LagReport first, LagReport second) {
         return new LagReport(

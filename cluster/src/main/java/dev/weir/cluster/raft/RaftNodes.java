@@ -48,6 +48,7 @@ final class RaftNodes {
         options.setSnapshotUri("checkpoints");
         options.setSnapshotIntervalSecs(0);
         options.setDisableCli(true);
+        options.setAppendEntriesExecutors(SharedPools.FAILED_SENDS);
         // A timer of its own would wake a thousand times a second.
         options.setSharedTimerPool(true);
         options.setSharedElectionTimer(true);

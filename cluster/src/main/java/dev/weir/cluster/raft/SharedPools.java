@@ -3,8 +3,13 @@ package dev.weir.cluster.raft;
 import com.alipay.sofa.jraft.rpc.RpcUtils;
 import com.alipay.sofa.jraft.util.ThreadPoolsFactory;
 import com.alipay.sofa.jraft.util.Utils;
+import com.alipay.sofa.jraft.util.concurrent.DefaultFixedThreadsExecutorGroup;
+import com.alipay.sofa.jraft.util.concurrent.FixedThreadsExecutorGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.lang.reflect.Field;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -20,6 +25,17 @@ final class SharedPools {
             "CLOSURE_EXECUTOR",
             RpcUtils.class.getName(),
             "RPC_CLOSURE_EXECUTOR");
+
+    /** Tells replicators that a peer is not connected. JRaft's own threads for that would never end. */
+    static final FixedThreadsExecutorGroup FAILED_SENDS = new DefaultFixedThreadsExecutorGroup(new ExecutorService[] {
+        new ThreadPoolExecutor(
+                0,
+                1,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                new DefaultThreadFactory("weir-raft-failures", true))
+    });
 
     private SharedPools() {}
 

@@ -1,19 +1,21 @@
 package dev.weir.console.history;
 
 import static java.util.Objects.requireNonNull;
-import dev.weir.lag.Figure;
-import java.util.OptionalLong;
+
 import dev.weir.lag.Amount;
-import dev.weir.lag.Total;
-import dev.weir.lag.Standing;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.weir.lag.TopicProduction;
-import java.util.function.Supplier;
+import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
+import dev.weir.lag.Standing;
 import dev.weir.lag.Status;
+import dev.weir.lag.TopicProduction;
+import dev.weir.lag.Total;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** The plotted figures of groups and topics. While nothing moves it asks for no report, since only the waits grow. */
 final class LagSampler {
     private static final List<Figure> OF_A_GROUP =
@@ -50,7 +52,9 @@ final class LagSampler {
     private static boolean isAtRest(LagReport report) {
         return report.problems().isEmpty()
                 && report.production().stream().allMatch(part -> valueOf(part.rate()) == 0)
-                && report.rows().stream().allMatch(row -> row.committedOffset() == null || valueOf(row.standing().get(Figure.CONSUMPTION_RATE)) == 0);
+                && report.rows().stream()
+                        .allMatch(row -> row.committedOffset() == null
+                                || valueOf(row.standing().get(Figure.CONSUMPTION_RATE)) == 0);
     }
 
     private static Map<History.Key, double[]> aged(Map<History.Key, double[]> sample, double seconds) {
@@ -73,7 +77,9 @@ final class LagSampler {
             if (standing.status() != Status.NO_COMMIT || standing.get(Figure.LAG) != null) {
                 sample.put(
                         new History.Key(Kind.GROUP, total.group(), requireNonNull(total.topic())),
-                        OF_A_GROUP.stream().mapToDouble(figure -> valueOf(standing.get(figure))).toArray());
+                        OF_A_GROUP.stream()
+                                .mapToDouble(figure -> valueOf(standing.get(figure)))
+                                .toArray());
             }
         }
         for (TopicProduction topic : report.productionByTopic()) {

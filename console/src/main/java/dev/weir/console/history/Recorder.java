@@ -1,16 +1,7 @@
 package dev.weir.console.history;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.console.source.PipelineState;
 import dev.weir.console.source.Sources;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
-import dev.weir.lag.LagReport;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
-import dev.weir.lag.TopicProduction;
-import dev.weir.lag.Total;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,8 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,13 +22,13 @@ public final class Recorder {
     private static final int IDLE_PAUSE_PER_WORK = 1000;
 
     private final Sources sources;
-private final LagSampler lag;
+    private final LagSampler lag;
     private final History history = new History();
     private final Throughput throughput = new Throughput();
 
     public Recorder(Sources sources) {
         this.sources = sources;
-lag = new LagSampler(sources::lag, sources::lagMark);
+        lag = new LagSampler(sources::lag, sources::lagMark);
     }
 
     public History history() {
@@ -79,6 +68,4 @@ lag = new LagSampler(sources::lag, sources::lagMark);
             }
         }
     }
-
-    
 }

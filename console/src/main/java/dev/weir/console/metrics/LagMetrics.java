@@ -1,6 +1,5 @@
 package dev.weir.console.metrics;
 
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.Amount;
@@ -23,6 +22,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,13 +70,20 @@ final class LagMetrics {
     }
 
     void addPartitions(LagReport report, RecentLabels recent) {
-List<Labelled<LagRow>> rows = labelled(report.rows(), recent.rows, row -> Labels.of("group", row.group(), "partition", Integer.toString(row.partition()), "topic", row.topic()));
+        List<Labelled<LagRow>> rows = labelled(
+                report.rows(),
+                recent.rows,
+                row -> Labels.of(
+                        "group", row.group(), "partition", Integer.toString(row.partition()), "topic", row.topic()));
         addOffsets("weir_group_committed_offset", "The group's commit.", rows, LagRow::committedOffset);
         addOffsets("weir_group_end_offset", "The partition's end offset.", rows, LagRow::endOffset);
         addStandings("weir_group_", "", Figure.OF_A_PARTITION, rows, LagRow::standing);
         addProduction(
                 "weir_partition_",
-                labelled(report.production(), recent.production, part -> Labels.of("partition", Integer.toString(part.partition()), "topic", part.topic())),
+                labelled(
+                        report.production(),
+                        recent.production,
+                        part -> Labels.of("partition", Integer.toString(part.partition()), "topic", part.topic())),
                 Production::producedRecords,
                 Production::rate);
     }
@@ -87,12 +94,15 @@ List<Labelled<LagRow>> rows = labelled(report.rows(), recent.rows, row -> Labels
                 .toList();
     }
 
-    private static <T> List<Labelled<T>> labelled(List<T> subjects, RecentLabels.Sequence recent, Function<T, Labels> labelsOf) {
-List<Labels> labels = recent.of(subjects, labelsOf);
-return IntStream.range(0, subjects.size()).mapToObj(i -> new Labelled<>(labels.get(i), subjects.get(i))).toList();
-}
+    private static <T> List<Labelled<T>> labelled(
+            List<T> subjects, RecentLabels.Sequence recent, Function<T, Labels> labelsOf) {
+        List<Labels> labels = recent.of(subjects, labelsOf);
+        return IntStream.range(0, subjects.size())
+                .mapToObj(i -> new Labelled<>(labels.get(i), subjects.get(i)))
+                .toList();
+    }
 
-private <T> void addStandings(
+    private <T> void addStandings(
             String prefix,
             String extent,
             Set<Figure> figures,

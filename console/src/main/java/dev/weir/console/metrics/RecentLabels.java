@@ -1,9 +1,10 @@
 package dev.weir.console.metrics;
 
-import java.util.List;
-import java.util.function.Function;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
 /**
  * The labels of the last scrape's partitions, which the next one mostly has in the same places. Using those again leaves a
  * young collection nothing to copy. Safe to use from any thread.

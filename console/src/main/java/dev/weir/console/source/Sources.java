@@ -1,12 +1,12 @@
 package dev.weir.console.source;
 
-import java.util.OptionalLong;
 import dev.weir.console.http.Caller;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Where the console's pages get their facts. It is called from several threads. */
 public interface Sources {
@@ -16,8 +16,10 @@ public interface Sources {
     /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
     LagReport lag();
 
-/** A number that stays the same while no log and no commit moves, if that can be told cheaply. It may block. */
-default OptionalLong lagMark() { return OptionalLong.empty(); }
+    /** A number that stays the same while no log and no commit moves, if that can be told cheaply. It may block. */
+    default OptionalLong lagMark() {
+        return OptionalLong.empty();
+    }
 
     /** The settings of a Kafka client that acts for this login. It may throw as {@link #lag} does. */
     Map<String, Object> clientConfig(Optional<Caller.Password> login);

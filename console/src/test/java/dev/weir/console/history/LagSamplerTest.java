@@ -1,17 +1,19 @@
 package dev.weir.console.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.weir.lag.Figure;
-import dev.weir.lag.Production;
-import java.util.OptionalLong;
+
 import dev.weir.lag.Amount;
-import dev.weir.lag.Standing;
-import dev.weir.lag.LagRow;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
+import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
+import dev.weir.lag.LagRow;
+import dev.weir.lag.Production;
+import dev.weir.lag.Standing;
 import dev.weir.lag.Status;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.junit.jupiter.api.Test;
+
 class LagSamplerTest {
     private static final History.Key GROUP = new History.Key(Kind.GROUP, "g", "t");
 
@@ -23,8 +25,15 @@ class LagSamplerTest {
 
     private LagReport report() {
         reports++;
-        Standing standing = new Standing(Map.of(Figure.WAIT_SECONDS, Amount.exact(waitSeconds), Figure.CONSUMPTION_RATE, Amount.ZERO), Status.STALLED, false, null);
-        return new LagReport(List.of(new LagRow("g", "t", 0, 1L, 2L, standing)), List.of(new Production("t", 0, 2L, rate, null)), List.of());
+        Standing standing = new Standing(
+                Map.of(Figure.WAIT_SECONDS, Amount.exact(waitSeconds), Figure.CONSUMPTION_RATE, Amount.ZERO),
+                Status.STALLED,
+                false,
+                null);
+        return new LagReport(
+                List.of(new LagRow("g", "t", 0, 1L, 2L, standing)),
+                List.of(new Production("t", 0, 2L, rate, null)),
+                List.of());
     }
 
     private double waitAt(long seconds) {

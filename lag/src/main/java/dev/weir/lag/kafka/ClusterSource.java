@@ -1,10 +1,10 @@
 package dev.weir.lag.kafka;
 
-import dev.weir.lag.source.Commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.Scope;
 import dev.weir.lag.source.Backlog;
+import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.Observation;
@@ -75,14 +75,19 @@ public final class ClusterSource implements LagSource, AutoCloseable {
     }
 
     private Map<Commit, Backlog> backlogsOf(Positions positions, long nowMillis) {
-Map<Commit, Backlog> backlogs = new HashMap<>();
-for (Commit commit : positions.commits()) {
-TopicPartition partition = commit.partition();
-if (commit.exists() && positions.logs().containsKey(partition)) {
-long maxAgeMillis = limits.policyOf(partition).maxAgeMillis();
-backlogs.put(commit, watchOf(partition).backlogOf(commit.offset(), nowMillis, maxAgeMillis, limits.capacityOf(partition)));
-} }
-return backlogs; }
+        Map<Commit, Backlog> backlogs = new HashMap<>();
+        for (Commit commit : positions.commits()) {
+            TopicPartition partition = commit.partition();
+            if (commit.exists() && positions.logs().containsKey(partition)) {
+                long maxAgeMillis = limits.policyOf(partition).maxAgeMillis();
+                backlogs.put(
+                        commit,
+                        watchOf(partition)
+                                .backlogOf(commit.offset(), nowMillis, maxAgeMillis, limits.capacityOf(partition)));
+            }
+        }
+        return backlogs;
+    }
 
     private WatchedPartition watchOf(TopicPartition partition) {
         return requireNonNull(watched.get(partition));

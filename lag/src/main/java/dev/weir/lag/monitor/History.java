@@ -1,7 +1,6 @@
 package dev.weir.lag.monitor;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
@@ -108,11 +107,15 @@ final class History {
                 reader.advance(commit.offset(), position, sampling);
             } else {
                 reader = new Reader(commit.offset(), position);
-readers.put(commit.group(), reader);
-}
-reader.lastLook = look;
-}
+                readers.put(commit.group(), reader);
+            }
+            reader.lastLook = look;
+        }
 
-void forgetReadersAbsentFrom(long look) { if (!readers.isEmpty()) { readers.values().removeIf(reader -> reader.lastLook != look); } }
+        void forgetReadersAbsentFrom(long look) {
+            if (!readers.isEmpty()) {
+                readers.values().removeIf(reader -> reader.lastLook != look);
+            }
+        }
     }
 }

@@ -29,7 +29,7 @@ public final class LagModel {
     private final LagSource source;
     private final History history;
     private OptionalLong unchangedAtNanos = OptionalLong.empty();
-private volatile long movedAtNanos;
+    private volatile long movedAtNanos;
 
     /**
      * Has seen nothing yet.
@@ -49,15 +49,17 @@ private volatile long movedAtNanos;
             unchangedAtNanos = unchanged;
         } else {
             Positions positions = source.positions();
-remember(positions);
-movedAtNanos = positions.lookedAtNanos();
+            remember(positions);
+            movedAtNanos = positions.lookedAtNanos();
         }
     }
 
     /** When a sample last found that something had moved. Callable from any thread. */
-long movedAtNanos() { return movedAtNanos; }
+    long movedAtNanos() {
+        return movedAtNanos;
+    }
 
-private void remember(Positions positions) {
+    private void remember(Positions positions) {
         unchangedAtNanos.ifPresent(history::standStillUntil);
         unchangedAtNanos = OptionalLong.empty();
         history.add(positions);

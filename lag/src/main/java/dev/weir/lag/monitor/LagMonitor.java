@@ -54,9 +54,11 @@ public final class LagMonitor implements AutoCloseable {
     }
 
     /** A number that stays the same for as long as the samples find that nothing moves. */
-public long mark() { return model.movedAtNanos(); }
+    public long mark() {
+        return model.movedAtNanos();
+    }
 
-/** Waits for {@link #nextReport}, and throws what it failed with. */
+    /** Waits for {@link #nextReport}, and throws what it failed with. */
     public LagReport report() {
         try {
             return nextReport().join();

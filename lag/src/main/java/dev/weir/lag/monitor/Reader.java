@@ -10,8 +10,8 @@ final class Reader {
     private long nextToRead;
     private long movedNanos;
 
-/** The number of the latest look that found its commit. */
-long lastLook;
+    /** The number of the latest look that found its commit. */
+    long lastLook;
 
     Reader(long committed, LogPosition log) {
         track = new Track(log.observedNanos(), log.endOffset());

@@ -1,10 +1,6 @@
 package dev.weir.lag.source;
 
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
-
-import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * Everything that one report is computed from.

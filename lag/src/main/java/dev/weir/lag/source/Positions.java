@@ -1,11 +1,11 @@
 package dev.weir.lag.source;
 
-import org.jspecify.annotations.Nullable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where every log ends and every group stands.
@@ -33,14 +33,16 @@ public record Positions(
     }
 
     /** Most partitions have one reader, and a set of one is a third of the size. */
-private static Set<Long> plus(@Nullable Set<Long> known, long offset) {
-if (known == null) { return Set.of(offset); }
-Set<Long> more = known.size() == 1 ? new HashSet<>(known) : known;
-more.add(offset);
-return more;
-}
+    private static Set<Long> plus(@Nullable Set<Long> known, long offset) {
+        if (known == null) {
+            return Set.of(offset);
+        }
+        Set<Long> more = known.size() == 1 ? new HashSet<>(known) : known;
+        more.add(offset);
+        return more;
+    }
 
-public Positions withLogs(Map<TopicPartition, LogPosition> newer) {
+    public Positions withLogs(Map<TopicPartition, LogPosition> newer) {
         return new Positions(lookedAtNanos, newer, unavailable, commits, problems);
     }
 }

@@ -141,6 +141,7 @@ final class FakeStream implements LagSource {
             backlog = new Backlog(
                     Amount.exact((double) (end - from)), Backlog.UNKNOWN, first, newest, wait, null, expiry);
         }
-        Backlog found = backlog; return new Observation(positions(), nowMillis(), commit -> found);
+        Backlog found = backlog;
+        return new Observation(positions(), nowMillis(), commit -> found);
     }
 }

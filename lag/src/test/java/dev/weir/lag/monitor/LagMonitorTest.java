@@ -1,10 +1,10 @@
 package dev.weir.lag.monitor;
 
-import dev.weir.lag.source.Backlog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.lag.LagUnavailableException;
+import dev.weir.lag.source.Backlog;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.Observation;
 import dev.weir.lag.source.Positions;
