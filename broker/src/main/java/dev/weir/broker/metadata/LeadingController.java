@@ -1,10 +1,8 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.access.store.AccessEdit;
-import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.stored.UnreadableRecordException;
-import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.TopicHost;
@@ -55,10 +53,8 @@ public final class LeadingController implements Controller {
      */
     public static CompletableFuture<LeadingController> load(
             StateTable table, Settings nodeSettings, int nodeId, int shards) {
-        PublishedCatalog catalog = new PublishedCatalog(new TopicDefaults(nodeSettings));
         Function<StoredMetadata, CompletableFuture<LeadingController>> build = stored -> {
-            stored.topics.forEach(catalog::publish);
-            catalog.publish(AccessState.EMPTY.with(stored.access), stored.version);
+            PublishedCatalog catalog = PublishedCatalog.of(stored, nodeSettings);
             return LanePlanner.layOut(table, stored, nodeId, shards)
                     .thenApply(layout -> new LeadingController(table, stored, layout, catalog));
         };
@@ -68,9 +64,8 @@ public final class LeadingController implements Controller {
 
     /** For a cluster, whose layout is made elsewhere. Call it on the table's loop. */
     public static LeadingController ofCluster(StateTable table, Settings nodeSettings, IntSupplier nodes) {
-        PublishedCatalog catalog = new PublishedCatalog(new TopicDefaults(nodeSettings));
         StoredMetadata stored = StoredMetadata.read(table::forEach);
-        stored.topics.forEach(catalog::publish);
+        PublishedCatalog catalog = PublishedCatalog.of(stored, nodeSettings);
         LeadingController controller =
                 new LeadingController(table, stored, new LaneLayout(List.of(), List.of(), stored.laneOfSlot), catalog);
         controller.rollout.countNodesWith(nodes);
@@ -113,7 +108,7 @@ public final class LeadingController implements Controller {
 
     @Override
     public long version() {
-        return Math.max(loadedVersion, catalog.version());
+        return catalog.version();
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.stored.UnreadableRecordException;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.log.TopicId;
+import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
 import java.util.Collection;
 import java.util.Collections;
@@ -57,6 +58,14 @@ final class PublishedCatalog implements Catalog {
     void publish(AccessState state, long asOfVersion) {
         access = state;
         version = asOfVersion;
+    }
+
+    /** Shows all that is stored. Throws {@link UnreadableRecordException}. */
+    static PublishedCatalog of(StoredMetadata stored, Settings nodeSettings) {
+        PublishedCatalog catalog = new PublishedCatalog(new TopicDefaults(nodeSettings));
+        stored.topics.forEach(catalog::publish);
+        catalog.publish(AccessState.EMPTY.with(stored.access), stored.version);
+        return catalog;
     }
 
     /** Whoever finds a topic by its name can also find it by its id, until it is deleted. */

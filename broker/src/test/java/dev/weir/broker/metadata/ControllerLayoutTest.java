@@ -3,6 +3,7 @@ package dev.weir.broker.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.broker.access.store.AccessRecords;
 import dev.weir.broker.fakes.ControllerRig;
 import dev.weir.broker.stored.UnreadableRecordException;
 import dev.weir.broker.topicconfig.TopicPast;
@@ -10,9 +11,17 @@ import dev.weir.log.LaneId;
 import dev.weir.log.Outcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.table.TableChange;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.Test;
 
 class ControllerLayoutTest {
@@ -82,6 +91,28 @@ class ControllerLayoutTest {
         rig.sim.settle();
         assertThat(started).isDone();
         assertThatThrownBy(started::join).cause().hasMessageContaining("version 0, but lane 2 has seen version 1");
+    }
+
+    @Test
+    void aClustersNewLeaderPlansChangesOfAccessFromWhatIsStored() {
+        var acl = new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, "a", PatternType.LITERAL),
+                new AccessControlEntry("User:ada", "*", AclOperation.READ, AclPermissionType.ALLOW));
+        rig.restart().controller.changeAccess(current -> List.of(AccessRecords.putAcl(acl)), error -> {});
+        rig.sim.settle();
+
+        LeadingController successor = LeadingController.ofCluster(rig.table, rig.settings, () -> 3);
+        var unused = successor.start(Map.of(), deleted -> {});
+        List<AclBinding> seen = new ArrayList<>();
+        successor.changeAccess(
+                current -> {
+                    current.acls().all().forEach(seen::add);
+                    return List.of();
+                },
+                error -> {});
+        rig.sim.settle();
+
+        assertThat(seen).containsExactly(acl);
     }
 
     private static void assertLoadFails(TableChange record, String message) {
