@@ -19,17 +19,17 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** The output {@code probe}, which any number of pipelines can share. Its messages are numbers. */
-final class ProbeSink {
-    final Queue<Message> written = new ConcurrentLinkedQueue<>();
+public final class ProbeSink {
+    public final Queue<Message> written = new ConcurrentLinkedQueue<>();
     final Queue<Integer> batchSizes = new ConcurrentLinkedQueue<>();
-    volatile Predicate<Message> refuses = message -> false;
+    public volatile Predicate<Message> refuses = message -> false;
     volatile long writeMillis;
 
-    static int numberIn(Message message) {
+    public static int numberIn(Message message) {
         return Integer.parseInt(message.text());
     }
 
-    Component component() {
+    public Component component() {
         return Component.output("probe", "", Type.block(BatchPolicy.FIELD), (config, context) -> new Output() {
             @Override
             public OutputPolicy policy() {
@@ -52,7 +52,7 @@ final class ProbeSink {
         });
     }
 
-    void awaitCount(int count) {
+    public void awaitCount(int count) {
         await().atMost(Topics.PATIENCE).until(() -> written.size() >= count);
     }
 
