@@ -1,11 +1,7 @@
 package dev.weir.systemtests;
 
-import dev.weir.broker.config.Endpoint;
-import java.io.DataInputStream;
+import dev.weir.harness.WireConnection;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +16,6 @@ import org.apache.kafka.common.requests.DeleteRecordsRequest;
 import org.apache.kafka.common.requests.DeleteRecordsResponse;
 import org.apache.kafka.common.requests.FetchRequest;
 import org.apache.kafka.common.requests.FetchResponse;
-import org.apache.kafka.common.requests.RequestHeader;
 
 /** Single requests, for the answers that the stock clients retry or hide. */
 public record Wire(String bootstrapServers) {
@@ -56,19 +51,8 @@ public record Wire(String bootstrapServers) {
     }
 
     public AbstractResponse exchange(AbstractRequest request) throws IOException {
-        var header = new RequestHeader(request.apiKey(), request.version(), "wire", 1);
-        ByteBuffer bytes = request.serializeWithHeader(header);
-        try (var socket = new Socket(
-                InetAddress.getLoopbackAddress(),
-                Endpoint.parse(bootstrapServers).port())) {
-            socket.setSoTimeout((int) Topics.PATIENCE.toMillis());
-            socket.getOutputStream()
-                    .write(ByteBuffer.allocate(Integer.BYTES + bytes.remaining())
-                            .putInt(bytes.remaining())
-                            .put(bytes)
-                            .array());
-            var in = new DataInputStream(socket.getInputStream());
-            return AbstractResponse.parseResponse(ByteBuffer.wrap(in.readNBytes(in.readInt())), header);
+        try (var connection = new WireConnection(bootstrapServers)) {
+            return connection.exchange(request.data(), request.version());
         }
     }
 }

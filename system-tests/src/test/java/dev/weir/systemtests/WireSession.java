@@ -2,12 +2,8 @@ package dev.weir.systemtests;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.broker.config.Endpoint;
-import java.io.DataInputStream;
+import dev.weir.harness.WireConnection;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Set;
@@ -15,12 +11,9 @@ import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
-import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.AbstractResponse;
-import org.apache.kafka.common.requests.RequestHeader;
-import org.apache.kafka.common.requests.RequestUtils;
 
 /** One connection for requests at chosen versions. It waits out the errors that only say "not yet". */
 final class WireSession implements AutoCloseable {
@@ -31,19 +24,21 @@ final class WireSession implements AutoCloseable {
             Errors.NOT_COORDINATOR,
             Errors.NOT_ENOUGH_REPLICAS);
 
-    private final int port;
-    private Socket socket = new Socket();
+    private final String bootstrapServers;
+    private WireConnection connection;
 
     WireSession(String bootstrapServers) throws IOException {
-        port = Endpoint.parse(bootstrapServers).port();
-        reconnect();
+        this.bootstrapServers = bootstrapServers;
+        connect();
     }
 
     void reconnect() throws IOException {
-        socket.close();
-        socket = new Socket(InetAddress.getLoopbackAddress(), port);
-        socket.setSoTimeout((int) Topics.PATIENCE.toMillis());
-        socket.setTcpNoDelay(true);
+        connection.close();
+        connect();
+    }
+
+    private void connect() throws IOException {
+        connection = new WireConnection(bootstrapServers);
         // Apache Kafka creates its coordinators' topics when they are first looked for.
         for (byte type = 0; type < 2; type++) {
             call(new FindCoordinatorRequestData().setKey("any").setKeyType(type), 3, FindCoordinatorResponseData.class);
@@ -60,22 +55,13 @@ final class WireSession implements AutoCloseable {
 
     <R extends ApiMessage> R call(ApiMessage request, int version, Class<R> responseType) {
         AbstractResponse response = poll(
-                () -> exchange(request, (short) version),
+                () -> connection.exchange(request, (short) version),
                 answer -> Collections.disjoint(answer.errorCounts().keySet(), NOT_YET));
         return responseType.cast(response.data());
     }
 
-    private AbstractResponse exchange(ApiMessage request, short version) throws IOException {
-        var header = new RequestHeader(ApiKeys.forId(request.apiKey()), version, "wire", 1);
-        ByteBuffer body = RequestUtils.serialize(header.data(), header.headerVersion(), request, version);
-        ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + body.remaining());
-        socket.getOutputStream().write(frame.putInt(body.remaining()).put(body).array());
-        var in = new DataInputStream(socket.getInputStream());
-        return AbstractResponse.parseResponse(ByteBuffer.wrap(in.readNBytes(in.readInt())), header);
-    }
-
     @Override
     public void close() throws IOException {
-        socket.close();
+        connection.close();
     }
 }
