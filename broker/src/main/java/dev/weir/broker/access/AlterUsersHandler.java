@@ -72,8 +72,9 @@ record AlterUsersHandler(Controller controller) implements ApiHandler<AlterUserS
         List<TableChange> records = new ArrayList<>();
         byUser.forEach((name, changes) -> {
             try {
-                if (checkName(name).isFailure()) {
-                    throw checkName(name).exception();
+                ApiError misnamed = checkName(name);
+                if (misnamed.isFailure()) {
+                    throw misnamed.exception();
                 }
                 if (!users.containsKey(name) && users.size() + records.size() >= MAX_USERS) {
                     throw Errors.POLICY_VIOLATION.exception("There may be " + MAX_USERS + " users.");

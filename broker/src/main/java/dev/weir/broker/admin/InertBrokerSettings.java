@@ -15,7 +15,7 @@ import java.util.Map;
  */
 final class InertBrokerSettings {
     private static final String OWN_THREADS = "No effect: Weir runs one shard on each core.";
-    private static final String NO_FOLLOWERS = "No effect, since a partition has one replica.";
+    private static final String NO_FOLLOWERS = "No effect: replicas follow by Raft.";
 
     static final SettingCatalog CATALOG = SettingCatalog.of(
             Setting.of("background.threads", integer(1), 10, OWN_THREADS),

@@ -13,12 +13,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** DeleteGroups 0-3. Removes a group that has no members, with its offsets. It works on a full disk. */
-final class DeleteGroupsHandler implements ApiHandler<DeleteGroupsRequestData> {
-    private final GroupRouter router;
-
-    DeleteGroupsHandler(GroupRouter router) {
-        this.router = router;
-    }
+record DeleteGroupsHandler(GroupRouter router) implements ApiHandler<DeleteGroupsRequestData> {
 
     @Override
     public ApiSpec<DeleteGroupsRequestData> spec() {

@@ -15,12 +15,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** DescribeGroups 0-6. A group that is unknown, or not classic, is "Dead", and from version 6 also an error. */
-final class DescribeGroupsHandler implements ApiHandler<DescribeGroupsRequestData> {
-    private final GroupRouter router;
-
-    DescribeGroupsHandler(GroupRouter router) {
-        this.router = router;
-    }
+record DescribeGroupsHandler(GroupRouter router) implements ApiHandler<DescribeGroupsRequestData> {
 
     @Override
     public ApiSpec<DescribeGroupsRequestData> spec() {

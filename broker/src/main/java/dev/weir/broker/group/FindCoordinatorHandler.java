@@ -13,12 +13,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
 
 /** FindCoordinator 0-6. From version 4 a request carries many keys. Group ids and transactional ids hash to the same lanes. */
-final class FindCoordinatorHandler implements ApiHandler<FindCoordinatorRequestData> {
-    private final Coordinators<?> coordinators;
-
-    FindCoordinatorHandler(Coordinators<?> coordinators) {
-        this.coordinators = coordinators;
-    }
+record FindCoordinatorHandler(Coordinators<?> coordinators) implements ApiHandler<FindCoordinatorRequestData> {
 
     @Override
     public ApiSpec<FindCoordinatorRequestData> spec() {

@@ -11,12 +11,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Heartbeat 0-4. It writes nothing and sets no alarm. */
-final class HeartbeatHandler implements ApiHandler<HeartbeatRequestData> {
-    private final GroupRouter router;
-
-    HeartbeatHandler(GroupRouter router) {
-        this.router = router;
-    }
+record HeartbeatHandler(GroupRouter router) implements ApiHandler<HeartbeatRequestData> {
 
     @Override
     public ApiSpec<HeartbeatRequestData> spec() {

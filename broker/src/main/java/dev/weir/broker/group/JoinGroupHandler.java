@@ -17,14 +17,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** JoinGroup 0-9. The reply waits until the rest of the group has joined, or has run out of time. */
-final class JoinGroupHandler implements ApiHandler<JoinGroupRequestData> {
-    private final GroupRouter router;
-    private final GroupLimits limits;
-
-    JoinGroupHandler(GroupRouter router, GroupLimits limits) {
-        this.router = router;
-        this.limits = limits;
-    }
+record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHandler<JoinGroupRequestData> {
 
     @Override
     public ApiSpec<JoinGroupRequestData> spec() {

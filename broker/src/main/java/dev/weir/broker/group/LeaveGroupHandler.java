@@ -11,12 +11,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** LeaveGroup 0-5. From version 3 a request names many members, and each has its own error. */
-final class LeaveGroupHandler implements ApiHandler<LeaveGroupRequestData> {
-    private final GroupRouter router;
-
-    LeaveGroupHandler(GroupRouter router) {
-        this.router = router;
-    }
+record LeaveGroupHandler(GroupRouter router) implements ApiHandler<LeaveGroupRequestData> {
 
     @Override
     public ApiSpec<LeaveGroupRequestData> spec() {

@@ -15,13 +15,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** ListGroups 0-5. Filters ignore case. With a coordinator lane offline the list is partial, and says so. */
-final class ListGroupsHandler implements ApiHandler<ListGroupsRequestData> {
-
-    private final GroupRouter router;
-
-    ListGroupsHandler(GroupRouter router) {
-        this.router = router;
-    }
+record ListGroupsHandler(GroupRouter router) implements ApiHandler<ListGroupsRequestData> {
 
     @Override
     public ApiSpec<ListGroupsRequestData> spec() {

@@ -21,14 +21,7 @@ import org.apache.kafka.common.protocol.Errors;
  * OffsetCommit 2-10. The valid partitions of a request are stored together or not at all. Requests are pipelined, so
  * that a run of asynchronous commits shares one sync. Version 10 names topics by id.
  */
-final class OffsetCommitHandler implements ApiHandler<OffsetCommitRequestData> {
-    private final GroupRouter router;
-    private final Catalog catalog;
-
-    OffsetCommitHandler(GroupRouter router, Catalog catalog) {
-        this.router = router;
-        this.catalog = catalog;
-    }
+record OffsetCommitHandler(GroupRouter router, Catalog catalog) implements ApiHandler<OffsetCommitRequestData> {
 
     @Override
     public ApiSpec<OffsetCommitRequestData> spec() {

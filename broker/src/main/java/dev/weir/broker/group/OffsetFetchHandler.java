@@ -31,16 +31,8 @@ import org.apache.kafka.common.protocol.Errors;
  * version 8 a request names many groups, and version 10 names topics by id. With {@code require_stable}, a partition for
  * which a transaction has sent an offset gets UNSTABLE_OFFSET_COMMIT until that transaction ends.
  */
-final class OffsetFetchHandler implements ApiHandler<OffsetFetchRequestData> {
+record OffsetFetchHandler(GroupRouter router, Catalog catalog) implements ApiHandler<OffsetFetchRequestData> {
     private static final CommittedOffset NO_COMMIT = new CommittedOffset(-1, -1, "", 0, 0, 0);
-
-    private final GroupRouter router;
-    private final Catalog catalog;
-
-    OffsetFetchHandler(GroupRouter router, Catalog catalog) {
-        this.router = router;
-        this.catalog = catalog;
-    }
 
     @Override
     public ApiSpec<OffsetFetchRequestData> spec() {

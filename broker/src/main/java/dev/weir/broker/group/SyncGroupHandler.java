@@ -10,12 +10,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** SyncGroup 0-5. The reply waits until the leader's assignment is stored. */
-final class SyncGroupHandler implements ApiHandler<SyncGroupRequestData> {
-    private final GroupRouter router;
-
-    SyncGroupHandler(GroupRouter router) {
-        this.router = router;
-    }
+record SyncGroupHandler(GroupRouter router) implements ApiHandler<SyncGroupRequestData> {
 
     @Override
     public ApiSpec<SyncGroupRequestData> spec() {

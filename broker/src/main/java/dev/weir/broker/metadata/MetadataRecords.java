@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** The stored form of metadata, as docs/metadata-format.md describes it. */
@@ -37,7 +36,7 @@ final class MetadataRecords {
                 .int8(lane.role().code)
                 .int32(lane.replicationFactor())
                 .list(lane.replicaNodeIds(), FieldWriter::int32)
-                .int8((byte) (lane.founding() ? 1 : 0))
+                .bool(lane.founding())
                 .int32(lane.firstTerm());
         return put(FieldWriter.key(LANE).int32(lane.id().number()), value);
     }
@@ -49,7 +48,7 @@ final class MetadataRecords {
                 .int64(node.directoryId())
                 .nullableString(node.rack())
                 .int32(node.shards())
-                .int8((byte) (node.leaving() ? 1 : 0));
+                .bool(node.leaving());
         return put(FieldWriter.key(NODE).int32(node.id()), value);
     }
 
@@ -59,7 +58,7 @@ final class MetadataRecords {
 
     private static NodeRecord readNode(int id, FieldReader in) {
         return new NodeRecord(
-                id, new Endpoint(in.string(), in.int32()), in.int64(), in.nullableString(), in.int32(), in.int8() != 0);
+                id, new Endpoint(in.string(), in.int32()), in.int64(), in.nullableString(), in.int32(), in.bool());
     }
 
     static Subject subjectOf(byte[] key) {
@@ -78,7 +77,7 @@ final class MetadataRecords {
     static TableChange putTopic(TopicRecord topic) {
         FieldWriter value = FieldWriter.value(VERSION)
                 .int64(topic.version())
-                .int8((byte) (topic.deleted() ? 1 : 0))
+                .bool(topic.deleted())
                 .string(topic.name())
                 .int32(topic.replicationFactor())
                 .list(topic.lanes(), MetadataRecords::writeLaneId);
@@ -130,32 +129,20 @@ final class MetadataRecords {
     }
 
     private static LaneRecord readLane(LaneId id, FieldReader in) {
-        byte code = in.int8();
-        LaneRecord.Role role = Stream.of(LaneRecord.Role.values())
-                .filter(each -> each.code == code)
-                .findFirst()
-                .orElseThrow(() -> in.unknown("role", code));
-        return new LaneRecord(id, role, in.int32(), in.list(FieldReader::int32), in.int8() != 0, in.int32());
+        LaneRecord.Role role = in.oneOf("role", LaneRecord.Role.values(), each -> each.code);
+        return new LaneRecord(id, role, in.int32(), in.list(FieldReader::int32), in.bool(), in.int32());
     }
 
     private static TopicRecord readTopic(TopicId id, FieldReader in) {
         return new TopicRecord(
                 id,
                 in.int64(),
-                in.int8() != 0,
+                in.bool(),
                 in.string(),
                 in.int32(),
                 in.list(MetadataRecords::readLaneId),
                 readOverrides(in),
-                readPast(in));
-    }
-
-    private static TopicPast readPast(FieldReader in) {
-        byte code = in.int8();
-        return Stream.of(TopicPast.values())
-                .filter(each -> each.code() == code)
-                .findFirst()
-                .orElseThrow(() -> in.unknown("past", code));
+                in.oneOf("past", TopicPast.values(), TopicPast::code));
     }
 
     private static FieldWriter withOverrides(FieldWriter value, Map<String, String> overrides) {

@@ -8,6 +8,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link FieldWriter} wrote. Every method throws {@link UnreadableRecordException} on bad bytes. */
@@ -41,6 +43,19 @@ public final class FieldReader {
 
     public byte int8() {
         return holding(Byte.BYTES).get();
+    }
+
+    public boolean bool() {
+        return int8() != 0;
+    }
+
+    /** The constant whose code is the next byte. */
+    public <T> T oneOf(String field, T[] constants, ToIntFunction<T> codeOf) {
+        byte code = int8();
+        return Stream.of(constants)
+                .filter(each -> codeOf.applyAsInt(each) == code)
+                .findFirst()
+                .orElseThrow(() -> unknown(field, code));
     }
 
     public short int16() {

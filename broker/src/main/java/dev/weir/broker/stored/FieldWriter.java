@@ -32,6 +32,10 @@ public final class FieldWriter {
         return this;
     }
 
+    public FieldWriter bool(boolean value) {
+        return int8((byte) (value ? 1 : 0));
+    }
+
     public FieldWriter int16(short value) {
         room(Short.BYTES).putShort(value);
         return this;

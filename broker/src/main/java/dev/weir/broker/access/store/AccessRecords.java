@@ -43,7 +43,7 @@ public final class AccessRecords {
     public static TableChange putUser(String name, User user) {
         byte[] key = FieldWriter.key(USER).string(name).toBytes();
         FieldWriter value = FieldWriter.value(VERSION)
-                .int8((byte) (user.superuser() ? 1 : 0))
+                .bool(user.superuser())
                 .list(
                         user.credentials().entrySet(),
                         (out, entry) -> out.int8(entry.getKey().type())
@@ -107,12 +107,11 @@ public final class AccessRecords {
 
     static User readUser(byte[] value) {
         FieldReader in = FieldReader.value("user", value, VERSION);
-        return new User(in.int8() != 0, mapOf(in.list(AccessRecords::readCredential)));
+        return new User(in.bool(), mapOf(in.list(AccessRecords::readCredential)));
     }
 
     private static Map.Entry<ScramMechanism, ScramCredential> readCredential(FieldReader in) {
-        byte code = in.int8();
-        ScramMechanism mechanism = User.mechanism(code).orElseThrow(() -> in.unknown("mechanism", code));
+        ScramMechanism mechanism = in.oneOf("mechanism", ScramMechanism.values(), ScramMechanism::type);
         int iterations = in.int32();
         return Map.entry(mechanism, new ScramCredential(in.bytes(), in.bytes(), in.bytes(), iterations));
     }

@@ -46,7 +46,7 @@ public final class TransactorRecords {
                     readProducer(in),
                     readProducer(in),
                     in.int32(),
-                    readPhase(in),
+                    in.oneOf("phase", Phase.values(), phase -> phase.code),
                     new TransactionNumber(in.int64()),
                     in.int64(),
                     readParticipants(in),
@@ -54,14 +54,6 @@ public final class TransactorRecords {
                     in.int64());
             visitor.accept(key.string(), state);
         }
-    }
-
-    private static Phase readPhase(FieldReader in) {
-        byte code = in.int8();
-        return Stream.of(Phase.values())
-                .filter(phase -> phase.code == code)
-                .findFirst()
-                .orElseThrow(() -> in.unknown("phase", code));
     }
 
     private static void writeEnding(FieldWriter out, Ending ending) {
@@ -72,7 +64,7 @@ public final class TransactorRecords {
 
     private static Ending readEnding(FieldReader in) {
         return new Ending(
-                readProducer(in), new TransactionNumber(in.int64()), Decision.of(in.int8() != 0), readParticipants(in));
+                readProducer(in), new TransactionNumber(in.int64()), Decision.of(in.bool()), readParticipants(in));
     }
 
     private static void write(FieldWriter out, ProducerIdentity producer) {
