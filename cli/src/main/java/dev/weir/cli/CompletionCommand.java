@@ -2,9 +2,7 @@ package dev.weir.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
-import java.io.IOException;
 import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -26,10 +24,6 @@ final class CompletionCommand implements Runnable {
 
     @Override
     public void run() {
-        try {
-            terminal.out().write(AutoComplete.bash("weir", wholeTree.get()).getBytes(UTF_8));
-        } catch (IOException e) {
-            throw OutputClosed.orFailure(e);
-        }
+        terminal.write(AutoComplete.bash("weir", wholeTree.get()).getBytes(UTF_8));
     }
 }

@@ -3,6 +3,7 @@ package dev.weir.cli.access;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Table;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -170,7 +171,7 @@ final class AclOptions {
         AclOperation operation = AclOperation.fromString(word.replace('-', '_'));
         if (!OPERATIONS.contains(operation)) {
             throw Failure.usage("'" + word + "' is no operation; choose from "
-                    + OPERATIONS.stream().map(AclTable::word).collect(Collectors.joining(", ")));
+                    + OPERATIONS.stream().map(Table::word).collect(Collectors.joining(", ")));
         }
         return operation;
     }

@@ -1,9 +1,10 @@
 package dev.weir.cli.access;
 
+import static dev.weir.cli.terminal.Table.word;
+
 import dev.weir.cli.terminal.Table;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.Locale;
 import org.apache.kafka.common.acl.AclBinding;
 
 /** ACLs as rows, by principal and resource. */
@@ -29,9 +30,5 @@ final class AclTable {
                         word(acl.pattern().patternType()),
                         acl.entry().host()));
         return table;
-    }
-
-    static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -40,7 +40,7 @@ final class DescribeGroup extends ClientCommand {
                 Groups.find(cluster, group).orElseThrow(() -> Failure.of("Group '" + group + "' does not exist"));
         print(new Report()
                 .fact("group", group)
-                .fact("state", Groups.word(description.groupState()))
+                .fact("state", Table.word(description.groupState()))
                 .fact("assignor", description.partitionAssignor())
                 .table("members", members(description))
                 .table("offsets", offsets(cluster, description)));

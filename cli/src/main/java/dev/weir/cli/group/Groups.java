@@ -3,7 +3,6 @@ package dev.weir.cli.group;
 import dev.weir.cli.client.Cluster;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -41,9 +40,5 @@ final class Groups {
                     }
                 });
         return commits;
-    }
-
-    static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -23,7 +23,7 @@ final class ListGroups extends ClientCommand {
         Cluster.await(cluster.admin().listGroups().all()).stream()
                 .sorted(Comparator.comparing(GroupListing::groupId))
                 .forEach(group -> table.row(
-                        group.groupId(), group.groupState().map(Groups::word).orElse(null)));
+                        group.groupId(), group.groupState().map(Table::word).orElse(null)));
         print(table);
     }
 }

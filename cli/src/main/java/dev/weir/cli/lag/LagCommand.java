@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Addresses;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Format;
 import dev.weir.cli.terminal.Terminal;
@@ -149,7 +150,7 @@ public final class LagCommand extends ClientCommand {
     @Override
     protected void run(Cluster cluster) {
         List<Limit> limits = limits();
-        Endpoint address = httpAddress();
+        Endpoint address = http == null ? null : Addresses.parse("--http", http);
         if ((watch ? 1 : 0) + (address != null ? 1 : 0) + (limits.isEmpty() ? 0 : 1) > 1) {
             throw Failure.usage("Choose one of --watch, --http, and a limit such as --max-time-lag");
         }
@@ -231,14 +232,6 @@ public final class LagCommand extends ClientCommand {
             limits.add(Limit.parse("--max-wait", Figure.WAIT_SECONDS, maxWait));
         }
         return limits;
-    }
-
-    private @Nullable Endpoint httpAddress() {
-        try {
-            return http == null ? null : Endpoint.parse(http);
-        } catch (IllegalArgumentException e) {
-            throw Failure.usage("--http: " + e.getMessage());
-        }
     }
 
     private static Duration atLeast(Duration least, String option, String text) {

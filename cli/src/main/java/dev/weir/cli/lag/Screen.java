@@ -3,11 +3,9 @@ package dev.weir.cli.lag;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.cli.terminal.Format;
-import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Printable;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.lag.LagReport;
-import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -78,10 +76,6 @@ final class Screen {
     }
 
     private void write(String text) {
-        try {
-            terminal.out().write((text + "\n").getBytes(UTF_8));
-        } catch (IOException e) {
-            throw OutputClosed.orFailure(e);
-        }
+        terminal.write((text + "\n").getBytes(UTF_8));
     }
 }

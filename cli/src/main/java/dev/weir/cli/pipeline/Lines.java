@@ -2,10 +2,8 @@ package dev.weir.cli.pipeline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Printable;
 import dev.weir.cli.terminal.Terminal;
-import java.io.IOException;
 import java.util.Arrays;
 
 /** Lines on standard output. */
@@ -19,10 +17,6 @@ final class Lines {
     static void print(Terminal terminal, byte[] content) {
         byte[] line = Arrays.copyOf(content, content.length + 1);
         line[content.length] = '\n';
-        try {
-            terminal.out().write(line);
-        } catch (IOException failure) {
-            throw OutputClosed.orFailure(failure);
-        }
+        terminal.write(line);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.cli.logging.NodeLog;
+import dev.weir.cli.terminal.Addresses;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.Weir;
@@ -171,16 +172,16 @@ public final class ServeCommand implements Runnable {
         }
         Weir.Builder builder = Weir.builder()
                 .dataDir(dataDir)
-                .listen(endpoint("--listen", listen).toString());
+                .listen(Addresses.parse("--listen", listen).toString());
         if (advertise != null) {
-            Endpoint endpoint = endpoint("--advertise", advertise);
+            Endpoint endpoint = Addresses.parse("--advertise", advertise);
             if (endpoint.port() == 0 || WILDCARD_HOSTS.contains(endpoint.host())) {
                 throw Failure.usage("--advertise needs an address that clients can dial, not " + endpoint);
             }
             builder.advertise(advertise);
         }
         if (!httpAddress.equals(NO_HTTP)) {
-            builder.http(endpoint("--http", httpAddress).toString());
+            builder.http(Addresses.parse("--http", httpAddress).toString());
         }
         if (pipelinesDir != null) {
             if (pipelinesDir.toString().isEmpty() || !Files.isDirectory(pipelinesDir)) {
@@ -190,13 +191,5 @@ public final class ServeCommand implements Runnable {
         }
         settings.overrides().forEach(builder::set);
         return builder;
-    }
-
-    private static Endpoint endpoint(String option, String text) {
-        try {
-            return Endpoint.parse(text);
-        } catch (IllegalArgumentException e) {
-            throw Failure.usage(option + ": " + e.getMessage());
-        }
     }
 }

@@ -30,6 +30,11 @@ public final class Table implements Printout {
         return this;
     }
 
+    /** A constant as a cell, and as users type it. */
+    public static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
     boolean isEmpty() {
         return rows.isEmpty();
     }

@@ -42,6 +42,15 @@ public record Terminal(
                 new StopRequest());
     }
 
+    /** Writes to standard output. Throws {@link OutputClosed} or {@link Failure}. */
+    public void write(byte[] bytes) {
+        try {
+            out.write(bytes);
+        } catch (IOException e) {
+            throw OutputClosed.orFailure(e);
+        }
+    }
+
     /** Writes one line to standard error. */
     public void note(String line) {
         err.println(Printable.escape(line));
@@ -50,12 +59,7 @@ public record Terminal(
     public boolean confirm(String question) {
         err.print(Printable.escape(question) + " [y/N] ");
         err.flush();
-        try {
-            String answer = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
-            return answer != null && Set.of("y", "yes").contains(answer.strip().toLowerCase(Locale.ROOT));
-        } catch (IOException e) {
-            throw Failure.of("Cannot read the answer: " + e.getMessage());
-        }
+        return Set.of("y", "yes").contains(readLine("answer").strip().toLowerCase(Locale.ROOT));
     }
 
     /** Asks a person twice, without echo. Otherwise it takes the first line of standard input. */
@@ -68,10 +72,14 @@ public record Terminal(
             }
             return new String(first);
         }
+        return readLine("password");
+    }
+
+    private String readLine(String what) {
         try {
             return requireNonNullElse(new BufferedReader(new InputStreamReader(in, UTF_8)).readLine(), "");
         } catch (IOException e) {
-            throw Failure.of("Cannot read the password: " + e.getMessage());
+            throw Failure.of("Cannot read the " + what + ": " + e.getMessage());
         }
     }
 
