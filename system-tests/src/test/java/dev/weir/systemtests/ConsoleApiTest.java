@@ -5,16 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.management.ThreadMXBean;
+import dev.weir.console.kafka.Cluster;
+import dev.weir.console.kafka.RecordBrowser;
+import dev.weir.console.kafka.RecordExcerpt;
+import dev.weir.console.kafka.Span;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
+import dev.weir.harness.Ports;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.record.TimestampType;
@@ -74,6 +82,28 @@ class ConsoleApiTest extends ConsoleContract {
         assertThat(records.findValuesAsText("bytes")).containsExactly("100000000", "100000000", "4");
         assertThat(records.findValuesAsText("cut")).containsExactly("true", "true", "false");
         assertThat(records.at("/2/value/text").asText()).isEqualTo("last");
+    }
+
+    @Test
+    void aReadGoesOnWhenItsLeaderHasMovedAndItsStartIsDeleted() throws Exception {
+        TopicPartition partition = clients.createTopic("moving", 1, Map.of()).get(0);
+        Topics.write(clients, partition, "none", Topics.numbers(0, 5));
+        new Wire(weir.bootstrapServers()).deleteRecords(partition, 3);
+        var gone = new Node(99, Ports.LOOPBACK, Ports.free());
+        var stale = new TopicDescription(
+                "moving", false, List.of(new TopicPartitionInfo(0, gone, List.of(gone), List.of(gone))));
+
+        try (Admin admin = clients.admin()) {
+            var cluster = new Cluster(admin, Map.of("bootstrap.servers", weir.bootstrapServers()));
+            for (TopicDescription topic : List.of(stale, cluster.describe("moving"))) {
+                try (var browser = new RecordBrowser(cluster, topic, 10, 1000)) {
+                    assertThat(browser.after(List.of(new Span(partition, 0, 5)), Map.of(partition, 0L))
+                                    .records())
+                            .extracting(RecordExcerpt::offset)
+                            .containsExactly(3L, 4L);
+                }
+            }
+        }
     }
 
     private static long bytesAllocatedByTheConsole() {
