@@ -30,7 +30,7 @@ final class HttpProcessor implements Processor {
     static final Component COMPONENT = Component.processor(
             "http",
             "Replaces each message with the response to a request, and sets the metadata `http_status_code`. A message"
-                    + " whose request fails goes on unchanged and flagged.",
+                    + " whose request fails, or whose response is larger than `pipeline.max_bytes`, goes on unchanged and flagged.",
             ClientFields.with(PARALLEL),
             HttpProcessor::new);
 

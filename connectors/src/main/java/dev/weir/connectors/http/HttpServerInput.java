@@ -64,7 +64,8 @@ final class HttpServerInput implements Input {
     static final Component COMPONENT = Component.input(
             "http_server",
             "Takes each request as a message, or as a batch if it is multipart, and answers once that is written; with"
-                    + " 502 if the output refused it. Headers, query and path parameters and cookies become metadata.",
+                    + " 502 if the output refused it. A body may take a quarter of `pipeline.max_bytes`, and while unanswered"
+                    + " requests fill all of that, or 16 MiB if that is more, the answer is 503. Headers, query and path parameters and cookies become metadata.",
             Type.block(
                     ADDRESS,
                     PATH,
@@ -82,11 +83,13 @@ final class HttpServerInput implements Input {
 
     private final Config config;
     private final Context context;
+    private final RequestBodies bodies;
     private volatile @Nullable Closeable route;
 
     private HttpServerInput(Config config, Context context) {
         this.config = config;
         this.context = context;
+        this.bodies = new RequestBodies(context.byteBudget());
     }
 
     /** The sender is told of a failure, and decides whether to try again. */
@@ -135,18 +138,17 @@ final class HttpServerInput implements Input {
             } else if (!config.get(ALLOWED_VERBS).contains(request.getRequestMethod())) {
                 refuse(request, 405, "Incorrect method");
             } else {
-                deliver(request, parameters, intake);
+                try (RequestBodies.Share share = bodies.share()) {
+                    deliver(request, parameters, share.read(request.getRequestBody()), intake);
+                } catch (RequestBodies.NoRoom refusal) {
+                    refuse(request, refusal.status, String.valueOf(refusal.getMessage()));
+                }
             }
         }
     }
 
-    private void deliver(HttpExchange request, Map<String, String> parameters, Intake intake) throws IOException {
-        int maxBytes = (int) Math.min(context.byteBudget() / 4, 1 << 30);
-        byte[] body = request.getRequestBody().readNBytes(maxBytes + 1);
-        if (body.length > maxBytes) {
-            refuse(request, 413, "The body is larger than " + maxBytes + " bytes");
-            return;
-        }
+    private void deliver(HttpExchange request, Map<String, String> parameters, byte[] body, Intake intake)
+            throws IOException {
         SyncResponse response = new SyncResponse();
         List<Message> batch;
         try {

@@ -64,10 +64,12 @@ final class Requester {
     private final Config config;
     private final HttpClient client;
     private final RateLimit limit;
+    private final long maxResponseBytes;
 
     Requester(Config config, Context context) {
         this.limit = config.get(ClientFields.RATE_LIMIT).map(context::resource).orElse(() -> Duration.ZERO);
         this.config = config;
+        maxResponseBytes = context.byteBudget();
         HttpClient.Builder builder = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .followRedirects(config.get(FOLLOW_REDIRECTS) ? HttpClient.Redirect.NORMAL : HttpClient.Redirect.NEVER);
@@ -102,7 +104,7 @@ final class Requester {
 
     /** The request's own timeout would stop counting once the headers had come. */
     private HttpResponse<byte[]> attempt(HttpRequest request) throws IOException, InterruptedException {
-        Future<HttpResponse<byte[]>> response = client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
+        Future<HttpResponse<byte[]>> response = client.sendAsync(request, head -> new BoundedBody(maxResponseBytes));
         Duration timeout = config.get(TIMEOUT);
         try {
             return timeout.isZero() ? response.get() : response.get(timeout.toNanos(), TimeUnit.NANOSECONDS);

@@ -6,13 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
+import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.PartialWriteException;
+import dev.weir.pipeline.api.Processor;
+import dev.weir.pipeline.api.Type;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -119,6 +124,32 @@ class HttpTest {
         assertThat(message.text()).isEqualTo("kept");
         assertThat(message.metadata()).containsEntry("http_status_code", status);
         assertThat(message.error()).contains(words).doesNotContain("secret");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1024, ''", "1025, 'its response is larger than pipeline.max_bytes, 1024 bytes'"})
+    void aResponseBeyondTheByteBudgetFlagsItsMessage(int bytes, String error) throws InterruptedException {
+        List<Message> results = new CopyOnWriteArrayList<>();
+        Component keep = Component.processor(
+                "keep",
+                "",
+                Type.block(),
+                (config, context) -> Processor.forEach(message -> {
+                    results.add(message);
+                    return null;
+                }));
+        try (Pipeline client = PipelineConfig.fromText("""
+                input: {generate: {count: 1, mapping: 'root = "a".repeat(%d)'}}
+                pipeline: {max_bytes: 1KiB, processors: [http: {url: '%s/nets/ak', retries: 0}, keep: {}]}
+                output: {drop: {}}""".formatted(bytes, url))
+                .component(keep)
+                .load()
+                .start()) {
+            assertThat(client.awaitEnd()).isEmpty();
+        }
+
+        assertThat(results.get(0).text()).isEqualTo((error.isEmpty() ? "A" : "a").repeat(bytes));
+        assertThat(Objects.toString(results.get(0).error(), "")).endsWith(error);
     }
 
     @Test
