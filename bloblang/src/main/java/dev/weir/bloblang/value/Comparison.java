@@ -62,11 +62,15 @@ public final class Comparison {
         return Values.isText(value) || value instanceof ZonedDateTime;
     }
 
+    private static boolean isInteger(Number number) {
+        return number instanceof Long || number instanceof BigInteger;
+    }
+
     private static int compareNumbers(Number left, Number right) {
         if (left instanceof Long a && right instanceof Long b) {
             return a.compareTo(b);
-        } else if (left instanceof BigInteger a && right instanceof BigInteger b) {
-            return a.compareTo(b);
+        } else if (isInteger(left) && isInteger(right)) {
+            return new BigInteger(left.toString()).compareTo(new BigInteger(right.toString()));
         }
         // Adding zero makes the two zeros one.
         return Double.compare(left.doubleValue() + 0.0, right.doubleValue() + 0.0);
