@@ -3,9 +3,6 @@ package dev.weir.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.Broker;
-import dev.weir.broker.access.AccessControl;
-import dev.weir.broker.access.guard.Rights;
-import dev.weir.broker.api.Login;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.Exposure;
 import dev.weir.broker.config.NodeSettings;
@@ -15,9 +12,7 @@ import dev.weir.broker.tls.PemFiles;
 import dev.weir.console.Console;
 import dev.weir.console.Subject;
 import dev.weir.console.http.Caller;
-import dev.weir.console.http.Logins;
 import dev.weir.console.http.Protection;
-import dev.weir.console.http.Viewer;
 import dev.weir.console.source.Access;
 import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
@@ -36,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A node's console, and what it sees. It listens before the broker starts, so that health checks are answered during recovery. */
-final class NodeHttp implements Subject, Logins, AutoCloseable {
+final class NodeHttp implements Subject, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeHttp.class);
     private static final String STARTING = "The node is starting";
 
@@ -45,7 +40,7 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
     private final Settings settings;
     private final Access access;
     private final String host;
-    private final boolean needsPasswords;
+
     private final @Nullable PemContext tls;
     private volatile @Nullable Broker broker;
     private volatile @Nullable PipelineDirectory pipelines;
@@ -57,7 +52,7 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
         access = ConsoleAccess.of(settings, address, kafka);
         partitionSeries = settings.get(NodeSettings.METRICS_PER_PARTITION);
         host = address.host();
-        needsPasswords = settings.get(SecuritySettings.ENABLE_SASL);
+        var logins = new NodeLogins(settings.get(SecuritySettings.ENABLE_SASL), () -> broker);
         PemContext keys =
                 SecuritySettings.usesTls(settings, SecuritySettings.HTTP_LISTENER) ? loadKeys(settings) : null;
         tls = keys;
@@ -69,7 +64,7 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
                     host,
                     address.port(),
                     this,
-                    new Protection(keys == null ? Optional.empty() : Optional.of(keys::current), this, hosts));
+                    new Protection(keys == null ? Optional.empty() : Optional.of(keys::current), logins, hosts));
             Exposure.warning(settings, SecuritySettings.HTTP_LISTENER, new InetSocketAddress(host, console.port()))
                     .ifPresent(warning -> LOG.warn("{}", warning));
         } catch (IOException e) {
@@ -183,36 +178,5 @@ final class NodeHttp implements Subject, Logins, AutoCloseable {
     @Override
     public boolean hasPartitionSeries() {
         return partitionSeries;
-    }
-
-    @Override
-    public boolean needsPasswords() {
-        return needsPasswords;
-    }
-
-    /** Users and ACLs are known only once the broker has started, and until then there are no figures to see. */
-    @Override
-    public Optional<Viewer> admit(Caller caller) {
-        Broker running = broker;
-        if (running == null) {
-            return Optional.of(new Viewer(
-                    Optional.empty(),
-                    Optional.empty(),
-                    report -> report.visibleTo(group -> false, topic -> false),
-                    (operation, type, name) -> false));
-        }
-        AccessControl control = running.access();
-        if (!needsPasswords) {
-            return Optional.of(viewerOf(control, caller, caller.certificateSubject(), Optional.empty()));
-        }
-        return caller.password()
-                .filter(login -> control.isPasswordOf(login.user(), login.password()))
-                .map(login -> viewerOf(control, caller, Optional.of(login.user()), Optional.of(login)));
-    }
-
-    private static Viewer viewerOf(
-            AccessControl control, Caller caller, Optional<String> user, Optional<Caller.Password> login) {
-        Rights rights = control.rightsOf(user.orElse(Login.ANONYMOUS), caller.address());
-        return new Viewer(user, login, rights::visiblePartOf, rights::allows);
     }
 }
