@@ -102,7 +102,7 @@ public final class ComponentTester implements AutoCloseable {
         Reading reading = new Reading(Catalogs.with(components), findings);
         Optional<Blueprint> blueprint = YamlReader.read("config", yaml, variables, findings)
                 .flatMap(node -> new ComponentShape(kind).read(node, "root." + kind.word(), reading));
-        reading.checkReferences();
+        reading.checkWhole();
         if (findings.errorCount() > 0) {
             throw new ConfigException(Problem.listOf(findings, variables, reading.redactor()));
         }

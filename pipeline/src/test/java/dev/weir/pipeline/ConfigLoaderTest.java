@@ -89,6 +89,27 @@ class ConfigLoaderTest {
                         "config:15:3: error: bin is already set on line 14");
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, 1", "false, 0"})
+    void dedupeBesideExactlyOnceIsWarnedOf(boolean exactlyOnce, int warnings) {
+        Type<Config> fields = Type.block(Field.required("exactly_once", Type.bool(), ""));
+        ConfigLoader loader = loader("""
+                input: {queue: {topics: [a]}}
+                pipeline: {processors: [try: [dedupe: {cache: seen, key: k}]]}
+                output: {fallback: [ledger: {exactly_once: %s}, bin: {}]}
+                cache_resources: [{label: seen, memory: {}}]""".formatted(exactlyOnce))
+                .component(Component.output(
+                        "ledger",
+                        "",
+                        fields,
+                        (config, context) -> new FakeSink(null).with(OutputPolicy.of(OutputPolicy.Order.KEPT))));
+
+        assertThat(problems(loader))
+                .hasSize(warnings)
+                .allMatch(problem ->
+                        problem.startsWith("config:2:31: warning: dedupe can lose records under exactly_once"));
+    }
+
     @Test
     void aMistakeInBloblangPointsIntoTheFile() {
         List<Problem> problems = valid("""

@@ -72,9 +72,7 @@ public final class SettingCatalog {
     }
 
     private Problem unknownKey(Assignment assignment) {
-        String hint = Spelling.closest(assignment.key(), byName.keySet())
-                .map(name -> "; did you mean '" + name + "'?")
-                .orElse("");
+        String hint = Spelling.suggestion(assignment.key(), byName.keySet());
         return new Problem(assignment.key(), assignment.source(), "unknown setting " + quote(assignment.key()) + hint);
     }
 

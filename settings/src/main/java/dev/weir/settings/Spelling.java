@@ -22,6 +22,13 @@ public final class Spelling {
         return names.stream().filter(name -> resembles(typo, fold(name))).min(byDistance);
     }
 
+    /** The end of an error message; empty if no name is close. */
+    public static String suggestion(String written, Collection<String> names) {
+        return closest(written, names)
+                .map(name -> "; did you mean '" + name + "'?")
+                .orElse("");
+    }
+
     private static boolean resembles(String typo, String name) {
         boolean fragment = typo.length() >= SHORTEST_FRAGMENT && name.contains(typo);
         return fragment || distance(typo, name) <= Math.max(2, typo.length() / 3);

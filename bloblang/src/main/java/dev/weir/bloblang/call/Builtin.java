@@ -4,6 +4,7 @@ import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
 import dev.weir.bloblang.runtime.Literals;
 import dev.weir.bloblang.value.Failure;
+import dev.weir.settings.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ public record Builtin(String name, String section, String summary, List<Param> p
         List<String> names = params.stream().map(Param::name).toList();
         for (String given : named.keySet()) {
             if (!names.contains(given)) {
-                throw new Failure("unknown argument '" + given + "'" + Library.suggestion(given, names));
+                throw new Failure("unknown argument '" + given + "'" + Spelling.suggestion(given, names));
             }
         }
         List<Expr> arguments = new ArrayList<>(positional);

@@ -2,7 +2,6 @@ package dev.weir.bloblang.call;
 
 import dev.weir.bloblang.value.Failure;
 import dev.weir.settings.Spelling;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,13 +41,6 @@ public final class Library {
         } else if (unsupported.contains(name)) {
             throw new Failure("the Benthos " + kind + " '" + name + "' is unsupported");
         }
-        throw new Failure("unknown " + kind + " '" + name + "'" + suggestion(name, byName.keySet()));
-    }
-
-    /** The end of an error message; empty if no name is close. */
-    public static String suggestion(String name, Collection<String> known) {
-        return Spelling.closest(name, known)
-                .map(closest -> "; did you mean '" + closest + "'?")
-                .orElse("");
+        throw new Failure("unknown " + kind + " '" + name + "'" + Spelling.suggestion(name, byName.keySet()));
     }
 }

@@ -1,10 +1,10 @@
 package dev.weir.bloblang.syntax;
 
 import dev.weir.bloblang.call.Call;
-import dev.weir.bloblang.call.Library;
 import dev.weir.bloblang.runtime.Program;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Position;
+import dev.weir.settings.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -46,6 +46,6 @@ final class NamedMaps {
     }
 
     private String unknown(String name) {
-        return "unknown map '" + name + "'" + Library.suggestion(name, programs.keySet());
+        return "unknown map '" + name + "'" + Spelling.suggestion(name, programs.keySet());
     }
 }

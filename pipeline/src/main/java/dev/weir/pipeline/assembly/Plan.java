@@ -33,7 +33,7 @@ public record Plan(Config config, Map<String, Blueprint> resources, Redactor red
         for (Node file : resourceFiles) {
             Layout.RESOURCE_FILE.shape().read(file, "root", reading).ifPresent(holders::add);
         }
-        reading.checkReferences();
+        reading.checkWhole();
         Map<String, Blueprint> resources = new HashMap<>();
         for (Config holder : holders) {
             Layout.RESOURCES.stream()

@@ -20,14 +20,10 @@ final class Expansion {
 
     byte[] read(InputStream in) throws IOException {
         byte[] bytes = in.readNBytes(leftBytes + 1);
-        requireRoomFor(bytes.length);
-        leftBytes -= bytes.length;
-        return bytes;
-    }
-
-    private void requireRoomFor(int bytes) throws IOException {
-        if (bytes < 0 || bytes > leftBytes) {
+        if (bytes.length > leftBytes) {
             throw new IOException("the message expands to more than the pipeline's budget of " + limitBytes + " bytes");
         }
+        leftBytes -= bytes.length;
+        return bytes;
     }
 }

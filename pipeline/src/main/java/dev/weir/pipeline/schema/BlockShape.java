@@ -97,7 +97,7 @@ public record BlockShape(List<FieldShape> fields) implements Shape<BlockShape.Va
                 reading.findings.error(
                         entry.keyPlace(),
                         "unknown field '%s' in %s%s"
-                                .formatted(name, Reading.nameOf(path), Reading.suggestion(name, names)));
+                                .formatted(name, Reading.nameOf(path), Spelling.suggestion(name, names)));
             }
         });
         return meant;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.pipeline.yaml.Node;
 import dev.weir.pipeline.yaml.Place;
+import dev.weir.settings.Spelling;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ public record ComponentShape(Kind kind) implements Shape<Blueprint> {
         return choose(entries, block.place(), reading)
                 .flatMap(declaration -> {
                     Node.Entry entry = requireNonNull(entries.get(declaration.name()));
+                    reading.hazards.note(declaration, entry);
                     return declaration
                             .shape()
                             .read(entry.value(), path + "." + declaration.name(), reading)
@@ -81,7 +83,7 @@ public record ComponentShape(Kind kind) implements Shape<Blueprint> {
     private String unknown(String name, Set<String> known) {
         return Catalog.benthosHas(kind, name)
                 ? "the Benthos %s '%s' is unsupported in Weir".formatted(kind.word(), name)
-                : "unknown %s '%s'%s".formatted(kind.word(), name, Reading.suggestion(name, known));
+                : "unknown %s '%s'%s".formatted(kind.word(), name, Spelling.suggestion(name, known));
     }
 
     private String stray(String name, Declaration chosen, Set<String> known) {
@@ -92,6 +94,6 @@ public record ComponentShape(Kind kind) implements Shape<Blueprint> {
             return "a block names one %s, but this has both %s and %s".formatted(kind.word(), chosen.name(), name);
         }
         return "unknown field '%s' beside %s%s"
-                .formatted(name, chosen.name(), Reading.suggestion(name, List.of("label", "processors")));
+                .formatted(name, chosen.name(), Spelling.suggestion(name, List.of("label", "processors")));
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.pipeline.schema;
 
 import dev.weir.pipeline.yaml.Findings;
 import dev.weir.pipeline.yaml.Place;
+import dev.weir.settings.Spelling;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -59,7 +60,7 @@ final class Labels {
                                 .formatted(
                                         use.kind().resourcesField(),
                                         use.label(),
-                                        Reading.suggestion(use.label(), known)));
+                                        Spelling.suggestion(use.label(), known)));
             } else if (use.from() != null && leadsTo(use.label(), use.from(), new HashSet<>())) {
                 findings.error(use.place(), "the resource '%s' ends up using itself".formatted(use.from()));
             }

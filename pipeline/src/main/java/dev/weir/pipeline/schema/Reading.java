@@ -2,8 +2,6 @@ package dev.weir.pipeline.schema;
 
 import dev.weir.pipeline.yaml.Findings;
 import dev.weir.pipeline.yaml.Node;
-import dev.weir.settings.Spelling;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -12,6 +10,7 @@ public final class Reading {
     final Catalog catalog;
     final Findings findings;
     final Labels labels = new Labels();
+    final Hazards hazards = new Hazards();
     private final Set<String> secrets = new HashSet<>();
 
     public Reading(Catalog catalog, Findings findings) {
@@ -20,8 +19,9 @@ public final class Reading {
     }
 
     /** Call once every file has been read. */
-    public void checkReferences() {
+    public void checkWhole() {
         labels.checkReferences(findings);
+        hazards.report(findings);
     }
 
     public Redactor redactor() {
@@ -43,11 +43,5 @@ public final class Reading {
     /** The end of a path, which is enough beside a line number: {@code topics}, or {@code topics.2}. */
     static String nameOf(String path) {
         return path.equals("root") ? "the config" : path.replaceFirst("^.*\\.(?=[^.\\d])", "");
-    }
-
-    static String suggestion(String written, Collection<String> names) {
-        return Spelling.closest(written, names)
-                .map(name -> "; did you mean '" + name + "'?")
-                .orElse("");
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.pipeline.schema;
 
+import dev.weir.settings.Spelling;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -17,11 +18,14 @@ public final class Scalars {
     private Scalars() {}
 
     public static boolean bool(String text) {
-        return switch (text.toLowerCase(Locale.ROOT)) {
-            case "true", "yes", "on" -> true;
-            case "false", "no", "off" -> false;
-            default -> throw expected("true or false", text, "");
-        };
+        if (!isTrue(text) && !text.matches("(?i)false|no|off")) {
+            throw expected("true or false", text, "");
+        }
+        return isTrue(text);
+    }
+
+    static boolean isTrue(String text) {
+        return text.strip().matches("(?i)true|yes|on");
     }
 
     public static int integer(String text, int min, int max) {
@@ -81,7 +85,7 @@ public final class Scalars {
                 .filter(text::equalsIgnoreCase)
                 .findFirst()
                 .orElseThrow(
-                        () -> expected("one of " + String.join(", ", words), text, Reading.suggestion(text, words)));
+                        () -> expected("one of " + String.join(", ", words), text, Spelling.suggestion(text, words)));
     }
 
     private static long nanosIn(String unit) {
