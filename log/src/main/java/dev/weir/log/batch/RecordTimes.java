@@ -14,9 +14,11 @@ public final class RecordTimes {
             throws IOException {
         try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
             for (int left = batch.recordCount(); left > 0; left--) {
-                TimedOffset record = next(batch, records);
-                if (record.offset() >= fromOffset && record.timestamp() >= timestamp) {
-                    return record;
+                if (nextOffset(batch, records) >= fromOffset && timestampOf(batch, records) >= timestamp) {
+                    return new TimedOffset(
+                            batch.baseOffset() + records.offsetDelta(),
+                            timestampOf(batch, records),
+                            batch.leaderEpoch());
                 }
             }
             return null;
@@ -28,8 +30,9 @@ public final class RecordTimes {
         long max = RecordBatch.NO_TIMESTAMP;
         try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
             for (int left = batch.recordCount(); left > 0; left--) {
-                TimedOffset record = next(batch, records);
-                max = record.offset() >= fromOffset ? Math.max(max, record.timestamp()) : max;
+                if (nextOffset(batch, records) >= fromOffset) {
+                    max = Math.max(max, timestampOf(batch, records));
+                }
             }
         }
         return max;
@@ -37,33 +40,38 @@ public final class RecordTimes {
 
     /** The last record below the offset. */
     public static @Nullable TimedOffset lastBelow(BatchHeader batch, long offset) throws IOException {
-        TimedOffset last = null;
+        long lastOffset = -1;
+        long lastTimestamp = RecordBatch.NO_TIMESTAMP;
         try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
             for (int left = batch.recordCount(); left > 0; left--) {
-                TimedOffset record = next(batch, records);
-                if (record.offset() >= offset) {
+                long next = nextOffset(batch, records);
+                if (next >= offset) {
                     break;
                 }
-                last = record;
+                lastOffset = next;
+                lastTimestamp = timestampOf(batch, records);
             }
         }
-        return last;
+        return lastOffset < 0 ? null : new TimedOffset(lastOffset, lastTimestamp, batch.leaderEpoch());
     }
 
     /** How many records lie below the offset. */
     public static int countBelow(BatchHeader batch, long offset) throws IOException {
         int count = 0;
         try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
-            while (count < batch.recordCount() && next(batch, records).offset() < offset) {
+            while (count < batch.recordCount() && nextOffset(batch, records) < offset) {
                 count++;
             }
         }
         return count;
     }
 
-    private static TimedOffset next(BatchHeader batch, RecordCursor records) throws IOException {
+    private static long nextOffset(BatchHeader batch, RecordCursor records) throws IOException {
         records.nextWithin(Long.MAX_VALUE);
-        long timestamp = batch.timestampOf(records.timestampDelta());
-        return new TimedOffset(batch.baseOffset() + records.offsetDelta(), timestamp, batch.leaderEpoch());
+        return batch.baseOffset() + records.offsetDelta();
+    }
+
+    private static long timestampOf(BatchHeader batch, RecordCursor records) {
+        return batch.timestampOf(records.timestampDelta());
     }
 }

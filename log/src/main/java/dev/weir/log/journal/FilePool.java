@@ -31,6 +31,10 @@ final class FilePool {
     private final List<JournalFile> unsynced = new ArrayList<>();
     private OpenFile current;
     private long position;
+
+    /** How much the files in use have grown while others lay free, which are then no longer needed. */
+    private long outgrownBytes;
+
     private @Nullable OpenFile spare;
     private @Nullable DiskFile retired;
     private boolean busy;
@@ -85,6 +89,8 @@ final class FilePool {
     void moveOn(long firstIndex) {
         retired = current.handle();
         JournalFile done = current.file().grownTo(position);
+        outgrownBytes =
+                Math.min(outgrownBytes + done.sizeBytes() - current.file().sizeBytes(), freeBytes());
         filled.add(new Filled(done, firstIndex - 1));
         unsynced.add(done);
         current = requireNonNull(spare);
@@ -148,13 +154,19 @@ final class FilePool {
                 busy = true;
                 background.call(() -> maker.recycle(old), this::spareReady, failure -> keep(old, failure));
             }
-        } else if (!free.isEmpty() && (shrinking || freeBytes() > limits.maxPooledBytes())) {
+        } else if (!free.isEmpty() && (shrinking || hasSurplus())) {
             JournalFile surplus = free.remove();
+            outgrownBytes = Math.max(0, outgrownBytes - surplus.sizeBytes());
             busy = true;
             background.run(() -> maker.delete(surplus), this::upkeepDone, failure -> keep(surplus, failure));
         } else if (shrinking && isLarge(spare.file())) {
             prepareSpare(() -> maker.create(limits.freshFileBytes()));
         }
+    }
+
+    /** Files take turns, so without this every small one would grow in its turn, and the journal outgrow the page cache. */
+    private boolean hasSurplus() {
+        return free.element().sizeBytes() <= outgrownBytes || freeBytes() > limits.maxPooledBytes();
     }
 
     private long freeBytes() {
