@@ -25,6 +25,7 @@ import dev.weir.broker.route.Router;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.Shards;
 import dev.weir.broker.stats.BrokerStats;
+import dev.weir.broker.stats.DiskUsage;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.stats.TimedDisk;
 import dev.weir.lag.monitor.LagModel;
@@ -109,7 +110,8 @@ public final class Broker implements AutoCloseable {
         RequestStats requests = new RequestStats();
         ClientPorts ports = owned(new ClientPorts(settings, shards, memory, requests));
         ports.bind(config);
-        stats = new BrokerStats(requests, ports::connectionCount, fetchStats, disk, directory.path());
+        stats = new BrokerStats(
+                requests, ports::connectionCount, fetchStats, disk, new DiskUsage(directory.path(), System::nanoTime));
         listening = ports.listening();
         advertised = ports.advertised();
         otherListeners = ports.others();
@@ -195,6 +197,9 @@ public final class Broker implements AutoCloseable {
         } catch (IOException | RuntimeException failure) {
             closeAll(closeInOrder);
             throw StartupException.of(failure);
+        } catch (Error failure) {
+            closeAll(closeInOrder);
+            throw failure;
         }
     }
 

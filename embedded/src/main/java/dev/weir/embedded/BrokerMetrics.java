@@ -72,7 +72,8 @@ record BrokerMetrics(BrokerStats stats) {
     private MetricSnapshots disk() {
         Families families = new Families();
         try {
-            stats.bytesOnDisk()
+            stats.usage()
+                    .bytes()
                     .forEach((role, bytes) -> families.gauge(
                             "weir_broker_disk_used_bytes", "Size of the data directory.", labelsOf(role), bytes));
             families.gauge("weir_broker_disk_free_bytes", "Free space on its disk.", Labels.EMPTY, stats.freeBytes());
