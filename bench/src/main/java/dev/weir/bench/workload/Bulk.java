@@ -16,44 +16,52 @@ public record Bulk(int recordBytes, int records) implements Workload {
             ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10,
             ProducerConfig.LINGER_MS_CONFIG, 50,
             ProducerConfig.BUFFER_MEMORY_CONFIG, 64 << 20);
+    static final Map<String, Object> SMALL_REQUESTS =
+            Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 8192);
 
     @Override
     public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         brokers.start();
         warmRequestPaths(brokers);
         var script = new Script(brokers.clients().createTopic("bulk", PARTITIONS, Map.of()), recordBytes);
-        int warmUpRecords = records / 2;
-        double gigabytes = (double) records * recordBytes / 1e9;
+
         List<Reading> readings = new ArrayList<>();
         try (var writer = new ScriptWriter(brokers.clients(), script, PRODUCER)) {
-            writer.write(warmUpRecords);
+            writer.write(records / 2);
             try (var reader = new ScriptReader(brokers.clients(), script)) {
-                reader.read(warmUpRecords);
+                reader.read(records / 2);
             }
-            Rest.untilQuiet(brokers);
-
-            var producing = new Stopwatch(brokers);
-            writer.write(records);
-            readings.add(new Reading("produce, MB/s", 1000 * gigabytes / producing.seconds()));
-            // Work that a broker puts off until after the acknowledgement is still its work.
-            Rest.untilQuiet(brokers);
-            readings.add(new Reading("produce, broker CPU s/GB", producing.cpuSeconds() / gigabytes));
+            writer.write(records - records / 2);
+            readings.addAll(measureWriting(brokers, writer));
         }
         try (var reader = new ScriptReader(brokers.clients(), script)) {
-            double allGigabytes = (double) (warmUpRecords + records) * recordBytes / 1e9;
+            double allGigabytes = 2.0 * records * recordBytes / 1e9;
             var consuming = new Stopwatch(brokers);
-            reader.read(warmUpRecords + records);
+            reader.read(2 * records);
             readings.add(new Reading("consume, MB/s", 1000 * allGigabytes / consuming.seconds()));
             readings.add(new Reading("consume, broker CPU s/GB", consuming.cpuSeconds() / allGigabytes));
         }
         return readings;
     }
 
+    List<Reading> measureWriting(Brokers brokers, ScriptWriter writer) throws IOException, InterruptedException {
+        long bytes = (long) records * recordBytes;
+        Rest.untilQuiet(brokers);
+        // A broker may write each record twice.
+        Disk.warmPageCache(2 * bytes * brokers.nodes().size());
+        var stopwatch = new Stopwatch(brokers);
+        writer.write(records);
+        var rate = new Reading("produce, MB/s", bytes / 1e6 / stopwatch.seconds());
+        // Work that a broker puts off until after the acknowledgement is still its work.
+        Rest.untilQuiet(brokers);
+        return List.of(rate, new Reading("produce, broker CPU s/GB", stopwatch.cpuSeconds() / (bytes / 1e9)));
+    }
+
     /** Large batches make too few requests for either broker's JIT compilers, so these come first. */
     private void warmRequestPaths(Brokers brokers) throws InterruptedException, ExecutionException {
         var script = new Script(brokers.clients().createTopic("warm-up", PARTITIONS, Map.of()), recordBytes);
         int count = records / 10;
-        try (var writer = new ScriptWriter(brokers.clients(), script, Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096));
+        try (var writer = new ScriptWriter(brokers.clients(), script, SMALL_REQUESTS);
                 var reader = new ScriptReader(brokers.clients(), script)) {
             writer.write(count);
             reader.read(count);

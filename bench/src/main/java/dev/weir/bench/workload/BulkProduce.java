@@ -6,9 +6,7 @@ import dev.weir.harness.BrokerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -25,23 +23,16 @@ public record BulkProduce(int records, boolean bare) implements NodeWorkload {
     public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException {
         broker.start();
         // Large batches make too few requests for the JIT compilers.
-        try (var writer = new ScriptWriter(
-                broker.clients(), scriptOf("warm-up"), Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096))) {
+        try (var writer = new ScriptWriter(broker.clients(), scriptOf("warm-up"), Bulk.SMALL_REQUESTS)) {
             writer.write(records / 10);
         }
         Script script = scriptOf("bulk");
-        double gigabytes = (double) records * RECORD_BYTES / 1e9;
-        try (var writer = new ScriptWriter(broker.clients(), script, Bulk.PRODUCER)) {
-            writer.write(records / 2);
-            Rest.untilQuiet(broker);
 
-            var stopwatch = new Stopwatch(broker);
+        try (var writer = new ScriptWriter(broker.clients(), script, Bulk.PRODUCER)) {
             writer.write(records);
-            var rate = new Reading("produce, MB/s", 1000 * gigabytes / stopwatch.seconds());
-            Rest.untilQuiet(broker);
-            var cost = new Reading("produce, broker CPU s/GB", stopwatch.cpuSeconds() / gigabytes);
+            List<Reading> readings = new Bulk(RECORD_BYTES, records).measureWriting(broker, writer);
             check(broker, script, writer.sent());
-            return List.of(rate, cost);
+            return readings;
         }
     }
 

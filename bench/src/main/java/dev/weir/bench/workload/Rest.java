@@ -7,15 +7,16 @@ import java.io.IOException;
 final class Rest {
     private static final long SAMPLE_MILLIS = 500;
     private static final int MAX_SAMPLES = 30;
-    private static final double QUIET_CPU_SECONDS = 0.025;
+    private static final double QUIET_CPU_SECONDS = 0.1;
 
     private Rest() {}
 
-    /** Writes out the page cache, and waits for the broker's compilers and background work to finish. */
+    /** Writes out the page cache, and waits for the compilers and background work of the broker and of the clients to finish. */
     static void untilQuiet(Brokers brokers) throws IOException, InterruptedException {
         Disk.sync();
         for (int sample = 0; sample < MAX_SAMPLES; sample++) {
-            var stopwatch = new Stopwatch(brokers);
+            var stopwatch = new Stopwatch(() -> brokers.cpuTime()
+                    .plus(ProcessHandle.current().info().totalCpuDuration().orElseThrow()));
             Thread.sleep(SAMPLE_MILLIS);
             if (stopwatch.cpuSeconds() < QUIET_CPU_SECONDS) {
                 return;
