@@ -11,12 +11,10 @@ import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.Segment;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -37,8 +35,7 @@ final class Evictor {
     private final Archive archive;
     private final Background clerks;
     private final BiConsumer<Partition, Segment> evict;
-    private final Set<Segment> unconfirmed = Collections.newSetFromMap(new WeakHashMap<>());
-    private final Map<Segment, Long> missedAtNanos = new WeakHashMap<>();
+    private final Map<Segment, Miss> misses = new WeakHashMap<>();
     private boolean busy;
 
     Evictor(Archive archive, Loop loop, BiConsumer<Partition, Segment> evict) {
@@ -69,9 +66,8 @@ final class Evictor {
     }
 
     private boolean isWorthALook(Segment segment) {
-        Long missedAt = missedAtNanos.get(segment);
-        return !unconfirmed.contains(segment)
-                && (missedAt == null || clerks.loop().nowNanos() - missedAt >= SECOND_LOOK_NANOS);
+        Miss miss = misses.get(segment);
+        return miss == null || (!miss.isFinal() && clerks.loop().nowNanos() - miss.atNanos() >= SECOND_LOOK_NANOS);
     }
 
     private Map<Candidate, IOException> faultsOf(List<Candidate> candidates) throws StoreUnavailableException {
@@ -97,12 +93,21 @@ final class Evictor {
             }
             if (fault == null) {
                 evict.accept(candidate.partition(), candidate.segment());
-            } else if (missedAtNanos.put(candidate.segment(), clerks.loop().nowNanos()) != null) {
-                LOG.error("Keeping a segment on the disk until the next start: {}", fault.getMessage());
-                unconfirmed.add(candidate.segment());
+            } else {
+                missed(candidate.segment(), fault);
             }
         }
     }
+
+    private void missed(Segment segment, IOException fault) {
+        boolean again = misses.containsKey(segment);
+        misses.put(segment, new Miss(clerks.loop().nowNanos(), again));
+        if (again) {
+            LOG.error("Keeping a segment on the disk until the next start: {}", fault.getMessage());
+        }
+    }
+
+    private record Miss(long atNanos, boolean isFinal) {}
 
     private record Candidate(Partition partition, Segment segment, ArchivedObject object) {}
 }
