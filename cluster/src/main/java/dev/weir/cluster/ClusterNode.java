@@ -250,6 +250,7 @@ public final class ClusterNode implements Hosting {
             caughtUp = sync.catchUp().whenComplete((current, failure) -> steward.lookSoon());
         } else if (!layout.laneOfSlot().isEmpty()) {
             entering = true;
+            Complaints.ofPeers(peers, directory.nodeId(), layout).ifPresent(difference -> LOG.warn("{}", difference));
             var controller = new ClusterController(
                     mirror, leaders, sync, forwarding, duties::metadataTerm, director::provideLanes);
             var topology = new ClusterTopology(parts.identity().inCluster(directory.clusterId()), leaders, operator);

@@ -1,5 +1,9 @@
 package dev.weir.cluster;
 
+import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.Peer;
+import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.Member;
@@ -9,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -65,6 +70,26 @@ final class Complaints {
                 .map(waiting -> "No leader for lanes " + waiting.getValue()
                         + (waiting.getKey().isEmpty() ? "" : ", which wait for " + ofNodes(waiting.getKey(), trouble)))
                 .collect(Collectors.joining("; "));
+    }
+
+    /** How the list of peers differs from the members. A node's own entry is what gives it a new address. */
+    static Optional<String> ofPeers(Map<Integer, Endpoint> peers, int self, Layout layout) {
+        List<String> differences = new ArrayList<>();
+        for (NodeRecord member : layout.nodes()) {
+            Endpoint listed = peers.get(member.id());
+            if (listed == null && !member.leaving()) {
+                differences.add("it lacks " + new Peer(member.id(), member.address()));
+            } else if (listed != null && member.id() != self && !listed.equals(member.address())) {
+                differences.add("node %d is at %s, not %s".formatted(member.id(), member.address(), listed));
+            }
+        }
+        peers.keySet().stream()
+                .filter(node -> layout.node(node) == null)
+                .forEach(node -> differences.add("node " + node + " is not a member"));
+        return differences.isEmpty()
+                ? Optional.empty()
+                : Optional.of("--peers differs from the cluster's members, which only 'weir cluster' changes: "
+                        + String.join("; ", differences));
     }
 
     static String ofNodes(Collection<Integer> nodes, IntFunction<String> trouble) {
