@@ -13,6 +13,7 @@ import com.google.protobuf.Message;
 import dev.weir.log.Member;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.JournalLog;
+import dev.weir.log.lane.Entries;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Door {
     /** Committed entries wait in memory to be applied, so beyond this a follower takes no more. */
     static final long MAX_BACKLOG_BYTES = 16L * 1024 * 1024;
+
+    /** For entries that were let in earlier and are not written yet. */
+    private static final long JOURNAL_MARGIN_BYTES = 512 * 1024;
 
     private final RaftServerService raft;
     private final String self;
@@ -45,7 +49,7 @@ final class Door {
                 && parts.vote().getTerm() <= request.getTerm()) {
             return refusal("an election is under way");
         }
-        if (request.getEntriesCount() > 0 && parts.space().isExhausted()) {
+        if (request.getEntriesCount() > 0 && parts.space().isExhausted() && !needsNoDiskSpace(request)) {
             return refusal("the disk is full");
         }
         if (request.getEntriesCount() > 0 && backlogBytes() > MAX_BACKLOG_BYTES) {
@@ -54,6 +58,19 @@ final class Door {
         AppendEntriesRequest rest = withoutEntriesThrough(parts.trimmer().markIndex(), request);
         committedIndex = Math.max(committedIndex, Math.min(rest.getCommittedIndex(), rest.getPrevLogIndex()));
         return raft.handleAppendEntriesRequest(rest, done);
+    }
+
+    /** A delete must get through to a full disk, and with it whatever else lies before it in the log, short of records. */
+    private boolean needsNoDiskSpace(AppendEntriesRequest request) {
+        int at = 0;
+        for (EntryMeta entry : request.getEntriesList()) {
+            if (entry.getDataLen() > 0
+                    && Entries.bringsRecords(request.getData().byteAt(at))) {
+                return false;
+            }
+            at += (int) entry.getDataLen();
+        }
+        return parts.log().hasPrewrittenRoomFor(request.getEntriesCount(), at + JOURNAL_MARGIN_BYTES);
     }
 
     /**

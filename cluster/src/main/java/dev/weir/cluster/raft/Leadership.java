@@ -110,7 +110,7 @@ public final class Leadership {
     }
 
     /**
-     * A follower stops taking entries when its disk is nearly gone, and without a majority not even a delete could
+     * A follower stops taking records when its disk is nearly gone, and a delete behind them could not then
      * commit. So appends end while a majority still has its floor. These are the nodes that lack the room, or none.
      */
     public void refuseAppendsFor(List<Integer> fullNodes) {

@@ -13,7 +13,7 @@ import dev.weir.log.Members;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.journal.JournalLog;
-import dev.weir.log.lane.MemberEntries;
+import dev.weir.log.lane.Entries;
 import dev.weir.log.lane.Milestone;
 import dev.weir.log.loop.Background;
 import java.io.IOException;
@@ -72,8 +72,15 @@ final class RaftLog implements LogStorage {
         refreshMembers();
     }
 
+    /** Changes the members without their consent. Call it before JRaft starts, with a term above any in the log. */
+    void impose(Members named, int term) throws IOException {
+        var entry = new JournalEntry(new JournalIndex(files.lastIndex() + 1), term, Entries.naming(named));
+        files.append(List.of(entry));
+        noteMembers(entry);
+    }
+
     private void noteMembers(JournalEntry entry) {
-        Members named = MemberEntries.decode(entry.payload());
+        Members named = Entries.membersIn(entry.payload());
         if (named != null) {
             membersFrom.put(entry.index().value(), named);
             refreshMembers();
@@ -124,7 +131,7 @@ final class RaftLog implements LogStorage {
     }
 
     private static LogEntry toRaft(JournalEntry stored) {
-        Members named = MemberEntries.decode(stored.payload());
+        Members named = Entries.membersIn(stored.payload());
         LogEntry entry = new LogEntry(named == null ? EntryType.ENTRY_TYPE_DATA : EntryType.ENTRY_TYPE_CONFIGURATION);
         entry.setId(new LogId(stored.index().value(), stored.term()));
         if (named == null) {
@@ -138,8 +145,7 @@ final class RaftLog implements LogStorage {
 
     private static JournalEntry fromRaft(LogEntry entry) {
         ByteBuffer payload = entry.getType() == EntryType.ENTRY_TYPE_CONFIGURATION
-                ? MemberEntries.encode(
-                        new Members(Peers.membersOf(entry.getPeers()), Peers.membersOf(entry.getOldPeers())))
+                ? Entries.naming(new Members(Peers.membersOf(entry.getPeers()), Peers.membersOf(entry.getOldPeers())))
                 : entry.getData();
         return new JournalEntry(
                 new JournalIndex(entry.getId().getIndex()),

@@ -82,6 +82,11 @@ public final class JournalLog implements AutoCloseable {
         return Math.max(0, places.bytesFrom(afterIndex + 1) - places.bytesFrom(throughIndex + 1));
     }
 
+    /** Whether this many entries of this total size can be written without taking any more disk space. */
+    public synchronized boolean hasPrewrittenRoomFor(int entries, long payloadBytes) {
+        return (long) entries * (Frame.HEADER_BYTES + Frame.ALIGNMENT) + payloadBytes <= files.prewrittenBytes();
+    }
+
     public synchronized long retainedBytes() {
         return files.retainedBytes();
     }

@@ -4,11 +4,16 @@ import dev.weir.log.Members;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The journal entries that name a lane's members, which is all that consensus needs to know of commands. */
-public final class MemberEntries {
-    private MemberEntries() {}
+/** All that consensus needs to know of commands: which name a lane's members, and which bring records. */
+public final class Entries {
+    private Entries() {}
 
-    public static ByteBuffer encode(Members members) {
+    /** Tells from the first byte of an entry's payload. */
+    public static boolean bringsRecords(byte first) {
+        return first == Command.Append.TYPE;
+    }
+
+    public static ByteBuffer naming(Members members) {
         Command command = new Command.SetMembers(members);
         ByteBuffer payload = ByteBuffer.allocate(Command.PREFIX_BYTES + command.bodyBytes());
         command.writeBody(payload.put(command.type()).putLong(0));
@@ -16,7 +21,7 @@ public final class MemberEntries {
     }
 
     /** Null for any other command. */
-    public static @Nullable Members decode(ByteBuffer payload) {
+    public static @Nullable Members membersIn(ByteBuffer payload) {
         return payload.get(payload.position()) == Command.SetMembers.TYPE
                 ? Members.readFrom(payload.duplicate().position(payload.position() + Command.PREFIX_BYTES))
                 : null;
