@@ -148,7 +148,10 @@ final class Director {
         for (LaneRecord lane : after.lanes()) {
             LaneRecord old = before.lane(lane.id());
             if (old != null && lane.firstTerm() != old.firstTerm()) {
-                LOG.warn("{} had its only copy on a lost node, and its partitions begin again, empty", lane.id());
+                LOG.warn(
+                        "{} was on a lost node. Its partitions go on from what node {} has of them, which is nothing unless they were moving",
+                        lane.id(),
+                        lane.replicaNodeIds().get(0));
                 term.controller().resendAllTo(lane.id());
             } else if (old != null && !lane.replicaNodeIds().equals(old.replicaNodeIds())) {
                 LOG.info(

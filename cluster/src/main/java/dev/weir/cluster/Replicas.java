@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.cluster.placement.Placement;
 import dev.weir.cluster.raft.RaftHost;
 import dev.weir.cluster.raft.RaftLane;
 import dev.weir.cluster.raft.ReplicaDirectories;
@@ -103,6 +104,8 @@ final class Replicas implements AutoCloseable {
             } else if (replica != null
                     && (founds ? replica.status().members().equals(Members.NONE) : !wanted && view.isInPlace(lane))) {
                 inBackground(id, () -> drop(replica));
+            } else if (replica != null && founds && Placement.isBeingRescued(lane) && !isAlone(replica)) {
+                inBackground(id, () -> rescue(replica, lane.firstTerm()));
             }
         }
     }
@@ -117,7 +120,19 @@ final class Replicas implements AutoCloseable {
                 ReplicaDirectories.createEmpty(files, parts.storage());
             }
         }
-        open.put(id, new RaftLane(host, id, files, loop, listeners.apply(id)));
+        open.put(id, new RaftLane(host, id, files, 0, loop, listeners.apply(id)));
+    }
+
+    private static boolean isAlone(RaftLane replica) {
+        return replica.status().members().equals(Members.only(replica.member()));
+    }
+
+    private void rescue(RaftLane replica, int firstTerm) throws IOException {
+        LaneId id = replica.id();
+        open.remove(id);
+        replica.close();
+        LaneFiles files = new LaneFiles(parts.directory().directoryOf(id));
+        open.put(id, new RaftLane(host, id, files, firstTerm, parts.shards().ownerOf(id), listeners.apply(id)));
     }
 
     private void drop(RaftLane replica) throws IOException {

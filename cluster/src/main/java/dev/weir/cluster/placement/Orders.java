@@ -12,8 +12,11 @@ import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
+import dev.weir.log.Member;
 import dev.weir.log.Members;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -76,7 +79,7 @@ public record Orders(ClusterView view, Catalog catalog) {
     private Layout replace(Peer peer) {
         requireFreeAddress(peer);
         NodeRecord lost = requireDown(member(peer.id()));
-        return emptyingWhatOnlyItHeld(lost, lost.id(), true)
+        return refoundingWhatItHeld(lost, lost.id(), true)
                 .with(new NodeRecord(lost.id(), peer.address(), 0, lost.rack(), lost.shards(), false));
     }
 
@@ -112,33 +115,74 @@ public record Orders(ClusterView view, Catalog catalog) {
             }
         }
         Layout next = lost || view.report(node.id()) == null
-                ? emptyingWhatOnlyItHeld(requireDown(node), rest.get(0).id(), lost)
+                ? refoundingWhatItHeld(requireDown(node), rest.get(0).id(), lost)
                 : layout();
         return next.with(
                 new NodeRecord(node.id(), node.address(), node.directoryId(), node.rack(), node.shards(), true));
     }
 
-    /** Such a lane can never have a leader again, so it is founded anew.  */
-    private Layout emptyingWhatOnlyItHeld(NodeRecord lost, int founder, boolean evenIfMoving) {
+    /**
+     * A lane of one replica that cannot elect a leader without the lost node is founded anew: on a node that has a copy
+     * because the lane was moving, or else empty.
+     */
+    private Layout refoundingWhatItHeld(NodeRecord lost, int emptyFounder, boolean evenIfMoving) {
         Layout next = layout();
         for (LaneRecord lane : layout().lanes()) {
             if (lane.replicationFactor() == 1 && view.leader(lane.id()) == null && wasOn(lost, lane, evenIfMoving)) {
-                next = next.with(new LaneRecord(
-                        lane.id(), lane.role(), 1, List.of(founder), true, lane.firstTerm() + TERMS_PER_FOUNDING));
+                Optional<Copy> best = bestCopyOf(lane);
+                if (best.filter(Copy::isAlone).isEmpty()) {
+                    List<Integer> founder = List.of(best.map(Copy::node).orElse(emptyFounder));
+                    next = next.with(new LaneRecord(
+                            lane.id(), lane.role(), 1, founder, true, lane.firstTerm() + TERMS_PER_FOUNDING));
+                }
             }
         }
         return next;
     }
 
-    /** A lane that was moving away from a leaving node has an empty copy waiting for it. */
+    /** A lane that was moving away from the node has a copy that is still empty, or that shares the vote with it. */
     private boolean wasOn(NodeRecord lost, LaneRecord lane, boolean evenIfMoving) {
         int planned = lane.replicaNodeIds().get(0);
-        ReplicaStatus copy = view.replica(planned, lane.id());
-        return planned == lost.id()
-                || (evenIfMoving
-                        && lost.leaving()
-                        && copy != null
-                        && copy.members().equals(Members.NONE));
+        ReplicaStatus status = view.replica(planned, lane.id());
+        if (planned == lost.id() || !evenIfMoving || status == null) {
+            return planned == lost.id();
+        }
+        Copy copy = new Copy(planned, status);
+        return copy.isEmpty()
+                ? lost.leaving()
+                : copy.votes() && copy.voters().anyMatch(voter -> voter.node() == lost.id());
+    }
+
+    /** A group of two commits nothing without both, so a copy that votes has all that was acknowledged meanwhile. */
+    private Optional<Copy> bestCopyOf(LaneRecord lane) {
+        return view.live().stream()
+                .flatMap(report ->
+                        Stream.ofNullable(report.replica(lane.id())).map(status -> new Copy(report.node(), status)))
+                .filter(copy -> !copy.isEmpty() && copy.status().term() >= lane.firstTerm())
+                .max(Comparator.comparing(Copy::votes)
+                        .thenComparingInt(copy -> copy.status().term()));
+    }
+
+    private record Copy(int node, ReplicaStatus status) {
+        Member member() {
+            return new Member(node, status.token());
+        }
+
+        Stream<Member> voters() {
+            return Stream.concat(status.members().voters().stream(), status.members().former().stream());
+        }
+
+        boolean isEmpty() {
+            return status.members().equals(Members.NONE);
+        }
+
+        boolean votes() {
+            return voters().anyMatch(member()::equals);
+        }
+
+        boolean isAlone() {
+            return status.members().equals(Members.only(member()));
+        }
     }
 
     private Layout prefer(String[] laneAndNode) {

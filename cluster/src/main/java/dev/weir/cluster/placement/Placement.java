@@ -44,6 +44,11 @@ public final class Placement {
                 .toList();
     }
 
+    /** Whether the lane has lost its one node, and another is to go on with whatever it has of it. */
+    public static boolean isBeingRescued(LaneRecord lane) {
+        return lane.founding() && lane.replicationFactor() == 1 && lane.firstTerm() > 0;
+    }
+
     /** Also founds the coordinator lanes if there are none, and data lanes of each factor that has too few. */
     public static Layout of(Layout layout, Set<Integer> wantedFactors) {
         if (hostsIn(layout).isEmpty()) {
@@ -147,8 +152,9 @@ public final class Placement {
         Draft(LaneRecord stored, int factor) {
             this.stored = stored;
             this.factor = factor;
+            // A node that is leaving may have the last copy, and can pass it on only once it leads.
             replicas = stored.replicaNodeIds().stream()
-                    .filter(nodes::containsKey)
+                    .filter(node -> nodes.containsKey(node) || isBeingRescued(stored))
                     .collect(Collectors.toCollection(ArrayList::new));
         }
 

@@ -54,8 +54,13 @@ public final class RaftLane implements AutoCloseable {
     private final AtomicBoolean ticking = new AtomicBoolean();
     private volatile Replica replica;
 
-    /** Opens a directory that {@link ReplicaDirectories} has readied. Blocks. */
-    public RaftLane(RaftHost host, LaneId id, LaneFiles files, Loop loop, Listener listener) throws IOException {
+    /**
+     * Opens a directory that {@link ReplicaDirectories} has readied. Blocks.
+     *
+     * @param aloneFromTerm unless 0, the other members are lost for good, and this one goes on alone from that term
+     */
+    public RaftLane(RaftHost host, LaneId id, LaneFiles files, int aloneFromTerm, Loop loop, Listener listener)
+            throws IOException {
         this.host = host;
         this.id = id;
         this.files = files;
@@ -90,6 +95,9 @@ public final class RaftLane implements AutoCloseable {
         leadership = new Leadership(host, loop, node, vote, journal, listener);
         replica = adopt(stored);
         try {
+            if (aloneFromTerm > 0) {
+                goOnAlone(aloneFromTerm);
+            }
             node.complete(RaftNodes.start(
                     self,
                     new RaftClient.Options(host, id, lease, followers),
@@ -105,6 +113,15 @@ public final class RaftLane implements AutoCloseable {
                 (RaftServerService) node.join(),
                 self,
                 new Door.Parts(log.files, vote, lease, applier, trimmer, storage.space()));
+    }
+
+    /** The vote is stored first, so that a crash leaves no entry of a later term than the member's own. */
+    private void goOnAlone(int leastTerm) throws IOException {
+        int term = Math.max(leastTerm, Math.toIntExact(vote.getTerm() + 1));
+        if (!vote.setTermAndVotedFor(term, Peers.of(self))) {
+            throw new IOException("cannot write " + files.vote());
+        }
+        log.impose(Members.only(self), term);
     }
 
     private Replica adopt(StoredLane stored) {

@@ -1,0 +1,127 @@
+package dev.weir.cluster.placement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.broker.access.store.AccessState;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.config.ClusterResource;
+import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.raft.ReplicaStatus;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.NodeReport;
+import dev.weir.log.LaneId;
+import dev.weir.log.Member;
+import dev.weir.log.Members;
+import dev.weir.log.TopicId;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** Node 3 is lost, and node 2 is the other end of a move of a lane that has one replica. */
+class OrdersTest {
+    private static final LaneId LANE = new LaneId(1);
+    private static final Member SURVIVOR = new Member(2, 22);
+    private static final Members BOTH = new Members(List.of(SURVIVOR, new Member(3, 33)), List.of());
+
+    @Test
+    void aLaneThatWasMovingToTheLostNodeGoesOnFromItsSource() {
+        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), BOTH));
+        assertRescuedOn(2, after(ClusterResource.REPLACE, "3@host3:9093", layoutWithLaneOn(3), BOTH));
+    }
+
+    @Test
+    void itStaysOnASourceThatIsLeavingUntilThatLeadsIt() {
+        Layout layout = layoutWithLaneOn(3).with(node(2, true));
+
+        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layout, BOTH));
+    }
+
+    @Test
+    void aLaneThatWasMovingFromTheLostNodeGoesOnAtItsTarget() {
+        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(2), BOTH));
+    }
+
+    @Test
+    void aSourceThatCanElectItselfIsLeftToDoSo() {
+        LaneRecord lane = after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), Members.only(SURVIVOR));
+
+        assertThat(lane.founding()).isFalse();
+        assertThat(lane.firstTerm()).isZero();
+    }
+
+    @Test
+    void aLaneWithNoOtherCopyBeginsAgain() {
+        assertRescuedOn(1, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), Members.NONE));
+    }
+
+    private static void assertRescuedOn(int node, LaneRecord lane) {
+        assertThat(lane.replicaNodeIds()).containsExactly(node);
+        assertThat(Placement.isBeingRescued(lane)).isTrue();
+    }
+
+    private static LaneRecord after(String order, String argument, Layout layout, Members onSurvivor) {
+        var copy = new ReplicaStatus(LANE, SURVIVOR.token(), 4, false, onSurvivor, List.of(), true, true, 0, 0);
+        var view = new ClusterView(layout, Map.of(1, report(1), 2, report(2, copy)), Set.of());
+        return Placement.of(new Orders(view, new NoTopics()).carryOut(order, argument), Set.of())
+                .lane(LANE);
+    }
+
+    private static Layout layoutWithLaneOn(int planned) {
+        return new Layout(
+                List.of(node(1, false), node(2, false), node(3, false)),
+                List.of(
+                        new LaneRecord(LaneId.METADATA, LaneRecord.Role.METADATA, 3, List.of(1, 2, 3), false, 0),
+                        new LaneRecord(LANE, LaneRecord.Role.DATA, 1, List.of(planned), false, 0)),
+                List.of());
+    }
+
+    private static NodeRecord node(int id, boolean leaving) {
+        return new NodeRecord(id, new Endpoint("host" + id, 9093), id, null, 1, leaving);
+    }
+
+    private static NodeReport report(int id, ReplicaStatus... replicas) {
+        return new NodeReport(
+                new NodeIdentity("cluster", id, "host" + id, 9092, null, Map.of()),
+                node(id, false).address(),
+                id,
+                1,
+                NodeReport.Phase.UP,
+                0,
+                Map.of(),
+                List.of(replicas));
+    }
+
+    private static final class NoTopics implements Catalog {
+        @Override
+        public Topic topic(String name) {
+            return null;
+        }
+
+        @Override
+        public Topic topic(TopicId id) {
+            return null;
+        }
+
+        @Override
+        public Collection<Topic> topics() {
+            return List.of();
+        }
+
+        @Override
+        public AccessState access() {
+            throw new AssertionError("an order asked for permissions");
+        }
+
+        @Override
+        public long version() {
+            return 0;
+        }
+    }
+}
