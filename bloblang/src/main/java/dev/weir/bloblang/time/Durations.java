@@ -2,6 +2,7 @@ package dev.weir.bloblang.time;
 
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Quoting;
+import dev.weir.settings.GoDuration;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.ZonedDateTime;
@@ -15,7 +16,6 @@ import java.util.stream.IntStream;
 /** Lengths of time in nanoseconds, from Go's syntax and from ISO 8601's. */
 public final class Durations {
     private static final String NUMBER = "(\\d{1,20}(?:\\.\\d{0,20})?|\\.\\d{1,20})";
-    private static final Pattern GO_PART = Pattern.compile("\\G" + NUMBER + "(ns|us|µs|μs|ms|s|m|h)");
     private static final Pattern ISO = Pattern.compile(
             "([+-]?)P(?=.)(?:#Y)?(?:#M)?(?:#W)?(?:#D)?(?:T(?=.)(?:#H)?(?:#M)?(?:#S)?)?".replace("#", NUMBER));
     private static final int FIRST_ISO_PART = 2;
@@ -32,25 +32,8 @@ public final class Durations {
     private Durations() {}
 
     public static long go(String text) {
-        String unsigned = text.replaceFirst("^[+-]", "");
-        Matcher part = GO_PART.matcher(unsigned);
-        BigDecimal nanos = BigDecimal.ZERO;
-        int end = 0;
-        for (; part.find(); end = part.end()) {
-            nanos = nanos.add(nanos(
-                    new BigDecimal(part.group(1)),
-                    switch (part.group(2)) {
-                        case "h" -> ChronoUnit.HOURS;
-                        case "m" -> ChronoUnit.MINUTES;
-                        case "s" -> ChronoUnit.SECONDS;
-                        case "ms" -> ChronoUnit.MILLIS;
-                        case "ns" -> ChronoUnit.NANOS;
-                        default -> ChronoUnit.MICROS;
-                    }));
-        }
-        if (!unsigned.equals("0") && (end == 0 || end < unsigned.length())) {
-            throw new Failure(Quoting.quote(text) + " is not a duration such as 1h30m or 500ms");
-        }
+        BigDecimal nanos = GoDuration.nanos(text.replaceFirst("^[+-]", ""))
+                .orElseThrow(() -> new Failure(Quoting.quote(text) + " is not a duration such as 1h30m or 500ms"));
         return whole(text.startsWith("-") ? nanos.negate() : nanos);
     }
 

@@ -1,17 +1,16 @@
 package dev.weir.pipeline.schema;
 
+import dev.weir.settings.GoDuration;
 import dev.weir.settings.Spelling;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Parses single values. Each method throws {@link IllegalArgumentException}, saying what it expected. */
 public final class Scalars {
-    private static final Pattern DURATION_PART = Pattern.compile("\\G(\\d+\\.?\\d*|\\.\\d+)(ns|us|µs|μs|ms|s|m|h)");
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d+(?:\\.\\d+)?)\\s*(?:([kmgt])(i?))?b?");
     private static final Duration LONGEST = Duration.ofDays(365L * 50);
 
@@ -52,16 +51,8 @@ public final class Scalars {
 
     /** Go's syntax, without negative values. */
     public static Duration duration(String text) {
-        Matcher part = DURATION_PART.matcher(text);
-        BigDecimal nanos = BigDecimal.ZERO;
-        int end = 0;
-        while (part.find()) {
-            nanos = nanos.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(nanosIn(part.group(2)))));
-            end = part.end();
-        }
-        if (!text.equals("0") && (end == 0 || end < text.length())) {
-            throw expected("a duration such as 500ms, 10s or 1h30m", text, "");
-        }
+        BigDecimal nanos =
+                GoDuration.nanos(text).orElseThrow(() -> expected("a duration such as 500ms, 10s or 1h30m", text, ""));
         // Capped, so that adding it to a clock reading cannot overflow.
         return Duration.ofNanos(nanos.min(BigDecimal.valueOf(LONGEST.toNanos())).longValue());
     }
@@ -86,17 +77,6 @@ public final class Scalars {
                 .findFirst()
                 .orElseThrow(
                         () -> expected("one of " + String.join(", ", words), text, Spelling.suggestion(text, words)));
-    }
-
-    private static long nanosIn(String unit) {
-        return switch (unit) {
-            case "h" -> TimeUnit.HOURS.toNanos(1);
-            case "m" -> TimeUnit.MINUTES.toNanos(1);
-            case "s" -> TimeUnit.SECONDS.toNanos(1);
-            case "ms" -> TimeUnit.MILLISECONDS.toNanos(1);
-            case "ns" -> 1;
-            default -> TimeUnit.MICROSECONDS.toNanos(1);
-        };
     }
 
     private static IllegalArgumentException expected(String expectation, String text, String suggestion) {
