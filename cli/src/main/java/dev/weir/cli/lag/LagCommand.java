@@ -6,6 +6,7 @@ import dev.weir.broker.config.Endpoint;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Addresses;
+import dev.weir.cli.terminal.Durations;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Format;
 import dev.weir.cli.terminal.Terminal;

@@ -1,5 +1,6 @@
 package dev.weir.cli.lag;
 
+import dev.weir.cli.terminal.Durations;
 import dev.weir.lag.Amount;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;

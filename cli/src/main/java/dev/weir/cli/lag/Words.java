@@ -2,6 +2,7 @@ package dev.weir.cli.lag;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.cli.terminal.Durations;
 import dev.weir.lag.Amount;
 import dev.weir.lag.Figure;
 import dev.weir.lag.Standing;

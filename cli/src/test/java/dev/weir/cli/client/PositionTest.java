@@ -19,6 +19,9 @@ class PositionTest {
         "2025-01-31, 2025-01-31T00:00:00Z",
         "90s, 2025-02-09T23:58:30Z",
         "15m, 2025-02-09T23:45:00Z",
+        "1h30m, 2025-02-09T22:30:00Z",
+        "1.5d, 2025-02-08T12:00:00Z",
+        "40000d, 1915-08-07T00:00:00Z",
         "2h, 2025-02-09T22:00:00Z",
         "7d, 2025-02-03T00:00:00Z"
     })
@@ -36,5 +39,10 @@ class PositionTest {
     void refusesToGuess(String text) {
         assertThatThrownBy(() -> Position.parse("--to", text, NOW))
                 .hasMessageStartingWith("--to cannot be '" + text + "'");
+    }
+
+    @Test
+    void theTimeZeroIsNoAge() {
+        assertThat(Times.parse("0", NOW)).contains(Instant.EPOCH);
     }
 }

@@ -11,6 +11,7 @@ import static dev.weir.lag.Figure.WAIT_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.cli.terminal.Durations;
 import dev.weir.lag.Amount;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
