@@ -3,6 +3,7 @@ package dev.weir.connectors.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.pipeline.api.Message;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -20,7 +21,8 @@ import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
 /** One message for each row: an object by the header's names, or an array if there is no header. All values are text. */
-record CsvScanner(String delimiter, boolean hasHeader, boolean lazyQuotes, boolean flagsBadRows) implements Scanner {
+record CsvScanner(String delimiter, boolean hasHeader, boolean lazyQuotes, boolean flagsBadRows, SizeLimit limit)
+        implements Scanner {
 
     @Override
     public void scan(InputStream in, Sink sink) throws IOException, InterruptedException {
@@ -30,12 +32,14 @@ record CsvScanner(String delimiter, boolean hasHeader, boolean lazyQuotes, boole
                 .setTrailingData(lazyQuotes)
                 .setLenientEof(lazyQuotes)
                 .get();
-        Reader text = new InputStreamReader(Scanner.withoutByteOrderMark(in), UTF_8.newDecoder());
+        BoundedRows rows = new BoundedRows(Scanner.withoutByteOrderMark(in), limit);
+        Reader text = new InputStreamReader(rows, UTF_8.newDecoder());
         CSVParser parser = CSVParser.parse(text, format);
         List<String> header = null;
         long row = 0;
         try {
             for (CSVRecord record : parser) {
+                rows.endedAt(parser.getCurrentLineNumber());
                 List<String> values = record.toList();
                 if (values.size() == 1 && values.get(0).isBlank()) {
                     continue;
@@ -85,5 +89,35 @@ record CsvScanner(String delimiter, boolean hasHeader, boolean lazyQuotes, boole
             fields.put(header.get(column), values.get(column));
         }
         return empty.withStructured(fields);
+    }
+
+    /** Fails once too much has been read for one row, as when a quote is never closed. The parser has no limit of its own. */
+    private static final class BoundedRows extends FilterInputStream {
+        /** The decoder and the parser read ahead by less than this, so no row within the limit is refused. */
+        private static final int SLACK_BYTES = 64 * 1024;
+
+        private final SizeLimit limit;
+        private long bytesSinceRow;
+        private long lastLine;
+
+        BoundedRows(InputStream in, SizeLimit limit) {
+            super(in);
+            this.limit = limit;
+        }
+
+        void endedAt(long line) {
+            lastLine = line;
+            bytesSinceRow = 0;
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            if (bytesSinceRow > limit.bytes() + SLACK_BYTES) {
+                throw limit.exceededBy("the row that begins at line " + (lastLine + 1));
+            }
+            int read = super.read(into, offset, length);
+            bytesSinceRow += Math.max(0, read);
+            return read;
+        }
     }
 }

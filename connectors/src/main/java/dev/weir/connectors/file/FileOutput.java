@@ -1,5 +1,7 @@
 package dev.weir.connectors.file;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.bloblang.Interpolation;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
@@ -11,12 +13,14 @@ import dev.weir.pipeline.api.PartialWriteException;
 import dev.weir.pipeline.api.Type;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /** Appends to files, and syncs them before it acknowledges. */
-record FileOutput(Interpolation path, Joiner joiner) implements Output {
+record FileOutput(Interpolation path, Joiner joiner, DirectorySync directories) implements Output {
     static final BatchPolicy WHATEVER_HAS_GATHERED = BatchPolicy.withoutWaiting(0, 1 << 20);
 
     private static final Field<Interpolation> PATH = Field.required(
@@ -28,7 +32,12 @@ record FileOutput(Interpolation path, Joiner joiner) implements Output {
             "file",
             "Appends to a file, and acknowledges once that is synced.",
             Type.block(PATH, Joiner.FIELD),
-            (config, context) -> new FileOutput(config.get(PATH), config.get(Joiner.FIELD)));
+            (config, context) -> new FileOutput(config.get(PATH), config.get(Joiner.FIELD), FileOutput::sync));
+
+    /** Makes the names in a directory survive a power loss. */
+    interface DirectorySync {
+        void sync(Path directory) throws IOException;
+    }
 
     @Override
     public OutputPolicy policy() {
@@ -78,13 +87,14 @@ record FileOutput(Interpolation path, Joiner joiner) implements Output {
     }
 
     private void append(Path file, List<Message> messages) throws IOException {
-        Path directory = file.getParent();
-        if (directory != null && !Files.isDirectory(directory)) {
-            Files.createDirectories(directory);
-        }
+        createParentsOf(file);
         try (FileOutputStream out = new FileOutputStream(file.toFile(), !joiner.replaces())) {
             boolean regular = Files.isRegularFile(file);
             long before = regular ? Files.size(file) : 0;
+            if (regular && before == 0) {
+                // An empty file may be new, or left by an attempt that failed before this point.
+                directories.sync(requireNonNull(file.toRealPath().getParent()));
+            }
             try {
                 out.write(joiner.join(messages));
                 if (regular) {
@@ -97,6 +107,24 @@ record FileOutput(Interpolation path, Joiner joiner) implements Output {
                 }
                 throw failure;
             }
+        }
+    }
+
+    private void createParentsOf(Path entry) throws IOException {
+        Path directory = entry.getParent();
+        if (directory != null && !Files.isDirectory(directory)) {
+            createParentsOf(directory);
+            // Unlike createDirectory, this accepts that another writer came first.
+            Files.createDirectories(directory);
+            directories.sync(requireNonNull(directory.getParent()));
+        }
+    }
+
+    private static void sync(Path directory) throws IOException {
+        try (FileChannel channel = FileChannel.open(directory)) {
+            channel.force(true);
+        } catch (AccessDeniedException unreadable) {
+            // A directory that may be written and not read cannot be synced, and refusing it would not help.
         }
     }
 }

@@ -12,9 +12,9 @@ import java.util.Arrays;
  *
  * @param delimiter empty for lines, which may end in LF or CRLF and are skipped if they hold only spaces
  */
-record LineScanner(String delimiter, long maxBytes, boolean keepsBlank) implements Scanner {
-    LineScanner(String delimiter, long maxBytes) {
-        this(delimiter, maxBytes, false);
+record LineScanner(String delimiter, SizeLimit limit, boolean keepsBlank) implements Scanner {
+    LineScanner(String delimiter, SizeLimit limit) {
+        this(delimiter, limit, false);
     }
 
     private static final int READ_BYTES = 64 * 1024;
@@ -72,8 +72,8 @@ record LineScanner(String delimiter, long maxBytes, boolean keepsBlank) implemen
     }
 
     private void requireWithinLimit(int bytes, long line) throws IOException {
-        if (bytes > maxBytes) {
-            throw new IOException("line " + line + " is longer than " + maxBytes + " bytes; raise max_buffer_size");
+        if (bytes > limit.bytes()) {
+            throw limit.exceededBy("line " + line);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.weir.connectors.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.bloblang.Interpolation;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
@@ -10,6 +11,7 @@ import dev.weir.pipeline.api.PartialWriteException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -96,5 +98,44 @@ class FilesTest {
         assertThat(directory.resolve("out/a")).hasContent("a\na\na\n");
         assertThat(directory.resolve("out/b")).hasContent("b\n");
         assertThat(directory.resolve("escape")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"codec: all-bytes", "scanner: {to_the_end: {}}"})
+    void aWholeFileMustFitTheBuffer(String scanner) throws Exception {
+        assertThat(read("1234", scanner + ", max_buffer: 4")).containsExactly("1234");
+        assertThatThrownBy(() -> read("12345", scanner + ", max_buffer: 4"))
+                .hasMessageContaining("it is longer than 4 bytes; raise max_buffer");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"codec: csv", "scanner: {csv: {lazy_quotes: true}}"})
+    void eachCsvRowMustFitTheBuffer(String scanner) throws Exception {
+        String rows = ("x".repeat(999) + "\n").repeat(200);
+
+        assertThat(read("a\n" + rows, scanner + ", max_buffer: 1000")).hasSize(200);
+        assertThatThrownBy(() -> read("a\n1\n\"" + rows, scanner + ", max_buffer: 1000"))
+                .hasMessageContaining("the row that begins at line 3 is longer than 1000 bytes; raise max_buffer");
+    }
+
+    @Test
+    void aLongLineNamesTheFieldThatLimitsIt() {
+        assertThatThrownBy(() -> read("12345", "max_buffer: 4"))
+                .hasMessageNotContaining("max_buffer_size")
+                .hasMessageContaining("raise max_buffer");
+        assertThatThrownBy(() -> read("12345", "scanner: {lines: {max_buffer_size: 4}}"))
+                .hasMessageContaining("raise max_buffer_size");
+    }
+
+    @Test
+    void theOutputSyncsEachDirectoryThatGainsAName() throws Exception {
+        Path root = directory.toRealPath();
+        List<Path> synced = new ArrayList<>();
+        Output output = new FileOutput(Interpolation.compile(root + "/a/b/data"), new Joiner("\n", false), synced::add);
+
+        output.write(List.of(Message.of("first")));
+        output.write(List.of(Message.of("second")));
+
+        assertThat(synced).containsExactly(root, root.resolve("a"), root.resolve("a/b"));
     }
 }
