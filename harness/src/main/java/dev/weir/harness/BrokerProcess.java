@@ -43,13 +43,6 @@ public final class BrokerProcess extends RunningProgram implements Brokers {
     }
 
     void awaitPort() throws IOException, InterruptedException {
-        long startedAtNanos = System.nanoTime();
-        while (!Ports.accepts(port)) {
-            Thread.sleep(3);
-            if (!isAlive() || System.nanoTime() - startedAtNanos > PATIENCE.toNanos()) {
-                kill();
-                throw didNotStart();
-            }
-        }
+        awaitPort(port);
     }
 }

@@ -17,18 +17,16 @@ public final class Http {
 
     /** The body a line at a time, for one that is too large to hold without disturbing a measurement. */
     public static Stream<String> lines(String url) throws IOException, InterruptedException {
-        return CLIENT.send(
-                        HttpRequest.newBuilder(URI.create(url))
-                                .timeout(Duration.ofMinutes(1))
-                                .build(),
-                        HttpResponse.BodyHandlers.ofLines())
-                .body();
+        return CLIENT.send(request(url), HttpResponse.BodyHandlers.ofLines()).body();
     }
 
     public static HttpResponse<String> get(String url) throws IOException, InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(URI.create(url))
+        return CLIENT.send(request(url), HttpResponse.BodyHandlers.ofString());
+    }
+
+    private static HttpRequest request(String url) {
+        return HttpRequest.newBuilder(URI.create(url))
                 .timeout(Duration.ofMinutes(1))
                 .build();
-        return CLIENT.send(request, HttpResponse.BodyHandlers.ofString());
     }
 }

@@ -117,16 +117,13 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
         long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
         while (!Ports.accepts(port)) {
             if (!isAlive() || System.nanoTime() - deadlineNanos > 0) {
-                close();
-                throw didNotStart();
+                kill();
+                throw new IllegalStateException(program.command() + " did not start:\n" + log());
             }
-            Thread.sleep(50);
+            // Often, since the benchmark times a start by this.
+            Thread.sleep(3);
         }
         return this;
-    }
-
-    IllegalStateException didNotStart() throws IOException {
-        return new IllegalStateException(program.command() + " did not start:\n" + log());
     }
 
     private Process started() {
