@@ -62,7 +62,7 @@ final class CommitDraft {
         // Each record repeats the group's id, so a small request can be large to store.
         long each = RECORD_OVERHEAD_BYTES + groupId.getBytes(UTF_8).length;
         long bytes = offsets.values().stream()
-                .mapToLong(offset -> each + offset.metadata().length())
+                .mapToLong(offset -> each + offset.metadata().getBytes(UTF_8).length)
                 .sum();
         if (offsets.isEmpty()) {
             reply.accept(Errors.NONE);

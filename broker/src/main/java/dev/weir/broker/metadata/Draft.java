@@ -14,7 +14,8 @@ import org.apache.kafka.common.requests.ApiError;
 
 /** The changes of one batch. They enter the index at once, so that each request sees those before it. */
 final class Draft {
-    private static final int MAX_PARTITIONS_PER_NODE = 100_000;
+    /** For the whole cluster, since every node keeps the metadata of every partition. */
+    private static final int MAX_PARTITIONS = 100_000;
 
     private final TopicIndex index;
     private final LaneChoice lanes;
@@ -69,9 +70,9 @@ final class Draft {
                             ? "Every data lane is offline. See the broker's log."
                             : "No lane with " + factor + " replica(s) has a leader. See weir cluster status.");
         }
-        if (partitions > MAX_PARTITIONS_PER_NODE - index.partitionCount()) {
-            String message = "The node has %s partitions and may have %s, so it cannot take %s more."
-                    .formatted(index.partitionCount(), MAX_PARTITIONS_PER_NODE, partitions);
+        if (partitions > MAX_PARTITIONS - index.partitionCount()) {
+            String message = "The cluster has %s partitions and may have %s, so it cannot take %s more."
+                    .formatted(index.partitionCount(), MAX_PARTITIONS, partitions);
             return new ApiError(Errors.POLICY_VIOLATION, message);
         }
         return ApiError.NONE;

@@ -102,7 +102,7 @@ class ControllerTopicsTest {
     }
 
     @Test
-    void partitionsAreBoundedForEachRequestAndForTheNode() {
+    void partitionsAreBoundedForEachRequestAndForTheCluster() {
         assertThat(rig.change(newTopic("a", Integer.MAX_VALUE), newTopic("b", Integer.MAX_VALUE)))
                 .containsOnly(Errors.POLICY_VIOLATION);
         for (int i = 0; i < 10; i++) {
@@ -110,5 +110,14 @@ class ControllerTopicsTest {
         }
         assertThat(rig.change(newTopic("a", 1), new AddPartitions("t0", 10_001, OptionalInt.empty())))
                 .containsOnly(Errors.POLICY_VIOLATION);
+    }
+
+    @Test
+    void theLimitOnPartitionsSaysThatItIsTheClusters() {
+        LaneId lane = new LaneId(2);
+        Draft draft = new Draft(new TopicIndex(), new LaneChoice(Map.of(lane, 1), List.of(lane), 3), null, 0);
+
+        assertThat(draft.checkRoomFor(100_001, 1).message())
+                .startsWith("The cluster has 0 partitions and may have 100000");
     }
 }

@@ -42,6 +42,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ProduceTest {
@@ -316,14 +317,19 @@ class ProduceTest {
                 .isZero();
     }
 
-    @Test
-    void aCommitThatWouldBeHugeToStoreIsRefused() {
-        Requests topic = Requests.forNewTopic(broker, "wide", 200);
+    @ParameterizedTest
+    @CsvSource({"30000, 0", "18000, 1300"})
+    void aCommitThatWouldBeHugeToStoreIsRefused(int groupIdLength, int metadataCharacters) {
+        Requests topic = Requests.forNewTopic(broker, "wide" + groupIdLength, 200);
+        // Each of these characters takes three bytes.
+        String metadata = "€".repeat(metadataCharacters);
         var partitions = IntStream.range(0, 200)
-                .mapToObj(index -> new OffsetCommitRequestData.OffsetCommitRequestPartition().setPartitionIndex(index))
+                .mapToObj(index -> new OffsetCommitRequestData.OffsetCommitRequestPartition()
+                        .setPartitionIndex(index)
+                        .setCommittedMetadata(metadata))
                 .toList();
         var request = new OffsetCommitRequestData()
-                .setGroupId("g".repeat(30_000))
+                .setGroupId("g".repeat(groupIdLength))
                 .setTopics(List.of(new OffsetCommitRequestData.OffsetCommitRequestTopic()
                         .setName(topic.topic())
                         .setPartitions(partitions)));
