@@ -50,7 +50,7 @@ final class ResponseWriter implements Writable, RecordParts.Sink {
             body.write(writer, cache, version);
             writer.endPart();
             return writer.parts;
-        } catch (RuntimeException failure) {
+        } catch (RuntimeException | OutOfMemoryError failure) {
             writer.parts.forEach(ReferenceCounted::release);
             throw failure;
         } finally {
