@@ -67,6 +67,11 @@ public final class Settings {
         return new Settings(catalog, changed);
     }
 
+    /** For a value that is wrong only beside the others. The problem names where it was given. */
+    public SettingsException refusal(Setting<?> blamed, String detail) {
+        return new SettingsException(List.of(new Problem(blamed.name(), source(blamed), detail)));
+    }
+
     private @Nullable Given lookUp(Setting<?> setting) {
         if (!catalog.declares(setting)) {
             throw new IllegalArgumentException(setting.name() + " belongs to another catalog");

@@ -3,15 +3,18 @@ package dev.weir.broker.admin;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.SecuritySettings;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
+import org.apache.kafka.common.security.auth.SecurityProtocol;
 
 /** The node's settings under Weir's names, and again under Kafka's where tools look for an equivalent. */
 final class BrokerConfigRows {
@@ -35,6 +38,7 @@ final class BrokerConfigRows {
         KAFKA_NAMES.forEach((name, setting) -> rows.add(ConfigRow.of(name, setting, settings)));
         rows.addAll(converted(settings));
         rows.addAll(identity(node));
+        rows.addAll(listeners(node, settings));
         Map<String, ConfigRow> byName = new TreeMap<>();
         rows.forEach(row -> byName.put(row.name(), row));
         return List.copyOf(byName.values());
@@ -75,13 +79,36 @@ final class BrokerConfigRows {
 
     private static List<ConfigRow> identity(NodeIdentity node) {
         String id = Integer.toString(node.nodeId());
-        String host = node.host().contains(":") ? "[" + node.host() + "]" : node.host();
-        String listener = "PLAINTEXT://" + host + ":" + node.port();
         ConfigSource source = ConfigSource.STATIC_BROKER_CONFIG;
         return List.of(
                 single("broker.id", ConfigType.INT, "This node's id.", id, source),
-                single("node.id", ConfigType.INT, "This node's id.", id, source),
-                single("advertised.listeners", ConfigType.LIST, "Where clients reach this node.", listener, source));
+                single("node.id", ConfigType.INT, "This node's id.", id, source));
+    }
+
+    /** The default listener is named after its protocol, as Kafka's is. */
+    private static List<ConfigRow> listeners(NodeIdentity node, Settings settings) {
+        SecurityProtocol usual = SecuritySettings.protocolOf(settings, SecuritySettings.DEFAULT_LISTENER);
+        StringJoiner addresses =
+                new StringJoiner(",").add(usual + "://" + node.addressFor(SecuritySettings.DEFAULT_LISTENER));
+        StringJoiner protocols = new StringJoiner(",").add(usual + ":" + usual);
+        new TreeMap<>(node.listeners()).forEach((name, address) -> {
+            addresses.add(name + "://" + address);
+            protocols.add(name + ":" + SecuritySettings.protocolOf(settings, name));
+        });
+        ConfigSource source = ConfigSource.STATIC_BROKER_CONFIG;
+        return List.of(
+                single(
+                        "advertised.listeners",
+                        ConfigType.LIST,
+                        "Where clients reach this node.",
+                        addresses.toString(),
+                        source),
+                single(
+                        "listener.security.protocol.map",
+                        ConfigType.STRING,
+                        "What each listener speaks.",
+                        protocols.toString(),
+                        source));
     }
 
     private static ConfigRow asInt(String name, long value, Setting<?> origin, Settings settings) {

@@ -1,9 +1,7 @@
 package dev.weir.broker.config;
 
-import dev.weir.settings.Problem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
-import dev.weir.settings.SettingsException;
 import dev.weir.settings.ValueType;
 import java.util.List;
 import java.util.Map;
@@ -120,8 +118,7 @@ public final class ClusterSettings {
         try {
             check.run();
         } catch (IllegalArgumentException e) {
-            throw new SettingsException(
-                    List.of(new Problem(setting.name(), settings.source(setting), setting + ": " + e.getMessage())));
+            throw settings.refusal(setting, setting + ": " + e.getMessage());
         }
     }
 }

@@ -7,7 +7,6 @@ import static dev.weir.settings.ValueType.longInteger;
 import static dev.weir.settings.ValueType.string;
 
 import dev.weir.settings.Assignment;
-import dev.weir.settings.Problem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.SettingCatalog;
 import dev.weir.settings.Settings;
@@ -217,7 +216,7 @@ public final class NodeSettings {
             Setting<Integer> blamed = settings.isSet(lower) ? lower : upper;
             String detail =
                     "%s (%s) is above %s (%s)".formatted(lower, settings.get(lower), upper, settings.get(upper));
-            throw new SettingsException(List.of(new Problem(blamed.name(), settings.source(blamed), detail)));
+            throw settings.refusal(blamed, detail);
         }
     }
 }

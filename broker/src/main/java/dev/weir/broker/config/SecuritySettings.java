@@ -5,7 +5,6 @@ import static dev.weir.settings.ValueType.choice;
 import static dev.weir.settings.ValueType.list;
 import static dev.weir.settings.ValueType.string;
 
-import dev.weir.settings.Problem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
@@ -16,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.kafka.common.security.auth.SecurityProtocol;
 
 /** The node's settings for listeners, TLS, authentication and authorization. */
 public final class SecuritySettings {
@@ -101,6 +101,13 @@ public final class SecuritySettings {
     public static boolean usesTls(Settings settings, String listener) {
         return settings.get(TLS_CERT_FILE).isPresent()
                 && !settings.get(PLAINTEXT_LISTENERS).contains(listener);
+    }
+
+    public static SecurityProtocol protocolOf(Settings settings, String listener) {
+        if (settings.get(ENABLE_SASL)) {
+            return usesTls(settings, listener) ? SecurityProtocol.SASL_SSL : SecurityProtocol.SASL_PLAINTEXT;
+        }
+        return usesTls(settings, listener) ? SecurityProtocol.SSL : SecurityProtocol.PLAINTEXT;
     }
 
     /** Whether every client of the listener must prove who it is. */
@@ -189,7 +196,6 @@ public final class SecuritySettings {
     }
 
     private static SettingsException refusal(Settings settings, Setting<?> blamed, String complaint) {
-        return new SettingsException(
-                List.of(new Problem(blamed.name(), settings.source(blamed), blamed + " " + complaint)));
+        return settings.refusal(blamed, blamed + " " + complaint);
     }
 }

@@ -1,9 +1,7 @@
 package dev.weir.broker.config;
 
-import dev.weir.settings.Problem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
-import dev.weir.settings.SettingsException;
 import dev.weir.settings.ValueType;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +50,7 @@ public final class TierSettings {
     private static void require(Settings settings, Setting<Optional<String>> setting, String form, String wanted) {
         settings.get(setting).filter(value -> !value.matches(form)).ifPresent(value -> {
             String detail = "%s cannot be '%s': it must be %s".formatted(setting, value, wanted);
-            throw new SettingsException(List.of(new Problem(setting.name(), settings.source(setting), detail)));
+            throw settings.refusal(setting, detail);
         });
     }
 }

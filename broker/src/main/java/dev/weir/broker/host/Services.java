@@ -3,7 +3,6 @@ package dev.weir.broker.host;
 import dev.weir.broker.admin.AdminApis;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Topology;
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.fetch.FetchContext;
 import dev.weir.broker.fetch.FetchHandler;
 import dev.weir.broker.fetch.FetchOptions;
@@ -13,12 +12,9 @@ import dev.weir.broker.group.Groups;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.net.NetworkMemory;
-import dev.weir.broker.offsets.CompactionSweeper;
 import dev.weir.broker.offsets.DeleteRecordsHandler;
 import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
-import dev.weir.broker.offsets.RetentionSweeper;
-import dev.weir.broker.offsets.TierSweeper;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.replica.ReplicaApis;
 import dev.weir.broker.route.Readers;
@@ -41,7 +37,7 @@ import java.util.concurrent.Executor;
 public final class Services {
     private final NodeParts parts;
     private final Controller controller;
-    private final Reach reach;
+    private final Upkeep upkeep;
     private final Map<LaneId, Lane> dataLanes = new ConcurrentHashMap<>();
     private final Router router;
     private final Groups groups;
@@ -52,7 +48,7 @@ public final class Services {
     public Services(NodeParts parts, Controller controller, List<LaneId> laneOfSlot, Topology topology, Reach reach) {
         this.parts = parts;
         this.controller = controller;
-        this.reach = reach;
+        upkeep = new Upkeep(parts, controller.catalog(), reach::hasCurrentMetadata);
         router = new Router(controller.catalog(), dataLanes, topology);
         groups = new Groups(
                 laneOfSlot,
@@ -89,33 +85,12 @@ public final class Services {
 
     /** Has the replica compact and tier its partitions for as long as it is online. */
     public void tend(Replica replica) {
-        long intervalMillis = parts.settings().get(NodeSettings.LOG_COMPACTION_INTERVAL_MS);
-        new CompactionSweeper(
-                        replica,
-                        controller.catalog(),
-                        reach::hasCurrentMetadata,
-                        intervalMillis,
-                        parts.compactionKeyBytes())
-                .start();
-        if (parts.storage().archive() != null) {
-            new TierSweeper(
-                            replica,
-                            controller.catalog(),
-                            reach::hasCurrentMetadata,
-                            parts.settings().get(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS))
-                    .start();
-        }
+        upkeep.tend(replica);
     }
 
     public void servePartitions(Lane lane) {
         dataLanes.put(lane.id(), lane);
-        new RetentionSweeper(
-                        lane,
-                        controller.catalog(),
-                        reach::hasCurrentMetadata,
-                        parts.settings().get(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS),
-                        parts.settings().get(NodeSettings.PRODUCER_ID_EXPIRATION_MS))
-                .start();
+        upkeep.expire(lane);
     }
 
     /** For a lane of any kind that this node no longer leads. Call it on the lane's loop. */
@@ -141,8 +116,8 @@ public final class Services {
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));
         handlers.addAll(AdminApis.handlers(controller, router.topology(), parts.settings()));
-        handlers.addAll(
-                ReplicaApis.handlers(router, controller, parts.directory().path(), readers));
+        handlers.addAll(ReplicaApis.handlers(
+                router, controller, parts.settings(), parts.directory().path(), readers));
         handlers.addAll(groups.handlers());
         handlers.add(groups.transactions().commitHandler(controller.catalog(), enroller));
         handlers.addAll(transactions.handlers(router));

@@ -1,4 +1,4 @@
-/** The APIs that ask about, or move, the ends of a partition, and the retention that moves its start unasked. */
+/** The APIs that ask about, or move, the ends of a partition. */
 @NullMarked
 package dev.weir.broker.offsets;
 

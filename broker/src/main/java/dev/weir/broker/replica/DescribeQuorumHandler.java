@@ -14,9 +14,10 @@ import org.apache.kafka.common.message.DescribeQuorumResponseData;
 import org.apache.kafka.common.message.DescribeQuorumResponseData.ReplicaState;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.security.auth.SecurityProtocol;
 
 /** DescribeQuorum 0-2. Every node is a voter, and the offsets count changes to topics. That of one out of sync is unknown. */
-record DescribeQuorumHandler(Controller controller, Topology topology)
+record DescribeQuorumHandler(Controller controller, Topology topology, SecurityProtocol protocol)
         implements ApiHandler<DescribeQuorumRequestData> {
     private static final String METADATA_TOPIC = "__cluster_metadata";
 
@@ -43,7 +44,7 @@ record DescribeQuorumHandler(Controller controller, Topology topology)
             var voter = new DescribeQuorumResponseData.Node().setNodeId(node.nodeId());
             voter.listeners()
                     .add(new DescribeQuorumResponseData.Listener()
-                            .setName("PLAINTEXT")
+                            .setName(protocol.name)
                             .setHost(node.host())
                             .setPort(node.port()));
             response.nodes().add(voter);

@@ -1,8 +1,10 @@
 package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.config.SecuritySettings;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.route.Router;
+import dev.weir.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -11,7 +13,8 @@ import java.util.concurrent.Executor;
 public final class ReplicaApis {
     private ReplicaApis() {}
 
-    public static List<ApiHandler<?>> handlers(Router router, Controller controller, Path directory, Executor readers) {
+    public static List<ApiHandler<?>> handlers(
+            Router router, Controller controller, Settings settings, Path directory, Executor readers) {
         Path logDir = directory.toAbsolutePath().normalize();
         return List.of(
                 new DescribeLogDirsHandler(router, logDir, readers),
@@ -19,6 +22,9 @@ public final class ReplicaApis {
                 new AlterPartitionReassignmentsHandler(router),
                 new ListPartitionReassignmentsHandler(),
                 new ElectLeadersHandler(router),
-                new DescribeQuorumHandler(controller, router.topology()));
+                new DescribeQuorumHandler(
+                        controller,
+                        router.topology(),
+                        SecuritySettings.protocolOf(settings, SecuritySettings.DEFAULT_LISTENER)));
     }
 }
