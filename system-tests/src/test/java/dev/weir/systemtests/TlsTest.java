@@ -103,6 +103,14 @@ class TlsTest {
                 assertThat(plain.describeCluster().nodes().get())
                         .map(node -> node.host() + ":" + node.port())
                         .containsOnly(inner);
+                assertThat(plain.describeMetadataQuorum()
+                                .quorumInfo()
+                                .get()
+                                .nodes()
+                                .values())
+                        .flatMap(node -> node.endpoints())
+                        .map(endpoint -> endpoint.listener())
+                        .containsExactly("SSL");
             }
             Wire mapped = new Wire("127.0.0.1:" + hidden);
             assertThat(mapped.exchange(MetadataRequest.Builder.allTopics().build())
