@@ -40,8 +40,7 @@ import org.slf4j.LoggerFactory;
 public final class BrokerSource implements LagSource {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerSource.class);
 
-    /** A snapshot copies what is not yet in a file, so a loop takes only a few in one turn. */
-    private static final int PARTITIONS_PER_VISIT = 256;
+    
 
     private static final int ATTEMPTS = 8;
 
@@ -173,9 +172,7 @@ public final class BrokerSource implements LagSource {
             List<Hosted> read = partitions.stream()
                     .filter(partition -> commits.containsKey(partition.name()))
                     .toList();
-            for (int from = 0; from < read.size(); from += PARTITIONS_PER_VISIT) {
-                search(lane, read.subList(from, Math.min(read.size(), from + PARTITIONS_PER_VISIT)), 1);
-            }
+            Census.inVisits(read).forEach(some -> search(lane, some, 1));
             // These have failed, or were deleted meanwhile.
             read.stream()
                     .map(Hosted::name)
