@@ -35,7 +35,9 @@ become_weir() {
   priorities='-XX:ThreadPriorityPolicy=1 -XX:-PrintWarnings -XX:JavaPriority1_To_OSPriority=15'
   priorities="$priorities -XX:JavaPriority8_To_OSPriority=0 -XX:JavaPriority9_To_OSPriority=0 -XX:JavaPriority10_To_OSPriority=0"
   case ${1:-} in
-    serve | run) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="$options $inlining $priorities" ;;
+    serve) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="$options $inlining $priorities" ;;
+    # A pipeline holds many records in flight, and keeping pauses short would cost it a third of its rate.
+    run) collector='-XX:+UseParallelGC -XX:MaxGCPauseMillis=200' options="$options $priorities" ;;
     *) collector=-XX:+UseSerialGC options="$options -XX:TieredStopAtLevel=1" ;;
   esac
   # The JVM refuses to start with two collectors.
