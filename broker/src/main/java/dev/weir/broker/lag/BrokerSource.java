@@ -40,8 +40,6 @@ import org.slf4j.LoggerFactory;
 public final class BrokerSource implements LagSource {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerSource.class);
 
-    
-
     private static final int ATTEMPTS = 8;
 
     private final Catalog catalog;

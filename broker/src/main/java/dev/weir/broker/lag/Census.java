@@ -33,7 +33,7 @@ import org.apache.kafka.common.TopicPartition;
 /** One pass over the catalog, the lanes and the groups. Its steps may be taken in either order. */
 final class Census {
     private static final int PATIENCE_SECONDS = 10;
-private static final int PARTITIONS_PER_VISIT = 256;
+    private static final int PARTITIONS_PER_VISIT = 256;
 
     final Map<TopicPartition, LogPosition> logs = new PartitionMap<>();
     final Map<TopicPartition, String> unavailable = new HashMap<>();
@@ -81,13 +81,15 @@ private static final int PARTITIONS_PER_VISIT = 256;
     }
 
     /** Cuts the list into as many partitions as a loop can look at without keeping its clients waiting. */
-static List<List<Hosted>> inVisits(List<Hosted> partitions) {
-List<List<Hosted>> visits = new ArrayList<>();
-for (int from = 0; from < partitions.size(); from += PARTITIONS_PER_VISIT) { visits.add(partitions.subList(from, Math.min(partitions.size(), from + PARTITIONS_PER_VISIT))); }
-return visits;
-}
+    static List<List<Hosted>> inVisits(List<Hosted> partitions) {
+        List<List<Hosted>> visits = new ArrayList<>();
+        for (int from = 0; from < partitions.size(); from += PARTITIONS_PER_VISIT) {
+            visits.add(partitions.subList(from, Math.min(partitions.size(), from + PARTITIONS_PER_VISIT)));
+        }
+        return visits;
+    }
 
-/** The partitions that still exist, in one visit to the lane's loop. */
+    /** The partitions that still exist, in one visit to the lane's loop. */
     static <T> List<T> visit(Lane lane, List<Hosted> partitions, BiFunction<Hosted, Partition, T> look) {
         Supplier<List<T>> onLoop = () -> {
             List<T> seen = new ArrayList<>(partitions.size());
@@ -104,8 +106,13 @@ return visits;
 
     void readLogs() {
         record Seen(Hosted partition, Bounds bounds) {}
-        byLane.forEach((lane, partitions) -> { for (List<Hosted> some : inVisits(partitions)) {
-List<Seen> seen = visit(lane, some, (hosted, log) -> new Seen(hosted, Bounds.of(hosted, log))); long nanos = lane.loop().nowNanos(); seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos)); } });
+        byLane.forEach((lane, partitions) -> {
+            for (List<Hosted> some : inVisits(partitions)) {
+                List<Seen> seen = visit(lane, some, (hosted, log) -> new Seen(hosted, Bounds.of(hosted, log)));
+                long nanos = lane.loop().nowNanos();
+                seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
+            }
+        });
     }
 
     /** Moves the end of a log that was read before, and keeps its start. */

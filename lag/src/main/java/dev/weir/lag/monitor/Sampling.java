@@ -6,15 +6,16 @@ import java.time.Duration;
 record Sampling(long windowNanos, long periodNanos) {
     private static final long NANOS_PER_SERIES = 1_000_000;
     /** A look takes a few microseconds for each series, so this keeps looking to about a hundredth of a core. */
-private static final long LEAST_NANOS_PER_SERIES = 300_000;
+    private static final long LEAST_NANOS_PER_SERIES = 300_000;
 
-private static final int FEWEST_SAMPLES = 6;
+    private static final int FEWEST_SAMPLES = 6;
     private static final int MOST_SAMPLES = 30;
 
     /** A wide cluster is sampled less often, so that time and memory stay small beside what it does anyway. */
     static Sampling of(Duration window, Duration shortestPeriod, int series) {
         long windowNanos = window.toNanos();
-        long affordable = Math.max(series * LEAST_NANOS_PER_SERIES, Math.min(series * NANOS_PER_SERIES, windowNanos / FEWEST_SAMPLES));
+        long affordable = Math.max(
+                series * LEAST_NANOS_PER_SERIES, Math.min(series * NANOS_PER_SERIES, windowNanos / FEWEST_SAMPLES));
         return new Sampling(
                 windowNanos, Math.max(Math.max(affordable, windowNanos / MOST_SAMPLES), shortestPeriod.toNanos()));
     }

@@ -7,10 +7,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SamplingTest {
-@ParameterizedTest
-@CsvSource({"10, 1", "3000, 3", "15000, 5", "100000, 30"})
-void theMoreSeriesTheLongerThePeriod(int series, int seconds) {
-Sampling sampling = Sampling.of(Duration.ofSeconds(30), Duration.ofSeconds(1), series);
-assertThat(Duration.ofNanos(sampling.periodNanos())).hasSeconds(seconds);
-}
+    @ParameterizedTest
+    @CsvSource({"10, 1", "3000, 3", "15000, 5", "100000, 30"})
+    void theMoreSeriesTheLongerThePeriod(int series, int seconds) {
+        Sampling sampling = Sampling.of(Duration.ofSeconds(30), Duration.ofSeconds(1), series);
+        assertThat(Duration.ofNanos(sampling.periodNanos())).hasSeconds(seconds);
+    }
 }
