@@ -140,7 +140,7 @@ public record Orders(ClusterView view, Catalog catalog) {
         return next;
     }
 
-    /** A lane that was moving away from the node has a copy that is still empty, or that shares the vote with it. */
+    /** A lane that was moving away from the node has a copy that is still empty, or that knows the node as a voter. */
     private boolean wasOn(NodeRecord lost, LaneRecord lane, boolean evenIfMoving) {
         int planned = lane.replicaNodeIds().get(0);
         ReplicaStatus status = view.replica(planned, lane.id());
@@ -149,8 +149,13 @@ public record Orders(ClusterView view, Catalog catalog) {
         }
         Copy copy = new Copy(planned, status);
         return copy.isEmpty()
-                ? lost.leaving()
-                : copy.votes() && copy.voters().anyMatch(voter -> voter.node() == lost.id());
+                ? lost.leaving() || areAllUpBut(lost)
+                : copy.voters().anyMatch(voter -> voter.node() == lost.id());
+    }
+
+    /** An empty copy does not know where its lane is, but then no other node could have it and keep silent. */
+    private boolean areAllUpBut(NodeRecord lost) {
+        return layout().nodes().stream().allMatch(node -> node.id() == lost.id() || view.serves(node.id()));
     }
 
     /** A group of two commits nothing without both, so a copy that votes has all that was acknowledged meanwhile. */

@@ -49,6 +49,26 @@ class OrdersTest {
     }
 
     @Test
+    void aTargetThatHasASnapshotButNoVoteYetGoesOnFromThat() {
+        Members onlySource = Members.only(new Member(3, 33));
+        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(2), onlySource));
+        assertRescuedOn(2, after(ClusterResource.REPLACE, "3@host3:9093", layoutWithLaneOn(2), onlySource));
+    }
+
+    @Test
+    void aLaneWhoseTargetIsStillEmptyBeginsAgain() {
+        assertRescuedOn(1, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(2), Members.NONE));
+        assertRescuedOn(3, after(ClusterResource.REPLACE, "3@host3:9093", layoutWithLaneOn(2), Members.NONE));
+    }
+
+    @Test
+    void unlessAnotherNodeThatIsDownMayHaveIt() {
+        Layout layout = layoutWithLaneOn(2).with(node(4, false));
+        assertThat(after(ClusterResource.REMOVE_LOST, "3", layout, Members.NONE).founding())
+                .isFalse();
+    }
+
+    @Test
     void aSourceThatCanElectItselfIsLeftToDoSo() {
         LaneRecord lane = after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), Members.only(SURVIVOR));
 
