@@ -27,7 +27,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /** Reads files one after another. */
-record FileInput(Config config) implements Input {
+record FileInput(Config config, Scanner scanner) implements Input {
     private static final Field<List<String>> PATHS = Field.required(
             "paths",
             Type.listOf(Type.string()),
@@ -41,7 +41,7 @@ record FileInput(Config config) implements Input {
                     + " that is missing or does not parse ends the pipeline with an error.",
             Type.block(Stream.concat(Stream.of(PATHS, DELETE_ON_FINISH), Scanners.FIELDS.stream())
                     .toList()),
-            (config, context) -> new FileInput(config));
+            (config, context) -> new FileInput(config, Scanners.of(config, context)));
 
     @Override
     public InputPolicy policy() {
@@ -75,7 +75,7 @@ record FileInput(Config config) implements Input {
                 "mod_time", Instant.ofEpochSecond(modified.getEpochSecond()).toString());
         Unwritten unwritten = new Unwritten();
         try (InputStream in = new FileInputStream(file.toFile())) {
-            Scanners.of(config).scan(in, message -> {
+            scanner.scan(in, message -> {
                 Message described = message.withMetadata(metadata);
                 for (Map.Entry<String, Object> own : message.metadata().entrySet()) {
                     described = described.withMetadata(own.getKey(), own.getValue());

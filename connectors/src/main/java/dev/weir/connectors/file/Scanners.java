@@ -1,6 +1,7 @@
 package dev.weir.connectors.file;
 
 import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Message;
@@ -19,7 +20,16 @@ final class Scanners {
 
     /** A scanner that is yet to be told the input's {@code max_buffer}. */
     private interface Choice {
-        Scanner within(SizeLimit limit);
+        Scanner within(Limits limits);
+    }
+
+    /** Benthos has no limit on a whole stream, so that may also be as large as the pipeline can hold. */
+    private record Limits(SizeLimit line, SizeLimit whole) {
+        static Limits of(long maxBuffer, long byteBudget) {
+            return new Limits(
+                    new SizeLimit(maxBuffer, "max_buffer"),
+                    new SizeLimit(Math.max(maxBuffer, byteBudget), "max_buffer"));
+        }
     }
 
     private static final Field<String> LINE_DELIMITER =
@@ -48,12 +58,12 @@ final class Scanners {
     private static final Field<Optional<Choice>> CSV = Field.optional(
             "csv",
             Type.block(CSV_DELIMITER, PARSE_HEADER_ROW, LAZY_QUOTES, CONTINUE_ON_ERROR)
-                    .<Choice>convert(config -> limit -> new CsvScanner(
+                    .<Choice>convert(config -> limits -> new CsvScanner(
                             config.get(CSV_DELIMITER).orElse(","),
                             config.get(PARSE_HEADER_ROW),
                             config.get(LAZY_QUOTES),
                             config.get(CONTINUE_ON_ERROR),
-                            limit)),
+                            limits.line())),
             "A message for each row, with its number from 0 in the metadata `csv_row`.");
 
     private static final Field<Optional<Choice>> TO_THE_END = Field.optional(
@@ -65,7 +75,7 @@ final class Scanners {
     private static final Field<Optional<String>> CODEC = Field.optional(
             "codec",
             Type.string().convert(codec -> {
-                ofCodec(codec, new SizeLimit(0, ""));
+                ofCodec(codec, Limits.of(0, 0));
                 return codec;
             }),
             "The older way to say that: `lines`, `all-bytes`, `csv`, `csv:X` or `delim:X`, each also after `gzip/`.");
@@ -73,7 +83,7 @@ final class Scanners {
             "max_buffer",
             Type.size(),
             MAX_LINE,
-            "The longest line, CSV row or whole stream that makes one message. `scanner.lines` has its own.");
+            "The longest line or CSV row; `scanner.lines` has its own. A whole stream may take this or `pipeline.max_bytes`, whichever is more.");
 
     static final List<Field<?>> FIELDS = List.of(SCANNER, CODEC, MAX_BUFFER, InputPolicy.AUTO_REPLAY_NACKS);
 
@@ -109,19 +119,20 @@ final class Scanners {
         throw new IllegalArgumentException("'" + name + "' is not supported; Weir reads lines, CSV and whole files");
     }
 
-    static Scanner of(Config config) {
-        SizeLimit limit = new SizeLimit(config.get(MAX_BUFFER), "max_buffer");
+    static Scanner of(Config config, Context context) {
+        Limits limits = Limits.of(config.get(MAX_BUFFER), context.byteBudget());
         return config.get(CODEC)
-                .map(codec -> ofCodec(codec, limit))
-                .or(() -> config.get(SCANNER).map(choice -> choice.within(limit)))
-                .orElseGet(() -> new LineScanner("", limit));
+                .map(codec -> ofCodec(codec, limits))
+                .or(() -> config.get(SCANNER).map(choice -> choice.within(limits)))
+                .orElseGet(() -> new LineScanner("", limits.line()));
     }
 
-    private static Scanner ofCodec(String codec, SizeLimit limit) {
+    private static Scanner ofCodec(String codec, Limits limits) {
         if (codec.startsWith("gzip/")) {
-            Scanner inner = ofCodec(codec.substring("gzip/".length()), limit);
+            Scanner inner = ofCodec(codec.substring("gzip/".length()), limits);
             return (in, sink) -> inner.scan(new BufferedInputStream(new GZIPInputStream(in)), sink);
         }
+        SizeLimit limit = limits.line();
         String argument = codec.substring(codec.indexOf(':') + 1);
         if (codec.startsWith("delim:") && !argument.isEmpty()) {
             return new LineScanner(argument, limit);
@@ -132,12 +143,13 @@ final class Scanners {
         return switch (codec) {
             case "lines" -> new LineScanner("", limit);
             case "csv" -> new CsvScanner(",", true, false, false, limit);
-            case "all-bytes" -> whole(limit);
+            case "all-bytes" -> whole(limits);
             default -> unsupported(codec);
         };
     }
 
-    private static Scanner whole(SizeLimit limit) {
+    private static Scanner whole(Limits limits) {
+        SizeLimit limit = limits.whole();
         return (in, sink) -> {
             byte[] bytes = in.readNBytes((int) Math.min(limit.bytes(), LARGEST_ARRAY));
             if (in.read() >= 0) {

@@ -16,7 +16,7 @@ record StdinInput(Scanner scanner, InputPolicy policy) implements Input {
             "Reads standard input, and ends when it does.",
             Type.block(Scanners.FIELDS),
             (config, context) -> new StdinInput(
-                    Scanners.of(config),
+                    Scanners.of(config, context),
                     InputPolicy.DEFAULT.withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS))));
 
     @Override

@@ -14,10 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
     private final HttpResponse.BodySubscriber<byte[]> whole = HttpResponse.BodySubscribers.ofByteArray();
     private final long maxBytes;
+    private final boolean neededWhole;
     private Flow.@Nullable Subscription subscription;
     private long bytes;
 
-    BoundedBody(long maxBytes) {
+    BoundedBody(long maxBytes, boolean neededWhole) {
+        this.neededWhole = neededWhole;
         this.maxBytes = maxBytes;
     }
 
@@ -37,10 +39,14 @@ final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
         bytes += buffers.stream().mapToLong(ByteBuffer::remaining).sum();
         if (bytes <= maxBytes) {
             whole.onNext(buffers);
-        } else {
-            whole.onError(new IOException("its response is larger than pipeline.max_bytes, " + maxBytes + " bytes"));
-            requireNonNull(subscription).cancel();
+            return;
         }
+        if (neededWhole) {
+            whole.onError(new IOException("its response is larger than pipeline.max_bytes, " + maxBytes + " bytes"));
+        } else {
+            whole.onComplete();
+        }
+        requireNonNull(subscription).cancel();
     }
 
     @Override

@@ -29,7 +29,8 @@ record HttpClientOutput(Config config, Requester requester) implements Output {
                     BatchPolicy.FIELD,
                     PROPAGATE_RESPONSE,
                     Field.unsupported("multipart", "Use batch_as_multipart.")),
-            (config, context) -> new HttpClientOutput(config, new Requester(config, context)));
+            (config, context) ->
+                    new HttpClientOutput(config, new Requester(config, context, config.get(PROPAGATE_RESPONSE))));
 
     @Override
     public OutputPolicy policy() {
@@ -41,21 +42,15 @@ record HttpClientOutput(Config config, Requester requester) implements Output {
     @Override
     public void write(List<Message> batch) throws IOException, InterruptedException, PartialWriteException {
         if (config.get(ClientFields.BATCH_AS_MULTIPART)) {
-            propagate(requester.send(batch, -1));
+            requester.send(batch, -1).forEach(SyncResponse::answerWith);
             return;
         }
         for (int index = 0; index < batch.size(); index++) {
             try {
-                propagate(requester.send(batch, index));
+                requester.send(batch, index).forEach(SyncResponse::answerWith);
             } catch (IOException | IllegalArgumentException failure) {
                 throw PartialWriteException.stoppedAt(index, failure);
             }
-        }
-    }
-
-    private void propagate(List<Message> responses) {
-        if (config.get(PROPAGATE_RESPONSE)) {
-            responses.forEach(SyncResponse::answerWith);
         }
     }
 }

@@ -41,7 +41,7 @@ final class HttpProcessor implements Processor {
 
     private HttpProcessor(Config config, Context context) {
         this.context = context;
-        requester = new Requester(config, context);
+        requester = new Requester(config, context, true);
         multipart = config.get(ClientFields.BATCH_AS_MULTIPART);
         threads = config.get(PARALLEL) ? Executors.newFixedThreadPool(MAX_PARALLEL_REQUESTS) : null;
     }

@@ -66,7 +66,10 @@ final class Requester {
     private final RateLimit limit;
     private final long maxResponseBytes;
 
-    Requester(Config config, Context context) {
+    private final boolean usesResponses;
+
+    Requester(Config config, Context context, boolean usesResponses) {
+        this.usesResponses = usesResponses;
         this.limit = config.get(ClientFields.RATE_LIMIT).map(context::resource).orElse(() -> Duration.ZERO);
         this.config = config;
         maxResponseBytes = context.byteBudget();
@@ -79,7 +82,7 @@ final class Requester {
         client = builder.build();
     }
 
-    /** Sends the message at the index, or the whole batch if the index is -1. Returns the response's messages. */
+    /** Sends the message at the index, or the whole batch if the index is -1. Returns the response's messages, if they are used. */
     List<Message> send(List<Message> batch, int index) throws IOException, InterruptedException {
         HttpRequest request = requestFor(batch, index);
         Duration wait = config.get(RETRY_PERIOD);
@@ -104,7 +107,8 @@ final class Requester {
 
     /** The request's own timeout would stop counting once the headers had come. */
     private HttpResponse<byte[]> attempt(HttpRequest request) throws IOException, InterruptedException {
-        Future<HttpResponse<byte[]>> response = client.sendAsync(request, head -> new BoundedBody(maxResponseBytes));
+        Future<HttpResponse<byte[]>> response =
+                client.sendAsync(request, head -> new BoundedBody(maxResponseBytes, usesResponses));
         Duration timeout = config.get(TIMEOUT);
         try {
             return timeout.isZero() ? response.get() : response.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
@@ -178,6 +182,9 @@ final class Requester {
             body = body.substring(0, Math.min(body.length(), QUOTED_BODY_CHARS));
             throw new Refused(
                     status, "HTTP request returned unexpected response code (%d): %s".formatted(status, body.strip()));
+        }
+        if (!usesResponses) {
+            return List.of();
         }
         List<byte[]> parts =
                 Multipart.split(response.headers().firstValue("Content-Type").orElse(""), response.body());

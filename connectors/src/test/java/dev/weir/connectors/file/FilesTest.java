@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.pipeline.ComponentTester;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.PipelineConfig;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.PartialWriteException;
@@ -102,10 +104,20 @@ class FilesTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"codec: all-bytes", "scanner: {to_the_end: {}}"})
-    void aWholeFileMustFitTheBuffer(String scanner) throws Exception {
-        assertThat(read("1234", scanner + ", max_buffer: 4")).containsExactly("1234");
-        assertThatThrownBy(() -> read("12345", scanner + ", max_buffer: 4"))
-                .hasMessageContaining("it is longer than 4 bytes; raise max_buffer");
+    void aWholeFileMustFitTheBufferOrTheByteBudget(String scanner) throws Exception {
+        Path file = Files.writeString(directory.resolve("data"), "x".repeat(2000));
+        String yaml =
+                "{input: {file: {paths: ['%s'], %s, max_buffer: %d}}, pipeline: {max_bytes: %d}, output: {drop: {}}}";
+        assertThat(failureOf(yaml.formatted(file, scanner, 4, 2000))).isEmpty();
+        assertThat(failureOf(yaml.formatted(file, scanner, 2000, 1024))).isEmpty();
+        assertThat(failureOf(yaml.formatted(file, scanner, 4, 1999)))
+                .contains("it is longer than 1999 bytes; raise max_buffer");
+    }
+
+    private static String failureOf(String yaml) throws InterruptedException {
+        try (Pipeline pipeline = PipelineConfig.fromText(yaml).load().start()) {
+            return pipeline.awaitEnd().map(Object::toString).orElse("");
+        }
     }
 
     @ParameterizedTest

@@ -153,6 +153,20 @@ class HttpTest {
     }
 
     @Test
+    void theOutputDoesNotSendAgainBecauseOfALargeResponse() throws InterruptedException {
+        long before = server.count("input_received");
+        try (Pipeline client =
+                PipelineConfig.fromText("""
+                input: {generate: {count: 1, mapping: 'root = "a".repeat(100000)'}}
+                pipeline: {max_bytes: 1KiB}
+                output: {fallback: [http_client: {url: '%s/nets/ak', retries: 1, retry_period: 1ms}, drop: {}]}""".formatted(url)).load().start()) {
+            assertThat(client.awaitEnd()).isEmpty();
+        }
+
+        assertThat(server.count("input_received") - before).isOne();
+    }
+
+    @Test
     void theOutputRetriesAndThenStopsAtTheFailedMessage() {
         Output output = tester.output(
                 "http_client: {url: '%s/nets/${! content() }', retries: 2, retry_period: 1ms}".formatted(url));
