@@ -15,14 +15,18 @@ public final class KafkaConnect {
             %s
             """;
 
+    private static final String[] FOR_THROUGHPUT = {"-Xms1g", "-Xmx2g", "-XX:+UseParallelGC", "-XX:MaxGCPauseMillis=200"
+    };
+
     private KafkaConnect() {}
 
-    /** A standalone worker that writes to these brokers and runs one connector. Both texts are properties. */
+    /** A standalone worker that writes to these brokers and runs one connector. Both texts are properties. It has the collector of {@code weir run}, so that the two compare fairly. */
     public static Program standalone(Path directory, String brokers, String worker, String connector)
             throws IOException {
         String offsets = "offset.storage.file.filename=" + directory.resolve("connect.offsets") + "\n";
         return run(
                         "cli.ConnectStandalone",
+                        FOR_THROUGHPUT,
                         directory,
                         WORKER.formatted(brokers, Ports.LOOPBACK, Ports.free(), offsets + worker))
                 .with(Files.writeString(directory.resolve("connector.properties"), connector)
@@ -31,16 +35,21 @@ public final class KafkaConnect {
 
     /** A worker that keeps its state in the brokers, and takes connectors through HTTP on this port. */
     public static Program distributed(Path directory, String brokers, int port, String worker) throws IOException {
-        return run("cli.ConnectDistributed", directory, WORKER.formatted(brokers, Ports.LOOPBACK, port, worker));
+        return run(
+                "cli.ConnectDistributed",
+                ApacheKafka.JVM_OPTIONS,
+                directory,
+                WORKER.formatted(brokers, Ports.LOOPBACK, port, worker));
     }
 
     public static Program mirrorMaker(Path directory, String properties) throws IOException {
-        return run("mirror.MirrorMaker", directory, properties);
+        return run("mirror.MirrorMaker", ApacheKafka.JVM_OPTIONS, directory, properties);
     }
 
-    private static Program run(String mainClass, Path directory, String properties) throws IOException {
+    private static Program run(String mainClass, String[] jvmOptions, Path directory, String properties)
+            throws IOException {
         return ApacheKafka.java("kafka-connect")
-                .with(ApacheKafka.JVM_OPTIONS)
+                .with(jvmOptions)
                 .with("org.apache.kafka.connect." + mainClass)
                 .with(Files.writeString(directory.resolve("worker.properties"), properties)
                         .toString());

@@ -7,7 +7,10 @@ import java.io.IOException;
 final class Rest {
     private static final long SAMPLE_MILLIS = 500;
     private static final int MAX_SAMPLES = 30;
-    private static final double QUIET_CPU_SECONDS = 0.1;
+    private static final double QUIET_CPU_SECONDS = 0.025;
+
+    /** More, because the clients' process also does the sampling. */
+    private static final double QUIET_CLIENT_CPU_SECONDS = 0.1;
 
     private Rest() {}
 
@@ -15,10 +18,11 @@ final class Rest {
     static void untilQuiet(Brokers brokers) throws IOException, InterruptedException {
         Disk.sync();
         for (int sample = 0; sample < MAX_SAMPLES; sample++) {
-            var stopwatch = new Stopwatch(() -> brokers.cpuTime()
-                    .plus(ProcessHandle.current().info().totalCpuDuration().orElseThrow()));
+            var stopwatch = new Stopwatch(brokers);
+            var clients = new Stopwatch(
+                    () -> ProcessHandle.current().info().totalCpuDuration().orElseThrow());
             Thread.sleep(SAMPLE_MILLIS);
-            if (stopwatch.cpuSeconds() < QUIET_CPU_SECONDS) {
+            if (stopwatch.cpuSeconds() < QUIET_CPU_SECONDS && clients.cpuSeconds() < QUIET_CLIENT_CPU_SECONDS) {
                 return;
             }
         }
