@@ -37,7 +37,8 @@ become_weir() {
   case ${1:-} in
     serve) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="$options $inlining $priorities" ;;
     # A pipeline holds many records in flight, and keeping pauses short would cost it a third of its rate.
-    run) collector='-XX:+UseParallelGC -XX:MaxGCPauseMillis=200' options="$options $priorities" ;;
+    # No pause goal: on a busy machine this collector would shrink the heap to meet one, and then collect all the time.
+    run) collector=-XX:+UseParallelGC options="$options $priorities" ;;
     *) collector=-XX:+UseSerialGC options="$options -XX:TieredStopAtLevel=1" ;;
   esac
   # The JVM refuses to start with two collectors.

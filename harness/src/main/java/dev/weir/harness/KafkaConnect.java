@@ -15,8 +15,7 @@ public final class KafkaConnect {
             %s
             """;
 
-    private static final String[] FOR_THROUGHPUT = {"-Xms1g", "-Xmx2g", "-XX:+UseParallelGC", "-XX:MaxGCPauseMillis=200"
-    };
+    private static final String[] FOR_THROUGHPUT = {"-Xms1g", "-Xmx2g", "-XX:+UseParallelGC"};
 
     private KafkaConnect() {}
 

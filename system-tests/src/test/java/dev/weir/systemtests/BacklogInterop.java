@@ -17,10 +17,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A pipeline with a small heap, a large backlog and nowhere to write. */
@@ -31,6 +33,7 @@ class BacklogInterop {
     private static final long HEAP_BYTES = 256 << 20;
 
     @Test
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
     void memoryLevelsOffWhileTheSinkIsDownAndTheBacklogDrainsAfterwards(@TempDir Path directory) throws Exception {
         try (BrokerProcess source = node(directory.resolve("source"));
                 BrokerProcess sink = node(directory.resolve("sink"))) {
@@ -59,9 +62,7 @@ class BacklogInterop {
                 assertThat(Topics.committed(source.clients(), "copy")).isZero();
 
                 sink.start();
-                await().atMost(Duration.ofMinutes(2))
-                        .pollInterval(Duration.ofSeconds(1))
-                        .until(() -> !weir.isAlive() || Topics.committed(source.clients(), "copy") == RECORDS);
+                awaitDrained(weir, source.clients());
                 assertThat(weir.stop()).as(weir.log()).isZero();
             }
             try (var consumer = sink.clients().consumer(Map.of())) {
@@ -69,6 +70,19 @@ class BacklogInterop {
                                 .values())
                         .containsExactly((long) RECORDS);
             }
+        }
+    }
+
+    /** Fails on a stall. How long the whole takes depends on what else the machine is doing. */
+    private static void awaitDrained(RunningProgram weir, Clients source) throws IOException {
+        long committed = 0;
+        while (committed < RECORDS) {
+            long before = committed;
+            committed = await("a commit beyond " + before)
+                    .atMost(Duration.ofMinutes(1))
+                    .pollInterval(Duration.ofSeconds(1))
+                    .until(() -> Topics.committed(source, "copy"), now -> now > before || !weir.isAlive());
+            assertThat(weir.isAlive()).as(weir.log()).isTrue();
         }
     }
 

@@ -131,6 +131,15 @@ class LauncherInterop {
     }
 
     @Test
+    void aPipelineHasNoPauseGoalForWhichItsHeapWouldShrink() throws Exception {
+        Program.Result result = weir.withVariable("WEIR_JAVA_OPTS", "-XX:+PrintCommandLineFlags")
+                .with("run", "--help")
+                .run();
+
+        assertThat(result.out() + result.err()).contains("-XX:+UseParallelGC").doesNotContain("MaxGCPauseMillis");
+    }
+
+    @Test
     void aChangedSourceIsBuiltAndABrokenOneIsReported() throws Exception {
         Path broken = copy.resolve("settings/src/main/java/dev/weir/settings/Broken.java");
         Files.writeString(broken, "not Java");
