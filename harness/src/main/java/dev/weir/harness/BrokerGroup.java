@@ -26,7 +26,7 @@ public record BrokerGroup(List<BrokerProcess> nodes) implements Brokers {
                 Thread.sleep(100);
             }
         } catch (ExecutionException e) {
-            throw new IOException(e);
+            throw new IOException("The brokers did not answer:\n" + log(), e);
         }
     }
 

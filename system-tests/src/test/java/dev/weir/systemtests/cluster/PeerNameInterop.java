@@ -2,6 +2,7 @@ package dev.weir.systemtests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.harness.BrokerGroup;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Ports;
 import dev.weir.harness.Program;
@@ -26,8 +27,7 @@ class PeerNameInterop {
                         weir, Files.createDirectory(directory.resolve("1")), "--node-id=1", "--peers=" + peers);
                 BrokerProcess two = WeirProcess.serve(
                         weir, Files.createDirectory(directory.resolve("2")), "--node-id=2", "--peers=" + peers)) {
-            one.launch();
-            two.launch();
+            new BrokerGroup(List.of(one, two)).start();
             TopicPartition partition =
                     Clusters.createTopic(one.clients(), "kept", 1, 2, Map.of()).get(0);
 
