@@ -11,6 +11,7 @@ import java.net.Socket;
 import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,14 +33,22 @@ class StalledClientsTest {
         }
     }
 
-    /** Returns once the answer has begun, and reads no further. */
+    /** Returns once the server has found that the client takes only the start of its answer. */
     private void stall(ServerSocketChannel port) throws IOException {
         Socket client = new Socket();
         clients.add(client);
+        beginAnswer(client, port, "/");
+        // One loop serves both, so its write has ended. A client that read during that write could take all of it.
+        try (Socket next = new Socket()) {
+            beginAnswer(next, port, "/missing");
+        }
+    }
+
+    private static void beginAnswer(Socket client, ServerSocketChannel port, String path) throws IOException {
         client.setReceiveBufferSize(64 << 10);
         client.setSoTimeout(30_000);
         client.connect(port.getLocalAddress());
-        client.getOutputStream().write("GET / HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+        client.getOutputStream().write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(UTF_8));
         assertThat(client.getInputStream().read()).isEqualTo('H');
     }
 
@@ -60,15 +69,17 @@ class StalledClientsTest {
         });
         var port = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         var server = new HttpServer(
-                port, path -> route, Protection.open(List.of(), (operation, type, name) -> true), MAX_UNSENT_BYTES);
+                port,
+                Map.of("/", route)::get,
+                Protection.open(List.of(), (operation, type, name) -> true),
+                MAX_UNSENT_BYTES);
         try (server) {
             List<Boolean> whole = new ArrayList<>();
             for (int client = 0; client < 4; client++) {
                 stall(port);
             }
-            // The newest first: its answer ends only after the server has counted it.
-            for (int client = 3; client >= 0; client--) {
-                whole.add(0, getsItsWholeAnswer(clients.get(client)));
+            for (Socket client : clients) {
+                whole.add(getsItsWholeAnswer(client));
             }
             assertThat(whole).containsExactly(false, false, true, true);
 
