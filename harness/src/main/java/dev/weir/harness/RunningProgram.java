@@ -87,7 +87,7 @@ public sealed class RunningProgram implements AutoCloseable permits BrokerProces
         return requireNonNull(logFile.getParent());
     }
 
-    long pid() {
+    public long pid() {
         return started().pid();
     }
 

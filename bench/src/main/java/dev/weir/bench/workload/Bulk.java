@@ -2,6 +2,7 @@ package dev.weir.bench.workload;
 
 import dev.weir.bench.report.Reading;
 import dev.weir.harness.Brokers;
+import dev.weir.harness.Clients;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,13 +17,10 @@ public record Bulk(int recordBytes, int records) implements Workload {
             ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10,
             ProducerConfig.LINGER_MS_CONFIG, 50,
             ProducerConfig.BUFFER_MEMORY_CONFIG, 64 << 20);
-    static final Map<String, Object> SMALL_REQUESTS =
-            Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 4096, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 8192);
 
     @Override
     public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         brokers.start();
-        warmRequestPaths(brokers);
         var script = new Script(brokers.clients().createTopic("bulk", PARTITIONS, Map.of()), recordBytes);
 
         List<Reading> readings = new ArrayList<>();
@@ -31,15 +29,22 @@ public record Bulk(int recordBytes, int records) implements Workload {
             try (var reader = new ScriptReader(brokers.clients(), script)) {
                 reader.read(records / 2);
             }
+            sendSmallRequests(brokers.clients());
             writer.write(records - records / 2);
             readings.addAll(measureWriting(brokers, writer));
         }
         try (var reader = new ScriptReader(brokers.clients(), script)) {
+            reader.read(2 * records);
+        }
+        Rest.untilQuiet(brokers);
+        try (var reader = new ScriptReader(brokers.clients(), script)) {
             double allGigabytes = 2.0 * records * recordBytes / 1e9;
+            var compilers = new Compilers(brokers);
             var consuming = new Stopwatch(brokers);
             reader.read(2 * records);
             readings.add(new Reading("consume, MB/s", 1000 * allGigabytes / consuming.seconds()));
             readings.add(new Reading("consume, broker CPU s/GB", consuming.cpuSeconds() / allGigabytes));
+            readings.add(compilers.share("consume CPU"));
         }
         return readings;
     }
@@ -49,22 +54,21 @@ public record Bulk(int recordBytes, int records) implements Workload {
         Rest.untilQuiet(brokers);
         // A broker may write each record twice.
         Disk.warmPageCache(2 * bytes * brokers.nodes().size());
+        var compilers = new Compilers(brokers);
         var stopwatch = new Stopwatch(brokers);
         writer.write(records);
         var rate = new Reading("produce, MB/s", bytes / 1e6 / stopwatch.seconds());
         // Work that a broker puts off until after the acknowledgement is still its work.
         Rest.untilQuiet(brokers);
-        return List.of(rate, new Reading("produce, broker CPU s/GB", stopwatch.cpuSeconds() / (bytes / 1e9)));
+        return List.of(
+                rate,
+                new Reading("produce, broker CPU s/GB", stopwatch.cpuSeconds() / (bytes / 1e9)),
+                compilers.share("produce CPU"));
     }
 
-    /** Large batches make too few requests for either broker's JIT compilers, so these come first. */
-    private void warmRequestPaths(Brokers brokers) throws InterruptedException, ExecutionException {
-        var script = new Script(brokers.clients().createTopic("warm-up", PARTITIONS, Map.of()), recordBytes);
-        int count = records / 10;
-        try (var writer = new ScriptWriter(brokers.clients(), script, SMALL_REQUESTS);
-                var reader = new ScriptReader(brokers.clients(), script)) {
-            writer.write(count);
-            reader.read(count);
-        }
+    private void sendSmallRequests(Clients clients) throws InterruptedException, ExecutionException {
+        var script = new Script(clients.createTopic("warm-up", PARTITIONS, Map.of()), recordBytes);
+        SmallRequests.write(clients, script, records / 2);
+        SmallRequests.read(clients, script, records / 2);
     }
 }

@@ -22,14 +22,12 @@ public record BulkProduce(int records, boolean bare) implements NodeWorkload {
     @Override
     public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException {
         broker.start();
-        // Large batches make too few requests for the JIT compilers.
-        try (var writer = new ScriptWriter(broker.clients(), scriptOf("warm-up"), Bulk.SMALL_REQUESTS)) {
-            writer.write(records / 10);
-        }
         Script script = scriptOf("bulk");
 
         try (var writer = new ScriptWriter(broker.clients(), script, Bulk.PRODUCER)) {
-            writer.write(records);
+            writer.write(records / 2);
+            SmallRequests.write(broker.clients(), scriptOf("warm-up"), records / 2);
+            writer.write(records - records / 2);
             List<Reading> readings = new Bulk(RECORD_BYTES, records).measureWriting(broker, writer);
             check(broker, script, writer.sent());
             return readings;
@@ -39,7 +37,7 @@ public record BulkProduce(int records, boolean bare) implements NodeWorkload {
     private void check(BrokerProcess broker, Script script, int sent) throws IOException {
         if (bare) {
             long written = Files.size(broker.directory().resolve(BareServer.FILE));
-            if (written < (long) (records / 10 + sent) * RECORD_BYTES) {
+            if (written < (long) (records / 2 + sent) * RECORD_BYTES) {
                 throw new IllegalStateException("The bare server wrote only " + written + " bytes");
             }
         } else {

@@ -18,9 +18,13 @@ final class ScriptReader implements Follower {
     private final long[] nextOffsets;
 
     ScriptReader(Clients clients, Script script) {
+        this(clients, script, Map.of());
+    }
+
+    ScriptReader(Clients clients, Script script, Map<String, ?> config) {
         this.script = script;
         this.nextOffsets = new long[script.partitions().size()];
-        this.consumer = clients.consumer(Map.of());
+        this.consumer = clients.consumer(config);
         consumer.assign(script.partitions());
         script.partitions().forEach(partition -> consumer.seek(partition, 0));
     }
