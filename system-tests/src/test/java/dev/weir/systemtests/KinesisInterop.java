@@ -235,7 +235,8 @@ class KinesisInterop extends EngineContract {
         }
 
         start(feed.input(topic, ""), PROBE);
-        await().atMost(Topics.PATIENCE).until(() -> sink.written.size() == 520);
+        await().atMost(Topics.PATIENCE)
+                .untilAsserted(() -> assertThat(sink.written.size()).isEqualTo(520));
     }
 
     @Test
