@@ -209,7 +209,7 @@ class SinksInterop extends SharedBroker {
                                     "bucket 'earthquakes' (SignatureDoesNotMatch",
                                     "absent\\\" does not exist",
                                     "password authentication failed",
-                                    "A write of"));
+                                    "A write failed"));
             assertThat(weir.stop()).isEqualTo(1);
             assertThat(weir.log()).doesNotContain("wrong-secret", PostgresServer.PASSWORD);
         }

@@ -1,31 +1,41 @@
 package dev.weir.pipeline.flow;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** Logs a failure that may repeat for every record, at most once in five seconds. */
+/** Logs failures that may repeat for every record: each kind at most once in five seconds, so that none hides another. */
 public final class Complaints {
     private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(5);
 
+    private static final class Report {
+        final long atNanos;
+        long repeats;
+
+        Report(long atNanos) {
+            this.atNanos = atNanos;
+        }
+    }
+
     private final Site site;
     private final Timers timers;
-    private long lastNanos;
-    private long unreported;
+    private final Map<String, Report> lastByKind = new HashMap<>();
 
     public Complaints(Site site, Timers timers) {
         this.site = site;
         this.timers = timers;
-        this.lastNanos = timers.nowNanos() - QUIET_NANOS;
     }
 
-    public void add(String what, Throwable cause) {
-        site.noteError(() -> what + ": " + site.describe(cause));
-        if (timers.nowNanos() - lastNanos < QUIET_NANOS) {
-            unreported++;
+    /** {@code kind} is a fixed text; what varies belongs in the cause. */
+    public void add(String kind, Throwable cause) {
+        site.noteError(() -> kind + ": " + site.describe(cause));
+        Report last = lastByKind.get(kind);
+        if (last != null && timers.nowNanos() - last.atNanos < QUIET_NANOS) {
+            last.repeats++;
             return;
         }
-        String more = unreported == 0 ? "" : " (and " + unreported + " more since the last report)";
-        site.log().warn("{}: {}{}", what, site.describe(cause), more);
-        lastNanos = timers.nowNanos();
-        unreported = 0;
+        String more = last == null || last.repeats == 0 ? "" : " (and " + last.repeats + " more since the last report)";
+        site.log().warn("{}: {}{}", kind, site.describe(cause), more);
+        lastByKind.put(kind, new Report(timers.nowNanos()));
     }
 }

@@ -108,7 +108,7 @@ public final class WritingBatcher extends Batcher {
         } else if (write.interrupted) {
             batch.forEach(this::putBack);
         } else {
-            complaints.add("A write of " + batch.size() + " failed", failure);
+            complaints.add("A write failed", failure);
             Cohort.regroup(batch, successes);
             refuse(batch, unused -> failure);
         }
