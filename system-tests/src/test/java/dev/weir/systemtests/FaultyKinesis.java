@@ -24,6 +24,7 @@ final class FaultyKinesis implements AutoCloseable {
 
     final Set<String> faults = ConcurrentHashMap.newKeySet();
 
+    volatile int largestPageThatArrives = Integer.MAX_VALUE;
     volatile boolean omitsKeys;
     volatile boolean firstShardHasExpired;
 
@@ -56,6 +57,10 @@ final class FaultyKinesis implements AutoCloseable {
         if (!exchange.getRequestHeaders().getFirst("Authorization").contains("Credential=weir/")) {
             reply(exchange, 400, Map.of("__type", "UnrecognizedClientException", "message", "unknown access key"));
             return;
+        } else if (turn >= 0 && (Long) request.get("Limit") > largestPageThatArrives) {
+            faults.add("lost page");
+            exchange.close();
+            return;
         } else if (turn >= 1 && turn <= 3) {
             String error = turn == 1 ? "ExpiredIteratorException" : "ProvisionedThroughputExceededException";
             faults.add(error);
@@ -75,7 +80,7 @@ final class FaultyKinesis implements AutoCloseable {
                             1000L));
             return;
         } else if (turn >= 0) {
-            request.put("Limit", 40L);
+            request.put("Limit", Math.min(40L, (Long) request.get("Limit")));
         } else if (action.equals("ListShards")) {
             request.put("MaxResults", 1L);
         } else if (action.equals("PutRecords")) {

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -224,19 +223,31 @@ class KinesisInterop extends EngineContract {
     }
 
     @Test
-    void aBatchIsSplitByCountAndByBytes() throws Exception {
+    void aBatchOfMoreThanOneRequestArrivesWhole() throws Exception {
         feed.create(topic, 2);
-        List<Message> batch = IntStream.range(0, 520)
-                .mapToObj(n -> Message.of(n + " ".repeat(n < 7 ? 900_000 : 0)))
-                .toList();
+        List<Message> batch = Topics.numbers(0, 520).stream().map(Message::of).toList();
         try (ComponentTester tester = new ComponentTester()) {
             tester.output(feed.output(topic, feed.servers.kinesisEndpoint()).replace(" % 12", ""))
                     .write(batch);
         }
 
         start(feed.input(topic, ""), PROBE);
-        await().atMost(Topics.PATIENCE)
-                .untilAsserted(() -> assertThat(sink.written.size()).isEqualTo(520));
+        sink.awaitCount(520);
+        sink.assertEachOnceInOrderOf(520, n -> n);
+    }
+
+    @Test
+    void pagesTooLargeToArriveAreAskedForInSmallerOnes() throws Exception {
+        fill(1, 6);
+        try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint())) {
+            faulty.largestPageThatArrives = 50;
+            try (Pipeline reader = start(feed.input(topic, faulty.endpoint(), ""), PROBE)) {
+                await().atMost(Topics.PATIENCE).until(() -> reader.count("output_sent") == 6);
+            }
+            assertThat(faulty.faults).contains("lost page");
+        }
+
+        sink.assertEachOnceInOrderOf(6, n -> n % KEYS);
     }
 
     @Test

@@ -76,7 +76,7 @@ final class KinesisInput implements Input {
                 intake,
                 context,
                 fetchers,
-                context.byteBudget() / (4 * FETCHERS),
+                () -> new PageSize(context.byteBudget() / (4 * FETCHERS), FETCH_TIME),
                 config.get(KinesisComponents.DEAGGREGATE));
         var setting = new Tenancy.Setting(
                 me, table, config.get(KinesisComponents.LEASE_PERIOD), startMillis, reading, alarms, wakeUps::release);

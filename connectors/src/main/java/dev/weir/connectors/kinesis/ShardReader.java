@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.kinesis.model.ExpiredIteratorException;
 import software.amazon.awssdk.services.kinesis.model.GetRecordsResponse;
@@ -25,16 +26,19 @@ import software.amazon.awssdk.services.kinesis.model.Record;
 
 /** Feeds one shard to the pipeline, a page at a time. One fetching thread steps it at once; the rest is for any thread. */
 final class ShardReader {
-    /** {@code pageBytes} is how large a page should be, and {@code fetchers} where the steps run */
+    /** The steps run on {@code fetchers}. */
     record Setting(
-            Intake intake, Context context, ScheduledExecutorService fetchers, long pageBytes, boolean deaggregates) {}
+            Intake intake,
+            Context context,
+            ScheduledExecutorService fetchers,
+            Supplier<PageSize> pageSizes,
+            boolean deaggregates) {}
 
     /** Kinesis allows five reads a second of each shard. */
     private static final long LEAST_PAUSE_MILLIS = 200;
 
     private static final long IDLE_PAUSE_MILLIS = 1000;
     private static final long LONGEST_PAUSE_MILLIS = 5000;
-    private static final int MOST_RECORDS = 10_000;
 
     /** Completes when nothing more will be written: with true if the shard has ended and all of it is acknowledged. */
     final CompletableFuture<Boolean> drained = new CompletableFuture<>();
@@ -46,10 +50,8 @@ final class ShardReader {
     private final Partition<ShardProgress.Position> partition;
     private final ShardProgress progress;
     private final ShardMeter meter;
+    private final PageSize pageSize;
     private @Nullable String iterator;
-    /** Until the size of records is known. */
-    private int limit = 100;
-
     private long pauseMillis;
     private volatile boolean stopped;
 
@@ -61,6 +63,7 @@ final class ShardReader {
         this.partition = setting.intake().open(stream.id() + "/" + shard);
         this.progress = new ShardProgress(lease.mark(), setting.deaggregates());
         this.meter = new ShardMeter(setting.context(), stream.id(), shard);
+        this.pageSize = setting.pageSizes().get();
     }
 
     void start() {
@@ -116,6 +119,7 @@ final class ShardReader {
             setting.context().logger().debug("Reading {} of {} is throttled", shard, stream);
         } catch (RuntimeException e) {
             iterator = null;
+            pageSize.failed();
             backOff(LONGEST_PAUSE_MILLIS);
             meter.hold();
             if (!stopped) {
@@ -132,7 +136,14 @@ final class ShardReader {
 
     private void fetch() {
         String at = iterator != null ? iterator : stream.iterator(shard, progress.lastSequence(), startMillis);
-        GetRecordsResponse page = stream.records(at, limit);
+        long askedNanos = System.nanoTime();
+        GetRecordsResponse page = stream.records(at, pageSize.records());
+        pageSize.arrived(
+                page.records().size(),
+                page.records().stream()
+                        .mapToLong(record -> record.data().asByteArrayUnsafe().length)
+                        .sum(),
+                Duration.ofNanos(System.nanoTime() - askedNanos));
         long behindMillis = requireNonNullElse(page.millisBehindLatest(), 0L);
         meter.read(page.records().size(), behindMillis);
         // An empty page is neither the end nor the tip: records may lie further on.
@@ -154,10 +165,8 @@ final class ShardReader {
             return;
         }
         List<SourceRecord<ShardProgress.Position>> fresh = new ArrayList<>(records.size());
-        long bytes = 1;
         for (Record record : records) {
             var whole = new Aggregates.Part(record.partitionKey(), record.data().asByteArrayUnsafe());
-            bytes += whole.data().length;
             List<Aggregates.Part> parts = setting.deaggregates() ? Aggregates.open(whole) : List.of(whole);
             for (ShardProgress.Position position : progress.read(record.sequenceNumber(), parts.size())) {
                 fresh.add(recordOf(position, parts.get((int)
@@ -165,7 +174,6 @@ final class ShardReader {
             }
         }
         if (!records.isEmpty()) {
-            limit = (int) Math.max(1, Math.min(MOST_RECORDS, setting.pageBytes() * records.size() / bytes));
             partition.send(fresh);
         }
         if (isEnd) {
