@@ -3,9 +3,12 @@ package dev.weir.systemtests.stored;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
 import dev.weir.harness.WeirProcess;
+import dev.weir.systemtests.CliFixture;
 import dev.weir.systemtests.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,7 +29,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.awaitility.core.ConditionFactory;
 
-/** A process on a directory that holds {@code data} and {@code objects}. Nothing in it expires, whatever the date. */
+/** A process and its clients. */
 final class Node implements AutoCloseable {
     static final String SUPERUSER = "root";
     static final String PASSWORD = "not-a-secret";
@@ -37,24 +40,32 @@ final class Node implements AutoCloseable {
     final Admin admin;
     private final List<Runnable> afterKill = new ArrayList<>();
 
-    Node(Path directory, String... settings) throws IOException, InterruptedException {
+    Node(BrokerProcess process) {
+        this.process = process;
+        clients = process.clients();
+        admin = clients.admin();
+    }
+
+    /** Starts one on a directory that holds {@code data} and {@code objects}. */
+    static Node alone(Path directory, String... settings) throws IOException, InterruptedException {
+        Stream<String> own = Stream.of("shards=2", "cloud_storage_url=file://" + directory.resolve("objects"));
+        BrokerProcess process = WeirProcess.serve(
+                WeirProcess.fromClassPath(), directory, optionsWith(Stream.concat(own, Stream.of(settings))));
+        process.start();
+        return new Node(process);
+    }
+
+    /** Nothing expires, whatever the date, unless one of these settings says so. */
+    static String[] optionsWith(Stream<String> settings) {
         Stream<String> always = Stream.of(
-                "shards=2",
-                "cloud_storage_url=file://" + directory.resolve("objects"),
                 "log_retention_ms=-1",
                 "log_retention_check_interval_ms=100",
                 "group_offset_retention_ms=" + CENTURY_MILLIS,
                 "producer_id_expiration_ms=" + CENTURY_MILLIS,
                 "transactional_id_expiration_ms=" + CENTURY_MILLIS);
-        process = WeirProcess.serve(
-                WeirProcess.fromClassPath(),
-                directory,
-                Stream.concat(always, Stream.of(settings))
-                        .map(setting -> "--set=" + setting)
-                        .toArray(String[]::new));
-        process.start();
-        clients = process.clients();
-        admin = clients.admin();
+        return Stream.concat(always, settings)
+                .map(setting -> "--set=" + setting)
+                .toArray(String[]::new);
     }
 
     /** For a client whose orderly end would change what is stored. */
@@ -84,6 +95,21 @@ final class Node implements AutoCloseable {
                 .offset();
     }
 
+    /** What a client command prints. */
+    JsonNode json(String command) throws IOException {
+        var cli = new CliFixture(process.bootstrapServers(), "", false);
+        return new ObjectMapper().readTree(cli.out("%s --format json", command));
+    }
+
+    /** The row of {@code weir lag}. */
+    JsonNode lag(String group, TopicPartition partition) throws IOException {
+        return json("lag --group " + group + " --topic " + partition.topic()).required(partition.partition());
+    }
+
+    void commit(String group, TopicPartition partition, OffsetAndMetadata offset) throws Exception {
+        admin.alterConsumerGroupOffsets(group, Map.of(partition, offset)).all().get();
+    }
+
     Map<TopicPartition, OffsetAndMetadata> commitsOf(String group) throws Exception {
         return admin.listConsumerGroupOffsets(group)
                 .partitionsToOffsetAndMetadata()
@@ -99,7 +125,7 @@ final class Node implements AutoCloseable {
             consumer.assign(List.of(partition));
             soon().until(() -> {
                 consumer.poll(Duration.ofMillis(50)).forEach(records::add);
-                return consumer.position(partition) == end;
+                return consumer.position(partition) >= end;
             });
         }
         return records;

@@ -75,6 +75,9 @@ final class Transactions implements Content {
                             .offset())
                     .isEqualTo(1);
         }
+        assertThat(node.lag(name + "-tellers", ledger(name, 0)).required("lag").asLong(-1))
+                .as("lag, which counts neither markers nor aborted records")
+                .isZero();
     }
 
     private static TopicPartition ledger(String name, int partition) {
