@@ -29,11 +29,13 @@ final class PageSize {
         byBytes = (int) Math.max(1, Math.min(MOST_RECORDS, pageBytes * records / Math.max(1, bytes)));
         if (took.multipliedBy(4).compareTo(callTime) < 0) {
             byTime = Math.min(MOST_RECORDS, Math.max(byTime, 2 * records));
+        } else {
+            byTime = records;
         }
     }
 
-    /** On a slow link the same page would fail again, for ever. */
-    void failed() {
+    /** On a slow link the same page would be lost again, for ever. */
+    void lost() {
         byTime = 1;
     }
 }

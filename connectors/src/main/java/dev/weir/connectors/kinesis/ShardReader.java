@@ -19,6 +19,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.services.kinesis.model.ExpiredIteratorException;
 import software.amazon.awssdk.services.kinesis.model.GetRecordsResponse;
 import software.amazon.awssdk.services.kinesis.model.ProvisionedThroughputExceededException;
@@ -119,7 +120,9 @@ final class ShardReader {
             setting.context().logger().debug("Reading {} of {} is throttled", shard, stream);
         } catch (RuntimeException e) {
             iterator = null;
-            pageSize.failed();
+            if (e instanceof SdkClientException) {
+                pageSize.lost();
+            }
             backOff(LONGEST_PAUSE_MILLIS);
             meter.hold();
             if (!stopped) {

@@ -25,8 +25,15 @@ class PageSizeTest {
     }
 
     @Test
-    void afterAFailurePagesGrowFromOneRecordForAsLongAsTheyComeWellInTime() {
-        size.failed();
+    void aSlowPageIsNotFollowedByALargerOne() {
+        size.arrived(100, 100, Duration.ofSeconds(20));
+
+        assertThat(size.records()).isEqualTo(100);
+    }
+
+    @Test
+    void afterALossPagesGrowFromOneRecordForAsLongAsTheyComeWellInTime() {
+        size.lost();
 
         List<Integer> asked = new ArrayList<>();
         for (int page = 0; page < 6; page++) {
