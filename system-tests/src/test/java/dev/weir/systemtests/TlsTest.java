@@ -170,9 +170,13 @@ class TlsTest {
                     .until(() -> statusOf(weir.httpUrl() + "/health", server) == 200);
             Files.copy(other.key(), live.key(), StandardCopyOption.REPLACE_EXISTING);
 
-            await().ignoreExceptions().until(() -> statusOf(weir.httpUrl() + "/metrics", other) == 200);
-            await().until(() ->
-                    cli.run("topic list --tls-ca %s", other.certificate()).exitCode() == 0);
+            await().atMost(Topics.PATIENCE)
+                    .ignoreExceptions()
+                    .until(() -> statusOf(weir.httpUrl() + "/metrics", other) == 200);
+            await().atMost(Topics.PATIENCE)
+                    .until(() -> cli.run("topic list --tls-ca %s", other.certificate())
+                                    .exitCode()
+                            == 0);
         }
     }
 

@@ -84,7 +84,8 @@ class FaultInterop {
                         .toList();
             }
         };
-        assertThat(await().ignoreExceptions().until(objects, Objects::nonNull)).isNotEmpty();
+        assertThat(await().atMost(Clusters.PATIENCE).ignoreExceptions().until(objects, Objects::nonNull))
+                .isNotEmpty();
         try (Admin admin = cluster.clients().admin()) {
             admin.deleteTopics(List.of(Workload.TIERED)).all().get();
         }

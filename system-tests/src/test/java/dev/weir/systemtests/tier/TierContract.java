@@ -215,9 +215,10 @@ abstract class TierContract {
                         .toList());
         assertThat(offsetOf(partition, OffsetSpec.forTimestamp(firstTimestamp + 57)))
                 .isEqualTo(57);
-        await().untilAsserted(() -> assertThat(
-                        cli.out("lag --group auditor --format json").replaceAll("\\s", ""))
-                .contains("\"lag\":160,", "\"time_lag_seconds\":0.261,"));
+        await().atMost(Topics.PATIENCE)
+                .untilAsserted(() -> assertThat(
+                                cli.out("lag --group auditor --format json").replaceAll("\\s", ""))
+                        .contains("\"lag\":160,", "\"time_lag_seconds\":0.261,"));
 
         cli.out("topic trim ledger --offset 150 --yes");
         assertThat(read(partition, 100)).isEqualTo(numbers(202, 302));
@@ -286,13 +287,15 @@ abstract class TierContract {
                 List.of(" is missing", " is damaged: it has 100 bytes", " is damaged: the block at byte 0");
         for (int index = 0; index < findings.size(); index++) {
             long offset = objects.get(index).getKey();
-            await().untilAsserted(() -> assertThat(
-                            Errors.forCode(wire.fetch(partition, offset).errorCode()))
-                    .isEqualTo(Errors.KAFKA_STORAGE_ERROR));
+            await().atMost(Topics.PATIENCE)
+                    .untilAsserted(() -> assertThat(
+                                    Errors.forCode(wire.fetch(partition, offset).errorCode()))
+                            .isEqualTo(Errors.KAFKA_STORAGE_ERROR));
             assertThat(node.log()).contains(objects.get(index).getValue() + findings.get(index));
         }
-        await().until(() ->
-                wire.fetch(partition, objects.get(3).getKey()).records().sizeInBytes() > 0);
+        await().atMost(Topics.PATIENCE)
+                .until(() ->
+                        wire.fetch(partition, objects.get(3).getKey()).records().sizeInBytes() > 0);
     }
 
     @Test
