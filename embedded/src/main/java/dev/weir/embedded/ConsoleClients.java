@@ -5,6 +5,7 @@ import dev.weir.broker.config.ConsoleSettings;
 import dev.weir.broker.config.SecuritySettings;
 import dev.weir.console.http.Caller;
 import dev.weir.console.http.Refusal;
+import dev.weir.settings.Jaas;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import java.io.IOException;
@@ -45,12 +46,7 @@ record ConsoleClients(Settings settings, Broker broker) {
         login.ifPresent(caller -> {
             config.put(SaslConfigs.SASL_MECHANISM, broker.access().scramMechanismOf(caller.user()));
             config.put(
-                    SaslConfigs.SASL_JAAS_CONFIG,
-                    "%s required username=%s password=%s;"
-                            .formatted(
-                                    ScramLoginModule.class.getName(),
-                                    quoted(caller.user()),
-                                    quoted(caller.password())));
+                    SaslConfigs.SASL_JAAS_CONFIG, Jaas.login(ScramLoginModule.class, caller.user(), caller.password()));
         });
         if (tls) {
             addTls(config);
@@ -82,14 +78,5 @@ record ConsoleClients(Settings settings, Broker broker) {
         } catch (IOException e) {
             throw new Refusal(503, "The console cannot read " + setting + ": " + e);
         }
-    }
-
-    private static String quoted(String text) {
-        return '"'
-                + text.replace("\\", "\\\\")
-                        .replace("\"", "\\\"")
-                        .replace("\n", "\\n")
-                        .replace("\r", "\\r")
-                + '"';
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cli.terminal.Failure;
+import dev.weir.settings.Jaas;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -166,18 +167,7 @@ final class SecurityOptions {
         }
         Class<?> module = chosen.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;
         config.put(SaslConfigs.SASL_MECHANISM, chosen);
-        config.put(
-                SaslConfigs.SASL_JAAS_CONFIG,
-                "%s required username=%s password=%s;".formatted(module.getName(), quoted(name), quoted(secret)));
+        config.put(SaslConfigs.SASL_JAAS_CONFIG, Jaas.login(module, name, secret));
         return true;
-    }
-
-    private static String quoted(String text) {
-        return '"'
-                + text.replace("\\", "\\\\")
-                        .replace("\"", "\\\"")
-                        .replace("\n", "\\n")
-                        .replace("\r", "\\r")
-                + '"';
     }
 }
