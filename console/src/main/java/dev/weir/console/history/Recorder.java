@@ -17,7 +17,7 @@ public final class Recorder {
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
     /** Samples that are slow to take come further apart, and so use a small share of the time. */
-    private static final int PAUSE_PER_WORK = 25;
+    private static final int PAUSE_PER_WORK = 100;
 
     private static final int IDLE_PAUSE_PER_WORK = 1000;
 
