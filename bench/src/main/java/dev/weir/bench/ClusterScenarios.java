@@ -11,7 +11,7 @@ import dev.weir.harness.WeirCluster;
 import java.time.Duration;
 import java.util.List;
 
-/** Three nodes and three replicas. Both products force a write to the disks of a majority before acknowledging it. */
+/** Three nodes and three replicas. Both products sync before acknowledging: Weir on a majority, Kafka on all that are in sync. */
 final class ClusterScenarios {
     private static final int NODES = 3;
 

@@ -21,7 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Every row of the benchmark. Within a row both sides give the same durability, except in {@code tail-fsync}. */
+/** Every row of the benchmark. Within a row both sides give the same durability, except in {@code start} and {@code tail-fsync}. */
 final class Scenarios {
     static final String CACHING = "write_caching_default=true";
 
@@ -64,7 +64,7 @@ final class Scenarios {
         Workload wideFetch = new Tail(1000, 100, 2, phase);
         int scrapes = Math.max(1, (int) (8 * length));
         return List.of(
-                new Scenario("start", new Start(), weir, kafka),
+                new Scenario("start", new Start(), durableWeir, kafka),
                 new Scenario("bulk", bulk, weir, kafka),
                 new Scenario("bulk-durable", bulk, durableWeir, durableKafka),
                 new Scenario(

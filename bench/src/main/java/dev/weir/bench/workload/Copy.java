@@ -71,9 +71,7 @@ public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements N
             throws InterruptedException, IOException {
         long copied = 0;
         for (long movedAtNanos = System.nanoTime(); ; Thread.sleep(SAMPLE_MILLIS)) {
-            long now = consumer.endOffsets(consumer.assignment()).values().stream()
-                    .mapToLong(Long::longValue)
-                    .sum();
+            long now = copied(consumer);
             if (now >= wanted) {
                 return now;
             } else if (now > copied) {
@@ -83,6 +81,12 @@ public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements N
                 throw new IllegalStateException("The copy stopped at " + copied + " records:\n" + program.log());
             }
         }
+    }
+
+    private static long copied(Consumer<?, ?> consumer) {
+        return consumer.endOffsets(consumer.assignment()).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     private void check(Consumer<byte[], byte[]> consumer, Script script) {
@@ -100,6 +104,9 @@ public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements N
                 seen.set(number);
             }
             left -= records.count();
+        }
+        if (copied(consumer) != load.records()) {
+            throw new IllegalStateException("The copy ends with repeats");
         }
     }
 }

@@ -24,6 +24,7 @@ public record Recovery(int megabytes, int megabytesBetweenKills) implements Node
         long[] nanos = new long[KILLS];
         try (var writer = new ScriptWriter(broker.clients(), script, Bulk.PRODUCER)) {
             writer.write((megabytes - KILLS * megabytesBetweenKills) * RECORDS_PER_MEGABYTE);
+            Rest.untilQuiet(broker);
             for (int kill = 0; kill < KILLS; kill++) {
                 writer.write(megabytesBetweenKills * RECORDS_PER_MEGABYTE);
                 long killedAtNanos = System.nanoTime();

@@ -26,5 +26,6 @@ final class Rest {
                 return;
             }
         }
+        System.err.println("The broker or its clients did not come to rest, so some CPU time may go uncounted.");
     }
 }

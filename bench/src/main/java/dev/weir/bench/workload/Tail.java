@@ -24,14 +24,15 @@ public record Tail(int partitions, int recordsPerSecond, int consumers, Duration
     public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         brokers.start();
         try (var topic = new Followed(brokers.clients(), partitions, consumers)) {
-            return measure(brokers, topic, recordsPerSecond, phase);
+            return measure(brokers, topic, recordsPerSecond, phase, phase);
         }
     }
 
-    static List<Reading> measure(Brokers brokers, Followed topic, int recordsPerSecond, Duration phase)
+    static List<Reading> measure(
+            Brokers brokers, Followed topic, int recordsPerSecond, Duration rehearsal, Duration phase)
             throws IOException, InterruptedException, ExecutionException {
-        warmUp(brokers, topic, phase.dividedBy(2));
-        topic.stream(phase, recordsPerSecond);
+        warmUp(brokers, topic, rehearsal.dividedBy(2));
+        topic.stream(rehearsal, recordsPerSecond);
         Rest.untilQuiet(brokers);
 
         var compilers = new Compilers(brokers);

@@ -17,6 +17,9 @@ import org.apache.kafka.common.Uuid;
 public record WakeUp(int partitions, Duration phase) implements Workload {
     private static final int RECORDS_PER_SECOND = 1000;
 
+    /** Long enough to include what a wide node does only once a minute. */
+    private static final int PHASES = 8;
+
     @Override
     public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         brokers.start();
@@ -30,7 +33,7 @@ public record WakeUp(int partitions, Duration phase) implements Workload {
             }
         }
         try (var topic = new Followed(clients, 1, 1, script -> new SessionReader(clients, script, idleTopics))) {
-            return Tail.measure(brokers, topic, RECORDS_PER_SECOND, phase);
+            return Tail.measure(brokers, topic, RECORDS_PER_SECOND, phase, phase.multipliedBy(PHASES));
         }
     }
 }
