@@ -67,7 +67,7 @@ public final class NodeSettings {
             "journal_checkpoint_bytes",
             longInteger(4096),
             256L * MIB,
-            "The most journal bytes that a lane writes between checkpoints. Fewer make recovery shorter and syncs more frequent.");
+            "The journal bytes after which a lane starts a checkpoint, at the latest. Writes wait at four times as many. Fewer make recovery shorter and syncs more frequent.");
     public static final Setting<Long> PRODUCER_ID_EXPIRATION_MS = Setting.of(
             "producer_id_expiration_ms",
             longInteger(1),

@@ -5,7 +5,7 @@ import dev.weir.log.journal.JournalLimits;
 /**
  * How much a lane holds before it acts. Tests shrink these so that rare paths run.
  *
- * @param checkpointBytes the most journal bytes between checkpoints, which bounds the time that recovery takes
+ * @param checkpointBytes the journal bytes at which a checkpoint starts at the latest, which bounds the time that recovery takes
  * @param gatherBytes batches gathered in memory before they are written to their segments
  */
 public record LaneLimits(long checkpointBytes, int gatherBytes, JournalLimits journal) {
