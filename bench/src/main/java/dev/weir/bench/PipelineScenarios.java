@@ -20,7 +20,7 @@ final class PipelineScenarios {
     static List<Scenario> all(double length) {
         Program weir = Contender.launcher("");
         Copy.Load slow = new Copy.Load(1, 100, (int) (80_000 * length));
-        Copy.Load bulk = new Copy.Load(10, 200, (int) (6_000_000 * length));
+        Copy.Load bulk = new Copy.Load(10, 200, (int) (30_000_000 * length));
         Scenario.Side parallel = side("Weir", Copiers.weirWaiting(weir, THREADS, WAIT_MILLIS), slow);
         Scenario.Side keyed = side("Weir", Copiers.weir(weir, "key"), bulk);
         return List.of(

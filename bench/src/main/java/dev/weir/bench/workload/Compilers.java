@@ -1,26 +1,35 @@
 package dev.weir.bench.workload;
 
 import dev.weir.bench.report.Reading;
-import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Brokers;
+import dev.weir.harness.RunningProgram;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
-/** The part of the brokers' CPU time that their JIT compilers have taken since this was made. It shows whether they are warm. */
+/** The part of some programs' CPU time that their JIT compilers have taken since this was made. It shows whether they are warm. */
 final class Compilers {
     private static final double WARM_PERCENT = 5;
 
-    private final Brokers brokers;
+    private final List<? extends RunningProgram> programs;
     private final Stopwatch stopwatch;
     private final Map<Path, Long> startNanosByThread;
 
     Compilers(Brokers brokers) throws IOException {
-        this.brokers = brokers;
-        stopwatch = new Stopwatch(brokers);
+        this(brokers.nodes(), new Stopwatch(brokers));
+    }
+
+    Compilers(RunningProgram program) throws IOException {
+        this(List.of(program), new Stopwatch(program::cpuTime));
+    }
+
+    private Compilers(List<? extends RunningProgram> programs, Stopwatch stopwatch) throws IOException {
+        this.programs = programs;
+        this.stopwatch = stopwatch;
         startNanosByThread = nanosByThread();
     }
 
@@ -41,8 +50,9 @@ final class Compilers {
 
     private Map<Path, Long> nanosByThread() throws IOException {
         Map<Path, Long> nanos = new HashMap<>();
-        for (BrokerProcess node : brokers.nodes()) {
-            try (DirectoryStream<Path> threads = Files.newDirectoryStream(Path.of("/proc/" + node.pid() + "/task"))) {
+        for (RunningProgram program : programs) {
+            try (DirectoryStream<Path> threads =
+                    Files.newDirectoryStream(Path.of("/proc/" + program.pid() + "/task"))) {
                 for (Path thread : threads) {
                     try {
                         if (Files.readString(thread.resolve("comm")).contains("CompilerThre")) {

@@ -55,12 +55,14 @@ public record Copy(Copier copier, Load load, boolean keepsKeyOrder) implements N
                         .start(scratch.path().resolve("log"))) {
             consumer.assign(copies);
             long before = awaitCopied(consumer, program, 2L * load.records() / 5);
+            var compilers = new Compilers(program);
             var copying = new Stopwatch(program::cpuTime);
             // The last records show how a program ends, and not its rate.
             long records = awaitCopied(consumer, program, 19L * load.records() / 20) - before;
             List<Reading> readings = List.of(
                     new Reading("records/s", records / copying.seconds()),
-                    new Reading("runner CPU a record, us", 1e6 * copying.cpuSeconds() / records));
+                    new Reading("runner CPU a record, us", 1e6 * copying.cpuSeconds() / records),
+                    compilers.share("that CPU"));
             awaitCopied(consumer, program, load.records());
             check(consumer, script);
             return readings;
