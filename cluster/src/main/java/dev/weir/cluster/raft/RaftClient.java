@@ -62,7 +62,8 @@ final class RaftClient implements RpcClient {
         } else if (request instanceof TimeoutNowRequest invitation) {
             lease.surrender(invitation.getTerm());
             call.send(PeerCall.TIMEOUT_NOW, false, TimeoutNowResponse.parser(), unused -> false);
-        } else if (request instanceof InstallSnapshotRequest) {
+        } else if (request instanceof InstallSnapshotRequest offer) {
+            call.countAsWorkFor(Peers.memberOf(offer.getPeerId()));
             call.send(PeerCall.INSTALL_SNAPSHOT, false, InstallSnapshotResponse.parser(), unused -> false);
         } else {
             throw new RemotingException("no peer serves " + request.getClass().getSimpleName());
@@ -77,6 +78,11 @@ final class RaftClient implements RpcClient {
         long committedIndex = request.getCommittedIndex();
         long sentAt = lease.now();
         boolean isHeartbeat = request.getEntriesCount() == 0 && !request.hasData();
+        if (isHeartbeat) {
+            options().replicators.heartbeatSent(member);
+        } else {
+            call.countAsWorkFor(member);
+        }
         call.send(
                 isHeartbeat ? PeerCall.HEARTBEAT : PeerCall.APPEND_ENTRIES,
                 false,
@@ -124,12 +130,14 @@ final class RaftClient implements RpcClient {
         final LaneId lane;
         final Lease lease;
         final Followers followers;
+        final Replicators replicators;
 
-        Options(RaftHost host, LaneId lane, Lease lease, Followers followers) {
+        Options(RaftHost host, LaneId lane, Lease lease, Followers followers, Replicators replicators) {
             this.host = host;
             this.lane = lane;
             this.lease = lease;
             this.followers = followers;
+            this.replicators = replicators;
         }
     }
 
@@ -138,6 +146,7 @@ final class RaftClient implements RpcClient {
         private final Message request;
         private final InvokeCallback callback;
         private final long timeoutMillis;
+        private @Nullable Member workedFor;
 
         Call(int node, Message request, InvokeCallback callback, long timeoutMillis) {
             this.node = node;
@@ -146,10 +155,21 @@ final class RaftClient implements RpcClient {
             this.timeoutMillis = timeoutMillis;
         }
 
+        void countAsWorkFor(Member follower) {
+            workedFor = follower;
+            options().replicators.workSent(follower);
+        }
+
+        private void complete(@Nullable Object response, @Nullable Throwable failure) {
+            if (workedFor != null) {
+                options().replicators.workEnded(workedFor);
+            }
+            callback.complete(response, failure);
+        }
+
         /** JRaft takes a routine answer on the network's thread. Any other may make it write or read a file. */
         <T> void send(PeerCall kind, boolean invited, Parser<T> parser, Predicate<T> isRoutine) {
             RaftHost host = options().host;
-            InvokeCallback waiting = callback;
             host.network()
                     .call(node, kind, Messages.request(options().lane, invited, request), timeoutMillis, new Answer() {
                         @Override
@@ -157,9 +177,9 @@ final class RaftClient implements RpcClient {
                             try {
                                 T response = Messages.parse(parser, body);
                                 if (isRoutine.test(response)) {
-                                    waiting.complete(response, null);
+                                    complete(response, null);
                                 } else {
-                                    host.blocking().execute(() -> waiting.complete(response, null));
+                                    host.blocking().execute(() -> complete(response, null));
                                 }
                             } catch (IOException malformed) {
                                 failed(PeerException.notDone(malformed.toString()));
@@ -168,7 +188,7 @@ final class RaftClient implements RpcClient {
 
                         @Override
                         public void failed(PeerException failure) {
-                            host.blocking().execute(() -> waiting.complete(null, failure));
+                            host.blocking().execute(() -> complete(null, failure));
                         }
                     });
         }

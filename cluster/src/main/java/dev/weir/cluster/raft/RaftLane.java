@@ -42,6 +42,7 @@ public final class RaftLane implements AutoCloseable {
     private final RaftLog log;
     private final Lease lease;
     private final Followers followers;
+    private final Replicators replicators;
     private final Trimmer trimmer;
     private final RaftSnapshots snapshots;
     private final Inbox inbox;
@@ -88,6 +89,7 @@ public final class RaftLane implements AutoCloseable {
                 events::failed);
         lease = new Lease(self, log::members, host.electionTimeout(), System::nanoTime);
         followers = new Followers(host.electionTimeout().multipliedBy(2));
+        replicators = new Replicators(host.electionTimeout().multipliedBy(3));
         trimmer = new Trimmer(log.files, host.journalBytes());
         snapshots = new RaftSnapshots(host, id, this::replica, trimmer);
         journal = new RaftJournal(loop, events);
@@ -100,7 +102,7 @@ public final class RaftLane implements AutoCloseable {
             }
             node.complete(RaftNodes.start(
                     self,
-                    new RaftClient.Options(host, id, lease, followers),
+                    new RaftClient.Options(host, id, lease, followers, replicators),
                     applier,
                     new RaftNodes.Storages(log, vote, snapshots)));
         } catch (IOException | RuntimeException failure) {
@@ -353,18 +355,36 @@ public final class RaftLane implements AutoCloseable {
                     log.files.tick(shrink);
                     followers.tick(log.files.lastIndex());
                     trimmer.trimIfDue(node.join(), applier.sentIndex(), slowestIndex(), shrink);
+                    endTermIfStalled();
                 }
             }
         }
 
+        /** JRaft has no safe call that restarts one replicator, but each term has new ones. */
+        private void endTermIfStalled() {
+            Lane led = leadership.lane();
+            List<Member> connected = others().filter(member -> host.network().isConnected(member.node()))
+                    .toList();
+            long lastIndex = log.files.lastIndex();
+            Member stalled =
+                    replicators.findStalled(connected, member -> followers.indexOf(member) < lastIndex, lease.now());
+            if (stalled != null && led != null) {
+                LOG.warn("{} has stopped replicating to node {}, and starts a new term to resume", id, stalled.node());
+                loop.execute(() -> leadership.giveUp(led.leaderEpoch()));
+            }
+        }
+
         private long slowestIndex() {
+            return others().mapToLong(followers::indexOf).min().orElse(Long.MAX_VALUE);
+        }
+
+        /** The members that this one leads. */
+        private Stream<Member> others() {
             return leadership() == null
-                    ? Long.MAX_VALUE
+                    ? Stream.empty()
                     : Stream.concat(log.members().voters().stream(), leadership.joining().stream())
-                            .filter(member -> !member.equals(self))
-                            .mapToLong(followers::indexOf)
-                            .min()
-                            .orElse(Long.MAX_VALUE);
+                            .distinct()
+                            .filter(member -> !member.equals(self));
         }
     }
 }

@@ -31,18 +31,20 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A real member on real files. The test plays its leader, node 2. */
+/** A real member on real files. The test plays its leader, node 2, or its followers. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RaftLaneTest {
     private static final LaneId ID = new LaneId(1);
@@ -112,6 +114,35 @@ class RaftLaneTest {
         }
     }
 
+    /** JRaft then withdraws its offer, but goes on waiting for the answer to it. */
+    @Test
+    void aFollowerIsOfferedAnotherSnapshotWhenALateMismatchCrossesTheFirst() throws Exception {
+        ScriptedFollowers others = new ScriptedFollowers(network);
+        try (RaftLane leader = open(host(0, Duration.ofSeconds(1), 256), 0)) {
+            EntryMeta.Builder all = EntryMeta.newBuilder()
+                    .setType(EntryType.ENTRY_TYPE_CONFIGURATION)
+                    .addAllPeers(Peers.namesOf(List.of(leader.member(), others.quick, others.slow)));
+            assertStored(send(leader, 0, all, ByteString.EMPTY));
+            writeUntil(leader, () -> others.storedBySlow() > 5);
+            others.holdAppends();
+            writeUntil(leader, () -> !others.snapshotOffers.isEmpty());
+
+            others.answerHeldAppendsWithMismatch();
+            others.snapshotOffers.remove().refuse("the snapshot is no longer offered");
+
+            assertThat(others.snapshotOffers.poll(30, TimeUnit.SECONDS))
+                    .as("the next offer")
+                    .isNotNull();
+        }
+    }
+
+    private static void writeUntil(RaftLane lane, BooleanSupplier done) throws InterruptedException {
+        while (!done.getAsBoolean()) {
+            Optional.ofNullable(lane.leadership()).ifPresent(Leadership::nudge);
+            Thread.sleep(20);
+        }
+    }
+
     private static void assertStored(Message answer) {
         assertThat(answer)
                 .isInstanceOfSatisfying(
@@ -158,6 +189,10 @@ class RaftLaneTest {
     }
 
     private RaftHost hostWithFloor(long floorBytes) throws IOException {
+        return host(floorBytes, Duration.ofSeconds(60), 1 << 24);
+    }
+
+    private RaftHost host(long floorBytes, Duration electionTimeout, long journalBytes) throws IOException {
         Disk disk = new LocalDisk();
         Storage storage = new Storage(
                 disk,
@@ -169,7 +204,7 @@ class RaftLaneTest {
                 1,
                 null);
         ReplicaDirectories.createEmpty(new LaneFiles(directory), storage);
-        return new RaftHost("test", storage, network, threads, Duration.ofSeconds(60), 1 << 24, new Throttle(1));
+        return new RaftHost("test", storage, network, threads, electionTimeout, journalBytes, new Throttle(1));
     }
 
     private RaftLane open(RaftHost host, int aloneFromTerm) throws IOException {

@@ -1,0 +1,103 @@
+package dev.weir.cluster.raft;
+
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesResponse;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteResponse;
+import com.google.protobuf.Parser;
+import dev.weir.cluster.peer.CallHandler;
+import dev.weir.cluster.peer.CallHandler.Responder;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.log.Member;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.BiConsumer;
+
+/** Two followers on the leader's own network. Both vote for it and take all it sends, until one of them turns slow. */
+final class ScriptedFollowers {
+    final Member quick;
+    final Member slow;
+    final BlockingQueue<Responder> snapshotOffers = new LinkedBlockingQueue<>();
+
+    private final Queue<Runnable> lateMismatches = new ConcurrentLinkedQueue<>();
+    private volatile Stage stage = Stage.TAKING;
+    private volatile long storedBySlow;
+
+    ScriptedFollowers(PeerNetwork network) {
+        quick = new Member(network.self(), 1);
+        slow = new Member(network.self(), 2);
+        network.serve(PeerCall.REQUEST_VOTE, parsing(RequestVoteRequest.parser(), ScriptedFollowers::vote));
+        network.serve(PeerCall.HEARTBEAT, parsing(AppendEntriesRequest.parser(), this::heartbeat));
+        network.serve(PeerCall.APPEND_ENTRIES, parsing(AppendEntriesRequest.parser(), this::append));
+        network.serve(PeerCall.INSTALL_SNAPSHOT, (caller, body, responder) -> snapshotOffers.add(responder));
+    }
+
+    long storedBySlow() {
+        return storedBySlow;
+    }
+
+    /** From now on the slow one answers only heartbeats, and asks for a snapshot once the leader has cut what it lacks. */
+    void holdAppends() {
+        stage = Stage.HOLDING;
+    }
+
+    void answerHeldAppendsWithMismatch() {
+        stage = Stage.BEHIND;
+        for (Runnable answer = lateMismatches.poll(); answer != null; answer = lateMismatches.poll()) {
+            answer.run();
+        }
+    }
+
+    private static void vote(RequestVoteRequest request, Responder responder) {
+        responder.reply(Messages.response(RequestVoteResponse.newBuilder()
+                .setTerm(request.getPreVote() ? request.getTerm() - 1 : request.getTerm())
+                .setGranted(true)
+                .build()));
+    }
+
+    private void heartbeat(AppendEntriesRequest request, Responder responder) {
+        boolean isCut = stage == Stage.HOLDING && isForSlow(request) && request.getPrevLogIndex() == 0;
+        answer(request, responder, !isCut);
+    }
+
+    private void append(AppendEntriesRequest request, Responder responder) {
+        if (!isForSlow(request)) {
+            answer(request, responder, true);
+        } else if (stage == Stage.TAKING) {
+            storedBySlow = request.getPrevLogIndex() + request.getEntriesCount();
+            answer(request, responder, true);
+        } else if (stage == Stage.BEHIND) {
+            answer(request, responder, false);
+        } else {
+            lateMismatches.add(() -> answer(request, responder, false));
+        }
+    }
+
+    private boolean isForSlow(AppendEntriesRequest request) {
+        return Peers.memberOf(request.getPeerId()).equals(slow);
+    }
+
+    private void answer(AppendEntriesRequest request, Responder responder, boolean matches) {
+        responder.reply(Messages.response(AppendEntriesResponse.newBuilder()
+                .setTerm(request.getTerm())
+                .setSuccess(matches)
+                .setLastLogIndex(storedBySlow)
+                .build()));
+    }
+
+    private static <T> CallHandler parsing(Parser<T> parser, BiConsumer<T, Responder> handler) {
+        return (caller, body, responder) -> {
+            body.position(body.position() + Integer.BYTES + 1);
+            handler.accept(Messages.parse(parser, body), responder);
+        };
+    }
+
+    private enum Stage {
+        TAKING,
+        HOLDING,
+        BEHIND
+    }
+}
