@@ -100,6 +100,14 @@ public final class Leadership {
         }
     }
 
+    /** Ends the term even if it is not served, as when its first entry cannot commit. */
+    void restart(int term) {
+        if (term == lastTerm) {
+            end();
+        }
+        standAgain(term);
+    }
+
     private void standAgain(int term) {
         restUntilNanos = System.nanoTime() + REST.toNanos();
         host.blocking().execute(() -> {

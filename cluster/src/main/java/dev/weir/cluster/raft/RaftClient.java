@@ -63,7 +63,7 @@ final class RaftClient implements RpcClient {
             lease.surrender(invitation.getTerm());
             call.send(PeerCall.TIMEOUT_NOW, false, TimeoutNowResponse.parser(), unused -> false);
         } else if (request instanceof InstallSnapshotRequest offer) {
-            call.countAsWorkFor(Peers.memberOf(offer.getPeerId()));
+            call.countAsWorkIn(options().replicators.trafficTo(Peers.memberOf(offer.getPeerId()), offer.getTerm()));
             call.send(PeerCall.INSTALL_SNAPSHOT, false, InstallSnapshotResponse.parser(), unused -> false);
         } else {
             throw new RemotingException("no peer serves " + request.getClass().getSimpleName());
@@ -78,10 +78,11 @@ final class RaftClient implements RpcClient {
         long committedIndex = request.getCommittedIndex();
         long sentAt = lease.now();
         boolean isHeartbeat = request.getEntriesCount() == 0 && !request.hasData();
+        Replicators.Traffic traffic = options().replicators.trafficTo(member, term);
         if (isHeartbeat) {
-            options().replicators.heartbeatSent(member);
+            traffic.heartbeatSent();
         } else {
-            call.countAsWorkFor(member);
+            call.countAsWorkIn(traffic);
         }
         call.send(
                 isHeartbeat ? PeerCall.HEARTBEAT : PeerCall.APPEND_ENTRIES,
@@ -146,7 +147,7 @@ final class RaftClient implements RpcClient {
         private final Message request;
         private final InvokeCallback callback;
         private final long timeoutMillis;
-        private @Nullable Member workedFor;
+        private Replicators.@Nullable Traffic work;
 
         Call(int node, Message request, InvokeCallback callback, long timeoutMillis) {
             this.node = node;
@@ -155,14 +156,13 @@ final class RaftClient implements RpcClient {
             this.timeoutMillis = timeoutMillis;
         }
 
-        void countAsWorkFor(Member follower) {
-            workedFor = follower;
-            options().replicators.workSent(follower);
+        void countAsWorkIn(Replicators.Traffic traffic) {
+            work = traffic;
         }
 
         private void complete(@Nullable Object response, @Nullable Throwable failure) {
-            if (workedFor != null) {
-                options().replicators.workEnded(workedFor);
+            if (work != null) {
+                work.workEnded();
             }
             callback.complete(response, failure);
         }
@@ -191,6 +191,10 @@ final class RaftClient implements RpcClient {
                             host.blocking().execute(() -> complete(null, failure));
                         }
                     });
+            // Only now, since a call that throws never ends.
+            if (work != null) {
+                work.workSent();
+            }
         }
     }
 }

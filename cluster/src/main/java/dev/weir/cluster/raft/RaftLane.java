@@ -362,29 +362,32 @@ public final class RaftLane implements AutoCloseable {
 
         /** JRaft has no safe call that restarts one replicator, but each term has new ones. */
         private void endTermIfStalled() {
-            Lane led = leadership.lane();
-            List<Member> connected = others().filter(member -> host.network().isConnected(member.node()))
+            int term = Math.toIntExact(vote.getTerm());
+            if (!node.join().isLeader()) {
+                return;
+            }
+            List<Member> connected = Stream.concat(others(), log.members().former().stream())
+                    .distinct()
+                    .filter(member -> !member.equals(self) && host.network().isConnected(member.node()))
                     .toList();
             long lastIndex = log.files.lastIndex();
-            Member stalled =
-                    replicators.findStalled(connected, member -> followers.indexOf(member) < lastIndex, lease.now());
-            if (stalled != null && led != null) {
+            Member stalled = replicators.findStalled(
+                    term, connected, member -> followers.indexOf(member) < lastIndex, lease.now());
+            if (stalled != null) {
                 LOG.warn("{} has stopped replicating to node {}, and starts a new term to resume", id, stalled.node());
-                loop.execute(() -> leadership.giveUp(led.leaderEpoch()));
+                loop.execute(() -> leadership.restart(term));
             }
         }
 
         private long slowestIndex() {
-            return others().mapToLong(followers::indexOf).min().orElse(Long.MAX_VALUE);
+            return leadership() == null
+                    ? Long.MAX_VALUE
+                    : others().mapToLong(followers::indexOf).min().orElse(Long.MAX_VALUE);
         }
 
-        /** The members that this one leads. */
         private Stream<Member> others() {
-            return leadership() == null
-                    ? Stream.empty()
-                    : Stream.concat(log.members().voters().stream(), leadership.joining().stream())
-                            .distinct()
-                            .filter(member -> !member.equals(self));
+            return Stream.concat(log.members().voters().stream(), leadership.joining().stream())
+                    .filter(member -> !member.equals(self));
         }
     }
 }

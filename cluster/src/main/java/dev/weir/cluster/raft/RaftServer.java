@@ -82,6 +82,10 @@ public final class RaftServer {
                     handler.handle(caller, copy, responder);
                 } catch (IOException | IllegalStateException stoppingOrMalformed) {
                     responder.refuse(stoppingOrMalformed.toString());
+                } catch (RuntimeException bug) {
+                    // A leader would wait for the end of a copy without limit.
+                    responder.refuse(bug.toString());
+                    throw bug;
                 }
             });
         };

@@ -19,56 +19,76 @@ final class Replicators {
 
     private final long patienceNanos;
     private final Map<Member, Traffic> traffic = new HashMap<>();
+    private long latestTerm;
 
     Replicators(Duration patience) {
         patienceNanos = patience.toNanos();
     }
 
-    synchronized void heartbeatSent(Member member) {
-        trafficTo(member).hadHeartbeat = true;
+    /** That of an earlier term counts for nothing. */
+    synchronized Traffic trafficTo(Member member, long term) {
+        if (term > latestTerm) {
+            latestTerm = term;
+            traffic.clear();
+        }
+        return term < latestTerm ? new Traffic() : traffic.computeIfAbsent(member, unused -> new Traffic());
     }
 
-    /** For entries, a probe or a snapshot. */
-    synchronized void workSent(Member member) {
-        trafficTo(member).unfinished++;
-    }
-
-    /** However it has ended. */
-    synchronized void workEnded(Member member) {
-        Traffic known = trafficTo(member);
-        known.unfinished--;
-        known.hadWork = true;
-    }
-
-    private Traffic trafficTo(Member member) {
-        return traffic.computeIfAbsent(member, unused -> new Traffic());
-    }
-
-    /** Call it at intervals, with the followers that are connected, or with none if this member does not lead. */
-    synchronized @Nullable Member findStalled(Collection<Member> followers, Predicate<Member> isBehind, long nowNanos) {
-        traffic.entrySet().removeIf(each -> !followers.contains(each.getKey()) && each.getValue().unfinished == 0);
+    /** Call it at intervals while this member leads, with the followers that are connected. */
+    synchronized @Nullable Member findStalled(
+            long term, Collection<Member> followers, Predicate<Member> isBehind, long nowNanos) {
+        traffic.forEach((member, known) -> {
+            if (!followers.contains(member)) {
+                known.excuse();
+            }
+        });
         Member stalled = null;
         for (Member member : followers) {
-            Traffic known = trafficTo(member);
-            if (known.hadHeartbeat && (known.hadWork || known.unfinished > 0 || !isBehind.test(member))) {
-                known.silentChecks = 0;
-            } else if (known.silentChecks++ == 0) {
-                known.silentSinceNanos = nowNanos;
-            } else if (known.silentChecks >= MIN_SILENT_CHECKS && nowNanos - known.silentSinceNanos >= patienceNanos) {
-                known.silentChecks = 0;
+            if (trafficTo(member, term).hasStalled(isBehind.test(member), nowNanos)) {
                 stalled = member;
             }
-            known.hadHeartbeat = false;
-            known.hadWork = false;
         }
         return stalled;
     }
 
-    private static final class Traffic {
-        boolean hadHeartbeat;
-        boolean hadWork;
-        int unfinished;
-        int silentChecks;
-        long silentSinceNanos;
+    /** What goes to one follower in one term. Work is entries, a probe or a snapshot. */
+    final class Traffic {
+        private boolean hadHeartbeat;
+        private boolean hadWork;
+        private int unfinished;
+        private int silentChecks;
+        private long silentSinceNanos;
+
+        synchronized void heartbeatSent() {
+            hadHeartbeat = true;
+        }
+
+        synchronized void workSent() {
+            unfinished++;
+        }
+
+        /** However it has ended. */
+        synchronized void workEnded() {
+            unfinished--;
+            hadWork = true;
+        }
+
+        private synchronized void excuse() {
+            hadHeartbeat = false;
+            hadWork = false;
+            silentChecks = 0;
+        }
+
+        private synchronized boolean hasStalled(boolean behind, long nowNanos) {
+            if (hadHeartbeat && (hadWork || unfinished > 0 || !behind)) {
+                excuse();
+            } else if (silentChecks++ == 0) {
+                silentSinceNanos = nowNanos;
+            } else if (silentChecks >= MIN_SILENT_CHECKS && nowNanos - silentSinceNanos >= patienceNanos) {
+                excuse();
+                return true;
+            }
+            return false;
+        }
     }
 }

@@ -119,11 +119,7 @@ class RaftLaneTest {
     void aFollowerIsOfferedAnotherSnapshotWhenALateMismatchCrossesTheFirst() throws Exception {
         ScriptedFollowers others = new ScriptedFollowers(network);
         try (RaftLane leader = open(host(0, Duration.ofSeconds(1), 256), 0)) {
-            EntryMeta.Builder all = EntryMeta.newBuilder()
-                    .setType(EntryType.ENTRY_TYPE_CONFIGURATION)
-                    .addAllPeers(Peers.namesOf(List.of(leader.member(), others.quick, others.slow)));
-            assertStored(send(leader, 0, all, ByteString.EMPTY));
-            writeUntil(leader, () -> others.storedBySlow() > 5);
+            lead(leader, others);
             others.holdAppends();
             writeUntil(leader, () -> !others.snapshotOffers.isEmpty());
 
@@ -134,6 +130,30 @@ class RaftLaneTest {
                     .as("the next offer")
                     .isNotNull();
         }
+    }
+
+    @Test
+    void aLeaderKeepsItsTermBesideAnIdleFollowerAndALongCopy() throws Exception {
+        ScriptedFollowers others = new ScriptedFollowers(network);
+        try (RaftLane leader = open(host(0, Duration.ofSeconds(2), 256), 0)) {
+            lead(leader, others);
+            others.refuseAppends();
+            writeUntil(leader, () -> !others.snapshotOffers.isEmpty());
+            int term = leader.status().term();
+
+            Thread.sleep(10_000);
+
+            assertThat(leader.status().term()).isEqualTo(term);
+            assertThat(leader.status().leads()).isTrue();
+        }
+    }
+
+    private static void lead(RaftLane leader, ScriptedFollowers others) throws InterruptedException {
+        EntryMeta.Builder all = EntryMeta.newBuilder()
+                .setType(EntryType.ENTRY_TYPE_CONFIGURATION)
+                .addAllPeers(Peers.namesOf(List.of(leader.member(), others.quick, others.slow)));
+        assertStored(send(leader, 0, all, ByteString.EMPTY));
+        writeUntil(leader, () -> others.storedBySlow() > 5);
     }
 
     private static void writeUntil(RaftLane lane, BooleanSupplier done) throws InterruptedException {

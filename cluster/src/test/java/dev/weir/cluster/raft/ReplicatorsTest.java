@@ -12,12 +12,14 @@ class ReplicatorsTest {
     private static final Member FOLLOWER = Member.founder(2);
 
     private final Replicators replicators = new Replicators(Duration.ofSeconds(10));
+    private final Replicators.Traffic traffic = replicators.trafficTo(FOLLOWER, 1);
+    private long term = 1;
     private Duration now = Duration.ZERO;
 
     @Test
     void heartbeatsAreEnoughOnlyForAFollowerThatLacksNothing() {
-        assertThat(stallsIn(100, false, this::heartbeat)).isEmpty();
-        assertThat(stallsIn(15, true, this::heartbeat)).containsExactly(10);
+        assertThat(stallsIn(100, false, traffic::heartbeatSent)).isEmpty();
+        assertThat(stallsIn(15, true, traffic::heartbeatSent)).containsExactly(10);
     }
 
     @Test
@@ -27,21 +29,42 @@ class ReplicatorsTest {
 
     @Test
     void aLongCopyIsNoStallUntilNothingFollowsIt() {
-        replicators.workSent(FOLLOWER);
-        assertThat(stallsIn(100, true, this::heartbeat)).isEmpty();
+        traffic.workSent();
+        assertThat(stallsIn(100, true, traffic::heartbeatSent)).isEmpty();
 
-        replicators.workEnded(FOLLOWER);
-        assertThat(stallsIn(15, true, this::heartbeat)).containsExactly(11);
+        traffic.workEnded();
+        assertThat(stallsIn(15, true, traffic::heartbeatSent)).containsExactly(11);
     }
 
     @Test
     void aFollowerThatRefusesEverythingIsNoStall() {
         assertThat(stallsIn(100, true, () -> {
-                    heartbeat();
-                    replicators.workSent(FOLLOWER);
-                    replicators.workEnded(FOLLOWER);
+                    traffic.heartbeatSent();
+                    traffic.workSent();
+                    traffic.workEnded();
                 }))
                 .isEmpty();
+    }
+
+    @Test
+    void heartbeatsAndRetriesNeedNotFallInOneCheck() {
+        assertThat(stallsIn(100, true, () -> {
+                    if (now.toSeconds() % 6 == 0) {
+                        traffic.heartbeatSent();
+                    } else if (now.toSeconds() % 6 == 3) {
+                        traffic.workSent();
+                        traffic.workEnded();
+                    }
+                }))
+                .isEmpty();
+    }
+
+    @Test
+    void workLeftFromAnEarlierTermHidesNoStall() {
+        traffic.workSent();
+        term = 2;
+        assertThat(stallsIn(15, true, replicators.trafficTo(FOLLOWER, term)::heartbeatSent))
+                .containsExactly(10);
     }
 
     @Test
@@ -52,13 +75,9 @@ class ReplicatorsTest {
     @Test
     void silenceCountsAfreshAfterALostConnection() {
         assertThat(stallsIn(9, true, () -> {})).isEmpty();
-        assertThat(replicators.findStalled(List.of(), member -> true, now.toNanos()))
+        assertThat(replicators.findStalled(term, List.of(), member -> true, now.toNanos()))
                 .isNull();
         assertThat(stallsIn(15, true, () -> {})).containsExactly(10);
-    }
-
-    private void heartbeat() {
-        replicators.heartbeatSent(FOLLOWER);
     }
 
     /** The seconds, from 0, at which a stall is found. */
@@ -66,7 +85,7 @@ class ReplicatorsTest {
         List<Integer> stalls = new ArrayList<>();
         for (int second = 0; second < seconds; second++) {
             eachSecond.run();
-            if (FOLLOWER.equals(replicators.findStalled(List.of(FOLLOWER), member -> behind, now.toNanos()))) {
+            if (FOLLOWER.equals(replicators.findStalled(term, List.of(FOLLOWER), member -> behind, now.toNanos()))) {
                 stalls.add(second);
             }
             now = now.plusSeconds(1);

@@ -39,7 +39,11 @@ final class ScriptedFollowers {
         return storedBySlow;
     }
 
-    /** From now on the slow one answers only heartbeats, and asks for a snapshot once the leader has cut what it lacks. */
+    void refuseAppends() {
+        stage = Stage.REFUSING;
+    }
+
+    /** From now on the slow one answers only heartbeats. */
     void holdAppends() {
         stage = Stage.HOLDING;
     }
@@ -58,6 +62,7 @@ final class ScriptedFollowers {
                 .build()));
     }
 
+    /** No real follower rejects a heartbeat for index 0. It makes the leader probe at once, and find its log cut. */
     private void heartbeat(AppendEntriesRequest request, Responder responder) {
         boolean isCut = stage == Stage.HOLDING && isForSlow(request) && request.getPrevLogIndex() == 0;
         answer(request, responder, !isCut);
@@ -69,6 +74,8 @@ final class ScriptedFollowers {
         } else if (stage == Stage.TAKING) {
             storedBySlow = request.getPrevLogIndex() + request.getEntriesCount();
             answer(request, responder, true);
+        } else if (stage == Stage.REFUSING) {
+            responder.refuse("the disk is full");
         } else if (stage == Stage.BEHIND) {
             answer(request, responder, false);
         } else {
@@ -97,6 +104,7 @@ final class ScriptedFollowers {
 
     private enum Stage {
         TAKING,
+        REFUSING,
         HOLDING,
         BEHIND
     }
