@@ -56,6 +56,7 @@ class RaftLaneTest {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final RealLoop loop = new RealLoop(new DefaultEventLoop());
     private final PeerNetwork network = new PeerNetwork(1, 1, Duration.ofSeconds(3), threads, null, null);
+    private final ScriptedFollowers others = new ScriptedFollowers(network);
     private final CompletableFuture<Lane> led = new CompletableFuture<>();
 
     @TempDir
@@ -117,11 +118,8 @@ class RaftLaneTest {
     /** JRaft then withdraws its offer, but goes on waiting for the answer to it. */
     @Test
     void aFollowerIsOfferedAnotherSnapshotWhenALateMismatchCrossesTheFirst() throws Exception {
-        ScriptedFollowers others = new ScriptedFollowers(network);
-        try (RaftLane leader = open(host(0, Duration.ofSeconds(1), 256), 0)) {
-            lead(leader, others);
-            others.holdAppends();
-            writeUntil(leader, () -> !others.snapshotOffers.isEmpty());
+        try (RaftLane leader = openWithTinyJournal(Duration.ofSeconds(1))) {
+            leadUntilASnapshotIsOffered(leader, others::holdAppends);
 
             others.answerHeldAppendsWithMismatch();
             others.snapshotOffers.remove().refuse("the snapshot is no longer offered");
@@ -134,11 +132,8 @@ class RaftLaneTest {
 
     @Test
     void aLeaderKeepsItsTermBesideAnIdleFollowerAndALongCopy() throws Exception {
-        ScriptedFollowers others = new ScriptedFollowers(network);
-        try (RaftLane leader = open(host(0, Duration.ofSeconds(2), 256), 0)) {
-            lead(leader, others);
-            others.refuseAppends();
-            writeUntil(leader, () -> !others.snapshotOffers.isEmpty());
+        try (RaftLane leader = openWithTinyJournal(Duration.ofSeconds(2))) {
+            leadUntilASnapshotIsOffered(leader, others::refuseAppends);
             int term = leader.status().term();
 
             Thread.sleep(10_000);
@@ -148,12 +143,18 @@ class RaftLaneTest {
         }
     }
 
-    private static void lead(RaftLane leader, ScriptedFollowers others) throws InterruptedException {
+    private RaftLane openWithTinyJournal(Duration electionTimeout) throws IOException {
+        return open(host(0, electionTimeout, 256), 0);
+    }
+
+    private void leadUntilASnapshotIsOffered(RaftLane leader, Runnable fallBehind) throws InterruptedException {
         EntryMeta.Builder all = EntryMeta.newBuilder()
                 .setType(EntryType.ENTRY_TYPE_CONFIGURATION)
                 .addAllPeers(Peers.namesOf(List.of(leader.member(), others.quick, others.slow)));
         assertStored(send(leader, 0, all, ByteString.EMPTY));
         writeUntil(leader, () -> others.storedBySlow() > 5);
+        fallBehind.run();
+        writeUntil(leader, () -> !others.snapshotOffers.isEmpty());
     }
 
     private static void writeUntil(RaftLane lane, BooleanSupplier done) throws InterruptedException {
