@@ -62,7 +62,7 @@ final class Scenarios {
         Workload bulk = new Bulk(1000, bulkRecords);
         Workload tail = new Tail(100, 2000, 1, phase);
         Workload wideFetch = new Tail(1000, 100, 2, phase);
-        int scrapes = Math.max(1, (int) (8 * length));
+        int scrapes = Math.max(1, (int) (16 * length));
         return List.of(
                 new Scenario("start", new Start(), durableWeir, kafka),
                 new Scenario("bulk", bulk, weir, kafka),

@@ -1,23 +1,27 @@
 package dev.weir.bench.workload;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.bench.report.Figures;
 import dev.weir.bench.report.Reading;
 import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.Brokers;
 import dev.weir.harness.Http;
 import dev.weir.harness.WeirProcess;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -30,13 +34,14 @@ import org.apache.kafka.common.TopicPartition;
  * scrape alternate, and the producer's latency is compared between the two.
  *
  * @param topics 1 for groups that share their partitions, and 100 for groups that each have their own
- * @param seconds of each kind, after as many again to warm up
+ * @param seconds of each kind
  */
 public record LagCost(int topics, int recordsPerPartition, int seconds) implements NodeWorkload {
     private static final int GROUPS = 100;
     private static final int PARTITIONS = 100;
     private static final int RECORD_BYTES = 100;
     private static final int PROBES_PER_SECOND = 500;
+    private static final int SCRAPES_PER_WARM_UP_STEP = 5;
 
     @Override
     public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
@@ -53,14 +58,27 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
         List<Scrape> scrapes = new ArrayList<>();
         try (Admin admin = broker.clients().admin();
                 var producer = broker.clients().producer(Map.of(ProducerConfig.LINGER_MS_CONFIG, 0))) {
-            for (int step = 0; step < 4 * seconds; step++) {
-                long lag = moveCommits(admin, scripts, step);
-                var scrape = step % 2 == 0 ? null : CompletableFuture.supplyAsync(() -> Scrape.of(url, lag));
-                long[] latencies = probeForASecond(producer, probes);
-                Scrape done = scrape == null ? null : scrape.get();
-                if (step >= 2 * seconds) {
-                    LongStream.of(latencies).forEach(ackNanos.get(step % 2));
-                    Optional.ofNullable(done).ifPresent(scrapes::add);
+            int step = 0;
+            for (int left = seconds; left > 0; left--) {
+                var compilers = new Compilers((Brokers) broker);
+                for (int i = 0; i < SCRAPES_PER_WARM_UP_STEP; i++) {
+                    long lag = moveCommits(admin, scripts, step++);
+                    Download.of(url).checked(lag);
+                }
+                probeForASecond(producer, probes, 10 * PROBES_PER_SECOND);
+                if (compilers.wereQuiet()) {
+                    break;
+                }
+            }
+            for (int second = 0; second < 2 * seconds; second++) {
+                long lag = moveCommits(admin, scripts, step++);
+                // A pause of this JVM within the second would count against the broker.
+                System.gc();
+                var download = second % 2 == 0 ? null : CompletableFuture.supplyAsync(() -> Download.of(url));
+                LongStream.of(probeForASecond(producer, probes, PROBES_PER_SECOND))
+                        .forEach(ackNanos.get(second % 2));
+                if (download != null) {
+                    scrapes.add(download.get().checked(lag));
                 }
             }
         }
@@ -78,7 +96,9 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
                 millis("produce p50 without scrapes", without, 50),
                 millis("produce p50 with", with, 50),
                 millis("produce p99 without scrapes", without, 99),
-                millis("produce p99 with", with, 99));
+                millis("produce p99 with", with, 99),
+                millis("slowest produce without scrapes", without, 100),
+                millis("slowest produce with", with, 100));
     }
 
     private static Reading millis(String measure, long[] nanos, int percentile) {
@@ -106,14 +126,14 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
     }
 
     /** Latency runs from when a record was due, so a stalled producer cannot hide a stall. */
-    private static long[] probeForASecond(KafkaProducer<byte[], byte[]> producer, Script probes)
+    private static long[] probeForASecond(KafkaProducer<byte[], byte[]> producer, Script probes, int records)
             throws ExecutionException, InterruptedException {
-        long[] latencyNanos = new long[PROBES_PER_SECOND];
+        long[] latencyNanos = new long[records];
         List<Future<?>> acknowledgements = new ArrayList<>();
         long startNanos = System.nanoTime();
-        for (int i = 0; i < PROBES_PER_SECOND; i++) {
+        for (int i = 0; i < records; i++) {
             int number = i;
-            long dueNanos = startNanos + i * 1_000_000_000L / PROBES_PER_SECOND;
+            long dueNanos = startNanos + i * 1_000_000_000L / records;
             for (long earlyNanos; (earlyNanos = dueNanos - System.nanoTime()) > 0; ) {
                 LockSupport.parkNanos(earlyNanos);
             }
@@ -126,25 +146,29 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
         return latencyNanos;
     }
 
-    private record Scrape(long collectionNanos, long wholeNanos) {
-        /** Fails unless the groups' lags add up to what was left unread. */
-        static Scrape of(String url, long expectedLag) {
+    private record Scrape(long collectionNanos, long wholeNanos) {}
+
+    /** Prometheus has cores of its own, so what it would unpack and parse waits until the second is over. */
+    private record Download(InputStream gzip, long nanos) {
+        static Download of(String url) {
             long startNanos = System.nanoTime();
-            String text;
-            try (Stream<String> lines = Http.lines(url)) {
-                // Holding all of it would cause a pause in this JVM, which would count against the broker.
-                text = lines.filter(line ->
-                                line.startsWith("weir_group_overall_lag{") || line.startsWith("weir_lag_collection"))
-                        .collect(Collectors.joining("\n", "\n", "\n"));
-            } catch (IOException | InterruptedException e) {
-                throw new IllegalStateException(e);
+            try {
+                return new Download(new ByteArrayInputStream(Http.gzipped(url)), System.nanoTime() - startNanos);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
-            long wholeNanos = System.nanoTime() - startNanos;
-            double lag = sumOf("weir_group_overall_lag{", text);
-            if (Math.round(lag) != expectedLag) {
-                throw new IllegalStateException("The lag is " + expectedLag + ", and the broker says " + lag);
+        }
+
+        /** Fails unless the lags of the groups, and those of their partitions, add up to what was left unread. */
+        Scrape checked(long expectedLag) throws IOException {
+            String text = new String(new GZIPInputStream(gzip).readAllBytes(), UTF_8);
+            for (String series : List.of("weir_group_overall_lag{", "weir_group_lag{")) {
+                long lag = Math.round(sumOf(series, text));
+                if (lag != expectedLag) {
+                    throw new IllegalStateException("The lag is " + expectedLag + ", and " + series + "} says " + lag);
+                }
             }
-            return new Scrape(Math.round(sumOf("weir_lag_collection_seconds ", text) * 1e9), wholeNanos);
+            return new Scrape(Math.round(sumOf("weir_lag_collection_seconds ", text) * 1e9), nanos);
         }
 
         private static double sumOf(String series, String text) {
