@@ -1,5 +1,6 @@
 package dev.weir.log.batch;
 
+import dev.weir.log.disk.Crc;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.record.TimestampType;
@@ -151,6 +152,11 @@ public record BatchHeader(ByteBuffer bytes, int start) {
                 : attributes() & ~LOG_APPEND_TIME;
         bytes.putShort(start + ATTRIBUTES_AT, (short) attributes).putLong(start + MAX_TIMESTAMP_AT, maxTimestamp);
         bytes.putInt(start + CRC_AT, computeCrc(records));
+    }
+
+    /** The whole batch must be in the buffer. */
+    public boolean matchesItsCrc() {
+        return Crc.of(bytes, start + ATTRIBUTES_AT, sizeInBytes() - ATTRIBUTES_AT) == crc();
     }
 
     public int computeCrc(ByteBuffer records) {

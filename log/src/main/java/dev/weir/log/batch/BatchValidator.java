@@ -84,7 +84,7 @@ public final class BatchValidator {
                     "The batch of %d bytes exceeds max.message.bytes of %d"
                             .formatted(batch.sizeInBytes(), rules.maxBytes()));
         }
-        if (batch.computeCrc(batch.records()) != batch.crc()) {
+        if (!batch.matchesItsCrc()) {
             return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch's CRC does not match its contents");
         }
         if (batch.codecId() > CompressionType.ZSTD.id) {

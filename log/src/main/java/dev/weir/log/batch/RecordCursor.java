@@ -37,8 +37,10 @@ final class RecordCursor implements Closeable {
         CompressionType codec = CompressionType.forId(batch.codecId());
         if (codec == CompressionType.NONE) {
             decompressed = null;
-            window = batch.records();
-            limit = window.limit();
+            window = batch.bytes();
+            at = batch.start() + BatchHeader.BYTES;
+            limit = batch.start() + batch.sizeInBytes();
+            bytesBeforeWindow = -at;
         } else {
             if (codec == CompressionType.SNAPPY) {
                 SnappyFraming.check(batch.records());

@@ -1,6 +1,7 @@
 package dev.weir.log.disk;
 
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.zip.CRC32C;
 
 /** CRC32C, the checksum of every stored format. */
@@ -9,7 +10,14 @@ public final class Crc {
 
     public static int of(ByteBuffer bytes, int from, int length) {
         CRC32C crc = new CRC32C();
-        crc.update(bytes.slice(from, length));
+        if (bytes.hasArray()) {
+            crc.update(
+                    bytes.array(),
+                    bytes.arrayOffset() + Objects.checkFromIndexSize(from, length, bytes.limit()),
+                    length);
+        } else {
+            crc.update(bytes.slice(from, length));
+        }
         return (int) crc.getValue();
     }
 }

@@ -25,11 +25,12 @@ final class LocalFile implements DiskFile {
     public void read(ByteBuffer into, long position) throws IOException {
         long next = position;
         while (into.hasRemaining()) {
-            int read = channel.read(nextTransfer(into), next);
+            int filled = into.position();
+            int read = channel.read(into.remaining() <= MAX_HEAP_TRANSFER_BYTES ? into : nextTransfer(into), next);
             if (read < 0) {
                 return;
             }
-            into.position(into.position() + read);
+            into.position(filled + read);
             next += read;
         }
     }

@@ -16,8 +16,13 @@ final class CommittedRange {
     private final long to;
     private final AbortedIndex aborted;
     private final long cleanOffset;
-    private final List<SegmentView> segments;
-    private final List<Integer> recordsOfSegments;
+    private final SegmentView[] segments;
+
+    /** For each segment, the data records in it and in those before it. */
+    private final long[] recordsThrough;
+
+    private final int firstSegment;
+    private final int lastSegment;
 
     /** Runs on the partition's loop. The range must not be empty, or pass the last stable offset. */
     CommittedRange(Partition partition, long from, long to, ReadWindows windows) {
@@ -25,13 +30,17 @@ final class CommittedRange {
         this.to = to;
         aborted = partition.aborted();
         cleanOffset = partition.compaction().cleanOffset();
-        List<Segment> held = partition
-                .segments()
-                .subList(partition.indexOfSegmentHolding(from), partition.indexOfSegmentHolding(to - 1) + 1);
-        segments = held.stream()
-                .map(segment -> segment.snapshot().through(windows))
-                .toList();
-        recordsOfSegments = held.stream().map(Segment::records).toList();
+        int skipped = partition.indexOfSegmentHolding(from);
+        firstSegment = 0;
+        lastSegment = partition.indexOfSegmentHolding(to - 1) - skipped;
+        segments = new SegmentView[lastSegment + 1];
+        recordsThrough = new long[segments.length];
+        List<Segment> all = partition.segments();
+        for (int i = 0; i < segments.length; i++) {
+            Segment segment = all.get(skipped + i);
+            segments[i] = segment.snapshotThrough(windows);
+            recordsThrough[i] = recordsBefore(i) + segment.records();
+        }
     }
 
     /** A part of another range, not empty, which shares its snapshots and what they have read. */
@@ -40,24 +49,30 @@ final class CommittedRange {
         this.to = to;
         aborted = whole.aborted;
         cleanOffset = whole.cleanOffset;
-        int first = whole.indexOfSegmentHolding(from);
-        int end = whole.indexOfSegmentHolding(to - 1) + 1;
-        segments = whole.segments.subList(first, end);
-        recordsOfSegments = whole.recordsOfSegments.subList(first, end);
+        segments = whole.segments;
+        recordsThrough = whole.recordsThrough;
+        firstSegment = whole.indexOfSegmentHolding(from);
+        lastSegment = whole.indexOfSegmentHolding(to - 1);
     }
 
+    /** Counted from the first segment of the whole range. */
     int indexOfSegmentHolding(long offset) {
-        int index = segments.size() - 1;
-        while (index > 0 && segments.get(index - 1).endOffset() > offset) {
+        int index = lastSegment;
+        while (index > firstSegment && segments[index - 1].endOffset() > offset) {
             index--;
         }
         return index;
     }
 
+    private long recordsBefore(int segment) {
+        return segment == 0 ? 0 : recordsThrough[segment - 1];
+    }
+
     Optional<Backlog> backlog() throws IOException {
         long records = dataRecords() - abortedRecords();
         if (records > 0) {
-            for (SegmentView segment : segments) {
+            for (int i = firstSegment; i <= lastSegment; i++) {
+                SegmentView segment = segments[i];
                 TimedOffset first = segment.firstRecord(from, to, aborted::hides);
                 if (first != null) {
                     return Optional.of(new Backlog(
@@ -71,8 +86,8 @@ final class CommittedRange {
     }
 
     Optional<TimedOffset> last() throws IOException {
-        for (int i = segments.size() - 1; i >= 0; i--) {
-            TimedOffset last = segments.get(i).lastRecord(from, to, aborted::hides);
+        for (int i = lastSegment; i >= firstSegment; i--) {
+            TimedOffset last = segments[i].lastRecord(from, to, aborted::hides);
             if (last != null) {
                 return Optional.of(last);
             }
@@ -81,14 +96,13 @@ final class CommittedRange {
     }
 
     private long dataRecords() throws IOException {
-        SegmentView last = segments.get(segments.size() - 1);
-        long recordsInLastSegment = recordsOfSegments.get(segments.size() - 1);
-        long recordsInSegments =
-                recordsOfSegments.stream().mapToLong(Integer::longValue).sum();
+        SegmentView last = segments[lastSegment];
+        long recordsInLastSegment = recordsThrough[lastSegment] - recordsBefore(lastSegment);
+        long recordsInSegments = recordsThrough[lastSegment] - recordsBefore(firstSegment);
         long beyond = to == last.endOffset()
                 ? 0
                 : last.appendPointOf(to, recordsInLastSegment).recordsFrom();
-        return segments.get(0).appendPointOf(from, recordsInSegments).recordsFrom() - beyond;
+        return segments[firstSegment].appendPointOf(from, recordsInSegments).recordsFrom() - beyond;
     }
 
     /** Only a transaction that the range cuts, and that is interleaved with other batches, has to be read. */
@@ -104,8 +118,8 @@ final class CommittedRange {
             } else if (transaction.isContiguous()) {
                 records += Math.max(0, end - first);
             } else {
-                for (SegmentView segment : segments) {
-                    records += segment.recordsOf(transaction.producerId(), first, end);
+                for (int i = firstSegment; i <= lastSegment; i++) {
+                    records += segments[i].recordsOf(transaction.producerId(), first, end);
                 }
             }
         }

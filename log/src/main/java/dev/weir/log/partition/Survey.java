@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What lies on either side of many offsets of one partition, for a {@code read_committed} reader. It is made on the
- * loop with one snapshot of the log, and then asked on one other thread, where it blocks. Asking in rising order reads
- * least. It fails if a segment that it needs is deleted meanwhile.
+ * loop with one snapshot of the log, and then asked on one other thread, where it blocks, until its windows are closed.
+ * Asking in rising order reads least. It fails if a segment that it needs is deleted meanwhile.
  */
 public final class Survey {
     private final long start;
@@ -35,10 +35,14 @@ public final class Survey {
         start = partition.startOffset();
         stable = partition.lastStableOffset();
         whole = start < stable ? new CommittedRange(partition, start, stable, windows) : null;
-        long bytesAfter =
-                partition.segments().stream().mapToLong(Segment::sizeInBytes).sum();
+        List<Segment> segments = partition.segments();
+        long bytesAfter = 0;
+        for (int i = 0; i < segments.size(); i++) {
+            bytesAfter += segments.get(i).sizeInBytes();
+        }
         long untilMillis = Long.MIN_VALUE;
-        for (Segment segment : partition.segments()) {
+        for (int i = 0; i < segments.size(); i++) {
+            Segment segment = segments.get(i);
             bytesAfter -= segment.sizeInBytes();
             untilMillis = Math.max(untilMillis, retention.keptUntilMillis(segment));
             // Nothing comes after the newest segment until it is full.

@@ -8,6 +8,7 @@ import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -39,22 +40,46 @@ public final class FileCache {
     /** Leases a file that has been written to. */
     Lease lease(SegmentFile file) throws IOException {
         Lease lease = leaseIfOpen(file);
-        if (lease != null) {
-            return lease;
+        return lease != null ? lease : admit(file, open(file));
+    }
+
+    /**
+     * The same for a pass over many files, which must not push out those that clients use. Without room the file is open for
+     * this lease alone, and closing that blocks.
+     */
+    Lease leaseInPassing(SegmentFile file) throws IOException {
+        boolean hasRoom;
+        synchronized (this) {
+            if (file.handle != null) {
+                file.users++;
+                return new Lease(file, file.handle, true);
+            }
+            hasRoom = openOldestFirst.size() < capacity;
         }
-        DiskFile handle = disk.open(file.path());
+        DiskFile handle = open(file);
+        return hasRoom ? admit(file, handle) : new Lease(file, handle, false);
+    }
+
+    private DiskFile open(SegmentFile file) throws IOException {
+        Path checkedPath = file.checkedPath;
+        if (checkedPath != null) {
+            return disk.open(checkedPath);
+        }
+        Path path = file.path();
+        DiskFile handle = disk.open(path);
         try {
-            file.kind.checkHeader(file.path(), handle);
+            file.kind.checkHeader(path, handle);
         } catch (IOException failure) {
             handle.close();
             throw failure;
         }
-        return admit(file, handle);
+        file.checkedPath = path;
+        return handle;
     }
 
     /** It holds nothing open, so it is not counted. */
     Lease leaseArchived(SegmentFile file, ArchivedFile archived) {
-        return new Lease(file, archived);
+        return new Lease(file, archived, false);
     }
 
     Lease leaseOrCreate(SegmentFile file) throws IOException {
@@ -70,7 +95,7 @@ public final class FileCache {
         file.users++;
         openOldestFirst.remove(file);
         openOldestFirst.add(file);
-        return new Lease(file, handle);
+        return new Lease(file, handle, true);
     }
 
     private Lease admit(SegmentFile file, DiskFile handle) {
@@ -143,8 +168,10 @@ public final class FileCache {
     final class Lease implements AutoCloseable {
         private final SegmentFile file;
         private final DiskFile handle;
+        private final boolean cached;
 
-        private Lease(SegmentFile file, DiskFile handle) {
+        private Lease(SegmentFile file, DiskFile handle, boolean cached) {
+            this.cached = cached;
             this.file = file;
             this.handle = handle;
         }
@@ -169,7 +196,8 @@ public final class FileCache {
 
         @Override
         public void close() {
-            if (handle instanceof ArchivedFile) {
+            if (!cached) {
+                FileCache.close(handle);
                 return;
             }
             DiskFile dead;

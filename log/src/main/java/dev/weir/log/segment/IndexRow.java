@@ -43,7 +43,11 @@ record IndexRow(int offsetDelta, int position, long maxTimestampBefore, long app
         if (in.getInt(start + CRC_AT) != Crc.of(in, start, CRC_AT)) {
             return null;
         }
-        ByteBuffer row = in.slice(start, BYTES);
-        return new IndexRow(row.getInt(), row.getInt(), row.getLong(), row.getLong(), row.getInt());
+        return new IndexRow(
+                in.getInt(start),
+                in.getInt(start + 4),
+                in.getLong(start + 8),
+                in.getLong(start + 16),
+                in.getInt(start + 24));
     }
 }

@@ -3,21 +3,52 @@ package dev.weir.log.segment;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Two buffers that one thread lends to all its searches, so that thousands of them leave no garbage. */
-public final class ReadWindows {
+/**
+ * What one thread lends to all its searches, so that thousands of them leave no garbage: a window on a data file, one on an
+ * index, and room for copies of unwritten batches. A borrower keeps its file open for as long as it has the window.
+ */
+public final class ReadWindows implements AutoCloseable {
+    private static final int MOST_KEPT_COPY_BYTES = 4 * 1024 * 1024;
+
     final Window data = new Window();
     final Window index = new Window();
+    private ByteBuffer copies = ByteBuffer.allocate(0);
+
+    /** The room is the caller's until {@link #close}. */
+    ByteBuffer roomForCopy(int length) {
+        if (length > MOST_KEPT_COPY_BYTES) {
+            return ByteBuffer.allocate(length);
+        }
+        if (copies.remaining() < length) {
+            copies = ByteBuffer.allocate(Math.min(2 * Math.max(length, copies.capacity()), MOST_KEPT_COPY_BYTES));
+        }
+        ByteBuffer room = copies.slice(copies.position(), length);
+        copies.position(copies.position() + length);
+        return room;
+    }
+
+    /** Ends every search that has borrowed from it. New ones may follow. */
+    @Override
+    public void close() {
+        data.passTo(null);
+        index.passTo(null);
+        copies.clear();
+    }
+
+    interface Borrower {
+        void releaseFile();
+    }
 
     static final class Window {
         /** A buffer for a larger batch is not kept. */
         private static final int MOST_KEPT_BYTES = 256 * 1024;
 
         private ByteBuffer buffer = ByteBuffer.allocate(0);
-        private @Nullable Object borrower;
+        private @Nullable Borrower borrower;
 
         /** Ends the last loan. */
-        ByteBuffer lendTo(Object next, int length) {
-            borrower = next;
+        ByteBuffer lendTo(Borrower next, int length) {
+            passTo(next);
             if (length > MOST_KEPT_BYTES) {
                 return ByteBuffer.allocate(length);
             }
@@ -27,8 +58,15 @@ public final class ReadWindows {
             return buffer.slice(0, length);
         }
 
+        private void passTo(@Nullable Borrower next) {
+            if (borrower != null && !isLentTo(next)) {
+                borrower.releaseFile();
+            }
+            borrower = next;
+        }
+
         @SuppressWarnings("ReferenceEquality") // A borrower is one object.
-        boolean isLentTo(Object asker) {
+        boolean isLentTo(@Nullable Borrower asker) {
             return borrower == asker;
         }
     }

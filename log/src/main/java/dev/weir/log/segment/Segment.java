@@ -20,6 +20,7 @@ public final class Segment {
     public static final int ENCODED_BYTES = 7 * Long.BYTES + 6 * Integer.BYTES + 2;
 
     private static final long HASH_MULTIPLIER = 0x9e3779b97f4a7c15L;
+    private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
     final SegmentFile data;
     final SegmentFile index;
@@ -216,22 +217,33 @@ public final class Segment {
         if (gathered != null && offset >= written.endOffset()) {
             return new MemoryRead(store.tail().chunks(), gathered, offset, limitOffset);
         }
-        return new FileRead(view(written, ByteBuffer.allocate(0), ByteBuffer.allocate(0)), offset, limitOffset);
+        return new FileRead(view(written, NO_BYTES, NO_BYTES, null), offset, limitOffset);
     }
 
     /** The whole segment as it is now, for another thread. What is still in memory is copied. */
     public SegmentView snapshot() {
-        ByteBuffer batches = ByteBuffer.allocate(dataBytes - written.dataBytes());
+        return snapshot(null);
+    }
+
+    /** The same, for searches in a row on the thread that has these windows, until it closes them. */
+    public SegmentView snapshotThrough(ReadWindows windows) {
+        return snapshot(windows);
+    }
+
+    private SegmentView snapshot(@Nullable ReadWindows windows) {
         if (gathered == null) {
-            return view(written, batches, batches);
+            return view(written, NO_BYTES, NO_BYTES, windows);
         }
+        int length = dataBytes - written.dataBytes();
+        ByteBuffer batches = windows == null ? ByteBuffer.allocate(length) : windows.roomForCopy(length);
         for (int batch = 0; batch < gathered.count(); batch++) {
             store.tail().chunks().copy(gathered.address(batch), gathered.size(batch), batches);
         }
-        return view(extent(), batches.flip(), gathered.rows());
+        return view(extent(), batches.flip(), gathered.rows(), windows);
     }
 
-    private SegmentView view(Extent extent, ByteBuffer unwrittenBatches, ByteBuffer unwrittenRows) {
+    private SegmentView view(
+            Extent extent, ByteBuffer unwrittenBatches, ByteBuffer unwrittenRows, @Nullable ReadWindows windows) {
         return new SegmentView(
                 store.files(),
                 baseOffset(),
@@ -241,7 +253,8 @@ public final class Segment {
                         index,
                         archived(dataBytes, IndexRow.positionOf(indexRows)),
                         IndexRow.positionOf(written.indexRows()),
-                        unwrittenRows));
+                        unwrittenRows),
+                windows);
     }
 
     private @Nullable ArchivedFile archived(long start, long size) {

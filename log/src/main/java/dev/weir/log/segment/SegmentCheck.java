@@ -31,7 +31,7 @@ final class SegmentCheck {
         while (position < end) {
             int size = new BatchHeader(peek(BatchHeader.BYTES), 0).sizeInBytes();
             BatchHeader batch = new BatchHeader(peek(size < BatchHeader.BYTES ? Integer.MAX_VALUE : size), 0);
-            if (batch.magic() != BatchHeader.MAGIC || batch.computeCrc(batch.records()) != batch.crc()) {
+            if (batch.magic() != BatchHeader.MAGIC || !batch.matchesItsCrc()) {
                 throw damage("the batch there fails its checksum");
             }
             hash = Segment.hashAfter(hash, batch);

@@ -17,6 +17,9 @@ final class SegmentFile {
     int users;
     volatile boolean removed;
 
+    /** Set once its header has been found right, so that opening it again costs the system call alone. */
+    volatile @Nullable Path checkedPath;
+
     SegmentFile(Path directory, SegmentName name, FileKind kind) {
         this.directory = directory;
         this.name = name;

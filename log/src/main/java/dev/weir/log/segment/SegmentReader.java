@@ -8,7 +8,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds batches in a {@link SegmentView} through its index. Blocks. Closing it only lets go of the files. */
+/**
+ * Finds batches in a {@link SegmentView} through its index. Blocks. Closing it only lets go of the files, and not even that
+ * if it reads through {@link ReadWindows}, which do so when the loan ends.
+ */
 final class SegmentReader implements AutoCloseable {
     /** Every batch header from one index row up to the next is within this, so a scan is one read. */
     private static final int DATA_WINDOW_BYTES = IndexRow.BYTE_STEP + BatchHeader.BYTES;
@@ -18,6 +21,8 @@ final class SegmentReader implements AutoCloseable {
 
     private static final int NEAR_ROWS = 2;
 
+    private static final ByteBuffer NOTHING_READ = ByteBuffer.allocate(0);
+
     private final FileCache files;
     private final long baseOffset;
     private final Extent extent;
@@ -25,6 +30,9 @@ final class SegmentReader implements AutoCloseable {
     private final Source index;
     private final boolean serial;
     private @Nullable Found found;
+
+    /** The batch that was last read whole. Searches in a row mostly want it again, for as long as the window holds it. */
+    private @Nullable BatchHeader checked;
 
     SegmentReader(
             FileCache files,
@@ -43,6 +51,10 @@ final class SegmentReader implements AutoCloseable {
 
     /** The position of the batch that holds the offset, or of the next one if the offset lies in a gap. */
     int positionOf(long offset) throws IOException {
+        BatchHeader recent = checkedInWindow();
+        if (recent != null && recent.baseOffset() <= offset && offset <= recent.lastOffset()) {
+            return (int) data.windowStart + recent.start();
+        }
         IndexRow row = lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() <= offset);
         int position = row.position();
         BatchHeader header = headerAt(position);
@@ -136,7 +148,21 @@ final class SegmentReader implements AutoCloseable {
         return row;
     }
 
+    @SuppressWarnings("ReferenceEquality") // Each load makes a new buffer object.
+    private @Nullable BatchHeader checkedInWindow() {
+        return checked != null && checked.bytes() == data.window && data.isIntact() ? checked : null;
+    }
+
+    private @Nullable BatchHeader checkedAt(int position) {
+        BatchHeader recent = checkedInWindow();
+        return recent != null && data.windowStart + recent.start() == position ? recent : null;
+    }
+
     BatchHeader headerAt(int position) throws IOException {
+        BatchHeader recent = checkedAt(position);
+        if (recent != null) {
+            return recent;
+        }
         if (!data.holds(position, BatchHeader.BYTES)) {
             // Twice as much mostly holds the wanted batch too, and costs no garbage in a borrowed buffer.
             data.load(position, serial ? 2 * DATA_WINDOW_BYTES : DATA_WINDOW_BYTES);
@@ -155,14 +181,19 @@ final class SegmentReader implements AutoCloseable {
 
     /** Reads the whole batch and checks its CRC. */
     BatchHeader batchAt(int position) throws IOException {
-        int size = headerAt(position).sizeInBytes();
-        if (!data.holds(position, size)) {
-            data.load(position, size);
+        BatchHeader recent = checkedAt(position);
+        if (recent != null) {
+            return recent;
         }
         BatchHeader batch = headerAt(position);
-        if (batch.computeCrc(batch.records()) != batch.crc()) {
+        if (!data.holds(position, batch.sizeInBytes())) {
+            data.load(position, batch.sizeInBytes());
+            batch = headerAt(position);
+        }
+        if (!batch.matchesItsCrc()) {
             throw data.damage(position, "the batch there fails its checksum");
         }
+        checked = batch;
         return batch;
     }
 
@@ -172,16 +203,18 @@ final class SegmentReader implements AutoCloseable {
 
     @Override
     public void close() {
-        data.close();
-        index.close();
+        if (!serial) {
+            data.releaseFile();
+            index.releaseFile();
+        }
     }
 
     /** A window on one file and its unwritten end. Unless its buffer is borrowed, earlier headers outlast a load. */
-    private final class Source {
+    private final class Source implements ReadWindows.Borrower {
         private final SegmentView.Part part;
         private final ReadWindows.@Nullable Window lender;
         private FileCache.@Nullable Lease lease;
-        private ByteBuffer window = ByteBuffer.allocate(0);
+        private ByteBuffer window = NOTHING_READ;
         private long windowStart;
 
         Source(SegmentView.Part part, ReadWindows.@Nullable Window lender) {
@@ -190,9 +223,11 @@ final class SegmentReader implements AutoCloseable {
         }
 
         boolean holds(long position, int length) {
-            return position >= windowStart
-                    && position + length <= windowStart + window.capacity()
-                    && (lender == null || lender.isLentTo(this));
+            return position >= windowStart && position + length <= windowStart + window.capacity() && isIntact();
+        }
+
+        boolean isIntact() {
+            return lender == null || lender.isLentTo(this);
         }
 
         void load(long position, int wanted) throws IOException {
@@ -212,9 +247,11 @@ final class SegmentReader implements AutoCloseable {
 
         FileCache.Lease file() throws IOException {
             if (lease == null) {
-                lease = part.archived() == null
-                        ? files.lease(part.file())
-                        : files.leaseArchived(part.file(), part.archived());
+                if (part.archived() != null) {
+                    lease = files.leaseArchived(part.file(), part.archived());
+                } else {
+                    lease = serial ? files.leaseInPassing(part.file()) : files.lease(part.file());
+                }
             }
             return lease;
         }
@@ -223,7 +260,8 @@ final class SegmentReader implements AutoCloseable {
             return new DamagedFileException(part.file().path(), position, finding);
         }
 
-        void close() {
+        @Override
+        public void releaseFile() {
             if (lease != null) {
                 lease.close();
                 lease = null;

@@ -17,9 +17,12 @@ public final class SegmentView {
     private final Extent extent;
     private final Part data;
     private final Part index;
+    private final @Nullable ReadWindows windows;
     private @Nullable SegmentReader kept;
 
-    SegmentView(FileCache files, long baseOffset, Extent extent, Part data, Part index) {
+    /** With windows it serves one thread's many searches, each of which starts from the bytes that the last one read. */
+    SegmentView(FileCache files, long baseOffset, Extent extent, Part data, Part index, @Nullable ReadWindows windows) {
+        this.windows = windows;
         this.files = files;
         this.baseOffset = baseOffset;
         this.extent = extent;
@@ -50,15 +53,12 @@ public final class SegmentView {
         }
     }
 
-    /** The same for one thread's many searches by offset, each of which starts from the bytes that the last one read. */
-    public SegmentView through(ReadWindows windows) {
-        SegmentView view = new SegmentView(files, baseOffset, extent, data, index);
-        view.kept = new SegmentReader(files, baseOffset, extent, data, index, windows);
-        return view;
-    }
-
     SegmentReader open() {
-        return kept != null ? kept : new SegmentReader(files, baseOffset, extent, data, index, null);
+        SegmentReader reader = kept != null ? kept : new SegmentReader(files, baseOffset, extent, data, index, windows);
+        if (windows != null) {
+            kept = reader;
+        }
+        return reader;
     }
 
     /** The first record from the offset on that has at least this timestamp. */
@@ -166,7 +166,8 @@ public final class SegmentView {
      * it always did.
      */
     public boolean scan(long fromOffset, BooleanSupplier cancelled, BatchVisitor visitor) throws IOException {
-        try (SegmentReader reader = through(new ReadWindows()).open()) {
+        try (ReadWindows own = new ReadWindows();
+                SegmentReader reader = new SegmentReader(files, baseOffset, extent, data, index, own)) {
             for (int position = reader.positionOf(fromOffset); position < extent.dataBytes(); ) {
                 if (cancelled.getAsBoolean()) {
                     throw new InterruptedIOException("the scan was cancelled");

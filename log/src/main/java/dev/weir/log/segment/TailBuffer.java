@@ -77,9 +77,10 @@ final class TailBuffer {
 
         void copy(long address, int length, ByteBuffer into) {
             for (int done = 0; done < length; ) {
-                ByteBuffer part = contiguous(address + done, length - done);
-                done += part.remaining();
-                into.put(part);
+                int from = (int) ((address + done) % chunkBytes);
+                int part = Math.min(length - done, chunkBytes - from);
+                into.put(into.position(), at(address + done), from, part).position(into.position() + part);
+                done += part;
             }
         }
     }

@@ -136,7 +136,12 @@ final class KeyedHistory {
     }
 
     private void checkLag(Partition log, List<Integer> visible, Random random) throws IOException {
-        Survey survey = new Survey(log, Retention.FOREVER, log.rollPolicy(), new ReadWindows());
+        try (var windows = new ReadWindows()) {
+            checkLag(log, new Survey(log, Retention.FOREVER, log.rollPolicy(), windows), visible, random);
+        }
+    }
+
+    private void checkLag(Partition log, Survey survey, List<Integer> visible, Random random) throws IOException {
         for (int i = 0; i < 12; i++) {
             long commit = random.nextLong(Math.max(0, log.startOffset() - 1), endOffset() + 2);
             List<Integer> unread =

@@ -121,12 +121,14 @@ class ReadCommittedTest {
         List<Entry> visible = log.subList(start, stable).stream()
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
-        Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS, windows);
-        for (int probe = 0; probe < 3; probe++) {
-            int offset = start - 1 + random.nextInt(log.size() - start + 3);
-            checkBacklog(survey, offset, visible);
-            checkLastBefore(survey, offset, visible);
-            checkAbortedList(partition, Math.max(start, offset));
+        try (windows) {
+            Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS, windows);
+            for (int probe = 0; probe < 3; probe++) {
+                int offset = start - 1 + random.nextInt(log.size() - start + 3);
+                checkBacklog(survey, offset, visible);
+                checkLastBefore(survey, offset, visible);
+                checkAbortedList(partition, Math.max(start, offset));
+            }
         }
     }
 

@@ -35,6 +35,7 @@ public final class FakeDisk implements Disk {
     private long changesUntilDeath = Long.MAX_VALUE;
     private int boot;
     private int openFiles;
+    private long opens;
     private long syncs;
     private long bytesRead;
 
@@ -94,6 +95,10 @@ public final class FakeDisk implements Disk {
         return openFiles;
     }
 
+    public synchronized long opens() {
+        return opens;
+    }
+
     public synchronized long syncs() {
         return syncs;
     }
@@ -120,6 +125,7 @@ public final class FakeDisk implements Disk {
         if (!names.containsKey(file)) {
             throw new NoSuchFileException(file.toString());
         }
+        opens++;
         return new Handle(file, names.get(file));
     }
 
