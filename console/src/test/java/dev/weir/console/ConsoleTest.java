@@ -160,6 +160,29 @@ class ConsoleTest implements Subject {
                 .noneMatch(line -> line.contains("wait_seconds") || line.contains("NaN"));
     }
 
+    @ParameterizedTest
+    @CsvSource({"g, t, 0, OK", "h, t, 0, STALLED", "g, u, 0, STALLED", "g, t, 1, STALLED"})
+    void aRowTakesNoLabelFromTheOneThatHadItsPlaceInTheLastScrape(
+            String group, String topic, int partition, Status status) throws Exception {
+        report = CompletableFuture.completedFuture(reportOfOne("g", "t", 0, Status.STALLED));
+        get("/metrics");
+        report = CompletableFuture.completedFuture(reportOfOne(group, topic, partition, status));
+
+        assertThat(get("/metrics").body().lines())
+                .contains(
+                        "weir_group_status{group=\"%s\",partition=\"%d\",status=\"%s\",topic=\"%s\"} 1.0"
+                                .formatted(group, partition, status.field(), topic),
+                        "weir_partition_produced_records_total{partition=\"%d\",topic=\"%s\"} 10.0"
+                                .formatted(partition, topic));
+    }
+
+    private static LagReport reportOfOne(String group, String topic, int partition, Status status) {
+        return new LagReport(
+                List.of(new LagRow(group, topic, partition, 3L, 10L, new Standing(Map.of(), status, false, null))),
+                List.of(new Production(topic, partition, 10L, null, null)),
+                List.of());
+    }
+
     @Test
     void aNameStaysTextAndAFailedRowHasNoFigures() throws Exception {
         assertThat(get("/metrics").body().lines().filter(line -> line.contains("forged")))

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A standing's figures in one array. A wide report has a hundred thousand, and as objects they would lengthen every collection. */
-final class Figures extends AbstractMap<Figure, Amount> {
+public final class Figures extends AbstractMap<Figure, Amount> {
     private static final List<Figure> ALL = List.of(Figure.values());
 
     /** NaN for a figure that is absent. */
@@ -27,17 +27,31 @@ final class Figures extends AbstractMap<Figure, Amount> {
         estimatedBits = bits;
     }
 
-    @Override
+    /** NaN if the figure is absent. Unlike {@link #get} it makes no object, which counts in a pass over a whole report. */
     @SuppressWarnings("EnumOrdinal")
+    public double valueOf(Figure figure) {
+        return values[figure.ordinal()];
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    boolean isEstimate(Figure figure) {
+        return (estimatedBits >> figure.ordinal() & 1) != 0;
+    }
+
+    @Override
     public @Nullable Amount get(Object key) {
-        return key instanceof Figure figure && !Double.isNaN(values[figure.ordinal()])
-                ? new Amount(values[figure.ordinal()], (estimatedBits >> figure.ordinal() & 1) != 0)
+        return key instanceof Figure figure && containsKey(figure)
+                ? new Amount(valueOf(figure), isEstimate(figure))
                 : null;
     }
 
     @Override
     public boolean containsKey(Object key) {
-        return get(key) != null;
+        return key instanceof Figure figure && !Double.isNaN(valueOf(figure));
+    }
+
+    boolean hasEstimates() {
+        return estimatedBits != 0;
     }
 
     @Override

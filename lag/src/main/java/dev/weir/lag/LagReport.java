@@ -1,13 +1,13 @@
 package dev.weir.lag;
 
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * One collection, in the order of group, topic and partition.
@@ -53,24 +53,32 @@ public record LagReport(List<LagRow> rows, List<Production> production, List<Str
     }
 
     public List<Total> byGroup() {
-        return runs(rows, LagRow::group).map(run -> Total.of(null, run)).toList();
+        return overRuns(rows, (one, next) -> one.group().equals(next.group()), run -> Total.of(null, run));
     }
 
     public List<Total> byTopic() {
-        return runs(rows, LagRow::group)
-                .flatMap(group -> runs(group, LagRow::topic))
-                .map(run -> Total.of(run.get(0).topic(), run))
-                .toList();
+        return overRuns(
+                rows,
+                (one, next) -> one.group().equals(next.group()) && one.topic().equals(next.topic()),
+                run -> Total.of(run.get(0).topic(), run));
     }
 
     public List<TopicProduction> productionByTopic() {
-        return runs(production, Production::topic).map(TopicProduction::of).toList();
+        return overRuns(production, (one, next) -> one.topic().equals(next.topic()), TopicProduction::of);
     }
 
-    private static <T> Stream<List<T>> runs(List<T> items, Function<T, String> key) {
-        return items.stream()
-                .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
-                .values()
-                .stream();
+    /** The lists are sorted, so what belongs together is adjacent. */
+    private static <T, R> List<R> overRuns(List<T> items, BiPredicate<T, T> together, Function<List<T>, R> sum) {
+        Courtesy courtesy = new Courtesy();
+        List<R> sums = new ArrayList<>();
+        int from = 0;
+        for (int to = 1; to <= items.size(); to++) {
+            if (to == items.size() || !together.test(items.get(from), items.get(to))) {
+                sums.add(sum.apply(items.subList(from, to)));
+                from = to;
+                courtesy.giveWay();
+            }
+        }
+        return List.copyOf(sums);
     }
 }

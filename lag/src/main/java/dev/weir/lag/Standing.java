@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param error why nothing can be said
  */
 public record Standing(
-        Map<Figure, Amount> figures,
+        Figures figures,
         @Nullable Status status,
         boolean statusEstimated,
         @Nullable String error) {
@@ -32,7 +32,11 @@ public record Standing(
         if ((status == null) == (error == null)) {
             throw new IllegalArgumentException("a row needs either a status or an error");
         }
-        figures = new Figures(figures);
+    }
+
+    public Standing(
+            Map<Figure, Amount> figures, @Nullable Status status, boolean statusEstimated, @Nullable String error) {
+        this(new Figures(figures), status, statusEstimated, error);
     }
 
     public static Standing unknown(String error) {
@@ -57,10 +61,12 @@ public record Standing(
 
     /** The names of the inexact fields. */
     public List<String> estimated() {
+        if (!figures.hasEstimates() && !statusEstimated) {
+            return List.of();
+        }
         List<String> fields = new ArrayList<>();
         for (Figure figure : Figure.OF_A_TOTAL) {
-            Amount amount = get(figure);
-            if (amount != null && amount.estimated()) {
+            if (figures.isEstimate(figure)) {
                 fields.add(figure.field());
             }
         }
@@ -71,7 +77,6 @@ public record Standing(
     }
 
     private double valueOrZero(Figure figure) {
-        Amount amount = figures.get(figure);
-        return amount == null ? 0 : amount.value();
+        return figures.containsKey(figure) ? figures.valueOf(figure) : 0;
     }
 }

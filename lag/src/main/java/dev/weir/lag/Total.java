@@ -74,7 +74,7 @@ public record Total(String group, @Nullable String topic, int partitions, Standi
     }
 
     private static boolean neverCatchesUp(Standing part) {
-        return part.status() != Status.OK && part.get(Figure.CATCH_UP_SECONDS) == null;
+        return part.status() != Status.OK && !part.figures().containsKey(Figure.CATCH_UP_SECONDS);
     }
 
     /** With a needed part missing the result is only a lower bound, and a lower bound of 0 says nothing. */
@@ -85,13 +85,13 @@ public record Total(String group, @Nullable String topic, int partitions, Standi
         boolean estimated = false;
         boolean incomplete = false;
         for (Standing part : parts) {
-            Amount amount = part.get(figure);
-            if (amount == null) {
+            double next = part.figures().valueOf(figure);
+            if (Double.isNaN(next)) {
                 incomplete |= isNeeded.test(part);
             } else {
-                value = any ? combine.applyAsDouble(value, amount.value()) : amount.value();
+                value = any ? combine.applyAsDouble(value, next) : next;
                 any = true;
-                estimated |= amount.estimated();
+                estimated |= part.figures().isEstimate(figure);
             }
         }
         return !any || (incomplete && value == 0) ? null : new Amount(value, estimated || incomplete);

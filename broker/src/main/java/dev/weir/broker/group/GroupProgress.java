@@ -1,6 +1,5 @@
 package dev.weir.broker.group;
 
-import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.TopicId;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,14 +10,13 @@ import java.util.Set;
  *
  * @param subscriptions the topics of its members, if they were asked for and can be told
  */
-public record GroupProgress(
-        String groupId, Map<TopicId, Map<Integer, CommittedOffset>> offsets, Set<String> subscriptions) {
+public record GroupProgress(String groupId, Map<TopicId, TopicCommits> offsets, Set<String> subscriptions) {
     static GroupProgress of(Group group, boolean withSubscriptions) {
-        Map<TopicId, Map<Integer, CommittedOffset>> offsets = new HashMap<>();
+        Map<TopicId, TopicCommits> offsets = new HashMap<>();
         group.offsets()
                 .topics()
                 .forEach(topic ->
-                        offsets.put(topic, new HashMap<>(group.offsets().of(topic))));
+                        offsets.put(topic, TopicCommits.of(group.offsets().of(topic))));
         return new GroupProgress(
                 group.groupId(),
                 offsets,

@@ -63,12 +63,7 @@ public final class Groups implements ProgressSource {
     public List<CompletableFuture<List<GroupProgress>>> progress(boolean withSubscriptions) {
         return router.available().stream()
                 .filter(Coordinator::mayAnswer)
-                .map(coordinator -> CompletableFuture.supplyAsync(
-                        () -> coordinator
-                                .existingGroups()
-                                .map(group -> GroupProgress.of(group, withSubscriptions))
-                                .toList(),
-                        coordinator.loop()))
+                .map(coordinator -> ProgressCopy.of(coordinator, withSubscriptions))
                 .toList();
     }
 

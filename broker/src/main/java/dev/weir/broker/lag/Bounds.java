@@ -4,6 +4,7 @@ import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.log.TopicId;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Segment;
+import java.util.List;
 
 /** One partition at one moment. While it stays equal, so does everything that a search of the partition finds. */
 record Bounds(
@@ -20,7 +21,9 @@ record Bounds(
         long bytes = 0;
         long records = 0;
         long offsets = 0;
-        for (Segment segment : partition.segments()) {
+        List<Segment> segments = partition.segments();
+        for (int i = 0; i < segments.size(); i++) {
+            Segment segment = segments.get(i);
             bytes += segment.sizeInBytes();
             records += segment.records();
             offsets += segment.endOffset() - segment.baseOffset();

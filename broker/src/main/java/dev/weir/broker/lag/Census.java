@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.GroupProgress;
-import dev.weir.broker.group.store.CommittedOffset;
-import dev.weir.lag.LagUnavailableException;
+import dev.weir.broker.group.TopicCommits;
+import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.PartitionMap;
@@ -13,7 +13,6 @@ import dev.weir.lag.source.Positions;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.Lane;
-import dev.weir.log.partition.Partition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,19 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.function.BiFunction;
-import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 
 /** One pass over the catalog, the lanes and the groups. Its steps may be taken in either order. */
 final class Census {
-    private static final int PATIENCE_SECONDS = 10;
-    private static final int PARTITIONS_PER_VISIT = 256;
-
     final Map<TopicPartition, LogPosition> logs = new PartitionMap<>();
     final Map<TopicPartition, String> unavailable = new HashMap<>();
     final Map<Lane, List<Hosted>> byLane = new LinkedHashMap<>();
@@ -69,50 +59,13 @@ final class Census {
         }
     }
 
-    static <T> T await(CompletableFuture<T> answerOfALoop) {
-        try {
-            return answerOfALoop.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
-        } catch (TimeoutException e) {
-            throw new LagUnavailableException(
-                    "A shard of the broker did not answer within " + PATIENCE_SECONDS + " s", e);
-        } catch (ExecutionException | InterruptedException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    /** Cuts the list into as many partitions as a loop can look at without keeping its clients waiting. */
-    static List<List<Hosted>> inVisits(List<Hosted> partitions) {
-        List<List<Hosted>> visits = new ArrayList<>();
-        for (int from = 0; from < partitions.size(); from += PARTITIONS_PER_VISIT) {
-            visits.add(partitions.subList(from, Math.min(partitions.size(), from + PARTITIONS_PER_VISIT)));
-        }
-        return visits;
-    }
-
-    /** The partitions that still exist, in one visit to the lane's loop. */
-    static <T> List<T> visit(Lane lane, List<Hosted> partitions, BiFunction<Hosted, Partition, T> look) {
-        Supplier<List<T>> onLoop = () -> {
-            List<T> seen = new ArrayList<>(partitions.size());
-            for (Hosted hosted : partitions) {
-                Partition partition = lane.partition(hosted.id());
-                if (partition != null) {
-                    seen.add(look.apply(hosted, partition));
-                }
-            }
-            return seen;
-        };
-        return await(CompletableFuture.supplyAsync(onLoop, lane.loop()));
-    }
-
     void readLogs() {
         record Seen(Hosted partition, Bounds bounds) {}
-        byLane.forEach((lane, partitions) -> {
-            for (List<Hosted> some : inVisits(partitions)) {
-                List<Seen> seen = visit(lane, some, (hosted, log) -> new Seen(hosted, Bounds.of(hosted, log)));
-                long nanos = lane.loop().nowNanos();
-                seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
-            }
-        });
+        byLane.forEach((lane, partitions) ->
+                Visits.toEach(lane, partitions, (hosted, log) -> new Seen(hosted, Bounds.of(hosted, log)), seen -> {
+                    long nanos = lane.loop().nowNanos();
+                    seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
+                }));
     }
 
     /** Moves the end of a log that was read before, and keeps its start. */
@@ -129,7 +82,11 @@ final class Census {
 
     /** With all rows, a group also has one for each partition of its topics in which it has not committed. */
     void addCommits(List<GroupProgress> groups, boolean allOnline, boolean allRows) {
-        groups.forEach(group -> add(group, allRows));
+        Courtesy courtesy = new Courtesy();
+        for (GroupProgress group : groups) {
+            add(group, allRows);
+            courtesy.giveWay();
+        }
         if (!allOnline) {
             problems.add("Groups may be missing, because a coordinator lane is offline");
         }
@@ -142,12 +99,15 @@ final class Census {
                 .filter(Objects::nonNull)
                 .forEach(topic -> topics.add(topic.id()));
         for (TopicId id : topics) {
-            Map<Integer, CommittedOffset> offsets = group.offsets().getOrDefault(id, Map.of());
+            TopicCommits offsets = group.offsets().getOrDefault(id, TopicCommits.NONE);
+            // Both are in the order of the partitions.
+            int row = 0;
             for (Hosted hosted : partitionsById.getOrDefault(id, List.of())) {
-                CommittedOffset commit = offsets.get(hosted.id().index());
                 TopicPartition partition = hosted.name();
-                if (commit != null) {
-                    commits.add(new Commit(group.groupId(), partition, commit.offset(), commit.committedAtMillis()));
+                if (row < offsets.size() && offsets.partition(row) == partition.partition()) {
+                    commits.add(new Commit(
+                            group.groupId(), partition, offsets.offset(row), offsets.committedAtMillis(row)));
+                    row++;
                 } else if (allRows) {
                     commits.add(Commit.none(group.groupId(), partition));
                 }

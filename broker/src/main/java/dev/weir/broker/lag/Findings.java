@@ -1,77 +1,122 @@
 package dev.weir.broker.lag;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.lag.Amount;
+import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.Backlog;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.partition.Survey;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** What was found beside the commits in one partition. It reads no clock, so it holds until the partition changes. */
+/**
+ * What was found beside the commits in one partition. It reads no clock, so it holds until the partition changes. It is kept
+ * from one report to the next, so its figures are one array, which a garbage collection copies in one step.
+ */
 final class Findings {
+    private enum Column {
+        /** First, and rising, so that it can be searched. */
+        COMMIT,
+        LAST_READ_TIMESTAMP,
+        UNREAD_RECORDS,
+        FIRST_UNREAD_TIMESTAMP,
+        FIRST_UNREAD_APPEND_MILLIS,
+        KEPT_UNTIL_MILLIS,
+        BYTES_TO_GO
+    }
+
+    private static final int COLUMNS = Column.values().length;
+
     private final Bounds bounds;
-    private final Map<Long, Place> places;
+    private final int rows;
+    private final long[] cells;
     private final long newestTimestamp;
 
-    private record Place(long lastReadTimestamp, @Nullable Unread unread) {}
-
-    private record Unread(long records, long firstTimestamp, long firstAppendMillis, Survey.Lease lease) {}
-
     /** Blocks. */
-    Findings(Bounds bounds, Survey survey, Set<Long> commits) throws IOException {
+    Findings(Bounds bounds, Survey survey, Set<Long> commits, Courtesy courtesy) throws IOException {
         this.bounds = bounds;
-        Map<Long, Place> found = new HashMap<>(2 * commits.size());
-        boolean anyUnread = false;
-        Long[] rising = commits.toArray(new Long[0]);
-        Arrays.sort(rising);
-        for (Long commit : rising) {
-            long lastRead = timestampOf(survey.lastBefore(commit));
-            Unread unread = survey.backlogFrom(commit)
-                    .map(backlog -> new Unread(
-                            backlog.records(),
-                            backlog.first().timestamp(),
-                            backlog.firstAppendMillis(),
-                            survey.leaseOf(backlog.first())))
-                    .orElse(null);
-            found.put(commit, new Place(lastRead, unread));
-            anyUnread |= unread != null;
+        rows = commits.size();
+        cells = new long[rows * COLUMNS];
+        int filled = 0;
+        for (long commit : commits) {
+            cells[cell(Column.COMMIT, filled++)] = commit;
         }
-        places = Map.copyOf(found);
+        Arrays.sort(cells, 0, rows);
+        boolean anyUnread = false;
+        for (int row = 0; row < rows; row++) {
+            fill(row, survey);
+            anyUnread |= get(Column.UNREAD_RECORDS, row) > 0;
+            courtesy.giveWay();
+        }
         newestTimestamp = anyUnread ? timestampOf(survey.lastBefore(bounds.stable())) : Backlog.UNKNOWN;
     }
 
+    private void fill(int row, Survey survey) throws IOException {
+        long commit = get(Column.COMMIT, row);
+        cells[cell(Column.LAST_READ_TIMESTAMP, row)] = timestampOf(survey.lastBefore(commit));
+        var unread = survey.backlogFrom(commit).orElse(null);
+        if (unread != null) {
+            Survey.Lease lease = survey.leaseOf(unread.first());
+            cells[cell(Column.UNREAD_RECORDS, row)] = unread.records();
+            cells[cell(Column.FIRST_UNREAD_TIMESTAMP, row)] = unread.first().timestamp();
+            cells[cell(Column.FIRST_UNREAD_APPEND_MILLIS, row)] = unread.firstAppendMillis();
+            cells[cell(Column.KEPT_UNTIL_MILLIS, row)] = lease.untilMillis();
+            cells[cell(Column.BYTES_TO_GO, row)] = lease.bytesToGo();
+        }
+    }
+
     private static long timestampOf(Optional<TimedOffset> record) {
-        return record.map(TimedOffset::timestamp).orElse(Backlog.UNKNOWN);
+        return record.isPresent() ? record.get().timestamp() : Backlog.UNKNOWN;
     }
 
     boolean holdFor(Bounds current, Set<Long> commits) {
-        return bounds.equals(current) && commits.stream().allMatch(places::containsKey);
+        if (!bounds.equals(current)) {
+            return false;
+        }
+        for (long commit : commits) {
+            if (rowOf(commit) < 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
+    /** For one of the commits that were searched for. */
     Backlog backlogAt(long commit, long nowMillis) {
-        Place place = requireNonNull(places.get(commit));
-        Unread unread = place.unread();
-        if (unread == null) {
-            return Backlog.empty(place.lastReadTimestamp());
+        int row = rowOf(commit);
+        if (row < 0) {
+            throw new IllegalArgumentException("nothing was searched for at offset " + commit);
         }
-        Survey.Lease lease = unread.lease();
+        long records = get(Column.UNREAD_RECORDS, row);
+        if (records == 0) {
+            return Backlog.empty(get(Column.LAST_READ_TIMESTAMP, row));
+        }
+        long untilMillis = get(Column.KEPT_UNTIL_MILLIS, row);
+        long bytesToGo = get(Column.BYTES_TO_GO, row);
         double bytesPerOffset = (double) bounds.bytes() / (bounds.end() - bounds.start());
         return new Backlog(
-                Amount.exact((double) unread.records()),
-                place.lastReadTimestamp(),
-                unread.firstTimestamp(),
+                Amount.exact((double) records),
+                get(Column.LAST_READ_TIMESTAMP, row),
+                get(Column.FIRST_UNREAD_TIMESTAMP, row),
                 newestTimestamp,
-                Amount.between(unread.firstAppendMillis(), nowMillis),
+                Amount.between(get(Column.FIRST_UNREAD_APPEND_MILLIS, row), nowMillis),
                 null,
                 new Backlog.Expiry(
-                        lease.untilMillis() == Long.MAX_VALUE ? null : Amount.between(nowMillis, lease.untilMillis()),
-                        lease.bytesToGo() == Long.MAX_VALUE ? null : lease.bytesToGo() / bytesPerOffset));
+                        untilMillis == Long.MAX_VALUE ? null : Amount.between(nowMillis, untilMillis),
+                        bytesToGo == Long.MAX_VALUE ? null : bytesToGo / bytesPerOffset));
+    }
+
+    private int rowOf(long commit) {
+        return Arrays.binarySearch(cells, 0, rows, commit);
+    }
+
+    private long get(Column column, int row) {
+        return cells[cell(column, row)];
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private int cell(Column column, int row) {
+        return column.ordinal() * rows + row;
     }
 }

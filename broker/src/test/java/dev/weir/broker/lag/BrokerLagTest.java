@@ -33,8 +33,10 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
@@ -42,6 +44,7 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -192,6 +195,51 @@ class BrokerLagTest {
         commit(Long.MAX_VALUE);
         assertNothingToRead();
         assertFigures(Map.of(OFFSET_LAG, 0, MESSAGE_GAP_SECONDS, 0));
+    }
+
+    /** It is wide enough that commits are copied in several steps, and partitions are seen in several visits. */
+    @Test
+    void everyRowOfAWideReportIsItsOwn() throws IOException {
+        int partitions = 300;
+        create(partitions);
+        try (RawClient client = broker.connect()) {
+            for (int index = 0; index < partitions; index++) {
+                List<SimpleRecord> records = LongStream.rangeClosed(0, index)
+                        .mapToObj(offset -> Batches.record(now() + 1000 * offset, "x"))
+                        .toList();
+                assertThat(topic.send(client, index, Batches.of(CompressionType.NONE, records))
+                                .errorCode())
+                        .isZero();
+            }
+        }
+        Random random = new Random(1);
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new HashMap<>();
+        for (int group = 0; group < 20; group++) {
+            Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+            random.ints(partitions, 0, partitions)
+                    .forEach(index -> offsets.put(
+                            new TopicPartition(name, index), new OffsetAndMetadata(random.nextInt(index + 1))));
+            get(broker.admin()
+                    .alterConsumerGroupOffsets(name + "-" + group, offsets)
+                    .all());
+            commits.put(name + "-" + group, offsets);
+        }
+
+        List<LagRow> rows =
+                broker.broker().lag().report().only(new Scope(null, name)).rows();
+
+        assertThat(rows).hasSize(commits.size() * partitions);
+        for (LagRow row : rows) {
+            OffsetAndMetadata commit = commits.get(row.group()).get(new TopicPartition(name, row.partition()));
+            if (commit == null) {
+                assertThat(row.standing().status()).isEqualTo(Status.NO_COMMIT);
+            } else {
+                double unread = (double) (row.partition() + 1 - commit.offset());
+                assertThat(row.standing().figures())
+                        .containsEntry(LAG, Amount.exact(unread))
+                        .containsEntry(TIME_LAG_SECONDS, Amount.exact(unread - 1));
+            }
+        }
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.weir.cluster.calls;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.group.GroupProgress;
 import dev.weir.broker.group.ProgressSource;
+import dev.weir.broker.group.TopicCommits;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
@@ -16,7 +17,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** The commits of every group, from whichever nodes coordinate them. For one thread, which it blocks. */
 public final class ClusterProgress implements ProgressSource {
@@ -83,23 +86,27 @@ public final class ClusterProgress implements ProgressSource {
 
     private static void write(FieldWriter out, GroupProgress group) {
         out.string(group.groupId());
-        out.list(
-                group.offsets().entrySet(),
-                (to, topic) -> to.topicId(topic.getKey())
-                        .list(
-                                topic.getValue().entrySet(),
-                                (each, commit) -> each.int32(commit.getKey())
-                                        .int64(commit.getValue().offset())
-                                        .int64(commit.getValue().committedAtMillis())));
+        out.list(group.offsets().entrySet(), (to, topic) -> write(to.topicId(topic.getKey()), topic.getValue()));
         out.list(group.subscriptions(), FieldWriter::string);
+    }
+
+    private static void write(FieldWriter out, TopicCommits commits) {
+        out.list(
+                IntStream.range(0, commits.size()).boxed().toList(),
+                (to, row) -> to.int32(commits.partition(row))
+                        .int64(commits.offset(row))
+                        .int64(commits.committedAtMillis(row)));
     }
 
     private static GroupProgress read(FieldReader in) {
         return new GroupProgress(
                 in.string(),
-                Fields.mapOf(in.list(
-                        topic -> Map.entry(topic.topicId(), Fields.mapOf(topic.list(ClusterProgress::readCommit))))),
+                Fields.mapOf(in.list(topic -> Map.entry(topic.topicId(), readCommits(topic)))),
                 Set.copyOf(in.list(FieldReader::string)));
+    }
+
+    private static TopicCommits readCommits(FieldReader in) {
+        return TopicCommits.of(new TreeMap<>(Fields.mapOf(in.list(ClusterProgress::readCommit))));
     }
 
     /** Lag needs no more of a commit than this. */

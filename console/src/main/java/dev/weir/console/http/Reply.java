@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,7 +77,7 @@ final class Reply {
                 head.headers().set(HttpHeaderNames.CONTENT_ENCODING, HttpHeaderValues.GZIP);
                 byte[] plain = piece.toByteArray();
                 piece.reset();
-                out = new GZIPOutputStream(piece);
+                out = new QuickGzip(piece);
                 out.write(plain);
             }
             if (!more) {
@@ -160,6 +161,16 @@ final class Reply {
     private void abandon(Exception bug) {
         LOG.error("Cannot finish an HTTP answer", bug);
         context.close();
+    }
+
+    /** The default level takes far longer over a wide scrape, on cores that the shards need, and saves little more. */
+    private static final class QuickGzip extends GZIPOutputStream {
+        private static final int BUFFER_BYTES = 8192;
+
+        QuickGzip(OutputStream out) throws IOException {
+            super(out, BUFFER_BYTES);
+            def.setLevel(Deflater.BEST_SPEED);
+        }
     }
 
     /** One array serves every piece. */

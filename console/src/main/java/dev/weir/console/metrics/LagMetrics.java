@@ -1,7 +1,5 @@
 package dev.weir.console.metrics;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.lag.Amount;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
@@ -15,14 +13,14 @@ import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
-import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +31,25 @@ final class LagMetrics {
     private static final String PRODUCED = "Records ever written, which is the end offset.";
     private static final int SUBJECTS_PER_SLICE = 1000;
 
-    private record Labelled<T>(Labels labels, T subject) {}
+    /** Two lists of one length. */
+    private record Labelled<T>(List<T> subjects, List<SeriesLabels> labels) {
+        static <T> Labelled<T> by(List<T> subjects, Function<T, SeriesLabels> labelsOf) {
+            return new Labelled<>(subjects, subjects.stream().map(labelsOf).toList());
+        }
+
+        Labelled<T> slice(int from, int to) {
+            return new Labelled<>(subjects.subList(from, to), labels.subList(from, to));
+        }
+
+        void forEach(BiConsumer<SeriesLabels, T> action) {
+            for (int i = 0; i < subjects.size(); i++) {
+                action.accept(labels.get(i), subjects.get(i));
+            }
+        }
+    }
 
     private interface Series<T> {
-        void addTo(GaugeSnapshot.Builder family, Labels labels, T subject);
+        void addTo(GaugeSnapshot.Builder family, SeriesLabels labels, T subject);
     }
 
     private final Queue<Supplier<MetricSnapshot>> slices;
@@ -48,142 +61,108 @@ final class LagMetrics {
 
     /** Each level has names of its own, so that a sum over one name counts nothing twice. */
     void addTotals(LagReport report) {
-        addStandings(
-                "weir_group_overall_",
-                " Over all of a group's partitions.",
-                Figure.OF_A_TOTAL,
-                labelled(report.byGroup(), total -> Labels.of("group", total.group())),
-                Total::standing);
-        addStandings(
-                "weir_group_topic_",
-                " Over a group's partitions of one topic.",
-                Figure.OF_A_TOTAL,
-                labelled(
-                        report.byTopic(),
-                        total -> Labels.of("group", total.group(), "topic", requireNonNull(total.topic()))),
-                Total::standing);
+        addTotals("weir_group_overall_", " Over all of a group's partitions.", report.byGroup());
+        addTotals("weir_group_topic_", " Over a group's partitions of one topic.", report.byTopic());
         addProduction(
                 "weir_topic_",
-                labelled(report.productionByTopic(), topic -> Labels.of("topic", topic.topic())),
+                Labelled.by(report.productionByTopic(), topic -> new SeriesLabels(null, topic.topic())),
                 TopicProduction::producedRecords,
                 TopicProduction::rate);
     }
 
+    private void addTotals(String prefix, String extent, List<Total> totals) {
+        addStandings(
+                prefix,
+                extent,
+                Figure.OF_A_TOTAL,
+                Labelled.by(totals, total -> new SeriesLabels(total.group(), total.topic())),
+                Total::standing);
+    }
+
     void addPartitions(LagReport report, RecentLabels recent) {
-        List<Labelled<LagRow>> rows = labelled(
-                report.rows(),
-                recent.rows,
-                row -> Labels.of(
-                        "group", row.group(), "partition", Integer.toString(row.partition()), "topic", row.topic()));
-        addOffsets("weir_group_committed_offset", "The group's commit.", rows, LagRow::committedOffset);
-        addOffsets("weir_group_end_offset", "The partition's end offset.", rows, LagRow::endOffset);
+        Labelled<LagRow> rows = new Labelled<>(report.rows(), recent.ofRows(report.rows()));
+        addValues("weir_group_committed_offset", "The group's commit.", rows, row -> valueOf(row.committedOffset()));
+        addValues("weir_group_end_offset", "The partition's end offset.", rows, row -> valueOf(row.endOffset()));
         addStandings("weir_group_", "", Figure.OF_A_PARTITION, rows, LagRow::standing);
         addProduction(
                 "weir_partition_",
-                labelled(
-                        report.production(),
-                        recent.production,
-                        part -> Labels.of("partition", Integer.toString(part.partition()), "topic", part.topic())),
+                new Labelled<>(report.production(), recent.ofProduction(report.production())),
                 Production::producedRecords,
                 Production::rate);
     }
 
-    private static <T> List<Labelled<T>> labelled(List<T> subjects, Function<T, Labels> labelsOf) {
-        return subjects.stream()
-                .map(subject -> new Labelled<>(labelsOf.apply(subject), subject))
-                .toList();
-    }
-
-    private static <T> List<Labelled<T>> labelled(
-            List<T> subjects, RecentLabels.Sequence recent, Function<T, Labels> labelsOf) {
-        List<Labels> labels = recent.of(subjects, labelsOf);
-        return IntStream.range(0, subjects.size())
-                .mapToObj(i -> new Labelled<>(labels.get(i), subjects.get(i)))
-                .toList();
+    private static double valueOf(@Nullable Long offset) {
+        return offset == null ? Double.NaN : offset.doubleValue();
     }
 
     private <T> void addStandings(
-            String prefix,
-            String extent,
-            Set<Figure> figures,
-            List<Labelled<T>> subjects,
-            Function<T, Standing> standingOf) {
+            String prefix, String extent, Set<Figure> figures, Labelled<T> subjects, Function<T, Standing> standingOf) {
         for (Figure figure : figures) {
-            addAmounts(
+            addValues(
                     prefix + figure.field(),
                     figure.meaning() + extent,
                     subjects,
-                    subject -> standingOf.apply(subject).get(figure));
+                    subject -> standingOf.apply(subject).figures().valueOf(figure));
         }
         addGauge(prefix + "status", "1 for the present status." + extent, subjects, (family, labels, subject) -> {
             Status status = standingOf.apply(subject).status();
             family.dataPoint(new GaugeDataPointSnapshot(
-                    1, labels.add("status", status == null ? "unknown" : status.field()), null));
+                    1, labels.withStatus(status == null ? "unknown" : status.field()), null));
         });
-        addGauge(
-                prefix + "estimated",
-                "1 for each inexact field." + extent,
-                subjects,
-                (family, labels, subject) -> standingOf
-                        .apply(subject)
-                        .estimated()
-                        .forEach(field ->
-                                family.dataPoint(new GaugeDataPointSnapshot(1, labels.add("field", field), null))));
+        addGauge(prefix + "estimated", "1 for each inexact field." + extent, subjects, (family, labels, subject) -> {
+            for (String field : standingOf.apply(subject).estimated()) {
+                family.dataPoint(new GaugeDataPointSnapshot(1, labels.plain().add("field", field), null));
+            }
+        });
     }
 
     private <T> void addProduction(
             String prefix,
-            List<Labelled<T>> subjects,
+            Labelled<T> subjects,
             Function<T, @Nullable Long> recordsOf,
             Function<T, @Nullable Amount> rateOf) {
         addSlices(subjects, slice -> {
             CounterSnapshot.Builder family =
                     CounterSnapshot.builder().name(prefix + "produced_records").help(PRODUCED);
-            for (Labelled<T> each : slice) {
-                Long records = recordsOf.apply(each.subject());
+            slice.forEach((labels, subject) -> {
+                Long records = recordsOf.apply(subject);
                 if (records != null) {
                     family.dataPoint(CounterDataPointSnapshot.builder()
-                            .labels(each.labels())
+                            .labels(labels.plain())
                             .value(records.doubleValue())
                             .build());
                 }
-            }
+            });
             return family.build();
         });
-        addAmounts(prefix + Figure.PRODUCTION_RATE.field(), Figure.PRODUCTION_RATE.meaning(), subjects, rateOf);
+        addValues(prefix + Figure.PRODUCTION_RATE.field(), Figure.PRODUCTION_RATE.meaning(), subjects, subject -> {
+            Amount rate = rateOf.apply(subject);
+            return rate == null ? Double.NaN : rate.value();
+        });
     }
 
-    private <T> void addOffsets(
-            String name, String help, List<Labelled<T>> subjects, Function<T, @Nullable Long> offsetOf) {
+    /** A subject whose value is NaN has no series. */
+    private <T> void addValues(String name, String help, Labelled<T> subjects, ToDoubleFunction<T> valueOf) {
         addGauge(name, help, subjects, (family, labels, subject) -> {
-            Long offset = offsetOf.apply(subject);
-            if (offset != null) {
-                family.dataPoint(new GaugeDataPointSnapshot(offset.doubleValue(), labels, null));
+            double value = valueOf.applyAsDouble(subject);
+            if (!Double.isNaN(value)) {
+                family.dataPoint(new GaugeDataPointSnapshot(value, labels.plain(), null));
             }
         });
     }
 
-    private <T> void addAmounts(
-            String name, String help, List<Labelled<T>> subjects, Function<T, @Nullable Amount> amountOf) {
-        addGauge(name, help, subjects, (family, labels, subject) -> {
-            Amount amount = amountOf.apply(subject);
-            if (amount != null) {
-                family.dataPoint(new GaugeDataPointSnapshot(amount.value(), labels, null));
-            }
-        });
-    }
-
-    private <T> void addGauge(String name, String help, List<Labelled<T>> subjects, Series<T> series) {
+    private <T> void addGauge(String name, String help, Labelled<T> subjects, Series<T> series) {
         addSlices(subjects, slice -> {
             GaugeSnapshot.Builder family = GaugeSnapshot.builder().name(name).help(help);
-            slice.forEach(each -> series.addTo(family, each.labels(), each.subject()));
+            slice.forEach((labels, subject) -> series.addTo(family, labels, subject));
             return family.build();
         });
     }
 
-    private <T> void addSlices(List<T> subjects, Function<List<T>, MetricSnapshot> snapshotOf) {
-        for (int from = 0; from < subjects.size(); from += SUBJECTS_PER_SLICE) {
-            List<T> slice = subjects.subList(from, Math.min(subjects.size(), from + SUBJECTS_PER_SLICE));
+    private <T> void addSlices(Labelled<T> all, Function<Labelled<T>, MetricSnapshot> snapshotOf) {
+        int count = all.subjects().size();
+        for (int from = 0; from < count; from += SUBJECTS_PER_SLICE) {
+            Labelled<T> slice = all.slice(from, Math.min(count, from + SUBJECTS_PER_SLICE));
             slices.add(() -> snapshotOf.apply(slice));
         }
     }

@@ -1,6 +1,7 @@
 package dev.weir.console.metrics;
 
 import dev.weir.console.http.Response;
+import dev.weir.lag.Courtesy;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -28,6 +29,7 @@ public final class Scrape implements Response.Body {
 
     private final PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
     private final Queue<Supplier<MetricSnapshot>> slices = new ArrayDeque<>();
+    private final Courtesy courtesy = new Courtesy();
     private String lastFamily = "";
 
     public void addLag(Supplier<LagReport> lag, boolean withPartitions, RecentLabels recent) {
@@ -72,7 +74,7 @@ public final class Scrape implements Response.Body {
             MetricSnapshot slice = slices.remove().get();
             if (!slice.getDataPoints().isEmpty()) {
                 String family = slice.getMetadata().getName();
-                writer.write(family.equals(lastFamily) ? new WithoutHeading(out) : out, MetricSnapshots.of(slice));
+                writer.write(new SliceOutput(out, family.equals(lastFamily)), MetricSnapshots.of(slice));
                 lastFamily = family;
                 series += slice.getDataPoints().size();
             }
@@ -81,12 +83,13 @@ public final class Scrape implements Response.Body {
     }
 
     /** The client begins each slice with the HELP and TYPE lines, which a family may have only once. */
-    private static final class WithoutHeading extends OutputStream {
+    private final class SliceOutput extends OutputStream {
         private final OutputStream out;
-        private int linesToSkip = 2;
+        private int linesToSkip;
 
-        WithoutHeading(OutputStream out) {
+        SliceOutput(OutputStream out, boolean continuesFamily) {
             this.out = out;
+            linesToSkip = continuesFamily ? 2 : 0;
         }
 
         @Override
@@ -101,6 +104,7 @@ public final class Scrape implements Response.Body {
                 linesToSkip -= bytes[from++] == '\n' ? 1 : 0;
             }
             out.write(bytes, from, offset + length - from);
+            courtesy.giveWay();
         }
     }
 }

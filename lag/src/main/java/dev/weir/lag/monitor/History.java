@@ -2,6 +2,7 @@ package dev.weir.lag.monitor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.PartitionMap;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** The recent past of every partition and reader. Whatever breaks a series starts it afresh, so no rate spikes. */
@@ -33,21 +35,25 @@ final class History {
         return sampling;
     }
 
-    void add(Positions positions) {
+    void add(Positions positions, Courtesy courtesy) {
         looks++;
         sampling = Sampling.of(
                 window,
                 shortestPeriod,
                 positions.logs().size() + positions.commits().size());
         Map<TopicPartition, Log> current = new PartitionMap<>();
-        positions.logs().forEach((partition, position) -> current.put(partition, advance(partition, position)));
+        positions.logs().forEach((partition, position) -> {
+            current.put(partition, advance(partition, position));
+            courtesy.giveWay();
+        });
         for (Commit commit : positions.commits()) {
-            Log log = current.get(commit.partition());
-            if (log != null && commit.exists()) {
-                log.advance(commit, sampling, looks);
+            LogPosition position = positions.logs().get(commit.partition());
+            if (position != null && commit.exists()) {
+                requireNonNull(current.get(commit.partition())).advance(commit, position, sampling, looks);
             }
+            courtesy.giveWay();
         }
-        current.values().forEach(log -> log.forgetReadersAbsentFrom(looks));
+        current.forEach((partition, log) -> log.forgetReadersAbsentFrom(looks));
         logs = current;
         unavailable = positions.unavailable().keySet();
         previousLookNanos = positions.lookedAtNanos();
@@ -55,26 +61,25 @@ final class History {
 
     /** Stands for the samples that were left out because nothing had moved. */
     void standStillUntil(long nanos) {
-        for (Log log : logs.values()) {
+        logs.forEach((partition, log) -> {
             log.production.advance(nanos, log.production.written(), 0, sampling);
             log.readers.values().forEach(reader -> reader.standStillUntil(nanos, sampling));
-        }
+        });
         previousLookNanos = nanos;
     }
 
     private Log advance(TopicPartition partition, LogPosition now) {
         Log known = logs.get(partition);
-        boolean sameTopic = known != null && known.position.topicId().equals(now.topicId());
+        boolean sameTopic = known != null && known.topicId.equals(now.topicId());
         Log log;
         if (known != null && sameTopic && now.endOffset() >= known.production.written()) {
             log = known;
         } else if (!sameTopic && now.createdWhileWatched() && looks > 1 && !unavailable.contains(partition)) {
             long sinceNanos = Math.max(now.observedNanos() - previousLookNanos, Track.SHORTEST_SPAN_NANOS);
-            log = new Log(new Track(now.observedNanos() - sinceNanos, 0), now);
+            log = new Log(new Track(now.observedNanos() - sinceNanos, 0), now.topicId());
         } else {
-            log = new Log(new Track(now.observedNanos(), now.endOffset()), now);
+            log = new Log(new Track(now.observedNanos(), now.endOffset()), now.topicId());
         }
-        log.position = now;
         log.production.advance(now.observedNanos(), now.endOffset(), 0, sampling);
         return log;
     }
@@ -93,15 +98,16 @@ final class History {
 
     private static final class Log {
         final Track production;
-        LogPosition position;
+        final Uuid topicId;
         final Map<String, Reader> readers = new HashMap<>(2);
+        private int readersInThisLook;
 
-        Log(Track production, LogPosition position) {
+        Log(Track production, Uuid topicId) {
             this.production = production;
-            this.position = position;
+            this.topicId = topicId;
         }
 
-        void advance(Commit commit, Sampling sampling, long look) {
+        void advance(Commit commit, LogPosition position, Sampling sampling, long look) {
             Reader reader = readers.get(commit.group());
             if (reader != null && reader.leadsTo(commit.offset())) {
                 reader.advance(commit.offset(), position, sampling);
@@ -110,12 +116,14 @@ final class History {
                 readers.put(commit.group(), reader);
             }
             reader.lastLook = look;
+            readersInThisLook++;
         }
 
         void forgetReadersAbsentFrom(long look) {
-            if (!readers.isEmpty()) {
+            if (readersInThisLook < readers.size()) {
                 readers.values().removeIf(reader -> reader.lastLook != look);
             }
+            readersInThisLook = 0;
         }
     }
 }

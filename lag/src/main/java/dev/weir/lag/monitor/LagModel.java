@@ -3,6 +3,7 @@ package dev.weir.lag.monitor;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.Amount;
+import dev.weir.lag.Courtesy;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
@@ -49,7 +50,7 @@ public final class LagModel {
             unchangedAtNanos = unchanged;
         } else {
             Positions positions = source.positions();
-            remember(positions);
+            remember(positions, new Courtesy());
             movedAtNanos = positions.lookedAtNanos();
         }
     }
@@ -59,10 +60,10 @@ public final class LagModel {
         return movedAtNanos;
     }
 
-    private void remember(Positions positions) {
+    private void remember(Positions positions, Courtesy courtesy) {
         unchangedAtNanos.ifPresent(history::standStillUntil);
         unchangedAtNanos = OptionalLong.empty();
-        history.add(positions);
+        history.add(positions, courtesy);
     }
 
     /** When to sample again. A late or missed sample makes rates cover more time, and no less right. */
@@ -73,9 +74,13 @@ public final class LagModel {
     public LagReport report() {
         Observation observation = source.observe();
         Positions positions = observation.positions();
-        remember(positions);
+        Courtesy courtesy = new Courtesy();
+        remember(positions, courtesy);
         List<LagRow> rows = new ArrayList<>(positions.commits().size());
-        positions.commits().forEach(commit -> rows.add(rowOf(commit, observation)));
+        for (Commit commit : positions.commits()) {
+            rows.add(rowOf(commit, observation));
+            courtesy.giveWay();
+        }
         List<Production> production = new ArrayList<>(positions.logs().size());
         positions
                 .logs()

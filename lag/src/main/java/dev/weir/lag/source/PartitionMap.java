@@ -1,14 +1,17 @@
 package dev.weir.lag.source;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -18,19 +21,22 @@ import org.jspecify.annotations.Nullable;
  * It takes no null value, and its views cannot change it.
  */
 public final class PartitionMap<V> extends AbstractMap<TopicPartition, V> {
-    private final Map<String, List<@Nullable Entry<TopicPartition, V>>> byTopic = new HashMap<>();
+    private final Map<String, Slots<V>> byTopic = new HashMap<>();
     private int size;
+
+    /** By partition index. */
+    private record Slots<V>(List<@Nullable TopicPartition> keys, List<@Nullable V> values) {}
 
     @Override
     public @Nullable V get(Object key) {
         if (!(key instanceof TopicPartition partition)) {
             return null;
         }
-        List<@Nullable Entry<TopicPartition, V>> entries = byTopic.getOrDefault(partition.topic(), List.of());
-        Entry<TopicPartition, V> entry = partition.partition() >= 0 && partition.partition() < entries.size()
-                ? entries.get(partition.partition())
+        Slots<V> slots = byTopic.get(partition.topic());
+        int index = partition.partition();
+        return slots != null && index >= 0 && index < slots.values().size()
+                ? slots.values().get(index)
                 : null;
-        return entry == null ? null : entry.getValue();
     }
 
     @Override
@@ -40,7 +46,7 @@ public final class PartitionMap<V> extends AbstractMap<TopicPartition, V> {
 
     @Override
     public @Nullable V put(TopicPartition partition, V value) {
-        return set(partition, Map.entry(partition, value));
+        return set(partition, requireNonNull(value));
     }
 
     @Override
@@ -48,15 +54,30 @@ public final class PartitionMap<V> extends AbstractMap<TopicPartition, V> {
         return containsKey(key) ? set((TopicPartition) key, null) : null;
     }
 
-    private @Nullable V set(TopicPartition partition, @Nullable Entry<TopicPartition, V> entry) {
-        List<@Nullable Entry<TopicPartition, V>> entries =
-                byTopic.computeIfAbsent(partition.topic(), topic -> new ArrayList<>());
-        while (entries.size() <= partition.partition()) {
-            entries.add(null);
+    private @Nullable V set(TopicPartition partition, @Nullable V value) {
+        Slots<V> slots =
+                byTopic.computeIfAbsent(partition.topic(), topic -> new Slots<>(new ArrayList<>(), new ArrayList<>()));
+        while (slots.keys().size() <= partition.partition()) {
+            slots.keys().add(null);
+            slots.values().add(null);
         }
-        Entry<TopicPartition, V> old = entries.set(partition.partition(), entry);
-        size += (entry == null ? 0 : 1) - (old == null ? 0 : 1);
-        return old == null ? null : old.getValue();
+        slots.keys().set(partition.partition(), partition);
+        V old = slots.values().set(partition.partition(), value);
+        size += (value == null ? 0 : 1) - (old == null ? 0 : 1);
+        return old;
+    }
+
+    /** Unlike the views, it makes no entries. */
+    @Override
+    public void forEach(BiConsumer<? super TopicPartition, ? super V> action) {
+        for (Slots<V> slots : byTopic.values()) {
+            for (int index = 0; index < slots.values().size(); index++) {
+                V value = slots.values().get(index);
+                if (value != null) {
+                    action.accept(requireNonNull(slots.keys().get(index)), value);
+                }
+            }
+        }
     }
 
     @Override
@@ -64,10 +85,9 @@ public final class PartitionMap<V> extends AbstractMap<TopicPartition, V> {
         return new AbstractSet<>() {
             @Override
             public Iterator<Entry<TopicPartition, V>> iterator() {
-                return byTopic.values().stream()
-                        .flatMap(List::stream)
-                        .filter(Objects::nonNull)
-                        .iterator();
+                List<Entry<TopicPartition, V>> entries = new ArrayList<>(size);
+                PartitionMap.this.forEach((partition, value) -> entries.add(Map.entry(partition, value)));
+                return Collections.unmodifiableList(entries).iterator();
             }
 
             @Override

@@ -1,0 +1,135 @@
+package dev.weir.broker.lag;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.lag.Courtesy;
+import dev.weir.lag.source.PartitionMap;
+import dev.weir.log.archive.StoreUnavailableException;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.Survey;
+import dev.weir.log.segment.ReadWindows;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the records on either side of a census's commits, and brings its log ends up to date with them. */
+final class Search {
+    private static final Logger LOG = LoggerFactory.getLogger(Search.class);
+
+    private static final int ATTEMPTS = 8;
+
+    private final Census census;
+    private final Map<TopicPartition, Set<Long>> commits;
+    private final Map<TopicPartition, Findings> earlier;
+    private final Map<TopicPartition, Findings> findings = new PartitionMap<>();
+    private final Courtesy courtesy = new Courtesy();
+
+    /** Not kept for the next search, because a loop that answered this one too late would still write to them. */
+    private final ReadWindows windows = new ReadWindows();
+
+    /** A partition as its loop saw it. There is no survey if the earlier findings still hold. */
+    private record Snapshot(
+            Hosted partition,
+            Bounds bounds,
+            long nanos,
+            @Nullable Survey survey) {}
+
+    private record Failure(Hosted partition, IOException cause) {}
+
+    private Search(Census census, Map<TopicPartition, Findings> earlier) {
+        this.census = census;
+        this.earlier = earlier;
+        commits = census.positions().committedOffsets();
+    }
+
+    /** Blocks. A partition that cannot be searched leaves the census's logs. */
+    static Map<TopicPartition, Findings> through(Census census, Map<TopicPartition, Findings> earlier) {
+        Search search = new Search(census, earlier);
+        census.byLane.forEach(search::searchLane);
+        return search.findings;
+    }
+
+    private void searchLane(Lane lane, List<Hosted> partitions) {
+        List<Hosted> read = partitions.stream()
+                .filter(partition -> commits.containsKey(partition.name()))
+                .toList();
+        List<Failure> failures = attempt(lane, read);
+        // A delete or a compaction may have taken a file from under a snapshot.
+        for (int attempts = 1; attempts < ATTEMPTS && !failures.isEmpty(); attempts++) {
+            failures = attempt(lane, failures.stream().map(Failure::partition).toList());
+        }
+        failures.forEach(this::giveUp);
+        for (Hosted partition : read) {
+            // It has failed, or was deleted meanwhile.
+            if (!findings.containsKey(partition.name())) {
+                census.logs.remove(partition.name());
+            }
+        }
+    }
+
+    private List<Failure> attempt(Lane lane, List<Hosted> partitions) {
+        List<Failure> failures = new ArrayList<>();
+        Visits.toEach(
+                lane,
+                partitions,
+                (hosted, log) -> snapshotOf(hosted, log, lane.loop().nowNanos()),
+                snapshots -> {
+                    try (windows) {
+                        for (Snapshot snapshot : snapshots) {
+                            try {
+                                search(snapshot);
+                            } catch (IOException cause) {
+                                failures.add(new Failure(snapshot.partition(), cause));
+                            }
+                        }
+                    }
+                });
+        return failures;
+    }
+
+    /** Runs on the partition's loop, while the monitor's thread waits for it. */
+    private Snapshot snapshotOf(Hosted partition, Partition log, long nanos) {
+        TopicPolicy policy = partition.topic().policy();
+        Bounds bounds = Bounds.of(partition, log);
+        Findings last = earlier.get(partition.name());
+        boolean unchanged = last != null && last.holdFor(bounds, commitsOf(partition));
+        return new Snapshot(
+                partition,
+                bounds,
+                nanos,
+                unchanged ? null : new Survey(log, policy.retention(), policy.rollPolicy(), windows));
+    }
+
+    private void search(Snapshot snapshot) throws IOException {
+        Hosted partition = snapshot.partition();
+        Findings found = snapshot.survey() == null
+                ? requireNonNull(earlier.get(partition.name()))
+                : new Findings(snapshot.bounds(), snapshot.survey(), commitsOf(partition), courtesy);
+        findings.put(partition.name(), found);
+        census.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
+    }
+
+    private void giveUp(Failure failure) {
+        TopicPartition partition = failure.partition().name();
+        if (!(failure.cause() instanceof StoreUnavailableException)) {
+            LOG.warn(
+                    "Cannot work out the lag in {}: {}",
+                    partition,
+                    failure.cause().toString());
+        }
+        census.unavailable.put(
+                partition, "the log cannot be read: " + failure.cause().getMessage());
+    }
+
+    private Set<Long> commitsOf(Hosted partition) {
+        return requireNonNull(commits.get(partition.name()));
+    }
+}
