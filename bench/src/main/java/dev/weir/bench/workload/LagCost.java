@@ -13,9 +13,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -30,8 +32,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Scrapes of 100 groups that each read 100 partitions, beside a steady producer. Every commit lies at a place of its
- * own in a segment file and moves before each scrape, so the broker can reuse nothing. Seconds with and without a
- * scrape alternate, and the producer's latency is compared between the two.
+ * own in a segment file and moves before each scrape, so the broker can reuse nothing. Three kinds of second take turns,
+ * and the producer's latency is compared between them.
  *
  * @param topics 1 for groups that share their partitions, and 100 for groups that each have their own
  * @param seconds of each kind
@@ -42,6 +44,19 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
     private static final int RECORD_BYTES = 100;
     private static final int PROBES_PER_SECOND = 500;
     private static final int SCRAPES_PER_WARM_UP_STEP = 5;
+
+    private enum Second {
+        QUIET("without scrapes"),
+        SCRAPE("with a scrape"),
+        /** This process spins for as long as the last scrape took, which shows what the loss of a core does by itself. */
+        BUSY_CORE("beside a busy loop");
+
+        final String label;
+
+        Second(String label) {
+            this.label = label;
+        }
+    }
 
     @Override
     public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
@@ -54,7 +69,7 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
         Script probes = new Script(broker.clients().createTopic("probes", PARTITIONS, Map.of()), RECORD_BYTES);
         String url = WeirProcess.httpUrl(broker) + "/metrics";
         Rest.untilQuiet(broker);
-        List<LongStream.Builder> ackNanos = List.of(LongStream.builder(), LongStream.builder());
+        Map<Second, LongStream.Builder> ackNanos = new EnumMap<>(Second.class);
         List<Scrape> scrapes = new ArrayList<>();
         try (Admin admin = broker.clients().admin();
                 var producer = broker.clients().producer(Map.of(ProducerConfig.LINGER_MS_CONFIG, 0))) {
@@ -70,35 +85,51 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
                     break;
                 }
             }
-            for (int second = 0; second < 2 * seconds; second++) {
-                long lag = moveCommits(admin, scripts, step++);
-                // A pause of this JVM within the second would count against the broker.
-                System.gc();
-                var download = second % 2 == 0 ? null : CompletableFuture.supplyAsync(() -> Download.of(url));
-                LongStream.of(probeForASecond(producer, probes, PROBES_PER_SECOND))
-                        .forEach(ackNanos.get(second % 2));
-                if (download != null) {
-                    scrapes.add(download.get().checked(lag));
+            for (int turn = 0; turn < seconds; turn++) {
+                for (Second second : Second.values()) {
+                    long lag = moveCommits(admin, scripts, step++);
+                    // A pause of this JVM within the second would count against the broker.
+                    System.gc();
+                    var beside = CompletableFuture.supplyAsync(() -> act(second, url, scrapes));
+                    LongStream.of(probeForASecond(producer, probes, PROBES_PER_SECOND))
+                            .forEach(ackNanos.computeIfAbsent(second, unused -> LongStream.builder()));
+                    Optional<Download> download = beside.get();
+                    if (download.isPresent()) {
+                        scrapes.add(download.get().checked(lag));
+                    }
                 }
             }
         }
+        return readingsOf(scrapes, ackNanos);
+    }
+
+    private static Optional<Download> act(Second second, String url, List<Scrape> earlier) {
+        if (second == Second.BUSY_CORE) {
+            long endNanos = System.nanoTime() + earlier.get(earlier.size() - 1).wholeNanos();
+            while (System.nanoTime() < endNanos) {
+                Thread.onSpinWait();
+            }
+        }
+        return second == Second.SCRAPE ? Optional.of(Download.of(url)) : Optional.empty();
+    }
+
+    private static List<Reading> readingsOf(List<Scrape> scrapes, Map<Second, LongStream.Builder> ackNanos) {
         long[] collectionNanos =
                 scrapes.stream().mapToLong(Scrape::collectionNanos).toArray();
-        long[] without = ackNanos.get(0).build().toArray();
-        long[] with = ackNanos.get(1).build().toArray();
-        return List.of(
+        List<Reading> readings = new ArrayList<>(List.of(
                 millis("lag computed, p50", collectionNanos, 50),
                 millis("lag computed, slowest", collectionNanos, 100),
                 millis(
                         "whole scrape, p50",
                         scrapes.stream().mapToLong(Scrape::wholeNanos).toArray(),
-                        50),
-                millis("produce p50 without scrapes", without, 50),
-                millis("produce p50 with", with, 50),
-                millis("produce p99 without scrapes", without, 99),
-                millis("produce p99 with", with, 99),
-                millis("slowest produce without scrapes", without, 100),
-                millis("slowest produce with", with, 100));
+                        50)));
+        ackNanos.forEach((second, gathered) -> {
+            long[] nanos = gathered.build().toArray();
+            readings.add(millis("produce p50 " + second.label, nanos, 50));
+            readings.add(millis("produce p99 " + second.label, nanos, 99));
+            readings.add(millis("slowest produce " + second.label, nanos, 100));
+        });
+        return readings;
     }
 
     private static Reading millis(String measure, long[] nanos, int percentile) {
