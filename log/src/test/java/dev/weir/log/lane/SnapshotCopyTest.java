@@ -1,9 +1,11 @@
 package dev.weir.log.lane;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.LaneId;
+import dev.weir.log.disk.Crc;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeDisk;
@@ -65,6 +67,24 @@ class SnapshotCopyTest {
 
         assertThat(fetchedBytes).isEqualTo(8 * 203 + FileKind.HEADER_BYTES);
         assertThat(reopenAndRead()).isEqualTo(leader.readAll(leader.partition(0)));
+    }
+
+    @Test
+    void aHalfInstalledSnapshotIsStoredAsInFormatVersion1() throws IOException {
+        diverge(17, 8);
+        copy(piece -> piece);
+
+        ByteBuffer expected =
+                ByteBuffer.allocate(1 << 16).put("WINS".getBytes(US_ASCII)).putInt(1);
+        try (Snapshot source = leader.lane.replica().snapshot()) {
+            expected.putLong(source.milestone().index().value())
+                    .put(source.read(Snapshot.RECORDS, 0, expected.remaining()));
+        }
+        expected.putInt(Crc.of(expected, 0, expected.position()));
+        assertThat(behind.disk.readAll(FILES.incoming().resolve("install"))).isEqualTo(expected.flip());
+        // The third segment held three batches, and gains the rest.
+        assertThat(behind.disk.list(FILES.incoming()))
+                .containsKey(LaneRig.TOPIC + "-0-14-0.log@" + (FileKind.HEADER_BYTES + 3 * 203));
     }
 
     @Test
