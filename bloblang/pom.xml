@@ -59,7 +59,6 @@
     <dependency>
       <groupId>org.xerial.snappy</groupId>
       <artifactId>snappy-java</artifactId>
-      <version>1.1.10.7</version>
     </dependency>
   </dependencies>
 </project>

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.CompressionType;
-import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ public final class Recompression {
                 Compression.of(CompressionType.forId(header.codecId())).build();
         var result = new ByteBufferOutputStream(batch.remaining());
         result.write(batch.slice(batch.position(), BatchHeader.BYTES));
-        try (InputStream in = source.wrapForInput(header.records(), BatchHeader.MAGIC, BufferSupplier.NO_CACHING);
+        try (InputStream in = source.wrapForInput(header.records(), BatchHeader.MAGIC, CodecBuffers.ofThisThread());
                 OutputStream out = target.wrapForOutput(result, BatchHeader.MAGIC)) {
             byte[] chunk = new byte[CHUNK_BYTES];
             for (int read = in.read(chunk); read >= 0 && result.position() <= maxBytes; read = in.read(chunk)) {

@@ -6,15 +6,18 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.util.zip.GZIPInputStream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
+import org.apache.kafka.common.utils.internals.ByteBufferInputStream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through a batch's records without making objects of them. Compressed ones pass through a small window. */
 final class RecordCursor implements Closeable {
     private static final int WINDOW_BYTES = 16 * 1024;
+    private static final int GZIP_INPUT_BYTES = 1024;
 
     /** A record's length, attributes and timestamp. */
     private static final int MAX_PREFIX_BYTES = 5 + 1 + 10;
@@ -32,20 +35,40 @@ final class RecordCursor implements Closeable {
     private boolean hasValue;
     private @Nullable MessageDigest keyDigest;
 
+    /** Decompresses as the stock client does, so what passes here is what a consumer can read. */
     RecordCursor(BatchHeader batch, BufferSupplier buffers) throws IOException {
-        this.buffers = buffers;
+        this(batch, buffers, stockStream(batch, buffers));
+    }
+
+    /** For a checked batch in a heap buffer. It leaves no garbage to speak of. */
+    static RecordCursor overStored(BatchHeader batch, BufferSupplier buffers) throws IOException {
+        InputStream decompressed = switch (CompressionType.forId(batch.codecId())) {
+            case GZIP -> new GZIPInputStream(new ByteBufferInputStream(batch.records()), GZIP_INPUT_BYTES);
+            case SNAPPY -> new SnappyBlocks(batch.records(), buffers);
+            case NONE, LZ4, ZSTD -> stockStream(batch, buffers);
+        };
+        return new RecordCursor(batch, buffers, decompressed);
+    }
+
+    private static @Nullable InputStream stockStream(BatchHeader batch, BufferSupplier buffers) throws IOException {
         CompressionType codec = CompressionType.forId(batch.codecId());
-        if (codec == CompressionType.NONE) {
-            decompressed = null;
+        if (codec == CompressionType.SNAPPY) {
+            SnappyFraming.checkedBlocksOf(batch.records());
+        }
+        return codec == CompressionType.NONE
+                ? null
+                : Compression.of(codec).build().wrapForInput(batch.records(), BatchHeader.MAGIC, buffers);
+    }
+
+    private RecordCursor(BatchHeader batch, BufferSupplier buffers, @Nullable InputStream decompressed) {
+        this.buffers = buffers;
+        this.decompressed = decompressed;
+        if (decompressed == null) {
             window = batch.bytes();
             at = batch.start() + BatchHeader.BYTES;
             limit = batch.start() + batch.sizeInBytes();
             bytesBeforeWindow = -at;
         } else {
-            if (codec == CompressionType.SNAPPY) {
-                SnappyFraming.check(batch.records());
-            }
-            decompressed = Compression.of(codec).build().wrapForInput(batch.records(), BatchHeader.MAGIC, buffers);
             window = buffers.get(WINDOW_BYTES);
         }
     }

@@ -1,77 +1,109 @@
 package dev.weir.log.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.kafka.common.record.internal.RecordBatch;
-import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at the offsets and timestamps inside one stored batch, which must be whole in its buffer. */
-public final class RecordTimes {
-    private RecordTimes() {}
+/**
+ * Looks at the offsets and timestamps inside one stored batch, which must be whole in a heap buffer. Lookups at rising offsets
+ * decompress it once between them. For one thread.
+ */
+public final class RecordTimes implements AutoCloseable {
+    private final BatchHeader batch;
+
+    /** At the first record that has not been passed, while there is one. */
+    private @Nullable RecordCursor cursor;
+
+    private int passed;
+    private long lastPassedOffset;
+    private long lastPassedTimestamp;
+
+    public RecordTimes(BatchHeader batch) {
+        this.batch = batch;
+    }
 
     /** The first record from the offset on that has at least this timestamp. */
-    public static @Nullable TimedOffset firstAtOrAfter(BatchHeader batch, long fromOffset, long timestamp)
-            throws IOException {
-        try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
-            for (int left = batch.recordCount(); left > 0; left--) {
-                if (nextOffset(batch, records) >= fromOffset && timestampOf(batch, records) >= timestamp) {
-                    return new TimedOffset(
-                            batch.baseOffset() + records.offsetDelta(),
-                            timestampOf(batch, records),
-                            batch.leaderEpoch());
-                }
+    public @Nullable TimedOffset firstAtOrAfter(long fromOffset, long timestamp) throws IOException {
+        for (passAllBelow(fromOffset); hasRecord(); pass()) {
+            if (timestamp() >= timestamp) {
+                return new TimedOffset(offset(), timestamp(), batch.leaderEpoch());
             }
-            return null;
         }
+        return null;
     }
 
     /** The largest timestamp from the offset on, or -1. */
-    public static long maxFrom(BatchHeader batch, long fromOffset) throws IOException {
+    public long maxFrom(long fromOffset) throws IOException {
         long max = RecordBatch.NO_TIMESTAMP;
-        try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
-            for (int left = batch.recordCount(); left > 0; left--) {
-                if (nextOffset(batch, records) >= fromOffset) {
-                    max = Math.max(max, timestampOf(batch, records));
-                }
-            }
+        for (passAllBelow(fromOffset); hasRecord(); pass()) {
+            max = Math.max(max, timestamp());
         }
         return max;
     }
 
     /** The last record below the offset. */
-    public static @Nullable TimedOffset lastBelow(BatchHeader batch, long offset) throws IOException {
-        long lastOffset = -1;
-        long lastTimestamp = RecordBatch.NO_TIMESTAMP;
-        try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
-            for (int left = batch.recordCount(); left > 0; left--) {
-                long next = nextOffset(batch, records);
-                if (next >= offset) {
-                    break;
-                }
-                lastOffset = next;
-                lastTimestamp = timestampOf(batch, records);
-            }
-        }
-        return lastOffset < 0 ? null : new TimedOffset(lastOffset, lastTimestamp, batch.leaderEpoch());
+    public @Nullable TimedOffset lastBelow(long offset) throws IOException {
+        passAllBelow(offset);
+        return passed == 0 ? null : new TimedOffset(lastPassedOffset, lastPassedTimestamp, batch.leaderEpoch());
     }
 
     /** How many records lie below the offset. */
-    public static int countBelow(BatchHeader batch, long offset) throws IOException {
-        int count = 0;
-        try (RecordCursor records = new RecordCursor(batch, BufferSupplier.NO_CACHING)) {
-            while (count < batch.recordCount() && nextOffset(batch, records) < offset) {
-                count++;
+    public int countBelow(long offset) throws IOException {
+        passAllBelow(offset);
+        return passed;
+    }
+
+    private void passAllBelow(long offset) throws IOException {
+        if (cursor == null || (passed > 0 && lastPassedOffset >= offset)) {
+            close();
+            cursor = RecordCursor.overStored(batch, CodecBuffers.ofThisThread());
+            passed = 0;
+            readRecord();
+        }
+        while (hasRecord() && offset() < offset) {
+            pass();
+        }
+    }
+
+    private void pass() throws IOException {
+        lastPassedOffset = offset();
+        lastPassedTimestamp = timestamp();
+        passed++;
+        readRecord();
+    }
+
+    private void readRecord() throws IOException {
+        if (hasRecord()) {
+            requireNonNull(cursor).nextWithin(Long.MAX_VALUE);
+        }
+    }
+
+    private boolean hasRecord() {
+        return passed < batch.recordCount();
+    }
+
+    private long offset() {
+        return batch.baseOffset() + requireNonNull(cursor).offsetDelta();
+    }
+
+    private long timestamp() {
+        return batch.timestampOf(requireNonNull(cursor).timestampDelta());
+    }
+
+    /** Frees the decompressor without reading the batch, whose buffer may be in other use by now. More lookups may follow. */
+    @Override
+    public void close() {
+        RecordCursor open = cursor;
+        cursor = null;
+        if (open != null) {
+            try {
+                open.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException("A decompressor in memory failed to close", e);
             }
         }
-        return count;
-    }
-
-    private static long nextOffset(BatchHeader batch, RecordCursor records) throws IOException {
-        records.nextWithin(Long.MAX_VALUE);
-        return batch.baseOffset() + records.offsetDelta();
-    }
-
-    private static long timestampOf(BatchHeader batch, RecordCursor records) {
-        return batch.timestampOf(records.timestampDelta());
     }
 }

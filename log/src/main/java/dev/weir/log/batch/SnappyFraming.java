@@ -2,6 +2,8 @@ package dev.weir.log.batch;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.kafka.common.utils.internals.ByteUtils;
 
 /**
@@ -17,11 +19,11 @@ final class SnappyFraming {
 
     private SnappyFraming() {}
 
-    static void check(ByteBuffer stream) throws IOException {
+    static List<ByteBuffer> checkedBlocksOf(ByteBuffer stream) throws IOException {
         if (!hasXerialHeader(stream, 0)) {
-            checkBlock(stream);
-            return;
+            return List.of(checked(stream));
         }
+        List<ByteBuffer> blocks = new ArrayList<>();
         for (int at = 0; at + Integer.BYTES <= stream.limit(); ) {
             if (hasXerialHeader(stream, at)) {
                 at += XERIAL_HEADER_BYTES;
@@ -32,19 +34,21 @@ final class SnappyFraming {
             if (length < 0 || length > stream.limit() - at) {
                 throw new IOException("a snappy block runs past the end of the batch");
             }
-            checkBlock(stream.slice(at, length));
+            blocks.add(checked(stream.slice(at, length)));
             at += length;
         }
+        return blocks;
     }
 
     private static boolean hasXerialHeader(ByteBuffer stream, int at) {
         return at + XERIAL_HEADER_BYTES <= stream.limit() && stream.getLong(at) == XERIAL_MAGIC;
     }
 
-    private static void checkBlock(ByteBuffer block) throws IOException {
+    private static ByteBuffer checked(ByteBuffer block) throws IOException {
         long claimed = Integer.toUnsignedLong(ByteUtils.readUnsignedVarint(block.duplicate()));
         if (claimed > (long) MAX_EXPANSION * block.limit()) {
             throw new IOException("a snappy block of " + block.limit() + " bytes claims to hold " + claimed);
         }
+        return block;
     }
 }

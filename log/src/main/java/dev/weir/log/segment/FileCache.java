@@ -181,6 +181,7 @@ public final class FileCache {
         }
 
         Lease another() {
+            invariant(cached || handle instanceof ArchivedFile, "a lease in passing cannot be shared");
             return handle instanceof ArchivedFile ? this : requireNonNull(leaseIfOpen(file));
         }
 

@@ -36,7 +36,7 @@ public final class ReadWindows implements AutoCloseable {
     }
 
     interface Borrower {
-        void releaseFile();
+        void release();
     }
 
     static final class Window {
@@ -60,7 +60,7 @@ public final class ReadWindows implements AutoCloseable {
 
         private void passTo(@Nullable Borrower next) {
             if (borrower != null && !isLentTo(next)) {
-                borrower.releaseFile();
+                borrower.release();
             }
             borrower = next;
         }

@@ -1,6 +1,7 @@
 package dev.weir.log.segment;
 
 import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.batch.RecordTimes;
 import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -33,6 +34,9 @@ final class SegmentReader implements AutoCloseable {
 
     /** The batch that was last read whole. Searches in a row mostly want it again, for as long as the window holds it. */
     private @Nullable BatchHeader checked;
+
+    /** Of the checked batch. */
+    private @Nullable RecordTimes times;
 
     SegmentReader(
             FileCache files,
@@ -80,6 +84,10 @@ final class SegmentReader implements AutoCloseable {
             }
             if (test.test(header)) {
                 return position;
+            }
+            // The next header could move the window off a batch that is wanted again.
+            if (header.lastOffset() >= toOffset - 1) {
+                break;
             }
             position += header.sizeInBytes();
         }
@@ -193,8 +201,25 @@ final class SegmentReader implements AutoCloseable {
         if (!batch.matchesItsCrc()) {
             throw data.damage(position, "the batch there fails its checksum");
         }
+        dropTimes();
         checked = batch;
         return batch;
+    }
+
+    /** Good until the reader is next used. */
+    RecordTimes timesAt(int position) throws IOException {
+        BatchHeader batch = batchAt(position);
+        if (times == null) {
+            times = new RecordTimes(batch);
+        }
+        return times;
+    }
+
+    private void dropTimes() {
+        if (times != null) {
+            times.close();
+            times = null;
+        }
     }
 
     FileCache.Lease leaseData() throws IOException {
@@ -204,8 +229,8 @@ final class SegmentReader implements AutoCloseable {
     @Override
     public void close() {
         if (!serial) {
-            data.releaseFile();
-            index.releaseFile();
+            data.release();
+            index.release();
         }
     }
 
@@ -261,7 +286,8 @@ final class SegmentReader implements AutoCloseable {
         }
 
         @Override
-        public void releaseFile() {
+        public void release() {
+            dropTimes();
             if (lease != null) {
                 lease.close();
                 lease = null;

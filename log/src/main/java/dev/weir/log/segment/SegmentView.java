@@ -1,7 +1,6 @@
 package dev.weir.log.segment;
 
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.batch.RecordTimes;
 import dev.weir.log.batch.TimedOffset;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -71,7 +70,7 @@ public final class SegmentView {
             while (position < extent.dataBytes()) {
                 BatchHeader header = reader.headerAt(position);
                 if (header.maxTimestamp() >= timestamp) {
-                    TimedOffset found = RecordTimes.firstAtOrAfter(reader.batchAt(position), fromOffset, timestamp);
+                    TimedOffset found = reader.timesAt(position).firstAtOrAfter(fromOffset, timestamp);
                     if (found != null) {
                         return found;
                     }
@@ -87,7 +86,7 @@ public final class SegmentView {
         try (SegmentReader reader = open()) {
             int position = reader.positionOf(offset);
             BatchHeader first = reader.batchAt(position);
-            long max = RecordTimes.maxFrom(first, offset);
+            long max = reader.timesAt(position).maxFrom(offset);
             for (position += first.sizeInBytes(); position < extent.dataBytes(); ) {
                 BatchHeader header = reader.headerAt(position);
                 max = Math.max(max, header.maxTimestamp());
@@ -107,7 +106,7 @@ public final class SegmentView {
                 if (header.lastOffset() >= offset) {
                     if (!header.isControl() && offset > header.baseOffset()) {
                         before += header.hasGaps()
-                                ? RecordTimes.countBelow(reader.batchAt(position), offset)
+                                ? reader.timesAt(position).countBelow(offset)
                                 : offset - header.baseOffset();
                     }
                     return new AppendPoint(reader.appendMillisAt(position), recordsFromBase - before);
@@ -127,7 +126,7 @@ public final class SegmentView {
                     return null;
                 }
                 BatchHeader batch = reader.batchAt(position);
-                TimedOffset first = RecordTimes.firstAtOrAfter(batch, from, Long.MIN_VALUE);
+                TimedOffset first = reader.timesAt(position).firstAtOrAfter(from, Long.MIN_VALUE);
                 if (first != null) {
                     return first.offset() < to ? first : null;
                 }
@@ -150,7 +149,8 @@ public final class SegmentView {
                 if (lastBase[0] < 0) {
                     end = rowOffset < limit ? rowOffset : baseOffset;
                 } else {
-                    TimedOffset last = RecordTimes.lastBelow(reader.batchAt(reader.positionOf(lastBase[0])), limit);
+                    TimedOffset last =
+                            reader.timesAt(reader.positionOf(lastBase[0])).lastBelow(limit);
                     if (last != null) {
                         return last.offset() >= from ? last : null;
                     }

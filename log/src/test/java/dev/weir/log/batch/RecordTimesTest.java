@@ -1,0 +1,109 @@
+package dev.weir.log.batch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.weir.log.sim.Batches;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.xerial.snappy.Snappy;
+
+class RecordTimesTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final int RECORDS = 600;
+
+    private final Random random = new Random(1);
+    private final long[] timestamps = random.longs(RECORDS, 0, 1000).toArray();
+
+    private BatchHeader batch(CompressionType codec) {
+        return batch(codec, 20);
+    }
+
+    private BatchHeader batch(CompressionType codec, int repeats) {
+        var records = IntStream.range(0, RECORDS)
+                .mapToObj(offset -> Batches.record(
+                        timestamps[offset], Integer.toString(offset * offset).repeat(repeats)))
+                .toList();
+        return new BatchHeader(Batches.of(codec, records), 0);
+    }
+
+    private TimedOffset recordAt(int offset, BatchHeader batch) {
+        return offset < 0 ? null : new TimedOffset(offset, timestamps[offset], batch.leaderEpoch());
+    }
+
+    @ParameterizedTest
+    @EnumSource(CompressionType.class)
+    void noLookupDependsOnThoseBeforeIt(CompressionType codec) throws IOException {
+        BatchHeader batch = batch(codec);
+        try (RecordTimes times = new RecordTimes(batch)) {
+            for (int step = 0, offset = 0; step < 1000; step++) {
+                offset = step % 10 == 0 ? random.nextInt(3) * RECORDS / 2 : offset + random.nextInt(5) - 2;
+                int below = Math.max(0, Math.min(offset, RECORDS));
+                long least = random.nextInt(1100);
+                int first = IntStream.range(below, RECORDS)
+                        .filter(index -> timestamps[index] >= least)
+                        .findFirst()
+                        .orElse(-1);
+                switch (random.nextInt(4)) {
+                    case 0 -> assertThat(times.countBelow(offset)).isEqualTo(below);
+                    case 1 -> assertThat(times.lastBelow(offset)).isEqualTo(recordAt(below - 1, batch));
+                    case 2 -> assertThat(times.firstAtOrAfter(offset, least)).isEqualTo(recordAt(first, batch));
+                    default ->
+                        assertThat(times.maxFrom(offset))
+                                .isEqualTo(Arrays.stream(timestamps, below, RECORDS)
+                                        .max()
+                                        .orElse(-1));
+                }
+            }
+        }
+    }
+
+    /** The Java client frames snappy in blocks of 32 KB. Others send one raw block, of any size. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 20, 100, 1000})
+    void rawSnappyIsRead(int repeats) throws IOException {
+        ByteBuffer plain = batch(CompressionType.NONE, repeats).records();
+        byte[] block = Snappy.compress(Utils.toArray(plain));
+        ByteBuffer bytes = ByteBuffer.allocate(BatchHeader.BYTES + block.length)
+                .put(batch(CompressionType.NONE, repeats).bytes().slice(0, BatchHeader.BYTES))
+                .put(block)
+                .flip();
+        BatchHeader batch = new BatchHeader(bytes, 0);
+        batch.adoptRecords(CompressionType.SNAPPY);
+
+        try (RecordTimes times = new RecordTimes(batch)) {
+            assertThat(times.lastBelow(RECORDS)).isEqualTo(recordAt(RECORDS - 1, batch));
+        }
+    }
+
+    /** A lag report may open a batch for each commit, and its garbage decides how often it pauses the broker. */
+    @ParameterizedTest
+    @EnumSource(CompressionType.class)
+    void aBatchIsReadWithLittleGarbage(CompressionType codec) throws IOException {
+        BatchHeader batch = batch(codec);
+        int reads = 100;
+        readWhole(batch);
+
+        long before = THREADS.getCurrentThreadAllocatedBytes();
+        for (int read = 0; read < reads; read++) {
+            readWhole(batch);
+        }
+
+        assertThat((THREADS.getCurrentThreadAllocatedBytes() - before) / reads).isLessThan(4096);
+    }
+
+    private static void readWhole(BatchHeader batch) throws IOException {
+        try (RecordTimes times = new RecordTimes(batch)) {
+            times.countBelow(RECORDS);
+        }
+    }
+}
