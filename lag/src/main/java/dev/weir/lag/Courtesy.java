@@ -5,14 +5,17 @@ import java.util.function.LongSupplier;
 /**
  * Lets the threads that serve clients go ahead of one long piece of work. A thread that wakes on a busy core may otherwise
  * wait out a time slice of milliseconds, whatever the priorities. On a machine that is always busy the work would then
- * starve, so it stops giving way once that has cost it 200 ms. For one thread at a time.
+ * starve, so it gives way only while it has waited no longer than it has worked. For one thread at a time.
  */
 public final class Courtesy {
     static final long TURN_NANOS = 100_000;
-    static final long PATIENCE_NANOS = 200_000_000;
+
+    /** So that one long wait early on does not end the courtesy. */
+    static final long ADVANCE_NANOS = 10_000_000;
 
     private final LongSupplier nanoClock;
     private final Runnable stepAside;
+    private final long beganNanos;
     private long turnBeganNanos;
     private long waitedNanos;
 
@@ -23,7 +26,8 @@ public final class Courtesy {
     Courtesy(LongSupplier nanoClock, Runnable stepAside) {
         this.nanoClock = nanoClock;
         this.stepAside = stepAside;
-        turnBeganNanos = nanoClock.getAsLong();
+        beganNanos = nanoClock.getAsLong();
+        turnBeganNanos = beganNanos;
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // No result depends on it.
@@ -34,7 +38,8 @@ public final class Courtesy {
     /** Call it between small steps of the work. It mostly costs one reading of the clock. */
     public void giveWay() {
         long nowNanos = nanoClock.getAsLong();
-        if (nowNanos - turnBeganNanos >= TURN_NANOS && waitedNanos < PATIENCE_NANOS) {
+        long workedNanos = nowNanos - beganNanos - waitedNanos;
+        if (nowNanos - turnBeganNanos >= TURN_NANOS && waitedNanos <= workedNanos + ADVANCE_NANOS) {
             stepAside.run();
             turnBeganNanos = nanoClock.getAsLong();
             waitedNanos += turnBeganNanos - nowNanos;

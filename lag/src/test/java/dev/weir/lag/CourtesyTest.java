@@ -27,9 +27,12 @@ class CourtesyTest {
     }
 
     @Test
-    void onABusyMachineItLosesNoMoreThanItsPatience() {
-        work(1000, Courtesy.TURN_NANOS, Courtesy.PATIENCE_NANOS / 20);
+    void onABusyMachineTheWorkTakesAboutTwiceAsLong() {
+        long sliceNanos = 3_000_000;
+        long expectedNanos = 2 * 1000 * Courtesy.TURN_NANOS + Courtesy.ADVANCE_NANOS;
 
-        assertThat(nanos).isEqualTo(1000 * Courtesy.TURN_NANOS + Courtesy.PATIENCE_NANOS);
+        work(1000, Courtesy.TURN_NANOS, sliceNanos);
+
+        assertThat(nanos).isBetween(expectedNanos, expectedNanos + sliceNanos);
     }
 }

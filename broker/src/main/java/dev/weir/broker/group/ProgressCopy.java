@@ -25,25 +25,30 @@ final class ProgressCopy {
         ProgressCopy copy = new ProgressCopy(coordinator.loop(), withSubscriptions);
         coordinator
                 .loop()
-                .execute(() -> copy.step(coordinator.existingGroups().toList().iterator()));
+                .execute(() -> copy.orFail(
+                        () -> copy.step(coordinator.existingGroups().toList().iterator())));
         return copy.answer;
     }
 
     private void step(Iterator<Group> groups) {
+        for (int work = 0; work < COMMITS_PER_STEP && groups.hasNext(); ) {
+            Group group = groups.next();
+            if (group.exists()) {
+                copies.add(GroupProgress.of(group, withSubscriptions));
+            }
+            work += 1 + group.offsets().size();
+        }
+        if (groups.hasNext()) {
+            // A task that is merely queued would run before the loop looks at its sockets again.
+            loop.schedule(0, () -> orFail(() -> step(groups)));
+        } else {
+            answer.complete(copies);
+        }
+    }
+
+    private void orFail(Runnable work) {
         try {
-            for (int work = 0; work < COMMITS_PER_STEP && groups.hasNext(); ) {
-                Group group = groups.next();
-                if (group.exists()) {
-                    copies.add(GroupProgress.of(group, withSubscriptions));
-                }
-                work += 1 + group.offsets().size();
-            }
-            if (groups.hasNext()) {
-                // A task that is merely queued would run before the loop looks at its sockets again.
-                loop.schedule(0, () -> step(groups));
-            } else {
-                answer.complete(copies);
-            }
+            work.run();
         } catch (RuntimeException failure) {
             answer.completeExceptionally(failure);
         }

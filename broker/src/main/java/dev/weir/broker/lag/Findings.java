@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What was found beside the commits in one partition. It reads no clock, so it holds until the partition changes. It is kept
+ * What was found beside the commits in one partition. It holds until the partition changes, whatever the time. It is kept
  * from one report to the next, so its figures are one array, which a garbage collection copies in one step.
  */
 final class Findings {

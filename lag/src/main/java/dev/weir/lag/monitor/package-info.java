@@ -1,4 +1,4 @@
-/** Turns a source's positions into reports. All state belongs to the monitor's one thread, and none reads a clock. */
+/** Turns a source's positions into reports. All state belongs to the monitor's one thread, and all times to the source. */
 @NullMarked
 package dev.weir.lag.monitor;
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.weir.lag.Amount;
 import dev.weir.lag.source.Backlog;
+import dev.weir.lag.source.Commit;
 import java.time.Duration;
 import java.util.Random;
 import org.apache.kafka.common.Uuid;
@@ -140,6 +141,19 @@ class RatesTest {
         stream.sample();
         stream.run(5, 100, 200, 1000);
         assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(200);
+    }
+
+    @Test
+    void aGroupThatWasDeletedAndComesBackInheritsNothing() {
+        stream.run(40, 100, 100, 1000);
+        stream.committed = Commit.NONE;
+        stream.sample();
+        stream.write(1_000_000);
+        stream.sleep(Duration.ofSeconds(1));
+        stream.committed = stream.end;
+        stream.sample();
+        stream.run(5, 100, 100, 1000);
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(100);
     }
 
     @Test
