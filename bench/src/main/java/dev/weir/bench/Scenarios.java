@@ -104,8 +104,10 @@ final class Scenarios {
                         new Tail(100, 20_000, 8, phase),
                         Contender.weir("with a delay", "", CACHING, "fetch_read_strategy=non_polling_with_debounce"),
                         Contender.weir("at once", "", CACHING, "fetch_read_strategy=non_polling")),
-                new Scenario("lag", new LagCost(1, 10_000, scrapes), weir),
-                new Scenario("lag-wide", new LagCost(100, 100, scrapes), weir),
+                new Scenario("lag", new LagCost(1, 10_000, "none", scrapes), weir),
+                new Scenario("lag-wide", new LagCost(100, 100, "none", scrapes), weir),
+                new Scenario("lag-zstd", new LagCost(1, 10_000, "zstd", scrapes), weir),
+                new Scenario("lag-wide-zstd", new LagCost(100, 100, "zstd", scrapes), weir),
                 new Scenario(
                         "cold-read",
                         new ColdRead((int) (1_200_000 * length), phase),

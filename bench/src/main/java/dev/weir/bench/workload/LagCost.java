@@ -6,6 +6,7 @@ import dev.weir.bench.report.Figures;
 import dev.weir.bench.report.Reading;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Brokers;
+import dev.weir.harness.Clients;
 import dev.weir.harness.Http;
 import dev.weir.harness.WeirProcess;
 import java.io.ByteArrayInputStream;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -28,17 +30,19 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Scrapes of 100 groups that each read 100 partitions, beside a steady producer. Every commit lies at a place of its
- * own in a segment file and moves before each scrape, so the broker can reuse nothing. Three kinds of second take turns,
- * and the producer's latency is compared between them.
+ * Scrapes of 100 groups that each read 100 partitions, beside a steady producer that writes to the first topic. Every
+ * commit lies at a place of its own and moves before each scrape, so the broker can reuse nothing. Three kinds of second take
+ * turns, and the producer's latency is compared between them.
  *
  * @param topics 1 for groups that share their partitions, and 100 for groups that each have their own
+ * @param compression of the records in which the commits lie
  * @param seconds of each kind
  */
-public record LagCost(int topics, int recordsPerPartition, int seconds) implements NodeWorkload {
+public record LagCost(int topics, int recordsPerPartition, String compression, int seconds) implements NodeWorkload {
     private static final int GROUPS = 100;
     private static final int PARTITIONS = 100;
     private static final int RECORD_BYTES = 100;
@@ -61,15 +65,17 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
     @Override
     public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
-        List<Script> scripts = new ArrayList<>();
+        List<List<TopicPartition>> partitions = new ArrayList<>();
         for (int topic = 0; topic < topics; topic++) {
-            scripts.add(
-                    ManyPartitions.createAndFill(broker.clients(), "lag-" + topic, PARTITIONS, recordsPerPartition));
+            partitions.add(createAndFill(broker.clients(), "lag-" + topic));
         }
-        Script probes = new Script(broker.clients().createTopic("probes", PARTITIONS, Map.of()), RECORD_BYTES);
+        Script probes = new Script(partitions.get(0), RECORD_BYTES);
+        int readersOfProbes = GROUPS / topics;
+        long probesUnread = 0;
         String url = WeirProcess.httpUrl(broker) + "/metrics";
         Rest.untilQuiet(broker);
         Map<Second, LongStream.Builder> ackNanos = new EnumMap<>(Second.class);
+        List<Scrape> scrapesWarmingUp = new ArrayList<>();
         List<Scrape> scrapes = new ArrayList<>();
         try (Admin admin = broker.clients().admin();
                 var producer = broker.clients().producer(Map.of(ProducerConfig.LINGER_MS_CONFIG, 0))) {
@@ -77,17 +83,21 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
             for (int left = seconds; left > 0; left--) {
                 var compilers = new Compilers((Brokers) broker);
                 for (int i = 0; i < SCRAPES_PER_WARM_UP_STEP; i++) {
-                    long lag = moveCommits(admin, scripts, step++);
-                    Download.of(url).checked(lag);
+                    long lag = moveCommits(admin, partitions, step++) + probesUnread;
+                    Download download = Download.of(url);
+                    scrapesWarmingUp.add(download.checked(lag, lag));
                 }
-                probeForASecond(producer, probes, 10 * PROBES_PER_SECOND);
+                probesUnread +=
+                        (long) readersOfProbes * probeForASecond(producer, probes, 10 * PROBES_PER_SECOND).length;
                 if (compilers.wereQuiet()) {
                     break;
                 }
             }
             for (int turn = 0; turn < seconds; turn++) {
                 for (Second second : Second.values()) {
-                    long lag = moveCommits(admin, scripts, step++);
+                    long lag = moveCommits(admin, partitions, step++) + probesUnread;
+                    long lagAdded = (long) readersOfProbes * PROBES_PER_SECOND;
+                    probesUnread += lagAdded;
                     // A pause of this JVM within the second would count against the broker.
                     System.gc();
                     var beside = CompletableFuture.supplyAsync(() -> act(second, url, scrapes));
@@ -95,12 +105,36 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
                             .forEach(ackNanos.computeIfAbsent(second, unused -> LongStream.builder()));
                     Optional<Download> download = beside.get();
                     if (download.isPresent()) {
-                        scrapes.add(download.get().checked(lag));
+                        scrapes.add(download.get().checked(lag, lag + lagAdded));
                     }
                 }
             }
         }
-        return readingsOf(scrapes, ackNanos);
+        return readingsOf(scrapesWarmingUp.get(0), scrapes, ackNanos);
+    }
+
+    /** Text in full batches of the client's default size, since noise would cost nothing to decompress. */
+    private List<TopicPartition> createAndFill(Clients clients, String topic)
+            throws ExecutionException, InterruptedException {
+        List<TopicPartition> partitions = clients.createTopic(topic, PARTITIONS, Map.of());
+        Random random = new Random(1);
+        var config =
+                Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, compression, ProducerConfig.LINGER_MS_CONFIG, 10_000);
+        try (var producer = clients.producer(config)) {
+            List<Future<?>> acknowledgements = new ArrayList<>();
+            for (int i = 0; i < PARTITIONS * recordsPerPartition; i++) {
+                String event = "{\"id\":" + i + ",\"user\":\"u" + random.nextInt(100_000) + "\",\"page\":\"/products/"
+                        + random.nextInt(1000) + "\",\"event\":\"viewed\",\"trace\":\""
+                        + Long.toHexString(random.nextLong()) + "\"}";
+                acknowledgements.add(
+                        producer.send(new ProducerRecord<>(topic, i % PARTITIONS, null, event.getBytes(UTF_8))));
+            }
+            producer.flush();
+            for (Future<?> acknowledgement : acknowledgements) {
+                acknowledgement.get();
+            }
+        }
+        return partitions;
     }
 
     private static Optional<Download> act(Second second, String url, List<Scrape> earlier) {
@@ -113,12 +147,14 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
         return second == Second.SCRAPE ? Optional.of(Download.of(url)) : Optional.empty();
     }
 
-    private static List<Reading> readingsOf(List<Scrape> scrapes, Map<Second, LongStream.Builder> ackNanos) {
+    private static List<Reading> readingsOf(
+            Scrape first, List<Scrape> scrapes, Map<Second, LongStream.Builder> ackNanos) {
         long[] collectionNanos =
                 scrapes.stream().mapToLong(Scrape::collectionNanos).toArray();
         List<Reading> readings = new ArrayList<>(List.of(
                 millis("lag computed, p50", collectionNanos, 50),
                 millis("lag computed, slowest", collectionNanos, 100),
+                new Reading("lag computed by a cold JVM, ms", first.collectionNanos() / 1e6),
                 millis(
                         "whole scrape, p50",
                         scrapes.stream().mapToLong(Scrape::wholeNanos).toArray(),
@@ -136,17 +172,15 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
         return new Reading(measure + ", ms", Figures.percentile(nanos, percentile) / 1e6);
     }
 
-    /** Returns the lag of all groups together. */
-    private long moveCommits(Admin admin, List<Script> scripts, int step)
+    /** Returns the lag of all groups together, leaving out the probes. */
+    private long moveCommits(Admin admin, List<List<TopicPartition>> partitions, int step)
             throws ExecutionException, InterruptedException {
         long lag = 0;
         List<Future<?>> calls = new ArrayList<>();
         for (int group = 0; group < GROUPS; group++) {
             long offset = ((long) group * recordsPerPartition / GROUPS + step) % recordsPerPartition;
             Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
-            scripts.get(group % topics)
-                    .partitions()
-                    .forEach(partition -> commits.put(partition, new OffsetAndMetadata(offset)));
+            partitions.get(group % topics).forEach(partition -> commits.put(partition, new OffsetAndMetadata(offset)));
             calls.add(admin.alterConsumerGroupOffsets("group-" + group, commits).all());
             lag += (recordsPerPartition - offset) * PARTITIONS;
         }
@@ -190,13 +224,14 @@ public record LagCost(int topics, int recordsPerPartition, int seconds) implemen
             }
         }
 
-        /** Fails unless the lags of the groups, and those of their partitions, add up to what was left unread. */
-        Scrape checked(long expectedLag) throws IOException {
+        /** Fails unless the lags of the groups, and those of their partitions, add up to what was unread at some moment. */
+        Scrape checked(long leastLag, long mostLag) throws IOException {
             String text = new String(new GZIPInputStream(gzip).readAllBytes(), UTF_8);
             for (String series : List.of("weir_group_overall_lag{", "weir_group_lag{")) {
                 long lag = Math.round(sumOf(series, text));
-                if (lag != expectedLag) {
-                    throw new IllegalStateException("The lag is " + expectedLag + ", and " + series + "} says " + lag);
+                if (lag < leastLag || lag > mostLag) {
+                    throw new IllegalStateException(
+                            "The lag is %d to %d, and %s} says %d".formatted(leastLag, mostLag, series, lag));
                 }
             }
             return new Scrape(Math.round(sumOf("weir_lag_collection_seconds ", text) * 1e9), nanos);
