@@ -104,6 +104,16 @@ final class RecordCursor implements Closeable {
         return true;
     }
 
+    /** Moves over the next record of a checked batch. Reads only its timestamp and offset. */
+    void skipNext() throws IOException {
+        int length = readVarint();
+        long end = bytesRead() + length;
+        readByte();
+        timestampDelta = readVarlong();
+        offsetDelta = readVarint();
+        skip((int) (end - bytesRead()), null);
+    }
+
     /** From now on, the bytes of each key go to the digest. The batch must be in a heap buffer. */
     void digestKeysInto(MessageDigest digest) {
         keyDigest = digest;
@@ -160,6 +170,11 @@ final class RecordCursor implements Closeable {
         if (bytesRead() + Math.max(length, 0) > recordEnd) {
             throw new MalformedRecordException("a field runs past the record's end");
         }
+        skip(length, digest);
+        return length >= 0;
+    }
+
+    private void skip(int length, @Nullable MessageDigest digest) throws IOException {
         for (int left = length; left > 0; ) {
             requireMore();
             int step = Math.min(left, limit - at);
@@ -169,7 +184,6 @@ final class RecordCursor implements Closeable {
             at += step;
             left -= step;
         }
-        return length >= 0;
     }
 
     private int readVarint() throws IOException {

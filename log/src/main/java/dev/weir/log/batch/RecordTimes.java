@@ -13,23 +13,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordTimes implements AutoCloseable {
     private final BatchHeader batch;
+    private final int recordCount;
 
     /** At the first record that has not been passed, while there is one. */
     private @Nullable RecordCursor cursor;
 
     private int passed;
-    private long lastPassedOffset;
-    private long lastPassedTimestamp;
+    private int lastPassedOffsetDelta;
+    private long lastPassedTimestampDelta;
 
     public RecordTimes(BatchHeader batch) {
         this.batch = batch;
+        recordCount = batch.recordCount();
     }
 
     /** The first record from the offset on that has at least this timestamp. */
     public @Nullable TimedOffset firstAtOrAfter(long fromOffset, long timestamp) throws IOException {
         for (passAllBelow(fromOffset); hasRecord(); pass()) {
             if (timestamp() >= timestamp) {
-                return new TimedOffset(offset(), timestamp(), batch.leaderEpoch());
+                return recordAt(cursor().offsetDelta(), cursor().timestampDelta());
             }
         }
         return null;
@@ -47,7 +49,7 @@ public final class RecordTimes implements AutoCloseable {
     /** The last record below the offset. */
     public @Nullable TimedOffset lastBelow(long offset) throws IOException {
         passAllBelow(offset);
-        return passed == 0 ? null : new TimedOffset(lastPassedOffset, lastPassedTimestamp, batch.leaderEpoch());
+        return passed == 0 ? null : recordAt(lastPassedOffsetDelta, lastPassedTimestampDelta);
     }
 
     /** How many records lie below the offset. */
@@ -57,40 +59,46 @@ public final class RecordTimes implements AutoCloseable {
     }
 
     private void passAllBelow(long offset) throws IOException {
-        if (cursor == null || (passed > 0 && lastPassedOffset >= offset)) {
+        long baseOffset = batch.baseOffset();
+        if (cursor == null || (passed > 0 && baseOffset + lastPassedOffsetDelta >= offset)) {
             close();
             cursor = RecordCursor.overStored(batch, CodecBuffers.ofThisThread());
             passed = 0;
             readRecord();
         }
-        while (hasRecord() && offset() < offset) {
+        while (hasRecord() && baseOffset + cursor().offsetDelta() < offset) {
             pass();
         }
     }
 
     private void pass() throws IOException {
-        lastPassedOffset = offset();
-        lastPassedTimestamp = timestamp();
+        lastPassedOffsetDelta = cursor().offsetDelta();
+        lastPassedTimestampDelta = cursor().timestampDelta();
         passed++;
         readRecord();
     }
 
     private void readRecord() throws IOException {
         if (hasRecord()) {
-            requireNonNull(cursor).nextWithin(Long.MAX_VALUE);
+            cursor().skipNext();
         }
     }
 
     private boolean hasRecord() {
-        return passed < batch.recordCount();
+        return passed < recordCount;
     }
 
-    private long offset() {
-        return batch.baseOffset() + requireNonNull(cursor).offsetDelta();
+    private RecordCursor cursor() {
+        return requireNonNull(cursor);
+    }
+
+    private TimedOffset recordAt(int offsetDelta, long timestampDelta) {
+        return new TimedOffset(
+                batch.baseOffset() + offsetDelta, batch.timestampOf(timestampDelta), batch.leaderEpoch());
     }
 
     private long timestamp() {
-        return batch.timestampOf(requireNonNull(cursor).timestampDelta());
+        return batch.timestampOf(cursor().timestampDelta());
     }
 
     /** Frees the decompressor without reading the batch, whose buffer may be in other use by now. More lookups may follow. */

@@ -22,6 +22,8 @@ final class SegmentReader implements AutoCloseable {
 
     private static final int NEAR_ROWS = 2;
 
+    private static final int MOST_READ_AHEAD_BYTES = 32 * 1024;
+
     private static final ByteBuffer NOTHING_READ = ByteBuffer.allocate(0);
 
     private final FileCache files;
@@ -172,8 +174,7 @@ final class SegmentReader implements AutoCloseable {
             return recent;
         }
         if (!data.holds(position, BatchHeader.BYTES)) {
-            // Twice as much mostly holds the wanted batch too, and costs no garbage in a borrowed buffer.
-            data.load(position, serial ? 2 * DATA_WINDOW_BYTES : DATA_WINDOW_BYTES);
+            data.load(position, serial ? readAheadFrom(position) : DATA_WINDOW_BYTES);
         }
         BatchHeader header = new BatchHeader(data.window, (int) (position - data.windowStart));
         if (!data.holds(position, BatchHeader.BYTES)
@@ -185,6 +186,14 @@ final class SegmentReader implements AutoCloseable {
             throw data.damage(position, "no batch of this segment begins there");
         }
         return header;
+    }
+
+    /** Up to the next index row, which holds the wanted batch too. It costs no garbage in a borrowed buffer. */
+    private int readAheadFrom(int position) {
+        int nextRow = found == null || found.next() == null
+                ? extent.dataBytes()
+                : found.next().position();
+        return Math.max(2 * DATA_WINDOW_BYTES, Math.min(nextRow - position, MOST_READ_AHEAD_BYTES));
     }
 
     /** Reads the whole batch and checks its CRC. */
