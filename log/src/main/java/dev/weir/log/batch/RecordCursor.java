@@ -53,7 +53,7 @@ final class RecordCursor implements Closeable {
     private static @Nullable InputStream stockStream(BatchHeader batch, BufferSupplier buffers) throws IOException {
         CompressionType codec = CompressionType.forId(batch.codecId());
         if (codec == CompressionType.SNAPPY) {
-            SnappyFraming.checkedBlocksOf(batch.records());
+            SnappyFraming.check(batch.records());
         }
         return codec == CompressionType.NONE
                 ? null

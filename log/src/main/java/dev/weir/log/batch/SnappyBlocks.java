@@ -3,7 +3,6 @@ package dev.weir.log.batch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.Iterator;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.xerial.snappy.Snappy;
 
@@ -13,15 +12,15 @@ final class SnappyBlocks extends InputStream {
     private static final int MOST_BORROWED_BYTES = 1024 * 1024;
     private static final ByteBuffer NO_ROOM = ByteBuffer.allocate(0);
 
-    private final Iterator<ByteBuffer> blocks;
+    private final SnappyFraming blocks;
     private final BufferSupplier buffers;
     private ByteBuffer room = NO_ROOM;
     private int at;
     private int limit;
 
-    SnappyBlocks(ByteBuffer stream, BufferSupplier buffers) throws IOException {
+    SnappyBlocks(ByteBuffer stream, BufferSupplier buffers) {
         this.buffers = buffers;
-        blocks = SnappyFraming.checkedBlocksOf(stream).iterator();
+        blocks = new SnappyFraming(stream);
     }
 
     @Override
@@ -41,8 +40,7 @@ final class SnappyBlocks extends InputStream {
     }
 
     private boolean hasMore() throws IOException {
-        while (at == limit && blocks.hasNext()) {
-            ByteBuffer block = blocks.next();
+        for (ByteBuffer block; at == limit && (block = blocks.nextBlock()) != null; ) {
             int needed = Snappy.uncompressedLength(block.array(), block.arrayOffset(), block.limit());
             if (needed < 0) {
                 throw new IOException("a snappy block claims to hold more than 2 GB");

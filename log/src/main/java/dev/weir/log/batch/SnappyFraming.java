@@ -2,13 +2,12 @@ package dev.weir.log.batch;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.kafka.common.utils.internals.ByteUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the sizes that a snappy stream claims, in its raw or its xerial framing. The library allocates whatever they
- * say before it reads on, so a few wrong bytes could exhaust the heap.
+ * The blocks of a snappy stream, in its raw or its xerial framing. It checks the sizes that they claim: a decoder
+ * allocates whatever those say before it reads on, so a few wrong bytes could exhaust the heap.
  */
 final class SnappyFraming {
     private static final long XERIAL_MAGIC = 0x82534e4150505900L;
@@ -17,27 +16,40 @@ final class SnappyFraming {
     /** The densest element copies 64 bytes for 3. */
     private static final int MAX_EXPANSION = 22;
 
-    private SnappyFraming() {}
+    private final ByteBuffer stream;
+    private boolean rawBlockIsNext;
+    private int at;
 
-    static List<ByteBuffer> checkedBlocksOf(ByteBuffer stream) throws IOException {
-        if (!hasXerialHeader(stream, 0)) {
-            return List.of(checked(stream));
+    SnappyFraming(ByteBuffer stream) {
+        this.stream = stream;
+        rawBlockIsNext = !hasXerialHeader(stream, 0);
+    }
+
+    static void check(ByteBuffer stream) throws IOException {
+        SnappyFraming framing = new SnappyFraming(stream);
+        while (framing.nextBlock() != null) {}
+    }
+
+    @Nullable
+    ByteBuffer nextBlock() throws IOException {
+        if (rawBlockIsNext) {
+            rawBlockIsNext = false;
+            at = stream.limit();
+            return checked(stream);
         }
-        List<ByteBuffer> blocks = new ArrayList<>();
-        for (int at = 0; at + Integer.BYTES <= stream.limit(); ) {
-            if (hasXerialHeader(stream, at)) {
-                at += XERIAL_HEADER_BYTES;
-                continue;
-            }
-            int length = stream.getInt(at);
-            at += Integer.BYTES;
-            if (length < 0 || length > stream.limit() - at) {
-                throw new IOException("a snappy block runs past the end of the batch");
-            }
-            blocks.add(checked(stream.slice(at, length)));
-            at += length;
+        while (hasXerialHeader(stream, at)) {
+            at += XERIAL_HEADER_BYTES;
         }
-        return blocks;
+        if (at + Integer.BYTES > stream.limit()) {
+            return null;
+        }
+        int length = stream.getInt(at);
+        int start = at + Integer.BYTES;
+        if (length < 0 || length > stream.limit() - start) {
+            throw new IOException("a snappy block runs past the end of the batch");
+        }
+        at = start + length;
+        return checked(stream.slice(start, length));
     }
 
     private static boolean hasXerialHeader(ByteBuffer stream, int at) {

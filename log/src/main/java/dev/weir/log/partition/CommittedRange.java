@@ -23,11 +23,16 @@ final class CommittedRange {
 
     private final int firstSegment;
     private final int lastSegment;
+    private final CommittedRange whole;
+
+    /** In the last segment; -1 until it is needed. Looking it up again would move the window off the batch in hand. */
+    private long recordsBeyond = -1;
 
     /** Runs on the partition's loop. The range must not be empty, or pass the last stable offset. */
     CommittedRange(Partition partition, long from, long to, ReadWindows windows) {
         this.from = from;
         this.to = to;
+        whole = this;
         aborted = partition.aborted();
         cleanOffset = partition.compaction().cleanOffset();
         int skipped = partition.indexOfSegmentHolding(from);
@@ -47,6 +52,7 @@ final class CommittedRange {
     CommittedRange(CommittedRange whole, long from, long to) {
         this.from = from;
         this.to = to;
+        this.whole = whole;
         aborted = whole.aborted;
         cleanOffset = whole.cleanOffset;
         segments = whole.segments;
@@ -96,13 +102,19 @@ final class CommittedRange {
     }
 
     private long dataRecords() throws IOException {
-        SegmentView last = segments[lastSegment];
-        long recordsInLastSegment = recordsThrough[lastSegment] - recordsBefore(lastSegment);
         long recordsInSegments = recordsThrough[lastSegment] - recordsBefore(firstSegment);
-        long beyond = to == last.endOffset()
-                ? 0
-                : last.appendPointOf(to, recordsInLastSegment).recordsFrom();
+        long beyond = (to == whole.to ? whole : this).recordsBeyond();
         return segments[firstSegment].appendPointOf(from, recordsInSegments).recordsFrom() - beyond;
+    }
+
+    private long recordsBeyond() throws IOException {
+        if (recordsBeyond < 0) {
+            SegmentView last = segments[lastSegment];
+            long records = recordsThrough[lastSegment] - recordsBefore(lastSegment);
+            recordsBeyond =
+                    to == last.endOffset() ? 0 : last.appendPointOf(to, records).recordsFrom();
+        }
+        return recordsBeyond;
     }
 
     /** Only a transaction that the range cuts, and that is interleaved with other batches, has to be read. */

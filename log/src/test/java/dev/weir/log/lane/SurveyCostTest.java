@@ -1,0 +1,82 @@
+package dev.weir.log.lane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.Survey;
+import dev.weir.log.segment.ReadWindows;
+import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.sim.Batches;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Garbage tells how often a batch is opened, and whether its buffers come back, where a clock would be noisy. */
+class SurveyCostTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final RollPolicy ONE_SEGMENT = new RollPolicy(1 << 20, Long.MAX_VALUE);
+    private static final int RECORDS = 200;
+    private static final int LATER_RECORDS = 300;
+
+    private final LaneRig rig = LaneRig.withPartitions(1, ONE_SEGMENT);
+    private final ReadWindows windows = new ReadWindows();
+
+    SurveyCostTest() throws IOException {}
+
+    /** The later records keep the end of the log out of the window that holds the batch. */
+    private void writeBatchAndMore(CompressionType codec) {
+        var records = IntStream.range(0, RECORDS)
+                .mapToObj(offset -> Batches.record(offset, "x"))
+                .toList();
+        rig.append(0, Batches.of(codec, records));
+        rig.fill(0, LATER_RECORDS);
+    }
+
+    private long garbageOfSurveying(int commits) throws IOException {
+        long timestamps = 0;
+        long unread = 0;
+        long garbage;
+        try (windows) {
+            Survey survey = new Survey(rig.partition(0), Retention.FOREVER, ONE_SEGMENT, windows);
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            for (int commit = 1; commit <= commits; commit++) {
+                timestamps += survey.lastBefore(commit).orElseThrow().timestamp();
+                unread = survey.backlogFrom(commit).orElseThrow().records();
+            }
+            garbage = THREADS.getCurrentThreadAllocatedBytes() - before;
+        }
+        assertThat(timestamps).isEqualTo(commits * (commits - 1L) / 2);
+        assertThat(unread).isEqualTo(RECORDS + LATER_RECORDS - commits);
+        return garbage;
+    }
+
+    /** Opening gzip takes more than a kilobyte. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void commitsInOneBatchDecompressItOnceBetweenThem(boolean withOpenTransaction) throws IOException {
+        writeBatchAndMore(CompressionType.GZIP);
+        if (withOpenTransaction) {
+            rig.append(0, 1, Batches.transactional(7, 0, 0, "open"));
+            assertThat(rig.partition(0).lastStableOffset()).isEqualTo(RECORDS + LATER_RECORDS);
+        }
+        garbageOfSurveying(RECORDS);
+
+        assertThat(garbageOfSurveying(RECORDS) / RECORDS).isLessThan(1024);
+    }
+
+    /** The buffers of lz4 come back only when its stream is closed, and the smallest has 16 KB. */
+    @Test
+    void theDecompressorIsClosedWithTheWindows() throws IOException {
+        writeBatchAndMore(CompressionType.LZ4);
+        for (int pass = 0; pass < 5; pass++) {
+            garbageOfSurveying(1);
+        }
+
+        assertThat(garbageOfSurveying(1)).isLessThan(16 * 1024);
+    }
+}
