@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +30,10 @@ public final class Scrape implements Response.Body {
 
     private final PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
     private final Queue<Supplier<MetricSnapshot>> slices = new ArrayDeque<>();
-    private final Courtesy courtesy = new Courtesy();
+
+    /** Begun with the writing, so that the wait for lag does not count as work. */
+    private @Nullable Courtesy courtesy;
+
     private String lastFamily = "";
 
     public void addLag(Supplier<LagReport> lag, boolean withPartitions, RecentLabels recent) {
@@ -70,11 +74,12 @@ public final class Scrape implements Response.Body {
 
     @Override
     public boolean writeNext(OutputStream out) throws IOException {
+        courtesy = courtesy == null ? new Courtesy() : courtesy;
         for (int series = 0; series < SERIES_PER_PIECE && !slices.isEmpty(); ) {
             MetricSnapshot slice = slices.remove().get();
             if (!slice.getDataPoints().isEmpty()) {
                 String family = slice.getMetadata().getName();
-                writer.write(new SliceOutput(out, family.equals(lastFamily)), MetricSnapshots.of(slice));
+                writer.write(new SliceOutput(out, family.equals(lastFamily), courtesy), MetricSnapshots.of(slice));
                 lastFamily = family;
                 series += slice.getDataPoints().size();
             }
@@ -83,11 +88,13 @@ public final class Scrape implements Response.Body {
     }
 
     /** The client begins each slice with the HELP and TYPE lines, which a family may have only once. */
-    private final class SliceOutput extends OutputStream {
+    private static final class SliceOutput extends OutputStream {
         private final OutputStream out;
+        private final Courtesy courtesy;
         private int linesToSkip;
 
-        SliceOutput(OutputStream out, boolean continuesFamily) {
+        SliceOutput(OutputStream out, boolean continuesFamily, Courtesy courtesy) {
+            this.courtesy = courtesy;
             this.out = out;
             linesToSkip = continuesFamily ? 2 : 0;
         }
