@@ -108,6 +108,7 @@ final class Scenarios {
                 new Scenario("lag-wide", new LagCost(100, 100, "none", scrapes), weir),
                 new Scenario("lag-zstd", new LagCost(1, 10_000, "zstd", scrapes), weir),
                 new Scenario("lag-wide-zstd", new LagCost(100, 100, "zstd", scrapes), weir),
+                new Scenario("lag-gzip", new LagCost(1, 10_000, "gzip", scrapes), weir),
                 new Scenario("lag-wide-gzip", new LagCost(100, 100, "gzip", scrapes), weir),
                 new Scenario(
                         "cold-read",

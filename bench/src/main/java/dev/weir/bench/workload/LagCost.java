@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 import java.util.zip.GZIPInputStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -65,11 +66,14 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
     @Override
     public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
+        long newestMillis = System.currentTimeMillis();
         List<List<TopicPartition>> partitions = new ArrayList<>();
         for (int topic = 0; topic < topics; topic++) {
-            partitions.add(createAndFill(broker.clients(), "lag-" + topic));
+            partitions.add(createAndFill(broker.clients(), "lag-" + topic, newestMillis));
         }
-        Script probes = new Script(partitions.get(0), RECORD_BYTES);
+        // The probes add to the lag, and leave the time lag as it is.
+        IntFunction<ProducerRecord<byte[], byte[]>> probes = number ->
+                new ProducerRecord<>("lag-0", number % PARTITIONS, newestMillis, null, new byte[RECORD_BYTES]);
         int readersOfProbes = GROUPS / topics;
         long probesUnread = 0;
         String url = WeirProcess.httpUrl(broker) + "/metrics";
@@ -83,9 +87,8 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
             for (int left = seconds; left > 0; left--) {
                 var compilers = new Compilers((Brokers) broker);
                 for (int i = 0; i < SCRAPES_PER_WARM_UP_STEP; i++) {
-                    long lag = moveCommits(admin, partitions, step++) + probesUnread;
-                    Download download = Download.of(url);
-                    scrapesWarmingUp.add(download.checked(lag, lag));
+                    var unread = new Unread(moveCommits(admin, partitions, step++), probesUnread, probesUnread);
+                    scrapesWarmingUp.add(Download.of(url).checked(unread));
                 }
                 probesUnread +=
                         (long) readersOfProbes * probeForASecond(producer, probes, 10 * PROBES_PER_SECOND).length;
@@ -95,9 +98,9 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
             }
             for (int turn = 0; turn < seconds; turn++) {
                 for (Second second : Second.values()) {
-                    long lag = moveCommits(admin, partitions, step++) + probesUnread;
-                    long lagAdded = (long) readersOfProbes * PROBES_PER_SECOND;
-                    probesUnread += lagAdded;
+                    long probesBefore = probesUnread;
+                    probesUnread += (long) readersOfProbes * PROBES_PER_SECOND;
+                    var unread = new Unread(moveCommits(admin, partitions, step++), probesBefore, probesUnread);
                     // A pause of this JVM within the second would count against the broker.
                     System.gc();
                     var beside = CompletableFuture.supplyAsync(() -> act(second, url, scrapes));
@@ -105,7 +108,7 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
                             .forEach(ackNanos.computeIfAbsent(second, unused -> LongStream.builder()));
                     Optional<Download> download = beside.get();
                     if (download.isPresent()) {
-                        scrapes.add(download.get().checked(lag, lag + lagAdded));
+                        scrapes.add(download.get().checked(unread));
                     }
                 }
             }
@@ -113,8 +116,8 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
         return readingsOf(scrapesWarmingUp.get(0), scrapes, ackNanos);
     }
 
-    /** Text in full batches of the client's default size, since noise would cost nothing to decompress. */
-    private List<TopicPartition> createAndFill(Clients clients, String topic)
+    /** Text in full batches of the client's default size, since noise would cost nothing to decompress. A partition's events are a second apart. */
+    private List<TopicPartition> createAndFill(Clients clients, String topic, long newestMillis)
             throws ExecutionException, InterruptedException {
         List<TopicPartition> partitions = clients.createTopic(topic, PARTITIONS, Map.of());
         Random random = new Random(1);
@@ -126,8 +129,9 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
                 String event = "{\"id\":" + i + ",\"user\":\"u" + random.nextInt(100_000) + "\",\"page\":\"/products/"
                         + random.nextInt(1000) + "\",\"event\":\"viewed\",\"trace\":\""
                         + Long.toHexString(random.nextLong()) + "\"}";
-                acknowledgements.add(
-                        producer.send(new ProducerRecord<>(topic, i % PARTITIONS, null, event.getBytes(UTF_8))));
+                long millis = newestMillis - 1000L * (recordsPerPartition - 1 - i / PARTITIONS);
+                acknowledgements.add(producer.send(
+                        new ProducerRecord<>(topic, i % PARTITIONS, millis, null, event.getBytes(UTF_8))));
             }
             producer.flush();
             for (Future<?> acknowledgement : acknowledgements) {
@@ -191,7 +195,8 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
     }
 
     /** Latency runs from when a record was due, so a stalled producer cannot hide a stall. */
-    private static long[] probeForASecond(KafkaProducer<byte[], byte[]> producer, Script probes, int records)
+    private static long[] probeForASecond(
+            KafkaProducer<byte[], byte[]> producer, IntFunction<ProducerRecord<byte[], byte[]>> probes, int records)
             throws ExecutionException, InterruptedException {
         long[] latencyNanos = new long[records];
         List<Future<?>> acknowledgements = new ArrayList<>();
@@ -203,13 +208,16 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
                 LockSupport.parkNanos(earlyNanos);
             }
             acknowledgements.add(producer.send(
-                    probes.record(i), (metadata, failure) -> latencyNanos[number] = System.nanoTime() - dueNanos));
+                    probes.apply(i), (metadata, failure) -> latencyNanos[number] = System.nanoTime() - dueNanos));
         }
         for (Future<?> acknowledgement : acknowledgements) {
             acknowledgement.get();
         }
         return latencyNanos;
     }
+
+    /** By all groups together. Probes go on arriving during a scrape. */
+    private record Unread(long events, long fewestProbes, long mostProbes) {}
 
     private record Scrape(long collectionNanos, long wholeNanos) {}
 
@@ -225,16 +233,23 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
         }
 
         /** Fails unless the lags of the groups, and those of their partitions, add up to what was unread at some moment. */
-        Scrape checked(long leastLag, long mostLag) throws IOException {
+        Scrape checked(Unread unread) throws IOException {
             String text = new String(new GZIPInputStream(gzip).readAllBytes(), UTF_8);
             for (String series : List.of("weir_group_overall_lag{", "weir_group_lag{")) {
-                long lag = Math.round(sumOf(series, text));
-                if (lag < leastLag || lag > mostLag) {
-                    throw new IllegalStateException(
-                            "The lag is %d to %d, and %s} says %d".formatted(leastLag, mostLag, series, lag));
-                }
+                requireSum(
+                        series, text, unread.events() + unread.fewestProbes(), unread.events() + unread.mostProbes());
             }
+            // The last unread event of each partition adds no time.
+            long seconds = unread.events() - GROUPS * PARTITIONS;
+            requireSum("weir_group_time_lag_seconds{", text, seconds, seconds);
             return new Scrape(Math.round(sumOf("weir_lag_collection_seconds ", text) * 1e9), nanos);
+        }
+
+        private static void requireSum(String series, String text, long least, long most) {
+            long sum = Math.round(sumOf(series, text));
+            if (sum < least || sum > most) {
+                throw new IllegalStateException("%s} adds up to %d, not %d to %d".formatted(series, sum, least, most));
+            }
         }
 
         private static double sumOf(String series, String text) {
