@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import dev.weir.log.sim.Batches;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -12,10 +13,12 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.Snappy;
+import org.xerial.snappy.SnappyOutputStream;
 
 class RecordTimesTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -71,11 +74,31 @@ class RecordTimesTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 20, 100, 1000})
     void rawSnappyIsRead(int repeats) throws IOException {
-        ByteBuffer plain = batch(CompressionType.NONE, repeats).records();
-        byte[] block = Snappy.compress(Utils.toArray(plain));
-        ByteBuffer bytes = ByteBuffer.allocate(BatchHeader.BYTES + block.length)
-                .put(batch(CompressionType.NONE, repeats).bytes().slice(0, BatchHeader.BYTES))
-                .put(block)
+        BatchHeader plain = batch(CompressionType.NONE, repeats);
+
+        assertReadsToTheEnd(plain, Snappy.compress(Utils.toArray(plain.records())));
+    }
+
+    @Test
+    void snappyStreamsThatFollowEachOtherAreReadAsOne() throws IOException {
+        BatchHeader plain = batch(CompressionType.NONE);
+        byte[] records = Utils.toArray(plain.records());
+        var streams = new ByteArrayOutputStream();
+        int from = 0;
+        for (int to : new int[] {1, 1, 40_000, records.length}) {
+            try (var stream = new SnappyOutputStream(streams)) {
+                stream.write(records, from, to - from);
+            }
+            from = to;
+        }
+
+        assertReadsToTheEnd(plain, streams.toByteArray());
+    }
+
+    private void assertReadsToTheEnd(BatchHeader plain, byte[] snappy) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(BatchHeader.BYTES + snappy.length)
+                .put(plain.bytes().slice(0, BatchHeader.BYTES))
+                .put(snappy)
                 .flip();
         BatchHeader batch = new BatchHeader(bytes, 0);
         batch.adoptRecords(CompressionType.SNAPPY);
