@@ -8,7 +8,6 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.RecordBatch;
-import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Checks what a producer sent for one partition, with Kafka's error codes. Each thread needs its own. */
@@ -19,7 +18,6 @@ public final class BatchValidator {
     /** The report on a record is many times its size. */
     private static final int MAX_CULPRITS = 1000;
 
-    private final BufferSupplier buffers = BufferSupplier.create();
     private long decompressedBytes;
 
     /** Renews the allowance for decompressed bytes, which all the batches of a request share. */
@@ -41,7 +39,7 @@ public final class BatchValidator {
         if (rejection != null) {
             return rejection;
         }
-        try (RecordCursor records = new RecordCursor(batch, buffers)) {
+        try (RecordCursor records = new RecordCursor(batch)) {
             if (batch.codecId() == CompressionType.NONE.id) {
                 return checkRecords(batch, records, rules, Long.MAX_VALUE);
             }

@@ -9,7 +9,6 @@ import java.util.BitSet;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.RecordBatch;
-import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * their decompressed size. A batch must be whole in a heap buffer. Serves one thread at a time.
  */
 public final class KeyedRecords {
-    private final BufferSupplier buffers = BufferSupplier.create();
     private final MessageDigest sha256;
 
     public KeyedRecords() {
@@ -30,7 +28,7 @@ public final class KeyedRecords {
     }
 
     public void forEach(BatchHeader batch, Visitor visitor) throws IOException {
-        try (RecordCursor records = new RecordCursor(batch, buffers)) {
+        try (RecordCursor records = new RecordCursor(batch)) {
             records.digestKeysInto(sha256);
             for (int index = 0; index < batch.recordCount(); index++) {
                 records.nextWithin(Long.MAX_VALUE);
@@ -50,7 +48,7 @@ public final class KeyedRecords {
         var result = new ByteBufferOutputStream(batch.sizeInBytes());
         result.write(batch.bytes().slice(batch.start(), BatchHeader.BYTES));
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
-        try (RecordCursor records = new RecordCursor(batch, buffers);
+        try (RecordCursor records = new RecordCursor(batch);
                 OutputStream out = Compression.of(codec).build().wrapForOutput(result, BatchHeader.MAGIC)) {
             for (int index = 0; index < places.length(); index++) {
                 if (places.get(index)) {

@@ -9,7 +9,6 @@ import java.security.MessageDigest;
 import java.util.zip.GZIPInputStream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.CompressionType;
-import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.apache.kafka.common.utils.internals.ByteBufferInputStream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,6 @@ final class RecordCursor implements Closeable {
 
     private final ByteBuffer window;
     private final @Nullable InputStream decompressed;
-    private final BufferSupplier buffers;
     private int at;
     private int limit;
     private long bytesBeforeWindow;
@@ -36,32 +34,33 @@ final class RecordCursor implements Closeable {
     private @Nullable MessageDigest keyDigest;
 
     /** Decompresses as the stock client does, so what passes here is what a consumer can read. */
-    RecordCursor(BatchHeader batch, BufferSupplier buffers) throws IOException {
-        this(batch, buffers, stockStream(batch, buffers));
+    RecordCursor(BatchHeader batch) throws IOException {
+        this(batch, stockStream(batch));
     }
 
     /** For a checked batch in a heap buffer. It leaves no garbage to speak of. */
-    static RecordCursor overStored(BatchHeader batch, BufferSupplier buffers) throws IOException {
+    static RecordCursor overStored(BatchHeader batch) throws IOException {
         InputStream decompressed = switch (CompressionType.forId(batch.codecId())) {
             case GZIP -> new GZIPInputStream(new ByteBufferInputStream(batch.records()), GZIP_INPUT_BYTES);
-            case SNAPPY -> new SnappyBlocks(batch.records(), buffers);
-            case NONE, LZ4, ZSTD -> stockStream(batch, buffers);
+            case SNAPPY -> new SnappyBlocks(batch.records());
+            case NONE, LZ4, ZSTD -> stockStream(batch);
         };
-        return new RecordCursor(batch, buffers, decompressed);
+        return new RecordCursor(batch, decompressed);
     }
 
-    private static @Nullable InputStream stockStream(BatchHeader batch, BufferSupplier buffers) throws IOException {
+    private static @Nullable InputStream stockStream(BatchHeader batch) throws IOException {
         CompressionType codec = CompressionType.forId(batch.codecId());
         if (codec == CompressionType.SNAPPY) {
             SnappyFraming.check(batch.records());
         }
         return codec == CompressionType.NONE
                 ? null
-                : Compression.of(codec).build().wrapForInput(batch.records(), BatchHeader.MAGIC, buffers);
+                : Compression.of(codec)
+                        .build()
+                        .wrapForInput(batch.records(), BatchHeader.MAGIC, CodecBuffers.ofThisThread());
     }
 
-    private RecordCursor(BatchHeader batch, BufferSupplier buffers, @Nullable InputStream decompressed) {
-        this.buffers = buffers;
+    private RecordCursor(BatchHeader batch, @Nullable InputStream decompressed) {
         this.decompressed = decompressed;
         if (decompressed == null) {
             window = batch.bytes();
@@ -69,7 +68,7 @@ final class RecordCursor implements Closeable {
             limit = batch.start() + batch.sizeInBytes();
             bytesBeforeWindow = -at;
         } else {
-            window = buffers.get(WINDOW_BYTES);
+            window = CodecBuffers.ofThisThread().get(WINDOW_BYTES);
         }
     }
 
@@ -234,7 +233,7 @@ final class RecordCursor implements Closeable {
     @Override
     public void close() throws IOException {
         if (decompressed != null) {
-            buffers.release(window);
+            CodecBuffers.ofThisThread().release(window);
             decompressed.close();
         }
     }

@@ -62,7 +62,7 @@ public final class RecordTimes implements AutoCloseable {
         long baseOffset = batch.baseOffset();
         if (cursor == null || (passed > 0 && baseOffset + lastPassedOffsetDelta >= offset)) {
             close();
-            cursor = RecordCursor.overStored(batch, CodecBuffers.ofThisThread());
+            cursor = RecordCursor.overStored(batch);
             passed = 0;
             readRecord();
         }

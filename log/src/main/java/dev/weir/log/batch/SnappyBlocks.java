@@ -3,7 +3,6 @@ package dev.weir.log.batch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.xerial.snappy.Snappy;
 
 /** Decompresses snappy from a heap buffer into a borrowed one. The library's own stream allocates two for each batch. */
@@ -13,13 +12,11 @@ final class SnappyBlocks extends InputStream {
     private static final ByteBuffer NO_ROOM = ByteBuffer.allocate(0);
 
     private final SnappyFraming blocks;
-    private final BufferSupplier buffers;
     private ByteBuffer room = NO_ROOM;
     private int at;
     private int limit;
 
-    SnappyBlocks(ByteBuffer stream, BufferSupplier buffers) {
-        this.buffers = buffers;
+    SnappyBlocks(ByteBuffer stream) {
         blocks = new SnappyFraming(stream);
     }
 
@@ -50,7 +47,8 @@ final class SnappyBlocks extends InputStream {
                 // The supplier keeps a buffer of each size that it is asked for.
                 room = needed > MOST_BORROWED_BYTES
                         ? ByteBuffer.allocate(needed)
-                        : buffers.get(2 * Integer.highestOneBit(Math.max(LEAST_ROOM_BYTES, needed) - 1));
+                        : CodecBuffers.ofThisThread()
+                                .get(2 * Integer.highestOneBit(Math.max(LEAST_ROOM_BYTES, needed) - 1));
             }
             at = 0;
             limit = Snappy.uncompress(block.array(), block.arrayOffset(), block.limit(), room.array(), 0);
@@ -61,7 +59,7 @@ final class SnappyBlocks extends InputStream {
     @Override
     public void close() {
         if (room.capacity() > 0 && room.capacity() <= MOST_BORROWED_BYTES) {
-            buffers.release(room);
+            CodecBuffers.ofThisThread().release(room);
         }
         room = NO_ROOM;
     }
