@@ -6,17 +6,16 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.util.zip.GZIPInputStream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.internal.CompressionType;
-import org.apache.kafka.common.utils.internals.ByteBufferInputStream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through a batch's records without making objects of them. Compressed ones pass through a small window. */
 final class RecordCursor implements Closeable {
     private static final int WINDOW_BYTES = 16 * 1024;
-    private static final int GZIP_INPUT_BYTES = 1024;
+    private static final int STOCK_GZIP_INPUT_BYTES = 8 * 1024;
+    private static final int SMALL_GZIP_INPUT_BYTES = 1024;
 
     /** A record's length, attributes and timestamp. */
     private static final int MAX_PREFIX_BYTES = 5 + 1 + 10;
@@ -41,7 +40,7 @@ final class RecordCursor implements Closeable {
     /** For a checked batch in a heap buffer. It leaves no garbage to speak of. */
     static RecordCursor overStored(BatchHeader batch) throws IOException {
         InputStream decompressed = switch (CompressionType.forId(batch.codecId())) {
-            case GZIP -> new GZIPInputStream(new ByteBufferInputStream(batch.records()), GZIP_INPUT_BYTES);
+            case GZIP -> new GzipStreams(batch.records(), SMALL_GZIP_INPUT_BYTES);
             case SNAPPY -> new SnappyBlocks(batch.records());
             case NONE, LZ4, ZSTD -> stockStream(batch);
         };
@@ -53,11 +52,14 @@ final class RecordCursor implements Closeable {
         if (codec == CompressionType.SNAPPY) {
             SnappyFraming.check(batch.records());
         }
-        return codec == CompressionType.NONE
-                ? null
-                : Compression.of(codec)
+        return switch (codec) {
+            case NONE -> null;
+            case GZIP -> new GzipStreams(batch.records(), STOCK_GZIP_INPUT_BYTES);
+            case SNAPPY, LZ4, ZSTD ->
+                Compression.of(codec)
                         .build()
                         .wrapForInput(batch.records(), BatchHeader.MAGIC, CodecBuffers.ofThisThread());
+        };
     }
 
     private RecordCursor(BatchHeader batch, @Nullable InputStream decompressed) {

@@ -37,7 +37,8 @@ final class SnappyFraming {
             at = stream.limit();
             return checked(stream);
         }
-        while (hasXerialHeader(stream, at)) {
+        for (int emptyStreams = 0; hasXerialHeader(stream, at); emptyStreams++) {
+            EmptyStreams.checkRun(emptyStreams);
             at += XERIAL_HEADER_BYTES;
         }
         if (at + Integer.BYTES > stream.limit()) {

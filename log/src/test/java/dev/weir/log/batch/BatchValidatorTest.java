@@ -3,24 +3,32 @@ package dev.weir.log.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.sim.Batches;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.MutableRecordBatch;
 import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.common.utils.internals.ByteBufferOutputStream;
 import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class BatchValidatorTest {
     private static final BatchRules LENIENT = new BatchRules(1 << 20, false, true, Long.MIN_VALUE, Long.MAX_VALUE);
@@ -125,6 +133,52 @@ class BatchValidatorTest {
             assertThat(rejection == null ? "passes" : rejection.message())
                     .endsWith(honest ? "passes" : "claims to hold 2000000000");
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"GZIP", "SNAPPY"})
+    void aRunOfEmptyStreamsIsRefusedBeforeItOverflowsTheStack(CompressionType codec) throws IOException {
+        for (int splitAt : new int[] {0, 5}) {
+            Rejection rejection = validator.check(withEmptyStreams(codec, splitAt, 40_000), LENIENT);
+
+            assertThat(rejection.error()).isEqualTo(Errors.CORRUPT_MESSAGE);
+            assertThat(rejection.message()).endsWith("more than 100 empty streams in a row");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"GZIP, 100", "SNAPPY, 100", "ZSTD, 40000"})
+    void emptyStreamsThatPassCanBeReadByKafkasClient(CompressionType codec, int streams) throws IOException {
+        ByteBuffer batch = withEmptyStreams(codec, 5, streams);
+
+        assertThat(validator.check(batch, LENIENT)).isNull();
+        assertThat(MemoryRecords.readableRecords(batch).records())
+                .extracting(record -> Utils.utf8(record.value()))
+                .containsExactly("a", "b");
+    }
+
+    private static ByteBuffer withEmptyStreams(CompressionType codec, int splitAt, int streams) throws IOException {
+        ByteBuffer plain = Batches.of("a", "b");
+        byte[] records = Utils.toArray(new BatchHeader(plain, 0).records());
+        var bytes = new ByteArrayOutputStream();
+        bytes.write(Utils.toArray(plain, BatchHeader.BYTES));
+        bytes.write(compressed(codec, Arrays.copyOf(records, splitAt)));
+        byte[] empty = compressed(codec, new byte[0]);
+        for (int stream = 0; stream < streams; stream++) {
+            bytes.write(empty);
+        }
+        bytes.write(compressed(codec, Arrays.copyOfRange(records, splitAt, records.length)));
+        ByteBuffer batch = ByteBuffer.wrap(bytes.toByteArray());
+        new BatchHeader(batch, 0).adoptRecords(codec);
+        return batch;
+    }
+
+    private static byte[] compressed(CompressionType codec, byte[] bytes) throws IOException {
+        var result = new ByteBufferOutputStream(100);
+        try (OutputStream out = Compression.of(codec).build().wrapForOutput(result, BatchHeader.MAGIC)) {
+            out.write(bytes);
+        }
+        return Utils.toArray(result.buffer().flip());
     }
 
     @ParameterizedTest
