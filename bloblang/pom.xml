@@ -43,7 +43,6 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
-      <version>1.28.0</version>
     </dependency>
     <!-- These three in the versions that kafka-clients brings. -->
     <dependency>

@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
@@ -17,6 +16,7 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream
 import org.apache.commons.compress.compressors.deflate.DeflateCompressorInputStream;
 import org.apache.commons.compress.compressors.deflate.DeflateCompressorOutputStream;
 import org.apache.commons.compress.compressors.deflate.DeflateParameters;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipParameters;
 import org.xerial.snappy.Snappy;
@@ -64,7 +64,12 @@ public final class Codecs {
             case LZ4 -> new LZ4FrameInputStream(source);
             case BZIP2 -> new BZip2CompressorInputStream(source, true);
             case ZLIB, FLATE -> new DeflateCompressorInputStream(source, deflate(algorithm, -1));
-            case GZIP, PGZIP -> new GZIPInputStream(source);
+            // The JDK's decoder takes a damaged member for the end, and overflows the stack on a run of empty ones.
+            case GZIP, PGZIP ->
+                GzipCompressorInputStream.builder()
+                        .setInputStream(source)
+                        .setDecompressConcatenated(true)
+                        .get();
         }) {
             byte[] plain = in.readNBytes(maxBytes);
             requireRoom(plain.length + (in.read() < 0 ? 0L : 1L), maxBytes);

@@ -6,12 +6,10 @@ import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
-import java.io.BufferedInputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 
 /** The fields that choose a {@link Scanner}: Benthos's {@code scanner} block, and its older {@code codec} string. */
 final class Scanners {
@@ -129,8 +127,7 @@ final class Scanners {
 
     private static Scanner ofCodec(String codec, Limits limits) {
         if (codec.startsWith("gzip/")) {
-            Scanner inner = ofCodec(codec.substring("gzip/".length()), limits);
-            return (in, sink) -> inner.scan(new BufferedInputStream(new GZIPInputStream(in)), sink);
+            return new GzipScanner(ofCodec(codec.substring("gzip/".length()), limits));
         }
         SizeLimit limit = limits.line();
         String argument = codec.substring(codec.indexOf(':') + 1);

@@ -1,9 +1,11 @@
 package dev.weir.connectors.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.bloblang.Interpolation;
+import dev.weir.bloblang.compression.Codecs;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
@@ -47,6 +49,14 @@ class FilesTest {
         assertThat(read(content, "codec: csv")).containsExactly("{\"a\":\"1\",\"b\":\"2\"}");
         assertThat(read(content, "scanner: {csv: {parse_header_row: false}}"))
                 .containsExactly("[\"a\",\"b\"]", "[\"1\",\"2\"]");
+    }
+
+    @Test
+    void aGzipFileIsDecompressedForTheCodecAfterTheSlash() throws Exception {
+        Files.write(directory.resolve("data"), Codecs.compress(Codecs.Algorithm.GZIP, -1, "a\n1\n".getBytes(UTF_8)));
+
+        assertThat(textsOf("file: {paths: ['%s/data'], codec: gzip/csv}".formatted(directory)))
+                .containsExactly("{\"a\":\"1\"}");
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.bloblang.compression.Codecs;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.api.Message;
+import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -90,6 +91,28 @@ class ProcessorsTest {
 
         assertThat(compressed.get(0).bytes().length).isLessThan(500);
         assertThat(run("de" + config, compressed).get(0).text()).isEqualTo(text);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"GZIP", "LZ4", "ZSTD", "BZIP2"})
+    void streamsThatFollowEachOtherAreAllReadOrTheMessageIsFlagged(Codecs.Algorithm algorithm) throws Exception {
+        String config = "decompress: {algorithm: " + algorithm.name().toLowerCase(Locale.ROOT) + "}";
+        var streams = new ByteArrayOutputStream();
+        streams.write(Codecs.compress(algorithm, 1, new byte[] {'a'}));
+        byte[] empty = Codecs.compress(algorithm, 1, new byte[0]);
+        for (int count = 0; count < 20_000; count++) {
+            streams.write(empty);
+        }
+        int lastStart = streams.size();
+        streams.write(Codecs.compress(algorithm, 1, new byte[] {'b'}));
+        byte[] damaged = streams.toByteArray();
+        damaged[lastStart] = 0;
+
+        List<Message> results = run(config, List.of(Message.of(streams.toByteArray()), Message.of(damaged)));
+
+        assertThat(results.get(0).error()).isNull();
+        assertThat(results.get(0).text()).isEqualTo("ab");
+        assertThat(results.get(1).error()).contains("failed to decompress");
     }
 
     @Test
