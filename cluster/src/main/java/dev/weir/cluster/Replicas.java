@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's replicas. It opens, creates and removes them in the background, as the layout asks. */
+/** This node's replicas. It opens, creates and removes them in the background, as the layout asks. One thread starts all such jobs. */
 final class Replicas implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
     private static final String DROPPED = ".dropped";
@@ -93,12 +93,13 @@ final class Replicas implements AutoCloseable {
         int self = parts.identity().nodeId();
         for (LaneRecord lane : view.layout().lanes()) {
             LaneId id = lane.id();
-            RaftLane replica = open.get(id);
-            boolean wanted = lane.replicaNodeIds().contains(self);
-            boolean founds = lane.founding() && lane.replicaNodeIds().get(0) == self;
+            // This comes first: a job may end at any moment, and outdate whatever was read while it ran.
             if (busy.containsKey(id) || broken.containsKey(id) || id.equals(LaneId.METADATA)) {
                 continue;
             }
+            RaftLane replica = open.get(id);
+            boolean wanted = lane.replicaNodeIds().contains(self);
+            boolean founds = lane.founding() && lane.replicaNodeIds().get(0) == self;
             if (replica == null && wanted) {
                 inBackground(id, () -> open(id, founds ? lane : null));
             } else if (replica != null
