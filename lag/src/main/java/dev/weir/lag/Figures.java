@@ -1,6 +1,7 @@
 package dev.weir.lag;
 
 import java.util.AbstractMap;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
@@ -13,18 +14,19 @@ public final class Figures extends AbstractMap<Figure, Amount> {
     private static final List<Figure> ALL = List.of(Figure.values());
 
     /** NaN for a figure that is absent. */
-    private final double[] values = new double[ALL.size()];
+    private final double[] values;
 
     private final int estimatedBits;
 
-    Figures(Map<Figure, Amount> figures) {
-        int bits = 0;
-        for (int i = 0; i < values.length; i++) {
-            Amount amount = figures.get(ALL.get(i));
-            values[i] = amount == null ? Double.NaN : amount.value();
-            bits |= amount != null && amount.estimated() ? 1 << i : 0;
-        }
-        estimatedBits = bits;
+    private Figures(double[] values, int estimatedBits) {
+        this.values = values;
+        this.estimatedBits = estimatedBits;
+    }
+
+    static Figures of(Map<Figure, Amount> figures) {
+        Builder builder = new Builder();
+        figures.forEach(builder::put);
+        return builder.build();
     }
 
     /** NaN if the figure is absent. Unlike {@link #get} it makes no object, which counts in a pass over a whole report. */
@@ -64,5 +66,28 @@ public final class Figures extends AbstractMap<Figure, Amount> {
             }
         }
         return Collections.unmodifiableMap(present).entrySet();
+    }
+
+    /** Builds once. */
+    public static final class Builder {
+        private final double[] values = new double[ALL.size()];
+        private int estimatedBits;
+
+        public Builder() {
+            Arrays.fill(values, Double.NaN);
+        }
+
+        /** Null leaves the figure absent. Each figure is put at most once. */
+        @SuppressWarnings("EnumOrdinal")
+        public void put(Figure figure, @Nullable Amount amount) {
+            if (amount != null) {
+                values[figure.ordinal()] = amount.value();
+                estimatedBits |= amount.estimated() ? 1 << figure.ordinal() : 0;
+            }
+        }
+
+        public Figures build() {
+            return new Figures(values, estimatedBits);
+        }
     }
 }

@@ -36,7 +36,7 @@ public record Standing(
 
     public Standing(
             Map<Figure, Amount> figures, @Nullable Status status, boolean statusEstimated, @Nullable String error) {
-        this(new Figures(figures), status, statusEstimated, error);
+        this(Figures.of(figures), status, statusEstimated, error);
     }
 
     public static Standing unknown(String error) {

@@ -3,9 +3,7 @@ package dev.weir.lag;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.Predicate;
@@ -40,16 +38,13 @@ public record Total(String group, @Nullable String topic, int partitions, Standi
                 worst = worst == null || isWorse(part, worst) ? part : worst;
             }
         }
-        Map<Figure, Amount> figures = new EnumMap<>(Figure.class);
+        Figures.Builder figures = new Figures.Builder();
         for (Figure figure : Figure.OF_A_TOTAL) {
-            Amount amount = totalOf(figure, figure == Figure.PRODUCTION_RATE ? all : read);
-            if (amount != null) {
-                figures.put(figure, amount);
-            }
+            figures.put(figure, totalOf(figure, figure == Figure.PRODUCTION_RATE ? all : read));
         }
         return worst == null
-                ? new Standing(figures, Status.NO_COMMIT, false, null)
-                : new Standing(figures, worst.status(), worst.statusEstimated(), null);
+                ? new Standing(figures.build(), Status.NO_COMMIT, false, null)
+                : new Standing(figures.build(), worst.status(), worst.statusEstimated(), null);
     }
 
     private static boolean isWorse(Standing one, Standing other) {

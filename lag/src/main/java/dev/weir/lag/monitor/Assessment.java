@@ -2,19 +2,17 @@ package dev.weir.lag.monitor;
 
 import dev.weir.lag.Amount;
 import dev.weir.lag.Figure;
+import dev.weir.lag.Figures;
 import dev.weir.lag.Standing;
 import dev.weir.lag.Status;
 import dev.weir.lag.source.Backlog;
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.Observation;
-import java.util.EnumMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Works out one row from a commit, the records around it and its history. */
 final class Assessment {
-    private final Map<Figure, Amount> figures = new EnumMap<>(Figure.class);
     private final Commit commit;
     private final LogPosition log;
     private final Backlog backlog;
@@ -38,34 +36,30 @@ final class Assessment {
 
     Standing standing() {
         long deleted = Math.max(0, log.startOffset() - commit.offset());
+        Figures.Builder figures = new Figures.Builder();
         boolean behind = backlog.records().value() > 0;
-        put(Figure.OFFSET_LAG, Amount.exact((double) (log.endOffset() - commit.offset())));
-        put(Figure.LAG, backlog.records());
-        put(Figure.TIME_LAG_SECONDS, behind ? timeLag() : Amount.ZERO);
-        put(Figure.WAIT_SECONDS, behind ? backlog.waitSeconds() : Amount.ZERO);
-        put(Figure.MESSAGE_GAP_SECONDS, ageOf(backlog.lastReadTimestamp()));
-        put(Figure.PRODUCTION_RATE, production == null ? null : inOffsets(production.productionRate(), log));
-        put(Figure.CONSUMPTION_RATE, trend == null ? null : inOffsets(trend.consumptionRate(), log));
-        put(Figure.CATCH_UP_SECONDS, behind ? catchUp() : Amount.ZERO);
-        put(Figure.RETENTION_HEADROOM_SECONDS, behind ? headroom() : null);
-        put(Figure.DELETED_UNREAD, inOffsets((double) deleted, log));
+        figures.put(Figure.OFFSET_LAG, Amount.exact((double) (log.endOffset() - commit.offset())));
+        figures.put(Figure.LAG, backlog.records());
+        figures.put(Figure.TIME_LAG_SECONDS, behind ? timeLag() : Amount.ZERO);
+        figures.put(Figure.WAIT_SECONDS, behind ? backlog.waitSeconds() : Amount.ZERO);
+        figures.put(Figure.MESSAGE_GAP_SECONDS, ageOf(backlog.lastReadTimestamp()));
+        figures.put(Figure.PRODUCTION_RATE, production == null ? null : inOffsets(production.productionRate(), log));
+        figures.put(Figure.CONSUMPTION_RATE, trend == null ? null : inOffsets(trend.consumptionRate(), log));
+        figures.put(Figure.CATCH_UP_SECONDS, behind ? catchUp() : Amount.ZERO);
+        figures.put(Figure.RETENTION_HEADROOM_SECONDS, behind ? headroom() : null);
+        figures.put(Figure.DELETED_UNREAD, inOffsets((double) deleted, log));
         if (deleted > 0 || !behind) {
-            return new Standing(figures, deleted > 0 ? Status.LOSING_DATA : Status.OK, false, null);
+            return new Standing(figures.build(), deleted > 0 ? Status.LOSING_DATA : Status.OK, false, null);
         }
         Symptoms symptoms = symptoms();
         Amount wait = backlog.waitSeconds();
-        return new Standing(figures, symptoms.status(), symptoms.isGuess() || wait == null || wait.estimated(), null);
+        return new Standing(
+                figures.build(), symptoms.status(), symptoms.isGuess() || wait == null || wait.estimated(), null);
     }
 
     /** A figure that takes each offset for a record. */
     static Amount inOffsets(double value, LogPosition log) {
         return new Amount(value, log.hasGaps() && value > 0);
-    }
-
-    private void put(Figure figure, @Nullable Amount amount) {
-        if (amount != null) {
-            figures.put(figure, amount);
-        }
     }
 
     private @Nullable Amount ageOf(long timestamp) {
