@@ -1,6 +1,7 @@
 package dev.weir.console.metrics;
 
 import dev.weir.lag.Amount;
+import dev.weir.lag.Courtesy;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
@@ -13,7 +14,10 @@ import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -24,8 +28,9 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A report as slices of families, each made only when it is written. All the series of a wide cluster at once would outlive
- * a young collection, and copying them would pause the shards. A figure that is null has no series, rather than a 0 or a NaN.
+ * A report as slices of families, each made only when it is written. Until then they keep arrays of values, and not the
+ * report: a collection during the writing would have to copy each of its objects, while the shards wait. A figure that is null
+ * has no series, rather than a 0 or a NaN.
  */
 final class LagMetrics {
     private static final String PRODUCED = "Records ever written, which is the end offset.";
@@ -36,23 +41,14 @@ final class LagMetrics {
         static <T> Labelled<T> by(List<T> subjects, Function<T, SeriesLabels> labelsOf) {
             return new Labelled<>(subjects, subjects.stream().map(labelsOf).toList());
         }
-
-        Labelled<T> slice(int from, int to) {
-            return new Labelled<>(subjects.subList(from, to), labels.subList(from, to));
-        }
-
-        void forEach(BiConsumer<SeriesLabels, T> action) {
-            for (int i = 0; i < subjects.size(); i++) {
-                action.accept(labels.get(i), subjects.get(i));
-            }
-        }
     }
 
-    private interface Series<T> {
-        void addTo(GaugeSnapshot.Builder family, SeriesLabels labels, T subject);
+    private interface Point<P> {
+        P of(double value, Labels labels);
     }
 
     private final Queue<Supplier<MetricSnapshot>> slices;
+    private final Courtesy courtesy = new Courtesy();
 
     /** Adds to the queue, where the slices of one family are neighbours. */
     LagMetrics(Queue<Supplier<MetricSnapshot>> slices) {
@@ -104,66 +100,92 @@ final class LagMetrics {
                     subjects,
                     subject -> standingOf.apply(subject).figures().valueOf(figure));
         }
-        addGauge(prefix + "status", "1 for the present status." + extent, subjects, (family, labels, subject) -> {
-            Status status = standingOf.apply(subject).status();
-            family.dataPoint(new GaugeDataPointSnapshot(
-                    1, labels.withStatus(status == null ? "unknown" : status.field()), null));
-        });
-        addGauge(prefix + "estimated", "1 for each inexact field." + extent, subjects, (family, labels, subject) -> {
-            for (String field : standingOf.apply(subject).estimated()) {
-                family.dataPoint(new GaugeDataPointSnapshot(1, labels.plain().add("field", field), null));
+        addStatuses(new MetricMetadata(prefix + "status", "1 for the present status." + extent), subjects, standingOf);
+        addEstimates(
+                new MetricMetadata(prefix + "estimated", "1 for each inexact field." + extent), subjects, standingOf);
+    }
+
+    private <T> void addStatuses(MetricMetadata family, Labelled<T> all, Function<T, Standing> standingOf) {
+        forEachSlice(all, (subjects, labels) -> {
+            List<Labels> series = new ArrayList<>(subjects.size());
+            for (int i = 0; i < subjects.size(); i++) {
+                Status status = standingOf.apply(subjects.get(i)).status();
+                series.add(labels.get(i).withStatus(status == null ? "unknown" : status.field()));
             }
+            slices.add(() -> new GaugeSnapshot(
+                    family, series.stream().map(each -> gauge(1, each)).toList()));
+        });
+    }
+
+    private <T> void addEstimates(MetricMetadata family, Labelled<T> all, Function<T, Standing> standingOf) {
+        forEachSlice(all, (subjects, labels) -> {
+            List<List<String>> fields =
+                    subjects.stream().map(standingOf).map(Standing::estimated).toList();
+            slices.add(() -> {
+                List<GaugeDataPointSnapshot> points = new ArrayList<>();
+                for (int i = 0; i < fields.size(); i++) {
+                    for (String field : fields.get(i)) {
+                        points.add(gauge(1, labels.get(i).plain().add("field", field)));
+                    }
+                }
+                return new GaugeSnapshot(family, points);
+            });
         });
     }
 
     private <T> void addProduction(
             String prefix,
-            Labelled<T> subjects,
+            Labelled<T> all,
             Function<T, @Nullable Long> recordsOf,
             Function<T, @Nullable Amount> rateOf) {
-        addSlices(subjects, slice -> {
-            CounterSnapshot.Builder family =
-                    CounterSnapshot.builder().name(prefix + "produced_records").help(PRODUCED);
-            slice.forEach((labels, subject) -> {
-                Long records = recordsOf.apply(subject);
-                if (records != null) {
-                    family.dataPoint(CounterDataPointSnapshot.builder()
-                            .labels(labels.plain())
-                            .value(records.doubleValue())
-                            .build());
-                }
-            });
-            return family.build();
+        MetricMetadata family = new MetricMetadata(prefix + "produced_records", PRODUCED);
+        forEachSlice(all, (subjects, labels) -> {
+            double[] values = valuesOf(subjects, subject -> valueOf(recordsOf.apply(subject)));
+            slices.add(() -> new CounterSnapshot(family, pointsOf(values, labels, LagMetrics::counter)));
         });
-        addValues(prefix + Figure.PRODUCTION_RATE.field(), Figure.PRODUCTION_RATE.meaning(), subjects, subject -> {
+        addValues(prefix + Figure.PRODUCTION_RATE.field(), Figure.PRODUCTION_RATE.meaning(), all, subject -> {
             Amount rate = rateOf.apply(subject);
             return rate == null ? Double.NaN : rate.value();
         });
     }
 
-    /** A subject whose value is NaN has no series. */
-    private <T> void addValues(String name, String help, Labelled<T> subjects, ToDoubleFunction<T> valueOf) {
-        addGauge(name, help, subjects, (family, labels, subject) -> {
-            double value = valueOf.applyAsDouble(subject);
-            if (!Double.isNaN(value)) {
-                family.dataPoint(new GaugeDataPointSnapshot(value, labels.plain(), null));
-            }
+    private <T> void addValues(String name, String help, Labelled<T> all, ToDoubleFunction<T> valueOf) {
+        MetricMetadata family = new MetricMetadata(name, help);
+        forEachSlice(all, (subjects, labels) -> {
+            double[] values = valuesOf(subjects, valueOf);
+            slices.add(() -> new GaugeSnapshot(family, pointsOf(values, labels, LagMetrics::gauge)));
         });
     }
 
-    private <T> void addGauge(String name, String help, Labelled<T> subjects, Series<T> series) {
-        addSlices(subjects, slice -> {
-            GaugeSnapshot.Builder family = GaugeSnapshot.builder().name(name).help(help);
-            slice.forEach((labels, subject) -> series.addTo(family, labels, subject));
-            return family.build();
-        });
-    }
-
-    private <T> void addSlices(Labelled<T> all, Function<Labelled<T>, MetricSnapshot> snapshotOf) {
+    private <T> void forEachSlice(Labelled<T> all, BiConsumer<List<T>, List<SeriesLabels>> action) {
         int count = all.subjects().size();
         for (int from = 0; from < count; from += SUBJECTS_PER_SLICE) {
-            Labelled<T> slice = all.slice(from, Math.min(count, from + SUBJECTS_PER_SLICE));
-            slices.add(() -> snapshotOf.apply(slice));
+            int to = Math.min(count, from + SUBJECTS_PER_SLICE);
+            action.accept(all.subjects().subList(from, to), all.labels().subList(from, to));
+            courtesy.giveWay();
         }
+    }
+
+    private static <T> double[] valuesOf(List<T> subjects, ToDoubleFunction<T> valueOf) {
+        return subjects.stream().mapToDouble(valueOf).toArray();
+    }
+
+    /** A subject whose value is NaN has no series. */
+    private static <P> List<P> pointsOf(double[] values, List<SeriesLabels> labels, Point<P> point) {
+        List<P> points = new ArrayList<>(values.length);
+        for (int i = 0; i < values.length; i++) {
+            if (!Double.isNaN(values[i])) {
+                points.add(point.of(values[i], labels.get(i).plain()));
+            }
+        }
+        return points;
+    }
+
+    private static GaugeDataPointSnapshot gauge(double value, Labels labels) {
+        return new GaugeDataPointSnapshot(value, labels, null);
+    }
+
+    private static CounterDataPointSnapshot counter(double value, Labels labels) {
+        return new CounterDataPointSnapshot(value, labels, null, 0);
     }
 }
