@@ -11,9 +11,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +29,11 @@ public final class FileCache {
     private final Disk disk;
     private final int capacity;
     private final Executor closer;
-    private final Set<SegmentFile> openOldestFirst = new LinkedHashSet<>();
+
+    /** Getting a file makes it the newest. */
+    private final Map<SegmentFile, DiskFile> openOldestFirst = new LinkedHashMap<>(16, 0.75f, true);
+
+    private long uses;
 
     public FileCache(Disk disk, int capacity, Executor closer) {
         this.disk = disk;
@@ -44,20 +48,27 @@ public final class FileCache {
     }
 
     /**
-     * The same for a pass over many files, which must not push out those that clients use. Without room the file is open for
-     * this lease alone, and closing that blocks.
+     * The same for a pass over more files than fit, which must push out neither those that clients use nor its own. So a file
+     * displaces only one that has lain idle since before its own last use. Otherwise it is open for this lease alone, and closing
+     * that blocks.
      */
     Lease leaseInPassing(SegmentFile file) throws IOException {
-        boolean hasRoom;
+        boolean deservesRoom;
         synchronized (this) {
-            if (file.handle != null) {
-                file.users++;
-                return new Lease(file, file.handle, true);
+            Lease lease = leaseIfOpen(file);
+            if (lease != null) {
+                return lease;
             }
-            hasRoom = openOldestFirst.size() < capacity;
+            deservesRoom = openOldestFirst.size() < capacity || oldestUse() < file.lastUse;
+            file.lastUse = ++uses;
         }
         DiskFile handle = open(file);
-        return hasRoom ? admit(file, handle) : new Lease(file, handle, false);
+        return deservesRoom ? admit(file, handle) : new Lease(file, handle, false);
+    }
+
+    private long oldestUse() {
+        Iterator<SegmentFile> oldest = openOldestFirst.keySet().iterator();
+        return oldest.hasNext() ? oldest.next().lastUse : Long.MAX_VALUE;
     }
 
     private DiskFile open(SegmentFile file) throws IOException {
@@ -88,13 +99,12 @@ public final class FileCache {
     }
 
     private synchronized @Nullable Lease leaseIfOpen(SegmentFile file) {
-        DiskFile handle = file.handle;
+        DiskFile handle = openOldestFirst.get(file);
         if (handle == null) {
             return null;
         }
         file.users++;
-        openOldestFirst.remove(file);
-        openOldestFirst.add(file);
+        file.lastUse = ++uses;
         return new Lease(file, handle, true);
     }
 
@@ -102,19 +112,16 @@ public final class FileCache {
         List<DiskFile> toClose = new ArrayList<>(1);
         Lease lease;
         synchronized (this) {
-            if (file.handle == null) {
-                file.handle = handle;
-            } else {
+            if (openOldestFirst.putIfAbsent(file, handle) != null) {
                 toClose.add(handle);
             }
             lease = requireNonNull(leaseIfOpen(file));
-            Iterator<SegmentFile> oldest = openOldestFirst.iterator();
+            var oldest = openOldestFirst.entrySet().iterator();
             while (openOldestFirst.size() > capacity && oldest.hasNext()) {
-                SegmentFile candidate = oldest.next();
-                if (candidate.users == 0) {
+                Map.Entry<SegmentFile, DiskFile> candidate = oldest.next();
+                if (candidate.getKey().users == 0) {
+                    toClose.add(candidate.getValue());
                     oldest.remove();
-                    toClose.add(requireNonNull(candidate.handle));
-                    candidate.handle = null;
                 }
             }
         }
@@ -136,21 +143,12 @@ public final class FileCache {
     }
 
     private synchronized @Nullable DiskFile detachIfDead(SegmentFile file) {
-        if (!file.removed || file.users > 0) {
-            return null;
-        }
-        DiskFile handle = file.handle;
-        file.handle = null;
-        openOldestFirst.remove(file);
-        return handle;
+        return file.removed && file.users == 0 ? openOldestFirst.remove(file) : null;
     }
 
     /** Call this once nothing uses the cache any more. */
     public synchronized void closeAll() {
-        for (SegmentFile file : openOldestFirst) {
-            close(file.handle);
-            file.handle = null;
-        }
+        openOldestFirst.values().forEach(FileCache::close);
         openOldestFirst.clear();
     }
 

@@ -1,6 +1,5 @@
 package dev.weir.log.segment;
 
-import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -11,10 +10,11 @@ final class SegmentFile {
     private final SegmentName name;
     final FileKind kind;
 
-    @Nullable
-    DiskFile handle;
-
     int users;
+
+    /** On the cache's count of uses, whether or not it stayed open. */
+    long lastUse;
+
     volatile boolean removed;
 
     /** Set once its header has been found right, so that opening it again costs the system call alone. */

@@ -10,6 +10,7 @@ import dev.weir.log.disk.FileKind;
 import dev.weir.log.sim.FakeDisk;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class FileCacheTest {
@@ -17,8 +18,52 @@ class FileCacheTest {
 
     private final FakeDisk disk = new FakeDisk();
     private final FileCache files = new FileCache(disk, 1, Runnable::run);
-    private final SegmentFile file =
-            new SegmentFile(DIRECTORY, new SegmentName(new PartitionId(new TopicId(1, 2), 0), 0, 0), FileKind.SEGMENT);
+    private final SegmentFile file = fileOf(0);
+
+    private static SegmentFile fileOf(int partition) {
+        var name = new SegmentName(new PartitionId(new TopicId(1, 2), partition), 0, 0);
+        return new SegmentFile(DIRECTORY, name, FileKind.SEGMENT);
+    }
+
+    private SegmentFile written(int partition) throws IOException {
+        SegmentFile written = fileOf(partition);
+        disk.createDirectories(DIRECTORY);
+        disk.writeAtomically(written.path(), FileKind.SEGMENT.header());
+        return written;
+    }
+
+    /** Returns how many of the files it had to open. */
+    private long passOver(SegmentFile... pass) throws IOException {
+        long before = disk.opens();
+        for (SegmentFile each : pass) {
+            files.leaseInPassing(each).close();
+        }
+        return disk.opens() - before;
+    }
+
+    @Test
+    void passesNeverPushOutAFileThatAClientKeepsUsing() throws IOException {
+        SegmentFile used = written(1);
+        SegmentFile passed = written(2);
+        files.lease(used).close();
+
+        for (int pass = 0; pass < 3; pass++) {
+            assertThat(passOver(passed)).isOne();
+            long opens = disk.opens();
+            files.lease(used).close();
+            assertThat(disk.opens()).isEqualTo(opens);
+        }
+    }
+
+    @Test
+    void passesTakeThePlaceOfAnIdleFileAndKeepIt() throws IOException {
+        files.lease(written(1)).close();
+        SegmentFile[] pass = {written(2), written(3), written(4)};
+
+        assertThat(List.of(passOver(pass), passOver(pass), passOver(pass), passOver(pass)))
+                .containsExactly(3L, 3L, 2L, 2L);
+        assertThat(disk.openFiles()).isOne();
+    }
 
     @Test
     void aFileWithABadHeaderIsRefusedEveryTime() throws IOException {
