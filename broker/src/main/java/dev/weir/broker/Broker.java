@@ -31,6 +31,7 @@ import dev.weir.broker.stats.TimedDisk;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.archive.Archive;
+import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
@@ -60,6 +61,7 @@ public final class Broker implements AutoCloseable {
 
     private final Deque<AutoCloseable> closeInOrder;
     private final FetchStats fetchStats = new FetchStats();
+    private final RecentTimes recentTimes;
     private final BrokerStats stats;
     private final Hosting hosting;
     private final CompletableFuture<Running> running;
@@ -107,6 +109,7 @@ public final class Broker implements AutoCloseable {
                 sizing.maxRequestBytes(settings),
                 sizing.requestBytesPerShard(),
                 new ResponseBudget(sizing.responseBytes()));
+        recentTimes = new RecentTimes(sizing.recentTimesBytes());
         RequestStats requests = new RequestStats();
         ClientPorts ports = owned(new ClientPorts(settings, shards, memory, requests));
         ports.bind(config);
@@ -129,7 +132,11 @@ public final class Broker implements AutoCloseable {
         owned(ports);
         running = hosting.services()
                 .thenApply(services -> serve(
-                        services, settings, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
+                        services,
+                        settings,
+                        shards,
+                        ports,
+                        services.handlers(memory, pools.readers(), fetchStats, recentTimes)));
         if (running.isDone()) {
             running.join();
         } else {
@@ -147,6 +154,7 @@ public final class Broker implements AutoCloseable {
                 router.catalog(),
                 router.lanes(),
                 services.progress(),
+                recentTimes,
                 shards.all().get(0));
         Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
         LagReports lag = hosting.lagFrom(owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));

@@ -11,6 +11,7 @@ import dev.weir.lag.source.Observation;
 import dev.weir.lag.source.Positions;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
+import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.Loop;
@@ -30,6 +31,7 @@ public final class BrokerSource implements LagSource {
     private final Catalog catalog;
     private final Map<LaneId, Lane> lanes;
     private final ProgressSource groups;
+    private final RecentTimes recentTimes;
     private final Loop clocks;
     private final Set<TopicId> firstTopics;
     private Map<TopicId, List<Hosted>> hosted = Map.of();
@@ -37,10 +39,12 @@ public final class BrokerSource implements LagSource {
     private @Nullable Sampled sampled;
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
-    public BrokerSource(Catalog catalog, Map<LaneId, Lane> lanes, ProgressSource groups, Loop clocks) {
+    public BrokerSource(
+            Catalog catalog, Map<LaneId, Lane> lanes, ProgressSource groups, RecentTimes recentTimes, Loop clocks) {
         this.catalog = catalog;
         this.lanes = lanes;
         this.groups = groups;
+        this.recentTimes = recentTimes;
         this.clocks = clocks;
         firstTopics = catalog.topics().stream().map(Topic::id).collect(Collectors.toSet());
     }
@@ -106,7 +110,7 @@ public final class BrokerSource implements LagSource {
         Census census = newCensus();
         census.readLogs();
         census.addCommits(progress(true), groups.allOnline(), true);
-        Map<TopicPartition, Findings> findings = Search.through(census, lastFindings);
+        Map<TopicPartition, Findings> findings = Search.through(census, lastFindings, recentTimes);
         lastFindings = findings;
         if (unchangedAtNanos().isEmpty()) {
             // A commit could move back, and pass for one that had not moved since the sample.

@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What was found beside the commits in one partition. It holds until the partition changes, whatever the time. It is kept
- * from one report to the next, so its figures are one array, which a garbage collection copies in one step.
+ * What was found beside the commits in one partition. It holds until the partition changes, whatever the time. The next
+ * search then writes over it, since new objects that outlive a report would lengthen every garbage collection.
  */
 final class Findings {
     private enum Column {
@@ -28,16 +28,24 @@ final class Findings {
 
     private static final int COLUMNS = Column.values().length;
 
-    private final Bounds bounds;
-    private final int rows;
-    private final long[] cells;
-    private final long newestTimestamp;
+    private Bounds bounds;
+    private int rows;
+    private long[] cells = {};
+    private long newestTimestamp;
+    private boolean complete;
 
-    /** Blocks. */
-    Findings(Bounds bounds, Survey survey, Set<Long> commits, Courtesy courtesy) throws IOException {
+    /** It holds for no commit yet. */
+    Findings(Bounds bounds) {
         this.bounds = bounds;
+    }
+
+    /** Blocks. After a failure it holds for no commit. */
+    void search(Bounds current, Survey survey, Set<Long> commits, Courtesy courtesy) throws IOException {
+        complete = false;
+        // Equal bounds that are already old cost a collection nothing.
+        bounds = bounds.equals(current) ? bounds : current;
         rows = commits.size();
-        cells = new long[rows * COLUMNS];
+        cells = cells.length == rows * COLUMNS ? cells : new long[rows * COLUMNS];
         int filled = 0;
         for (long commit : commits) {
             cells[cell(Column.COMMIT, filled++)] = commit;
@@ -50,15 +58,16 @@ final class Findings {
             courtesy.giveWay();
         }
         newestTimestamp = anyUnread ? timestampOf(survey.lastBefore(bounds.stable())) : Backlog.UNKNOWN;
+        complete = true;
     }
 
     private void fill(int row, Survey survey) throws IOException {
         long commit = get(Column.COMMIT, row);
         cells[cell(Column.LAST_READ_TIMESTAMP, row)] = timestampOf(survey.lastBefore(commit));
         var unread = survey.backlogFrom(commit).orElse(null);
+        cells[cell(Column.UNREAD_RECORDS, row)] = unread == null ? 0 : unread.records();
         if (unread != null) {
             Survey.Lease lease = survey.leaseOf(unread.first());
-            cells[cell(Column.UNREAD_RECORDS, row)] = unread.records();
             cells[cell(Column.FIRST_UNREAD_TIMESTAMP, row)] = unread.first().timestamp();
             cells[cell(Column.FIRST_UNREAD_APPEND_MILLIS, row)] = unread.firstAppendMillis();
             cells[cell(Column.KEPT_UNTIL_MILLIS, row)] = lease.untilMillis();
@@ -71,7 +80,7 @@ final class Findings {
     }
 
     boolean holdFor(Bounds current, Set<Long> commits) {
-        if (!bounds.equals(current)) {
+        if (!complete || !bounds.equals(current)) {
             return false;
         }
         for (long commit : commits) {

@@ -6,6 +6,7 @@ import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.PartitionMap;
 import dev.weir.log.archive.StoreUnavailableException;
+import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Survey;
@@ -33,7 +34,7 @@ final class Search {
     private final Courtesy courtesy = new Courtesy();
 
     /** Not kept for the next search, because a loop that answered this one too late would still write to them. */
-    private final ReadWindows windows = new ReadWindows();
+    private final ReadWindows windows;
 
     /** A partition as its loop saw it. There is no survey if the earlier findings still hold. */
     private record Snapshot(
@@ -44,15 +45,17 @@ final class Search {
 
     private record Failure(Hosted partition, IOException cause) {}
 
-    private Search(Census census, Map<TopicPartition, Findings> earlier) {
+    private Search(Census census, Map<TopicPartition, Findings> earlier, RecentTimes recentTimes) {
+        windows = new ReadWindows(recentTimes);
         this.census = census;
         this.earlier = earlier;
         commits = census.positions().committedOffsets();
     }
 
-    /** Blocks. A partition that cannot be searched leaves the census's logs. */
-    static Map<TopicPartition, Findings> through(Census census, Map<TopicPartition, Findings> earlier) {
-        Search search = new Search(census, earlier);
+    /** Blocks, and writes over the earlier findings. A partition that cannot be searched leaves the census's logs. */
+    static Map<TopicPartition, Findings> through(
+            Census census, Map<TopicPartition, Findings> earlier, RecentTimes recentTimes) {
+        Search search = new Search(census, earlier, recentTimes);
         census.byLane.forEach(search::searchLane);
         return search.findings;
     }
@@ -110,9 +113,11 @@ final class Search {
 
     private void search(Snapshot snapshot) throws IOException {
         Hosted partition = snapshot.partition();
-        Findings found = snapshot.survey() == null
-                ? requireNonNull(earlier.get(partition.name()))
-                : new Findings(snapshot.bounds(), snapshot.survey(), commitsOf(partition), courtesy);
+        Findings last = earlier.get(partition.name());
+        Findings found = last != null ? last : new Findings(snapshot.bounds());
+        if (snapshot.survey() != null) {
+            found.search(snapshot.bounds(), snapshot.survey(), commitsOf(partition), courtesy);
+        }
         findings.put(partition.name(), found);
         census.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
     }

@@ -264,6 +264,22 @@ class BrokerLagTest {
 
     @ParameterizedTest
     @CsvSource({
+        // The producer's codec; the topic's setting; time lag; message gap.
+        "GZIP, compression.type=zstd, 62, 64",
+        "NONE, compression.type=gzip, 62, 64",
+        "GZIP, compression.type=uncompressed, 62, 64",
+        "GZIP, message.timestamp.type=LogAppendTime, 0, 0"
+    })
+    void aBatchThatTheBrokerRewroteHasTheTimesThatReadersSee(
+            CompressionType codec, String setting, int timeLag, int gap) {
+        create(1, setting);
+        write(codec, LongStream.range(0, 1000).map(i -> now() - (1000 - i) * 1000));
+        commit(937);
+        assertFigures(Map.of(LAG, 63, TIME_LAG_SECONDS, timeLag, MESSAGE_GAP_SECONDS, gap));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
         // The minutes by which the clocks of three records are ahead; time lag; message gap.
         "30, 30, 30, 0, 0",
         "-1440, -1440, -1440, 0, 86407",

@@ -18,12 +18,16 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.record.internal.CompressionType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,14 +40,16 @@ class SearchTest {
     /** Counts down with each read that a report makes, also below zero. */
     private final AtomicInteger readsToFail = new AtomicInteger();
 
+    private final AtomicInteger bytesRead = new AtomicInteger();
     private final AtomicInteger openDataFiles = new AtomicInteger();
     private TestBroker broker;
+    private Requests topic;
 
     @BeforeEach
     void leaveTwoRecordsUnreadInAFile(@TempDir Path directory) throws IOException {
         // The batch is large enough for a checkpoint, which takes it out of memory.
         broker = TestBroker.start(directory, watched(new LocalDisk()), "journal_checkpoint_bytes=8192");
-        Requests topic = Requests.forNewTopic(broker, TOPIC, 1);
+        topic = Requests.forNewTopic(broker, TOPIC, 1);
         try (RawClient client = broker.connect()) {
             assertThat(topic.send(client, 0, Batches.of("a", "b", "c".repeat(10_000)))
                             .errorCode())
@@ -81,8 +87,11 @@ class SearchTest {
         openDataFiles.incrementAndGet();
         return proxy(DiskFile.class, (method, arguments) -> {
             boolean isReport = Thread.currentThread().getName().equals("weir-lag");
-            if (isReport && method.getName().equals("read") && readsToFail.getAndDecrement() > 0) {
-                throw new IOException("the disk hiccuped");
+            if (isReport && method.getName().equals("read")) {
+                if (readsToFail.getAndDecrement() > 0) {
+                    throw new IOException("the disk hiccuped");
+                }
+                bytesRead.addAndGet(((ByteBuffer) arguments[0]).remaining());
             }
             if (method.getName().equals("close")) {
                 openDataFiles.decrementAndGet();
@@ -126,6 +135,30 @@ class SearchTest {
 
         readsToFail.set(0);
         assertThat(standing().get(Figure.LAG)).isEqualTo(Amount.exact(2));
+    }
+
+    @Test
+    void aCompressedBatchThatWasJustWrittenIsNotReadWhole() throws IOException {
+        Random random = new Random(1);
+        int count = 20_000;
+        ByteBuffer batch = Batches.of(
+                CompressionType.GZIP,
+                IntStream.range(0, count)
+                        .mapToObj(index -> Batches.record(index / 100 * 1000L, Long.toString(random.nextLong())))
+                        .toList());
+        int batchBytes = batch.remaining();
+        try (RawClient client = broker.connect()) {
+            assertThat(topic.send(client, 0, batch).errorCode()).isZero();
+        }
+
+        await().pollInSameThread().untilAsserted(() -> {
+            commit(3 + count);
+            standing();
+            bytesRead.set(0);
+            commit(3 + count / 2);
+            assertThat(standing().get(Figure.TIME_LAG_SECONDS)).isEqualTo(Amount.exact(99));
+            assertThat(bytesRead.get()).isBetween(1, batchBytes / 2);
+        });
     }
 
     @Test

@@ -16,9 +16,9 @@ public record BatchHeader(ByteBuffer bytes, int start) {
     static final int PREFIX_BYTES = 12;
 
     static final int MAGIC_AT = 16;
+    static final int CRC_AT = 17;
     private static final int LENGTH_AT = 8;
     private static final int LEADER_EPOCH_AT = 12;
-    private static final int CRC_AT = 17;
     private static final int ATTRIBUTES_AT = 21;
     private static final int LAST_OFFSET_DELTA_AT = 23;
     private static final int BASE_TIMESTAMP_AT = 27;

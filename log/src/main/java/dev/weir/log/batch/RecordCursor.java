@@ -1,6 +1,5 @@
 package dev.weir.log.batch;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,7 +11,7 @@ import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through a batch's records without making objects of them. Compressed ones pass through a small window. */
-final class RecordCursor implements Closeable {
+final class RecordCursor implements TimeCursor {
     private static final int WINDOW_BYTES = 16 * 1024;
     private static final int STOCK_GZIP_INPUT_BYTES = 8 * 1024;
     private static final int SMALL_GZIP_INPUT_BYTES = 1024;
@@ -106,13 +105,21 @@ final class RecordCursor implements Closeable {
     }
 
     /** Moves over the next record of a checked batch. Reads only its timestamp and offset. */
-    void skipNext() throws IOException {
+    @Override
+    public void skipNext() throws IOException {
         int length = readVarint();
         long end = bytesRead() + length;
         readByte();
         timestampDelta = readVarlong();
         offsetDelta = readVarint();
         skip((int) (end - bytesRead()), null);
+    }
+
+    @Override
+    public void skipUnread(int records) throws IOException {
+        for (int left = records; left > 0; left--) {
+            skip(readVarint(), null);
+        }
     }
 
     /** From now on, the bytes of each key go to the digest. The batch must be in a heap buffer. */
@@ -141,11 +148,13 @@ final class RecordCursor implements Closeable {
         }
     }
 
-    int offsetDelta() {
+    @Override
+    public int offsetDelta() {
         return offsetDelta;
     }
 
-    long timestampDelta() {
+    @Override
+    public long timestampDelta() {
         return timestampDelta;
     }
 

@@ -4,25 +4,34 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at the offsets and timestamps inside one stored batch, which must be whole in a heap buffer. Lookups at rising offsets
- * decompress it once between them. For one thread.
+ * Looks at the offsets and timestamps inside one stored batch. Lookups at rising offsets decompress it at most once between
+ * them. For one thread.
  */
 public final class RecordTimes implements AutoCloseable {
     private final BatchHeader batch;
     private final int recordCount;
+    private final @Nullable ByteBuffer runs;
 
     /** At the first record that has not been passed, while there is one. */
-    private @Nullable RecordCursor cursor;
+    private @Nullable TimeCursor cursor;
 
     private int passed;
     private int lastPassedOffsetDelta;
     private long lastPassedTimestampDelta;
 
+    /** The batch must be whole in a heap buffer. */
     public RecordTimes(BatchHeader batch) {
+        this(batch, null);
+    }
+
+    /** With its {@link TimeRuns}, the batch's header is enough. */
+    RecordTimes(BatchHeader batch, @Nullable ByteBuffer runs) {
+        this.runs = runs;
         this.batch = batch;
         recordCount = batch.recordCount();
     }
@@ -62,8 +71,15 @@ public final class RecordTimes implements AutoCloseable {
         long baseOffset = batch.baseOffset();
         if (cursor == null || (passed > 0 && baseOffset + lastPassedOffsetDelta >= offset)) {
             close();
-            cursor = RecordCursor.overStored(batch);
+            cursor = runs == null ? RecordCursor.overStored(batch) : new TimeRuns.Cursor(runs);
             passed = 0;
+            readRecord();
+        }
+        // Without gaps it is known which record is the last to pass, and those before it need not be looked at.
+        int lastToPass = (int) (Math.min(Math.max(offset, baseOffset) - baseOffset, recordCount) - 1);
+        if (lastToPass > passed && !batch.hasGaps()) {
+            cursor().skipUnread(lastToPass - passed - 1);
+            passed = lastToPass;
             readRecord();
         }
         while (hasRecord() && baseOffset + cursor().offsetDelta() < offset) {
@@ -88,7 +104,7 @@ public final class RecordTimes implements AutoCloseable {
         return passed < recordCount;
     }
 
-    private RecordCursor cursor() {
+    private TimeCursor cursor() {
         return requireNonNull(cursor);
     }
 
@@ -104,7 +120,7 @@ public final class RecordTimes implements AutoCloseable {
     /** Frees the decompressor without reading the batch, whose buffer may be in other use by now. More lookups may follow. */
     @Override
     public void close() {
-        RecordCursor open = cursor;
+        TimeCursor open = cursor;
         cursor = null;
         if (open != null) {
             try {

@@ -54,16 +54,12 @@ public final class Survey {
 
     /** What a reader at this offset, which may be any number, can get. Empty if nothing. */
     public Optional<Backlog> backlogFrom(long offset) throws IOException {
-        return whole == null || offset >= stable
-                ? Optional.empty()
-                : new CommittedRange(whole, Math.max(offset, start), stable).backlog();
+        return whole == null || offset >= stable ? Optional.empty() : whole.backlogFrom(Math.max(offset, start));
     }
 
     /** The last record below this offset, which may be any number. */
     public Optional<TimedOffset> lastBefore(long offset) throws IOException {
-        return whole == null || offset <= start
-                ? Optional.empty()
-                : new CommittedRange(whole, start, Math.min(offset, stable)).last();
+        return whole == null || offset <= start ? Optional.empty() : whole.lastBefore(Math.min(offset, stable));
     }
 
     /** For a record that this survey has named. */

@@ -41,6 +41,9 @@ public final class Segment {
     private int uploadTerm;
     private boolean local = true;
 
+    /** Spares a search near the end the index file, and that is where most readers are. Null after a restart, until the next row. */
+    private @Nullable IndexRow lastRow;
+
     private Extent written;
     private @Nullable Gathered gathered;
 
@@ -181,6 +184,7 @@ public final class Segment {
                 || dataBytes - lastRowPosition >= IndexRow.BYTE_STEP
                 || nowMillis - lastRowMillis >= rowStepMillis) {
             row = new IndexRow((int) (header.baseOffset() - baseOffset()), dataBytes, maxTimestamp, nowMillis, records);
+            lastRow = row;
             indexRows++;
             lastRowPosition = dataBytes;
             lastRowMillis = nowMillis;
@@ -248,6 +252,7 @@ public final class Segment {
                 store.files(),
                 baseOffset(),
                 extent,
+                extent.indexRows() == indexRows ? lastRow : null,
                 new SegmentView.Part(data, archived(0, dataBytes), written.dataBytes(), unwrittenBatches),
                 new SegmentView.Part(
                         index,

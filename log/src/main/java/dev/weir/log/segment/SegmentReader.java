@@ -1,12 +1,13 @@
 package dev.weir.log.segment;
 
 import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.batch.KnownTimes;
 import dev.weir.log.batch.RecordTimes;
 import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,39 +30,49 @@ final class SegmentReader implements AutoCloseable {
     private final FileCache files;
     private final long baseOffset;
     private final Extent extent;
+    private final @Nullable IndexRow lastRow;
     private final Source data;
     private final Source index;
     private final boolean serial;
-    private @Nullable Found found;
+    private final @Nullable KnownTimes knownTimes;
 
-    /** The batch that was last read whole. Searches in a row mostly want it again, for as long as the window holds it. */
-    private @Nullable BatchHeader checked;
+    /** The row that the last search ended at, its number, and the row after it. Kept only for searches in a row. */
+    private @Nullable IndexRow found;
 
-    /** Of the checked batch. */
+    private int foundNumber;
+    private @Nullable IndexRow afterFound;
+
+    /** The batch that was last looked into. Searches in a row mostly want it again, for as long as the window holds it. */
+    private @Nullable BatchHeader opened;
+
+    /** Of the opened batch. */
     private @Nullable RecordTimes times;
 
     SegmentReader(
             FileCache files,
             long baseOffset,
             Extent extent,
+            @Nullable IndexRow lastRow,
             SegmentView.Part data,
             SegmentView.Part index,
             @Nullable ReadWindows windows) {
         this.serial = windows != null;
+        this.knownTimes = windows == null ? null : windows.knownTimes;
         this.files = files;
         this.baseOffset = baseOffset;
         this.extent = extent;
+        this.lastRow = lastRow;
         this.data = new Source(data, windows == null ? null : windows.data);
         this.index = new Source(index, windows == null ? null : windows.index);
     }
 
     /** The position of the batch that holds the offset, or of the next one if the offset lies in a gap. */
     int positionOf(long offset) throws IOException {
-        BatchHeader recent = checkedInWindow();
+        BatchHeader recent = openedInWindow();
         if (recent != null && recent.baseOffset() <= offset && offset <= recent.lastOffset()) {
             return (int) data.windowStart + recent.start();
         }
-        IndexRow row = lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() <= offset);
+        IndexRow row = rowOfOffset(offset);
         int position = row.position();
         BatchHeader header = headerAt(position);
         if (header.baseOffset() != baseOffset + row.offsetDelta()) {
@@ -75,38 +86,44 @@ final class SegmentReader implements AutoCloseable {
     }
 
     /** The position of the first batch with an offset in [from, to) that passes the test, or -1. */
-    int find(long fromOffset, long toOffset, Predicate<BatchHeader> test) throws IOException {
+    int findFirst(long fromOffset, long toOffset, Predicate<BatchHeader> test) throws IOException {
+        int position = firstIn(fromOffset, toOffset);
+        while (position >= 0 && !test.test(headerAt(position))) {
+            position = nextBelow(toOffset, position);
+        }
+        return position;
+    }
+
+    /** The position of the last batch with an offset in [from, to) that passes the test, or -1. This reads every header there. */
+    int findLast(long fromOffset, long toOffset, Predicate<BatchHeader> test) throws IOException {
+        int last = -1;
+        for (int position = firstIn(fromOffset, toOffset); position >= 0; position = nextBelow(toOffset, position)) {
+            last = test.test(headerAt(position)) ? position : last;
+        }
+        return last;
+    }
+
+    /** The position of the first batch with an offset in [from, to), or -1. */
+    int firstIn(long fromOffset, long toOffset) throws IOException {
         if (fromOffset >= Math.min(toOffset, extent.endOffset()) || toOffset <= baseOffset) {
             return -1;
         }
-        for (int position = positionOf(Math.max(fromOffset, baseOffset)); position < extent.dataBytes(); ) {
-            BatchHeader header = headerAt(position);
-            if (header.baseOffset() >= toOffset) {
-                break;
-            }
-            if (test.test(header)) {
-                return position;
-            }
-            // The next header could move the window off a batch that is wanted again.
-            if (header.lastOffset() >= toOffset - 1) {
-                break;
-            }
-            position += header.sizeInBytes();
-        }
-        return -1;
+        int position = positionOf(Math.max(fromOffset, baseOffset));
+        return headerAt(position).baseOffset() < toOffset ? position : -1;
     }
 
-    /** Visits the header of each batch with an offset in [from, to). */
-    void forEach(long fromOffset, long toOffset, Consumer<BatchHeader> visitor) throws IOException {
-        find(fromOffset, toOffset, header -> {
-            visitor.accept(header);
-            return false;
-        });
+    /** The position of the batch after this one, or -1 if that has no offset below the limit. */
+    int nextBelow(long toOffset, int position) throws IOException {
+        BatchHeader header = headerAt(position);
+        int next = position + header.sizeInBytes();
+        // Asked first, because the next header could move the window off a batch that is wanted again.
+        boolean mayFollow = header.lastOffset() < toOffset - 1 && next < extent.dataBytes();
+        return mayFollow && headerAt(next).baseOffset() < toOffset ? next : -1;
     }
 
     /** The last batch start that is not past the limit, which must lie within the segment. */
     int boundaryAtOrBefore(int limit) throws IOException {
-        int position = lastRowWhere(row -> row.position() <= limit).position();
+        int position = lastRowUpTo(IndexRow::position, limit).position();
         for (int size; (size = headerAt(position).sizeInBytes()) <= limit - position; ) {
             position += size;
         }
@@ -115,37 +132,51 @@ final class SegmentReader implements AutoCloseable {
 
     /** The append time of the batch at this position. */
     long appendMillisAt(int position) throws IOException {
-        return lastRowWhere(row -> row.position() <= position).appendMillis();
+        return lastRowUpTo(IndexRow::position, position).appendMillis();
     }
 
-    /** Returns the first row if the test, which must hold for a prefix of the rows, holds for none. */
-    IndexRow lastRowWhere(Predicate<IndexRow> test) throws IOException {
+    /** The row from which to look for the batch that holds the offset. */
+    IndexRow rowOfOffset(long offset) throws IOException {
+        return lastRowUpTo(IndexRow::offsetDelta, offset - baseOffset);
+    }
+
+    /** The last row whose value in the column is at most the limit, or else the first row. */
+    IndexRow lastRowUpTo(ToLongFunction<IndexRow> column, long limit) throws IOException {
         int low = 0;
         int high = extent.indexRows() - 1;
-        // Searches in a row mostly want the same row again, or one soon after it.
-        if (found != null && test.test(found.row())) {
-            if (found.next() == null || !test.test(found.next())) {
-                return found.row();
+        if (lastRow != null && column.applyAsLong(lastRow) <= limit) {
+            low = high;
+        } else if (found != null && column.applyAsLong(found) <= limit) {
+            // Searches in a row mostly want the same row again, or one soon after it.
+            if (afterFound == null || column.applyAsLong(afterFound) > limit) {
+                return found;
             }
-            low = found.number() + 1;
-            high = low + NEAR_ROWS < high && !test.test(row(low + NEAR_ROWS)) ? low + NEAR_ROWS - 1 : high;
+            low = foundNumber + 1;
+            if (low + NEAR_ROWS < high && column.applyAsLong(row(low + NEAR_ROWS)) > limit) {
+                high = low + NEAR_ROWS - 1;
+            }
         }
         while (low < high) {
             int middle = (low + high + 1) >>> 1;
-            if (test.test(row(middle))) {
+            if (column.applyAsLong(row(middle)) <= limit) {
                 low = middle;
             } else {
                 high = middle - 1;
             }
         }
         IndexRow row = row(low);
-        found = serial ? new Found(low, row, low + 1 < extent.indexRows() ? row(low + 1) : null) : null;
+        if (serial) {
+            afterFound = low + 1 < extent.indexRows() ? row(low + 1) : null;
+            found = row;
+            foundNumber = low;
+        }
         return row;
     }
 
-    private record Found(int number, IndexRow row, @Nullable IndexRow next) {}
-
     private IndexRow row(int number) throws IOException {
+        if (lastRow != null && number == extent.indexRows() - 1) {
+            return lastRow;
+        }
         long position = IndexRow.positionOf(number);
         if (!index.holds(position, IndexRow.BYTES)) {
             int rows = serial ? 8 * INDEX_WINDOW_ROWS : INDEX_WINDOW_ROWS;
@@ -159,17 +190,17 @@ final class SegmentReader implements AutoCloseable {
     }
 
     @SuppressWarnings("ReferenceEquality") // Each load makes a new buffer object.
-    private @Nullable BatchHeader checkedInWindow() {
-        return checked != null && checked.bytes() == data.window && data.isIntact() ? checked : null;
+    private @Nullable BatchHeader openedInWindow() {
+        return opened != null && opened.bytes() == data.window && data.isIntact() ? opened : null;
     }
 
-    private @Nullable BatchHeader checkedAt(int position) {
-        BatchHeader recent = checkedInWindow();
+    private @Nullable BatchHeader openedAt(int position) {
+        BatchHeader recent = openedInWindow();
         return recent != null && data.windowStart + recent.start() == position ? recent : null;
     }
 
     BatchHeader headerAt(int position) throws IOException {
-        BatchHeader recent = checkedAt(position);
+        BatchHeader recent = openedAt(position);
         if (recent != null) {
             return recent;
         }
@@ -190,18 +221,12 @@ final class SegmentReader implements AutoCloseable {
 
     /** Up to the next index row, which holds the wanted batch too. It costs no garbage in a borrowed buffer. */
     private int readAheadFrom(int position) {
-        int nextRow = found == null || found.next() == null
-                ? extent.dataBytes()
-                : found.next().position();
+        int nextRow = afterFound == null ? extent.dataBytes() : afterFound.position();
         return Math.max(2 * DATA_WINDOW_BYTES, Math.min(nextRow - position, MOST_READ_AHEAD_BYTES));
     }
 
     /** Reads the whole batch and checks its CRC. */
     BatchHeader batchAt(int position) throws IOException {
-        BatchHeader recent = checkedAt(position);
-        if (recent != null) {
-            return recent;
-        }
         BatchHeader batch = headerAt(position);
         if (!data.holds(position, batch.sizeInBytes())) {
             data.load(position, batch.sizeInBytes());
@@ -210,16 +235,17 @@ final class SegmentReader implements AutoCloseable {
         if (!batch.matchesItsCrc()) {
             throw data.damage(position, "the batch there fails its checksum");
         }
-        dropTimes();
-        checked = batch;
         return batch;
     }
 
     /** Good until the reader is next used. */
     RecordTimes timesAt(int position) throws IOException {
-        BatchHeader batch = batchAt(position);
-        if (times == null) {
-            times = new RecordTimes(batch);
+        if (times == null || openedAt(position) == null) {
+            dropTimes();
+            BatchHeader batch = headerAt(position);
+            RecordTimes known = knownTimes == null ? null : knownTimes.of(batch);
+            opened = known != null ? batch : batchAt(position);
+            times = known != null ? known : new RecordTimes(opened);
         }
         return times;
     }

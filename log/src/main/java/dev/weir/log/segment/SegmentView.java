@@ -14,13 +14,26 @@ public final class SegmentView {
     private final FileCache files;
     private final long baseOffset;
     private final Extent extent;
+    private final @Nullable IndexRow lastRow;
     private final Part data;
     private final Part index;
     private final @Nullable ReadWindows windows;
     private @Nullable SegmentReader kept;
 
-    /** With windows it serves one thread's many searches, each of which starts from the bytes that the last one read. */
-    SegmentView(FileCache files, long baseOffset, Extent extent, Part data, Part index, @Nullable ReadWindows windows) {
+    /**
+     * With windows it serves one thread's many searches, each of which starts from the bytes that the last one read.
+     *
+     * @param lastRow of the extent, or null if it has to be read like any other
+     */
+    SegmentView(
+            FileCache files,
+            long baseOffset,
+            Extent extent,
+            @Nullable IndexRow lastRow,
+            Part data,
+            Part index,
+            @Nullable ReadWindows windows) {
+        this.lastRow = lastRow;
         this.windows = windows;
         this.files = files;
         this.baseOffset = baseOffset;
@@ -53,7 +66,8 @@ public final class SegmentView {
     }
 
     SegmentReader open() {
-        SegmentReader reader = kept != null ? kept : new SegmentReader(files, baseOffset, extent, data, index, windows);
+        SegmentReader reader =
+                kept != null ? kept : new SegmentReader(files, baseOffset, extent, lastRow, data, index, windows);
         if (windows != null) {
             kept = reader;
         }
@@ -63,10 +77,10 @@ public final class SegmentView {
     /** The first record from the offset on that has at least this timestamp. */
     public @Nullable TimedOffset firstAtOrAfter(long fromOffset, long timestamp) throws IOException {
         try (SegmentReader reader = open()) {
+            long earlier = Math.max(timestamp, Long.MIN_VALUE + 1) - 1;
             int position = Math.max(
                     reader.positionOf(Math.max(fromOffset, baseOffset)),
-                    reader.lastRowWhere(row -> row.maxTimestampBefore() < timestamp)
-                            .position());
+                    reader.lastRowUpTo(IndexRow::maxTimestampBefore, earlier).position());
             while (position < extent.dataBytes()) {
                 BatchHeader header = reader.headerAt(position);
                 if (header.maxTimestamp() >= timestamp) {
@@ -85,9 +99,8 @@ public final class SegmentView {
     public long maxTimestampFrom(long offset) throws IOException {
         try (SegmentReader reader = open()) {
             int position = reader.positionOf(offset);
-            BatchHeader first = reader.batchAt(position);
             long max = reader.timesAt(position).maxFrom(offset);
-            for (position += first.sizeInBytes(); position < extent.dataBytes(); ) {
+            for (position += reader.headerAt(position).sizeInBytes(); position < extent.dataBytes(); ) {
                 BatchHeader header = reader.headerAt(position);
                 max = Math.max(max, header.maxTimestamp());
                 position += header.sizeInBytes();
@@ -99,7 +112,7 @@ public final class SegmentView {
     /** Looks the offset up in the append-time index, given how many data records lie from this segment's start on. */
     public AppendPoint appendPointOf(long offset, long recordsFromBase) throws IOException {
         try (SegmentReader reader = open()) {
-            IndexRow row = reader.lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() <= offset);
+            IndexRow row = reader.rowOfOffset(offset);
             long before = row.recordsBefore();
             for (int position = row.position(); ; ) {
                 BatchHeader header = reader.headerAt(position);
@@ -117,44 +130,37 @@ public final class SegmentView {
         }
     }
 
-    /** The first record in [from, to), passing over the batches that the test hides. */
-    public @Nullable TimedOffset firstRecord(long from, long to, Predicate<BatchHeader> hidden) throws IOException {
+    /** The first record in [from, to), of the batches that pass the test. */
+    public @Nullable TimedOffset firstRecord(long from, long to, Predicate<BatchHeader> visible) throws IOException {
         try (SegmentReader reader = open()) {
             for (long next = from; ; ) {
-                int position = reader.find(next, to, hidden.negate());
+                int position = reader.findFirst(next, to, visible);
                 if (position < 0) {
                     return null;
                 }
-                BatchHeader batch = reader.batchAt(position);
+                next = reader.headerAt(position).lastOffset() + 1;
                 TimedOffset first = reader.timesAt(position).firstAtOrAfter(from, Long.MIN_VALUE);
                 if (first != null) {
                     return first.offset() < to ? first : null;
                 }
-                next = batch.lastOffset() + 1;
             }
         }
     }
 
-    /** The last record in [from, to), passing over the batches that the test hides. It steps back by index rows. */
-    public @Nullable TimedOffset lastRecord(long from, long to, Predicate<BatchHeader> hidden) throws IOException {
+    /** The last record in [from, to), of the batches that pass the test. It steps back by index rows. */
+    public @Nullable TimedOffset lastRecord(long from, long to, Predicate<BatchHeader> visible) throws IOException {
         try (SegmentReader reader = open()) {
             for (long end = to; end > Math.max(from, baseOffset); ) {
-                long limit = end;
-                IndexRow row = reader.lastRowWhere(candidate -> baseOffset + candidate.offsetDelta() < limit);
-                long rowOffset = baseOffset + row.offsetDelta();
-                long[] lastBase = {-1};
-                reader.forEach(Math.max(from, rowOffset), limit, batch -> {
-                    lastBase[0] = hidden.test(batch) ? lastBase[0] : batch.baseOffset();
-                });
-                if (lastBase[0] < 0) {
-                    end = rowOffset < limit ? rowOffset : baseOffset;
+                long rowOffset = baseOffset + reader.rowOfOffset(end - 1).offsetDelta();
+                int position = reader.findLast(Math.max(from, rowOffset), end, visible);
+                if (position < 0) {
+                    end = rowOffset < end ? rowOffset : baseOffset;
                 } else {
-                    TimedOffset last =
-                            reader.timesAt(reader.positionOf(lastBase[0])).lastBelow(limit);
+                    TimedOffset last = reader.timesAt(position).lastBelow(end);
                     if (last != null) {
                         return last.offset() >= from ? last : null;
                     }
-                    end = lastBase[0];
+                    end = reader.headerAt(position).baseOffset();
                 }
             }
             return null;
@@ -167,7 +173,7 @@ public final class SegmentView {
      */
     public boolean scan(long fromOffset, BooleanSupplier cancelled, BatchVisitor visitor) throws IOException {
         try (ReadWindows own = new ReadWindows();
-                SegmentReader reader = new SegmentReader(files, baseOffset, extent, data, index, own)) {
+                SegmentReader reader = new SegmentReader(files, baseOffset, extent, lastRow, data, index, own)) {
             for (int position = reader.positionOf(fromOffset); position < extent.dataBytes(); ) {
                 if (cancelled.getAsBoolean()) {
                     throw new InterruptedIOException("the scan was cancelled");
@@ -185,13 +191,14 @@ public final class SegmentView {
     /** Counts a producer's data records in [from, to), which compaction has not reached. This reads every batch header there. */
     public long recordsOf(long producerId, long from, long to) throws IOException {
         try (SegmentReader reader = open()) {
-            long[] records = {0};
-            reader.forEach(from, to, batch -> {
+            long records = 0;
+            for (int position = reader.firstIn(from, to); position >= 0; position = reader.nextBelow(to, position)) {
+                BatchHeader batch = reader.headerAt(position);
                 if (batch.producerId() == producerId && !batch.isControl()) {
-                    records[0] += Math.min(to, batch.lastOffset() + 1) - Math.max(from, batch.baseOffset());
+                    records += Math.min(to, batch.lastOffset() + 1) - Math.max(from, batch.baseOffset());
                 }
-            });
-            return records[0];
+            }
+            return records;
         }
     }
 

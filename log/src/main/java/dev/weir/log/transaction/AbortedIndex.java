@@ -68,8 +68,12 @@ public final class AbortedIndex {
 
     /** Those with a record or a marker in [fromOffset, toOffset), or on both sides of it, by rising first offset. */
     public List<AbortedTransaction> overlapping(long fromOffset, long toOffset) {
+        int first = firstWithMarkerFrom(fromOffset);
+        if (first == to) {
+            return List.of();
+        }
         List<AbortedTransaction> found = new ArrayList<>(0);
-        for (int i = firstWithMarkerFrom(fromOffset); i < to; i++) {
+        for (int i = first; i < to; i++) {
             if (entries[i].firstOffset() < toOffset) {
                 found.add(entries[i]);
             }

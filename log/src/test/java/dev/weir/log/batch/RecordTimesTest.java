@@ -47,7 +47,22 @@ class RecordTimesTest {
     @EnumSource(CompressionType.class)
     void noLookupDependsOnThoseBeforeIt(CompressionType codec) throws IOException {
         BatchHeader batch = batch(codec);
-        try (RecordTimes times = new RecordTimes(batch)) {
+        assertAnyLookupsAreRight(batch, new RecordTimes(batch));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 7, RECORDS})
+    void timesThatWereNotedAnswerAsTheRecordsDo(int runLength) throws IOException {
+        Arrays.setAll(timestamps, offset -> timestamps[offset - offset % runLength]);
+        BatchHeader batch = batch(CompressionType.GZIP);
+        TimeRuns runs = new TimeRuns();
+        Arrays.stream(timestamps).forEach(timestamp -> runs.add(timestamp - batch.baseTimestamp()));
+
+        assertAnyLookupsAreRight(batch, new RecordTimes(batch, runs.encoded()));
+    }
+
+    private void assertAnyLookupsAreRight(BatchHeader batch, RecordTimes times) throws IOException {
+        try (times) {
             for (int step = 0, offset = 0; step < 1000; step++) {
                 offset = step % 10 == 0 ? random.nextInt(3) * RECORDS / 2 : offset + random.nextInt(5) - 2;
                 int below = Math.max(0, Math.min(offset, RECORDS));

@@ -157,8 +157,14 @@ class DamageTest {
     @Test
     void aDamagedIndexFailsTheReadByName() throws IOException {
         rig.fill(0, 150);
+        List<String> written = values();
         Path index = rig.disk.files("-0-0-0.index").get(0);
         rig.disk.flipBit(index, 14);
+
+        // Until a restart, a segment's last row comes from memory, and this one has no other.
+        assertThat(values()).isEqualTo(written);
+        rig.kill();
+        rig.open();
 
         assertThatThrownBy(this::values).hasMessageContaining(index + " is damaged at byte 8");
     }
