@@ -36,19 +36,29 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Scrapes of 100 groups that each read 100 partitions, beside a steady producer that writes to the first topic. Every
- * commit lies at a place of its own and moves before each scrape, so the broker can reuse nothing. Three kinds of second take
- * turns, and the producer's latency is compared between them.
+ * commit lies at a place of its own and moves before each scrape, so the broker can reuse no finding. Three kinds of second take
+ * turns, and the producer's latency is compared between them. The broker needs {@link Pauses#LOGGED}.
  *
  * @param topics 1 for groups that share their partitions, and 100 for groups that each have their own
  * @param compression of the records in which the commits lie
+ * @param restarts whether the broker restarts after the records are written, and so forgets what it noted about them
  * @param seconds of each kind
  */
-public record LagCost(int topics, int recordsPerPartition, String compression, int seconds) implements NodeWorkload {
+public record LagCost(int topics, int recordsPerPartition, String compression, boolean restarts, int seconds)
+        implements NodeWorkload {
     private static final int GROUPS = 100;
     private static final int PARTITIONS = 100;
     private static final int RECORD_BYTES = 100;
     private static final int PROBES_PER_SECOND = 500;
     private static final int SCRAPES_PER_WARM_UP_STEP = 5;
+
+    public LagCost(int topics, int recordsPerPartition, String compression, int seconds) {
+        this(topics, recordsPerPartition, compression, false, seconds);
+    }
+
+    public LagCost afterARestart() {
+        return new LagCost(topics, recordsPerPartition, compression, true, seconds);
+    }
 
     private enum Second {
         QUIET("without scrapes"),
@@ -71,14 +81,20 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
         for (int topic = 0; topic < topics; topic++) {
             partitions.add(createAndFill(broker.clients(), "lag-" + topic, newestMillis));
         }
+        if (restarts) {
+            broker.stop();
+            broker.start();
+        }
         // The probes add to the lag, and leave the time lag as it is.
         IntFunction<ProducerRecord<byte[], byte[]>> probes = number ->
                 new ProducerRecord<>("lag-0", number % PARTITIONS, newestMillis, null, new byte[RECORD_BYTES]);
         int readersOfProbes = GROUPS / topics;
         long probesUnread = 0;
-        String url = WeirProcess.httpUrl(broker) + "/metrics";
         Rest.untilQuiet(broker);
+        // A node takes connections before it has recovered and named its address.
+        String url = WeirProcess.httpUrl(broker) + "/metrics";
         Map<Second, LongStream.Builder> ackNanos = new EnumMap<>(Second.class);
+        Map<Second, Double> pausedMillis = new EnumMap<>(Second.class);
         List<Scrape> scrapesWarmingUp = new ArrayList<>();
         List<Scrape> scrapes = new ArrayList<>();
         try (Admin admin = broker.clients().admin();
@@ -101,19 +117,21 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
                     long probesBefore = probesUnread;
                     probesUnread += (long) readersOfProbes * PROBES_PER_SECOND;
                     var unread = new Unread(moveCommits(admin, partitions, step++), probesBefore, probesUnread);
+                    double pausedBefore = Pauses.millisOf(broker);
                     // A pause of this JVM within the second would count against the broker.
                     System.gc();
                     var beside = CompletableFuture.supplyAsync(() -> act(second, url, scrapes));
                     LongStream.of(probeForASecond(producer, probes, PROBES_PER_SECOND))
                             .forEach(ackNanos.computeIfAbsent(second, unused -> LongStream.builder()));
                     Optional<Download> download = beside.get();
+                    pausedMillis.merge(second, (Pauses.millisOf(broker) - pausedBefore) / seconds, Double::sum);
                     if (download.isPresent()) {
                         scrapes.add(download.get().checked(unread));
                     }
                 }
             }
         }
-        return readingsOf(scrapesWarmingUp.get(0), scrapes, ackNanos);
+        return readingsOf(scrapesWarmingUp.get(0), scrapes, ackNanos, pausedMillis);
     }
 
     /** Text in full batches of the client's default size, since noise would cost nothing to decompress. A partition's events are a second apart. */
@@ -152,7 +170,10 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
     }
 
     private static List<Reading> readingsOf(
-            Scrape first, List<Scrape> scrapes, Map<Second, LongStream.Builder> ackNanos) {
+            Scrape first,
+            List<Scrape> scrapes,
+            Map<Second, LongStream.Builder> ackNanos,
+            Map<Second, Double> pausedMillis) {
         long[] collectionNanos =
                 scrapes.stream().mapToLong(Scrape::collectionNanos).toArray();
         List<Reading> readings = new ArrayList<>(List.of(
@@ -169,6 +190,8 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
             readings.add(millis("produce p99 " + second.label, nanos, 99));
             readings.add(millis("slowest produce " + second.label, nanos, 100));
         });
+        pausedMillis.forEach((second, millis) ->
+                readings.add(new Reading("collector's pauses " + second.label + ", ms a second", millis)));
         return readings;
     }
 
