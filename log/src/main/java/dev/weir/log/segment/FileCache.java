@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,28 +46,39 @@ public final class FileCache {
         return lease != null ? lease : admit(file, open(file));
     }
 
+    /** One thread's way through more files than may fit. */
+    static final class Pass {
+        /** On the count of uses. */
+        private long firstUse = Long.MAX_VALUE;
+    }
+
     /**
-     * The same for a pass over more files than fit, which must push out neither those that clients use nor its own. So a file
-     * displaces only one that has lain idle since before its own last use. Otherwise it is open for this lease alone, and closing
-     * that blocks.
+     * The same for a pass, which must push out neither the files that clients use nor its own. So a file displaces only one that
+     * has lain idle since before an earlier pass used it. Otherwise it is open for this lease alone, and closing that blocks.
      */
-    Lease leaseInPassing(SegmentFile file) throws IOException {
+    Lease leaseInPassing(SegmentFile file, Pass pass) throws IOException {
         boolean deservesRoom;
         synchronized (this) {
+            pass.firstUse = Math.min(pass.firstUse, uses + 1);
             Lease lease = leaseIfOpen(file);
             if (lease != null) {
                 return lease;
             }
-            deservesRoom = openOldestFirst.size() < capacity || oldestUse() < file.lastUse;
+            deservesRoom = openOldestFirst.size() < capacity
+                    || (file.lastUse < pass.firstUse && lastUseOfNextToGo() < file.lastUse);
             file.lastUse = ++uses;
         }
         DiskFile handle = open(file);
         return deservesRoom ? admit(file, handle) : new Lease(file, handle, false);
     }
 
-    private long oldestUse() {
-        Iterator<SegmentFile> oldest = openOldestFirst.keySet().iterator();
-        return oldest.hasNext() ? oldest.next().lastUse : Long.MAX_VALUE;
+    private long lastUseOfNextToGo() {
+        for (SegmentFile open : openOldestFirst.keySet()) {
+            if (open.users == 0) {
+                return open.lastUse;
+            }
+        }
+        return Long.MAX_VALUE;
     }
 
     private DiskFile open(SegmentFile file) throws IOException {

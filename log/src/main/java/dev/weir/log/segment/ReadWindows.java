@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 public final class ReadWindows implements AutoCloseable {
     private static final int MOST_KEPT_COPY_BYTES = 4 * 1024 * 1024;
 
-    final Window data = new Window();
-    final Window index = new Window();
+    private final FileCache.Pass pass = new FileCache.Pass();
+
+    final Window data = new Window(pass);
+    final Window index = new Window(pass);
 
     /** Its answer goes with the window on the data. */
     final @Nullable KnownTimes knownTimes;
@@ -21,7 +23,7 @@ public final class ReadWindows implements AutoCloseable {
     private ByteBuffer copies = ByteBuffer.allocate(0);
 
     /** For searches that read every batch that they look into. */
-    public ReadWindows() {
+    ReadWindows() {
         knownTimes = null;
     }
 
@@ -58,8 +60,14 @@ public final class ReadWindows implements AutoCloseable {
         /** A buffer for a larger batch is not kept. */
         private static final int MOST_KEPT_BYTES = 256 * 1024;
 
+        final FileCache.Pass pass;
+
         private ByteBuffer buffer = ByteBuffer.allocate(0);
         private @Nullable Borrower borrower;
+
+        private Window(FileCache.Pass pass) {
+            this.pass = pass;
+        }
 
         /** Ends the last loan. */
         ByteBuffer lendTo(Borrower next, int length) {

@@ -310,7 +310,7 @@ final class SegmentReader implements AutoCloseable {
                 if (part.archived() != null) {
                     lease = files.leaseArchived(part.file(), part.archived());
                 } else {
-                    lease = serial ? files.leaseInPassing(part.file()) : files.lease(part.file());
+                    lease = lender != null ? files.leaseInPassing(part.file(), lender.pass) : files.lease(part.file());
                 }
             }
             return lease;

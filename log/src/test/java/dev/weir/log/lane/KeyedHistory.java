@@ -3,6 +3,7 @@ package dev.weir.log.lane;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Backlog;
@@ -136,7 +137,7 @@ final class KeyedHistory {
     }
 
     private void checkLag(Partition log, List<Integer> visible, Random random) throws IOException {
-        try (var windows = new ReadWindows()) {
+        try (var windows = new ReadWindows(new RecentTimes(0))) {
             checkLag(log, new Survey(log, Retention.FOREVER, log.rollPolicy(), windows), visible, random);
         }
     }

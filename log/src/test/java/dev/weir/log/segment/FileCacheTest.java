@@ -17,7 +17,7 @@ class FileCacheTest {
     private static final Path DIRECTORY = Path.of("/lane");
 
     private final FakeDisk disk = new FakeDisk();
-    private final FileCache files = new FileCache(disk, 1, Runnable::run);
+    private FileCache files = new FileCache(disk, 1, Runnable::run);
     private final SegmentFile file = fileOf(0);
 
     private static SegmentFile fileOf(int partition) {
@@ -33,26 +33,31 @@ class FileCacheTest {
     }
 
     /** Returns how many of the files it had to open. */
-    private long passOver(SegmentFile... pass) throws IOException {
+    private long passOver(SegmentFile... passed) throws IOException {
         long before = disk.opens();
-        for (SegmentFile each : pass) {
-            files.leaseInPassing(each).close();
+        var pass = new FileCache.Pass();
+        for (SegmentFile each : passed) {
+            files.leaseInPassing(each, pass).close();
         }
         return disk.opens() - before;
     }
 
+    /** The oldest file is in a stalled client's hands, and each pass comes to its file twice. */
     @Test
     void passesNeverPushOutAFileThatAClientKeepsUsing() throws IOException {
-        SegmentFile used = written(1);
-        SegmentFile passed = written(2);
+        files = new FileCache(disk, 2, Runnable::run);
+        FileCache.Lease stalled = files.lease(written(1));
+        SegmentFile used = written(2);
+        SegmentFile passed = written(3);
         files.lease(used).close();
 
         for (int pass = 0; pass < 3; pass++) {
-            assertThat(passOver(passed)).isOne();
+            assertThat(passOver(passed, passed)).isEqualTo(2);
             long opens = disk.opens();
             files.lease(used).close();
             assertThat(disk.opens()).isEqualTo(opens);
         }
+        stalled.close();
     }
 
     @Test
@@ -71,7 +76,8 @@ class FileCacheTest {
         disk.writeAtomically(file.path(), FileKind.INDEX.header());
 
         assertThatThrownBy(() -> files.lease(file)).isInstanceOf(DamagedFileException.class);
-        assertThatThrownBy(() -> files.leaseInPassing(file)).isInstanceOf(DamagedFileException.class);
+        assertThatThrownBy(() -> files.leaseInPassing(file, new FileCache.Pass()))
+                .isInstanceOf(DamagedFileException.class);
         assertThatThrownBy(() -> files.lease(file)).isInstanceOf(DamagedFileException.class);
         assertThat(disk.openFiles()).isZero();
     }
