@@ -98,7 +98,7 @@ final class Search {
         return failures;
     }
 
-    /** Runs on the partition's loop, while the monitor's thread waits for it. */
+    /** Runs on the partition's loop, while the monitor's thread waits. If that gave up, the findings may be in flux, but the answer is dropped. */
     private Snapshot snapshotOf(Hosted partition, Partition log, long nanos) {
         TopicPolicy policy = partition.topic().policy();
         Bounds bounds = Bounds.of(partition, log);

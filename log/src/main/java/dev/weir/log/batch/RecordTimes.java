@@ -26,7 +26,8 @@ public final class RecordTimes implements AutoCloseable {
 
     /** The batch must be whole in a heap buffer. */
     public RecordTimes(BatchHeader batch) {
-        this(batch, null);
+        // Readers give each record the append time of its batch, so the records need only be read for their offsets.
+        this(batch, batch.hasLogAppendTime() && !batch.hasGaps() ? TimeRuns.oneRun(batch.recordCount()) : null);
     }
 
     /** With its {@link TimeRuns}, the batch's header is enough. */

@@ -52,6 +52,14 @@ public final class TimeRuns {
         return overflowed ? null : runs.slice(0, runs.position());
     }
 
+    /** The encoding of so many records with one timestamp. */
+    static ByteBuffer oneRun(int length) {
+        ByteBuffer run = ByteBuffer.allocate(MOST_RUN_BYTES);
+        ByteUtils.writeVarlong(0, run);
+        ByteUtils.writeUnsignedVarint(length, run);
+        return run;
+    }
+
     /** Reads what {@link #encoded} gave, from the start of the buffer. */
     static final class Cursor implements TimeCursor {
         private final ByteBuffer runs;

@@ -98,15 +98,18 @@ class RecentTimesTest {
     }
 
     @Test
-    void aChangeToAnyByteFromTheCrcOnMakesItAnotherBatch() {
+    void aChangeToAnyBitFromTheCrcOnMakesItAnotherBatch() {
         BatchHeader header =
                 noted(CompressionType.GZIP, LongStream.range(0, 100)).headerAlone();
         ByteBuffer bytes = header.bytes();
 
         for (int at = BatchHeader.CRC_AT; at < BatchHeader.BYTES; at++) {
-            bytes.put(at, (byte) (bytes.get(at) ^ 0x40));
-            assertThat(known.of(header)).as("byte %d", at).isNull();
-            bytes.put(at, (byte) (bytes.get(at) ^ 0x40));
+            byte sound = bytes.get(at);
+            for (int bit = 0; bit < Byte.SIZE; bit++) {
+                bytes.put(at, (byte) (sound ^ (1 << bit)));
+                assertThat(known.of(header)).as("byte %d, bit %d", at, bit).isNull();
+            }
+            bytes.put(at, sound);
         }
         assertThat(known.of(header)).isNotNull();
     }

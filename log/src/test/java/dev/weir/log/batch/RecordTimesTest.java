@@ -11,7 +11,12 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.MemoryRecordsBuilder;
+import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,6 +64,28 @@ class RecordTimesTest {
         Arrays.stream(timestamps).forEach(timestamp -> runs.add(timestamp - batch.baseTimestamp()));
 
         assertAnyLookupsAreRight(batch, new RecordTimes(batch, runs.encoded()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void underAppendTimeEachRecordHasTheBatchsTimeAndItsOwnOffset(int offsetStep) throws IOException {
+        MemoryRecordsBuilder builder = MemoryRecords.builder(
+                ByteBuffer.allocate(1024),
+                RecordBatch.MAGIC_VALUE_V2,
+                Compression.gzip().build(),
+                TimestampType.LOG_APPEND_TIME,
+                0,
+                5000);
+        for (long index = 0; index < 4; index++) {
+            builder.appendWithOffset(index * offsetStep, Batches.record(index, "x"));
+        }
+        BatchHeader batch = new BatchHeader(builder.build().buffer(), 0);
+
+        try (RecordTimes times = new RecordTimes(batch)) {
+            assertThat(times.firstAtOrAfter(offsetStep + 1, 0))
+                    .isEqualTo(new TimedOffset(2L * offsetStep, 5000, batch.leaderEpoch()));
+            assertThat(times.countBelow(3L * offsetStep)).isEqualTo(3);
+        }
     }
 
     private void assertAnyLookupsAreRight(BatchHeader batch, RecordTimes times) throws IOException {
