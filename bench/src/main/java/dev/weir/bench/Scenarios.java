@@ -112,10 +112,7 @@ final class Scenarios {
                 new Scenario("lag-wide-zstd", new LagCost(100, 100, "zstd", scrapes), weirLoggingPauses),
                 new Scenario("lag-gzip", new LagCost(1, 10_000, "gzip", scrapes), weirLoggingPauses),
                 new Scenario("lag-wide-gzip", new LagCost(100, 100, "gzip", scrapes), weirLoggingPauses),
-                new Scenario(
-                        "lag-wide-restarted",
-                        new LagCost(100, 100, "none", scrapes).afterARestart(),
-                        weirLoggingPauses),
+                new Scenario("lag-wide-deep", new LagCost(100, 500, "none", scrapes), weirLoggingPauses),
                 new Scenario(
                         "lag-gzip-restarted",
                         new LagCost(1, 10_000, "gzip", scrapes).afterARestart(),
