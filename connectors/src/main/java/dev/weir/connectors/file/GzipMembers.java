@@ -49,7 +49,7 @@ final class GzipMembers extends InputStream {
 
     private int inflate(byte[] into, int offset, int length) throws IOException, DataFormatException {
         while (inMember || beginMember()) {
-            int inflated = inflater.inflate(into, offset, length);
+            int inflated = inflateUpToAFault(into, offset, length);
             if (inflated > 0) {
                 crc.update(into, offset, inflated);
                 return inflated;
@@ -60,6 +60,19 @@ final class GzipMembers extends InputStream {
             }
         }
         return -1;
+    }
+
+    /** The inflater throws even when it has put out sound bytes first, and throws again when it is next called. */
+    private int inflateUpToAFault(byte[] into, int offset, int length) throws DataFormatException {
+        long before = inflater.getBytesWritten();
+        try {
+            return inflater.inflate(into, offset, length);
+        } catch (DataFormatException fault) {
+            if (inflater.getBytesWritten() == before) {
+                throw fault;
+            }
+            return (int) (inflater.getBytesWritten() - before);
+        }
     }
 
     /** False at the end of the source, which must hold at least one member. */
@@ -83,7 +96,13 @@ final class GzipMembers extends InputStream {
             @Override
             public void close() {}
         };
-        new GZIPInputStream(keptOpen).close();
+        try {
+            new GZIPInputStream(keptOpen).close();
+        } catch (ZipException cause) {
+            throw members == 1
+                    ? new IOException("it does not begin as gzip data does: " + cause.getMessage(), cause)
+                    : cause;
+        }
     }
 
     private void feed() throws IOException {

@@ -121,6 +121,29 @@ class GzipScannerTest {
         assertThat(lines).startsWith("a");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {3, 500, 5000})
+    void theLinesBeforeAFaultInTheirOwnMemberGoOut(int count) throws Exception {
+        List<String> written =
+                new Random(count).longs(count).mapToObj(Long::toString).toList();
+        var bytes = new ByteArrayOutputStream();
+        try (var gzip = new GZIPOutputStream(bytes, true)) {
+            gzip.write((String.join("\n", written) + "\n").getBytes(UTF_8));
+            gzip.flush();
+            bytes.write(-1);
+        }
+
+        assertThatThrownBy(() -> scan(List.of(bytes.toByteArray())))
+                .hasMessage("its gzip data is damaged in member 1: invalid block type");
+        assertThat(lines).isEqualTo(written);
+    }
+
+    @Test
+    void plainTextIsNotCalledDamaged() {
+        assertThatThrownBy(() -> scan(List.of("a\nb\n".getBytes(UTF_8))))
+                .hasMessageStartingWith("it does not begin as gzip data does");
+    }
+
     @Test
     void aMemberThatIsCutShortIsNamedAfterTheLinesBeforeIt() throws Exception {
         byte[] second = member("b\n");
