@@ -55,10 +55,16 @@ public final class Lookups {
         }
         long bestTimestamp = best == null ? RecordBatch.NO_TIMESTAMP : best.maxTimestamp();
         SegmentView bestView = best == null ? null : best.snapshot();
-        SegmentView rival = cut != null && cut.maxTimestamp() >= bestTimestamp ? cut.snapshot() : null;
+        long rivalTimestamp = cut == null ? RecordBatch.NO_TIMESTAMP : cut.maxTimestamp();
+        SegmentView rival = cut != null && rivalTimestamp >= Math.max(bestTimestamp, 0) ? cut.snapshot() : null;
         boolean remote = (rival != null && rival.isRemote()) || (bestView != null && bestView.isRemote());
         return new Search(remote, () -> {
             if (rival != null) {
+                // The rest of the segment has to be read only if its newest record was deleted.
+                TimedOffset newest = rival.firstAtOrAfter(start, rivalTimestamp);
+                if (newest != null) {
+                    return Optional.of(newest);
+                }
                 long surviving = rival.maxTimestampFrom(start);
                 if (surviving >= Math.max(bestTimestamp, 0)) {
                     return Optional.ofNullable(rival.firstAtOrAfter(start, surviving));

@@ -145,7 +145,7 @@ public final class Segment {
 
     /** Whether compaction wrote it, so that no replay of the journal could. */
     boolean isRewritten() {
-        return name.generation() > 0;
+        return data.isRewritten();
     }
 
     public boolean accepts(BatchHeader batch, long nowMillis, RollPolicy policy) {

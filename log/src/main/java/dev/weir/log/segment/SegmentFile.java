@@ -26,6 +26,10 @@ final class SegmentFile {
         this.kind = kind;
     }
 
+    boolean isRewritten() {
+        return name.generation() > 0;
+    }
+
     String fileName() {
         return name.fileName(kind);
     }

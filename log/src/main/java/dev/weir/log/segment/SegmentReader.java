@@ -3,9 +3,7 @@ package dev.weir.log.segment;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.KnownTimes;
 import dev.weir.log.batch.RecordTimes;
-import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds batches in a {@link SegmentView} through its index. Blocks. Closing it only lets go of the files, and not even that
  * if it reads through {@link ReadWindows}, which do so when the loan ends.
+ *
+ * <p>No checksum covers a batch's base offset, so each is held against the index or the batch before it.
  */
 final class SegmentReader implements AutoCloseable {
     /** Every batch header from one index row up to the next is within this, so a scan is one read. */
@@ -25,14 +25,12 @@ final class SegmentReader implements AutoCloseable {
 
     private static final int MOST_READ_AHEAD_BYTES = 32 * 1024;
 
-    private static final ByteBuffer NOTHING_READ = ByteBuffer.allocate(0);
-
-    private final FileCache files;
     private final long baseOffset;
     private final Extent extent;
     private final @Nullable IndexRow lastRow;
-    private final Source data;
-    private final Source index;
+    private final FileWindow data;
+    private final FileWindow index;
+    private final boolean mayHaveGaps;
     private final boolean serial;
     private final @Nullable KnownTimes knownTimes;
 
@@ -58,37 +56,73 @@ final class SegmentReader implements AutoCloseable {
             @Nullable ReadWindows windows) {
         this.serial = windows != null;
         this.knownTimes = windows == null ? null : windows.knownTimes;
-        this.files = files;
         this.baseOffset = baseOffset;
         this.extent = extent;
         this.lastRow = lastRow;
-        this.data = new Source(data, windows == null ? null : windows.data);
-        this.index = new Source(index, windows == null ? null : windows.index);
+        this.data = new FileWindow(files, data, windows == null ? null : windows.data, this::dropTimes);
+        this.index = new FileWindow(files, index, windows == null ? null : windows.index, () -> {});
+        this.mayHaveGaps = data.file().isRewritten();
     }
 
     /** The position of the batch that holds the offset, or of the next one if the offset lies in a gap. */
     int positionOf(long offset) throws IOException {
         BatchHeader recent = openedInWindow();
         if (recent != null && recent.baseOffset() <= offset && offset <= recent.lastOffset()) {
-            return (int) data.windowStart + recent.start();
+            return (int) data.start() + recent.start();
         }
         IndexRow row = rowOfOffset(offset);
         int position = row.position();
-        BatchHeader header = headerAt(position);
-        if (header.baseOffset() != baseOffset + row.offsetDelta()) {
-            throw data.damage(position, "the batch there does not have the offset that the index gives");
-        }
-        while (header.lastOffset() < offset) {
+        for (BatchHeader header = headerOf(row); header.lastOffset() < offset; ) {
+            int passed = position;
             position += header.sizeInBytes();
-            header = headerAt(position);
+            header = headerAfter(header, position);
+            if (header.baseOffset() > offset) {
+                // Damage can make a batch seem to end early. Only a gap is worth the check, so a consumer can seek past
+                // bad records.
+                soundHeaderAt(passed);
+                break;
+            }
         }
         return position;
+    }
+
+    /** The position of the row's batch, whose offset is checked. */
+    int positionOf(IndexRow row) throws IOException {
+        headerOf(row);
+        return row.position();
+    }
+
+    private BatchHeader headerOf(IndexRow row) throws IOException {
+        BatchHeader header = headerAt(row.position());
+        if (header.baseOffset() != baseOffset + row.offsetDelta()) {
+            throw data.damage(row.position(), "the batch there does not have the offset that the index gives");
+        }
+        return header;
+    }
+
+    /** The position of the batch after this one, whose offset is checked, or the segment's end. */
+    int positionAfter(int position) throws IOException {
+        BatchHeader header = headerAt(position);
+        int next = position + header.sizeInBytes();
+        if (next < extent.dataBytes()) {
+            headerAfter(header, next);
+        }
+        return next;
+    }
+
+    private BatchHeader headerAfter(BatchHeader before, int position) throws IOException {
+        long expected = before.lastOffset() + 1;
+        BatchHeader header = headerAt(position);
+        if (mayHaveGaps ? header.baseOffset() < expected : header.baseOffset() != expected) {
+            throw data.damage(position, "the offsets of the batch there do not follow those of the batch before");
+        }
+        return header;
     }
 
     /** The position of the first batch with an offset in [from, to) that passes the test, or -1. */
     int findFirst(long fromOffset, long toOffset, Predicate<BatchHeader> test) throws IOException {
         int position = firstIn(fromOffset, toOffset);
-        while (position >= 0 && !test.test(headerAt(position))) {
+        while (position >= 0 && !passes(position, test)) {
             position = nextBelow(toOffset, position);
         }
         return position;
@@ -98,9 +132,14 @@ final class SegmentReader implements AutoCloseable {
     int findLast(long fromOffset, long toOffset, Predicate<BatchHeader> test) throws IOException {
         int last = -1;
         for (int position = firstIn(fromOffset, toOffset); position >= 0; position = nextBelow(toOffset, position)) {
-            last = test.test(headerAt(position)) ? position : last;
+            last = passes(position, test) ? position : last;
         }
         return last;
+    }
+
+    /** A batch that passes is checked when it is looked into. */
+    private boolean passes(int position, Predicate<BatchHeader> test) throws IOException {
+        return test.test(headerAt(position)) || test.test(soundHeaderAt(position));
     }
 
     /** The position of the first batch with an offset in [from, to), or -1. */
@@ -118,14 +157,16 @@ final class SegmentReader implements AutoCloseable {
         int next = position + header.sizeInBytes();
         // Asked first, because the next header could move the window off a batch that is wanted again.
         boolean mayFollow = header.lastOffset() < toOffset - 1 && next < extent.dataBytes();
-        return mayFollow && headerAt(next).baseOffset() < toOffset ? next : -1;
+        return mayFollow && headerAfter(header, next).baseOffset() < toOffset ? next : -1;
     }
 
     /** The last batch start that is not past the limit, which must lie within the segment. */
     int boundaryAtOrBefore(int limit) throws IOException {
-        int position = lastRowUpTo(IndexRow::position, limit).position();
-        for (int size; (size = headerAt(position).sizeInBytes()) <= limit - position; ) {
-            position += size;
+        IndexRow row = lastRowUpTo(IndexRow::position, limit);
+        int position = row.position();
+        for (BatchHeader header = headerOf(row); header.sizeInBytes() <= limit - position; ) {
+            position += header.sizeInBytes();
+            header = headerAfter(header, position);
         }
         return position;
     }
@@ -182,7 +223,7 @@ final class SegmentReader implements AutoCloseable {
             int rows = serial ? 8 * INDEX_WINDOW_ROWS : INDEX_WINDOW_ROWS;
             index.load(IndexRow.positionOf(number - number % rows), rows * IndexRow.BYTES);
         }
-        IndexRow row = IndexRow.readFrom(index.window, (int) (position - index.windowStart));
+        IndexRow row = IndexRow.readFrom(index.bytes(), (int) (position - index.start()));
         if (row == null) {
             throw index.damage(position, "an index row fails its checksum");
         }
@@ -191,12 +232,12 @@ final class SegmentReader implements AutoCloseable {
 
     @SuppressWarnings("ReferenceEquality") // Each load makes a new buffer object.
     private @Nullable BatchHeader openedInWindow() {
-        return opened != null && opened.bytes() == data.window && data.isIntact() ? opened : null;
+        return opened != null && opened.bytes() == data.bytes() && data.isIntact() ? opened : null;
     }
 
     private @Nullable BatchHeader openedAt(int position) {
         BatchHeader recent = openedInWindow();
-        return recent != null && data.windowStart + recent.start() == position ? recent : null;
+        return recent != null && data.start() + recent.start() == position ? recent : null;
     }
 
     BatchHeader headerAt(int position) throws IOException {
@@ -207,7 +248,7 @@ final class SegmentReader implements AutoCloseable {
         if (!data.holds(position, BatchHeader.BYTES)) {
             data.load(position, serial ? readAheadFrom(position) : DATA_WINDOW_BYTES);
         }
-        BatchHeader header = new BatchHeader(data.window, (int) (position - data.windowStart));
+        BatchHeader header = new BatchHeader(data.bytes(), (int) (position - data.start()));
         if (!data.holds(position, BatchHeader.BYTES)
                 || header.magic() != BatchHeader.MAGIC
                 || header.sizeInBytes() < BatchHeader.BYTES
@@ -223,6 +264,12 @@ final class SegmentReader implements AutoCloseable {
     private int readAheadFrom(int position) {
         int nextRow = afterFound == null ? extent.dataBytes() : afterFound.position();
         return Math.max(2 * DATA_WINDOW_BYTES, Math.min(nextRow - position, MOST_READ_AHEAD_BYTES));
+    }
+
+    /** For an answer that rests on the header's fields, which only the CRC of the whole batch vouches for. */
+    BatchHeader soundHeaderAt(int position) throws IOException {
+        BatchHeader recent = openedAt(position);
+        return recent != null ? recent : batchAt(position);
     }
 
     /** Reads the whole batch and checks its CRC. */
@@ -266,67 +313,6 @@ final class SegmentReader implements AutoCloseable {
         if (!serial) {
             data.release();
             index.release();
-        }
-    }
-
-    /** A window on one file and its unwritten end. Unless its buffer is borrowed, earlier headers outlast a load. */
-    private final class Source implements ReadWindows.Borrower {
-        private final SegmentView.Part part;
-        private final ReadWindows.@Nullable Window lender;
-        private FileCache.@Nullable Lease lease;
-        private ByteBuffer window = NOTHING_READ;
-        private long windowStart;
-
-        Source(SegmentView.Part part, ReadWindows.@Nullable Window lender) {
-            this.lender = lender;
-            this.part = part;
-        }
-
-        boolean holds(long position, int length) {
-            return position >= windowStart && position + length <= windowStart + window.capacity() && isIntact();
-        }
-
-        boolean isIntact() {
-            return lender == null || lender.isLentTo(this);
-        }
-
-        void load(long position, int wanted) throws IOException {
-            long end = part.writtenBytes() + part.unwritten().remaining();
-            int length = (int) Math.max(0, Math.min(wanted, end - position));
-            int fromFile = (int) Math.max(0, Math.min(length, part.writtenBytes() - position));
-            window = lender == null ? ByteBuffer.allocate(length) : lender.lendTo(this, length);
-            windowStart = position;
-            if (fromFile > 0) {
-                file().read(window.slice(0, fromFile), position);
-            }
-            if (fromFile < length) {
-                int skip = (int) (position + fromFile - part.writtenBytes());
-                window.put(fromFile, part.unwritten(), skip, length - fromFile);
-            }
-        }
-
-        FileCache.Lease file() throws IOException {
-            if (lease == null) {
-                if (part.archived() != null) {
-                    lease = files.leaseArchived(part.file(), part.archived());
-                } else {
-                    lease = lender != null ? files.leaseInPassing(part.file(), lender.pass) : files.lease(part.file());
-                }
-            }
-            return lease;
-        }
-
-        DamagedFileException damage(long position, String finding) {
-            return new DamagedFileException(part.file().path(), position, finding);
-        }
-
-        @Override
-        public void release() {
-            dropTimes();
-            if (lease != null) {
-                lease.close();
-                lease = null;
-            }
         }
     }
 }

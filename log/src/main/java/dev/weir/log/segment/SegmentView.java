@@ -80,30 +80,26 @@ public final class SegmentView {
             long earlier = Math.max(timestamp, Long.MIN_VALUE + 1) - 1;
             int position = Math.max(
                     reader.positionOf(Math.max(fromOffset, baseOffset)),
-                    reader.lastRowUpTo(IndexRow::maxTimestampBefore, earlier).position());
-            while (position < extent.dataBytes()) {
-                BatchHeader header = reader.headerAt(position);
-                if (header.maxTimestamp() >= timestamp) {
+                    reader.positionOf(reader.lastRowUpTo(IndexRow::maxTimestampBefore, earlier)));
+            for (; position < extent.dataBytes(); position = reader.positionAfter(position)) {
+                if (reader.soundHeaderAt(position).maxTimestamp() >= timestamp) {
                     TimedOffset found = reader.timesAt(position).firstAtOrAfter(fromOffset, timestamp);
                     if (found != null) {
                         return found;
                     }
                 }
-                position += header.sizeInBytes();
             }
             return null;
         }
     }
 
-    /** The largest timestamp from the offset on. This reads every later batch header. */
+    /** The largest timestamp from the offset on. This reads every later batch. */
     public long maxTimestampFrom(long offset) throws IOException {
         try (SegmentReader reader = open()) {
             int position = reader.positionOf(offset);
             long max = reader.timesAt(position).maxFrom(offset);
-            for (position += reader.headerAt(position).sizeInBytes(); position < extent.dataBytes(); ) {
-                BatchHeader header = reader.headerAt(position);
-                max = Math.max(max, header.maxTimestamp());
-                position += header.sizeInBytes();
+            while ((position = reader.positionAfter(position)) < extent.dataBytes()) {
+                max = Math.max(max, reader.soundHeaderAt(position).maxTimestamp());
             }
             return max;
         }
@@ -114,19 +110,21 @@ public final class SegmentView {
         try (SegmentReader reader = open()) {
             IndexRow row = reader.rowOfOffset(offset);
             long before = row.recordsBefore();
-            for (int position = row.position(); ; ) {
-                BatchHeader header = reader.headerAt(position);
+            int position = reader.positionOf(row);
+            while (reader.headerAt(position).baseOffset() < offset) {
+                BatchHeader header = reader.soundHeaderAt(position);
                 if (header.lastOffset() >= offset) {
-                    if (!header.isControl() && offset > header.baseOffset()) {
+                    if (!header.isControl()) {
                         before += header.hasGaps()
                                 ? reader.timesAt(position).countBelow(offset)
                                 : offset - header.baseOffset();
                     }
-                    return new AppendPoint(reader.appendMillisAt(position), recordsFromBase - before);
+                    break;
                 }
                 before += header.isControl() ? 0 : header.recordCount();
-                position += header.sizeInBytes();
+                position = reader.positionAfter(position);
             }
+            return new AppendPoint(reader.appendMillisAt(position), recordsFromBase - before);
         }
     }
 
@@ -174,7 +172,8 @@ public final class SegmentView {
     public boolean scan(long fromOffset, BooleanSupplier cancelled, BatchVisitor visitor) throws IOException {
         try (ReadWindows own = new ReadWindows();
                 SegmentReader reader = new SegmentReader(files, baseOffset, extent, lastRow, data, index, own)) {
-            for (int position = reader.positionOf(fromOffset); position < extent.dataBytes(); ) {
+            int position = reader.positionOf(fromOffset);
+            for (; position < extent.dataBytes(); position = reader.positionAfter(position)) {
                 if (cancelled.getAsBoolean()) {
                     throw new InterruptedIOException("the scan was cancelled");
                 }
@@ -182,18 +181,17 @@ public final class SegmentView {
                 if (!visitor.visit(batch, reader.appendMillisAt(position))) {
                     return false;
                 }
-                position += batch.sizeInBytes();
             }
             return true;
         }
     }
 
-    /** Counts a producer's data records in [from, to), which compaction has not reached. This reads every batch header there. */
+    /** Counts a producer's data records in [from, to), which compaction has not reached. This reads every batch there. */
     public long recordsOf(long producerId, long from, long to) throws IOException {
         try (SegmentReader reader = open()) {
             long records = 0;
             for (int position = reader.firstIn(from, to); position >= 0; position = reader.nextBelow(to, position)) {
-                BatchHeader batch = reader.headerAt(position);
+                BatchHeader batch = reader.soundHeaderAt(position);
                 if (batch.producerId() == producerId && !batch.isControl()) {
                     records += Math.min(to, batch.lastOffset() + 1) - Math.max(from, batch.baseOffset());
                 }

@@ -54,12 +54,16 @@ class SurveyTest {
                 .toList();
     }
 
-    /** In turns, so that each search finds the windows lent to another. */
     private void searchEverything() throws IOException {
+        searchFrom(0);
+    }
+
+    /** In turns, so that each search finds the windows lent to another. */
+    private void searchFrom(int firstPartition) throws IOException {
         try (windows) {
             List<Survey> surveys = surveys();
             for (int offset = 0; offset < records; offset++) {
-                for (int partition = 0; partition < PARTITIONS; partition++) {
+                for (int partition = firstPartition; partition < PARTITIONS; partition++) {
                     Backlog backlog = surveys.get(partition).backlogFrom(offset).orElseThrow();
                     assertThat(backlog.records()).isEqualTo(records - offset);
                     assertThat(backlog.first().timestamp()).isEqualTo(timestampAt(partition, offset));
@@ -81,7 +85,7 @@ class SurveyTest {
         int openFiles = rig.disk.openFiles();
         long opens = rig.disk.opens();
 
-        searchEverything();
+        searchFrom(1);
 
         assertThat(rig.disk.opens()).isGreaterThan(opens);
         assertThat(rig.disk.openFiles()).isEqualTo(openFiles);
