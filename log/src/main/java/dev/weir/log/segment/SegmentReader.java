@@ -77,8 +77,7 @@ final class SegmentReader implements AutoCloseable {
             position += header.sizeInBytes();
             header = headerAfter(header, position);
             if (header.baseOffset() > offset) {
-                // Damage can make a batch seem to end early. Only a gap is worth the check, so a consumer can seek past
-                // bad records.
+                // Damage can fake a gap. Checking other batches too would keep consumers from seeking past bad records.
                 soundHeaderAt(passed);
                 break;
             }

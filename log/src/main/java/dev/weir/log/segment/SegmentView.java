@@ -78,9 +78,10 @@ public final class SegmentView {
     public @Nullable TimedOffset firstAtOrAfter(long fromOffset, long timestamp) throws IOException {
         try (SegmentReader reader = open()) {
             long earlier = Math.max(timestamp, Long.MIN_VALUE + 1) - 1;
-            int position = Math.max(
-                    reader.positionOf(Math.max(fromOffset, baseOffset)),
-                    reader.positionOf(reader.lastRowUpTo(IndexRow::maxTimestampBefore, earlier)));
+            IndexRow row = reader.lastRowUpTo(IndexRow::maxTimestampBefore, earlier);
+            int position = baseOffset + row.offsetDelta() >= fromOffset
+                    ? reader.positionOf(row)
+                    : reader.positionOf(fromOffset);
             for (; position < extent.dataBytes(); position = reader.positionAfter(position)) {
                 if (reader.soundHeaderAt(position).maxTimestamp() >= timestamp) {
                     TimedOffset found = reader.timesAt(position).firstAtOrAfter(fromOffset, timestamp);
