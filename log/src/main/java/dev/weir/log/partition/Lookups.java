@@ -60,12 +60,7 @@ public final class Lookups {
         boolean remote = (rival != null && rival.isRemote()) || (bestView != null && bestView.isRemote());
         return new Search(remote, () -> {
             if (rival != null) {
-                // The rest of the segment has to be read only if its newest record was deleted.
-                TimedOffset newest = rival.firstAtOrAfter(start, rivalTimestamp);
-                if (newest != null) {
-                    return Optional.of(newest);
-                }
-                long surviving = rival.maxTimestampFrom(start);
+                long surviving = rival.maxTimestampFrom(start, rivalTimestamp);
                 if (surviving >= Math.max(bestTimestamp, 0)) {
                     return Optional.ofNullable(rival.firstAtOrAfter(start, surviving));
                 }

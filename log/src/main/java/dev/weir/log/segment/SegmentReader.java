@@ -180,8 +180,13 @@ final class SegmentReader implements AutoCloseable {
         return lastRowUpTo(IndexRow::offsetDelta, offset - baseOffset);
     }
 
+    /** The row from which to look for the first record that has at least this timestamp. */
+    IndexRow rowOfTimestamp(long timestamp) throws IOException {
+        return lastRowUpTo(IndexRow::maxTimestampBefore, Math.max(timestamp, Long.MIN_VALUE + 1) - 1);
+    }
+
     /** The last row whose value in the column is at most the limit, or else the first row. */
-    IndexRow lastRowUpTo(ToLongFunction<IndexRow> column, long limit) throws IOException {
+    private IndexRow lastRowUpTo(ToLongFunction<IndexRow> column, long limit) throws IOException {
         int low = 0;
         int high = extent.indexRows() - 1;
         if (lastRow != null && column.applyAsLong(lastRow) <= limit) {

@@ -77,8 +77,7 @@ public final class SegmentView {
     /** The first record from the offset on that has at least this timestamp. */
     public @Nullable TimedOffset firstAtOrAfter(long fromOffset, long timestamp) throws IOException {
         try (SegmentReader reader = open()) {
-            long earlier = Math.max(timestamp, Long.MIN_VALUE + 1) - 1;
-            IndexRow row = reader.lastRowUpTo(IndexRow::maxTimestampBefore, earlier);
+            IndexRow row = reader.rowOfTimestamp(timestamp);
             int position = baseOffset + row.offsetDelta() >= fromOffset
                     ? reader.positionOf(row)
                     : reader.positionOf(fromOffset);
@@ -94,9 +93,12 @@ public final class SegmentView {
         }
     }
 
-    /** The largest timestamp from the offset on. This reads every later batch. */
-    public long maxTimestampFrom(long offset) throws IOException {
+    /** The largest timestamp from the offset on, given that of the whole segment. If that may lie earlier, this reads every later batch. */
+    public long maxTimestampFrom(long offset, long maxOfAll) throws IOException {
         try (SegmentReader reader = open()) {
+            if (baseOffset + reader.rowOfTimestamp(maxOfAll).offsetDelta() >= offset) {
+                return maxOfAll;
+            }
             int position = reader.positionOf(offset);
             long max = reader.timesAt(position).maxFrom(offset);
             while ((position = reader.positionAfter(position)) < extent.dataBytes()) {
