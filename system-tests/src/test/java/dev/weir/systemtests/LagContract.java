@@ -10,6 +10,7 @@ import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
 import static dev.weir.lag.Figure.WAIT_SECONDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -72,13 +74,17 @@ abstract class LagContract extends SharedBroker {
         admin = broker.clients().admin();
         cli = new CliFixture(broker);
         elapsedMillis.set(0);
-        source = new ClusterSource(
+        source = sourceOn(() -> elapsedMillis.get() * 1_000_000);
+        outside = new LagModel(source, LagModel.DEFAULT_WINDOW, Duration.ofSeconds(1));
+    }
+
+    private ClusterSource sourceOn(LongSupplier nanoClock) {
+        return new ClusterSource(
                 Map.of("bootstrap.servers", broker.bootstrapServers()),
                 Topics.PATIENCE,
                 new Scope(name, name),
                 () -> Instant.ofEpochMilli(now + elapsedMillis.get()),
-                () -> elapsedMillis.get() * 1_000_000);
-        outside = new LagModel(source, LagModel.DEFAULT_WINDOW, Duration.ofSeconds(1));
+                nanoClock);
     }
 
     @AfterEach
@@ -164,6 +170,32 @@ abstract class LagContract extends SharedBroker {
         assertExactly(Map.of(LAG, 1, TIME_LAG_SECONDS, 0));
         commit(50);
         assertExactly(Map.of(LAG, 0, OFFSET_LAG, 0, TIME_LAG_SECONDS, 0, WAIT_SECONDS, 0));
+    }
+
+    /** The source reads its clock straight after the end offsets, so traffic from there always lands within a report. */
+    @Test
+    void aReaderRightBehindAFastWriterIsNeverAhead() throws Exception {
+        create(1, Map.of());
+        commit(0);
+        AtomicLong written = new AtomicLong();
+        LongSupplier clockWithTraffic = () -> {
+            assertThatCode(() -> {
+                        write(1);
+                        commit(written.incrementAndGet());
+                    })
+                    .doesNotThrowAnyException();
+            return 0;
+        };
+        try (ClusterSource raced = sourceOn(clockWithTraffic)) {
+            LagRow row = new LagModel(raced, LagModel.DEFAULT_WINDOW, Duration.ofSeconds(1))
+                    .report()
+                    .rows()
+                    .get(0);
+
+            assertThat(row.endOffset()).isLessThan(written.get());
+            assertThat(row.committedOffset()).isEqualTo(row.endOffset());
+            assertThat(row.standing().get(LAG)).isEqualTo(Amount.ZERO);
+        }
     }
 
     @Test
