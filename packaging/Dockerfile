@@ -8,5 +8,6 @@ USER 10001
 RUN weir --version
 VOLUME /var/lib/weir
 EXPOSE 9092 9644
+# The node listens on every address, so it starts only with authentication or with WEIR_ALLOW_ANONYMOUS=true.
 ENTRYPOINT ["weir"]
 CMD ["serve", "--data-dir=/var/lib/weir", "--listen=0.0.0.0:9092", "--advertise=127.0.0.1:9092", "--http=0.0.0.0:9644"]

@@ -2,6 +2,7 @@
 # Clients on the host use 127.0.0.1:19092, and other containers weir1:29092.
 x-node: &node
   build: {context: .., dockerfile: packaging/Dockerfile}
+  environment: {WEIR_ALLOW_ANONYMOUS: "true"}
   stop_grace_period: 2m
   restart: on-failure
 

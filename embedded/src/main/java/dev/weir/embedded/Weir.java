@@ -8,6 +8,7 @@ import dev.weir.broker.StartupException;
 import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.Exposure;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.cluster.ClusterNode;
 import dev.weir.settings.Assignment;
@@ -191,7 +192,8 @@ public final class Weir implements AutoCloseable {
          * Returns once the node serves clients. One that has {@code peers} returns at once, since the others may be yet to
          * start, and its clients wait until the cluster has formed. A start that fails leaves nothing open.
          *
-         * @throws IllegalArgumentException if a setting is unknown or has a bad value
+         * @throws IllegalArgumentException if a setting is unknown or has a bad value, or if a port beyond loopback has no
+         *     authentication and {@code allow_anonymous} is not set
          * @throws WeirStartException if a port or a directory cannot be used
          */
         public Weir start() {
@@ -201,6 +203,9 @@ public final class Weir implements AutoCloseable {
         /** With a way to start the broker, which a test can make fail. */
         Weir start(Function<BrokerConfig, Broker> launcher) {
             Settings settings = NodeSettings.parse(assignments);
+            Exposure.refusal(settings, listen, httpAddress).ifPresent(reason -> {
+                throw new IllegalArgumentException(reason);
+            });
             if (pipelinesDir != null) {
                 PipelineDirectory.requireReadable(pipelinesDir);
             }

@@ -165,6 +165,7 @@ class ConsoleAccessTest {
                 .set("tls_cert_file", certificate)
                 .set("tls_key_file", identity.key().toString())
                 .set("tls_client_ca_file", certificate)
+                .set("acl_default", "allow")
                 .set("plaintext_listeners", "http")
                 .start()) {
             var console = new ConsoleClient(weir.httpUrl());

@@ -1,6 +1,7 @@
 package dev.weir.systemtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.weir.embedded.Weir;
 import dev.weir.harness.BrokerProcess;
@@ -152,6 +153,23 @@ class ServeTest {
                 serve(directory.resolve("data"), "127.0.0.1:0").withVariable("WEIR_FETCH_READ_STRATEGI", "polling");
 
         assertRefuses(serve, 2, "WEIR_FETCH_READ_STRATEGI", "did you mean 'fetch_read_strategy'");
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
+    void aPortThatIsOpenToOtherMachinesIsRefusedBeforeAnythingIsCreated() throws Exception {
+        Path data = directory.resolve("data");
+
+        assertRefuses(serve(data, "0.0.0.0:0"), 2, "Kafka port 0.0.0.0:0", "enable_sasl=true", "allow_anonymous=true");
+        assertRefuses(
+                serve(data, "127.0.0.1:0").with("--node-id=1", "--peers=1@127.0.0.1:1", "--peer-listen=0.0.0.0:0"),
+                2,
+                "peer port",
+                "peer_tls_cert_file",
+                "allow_anonymous=true");
+        assertThatIllegalArgumentException()
+                .isThrownBy(Weir.builder().dataDir(data).http("0.0.0.0:0")::start)
+                .withMessageContainingAll("HTTP port", "enable_sasl=true", "allow_anonymous=true");
         assertThat(directory).isEmptyDirectory();
     }
 }

@@ -187,7 +187,6 @@ class TlsTest {
                 .http("127.0.0.1:0")
                 .set("tls_client_ca_file", other.certificate().toString())
                 .set("tls_client_auth", need)
-                .set("acl_default", "deny")
                 .set("superusers", "CN=other")
                 .start()) {
             CliFixture cli = new CliFixture(weir.bootstrapServers(), "", false);

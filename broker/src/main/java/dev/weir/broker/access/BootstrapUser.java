@@ -32,6 +32,13 @@ final class BootstrapUser {
             throw new IllegalStateException(
                     "enable_sasl is on, but there is no user. Create the first with WEIR_BOOTSTRAP_USER=NAME:PASSWORD");
         }
+        if (!settings.get(SecuritySettings.ENABLE_SASL)
+                && !settings.isSet(SecuritySettings.SUPERUSERS)
+                && SecuritySettings.aclDefault(settings) == SecuritySettings.AclDefault.DENY
+                && controller.catalog().access().acls().size() == 0) {
+            LOG.warn(
+                    "Every client will be refused: acl_default is deny, and there is no ACL. Name a certificate's subject in superusers, to create some");
+        }
     }
 
     /** A superuser keeps its password, which may have been changed since. Anyone else of that name is replaced. */

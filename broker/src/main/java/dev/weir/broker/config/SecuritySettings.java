@@ -68,6 +68,11 @@ public final class SecuritySettings {
             "Listeners that go without TLS: `default` for `--listen`, `http`, or names from `listeners`.");
     public static final Setting<Boolean> ENABLE_SASL =
             Setting.of("enable_sasl", bool(), false, "Require every Kafka and HTTP client to log in as a user.");
+    public static final Setting<Boolean> ALLOW_ANONYMOUS = Setting.of(
+            "allow_anonymous",
+            bool(),
+            false,
+            "Start even though other machines can reach a Kafka, HTTP or peer port that has no authentication.");
     public static final Setting<Optional<String>> BOOTSTRAP_USER = Setting.secret(
             "bootstrap_user", "`NAME:PASSWORD` of a superuser to create, unless there already is one of that name.");
     public static final Setting<Optional<String>> SUPERUSERS =
@@ -75,7 +80,7 @@ public final class SecuritySettings {
     public static final Setting<Optional<AclDefault>> ACL_DEFAULT = Setting.optional(
             "acl_default",
             choice(AclDefault.class),
-            "What happens where no ACL allows or denies. If unset, `deny` with `enable_sasl`, and else `allow`.");
+            "What happens where no ACL allows or denies. If unset, `deny` with `enable_sasl` or `tls_client_ca_file`, and else `allow`.");
     public static final Setting<List<String>> HTTP_ALLOWED_HOSTS = Setting.of(
             "http_allowed_hosts",
             list(string()),
@@ -91,6 +96,7 @@ public final class SecuritySettings {
             TLS_CLIENT_AUTH,
             PLAINTEXT_LISTENERS,
             ENABLE_SASL,
+            ALLOW_ANONYMOUS,
             BOOTSTRAP_USER,
             SUPERUSERS,
             ACL_DEFAULT,
@@ -116,6 +122,13 @@ public final class SecuritySettings {
                 || (usesTls(settings, listener)
                         && settings.get(TLS_CLIENT_CA_FILE).isPresent()
                         && settings.get(TLS_CLIENT_AUTH) == ClientCertificates.REQUIRED);
+    }
+
+    /** It holds for the whole node: a right that a known user lacks must not be had by staying unknown. */
+    public static AclDefault aclDefault(Settings settings) {
+        boolean knowsUsers =
+                settings.get(ENABLE_SASL) || settings.get(TLS_CLIENT_CA_FILE).isPresent();
+        return settings.get(ACL_DEFAULT).orElse(knowsUsers ? AclDefault.DENY : AclDefault.ALLOW);
     }
 
     /** The addresses in {@link #LISTENERS} or {@link #ADVERTISED_LISTENERS}, by name. */

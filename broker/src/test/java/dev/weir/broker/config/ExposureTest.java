@@ -28,4 +28,43 @@ class ExposureTest {
         assertThat(warning.isEmpty()).isEqualTo(expected.isEmpty());
         assertThat(warning.orElse("")).contains(expected);
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        127.0.0.1 | 127.0.0.1 | shards=1                                                           | ''
+        0.0.0.0   | 127.0.0.1 | shards=1                                                           | use the Kafka port 0.0.0.0:1 with no authentication. Set enable_sasl=true, or set allow_anonymous=true
+        ::        | ::1       | tls_cert_file=c                                                    | use the Kafka port [::]:1 with
+        127.0.0.1 | 192.0.2.1 | shards=1                                                           | use the HTTP port 192.0.2.1:2 with
+        127.0.0.1 | 127.0.0.1 | listeners=inner://0.0.0.0:3                                        | use the Kafka port 0.0.0.0:3 with
+        0.0.0.0   | 0.0.0.0   | enable_sasl=true                                                   | ''
+        0.0.0.0   | 0.0.0.0   | tls_cert_file=c tls_client_ca_file=a                               | ''
+        0.0.0.0   | 0.0.0.0   | tls_cert_file=c tls_client_ca_file=a plaintext_listeners=http      | use the HTTP port 0.0.0.0:2 with
+        0.0.0.0   | 127.0.0.1 | tls_cert_file=c tls_client_ca_file=a tls_client_auth=optional      | use the Kafka port 0.0.0.0:1 with
+        127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@192.0.2.1:4                                      | peer port 192.0.2.1:4 with no authentication. Set peer_tls_cert_file, peer_tls_key_file and peer_tls_ca_file, or set allow_anonymous=true
+        127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@127.0.0.1:4 peer_listen=0.0.0.0:5                | use the peer port 0.0.0.0:5 with
+        127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@192.0.2.1:4 peer_listen=127.0.0.1:5              | ''
+        127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@192.0.2.1:4 peer_tls_cert_file=c                 | ''
+        0.0.0.0   | 0.0.0.0   | node_id=1 peers=1@192.0.2.1:4                                      | Kafka port 0.0.0.0:1 and the HTTP port 0.0.0.0:2 and the peer port 192.0.2.1:4
+        0.0.0.0   | 0.0.0.0   | node_id=1 peers=1@192.0.2.1:4 allow_anonymous=true                 | ''
+        """)
+    void aPortBeyondLoopbackNeedsAuthenticationOrConsent(String kafka, String http, String settings, String expected) {
+        Optional<String> refusal = Exposure.refusal(
+                TestBroker.nodeSettings(settings.split(" ")), new Endpoint(kafka, 1), new Endpoint(http, 2));
+
+        assertThat(refusal.isEmpty()).isEqualTo(expected.isEmpty());
+        assertThat(refusal.orElse("")).contains(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        tls_cert_file=c                               | ALLOW
+        enable_sasl=true                              | DENY
+        tls_client_ca_file=a                          | DENY
+        tls_client_ca_file=a tls_client_auth=optional | DENY
+        tls_client_ca_file=a acl_default=allow        | ALLOW
+        """)
+    void aclsDenyByDefaultWhereClientsAuthenticate(String settings, SecuritySettings.AclDefault expected) {
+        assertThat(SecuritySettings.aclDefault(TestBroker.nodeSettings(settings.split(" "))))
+                .isEqualTo(expected);
+    }
 }

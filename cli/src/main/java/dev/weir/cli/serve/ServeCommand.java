@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.Exposure;
 import dev.weir.cli.logging.NodeLog;
 import dev.weir.cli.terminal.Addresses;
 import dev.weir.cli.terminal.Failure;
@@ -40,8 +41,8 @@ import picocli.CommandLine.Option;
         footer = {
             "  weir serve",
             "  weir serve --pipelines examples/quickstart",
-            "  weir serve --listen 0.0.0.0:9092 --advertise broker.example.com:9092",
-            "  weir serve --node-id 1 --peers 1@10.0.0.1:9093,2@10.0.0.2:9093,3@10.0.0.3:9093 --listen 10.0.0.1:9092",
+            "  weir serve --listen 0.0.0.0:9092 --advertise broker.example.com:9092 --set enable_sasl=true",
+            "  weir serve --node-id 1 --peers 1@10.0.0.1:9093,2@10.0.0.2:9093,3@10.0.0.3:9093 --listen 10.0.0.1:9092 --config secured.yaml",
             "  weir serve --config weir.yaml --set default_topic_partitions=6"
         })
 public final class ServeCommand implements Runnable {
@@ -170,9 +171,12 @@ public final class ServeCommand implements Runnable {
         if (dataDir.toString().isEmpty()) {
             throw Failure.usage("--data-dir is empty");
         }
-        Weir.Builder builder = Weir.builder()
-                .dataDir(dataDir)
-                .listen(Addresses.parse("--listen", listen).toString());
+        Endpoint kafka = Addresses.parse("--listen", listen);
+        Endpoint console = httpAddress.equals(NO_HTTP) ? null : Addresses.parse("--http", httpAddress);
+        Exposure.refusal(settings, kafka, console).ifPresent(reason -> {
+            throw Failure.usage(reason);
+        });
+        Weir.Builder builder = Weir.builder().dataDir(dataDir).listen(kafka.toString());
         if (advertise != null) {
             Endpoint endpoint = Addresses.parse("--advertise", advertise);
             if (endpoint.port() == 0 || WILDCARD_HOSTS.contains(endpoint.host())) {
@@ -180,8 +184,8 @@ public final class ServeCommand implements Runnable {
             }
             builder.advertise(advertise);
         }
-        if (!httpAddress.equals(NO_HTTP)) {
-            builder.http(Addresses.parse("--http", httpAddress).toString());
+        if (console != null) {
+            builder.http(console.toString());
         }
         if (pipelinesDir != null) {
             if (pipelinesDir.toString().isEmpty() || !Files.isDirectory(pipelinesDir)) {

@@ -42,9 +42,7 @@ public final class Authorizer {
                 .flatMap(names -> Stream.of(names.split(";")))
                 .map(name -> name.strip().replaceFirst("^" + Login.USER_PREFIX, ""))
                 .collect(Collectors.toUnmodifiableSet());
-        allowsByDefault = settings.get(SecuritySettings.ACL_DEFAULT)
-                .map(SecuritySettings.AclDefault.ALLOW::equals)
-                .orElse(!settings.get(SecuritySettings.ENABLE_SASL));
+        allowsByDefault = SecuritySettings.aclDefault(settings) == SecuritySettings.AclDefault.ALLOW;
         autoCreatesTopics = settings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED);
     }
 
