@@ -56,9 +56,10 @@ public final class Exposure {
         if (settings.isSet(ClusterSettings.PEER_TLS_CERT_FILE) || settings.get(SecuritySettings.ENABLE_SASL)) {
             return Optional.empty();
         }
+        Map<Integer, Endpoint> peers = ClusterSettings.peers(settings);
         return settings.get(ClusterSettings.PEER_LISTEN)
                 .map(Endpoint::parse)
-                .or(() -> settings.get(ClusterSettings.NODE_ID).map(ClusterSettings.peers(settings)::get))
+                .or(() -> settings.get(ClusterSettings.NODE_ID).map(peers::get))
                 .filter(Exposure::isBeyondLoopback);
     }
 
