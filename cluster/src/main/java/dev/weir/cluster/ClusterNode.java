@@ -31,6 +31,7 @@ import dev.weir.cluster.raft.Throttle;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.Reports;
+import dev.weir.cluster.view.StorageReport;
 import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
@@ -41,6 +42,7 @@ import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -200,7 +202,8 @@ public final class ClusterNode implements Hosting {
                 phase,
                 mirror.index(),
                 layout.nodes().stream().collect(Collectors.toMap(NodeRecord::id, NodeRecord::directoryId)),
-                statuses));
+                statuses,
+                new StorageReport(StorageReport.FORMAT_VERSION, false, Map.of())));
         ClusterView now = reports.view(layout);
         view = now;
         held.failureOf(LaneId.METADATA).or(() -> exclusion(now)).ifPresent(refusal::complete);

@@ -1,11 +1,13 @@
 package dev.weir.cluster;
 
 import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.placement.Step;
 import dev.weir.cluster.raft.Leadership;
 import dev.weir.cluster.raft.RaftLane;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
 import java.util.HashMap;
@@ -22,6 +24,9 @@ final class Keeper {
 
     private final Map<LaneId, Long> actedNanos = new HashMap<>();
 
+    /** As each node last reported it, so that one which is down does not count as old. */
+    private final Map<Integer, Integer> formatVersions = new HashMap<>();
+
     void look(RaftLane replica, ClusterView view, boolean stopping) {
         Leadership leadership = replica.leadership();
         LaneRecord lane = view.layout().lane(replica.id());
@@ -29,6 +34,7 @@ final class Keeper {
         long now = System.nanoTime();
         if (leadership != null) {
             leadership.refuseAppendsFor(fullNodesInTheWay(status, view));
+            leadership.notePeersUpgraded(areAllUpgraded(view));
         }
         if (leadership == null
                 || lane == null
@@ -51,6 +57,15 @@ final class Keeper {
             actedNanos.put(lane.id(), now);
             leadership.handOverTo(handOver.successor());
         }
+    }
+
+    private boolean areAllUpgraded(ClusterView view) {
+        view.live()
+                .forEach(report ->
+                        formatVersions.put(report.node(), report.storage().formatVersion()));
+        return view.layout().nodes().stream()
+                .filter(NodeRecord::hasJoined)
+                .allMatch(node -> formatVersions.getOrDefault(node.id(), 0) >= StorageReport.FORMAT_VERSION);
     }
 
     /** None as long as a majority is up and has room. */

@@ -38,7 +38,8 @@ public final class WeirProcess {
     static BrokerProcess serve(Program weir, Path directory, int port, String... options) {
         Program serve = weir.with("serve", "--listen", Ports.LOOPBACK + ":" + port)
                 .with("--data-dir", directory.resolve("data").toString())
-                .with(options);
+                .with(options)
+                .withVariable(MachineFaults.DIRECTORY_VARIABLE, directory.toString());
         if (!List.of(options).contains("--http")) {
             serve = serve.with("--http", Ports.LOOPBACK + ":0");
         }

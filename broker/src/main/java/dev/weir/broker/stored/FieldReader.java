@@ -41,6 +41,10 @@ public final class FieldReader {
         return fromNewerRelease("the unknown " + field + " " + value);
     }
 
+    public boolean isAtEnd() {
+        return !in.hasRemaining();
+    }
+
     public byte int8() {
         return holding(Byte.BYTES).get();
     }

@@ -131,6 +131,13 @@ public final class Leadership {
         }
     }
 
+    public void notePeersUpgraded(boolean upgraded) {
+        Lane led = lane;
+        if (led != null) {
+            led.notePeersUpgraded(upgraded);
+        }
+    }
+
     /** Whether a term has lately ended badly, such as by a failed handover, so that another should not be risked yet. */
     public boolean needsRest() {
         return System.nanoTime() - restUntilNanos < 0;

@@ -27,7 +27,8 @@ public record NodeReport(
         Phase phase,
         long metadataIndex,
         Map<Integer, Long> members,
-        List<ReplicaStatus> replicas) {
+        List<ReplicaStatus> replicas,
+        StorageReport storage) {
     /** The order gives the codes on the wire. */
     public enum Phase {
         STARTING,
@@ -64,6 +65,7 @@ public record NodeReport(
                 .int64(metadataIndex);
         out.list(members.entrySet(), (to, member) -> to.int32(member.getKey()).int64(member.getValue()));
         out.list(replicas, NodeReport::write);
+        storage.writeTo(out);
     }
 
     @SuppressWarnings("EnumOrdinal")
@@ -82,7 +84,8 @@ public record NodeReport(
                 Phase.values()[in.int32()],
                 in.int64(),
                 Fields.mapOf(in.list(from -> Map.entry(from.int32(), from.int64()))),
-                in.list(NodeReport::readReplica));
+                in.list(NodeReport::readReplica),
+                StorageReport.readFrom(in));
     }
 
     private static void write(FieldWriter out, ReplicaStatus replica) {

@@ -14,6 +14,7 @@ import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
+import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
 import dev.weir.log.Members;
@@ -115,7 +116,8 @@ class OrdersTest {
                 NodeReport.Phase.UP,
                 0,
                 Map.of(),
-                List.of(replicas));
+                List.of(replicas),
+                new StorageReport(StorageReport.FORMAT_VERSION, false, Map.of()));
     }
 
     private static final class NoTopics implements Catalog {

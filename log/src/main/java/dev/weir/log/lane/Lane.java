@@ -37,6 +37,7 @@ public final class Lane implements TopicHost, StateTable {
     private final AppendQueue appends;
     private final int leaderEpoch;
     private volatile @Nullable Outcome refusal;
+    private volatile boolean peersAreUpgraded;
 
     Lane(Replica replica, int term) {
         this.replica = replica;
@@ -71,6 +72,7 @@ public final class Lane implements TopicHost, StateTable {
                         storage.limits().journal(),
                         listener));
         Lane lane = replica.lead(replayed.journal().nextTerm());
+        lane.notePeersUpgraded(true);
         lane.propose(new Command.SetMembers(Members.only(Member.founder(storage.nodeId()))), outcome -> {
             if (outcome == Outcome.APPLIED) {
                 opened.complete(lane);
@@ -133,6 +135,16 @@ public final class Lane implements TopicHost, StateTable {
     /** While too many other replicas are full, appends are refused as on a full disk. Returns whether that is news. For any one thread. */
     public boolean noteReplicasFull(boolean full) {
         return appends.noteReplicasFull(full);
+    }
+
+    /** Whether every node reads this version's format. Until then, only what the release before reads may be proposed. */
+    public boolean peersAreUpgraded() {
+        return peersAreUpgraded;
+    }
+
+    /** Callable from any thread. */
+    public void notePeersUpgraded(boolean upgraded) {
+        peersAreUpgraded = upgraded;
     }
 
     void admitWaiting() {

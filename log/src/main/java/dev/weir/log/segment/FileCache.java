@@ -3,7 +3,6 @@ package dev.weir.log.segment;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import java.io.IOException;
@@ -198,8 +197,7 @@ public final class FileCache {
             int wanted = into.remaining();
             handle.read(into, position);
             if (into.hasRemaining()) {
-                throw new DamagedFileException(
-                        file.path(), position + wanted - into.remaining(), "the file ends early");
+                throw file.damage(position + wanted - into.remaining(), "the file ends early");
             }
         }
 

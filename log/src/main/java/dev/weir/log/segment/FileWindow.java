@@ -69,7 +69,7 @@ final class FileWindow implements ReadWindows.Borrower {
     }
 
     DamagedFileException damage(long position, String finding) {
-        return new DamagedFileException(part.file().path(), position, finding);
+        return part.file().damage(position, finding);
     }
 
     @Override

@@ -1,12 +1,13 @@
 package dev.weir.log.segment;
 
+import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.FileKind;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** One of a segment's files, which need not exist yet. The {@link FileCache} guards the fields that change. */
 final class SegmentFile {
-    private final Path directory;
+    private final SegmentStore store;
     private final SegmentName name;
     final FileKind kind;
 
@@ -20,8 +21,8 @@ final class SegmentFile {
     /** Set once its header has been found right, so that opening it again costs the system call alone. */
     volatile @Nullable Path checkedPath;
 
-    SegmentFile(Path directory, SegmentName name, FileKind kind) {
-        this.directory = directory;
+    SegmentFile(SegmentStore store, SegmentName name, FileKind kind) {
+        this.store = store;
         this.name = name;
         this.kind = kind;
     }
@@ -35,6 +36,16 @@ final class SegmentFile {
     }
 
     Path path() {
-        return directory.resolve(fileName());
+        return store.directory().resolve(fileName());
+    }
+
+    /** For a reader to throw. The lane then checks the whole segment, and repairs it if it can. */
+    DamagedFileException damage(long position, String finding) {
+        suspect();
+        return new DamagedFileException(path(), position, finding);
+    }
+
+    void suspect() {
+        store.suspect(fileName());
     }
 }

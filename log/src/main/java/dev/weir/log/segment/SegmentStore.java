@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,6 +46,7 @@ public final class SegmentStore {
     private final Set<Segment> unsynced = new LinkedHashSet<>();
     private final List<Segment> dead = new ArrayList<>();
     private final List<Segment> doomed = new ArrayList<>();
+    private final Set<String> suspectFiles = ConcurrentHashMap.newKeySet();
     private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
     private List<Runnable> awaitingFlush = new ArrayList<>();
     private Listener listener = Listener.NONE;
@@ -180,6 +182,11 @@ public final class SegmentStore {
             file.read(bytes, position);
             return bytes.flip();
         }
+    }
+
+    /** Says that a segment's file may be damaged. Callable from any thread. */
+    public void suspect(String fileName) {
+        suspectFiles.add(fileName);
     }
 
     public void deleteSoon(Segment segment) {

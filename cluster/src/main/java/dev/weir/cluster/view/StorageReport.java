@@ -1,0 +1,39 @@
+package dev.weir.cluster.view;
+
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.broker.stored.FieldWriter;
+import dev.weir.cluster.peer.Fields;
+import dev.weir.cluster.raft.ReplicaDamage;
+import dev.weir.log.LaneId;
+import java.util.Map;
+
+/**
+ * What a node says of its disk. It ends the node's report, where a node of format version 1 does not look.
+ *
+ * @param formatVersion the newest storage format that the node reads
+ */
+public record StorageReport(int formatVersion, boolean diskHangs, Map<LaneId, ReplicaDamage> damage) {
+    public static final int FORMAT_VERSION = 2;
+
+    void writeTo(FieldWriter out) {
+        out.int32(formatVersion).int8(Fields.flag(diskHangs));
+        out.list(
+                damage.entrySet(),
+                (to, lane) -> to.int32(lane.getKey().number())
+                        .int8(lane.getValue().kind().code)
+                        .string(lane.getValue().finding()));
+    }
+
+    static StorageReport readFrom(FieldReader in) {
+        return in.isAtEnd()
+                ? new StorageReport(1, false, Map.of())
+                : new StorageReport(in.int32(), in.bool(), Fields.mapOf(in.list(StorageReport::readDamage)));
+    }
+
+    private static Map.Entry<LaneId, ReplicaDamage> readDamage(FieldReader in) {
+        return Map.entry(
+                new LaneId(in.int32()),
+                new ReplicaDamage(
+                        in.oneOf("kind of damage", ReplicaDamage.Kind.values(), kind -> kind.code), in.string()));
+    }
+}
