@@ -50,8 +50,8 @@ public final class Segment {
     Segment(SegmentStore store, SegmentName name) {
         this.store = store;
         this.name = name;
-        data = new SegmentFile(store, name, FileKind.SEGMENT);
-        index = new SegmentFile(store, name, FileKind.INDEX);
+        data = store.fileOf(name, FileKind.SEGMENT);
+        index = store.fileOf(name, FileKind.INDEX);
         endOffset = name.baseOffset();
         written = extent();
     }

@@ -3,11 +3,13 @@ package dev.weir.log.segment;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.FileKind;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One of a segment's files, which need not exist yet. The {@link FileCache} guards the fields that change. */
 final class SegmentFile {
-    private final SegmentStore store;
+    private final Path directory;
+    private final Consumer<String> onSuspicion;
     private final SegmentName name;
     final FileKind kind;
 
@@ -21,8 +23,9 @@ final class SegmentFile {
     /** Set once its header has been found right, so that opening it again costs the system call alone. */
     volatile @Nullable Path checkedPath;
 
-    SegmentFile(SegmentStore store, SegmentName name, FileKind kind) {
-        this.store = store;
+    SegmentFile(Path directory, SegmentName name, FileKind kind, Consumer<String> onSuspicion) {
+        this.directory = directory;
+        this.onSuspicion = onSuspicion;
         this.name = name;
         this.kind = kind;
     }
@@ -36,7 +39,7 @@ final class SegmentFile {
     }
 
     Path path() {
-        return store.directory().resolve(fileName());
+        return directory.resolve(fileName());
     }
 
     /** For a reader to throw. The lane then checks the whole segment, and repairs it if it can. */
@@ -46,6 +49,6 @@ final class SegmentFile {
     }
 
     void suspect() {
-        store.suspect(fileName());
+        onSuspicion.accept(fileName());
     }
 }

@@ -9,6 +9,7 @@ import dev.weir.log.archive.ObjectName;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.disk.FileKind;
 import dev.weir.log.loop.Background;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,6 +49,7 @@ public final class SegmentStore {
     private final List<Segment> dead = new ArrayList<>();
     private final List<Segment> doomed = new ArrayList<>();
     private final Set<String> suspectFiles = ConcurrentHashMap.newKeySet();
+    private final Consumer<String> onSuspicion = this::suspect;
     private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES);
     private List<Runnable> awaitingFlush = new ArrayList<>();
     private Listener listener = Listener.NONE;
@@ -182,6 +185,10 @@ public final class SegmentStore {
             file.read(bytes, position);
             return bytes.flip();
         }
+    }
+
+    SegmentFile fileOf(SegmentName name, FileKind kind) {
+        return new SegmentFile(directory, name, kind, onSuspicion);
     }
 
     /** Says that a segment's file may be damaged. Callable from any thread. */

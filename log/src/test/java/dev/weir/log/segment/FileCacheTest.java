@@ -22,7 +22,7 @@ class FileCacheTest {
 
     private static SegmentFile fileOf(int partition) {
         var name = new SegmentName(new PartitionId(new TopicId(1, 2), partition), 0, 0);
-        return new SegmentFile(DIRECTORY, name, FileKind.SEGMENT);
+        return new SegmentFile(DIRECTORY, name, FileKind.SEGMENT, suspect -> {});
     }
 
     private SegmentFile written(int partition) throws IOException {
