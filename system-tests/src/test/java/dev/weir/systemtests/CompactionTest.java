@@ -29,11 +29,11 @@ class CompactionTest extends CompactionContract {
 
     @Test
     void aConsumerReachesTheEndOfALogWithNothingLeft() throws Exception {
-        create(Map.of("delete.retention.ms", "0"));
+        create(Map.of("cleanup.policy", "delete"));
         try (var producer = broker.clients().producer(Map.of())) {
-            producer.send(record("a=1", null)).get();
-            producer.send(record("a=gone", null)).get();
+            producer.send(record("=keyless", null)).get();
         }
+        alter("cleanup.policy", "compact");
         await().atMost(Topics.PATIENCE)
                 .untilAsserted(() -> assertThat(readFrom(0, "read_committed")).isEmpty());
     }

@@ -1,5 +1,7 @@
 package dev.weir.broker.fetch;
 
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.batch.BatchRemainder;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.Span;
@@ -9,7 +11,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** The reads from files that one pass of a worker needs, run in order and within one budget on a reader thread. */
+/** The reads that one pass of a worker cannot do on its loop, run in order and within one budget on a reader thread. */
 final class ColdReads implements Callable<List<ColdReads.Result>> {
     /** A few make a full response, and each may wait for a download. */
     private static final int MOST_REMOTE = 4;
@@ -29,8 +31,20 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
 
     void add(Cursor cursor, FileRead read) {
         if (!read.isRemote() || remote++ < MOST_REMOTE) {
-            wanted.add(new Wanted(cursor, read, cursor.room()));
+            long offset = cursor.nextOffset();
+            long startOffset = cursor.startOffset();
+            Read fromFile = (room, atLeastOne) -> take(read.locate(room, atLeastOne), offset, startOffset);
+            wanted.add(new Wanted(cursor, fromFile, cursor.room()));
         }
+    }
+
+    /** For a batch in memory that holds deleted records. Taking them out may mean decompressing it. */
+    void add(Cursor cursor, BatchHeader cut) {
+        long offset = cursor.nextOffset();
+        Read fromMemory = (room, atLeastOne) -> atLeastOne || cut.sizeInBytes() <= room
+                ? remainderOf(cut, offset)
+                : new Taken(new Span(0, cut.sizeInBytes(), offset, offset, true), null);
+        wanted.add(new Wanted(cursor, fromMemory, cursor.room()));
     }
 
     boolean isRemote() {
@@ -57,10 +71,10 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
             }
             int room = Math.min(maxBytes - taken, context.responses().room());
             try {
-                FileSlice slice = next.read().locate(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);
-                Span span = slice.span();
+                Taken read = next.read().upTo(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);
+                Span span = read.span();
                 boolean outOfRoom = span.cutShort() && room <= next.maxBytes();
-                results.add(new Result(next.cursor(), span, pieceOf(slice), outOfRoom, null));
+                results.add(new Result(next.cursor(), span, read.piece(), outOfRoom, null));
                 taken += span.sizeInBytes();
                 if (outOfRoom || taken >= maxBytes) {
                     break;
@@ -72,16 +86,36 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         return results;
     }
 
-    private @Nullable Piece pieceOf(FileSlice slice) throws IOException {
-        if (slice.span().sizeInBytes() > 0) {
-            return Piece.of(slice, context);
+    /** Takes ownership of the slice. */
+    private Taken take(FileSlice slice, long offset, long startOffset) throws IOException {
+        Span span = slice.span();
+        // After compaction, the batch that spans an offset may have no record from there on.
+        boolean isCut = span.firstOffset() < (slice.beginsWithGaps() ? offset : startOffset);
+        if (slice.hasRecords() && !isCut) {
+            return new Taken(span, Piece.of(slice, context));
         }
-        slice.close();
-        return null;
+        try (slice) {
+            return slice.hasRecords()
+                    ? remainderOf(slice.firstBatch(), offset)
+                    : new Taken(new Span(0, 0, offset, span.nextOffset(), span.cutShort()), null);
+        }
     }
 
+    private Taken remainderOf(BatchHeader batch, long offset) throws IOException {
+        BatchHeader remainder = BatchRemainder.of(batch, offset);
+        int size = remainder == null ? 0 : remainder.sizeInBytes();
+        Span span = new Span(size, size, offset, batch.lastOffset() + 1, false);
+        return new Taken(span, remainder == null ? null : Piece.of(remainder, span, context));
+    }
+
+    private interface Read {
+        Taken upTo(int maxBytes, boolean atLeastOne) throws IOException;
+    }
+
+    private record Taken(Span span, @Nullable Piece piece) {}
+
     /** The cursor only rides along: it is not touched off its loop. */
-    private record Wanted(Cursor cursor, FileRead read, int maxBytes) {}
+    private record Wanted(Cursor cursor, Read read, int maxBytes) {}
 
     /** Has either a span or a failure. */
     record Result(

@@ -2,6 +2,7 @@ package dev.weir.broker.fetch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.partition.EpochEnd;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Span;
@@ -113,6 +114,15 @@ final class Cursor {
         return partition != null && partition.fileVersion() != fileVersion;
     }
 
+    /** Whether a delete has cut the first batch since it was read. */
+    boolean holdsDeletedRecords() {
+        return partition != null && partition.startOffset() > records.firstOffset();
+    }
+
+    long startOffset() {
+        return startOffset;
+    }
+
     long nextOffset() {
         return nextOffset;
     }
@@ -143,8 +153,17 @@ final class Cursor {
         return error != Errors.NONE || diverging != null;
     }
 
+    /** Whether compaction has left no record between the client's offset and the end. */
+    private boolean foundOnlyAGap() {
+        return heldBytes() == 0 && nextOffset > target.position().offset() && nextOffset >= visibleEndOffset();
+    }
+
     boolean hasNews() {
-        return endsTheWait() || heldBytes() > 0 || startOffset != toldStartOffset || endOffset != toldEndOffset;
+        return endsTheWait()
+                || heldBytes() > 0
+                || foundOnlyAGap()
+                || startOffset != toldStartOffset
+                || endOffset != toldEndOffset;
     }
 
     /** Whether the next round must look here even if the partition does not change. */
@@ -157,10 +176,16 @@ final class Cursor {
         if (error != Errors.NONE) {
             return PartitionResult.failed(target.key(), target.rank(), error);
         }
-        if (wasRewritten() || wasOvertaken()) {
+        if (wasRewritten() || wasOvertaken() || holdsDeletedRecords()) {
             // A worker that polls has not been told.
             rewind(target, false);
         }
+        BatchHeader emptyBatch = foundOnlyAGap()
+                ? BatchHeader.empty(
+                        nextOffset - 1,
+                        requireNonNull(partition)
+                                .epochAt(nextOffset - 1, target.route().lane().leaderEpoch()))
+                : null;
         FetchedRecords taken = records;
         records = new FetchedRecords();
         List<AbortedTransaction> aborted = isolation == IsolationLevel.READ_COMMITTED && taken.sizeInBytes() > 0
@@ -169,6 +194,15 @@ final class Cursor {
                         .overlapping(target.position().offset(), nextOffset)
                 : List.of();
         return new PartitionResult(
-                target.key(), target.rank(), error, startOffset, stableOffset, endOffset, diverging, aborted, taken);
+                target.key(),
+                target.rank(),
+                error,
+                startOffset,
+                stableOffset,
+                endOffset,
+                diverging,
+                aborted,
+                taken,
+                emptyBatch);
     }
 }

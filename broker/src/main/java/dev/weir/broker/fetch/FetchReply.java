@@ -1,7 +1,10 @@
 package dev.weir.broker.fetch;
 
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RecordParts;
+import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.partition.EpochEnd;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.IsolationLevel;
@@ -14,6 +17,9 @@ import org.apache.kafka.common.protocol.Errors;
 /** Puts a fetch's results into the protocol's form. */
 record FetchReply(Exchange exchange, int sessionId, IsolationLevel isolation) {
     private static final int FIRST_VERSION_WITH_STORAGE_ERROR = 6;
+
+    /** Of the clients that ask in earlier versions, kafka-go goes back to offset 1 on a lone empty batch, and kafka-python throws. */
+    private static final int FIRST_VERSION_WITH_EMPTY_BATCH = 11;
 
     /** Takes ownership of the results' records. */
     void send(List<PartitionResult> results) {
@@ -47,6 +53,13 @@ record FetchReply(Exchange exchange, int sessionId, IsolationLevel isolation) {
                         .toList();
     }
 
+    private RecordParts recordsOf(PartitionResult result) {
+        BatchHeader emptyBatch = result.emptyBatch();
+        return emptyBatch == null || exchange.version() < FIRST_VERSION_WITH_EMPTY_BATCH
+                ? result.records()
+                : new LoneBatch(emptyBatch);
+    }
+
     private PartitionData partitionData(PartitionResult result) {
         boolean tooOldForError =
                 result.error() == Errors.KAFKA_STORAGE_ERROR && exchange.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
@@ -57,12 +70,24 @@ record FetchReply(Exchange exchange, int sessionId, IsolationLevel isolation) {
                 .setLastStableOffset(result.stableOffset())
                 .setLogStartOffset(result.startOffset())
                 .setAbortedTransactions(isolation == IsolationLevel.READ_COMMITTED ? abortedIn(result) : null)
-                .setRecords(result.records());
+                .setRecords(recordsOf(result));
         EpochEnd diverging = result.diverging();
         if (diverging != null) {
             data.setDivergingEpoch(
                     new EpochEndOffset().setEpoch(diverging.epoch()).setEndOffset(diverging.endOffset()));
         }
         return data;
+    }
+
+    private record LoneBatch(BatchHeader batch) implements RecordParts {
+        @Override
+        public int sizeInBytes() {
+            return batch.sizeInBytes();
+        }
+
+        @Override
+        public void writeTo(RecordParts.Sink sink) {
+            sink.bytes(Unpooled.wrappedBuffer(batch.bytes()), sizeInBytes());
+        }
     }
 }

@@ -132,13 +132,16 @@ final class FetchWorker {
                 if (read instanceof FileRead file && file.isRemote() && !mayReadRemotely()) {
                     cursors.markDue(cursor);
                     partition = null;
-                } else if (cold == null && read instanceof MemoryRead memory) {
+                } else if (cold == null && read instanceof MemoryRead memory && !isCut(memory, cursor)) {
                     partition = readMemory(cursor, memory) ? partition : null;
                 } else {
                     // Reads from memory wait behind the first cold one, or they could take its room for ever.
                     if (read instanceof FileRead file) {
                         cold = cold != null ? cold : new ColdReads(context, room(), heldBytes == 0);
                         cold.add(cursor, file);
+                    } else if (read instanceof MemoryRead memory && isCut(memory, cursor)) {
+                        cold = cold != null ? cold : new ColdReads(context, room(), heldBytes == 0);
+                        cold.add(cursor, memory.firstBatch());
                     }
                     cursors.markDue(cursor);
                     partition = null;
@@ -154,14 +157,18 @@ final class FetchWorker {
         }
     }
 
+    private static boolean isCut(MemoryRead memory, Cursor cursor) {
+        return memory.firstOffset() < cursor.startOffset();
+    }
+
     private boolean mayReadRemotely() {
         return !storeIsSlow && !(hasReadRemotely && (mustReturn || countedBytes >= limits.minBytes()));
     }
 
     private @Nullable Partition examine(Cursor cursor) {
         context.stats().partitionReads.increment();
-        if (cursor.wasRewritten()) {
-            // What was read may hold aborted records that the partition no longer lists.
+        if (cursor.wasRewritten() || cursor.holdsDeletedRecords()) {
+            // What was read may hold deleted records, or aborted ones that the partition no longer lists.
             heldBytes -= cursor.heldBytes();
             countedBytes -= cursor.countedBytes();
             cursor.rewind(cursor.target(), false);
@@ -244,6 +251,9 @@ final class FetchWorker {
         if (result.span() != null) {
             take(cursor, result.span(), result.piece());
             outOfRoom |= result.outOfRoom();
+        } else if (cursor.heldBytes() > 0) {
+            // The records before the fault go out first, and the next fetch meets it again.
+            take(cursor, new Span(0, 0, cursor.nextOffset(), cursor.nextOffset(), true), null);
         } else if (!cursor.wasOvertaken() && !cursor.wasRewritten()) {
             Target target = cursor.target();
             if (!(result.failure() instanceof StoreUnavailableException)) {

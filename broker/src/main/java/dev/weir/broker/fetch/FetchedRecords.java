@@ -18,6 +18,11 @@ final class FetchedRecords implements RecordParts {
         return pieces.isEmpty() ? 0 : pieces.get(0).span().firstBatchBytes();
     }
 
+    /** No record here has a lower offset. */
+    long firstOffset() {
+        return pieces.isEmpty() ? Long.MAX_VALUE : pieces.get(0).span().firstOffset();
+    }
+
     /** Clients ignore a last batch that is cut off. */
     void cutTo(int maxBytes) {
         sizeInBytes = Math.min(sizeInBytes, maxBytes);

@@ -1,5 +1,6 @@
 package dev.weir.broker.fetch;
 
+import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.partition.EpochEnd;
 import dev.weir.log.transaction.AbortedTransaction;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param diverging where the client's last epoch really ended, if the client has read past that
  * @param aborted what a {@code read_committed} client must drop from the records, by rising first offset
+ * @param emptyBatch if no record is left up to the end, a batch that takes the client there
  */
 record PartitionResult(
         PartitionKey key,
@@ -21,9 +23,10 @@ record PartitionResult(
         long endOffset,
         @Nullable EpochEnd diverging,
         List<AbortedTransaction> aborted,
-        FetchedRecords records) {
+        FetchedRecords records,
+        @Nullable BatchHeader emptyBatch) {
 
     static PartitionResult failed(PartitionKey key, long rank, Errors error) {
-        return new PartitionResult(key, rank, error, -1, -1, -1, null, List.of(), new FetchedRecords());
+        return new PartitionResult(key, rank, error, -1, -1, -1, null, List.of(), new FetchedRecords(), null);
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.broker.fetch;
 
 import dev.weir.broker.api.RecordParts;
 import dev.weir.broker.api.ResponseBudget;
+import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.Span;
@@ -25,6 +26,12 @@ sealed interface Piece {
         ByteBuf buffer = context.allocator().directBuffer(span.sizeInBytes());
         read.copy(span, buffer.internalNioBuffer(0, span.sizeInBytes()));
         return new Buffered(span, buffer.writerIndex(span.sizeInBytes()), context.responses());
+    }
+
+    static Piece of(BatchHeader batch, Span span, FetchContext context) {
+        ByteBuf buffer = context.allocator().directBuffer(span.sizeInBytes());
+        return new Buffered(
+                span, buffer.writeBytes(batch.bytes().slice(batch.start(), span.sizeInBytes())), context.responses());
     }
 
     /** Blocks, and takes ownership of the slice. */

@@ -28,7 +28,10 @@ public final class TopicSettings {
             0.5,
             "A partition is compacted once more than this share of its closed segments' bytes has not been yet.");
     static final Setting<Long> MIN_COMPACTION_LAG_MS = Setting.of(
-            "min.compaction.lag.ms", longInteger(0), 0L, "A record is not compacted until its timestamp is this old.");
+            "min.compaction.lag.ms",
+            longInteger(0),
+            0L,
+            "A record is not compacted until both its append and its timestamp are this old.");
     static final Setting<Long> MAX_COMPACTION_LAG_MS = Setting.of(
             "max.compaction.lag.ms",
             longInteger(1),
@@ -43,7 +46,7 @@ public final class TopicSettings {
             "retention.ms",
             longInteger(-1),
             NodeSettings.LOG_RETENTION_MS.defaultValue(),
-            "How long records are kept; -1 means for ever. The node's `log_retention_ms` sets the default.");
+            "How long records are kept after their append, or their timestamp if that is later; -1 means for ever. The node's `log_retention_ms` sets the default.");
     static final Setting<Long> RETENTION_BYTES = Setting.of(
             "retention.bytes",
             longInteger(Long.MIN_VALUE),

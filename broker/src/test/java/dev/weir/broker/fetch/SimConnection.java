@@ -48,6 +48,11 @@ final class SimConnection implements Exchange, ClientConnection {
         return this;
     }
 
+    SimConnection inVersion(int number) {
+        version = (short) number;
+        return this;
+    }
+
     void start(FetchRequestData request) {
         assertThat(waiting).isFalse();
         waiting = true;

@@ -12,6 +12,9 @@ public record BatchHeader(ByteBuffer bytes, int start) {
     public static final int BYTES = 61;
     public static final byte MAGIC = 2;
 
+    /** The CRC covers the batch from here on. */
+    public static final int CHECKED_FROM = 21;
+
     /** The base offset and the length, which the length does not count. */
     static final int PREFIX_BYTES = 12;
 

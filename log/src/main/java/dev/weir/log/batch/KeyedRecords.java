@@ -43,7 +43,7 @@ public final class KeyedRecords {
      * A batch of only the records at these places, in the same codec. It keeps its range of offsets and its base
      * timestamp, so each record keeps its bytes.
      */
-    public BatchHeader retain(BatchHeader batch, BitSet places) throws IOException {
+    public static BatchHeader retain(BatchHeader batch, BitSet places) throws IOException {
         CompressionType codec = CompressionType.forId(batch.codecId());
         var result = new ByteBufferOutputStream(batch.sizeInBytes());
         result.write(batch.bytes().slice(batch.start(), BatchHeader.BYTES));

@@ -94,7 +94,7 @@ public final class Pass {
                 out.skip(batch, appendMillis);
             } else {
                 BatchHeader kept =
-                        survivors.cardinality() == batch.recordCount() ? batch : records.retain(batch, survivors);
+                        survivors.cardinality() == batch.recordCount() ? batch : KeyedRecords.retain(batch, survivors);
                 out.add(kept, appendMillis);
             }
             return true;

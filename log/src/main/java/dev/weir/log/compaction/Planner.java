@@ -23,7 +23,8 @@ public record Planner(Partition partition, CompactionPolicy policy, long nowMill
     }
 
     public boolean isDue() {
-        return dirtyEndIfDue() > dirtyStart() || horizon() > partition.startOffset();
+        return dirtyEndIfDue() > dirtyStart()
+                || horizon() > Math.max(partition.startOffset(), progress().firstExpiringOffset());
     }
 
     /** Call it only when a pass is due. The pass holds at most this many bytes of keys. */
@@ -54,8 +55,10 @@ public record Planner(Partition partition, CompactionPolicy policy, long nowMill
         return partition.compaction();
     }
 
+    /** The last record that a reader can get stays, as in Kafka. Some clients find the end of a log in no other way. */
     private long horizon() {
-        return progress().horizon(nowMillis, policy.deleteRetentionMillis());
+        long lastOffset = Math.max(0, partition.lastStableOffset() - 1);
+        return Math.min(lastOffset, progress().horizon(nowMillis, policy.deleteRetentionMillis()));
     }
 
     private long dirtyStart() {

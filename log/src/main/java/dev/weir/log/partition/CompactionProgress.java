@@ -56,6 +56,10 @@ public final class CompactionProgress {
 
     void forgetBelow(long offset) {
         expiring.removeIf(stretch -> stretch.toOffset() <= offset);
+        if (!expiring.isEmpty() && expiring.get(0).fromOffset() < offset) {
+            Stretch cut = expiring.get(0);
+            expiring.set(0, new Stretch(offset, cut.toOffset(), cut.firstMillis(), cut.lastMillis()));
+        }
     }
 
     /** The earlier one then waits as long as the later, so nothing ever goes early. */

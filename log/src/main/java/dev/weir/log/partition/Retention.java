@@ -7,12 +7,6 @@ import java.util.List;
 public record Retention(long maxAgeMillis, long maxBytes) {
     public static final Retention FOREVER = new Retention(-1, -1);
 
-    /**
-     * Kafka checks retention every five minutes, which gives a consumer that long to read records that arrive with
-     * old timestamps. Weir checks far more often, so it grants the same time outright.
-     */
-    private static final long ARRIVAL_GRACE_MILLIS = 5 * 60 * 1000;
-
     /** The start offset after dropping the oldest whole segments that either limit lets go. */
     public long startOffsetOf(Partition partition, long nowMillis) {
         List<Segment> segments = partition.segments();
@@ -39,8 +33,6 @@ public record Retention(long maxAgeMillis, long maxBytes) {
         long newestMillis = segment.newestMillis();
         return maxAgeMillis < 0 || newestMillis > Long.MAX_VALUE - maxAgeMillis
                 ? Long.MAX_VALUE
-                : Math.max(
-                        newestMillis + maxAgeMillis,
-                        segment.lastAppendMillis() + Math.min(maxAgeMillis, ARRIVAL_GRACE_MILLIS));
+                : newestMillis + maxAgeMillis;
     }
 }

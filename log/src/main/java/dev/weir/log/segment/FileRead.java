@@ -1,5 +1,6 @@
 package dev.weir.log.segment;
 
+import dev.weir.log.batch.BatchHeader;
 import java.io.IOException;
 
 /** Batches that are in a segment's file. It may be handed to any thread. */
@@ -20,27 +21,17 @@ public final class FileRead implements SegmentRead {
     }
 
     /**
-     * Chooses the batches that fit; with {@code atLeastOne}, the first is taken whatever its size. Blocks, and fails
-     * if the segment has been deleted meanwhile.
+     * Chooses the batches that fit, and checks them; with {@code atLeastOne}, the first is taken whatever its size. It stops
+     * before a damaged one, and fails if that is the first, or if the segment has been deleted meanwhile. Blocks.
      */
     public FileSlice locate(int maxBytes, boolean atLeastOne) throws IOException {
         try (SegmentReader reader = segment.open()) {
             int start = reader.positionOf(offset);
             segment.readAhead(start);
-            int firstBytes = reader.headerAt(start).sizeInBytes();
-            long limit = (long) start + (atLeastOne ? Math.max(maxBytes, firstBytes) : maxBytes);
-            Extent extent = segment.extent();
-            int readableBytes = limitOffset < extent.endOffset() ? reader.positionOf(limitOffset) : extent.dataBytes();
-            Span span;
-            if (limit >= readableBytes) {
-                span = new Span(readableBytes - start, firstBytes, Math.min(limitOffset, extent.endOffset()), false);
-            } else if (limit < start + firstBytes) {
-                span = new Span(0, firstBytes, offset, true);
-            } else {
-                int end = reader.boundaryAtOrBefore((int) limit);
-                span = new Span(end - start, firstBytes, reader.headerAt(end).baseOffset(), true);
-            }
-            return new FileSlice(reader.leaseData(), start, span);
+            BatchHeader first = reader.headerAt(start);
+            long limit = (long) start + (atLeastOne ? Math.max(maxBytes, first.sizeInBytes()) : maxBytes);
+            Span span = new BatchWalk(reader.data(), segment, start, limit).take(offset, limit, limitOffset);
+            return new FileSlice(reader.data().another(), start, span, first.hasGaps(), first.recordCount() == 0);
         }
     }
 }

@@ -77,9 +77,9 @@ public final class Segment {
         return maxTimestamp;
     }
 
-    /** The largest timestamp, or the time of the last append if no record has one. */
+    /** The time of the last append, or the largest timestamp if that is later. Old timestamps make no record older. */
     public long newestMillis() {
-        return maxTimestamp >= 0 ? maxTimestamp : lastAppendMillis;
+        return Math.max(maxTimestamp, lastAppendMillis);
     }
 
     public long firstAppendMillis() {
@@ -219,7 +219,7 @@ public final class Segment {
     /** Says where the batches from an offset of this segment, up to a limit, are to be had. Touches no file. */
     public SegmentRead read(long offset, long limitOffset) {
         if (gathered != null && offset >= written.endOffset()) {
-            return new MemoryRead(store.tail().chunks(), gathered, offset, limitOffset);
+            return new MemoryRead(store.tail().chunks(), gathered, written.endOffset(), offset, limitOffset);
         }
         return new FileRead(view(written, NO_BYTES, NO_BYTES, null), offset, limitOffset);
     }

@@ -159,17 +159,6 @@ final class SegmentReader implements AutoCloseable {
         return mayFollow && headerAfter(header, next).baseOffset() < toOffset ? next : -1;
     }
 
-    /** The last batch start that is not past the limit, which must lie within the segment. */
-    int boundaryAtOrBefore(int limit) throws IOException {
-        IndexRow row = lastRowUpTo(IndexRow::position, limit);
-        int position = row.position();
-        for (BatchHeader header = headerOf(row); header.sizeInBytes() <= limit - position; ) {
-            position += header.sizeInBytes();
-            header = headerAfter(header, position);
-        }
-        return position;
-    }
-
     /** The append time of the batch at this position. */
     long appendMillisAt(int position) throws IOException {
         return lastRowUpTo(IndexRow::position, position).appendMillis();
@@ -308,8 +297,9 @@ final class SegmentReader implements AutoCloseable {
         }
     }
 
-    FileCache.Lease leaseData() throws IOException {
-        return data.file().another();
+    /** Good until the reader is closed. */
+    FileCache.Lease data() throws IOException {
+        return data.file();
     }
 
     @Override

@@ -2,9 +2,11 @@ package dev.weir.log.segment;
 
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.TimedOffset;
+import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,17 @@ public final class SegmentView {
     /** Whether its searches wait for the object store. */
     public boolean isRemote() {
         return data.archived() != null;
+    }
+
+    boolean mayHaveGaps() {
+        return data.file().isRewritten();
+    }
+
+    DamagedFileException damage(long position, String finding) {
+        return data.archived() == null
+                ? data.file().damage(position, finding)
+                : new DamagedFileException(
+                        Path.of(data.archived().object().name().toString()), position, finding);
     }
 
     void readAhead(int position) {

@@ -125,13 +125,40 @@ class CompactionTest {
     @Test
     void aTombstonesTimeRunsFromItsFirstCompactionAndAcrossARestart() throws Exception {
         policy = new CompactionPolicy(0, NEVER, 0.5, 5000, NEVER);
-        write("abA");
+        write("abAc");
         sweepAfter(60_000);
         rig.restartAfterPowerLoss();
         sweepAfter(4999);
-        assertThat(offsets()).containsExactly(1, 2);
+        assertThat(offsets()).containsExactly(1, 2, 3);
         sweepAfter(1);
-        assertThat(offsets()).containsExactly(1);
+        assertThat(offsets()).containsExactly(1, 3);
+    }
+
+    @Test
+    void theLastRecordStaysUntilAnotherFollowsAndIsNotReadAgainMeanwhile() throws Exception {
+        policy = new CompactionPolicy(0, NEVER, 0.5, 5000, NEVER);
+        write("abcAB");
+        sweepAfter(SEGMENT_MILLIS);
+        sweepAfter(5000);
+        assertThat(offsets()).containsExactly(2, 4);
+
+        long bytesRead = rig.disk.bytesRead();
+        sweepAfter(5000);
+        assertThat(rig.disk.bytesRead()).isEqualTo(bytesRead);
+
+        write("d");
+        sweepAfter(0);
+        assertThat(offsets()).containsExactly(2, 5);
+    }
+
+    @Test
+    void theMinimumLagCountsFromTheAppendOfRecordsThatArriveOld() throws Exception {
+        policy = new CompactionPolicy(5000, NEVER, 0, NEVER, NEVER);
+        rig.append(0, Batches.of("old", "new"));
+        sweepAfter(4999);
+        assertThat(rig.readAll(log())).hasSize(2);
+        sweepAfter(1);
+        assertThat(rig.readAll(log())).hasSize(1);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
@@ -151,16 +152,28 @@ class HeaderDamageTest {
         assertNoFlipChangesTheAnswer(() -> Lookups.newest(rig.partition(0)).call());
     }
 
-    /** The consumer checks the batches that it is sent, but cannot know of one that was left out. */
     @ParameterizedTest
     @ValueSource(longs = {3, 9, 23, 37})
-    void whereAFetchBegins(long offset) throws Exception {
-        long sound = firstBatchFetchedAt(offset).baseOffset();
-
+    void whatAReaderIsSent(long offset) throws Exception {
+        List<Batches.Stored> sound = new ArrayList<>();
+        readInto(sound, offset);
         assertNoFlipChangesTheAnswer(() -> {
-            BatchHeader first = firstBatchFetchedAt(offset);
-            return first.matchesItsCrc() ? first.baseOffset() : sound;
+            List<Batches.Stored> sent = new ArrayList<>();
+            try {
+                readInto(sent, offset);
+            } finally {
+                assertThat(sent).isEqualTo(sound.subList(0, sent.size()));
+            }
+            return sent;
         });
+    }
+
+    private void readInto(List<Batches.Stored> records, long offset) throws Exception {
+        for (long next = offset; next < 38; ) {
+            LaneRig.Fetched fetched = rig.fetch(rig.partition(0), next, 38);
+            records.addAll(Batches.decode(fetched.bytes()));
+            next = fetched.span().nextOffset();
+        }
     }
 
     private BatchHeader firstBatchFetchedAt(long offset) throws Exception {
@@ -181,7 +194,7 @@ class HeaderDamageTest {
         for (long offset : new long[] {3, 9, 15, 25, 37}) {
             whatLiesBesideACommit(offset);
             theOffsetOfATime(1000 * offset);
-            whereAFetchBegins(offset);
+            whatAReaderIsSent(offset);
         }
     }
 
@@ -189,7 +202,7 @@ class HeaderDamageTest {
     void aConsumerCanSeekPastDamagedRecords() throws Exception {
         rig.disk.flipBit(file, FileKind.HEADER_BYTES + BatchHeader.BYTES + 3);
 
-        assertThat(firstBatchFetchedAt(0).matchesItsCrc()).isFalse();
+        assertThatThrownBy(() -> firstBatchFetchedAt(0)).hasMessageContaining(file + " is damaged at byte 8");
         assertThat(firstBatchFetchedAt(6).baseOffset()).isEqualTo(6);
     }
 }

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.record.internal.ControlRecordType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
@@ -80,10 +81,14 @@ final class KeyedHistory {
         return latest;
     }
 
-    /** What is left once compaction has done all that it can. */
+    /** What is left once compaction has done all that it can. The last record always is. */
     List<Integer> liveOffsets(Partition log) {
-        return latest(log).values().stream()
-                .filter(offset -> recordAt(offset).value() != null)
+        Stream<Integer> last = Stream.of(written.size() - 1).filter(offset -> offset >= log.startOffset());
+        return Stream.concat(
+                        latest(log).values().stream()
+                                .filter(offset -> recordAt(offset).value() != null),
+                        last)
+                .distinct()
                 .sorted()
                 .toList();
     }

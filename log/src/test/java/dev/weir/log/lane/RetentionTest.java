@@ -63,10 +63,10 @@ class RetentionTest {
     }
 
     @Test
-    void recordsThatArriveOldStayForFiveMinutes() {
+    void recordsThatArriveOldAgeFromTheirAppend() {
         appendAt(1000);
 
-        assertThat(startAfter(300_000, new Retention(HOUR_MILLIS, -1))).isZero();
+        assertThat(startAfter(HOUR_MILLIS, new Retention(HOUR_MILLIS, -1))).isZero();
         assertThat(startAfter(1, new Retention(HOUR_MILLIS, -1))).isEqualTo(1);
     }
 

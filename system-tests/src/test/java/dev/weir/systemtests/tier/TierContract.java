@@ -31,6 +31,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -240,6 +241,13 @@ abstract class TierContract {
             }
             assertThat(Errors.forCode(wire.fetch(partition, cut - 1).errorCode()))
                     .isEqualTo(Errors.OFFSET_OUT_OF_RANGE);
+            assertThat(((MemoryRecords) wire.fetch(partition, cut).records())
+                            .records()
+                            .iterator()
+                            .next()
+                            .offset())
+                    .as("the first record that is sent")
+                    .isEqualTo(cut);
             assertThat(offsetOf(partition, OffsetSpec.forTimestamp(0))).isEqualTo(cut);
             assertThat(read(partition, (int) (300 - cut))).isEqualTo(numbers(cut, 300));
             await().atMost(REMOVAL).until(() -> objectsOf(stem).firstKey() == holder);
