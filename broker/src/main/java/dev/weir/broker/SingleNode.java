@@ -13,6 +13,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.lane.Lane;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -46,7 +47,7 @@ final class SingleNode implements Hosting {
     /** Blocks until all is recovered and in step. */
     @Override
     public CompletableFuture<Services> services() {
-        begin(LaneId.METADATA, false);
+        begin(LaneId.METADATA, Files.exists(parts.directory().directoryOf(new LaneId(1))));
         LeadingController controller = LeadingController.load(
                         requireNonNull(opening.get(LaneId.METADATA)).join(),
                         parts.settings(),

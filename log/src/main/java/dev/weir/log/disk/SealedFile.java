@@ -25,11 +25,11 @@ public final class SealedFile {
     /** Returns the body. */
     public static ByteBuffer read(Disk disk, Path path, FileKind kind) throws IOException {
         ByteBuffer bytes = disk.readAll(path);
-        kind.checkHeader(path, bytes);
         int end = bytes.limit() - Integer.BYTES;
-        if (end < bytes.position() || bytes.getInt(end) != Crc.of(bytes, 0, end)) {
+        if (end < FileKind.HEADER_BYTES || bytes.getInt(end) != Crc.of(bytes, 0, end)) {
             throw new DamagedFileException(path, Math.max(end, 0), "its checksum does not match its contents");
         }
+        kind.checkSoundHeader(path, bytes);
         return bytes.limit(end).slice();
     }
 }

@@ -43,6 +43,11 @@ final class FileMaker {
     }
 
     OpenFile recycle(JournalFile old) throws IOException {
+        try (DiskFile file = disk.open(old.path())) {
+            file.write(FileKind.JOURNAL.header(), 0);
+            // The manifest will vouch for its length, and a checkpoint may have freed it before it was ever synced.
+            file.sync();
+        }
         return enlist(old.path(), old.sizeBytes());
     }
 

@@ -6,6 +6,7 @@ import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.journal.FileMaker.OpenFile;
 import dev.weir.log.loop.Offload;
+import java.io.Closeable;
 import java.io.SyncFailedException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
@@ -24,6 +25,7 @@ final class FilePool {
 
     private final Offload background;
     private final FileMaker maker;
+    private final JournalManifest manifest;
     private final JournalLimits limits;
     private final Consumer<Throwable> onSyncFailure;
     private final Deque<Filled> filled;
@@ -46,6 +48,7 @@ final class FilePool {
     FilePool(Offload background, Start start, JournalLimits limits, Consumer<Throwable> onSyncFailure) {
         this.background = background;
         this.maker = start.maker();
+        this.manifest = start.manifest();
         this.filled = new ArrayDeque<>(start.filled());
         this.current = start.first();
         this.position = start.position();
@@ -72,7 +75,8 @@ final class FilePool {
         if (spare != null && (wouldShrinkByMoving() || isFullFor(bytes))) {
             moveOn(firstIndex);
         }
-        Placement placement = new Placement(current, position, retired, sync ? List.copyOf(unsynced) : List.of());
+        Placement placement =
+                new Placement(manifest, current, position, retired, sync ? List.copyOf(unsynced) : List.of());
         position += bytes;
         retired = null;
         if (sync) {
@@ -222,6 +226,7 @@ final class FilePool {
 
     void close() {
         closed = true;
+        closeLater(manifest);
         closeLater(current.handle());
         if (spare != null) {
             closeLater(spare.handle());
@@ -229,7 +234,7 @@ final class FilePool {
         }
     }
 
-    private void closeLater(DiskFile handle) {
+    private void closeLater(Closeable handle) {
         background.run(handle::close, () -> {}, failure -> LOG.warn("Cannot close a journal file", failure));
     }
 
@@ -237,9 +242,13 @@ final class FilePool {
     record Filled(JournalFile file, long lastIndex) {}
 
     /** The files as recovery left them. */
-    record Start(FileMaker maker, List<Filled> filled, OpenFile first, long position) {}
+    record Start(FileMaker maker, JournalManifest manifest, List<Filled> filled, OpenFile first, long position) {}
 
     /** Where to write a group, which file to close first, and which earlier ones to sync. */
     record Placement(
-            OpenFile target, long position, @Nullable DiskFile retired, List<JournalFile> alsoSync) {}
+            JournalManifest manifest,
+            OpenFile target,
+            long position,
+            @Nullable DiskFile retired,
+            List<JournalFile> alsoSync) {}
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameReader implements Closeable {
     private final JournalFile source;
     private final DiskFile file;
+    private final int version;
     private ByteBuffer window;
     private long windowStart;
 
@@ -22,11 +23,16 @@ final class FrameReader implements Closeable {
                 .limit(0);
         file = disk.open(source.path());
         try {
-            FileKind.JOURNAL.checkHeader(source.path(), file);
+            version = FileKind.JOURNAL.checkHeader(source.path(), file);
         } catch (IOException failure) {
             file.close();
             throw failure;
         }
+    }
+
+    /** Whether it is of a format that has a manifest, and whose first frame gives the term of the entry before it. */
+    boolean hasManifest() {
+        return version >= 2;
     }
 
     Frame.@Nullable Header headerAt(long position) throws IOException {

@@ -128,7 +128,7 @@ public final class JournalLog implements AutoCloseable {
     public void append(List<JournalEntry> entries) throws IOException {
         synchronized (writing) {
             entries.forEach(staging::add);
-            FilePool.Placement placement = write(entries.get(0).index().value(), false);
+            FilePool.Placement placement = write(entries.get(0).index().value(), entries.size(), false);
             synchronized (this) {
                 long position = placement.position();
                 for (JournalEntry entry : entries) {
@@ -155,7 +155,7 @@ public final class JournalLog implements AutoCloseable {
     public void voidOnDiskFrom(long index) throws IOException {
         synchronized (writing) {
             staging.addMark(index, 0, true);
-            write(index, true);
+            write(index, 0, true);
             awaitingCut = true;
         }
     }
@@ -185,11 +185,12 @@ public final class JournalLog implements AutoCloseable {
     }
 
     /** Writes what is staged. The first frame of a new file supersedes every entry from its index on. */
-    private FilePool.Placement write(long index, boolean inNewFile) throws IOException {
+    private FilePool.Placement write(long index, int entries, boolean inNewFile) throws IOException {
         Staging.Group group = staging.take();
         try {
             FilePool.Placement placement = place(index, group, inNewFile);
-            lastCrc = new GroupWrite(disk, group, placement, lastCrc, index - 1, index - 1).call();
+            lastCrc = new GroupWrite(disk, group, placement, lastCrc, termAt(index - 1), index - 1, index - 1 + entries)
+                    .call();
             vouchedIndex = index - 1;
             return placement;
         } finally {
@@ -239,7 +240,7 @@ public final class JournalLog implements AutoCloseable {
             }
             if (needsMark && !awaitingCut) {
                 staging.addMark(nextIndex, 0, false);
-                write(nextIndex, false);
+                write(nextIndex, 0, false);
             }
         }
     }

@@ -25,6 +25,8 @@ public final class JournalRecovery {
     private final Path directory;
     private final List<JournalFile> files;
     private final long[] firstIndexes;
+    private final JournalManifest.@Nullable Claim claim;
+    private final long checkpointedIndex;
     private long nextIndex;
     private int term;
     private long endPosition;
@@ -34,12 +36,20 @@ public final class JournalRecovery {
             throws IOException {
         this.disk = disk;
         this.directory = directory;
-        nextIndex = checkpointed.value() + 1;
+        checkpointedIndex = checkpointed.value();
+        nextIndex = checkpointedIndex + 1;
         term = checkpointedTerm;
         files = JournalFile.listIn(disk, directory);
+        claim = JournalManifest.read(disk, directory);
+        if (claim != null) {
+            claim.checkAgainst(files, directory);
+        }
         firstIndexes = new long[files.size()];
         for (int i = 0; i < files.size(); i++) {
             try (FrameReader reader = new FrameReader(disk, files.get(i), Frame.HEADER_BYTES)) {
+                if (claim == null && reader.hasManifest()) {
+                    throw new DamagedFileException(JournalManifest.pathOf(directory), 0, "the file is missing");
+                }
                 Frame.Header first = reader.headerAt(FileKind.HEADER_BYTES);
                 firstIndexes[i] = first == null ? NO_FRAMES : first.index();
             }
@@ -86,6 +96,9 @@ public final class JournalRecovery {
                 if (header == null || header.index() >= superseded || !follows(previous, header)) {
                     break;
                 }
+                if (previous == null && reader.hasManifest()) {
+                    checkThatItFollowsTheLastEntry(files.get(file), header);
+                }
                 if (header.isEntry() && header.index() == nextIndex) {
                     ByteBuffer payload = reader.payloadOf(header, position);
                     if (payload == null) {
@@ -105,6 +118,16 @@ public final class JournalRecovery {
         }
     }
 
+    private void checkThatItFollowsTheLastEntry(JournalFile file, Frame.Header first) throws DamagedFileException {
+        if (nextIndex > checkpointedIndex + 1 && first.previousCrc() != term) {
+            throw new DamagedFileException(
+                    file.path(),
+                    FileKind.HEADER_BYTES,
+                    "it follows an entry of term %d, in a file that is unreadable or missing"
+                            .formatted(first.previousCrc()));
+        }
+    }
+
     private static boolean follows(Frame.@Nullable Header previous, Frame.Header header) {
         return previous == null || (header.previousCrc() == previous.crc() && header.index() == indexAfter(previous));
     }
@@ -114,6 +137,9 @@ public final class JournalRecovery {
     }
 
     private void checkThatTheRestIsATail(int lastReplayed) throws IOException {
+        if (claim != null && claim.syncedIndex() >= nextIndex) {
+            throw damage(lastReplayed);
+        }
         for (int file = Math.max(lastReplayed, 0); file < files.size(); file++) {
             long from = file == lastReplayed ? endPosition : FileKind.HEADER_BYTES;
             try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
@@ -126,6 +152,9 @@ public final class JournalRecovery {
 
     private DamagedFileException damage(int lastReplayed) {
         String finding = "entry " + nextIndex + " had been synced, but is unreadable or missing";
+        if (files.isEmpty()) {
+            return new DamagedFileException(directory, 0, finding);
+        }
         int following = lastReplayed + 1;
         boolean atStartOfFollowing = lastReplayed < 0
                 || (following < files.size() && firstIndexes[following] == NO_FRAMES && isUsed(following));
@@ -144,6 +173,17 @@ public final class JournalRecovery {
 
     /** Readies a file with a new salt for the next term. Call this once the whole lane has proved sound. */
     public RecoveredJournal finish(JournalLimits limits, RandomGenerator salts) throws IOException {
+        JournalManifest manifest = JournalManifest.open(disk, directory, claim, nextIndex - 1, term);
+        try {
+            return finish(manifest, limits, salts);
+        } catch (IOException failure) {
+            manifest.close();
+            throw failure;
+        }
+    }
+
+    private RecoveredJournal finish(JournalManifest manifest, JournalLimits limits, RandomGenerator salts)
+            throws IOException {
         long lastSequence = files.isEmpty() ? 0 : files.get(files.size() - 1).sequence();
         FileMaker maker = new FileMaker(disk, directory, salts, lastSequence);
         List<FilePool.Filled> filled = new ArrayList<>();
@@ -158,7 +198,7 @@ public final class JournalRecovery {
         }
         try {
             FileMaker.OpenFile first = unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
-            return recovered(new FilePool.Start(maker, filled, first, FileKind.HEADER_BYTES), 0);
+            return recovered(new FilePool.Start(maker, manifest, filled, first, FileKind.HEADER_BYTES), 0);
         } catch (IOException failure) {
             Frame.Header last = lastFrameOfNewestFile;
             if (unused != null
@@ -170,7 +210,7 @@ public final class JournalRecovery {
             // With no room for a file, the new term goes on in the newest. Its checksums break the chain to any tail.
             JournalFile newest = filled.remove(filled.size() - 1).file();
             FileMaker.OpenFile reopened = new FileMaker.OpenFile(newest, disk.open(newest.path()));
-            return recovered(new FilePool.Start(maker, filled, reopened, endPosition), last.crc());
+            return recovered(new FilePool.Start(maker, manifest, filled, reopened, endPosition), last.crc());
         }
     }
 

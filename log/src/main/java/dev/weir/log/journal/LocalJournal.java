@@ -27,6 +27,7 @@ public final class LocalJournal implements Journal {
     private final Staging staging = new Staging();
     private final Runnable writeAtEndOfTurn = this::writeAtEndOfTurn;
     private final int term;
+    private final RecoveredJournal recovered;
 
     /** Proposals whose write failed. They count as refused once a later frame has durably taken their place. */
     private final List<Proposal> undone = new ArrayList<>();
@@ -48,6 +49,7 @@ public final class LocalJournal implements Journal {
         this.background = background;
         this.listener = listener;
         files = new FilePool(background.offload(), recovered.files, limits, this::fail);
+        this.recovered = recovered;
         term = recovered.nextTerm();
         nextIndex = recovered.lastIndex + 1;
         lastCrc = recovered.lastCrc;
@@ -87,12 +89,16 @@ public final class LocalJournal implements Journal {
             }
             staging.addMark(nextIndex, term, true);
         }
-        files.release(checkpointedIndex);
+        if (!stalled) {
+            // After a failed write, the manifest may still name the file before.
+            files.release(checkpointedIndex);
+        }
         if (staging.bytes() > 0) {
             Staging.Group group = staging.take();
             long firstIndex = nextIndex - group.entries.size();
             FilePool.Placement placement = files.place(firstIndex, group.bytes, group.needsSync);
-            write = new GroupWrite(disk, group, placement, lastCrc, syncedIndex, nextIndex - 1);
+            int previousTerm = firstIndex == recovered.lastIndex + 1 ? recovered.lastTerm : term;
+            write = new GroupWrite(disk, group, placement, lastCrc, previousTerm, syncedIndex, nextIndex - 1);
             background.call(write, this::written, this::writeFailed);
         }
     }

@@ -39,6 +39,7 @@ final class Staging {
         int payloadStart = block.position() + Frame.HEADER_BYTES;
         Frame.putEntry(block, index, term, payloadBytes, payload);
         open.bytes += bytes;
+        open.lastTerm = term;
         return block.slice(payloadStart, payloadBytes);
     }
 
@@ -90,6 +91,9 @@ final class Staging {
         final Queue<Staged> entries = new ArrayDeque<>(4);
         int bytes;
         boolean needsSync;
+
+        /** Of its last entry, or 0 if it has only marks. */
+        int lastTerm;
     }
 
     record Staged(Proposal proposal, JournalEntry entry) {}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,8 @@ class DataDirectoryTest {
         byte[] original = Files.readAllBytes(directory.resolve("node"));
         byte[] newer = original.clone();
         newer[7] = 2;
+        ByteBuffer sealed = ByteBuffer.wrap(newer);
+        sealed.putInt(newer.length - Integer.BYTES, Crc.of(sealed, 0, newer.length - Integer.BYTES));
         Files.write(directory.resolve("node"), newer);
 
         assertThatThrownBy(() -> DataDirectory.open(directory, 1))

@@ -8,6 +8,7 @@ import dev.weir.log.sim.FakeDisk;
 import dev.weir.log.sim.SimStorage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,12 @@ class FilePoolTest {
     @Test
     void largeWritesAfterSmallOnesDoNotGrowEveryPooledFile() throws IOException {
         var maker = new FileMaker(disk, SimStorage.ROOT, new Random(1), 0);
-        var start = new FilePool.Start(maker, List.of(), maker.create(LIMITS.freshFileBytes()), FileKind.HEADER_BYTES);
+        var start = new FilePool.Start(
+                maker,
+                JournalManifest.open(disk, Path.of("/journal"), null, 0, 0),
+                List.of(),
+                maker.create(LIMITS.freshFileBytes()),
+                FileKind.HEADER_BYTES);
         var pool = new FilePool(new Offload(Runnable::run, Runnable::run), start, LIMITS, failure -> {
             throw new AssertionError(failure);
         });

@@ -1,7 +1,9 @@
 package dev.weir.log.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.sim.FakeDisk;
 import dev.weir.log.sim.SimStorage;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class JournalLogTest {
     private record Entry(int term, ByteBuffer payload) {}
@@ -47,9 +50,8 @@ class JournalLogTest {
         model.clear();
         checkpointed = 0;
         for (Path file : disk.files("")) {
-            disk.deleteIfExists(file);
+            disk.remove(file);
         }
-        disk.syncDirectory(Path.of("/journal"));
         open();
         for (int step = 0; step < 80; step++) {
             switch (random.nextInt(10)) {
@@ -72,11 +74,51 @@ class JournalLogTest {
                 }
                 default -> append();
             }
-            assertThat(log.lastIndex()).isEqualTo(nextIndex() - 1);
-            for (var expected : model.entrySet()) {
-                JournalEntry read = log.read(expected.getKey());
-                assertThat(new Entry(read.term(), read.payload())).isEqualTo(expected.getValue());
-            }
+            assertHoldsTheModel("no damage");
+        }
+    }
+
+    @Property(tries = 300)
+    void aDamagedFileIsFoundOrCostsNothing(@ForAll long seed) throws IOException {
+        afterPowerLossItHoldsWhatWasAppendedAndNothingThatWasCut(seed);
+        disk.killProcess();
+        List<Path> files = disk.files("");
+        String fault = disk.damage(files.get(random.nextInt(files.size())), random);
+
+        try {
+            open();
+        } catch (DamagedFileException found) {
+            return;
+        }
+        assertHoldsTheModel(fault);
+    }
+
+    @Test
+    void aLostFileDoesNotBringBackTheEntriesThatItSuperseded() throws IOException {
+        random = new Random(1);
+        open();
+        log.append(List.of(entry(1, 1), entry(2, 1), entry(3, 1)));
+        log.cutFrom(2);
+        log.append(List.of(entry(2, 2)));
+        Path superseding = disk.files(".journal").get(1);
+        disk.killProcess();
+        open();
+        log.append(List.of(entry(3, 2)));
+        disk.killProcess();
+        disk.remove(superseding);
+
+        assertThatThrownBy(this::open).hasMessageContaining("it follows an entry of term 2");
+    }
+
+    private static JournalEntry entry(long index, int term) {
+        return new JournalEntry(new JournalIndex(index), term, ByteBuffer.allocate(8));
+    }
+
+    private void assertHoldsTheModel(String fault) throws IOException {
+        assertThat(log.lastIndex()).as(fault).isEqualTo(nextIndex() - 1);
+        for (var expected : model.entrySet()) {
+            JournalEntry read = log.read(expected.getKey());
+            assertThat(new Entry(read.term(), read.payload())).as(fault).isEqualTo(expected.getValue());
         }
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.Outcome;
+import dev.weir.log.disk.Crc;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.partition.AppendResult;
@@ -63,9 +64,8 @@ class DamageTest {
     }
 
     @Test
-    void aFlippedBitInTheLastEntryIsDamageOnceASecondHasPassed() {
+    void aFlippedBitInTheLastEntryIsDamage() {
         rig.append(0, Batches.of("last"));
-        rig.simulation.advance(1000);
         Place place = find(".journal", "last");
         rig.disk.flipBit(place.file(), place.position());
 
@@ -89,7 +89,7 @@ class DamageTest {
                     assertThat(values())
                             .as("after a flip at %d of %s", position, path)
                             .hasSize(5);
-                } catch (DamagedFileException | NewerFormatException expected) {
+                } catch (DamagedFileException expected) {
                     assertThat(expected).hasMessageContaining(".journal");
                     refused++;
                 }
@@ -170,13 +170,58 @@ class DamageTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {".manifest", ".checkpoint"})
+    void aNewerFormatIsRefused(String suffix) throws IOException {
+        rig.fill(0, 150);
+        Path file = rig.disk.files(suffix).get(0);
+        ByteBuffer bytes = rig.disk.readAll(file).putInt(4, 17);
+        int crcAt = suffix.equals(".manifest") ? 56 : bytes.limit() - Integer.BYTES;
+        rig.disk.writeAtomically(file, bytes.putInt(crcAt, Crc.of(bytes, 0, crcAt)));
+
+        assertRefusesToOpen(NewerFormatException.class, file + " has format version 17", "upgrade");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {".journal", ".checkpoint"})
-    void aNewerFormatIsRefused(String suffix) {
+    void aFlippedBitInAVersionIsNotTakenForANewerFormat(String suffix) {
         rig.fill(0, 150);
         Path file = rig.disk.files(suffix).get(0);
         rig.disk.flipBit(file, 7);
 
-        assertRefusesToOpen(NewerFormatException.class, file + " has format version 17", "upgrade");
+        assertRefusesToOpen(DamagedFileException.class, file.toString());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aNewestJournalFileThatIsCutOrMissingIsNoTornTail(boolean cut) {
+        rig.fill(0, 150);
+        rig.append(0, Batches.of("newest"));
+        Place place = find(".journal", "newest");
+        rig.losePower();
+        if (cut) {
+            rig.disk.cut(place.file(), place.position());
+        } else {
+            rig.disk.remove(place.file());
+        }
+
+        assertRefusesToOpen(DamagedFileException.class, place.file().toString());
+    }
+
+    @Test
+    void aCutInWhatALargeWriteAddedToItsFileIsNoTornTail() {
+        rig.append(0, Batches.of("x".repeat(1500) + "the end"));
+        Place place = find(".journal", "the end");
+        rig.disk.cut(place.file(), place.position());
+
+        assertRefusesToOpen(DamagedFileException.class, place.file().toString(), "had been synced");
+    }
+
+    @Test
+    void aLostManifestIsNamed() {
+        Path manifest = rig.disk.files(".manifest").get(0);
+        rig.disk.remove(manifest);
+
+        assertRefusesToOpen(DamagedFileException.class, manifest.toString(), "missing");
     }
 
     @Test

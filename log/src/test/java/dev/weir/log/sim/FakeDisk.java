@@ -113,6 +113,38 @@ public final class FakeDisk implements Disk {
         inode.sync();
     }
 
+    public synchronized void cut(Path file, int size) {
+        Inode inode = names.get(file);
+        Arrays.fill(inode.bytes, size, inode.size, (byte) 0);
+        inode.size = size;
+        inode.sync();
+    }
+
+    /** Unlike a delete, no power loss undoes it. */
+    public synchronized void remove(Path file) {
+        Inode inode = names.remove(file);
+        durableNames.values().removeIf(inode::equals);
+        unsyncedNames.removeIf(change -> change.inode().equals(inode));
+    }
+
+    /** Flips a bit of the file, cuts it or removes it, and says which. */
+    public synchronized String damage(Path file, Random random) {
+        int size = names.get(file).size;
+        int kind = size == 0 ? 0 : random.nextInt(4);
+        if (kind == 0) {
+            remove(file);
+            return file + " removed";
+        }
+        int position = random.nextInt(size);
+        if (kind == 1) {
+            cut(file, position);
+            return file + " cut at " + position;
+        }
+        names.get(file).bytes[position] ^= (byte) (1 << random.nextInt(8));
+        names.get(file).sync();
+        return file + " flipped at " + position;
+    }
+
     /** Every file with its bytes, to show that nothing changed. */
     public synchronized Map<Path, ByteBuffer> contents() {
         Map<Path, ByteBuffer> contents = new TreeMap<>();
