@@ -10,6 +10,7 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.config.BrokerConfig;
 import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
+import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.config.TierSettings;
 import dev.weir.broker.fetch.FetchStats;
@@ -18,7 +19,9 @@ import dev.weir.broker.host.LagReports;
 import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.host.Services;
 import dev.weir.broker.lag.BrokerSource;
+import dev.weir.broker.lag.LagAllowance;
 import dev.weir.broker.lag.LagResourceHandler;
+import dev.weir.broker.lag.SharedReports;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.TierCensus;
 import dev.weir.broker.route.Router;
@@ -38,6 +41,7 @@ import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.Storage;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.partition.TierUsage;
 import dev.weir.log.segment.FileCache;
@@ -62,6 +66,7 @@ public final class Broker implements AutoCloseable {
     private final Deque<AutoCloseable> closeInOrder;
     private final FetchStats fetchStats = new FetchStats();
     private final RecentTimes recentTimes;
+    private final StateBudget budget;
     private final BrokerStats stats;
     private final Hosting hosting;
     private final CompletableFuture<Running> running;
@@ -95,6 +100,7 @@ public final class Broker implements AutoCloseable {
         if (archive != null) {
             owned(archive);
         }
+        budget = new StateBudget(LimitSettings.clientStateBytes(settings), new RecordWeights());
         Storage storage = new Storage(
                 disk,
                 new DiskSpace(disk, directory.path(), settings.get(NodeSettings.STORAGE_MIN_FREE_BYTES)),
@@ -103,12 +109,14 @@ public final class Broker implements AutoCloseable {
                 new SecureRandom(),
                 LaneLimits.of(settings.get(NodeSettings.JOURNAL_CHECKPOINT_BYTES), sizing.gatherBytes()),
                 directory.nodeId(),
-                archive);
+                archive,
+                budget);
         NetworkMemory memory = new NetworkMemory(
                 sizing.newAllocator(),
                 sizing.maxRequestBytes(settings),
                 sizing.requestBytesPerShard(),
-                new ResponseBudget(sizing.responseBytes()));
+                new ResponseBudget(sizing.responseBytes()),
+                budget);
         recentTimes = new RecentTimes(sizing.recentTimesBytes());
         RequestStats requests = new RequestStats();
         ClientPorts ports = owned(new ClientPorts(settings, shards, memory, requests));
@@ -150,14 +158,20 @@ public final class Broker implements AutoCloseable {
         requireStoreForTieredTopics(services.controller().catalog(), settings);
         AccessControl access = owned(AccessControl.start(services.controller(), settings));
         Router router = services.router();
+        boolean clustered = settings.isSet(ClusterSettings.PEERS);
         BrokerSource source = new BrokerSource(
                 router.catalog(),
                 router.lanes(),
                 services.progress(),
                 recentTimes,
-                shards.all().get(0));
+                shards.all().get(0),
+                new LagAllowance(budget, clustered));
         Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
-        LagReports lag = hosting.lagFrom(owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
+        LagReports reports =
+                hosting.lagFrom(owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
+        LagReports lag = clustered
+                ? new LagReports(new SharedReports(reports.next()), reports.ownShare(), reports.mark())
+                : reports;
         HandlerTable table = new HandlerTable(
                 access.guard(
                         LagResourceHandler.addTo(
@@ -230,6 +244,10 @@ public final class Broker implements AutoCloseable {
 
     public FetchStats fetchStats() {
         return fetchStats;
+    }
+
+    public StateBudget budget() {
+        return budget;
     }
 
     public BrokerStats stats() {

@@ -21,6 +21,7 @@ import dev.weir.cluster.calls.LeaderHints;
 import dev.weir.cluster.calls.Leaders;
 import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.OperatorCalls;
+import dev.weir.cluster.calls.PeerBudgets;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.peer.PeerTls;
 import dev.weir.cluster.raft.RaftHost;
@@ -263,6 +264,10 @@ public final class ClusterNode implements Hosting {
                     layout.laneOfSlot(),
                     topology,
                     new ClusterReach(mirror.catalog(), leaders, sync));
+            PeerBudgets.exchange(
+                    leaders.network(),
+                    parts.storage().budget(),
+                    parts.shards().all().get(0));
             duties.serveWith(built, sync);
             leaders.blocking().execute(() -> services.complete(built));
         }

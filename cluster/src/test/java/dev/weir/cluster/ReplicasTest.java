@@ -21,6 +21,7 @@ import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.Replica;
 import dev.weir.log.lane.Storage;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -98,7 +99,8 @@ class ReplicasTest {
                 new Random(1),
                 LaneLimits.of(1 << 24, 1 << 20),
                 SELF,
-                null);
+                null,
+                StateBudget.unlimited());
         var identity = new NodeIdentity("replicas", SELF, "127.0.0.1", 0, null);
         return new Replicas(
                 new NodeParts(null, directory, storage, shards, identity, 0),

@@ -45,7 +45,8 @@ record Routes(Subject subject, Api api, RecentLabels recentLabels) {
         Scope scope = new Scope(onlyValue(query.get("group")), onlyValue(query.get("topic")));
         try {
             return Response.json(
-                    200, LagJson.of(viewer.visiblePartOf().apply(subject.lag()).only(scope)));
+                    200,
+                    LagJson.inPieces(viewer.visiblePartOf().apply(subject.lag()).only(scope)));
         } catch (LagUnavailableException failure) {
             return Response.json(503, LagJson.ofError(String.valueOf(failure.getMessage())));
         }

@@ -5,6 +5,8 @@ import dev.weir.broker.stats.BrokerStats;
 import dev.weir.broker.stats.FileRole;
 import dev.weir.broker.stats.Timings;
 import dev.weir.console.metrics.Families;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -16,7 +18,7 @@ import java.util.Locale;
 import java.util.stream.LongStream;
 
 /** A broker's own figures as series. */
-record BrokerMetrics(BrokerStats stats) {
+record BrokerMetrics(BrokerStats stats, StateBudget budget) {
     /** Two, so that a disk that cannot be listed costs only its own series. */
     List<MultiCollector> collectors() {
         return List.of(this::work, this::disk);
@@ -46,6 +48,20 @@ record BrokerMetrics(BrokerStats stats) {
                     labelsOf(role),
                     stats.syncsOf(role));
         }
+        for (StateKind kind : List.of(StateKind.values())) {
+            if (kind != StateKind.PLOTS) {
+                families.gauge(
+                        "weir_broker_client_state_bytes",
+                        "Heap that is counted for what clients have made the node hold.",
+                        Labels.of("kind", kind.name().toLowerCase(Locale.ROOT)),
+                        budget.used(kind));
+            }
+        }
+        families.gauge(
+                "weir_broker_client_state_free_bytes",
+                "What is left of the budget for stored state, beside each kind's own share.",
+                Labels.EMPTY,
+                budget.freeBytes());
         FetchStats fetches = stats.fetches();
         Labels none = Labels.EMPTY;
         families.gauge(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.Broker;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.Exposure;
+import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.config.SecuritySettings;
 import dev.weir.broker.tls.PemContext;
@@ -17,6 +18,7 @@ import dev.weir.console.source.Access;
 import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
+import dev.weir.log.memory.StateKind;
 import dev.weir.settings.Settings;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.io.IOException;
@@ -145,6 +147,11 @@ final class NodeHttp implements Subject, AutoCloseable {
     }
 
     @Override
+    public long historyBytes() {
+        return StateKind.PLOTS.shareOf(LimitSettings.clientStateBytes(settings));
+    }
+
+    @Override
     public boolean isNode() {
         return true;
     }
@@ -166,7 +173,7 @@ final class NodeHttp implements Subject, AutoCloseable {
         PipelineDirectory directory = pipelines;
         List<MultiCollector> collectors = new ArrayList<>();
         if (running != null) {
-            collectors.addAll(new BrokerMetrics(running.stats()).collectors());
+            collectors.addAll(new BrokerMetrics(running.stats(), running.budget()).collectors());
             requireNonNull(tier).collectorOf(running).ifPresent(collectors::add);
         }
         if (directory != null) {

@@ -12,5 +12,7 @@ public enum Outcome {
     NOT_LEADER,
 
     /** The lane stopped, or lost its leader, with the command in its journal: it may or may not be applied. */
-    UNKNOWN
+    UNKNOWN,
+    /** Refused because the budget for clients' state has no room for it. Nothing was stored. */
+    MEMORY_FULL
 }

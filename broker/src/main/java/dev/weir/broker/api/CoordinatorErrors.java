@@ -7,10 +7,11 @@ import org.apache.kafka.common.protocol.Errors;
 public final class CoordinatorErrors {
     private CoordinatorErrors() {}
 
-    /** Both errors make a client find its coordinator again and retry. Only NOT_COORDINATOR says "not stored". */
+    /** All but a full budget make a client find its coordinator again and retry. Only NOT_COORDINATOR says "not stored". */
     public static Errors of(Outcome outcome) {
         return switch (outcome) {
             case APPLIED -> Errors.NONE;
+            case MEMORY_FULL -> Errors.POLICY_VIOLATION;
             case OFFLINE, NOT_LEADER -> Errors.NOT_COORDINATOR;
             case DISK_FULL, UNKNOWN -> Errors.COORDINATOR_NOT_AVAILABLE;
         };

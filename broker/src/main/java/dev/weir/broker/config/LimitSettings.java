@@ -3,6 +3,8 @@ package dev.weir.broker.config;
 import static dev.weir.settings.ValueType.integer;
 
 import dev.weir.settings.Setting;
+import dev.weir.settings.Settings;
+import dev.weir.settings.ValueType;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,7 +36,13 @@ public final class LimitSettings {
     public static final Setting<Integer> TRANSACTIONAL_IDS_MAX =
             Setting.of("transactional_ids_max", integer(1), 100_000, "Most transactional ids in one coordinator lane.");
 
+    public static final Setting<Optional<Long>> CLIENT_STATE_MAX_BYTES = Setting.optional(
+            "client_state_max_bytes",
+            ValueType.longInteger(1024 * 1024),
+            "The [heap for all state](limits.md#memory) that clients can grow, such as topics, commits, producers and fetch sessions. If unset, three fifths of the heap.");
+
     static final List<Setting<?>> ALL = List.of(
+            CLIENT_STATE_MAX_BYTES,
             KAFKA_CONNECTIONS_MAX,
             KAFKA_CONNECTIONS_MAX_PER_IP,
             KAFKA_CONNECTION_IDLE_MS,
@@ -45,4 +53,8 @@ public final class LimitSettings {
             TRANSACTIONAL_IDS_MAX);
 
     private LimitSettings() {}
+
+    public static long clientStateBytes(Settings settings) {
+        return settings.get(CLIENT_STATE_MAX_BYTES).orElse(Runtime.getRuntime().maxMemory() / 5 * 3);
+    }
 }

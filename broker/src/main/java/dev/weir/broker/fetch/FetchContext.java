@@ -3,6 +3,7 @@ package dev.weir.broker.fetch;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.route.Readers;
 import dev.weir.broker.route.Router;
+import dev.weir.log.memory.StateBudget;
 import io.netty.buffer.ByteBufAllocator;
 
 /** What every fetch of a node shares. */
@@ -12,4 +13,5 @@ public record FetchContext(
         ByteBufAllocator allocator,
         ResponseBudget responses,
         Readers readers,
-        FetchStats stats) {}
+        FetchStats stats,
+        StateBudget budget) {}

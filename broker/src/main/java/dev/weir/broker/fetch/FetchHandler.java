@@ -1,5 +1,6 @@
 package dev.weir.broker.fetch;
 
+import dev.weir.broker.api.AmendedExchange;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
@@ -15,6 +16,8 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
     private static final int FIRST_VERSION_WITH_TOPIC_IDS = 13;
     private static final int OPENS_SESSION = 0;
     private static final int WANTS_NO_SESSION = -1;
+
+    private static final int LONGEST_PAUSE_MILLIS = 500;
 
     private final FetchContext context;
 
@@ -43,6 +46,11 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
         }
         FetchSession session = slot.resume();
         session.update(request);
+        if (!session.keepWithinBudget()) {
+            slot.close();
+            exchange.reply(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
+            return;
+        }
         if (session.isEmpty()) {
             slot.close();
         }
@@ -55,11 +63,34 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
         }
         FetchSession session = new FetchSession(exchange.loop(), context);
         session.update(request);
-        if (request.sessionEpoch() == OPENS_SESSION && !session.isEmpty() && slot.adopt(session, byTopicId)) {
+        if (!session.keepWithinBudget()) {
+            answerAtOnce(session, request, exchange);
+        } else if (request.sessionEpoch() == OPENS_SESSION && !session.isEmpty() && slot.adopt(session, byTopicId)) {
             start(session, request, exchange, slot.id(), slot::requestEnded);
         } else {
             start(session, request, exchange, SessionSlot.NO_SESSION, session::close);
         }
+    }
+
+    /** After an empty answer the connection waits in the fetch's place, which takes no heap and keeps the client from spinning. */
+    private void answerAtOnce(FetchSession session, FetchRequestData request, Exchange exchange) {
+        int pauseMillis = Math.min(request.maxWaitMs(), LONGEST_PAUSE_MILLIS);
+        Exchange pausing = new AmendedExchange(
+                exchange,
+                response -> {
+                    if (pauseMillis > 0 && !hasRecords((FetchResponseData) response)) {
+                        exchange.connection().pause(pauseMillis);
+                    }
+                },
+                null);
+        session.countAsImmediate();
+        start(session, request.setMaxWaitMs(0), pausing, SessionSlot.NO_SESSION, session::close);
+    }
+
+    private static boolean hasRecords(FetchResponseData response) {
+        return response.responses().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .anyMatch(partition -> partition.records().sizeInBytes() > 0);
     }
 
     private void start(FetchSession session, FetchRequestData request, Exchange exchange, int id, Runnable whenEnded) {

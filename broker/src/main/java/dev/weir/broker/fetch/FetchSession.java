@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.route.Route;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -24,17 +26,46 @@ import org.jspecify.annotations.Nullable;
  * these for the length of the request.
  */
 final class FetchSession {
+    /** With its cursor, and its part of a request and a response. */
+    private static final long PARTITION_BYTES = 700;
+
     private final Loop loop;
     private final FetchContext context;
     private final Map<PartitionKey, Member> members = new HashMap<>();
     private final Set<PartitionKey> unrouted = new LinkedHashSet<>();
     private final Map<Loop, WorkerLink> links = new LinkedHashMap<>();
+    private final StateBudget.Account account;
+    private long bytes;
+    private long keptBytes;
     private long nextRank;
     private @Nullable Runnable onReport;
 
     FetchSession(Loop loop, FetchContext context) {
         this.loop = loop;
         this.context = context;
+        account = context.budget().openAccount();
+    }
+
+    /** Counts the session as it is now, if the budget has room for it to wait. */
+    boolean keepWithinBudget() {
+        StateBudget budget = context.budget();
+        if (bytes > keptBytes
+                && budget.used(StateKind.FETCH_SESSIONS) + bytes - keptBytes
+                        > budget.allowanceOf(StateKind.FETCH_SESSIONS)) {
+            return false;
+        }
+        keptBytes = bytes;
+        account.set(StateKind.FETCH_SESSIONS, bytes);
+        return true;
+    }
+
+    /** For one that found no room, and is answered at once. Further fetches wait while there are many such. */
+    void countAsImmediate() {
+        account.set(StateKind.IMMEDIATE_FETCHES, bytes);
+    }
+
+    private static long bytesOf(PartitionKey key) {
+        return PARTITION_BYTES + key.topicName().length();
     }
 
     boolean isEmpty() {
@@ -65,7 +96,7 @@ final class FetchSession {
             for (int index : topic.partitions()) {
                 PartitionKey key = new PartitionKey(topic.topic(), topic.topicId(), index);
                 detach(key);
-                members.remove(key);
+                bytes -= members.remove(key) == null ? 0 : bytesOf(key);
                 unrouted.remove(key);
             }
         }
@@ -75,6 +106,7 @@ final class FetchSession {
         Member member = members.get(key);
         if (member == null) {
             members.put(key, new Member(position, nextRank++));
+            bytes += bytesOf(key);
             unrouted.add(key);
         } else {
             member.position = position;
@@ -147,6 +179,7 @@ final class FetchSession {
     void close() {
         links.values().forEach(WorkerLink::close);
         links.clear();
+        account.close();
     }
 
     private static final class Member {

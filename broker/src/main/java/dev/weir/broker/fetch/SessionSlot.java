@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class SessionSlot implements ClientConnection.Resource {
     static final int NO_SESSION = 0;
-    private static final long IDLE_MILLIS = 120_000;
+    private static final long CHECK_MILLIS = 2000;
+    private static final int CHECKS_UNTIL_IDLE = 60;
 
     private final Loop loop;
     private final FetchContext context;
@@ -22,8 +25,9 @@ final class SessionSlot implements ClientConnection.Resource {
     private int id = NO_SESSION;
     private int nextEpoch;
     private boolean usesTopicIds;
-    private boolean usedLately;
+    private int idleChecks;
     private boolean inUse;
+    private boolean evicting;
     private Loop.@Nullable Alarm idleCheck;
 
     SessionSlot(Loop loop, FetchContext context) {
@@ -47,7 +51,7 @@ final class SessionSlot implements ClientConnection.Resource {
         nextEpoch = 1;
         usesTopicIds = byTopicId;
         inUse = true;
-        idleCheck = loop.schedule(IDLE_MILLIS, this::closeIfIdle);
+        idleCheck = loop.schedule(CHECK_MILLIS, this::closeIfIdleOrCrowded);
         return true;
     }
 
@@ -70,13 +74,18 @@ final class SessionSlot implements ClientConnection.Resource {
 
     void requestEnded() {
         inUse = false;
-        usedLately = true;
+        idleChecks = 0;
+        if (evicting) {
+            close();
+        }
     }
 
-    private void closeIfIdle() {
-        if (inUse || usedLately) {
-            usedLately = false;
-            idleCheck = loop.schedule(IDLE_MILLIS, this::closeIfIdle);
+    /** Stored state may have grown into the room that sessions had. */
+    private void closeIfIdleOrCrowded() {
+        StateBudget budget = context.budget();
+        evicting = budget.used(StateKind.FETCH_SESSIONS) > budget.allowanceOf(StateKind.FETCH_SESSIONS);
+        if (inUse || (!evicting && ++idleChecks <= CHECKS_UNTIL_IDLE)) {
+            idleCheck = loop.schedule(CHECK_MILLIS, this::closeIfIdleOrCrowded);
         } else {
             close();
         }
@@ -87,6 +96,7 @@ final class SessionSlot implements ClientConnection.Resource {
         if (session != null) {
             session.close();
             session = null;
+            evicting = false;
             id = NO_SESSION;
             context.stats().sessions.decrementAndGet();
             requireNonNull(idleCheck).cancel();

@@ -6,6 +6,8 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.broker.group.consumer.ConsumerGroup;
 import dev.weir.broker.group.consumer.ConsumerReplies;
 import dev.weir.broker.group.consumer.Heartbeat;
+import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.StateBudget;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
@@ -16,6 +18,10 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router) implements ApiHandler<C
     private static final ApiError STILL_CLASSIC = new ApiError(
             Errors.GROUP_ID_NOT_FOUND,
             "The group has members that use the classic protocol. Stop them all before any uses group.protocol=consumer.");
+
+    private static final ApiError MEMORY_FULL = new ApiError(
+            Errors.POLICY_VIOLATION,
+            "The memory for clients' state has no room for another member. " + StateBudget.CURE + ".");
 
     @Override
     public ApiSpec<ConsumerGroupHeartbeatRequestData> spec() {
@@ -31,7 +37,10 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router) implements ApiHandler<C
             return;
         }
         router.withGroupToFill(request.groupId(), error -> exchange.reply(ConsumerReplies.refusal(error)), group -> {
-            if (group.members() instanceof ConsumerGroup
+            // Asked first, because a write that is refused takes the group's other heartbeats with it.
+            if (heartbeat.joins() && !group.hasMemoryFor(heartbeat.estimatedBytes(), Growth.BULK)) {
+                exchange.reply(ConsumerReplies.refusal(MEMORY_FULL));
+            } else if (group.members() instanceof ConsumerGroup
                     || (heartbeat.joins() && group.members().isEmpty())) {
                 group.asConsumerGroup().heartbeat(heartbeat, exchange::reply);
             } else if (heartbeat.joins()) {

@@ -11,6 +11,9 @@ import dev.weir.broker.group.store.MembershipRecord;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.transaction.TransactionNumber;
 import java.util.ArrayList;
@@ -35,6 +38,7 @@ final class Coordinator {
     private final Catalog catalog;
     private final GroupLimits limits;
     private final OffsetExpiry expiry;
+    private final StateBudget.Account account;
     private final Map<String, Group> groups = new HashMap<>();
     private final Set<TopicId> justDeletedTopics = new HashSet<>();
     private boolean sweepScheduled;
@@ -44,6 +48,7 @@ final class Coordinator {
         this.table = new TermTable(table);
         this.catalog = catalog;
         this.limits = limits;
+        this.account = table.budget().openAccount();
         this.expiry = new OffsetExpiry(catalog, limits.offsetRetentionMillis());
     }
 
@@ -59,6 +64,7 @@ final class Coordinator {
     /** Sends those who wait to the next coordinator. */
     void resign() {
         table.end();
+        account.close();
         List.copyOf(groups.values()).forEach(group -> group.members().sendAway());
     }
 
@@ -126,7 +132,7 @@ final class Coordinator {
             LOG.warn("New groups are refused: {} ({}) is reached", LimitSettings.GROUPS_MAX, limits.maxGroups());
         }
         wasFull = !fits;
-        return fits;
+        return fits && table.budget().admits(StateKind.GROUPS, 1, Growth.NEW);
     }
 
     Stream<Group> existingGroups() {
@@ -148,16 +154,22 @@ final class Coordinator {
     private Group group(String groupId) {
         Group group = groups.get(groupId);
         if (group == null) {
-            group = new Group(groupId, table, catalog, limits, this::dropIfUnused);
+            group = new Group(groupId, table, catalog, limits, account, this::dropIfUnused);
             groups.put(groupId, group);
+            account.add(StateKind.GROUPS, bytesOf(groupId));
         }
         return group;
     }
 
     private void dropIfUnused(Group group) {
-        if (!group.exists() && group.isIdle()) {
-            groups.remove(group.groupId(), group);
+        if (!group.exists() && group.isIdle() && groups.remove(group.groupId(), group)) {
+            account.add(StateKind.GROUPS, -bytesOf(group.groupId()));
         }
+    }
+
+    /** Of a group with nothing in it. */
+    private static long bytesOf(String groupId) {
+        return 1500 + 2L * groupId.length();
     }
 
     private void scheduleSweep() {

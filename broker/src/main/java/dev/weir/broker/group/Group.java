@@ -11,6 +11,9 @@ import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.group.store.MembershipRecord;
 import dev.weir.log.Outcome;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
 import dev.weir.settings.Settings;
@@ -26,6 +29,7 @@ final class Group implements GroupHost, ConsumerHost {
     private final StateTable table;
     private final Catalog catalog;
     private final GroupLimits limits;
+    private final StateBudget.Account account;
     private final Consumer<Group> dropIfUnused;
     private final GroupOffsets offsets = new GroupOffsets();
     private final PendingOffsets pending = new PendingOffsets();
@@ -37,7 +41,14 @@ final class Group implements GroupHost, ConsumerHost {
     private Members members;
     private boolean inDoubt;
 
-    Group(String groupId, StateTable table, Catalog catalog, GroupLimits limits, Consumer<Group> dropIfUnused) {
+    Group(
+            String groupId,
+            StateTable table,
+            Catalog catalog,
+            GroupLimits limits,
+            StateBudget.Account account,
+            Consumer<Group> dropIfUnused) {
+        this.account = account;
         this.groupId = groupId;
         this.table = table;
         this.catalog = catalog;
@@ -69,6 +80,20 @@ final class Group implements GroupHost, ConsumerHost {
     @Override
     public Settings settings() {
         return limits.settingsOf(groupId);
+    }
+
+    StateBudget budget() {
+        return table.budget();
+    }
+
+    @Override
+    public boolean hasMemoryFor(long bytes, Growth growth) {
+        return budget().admits(StateKind.GROUPS, bytes, growth);
+    }
+
+    @Override
+    public void hold(long bytes) {
+        account.add(StateKind.GROUPS, bytes);
     }
 
     Members members() {

@@ -3,6 +3,8 @@ package dev.weir.broker.group;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.log.PartitionId;
+import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.Decision;
 import dev.weir.log.transaction.Marker;
@@ -26,6 +28,7 @@ import org.apache.kafka.common.protocol.Errors;
  */
 final class OffsetWrites {
     private static final long NO_PRODUCER = -1;
+    private static final long RECORD_BYTES = 900;
 
     private final Group group;
     private final Collection<Footprint> inFlight = new ArrayDeque<>(1);
@@ -69,12 +72,29 @@ final class OffsetWrites {
             TransactionNumber number,
             Map<PartitionId, CommittedOffset> commits,
             Consumer<Errors> done) {
+        if (!hasMemoryToCommit(commits)) {
+            done.accept(Errors.POLICY_VIOLATION);
+            return;
+        }
         List<TableChange> changes = numbered(
                 commits,
                 (partition, offset) -> GroupRecords.putPending(group.groupId(), producerId, number, partition, offset));
         Runnable apply = () ->
                 commits.forEach((partition, offset) -> group.pending().put(producerId, number, partition, offset));
         group.write(changes, tracked(new Footprint(producerId, Set.of()), apply, done));
+    }
+
+    /** The marker that turns pending offsets into commits cannot be refused. */
+    private boolean hasMemoryToCommit(Map<PartitionId, CommittedOffset> commits) {
+        long bytes = 0;
+        for (Map.Entry<PartitionId, CommittedOffset> commit : commits.entrySet()) {
+            CommittedOffset old = group.offsets()
+                    .of(commit.getKey().topic())
+                    .get(commit.getKey().index());
+            bytes += commit.getValue().metadata().length()
+                    - (old == null ? -RECORD_BYTES : old.metadata().length());
+        }
+        return group.budget().admits(StateKind.COMMITS, bytes, Growth.ONGOING);
     }
 
     void endTransaction(Marker marker, Consumer<Errors> done) {

@@ -2,6 +2,7 @@ package dev.weir.broker.group;
 
 import dev.weir.log.Outcome;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
 import java.util.List;
@@ -35,6 +36,11 @@ final class TermTable implements StateTable, Loop {
     @Override
     public Loop loop() {
         return this;
+    }
+
+    @Override
+    public StateBudget budget() {
+        return table.budget();
     }
 
     @Override

@@ -113,7 +113,8 @@ public final class Services {
                         memory.allocator(),
                         memory.responses(),
                         tiers,
-                        fetchStats)),
+                        fetchStats,
+                        parts.storage().budget())),
                 new ListOffsetsHandler(router, tiers),
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));

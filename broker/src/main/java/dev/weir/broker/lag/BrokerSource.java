@@ -33,6 +33,7 @@ public final class BrokerSource implements LagSource {
     private final ProgressSource groups;
     private final RecentTimes recentTimes;
     private final Loop clocks;
+    private final LagAllowance allowance;
     private final Set<TopicId> firstTopics;
     private Map<TopicId, List<Hosted>> hosted = Map.of();
     private Map<TopicPartition, Findings> lastFindings = Map.of();
@@ -40,7 +41,13 @@ public final class BrokerSource implements LagSource {
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
     public BrokerSource(
-            Catalog catalog, Map<LaneId, Lane> lanes, ProgressSource groups, RecentTimes recentTimes, Loop clocks) {
+            Catalog catalog,
+            Map<LaneId, Lane> lanes,
+            ProgressSource groups,
+            RecentTimes recentTimes,
+            Loop clocks,
+            LagAllowance allowance) {
+        this.allowance = allowance;
         this.catalog = catalog;
         this.lanes = lanes;
         this.groups = groups;
@@ -66,7 +73,7 @@ public final class BrokerSource implements LagSource {
         Marks marks = marks();
         Census census = newCensus();
         List<GroupProgress> progress = progress(false);
-        census.addCommits(progress, groups.allOnline(), false);
+        census.addCommits(progress, groups.allOnline(), false, allowance);
         census.readLogs();
         sampled = new Sampled(marks, progress);
         return census.positions();
@@ -109,7 +116,7 @@ public final class BrokerSource implements LagSource {
     public Observation observe() {
         Census census = newCensus();
         census.readLogs();
-        census.addCommits(progress(true), groups.allOnline(), true);
+        census.addCommits(progress(true), groups.allOnline(), true, allowance);
         Map<TopicPartition, Findings> findings = Search.through(census, lastFindings, recentTimes);
         lastFindings = findings;
         if (unchangedAtNanos().isEmpty()) {

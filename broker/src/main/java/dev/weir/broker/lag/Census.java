@@ -81,9 +81,15 @@ final class Census {
     }
 
     /** With all rows, a group also has one for each partition of its topics in which it has not committed. */
-    void addCommits(List<GroupProgress> groups, boolean allOnline, boolean allRows) {
+    void addCommits(List<GroupProgress> groups, boolean allOnline, boolean allRows, LagAllowance allowance) {
         Courtesy courtesy = new Courtesy();
-        for (GroupProgress group : groups) {
+        List<GroupProgress> kept = allowance.groupsThatFit(groups, this::topicsOf);
+        if (kept.size() < groups.size()) {
+            problems.add(
+                    "The %d widest of %d groups are left out, because their rows do not fit the node's memory. Delete groups, or give it more heap"
+                            .formatted(groups.size() - kept.size(), groups.size()));
+        }
+        for (GroupProgress group : kept) {
             add(group, allRows);
             courtesy.giveWay();
         }
@@ -92,17 +98,23 @@ final class Census {
         }
     }
 
-    private void add(GroupProgress group, boolean allRows) {
+    /** The partitions of each topic that it has committed in or subscribes to. */
+    private List<List<Hosted>> topicsOf(GroupProgress group) {
         Set<TopicId> topics = new HashSet<>(group.offsets().keySet());
         group.subscriptions().stream()
                 .map(topicsByName::get)
                 .filter(Objects::nonNull)
                 .forEach(topic -> topics.add(topic.id()));
-        for (TopicId id : topics) {
-            TopicCommits offsets = group.offsets().getOrDefault(id, TopicCommits.NONE);
+        return topics.stream().map(partitionsById::get).filter(Objects::nonNull).toList();
+    }
+
+    private void add(GroupProgress group, boolean allRows) {
+        for (List<Hosted> partitions : topicsOf(group)) {
+            TopicCommits offsets =
+                    group.offsets().getOrDefault(partitions.get(0).topic().id(), TopicCommits.NONE);
             // Both are in the order of the partitions.
             int row = 0;
-            for (Hosted hosted : partitionsById.getOrDefault(id, List.of())) {
+            for (Hosted hosted : partitions) {
                 TopicPartition partition = hosted.name();
                 if (row < offsets.size() && offsets.partition(row) == partition.partition()) {
                     commits.add(new Commit(

@@ -4,6 +4,9 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.log.LaneId;
+import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,10 +25,13 @@ final class Draft {
     private final List<TopicRecord> records = new ArrayList<>();
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private final List<TableChange> accessChanges = new ArrayList<>();
+    private final StateBudget budget;
+    private long addedBytes;
     private AccessState access;
     private long version;
 
-    Draft(TopicIndex index, LaneChoice lanes, AccessState access, long version) {
+    Draft(TopicIndex index, LaneChoice lanes, AccessState access, long version, StateBudget budget) {
+        this.budget = budget;
         this.access = access;
         this.index = index;
         this.lanes = lanes;
@@ -82,10 +88,26 @@ final class Draft {
         return Placement.extend(existing, count, lanes.onlineWith(factor), index);
     }
 
+    /** Asked for each topic, since the table would refuse the whole batch. */
+    boolean hasMemoryFor(TopicRecord record) {
+        long more = growthBy(record);
+        return more <= 0
+                || budget.admits(
+                        StateKind.TOPICS,
+                        addedBytes + more,
+                        index.find(record.id()) == null ? Growth.ofNew(addedBytes + more) : Growth.ONGOING);
+    }
+
+    private long growthBy(TopicRecord record) {
+        TopicRecord old = index.find(record.id());
+        return MetadataWeights.of(record) - (old == null ? 0 : MetadataWeights.of(old));
+    }
+
     void put(TopicRecord record) {
         invariant(record.version() == nextVersion(), "a topic change skipped or reused a version");
         version = record.version();
         records.add(record);
+        addedBytes += growthBy(record);
         TopicRecord old = index.find(record.id());
         TopicRecord next = record.deleted() ? null : record;
         index.replace(old, next);

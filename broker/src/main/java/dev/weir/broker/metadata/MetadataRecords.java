@@ -19,10 +19,10 @@ import org.apache.kafka.common.config.ConfigResource;
 final class MetadataRecords {
     private static final byte LANE = 1;
     private static final byte SLOT_MAP = 2;
-    private static final byte TOPIC = 3;
+    static final byte TOPIC = 3;
     private static final byte METADATA_VERSION = 4;
     private static final byte PRODUCER_IDS = 5;
-    private static final byte SETTINGS = 6;
+    static final byte SETTINGS = 6;
     // AccessRecords has 7 to 9.
 
     private static final byte NODE = 10;

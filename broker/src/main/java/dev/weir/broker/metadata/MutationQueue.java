@@ -60,7 +60,7 @@ final class MutationQueue {
     private void runBatch() {
         // Deletions are written from reserved space, which nothing else may use up.
         boolean freesSpace = waiting.element().freesSpace();
-        Draft draft = new Draft(index, rollout.choice(), catalog.access(), version);
+        Draft draft = new Draft(index, rollout.choice(), catalog.access(), version, table.budget());
         List<Mutation> batch = new ArrayList<>();
         while (!waiting.isEmpty() && waiting.element().freesSpace() == freesSpace && draft.size() < BATCH_RECORDS) {
             Mutation mutation = waiting.remove();

@@ -44,6 +44,9 @@ final class TopicMutation implements Mutation {
         }
         for (TopicChange change : changes) {
             TopicResult result = change.plan(draft);
+            if (result.topic() != null && !draft.hasMemoryFor(result.topic())) {
+                result = TopicResult.refused(Refusals.MEMORY_FULL);
+            }
             results.add(result);
             if (result.topic() != null && !validateOnly) {
                 draft.put(result.topic());

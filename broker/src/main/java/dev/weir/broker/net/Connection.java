@@ -9,6 +9,8 @@ import dev.weir.broker.api.Login;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
@@ -58,6 +60,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
     private final Map<Class<?>, Object> attachments = new HashMap<>(4);
     private final Runnable advanceLater;
     private final ResponseBudget responses;
+    private final StateBudget state;
     private final Outbox outbox;
     private final StallWatch stalls;
     private final AtomicLong requestsReceived = new AtomicLong();
@@ -83,6 +86,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
         this.budget = budget;
         frames = new FrameAssembler(channel.alloc(), budget, memory.maxRequestBytes(), login);
         responses = memory.responses();
+        state = memory.state();
         outbox = new Outbox(channel, loop, responses, advanceLater);
         stalls = new StallWatch(
                 loop,
@@ -181,7 +185,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements ClientCon
         if (!mayOverlap || (!closed && (pause != null || outbox.isBackedUp()))) {
             return false;
         }
-        if (key == ApiKeys.FETCH.id && responses.isOverdrawn()) {
+        if (key == ApiKeys.FETCH.id && (responses.isOverdrawn() || state.exceedsShare(StateKind.IMMEDIATE_FETCHES))) {
             pause(FETCH_RETRY_MILLIS);
             return false;
         }

@@ -1,6 +1,7 @@
 package dev.weir.broker.net;
 
 import dev.weir.broker.api.ResponseBudget;
+import dev.weir.log.memory.StateBudget;
 import io.netty.buffer.ByteBufAllocator;
 
 /**
@@ -9,4 +10,8 @@ import io.netty.buffer.ByteBufAllocator;
  * @param requestBytesPerShard past this, a shard starts reading no further large request
  */
 public record NetworkMemory(
-        ByteBufAllocator allocator, int maxRequestBytes, long requestBytesPerShard, ResponseBudget responses) {}
+        ByteBufAllocator allocator,
+        int maxRequestBytes,
+        long requestBytesPerShard,
+        ResponseBudget responses,
+        StateBudget state) {}

@@ -97,7 +97,7 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
                 case APPLIED -> result.setLowWatermark(log.startOffset());
                 case UNKNOWN -> result.setErrorCode(Errors.REQUEST_TIMED_OUT.code());
                 case NOT_LEADER -> result.setErrorCode(Errors.NOT_LEADER_OR_FOLLOWER.code());
-                case OFFLINE, DISK_FULL -> result.setErrorCode(Errors.KAFKA_STORAGE_ERROR.code());
+                case OFFLINE, DISK_FULL, MEMORY_FULL -> result.setErrorCode(Errors.KAFKA_STORAGE_ERROR.code());
             }
             done.run();
         });

@@ -24,6 +24,10 @@ final class AppendErrors {
                         Errors.POLICY_VIOLATION,
                         "The partition has its limit of " + Partition.MAX_PRODUCERS
                                 + " idempotent producers, and none is idle. Reuse producers");
+            case MEMORY_FULL ->
+                Rejection.of(
+                        Errors.POLICY_VIOLATION,
+                        "The memory for clients' state has no room for another producer or segment. Reuse producers, or give the node more heap (client_state_max_bytes)");
             case OUTSIDE_TRANSACTION ->
                 Rejection.of(Errors.INVALID_TXN_STATE, "The batch is not part of the producer's open transaction");
             case UNKNOWN_PARTITION -> Rejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");

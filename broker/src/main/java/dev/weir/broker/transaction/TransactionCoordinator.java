@@ -7,6 +7,8 @@ import dev.weir.broker.transaction.state.Step;
 import dev.weir.broker.transaction.state.Transactor;
 import dev.weir.broker.transaction.state.TransactorRecords;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.StateKind;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -54,6 +56,10 @@ final class TransactionCoordinator {
     void submit(String transactionalId, Operation operation) {
         invariant(loop().isCurrent(), "a transactional id was used outside its loop");
         if (operation.kind() == Operation.Kind.INITIALISE && !ids.containsKey(transactionalId) && !hasRoom()) {
+            operation.done().accept(Step.refuse(Errors.POLICY_VIOLATION));
+        } else if (operation.kind() == Operation.Kind.ENROL
+                && !context.lane().budget().admits(StateKind.PRODUCERS, 1, Growth.ONGOING)) {
+            // A marker makes each partition remember the producer, and cannot be refused.
             operation.done().accept(Step.refuse(Errors.POLICY_VIOLATION));
         } else {
             id(transactionalId).submit(operation);

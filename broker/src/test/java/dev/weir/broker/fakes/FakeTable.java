@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.Outcome;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayDeque;
@@ -22,6 +23,7 @@ public final class FakeTable implements StateTable {
 
     private final Map<Bytes, byte[]> entries = new HashMap<>();
     private final Queue<Write> unsynced = new ArrayDeque<>();
+    private final StateBudget budget = StateBudget.unlimited();
     private Loop loop;
     private Outcome outcome = Outcome.APPLIED;
     private boolean held;
@@ -65,6 +67,11 @@ public final class FakeTable implements StateTable {
         for (TableChange change : changes) {
             entries.compute(Bytes.wrap(change.key()), (key, old) -> change.value());
         }
+    }
+
+    @Override
+    public StateBudget budget() {
+        return budget;
     }
 
     @Override

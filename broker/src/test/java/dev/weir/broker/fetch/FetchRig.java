@@ -72,7 +72,8 @@ final class FetchRig implements Catalog {
                 allocator,
                 responses,
                 new Readers(simulation.background(), simulation.background()),
-                stats));
+                stats,
+                storage.budget()));
         createTopic(partitions);
     }
 

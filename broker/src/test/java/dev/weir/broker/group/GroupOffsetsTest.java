@@ -35,7 +35,9 @@ class GroupOffsetsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = "APPLIED", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"APPLIED", "MEMORY_FULL"},
+            mode = EnumSource.Mode.EXCLUDE)
     void aFailedCommitIsRetriableAndChangesNothing(Outcome outcome) {
         rig.commit(commit(TOPIC, 1, null));
         rig.table.answerWith(outcome);

@@ -8,6 +8,7 @@ import dev.weir.broker.fakes.FakeDataLane;
 import dev.weir.log.LaneId;
 import dev.weir.log.Outcome;
 import dev.weir.log.TopicId;
+import dev.weir.log.memory.StateBudget;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -115,7 +116,8 @@ class ControllerTopicsTest {
     @Test
     void theLimitOnPartitionsSaysThatItIsTheClusters() {
         LaneId lane = new LaneId(2);
-        Draft draft = new Draft(new TopicIndex(), new LaneChoice(Map.of(lane, 1), List.of(lane), 3), null, 0);
+        Draft draft = new Draft(
+                new TopicIndex(), new LaneChoice(Map.of(lane, 1), List.of(lane), 3), null, 0, StateBudget.unlimited());
 
         assertThat(draft.checkRoomFor(100_001, 1).message())
                 .startsWith("The cluster has 0 partitions and may have 100000");

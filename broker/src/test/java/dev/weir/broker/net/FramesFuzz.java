@@ -13,6 +13,7 @@ import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.sim.Simulation;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -56,7 +57,7 @@ public final class FramesFuzz {
         var serving = new Serving(
                 HANDLERS,
                 new ConnectionRules(false, 1, 1, 1000, 1000, 1000),
-                new NetworkMemory(allocator, 1 << 20, 1, new ResponseBudget(1 << 20)),
+                new NetworkMemory(allocator, 1 << 20, 1, new ResponseBudget(1 << 20), StateBudget.unlimited()),
                 STATS);
         simulation.on(loop, () -> {
             Login login = input[0] < 0 ? Login.pending() : Login.anonymous();

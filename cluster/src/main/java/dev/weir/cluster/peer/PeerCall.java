@@ -27,7 +27,8 @@ public enum PeerCall {
     MARK(31, Track.CONTROL),
     GROUP_PROGRESS(40, Track.BULK),
     LAG(41, Track.BULK),
-    LAG_MARK(42, Track.CONTROL);
+    LAG_MARK(42, Track.CONTROL),
+    STATE_BUDGET(43, Track.CONTROL);
 
     private static final Map<Byte, PeerCall> BY_CODE =
             Stream.of(values()).collect(Collectors.toMap(call -> call.code, call -> call));

@@ -23,6 +23,7 @@ import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.Replica;
 import dev.weir.log.lane.Storage;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import io.netty.channel.DefaultEventLoop;
 import java.io.IOException;
@@ -223,7 +224,8 @@ class RaftLaneTest {
                 new Random(1),
                 LaneLimits.of(1 << 24, 1 << 20),
                 1,
-                null);
+                null,
+                StateBudget.unlimited());
         ReplicaDirectories.createEmpty(new LaneFiles(directory), storage);
         return new RaftHost("test", storage, network, threads, electionTimeout, journalBytes, new Throttle(1));
     }

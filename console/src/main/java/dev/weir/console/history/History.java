@@ -17,6 +17,9 @@ public final class History {
     public static final Duration SPAN = Duration.ofHours(1);
     static final Duration PERIOD = Duration.ofSeconds(10);
 
+    /** What the most series take. */
+    private static final long MOST_BYTES = 20_000_000;
+
     /** {@code part} is a group's topic, and otherwise empty. */
     record Key(Kind kind, String name, String part) {}
 
@@ -32,9 +35,17 @@ public final class History {
     private long samples;
     private boolean full;
 
-    /** At most about 20 MB. */
-    History() {
-        this((int) SPAN.dividedBy(PERIOD), 20_000, 2000);
+    History(long maxBytes) {
+        this((int) SPAN.dividedBy(PERIOD), within(maxBytes, 20_000), within(maxBytes, 2000));
+    }
+
+    private static int within(long maxBytes, int mostSeries) {
+        return (int) (Math.min(maxBytes, MOST_BYTES) * mostSeries / MOST_BYTES);
+    }
+
+    /** A series outlives its group by an hour, and keeps the name. */
+    private static long weightOf(String name) {
+        return 1 + name.length() / 200L;
     }
 
     History(int slots, int maxSeries, int maxActiveSeries) {
@@ -51,14 +62,17 @@ public final class History {
         series.values().forEach(parts -> parts.values().removeIf(Series::isEmpty));
         series.values().removeIf(Map::isEmpty);
 
-        long count = all().count();
+        long count = series.entrySet().stream()
+                .mapToLong(owner ->
+                        weightOf(owner.getKey().name()) * owner.getValue().size())
+                .sum();
         long active = all().filter(Series::storesNumbers).count();
         for (Map.Entry<Key, double[]> entry : sample.entrySet()) {
             Key key = entry.getKey();
             Owner owner = new Owner(key.kind(), key.name());
             Series target = series.getOrDefault(owner, Map.of()).get(key.part());
             if (target == null && count < maxSeries) {
-                count++;
+                count += weightOf(key.name());
                 target = new Series(timesMillis.length, key.kind().lines().size());
                 series.computeIfAbsent(owner, unused -> new HashMap<>(2)).put(key.part(), target);
             }

@@ -23,11 +23,12 @@ public final class Recorder {
 
     private final Sources sources;
     private final LagSampler lag;
-    private final History history = new History();
+    private final History history;
     private final Throughput throughput = new Throughput();
 
     public Recorder(Sources sources) {
         this.sources = sources;
+        history = new History(sources.historyBytes());
         lag = new LagSampler(sources::lag, sources::lagMark);
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Iterator;
 
 /** An answer. */
 public record Response(int status, String contentType, Body body) {
@@ -19,6 +20,13 @@ public record Response(int status, String contentType, Body body) {
 
     public static Response json(int status, String json) {
         return of(status, "application/json", json);
+    }
+
+    public static Response json(int status, Iterator<String> pieces) {
+        return new Response(status, "application/json", out -> {
+            out.write((pieces.next() + (pieces.hasNext() ? "" : "\n")).getBytes(UTF_8));
+            return pieces.hasNext();
+        });
     }
 
     private static Response of(int status, String contentType, String text) {

@@ -26,6 +26,11 @@ public interface Sources {
 
     Access access();
 
+    /** The most heap that the plots may take. */
+    default long historyBytes() {
+        return Runtime.getRuntime().maxMemory() / 16;
+    }
+
     /** Whether this is a node's console, and not an exporter's. */
     boolean isNode();
 

@@ -55,7 +55,7 @@ class HistoryTest {
 
     @Test
     void aGroupsPlotTotalsOnlyTheTopicsThatItsViewerSees() {
-        History roomy = new History();
+        History roomy = new History(Long.MAX_VALUE);
         roomy.add(
                 0,
                 Map.of(

@@ -12,8 +12,12 @@ import dev.weir.lag.Total;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes reports. The text is printable ASCII, so that no name can steer a terminal and any cut is safe. */
@@ -21,6 +25,7 @@ public final class LagJson {
     static final JsonFactory FACTORY = new JsonFactory();
 
     private static final int LAST_ASCII = 127;
+    private static final int PIECE_CHARS = 64 * 1024;
 
     private final JsonGenerator out;
 
@@ -30,15 +35,48 @@ public final class LagJson {
 
     /** One object with the rows, their totals, production and problems. */
     public static String of(LagReport report) {
-        return text(json -> {
-            json.out.writeStartObject();
-            json.field("groups", report.byGroup(), json::write);
-            json.field("topics", report.byTopic(), json::write);
-            json.field("partitions", report.rows(), json::write);
-            json.field("production", report.production(), json::write);
-            json.field("problems", report.problems(), json.out::writeString);
-            json.out.writeEndObject();
-        });
+        List<String> pieces = new ArrayList<>();
+        inPieces(report).forEachRemaining(pieces::add);
+        return String.join("", pieces);
+    }
+
+    /** The same text in pieces of some 64 KiB, each made when it is asked for. */
+    public static Iterator<String> inPieces(LagReport report) {
+        StringWriter text = new StringWriter();
+        Iterator<Step<LagJson>> steps = Stream.of(
+                        Stream.<Step<LagJson>>of(json -> json.out.writeStartObject()),
+                        stepsOf("groups", report.byGroup(), total -> json -> json.write(total)),
+                        stepsOf("topics", report.byTopic(), total -> json -> json.write(total)),
+                        stepsOf("partitions", report.rows(), row -> json -> json.write(row)),
+                        stepsOf("production", report.production(), part -> json -> json.write(part)),
+                        stepsOf("problems", report.problems(), problem -> json -> json.out.writeString(problem)),
+                        Stream.<Step<LagJson>>of(json -> json.out.writeEndObject(), json -> json.out.close()))
+                .reduce(Stream.empty(), Stream::concat)
+                .iterator();
+        LagJson json = writingTo(text);
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return steps.hasNext();
+            }
+
+            @Override
+            public String next() {
+                text.getBuffer().setLength(0);
+                do {
+                    json.run(steps.next());
+                } while (steps.hasNext() && text.getBuffer().length() < PIECE_CHARS);
+                return printable(text);
+            }
+        };
+    }
+
+    private static <T> Stream<Step<LagJson>> stepsOf(String field, List<T> items, Function<T, Step<LagJson>> each) {
+        return Stream.concat(
+                Stream.concat(
+                        Stream.of(json -> json.out.writeArrayFieldStart(field)),
+                        items.stream().map(each)),
+                Stream.of(json -> json.out.writeEndArray()));
     }
 
     public static String ofRows(List<LagRow> rows) {
@@ -59,11 +97,29 @@ public final class LagJson {
 
     private static String text(Step<LagJson> content) {
         StringWriter text = new StringWriter();
-        try (JsonGenerator out = FACTORY.createGenerator(text).setHighestNonEscapedChar(LAST_ASCII)) {
-            content.run(new LagJson(out));
+        LagJson json = writingTo(text);
+        json.run(content);
+        json.run(written -> written.out.close());
+        return printable(text);
+    }
+
+    private static LagJson writingTo(StringWriter text) {
+        try {
+            return new LagJson(FACTORY.createGenerator(text).setHighestNonEscapedChar(LAST_ASCII));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
+    }
+
+    private void run(Step<LagJson> step) {
+        try {
+            step.run(this);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+    }
+
+    private static String printable(StringWriter text) {
         // Jackson leaves this one control character as it is.
         return text.toString().replace("\177", "\\u007F");
     }

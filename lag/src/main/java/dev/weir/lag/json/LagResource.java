@@ -29,11 +29,13 @@ public final class LagResource {
     private LagResource() {}
 
     public static Map<String, String> entriesOf(LagReport report) {
-        String json = LagJson.of(report);
         Map<String, String> entries = new LinkedHashMap<>();
-        for (int at = 0; at < json.length(); at += PIECE_CHARS) {
-            entries.put(PIECE_PREFIX + entries.size(), json.substring(at, Math.min(json.length(), at + PIECE_CHARS)));
-        }
+        LagJson.inPieces(report).forEachRemaining(json -> {
+            for (int at = 0; at < json.length(); at += PIECE_CHARS) {
+                entries.put(
+                        PIECE_PREFIX + entries.size(), json.substring(at, Math.min(json.length(), at + PIECE_CHARS)));
+            }
+        });
         return entries;
     }
 

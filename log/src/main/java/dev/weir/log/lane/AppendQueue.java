@@ -18,11 +18,19 @@ final class AppendQueue {
     private final Proposer proposer;
     private final SegmentStore segments;
     private final Upkeep upkeep;
+    private final LaneMemory memory;
     private final Queue<Waiting> waiting = new ArrayDeque<>();
     private AppendResult.@Nullable Status stoppedAs;
     private volatile boolean replicasAreFull;
 
-    AppendQueue(LaneState state, Admission admission, Proposer proposer, SegmentStore segments, Upkeep upkeep) {
+    AppendQueue(
+            LaneState state,
+            Admission admission,
+            Proposer proposer,
+            SegmentStore segments,
+            Upkeep upkeep,
+            LaneMemory memory) {
+        this.memory = memory;
         this.state = state;
         this.admission = admission;
         this.proposer = proposer;
@@ -68,8 +76,13 @@ final class AppendQueue {
         if (partition == null) {
             return AppendResult.Status.UNKNOWN_PARTITION;
         }
+        Runnable unreserve = memory.reserveFor(request.batch(), partition);
+        if (unreserve == null) {
+            return AppendResult.Status.MEMORY_FULL;
+        }
         long cost = Admission.costOf(request, partition);
         if (request.barred().getAsBoolean() || replicasAreFull || !admission.admitAppend(cost)) {
+            unreserve.run();
             upkeep.refusedForSpace();
             return AppendResult.Status.DISK_FULL;
         }
@@ -78,6 +91,7 @@ final class AppendQueue {
         // A commit is decided in another lane, so it could outlive records that were left unsynced here.
         boolean needsSync = !request.writeCaching() || append.transaction().isAfter(TransactionNumber.NONE);
         proposer.propose(command, needsSync, (outcome, result) -> {
+            unreserve.run();
             segments.holdPromise(cost);
             AppendResult.Status failure =
                     outcome == Outcome.DISK_FULL ? AppendResult.Status.DISK_FULL : AppendResult.Status.OUTCOME_UNKNOWN;

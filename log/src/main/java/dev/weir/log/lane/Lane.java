@@ -1,6 +1,7 @@
 package dev.weir.log.lane;
 
 import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
@@ -11,6 +12,7 @@ import dev.weir.log.TopicId;
 import dev.weir.log.journal.LocalJournal;
 import dev.weir.log.loop.Background;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Retention;
@@ -42,7 +44,8 @@ public final class Lane implements TopicHost, StateTable {
     Lane(Replica replica, int term) {
         this.replica = replica;
         state = replica.state;
-        appends = new AppendQueue(state, replica.admission, replica.proposer, replica.stored.segments, replica.upkeep);
+        appends = new AppendQueue(
+                state, replica.admission, replica.proposer, replica.stored.segments, replica.upkeep, replica.memory);
         leaderEpoch = term;
     }
 
@@ -130,6 +133,9 @@ public final class Lane implements TopicHost, StateTable {
     public void append(AppendRequest request, TransactionNumber transaction, Consumer<AppendResult> done) {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
         appends.add(request, transaction, done);
+        if (replica.memory.takeEvictionRequest(loop())) {
+            expireProducers(Partition.PRODUCER_RETRY_MILLIS);
+        }
     }
 
     /** While too many other replicas are full, appends are refused as on a full disk. Returns whether that is news. For any one thread. */
@@ -191,7 +197,11 @@ public final class Lane implements TopicHost, StateTable {
                 advanceStart(partition, start, outcome -> {});
             }
         });
-        long idleSince = nowMillis - producerIdleMillis;
+        expireProducers(replica.memory.producerIdleMillis(producerIdleMillis));
+    }
+
+    private void expireProducers(long idleMillis) {
+        long idleSince = loop().nowMillis() - idleMillis;
         if (state.partitions().anyMatch(partition -> partition.hasProducersIdleSince(idleSince))) {
             propose(new Command.ExpireProducers(idleSince), outcome -> {});
         }
@@ -214,7 +224,20 @@ public final class Lane implements TopicHost, StateTable {
 
     @Override
     public void write(List<TableChange> changes, Consumer<Outcome> done) {
-        proposeIfRoom(new Command.WriteTable(changes), done);
+        Runnable unreserve = replica.memory.reserveFor(changes);
+        if (unreserve == null) {
+            loop().execute(() -> done.accept(requireNonNullElse(refusal, Outcome.MEMORY_FULL)));
+        } else {
+            proposeIfRoom(new Command.WriteTable(changes), outcome -> {
+                unreserve.run();
+                done.accept(outcome);
+            });
+        }
+    }
+
+    @Override
+    public StateBudget budget() {
+        return replica.stored.storage.budget();
     }
 
     private void proposeIfRoom(Command command, Consumer<Outcome> done) {

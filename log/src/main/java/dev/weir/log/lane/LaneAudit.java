@@ -9,6 +9,7 @@ import dev.weir.log.disk.FileKind;
 import dev.weir.log.disk.SealedFile;
 import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentAudit;
@@ -49,7 +50,8 @@ public final class LaneAudit {
                     new SecureRandom(),
                     LaneLimits.of(CHECKPOINT_BYTES, GATHER_BYTES),
                     directory.nodeId(),
-                    null);
+                    null,
+                    StateBudget.unlimited());
             for (SegmentAudit segment : recover(new StoredLane(id, files, storage, new NoLoop()))) {
                 read(segment);
                 onRead.accept(segment.bytes());

@@ -49,6 +49,7 @@ final class LaneState {
     private JournalIndex appliedIndex = JournalIndex.NONE;
     private Members members = Members.NONE;
     private Consumer<List<TableChange>> tableWatcher = unused -> {};
+    private StateWatcher stateWatcher = StateWatcher.NONE;
     private int term;
     private long laneMillis;
     private long topicsVersion;
@@ -82,6 +83,14 @@ final class LaneState {
 
     void watchTable(Consumer<List<TableChange>> watcher) {
         tableWatcher = watcher;
+    }
+
+    void watchState(StateWatcher watcher) {
+        stateWatcher = watcher;
+    }
+
+    byte @Nullable [] tableEntry(byte[] key) {
+        return table.get(ByteBuffer.wrap(key));
     }
 
     long topicsVersion() {
@@ -173,6 +182,7 @@ final class LaneState {
         Partition partition = partition(id);
         if (partition != null) {
             changedPartitions.add(partition.id());
+            stateWatcher.partitionChanging(partition);
         }
         return partition;
     }
@@ -200,11 +210,8 @@ final class LaneState {
     private void changeTable(TableChange change) {
         ByteBuffer key = ByteBuffer.wrap(change.key());
         changedKeys.add(key);
-        if (change.value() == null) {
-            table.remove(key);
-        } else {
-            table.put(key, change.value());
-        }
+        byte[] before = change.value() == null ? table.remove(key) : table.put(key, change.value());
+        stateWatcher.recordChanged(change.key(), before, change.value());
     }
 
     private void updateTopic(TopicUpdate update) {
@@ -225,6 +232,7 @@ final class LaneState {
         }
         for (Partition dropped : before.values()) {
             changedPartitions.add(dropped.id());
+            stateWatcher.partitionDropped(dropped);
             dropped.delete();
         }
     }
@@ -238,6 +246,7 @@ final class LaneState {
         partitions()
                 .filter(partition -> partition.hasProducersIdleSince(idleSinceMillis))
                 .forEach(partition -> {
+                    stateWatcher.partitionChanging(partition);
                     partition.expireProducersIdleSince(idleSinceMillis);
                     changedPartitions.add(partition.id());
                 });

@@ -43,6 +43,7 @@ public final class Replica implements Journal.Listener {
     final Admission admission;
     final Upkeep upkeep;
     final Proposer proposer;
+    final LaneMemory memory;
     private final SegmentStore segments;
     private final Checkpointer checkpointer;
     private final Compactor compactor;
@@ -58,6 +59,7 @@ public final class Replica implements Journal.Listener {
         this.stored = stored;
         state = stored.state;
         segments = stored.segments;
+        memory = new LaneMemory(stored.id, state, stored.storage.budget());
         Events events = new Events();
         journal = journals.apply(this);
         journal.release(stored.checkpoints.index());
@@ -106,6 +108,7 @@ public final class Replica implements Journal.Listener {
                 if (state.apply(entry) != null) {
                     upkeep.appended();
                 }
+                memory.settle();
                 checkpointer.applied(entry.payload().remaining());
             } catch (IOException | RuntimeException | OutOfMemoryError failure) {
                 failed(failure);
@@ -210,6 +213,7 @@ public final class Replica implements Journal.Listener {
     /** Stops, and reports once nothing touches the segments and checkpoints any more. It leaves the journal open. */
     public void close(Runnable done) {
         goOffline();
+        memory.close();
         stored.errands.stopThen(() -> loop().execute(done));
     }
 
@@ -234,6 +238,7 @@ public final class Replica implements Journal.Listener {
             implements SegmentStore.Listener, Checkpointer.Listener, Proposer.Listener, Compactor.Results {
         @Override
         public void applied(JournalEntry entry) {
+            memory.settle();
             checkpointer.applied(entry.payload().remaining());
         }
 

@@ -3,6 +3,7 @@ package dev.weir.log.lane;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
@@ -23,4 +24,5 @@ public record Storage(
         RandomGenerator salts,
         LaneLimits limits,
         int nodeId,
-        @Nullable Archive archive) {}
+        @Nullable Archive archive,
+        StateBudget budget) {}

@@ -21,6 +21,7 @@ public record AppendResult(Status status, long baseOffset, long logAppendTimeMil
         UNKNOWN_PARTITION,
         DISK_FULL,
         OFFLINE,
+        MEMORY_FULL,
         NOT_LEADER,
         OUTCOME_UNKNOWN
     }

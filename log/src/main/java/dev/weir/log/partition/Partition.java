@@ -29,6 +29,9 @@ public final class Partition {
     /** Idempotent producers. Replaying a journal repeats each refusal, so this is part of the storage format. */
     public static final int MAX_PRODUCERS = 100_000;
 
+    /** A producer that has been idle for this long has given up retrying, and may be forgotten. */
+    public static final long PRODUCER_RETRY_MILLIS = Producers.DISPLACEABLE_AFTER_MILLIS;
+
     private final PartitionId id;
     private final SegmentStore store;
     private final List<Segment> segments = new ArrayList<>(0);
@@ -84,6 +87,14 @@ public final class Partition {
     /** Whether the producer, in any epoch, has records here that await a marker. */
     public boolean isHeldBackBy(long producerId) {
         return transactions.openOf(producerId) != null;
+    }
+
+    public boolean knowsProducer(long producerId) {
+        return producers.contains(producerId);
+    }
+
+    public int producerCount() {
+        return producers.size();
     }
 
     public List<ActiveProducer> activeProducers() {

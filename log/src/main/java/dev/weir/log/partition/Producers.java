@@ -21,7 +21,7 @@ final class Producers {
     private static final long ENDED_TRANSACTION_GRACE_MILLIS = 10 * 60 * 1000;
 
     /** A newcomer beyond the limit takes the place of a producer only once that one has given up retrying. */
-    private static final long DISPLACEABLE_AFTER_MILLIS = 10 * 60 * 1000;
+    static final long DISPLACEABLE_AFTER_MILLIS = 10 * 60 * 1000;
 
     private final Map<Long, ProducerState> idleLongestFirst = new LinkedHashMap<>();
     private final PartitionTransactions transactions;
@@ -71,6 +71,14 @@ final class Producers {
 
     private static AppendResult refusal(AppendResult.Status status, long startOffset) {
         return new AppendResult(status, -1, -1, startOffset);
+    }
+
+    boolean contains(long producerId) {
+        return idleLongestFirst.containsKey(producerId);
+    }
+
+    int size() {
+        return idleLongestFirst.size();
     }
 
     boolean hasEnded(long producerId, TransactionNumber transaction) {

@@ -2,6 +2,7 @@ package dev.weir.log.table;
 
 import dev.weir.log.Outcome;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -16,6 +17,9 @@ public interface StateTable {
     /** Whether what is here may be told to a client, since no other node can have changed it. */
     boolean mayAnswer();
 
+    /** What {@link #write} keeps within, and what counts the state that its owner holds beside the table. */
+    StateBudget budget();
+
     /** Visits every committed entry, in no particular order. */
     void forEach(BiConsumer<byte[], byte[]> visitor);
 
@@ -26,7 +30,7 @@ public interface StateTable {
     void write(List<TableChange> changes, Consumer<Outcome> done);
 
     /**
-     * Like {@link #write}, for changes that lead to data being deleted. These are accepted on a full disk, from
+     * Like {@link #write}, for changes that lead to data being deleted. These are accepted with a full budget, and on a full disk from
      * journal space that is kept back for them.
      */
     void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done);

@@ -10,6 +10,7 @@ import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.Storage;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,6 +34,10 @@ public final class SimStorage {
     }
 
     public static Storage create(Simulation simulation, FakeDisk disk, Archive archive) {
+        return create(simulation, disk, archive, StateBudget.unlimited());
+    }
+
+    public static Storage create(Simulation simulation, FakeDisk disk, Archive archive, StateBudget budget) {
         try {
             return new Storage(
                     disk,
@@ -42,7 +47,8 @@ public final class SimStorage {
                     simulation.random(),
                     TINY,
                     1,
-                    archive);
+                    archive,
+                    budget);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The membership of one group. Each request is answered exactly once, possibly before its method returns. */
 public final class ClassicGroup implements Members {
     private final String groupId;
-    private final Membership group = new Membership();
+    private final Membership group;
     private final Rebalancer rebalancer;
     private final Joins joins;
     private final Syncs syncs;
@@ -33,6 +33,7 @@ public final class ClassicGroup implements Members {
 
     public ClassicGroup(GroupHost host, long initialRebalanceDelayMillis) {
         groupId = host.groupId();
+        group = new Membership(host::hold);
         rebalancer = new Rebalancer(group, host, initialRebalanceDelayMillis);
         joins = new Joins(group, rebalancer, host);
         syncs = new Syncs(group, rebalancer, host);

@@ -2,6 +2,7 @@ package dev.weir.broker.group.classic;
 
 import dev.weir.broker.group.store.MembershipRecord;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.Growth;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -12,6 +13,11 @@ public interface GroupHost {
     int maxMembers();
 
     Loop loop();
+
+    boolean hasMemoryFor(long bytes, Growth growth);
+
+    /** Counts memory that members take, stored or not. Negative bytes are given back. */
+    void hold(long bytes);
 
     /** Reports later, with {@link Errors#NONE} once the record is durable, or else the error for the client. */
     void store(MembershipRecord record, Consumer<Errors> done);

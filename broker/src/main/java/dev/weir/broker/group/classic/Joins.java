@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.log.memory.Growth;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.JoinGroupRequestData;
@@ -25,6 +26,8 @@ final class Joins {
         String instanceId = request.data().groupInstanceId();
         if (!fitsGroup(request.data())) {
             reply.accept(Replies.joinError(Errors.INCONSISTENT_GROUP_PROTOCOL, memberId));
+        } else if (!fitsMemory(request)) {
+            reply.accept(Replies.joinError(Errors.POLICY_VIOLATION, memberId));
         } else if (memberId.isEmpty()) {
             joinWithoutId(request, reply);
         } else if (instanceId == null && group.withdrawPromise(memberId)) {
@@ -46,6 +49,19 @@ final class Joins {
         return typeFits && request.protocols().stream().anyMatch(protocol -> roster.allSupport(protocol.name()));
     }
 
+    /** A member that says no more than before always fits, so a full node's groups still rebalance. */
+    private boolean fitsMemory(JoinRequest request) {
+        Member holder = roster.holderOf(request.data().groupInstanceId());
+        Member known = holder != null ? holder : roster.find(request.data().memberId());
+        if (known == null) {
+            long bytes = Roster.bytesOf(request.asNewMember(request.data().memberId()));
+            return host.hasMemoryFor(bytes, Growth.ofNew(bytes));
+        }
+        return host.hasMemoryFor(
+                Roster.bytesOf(request.asSuccessorOf(known.record(), known.id())) - Roster.bytesOf(known.record()),
+                Growth.ONGOING);
+    }
+
     private void joinWithoutId(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
         String memberId = request.newMemberId();
         String instanceId = request.data().groupInstanceId();
@@ -63,8 +79,8 @@ final class Joins {
     }
 
     private void promise(String memberId, int sessionTimeoutMillis) {
-        group.promisedIds.put(memberId, host.loop().schedule(sessionTimeoutMillis, () -> {
-            group.promisedIds.remove(memberId);
+        group.promise(memberId, host.loop().schedule(sessionTimeoutMillis, () -> {
+            group.withdrawPromise(memberId);
             rebalancer.completeJoinIfAllCame();
             host.promiseLapsed();
         }));
@@ -88,7 +104,7 @@ final class Joins {
             reply.accept(Replies.joined(group, member));
             return;
         }
-        member.update(request.asSuccessorOf(member.record(), member.id()));
+        roster.update(member, request.asSuccessorOf(member.record(), member.id()));
         member.parkJoin(reply);
         String reason = request.data().reason();
         rebalancer.membersChanged(member.id() + " joined again" + (reason == null ? "" : " (" + reason + ")"));

@@ -7,12 +7,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The facts about a group, which {@link Rebalancer} and the request classes change. */
 final class Membership {
-    final Roster roster = new Roster();
+    final Roster roster;
     /** Ids given out with MEMBER_ID_REQUIRED, whose owners have yet to come back with them. */
     final Map<String, Loop.Alarm> promisedIds = new HashMap<>();
 
@@ -22,6 +23,22 @@ final class Membership {
     String protocolType = "";
 
     long emptySinceMillis;
+
+    private final LongConsumer hold;
+
+    Membership(LongConsumer hold) {
+        this.hold = hold;
+        roster = new Roster(hold);
+    }
+
+    void promise(String memberId, Loop.Alarm lapse) {
+        promisedIds.put(memberId, lapse);
+        hold.accept(bytesOfPromise(memberId));
+    }
+
+    private static long bytesOfPromise(String memberId) {
+        return 300 + 2L * memberId.length();
+    }
 
     Errors check(String memberId, @Nullable String instanceId, int generationNumber) {
         Errors error = roster.check(memberId, instanceId);
@@ -33,6 +50,7 @@ final class Membership {
         Loop.Alarm lapse = promisedIds.remove(memberId);
         if (lapse != null) {
             lapse.cancel();
+            hold.accept(-bytesOfPromise(memberId));
         }
         return lapse != null;
     }

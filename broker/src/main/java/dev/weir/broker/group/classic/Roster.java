@@ -2,14 +2,17 @@ package dev.weir.broker.group.classic;
 
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.group.store.GroupProtocol;
+import dev.weir.broker.group.store.MemberRecord;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +20,26 @@ import org.jspecify.annotations.Nullable;
 final class Roster {
     private final Map<String, Member> byId = new LinkedHashMap<>();
     private final Map<String, Member> byInstanceId = new HashMap<>();
+    private final LongConsumer hold;
     private String leaderId = "";
+
+    Roster(LongConsumer hold) {
+        this.hold = hold;
+    }
+
+    static long bytesOf(MemberRecord member) {
+        long chars = (long) member.memberId().length()
+                + member.clientId().length()
+                + requireNonNullElse(member.instanceId(), "").length();
+        return 800
+                + 2 * chars
+                + member.assignment().get().length
+                + member.protocols().stream()
+                        .mapToLong(protocol -> 150L
+                                + 2L * protocol.name().length()
+                                + protocol.metadata().get().length)
+                        .sum();
+    }
 
     Collection<Member> members() {
         return byId.values();
@@ -53,15 +75,23 @@ final class Roster {
 
     void add(Member member) {
         byId.put(member.id(), member);
+        hold.accept(bytesOf(member.record()));
         String instanceId = member.record().instanceId();
         if (instanceId != null) {
             invariant(byInstanceId.put(instanceId, member) == null, "two members hold one instance id");
         }
     }
 
+    void update(Member member, MemberRecord record) {
+        hold.accept(bytesOf(record) - bytesOf(member.record()));
+        member.update(record);
+    }
+
     /** Answers the member's parked requests with the error. */
     void remove(Member member, Errors error) {
-        byId.remove(member.id());
+        if (byId.remove(member.id()) != null) {
+            hold.accept(-bytesOf(member.record()));
+        }
         byInstanceId.remove(member.record().instanceId());
         member.dismiss(error);
         if (isLeader(member)) {

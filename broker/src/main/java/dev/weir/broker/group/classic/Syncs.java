@@ -76,7 +76,7 @@ final class Syncs {
             }
             group.state = GroupState.STABLE;
             for (Member member : group.roster.members()) {
-                member.update(assigned.apply(member));
+                group.roster.update(member, assigned.apply(member));
                 member.answerSync(Replies.synced(group, member));
             }
         });

@@ -43,7 +43,15 @@ public final class ConsumerGroup implements Members {
 
     public void heartbeat(Heartbeat request, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         ConsumerGroupHeartbeatResponseData answer = heartbeats.answer(request);
-        roster.whenStored(error -> reply.accept(error == Errors.NONE ? answer : ConsumerReplies.refusal(error)));
+        roster.whenStored(error -> {
+            ConsumerMember member = answer.memberId() == null ? null : roster.withId(answer.memberId());
+            if (error == Errors.POLICY_VIOLATION && member != null) {
+                // What could not be stored must not stay in memory either.
+                heartbeats.expel(member);
+                roster.whenStored(unused -> {});
+            }
+            reply.accept(error == Errors.NONE ? answer : ConsumerReplies.refusal(error));
+        });
     }
 
     public ConsumerGroupDescribeResponseData.DescribedGroup describe() {

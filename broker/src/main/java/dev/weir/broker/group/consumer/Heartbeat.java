@@ -50,6 +50,12 @@ public record Heartbeat(ConsumerGroupHeartbeatRequestData data, short version, S
         return data.memberEpoch() == JOIN_GROUP_MEMBER_EPOCH;
     }
 
+    /** Of the member that it makes, before that has partitions. */
+    public long estimatedBytes() {
+        return 2000
+                + shownToOthers().mapToLong(name -> 60 + 13L * name.length()).sum();
+    }
+
     /** A member says everything after an error or a timeout, when it may have missed a reply. */
     boolean saysEverything() {
         return data.rebalanceTimeoutMs() != -1 && namesTopics() && data.topicPartitions() != null;

@@ -1,0 +1,174 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.loop.Loop;
+import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.RecordWeigher.Weight;
+import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.table.TableChange;
+import java.nio.ByteBuffer;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts a replica's state against the node's budget, and tells its leader what still fits. It only watches commands being
+ * applied, so replicas with different budgets stay alike. Call it on the lane's loop.
+ */
+final class LaneMemory implements StateWatcher {
+    /** As with table records, these allow for the copies that a checkpoint makes. */
+    private static final long PRODUCER_BYTES = 700;
+
+    private static final long SEGMENT_BYTES = 800;
+    private static final long ABORTED_TRANSACTION_BYTES = 500;
+
+    /** A partition with fewer producers still takes new ones after a flood of them elsewhere. */
+    private static final int CROWD = 16;
+
+    private static final long EVICTION_PAUSE_NANOS = 1_000_000_000;
+    private static final Runnable NOTHING_RESERVED = () -> {};
+
+    private final LaneId lane;
+    private final StateBudget budget;
+    private final StateBudget.Account account;
+    private final Function<byte[], byte @Nullable []> table;
+
+    /** The partition that a command is changing, and how it was counted. */
+    private @Nullable Partition changing;
+
+    private long producersBefore;
+    private long segmentBytesBefore;
+
+    private boolean wantsProducersGone;
+    private OptionalLong evictedNanos = OptionalLong.empty();
+
+    LaneMemory(LaneId lane, LaneState state, StateBudget budget) {
+        this.lane = lane;
+        this.budget = budget;
+        account = budget.openAccount();
+        table = state::tableEntry;
+        state.forEachTableEntry((key, value) -> recordChanged(key, null, value));
+        state.partitions().forEach(partition -> count(partition.producerCount(), segmentBytesOf(partition)));
+        state.watchState(this);
+    }
+
+    @Override
+    public void recordChanged(byte[] key, byte @Nullable [] before, byte @Nullable [] after) {
+        Weight old = weigh(key, before);
+        Weight next = weigh(key, after);
+        Weight either = next != null ? next : old;
+        if (either != null) {
+            account.add(either.kind(), bytesOf(next) - bytesOf(old));
+        }
+    }
+
+    @Override
+    public void partitionChanging(Partition partition) {
+        settle();
+        changing = partition;
+        producersBefore = partition.producerCount();
+        segmentBytesBefore = segmentBytesOf(partition);
+    }
+
+    @Override
+    public void partitionDropped(Partition partition) {
+        settle();
+        count(-partition.producerCount(), -segmentBytesOf(partition));
+    }
+
+    /** Call it once a command has been applied. */
+    void settle() {
+        if (changing != null) {
+            count(changing.producerCount() - producersBefore, segmentBytesOf(changing) - segmentBytesBefore);
+            changing = null;
+        }
+    }
+
+    private void count(long producers, long segmentBytes) {
+        account.add(StateKind.PRODUCERS, producers * PRODUCER_BYTES);
+        account.add(StateKind.SEGMENTS, segmentBytes);
+    }
+
+    private static long segmentBytesOf(Partition partition) {
+        return partition.segments().size() * SEGMENT_BYTES + partition.aborted().size() * ABORTED_TRANSACTION_BYTES;
+    }
+
+    /** Returns null if the batch does not fit, and otherwise what to run once its append has ended. */
+    @Nullable
+    Runnable reserveFor(ByteBuffer batch, Partition partition) {
+        long producerId = new BatchHeader(batch, batch.position()).producerId();
+        if (!budget.admitsSegments()) {
+            return null;
+        } else if (producerId < 0 || partition.knowsProducer(producerId)) {
+            return NOTHING_RESERVED;
+        }
+        wantsProducersGone |= budget.isTight();
+        Growth growth = partition.producerCount() < CROWD ? Growth.NEW : Growth.BULK;
+        return budget.admits(StateKind.PRODUCERS, PRODUCER_BYTES, growth)
+                ? reserve(Map.of(StateKind.PRODUCERS, PRODUCER_BYTES))
+                : null;
+    }
+
+    /** Likewise for a write to the table. One that takes no more room always fits. */
+    @Nullable
+    Runnable reserveFor(List<TableChange> changes) {
+        Map<StateKind, Long> growth = new EnumMap<>(StateKind.class);
+        boolean addsRecords = false;
+        for (TableChange change : changes) {
+            Weight old = weigh(change.key(), table.apply(change.key()));
+            Weight next = weigh(change.key(), change.value());
+            Weight either = next != null ? next : old;
+            if (either != null && bytesOf(next) != bytesOf(old)) {
+                growth.merge(either.kind(), bytesOf(next) - bytesOf(old), Long::sum);
+                addsRecords |= old == null && !either.isBrief();
+            }
+        }
+        growth.values().removeIf(bytes -> bytes <= 0);
+        for (Map.Entry<StateKind, Long> more : growth.entrySet()) {
+            if (!budget.admits(
+                    more.getKey(), more.getValue(), addsRecords ? Growth.ofNew(more.getValue()) : Growth.ONGOING)) {
+                return null;
+            }
+        }
+        return reserve(growth);
+    }
+
+    private Runnable reserve(Map<StateKind, Long> growth) {
+        growth.forEach(account::add);
+        return () -> growth.forEach((kind, bytes) -> account.add(kind, -bytes));
+    }
+
+    private @Nullable Weight weigh(byte[] key, byte @Nullable [] value) {
+        return value == null ? null : budget.weigher().weigh(lane, key, value);
+    }
+
+    private static long bytesOf(@Nullable Weight weight) {
+        return weight == null ? 0 : weight.bytes();
+    }
+
+    /** While memory is short, a producer is forgotten as soon as it has given up retrying. */
+    long producerIdleMillis(long configuredMillis) {
+        return budget.isTight() ? Math.min(configuredMillis, Partition.PRODUCER_RETRY_MILLIS) : configuredMillis;
+    }
+
+    /** Whether newcomers need the room of idle producers before the next sweep. It says so at most once a second. */
+    boolean takeEvictionRequest(Loop loop) {
+        if (!wantsProducersGone
+                || (evictedNanos.isPresent() && loop.nowNanos() - evictedNanos.getAsLong() < EVICTION_PAUSE_NANOS)) {
+            return false;
+        }
+        wantsProducersGone = false;
+        evictedNanos = OptionalLong.of(loop.nowNanos());
+        return true;
+    }
+
+    void close() {
+        account.close();
+    }
+}
