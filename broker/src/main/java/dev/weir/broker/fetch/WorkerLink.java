@@ -28,10 +28,18 @@ final class WorkerLink {
     private boolean wanted;
     private boolean passedOver;
 
+    /** Set on the worker's loop, so that it is known here before the report is. */
+    private volatile long returnedRound;
+
     WorkerLink(Loop sessionLoop, Loop workerLoop, FetchContext context, Runnable onReport) {
         this.workerLoop = workerLoop;
         this.onReport = onReport;
-        worker = new FetchWorker(workerLoop, context, sent -> sessionLoop.run(() -> receive(sent)));
+        worker = new FetchWorker(workerLoop, context, sent -> {
+            if (sent.results() != null) {
+                returnedRound = sent.round();
+            }
+            sessionLoop.run(() -> receive(sent));
+        });
     }
 
     boolean isLocal() {
@@ -50,7 +58,9 @@ final class WorkerLink {
     /** Begins a request. */
     void start(Limits next) {
         wanted = true;
-        if (state == State.QUIET && changed.isEmpty() && removed.isEmpty() && next.equals(limits)) {
+        // What the worker returned before this request came may since have been deleted.
+        boolean isParked = state == State.QUIET && returnedRound != round;
+        if (isParked && changed.isEmpty() && removed.isEmpty() && next.equals(limits)) {
             return;
         }
         Round message = new Round(++round, next, List.copyOf(removed), List.copyOf(changed.values()), delivered);

@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -63,6 +64,12 @@ class WakeUpTest {
         readers.forEach(Reader::drain);
         readers.forEach(reader -> reader.connection.close());
         rig.assertNothingIsHeld();
+    }
+
+    /** A worker returned between two requests, and the second arrived after a delete but before the worker's report. */
+    @Example
+    void whatWasReadBeforeADeleteAnswersNoLaterRequest() throws IOException {
+        noWakeUpIsMissedAndEveryReaderGetsEachRecordOnceInOrder(2417534310035432275L);
     }
 
     private static final class Model {
