@@ -179,7 +179,7 @@ final class Coordinator {
         sweepScheduled = true;
         loop().schedule(expiry.sweepIntervalMillis(), () -> {
             sweepScheduled = false;
-            Function<Group, Removal> expired = group -> expiry.due(group, loop().nowMillis());
+            Function<Group, Removal> expired = group -> expiry.due(group, table.time());
             prune(group -> !expired.apply(group).isEmpty(), expired);
             scheduleSweep();
         });

@@ -5,6 +5,7 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.members.Members;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.PartitionId;
+import dev.weir.log.time.LaneTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,7 +33,7 @@ final class OffsetExpiry {
                 false);
     }
 
-    Removal due(Group group, long nowMillis) {
+    Removal due(Group group, LaneTime time) {
         Members members = group.members();
         boolean empty = members.isEmpty();
         Optional<Set<String>> subscribed = empty ? Optional.of(Set.of()) : members.subscribedTopics();
@@ -45,7 +46,7 @@ final class OffsetExpiry {
             boolean mayBeInUse = subscribed.isEmpty()
                     || subscribed.get().contains(topic.name())
                     || group.pending().contains(partition);
-            return !mayBeInUse && isOld(offset, emptySinceMillis, nowMillis);
+            return !mayBeInUse && isOld(offset, emptySinceMillis, time);
         });
         boolean nothingLeft = empty
                 && !members.expectsMembers()
@@ -54,10 +55,11 @@ final class OffsetExpiry {
         return new Removal(expired, nothingLeft);
     }
 
-    private boolean isOld(CommittedOffset offset, long emptySinceMillis, long nowMillis) {
+    private boolean isOld(CommittedOffset offset, long emptySinceMillis, LaneTime time) {
+        long committedMillis = time.agingSince(offset.committedAtMillis());
         if (offset.retentionMillis() != CommittedOffset.DEFAULT_RETENTION) {
-            return nowMillis - offset.committedAtMillis() >= offset.retentionMillis();
+            return time.nowMillis() - committedMillis >= offset.retentionMillis();
         }
-        return nowMillis - Math.max(offset.committedAtMillis(), emptySinceMillis) >= retentionMillis;
+        return time.nowMillis() - Math.max(committedMillis, time.agingSince(emptySinceMillis)) >= retentionMillis;
     }
 }

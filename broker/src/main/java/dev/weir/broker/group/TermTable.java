@@ -5,6 +5,7 @@ import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.time.LaneTime;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -41,6 +42,11 @@ final class TermTable implements StateTable, Loop {
     @Override
     public StateBudget budget() {
         return table.budget();
+    }
+
+    @Override
+    public LaneTime time() {
+        return table.time();
     }
 
     @Override

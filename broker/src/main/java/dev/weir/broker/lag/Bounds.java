@@ -2,8 +2,10 @@ package dev.weir.broker.lag;
 
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.log.TopicId;
+import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Segment;
+import dev.weir.log.time.ClockHistory;
 import java.util.List;
 
 /** One partition at one moment. While it stays equal, so does everything that a search of the partition finds. */
@@ -15,9 +17,10 @@ record Bounds(
         long bytes,
         int generation,
         boolean hasGaps,
-        TopicPolicy policy) {
+        TopicPolicy policy,
+        ClockHistory clock) {
     /** Runs on the partition's loop. */
-    static Bounds of(Hosted hosted, Partition partition) {
+    static Bounds of(Hosted hosted, Partition partition, Lane lane) {
         long bytes = 0;
         long records = 0;
         long offsets = 0;
@@ -36,6 +39,7 @@ record Bounds(
                 bytes,
                 partition.compaction().generation(),
                 records < offsets,
-                hosted.topic().policy());
+                hosted.topic().policy(),
+                lane.clockHistory());
     }
 }

@@ -61,8 +61,8 @@ final class Census {
 
     void readLogs() {
         record Seen(Hosted partition, Bounds bounds) {}
-        byLane.forEach((lane, partitions) ->
-                Visits.toEach(lane, partitions, (hosted, log) -> new Seen(hosted, Bounds.of(hosted, log)), seen -> {
+        byLane.forEach((lane, partitions) -> Visits.toEach(
+                lane, partitions, (hosted, log) -> new Seen(hosted, Bounds.of(hosted, log, lane)), seen -> {
                     long nanos = lane.loop().nowNanos();
                     seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
                 }));

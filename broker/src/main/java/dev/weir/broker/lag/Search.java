@@ -80,35 +80,31 @@ final class Search {
 
     private List<Failure> attempt(Lane lane, List<Hosted> partitions) {
         List<Failure> failures = new ArrayList<>();
-        Visits.toEach(
-                lane,
-                partitions,
-                (hosted, log) -> snapshotOf(hosted, log, lane.loop().nowNanos()),
-                snapshots -> {
-                    try (windows) {
-                        for (Snapshot snapshot : snapshots) {
-                            try {
-                                search(snapshot);
-                            } catch (IOException cause) {
-                                failures.add(new Failure(snapshot.partition(), cause));
-                            }
-                        }
+        Visits.toEach(lane, partitions, (hosted, log) -> snapshotOf(hosted, log, lane), snapshots -> {
+            try (windows) {
+                for (Snapshot snapshot : snapshots) {
+                    try {
+                        search(snapshot);
+                    } catch (IOException cause) {
+                        failures.add(new Failure(snapshot.partition(), cause));
                     }
-                });
+                }
+            }
+        });
         return failures;
     }
 
     /** Runs on the partition's loop, while the monitor's thread waits. If that gave up, the findings may be in flux, but the answer is dropped. */
-    private Snapshot snapshotOf(Hosted partition, Partition log, long nanos) {
+    private Snapshot snapshotOf(Hosted partition, Partition log, Lane lane) {
         TopicPolicy policy = partition.topic().policy();
-        Bounds bounds = Bounds.of(partition, log);
+        Bounds bounds = Bounds.of(partition, log, lane);
         Findings last = earlier.get(partition.name());
         boolean unchanged = last != null && last.holdFor(bounds, commitsOf(partition));
         return new Snapshot(
                 partition,
                 bounds,
-                nanos,
-                unchanged ? null : new Survey(log, policy.retention(), policy.rollPolicy(), windows));
+                lane.loop().nowNanos(),
+                unchanged ? null : new Survey(log, policy.retention(), policy.rollPolicy(), lane.time(), windows));
     }
 
     private void search(Snapshot snapshot) throws IOException {

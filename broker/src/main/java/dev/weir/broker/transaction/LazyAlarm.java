@@ -1,6 +1,7 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.log.loop.Loop;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class LazyAlarm {
     static final long NEVER = Long.MAX_VALUE;
+    private static final long LONGEST_DELAY_MILLIS = TimeUnit.DAYS.toMillis(365);
 
     private final Loop loop;
     private final Runnable action;
     private Loop.@Nullable Alarm alarm;
+
+    /** On the monotonic clock, since the wall clock may be changed while the alarm is set. */
     private long dueMillis = NEVER;
 
     LazyAlarm(Loop loop, Runnable action) {
@@ -21,10 +25,12 @@ final class LazyAlarm {
     }
 
     void ringBy(long millis) {
-        if (millis < dueMillis) {
+        long delayMillis = Math.min(Math.max(0, millis - loop.nowMillis()), LONGEST_DELAY_MILLIS);
+        long wantedMillis = TimeUnit.NANOSECONDS.toMillis(loop.nowNanos()) + delayMillis;
+        if (wantedMillis < dueMillis) {
             cancel();
-            dueMillis = millis;
-            alarm = loop.schedule(Math.max(0, millis - loop.nowMillis()), () -> {
+            dueMillis = wantedMillis;
+            alarm = loop.schedule(delayMillis, () -> {
                 cancel();
                 action.run();
             });

@@ -204,7 +204,10 @@ final class TransactionalId {
 
     private void setAlarm(long minDelayMillis) {
         if (stored != null && context.lane().isOnline()) {
-            long dueMillis = Math.min(Rules.lapseMillis(stored, context.idExpirationMillis()), tidyMillis());
+            long dueMillis = Math.min(
+                    Rules.lapseMillis(
+                            stored, context.idExpirationMillis(), context.lane().time()),
+                    tidyMillis());
             alarm.ringBy(Math.max(dueMillis, context.loop().nowMillis() + minDelayMillis));
         }
     }
@@ -216,7 +219,8 @@ final class TransactionalId {
     private void ring() {
         submit(new Operation(
                 Operation.Kind.END,
-                rules -> rules.lapse(context.idExpirationMillis(), rules.nowMillis() >= tidyMillis()),
+                rules -> rules.lapse(
+                        context.idExpirationMillis(), context.lane().time(), rules.nowMillis() >= tidyMillis()),
                 step -> setAlarm(step.error() == Errors.NONE ? 1 : RETRY_MILLIS)));
     }
 }

@@ -7,6 +7,8 @@ import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.time.ClockHistory;
+import dev.weir.log.time.LaneTime;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -72,6 +74,11 @@ public final class FakeTable implements StateTable {
     @Override
     public StateBudget budget() {
         return budget;
+    }
+
+    @Override
+    public LaneTime time() {
+        return new LaneTime(ClockHistory.STEADY, loop().nowMillis(), loop().nowMillis());
     }
 
     @Override

@@ -307,21 +307,36 @@ class BrokerLagTest {
 
     @Test
     void eachOfManySegmentsHasItsOwnWaitAndHeadroom() {
-        create(1, "retention.ms=" + 600 * MINUTE, "segment.ms=" + 90 * MINUTE);
-        for (int hour = 0; hour < 6; hour++) {
+        create(1, "retention.ms=" + 10 * MINUTE, "segment.ms=" + 3 * MINUTE / 2);
+        for (int minute = 0; minute < 6; minute++) {
             write(100);
-            broker.advanceClock(Duration.ofHours(1));
+            broker.advanceClock(Duration.ofMinutes(1));
         }
-        for (int hour = 0; hour < 6; hour++) {
-            commit(100L * hour + 50);
-            // A segment holds two of the batches, and goes when the later is ten hours old.
-            int headroomHours = 10 - 6 + (hour | 1);
+        for (int minute = 0; minute < 6; minute++) {
+            commit(100L * minute + 50);
+            // A segment holds two of the batches, and goes when the later is ten minutes old.
+            int headroomMinutes = 10 - 6 + (minute | 1);
             assertFigures(Map.of(
-                    LAG, 550 - 100 * hour,
-                    WAIT_SECONDS, (6 - hour) * 3600,
-                    TIME_LAG_SECONDS, (5 - hour) * 3600,
-                    RETENTION_HEADROOM_SECONDS, headroomHours * 3600));
+                    LAG, 550 - 100 * minute,
+                    WAIT_SECONDS, (6 - minute) * 60,
+                    TIME_LAG_SECONDS, (5 - minute) * 60,
+                    RETENTION_HEADROOM_SECONDS, headroomMinutes * 60));
         }
+    }
+
+    @Test
+    void waitsGrowAgainOnceAClockThatWasAheadIsRight() {
+        create(1);
+        commit(0);
+        broker.restart(() -> broker.advanceClock(Duration.ofDays(365)));
+        write(1);
+        assertFigures(Map.of(LAG, 1, WAIT_SECONDS, 0));
+        broker.advanceClock(Duration.ofDays(-365));
+
+        await().until(() -> {
+            broker.advanceClock(Duration.ofSeconds(1));
+            return standing().get(WAIT_SECONDS).value() >= 5;
+        });
     }
 
     @Test

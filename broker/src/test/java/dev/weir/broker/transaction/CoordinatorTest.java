@@ -12,6 +12,7 @@ import dev.weir.log.transaction.Marker;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -177,6 +178,38 @@ class CoordinatorTest {
         assertEachPartitionShows();
         assertThat(rig.stableOffset(0)).isEqualTo("-1");
         assertThat(producer.end(COMMIT).settle()).isEqualTo(Errors.INVALID_TXN_STATE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {365, -365})
+    void aTransactionThatBeganOnAWrongClockTimesOutOnTime(long days) {
+        rig.sim.skewWallClock(TimeUnit.DAYS.toMillis(days));
+        rig.restartAfterPowerLoss();
+        rig.sim.advance(1000);
+        writeEverywhere("a");
+        rig.sim.skewWallClock(0);
+        rig.restartAfterPowerLoss();
+
+        rig.sim.advance(SimProducer.TIMEOUT_MILLIS - 2000);
+        assertThat(rig.stateOf(ID)).isEqualTo("Ongoing");
+        rig.sim.advance(4000);
+        assertEachPartitionShows();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {365, -365})
+    void idsAndOffsetsOutliveAWrongClockAndExpireOnceItIsRight(long days) {
+        plainCommit(3);
+        rig.sim.settle();
+        rig.sim.skewWallClock(TimeUnit.DAYS.toMillis(days));
+        rig.restartAfterPowerLoss();
+        rig.sim.advance(20_000);
+        rig.sim.skewWallClock(0);
+        rig.sim.advance(20_000);
+        assertThat(List.of(rig.stateOf(ID), rig.stableOffset(0))).containsExactly("Empty", "3");
+
+        rig.sim.advance(60_000);
+        assertThat(List.of(rig.stateOf(ID), rig.stableOffset(0))).containsExactly("TRANSACTIONAL_ID_NOT_FOUND", "-1");
     }
 
     @Test

@@ -46,11 +46,11 @@ public final class Pass {
         do {
             Source first = remaining.remove();
             reached = first.endOffset();
-            if (nextJoins(first, first.sizeInBytes()) || losesRecords(first, sieve)) {
+            if (nextJoins(first, first, first.sizeInBytes()) || losesRecords(first, sieve)) {
                 try (SegmentWriter out = store.rewrite(plan.partition(), first.baseOffset(), generation)) {
                     Source last = first;
                     copy(first, sieve, out);
-                    while (nextJoins(first, out.sizeInBytes())) {
+                    while (nextJoins(first, last, out.sizeInBytes())) {
                         last = remaining.remove();
                         copy(last, sieve, out);
                     }
@@ -71,11 +71,11 @@ public final class Pass {
         return sieve;
     }
 
-    private boolean nextJoins(Source first, long outputBytes) {
+    private boolean nextJoins(Source first, Source last, long outputBytes) {
         Source next = remaining.peek();
         // On a full disk, each source must give its space back before the next is copied.
         return next != null
-                && plan.mayMerge(first, outputBytes, next)
+                && plan.mayMerge(first, last, outputBytes, next)
                 && store.hasRoomFor(outputBytes + next.sizeInBytes());
     }
 

@@ -19,10 +19,12 @@ record Plan(
         int maxSegmentBytes,
         long maxMergeMillis) {
 
-    /** Whether a source may join an output that begins with another and has grown to this size. */
-    boolean mayMerge(Source first, long outputBytes, Source next) {
+    /** Whether a source may join an output that runs from the first to the last and has grown to this size. */
+    boolean mayMerge(Source first, Source last, long outputBytes, Source next) {
         return outputBytes + next.sizeInBytes() <= maxSegmentBytes
                 && next.endOffset() - first.baseOffset() <= Integer.MAX_VALUE
+                // Otherwise the clock was set back between them, and their times would not mean the same.
+                && next.firstAppendMillis() >= last.lastAppendMillis()
                 && next.lastAppendMillis() - first.firstAppendMillis() <= maxMergeMillis;
     }
 }

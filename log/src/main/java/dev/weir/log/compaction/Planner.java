@@ -5,11 +5,12 @@ import dev.weir.log.partition.CompactionScope;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.time.LaneTime;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** What compaction owes one partition at one moment. Runs on its loop, and touches no file. */
-public record Planner(Partition partition, CompactionPolicy policy, long nowMillis) {
+public record Planner(Partition partition, CompactionPolicy policy, LaneTime time) {
 
     /** Whether the active segment is old enough to be closed without waiting for another append. */
     public boolean mustRoll() {
@@ -19,7 +20,7 @@ public record Planner(Partition partition, CompactionPolicy policy, long nowMill
         }
         Segment active = segments.get(segments.size() - 1);
         long maxAgeMillis = Math.min(partition.rollPolicy().maxAgeMillis(), policy.maxLagMillis());
-        return !active.isSealed() && nowMillis - active.firstAppendMillis() >= maxAgeMillis;
+        return !active.isSealed() && active.openMillis(time) >= maxAgeMillis;
     }
 
     public boolean isDue() {
@@ -58,7 +59,7 @@ public record Planner(Partition partition, CompactionPolicy policy, long nowMill
     /** The last record that a reader can get stays, as in Kafka. Some clients find the end of a log in no other way. */
     private long horizon() {
         long lastOffset = Math.max(0, partition.lastStableOffset() - 1);
-        return Math.min(lastOffset, progress().horizon(nowMillis, policy.deleteRetentionMillis()));
+        return Math.min(lastOffset, progress().horizon(time, policy.deleteRetentionMillis()));
     }
 
     private long dirtyStart() {
@@ -78,7 +79,7 @@ public record Planner(Partition partition, CompactionPolicy policy, long nowMill
                 cleanBytes += segment.sizeInBytes();
             } else if (mayCompact(segment)) {
                 dirtyBytes += segment.sizeInBytes();
-                overdue |= nowMillis - segment.firstAppendMillis() >= policy.maxLagMillis();
+                overdue |= segment.openMillis(time) >= policy.maxLagMillis();
                 end = segment.endOffset();
             } else {
                 break;
@@ -90,6 +91,6 @@ public record Planner(Partition partition, CompactionPolicy policy, long nowMill
     private boolean mayCompact(Segment segment) {
         return (segment.isSealed() || segment.endOffset() < partition.endOffset())
                 && segment.endOffset() <= partition.lastStableOffset()
-                && (policy.minLagMillis() == 0 || nowMillis - segment.newestMillis() >= policy.minLagMillis());
+                && (policy.minLagMillis() == 0 || time.nowMillis() - segment.agingSince(time) >= policy.minLagMillis());
     }
 }

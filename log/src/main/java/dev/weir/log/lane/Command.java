@@ -41,6 +41,7 @@ sealed interface Command {
             case Roll.TYPE -> new Roll(PartitionId.readFrom(in));
             case Compact.TYPE -> new Compact(PartitionId.readFrom(in), CompactionStep.readFrom(in));
             case Uploaded.TYPE -> new Uploaded(PartitionId.readFrom(in), in.getLong(), in.getLong(), in.getInt());
+            case SetTimeBack.TYPE -> new SetTimeBack();
             default -> throw new NewerFormatException("the journal has a command of type " + type);
         };
     }
@@ -304,5 +305,23 @@ sealed interface Command {
             partition.writeTo(out);
             out.putLong(baseOffset).putLong(contentHash).putInt(term);
         }
+    }
+
+    /** Lowers the lane's time to the command's own, which nothing else does. */
+    record SetTimeBack() implements Command {
+        static final byte TYPE = 11;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return 0;
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {}
     }
 }

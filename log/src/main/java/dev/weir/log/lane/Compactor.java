@@ -10,6 +10,7 @@ import dev.weir.log.loop.Background;
 import dev.weir.log.partition.CompactionStep;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.time.LaneTime;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -76,8 +77,12 @@ final class Compactor {
     }
 
     private @Nullable Planner plannerOf(Partition partition) {
+        LaneTime time = state.timeAt(background.loop().nowMillis());
+        if (partition.compaction().setTimeBack(time.latestMillis())) {
+            state.changed(partition);
+        }
         return policyOf.apply(partition.id().topic())
-                .map(policy -> new Planner(partition, policy, background.loop().nowMillis()))
+                .map(policy -> new Planner(partition, policy, time))
                 .orElse(null);
     }
 

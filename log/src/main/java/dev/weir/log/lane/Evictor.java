@@ -9,6 +9,7 @@ import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.Segment;
+import dev.weir.log.time.LaneTime;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,15 +45,14 @@ final class Evictor {
         clerks = new Background(archive.clerks(), loop);
     }
 
-    void sweep(List<Partition> tiered, Function<TopicId, Optional<TierPolicy>> policyOf) {
+    void sweep(List<Partition> tiered, Function<TopicId, Optional<TierPolicy>> policyOf, LaneTime time) {
         if (busy) {
             return;
         }
-        long nowMillis = clerks.loop().nowMillis();
         List<Candidate> candidates = new ArrayList<>();
         for (Partition partition : tiered) {
             for (Segment segment : policyOf.apply(partition.id().topic())
-                    .map(policy -> policy.evictable(partition, nowMillis))
+                    .map(policy -> policy.evictable(partition, time))
                     .orElse(List.of())) {
                 if (candidates.size() < MOST_AT_ONCE && isWorthALook(segment)) {
                     candidates.add(new Candidate(partition, segment, segment.object()));

@@ -18,6 +18,8 @@ import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.time.ClockHistory;
+import dev.weir.log.time.LaneTime;
 import dev.weir.log.transaction.Marker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
@@ -47,6 +49,7 @@ public final class Lane implements TopicHost, StateTable {
         appends = new AppendQueue(
                 state, replica.admission, replica.proposer, replica.stored.segments, replica.upkeep, replica.memory);
         leaderEpoch = term;
+        new TimeKeeper(this, state).start();
     }
 
     /**
@@ -96,6 +99,16 @@ public final class Lane implements TopicHost, StateTable {
     @Override
     public Loop loop() {
         return replica.loop();
+    }
+
+    @Override
+    public LaneTime time() {
+        return state.timeAt(loop().nowMillis());
+    }
+
+    /** It is the same object for as long as stored times keep their meaning. */
+    public ClockHistory clockHistory() {
+        return state.clockHistory();
     }
 
     @Override
@@ -190,9 +203,9 @@ public final class Lane implements TopicHost, StateTable {
         if (!isOnline() || replica.journal.isStalled()) {
             return;
         }
-        long nowMillis = loop().nowMillis();
+        LaneTime time = time();
         state.partitions().filter(partition -> !partition.segments().isEmpty()).forEach(partition -> {
-            long start = retentionOf.apply(partition.id().topic()).startOffsetOf(partition, nowMillis);
+            long start = retentionOf.apply(partition.id().topic()).startOffsetOf(partition, time);
             if (start > partition.startOffset()) {
                 advanceStart(partition, start, outcome -> {});
             }
@@ -201,7 +214,7 @@ public final class Lane implements TopicHost, StateTable {
     }
 
     private void expireProducers(long idleMillis) {
-        long idleSince = loop().nowMillis() - idleMillis;
+        long idleSince = time().cutoffFor(idleMillis);
         if (state.partitions().anyMatch(partition -> partition.hasProducersIdleSince(idleSince))) {
             propose(new Command.ExpireProducers(idleSince), outcome -> {});
         }

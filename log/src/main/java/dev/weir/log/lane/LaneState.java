@@ -15,6 +15,8 @@ import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.table.TableChange;
+import dev.weir.log.time.ClockHistory;
+import dev.weir.log.time.LaneTime;
 import dev.weir.log.transaction.AbortedIndex;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -50,6 +52,7 @@ final class LaneState {
     private Members members = Members.NONE;
     private Consumer<List<TableChange>> tableWatcher = unused -> {};
     private StateWatcher stateWatcher = StateWatcher.NONE;
+    private ClockHistory clock = ClockHistory.STEADY;
     private int term;
     private long laneMillis;
     private long topicsVersion;
@@ -64,6 +67,26 @@ final class LaneState {
 
     int term() {
         return term;
+    }
+
+    /** Whether it holds nothing that has an age. */
+    boolean isEmpty() {
+        return table.isEmpty()
+                && partitions()
+                        .allMatch(partition ->
+                                partition.segments().isEmpty() && !partition.hasProducersIdleSince(Long.MAX_VALUE));
+    }
+
+    long laneMillis() {
+        return laneMillis;
+    }
+
+    ClockHistory clockHistory() {
+        return clock;
+    }
+
+    LaneTime timeAt(long nowMillis) {
+        return new LaneTime(clock, laneMillis, nowMillis);
     }
 
     Members members() {
@@ -136,7 +159,10 @@ final class LaneState {
         Command command = Command.read(type, in);
         appliedIndex = entry.index();
         term = entry.term();
-        laneMillis = Math.max(laneMillis, leaderMillis);
+        if (leaderMillis > laneMillis) {
+            clock = clock.advanced(laneMillis, leaderMillis);
+            laneMillis = leaderMillis;
+        }
 
         if (command instanceof Command.Append append) {
             Partition partition = changing(append.partition());
@@ -172,6 +198,8 @@ final class LaneState {
             update.updates().forEach(this::updateTopic);
         } else if (command instanceof Command.ExpireProducers expire) {
             expireProducers(expire.idleSinceMillis());
+        } else if (command instanceof Command.SetTimeBack) {
+            setTimeBack(leaderMillis);
         } else {
             members = ((Command.SetMembers) command).members();
         }
@@ -252,10 +280,22 @@ final class LaneState {
                 });
     }
 
+    private void setTimeBack(long millis) {
+        if (millis < laneMillis) {
+            clock = clock.setBack(laneMillis, millis);
+            laneMillis = millis;
+            partitions().forEach(partition -> {
+                partition.setTimeBack(millis);
+                changedPartitions.add(partition.id());
+            });
+        }
+    }
+
     /** Adds the checkpoint records that changed since the last call. */
     void drainChangesInto(Changes changes) {
-        ByteBuffer lane = ByteBuffer.allocate(3 * Long.BYTES + members.encodedBytes());
+        ByteBuffer lane = ByteBuffer.allocate(3 * Long.BYTES + members.encodedBytes() + clock.encodedBytes());
         members.writeTo(lane.putLong(term).putLong(laneMillis).putLong(topicsVersion));
+        clock.writeTo(lane);
         changes.put(new byte[] {LANE_RECORD}, lane.array());
 
         for (PartitionId id : changedPartitions) {
@@ -301,6 +341,7 @@ final class LaneState {
         laneMillis = in.getLong();
         topicsVersion = in.getLong();
         members = Members.readFrom(in);
+        clock = ClockHistory.readFrom(in);
     }
 
     private static byte[] bytesOf(ByteBuffer buffer) {

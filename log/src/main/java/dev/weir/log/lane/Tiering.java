@@ -3,6 +3,7 @@ package dev.weir.log.lane;
 import dev.weir.log.TopicId;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.Segment;
@@ -18,6 +19,7 @@ final class Tiering {
     private final LaneState state;
     private final SegmentStore segments;
     private final Archive archive;
+    private final Loop loop;
     private final Evictor evictor;
     private @Nullable Term term;
 
@@ -25,7 +27,8 @@ final class Tiering {
         this.archive = archive;
         state = stored.state;
         segments = stored.segments;
-        evictor = new Evictor(archive, stored.background.loop(), evict);
+        loop = stored.background.loop();
+        evictor = new Evictor(archive, loop, evict);
     }
 
     void lead(Lane lane) {
@@ -45,7 +48,7 @@ final class Tiering {
                         topic -> policyOf.apply(topic).isPresent())
                 .filter(partition -> !partition.segments().isEmpty())
                 .toList();
-        evictor.sweep(tiered, policyOf);
+        evictor.sweep(tiered, policyOf, state.timeAt(loop.nowMillis()));
         Term led = term;
         if (led != null && led.lane().isOnline()) {
             tiered.forEach(partition ->
@@ -56,7 +59,7 @@ final class Tiering {
     }
 
     private static void tend(Lane lane, Partition partition, TierPolicy policy) {
-        if (policy.mustRoll(partition, lane.loop().nowMillis())) {
+        if (policy.mustRoll(partition, lane.time())) {
             lane.propose(new Command.Roll(partition.id()), outcome -> {});
         }
         if (policy.deletesRemoteRecords() && partition.localStartOffset() > partition.startOffset()) {

@@ -1,5 +1,6 @@
 package dev.weir.log.partition;
 
+import dev.weir.log.time.LaneTime;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,15 +24,28 @@ public final class CompactionProgress {
     }
 
     /** The offset below which every tombstone and marker has had its time, or 0 if none is due. */
-    public long horizon(long nowMillis, long retentionMillis) {
+    public long horizon(LaneTime time, long retentionMillis) {
         long horizon = 0;
         for (Stretch stretch : expiring) {
-            if (nowMillis - stretch.lastMillis() < retentionMillis) {
+            if (time.nowMillis() - time.agingSince(stretch.lastMillis()) < retentionMillis) {
                 break;
             }
             horizon = stretch.toOffset();
         }
         return horizon;
+    }
+
+    /** A replica stamps its own passes, so no command knows that its clock was ahead. Returns whether anything changed. */
+    public boolean setTimeBack(long millis) {
+        if (expiring.stream().allMatch(stretch -> stretch.lastMillis() <= millis)) {
+            return false;
+        }
+        expiring.replaceAll(stretch -> new Stretch(
+                stretch.fromOffset(),
+                stretch.toOffset(),
+                Math.min(stretch.firstMillis(), millis),
+                Math.min(stretch.lastMillis(), millis)));
+        return true;
     }
 
     /** No tombstone or marker lies below it. */

@@ -294,6 +294,15 @@ public final class Partition {
         }
     }
 
+    /** Append times never fall within a segment, and the order of the producers is that of their times. */
+    public void setTimeBack(long millis) {
+        Segment active = activeSegment();
+        if (active != null && active.lastAppendMillis() > millis) {
+            active.seal();
+        }
+        producers.setTimeBack(millis);
+    }
+
     /** A delete may have taken some or all of the segments that the step read. */
     public void compact(CompactionStep step, long laneMillis) {
         if (step.replacement() != null) {

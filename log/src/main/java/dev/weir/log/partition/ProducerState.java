@@ -34,6 +34,10 @@ final class ProducerState {
         return lastAppendMillis;
     }
 
+    void setTimeBack(long millis) {
+        lastAppendMillis = Math.min(lastAppendMillis, millis);
+    }
+
     TransactionNumber lastEnded() {
         return lastEnded;
     }

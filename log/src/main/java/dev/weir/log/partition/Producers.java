@@ -141,6 +141,10 @@ final class Producers {
                 .filter(id -> transactions.openOf(id) == null);
     }
 
+    void setTimeBack(long millis) {
+        idleLongestFirst.values().forEach(state -> state.setTimeBack(millis));
+    }
+
     void countAsExpired(long id) {
         highestExpiredId = Math.max(highestExpiredId, id);
     }

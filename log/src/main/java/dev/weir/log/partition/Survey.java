@@ -6,6 +6,7 @@ import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
+import dev.weir.log.time.LaneTime;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Asking in rising order reads least. It fails if a segment that it needs is deleted meanwhile.
  */
 public final class Survey {
+    private final LaneTime time;
     private final long start;
     private final long stable;
     private final @Nullable CommittedRange whole;
@@ -31,7 +33,8 @@ public final class Survey {
      */
     public record Lease(long untilMillis, long bytesToGo) {}
 
-    public Survey(Partition partition, Retention retention, RollPolicy rollPolicy, ReadWindows windows) {
+    public Survey(Partition partition, Retention retention, RollPolicy rollPolicy, LaneTime time, ReadWindows windows) {
+        this.time = time;
         start = partition.startOffset();
         stable = partition.lastStableOffset();
         whole = start < stable ? new CommittedRange(partition, start, stable, windows) : null;
@@ -44,7 +47,7 @@ public final class Survey {
         for (int i = 0; i < segments.size(); i++) {
             Segment segment = segments.get(i);
             bytesAfter -= segment.sizeInBytes();
-            untilMillis = Math.max(untilMillis, retention.keptUntilMillis(segment));
+            untilMillis = Math.max(untilMillis, retention.keptUntilMillis(segment, time));
             // Nothing comes after the newest segment until it is full.
             long room = bytesAfter == 0 ? Math.max(0, rollPolicy.maxBytes() - segment.sizeInBytes()) : 0;
             boolean unlimited = retention.maxBytes() < 0 || retention.maxBytes() > Long.MAX_VALUE - room;
@@ -54,7 +57,12 @@ public final class Survey {
 
     /** What a reader at this offset, which may be any number, can get. Empty if nothing. */
     public Optional<Backlog> backlogFrom(long offset) throws IOException {
-        return whole == null || offset >= stable ? Optional.empty() : whole.backlogFrom(Math.max(offset, start));
+        if (whole == null || offset >= stable) {
+            return Optional.empty();
+        }
+        return whole.backlogFrom(Math.max(offset, start))
+                .map(found ->
+                        new Backlog(found.records(), found.first(), time.onPresentClock(found.firstAppendMillis())));
     }
 
     /** The last record below this offset, which may be any number. */

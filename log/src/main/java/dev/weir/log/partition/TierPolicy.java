@@ -1,6 +1,7 @@
 package dev.weir.log.partition;
 
 import dev.weir.log.segment.Segment;
+import dev.weir.log.time.LaneTime;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,13 +16,13 @@ public record TierPolicy(boolean uploads, Retention local, boolean deletesRemote
     public static final TierPolicy WITHDRAWN = new TierPolicy(false, Retention.FOREVER, true);
 
     /** The uploaded segments that the local limits let go, oldest first. */
-    public List<Segment> evictable(Partition partition, long nowMillis) {
+    public List<Segment> evictable(Partition partition, LaneTime time) {
         long bytes = TierUsage.of(partition).localBytes();
         List<Segment> evictable = new ArrayList<>(0);
         for (Segment segment : partition.segments()) {
             if (segment.isLocal()) {
                 bytes -= segment.sizeInBytes();
-                if (!segment.isUploaded() || local.keeps(segment, bytes, nowMillis)) {
+                if (!segment.isUploaded() || local.keeps(segment, bytes, time)) {
                     break;
                 }
                 evictable.add(segment);
@@ -31,12 +32,11 @@ public record TierPolicy(boolean uploads, Retention local, boolean deletesRemote
     }
 
     /** Whether the active segment has been idle so long that it should be closed, to be uploaded. */
-    public boolean mustRoll(Partition partition, long nowMillis) {
+    public boolean mustRoll(Partition partition, LaneTime time) {
         Segment active = partition.activeSegment();
         return uploads
                 && active != null
-                && (nowMillis > local.keptUntilMillis(active)
-                        || nowMillis - active.firstAppendMillis()
-                                >= partition.rollPolicy().maxAgeMillis());
+                && (time.nowMillis() > local.keptUntilMillis(active, time)
+                        || active.openMillis(time) >= partition.rollPolicy().maxAgeMillis());
     }
 }

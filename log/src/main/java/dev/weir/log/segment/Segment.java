@@ -8,6 +8,7 @@ import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.FileKind;
+import dev.weir.log.time.LaneTime;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +79,15 @@ public final class Segment {
     }
 
     /** The time of the last append, or the largest timestamp if that is later. Old timestamps make no record older. */
-    public long newestMillis() {
-        return Math.max(maxTimestamp, lastAppendMillis);
+    public long agingSince(LaneTime time) {
+        long appendMillis = time.agingSince(lastAppendMillis);
+        // If the broker's clock was ahead, timestamps may be by as much.
+        return Math.max(appendMillis, maxTimestamp - Math.max(0, lastAppendMillis - appendMillis));
+    }
+
+    /** How long ago its first batch was appended. */
+    public long openMillis(LaneTime time) {
+        return time.nowMillis() - time.onPresentClock(firstAppendMillis);
     }
 
     public long firstAppendMillis() {

@@ -3,6 +3,7 @@ package dev.weir.log.table;
 import dev.weir.log.Outcome;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
+import dev.weir.log.time.LaneTime;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -13,6 +14,9 @@ import java.util.function.Consumer;
  */
 public interface StateTable {
     Loop loop();
+
+    /** Tells the age of the times that are stored here. */
+    LaneTime time();
 
     /** Whether what is here may be told to a client, since no other node can have changed it. */
     boolean mayAnswer();

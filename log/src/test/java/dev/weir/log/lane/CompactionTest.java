@@ -215,9 +215,9 @@ class CompactionTest {
         assertThat(log().compaction().cleanOffset()).isEqualTo(20);
         assertThat(rewrittenFiles()).isEmpty();
 
-        rig.simulation.advance(700_000);
+        rig.simulation.advance(1_400_000);
         List<Long> before = List.of(rig.disk.bytesRead(), rig.disk.syncs());
-        sweepAfter(700_000);
+        sweepAfter(0);
         assertThat(List.of(rig.disk.bytesRead(), rig.disk.syncs())).isEqualTo(before);
     }
 

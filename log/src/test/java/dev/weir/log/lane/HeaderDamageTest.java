@@ -118,7 +118,8 @@ class HeaderDamageTest {
     private Question ofSurvey(SurveyQuestion question) {
         return () -> {
             try (var windows = new ReadWindows(new RecentTimes(0))) {
-                return question.ask(new Survey(rig.partition(0), Retention.FOREVER, ONE_SEGMENT, windows));
+                return question.ask(
+                        new Survey(rig.partition(0), Retention.FOREVER, ONE_SEGMENT, rig.lane.time(), windows));
             }
         };
     }

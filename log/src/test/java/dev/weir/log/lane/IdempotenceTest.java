@@ -82,7 +82,7 @@ class IdempotenceTest {
     }
 
     private void expireAfter(long millis) {
-        rig.simulation.stepWallClock(millis);
+        rig.simulation.advance(millis);
         rig.onLoop(() -> rig.lane.expire(topic -> Retention.FOREVER, DAY_MILLIS));
         rig.simulation.settle();
     }

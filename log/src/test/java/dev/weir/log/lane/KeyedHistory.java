@@ -108,7 +108,7 @@ final class KeyedHistory {
                         .filter(offset -> offset < log.lastStableOffset() && fates.get(offset) == Fate.COMMITTED)
                         .toList());
         checkRemovals(log, Set.copyOf(present), policy, rig.lane.loop().nowMillis());
-        checkLag(log, visible, rig.simulation.random());
+        checkLag(rig, log, visible, rig.simulation.random());
         checkTimes(log, present, rig.simulation.random());
         return present;
     }
@@ -141,9 +141,13 @@ final class KeyedHistory {
         }
     }
 
-    private void checkLag(Partition log, List<Integer> visible, Random random) throws IOException {
+    private void checkLag(LaneRig rig, Partition log, List<Integer> visible, Random random) throws IOException {
         try (var windows = new ReadWindows(new RecentTimes(0))) {
-            checkLag(log, new Survey(log, Retention.FOREVER, log.rollPolicy(), windows), visible, random);
+            checkLag(
+                    log,
+                    new Survey(log, Retention.FOREVER, log.rollPolicy(), rig.lane.time(), windows),
+                    visible,
+                    random);
         }
     }
 

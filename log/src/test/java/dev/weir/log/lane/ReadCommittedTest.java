@@ -123,7 +123,7 @@ class ReadCommittedTest {
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
         try (windows) {
-            Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS, windows);
+            Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time(), windows);
             for (int probe = 0; probe < 3; probe++) {
                 int offset = start - 1 + random.nextInt(log.size() - start + 3);
                 checkBacklog(survey, offset, visible);

@@ -24,7 +24,7 @@ class RetentionTest {
     }
 
     private long startAfter(long millis, Retention retention) {
-        rig.simulation.stepWallClock(millis);
+        rig.simulation.advance(millis);
         rig.onLoop(() -> rig.lane.expire(topic -> retention, Long.MAX_VALUE));
         rig.simulation.settle();
         return rig.partition(0).startOffset();

@@ -43,7 +43,7 @@ class SurveyCostTest {
         long unread = 0;
         long garbage;
         try (windows) {
-            Survey survey = new Survey(rig.partition(0), Retention.FOREVER, ONE_SEGMENT, windows);
+            Survey survey = new Survey(rig.partition(0), Retention.FOREVER, ONE_SEGMENT, rig.lane.time(), windows);
             long before = THREADS.getCurrentThreadAllocatedBytes();
             for (int commit = 1; commit <= commits; commit++) {
                 timestamps += survey.lastBefore(commit).orElseThrow().timestamp();

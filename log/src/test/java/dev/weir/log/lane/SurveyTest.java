@@ -50,7 +50,8 @@ class SurveyTest {
 
     private List<Survey> surveys() {
         return IntStream.range(0, PARTITIONS)
-                .mapToObj(partition -> new Survey(rig.partition(partition), Retention.FOREVER, ONE_SEGMENT, windows))
+                .mapToObj(partition ->
+                        new Survey(rig.partition(partition), Retention.FOREVER, ONE_SEGMENT, rig.lane.time(), windows))
                 .toList();
     }
 

@@ -9,6 +9,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -105,6 +106,17 @@ public final class Simulation {
 
     public void stepWallClock(long millis) {
         wallClockSkewMillis += millis;
+    }
+
+    /** Sets how far the wall clock is ahead of the true time. */
+    public void skewWallClock(long millis) {
+        wallClockSkewMillis = millis;
+    }
+
+    /** What a wrong clock might be off by, in either direction: a time zone, a day, a year or decades. */
+    public long wrongSkewMillis() {
+        long[] hours = {3, 24, 365 * 24, 30 * 365 * 24};
+        return TimeUnit.HOURS.toMillis(hours[random.nextInt(hours.length)]) * (random.nextBoolean() ? 1 : -1);
     }
 
     public int pendingAlarms() {

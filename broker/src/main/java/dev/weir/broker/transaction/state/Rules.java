@@ -4,6 +4,7 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.broker.transaction.link.Enrolment;
 import dev.weir.broker.transaction.link.Participants;
+import dev.weir.log.time.LaneTime;
 import dev.weir.log.transaction.Decision;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
@@ -101,10 +102,11 @@ public record Rules(@Nullable Transactor current, long nowMillis, long spareProd
     }
 
     /** When {@link #lapse} will have something to do. */
-    public static long lapseMillis(Transactor state, long idExpirationMillis) {
+    public static long lapseMillis(Transactor state, long idExpirationMillis, LaneTime time) {
+        long idleSinceMillis = time.agingSince(state.updatedMillis());
         return state.isOpen()
-                ? state.startMillis() + state.timeoutMillis()
-                : state.updatedMillis() + Math.min(idExpirationMillis, Long.MAX_VALUE - state.updatedMillis());
+                ? time.onPresentClock(state.startMillis()) + state.timeoutMillis()
+                : idleSinceMillis + Math.min(idExpirationMillis, Long.MAX_VALUE - idleSinceMillis);
     }
 
     /**
@@ -112,8 +114,8 @@ public record Rules(@Nullable Transactor current, long nowMillis, long spareProd
      *
      * @param storeAnyway whether to write the state down even if neither is due
      */
-    public Step lapse(long idExpirationMillis, boolean storeAnyway) {
-        if (current == null || nowMillis < lapseMillis(current, idExpirationMillis)) {
+    public Step lapse(long idExpirationMillis, LaneTime time, boolean storeAnyway) {
+        if (current == null || nowMillis < lapseMillis(current, idExpirationMillis, time)) {
             return storeAnyway ? Step.store(current) : Step.keep(current);
         }
         return Step.store(
