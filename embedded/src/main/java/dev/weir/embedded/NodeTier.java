@@ -65,6 +65,11 @@ final class NodeTier {
                     Labels.of("reason", reason.name().toLowerCase(Locale.ROOT)),
                     trouble.equals(Optional.of(reason)) ? 1 : 0);
         }
+        families.gauge(
+                "weir_tier_store_failing",
+                "1 while the object store fails for this reason.",
+                Labels.of("reason", "foreign"),
+                archive.isForeign() ? 1 : 0);
         families.counter(
                 "weir_tier_store_failures",
                 "Calls to the object store that failed.",

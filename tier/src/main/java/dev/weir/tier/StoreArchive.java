@@ -6,6 +6,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.StoreMark;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.loop.Background;
 import dev.weir.log.loop.Offload;
@@ -57,13 +58,20 @@ public final class StoreArchive implements Archive {
     private final AtomicLong uploadedBytes = new AtomicLong();
     private final Set<String> uploading = ConcurrentHashMap.newKeySet();
     private final Bucket bucket;
+    private final StoreOwner owner;
+    private final ForeignLanes foreignLanes;
+    private final long orphanAgeMillis;
     private final SlotFile cacheFile;
     private final StoreHealth health;
     private final Downloads downloads;
     private volatile boolean closed;
 
-    StoreArchive(ObjectStore store, DataDirectory directory, long cacheBytes, long floorBytes) throws IOException {
+    StoreArchive(ObjectStore store, DataDirectory directory, long cacheBytes, long floorBytes, long orphanAgeMillis)
+            throws IOException {
+        this.orphanAgeMillis = orphanAgeMillis;
         bucket = new Bucket(store, directory::clusterId);
+        owner = new StoreOwner(bucket, directory);
+        foreignLanes = new ForeignLanes(store.urlOf(""));
         cacheFile = new SlotFile(directory.path().resolve(CACHE_FILE), cacheBytes, floorBytes);
         var timer = new ScheduledThreadPoolExecutor(1, threadsFor("probe"), new ThreadPoolExecutor.DiscardPolicy());
         timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
@@ -74,27 +82,44 @@ public final class StoreArchive implements Archive {
 
     /** Throws if the store refuses this node. One that is only down or slow is logged, since it may come back. */
     public static StoreArchive open(Settings settings, DataDirectory directory) throws IOException {
-        String url = settings.get(TierSettings.CLOUD_STORAGE_URL).orElseThrow();
-        String place = url.substring(url.indexOf("://") + "://".length());
         try {
-            ObjectStore store = url.startsWith("s3:")
-                    ? S3Store.open(
-                            place,
-                            settings.get(TierSettings.CLOUD_STORAGE_ENDPOINT),
-                            settings.get(TierSettings.CLOUD_STORAGE_REGION))
-                    : new DirectoryStore(Path.of(place));
             StoreArchive archive = new StoreArchive(
-                    store,
+                    storeOf(settings),
                     directory,
                     settings.get(TierSettings.CLOUD_STORAGE_CACHE_BYTES),
-                    settings.get(NodeSettings.STORAGE_MIN_FREE_BYTES));
+                    settings.get(NodeSettings.STORAGE_MIN_FREE_BYTES),
+                    settings.get(TierSettings.CLOUD_STORAGE_ORPHAN_AGE_MS));
             archive.probeAtStart(directory.directoryId());
             return archive;
         } catch (StoreException refusal) {
-            throw new IOException(
-                    "%s=%s does not work: %s".formatted(TierSettings.CLOUD_STORAGE_URL, url, refusal.getMessage()),
-                    refusal);
+            throw doesNotWork(settings, refusal);
         }
+    }
+
+    /** Makes this directory, and the other nodes of its cluster, the owners of whatever the store holds for that cluster. */
+    public static void takeOver(Settings settings, DataDirectory directory) throws IOException {
+        try (ObjectStore store = storeOf(settings)) {
+            new StoreOwner(new Bucket(store, directory::clusterId), directory).takeOver();
+        } catch (StoreException failure) {
+            throw doesNotWork(settings, failure);
+        }
+    }
+
+    private static ObjectStore storeOf(Settings settings) throws IOException {
+        String url = settings.get(TierSettings.CLOUD_STORAGE_URL).orElseThrow();
+        String place = url.substring(url.indexOf("://") + "://".length());
+        return url.startsWith("s3:")
+                ? S3Store.open(
+                        place,
+                        settings.get(TierSettings.CLOUD_STORAGE_ENDPOINT),
+                        settings.get(TierSettings.CLOUD_STORAGE_REGION))
+                : new DirectoryStore(Path.of(place));
+    }
+
+    private static IOException doesNotWork(Settings settings, StoreException cause) {
+        String url = settings.get(TierSettings.CLOUD_STORAGE_URL).orElseThrow();
+        return new IOException(
+                "%s=%s does not work: %s".formatted(TierSettings.CLOUD_STORAGE_URL, url, cause.getMessage()), cause);
     }
 
     private void probeAtStart(long directoryId) throws StoreException {
@@ -209,6 +234,40 @@ public final class StoreArchive implements Archive {
                         key -> Bucket.nameOf(key)
                                 .filter(name -> name.term() <= term && !uploading.contains(key))
                                 .isPresent()));
+    }
+
+    @Override
+    public void expectObjects(LaneId lane, boolean any) {
+        owner.expectObjects(lane, any);
+    }
+
+    @Override
+    public Marking readMark(LaneId lane) throws IOException {
+        try {
+            return owner.readMark(lane);
+        } catch (StoreException failure) {
+            throw health.failed(failure);
+        }
+    }
+
+    @Override
+    public void writeMark(LaneId lane, StoreMark mark) throws IOException {
+        watching(() -> owner.writeMark(lane, mark));
+    }
+
+    @Override
+    public void noteForeign(LaneId lane, @Nullable String reason) {
+        foreignLanes.note(lane, reason);
+    }
+
+    /** Whether any lane has found that the store is not its own. */
+    public boolean isForeign() {
+        return !foreignLanes.isEmpty();
+    }
+
+    @Override
+    public long orphanAgeMillis() {
+        return orphanAgeMillis;
     }
 
     private void watching(Background.Job call) throws IOException {

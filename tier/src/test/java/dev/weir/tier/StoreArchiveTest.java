@@ -29,7 +29,8 @@ class StoreArchiveTest {
     @BeforeEach
     void open(@TempDir Path directory) throws IOException {
         data = DataDirectory.open(directory.resolve("data"), 1);
-        archive = new StoreArchive(new DirectoryStore(directory.resolve("store")), data, 16 * Blocks.STORED_BYTES, 0);
+        archive = new StoreArchive(
+                new DirectoryStore(directory.resolve("store")), data, 16 * Blocks.STORED_BYTES, 0, 1000);
         folder = Files.createDirectories(
                 directory.resolve("store").resolve(data.clusterId()).resolve("1"));
     }

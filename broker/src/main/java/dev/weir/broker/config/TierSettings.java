@@ -5,6 +5,7 @@ import dev.weir.settings.Settings;
 import dev.weir.settings.ValueType;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** The node settings of its object store. */
 public final class TierSettings {
@@ -28,8 +29,18 @@ public final class TierSettings {
             256 * MIB,
             "The most disk space that downloaded records take.");
 
-    static final List<Setting<?>> ALL =
-            List.of(CLOUD_STORAGE_URL, CLOUD_STORAGE_ENDPOINT, CLOUD_STORAGE_REGION, CLOUD_STORAGE_CACHE_BYTES);
+    public static final Setting<Long> CLOUD_STORAGE_ORPHAN_AGE_MS = Setting.of(
+            "cloud_storage_orphan_age_ms",
+            ValueType.longInteger(1000),
+            TimeUnit.DAYS.toMillis(3),
+            "How long an object that its lane does not know stays in the store.");
+
+    static final List<Setting<?>> ALL = List.of(
+            CLOUD_STORAGE_URL,
+            CLOUD_STORAGE_ENDPOINT,
+            CLOUD_STORAGE_REGION,
+            CLOUD_STORAGE_CACHE_BYTES,
+            CLOUD_STORAGE_ORPHAN_AGE_MS);
 
     private TierSettings() {}
 

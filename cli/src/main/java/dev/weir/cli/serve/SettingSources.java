@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the file, the environment and the flags, in rising precedence. */
-final class SettingSources {
+public final class SettingSources {
     private static final String PREFIX = "WEIR_";
     private static final Set<String> NOT_SETTINGS =
             Set.of("WEIR_JAVA_OPTS", "WEIR_CLASSPATH", "WEIR_USER", "WEIR_PASSWORD");
@@ -25,7 +25,7 @@ final class SettingSources {
 
     private SettingSources() {}
 
-    static Settings read(
+    public static Settings read(
             @Nullable Path file, Map<String, String> environment, List<String> flags, Assignment... options) {
         List<Assignment> assignments = new ArrayList<>();
         List<String> problems = new ArrayList<>();

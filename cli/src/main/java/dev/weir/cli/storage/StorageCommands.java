@@ -12,6 +12,8 @@ public final class StorageCommands {
     private StorageCommands() {}
 
     public static CommandLine tree(Terminal terminal) {
-        return new CommandLine(new StorageCommands()).addSubcommand(new VerifyStorage(terminal));
+        return new CommandLine(new StorageCommands())
+                .addSubcommand(new VerifyStorage(terminal))
+                .addSubcommand(new TakeOverStore(terminal));
     }
 }

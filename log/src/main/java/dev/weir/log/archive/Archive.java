@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where closed segments go, for all the lanes of a node. Its methods block, and belong on the threads that it supplies,
@@ -32,6 +33,20 @@ public interface Archive extends AutoCloseable {
     /** Discards what unfinished uploads have left: those of earlier terms, and those of this one that have failed. */
     void abandonUploads(LaneId lane, int term) throws IOException;
 
+    /** Says whether a lane has objects, so that a store without any is not taken for a new one. Does not block. */
+    void expectObjects(LaneId lane, boolean any);
+
+    /** Throws {@link ForeignStoreException} if the store is not this node's, whatever its lanes know. */
+    Marking readMark(LaneId lane) throws IOException;
+
+    void writeMark(LaneId lane, StoreMark mark) throws IOException;
+
+    /** Tells the operator why the store is not a lane's to change, or with null that it is. Does not block. */
+    void noteForeign(LaneId lane, @Nullable String reason);
+
+    /** How long an object that its lane does not know is left alone. */
+    long orphanAgeMillis();
+
     Executor uploaders();
 
     Executor readers();
@@ -41,6 +56,9 @@ public interface Archive extends AutoCloseable {
 
     @Override
     void close();
+
+    /** @param takenOver whether an operator has given the store to this cluster, whatever is in it */
+    record Marking(@Nullable StoreMark latest, boolean takenOver) {}
 
     /** What is uploaded. */
     interface Content {

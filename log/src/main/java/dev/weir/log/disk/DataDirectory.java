@@ -144,6 +144,10 @@ public final class DataDirectory implements Closeable {
         return identity.nodeId();
     }
 
+    public Path lockFile() {
+        return path.resolve(LOCK);
+    }
+
     public Path lanesDirectory() {
         return path.resolve(LANES);
     }

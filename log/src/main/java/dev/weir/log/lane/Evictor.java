@@ -12,41 +12,49 @@ import dev.weir.log.segment.Segment;
 import dev.weir.log.time.LaneTime;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Frees a replica's disk of uploaded segments, as their topics' local limits allow. Each replica decides for itself, and
  * first sees the object with its own eyes, since a node may have been given the wrong store.
  */
 final class Evictor {
-    private static final Logger LOG = LoggerFactory.getLogger(Evictor.class);
     private static final int MOST_AT_ONCE = 256;
-    /** A replica that is behind may have yet to apply the delete that took an object, so it looks again before it complains. */
-    private static final long SECOND_LOOK_NANOS = TimeUnit.MINUTES.toNanos(2);
+
+    /** The time that a missing object gets to be uploaded again. */
+    private static final long SECOND_LOOK_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Archive archive;
     private final Background clerks;
+    private final StoreClaim claim;
     private final BiConsumer<Partition, Segment> evict;
-    private final Map<Segment, Miss> misses = new WeakHashMap<>();
+    private final BiConsumer<Partition, Segment> missing;
+    private final Map<Segment, Long> missedAtNanos = new WeakHashMap<>();
     private boolean busy;
 
-    Evictor(Archive archive, Loop loop, BiConsumer<Partition, Segment> evict) {
+    Evictor(
+            Archive archive,
+            Loop loop,
+            StoreClaim claim,
+            BiConsumer<Partition, Segment> evict,
+            BiConsumer<Partition, Segment> missing) {
         this.archive = archive;
+        this.claim = claim;
         this.evict = evict;
+        this.missing = missing;
         clerks = new Background(archive.clerks(), loop);
     }
 
     void sweep(List<Partition> tiered, Function<TopicId, Optional<TierPolicy>> policyOf, LaneTime time) {
-        if (busy) {
+        if (busy || !claim.isConfirmed()) {
             return;
         }
         List<Candidate> candidates = new ArrayList<>();
@@ -61,53 +69,47 @@ final class Evictor {
         }
         if (!candidates.isEmpty()) {
             busy = true;
-            clerks.call(() -> faultsOf(candidates), faults -> checked(candidates, faults), storeIsDown -> busy = false);
+            // The claim comes last, so that it vouches for the store in which the objects were seen.
+            clerks.call(
+                    () -> missingOf(candidates),
+                    absent -> claim.check(owned -> checked(owned ? candidates : List.of(), absent)),
+                    storeIsDown -> busy = false);
         }
     }
 
     private boolean isWorthALook(Segment segment) {
-        Miss miss = misses.get(segment);
-        return miss == null || (!miss.isFinal() && clerks.loop().nowNanos() - miss.atNanos() >= SECOND_LOOK_NANOS);
+        Long missedAt = missedAtNanos.get(segment);
+        return missedAt == null || clerks.loop().nowNanos() - missedAt >= SECOND_LOOK_NANOS;
     }
 
-    private Map<Candidate, IOException> faultsOf(List<Candidate> candidates) throws StoreUnavailableException {
-        Map<Candidate, IOException> faults = new HashMap<>();
+    private Set<Candidate> missingOf(List<Candidate> candidates) throws StoreUnavailableException {
+        Set<Candidate> absent = new HashSet<>();
         for (Candidate candidate : candidates) {
             try {
                 archive.confirm(candidate.object());
             } catch (StoreUnavailableException failure) {
                 throw failure;
-            } catch (IOException fault) {
-                faults.put(candidate, fault);
+            } catch (IOException missingOrShort) {
+                absent.add(candidate);
             }
         }
-        return faults;
+        return absent;
     }
 
-    private void checked(List<Candidate> candidates, Map<Candidate, IOException> faults) {
+    private void checked(List<Candidate> candidates, Set<Candidate> absent) {
         busy = false;
         for (Candidate candidate : candidates) {
-            IOException fault = faults.get(candidate);
             if (candidate.segment().endOffset() <= candidate.partition().startOffset()) {
                 continue;
             }
-            if (fault == null) {
-                evict.accept(candidate.partition(), candidate.segment());
+            if (absent.contains(candidate)) {
+                missedAtNanos.put(candidate.segment(), clerks.loop().nowNanos());
+                missing.accept(candidate.partition(), candidate.segment());
             } else {
-                missed(candidate.segment(), fault);
+                evict.accept(candidate.partition(), candidate.segment());
             }
         }
     }
-
-    private void missed(Segment segment, IOException fault) {
-        boolean again = misses.containsKey(segment);
-        misses.put(segment, new Miss(clerks.loop().nowNanos(), again));
-        if (again) {
-            LOG.error("Keeping a segment on the disk until the next start: {}", fault.getMessage());
-        }
-    }
-
-    private record Miss(long atNanos, boolean isFinal) {}
 
     private record Candidate(Partition partition, Segment segment, ArchivedObject object) {}
 }

@@ -1,22 +1,25 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.archive.Archive;
-import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.loop.Background;
-import java.util.ArrayList;
+import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.time.LaneTime;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Removes from the store what a lane that this node leads no longer needs. It deletes objects as their segments go, and
- * compares the store with the lane now and then, which finds what crashes and deposed leaders have left.
+ * compares the store with the lane now and then, which finds what crashes and deposed leaders have left. An object that is not
+ * known to hold deleted records may be somebody's only copy, so it stays for days.
  */
 final class ObjectSweeper {
     private static final Logger LOG = LoggerFactory.getLogger(ObjectSweeper.class);
@@ -26,14 +29,16 @@ final class ObjectSweeper {
     private final Lane lane;
     private final LaneState state;
     private final Archive archive;
+    private final StoreClaim claim;
     private final Background clerks;
-    private List<ObjectName> unwanted = new ArrayList<>();
+    private final Set<ObjectName> unwanted = new LinkedHashSet<>();
     private long compareAtNanos;
     private long gapNanos = SOON_NANOS;
     private boolean busy;
 
     /** The lane must have applied every entry of earlier terms. */
-    ObjectSweeper(Lane lane, LaneState state, Archive archive) {
+    ObjectSweeper(Lane lane, LaneState state, Archive archive, StoreClaim claim) {
+        this.claim = claim;
         this.lane = lane;
         this.state = state;
         this.archive = archive;
@@ -52,50 +57,95 @@ final class ObjectSweeper {
     }
 
     void tick() {
-        if (busy || !lane.isOnline()) {
+        if (busy || !lane.isOnline() || !claim.isConfirmed()) {
             return;
         }
         if (!unwanted.isEmpty()) {
-            List<ObjectName> names = unwanted;
-            unwanted = new ArrayList<>();
-            busy = true;
-            clerks.run(() -> archive.delete(lane.id(), names), () -> busy = false, this::failed);
+            List<ObjectName> names = List.copyOf(unwanted);
+            Runnable deleted = () -> {
+                names.forEach(unwanted::remove);
+                busy = false;
+            };
+            claim.checkBeforeDeleting(ifOwned(
+                    () -> clerks.run(() -> archive.delete(lane.id(), names), deleted, this::failed)));
         } else if (lane.loop().nowNanos() - compareAtNanos >= 0) {
-            busy = true;
             Callable<List<ObjectName>> listing = () -> {
                 archive.abandonUploads(lane.id(), lane.leaderEpoch());
                 return archive.list(lane.id());
             };
-            clerks.call(listing, this::compare, this::failed);
+            claim.check(ifOwned(() -> clerks.call(listing, this::compare, this::failed)));
         }
     }
 
-    /**
-     * Only its own term can record an object. So this is safe even in a leader that has been deposed without knowing:
-     * it spares later terms, and whatever its own may yet record.
-     */
+    private Consumer<Boolean> ifOwned(Runnable work) {
+        busy = true;
+        return owned -> {
+            if (owned && lane.isOnline()) {
+                work.run();
+            } else {
+                busy = false;
+            }
+        };
+    }
+
     private void compare(List<ObjectName> stored) {
         busy = false;
-        if (!lane.isOnline()) {
+        if (!lane.mayAnswer()) {
+            // A successor may have uploaded and recorded objects.
             return;
         }
-        int term = lane.leaderEpoch();
-        Set<ObjectName> wanted = stored.isEmpty()
-                ? Set.of()
-                : state.segments().stream()
-                        .map(segment -> segment.isUploaded() ? segment.object() : segment.objectOf(term))
-                        .map(ArchivedObject::name)
-                        .collect(Collectors.toSet());
-        stored.stream()
-                .filter(name -> name.term() <= term && !wanted.contains(name))
-                .forEach(this::discard);
+        Set<ObjectName> unknown = new LinkedHashSet<>(stored);
+        if (!unknown.isEmpty()) {
+            for (Segment segment : state.segments()) {
+                unknown.remove((segment.isUploaded() ? segment.object() : segment.objectOf(lane.leaderEpoch())).name());
+            }
+        }
+        unknown.stream().filter(this::holdsOnlyDeletedRecords).forEach(this::discard);
+        unknown.removeAll(unwanted);
+        age(unknown);
         // A deposed leader's last upload lands soon if at all.
-        compareAtNanos = lane.loop().nowNanos() + gapNanos;
+        long orphanAgeNanos = TimeUnit.MILLISECONDS.toNanos(archive.orphanAgeMillis());
+        compareAtNanos = lane.loop().nowNanos() + (unknown.isEmpty() ? gapNanos : Math.min(gapNanos, orphanAgeNanos));
         gapNanos = Math.min(2 * gapNanos, LONGEST_GAP_NANOS);
         tick();
     }
 
-    /** What was not deleted is found again, so nothing piles up while the store is down. */
+    private boolean holdsOnlyDeletedRecords(ObjectName name) {
+        ObjectName.Place place = name.place();
+        Partition partition = place == null ? null : state.partition(place.partition());
+        if (place == null || partition == null) {
+            return false;
+        }
+        List<Segment> segments = partition.segments();
+        return place.baseOffset()
+                < (segments.isEmpty()
+                        ? partition.startOffset()
+                        : segments.get(0).baseOffset());
+    }
+
+    /** Objects wait in one group. Those that are found meanwhile form the next. */
+    private void age(Set<ObjectName> unknown) {
+        Orphans orphans = Orphans.in(state);
+        if (orphans == null && unknown.isEmpty()) {
+            return;
+        }
+        LaneTime time = lane.time();
+        if (orphans != null) {
+            List<ObjectName> left =
+                    orphans.names().stream().filter(unknown::contains).toList();
+            if (!left.isEmpty()
+                    && time.nowMillis() - time.agingSince(orphans.sinceMillis()) < archive.orphanAgeMillis()) {
+                return;
+            }
+            if (!left.isEmpty()) {
+                LOG.info("Deleting {} objects that {} does not know, such as {}", left.size(), lane.id(), left.get(0));
+            }
+            left.forEach(this::discard);
+            left.forEach(unknown::remove);
+        }
+        lane.propose(new Command.WriteTable(List.of(Orphans.record(time.nowMillis(), unknown))), outcome -> {});
+    }
+
     private void failed(Throwable cause) {
         if (!(cause instanceof StoreUnavailableException)) {
             LOG.error("Cannot clean up the objects of {}", lane.id(), cause);

@@ -20,6 +20,8 @@ final class Tiering {
     private final SegmentStore segments;
     private final Archive archive;
     private final Loop loop;
+    private final StoreClaim claim;
+    private final Reuploader reuploader;
     private final Evictor evictor;
     private @Nullable Term term;
 
@@ -28,12 +30,15 @@ final class Tiering {
         state = stored.state;
         segments = stored.segments;
         loop = stored.background.loop();
-        evictor = new Evictor(archive, loop, evict);
+        claim = new StoreClaim(stored, archive);
+        reuploader = new Reuploader(stored, archive, claim);
+        evictor = new Evictor(archive, loop, claim, evict, reuploader::suspect);
     }
 
     void lead(Lane lane) {
-        ObjectSweeper sweeper = new ObjectSweeper(lane, state, archive);
-        term = new Term(lane, new Uploader(lane, segments, archive, sweeper), sweeper);
+        claim.lead(lane);
+        ObjectSweeper sweeper = new ObjectSweeper(lane, state, archive, claim);
+        term = new Term(lane, new Uploader(lane, segments, archive, claim, sweeper), sweeper);
     }
 
     /** If this node does not lead, the leader has heard too, or else its successor will find the object. */
@@ -44,10 +49,16 @@ final class Tiering {
     }
 
     void sweep(Function<TopicId, Optional<TierPolicy>> policyOf) {
+        if (state.topicsVersion() == 0) {
+            // It has never had a partition. The tables of metadata and coordinators have no place for marks.
+            return;
+        }
         List<Partition> tiered = state.partitionsOf(
                         topic -> policyOf.apply(topic).isPresent())
                 .filter(partition -> !partition.segments().isEmpty())
                 .toList();
+        claim.tick(!tiered.isEmpty());
+        reuploader.sweep(tiered);
         evictor.sweep(tiered, policyOf, state.timeAt(loop.nowMillis()));
         Term led = term;
         if (led != null && led.lane().isOnline()) {

@@ -33,6 +33,7 @@ final class Uploader {
     private final Lane lane;
     private final SegmentStore segments;
     private final Archive archive;
+    private final StoreClaim claim;
     private final ObjectSweeper sweeper;
     private final Set<Partition> waiting = new LinkedHashSet<>();
     private final Set<Partition> underWay = new HashSet<>();
@@ -41,7 +42,8 @@ final class Uploader {
     private boolean storeIsFailing;
     private long failedAtNanos;
 
-    Uploader(Lane lane, SegmentStore segments, Archive archive, ObjectSweeper sweeper) {
+    Uploader(Lane lane, SegmentStore segments, Archive archive, StoreClaim claim, ObjectSweeper sweeper) {
+        this.claim = claim;
         this.lane = lane;
         this.segments = segments;
         this.archive = archive;
@@ -75,12 +77,29 @@ final class Uploader {
                     && underWay.add(partition)) {
                 Segment segment = partition.awaitingUpload().get(0);
                 if (segment.isGathering()) {
-                    segments.flushThen(() -> upload(partition, segment));
+                    segments.flushThen(() -> uploadIfOwned(partition, segment));
                 } else {
-                    upload(partition, segment);
+                    uploadIfOwned(partition, segment);
                 }
             }
         }
+    }
+
+    /** A copy of the lane could give other records the name of one of its original's objects. */
+    private void uploadIfOwned(Partition partition, Segment segment) {
+        claim.check(owned -> {
+            if (owned && lane.isOnline()) {
+                upload(partition, segment);
+            } else {
+                rest();
+                end(partition);
+            }
+        });
+    }
+
+    private void rest() {
+        storeIsFailing = true;
+        failedAtNanos = lane.loop().nowNanos();
     }
 
     private void upload(Partition partition, Segment segment) {
@@ -112,8 +131,7 @@ final class Uploader {
 
     private void failed(Partition partition, Segment segment, Throwable cause) {
         if (cause instanceof StoreUnavailableException) {
-            storeIsFailing = true;
-            failedAtNanos = lane.loop().nowNanos();
+            rest();
             // The store may have taken the object all the same.
             sweeper.suspectOrphans();
         } else if (lane.isOnline() && segment.endOffset() > partition.startOffset()) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.Outcome;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.StoreMark;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Retention;
@@ -14,12 +15,12 @@ import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeArchive;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -27,6 +28,8 @@ import org.junit.jupiter.api.Test;
 
 class TieringTest {
     private static final TierPolicy NOTHING_LOCAL = new TierPolicy(true, new Retention(-1, 0), false);
+
+    private static final TierPolicy KEEP_LOCAL = new TierPolicy(true, Retention.FOREVER, false);
 
     private LaneRig rig;
     private FakeArchive archive;
@@ -93,8 +96,9 @@ class TieringTest {
             }
         }
         archive.failWhen(() -> false);
-        passSeconds(30);
+        passSeconds(3 * FakeArchive.ORPHAN_AGE_SECONDS);
 
+        assertThat(archive.objectionOf(rig.lane.id())).isNull();
         assertHolds(acknowledged, deletedBelow[0]);
         assertThat(archive.names()).containsExactlyInAnyOrderElementsOf(recorded());
         assertThat(rig.partition(0).awaitingUpload()).isEmpty();
@@ -157,53 +161,142 @@ class TieringTest {
     }
 
     @Test
-    void aSegmentWhoseObjectHasVanishedStaysOnTheDisk() throws IOException {
+    void aSegmentWhoseObjectHasVanishedIsUploadedAgainBeforeItLeavesTheDisk() throws IOException {
         open(1);
-        policy = new TierPolicy(true, Retention.FOREVER, false);
+        policy = KEEP_LOCAL;
         rig.fill(0, 70);
-        passSeconds(2);
+        passSeconds(200);
         archive.delete(rig.lane.id(), recorded().subList(0, 1));
         policy = NOTHING_LOCAL;
-        passSeconds(3);
-
+        passSeconds(1);
         assertThat(rig.disk.files(".log")).hasSize(2);
+
+        passSeconds(15);
+        assertThat(rig.disk.files(".log")).hasSize(1);
         assertThat(rig.readAll(rig.partition(0))).hasSize(70);
     }
 
     @Test
-    void anObjectThatWasMissingOnceGetsASecondLook() throws IOException {
+    void aFollowerPutsBackObjectsThatVanishWithinAMinute() throws IOException {
         open(1);
-        policy = new TierPolicy(true, Retention.FOREVER, false);
-        rig.fill(0, 8);
-        passSeconds(2);
-        Segment segment = rig.partition(0).segments().get(0);
-        ByteBuffer content = ByteBuffer.allocate((int) segment.object().contentBytes());
-        archive.read(segment.object(), content, 0);
-        archive.delete(rig.lane.id(), recorded());
-        policy = NOTHING_LOCAL;
-        passSeconds(3);
-        archive.upload(segment.object(), (into, position) -> into.put(content.flip()), () -> false);
-        passSeconds(100);
-        assertThat(segment.isLocal()).isTrue();
+        policy = KEEP_LOCAL;
+        rig.fill(0, 70);
+        passSeconds(200);
+        List<ObjectName> names = recorded();
+        rig.onLoop(rig.lane::resign);
+        archive.delete(rig.lane.id(), names);
+        passSeconds(63);
 
-        passSeconds(20);
-
-        assertThat(segment.isLocal()).isFalse();
+        assertThat(archive.names()).hasSize(9).containsExactlyInAnyOrderElementsOf(names);
     }
 
     @Test
-    void theSweepTakesADeposedLeadersObjectAndSparesASuccessors() throws IOException {
+    void anUnknownObjectStaysForItsAgeWhateverRestartsAndTheClockDoButOneOfDeletedRecordsGoesAtOnce()
+            throws IOException {
         open(1);
-        rig.fill(0, 8);
+        rig.fill(0, 15);
         rig.restartAfterPowerLoss();
-        passSeconds(2);
-        ObjectName own = recorded().get(0);
-        ObjectName successors = new ObjectName(own.segment(), own.term() + 1);
-        archive.plant(rig.lane.id(), new ObjectName(own.segment(), own.term() - 1));
-        archive.plant(rig.lane.id(), successors);
-        passSeconds(15);
+        passSeconds(3);
+        ObjectName deleted = recorded().get(0);
+        ObjectName own = recorded().get(1);
+        ObjectName unknown = new ObjectName(own.segment(), own.term() - 1);
+        archive.plant(rig.lane.id(), unknown);
+        rig.advanceStart(0, 7);
+        rig.restartAfterPowerLoss();
+        assertThat(archive.names()).contains(deleted);
 
-        assertThat(archive.names()).containsExactlyInAnyOrder(own, successors);
+        for (int restart = 0; restart < 3; restart++) {
+            passSeconds(30);
+            assertThat(archive.names()).containsExactlyInAnyOrder(own, unknown);
+            rig.simulation.stepWallClock(TimeUnit.DAYS.toMillis(365));
+            rig.restartAfterPowerLoss();
+        }
+        passSeconds(2 * FakeArchive.ORPHAN_AGE_SECONDS);
+        assertThat(archive.names()).containsExactly(own);
+    }
+
+    /** Leaves a lane that has 14 of its 20 records in the store, and a store in which its twin has gone on. */
+    private List<ObjectName> openBackupOfALaneThatWentOn() throws IOException {
+        open(1);
+        rig.fill(0, 20);
+        passSeconds(3);
+        rig.restartAfterPowerLoss();
+        rig.fill(0, 20);
+        passSeconds(3);
+        FakeArchive store = archive;
+
+        open(1);
+        rig.fill(0, 20);
+        passSeconds(3);
+        archive.copyFrom(store);
+        rig.restartAfterPowerLoss();
+        return archive.names();
+    }
+
+    private void assertChangesNothing(List<ObjectName> stored, String objection) throws IOException {
+        long localStart = rig.partition(0).localStartOffset();
+        rig.advanceStart(0, 7);
+        for (int restart = 0; restart < 5; restart++) {
+            passSeconds(FakeArchive.ORPHAN_AGE_SECONDS);
+            assertThat(archive.objectionOf(rig.lane.id())).contains(objection);
+            rig.restartAfterPowerLoss();
+        }
+        assertThat(archive.names()).containsExactlyInAnyOrderElementsOf(stored);
+        assertThat(rig.partition(0).localStartOffset()).isEqualTo(localStart);
+    }
+
+    @Test
+    void aBackupChangesNothingHoweverOftenItIsStartedUntilItTakesTheStoreOver() throws IOException {
+        List<ObjectName> stored = openBackupOfALaneThatWentOn();
+        rig.fill(0, 50);
+        assertChangesNothing(stored, "is behind it");
+
+        archive.takeOver();
+        passSeconds(10);
+        assertThat(archive.objectionOf(rig.lane.id())).isNull();
+        assertThat(rig.partition(0).localStartOffset()).isEqualTo(63);
+        assertThat(archive.names()).hasSize(recorded().size() + 3);
+        passSeconds(2 * FakeArchive.ORPHAN_AGE_SECONDS);
+        assertThat(archive.names()).containsExactlyInAnyOrderElementsOf(recorded());
+        assertThat(rig.readAll(rig.partition(0))).hasSize(63);
+    }
+
+    @Test
+    void aBackupIsKnownByTheObjectsOfAStoreWithoutMarks() throws IOException {
+        List<ObjectName> stored = openBackupOfALaneThatWentOn();
+        archive.removeMarks();
+        assertChangesNothing(stored, "has yet to write");
+    }
+
+    @Test
+    void aLaneStopsOnceItsTwinHasMarkedTheStore() throws IOException {
+        open(1);
+        rig.fill(0, 20);
+        passSeconds(3);
+        StoreMark own = archive.readMark(rig.lane.id()).latest();
+        archive.removeMarks();
+        archive.writeMark(rig.lane.id(), new StoreMark(own.sequence(), own.token() + 1));
+        List<ObjectName> stored = archive.names();
+        rig.fill(0, 20);
+
+        assertChangesNothing(stored, "has diverged");
+    }
+
+    @Test
+    void anEmptyStoreGetsNothingAndTheRightOneIsUsedOnceItIsBack() throws IOException {
+        open(1);
+        rig.fill(0, 20);
+        passSeconds(3);
+        FakeArchive mount = new FakeArchive(rig.simulation.background());
+        mount.copyFrom(archive);
+        archive.wipe();
+        rig.fill(0, 20);
+        assertChangesNothing(List.of(), "has none of the objects");
+
+        archive.copyFrom(mount);
+        passSeconds(10);
+        assertThat(rig.partition(0).localStartOffset()).isEqualTo(35);
+        assertThat(rig.readAll(rig.partition(0))).hasSize(33);
     }
 
     @Test

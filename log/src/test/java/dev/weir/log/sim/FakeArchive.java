@@ -4,6 +4,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.StoreMark;
 import dev.weir.log.archive.StoreUnavailableException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,8 +16,13 @@ import java.util.function.BooleanSupplier;
 
 /** An archive in memory, which outlives its node and can fail, also after it has done what was asked. */
 public final class FakeArchive implements Archive {
+    public static final int ORPHAN_AGE_SECONDS = 100;
+
     private final Map<ArchivedObject, byte[]> objects = new HashMap<>();
+    private final Map<LaneId, StoreMark> marks = new HashMap<>();
+    private final Map<LaneId, String> objections = new HashMap<>();
     private final Executor threads;
+    private boolean takenOver;
     private volatile Executor readers;
     private volatile BooleanSupplier fails = () -> false;
 
@@ -39,6 +45,34 @@ public final class FakeArchive implements Archive {
 
     public synchronized void plant(LaneId lane, ObjectName name) {
         objects.put(new ArchivedObject(lane, name, 0, 0), new byte[0]);
+    }
+
+    /** Makes it hold what the other holds. */
+    public synchronized void copyFrom(FakeArchive other) {
+        wipe();
+        objects.putAll(other.objects);
+        marks.putAll(other.marks);
+    }
+
+    /** As when its mount is absent. */
+    public synchronized void wipe() {
+        objects.clear();
+        marks.clear();
+    }
+
+    /** Makes it a store that an earlier version wrote. */
+    public synchronized void removeMarks() {
+        marks.clear();
+    }
+
+    public synchronized void takeOver() {
+        marks.clear();
+        takenOver = true;
+    }
+
+    /** Why the lane leaves the store alone, or null. */
+    public synchronized String objectionOf(LaneId lane) {
+        return objections.get(lane);
     }
 
     private void mayFail() throws StoreUnavailableException {
@@ -91,6 +125,32 @@ public final class FakeArchive implements Archive {
 
     @Override
     public void abandonUploads(LaneId lane, int term) {}
+
+    @Override
+    public void expectObjects(LaneId lane, boolean any) {}
+
+    @Override
+    public synchronized Marking readMark(LaneId lane) throws IOException {
+        mayFail();
+        return new Marking(marks.get(lane), takenOver);
+    }
+
+    @Override
+    public synchronized void writeMark(LaneId lane, StoreMark mark) throws IOException {
+        mayFail();
+        marks.merge(lane, mark, (old, next) -> next.sequence() > old.sequence() ? next : old);
+        mayFail();
+    }
+
+    @Override
+    public synchronized void noteForeign(LaneId lane, String reason) {
+        objections.put(lane, reason);
+    }
+
+    @Override
+    public long orphanAgeMillis() {
+        return ORPHAN_AGE_SECONDS * 1000L;
+    }
 
     @Override
     public Executor uploaders() {

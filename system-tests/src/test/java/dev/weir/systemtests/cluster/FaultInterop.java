@@ -47,6 +47,7 @@ class FaultInterop {
                 "--set=raft_election_timeout_ms=1000",
                 "--set=raft_journal_bytes=16384",
                 "--set=journal_checkpoint_bytes=262144",
+                "--set=cloud_storage_orphan_age_ms=1000",
                 "--set=cloud_storage_url=file://" + store)) {
             cluster.startAll();
             Clusters.awaitHealthy(cluster);

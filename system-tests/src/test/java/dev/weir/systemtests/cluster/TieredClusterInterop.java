@@ -25,6 +25,7 @@ class TieredClusterInterop {
                         directory,
                         3,
                         (id, node) -> node.set("cloud_storage_url", "file://" + store)
+                                .set("cloud_storage_orphan_age_ms", "1000")
                                 .set("log_retention_check_interval_ms", "100")
                                 .set("raft_journal_bytes", "4096")
                                 .set("journal_checkpoint_bytes", "8192"));

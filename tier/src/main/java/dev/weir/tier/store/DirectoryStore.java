@@ -17,6 +17,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -41,13 +42,14 @@ public final class DirectoryStore implements ObjectStore {
 
     @Override
     public void put(String key, Body body, BooleanSupplier cancelled) throws IOException {
-        Path unfinished = root.resolve(key + UNFINISHED);
+        // Several nodes may put the same key at once.
+        String attempt = "~" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+        Path unfinished = root.resolve(key + attempt + UNFINISHED);
         Path folder = requireNonNull(unfinished.getParent());
         try (InputStream in = body.open(0, body.size())) {
             requireRoot();
             disk.createDirectories(folder);
             try (DiskFile out = disk.openOrCreate(unfinished)) {
-                out.truncate(0);
                 byte[] piece = new byte[PIECE_BYTES];
                 for (long done = 0, length; (length = in.readNBytes(piece, 0, piece.length)) > 0; done += length) {
                     if (cancelled.getAsBoolean()) {
@@ -118,8 +120,8 @@ public final class DirectoryStore implements ObjectStore {
     @Override
     public void abandonPuts(String folder, Predicate<String> keys) throws IOException {
         delete(filesIn(folder).stream()
-                .filter(key ->
-                        key.endsWith(UNFINISHED) && keys.test(key.substring(0, key.length() - UNFINISHED.length())))
+                .filter(key -> key.endsWith(UNFINISHED)
+                        && keys.test(key.replaceFirst("(~\\p{XDigit}+)?\\" + UNFINISHED + "$", "")))
                 .toList());
     }
 
