@@ -114,10 +114,11 @@ public final class ServeCommand implements Runnable {
 
     @Override
     public void run() {
+        // The JDK would remember a peer's old address for 30 s. It reads this once, at the first look-up of a name.
+        System.getProperties().putIfAbsent("sun.net.inetaddr.ttl", "2");
         Settings settings = SettingSources.read(configFile, terminal.environment(), flags, clusterOptions());
         Weir.Builder builder = builder(settings, requireNonNullElse(http, DEFAULT_HTTP));
-        // The JDK would remember a peer's old address for 30 s.
-        System.getProperties().putIfAbsent("sun.net.inetaddr.ttl", "2");
+
         NodeLog.start(settings);
 
         var stopped = new CompletableFuture<Optional<String>>();
