@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.pipeline.Pipeline;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +20,31 @@ abstract class KafkaPipelineContract extends EngineContract {
     @CsvSource({"redpanda, 1", "kafka, 12"})
     void eachSpellingHasItsOwnDefaultOrder(String name, int lanes) throws Exception {
         assertOrderHolds("%s: {topics: [%s], consumer_group: %2$s}".formatted(name, topic), "", lanes);
+    }
+
+    @Test
+    void aBrokerThatStallsDoesNotMakeTheConsumerEvictItself() throws Exception {
+        int many = feed().many();
+        fill(2, many);
+        sink.refuses = message -> ProbeSink.numberIn(message) % 2 == 0;
+        Pipeline pipeline = start(
+                feed().input(topic, feed().impatientMembership()),
+                "pipeline: {ordering: partition}\noutput: {probe: {batching: {count: 100, period: 10ms}}}");
+        sink.awaitCount(many / 2);
+
+        broker.pause();
+        try {
+            await().during(Duration.ofMillis(500)).until(() -> !pipeline.isReady());
+        } finally {
+            broker.resume();
+        }
+        await().until(pipeline::isReady);
+        sink.refuses = message -> false;
+
+        sink.awaitCount(many);
+        assertThat(pipeline.count("input_received"))
+                .as("nothing was read twice")
+                .isEqualTo(many);
     }
 
     @Test

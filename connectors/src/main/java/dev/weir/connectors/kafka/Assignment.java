@@ -195,7 +195,7 @@ final class Assignment implements ConsumerRebalanceListener {
             }
         });
         try {
-            consumer.endOffsets(stale, Duration.ofSeconds(1))
+            consumer.endOffsets(stale, reading.waitBetweenPolls(Duration.ofSeconds(1)))
                     .forEach((id, end) -> requireNonNull(held.get(id)).endOffset = end);
         } catch (TimeoutException e) {
             context.logger().debug("The end offsets did not come in time");

@@ -11,6 +11,7 @@ import dev.weir.pipeline.api.Ordering;
 import dev.weir.pipeline.api.Type;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +27,12 @@ final class InputFields {
             boolean multiHeader,
             Duration commitPeriod,
             Duration drainTime,
-            Duration discoveryPeriod) {}
+            Duration discoveryPeriod) {
+        /** For a request between two polls. Two of them must end well within the rebalance timeout, or the member would evict itself. */
+        Duration waitBetweenPolls(Duration wanted) {
+            return Collections.min(List.of(wanted, drainTime.dividedBy(3)));
+        }
+    }
 
     private static final int DEFAULT_LIMIT = 1024;
     /** One fetch is out per broker, so a partition that resumes waits this long for a fetch of idle ones to return. */

@@ -138,7 +138,7 @@ final class KafkaInput implements Input {
             } else {
                 poll(consumer, assignment, intake);
             }
-            liveness.check();
+            liveness.check(reading);
             if (System.nanoTime() - commitAtNanos >= 0) {
                 assignment.commit();
                 commitAtNanos = System.nanoTime() + reading.commitPeriod().toNanos();

@@ -38,8 +38,12 @@ final class Liveness {
 
     /** The cluster's topics, or nothing if it does not answer in time. */
     Optional<Map<String, List<PartitionInfo>>> probe() {
+        return probe(PROBE_TIME);
+    }
+
+    private Optional<Map<String, List<PartitionInfo>>> probe(Duration patience) {
         try {
-            Map<String, List<PartitionInfo>> topics = consumer.listTopics(PROBE_TIME);
+            Map<String, List<PartitionInfo>> topics = consumer.listTopics(patience);
             answered();
             return Optional.of(topics);
         } catch (TimeoutException e) {
@@ -54,13 +58,13 @@ final class Liveness {
     }
 
     /** Costs a request only if fetches and heartbeats have brought no answer for a while. */
-    void check() {
+    void check(InputFields.Reading reading) {
         if (System.nanoTime() - checkAtNanos < 0) {
             return;
         }
         Object now = responses.metricValue();
         if (now.equals(lastResponses)) {
-            probe();
+            probe(reading.waitBetweenPolls(PROBE_TIME));
         } else {
             answered();
             lastResponses = now;
