@@ -12,13 +12,18 @@ import java.util.Deque;
 public final class Ports {
     public static final String LOOPBACK = "127.0.0.1";
 
-    // Below the range for outgoing connections, one of which could take the port while its server is down.
     private static final int FIRST = 20_000;
     private static final int COUNT = 12_000;
     private static final int BLOCK = 100;
 
     /** Whoever listens on a block's first port owns the block, so no other process takes the port of a server that is down. */
     private static final Deque<ServerSocket> CLAIMS = new ArrayDeque<>();
+
+    /**
+     * A socket that is bound but never listens keeps the kernel from giving its port to an outgoing connection, whatever range it takes
+     * those from. A server can still bind the port, since both allow reuse.
+     */
+    private static final Deque<Socket> RESERVATIONS = new ArrayDeque<>();
 
     private static int next;
 
@@ -30,11 +35,24 @@ public final class Ports {
                 next = claimBlock() + 1;
             }
             int port = next++;
-            try (ServerSocket probe = listen(port)) {
-                return probe.getLocalPort();
-            } catch (IOException inUse) {
-                // The next may be free.
+            try {
+                RESERVATIONS.add(reserve(port));
+                return port;
+            } catch (IOException inUse) { // The next may be free.
             }
+        }
+    }
+
+    /** On every address, since some servers move between those of loopback. */
+    private static Socket reserve(int port) throws IOException {
+        var reservation = new Socket();
+        try {
+            reservation.setReuseAddress(true);
+            reservation.bind(new InetSocketAddress(port));
+            return reservation;
+        } catch (IOException inUse) {
+            reservation.close();
+            throw inUse;
         }
     }
 

@@ -10,6 +10,7 @@ import dev.weir.harness.WeirProcess;
 import dev.weir.systemtests.Topics;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
@@ -32,8 +33,12 @@ class PeerNameInterop {
                     Clusters.createTopic(one.clients(), "kept", 1, 2, Map.of()).get(0);
 
             two.kill();
-            Files.writeString(hosts, "127.0.0.1 one\n127.0.0.3 two\n");
-            two.start();
+            // In one step: node 1 is looking the name up, and the JDK would remember a miss for ten seconds.
+            Files.move(
+                    Files.writeString(directory.resolve("moved"), "127.0.0.1 one\n127.0.0.3 two\n"),
+                    hosts,
+                    StandardCopyOption.ATOMIC_MOVE);
+            new BrokerGroup(List.of(two)).start();
 
             // Two nodes have a quorum only together.
             Topics.write(one.clients(), partition, "none", List.of("both are back"));
