@@ -25,6 +25,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Clients ask a real process for more than its heap holds. It ends at its first OutOfMemoryError, as under the launcher. */
 class SmallHeapTest {
@@ -209,5 +211,26 @@ class SmallHeapTest {
                 .as("a retry is still known for one")
                 .allMatch(answer -> answer.errorCode() == Errors.NONE.code() && answer.baseOffset() == 0);
         assertServesANewClient("after");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void whatFillsTheBudgetFitsTheHeapAgainAtTheNextStart(StoredState state) throws Exception {
+        start("64m", "--set=journal_checkpoint_bytes=1000000");
+        topic("wide", 500);
+        topic("narrow", 1).commit(connect(), "first", 0);
+        WireConnection connection = connect();
+        int added = 0;
+        short error;
+        while ((error = state.add(connection, added)) == Errors.NONE.code()) {
+            added++;
+        }
+        assertThat(Errors.forCode(error)).isEqualTo(Errors.POLICY_VIOLATION);
+        assertThat(askForLag()).contains("first");
+
+        weir.kill();
+        weir.start();
+        assertThat(Errors.forCode(state.add(connect(), added))).isEqualTo(Errors.POLICY_VIOLATION);
+        assertThat(askForLag()).contains("first");
     }
 }
