@@ -53,6 +53,7 @@
                   <include>com.google.re2j:*</include>
                   <include>com.lmax:*</include>
                   <include>org.jctools:*</include>
+                  <include>org.pcollections:*</include>
                   <include>io.dropwizard.metrics:*</include>
                   <include>io.prometheus:*</include>
                   <include>org.snakeyaml:*</include>
@@ -90,6 +91,10 @@
                 <relocation>
                   <pattern>com.lmax</pattern>
                   <shadedPattern>dev.weir.shaded.com.lmax</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.pcollections</pattern>
+                  <shadedPattern>dev.weir.shaded.org.pcollections</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.jctools</pattern>

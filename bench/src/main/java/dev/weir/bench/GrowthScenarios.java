@@ -1,5 +1,6 @@
 package dev.weir.bench;
 
+import dev.weir.bench.workload.AdminCost;
 import dev.weir.bench.workload.Footprint;
 import dev.weir.bench.workload.Recovery;
 import dev.weir.bench.workload.WakeUp;
@@ -26,7 +27,11 @@ final class GrowthScenarios {
                 new Scenario(
                         "memory",
                         side("100,000 partitions", new Footprint(100_000)),
-                        side("10,000 partitions", new Footprint(10_000))));
+                        side("10,000 partitions", new Footprint(10_000))),
+                new Scenario(
+                        "admin",
+                        side("20,000 of each", new AdminCost(20_000)),
+                        side("2,000 of each", new AdminCost(2000))));
     }
 
     private static Scenario.Side side(String name, Workload workload, String... settings) {

@@ -1,6 +1,7 @@
 package dev.weir.broker.access;
 
 import dev.weir.broker.access.store.AccessRecords;
+import dev.weir.broker.access.store.Acls;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
@@ -23,7 +24,7 @@ import org.apache.kafka.common.requests.DeleteAclsResponse;
 
 /** DeleteAcls 1-3. An ACL that several filters match is listed under each, as in Kafka. */
 record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAclsRequestData> {
-    /** Each filter is tried on every ACL, on the controller's loop. */
+    /** A filter that names no principal is tried on every ACL, on the controller's loop. */
     private static final long MAX_COMPARISONS = 10_000_000;
 
     private static final int MAX_MATCHES = 100_000;
@@ -36,7 +37,7 @@ record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAcls
     @Override
     public void handle(DeleteAclsRequestData request, Exchange exchange) {
         List<DeleteAclsFilterResult> results = new ArrayList<>();
-        controller.changeAccess(current -> plan(request, current.acls().all().toList(), results), stored -> {
+        controller.changeAccess(current -> plan(request, current.acls(), results), stored -> {
             results.replaceAll(result ->
                     stored.isFailure() && result.errorCode() == Errors.NONE.code() ? resultOf(stored) : result);
             exchange.reply(new DeleteAclsResponseData().setFilterResults(results));
@@ -44,11 +45,12 @@ record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAcls
     }
 
     private static List<TableChange> plan(
-            DeleteAclsRequestData request, List<AclBinding> acls, List<DeleteAclsFilterResult> results) {
+            DeleteAclsRequestData request, Acls acls, List<DeleteAclsFilterResult> results) {
         Set<AclBinding> removed = new LinkedHashSet<>();
         long matches = 0;
+        long comparisons = 0;
         for (DeleteAclsFilter asked : request.filters()) {
-            if (matches >= MAX_MATCHES || (long) results.size() * acls.size() >= MAX_COMPARISONS) {
+            if (matches >= MAX_MATCHES || comparisons >= MAX_COMPARISONS) {
                 results.add(resultOf(new ApiError(
                         Errors.POLICY_VIOLATION, "The request has too many filters. Send this one in another.")));
                 continue;
@@ -62,7 +64,10 @@ record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAcls
                         asked.hostFilter(),
                         asked.operation(),
                         asked.permissionType());
-                List<AclBinding> found = acls.stream().filter(filter::matches).toList();
+                List<AclBinding> candidates = acls.candidatesFor(filter).toList();
+                comparisons += candidates.size();
+                List<AclBinding> found =
+                        candidates.stream().filter(filter::matches).toList();
                 matches += found.size();
                 removed.addAll(found);
                 results.add(resultOf(ApiError.NONE)

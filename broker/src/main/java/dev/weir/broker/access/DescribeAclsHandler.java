@@ -30,8 +30,11 @@ record DescribeAclsHandler(Catalog catalog) implements ApiHandler<DescribeAclsRe
                     request.hostFilter(),
                     request.operation(),
                     request.permissionType());
-            response.setResources(DescribeAclsResponse.aclsResources(
-                    catalog.access().acls().all().filter(filter::matches).toList()));
+            response.setResources(DescribeAclsResponse.aclsResources(catalog.access()
+                    .acls()
+                    .candidatesFor(filter)
+                    .filter(filter::matches)
+                    .toList()));
         } catch (IllegalArgumentException invalid) {
             response.setErrorCode(Errors.INVALID_REQUEST.code()).setErrorMessage(invalid.getMessage());
         }

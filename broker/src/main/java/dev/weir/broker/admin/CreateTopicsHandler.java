@@ -3,6 +3,7 @@ package dev.weir.broker.admin;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.TopicRecord;
 import dev.weir.broker.metadata.TopicResult;
@@ -29,6 +30,7 @@ record CreateTopicsHandler(Controller controller, NewTopicCheck check, TopicConf
     @Override
     public void handle(CreateTopicsRequestData request, Exchange exchange) {
         CreateTopicsResponseData response = new CreateTopicsResponseData();
+        KeyedLists.makeRoom(response.topics(), request.topics().size());
         // The topics of a large request mostly have the same settings, and can share one list.
         Map<Map<String, String>, List<CreatableTopicConfigs>> configsByOverrides = new HashMap<>();
         BiConsumer<CreatableTopic, TopicResult> report = (asked, result) -> {

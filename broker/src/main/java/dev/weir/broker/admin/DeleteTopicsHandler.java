@@ -3,6 +3,7 @@ package dev.weir.broker.admin;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.DeleteTopic;
 import dev.weir.broker.metadata.TopicChange;
@@ -34,6 +35,7 @@ record DeleteTopicsHandler(Controller controller) implements ApiHandler<DeleteTo
                         .map(name -> new DeleteTopicState().setName(name))
                         .toList();
         DeleteTopicsResponseData response = new DeleteTopicsResponseData();
+        KeyedLists.makeRoom(response.responses(), topics.size());
         BiConsumer<DeleteTopicState, TopicResult> report = (asked, result) -> {
             TopicRecord topic = result.topic();
             response.responses()

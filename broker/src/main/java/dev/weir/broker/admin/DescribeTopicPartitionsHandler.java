@@ -3,6 +3,7 @@ package dev.weir.broker.admin;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
@@ -35,24 +36,29 @@ record DescribeTopicPartitionsHandler(Catalog catalog, TopicDescriber describer)
         DescribeTopicPartitionsRequestData.Cursor cursor = request.cursor();
         if (cursor != null
                 && (cursor.partitionIndex() < 0 || !(names.isEmpty() || names.contains(cursor.topicName())))) {
+            KeyedLists.makeRoom(response.topics(), names.size());
             names.forEach(name -> response.topics().add(refusal(name, Errors.INVALID_REQUEST)));
         } else {
-            if (names.isEmpty()) {
-                catalog.topics().forEach(topic -> names.add(topic.name()));
-            }
+
             int room = Math.max(1, Math.min(MAX_PARTITIONS_PER_PAGE, request.responsePartitionLimit()));
-            fill(response, names, cursor == null ? new DescribeTopicPartitionsRequestData.Cursor() : cursor, room);
+            var start = cursor == null ? new DescribeTopicPartitionsRequestData.Cursor() : cursor;
+            KeyedLists.makeRoom(response.topics(), names.isEmpty() ? room : names.size());
+            fill(
+                    response,
+                    names.isEmpty() ? catalog.namesFrom(start.topicName()) : names.tailSet(start.topicName()),
+                    start,
+                    room);
         }
         exchange.reply(response);
     }
 
     private void fill(
             DescribeTopicPartitionsResponseData page,
-            TreeSet<String> names,
+            Iterable<String> names,
             DescribeTopicPartitionsRequestData.Cursor start,
             int room) {
         int left = room;
-        for (String name : names.tailSet(start.topicName())) {
+        for (String name : names) {
             Topic topic = catalog.topic(name);
             if (topic == null) {
                 boolean illegal = TopicNames.checkForm(name).isFailure();
@@ -82,7 +88,7 @@ record DescribeTopicPartitionsHandler(Catalog catalog, TopicDescriber describer)
                 .setName(topic.name())
                 .setTopicId(topic.id().toUuid())
                 .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC)
-                .setPartitions(describer.describe(topic).partitions().subList(from, to).stream()
+                .setPartitions(describer.describe(topic, from, to).stream()
                         .map(DescribeTopicPartitionsHandler::converted)
                         .toList());
     }

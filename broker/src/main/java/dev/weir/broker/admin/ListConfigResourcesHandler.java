@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.metadata.Controller;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.ListConfigResourcesRequestData;
@@ -26,9 +27,9 @@ record ListConfigResourcesHandler(Controller controller, int nodeId)
                 .anyMatch(id -> ConfigResource.Type.forId(id) == ConfigResource.Type.UNKNOWN)) {
             response.setErrorCode(Errors.UNSUPPORTED_VERSION.code());
         } else if (exchange.version() > 0) {
-            response.setConfigResources(all().filter(resource -> request.resourceTypes()
-                                    .isEmpty()
-                            || request.resourceTypes().contains(resource.type().id()))
+            Set<Byte> types = Set.copyOf(request.resourceTypes());
+            response.setConfigResources(all().filter(resource ->
+                            types.isEmpty() || types.contains(resource.type().id()))
                     .map(resource -> new ListConfigResourcesResponseData.ConfigResource()
                             .setResourceType(resource.type().id())
                             .setResourceName(resource.name()))

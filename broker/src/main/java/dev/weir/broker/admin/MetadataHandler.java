@@ -3,6 +3,7 @@ package dev.weir.broker.admin;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
@@ -142,7 +143,9 @@ record MetadataHandler(
         if (request.includeClusterAuthorizedOperations()) {
             response.setClusterAuthorizedOperations(AuthorizedOperations.ON_CLUSTER);
         }
-        topics.forEach(topic -> {
+        List<MetadataResponseTopic> described = topics.toList();
+        KeyedLists.makeRoom(response.topics(), described.size());
+        described.forEach(topic -> {
             if (request.includeTopicAuthorizedOperations()) {
                 topic.setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC);
             }

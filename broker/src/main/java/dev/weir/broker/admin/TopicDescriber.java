@@ -15,16 +15,20 @@ import org.apache.kafka.common.protocol.Errors;
 /** Says who leads each partition of a topic, and where its replicas are. */
 record TopicDescriber(Topology topology) {
     MetadataResponseTopic describe(Topic topic) {
-        List<MetadataResponsePartition> partitions =
-                new ArrayList<>(topic.lanes().size());
-        Map<LaneId, LaneView> views = new HashMap<>();
-        for (LaneId lane : topic.lanes()) {
-            partitions.add(describe(views.computeIfAbsent(lane, topology::lane)).setPartitionIndex(partitions.size()));
-        }
         return new MetadataResponseTopic()
                 .setName(topic.name())
                 .setTopicId(topic.id().toUuid())
-                .setPartitions(partitions);
+                .setPartitions(describe(topic, 0, topic.lanes().size()));
+    }
+
+    List<MetadataResponsePartition> describe(Topic topic, int from, int to) {
+        List<MetadataResponsePartition> partitions = new ArrayList<>(to - from);
+        Map<LaneId, LaneView> views = new HashMap<>();
+        for (LaneId lane : topic.lanes().subList(from, to)) {
+            partitions.add(
+                    describe(views.computeIfAbsent(lane, topology::lane)).setPartitionIndex(from + partitions.size()));
+        }
+        return partitions;
     }
 
     /** Without a leader there is no epoch, so a client believes that even though it has seen the partition led. */

@@ -15,6 +15,15 @@ public interface Catalog {
 
     Collection<Topic> topics();
 
+    /** In order, beginning with this name or the next after it. */
+    default Iterable<String> namesFrom(String first) {
+        return topics().stream()
+                .map(Topic::name)
+                .filter(name -> name.compareTo(first) >= 0)
+                .sorted()
+                .toList();
+    }
+
     /** The ACLs, users and quotas in force. A change replaces the whole object. */
     AccessState access();
 

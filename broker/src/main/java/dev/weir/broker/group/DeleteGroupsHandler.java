@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.KeyedLists;
 import java.util.LinkedHashSet;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
@@ -23,6 +24,7 @@ record DeleteGroupsHandler(GroupRouter router) implements ApiHandler<DeleteGroup
     @Override
     public void handle(DeleteGroupsRequestData request, Exchange exchange) {
         DeleteGroupsResponseData response = new DeleteGroupsResponseData();
+        KeyedLists.makeRoom(response.results(), request.groupsNames().size());
         Gather gather = new Gather(() -> exchange.reply(response));
         for (String groupId : new LinkedHashSet<>(request.groupsNames())) {
             DeletableGroupResult result = new DeletableGroupResult().setGroupId(groupId);

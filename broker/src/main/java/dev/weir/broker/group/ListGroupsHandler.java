@@ -7,7 +7,10 @@ import dev.weir.broker.api.Gather;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
@@ -25,12 +28,14 @@ record ListGroupsHandler(GroupRouter router) implements ApiHandler<ListGroupsReq
     @Override
     public void handle(ListGroupsRequestData request, Exchange exchange) {
         Errors error = router.allAvailable() ? Errors.NONE : Errors.COORDINATOR_NOT_AVAILABLE;
+        Set<String> states = ignoringCase(request.statesFilter());
+        Set<String> types = ignoringCase(request.typesFilter());
         Queue<ListedGroup> found = new ConcurrentLinkedQueue<>();
         Gather gather = new Gather(() -> exchange.reply(new ListGroupsResponseData()
                 .setErrorCode(error.code())
                 .setGroups(found.stream()
-                        .filter(group -> passes(request.statesFilter(), group.groupState()))
-                        .filter(group -> passes(request.typesFilter(), group.groupType()))
+                        .filter(group -> states.isEmpty() || states.contains(group.groupState()))
+                        .filter(group -> types.isEmpty() || types.contains(group.groupType()))
                         .sorted(Comparator.comparing(ListedGroup::groupId))
                         .toList())));
         for (Coordinator coordinator : router.available()) {
@@ -51,8 +56,9 @@ record ListGroupsHandler(GroupRouter router) implements ApiHandler<ListGroupsReq
                 .setGroupType(group.members().groupType());
     }
 
-    private static boolean passes(List<String> filter, String value) {
-        return filter.isEmpty()
-                || filter.stream().anyMatch(wanted -> wanted.strip().equalsIgnoreCase(value));
+    private static Set<String> ignoringCase(List<String> filter) {
+        return filter.stream()
+                .map(String::strip)
+                .collect(Collectors.toCollection(() -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER)));
     }
 }

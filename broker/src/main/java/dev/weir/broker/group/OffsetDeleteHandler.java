@@ -3,6 +3,7 @@ package dev.weir.broker.group;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.members.Members;
@@ -29,6 +30,7 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
     @Override
     public void handle(OffsetDeleteRequestData request, Exchange exchange) {
         var response = new OffsetDeleteResponseData();
+        KeyedLists.makeRoom(response.topics(), request.topics().size());
         Consumer<Errors> reply = error -> exchange.reply(
                 error == Errors.NONE ? response : new OffsetDeleteResponseData().setErrorCode(error.code()));
         router.withNamedGroup(request.groupId(), reply, group -> {

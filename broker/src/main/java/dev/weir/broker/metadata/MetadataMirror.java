@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigResource;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
 
 /**
  * What this node's replica of the metadata lane holds, in the form that shards read. It is fed on that lane's loop,
@@ -24,7 +26,7 @@ import org.apache.kafka.common.config.ConfigResource;
 public final class MetadataMirror {
     private final PublishedCatalog catalog;
     private final Consumer<TopicId> onTopicDeleted;
-    private volatile Map<ConfigResource, Map<String, String>> settings = Map.of();
+    private volatile PMap<ConfigResource, Map<String, String>> settings = HashTreePMap.empty();
     private volatile Layout layout = Layout.EMPTY;
     private volatile long index;
     private final Runnable onChange;
@@ -61,7 +63,8 @@ public final class MetadataMirror {
         gone.forEach(onTopicDeleted);
         stored.topics.forEach(this::publish);
         catalog.publish(AccessState.EMPTY.with(stored.access), stored.version);
-        showTheRest(stored);
+        settings = HashTreePMap.from(stored.settings);
+        showLayout(stored);
         reached(replica);
         replica.watchTable(changes -> {
             apply(replica, changes);
@@ -77,7 +80,7 @@ public final class MetadataMirror {
     private void apply(Replica replica, List<TableChange> changes) {
         StoredMetadata written = new StoredMetadata();
         List<TableChange> access = new ArrayList<>();
-        boolean restChanged = false;
+        boolean layoutChanged = false;
         for (TableChange change : changes) {
             switch (MetadataRecords.subjectOf(change.key())) {
                 case ACCESS -> access.add(change);
@@ -86,15 +89,16 @@ public final class MetadataMirror {
                         MetadataRecords.read(change.key(), change.value(), written);
                     }
                 }
-                case OTHER -> restChanged = true;
+                case SETTINGS -> showSettings(change);
+                case OTHER -> layoutChanged = true;
             }
         }
         written.topics.forEach(this::publish);
         catalog.publish(
                 access.isEmpty() ? catalog.access() : catalog.access().with(access),
                 Math.max(catalog.version(), written.version));
-        if (restChanged) {
-            showTheRest(StoredMetadata.read(visitor -> replica.forEachTableEntry((key, value) -> {
+        if (layoutChanged) {
+            showLayout(StoredMetadata.read(visitor -> replica.forEachTableEntry((key, value) -> {
                 if (MetadataRecords.subjectOf(key) == MetadataRecords.Subject.OTHER) {
                     visitor.accept(key, value);
                 }
@@ -109,8 +113,18 @@ public final class MetadataMirror {
         }
     }
 
-    private void showTheRest(StoredMetadata stored) {
-        settings = Map.copyOf(stored.settings);
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes.
+    private void showSettings(TableChange change) {
+        StoredMetadata written = new StoredMetadata();
+        if (change.value() != null) {
+            MetadataRecords.read(change.key(), change.value(), written);
+        }
+        settings = written.settings.isEmpty()
+                ? settings.minus(MetadataRecords.resourceOf(change.key()))
+                : settings.plusAll(written.settings);
+    }
+
+    private void showLayout(StoredMetadata stored) {
         layout = new Layout(stored.nodes, stored.lanes, stored.laneOfSlot);
     }
 }

@@ -65,6 +65,7 @@ final class MetadataRecords {
         return switch (key[0]) {
             case TOPIC, METADATA_VERSION, PRODUCER_IDS -> Subject.TOPICS;
             case AccessRecords.ACL, AccessRecords.USER, AccessRecords.QUOTA -> Subject.ACCESS;
+            case SETTINGS -> Subject.SETTINGS;
             default -> Subject.OTHER;
         };
     }
@@ -118,14 +119,18 @@ final class MetadataRecords {
                 into.version = open("metadata version", value).int64();
             case PRODUCER_IDS ->
                 into.firstUnreservedProducerId = open("producer ids", value).int64();
-            case SETTINGS ->
-                into.settings.put(
-                        new ConfigResource(ConfigResource.Type.forId(key.int8()), key.string()),
-                        readOverrides(open("settings", value)));
+            case SETTINGS -> into.settings.put(resourceOf(keyBytes), readOverrides(open("settings", value)));
             case AccessRecords.ACL, AccessRecords.USER, AccessRecords.QUOTA ->
                 into.access.add(TableChange.put(keyBytes, value));
             default -> throw key.unknown("type", type);
         }
+    }
+
+    /** For the key of a record of settings. */
+    static ConfigResource resourceOf(byte[] keyBytes) {
+        FieldReader key = FieldReader.key("settings", keyBytes);
+        key.int8();
+        return new ConfigResource(ConfigResource.Type.forId(key.int8()), key.string());
     }
 
     private static LaneRecord readLane(LaneId id, FieldReader in) {
@@ -172,10 +177,11 @@ final class MetadataRecords {
         return TableChange.put(key.toBytes(), value.toBytes());
     }
 
-    /** The first two may have very many records, and change often. */
+    /** The first three may have very many records, and change often. */
     enum Subject {
         TOPICS,
         ACCESS,
+        SETTINGS,
         OTHER
     }
 }

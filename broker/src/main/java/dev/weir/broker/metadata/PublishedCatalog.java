@@ -12,7 +12,9 @@ import dev.weir.settings.SettingsException;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog that the controller writes and every shard reads. */
@@ -22,6 +24,7 @@ final class PublishedCatalog implements Catalog {
     private final TopicDefaults defaults;
     private final Map<String, Topic> byName = new ConcurrentHashMap<>();
     private final Map<TopicId, Topic> byId = new ConcurrentHashMap<>();
+    private final NavigableSet<String> names = new ConcurrentSkipListSet<>();
     private @Nullable Resolved lastResolved;
     private volatile AccessState access = AccessState.EMPTY;
     private volatile long version;
@@ -43,6 +46,11 @@ final class PublishedCatalog implements Catalog {
     @Override
     public Collection<Topic> topics() {
         return Collections.unmodifiableCollection(byName.values());
+    }
+
+    @Override
+    public Iterable<String> namesFrom(String first) {
+        return Collections.unmodifiableSet(names.tailSet(first));
     }
 
     @Override
@@ -72,13 +80,12 @@ final class PublishedCatalog implements Catalog {
     void publish(TopicRecord record) {
 
         if (record.deleted()) {
-            // The name may belong to a newer topic by now.
-            byName.computeIfPresent(record.name(), (name, topic) -> topic.id().equals(record.id()) ? null : topic);
-            byId.remove(record.id());
+            remove(record.id());
         } else {
             Topic topic = new Topic(record.id(), record.name(), record.lanes(), record.overrides(), policyOf(record));
             byId.put(topic.id(), topic);
             byName.put(topic.name(), topic);
+            names.add(topic.name());
         }
         version = Math.max(version, record.version());
     }
@@ -86,7 +93,10 @@ final class PublishedCatalog implements Catalog {
     void remove(TopicId id) {
         Topic topic = byId.get(id);
         if (topic != null) {
-            byName.remove(topic.name(), topic);
+            // The name may belong to a newer topic by now.
+            if (byName.remove(topic.name(), topic)) {
+                names.remove(topic.name());
+            }
             byId.remove(id);
         }
     }

@@ -3,6 +3,7 @@ package dev.weir.broker.offsets;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.route.Route;
@@ -44,6 +45,7 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
     @Override
     public void handle(DeleteRecordsRequestData request, Exchange exchange) {
         DeleteRecordsResponseData response = new DeleteRecordsResponseData();
+        KeyedLists.makeRoom(response.topics(), request.topics().size());
         Scatter scatter = new Scatter();
         lastOffsetOfEach(request).forEach((topic, offsets) -> {
             DeleteRecordsTopicResult results = new DeleteRecordsTopicResult().setName(topic);

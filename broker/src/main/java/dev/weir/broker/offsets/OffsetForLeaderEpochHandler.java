@@ -3,6 +3,7 @@ package dev.weir.broker.offsets;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.route.Route;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.route.Scatter;
@@ -35,6 +36,7 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
     @Override
     public void handle(OffsetForLeaderEpochRequestData request, Exchange exchange) {
         OffsetForLeaderEpochResponseData response = new OffsetForLeaderEpochResponseData();
+        KeyedLists.makeRoom(response.topics(), request.topics().size());
         Scatter scatter = new Scatter();
         for (OffsetForLeaderTopic topic : request.topics()) {
             OffsetForLeaderTopicResult results = new OffsetForLeaderTopicResult().setTopic(topic.topic());

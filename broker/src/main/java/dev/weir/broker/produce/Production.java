@@ -2,6 +2,7 @@ package dev.weir.broker.produce;
 
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.TopicPolicy;
@@ -73,6 +74,7 @@ final class Production {
 
     void start() {
         validator.beginRequest();
+        KeyedLists.makeRoom(response.responses(), request.topicData().size());
         for (TopicProduceData topic : request.topicData()) {
             TopicProduceResponse answers =
                     new TopicProduceResponse().setName(topic.name()).setTopicId(topic.topicId());

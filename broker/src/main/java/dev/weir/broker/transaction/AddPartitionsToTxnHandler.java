@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.route.Route;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.link.Enrolled;
@@ -68,6 +69,7 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
             short version,
             Gather gather) {
         List<Addition> additions = new ArrayList<>();
+        KeyedLists.makeRoom(results, asked.topics().size());
         boolean allFound = true;
         for (AddPartitionsToTxnTopic topic : asked.topics()) {
             AddPartitionsToTxnTopicResult topicResult = new AddPartitionsToTxnTopicResult().setName(topic.name());

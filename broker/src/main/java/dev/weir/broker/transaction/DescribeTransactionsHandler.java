@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.transaction.link.Participants;
@@ -59,6 +60,7 @@ record DescribeTransactionsHandler(TransactionRouter coordinators, Catalog catal
         Participants participants = state.ending() == null || state.isOpen()
                 ? state.participants()
                 : state.ending().participants();
+        KeyedLists.makeRoom(answer.topics(), participants.partitions().size());
         for (PartitionId partition : participants.partitions()) {
             Topic topic = catalog.topic(partition.topic());
             if (topic != null) {

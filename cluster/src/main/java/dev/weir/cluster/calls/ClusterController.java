@@ -1,6 +1,7 @@
 package dev.weir.cluster.calls;
 
 import dev.weir.broker.access.store.AccessEdit;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.CreateTopic;
@@ -122,6 +123,7 @@ public final class ClusterController implements Controller {
     @Override
     public void createMissing(List<String> names, int partitions, int replicationFactor, Consumer<List<Errors>> done) {
         CreateTopicsRequestData request = new CreateTopicsRequestData();
+        KeyedLists.makeRoom(request.topics(), names.size());
         names.forEach(name -> request.topics()
                 .add(new CreateTopicsRequestData.CreatableTopic()
                         .setName(name)

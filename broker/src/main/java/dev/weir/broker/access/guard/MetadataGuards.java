@@ -7,10 +7,10 @@ import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.weir.broker.catalog.Topic;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
@@ -26,6 +26,9 @@ import org.apache.kafka.common.requests.MetadataResponse;
 
 /** The guards of the APIs that list topics and brokers. A denied name gets one answer whether or not it exists. */
 final class MetadataGuards {
+    /** A page has 2,000 partitions, and may begin and end with a topic of which it has none. */
+    private static final int MOST_TOPICS_OF_A_PAGE = 2002;
+
     private MetadataGuards() {}
 
     static void addTo(Guards guards) {
@@ -95,9 +98,10 @@ final class MetadataGuards {
                         passage.rights.restrict(topic.topicAuthorizedOperations(), TOPIC, topic.name()))));
         String from = request.cursor() == null ? "" : request.cursor().topicName();
         if (request.topics().isEmpty()) {
-            request.setTopics(passage.authorizer.catalog().topics().stream()
-                    .map(Topic::name)
+            request.setTopics(StreamSupport.stream(
+                            passage.authorizer.catalog().namesFrom(from).spliterator(), false)
                     .filter(passage.rights::seesTopic)
+                    .limit(MOST_TOPICS_OF_A_PAGE)
                     .map(name -> new DescribeTopicPartitionsRequestData.TopicRequest().setName(name))
                     .toList());
         } else {

@@ -23,7 +23,7 @@ public final class Rights {
     private volatile @Nullable Answer last;
 
     Rights(List<PrincipalAcls> acls, String host, boolean allowsByDefault) {
-        this.acls = acls.stream().filter(each -> !each.bindings().isEmpty()).toList();
+        this.acls = acls.stream().filter(each -> !each.isEmpty()).toList();
         this.host = host;
         this.allowsByDefault = allowsByDefault;
         unrestricted = allowsByDefault && acls.stream().noneMatch(PrincipalAcls::deniesAnything);
@@ -61,7 +61,7 @@ public final class Rights {
     boolean allowsOnSome(AclOperation operation, ResourceType type) {
         return allows(operation, type, ResourcePattern.WILDCARD_RESOURCE)
                 || acls.stream()
-                        .flatMap(each -> each.bindings().stream())
+                        .flatMap(PrincipalAcls::bindings)
                         .anyMatch(acl -> acl.pattern().resourceType() == type
                                 && allows(operation, type, acl.pattern().name()));
     }

@@ -1,22 +1,22 @@
 package dev.weir.broker.access.store;
 
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
 
-/** Every ACL, by the principal that it names. A change rebuilds the index of those principals alone. */
+/** Every ACL, by the principal that it names. */
 public final class Acls {
     public static final String EVERY_USER = "User:*";
-    static final Acls NONE = new Acls(Map.of());
+    static final Acls NONE = new Acls(TreePMap.<String, PrincipalAcls>empty(), 0);
 
-    private final Map<String, PrincipalAcls> byPrincipal;
+    private final PMap<String, PrincipalAcls> byPrincipal;
+    private final int size;
 
-    private Acls(Map<String, PrincipalAcls> byPrincipal) {
+    private Acls(PMap<String, PrincipalAcls> byPrincipal, int size) {
         this.byPrincipal = byPrincipal;
+        this.size = size;
     }
 
     public PrincipalAcls naming(String principal) {
@@ -24,34 +24,31 @@ public final class Acls {
     }
 
     public Stream<AclBinding> all() {
-        return byPrincipal.values().stream().flatMap(acls -> acls.bindings().stream());
+        return byPrincipal.values().stream().flatMap(PrincipalAcls::bindings);
+    }
+
+    /** Those that the filter may match, which are few if it names a principal and a resource. */
+    public Stream<AclBinding> candidatesFor(AclBindingFilter filter) {
+        String principal = filter.entryFilter().principal();
+        return principal == null ? all() : naming(principal).candidatesFor(filter.patternFilter());
     }
 
     public boolean contains(AclBinding acl) {
-        return naming(acl.entry().principal()).bindings().contains(acl);
+        return naming(acl.entry().principal()).contains(acl);
     }
 
     public int size() {
-        return byPrincipal.values().stream()
-                .mapToInt(acls -> acls.bindings().size())
-                .sum();
+        return size;
     }
 
-    Acls with(Map<AclBinding, Boolean> isPresent) {
-        Map<String, Set<AclBinding>> changed = new HashMap<>();
-        isPresent.forEach((acl, present) -> {
-            Set<AclBinding> bindings = changed.computeIfAbsent(
-                    acl.entry().principal(),
-                    principal -> new LinkedHashSet<>(naming(principal).bindings()));
-            if (present) {
-                bindings.add(acl);
-            } else {
-                bindings.remove(acl);
-            }
-        });
-        Map<String, PrincipalAcls> next = new TreeMap<>(byPrincipal);
-        changed.forEach((principal, bindings) ->
-                next.compute(principal, (unused, old) -> bindings.isEmpty() ? null : new PrincipalAcls(bindings)));
-        return new Acls(next);
+    Acls with(AclBinding acl, boolean isPresent) {
+        if (contains(acl) == isPresent) {
+            return this;
+        }
+        String principal = acl.entry().principal();
+        PrincipalAcls next = naming(principal).with(acl, isPresent);
+        return new Acls(
+                next.isEmpty() ? byPrincipal.minus(principal) : byPrincipal.plus(principal, next),
+                size + (isPresent ? 1 : -1));
     }
 }
