@@ -78,7 +78,7 @@ final class Compactor {
 
     private @Nullable Planner plannerOf(Partition partition) {
         LaneTime time = state.timeAt(background.loop().nowMillis());
-        if (partition.compaction().setTimeBack(time.latestMillis())) {
+        if (partition.compaction().setTimeBack(Math.max(state.laneMillis(), time.nowMillis()))) {
             state.changed(partition);
         }
         return policyOf.apply(partition.id().topic())

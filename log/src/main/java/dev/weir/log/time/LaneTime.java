@@ -5,7 +5,10 @@ import java.util.List;
 /** One reading of the clock, and what the times that a lane has stored mean at that moment. */
 public final class LaneTime {
     private final ClockHistory history;
+
+    /** No time that the lane stamped on the present clock is later. */
     private final long latestMillis;
+
     private final long nowMillis;
 
     /** If the clock has moved since the lane's last command, that counts although no command has recorded it yet. */
@@ -18,11 +21,6 @@ public final class LaneTime {
 
     public long nowMillis() {
         return nowMillis;
-    }
-
-    /** No time that the lane stamped on the present clock is later. */
-    public long latestMillis() {
-        return latestMillis;
     }
 
     /** When it happened, as well as the present clock can tell. For what is shown, and for work that destroys nothing. */

@@ -186,6 +186,21 @@ class WrongClockTest {
         assertThat(rig.partition(0).activeProducers()).isEmpty();
     }
 
+    /** The lane's time stays as it is, as it does on a follower. */
+    @Test
+    void aReplicaWhoseOwnClockWasBehindDropsNoTombstoneEarly() throws IOException {
+        open(1);
+        write(0, "a", null);
+        write(0, "b", "value");
+        assertThat(offsetsAfterCompacting(MINUTE)).containsExactly(0L, 1L);
+        rig.lane.notePeersUpgraded(false);
+        rig.simulation.skewWallClock(-YEAR);
+        assertThat(offsetsAfterCompacting(MINUTE)).containsExactly(0L, 1L);
+        rig.simulation.skewWallClock(0);
+
+        assertThat(offsetsAfterCompacting(MINUTE)).containsExactly(0L, 1L);
+    }
+
     @Test
     void anIdleLaneCountsItsIdleTimeAndNotTheTimeForWhichItWasStopped() throws IOException {
         open(1);
