@@ -166,7 +166,7 @@ public final class Partition {
 
     /** The limit must be the end, or the first offset of a later batch. */
     public SegmentRead read(long offset, long limitOffset) {
-        return segments.get(indexOfSegmentHolding(offset)).read(offset, limitOffset);
+        return segments.get(indexOfSegmentHolding(offset)).read(offset, limitOffset, epochs::epochAt);
     }
 
     int indexOfSegmentHolding(long offset) {

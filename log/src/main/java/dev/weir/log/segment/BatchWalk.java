@@ -19,6 +19,7 @@ final class BatchWalk {
 
     private final FileCache.Lease file;
     private final SegmentView segment;
+    private final FileRead.EpochRange epochs;
     private final ByteBuffer window = WINDOWS.get().limit(0);
     private final BatchHeader header = new BatchHeader(ByteBuffer.allocate(BatchHeader.BYTES), 0);
     private final CRC32C crc = new CRC32C();
@@ -27,7 +28,8 @@ final class BatchWalk {
     private int position;
 
     /** It begins at a batch whose offset is known to be right, and will stop near the limit. */
-    BatchWalk(FileCache.Lease file, SegmentView segment, int position, long limit) {
+    BatchWalk(FileCache.Lease file, SegmentView segment, FileRead.EpochRange epochs, int position, long limit) {
+        this.epochs = epochs;
         this.file = file;
         this.segment = segment;
         this.position = position;
@@ -53,6 +55,9 @@ final class BatchWalk {
                 boolean isEmpty = header.recordCount() == 0;
                 long following = header.lastOffset() + 1;
                 checkRecords();
+                if (!isEmpty && (header.leaderEpoch() < epochs.first() || header.leaderEpoch() > epochs.last())) {
+                    throw damage("the batch there has the wrong leader epoch");
+                }
                 position += header.sizeInBytes();
                 boolean isLast = position == segment.extent().dataBytes();
                 if (isLast && following != segment.endOffset()) {

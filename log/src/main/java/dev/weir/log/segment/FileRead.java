@@ -8,12 +8,17 @@ public final class FileRead implements SegmentRead {
     private final SegmentView segment;
     private final long offset;
     private final long limitOffset;
+    private final EpochRange epochs;
 
-    FileRead(SegmentView segment, long offset, long limitOffset) {
+    FileRead(SegmentView segment, long offset, long limitOffset, EpochRange epochs) {
+        this.epochs = epochs;
         this.segment = segment;
         this.offset = offset;
         this.limitOffset = limitOffset;
     }
+
+    /** The leader epochs that its batches can have. No checksum covers them. */
+    public record EpochRange(int first, int last) {}
 
     /** Whether it waits for the object store. */
     public boolean isRemote() {
@@ -30,7 +35,7 @@ public final class FileRead implements SegmentRead {
             segment.readAhead(start);
             BatchHeader first = reader.headerAt(start);
             long limit = (long) start + (atLeastOne ? Math.max(maxBytes, first.sizeInBytes()) : maxBytes);
-            Span span = new BatchWalk(reader.data(), segment, start, limit).take(offset, limit, limitOffset);
+            Span span = new BatchWalk(reader.data(), segment, epochs, start, limit).take(offset, limit, limitOffset);
             return new FileSlice(reader.data().another(), start, span, first.hasGaps(), first.recordCount() == 0);
         }
     }

@@ -10,6 +10,7 @@ import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.time.LaneTime;
 import java.nio.ByteBuffer;
+import java.util.function.LongToIntFunction;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -225,11 +226,12 @@ public final class Segment {
     }
 
     /** Says where the batches from an offset of this segment, up to a limit, are to be had. Touches no file. */
-    public SegmentRead read(long offset, long limitOffset) {
+    public SegmentRead read(long offset, long limitOffset, LongToIntFunction epochAt) {
         if (gathered != null && offset >= written.endOffset()) {
             return new MemoryRead(store.tail().chunks(), gathered, written.endOffset(), offset, limitOffset);
         }
-        return new FileRead(view(written, NO_BYTES, NO_BYTES, null), offset, limitOffset);
+        var epochs = new FileRead.EpochRange(epochAt.applyAsInt(offset), epochAt.applyAsInt(endOffset - 1));
+        return new FileRead(view(written, NO_BYTES, NO_BYTES, null), offset, limitOffset, epochs);
     }
 
     /** The whole segment as it is now, for another thread. What is still in memory is copied. */

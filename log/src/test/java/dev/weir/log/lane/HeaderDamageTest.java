@@ -44,7 +44,7 @@ class HeaderDamageTest {
     private final LaneRig rig = LaneRig.withPartitions(2, ONE_SEGMENT);
     private Path file;
 
-    /** Nothing can tell that a leader epoch has changed, nor that a batch has moved within the gap around it. */
+    /** No search can tell that a leader epoch has changed, nor that a batch has moved within the gap around it. */
     private IntPredicate isUncheckedByte = at -> at >= LEADER_EPOCH_AT && at < LEADER_EPOCH_AT + Integer.BYTES;
 
     private interface Question {
@@ -167,6 +167,13 @@ class HeaderDamageTest {
             }
             return sent;
         });
+    }
+
+    @Test
+    void aBatchWithAWrongEpochIsNotSent() {
+        rig.disk.flipBit(file, FileKind.HEADER_BYTES + LEADER_EPOCH_AT + 2);
+
+        assertThatThrownBy(() -> firstBatchFetchedAt(0)).hasMessageContaining("has the wrong leader epoch");
     }
 
     private void readInto(List<Batches.Stored> records, long offset) throws Exception {
