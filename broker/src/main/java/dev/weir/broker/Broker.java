@@ -12,6 +12,7 @@ import dev.weir.broker.config.ClusterSettings;
 import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.config.NodeSettings;
+import dev.weir.broker.config.ScrubSettings;
 import dev.weir.broker.config.TierSettings;
 import dev.weir.broker.fetch.FetchStats;
 import dev.weir.broker.host.Hosting;
@@ -40,6 +41,7 @@ import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.LaneLimits;
+import dev.weir.log.lane.ScrubSchedule;
 import dev.weir.log.lane.Storage;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.TierPolicy;
@@ -108,6 +110,9 @@ public final class Broker implements AutoCloseable {
                 pools.storage(),
                 new SecureRandom(),
                 LaneLimits.of(settings.get(NodeSettings.JOURNAL_CHECKPOINT_BYTES), sizing.gatherBytes()),
+                ScrubSchedule.of(
+                        settings.get(ScrubSettings.STORAGE_SCRUB_BYTES_PER_SECOND),
+                        settings.get(ScrubSettings.STORAGE_SCRUB_INTERVAL_MS)),
                 directory.nodeId(),
                 archive,
                 budget);
@@ -133,8 +138,14 @@ public final class Broker implements AutoCloseable {
                 advertised.port(),
                 settings.get(NodeSettings.RACK).orElse(null),
                 ports.others());
-        hosting = owned(host.start(
-                new NodeParts(settings, directory, storage, shards, node, sizing.compactionKeyBytes(sizing.shards()))));
+        hosting = owned(host.start(new NodeParts(
+                settings,
+                directory,
+                storage,
+                shards,
+                node,
+                sizing.compactionKeyBytes(sizing.shards()),
+                disk::longestWaitNanos)));
         // Clients go before the lanes do.
         closeInOrder.remove(ports);
         owned(ports);

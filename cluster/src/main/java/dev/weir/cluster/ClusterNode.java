@@ -28,7 +28,6 @@ import dev.weir.cluster.raft.RaftHost;
 import dev.weir.cluster.raft.RaftLane;
 import dev.weir.cluster.raft.RaftServer;
 import dev.weir.cluster.raft.ReplicaStatus;
-import dev.weir.cluster.raft.Throttle;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.Reports;
@@ -39,11 +38,11 @@ import dev.weir.log.Member;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.LaneFiles;
+import dev.weir.log.loop.Throttle;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -78,6 +77,7 @@ public final class ClusterNode implements Hosting {
     private final Director director;
     private final Keeper keeper = new Keeper();
     private final Complaints complaints;
+    private final DiskWatch diskWatch;
     private final CompletableFuture<Services> services = new CompletableFuture<>();
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private final CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
@@ -95,6 +95,7 @@ public final class ClusterNode implements Hosting {
         peers = ClusterSettings.peers(settings);
         electionTimeout = Duration.ofMillis(settings.get(ClusterSettings.RAFT_ELECTION_TIMEOUT_MS));
         complaints = new Complaints(electionTimeout.multipliedBy(2));
+        diskWatch = new DiskWatch(parts.diskWaitNanos(), electionTimeout);
         mirror = new MetadataMirror(settings, this::topicDeleted, this::metadataChanged);
         PeerTls tls = PeerPort.tlsOf(settings);
         introductions = new Introductions(directory, peers, mirror::layout, steward::lookSoon);
@@ -185,7 +186,8 @@ public final class ClusterNode implements Hosting {
                 leaders.blocking(),
                 electionTimeout,
                 parts.settings().get(ClusterSettings.RAFT_JOURNAL_BYTES),
-                new Throttle(parts.settings().get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)));
+                new Throttle(parts.settings().get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)),
+                diskWatch::hangs);
         Replicas opened = new Replicas(parts, host, duties::listenerFor, steward::lookSoon);
         replicas = opened;
         opened.openStored();
@@ -193,6 +195,7 @@ public final class ClusterNode implements Hosting {
 
     private void lookAfter(Replicas held) {
         List<RaftLane> working = held.working();
+        diskWatch.look(working, view);
         List<ReplicaStatus> statuses = working.stream().map(RaftLane::status).toList();
         Layout layout = mirror.layout();
         reports.publish(new NodeReport(
@@ -204,13 +207,18 @@ public final class ClusterNode implements Hosting {
                 mirror.index(),
                 layout.nodes().stream().collect(Collectors.toMap(NodeRecord::id, NodeRecord::directoryId)),
                 statuses,
-                new StorageReport(StorageReport.FORMAT_VERSION, false, Map.of())));
+                new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.hangs(), held.damage())));
         ClusterView now = reports.view(layout);
         view = now;
-        held.failureOf(LaneId.METADATA).or(() -> exclusion(now)).ifPresent(refusal::complete);
+        held.failureOf(LaneId.METADATA, peers.size() > 1)
+                .or(() -> exclusion(now))
+                .ifPresent(refusal::complete);
         complaints.hold(Complaints.ofLanes(statuses, now, introductions::troubleWith));
         director.look(now);
         boolean stopping = phase == NodeReport.Phase.STOPPING;
+        if (!stopping && !refusal.isDone()) {
+            held.repair(now);
+        }
         if (sync.isCurrent() || stopping) {
             working.forEach(replica -> keeper.look(replica, now, stopping));
         }

@@ -89,7 +89,7 @@ final class Duties {
             @Override
             public void opened(Replica replica) {
                 if (id.equals(LaneId.METADATA)) {
-                    mirror.follow(replica);
+                    followOnceCaughtUp(replica);
                 } else {
                     whenServing(replica.loop(), parts -> parts.services().tend(replica));
                 }
@@ -118,6 +118,15 @@ final class Duties {
                 onNews.run();
             }
         };
+    }
+
+    /** A replica that has been made again is empty at first, and showing that would delete every topic's offsets. */
+    private void followOnceCaughtUp(Replica replica) {
+        if (replica.milestone().index().value() >= mirror.index()) {
+            mirror.follow(replica);
+        } else {
+            replica.watchTable(changes -> followOnceCaughtUp(replica));
+        }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The loop logs what a task throws.

@@ -1,13 +1,17 @@
 package dev.weir.cluster;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.cluster.placement.Placement;
+import dev.weir.cluster.placement.RepairStep;
 import dev.weir.cluster.raft.RaftHost;
 import dev.weir.cluster.raft.RaftLane;
+import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaDirectories;
+import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.Members;
@@ -18,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +32,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,7 +42,6 @@ import org.slf4j.LoggerFactory;
 /** This node's replicas. It opens, creates and removes them in the background, as the layout asks. One thread starts all such jobs. */
 final class Replicas implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
-    private static final String DROPPED = ".dropped";
 
     private final NodeParts parts;
     private final RaftHost host;
@@ -43,7 +49,8 @@ final class Replicas implements AutoCloseable {
     private final Runnable onNews;
     private final Map<LaneId, RaftLane> open = new ConcurrentHashMap<>();
     private final Map<LaneId, CompletableFuture<?>> busy = new ConcurrentHashMap<>();
-    private final Map<LaneId, String> broken = new ConcurrentHashMap<>();
+    private final Map<LaneId, Throwable> broken = new ConcurrentHashMap<>();
+    private final Set<LaneId> setAside = ConcurrentHashMap.newKeySet();
 
     Replicas(NodeParts parts, RaftHost host, Function<LaneId, RaftLane.Listener> listeners, Runnable onNews) {
         this.parts = parts;
@@ -64,10 +71,67 @@ final class Replicas implements AutoCloseable {
                 .toList();
     }
 
-    /** Why the replica has stopped for good, if it has. */
-    Optional<String> failureOf(LaneId lane) {
+    /** Why the replica has stopped for good, if it has. Damage is not for good if other nodes hold the lane. */
+    Optional<String> failureOf(LaneId lane, boolean othersHoldIt) {
+        Throwable failure = broken.get(lane);
         RaftLane replica = open.get(lane);
-        return Optional.ofNullable(replica != null && replica.hasFailed() ? lane + " has stopped" : broken.get(lane));
+        if (replica != null && replica.hasFailed() && !busy.containsKey(lane)) {
+            return othersHoldIt && replica.damage() != null ? Optional.empty() : Optional.of(lane + " has stopped");
+        }
+        return failure == null || (othersHoldIt && ReplicaDamage.behind(failure) != null)
+                ? Optional.empty()
+                : Optional.of(String.valueOf(failure.getMessage()));
+    }
+
+    Map<LaneId, ReplicaDamage> damage() {
+        Map<LaneId, ReplicaDamage> damage = new HashMap<>();
+        open.forEach((lane, replica) -> damage.compute(lane, (unused, none) -> replica.damage()));
+        broken.forEach((lane, failure) -> damage.compute(lane, (unused, none) -> ReplicaDamage.behind(failure)));
+        return damage;
+    }
+
+    /** Takes each damaged lane one step towards health. It needs no layout, since the metadata's lane may be among them. */
+    void repair(ClusterView view) {
+        int self = parts.identity().nodeId();
+        Set<LaneId> idle = Stream.of(open.keySet(), broken.keySet(), setAside)
+                .flatMap(Set::stream)
+                .filter(lane -> !busy.containsKey(lane))
+                .collect(Collectors.toSet());
+        Map<LaneId, ReplicaDamage> damage = damage();
+        for (LaneId lane : idle) {
+            RaftLane replica = open.get(lane);
+            ReplicaStatus own = replica == null || replica.hasFailed() ? null : replica.status();
+            switch (RepairStep.of(lane, self, own, damage.get(lane), setAside.contains(lane), view)) {
+                case REBUILD -> inBackground(lane, () -> rebuild(lane));
+                case GO_ON_ALONE -> inBackground(lane, () -> rescue(requireNonNull(replica), 1));
+                case DISCARD_DAMAGED_FILES -> inBackground(lane, () -> discardDamagedFiles(lane));
+                case WAIT -> {}
+            }
+        }
+    }
+
+    /** The new replica is another member, with a new token, so it has no vote until the leader has filled it. */
+    private void rebuild(LaneId lane) throws IOException {
+        RaftLane damaged = open.remove(lane);
+        if (damaged != null) {
+            damaged.close();
+        }
+        ReplicaDirectories.setAside(filesOf(lane), parts.storage().disk());
+        setAside.add(lane);
+        broken.remove(lane);
+        LOG.warn(
+                "{} is being copied afresh. Its damaged files are in {} until then",
+                lane,
+                filesOf(lane).setAside().directory());
+        open(lane, null);
+    }
+
+    private void discardDamagedFiles(LaneId lane) throws IOException {
+        setAside.remove(lane);
+        if (Files.exists(filesOf(lane).setAside().directory())) {
+            ReplicaDirectories.remove(filesOf(lane).setAside(), parts.storage().disk());
+        }
+        LOG.info("{} is whole again, and its damaged files are removed", lane);
     }
 
     /** Opens every lane that has a directory, and the metadata's in any case. None waits for the metadata. */
@@ -78,8 +142,10 @@ final class Replicas implements AutoCloseable {
         try (Stream<Path> entries = Files.list(lanes)) {
             for (Path entry : entries.toList()) {
                 String name = entry.getFileName().toString();
-                if (name.endsWith(DROPPED)) {
-                    deleteTree(entry);
+                if (name.endsWith(ReplicaDirectories.DROPPED_SUFFIX)) {
+                    ReplicaDirectories.deleteTree(entry);
+                } else if (name.matches("\\d{1,9}" + Pattern.quote(LaneFiles.SET_ASIDE_SUFFIX))) {
+                    setAside.add(new LaneId(Integer.parseInt(name.substring(0, name.indexOf('.')))));
                 } else if (name.matches("\\d{1,9}")) {
                     stored.add(new LaneId(Integer.parseInt(name)));
                 }
@@ -112,10 +178,10 @@ final class Replicas implements AutoCloseable {
     }
 
     private void open(LaneId id, @Nullable LaneRecord toFound) throws IOException {
-        LaneFiles files = new LaneFiles(parts.directory().directoryOf(id));
+        LaneFiles files = filesOf(id);
         Loop loop = parts.shards().ownerOf(id);
         if (!ReplicaDirectories.isReplica(files)) {
-            if (toFound != null || Files.exists(files.journal())) {
+            if (ReplicaDirectories.hasServedAlone(files) || toFound != null) {
                 ReplicaDirectories.found(id, files, toFound == null ? 0 : toFound.firstTerm(), parts.storage(), loop);
             } else {
                 ReplicaDirectories.createEmpty(files, parts.storage());
@@ -132,27 +198,19 @@ final class Replicas implements AutoCloseable {
         LaneId id = replica.id();
         open.remove(id);
         replica.close();
-        LaneFiles files = new LaneFiles(parts.directory().directoryOf(id));
+        LaneFiles files = filesOf(id);
         open.put(id, new RaftLane(host, id, files, firstTerm, parts.shards().ownerOf(id), listeners.apply(id)));
     }
 
     private void drop(RaftLane replica) throws IOException {
         open.remove(replica.id());
         replica.close();
-        Path directory = parts.directory().directoryOf(replica.id());
-        Path dropped = directory.resolveSibling(directory.getFileName() + DROPPED);
-        parts.storage().disk().rename(directory, dropped);
-        parts.storage().disk().syncDirectory(parts.directory().lanesDirectory());
-        deleteTree(dropped);
+        ReplicaDirectories.remove(filesOf(replica.id()), parts.storage().disk());
         LOG.info("{} has moved to other nodes, and its files here are removed", replica.id());
     }
 
-    private static void deleteTree(Path root) throws IOException {
-        try (Stream<Path> tree = Files.walk(root)) {
-            for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(entry);
-            }
-        }
+    private LaneFiles filesOf(LaneId lane) {
+        return new LaneFiles(parts.directory().directoryOf(lane));
     }
 
     private void inBackground(LaneId lane, Background.Job job) {
@@ -162,16 +220,18 @@ final class Replicas implements AutoCloseable {
             try {
                 job.run();
             } catch (IOException | RuntimeException failure) {
-                String reason = String.valueOf((failure instanceof CompletionException
-                                ? requireNonNullElse(failure.getCause(), failure)
-                                : failure)
-                        .getMessage());
-                broken.put(lane, reason);
+                Throwable cause = failure instanceof CompletionException
+                        ? requireNonNullElse(failure.getCause(), failure)
+                        : failure;
+                broken.put(lane, cause);
                 LOG.error(
-                        "{} is offline on this node, and nothing of it has been deleted: {}. If other nodes hold it, remove {} and restart to copy it afresh",
+                        "{} is offline on this node, and nothing of it has been deleted: {}.{}",
                         lane,
-                        reason,
-                        parts.directory().directoryOf(lane));
+                        cause.getMessage(),
+                        ReplicaDamage.behind(cause) == null
+                                ? ""
+                                : " It does not vote, and is copied afresh once the other nodes have a leader for it."
+                                        + " If this is its only copy, stop the node and run 'weir storage repair'");
             } finally {
                 busy.remove(lane);
                 done.complete(true);

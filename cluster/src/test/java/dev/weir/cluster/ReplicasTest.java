@@ -10,7 +10,6 @@ import dev.weir.broker.shard.Shards;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.raft.RaftHost;
 import dev.weir.cluster.raft.RaftLane;
-import dev.weir.cluster.raft.Throttle;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.disk.DataDirectory;
@@ -20,7 +19,9 @@ import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.Replica;
+import dev.weir.log.lane.ScrubSchedule;
 import dev.weir.log.lane.Storage;
+import dev.weir.log.loop.Throttle;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import java.io.IOException;
@@ -98,13 +99,22 @@ class ReplicasTest {
                 threads,
                 new Random(1),
                 LaneLimits.of(1 << 24, 1 << 20),
+                ScrubSchedule.of(1 << 20, 3_600_000),
                 SELF,
                 null,
                 StateBudget.unlimited());
         var identity = new NodeIdentity("replicas", SELF, "127.0.0.1", 0, null);
         return new Replicas(
-                new NodeParts(null, directory, storage, shards, identity, 0),
-                new RaftHost("replicas", storage, network, threads, Duration.ofSeconds(60), 1 << 24, new Throttle(1)),
+                new NodeParts(null, directory, storage, shards, identity, 0, () -> 0),
+                new RaftHost(
+                        "replicas",
+                        storage,
+                        network,
+                        threads,
+                        Duration.ofSeconds(60),
+                        1 << 24,
+                        new Throttle(1),
+                        () -> false),
                 this::listenerFor,
                 jobsEnded::release);
     }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a check of a whole data directory found.
@@ -39,8 +40,10 @@ public record StorageAudit(String clusterId, int nodeId, List<Finding> lanes) {
             }
             others.remove(LaneId.METADATA.number());
 
-            List<Finding> lanes = new ArrayList<>(List.of(findingOf(LaneId.METADATA.number(), metadata)));
-            others.forEach(lane -> lanes.add(findingOf(lane, new LaneAudit(directory, new LaneId(lane), onRead))));
+            List<Finding> lanes = new ArrayList<>(
+                    List.of(findingOf(LaneId.METADATA.number(), metadata, directory.identityProblems())));
+            others.forEach(
+                    lane -> lanes.add(findingOf(lane, new LaneAudit(directory, new LaneId(lane), onRead), List.of())));
             return new StorageAudit(directory.clusterId(), directory.nodeId(), List.copyOf(lanes));
         }
     }
@@ -57,9 +60,10 @@ public record StorageAudit(String clusterId, int nodeId, List<Finding> lanes) {
                         .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static Finding findingOf(int lane, LaneAudit audit) {
-        List<String> problems =
-                audit.problems().stream().map(StorageAudit::describe).toList();
+    private static Finding findingOf(int lane, LaneAudit audit, List<IOException> more) {
+        List<String> problems = Stream.concat(more.stream(), audit.problems().stream())
+                .map(StorageAudit::describe)
+                .toList();
         return new Finding(lane, audit.segments(), audit.segmentBytes(), problems);
     }
 

@@ -186,6 +186,7 @@ public final class NodeSettings {
 
     public static final SettingCatalog CATALOG = SettingCatalog.of(Stream.of(
                     GENERAL,
+                    ScrubSettings.ALL,
                     ClusterSettings.ALL,
                     TierSettings.ALL,
                     SecuritySettings.ALL,

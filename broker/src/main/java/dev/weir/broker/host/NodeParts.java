@@ -5,11 +5,13 @@ import dev.weir.broker.shard.Shards;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.Storage;
 import dev.weir.settings.Settings;
+import java.util.function.LongSupplier;
 
 /**
  * What a broker has made before it has any lane.
  *
  * @param identity its cluster id means nothing while the directory is empty
+ * @param diskWaitNanos how long the oldest read, write or sync of a journal has been under way
  */
 public record NodeParts(
         Settings settings,
@@ -17,4 +19,5 @@ public record NodeParts(
         Storage storage,
         Shards shards,
         NodeIdentity identity,
-        int compactionKeyBytes) {}
+        int compactionKeyBytes,
+        LongSupplier diskWaitNanos) {}

@@ -4,20 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
+import dev.weir.log.loop.Background;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A disk that times its syncs. */
+/** A disk that times its syncs, and knows how long its callers have been waiting. */
 public final class TimedDisk implements Disk {
     private final Disk disk;
     private final LongSupplier nanoClock;
     private final Map<FileRole, Timings> syncs = new EnumMap<>(FileRole.class);
+
+    private final Map<Thread, Long> waitingSinceNanos = new ConcurrentHashMap<>();
 
     public TimedDisk(Disk disk, LongSupplier nanoClock) {
         this.disk = disk;
@@ -31,14 +35,43 @@ public final class TimedDisk implements Disk {
         return requireNonNull(syncs.get(role));
     }
 
+    /** Of the calls that are under way. It leaves out the syncs of all but journals, which may have much to write. */
+    public long longestWaitNanos() {
+        long nowNanos = nanoClock.getAsLong();
+        return waitingSinceNanos.values().stream()
+                .mapToLong(since -> nowNanos - since)
+                .max()
+                .orElse(0);
+    }
+
+    private <T> T watch(DiskCall<T> call) throws IOException {
+        waitingSinceNanos.put(Thread.currentThread(), nanoClock.getAsLong());
+        try {
+            return call.run();
+        } finally {
+            waitingSinceNanos.remove(Thread.currentThread());
+        }
+    }
+
+    private void watchJob(Background.Job job) throws IOException {
+        watch(() -> {
+            job.run();
+            return true;
+        });
+    }
+
+    private interface DiskCall<T> {
+        T run() throws IOException;
+    }
+
     @Override
     public DiskFile open(Path file) throws IOException {
-        return new TimedFile(disk.open(file), syncsOf(FileRole.of(file)));
+        return new TimedFile(watch(() -> disk.open(file)), FileRole.of(file));
     }
 
     @Override
     public DiskFile openOrCreate(Path file) throws IOException {
-        return new TimedFile(disk.openOrCreate(file), syncsOf(FileRole.of(file)));
+        return new TimedFile(watch(() -> disk.openOrCreate(file)), FileRole.of(file));
     }
 
     @Override
@@ -75,28 +108,32 @@ public final class TimedDisk implements Disk {
 
     private final class TimedFile implements DiskFile {
         private final DiskFile file;
-        private final Timings timings;
+        private final FileRole role;
 
-        TimedFile(DiskFile file, Timings timings) {
+        TimedFile(DiskFile file, FileRole role) {
             this.file = file;
-            this.timings = timings;
+            this.role = role;
         }
 
         @Override
         public void sync() throws IOException {
             long beganNanos = nanoClock.getAsLong();
-            file.sync();
-            timings.add(nanoClock.getAsLong() - beganNanos);
+            if (role == FileRole.JOURNAL) {
+                watchJob(file::sync);
+            } else {
+                file.sync();
+            }
+            syncsOf(role).add(nanoClock.getAsLong() - beganNanos);
         }
 
         @Override
         public void read(ByteBuffer into, long position) throws IOException {
-            file.read(into, position);
+            watchJob(() -> file.read(into, position));
         }
 
         @Override
         public void write(ByteBuffer bytes, long position) throws IOException {
-            file.write(bytes, position);
+            watchJob(() -> file.write(bytes, position));
         }
 
         @Override

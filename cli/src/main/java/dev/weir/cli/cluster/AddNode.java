@@ -5,6 +5,8 @@ import dev.weir.broker.config.Peer;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -26,6 +28,9 @@ final class AddNode extends ClusterCommand {
                     "The node takes the place of a member of that id whose disk is lost. Partitions that had no other replica begin again, empty.")
     boolean replace;
 
+    @Option(names = "--also-lost", paramLabel = "ID", split = ",", description = ALSO_LOST)
+    List<Integer> alsoLost = new ArrayList<>();
+
     @Option(names = "--no-wait", description = "Return at once. The cluster goes on by itself.")
     boolean noWait;
 
@@ -41,7 +46,10 @@ final class AddNode extends ClusterCommand {
         } catch (IllegalArgumentException e) {
             throw Failure.usage(String.valueOf(e.getMessage()));
         }
-        order(cluster, replace ? ClusterResource.REPLACE : ClusterResource.ADD, peer);
+        if (!replace && !alsoLost.isEmpty()) {
+            throw Failure.usage("--also-lost needs --replace");
+        }
+        order(cluster, replace ? ClusterResource.REPLACE : ClusterResource.ADD, withOthersLost(peer, alsoLost));
         print(await(cluster, status -> noWait || (status.nodes().containsKey(peer.id()) && status.isHealthy()))
                 .printout());
     }

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.errors.InvalidRequestException;
@@ -22,6 +23,8 @@ import picocli.CommandLine.Option;
 
 /** A command that may wait for the cluster, and shows meanwhile what that is waiting for. */
 abstract class ClusterCommand extends ClientCommand {
+    static final String ALSO_LOST =
+            "Other nodes that will not come back either, so that the command need not wait for what they may hold.";
     private static final long POLL_MILLIS = 200;
     private static final long NOTE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int PROBLEMS_SHOWN = 4;
@@ -37,6 +40,13 @@ abstract class ClusterCommand extends ClientCommand {
 
     ClusterCommand(Terminal terminal) {
         super(terminal);
+    }
+
+    /** The argument of an order that gives up a node. */
+    static String withOthersLost(Object node, List<Integer> alsoLost) {
+        return Stream.concat(Stream.of(node), alsoLost.stream())
+                .map(String::valueOf)
+                .collect(Collectors.joining(" "));
     }
 
     static void order(Cluster cluster, String order, Object argument) {

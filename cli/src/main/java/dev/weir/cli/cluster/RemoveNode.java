@@ -2,7 +2,10 @@ package dev.weir.cli.cluster;
 
 import dev.weir.broker.config.ClusterResource;
 import dev.weir.cli.client.Cluster;
+import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -20,6 +23,9 @@ final class RemoveNode extends ClusterCommand {
             description = "The node will not come back. Partitions that had no other replica begin again, empty.")
     boolean lost;
 
+    @Option(names = "--also-lost", paramLabel = "ID", split = ",", description = ALSO_LOST)
+    List<Integer> alsoLost = new ArrayList<>();
+
     @Option(names = "--no-wait", description = "Return at once. The cluster goes on by itself.")
     boolean noWait;
 
@@ -29,7 +35,10 @@ final class RemoveNode extends ClusterCommand {
 
     @Override
     protected void run(Cluster cluster) {
-        order(cluster, lost ? ClusterResource.REMOVE_LOST : ClusterResource.REMOVE, node);
+        if (!lost && !alsoLost.isEmpty()) {
+            throw Failure.usage("--also-lost needs --lost");
+        }
+        order(cluster, lost ? ClusterResource.REMOVE_LOST : ClusterResource.REMOVE, withOthersLost(node, alsoLost));
         print(await(cluster, status -> noWait || !status.nodes().containsKey(node))
                 .printout());
     }

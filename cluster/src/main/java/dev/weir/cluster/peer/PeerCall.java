@@ -16,6 +16,7 @@ public enum PeerCall {
     TIMEOUT_NOW(13, Track.CONTROL),
     INSTALL_SNAPSHOT(14, Track.BULK),
     READ_SNAPSHOT(15, Track.BULK),
+    READ_SEGMENT(16, Track.BULK),
     FORWARD(20, Track.BULK),
     CHANGE_CLUSTER(21, Track.CONTROL),
     PRODUCER_ID(22, Track.CONTROL),

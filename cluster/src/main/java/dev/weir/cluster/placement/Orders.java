@@ -9,6 +9,7 @@ import dev.weir.broker.config.Peer;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
@@ -18,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What an operator may ask of the layout. A refusal is an {@link IllegalArgumentException} with a message for them. */
@@ -28,12 +30,18 @@ public record Orders(ClusterView view, Catalog catalog) {
     /** A lane and a node, as LANE@NODE. */
     public static final String PREFER = "prefer";
 
+    /** After a lost node, the argument may name others that are lost too, separated by spaces. */
     public Layout carryOut(String order, String argument) {
+        String[] words = argument.split(" ", -1);
+        Set<Integer> alsoLost = Stream.of(words)
+                .skip(1)
+                .map(id -> requireDown(member(Integer.parseInt(id))).id())
+                .collect(Collectors.toSet());
         return switch (order) {
             case ClusterResource.ADD -> add(Peer.parse(argument));
-            case ClusterResource.REPLACE -> replace(Peer.parse(argument));
-            case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false);
-            case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(argument)), true);
+            case ClusterResource.REPLACE -> replace(Peer.parse(words[0]), alsoLost);
+            case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false, alsoLost);
+            case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(words[0])), true, alsoLost);
             case PREFER -> prefer(argument.split("@", -1));
             default -> throw new IllegalArgumentException("'" + order + "' is nothing that a cluster can be asked");
         };
@@ -76,10 +84,10 @@ public record Orders(ClusterView view, Catalog catalog) {
         }
     }
 
-    private Layout replace(Peer peer) {
+    private Layout replace(Peer peer, Set<Integer> alsoLost) {
         requireFreeAddress(peer);
         NodeRecord lost = requireDown(member(peer.id()));
-        return refoundingWhatItHeld(lost, lost.id(), true)
+        return refoundingWhatItHeld(lost, lost.id(), true, alsoLost)
                 .with(new NodeRecord(lost.id(), peer.address(), 0, lost.rack(), lost.shards(), false));
     }
 
@@ -90,7 +98,7 @@ public record Orders(ClusterView view, Catalog catalog) {
         return node;
     }
 
-    private Layout remove(NodeRecord node, boolean lost) {
+    private Layout remove(NodeRecord node, boolean lost, Set<Integer> alsoLost) {
         List<NodeRecord> rest = Placement.hostsIn(layout()).stream()
                 .filter(other -> other.id() != node.id())
                 .toList();
@@ -115,7 +123,7 @@ public record Orders(ClusterView view, Catalog catalog) {
             }
         }
         Layout next = lost || view.report(node.id()) == null
-                ? refoundingWhatItHeld(requireDown(node), rest.get(0).id(), lost)
+                ? refoundingWhatItHeld(requireDown(node), rest.get(0).id(), lost, alsoLost)
                 : layout();
         return next.with(
                 new NodeRecord(node.id(), node.address(), node.directoryId(), node.rack(), node.shards(), true));
@@ -125,11 +133,17 @@ public record Orders(ClusterView view, Catalog catalog) {
      * A lane of one replica that cannot elect a leader without the lost node is founded anew: on a node that has a copy
      * because the lane was moving, or else empty.
      */
-    private Layout refoundingWhatItHeld(NodeRecord lost, int emptyFounder, boolean evenIfMoving) {
+    private Layout refoundingWhatItHeld(
+            NodeRecord lost, int emptyFounder, boolean evenIfMoving, Set<Integer> alsoLost) {
         Layout next = layout();
         for (LaneRecord lane : layout().lanes()) {
-            if (lane.replicationFactor() == 1 && view.leader(lane.id()) == null && wasOn(lost, lane, evenIfMoving)) {
+            if (lane.replicationFactor() == 1
+                    && view.leader(lane.id()) == null
+                    && mayHaveBeenOn(lost, lane, evenIfMoving)) {
                 Optional<Copy> best = bestCopyOf(lane);
+                if (best.filter(Copy::votes).isEmpty()) {
+                    requireWordFromEveryNode(lane, lost, alsoLost);
+                }
                 if (best.filter(Copy::isAlone).isEmpty()) {
                     List<Integer> founder = List.of(best.map(Copy::node).orElse(emptyFounder));
                     next = next.with(new LaneRecord(
@@ -141,21 +155,40 @@ public record Orders(ClusterView view, Catalog catalog) {
     }
 
     /** A lane that was moving away from the node has a copy that is still empty, or that knows the node as a voter. */
-    private boolean wasOn(NodeRecord lost, LaneRecord lane, boolean evenIfMoving) {
+    private boolean mayHaveBeenOn(NodeRecord lost, LaneRecord lane, boolean evenIfMoving) {
         int planned = lane.replicaNodeIds().get(0);
         ReplicaStatus status = view.replica(planned, lane.id());
         if (planned == lost.id() || !evenIfMoving || status == null) {
             return planned == lost.id();
         }
         Copy copy = new Copy(planned, status);
-        return copy.isEmpty()
-                ? lost.leaving() || areAllUpBut(lost)
-                : copy.voters().anyMatch(voter -> voter.node() == lost.id());
+        return copy.isEmpty() || copy.voters().anyMatch(voter -> voter.node() == lost.id());
     }
 
-    /** An empty copy does not know where its lane is, but then no other node could have it and keep silent. */
-    private boolean areAllUpBut(NodeRecord lost) {
-        return layout().nodes().stream().allMatch(node -> node.id() == lost.id() || view.serves(node.id()));
+    /** The layout does not say where a lane is moving from, so any node that cannot speak for its copy may have the records. */
+    private void requireWordFromEveryNode(LaneRecord lane, NodeRecord lost, Set<Integer> alsoLost) {
+        Optional<Topic> topic = catalog.topics().stream()
+                .filter(each -> each.lanes().contains(lane.id()))
+                .findFirst();
+        List<Integer> silent = silentNodes(lane, lost, alsoLost);
+        if (topic.isPresent() && !silent.isEmpty()) {
+            int node = silent.get(0);
+            throw new IllegalArgumentException(
+                    ("node %d may have the only copy of part of topic '%s', which would begin again empty. "
+                                    + (view.damage(node, lane.id()) != null
+                                            ? "Repair it with 'weir storage repair' first"
+                                            : "Start it first, or add --also-lost %1$d if it is lost too"))
+                            .formatted(node, topic.get().name()));
+        }
+    }
+
+    private List<Integer> silentNodes(LaneRecord lane, NodeRecord lost, Set<Integer> alsoLost) {
+        return layout().nodes().stream()
+                .filter(NodeRecord::hasJoined)
+                .map(NodeRecord::id)
+                .filter(node -> node != lost.id() && !alsoLost.contains(node))
+                .filter(node -> !view.serves(node) || view.isDamaged(node, lane.id(), ReplicaDamage.Kind.OFFLINE))
+                .toList();
     }
 
     /** A group of two commits nothing without both, so a copy that votes has all that was acknowledged meanwhile. */

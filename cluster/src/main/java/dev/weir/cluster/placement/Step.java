@@ -1,6 +1,7 @@
 package dev.weir.cluster.placement;
 
 import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
@@ -8,6 +9,7 @@ import dev.weir.log.Member;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -33,6 +35,13 @@ public sealed interface Step {
                     view,
                     false);
         }
+        boolean damaged = view.damage(self, lane.id()) != null;
+        if (damaged) {
+            Step step = handOver(lane, own, lane.replicaNodeIds().stream().filter(view::isSteady), view, true);
+            if (step instanceof HandOver) {
+                return step;
+            }
+        }
         List<Member> wanted = wantedVoters(lane, voters, self, view);
         if (!Set.copyOf(wanted).equals(Set.copyOf(voters))) {
             // A group whose majority is down could not finish the change, nor do anything else until it had.
@@ -40,6 +49,12 @@ public sealed interface Step {
                     .filter(member -> isPresent(member, lane, view))
                     .count();
             return present > wanted.size() / 2 ? new ChangeVoters(wanted) : new Wait();
+        }
+        Optional<Member> toRebuild = damaged ? Optional.empty() : voterToRebuild(lane, own, view);
+        if (toRebuild.isPresent()) {
+            return new ChangeVoters(voters.stream()
+                    .filter(voter -> !voter.equals(toRebuild.get()))
+                    .toList());
         }
         if (!lane.replicaNodeIds().contains(self)) {
             return handOver(lane, own, lane.replicaNodeIds().stream().filter(view::isSteady), view, false);
@@ -52,13 +67,30 @@ public sealed interface Step {
                 true);
     }
 
+    /**
+     * A replica that cannot repair a segment is made again. It first loses its vote here, one at a time, since two that
+     * gave theirs up by themselves could leave no majority.
+     */
+    private static Optional<Member> voterToRebuild(LaneRecord lane, ReplicaStatus own, ClusterView view) {
+        List<Member> voters = own.members().voters();
+        return view.isInPlace(lane) && own.inSync().size() == voters.size()
+                ? voters.stream()
+                        .filter(voter -> awaitsRebuild(voter.node(), lane, view))
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    private static boolean awaitsRebuild(int node, LaneRecord lane, ClusterView view) {
+        return view.isDamaged(node, lane.id(), ReplicaDamage.Kind.UNMATCHED_SEGMENT);
+    }
+
     /** No voter goes until every wanted node has one, and a leader stays until it has handed over. */
     private static List<Member> wantedVoters(LaneRecord lane, List<Member> voters, int self, ClusterView view) {
         Map<Integer, Member> byNode = new LinkedHashMap<>();
         voters.forEach(voter -> byNode.put(voter.node(), voter));
         for (int node : lane.replicaNodeIds()) {
             ReplicaStatus copy = view.replica(node, lane.id());
-            if (copy != null) {
+            if (copy != null && !awaitsRebuild(node, lane, view)) {
                 byNode.put(node, new Member(node, copy.token()));
             }
         }
@@ -84,6 +116,7 @@ public sealed interface Step {
         // Lanes begin their search at different nodes, so that one node does not inherit them all.
         List<Member> able = candidates
                 .filter(own.inSync()::contains)
+                .filter(node -> view.damage(node, lane.id()) == null && !view.diskHangs(node))
                 .flatMap(node -> Stream.ofNullable(view.replica(node, lane.id()))
                         .filter(ReplicaStatus::isSettled)
                         .map(copy -> new Member(node, copy.token())))

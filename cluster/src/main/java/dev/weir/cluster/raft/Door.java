@@ -15,6 +15,7 @@ import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.JournalLog;
 import dev.weir.log.lane.Entries;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What stands between other nodes' requests and one JRaft node: the member's name, its lease, and its limits. */
@@ -44,6 +45,9 @@ final class Door {
     Message append(AppendEntriesRequest request, RpcRequestClosure done) {
         if (!request.getPeerId().equals(self)) {
             return otherMember();
+        }
+        if (request.getTerm() > parts.vote().getTerm() && parts.diskHangs().getAsBoolean()) {
+            return diskHangs();
         }
         if (!parts.lease().heardFrom(Peers.memberOf(request.getServerId()), request.getTerm())
                 && parts.vote().getTerm() <= request.getTerm()) {
@@ -100,6 +104,9 @@ final class Door {
         if (!request.getPeerId().equals(self)) {
             return otherMember();
         }
+        if (parts.diskHangs().getAsBoolean()) {
+            return diskHangs();
+        }
         if (request.getPreVote()) {
             return raft.handlePreVoteRequest(request);
         }
@@ -113,13 +120,24 @@ final class Door {
         if (!request.getPeerId().equals(self)) {
             return otherMember();
         }
+        if (parts.diskHangs().getAsBoolean()) {
+            return diskHangs();
+        }
         parts.lease().invited(request.getTerm());
         return raft.handleTimeoutNowRequest(request, done);
     }
 
     @Nullable
     Message install(InstallSnapshotRequest request, RpcRequestClosure done) {
-        return request.getPeerId().equals(self) ? raft.handleInstallSnapshot(request, done) : otherMember();
+        if (!request.getPeerId().equals(self)) {
+            return otherMember();
+        }
+        return parts.diskHangs().getAsBoolean() ? diskHangs() : raft.handleInstallSnapshot(request, done);
+    }
+
+    /** JRaft stores a new term while it holds its lock, which would stop the thread that all lanes' heartbeats share. */
+    private static Message diskHangs() {
+        return refusal("the disk hangs");
     }
 
     private static Message otherMember() {
@@ -133,5 +151,12 @@ final class Door {
                 .build();
     }
 
-    record Parts(JournalLog log, VoteFile vote, Lease lease, Applier applier, Trimmer trimmer, DiskSpace space) {}
+    record Parts(
+            JournalLog log,
+            VoteFile vote,
+            Lease lease,
+            Applier applier,
+            Trimmer trimmer,
+            DiskSpace space,
+            BooleanSupplier diskHangs) {}
 }

@@ -12,9 +12,7 @@ import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.lane.Replica;
 import dev.weir.log.lane.SnapshotCopy;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -26,7 +24,6 @@ import org.slf4j.LoggerFactory;
 /** Copies the snapshot that a leader has offered, at no more than the node's rate. */
 final class IncomingSnapshot extends SnapshotCopier {
     private static final Logger LOG = LoggerFactory.getLogger(IncomingSnapshot.class);
-    private static final long READ_TIMEOUT_MILLIS = 30_000;
 
     /** A leader would otherwise offer again at once what has just failed. */
     private static final long REST_SECONDS = 3;
@@ -92,24 +89,13 @@ final class IncomingSnapshot extends SnapshotCopier {
     }
 
     private ByteBuffer read(String file, long position, int maxBytes) throws IOException {
-        long startedNanos = System.nanoTime();
         Payload request = Fields.write(out -> out.int32(lane.number())
                 .int64(source.offer())
                 .string(file)
                 .int64(position)
                 .int32(maxBytes));
-        ByteBuffer piece;
-        try {
-            piece = host.network()
-                    .call(source.node(), PeerCall.READ_SNAPSHOT, request, READ_TIMEOUT_MILLIS)
-                    .join();
-        } catch (CompletionException failure) {
-            throw failure.getCause() instanceof IOException cause ? cause : new IOException(failure);
-        }
-        if (isCancelledWithin(host.copies().nanosToWaitAfter(piece.remaining(), startedNanos))) {
-            throw new InterruptedIOException("the copy was cancelled");
-        }
-        return piece;
+        return PeerSegments.read(
+                host, source.node(), PeerCall.READ_SNAPSHOT, request, nanos -> !isCancelledWithin(nanos));
     }
 
     private boolean isCancelledWithin(long nanos) {

@@ -70,7 +70,10 @@ final class RaftClient implements RpcClient {
         }
     }
 
-    private void append(Call call, AppendEntriesRequest request) {
+    private void append(Call call, AppendEntriesRequest request) throws RemotingException {
+        if (options().abdication.hasAbandoned(request.getTerm())) {
+            throw new RemotingException("this node has given the term up");
+        }
         Lease lease = options().lease;
         Member member = Peers.memberOf(request.getPeerId());
         long term = request.getTerm();
@@ -132,8 +135,16 @@ final class RaftClient implements RpcClient {
         final Lease lease;
         final Followers followers;
         final Replicators replicators;
+        final Abdication abdication;
 
-        Options(RaftHost host, LaneId lane, Lease lease, Followers followers, Replicators replicators) {
+        Options(
+                RaftHost host,
+                LaneId lane,
+                Lease lease,
+                Followers followers,
+                Replicators replicators,
+                Abdication abdication) {
+            this.abdication = abdication;
             this.host = host;
             this.lane = lane;
             this.lease = lease;

@@ -2,13 +2,16 @@ package dev.weir.cluster.raft;
 
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.log.lane.Storage;
+import dev.weir.log.loop.Throttle;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 
 /**
  * What the Raft groups of one node share.
  *
  * @param blocking never queues a job behind another
+ * @param diskHangs does not block
  * @param journalBytes the most journal that a leader keeps for a replica that is behind
  */
 public record RaftHost(
@@ -18,4 +21,5 @@ public record RaftHost(
         Executor blocking,
         Duration electionTimeout,
         long journalBytes,
-        Throttle copies) {}
+        Throttle copies,
+        BooleanSupplier diskHangs) {}

@@ -6,7 +6,6 @@ import com.alipay.sofa.jraft.rpc.RaftServerService;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
 import dev.weir.log.Members;
-import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.journal.JournalLog;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
@@ -17,11 +16,13 @@ import dev.weir.log.lane.Storage;
 import dev.weir.log.lane.StoredLane;
 import dev.weir.log.loop.Loop;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ public final class RaftLane implements AutoCloseable {
     private final Lease lease;
     private final Followers followers;
     private final Replicators replicators;
+    private final Abdication abdication;
     private final Trimmer trimmer;
     private final RaftSnapshots snapshots;
     private final Inbox inbox;
@@ -72,10 +74,8 @@ public final class RaftLane implements AutoCloseable {
         inbox = new Inbox(loop);
         vote = VoteFile.read(storage.disk(), files.vote());
         self = new Member(storage.nodeId(), vote.token());
-        if (!Files.exists(files.journal()) && vote.getTerm() > 0) {
-            throw new DamagedFileException(files.journal(), 0, "the lane has been used, but its journal is missing");
-        }
-        StoredLane stored = StoredLane.ofCluster(id, files, storage, loop);
+        StoredLane stored = StoredLane.checkpointOfCluster(id, files, storage, loop);
+        StoredLane.requireJournal(storage.disk(), files, vote.getTerm() > 0);
         Milestone checkpoint = stored.milestone();
         log = new RaftLog(
                 new JournalLog.Start(
@@ -90,19 +90,25 @@ public final class RaftLane implements AutoCloseable {
         lease = new Lease(self, log::members, host.electionTimeout(), System::nanoTime);
         followers = new Followers(host.electionTimeout().multipliedBy(2));
         replicators = new Replicators(host.electionTimeout().multipliedBy(3));
+        abdication = new Abdication(host, id, self, lease);
         trimmer = new Trimmer(log.files, host.journalBytes());
         snapshots = new RaftSnapshots(host, id, this::replica, trimmer);
         journal = new RaftJournal(loop, events);
         applier = new Applier(log.files, inbox, events);
         leadership = new Leadership(host, loop, node, vote, journal, listener);
-        replica = adopt(stored);
+        try {
+            replica = adopt(stored.withSegmentsRecovered(), null);
+        } catch (IOException | RuntimeException failure) {
+            log.files.close();
+            throw failure;
+        }
         try {
             if (aloneFromTerm > 0) {
                 goOnAlone(aloneFromTerm);
             }
             node.complete(RaftNodes.start(
                     self,
-                    new RaftClient.Options(host, id, lease, followers, replicators),
+                    new RaftClient.Options(host, id, lease, followers, replicators, abdication),
                     applier,
                     new RaftNodes.Storages(log, vote, snapshots)));
         } catch (IOException | RuntimeException failure) {
@@ -114,7 +120,7 @@ public final class RaftLane implements AutoCloseable {
         door = new Door(
                 (RaftServerService) node.join(),
                 self,
-                new Door.Parts(log.files, vote, lease, applier, trimmer, storage.space()));
+                new Door.Parts(log.files, vote, lease, applier, trimmer, storage.space(), host.diskHangs()));
     }
 
     /** The vote is stored first, so that a crash leaves no entry of a later term than the member's own. */
@@ -126,17 +132,21 @@ public final class RaftLane implements AutoCloseable {
         log.impose(Members.only(self), term);
     }
 
-    private Replica adopt(StoredLane stored) {
+    private Replica adopt(StoredLane stored, @Nullable Replica former) {
         Supplier<Replica> open = () -> {
             Replica opened = new Replica(stored, unused -> journal);
             opened.whenProgressed(inbox::resume);
+            opened.repairFrom(() -> PeerSegments.of(host, id, log.members()));
+            if (former != null) {
+                opened.suspectWhatWasDamagedIn(former);
+            }
             listener.opened(opened);
             return opened;
         };
         return CompletableFuture.supplyAsync(open, loop).join();
     }
 
-    private Replica replica() {
+    Replica replica() {
         return replica;
     }
 
@@ -158,6 +168,27 @@ public final class RaftLane implements AutoCloseable {
 
     public boolean hasFailed() {
         return stop.hasBegun();
+    }
+
+    /** Null if its files are sound, as far as is known. */
+    public @Nullable ReplicaDamage damage() {
+        return hasFailed() ? ReplicaDamage.behind(replica.failure()) : ReplicaDamage.of(replica.damage());
+    }
+
+    /** For while this node's disk hangs. It does nothing unless it leads, and the able nodes could elect another. */
+    public void abdicate(IntPredicate isAble) {
+        long term = vote.getTerm();
+        List<Member> voters = log.members().voters();
+        List<Member> able = voters.stream()
+                .filter(voter -> !voter.equals(self) && isAble.test(voter.node()))
+                .toList();
+        if (node.join().isLeader(false) && !abdication.hasAbandoned(term) && able.size() > voters.size() / 2) {
+            abdication.abandon(
+                    term,
+                    node.join().getGroupId(),
+                    Collections.max(able, Comparator.comparingLong(followers::indexOf)));
+            loop.execute(leadership::end);
+        }
     }
 
     public ReplicaStatus status() {
@@ -259,7 +290,9 @@ public final class RaftLane implements AutoCloseable {
 
         @Override
         public void elected(int term) {
-            leadership.begin(replica, term);
+            if (!abdication.hasAbandoned(term)) {
+                leadership.begin(replica, term);
+            }
         }
 
         @Override
@@ -291,7 +324,7 @@ public final class RaftLane implements AutoCloseable {
                 StoredLane stored = StoredLane.ofCluster(id, files, host.storage(), loop);
                 log.installed(stored.milestone());
                 trimmer.marked(index);
-                replica = adopt(stored);
+                replica = adopt(stored, replica);
                 return true;
             } catch (IOException | RuntimeException failure) {
                 LOG.error("{} cannot install what it has copied, and has stopped on this node", id, failure);

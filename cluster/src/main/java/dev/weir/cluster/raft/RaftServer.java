@@ -52,7 +52,12 @@ public final class RaftServer {
                 server.aside(
                         InstallSnapshotRequest.parser(),
                         (door, request, invited, done) -> door.install(request, done)));
-        network.serve(PeerCall.READ_SNAPSHOT, server::readSnapshot);
+        network.serve(
+                PeerCall.READ_SNAPSHOT,
+                server.reading((lane, in) -> lane.snapshots().read(in.int64(), in.string(), in.int64(), in.int32())));
+        network.serve(
+                PeerCall.READ_SEGMENT,
+                server.reading((lane, in) -> lane.replica().readSegmentFile(in.string(), in.int64(), in.int32())));
     }
 
     /** On the network's thread, which keeps the order and saves a copy. */
@@ -91,19 +96,25 @@ public final class RaftServer {
         };
     }
 
-    private void readSnapshot(int caller, ByteBuffer body, CallHandler.Responder responder) {
-        FieldReader in = Fields.read(body);
-        RaftLane lane = lanes.apply(new LaneId(in.int32()));
-        blocking.execute(() -> {
-            try {
-                if (lane == null) {
-                    throw new IOException("the node has no replica of the lane");
+    private CallHandler reading(FileRead read) {
+        return (caller, body, responder) -> {
+            FieldReader in = Fields.read(body);
+            RaftLane lane = lanes.apply(new LaneId(in.int32()));
+            blocking.execute(() -> {
+                try {
+                    if (lane == null) {
+                        throw new IOException("the node has no replica of the lane");
+                    }
+                    responder.reply(Payload.of(read.run(lane, in)));
+                } catch (IOException failure) {
+                    responder.refuse(failure.toString());
                 }
-                responder.reply(Payload.of(lane.snapshots().read(in.int64(), in.string(), in.int64(), in.int32())));
-            } catch (IOException failure) {
-                responder.refuse(failure.toString());
-            }
-        });
+            });
+        };
+    }
+
+    private interface FileRead {
+        ByteBuffer run(RaftLane lane, FieldReader request) throws IOException;
     }
 
     private interface Step<T> {

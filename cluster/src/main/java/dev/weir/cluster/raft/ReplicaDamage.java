@@ -1,11 +1,35 @@
 package dev.weir.cluster.raft;
 
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.lane.SegmentDamage;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What is wrong with the files of a node's copy of a lane.
  *
  * @param finding names a file and a position
  */
 public record ReplicaDamage(Kind kind, String finding) {
+    /** Null unless the failure comes from a damaged or missing file. */
+    public static @Nullable ReplicaDamage behind(@Nullable Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof DamagedFileException) {
+                return new ReplicaDamage(Kind.OFFLINE, String.valueOf(cause.getMessage()));
+            }
+            if (cause instanceof NoSuchFileException missing) {
+                return new ReplicaDamage(Kind.OFFLINE, missing.getFile() + " is missing");
+            }
+        }
+        return null;
+    }
+
+    static @Nullable ReplicaDamage of(@Nullable SegmentDamage damage) {
+        return damage == null
+                ? null
+                : new ReplicaDamage(damage.unmatched() ? Kind.UNMATCHED_SEGMENT : Kind.SEGMENT, damage.finding());
+    }
+
     /** The codes go over the wire. */
     public enum Kind {
         /** The replica runs, and looks for a sound copy of a segment. */

@@ -1,22 +1,68 @@
 package dev.weir.cluster.raft;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.Disk;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.Storage;
 import dev.weir.log.loop.Loop;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 
-/** Readies a lane's directory for Raft. Blocks. */
+/** Readies a lane's directory for Raft, and takes it away again. Blocks. */
 public final class ReplicaDirectories {
+    public static final String DROPPED_SUFFIX = ".dropped";
+
     private ReplicaDirectories() {}
 
     public static boolean isReplica(LaneFiles files) {
         return Files.exists(files.vote());
+    }
+
+    /** Whether it holds a lane of one node. A replica that has lost its vote would fork the lane if it were taken for one. */
+    public static boolean hasServedAlone(LaneFiles files) throws DamagedFileException {
+        if (Files.exists(files.incoming())) {
+            throw new DamagedFileException(files.vote(), 0, "the file is missing");
+        }
+        return Files.exists(files.journal());
+    }
+
+    /** Keeps the files, for what is sound in them. Of two damaged replicas the earlier stays, which is the more complete. */
+    public static void setAside(LaneFiles files, Disk disk) throws IOException {
+        if (Files.exists(files.setAside().directory())) {
+            remove(files, disk);
+        } else if (Files.exists(files.directory())) {
+            rename(files.directory(), files.setAside().directory(), disk);
+        }
+    }
+
+    /** A crash leaves all of the directory under its name, or none. */
+    public static void remove(LaneFiles files, Disk disk) throws IOException {
+        Path dropped = files.directory().resolveSibling(files.directory().getFileName() + DROPPED_SUFFIX);
+        rename(files.directory(), dropped, disk);
+        deleteTree(dropped);
+    }
+
+    private static void rename(Path from, Path to, Disk disk) throws IOException {
+        disk.rename(from, to);
+        disk.syncDirectory(requireNonNull(to.getParent()));
+    }
+
+    public static void deleteTree(Path root) throws IOException {
+        try (Stream<Path> tree = Files.walk(root)) {
+            for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(entry);
+            }
+        }
     }
 
     /** A new, empty member, which its leader will fill. */

@@ -3,6 +3,7 @@ package dev.weir.cluster.view;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
+import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
@@ -74,6 +75,22 @@ public final class ClusterView {
     public @Nullable ReplicaStatus replica(int node, LaneId lane) {
         NodeReport report = live.get(node);
         return report == null ? null : report.replica(lane);
+    }
+
+    /** Null if the node's copy is sound, or the node is not being heard from. */
+    public @Nullable ReplicaDamage damage(int node, LaneId lane) {
+        NodeReport report = live.get(node);
+        return report == null ? null : report.storage().damage().get(lane);
+    }
+
+    public boolean isDamaged(int node, LaneId lane, ReplicaDamage.Kind kind) {
+        ReplicaDamage damage = damage(node, lane);
+        return damage != null && damage.kind() == kind;
+    }
+
+    public boolean diskHangs(int node) {
+        NodeReport report = live.get(node);
+        return report != null && report.storage().diskHangs();
     }
 
     public boolean serves(int node) {

@@ -7,6 +7,7 @@ import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.config.ClusterResource;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
 import java.util.ArrayList;
@@ -79,6 +80,9 @@ public record Health(ClusterView view, Catalog catalog) {
         if (report == null) {
             return node.hasJoined() ? "down" : "expected";
         }
+        if (report.storage().diskHangs()) {
+            return "waiting for its disk";
+        }
         return report.phase().name().toLowerCase(Locale.ROOT);
     }
 
@@ -96,6 +100,13 @@ public record Health(ClusterView view, Catalog catalog) {
 
     private String stateOf(LaneRecord lane) {
         LaneView where = view.lane(lane.id());
+        for (int node : where.replicas()) {
+            ReplicaDamage damage = view.damage(node, lane.id());
+            if (damage != null) {
+                return (where.hasLeader() ? "" : "no leader, and ") + "damaged on node " + node + ": "
+                        + damage.finding();
+            }
+        }
         if (!where.hasLeader()) {
             return where.offline().isEmpty()
                     ? "electing a leader"

@@ -1,6 +1,7 @@
 package dev.weir.cluster.placement;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.catalog.Catalog;
@@ -63,10 +64,31 @@ class OrdersTest {
     }
 
     @Test
-    void unlessAnotherNodeThatIsDownMayHaveIt() {
-        Layout layout = layoutWithLaneOn(2).with(node(4, false));
-        assertThat(after(ClusterResource.REMOVE_LOST, "3", layout, Members.NONE).founding())
-                .isFalse();
+    void whileANodeThatMayHaveItIsDownTheOrderIsRefused() {
+        for (int planned : List.of(2, 3)) {
+            for (boolean sourceIsLeaving : List.of(false, true)) {
+                Layout layout = layoutWithLaneOn(planned).with(node(4, sourceIsLeaving));
+
+                assertThatThrownBy(() -> after(ClusterResource.REMOVE_LOST, "3", layout, Members.NONE))
+                        .hasMessageContainingAll(
+                                "node 4 may have the only copy of part of topic 'single'", "--also-lost 4");
+                assertThatThrownBy(() -> after(ClusterResource.REPLACE, "3@host3:9093", layout, Members.NONE))
+                        .hasMessageContaining("node 4");
+                assertRescuedOn(1, after(ClusterResource.REMOVE_LOST, "3 4", layout, Members.NONE));
+            }
+        }
+    }
+
+    @Test
+    void aCopyThatVotesNeedsNoWordFromOtherNodes() {
+        assertRescuedOn(
+                2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3).with(node(4, false)), BOTH));
+    }
+
+    @Test
+    void aNodeThatRunsCannotBeCalledLost() {
+        assertThatThrownBy(() -> after(ClusterResource.REMOVE_LOST, "3 2", layoutWithLaneOn(3), Members.NONE))
+                .hasMessageContaining("node 2 is running");
     }
 
     @Test
@@ -90,7 +112,7 @@ class OrdersTest {
     private static LaneRecord after(String order, String argument, Layout layout, Members onSurvivor) {
         var copy = new ReplicaStatus(LANE, SURVIVOR.token(), 4, false, onSurvivor, List.of(), true, true, 0, 0);
         var view = new ClusterView(layout, Map.of(1, report(1), 2, report(2, copy)), Set.of());
-        return Placement.of(new Orders(view, new NoTopics()).carryOut(order, argument), Set.of())
+        return Placement.of(new Orders(view, new OneTopic()).carryOut(order, argument), Set.of())
                 .lane(LANE);
     }
 
@@ -120,7 +142,7 @@ class OrdersTest {
                 new StorageReport(StorageReport.FORMAT_VERSION, false, Map.of()));
     }
 
-    private static final class NoTopics implements Catalog {
+    private static final class OneTopic implements Catalog {
         @Override
         public Topic topic(String name) {
             return null;
@@ -133,7 +155,7 @@ class OrdersTest {
 
         @Override
         public Collection<Topic> topics() {
-            return List.of();
+            return List.of(new Topic(new TopicId(1, 1), "single", List.of(LANE), Map.of(), null));
         }
 
         @Override

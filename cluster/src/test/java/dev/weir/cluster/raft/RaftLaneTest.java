@@ -21,8 +21,10 @@ import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.Replica;
+import dev.weir.log.lane.ScrubSchedule;
 import dev.weir.log.lane.Storage;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.loop.Throttle;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import io.netty.channel.DefaultEventLoop;
@@ -223,11 +225,13 @@ class RaftLaneTest {
                 threads,
                 new Random(1),
                 LaneLimits.of(1 << 24, 1 << 20),
+                ScrubSchedule.of(1 << 20, 3_600_000),
                 1,
                 null,
                 StateBudget.unlimited());
         ReplicaDirectories.createEmpty(new LaneFiles(directory), storage);
-        return new RaftHost("test", storage, network, threads, electionTimeout, journalBytes, new Throttle(1));
+        return new RaftHost(
+                "test", storage, network, threads, electionTimeout, journalBytes, new Throttle(1), () -> false);
     }
 
     private RaftLane open(RaftHost host, int aloneFromTerm) throws IOException {

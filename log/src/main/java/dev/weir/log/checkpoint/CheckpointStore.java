@@ -105,6 +105,13 @@ public final class CheckpointStore {
         return new Whole(index(), all);
     }
 
+    /** Throws unless every file of the chain is sound. */
+    public synchronized void verify() throws IOException {
+        for (Link link : chain) {
+            read(link.index());
+        }
+    }
+
     private boolean shouldMerge(int newBytes) {
         long changedBytes = chain.stream().skip(1).mapToLong(Link::bytes).sum() + newBytes;
         return chain.size() >= MAX_CHAIN_LENGTH
@@ -129,7 +136,7 @@ public final class CheckpointStore {
         try {
             body = SealedFile.read(disk, path, FileKind.CHECKPOINT);
         } catch (NoSuchFileException missing) {
-            throw new DamagedFileException(path, 0, "the file is missing, and a later checkpoint builds on it");
+            throw new DamagedFileException(path, 0, "the file is missing, and the lane's state builds on it");
         }
         if (body.getLong() != index) {
             throw new DamagedFileException(path, FileKind.HEADER_BYTES, "it holds another checkpoint than it names");

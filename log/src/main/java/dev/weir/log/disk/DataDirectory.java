@@ -10,14 +10,21 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node's directory on the local disk, locked against every other process for as long as it is open. */
 public final class DataDirectory implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
     private static final String LOCK = "lock";
     private static final String NODE = "node";
+    private static final String NODE_COPY = "node.copy";
     private static final String LANES = "lanes";
 
     /** Closing any channel of a file drops the whole process's lock on it, so a second opener must not get that far. */
@@ -44,12 +51,16 @@ public final class DataDirectory implements Closeable {
     /** Opens one that exists, and may be read-only. Other processes may read it meanwhile, but no node can start on it. */
     public static DataDirectory openToRead(Path directory) throws IOException {
         Path path = directory.toRealPath();
-        if (Files.notExists(path.resolve(NODE))) {
+        if (!hasIdentity(path)) {
             throw new IOException(path + " is no data directory, or has lost its file '" + NODE + "'");
         }
         // A copy may lack the lock file, and then no node is running on it.
-        Path lockFile = path.resolve(Files.exists(path.resolve(LOCK)) ? LOCK : NODE);
-        return lock(path, lockFile, true, () -> read(new DryRunDisk(), path));
+        Path lockFile = Stream.of(LOCK, NODE, NODE_COPY)
+                .map(path::resolve)
+                .filter(Files::exists)
+                .findFirst()
+                .orElseThrow();
+        return lock(path, lockFile, true, () -> readEither(new DryRunDisk(), path));
     }
 
     private static DataDirectory lock(Path path, Path lockFile, boolean shared, IdentitySource identity)
@@ -79,14 +90,58 @@ public final class DataDirectory implements Closeable {
         return new IOException("data directory " + path + " is locked by another running Weir");
     }
 
-    private static Identity read(Disk disk, Path path) throws IOException {
-        ByteBuffer body = SealedFile.read(disk, path.resolve(NODE), FileKind.NODE);
+    private static boolean hasIdentity(Path path) {
+        return Files.exists(path.resolve(NODE)) || Files.exists(path.resolve(NODE_COPY));
+    }
+
+    /** Nothing else says who the node is, so it is kept twice. */
+    private static Identity readEither(Disk disk, Path path) throws IOException {
+        try {
+            return read(disk, path.resolve(NODE));
+        } catch (DamagedFileException damage) {
+            if (Files.notExists(path.resolve(NODE_COPY))) {
+                throw damage;
+            }
+            return read(disk, path.resolve(NODE_COPY));
+        }
+    }
+
+    /** What is wrong with the two files of the node's identity. The next start mends either from the other. */
+    public List<IOException> identityProblems() {
+        return Stream.of(NODE, NODE_COPY)
+                .map(path::resolve)
+                // A directory of format version 1 has no copy.
+                .filter(file -> file.endsWith(NODE) || Files.exists(file))
+                .flatMap(file -> Stream.ofNullable(problemWith(file, identity)))
+                .toList();
+    }
+
+    private static @Nullable IOException problemWith(Path file, Identity identity) {
+        try {
+            return read(new DryRunDisk(), file).equals(identity) ? null : new IOException(file + " is out of date");
+        } catch (IOException problem) {
+            return problem;
+        }
+    }
+
+    private static Identity read(Disk disk, Path file) throws IOException {
+        if (Files.notExists(file)) {
+            throw new DamagedFileException(file, 0, "the file is missing");
+        }
+        ByteBuffer body = SealedFile.read(disk, file, FileKind.NODE);
         return new Identity(new Uuid(body.getLong(), body.getLong()), body.getInt(), body.getLong(), body.get() != 0);
     }
 
     private static Identity readOrFound(Disk disk, Path path, int nodeId) throws IOException {
-        if (Files.exists(path.resolve(NODE))) {
-            return read(disk, path);
+        if (hasIdentity(path)) {
+            Identity identity = readEither(disk, path);
+            IOException problem = problemWith(path.resolve(NODE), identity);
+            if (problem != null) {
+                LOG.warn("Repairing from {}: {}", NODE_COPY, problem.getMessage());
+            }
+            return problem == null && problemWith(path.resolve(NODE_COPY), identity) == null
+                    ? identity
+                    : write(disk, path, identity);
         }
         if (Files.exists(path.resolve(LANES))) {
             throw new IOException("data directory " + path + " has lanes but has lost its file '" + NODE + "'");
@@ -98,16 +153,18 @@ public final class DataDirectory implements Closeable {
     }
 
     private static Identity write(Disk disk, Path path, Identity identity) throws IOException {
-        SealedFile.write(
-                disk,
-                path.resolve(NODE),
-                FileKind.NODE,
-                3 * Long.BYTES + Integer.BYTES + 1,
-                body -> body.putLong(identity.cluster().getMostSignificantBits())
-                        .putLong(identity.cluster().getLeastSignificantBits())
-                        .putInt(identity.nodeId())
-                        .putLong(identity.directoryId())
-                        .put((byte) (identity.clustered() ? 1 : 0)));
+        for (String name : List.of(NODE, NODE_COPY)) {
+            SealedFile.write(
+                    disk,
+                    path.resolve(name),
+                    FileKind.NODE,
+                    3 * Long.BYTES + Integer.BYTES + 1,
+                    body -> body.putLong(identity.cluster().getMostSignificantBits())
+                            .putLong(identity.cluster().getLeastSignificantBits())
+                            .putInt(identity.nodeId())
+                            .putLong(identity.directoryId())
+                            .put((byte) (identity.clustered() ? 1 : 0)));
+        }
         return identity;
     }
 

@@ -29,6 +29,10 @@ final class AbortedRecords {
         }
     }
 
+    void forgetCheckpointed() {
+        checkpointed.clear();
+    }
+
     private static byte[] keyOf(PartitionId partition, AbortedTransaction aborted) {
         ByteBuffer key = ByteBuffer.allocate(1 + PartitionId.BYTES + Long.BYTES).put(KIND);
         partition.writeTo(key);

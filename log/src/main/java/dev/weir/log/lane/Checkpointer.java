@@ -2,6 +2,7 @@ package dev.weir.log.lane;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.LaneId;
 import dev.weir.log.checkpoint.Changes;
 import dev.weir.log.checkpoint.CheckpointStore;
 import dev.weir.log.disk.DamagedFileException;
@@ -17,6 +18,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +29,7 @@ final class Checkpointer {
     private static final int MAX_TICKS_BETWEEN_CHECKPOINTS = 600;
     private static final int MAX_TICKS_WITH_SPACE_TO_FREE = 3;
 
+    private final LaneId lane;
     private final LaneState state;
     private final SegmentStore segments;
     private final CheckpointStore store;
@@ -40,9 +43,11 @@ final class Checkpointer {
     private @Nullable Attempt underWay;
     private boolean awaitingRetry;
     private boolean failing;
+    private boolean mustRewrite;
     private volatile boolean stopped;
 
     Checkpointer(StoredLane lane, Listener listener) {
+        this.lane = lane.id;
         state = lane.state;
         segments = lane.segments;
         store = lane.checkpoints;
@@ -64,6 +69,14 @@ final class Checkpointer {
             waiters.add(new Waiter(appliedBytes, done));
             startIfAnythingChanged();
         }
+    }
+
+    /** For when the files are damaged: the next checkpoint is written from memory alone. Reports as {@link #checkpoint} does. */
+    void rewrite(Consumer<Boolean> done) {
+        LOG.warn("The checkpoint of {} is damaged, and is written again from memory", lane);
+        mustRewrite = true;
+        appliedBytes++;
+        checkpoint(done);
     }
 
     private long backlogBytes() {
@@ -104,19 +117,33 @@ final class Checkpointer {
 
     private void startIfBacklogReaches(long bytes) {
         if (underWay == null && !stopped && backlogBytes() >= bytes) {
-            Changes changes = new Changes();
-            state.drainChangesInto(changes);
-            Attempt attempt = new Attempt(
-                    state.appliedIndex(), appliedBytes, changes, segments.takeUnsynced(), segments.takeDoomed());
-            underWay = attempt;
-            segments.flushThen(() -> save(attempt));
+            start(List.of());
         }
+    }
+
+    private void start(List<Segment> doomedEarlier) {
+        if (mustRewrite) {
+            state.changedAll();
+        }
+        Changes changes = new Changes();
+        state.drainChangesInto(changes);
+        List<Segment> doomed = Stream.concat(doomedEarlier.stream(), segments.takeDoomed().stream())
+                .toList();
+        Attempt attempt =
+                new Attempt(state.appliedIndex(), appliedBytes, changes, mustRewrite, segments.takeUnsynced(), doomed);
+        mustRewrite = false;
+        underWay = attempt;
+        segments.flushThen(() -> save(attempt));
     }
 
     private void save(Attempt attempt) {
         Background.Job job = () -> {
             attempt.segments().run(() -> stopped);
-            store.save(attempt.index(), attempt.changes());
+            if (attempt.isComplete()) {
+                store.replaceWith(attempt.index(), attempt.changes());
+            } else {
+                store.save(attempt.index(), attempt.changes());
+            }
         };
         background.run(job, () -> saved(attempt), this::saveFailed);
     }
@@ -139,8 +166,13 @@ final class Checkpointer {
         if (stopped) {
             return;
         }
+        if (failure instanceof DamagedFileException) {
+            // The attempt has synced its segments, and failed only in merging the earlier files.
+            rewrite(saved -> {});
+            start(requireNonNull(underWay).doomed());
+            return;
+        }
         if (failure instanceof SyncFailedException
-                || failure instanceof DamagedFileException
                 || failure instanceof NoSuchFileException
                 || !(failure instanceof IOException)) {
             listener.failed(failure);
@@ -171,7 +203,12 @@ final class Checkpointer {
     }
 
     private record Attempt(
-            JournalIndex index, long appliedBytes, Changes changes, SegmentSync segments, List<Segment> doomed) {}
+            JournalIndex index,
+            long appliedBytes,
+            Changes changes,
+            boolean isComplete,
+            SegmentSync segments,
+            List<Segment> doomed) {}
 
     private record Waiter(long appliedBytes, Consumer<Boolean> done) {}
 }

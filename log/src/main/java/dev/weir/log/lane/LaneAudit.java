@@ -1,6 +1,7 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.LaneId;
+import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
@@ -49,6 +50,7 @@ public final class LaneAudit {
                     Runnable::run,
                     new SecureRandom(),
                     LaneLimits.of(CHECKPOINT_BYTES, GATHER_BYTES),
+                    ScrubSchedule.of(1, Long.MAX_VALUE),
                     directory.nodeId(),
                     null,
                     StateBudget.unlimited());
@@ -85,7 +87,7 @@ public final class LaneAudit {
     private List<SegmentAudit> recover(StoredLane lane) throws IOException {
         Map<Segment, SegmentAudit> checkpointed = SegmentAudit.ofCheckpointed(lane.state.segments());
         StoredLane.requireJournal(disk, files, true);
-        if (Files.exists(files.vote())) {
+        if (Files.exists(files.vote()) || Files.exists(files.incoming())) {
             recoverReplica(lane);
         } else {
             lane.replay();
@@ -99,6 +101,9 @@ public final class LaneAudit {
         if (SnapshotCopy.isInstalling(disk, files)) {
             throw new IOException(
                     files.incoming() + " is half installed; start the node once, and it will finish that");
+        }
+        if (Files.notExists(files.vote())) {
+            throw new DamagedFileException(files.vote(), 0, "the file is missing");
         }
         SealedFile.read(disk, files.vote(), FileKind.VOTE);
         new JournalRecovery(disk, files.journal(), lane.checkpoints.index(), 0).replay(entry -> {});

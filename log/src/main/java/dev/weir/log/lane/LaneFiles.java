@@ -7,6 +7,8 @@ import java.util.List;
 
 /** The parts of a lane's directory. */
 public record LaneFiles(Path directory) {
+    public static final String SET_ASIDE_SUFFIX = ".damaged";
+
     public Path journal() {
         return directory.resolve("journal");
     }
@@ -14,6 +16,11 @@ public record LaneFiles(Path directory) {
     /** Only a lane that is replicated has it. */
     public Path vote() {
         return directory.resolve("vote");
+    }
+
+    /** Where a damaged replica lies until the one that takes its place has caught up. */
+    public LaneFiles setAside() {
+        return new LaneFiles(directory.resolveSibling(directory.getFileName() + SET_ASIDE_SUFFIX));
     }
 
     Path checkpoints() {
@@ -24,8 +31,8 @@ public record LaneFiles(Path directory) {
         return directory.resolve("segments");
     }
 
-    /** What has been copied from another replica, until it is installed. */
-    Path incoming() {
+    /** What has been copied from another replica, until it is installed. Only a replica has it. */
+    public Path incoming() {
         return directory.resolve("incoming");
     }
 

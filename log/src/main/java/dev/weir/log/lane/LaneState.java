@@ -141,6 +141,13 @@ final class LaneState {
         changedPartitions.add(partition.id());
     }
 
+    /** Has the next checkpoint hold everything. */
+    void changedAll() {
+        partitions().forEach(this::changed);
+        changedKeys.addAll(table.keySet());
+        aborted.forgetCheckpointed();
+    }
+
     List<Segment> segments() {
         return partitions().flatMap(partition -> partition.segments().stream()).toList();
     }

@@ -9,6 +9,7 @@ import dev.weir.log.TopicId;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.compaction.CompactionPolicy;
+import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.journal.Journal;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
@@ -16,16 +17,22 @@ import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentCopy;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.table.TableChange;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +44,8 @@ import org.slf4j.LoggerFactory;
 public final class Replica implements Journal.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
 
+    private static final int PATIENCE_SECONDS = 10;
+
     final StoredLane stored;
     final LaneState state;
     final Journal journal;
@@ -47,12 +56,15 @@ public final class Replica implements Journal.Listener {
     private final SegmentStore segments;
     private final Checkpointer checkpointer;
     private final Compactor compactor;
+    private final SegmentRepairer repairer;
+    private final Scrubber scrubber;
     private final @Nullable Tiering tiering;
     private final AtomicInteger snapshots = new AtomicInteger();
     private final List<Segment> unneeded = new ArrayList<>();
     private Runnable whenProgressed = () -> {};
     private @Nullable Lane led;
     private volatile boolean online = true;
+    private volatile @Nullable Throwable failure;
 
     /** The journal is made from the listener that it must tell. */
     public Replica(StoredLane stored, Function<Journal.Listener, Journal> journals) {
@@ -65,13 +77,17 @@ public final class Replica implements Journal.Listener {
         journal.release(stored.checkpoints.index());
         checkpointer = new Checkpointer(stored, events);
         admission = new Admission(journal, segments, checkpointer, stored.storage);
-        upkeep = new Upkeep(loop(), stored.storage, journal, segments, checkpointer, this::deleteUnneeded);
+        upkeep = new Upkeep(loop(), stored.storage, journal, segments, checkpointer, this::tick);
+        repairer = new SegmentRepairer(stored, this::failed);
+        scrubber = new Scrubber(stored, () -> checkpointer.rewrite(saved -> {}));
         proposer = new Proposer(loop(), journal, state, events);
         compactor = new Compactor(state, segments, stored.background, events);
         Archive archive = stored.storage.archive();
         tiering = archive == null ? null : new Tiering(stored, archive, this::evict);
         segments.listen(events);
         upkeep.start();
+        scrubber.start();
+        repairer.tick();
     }
 
     /** Callable from any thread. */
@@ -82,6 +98,41 @@ public final class Replica implements Journal.Listener {
     /** False once it has failed or closed. Callable from any thread. */
     public boolean isOnline() {
         return online;
+    }
+
+    /** Null unless it has failed. Callable from any thread. */
+    public @Nullable Throwable failure() {
+        return failure;
+    }
+
+    /** Null while no segment is known to be damaged. Callable from any thread. */
+    public @Nullable SegmentDamage damage() {
+        return repairer.damage();
+    }
+
+    /** The other replicas' files, by a name for the log, from which damaged segments are repaired. */
+    public void repairFrom(Supplier<Map<String, SegmentCopy.Source>> others) {
+        repairer.copyFrom(others);
+    }
+
+    /** For one that takes over the files of another, after a snapshot. */
+    public void suspectWhatWasDamagedIn(Replica former) {
+        former.repairer.damagedSegments().forEach(segments::suspect);
+    }
+
+    /** Part of a segment's file, for a replica that repairs its own. Blocks, and is callable from any thread. */
+    public ByteBuffer readSegmentFile(String name, long position, int maxBytes) throws IOException {
+        if (position == 0) {
+            await(done -> segments.flushThen(() -> done.accept(true)));
+        }
+        return segments.readFile(name, position, maxBytes);
+    }
+
+    /** Waits for work on the loop, though not for ever, since a replica that stops drops its work. */
+    private void await(Consumer<Consumer<Boolean>> work) {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        loop().execute(() -> work.accept(done::complete));
+        done.completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS).join();
     }
 
     public Milestone milestone() {
@@ -110,8 +161,8 @@ public final class Replica implements Journal.Listener {
                 }
                 memory.settle();
                 checkpointer.applied(entry.payload().remaining());
-            } catch (IOException | RuntimeException | OutOfMemoryError failure) {
-                failed(failure);
+            } catch (IOException | RuntimeException | OutOfMemoryError cause) {
+                failed(cause);
             }
         }
     }
@@ -142,13 +193,27 @@ public final class Replica implements Journal.Listener {
 
     /** The latest checkpoint, whose files stay until it is closed. Blocks, and is callable from any thread. */
     public Snapshot snapshot() throws IOException {
+        try {
+            return openSnapshot();
+        } catch (DamagedFileException damage) {
+            await(checkpointer::rewrite);
+            return openSnapshot();
+        }
+    }
+
+    private Snapshot openSnapshot() throws IOException {
         snapshots.incrementAndGet();
         try {
             return new Snapshot(stored, snapshots::decrementAndGet);
-        } catch (IOException | RuntimeException failure) {
+        } catch (IOException | RuntimeException cause) {
             snapshots.decrementAndGet();
-            throw failure;
+            throw cause;
         }
+    }
+
+    private void tick() {
+        deleteUnneeded();
+        repairer.tick();
     }
 
     private void deleteUnneeded() {
@@ -203,7 +268,8 @@ public final class Replica implements Journal.Listener {
     @Override
     public void failed(Throwable cause) {
         if (online) {
-            LOG.error("{} has stopped on this node, until a restart", stored.id, cause);
+            failure = cause;
+            LOG.error("{} has stopped on this node", stored.id, cause);
             goOffline();
             journal.abort();
             whenProgressed.run();
@@ -228,6 +294,7 @@ public final class Replica implements Journal.Listener {
         online = false;
         checkpointer.stop();
         upkeep.stop();
+        scrubber.stop();
         compactor.stop();
         if (led != null) {
             led.end(Outcome.OFFLINE);

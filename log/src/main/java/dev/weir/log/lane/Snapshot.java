@@ -7,6 +7,7 @@ import dev.weir.log.segment.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A checkpoint with its segments, for another replica to copy. Close it once. Blocks. */
 public final class Snapshot implements AutoCloseable {
@@ -17,6 +18,7 @@ public final class Snapshot implements AutoCloseable {
     private final Runnable release;
     private final Milestone milestone;
     private final ByteBuffer records;
+    private volatile @Nullable String lastFileRead;
 
     Snapshot(StoredLane lane, Runnable release) throws IOException {
         this.lane = lane;
@@ -36,6 +38,7 @@ public final class Snapshot implements AutoCloseable {
             int from = (int) Math.min(position, records.limit());
             return records.slice(from, Math.min(maxBytes, records.limit() - from));
         }
+        lastFileRead = file;
         return lane.segments.readFile(file, position, maxBytes);
     }
 
@@ -55,6 +58,11 @@ public final class Snapshot implements AutoCloseable {
 
     @Override
     public void close() {
+        String last = lastFileRead;
+        if (last != null) {
+            // A replica that finds damage in what it copies stops there, and does not say why.
+            lane.segments.suspect(last);
+        }
         release.run();
     }
 }

@@ -1,5 +1,7 @@
 package dev.weir.log.lane;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.log.checkpoint.Changes;
 import dev.weir.log.checkpoint.CheckpointStore;
 import dev.weir.log.disk.Disk;
@@ -13,6 +15,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Makes a replica's files those of another's {@link Snapshot}, fetching only what its own checkpoint lacks. All is
@@ -46,7 +50,11 @@ public final class SnapshotCopy implements AutoCloseable {
             Channels.newChannel(fetched).write(source.read(Snapshot.RECORDS, before, SegmentCopy.PIECE_BYTES));
         }
         records = ByteBuffer.wrap(fetched.toByteArray());
-        List<SegmentCopy> copies = SegmentCopy.plan(own.segments(), own.segmentsIn(records));
+        // A replica that has been made again takes what is sound from the damaged one, which saves time and disk space.
+        Path salvage = files.setAside().segments();
+        Map<Boolean, List<SegmentCopy>> bySalvage = SegmentCopy.plan(own.segments(), own.segmentsIn(records)).stream()
+                .collect(Collectors.partitioningBy(copy -> copy.isIn(disk, salvage)));
+        List<SegmentCopy> copies = requireNonNull(bySalvage.get(false));
         wantedBytes = copies.stream().mapToLong(SegmentCopy::sizeInBytes).sum();
         // A snapshot may be what tells a replica with a full disk that it can delete.
         if (wantedBytes > 0 && !own.lane().storage.space().hasRoomNowFor(wantedBytes)) {
@@ -54,6 +62,10 @@ public final class SnapshotCopy implements AutoCloseable {
         }
         try {
             stage(copies, source);
+            for (SegmentCopy copy : requireNonNull(bySalvage.get(true))) {
+                copy.stageFrom(disk, salvage, files.incoming());
+            }
+            disk.syncDirectory(files.incoming());
         } catch (IOException failure) {
             // The next leader may have the entries, so no other copy need ever come and clear these.
             deleteStaged(disk, files);
@@ -72,7 +84,6 @@ public final class SnapshotCopy implements AutoCloseable {
                 return piece;
             });
         }
-        disk.syncDirectory(files.incoming());
     }
 
     /** Callable from any thread. */

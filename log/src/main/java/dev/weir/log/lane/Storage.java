@@ -23,6 +23,7 @@ public record Storage(
         Executor threads,
         RandomGenerator salts,
         LaneLimits limits,
+        ScrubSchedule scrub,
         int nodeId,
         @Nullable Archive archive,
         StateBudget budget) {}

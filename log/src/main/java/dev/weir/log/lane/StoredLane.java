@@ -57,12 +57,21 @@ public final class StoredLane {
 
     /** The checkpoint alone, since only the cluster can tell how much of the journal after it has committed. */
     public static StoredLane ofCluster(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
+        return checkpointOfCluster(id, files, storage, loop).withSegmentsRecovered();
+    }
+
+    /** The first half of that, which cuts no segment, so that a lost checkpoint can first show in the journal. */
+    public static StoredLane checkpointOfCluster(LaneId id, LaneFiles files, Storage storage, Loop loop)
+            throws IOException {
         files.create(storage.disk());
         SnapshotCopy.finishInstalling(storage.disk(), files);
-        StoredLane lane = new StoredLane(id, files, storage, loop);
-        lane.finish(new SegmentRecovery(lane.segments, lane.state.segments()));
-        lane.segments.keepFilesUntilCheckpoint();
-        return lane;
+        return new StoredLane(id, files, storage, loop);
+    }
+
+    public StoredLane withSegmentsRecovered() throws IOException {
+        finish(new SegmentRecovery(segments, state.segments()));
+        segments.keepFilesUntilCheckpoint();
+        return this;
     }
 
     /** The checkpoint with the journal replayed over it. Creates the lane if the directory is new. */
@@ -74,7 +83,7 @@ public final class StoredLane {
         return new Replayed(lane, lane.replay().finish(storage.limits().journal(), storage.salts()));
     }
 
-    static void requireJournal(Disk disk, LaneFiles files, boolean mustExist) throws IOException {
+    public static void requireJournal(Disk disk, LaneFiles files, boolean mustExist) throws IOException {
         if (!JournalRecovery.hasFiles(disk, files.journal())
                 && (mustExist
                         || !disk.list(files.checkpoints()).isEmpty()

@@ -3,16 +3,20 @@ package dev.weir.log.segment;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +34,9 @@ public final class FileCache {
 
     /** Getting a file makes it the newest. */
     private final Map<SegmentFile, DiskFile> openOldestFirst = new LinkedHashMap<>(16, 0.75f, true);
+
+    /** Handles that are no longer given out, until the last lease on their file ends. */
+    private final Map<SegmentFile, List<DiskFile>> displaced = new HashMap<>();
 
     private long uses;
 
@@ -81,6 +88,17 @@ public final class FileCache {
     }
 
     private DiskFile open(SegmentFile file) throws IOException {
+        try {
+            return openChecked(file);
+        } catch (NoSuchFileException missing) {
+            throw file.removed ? missing : file.damage(0, "the file is missing");
+        } catch (DamagedFileException damage) {
+            file.suspect();
+            throw damage;
+        }
+    }
+
+    private DiskFile openChecked(SegmentFile file) throws IOException {
         Path checkedPath = file.checkedPath;
         if (checkedPath != null) {
             return disk.open(checkedPath);
@@ -100,6 +118,11 @@ public final class FileCache {
     /** It holds nothing open, so it is not counted. */
     Lease leaseArchived(SegmentFile file, ArchivedFile archived) {
         return new Lease(file, archived, false);
+    }
+
+    Lease leaseUnchecked(SegmentFile file) throws IOException {
+        Lease lease = leaseIfOpen(file);
+        return lease != null ? lease : admit(file, disk.open(file.path()));
     }
 
     Lease leaseOrCreate(SegmentFile file) throws IOException {
@@ -142,30 +165,47 @@ public final class FileCache {
     void remove(SegmentFile file) throws IOException {
         file.removed = true;
         disk.deleteIfExists(file.path());
-        close(detachIfDead(file));
+        detachUnused(file).forEach(FileCache::close);
     }
 
     /** Closes the file once nobody holds a lease on it, and leaves it on the disk. */
     void forget(SegmentFile file) {
         file.removed = true;
-        close(detachIfDead(file));
+        detachUnused(file).forEach(FileCache::close);
     }
 
-    private synchronized @Nullable DiskFile detachIfDead(SegmentFile file) {
-        return file.removed && file.users == 0 ? openOldestFirst.remove(file) : null;
+    /** Later leases open the file anew. */
+    void reopen(SegmentFile file) {
+        synchronized (this) {
+            DiskFile handle = openOldestFirst.remove(file);
+            if (handle != null) {
+                displaced.computeIfAbsent(file, unused -> new ArrayList<>()).add(handle);
+            }
+        }
+        detachUnused(file).forEach(FileCache::close);
+    }
+
+    private synchronized List<DiskFile> detachUnused(SegmentFile file) {
+        if (file.users > 0 || (!file.removed && displaced.isEmpty())) {
+            return List.of();
+        }
+        return Stream.concat(
+                        Stream.ofNullable(displaced.remove(file)).flatMap(List::stream),
+                        Stream.ofNullable(file.removed ? openOldestFirst.remove(file) : null))
+                .toList();
     }
 
     /** Call this once nothing uses the cache any more. */
     public synchronized void closeAll() {
         openOldestFirst.values().forEach(FileCache::close);
         openOldestFirst.clear();
+        displaced.values().stream().flatMap(List::stream).forEach(FileCache::close);
+        displaced.clear();
     }
 
-    private static void close(@Nullable DiskFile handle) {
+    private static void close(DiskFile handle) {
         try {
-            if (handle != null) {
-                handle.close();
-            }
+            handle.close();
         } catch (IOException failure) {
             LOG.warn("Cannot close a segment file", failure);
         }
@@ -189,7 +229,13 @@ public final class FileCache {
 
         Lease another() {
             invariant(cached || handle instanceof ArchivedFile, "a lease in passing cannot be shared");
-            return handle instanceof ArchivedFile ? this : requireNonNull(leaseIfOpen(file));
+            if (handle instanceof ArchivedFile) {
+                return this;
+            }
+            synchronized (FileCache.this) {
+                file.users++;
+            }
+            return new Lease(file, handle, true);
         }
 
         /** Fills the buffer. */
@@ -207,14 +253,14 @@ public final class FileCache {
                 FileCache.close(handle);
                 return;
             }
-            DiskFile dead;
+            List<DiskFile> dead;
             synchronized (FileCache.this) {
                 invariant(file.users-- > 0, "a file lease was closed twice");
-                dead = detachIfDead(file);
+                dead = detachUnused(file);
             }
-            if (dead != null) {
+            if (!dead.isEmpty()) {
                 // Closing a deleted file frees its blocks, which is too slow for a loop.
-                closer.execute(() -> FileCache.close(dead));
+                closer.execute(() -> dead.forEach(FileCache::close));
             }
         }
     }

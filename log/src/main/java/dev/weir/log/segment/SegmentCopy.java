@@ -1,6 +1,5 @@
 package dev.weir.log.segment;
 
-import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
@@ -74,22 +73,58 @@ public final class SegmentCopy {
     private static void stage(
             Disk disk, Path directory, Source source, SegmentFile file, long from, long to, Check check)
             throws IOException {
-        Path path = directory.resolve(file.fileName() + AT + from);
+        Path path = stagedPathOf(directory, file, from);
         try (DiskFile staged = disk.openOrCreate(path)) {
-            for (long at = from; at < to; ) {
-                ByteBuffer piece = source.read(file.fileName(), at, (int) Math.min(PIECE_BYTES, to - at));
-                int length = piece.remaining();
-                if (length == 0) {
-                    throw new DamagedFileException(path, at - from, "the other replica's file ends early");
-                }
-                staged.write(piece, at - from);
-                at += length;
-            }
+            fetch(source, file, from, to, staged);
             if (from == 0) {
                 file.kind.checkHeader(path, staged);
             }
             check.verify(new SegmentCheck(path, staged, from == 0 ? FileKind.HEADER_BYTES : 0, to - from));
             staged.sync();
+        }
+    }
+
+    static Path stagedPathOf(Path directory, SegmentFile file, long from) {
+        return directory.resolve(file.fileName() + AT + from);
+    }
+
+    static boolean isStaged(String fileName) {
+        return fileName.indexOf(AT) >= 0;
+    }
+
+    static void fetch(Source source, SegmentFile file, long from, long to, DiskFile staged) throws IOException {
+        for (long at = from; at < to; ) {
+            ByteBuffer piece = source.read(file.fileName(), at, (int) Math.min(PIECE_BYTES, to - at));
+            int length = piece.remaining();
+            if (length == 0) {
+                throw new IOException("the other replica's " + file.fileName() + " ends at byte " + at);
+            }
+            staged.write(piece, at - from);
+            at += length;
+        }
+    }
+
+    /** Whether the directory has the whole segment, sound. */
+    public boolean isIn(Disk disk, Path directory) {
+        SegmentAudit audit = new SegmentAudit(wanted);
+        try {
+            for (SegmentFile file : List.of(wanted.data, wanted.index)) {
+                audit.verify(disk, file, directory.resolve(file.fileName()));
+            }
+            return true;
+        } catch (IOException unsound) {
+            return false;
+        }
+    }
+
+    /** Stages the files by moving them, from a directory that they {@linkplain #isIn are in}. */
+    public void stageFrom(Disk disk, Path from, Path directory) throws IOException {
+        for (SegmentFile file : List.of(wanted.data, wanted.index)) {
+            Path found = from.resolve(file.fileName());
+            try (DiskFile opened = disk.open(found)) {
+                opened.sync();
+            }
+            disk.rename(found, stagedPathOf(directory, file, 0));
         }
     }
 
@@ -104,7 +139,7 @@ public final class SegmentCopy {
                 if (from == 0) {
                     disk.rename(staging.resolve(name), target);
                 } else {
-                    append(disk, staging.resolve(name), staged.getValue(), target, from);
+                    writeInto(disk, staging.resolve(name), staged.getValue(), target, from);
                 }
             }
         }
@@ -112,9 +147,9 @@ public final class SegmentCopy {
         disk.syncDirectory(staging);
     }
 
-    private static void append(Disk disk, Path staged, long size, Path target, long from) throws IOException {
+    static void writeInto(Disk disk, Path staged, long size, Path target, long from) throws IOException {
         try (DiskFile in = disk.open(staged);
-                DiskFile out = disk.open(target)) {
+                DiskFile out = disk.openOrCreate(target)) {
             ByteBuffer piece = ByteBuffer.allocate((int) Math.min(PIECE_BYTES, size));
             for (long done = 0; done < size; done += piece.limit()) {
                 in.read(piece.clear(), done);

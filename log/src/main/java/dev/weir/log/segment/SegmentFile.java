@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class SegmentFile {
     private final Path directory;
     private final Consumer<String> onSuspicion;
-    private final SegmentName name;
+    final SegmentName name;
     final FileKind kind;
 
     int users;

@@ -1,8 +1,7 @@
 package dev.weir.log.segment;
 
-import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.PartitionId;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,7 @@ import java.util.Set;
 public final class SegmentRecovery {
     private final SegmentStore store;
     private final Map<String, Long> sizes;
-    private final Map<Segment, DamagedFileException> suspects = new HashMap<>();
+    private final Set<Segment> shortOnes = new HashSet<>();
 
     public SegmentRecovery(SegmentStore store, Iterable<Segment> checkpointed) throws IOException {
         this.store = store;
@@ -29,23 +28,14 @@ public final class SegmentRecovery {
     }
 
     private void checkLengths(Segment segment) {
-        checkLength(segment, segment.data, segment.written().dataBytes());
-        checkLength(segment, segment.index, indexBytes(segment));
+        if (sizes.getOrDefault(segment.data.fileName(), 0L) < segment.written().dataBytes()
+                || sizes.getOrDefault(segment.index.fileName(), 0L) < indexBytes(segment)) {
+            shortOnes.add(segment);
+        }
     }
 
     private static long indexBytes(Segment segment) {
         return IndexRow.positionOf(segment.written().indexRows());
-    }
-
-    private void checkLength(Segment segment, SegmentFile file, long expected) {
-        long size = sizes.getOrDefault(file.fileName(), 0L);
-        if (size < expected) {
-            String finding = sizes.containsKey(file.fileName()) ? "the file ends there" : "the file is missing";
-            suspects.putIfAbsent(
-                    segment,
-                    new DamagedFileException(
-                            file.path(), size, finding + ", but the checkpoint holds " + expected + " bytes of it"));
-        }
     }
 
     /** Call this after each replayed entry, to keep memory bounded. */
@@ -53,33 +43,32 @@ public final class SegmentRecovery {
         // On a full disk, segments that the journal has deleted by now must make room for the rest.
         List<Segment> dead = store.isFailing() ? store.takeDead() : List.of();
         if (store.isFailing() ? !dead.isEmpty() : store.hasGatheredEnough()) {
-            // Writing to a short file would hide the damage from the next start.
-            Flush flush = store.plan(segment -> !suspects.containsKey(segment), dead);
+            Flush flush = store.plan(dead);
             flush.run();
             store.absorb(flush);
         }
     }
 
     /**
-     * Throws if a segment that is still needed is damaged. Otherwise removes whatever no segment accounts for, and returns
-     * the uploaded segments whose files have left the disk since the checkpoint.
+     * Removes whatever no segment accounts for, and returns the uploaded segments whose files have left the disk since
+     * the checkpoint. A damaged segment is left for the lane to repair, and stops only the reads that need it.
      */
     public Set<Segment> finish(Iterable<Segment> live) throws IOException {
         Set<Segment> evicted = new HashSet<>();
+        Set<PartitionId> damaged = new HashSet<>();
         for (Segment segment : live) {
             if (segment.isRewritten() && segment.isLocal()) {
                 // The replay may have brought it in.
                 checkLengths(segment);
             }
-            DamagedFileException damage = suspects.get(segment);
-            if (damage != null && segment.isUploaded()) {
+            if (shortOnes.contains(segment) && segment.isUploaded()) {
                 evicted.add(segment);
-            } else if (damage != null) {
-                throw damage;
+                store.forget(segment);
+                store.deleteFilesOf(segment);
+            } else if (shortOnes.contains(segment)) {
+                segment.data.suspect();
+                damaged.add(segment.data.name.partition());
             }
-        }
-        evicted.forEach(store::forget);
-        for (Segment segment : live) {
             if (segment.isLocal()) {
                 cutBack(segment.data, segment.written().dataBytes());
                 cutBack(segment.index, indexBytes(segment));
@@ -89,7 +78,11 @@ public final class SegmentRecovery {
             store.deleteFilesOf(segment);
         }
         for (String orphan : sizes.keySet()) {
-            if (SegmentName.isSegmentFile(orphan)) {
+            SegmentName name = SegmentName.parse(orphan);
+            // If a checkpoint is lost, what compaction wrote since may be the only copy of a missing segment's records.
+            if (name == null
+                    ? SegmentCopy.isStaged(orphan)
+                    : name.generation() == 0 || !damaged.contains(name.partition())) {
                 store.disk().deleteIfExists(store.directory().resolve(orphan));
             }
         }

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -196,6 +196,43 @@ public final class SegmentStore {
         suspectFiles.add(fileName);
     }
 
+    /** It may be one of another store over the same files. */
+    public void suspect(Segment segment) {
+        suspect(segment.data.fileName());
+    }
+
+    /** Those of the segments that have been suspected since the last call. They are asked for only if there are any. */
+    public List<Segment> takeSuspects(Supplier<List<Segment>> segments) {
+        Set<String> names = Set.copyOf(suspectFiles);
+        suspectFiles.removeAll(names);
+        return names.isEmpty()
+                ? List.of()
+                : segments.get().stream()
+                        .filter(segment ->
+                                names.contains(segment.data.fileName()) || names.contains(segment.index.fileName()))
+                        .toList();
+    }
+
+    /** Whether the segment's files are still wanted on this disk. */
+    public boolean keepsFilesOf(Segment segment) {
+        return segment.isLocal() && !segment.data.removed;
+    }
+
+    /** Has later reads and writes find the files by name again, in case they were deleted or replaced. Blocks. */
+    public void reopenFilesOf(Segment segment) {
+        files.reopen(segment.data);
+        files.reopen(segment.index);
+    }
+
+    /** Runs the action once all that the segment has now is in its files. */
+    public void whenWritten(Segment segment, Runnable action) {
+        if (segment.isGathering()) {
+            flushThen(action);
+        } else {
+            action.run();
+        }
+    }
+
     public void deleteSoon(Segment segment) {
         gathering.remove(segment);
         unsynced.remove(segment);
@@ -252,7 +289,7 @@ public final class SegmentStore {
             List<Runnable> awaiting = awaitingFlush;
             awaitingFlush = new ArrayList<>();
             long promised = promisedBytes;
-            Flush flush = plan(segment -> true, takeDead());
+            Flush flush = plan(takeDead());
             flushing = true;
             Background.Job job = () -> {
                 flush.run();
@@ -285,9 +322,8 @@ public final class SegmentStore {
         return taken;
     }
 
-    Flush plan(Predicate<Segment> mayWrite, List<Segment> toDelete) {
-        List<Flush.Item> items =
-                gathering.stream().filter(mayWrite).map(Segment::flushItem).toList();
+    Flush plan(List<Segment> toDelete) {
+        List<Flush.Item> items = gathering.stream().map(Segment::flushItem).toList();
         return new Flush(files, toDelete, items, tail, scratch);
     }
 

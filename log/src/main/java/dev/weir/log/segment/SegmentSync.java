@@ -4,6 +4,7 @@ import dev.weir.log.disk.Disk;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.SyncFailedException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -36,8 +37,11 @@ public final class SegmentSync {
     }
 
     private void sync(SegmentFile file) throws IOException {
-        try (FileCache.Lease lease = files.lease(file)) {
+        try (FileCache.Lease lease = files.leaseUnchecked(file)) {
             lease.handle().sync();
+        } catch (NoSuchFileException missing) {
+            // That is damage to one partition, unless the segment has ended, and must not stop the lane.
+            file.suspect();
         } catch (IOException failure) {
             // The synced command that ended the segment comes after this checkpoint, so recovery will not miss it.
             if (!file.removed || failure instanceof SyncFailedException) {

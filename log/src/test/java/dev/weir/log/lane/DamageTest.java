@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A torn tail is dropped. Any other damage stops the lane, names the place, and changes no file. */
+/** A torn tail is dropped. Any other damage is named, and in a journal or checkpoint stops the lane and changes no file. */
 class DamageTest {
     private LaneRig rig;
 
@@ -146,12 +146,41 @@ class DamageTest {
     }
 
     @Test
-    void aMissingSegmentIsNamed() {
+    void aMissingSegmentIsNamedAndStopsOnlyTheReadsThatNeedIt() throws IOException {
         rig.fill(0, 150);
+        rig.fill(1, 3);
         Path segment = rig.disk.files("-0-0-0.log").get(0);
-        rig.disk.deleteIfExists(segment);
+        long following = rig.partition(0).segments().get(1).baseOffset();
+        rig.kill();
+        rig.disk.remove(segment);
+        rig.open();
+        rig.simulation.advance(1000);
 
-        assertRefusesToOpen(DamagedFileException.class, segment.toString(), "missing");
+        assertThat(rig.lane.replica().damage().finding()).contains(segment.toString(), "missing");
+        assertThatThrownBy(this::values).hasMessageContainingAll(segment.toString(), "missing");
+        assertThat(rig.readAll(rig.partition(1))).hasSize(3);
+        rig.fill(0, 150);
+
+        assertThat(rig.advanceStart(0, following)).isEqualTo(Outcome.APPLIED);
+        rig.simulation.advance(1000);
+        assertThat(values()).hasSize(300 - (int) following);
+        assertThat(rig.lane.replica().damage()).isNull();
+    }
+
+    @Test
+    void aCheckpointThatIsDamagedWhileTheLaneRunsIsWrittenAgain() throws IOException {
+        rig.fill(0, 150);
+        rig.<Outcome>await(done -> rig.lane.write(LaneRig.put("key", "value"), done));
+        rig.<Boolean>await(rig.lane.replica()::checkpoint);
+        // The first is found by a merge, and the second by the scrubber.
+        for (Runnable finder : List.<Runnable>of(() -> rig.fill(1, 400), () -> rig.simulation.advance(60_000))) {
+            rig.disk.flipBit(rig.disk.files(".checkpoint").get(0), 30);
+            finder.run();
+            rig.restartAfterPowerLoss();
+
+            assertThat(values()).hasSize(150);
+            assertThat(rig.table()).containsExactly(Map.entry("key", "value"));
+        }
     }
 
     @Test

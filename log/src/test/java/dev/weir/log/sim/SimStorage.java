@@ -8,6 +8,7 @@ import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.JournalLimits;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneLimits;
+import dev.weir.log.lane.ScrubSchedule;
 import dev.weir.log.lane.Storage;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
@@ -25,6 +26,7 @@ public final class SimStorage {
     public static final LaneLimits TINY =
             new LaneLimits(24 * 1024, 2048, new JournalLimits(4096, 16 * 1024, 32 * 1024));
 
+    public static final long SCRUB_INTERVAL_MILLIS = 3_600_000;
     private static final int OPEN_FILES = 4;
 
     private SimStorage() {}
@@ -46,6 +48,7 @@ public final class SimStorage {
                     simulation.background(),
                     simulation.random(),
                     TINY,
+                    ScrubSchedule.of(1024 * 1024, SCRUB_INTERVAL_MILLIS),
                     1,
                     archive,
                     budget);

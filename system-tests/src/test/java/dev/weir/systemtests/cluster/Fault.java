@@ -3,7 +3,12 @@ package dev.weir.systemtests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.BrokerProcess;
+import dev.weir.harness.FileDamage;
+import dev.weir.harness.MachineFaults;
 import dev.weir.harness.WeirCluster;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -20,7 +25,14 @@ enum Fault {
     LOSE_QUORUM(1),
     KILL_ALL(1),
     REPLACE_A_DISK(1),
-    ADD_AND_REMOVE_A_NODE(1);
+    ADD_AND_REMOVE_A_NODE(1),
+    DAMAGE_A_STOPPED_NODE(5),
+    DAMAGE_A_RUNNING_NODE(3),
+    HANG_A_DISK(3),
+    JUMP_A_CLOCK(2);
+
+    private static final List<String> FILE_KINDS =
+            List.of(".log", ".index", ".checkpoint", ".journal", ".manifest", "/vote", "/node");
 
     private final int weight;
 
@@ -46,6 +58,7 @@ enum Fault {
         List<Integer> ids = new ArrayList<>(cluster.ids());
         Collections.shuffle(ids, random);
         BrokerProcess victim = cluster.node(ids.get(0));
+        MachineFaults machine = new MachineFaults(victim);
         int lastingMillis = 200 + random.nextInt(3300);
         switch (this) {
             case KILL -> victim.kill();
@@ -63,8 +76,21 @@ enum Fault {
             case KILL_ALL -> cluster.nodes().forEach(BrokerProcess::kill);
             case REPLACE_A_DISK -> replaceDisk(cluster, ids.get(0));
             case ADD_AND_REMOVE_A_NODE -> addAndRemove(cluster, ids.get(0));
+            case DAMAGE_A_STOPPED_NODE, DAMAGE_A_RUNNING_NODE -> damage(cluster, victim, random);
+            case HANG_A_DISK -> machine.hangDisk();
+            case JUMP_A_CLOCK -> machine.shiftClock(Duration.ofDays(random.nextBoolean() ? 365 : -365));
         }
-        Thread.sleep(this == KILL_ALL || this == REPLACE_A_DISK || this == ADD_AND_REMOVE_A_NODE ? 0 : lastingMillis);
+        Thread.sleep(
+                switch (this) {
+                    case KILL_ALL,
+                            REPLACE_A_DISK,
+                            ADD_AND_REMOVE_A_NODE,
+                            DAMAGE_A_STOPPED_NODE,
+                            DAMAGE_A_RUNNING_NODE -> 0;
+                    default -> lastingMillis;
+                });
+        machine.resumeDisk();
+        machine.shiftClock(Duration.ZERO);
         if (this == PAUSE) {
             victim.resume();
         }
@@ -78,6 +104,30 @@ enum Fault {
         cluster.loseDisk(id);
         Clusters.command(cluster, "add --replace --no-wait " + cluster.peer(id));
         cluster.startAll();
+        Clusters.awaitHealthy(cluster);
+    }
+
+    /** The cluster is healthy before and after, since damage on two nodes at once may leave a lane no majority. */
+    private void damage(WeirCluster cluster, BrokerProcess victim, Random random) throws Exception {
+        Clusters.awaitHealthy(cluster);
+        if (this == DAMAGE_A_STOPPED_NODE) {
+            victim.kill();
+        }
+        // A running node would find damage to its journal or its vote only at some later start, beside another fault.
+        List<String> kinds = new ArrayList<>(this == DAMAGE_A_STOPPED_NODE ? FILE_KINDS : FILE_KINDS.subList(0, 3));
+        Collections.shuffle(kinds, random);
+        for (String kind : kinds.subList(0, 1 + random.nextInt(3))) {
+            List<Path> files = FileDamage.filesIn(victim.directory().resolve("data"), kind);
+            try {
+                if (!files.isEmpty()) {
+                    System.out.println("  " + FileDamage.inflictOn(files.get(random.nextInt(files.size())), random));
+                }
+            } catch (NoSuchFileException deletedMeanwhile) {
+                System.out.println("  " + deletedMeanwhile.getFile() + " went by itself");
+            }
+        }
+        cluster.startAll();
+        Thread.sleep(this == DAMAGE_A_RUNNING_NODE ? 3000 : 0);
         Clusters.awaitHealthy(cluster);
     }
 

@@ -3,6 +3,7 @@ package dev.weir.systemtests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.harness.MachineFaults;
 import dev.weir.harness.WeirCluster;
 import dev.weir.harness.WeirProcess;
 import java.io.IOException;
@@ -41,18 +42,20 @@ class FaultInterop {
         Path store = directory.resolve("store");
         // The journal is tiny, so that a replica which misses a few seconds must copy segments.
         try (var cluster = WeirCluster.withProxies(
-                WeirProcess.fromClassPath(),
+                MachineFaults.preloadedInto(WeirProcess.fromClassPath(), directory),
                 directory,
                 3,
                 "--set=raft_election_timeout_ms=1000",
                 "--set=raft_journal_bytes=16384",
                 "--set=journal_checkpoint_bytes=262144",
                 "--set=cloud_storage_orphan_age_ms=1000",
+                "--set=storage_scrub_interval_ms=1000",
+                "--set=storage_scrub_bytes_per_second=100000000",
                 "--set=cloud_storage_url=file://" + store)) {
             cluster.startAll();
             Clusters.awaitHealthy(cluster);
             History history;
-            try (var workload = new Workload(cluster, Map.of("segment.ms", "2000"), seed)) {
+            try (var workload = new Workload(cluster, Map.of("segment.ms", "2000", "retention.ms", "-1"), seed)) {
                 for (Fault fault : schedule) {
                     long before = workload.acknowledged();
                     // The next fault comes as soon as writes flow, often while nodes are still recovering.
@@ -68,7 +71,9 @@ class FaultInterop {
             assertOnlyNeededObjectsStay(cluster, store);
 
             assertThat(Checker.anomaliesIn(history)).as("seed %d", seed).isEmpty();
-            assertThat(linesOfEveryLog(directory)).noneMatch(line -> line.contains("ERROR"));
+            assertThat(linesOfEveryLog(directory))
+                    .filteredOn(line -> line.contains("ERROR"))
+                    .allMatch(line -> line.contains(" is damaged at byte "));
             for (Checker.Anomaly bug : Checker.Anomaly.values()) {
                 assertThat(Checker.anomaliesIn(PlantedBugs.plant(bug, history)))
                         .as("with %s planted", bug)
@@ -96,7 +101,8 @@ class FaultInterop {
     private static List<String> linesOfEveryLog(Path directory) throws IOException {
         List<String> lines = new ArrayList<>();
         try (Stream<Path> nodes = Files.list(directory)) {
-            for (Path node : nodes.filter(each -> !each.endsWith("store")).toList()) {
+            for (Path node :
+                    nodes.filter(each -> Files.exists(each.resolve("weir.log"))).toList()) {
                 lines.addAll(Files.readAllLines(node.resolve("weir.log")));
             }
         }
@@ -105,7 +111,7 @@ class FaultInterop {
 
     private static String summaryOf(List<Fault> schedule, History history, Path directory) throws IOException {
         List<String> log = linesOfEveryLog(directory);
-        return "Faults: %s%nWrites: %s in %d transactions and outside%nReads: %d%nProbes: %s%nTerms led: %d%nSnapshots copied: %d"
+        return "Faults: %s%nWrites: %s in %d transactions and outside%nReads: %d%nProbes: %s%nTerms led: %d%nSnapshots copied: %d%nSegments repaired: %d%nReplicas copied afresh: %d%nHung disks noticed: %d"
                 .formatted(
                         countBy(schedule, fault -> fault),
                         countBy(history.writes(), History.Write::fate),
@@ -116,12 +122,15 @@ class FaultInterop {
                                 - 1,
                         history.reads().size(),
                         countBy(history.probes(), History.Probe::subject),
-                        log.stream()
-                                .filter(line -> line.contains("Leading lane"))
-                                .count(),
-                        log.stream()
-                                .filter(line -> line.contains("bytes that it lacked"))
-                                .count());
+                        countOf(log, "Leading lane"),
+                        countOf(log, "bytes that it lacked"),
+                        countOf(log, "Repaired from"),
+                        countOf(log, "is being copied afresh"),
+                        countOf(log, "The disk has not answered"));
+    }
+
+    private static long countOf(List<String> log, String text) {
+        return log.stream().filter(line -> line.contains(text)).count();
     }
 
     private static <T, K> Map<K, Long> countBy(Collection<T> items, Function<T, K> key) {

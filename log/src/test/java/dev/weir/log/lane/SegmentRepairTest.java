@@ -1,0 +1,191 @@
+package dev.weir.log.lane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.partition.Lookups;
+import dev.weir.log.segment.AppendPoint;
+import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.segment.SegmentCopy;
+import dev.weir.log.sim.Batches;
+import dev.weir.log.sim.Batches.Stored;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.junit.jupiter.api.Test;
+
+/** Seeded damage to segments and indexes, of a running or a stopped lane, which nobody reads. */
+class SegmentRepairTest {
+    private static final RollPolicy SEVERAL_ROWS = new RollPolicy(6000, Long.MAX_VALUE);
+
+    private LaneRig rig;
+    private Random random;
+    private List<Stored> written;
+
+    private void write(long seed) throws IOException {
+        rig = new LaneRig(seed);
+        random = rig.simulation.random();
+        rig.open();
+        rig.update(new TopicUpdate(1, LaneRig.TOPIC, List.of(0), SEVERAL_ROWS));
+        for (int batch = 0; batch < 80; batch++) {
+            long timestamp = rig.lane.loop().nowMillis() - random.nextInt(50);
+            rig.append(
+                    0,
+                    Batches.of(
+                            CompressionType.NONE,
+                            List.of(
+                                    Batches.record(timestamp, "a".repeat(random.nextInt(200))),
+                                    Batches.record(timestamp, "b" + batch))));
+            rig.simulation.advance(random.nextInt(120));
+        }
+        rig.<Boolean>await(rig.lane.replica()::checkpoint);
+        written = rig.readAll(rig.partition(0));
+    }
+
+    private String damage(String... suffixes) throws IOException {
+        boolean stopped = random.nextBoolean();
+        if (stopped) {
+            rig.kill();
+        }
+        List<String> faults = new ArrayList<>();
+        for (String suffix : suffixes) {
+            List<Path> files = rig.disk.files(suffix);
+            faults.add(rig.disk.damage(files.get(random.nextInt(files.size())), random));
+        }
+        if (stopped) {
+            rig.open();
+        }
+        return faults.toString();
+    }
+
+    private void scrub() {
+        rig.simulation.advance(70_000);
+    }
+
+    private Map<String, ByteBuffer> segmentFiles() {
+        return rig.disk.contents().entrySet().stream()
+                .filter(file -> file.getKey().getParent().endsWith("segments"))
+                .collect(Collectors.toMap(file -> file.getKey().getFileName().toString(), Map.Entry::getValue));
+    }
+
+    private static SegmentCopy.Source sourceOf(Map<String, ByteBuffer> files) {
+        return (file, position, maxBytes) -> files.get(file).slice((int) position, maxBytes);
+    }
+
+    @Property(tries = 150, shrinking = ShrinkingMode.OFF)
+    void theScrubberFindsDamageAndAnotherReplicaMendsIt(@ForAll long seed) throws IOException {
+        write(seed);
+        Map<String, ByteBuffer> sound = segmentFiles();
+        String faults = damage(".log", ".index", ".log");
+        Map<String, SegmentCopy.Source> others = new LinkedHashMap<>();
+        others.put("a damaged replica", (file, position, maxBytes) -> ByteBuffer.allocate(maxBytes));
+        others.put("a sound replica", sourceOf(sound));
+        rig.lane.replica().repairFrom(() -> others);
+        scrub();
+
+        assertThat(rig.lane.replica().damage()).as(faults).isNull();
+        assertThat(rig.readAll(rig.partition(0))).as(faults).isEqualTo(written);
+        rig.restartAfterPowerLoss();
+        segmentFiles().forEach((name, bytes) -> {
+            // A start may have rebuilt an index before it knew of the others.
+            assertThat(bytes.remaining()).as(faults).isEqualTo(sound.get(name).remaining());
+            assertThat(name.endsWith(".index") || bytes.equals(sound.get(name)))
+                    .as(faults)
+                    .isTrue();
+        });
+    }
+
+    @Property(tries = 150, shrinking = ShrinkingMode.OFF)
+    void aLoneNodeRebuildsAnIndex(@ForAll long seed) throws Exception {
+        write(seed);
+        List<AppendPoint> before = appendPoints();
+        String faults = damage(".index", ".index");
+        scrub();
+        rig.restartAfterPowerLoss();
+
+        assertThat(rig.readAll(rig.partition(0))).as(faults).isEqualTo(written);
+        List<AppendPoint> after = appendPoints();
+        for (int offset = 0; offset < written.size(); offset++) {
+            assertThat(after.get(offset).recordsFrom()).as(faults).isEqualTo(written.size() - offset);
+            assertThat(after.get(offset).appendMillis())
+                    .as(faults)
+                    .isCloseTo(before.get(offset).appendMillis(), within(1000L));
+            long timestamp = written.get(offset).timestamp();
+            assertThat(Lookups.firstAtOrAfter(rig.partition(0), timestamp)
+                            .call()
+                            .orElseThrow()
+                            .offset())
+                    .as(faults)
+                    .isEqualTo(written.stream()
+                            .filter(record -> record.timestamp() >= timestamp)
+                            .findFirst()
+                            .orElseThrow()
+                            .offset());
+        }
+    }
+
+    private List<AppendPoint> appendPoints() throws Exception {
+        List<AppendPoint> points = new ArrayList<>();
+        for (Stored record : written) {
+            points.add(Lookups.appendPointOf(rig.partition(0), record.offset()).call());
+        }
+        return points;
+    }
+
+    @Property(tries = 150, shrinking = ShrinkingMode.OFF)
+    void withNoOtherCopyDamageIsNamedAndNeverServed(@ForAll long seed) throws IOException {
+        write(seed);
+        Map<String, ByteBuffer> sound = segmentFiles();
+        String faults = damage(".log");
+        scrub();
+        rig.fill(0, 30);
+
+        assertThat(rig.lane.isOnline()).as(faults).isTrue();
+        if (rig.lane.replica().damage() == null) {
+            // Only the file's header was hit.
+            sound.forEach((name, bytes) -> assertThat(segmentFiles().get(name).limit(bytes.limit()))
+                    .as(faults)
+                    .isEqualTo(bytes));
+        }
+        for (Stored record : written) {
+            try {
+                assertThat(Batches.decode(rig.fetch(rig.partition(0), record.offset(), written.size())
+                                .bytes()))
+                        .as(faults)
+                        .isSubsetOf(written);
+            } catch (DamagedFileException named) {
+                assertThat(rig.lane.replica().damage()).as(faults).isNotNull();
+            }
+        }
+    }
+
+    @Test
+    void theScrubberKeepsToItsRateAndThenRests() throws IOException {
+        write(1);
+        rig.append(0, Batches.of("x".repeat(900_000)));
+        IntStream.range(0, 4).forEach(batch -> rig.append(0, Batches.of("y".repeat(900_000))));
+        rig.kill();
+        rig.open();
+        long before = rig.disk.bytesRead();
+
+        rig.simulation.advance(61_000);
+        assertThat(rig.disk.bytesRead() - before).isBetween(1L, 3_000_000L);
+        rig.simulation.advance(10_000);
+        long afterPass = rig.disk.bytesRead();
+        assertThat(afterPass - before).isGreaterThan(4_500_000);
+        rig.simulation.advance(500_000);
+        assertThat(rig.disk.bytesRead()).isEqualTo(afterPass);
+    }
+}
