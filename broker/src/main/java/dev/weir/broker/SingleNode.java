@@ -95,7 +95,10 @@ final class SingleNode implements Hosting {
                 if (!(failure.getCause() instanceof DamagedFileException damage)) {
                     throw failure;
                 }
-                LOG.error("{} is offline, and nothing of it has been deleted: {}", lane, damage.getMessage());
+                LOG.error(
+                        "{} is offline, and nothing of it has been deleted: {}. Stop the node and run 'weir storage repair'",
+                        lane,
+                        damage.getMessage());
             }
         }
         return Map.copyOf(online);

@@ -32,27 +32,31 @@ public record StorageAudit(String clusterId, int nodeId, List<Finding> lanes) {
      */
     public static StorageAudit of(Path dataDir, LongConsumer onRead) throws IOException {
         try (DataDirectory directory = DataDirectory.openToRead(dataDir)) {
-            LaneAudit metadata = new LaneAudit(directory, LaneId.METADATA, onRead);
-            Set<Integer> others = lanesIn(directory);
-            // A replica's checkpoint may be older than the last move of a lane.
-            if (!directory.isClustered()) {
-                LaneLayout.usedLanes(metadata::forEachTableEntry).forEach(lane -> others.add(lane.number()));
-            }
-            others.remove(LaneId.METADATA.number());
-
-            List<Finding> lanes = new ArrayList<>(
-                    List.of(findingOf(LaneId.METADATA.number(), metadata, directory.identityProblems())));
-            others.forEach(
-                    lane -> lanes.add(findingOf(lane, new LaneAudit(directory, new LaneId(lane), onRead), List.of())));
-            return new StorageAudit(directory.clusterId(), directory.nodeId(), List.copyOf(lanes));
+            return of(directory, onRead);
         }
+    }
+
+    static StorageAudit of(DataDirectory directory, LongConsumer onRead) throws IOException {
+        LaneAudit metadata = new LaneAudit(directory, LaneId.METADATA, onRead);
+        Set<Integer> others = lanesIn(directory);
+        // A replica's checkpoint may be older than the last move of a lane.
+        if (!directory.isClustered()) {
+            LaneLayout.usedLanes(metadata::forEachTableEntry).forEach(lane -> others.add(lane.number()));
+        }
+        others.remove(LaneId.METADATA.number());
+
+        List<Finding> lanes =
+                new ArrayList<>(List.of(findingOf(LaneId.METADATA.number(), metadata, directory.identityProblems())));
+        others.forEach(
+                lane -> lanes.add(findingOf(lane, new LaneAudit(directory, new LaneId(lane), onRead), List.of())));
+        return new StorageAudit(directory.clusterId(), directory.nodeId(), List.copyOf(lanes));
     }
 
     public List<String> problems() {
         return lanes.stream().flatMap(lane -> lane.problems().stream()).toList();
     }
 
-    private static Set<Integer> lanesIn(DataDirectory directory) throws IOException {
+    static Set<Integer> lanesIn(DataDirectory directory) throws IOException {
         return new DryRunDisk()
                 .list(directory.lanesDirectory()).keySet().stream()
                         .filter(name -> name.matches("\\d{1,9}"))

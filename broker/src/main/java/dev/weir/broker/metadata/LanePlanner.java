@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 /** Founds the lane layout, and adds data lanes when the node has more shards than before. It removes none. */
 final class LanePlanner {
     private static final Logger LOG = LoggerFactory.getLogger(LanePlanner.class);
-    private static final int SHARDS_PER_COORDINATOR_LANE = 4;
+    static final int SHARDS_PER_COORDINATOR_LANE = 4;
 
     private final int nodeId;
     private final List<LaneRecord> lanes;
@@ -36,7 +36,7 @@ final class LanePlanner {
         LaneLayout before = planner.layout();
         boolean founding = stored.lanes.isEmpty();
         if (founding) {
-            planner.found(shards);
+            planner.found(Math.max(1, shards / SHARDS_PER_COORDINATOR_LANE));
         }
         planner.add(Role.DATA, shards - before.dataLanes().size());
         if (planner.changes.isEmpty()) {
@@ -60,9 +60,17 @@ final class LanePlanner {
         return laidOut;
     }
 
-    private void found(int shards) {
+    /** The records of a layout that was founded with this many lanes of each role. */
+    static List<TableChange> recordsOf(int coordinatorLanes, int dataLanes, int nodeId) {
+        LanePlanner planner = new LanePlanner(new StoredMetadata(), nodeId);
+        planner.found(coordinatorLanes);
+        planner.add(Role.DATA, dataLanes);
+        return planner.changes;
+    }
+
+    private void found(int coordinatorLanes) {
         add(Role.METADATA, 1);
-        add(Role.COORDINATOR, Math.max(1, shards / SHARDS_PER_COORDINATOR_LANE));
+        add(Role.COORDINATOR, coordinatorLanes);
         List<LaneId> coordinators = withRole(Role.COORDINATOR);
         laneOfSlot = IntStream.range(0, Slots.COUNT)
                 .mapToObj(slot -> coordinators.get(slot % coordinators.size()))

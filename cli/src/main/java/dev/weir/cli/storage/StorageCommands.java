@@ -14,6 +14,7 @@ public final class StorageCommands {
     public static CommandLine tree(Terminal terminal) {
         return new CommandLine(new StorageCommands())
                 .addSubcommand(new VerifyStorage(terminal))
+                .addSubcommand(new RepairStorage(terminal))
                 .addSubcommand(new TakeOverStore(terminal));
     }
 }

@@ -3,15 +3,11 @@ package dev.weir.cli.storage;
 import dev.weir.broker.audit.StorageAudit;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Format;
-import dev.weir.cli.terminal.Progress;
 import dev.weir.cli.terminal.Report;
 import dev.weir.cli.terminal.Table;
 import dev.weir.cli.terminal.Terminal;
-import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -20,8 +16,8 @@ import picocli.CommandLine.Option;
         footerHeading = "%nExamples:%n",
         footer = {"  weir storage verify", "  weir storage verify --data-dir /backups/weir --format json"})
 final class VerifyStorage implements Runnable {
-    @Option(names = "--data-dir", paramLabel = "DIR", description = "The directory (default: ./weir-data).")
-    Path dataDir = Path.of("weir-data");
+    @Mixin
+    DataDirOption directory = new DataDirOption();
 
     @Option(names = "--format", paramLabel = "table|json", description = "Form of the output (default: table).")
     Format format = Format.TABLE;
@@ -34,10 +30,7 @@ final class VerifyStorage implements Runnable {
 
     @Override
     public void run() {
-        if (!Files.isDirectory(dataDir)) {
-            throw Failure.usage("--data-dir needs a directory, and '" + dataDir + "' is none");
-        }
-        StorageAudit audit = audit();
+        StorageAudit audit = directory.use(dataDir -> StorageAudit.of(dataDir, DataDirOption.progressOn(terminal)));
         Table lanes = new Table("lane", "segments", "segment_bytes", "problems");
         audit.lanes()
                 .forEach(lane -> lanes.row(
@@ -53,17 +46,6 @@ final class VerifyStorage implements Runnable {
                 .print(format, terminal.out());
         if (!audit.problems().isEmpty()) {
             throw Failure.of(audit.problems());
-        }
-    }
-
-    private StorageAudit audit() {
-        Progress progress = new Progress(terminal, 1, bytes -> "Verified " + (bytes >> 20) + " MiB so far");
-        try {
-            return StorageAudit.of(dataDir, progress::add);
-        } catch (AccessDeniedException e) {
-            throw Failure.unreadable(Path.of(e.getFile()), e);
-        } catch (IOException e) {
-            throw Failure.of(String.valueOf(e.getMessage()));
         }
     }
 }

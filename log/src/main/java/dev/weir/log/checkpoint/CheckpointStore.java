@@ -12,8 +12,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,11 +43,32 @@ public final class CheckpointStore {
 
     /** Returns the records of the newest checkpoint, which are none if there is no checkpoint. */
     public synchronized Changes load() throws IOException {
-        long index = disk.list(directory).keySet().stream()
+        return load(storedIndexes().stream().findFirst().orElse(COMPLETE));
+    }
+
+    /** The same, of the newest checkpoint that is sound together with all that it builds on. */
+    public synchronized Changes loadNewestSound() throws IOException {
+        for (long index : storedIndexes()) {
+            try {
+                return load(index);
+            } catch (DamagedFileException damaged) {
+                chain.clear();
+            }
+        }
+        return new Changes();
+    }
+
+    /** Of every file, sound or not, newest first. */
+    public List<Long> storedIndexes() throws IOException {
+        return disk.list(directory).keySet().stream()
                 .filter(name -> NAME.matcher(name).matches())
-                .mapToLong(name -> HexFormat.fromHexDigitsToLong(name, 0, 16))
-                .max()
-                .orElse(COMPLETE);
+                .map(name -> HexFormat.fromHexDigitsToLong(name, 0, 16))
+                .sorted(Comparator.reverseOrder())
+                .toList();
+    }
+
+    private Changes load(long newest) throws IOException {
+        long index = newest;
         Deque<ByteBuffer> bodies = new ArrayDeque<>();
         while (index != COMPLETE) {
             ByteBuffer body = read(index);

@@ -83,8 +83,12 @@ final class Frame {
         if ((kind != ENTRY && kind != MARK) || bytes.getInt(at + CRC) != headerCrc(bytes, at, salt)) {
             return null;
         }
+        return uncheckedHeader(bytes, at);
+    }
+
+    static Header uncheckedHeader(ByteBuffer bytes, int at) {
         return new Header(
-                kind == ENTRY,
+                bytes.getInt(at + KIND) == ENTRY,
                 payloadBytes(bytes, at),
                 bytes.getLong(at + INDEX),
                 (int) bytes.getLong(at + TERM),

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameReader implements Closeable {
     private final JournalFile source;
     private final DiskFile file;
-    private final int version;
+
     private ByteBuffer window;
     private long windowStart;
 
@@ -22,17 +22,11 @@ final class FrameReader implements Closeable {
         window = ByteBuffer.allocate((int) Math.min(windowBytes, source.sizeBytes()))
                 .limit(0);
         file = disk.open(source.path());
-        try {
-            version = FileKind.JOURNAL.checkHeader(source.path(), file);
-        } catch (IOException failure) {
-            file.close();
-            throw failure;
-        }
     }
 
-    /** Whether it is of a format that has a manifest, and whose first frame gives the term of the entry before it. */
-    boolean hasManifest() {
-        return version >= 2;
+    /** Whether it is of a format that has a manifest, and whose first frame gives the term of the entry before it. Throws if its header is damaged. */
+    boolean hasManifest() throws IOException {
+        return FileKind.JOURNAL.checkHeader(source.path(), file) >= 2;
     }
 
     Frame.@Nullable Header headerAt(long position) throws IOException {
@@ -44,14 +38,37 @@ final class FrameReader implements Closeable {
     /** Returns null if the payload is cut short or fails its checksum. Valid until the next call. */
     @Nullable
     ByteBuffer payloadOf(Frame.Header header, long framePosition) throws IOException {
-        long position = framePosition + Frame.HEADER_BYTES;
-        if (!load(position, header.payloadBytes())) {
+        ByteBuffer payload = uncheckedPayloadOf(header, framePosition);
+        return payload != null && Crc.of(payload, 0, payload.limit()) == header.payloadCrc() ? payload : null;
+    }
+
+    /** The payload of a frame whose header is damaged, or null unless its length and checksum fields still fit it. */
+    @Nullable
+    ByteBuffer payloadDespiteHeaderAt(long position) throws IOException {
+        if (!load(position, Frame.HEADER_BYTES)) {
             return null;
         }
-        int at = (int) (position - windowStart);
-        return Crc.of(window, at, header.payloadBytes()) == header.payloadCrc()
-                ? window.slice(at, header.payloadBytes())
+        Frame.Header unchecked = Frame.uncheckedHeader(window, (int) (position - windowStart));
+        return unchecked.payloadBytes() > 0 ? payloadOf(unchecked, position) : null;
+    }
+
+    /** The payload as it is, or null if it is cut short. Valid until the next call. */
+    @Nullable
+    ByteBuffer uncheckedPayloadOf(Frame.Header header, long framePosition) throws IOException {
+        long position = framePosition + Frame.HEADER_BYTES;
+        return load(position, header.payloadBytes())
+                ? window.slice((int) (position - windowStart), header.payloadBytes())
                 : null;
+    }
+
+    /** The position of the first sound header from there on, or -1. */
+    long nextHeaderFrom(long from) throws IOException {
+        for (long position = from; position + Frame.HEADER_BYTES <= source.sizeBytes(); position += Frame.ALIGNMENT) {
+            if (headerAt(position) != null) {
+                return position;
+            }
+        }
+        return -1;
     }
 
     /** Whether any frame from the position on, however placed, says that the entry had been synced. */

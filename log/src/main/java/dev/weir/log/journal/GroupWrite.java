@@ -28,7 +28,7 @@ record GroupWrite(
             placement.retired().close();
         }
         JournalManifest manifest = placement.manifest();
-        manifest.beforeWriting(placement.target().file(), syncedIndex);
+        manifest.beforeWriting(placement.target().file(), syncedIndex, previousTerm);
         DiskFile file = placement.target().handle();
         long salt = placement.target().file().salt();
         long position = placement.position();
@@ -49,7 +49,7 @@ record GroupWrite(
                 }
             }
             file.sync();
-            manifest.synced(lastIndex, group.lastTerm);
+            manifest.synced(lastIndex, group.lastTerm == 0 ? previousTerm : group.lastTerm);
         }
         if (group.lastTerm == 0) {
             // A mark alone is written when the journal pauses or stops, so nobody waits for this.

@@ -97,8 +97,9 @@ final class JournalManifest implements Closeable {
     }
 
     /** Call it before writing to a file. The synced index may fall only as the journal moves to another file. */
-    void beforeWriting(JournalFile target, long syncedIndex) throws IOException {
+    void beforeWriting(JournalFile target, long syncedIndex, int lastTerm) throws IOException {
         if (target.sequence() != claim.sequence()) {
+            int term = syncedIndex == claim.syncedIndex() ? claim.term() : lastTerm;
             write(
                     new Claim(
                             claim.serial() + 1,
@@ -106,7 +107,7 @@ final class JournalManifest implements Closeable {
                             target.salt(),
                             target.sizeBytes(),
                             syncedIndex,
-                            claim.term()),
+                            term),
                     true);
         }
     }
@@ -114,15 +115,7 @@ final class JournalManifest implements Closeable {
     /** The claim is true whether or not it reaches the disk, so an acknowledgement need not wait for that. */
     void synced(long index, int term) {
         try {
-            write(
-                    new Claim(
-                            claim.serial() + 1,
-                            claim.sequence(),
-                            claim.salt(),
-                            claim.sizeBytes(),
-                            index,
-                            Math.max(term, claim.term())),
-                    false);
+            write(new Claim(claim.serial() + 1, claim.sequence(), claim.salt(), claim.sizeBytes(), index, term), false);
         } catch (IOException failure) {
             LOG.debug("The manifest stays behind its journal until the next write", failure);
         }
@@ -151,7 +144,7 @@ final class JournalManifest implements Closeable {
      *
      * @param sequence of the file that is being written, or 0 if there is none yet
      * @param sizeBytes how much of that file was pre-written
-     * @param term the highest of any synced entry
+     * @param term of the entry at the synced index, or 0 if a checkpoint covers it
      */
     record Claim(long serial, long sequence, long salt, long sizeBytes, long syncedIndex, int term) {
         private static Claim readFrom(ByteBuffer in) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +48,7 @@ public final class JournalRecovery {
         firstIndexes = new long[files.size()];
         for (int i = 0; i < files.size(); i++) {
             try (FrameReader reader = new FrameReader(disk, files.get(i), Frame.HEADER_BYTES)) {
-                if (claim == null && reader.hasManifest()) {
+                if (reader.hasManifest() && claim == null) {
                     throw new DamagedFileException(JournalManifest.pathOf(directory), 0, "the file is missing");
                 }
                 Frame.Header first = reader.headerAt(FileKind.HEADER_BYTES);
@@ -105,6 +106,13 @@ public final class JournalRecovery {
                         break;
                     }
                     term = header.term();
+                    if (claim != null && claim.syncedIndex() == nextIndex && claim.term() != term) {
+                        throw new DamagedFileException(
+                                files.get(file).path(),
+                                position,
+                                "entry %d was superseded, by a file that is unreadable or missing"
+                                        .formatted(nextIndex));
+                    }
                     replayer.replay(
                             new JournalEntry(new JournalIndex(nextIndex++), term, payload), files.get(file), position);
                 }
@@ -212,6 +220,23 @@ public final class JournalRecovery {
             FileMaker.OpenFile reopened = new FileMaker.OpenFile(newest, disk.open(newest.path()));
             return recovered(new FilePool.Start(maker, manifest, filled, reopened, endPosition), last.crc());
         }
+    }
+
+    /** Makes an empty journal after a checkpoint, in a directory that has none. */
+    public static void beginAfter(
+            JournalIndex checkpointed, int term, Disk disk, Path directory, JournalLimits limits, RandomGenerator salts)
+            throws IOException {
+        FilePool.Start start = new JournalRecovery(disk, directory, checkpointed, term).finish(limits, salts).files;
+        start.manifest().close();
+        start.first().handle().close();
+    }
+
+    /** Every file that makes up the journal, sound or not. */
+    public static List<Path> filesOf(Disk disk, Path directory) throws IOException {
+        return Stream.concat(
+                        JournalFile.listIn(disk, directory).stream().map(JournalFile::path),
+                        Stream.of(JournalManifest.pathOf(directory)))
+                .toList();
     }
 
     private RecoveredJournal recovered(FilePool.Start start, int lastCrc) {

@@ -14,7 +14,11 @@ public final class Entries {
     }
 
     public static ByteBuffer naming(Members members) {
-        Command command = new Command.SetMembers(members);
+        return payloadOf(new Command.SetMembers(members));
+    }
+
+    /** With a time that does not move the lane's. */
+    static ByteBuffer payloadOf(Command command) {
         ByteBuffer payload = ByteBuffer.allocate(Command.PREFIX_BYTES + command.bodyBytes());
         command.writeBody(payload.put(command.type()).putLong(0));
         return payload.flip();

@@ -4,20 +4,15 @@ import dev.weir.log.LaneId;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
-import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.DryRunDisk;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.disk.SealedFile;
 import dev.weir.log.journal.JournalRecovery;
-import dev.weir.log.loop.Loop;
-import dev.weir.log.memory.StateBudget;
-import dev.weir.log.segment.FileCache;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentAudit;
 import dev.weir.log.segment.SegmentRecovery;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tries a stopped lane's recovery without changing a file, and then reads every segment that it relies on. Blocks. */
 public final class LaneAudit {
-    private static final int OPEN_FILES = 64;
-    private static final int GATHER_BYTES = 1024 * 1024;
-    private static final long CHECKPOINT_BYTES = Integer.MAX_VALUE;
 
     private final Disk disk = new DryRunDisk();
     private final LaneFiles files;
@@ -41,27 +33,13 @@ public final class LaneAudit {
     /** @param onRead told the size of each segment once it has been read */
     public LaneAudit(DataDirectory directory, LaneId id, LongConsumer onRead) {
         files = new LaneFiles(directory.directoryOf(id));
-        FileCache cache = new FileCache(disk, OPEN_FILES, Runnable::run);
-        try {
-            Storage storage = new Storage(
-                    disk,
-                    new DiskSpace(disk, directory.path(), 0),
-                    cache,
-                    Runnable::run,
-                    new SecureRandom(),
-                    LaneLimits.of(CHECKPOINT_BYTES, GATHER_BYTES),
-                    ScrubSchedule.of(1, Long.MAX_VALUE),
-                    directory.nodeId(),
-                    null,
-                    StateBudget.unlimited());
-            for (SegmentAudit segment : recover(new StoredLane(id, files, storage, new NoLoop()))) {
+        try (OfflineStorage storage = new OfflineStorage(disk, directory.path(), directory.nodeId())) {
+            for (SegmentAudit segment : recover(storage.open(id, files, false))) {
                 read(segment);
                 onRead.accept(segment.bytes());
             }
         } catch (IOException problem) {
             problems.add(problem);
-        } finally {
-            cache.closeAll();
         }
     }
 
@@ -117,38 +95,6 @@ public final class LaneAudit {
             segment.run(disk);
         } catch (IOException problem) {
             problems.add(problem);
-        }
-    }
-
-    /** Recovery runs on the caller's thread, and asks nothing of its lane's loop. */
-    private static final class NoLoop implements Loop {
-        @Override
-        public void execute(Runnable task) {
-            throw unused();
-        }
-
-        @Override
-        public Alarm schedule(long delayMillis, Runnable task) {
-            throw unused();
-        }
-
-        @Override
-        public boolean isCurrent() {
-            return false;
-        }
-
-        @Override
-        public long nowNanos() {
-            throw unused();
-        }
-
-        @Override
-        public long nowMillis() {
-            throw unused();
-        }
-
-        private static IllegalStateException unused() {
-            return new IllegalStateException("a lane that is being audited has no loop");
         }
     }
 }

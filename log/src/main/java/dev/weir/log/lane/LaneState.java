@@ -1,6 +1,7 @@
 package dev.weir.log.lane;
 
 import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.Members;
 import dev.weir.log.PartitionId;
@@ -12,6 +13,7 @@ import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.AppendStamp;
 import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.table.TableChange;
@@ -139,6 +141,24 @@ final class LaneState {
     /** For a change that no command made, so that the next checkpoint has it. */
     void changed(Partition partition) {
         changedPartitions.add(partition.id());
+    }
+
+    /** For a repair, where the command that created it may be lost. */
+    Partition partitionOrNew(PartitionId id) {
+        if (partition(id) == null) {
+            add(new Partition(id, RollPolicy.UNTIL_CONFIGURED, store));
+        }
+        return requireNonNull(partition(id));
+    }
+
+    /** For a repair, where the command that deleted it may be lost. */
+    void forget(PartitionId id) {
+        requireNonNull(topics.get(id.topic())).remove(id.index());
+    }
+
+    /** For a repair, so that the controller sends every topic again. */
+    void forgetTopicsVersion() {
+        topicsVersion = 0;
     }
 
     /** Has the next checkpoint hold everything. */

@@ -35,6 +35,11 @@ public final class StoredLane {
     long replayedBytes;
 
     StoredLane(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
+        this(id, files, storage, loop, false);
+    }
+
+    /** A lane that is being salvaged goes back to an earlier checkpoint, or to none, rather than fail. */
+    StoredLane(LaneId id, LaneFiles files, Storage storage, Loop loop, boolean salvaging) throws IOException {
         this.id = id;
         this.files = files;
         this.storage = storage;
@@ -51,7 +56,7 @@ public final class StoredLane {
                 storage.limits().gatherBytes());
         state = new LaneState(segments);
         checkpoints = new CheckpointStore(storage.disk(), files.checkpoints());
-        Changes records = checkpoints.load();
+        Changes records = salvaging ? checkpoints.loadNewestSound() : checkpoints.load();
         state.restore(checkpoints.index(), records);
     }
 

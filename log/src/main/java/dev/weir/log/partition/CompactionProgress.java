@@ -68,6 +68,11 @@ public final class CompactionProgress {
         }
     }
 
+    /** For a repair, whose files must not share their names with those of a later pass. */
+    void raiseGeneration(int atLeast) {
+        generation = Math.max(generation, atLeast);
+    }
+
     void forgetBelow(long offset) {
         expiring.removeIf(stretch -> stretch.toOffset() <= offset);
         if (!expiring.isEmpty() && expiring.get(0).fromOffset() < offset) {

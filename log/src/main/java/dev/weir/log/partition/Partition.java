@@ -35,9 +35,9 @@ public final class Partition {
     private final PartitionId id;
     private final SegmentStore store;
     private final List<Segment> segments = new ArrayList<>(0);
-    private final PartitionTransactions transactions = new PartitionTransactions();
-    private final Producers producers = new Producers(transactions);
-    private final EpochHistory epochs = new EpochHistory();
+    final PartitionTransactions transactions = new PartitionTransactions();
+    final Producers producers = new Producers(transactions);
+    final EpochHistory epochs = new EpochHistory();
     private final VisibleOffsetMonitor monitor = new VisibleOffsetMonitor();
     private final CompactionProgress compaction = new CompactionProgress();
     private RollPolicy rollPolicy;
@@ -230,7 +230,7 @@ public final class Partition {
         monitor.changed();
     }
 
-    private BatchHeader store(BatchHeader sent, AppendStamp stamp) {
+    BatchHeader store(BatchHeader sent, AppendStamp stamp) {
         ByteBuffer headerCopy =
                 ByteBuffer.allocate(BatchHeader.BYTES).put(0, sent.bytes(), sent.start(), BatchHeader.BYTES);
         BatchHeader header = new BatchHeader(headerCopy, 0);
@@ -314,7 +314,15 @@ public final class Partition {
         monitor.changed();
     }
 
-    private void replaceWith(Segment rewritten) {
+    /** For a repair. The segment begins at the end, or anywhere past it if the partition is empty. */
+    void extendWith(Segment salvaged) {
+        roll();
+        startOffset = segments.isEmpty() ? salvaged.baseOffset() : startOffset;
+        segments.add(salvaged);
+        endOffset = salvaged.endOffset();
+    }
+
+    void replaceWith(Segment rewritten) {
         if (rewritten.endOffset() <= startOffset) {
             store.retire(rewritten);
             return;

@@ -64,6 +64,11 @@ final class PartitionTransactions {
         aborted = aborted.withoutMarkersBelow(offset);
     }
 
+    void renumber(long producerId, TransactionNumber number) {
+        oldestFirst.computeIfPresent(
+                producerId, (id, open) -> new Open(number, open.firstOffset(), open.endOffset(), open.records()));
+    }
+
     void restoreAborted(AbortedIndex index) {
         aborted = index;
     }

@@ -82,8 +82,12 @@ final class Producers {
     }
 
     boolean hasEnded(long producerId, TransactionNumber transaction) {
+        return !transaction.isAfter(lastEndedOf(producerId));
+    }
+
+    TransactionNumber lastEndedOf(long producerId) {
         ProducerState state = idleLongestFirst.get(producerId);
-        return !transaction.isAfter(state == null ? TransactionNumber.NONE : state.lastEnded());
+        return state == null ? TransactionNumber.NONE : state.lastEnded();
     }
 
     boolean isCurrent(ProducerIdentity producer) {

@@ -1,5 +1,7 @@
 package dev.weir.log.segment;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.log.PartitionId;
 import java.io.IOException;
 import java.util.HashSet;
@@ -47,6 +49,16 @@ public final class SegmentRecovery {
             flush.run();
             store.absorb(flush);
         }
+    }
+
+    /** Makes all that has been replayed durable in its segments. */
+    public void flushAndSync() throws IOException {
+        Flush flush = store.plan(List.of());
+        flush.run();
+        if (!store.absorb(flush)) {
+            throw requireNonNull(flush.failure);
+        }
+        store.takeUnsynced().run(() -> false);
     }
 
     /**

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import org.apache.kafka.common.record.internal.ControlRecordType;
 import org.apache.kafka.common.record.internal.EndTransactionMarker;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.RecordBatch;
 
 /**
  * A coordinator's word that a transaction has ended.
@@ -20,6 +21,19 @@ public record Marker(ProducerIdentity producer, TransactionNumber number, Decisi
                 new TransactionNumber(in.getLong()),
                 Decision.of(in.get() != 0),
                 in.getInt());
+    }
+
+    /** The marker that a control batch stands for. */
+    public static Marker in(ByteBuffer controlBatch, TransactionNumber number) {
+        RecordBatch batch =
+                MemoryRecords.readableRecords(controlBatch.duplicate()).firstBatch();
+        EndTransactionMarker end =
+                EndTransactionMarker.deserialize(batch.iterator().next());
+        return new Marker(
+                new ProducerIdentity(batch.producerId(), batch.producerEpoch()),
+                number,
+                Decision.of(end.controlType() == ControlRecordType.COMMIT),
+                end.coordinatorEpoch());
     }
 
     public void writeTo(ByteBuffer out) {

@@ -2,10 +2,8 @@ package dev.weir.log.lane;
 
 import static dev.weir.log.lane.KeyedHistory.record;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.compaction.CompactionPolicy;
-import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.segment.FileRead;
@@ -318,15 +316,15 @@ class CompactionTest {
     }
 
     @Test
-    void aMissingRewrittenFileIsDamageEvenBeforeACheckpointNamesIt() {
+    void aMissingRewrittenFileIsDamageEvenBeforeACheckpointNamesIt() throws IOException {
         write("aa");
         sweepAfter(SEGMENT_MILLIS);
         Path rewritten = rewrittenFiles().get(0);
         rig.kill();
         rig.disk.deleteIfExists(rewritten);
-        assertThatThrownBy(rig::open)
-                .isInstanceOf(DamagedFileException.class)
-                .hasMessageContaining(rewritten.toString());
+        rig.open();
+        rig.simulation.advance(1000);
+        assertThat(rig.lane.replica().damage().finding()).contains(rewritten.toString());
     }
 
     @Test

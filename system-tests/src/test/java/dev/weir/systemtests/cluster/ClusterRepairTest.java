@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.FileDamage;
+import dev.weir.harness.Program;
 import dev.weir.harness.ScratchDirectory;
+import dev.weir.harness.WeirProcess;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -193,6 +195,37 @@ class ClusterRepairTest {
         nodes.stop(1);
         assertThat(nodes.cli().out("topic consume payments -g readers -n 1").strip())
                 .isEqualTo(written.get(100));
+    }
+
+    @Test
+    void theOnlyReplicaOfALaneIsRepairedByTheCommand() throws Exception {
+        start(3);
+        write(10);
+        TopicPartition single =
+                Clusters.createTopic(nodes.clients(), "single", 1, 1, Map.of()).get(0);
+        for (String value : List.of("first", "second", "third")) {
+            nodes.cli().piping(value + " of the single\n").out("topic produce single");
+        }
+        int holder = Clusters.leaderOf(nodes.clients(), single);
+        nodes.stop(holder);
+        placeOf(holder, ".journal", "second of the single").flip(0);
+        placeOf(holder, ".journal", "pay=5;").flip(0);
+
+        Program.Result result = WeirProcess.fromClassPath()
+                .with(
+                        "storage",
+                        "repair",
+                        "--yes",
+                        "--data-dir",
+                        nodes.dataOf(holder).toString())
+                .run();
+
+        assertThat(result.orThrow()).containsPattern("single +0 +1 +1 +lost").doesNotContain(TOPIC);
+        assertThat(result.err()).contains("Start this node, and it repairs that lane from them");
+        nodes.start(holder);
+        assertEveryReplicaHasAll(List.of(holder));
+        assertThat(Clusters.readAll(nodes.clients(), single))
+                .containsExactly("first of the single", "third of the single");
     }
 
     @Test

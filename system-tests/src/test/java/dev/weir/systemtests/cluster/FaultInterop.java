@@ -66,6 +66,7 @@ class FaultInterop {
                 }
                 Clusters.awaitHealthy(cluster);
                 history = workload.finish();
+                System.out.println("Plain writes that failed: " + workload.refusals);
             }
             System.out.println(summaryOf(schedule, history, directory));
             assertOnlyNeededObjectsStay(cluster, store);

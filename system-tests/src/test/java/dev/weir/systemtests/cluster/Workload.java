@@ -54,6 +54,7 @@ final class Workload implements AutoCloseable {
     private static final int FIRST_IN_TRANSACTIONS = 2;
 
     final History history = new History();
+    final Map<String, Integer> refusals = new ConcurrentHashMap<>();
     private final WeirCluster cluster;
     private final Clients clients;
     private final List<TopicPartition> partitions;
@@ -116,6 +117,9 @@ final class Workload implements AutoCloseable {
                     long value = values.incrementAndGet();
                     producer.send(recordOf(partition, value), (where, failure) -> {
                         inFlight.release();
+                        if (failure != null) {
+                            refusals.merge(failure.getClass().getSimpleName(), 1, Integer::sum);
+                        }
                         history.writes()
                                 .add(new History.Write(
                                         value,

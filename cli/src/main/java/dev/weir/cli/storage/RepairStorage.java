@@ -1,0 +1,90 @@
+package dev.weir.cli.storage;
+
+import dev.weir.broker.audit.RepairPlan;
+import dev.weir.broker.audit.StorageRepair;
+import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.Format;
+import dev.weir.cli.terminal.Report;
+import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.Terminal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "repair",
+        description = {
+            "Bring back all that is sound of a damaged data directory.",
+            "It shows which offsets would be lost, asks, and keeps the damaged files aside."
+        },
+        footerHeading = "%nExamples:%n",
+        footer = {"  weir storage repair --dry-run", "  weir storage repair --data-dir /var/lib/weir"})
+final class RepairStorage implements Runnable {
+    private static final DateTimeFormatter KEPT_NAME =
+            DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss.SSS'Z'").withZone(ZoneOffset.UTC);
+
+    @Mixin
+    DataDirOption directory = new DataDirOption();
+
+    @Option(names = "--dry-run", description = "Show what would be lost, and change nothing.")
+    boolean dryRun;
+
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Do not ask.")
+    boolean yes;
+
+    @Option(names = "--format", paramLabel = "table|json", description = "Form of the output (default: table).")
+    Format format = Format.TABLE;
+
+    private final Terminal terminal;
+
+    RepairStorage(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void run() {
+        terminal.note(directory.use(this::repair));
+    }
+
+    /** Returns how it ended. */
+    private String repair(Path dataDir) throws IOException {
+        Instant now = Instant.now();
+        try (StorageRepair repair = StorageRepair.open(dataDir, dryRun, now.toEpochMilli())) {
+            RepairPlan plan = repair.plan(DataDirOption.progressOn(terminal));
+            show(plan);
+            if (plan.lanes().isEmpty()) {
+                return "There is nothing to repair here.";
+            } else if (dryRun) {
+                return "Dry run: nothing was changed.";
+            } else if (!yes && !terminal.confirm("Repair " + dataDir + " as shown?")) {
+                throw Failure.of("Nothing was changed");
+            }
+            return "Repaired. The damaged files are in " + repair.carryOut(plan, KEPT_NAME.format(now))
+                    + ", until you delete them.";
+        }
+    }
+
+    private void show(RepairPlan plan) {
+        plan.damage().forEach(terminal::note);
+        Table losses = new Table("topic", "partition", "first_offset", "last_offset", "fate");
+        plan.losses()
+                .forEach(loss ->
+                        losses.row(loss.topic(), loss.partition(), loss.firstOffset(), loss.lastOffset(), loss.fate()));
+        new Report()
+                .fact("lanes_to_repair", plan.lanes().size())
+                .fact("loses_records", !plan.losses().isEmpty())
+                .table("losses", losses)
+                .print(format, terminal.out());
+        plan.consequences().forEach(terminal::note);
+        plan.leftToCluster()
+                .forEach(lane -> terminal.note("Other nodes hold lane " + lane
+                        + " too. Start this node, and it repairs that lane from them."));
+    }
+}
