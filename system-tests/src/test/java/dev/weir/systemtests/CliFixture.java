@@ -19,7 +19,7 @@ public record CliFixture(String brokers, String input, boolean interactive) {
         this(broker.bootstrapServers(), "", false);
     }
 
-    CliFixture piping(String text) {
+    public CliFixture piping(String text) {
         return new CliFixture(brokers, text, false);
     }
 

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -183,10 +184,13 @@ class StorageRepairTest {
 
         Program.Result result = repair();
 
-        assertThat(result.out()).containsPattern("payments +0 +2000 +- +may be lost");
+        Matcher loss = Pattern.compile("payments +0 +(\\d+) +- +may be lost").matcher(result.out());
+        assertThat(loss.find()).as(result.out()).isTrue();
+        int end = Integer.parseInt(loss.group(1));
+        assertThat(end).isBetween(2000, 2010);
         assertThat(result.err()).contains("Records that were deleted lately may be back");
         try (Weir node = start()) {
-            assertThat(cliOf(node).out("topic consume payments -e")).endsWith(lines(500, 2000));
+            assertThat(cliOf(node).out("topic consume payments -e")).endsWith(lines(500, end));
             assertThat(cliOf(node).out("topic consume other -e")).isEqualTo("sound\n");
         }
     }

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "storage",
-        description = "Check the data directory of a stopped node.",
+        description = "Check or repair the data directory of a stopped node, or give it its object store.",
         synopsisSubcommandLabel = "COMMAND")
 public final class StorageCommands {
     private StorageCommands() {}

@@ -63,6 +63,7 @@ public enum RepairStep {
             LaneId lane, int self, @Nullable ReplicaStatus own, ReplicaStatus leader, ClusterView view) {
         if (own != null) {
             return own.isSettled()
+                    && leader.members().former().isEmpty()
                     && leader.inSync().contains(self)
                     && leader.members().voters().contains(new Member(self, own.token()));
         }

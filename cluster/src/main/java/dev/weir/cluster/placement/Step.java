@@ -45,10 +45,9 @@ public sealed interface Step {
         List<Member> wanted = wantedVoters(lane, voters, self, view);
         if (!Set.copyOf(wanted).equals(Set.copyOf(voters))) {
             // A group whose majority is down could not finish the change, nor do anything else until it had.
-            long present = wanted.stream()
-                    .filter(member -> isPresent(member, lane, view))
-                    .count();
-            return present > wanted.size() / 2 ? new ChangeVoters(wanted) : new Wait();
+            return hasMajority(voters, lane, view) && hasMajority(wanted, lane, view)
+                    ? new ChangeVoters(wanted)
+                    : new Wait();
         }
         Optional<Member> toRebuild = damaged ? Optional.empty() : voterToRebuild(lane, own, view);
         if (toRebuild.isPresent()) {
@@ -99,6 +98,10 @@ public sealed interface Step {
                     .removeIf(node -> node != self && !lane.replicaNodeIds().contains(node));
         }
         return List.copyOf(byNode.values());
+    }
+
+    private static boolean hasMajority(List<Member> voters, LaneRecord lane, ClusterView view) {
+        return voters.stream().filter(member -> isPresent(member, lane, view)).count() > voters.size() / 2;
     }
 
     private static boolean isPresent(Member member, LaneRecord lane, ClusterView view) {

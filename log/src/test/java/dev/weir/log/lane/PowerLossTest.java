@@ -23,7 +23,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /**
- * Seeded schedules of appends, deletes and table writes, cut short anywhere by power loss, {@code kill -9} and a full
+ * Seeded schedules of appends, deletes and table writes, cut short anywhere by power loss, {@code kill -9} and a full or hung
  * disk, also during recovery. No acknowledged record is lost, none is stored twice, and no deleted record comes back.
  */
 class PowerLossTest {
@@ -88,6 +88,8 @@ class PowerLossTest {
                 rig.disk.limitTo(random.nextBoolean() ? rig.disk.usedBytes() + random.nextInt(3000) : Long.MAX_VALUE);
             } else if (choice < 276) {
                 check();
+            } else if (choice < 286) {
+                rig.simulation.hangDisk(random.nextInt(4) == 0);
             } else {
                 rig.simulation.step();
             }

@@ -27,6 +27,7 @@ public final class Simulation {
     private long elapsedMillis;
     private long wallClockSkewMillis;
     private long alarmsSet;
+    private boolean diskHangs;
 
     public Simulation(long seed) {
         random = new Random(seed);
@@ -47,6 +48,11 @@ public final class Simulation {
         return backgroundJobs::add;
     }
 
+    /** All work on files is a background job, so none of them runs meanwhile. */
+    public void hangDisk(boolean hangs) {
+        diskHangs = hangs;
+    }
+
     /** Runs the action now, as if on that loop. */
     public void on(Loop loop, Runnable action) {
         SimLoop previous = current;
@@ -62,7 +68,7 @@ public final class Simulation {
     public boolean step() {
         List<SimLoop> ready =
                 loops.stream().filter(loop -> !loop.tasks.isEmpty()).toList();
-        int choices = ready.size() + backgroundJobs.size();
+        int choices = ready.size() + (diskHangs ? 0 : backgroundJobs.size());
         if (choices == 0) {
             return false;
         }
@@ -127,6 +133,7 @@ public final class Simulation {
     public void kill() {
         loops.clear();
         backgroundJobs.clear();
+        diskHangs = false;
         alarms.clear();
     }
 
