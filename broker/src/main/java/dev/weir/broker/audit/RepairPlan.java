@@ -18,7 +18,7 @@ public record RepairPlan(
         List<String> consequences,
         Set<Integer> lanes,
         Set<Integer> leftToCluster) {
-    /** @param lastOffset null if nothing says how far the partition had come */
+    /** The last offset is null if nothing says how far the partition had come. */
     public record Loss(
             String topic,
             int partition,

@@ -20,7 +20,7 @@ public enum RepairStep {
     /** Remove the replica that was set aside. */
     DISCARD_DAMAGED_FILES;
 
-    /** @param own null unless this node's replica runs */
+    /** The node's own status is null unless its replica runs. */
     public static RepairStep of(
             LaneId lane,
             int self,

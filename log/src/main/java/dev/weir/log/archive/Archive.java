@@ -57,7 +57,10 @@ public interface Archive extends AutoCloseable {
     @Override
     void close();
 
-    /** @param takenOver whether an operator has given the store to this cluster, whatever is in it */
+    /**
+     * What the store says of a lane's owner.
+     *
+     * @param takenOver whether an operator has given the store to this cluster, whatever is in it */
     record Marking(@Nullable StoreMark latest, boolean takenOver) {}
 
     /** What is uploaded. */

@@ -140,6 +140,7 @@ final class Uploader {
                     partition.id(),
                     DAMAGE_REST_SECONDS,
                     cause.toString());
+            segments.suspect(segment);
             damagedAtNanos.put(partition, lane.loop().nowNanos());
         }
         end(partition);

@@ -160,7 +160,7 @@ public final class PartitionRepair {
 
     /** Knows the batch at which the journal goes on. */
     public interface Rejoin {
-        /** @param afterGap whether the files lack some offsets before it */
+        /** It comes after a gap if the files lack some offsets before it. */
         boolean isAt(BatchHeader stored, boolean afterGap);
     }
 

@@ -126,7 +126,7 @@ final class BatchWalk {
         if (at < windowStart || at + length > windowStart + window.limit()) {
             window.clear().limit((int) Math.max(length, Math.min(WINDOW_BYTES, readAheadEnd - at)));
             windowStart = at;
-            file.handle().read(window, at);
+            file.readAtMost(window, at);
             if (window.flip().limit() < length) {
                 throw segment.damage(at + window.limit(), "the file ends early");
             }

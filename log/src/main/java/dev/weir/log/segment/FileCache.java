@@ -238,10 +238,20 @@ public final class FileCache {
             return new Lease(file, handle, true);
         }
 
+        /** Reads until the buffer is full or the file ends. A disk reports a bad sector by failing the read. */
+        void readAtMost(ByteBuffer into, long position) throws IOException {
+            try {
+                handle.read(into, position);
+            } catch (IOException failure) {
+                file.suspect();
+                throw failure;
+            }
+        }
+
         /** Fills the buffer. */
         void read(ByteBuffer into, long position) throws IOException {
             int wanted = into.remaining();
-            handle.read(into, position);
+            readAtMost(into, position);
             if (into.hasRemaining()) {
                 throw file.damage(position + wanted - into.remaining(), "the file ends early");
             }

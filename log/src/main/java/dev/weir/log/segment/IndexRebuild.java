@@ -59,7 +59,7 @@ final class IndexRebuild {
 
     /** Spreads the rows evenly over the bytes, so that they lie no further apart than the lost ones did on average. */
     private void fillBetween(IndexRow from, int fromNumber, IndexRow to, int toNumber) throws IOException {
-        long bytes = to.position() - from.position();
+        long bytes = (long) to.position() - from.position();
         long earliestMillis = from.appendMillis();
         for (int number = fromNumber + 1; number < toNumber; number++) {
             long target = from.position() + bytes * (number - fromNumber) / (toNumber - fromNumber);

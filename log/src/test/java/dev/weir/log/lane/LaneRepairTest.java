@@ -91,7 +91,7 @@ class LaneRepairTest {
     private void flip(String suffix, String text) {
         rig.kill();
         rig.disk.contents().forEach((file, bytes) -> {
-            int position = new String(bytes.array(), StandardCharsets.ISO_8859_1).indexOf(text);
+            int position = StandardCharsets.ISO_8859_1.decode(bytes).toString().indexOf(text);
             if (file.toString().endsWith(suffix) && position >= 0) {
                 rig.disk.flipBit(file, position);
             }
