@@ -18,16 +18,24 @@ public final class WeirProcess {
 
     /** The command from this JVM's class path, which needs no second build. */
     public static Program fromClassPath() {
-        return Program.of(
-                Checkout.java(),
-                "-Xmx512m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "--enable-native-access=ALL-UNNAMED",
-                "-Dsun.misc.unsafe.memory.access=allow",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "dev.weir.cli.Main");
+        return fromClassPath("-Xmx512m", "-XX:+UseSerialGC");
+    }
+
+    /** Likewise, with the launcher's collector. As under the launcher, it ends at its first OutOfMemoryError. */
+    public static Program withHeap(String size) {
+        return fromClassPath("-Xmx" + size, "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError");
+    }
+
+    private static Program fromClassPath(String... memoryOptions) {
+        return Program.of(Checkout.java())
+                .with(memoryOptions)
+                .with(
+                        "-XX:TieredStopAtLevel=1",
+                        "--enable-native-access=ALL-UNNAMED",
+                        "-Dsun.misc.unsafe.memory.access=allow",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        "dev.weir.cli.Main");
     }
 
     /** A node, not yet started, that keeps its log in the directory and its data in {@code data} below it. */

@@ -19,6 +19,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Clients ask a real process for more than its heap holds. It ends at its first OutOfMemoryError, as under the launcher. */
+/** Clients ask a real process for more than its heap holds.  */
 class SmallHeapTest {
     @TempDir
     Path directory;
@@ -38,10 +39,8 @@ class SmallHeapTest {
     private BrokerProcess weir;
 
     private void start(String heap, String... options) throws Exception {
-        List<String> command = new ArrayList<>(WeirProcess.fromClassPath().command());
-        command.removeIf(option -> option.startsWith("-Xmx") || option.endsWith("GC"));
-        command.addAll(1, List.of("-Xmx" + heap, "-XX:+UseG1GC", "-XX:+ExitOnOutOfMemoryError"));
-        weir = WeirProcess.serve(new Program(command, Map.of()).withVariable("WEIR_SHARDS", "2"), directory, options);
+
+        weir = WeirProcess.serve(WeirProcess.withHeap(heap).withVariable("WEIR_SHARDS", "2"), directory, options);
         weir.start();
     }
 
@@ -232,5 +231,21 @@ class SmallHeapTest {
         weir.start();
         assertThat(Errors.forCode(state.add(connect(), added))).isEqualTo(Errors.POLICY_VIOLATION);
         assertThat(askForLag()).contains("first");
+    }
+
+    @Test
+    void whatWasDeletedIsNotRememberedForLong() throws Exception {
+        start("64m");
+        try (Admin admin = weir.clients().admin()) {
+            for (int i = 0; i < 200; i++) {
+                admin.createTopics(List.of(new NewTopic("brief", 5000, (short) 1)))
+                        .all()
+                        .get();
+                admin.deleteTopics(List.of("brief")).all().get();
+            }
+        }
+        weir.kill();
+        weir.start();
+        assertServesANewClient("after");
     }
 }

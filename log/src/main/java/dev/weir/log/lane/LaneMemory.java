@@ -28,16 +28,21 @@ final class LaneMemory implements StateWatcher {
     private static final long SEGMENT_BYTES = 800;
     private static final long ABORTED_TRANSACTION_BYTES = 500;
 
+    /** Of a record or a partition that has gone, which the lane remembers until its next checkpoint. */
+    private static final long REMOVAL_BYTES = 300;
+
+    private static final long MOST_REMOVAL_BYTES = 8 * 1024 * 1024;
+
     /** A partition with fewer producers still takes new ones after a flood of them elsewhere. */
     private static final int CROWD = 16;
 
     private static final long EVICTION_PAUSE_NANOS = 1_000_000_000;
-    private static final Runnable NOTHING_RESERVED = () -> {};
 
     private final LaneId lane;
     private final StateBudget budget;
     private final StateBudget.Account account;
     private final Function<byte[], byte @Nullable []> table;
+    private final Runnable checkpoint;
 
     /** The partition that a command is changing, and how it was counted. */
     private @Nullable Partition changing;
@@ -45,10 +50,12 @@ final class LaneMemory implements StateWatcher {
     private long producersBefore;
     private long segmentBytesBefore;
 
+    private long removalBytes;
     private boolean wantsProducersGone;
     private OptionalLong evictedNanos = OptionalLong.empty();
 
-    LaneMemory(LaneId lane, LaneState state, StateBudget budget) {
+    LaneMemory(LaneId lane, LaneState state, StateBudget budget, Runnable checkpoint) {
+        this.checkpoint = checkpoint;
         this.lane = lane;
         this.budget = budget;
         account = budget.openAccount();
@@ -60,6 +67,7 @@ final class LaneMemory implements StateWatcher {
 
     @Override
     public void recordChanged(byte[] key, byte @Nullable [] before, byte @Nullable [] after) {
+        removalBytes += after == null ? REMOVAL_BYTES + 2L * key.length : 0;
         Weight old = weigh(key, before);
         Weight next = weigh(key, after);
         Weight either = next != null ? next : old;
@@ -79,11 +87,21 @@ final class LaneMemory implements StateWatcher {
     @Override
     public void partitionDropped(Partition partition) {
         settle();
+        removalBytes += REMOVAL_BYTES;
         count(-partition.producerCount(), -segmentBytesOf(partition));
     }
 
-    /** Call it once a command has been applied. */
-    void settle() {
+    /** Call it once a command has been applied, and counted towards the next checkpoint. */
+    void applied() {
+        settle();
+        // Removals take so little journal that they could fill the heap before a checkpoint was due.
+        if (removalBytes > Math.min(MOST_REMOVAL_BYTES, budget.limitBytes() / 64)) {
+            removalBytes = 0;
+            checkpoint.run();
+        }
+    }
+
+    private void settle() {
         if (changing != null) {
             count(changing.producerCount() - producersBefore, segmentBytesOf(changing) - segmentBytesBefore);
             changing = null;
@@ -106,7 +124,7 @@ final class LaneMemory implements StateWatcher {
         if (!budget.admitsSegments()) {
             return null;
         } else if (producerId < 0 || partition.knowsProducer(producerId)) {
-            return NOTHING_RESERVED;
+            return () -> {};
         }
         wantsProducersGone |= budget.isTight();
         Growth growth = partition.producerCount() < CROWD ? Growth.NEW : Growth.BULK;

@@ -71,11 +71,13 @@ public final class Replica implements Journal.Listener {
         this.stored = stored;
         state = stored.state;
         segments = stored.segments;
-        memory = new LaneMemory(stored.id, state, stored.storage.budget());
+
         Events events = new Events();
         journal = journals.apply(this);
         journal.release(stored.checkpoints.index());
         checkpointer = new Checkpointer(stored, events);
+        memory = new LaneMemory(
+                stored.id, state, stored.storage.budget(), () -> loop().execute(() -> checkpoint(saved -> {})));
         admission = new Admission(journal, segments, checkpointer, stored.storage);
         upkeep = new Upkeep(loop(), stored.storage, journal, segments, checkpointer, this::tick);
         repairer = new SegmentRepairer(stored, this::failed);
@@ -159,8 +161,8 @@ public final class Replica implements Journal.Listener {
                 if (state.apply(entry) != null) {
                     upkeep.appended();
                 }
-                memory.settle();
                 checkpointer.applied(entry.payload().remaining());
+                memory.applied();
             } catch (IOException | RuntimeException | OutOfMemoryError cause) {
                 failed(cause);
             }
@@ -305,8 +307,8 @@ public final class Replica implements Journal.Listener {
             implements SegmentStore.Listener, Checkpointer.Listener, Proposer.Listener, Compactor.Results {
         @Override
         public void applied(JournalEntry entry) {
-            memory.settle();
             checkpointer.applied(entry.payload().remaining());
+            memory.applied();
         }
 
         @Override
