@@ -53,7 +53,7 @@ import org.jspecify.annotations.Nullable;
 public record AdminCost(int size) implements NodeWorkload {
     private static final int ITEMS_IN_ALL_ROUNDS = 60_000;
     private static final int READS = 3;
-    private static final int SINGLE_CALLS = 30;
+    private static final int SINGLE_CALLS = 100;
     private static final String ONE = "one-more";
 
     @Override
@@ -200,11 +200,7 @@ public record AdminCost(int size) implements NodeWorkload {
                     .all();
             time.measure("AlterUserScramCredentials, each", names.size(), () -> createUsers(names));
             change("AlterClientQuotas", limit);
-            time.measure("AlterUserScramCredentials, one user", SINGLE_CALLS, () -> {
-                for (int i = 0; i < SINGLE_CALLS; i++) {
-                    createUsers(names.subList(i, i + 1));
-                }
-            });
+            repeat("AlterUserScramCredentials, one user", () -> createUsers(names.subList(0, 1)));
             addAndRemoveOne("AlterClientQuotas", limit, unlimit);
             read(
                     "DescribeUserScramCredentials",
@@ -262,12 +258,22 @@ public record AdminCost(int size) implements NodeWorkload {
 
         private void addAndRemoveOne(String apis, Request add, Request remove)
                 throws IOException, InterruptedException, ExecutionException {
-            time.measure(apis + ", one added and removed", SINGLE_CALLS, () -> {
-                for (int i = 0; i < SINGLE_CALLS; i++) {
-                    add.send(List.of(ONE)).get();
-                    remove.send(List.of(ONE)).get();
-                }
+            repeat(apis + ", one added and removed", () -> {
+                add.send(List.of(ONE)).get();
+                remove.send(List.of(ONE)).get();
             });
+        }
+
+        /** As often in all at either size, so that both nodes are equally warm. */
+        private void repeat(String measure, ShardTime.Call call)
+                throws IOException, InterruptedException, ExecutionException {
+            for (int run = 0; run < names.size() / 2000; run++) {
+                time.measure(measure, SINGLE_CALLS, () -> {
+                    for (int i = 0; i < SINGLE_CALLS; i++) {
+                        call.run();
+                    }
+                });
+            }
         }
 
         private static <T> List<T> each(List<String> names, Function<String, T> item) {

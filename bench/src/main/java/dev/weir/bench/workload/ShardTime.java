@@ -16,24 +16,15 @@ import java.util.stream.Stream;
 
 /** The CPU time that calls cost a node's shards. Unlike their duration, it leaves out the disk, the client and other processes. */
 final class ShardTime {
-    private final List<Path> shards = new ArrayList<>();
+    private final Path threads;
     private final Map<String, List<Long>> nanosByMeasure = new LinkedHashMap<>();
 
     interface Call {
         void run() throws IOException, InterruptedException, ExecutionException;
     }
 
-    ShardTime(BrokerProcess broker) throws IOException {
-        try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(broker.pid()), "task"))) {
-            for (Path thread : threads.toList()) {
-                if (nameOf(thread).startsWith("weir-shard")) {
-                    shards.add(thread.resolve("schedstat"));
-                }
-            }
-        }
-        if (shards.isEmpty()) {
-            throw new IllegalStateException("The node has no thread named weir-shard");
-        }
+    ShardTime(BrokerProcess broker) {
+        threads = Path.of("/proc", Long.toString(broker.pid()), "task");
     }
 
     private static String nameOf(Path thread) throws IOException {
@@ -60,10 +51,19 @@ final class ShardTime {
         return last;
     }
 
+    /** Looks for the shards each time, since a shard's thread starts with its first task. */
     private long counted() throws IOException {
         long nanos = 0;
-        for (Path shard : shards) {
-            nanos += Long.parseLong(Files.readString(shard).split(" ", 2)[0]);
+        try (Stream<Path> all = Files.list(threads)) {
+            for (Path thread : all.toList()) {
+                if (nameOf(thread).startsWith("weir-shard")) {
+                    nanos += Long.parseLong(
+                            Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+                }
+            }
+        }
+        if (nanos == 0) {
+            throw new IllegalStateException("The node has no thread named weir-shard");
         }
         return nanos;
     }
