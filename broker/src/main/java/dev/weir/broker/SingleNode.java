@@ -13,7 +13,6 @@ import dev.weir.log.LaneId;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.lane.Lane;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -47,13 +46,18 @@ final class SingleNode implements Hosting {
     /** Blocks until all is recovered and in step. */
     @Override
     public CompletableFuture<Services> services() {
-        begin(LaneId.METADATA, Files.exists(parts.directory().directoryOf(new LaneId(1))));
+        begin(LaneId.METADATA, parts.directory().hasBeenUsed());
         LeadingController controller = LeadingController.load(
                         requireNonNull(opening.get(LaneId.METADATA)).join(),
                         parts.settings(),
                         parts.identity().nodeId(),
                         parts.shards().all().size())
                 .join();
+        try {
+            parts.directory().markUsed();
+        } catch (IOException failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
         LaneLayout layout = controller.layout();
         Set<LaneId> holdingTopics = new HashSet<>();
         controller.catalog().topics().forEach(topic -> holdingTopics.addAll(topic.lanes()));

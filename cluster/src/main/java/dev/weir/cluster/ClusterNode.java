@@ -179,6 +179,7 @@ public final class ClusterNode implements Hosting {
     }
 
     private void openReplicas() throws IOException {
+        directory.markUsed();
         RaftHost host = new RaftHost(
                 directory.clusterId(),
                 parts.storage(),

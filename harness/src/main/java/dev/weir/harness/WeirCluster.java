@@ -64,6 +64,11 @@ public final class WeirCluster implements AutoCloseable {
 
     /** One more node, not started, whose peers are all the others. */
     public BrokerProcess prepare(int id) throws IOException {
+        return prepare(id, weir);
+    }
+
+    /** The same, run by another version of Weir. */
+    public BrokerProcess prepare(int id, Program version) throws IOException {
         reserve(id);
         int port = requireNonNull(peerPorts.get(id));
         List<String> arguments = new ArrayList<>(List.of("--node-id", Integer.toString(id), "--peers", peers()));
@@ -77,7 +82,7 @@ public final class WeirCluster implements AutoCloseable {
             arguments.addAll(List.of("--peer-listen", Ports.LOOPBACK + ":" + portBehind.get(port)));
         }
         BrokerProcess node = WeirProcess.serve(
-                weir,
+                version,
                 Files.createDirectories(directoryOf(id)),
                 clientPorts.computeIfAbsent(id, unused -> sparePorts.isEmpty() ? Ports.free() : sparePorts.remove()),
                 arguments.toArray(String[]::new));

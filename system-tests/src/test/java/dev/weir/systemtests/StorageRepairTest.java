@@ -241,6 +241,17 @@ class StorageRepairTest {
     }
 
     @Test
+    void aDirectoryThatHasLostAllItsLanesIsNotTakenForANewOne() throws IOException {
+        new ScratchDirectory(data().resolve("lanes")).close();
+        assertThatThrownBy(this::start).hasMessageContaining("its journal is missing");
+
+        assertThat(repair().err()).contains("The metadata has lost entries");
+        try (Weir node = start()) {
+            cliOf(node).piping("new\n").out("topic produce payments");
+        }
+    }
+
+    @Test
     void theFileThatNamesTheNodeIsMendedFromItsCopy() throws IOException {
         new FileDamage.Place(data().resolve("node"), 12).flip(0);
 

@@ -65,6 +65,7 @@ public final class StorageRepair implements Closeable {
 
     /** Returns the directory, of this name, in which the damaged files are kept. */
     public Path carryOut(RepairPlan plan, String name) throws IOException {
+        directory.markUsed();
         Path kept = directory.path().resolve("damaged").resolve(name);
         try (Pass pass = new Pass(plan.lanes())) {
             pass.run(plan.lanes().stream().map(LaneId::new).toList(), plan.damage());

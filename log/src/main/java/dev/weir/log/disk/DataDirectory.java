@@ -138,41 +138,52 @@ public final class DataDirectory implements Closeable {
             IOException problem = problemWith(path.resolve(NODE), identity);
             if (problem != null) {
                 LOG.warn("Repairing from {}: {}", NODE_COPY, problem.getMessage());
+                write(disk, path.resolve(NODE), identity);
             }
-            return problem == null && problemWith(path.resolve(NODE_COPY), identity) == null
-                    ? identity
-                    : write(disk, path, identity);
+            return identity;
         }
         if (Files.exists(path.resolve(LANES))) {
             throw new IOException("data directory " + path + " has lanes but has lost its file '" + NODE + "'");
         }
         return write(
                 disk,
-                path,
+                path.resolve(NODE),
                 new Identity(Uuid.randomUuid(), nodeId, Uuid.randomUuid().getLeastSignificantBits(), false));
     }
 
-    private static Identity write(Disk disk, Path path, Identity identity) throws IOException {
-        for (String name : List.of(NODE, NODE_COPY)) {
-            SealedFile.write(
-                    disk,
-                    path.resolve(name),
-                    FileKind.NODE,
-                    3 * Long.BYTES + Integer.BYTES + 1,
-                    body -> body.putLong(identity.cluster().getMostSignificantBits())
-                            .putLong(identity.cluster().getLeastSignificantBits())
-                            .putInt(identity.nodeId())
-                            .putLong(identity.directoryId())
-                            .put((byte) (identity.clustered() ? 1 : 0)));
-        }
+    private static Identity write(Disk disk, Path file, Identity identity) throws IOException {
+        SealedFile.write(
+                disk,
+                file,
+                FileKind.NODE,
+                3 * Long.BYTES + Integer.BYTES + 1,
+                body -> body.putLong(identity.cluster().getMostSignificantBits())
+                        .putLong(identity.cluster().getLeastSignificantBits())
+                        .putInt(identity.nodeId())
+                        .putLong(identity.directoryId())
+                        .put((byte) (identity.clustered() ? 1 : 0)));
         return identity;
+    }
+
+    /** Call it at every start, once the node has lanes or a cluster. It writes the identity's copy, unless that is sound. */
+    public void markUsed() throws IOException {
+        if (problemWith(path.resolve(NODE_COPY), identity) != null) {
+            write(new LocalDisk(), path.resolve(NODE_COPY), identity);
+        }
+    }
+
+    /** If so, a missing metadata lane is a loss. A directory of format version 1 shows it only by its other lanes. */
+    public boolean hasBeenUsed() {
+        return Files.exists(path.resolve(NODE_COPY)) || Files.exists(directoryOf(new LaneId(1)));
     }
 
     /** Durably makes it part of a cluster: its own, or another if it is empty. It can then never serve alone. */
     public void join(String clusterId) throws IOException {
         invariant(isEmpty() || clusterId.equals(clusterId()), "a data directory would change its cluster");
-        identity =
-                write(new LocalDisk(), path, new Identity(Uuid.fromString(clusterId), nodeId(), directoryId(), true));
+        identity = write(
+                new LocalDisk(),
+                path.resolve(NODE),
+                new Identity(Uuid.fromString(clusterId), nodeId(), directoryId(), true));
     }
 
     public boolean isClustered() {

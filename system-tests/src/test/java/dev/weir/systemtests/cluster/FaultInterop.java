@@ -57,9 +57,7 @@ class FaultInterop {
             History history;
             try (var workload = new Workload(cluster, Map.of("segment.ms", "2000", "retention.ms", "-1"), seed)) {
                 for (Fault fault : schedule) {
-                    long before = workload.acknowledged();
-                    // The next fault comes as soon as writes flow, often while nodes are still recovering.
-                    await().atMost(Clusters.PATIENCE).until(() -> workload.acknowledged() > before + 50);
+                    workload.awaitWrites();
                     System.out.println(Instant.now() + " " + fault);
                     fault.inflict(cluster, random);
                     workload.requireAlive();

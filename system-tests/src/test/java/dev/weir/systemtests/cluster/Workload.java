@@ -1,6 +1,7 @@
 package dev.weir.systemtests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
@@ -91,6 +92,12 @@ final class Workload implements AutoCloseable {
             client.run();
             return null;
         }));
+    }
+
+    /** Returns as soon as writes flow, which is often while nodes are still recovering. */
+    void awaitWrites() {
+        long before = acknowledged();
+        await().atMost(PATIENCE).until(() -> acknowledged() > before + 50);
     }
 
     long acknowledged() {
