@@ -19,6 +19,7 @@ class NodeSettingsTest {
     void everyConstantIsInTheCatalogUnderItsOwnName() {
         List<String> constants = Stream.of(
                         NodeSettings.class,
+                        ScrubSettings.class,
                         ClusterSettings.class,
                         TierSettings.class,
                         ConsoleSettings.class,

@@ -328,7 +328,8 @@ class DeleteRecordsTest {
         Requests other = Requests.forNewTopic(broker, "other", 1);
         write(100);
         Path segment = Awaitility.await().until(this::checkpointedSegment, Objects::nonNull);
-        broker.restart(() -> assertThat(segment.toFile().delete()).isTrue());
+        Path manifest = segment.getParent().resolveSibling("journal.manifest");
+        broker.restart(() -> assertThat(manifest.toFile().delete()).isTrue());
         client = broker.connect();
 
         assertRefused(topic, 0, 1, Errors.KAFKA_STORAGE_ERROR);
