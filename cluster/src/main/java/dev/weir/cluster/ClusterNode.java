@@ -208,7 +208,7 @@ public final class ClusterNode implements Hosting {
                 mirror.index(),
                 layout.nodes().stream().collect(Collectors.toMap(NodeRecord::id, NodeRecord::directoryId)),
                 statuses,
-                new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.hangs(), held.damage())));
+                new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.hangs(), held.damage(working))));
         ClusterView now = reports.view(layout);
         view = now;
         held.failureOf(LaneId.METADATA, peers.size() > 1)

@@ -149,7 +149,7 @@ final class Director {
             LaneRecord old = before.lane(lane.id());
             if (old != null && lane.firstTerm() != old.firstTerm()) {
                 LOG.warn(
-                        "{} was on a lost node. Its partitions go on from what node {} has of them, which is nothing unless they were moving",
+                        "{} has lost its only replica. Its partitions go on from what node {} has of them, which is nothing unless they were moving",
                         lane.id(),
                         lane.replicaNodeIds().get(0));
                 term.controller().resendAllTo(lane.id());

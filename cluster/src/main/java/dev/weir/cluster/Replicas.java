@@ -23,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +49,9 @@ final class Replicas implements AutoCloseable {
     private final Map<LaneId, RaftLane> open = new ConcurrentHashMap<>();
     private final Map<LaneId, CompletableFuture<?>> busy = new ConcurrentHashMap<>();
     private final Map<LaneId, Throwable> broken = new ConcurrentHashMap<>();
+    /** Those that had a directory at the start, and still have. */
+    private final Set<LaneId> stored = ConcurrentHashMap.newKeySet();
+
     private final Set<LaneId> setAside = ConcurrentHashMap.newKeySet();
 
     Replicas(NodeParts parts, RaftHost host, Function<LaneId, RaftLane.Listener> listeners, Runnable onNews) {
@@ -76,14 +78,27 @@ final class Replicas implements AutoCloseable {
         Throwable failure = broken.get(lane);
         RaftLane replica = open.get(lane);
         if (replica != null && replica.hasFailed() && !busy.containsKey(lane)) {
-            return othersHoldIt && replica.damage() != null ? Optional.empty() : Optional.of(lane + " has stopped");
+            return othersHoldIt && isOffline(replica.damage()) ? Optional.empty() : Optional.of(lane + " has stopped");
         }
-        return failure == null || (othersHoldIt && ReplicaDamage.behind(failure) != null)
+        return failure == null || (othersHoldIt && isOffline(ReplicaDamage.behind(failure)))
                 ? Optional.empty()
                 : Optional.of(String.valueOf(failure.getMessage()));
     }
 
-    Map<LaneId, ReplicaDamage> damage() {
+    private static boolean isOffline(@Nullable ReplicaDamage damage) {
+        return damage != null && damage.kind() == ReplicaDamage.Kind.OFFLINE;
+    }
+
+    /** With the lanes that have files here and do not run, so that nobody takes their silence for having nothing. */
+    Map<LaneId, ReplicaDamage> damage(List<RaftLane> working) {
+        Map<LaneId, ReplicaDamage> damage = new HashMap<>();
+        stored.forEach(lane -> damage.put(lane, ReplicaDamage.OPENING));
+        working.forEach(replica -> damage.remove(replica.id()));
+        damage.putAll(damage());
+        return damage;
+    }
+
+    private Map<LaneId, ReplicaDamage> damage() {
         Map<LaneId, ReplicaDamage> damage = new HashMap<>();
         open.forEach((lane, replica) -> damage.compute(lane, (unused, none) -> replica.damage()));
         broken.forEach((lane, failure) -> damage.compute(lane, (unused, none) -> ReplicaDamage.behind(failure)));
@@ -138,7 +153,7 @@ final class Replicas implements AutoCloseable {
     void openStored() throws IOException {
         Path lanes = parts.directory().lanesDirectory();
         parts.storage().disk().createDirectories(lanes);
-        Set<LaneId> stored = new HashSet<>(Set.of(LaneId.METADATA));
+        stored.add(LaneId.METADATA);
         try (Stream<Path> entries = Files.list(lanes)) {
             for (Path entry : entries.toList()) {
                 String name = entry.getFileName().toString();
@@ -206,6 +221,7 @@ final class Replicas implements AutoCloseable {
         open.remove(replica.id());
         replica.close();
         ReplicaDirectories.remove(filesOf(replica.id()), parts.storage().disk());
+        stored.remove(replica.id());
         LOG.info("{} has moved to other nodes, and its files here are removed", replica.id());
     }
 
@@ -228,7 +244,7 @@ final class Replicas implements AutoCloseable {
                         "{} is offline on this node, and nothing of it has been deleted: {}.{}",
                         lane,
                         cause.getMessage(),
-                        ReplicaDamage.behind(cause) == null
+                        !isOffline(ReplicaDamage.behind(cause))
                                 ? ""
                                 : " It does not vote, and is copied afresh once the other nodes have a leader for it."
                                         + " If this is its only copy, stop the node and run 'weir storage repair'");

@@ -31,7 +31,7 @@ final class StoreOwner {
 
     private final Bucket bucket;
     private final DataDirectory directory;
-    private final long inode;
+    private final long place;
     private final Set<LaneId> lanesWithObjects = ConcurrentHashMap.newKeySet();
 
     StoreOwner(Bucket bucket, DataDirectory directory) throws IOException {
@@ -40,7 +40,9 @@ final class StoreOwner {
         // A copy has every byte of its original, and differs only in where those are. The lock file is never replaced.
         Path lock = directory.lockFile();
         boolean hasInodes = lock.getFileSystem().supportedFileAttributeViews().contains("unix");
-        inode = hasInodes ? (Long) Files.getAttribute(lock, "unix:ino") : 0;
+        long inode = hasInodes ? (Long) Files.getAttribute(lock, "unix:ino") : 0;
+        // A snapshot of the file system keeps the inode, but is mounted elsewhere.
+        place = inode ^ ((long) directory.path().toString().hashCode() << 32);
     }
 
     private String folder() {
@@ -52,7 +54,7 @@ final class StoreOwner {
     }
 
     private String ownKey() {
-        return directoryPrefix() + HEX.toHexDigits(inode);
+        return directoryPrefix() + HEX.toHexDigits(place);
     }
 
     private String markPrefix(LaneId lane) {

@@ -144,6 +144,10 @@ public final class StorageRepair implements Closeable {
                     }
                 }
                 lane.repairSegments();
+                if (lane.disownsStore()) {
+                    consequences.add("The object store may have records that " + id
+                            + " has lost. So that lane changes nothing there until you run 'weir storage take-over'.");
+                }
             }
             return new RepairPlan(
                     damage,

@@ -17,6 +17,9 @@ public final class ClusterResource {
     public static final String REMOVE = "remove";
     public static final String REMOVE_LOST = "remove.lost";
 
+    /** It takes a lane's number. */
+    public static final String RECOVER = "recover";
+
     /** Described settings are named KIND.NUMBER.FIELD. */
     public static final String NODE = "node";
 

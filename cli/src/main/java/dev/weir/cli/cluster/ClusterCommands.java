@@ -15,6 +15,7 @@ public final class ClusterCommands {
         return new CommandLine(new ClusterCommands())
                 .addSubcommand(new ShowStatus(terminal))
                 .addSubcommand(new AddNode(terminal))
-                .addSubcommand(new RemoveNode(terminal));
+                .addSubcommand(new RemoveNode(terminal))
+                .addSubcommand(new RecoverLane(terminal));
     }
 }

@@ -84,7 +84,9 @@ final class RepairStorage implements Runnable {
                 .print(format, terminal.out());
         plan.consequences().forEach(terminal::note);
         plan.leftToCluster()
-                .forEach(lane -> terminal.note("Other nodes hold lane " + lane
-                        + " too. Start this node, and it repairs that lane from them."));
+                .forEach(
+                        lane -> terminal.note(
+                                "Other nodes hold lane " + lane
+                                        + " too. Start this node, and it repairs that lane from them, if a majority of its replicas is sound."));
     }
 }

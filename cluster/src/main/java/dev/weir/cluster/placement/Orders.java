@@ -9,7 +9,6 @@ import dev.weir.broker.config.Peer;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
-import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
@@ -42,6 +41,7 @@ public record Orders(ClusterView view, Catalog catalog) {
             case ClusterResource.REPLACE -> replace(Peer.parse(words[0]), alsoLost);
             case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false, alsoLost);
             case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(words[0])), true, alsoLost);
+            case ClusterResource.RECOVER -> recover(new LaneId(Integer.parseInt(argument)));
             case PREFER -> prefer(argument.split("@", -1));
             default -> throw new IllegalArgumentException("'" + order + "' is nothing that a cluster can be asked");
         };
@@ -89,6 +89,20 @@ public record Orders(ClusterView view, Catalog catalog) {
         NodeRecord lost = requireDown(member(peer.id()));
         return refoundingWhatItHeld(lost, lost.id(), true, alsoLost)
                 .with(new NodeRecord(lost.id(), peer.address(), 0, lost.rack(), lost.shards(), false));
+    }
+
+    private Layout recover(LaneId id) {
+        LaneRecord lane = layout().lane(id);
+        if (lane == null || lane.replicationFactor() != 1 || !view.isLost(lane)) {
+            throw new IllegalArgumentException(
+                    id
+                            + " is not a lane of one replica that every node says it lacks. Start every node, and see 'weir cluster status'");
+        }
+        return layout().with(foundedAnew(lane, lane.replicaNodeIds().get(0)));
+    }
+
+    private static LaneRecord foundedAnew(LaneRecord lane, int founder) {
+        return new LaneRecord(lane.id(), lane.role(), 1, List.of(founder), true, lane.firstTerm() + TERMS_PER_FOUNDING);
     }
 
     private NodeRecord requireDown(NodeRecord node) {
@@ -145,9 +159,7 @@ public record Orders(ClusterView view, Catalog catalog) {
                     requireWordFromEveryNode(lane, lost, alsoLost);
                 }
                 if (best.filter(Copy::isAlone).isEmpty()) {
-                    List<Integer> founder = List.of(best.map(Copy::node).orElse(emptyFounder));
-                    next = next.with(new LaneRecord(
-                            lane.id(), lane.role(), 1, founder, true, lane.firstTerm() + TERMS_PER_FOUNDING));
+                    next = next.with(foundedAnew(lane, best.map(Copy::node).orElse(emptyFounder)));
                 }
             }
         }
@@ -176,7 +188,7 @@ public record Orders(ClusterView view, Catalog catalog) {
             throw new IllegalArgumentException(
                     ("node %d may have the only copy of part of topic '%s', which would begin again empty. "
                                     + (view.damage(node, lane.id()) != null
-                                            ? "Repair it with 'weir storage repair' first"
+                                            ? "Its copy does not run, and 'weir cluster status' says why"
                                             : "Start it first, or add --also-lost %1$d if it is lost too"))
                             .formatted(node, topic.get().name()));
         }
@@ -187,7 +199,7 @@ public record Orders(ClusterView view, Catalog catalog) {
                 .filter(NodeRecord::hasJoined)
                 .map(NodeRecord::id)
                 .filter(node -> node != lost.id() && !alsoLost.contains(node))
-                .filter(node -> !view.serves(node) || view.isDamaged(node, lane.id(), ReplicaDamage.Kind.OFFLINE))
+                .filter(node -> view.isSilentOn(node, lane.id()))
                 .toList();
     }
 

@@ -11,8 +11,14 @@ import org.jspecify.annotations.Nullable;
  * @param finding names a file and a position
  */
 public record ReplicaDamage(Kind kind, String finding) {
-    /** Null unless the failure comes from a damaged or missing file. */
-    public static @Nullable ReplicaDamage behind(@Nullable Throwable failure) {
+    public static final ReplicaDamage OPENING = new ReplicaDamage(Kind.UNAVAILABLE, "it is being opened");
+
+    public boolean runs() {
+        return kind == Kind.SEGMENT || kind == Kind.UNMATCHED_SEGMENT;
+    }
+
+    /** Of a replica that has stopped. It is offline if the failure comes from a damaged or missing file. */
+    public static ReplicaDamage behind(@Nullable Throwable failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof DamagedFileException) {
                 return new ReplicaDamage(Kind.OFFLINE, String.valueOf(cause.getMessage()));
@@ -21,7 +27,8 @@ public record ReplicaDamage(Kind kind, String finding) {
                 return new ReplicaDamage(Kind.OFFLINE, missing.getFile() + " is missing");
             }
         }
-        return null;
+        return new ReplicaDamage(
+                Kind.UNAVAILABLE, failure == null ? "it has stopped" : String.valueOf(failure.getMessage()));
     }
 
     static @Nullable ReplicaDamage of(@Nullable SegmentDamage damage) {
@@ -37,7 +44,9 @@ public record ReplicaDamage(Kind kind, String finding) {
         /** The replica runs, but no other has that very segment, as after a compaction. So it must be made again. */
         UNMATCHED_SEGMENT(1),
         /** The replica may have lost what it acknowledged, so it neither runs nor votes. */
-        OFFLINE(2);
+        OFFLINE(2),
+        /** The replica is still opening, or has failed for another reason, which a restart may cure. */
+        UNAVAILABLE(3);
 
         public final byte code;
 

@@ -3,10 +3,12 @@ package dev.weir.cluster.view;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
+import dev.weir.log.Members;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -86,6 +88,25 @@ public final class ClusterView {
     public boolean isDamaged(int node, LaneId lane, ReplicaDamage.Kind kind) {
         ReplicaDamage damage = damage(node, lane);
         return damage != null && damage.kind() == kind;
+    }
+
+    /** Whether the node could have a copy of the lane that it does not report. */
+    public boolean isSilentOn(int node, LaneId lane) {
+        ReplicaDamage damage = damage(node, lane);
+        return !serves(node) || (damage != null && !damage.runs());
+    }
+
+    /** Whether every node has spoken, and none has anything of a lane that was in use. */
+    public boolean isLost(LaneRecord lane) {
+        return !lane.founding()
+                && layout.nodes().stream()
+                        .filter(NodeRecord::hasJoined)
+                        .map(NodeRecord::id)
+                        .allMatch(node -> {
+                            ReplicaStatus copy = replica(node, lane.id());
+                            return !isSilentOn(node, lane.id())
+                                    && (copy == null || copy.members().equals(Members.NONE));
+                        });
     }
 
     public boolean diskHangs(int node) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The cluster's state in words, for {@code weir cluster status}. */
 public record Health(ClusterView view, Catalog catalog) {
@@ -100,12 +101,20 @@ public record Health(ClusterView view, Catalog catalog) {
 
     private String stateOf(LaneRecord lane) {
         LaneView where = view.lane(lane.id());
-        for (int node : where.replicas()) {
-            ReplicaDamage damage = view.damage(node, lane.id());
-            if (damage != null) {
-                return (where.hasLeader() ? "" : "no leader, and ") + "damaged on node " + node + ": "
-                        + damage.finding();
-            }
+        String damage = where.replicas().stream()
+                .flatMap(node -> Stream.ofNullable(view.damage(node, lane.id()))
+                        .map(found -> (found.kind() == ReplicaDamage.Kind.UNAVAILABLE ? "offline" : "damaged")
+                                + " on node " + node + ": " + found.finding()))
+                .collect(Collectors.joining("; and "));
+        if (!damage.isEmpty()) {
+            return (where.hasLeader() ? "" : "no leader, and ") + damage;
+        }
+        if (view.isLost(lane)) {
+            return "lost: no node has its files"
+                    + (lane.replicationFactor() == 1
+                            ? ". Put them back, or begin it empty with 'weir cluster recover "
+                                    + lane.id().number() + "'"
+                            : "");
         }
         if (!where.hasLeader()) {
             return where.offline().isEmpty()

@@ -12,6 +12,7 @@ import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
@@ -80,6 +81,15 @@ class OrdersTest {
     }
 
     @Test
+    void soItIsWhileACopyHasYetToOpen() {
+        NodeReport opening = report(2, Map.of(LANE, ReplicaDamage.OPENING));
+        var view = new ClusterView(layoutWithLaneOn(3), Map.of(1, report(1), 2, opening), Set.of());
+
+        assertThatThrownBy(() -> new Orders(view, new OneTopic()).carryOut(ClusterResource.REMOVE_LOST, "3"))
+                .hasMessageContaining("node 2 may have the only copy");
+    }
+
+    @Test
     void aCopyThatVotesNeedsNoWordFromOtherNodes() {
         assertRescuedOn(
                 2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3).with(node(4, false)), BOTH));
@@ -130,6 +140,10 @@ class OrdersTest {
     }
 
     private static NodeReport report(int id, ReplicaStatus... replicas) {
+        return report(id, Map.of(), replicas);
+    }
+
+    private static NodeReport report(int id, Map<LaneId, ReplicaDamage> damage, ReplicaStatus... replicas) {
         return new NodeReport(
                 new NodeIdentity("cluster", id, "host" + id, 9092, null, Map.of()),
                 node(id, false).address(),
@@ -139,7 +153,7 @@ class OrdersTest {
                 0,
                 Map.of(),
                 List.of(replicas),
-                new StorageReport(StorageReport.FORMAT_VERSION, false, Map.of()));
+                new StorageReport(StorageReport.FORMAT_VERSION, false, damage));
     }
 
     private static final class OneTopic implements Catalog {

@@ -4,10 +4,12 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.DryRunDisk;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.disk.SealedFile;
 import dev.weir.log.journal.JournalIndex;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -15,19 +17,23 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The checkpoint files of one lane. Each is written atomically, so a bad one is always damage. The loop hands over
+ * The checkpoint files of one lane. Each is written atomically, so a bad one is always damage, and twice, since
+ * nothing else says what a lane holds. The loop hands over
  * only what changed; merging the chain into a complete file happens here. Blocks.
  */
 public final class CheckpointStore {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointStore.class);
     private static final String SUFFIX = ".checkpoint";
-    private static final Pattern NAME = Pattern.compile("\\p{XDigit}{16}\\" + SUFFIX);
+    private static final String COPY_SUFFIX = ".copy";
+    private static final Pattern NAME = Pattern.compile("\\p{XDigit}{16}\\" + SUFFIX + "(\\" + COPY_SUFFIX + ")?");
     private static final int MAX_CHAIN_LENGTH = 16;
     private static final long COMPLETE = 0;
 
@@ -35,6 +41,8 @@ public final class CheckpointStore {
     private final Path directory;
     /** Oldest first, starting with the complete file. */
     private final Deque<Link> chain = new ArrayDeque<>();
+
+    private final Map<Path, IOException> mended = new LinkedHashMap<>();
 
     public CheckpointStore(Disk disk, Path directory) {
         this.disk = disk;
@@ -63,6 +71,7 @@ public final class CheckpointStore {
         return disk.list(directory).keySet().stream()
                 .filter(name -> NAME.matcher(name).matches())
                 .map(name -> HexFormat.fromHexDigitsToLong(name, 0, 16))
+                .distinct()
                 .sorted(Comparator.reverseOrder())
                 .toList();
     }
@@ -128,11 +137,47 @@ public final class CheckpointStore {
         return new Whole(index(), all);
     }
 
-    /** Throws unless every file of the chain is sound. */
+    /** Mends each file of the chain and its copy from the other, and throws if both are damaged. */
     public synchronized void verify() throws IOException {
         for (Link link : chain) {
             read(link.index());
+            Path copy = copyOf(pathOf(link.index()));
+            try {
+                read(copy, link.index());
+            } catch (DamagedFileException damage) {
+                // A crash, a full disk or an earlier release may have left none.
+                if (disk.list(directory).containsKey(copy.getFileName().toString())) {
+                    noteMended(copy, damage);
+                }
+                copyIfRoom(pathOf(link.index()), copy);
+            }
         }
+    }
+
+    /** The damage that has been found in one of a file's two copies. */
+    public synchronized List<IOException> mendedDamage() {
+        return List.copyOf(mended.values());
+    }
+
+    private void noteMended(Path file, DamagedFileException damage) {
+        mended.put(file, damage);
+        if (!(disk instanceof DryRunDisk)) {
+            LOG.warn("Repairing from its twin: {}", damage.getMessage());
+        }
+    }
+
+    private void copyIfRoom(Path from, Path to) throws SyncFailedException {
+        try {
+            disk.writeAtomically(to, disk.readAll(from));
+        } catch (SyncFailedException failure) {
+            throw failure;
+        } catch (IOException full) {
+            LOG.debug("{} has no twin until the scrubber's next pass", from, full);
+        }
+    }
+
+    private static Path copyOf(Path file) {
+        return file.resolveSibling(file.getFileName() + COPY_SUFFIX);
     }
 
     private boolean shouldMerge(int newBytes) {
@@ -143,18 +188,37 @@ public final class CheckpointStore {
 
     private Link write(long index, long previousIndex, Changes changes) throws IOException {
         int bytes = 2 * Long.BYTES + changes.sizeInBytes();
+        // One of the same name must not stand in for this one.
+        disk.deleteIfExists(copyOf(pathOf(index)));
         SealedFile.write(
                 disk,
                 pathOf(index),
                 FileKind.CHECKPOINT,
                 bytes,
                 body -> changes.writeTo(body.putLong(index).putLong(previousIndex)));
+        copyIfRoom(pathOf(index), copyOf(pathOf(index)));
         return new Link(index, bytes);
     }
 
     /** Returns the body, positioned at the index of the checkpoint that it builds on. */
     private ByteBuffer read(long index) throws IOException {
         Path path = pathOf(index);
+        try {
+            return read(path, index);
+        } catch (DamagedFileException damage) {
+            ByteBuffer body;
+            try {
+                body = read(copyOf(path), index);
+            } catch (DamagedFileException both) {
+                throw damage;
+            }
+            noteMended(path, damage);
+            copyIfRoom(copyOf(path), path);
+            return body;
+        }
+    }
+
+    private ByteBuffer read(Path path, long index) throws IOException {
         ByteBuffer body;
         try {
             body = SealedFile.read(disk, path, FileKind.CHECKPOINT);
@@ -170,7 +234,9 @@ public final class CheckpointStore {
     private void deleteAllBut(Link keep) throws IOException {
         for (String name : disk.list(directory).keySet()) {
             Path path = directory.resolve(name);
-            if (name.contains(SUFFIX) && !path.equals(pathOf(keep.index()))) {
+            if (name.contains(SUFFIX)
+                    && !path.equals(pathOf(keep.index()))
+                    && !path.equals(copyOf(pathOf(keep.index())))) {
                 disk.deleteIfExists(path);
             }
         }

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -159,11 +158,13 @@ public final class JournalRecovery {
     }
 
     private DamagedFileException damage(int lastReplayed) {
-        String finding = "entry " + nextIndex + " had been synced, but is unreadable or missing";
+        String finding =
+                "entry " + nextIndex + " had been synced, but is unreadable there, or was in a file that is missing";
         if (files.isEmpty()) {
             return new DamagedFileException(directory, 0, finding);
         }
         int following = lastReplayed + 1;
+
         boolean atStartOfFollowing = lastReplayed < 0
                 || (following < files.size() && firstIndexes[following] == NO_FRAMES && isUsed(following));
         return atStartOfFollowing
@@ -222,20 +223,20 @@ public final class JournalRecovery {
         }
     }
 
-    /** Makes an empty journal after a checkpoint, in a directory that has none. */
+    /** Makes an empty journal after a checkpoint, in a directory that has none. The manifest is replaced in one step. */
     public static void beginAfter(
             JournalIndex checkpointed, int term, Disk disk, Path directory, JournalLimits limits, RandomGenerator salts)
             throws IOException {
+        JournalManifest.open(disk, directory, null, checkpointed.value(), term).close();
         FilePool.Start start = new JournalRecovery(disk, directory, checkpointed, term).finish(limits, salts).files;
         start.manifest().close();
         start.first().handle().close();
     }
 
-    /** Every file that makes up the journal, sound or not. */
+    /** Sound or not. */
     public static List<Path> filesOf(Disk disk, Path directory) throws IOException {
-        return Stream.concat(
-                        JournalFile.listIn(disk, directory).stream().map(JournalFile::path),
-                        Stream.of(JournalManifest.pathOf(directory)))
+        return JournalFile.listIn(disk, directory).stream()
+                .map(JournalFile::path)
                 .toList();
     }
 

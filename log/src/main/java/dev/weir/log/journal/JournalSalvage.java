@@ -2,6 +2,7 @@ package dev.weir.log.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.disk.Crc;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.FileKind;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads every sound entry of a damaged journal, and says where entries are lost between them. Blocks. */
@@ -17,6 +19,7 @@ public final class JournalSalvage {
 
     private final Disk disk;
     private final Path directory;
+    private final Predicate<ByteBuffer> vouches;
     private final Visitor visitor;
     private long nextIndex;
     private long syncedIndex;
@@ -25,7 +28,10 @@ public final class JournalSalvage {
     /** The payload of the entry at the next index, if only that is damaged. */
     private @Nullable ByteBuffer damagedPayload;
 
-    public JournalSalvage(Disk disk, Path directory, JournalIndex checkpointed, Visitor visitor) {
+    /** The test says whether a payload in which one bit has been put right can be believed. */
+    public JournalSalvage(
+            Disk disk, Path directory, JournalIndex checkpointed, Predicate<ByteBuffer> vouches, Visitor visitor) {
+        this.vouches = vouches;
         this.disk = disk;
         this.directory = directory;
         this.visitor = visitor;
@@ -118,6 +124,12 @@ public final class JournalSalvage {
             damagedPayload = damaged == null
                     ? null
                     : ByteBuffer.allocate(damaged.remaining()).put(damaged).flip();
+            ByteBuffer corrected = damaged == null
+                    ? null
+                    : ByteBuffer.allocate(damaged.limit()).put(damaged.rewind()).flip();
+            if (corrected != null && Crc.correctOneBit(corrected, header.payloadCrc()) && vouches.test(corrected)) {
+                deliver(corrected, header.term());
+            }
         }
     }
 

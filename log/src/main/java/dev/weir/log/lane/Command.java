@@ -119,6 +119,9 @@ sealed interface Command {
             implements Command {
         static final byte TYPE = 3;
 
+        /** In the entry's payload. */
+        static final int BATCH_AT = PREFIX_BYTES + PartitionId.BYTES + 1 + Long.BYTES;
+
         @Override
         public byte type() {
             return TYPE;

@@ -1,16 +1,30 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.Members;
+import dev.weir.log.batch.BatchHeader;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** All that consensus needs to know of commands: which name a lane's members, and which bring records. */
 public final class Entries {
+    private static final int MOST_UNCHECKED_BYTES = 64 * 1024;
+
     private Entries() {}
 
     /** Tells from the first byte of an entry's payload. */
     public static boolean bringsRecords(byte first) {
         return first == Command.Append.TYPE;
+    }
+
+    /** A batch has a second checksum, and other commands are mostly too small for a false correction to be likely. */
+    static boolean vouchesForCorrected(ByteBuffer payload) {
+        if (!bringsRecords(payload.get(0))) {
+            return payload.limit() <= MOST_UNCHECKED_BYTES;
+        }
+        BatchHeader batch = new BatchHeader(payload, Command.Append.BATCH_AT);
+        return payload.limit() >= batch.start() + BatchHeader.BYTES
+                && batch.sizeInBytes() == payload.limit() - batch.start()
+                && batch.matchesItsCrc();
     }
 
     public static ByteBuffer naming(Members members) {

@@ -63,6 +63,8 @@ public final class LaneAudit {
     }
 
     private List<SegmentAudit> recover(StoredLane lane) throws IOException {
+        lane.checkpoints.verify();
+        problems.addAll(lane.checkpoints.mendedDamage());
         Map<Segment, SegmentAudit> checkpointed = SegmentAudit.ofCheckpointed(lane.state.segments());
         StoredLane.requireJournal(disk, files, true);
         if (Files.exists(files.vote()) || Files.exists(files.incoming())) {

@@ -78,10 +78,17 @@ public final class LaneRepair implements AutoCloseable {
             recovery = new SegmentRecovery(lane.segments, List.of());
             checkpointed = SegmentAudit.ofCheckpointed(state.segments());
             var journalled = new JournalledBatches();
-            new JournalSalvage(disk, laneFiles.journal(), lane.checkpoints.index(), journalled).run();
+            new JournalSalvage(
+                            disk,
+                            laneFiles.journal(),
+                            lane.checkpoints.index(),
+                            Entries::vouchesForCorrected,
+                            journalled)
+                    .run();
             var replay =
                     new SalvagedReplay(state, recovery, journalled, files.partitions(), this::repairOf, losses::add);
-            var journal = new JournalSalvage(disk, laneFiles.journal(), lane.checkpoints.index(), replay);
+            var journal = new JournalSalvage(
+                    disk, laneFiles.journal(), lane.checkpoints.index(), Entries::vouchesForCorrected, replay);
             journal.run();
             int term = Math.max(state.term(), journal.term());
             now = new AppendStamp(term + TERM_MARGIN, state.laneMillis() > 0 ? state.laneMillis() : nowMillis, -1);
@@ -162,10 +169,13 @@ public final class LaneRepair implements AutoCloseable {
         try {
             audit.run(disk);
         } catch (DamagedFileException damage) {
+            if (mendsInPlace(audit)) {
+                return;
+            }
             if (audit.segment().isUploaded()) {
                 files.condemn(audit.segment());
                 partition.evict(audit.segment());
-            } else if (!mendsInPlace(audit)) {
+            } else {
                 repairOf(partition).rewrite(audit.segment(), audit.endOffset());
             }
         }
@@ -190,6 +200,11 @@ public final class LaneRepair implements AutoCloseable {
                 .toList();
     }
 
+    /** Whether the object store may have what the lane has lost, which the lane must then not delete as unknown. */
+    public boolean disownsStore() {
+        return !losses().isEmpty() && !StoreClaim.toDisown(state).isEmpty();
+    }
+
     /** The checkpoint decides the repair. After a crash at any step, the lane is repaired or can be repaired again. */
     public void commit(Path keptDirectory) throws IOException {
         LaneFiles kept = new LaneFiles(keptDirectory);
@@ -202,6 +217,9 @@ public final class LaneRepair implements AutoCloseable {
         apply(new Command.SetMembers(Members.only(Member.founder(lane.storage.nodeId()))));
         if (lostUnknownEntries) {
             state.forgetTopicsVersion();
+        }
+        if (disownsStore()) {
+            write(StoreClaim.toDisown(state));
         }
         Changes all = new Changes();
         state.changedAll();

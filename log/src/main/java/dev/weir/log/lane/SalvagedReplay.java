@@ -45,6 +45,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     private boolean lostUnknownEntries;
     private boolean lostAny;
     private long lastIndex;
+    private long entryMillis;
 
     SalvagedReplay(
             LaneState state,
@@ -83,8 +84,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     /** If the damage lies in the batch, the rest is taken to be sound, and the batch gives its count of records twice. */
     private Command.@Nullable Append appendIn(ByteBuffer payload) {
         if (!Entries.bringsRecords(payload.get(0))
-                || payload.remaining()
-                        < Command.PREFIX_BYTES + PartitionId.BYTES + 1 + Long.BYTES + BatchHeader.BYTES) {
+                || payload.remaining() < Command.Append.BATCH_AT + BatchHeader.BYTES) {
             return null;
         }
         Command.Append append = Command.Append.read(payload.position(Command.PREFIX_BYTES));
@@ -106,6 +106,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
         gap.lostRecords =
                 lostRecords == UNKNOWN || gap.lostRecords == UNKNOWN ? UNKNOWN : gap.lostRecords + lostRecords;
         gap.isWhole = earlier == null || earlier.isWhole;
+        gap.passedMillis = earlier == null ? Long.MIN_VALUE : earlier.passedMillis;
         gaps.put(id, gap);
     }
 
@@ -115,6 +116,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
         ByteBuffer in = entry.payload().duplicate();
         byte type = in.get();
         long leaderMillis = in.getLong();
+        entryMillis = leaderMillis;
         Command command = Command.read(type, in);
         AppendStamp now = new AppendStamp(entry.term(), Math.max(state.laneMillis(), leaderMillis), -1);
         if (!lostAny) {
@@ -177,7 +179,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     private boolean goesOnAt(PartitionId id, long index, AppendStamp now) throws IOException {
         close(id, index, now);
         Gap gap = gaps.get(id);
-        return gap == null || index >= gap.rejoinIndex;
+        return gap == null || (index >= gap.rejoinIndex && entryMillis > gap.passedMillis);
     }
 
     private Partition found(PartitionId id) {
@@ -214,19 +216,26 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
         gap.isOpen = false;
         Partition partition = requireNonNull(state.partition(id));
         PartitionRepair repair = repairs.apply(partition);
-        long endBefore = partition.endOffset();
-        JournalledBatches.Search search = journalled.from(id, index);
-        if (repair.recoverUpTo(search, now)) {
-            gap.rejoinIndex = search.foundIndex;
-        } else if (gap.lostRecords == UNKNOWN) {
-            gap.isWhole = false;
-            losses.accept(new OffsetLoss(
-                    id,
-                    Math.max(partition.endOffset(), gap.startOffset),
-                    OffsetLoss.UNKNOWN_END,
-                    OffsetLoss.Kind.MAY_BE_LOST));
+        if (gap.lostRecords != UNKNOWN) {
+            long endOffset = partition.endOffset() + gap.lostRecords;
+            repair.recoverUpTo((stored, afterGap) -> false, endOffset, now);
+            repair.skipTo(endOffset, now);
         } else {
-            repair.skipTo(endBefore + gap.lostRecords, now);
+            JournalledBatches.Search search = journalled.from(id, index);
+            PartitionRepair.Recovered recovered = repair.recoverUpTo(search, Long.MAX_VALUE, now);
+            if (search.foundIndex != JournalledBatches.NOT_THERE) {
+                gap.rejoinIndex = search.foundIndex;
+            } else {
+                gap.isWhole = false;
+                // Where batches have been compacted or are gone, only their times can show which entries the files have
+                // passed.
+                gap.passedMillis = recovered.hasGaps() ? recovered.throughMillis() : gap.passedMillis;
+                losses.accept(new OffsetLoss(
+                        id,
+                        Math.max(partition.endOffset(), gap.startOffset),
+                        OffsetLoss.UNKNOWN_END,
+                        OffsetLoss.Kind.MAY_BE_LOST));
+            }
         }
         advanceStart(id, gap.startOffset, now);
     }
@@ -257,6 +266,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
 
         long lostRecords;
         long rejoinIndex;
+        long passedMillis = Long.MIN_VALUE;
 
         /** Of the deletes that wait for the gap to close. */
         long startOffset;

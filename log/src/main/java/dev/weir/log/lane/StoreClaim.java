@@ -34,6 +34,9 @@ import org.slf4j.LoggerFactory;
 final class StoreClaim {
     private static final Logger LOG = LoggerFactory.getLogger(StoreClaim.class);
     private static final byte[] KEY = "store marks".getBytes(US_ASCII);
+    /** Set once a mark has reached the store, so that one without any is known to be another. */
+    private static final byte[] MARKED_KEY = "store marked".getBytes(US_ASCII);
+
     private static final int MOST_MARKS = 16;
     private static final long MARK_GAP_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long QUIET_MARK_GAP_NANOS = TimeUnit.MINUTES.toNanos(1);
@@ -64,6 +67,11 @@ final class StoreClaim {
         tokens = stored.storage.salts();
         clerks = new Background(archive.clerks(), stored.background.loop());
         archive.expectObjects(id, hasObjects());
+    }
+
+    /** For a lane that may have forgotten objects. It then changes nothing in the store until an operator takes that over. */
+    static List<TableChange> toDisown(LaneState state) {
+        return state.tableEntry(KEY) == null ? List.of() : List.of(TableChange.remove(KEY));
     }
 
     void lead(Lane lane) {
@@ -150,9 +158,10 @@ final class StoreClaim {
         return marks.isEmpty() ? 0 : marks.get(marks.size() - 1).sequence();
     }
 
-    /** A store without a mark was written by an earlier version, or is the wrong one. Only its objects can tell. */
+    /** A store without a mark was written by an earlier version, or is the wrong one. Unless the lane has marked one, only its objects can tell. */
     private @Nullable String objectionToUnmarked(List<ObjectName> objects) {
         Set<ObjectName> stored = new HashSet<>(objects);
+
         if (hasObjects()
                 && state.segments().stream()
                         .filter(Segment::isUploaded)
@@ -167,7 +176,9 @@ final class StoreClaim {
                 return "%s is behind it, and has yet to write %s. Is this a copy or a backup?".formatted(id, name);
             }
         }
-        return null;
+        return state.tableEntry(MARKED_KEY) == null
+                ? null
+                : "it has none of the marks of " + id + ". Is it mounted, and is it the right one?";
     }
 
     /** @param objects null unless the store has to be judged by them */
@@ -249,7 +260,14 @@ final class StoreClaim {
                 markedIndex = index;
                 markedAtNanos = nowNanos();
             }
-            end(lane.equals(leader()));
+            if (lane.equals(leader()) && state.tableEntry(MARKED_KEY) == null) {
+                lane.propose(new Command.WriteTable(List.of(TableChange.put(MARKED_KEY, new byte[0]))), outcome -> {
+                    markedIndex = markedIndex.equals(index) ? state.appliedIndex() : markedIndex;
+                    clerks.loop().execute(() -> end(outcome == Outcome.APPLIED));
+                });
+            } else {
+                end(lane.equals(leader()));
+            }
         }
 
         void failed(Throwable cause) {

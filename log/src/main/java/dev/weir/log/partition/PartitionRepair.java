@@ -83,17 +83,17 @@ public final class PartitionRepair {
     }
 
     /**
-     * Takes on the batches that the files have past the partition's end, up to where the journal goes on. Returns
-     * whether they reach that far.
+     * Takes on the batches that the files have past the partition's end, up to where the journal goes on or to an offset.
      *
      * @param now its epoch is the highest that a batch may have
      */
-    public boolean recoverUpTo(Rejoin rejoin, AppendStamp now) throws IOException {
+    public Recovered recoverUpTo(Rejoin rejoin, long endOffset, AppendStamp now) throws IOException {
         try (Recovery recovery = new Recovery(rejoin, now)) {
-            files.scanFrom(partition.id(), partition.endOffset(), recovery);
+            files.scanFrom(partition.id(), partition.endOffset(), endOffset, recovery);
             recovery.endSegment();
             skipTo(recovery.nextOffset, now);
-            return recovery.reachedNext;
+            return new Recovered(
+                    recovery.afterGap && recovery.tookAny, recovery.lastMillis + SegmentSalvage.TIME_STEP_MILLIS);
         }
     }
 
@@ -158,6 +158,14 @@ public final class PartitionRepair {
         partition.transactions.ended(marker, stored.baseOffset());
     }
 
+    /**
+     * What the files had.
+     *
+     * @param hasGaps whether some batches were missing or thinned among those that were taken
+     * @param throughMillis none of them was appended later
+     */
+    public record Recovered(boolean hasGaps, long throughMillis) {}
+
     /** Knows the batch at which the journal goes on. */
     public interface Rejoin {
         /** It comes after a gap if the files lack some offsets before it. */
@@ -171,7 +179,7 @@ public final class PartitionRepair {
         private long endOffset = partition.endOffset();
         private long lastMillis;
         private boolean afterGap;
-        boolean reachedNext;
+        private boolean tookAny;
         long nextOffset;
 
         Recovery(Rejoin rejoin, AppendStamp now) {
@@ -182,8 +190,8 @@ public final class PartitionRepair {
 
         @Override
         public boolean batch(BatchHeader batch, long appendMillis) throws IOException {
-            reachedNext = rejoin.isAt(batch, afterGap);
-            if (reachedNext) {
+            afterGap |= batch.baseOffset() > endOffset || batch.hasGaps();
+            if (rejoin.isAt(batch, afterGap)) {
                 nextOffset = batch.baseOffset();
                 return false;
             }
@@ -202,6 +210,7 @@ public final class PartitionRepair {
                     ? earlierEpoch
                     : Math.max(earlierEpoch, batch.leaderEpoch());
             out.add(batch, epoch, lastMillis);
+            tookAny = true;
             partition.epochs.appended(epoch, batch.baseOffset());
             partition.producers.appended(
                     batch,

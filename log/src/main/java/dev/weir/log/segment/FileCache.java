@@ -168,6 +168,10 @@ public final class FileCache {
         detachUnused(file).forEach(FileCache::close);
     }
 
+    void syncDirectoryOf(SegmentFile file) throws IOException {
+        disk.syncDirectory(requireNonNull(file.path().getParent()));
+    }
+
     /** Closes the file once nobody holds a lease on it, and leaves it on the disk. */
     void forget(SegmentFile file) {
         file.removed = true;

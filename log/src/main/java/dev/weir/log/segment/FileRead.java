@@ -2,6 +2,7 @@ package dev.weir.log.segment;
 
 import dev.weir.log.batch.BatchHeader;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Batches that are in a segment's file. It may be handed to any thread. */
 public final class FileRead implements SegmentRead {
@@ -9,8 +10,11 @@ public final class FileRead implements SegmentRead {
     private final long offset;
     private final long limitOffset;
     private final EpochRange epochs;
+    private final @Nullable SegmentAudit firstRead;
 
-    FileRead(SegmentView segment, long offset, long limitOffset, EpochRange epochs) {
+    /** The audit is for a segment with gaps that has not been read yet. Only its hash can show an offset that has moved within one. */
+    FileRead(SegmentView segment, long offset, long limitOffset, EpochRange epochs, @Nullable SegmentAudit firstRead) {
+        this.firstRead = firstRead;
         this.epochs = epochs;
         this.segment = segment;
         this.offset = offset;
@@ -31,6 +35,9 @@ public final class FileRead implements SegmentRead {
      */
     public FileSlice locate(int maxBytes, boolean atLeastOne) throws IOException {
         try (SegmentReader reader = segment.open()) {
+            if (firstRead != null) {
+                new HeaderRepair(firstRead, reader.data().handle()).requireSoundOffsets();
+            }
             int start = reader.positionOf(offset);
             segment.readAhead(start);
             BatchHeader first = reader.headerAt(start);

@@ -40,6 +40,10 @@ final class Flush {
         for (Segment segment : dead) {
             try {
                 files.remove(segment.data);
+                if (!segment.isLocal()) {
+                    // After power loss, records without their index would be taken for damage and not for an eviction.
+                    files.syncDirectoryOf(segment.data);
+                }
                 files.remove(segment.index);
             } catch (IOException cause) {
                 undeleted.add(segment);

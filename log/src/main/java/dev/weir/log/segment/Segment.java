@@ -22,6 +22,7 @@ public final class Segment {
     public static final int ENCODED_BYTES = 7 * Long.BYTES + 6 * Integer.BYTES + 2;
 
     private static final long HASH_MULTIPLIER = 0x9e3779b97f4a7c15L;
+    private static final long HASH_INVERSE = 0xf1de83e19937733dL;
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
     final SegmentFile data;
@@ -213,11 +214,19 @@ public final class Segment {
 
     /** With the two fields that its CRC leaves out, a batch's CRC stands for all its bytes. */
     static long hashAfter(long hash, BatchHeader batch) {
-        return mix(
-                mix(hash, batch.baseOffset()), (long) batch.leaderEpoch() << 32 | Integer.toUnsignedLong(batch.crc()));
+        return mix(mix(hash, batch.baseOffset()), epochAndCrcOf(batch));
     }
 
-    private static long mix(long hash, long value) {
+    static long epochAndCrcOf(BatchHeader batch) {
+        return (long) batch.leaderEpoch() << 32 | Integer.toUnsignedLong(batch.crc());
+    }
+
+    /** The value that {@link #mix} must be given, beside the other, to arrive at the result. */
+    static long unmix(long result, long other) {
+        return (Long.rotateRight(result, 29) * HASH_INVERSE) ^ other;
+    }
+
+    static long mix(long hash, long value) {
         return Long.rotateLeft((hash ^ value) * HASH_MULTIPLIER, 29);
     }
 
@@ -231,7 +240,8 @@ public final class Segment {
             return new MemoryRead(store.tail().chunks(), gathered, written.endOffset(), offset, limitOffset);
         }
         var epochs = new FileRead.EpochRange(epochAt.applyAsInt(offset), epochAt.applyAsInt(endOffset - 1));
-        return new FileRead(view(written, NO_BYTES, NO_BYTES, null), offset, limitOffset, epochs);
+        SegmentAudit firstRead = local && isRewritten() && !data.offsetsChecked ? new SegmentAudit(this) : null;
+        return new FileRead(view(written, NO_BYTES, NO_BYTES, null), offset, limitOffset, epochs, firstRead);
     }
 
     /** The whole segment as it is now, for another thread. What is still in memory is copied. */

@@ -23,6 +23,9 @@ final class SegmentFile {
     /** Set once its header has been found right, so that opening it again costs the system call alone. */
     volatile @Nullable Path checkedPath;
 
+    /** Of a file with gaps: whether the content hash has vouched for the offsets of its batches since the start. */
+    volatile boolean offsetsChecked;
+
     SegmentFile(Path directory, SegmentName name, FileKind kind, Consumer<String> onSuspicion) {
         this.directory = directory;
         this.onSuspicion = onSuspicion;

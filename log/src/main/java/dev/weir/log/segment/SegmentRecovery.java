@@ -73,7 +73,11 @@ public final class SegmentRecovery {
                 // The replay may have brought it in.
                 checkLengths(segment);
             }
-            if (shortOnes.contains(segment) && segment.isUploaded()) {
+            // An eviction removes whole files. Records that are still here may be the last copy.
+            if (segment.isLocal()
+                    && segment.isUploaded()
+                    && shortOnes.contains(segment)
+                    && !sizes.containsKey(segment.data.fileName())) {
                 evicted.add(segment);
                 store.forget(segment);
                 store.deleteFilesOf(segment);

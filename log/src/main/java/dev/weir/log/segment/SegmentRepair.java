@@ -3,8 +3,10 @@ package dev.weir.log.segment;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
+import dev.weir.log.disk.FileKind;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.nio.ByteBuffer;
@@ -55,10 +57,10 @@ public final class SegmentRepair {
     public String run() throws IOException {
         try {
             String origin = "the segment itself";
-            if (!isSoundButForItsHeader(segment.data)) {
+            if (!mendsAlone(segment.data)) {
                 origin = copyFromAnySource(segment.data);
             }
-            if (!isSoundButForItsHeader(segment.index) && !copiesIndex()) {
+            if (!mendsAlone(segment.index) && !copiesIndex()) {
                 rebuildIndex();
             }
             disk.syncDirectory(store.directory());
@@ -71,10 +73,13 @@ public final class SegmentRepair {
         }
     }
 
-    /** Writes the header of a file that has one, since it is the same in all. */
-    private boolean isSoundButForItsHeader(SegmentFile file) throws SyncFailedException {
+    /** Puts right what needs no other copy: the file's header, and one offset or epoch. */
+    private boolean mendsAlone(SegmentFile file) throws SyncFailedException {
         try (DiskFile opened = disk.open(file.path())) {
             opened.write(file.kind.header(), 0);
+            if (file.kind == FileKind.SEGMENT) {
+                new HeaderRepair(audit, opened).run();
+            }
             audit.verify(disk, file, file.path());
             opened.sync();
             return true;
@@ -107,6 +112,30 @@ public final class SegmentRepair {
         }
     }
 
+    /** Replicas may each be damaged elsewhere, so this takes only the batches that are bad here. Returns whether that mends all. */
+    private boolean patchesFrom(Path staged) throws IOException {
+        long length = audit.lengthOf(segment.data);
+        try (DiskFile theirs = disk.open(staged);
+                DiskFile own = disk.openOrCreate(segment.data.path())) {
+            SegmentCheck offered = new SegmentCheck(staged, theirs, 0, length);
+            SegmentCheck held = new SegmentCheck(segment.data.path(), own, 0, length);
+            for (long position = FileKind.HEADER_BYTES; position < length; ) {
+                BatchHeader batch = held.soundHeaderAt(position);
+                if (batch == null) {
+                    batch = offered.soundHeaderAt(position);
+                    if (batch == null) {
+                        break;
+                    }
+                    ByteBuffer bytes = ByteBuffer.allocate(batch.sizeInBytes());
+                    theirs.read(bytes, position);
+                    own.write(bytes.flip(), position);
+                }
+                position += batch.sizeInBytes();
+            }
+        }
+        return mendsAlone(segment.data);
+    }
+
     private String copyFromAnySource(SegmentFile file) throws IOException {
         List<String> failures = new ArrayList<>();
         long length = audit.lengthOf(file);
@@ -118,6 +147,9 @@ public final class SegmentRepair {
                 }
                 try (DiskFile out = disk.openOrCreate(staged)) {
                     SegmentCopy.fetch(source.getValue(), file, 0, length, out);
+                }
+                if (file.kind == FileKind.SEGMENT && !segment.isRewritten() && patchesFrom(staged)) {
+                    return source.getKey();
                 }
                 audit.verify(disk, file, staged);
                 SegmentCopy.writeInto(disk, staged, length, file.path(), 0);

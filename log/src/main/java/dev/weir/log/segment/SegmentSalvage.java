@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the sound batches in whatever segment files a lane's directory has, also those that no checkpoint names. Blocks. */
 public final class SegmentSalvage {
+    /** How much later than its given time a batch may have been appended. */
+    public static final int TIME_STEP_MILLIS = IndexRow.TIME_STEP_MILLIS;
+
     private final SegmentStore store;
     private final Map<PartitionId, List<SegmentName>> stored = new LinkedHashMap<>();
     private final Map<PartitionId, Integer> generations = new HashMap<>();
@@ -97,9 +100,9 @@ public final class SegmentSalvage {
         scan.loseUpTo(endOffset);
     }
 
-    /** Visits what the files have from the offset on, for as long as the visitor asks for more. */
-    public void scanFrom(PartitionId partition, long offset, Visitor visitor) throws IOException {
-        new Scan(offset, Long.MAX_VALUE, visitor).readAll(partition);
+    /** Visits what the files have from the one offset to the other, for as long as the visitor asks for more. */
+    public void scanFrom(PartitionId partition, long offset, long endOffset, Visitor visitor) throws IOException {
+        new Scan(offset, endOffset, visitor).readAll(partition);
     }
 
     /** Takes batches and gaps by rising offset. */

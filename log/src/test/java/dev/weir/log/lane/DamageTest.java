@@ -124,14 +124,31 @@ class DamageTest {
         rig.fill(0, 150);
         Path checkpoint = rig.disk.files(".checkpoint").get(0);
         rig.disk.flipBit(checkpoint, 40);
+        rig.disk.remove(rig.disk.files(".checkpoint.copy").get(0));
 
         assertRefusesToOpen(DamagedFileException.class, checkpoint.toString(), "checksum");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {".checkpoint", ".checkpoint.copy"})
+    void aCheckpointAndItsCopyMendEachOther(String suffix) throws IOException {
+        rig.fill(0, 300);
+        rig.kill();
+        Path file = rig.disk.files(suffix).get(0);
+        ByteBuffer sound = rig.disk.readAll(file);
+        rig.disk.cut(file, 30);
+        rig.open();
+        rig.simulation.advance(61_000);
+
+        assertThat(values()).hasSize(300);
+        assertThat(rig.disk.readAll(file)).isEqualTo(sound);
     }
 
     @Test
     void aLostCheckpointIsNotTakenForAnEmptyLane() {
         rig.fill(0, 300);
         rig.disk.files(".checkpoint").forEach(rig.disk::deleteIfExists);
+        rig.disk.files(".checkpoint.copy").forEach(rig.disk::deleteIfExists);
 
         assertRefusesToOpen(DamagedFileException.class, "entry 1 had been synced");
     }
@@ -175,6 +192,7 @@ class DamageTest {
         // The first is found by a merge, and the second by the scrubber.
         for (Runnable finder : List.<Runnable>of(() -> rig.fill(1, 400), () -> rig.simulation.advance(60_000))) {
             rig.disk.flipBit(rig.disk.files(".checkpoint").get(0), 30);
+            rig.disk.flipBit(rig.disk.files(".checkpoint.copy").get(0), 30);
             finder.run();
             rig.restartAfterPowerLoss();
 
@@ -216,6 +234,7 @@ class DamageTest {
         rig.fill(0, 150);
         Path file = rig.disk.files(suffix).get(0);
         rig.disk.flipBit(file, 7);
+        rig.disk.files(".checkpoint.copy").forEach(rig.disk::remove);
 
         assertRefusesToOpen(DamagedFileException.class, file.toString());
     }
@@ -224,8 +243,10 @@ class DamageTest {
     @ValueSource(booleans = {true, false})
     void aNewestJournalFileThatIsCutOrMissingIsNoTornTail(boolean cut) {
         rig.fill(0, 150);
+        rig.<Boolean>await(rig.lane.replica()::checkpoint);
         rig.append(0, Batches.of("newest"));
         Place place = find(".journal", "newest");
+        rig.simulation.advance(1000);
         rig.losePower();
         if (cut) {
             rig.disk.cut(place.file(), place.position());
@@ -233,7 +254,7 @@ class DamageTest {
             rig.disk.remove(place.file());
         }
 
-        assertRefusesToOpen(DamagedFileException.class, place.file().toString());
+        assertRefusesToOpen(DamagedFileException.class, cut ? place.file().toString() : "had been synced");
     }
 
     @Test

@@ -1,10 +1,13 @@
 package dev.weir.log.lane;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LaneId;
+import dev.weir.log.Outcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.OffsetLoss;
 import dev.weir.log.partition.Partition;
@@ -21,6 +24,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -56,7 +60,10 @@ class LaneRepairTest {
 
     private List<SimpleRecord> records(int count) {
         return IntStream.range(0, count)
-                .mapToObj(unused -> Batches.record(unique, "value" + unique++ + ";" + "x".repeat(60)))
+                .mapToObj(unused -> new SimpleRecord(
+                        unique,
+                        ("key" + unique % 23).getBytes(UTF_8),
+                        ("value" + unique++ + ";" + "x".repeat(60)).getBytes(UTF_8)))
                 .toList();
     }
 
@@ -88,24 +95,45 @@ class LaneRepairTest {
         return records;
     }
 
-    private void flip(String suffix, String text) {
+    private record Place(Path file, int position) {}
+
+    private Place find(String suffix, String text) {
+        return rig.disk.files(suffix).stream()
+                .map(file -> new Place(
+                        file,
+                        StandardCharsets.ISO_8859_1
+                                .decode(rig.disk.contents().get(file))
+                                .toString()
+                                .indexOf(text)))
+                .filter(place -> place.position() >= 0)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private void garble(String suffix, String text) {
         rig.kill();
-        rig.disk.contents().forEach((file, bytes) -> {
-            int position = StandardCharsets.ISO_8859_1.decode(bytes).toString().indexOf(text);
-            if (file.toString().endsWith(suffix) && position >= 0) {
-                rig.disk.flipBit(file, position);
-            }
-        });
+        Place place = find(suffix, text);
+        rig.disk.garble(place.file(), place.position());
     }
 
     @Property(tries = 400, shrinking = ShrinkingMode.OFF)
     void aRepairLosesOnlyWhatItNames(@ForAll long seed) throws IOException {
         open(seed);
         Random random = rig.simulation.random();
+        boolean compacts = random.nextInt(3) == 0;
         int[] sequences = new int[PARTITIONS];
         for (int left = 5 + random.nextInt(120); left > 0; left--) {
             int partition = random.nextInt(PARTITIONS);
             List<SimpleRecord> records = records(1 + random.nextInt(3));
+            if (compacts) {
+                rig.simulation.advance(150);
+                rig.onLoop(() -> rig.lane
+                        .replica()
+                        .compact(
+                                topic -> Optional.of(new CompactionPolicy(0, Long.MAX_VALUE, 0, 0, Long.MAX_VALUE)),
+                                1 << 16));
+                rig.simulation.settle();
+            }
             if (random.nextInt(25) == 0) {
                 rig.advanceStart(
                         partition, random.nextLong(rig.partition(partition).endOffset() + 1));
@@ -127,6 +155,9 @@ class LaneRepairTest {
             if (!files.isEmpty()) {
                 faults.add(rig.disk.damage(files.get(random.nextInt(files.size())), random));
             }
+        }
+        if (random.nextInt(3) == 0) {
+            rig.disk.files(".checkpoint.copy").forEach(rig.disk::remove);
         }
         // With its witness gone too, nothing can show that the journal's end is lost.
         Assume.that(faults.stream().noneMatch(fault -> fault.contains(".manifest")) || faults.size() == 1);
@@ -156,13 +187,41 @@ class LaneRepairTest {
         }
     }
 
+    @Property(tries = 100, shrinking = ShrinkingMode.OFF)
+    void oneFlippedBitInAJournalledCommandCostsNothing(@ForAll long seed) throws IOException {
+        open(seed);
+        IntStream.range(0, 4).forEach(batch -> rig.append(0, Batches.of(CompressionType.NONE, records(2))));
+        List<Stored> expected = read(0);
+        rig.kill();
+        Place place = find(".journal", "value" + (unique - 5) + ";");
+        rig.disk.flipBit(
+                place.file(), place.position() - rig.simulation.random().nextInt(100));
+
+        assertThat(repair()).isEmpty();
+        assertThat(read(0)).isEqualTo(expected);
+    }
+
     @Test
-    void aFlippedBitInASegmentCostsOneBatchAndTheFileIsKept() throws IOException {
+    void aLaneThatHasLostRecordsLeavesItsObjectsAlone() throws IOException {
+        open(1);
+        rig.<Outcome>await(done -> rig.lane.write(LaneRig.put("store marks", "sixteen bytes..."), done));
+        rig.fill(0, 40);
+        assertThat(repair()).isEmpty();
+        assertThat(rig.table()).containsKey("store marks");
+
+        rig.kill();
+        rig.disk.remove(rig.disk.files("-0-0-0.log").get(0));
+        assertThat(repair()).isNotEmpty();
+        assertThat(rig.table()).isEmpty();
+    }
+
+    @Test
+    void aBadByteInASegmentCostsOneBatchAndTheFileIsKept() throws IOException {
         open(1);
         IntStream.range(0, 40).forEach(batch -> rig.append(0, Batches.of(CompressionType.NONE, records(2))));
         List<Stored> expected = new ArrayList<>(read(0));
         expected.subList(4, 6).clear();
-        flip(".log", "value5;");
+        garble(".log", "value5;");
 
         assertThat(repair()).containsExactly(new OffsetLoss(idOf(0), 4, 6, OffsetLoss.Kind.LOST));
         assertThat(read(0)).isEqualTo(expected);
@@ -176,7 +235,7 @@ class LaneRepairTest {
                 .forEach(batch -> rig.append(0, Batches.idempotent(CompressionType.NONE, 7, 0, 2 * batch, records(2))));
         List<Stored> expected = new ArrayList<>(read(0));
         expected.subList(2, 4).clear();
-        flip(".journal", "value3;");
+        garble(".journal", "value3;");
 
         assertThat(repair()).containsExactly(new OffsetLoss(idOf(0), 2, 4, OffsetLoss.Kind.LOST));
         assertThat(read(0)).isEqualTo(expected);
@@ -192,6 +251,7 @@ class LaneRepairTest {
         List<Stored> expected = read(0);
         List<AbortedTransaction> aborted = rig.partition(0).aborted().overlapping(0, Long.MAX_VALUE);
         rig.kill();
+        rig.disk.files(".checkpoint.copy").forEach(rig.disk::remove);
         rig.disk.files(".checkpoint").forEach(rig.disk::remove);
 
         assertThat(repair()).noneMatch(loss -> loss.partition().equals(idOf(0)) && loss.fromOffset() < 120);
@@ -208,7 +268,7 @@ class LaneRepairTest {
         rig.append(0, 2, Batches.transactional(7, 0, 2, records(2)));
         rig.end(7, 0, 2, Decision.COMMIT);
         // The producer's id and epoch, and the first transaction's number, as its marker has them.
-        flip(
+        garble(
                 ".journal",
                 new String(
                         ByteBuffer.allocate(18)

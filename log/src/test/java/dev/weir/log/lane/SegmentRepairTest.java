@@ -1,9 +1,14 @@
 package dev.weir.log.lane;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.disk.FileKind;
 import dev.weir.log.partition.Lookups;
 import dev.weir.log.segment.AppendPoint;
 import dev.weir.log.segment.RollPolicy;
@@ -17,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -24,6 +30,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
 import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.junit.jupiter.api.Test;
 
 /** Seeded damage to segments and indexes, of a running or a stopped lane, which nobody reads. */
@@ -154,7 +161,7 @@ class SegmentRepairTest {
 
         assertThat(rig.lane.isOnline()).as(faults).isTrue();
         if (rig.lane.replica().damage() == null) {
-            // Only the file's header was hit.
+            // Only the file's header, an offset or an epoch was hit.
             sound.forEach((name, bytes) -> assertThat(segmentFiles().get(name).limit(bytes.limit()))
                     .as(faults)
                     .isEqualTo(bytes));
@@ -169,6 +176,49 @@ class SegmentRepairTest {
                 assertThat(rig.lane.replica().damage()).as(faults).isNotNull();
             }
         }
+    }
+
+    @Test
+    void replicasThatAreEachDamagedElsewhereMendOneAnother() throws IOException {
+        write(1);
+        Path own = rig.disk.files("-0-0-0.log").get(0);
+        Map<String, ByteBuffer> other = segmentFiles();
+        other.get(own.getFileName().toString()).put(4000, (byte) '?');
+        rig.disk.garble(own, 100);
+        rig.lane.replica().repairFrom(() -> Map.of("a replica", sourceOf(other)));
+        scrub();
+
+        assertThat(rig.readAll(rig.partition(0))).isEqualTo(written);
+    }
+
+    @Property(tries = 60, shrinking = ShrinkingMode.OFF)
+    void anOffsetThatMovesWithinAGapIsNeverServedAndIsPutRight(@ForAll long seed) throws IOException {
+        rig = new LaneRig(seed);
+        rig.open();
+        rig.update(new TopicUpdate(1, LaneRig.TOPIC, List.of(0), LaneRig.SMALL_SEGMENTS));
+        for (int batch = 0; batch < 60; batch++) {
+            byte[] key = (batch % 4 == 0 ? "own" + batch : "shared").getBytes(UTF_8);
+            rig.append(0, Batches.of(CompressionType.NONE, List.of(new SimpleRecord(1, key, new byte[20]))));
+        }
+        rig.onLoop(() -> rig.lane
+                .replica()
+                .compact(topic -> Optional.of(new CompactionPolicy(0, Long.MAX_VALUE, 0, 0, Long.MAX_VALUE)), 1 << 16));
+        rig.simulation.settle();
+        rig.<Boolean>await(rig.lane.replica()::checkpoint);
+        rig.kill();
+        Path file = rig.disk.files("-0-0-1.log").get(0);
+        ByteBuffer sound = rig.disk.readAll(file);
+        int second = FileKind.HEADER_BYTES + new BatchHeader(sound, FileKind.HEADER_BYTES).sizeInBytes();
+        // The low byte of its offset, which is 4, or of its epoch.
+        int position = second + (rig.simulation.random().nextBoolean() ? 7 : 15);
+        ByteBuffer moved = rig.disk.readAll(file);
+        rig.disk.writeAtomically(file, moved.put(position, (byte)
+                (moved.get(position) ^ (1 + rig.simulation.random().nextInt(3)))));
+        rig.open();
+
+        assertThatThrownBy(() -> rig.fetch(rig.partition(0), 0, 60)).isInstanceOf(DamagedFileException.class);
+        rig.simulation.advance(1000);
+        assertThat(rig.disk.readAll(file)).isEqualTo(sound);
     }
 
     @Test

@@ -127,7 +127,14 @@ public final class FakeDisk implements Disk {
         unsyncedNames.removeIf(change -> change.inode().equals(inode));
     }
 
-    /** Flips a bit of the file, cuts it or removes it, and says which. */
+    /** Spoils more of a byte than a checksum could put right. */
+    public synchronized void garble(Path file, int position) {
+        Inode inode = names.get(file);
+        inode.bytes[position] ^= 0x1b;
+        inode.sync();
+    }
+
+    /** Flips some bits of one byte of the file, cuts it or removes it, and says which. */
     public synchronized String damage(Path file, Random random) {
         int size = names.get(file).size;
         int kind = size == 0 ? 0 : random.nextInt(4);
@@ -140,7 +147,7 @@ public final class FakeDisk implements Disk {
             cut(file, position);
             return file + " cut at " + position;
         }
-        names.get(file).bytes[position] ^= (byte) (1 << random.nextInt(8));
+        names.get(file).bytes[position] ^= (byte) (kind == 2 ? 1 << random.nextInt(8) : 1 + random.nextInt(255));
         names.get(file).sync();
         return file + " flipped at " + position;
     }

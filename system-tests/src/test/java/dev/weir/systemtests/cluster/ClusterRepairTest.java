@@ -209,6 +209,7 @@ class ClusterRepairTest {
         int holder = Clusters.leaderOf(nodes.clients(), single);
         nodes.stop(holder);
         placeOf(holder, ".journal", "second of the single").flip(0);
+        placeOf(holder, ".journal", "econd of the single").flip(0);
         placeOf(holder, ".journal", "pay=5;").flip(0);
 
         Program.Result result = WeirProcess.fromClassPath()
@@ -226,6 +227,31 @@ class ClusterRepairTest {
         assertEveryReplicaHasAll(List.of(holder));
         assertThat(Clusters.readAll(nodes.clients(), single))
                 .containsExactly("first of the single", "third of the single");
+    }
+
+    @Test
+    void aLaneWhoseOnlyReplicaIsGoneIsNamedAndBeginsAgainOnlyWhenAsked() throws Exception {
+        start(3);
+        TopicPartition single =
+                Clusters.createTopic(nodes.clients(), "single", 1, 1, Map.of()).get(0);
+        nodes.cli().piping("first of the single\n").out("topic produce single");
+        int holder = Clusters.leaderOf(nodes.clients(), single);
+        Path lane = placeOf(holder, ".journal", "first of the single")
+                .file()
+                .getParent()
+                .getParent();
+        String recover = "cluster recover " + lane.getFileName();
+        nodes.stop(holder);
+        assertThat(nodes.cli().run(recover).err()).contains("Start every node");
+        new ScratchDirectory(lane).close();
+        nodes.start(holder);
+
+        await().atMost(Clusters.PATIENCE)
+                .until(() -> nodes.cli().run("cluster status").out().contains("weir " + recover));
+        nodes.cli().out(recover);
+        nodes.awaitHealthy();
+        nodes.cli().piping("second\n").out("topic produce single");
+        assertThat(Clusters.readAll(nodes.clients(), single)).containsExactly("second");
     }
 
     @Test

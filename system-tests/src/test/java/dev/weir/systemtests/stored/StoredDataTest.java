@@ -3,6 +3,8 @@ package dev.weir.systemtests.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.audit.StorageAudit;
+import dev.weir.harness.FileDamage;
+import dev.weir.harness.WeirProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +29,20 @@ class StoredDataTest {
         assertThat(StorageAudit.of(directory.resolve("data"), bytes -> {}).problems())
                 .isEmpty();
 
+        // Unpacking has made it a copy, which a store that knows its owner must be told of.
+        if (FileDamage.filesIn(directory.resolve("objects"), "").stream()
+                .anyMatch(file -> file.getParent().endsWith("owner"))) {
+            WeirProcess.fromClassPath()
+                    .with(
+                            "storage",
+                            "take-over",
+                            "--yes",
+                            "--data-dir",
+                            directory.resolve("data").toString())
+                    .with("--set", "cloud_storage_url=file://" + directory.resolve("objects"))
+                    .run()
+                    .orThrow();
+        }
         try (var node = Node.alone(directory)) {
             for (Content content : Content.OF_A_NODE) {
                 content.check(node, Content.CHECKPOINTED);

@@ -2,18 +2,49 @@ package dev.weir.systemtests.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.ScratchDirectory;
 import dev.weir.systemtests.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.junit.jupiter.api.Test;
 
 class DirectoryOwnershipTest extends OwnershipContract {
     @Override
     StoreFixture start(Path parent) throws IOException {
         return new DirectoryFixture(parent.resolve("store"));
+    }
+
+    @Test
+    void anAbsentMountIsKnownAlsoWhileTheStoreHasNoObjects() throws Exception {
+        try (Admin admin = original.clients().admin()) {
+            admin.deleteRecords(Map.of(HISTORY, RecordsToDelete.beforeOffset(400)))
+                    .all()
+                    .get();
+        }
+        original.stop();
+        Files.move(directory.resolve("store"), directory.resolve("unmounted"));
+        original.start();
+        write(original, HISTORY, 400, 700);
+
+        awaitRefusal(original, "Is it mounted");
+        assertThat(localStartOf(original)).isEqualTo(400);
+    }
+
+    /** Moving the directory keeps every inode, as mounting a snapshot of its file system does. */
+    @Test
+    void aSnapshotThatIsMountedElsewhereIsACopy() throws Exception {
+        BrokerProcess snapshot = node("snapshot");
+        original.stop();
+        Files.move(directory.resolve("original/data"), directory.resolve("snapshot/data"));
+        snapshot.start();
+
+        awaitRefusal(snapshot, "is a copy of the data directory");
     }
 
     @Test

@@ -63,7 +63,7 @@ abstract class OwnershipContract {
         original.clients().createTopic(partition.topic(), 1, settings);
     }
 
-    private BrokerProcess node(String name) throws IOException {
+    BrokerProcess node(String name) throws IOException {
         BrokerProcess node = WeirProcess.serve(
                 fixture.weir(),
                 Files.createDirectories(directory.resolve(name)),
