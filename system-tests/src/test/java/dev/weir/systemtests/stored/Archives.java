@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.Checkout;
+import dev.weir.harness.FileDamage;
 import dev.weir.harness.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,6 +44,12 @@ record Archives(Path folder) {
         Program.of("cp", "-r", "--sparse=always", directory.toString(), copy.toString())
                 .run()
                 .orThrow();
+        for (Path object : FileDamage.filesIn(copy, "")) {
+            if (object.getParent().endsWith("owner")) {
+                // Only the name counts, and the note in it has a path of the machine that wrote it.
+                Files.write(object, new byte[0]);
+            }
+        }
         Program.of("tar", "-czf", packed.toString(), "--sparse", "--sort=name")
                 .with("--owner=0", "--group=0", "--numeric-owner", "--exclude=data/cache", "--exclude=weir.log")
                 .with("-C", copy.toString(), ".")
