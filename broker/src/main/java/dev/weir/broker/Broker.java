@@ -169,7 +169,7 @@ public final class Broker implements AutoCloseable {
         requireStoreForTieredTopics(services.controller().catalog(), settings);
         AccessControl access = owned(AccessControl.start(services.controller(), settings));
         Router router = services.router();
-        boolean clustered = settings.isSet(ClusterSettings.PEERS);
+        boolean clustered = settings.get(ClusterSettings.PEERS).isPresent();
         BrokerSource source = new BrokerSource(
                 router.catalog(),
                 router.lanes(),

@@ -17,7 +17,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,12 +29,16 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AccessControlEntryFilter;
 import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.CreateAclsRequestData;
+import org.apache.kafka.common.message.CreateAclsResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
@@ -46,6 +52,7 @@ import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourcePatternFilter;
 import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -239,6 +246,40 @@ class ClientStateTest {
                         .toList())
                 .all()));
 
+        // Creations that are refused must not take the deletions beside them along.
+        var flood = new CreateAclsRequestData()
+                .setCreations(IntStream.range(0, 500)
+                        .mapToObj(n -> new CreateAclsRequestData.AclCreation()
+                                .setResourceType(ResourceType.TOPIC.code())
+                                .setResourceName("flood-" + n)
+                                .setResourcePatternType(PatternType.LITERAL.code())
+                                .setPrincipal("User:ada")
+                                .setHost("*")
+                                .setOperation(AclOperation.READ.code())
+                                .setPermissionType(AclPermissionType.ALLOW.code()))
+                        .toList());
+        AtomicBoolean flooding = new AtomicBoolean(true);
+        List<CompletableFuture<Void>> floods = Stream.generate(broker::connect)
+                .limit(3)
+                .map(flooder -> CompletableFuture.runAsync(
+                        () -> {
+                            while (flooding.get()) {
+                                flooder.call(flood, 3, CreateAclsResponseData.class);
+                            }
+                        },
+                        task -> new Thread(task).start()))
+                .toList();
+        List<Errors> deletions = IntStream.range(0, 50)
+                .mapToObj(n -> errorOf(broker.admin()
+                        .deleteAcls(List.of(new AclBindingFilter(
+                                new ResourcePatternFilter(ResourceType.TOPIC, "0-" + n, PatternType.LITERAL),
+                                AccessControlEntryFilter.ANY)))
+                        .all()))
+                .toList();
+        flooding.set(false);
+        floods.forEach(CompletableFuture::join);
+        assertThat(deletions).containsOnly(Errors.NONE);
+
         broker.setAcls();
         awaitNone(StateKind.ACCESS);
     }
@@ -279,6 +320,41 @@ class ClientStateTest {
                 .as("a retry")
                 .isEqualTo(taken);
         assertThat(produce(1, 1)).as("one that was forgotten goes on").isEqualTo(Errors.NONE);
+    }
+
+    @Test
+    void aFewProducersAreNotForgottenBecauseOtherStateIsLarge() {
+        broker.stopClock();
+        assertThat(produce(1, 0)).isEqualTo(Errors.NONE);
+        fill(number -> commit("g" + number, 1, "m".repeat(1000)));
+        broker.advanceClock(Duration.ofMinutes(11));
+        assertThat(produce(2, 0)).isEqualTo(Errors.NONE);
+
+        await().during(Duration.ofMillis(1500))
+                .until(() ->
+                        topic.send(client, 0, Batches.idempotent(1, 0, 0, "a")).baseOffset() == 0);
+    }
+
+    @Test
+    void segmentsThatAreTooManyStopOnlyTheWritesThatNeedAnother() {
+        Requests empty = Requests.forNewTopic(broker, "empty", 1);
+        assertThat(produce(1, 0)).isEqualTo(Errors.NONE);
+        budget.add(StateKind.SEGMENTS, BUDGET_BYTES / 16 * 7);
+        assertThat(List.of(budget.admitsSegments(true), budget.admitsSegments(false)))
+                .containsExactly(false, true);
+        budget.add(StateKind.SEGMENTS, BUDGET_BYTES / 8);
+
+        assertThat(produce(1, 1)).isEqualTo(Errors.NONE);
+        assertThat(empty.send(client, 0, Batches.of("a")).errorCode()).isEqualTo(Errors.POLICY_VIOLATION.code());
+    }
+
+    @Test
+    void segmentsLeaveTheOverdraftToWorkThatIsUnderWay() {
+        fill(number -> commit("g" + number, 1, "m".repeat(1000)));
+        budget.add(StateKind.SEGMENTS, BUDGET_BYTES / 4);
+
+        assertThat(commit("g0", 2, "m".repeat(2000))).isEqualTo(Errors.NONE);
+        assertThat(commit("new", 1, "m".repeat(2000))).isEqualTo(Errors.POLICY_VIOLATION);
     }
 
     @Test

@@ -83,6 +83,7 @@ class WeirCommandTest {
             serve --http 9644                             | --http: '9644' is not HOST:PORT
             lag --max-time-lag 5                          | --max-time-lag needs a duration
             lag --watch --max-wait 5m                     | Choose one of
+            lag --http 192.0.2.1:9644                     | add --allow-anonymous
             lag --http 9644                               | --http: '9644' is not HOST:PORT
             lag --window 1s                               | --window must be at least 2s
             lag --brokers 127.0.0.1                       | Cannot use --brokers '127.0.0.1'

@@ -91,11 +91,11 @@ public final class ClusterSettings {
                 }));
         List<Setting<Optional<String>>> tls = List.of(PEER_TLS_CERT_FILE, PEER_TLS_KEY_FILE, PEER_TLS_CA_FILE);
         tls.stream()
-                .filter(settings::isSet)
+                .filter(setting -> settings.get(setting).isPresent())
                 .findFirst()
                 .ifPresent(given -> check(settings, given, () -> {
                     for (Setting<Optional<String>> needed : tls) {
-                        if (!settings.isSet(needed)) {
+                        if (settings.get(needed).isEmpty()) {
                             throw new IllegalArgumentException("it needs " + needed);
                         }
                     }

@@ -12,10 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What follows when other machines can reach one of a node's ports: a refusal to start, or a warning. */
 public final class Exposure {
+    private static final String PEER_TLS = "peer_tls_cert_file, peer_tls_key_file and peer_tls_ca_file";
+
     private Exposure() {}
 
     /** Why the node must not start: one line with each port that is open to anyone, and both cures. */
     public static Optional<String> refusal(Settings settings, Endpoint kafka, @Nullable Endpoint http) {
+        Optional<Endpoint> peerPort = openPeerPort(settings);
+        if (peerPort.isPresent() && settings.get(SecuritySettings.ENABLE_SASL)) {
+            return Optional.of("enable_sasl is set, but other machines could use the peer port " + peerPort.get()
+                    + " with no authentication. Set " + PEER_TLS + "; see docs/security.md");
+        }
         if (settings.get(SecuritySettings.ALLOW_ANONYMOUS)) {
             return Optional.empty();
         }
@@ -24,9 +31,9 @@ public final class Exposure {
         if (!ports.isEmpty()) {
             cures.add("enable_sasl=true");
         }
-        openPeerPort(settings).ifPresent(address -> {
+        peerPort.ifPresent(address -> {
             ports.add("the peer port " + address);
-            cures.add("peer_tls_cert_file, peer_tls_key_file and peer_tls_ca_file");
+            cures.add(PEER_TLS);
         });
         return ports.isEmpty()
                 ? Optional.empty()
@@ -51,9 +58,8 @@ public final class Exposure {
         return open;
     }
 
-    /** With SASL, {@code allow_anonymous} is no cure for this port, which then gives its own refusal. */
     private static Optional<Endpoint> openPeerPort(Settings settings) {
-        if (settings.isSet(ClusterSettings.PEER_TLS_CERT_FILE) || settings.get(SecuritySettings.ENABLE_SASL)) {
+        if (settings.get(ClusterSettings.PEER_TLS_CERT_FILE).isPresent()) {
             return Optional.empty();
         }
         Map<Integer, Endpoint> peers = ClusterSettings.peers(settings);

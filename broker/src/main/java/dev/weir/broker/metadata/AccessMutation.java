@@ -26,6 +26,11 @@ final class AccessMutation implements Mutation {
     }
 
     @Override
+    public boolean sharesBatch() {
+        return false;
+    }
+
+    @Override
     public void plan(Draft draft) {
         List<TableChange> changes = edit.plan(draft.access());
         long bytes = changes.stream()

@@ -7,6 +7,11 @@ interface Mutation {
     /** Whether it may use the journal space that is kept back for a full disk. */
     boolean freesSpace();
 
+    /** False for one that the table may refuse for lack of memory, which would fail its whole batch. */
+    default boolean sharesBatch() {
+        return true;
+    }
+
     void plan(Draft draft);
 
     void succeed();

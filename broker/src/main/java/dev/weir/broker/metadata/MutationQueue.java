@@ -62,7 +62,11 @@ final class MutationQueue {
         boolean freesSpace = waiting.element().freesSpace();
         Draft draft = new Draft(index, rollout.choice(), catalog.access(), version, table.budget());
         List<Mutation> batch = new ArrayList<>();
-        while (!waiting.isEmpty() && waiting.element().freesSpace() == freesSpace && draft.size() < BATCH_RECORDS) {
+        while (!waiting.isEmpty()
+                && waiting.element().freesSpace() == freesSpace
+                && draft.size() < BATCH_RECORDS
+                && (batch.isEmpty()
+                        || (batch.get(0).sharesBatch() && waiting.element().sharesBatch()))) {
             Mutation mutation = waiting.remove();
             mutation.plan(draft);
             batch.add(mutation);

@@ -27,7 +27,7 @@ final class AppendErrors {
             case MEMORY_FULL ->
                 Rejection.of(
                         Errors.POLICY_VIOLATION,
-                        "The memory for clients' state has no room for another producer or segment. Reuse producers, or give the node more heap (client_state_max_bytes)");
+                        "The memory for clients' state has no room for another producer, segment or transaction. Reuse producers, trim topics that have many segments or aborted transactions, or give the node more heap (client_state_max_bytes)");
             case OUTSIDE_TRANSACTION ->
                 Rejection.of(Errors.INVALID_TXN_STATE, "The batch is not part of the producer's open transaction");
             case UNKNOWN_PARTITION -> Rejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");

@@ -45,6 +45,8 @@ class ExposureTest {
         127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@192.0.2.1:4 peer_listen=127.0.0.1:5              | ''
         127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@192.0.2.1:4 peer_tls_cert_file=c                 | ''
         0.0.0.0   | 0.0.0.0   | node_id=1 peers=1@192.0.2.1:4                                      | Kafka port 0.0.0.0:1 and the HTTP port 0.0.0.0:2 and the peer port 192.0.2.1:4
+        127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@192.0.2.1:4 peer_tls_cert_file=                  | use the peer port 192.0.2.1:4 with
+        127.0.0.1 | 127.0.0.1 | node_id=1 peers=1@192.0.2.1:4 enable_sasl=true allow_anonymous=true | enable_sasl is set, but other machines could use the peer port
         0.0.0.0   | 0.0.0.0   | node_id=1 peers=1@192.0.2.1:4 allow_anonymous=true                 | ''
         """)
     void aPortBeyondLoopbackNeedsAuthenticationOrConsent(String kafka, String http, String settings, String expected) {

@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
             "  weir lag",
             "  weir lag --group billing --by partition --watch",
             "  weir lag --group billing --max-time-lag 5m || page-someone",
-            "  weir lag --brokers kafka.example.com:9092 --http 0.0.0.0:9644"
+            "  weir lag --brokers kafka.example.com:9092 --http 0.0.0.0:9644 --allow-anonymous"
         })
 public final class LagCommand extends ClientCommand {
     private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
@@ -115,6 +115,12 @@ public final class LagCommand extends ClientCommand {
     List<String> allowedHosts = new ArrayList<>();
 
     @Option(
+            names = "--allow-anonymous",
+            order = 8,
+            description = "With --http, listen beyond loopback although the port has no authentication.")
+    boolean allowAnonymous;
+
+    @Option(
             names = "--console-access",
             order = 8,
             paramLabel = "view|read|write",
@@ -154,6 +160,11 @@ public final class LagCommand extends ClientCommand {
         Endpoint address = http == null ? null : Addresses.parse("--http", http);
         if ((watch ? 1 : 0) + (address != null ? 1 : 0) + (limits.isEmpty() ? 0 : 1) > 1) {
             throw Failure.usage("Choose one of --watch, --http, and a limit such as --max-time-lag");
+        }
+        if (address != null && !allowAnonymous && !Exporter.isLoopback(address)) {
+            throw Failure.usage(
+                    "Other machines could use the HTTP port " + address
+                            + " with no authentication. Listen on loopback, behind a proxy that has it, or add --allow-anonymous to trust whoever connects");
         }
         Duration refresh = atLeast(SHORTEST_INTERVAL, "--interval", interval);
         Duration sampling = Durations.parse("--sample", sample);

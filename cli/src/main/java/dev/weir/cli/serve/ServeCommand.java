@@ -18,6 +18,7 @@ import dev.weir.settings.Source;
 import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -116,6 +117,8 @@ public final class ServeCommand implements Runnable {
     public void run() {
         // The JDK would remember a peer's old address for 30 s. It reads this once, at the first look-up of a name.
         System.getProperties().putIfAbsent("sun.net.inetaddr.ttl", "2");
+        // And for 10 s that a name was unknown, as a container's is while it restarts.
+        Security.setProperty("networkaddress.cache.negative.ttl", "2");
         Settings settings = SettingSources.read(configFile, terminal.environment(), flags, clusterOptions());
         Weir.Builder builder = builder(settings, requireNonNullElse(http, DEFAULT_HTTP));
 

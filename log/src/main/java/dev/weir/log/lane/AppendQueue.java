@@ -76,7 +76,7 @@ final class AppendQueue {
         if (partition == null) {
             return AppendResult.Status.UNKNOWN_PARTITION;
         }
-        Runnable unreserve = memory.reserveFor(request.batch(), partition);
+        Runnable unreserve = memory.reserveFor(request.batch(), partition, proposer.nowMillis());
         if (unreserve == null) {
             return AppendResult.Status.MEMORY_FULL;
         }

@@ -8,6 +8,7 @@ import dev.weir.log.memory.RecordWeigher.Weight;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
 import dev.weir.log.partition.Partition;
+import dev.weir.log.segment.Segment;
 import dev.weir.log.table.TableChange;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
@@ -119,14 +120,18 @@ final class LaneMemory implements StateWatcher {
 
     /** Returns null if the batch does not fit, and otherwise what to run once its append has ended. */
     @Nullable
-    Runnable reserveFor(ByteBuffer batch, Partition partition) {
-        long producerId = new BatchHeader(batch, batch.position()).producerId();
-        if (!budget.admitsSegments()) {
+    Runnable reserveFor(ByteBuffer batch, Partition partition, long nowMillis) {
+        BatchHeader header = new BatchHeader(batch, batch.position());
+        long producerId = header.producerId();
+        Segment active = partition.activeSegment();
+        boolean beginsTransaction = header.isTransactional() && !partition.isHeldBackBy(producerId);
+        boolean beginsSegment = active == null || !active.accepts(header, nowMillis, partition.rollPolicy());
+        if ((beginsTransaction || beginsSegment) && !budget.admitsSegments(beginsTransaction)) {
             return null;
         } else if (producerId < 0 || partition.knowsProducer(producerId)) {
             return () -> {};
         }
-        wantsProducersGone |= budget.isTight();
+        wantsProducersGone |= budget.isTightBecauseOf(StateKind.PRODUCERS);
         Growth growth = partition.producerCount() < CROWD ? Growth.NEW : Growth.BULK;
         return budget.admits(StateKind.PRODUCERS, PRODUCER_BYTES, growth)
                 ? reserve(Map.of(StateKind.PRODUCERS, PRODUCER_BYTES))
@@ -170,9 +175,11 @@ final class LaneMemory implements StateWatcher {
         return weight == null ? 0 : weight.bytes();
     }
 
-    /** While memory is short, a producer is forgotten as soon as it has given up retrying. */
+    /** While producers make memory short, each is forgotten once it has most likely given up retrying. */
     long producerIdleMillis(long configuredMillis) {
-        return budget.isTight() ? Math.min(configuredMillis, Partition.PRODUCER_RETRY_MILLIS) : configuredMillis;
+        return budget.isTightBecauseOf(StateKind.PRODUCERS)
+                ? Math.min(configuredMillis, Partition.PRODUCER_RETRY_MILLIS)
+                : configuredMillis;
     }
 
     /** Whether newcomers need the room of idle producers before the next sweep. It says so at most once a second. */

@@ -28,6 +28,11 @@ final class Proposer {
         this.listener = listener;
     }
 
+    /** The time that a command would get now. */
+    long nowMillis() {
+        return loop.nowMillis();
+    }
+
     void propose(Command command, boolean needsSync, Completion completion) {
         journal.append(new Proposed(command, needsSync, completion));
     }

@@ -81,7 +81,12 @@ public final class StateBudget {
         Limits limits = forStoring;
         long share = kind.shareOf(limits.bytesToShare());
         long overdraft = growth == Growth.ONGOING ? limits.bytesToShare() / 16 : 0;
-        long room = Math.max(0, share - used(kind)) + Math.max(0, unclaimedBytes(limits) + overdraft);
+        long unclaimed = unclaimedBytes(limits);
+        if (growth == Growth.ONGOING && unclaimed < 0) {
+            // Segments take more than is free, and must not use up the overdraft too.
+            unclaimed = Math.min(0, unclaimed + used(StateKind.SEGMENTS));
+        }
+        long room = Math.max(0, share - used(kind)) + Math.max(0, unclaimed + overdraft);
         boolean fits = bytes <= room - (growth == Growth.BULK ? share / 2 : 0);
         if (!fits) {
             warnOfRefusal(kind);
@@ -91,17 +96,22 @@ public final class StateBudget {
         return fits;
     }
 
-    /** Segments grow with every write, so they are refused only once they would be too many on their own. */
-    public boolean admitsSegments() {
-        boolean fits = used(StateKind.SEGMENTS) <= limitBytes / 2;
+    /** Segments grow with every write, so they are refused only once they would be too many on their own. Aborted
+     * transactions count with them, and transactions are refused first, so that they cannot stop other writes. */
+    public boolean admitsSegments(boolean forTransaction) {
+        boolean fits = used(StateKind.SEGMENTS) <= limitBytes / 8 * (forTransaction ? 3 : 4);
         if (!fits) {
             warnOfRefusal(StateKind.SEGMENTS);
         }
         return fits;
     }
 
-    /** Whether stored state that may be dropped early should be. */
-    public boolean isTight() {
+    /** Whether memory is short, and dropping some of this kind early would help. */
+    public boolean isTightBecauseOf(StateKind kind) {
+        return isTight() && used(kind) > kind.shareOf(forStoring.bytesToShare()) / 2;
+    }
+
+    private boolean isTight() {
         Limits limits = forStoring;
         return unclaimedBytes(limits) < limits.bytesToShare() / 8;
     }

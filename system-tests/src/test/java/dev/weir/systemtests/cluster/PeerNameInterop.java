@@ -33,7 +33,7 @@ class PeerNameInterop {
                     Clusters.createTopic(one.clients(), "kept", 1, 2, Map.of()).get(0);
 
             two.kill();
-            // In one step: node 1 is looking the name up, and the JDK would remember a miss for ten seconds.
+            // In one step: node 1 is looking the name up, and the JDK would remember a miss for a while.
             Files.move(
                     Files.writeString(directory.resolve("moved"), "127.0.0.1 one\n127.0.0.3 two\n"),
                     hosts,

@@ -105,7 +105,7 @@ class SecuredClusterTest {
                 .set("enable_sasl", "true");
 
         assertThatThrownBy(node::start)
-                .hasMessageContaining("enable_sasl is set, but the port for peers")
+                .hasMessageContaining("enable_sasl is set, but other machines could use the peer port")
                 .hasMessageContaining("peer_tls_cert_file");
     }
 }
