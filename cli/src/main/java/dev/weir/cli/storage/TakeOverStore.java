@@ -4,7 +4,7 @@ import dev.weir.broker.config.TierSettings;
 import dev.weir.cli.serve.SettingSources;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.embedded.StoreTakeOver;
+import dev.weir.embedded.storage.StoreTakeOver;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;

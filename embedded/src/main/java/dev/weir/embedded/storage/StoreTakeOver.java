@@ -1,4 +1,4 @@
-package dev.weir.embedded;
+package dev.weir.embedded.storage;
 
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.settings.Settings;
