@@ -76,11 +76,7 @@ final class Uploader {
                     && !damagedAtNanos.containsKey(partition)
                     && underWay.add(partition)) {
                 Segment segment = partition.awaitingUpload().get(0);
-                if (segment.isGathering()) {
-                    segments.flushThen(() -> uploadIfOwned(partition, segment));
-                } else {
-                    uploadIfOwned(partition, segment);
-                }
+                segments.whenWritten(segment, () -> uploadIfOwned(partition, segment));
             }
         }
     }
