@@ -5,6 +5,7 @@ import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Frame;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.MemoryBudget;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,9 @@ final class Evaluation implements Batch {
         return Frame.of(new Evaluation(messages), index, slots, mutating);
     }
 
+    @SuppressWarnings("try")
     static @Nullable Object run(Expr expr, Frame frame) {
-        try {
+        try (MemoryBudget budget = MemoryBudget.open()) {
             return expr.eval(frame, Marker.DOCUMENT);
         } catch (Failure failure) {
             throw BloblangException.of(failure);

@@ -3,7 +3,9 @@ package dev.weir.bloblang;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,18 +13,20 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
     private Json() {}
 
-    /** Reads exactly one document. Integers keep every digit. */
+    /** Reads exactly one document. Each number keeps its digits, which its {@code toString()} gives. */
+    @SuppressWarnings("try") // The reader finds the budget through its thread.
     public static @Nullable Object parse(byte[] json) {
-        try {
-            return JsonReader.read(json);
+        try (MemoryBudget budget = MemoryBudget.open()) {
+            return JsonReader.read(json, true);
         } catch (Failure failure) {
             throw BloblangException.of(failure);
         }
     }
 
     /** Reads any number of documents that follow one another. */
+    @SuppressWarnings("try")
     public static List<@Nullable Object> parseAll(byte[] json) {
-        try {
+        try (MemoryBudget budget = MemoryBudget.open()) {
             return JsonReader.readAll(json);
         } catch (Failure failure) {
             throw BloblangException.of(failure);
@@ -47,12 +51,20 @@ public final class Json {
         }
     }
 
-    /** As {@link #toBytes}, but as text, such as for a header. */
+    /**
+     * As {@link #toBytes}, but as text, such as for a header. Nothing is lost: a byte that is not UTF-8 becomes a lone
+     * surrogate, which {@link #toBytes} turns back into that byte, and {@link String#getBytes} does not.
+     */
     public static String toText(@Nullable Object value) {
         try {
             return Values.toText(value);
         } catch (Failure failure) {
             throw BloblangException.of(failure);
         }
+    }
+
+    /** Roughly how many bytes of heap a value takes. It visits each part, and stops counting at the size of the heap. */
+    public static long weight(@Nullable Object value) {
+        return Weights.deep(value, Runtime.getRuntime().maxMemory());
     }
 }

@@ -9,6 +9,7 @@ import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -85,7 +86,7 @@ final class ArrayMethods {
         for (Object element : array) {
             Limits.checkTextLength(joined.add(Values.string(element)).length());
         }
-        return joined.toString();
+        return Utf8.rejoined(joined.toString());
     }
 
     private static List<List<@Nullable Object>> arrays(@Nullable Object first, Args more) {

@@ -7,6 +7,7 @@ import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.JsonNumber;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Values;
 import java.math.BigDecimal;
@@ -30,6 +31,11 @@ final class Coercions {
         try {
             if (!Values.isText(value)) {
                 Number number = Values.number(value);
+                if (number instanceof JsonNumber
+                        && !(Math.abs(number.doubleValue()) >= 1 && Math.abs(number.doubleValue()) < 1e30)) {
+                    // Its exponent may be too large to work with exactly.
+                    number = number.doubleValue();
+                }
                 return (number instanceof Double
                                 ? new BigDecimal(number.doubleValue())
                                 : new BigDecimal(number.toString()))

@@ -39,9 +39,9 @@ final class FormatMethods {
                 });
         s.add(
                         "parse_json",
-                        "The value of a JSON text. Integers always keep every digit.",
-                        Param.bool("use_number").optional())
-                .method((value, args) -> JsonReader.read(Values.bytes(value)));
+                        "The value of a JSON text. Integers keep every digit, and with `use_number` so do other numbers.",
+                        Param.bool("use_number").or(false))
+                .method((value, args) -> JsonReader.read(Values.bytes(value), args.bool(0)));
         Param indent = Param.string("indent").or("    ");
         Param noIndent = Param.bool("no_indent").or(false);
         s.add(

@@ -93,10 +93,11 @@ final class NumberMethods {
     /** The result is an integer if it fits one. */
     private static Section.MethodBody rounding(DoubleUnaryOperator rule) {
         return (value, args) -> {
-            if (!(Values.number(value) instanceof Double number)) {
+            Number number = Values.number(value);
+            if (number instanceof Long || number instanceof BigInteger) {
                 return value;
             }
-            double rounded = rule.applyAsDouble(number);
+            double rounded = rule.applyAsDouble(number.doubleValue());
             if (Math.abs(rounded) < 0x1p63) {
                 return (long) rounded;
             }

@@ -1,7 +1,9 @@
 package dev.weir.bloblang.builtin;
 
 import dev.weir.bloblang.value.Comparison;
+import dev.weir.bloblang.value.JsonNumber;
 import dev.weir.bloblang.value.Quoting;
+import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -42,7 +44,7 @@ final class Printf {
                 out.append(pad(text, spec.group(1), Integer.parseInt("0" + spec.group(2)), value instanceof Number));
             }
         }
-        return out.append(format, from, format.length()).toString();
+        return Utf8.rejoined(out.append(format, from, format.length()).toString());
     }
 
     private static String render(char verb, int precision, @Nullable Object value) {
@@ -63,7 +65,9 @@ final class Printf {
     }
 
     private static String number(char verb, int precision, Number number) {
-        if (!Double.isFinite(number.doubleValue())) {
+        if (number instanceof JsonNumber && "svq".indexOf(verb) < 0) {
+            return number(verb, precision, number.doubleValue());
+        } else if (number instanceof JsonNumber || !Double.isFinite(number.doubleValue())) {
             return plain(number);
         }
         BigDecimal exact =

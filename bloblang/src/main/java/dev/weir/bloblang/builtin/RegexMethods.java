@@ -8,6 +8,7 @@ import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Patterns;
+import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,7 +97,7 @@ final class RegexMethods {
             out.append(replacement.apply(matcher));
             Limits.checkTextLength(out.length());
         });
-        return matcher.appendTail(out).toString();
+        return Utf8.rejoined(matcher.appendTail(out).toString());
     }
 
     private static Function<Matcher, String> replacement(Pattern pattern, String template) {

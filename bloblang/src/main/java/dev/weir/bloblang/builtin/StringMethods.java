@@ -1,13 +1,12 @@
 package dev.weir.bloblang.builtin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
@@ -66,7 +65,7 @@ final class StringMethods {
                 .method((value, args) -> fromOctets(value, repeat(octets(value), args.integer(0))));
         s.add("reverse", "The characters, bytes or elements backwards.")
                 .method((value, args) -> value instanceof String text
-                        ? new StringBuilder(text).reverse().toString()
+                        ? Utf8.rejoined(new StringBuilder(text).reverse().toString())
                         : Slices.slice(value, null, null, -1));
         s.add("quote", "As a Go string literal.").method((value, args) -> Quoting.quote(Values.string(value)));
         s.add("unquote", "The text of a Go string literal.")
@@ -89,12 +88,12 @@ final class StringMethods {
 
     static Object fromOctets(@Nullable Object original, String octets) {
         byte[] bytes = octets.getBytes(StandardCharsets.ISO_8859_1);
-        return original instanceof byte[] ? bytes : new String(bytes, UTF_8);
+        return original instanceof byte[] ? bytes : Utf8.decode(bytes);
     }
 
     /** Methods give bytes for bytes. */
     static Object like(@Nullable Object original, String text) {
-        return original instanceof byte[] ? text.getBytes(UTF_8) : text;
+        return original instanceof byte[] ? Utf8.encode(text) : text;
     }
 
     private static Object replace(@Nullable Object value, @Nullable Object old, @Nullable Object replacement) {
@@ -108,10 +107,10 @@ final class StringMethods {
                 : (double) (text.length() - text.replace(part, "").length()) / part.length();
         Limits.checkTextLength(text.length() + matches * (other.length() - part.length()));
         return whole
-                ? text.codePoints()
+                ? Utf8.rejoined(text.codePoints()
                                 .mapToObj(point -> other + Character.toString(point))
                                 .collect(Collectors.joining())
-                        + other
+                        + other)
                 : fromOctets(value, text.replace(part, other));
     }
 

@@ -76,6 +76,6 @@ final class Tokens {
     }
 
     private static Map<String, @Nullable Object> decode(String part) {
-        return Values.object(JsonReader.read(Base64.getUrlDecoder().decode(part)));
+        return Values.object(JsonReader.read(Base64.getUrlDecoder().decode(part), false));
     }
 }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Quoting;
+import dev.weir.bloblang.value.Utf8;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -35,7 +37,7 @@ public final class Urls {
     }
 
     public static String unescape(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
+        byte[] bytes = Utf8.encode(text);
         int length = 0;
         for (int i = 0; i < bytes.length; i++) {
             if (bytes[i] != '%') {
@@ -51,7 +53,7 @@ public final class Urls {
                         + Quoting.quote(new String(bytes, i, Math.min(3, bytes.length - i), UTF_8)));
             }
         }
-        return new String(bytes, 0, length, UTF_8);
+        return Utf8.decode(Arrays.copyOf(bytes, length));
     }
 
     /** A name that repeats gets an array. */
@@ -118,7 +120,7 @@ public final class Urls {
 
     private static String escape(String text, String kept) {
         StringBuilder out = new StringBuilder();
-        for (byte next : text.getBytes(UTF_8)) {
+        for (byte next : Utf8.encode(text)) {
             if (next > 0 && (Character.isLetterOrDigit(next) || "-_.~".indexOf(next) >= 0 || kept.indexOf(next) >= 0)) {
                 out.append((char) next);
             } else {

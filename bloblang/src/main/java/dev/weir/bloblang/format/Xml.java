@@ -6,6 +6,7 @@ import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Quoting;
+import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ public final class Xml {
         } else {
             element(out, "doc", document, indent, 0);
         }
-        return out.toString().getBytes(UTF_8);
+        return Utf8.toValid(out.toString()).getBytes(UTF_8);
     }
 
     private static Map<String, Object> childrenOf(XMLStreamReader in, Function<String, Object> scalar, int depth)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.JsonNumber;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Values;
 import java.util.ArrayList;
@@ -62,6 +63,8 @@ public final class Yaml {
             return array.stream()
                     .map(child -> convert(child, depth + 1))
                     .collect(Collectors.toCollection(ArrayList::new));
+        } else if (value instanceof JsonNumber number) {
+            return number.doubleValue();
         } else if (value instanceof Integer number) {
             return number.longValue();
         }

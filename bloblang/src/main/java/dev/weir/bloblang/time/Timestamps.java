@@ -24,7 +24,7 @@ public final class Timestamps {
         if (value instanceof ZonedDateTime time) {
             return time;
         } else if (value instanceof Number seconds && Math.abs(seconds.doubleValue()) < MAX_SECONDS) {
-            BigDecimal exact = new BigDecimal(seconds.toString());
+            BigDecimal exact = new BigDecimal(Math.abs(seconds.doubleValue()) < 1e-9 ? "0" : seconds.toString());
             long nanos = exact.remainder(BigDecimal.ONE).movePointRight(9).longValue();
             return Instant.ofEpochSecond(exact.longValue(), nanos).atZone(ZoneId.systemDefault());
         } else if (!Values.isText(value)) {

@@ -17,7 +17,7 @@ public final class Arithmetic {
             String head = Values.string(left);
             String tail = Values.string(right);
             Limits.checkTextLength((double) head.length() + tail.length());
-            return head.concat(tail);
+            return Utf8.rejoined(head.concat(tail));
         }
         throw mismatch("add", left, right);
     }

@@ -41,12 +41,14 @@ public final class Comparison {
         throw Arithmetic.mismatch("compare", left, right);
     }
 
-    /** By code point, which is the order of the UTF-8 bytes that Go compares. */
+    /** In the order of their bytes, as in Go. For valid text that is the order of the code points. */
     public static int compareText(String left, String right) {
         int shared = Math.min(left.length(), right.length());
         for (int i = 0; i < shared; i++) {
             if (left.charAt(i) != right.charAt(i)) {
-                return left.codePointAt(i) - right.codePointAt(i);
+                return Character.isSurrogate(left.charAt(i)) || Character.isSurrogate(right.charAt(i))
+                        ? Arrays.compareUnsigned(Utf8.encode(left), Utf8.encode(right))
+                        : left.charAt(i) - right.charAt(i);
             }
         }
         return left.length() - right.length();

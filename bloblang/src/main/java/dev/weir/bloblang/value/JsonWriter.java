@@ -1,5 +1,7 @@
 package dev.weir.bloblang.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -12,6 +14,8 @@ import java.io.IOException;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes JSON as Go does: sorted keys, its float format, and bytes in base64. */
@@ -26,7 +30,16 @@ public final class JsonWriter {
             .withObjectEmptySeparator("")
             .withArrayEmptySeparator("");
 
-    private JsonWriter() {}
+    /** What Go spells otherwise than the generator, after what only looks like it: a backslash and a whole pair. */
+    private static final Pattern RESPELLED = Pattern.compile(
+            "\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..|(?<half>\\\\ud[89a-f]..)|(?<separator>[\\u2028\\u2029])");
+
+    private final JsonGenerator out;
+    private boolean needsRespelling;
+
+    private JsonWriter(JsonGenerator out) {
+        this.out = out;
+    }
 
     public static byte[] compact(@Nullable Object value) {
         return compact(value, Limits.MAX_JSON_BYTES);
@@ -47,28 +60,52 @@ public final class JsonWriter {
     }
 
     private static byte[] document(@Nullable Object value, @Nullable DefaultPrettyPrinter printer, long mostBytes) {
-        // The generator buffers, so a small document arrives in one write that sizes the array.
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(0) {
-            @Override
-            public synchronized void write(byte[] chunk, int offset, int length) {
-                if ((long) count + length > mostBytes) {
-                    throw new Failure("cannot write JSON of more than " + mostBytes + " bytes");
+        try (MemoryBudget budget = MemoryBudget.open(Long.MAX_VALUE)) {
+            // The generator buffers, so a small document arrives in one write that sizes the array.
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream(0) {
+                @Override
+                public synchronized void write(byte[] chunk, int offset, int length) {
+                    if ((long) count + length > mostBytes) {
+                        throw new Failure("cannot write JSON of more than " + mostBytes + " bytes");
+                    }
+                    budget.charge(length);
+                    super.write(chunk, offset, length);
                 }
-                super.write(chunk, offset, length);
+            };
+            JsonWriter writer;
+            try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
+                writer = new JsonWriter(out.setPrettyPrinter(printer));
+                writer.write(value, 0);
             }
-        };
-        try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
-            out.setPrettyPrinter(printer);
-            write(out, value, 0);
+            return writer.needsRespelling ? respelled(bytes.toString(UTF_8)) : bytes.toByteArray();
         } catch (IOException e) {
             throw new Failure("cannot write JSON: " + e.getMessage());
         }
-        return bytes.toByteArray();
     }
 
-    private static void write(JsonGenerator out, @Nullable Object value, int depth) throws IOException {
+    /** Go writes U+FFFD for a byte that is not UTF-8, and escapes the two line separators that JavaScript minds. */
+    private static byte[] respelled(String json) {
+        StringBuilder out = new StringBuilder(json.length());
+        Matcher found = RESPELLED.matcher(json);
+        while (found.find()) {
+            found.appendReplacement(out, "");
+            if (found.group("separator") != null) {
+                out.append("\\u").append(Integer.toHexString(found.group().charAt(0)));
+            } else {
+                out.append(found.group("half") == null ? found.group() : "\\ufffd");
+            }
+        }
+        return found.appendTail(out).toString().getBytes(UTF_8);
+    }
+
+    private String noted(String text) {
+        needsRespelling |= !Utf8.isValid(text) || text.indexOf('\u2028') >= 0 || text.indexOf('\u2029') >= 0;
+        return text;
+    }
+
+    private void write(@Nullable Object value, int depth) throws IOException {
         if (value instanceof String text) {
-            out.writeString(text);
+            out.writeString(noted(text));
         } else if (value instanceof Long number) {
             out.writeNumber(number.longValue());
         } else if (value instanceof Double number) {
@@ -84,25 +121,25 @@ public final class JsonWriter {
         } else if (value instanceof ZonedDateTime) {
             out.writeString(Values.toText(value));
         } else {
-            writeContainer(out, value, depth);
+            writeContainer(value, depth);
         }
     }
 
-    private static void writeContainer(JsonGenerator out, @Nullable Object value, int depth) throws IOException {
+    private void writeContainer(@Nullable Object value, int depth) throws IOException {
         if (depth == Limits.MAX_DEPTH) {
             throw new Failure("cannot write JSON that is nested more than " + Limits.MAX_DEPTH + " deep");
         } else if (value instanceof Map) {
             Map<String, @Nullable Object> object = Values.object(value);
             out.writeStartObject();
             for (String key : Comparison.sortedKeys(object)) {
-                out.writeFieldName(key);
-                write(out, object.get(key), depth + 1);
+                out.writeFieldName(noted(key));
+                write(object.get(key), depth + 1);
             }
             out.writeEndObject();
         } else if (value instanceof List<?> array) {
             out.writeStartArray();
             for (Object element : array) {
-                write(out, element, depth + 1);
+                write(element, depth + 1);
             }
             out.writeEndArray();
         } else {

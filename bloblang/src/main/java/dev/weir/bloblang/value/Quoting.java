@@ -18,13 +18,24 @@ public final class Quoting {
             int escape = ESCAPED.indexOf(point);
             if (escape >= 0) {
                 out.append('\\').append(LETTERS.charAt(escape));
-            } else if (Character.isISOControl(point) || (point != ' ' && Character.isSpaceChar(point))) {
-                out.append(point < 0x80 ? "\\x%02x".formatted(point) : "\\u%04x".formatted(point));
+            } else if (Utf8.isRawByte(point) || point < ' ' || point == 0x7f) {
+                out.append("\\x%02x".formatted(point & 0xff));
+            } else if (!isPrintable(point)) {
+                out.append(Character.isBmpCodePoint(point) ? "\\u%04x".formatted(point) : "\\U%08x".formatted(point));
             } else {
                 out.appendCodePoint(point);
             }
         });
         return out.append('"').toString();
+    }
+
+    private static boolean isPrintable(int point) {
+        return switch (Character.getType(point)) {
+            case Character.CONTROL, Character.FORMAT, Character.PRIVATE_USE, Character.SURROGATE -> false;
+            // Go knows emoji that are newer than this JVM's tables.
+            case Character.UNASSIGNED -> point >= 0x1F300 && point < 0x1FB00;
+            default -> point == ' ' || !Character.isSpaceChar(point);
+        };
     }
 
     public static String unquote(String literal) {
@@ -43,14 +54,15 @@ public final class Quoting {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         int from = 0;
         for (int slash = body.indexOf('\\'); slash >= 0; slash = body.indexOf('\\', from)) {
-            out.writeBytes(body.substring(from, slash).getBytes(UTF_8));
+            out.writeBytes(Utf8.encode(body.substring(from, slash)));
             try {
                 from = readEscape(body, slash + 1, out);
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
                 throw new Failure("invalid escape " + body.substring(slash, Math.min(slash + 2, body.length())));
             }
         }
-        return out.toString(UTF_8) + body.substring(from);
+        out.writeBytes(Utf8.encode(body.substring(from)));
+        return Utf8.decode(out.toByteArray());
     }
 
     private static int readEscape(String body, int at, ByteArrayOutputStream out) {
@@ -60,7 +72,7 @@ public final class Quoting {
             return at + 1;
         } else if (letter == 'u' || letter == 'U') {
             int end = at + (letter == 'u' ? 5 : 9);
-            out.writeBytes(Character.toString(HexFormat.fromHexDigits(body, at + 1, end))
+            out.writeBytes(Utf8.toValid(Character.toString(HexFormat.fromHexDigits(body, at + 1, end)))
                     .getBytes(UTF_8));
             return end;
         }

@@ -1,7 +1,5 @@
 package dev.weir.bloblang.value;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +52,7 @@ public final class Slices {
         for (int i = 0; i < count; i++) {
             part[i] = bytes[(int) (from + i * step)];
         }
-        return value instanceof String ? new String(part, UTF_8) : part;
+        return value instanceof String ? Utf8.decode(part) : part;
     }
 
     private static long clamp(long bound, int length, int first) {

@@ -55,7 +55,7 @@ public final class Values {
     }
 
     public static byte[] bytes(@Nullable Object value) {
-        return value instanceof byte[] bytes ? bytes : string(value).getBytes(UTF_8);
+        return value instanceof byte[] bytes ? bytes : Utf8.encode(string(value));
     }
 
     public static Number number(@Nullable Object value) {
@@ -103,7 +103,7 @@ public final class Values {
         if (value instanceof String text) {
             return text;
         } else if (value instanceof byte[] bytes) {
-            return new String(bytes, UTF_8);
+            return Utf8.decode(bytes);
         } else if (value instanceof Double number) {
             return Floats.general(number, 21);
         } else if (value instanceof Number || value instanceof Boolean) {
@@ -118,8 +118,6 @@ public final class Values {
         if (value instanceof byte[] bytes) {
             return bytes;
         }
-        return value instanceof Map || value instanceof List
-                ? JsonWriter.compact(value)
-                : toText(value).getBytes(UTF_8);
+        return value instanceof Map || value instanceof List ? JsonWriter.compact(value) : Utf8.encode(toText(value));
     }
 }
