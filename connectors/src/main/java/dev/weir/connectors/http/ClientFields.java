@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The fields that the {@code http} processor and the {@code http_client} output share. */
@@ -30,9 +29,9 @@ final class ClientFields {
     static final Field<String> VERB = Field.withDefault("verb", Type.string(), "POST", "The method.");
     static final Field<Map<String, Interpolation>> HEADERS =
             Field.withDefault("headers", Type.mapOf(Type.interpolation()), "{}", "Headers of each request.");
-    static final Field<Predicate<String>> METADATA =
+    static final Field<MetadataFilter> METADATA =
             MetadataFilter.including("metadata", "Which metadata to send as headers.");
-    static final Field<Predicate<String>> EXTRACT_HEADERS = MetadataFilter.including(
+    static final Field<MetadataFilter> EXTRACT_HEADERS = MetadataFilter.including(
             "extract_headers", "Which response headers, by their names in lower case, become metadata.");
     static final Field<Duration> TIMEOUT = Field.withDefault("timeout", Type.duration(), "5s", "For each attempt.");
     static final Field<Integer> RETRIES =

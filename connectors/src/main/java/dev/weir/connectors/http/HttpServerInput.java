@@ -30,7 +30,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each request as a batch, and answers once all of it has been written. */
@@ -56,7 +55,7 @@ final class HttpServerInput implements Input {
             Field.withDefault("status", Type.interpolation(), "200", "The status of an answer that has messages.");
     private static final Field<Map<String, Interpolation>> HEADERS = Field.withDefault(
             "headers", Type.mapOf(Type.interpolation()), "{Content-Type: application/octet-stream}", "Its headers.");
-    private static final Field<Predicate<String>> METADATA_HEADERS =
+    private static final Field<MetadataFilter> METADATA_HEADERS =
             MetadataFilter.including("metadata_headers", "Which metadata to send as headers.");
     private static final Field<Config> SYNC_RESPONSE = Field.withDefault(
             "sync_response", Type.block(STATUS, HEADERS, METADATA_HEADERS), "{}", "How to answer with messages.");
@@ -187,11 +186,7 @@ final class HttpServerInput implements Input {
         int status = Integer.parseInt(response.get(STATUS).text(messages, 0));
         var headers = request.getResponseHeaders();
         response.get(HEADERS).forEach((name, value) -> headers.set(name, value.text(messages, 0)));
-        messages.get(0).metadata().forEach((name, value) -> {
-            if (response.get(METADATA_HEADERS).test(name)) {
-                headers.set(name, Json.toText(value));
-            }
-        });
+        response.get(METADATA_HEADERS).forEach(messages.get(0), (name, value) -> headers.set(name, Json.toText(value)));
         byte[] body = messages.get(0).bytes();
         if (messages.size() > 1) {
             Multipart.Body parts = Multipart.join(

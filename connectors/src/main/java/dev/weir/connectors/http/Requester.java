@@ -131,8 +131,8 @@ final class Requester {
     private HttpRequest requestFor(List<Message> batch, int index) throws IOException {
         int first = Math.max(index, 0);
         Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        batch.get(first).metadata().forEach((name, value) -> {
-            if (config.get(METADATA).test(name) && !MANAGED_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
+        config.get(METADATA).forEach(batch.get(first), (name, value) -> {
+            if (!MANAGED_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
                 headers.put(name, Json.toText(value));
             }
         });
@@ -196,7 +196,7 @@ final class Requester {
             Map<String, Object> metadata = new LinkedHashMap<>(message.metadata());
             metadata.put(Refused.STATUS_KEY, (long) status);
             response.headers().map().forEach((name, values) -> {
-                if (config.get(EXTRACT_HEADERS).test(name.toLowerCase(Locale.ROOT))) {
+                if (config.get(EXTRACT_HEADERS).matches(name.toLowerCase(Locale.ROOT))) {
                     metadata.put(name.toLowerCase(Locale.ROOT), values.get(0));
                 }
             });

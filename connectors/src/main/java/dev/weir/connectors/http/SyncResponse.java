@@ -18,7 +18,7 @@ final class SyncResponse {
     private static final String DOC = "Adds each message to the answer to the `http_server` request that it came from.";
 
     static final Component OUTPUT =
-            Component.output("sync_response", DOC, Type.block(), (config, context) -> new Output() {
+            Component.output("sync_response", DOC, Type.fieldless(), (config, context) -> new Output() {
                 @Override
                 public OutputPolicy policy() {
                     return OutputPolicy.of(OutputPolicy.Order.KEPT);
@@ -33,7 +33,7 @@ final class SyncResponse {
     static final Component PROCESSOR = Component.processor(
             "sync_response",
             DOC,
-            Type.block(),
+            Type.fieldless(),
             (config, context) -> Processor.forEach(message -> {
                 answerWith(message);
                 return message;

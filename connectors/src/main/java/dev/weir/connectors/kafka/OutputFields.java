@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.RoundRobinPartitioner;
 
 /** The config of the Kafka output in one dialect. */
@@ -33,7 +32,7 @@ final class OutputFields {
     private final Field<Optional<Interpolation>> partition;
     private final Field<Optional<Interpolation>> timestampMillis;
     private final Field<Optional<Interpolation>> timestampSeconds;
-    private final Field<Optional<Predicate<String>>> metadata;
+    private final Field<Optional<MetadataFilter>> metadata;
     private final Field<Optional<Map<String, String>>> staticHeaders;
     private final Field<Integer> maxInFlight;
     private final Field<String> compression;

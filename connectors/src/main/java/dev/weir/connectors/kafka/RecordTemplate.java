@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Json;
+import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -22,7 +22,7 @@ record RecordTemplate(
         Optional<Interpolation> partition,
         Optional<Interpolation> timestampMillis,
         Optional<Interpolation> timestampSeconds,
-        Optional<Predicate<String>> sendsAsHeader,
+        Optional<MetadataFilter> sendsAsHeader,
         Map<String, String> staticHeaders) {
 
     /** Throws {@link IllegalArgumentException} if a field cannot be computed. */
@@ -42,11 +42,8 @@ record RecordTemplate(
 
     private List<Header> headers(Message message) {
         List<Header> headers = new ArrayList<>();
-        sendsAsHeader.ifPresent(filter -> message.metadata().forEach((name, value) -> {
-            if (filter.test(name)) {
-                headers.add(new RecordHeader(name, Json.toBytes(value)));
-            }
-        }));
+        sendsAsHeader.ifPresent(filter ->
+                filter.forEach(message, (name, value) -> headers.add(new RecordHeader(name, Json.toBytes(value)))));
         staticHeaders.forEach((name, value) -> headers.add(new RecordHeader(name, value.getBytes(UTF_8))));
         return headers;
     }

@@ -3,12 +3,15 @@ package dev.weir.connectors.metadata;
 import dev.weir.bloblang.Regex;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** Benthos's blocks that pick metadata, or headers, by name. */
+/** Benthos's blocks that pick metadata, or headers, by name. Only a rule that singles them out picks {@link Credentials}. */
 public final class MetadataFilter {
     private static final Type<List<String>> STRINGS = Type.listOf(Type.string());
     private static final Field<List<String>> PREFIXES =
@@ -18,26 +21,53 @@ public final class MetadataFilter {
     private static final Field<List<String>> EXCLUDED =
             Field.withDefault("exclude_prefixes", STRINGS, "[]", "All but the names that start with one of these.");
 
+    /** A rule that takes a name which nobody can have meant, as {@code .*} and {@code \w+} do, takes everything. */
+    private static final List<String> UNMEANT_NAMES = List.of("~", "Zq0");
+
+    private static final MetadataFilter NONE = new MetadataFilter(name -> false, name -> false);
+
     /** Empty if it picks no name at all, so that the metadata need not be looked at. */
-    public static final Type<Optional<Predicate<String>>> INCLUDING =
+    public static final Type<Optional<MetadataFilter>> INCLUDING =
             Type.block(PREFIXES, PATTERNS).convert(MetadataFilter::included);
 
-    public static final Type<Predicate<String>> EXCLUDING = Type.block(EXCLUDED)
-            .convert(config -> name -> config.get(EXCLUDED).stream().noneMatch(name::startsWith));
+    public static final Type<MetadataFilter> EXCLUDING = Type.block(EXCLUDED)
+            .convert(config -> new MetadataFilter(
+                    name -> config.get(EXCLUDED).stream().noneMatch(name::startsWith), name -> false));
 
-    private MetadataFilter() {}
+    private final Predicate<String> picks;
+    private final Predicate<String> singlesOut;
 
-    /** A field that picks no name by default. */
-    public static Field<Predicate<String>> including(String name, String doc) {
-        return Field.withDefault(name, INCLUDING.convert(filter -> filter.orElse(unused -> false)), "{}", doc);
+    private MetadataFilter(Predicate<String> picks, Predicate<String> singlesOut) {
+        this.picks = picks;
+        this.singlesOut = singlesOut;
     }
 
-    private static Optional<Predicate<String>> included(Config config) {
-        List<String> prefixes = config.get(PREFIXES);
-        List<Regex> patterns = config.get(PATTERNS);
-        return prefixes.isEmpty() && patterns.isEmpty()
-                ? Optional.empty()
-                : Optional.of(name -> prefixes.stream().anyMatch(name::startsWith)
-                        || patterns.stream().anyMatch(pattern -> pattern.isFoundIn(name)));
+    /** A field that picks no name by default. */
+    public static Field<MetadataFilter> including(String name, String doc) {
+        return Field.withDefault(name, INCLUDING.convert(filter -> filter.orElse(NONE)), "{}", doc);
+    }
+
+    /** For names that are not yet metadata. Outputs use {@link #forEach}. */
+    public boolean matches(String name) {
+        return picks.test(name);
+    }
+
+    /** Gives the action each entry of the message's metadata that is to be copied. */
+    public void forEach(Message message, BiConsumer<String, Object> action) {
+        message.metadata().forEach((name, value) -> {
+            if (picks.test(name) && (!Credentials.include(message, name, value) || singlesOut.test(name))) {
+                action.accept(name, value);
+            }
+        });
+    }
+
+    private static Optional<MetadataFilter> included(Config config) {
+        List<Predicate<String>> rules = new ArrayList<>();
+        config.get(PREFIXES).forEach(prefix -> rules.add(name -> name.startsWith(prefix)));
+        config.get(PATTERNS).forEach(pattern -> rules.add(pattern::isFoundIn));
+        Predicate<String> singlesOut = rules.stream()
+                .filter(rule -> UNMEANT_NAMES.stream().noneMatch(rule))
+                .reduce(name -> false, Predicate::or);
+        return rules.stream().reduce(Predicate::or).map(picks -> new MetadataFilter(picks, singlesOut));
     }
 }

@@ -48,14 +48,12 @@ record ObjectHeaders(Config config, List<Message> batch, int index) {
             headers.putIfAbsent("x-amz-server-side-encryption", "aws:kms");
             headers.put("x-amz-server-side-encryption-aws-kms-key-id", key);
         });
-        batch.get(index).metadata().forEach((name, value) -> {
-            if (config.get(S3Components.METADATA).test(name)) {
-                if (!HEADER_NAME.matcher(name).matches()) {
-                    throw new IllegalArgumentException(
-                            "the metadata '" + name + "' cannot name a header; list it in metadata.exclude_prefixes");
-                }
-                headers.put("x-amz-meta-" + name.toLowerCase(Locale.ROOT), Json.toText(value));
+        config.get(S3Components.METADATA).forEach(batch.get(index), (name, value) -> {
+            if (!HEADER_NAME.matcher(name).matches()) {
+                throw new IllegalArgumentException(
+                        "the metadata '" + name + "' cannot name a header; list it in metadata.exclude_prefixes");
             }
+            headers.put("x-amz-meta-" + name.toLowerCase(Locale.ROOT), Json.toText(value));
         });
         var override = AwsRequestOverrideConfiguration.builder();
         headers.forEach((name, value) -> override.putHeader(name, ascii(value)));

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** Declares {@code aws_s3}, without loading the SDK. */
 public final class S3Components implements ComponentProvider {
@@ -40,7 +39,7 @@ public final class S3Components implements ComponentProvider {
             "checksum_algorithm",
             Type.choice("CRC32", "CRC32C", "SHA1", "SHA256"),
             "A checksum for S3 to verify and keep.");
-    static final Field<Predicate<String>> METADATA = Field.withDefault(
+    static final Field<MetadataFilter> METADATA = Field.withDefault(
             "metadata", MetadataFilter.EXCLUDING, "{}", "Which metadata the object gets: by default all.");
     static final Field<Boolean> PATH_STYLE = Field.withDefault(
             "force_path_style_urls",

@@ -9,6 +9,7 @@ import dev.weir.bloblang.Regex;
 import dev.weir.pipeline.schema.BlockShape;
 import dev.weir.pipeline.schema.ComponentShape;
 import dev.weir.pipeline.schema.FieldShape;
+import dev.weir.pipeline.schema.FieldlessShape;
 import dev.weir.pipeline.schema.Kind;
 import dev.weir.pipeline.schema.ListShape;
 import dev.weir.pipeline.schema.MapShape;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /** The form of a config value, and the Java value that it is read as. */
@@ -126,6 +128,11 @@ public final class Type<T> {
     /** A block with any names, in the order in which they were written. */
     public static <V> Type<Map<String, V>> mapOf(Type<V> value) {
         return new Type<>(new MapShape<>(value.shape));
+    }
+
+    /** For a component without fields. Any that a config gives it get a warning, and are read as their names. */
+    public static Type<Set<String>> fieldless() {
+        return new Type<>(new FieldlessShape());
     }
 
     public static Type<Config> block(Field<?>... fields) {
