@@ -8,18 +8,30 @@ import dev.weir.bloblang.value.Marker;
 import dev.weir.bloblang.value.MemoryBudget;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The border between the caller's messages and exceptions and the internal ones. */
 final class Evaluation implements Batch {
     private final List<? extends MessageView> messages;
+    private final Map<String, String> environment;
 
-    private Evaluation(List<? extends MessageView> messages) {
+    private Evaluation(List<? extends MessageView> messages, Map<String, String> environment) {
         this.messages = messages;
+        this.environment = environment;
     }
 
-    static Frame frame(List<? extends MessageView> messages, int index, int slots, boolean mutating) {
-        return Frame.of(new Evaluation(messages), index, slots, mutating);
+    static boolean readErrors(Set<String> functions) {
+        return functions.stream().anyMatch(name -> name.startsWith("error"));
+    }
+
+    static Frame frame(
+            List<? extends MessageView> messages,
+            int index,
+            int slots,
+            boolean mutating,
+            Map<String, String> environment) {
+        return Frame.of(new Evaluation(messages, environment), index, slots, mutating);
     }
 
     @SuppressWarnings("try")
@@ -61,6 +73,11 @@ final class Evaluation implements Batch {
     @Override
     public @Nullable String error(int index) {
         return message(index).error();
+    }
+
+    @Override
+    public @Nullable String environmentVariable(String name) {
+        return environment.get(name);
     }
 
     private MessageView message(int index) {

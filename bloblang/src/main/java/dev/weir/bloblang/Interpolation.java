@@ -3,8 +3,11 @@ package dev.weir.bloblang;
 import dev.weir.bloblang.runtime.Template;
 import dev.weir.bloblang.syntax.SyntaxError;
 import dev.weir.bloblang.syntax.TemplateParser;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Compiled text in which each {@code ${! query }} is replaced per message. {@code ${{!x}}} gives {@code ${!x}}. */
@@ -12,8 +15,12 @@ public final class Interpolation {
     private final String source;
     private final Template template;
     private final @Nullable String constant;
+    private final boolean readsErrors;
+    private final Map<String, String> environment;
 
-    private Interpolation(String source, Template template) {
+    private Interpolation(String source, Template template, boolean readsErrors, Map<String, String> environment) {
+        this.readsErrors = readsErrors;
+        this.environment = environment;
         this.source = source;
         this.template = template;
         this.constant = template.constant();
@@ -22,10 +29,22 @@ public final class Interpolation {
     /** Throws {@link BloblangException} with the line and column of the first mistake */
     public static Interpolation compile(String source) {
         try {
-            return new Interpolation(source, TemplateParser.parse(source));
+            Set<String> functions = new HashSet<>();
+            Template template = TemplateParser.parse(source, functions);
+            return new Interpolation(source, template, Evaluation.readErrors(functions), System.getenv());
         } catch (SyntaxError error) {
             throw BloblangException.of(error);
         }
+    }
+
+    /** The same text, whose {@code env()} reads these variables in place of the process's own. */
+    public Interpolation withEnvironment(Map<String, String> variables) {
+        return new Interpolation(source, template, readsErrors, variables);
+    }
+
+    /** Whether it calls {@code errored()} or {@code error()} anywhere. */
+    public boolean readsErrors() {
+        return readsErrors;
     }
 
     /** The text, if it is the same for every message. */
@@ -44,7 +63,7 @@ public final class Interpolation {
     }
 
     private @Nullable Object evaluate(List<? extends MessageView> batch, int index) {
-        return Evaluation.run(template, Evaluation.frame(batch, index, template.slots(), false));
+        return Evaluation.run(template, Evaluation.frame(batch, index, template.slots(), false, environment));
     }
 
     @Override

@@ -7,7 +7,10 @@ import dev.weir.bloblang.syntax.SyntaxError;
 import dev.weir.bloblang.value.Marker;
 import dev.weir.bloblang.value.Values;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +20,12 @@ import org.jspecify.annotations.Nullable;
 public final class Mapping {
     private final String source;
     private final Program program;
+    private final boolean readsErrors;
+    private final Map<String, String> environment;
 
-    private Mapping(String source, Program program) {
+    private Mapping(String source, Program program, boolean readsErrors, Map<String, String> environment) {
+        this.readsErrors = readsErrors;
+        this.environment = environment;
         this.source = source;
         this.program = program;
     }
@@ -31,31 +38,43 @@ public final class Mapping {
     /** Throws {@link BloblangException} with the line and column of the first mistake */
     public static Mapping compile(String source, Path importDirectory) {
         try {
-            return new Mapping(source, MappingParser.parse(source, importDirectory));
+            Set<String> functions = new HashSet<>();
+            Program program = MappingParser.parse(source, importDirectory, functions);
+            return new Mapping(source, program, Evaluation.readErrors(functions), System.getenv());
         } catch (SyntaxError error) {
             throw BloblangException.of(error);
         }
     }
 
+    /** The same mapping, whose {@code env()} reads these variables in place of the process's own. */
+    public Mapping withEnvironment(Map<String, String> variables) {
+        return new Mapping(source, program, readsErrors, variables);
+    }
+
+    /** Whether it calls {@code errored()} or {@code error()} anywhere. */
+    public boolean readsErrors() {
+        return readsErrors;
+    }
+
     /** Builds a new document, as the {@code mapping} processor does. */
     public MappingResult map(List<? extends MessageView> batch, int index) {
-        return run(Evaluation.frame(batch, index, program.slots(), false));
+        return run(Evaluation.frame(batch, index, program.slots(), false, environment));
     }
 
     /** Starts from the message's document, as the {@code mutation} processor does. */
     public MappingResult mutate(List<? extends MessageView> batch, int index) {
-        return run(Evaluation.frame(batch, index, program.slots(), true));
+        return run(Evaluation.frame(batch, index, program.slots(), true, environment));
     }
 
     /** Reads from the batch, but starts from the document and metadata of another message, as a branch's result does. */
     public MappingResult mapOnto(MessageView target, List<? extends MessageView> batch, int index) {
-        Frame frame = Evaluation.frame(batch, index, program.slots(), false);
-        return run(frame.writingTo(Evaluation.frame(List.of(target), 0, 0, true)));
+        Frame frame = Evaluation.frame(batch, index, program.slots(), false, environment);
+        return run(frame.writingTo(Evaluation.frame(List.of(target), 0, 0, true, environment)));
     }
 
     /** The value of {@code root}; null if it was deleted or never assigned. */
     public @Nullable Object query(List<? extends MessageView> batch, int index) {
-        Object value = Evaluation.run(program, Evaluation.frame(batch, index, program.slots(), false));
+        Object value = Evaluation.run(program, Evaluation.frame(batch, index, program.slots(), false, environment));
         return value instanceof Marker ? null : value;
     }
 

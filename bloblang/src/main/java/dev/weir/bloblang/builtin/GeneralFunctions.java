@@ -84,7 +84,7 @@ final class GeneralFunctions {
                         "An environment variable, or null.",
                         Param.string("name"),
                         Param.bool("no_cache").or(false))
-                .function((frame, args) -> System.getenv(args.string(0)));
+                .function((frame, args) -> frame.batch().environmentVariable(args.string(0)));
         s.add("hostname", "The name of this machine.").function((frame, args) -> hostname());
         s.add("now", "The time as an RFC 3339 string.")
                 .function((frame, args) -> Values.toText(ZonedDateTime.now(ZoneId.systemDefault())));

@@ -16,4 +16,7 @@ public interface Batch {
 
     @Nullable
     String error(int index);
+
+    @Nullable
+    String environmentVariable(String name);
 }

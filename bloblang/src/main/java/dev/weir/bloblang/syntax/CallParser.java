@@ -21,6 +21,7 @@ final class CallParser {
     }
 
     Expr function(String name, int start, Supplier<Expr> query) {
+        maps.noteFunction(name);
         return call(in.checkedAt(start, () -> StandardLibrary.FUNCTIONS.find(name)), Exprs.NOTHING, start, query);
     }
 

@@ -30,8 +30,9 @@ public final class MappingParser {
         this.imported = imported;
     }
 
-    public static Program parse(String source, Path directory) {
-        NamedMaps maps = new NamedMaps();
+    /** Adds the names of the functions that it calls to the set. */
+    public static Program parse(String source, Path directory, Set<String> functions) {
+        NamedMaps maps = new NamedMaps(functions);
         Program program = new MappingParser(source, directory, maps, List.of(), new HashSet<>()).file();
         maps.checkUses();
         return program;

@@ -8,11 +8,22 @@ import dev.weir.settings.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** The maps of a mapping and its imports. A map may be applied before it is defined, so uses are checked last. */
 final class NamedMaps {
     private final Map<String, Program> programs = new HashMap<>();
     private final Map<String, Position> firstUses = new LinkedHashMap<>();
+    private final Set<String> functions;
+
+    /** {@code functions} collects the names of the functions that the mapping, its maps and its imports call */
+    NamedMaps(Set<String> functions) {
+        this.functions = functions;
+    }
+
+    void noteFunction(String name) {
+        functions.add(name);
+    }
 
     /** False if the name is taken. */
     boolean define(String name, Program program) {

@@ -4,15 +4,17 @@ import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Template;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Parses text with interpolated queries. */
 public final class TemplateParser {
     private TemplateParser() {}
 
-    public static Template parse(String source) {
+    /** Adds the names of the functions that it calls to the set. */
+    public static Template parse(String source, Set<String> functions) {
         Cursor in = new Cursor(source);
         Scope scope = new Scope();
-        NamedMaps maps = new NamedMaps();
+        NamedMaps maps = new NamedMaps(functions);
         QueryParser queries = new QueryParser(in, scope, maps);
         List<Expr> parts = new ArrayList<>();
         while (!in.atEnd()) {
