@@ -57,6 +57,7 @@
                   <include>io.dropwizard.metrics:*</include>
                   <include>io.prometheus:*</include>
                   <include>org.snakeyaml:*</include>
+                  <include>org.jsoup:*</include>
                   <include>org.apache.commons:*</include>
                   <include>commons-io:*</include>
                   <include>commons-codec:*</include>
@@ -87,6 +88,10 @@
                 <relocation>
                   <pattern>com.google.re2j</pattern>
                   <shadedPattern>dev.weir.shaded.com.google.re2j</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jsoup</pattern>
+                  <shadedPattern>dev.weir.shaded.org.jsoup</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>com.lmax</pattern>
@@ -135,6 +140,7 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
                     <exclude>META-INF/maven/**</exclude>
+                    <exclude>META-INF/proguard/**</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/io.netty.versions.properties</exclude>

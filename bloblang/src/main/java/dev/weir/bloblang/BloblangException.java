@@ -11,6 +11,7 @@ public final class BloblangException extends IllegalArgumentException {
     private final String reason;
     private final int line;
     private final int column;
+    private boolean tooLarge;
 
     private BloblangException(String message, String reason, int line, int column) {
         super(message);
@@ -28,10 +29,16 @@ public final class BloblangException extends IllegalArgumentException {
         Position at = failure.position();
         String reason = failure.reason();
         if (at == null) {
-            return new BloblangException(reason, reason, 0, 0);
+            BloblangException exception = new BloblangException(reason, reason, 0, 0);
+            exception.tooLarge = failure.isTooLarge();
+            return exception;
         }
         String message = "failed assignment (line " + at.line() + "): " + reason;
         return new BloblangException(message, reason, at.line(), at.column());
+    }
+
+    boolean isTooLarge() {
+        return tooLarge;
     }
 
     /** The message without its position. */

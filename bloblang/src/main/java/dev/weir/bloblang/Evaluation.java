@@ -61,7 +61,8 @@ final class Evaluation implements Batch {
         try {
             return message(index).structured();
         } catch (BloblangException e) {
-            throw new Failure("unable to reference message as structured: " + e.reason());
+            String reason = "unable to reference message as structured: " + e.reason();
+            throw e.isTooLarge() ? Failure.tooLarge(reason) : new Failure(reason);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.weir.bloblang;
 import dev.weir.bloblang.runtime.Template;
 import dev.weir.bloblang.syntax.SyntaxError;
 import dev.weir.bloblang.syntax.TemplateParser;
+import dev.weir.bloblang.value.MemoryBudget;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,9 @@ public final class Interpolation {
     }
 
     /** Throws {@link BloblangException} with the line and column of the first mistake */
+    @SuppressWarnings("try") // Constants are worked out while compiling.
     public static Interpolation compile(String source) {
-        try {
+        try (MemoryBudget budget = MemoryBudget.open()) {
             Set<String> functions = new HashSet<>();
             Template template = TemplateParser.parse(source, functions);
             return new Interpolation(source, template, Evaluation.readErrors(functions), System.getenv());

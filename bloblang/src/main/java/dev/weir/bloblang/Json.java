@@ -1,5 +1,7 @@
 package dev.weir.bloblang;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
@@ -45,7 +47,7 @@ public final class Json {
     /** A value as message content: strings, bytes and timestamps raw, the rest as JSON. */
     public static byte[] toBytes(@Nullable Object value) {
         try {
-            return Values.toBytes(value);
+            return isFloat(value) ? write(value) : Values.toBytes(value);
         } catch (Failure failure) {
             throw BloblangException.of(failure);
         }
@@ -57,7 +59,7 @@ public final class Json {
      */
     public static String toText(@Nullable Object value) {
         try {
-            return Values.toText(value);
+            return isFloat(value) ? new String(write(value), UTF_8) : Values.toText(value);
         } catch (Failure failure) {
             throw BloblangException.of(failure);
         }
@@ -66,5 +68,10 @@ public final class Json {
     /** Roughly how many bytes of heap a value takes. It visits each part, and stops counting at the size of the heap. */
     public static long weight(@Nullable Object value) {
         return Weights.deep(value, Runtime.getRuntime().maxMemory());
+    }
+
+    /** JSON writes a million in full, where a mapping's {@code string()} gives 1e+06. */
+    private static boolean isFloat(@Nullable Object value) {
+        return value instanceof Double number && Double.isFinite(number);
     }
 }

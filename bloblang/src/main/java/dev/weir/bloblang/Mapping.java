@@ -5,6 +5,7 @@ import dev.weir.bloblang.runtime.Program;
 import dev.weir.bloblang.syntax.MappingParser;
 import dev.weir.bloblang.syntax.SyntaxError;
 import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -36,8 +37,9 @@ public final class Mapping {
     }
 
     /** Throws {@link BloblangException} with the line and column of the first mistake */
+    @SuppressWarnings("try") // Constants are worked out while compiling.
     public static Mapping compile(String source, Path importDirectory) {
-        try {
+        try (MemoryBudget budget = MemoryBudget.open()) {
             Set<String> functions = new HashSet<>();
             Program program = MappingParser.parse(source, importDirectory, functions);
             return new Mapping(source, program, Evaluation.readErrors(functions), System.getenv());
@@ -61,7 +63,7 @@ public final class Mapping {
         return run(Evaluation.frame(batch, index, program.slots(), false, environment));
     }
 
-    /** Starts from the message's document, as the {@code mutation} processor does. */
+    /** Starts from the message's document, as the {@code mutation} processor does. Queries see earlier assignments. */
     public MappingResult mutate(List<? extends MessageView> batch, int index) {
         return run(Evaluation.frame(batch, index, program.slots(), true, environment));
     }

@@ -36,7 +36,7 @@ public final class MappingResult {
         return root;
     }
 
-    /** All of the metadata afterwards: the message's own map if the mapping assigned none. */
+    /** All of the metadata afterwards: the message's own map if the mapping assigned none. In place of null it has a value that {@link Json} writes as null. */
     public Map<String, Object> metadata() {
         return metadata;
     }

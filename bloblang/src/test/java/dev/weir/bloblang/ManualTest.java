@@ -10,29 +10,50 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ManualTest {
     private static final Path PAGE = Path.of("../docs/bloblang.md");
     private static final String OPENING = "<!-- generated: builtins -->\n";
 
-    private static String tableOf(String kind, Library library) {
-        return library.builtins().stream()
-                .map(builtin -> "| %s | `%s` | %s |\n"
-                        .formatted(
-                                builtin.section(),
-                                builtin.signature(),
-                                builtin.summary().replace("|", "\\|")))
-                .collect(Collectors.joining("", "| For | " + kind + " | Gives |\n|---|---|---|\n", "\n"));
+    private static String tablesOf(String kind, Library library) {
+        StringBuilder tables = new StringBuilder();
+        String section = "";
+        for (Builtin builtin : library.builtins()) {
+            if (!builtin.section().equals(section)) {
+                section = builtin.section();
+                tables.append("\n### %ss: %s\n\n".formatted(kind, section.toLowerCase(Locale.ROOT)));
+                tables.append("| " + kind + " | Gives | Example | Result |\n|---|---|---|---|\n");
+            }
+            String result = builtin.example().result();
+            tables.append(Stream.of(
+                            code(builtin.signature()),
+                            builtin.summary(),
+                            builtin.example()
+                                    .query()
+                                    .lines()
+                                    .map(ManualTest::code)
+                                    .collect(Collectors.joining("<br>")),
+                            result.startsWith("!") ? "the error " + code(result.substring(1)) : code(result))
+                    .map(cell -> cell.replace("|", "\\|"))
+                    .collect(Collectors.joining(" | ", "| ", " |\n")));
+        }
+        return tables.toString();
+    }
+
+    private static String code(String text) {
+        return text.contains("`") ? "`` " + text + " ``" : "`" + text + "`";
     }
 
     @Test
     void theListMatchesTheDeclarations() throws IOException {
         String page = Files.readString(PAGE);
         String current = page.substring(0, page.indexOf(OPENING) + OPENING.length())
-                + tableOf("Function", StandardLibrary.FUNCTIONS)
-                + tableOf("Method", StandardLibrary.METHODS)
+                + tablesOf("Function", StandardLibrary.FUNCTIONS)
+                + tablesOf("Method", StandardLibrary.METHODS) + "\n"
                 + page.substring(page.indexOf("<!-- end -->"));
         if (Boolean.getBoolean("docs.update")) {
             Files.writeString(PAGE, current);

@@ -74,6 +74,9 @@ class MappingTest {
                 root = [meta("partition"), metadata("partition"), @partition, metadata("none")] => ["3",3,3,null]
                 meta partition = 4; root = [@partition, metadata("partition")] => [4,3]
                 root = [batch_index(), batch_size(), json("mag").from(1), json("mag").from_all().sum()] => [0,2,4,6.5]
+                meta e = ""; root = [root_meta("e"), @e] => [null,""]
+                this.a = 1 => {"this":{"a":1}}
+                root = [match 7 { 3 + 4 => "sum", _ => "no" }, throw("why").catch(this)] => ["sum","why"]
                 root = [errored(), errored().from(1), error().from(1)] => [false,true,"boom"]
                 root = [random_int(min: 4, max: 4), uuid_v4().length(), content().length() > 0] => [4,36,true]
                 """.lines();
@@ -176,5 +179,32 @@ class MappingTest {
         } catch (BloblangException failure) {
             assertThat(failure.reason()).isNotBlank();
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            root.n = this.n * 2; root.m = this.n + json("n")           | {"m":8,"n":4,"o":{"a":1}}
+            root.o = deleted(); root.n = [this.o, content().string()]  | {"n":[null,"{\\"n\\":2}"]}
+            let o = this.o; root.o.a = 5; root.o.b = 6; root.n = $o    | {"n":{"a":1},"o":{"a":5,"b":6}}
+            root.n = 3; root = {"x": 1}; root.y = [this.n, this.x]     | {"x":1,"y":[3,null]}
+            root.n = 3; root.o = [1].map_each(v -> this.n)             | {"n":3,"o":[3]}
+            meta partition = 4; root = [metadata("partition"), meta("partition")] | [4,"4"]
+            """)
+    void aMutationSeesItsEarlierAssignments(String source, String expected) {
+        List<MessageView> batch = List.of(message("{\"n\":2,\"o\":{\"a\":1}}", null));
+
+        assertThat(Json.toText(Mapping.compile(source.replace("; ", "\n"))
+                        .mutate(batch, 0)
+                        .value()))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void nullMetadataKeepsItsKeyAndIsWrittenAsNull() {
+        MappingResult result = Mapping.compile("meta k = this.missing\nroot = [@, @k, root_meta(\"k\")]")
+                .map(BATCH, 0);
+
+        assertThat(Json.toText(result.value())).isEqualTo("[{\"k\":null,\"partition\":3},null,\"null\"]");
+        assertThat(Json.toText(Map.copyOf(result.metadata()).get("k"))).isEqualTo("null");
     }
 }

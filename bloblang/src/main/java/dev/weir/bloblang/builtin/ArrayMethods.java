@@ -8,9 +8,11 @@ import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Slices;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,58 +27,83 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 final class ArrayMethods {
+    static final long PAIR_BYTES = Weights.OBJECT + 2 * Weights.FIELD;
+
     private ArrayMethods() {}
 
     static Section section() {
         Section s = new Section("Arrays");
         s.add("index", "An element, or a byte; a negative index counts from the end.", Param.integer("index"))
+                .example("['a', 'b', 'c'].index(-1)", "'c'")
                 .method((value, args) -> Slices.element(value, args.integer(0)));
         s.add(
                         "join",
                         "The strings of an array as one.",
                         Param.string("delimiter").or(""))
+                .example("['a', 'b'].join('/')", "'a/b'")
                 .method((value, args) -> join(Values.array(value), args.string(0)));
         s.add("flatten", "With each inner array replaced by its elements.")
+                .example("[1, [2, [3]]].flatten()", "[1,2,[3]]")
                 .method((value, args) -> flatten(Values.array(value)));
         s.add("sum", "The total of the numbers.")
+                .example("[1, 2, 0.5].sum()", "3.5")
                 .method((value, args) -> value instanceof Number ? value : sum(Values.array(value)));
         s.add(
                         "unique",
                         "Without repeated elements, or those for which the query repeats.",
                         Param.query("emit").optional())
+                .example("['a', 'B', 'b'].unique(s -> s.lowercase())", "['a','B']")
                 .method((value, args) -> unique(Values.array(value), args.has(0) ? args.query(0) : element -> element));
         s.add(
                         "sort",
                         "In rising order, or by a query that says whether `left` comes before `right`.",
                         Param.query("compare").optional())
+                .example("[2, 10, 1].sort()", "[1,2,10]")
                 .method((value, args) ->
                         sorted(Values.array(value), args.has(0) ? order(args.query(0)) : Comparison::compare));
         s.add("sort_by", "In rising order of what the query gives.", Param.query("query"))
+                .example("['ccc', 'a', 'bb'].sort_by(s -> s.length())", "['a','bb','ccc']")
                 .method((value, args) -> sortedBy(Values.array(value), args.query(0)));
         s.add("append", "With these elements at its end.", Param.variadic("values"))
+                .example("[1].append(2, [3])", "[1,2,[3]]")
                 .method((value, args) -> flatten(List.of(Values.array(value), args.array(0))));
         s.add("concat", "With the elements of these arrays at its end.", Param.variadic("arrays"))
+                .example("[1].concat([2], [3])", "[1,2,3]")
                 .method((value, args) -> flatten(arrays(value, args)));
         s.add(
                         "zip",
                         "The first elements of arrays of one length, then the second, and so on.",
                         Param.variadic("arrays"))
+                .example("[1, 2].zip(['a', 'b'])", "[[1,'a'],[2,'b']]")
                 .method((value, args) -> zip(arrays(value, args)));
-        s.add("enumerated", "Each element as `index` and `value`.").method((value, args) -> {
-            List<@Nullable Object> array = Values.array(value);
-            return IntStream.range(0, array.size())
-                    .mapToObj(i -> pair("index", (long) i, "value", array.get(i)))
-                    .toList();
-        });
+        s.add("enumerated", "Each element as `index` and `value`.")
+                .example("['a'].enumerated()", "[{'index':0,'value':'a'}]")
+                .method((value, args) -> {
+                    List<@Nullable Object> array = Values.array(value);
+                    MemoryBudget.current().charge(PAIR_BYTES * array.size());
+                    return IntStream.range(0, array.size())
+                            .mapToObj(i -> pair("index", (long) i, "value", array.get(i)))
+                            .toList();
+                });
         s.add(
                         "slice",
                         "Part of an array, or of a string in bytes.",
                         Param.integer("low"),
                         Param.integer("high").optional())
+                .example("'quake'.slice(1, -1)", "'uak'")
                 .method((value, args) -> slice(value, args.integer(0), args.has(1) ? args.integer(1) : Long.MAX_VALUE));
-        s.add("split", "The parts of a string or an array between delimiters.", Param.any("delimiter"))
-                .method((value, args) -> Splitting.at(value, args.get(0)));
-        s.add("split_by", "The parts between characters or elements for which the query is true.", Param.query("test"))
+        s.add(
+                        "split",
+                        "The parts of a string or an array between delimiters.",
+                        Param.any("delimiter"),
+                        Param.bool("empty_as_null").or(false))
+                .example("'a,,b'.split(',')", "['a','','b']")
+                .method((value, args) -> Splitting.at(value, args.get(0), args.bool(1)));
+        s.add(
+                        "split_by",
+                        "The parts between characters, bytes or elements for which the query is true.",
+                        Param.query("predicate"))
+                .example("'a1b22c'.split_by(c -> c < 'a')", "['a','b','','c']")
                 .method((value, args) -> Splitting.where(value, args.query(0)));
         return s;
     }
@@ -100,6 +127,7 @@ final class ArrayMethods {
         if (arrays.stream().anyMatch(array -> array.size() != length)) {
             throw new Failure("the arrays differ in length");
         }
+        MemoryBudget.current().charge(length * (Weights.ARRAY + (long) Weights.ELEMENT * arrays.size()));
         return IntStream.range(0, length)
                 .mapToObj(i -> arrays.stream().map(array -> array.get(i)).toList())
                 .toList();
@@ -116,6 +144,8 @@ final class ArrayMethods {
     }
 
     private static Object sortedBy(List<@Nullable Object> array, Transform query) {
+        // The keys, a boxed index for each, and two sorted copies.
+        MemoryBudget.current().charge(32L * array.size());
         Object[] keys = array.stream().map(query::apply).toArray();
         List<Integer> indices = IntStream.range(0, keys.length).boxed().toList();
         return sorted(indices, (a, b) -> Comparison.compare(keys[a], keys[b])).stream()
@@ -137,7 +167,12 @@ final class ArrayMethods {
     private static Object sum(List<@Nullable Object> array) {
         Object total = 0L;
         for (Object element : array) {
-            total = Arithmetic.add(total, Values.number(element));
+            Object number = Arithmetic.operand(Values.number(element));
+            Object next = Arithmetic.add(total, number);
+            // Benthos sums floats, so a total never wraps around.
+            boolean wrapped =
+                    total instanceof Long a && number instanceof Long b && ((a ^ (a + b)) & (b ^ (a + b))) < 0;
+            total = wrapped ? Arithmetic.add(((Long) total).doubleValue(), number) : next;
         }
         return total;
     }
@@ -149,6 +184,7 @@ final class ArrayMethods {
         for (Object element : array) {
             Object key = identity.apply(element);
             if (key instanceof Number ? numbers.add(key) : strings.add(StringMethods.octets(key))) {
+                MemoryBudget.current().charge(Weights.FIELD + Weights.shallow(key));
                 kept.add(element);
             }
         }
@@ -161,6 +197,7 @@ final class ArrayMethods {
     }
 
     private static <T> List<T> sorted(List<T> array, Comparator<T> order) {
+        MemoryBudget.current().require((double) Weights.ELEMENT * array.size());
         List<T> copy = new ArrayList<>(array);
         try {
             copy.sort(order);

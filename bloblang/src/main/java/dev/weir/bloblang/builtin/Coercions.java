@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Conversions that also read text. */
 final class Coercions {
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,1000}");
-    private static final Pattern DECIMAL = Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?");
+    private static final Pattern DECIMAL =
+            Pattern.compile("[+-]?((#\\.?(#)?|\\.#)([eE][+-]?#)?|0[xX][0-9a-fA-F]+\\.?[0-9a-fA-F]*[pP][+-]?\\d+)"
+                    .replace("#", "\\d+(_\\d+)*"));
 
     private static final Pattern GO_INTEGER = Pattern.compile("([+-]?)(0[xXoObB]|0)?([0-9a-fA-F_]{1,100})");
 
@@ -53,19 +55,30 @@ final class Coercions {
             };
             return new BigInteger(parts.group(1) + parts.group(3).replace("_", ""), base);
         } catch (NumberFormatException | ArithmeticException e) {
-            throw new Failure(Quoting.quote(Values.toText(value)) + " is not a whole number");
+            throw new Failure(Quoting.excerpt(Values.toText(value)) + " is not a whole number");
         }
     }
 
     static Number toNumber(@Nullable Object value) {
         if (!Values.isText(value)) {
-            return Values.number(value);
+            Number number = Values.number(Arithmetic.operand(value));
+            return number instanceof JsonNumber ? finite(number.doubleValue(), number) : number;
         }
         String text = Values.string(value);
         if (!DECIMAL.matches(text)) {
-            throw new Failure("cannot parse " + Quoting.quote(text) + " as a number");
+            throw new Failure("cannot parse " + Quoting.excerpt(text) + " as a number");
         }
-        return INTEGER.matches(text) ? Arithmetic.narrow(new BigInteger(text)) : Double.valueOf(text);
+        String digits = text.replace("_", "");
+        return INTEGER.matches(digits)
+                ? Arithmetic.narrow(new BigInteger(digits))
+                : finite(Double.parseDouble(digits), text);
+    }
+
+    private static Number finite(double number, Object written) {
+        if (Double.isInfinite(number)) {
+            throw new Failure(Quoting.excerpt(written.toString()) + " does not fit a float");
+        }
+        return number;
     }
 
     static boolean toBool(@Nullable Object value) {
@@ -75,7 +88,7 @@ final class Coercions {
         return switch (Values.string(value)) {
             case "1", "t", "T", "true", "True", "TRUE" -> true;
             case "0", "f", "F", "false", "False", "FALSE" -> false;
-            default -> throw new Failure("cannot parse " + Quoting.quote(Values.string(value)) + " as a bool");
+            default -> throw new Failure("cannot parse " + Quoting.excerpt(Values.string(value)) + " as a bool");
         };
     }
 
@@ -89,7 +102,8 @@ final class Coercions {
                 if (!call.isGiven(0)) {
                     throw failure;
                 }
-                return call.argument(0).eval(frame, self);
+                Object fallback = call.argument(0).eval(frame, self);
+                return fallback instanceof Number ? conversion.apply(fallback) : fallback;
             }
         };
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** One call of {@code counter} in a mapping. */
 final class Counter implements Expr {
     private final Call call;
-    private boolean started;
+    private volatile boolean started;
     private long min;
     private long max;
     private long current;
@@ -21,17 +21,28 @@ final class Counter implements Expr {
     }
 
     @Override
-    public synchronized Object eval(Frame frame, @Nullable Object self) {
+    public Object eval(Frame frame, @Nullable Object self) {
+        // Queries run outside the lock, since they may wait for memory that another thread holds.
         if (!started) {
-            min = call.isGiven(0) ? Values.integer(call.argument(0).eval(frame, self)) : 1;
-            max = call.isGiven(1) ? Values.integer(call.argument(1).eval(frame, self)) : Long.MAX_VALUE;
-            if (min < 0 || max <= min) {
-                throw new Failure("counter() needs 0 <= min < max, but got " + min + " and " + max);
-            }
+            start(
+                    call.isGiven(0) ? Values.integer(call.argument(0).eval(frame, self)) : 1,
+                    call.isGiven(1) ? Values.integer(call.argument(1).eval(frame, self)) : Long.MAX_VALUE);
+        }
+        return advance(call.argument(2).eval(frame, self));
+    }
+
+    private synchronized void start(long lowest, long highest) {
+        if (lowest < 0 || highest <= lowest) {
+            throw new Failure("counter() needs 0 <= min < max, but got " + lowest + " and " + highest);
+        } else if (!started) {
+            min = lowest;
+            max = highest;
             current = min - 1;
             started = true;
         }
-        Object set = call.argument(2).eval(frame, self);
+    }
+
+    private synchronized long advance(@Nullable Object set) {
         if (set == Marker.DELETED) {
             current = min;
         } else if (set == Marker.NOTHING) {

@@ -21,20 +21,25 @@ final class CryptoMethods {
         Section s = new Section("Encryption and tokens");
         Param[] aes = {Param.string("scheme"), Param.string("key"), Param.string("iv")};
         s.add("encrypt_aes", "Encrypted in `ctr`, `gcm`, `ofb` or `cbc` mode, without padding.", aes)
+                .example("bytes(4).encrypt_aes('ctr', bytes(16), bytes(16)).encode('hex')", "'66e94bd4'")
                 .method((value, args) -> aes(Cipher.ENCRYPT_MODE, Values.bytes(value), args));
         s.add("decrypt_aes", "The bytes that `encrypt_aes` was given.", aes)
+                .example(
+                        "'66e94bd4'.decode('hex').decrypt_aes('ctr', bytes(16), bytes(16)).encode('hex')", "'00000000'")
                 .method((value, args) -> aes(Cipher.DECRYPT_MODE, Values.bytes(value), args));
         for (String bits : List.of("256", "384", "512")) {
             for (String family : List.of("hs", "rs", "es")) {
                 String algorithm = (family + bits).toUpperCase(Locale.ROOT);
-                String key = family.equals("hs") ? "a secret" : "a public key in PEM";
+                String key = family.equals("hs") ? "a secret" : "a public key or certificate in PEM";
                 s.add(
                                 "parse_jwt_" + family + bits,
                                 "The claims of a token, checked against " + key + ".",
                                 Param.string("signing_secret"))
+                        .example("@#_token.parse_jwt_#(@#_key)".replace("#", family + bits), "{'sub':'ak1'}")
                         .method((value, args) -> Tokens.parse(algorithm, args.bytes(0), Values.string(value)));
             }
             s.add("sign_jwt_hs" + bits, "Claims as a signed token.", Param.string("signing_secret"))
+                    .example("{'sub': 'ak1'}.sign_jwt_#(@#_key) == @#_token".replace("#", "hs" + bits), "true")
                     .method((value, args) -> Tokens.sign("HS" + bits, args.bytes(0), Values.object(value)));
         }
         return s;

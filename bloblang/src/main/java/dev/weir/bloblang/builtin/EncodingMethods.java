@@ -9,7 +9,9 @@ import dev.weir.bloblang.compression.Codecs;
 import dev.weir.bloblang.format.Ascii85;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -30,22 +32,28 @@ final class EncodingMethods {
 
     static Section section() {
         Section s = new Section("Encodings and hashes");
-        s.add("encode", "As `base64`, `base64url`, `base64rawurl`, `hex` or `ascii85`.", Param.string("scheme"))
+        s.add("encode", "As `base64`, `base64url`, `base64rawurl`, `hex`, `ascii85` or `z85`.", Param.string("scheme"))
+                .example("'quake'.encode('base64')", "'cXVha2U='")
                 .prepared(args -> {
                     Codec codec = codec(args.string(0));
-                    return value -> codec.encoder().apply(Values.bytes(value));
+                    return value -> {
+                        MemoryBudget.current().expect(2 * Weights.shallow(value));
+                        return codec.encoder().apply(Values.bytes(value));
+                    };
                 });
         s.add("decode", "The bytes that `encode` was given.", Param.string("scheme"))
+                .example("'616b'.decode('hex').string()", "'ak'")
                 .prepared(args -> {
                     Codec codec = codec(args.string(0));
                     return value -> decode(codec, Values.string(value));
                 });
         s.add(
                         "hash",
-                        "The `md5`, `sha1`, `sha256`, `sha512`, `hmac_sha1`, `hmac_sha256`, `hmac_sha512`, `crc32` or `xxhash64`, as bytes.",
+                        "The `md5`, `sha1`, `sha256`, `sha512`, `sha3_256`, `sha3_512`, `hmac_sha1`, `hmac_sha256`, `hmac_sha512`, `crc32`, `fnv32` or `xxhash64`, as bytes.",
                         Param.string("algorithm"),
                         Param.string("key").optional(),
                         Param.string("polynomial").or("IEEE"))
+                .example("'123456789'.hash('crc32').encode('hex')", "'cbf43926'")
                 .prepared(args -> {
                     UnaryOperator<byte[]> hash = hash(args);
                     return value -> hash.apply(Values.bytes(value));
@@ -56,14 +64,17 @@ final class EncodingMethods {
                         "As `gzip`, `pgzip`, `zlib`, `flate`, `snappy`, `lz4`, `zstd` or `bzip2`.",
                         algorithm,
                         Param.integer("level").or(-1L))
+                .example("'a'.repeat(1000).compress('gzip').length() < 50", "true")
                 .prepared(args -> {
                     Codecs.Algorithm named = algorithm(args.string(0));
                     return value -> compress(named, args.integer(1), Values.bytes(value));
                 });
-        s.add("decompress", "The bytes that `compress` was given.", algorithm).prepared(args -> {
-            Codecs.Algorithm named = algorithm(args.string(0));
-            return value -> decompress(named, Values.bytes(value));
-        });
+        s.add("decompress", "The bytes that `compress` was given.", algorithm)
+                .example("'eJxLzAYAAS8AzQ=='.decode('base64').decompress('zlib').string()", "'ak'")
+                .prepared(args -> {
+                    Codecs.Algorithm named = algorithm(args.string(0));
+                    return value -> decompress(named, Values.bytes(value));
+                });
         return s;
     }
 
@@ -75,11 +86,12 @@ final class EncodingMethods {
     }
 
     private static byte[] compress(Codecs.Algorithm algorithm, long level, byte[] bytes) {
-        if (level < -1 || level > 9) {
-            throw new Failure("the level must be from -1 to 9");
+        int highest = algorithm == Codecs.Algorithm.ZSTD ? 22 : 9;
+        if (level < -2 || level > highest) {
+            throw new Failure("the level must be from -2 to " + highest);
         }
         try {
-            return Codecs.compress(algorithm, (int) level, bytes);
+            return Codecs.compress(algorithm, level == -2 ? 1 : (int) level, bytes);
         } catch (IOException e) {
             throw new Failure("failed to compress: " + e.getMessage());
         }
@@ -100,6 +112,7 @@ final class EncodingMethods {
             case "base64rawurl" ->
                 new Codec(Base64.getUrlEncoder().withoutPadding()::encodeToString, Base64.getUrlDecoder()::decode);
             case "hex" -> new Codec(HexFormat.of()::formatHex, HexFormat.of()::parseHex);
+            case "z85" -> new Codec(Ascii85::encodeZ85, Ascii85::decodeZ85);
             case "ascii85" -> new Codec(Ascii85::encode, Ascii85::decode);
             default -> throw new Failure("the scheme '" + scheme + "' is unsupported");
         };
@@ -124,8 +137,10 @@ final class EncodingMethods {
                 SecretKeySpec key = new SecretKeySpec(args.bytes(1), algorithm.replace("_", ""));
                 yield bytes -> mac(key, bytes);
             }
+            case "sha3_256", "sha3_512" -> bytes -> digest(algorithm.replace('_', '-'), bytes);
             case "crc32" -> crc32(args.string(2));
-            // Benthos gives this one in decimal digits.
+            // Benthos gives these two in decimal digits.
+            case "fnv32" -> bytes -> Integer.toUnsignedString(fnv32(bytes)).getBytes(UTF_8);
             case "xxhash64" ->
                 bytes -> Long.toUnsignedString(
                                 XXHashFactory.safeInstance().hash64().hash(bytes, 0, bytes.length, 0))
@@ -151,6 +166,14 @@ final class EncodingMethods {
             }
             return ByteBuffer.allocate(Integer.BYTES).putInt(~crc).array();
         };
+    }
+
+    private static int fnv32(byte[] bytes) {
+        int hash = 0x811c9dc5;
+        for (byte next : bytes) {
+            hash = (hash * 0x01000193) ^ Byte.toUnsignedInt(next);
+        }
+        return hash;
     }
 
     private static byte[] digest(String algorithm, byte[] bytes) {

@@ -1,18 +1,19 @@
 package dev.weir.bloblang.builtin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.format.Csv;
 import dev.weir.bloblang.format.Html;
 import dev.weir.bloblang.format.Urls;
 import dev.weir.bloblang.format.Xml;
-import dev.weir.bloblang.format.Yaml;
+import dev.weir.bloblang.format.YamlReader;
+import dev.weir.bloblang.format.YamlWriter;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +31,7 @@ final class FormatMethods {
                         Param.bool("parse_header_row").or(true),
                         Param.string("delimiter").or(","),
                         Param.bool("lazy_quotes").or(false))
+                .example("'id,km\\nak1,9'.parse_csv()", "[{'id':'ak1','km':'9'}]")
                 .prepared(args -> {
                     char delimiter = delimiter(args.string(1));
                     return value -> {
@@ -41,53 +43,64 @@ final class FormatMethods {
                         "parse_json",
                         "The value of a JSON text. Integers keep every digit, and with `use_number` so do other numbers.",
                         Param.bool("use_number").or(false))
+                .example("['19.90'.parse_json(), '19.90'.parse_json(true)]", "[19.9,19.90]")
                 .method((value, args) -> JsonReader.read(Values.bytes(value), args.bool(0)));
         Param indent = Param.string("indent").or("    ");
         Param noIndent = Param.bool("no_indent").or(false);
         s.add(
                         "format_json",
-                        "As the bytes of JSON.",
+                        "As the bytes of JSON, on one line if the indent is empty.",
                         indent,
                         noIndent,
                         Param.bool("escape_html").or(true))
-                .method((value, args) -> {
-                    byte[] json = args.bool(1) ? JsonWriter.compact(value) : JsonWriter.indented(value, args.string(0));
-                    return args.bool(2) ? safeInHtml(json) : json;
-                });
-        s.add("parse_yaml", "The value of a YAML document.").method((value, args) -> Yaml.read(Values.string(value)));
-        s.add("format_yaml", "As the bytes of YAML.").method((value, args) -> Yaml.write(value));
+                .example("[1, 2].format_json(' ').string()", "'[\\n 1,\\n 2\\n]'")
+                .method((value, args) -> JsonWriter.formatted(value, args.bool(1) ? "" : args.string(0), args.bool(2)));
+        s.add("parse_yaml", "The value of a YAML document.")
+                .example("'km: [9, 12]'.parse_yaml()", "{'km':[9,12]}")
+                .method((value, args) -> YamlReader.read(Values.string(value)));
+        s.add("format_yaml", "As the bytes of YAML.")
+                .example("this.format_yaml().string()", "'id: ak1\\nmag: 2.50\\n'")
+                .method((value, args) -> YamlWriter.write(value));
         s.add(
                         "parse_xml",
                         "XML as objects, with attributes as `-name`. `cast` reads numbers and booleans.",
                         Param.bool("cast").or(false))
+                .example("'<q><km>9</km></q>'.parse_xml(true)", "{'q':{'km':9}}")
                 .method((value, args) -> Xml.read(Values.bytes(value), text -> args.bool(0) ? cast(text) : text));
         s.add("format_xml", "As the bytes of XML.", indent, noIndent)
+                .example("{'q': {'km': 9}}.format_xml(no_indent: true).string()", "'<q><km>9</km></q>'")
                 .method((value, args) -> Xml.write(Values.object(value), args.bool(1) ? null : args.string(0)));
         s.add("parse_url", "The `scheme`, `user`, `host`, `path`, `raw_query` and other parts.")
+                .example(
+                        "'https://example.org/a?b=1'.parse_url().with('host', 'raw_query')",
+                        "{'host':'example.org','raw_query':'b=1'}")
                 .method(ofText(Urls::parse));
         s.add("parse_form_url_encoded", "The fields of a form; one that repeats is an array.")
+                .example("'a=1&a=2&b=x+y'.parse_form_url_encoded()", "{'a':['1','2'],'b':'x y'}")
                 .method(ofText(Urls::form));
-        s.add("escape_url_query", "Escaped for a query.").method(ofText(text -> Urls.escapeQuery(text)));
-        s.add("unescape_url_query", "The reverse.").method(ofText(text -> Urls.unescapeQuery(text)));
-        s.add("escape_url_path", "Escaped for one segment of a path.").method(ofText(text -> Urls.escapeSegment(text)));
-        s.add("unescape_url_path", "The reverse.").method(ofText(text -> Urls.unescape(text)));
-        s.add("escape_html", "With `<`, `>`, `&` and quotes as entities.").method(ofText(text -> Html.escape(text)));
-        s.add("unescape_html", "With numeric entities, and the named ones of HTML 4, resolved.")
+        s.add("escape_url_query", "Escaped for a query.")
+                .example("'a b&c'.escape_url_query()", "'a+b%26c'")
+                .method(ofText(text -> Urls.escapeQuery(text)));
+        s.add("unescape_url_query", "The reverse.")
+                .example("'a+b%26c'.unescape_url_query()", "'a b&c'")
+                .method(ofText(text -> Urls.unescapeQuery(text)));
+        s.add("escape_url_path", "Escaped for one segment of a path.")
+                .example("'a b/c'.escape_url_path()", "'a%20b%2Fc'")
+                .method(ofText(text -> Urls.escapeSegment(text)));
+        s.add("unescape_url_path", "The reverse.")
+                .example("'a+b%2Fc'.unescape_url_path()", "'a+b/c'")
+                .method(ofText(text -> Urls.unescape(text)));
+        s.add("escape_html", "With `<`, `>`, `&` and quotes as entities.")
+                .example("'a < b'.escape_html()", "'a &lt; b'")
+                .method(ofText(text -> Html.escape(text)));
+        s.add("unescape_html", "With numeric and named entities resolved.")
+                .example("'Jos&eacute; &#38; co'.unescape_html()", "'José & co'")
                 .method(ofText(text -> Html.unescape(text)));
         return s;
     }
 
     private static Section.MethodBody ofText(Function<String, Object> conversion) {
         return (value, args) -> conversion.apply(Values.string(value));
-    }
-
-    /** These characters occur only inside strings. */
-    private static byte[] safeInHtml(byte[] json) {
-        return new String(json, UTF_8)
-                .replace("&", "\\u0026")
-                .replace("<", "\\u003c")
-                .replace(">", "\\u003e")
-                .getBytes(UTF_8);
     }
 
     private static Object cast(String text) {
@@ -114,6 +127,7 @@ final class FormatMethods {
         }
         List<Map<String, String>> objects = new ArrayList<>();
         for (List<String> row : rows.subList(1, rows.size())) {
+            MemoryBudget.current().charge(Weights.OBJECT + (long) Weights.FIELD * row.size());
             Map<String, String> object = new HashMap<>();
             for (int i = 0; i < row.size(); i++) {
                 object.put(rows.get(0).get(i), row.get(i));

@@ -7,6 +7,7 @@ import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
 import dev.weir.bloblang.runtime.Frame;
+import dev.weir.bloblang.runtime.Program;
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Marker;
@@ -25,50 +26,79 @@ final class GeneralMethods {
     static Section section() {
         Section s = new Section("General");
         s.add("apply", "Runs a named map on the value.", Param.string("mapping"))
+                .example("map twice { root = this * 2 }\nroot = 4.apply('twice')", "8")
                 .compiled(GeneralMethods::apply);
-        s.add("catch", "The fallback if the query fails. A lambda gets the error's text.", Param.query("fallback"))
+        s.add(
+                        "catch",
+                        "The fallback if the query fails. In it, `this` or a lambda's parameter is the error's text.",
+                        Param.query("fallback"))
+                .example("this.id.number().catch(0)", "0")
                 .compiled(GeneralMethods::recover);
         s.add("or", "The fallback if the query fails or gives null.", Param.query("fallback"))
+                .example("this.depth.or('unknown')", "'unknown'")
                 .compiled(call -> Exprs.coalesce(call.target(), call.argument(0)));
         s.add(
                         "from",
                         "Runs the query with the message functions reading another message of the batch.",
                         Param.integer("index"))
+                .example("json('mag').from(1)", "4")
                 .compiled(call -> (frame, self) ->
                         frame.evalFrom(batchIndex(frame, call.args(frame, self).integer(0)), call.target(), self));
         s.add("from_all", "As `from` for each message of the batch, giving an array.")
+                .example("json('mag').from_all()", "[2.50,4]")
                 .compiled(GeneralMethods::fromAll);
-        s.add("type", "The name of the value's type.").method((value, args) -> Values.typeOf(value));
-        s.add("string", "The value as text; arrays and objects as JSON.").method((value, args) -> Values.toText(value));
-        s.add("bytes", "As `string`, but as bytes.").method((value, args) -> Values.toBytes(value));
+        s.add("map", "Runs a query on the value, as `.(query)` does.", Param.query("query"))
+                .example("this.id.map(id -> id + '/' + id)", "'ak1/ak1'")
+                .compiled(call -> Exprs.within(call.target(), call.argument(0)));
+        s.add("not", "The opposite of a boolean.")
+                .example("(this.mag > 5).not()", "true")
+                .compiled(call -> Exprs.not(call.target()));
+        s.add("type", "The name of the value's type.")
+                .example("[this.id.type(), this.mag.type()]", "['string','number']")
+                .method((value, args) -> Values.typeOf(value));
+        s.add("string", "The value as text; arrays and objects as JSON.")
+                .example("this.mag.string()", "'2.50'")
+                .method((value, args) -> Values.coerceToText(value));
+        s.add("bytes", "As `string`, but as bytes.")
+                .example("'é'.bytes().index(0)", "195")
+                .method((value, args) -> Values.coerceToBytes(value));
         s.add(
                         "number",
-                        "A number, or text parsed as one.",
+                        "A number, or text parsed as one. It is a float unless it is an integer.",
                         Param.number("default").optional())
+                .example("['1.50'.number(), 'n/a'.number(0)]", "[1.5,0]")
                 .compiled(Coercions.withDefault(Coercions::toNumber));
         s.add(
                         "bool",
                         "A boolean, text parsed as one, or whether a number is not zero.",
                         Param.bool("default").optional())
+                .example("['TRUE'.bool(), 0.bool(), 'maybe'.bool(false)]", "[true,false,false]")
                 .compiled(Coercions.withDefault(Coercions::toBool));
         s.add("array", "An array as it is; anything else in an array of one.")
+                .example("[1.array(), [1].array()]", "[[1],[1]]")
                 .method((value, args) -> value instanceof List ? value : Collections.singletonList(value));
         s.add("length", "The bytes in a string, or the entries in an array or object.")
+                .example("['né'.length(), [1, 2].length()]", "[3,2]")
                 .method((value, args) -> length(value));
         s.add("contains", "Whether a string has this part, or an array or object this value.", Param.any("value"))
+                .example("['quake'.contains('ua'), [1, 2].contains(3)]", "[true,false]")
                 .method((value, args) -> contains(value, args.get(0)));
-        s.add("not_null", "Fails if the value is null.").method((value, args) -> {
-            if (value == null) {
-                throw new Failure("value is null");
-            }
-            return value;
-        });
-        s.add("not_empty", "Fails if a string, array or object is empty.").method((value, args) -> {
-            if (length(value) == 0) {
-                throw new Failure(Values.typeOf(value) + " value is empty");
-            }
-            return value;
-        });
+        s.add("not_null", "Fails if the value is null.")
+                .example("this.depth.not_null()", "!value is null")
+                .method((value, args) -> {
+                    if (value == null) {
+                        throw new Failure("value is null");
+                    }
+                    return value;
+                });
+        s.add("not_empty", "Fails if a string, array or object is empty.")
+                .example("[].not_empty()", "!array value is empty")
+                .method((value, args) -> {
+                    if (length(value) == 0) {
+                        throw new Failure(Values.typeOf(value) + " value is empty");
+                    }
+                    return value;
+                });
         return s;
     }
 
@@ -77,9 +107,15 @@ final class GeneralMethods {
         if (constants != null) {
             call.maps().require(constants.string(0));
         }
-        return (frame, self) -> call.maps()
-                .find(call.args(frame, self).string(0))
-                .apply(frame, call.target().eval(frame, self));
+        return (frame, self) -> {
+            Program map = call.maps().find(call.args(frame, self).string(0));
+            Object subject = call.target().eval(frame, self);
+            long mark = frame.budget().used();
+            Object result = map.apply(frame, subject);
+            frame.budget().chargeAtLeast(mark, result);
+            frame.budget().keepOnly(mark, result);
+            return result;
+        };
     }
 
     private static Expr recover(Call call) {
@@ -89,9 +125,7 @@ final class GeneralMethods {
                 return call.target().eval(frame, self);
             } catch (Failure failure) {
                 failure.rethrowIfFatal();
-                return fallback instanceof Expr.Lambda
-                        ? fallback.evalOn(frame, self, failure.reason())
-                        : fallback.eval(frame, self);
+                return fallback.evalOn(frame, self, failure.reason());
             }
         };
     }
@@ -110,7 +144,7 @@ final class GeneralMethods {
                     results.add(result);
                 }
             }
-            return results;
+            return frame.budget().charged(results);
         };
     }
 
@@ -120,9 +154,9 @@ final class GeneralMethods {
 
     private static boolean contains(@Nullable Object value, @Nullable Object part) {
         if (Values.isText(value)) {
-            return StringMethods.octets(value).contains(StringMethods.octets(Values.toBytes(part)));
+            return StringMethods.octets(value).contains(StringMethods.octets(Values.coerceToBytes(part)));
         }
         Collection<?> elements = value instanceof Map<?, ?> object ? object.values() : Values.array(value);
-        return elements.stream().anyMatch(element -> Comparison.equal(element, part));
+        return elements.stream().anyMatch(element -> Comparison.equal(part, element));
     }
 }

@@ -5,7 +5,9 @@ import dev.weir.bloblang.call.Call;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.MetadataDraft;
 import dev.weir.bloblang.value.FieldPath;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,51 +20,67 @@ final class MessageFunctions {
         Section s = new Section("Messages");
         Param key = Param.string("key").or("");
         s.add("content", "The raw bytes of the message.")
-                .function((frame, args) -> frame.batch().bytes(frame.index()));
+                .example("content().string()", "'{\\'id\\':\\'ak1\\',\\'mag\\':2.50}'")
+                .function((frame, args) -> frame.messageBytes());
         s.add(
                         "json",
                         "The value at a dotted path of the message, whatever `this` is.",
                         Param.string("path").or(""))
+                .example("json('mag')", "2.50")
                 .compiled(MessageFunctions::json);
-        s.add("metadata", "A metadata value of the incoming message, or all of them.", key)
-                .function((frame, args) -> typed(frame.batch().metadata(frame.index()), args.string(0)));
-        s.add("meta", "As `metadata`, but as strings.", key)
-                .function((frame, args) -> text(frame.batch().metadata(frame.index()), args.string(0)));
+        s.add(
+                        "metadata",
+                        "A metadata value of the incoming message, or all of them. In a mutation it sees earlier assignments.",
+                        key)
+                .example("metadata('partition')", "3")
+                .function((frame, args) -> typed(frame.messageMetadata(), args.string(0)));
+        s.add("meta", "As `metadata`, but as strings, and null for an empty one.", key)
+                .example("meta('partition')", "'3'")
+                .function((frame, args) -> text(frame.messageMetadata(), args.string(0)));
         s.add("root_meta", "As `meta`, but sees the mapping's own assignments.", key)
+                .example("root_meta('topic')", "'quakes'")
                 .function((frame, args) -> text(frame.metadata().current(), args.string(0)));
         s.add("error", "Why the message is flagged, or null.")
+                .example("[error(), error().from(1)]", "[null,'no depth']")
                 .function((frame, args) -> frame.batch().error(frame.index()));
         s.add("errored", "Whether the message is flagged.")
+                .example("[errored(), errored().from(1)]", "[false,true]")
                 .function((frame, args) -> frame.batch().error(frame.index()) != null);
         s.add("batch_index", "The message's place in its batch, from 0.")
+                .example("batch_index().from_all()", "[0,1]")
                 .function((frame, args) -> (long) frame.index());
         s.add("batch_size", "The number of messages in the batch.")
+                .example("batch_size()", "2")
                 .function((frame, args) -> (long) frame.batch().size());
         return s;
     }
 
     private static Expr json(Call call) {
         Args constants = call.constantArgs();
-        FieldPath fixed = constants == null ? null : FieldPath.parse(constants.string(0));
+        FieldPath fixed = constants == null ? null : pathOf(constants.string(0));
         return (frame, self) -> {
-            FieldPath path = fixed != null
-                    ? fixed
-                    : FieldPath.parse(call.args(frame, self).string(0));
-            return path.get(frame.batch().structured(frame.index()));
+            FieldPath path =
+                    fixed != null ? fixed : pathOf(call.args(frame, self).string(0));
+            return frame.messageField(path);
         };
     }
 
+    private static FieldPath pathOf(String dotted) {
+        return dotted.isEmpty() ? FieldPath.EMPTY : FieldPath.parse(dotted);
+    }
+
     private static @Nullable Object typed(Map<String, Object> metadata, String key) {
-        return key.isEmpty() ? new HashMap<>(metadata) : metadata.get(key);
+        return key.isEmpty() ? MetadataDraft.objectOf(metadata) : MetadataDraft.valueOf(metadata.get(key));
     }
 
     private static @Nullable Object text(Map<String, Object> metadata, String key) {
         if (key.isEmpty()) {
             Map<String, Object> all = new HashMap<>(metadata);
             all.replaceAll((name, value) -> Values.toText(value));
-            return all;
+            return MemoryBudget.current().charged(all);
         }
         Object value = metadata.get(key);
-        return value == null ? null : Values.toText(value);
+        String text = value == null ? "" : Values.toText(value);
+        return text.isEmpty() ? null : MemoryBudget.current().charged(text);
     }
 }

@@ -19,33 +19,55 @@ final class NumberMethods {
 
     static Section section() {
         Section s = new Section("Numbers");
-        s.add("abs", "Without its sign.").method((value, args) -> abs(Values.number(value)));
-        s.add("ceil", "Rounded up.").method(rounding(Math::ceil));
-        s.add("floor", "Rounded down.").method(rounding(Math::floor));
-        s.add("round", "Rounded, halves away from zero.").method(rounding(NumberMethods::round));
-        s.add("log", "The natural logarithm.").method(real(Math::log));
-        s.add("log10", "The logarithm to base 10.").method(real(Math::log10));
-        s.add("sin", "The sine of an angle in radians.").method(real(StrictMath::sin));
-        s.add("cos", "The cosine.").method(real(StrictMath::cos));
-        s.add("tan", "The tangent.").method(real(StrictMath::tan));
+        s.add("abs", "Without its sign.")
+                .example("(-2.5).abs()", "2.5")
+                .method((value, args) -> abs(Values.number(value)));
+        s.add("ceil", "Rounded up.").example("2.1.ceil()", "3").method(rounding(Math::ceil));
+        s.add("floor", "Rounded down.").example("(-2.1).floor()", "-3").method(rounding(Math::floor));
+        s.add("round", "Rounded, halves away from zero.")
+                .example("[2.5.round(), (-2.5).round()]", "[3,-3]")
+                .method(rounding(NumberMethods::round));
+        s.add("log", "The natural logarithm.")
+                .example("2.718281828459045.log()", "1")
+                .method(real(Math::log));
+        s.add("log10", "The logarithm to base 10.").example("1000.log10()", "3").method(real(Math::log10));
+        s.add("sin", "The sine of an angle in radians.")
+                .example("(pi() / 2).sin()", "1")
+                .method(real(StrictMath::sin));
+        s.add("cos", "The cosine.").example("pi().cos()", "-1").method(real(StrictMath::cos));
+        s.add("tan", "The tangent.")
+                .example("(pi() / 3).tan().pow(2).round()", "3")
+                .method(real(StrictMath::tan));
         s.add("pow", "Raised to a power, as a float.", Param.number("exponent"))
+                .example("2.pow(10)", "1024")
                 .method((value, args) -> Math.pow(real(value), real(args.get(0))));
-        s.add("max", "The largest number of an array.").method((value, args) -> extreme(value, 1));
-        s.add("min", "The smallest number of an array.").method((value, args) -> extreme(value, -1));
+        s.add("max", "The largest number of an array.")
+                .example("[3, 7.5, 2].max()", "7.5")
+                .method((value, args) -> extreme(value, 1));
+        s.add("min", "The smallest number of an array.")
+                .example("[3, 7.5, 2].min()", "2")
+                .method((value, args) -> extreme(value, -1));
         for (int bits = 8; bits <= 64; bits *= 2) {
             integer(s, bits, true);
             integer(s, bits, false);
         }
-        s.add("float32", "A number, or text, with the precision of 32 bits.").method((value, args) -> single(value));
+        s.add("float32", "A number, or text, with the precision of 32 bits.")
+                .example("16777217.float32()", "16777216")
+                .method((value, args) -> single(value));
         s.add("float64", "A number, or text, as a float.")
+                .example("'1e-2'.float64()", "0.01")
                 .method((value, args) -> Coercions.toNumber(value).doubleValue());
         s.add("bitwise_and", "The bits that both integers have.", Param.integer("value"))
+                .example("6.bitwise_and(3)", "2")
                 .method((value, args) -> Values.integer(value) & args.integer(0));
         s.add("bitwise_or", "The bits that either has.", Param.integer("value"))
+                .example("6.bitwise_or(3)", "7")
                 .method((value, args) -> Values.integer(value) | args.integer(0));
         s.add("bitwise_xor", "The bits that only one has.", Param.integer("value"))
+                .example("6.bitwise_xor(3)", "5")
                 .method((value, args) -> Values.integer(value) ^ args.integer(0));
         s.add("parse_big_decimal", "The bytes of a Kafka Connect decimal, as text.", Param.integer("scale"))
+                .example("'07c6'.decode('hex').parse_big_decimal(2)", "'19.90'")
                 .method((value, args) -> decimal(Values.bytes(value), args.integer(0)));
         return s;
     }
@@ -54,19 +76,28 @@ final class NumberMethods {
         if (left.size() != right.size() || left.isEmpty()) {
             throw new Failure("the vectors must have the same length, above 0");
         }
-        double lengths = Math.sqrt(dot(left, left) * dot(right, right));
-        return lengths == 0 ? 0 : dot(left, right) / lengths;
+        double lengths = Math.sqrt(dot(left, left)) * Math.sqrt(dot(right, right));
+        if (lengths == 0) {
+            throw new Failure("a vector of zeros has no angle");
+        }
+        return dot(left, right) / lengths;
     }
 
     private static double dot(List<@Nullable Object> left, List<@Nullable Object> right) {
         return IntStream.range(0, left.size())
                 .mapToDouble(i -> real(left.get(i)) * real(right.get(i)))
-                .sum();
+                .reduce(0, Double::sum);
     }
 
     private static void integer(Section s, int bits, boolean signed) {
         String kind = (signed ? "a signed" : "an unsigned") + " integer of " + bits + " bits";
-        s.add((signed ? "int" : "uint") + bits, "A whole number, or text, if it fits " + kind + ".")
+        String name = (signed ? "int" : "uint") + bits;
+        BigInteger largest = BigInteger.TWO.pow(signed ? bits - 1 : bits).subtract(BigInteger.ONE);
+        s.add(name, "A whole number, or text, if it fits " + kind + ".")
+                .example(
+                        "['0x%x'.%s(), %s.%s().catch(null)]"
+                                .formatted(largest, name, largest.add(BigInteger.ONE), name),
+                        "[" + largest + ",null]")
                 .method((value, args) -> {
                     BigInteger integer = Coercions.toInteger(value);
                     if (signed ? integer.bitLength() >= bits : (integer.signum() < 0 || integer.bitLength() > bits)) {
@@ -115,7 +146,7 @@ final class NumberMethods {
 
     private static Object extreme(@Nullable Object array, int sign) {
         return Values.array(array).stream()
-                .map(Values::number)
+                .map(element -> Coercions.toNumber(Values.number(element)))
                 .max((a, b) -> sign * Comparison.compare(a, b))
                 .orElseThrow(() -> new Failure("the array is empty"));
     }

@@ -8,12 +8,15 @@ import dev.weir.bloblang.value.Draft;
 import dev.weir.bloblang.value.FieldPath;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 final class ObjectMethods {
@@ -22,49 +25,74 @@ final class ObjectMethods {
     static Section section() {
         Section s = new Section("Objects");
         s.add("get", "The value at a dotted path.", Param.string("path"))
+                .example("{'at': {'km': 9}}.get('at.km')", "9")
                 .prepared(args -> FieldPath.parse(args.string(0))::get);
         s.add("exists", "Whether a dotted path is there, even if null.", Param.string("path"))
+                .example("{'km': null}.exists('km')", "true")
                 .prepared(args -> FieldPath.parse(args.string(0))::existsIn);
-        s.add("without", "Without these dotted paths.", Param.variadic("paths")).prepared(args -> {
-            List<FieldPath> paths = paths(args);
-            return value -> {
-                Draft draft = new Draft(Values.object(value));
-                paths.forEach(path -> draft.set(path, Marker.DELETED));
-                return draft.snapshot();
-            };
-        });
-        s.add("with", "With only these dotted paths.", Param.variadic("paths")).prepared(args -> {
-            List<FieldPath> paths = paths(args);
-            return value -> only(Values.object(value), paths, 0);
-        });
+        s.add("without", "Without these dotted paths.", Param.variadic("paths"))
+                .example("this.without('mag')", "{'id':'ak1'}")
+                .prepared(args -> {
+                    List<FieldPath> paths = paths(args);
+                    return value -> without(Values.object(value), paths, 0);
+                });
+        s.add("with", "With only these dotted paths.", Param.variadic("paths"))
+                .example("this.with('mag')", "{'mag':2.50}")
+                .prepared(args -> {
+                    List<FieldPath> paths = paths(args);
+                    return value -> only(Values.object(value), paths, 0);
+                });
         s.add("set", "With a dotted path set, or removed by `deleted()`.", Param.string("path"), Param.any("value"))
+                .example("{}.set('at.km', 9)", "{'at':{'km':9}}")
                 .method((value, args) -> with(value, FieldPath.parse(args.string(0)), args.get(1)));
-        s.add("keys", "The keys, sorted.").method((value, args) -> Comparison.sortedKeys(Values.object(value)));
-        s.add("values", "The values, in the order of their keys.").method((value, args) -> {
-            Map<String, @Nullable Object> object = Values.object(value);
-            return Comparison.sortedKeys(object).stream().map(object::get).toList();
-        });
-        s.add("key_values", "Each entry as `key` and `value`.").method((value, args) -> {
-            Map<String, @Nullable Object> object = Values.object(value);
-            return Comparison.sortedKeys(object).stream()
-                    .map(key -> ArrayMethods.pair("key", key, "value", object.get(key)))
-                    .toList();
-        });
-        s.add("merge", "Joined deeply with another; values that collide become an array.", Param.any("with"))
+        s.add("keys", "The keys, sorted.")
+                .example("this.keys()", "['id','mag']")
+                .method((value, args) -> Comparison.sortedKeys(Values.object(value)));
+        s.add("values", "The values, in the order of their keys.")
+                .example("this.values()", "['ak1',2.50]")
+                .method((value, args) -> {
+                    Map<String, @Nullable Object> object = Values.object(value);
+                    return Comparison.sortedKeys(object).stream()
+                            .map(object::get)
+                            .toList();
+                });
+        s.add("key_values", "Each entry as `key` and `value`.")
+                .example("{'km': 9}.key_values()", "[{'key':'km','value':9}]")
+                .method((value, args) -> {
+                    Map<String, @Nullable Object> object = Values.object(value);
+                    MemoryBudget.current().charge(ArrayMethods.PAIR_BYTES * object.size());
+                    return Comparison.sortedKeys(object).stream()
+                            .map(key -> ArrayMethods.pair("key", key, "value", object.get(key)))
+                            .toList();
+                });
+        s.add(
+                        "merge",
+                        "Joined deeply with another; values that collide become an array. An object ignores what is no object.",
+                        Param.any("with"))
+                .example("{'a': 1}.merge({'a': 2, 'b': 3})", "{'a':[1,2],'b':3}")
                 .method((value, args) -> combine(value, args.get(0), ObjectMethods::merge));
         s.add("assign", "Joined deeply with another, whose values win.", Param.any("with"))
+                .example("{'a': 1}.assign({'a': 2, 'b': 3})", "{'a':2,'b':3}")
                 .method((value, args) -> combine(value, args.get(0), ObjectMethods::assign));
-        s.add("squash", "The objects of an array merged into one.").method((value, args) -> {
-            Object merged = Map.of();
-            for (Object element : Values.array(value)) {
-                merged = merge(merged, Values.object(element));
-            }
-            return merged;
-        });
+        s.add("squash", "The objects of an array merged into one.")
+                .example("[{'a': 1}, {'b': 2}].squash()", "{'a':1,'b':2}")
+                .method((value, args) -> {
+                    Map<String, @Nullable Object> merged = new HashMap<>();
+                    for (Object element : Values.array(value)) {
+                        if (element instanceof Map) {
+                            long mark = MemoryBudget.current().used();
+                            mergeInto(merged, element, ObjectMethods::merge);
+                            // Each step drops the copies of the one before.
+                            MemoryBudget.current().keepOnly(mark, element);
+                        }
+                    }
+                    return merged;
+                });
         s.add(
                         "collapse",
                         "Every innermost value under its dotted path.",
                         Param.bool("include_empty").or(false))
+                .example("{'a': {'b': [7]}}.collapse()", "{'a.b.0':7}")
                 .method((value, args) -> {
                     Map<String, @Nullable Object> flat = new HashMap<>();
                     collapse("", value instanceof List ? value : Values.object(value), args.bool(0), flat);
@@ -74,6 +102,7 @@ final class ObjectMethods {
                         "explode",
                         "A copy for each element or entry at a dotted path, with that in its place.",
                         Param.string("path"))
+                .example("{'a': [1, 2], 'b': 0}.explode('a')", "[{'a':1,'b':0},{'a':2,'b':0}]")
                 .prepared(args -> {
                     FieldPath path = FieldPath.parse(args.string(0));
                     return value -> explode(value, path);
@@ -91,17 +120,40 @@ final class ObjectMethods {
 
     private static Object only(Map<String, @Nullable Object> object, List<FieldPath> paths, int depth) {
         Map<String, @Nullable Object> kept = new HashMap<>();
-        paths.stream()
-                .collect(Collectors.groupingBy(path -> path.segment(depth)))
-                .forEach((key, below) -> {
-                    Object child = object.get(key);
-                    if (object.containsKey(key) && below.stream().anyMatch(path -> path.length() == depth + 1)) {
-                        kept.put(key, child);
-                    } else if (child instanceof Map) {
-                        kept.put(key, only(Values.object(child), below, depth + 1));
-                    }
-                });
+        for (FieldPath path : paths) {
+            String key = path.segment(depth);
+            if (object.containsKey(key) && !kept.containsKey(key)) {
+                List<FieldPath> below = below(paths, key, depth);
+                Object child = object.get(key);
+                kept.put(
+                        key,
+                        child instanceof Map && !below.isEmpty()
+                                ? only(Values.object(child), below, depth + 1)
+                                : child);
+            }
+        }
+        return MemoryBudget.current().charged(kept);
+    }
+
+    /** As in Benthos, a path does not lead into an array. */
+    private static Object without(Map<String, @Nullable Object> object, List<FieldPath> paths, int depth) {
+        Map<String, @Nullable Object> kept = MemoryBudget.current().charged(new HashMap<>(object));
+        Set<String> entered = new HashSet<>();
+        for (FieldPath path : paths) {
+            String key = path.segment(depth);
+            if (path.length() == depth + 1) {
+                kept.remove(key);
+            } else if (kept.get(key) instanceof Map<?, ?> child && entered.add(key)) {
+                kept.put(key, without(Values.object(child), below(paths, key, depth), depth + 1));
+            }
+        }
         return kept;
+    }
+
+    private static List<FieldPath> below(List<FieldPath> paths, String key, int depth) {
+        return paths.stream()
+                .filter(path -> path.length() > depth + 1 && path.segment(depth).equals(key))
+                .toList();
     }
 
     private interface Collision {
@@ -110,10 +162,11 @@ final class ObjectMethods {
     }
 
     private static @Nullable Object combine(@Nullable Object left, @Nullable Object right, Collision collision) {
-        if (right instanceof Marker) {
-            return left;
+        if (left instanceof List) {
+            return right instanceof Marker ? left : merge(left, right);
         }
-        return left instanceof List ? merge(left, right) : collision.resolve(Values.object(left), Values.object(right));
+        Map<String, @Nullable Object> object = Values.object(left);
+        return right instanceof Map ? collision.resolve(object, right) : object;
     }
 
     private static Object merge(@Nullable Object left, @Nullable Object right) {
@@ -128,10 +181,14 @@ final class ObjectMethods {
 
     private static Object union(Object left, Object right, Collision collision) {
         Map<String, @Nullable Object> union = new HashMap<>(Values.object(left));
-        Values.object(right)
+        mergeInto(union, right, collision);
+        return MemoryBudget.current().charged(union);
+    }
+
+    private static void mergeInto(Map<String, @Nullable Object> target, Object source, Collision collision) {
+        Values.object(source)
                 .forEach((key, value) ->
-                        union.put(key, union.containsKey(key) ? collision.resolve(union.get(key), value) : value));
-        return union;
+                        target.put(key, target.containsKey(key) ? collision.resolve(target.get(key), value) : value));
     }
 
     private static void collapse(
@@ -143,6 +200,7 @@ final class ObjectMethods {
                 collapse(prefix + i + ".", array.get(i), withEmpty, into);
             }
         } else if (!prefix.isEmpty() && (withEmpty || !(value instanceof Map || value instanceof List))) {
+            MemoryBudget.current().charge(Weights.FIELD + Weights.shallow(prefix));
             into.put(prefix.substring(0, prefix.length() - 1), value);
             Limits.checkElements(into.size());
         }
@@ -163,7 +221,6 @@ final class ObjectMethods {
     private static List<FieldPath> paths(Args args) {
         return args.array(0).stream()
                 .map(path -> FieldPath.parse(Values.string(path)))
-                .filter(path -> path.length() > 0)
                 .toList();
     }
 }

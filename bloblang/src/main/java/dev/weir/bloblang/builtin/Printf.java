@@ -1,7 +1,13 @@
 package dev.weir.bloblang.builtin;
 
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import dev.weir.bloblang.time.TimeLayout;
 import dev.weir.bloblang.value.Comparison;
+import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Floats;
 import dev.weir.bloblang.value.JsonNumber;
+import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
@@ -9,21 +15,26 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.time.ZonedDateTime;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Go's {@code Sprintf}, which reports a mismatch in its output rather than failing. */
-final class Printf {
+/**
+ * Go's {@code Sprintf}, which reports a mismatch in its output rather than failing. Unlike in Go, a number's verb takes
+ * any number that it can show, and {@code %s} takes any value.
+ *
+ * @param precision negative if none is given
+ */
+record Printf(char verb, String flags, int width, int precision) {
     private static final Pattern VERB =
-            Pattern.compile("%([-+# 0]*+)(\\d{0,6})(?:\\.(\\d{0,3}))?(?:\\[([1-9]\\d{0,3})])?(.)");
-
-    private Printf() {}
+            Pattern.compile("(?s)%([-+# 0]*)(\\*|\\d{0,6})(?:\\.(\\*|\\d{0,3}))?(?:\\[([1-9]\\d{0,3})\\])?(.)");
+    private static final TimeLayout GO_TIME = TimeLayout.go("2006-01-02 15:04:05.999999999 -0700 MST");
 
     static String format(String format, List<@Nullable Object> values) {
         StringBuilder out = new StringBuilder();
@@ -34,94 +45,153 @@ final class Printf {
             out.append(format, from, spec.start());
             from = spec.end();
             char verb = spec.group(5).charAt(0);
+            int width = spec.group(2).equals("*") ? starred(values, next++) : Integer.parseInt("0" + spec.group(2));
+            String digits = spec.group(3);
+            int precision =
+                    digits == null ? -1 : digits.equals("*") ? starred(values, next++) : Integer.parseInt("0" + digits);
             next = spec.group(4) == null ? next : Integer.parseInt(spec.group(4)) - 1;
             if (verb == '%' || next >= values.size()) {
                 out.append(verb == '%' ? "%" : "%!" + verb + "(MISSING)");
             } else {
-                Object value = values.get(next++);
-                int precision = spec.group(3) == null ? -1 : Integer.parseInt("0" + spec.group(3));
-                String text = render(verb, precision, value);
-                out.append(pad(text, spec.group(1), Integer.parseInt("0" + spec.group(2)), value instanceof Number));
+                new Printf(verb, spec.group(1) + (width < 0 ? "-" : ""), Math.abs(width), precision)
+                        .append(out, values.get(next++));
             }
         }
         return Utf8.rejoined(out.append(format, from, format.length()).toString());
     }
 
-    private static String render(char verb, int precision, @Nullable Object value) {
-        if (verb == 'v' && precision < 0) {
-            return plain(value);
-        } else if (value instanceof Number number) {
-            return number(verb, precision, number);
-        } else if (Values.isText(value) && (verb == 'x' || verb == 'X')) {
-            return (verb == 'x' ? HexFormat.of() : HexFormat.of().withUpperCase()).formatHex(Values.bytes(value));
-        } else if (verb != 's' && verb != 'v' && verb != 'q' && !(verb == 't' && value instanceof Boolean)) {
-            return mismatch(verb, value);
+    private static int starred(List<@Nullable Object> values, int index) {
+        if (index < values.size() && values.get(index) instanceof Long size && size > -1_000_000 && size < 1_000_000) {
+            return size.intValue();
         }
-        String text = Values.isText(value) ? Values.string(value) : plain(value);
-        if (precision >= 0 && precision < text.codePointCount(0, text.length())) {
-            text = text.substring(0, text.offsetByCodePoints(0, precision));
-        }
-        return verb == 'q' ? Quoting.quote(text) : text;
+        throw new Failure("a * takes an integer below a million");
     }
 
-    private static String number(char verb, int precision, Number number) {
-        if (number instanceof JsonNumber && "svq".indexOf(verb) < 0) {
-            return number(verb, precision, number.doubleValue());
-        } else if (number instanceof JsonNumber || !Double.isFinite(number.doubleValue())) {
-            return plain(number);
+    /** The verb applies to each element of an array or object. */
+    private void append(StringBuilder out, @Nullable Object value) {
+        if (value instanceof byte[] bytes && (verb == 'v' || verb == 'd')) {
+            appendAll(
+                    out,
+                    "[",
+                    IntStream.range(0, bytes.length).iterator(),
+                    i -> append(out, (long) Byte.toUnsignedInt(bytes[i])));
+        } else if (value instanceof List<?> array) {
+            appendAll(out, "[", array.iterator(), element -> append(out, element));
+        } else if (value instanceof Map<?, ?> object) {
+            appendAll(out, "map[", Comparison.sortedKeys(Values.object(value)).iterator(), key -> {
+                append(out, key);
+                append(out.append(':'), object.get(key));
+            });
+        } else {
+            out.append(value instanceof Number number ? number(number) : text(value));
         }
-        BigDecimal exact =
-                number instanceof Double ? new BigDecimal(number.doubleValue()) : new BigDecimal(number.toString());
-        BigInteger whole = exact.toBigInteger();
-        if ("dxXobc".indexOf(verb) >= 0 && exact.compareTo(new BigDecimal(whole)) != 0) {
-            return mismatch(verb, number);
+        Limits.checkTextLength(out.length());
+    }
+
+    private static <T extends @Nullable Object> void appendAll(
+            StringBuilder out, String opening, Iterator<T> items, Consumer<T> append) {
+        out.append(opening);
+        while (items.hasNext()) {
+            append.accept(items.next());
+            out.append(items.hasNext() ? " " : "");
+        }
+        out.append(']');
+    }
+
+    private String text(@Nullable Object value) {
+        if (Values.isText(value) && (verb == 'x' || verb == 'X')) {
+            String hex = HexFormat.ofDelimiter(has(' ') ? " " : "")
+                    .withPrefix(has(' ') && has('#') ? "0x" : "")
+                    .formatHex(Values.bytes(value));
+            return padded("", inCase(has('#') && !has(' ') ? "0x" + hex : hex));
+        } else if ("svq".indexOf(verb) < 0 && !(verb == 't' && value instanceof Boolean)) {
+            return mismatch(value);
+        }
+        String text = plain(value);
+        if (Values.isText(value) && precision >= 0 && precision < text.codePointCount(0, text.length())) {
+            text = text.substring(0, text.offsetByCodePoints(0, precision));
+        }
+        return padded(
+                "", verb == 'q' || (verb == 'v' && has('#') && value instanceof String) ? Quoting.quote(text) : text);
+    }
+
+    private String number(Number number) {
+        if (verb == 'q' || (number instanceof JsonNumber && (verb == 's' || verb == 'v'))) {
+            return text(number);
+        } else if (!Double.isFinite(number.doubleValue())) {
+            return padded("", plain(number));
+        }
+        boolean isInteger = number instanceof Long || number instanceof BigInteger;
+        BigDecimal exact = isInteger ? new BigDecimal(number.toString()) : new BigDecimal(number.doubleValue());
+        String sign = exact.signum() < 0 ? "-" : has('+') && verb != 'v' ? "+" : has(' ') ? " " : "";
+        if ("dxXobcU".indexOf(verb) >= 0 || (isInteger && "sv".indexOf(verb) >= 0)) {
+            return exact.stripTrailingZeros().scale() > 0
+                    ? mismatch(number)
+                    : integer(sign, exact.toBigInteger().abs());
         }
         int digits = precision < 0 ? 6 : precision;
+        BigDecimal size = exact.abs();
         return switch (verb) {
-            case 'd' -> whole.toString();
-            case 'x' -> whole.toString(16);
-            case 'X' -> whole.toString(16).toUpperCase(Locale.ROOT);
-            case 'o' -> whole.toString(8);
-            case 'b' -> whole.toString(2);
-            case 'c' -> Character.toString(Character.isValidCodePoint(whole.intValue()) ? whole.intValue() : 0xfffd);
-            // A negative number keeps its sign when it rounds to zero.
             case 'f', 'F' ->
-                (exact.signum() < 0 ? "-" : "")
-                        + exact.abs().setScale(digits, RoundingMode.HALF_EVEN).toPlainString();
-            case 'e' -> String.format(Locale.ROOT, "%." + digits + "e", number.doubleValue());
-            case 's', 'v', 'g' ->
-                plain(
-                        precision < 0
-                                ? number
-                                : exact.round(new MathContext(precision)).doubleValue());
-            default -> mismatch(verb, number);
+                padded(sign, size.setScale(digits, RoundingMode.HALF_EVEN).toPlainString());
+            case 'e', 'E' ->
+                padded(sign, inCase(String.format(Locale.ROOT, "%." + digits + "e", rounded(size, digits + 1))));
+            case 's', 'v', 'g', 'G' ->
+                padded(
+                        sign,
+                        inCase(Floats.general(
+                                (precision < 0 ? size : rounded(size, digits)).doubleValue(), Math.max(1, digits))));
+            default -> mismatch(number);
         };
     }
 
+    private static BigDecimal rounded(BigDecimal number, int digits) {
+        return number.round(new MathContext(Math.max(1, digits), RoundingMode.HALF_EVEN));
+    }
+
+    private String integer(String sign, BigInteger size) {
+        if (verb == 'c') {
+            boolean valid = !sign.equals("-") && size.bitLength() < 32 && Character.isValidCodePoint(size.intValue());
+            String character = Utf8.toValid(Character.toString(valid ? size.intValue() : Utf8.REPLACEMENT));
+            return padded("", character);
+        } else if (verb == 'U') {
+            return padded("", "U+%04X".formatted(size));
+        }
+        int base = switch (verb) {
+            case 'x', 'X' -> 16;
+            case 'o' -> 8;
+            case 'b' -> 2;
+            default -> 10;
+        };
+        String prefix = !has('#') || base == 10 ? "" : base == 8 ? "0" : "0" + verb;
+        String digits = inCase(size.toString(base));
+        return padded(sign + prefix, "0".repeat(Math.max(0, precision - digits.length())) + digits);
+    }
+
     private static String plain(@Nullable Object value) {
-        if (value instanceof List<?> array) {
-            return array.stream().map(Printf::plain).collect(Collectors.joining(" ", "[", "]"));
-        } else if (value instanceof Map<?, ?> object) {
-            return Comparison.sortedKeys(Values.object(value)).stream()
-                    .map(key -> key + ":" + plain(object.get(key)))
-                    .collect(Collectors.joining(" ", "map[", "]"));
-        }
-        return value == null ? "<nil>" : Values.toText(value);
+        return value == null
+                ? "<nil>"
+                : value instanceof ZonedDateTime time ? GO_TIME.format(time) : Values.toText(value);
     }
 
-    private static String mismatch(char verb, @Nullable Object value) {
-        return "%!" + verb + "(" + Values.typeOf(value) + "=" + plain(value) + ")";
+    private String mismatch(@Nullable Object value) {
+        return "%!" + verb + "(" + (value == null ? "" : Values.typeOf(value) + "=") + plain(value) + ")";
     }
 
-    private static String pad(String text, String flags, int width, boolean numeric) {
-        String signed = numeric && flags.contains("+") && !text.startsWith("-") ? "+" + text : text;
-        int missing = Math.max(0, width - signed.codePointCount(0, signed.length()));
-        if (flags.contains("-")) {
-            return signed + " ".repeat(missing);
-        } else if (!flags.contains("0")) {
-            return " ".repeat(missing) + signed;
+    private String inCase(String digits) {
+        return Character.isUpperCase(verb) ? digits.toUpperCase(Locale.ROOT) : digits;
+    }
+
+    private boolean has(char flag) {
+        return flags.indexOf(flag) >= 0;
+    }
+
+    /** Zeros go between the sign and the rest. */
+    private String padded(String sign, String text) {
+        int missing = Math.max(0, width - sign.length() - text.codePointCount(0, text.length()));
+        if (has('-')) {
+            return sign + text + " ".repeat(missing);
         }
-        int sign = numeric && (signed.startsWith("-") || signed.startsWith("+")) ? 1 : 0;
-        return signed.substring(0, sign) + "0".repeat(missing) + signed.substring(sign);
+        return has('0') ? sign + "0".repeat(missing) + text : " ".repeat(missing) + sign + text;
     }
 }

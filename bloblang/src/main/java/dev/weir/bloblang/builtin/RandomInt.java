@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** One call of {@code random_int} in a mapping. */
 final class RandomInt implements Expr {
     private final Call call;
-    private @Nullable SplittableRandom random;
+    private volatile @Nullable SplittableRandom random;
 
     RandomInt(Call call) {
         this.call = call;
     }
 
     @Override
-    public synchronized Object eval(Frame frame, @Nullable Object self) {
+    public Object eval(Frame frame, @Nullable Object self) {
         Args args = call.args(frame, self);
         long min = args.integer(1);
         long max = args.integer(2);
@@ -27,12 +27,19 @@ final class RandomInt implements Expr {
             throw new Failure(
                     "random_int() needs 0 <= min <= max < " + Long.MAX_VALUE + ", but got " + min + " and " + max);
         }
-        if (random == null) {
-            random = new SplittableRandom(
-                    call.isGiven(0)
-                            ? Values.integer(Coercions.toNumber(call.argument(0).eval(frame, self)))
-                            : 0);
+        // The seed is evaluated outside the lock, since a query may wait for memory that another thread holds.
+        long seed = random == null && call.isGiven(0)
+                ? Values.integer(Coercions.toNumber(call.argument(0).eval(frame, self)))
+                : 0;
+        return next(seed, min, max);
+    }
+
+    private synchronized long next(long seed, long min, long max) {
+        SplittableRandom started = random;
+        if (started == null) {
+            started = new SplittableRandom(seed);
+            random = started;
         }
-        return random.nextLong(min, max + 1);
+        return started.nextLong(min, max + 1);
     }
 }

@@ -2,63 +2,72 @@ package dev.weir.bloblang.builtin;
 
 import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.value.Comparison;
+import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.Slices;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts strings, bytes and arrays into parts. */
+/** Cuts strings, bytes and arrays into parts. Empty parts are kept. */
 final class Splitting {
-    private Splitting() {}
+    private final MemoryBudget budget = MemoryBudget.current();
+    private final List<@Nullable Object> parts = new ArrayList<>();
+    private final boolean emptyAsNull;
 
-    /** Empty parts are kept. An empty delimiter gives the characters. */
-    static Object at(@Nullable Object value, @Nullable Object delimiter) {
+    private Splitting(boolean emptyAsNull) {
+        this.emptyAsNull = emptyAsNull;
+    }
+
+    /** An empty delimiter gives the characters. */
+    static Object at(@Nullable Object value, @Nullable Object delimiter, boolean emptyAsNull) {
         if (value instanceof List) {
-            return parts(Values.array(value), element -> Comparison.equal(element, delimiter));
+            return where(value, element -> Comparison.equal(delimiter, element));
         }
+        Splitting splitting = new Splitting(emptyAsNull);
         String mark = StringMethods.octets(delimiter);
         if (mark.isEmpty()) {
-            return characters(value).stream()
-                    .map(part -> StringMethods.like(value, part))
-                    .toList();
+            Values.string(value)
+                    .codePoints()
+                    .forEach(point -> splitting.add(StringMethods.like(value, Character.toString(point)), false));
+            return splitting.parts;
         }
         String text = StringMethods.octets(value);
-        List<Object> parts = new ArrayList<>();
         int from = 0;
         for (int to = text.indexOf(mark); to >= 0; to = text.indexOf(mark, from)) {
-            parts.add(StringMethods.fromOctets(value, text.substring(from, to)));
+            splitting.add(StringMethods.fromOctets(value, text.substring(from, to)), from == to);
             from = to + mark.length();
         }
-        parts.add(StringMethods.fromOctets(value, text.substring(from)));
-        return parts;
+        splitting.add(StringMethods.fromOctets(value, text.substring(from)), from == text.length());
+        return splitting.parts;
     }
 
-    /** Empty parts are left out. */
+    /** The query is given each character of a string, each byte as a number, or each element. */
     static Object where(@Nullable Object value, Transform isDelimiter) {
-        if (value instanceof List) {
-            return parts(Values.array(value), isDelimiter).stream()
-                    .filter(part -> !part.isEmpty())
-                    .toList();
-        }
-        return parts(characters(value), isDelimiter).stream()
-                .filter(part -> !part.isEmpty())
-                .map(part -> StringMethods.like(value, String.join("", part)))
-                .toList();
-    }
-
-    private static List<String> characters(@Nullable Object value) {
-        return Values.string(value).codePoints().mapToObj(Character::toString).toList();
-    }
-
-    private static <T extends @Nullable Object> List<List<T>> parts(List<T> elements, Transform isDelimiter) {
-        List<List<T>> parts = new ArrayList<>();
+        Splitting splitting = new Splitting(false);
+        int length = value instanceof String text ? text.length() : Slices.length(value);
         int from = 0;
-        for (int i = 0; i <= elements.size(); i++) {
-            if (i == elements.size() || isDelimiter.test(elements.get(i))) {
-                parts.add(new ArrayList<>(elements.subList(from, i)));
-                from = i + 1;
+        for (int at = 0; at < length; ) {
+            Object item =
+                    value instanceof String text ? Character.toString(text.codePointAt(at)) : Slices.element(value, at);
+            int next = at + (value instanceof String && item instanceof String character ? character.length() : 1);
+            if (isDelimiter.apply(item) instanceof Boolean found && found) {
+                splitting.add(part(value, from, at), false);
+                from = next;
             }
+            at = next;
         }
-        return parts;
+        splitting.add(part(value, from, length), false);
+        return splitting.parts;
+    }
+
+    private static Object part(@Nullable Object value, int from, int to) {
+        return value instanceof String text ? text.substring(from, to) : Slices.slice(value, (long) from, (long) to, 1);
+    }
+
+    private void add(Object part, boolean isEmpty) {
+        budget.charge(Weights.ELEMENT + Weights.shallow(part));
+        parts.add(isEmpty && emptyAsNull ? null : part);
     }
 }

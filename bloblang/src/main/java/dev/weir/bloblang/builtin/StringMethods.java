@@ -4,10 +4,12 @@ import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Slices;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,55 +26,75 @@ final class StringMethods {
         Section s = new Section("Strings");
         Param part = Param.string("value");
         s.add("uppercase", "In upper case.")
+                .example("'Nuuk'.uppercase()", "'NUUK'")
                 .method((value, args) -> like(value, mapPoints(value, Character::toUpperCase)));
         s.add("lowercase", "In lower case.")
+                .example("'Nuuk'.lowercase()", "'nuuk'")
                 .method((value, args) -> like(value, mapPoints(value, Character::toLowerCase)));
-        s.add("capitalize", "With the first letter of each word in title case.")
-                .method((value, args) -> like(value, capitalize(Values.string(value))));
+        s.add("capitalize", "With the first letter of each word in title case, and the rest in lower case.")
+                .example("'SAN JOSÉ-north'.capitalize()", "'San José-North'")
+                .method((value, args) -> like(value, TitleCase.of(Values.string(value))));
         s.add("format", "Fills in Go's `fmt` verbs, such as `%v`, `%05d` and `%.2f`.", Param.variadic("values"))
+                .example("'%s: %05.1f'.format(this.id, this.mag)", "'ak1: 002.5'")
                 .prepared(args -> value -> Printf.format(Values.string(value), args.array(0)));
         s.add("has_prefix", "Whether it starts with this.", part)
+                .example("this.id.has_prefix('ak')", "true")
                 .method((value, args) -> octets(value).startsWith(octets(args.get(0))));
         s.add("has_suffix", "Whether it ends with this.", part)
+                .example("this.id.has_suffix('ak')", "false")
                 .method((value, args) -> octets(value).endsWith(octets(args.get(0))));
         s.add("index_of", "The byte offset of this part, or -1.", part)
+                .example("'né-1'.index_of('-')", "3")
                 .method((value, args) -> (long) octets(value).indexOf(octets(args.get(0))));
         s.add(
                         "trim",
                         "Without white space, or these characters, at either end.",
                         Param.string("cutset").optional())
+                .example("[' a '.trim(), '--a-'.trim('-')]", "['a','a']")
                 .method((value, args) -> like(value, trim(Values.string(value), args.has(0) ? args.string(0) : null)));
         s.add("replace_all", "With every `old` replaced.", Param.string("old"), Param.string("new"))
+                .example("'a-b-c'.replace_all('-', '+')", "'a+b+c'")
                 .method((value, args) -> replace(value, args.get(0), args.get(1)));
         s.alias("replace", "replace_all");
         s.add("replace_all_many", "With each of `[old, new, ...]` replaced in turn.", Param.array("values"))
+                .example("'<b>'.replace_all_many(['<', '(', '>', ')'])", "'(b)'")
                 .method((value, args) -> replaceMany(value, args.array(0)));
         s.alias("replace_many", "replace_all_many");
         s.add("trim_prefix", "Without this at its start.", Param.string("prefix"))
+                .example("this.id.trim_prefix('ak')", "'1'")
                 .method((value, args) -> {
                     String text = octets(value);
                     String prefix = octets(args.get(0));
                     return text.startsWith(prefix) ? fromOctets(value, text.substring(prefix.length())) : value;
                 });
-        s.add("trim_suffix", "Without this at its end.", Param.string("suffix")).method((value, args) -> {
-            String text = octets(value);
-            String suffix = octets(args.get(0));
-            return text.endsWith(suffix)
-                    ? fromOctets(value, text.substring(0, text.length() - suffix.length()))
-                    : value;
-        });
+        s.add("trim_suffix", "Without this at its end.", Param.string("suffix"))
+                .example("'a.csv'.trim_suffix('.csv')", "'a'")
+                .method((value, args) -> {
+                    String text = octets(value);
+                    String suffix = octets(args.get(0));
+                    return text.endsWith(suffix)
+                            ? fromOctets(value, text.substring(0, text.length() - suffix.length()))
+                            : value;
+                });
         s.add("repeat", "This many times over.", Param.integer("count"))
+                .example("'ab'.repeat(3)", "'ababab'")
                 .method((value, args) -> fromOctets(value, repeat(octets(value), args.integer(0))));
         s.add("reverse", "The characters, bytes or elements backwards.")
+                .example("'née'.reverse()", "'eén'")
                 .method((value, args) -> value instanceof String text
                         ? Utf8.rejoined(new StringBuilder(text).reverse().toString())
                         : Slices.slice(value, null, null, -1));
-        s.add("quote", "As a Go string literal.").method((value, args) -> Quoting.quote(Values.string(value)));
+        s.add("quote", "As a Go string literal.")
+                .example("'ak'.quote()", "'\\'ak\\''")
+                .method((value, args) -> Quoting.quote(Values.string(value)));
         s.add("unquote", "The text of a Go string literal.")
+                .example("'`ak`'.unquote()", "'ak'")
                 .method((value, args) -> Quoting.unquote(Values.string(value)));
         s.add("filepath_join", "The strings of an array as one clean path.")
+                .example("['/data/', 'old/..', 'a.csv'].filepath_join()", "'/data/a.csv'")
                 .method((value, args) -> joinPath(Values.array(value)));
         s.add("filepath_split", "The directory, with its slash, and the file name.")
+                .example("'/data/a.csv'.filepath_split()", "['/data/','a.csv']")
                 .method((value, args) -> {
                     String path = Values.string(value);
                     int name = path.lastIndexOf('/') + 1;
@@ -88,7 +110,7 @@ final class StringMethods {
 
     static Object fromOctets(@Nullable Object original, String octets) {
         byte[] bytes = octets.getBytes(StandardCharsets.ISO_8859_1);
-        return original instanceof byte[] ? bytes : Utf8.decode(bytes);
+        return original instanceof byte[] ? bytes : octets.isEmpty() ? "" : Utf8.decode(bytes);
     }
 
     /** Methods give bytes for bytes. */
@@ -98,7 +120,7 @@ final class StringMethods {
 
     private static Object replace(@Nullable Object value, @Nullable Object old, @Nullable Object replacement) {
         // An empty part stands between characters, and must not come between the bytes of one.
-        boolean whole = value instanceof String && octets(old).isEmpty();
+        boolean whole = octets(old).isEmpty();
         String text = whole ? Values.string(value) : octets(value);
         String part = octets(old);
         String other = whole ? Values.string(replacement) : octets(replacement);
@@ -106,12 +128,12 @@ final class StringMethods {
                 ? text.length() + 1
                 : (double) (text.length() - text.replace(part, "").length()) / part.length();
         Limits.checkTextLength(text.length() + matches * (other.length() - part.length()));
-        return whole
-                ? Utf8.rejoined(text.codePoints()
-                                .mapToObj(point -> other + Character.toString(point))
-                                .collect(Collectors.joining())
-                        + other)
-                : fromOctets(value, text.replace(part, other));
+        if (!whole) {
+            return fromOctets(value, text.replace(part, other));
+        }
+        StringBuilder out = new StringBuilder(other);
+        text.codePoints().forEach(point -> out.appendCodePoint(point).append(other));
+        return like(value, Utf8.rejoined(out.toString()));
     }
 
     private static @Nullable Object replaceMany(@Nullable Object value, List<@Nullable Object> pairs) {
@@ -126,19 +148,22 @@ final class StringMethods {
     }
 
     private static String repeat(String text, long count) {
-        if (count < 0) {
-            throw new Failure("the count is negative");
-        }
+
         Limits.checkTextLength((double) text.length() * count);
-        return text.isEmpty() ? text : text.repeat((int) count);
+        return text.isEmpty() || count < 0 ? "" : text.repeat((int) count);
     }
 
     private static String joinPath(List<@Nullable Object> parts) {
+        Limits.checkTextLength(
+                parts.stream().mapToDouble(part -> Weights.shallow(part)).sum());
         String joined = parts.stream()
                 .map(Values::string)
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("/"));
         boolean rooted = joined.startsWith("/");
+        MemoryBudget.current()
+                .require((double) Weights.TEXT
+                        * joined.chars().filter(next -> next == '/').count());
         Deque<String> kept = new ArrayDeque<>();
         for (String segment : joined.split("/", -1)) {
             if (segment.equals("..") && !kept.isEmpty() && !kept.getLast().equals("..")) {
@@ -161,21 +186,10 @@ final class StringMethods {
         return out.toString();
     }
 
-    private static String capitalize(String text) {
-        StringBuilder out = new StringBuilder(text.length());
-        boolean inWord = false;
-        for (int point : text.codePoints().toArray()) {
-            out.appendCodePoint(inWord ? point : Character.toTitleCase(point));
-            inWord =
-                    Character.isLetterOrDigit(point) || point == '_' || (point > 0x7f && !Character.isSpaceChar(point));
-        }
-        return out.toString();
-    }
-
     private static String trim(String text, @Nullable String cutset) {
         IntPredicate cut = point -> cutset == null
-                ? Character.isWhitespace(point) || Character.isSpaceChar(point)
-                : cutset.indexOf(point) >= 0;
+                ? (point >= '\t' && point <= '\r') || point == 0x85 || Character.isSpaceChar(point)
+                : cutset.codePoints().anyMatch(member -> member == point);
         int from = 0;
         int to = text.length();
         while (from < to && cut.test(text.codePointAt(from))) {

@@ -12,7 +12,16 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The declaration of a function or method, which drives argument checks and the manual. */
-public record Builtin(String name, String section, String summary, List<Param> params, Function<Call, Expr> compiler) {
+public record Builtin(
+        String name,
+        String section,
+        String summary,
+        List<Param> params,
+        Example example,
+        Function<Call, Expr> compiler) {
+    /** A query, and its result as JSON or else part of its error after an exclamation mark. */
+    public record Example(String query, String result) {}
+
     public String signature() {
         return params.stream().map(Param::signature).collect(Collectors.joining(", ", name + "(", ")"));
     }

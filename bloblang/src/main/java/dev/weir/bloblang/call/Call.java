@@ -82,11 +82,19 @@ public final class Call {
         @Nullable Object[] values = new Object[params.size()];
         for (int i = 0; i < values.length; i++) {
             Expr argument = arguments.get(i);
-            values[i] = isQuery(i)
-                    ? (Transform) value -> argument.evalOn(frame, self, value)
-                    : params.get(i).check(argument.eval(frame, self));
+            values[i] =
+                    isQuery(i) ? query(argument, frame, self) : params.get(i).check(argument.eval(frame, self));
         }
         return new Args(values);
+    }
+
+    private static Transform query(Expr query, Frame frame, @Nullable Object self) {
+        return value -> {
+            long mark = frame.budget().used();
+            Object result = query.evalOn(frame, self, value);
+            frame.budget().keepOnly(mark, result);
+            return result;
+        };
     }
 
     /** Names this call in its failure. */

@@ -3,6 +3,9 @@ package dev.weir.bloblang.call;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Frame;
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -33,9 +36,19 @@ public final class Section {
         return builtins;
     }
 
-    /** Starts a declaration, which one call on the result completes. */
-    public Entry add(String name, String summary, Param... params) {
-        return new Entry(name, summary, List.of(params));
+    /** Starts a declaration, which takes an example and then a body. */
+    public Heading add(String name, String summary, Param... params) {
+        return (query, result) -> new Entry(
+                name,
+                summary,
+                List.of(params),
+                new Builtin.Example(query.replace('\'', '"'), result.replace('\'', '"')));
+    }
+
+    /** A declaration that lacks its example, which the manual shows and a test runs. */
+    public interface Heading {
+        /** Single quotes stand for double ones, to spare the escapes. */
+        Entry example(String query, String result);
     }
 
     /** Declares another name for an earlier declaration. */
@@ -44,8 +57,11 @@ public final class Section {
                 .filter(each -> each.name().equals(original))
                 .findFirst()
                 .orElseThrow();
-        builtins.add(
-                new Builtin(name, title, "Another name for `" + original + "`.", builtin.params(), builtin.compiler()));
+        Builtin.Example example = new Builtin.Example(
+                builtin.example().query().replace(original + "(", name + "("),
+                builtin.example().result());
+        builtins.add(new Builtin(
+                name, title, "Another name for `" + original + "`.", builtin.params(), example, builtin.compiler()));
     }
 
     /** A declaration that lacks its body. */
@@ -53,8 +69,10 @@ public final class Section {
         private final String name;
         private final String summary;
         private final List<Param> params;
+        private final Builtin.Example example;
 
-        private Entry(String name, String summary, List<Param> params) {
+        private Entry(String name, String summary, List<Param> params, Builtin.Example example) {
+            this.example = example;
             this.name = name;
             this.summary = summary;
             this.params = params;
@@ -62,7 +80,7 @@ public final class Section {
 
         /** For a call that has state, or decides itself what is evaluated. */
         public void compiled(Function<Call, Expr> compiler) {
-            builtins.add(new Builtin(name, title, summary, params, compiler));
+            builtins.add(new Builtin(name, title, summary, params, example, compiler));
         }
 
         public void function(FunctionBody body) {
@@ -93,14 +111,28 @@ public final class Section {
         }
     }
 
+    /** Charges the top level of each result. A body that builds more than that charges the rest itself. */
     private static Expr invocation(Call call, MethodBody body) {
         Expr target = call.target();
         return (frame, self) -> {
+            MemoryBudget budget = frame.budget();
+            long start = budget.used();
             Object value = target.eval(frame, self);
+            Object result = null;
             try {
-                return body.apply(value, call.args(frame, self));
+                Args args = call.args(frame, self);
+                if (Values.isText(value)) {
+                    budget.expect(Weights.shallow(value));
+                }
+                long mark = budget.used();
+                result = body.apply(value, args);
+                budget.chargeAtLeast(mark, result == value ? null : result);
+                return result;
             } catch (Failure failure) {
+                result = null;
                 throw call.blame(failure);
+            } finally {
+                budget.keepOnly(start, result);
             }
         };
     }

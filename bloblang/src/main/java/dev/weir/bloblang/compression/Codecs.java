@@ -2,11 +2,15 @@ package dev.weir.bloblang.compression;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStream;
+import dev.weir.bloblang.value.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import net.jpountz.lz4.LZ4FrameInputStream;
@@ -34,6 +38,8 @@ public final class Codecs {
         BZIP2
     }
 
+    private static final int CHUNK_BYTES = 64 << 10;
+
     private Codecs() {}
 
     /** The level is from 0 to 9, or -1 for the algorithm's default. */
@@ -53,27 +59,39 @@ public final class Codecs {
         };
     }
 
+    /** Whatever {@code maxBytes} allows, the result must also fit the memory that one message may take. */
     public static byte[] decompress(Algorithm algorithm, byte[] bytes, int maxBytes) throws IOException {
         InputStream source = new ByteArrayInputStream(bytes);
-        try (InputStream in = switch (algorithm) {
-            case SNAPPY -> {
-                requireRoom(Snappy.uncompressedLength(bytes), maxBytes);
-                yield new ByteArrayInputStream(Snappy.uncompress(bytes));
+        try (MemoryBudget budget = MemoryBudget.open();
+                InputStream in = switch (algorithm) {
+                    case SNAPPY -> {
+                        requireRoom(Snappy.uncompressedLength(bytes), maxBytes);
+                        budget.require(Snappy.uncompressedLength(bytes));
+                        yield new ByteArrayInputStream(Snappy.uncompress(bytes));
+                    }
+                    case ZSTD -> new ZstdInputStream(source);
+                    case LZ4 -> new LZ4FrameInputStream(source);
+                    case BZIP2 -> new BZip2CompressorInputStream(source, true);
+                    case ZLIB, FLATE -> new DeflateCompressorInputStream(source, deflate(algorithm, -1));
+                    // The JDK's decoder takes a damaged member for the end, and overflows the stack on a run of empty
+                    // ones.
+                    case GZIP, PGZIP ->
+                        GzipCompressorInputStream.builder()
+                                .setInputStream(source)
+                                .setDecompressConcatenated(true)
+                                .get();
+                }) {
+            List<byte[]> chunks = new ArrayList<>();
+            int length = 0;
+            for (byte[] chunk = in.readNBytes(CHUNK_BYTES); chunk.length > 0; chunk = in.readNBytes(CHUNK_BYTES)) {
+                requireRoom((long) length + chunk.length, maxBytes);
+                budget.charge(chunk.length);
+                chunks.add(chunk);
+                length += chunk.length;
             }
-            case ZSTD -> new ZstdInputStream(source);
-            case LZ4 -> new LZ4FrameInputStream(source);
-            case BZIP2 -> new BZip2CompressorInputStream(source, true);
-            case ZLIB, FLATE -> new DeflateCompressorInputStream(source, deflate(algorithm, -1));
-            // The JDK's decoder takes a damaged member for the end, and overflows the stack on a run of empty ones.
-            case GZIP, PGZIP ->
-                GzipCompressorInputStream.builder()
-                        .setInputStream(source)
-                        .setDecompressConcatenated(true)
-                        .get();
-        }) {
-            byte[] plain = in.readNBytes(maxBytes);
-            requireRoom(plain.length + (in.read() < 0 ? 0L : 1L), maxBytes);
-            return plain;
+            ByteBuffer plain = ByteBuffer.allocate(length);
+            chunks.forEach(plain::put);
+            return plain.array();
         } catch (IOException | RuntimeException failure) {
             String name = algorithm.name().toLowerCase(Locale.ROOT);
             throw new IOException("failed to decompress as " + name + ": "

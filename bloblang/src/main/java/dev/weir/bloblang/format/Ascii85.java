@@ -1,13 +1,39 @@
 package dev.weir.bloblang.format;
 
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.Limits;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 
 /** Four bytes in five printable characters, as btoa and PostScript write them, without their brackets. */
 public final class Ascii85 {
+    /** The digits of ZeroMQ's variant, which has no short form for zeros and no partial groups. */
+    private static final String Z85 =
+            "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#";
+
     private Ascii85() {}
+
+    public static String encodeZ85(byte[] bytes) {
+        if (bytes.length % 4 != 0) {
+            throw new Failure("z85 takes a multiple of four bytes");
+        }
+        return translated(encode(bytes).replace("z", "!!!!!"), digit -> Z85.charAt(digit - '!'));
+    }
+
+    public static byte[] decodeZ85(String text) {
+        if (text.length() % 5 != 0 || text.chars().anyMatch(digit -> Z85.indexOf(digit) < 0)) {
+            throw new Failure("the text is not z85");
+        }
+        return decode(translated(text, digit -> '!' + Z85.indexOf(digit)));
+    }
+
+    private static String translated(String text, IntUnaryOperator digits) {
+        StringBuilder out = new StringBuilder(text.length());
+        text.chars().map(digits).forEach(out::appendCodePoint);
+        return out.toString();
+    }
 
     public static String encode(byte[] bytes) {
         StringBuilder out = new StringBuilder();
@@ -29,6 +55,8 @@ public final class Ascii85 {
     }
 
     public static byte[] decode(String text) {
+        Limits.checkTextLength(
+                text.length() + 4.0 * text.chars().filter(digit -> digit == 'z').count());
         String digits = text.replaceAll("\\s", "").replace("z", "!!!!!");
         if (digits.length() % 5 == 1 || digits.chars().anyMatch(digit -> digit < '!' || digit > 'u')) {
             throw new Failure("the text is not ascii85");

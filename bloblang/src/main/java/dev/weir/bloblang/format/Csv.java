@@ -1,6 +1,8 @@
 package dev.weir.bloblang.format;
 
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,6 +11,7 @@ public final class Csv {
     private final String text;
     private final char delimiter;
     private final boolean lazyQuotes;
+    private final MemoryBudget budget = MemoryBudget.current();
     private int at;
 
     private Csv(String text, char delimiter, boolean lazyQuotes) {
@@ -28,10 +31,11 @@ public final class Csv {
             if (text.charAt(at) == '\n') {
                 continue;
             }
-            List<String> row = new ArrayList<>(List.of(field()));
+            List<String> row = budget.charged(new ArrayList<>(List.of(budget.charged(field()))));
             while (isAt(delimiter)) {
                 at++;
-                row.add(field());
+                budget.charge(Weights.ELEMENT);
+                row.add(budget.charged(field()));
             }
             if (!rows.isEmpty() && row.size() != rows.get(0).size()) {
                 throw mistake("there are " + row.size() + " fields, where the first row has "

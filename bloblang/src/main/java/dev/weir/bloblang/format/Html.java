@@ -1,13 +1,15 @@
 package dev.weir.bloblang.format;
 
-import dev.weir.bloblang.value.Failure;
-import org.apache.commons.text.StringEscapeUtils;
+import dev.weir.bloblang.value.Limits;
+import org.jsoup.parser.Parser;
 
 public final class Html {
     private Html() {}
 
     /** The five characters that Go escapes, in its spelling. */
     public static String escape(String text) {
+        Limits.checkTextLength(text.length()
+                + 4.0 * text.chars().filter(next -> "&<>\"'".indexOf(next) >= 0).count());
         return text.replace("&", "&amp;")
                 .replace("<", "&lt;")
                 .replace(">", "&gt;")
@@ -16,10 +18,6 @@ public final class Html {
     }
 
     public static String unescape(String text) {
-        try {
-            return StringEscapeUtils.unescapeHtml4(text.replace("&apos;", "'"));
-        } catch (IllegalArgumentException e) {
-            throw new Failure("a numeric entity names no character");
-        }
+        return Parser.unescapeEntities(text, false);
     }
 }

@@ -3,8 +3,10 @@ package dev.weir.bloblang.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
+import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -50,7 +52,7 @@ public final class Urls {
                 i += 2;
             } else {
                 throw new Failure("invalid URL escape "
-                        + Quoting.quote(new String(bytes, i, Math.min(3, bytes.length - i), UTF_8)));
+                        + Quoting.excerpt(new String(bytes, i, Math.min(3, bytes.length - i), UTF_8)));
             }
         }
         return Utf8.decode(Arrays.copyOf(bytes, length));
@@ -59,6 +61,10 @@ public final class Urls {
     /** A name that repeats gets an array. */
     public static Map<String, Object> form(String query) {
         Map<String, List<String>> all = new HashMap<>();
+        MemoryBudget.current()
+                .charge(query.length()
+                        + (long) (2 * Weights.TEXT + 2 * Weights.FIELD + Weights.ARRAY)
+                                * query.chars().filter(next -> next == '&').count());
         for (String pair : query.split("&", -1)) {
             if (!pair.isEmpty()) {
                 String[] sides = pair.split("=", 2);
@@ -78,7 +84,7 @@ public final class Urls {
             putEscaped(parts, "fragment", sides.length == 1 ? "" : sides[1], KEPT_IN_PATHS + "?!()*");
             return parts;
         } catch (Failure failure) {
-            throw new Failure("parse " + Quoting.quote(sides[0]) + ": " + failure.reason());
+            throw new Failure("parse " + Quoting.excerpt(sides[0]) + ": " + failure.reason());
         }
     }
 
@@ -88,8 +94,8 @@ public final class Urls {
             throw new Failure("it has no scheme before its colon, or has a control character");
         }
         String host = Objects.toString(found.group(3), "");
-        if (!host.matches("(\\[[^\\]]*\\]|[^: ]*)(:\\d*)?")) {
-            throw new Failure("invalid host or port " + Quoting.quote(host));
+        if (!host.matches("(\\[[^\\]]*\\]|[^: ]*)(:\\d*)?|[^\\[ ]*:\\d*")) {
+            throw new Failure("invalid host or port " + Quoting.excerpt(host));
         }
         boolean opaque = found.group(1) != null
                 && found.group(3) == null
@@ -120,7 +126,9 @@ public final class Urls {
 
     private static String escape(String text, String kept) {
         StringBuilder out = new StringBuilder();
+        MemoryBudget budget = MemoryBudget.current();
         for (byte next : Utf8.encode(text)) {
+            budget.require(out.length());
             if (next > 0 && (Character.isLetterOrDigit(next) || "-_.~".indexOf(next) >= 0 || kept.indexOf(next) >= 0)) {
                 out.append((char) next);
             } else {

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
+import dev.weir.bloblang.value.Weights;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,10 +35,19 @@ public final class Xml {
     /** {@code scalar} converts each piece of text. Document types are not read, so nothing is fetched or expanded. */
     public static Map<String, Object> read(byte[] xml, Function<String, Object> scalar) {
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
+        // As in Benthos, a prefix is dropped whether or not it is declared, and a declaration is an attribute.
+        factory.setProperty(XMLInputFactory.IS_NAMESPACE_AWARE, false);
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+        int start = 0;
+        while (start < xml.length && Character.isWhitespace(xml[start])) {
+            start++;
+        }
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
         try {
-            return Map.copyOf(childrenOf(factory.createXMLStreamReader(new ByteArrayInputStream(xml)), scalar, 0));
+            return Map.copyOf(childrenOf(
+                    factory.createXMLStreamReader(new ByteArrayInputStream(xml, start, xml.length - start)),
+                    scalar,
+                    0));
         } catch (XMLStreamException e) {
             throw new Failure("invalid XML: " + String.valueOf(e.getMessage()).replace('\n', ' '));
         }
@@ -45,7 +56,7 @@ public final class Xml {
     /** Without an indent there are no line breaks either. */
     public static byte[] write(Map<String, @Nullable Object> document, @Nullable String indent) {
         StringBuilder out = new StringBuilder();
-        if (document.size() == 1) {
+        if (document.size() == 1 && !(document.values().iterator().next() instanceof List)) {
             document.forEach((name, value) -> element(out, name, value, indent, 0));
         } else {
             element(out, "doc", document, indent, 0);
@@ -58,56 +69,79 @@ public final class Xml {
         if (depth == Limits.MAX_DEPTH) {
             throw new Failure("the XML is nested more than " + Limits.MAX_DEPTH + " deep");
         }
+        MemoryBudget budget = MemoryBudget.current();
         Map<String, Object> children = new HashMap<>();
         for (int i = 0; depth > 0 && i < in.getAttributeCount(); i++) {
-            children.put("-" + in.getAttributeLocalName(i), scalar.apply(in.getAttributeValue(i)));
+            children.put(
+                    budget.charged("-" + withoutPrefix(in.getAttributeLocalName(i))),
+                    budget.charged(scalar.apply(in.getAttributeValue(i))));
         }
         Map<String, List<Object>> elements = new HashMap<>();
         StringBuilder text = new StringBuilder();
         while (in.hasNext() && in.next() != XMLStreamConstants.END_ELEMENT) {
             if (in.isStartElement()) {
-                List<Object> named = elements.computeIfAbsent(in.getLocalName(), unused -> new ArrayList<>());
+                List<Object> named = elements.computeIfAbsent(withoutPrefix(in.getLocalName()), name -> {
+                    budget.charge(Weights.ARRAY + Weights.FIELD);
+                    return new ArrayList<>(1);
+                });
+                budget.charge(Weights.ELEMENT);
                 Map<String, Object> child = childrenOf(in, scalar, depth + 1);
-                named.add(Set.of(TEXT).containsAll(child.keySet()) ? child.getOrDefault(TEXT, "") : child);
+                named.add(
+                        Set.of(TEXT).containsAll(child.keySet())
+                                ? child.getOrDefault(TEXT, "")
+                                : budget.charged(child));
             } else if (in.isCharacters()) {
                 text.append(in.getText());
             }
         }
         elements.forEach((name, all) -> children.put(name, all.size() == 1 ? all.get(0) : all));
         if (!text.toString().isBlank()) {
-            children.put(TEXT, scalar.apply(text.toString().strip()));
+            children.put(TEXT, budget.charged(scalar.apply(text.toString().strip())));
         }
         return children;
     }
 
+    private static String withoutPrefix(String name) {
+        return name.substring(name.indexOf(':') + 1);
+    }
+
     private static void element(
             StringBuilder out, String name, @Nullable Object value, @Nullable String indent, int depth) {
-        if (value instanceof List<?> repeated) {
+        if (value instanceof List<?> repeated && !repeated.isEmpty()) {
             repeated.forEach(each -> element(out, name, each, indent, depth));
             return;
         }
-        Map<String, @Nullable Object> object =
-                value instanceof Map ? Values.object(value) : Collections.singletonMap(TEXT, value);
+        Map<String, @Nullable Object> object = value instanceof Map
+                ? Values.object(value)
+                : Collections.singletonMap(TEXT, value instanceof List ? null : value);
         List<String> keys = Comparison.sortedKeys(object);
+        Limits.checkTextLength(indent == null ? 0 : (double) indent.length() * depth);
         String margin = indent == null ? "" : "\n" + indent.repeat(depth);
         out.append(out.isEmpty() ? "" : margin).append('<').append(checked(name));
         keys.stream()
                 .filter(key -> key.startsWith("-"))
-                .forEach(key -> out.append(" %s=\"%s\"".formatted(checked(key.substring(1)), escape(object.get(key)))));
+                .forEach(key -> Limits.checkTextLength(
+                        out.append(" %s=\"%s\"".formatted(checked(key.substring(1)), escape(object.get(key))))
+                                .length()));
+        int contentStart = out.length() + 1;
         int childrenStart = out.append('>').append(escape(object.get(TEXT))).length();
         keys.stream()
                 .filter(key -> !key.startsWith("-") && !key.equals(TEXT))
                 .forEach(key -> element(out, key, object.get(key), indent, depth + 1));
-        out.append(out.length() == childrenStart ? "" : margin)
-                .append("</")
-                .append(name)
-                .append('>');
+        if (out.length() == contentStart) {
+            out.insert(contentStart - 1, '/');
+        } else {
+            out.append(out.length() == childrenStart ? "" : margin)
+                    .append("</")
+                    .append(name)
+                    .append('>');
+        }
         Limits.checkTextLength(out.length());
     }
 
     private static String checked(String name) {
         if (!NAME.matcher(name).matches()) {
-            throw new Failure(Quoting.quote(name) + " cannot be a name in XML");
+            throw new Failure(Quoting.excerpt(name) + " cannot be a name in XML");
         }
         return name;
     }

@@ -26,7 +26,7 @@ public interface Expr {
     record ContextField(FieldPath path) implements Expr {
         @Override
         public @Nullable Object eval(Frame frame, @Nullable Object self) {
-            return path.get(frame.resolve(self));
+            return frame.resolve(self, path);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.weir.bloblang.runtime;
 
-import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.FieldPath;
@@ -49,11 +48,12 @@ public final class Exprs {
 
     /** A bound that was left out is {@link #NOTHING}. */
     public static Expr slice(Expr target, Expr low, Expr high, Expr step) {
-        return (frame, self) -> Slices.slice(
-                target.eval(frame, self),
-                bound(low.eval(frame, self)),
-                bound(high.eval(frame, self)),
-                Objects.requireNonNullElse(bound(step.eval(frame, self)), 1L));
+        return (frame, self) -> frame.budget()
+                .charged(Slices.sliceCharacters(
+                        target.eval(frame, self),
+                        bound(low.eval(frame, self)),
+                        bound(high.eval(frame, self)),
+                        Objects.requireNonNullElse(bound(step.eval(frame, self)), 1L)));
     }
 
     private static @Nullable Long bound(@Nullable Object value) {
@@ -61,9 +61,7 @@ public final class Exprs {
     }
 
     public static Expr negate(Expr operand) {
-        if (operand instanceof Expr.Constant constant && constant.value() instanceof Number number) {
-            return new Expr.Constant(Arithmetic.subtract(0L, number));
-        }
+
         return Operator.SUBTRACT.of(new Expr.Constant(0L), operand);
     }
 

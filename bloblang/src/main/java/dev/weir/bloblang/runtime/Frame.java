@@ -3,9 +3,13 @@ package dev.weir.bloblang.runtime;
 import dev.weir.bloblang.value.Draft;
 import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.FieldPath;
+import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.Limits;
 import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.MemoryBudget;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The state of one run of a mapping, or of a named map within it. */
@@ -16,6 +20,7 @@ public final class Frame {
     private final @Nullable Object[] slots;
     private int index;
     private long rangeElements;
+    private boolean isMutation;
     private final int homeIndex;
     private MetadataDraft metadata;
     private @Nullable Object document = Marker.DOCUMENT;
@@ -23,6 +28,10 @@ public final class Frame {
     private @Nullable Frame base;
 
     private @Nullable Draft root;
+    /** In a mutation, the draft that {@code this} reads: the root, up to the moment that all of it is replaced. */
+    private @Nullable Draft mutated;
+
+    private @Nullable MemoryBudget budget;
 
     private Frame(Batch batch, int index, int slotCount, MetadataDraft metadata, @Nullable Frame caller) {
         this.batch = batch;
@@ -38,6 +47,7 @@ public final class Frame {
     public static Frame of(Batch batch, int index, int slotCount, boolean mutating) {
         Frame frame = new Frame(batch, index, slotCount, new MetadataDraft(batch, index), null);
         frame.base = mutating ? frame : null;
+        frame.isMutation = mutating;
         return frame;
     }
 
@@ -89,13 +99,54 @@ public final class Frame {
         return metadata;
     }
 
-    public @Nullable Object resolve(@Nullable Object self) {
-        if (self != Marker.DOCUMENT) {
-            return self;
-        } else if (document == Marker.DOCUMENT) {
-            document = caller == null ? batch.structured(homeIndex) : caller.resolve(self);
+    public MemoryBudget budget() {
+        if (budget == null) {
+            budget = MemoryBudget.current();
         }
-        return document;
+        return budget;
+    }
+
+    public @Nullable Object resolve(@Nullable Object self) {
+        return resolve(self, FieldPath.EMPTY);
+    }
+
+    public @Nullable Object resolve(@Nullable Object self, FieldPath path) {
+        if (self != Marker.DOCUMENT) {
+            return path.get(self);
+        } else if (caller != null) {
+            return caller.resolve(self, path);
+        } else if (mutated != null) {
+            return mutated.get(path);
+        } else if (document == Marker.DOCUMENT) {
+            document = batch.structured(homeIndex);
+        }
+        return path.get(document);
+    }
+
+    /** The frame of the mutation, if the message at the current index is the one that it is changing. */
+    private @Nullable Frame mutation() {
+        Frame top = this;
+        while (top.caller != null) {
+            top = top.caller;
+        }
+        return top.isMutation && index == top.homeIndex ? top : null;
+    }
+
+    /** Like the two methods after it, this reads the message at the current index, with a mutation's changes so far. */
+    public Map<String, Object> messageMetadata() {
+        return mutation() == null ? batch.metadata(index) : metadata.current();
+    }
+
+    public @Nullable Object messageField(FieldPath path) {
+        Frame mutation = mutation();
+        return mutation == null ? path.get(batch.structured(index)) : mutation.resolve(Marker.DOCUMENT, path);
+    }
+
+    public byte[] messageBytes() {
+        Frame mutation = mutation();
+        return mutation == null || mutation.mutated == null
+                ? batch.bytes(index)
+                : budget().charged(JsonWriter.compact(mutation.mutated.snapshot()));
     }
 
     public @Nullable Object load(int slot) {
@@ -111,8 +162,13 @@ public final class Frame {
     }
 
     void assignRoot(FieldPath path, @Nullable Object value) {
-        if (root == null) {
-            root = new Draft(path.length() == 0 ? null : initialRoot());
+        if (path.length() == 0) {
+            root = new Draft(value);
+            return;
+        } else if (root == null) {
+            Object initial = initialRoot();
+            root = new Draft(initial);
+            mutated = isMutation && (initial instanceof Map || initial instanceof List) ? root : null;
         }
         root.set(path, value);
     }
@@ -126,6 +182,9 @@ public final class Frame {
         try {
             return base == null ? Marker.NOTHING : base.resolve(Marker.DOCUMENT);
         } catch (Failure notJson) {
+            if (notJson.isTooLarge()) {
+                throw notJson;
+            }
             // As in Benthos, a mutation of raw content builds a new document.
             return Marker.NOTHING;
         }

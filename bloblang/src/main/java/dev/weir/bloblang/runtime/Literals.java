@@ -23,14 +23,14 @@ public final class Literals {
         if (areConstant(elements)) {
             return new Expr.Constant(Collections.unmodifiableList(buildArray(elements, Literals::constant)));
         }
-        return (frame, self) -> buildArray(elements, expr -> expr.eval(frame, self));
+        return (frame, self) -> frame.budget().charged(buildArray(elements, expr -> expr.eval(frame, self)));
     }
 
     public static Expr object(List<Expr> keys, List<Expr> values) {
         if (areConstant(keys) && areConstant(values)) {
             return new Expr.Constant(Collections.unmodifiableMap(buildObject(keys, values, Literals::constant)));
         }
-        return (frame, self) -> buildObject(keys, values, expr -> expr.eval(frame, self));
+        return (frame, self) -> frame.budget().charged(buildObject(keys, values, expr -> expr.eval(frame, self)));
     }
 
     private static boolean areConstant(List<Expr> exprs) {

@@ -1,7 +1,9 @@
 package dev.weir.bloblang.runtime;
 
 import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,15 +24,25 @@ public final class MetadataDraft {
         return changed == null ? batch.metadata(index) : changed;
     }
 
-    /** Null removes the key too: a missing key reads as null, and callers get a map without nulls. */
+    /** A metadata value as a mapping sees it. */
+    public static @Nullable Object valueOf(@Nullable Object stored) {
+        return stored == Marker.NULL ? null : stored;
+    }
+
+    public static Map<String, @Nullable Object> objectOf(Map<String, Object> metadata) {
+        Map<String, @Nullable Object> object = new HashMap<>();
+        metadata.forEach((key, stored) -> object.put(key, valueOf(stored)));
+        return MemoryBudget.current().charged(object);
+    }
+
     void set(String key, @Nullable Object value) {
         if (changed == null) {
             changed = new LinkedHashMap<>(batch.metadata(index));
         }
-        if (value == null || value == Marker.DELETED) {
+        if (value == Marker.DELETED) {
             changed.remove(key);
         } else {
-            changed.put(key, value);
+            changed.put(key, value == null ? Marker.NULL : value);
         }
     }
 

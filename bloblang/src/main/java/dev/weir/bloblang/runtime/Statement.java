@@ -37,10 +37,12 @@ public interface Statement {
     static Statement assignment(Position position, Target target, Expr query) {
         return (frame, self) -> {
             try {
+                long mark = frame.budget().used();
                 Object value = query.eval(frame, self);
                 if (value != Marker.NOTHING) {
                     target.assign(frame, value);
                 }
+                frame.budget().keepOnly(mark, value);
             } catch (Failure failure) {
                 throw failure.at(position);
             }

@@ -1,5 +1,6 @@
 package dev.weir.bloblang.runtime;
 
+import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
@@ -14,19 +15,20 @@ public record Template(List<Expr> parts, int slots) implements Expr {
             if (!(part instanceof Expr.Constant constant)) {
                 return null;
             }
-            text.append(Values.toText(constant.value()));
+            text.append(Values.coerceToText(constant.value()));
         }
-        return text.toString();
+        return Utf8.rejoined(text.toString());
     }
 
     @Override
     public @Nullable Object eval(Frame frame, @Nullable Object self) {
         if (parts.size() == 1) {
-            return parts.get(0).eval(frame, self);
+            Object value = parts.get(0).eval(frame, self);
+            return value instanceof byte[] ? value : Values.coerceToText(value);
         }
         ByteArrayOutputStream joined = new ByteArrayOutputStream();
         for (Expr part : parts) {
-            joined.writeBytes(Values.toBytes(part.eval(frame, self)));
+            joined.writeBytes(frame.budget().charged(Values.coerceToBytes(part.eval(frame, self))));
         }
         return joined.toByteArray();
     }

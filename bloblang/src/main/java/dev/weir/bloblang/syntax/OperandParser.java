@@ -3,10 +3,10 @@ package dev.weir.bloblang.syntax;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
 import dev.weir.bloblang.runtime.Literals;
+import dev.weir.bloblang.runtime.MetadataDraft;
 import dev.weir.bloblang.value.Arithmetic;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
@@ -76,10 +76,10 @@ final class OperandParser {
 
     private Expr metadata() {
         if (!in.sees("\"") && !Cursor.isWordPart(in.peek())) {
-            return (frame, self) -> new HashMap<>(frame.metadata().current());
+            return (frame, self) -> MetadataDraft.objectOf(frame.metadata().current());
         }
         String key = in.name("a metadata key");
-        return (frame, self) -> frame.metadata().current().get(key);
+        return (frame, self) -> MetadataDraft.valueOf(frame.metadata().current().get(key));
     }
 
     private Expr conditional(Supplier<Expr> query) {

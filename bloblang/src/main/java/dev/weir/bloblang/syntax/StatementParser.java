@@ -80,7 +80,7 @@ final class StatementParser {
         }
         boolean quoted = in.sees("\"");
         String first = segment("an assignment");
-        boolean whole = !quoted && (first.equals("root") || first.equals("this"));
+        boolean whole = !quoted && first.equals("root");
         FieldPath path = whole ? FieldPath.EMPTY : FieldPath.EMPTY.then(first);
         while (in.take(".")) {
             path = path.then(segment("a field"));

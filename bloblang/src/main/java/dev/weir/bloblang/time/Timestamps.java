@@ -17,6 +17,8 @@ public final class Timestamps {
 
     private static final Instant YEAR_ONE = Instant.parse("0001-01-01T00:00:00Z");
 
+    private static final TimeLayout RFC_3339 = TimeLayout.go("2006-01-02T15:04:05Z07:00");
+
     private Timestamps() {}
 
     /** From a timestamp, an RFC 3339 string, or seconds since 1970. */
@@ -31,9 +33,18 @@ public final class Timestamps {
             throw Values.expected("timestamp", value);
         }
         try {
-            return OffsetDateTime.parse(Values.string(value)).toZonedDateTime();
+            return RFC_3339.parse(Values.string(value), null);
+        } catch (Failure notAsInGo) {
+            return lenient(Values.string(value));
+        }
+    }
+
+    /** Also reads a time without seconds, and letters in lower case. */
+    private static ZonedDateTime lenient(String text) {
+        try {
+            return OffsetDateTime.parse(text).toZonedDateTime();
         } catch (DateTimeException e) {
-            throw new Failure("cannot parse " + Quoting.quote(Values.string(value)) + " as an RFC 3339 timestamp");
+            throw new Failure("cannot parse " + Quoting.excerpt(text) + " as an RFC 3339 timestamp");
         }
     }
 
@@ -64,13 +75,5 @@ public final class Timestamps {
         return BigInteger.valueOf(to.getEpochSecond() - from.getEpochSecond())
                 .multiply(BigInteger.TEN.pow(9))
                 .add(BigInteger.valueOf((long) to.getNano() - from.getNano()));
-    }
-
-    public static ZoneId zone(String name) {
-        try {
-            return name.equals("Local") ? ZoneId.systemDefault() : ZoneId.of(name.isEmpty() ? "UTC" : name);
-        } catch (DateTimeException e) {
-            throw new Failure("unknown time zone '" + name + "'");
-        }
     }
 }

@@ -17,7 +17,7 @@ public final class Arithmetic {
             String head = Values.string(left);
             String tail = Values.string(right);
             Limits.checkTextLength((double) head.length() + tail.length());
-            return Utf8.rejoined(head.concat(tail));
+            return MemoryBudget.current().charged(Utf8.rejoined(head.concat(tail)));
         }
         throw mismatch("add", left, right);
     }
@@ -64,6 +64,11 @@ public final class Arithmetic {
         return left instanceof BigInteger big
                 ? big.remainder(BigInteger.valueOf(divisor)).longValue()
                 : Values.integer(left) % divisor;
+    }
+
+    /** A JSON {@code -0} is the integer zero to arithmetic. */
+    public static @Nullable Object operand(@Nullable Object value) {
+        return value instanceof JsonNumber number && number.equals(JsonNumber.NEGATIVE_ZERO) ? Long.valueOf(0) : value;
     }
 
     /** A long if it fits. */

@@ -26,6 +26,11 @@ public final class Comparison {
             return a.keySet().equals(b.keySet()) && a.keySet().stream().allMatch(key -> equal(a.get(key), b.get(key)));
         } else if (left instanceof ZonedDateTime a && right instanceof ZonedDateTime b) {
             return a.isEqual(b);
+        } else if (isTextual(left) && isTextual(right)) {
+            return Values.string(left).equals(Values.string(right));
+        } else if (left instanceof Boolean a && right instanceof Number b) {
+            // As in Benthos, only this way round.
+            return a == Values.bool(b);
         }
         return Objects.equals(left, right);
     }

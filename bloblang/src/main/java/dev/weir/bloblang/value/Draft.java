@@ -21,6 +21,15 @@ public final class Draft {
         return root;
     }
 
+    /** What is at a path so far. Later writes leave it as it is, and only an object or array makes them copy. */
+    public @Nullable Object get(FieldPath path) {
+        Object value = path.get(root);
+        if (value instanceof Map || value instanceof List) {
+            ownership = new Object();
+        }
+        return value;
+    }
+
     /** Sets the path, or removes it if the value is {@link Marker#DELETED}. */
     public void set(FieldPath path, @Nullable Object value) {
         root = with(root, path, 0, value);
@@ -44,7 +53,9 @@ public final class Draft {
     }
 
     private Object withField(Map<String, @Nullable Object> object, FieldPath path, int depth, @Nullable Object value) {
-        Copy copy = object instanceof Copy own && own.ownership == ownership ? own : new Copy(object, ownership);
+        Copy copy = object instanceof Copy own && own.ownership == ownership
+                ? own
+                : MemoryBudget.current().charged(new Copy(object, ownership));
         String key = path.segment(depth);
         Object child = with(copy.get(key), path, depth + 1, value);
         if (child == Marker.DELETED) {
@@ -56,7 +67,7 @@ public final class Draft {
     }
 
     private Object withElement(List<?> array, FieldPath path, int depth, @Nullable Object value) {
-        List<@Nullable Object> copy = new ArrayList<>(array);
+        List<@Nullable Object> copy = MemoryBudget.current().charged(new ArrayList<>(array));
         String segment = path.segment(depth);
         int index = FieldPath.indexIn(array, segment);
         if (index >= 0) {

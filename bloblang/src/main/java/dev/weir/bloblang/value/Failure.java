@@ -9,6 +9,7 @@ public final class Failure extends RuntimeException {
     private String reason;
     private boolean attributed;
     private boolean fatal;
+    private boolean tooLarge;
     private @Nullable Position position;
 
     public Failure(String reason) {
@@ -28,6 +29,17 @@ public final class Failure extends RuntimeException {
         Failure failure = verbatim(reason);
         failure.fatal = true;
         return failure;
+    }
+
+    /** For a lack of memory, which says nothing about whether the data is well formed. */
+    public static Failure tooLarge(String reason) {
+        Failure failure = new Failure(reason);
+        failure.tooLarge = true;
+        return failure;
+    }
+
+    public boolean isTooLarge() {
+        return tooLarge;
     }
 
     /** Names the innermost call that failed. */

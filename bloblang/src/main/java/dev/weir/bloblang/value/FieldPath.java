@@ -18,9 +18,7 @@ public final class FieldPath {
 
     /** Dots separate the segments, in which {@code ~1} stands for a dot and {@code ~0} for a tilde. */
     public static FieldPath parse(String dotted) {
-        if (dotted.isEmpty()) {
-            return EMPTY;
-        }
+
         return new FieldPath(Stream.of(dotted.split("\\.", -1))
                 .map(segment -> segment.replace("~1", ".").replace("~0", "~"))
                 .toList());
@@ -79,7 +77,7 @@ public final class FieldPath {
                 found.add(value);
             }
         }
-        return found.isEmpty() ? Marker.NOTHING : found;
+        return found.isEmpty() ? Marker.NOTHING : MemoryBudget.current().charged(found);
     }
 
     /** Negative unless the segment is an index of the array. */

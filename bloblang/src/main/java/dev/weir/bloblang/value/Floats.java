@@ -27,7 +27,7 @@ public final class Floats {
     private static String shortest(double value, int plainFrom, int exponentFrom, int exponentDigits) {
         // Double.toString gives surplus digits before JDK 19.
         String text = NumberOutput.toString(value, true);
-        if (text.indexOf('E') < 0 && exponentFrom >= 7) {
+        if (text.indexOf('E') < 0 && Math.abs(value) < Math.pow(10, Math.min(7, exponentFrom))) {
             return text.endsWith(".0") ? text.substring(0, text.length() - 2) : text;
         }
         BigDecimal decimal = new BigDecimal(text).stripTrailingZeros();

@@ -9,9 +9,13 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -32,12 +36,14 @@ public final class JsonWriter {
 
     /** What Go spells otherwise than the generator, after what only looks like it: a backslash and a whole pair. */
     private static final Pattern RESPELLED = Pattern.compile(
-            "\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..|(?<half>\\\\ud[89a-f]..)|(?<separator>[\\u2028\\u2029])");
+            "\\\\\\\\|\\\\ud[89ab]..\\\\ud[c-f]..|(?<half>\\\\ud[89a-f]..)|(?<separator>[\\u2028\\u2029])|(?<html>[<>&])");
 
     private final JsonGenerator out;
+    private final boolean escapesHtml;
     private boolean needsRespelling;
 
-    private JsonWriter(JsonGenerator out) {
+    private JsonWriter(JsonGenerator out, boolean escapesHtml) {
+        this.escapesHtml = escapesHtml;
         this.out = out;
     }
 
@@ -46,51 +52,50 @@ public final class JsonWriter {
     }
 
     static byte[] compact(@Nullable Object value, long mostBytes) {
-        return document(value, null, mostBytes);
+        return document(value, null, false, mostBytes);
     }
 
-    public static byte[] indented(@Nullable Object value, String indent) {
-        DefaultIndenter indenter = new DefaultIndenter(indent, "\n");
-        return document(
-                value,
-                new DefaultPrettyPrinter(SEPARATORS)
-                        .withObjectIndenter(indenter)
-                        .withArrayIndenter(indenter),
-                Limits.MAX_JSON_BYTES);
+    /** On one line if the indent is empty. */
+    public static byte[] formatted(@Nullable Object value, String indent, boolean escapesHtml) {
+        DefaultPrettyPrinter printer = null;
+        if (!indent.isEmpty()) {
+            MemoryBudget.current().require(32.0 * indent.length());
+            DefaultIndenter indenter = new DefaultIndenter(Utf8.toValid(indent), "\n");
+            printer = new DefaultPrettyPrinter(SEPARATORS)
+                    .withObjectIndenter(indenter)
+                    .withArrayIndenter(indenter);
+        }
+        return document(value, printer, escapesHtml, MemoryBudget.LIMIT);
     }
 
-    private static byte[] document(@Nullable Object value, @Nullable DefaultPrettyPrinter printer, long mostBytes) {
-        try (MemoryBudget budget = MemoryBudget.open(Long.MAX_VALUE)) {
-            // The generator buffers, so a small document arrives in one write that sizes the array.
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream(0) {
-                @Override
-                public synchronized void write(byte[] chunk, int offset, int length) {
-                    if ((long) count + length > mostBytes) {
-                        throw new Failure("cannot write JSON of more than " + mostBytes + " bytes");
-                    }
-                    budget.charge(length);
-                    super.write(chunk, offset, length);
-                }
-            };
+    private static byte[] document(
+            @Nullable Object value, @Nullable DefaultPrettyPrinter printer, boolean escapesHtml, long mostBytes) {
+        try (MemoryBudget budget = MemoryBudget.open(Limits.MAX_JSON_BYTES)) {
+            Chunks bytes = new Chunks(budget, mostBytes);
             JsonWriter writer;
             try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
-                writer = new JsonWriter(out.setPrettyPrinter(printer));
+                writer = new JsonWriter(out.setPrettyPrinter(printer), escapesHtml);
                 writer.write(value, 0);
             }
-            return writer.needsRespelling ? respelled(bytes.toString(UTF_8)) : bytes.toByteArray();
+            return writer.needsRespelling
+                    ? writer.respelled(new String(bytes.joined(), UTF_8), budget)
+                    : bytes.joined();
         } catch (IOException e) {
             throw new Failure("cannot write JSON: " + e.getMessage());
         }
     }
 
     /** Go writes U+FFFD for a byte that is not UTF-8, and escapes the two line separators that JavaScript minds. */
-    private static byte[] respelled(String json) {
+    private byte[] respelled(String json, MemoryBudget budget) {
+        budget.require(json.length());
         StringBuilder out = new StringBuilder(json.length());
         Matcher found = RESPELLED.matcher(json);
         while (found.find()) {
             found.appendReplacement(out, "");
-            if (found.group("separator") != null) {
-                out.append("\\u").append(Integer.toHexString(found.group().charAt(0)));
+            budget.require(out.length());
+            if (found.group("separator") != null || (escapesHtml && found.group("html") != null)) {
+                out.append("\\u")
+                        .append(HexFormat.of().toHexDigits(found.group().charAt(0)));
             } else {
                 out.append(found.group("half") == null ? found.group() : "\\ufffd");
             }
@@ -100,6 +105,7 @@ public final class JsonWriter {
 
     private String noted(String text) {
         needsRespelling |= !Utf8.isValid(text) || text.indexOf('\u2028') >= 0 || text.indexOf('\u2029') >= 0;
+        needsRespelling |= escapesHtml && (text.indexOf('<') >= 0 || text.indexOf('>') >= 0 || text.indexOf('&') >= 0);
         return text;
     }
 
@@ -144,6 +150,44 @@ public final class JsonWriter {
             out.writeEndArray();
         } else {
             throw new Failure("cannot write a " + Values.typeOf(value) + " as JSON");
+        }
+    }
+
+    /** Collects what the generator has buffered. Unlike one array that doubles, it takes no more than it holds. */
+    private static final class Chunks extends OutputStream {
+        private final List<byte[]> chunks = new ArrayList<>(1);
+        private final MemoryBudget budget;
+        private final long mostBytes;
+        private int size;
+
+        Chunks(MemoryBudget budget, long mostBytes) {
+            this.budget = budget;
+            this.mostBytes = mostBytes;
+        }
+
+        @Override
+        public void write(int next) {
+            write(new byte[] {(byte) next}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] chunk, int offset, int length) {
+            if ((long) size + length > mostBytes) {
+                throw new Failure("cannot write JSON of more than " + mostBytes + " bytes");
+            }
+            budget.charge(length);
+            chunks.add(Arrays.copyOfRange(chunk, offset, offset + length));
+            size += length;
+        }
+
+        byte[] joined() {
+            if (chunks.size() == 1) {
+                return chunks.get(0);
+            }
+            ByteBuffer joined = ByteBuffer.allocate(size);
+            chunks.forEach(joined::put);
+            chunks.clear();
+            return joined.array();
         }
     }
 }

@@ -13,8 +13,7 @@ public final class Limits {
      * A small value that holds one part many times over can be written out without end. An archived batch may rightly be
      * large, so this grows with the heap, and leaves room for the buffer to double.
      */
-    static final long MAX_JSON_BYTES =
-            Math.max(MAX_TEXT_LENGTH, Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 5));
+    static final long MAX_JSON_BYTES = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 5);
 
     private Limits() {}
 
@@ -22,11 +21,13 @@ public final class Limits {
         if (count > MAX_ELEMENTS) {
             throw Failure.fatal("the mapping makes more than " + MAX_ELEMENTS + " elements");
         }
+        MemoryBudget.current().require((double) Weights.ELEMENT * count);
     }
 
     public static void checkTextLength(double length) {
         if (length > MAX_TEXT_LENGTH) {
             throw new Failure("the result would be longer than " + MAX_TEXT_LENGTH + " characters");
         }
+        MemoryBudget.current().require(length);
     }
 }

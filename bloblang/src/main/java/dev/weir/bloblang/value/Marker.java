@@ -7,5 +7,12 @@ public enum Marker {
     /** From a conditional with no matching branch: the assignment is skipped. */
     NOTHING,
     /** The context at the top of a mapping: the message's document, which may never need parsing. */
-    DOCUMENT
+    DOCUMENT,
+    /** Stands for null in metadata, so that callers get a map without nulls. It is written as null. */
+    NULL {
+        @Override
+        public String toString() {
+            return "null";
+        }
+    }
 }

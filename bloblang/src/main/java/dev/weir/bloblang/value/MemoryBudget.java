@@ -78,6 +78,16 @@ public final class MemoryBudget implements AutoCloseable {
         }
     }
 
+    /** Makes room for work on a value of this size, but leaves it to the result to pass the limit. */
+    public void expect(long bytes) {
+        require((double) Math.min(bytes, limit - used));
+    }
+
+    /** Charges what a step has made since {@code mark}, unless the step has charged as much itself. */
+    public void chargeAtLeast(long mark, @Nullable Object result) {
+        charge(Math.max(0, Weights.shallow(result) - (used - mark)));
+    }
+
     public long used() {
         return used;
     }
@@ -92,7 +102,7 @@ public final class MemoryBudget implements AutoCloseable {
 
     private void grow(long bytes) {
         if (bytes > limit - used) {
-            throw new Failure("it needs more than " + (limit >> 20)
+            throw Failure.tooLarge("it needs more than " + (limit >> 20)
                     + " MiB of memory, the most that one message may take with a heap of " + (HEAP >> 20) + " MiB");
         }
         if (used + bytes > TAKES_TURNS && !hasTurn) {
@@ -100,7 +110,7 @@ public final class MemoryBudget implements AutoCloseable {
             hasTurn = true;
         }
         // A buffer that grows, and the copy of it that is the result, exist together for a moment.
-        awaitFreeHeap(HEAP / 8 + used + 2 * bytes);
+        awaitFreeHeap(HEAP / 8 + used + 3 * bytes);
         nextCheck = Math.min(limit, used + bytes + STEP);
     }
 
@@ -113,7 +123,7 @@ public final class MemoryBudget implements AutoCloseable {
         try {
             for (int attempt = 0; freeHeap() < bytes; attempt++) {
                 if (attempt == COLLECTIONS) {
-                    throw new Failure("it needs more memory than is free in the heap of " + (HEAP >> 20) + " MiB");
+                    throw Failure.tooLarge("it needs more memory than is free in the heap of " + (HEAP >> 20) + " MiB");
                 }
                 LockSupport.parkNanos(attempt == 0 ? 0 : FIRST_PAUSE_NANOS << attempt);
                 System.gc();

@@ -10,11 +10,15 @@ public final class Quoting {
     private static final String ESCAPED = "\007\b\f\n\r\t\013\\\"";
     private static final String LETTERS = "abfnrtv\\\"";
 
+    private static final int MAX_EXCERPT = 200;
+
     private Quoting() {}
 
     public static String quote(String text) {
         StringBuilder out = new StringBuilder("\"");
+        MemoryBudget budget = MemoryBudget.current();
         text.codePoints().forEach(point -> {
+            budget.require(out.length());
             int escape = ESCAPED.indexOf(point);
             if (escape >= 0) {
                 out.append('\\').append(LETTERS.charAt(escape));
@@ -38,12 +42,17 @@ public final class Quoting {
         };
     }
 
+    /** For an error's message, which should not repeat a huge value. */
+    public static String excerpt(String text) {
+        return text.length() <= MAX_EXCERPT ? quote(text) : quote(text.substring(0, MAX_EXCERPT)) + "...";
+    }
+
     public static String unquote(String literal) {
         char mark = literal.length() < 2 ? 0 : literal.charAt(0);
         if ("\"'`".indexOf(mark) >= 0 && literal.charAt(literal.length() - 1) == mark) {
             String body = literal.substring(1, literal.length() - 1);
             if ((mark == '`' ? body : body.replaceAll("\\\\.", "")).indexOf(mark) < 0) {
-                return mark == '`' ? body : unescape(body);
+                return mark == '`' ? body : unescape(body.equals("\\'") ? "'" : body);
             }
         }
         throw new Failure("the text is not one quoted string");

@@ -105,13 +105,22 @@ public final class Values {
         } else if (value instanceof byte[] bytes) {
             return Utf8.decode(bytes);
         } else if (value instanceof Double number) {
-            return Floats.general(number, 21);
+            return Floats.general(number, 6);
         } else if (value instanceof Number || value instanceof Boolean) {
             return value.toString();
         } else if (value instanceof ZonedDateTime time) {
             return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
         }
         return new String(JsonWriter.compact(value), UTF_8);
+    }
+
+    /** As a mapping converts it, which unlike message content escapes what HTML minds inside JSON. */
+    public static String coerceToText(@Nullable Object value) {
+        return value instanceof Map || value instanceof List ? new String(coerceToBytes(value), UTF_8) : toText(value);
+    }
+
+    public static byte[] coerceToBytes(@Nullable Object value) {
+        return value instanceof Map || value instanceof List ? JsonWriter.formatted(value, "", true) : toBytes(value);
     }
 
     public static byte[] toBytes(@Nullable Object value) {

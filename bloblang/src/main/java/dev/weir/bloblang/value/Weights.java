@@ -18,7 +18,7 @@ public final class Weights {
     /** A place in an array, with the room that a growing array keeps free. */
     public static final int ELEMENT = 6;
 
-    static final int ARRAY = 44;
+    public static final int ARRAY = 44;
     static final int SMALL_OBJECT = 44;
     static final int SMALL_FIELD = 12;
     /** A hash map, without its fields. */
