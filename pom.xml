@@ -21,6 +21,7 @@
     <module>settings</module>
     <module>bloblang</module>
     <module>log</module>
+    <module>consumer</module>
     <module>lag</module>
     <module>broker</module>
     <module>tier</module>
@@ -83,6 +84,11 @@
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-consumer</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>

@@ -53,6 +53,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.console..")
                 .layer("lag")
                 .definedBy("dev.weir.lag..")
+                .layer("consumer")
+                .definedBy("dev.weir.consumer..")
                 .layer("log")
                 .definedBy("dev.weir.log..")
                 .layer("bloblang")
@@ -65,7 +67,15 @@ class ArchitectureTest {
                 .definedBy("dev.weir.settings..")
                 .whereLayer("cli")
                 .mayOnlyAccessLayers(
-                        "embedded", "console", "connectors", "pipeline", "bloblang", "broker", "lag", "settings")
+                        "embedded",
+                        "console",
+                        "connectors",
+                        "pipeline",
+                        "bloblang",
+                        "broker",
+                        "lag",
+                        "consumer",
+                        "settings")
                 .whereLayer("embedded")
                 .mayOnlyAccessLayers("cluster", "tier", "console", "pipeline", "broker", "lag", "log", "settings")
                 .whereLayer("cluster")
@@ -77,13 +87,15 @@ class ArchitectureTest {
                 .whereLayer("broker")
                 .mayOnlyAccessLayers("lag", "log", "settings")
                 .whereLayer("lag")
+                .mayOnlyAccessLayers("consumer")
+                .whereLayer("consumer")
                 .mayNotAccessAnyLayer()
                 .whereLayer("log")
                 .mayOnlyAccessLayers("settings")
                 .whereLayer("bloblang")
                 .mayOnlyAccessLayers("settings")
                 .whereLayer("connectors")
-                .mayOnlyAccessLayers("pipeline", "bloblang")
+                .mayOnlyAccessLayers("pipeline", "bloblang", "consumer")
                 .whereLayer("pipeline")
                 .mayOnlyAccessLayers("bloblang", "settings")
                 .whereLayer("settings")

@@ -8,12 +8,14 @@ import dev.weir.cli.client.Span;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.consumer.BoundedConsumer;
+import dev.weir.consumer.ExpansionLimits;
+import dev.weir.consumer.OversizedRecordException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
@@ -75,8 +77,12 @@ public final class ConsumeCommand extends ClientCommand {
         check(position);
         List<Span> spans = Span.of(cluster, partitions.of(cluster.describe(topic)), IsolationLevel.READ_COMMITTED);
         var limits = new Limits(count, untilEnd ? Position.Edge.END.resolve(cluster, spans) : Map.of());
-        try (var consumer = new KafkaConsumer<>(
-                config(cluster, position), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+        long heap = Runtime.getRuntime().maxMemory();
+        try (var consumer = new BoundedConsumer<>(
+                config(cluster, position),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer(),
+                ExpansionLimits.refusingAbove(heap / 8, heap / 32))) {
             var reader = new TopicReader(consumer, RecordPrinter.of(format(), terminal), limits, cluster.timeout());
             terminal.stopRequest().onStop(reader::stop);
             if (group == null) {
@@ -84,6 +90,9 @@ public final class ConsumeCommand extends ClientCommand {
             } else {
                 reader.readInGroup(topic);
             }
+        } catch (OversizedRecordException e) {
+            throw Failure.of(e.getMessage()
+                    + ", an eighth of the heap. Raise -Xmx in WEIR_JAVA_OPTS, or start after it with --from.");
         } catch (IOException e) {
             throw OutputClosed.orFailure(e);
         }

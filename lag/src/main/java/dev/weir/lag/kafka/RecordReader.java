@@ -2,6 +2,8 @@ package dev.weir.lag.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.consumer.BoundedConsumer;
+import dev.weir.consumer.ExpansionLimits;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +31,7 @@ final class RecordReader implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RecordReader.class);
     private static final Duration POLL = Duration.ofMillis(200);
     private static final long MOST_BYTES_FOR_COUNTING = 32L << 20;
+    private static final ExpansionLimits EXPANSION = ExpansionLimits.emptyingAbove(1 << 20, 8 << 20);
 
     private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
     private final Duration timeout;
@@ -53,7 +56,7 @@ final class RecordReader implements AutoCloseable {
                 8 << 20,
                 ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
                 20_000));
-        consumer = new KafkaConsumer<>(config, new ByteBufferDeserializer(), new ByteBufferDeserializer());
+        consumer = new BoundedConsumer<>(config, new ByteBufferDeserializer(), new ByteBufferDeserializer(), EXPANSION);
         this.timeout = timeout;
     }
 

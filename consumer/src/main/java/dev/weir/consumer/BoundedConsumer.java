@@ -1,0 +1,122 @@
+package dev.weir.consumer;
+
+import java.lang.reflect.Field;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.StreamSupport;
+import org.apache.kafka.clients.KafkaClient;
+import org.apache.kafka.clients.RequestCompletionHandler;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.record.internal.DefaultRecordBatch;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.common.record.internal.Records;
+import org.apache.kafka.common.requests.FetchRequest;
+import org.apache.kafka.common.requests.FetchResponse;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.utils.internals.BufferSupplier;
+
+/**
+ * A consumer that small fetches cannot make run out of memory. Kafka's bounds only the compressed bytes, and has no hook
+ * before it decompresses. So this one puts itself around the private network client, and gives each compressed batch
+ * that arrives a {@link BoundedRecordIterator}.
+ */
+public final class BoundedConsumer<K, V> extends KafkaConsumer<K, V> {
+    private final PollAllowance allowance;
+
+    /** Responses name topics by id. The heartbeat thread may handle them too. */
+    private final Map<Uuid, String> topicNames = new ConcurrentHashMap<>();
+
+    public BoundedConsumer(
+            Map<String, Object> config, Deserializer<K> keys, Deserializer<V> values, ExpansionLimits limits) {
+        super(withClassicProtocol(config), keys, values);
+        this.allowance = new PollAllowance(limits);
+        try {
+            Object classic = field(KafkaConsumer.class, "delegate").get(this);
+            Object network = field(classic.getClass(), "client").get(classic);
+            Field client = field(network.getClass(), "client");
+            client.set(network, boundingFetches((KafkaClient) client.get(network)));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("this version of Kafka's consumer is not the one that Weir was built for", e);
+        }
+    }
+
+    /** Throws {@link OversizedRecordException}, but never in a poll that has found other records. */
+    @Override
+    public ConsumerRecords<K, V> poll(Duration timeout) {
+        allowance.renew();
+        try {
+            return super.poll(timeout);
+        } catch (KafkaException e) {
+            if (e.getCause() instanceof PollAllowance.Spent) {
+                return ConsumerRecords.empty();
+            }
+            throw e.getCause() instanceof OversizedRecordException oversized ? oversized : e;
+        }
+    }
+
+    private static Map<String, Object> withClassicProtocol(Map<String, Object> config) {
+        Map<String, Object> classic = new HashMap<>(config);
+        classic.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
+        return classic;
+    }
+
+    private static Field field(Class<?> type, String name) throws NoSuchFieldException {
+        Field field = type.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+
+    private KafkaClient boundingFetches(KafkaClient client) {
+        return Proxies.of(KafkaClient.class, (method, arguments) -> {
+            if (method.getName().equals("newClientRequest")
+                    && arguments[1] instanceof FetchRequest.Builder request
+                    && arguments[arguments.length - 1] instanceof RequestCompletionHandler handler) {
+                request.fetchData().forEach((partition, data) -> topicNames.put(data.topicId, partition.topic()));
+                arguments[arguments.length - 1] = (RequestCompletionHandler) response -> {
+                    if (response.responseBody() instanceof FetchResponse fetched) {
+                        fetched.data().responses().forEach(this::bound);
+                    }
+                    handler.onComplete(response);
+                };
+            }
+            return Proxies.forward(client, method, arguments);
+        });
+    }
+
+    private void bound(FetchResponseData.FetchableTopicResponse topic) {
+        String name = topic.topic().isEmpty() ? topicNames.getOrDefault(topic.topicId(), "") : topic.topic();
+        for (FetchResponseData.PartitionData fetched : topic.partitions()) {
+            if (fetched.records() instanceof Records records && records.sizeInBytes() > 0) {
+                TopicPartition partition = new TopicPartition(name, fetched.partitionIndex());
+                Iterable<RecordBatch> batches =
+                        () -> StreamSupport.stream(records.batches().spliterator(), false)
+                                .map(batch -> bounded(partition, batch))
+                                .iterator();
+                fetched.setRecords(Proxies.of(
+                        Records.class,
+                        (method, arguments) -> method.getName().equals("batches")
+                                ? batches
+                                : Proxies.forward(records, method, arguments)));
+            }
+        }
+    }
+
+    private RecordBatch bounded(TopicPartition partition, RecordBatch batch) {
+        if (!batch.isCompressed() || !(batch instanceof DefaultRecordBatch compressed)) {
+            return batch;
+        }
+        return Proxies.of(
+                RecordBatch.class,
+                (method, arguments) -> method.getName().equals("streamingIterator")
+                        ? new BoundedRecordIterator(partition, compressed, (BufferSupplier) arguments[0], allowance)
+                        : Proxies.forward(batch, method, arguments));
+    }
+}
