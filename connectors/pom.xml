@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-consumer</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>

@@ -9,6 +9,7 @@ import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.assembly.BuildFailure;
 import dev.weir.pipeline.assembly.Catalogs;
 import dev.weir.pipeline.assembly.Workshop;
+import dev.weir.pipeline.flow.ErrorHandling;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.schema.ComponentShape;
@@ -99,14 +100,15 @@ public final class ComponentTester implements AutoCloseable {
     private <T> T build(Kind kind, String yaml, BiFunction<Workshop, Blueprint, T> builder) {
         Findings findings = new Findings();
         Variables variables = new Variables(System.getenv(), findings);
-        Reading reading = new Reading(Catalogs.with(components), findings);
+        Reading reading = new Reading(Catalogs.with(components), variables, findings);
         Optional<Blueprint> blueprint = YamlReader.read("config", yaml, variables, findings)
                 .flatMap(node -> new ComponentShape(kind).read(node, "root." + kind.word(), reading));
         reading.checkWhole();
         if (findings.errorCount() > 0) {
             throw new ConfigException(Problem.listOf(findings, variables, reading.redactor()));
         }
-        Workshop workshop = new Workshop(Site.root("", reading.redactor()), Map.of(), List.of(), 64 << 20);
+        Workshop workshop =
+                new Workshop(Site.root("", reading.redactor()), Map.of(), List.of(), 64 << 20, ErrorHandling.WITHHOLD);
         workshops.add(workshop);
         try {
             return builder.apply(workshop, blueprint.orElseThrow());

@@ -9,6 +9,7 @@ import dev.weir.pipeline.assembly.Catalogs;
 import dev.weir.pipeline.assembly.Plan;
 import dev.weir.pipeline.assembly.ProcessLayout;
 import dev.weir.pipeline.assembly.Workshop;
+import dev.weir.pipeline.flow.ByteBudget;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.schema.Reading;
 import dev.weir.pipeline.unittest.TestCase;
@@ -122,7 +123,7 @@ public final class ConfigLoader {
         if (pipelinesInProcess.isPresent()) {
             root.ifPresent(node -> ProcessLayout.checkHosted(node, findings));
         }
-        Reading reading = new Reading(Catalogs.with(components), findings);
+        Reading reading = new Reading(Catalogs.with(components), variables, findings);
         Optional<Plan> plan = root.flatMap(node -> Plan.read(node, resources, reading, findings));
         List<Problem> problems = Problem.listOf(findings, variables, reading.redactor());
         return new PipelineConfig(
@@ -143,7 +144,7 @@ public final class ConfigLoader {
         Findings findings = new Findings();
         // A variable that is unset may be one that a test sets, or one that only the input or the output needs.
         Variables variables = variables(Map.of(), new Findings());
-        Reading reading = new Reading(Catalogs.with(components), findings);
+        Reading reading = new Reading(Catalogs.with(components), variables, findings);
         List<TestCase> tests = read(definitions, variables, findings)
                 .map(root -> TestCase.allIn(root, requireNonNullElse(definitions.getParent(), Path.of(".")), reading))
                 .orElse(List.of());
@@ -160,7 +161,7 @@ public final class ConfigLoader {
     private List<String> failuresOf(TestCase test) throws InterruptedException {
         Findings findings = new Findings();
         Variables variables = variables(test.environment(), new Findings());
-        Reading reading = new Reading(Catalogs.with(components), findings);
+        Reading reading = new Reading(Catalogs.with(components), variables, findings);
         Optional<Node> root = test.needsConfig()
                 ? test.targetFile()
                         .map(file -> read(file, variables, findings))
@@ -181,9 +182,12 @@ public final class ConfigLoader {
                     Site.root(name, reading.redactor()),
                     plan.get().resources(),
                     defaultBrokers,
-                    plan.get().byteBudget(1));
+                    plan.get().byteBudget(1),
+                    plan.get().errorHandling());
             try {
-                return test.run(workshop.chain(plan.get().processors()));
+                return test.run(
+                        workshop.chain(plan.get().processors()),
+                        new ByteBudget(plan.get().byteBudget(1)));
             } finally {
                 workshop.close();
             }

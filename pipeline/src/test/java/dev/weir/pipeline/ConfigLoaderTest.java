@@ -90,24 +90,21 @@ class ConfigLoaderTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"true, 1", "false, 0"})
-    void dedupeBesideExactlyOnceIsWarnedOf(boolean exactlyOnce, int warnings) {
-        Type<Config> fields = Type.block(Field.required("exactly_once", Type.bool(), ""));
-        ConfigLoader loader = loader("""
-                input: {queue: {topics: [a]}}
-                pipeline: {processors: [try: [dedupe: {cache: seen, key: k}]]}
-                output: {fallback: [ledger: {exactly_once: %s}, bin: {}]}
-                cache_resources: [{label: seen, memory: {}}]""".formatted(exactlyOnce))
-                .component(Component.output(
-                        "ledger",
-                        "",
-                        fields,
-                        (config, context) -> new FakeSink(null).with(OutputPolicy.of(OutputPolicy.Order.KEPT))));
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        `error_handling: {strict: true};pipeline: {processors: [try: [catch: []]]}`   | skips catch; use try_catch
+        `pipeline: {processors: [metric: {type: counter, name: 'a${! this }'}]}`       | name is not interpolated
+        `pipeline: {processors: [mapping: 'root = "${! this }"']}`                     | mapping is not interpolated
+        """)
+    void whatWouldNotDoWhatItSaysIsWarnedOf(String config, String warning) {
+        assertThat(problems(loader("input: {queue: {topics: [a]}}\noutput: {bin: {}}\n" + config.replace(';', '\n'))))
+                .singleElement()
+                .asString()
+                .contains("warning:", warning);
+    }
 
-        assertThat(problems(loader))
-                .hasSize(warnings)
-                .allMatch(problem ->
-                        problem.startsWith("config:2:31: warning: dedupe can lose records under exactly_once"));
+    @Test
+    void anEmptyShutdownDelayIsNone() {
+        assertThat(valid("shutdown_delay: ''").load().process().shutdownDelay()).isZero();
     }
 
     @Test
@@ -173,7 +170,7 @@ class ConfigLoaderTest {
                 "buffer: {memory: {}}|buffer is unsupported",
                 "buffer: {memory: {limit: 5}}|buffer is unsupported",
                 "metrics: {statsd: {}}|statsd is unsupported",
-                "error_handling: {strict: true}|strict is unsupported",
+                "error_handling: {strategy: ignore}|one of none, reject, retry",
                 "pipeline: {ordering: none, partitioning: a}|has no effect",
                 "pipeline: [|not valid YAML",
                 "output_resources: [{label: a, retry: {output: {resource: a}}}]|ends up using itself",

@@ -5,6 +5,7 @@ import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.PartialWriteException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +23,9 @@ final class FakeSink {
     Duration writeTime = Duration.ZERO;
     int attempts;
 
+    /** Connecting fails too, and takes as long as a write. */
+    boolean isDown;
+
     private final Simulation simulation;
 
     FakeSink(Simulation simulation) {
@@ -36,7 +40,16 @@ final class FakeSink {
             }
 
             @Override
+            public void connect() throws ConnectException {
+                if (isDown) {
+                    simulation.spend(writeTime);
+                    throw new ConnectException("refused");
+                }
+            }
+
+            @Override
             public void write(List<Message> batch) throws Exception {
+                connect();
                 FakeSink.this.write(batch, policy.order());
             }
         };

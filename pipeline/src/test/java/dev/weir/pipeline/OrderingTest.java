@@ -11,6 +11,36 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class OrderingTest {
+    @Property(tries = 30)
+    void anOutputThatIsOneSequenceGetsRecordsWithoutAKeyInOrder(@ForAll long seed, @ForAll boolean tightBudget) {
+        Simulation simulation = new Simulation(seed, """
+        input: {source: {}, processors: [wait: 1ms]}
+        pipeline: {threads: 8, max_bytes: %s, processors: [twice: {}, wait: 20ms]}
+        output: {sink: {is_sequence: true, max_in_flight: 1}}""".formatted(tightBudget ? "8KiB" : "1MiB"));
+        simulation.jitter = Duration.ofMillis(5);
+        simulation.sink().refusesRecord = sample -> simulation.random.nextInt(100) < 2;
+        simulation.partition(200, 0);
+
+        simulation.runToEnd();
+
+        simulation.sink().assertInOrderOf(Sample::partition);
+        assertThat(simulation.sink().written).hasSize(400);
+    }
+
+    @Property(tries = 30)
+    void oneThreadReordersNothing(@ForAll long seed, @ForAll boolean keyed) {
+        Simulation simulation = new Simulation(seed, """
+        input: {source: {}}
+        pipeline: {threads: 1, processors: [noop: {}]}
+        output: {sink: {max_in_flight: 1}}""");
+        simulation.jitter = Duration.ofNanos(1L << simulation.random.nextInt(27));
+        simulation.partition(300, keyed ? 7 : 0);
+
+        simulation.runToEnd();
+
+        simulation.sink().assertInOrderOf(Sample::partition);
+    }
+
     private static Simulation withEightThreads(long seed, String settings) {
         return new Simulation(seed, """
                 input: {source: {}}

@@ -15,6 +15,7 @@ import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.api.UnrecoverableException;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -23,6 +24,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The engine on real threads. */
 class PipelineTest {
@@ -59,6 +62,73 @@ class PipelineTest {
 
     private static CompletableFuture<Void> submit(Intake intake, String text) throws InterruptedException {
         return intake.submit(List.of(Message.of(text)));
+    }
+
+    private static Input finite(List<String> texts, List<CompletableFuture<Void>> answers) {
+        return new Input() {
+            @Override
+            public InputPolicy policy() {
+                return InputPolicy.DEFAULT.withEnd(true);
+            }
+
+            @Override
+            public void run(Intake intake) throws InterruptedException {
+                for (String text : texts) {
+                    answers.add(submit(intake, text));
+                }
+            }
+        };
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"ordering: key|900", "ordering: partition|3", "partitioning: '${! this % 2 }'|501"})
+    void anInputThatEndsGivesUpWhatFailsAndTheRestOfItsKey(String ordering, int writtenCount)
+            throws InterruptedException {
+        List<CompletableFuture<Void>> answers = new CopyOnWriteArrayList<>();
+        Pipeline pipeline = start(
+                "pipeline: {" + ordering + ", processors: [mapping: 'root = if this % 10 == 3 { throw(\"no\") }']}",
+                finite(IntStream.range(0, 1000).mapToObj(Integer::toString).toList(), answers));
+
+        assertThat(pipeline.awaitEnd()).get().asString().contains("not written, because processing failed");
+
+        assertThat(written).hasSize(writtenCount).noneMatch(text -> text.endsWith("3"));
+        assertThat(answers.get(3)).isCompletedExceptionally();
+    }
+
+    @Test
+    void aDuplicateSucceedsOnlyIfItsOriginalIsWritten() throws InterruptedException {
+        CountDownLatch ended = new CountDownLatch(1);
+        List<CompletableFuture<Void>> answers = new CopyOnWriteArrayList<>();
+        Pipeline pipeline = start("""
+        pipeline: {ordering: partition, processors: [dedupe: {cache: c, key: k}]}
+        cache_resources: [{label: c, memory: {}}]
+        shutdown_timeout: 50ms""", intake -> {
+            finite(List.of("block", "again"), answers).run(intake);
+            ended.countDown();
+        });
+        ended.await();
+
+        pipeline.close();
+
+        assertThat(answers).hasSize(2).allMatch(CompletableFuture::isCompletedExceptionally);
+    }
+
+    @Test
+    void threadsThatExpandTooMuchTogetherTakeTurns() throws InterruptedException {
+        Pipeline pipeline = start("""
+        pipeline:
+          threads: 4
+          max_bytes: 16MiB
+          processors:
+            - mapping: root = range(0, this).map_each(n -> "x".repeat(1000000)).join().compress("zstd")
+            - decompress: {algorithm: zstd}
+            - sleep: {duration: 20ms}
+            - mapping: root = content().length()""", finite(List.of("9", "9", "20", "9", "9", "9"), new ArrayList<>()));
+
+        assertThat(pipeline.awaitEnd()).contains("1 record was not written, because processing failed");
+        assertThat(written).hasSize(5).containsOnly("9000000");
     }
 
     @Test

@@ -55,6 +55,7 @@ final class Simulation {
     private static final Field<OutputPolicy.Order> ORDER =
             Field.withDefault("order", Type.choice(OutputPolicy.Order.class), "kept", "");
     private static final Field<Integer> MAX_IN_FLIGHT = OutputPolicy.maxInFlightField(4);
+    private static final Field<Boolean> IS_SEQUENCE = Field.withDefault("is_sequence", Type.bool(), "false", "");
     private static final Field<Integer> LIMIT = Field.withDefault("checkpoint_limit", Type.integer(1), "1024", "");
     private static final Field<Integer> LOCKSTEP = Field.withDefault("lockstep_count", Type.integer(0), "0", "");
 
@@ -118,6 +119,10 @@ final class Simulation {
 
     long counter(String name, Map<String, String> labels) {
         return site.meters().total(name, labels);
+    }
+
+    String lastError() {
+        return site.lastError().get().orElseThrow().message().get();
     }
 
     void runFor(Duration time) {
@@ -196,7 +201,7 @@ final class Simulation {
     }
 
     private List<Component> components() {
-        Type<Config> sink = Type.block(NAME, ORDER, MAX_IN_FLIGHT, BatchPolicy.FIELD);
+        Type<Config> sink = Type.block(NAME, ORDER, IS_SEQUENCE, MAX_IN_FLIGHT, BatchPolicy.FIELD);
         return List.of(
                 Component.input("source", "", Type.block(LIMIT, LOCKSTEP, BatchPolicy.FIELD), Simulation::source),
                 Component.output(
@@ -204,7 +209,10 @@ final class Simulation {
                         "",
                         sink,
                         (config, context) -> sink(config.get(NAME))
-                                .with(OutputPolicy.of(config.get(ORDER))
+                                .with((config.get(IS_SEQUENCE)
+                                                ? OutputPolicy.of(config.get(ORDER))
+                                                        .withInputOrder()
+                                                : OutputPolicy.of(config.get(ORDER)))
                                         .withMaxInFlight(config.get(MAX_IN_FLIGHT))
                                         .withBatching(config.get(BatchPolicy.FIELD)))),
                 Component.processor("wait", "", Type.duration(), (time, context) -> batch -> {

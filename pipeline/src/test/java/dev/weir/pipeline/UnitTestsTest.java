@@ -45,6 +45,11 @@ class UnitTestsTest {
             input_batch: [content: a], target_processors: suffix               | content_equals: a                |
             input_batch: [content: a], target_processors: lookup               | content_equals: A                |
             input_batch: [content: a], target_processors: 'a.yaml#/processor_resources/0' | content_equals: A     |
+            input_batch: [content: a], target_processors: /processor_resources | content_equals: A                |
+            input_batch: [content: a], mocks: {/pipeline/processors/-: {mapping: root = content() + "z"}} | content_equals: Az |
+            input_batch: [content: a], environment: {STAGE: b}, mocks: {suffix: {mapping: root = env("STAGE")}} | content_equals: b |
+            `input_batch: [content: a], mocks: {suffix: {mapping: 'root = "${NOT_SET:aGk=|base64decode}"'}}` | content_equals: hi |
+            input_batch: [content: '{"a": 1.50}']                              | json_equals: {A: 1.5}            |
             input_batch: [content: 4], target_mapping: twice.blobl             | bloblang: this == 8              |
             input_batch: [json_content: {a: [1, 2]}]                           | file_json_equals: doc.json       |
             input_batch: [file_content: doc.json]                              | file_equals: doc.json            |
@@ -73,6 +78,17 @@ class UnitTestsTest {
                 assertThat(result.failures()).singleElement().asString().contains(failure);
             }
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '#',
+            value = {"|#''#true", ">#''#true", "|#\\n#false", "|+#\\n#false"})
+    void aLastBlockEndsInALineBreakOnlyIfTheFileDoes(String style, String end, boolean passes) throws Exception {
+        String tests = "\n- name: t\n  input_batch: [content: a]\n  output_batches:\n  - - content_equals: " + style
+                + "\n        A" + end.translateEscapes();
+
+        assertThat(run(tests).get(0).failures().isEmpty()).isEqualTo(passes);
     }
 
     @Test

@@ -23,6 +23,7 @@ class WrapperTest {
                 input: {source: {checkpoint_limit: 30, %s}}
                 pipeline: {threads: 4, processors: [fail: {}]}
                 output: {%s}
+                error_handling: {strict: false}
                 """.formatted(input, output));
     }
 
@@ -157,22 +158,44 @@ class WrapperTest {
 
             simulation.runToEnd();
 
-            // A message that two outputs of a broker refuse may be dead-lettered for each.
-            Map<Integer, List<Integer>> byKey = simulation.sink("b").written.stream()
-                    .distinct()
-                    .collect(Collectors.groupingBy(
-                            Sample::key, Collectors.mapping(Sample::offset, Collectors.toList())));
-            assertThat(byKey.values())
-                    .as("seed %d", seed)
-                    .isNotEmpty()
-                    .allSatisfy(lane -> assertThat(lane).isSorted());
+            assertDeadLettersInKeyOrder(simulation, seed);
             assertThat(Stream.of("a", "b", "c", "d").flatMap(name -> simulation.sink(name).written.stream()))
                     .containsAll(partition.log);
         }
     }
 
-    @Property(tries = 30)
-    void processorsThatRegroupABatchDoNotStallItsFailover(@ForAll long seed, @ForAll boolean twoRoutes) {
+    private static void assertDeadLettersInKeyOrder(Simulation simulation, long seed) {
+        // A message that two outputs of a broker refuse may be dead-lettered for each.
+        Map<Integer, List<Integer>> byKey = simulation.sink("b").written.stream()
+                .distinct()
+                .collect(Collectors.groupingBy(Sample::key, Collectors.mapping(Sample::offset, Collectors.toList())));
+        assertThat(byKey.values())
+                .as("seed %d", seed)
+                .isNotEmpty()
+                .allSatisfy(lane -> assertThat(lane).isSorted());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%s", "retry: {max_retries: 2, output: {%s}}"})
+    void anOutputThatIsDownIsSkippedUntilItConnectsAgain(String primary) {
+        Simulation simulation = with(1, "", "fallback: [%s, %s]".formatted(primary.formatted("sink: {name: a}"), B));
+        simulation.sink("a").isDown = true;
+        simulation.sink("a").writeTime = Duration.ofSeconds(3);
+        simulation.partition(20, 1);
+
+        simulation.runUntil(() -> simulation.sink("b").written.size() == 20);
+        assertThat(simulation.now()).isLessThan(Duration.ofSeconds(15));
+
+        simulation.sink("a").isDown = false;
+        simulation.runFor(Duration.ofSeconds(10));
+        simulation.partition(3, 1);
+        simulation.runToEnd();
+        assertThat(inOrderAtBoth(simulation)).hasSize(23);
+        assertThat(simulation.sink("a").written).hasSize(3);
+    }
+
+    @Property(tries = 200)
+    void processorsThatRegroupABatchNeitherStallNorReorderItsFailover(@ForAll long seed, @ForAll boolean twoRoutes) {
         String regrouped = "{%s, processors: [group_by_value: {value: '${! @offset %% 2 }'}]}".formatted(A);
         String crossed = """
             switch: {cases: [{check: '@offset % 2 == 0', output: {processors: [wait: 1ms], \
@@ -190,6 +213,7 @@ class WrapperTest {
 
         assertThat(Stream.of("a", "b").flatMap(name -> simulation.sink(name).written.stream()))
                 .containsAll(partition.log);
+        assertDeadLettersInKeyOrder(simulation, seed);
     }
 
     @Property(tries = 10)

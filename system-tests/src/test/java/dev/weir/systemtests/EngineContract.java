@@ -81,7 +81,7 @@ abstract class EngineContract extends SharedBroker {
         sink.refuses = message -> random.nextInt(100) < 15;
 
         Pipeline pipeline = start(input, """
-                pipeline: {%s threads: 8, processors: [dawdle: {}]}
+                pipeline: {%s threads: 8, processors: [dawdle: {}, catch: []]}
                 output: {probe: {batching: {count: 10, period: 10ms}}}""".formatted(ordering));
         sink.awaitCount(150);
         assertThat(pipeline.isReady()).isTrue();

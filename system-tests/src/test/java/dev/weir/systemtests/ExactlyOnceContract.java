@@ -93,7 +93,10 @@ abstract class ExactlyOnceContract extends SharedBroker {
 
     @Test
     void throughRebalancesAndAnAbort() throws Exception {
-        String config = prepareCopy();
+        // What the abort takes back must not pass for a duplicate when it is read again.
+        String config =
+                prepareCopy().replace("processors: [", "processors: [dedupe: {cache: seen, key: '${! content() }'}, ")
+                        + "cache_resources: [{label: seen, memory: {}}]";
         try (Pipeline second = PipelineConfig.fromText(
                         config.replace("exactly_once: true", "exactly_once: true, transactional_id: " + topic))
                 .load()
@@ -107,6 +110,27 @@ abstract class ExactlyOnceContract extends SharedBroker {
                 await().atMost(Topics.PATIENCE).until(() -> first.count("output_sent") > 0);
             }
             assertEachOnceInKeyOrder();
+        }
+    }
+
+    @Test
+    void aRecordThatFailsHoldsBackOnlyItsKey() throws Exception {
+        String config = prepareCopy()
+                .replace(
+                        "sleep: {duration: 2ms}",
+                        "mapping: 'root = if this == " + (RECORDS - 10 * KEYS) + " { throw(\"no\") }'")
+                .replace("[2 * this, 2 * this + 1]", "[this]");
+
+        try (Pipeline pipeline = PipelineConfig.fromText(config).load().start();
+                var consumer = broker.clients().consumer(Map.of("isolation.level", "read_committed"))) {
+            consumer.assign(List.of(copy));
+            assertThat(Topics.take(consumer, RECORDS - 10))
+                    .extracting(Topics::value)
+                    .hasSize(RECORDS - 10)
+                    .doesNotHaveDuplicates();
+            long withheld = pipeline.count("input_withheld");
+            await().atMost(Topics.PATIENCE).until(() -> pipeline.count("input_withheld") > withheld + 2);
+            assertThat(consumer.poll(Duration.ofMillis(300))).isEmpty();
         }
     }
 

@@ -7,19 +7,26 @@ import static org.awaitility.Awaitility.await;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.pipeline.api.Message;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +115,123 @@ abstract class KafkaComponentsContract extends SharedBroker {
         }
         start(config);
         awaitWritten("3", "4");
+    }
+
+    @Test
+    void recordsDeletedAheadOfARunningInputAreCounted() throws Exception {
+        TopicPartition partition = create("", 1).get(0);
+        for (int from = 0; from < 300; from += 10) {
+            Topics.write(broker.clients(), partition, "none", Topics.numbers(from, from + 10));
+        }
+        sink.refuses = message -> true;
+        Pipeline pipeline = start(
+                "input: {kafka: {topics: [TOPIC], consumer_group: TOPIC}}\npipeline: {max_bytes: 2KB}\noutput: {probe: {}}");
+        await().atMost(Topics.PATIENCE).until(() -> pipeline.count("output_error") > 0);
+        try (var admin = broker.clients().admin()) {
+            admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(290)))
+                    .all()
+                    .get();
+        }
+
+        sink.refuses = message -> false;
+
+        await().atMost(Topics.PATIENCE).until(() -> Topics.committed(broker.clients(), topic) == 300);
+        assertThat(pipeline.count("kafka_deleted_unread")).isPositive().isEqualTo(300 - sink.written.size());
+    }
+
+    @Test
+    void whatWasAbortedIsNotRead() throws Exception {
+        create("", 1);
+        try (var producer = broker.clients().producer(Map.of("transactional.id", topic))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(new ProducerRecord<>(topic, "aborted".getBytes(UTF_8)))
+                    .get();
+            producer.abortTransaction();
+        }
+        write(new TopicPartition(topic, 0), "1");
+
+        start("input: {redpanda: {topics: [TOPIC]}}\noutput: {probe: {}}");
+
+        awaitWritten("1");
+    }
+
+    @Test
+    void aStopInTheMiddleOfARebalanceStillCommits() throws Exception {
+        write(create("", 1).get(0), "1", "2", "3");
+        Map<String, Object> member = Map.of(
+                "group.id",
+                topic,
+                "group.protocol",
+                "classic",
+                "enable.auto.commit",
+                false,
+                "partition.assignment.strategy",
+                CooperativeStickyAssignor.class.getName());
+        Pipeline pipeline = PipelineConfig.fromText(
+                        "input: {kafka_franz: {topics: [%s], consumer_group: %1$s, commit_period: 1h, heartbeat_interval: 50ms}}\noutput: {probe: {}}"
+                                .formatted(topic))
+                .component(sink.component())
+                .defaultBrokers(broker.bootstrapServers())
+                .load()
+                .start();
+        pipelines.add(pipeline);
+        sink.awaitCount(3);
+        try (var slow = broker.clients().consumer(member);
+                var late = broker.clients().consumer(member);
+                var admin = broker.clients().admin()) {
+            Callable<ConsumerGroupDescription> group = () ->
+                    admin.describeConsumerGroups(List.of(topic)).all().get().get(topic);
+            slow.subscribe(List.of(topic));
+            await().atMost(Topics.PATIENCE)
+                    .pollInSameThread()
+                    .until(() -> slow.poll(Duration.ofMillis(50)).isEmpty()
+                            && group.call().groupState() == GroupState.STABLE
+                            && group.call().members().size() == 2);
+            // The rebalance that this member starts cannot end until the slow one polls again.
+            late.subscribe(List.of(topic));
+            await().atMost(Topics.PATIENCE)
+                    .pollInSameThread()
+                    .until(() -> late.poll(Duration.ofMillis(50)).isEmpty()
+                            && group.call().members().size() == 3);
+            await().during(Duration.ofSeconds(1))
+                    .until(() -> group.call().groupState() == GroupState.PREPARING_REBALANCE);
+
+            pipeline.requestStop();
+            await().during(Duration.ofMillis(500)).until(() -> !pipeline.ended().isDone());
+            await().atMost(Topics.PATIENCE).pollInSameThread().until(() -> {
+                assertThat(slow.poll(Duration.ofMillis(50)).count()
+                                + late.poll(Duration.ofMillis(50)).count())
+                        .isZero();
+                return pipeline.ended().isDone();
+            });
+        }
+
+        assertThat(Topics.committed(broker.clients(), topic)).isEqualTo(3);
+    }
+
+    @Test
+    void binaryKeysStayDistinctThroughStringsAndUniformBytesCanKeepThemTogether() throws Exception {
+        create("", 1);
+        List<TopicPartition> copy = create("-copy", 8);
+        List<String> keys = List.of("000000c8", "000000c9", "000000ca");
+        try (var producer = broker.clients().producer(Map.of())) {
+            for (int n = 0; n < 30; n++) {
+                var unused = producer.send(
+                        new ProducerRecord<>(topic, HexFormat.of().parseHex(keys.get(n % 3)), new byte[100_000]));
+            }
+        }
+
+        start("""
+        input: {kafka_franz: {topics: [TOPIC]}}
+        output:
+          kafka_franz: {topic: TOPIC-copy, key: '${! meta("kafka_key") }', compression: none, partitioner: uniform_bytes, uniform_bytes_options: {keys: true}}""");
+
+        assertThat(take(copy, 30))
+                .allSatisfy(record ->
+                        assertThat(record.partition()).isEqualTo(Utils.toPositive(Utils.murmur2(record.key())) % 8))
+                .extracting(record -> HexFormat.of().formatHex(record.key()))
+                .hasSameElementsAs(keys);
     }
 
     @Test

@@ -87,7 +87,7 @@ class PublicApiTest {
                 .should()
                 .dependOnClassesThat(describe(
                         "are internal to another module",
-                        (JavaClass type) -> type.getPackageName().matches("dev\\.weir\\.(?!connectors).*")
+                        (JavaClass type) -> type.getPackageName().matches("dev\\.weir\\.(?!connectors|consumer).*")
                                 && !PACKAGES.contains(type.getPackageName())))
                 .orShould()
                 .accessTargetWhere(describe(

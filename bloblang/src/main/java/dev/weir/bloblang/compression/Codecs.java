@@ -2,6 +2,7 @@ package dev.weir.bloblang.compression;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStream;
+import dev.weir.bloblang.value.Failure;
 import dev.weir.bloblang.value.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -81,22 +82,35 @@ public final class Codecs {
                                 .setDecompressConcatenated(true)
                                 .get();
                 }) {
-            List<byte[]> chunks = new ArrayList<>();
-            int length = 0;
-            for (byte[] chunk = in.readNBytes(CHUNK_BYTES); chunk.length > 0; chunk = in.readNBytes(CHUNK_BYTES)) {
-                requireRoom((long) length + chunk.length, maxBytes);
-                budget.charge(chunk.length);
-                chunks.add(chunk);
-                length += chunk.length;
-            }
-            ByteBuffer plain = ByteBuffer.allocate(length);
-            chunks.forEach(plain::put);
-            return plain.array();
+            return readAll(in, maxBytes, budget);
         } catch (IOException | RuntimeException failure) {
             String name = algorithm.name().toLowerCase(Locale.ROOT);
             throw new IOException("failed to decompress as " + name + ": "
                     + Objects.toString(failure.getMessage(), "it is cut short"));
         }
+    }
+
+    /** For a stream that expands something, such as an entry of an archive. The limits are those of {@link #decompress}. */
+    public static byte[] readAll(InputStream in, int maxBytes) throws IOException {
+        try (MemoryBudget budget = MemoryBudget.open()) {
+            return readAll(in, maxBytes, budget);
+        } catch (Failure failure) {
+            throw new IOException(failure.reason());
+        }
+    }
+
+    private static byte[] readAll(InputStream in, int maxBytes, MemoryBudget budget) throws IOException {
+        List<byte[]> chunks = new ArrayList<>();
+        int length = 0;
+        for (byte[] chunk = in.readNBytes(CHUNK_BYTES); chunk.length > 0; chunk = in.readNBytes(CHUNK_BYTES)) {
+            requireRoom((long) length + chunk.length, maxBytes);
+            budget.charge(chunk.length);
+            chunks.add(chunk);
+            length += chunk.length;
+        }
+        ByteBuffer plain = ByteBuffer.allocate(length);
+        chunks.forEach(plain::put);
+        return plain.array();
     }
 
     private static void requireRoom(long bytes, int maxBytes) throws IOException {

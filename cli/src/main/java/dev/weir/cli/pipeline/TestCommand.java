@@ -25,13 +25,14 @@ import picocli.CommandLine.Parameters;
         footerHeading = "%nExamples:%n",
         footer = {"  weir test orders.yaml", "  weir test pipelines/..."})
 public final class TestCommand implements Callable<Integer> {
-    private static final String SUFFIX = "_benthos_test";
+    private static final List<String> SUFFIXES = List.of("_benthos_test", "_bento_test");
     private static final String RECURSIVE = "...";
 
     @Parameters(
             paramLabel = "PATH",
             arity = "1..*",
-            description = "A config, its NAME_benthos_test.yaml, a directory of them, or DIR/... for all below it.")
+            description =
+                    "A config, its NAME_benthos_test.yaml or NAME_bento_test.yaml, a directory of them, or DIR/... for all below it.")
     List<Path> paths = new ArrayList<>();
 
     @Mixin
@@ -98,13 +99,14 @@ public final class TestCommand implements Callable<Integer> {
     }
 
     private static Stream<Path> withItsTests(Path file) {
-        Path tests = renamed(file, SUFFIX);
-        return Files.exists(tests) ? Stream.of(file, tests) : Stream.of(file);
+        return Stream.concat(
+                Stream.of(file),
+                SUFFIXES.stream().map(suffix -> renamed(file, suffix)).filter(Files::exists));
     }
 
     /** From either of a config and its tests, the one with this suffix. */
     private static Path renamed(Path file, String suffix) {
-        return file.resolveSibling(
-                String.valueOf(file.getFileName()).replaceFirst("(?:" + SUFFIX + ")?(\\.[^.]*)$", suffix + "$1"));
+        return file.resolveSibling(String.valueOf(file.getFileName())
+                .replaceFirst("(?:" + String.join("|", SUFFIXES) + ")?(\\.[^.]*)$", suffix + "$1"));
     }
 }

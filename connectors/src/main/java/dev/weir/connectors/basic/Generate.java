@@ -54,7 +54,9 @@ final class Generate implements Input {
 
     @Override
     public InputPolicy policy() {
-        return InputPolicy.DEFAULT.withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
+        return InputPolicy.DEFAULT
+                .withEnd(config.get(COUNT) > 0)
+                .withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
     }
 
     @Override

@@ -45,7 +45,7 @@ record FileInput(Config config, Scanner scanner) implements Input {
 
     @Override
     public InputPolicy policy() {
-        return InputPolicy.DEFAULT.withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
+        return InputPolicy.DEFAULT.withEnd(true).withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
     }
 
     @Override

@@ -41,7 +41,7 @@ record FileOutput(Interpolation path, Joiner joiner, DirectorySync directories) 
 
     @Override
     public OutputPolicy policy() {
-        return OutputPolicy.of(OutputPolicy.Order.KEPT).withBatching(WHATEVER_HAS_GATHERED);
+        return OutputPolicy.of(OutputPolicy.Order.KEPT).withInputOrder().withBatching(WHATEVER_HAS_GATHERED);
     }
 
     /** Writes each run of messages for one file at once, and stops at the first that fails. */

@@ -17,7 +17,7 @@ record StdinInput(Scanner scanner, InputPolicy policy) implements Input {
             Type.block(Scanners.FIELDS),
             (config, context) -> new StdinInput(
                     Scanners.of(config, context),
-                    InputPolicy.DEFAULT.withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS))));
+                    InputPolicy.DEFAULT.withEnd(true).withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS))));
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // There is no source to acknowledge to.

@@ -18,7 +18,7 @@ record StdoutOutput(Joiner joiner) implements Output {
 
     @Override
     public OutputPolicy policy() {
-        return OutputPolicy.of(OutputPolicy.Order.KEPT).withBatching(FileOutput.WHATEVER_HAS_GATHERED);
+        return OutputPolicy.of(OutputPolicy.Order.KEPT).withInputOrder().withBatching(FileOutput.WHATEVER_HAS_GATHERED);
     }
 
     @Override

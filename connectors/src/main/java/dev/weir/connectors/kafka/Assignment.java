@@ -2,6 +2,7 @@ package dev.weir.connectors.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.consumer.OversizedRecordException;
 import dev.weir.pipeline.api.Checkpoint;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Intake;
@@ -25,7 +26,7 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -33,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The partitions that a consumer holds: it feeds, pauses, commits and drains them. Owned by the polling thread. */
 final class Assignment implements ConsumerRebalanceListener {
-    private static final Duration COMMIT_TIME = Duration.ofSeconds(4);
 
     private static final Duration END_REFRESH = Duration.ofSeconds(5);
 
@@ -45,6 +45,9 @@ final class Assignment implements ConsumerRebalanceListener {
         long endOffset;
         long endSeenAtNanos = System.nanoTime();
         boolean paused;
+
+        /** Its next record is too large to read. */
+        boolean blocked;
 
         @Nullable
         OffsetAndMetadata committed;
@@ -63,7 +66,10 @@ final class Assignment implements ConsumerRebalanceListener {
     private final Context context;
     private final Map<TopicPartition, Held> held = new HashMap<>();
     private final @Nullable Transactions transactions;
+    private final StartingPoints startingPoints;
+    private final FinalCommit finalCommit;
     private int pausedCount;
+    private boolean stopping;
 
     Assignment(
             Consumer<byte[], byte[]> consumer,
@@ -76,54 +82,84 @@ final class Assignment implements ConsumerRebalanceListener {
         this.intake = intake;
         this.reading = reading;
         this.context = context;
+        this.startingPoints = new StartingPoints(consumer, reading, context);
+        this.finalCommit = new FinalCommit(consumer, context);
     }
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+        if (stopping) {
+            consumer.pause(partitions);
+            consumer.seekToEnd(consumer.assignment());
+            return;
+        }
         Map<TopicPartition, OffsetAndMetadata> committed =
                 reading.commits() && !partitions.isEmpty() ? consumer.committed(Set.copyOf(partitions)) : Map.of();
         String gauge = reading.dialect() == Dialect.REDPANDA ? "redpanda_lag" : "kafka_lag";
         for (TopicPartition id : partitions) {
-            Map<String, String> labels = Map.of("topic", id.topic(), "partition", Integer.toString(id.partition()));
-            held.put(id, new Held(open(id), committed.get(id), lag -> context.gauge(gauge, labels, lag::get)));
+
+            held.put(id, new Held(open(id), committed.get(id), lag -> context.gauge(gauge, labelsOf(id), lag::get)));
         }
-        Map<TopicPartition, Long> starts =
-                new StartingPoints(consumer, reading, context.logger()).seek(partitions, committed);
-        if (!starts.isEmpty()) {
-            starts.forEach((id, offset) -> requireNonNull(held.get(id)).progress.advanceTo(offset));
-            commit();
-        }
+        moved(startingPoints.seek(partitions, committed));
+    }
+
+    static Map<String, String> labelsOf(TopicPartition id) {
+        return Map.of("topic", id.topic(), "partition", Integer.toString(id.partition()));
     }
 
     /** The group hands the partitions to their next owner only when this returns. */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        release(partitions, reading.drainTime());
+        finalCommit.commitNow(release(partitions, reading.drainTime()));
     }
 
     /** Another member may be reading them already, so nothing more is written and nothing is committed. */
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        IOException cause = new IOException("the member has lost its partitions");
+        finalCommit.giveUp(cause);
         if (transactions != null) {
-            transactions.fail(new IOException("the member has lost its partitions"));
+            transactions.fail(cause);
         }
         drain(partitions, Duration.ZERO);
     }
 
-    /** Drains and commits. */
-    void release(Collection<TopicPartition> partitions, Duration deadline) {
+    /** Drains every partition, and commits. */
+    void stop(Duration deadline) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = release(partitions(), deadline);
+        stopping = true;
+        finalCommit.commitBeforeLeaving(offsets);
+    }
+
+    /** Drains, and returns what is left to commit. */
+    private Map<TopicPartition, OffsetAndMetadata> release(Collection<TopicPartition> partitions, Duration deadline) {
         if (transactions != null) {
             commitTransaction(transactions, deadline);
             drain(partitions, Duration.ZERO);
-            return;
+            return Map.of();
         }
         Map<TopicPartition, OffsetAndMetadata> offsets = drain(partitions, deadline);
+        return reading.commits() ? offsets : Map.of();
+    }
+
+    void poll(Duration wait) {
         try {
-            if (reading.commits() && !offsets.isEmpty()) {
-                consumer.commitSync(offsets, COMMIT_TIME);
-            }
-        } catch (KafkaException e) {
-            context.logger().warn("The last commit failed, so records will be read again: {}", context.describe(e));
+            feed(consumer.poll(wait));
+        } catch (OffsetOutOfRangeException e) {
+            moved(startingPoints.recover(e));
+        } catch (OversizedRecordException e) {
+            Held stuck = requireNonNull(held.get(e.partition()));
+            stuck.blocked = true;
+            stuck.partition.blocked(
+                    e.getMessage()
+                            + ". Its partition waits there. Raise pipeline.max_bytes, of which a record may take half, or move the group past it.");
+        }
+    }
+
+    private void moved(Map<TopicPartition, Long> starts) {
+        starts.forEach((id, offset) -> requireNonNull(held.get(id)).progress.restartAt(offset));
+        if (!starts.isEmpty()) {
+            commit();
         }
     }
 
@@ -139,7 +175,7 @@ final class Assignment implements ConsumerRebalanceListener {
         return anyPaused() && pausedCount == held.size();
     }
 
-    void feed(ConsumerRecords<byte[], byte[]> records) {
+    private void feed(ConsumerRecords<byte[], byte[]> records) {
         for (TopicPartition id : records.partitions()) {
             Held target = requireNonNull(held.get(id));
             List<ConsumerRecord<byte[], byte[]>> fetched = records.records(id);
@@ -172,7 +208,7 @@ final class Assignment implements ConsumerRebalanceListener {
 
     void pauseThoseWithoutRoom() {
         held.forEach((id, next) -> {
-            if (next.partition.hasRoom() == next.paused) {
+            if ((next.partition.hasRoom() && !next.blocked) == next.paused) {
                 next.paused = !next.paused;
                 pausedCount += next.paused ? 1 : -1;
                 if (next.paused) {
@@ -232,6 +268,13 @@ final class Assignment implements ConsumerRebalanceListener {
         if (answers.values().stream().anyMatch(answer -> answer.join().cutShort())) {
             open.fail(new IOException("its records were not all written in time"));
         }
+        held.forEach((id, next) -> {
+            if (!next.progress.canCommitExactly(
+                    requireNonNull(answers.get(id)).join().pending())) {
+                open.fail(new IOException(
+                        "a commit cannot name all that was written of " + id + " after a record that failed"));
+            }
+        });
         Map<TopicPartition, OffsetAndMetadata> changed = offsets(held, Partition::checkpoint);
         if (!changed.isEmpty()) {
             open.commit(changed, consumer.groupMetadata());
@@ -240,6 +283,7 @@ final class Assignment implements ConsumerRebalanceListener {
             held.forEach((id, next) -> {
                 next.committed = changed.getOrDefault(id, next.committed);
                 next.partition = open(id);
+                next.blocked = false;
                 if (!requireNonNull(answers.get(id)).join().pending().isEmpty()) {
                     next.progress = new Progress(next.committed);
                     consumer.seek(id, requireNonNull(next.committed).offset());
@@ -249,7 +293,11 @@ final class Assignment implements ConsumerRebalanceListener {
     }
 
     private Partition<Long> open(TopicPartition id) {
-        return intake.open(id.topic() + "/" + id.partition());
+        Partition<Long> partition = intake.open(id.topic() + "/" + id.partition());
+        if (transactions != null) {
+            partition.joinTransaction(transactions.outcome());
+        }
+        return partition;
     }
 
     private void commitInBackground() {

@@ -4,13 +4,19 @@ import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The input's fields about its consumer group, and about where to start. */
 final class GroupFields {
+    /** Where a partition without a usable commit starts. */
+    enum Start {
+        EARLIEST,
+        LATEST,
+        NOWHERE
+    }
+
     private final Dialect dialect;
     private final Field<String> name;
     private final Field<String> instanceId;
@@ -68,18 +74,19 @@ final class GroupFields {
                 "heartbeat_interval must be shorter than session_timeout");
     }
 
-    boolean startsAtEnd(Config config) {
-        return start(config).equals("latest");
-    }
-
-    private String start(Config config) {
-        return Fields.find(config, startOffset)
+    Start start(Config config) {
+        return switch (Fields.find(config, startOffset)
                 .or(() -> Fields.find(config, offsetReset))
-                .orElse(config.get(fromOldest) ? "earliest" : "latest");
+                .orElse(config.get(fromOldest) ? "earliest" : "latest")) {
+            case "earliest" -> Start.EARLIEST;
+            case "latest" -> Start.LATEST;
+            default -> Start.NOWHERE;
+        };
     }
 
     void addTo(Map<String, Object> properties, Config config) {
-        properties.put("auto.offset.reset", List.of("committed", "none").contains(start(config)) ? "none" : "earliest");
+        // The client would pass over deleted records without a word, so StartingPoints moves it instead.
+        properties.put("auto.offset.reset", "none");
         properties.put("enable.auto.commit", false);
         if (commits(config)) {
             properties.put("group.id", config.get(name));

@@ -23,7 +23,7 @@ final class InputFields {
             Dialect dialect,
             Selection selection,
             boolean commits,
-            boolean startsAtEnd,
+            GroupFields.Start start,
             boolean multiHeader,
             Duration commitPeriod,
             Duration drainTime,
@@ -96,7 +96,7 @@ final class InputFields {
         isolation = fields.add(
                 "transaction_isolation_level",
                 Type.choice("read_uncommitted", "read_committed"),
-                "read_uncommitted",
+                "read_committed",
                 "Whether to read only what transactions have committed.");
         multiHeader = fields.add("multi_header", Type.bool(), "false", "Give each header as a list of its values.");
         fields.add(InputPolicy.AUTO_REPLAY_NACKS);
@@ -161,7 +161,7 @@ final class InputFields {
                 dialect,
                 selection(config),
                 group.commits(config),
-                group.startsAtEnd(config),
+                group.start(config),
                 config.get(multiHeader),
                 group.commitPeriod(config),
                 group.drainTime(config),

@@ -2,6 +2,8 @@ package dev.weir.connectors.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.consumer.BoundedConsumer;
+import dev.weir.consumer.ExpansionLimits;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.InputPolicy;
@@ -20,7 +22,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -35,6 +36,7 @@ final class KafkaInput implements Input {
 
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
     private static final Duration UNTIL_SHUTDOWN_DEADLINE = Duration.ofDays(365);
+    private static final long LEAST_RECORD_LIMIT = 8 << 20;
 
     private final Map<String, Object> properties;
     /** Present if the outputs write exactly once. */
@@ -65,7 +67,10 @@ final class KafkaInput implements Input {
     @Override
     public void run(Intake intake)
             throws InterruptedException, IOException, ExecutionException, UnrecoverableException {
-        var consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        var limits = ExpansionLimits.refusingAbove(
+                Math.max(context.byteBudget() / 2, LEAST_RECORD_LIMIT), context.byteBudget() / 4);
+        var consumer =
+                new BoundedConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer(), limits);
         try {
 
             Liveness liveness = new Liveness(consumer, intake, String.valueOf(properties.get("bootstrap.servers")));
@@ -73,7 +78,7 @@ final class KafkaInput implements Input {
                 try (Transactions transactions = beginTransactions()) {
                     Assignment assignment = new Assignment(consumer, intake, reading, context, transactions);
                     read(consumer, assignment, liveness, intake);
-                    assignment.release(assignment.partitions(), UNTIL_SHUTDOWN_DEADLINE);
+                    assignment.stop(UNTIL_SHUTDOWN_DEADLINE);
                     if (transactions != null && transactions.hasFailed()) {
                         context.logger().warn("The last transaction is given up, so its records will be read again");
                     }
@@ -136,7 +141,7 @@ final class KafkaInput implements Input {
             if (!isMember && assignment.partitions().isEmpty()) {
                 intake.awaitRoom(IDLE_POLL);
             } else {
-                poll(consumer, assignment, intake);
+                poll(assignment, intake);
             }
             liveness.check(reading);
             if (System.nanoTime() - commitAtNanos >= 0) {
@@ -147,8 +152,7 @@ final class KafkaInput implements Input {
         }
     }
 
-    private static void poll(Consumer<byte[], byte[]> consumer, Assignment assignment, Intake intake)
-            throws InterruptedException {
+    private static void poll(Assignment assignment, Intake intake) throws InterruptedException {
         if (assignment.allPaused()) {
             intake.awaitRoom(IDLE_POLL);
         } else if (assignment.needsPausing()) {
@@ -156,7 +160,7 @@ final class KafkaInput implements Input {
         }
         assignment.pauseThoseWithoutRoom();
         Duration wait = assignment.allPaused() ? Duration.ZERO : assignment.anyPaused() ? SHORT_WAIT : IDLE_POLL;
-        assignment.feed(consumer.poll(wait));
+        assignment.poll(wait);
     }
 
     /** Without a group to assign them, takes whichever selected partitions are new. False if it should look again soon. */

@@ -24,6 +24,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps order by stopping at the first record that cannot be sent, and by its producer's order after that. */
@@ -37,6 +38,7 @@ final class KafkaOutput implements Output {
 
     private @Nullable OrderedProducer producer;
     private boolean closed;
+    private volatile boolean wasConnected;
 
     KafkaOutput(
             Map<String, Object> properties, RecordTemplate template, OutputPolicy policy, boolean failuresAreHandled) {
@@ -58,9 +60,12 @@ final class KafkaOutput implements Output {
             Optional<String> topic = template.topic().constant();
             if (topic.isPresent()) {
                 current.awaitTopic(topic.get());
-            } else {
+            }
+            // The producer remembers a topic, so after a timeout it says nothing about the cluster.
+            if (topic.isEmpty() || wasConnected) {
                 ClusterId.of(properties, (Integer) requireNonNull(properties.get("max.block.ms")));
             }
+            wasConnected = true;
         } catch (KafkaException | ExecutionException e) {
             current.close();
             throw new IOException("cannot write to " + properties.get("bootstrap.servers"), e);
@@ -74,7 +79,8 @@ final class KafkaOutput implements Output {
         for (int i = 0; i < receipts.size(); i++) {
             Exception failure = failureOf(receipts.get(i));
             if (failure != null) {
-                failures.put(i, failure);
+                failures.put(
+                        i, failuresAreHandled && failure instanceof TimeoutException ? unreachable(failure) : failure);
                 if (failure instanceof ApiException) {
                     suspects.add(batch.get(i));
                 }
@@ -92,6 +98,11 @@ final class KafkaOutput implements Output {
         if (producer != null) {
             producer.close();
         }
+    }
+
+    /** Has {@link #connect} find out whether the cluster is down, so that a fallback need not wait for every write to time out. */
+    private static ConnectException unreachable(Exception timeout) {
+        return (ConnectException) new ConnectException(timeout.getMessage()).initCause(timeout);
     }
 
     private synchronized OrderedProducer openProducer() {

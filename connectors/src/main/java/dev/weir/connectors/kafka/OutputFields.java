@@ -3,6 +3,7 @@ package dev.weir.connectors.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.bloblang.Interpolation;
+import dev.weir.bloblang.Mapping;
 import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
@@ -34,6 +35,10 @@ final class OutputFields {
     private final Field<Optional<Interpolation>> timestampSeconds;
     private final Field<Optional<MetadataFilter>> metadata;
     private final Field<Optional<Map<String, String>>> staticHeaders;
+    private final Field<Optional<Mapping>> tracingMap;
+    private final Field<Boolean> hashesKeys = Field.withDefault(
+            "keys", Type.bool(), "false", "Whether records that have a key go where `murmur2_hash` puts them.");
+    private final Field<Optional<Config>> uniformBytes;
     private final Field<Integer> maxInFlight;
     private final Field<String> compression;
     private final Field<Boolean> idempotent;
@@ -54,7 +59,12 @@ final class OutputFields {
                         Type.choice("fnv1a_hash", "murmur2_hash", "random", "round_robin", "manual"),
                         Type.choice("murmur2_hash", "round_robin", "least_backup", "uniform_bytes", "manual")),
                 dialect.choose("fnv1a_hash", "murmur2_hash"),
-                "How records are given partitions. Only the hashes keep a key in one.");
+                "How records are given partitions. Only the hashes keep a key in one, and `uniform_bytes` with `keys`.");
+        uniformBytes = fields.optional(
+                dialect != Dialect.KAFKA,
+                "uniform_bytes_options",
+                Type.block(hashesKeys, Field.tuning("bytes"), Field.tuning("adaptive")),
+                "For the `uniform_bytes` partitioner.");
         partition = fields.optional(true, "partition", text, "The partition, for the `manual` partitioner.");
         timestampMillis = fields.optional(true, "timestamp_ms", text, "The timestamp; the time of writing otherwise.");
         timestampSeconds = fields.optional(true, "timestamp", text, "The same, in seconds.");
@@ -101,7 +111,12 @@ final class OutputFields {
                 "1m",
                 "For `exactly_once`: when the broker aborts a transaction that is still open.");
         connection = new ConnectionFields(dialect, fields);
-        fields.tuning("rack_id", "inject_tracing_map");
+        tracingMap = fields.optional(
+                true,
+                "inject_tracing_map",
+                Type.mapping(),
+                "Changes each message before it is sent. Weir has no tracer, so `this` is an empty object.");
+        fields.tuning("rack_id");
         if (dialect == Dialect.KAFKA) {
             fields.add(
                     "ack_replicas", Type.bool(), "true", "Writes wait for all in-sync replicas, whatever this says.");
@@ -110,7 +125,7 @@ final class OutputFields {
         } else {
             fields.add("acks", Type.choice("all", "leader", "none"), "all", "Writes wait for all, whatever this says.");
             fields.tuning("max_buffered_records", "max_buffered_bytes", "broker_write_max_bytes", "record_retries");
-            fields.tuning("max_in_flight_requests", "record_delivery_timeout", "uniform_bytes_options");
+            fields.tuning("max_in_flight_requests", "record_delivery_timeout");
             fields.add(Field.unsupportedUnless("allow_auto_topic_creation", "true", "Turn it off at the broker."));
         }
     }
@@ -137,7 +152,8 @@ final class OutputFields {
                 config.get(timestampMillis),
                 config.get(timestampSeconds),
                 config.get(metadata),
-                Fields.find(config, staticHeaders).orElse(Map.of()));
+                Fields.find(config, staticHeaders).orElse(Map.of()),
+                config.get(tracingMap));
         BatchPolicy batching = config.get(BatchPolicy.FIELD);
         OutputPolicy policy = OutputPolicy.of(OutputPolicy.Order.KEPT)
                 .withMaxInFlight(config.get(maxInFlight))
@@ -180,6 +196,12 @@ final class OutputFields {
             case "fnv1a_hash" -> properties.put("partitioner.class", Fnv1aPartitioner.class);
             case "round_robin" -> properties.put("partitioner.class", RoundRobinPartitioner.class);
             case "murmur2_hash", "manual" -> properties.put("partitioner.ignore.keys", false);
+            case "uniform_bytes" ->
+                properties.put(
+                        "partitioner.ignore.keys",
+                        Fields.find(config, uniformBytes)
+                                .filter(options -> options.get(hashesKeys))
+                                .isEmpty());
             default -> properties.put("partitioner.ignore.keys", true);
         }
         return properties;

@@ -34,20 +34,42 @@ final class Progress {
         nextOffset = offset;
     }
 
+    /** For a position that was set, and not reached by reading. */
+    void restartAt(long offset) {
+        if (offset < nextOffset) {
+            inherited.inherit(List.of());
+        }
+        nextOffset = offset;
+    }
+
     /** What to commit, given which of the delivered offsets are not yet acknowledged. Empty if nothing is known. */
     Optional<OffsetAndMetadata> toCommit(List<Long> pending) {
         if (nextOffset < 0) {
             return Optional.empty();
         }
+        long[] offsets = sorted(pending);
+        long committed = offsets.length == 0 ? nextOffset : offsets[0];
+        return Optional.of(new OffsetAndMetadata(
+                committed, AckRanges.encode(committed, inherited.between(committed, offsets, nextOffset))));
+    }
 
-        // Offsets from before the log was cut are at or above the position, or out of order, and mean nothing now.
-        long[] offsets = pending.stream()
+    /** Whether the commit's metadata has room for every acknowledgement above it. */
+    boolean canCommitExactly(List<Long> pending) {
+        return toCommit(pending)
+                .map(commit ->
+                        AckRanges.decode(commit.offset(), commit.metadata()).size()
+                                == inherited
+                                        .between(commit.offset(), sorted(pending), nextOffset)
+                                        .size())
+                .orElse(true);
+    }
+
+    /** Offsets from before the log was cut are at or above the position, or out of order, and mean nothing now. */
+    private long[] sorted(List<Long> pending) {
+        return pending.stream()
                 .mapToLong(Long::longValue)
                 .filter(offset -> offset < nextOffset)
                 .sorted()
                 .toArray();
-        long committed = offsets.length == 0 ? nextOffset : offsets[0];
-        return Optional.of(new OffsetAndMetadata(
-                committed, AckRanges.encode(committed, inherited.between(committed, offsets, nextOffset))));
     }
 }

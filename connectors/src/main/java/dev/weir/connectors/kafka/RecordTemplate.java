@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Json;
+import dev.weir.bloblang.Mapping;
+import dev.weir.bloblang.MappingResult;
 import dev.weir.connectors.metadata.MetadataFilter;
 import dev.weir.pipeline.api.Message;
 import java.util.ArrayList;
@@ -23,11 +25,13 @@ record RecordTemplate(
         Optional<Interpolation> timestampMillis,
         Optional<Interpolation> timestampSeconds,
         Optional<MetadataFilter> sendsAsHeader,
-        Map<String, String> staticHeaders) {
+        Map<String, String> staticHeaders,
+        Optional<Mapping> tracingMap) {
+    private static final List<Message> NO_SPAN = List.of(Message.of("{}"));
 
     /** Throws {@link IllegalArgumentException} if a field cannot be computed. */
     ProducerRecord<byte[], byte[]> fill(List<Message> batch, int index) {
-        Message message = batch.get(index);
+        Message message = tracingMap.isPresent() ? traced(batch.get(index), tracingMap.get()) : batch.get(index);
         byte[] keyBytes = key.isPresent() ? key.get().bytes(batch, index) : null;
         Long chosen = number("partition", partition, batch, index);
         Long seconds = number("timestamp", timestampSeconds, batch, index);
@@ -38,6 +42,11 @@ record RecordTemplate(
                 keyBytes == null || keyBytes.length == 0 ? null : keyBytes,
                 message.bytes() == RecordView.TOMBSTONE ? null : message.bytes(),
                 headers(message));
+    }
+
+    private static Message traced(Message message, Mapping mapping) {
+        MappingResult result = mapping.mapOnto(message, NO_SPAN, 0);
+        return result.isDeleted() ? message : message.withResult(result);
     }
 
     private List<Header> headers(Message message) {

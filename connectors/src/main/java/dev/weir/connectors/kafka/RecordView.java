@@ -1,8 +1,8 @@
 package dev.weir.connectors.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.bloblang.Json;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -81,24 +81,19 @@ final class RecordView extends AbstractMap<String, Object> {
 
     private Object key() {
         byte[] key = record.key() == null ? new byte[0] : record.key();
-        return reading.dialect() == Dialect.REDPANDA ? key : textIfPossible(key);
+        return reading.dialect() == Dialect.REDPANDA ? key : text(key);
     }
 
     private @Nullable Object header(String name) {
         List<Object> values = new ArrayList<>();
-        record.headers().headers(name).forEach(header -> values.add(textIfPossible(header.value())));
+        record.headers().headers(name).forEach(header -> values.add(text(header.value())));
         if (values.isEmpty()) {
             return null;
         }
         return reading.multiHeader() ? values : values.get(values.size() - 1);
     }
 
-    /** A Go string holds any bytes and a Java string does not, so what is not UTF-8 stays bytes. */
-    private static Object textIfPossible(byte @Nullable [] bytes) {
-        if (bytes == null) {
-            return "";
-        }
-        String text = new String(bytes, UTF_8);
-        return text.indexOf('\uFFFD') < 0 ? text : bytes;
+    private static Object text(byte @Nullable [] bytes) {
+        return bytes == null ? "" : Json.toText(bytes);
     }
 }

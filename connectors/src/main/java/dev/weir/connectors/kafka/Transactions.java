@@ -6,6 +6,7 @@ import dev.weir.pipeline.api.Attachment;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -29,6 +30,8 @@ final class Transactions implements AutoCloseable {
     private final Duration timeout;
     private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
 
+    private volatile CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+
     /** Settles whatever an earlier run with the same id has left open. */
     Transactions(Map<String, Object> properties) {
         this.timeout = Duration.ofMillis((Integer) requireNonNull(properties.get("transaction.timeout.ms")));
@@ -40,6 +43,11 @@ final class Transactions implements AutoCloseable {
             producer.close(Duration.ZERO);
             throw e;
         }
+    }
+
+    /** Whether the transaction that is open now commits. */
+    CompletableFuture<Boolean> outcome() {
+        return outcome;
     }
 
     Duration timeout() {
@@ -67,6 +75,9 @@ final class Transactions implements AutoCloseable {
             if (!hasFailed()) {
                 producer.sendOffsetsToTransaction(offsets, member);
                 producer.commitTransaction();
+                CompletableFuture<Boolean> committed = outcome;
+                outcome = new CompletableFuture<>();
+                committed.complete(true);
                 producer.beginTransaction();
             }
         } catch (KafkaException | IllegalStateException e) {
@@ -76,6 +87,7 @@ final class Transactions implements AutoCloseable {
 
     void fail(Exception cause) {
         failure.compareAndSet(null, cause);
+        outcome.complete(false);
     }
 
     boolean hasFailed() {

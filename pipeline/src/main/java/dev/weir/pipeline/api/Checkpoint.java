@@ -8,6 +8,6 @@ import java.util.Optional;
  *
  * @param acknowledgedThrough the highest position with no gap below it
  * @param pending in the order in which they were sent
- * @param cutShort a deadline has passed, so pending records may have been written in part
+ * @param cutShort pending records may have been written in part, as when a deadline has passed
  */
 public record Checkpoint<P>(Optional<P> acknowledgedThrough, List<P> pending, boolean cutShort) {}

@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -45,6 +46,9 @@ public interface Context {
 
     /** Returns the function that adds to a counter. Every series also carries the component's label and path. */
     LongConsumer counter(String name, Map<String, String> labels);
+
+    /** As {@link #counter}, for amounts that need not be whole. */
+    DoubleConsumer sum(String name, Map<String, String> labels);
 
     /** Exports a value, which is read on the scraping thread, until the returned action is run. */
     Runnable gauge(String name, Map<String, String> labels, DoubleSupplier value);

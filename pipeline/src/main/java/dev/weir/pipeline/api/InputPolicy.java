@@ -3,7 +3,8 @@ package dev.weir.pipeline.api;
 /** How the engine admits an input's records. */
 public final class InputPolicy {
     /** Ordered by key, not batched, with a window that just keeps the processors and outputs busy. */
-    public static final InputPolicy DEFAULT = new InputPolicy(Ordering.KEY, 0, BatchPolicy.NONE, false, true, false);
+    public static final InputPolicy DEFAULT =
+            new InputPolicy(Ordering.KEY, 0, BatchPolicy.NONE, false, true, false, false);
 
     /** The usual field for {@link #withReplayedNacks}. */
     public static final Field<Boolean> AUTO_REPLAY_NACKS = Field.withDefault(
@@ -18,6 +19,7 @@ public final class InputPolicy {
     private final boolean lockstep;
     private final boolean replaysNacks;
     private final boolean checkpointed;
+    private final boolean finite;
 
     private InputPolicy(
             Ordering ordering,
@@ -25,18 +27,20 @@ public final class InputPolicy {
             BatchPolicy batching,
             boolean lockstep,
             boolean replaysNacks,
-            boolean checkpointed) {
+            boolean checkpointed,
+            boolean finite) {
         this.ordering = ordering;
         this.checkpointLimit = checkpointLimit;
         this.batching = batching;
         this.lockstep = lockstep;
         this.replaysNacks = replaysNacks;
         this.checkpointed = checkpointed;
+        this.finite = finite;
     }
 
     /** The ordering of a pipeline that does not set {@code pipeline.ordering}. */
     public InputPolicy withDefaultOrdering(Ordering value) {
-        return new InputPolicy(value, checkpointLimit, batching, lockstep, replaysNacks, checkpointed);
+        return new InputPolicy(value, checkpointLimit, batching, lockstep, replaysNacks, checkpointed, finite);
     }
 
     /**
@@ -48,17 +52,17 @@ public final class InputPolicy {
      */
     public InputPolicy withCheckpoints(int limit) {
         return new InputPolicy(
-                limit == 1 ? Ordering.PARTITION : ordering, limit, batching, lockstep, replaysNacks, true);
+                limit == 1 ? Ordering.PARTITION : ordering, limit, batching, lockstep, replaysNacks, true, finite);
     }
 
     /** Applied to each partition by itself. */
     public InputPolicy withBatching(BatchPolicy value) {
-        return new InputPolicy(ordering, checkpointLimit, value, lockstep, replaysNacks, checkpointed);
+        return new InputPolicy(ordering, checkpointLimit, value, lockstep, replaysNacks, checkpointed, finite);
     }
 
     /** Whether a partition's next batch waits until its previous one is acknowledged. */
     public InputPolicy withLockstep(boolean value) {
-        return new InputPolicy(ordering, checkpointLimit, batching, value, replaysNacks, checkpointed);
+        return new InputPolicy(ordering, checkpointLimit, batching, value, replaysNacks, checkpointed, finite);
     }
 
     /**
@@ -66,7 +70,15 @@ public final class InputPolicy {
      * {@link Intake#submit} fails, and a checkpoint moves past it.
      */
     public InputPolicy withReplayedNacks(boolean value) {
-        return new InputPolicy(ordering, checkpointLimit, batching, lockstep, value, checkpointed);
+        return new InputPolicy(ordering, checkpointLimit, batching, lockstep, value, checkpointed, finite);
+    }
+
+    /**
+     * Whether the input comes to an end, as a file does. A message that fails processing is then not held and tried
+     * again: it stays unacknowledged, and the pipeline ends with a failure.
+     */
+    public InputPolicy withEnd(boolean value) {
+        return new InputPolicy(ordering, checkpointLimit, batching, lockstep, replaysNacks, checkpointed, value);
     }
 
     public Ordering defaultOrdering() {
@@ -92,5 +104,9 @@ public final class InputPolicy {
 
     public boolean isCheckpointed() {
         return checkpointed;
+    }
+
+    public boolean isFinite() {
+        return finite;
     }
 }

@@ -1,6 +1,5 @@
 package dev.weir.pipeline.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.bloblang.Json;
@@ -11,7 +10,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,53 +21,20 @@ import org.jspecify.annotations.Nullable;
  * carries {@linkplain Attachment attachments} along, and lets a fallback receive exactly the messages that failed.
  */
 public final class Message implements MessageView {
-    /** Shared by copies, so that content is parsed once. Racing threads at worst do the work twice. */
-    private static final class Content {
-        private static final Object JSON_NULL = new Object();
-
-        private volatile byte @Nullable [] bytes;
-        private volatile @Nullable Object value;
-
-        static Content raw(byte[] bytes) {
-            Content content = new Content();
-            content.bytes = requireNonNull(bytes);
-            return content;
-        }
-
-        static Content of(@Nullable Object value) {
-            Content content = new Content();
-            content.value = value == null ? JSON_NULL : value;
-            return content;
-        }
-
-        byte[] bytes() {
-            byte[] known = bytes;
-            if (known == null) {
-                known = Json.write(value());
-                bytes = known;
-            }
-            return known;
-        }
-
-        @Nullable
-        Object value() {
-            Object known = value;
-            if (known == null) {
-                known = Objects.requireNonNullElse(Json.parse(requireNonNull(bytes)), JSON_NULL);
-                value = known;
-            }
-            return known == JSON_NULL ? null : known;
-        }
-    }
+    /**
+     * @param source the {@code name}, {@code label} and {@code path} of the processor that failed, once they are known
+     * @param checked the config has looked at the error and let the message go on
+     */
+    private record Flag(String reason, Map<String, String> source, boolean checked) {}
 
     private record Attached(Attachment<?> key, Object value) {}
 
     private final Content content;
     private final Map<String, Object> metadata;
-    private final @Nullable String error;
+    private final @Nullable Flag error;
     private final List<Attached> attachments;
 
-    private Message(Content content, Map<String, Object> metadata, @Nullable String error, List<Attached> attachments) {
+    private Message(Content content, Map<String, Object> metadata, @Nullable Flag error, List<Attached> attachments) {
         this.content = content;
         this.metadata = metadata;
         this.error = error;
@@ -77,7 +42,7 @@ public final class Message implements MessageView {
     }
 
     public static Message of(String text) {
-        return of(text.getBytes(UTF_8));
+        return of(Json.toBytes(text));
     }
 
     public static Message of(byte[] bytes) {
@@ -89,14 +54,19 @@ public final class Message implements MessageView {
         return new Message(Content.raw(bytes), metadata, null, List.of());
     }
 
-    /** One message that stands for several: the metadata and error of the first, and the attachments of all. */
+    /**
+     * One message that stands for several: the metadata of the first, and the attachments of all. It is flagged if the
+     * first is, or if any has an error that nothing has checked.
+     */
     public static Message combine(List<Message> parts, byte[] bytes) {
         Message first = parts.get(0);
         List<Attached> all = parts.stream()
                 .flatMap(part -> part.attachments.stream())
                 .distinct()
                 .toList();
-        return new Message(Content.raw(bytes), first.metadata, first.error, all);
+        Message failed =
+                parts.stream().filter(Message::hasUncheckedError).findFirst().orElse(first);
+        return new Message(Content.raw(bytes), first.metadata, failed.error, all);
     }
 
     @Override
@@ -105,7 +75,7 @@ public final class Message implements MessageView {
     }
 
     public String text() {
-        return new String(bytes(), UTF_8);
+        return Json.toText(bytes());
     }
 
     /**
@@ -127,7 +97,25 @@ public final class Message implements MessageView {
     /** Why processing failed, or null if the message is not flagged. */
     @Override
     public @Nullable String error() {
-        return error;
+        return error == null ? null : error.reason();
+    }
+
+    /** Whether it is flagged, and nothing in the config has dealt with that. */
+    @Internal
+    public boolean hasUncheckedError() {
+        return error != null && !error.checked();
+    }
+
+    /** Empty if the message is not flagged, or has not yet left the processor that flagged it. */
+    @Internal
+    public Map<String, String> errorSource() {
+        return error == null ? Map.of() : error.source();
+    }
+
+    /** Serialises the content, and returns the bytes of heap that it then cannot do without. */
+    @Internal
+    public long compact() {
+        return content.compact();
     }
 
     /** Several if this was {@linkplain #combine combined} from several messages. */
@@ -143,7 +131,7 @@ public final class Message implements MessageView {
     }
 
     public Message withText(String text) {
-        return withBytes(text.getBytes(UTF_8));
+        return withBytes(Json.toBytes(text));
     }
 
     /** The content becomes this value as JSON, so a string is quoted. */
@@ -174,9 +162,35 @@ public final class Message implements MessageView {
         return withMetadata(Collections.unmodifiableMap(all));
     }
 
-    /** Flags the message. It still goes on to the output, unless the config handles errors. */
+    /** Flags the message. By default no output then writes it, unless the config deals with the error. */
     public Message withError(String reason) {
-        return new Message(content, metadata, requireNonNull(reason), attachments);
+        return withError(reason, Map.of());
+    }
+
+    @Internal
+    public Message withError(String reason, Map<String, String> source) {
+        return new Message(content, metadata, new Flag(requireNonNull(reason), source, false), attachments);
+    }
+
+    /** With the other's flag in place of its own, or with none if the other has none. */
+    @Internal
+    public Message withErrorOf(Message other) {
+        return new Message(content, metadata, other.error, attachments);
+    }
+
+    /** The batch as a check of its errors leaves it: what is flagged stays so, and may be written. */
+    @Internal
+    public static List<Message> withErrorsChecked(List<Message> batch) {
+        if (batch.stream().noneMatch(Message::hasUncheckedError)) {
+            return batch;
+        }
+        return batch.stream().map(Message::withErrorChecked).toList();
+    }
+
+    private Message withErrorChecked() {
+        return error == null
+                ? this
+                : new Message(content, metadata, new Flag(error.reason(), error.source(), true), attachments);
     }
 
     public Message withoutError() {
@@ -192,6 +206,6 @@ public final class Message implements MessageView {
 
     @Override
     public String toString() {
-        return "Message[" + text() + (error == null ? "" : ", error=" + error) + "]";
+        return "Message[" + text() + (error == null ? "" : ", error=" + error.reason()) + "]";
     }
 }

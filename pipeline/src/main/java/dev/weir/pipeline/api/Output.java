@@ -19,7 +19,8 @@ public interface Output extends AutoCloseable {
      * at once, never with the same key. An interrupt asks it to give up.
      *
      * @throws PartialWriteException if only some messages failed
-     * @throws java.net.ConnectException to fail the batch and have {@link #connect} called again
+     * @throws java.net.ConnectException to fail the batch and have {@link #connect} called again, which it
+     *     also does as one of the failures of a partial write. While connecting fails, a {@code fallback} skips this output.
      * @throws Exception if the whole batch failed
      */
     void write(List<Message> batch) throws Exception;

@@ -16,16 +16,18 @@ public final class OutputPolicy {
     private final Order order;
     private final int maxInFlight;
     private final BatchPolicy batching;
+    private final boolean inputOrder;
 
-    private OutputPolicy(Order order, int maxInFlight, BatchPolicy batching) {
+    private OutputPolicy(Order order, int maxInFlight, BatchPolicy batching, boolean inputOrder) {
         this.order = order;
         this.maxInFlight = maxInFlight;
         this.batching = batching;
+        this.inputOrder = inputOrder;
     }
 
     /** One write at a time, of batches as the processors left them. */
     public static OutputPolicy of(Order order) {
-        return new OutputPolicy(order, 1, BatchPolicy.NONE);
+        return new OutputPolicy(order, 1, BatchPolicy.NONE, false);
     }
 
     /** The usual {@code max_in_flight} field. */
@@ -41,11 +43,20 @@ public final class OutputPolicy {
         if (batches < 1) {
             throw new IllegalArgumentException("maxInFlight must be at least 1");
         }
-        return new OutputPolicy(order, batches, batching);
+        return new OutputPolicy(order, batches, batching, inputOrder);
     }
 
     public OutputPolicy withBatching(BatchPolicy policy) {
-        return new OutputPolicy(order, maxInFlight, policy);
+        return new OutputPolicy(order, maxInFlight, policy, inputOrder);
+    }
+
+    /** For an output that is one sequence, such as a file: records without a key reach it in the order of their input. */
+    public OutputPolicy withInputOrder() {
+        return new OutputPolicy(order, maxInFlight, batching, true);
+    }
+
+    public boolean wantsInputOrder() {
+        return inputOrder;
     }
 
     public Order order() {

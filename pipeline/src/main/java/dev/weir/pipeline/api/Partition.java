@@ -14,6 +14,15 @@ public interface Partition<P> {
 
     boolean hasRoom();
 
+    /** Says that the next record cannot be read. The reason is logged, and shown for as long as the partition is open. */
+    void blocked(String reason);
+
+    /**
+     * For an input whose acknowledgements an abort can take back. What processors remember about the records sent after
+     * this call, such as the keys of {@code dedupe}, counts only if the transaction completes with true.
+     */
+    void joinTransaction(CompletableFuture<Boolean> committed);
+
     /** How far the records sent before this call have got. */
     CompletableFuture<Checkpoint<P>> checkpoint();
 

@@ -2,10 +2,10 @@ package dev.weir.pipeline.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.bloblang.BloblangException;
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Mapping;
 import dev.weir.bloblang.Regex;
+import dev.weir.pipeline.schema.BloblangShape;
 import dev.weir.pipeline.schema.BlockShape;
 import dev.weir.pipeline.schema.ComponentShape;
 import dev.weir.pipeline.schema.FieldShape;
@@ -16,7 +16,6 @@ import dev.weir.pipeline.schema.MapShape;
 import dev.weir.pipeline.schema.ReferenceShape;
 import dev.weir.pipeline.schema.Scalars;
 import dev.weir.pipeline.schema.Shape;
-import dev.weir.pipeline.schema.TextMistake;
 import dev.weir.pipeline.schema.TextShape;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -66,6 +65,11 @@ public final class Type<T> {
         return scalar("duration", Scalars::duration);
     }
 
+    /** As {@link #duration}, for the fields in which Benthos takes an empty string for zero. */
+    public static Type<Duration> durationOrEmpty() {
+        return scalar("duration", text -> text.isEmpty() ? Duration.ZERO : Scalars.duration(text));
+    }
+
     /** For a duration that is known only per message. Throws {@link IllegalArgumentException} if it is not one. */
     public static Duration parseDuration(String text) {
         return Scalars.duration(text.strip());
@@ -92,17 +96,17 @@ public final class Type<T> {
 
     /** Text with {@code ${! query }} in it. */
     public static Type<Interpolation> interpolation() {
-        return program("interpolated string", Interpolation::compile);
+        return new Type<>(BloblangShape.INTERPOLATION);
     }
 
     /** A Bloblang mapping or query. */
     public static Type<Mapping> mapping() {
-        return program("Bloblang", Mapping::compile);
+        return new Type<>(BloblangShape.MAPPING);
     }
 
     /** A regular expression in Go's syntax. */
     public static Type<Regex> regex() {
-        return program("regular expression", Regex::compile);
+        return new Type<>(BloblangShape.compiling(TextShape.named("regular expression"), Regex::compile));
     }
 
     /** A child processor, which {@link Context#processor} builds. */
@@ -159,15 +163,5 @@ public final class Type<T> {
 
     private static <T> Type<T> scalar(String name, Function<String, T> parser) {
         return new Type<>(TextShape.named(name).convert(text -> parser.apply(text.strip())));
-    }
-
-    private static <T> Type<T> program(String name, Function<String, T> compiler) {
-        return new Type<>(TextShape.named(name).convert(source -> {
-            try {
-                return compiler.apply(source);
-            } catch (BloblangException e) {
-                throw new TextMistake(e.reason(), Math.max(1, e.line()), Math.max(1, e.column()));
-            }
-        }));
     }
 }

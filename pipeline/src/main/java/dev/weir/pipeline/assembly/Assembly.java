@@ -4,17 +4,13 @@ import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Ordering;
-import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.engine.Source;
 import dev.weir.pipeline.engine.Window;
 import dev.weir.pipeline.flow.Complaints;
 import dev.weir.pipeline.flow.Flow;
 import dev.weir.pipeline.flow.Site;
-import dev.weir.pipeline.flow.Stage;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.stages.Destination;
-import dev.weir.pipeline.stages.ProcessorStage;
-import dev.weir.pipeline.stages.Rejection;
 import dev.weir.pipeline.stages.Repartitioner;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A pipeline with its components built and its stages wired, from the output backwards. Nothing runs yet. */
 public final class Assembly {
@@ -51,7 +46,8 @@ public final class Assembly {
                 site,
                 plan.resources(),
                 configured.isEmpty() ? defaultBrokers : configured,
-                flow.budget().limit());
+                flow.budget().limit(),
+                plan.errorHandling());
         Config http = plan.config().get(ProcessLayout.HTTP);
         if (http.get(ProcessLayout.HTTP_ENABLED)) {
             workshop.serveHttpAt(http.get(ProcessLayout.HTTP_ADDRESS));
@@ -64,7 +60,7 @@ public final class Assembly {
     public static Assembly of(Plan plan, Flow flow, Site site, List<String> defaultBrokers) {
         Assembly assembly = new Assembly(plan, flow, site, defaultBrokers);
         try {
-            Stage middle = assembly.middle(assembly.outputs.route(plan.config().get(Layout.OUTPUT)));
+            Route middle = assembly.middle(assembly.outputs.route(plan.config().get(Layout.OUTPUT)));
             assembly.addInput(plan.config().get(Layout.INPUT), middle);
         } catch (RuntimeException e) {
             assembly.close().ifPresent(site.log()::warn);
@@ -108,30 +104,31 @@ public final class Assembly {
         return shared.workshop().close();
     }
 
-    private Stage middle(Route output) {
+    private Route middle(Route output) {
         Site middle = site.of("", "root.pipeline");
         List<Blueprint> processors = pipeline.get(Layout.PROCESSORS);
-        Stage processed = processors.isEmpty()
-                ? output.stage()
-                : processed(middle, shared.workshop().chain(processors), output.rejection(), output.stage());
+        Route processed = processors.isEmpty()
+                ? output
+                : outputs.processed(middle, shared.workshop().chain(processors), output.rejection(), output);
         return pipeline.get(Layout.PARTITIONING)
-                .<Stage>map(key -> new Repartitioner(key, new Complaints(middle, flow().timers()), processed))
+                .map(key -> processed.through(
+                        next -> new Repartitioner(key, new Complaints(middle, flow().timers()), next)))
                 .orElse(processed);
     }
 
-    private void addInput(Blueprint blueprint, Stage downstream) {
+    private void addInput(Blueprint blueprint, Route downstream) {
         Workshop workshop = shared.workshop();
         Site inputSite = workshop.siteOf(blueprint);
-        Stage next = blueprint.processors().isEmpty()
+        Route next = blueprint.processors().isEmpty()
                 ? downstream
-                : processed(inputSite, workshop.chain(blueprint.processors()), null, downstream);
+                : outputs.processed(inputSite, workshop.chain(blueprint.processors()), null, downstream);
         if (blueprint.plan() instanceof Blueprint.Reference reference) {
             if (!inputResourcesInUse.add(reference.label())) {
                 throw new BuildFailure(blueprint.place(), "the input '" + reference.label() + "' is read twice");
             }
             addInput(workshop.resolve(reference), next);
         } else if (blueprint.plan() instanceof BrokerInput broker) {
-            Stage batched = outputs.batched(inputSite, broker.batching(), shared.threads(), next);
+            Route batched = outputs.batched(inputSite, broker.batching(), shared.threads(), next);
             for (int copy = 0; copy < broker.copies(); copy++) {
                 broker.inputs().forEach(child -> addInput(child, batched));
             }
@@ -140,24 +137,31 @@ public final class Assembly {
         }
     }
 
-    private void addReader(Input input, Site inputSite, Stage next) {
+    private void addReader(Input input, Site inputSite, Route next) {
         InputPolicy policy = input.policy();
         shared.demand().addPeriod(policy.batching());
-        Stage first = policy.batching().processors().isEmpty()
+        Route first = policy.batching().processors().isEmpty()
                 ? next
-                : processed(inputSite, shared.workshop().chainOf(policy.batching()), null, next);
+                : outputs.processed(inputSite, shared.workshop().chainOf(policy.batching()), null, next);
         boolean repartitioned = pipeline.isSet(Layout.PARTITIONING);
         Ordering ordering =
                 repartitioned ? Ordering.KEY : pipeline.get(Layout.ORDERING).orElse(policy.defaultOrdering());
         orderings.add(ordering);
         Window window = shared.demand().windowFor(policy, ordering, shared.threads());
+        boolean holdsFailures = (policy.replaysNacks() && !policy.isFinite()) || ErrorFields.retriesForEver(config);
+        // Requests that each wait for their own answer have no order.
+        boolean keepsInputOrder = shared.demand().wantsInputOrder()
+                && ordering == Ordering.KEY
+                && (policy.replaysNacks() || policy.isFinite() || policy.isCheckpointed());
         // Until its key has been computed, a record may share it with any other.
-        Source source = new Source(inputSite, policy, repartitioned ? Ordering.PARTITION : ordering, window, first);
+        Source source = new Source(
+                inputSite,
+                policy,
+                repartitioned ? Ordering.PARTITION : ordering,
+                window,
+                holdsFailures,
+                keepsInputOrder,
+                first.stage());
         readers.add(new Reader(input, source));
-    }
-
-    private Stage processed(Site where, Processor processor, @Nullable Rejection rejection, Stage next) {
-        return new ProcessorStage(
-                flow(), where, new ProcessorStage.Plan(processor, shared.threads(), false, rejection), next);
     }
 }

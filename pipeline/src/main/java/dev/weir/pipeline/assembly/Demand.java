@@ -3,6 +3,7 @@ package dev.weir.pipeline.assembly;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.InputPolicy;
 import dev.weir.pipeline.api.Ordering;
+import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.engine.Window;
 import java.time.Duration;
 import java.util.Collections;
@@ -16,10 +17,16 @@ final class Demand {
     private long ifOrderedByPartition;
     private long otherwise;
     private int writes;
+    private boolean inputOrder;
     private Duration longestPeriod = Duration.ZERO;
 
-    void addWrites(int maxInFlight) {
-        writes += maxInFlight;
+    void addOutput(OutputPolicy policy) {
+        writes += policy.maxInFlight();
+        inputOrder |= policy.wantsInputOrder();
+    }
+
+    boolean wantsInputOrder() {
+        return inputOrder;
     }
 
     /** A partition must be able to fill one batch while as many as its order allows are in flight. */

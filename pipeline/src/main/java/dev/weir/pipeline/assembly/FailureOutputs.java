@@ -76,12 +76,14 @@ final class FailureOutputs {
         if (tiers.size() == 1) {
             return outputs.route(tiers.get(0));
         }
-        Route primary = outputs.withFailuresHandled().route(tiers.get(0));
-        Route rest = fallback(tiers.subList(1, tiers.size()), outputs.withOwnResources(), site);
+        Route primary = outputs.failingOver().route(tiers.get(0));
+        Route later = fallback(tiers.subList(1, tiers.size()), outputs.withOwnResources(), site);
+        Route rest = primary.checksErrors() ? later.afterErrorCheck() : later;
         Rejection both = primary.rejection() == null || rest.rejection() == null
                 ? null
                 : (batch, index) -> primary.rejects(batch, index) && rest.rejects(batch, index);
-        return new Route(new Fallback(outputs.flow(), site, primary.stage(), rest.stage()), both);
+        return Route.over(
+                List.of(primary, rest), new Fallback(outputs.flow(), site, primary.stage(), rest.stage()), both);
     }
 
     private static Route retry(Config config, Outputs outputs) {
@@ -99,17 +101,19 @@ final class FailureOutputs {
         Complaints complaints = new Complaints(site, outputs.flow().timers());
         Predicate<Exception> matches = cause -> config.get(ERROR)
                 || config.get(ERROR_PATTERNS).stream().anyMatch(pattern -> pattern.isFoundIn(site.describe(cause)));
-        Stage child = outputs.withFailuresHandled().route(config.get(OUTPUT)).stage();
-        Stage onError = new DropOnError(matches, complaints, child);
+        Route child = outputs.dropping().route(config.get(OUTPUT));
+        Stage onError = new DropOnError(matches, complaints, child.stage());
         Stage stage = config.get(BACK_PRESSURE)
                 .<Stage>map(patience -> new DropOnDelay(outputs.flow(), patience, complaints, onError))
                 .orElse(onError);
-        return new Route(stage, null);
+        return new Route(stage, null, child.withholdsFlagged(), child.checksErrors());
     }
 
     private static Route rejectErrored(Route child) {
         return new Route(
                 new RejectErrored(child.stage()),
-                (batch, index) -> batch.get(index).error() != null || child.rejects(batch, index));
+                (batch, index) -> batch.get(index).error() != null || child.rejects(batch, index),
+                false,
+                true);
     }
 }

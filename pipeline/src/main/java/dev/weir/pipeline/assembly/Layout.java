@@ -70,11 +70,15 @@ public final class Layout {
     static final Type<Config> RESOURCE_FILE = Type.block(
             Stream.<Field<?>>concat(RESOURCES.stream(), Stream.of(TESTS)).toList());
 
-    static final Type<Config> PROCESSORS_ONLY = Type.block(
-            Stream.<Field<?>>concat(RESOURCES.stream(), Stream.of(PIPELINE)).toList());
+    static final Type<Config> PROCESSORS_ONLY =
+            Type.block(Stream.<Field<?>>concat(RESOURCES.stream(), Stream.of(PIPELINE, ErrorFields.BLOCK))
+                    .toList());
 
     public static final Type<Config> CONFIG = Type.block(Stream.<List<? extends Field<?>>>of(
-                    List.of(INPUT, PIPELINE, OUTPUT), RESOURCES, List.of(TESTS), ProcessLayout.FIELDS)
+                    List.of(INPUT, PIPELINE, OUTPUT, ErrorFields.BLOCK),
+                    RESOURCES,
+                    List.of(TESTS),
+                    ProcessLayout.FIELDS)
             .<Field<?>>flatMap(List::stream)
             .toList());
 

@@ -5,18 +5,18 @@ import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.metrics.Latency;
 import dev.weir.pipeline.metrics.Meters;
+import dev.weir.pipeline.schema.Blueprint;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 
 /** Counts what passes a processor, and turns its exceptions into flags on the messages. */
 final class MeteredProcessor implements Processor {
     private final Processor processor;
     private final Site site;
+    private final Map<String, String> identity;
     private final LongAdder received;
     private final LongAdder batchesReceived;
     private final LongAdder sent;
@@ -25,7 +25,14 @@ final class MeteredProcessor implements Processor {
     private final Latency latency;
     private final AtomicBoolean reportedAnError = new AtomicBoolean();
 
-    MeteredProcessor(Processor processor, Site site) {
+    MeteredProcessor(Processor processor, Blueprint blueprint, Site site) {
+        this.identity = Map.of(
+                "name",
+                blueprint.name(),
+                "label",
+                blueprint.label(),
+                "path",
+                blueprint.path().replaceFirst("^root\\.", ""));
         this.processor = processor;
         this.site = site;
         Meters meters = site.meters();
@@ -56,7 +63,7 @@ final class MeteredProcessor implements Processor {
         List<List<Message>> kept =
                 anyEmpty ? results.stream().filter(result -> !result.isEmpty()).toList() : results;
         batchesSent.add(kept.size());
-        return anyFlagged ? noteErrors(batch, kept) : kept;
+        return anyFlagged ? noteErrors(kept) : kept;
     }
 
     private List<List<Message>> processOrFlag(List<Message> batch) throws InterruptedException {
@@ -70,12 +77,11 @@ final class MeteredProcessor implements Processor {
     }
 
     /** Errors reach logs and dead letters, so the new ones lose their secrets here. */
-    private List<List<Message>> noteErrors(List<Message> batch, List<List<Message>> results) {
-        Set<String> inherited =
-                batch.stream().map(Message::error).filter(Objects::nonNull).collect(Collectors.toSet());
+    private List<List<Message>> noteErrors(List<List<Message>> results) {
+
         UnaryOperator<Message> note = message -> {
             String error = message.error();
-            if (error == null || inherited.contains(error)) {
+            if (error == null || !message.errorSource().isEmpty()) {
                 return message;
             }
             String reason = site.redactor().redact(error);
@@ -86,7 +92,7 @@ final class MeteredProcessor implements Processor {
             } else {
                 site.log().debug("A message failed and is flagged: {}", reason);
             }
-            return message.withError(reason);
+            return message.withError(reason, identity);
         };
         return results.stream()
                 .map(result -> result.stream().map(note).toList())

@@ -2,6 +2,7 @@ package dev.weir.pipeline.assembly;
 
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.flow.ErrorHandling;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.schema.Reading;
 import dev.weir.pipeline.schema.Redactor;
@@ -14,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A config and its resource files, read without errors. */
-public record Plan(Config config, Map<String, Blueprint> resources, Redactor redactor) {
+public record Plan(Config config, Map<String, Blueprint> resources, ErrorHandling errorHandling, Redactor redactor) {
     /** Empty if there were errors, which are then among the findings. */
     public static Optional<Plan> read(Node root, List<Node> resourceFiles, Reading reading, Findings findings) {
         return read(Layout.CONFIG, root, resourceFiles, reading, findings);
@@ -41,7 +42,11 @@ public record Plan(Config config, Map<String, Blueprint> resources, Redactor red
                     .forEach(resource -> resources.put(resource.label(), resource));
         }
         return config.filter(unused -> findings.errorCount() == 0)
-                .map(read -> new Plan(read, resources, reading.redactor()));
+                .map(read -> new Plan(
+                        read,
+                        resources,
+                        ErrorFields.read(read, reading.errorHandlers(), findings),
+                        reading.redactor()));
     }
 
     /** The {@code pipeline.max_bytes} of the config, or its default in this JVM. */

@@ -73,7 +73,10 @@ public final class ProcessLayout {
     public static final Field<Config> METRICS = Field.withDefault("metrics", metrics(), "{}", "Metrics.");
 
     public static final Field<Duration> SHUTDOWN_DELAY = Field.withDefault(
-            "shutdown_delay", Type.duration(), "0s", "How long the HTTP listener stays up after the pipeline ends.");
+            "shutdown_delay",
+            Type.durationOrEmpty(),
+            "0s",
+            "How long the HTTP listener stays up after the pipeline ends.");
     public static final Field<Duration> SHUTDOWN_TIMEOUT =
             Field.withDefault("shutdown_timeout", Type.duration(), "20s", "The deadline for draining on shutdown.");
 
@@ -94,7 +97,6 @@ public final class ProcessLayout {
             "{}",
             "The shared Kafka connection.");
 
-    private static final String USE_REJECT_ERRORED = "Wrap the output in reject_errored.";
     static final List<Field<?>> FIELDS = List.of(
             HTTP,
             LOGGER,
@@ -104,14 +106,6 @@ public final class ProcessLayout {
             REDPANDA,
             Field.unsupportedUnless(
                     "buffer", "none", "A buffer gives up at-least-once delivery; use batching on the output."),
-            Field.withDefault(
-                    "error_handling",
-                    Type.block(
-                            Field.unsupported("strategy", USE_REJECT_ERRORED),
-                            Field.unsupported("strict", USE_REJECT_ERRORED),
-                            Field.tuning("log")),
-                    "{}",
-                    "Accepted with Benthos's defaults."),
             Field.tuning("tracer"));
 
     private ProcessLayout() {}

@@ -7,7 +7,7 @@ import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
-import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.ErrorHandling;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.flow.Stage;
 import dev.weir.pipeline.routing.Balancer;
@@ -17,10 +17,10 @@ import dev.weir.pipeline.routing.Retry;
 import dev.weir.pipeline.routing.Switch;
 import dev.weir.pipeline.schema.Blueprint;
 import dev.weir.pipeline.schema.Declaration;
-import dev.weir.pipeline.stages.Check;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** The wrappers that choose among outputs. */
 final class RoutingOutputs {
@@ -43,7 +43,10 @@ final class RoutingOutputs {
     private static final Field<Boolean> RETRY_UNTIL_SUCCESS = Field.withDefault(
             "retry_until_success", Type.bool(), "false", "Retry failures here, so that no `fallback` hears of them.");
     private static final Field<Boolean> STRICT_MODE = Field.withDefault(
-            "strict_mode", Type.bool(), "false", "Refuse a message that no case takes, in place of dropping it.");
+            "strict_mode",
+            Type.bool(),
+            "false",
+            "Refuse a message that no case takes, in place of dropping and counting it.");
 
     private static final Field<List<Blueprint>> OUTPUTS =
             Field.required("outputs", Layout.atLeastOne(Layout.AN_OUTPUT), "The outputs.");
@@ -59,7 +62,7 @@ final class RoutingOutputs {
     static final List<Declaration> DECLARATIONS = List.of(
             Route.declare(
                     "switch",
-                    "Sends each message to the output of the first case whose check passes.",
+                    "Sends each message to the output of the first case whose check passes. It refuses a message for which a check fails.",
                     Type.block(CASES, RETRY_UNTIL_SUCCESS, STRICT_MODE)
                             .convert(config -> (outputs, site) -> choose(config, outputs, site))),
             Route.declare(
@@ -71,20 +74,25 @@ final class RoutingOutputs {
     private RoutingOutputs() {}
 
     private static Route choose(Config config, Outputs outputs, Site site) {
-        Complaints complaints = new Complaints(site, outputs.flow().timers());
+        boolean errorsAreChecked = false;
         List<Route> routes = new ArrayList<>();
         List<Switch.Case> cases = new ArrayList<>();
         for (Config next : config.get(CASES)) {
-            Route route = outputs.route(next.get(OUTPUT));
+            errorsAreChecked |= next.get(CHECK).filter(Mapping::readsErrors).isPresent();
+            Route output = outputs.route(next.get(OUTPUT));
+            Route route = errorsAreChecked ? output.afterErrorCheck() : output;
             routes.add(route);
             cases.add(new Switch.Case(
-                    next.get(CHECK).map(query -> new Check(query, complaints)).orElse(null),
+                    next.get(CHECK).orElse(null),
                     config.get(RETRY_UNTIL_SUCCESS) ? Retry.forEver(outputs.flow(), route.stage()) : route.stage(),
                     next.get(CONTINUE)));
         }
         boolean mayReject = routes.stream().anyMatch(route -> route.rejection() != null);
-        return new Route(
-                new Switch(cases, config.get(STRICT_MODE)),
+        var options = new Switch.Options(
+                config.get(STRICT_MODE), outputs.errorHandling() == ErrorHandling.NONE, outputs.failuresAreHandled());
+        return Route.over(
+                routes,
+                new Switch(cases, options, site),
                 mayReject ? (batch, index) -> rejects(config.get(CASES), routes, batch, index) : null);
     }
 
@@ -105,18 +113,18 @@ final class RoutingOutputs {
         try {
             return query.check(batch, index);
         } catch (BloblangException e) {
-            // The switch itself logs this when the message reaches it.
+            // The switch itself refuses the message when it gets there.
             return false;
         }
     }
 
     private static Route broker(Config config, Outputs outputs, Site site) {
         Spread spread = config.get(PATTERN);
-        List<Stage> children = new ArrayList<>();
+        List<Route> routes = new ArrayList<>();
         for (int copy = 0; copy < config.get(COPIES); copy++) {
-            config.get(OUTPUTS)
-                    .forEach(child -> children.add(outputs.route(child).stage()));
+            config.get(OUTPUTS).forEach(child -> routes.add(outputs.route(child)));
         }
+        List<Stage> children = routes.stream().map(Route::stage).collect(Collectors.toCollection(ArrayList::new));
         if (children.size() > 1 && (spread == Spread.FAN_OUT || spread == Spread.FAN_OUT_SEQUENTIAL)) {
             children.replaceAll(child -> Retry.forEver(outputs.flow(), child));
         }
@@ -127,6 +135,6 @@ final class RoutingOutputs {
             case ROUND_ROBIN, GREEDY ->
                 new Balancer(children, spread == Spread.GREEDY, spread == Spread.GREEDY || config.get(COPIES) > 1);
         };
-        return new Route(outputs.batched(site, config.get(BatchPolicy.FIELD), children.size(), stage), null);
+        return outputs.batched(site, config.get(BatchPolicy.FIELD), children.size(), Route.over(routes, stage, null));
     }
 }

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Cache;
 import dev.weir.pipeline.api.Context;
+import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.ProcessorConfig;
 import dev.weir.pipeline.api.RateLimit;
 import dev.weir.pipeline.api.Resource;
+import dev.weir.pipeline.flow.ErrorHandling;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.metrics.Meters;
 import dev.weir.pipeline.schema.Blueprint;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -30,6 +33,14 @@ import org.slf4j.Logger;
 
 /** Calls the factories of a pipeline's components, and remembers what it must close. */
 public final class Workshop {
+    /** Processors that run one after another. {@code dealsWithErrors} is whether a flagged message may leave them fit to be written. */
+    public record Chain(Processor processor, boolean dealsWithErrors) implements Processor {
+        @Override
+        public List<List<Message>> process(List<Message> batch) throws InterruptedException {
+            return processor.process(batch);
+        }
+    }
+
     private record Built(AutoCloseable component, Site site) {}
 
     private final Site root;
@@ -37,16 +48,31 @@ public final class Workshop {
     private final List<String> defaultBrokers;
     private Optional<InetSocketAddress> httpAddress = Optional.empty();
     private final long byteBudget;
-    private final Map<String, Processor> sharedProcessors = new HashMap<>();
+    private final ErrorHandling errorHandling;
+    private final Map<String, Chain> sharedProcessors = new HashMap<>();
     private final Map<String, Object> sharedResources = new HashMap<>();
     private final Map<Class<?>, Object> singletons = new HashMap<>();
     private final Deque<Built> built = new ArrayDeque<>();
 
-    public Workshop(Site root, Map<String, Blueprint> resources, List<String> defaultBrokers, long byteBudget) {
+    /** Grows whenever a processor that deals with errors is handed out, however deeply it is nested. */
+    private int errorHandlers;
+
+    public Workshop(
+            Site root,
+            Map<String, Blueprint> resources,
+            List<String> defaultBrokers,
+            long byteBudget,
+            ErrorHandling errorHandling) {
+        this.errorHandling = errorHandling;
+        singletons.put(ErrorHandling.class, errorHandling);
         this.root = root;
         this.resources = resources;
         this.defaultBrokers = defaultBrokers;
         this.byteBudget = byteBudget;
+    }
+
+    ErrorHandling errorHandling() {
+        return errorHandling;
     }
 
     void serveHttpAt(InetSocketAddress address) {
@@ -55,13 +81,20 @@ public final class Workshop {
 
     public Processor processor(Blueprint blueprint) {
         if (!(blueprint.plan() instanceof Blueprint.Reference reference)) {
-            return new MeteredProcessor(build(blueprint, Processor.class, false), siteOf(blueprint));
+            if (blueprint.name().matches("catch|try_catch")
+                    || (blueprint.readsErrors() && !blueprint.name().matches("log|metric"))) {
+                errorHandlers++;
+            }
+            Processor metered =
+                    new MeteredProcessor(build(blueprint, Processor.class, false), blueprint, siteOf(blueprint));
+            return errorHandling == ErrorHandling.STRICT ? ErrorHandling.skippingFlagged(metered) : metered;
         }
-        Processor shared = sharedProcessors.get(reference.label());
+        Chain shared = sharedProcessors.get(reference.label());
         if (shared == null) {
-            shared = processor(resolve(reference));
+            shared = chain(List.of(resolve(reference)));
             sharedProcessors.put(reference.label(), shared);
         }
+        errorHandlers += shared.dealsWithErrors() ? 1 : 0;
         return shared;
     }
 
@@ -121,16 +154,21 @@ public final class Workshop {
         };
     }
 
-    public Processor chain(List<Blueprint> blueprints) {
-        return Processor.chain(blueprints.stream().map(this::processor).toList());
+    public Chain chain(List<Blueprint> blueprints) {
+        int before = errorHandlers;
+        Processor chain =
+                Processor.chain(blueprints.stream().map(this::processor).toList());
+        return new Chain(chain, errorHandlers > before);
     }
 
     /** A batch policy's processors, whose results are one batch again. */
-    Processor chainOf(BatchPolicy policy) {
-        Processor chain = chain(
+    Chain chainOf(BatchPolicy policy) {
+        Chain chain = chain(
                 policy.processors().stream().map(ProcessorConfig::blueprint).toList());
-        return batch ->
-                List.of(chain.process(batch).stream().flatMap(List::stream).toList());
+        return new Chain(
+                batch -> List.of(
+                        chain.process(batch).stream().flatMap(List::stream).toList()),
+                chain.dealsWithErrors());
     }
 
     private final class SiteContext implements Context {
@@ -185,6 +223,11 @@ public final class Workshop {
         @Override
         public LongConsumer counter(String name, Map<String, String> labels) {
             return site.meters().counter(name, labels)::add;
+        }
+
+        @Override
+        public DoubleConsumer sum(String name, Map<String, String> labels) {
+            return site.meters().sum(name, labels)::add;
         }
 
         @Override

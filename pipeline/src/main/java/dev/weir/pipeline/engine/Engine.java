@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
 /** The open partitions of a pipeline: their shutdown, and the report when one of them stops moving. */
@@ -24,6 +25,8 @@ public final class Engine {
     private final List<Runnable> roomListeners = new ArrayList<>();
     private final Flow.Chore announceRoom;
     private final CompletableFuture<Long> stopped = new CompletableFuture<>();
+    private final CompletableFuture<Void> stuck = new CompletableFuture<>();
+    private final LongAdder withheld = new LongAdder();
     private boolean stopping;
     private long givenUpWhileStopping;
     private boolean watching;
@@ -55,6 +58,16 @@ public final class Engine {
         return stopped;
     }
 
+    /** Completes when a failed message has been given up, and nothing later of its input can be written. */
+    public CompletableFuture<Void> stuck() {
+        return stuck;
+    }
+
+    /** How many records a failed message has kept from being written in this run. Any thread may ask. */
+    public long withheld() {
+        return withheld.sum();
+    }
+
     public long unacknowledged() {
         return partitions.stream().mapToLong(SourcePartition::unacknowledged).sum();
     }
@@ -79,6 +92,16 @@ public final class Engine {
             givenUpWhileStopping += givenUp;
         }
         completeIfStopped();
+    }
+
+    /** {@code forGood} is false if the partition is only revoked, and its next owner reads the records again */
+    void withheld(int records, boolean forGood, boolean holdsBackAll) {
+        if (forGood || stopping) {
+            withheld.add(records);
+        }
+        if (forGood && holdsBackAll) {
+            stuck.complete(null);
+        }
     }
 
     void roomMayHaveFreed() {

@@ -62,6 +62,16 @@ final class PartitionHandle<P> implements Partition<P> {
     }
 
     @Override
+    public void blocked(String reason) {
+        post(target -> target.blocked(reason));
+    }
+
+    @Override
+    public void joinTransaction(CompletableFuture<Boolean> committed) {
+        post(target -> target.joinTransaction(committed));
+    }
+
+    @Override
     public CompletableFuture<Checkpoint<P>> checkpoint() {
         CompletableFuture<Checkpoint<P>> answer = new CompletableFuture<>();
         post(target -> answer.complete(target.checkpoint()));

@@ -5,5 +5,17 @@ import dev.weir.pipeline.api.Ordering;
 import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.flow.Stage;
 
-/** One input, as the engine sees it: how its records are admitted, and the stage that they enter. */
-public record Source(Site site, InputPolicy policy, Ordering ordering, Window window, Stage first) {}
+/**
+ * One input, as the engine sees it: how its records are admitted, and the stage that they enter.
+ *
+ * @param holdsFailures whether a message that fails processing waits to be processed again
+ * @param keepsInputOrder whether its records without a key must leave the processors in order
+ */
+public record Source(
+        Site site,
+        InputPolicy policy,
+        Ordering ordering,
+        Window window,
+        boolean holdsFailures,
+        boolean keepsInputOrder,
+        Stage first) {}

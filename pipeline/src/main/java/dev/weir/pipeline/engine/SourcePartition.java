@@ -1,11 +1,13 @@
 package dev.weir.pipeline.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.pipeline.api.Checkpoint;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Ordering;
 import dev.weir.pipeline.api.SourceRecord;
+import dev.weir.pipeline.flow.Attempt;
 import dev.weir.pipeline.flow.Complaints;
 import dev.weir.pipeline.flow.Flow;
 import dev.weir.pipeline.flow.Parcel;
@@ -15,15 +17,17 @@ import dev.weir.pipeline.metrics.Latency;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's way through the engine: admission within its window, acknowledgement, and its end. */
 final class SourcePartition<P> {
-    /** Hears about each record once, for inputs that answer their senders. */
+    /** Hears about each record once, on any thread, for inputs that answer their senders. */
     interface Listener<P> {
         void settled(P position, @Nullable Exception failure);
     }
@@ -44,6 +48,7 @@ final class SourcePartition<P> {
     final String name;
     final Source source;
     final Flow flow;
+    final FailedRecords failures;
     private final Engine engine;
     private final Load load;
     private final @Nullable Listener<P> listener;
@@ -55,10 +60,18 @@ final class SourcePartition<P> {
     private final Latency latency;
     private final Complaints complaints;
     private final List<Timers.Timer> deadlines = new ArrayList<>();
+
+    /** The unsettled tickets that have attempts. */
+    private final Set<Ticket<P>> followed = new LinkedHashSet<>();
+
+    private CompletableFuture<Boolean> committed = CompletableFuture.completedFuture(true);
+    private @Nullable String blockedBecause;
     private Phase phase = Phase.READING;
     private boolean dropsReadAhead;
     private long unacknowledged;
+    private long launched;
     private long givenUp;
+    private boolean cutShort;
     private int processing;
     private int writing;
     private long freedBytes;
@@ -83,6 +96,7 @@ final class SourcePartition<P> {
         this.backlog = new Backlog<>(flow, source, admit::request);
         this.latency = source.site().meters().latency("input_latency_ns");
         this.complaints = new Complaints(source.site(), flow.timers());
+        this.failures = new FailedRecords(this, source, complaints);
     }
 
     void receive(List<SourceRecord<P>> records) {
@@ -103,11 +117,40 @@ final class SourcePartition<P> {
     }
 
     Checkpoint<P> checkpoint() {
-        return tracker.checkpoint(backlog.positions(), givenUp > 0);
+        return tracker.checkpoint(backlog.positions(), cutShort || givenUp > 0);
+    }
+
+    void blocked(String reason) {
+        blockedBecause = reason;
+        source.site().noteError(() -> reason);
+        source.site().log().error("{}", reason);
+        engine.watch();
+    }
+
+    void joinTransaction(CompletableFuture<Boolean> outcome) {
+        committed = outcome;
+    }
+
+    void follow(Ticket<P> ticket) {
+        if (phase == Phase.CLOSED) {
+            conclude(ticket, false);
+        } else {
+            followed.add(ticket);
+        }
+    }
+
+    String nameOf(Ticket<?> ticket) {
+        String first = listener == null
+                ? "the record of " + name + " at " + ticket.first.position
+                : "record " + ticket.number + " of " + name;
+        return ticket.records == 1 ? first : "the batch that starts with " + first;
     }
 
     void finish() {
         advanceTo(Phase.DRAINING);
+        if (listener != null) {
+            failures.giveUpAll();
+        }
     }
 
     void revoke(Duration deadline) {
@@ -115,6 +158,7 @@ final class SourcePartition<P> {
             return;
         }
         finish();
+        failures.giveUpAll();
         if (source.policy().isCheckpointed()) {
             // What has joined a batch goes first, so that the tracker sees positions in order.
             dropsReadAhead = true;
@@ -137,7 +181,7 @@ final class SourcePartition<P> {
     }
 
     boolean isWaiting() {
-        return unacknowledged > 0 || !backlog.isEmpty();
+        return unacknowledged > 0 || !backlog.isEmpty() || blockedBecause != null;
     }
 
     long unacknowledged() {
@@ -149,6 +193,9 @@ final class SourcePartition<P> {
     }
 
     Optional<String> waitingFor() {
+        if (failures.holdsAny() || blockedBecause != null) {
+            return failures.waitingFor().or(() -> Optional.ofNullable(blockedBecause));
+        }
         return backlog.gathered() == 0 || unacknowledged > 0
                 ? Optional.empty()
                 : Optional.of("the input batch of %s to fill (it has %d)".formatted(name, backlog.gathered()));
@@ -173,8 +220,20 @@ final class SourcePartition<P> {
         if (phase == Phase.CLOSED) {
             return;
         }
-        if (ticket.forfeited) {
+        failures.settled(ticket);
+        if (!ticket.attempts.isEmpty()) {
+            followed.remove(ticket);
+            conclude(ticket, !ticket.forfeited && ticket.nack == null);
+        }
+        boolean withheld = ticket.forfeited && (ticket.failure != null || ticket.givenUp);
+        if (withheld) {
+            cutShort |= ticket.mayBeWritten;
+            engine.withheld(ticket.records, listener != null, failures.holdsBackAll());
+        } else if (ticket.forfeited) {
             givenUp += ticket.records;
+        }
+        // Only a sender that waits for an answer hears of a withheld record now. It stays pending for a checkpoint.
+        if (ticket.forfeited && !(withheld && listener != null)) {
             return;
         }
         progressAtNanos = flow.timers().nowNanos();
@@ -182,14 +241,42 @@ final class SourcePartition<P> {
         if (ticket.nack != null) {
             complaints.add("The output refused a message, and this input does not replay it", ticket.nack);
         }
-        Exception failure =
-                ticket.nack == null ? null : new IOException(source.site().describe(ticket.nack));
+        Exception cause = withheld
+                ? requireNonNullElse(ticket.failure, new IOException("an earlier message of its key failed"))
+                : ticket.nack;
+        Exception failure = cause == null ? null : new IOException(source.site().describe(cause));
         CheckpointTracker.Pending<P> next = ticket.first;
         for (int i = 0; i < ticket.records; i++) {
             CheckpointTracker.Pending<P> pending = requireNonNull(next);
             next = tracker.acknowledge(pending);
             if (listener != null) {
-                listener.settled(pending.position, failure);
+                answer(listener, pending.position, failure, ticket.attempts);
+            }
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The futures do not fail.
+    private static <P> void answer(
+            Listener<P> listener, P position, @Nullable Exception failure, List<Attempt> attempts) {
+        if (failure != null || attempts.isEmpty()) {
+            listener.settled(position, failure);
+            return;
+        }
+        attempts.stream()
+                .flatMap(attempt -> attempt.originals().stream())
+                .reduce(CompletableFuture.completedFuture(true), (a, b) -> a.thenCombine(b, Boolean::logicalAnd))
+                .thenAccept(written -> listener.settled(
+                        position,
+                        written ? null : new IOException("it is a duplicate of a message that was not written")));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The future does not fail.
+    private void conclude(Ticket<P> ticket, boolean written) {
+        for (Attempt attempt : ticket.attempts) {
+            if (written) {
+                committed.thenAccept(attempt::conclude);
+            } else {
+                attempt.conclude(false);
             }
         }
     }
@@ -237,12 +324,12 @@ final class SourcePartition<P> {
             keyed |= record.key() != null;
         }
         unacknowledged += records.size();
-        Ticket<P> ticket =
-                new Ticket<>(this, pending, records.size(), bytes, flow.timers().nowNanos());
+        Ticket<P> ticket = new Ticket<>(this, pending, records.size(), bytes, launched + 1, orderingKey(first, keyed));
+        launched += records.size();
         if (messages.isEmpty()) {
             ticket.settled();
         } else {
-            source.first().accept(new Parcel(ticket, orderingKey(first, keyed), messages, false, ticket, null));
+            source.first().accept(new Parcel(ticket, ticket.key, messages, false, ticket, null));
         }
     }
 
@@ -268,8 +355,8 @@ final class SourcePartition<P> {
             }
         } else if (phase == Phase.HURRYING || (ending && processing == 0)) {
             flow.flush(Trigger.DRAIN);
-        } else if (processing == 0 && writing == 0) {
-            if (!hasWindow()) {
+        } else if ((processing == 0 || failures.holdsAny()) && writing == 0) {
+            if (!hasWindow() || processing >= source.window().processing()) {
                 flow.flush(Trigger.BLOCKED);
             } else if (!load.hasBytes()) {
                 flow.flush(Trigger.BUDGET);
@@ -321,6 +408,7 @@ final class SourcePartition<P> {
     private void close() {
         phase = Phase.CLOSED;
         deadlines.forEach(Timers.Timer::cancel);
+        followed.forEach(ticket -> conclude(ticket, false));
         Checkpoint<P> last = checkpoint();
         if (givenUp > 0) {
             String fate = source.policy().isCheckpointed() ? "will be read again" : "were not acknowledged";

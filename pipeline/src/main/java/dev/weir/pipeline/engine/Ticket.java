@@ -1,9 +1,15 @@
 package dev.weir.pipeline.engine;
 
+import dev.weir.pipeline.flow.Attempt;
 import dev.weir.pipeline.flow.Backoff;
 import dev.weir.pipeline.flow.Claim;
+import dev.weir.pipeline.flow.FailedMessageException;
 import dev.weir.pipeline.flow.Receipt;
 import dev.weir.pipeline.flow.Refusal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Consecutive source records that travel as one parcel, and are acknowledged when all that it became has settled. */
@@ -13,33 +19,98 @@ final class Ticket<P> implements Claim, Receipt {
     final int records;
     final long bytes;
     final long admittedAtNanos;
+
+    /** Counts the partition's records from 1. */
+    final long number;
+
+    final @Nullable Object key;
+
+    /** What {@code pipeline.partitioning} has made of the key, once that is known. */
+    @Nullable
+    Set<Object> computedKeys;
+
+    /** Of processors that want to know what becomes of the records. */
+    List<Attempt> attempts = List.of();
+
     boolean forfeited;
+
+    /** Whether an output has been given any of it. */
+    boolean mayBeWritten;
+
+    /** Set while a message that has failed keeps the records from being acknowledged. */
+    @Nullable
+    FailedMessageException failure;
+
+    /** Nothing more of it is to be written. */
+    boolean givenUp;
 
     /** Why the records were given up, if their input does not replay them. */
     @Nullable
     Exception nack;
 
-    Ticket(SourcePartition<P> partition, CheckpointTracker.Pending<P> first, int records, long bytes, long nowNanos) {
+    Ticket(
+            SourcePartition<P> partition,
+            CheckpointTracker.Pending<P> first,
+            int records,
+            long bytes,
+            long number,
+            @Nullable Object key) {
         this.partition = partition;
         this.first = first;
         this.records = records;
         this.bytes = bytes;
-        this.admittedAtNanos = nowNanos;
+        this.number = number;
+        this.key = key;
+        this.admittedAtNanos = partition.flow.timers().nowNanos();
     }
 
     @Override
     public boolean isCancelled() {
-        return partition.isCancelled();
+        return partition.isCancelled() || givenUp || partition.failures.holdsBack(this);
     }
 
     @Override
     public void forfeit() {
         forfeited = true;
+        partition.failures.forfeited(this);
     }
 
     @Override
     public boolean isReplayed() {
         return partition.source.policy().replaysNacks();
+    }
+
+    @Override
+    public boolean holdsFailures() {
+        return partition.source.holdsFailures();
+    }
+
+    @Override
+    public void held(@Nullable FailedMessageException cause) {
+        partition.failures.hold(this, cause);
+        partition.reconsider();
+    }
+
+    @Override
+    public boolean keepsInputOrder() {
+        return key == null && partition.source.keepsInputOrder();
+    }
+
+    @Override
+    public void orderedBy(Object computed) {
+        if (computedKeys == null) {
+            computedKeys = new HashSet<>(2);
+        }
+        computedKeys.add(computed);
+    }
+
+    @Override
+    public void adopt(Attempt attempt) {
+        if (attempts.isEmpty()) {
+            attempts = new ArrayList<>(1);
+        }
+        attempts.add(attempt);
+        partition.follow(this);
     }
 
     @Override
@@ -49,6 +120,7 @@ final class Ticket<P> implements Claim, Receipt {
 
     @Override
     public void writing(int change) {
+        mayBeWritten = true;
         partition.countWriting(change);
     }
 
@@ -59,7 +131,16 @@ final class Ticket<P> implements Claim, Receipt {
 
     @Override
     public void refused(Refusal refusal) {
-        if (isReplayed()) {
+        if (refusal.cause() instanceof FailedMessageException failed && (isReplayed() || holdsFailures())) {
+            if (key == null && !holdsFailures()) {
+                // Nothing is in order with it, so the rest of its batch may still be written.
+                partition.failures.skip(this, failed);
+                refusal.abandon();
+                return;
+            }
+            held(failed);
+            partition.flow.retryLater(this, refusal, Backoff.STANDARD);
+        } else if (isReplayed()) {
             partition.flow.retryLater(this, refusal, Backoff.STANDARD);
         } else {
             nack = refusal.cause();

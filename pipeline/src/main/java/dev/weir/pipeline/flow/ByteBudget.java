@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** The bytes that one pipeline may hold. Inputs charge it from their own threads. */
 public final class ByteBudget {
     /** Roughly what the objects around one message take, so that tiny messages are bounded too. */
-    private static final int OVERHEAD_BYTES = 400;
+    public static final int OVERHEAD_BYTES = 400;
 
     private final long limit;
     private final AtomicLong used = new AtomicLong();

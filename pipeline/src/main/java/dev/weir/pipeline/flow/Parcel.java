@@ -33,6 +33,11 @@ public record Parcel(
         return new Parcel(claim, newKey, messages, urgent, receipt, follower);
     }
 
+    /** One for each of the old ones. */
+    public Parcel withMessages(List<Message> newMessages) {
+        return new Parcel(claim, key, newMessages, urgent, receipt, follower);
+    }
+
     public void messageSettled(int index) {
         if (follower != null) {
             follower.accept(index);

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleSupplier;
 
 /** The series of any number of pipelines, in the Prometheus client's model. */
@@ -27,6 +26,11 @@ public final class Snapshots {
         Snapshots all = new Snapshots();
         for (Meters meters : pipelines) {
             meters.counters.forEach(all::addCounter);
+            meters.sums.forEach((series, sum) -> {
+                if (!meters.counters.containsKey(series)) {
+                    all.addCounter(series, sum);
+                }
+            });
             meters.gauges.forEach(all::addGauge);
             meters.latencies.forEach(all::addLatency);
         }
@@ -41,7 +45,7 @@ public final class Snapshots {
         return new MetricSnapshots(snapshots);
     }
 
-    private void addCounter(Meters.Series series, LongAdder count) {
+    private void addCounter(Meters.Series series, Number count) {
         counters.computeIfAbsent(
                         series.name(),
                         name -> UnknownSnapshot.builder().name(name).help(help(name)))

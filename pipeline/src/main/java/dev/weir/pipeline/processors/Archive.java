@@ -8,6 +8,7 @@ import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.flow.ErrorHandling;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -36,29 +37,42 @@ final class Archive {
 
     static final Component COMPONENT = Component.processor(
             "archive",
-            "Turns a batch into one message, with the metadata of its first. If that fails, every message is flagged.",
+            "Turns a batch into one message, with the metadata of its first. It is flagged if one of them is. If archiving fails, every message is flagged.",
             Type.block(FORMAT, PATH),
-            (config, context) -> batch -> {
-                try {
-                    return List.of(
-                            List.of(Message.combine(batch, archive(batch, config.get(FORMAT), config.get(PATH)))));
-                } catch (IOException failure) {
-                    throw new UncheckedIOException(failure.getMessage(), failure);
-                }
+            (config, context) -> {
+                boolean withholds = ErrorHandling.of(context) != ErrorHandling.NONE;
+                return batch -> {
+                    try {
+                        Message archive = Message.combine(batch, archive(batch, config.get(FORMAT), config.get(PATH)));
+                        return List.of(List.of(withholds ? archive : archive.withErrorOf(batch.get(0))));
+                    } catch (IOException failure) {
+                        throw new UncheckedIOException(failure.getMessage(), failure);
+                    }
+                };
             });
 
     private Archive() {}
 
     private static byte[] archive(List<Message> batch, Format format, Interpolation path) throws IOException {
         return switch (format) {
-            case JSON_ARRAY ->
-                Json.write(batch.stream().map(Message::structured).toList());
+            case JSON_ARRAY -> jsonArray(batch);
             case LINES -> join(batch, new byte[] {'\n'});
             case CONCATENATE -> join(batch, new byte[0]);
             case BINARY -> binary(batch);
             case TAR -> Containers.tar(batch, path);
             case ZIP -> Containers.zip(batch, path);
         };
+    }
+
+    /** One document at a time, since all of them parsed at once would be many times the size of the batch. */
+    private static byte[] jsonArray(List<Message> batch) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        for (Message message : batch) {
+            out.write(out.size() == 0 ? '[' : ',');
+            out.writeBytes(Json.write(message.structured()));
+        }
+        out.write(']');
+        return out.toByteArray();
     }
 
     private static byte[] join(List<Message> batch, byte[] separator) {
@@ -83,6 +97,8 @@ final class Archive {
 
     /** Apart, so that the library loads only when a config uses it. */
     private static final class Containers {
+        private static final int FILE_MODE = 0b110_110_110;
+
         static byte[] tar(List<Message> batch, Interpolation path) throws IOException {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             try (var tar = new TarArchiveOutputStream(bytes, UTF_8.name())) {
@@ -90,6 +106,7 @@ final class Archive {
                 for (int index = 0; index < batch.size(); index++) {
                     var entry = new TarArchiveEntry(path.text(batch, index), true);
                     entry.setSize(batch.get(index).bytes().length);
+                    entry.setMode(FILE_MODE);
                     tar.putArchiveEntry(entry);
                     tar.write(batch.get(index).bytes());
                     tar.closeArchiveEntry();

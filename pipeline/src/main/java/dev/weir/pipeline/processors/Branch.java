@@ -47,7 +47,8 @@ final class Branch implements Processor {
     }
 
     @Override
-    public List<List<Message>> process(List<Message> batch) throws InterruptedException {
+    public List<List<Message>> process(List<Message> given) throws InterruptedException {
+        List<Message> batch = requestMap != null && requestMap.readsErrors() ? Message.withErrorsChecked(given) : given;
         List<Message> outcome = new ArrayList<>(batch);
         List<Message> requests = new ArrayList<>();
         List<Integer> asked = new ArrayList<>();

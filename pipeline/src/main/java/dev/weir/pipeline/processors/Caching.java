@@ -6,11 +6,13 @@ import dev.weir.bloblang.Interpolation;
 import dev.weir.pipeline.api.Cache;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.RateLimit;
 import dev.weir.pipeline.api.Resource;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.flow.Attempt;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -27,24 +29,17 @@ final class Caching {
         EXISTS
     }
 
-    private static final String CACHE_DOC = "One of the `cache_resources`.";
+    static final String CACHE_DOC = "One of the `cache_resources`.";
     private static final Field<Resource<Cache>> RESOURCE = Field.required("resource", Type.cache(), CACHE_DOC);
     private static final Field<Operator> OPERATOR = Field.required(
             "operator",
             Type.choice(Operator.class),
-            "`get` and `exists` replace the content. `get` flags a message whose key is missing, and `add` one whose key is there.");
+            "`get` and `exists` replace the content. `get` flags a message whose key is missing, and `add` one whose key is there. What `add` put in is removed if the message is not written.");
     private static final Field<Interpolation> KEY = Field.required("key", Type.interpolation(), "The key.");
     private static final Field<Optional<Interpolation>> VALUE =
             Field.optional("value", Type.interpolation(), "For `set` and `add`.");
     private static final Field<Optional<Interpolation>> TTL =
             Field.optional("ttl", Type.interpolation(), "How long the entry lasts, such as `60s`.");
-
-    private static final Field<Resource<Cache>> SEEN = Field.required("cache", Type.cache(), CACHE_DOC);
-    private static final Field<Boolean> DROP_ON_ERR = Field.withDefault(
-            "drop_on_err",
-            Type.bool(),
-            "true",
-            "If the cache fails, **drop** the message and log it. Otherwise flag it.");
 
     private static final Field<Resource<RateLimit>> LIMIT =
             Field.required("resource", Type.rateLimit(), "One of the `rate_limit_resources`.");
@@ -55,29 +50,7 @@ final class Caching {
             Type.block(RESOURCE, OPERATOR, KEY, VALUE, TTL),
             (config, context) -> {
                 Cache cache = context.resource(config.get(RESOURCE));
-                return Batches.flatMapping((batch, index) -> List.of(operate(cache, config, batch, index)));
-            });
-
-    static final Component DEDUPE = Component.processor(
-            "dedupe",
-            "Drops a message whose key is in a cache, and adds the key of any other. The key is added before the message is"
-                    + " written, so a message that is processed again, after a crash or a rejection, is **lost** if the cache still has it.",
-            Type.block(SEEN, KEY, DROP_ON_ERR, Field.unsupportedUnless("strategy", "FIFO", "")),
-            (config, context) -> {
-                Cache cache = context.resource(config.get(SEEN));
-                return Batches.flatMapping((batch, index) -> {
-                    try {
-                        boolean isNew = cache.add(keyOf(config, batch, index), new byte[] {'t'}, Optional.empty());
-                        return isNew ? List.of(batch.get(index)) : List.of();
-                    } catch (IOException failure) {
-                        if (!config.get(DROP_ON_ERR)) {
-                            throw failure;
-                        }
-                        context.logger()
-                                .error("Dropping a message, because the cache failed: {}", context.describe(failure));
-                        return List.of();
-                    }
-                });
+                return Batches.flatMapping((batch, index) -> List.of(operate(cache, config, context, batch, index)));
             });
 
     static final Component RATE_LIMIT = Component.processor(
@@ -96,25 +69,53 @@ final class Caching {
 
     private Caching() {}
 
-    /** Decoding would make distinct binary keys, such as hashes, equal. */
-    private static String keyOf(Config config, List<Message> batch, int index) {
-        byte[] key = config.get(KEY).bytes(batch, index);
+    /** A cache may write its keys as UTF-8, which would make distinct binary keys, such as hashes, equal. */
+    static String keyOf(Interpolation template, List<Message> batch, int index) {
+        byte[] key = template.bytes(batch, index);
         String text = new String(key, UTF_8);
         return text.indexOf('\uFFFD') < 0 ? text : '\uFFFD' + HexFormat.of().formatHex(key);
     }
 
-    private static Message operate(Cache cache, Config config, List<Message> batch, int index) throws IOException {
+    /** Configs drop a message whose key exists, so one that is processed again must not find the key that it added. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The action handles its failure.
+    private static void removeUnlessWritten(Cache cache, String key, Context context) {
+        Attempt.current().written().thenAccept(written -> {
+            try {
+                if (!written) {
+                    cache.delete(key);
+                }
+            } catch (IOException failure) {
+                context.logger()
+                        .error(
+                                "The key of a message that was not written stays in the cache: {}",
+                                context.describe(failure));
+            }
+        });
+    }
+
+    private static Message operate(Cache cache, Config config, Context context, List<Message> batch, int index)
+            throws IOException {
         Message message = batch.get(index);
-        String key = keyOf(config, batch, index);
+        String key = keyOf(config.get(KEY), batch, index);
         byte[] value = config.get(VALUE).map(text -> text.bytes(batch, index)).orElse(new byte[0]);
         Optional<Duration> ttl = config.get(TTL)
                 .map(text -> text.text(batch, index))
                 .filter(text -> !text.isEmpty())
                 .map(Type::parseDuration);
         return switch (config.get(OPERATOR)) {
-            case GET -> cache.get(key).map(message::withBytes).orElseGet(() -> message.withError("key does not exist"));
+            case GET ->
+                cache.get(key)
+                        .map(message::withBytes)
+                        .orElseGet(
+                                () -> message.withError("operator failed for key '" + key + "': key does not exist"));
             case EXISTS -> message.withStructured(cache.get(key).isPresent());
-            case ADD -> cache.add(key, value, ttl) ? message : message.withError("key already exists");
+            case ADD -> {
+                if (!cache.add(key, value, ttl)) {
+                    yield message.withError("key already exists: " + key);
+                }
+                removeUnlessWritten(cache, key, context);
+                yield message;
+            }
             case SET -> {
                 cache.set(key, value, ttl);
                 yield message;

@@ -32,8 +32,8 @@ final class Compression {
             "Decompresses each message. One that is corrupt, or expands past the pipeline's byte budget, is flagged.",
             Type.block(ALGORITHM),
             (config, context) -> Batches.flatMapping((batch, index) -> List.of(batch.get(index)
-                    .withBytes(Codecs.decompress(
-                            config.get(ALGORITHM), batch.get(index).bytes(), Expansion.limitBytes(context))))));
+                    .withBytes(new Expansion(context)
+                            .decompress(config.get(ALGORITHM), batch.get(index).bytes())))));
 
     private Compression() {}
 }

@@ -63,13 +63,14 @@ final class Log {
 
     private static Map<?, ?> fieldsOf(Config config, List<Message> batch, int index) {
         Map<Object, @Nullable Object> fields = new LinkedHashMap<>();
-        config.get(FIELDS).forEach((name, value) -> fields.put(name, value.text(batch, index)));
+
         if (config.get(FIELDS_MAPPING)
                         .map(mapping -> mapping.query(batch, index))
                         .orElse(null)
                 instanceof Map<?, ?> mapped) {
             fields.putAll(mapped);
         }
+        config.get(FIELDS).forEach((name, value) -> fields.put(name, value.text(batch, index)));
         return fields;
     }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.function.LongConsumer;
 
 /** Updates a series of the config's own for each message. Like Benthos's, it never flags one. */
@@ -36,8 +37,10 @@ final class Metric implements Processor {
             "type",
             Type.choice(Measure.class),
             "Add 1, add the value, set to the value, or record the value as nanoseconds.");
-    private static final Field<String> NAME =
-            Field.required("name", Type.string().convert(Metric::checked), "The metric's name.");
+    private static final Field<String> NAME = Field.required(
+            "name",
+            Type.string().convert(Metric::exported),
+            "The metric's name. What Prometheus does not allow in one, such as a dot, becomes `_`.");
     private static final Field<Map<String, Interpolation>> LABELS = Field.withDefault(
             "labels",
             Type.mapOf(Type.interpolation()).convert(labels -> {
@@ -46,8 +49,8 @@ final class Metric implements Processor {
             }),
             "{}",
             "Its labels, in at most 10,000 combinations.");
-    private static final Field<Optional<Interpolation>> VALUE =
-            Field.optional("value", Type.interpolation(), "A number; whole and not negative, except for a gauge.");
+    private static final Field<Optional<Interpolation>> VALUE = Field.optional(
+            "value", Type.interpolation(), "A number: not negative, except for a gauge, and whole for a timing.");
 
     static final Component COMPONENT = Component.processor(
             "metric",
@@ -106,6 +109,16 @@ final class Metric implements Processor {
             Runnable unused = context.gauge(config.get(NAME), labels, () -> requireNonNull(latest.get()));
             return value -> latest.set(Double.valueOf(value));
         }
+        if (config.get(TYPE) == Measure.COUNTER_BY) {
+            DoubleConsumer sum = context.sum(config.get(NAME), labels);
+            return value -> {
+                double amount = Double.parseDouble(value);
+                if (!(amount >= 0) || Double.isInfinite(amount)) {
+                    throw new IllegalArgumentException("'" + value + "' is not a number from 0 up");
+                }
+                sum.accept(amount);
+            };
+        }
         LongConsumer target = config.get(TYPE) == Measure.TIMING
                 ? context.timer(config.get(NAME), labels)
                 : context.counter(config.get(NAME), labels);
@@ -115,6 +128,10 @@ final class Metric implements Processor {
             }
             target.accept(Long.parseLong(value));
         };
+    }
+
+    private static String exported(String name) {
+        return checked(name.replaceAll("\\W", "_").replaceFirst("^\\d", "_$0"));
     }
 
     private static String checked(String name) {

@@ -7,16 +7,18 @@ import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.ProcessorConfig;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.flow.Attempt;
+import dev.weir.pipeline.flow.ErrorHandling;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Runs processors on a message again for as long as they flag it. */
-record Retrying(Config config, Processor children) {
+record Retrying(Config config, Processor children, boolean keepsEarlierErrors) {
     private static final Field<List<ProcessorConfig>> PROCESSORS =
             Field.required("processors", Type.listOf(Type.processor()), "What to try.");
     private static final Field<Integer> MAX_RETRIES =
-            Field.withDefault("max_retries", Type.integer(0), "0", "Give up after this many retries; 0 is never.");
+            Field.withDefault("max_retries", Type.integer(0), "0", "Give up after this many tries in all; 0 is never.");
     private static final Field<Duration> FIRST = Field.withDefault(
             "initial_interval", Type.duration(), "500ms", "The first wait, which then doubles each time.");
     private static final Field<Duration> LONGEST =
@@ -29,12 +31,14 @@ record Retrying(Config config, Processor children) {
     static final Component COMPONENT = Component.processor(
             "retry",
             "Runs processors on each message, and again on the original while they flag it. Its key waits meanwhile. Sets the"
-                    + " metadata `retry_count` and `backoff_duration`, in nanoseconds.",
+                    + " metadata `retry_count`, which counts the failed tries, and `backoff_duration`, in nanoseconds.",
             Type.block(PROCESSORS, MAX_RETRIES, BACKOFF, Field.tuning("parallel")),
             (config, context) -> {
-                Retrying retrying = new Retrying(config, context.processors(config.get(PROCESSORS)));
-                return Batches.flatMapping(
-                        (batch, index) -> retrying.run(batch.get(index).withoutError()));
+                Retrying retrying = new Retrying(
+                        config,
+                        context.processors(config.get(PROCESSORS)),
+                        ErrorHandling.of(context) != ErrorHandling.NONE);
+                return Batches.flatMapping((batch, index) -> retrying.run(batch.get(index)));
             });
 
     private List<Message> run(Message message) throws InterruptedException {
@@ -42,15 +46,29 @@ record Retrying(Config config, Processor children) {
         long startNanos = System.nanoTime();
         long waitNanos = backoff.get(FIRST).toNanos();
         long waitedNanos = 0;
-        for (long retries = 0; ; retries++) {
-            List<Message> results = Batches.flatten(children.process(List.of(message)));
-            boolean exhausted = (config.get(MAX_RETRIES) > 0 && retries == config.get(MAX_RETRIES))
+        for (long tries = 1; ; tries++) {
+            Attempt attempt = Attempt.current().nested();
+            long expandedBefore = attempt.expandedBytes();
+            List<Message> results = Batches.flatten(attempt.run(children, List.of(message.withoutError())));
+            if (results.stream().allMatch(result -> result.error() == null)) {
+                // That these processors worked says nothing about one that failed before them.
+                return annotated(
+                        keepsEarlierErrors
+                                ? results.stream()
+                                        .map(result -> result.withErrorOf(message))
+                                        .toList()
+                                : results,
+                        tries - 1,
+                        waitedNanos);
+            }
+            if (tries == config.get(MAX_RETRIES)
                     || (!backoff.get(PATIENCE).isZero()
                             && System.nanoTime() - startNanos + waitNanos
-                                    > backoff.get(PATIENCE).toNanos());
-            if (exhausted || results.stream().allMatch(result -> result.error() == null)) {
-                return annotated(results, retries, waitedNanos);
+                                    > backoff.get(PATIENCE).toNanos())) {
+                return annotated(results, tries, waitedNanos);
             }
+            attempt.conclude(false);
+            attempt.settleAt(expandedBefore);
             // Never 0, which would not notice an interrupt.
             TimeUnit.NANOSECONDS.sleep(Math.max(1, waitNanos));
             waitedNanos += waitNanos;

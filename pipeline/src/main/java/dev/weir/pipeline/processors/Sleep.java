@@ -26,7 +26,11 @@ final class Sleep {
                 Interpolation duration = config.get(DURATION);
                 Duration constant = duration.constant().map(Type::parseDuration).orElse(null);
                 return Batches.flatMapping((batch, index) -> {
-                    pause(constant != null ? constant : Type.parseDuration(duration.text(batch, index)));
+                    try {
+                        pause(constant != null ? constant : Type.parseDuration(duration.text(batch, index)));
+                    } catch (IllegalArgumentException failure) {
+                        context.logger().error("Not sleeping for a message: {}", context.describe(failure));
+                    }
                     return List.of(batch.get(index));
                 });
             });

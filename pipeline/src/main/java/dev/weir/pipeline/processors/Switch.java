@@ -27,12 +27,19 @@ final class Switch implements Processor {
             Field.withDefault("processors", Type.listOf(Type.processor()), "[]", "Run on the messages that pass.");
     private static final Field<Boolean> FALLTHROUGH = Field.withDefault(
             "fallthrough", Type.bool(), "false", "Whether the results also go through the next case.");
+    private static final Field<Boolean> CONTINUE = Field.withDefault(
+            "continue", Type.bool(), "false", "Whether the results are also offered to the later cases.");
 
     static final Component COMPONENT = Component.processor(
             "switch",
             "Runs the processors of the first case whose check a message passes. The batch keeps its order, and a"
                     + " message whose check fails is flagged.",
-            Type.listOf(Type.block(CHECK, PROCESSORS, FALLTHROUGH)),
+            Type.listOf(Type.block(CHECK, PROCESSORS, FALLTHROUGH, CONTINUE).convert(config -> {
+                if (config.get(FALLTHROUGH) && config.get(CONTINUE)) {
+                    throw new IllegalArgumentException("a case has fallthrough or continue, not both");
+                }
+                return config;
+            })),
             Switch::new);
 
     private final Attachment<Integer> origin = Attachment.of(Integer.class);
@@ -43,7 +50,8 @@ final class Switch implements Processor {
                 .map(config -> new Case(
                         config.get(CHECK).orElse(null),
                         context.processors(config.get(PROCESSORS)),
-                        config.get(FALLTHROUGH)))
+                        config.get(FALLTHROUGH),
+                        config.get(CONTINUE)))
                 .toList();
     }
 
@@ -56,6 +64,9 @@ final class Switch implements Processor {
         List<Message> done = new ArrayList<>(batch.size());
         List<Message> fallingThrough = List.of();
         for (Case next : cases) {
+            if (next.check() != null && next.check().readsErrors()) {
+                remaining = Message.withErrorsChecked(remaining);
+            }
             List<Message> passed = new ArrayList<>(fallingThrough);
             List<Message> failed = new ArrayList<>();
             for (int index = 0; index < remaining.size(); index++) {
@@ -63,7 +74,9 @@ final class Switch implements Processor {
                     boolean passes = next.check() == null || next.check().check(remaining, index);
                     (passes ? passed : failed).add(remaining.get(index));
                 } catch (BloblangException failure) {
-                    done.add(remaining.get(index).withError("failed to check case: " + failure.getMessage()));
+                    done.add(remaining
+                            .get(index)
+                            .withError("failed to test case " + cases.indexOf(next) + ": " + failure.getMessage()));
                 }
             }
             remaining = failed;
@@ -71,7 +84,7 @@ final class Switch implements Processor {
                     ? passed
                     : Batches.flatten(next.processors().process(passed));
             fallingThrough = next.fallthrough() ? results : List.of();
-            done.addAll(next.fallthrough() ? List.of() : results);
+            (next.continues() ? failed : done).addAll(next.fallthrough() ? List.of() : results);
         }
         done.addAll(fallingThrough);
         done.addAll(remaining);
@@ -84,5 +97,5 @@ final class Switch implements Processor {
         return origins.isEmpty() ? Integer.MAX_VALUE : Collections.min(origins);
     }
 
-    private record Case(@Nullable Mapping check, Processor processors, boolean fallthrough) {}
+    private record Case(@Nullable Mapping check, Processor processors, boolean fallthrough, boolean continues) {}
 }

@@ -8,15 +8,16 @@ import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.schema.Scalars;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
@@ -35,74 +36,93 @@ final class Unarchive {
         BINARY
     }
 
-    private static final Mapping CSV_ROWS = Mapping.compile("root = content().parse_csv()");
-    private static final Field<Format> FORMAT = Field.required(
+    /** {@code csvRows} parses the rows, if the format is CSV */
+    private record Form(Format format, Mapping csvRows) {
+        static Form of(String text) {
+            boolean hasDelimiter = text.startsWith("csv:");
+            String delimiter = hasDelimiter ? text.substring("csv:".length()) : ",";
+            if (delimiter.codePointCount(0, delimiter.length()) != 1) {
+                throw new IllegalArgumentException("csv: must be followed by one character, the delimiter");
+            }
+            Format format = hasDelimiter
+                    ? Format.CSV
+                    : Format.valueOf(Scalars.choice(text.strip(), NAMES).toUpperCase(Locale.ROOT));
+            return new Form(
+                    format,
+                    Mapping.compile(
+                            "root = content().parse_csv(delimiter: " + Json.toText(Json.write(delimiter)) + ")"));
+        }
+    }
+
+    private static final List<String> NAMES = Stream.of(Format.values())
+            .map(format -> format.name().toLowerCase(Locale.ROOT))
+            .toList();
+
+    private static final Field<Form> FORMAT = Field.required(
             "format",
-            Type.choice(Format.class),
-            "The archive's form. `csv` gives an object for each row below the header.");
+            Type.string().convert(Form::of),
+            "One of " + String.join(", ", NAMES)
+                    + ". `csv` gives an object for each row below the header, and `csv:;` names another delimiter.");
 
     static final Component COMPONENT = Component.processor(
             "unarchive",
             "Replaces each message with those that it holds, which keep its metadata. `tar` and `zip` add"
-                    + " `archive_filename`, and `json_map` adds `archive_key`. A message that does not open is flagged.",
+                    + " `archive_filename`, and `json_map` adds `archive_key`. A message that does not open, or expands too far, is flagged.",
             Type.block(FORMAT),
             (config, context) -> Batches.flatMapping(
                     (batch, index) -> open(batch.get(index), config.get(FORMAT), new Expansion(context))));
 
     private Unarchive() {}
 
-    private static List<Message> open(Message archive, Format format, Expansion expansion) throws IOException {
-        return switch (format) {
-            case JSON_ARRAY -> elements(archive);
-            case JSON_MAP -> entries(archive);
-            case JSON_DOCUMENTS ->
-                Json.parseAll(archive.bytes()).stream()
-                        .map(archive::withStructured)
-                        .toList();
-            case CSV -> elements(archive.withResult(CSV_ROWS.map(List.of(archive), 0)));
-            case LINES -> lines(archive);
-            case BINARY -> binary(archive);
-            case TAR, ZIP -> Containers.files(archive, format, expansion);
-        };
+    private static List<Message> open(Message archive, Form form, Expansion parts)
+            throws IOException, InterruptedException {
+        switch (form.format()) {
+            case JSON_ARRAY -> elements(archive, parts);
+            case JSON_MAP -> entries(archive, parts);
+            case JSON_DOCUMENTS -> elements(archive.withStructured(Json.parseAll(archive.bytes())), parts);
+            case CSV -> elements(archive.withResult(form.csvRows().map(List.of(archive), 0)), parts);
+            case LINES -> lines(archive, parts);
+            case BINARY -> binary(archive, parts);
+            case TAR, ZIP -> Containers.files(archive, form.format(), parts);
+        }
+        return parts.messages();
     }
 
-    private static List<Message> elements(Message archive) throws IOException {
+    private static void elements(Message archive, Expansion parts) throws IOException, InterruptedException {
         if (!(archive.structured() instanceof List<?> elements)) {
             throw new IOException("failed to parse message into JSON array");
         }
-        return elements.stream().map(archive::withStructured).toList();
+        for (Object element : elements) {
+            parts.add(archive.withStructured(element));
+        }
     }
 
-    private static List<Message> entries(Message archive) throws IOException {
+    private static void entries(Message archive, Expansion parts) throws IOException, InterruptedException {
         if (!(archive.structured() instanceof Map<?, ?> entries)) {
             throw new IOException("failed to parse message into JSON map");
         }
-        return entries.entrySet().stream()
-                .map(entry -> archive.withStructured(entry.getValue()).withMetadata("archive_key", entry.getKey()))
-                .toList();
+        for (Map.Entry<?, ?> entry : entries.entrySet()) {
+            parts.add(archive.withStructured(entry.getValue()).withMetadata("archive_key", entry.getKey()));
+        }
     }
 
-    private static List<Message> lines(Message archive) {
+    private static void lines(Message archive, Expansion parts) throws IOException, InterruptedException {
         byte[] bytes = archive.bytes();
-        List<Message> lines = new ArrayList<>();
         for (int start = 0, end = 0; end <= bytes.length; end++) {
             if (end == bytes.length || bytes[end] == '\n') {
-                lines.add(archive.withBytes(Arrays.copyOfRange(bytes, start, end)));
+                parts.add(archive.withBytes(Arrays.copyOfRange(bytes, start, end)));
                 start = end + 1;
             }
         }
-        return lines;
     }
 
-    private static List<Message> binary(Message archive) throws IOException {
+    private static void binary(Message archive, Expansion parts) throws IOException, InterruptedException {
         ByteBuffer in = ByteBuffer.wrap(archive.bytes());
-        List<Message> parts = new ArrayList<>();
         for (int left = lengthIn(in); left > 0; left--) {
             byte[] part = new byte[lengthIn(in)];
             in.get(part);
             parts.add(archive.withBytes(part));
         }
-        return parts;
     }
 
     private static int lengthIn(ByteBuffer in) throws IOException {
@@ -117,7 +137,7 @@ final class Unarchive {
     private static final class Containers {
         private static final int TAR_BLOCK_BYTES = 512;
 
-        static List<Message> files(Message archive, Format format, Expansion expansion) throws IOException {
+        static void files(Message archive, Format format, Expansion parts) throws IOException, InterruptedException {
             byte[] bytes = archive.bytes();
             // The readers take short rubbish for an empty archive, which would drop the message in silence.
             if (format == Format.TAR
@@ -126,18 +146,14 @@ final class Unarchive {
                 throw new IOException("the message is not a " + format.name().toLowerCase(Locale.ROOT) + " archive");
             }
             InputStream source = new ByteArrayInputStream(bytes);
-            List<Message> files = new ArrayList<>();
+
             try (ArchiveInputStream<?> in = format == Format.TAR
                     ? new TarArchiveInputStream(source, UTF_8.name())
                     : new ZipArchiveInputStream(source, UTF_8.name(), true, true)) {
                 for (ArchiveEntry entry; (entry = in.getNextEntry()) != null; ) {
-                    if (!entry.isDirectory()) {
-                        files.add(archive.withBytes(expansion.read(in))
-                                .withMetadata("archive_filename", entry.getName()));
-                    }
+                    parts.add(archive.withBytes(parts.read(in)).withMetadata("archive_filename", entry.getName()));
                 }
             }
-            return files;
         }
     }
 }

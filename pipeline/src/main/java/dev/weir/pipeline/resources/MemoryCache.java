@@ -1,24 +1,28 @@
 package dev.weir.pipeline.resources;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.weir.bloblang.Json;
 import dev.weir.pipeline.api.Cache;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 
-/** A map whose entries expire, and whose oldest entries make room when it is full. */
+/** A map whose entries expire. When it is full it refuses more, unless the config lets the oldest make room. */
 final class MemoryCache implements Cache {
     private static final int ENTRY_OVERHEAD_BYTES = 150;
+    private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final Duration FOR_EVER = Duration.ofDays(365L * 50);
 
     private static final Field<Duration> DEFAULT_TTL = Field.withDefault(
@@ -38,7 +42,7 @@ final class MemoryCache implements Cache {
     private static final Field<Optional<Long>> MAX_BYTES = Field.optional(
             "max_bytes",
             Type.size(),
-            "Beyond this the oldest entries go, with one warning. By default `pipeline.max_bytes`.");
+            "Beyond this the oldest entries go before they expire, which is logged and counted in `cache_evicted`. Without it the cache holds up to `pipeline.max_bytes`, and then fails to take more.");
 
     static final Component COMPONENT = Component.cache(
             "memory",
@@ -69,14 +73,17 @@ final class MemoryCache implements Cache {
     /** In the order in which they were last set. */
     private final Map<String, Entry> entries = new LinkedHashMap<>();
 
+    private final LongConsumer evicted;
     private long bytes;
-    private boolean warned;
+    private long evictions;
+    private long sweptAtNanos = System.nanoTime() - SWEEP_NANOS;
 
     private MemoryCache(Config config, Context context) {
         this.config = config;
         this.log = context.logger();
+        this.evicted = context.counter("cache_evicted", Map.of());
         this.maxBytes = config.get(MAX_BYTES).orElse(context.byteBudget());
-        config.get(INIT_VALUES).forEach((key, value) -> initial.put(key, value.getBytes(UTF_8)));
+        config.get(INIT_VALUES).forEach((key, value) -> initial.put(key, Json.toBytes(value)));
     }
 
     @Override
@@ -86,17 +93,18 @@ final class MemoryCache implements Cache {
     }
 
     @Override
-    public synchronized void set(String key, byte[] value, Optional<Duration> ttl) {
-        delete(key);
+    public synchronized void set(String key, byte[] value, Optional<Duration> ttl) throws IOException {
         Duration life = config.get(EXPIRES) ? ttl.orElse(config.get(DEFAULT_TTL)) : FOR_EVER;
         Entry entry = new Entry(key, value, System.nanoTime() + life.toNanos());
-        dropOldest(maxBytes - entry.bytes);
+        Entry old = entries.get(key);
+        makeRoom(entry.bytes - (old == null ? 0 : old.bytes));
+        delete(key);
         entries.put(key, entry);
         bytes += entry.bytes;
     }
 
     @Override
-    public synchronized boolean add(String key, byte[] value, Optional<Duration> ttl) {
+    public synchronized boolean add(String key, byte[] value, Optional<Duration> ttl) throws IOException {
         boolean absent = get(key).isEmpty();
         if (absent) {
             set(key, value, ttl);
@@ -111,20 +119,45 @@ final class MemoryCache implements Cache {
         bytes -= entry == null ? 0 : entry.bytes;
     }
 
-    private void dropOldest(long downToBytes) {
+    private void makeRoom(long wanted) throws IOException {
+        dropOldestWhile(entry -> !entry.isLive());
+        if (bytes + wanted > maxBytes && System.nanoTime() - sweptAtNanos >= SWEEP_NANOS) {
+            // Entries with a short ttl may stand behind one with a long one.
+            entries.values().removeIf(entry -> !entry.isLive());
+            bytes = entries.values().stream().mapToLong(entry -> entry.bytes).sum();
+            sweptAtNanos = System.nanoTime();
+        }
+        if (bytes + wanted <= maxBytes) {
+            return;
+        }
+        if (config.get(MAX_BYTES).isEmpty()) {
+            throw new IOException(
+                    "the memory cache is full at " + maxBytes + " bytes; shorten its ttl, or give it a max_bytes");
+        }
+        int before = entries.size();
+        dropOldestWhile(entry -> bytes + wanted > maxBytes);
+        noteEvicted(before - entries.size());
+    }
+
+    private void dropOldestWhile(Predicate<Entry> condition) {
         for (Iterator<Entry> oldest = entries.values().iterator(); oldest.hasNext(); oldest.remove()) {
             Entry entry = oldest.next();
-            if (entry.isLive()) {
-                if (bytes <= downToBytes) {
-                    return;
-                } else if (!warned) {
-                    warned = true;
-                    log.warn(
-                            "The cache is full at {} bytes, so entries go before they expire. Raise max_bytes.",
-                            maxBytes);
-                }
+            if (!condition.test(entry)) {
+                return;
             }
             bytes -= entry.bytes;
         }
+    }
+
+    /** Logs each time that the total has doubled. */
+    private void noteEvicted(int count) {
+        evicted.accept(count);
+        if (Long.highestOneBit(evictions + count) > evictions) {
+            log.warn(
+                    "The cache is full at {} bytes, and {} entries have gone before they expired. Raise max_bytes.",
+                    maxBytes,
+                    evictions + count);
+        }
+        evictions += count;
     }
 }

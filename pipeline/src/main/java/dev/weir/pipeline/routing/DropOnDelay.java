@@ -1,7 +1,9 @@
 package dev.weir.pipeline.routing;
 
+import dev.weir.pipeline.flow.Attempt;
 import dev.weir.pipeline.flow.Claim;
 import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.FailedMessageException;
 import dev.weir.pipeline.flow.Flow;
 import dev.weir.pipeline.flow.Parcel;
 import dev.weir.pipeline.flow.Receipt;
@@ -10,6 +12,7 @@ import dev.weir.pipeline.flow.Stage;
 import dev.weir.pipeline.flow.Timers;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Gives up on parcels that a stage has not settled in time, which counts as writing them. */
 public record DropOnDelay(Flow flow, Duration patience, Complaints complaints, Stage next) implements Stage {
@@ -55,6 +58,37 @@ public record DropOnDelay(Flow flow, Duration patience, Complaints complaints, S
         @Override
         public boolean isReplayed() {
             return parcel.claim().isReplayed();
+        }
+
+        @Override
+        public boolean holdsFailures() {
+            return parcel.claim().holdsFailures();
+        }
+
+        @Override
+        public void held(@Nullable FailedMessageException cause) {
+            if (!dropped) {
+                parcel.claim().held(cause);
+            }
+        }
+
+        @Override
+        public boolean keepsInputOrder() {
+            return parcel.claim().keepsInputOrder();
+        }
+
+        @Override
+        public void orderedBy(Object key) {
+            parcel.claim().orderedBy(key);
+        }
+
+        @Override
+        public void adopt(Attempt attempt) {
+            if (dropped) {
+                attempt.conclude(false);
+            } else {
+                parcel.claim().adopt(attempt);
+            }
         }
 
         @Override

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,10 @@ import org.jspecify.annotations.Nullable;
  * of its key has been written or has failed over.
  */
 public final class Fallback implements Stage {
-    private record Waiting(int index, Parcel parcel) {}
+    /** Other partitions may keep a pipeline busy for ever, and so hide that some batches wait for each other. */
+    private static final long LONGEST_BLOCK_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private record Waiting(int index, Handover handover, Parcel parcel) {}
 
     private final Flow flow;
     private final Site site;
@@ -73,7 +77,7 @@ public final class Fallback implements Stage {
 
     /**
      * What is waited for may itself be waiting for a batch to fill. If nothing waits for anything, two outputs have
-     * batched the same keys in opposite orders and each holds what the other needs, so one has to go first.
+     * batched the same keys in opposite orders and each holds what the other needs, so they let go of it.
      */
     private void unblock() {
         nextLook = null;
@@ -83,12 +87,15 @@ public final class Fallback implements Stage {
             return;
         }
         if (!flow.waitingFor().isEmpty()) {
+            long nowNanos = flow.timers().nowNanos();
+            blocking.stream()
+                    .filter(parcel -> nowNanos - parcel.blockingSinceNanos > LONGEST_BLOCK_NANOS)
+                    .toList()
+                    .forEach(AtPrimary::leavePrimary);
             flow.flush(Trigger.BLOCKED);
-        } else if (!retried.isEmpty()) {
-            List.copyOf(retried).forEach(Handover::retrySecondary);
         } else {
-            site.log().warn("Batches that failed are waiting for each other, so one fails over out of turn");
-            blocking.iterator().next().stopWaiting();
+            List.copyOf(retried).forEach(Handover::retrySecondary);
+            List.copyOf(blocking).forEach(AtPrimary::leavePrimary);
         }
         watch();
     }
@@ -114,6 +121,7 @@ public final class Fallback implements Stage {
         private final Queue<Waiting> waiting = new PriorityQueue<>(1, Comparator.comparingInt(Waiting::index));
         private boolean hasTurn;
         private boolean sending;
+        private long blockingSinceNanos;
 
         AtPrimary(Parcel parcel) {
             this.join = new Join(parcel);
@@ -134,10 +142,9 @@ public final class Fallback implements Stage {
             Refusal.Verdict verdict =
                     runs.size() == 1 ? refusal.verdict() : new SharedVerdict(refusal.verdict(), runs.size(), () -> {});
             runs.forEach(run -> handOver(refusal.about(run).decidedBy(verdict)));
+            send();
             if (refusal.holds() == Refusal.Holds.EARLIER_TOO) {
-                stopWaiting();
-            } else {
-                send();
+                leavePrimary();
             }
             watch();
         }
@@ -151,11 +158,12 @@ public final class Fallback implements Stage {
             }
             Handover handover = new Handover(refusal, join.part(refusal.indices()), Fallback.this::watchRetry);
             handovers.add(handover);
-            waiting.add(new Waiting(refusal.indices().nextSetBit(0), handover.parcel(site.describe(refusal.cause()))));
+            waiting.add(new Waiting(
+                    refusal.indices().nextSetBit(0), handover, handover.parcel(site.describe(refusal.cause()))));
             undecided.andNot(refusal.indices());
             refusal.indices().stream().forEach(join::release);
-            if (refusal.holds() != Refusal.Holds.NOTHING) {
-                blocking.add(this);
+            if (refusal.holds() != Refusal.Holds.NOTHING && blocking.add(this)) {
+                blockingSinceNanos = flow.timers().nowNanos();
             }
         }
 
@@ -170,10 +178,9 @@ public final class Fallback implements Stage {
             send();
         }
 
-        private void stopWaiting() {
-            place.dismissEarlier();
-            waiting.forEach(next -> undecided.clear(0, next.index()));
-            send();
+        private void leavePrimary() {
+            blocking.remove(this);
+            List.copyOf(waiting).forEach(next -> next.handover().leavePrimary());
         }
 
         private void send() {

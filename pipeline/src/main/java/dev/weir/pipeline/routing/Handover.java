@@ -37,6 +37,7 @@ final class Handover implements Receipt, Refusal.Verdict {
     private State state = State.OPEN;
     private int retriesAtPrimary;
     private int rounds;
+    private boolean leftPrimary;
     private @Nullable Runnable afterRound;
 
     /** {@code refused} has the messages of the refusal */
@@ -64,6 +65,35 @@ final class Handover implements Receipt, Refusal.Verdict {
         return state == State.OPEN && !atSecondary.isEmpty();
     }
 
+    /**
+     * Gives up the messages' places at the primary, for when what they wait for is queued behind them there. They can then
+     * only go to the secondary, so order still holds at both.
+     */
+    void leavePrimary() {
+        if (leftPrimary || state != State.OPEN || atPrimary.isEmpty()) {
+            return;
+        }
+        leftPrimary = true;
+        List<Refusal> held = drain(atPrimary);
+        atPrimary.add(standIn(held.get(0)));
+        held.forEach(Refusal::abandon);
+    }
+
+    /** Behaves as a primary that refuses every retry at once. */
+    private Refusal standIn(Refusal original) {
+        return original.decidedBy(new Refusal.Verdict() {
+            @Override
+            public void retry(Runnable whenOver) {
+                atPrimary.add(standIn(original));
+                retrySecondary();
+                whenOver.run();
+            }
+
+            @Override
+            public void abandon() {}
+        });
+    }
+
     void retrySecondary() {
         drain(atSecondary).forEach(Refusal::retry);
     }
@@ -73,7 +103,7 @@ final class Handover implements Receipt, Refusal.Verdict {
     }
 
     void primaryRefused(Refusal refusal) {
-        if (state == State.CLOSED) {
+        if (state == State.CLOSED || leftPrimary) {
             refusal.abandon();
             return;
         }

@@ -28,7 +28,8 @@ public record RejectErrored(Stage next) implements Stage {
             StandingRefusal.refuse(
                     join,
                     i,
-                    "rejected due to failed processing: " + messages.get(i).error());
+                    new Exception("rejected due to failed processing: "
+                            + messages.get(i).error()));
         }
         join.release();
     }

@@ -1,25 +1,29 @@
 package dev.weir.pipeline.routing;
 
 import dev.weir.pipeline.flow.Join;
-import dev.weir.pipeline.flow.Receipt;
+import dev.weir.pipeline.flow.Parcel;
 import dev.weir.pipeline.flow.Refusal;
 import java.util.BitSet;
 
 /** Messages that a wrapper turns away itself, and turns away again whenever they are retried. */
 final class StandingRefusal implements Refusal.Verdict {
-    private final Receipt receipt;
+    private final Parcel refused;
     private final Exception cause;
     private int attempts;
 
-    private StandingRefusal(Receipt receipt, Exception cause) {
-        this.receipt = receipt;
+    private StandingRefusal(Parcel refused, Exception cause) {
+        this.refused = refused;
         this.cause = cause;
     }
 
-    static void refuse(Join join, int index, String reason) {
+    static void refuse(Join join, int index, Exception cause) {
         BitSet selected = new BitSet();
         selected.set(index);
-        new StandingRefusal(join.part(selected).receipt(), new Exception(reason)).report();
+        refuseAll(join.part(selected), cause);
+    }
+
+    static void refuseAll(Parcel parcel, Exception cause) {
+        new StandingRefusal(parcel, cause).report();
     }
 
     @Override
@@ -30,12 +34,10 @@ final class StandingRefusal implements Refusal.Verdict {
 
     @Override
     public void abandon() {
-        receipt.settled();
+        refused.receipt().settled();
     }
 
     private void report() {
-        BitSet only = new BitSet();
-        only.set(0);
-        receipt.refused(new Refusal(only, cause, ++attempts, Refusal.Holds.NOTHING, this));
+        refused.receipt().refused(new Refusal(refused.allIndices(), cause, ++attempts, Refusal.Holds.NOTHING, this));
     }
 }

@@ -30,18 +30,6 @@ final class Turnstile {
             }
         }
 
-        /** For a parcel that the earlier ones are waiting for, and which therefore must not wait for them. */
-        void dismissEarlier() {
-            while (!first && key != null) {
-                Place head = requireNonNull(byKey.get(key)).element();
-                if (!head.first) {
-                    // The line is already advancing, further up this stack.
-                    return;
-                }
-                head.leave();
-            }
-        }
-
         void leave() {
             boolean wasHead = first && !left;
             left = true;

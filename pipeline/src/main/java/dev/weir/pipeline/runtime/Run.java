@@ -7,6 +7,7 @@ import dev.weir.pipeline.stages.Destination;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -101,7 +102,8 @@ public final class Run {
 
     private void supervise() {
         CompletableFuture<?>[] done = inputs.stream().map(input -> input.done).toArray(CompletableFuture<?>[]::new);
-        CompletableFuture.anyOf(stopRequested, CompletableFuture.allOf(done)).join();
+        CompletableFuture.anyOf(stopRequested, engine.stuck(), CompletableFuture.allOf(done))
+                .join();
         requestStop();
         try {
             drain();
@@ -115,6 +117,7 @@ public final class Run {
     }
 
     private void drain() throws InterruptedException {
+        long startNanos = System.nanoTime();
         inputs.forEach(InputRunner::stop);
         loop.execute(() -> engine.stop(shutdownTimeout));
         CompletableFuture.anyOf(engine.stopped(), loopEnded).join();
@@ -122,8 +125,14 @@ public final class Run {
         if (givenUp > 0) {
             fail("shutdown_timeout passed with " + givenUp + " records unwritten");
         }
+        if (engine.withheld() > 0) {
+            fail(engine.withheld() + (engine.withheld() == 1 ? " record was" : " records were")
+                    + " not written, because processing failed");
+        }
         for (InputRunner input : inputs) {
-            input.awaitCommit(COMMIT_TIME);
+            // A group that is rebalancing takes no commit until it has finished.
+            input.awaitCommit(
+                    Collections.max(List.of(COMMIT_TIME, shutdownTimeout.minusNanos(System.nanoTime() - startNanos))));
         }
         loop.end();
         TimeUnit.NANOSECONDS.timedJoin(owner, UNWIND_TIME.toNanos());

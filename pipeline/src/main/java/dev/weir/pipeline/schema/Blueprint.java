@@ -8,8 +8,16 @@ import java.util.List;
  *
  * @param plan what the declaration's shape made of the config
  * @param processors those that stand beside an input or output
+ * @param readsErrors whether one of its own fields calls {@code errored()} or {@code error()}
  */
-public record Blueprint(String name, String label, String path, Place place, Object plan, List<Blueprint> processors) {
+public record Blueprint(
+        String name,
+        String label,
+        String path,
+        Place place,
+        Object plan,
+        List<Blueprint> processors,
+        boolean readsErrors) {
     /** The plan of a {@code resource} component. */
     public record Reference(String label) {}
 }

@@ -35,17 +35,19 @@ public record ComponentShape(Kind kind) implements Shape<Blueprint> {
             entries.remove("type");
             entries.putIfAbsent(name.text(), new Node.Entry(name.place(), new Node.Null(name.place())));
         }
-        return choose(entries, block.place(), reading)
-                .flatMap(declaration -> {
-                    Node.Entry entry = requireNonNull(entries.get(declaration.name()));
-                    reading.hazards.note(declaration, entry);
-                    return declaration
-                            .shape()
-                            .read(entry.value(), path + "." + declaration.name(), reading)
-                            .map(plan ->
-                                    new Blueprint(declaration.name(), label, path, entry.keyPlace(), plan, processors));
-                })
-                .filter(blueprint -> reading.findings.errorCount() == errorsBefore);
+        boolean parentReadsErrors = reading.readsErrors;
+        reading.readsErrors = false;
+        Optional<Blueprint> blueprint = choose(entries, block.place(), reading).flatMap(declaration -> {
+            Node.Entry entry = requireNonNull(entries.get(declaration.name()));
+            return declaration
+                    .shape()
+                    .read(entry.value(), path + "." + declaration.name(), reading)
+                    .map(plan -> new Blueprint(
+                            declaration.name(), label, path, entry.keyPlace(), plan, processors, reading.readsErrors));
+        });
+        reading.readsErrors = parentReadsErrors;
+        blueprint.ifPresent(component -> reading.errorHandlers().note(kind, component));
+        return blueprint.filter(unused -> reading.findings.errorCount() == errorsBefore);
     }
 
     @Override

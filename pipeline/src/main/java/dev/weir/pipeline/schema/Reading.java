@@ -2,7 +2,9 @@ package dev.weir.pipeline.schema;
 
 import dev.weir.pipeline.yaml.Findings;
 import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.Variables;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 
 /** What is learnt while one config and its resource files are read. */
@@ -10,10 +12,15 @@ public final class Reading {
     final Catalog catalog;
     final Findings findings;
     final Labels labels = new Labels();
-    final Hazards hazards = new Hazards();
+    final Map<String, String> environment;
+    private final ErrorHandlers errorHandlers = new ErrorHandlers();
     private final Set<String> secrets = new HashSet<>();
 
-    public Reading(Catalog catalog, Findings findings) {
+    /** Whether a field of the component that is being read has looked at a message's error. */
+    boolean readsErrors;
+
+    public Reading(Catalog catalog, Variables variables, Findings findings) {
+        this.environment = variables.values();
         this.catalog = catalog;
         this.findings = findings;
     }
@@ -21,7 +28,10 @@ public final class Reading {
     /** Call once every file has been read. */
     public void checkWhole() {
         labels.checkReferences(findings);
-        hazards.report(findings);
+    }
+
+    public ErrorHandlers errorHandlers() {
+        return errorHandlers;
     }
 
     public Redactor redactor() {

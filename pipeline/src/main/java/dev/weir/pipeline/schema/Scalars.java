@@ -23,7 +23,7 @@ public final class Scalars {
         return isTrue(text);
     }
 
-    static boolean isTrue(String text) {
+    private static boolean isTrue(String text) {
         return text.strip().matches("(?i)true|yes|on");
     }
 

@@ -5,7 +5,7 @@ import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.flow.Complaints;
 import java.util.List;
 
-/** A Bloblang query that answers yes or no. A failure counts as no, as it does in Benthos. */
+/** A Bloblang query that answers yes or no. It ends a batch, so a failure may count as no. */
 public final class Check {
     private final Mapping query;
     private final Complaints complaints;

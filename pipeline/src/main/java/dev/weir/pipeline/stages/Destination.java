@@ -28,7 +28,7 @@ public final class Destination {
     private final ReentrantLock connecting = new ReentrantLock();
     private final AtomicInteger writes = new AtomicInteger();
     private volatile boolean connected;
-    private @Nullable Exception lastConnectFailure;
+    private volatile @Nullable Exception lastConnectFailure;
 
     public Destination(Output output, Site site) {
         this.output = output;
@@ -49,6 +49,12 @@ public final class Destination {
 
     public int writesInFlight() {
         return writes.get();
+    }
+
+    /** Why the latest attempt to connect failed, if it did. */
+    @Nullable
+    Exception downBecause() {
+        return lastConnectFailure;
     }
 
     Site site() {
@@ -81,6 +87,11 @@ public final class Destination {
         return failure;
     }
 
+    private void disconnect() {
+        connected = false;
+        lostConnections.increment();
+    }
+
     private void connectInTurn() throws Exception {
         long failuresBefore = failedConnections.sum();
         connecting.lockInterruptibly();
@@ -89,8 +100,9 @@ public final class Destination {
                 return;
             }
             // Sharing the outcome of the attempt just waited for keeps many writers from each waiting out a timeout.
-            if (failedConnections.sum() > failuresBefore && lastConnectFailure != null) {
-                throw lastConnectFailure;
+            Exception shared = lastConnectFailure;
+            if (failedConnections.sum() > failuresBefore && shared != null) {
+                throw shared;
             }
             try {
                 output.connect();
@@ -99,6 +111,7 @@ public final class Destination {
                 failedConnections.increment();
                 throw e;
             }
+            lastConnectFailure = null;
             connected = true;
             connections.increment();
         } finally {
@@ -119,10 +132,12 @@ public final class Destination {
             sent.add(IntStream.range(0, batch.size())
                     .filter(index -> e.wasAttempted(index) && !e.failures().containsKey(index))
                     .count());
+            if (e.failures().values().stream().anyMatch(ConnectException.class::isInstance)) {
+                disconnect();
+            }
             return e;
         } catch (ConnectException e) {
-            connected = false;
-            lostConnections.increment();
+            disconnect();
             return e;
         } catch (Exception e) {
             return e;

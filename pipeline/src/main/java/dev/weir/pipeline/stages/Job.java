@@ -1,12 +1,18 @@
 package dev.weir.pipeline.stages;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.bloblang.Json;
 import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.flow.Attempt;
 import dev.weir.pipeline.flow.ByteBudget;
 import dev.weir.pipeline.flow.Join;
 import dev.weir.pipeline.flow.Parcel;
 import dev.weir.pipeline.flow.Refusal;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One parcel in a {@link ProcessorStage}. A worker owns its results until the stage hears that it has run. */
@@ -22,8 +28,18 @@ final class Job extends Queued<Job> {
     @Nullable
     Message doomed;
 
+    /** Set if no output would write one of the results, because it is flagged. */
+    @Nullable
+    Message withheld;
+
+    @Nullable
+    Attempt attempt;
+
     int rejections;
     boolean finished;
+
+    /** It stopped to leave memory to the jobs that ran beside it. */
+    boolean crowded;
 
     Job(Parcel parcel) {
         super(parcel);
@@ -31,19 +47,45 @@ final class Job extends Queued<Job> {
 
     void run(ProcessorStage.Plan plan) throws InterruptedException {
         List<Message> batch = parcel.messages();
-        lineage = plan.tracesLineage() && batch.size() > 1 ? new Lineage(batch.size()) : null;
-        results = plan.processor().process(lineage == null ? batch : lineage.mark(batch));
-        // Weighing serialises the results here, where it is parallel, and not on the owner thread.
-        long bytes = 0;
+        Attempt running = requireNonNull(attempt);
+        lineage = plan.failuresAreHandled() && batch.size() > 1 ? new Lineage(batch.size()) : null;
+        results = running.run(plan.processor(), lineage == null ? batch : lineage.mark(batch));
         doomed = null;
+        withheld = null;
         for (List<Message> result : results) {
-            bytes += ByteBudget.weigh(result);
             if (doomed == null && plan.rejection() != null && parcel.claim().isReplayed()) {
                 doomed = plan.rejection().firstIn(result);
             }
+            for (int i = 0; withheld == null && plan.withholdsFlagged() && i < result.size(); i++) {
+                withheld = result.get(i).hasUncheckedError() && parcel.claim().holdsFailures() ? result.get(i) : null;
+            }
         }
-        growth = Math.max(0, bytes - ByteBudget.weigh(batch));
+        growth = Math.max(0, weighResults() - ByteBudget.weigh(batch));
+        running.settleAt(growth);
         finished = true;
+    }
+
+    /** Whether it has run, and has to run again before anything later of its key. */
+    boolean failed() {
+        return finished && (doomed != null || withheld != null);
+    }
+
+    /** Weighing serialises the results here, where it is parallel, and not on the owner thread. */
+    @SuppressWarnings("ReferenceEquality") // Only metadata that a processor has made costs more.
+    private long weighResults() {
+        long bytes = 0;
+        Map<String, Object> original = parcel.messages().get(0).metadata();
+        Map<String, Object> last = original;
+        for (List<Message> result : results) {
+            for (Message message : result) {
+                bytes += message.compact() + ByteBudget.OVERHEAD_BYTES;
+                if (message.metadata() != last && message.metadata() instanceof HashMap) {
+                    bytes += Json.weight(message.metadata());
+                }
+                last = message.metadata();
+            }
+        }
+        return bytes;
     }
 
     /** The messages that no result names: they were dropped, or folded into some result without a trace. */

@@ -31,13 +31,16 @@ public final class Repartitioner implements Stage {
     public void accept(Parcel parcel) {
         List<Message> messages = parcel.messages();
         if (messages.size() == 1) {
-            next.accept(parcel.withKey(keyOf(messages, 0)));
+            Object key = keyOf(messages, 0);
+            parcel.claim().orderedBy(key);
+            next.accept(parcel.withKey(key));
             return;
         }
         Map<Object, BitSet> byKey = new LinkedHashMap<>();
         for (int i = 0; i < messages.size(); i++) {
             byKey.computeIfAbsent(keyOf(messages, i), unused -> new BitSet()).set(i);
         }
+        byKey.keySet().forEach(parcel.claim()::orderedBy);
         Join join = new Join(parcel);
         byKey.forEach((key, indices) -> next.accept(join.part(indices).withKey(key)));
         join.release();

@@ -7,6 +7,7 @@ import dev.weir.pipeline.api.PartialWriteException;
 import dev.weir.pipeline.flow.Backoff;
 import dev.weir.pipeline.flow.Complaints;
 import dev.weir.pipeline.flow.Flow;
+import dev.weir.pipeline.flow.OutputDownException;
 import dev.weir.pipeline.flow.Refusal;
 import dev.weir.pipeline.flow.Workers;
 import java.util.ArrayList;
@@ -40,11 +41,15 @@ public final class WritingBatcher extends Batcher {
     private final int maxInFlight;
     private final Complaints complaints;
     private final Map<Write, Workers.Running> inFlight = new LinkedHashMap<>();
+    private final boolean failsOver;
     private long successes;
+    private boolean connecting = true;
 
-    public WritingBatcher(Flow flow, Destination destination, OutputPolicy policy) {
+    /** {@code failsOver} is whether a {@code fallback} takes what the destination refuses */
+    public WritingBatcher(Flow flow, Destination destination, OutputPolicy policy, boolean failsOver) {
         super(flow, destination.site(), policy.batching(), policy.order());
         this.destination = destination;
+        this.failsOver = failsOver;
         this.maxInFlight = policy.maxInFlight();
         this.complaints = new Complaints(site, flow.timers());
         flow.timers().after(0, () -> connect(1));
@@ -79,16 +84,25 @@ public final class WritingBatcher extends Batcher {
 
     @Override
     void send(List<Entry> batch) {
+        Exception down = failsOver ? destination.downBecause() : null;
+        // A retry has nowhere else to go, so it is really tried.
+        if (down != null && batch.get(0).failures == 0) {
+            Exception failure = new OutputDownException(down);
+            refuse(batch, unused -> failure);
+            countWriting(batch, -1);
+            return;
+        }
         Write write = new Write(batch);
         Runnable work = () -> write.failure = destination.write(messagesOf(batch));
         inFlight.put(write, flow.workers().start(work, () -> finish(write)));
     }
 
-    /** Connects ahead of the first write, so that an idle pipeline becomes ready. */
+    /** Connects ahead of the first write, and after a lost connection, so that the output comes back without a write having to find out. */
     private void connect(int attempt) {
         AtomicReference<@Nullable Exception> outcome = new AtomicReference<>();
         flow.workers().start(() -> outcome.set(destination.connect()), () -> {
             Exception failure = outcome.get();
+            connecting = failure != null;
             if (failure != null) {
                 complaints.add("Cannot connect", failure);
                 flow.timers().after(Backoff.STANDARD.nanosAfter(attempt), () -> connect(attempt + 1));
@@ -100,6 +114,10 @@ public final class WritingBatcher extends Batcher {
         inFlight.remove(write);
         List<Entry> batch = write.batch;
         Exception failure = write.failure;
+        if (!connecting && !destination.isConnected()) {
+            connecting = true;
+            connect(1);
+        }
         if (failure == null) {
             successes++;
             batch.forEach(this::settle);

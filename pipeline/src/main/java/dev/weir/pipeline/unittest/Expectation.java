@@ -13,6 +13,7 @@ import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.schema.NodeShape;
 import dev.weir.pipeline.yaml.Node;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -115,14 +116,18 @@ record Expectation(Config conditions, Path directory) {
         return failures;
     }
 
-    /** With {@code orMore}, objects may have further fields and arrays further elements at their ends. */
+    /** With {@code orMore}, objects may have further fields and arrays further elements at their ends. Numbers are compared by value. */
     private static boolean fits(@Nullable Object expected, @Nullable Object actual, boolean orMore) {
-        if (orMore && expected instanceof Map<?, ?> part && actual instanceof Map<?, ?> whole) {
-            return part.keySet().stream()
-                    .allMatch(key -> whole.containsKey(key) && fits(part.get(key), whole.get(key), true));
-        } else if (orMore && expected instanceof List<?> part && actual instanceof List<?> whole) {
-            return part.size() <= whole.size()
-                    && IntStream.range(0, part.size()).allMatch(i -> fits(part.get(i), whole.get(i), true));
+        if (expected instanceof Map<?, ?> part && actual instanceof Map<?, ?> whole) {
+            return (orMore || part.size() == whole.size())
+                    && part.keySet().stream()
+                            .allMatch(key -> whole.containsKey(key) && fits(part.get(key), whole.get(key), orMore));
+        } else if (expected instanceof List<?> part && actual instanceof List<?> whole) {
+            return (orMore ? part.size() <= whole.size() : part.size() == whole.size())
+                    && IntStream.range(0, part.size()).allMatch(i -> fits(part.get(i), whole.get(i), orMore));
+        }
+        if (expected instanceof Number wanted && actual instanceof Number found) {
+            return new BigDecimal(wanted.toString()).compareTo(new BigDecimal(found.toString())) == 0;
         }
         return Arrays.equals(Json.write(expected), Json.write(actual));
     }

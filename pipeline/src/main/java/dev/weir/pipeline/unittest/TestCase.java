@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.bloblang.BloblangException;
+import dev.weir.bloblang.Json;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.flow.Attempt;
+import dev.weir.pipeline.flow.ByteBudget;
 import dev.weir.pipeline.schema.Kind;
 import dev.weir.pipeline.schema.Reading;
 import dev.weir.pipeline.yaml.Node;
@@ -90,25 +93,33 @@ public record TestCase(Config config, Path directory) {
     public List<Node> narrow(List<Node> files) {
         List<Node> mocked = files;
         for (Map.Entry<String, Node> mock : config.get(MOCKS).entrySet()) {
-            Node old = find(mocked, mock.getKey());
+            boolean appends = mock.getKey().endsWith("/-");
+            Node old = find(mocked, appends ? mock.getKey().replaceFirst("/-$", "") : mock.getKey());
+            Node substitute = appends ? Trees.appended(old, mock.getValue()) : mock.getValue();
             mocked = mocked.stream()
-                    .map(file -> Trees.replace(file, old, mock.getValue()))
+                    .map(file -> Trees.replace(file, old, substitute))
                     .toList();
         }
         List<Node> narrowed =
                 new ArrayList<>(mocked.stream().map(TestCase::resourcesOf).toList());
         Node pipeline = Trees.blockOf("processors", processorsIn(mocked));
         narrowed.set(0, Trees.with(narrowed.get(0), "pipeline", pipeline));
+        Trees.find(mocked.get(0), "/error_handling")
+                .ifPresent(block -> narrowed.set(0, Trees.with(narrowed.get(0), "error_handling", block)));
         return narrowed;
     }
 
     /** Returns what was not as expected. */
-    public List<String> run(Processor processor) throws InterruptedException {
+    public List<String> run(Processor processor, ByteBudget expansions) throws InterruptedException {
         List<List<Config>> inputs = new ArrayList<>(List.of(config.get(INPUT_BATCH)));
         inputs.addAll(config.get(INPUT_BATCHES));
         List<List<Message>> actual = new ArrayList<>();
         for (List<Config> input : inputs) {
-            actual.addAll(processor.process(input.stream().map(this::messageOf).toList()));
+            Attempt attempt = new Attempt(expansions);
+            actual.addAll(
+                    attempt.run(processor, input.stream().map(this::messageOf).toList()));
+            attempt.conclude(true);
+            attempt.settleAt(0);
         }
         actual.removeIf(List::isEmpty);
         List<List<Config>> expected = config.get(OUTPUT_BATCHES);
@@ -140,16 +151,29 @@ public record TestCase(Config config, Path directory) {
     private Node processorsIn(List<Node> files) {
         Node target = config.get(TARGET_MAPPING)
                 .map(directory::resolve)
-                .map(file -> Trees.blockOf(
-                        "mapping",
-                        new Node.Scalar(Place.of(file.toString()), new String(Expectation.read(file), UTF_8))))
+                .map(TestCase::mappingFrom)
                 .orElseGet(() -> find(files, config.get(TARGET).replaceFirst("^.*#", "")));
+        List<Node> processors = target instanceof Node.Sequence list ? list.items() : List.of(target);
+        return new Node.Sequence(
+                target.place(),
+                processors.stream().map(processor -> asUsed(processor, files)).toList());
+    }
+
+    /** Through {@code from}, so that its imports are found from its own directory. */
+    private static Node mappingFrom(Path file) {
+        return Trees.blockOf(
+                "mapping",
+                new Node.Scalar(Place.of(file.toString()), "from " + Json.toText(Json.write(file.toString()))));
+    }
+
+    /** A resource stays where it is defined, and is referred to. */
+    private static Node asUsed(Node processor, List<Node> files) {
         boolean isResource = files.stream()
                 .flatMap(file -> Trees.find(file, "/" + Kind.PROCESSOR.resourcesField()).stream())
-                .anyMatch(list -> Trees.childrenOf(list).containsValue(target));
-        Node one =
-                isResource ? Trees.blockOf("resource", new Node.Scalar(target.place(), Trees.labelOf(target))) : target;
-        return target instanceof Node.Sequence ? target : new Node.Sequence(target.place(), List.of(one));
+                .anyMatch(list -> Trees.childrenOf(list).containsValue(processor));
+        return isResource
+                ? Trees.blockOf("resource", new Node.Scalar(processor.place(), Trees.labelOf(processor)))
+                : processor;
     }
 
     private static Node find(List<Node> files, String target) {

@@ -7,6 +7,7 @@ import dev.weir.pipeline.yaml.Node;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, replaces and converts parts of a config's YAML. A target is a JSON pointer, or the label of a component. */
@@ -29,11 +30,11 @@ final class Trees {
                 .findFirst();
     }
 
-    /** The substitute takes over the label of what it replaces. */
+    /** The substitute takes over the label of what it replaces, unless it has its own. */
     @SuppressWarnings("ReferenceEquality") // Equal parts elsewhere in the config are other components.
     static Node replace(Node node, Node old, Node substitute) {
         if (node == old) {
-            return labelOf(old).isEmpty()
+            return labelOf(old).isEmpty() || !labelOf(substitute).isEmpty()
                     ? substitute
                     : with(substitute, "label", new Node.Scalar(old.place(), labelOf(old)));
         } else if (node instanceof Node.Sequence list) {
@@ -48,6 +49,13 @@ final class Trees {
             result = with(result, child.getKey(), replace(child.getValue(), old, substitute));
         }
         return result;
+    }
+
+    static Node appended(Node list, Node item) {
+        return new Node.Sequence(
+                list.place(),
+                Stream.concat(childrenOf(list).values().stream(), Stream.of(item))
+                        .toList());
     }
 
     /** Anything but a block stays as it is. */

@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
 /** Environment variables, and their substitution into the text of a config before it is parsed. */
 public final class Variables {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{\\{(?<escaped>[\\w.]+(?::[^}]*+)?)}}"
-            + "|\\$\\{(?<name>[\\w.]+)(?::(?<fallback>(?:\\$\\{[^}]*+}|[^}])*+)|(?<decode>\\|base64decode))?}");
+            + "|\\$\\{(?<name>[\\w.]+)(?::(?<fallback>(?:\\$\\{[^}]*+}|(?!\\|base64decode})[^}])*+))?"
+            + "(?<decode>\\|base64decode)?}");
     private static final Pattern ASSIGNMENT = Pattern.compile("(?:export\\s+)?([\\w.]+)\\s*=\\s*(.*)");
     private static final Pattern QUOTED = Pattern.compile("([\"'])(.*)\\1\\s*(?:#.*)?");
     private static final int SHORTEST_CONCEALED = 4;
@@ -42,6 +43,10 @@ public final class Variables {
                 findings.error(new Place(file.toString(), i + 1, 1), "expected NAME=value");
             }
         }
+    }
+
+    public Map<String, String> values() {
+        return Map.copyOf(values);
     }
 
     /** Any variable may hold a secret, so a message that quotes the config shows its name in place of its value. */
@@ -82,8 +87,9 @@ public final class Variables {
         }
         String name = reference.group("name");
         String value = values.get(name);
-        if (reference.group("fallback") != null && (value == null || value.isEmpty())) {
-            return reference.group("fallback");
+        boolean isDefault = reference.group("fallback") != null && (value == null || value.isEmpty());
+        if (isDefault) {
+            value = reference.group("fallback");
         }
         if (value == null) {
             if (!inComment) {
@@ -101,7 +107,9 @@ public final class Variables {
                 return "";
             }
         }
-        namesBySubstitutedValue.put(value, name);
+        if (!isDefault) {
+            namesBySubstitutedValue.put(value, name);
+        }
         return value.replace("\r\n", "\n").replace("\n", "\\n");
     }
 

@@ -113,6 +113,11 @@ public final class YamlReader {
         if (event.isPlain() && NULLS.contains(text)) {
             return new Node.Null(place);
         }
+        boolean isBlock = event.getScalarStyle() == ScalarStyle.LITERAL || event.getScalarStyle() == ScalarStyle.FOLDED;
+        if (isBlock && text.endsWith("\n") && endsInLastLine(event)) {
+            // The parser adds a line break that the file lacks. Benthos's does not.
+            text = text.substring(0, text.length() - 1);
+        }
         if (event.getScalarStyle() == ScalarStyle.LITERAL) {
             int firstFilled = (int) text.lines().takeWhile(String::isBlank).count();
             String line = lines.get(Math.min(place.line() + firstFilled, lines.size() - 1));
@@ -121,6 +126,12 @@ public final class YamlReader {
         }
         int at = lines.get(Math.min(place.line(), lines.size()) - 1).indexOf(text, place.column() - 1);
         return new Node.Scalar(place, text, at < 0 ? null : new Place(file, place.line(), at + 1), !event.isPlain());
+    }
+
+    private boolean endsInLastLine(Event event) {
+        String last = lines.get(lines.size() - 1);
+        Place end = place(event.getEndMark());
+        return !last.isBlank() && end.line() >= lines.size() && end.column() > last.codePointCount(0, last.length());
     }
 
     private Node sequence(Place place, int depth) {

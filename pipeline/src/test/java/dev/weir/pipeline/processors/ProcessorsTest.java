@@ -58,7 +58,15 @@ class ProcessorsTest {
             unarchive: {format: zip} # rubbish # rubbish!
             unarchive: {format: tar} # rubbish # rubbish!
             decompress: {algorithm: gzip} # rubbish # rubbish!
-            sleep: {duration: '${! content() }'} # 1us soon # 1us soon!
+            sleep: {duration: '${! content() }'} # 1us soon # 1us soon
+            switch: [{check: this > 1, continue: true, processors: [mapping: root = -this]}, {check: this < 0, processors: [mapping: root = this * 10]}] # 2 1 # -20 1
+            try_catch: {processors: [{label: sum, mapping: root = this + 1}, mapping: root = 7], catch: [mapping: 'root = @error.name + @error.label']} # 1 x # 7 mappingsum
+            try_catch: {processors: [mapping: root = this], catch: [mapping: root = this]} # 1 x # 1 x!
+            try_catch: {processors: [mapping: 'root = throw("no")'], error_metadata: e} # 1 # 1
+            for_each: [mapping: root = this, retry: {processors: [noop: {}]}] # 1 x # 1 x!
+            for_each: [mapping: 'root = "a;b\\n1;2"', unarchive: {format: 'csv:;'}] # x # {"a":"1","b":"2"}
+            group_by_value: {value: '${! content().decode("hex").string() }'} # c8 c9 c8 # c8 c8 / c9
+            archive: {format: json_array} # 19.90 12345678901234567.89 # [19.90,12345678901234567.89]
             log: {message: '${! this.a }', fields_mapping: 'root.n = 1'} # x # x
             """)
     void givesBenthossResult(String yaml, String input, String expected) throws InterruptedException {

@@ -14,12 +14,15 @@ import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.RateLimit;
 import dev.weir.pipeline.api.Type;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,6 +37,7 @@ class ResourcesTest {
 
     private final List<Message> written = new ArrayList<>();
     private Pipeline pipeline;
+    private String budget = "64MiB";
 
     /** A flagged message is given as its error. */
     private List<String> run(String resources, String processors, String... inputs) throws InterruptedException {
@@ -45,9 +49,10 @@ class ResourcesTest {
         written.clear();
         pipeline = PipelineConfig.fromText("""
                         input: {given: {}}
-                        pipeline: {ordering: partition, processors: [%s]}
+                        pipeline: {ordering: partition, max_bytes: %s, processors: [%s]}
                         output: {kept: {}}
-                        %s""".formatted(processors, resources))
+                        error_handling: {strict: false}
+                        %s""".formatted(budget, processors, resources))
                 .component(Component.input("given", "", Type.block(), (config, context) -> source))
                 .component(Component.output("kept", "", Type.block(), (config, context) -> new Output() {
                     @Override
@@ -84,9 +89,9 @@ class ResourcesTest {
 
         assertThat(run(cache(kind), cases, "get", "add1", "add2", "get", "set3", "get", "exists", "delete", "exists"))
                 .containsExactly(
-                        "key does not exist",
+                        "operator failed for key 'a/k': key does not exist",
                         "add1",
-                        "key already exists",
+                        "key already exists: a/k",
                         "add1",
                         "set3",
                         "set3",
@@ -126,6 +131,65 @@ class ResourcesTest {
     void aMemoryCacheForgetsWhatExpiresOrDoesNotFit(String kind, String kept) throws InterruptedException {
         assertThat(run(cache(kind), "dedupe: {cache: c, key: '${! content() }'}", "a", "b", "a"))
                 .containsExactly(kept.split(" "));
+    }
+
+    @Test
+    void aFullMemoryCacheKeepsItsKeysUnlessItMayEvict() throws InterruptedException {
+        String dedupe = "dedupe: {cache: c, key: '${! content() }'}";
+        String[] keys = Stream.concat(IntStream.range(0, 10).boxed(), Stream.of(0))
+                .map(n -> "k" + n)
+                .toArray(String[]::new);
+        budget = "1KiB";
+
+        assertThat(run(cache("memory: {}"), dedupe, keys))
+                .hasSize(10)
+                .startsWith("k0", "k1")
+                .last()
+                .asString()
+                .contains("the memory cache is full");
+        assertThat(run(cache("memory: {max_bytes: 1KiB}"), dedupe, keys)).containsExactly(keys);
+        assertThat(pipeline.count("cache_evicted")).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"|1", ", drop_on_err: true|0"})
+    void aCacheThatFailsDropsNothingByDefault(String setting, int kept) throws Exception {
+        Files.writeString(directory.resolve("cache"), "not a directory");
+
+        assertThat(run(cache("file"), "dedupe: {cache: c, key: k%s}".formatted(requireNonNullElse(setting, "")), "a"))
+                .hasSize(kept);
+    }
+
+    @Test
+    void aKeyWhoseMessageWasNeverWrittenDoesNotOutlastACrash() throws Exception {
+        Files.createDirectories(directory.resolve("cache"));
+        Files.writeString(directory.resolve("cache/a"), "?");
+        Files.writeString(directory.resolve("cache/b"), "t");
+
+        assertThat(run(cache("file"), "dedupe: {cache: c, key: '${! content() }'}", "a", "b", "a"))
+                .containsExactly("a");
+        assertThat(directory.resolve("cache/a")).hasContent("t");
+    }
+
+    @Test
+    void retryTakesBackWhatAFailedTryPutInACache() throws InterruptedException {
+        String steps =
+                "dedupe: {cache: c, key: a}, cache: {resource: c, operator: add, key: b}, mapping: 'root = if counter() < 3 { throw(\"no\") }'";
+
+        assertThat(run(
+                        cache("memory: {}"),
+                        "retry: {backoff: {initial_interval: 1ms}, processors: [" + steps + "]}",
+                        "x"))
+                .containsExactly("x");
+    }
+
+    @Test
+    void aMetricMayHaveADottedNameAndAddFractions() throws InterruptedException {
+        run("", "metric: {type: counter_by, name: orders.sum, value: '${! content() }'}", "0.75", "1.5", "0.75");
+
+        assertThat(pipeline.count("orders_sum")).isEqualTo(3);
     }
 
     @Test
@@ -179,7 +243,7 @@ class ResourcesTest {
     @Test
     void retryStartsFromTheOriginalUntilItSucceedsOrGivesUp() throws InterruptedException {
         String flaky =
-                "retry: {max_retries: 2, backoff: {initial_interval: 1ms}, processors: [mapping: 'root = content() + \"+\"',"
+                "retry: {max_retries: 3, backoff: {initial_interval: 1ms}, processors: [mapping: 'root = content() + \"+\"',"
                         + " mapping: 'root = if counter() != 3 { throw(\"no\") }']}";
 
         assertThat(run("", flaky, "a", "b"))
@@ -189,9 +253,10 @@ class ResourcesTest {
                 .asString()
                 .endsWith("no");
         assertThat(written)
-                .allSatisfy(message -> assertThat(message.metadata())
-                        .containsEntry("retry_count", 2L)
-                        .containsEntry("backoff_duration", 3_000_000L));
+                .extracting(Message::metadata)
+                .containsExactly(
+                        Map.of("retry_count", 2L, "backoff_duration", 3_000_000L),
+                        Map.of("retry_count", 3L, "backoff_duration", 3_000_000L));
     }
 
     @Test

@@ -1,0 +1,51 @@
+package dev.weir.pipeline.routing;
+
+import dev.weir.pipeline.api.Message;
+import dev.weir.pipeline.flow.FailedMessageException;
+import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.Stage;
+import java.util.BitSet;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Keeps from an output the messages whose error nothing in the config has dealt with. */
+public final class WithholdFlagged implements Stage {
+    private final HeldKeys heldKeys;
+    private final Stage next;
+
+    public WithholdFlagged(boolean failuresAreHandled, Stage next) {
+        this.heldKeys = new HeldKeys(failuresAreHandled, this::screen);
+        this.next = next;
+    }
+
+    @Override
+    public void accept(Parcel parcel) {
+        heldKeys.admit(parcel);
+    }
+
+    private void screen(Parcel parcel) {
+        List<Message> messages = parcel.messages();
+        int first = 0;
+        while (first < messages.size() && !messages.get(first).hasUncheckedError()) {
+            first++;
+        }
+        if (first == messages.size()) {
+            next.accept(parcel);
+            return;
+        }
+        SortedMap<Integer, Exception> failures = new TreeMap<>();
+        BitSet clean = parcel.allIndices();
+        for (int i = first; i < messages.size(); i++) {
+            if (messages.get(i).hasUncheckedError()) {
+                failures.put(i, FailedMessageException.of(messages.get(i)));
+                clean.clear(i);
+            }
+        }
+        heldKeys.refuse(parcel, failures, join -> {
+            if (!clean.isEmpty()) {
+                next.accept(join.part(clean));
+            }
+        });
+    }
+}
