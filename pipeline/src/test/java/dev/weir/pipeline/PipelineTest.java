@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The engine on real threads. */
 class PipelineTest {
@@ -113,6 +114,32 @@ class PipelineTest {
         pipeline.close();
 
         assertThat(answers).hasSize(2).allMatch(CompletableFuture::isCompletedExceptionally);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "mapping: %s",
+                "for_each: [mapping: %s]",
+                "branch: {processors: [noop: {}], result_map: %s}",
+                "branch: {request_map: %s, processors: [mapping: root = 1]}"
+            })
+    void aBatchCannotGrowWithoutBound(String processor) throws InterruptedException {
+        Pipeline pipeline = start(
+                """
+        pipeline:
+          max_bytes: 16MiB
+          processors:
+            - unarchive: {format: lines}
+            - %s
+            - mapping: root = error().or("fine")
+            - dedupe: {cache: c, key: '${! content() }'}
+            - split: {}
+        cache_resources: [{label: c, memory: {}}]""".formatted(processor.formatted("'root = \"x\".repeat(1000000)'")),
+                finite(List.of("a\n".repeat(40)), new ArrayList<>()));
+
+        assertThat(pipeline.awaitEnd()).isEmpty();
+        assertThat(written).hasSize(2).startsWith("fine").last().asString().contains("the batch expands to more than");
     }
 
     @Test

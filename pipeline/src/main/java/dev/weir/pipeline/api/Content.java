@@ -53,6 +53,11 @@ final class Content {
         return known == JSON_NULL ? null : known;
     }
 
+    long weight() {
+        byte[] known = bytes;
+        return known == null ? Json.weight(value()) : known.length;
+    }
+
     long compact() {
         long size = bytes().length;
         Object known = value;

@@ -112,6 +112,12 @@ public final class Message implements MessageView {
         return error == null ? Map.of() : error.source();
     }
 
+    /** The heap that its content takes now, unless it shares that with the other. */
+    @Internal
+    public long weightBeyond(Message other) {
+        return content == other.content ? 0 : content.weight();
+    }
+
     /** Serialises the content, and returns the bytes of heap that it then cannot do without. */
     @Internal
     public long compact() {

@@ -14,9 +14,12 @@ final class Batches {
     static Processor flatMapping(Step step) {
         return batch -> {
             List<Message> results = new ArrayList<>(batch.size());
+            BatchGrowth growth = new BatchGrowth(batch);
             for (int index = 0; index < batch.size(); index++) {
                 try {
-                    results.addAll(step.apply(batch, index));
+                    List<Message> made = step.apply(batch, index);
+                    growth.count(batch.get(index), made);
+                    results.addAll(made);
                 } catch (IOException | IllegalArgumentException failure) {
                     results.add(batch.get(index).withError(reasonOf(failure)));
                 }

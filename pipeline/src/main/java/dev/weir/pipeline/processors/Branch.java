@@ -12,6 +12,7 @@ import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.ProcessorConfig;
 import dev.weir.pipeline.api.Type;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,6 +53,7 @@ final class Branch implements Processor {
         List<Message> outcome = new ArrayList<>(batch);
         List<Message> requests = new ArrayList<>();
         List<Integer> asked = new ArrayList<>();
+        BatchGrowth growth = new BatchGrowth(batch);
         for (int index = 0; index < batch.size(); index++) {
             try {
                 MappingResult request = requestMap == null ? null : requestMap.map(batch, index);
@@ -59,10 +61,11 @@ final class Branch implements Processor {
                     Message message = request == null
                             ? batch.get(index)
                             : batch.get(index).withResult(request);
+                    growth.count(batch.get(index), List.of(message));
                     requests.add(message.withoutError().with(origin, index));
                     asked.add(index);
                 }
-            } catch (BloblangException failure) {
+            } catch (BloblangException | IOException failure) {
                 outcome.set(index, batch.get(index).withError("request mapping failed: " + failure.getMessage()));
             }
         }
@@ -75,8 +78,9 @@ final class Branch implements Processor {
             return List.of(outcome);
         }
         List<Message> aligned = inOrderOfRequests(results, asked);
+        growth = new BatchGrowth(batch);
         for (int i = 0; i < asked.size(); i++) {
-            outcome.set(asked.get(i), mapBack(batch.get(asked.get(i)), aligned, i));
+            outcome.set(asked.get(i), mapBack(batch.get(asked.get(i)), aligned, i, growth));
         }
         return List.of(outcome);
     }
@@ -93,7 +97,8 @@ final class Branch implements Processor {
         return byOrigin.size() == asked.size() ? List.copyOf(byOrigin.values()) : results;
     }
 
-    private Message mapBack(Message original, List<Message> results, int index) {
+    private Message mapBack(Message original, List<Message> results, int index, BatchGrowth growth)
+            throws InterruptedException {
         String error = results.get(index).error();
         if (error != null) {
             return original.withError("processors failed: " + error);
@@ -103,8 +108,10 @@ final class Branch implements Processor {
         }
         try {
             MappingResult result = resultMap.mapOnto(original, results, index);
-            return result.isDeleted() ? original : original.withResult(result);
-        } catch (BloblangException failure) {
+            Message mapped = result.isDeleted() ? original : original.withResult(result);
+            growth.count(original, List.of(mapped));
+            return mapped;
+        } catch (BloblangException | IOException failure) {
             return original.withError("result mapping failed: " + failure.getMessage());
         }
     }
