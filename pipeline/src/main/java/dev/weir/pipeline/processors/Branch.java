@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Runs child processors on a request made from each message, and maps what they return back into the message. */
 final class Branch implements Processor {
     private static final Field<Optional<Mapping>> REQUEST_MAP = Field.optional(
-            "request_map", Type.mapping(), "Makes the request. A message that it deletes skips the branch.");
+            "request_map",
+            Type.mapping(),
+            "Makes the request, which is empty unless it assigns `root`. A message that it deletes skips the branch.");
     private static final Field<List<ProcessorConfig>> PROCESSORS = Field.required(
             "processors", Type.listOf(Type.processor()), "They must return one result for each request.");
     private static final Field<Optional<Mapping>> RESULT_MAP = Field.optional(
@@ -60,7 +62,7 @@ final class Branch implements Processor {
                 if (request == null || !request.isDeleted()) {
                     Message message = request == null
                             ? batch.get(index)
-                            : batch.get(index).withResult(request);
+                            : batch.get(index).withBytes(new byte[0]).withResult(request);
                     growth.count(batch.get(index), List.of(message));
                     requests.add(message.withoutError().with(origin, index));
                     asked.add(index);

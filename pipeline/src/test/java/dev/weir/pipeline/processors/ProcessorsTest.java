@@ -51,6 +51,7 @@ class ProcessorsTest {
             branch: {request_map: 'root = if this == 1 { deleted() }', processors: [mapping: root = 7], result_map: root = this} # 1 2 # 1 7
             branch: {processors: [group_by_value: {value: '${! this % 2 }'}], result_map: root = -this} # 1 2 3 # -1 -2 -3
             branch: {processors: [mapping: 'root = deleted()']} # 1 # 1!
+            branch: {request_map: meta a = 1, processors: [mapping: root = content().length()], result_map: root = this} # abc # 0
             archive: {format: json_array} # 1 {"a":2} # [1,{"a":2}]
             archive: {format: json_array} # 1 x # 1! x!
             unarchive: {format: json_array} # [1,"a"] {} # 1 "a" {}!
