@@ -41,6 +41,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
     <aws.version>2.59.7</aws.version>
+    <jetty.version>12.1.15</jetty.version>
     <netty.version>4.2.21.Final</netty.version>
     <!-- The launcher and the scripts build elsewhere, so their unchecked classes never pass for checked ones. -->
     <output.directory>target</output.directory>
@@ -55,6 +56,18 @@
         <version>${netty.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty</groupId>
+        <artifactId>jetty-bom</artifactId>
+        <version>${jetty.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.re2j</groupId>
+        <artifactId>re2j</artifactId>
+        <version>1.8</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

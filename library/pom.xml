@@ -47,6 +47,7 @@
                   <include>dev.weir:*</include>
                   <include>org.apache.kafka:*</include>
                   <include>io.netty:*</include>
+                  <include>org.eclipse.jetty*:*</include>
                   <include>com.fasterxml.jackson.core:*</include>
                   <include>com.alipay.sofa:*</include>
                   <include>com.google.protobuf:*</include>
@@ -72,6 +73,10 @@
                 <relocation>
                   <pattern>io.netty</pattern>
                   <shadedPattern>dev.weir.shaded.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.eclipse.jetty</pattern>
+                  <shadedPattern>dev.weir.shaded.org.eclipse.jetty</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>com.fasterxml.jackson</pattern>

@@ -10,7 +10,8 @@ import java.util.Map;
 
 /** A self-signed certificate for loopback and its key, as PEM files. */
 public record Identity(Path certificate, Path key) {
-    private static final String STORE_PASSWORD = "discarded";
+    /** Of the PKCS #12 file {@code name.p12}, which lies beside the others. */
+    public static final String STORE_PASSWORD = "discarded";
 
     /** Its subject is {@code CN=name}. It is made by the JDK's keytool, so that nothing else need be installed. */
     public static Identity create(Path directory, String name) throws IOException, InterruptedException {

@@ -26,6 +26,7 @@ final class FaultyKinesis implements AutoCloseable {
 
     volatile int largestPageThatArrives = Integer.MAX_VALUE;
     volatile boolean omitsKeys;
+    volatile boolean omitsAnIterator;
     volatile boolean firstShardHasExpired;
 
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -48,8 +49,8 @@ final class FaultyKinesis implements AutoCloseable {
 
     @SuppressWarnings("unchecked") // The API's requests and responses are objects.
     private void answer(HttpExchange exchange) throws IOException {
-        Map<String, Object> request =
-                (Map<String, Object>) Json.parse(exchange.getRequestBody().readAllBytes());
+        Map<String, Object> request = new HashMap<>(
+                (Map<String, Object>) Json.parse(exchange.getRequestBody().readAllBytes()));
         String action = exchange.getRequestHeaders().getFirst("X-Amz-Target").replaceFirst(".*\\.", "");
         // In pairs, since the SDK tries a throttled call twice.
         int turn = action.equals("GetRecords") ? reads++ % 7 : -1;
@@ -65,6 +66,10 @@ final class FaultyKinesis implements AutoCloseable {
             String error = turn == 1 ? "ExpiredIteratorException" : "ProvisionedThroughputExceededException";
             faults.add(error);
             reply(exchange, 400, Map.of("__type", error, "message", "injected"));
+            return;
+        } else if (turn == 6 && omitsAnIterator) {
+            omitsAnIterator = false;
+            reply(exchange, 200, Map.of("Records", List.of(), "MillisBehindLatest", 1000L));
             return;
         } else if (turn == 5) {
             faults.add("empty page");
@@ -100,7 +105,7 @@ final class FaultyKinesis implements AutoCloseable {
                         forwarded.header(name, exchange.getRequestHeaders().getFirst(name)));
         var response = client.sendAsync(forwarded.build(), HttpResponse.BodyHandlers.ofByteArray())
                 .join();
-        Map<String, Object> answer = (Map<String, Object>) Json.parse(response.body());
+        Map<String, Object> answer = new HashMap<>((Map<String, Object>) Json.parse(response.body()));
         if (omitsKeys && action.equals("GetRecords")) {
             answer.put(
                     "Records",

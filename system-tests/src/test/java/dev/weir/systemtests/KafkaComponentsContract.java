@@ -4,9 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.harness.Ports;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.pipeline.api.Message;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -95,6 +100,29 @@ abstract class KafkaComponentsContract extends SharedBroker {
         awaitWritten("1");
         write(create("-b", 2).get(1), "3");
         awaitWritten("1", "3");
+    }
+
+    @Test
+    void aRequestsCredentialsBecomeNoHeaders() throws Exception {
+        List<TopicPartition> partitions = create("", 1);
+        String address = Ports.LOOPBACK + ":" + Ports.free();
+        Pipeline pipeline = start(
+                "input: {http_server: {address: '%s', timeout: 1m}}\noutput: {kafka: {addresses: ['%s'], topic: TOPIC}}"
+                        .formatted(address, broker.bootstrapServers()));
+        await().until(pipeline::isReady);
+
+        HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(URI.create("http://" + address + "/post"))
+                                .headers("Authorization", "Bearer a", "Cookie", "session=b", "X-Id", "7")
+                                .POST(HttpRequest.BodyPublishers.ofString("1"))
+                                .build(),
+                        HttpResponse.BodyHandlers.discarding());
+
+        assertThat(take(partitions, 1).get(0).headers())
+                .extracting(header -> header.key())
+                .contains("X-Id")
+                .doesNotContain("Authorization", "Cookie", "session");
     }
 
     @Test

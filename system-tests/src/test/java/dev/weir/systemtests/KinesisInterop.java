@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -24,6 +25,8 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.kinesis.model.Shard;
@@ -72,6 +75,49 @@ class KinesisInterop extends EngineContract {
                 "StreamID", AttributeValue.fromS(topic), "ShardID", AttributeValue.fromS("shardId-000000000000")));
         attributes.forEach((name, value) -> row.put(name, AttributeValue.fromS(value)));
         feed.dynamo.putItem(request -> request.tableName(topic).item(row));
+    }
+
+    private void createTable() {
+        try (Pipeline creator = start(feed.input(topic, ""), PROBE)) {
+            await().until(creator::isReady);
+        }
+        feed.rows(topic)
+                .forEach(row -> feed.dynamo.deleteItem(request -> request.tableName(topic)
+                        .key(Map.of("StreamID", row.get("StreamID"), "ShardID", row.get("ShardID")))));
+    }
+
+    private String pinned(String shard) {
+        return feed.input(topic, "").replace("streams: [" + topic + "]", "streams: ['" + topic + ":" + shard + "']");
+    }
+
+    private String sequenceOf(int record) {
+        return feed.written.get(topic).get(record).sequenceNumber();
+    }
+
+    private void makeStreamAgain() {
+        long madeSeconds = feed.kinesis
+                .describeStreamSummary(request -> request.streamName(topic))
+                .streamDescriptionSummary()
+                .streamCreationTimestamp()
+                .getEpochSecond();
+        feed.kinesis.deleteStream(request -> request.streamName(topic));
+        // The sequence numbers of kinesis-local start with the second in which the shard was made.
+        await().until(() -> Instant.now().getEpochSecond() > madeSeconds + 3);
+        feed.create(topic, 1);
+    }
+
+    /** Takes the protobuf message in hexadecimal. */
+    private void putAggregate(String outerKey, String hashKey, String... hexParts) throws Exception {
+        byte[] body = HexFormat.of().parseHex(String.join("", hexParts));
+        byte[] record = ByteBuffer.allocate(body.length + 20)
+                .putInt(0xf3899ac2)
+                .put(body)
+                .put(MessageDigest.getInstance("MD5").digest(body))
+                .array();
+        feed.kinesis.putRecord(request -> request.streamName(topic)
+                .partitionKey(outerKey)
+                .explicitHashKey(hashKey)
+                .data(SdkBytes.fromByteArray(record)));
     }
 
     private static boolean readsNoShard(Pipeline pipeline) {
@@ -134,9 +180,7 @@ class KinesisInterop extends EngineContract {
     @Test
     void itResumesFromABenthosCheckpointAndStopsWhenItsLeaseIsTaken() throws Exception {
         fill(1, 0);
-        try (Pipeline creator = start(feed.input(topic, ""), PROBE)) {
-            await().until(creator::isReady);
-        }
+        createTable();
         feed.write(topic, KEYS, 0, 30);
         String tenth = feed.written.get(topic).get(9).sequenceNumber();
         putRow(Map.of(
@@ -154,6 +198,128 @@ class KinesisInterop extends EngineContract {
         pipeline.close();
         assertThat(committed()).isEqualTo(10);
         assertThat(owners()).containsExactly("benthos");
+    }
+
+    @Test
+    void benthossCheckpointOfAPinnedShardCarriesOverAndStaysItsRow() throws Exception {
+        fill(1, 0);
+        createTable();
+        feed.write(topic, KEYS, 0, 30);
+        putRow(Map.of("ShardID", "0", "SequenceNumber", sequenceOf(9)));
+
+        try (Pipeline pipeline = start(pinned("0"), PROBE)) {
+            await().until(() -> pipeline.count("output_sent") >= 20);
+        }
+
+        assertThat(sink.written).extracting(Message::text).containsExactlyInAnyOrderElementsOf(Topics.numbers(10, 30));
+        assertThat(feed.rows(topic))
+                .extracting(row ->
+                        row.get("ShardID").s() + " " + row.get("SequenceNumber").s())
+                .containsExactly("0 " + sequenceOf(29));
+    }
+
+    @Test
+    void rowsOfTheEarlierReleaseAreReadAsItMeantThem() throws Exception {
+        fill(1, 0);
+        createTable();
+        feed.write(topic, KEYS, 0, 30);
+        split();
+        feed.write(topic, KEYS, 30, 60);
+        // That release passed over Benthos's row, and wrote its own beside it.
+        putRow(Map.of("ShardID", "0", "SequenceNumber", sequenceOf(9)));
+        putRow(Map.of("SequenceNumber", sequenceOf(29), "WeirStart", "0", "WeirFinished", "true"));
+        putRow(Map.of(
+                "ShardID",
+                feed.written.get(topic).get(32).shardId(),
+                "SequenceNumber",
+                sequenceOf(32),
+                "WeirStart",
+                "0"));
+
+        try (Pipeline pipeline = start(feed.input(topic, ""), PROBE)) {
+            await().until(() -> committed() == 60 && pipeline.count("output_sent") >= 28);
+        }
+
+        assertThat(sink.written)
+                .extracting(Message::text)
+                .containsExactlyInAnyOrderElementsOf(Topics.numbers(30, 60).stream()
+                        .filter(n -> !List.of("30", "32").contains(n))
+                        .toList());
+    }
+
+    @Test
+    void aPinnedClosedParentIsReadAlthoughItsChildHasARow() throws Exception {
+        fill(1, 0);
+        createTable();
+        feed.write(topic, KEYS, 0, 30);
+        split();
+        feed.write(topic, KEYS, 30, 32);
+        putRow(Map.of("ShardID", feed.written.get(topic).get(30).shardId(), "SequenceNumber", sequenceOf(30)));
+
+        start(pinned("0"), PROBE);
+
+        sink.awaitCount(30);
+        sink.assertEachOnceInOrderOf(30, n -> n % KEYS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStreamThatIsMadeAgainIsReadFromItsStart(boolean whileRunning) throws Exception {
+        fill(1, 30);
+        split();
+        feed.write(topic, KEYS, 30, 60);
+        String input = feed.input(topic, "");
+        Pipeline first = start(input, PROBE);
+        await().until(() -> committed() == 60);
+        if (!whileRunning) {
+            first.close();
+        }
+
+        makeStreamAgain();
+        feed.write(topic, KEYS, 60, 90);
+        split();
+        feed.write(topic, KEYS, 90, 120);
+        if (!whileRunning) {
+            start(feed.input(topic, ", start_from_oldest: false"), PROBE);
+        }
+
+        sink.awaitCount(120);
+        sink.assertEachOnceInOrderOf(120, n -> n % KEYS);
+    }
+
+    @Test
+    void aShardEndsOnlyWhenItNamesItsChildren() throws Exception {
+        fill(1, 240);
+        split();
+        feed.write(topic, KEYS, 240, 270);
+        try (FaultyKinesis faulty = new FaultyKinesis(feed.servers.kinesisEndpoint())) {
+            faulty.omitsAnIterator = true;
+            try (Pipeline reader = start(feed.input(topic, faulty.endpoint(), ""), PROBE)) {
+                await().until(() -> reader.count("output_sent") == 270);
+            }
+            assertThat(faulty.omitsAnIterator).as("the fault was injected").isFalse();
+        }
+        sink.assertEachOnceInOrderOf(270, n -> n % KEYS);
+    }
+
+    @Test
+    void aPartThatTheLibrarySentToTheWrongShardAndThenAgainIsDeliveredOnce() throws Exception {
+        fill(2, 0);
+        String upperShard = BigInteger.TWO.pow(127).toString();
+        // The MD5 of "a" is in the lower half of the range, and that of "b" in the upper. The one explicit hash key is
+        // 7.
+        String tables = "0a01610a0162" + "120137";
+        putAggregate("a", "0", tables, "1a0508001a0130", "1a0508011a0131", "1a07080110001a0132");
+        putAggregate("a", upperShard, tables, "1a0508011a0131");
+        // Another writer of the format, which sends nothing again.
+        putAggregate("b", upperShard, tables, "1a0508001a0133");
+
+        try (Pipeline pipeline = start(feed.input(topic, ", deaggregate: true"), PROBE)) {
+            await().until(() -> pipeline.count("kinesis_records_read") == 3 && pipeline.count("output_sent") >= 4);
+            assertThat(pipeline.count("kinesis_records_out_of_range")).isOne();
+        }
+
+        assertThat(sink.written).extracting(Message::text).containsExactlyInAnyOrder("0", "1", "2", "3");
     }
 
     @Test
@@ -254,14 +420,7 @@ class KinesisInterop extends EngineContract {
     void aggregatedRecordsAreOpenedOnRequestAndResumedInTheMiddle() throws Exception {
         fill(1, 0);
         // The key table "a", "b", and then the records 0, 1 and 2 with the keys a, b and a.
-        byte[] body = HexFormat.of().parseHex("0a01610a0162" + "1a0508001a0130" + "1a0508011a0131" + "1a0508001a0132");
-        byte[] record = ByteBuffer.allocate(body.length + 20)
-                .putInt(0xf3899ac2)
-                .put(body)
-                .put(MessageDigest.getInstance("MD5").digest(body))
-                .array();
-        feed.kinesis.putRecord(
-                request -> request.streamName(topic).partitionKey("a").data(SdkBytes.fromByteArray(record)));
+        putAggregate("a", "0", "0a01610a0162", "1a0508001a0130", "1a0508011a0131", "1a0508001a0132");
         String input = feed.input(topic, ", deaggregate: true");
         sink.refuses = message -> message.text().equals("1");
         Pipeline first = start(input, PROBE + "\nshutdown_timeout: 400ms");

@@ -41,7 +41,7 @@ public final class NodeLog {
 
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(level);
         // Libraries are heard only when something is wrong.
-        for (String library : List.of("org.apache", "io.netty")) {
+        for (String library : List.of("org.apache", "io.netty", "org.eclipse.jetty")) {
             context.getLogger(library).setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
         }
         // JRaft calls every unanswered request an error. Weir says itself what a lane waits for, and why one has

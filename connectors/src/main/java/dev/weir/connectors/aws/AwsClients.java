@@ -3,6 +3,7 @@ package dev.weir.connectors.aws;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,6 +20,7 @@ import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sts.StsClient;
@@ -37,7 +39,7 @@ public final class AwsClients implements AutoCloseable {
         List<Config> settings = List.of(blocks);
         Config credentials = first(settings, AwsFields.CREDENTIALS).get(AwsFields.CREDENTIALS);
         AwsCredentialsProvider provider = providerOf(credentials);
-        if (credentials.isSet(AwsFields.ROLE)) {
+        if (credentials.isSet(AwsFields.ROLE) && !credentials.get(AwsFields.FROM_EC2_ROLE)) {
             provider = keep(StsAssumeRoleCredentialsProvider.builder()
                     .stsClient(finish(StsClient.builder(), CREDENTIALS_TIME, provider, settings))
                     .refreshRequest(AssumeRoleRequest.builder()
@@ -50,14 +52,21 @@ public final class AwsClients implements AutoCloseable {
         return finish(builder, attemptTimeout, provider, settings);
     }
 
-    /** Says what was being done, and what the service calls the failure. */
+    /**
+     * Says what was being done, and what the service calls the failure. If the service did not answer, it is a {@link
+     * ConnectException}, so that a fallback passes the output by until it connects.
+     */
     public static IOException failure(String doing, RuntimeException cause) {
         String code = cause instanceof AwsServiceException refusal
                         && refusal.awsErrorDetails() != null
                         && refusal.awsErrorDetails().errorCode() != null
                 ? " (" + refusal.awsErrorDetails().errorCode() + ")"
                 : "";
-        return new IOException("cannot " + doing + code, cause);
+        String message = "cannot " + doing + code;
+        IOException failure =
+                cause instanceof SdkClientException ? new ConnectException(message) : new IOException(message);
+        failure.initCause(cause);
+        return failure;
     }
 
     @Override
@@ -92,19 +101,20 @@ public final class AwsClients implements AutoCloseable {
         return keep(builder.build());
     }
 
+    /** In Benthos's order of precedence. */
     private AwsCredentialsProvider providerOf(Config credentials) {
-        if (credentials.isSet(AwsFields.ID)) {
+        if (credentials.get(AwsFields.FROM_EC2_ROLE)) {
+            return keep(InstanceProfileCredentialsProvider.builder().build());
+        } else if (credentials.isSet(AwsFields.PROFILE)) {
+            return keep(ProfileCredentialsProvider.create(
+                    credentials.get(AwsFields.PROFILE).orElseThrow()));
+        } else if (credentials.isSet(AwsFields.ID)) {
             String id = credentials.get(AwsFields.ID).orElseThrow();
             String secret = credentials.get(AwsFields.SECRET).orElseThrow().reveal();
             return StaticCredentialsProvider.create(credentials
                     .get(AwsFields.TOKEN)
                     .<AwsCredentials>map(token -> AwsSessionCredentials.create(id, secret, token.reveal()))
                     .orElseGet(() -> AwsBasicCredentials.create(id, secret)));
-        } else if (credentials.get(AwsFields.FROM_EC2_ROLE)) {
-            return keep(InstanceProfileCredentialsProvider.builder().build());
-        } else if (credentials.isSet(AwsFields.PROFILE)) {
-            return keep(ProfileCredentialsProvider.create(
-                    credentials.get(AwsFields.PROFILE).orElseThrow()));
         }
         return keep(DefaultCredentialsProvider.builder().build());
     }

@@ -14,14 +14,15 @@ public final class AwsFields {
     static final Field<Optional<URI>> ENDPOINT =
             Field.optional("endpoint", Type.string().convert(AwsFields::endpoint), "A URL in place of Amazon's.");
 
-    static final Field<Optional<String>> PROFILE = text("profile", "A profile of `~/.aws`.");
+    static final Field<Optional<String>> PROFILE =
+            text("profile", "A profile of `~/.aws`. With it, `id` and `secret` are not used.");
     static final Field<Optional<String>> ID = text("id", "The id of an access key.");
     static final Field<Optional<Secret>> SECRET = Field.optional("secret", Type.secret(), "Its secret.");
     static final Field<Optional<Secret>> TOKEN =
             Field.optional("token", Type.secret(), "The token of a temporary key.");
-    static final Field<Boolean> FROM_EC2_ROLE =
-            Field.withDefault("from_ec2_role", Type.bool(), "false", "Use the role of the EC2 instance.");
-    static final Field<Optional<String>> ROLE = text("role", "The ARN of a role to assume.");
+    static final Field<Boolean> FROM_EC2_ROLE = Field.withDefault(
+            "from_ec2_role", Type.bool(), "false", "Use the role of the EC2 instance, whatever else is set.");
+    static final Field<Optional<String>> ROLE = text("role", "The ARN of a role to assume with those credentials.");
     static final Field<Optional<String>> EXTERNAL_ID = text("role_external_id", "Its external id.");
     static final Field<Config> CREDENTIALS = Field.withDefault(
             "credentials",

@@ -8,7 +8,6 @@ import dev.weir.pipeline.api.RateLimit;
 import dev.weir.pipeline.api.Resource;
 import dev.weir.pipeline.api.Secret;
 import dev.weir.pipeline.api.Type;
-import java.net.URI;
 import java.net.URL;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,17 +21,19 @@ final class ClientFields {
     static final Field<Interpolation> URL = Field.required(
             "url",
             Type.interpolation().convert(url -> {
-                url.constant().ifPresent(Urls::parse);
+                url.constant().ifPresent(Url::parse);
                 return url;
             }),
             "Where to send each request.");
-    static final Field<String> VERB = Field.withDefault("verb", Type.string(), "POST", "The method.");
+    static final Field<String> VERB =
+            Field.withDefault("verb", Type.string().convert(ClientFields::verb), "POST", "The method.");
     static final Field<Map<String, Interpolation>> HEADERS =
             Field.withDefault("headers", Type.mapOf(Type.interpolation()), "{}", "Headers of each request.");
     static final Field<MetadataFilter> METADATA =
             MetadataFilter.including("metadata", "Which metadata to send as headers.");
     static final Field<MetadataFilter> EXTRACT_HEADERS = MetadataFilter.including(
-            "extract_headers", "Which response headers, by their names in lower case, become metadata.");
+            "extract_headers",
+            "Which response headers, by their names in lower case, become metadata, also after an error status.");
     static final Field<Duration> TIMEOUT = Field.withDefault("timeout", Type.duration(), "5s", "For each attempt.");
     static final Field<Integer> RETRIES =
             Field.withDefault("retries", Type.integer(0), "3", "Further attempts before a request has failed.");
@@ -44,14 +45,23 @@ final class ClientFields {
     static final Field<List<Integer>> DROP_ON =
             statuses("drop_on", "[]", "Statuses that fail with no further attempt.");
     static final Field<List<Integer>> SUCCESSFUL_ON = statuses("successful_on", "[]", "Statuses that count as 2xx do.");
-    static final Field<Boolean> FOLLOW_REDIRECTS =
-            Field.withDefault("follow_redirects", Type.bool(), "true", "Except from HTTPS to HTTP.");
-    static final Field<Optional<URI>> PROXY_URL =
-            Field.optional("proxy_url", Type.string().convert(Urls::parse), "An HTTP proxy.");
+    static final Field<Boolean> FOLLOW_REDIRECTS = Field.withDefault(
+            "follow_redirects",
+            Type.bool(),
+            "true",
+            "Never from HTTPS to HTTP, and in an output only 307 and 308. Another host gets no credentials.");
+    static final Field<Optional<Url>> PROXY_URL =
+            Field.optional("proxy_url", Type.string().convert(Url::parse), "An HTTP proxy.");
     static final Field<Optional<Interpolation>> PAYLOAD =
             Field.optional("payload", Type.interpolation(), "The body to send in place of the message.");
     static final Field<Boolean> BATCH_AS_MULTIPART =
             Field.withDefault("batch_as_multipart", Type.bool(), "false", "Send a batch as one multipart request.");
+
+    static final Field<Interpolation> PART_TYPE =
+            Field.withDefault("content_type", Type.interpolation(), "", "The part's `Content-Type`.");
+    static final Field<Interpolation> PART_DISPOSITION =
+            Field.withDefault("content_disposition", Type.interpolation(), "", "Its `Content-Disposition`.");
+    static final Field<Interpolation> PART_BODY = Field.withDefault("body", Type.interpolation(), "", "Its content.");
 
     private static final Field<Boolean> ENABLED =
             Field.withDefault("enabled", Type.bool(), "false", "Whether to use it.");
@@ -70,6 +80,13 @@ final class ClientFields {
             "rate_limit", Type.rateLimit(), "One of the `rate_limit_resources`, which each request waits for.");
 
     private ClientFields() {}
+
+    private static String verb(String verb) {
+        if (!verb.matches("[\\w-]+")) {
+            throw new IllegalArgumentException("expected a method, such as POST");
+        }
+        return verb;
+    }
 
     private static Field<List<Integer>> statuses(String name, String defaultText, String doc) {
         return Field.withDefault(name, Type.listOf(Type.integer(100, 599)), defaultText, doc);

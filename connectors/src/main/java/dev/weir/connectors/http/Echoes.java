@@ -1,8 +1,6 @@
 package dev.weir.connectors.http;
 
-import java.net.http.HttpRequest;
 import java.util.Comparator;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -14,15 +12,13 @@ final class Echoes {
     private Echoes() {}
 
     /** The text without the values of the request's query, or of its headers that may be credentials. */
-    static String remove(HttpRequest request, String text) {
-        Stream<String> query = Stream.of(
-                        request.uri().getRawQuery(), request.uri().getQuery())
-                .filter(Objects::nonNull)
-                .flatMap(parameters -> Stream.of(parameters.split("&")))
-                .map(parameter -> parameter.substring(parameter.indexOf('=') + 1));
-        Stream<String> headers = request.headers().map().entrySet().stream()
+    static String remove(ClientRequest request, String text) {
+        Stream<String> query = Stream.of(request.url().query().split("&"))
+                .map(parameter -> parameter.substring(parameter.indexOf('=') + 1))
+                .flatMap(value -> Stream.of(value, Url.unescape(value)));
+        Stream<String> headers = request.headers().entrySet().stream()
                 .filter(header -> SECRET_HEADER.matcher(header.getKey()).matches())
-                .flatMap(header -> header.getValue().stream())
+                .map(header -> Headers.text(header.getValue()))
                 .flatMap(value -> Stream.of(value, value.substring(value.lastIndexOf(' ') + 1)));
         return Stream.concat(query, headers)
                 .filter(secret -> secret.length() >= SHORTEST_SECRET)

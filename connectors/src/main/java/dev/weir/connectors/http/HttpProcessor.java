@@ -15,7 +15,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces each message with the response to a request. */
@@ -30,7 +29,7 @@ final class HttpProcessor implements Processor {
     static final Component COMPONENT = Component.processor(
             "http",
             "Replaces each message with the response to a request, and sets the metadata `http_status_code`. A message"
-                    + " whose request fails, or whose response is larger than `pipeline.max_bytes`, goes on unchanged and flagged.",
+                    + " whose request fails goes on unchanged and flagged. The responses to one batch may take `pipeline.max_bytes`.",
             ClientFields.with(PARALLEL),
             HttpProcessor::new);
 
@@ -41,25 +40,26 @@ final class HttpProcessor implements Processor {
 
     private HttpProcessor(Config config, Context context) {
         this.context = context;
-        requester = new Requester(config, context, true);
+        requester = new Requester(config, context, Requester.Role.PROCESSOR, List.of());
         multipart = config.get(ClientFields.BATCH_AS_MULTIPART);
         threads = config.get(PARALLEL) ? Executors.newFixedThreadPool(MAX_PARALLEL_REQUESTS) : null;
     }
 
     @Override
     public List<List<Message>> process(List<Message> batch) throws InterruptedException {
+        ResponseBudget budget = new ResponseBudget(context.byteBudget());
         if (multipart) {
-            return List.of(send(batch, -1));
+            return List.of(send(batch, budget));
         }
         List<Message> results = new ArrayList<>();
         if (threads == null || batch.size() == 1) {
-            for (int index = 0; index < batch.size(); index++) {
-                results.addAll(send(batch, index));
+            for (Message message : batch) {
+                results.addAll(send(List.of(message), budget));
             }
             return List.of(results);
         }
-        List<Callable<List<Message>>> requests = IntStream.range(0, batch.size())
-                .<Callable<List<Message>>>mapToObj(index -> () -> send(batch, index))
+        List<Callable<List<Message>>> requests = batch.stream()
+                .<Callable<List<Message>>>map(message -> () -> send(List.of(message), budget))
                 .toList();
         for (Future<List<Message>> response : threads.invokeAll(requests)) {
             try {
@@ -71,17 +71,14 @@ final class HttpProcessor implements Processor {
         return List.of(results);
     }
 
-    private List<Message> send(List<Message> batch, int index) throws InterruptedException {
+    private List<Message> send(List<Message> messages, ResponseBudget budget) throws InterruptedException {
         try {
-            return requester.send(batch, index);
+            return requester.send(messages, budget);
         } catch (IOException | IllegalArgumentException failure) {
-            return (index < 0 ? batch : List.of(batch.get(index)))
-                    .stream()
-                            .map(message -> failure instanceof Requester.Refused refused
-                                    ? message.withMetadata(Requester.Refused.STATUS_KEY, (long) refused.status)
-                                    : message)
-                            .map(message -> message.withError(context.describe(failure)))
-                            .toList();
+            return messages.stream()
+                    .map(message -> failure instanceof Requester.Refused refused ? refused.annotate(message) : message)
+                    .map(message -> message.withError(context.describe(failure)))
+                    .toList();
         }
     }
 
@@ -90,5 +87,6 @@ final class HttpProcessor implements Processor {
         if (threads != null) {
             threads.shutdownNow();
         }
+        requester.close();
     }
 }

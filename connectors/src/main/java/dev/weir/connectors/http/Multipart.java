@@ -1,58 +1,114 @@
 package dev.weir.connectors.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.weir.pipeline.api.Message;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.http.MultiPart;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.util.BufferUtil;
+import org.jspecify.annotations.Nullable;
 
 /** A batch as one body of several parts (RFC 2046). */
 final class Multipart {
-    private static final Pattern BOUNDARY =
-            Pattern.compile("(?i)multipart/[^;]+;.*?boundary=(?:\"([^\"]+)\"|([^;\\s]+)).*");
+    /** An empty part costs its sender a few bytes, and us a whole message. */
+    private static final int MAX_PARTS = 100_000;
 
-    private Multipart() {}
+    private static final Pattern QUOTED_PRINTABLE = Pattern.compile("=(?:(\\p{XDigit}{2})|[ \\t]*\\r?\\n)");
+
+    private final String boundary = UUID.randomUUID().toString();
+    private final ByteArrayOutputStream body = new ByteArrayOutputStream();
 
     /** Returns the body alone if the content type is not multipart. */
-    static List<byte[]> split(String contentType, byte[] body) throws IOException {
-        Matcher type = BOUNDARY.matcher(contentType);
-        if (!type.matches()) {
+    static List<byte[]> split(@Nullable String contentType, byte[] body) throws IOException {
+        if (contentType == null || !contentType.toLowerCase(Locale.ROOT).startsWith("multipart/")) {
             return List.of(body);
         }
-        String delimiter = "\r\n--" + (type.group(1) != null ? type.group(1) : type.group(2));
-        // This encoding maps each byte to one character and back.
-        String text = "\r\n" + new String(body, StandardCharsets.ISO_8859_1);
-        List<byte[]> parts = new ArrayList<>();
-        for (int at = text.indexOf(delimiter); at < 0 || !text.startsWith("--", at + delimiter.length()); ) {
-            int next = at < 0 ? -1 : text.indexOf(delimiter, at + delimiter.length());
-            int headersEnd = text.indexOf("\r\n\r\n", at + delimiter.length());
-            if (next < 0 || headersEnd < 0 || headersEnd > next) {
-                throw new IOException("the multipart body is malformed or cut short");
-            }
-            parts.add(text.substring(Math.min(headersEnd + 4, next), next).getBytes(StandardCharsets.ISO_8859_1));
-            at = next;
+        String boundary = MultiPart.extractBoundary(contentType);
+        if (boundary == null || boundary.isBlank()) {
+            throw new IOException("the multipart content type has no boundary");
         }
-        return parts;
+        Parts parts = new Parts();
+        MultiPart.Parser parser = new MultiPart.Parser(boundary, parts);
+        parser.setMaxParts(MAX_PARTS);
+        parser.parse(Content.Chunk.from(ByteBuffer.wrap(body), true));
+        if (!parts.complete) {
+            throw new IOException("the multipart body cannot be read", parts.failure);
+        }
+        return parts.found;
     }
 
-    static Body join(List<Message> parts, String partType) {
-        String boundary = UUID.randomUUID().toString();
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        for (Message part : parts) {
-            out.writeBytes(("--" + boundary + "\r\nContent-Type: " + partType + "\r\n\r\n").getBytes(UTF_8));
-            out.writeBytes(part.bytes());
-            out.writeBytes("\r\n".getBytes(UTF_8));
-        }
-        out.writeBytes(("--" + boundary + "--\r\n").getBytes(UTF_8));
-        return new Body("multipart/form-data; boundary=" + boundary, out.toByteArray());
+    /** The headers are as {@link Headers} keeps them. */
+    void add(Map<String, String> headers, byte[] content) {
+        write("--" + boundary + "\r\n");
+        headers.forEach((name, value) -> write(name + ": " + value + "\r\n"));
+        write("\r\n");
+        body.writeBytes(content);
+        write("\r\n");
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // A carrier that is never compared.
-    record Body(String contentType, byte[] bytes) {}
+    /** Returns the body, and sets its content type among the headers that go with it. */
+    byte[] finish(Map<String, String> headers) {
+        write("--" + boundary + "--\r\n");
+        headers.put("Content-Type", "multipart/form-data; boundary=" + boundary);
+        return body.toByteArray();
+    }
+
+    private void write(String octets) {
+        body.writeBytes(octets.getBytes(ISO_8859_1));
+    }
+
+    private static final class Parts implements MultiPart.Parser.Listener {
+        private final List<byte[]> found = new ArrayList<>();
+        private final ByteArrayOutputStream content = new ByteArrayOutputStream();
+        private boolean quotedPrintable;
+        private boolean complete;
+        private @Nullable Throwable failure;
+
+        @Override
+        public void onPartHeader(String name, String value) {
+            quotedPrintable |=
+                    name.equalsIgnoreCase("Content-Transfer-Encoding") && value.equalsIgnoreCase("quoted-printable");
+        }
+
+        @Override
+        public void onPartContent(Content.Chunk chunk) {
+            content.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
+        }
+
+        @Override
+        public void onPartEnd() {
+            found.add(quotedPrintable ? unquote(content.toString(ISO_8859_1)) : content.toByteArray());
+            content.reset();
+            quotedPrintable = false;
+        }
+
+        @Override
+        public void onComplete() {
+            complete = true;
+        }
+
+        @Override
+        public void onFailure(Throwable cause) {
+            failure = cause;
+        }
+
+        /** Go decodes this transfer encoding, and no other. */
+        private static byte[] unquote(String octets) {
+            return QUOTED_PRINTABLE
+                    .matcher(octets)
+                    .replaceAll(escape -> escape.group(1) == null
+                            ? ""
+                            : Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))))
+                    .getBytes(ISO_8859_1);
+        }
+    }
 }

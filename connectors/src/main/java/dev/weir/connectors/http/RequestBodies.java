@@ -1,17 +1,16 @@
 package dev.weir.connectors.http;
 
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.util.BufferUtil;
 
 /**
  * The memory for the bodies of one input's unanswered requests. A body is charged as it arrives, so a sender that stalls
  * holds only what it has sent. Safe to use from any thread.
  */
 final class RequestBodies {
-    private static final int STEP_BYTES = 64 << 10;
-
     /** So that under a small budget small requests still wait their turn, and are not refused. */
     private static final int LEAST_TOTAL_BYTES = 16 << 20;
 
@@ -31,19 +30,15 @@ final class RequestBodies {
     final class Share implements AutoCloseable {
         private int heldBytes;
 
-        byte[] read(InputStream in) throws IOException, NoRoom {
-            ByteArrayOutputStream body = new ByteArrayOutputStream(0);
-            for (byte[] step = in.readNBytes(STEP_BYTES); step.length > 0; step = in.readNBytes(STEP_BYTES)) {
-                if (body.size() + step.length > maxBodyBytes) {
-                    throw new NoRoom(413, "The body is larger than " + maxBodyBytes + " bytes");
-                }
-                if (!freeBytes.tryAcquire(step.length)) {
-                    throw new NoRoom(503, "The requests that are waiting fill pipeline.max_bytes; try again");
-                }
-                heldBytes += step.length;
-                body.writeBytes(step);
+        /** Fails with a {@link RequestRefused} if there is no room, or the body does not arrive. */
+        CompletableFuture<byte[]> read(Content.Source source) {
+            CompletableFuture<byte[]> whole = new CompletableFuture<>();
+            if (source.getLength() > maxBodyBytes) {
+                whole.completeExceptionally(tooLarge());
+            } else {
+                readOn(source, new ByteArrayOutputStream(0), whole);
             }
-            return body.toByteArray();
+            return whole;
         }
 
         @Override
@@ -51,17 +46,40 @@ final class RequestBodies {
             freeBytes.release(heldBytes);
             heldBytes = 0;
         }
-    }
 
-    /** The message is for the sender. */
-    static final class NoRoom extends Exception {
-        private static final long serialVersionUID = 1;
+        private void readOn(Content.Source source, ByteArrayOutputStream body, CompletableFuture<byte[]> whole) {
+            for (Content.Chunk chunk = source.read(); chunk != null; chunk = source.read()) {
+                boolean last = chunk.isLast();
+                try {
+                    charge(chunk);
+                    body.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
+                } catch (RequestRefused refusal) {
+                    whole.completeExceptionally(refusal);
+                    return;
+                } finally {
+                    chunk.release();
+                }
+                if (last) {
+                    whole.complete(body.toByteArray());
+                    return;
+                }
+            }
+            source.demand(() -> readOn(source, body, whole));
+        }
 
-        final int status;
+        private void charge(Content.Chunk chunk) {
+            if (Content.Chunk.isFailure(chunk)) {
+                throw new RequestRefused(400, "Bad request: the body did not arrive whole");
+            } else if (heldBytes + chunk.remaining() > maxBodyBytes) {
+                throw tooLarge();
+            } else if (!freeBytes.tryAcquire(chunk.remaining())) {
+                throw new RequestRefused(503, "The requests that are waiting fill pipeline.max_bytes; try again");
+            }
+            heldBytes += chunk.remaining();
+        }
 
-        private NoRoom(int status, String message) {
-            super(message);
-            this.status = status;
+        private RequestRefused tooLarge() {
+            return new RequestRefused(413, "The body is larger than " + maxBodyBytes + " bytes");
         }
     }
 }

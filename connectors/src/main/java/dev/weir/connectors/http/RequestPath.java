@@ -1,39 +1,55 @@
 package dev.weir.connectors.http;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's path: {@code {name}} matches one segment, and a final slash matches whatever follows. */
+/**
+ * An endpoint's path, as Benthos's router reads it: {@code {name}} matches one segment, {@code {name:pattern}} what the
+ * pattern does, and a final slash whatever follows.
+ */
 final class RequestPath {
-    private static final Pattern PARAMETER = Pattern.compile("\\{([^}/]+)}");
+    /** Of two that match a request, the one that says more about it comes first. */
+    static final Comparator<RequestPath> MOST_SPECIFIC_FIRST = Comparator.<RequestPath>comparingInt(
+                    path -> -path.literalStart)
+            .thenComparing(path -> path.source.endsWith("/"))
+            .thenComparingInt(path -> path.names.size())
+            .thenComparing(path -> path.source);
 
+    private static final Pattern PARAMETER = Pattern.compile("\\{([^{}:]+)(?::((?:[^{}]|\\{[^{}]*})+))?}");
+
+    private final String source;
     private final List<String> names = new ArrayList<>();
     private final Pattern pattern;
-    private final String prefix;
+    private final int literalStart;
 
     RequestPath(String path) {
         if (!path.startsWith("/")) {
             throw new IllegalArgumentException("it must start with /");
         }
-        StringBuilder regex = new StringBuilder();
+        StringBuilder regex = new StringBuilder("(?s)");
         int literal = 0;
         for (Matcher parameter = PARAMETER.matcher(path); parameter.find(); literal = parameter.end()) {
             regex.append(Pattern.quote(path.substring(literal, parameter.start())))
-                    .append("([^/]+)");
+                    .append("(?P<p%d>%s)".formatted(names.size(), requireNonNullElse(parameter.group(2), "[^/]+")));
             names.add(parameter.group(1));
         }
-        pattern = Pattern.compile(regex + Pattern.quote(path.substring(literal)) + (path.endsWith("/") ? ".*" : ""));
-        prefix = names.isEmpty() ? path : path.substring(0, path.indexOf('{'));
-    }
-
-    /** What every matching path starts with. */
-    String prefix() {
-        return prefix;
+        try {
+            pattern =
+                    Pattern.compile(regex + Pattern.quote(path.substring(literal)) + (path.endsWith("/") ? ".*" : ""));
+        } catch (PatternSyntaxException e) {
+            throw new IllegalArgumentException("a parameter's pattern is malformed: " + e.getDescription(), e);
+        }
+        source = path;
+        literalStart = names.isEmpty() ? path.length() : path.indexOf('{');
     }
 
     /** Returns the parameters by name, or null if the path does not match. */
@@ -45,8 +61,13 @@ final class RequestPath {
         }
         Map<String, String> parameters = new HashMap<>();
         for (int i = 0; i < names.size(); i++) {
-            parameters.put(names.get(i), matcher.group(i + 1));
+            parameters.put(names.get(i), matcher.group("p" + i));
         }
         return parameters;
+    }
+
+    @Override
+    public String toString() {
+        return source;
     }
 }

@@ -2,6 +2,8 @@ package dev.weir.connectors.kinesis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.bloblang.Json;
+import java.math.BigInteger;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -12,25 +14,37 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the records of the Kinesis Producer Library: four magic bytes, a protobuf message, and its MD5. */
 final class Aggregates {
-    /** A stream that places its records itself takes them without a key. */
+    /**
+     * One message of a record.
+     *
+     * @param partitionKey null in a stream that places its records itself
+     * @param stray it went to a shard that does not cover its key, so the library has sent it again to the one that does
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Part(@Nullable String partitionKey, byte[] data) {}
+    record Part(@Nullable String partitionKey, byte[] data, boolean stray) {}
 
     private static final byte[] MAGIC = HexFormat.of().parseHex("f3899ac2");
     private static final int DIGEST_BYTES = 16;
+    private static final int MOST_HASH_DIGITS = 39;
     private static final int KEY_TABLE = 1;
+    private static final int HASH_KEY_TABLE = 2;
     private static final int RECORDS = 3;
     private static final int KEY_INDEX = 1;
+    private static final int HASH_KEY_INDEX = 2;
     private static final int DATA = 3;
+
+    /** The library's key for every aggregate. Others that write the format mix keys freely, and send nothing again. */
+    private static final String LIBRARY_KEY = "a";
 
     private Aggregates() {}
 
     /** Anything that is not a whole aggregate with records in it is one record, as it stands. */
-    static List<Part> open(Part record) {
+    static List<Part> open(Part record, ShardInfo shard) {
         byte[] data = record.data();
         int end = data.length - DIGEST_BYTES;
         if (end <= MAGIC.length || !Arrays.equals(data, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
@@ -38,8 +52,9 @@ final class Aggregates {
         }
         byte[] body = Arrays.copyOfRange(data, MAGIC.length, end);
         try {
-            List<Part> parts =
-                    Arrays.equals(md5(body), 0, DIGEST_BYTES, data, end, data.length) ? partsOf(body) : List.of();
+            List<Part> parts = Arrays.equals(md5(body), 0, DIGEST_BYTES, data, end, data.length)
+                    ? partsOf(body, LIBRARY_KEY.equals(record.partitionKey()) ? shard::covers : hash -> true)
+                    : List.of();
             return parts.isEmpty() ? List.of(record) : parts;
         } catch (BufferUnderflowException
                 | IndexOutOfBoundsException
@@ -49,17 +64,32 @@ final class Aggregates {
         }
     }
 
-    private static List<Part> partsOf(byte[] body) {
+    private static List<Part> partsOf(byte[] body, Predicate<BigInteger> belongs) {
         Map<Integer, List<Object>> aggregate = fieldsOf(body);
         List<Part> parts = new ArrayList<>();
         for (Object inner : aggregate.getOrDefault(RECORDS, List.of())) {
             Map<Integer, List<Object>> fields = fieldsOf((byte[]) inner);
             long keyIndex = (Long) fields.getOrDefault(KEY_INDEX, List.of(0L)).get(0);
             byte[] key = (byte[]) aggregate.getOrDefault(KEY_TABLE, List.of()).get((int) keyIndex);
-            parts.add(new Part(new String(key, UTF_8), (byte[])
-                    fields.getOrDefault(DATA, List.of()).get(0)));
+            List<Object> hashIndex = fields.getOrDefault(HASH_KEY_INDEX, List.of());
+            BigInteger hash = hashIndex.isEmpty()
+                    ? new BigInteger(1, md5(key))
+                    : hashOf((byte[]) aggregate
+                            .getOrDefault(HASH_KEY_TABLE, List.of())
+                            .get(((Long) hashIndex.get(0)).intValue()));
+            parts.add(new Part(
+                    Json.toText(key),
+                    (byte[]) fields.getOrDefault(DATA, List.of()).get(0),
+                    !belongs.test(hash)));
         }
         return parts;
+    }
+
+    private static BigInteger hashOf(byte[] digits) {
+        if (digits.length > MOST_HASH_DIGITS) {
+            throw new IllegalArgumentException("not a hash key");
+        }
+        return new BigInteger(new String(digits, UTF_8));
     }
 
     /** By field number: a long for each varint, and bytes for each string or message. The format has no other types. */

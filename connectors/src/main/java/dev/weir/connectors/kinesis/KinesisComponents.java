@@ -64,10 +64,28 @@ public final class KinesisComponents implements ComponentProvider {
 
     static final Field<String> STREAM = Field.required("stream", Type.string(), "A name or an ARN.");
     static final Field<Interpolation> PARTITION_KEY =
-            Field.required("partition_key", Type.interpolation(), "From 1 to 256 characters.");
+            Field.required("partition_key", Type.interpolation(), "From 1 to 256 characters of UTF-8.");
     static final Field<Optional<Interpolation>> HASH_KEY = Field.optional(
             "hash_key", Type.interpolation(), "A number that chooses the shard in place of the key's hash.");
     static final Field<Integer> MAX_IN_FLIGHT = OutputPolicy.maxInFlightField(64);
+    static final Field<Integer> MAX_RETRIES = Field.withDefault(
+            "max_retries",
+            Type.integer(0),
+            "0",
+            "Inside `fallback` or `drop_on`, how often a record that Kinesis refuses is sent again. 0 is no limit.");
+    static final Field<Duration> INITIAL_INTERVAL =
+            Field.withDefault("initial_interval", Type.duration(), "50ms", "The first wait, which then doubles.");
+    static final Field<Duration> MAX_INTERVAL =
+            Field.withDefault("max_interval", Type.duration(), "5s", "The longest wait.");
+    static final Field<Duration> MAX_ELAPSED =
+            Field.withDefault("max_elapsed_time", Type.duration(), "30s", "When to give up. 0s is never.");
+    static final Field<Config> BACKOFF = Field.withDefault(
+            "backoff",
+            Type.block(INITIAL_INTERVAL, MAX_INTERVAL, MAX_ELAPSED),
+            "{}",
+            "The waits between those attempts.");
+
+    private static final Duration PUT_TIME = Duration.ofSeconds(30);
 
     @Override
     public List<Component> components() {
@@ -98,9 +116,9 @@ public final class KinesisComponents implements ComponentProvider {
                                 HASH_KEY,
                                 MAX_IN_FLIGHT,
                                 BatchPolicy.FIELD,
-                                Field.tuning("max_retries"),
-                                Field.tuning("backoff")),
-                        (config, context) -> new KinesisOutput(config, context)));
+                                MAX_RETRIES,
+                                BACKOFF),
+                        (config, context) -> new KinesisOutput(config, context, PUT_TIME)));
     }
 
     private static Field<Duration> period(String name, String defaultText, String doc) {

@@ -16,12 +16,14 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.exception.SdkServiceException;
 import software.amazon.awssdk.services.kinesis.KinesisClient;
@@ -39,22 +41,24 @@ final class KinesisOutput implements Output {
     private static final int MOST_USUAL_BYTES = 1 << 20;
 
     private static final int MOST_KEY_LENGTH = 256;
-    private static final Duration REQUEST_TIME = Duration.ofSeconds(30);
-    /** For refused entries that would otherwise go to a fallback, when the shard was only busy for a moment. */
-    private static final List<Integer> PAUSES_MILLIS = List.of(50, 100, 200, 400, 800, 1600, 3200);
+    private static final int MOST_LOST_REQUESTS = 3;
 
     private record Item(int index, PutRecordsRequestEntry entry, int bytes) {}
 
     private final Config config;
     private final AwsClients clients = new AwsClients();
     private final KinesisStream stream;
-    private final List<Integer> pausesMillis;
+    private final RequestSize requestSize;
 
-    KinesisOutput(Config config, Context context) {
+    /** A refused record would go to a fallback, although its shard may have been busy only for a moment. */
+    private final boolean retriesRefusals;
+
+    KinesisOutput(Config config, Context context, Duration requestTime) {
         this.config = config;
         this.stream = new KinesisStream(
-                clients.build(KinesisClient.builder(), REQUEST_TIME, config), config.get(KinesisComponents.STREAM));
-        this.pausesMillis = context.failuresAreHandled() ? PAUSES_MILLIS : List.of();
+                clients.build(KinesisClient.builder(), requestTime, config), config.get(KinesisComponents.STREAM));
+        this.requestSize = new RequestSize(MOST_REQUEST_BYTES, requestTime);
+        this.retriesRefusals = context.failuresAreHandled();
     }
 
     @Override
@@ -109,17 +113,30 @@ final class KinesisOutput implements Output {
         items.forEach(item -> byKey.computeIfAbsent(item.entry().partitionKey(), unused -> new ArrayDeque<>())
                 .add(item));
         Map<Integer, Exception> failures = new HashMap<>();
+        int timesLost = 0;
         while (!byKey.isEmpty()) {
             List<Item> request = new ArrayList<>();
             long bytes = 0;
+            long mostBytes = requestSize.bytes();
             for (Deque<Item> line : byKey.values()) {
                 bytes += line.element().bytes();
-                if (request.size() == MOST_RECORDS || (bytes > MOST_REQUEST_BYTES && !request.isEmpty())) {
+                if (request.size() == MOST_RECORDS || (bytes > mostBytes && !request.isEmpty())) {
                     break;
                 }
                 request.add(line.element());
             }
-            Map<Integer, Exception> refused = put(request);
+            Map<Integer, Exception> refused;
+            try {
+                refused = put(request);
+            } catch (Unanswered lost) {
+                requestSize.lost();
+                if (request.size() > 1 && timesLost++ < MOST_LOST_REQUESTS) {
+                    continue;
+                }
+                // The service is out of reach, and each further request would only wait as long.
+                byKey.values().forEach(line -> line.forEach(item -> failures.put(item.index(), lost.failure)));
+                break;
+            }
             for (Item item : request) {
                 Deque<Item> line = requireNonNull(byKey.get(item.entry().partitionKey()));
                 Exception cause = refused.get(item.index());
@@ -141,13 +158,19 @@ final class KinesisOutput implements Output {
     }
 
     /** Returns why each item that was not written was refused, by its index. */
-    private Map<Integer, Exception> put(List<Item> request) throws InterruptedException {
+    private Map<Integer, Exception> put(List<Item> request) throws InterruptedException, Unanswered {
+        Config backoff = config.get(KinesisComponents.BACKOFF);
+        Duration pause = backoff.get(KinesisComponents.INITIAL_INTERVAL);
+        long startNanos = System.nanoTime();
         List<Item> left = request;
         for (int attempt = 0; ; attempt++) {
             Map<Integer, Exception> refused = new HashMap<>();
             try {
+                long sentNanos = System.nanoTime();
                 List<PutRecordsResultEntry> results =
                         stream.put(left.stream().map(Item::entry).toList()).records();
+                requestSize.arrived(
+                        left.stream().mapToLong(Item::bytes).sum(), Duration.ofNanos(System.nanoTime() - sentNanos));
                 for (int i = 0; i < left.size(); i++) {
                     PutRecordsResultEntry result = results.get(i);
                     if (result.errorCode() != null) {
@@ -159,19 +182,31 @@ final class KinesisOutput implements Output {
                 }
             } catch (SdkException e) {
                 IOException cause = AwsClients.failure("write to " + stream, e);
+                if (e instanceof SdkClientException && left.size() == request.size()) {
+                    throw new Unanswered(cause);
+                }
                 left.forEach(item -> refused.put(item.index(), cause));
                 if (!(e instanceof SdkServiceException refusal && refusal.isThrottlingException())) {
                     return refused;
                 }
             }
-            if (refused.isEmpty() || attempt == pausesMillis.size()) {
+            if (refused.isEmpty() || !mayRetry(attempt, pause.plusNanos(System.nanoTime() - startNanos))) {
                 return refused;
             }
-            Thread.sleep(pausesMillis.get(attempt));
+            Thread.sleep(pause.toMillis());
+            pause = Collections.min(List.of(pause.multipliedBy(2), backoff.get(KinesisComponents.MAX_INTERVAL)));
             left = left.stream()
                     .filter(item -> refused.containsKey(item.index()))
                     .toList();
         }
+    }
+
+    private boolean mayRetry(int retriesSoFar, Duration elapsed) {
+        int mostRetries = config.get(KinesisComponents.MAX_RETRIES);
+        Duration longest = config.get(KinesisComponents.BACKOFF).get(KinesisComponents.MAX_ELAPSED);
+        return retriesRefusals
+                && (mostRetries == 0 || retriesSoFar < mostRetries)
+                && (longest.isZero() || elapsed.compareTo(longest) <= 0);
     }
 
     private Item itemOf(List<Message> batch, int index) {
@@ -179,6 +214,10 @@ final class KinesisOutput implements Output {
         if (key.isEmpty() || key.codePointCount(0, key.length()) > MOST_KEY_LENGTH) {
             throw new IllegalArgumentException(
                     "partition_key must have from 1 to 256 characters, but has " + key.length());
+        }
+        if (!UTF_8.newEncoder().canEncode(key)) {
+            throw new IllegalArgumentException(
+                    "partition_key is not UTF-8, as Kinesis needs; add .encode(\"hex\") to it");
         }
         String hashKey = config.get(KinesisComponents.HASH_KEY)
                 .map(field -> field.text(batch, index))
@@ -193,5 +232,16 @@ final class KinesisOutput implements Output {
                 .explicitHashKey(hashKey.isEmpty() ? null : hashKey)
                 .data(SdkBytes.fromByteArrayUnsafe(data));
         return new Item(index, entry.build(), data.length + key.getBytes(UTF_8).length);
+    }
+
+    /** A request got no answer, and none of its records is known to be written. */
+    private static final class Unanswered extends Exception {
+        private static final long serialVersionUID = 1;
+
+        private final IOException failure;
+
+        Unanswered(IOException failure) {
+            this.failure = failure;
+        }
     }
 }

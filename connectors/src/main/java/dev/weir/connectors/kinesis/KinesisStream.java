@@ -2,6 +2,7 @@ package dev.weir.connectors.kinesis;
 
 import dev.weir.connectors.aws.AwsClients;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,8 +28,8 @@ record KinesisStream(KinesisClient kinesis, String id) {
             page.shards().forEach(shard -> shards.add(infoOf(shard)));
             while (page.nextToken() != null) {
                 String token = page.nextToken();
-                // Kinesis refuses a token that comes with the stream's name.
-                page = kinesis.listShards(request -> request.nextToken(token).streamARN(arn()));
+                // Kinesis refuses a token that comes with the stream's name or ARN.
+                page = kinesis.listShards(request -> request.nextToken(token));
                 page.shards().forEach(shard -> shards.add(infoOf(shard)));
             }
         } catch (SdkException e) {
@@ -87,6 +88,9 @@ record KinesisStream(KinesisClient kinesis, String id) {
                 Stream.of(shard.parentShardId(), shard.adjacentParentShardId())
                         .filter(Objects::nonNull)
                         .toList(),
-                shard.sequenceNumberRange().endingSequenceNumber() != null);
+                shard.sequenceNumberRange().endingSequenceNumber() != null,
+                shard.sequenceNumberRange().startingSequenceNumber(),
+                new BigInteger(shard.hashKeyRange().startingHashKey()),
+                new BigInteger(shard.hashKeyRange().endingHashKey()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.connectors.kinesis;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -36,13 +37,19 @@ final class LeasePlan {
         this.abandonedBefore = abandonedBefore;
         listed.stream().sorted(Comparator.comparing(ShardInfo::id)).forEach(shard -> shards.put(shard.id(), shard));
         listed.forEach(shard -> parents.addAll(shard.parents()));
-        rows.keySet().forEach(this::supersedeAncestors);
+        rows.values().stream().filter(row -> !isOfEarlierStream(row)).forEach(row -> supersedeAncestors(row.shard()));
     }
 
     /** Whether a shard has been read to its end, but the list is from before its children. */
     boolean lacksChildren() {
-        return rows.values().stream()
-                .anyMatch(row -> row.finished() && shards.containsKey(row.shard()) && !parents.contains(row.shard()));
+        return shards.values().stream()
+                .anyMatch(shard -> !parents.contains(shard.id())
+                        && rows.containsKey(shard.id())
+                        && rows.get(shard.id()).hasFinished(shard));
+    }
+
+    ShardInfo shard(String id) {
+        return requireNonNull(shards.get(id));
     }
 
     /** Those that may be read now and that no other instance holds. */
@@ -82,9 +89,12 @@ final class LeasePlan {
 
     /**
      * Where a shard with no checkpoint starts. A child starts at its beginning, unless nothing was ever read of its
-     * parents, whose time it then keeps.
+     * parents, whose time it then keeps. All of a stream that was made again is newer than the table, and unread.
      */
     long startMillis(String id, long configured) {
+        if (rows.values().stream().anyMatch(this::isOfEarlierStream)) {
+            return 0;
+        }
         return parentsOf(id).stream()
                 .map(parent -> Optional.ofNullable(rows.get(parent))
                         .map(row -> row.mark().sequence() == null ? requireNonNullElse(row.startMillis(), 0L) : 0L)
@@ -101,7 +111,7 @@ final class LeasePlan {
 
     /**
      * A parent that is no longer listed has expired, but its owner may still be writing its records. Benthos deletes the
-     * row of a shard that it has finished.
+     * row of a shard that it has finished; but one that is pinned was asked for, and a child may have been read without it.
      */
     private boolean isDone(String id) {
         Boolean known = done.get(id);
@@ -112,11 +122,18 @@ final class LeasePlan {
                     ? ownerOf(id).isEmpty()
                     : !isSelected(id)
                             || (shard.closed()
-                                    && (row == null ? superseded.contains(id) : row.finished())
+                                    && (row == null
+                                            ? pinned.isEmpty() && superseded.contains(id)
+                                            : row.hasFinished(shard))
                                     && shard.parents().stream().allMatch(this::isDone));
             done.put(id, known);
         }
         return known;
+    }
+
+    private boolean isOfEarlierStream(Lease row) {
+        ShardInfo shard = shards.get(row.shard());
+        return shard != null && row.predates(shard);
     }
 
     private boolean isSelected(String id) {

@@ -74,7 +74,7 @@ final class LeaseTable {
         }
     }
 
-    /** By shard. */
+    /** By shard. Where a shard has a row under its id and one under its number, the first is the later. */
     Map<String, Lease> read(String stream) throws IOException {
         try {
             return dynamo
@@ -85,7 +85,10 @@ final class LeaseTable {
                     .items()
                     .stream()
                     .map(LeaseTable::leaseOf)
-                    .collect(Collectors.toMap(Lease::shard, lease -> lease));
+                    .collect(Collectors.toMap(
+                            Lease::shard,
+                            lease -> lease,
+                            (one, other) -> one.key().equals(one.shard()) ? one : other));
         } catch (SdkException e) {
             throw AwsClients.failure("read the DynamoDB table '" + table + "'", e);
         }
@@ -93,10 +96,18 @@ final class LeaseTable {
 
     /** Succeeds only if the row is as it was seen, so not if its owner has renewed it since. */
     Optional<Lease> claim(
-            String stream, String shard, @Nullable Lease seen, String me, Instant expiry, long startMillis)
+            String stream, ShardInfo shard, @Nullable Lease seen, String me, Instant expiry, long startMillis)
             throws IOException {
-        Update update = new Update().set(OWNER, me).set(EXPIRY, expiry).set(WANTED_BY, null);
-        update.set(START, seen == null ? startMillis : requireNonNullElse(seen.startMillis(), startMillis));
+        Update update = new Update()
+                .set(OWNER, me)
+                .set(EXPIRY, expiry)
+                .set(WANTED_BY, null)
+                .set(FINISHED, null);
+        if (seen != null && seen.predates(shard)) {
+            update.set(START, 0).set(SEQUENCE, null).set(BEYOND, null);
+        } else {
+            update.set(START, seen == null ? startMillis : requireNonNullElse(seen.startMillis(), startMillis));
+        }
         if (seen == null) {
             update.require(SHARD, null);
         } else {
@@ -105,7 +116,7 @@ final class LeaseTable {
                 update.require(EXPIRY, seen.expiry());
             }
         }
-        return update.apply(stream, shard);
+        return update.apply(stream, seen == null ? shard.id() : seen.key());
     }
 
     Optional<Lease> askFor(String stream, Lease seen, String me) throws IOException {
@@ -113,32 +124,33 @@ final class LeaseTable {
                 .set(WANTED_BY, me)
                 .require(OWNER, seen.owner())
                 .require(WANTED_BY, null)
-                .apply(stream, seen.shard());
+                .apply(stream, seen.key());
     }
 
-    Optional<Lease> renew(String stream, String shard, String me, Lease.Mark mark, Instant expiry) throws IOException {
-        return checkpoint(me, mark).set(EXPIRY, expiry).apply(stream, shard);
+    Optional<Lease> renew(String stream, String key, String me, Lease.Mark mark, Instant expiry) throws IOException {
+        return checkpoint(me, mark).set(EXPIRY, expiry).apply(stream, key);
     }
 
     /** Passes the shard to its {@code heir} until {@code expiry}, or leaves it free. */
     Optional<Lease> release(
-            String stream, String shard, String me, Lease.Mark mark, @Nullable String heir, Instant expiry)
+            String stream, String key, String me, Lease.Mark mark, @Nullable String heir, Instant expiry)
             throws IOException {
         return checkpoint(me, mark)
                 .set(OWNER, heir)
                 .set(EXPIRY, heir == null ? null : expiry)
                 .set(WANTED_BY, null)
-                .apply(stream, shard);
+                .apply(stream, key);
     }
 
     /** The row stays, since a closed shard without one could as well never have been started. */
-    Optional<Lease> finish(String stream, String shard, String me, Lease.Mark mark) throws IOException {
+    Optional<Lease> finish(String stream, String key, String me, Lease.Mark mark, String firstSequence)
+            throws IOException {
         return checkpoint(me, mark)
-                .set(FINISHED, true)
+                .set(FINISHED, firstSequence)
                 .set(OWNER, null)
                 .set(EXPIRY, null)
                 .set(WANTED_BY, null)
-                .apply(stream, shard);
+                .apply(stream, key);
     }
 
     private Update checkpoint(String me, Lease.Mark mark) {
@@ -161,7 +173,7 @@ final class LeaseTable {
                         get.apply(SEQUENCE).orElse(null), get.apply(BEYOND).orElse("")),
                 get.apply(START).map(Long::valueOf).orElse(null),
                 get.apply(WANTED_BY).orElse(null),
-                get.apply(FINISHED).isPresent());
+                get.apply(FINISHED).orElse(null));
     }
 
     private static KeySchemaElement key(String name, KeyType type) {
@@ -192,12 +204,12 @@ final class LeaseTable {
             return this;
         }
 
-        Optional<Lease> apply(String stream, String shard) throws IOException {
+        Optional<Lease> apply(String stream, String key) throws IOException {
             String expression = (assignments.isEmpty() ? "" : "SET " + String.join(", ", assignments))
                     + (removals.isEmpty() ? "" : " REMOVE " + String.join(", ", removals));
             try {
                 return Optional.of(leaseOf(dynamo.updateItem(request -> request.tableName(table)
-                                .key(Map.of(STREAM, AttributeValue.fromS(stream), SHARD, AttributeValue.fromS(shard)))
+                                .key(Map.of(STREAM, AttributeValue.fromS(stream), SHARD, AttributeValue.fromS(key)))
                                 .updateExpression(expression.strip())
                                 .conditionExpression(String.join(" AND ", conditions))
                                 .expressionAttributeValues(values)

@@ -30,7 +30,7 @@ record Selection(String stream, Set<String> pinned) {
             Set<String> shards = byStream.computeIfAbsent(parts.group(1), unused -> new TreeSet<>());
             pinning.add(parts.group(2) != null);
             if (parts.group(2) != null) {
-                shards.add("shardId-" + "0".repeat(12 - parts.group(2).length()) + parts.group(2));
+                shards.add(ShardInfo.idOf(parts.group(2)));
             }
         }
         if (pinning.size() > 1) {

@@ -11,6 +11,7 @@ final class ShardMeter implements AutoCloseable {
     private static final long RATE_WINDOW_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final LongConsumer total;
+    private final LongConsumer strays;
     private final List<Runnable> gauges;
     private long behindMillis;
     private long readAtNanos = System.nanoTime();
@@ -23,6 +24,7 @@ final class ShardMeter implements AutoCloseable {
         // The label "stream" names the pipeline.
         Map<String, String> labels = Map.of("kinesis_stream", stream, "shard", shard);
         total = context.counter("kinesis_records_read", labels);
+        strays = context.counter("kinesis_records_out_of_range", labels);
         gauges = List.of(
                 context.gauge("kinesis_time_lag_seconds", labels, this::lagSeconds),
                 context.gauge("kinesis_read_rate", labels, this::rate));
@@ -35,6 +37,10 @@ final class ShardMeter implements AutoCloseable {
         readAtNanos = System.nanoTime();
         held = false;
         closeWindowIfDue();
+    }
+
+    void skipStray() {
+        strays.accept(1);
     }
 
     /** While nothing can be read, Kinesis says nothing about lag, so it is taken to grow with the clock. */

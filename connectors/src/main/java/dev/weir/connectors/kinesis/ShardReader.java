@@ -1,8 +1,8 @@
 package dev.weir.connectors.kinesis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.bloblang.Json;
 import dev.weir.connectors.aws.AwsClients;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Intake;
@@ -47,6 +47,7 @@ final class ShardReader {
     private final Setting setting;
     private final KinesisStream stream;
     private final String shard;
+    private final ShardInfo listed;
     private final long startMillis;
     private final Partition<ShardProgress.Position> partition;
     private final ShardProgress progress;
@@ -56,10 +57,11 @@ final class ShardReader {
     private long pauseMillis;
     private volatile boolean stopped;
 
-    ShardReader(Setting setting, KinesisStream stream, Lease lease) {
+    ShardReader(Setting setting, KinesisStream stream, ShardInfo listed, Lease lease) {
         this.setting = setting;
         this.stream = stream;
-        this.shard = lease.shard();
+        this.shard = listed.id();
+        this.listed = listed;
         this.startMillis = requireNonNullElse(lease.startMillis(), 0L);
         this.partition = setting.intake().open(stream.id() + "/" + shard);
         this.progress = new ShardProgress(lease.mark(), setting.deaggregates());
@@ -149,14 +151,21 @@ final class ShardReader {
                 Duration.ofNanos(System.nanoTime() - askedNanos));
         long behindMillis = requireNonNullElse(page.millisBehindLatest(), 0L);
         meter.read(page.records().size(), behindMillis);
-        // An empty page is neither the end nor the tip: records may lie further on.
-        if (page.records().isEmpty() && behindMillis == 0) {
+        iterator = page.nextShardIterator();
+        boolean isEnd = iterator == null && !page.childShards().isEmpty();
+        if (iterator == null && !isEnd) {
+            // Taken for the end, this would start the children early, and the rest of the shard would never be read.
+            backOff(LONGEST_PAUSE_MILLIS);
+            setting.context()
+                    .logger()
+                    .warn("{} of {} gave neither an iterator nor its children, so it is opened again", shard, stream);
+        } else if (page.records().isEmpty() && behindMillis == 0) {
+            // An empty page is neither the end nor the tip: records may lie further on.
             backOff(IDLE_PAUSE_MILLIS);
         } else {
             pauseMillis = 0;
         }
-        iterator = page.nextShardIterator();
-        deliver(page.records(), iterator == null);
+        deliver(page.records(), isEnd);
     }
 
     private void backOff(long longestMillis) {
@@ -169,11 +178,17 @@ final class ShardReader {
         }
         List<SourceRecord<ShardProgress.Position>> fresh = new ArrayList<>(records.size());
         for (Record record : records) {
-            var whole = new Aggregates.Part(record.partitionKey(), record.data().asByteArrayUnsafe());
-            List<Aggregates.Part> parts = setting.deaggregates() ? Aggregates.open(whole) : List.of(whole);
+            var whole = new Aggregates.Part(record.partitionKey(), record.data().asByteArrayUnsafe(), false);
+            List<Aggregates.Part> parts = setting.deaggregates() ? Aggregates.open(whole, listed) : List.of(whole);
             for (ShardProgress.Position position : progress.read(record.sequenceNumber(), parts.size())) {
-                fresh.add(recordOf(position, parts.get((int)
-                        (position.count() - position.origin().first()))));
+                // A stray part keeps its position, since stored acknowledgements count every part.
+                Aggregates.Part part =
+                        parts.get((int) (position.count() - position.origin().first()));
+                if (part.stray()) {
+                    meter.skipStray();
+                } else {
+                    fresh.add(recordOf(position, part));
+                }
             }
         }
         if (!records.isEmpty()) {
@@ -199,6 +214,6 @@ final class ShardReader {
             metadata.put("kinesis_partition_key", key);
         }
         return new SourceRecord<>(
-                position, key == null ? null : key.getBytes(UTF_8), List.of(Message.of(part.data(), metadata)));
+                position, key == null ? null : Json.toBytes(key), List.of(Message.of(part.data(), metadata)));
     }
 }

@@ -37,14 +37,18 @@ final class Tenancy {
 
     private static final class Held {
         final ShardReader reader;
+        final String rowKey;
+        final ShardInfo listed;
 
         @Nullable
         String heir;
 
         Future<?> expiry = CompletableFuture.completedFuture(null);
 
-        Held(ShardReader reader) {
+        Held(ShardReader reader, String rowKey, ShardInfo listed) {
             this.reader = reader;
+            this.rowKey = rowKey;
+            this.listed = listed;
         }
     }
 
@@ -74,7 +78,8 @@ final class Tenancy {
         }
         Map<String, Lease> rows = setting.table().read(stream.id());
         LeasePlan plan = planFor(rows);
-        if (!lists && plan.lacksChildren()) {
+        // An old list may be of a stream that has been made again since.
+        if (!lists && (plan.lacksChildren() || !held.keySet().containsAll(plan.free(setting.me())))) {
             list();
             plan = planFor(rows);
         }
@@ -101,7 +106,7 @@ final class Tenancy {
             Held tenant = entry.getValue();
             Instant expiry = nextExpiry();
             Lease row = setting.table()
-                    .renew(stream.id(), shard, setting.me(), tenant.reader.checkpoint(), expiry)
+                    .renew(stream.id(), tenant.rowKey, setting.me(), tenant.reader.checkpoint(), expiry)
                     .orElse(null);
             if (row == null) {
                 log.warn(
@@ -126,13 +131,19 @@ final class Tenancy {
             Held tenant = requireNonNull(held.get(shard));
             if (tenant.reader.drained.isDone()) {
                 if (tenant.reader.drained.join()) {
-                    setting.table().finish(stream.id(), shard, setting.me(), tenant.reader.checkpoint());
+                    setting.table()
+                            .finish(
+                                    stream.id(),
+                                    tenant.rowKey,
+                                    setting.me(),
+                                    tenant.reader.checkpoint(),
+                                    tenant.listed.firstSequence());
                     anyEnded = true;
                 } else {
                     setting.table()
                             .release(
                                     stream.id(),
-                                    shard,
+                                    tenant.rowKey,
                                     setting.me(),
                                     tenant.reader.checkpoint(),
                                     tenant.heir,
@@ -150,14 +161,18 @@ final class Tenancy {
 
     private void list() throws IOException {
         shards = stream.shards();
-        Set<String> listed = shards.stream().map(ShardInfo::id).collect(Collectors.toSet());
+        Map<String, String> listed =
+                shards.stream().collect(Collectors.toMap(ShardInfo::id, ShardInfo::firstSequence, (one, other) -> one));
         held.forEach((shard, tenant) -> {
-            if (!listed.contains(shard) && tenant.reader.stopReading()) {
-                log.warn("{} of {} has expired. Any records that were not yet read from it are gone.", shard, stream);
+            if (!tenant.listed.firstSequence().equals(listed.get(shard)) && tenant.reader.stopReading()) {
+                log.warn(
+                        "{} of {} has expired or was deleted. Any records that were not yet read from it are gone.",
+                        shard,
+                        stream);
             }
         });
         for (String shard : pinned) {
-            if (!listed.contains(shard)) {
+            if (!listed.containsKey(shard)) {
                 log.warn("Waiting for {}, which {} does not have", shard, stream);
             }
         }
@@ -171,10 +186,18 @@ final class Tenancy {
 
     private void claim(String shard, @Nullable Lease seen, LeasePlan plan) throws IOException {
         Instant expiry = nextExpiry();
+        ShardInfo listed = plan.shard(shard);
         setting.table()
-                .claim(stream.id(), shard, seen, setting.me(), expiry, plan.startMillis(shard, setting.startMillis()))
+                .claim(stream.id(), listed, seen, setting.me(), expiry, plan.startMillis(shard, setting.startMillis()))
                 .ifPresent(lease -> {
-                    Held tenant = new Held(new ShardReader(setting.reading(), stream, lease));
+                    if (seen != null && seen.predates(listed)) {
+                        log.warn(
+                                "The checkpoint of {} is older than {}, which was made again. It is read from its start.",
+                                shard,
+                                stream);
+                    }
+                    Held tenant =
+                            new Held(new ShardReader(setting.reading(), stream, listed, lease), lease.key(), listed);
                     held.put(shard, tenant);
                     stopAt(expiry, shard, tenant);
                     var unused = tenant.reader.drained.thenRun(setting.wake());

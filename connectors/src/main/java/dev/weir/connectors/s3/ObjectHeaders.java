@@ -15,13 +15,23 @@ import java.util.stream.Collectors;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 
-/** The key of one message's object, and what is stored beside its content. Throws {@link IllegalArgumentException} if they cannot be computed. */
+/** The bucket and key of one message's object, and what is stored beside its content. Throws {@link IllegalArgumentException} if they cannot be computed. */
 record ObjectHeaders(Config config, List<Message> batch, int index) {
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+    private static final Pattern BUCKET = Pattern.compile("\\w[\\w.-]*|arn:[\\w.:/-]+");
     private static final Pattern PRINTABLE = Pattern.compile("[ -~]*");
 
+    String bucket() {
+        String bucket = config.get(S3Components.BUCKET).text(batch, index);
+        // It becomes part of a host's name or of a path.
+        if (!BUCKET.matcher(bucket).matches()) {
+            throw new IllegalArgumentException("'" + bucket + "' is not the name or the ARN of a bucket");
+        }
+        return bucket;
+    }
+
     String key() {
-        String key = config.get(S3Components.PATH).text(batch, index);
+        String key = utf8("the path", config.get(S3Components.PATH).text(batch, index));
         // S3 takes these literally, but proxies, other servers and whatever copies a bucket to a disk do not.
         if (key.isEmpty() || ("/" + key + "/").contains("/../")) {
             throw new IllegalArgumentException("the path '" + key + "' is empty, or leads out of its directory");
@@ -53,7 +63,11 @@ record ObjectHeaders(Config config, List<Message> batch, int index) {
                 throw new IllegalArgumentException(
                         "the metadata '" + name + "' cannot name a header; list it in metadata.exclude_prefixes");
             }
-            headers.put("x-amz-meta-" + name.toLowerCase(Locale.ROOT), Json.toText(value));
+            // Names that differ only in case are one header, whose values S3 would join in the same way.
+            headers.merge(
+                    "x-amz-meta-" + name.toLowerCase(Locale.ROOT),
+                    Json.toText(value),
+                    (one, other) -> one + "," + other);
         });
         var override = AwsRequestOverrideConfiguration.builder();
         headers.forEach((name, value) -> override.putHeader(name, ascii(value)));
@@ -67,14 +81,26 @@ record ObjectHeaders(Config config, List<Message> batch, int index) {
     private String tags() {
         return config.get(S3Components.TAGS).entrySet().stream()
                 .map(tag -> SdkHttpUtils.urlEncode(tag.getKey()) + "="
-                        + SdkHttpUtils.urlEncode(tag.getValue().text(batch, index)))
+                        + SdkHttpUtils.urlEncode(
+                                utf8("the tag " + tag.getKey(), tag.getValue().text(batch, index))))
                 .collect(Collectors.joining("&"));
     }
 
-    /** RFC 2047, which is how S3 itself carries other text in a header. */
+    /** The SDK would send a question mark for each other byte, so that different texts became one. */
+    private static String utf8(String what, String text) {
+        if (!UTF_8.newEncoder().canEncode(text)) {
+            throw new IllegalArgumentException(
+                    what + " is not UTF-8, as S3 needs; add .encode(\"hex\") to its binary part");
+        }
+        return text;
+    }
+
+    /** RFC 2047, which is how S3 itself carries other text in a header. RFC 1428 names the character set of mere bytes. */
     private static String ascii(String value) {
-        return PRINTABLE.matcher(value).matches()
-                ? value
-                : "=?UTF-8?B?" + Base64.getEncoder().encodeToString(value.getBytes(UTF_8)) + "?=";
+        if (PRINTABLE.matcher(value).matches()) {
+            return value;
+        }
+        String charset = UTF_8.newEncoder().canEncode(value) ? "UTF-8" : "UNKNOWN-8BIT";
+        return "=?" + charset + "?B?" + Base64.getEncoder().encodeToString(Json.toBytes(value)) + "?=";
     }
 }

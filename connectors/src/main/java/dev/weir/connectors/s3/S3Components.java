@@ -16,11 +16,11 @@ import java.util.Optional;
 
 /** Declares {@code aws_s3}, without loading the SDK. */
 public final class S3Components implements ComponentProvider {
-    static final Field<String> BUCKET = Field.required("bucket", Type.string(), "It must exist.");
+    static final Field<Interpolation> BUCKET = Field.required("bucket", Type.interpolation(), "It must exist.");
     static final Field<Interpolation> PATH = Field.withDefault(
             "path",
             Type.interpolation(),
-            "${!counter()}-${!timestamp_unix_nano()}.txt",
+            "${!counter()}-${!timestamp_unix_nano()}-${!uuid_v4()}.txt",
             "The object's key. A `..` between slashes is refused.");
     static final Field<Map<String, Interpolation>> TAGS =
             Field.withDefault("tags", Type.mapOf(Type.interpolation()), "{}", "The object's tags.");
@@ -38,9 +38,12 @@ public final class S3Components implements ComponentProvider {
     static final Field<Optional<String>> CHECKSUM = Field.optional(
             "checksum_algorithm",
             Type.choice("CRC32", "CRC32C", "SHA1", "SHA256"),
-            "A checksum for S3 to verify and keep.");
+            "A checksum for S3 to verify and keep. Without it, S3 verifies an MD5.");
     static final Field<MetadataFilter> METADATA = Field.withDefault(
-            "metadata", MetadataFilter.EXCLUDING, "{}", "Which metadata the object gets: by default all.");
+            "metadata",
+            MetadataFilter.EXCLUDING,
+            "{}",
+            "Which metadata the object gets: by default all but [credentials](../connectors.md#credentials-in-metadata).");
     static final Field<Boolean> PATH_STYLE = Field.withDefault(
             "force_path_style_urls",
             Type.bool(),

@@ -20,6 +20,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.UploadPartResponse;
+import software.amazon.awssdk.utils.Md5Utils;
 
 /** Uploads the messages of a batch one after another, and stops at the first that fails. */
 final class S3Output implements Output {
@@ -27,16 +28,14 @@ final class S3Output implements Output {
     private static final int PART_BYTES = 8 << 20;
 
     private final Config config;
-    private final String bucket;
-    private final @Nullable String checksum;
+
     private final AwsClients clients = new AwsClients();
     private final S3Client s3;
 
     S3Output(Config config) {
         this.config = config;
-        this.bucket = config.get(S3Components.BUCKET);
-        this.checksum = config.get(S3Components.CHECKSUM).orElse(null);
-        // Many other servers reject the trailing checksums that the SDK would add unasked.
+
+        // Many other servers reject the trailing checksums that the SDK would add unasked. All verify Content-MD5.
         this.s3 = clients.build(
                 S3Client.builder()
                         .forcePathStyle(config.get(S3Components.PATH_STYLE))
@@ -55,6 +54,10 @@ final class S3Output implements Output {
     /** A listing says why it is refused, which a HEAD request cannot. A role that may only write is refused it too. */
     @Override
     public void connect() throws IOException {
+        String bucket = config.get(S3Components.BUCKET).constant().orElse(null);
+        if (bucket == null) {
+            return;
+        }
         try {
             s3.listObjectsV2(request -> request.bucket(bucket).maxKeys(1));
         } catch (SdkException e) {
@@ -68,8 +71,11 @@ final class S3Output implements Output {
     @Override
     public void write(List<Message> batch) throws PartialWriteException {
         for (int index = 0; index < batch.size(); index++) {
+            String bucket = config.get(S3Components.BUCKET).toString();
             try {
-                upload(new ObjectHeaders(config, batch, index), batch.get(index).bytes());
+                ObjectHeaders object = new ObjectHeaders(config, batch, index);
+                bucket = object.bucket();
+                upload(bucket, object, batch.get(index).bytes());
             } catch (SdkException | IllegalArgumentException | UncheckedIOException e) {
                 throw PartialWriteException.stoppedAt(
                         index, AwsClients.failure("write to the S3 bucket '" + bucket + "'", e));
@@ -82,14 +88,16 @@ final class S3Output implements Output {
         clients.close();
     }
 
-    private void upload(ObjectHeaders object, byte[] bytes) {
+    private void upload(String bucket, ObjectHeaders object, byte[] bytes) {
         String key = object.key();
+        String checksum = checksumFor(bucket);
         if (bytes.length <= PART_BYTES) {
             s3.putObject(
                     request -> request.bucket(bucket)
                             .key(key)
                             .contentType(object.contentType())
                             .checksumAlgorithm(checksum)
+                            .contentMD5(checksum == null ? md5Of(bytes, 0) : null)
                             .overrideConfiguration(object.headers()),
                     partOf(bytes, 0));
             return;
@@ -102,7 +110,7 @@ final class S3Output implements Output {
                 .uploadId();
         try {
             List<CompletedPart> parts = IntStream.rangeClosed(0, (bytes.length - 1) / PART_BYTES)
-                    .mapToObj(part -> uploadPart(key, upload, bytes, part))
+                    .mapToObj(part -> uploadPart(bucket, key, upload, bytes, part))
                     .toList();
             s3.completeMultipartUpload(request ->
                     request.bucket(bucket).key(key).uploadId(upload).multipartUpload(all -> all.parts(parts)));
@@ -118,13 +126,15 @@ final class S3Output implements Output {
         }
     }
 
-    private CompletedPart uploadPart(String key, String upload, byte[] bytes, int part) {
+    private CompletedPart uploadPart(String bucket, String key, String upload, byte[] bytes, int part) {
+        String checksum = checksumFor(bucket);
         UploadPartResponse done = s3.uploadPart(
                 request -> request.bucket(bucket)
                         .key(key)
                         .uploadId(upload)
                         .partNumber(part + 1)
-                        .checksumAlgorithm(checksum),
+                        .checksumAlgorithm(checksum)
+                        .contentMD5(checksum == null ? md5Of(bytes, part) : null),
                 partOf(bytes, part));
         CompletedPart.Builder completed =
                 CompletedPart.builder().partNumber(part + 1).eTag(done.eTag());
@@ -136,6 +146,20 @@ final class S3Output implements Output {
                     .checksumSHA256(done.checksumSHA256());
         }
         return completed.build();
+    }
+
+    /** Null for an MD5, which only a directory bucket does not take. */
+    private @Nullable String checksumFor(String bucket) {
+        return config.get(S3Components.CHECKSUM).orElse(bucket.endsWith("--x-s3") ? "CRC32" : null);
+    }
+
+    private static String md5Of(byte[] bytes, int part) {
+        try {
+            return Md5Utils.md5AsBase64(
+                    partOf(bytes, part).contentStreamProvider().newStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static RequestBody partOf(byte[] bytes, int part) {

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * @param slots for each {@code ?} of the statement, the index of its value
  * @param arity how many values it takes
  */
-record Query(String sql, List<Integer> slots, int arity, Optional<Mapping> arguments) {
+record Query(String sql, List<Integer> slots, int arity, Optional<Mapping> arguments, Optional<Mapping> condition) {
     /** First whatever hides a parameter: comments, strings and quoted names. Then a word, a parameter, or any character. */
     private static final Pattern TOKEN = Pattern.compile(
             "(?s)(?<comment>--[^\\n]*|/\\*.*?\\*/)|[eE]'(?:[^'\\\\]|\\\\.|'')*+'|'[^']*'|\"[^\"]*\"|`[^`]*`"
@@ -47,7 +47,21 @@ record Query(String sql, List<Integer> slots, int arity, Optional<Mapping> argum
         if (arity > 0 && arguments.isEmpty()) {
             throw new IllegalArgumentException("a query with parameters needs an args_mapping");
         }
-        return new Query(sql.toString().strip(), slots, arity, arguments);
+        return new Query(sql.toString().strip(), slots, arity, arguments, Optional.empty());
+    }
+
+    Query onlyWhen(Optional<Mapping> when) {
+        return new Query(sql, slots, arity, arguments, when);
+    }
+
+    /** Throws {@link IllegalArgumentException} if the condition fails. */
+    boolean appliesTo(List<Message> batch, int index) {
+        if (condition.isEmpty()) {
+            return true;
+        } else if (condition.get().query(batch, index) instanceof Boolean applies) {
+            return applies;
+        }
+        throw new IllegalArgumentException("when must give true or false");
     }
 
     /** Throws {@link IllegalArgumentException} if the mapping fails, or gives something else than the statement takes. */

@@ -1,18 +1,13 @@
 package dev.weir.connectors.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.weir.bloblang.Json;
 import dev.weir.pipeline.api.Message;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -21,11 +16,12 @@ final class Session implements AutoCloseable {
     private static final long TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int CHECK_SECONDS = 5;
 
-    /** {@code binary} has the parameters that take bytes as they are, counted from 1 */
-    private record Prepared(Query query, PreparedStatement statement, BitSet binary) {}
+    /** {@code types} has the JDBC type of each parameter, which SQLite does not know */
+    private record Prepared(Query query, PreparedStatement statement, List<Integer> types) {}
 
     private final Connection connection;
     private final boolean sqlite;
+    private final boolean firstMatchOnly;
     private final List<Prepared> statements = new ArrayList<>();
     private long usedAtNanos = System.nanoTime();
 
@@ -33,14 +29,10 @@ final class Session implements AutoCloseable {
     Session(Connection connection, Dialect dialect, List<Query> queries) throws SQLException {
         this.connection = connection;
         this.sqlite = dialect == Dialect.SQLITE;
+        this.firstMatchOnly =
+                queries.stream().anyMatch(query -> query.condition().isPresent());
         for (Query query : queries) {
-            PreparedStatement statement = connection.prepareStatement(query.sql());
-            ParameterMetaData parameters = statement.getParameterMetaData();
-            BitSet binary = new BitSet();
-            for (int i = 1; i <= query.slots().size(); i++) {
-                binary.set(i, sqlite || parameters.getParameterType(i) == Types.BINARY);
-            }
-            statements.add(new Prepared(query, statement, binary));
+            statements.add(prepare(query));
         }
         connection.setAutoCommit(false);
     }
@@ -56,11 +48,17 @@ final class Session implements AutoCloseable {
         boolean together = statements.size() == 1 && !sqlite;
         for (int index = from; index < to; index++) {
             for (Prepared next : statements) {
+                if (!next.query().appliesTo(batch, index)) {
+                    continue;
+                }
                 bind(next, next.query().valuesOf(batch, index));
                 if (together) {
                     next.statement().addBatch();
                 } else if (next.statement().execute()) {
                     next.statement().getResultSet().close();
+                }
+                if (firstMatchOnly) {
+                    break;
                 }
             }
         }
@@ -75,10 +73,27 @@ final class Session implements AutoCloseable {
     }
 
     void rollback() throws SQLException {
-        for (Prepared next : statements) {
-            next.statement().clearBatch();
+        for (int i = 0; i < statements.size(); i++) {
+            Prepared used = statements.get(i);
+            if (sqlite) {
+                // After most errors its driver has disposed of the statement.
+                used.statement().close();
+                statements.set(i, prepare(used.query()));
+            } else {
+                used.statement().clearBatch();
+            }
         }
-        connection.rollback();
+        try {
+            connection.rollback();
+        } catch (SQLException failure) {
+            if (!sqlite) {
+                throw failure;
+            }
+            // ON CONFLICT ROLLBACK has ended the transaction already, and the driver has then begun no other.
+            try (Statement begin = connection.createStatement()) {
+                begin.execute("BEGIN");
+            }
+        }
     }
 
     @Override
@@ -92,6 +107,16 @@ final class Session implements AutoCloseable {
         }
     }
 
+    private Prepared prepare(Query query) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(query.sql());
+        ParameterMetaData parameters = statement.getParameterMetaData();
+        List<Integer> types = new ArrayList<>();
+        for (int i = 1; i <= query.slots().size(); i++) {
+            types.add(sqlite ? Types.OTHER : parameters.getParameterType(i));
+        }
+        return new Prepared(query, statement, types);
+    }
+
     private void bind(Prepared prepared, List<?> values) throws SQLException {
         PreparedStatement statement = prepared.statement();
         List<Integer> slots = prepared.query().slots();
@@ -99,24 +124,13 @@ final class Session implements AutoCloseable {
             Object value = values.get(slots.get(i - 1));
             if (value == null) {
                 statement.setNull(i, Types.OTHER);
-            } else if (prepared.binary().get(i) && (value instanceof byte[] || !sqlite)) {
-                statement.setBytes(i, Json.toBytes(value));
-            } else if (sqlite && (value instanceof Long || value instanceof Double || value instanceof Boolean)) {
-                statement.setObject(i, value);
             } else {
-                statement.setString(i, textOf(value));
+                statement.setObject(
+                        i,
+                        sqlite
+                                ? SqlValues.forSqlite(value)
+                                : SqlValues.forPostgres(value, prepared.types().get(i - 1)));
             }
-        }
-    }
-
-    /** Lenient decoding would store other bytes than the message has. */
-    private static String textOf(Object value) {
-        try {
-            return value instanceof byte[] bytes
-                    ? UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString()
-                    : Json.toText(value);
-        } catch (CharacterCodingException e) {
-            throw new IllegalArgumentException("bytes that are not UTF-8 fit only a bytea", e);
         }
     }
 }

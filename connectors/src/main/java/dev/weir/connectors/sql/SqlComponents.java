@@ -27,7 +27,7 @@ public final class SqlComponents implements ComponentProvider {
     static final Field<Secret> DSN = Field.required(
             "dsn",
             Type.secret(),
-            "As for the Go driver: `postgres://user:password@host:5432/db?sslmode=disable`, `host=... dbname=...`, or `file:data.db`.");
+            "As for the Go driver: `postgres://user:password@host:5432/db?sslmode=disable`, `host=... dbname=...`, or `file:data.db`. The `PG*` variables give what it leaves out.");
     static final Field<List<String>> INIT_FILES = Field.withDefault(
             "init_files",
             STRINGS,
@@ -55,9 +55,13 @@ public final class SqlComponents implements ComponentProvider {
             Field.optional("query", Type.string(), "One statement, with `$1`, `$2` and so on, or in SQLite also `?`.");
     private static final Field<Optional<Mapping>> ARGS = Field.optional("args_mapping", Type.mapping(), ARGS_DOC);
     private static final Field<String> NEXT_QUERY = Field.required("query", Type.string(), "One statement.");
+    private static final Field<Optional<Mapping>> WHEN = Field.optional(
+            "when",
+            Type.mapping(),
+            "If any statement has this, a message runs only the first whose condition is true or absent.");
     private static final Field<List<Config>> QUERIES = Field.withDefault(
             "queries",
-            Type.listOf(Type.block(NEXT_QUERY, ARGS)),
+            Type.listOf(Type.block(NEXT_QUERY, ARGS, WHEN)),
             "[]",
             "More statements, run in order for each message.");
 
@@ -95,16 +99,16 @@ public final class SqlComponents implements ComponentProvider {
         Stream.of("conn_max_idle", "conn_max_idle_time", "conn_max_life_time", "init_verify_conn")
                 .map(Field::tuning)
                 .forEach(fields::add);
-        Stream.of("secret_name", "iam_enabled", "azure")
+        Stream.of("secret_name", "iam_enabled", "azure", "region", "endpoint", "credentials")
                 .map(field -> Field.unsupported(field, "Put the password in the dsn."))
                 .forEach(fields::add);
         return Component.output(
                 name,
                 doc + ", in [one transaction for each batch](../connectors.md#sql).",
                 Type.block(fields)
-                        .convert(config -> new Plan(
+                        .convertWithVariables((config, variables) -> new Plan(
                                 config,
-                                Dsn.parse(config.get(DRIVER), config.get(DSN).reveal()),
+                                Dsn.parse(config.get(DRIVER), config.get(DSN).reveal(), variables),
                                 queries.apply(config))),
                 (plan, context) -> new SqlOutput(plan.config(), plan.dsn(), plan.queries(), context));
     }
@@ -116,22 +120,30 @@ public final class SqlComponents implements ComponentProvider {
         }
         String sql = "%s INSERT %s INTO %s (%s) VALUES (%s) %s"
                 .formatted(
-                        config.get(PREFIX),
+                        unescaped(config, PREFIX),
                         String.join(" ", config.get(OPTIONS)),
                         config.get(TABLE),
                         String.join(", ", columns),
                         IntStream.rangeClosed(1, columns.size())
                                 .mapToObj(number -> "$" + number)
                                 .collect(Collectors.joining(", ")),
-                        config.get(SUFFIX));
+                        unescaped(config, SUFFIX));
         return List.of(Query.of(config.get(DRIVER), sql.strip(), Optional.of(config.get(VALUES))));
+    }
+
+    /** Benthos numbers each {@code ?} of an insert for PostgreSQL, so its configs write that operator twice. */
+    private static String unescaped(Config config, Field<String> field) {
+        return config.get(DRIVER) == Dialect.SQLITE
+                ? config.get(field)
+                : config.get(field).replace("??", "?");
     }
 
     private static List<Query> raw(Config config) {
         List<Query> queries = new ArrayList<>();
         config.get(QUERY).ifPresent(sql -> queries.add(Query.of(config.get(DRIVER), sql, config.get(ARGS))));
         config.get(QUERIES)
-                .forEach(next -> queries.add(Query.of(config.get(DRIVER), next.get(NEXT_QUERY), next.get(ARGS))));
+                .forEach(next -> queries.add(Query.of(config.get(DRIVER), next.get(NEXT_QUERY), next.get(ARGS))
+                        .onlyWhen(next.get(WHEN))));
         if (queries.isEmpty()) {
             throw new IllegalArgumentException("set query or queries");
         }

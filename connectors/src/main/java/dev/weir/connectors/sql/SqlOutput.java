@@ -12,6 +12,7 @@ import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.PartialWriteException;
 import dev.weir.pipeline.api.UnrecoverableException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,11 +25,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Writes each batch in one transaction, on a connection of its own. */
 final class SqlOutput implements Output {
-    /** SQLite's result codes for a value that is too big, breaks a constraint, or has the wrong type. */
-    private static final Set<Integer> SQLITE_DATA_ERRORS = Set.of(18, 19, 20);
 
     private final Config config;
     private final Dsn dsn;
@@ -41,8 +42,8 @@ final class SqlOutput implements Output {
 
     SqlOutput(Config config, Dsn dsn, List<Query> queries, Context context) throws IOException, UnrecoverableException {
         this.config = config;
-        this.dsn = dsn;
         this.dialect = config.get(SqlComponents.DRIVER);
+        this.dsn = dsn;
         this.queries = queries;
         this.context = context;
         for (String pattern : config.get(SqlComponents.INIT_FILES)) {
@@ -73,69 +74,50 @@ final class SqlOutput implements Output {
 
     @Override
     public void write(List<Message> batch) throws IOException, PartialWriteException {
+        Session session;
         try {
-            Session session = take();
-            boolean reusable = false;
-            try {
-                Optional<PartialWriteException> partly = commit(session, batch);
-                reusable = true;
-                if (partly.isPresent()) {
-                    throw partly.get();
-                }
-            } finally {
-                if (reusable) {
-                    idle.push(session);
-                } else {
-                    discard(session);
-                }
+            session = take();
+        } catch (SQLException e) {
+            // The class 08 is a connection that failed. A fallback then passes this output by, until it connects.
+            throw String.valueOf(e.getSQLState()).startsWith("08")
+                    ? (IOException) new ConnectException("cannot reach " + dsn).initCause(e)
+                    : failure(e);
+        }
+        BatchWriter writer = new BatchWriter(session, dialect, batch);
+        boolean reusable = false;
+        try {
+            Optional<Exception> refusal = Optional.empty();
+            // Where a fallback or drop_on waits, one bad message must not take the good ones of its batch along.
+            if (context.failuresAreHandled()) {
+                refusal = writer.commitUntilBad();
+            } else {
+                writer.commitAll();
+            }
+            reusable = true;
+            if (refusal.isPresent()) {
+                throw PartialWriteException.stoppedAt(
+                        writer.committed(), refusal.get() instanceof SQLException e ? failure(e) : refusal.get());
             }
         } catch (SQLException e) {
-            throw failure(e);
+            IOException failure = failure(e);
+            if (writer.committed() == 0) {
+                throw failure;
+            }
+            throw new PartialWriteException(IntStream.range(writer.committed(), batch.size())
+                    .boxed()
+                    .collect(Collectors.toMap(index -> index, index -> failure)));
+        } finally {
+            if (reusable) {
+                idle.push(session);
+            } else {
+                discard(session);
+            }
         }
     }
 
     @Override
     public void close() {
         List.copyOf(open).forEach(this::discard);
-    }
-
-    /** Where a fallback or {@code drop_on} waits, one bad message must not take the good ones of its batch along. */
-    private Optional<PartialWriteException> commit(Session session, List<Message> batch) throws SQLException {
-        try {
-            session.run(batch, 0, batch.size());
-        } catch (SQLException | IllegalArgumentException e) {
-            if (!context.failuresAreHandled() || !isAboutData(e)) {
-                throw e;
-            }
-            session.rollback();
-            return commitUntilBad(session, batch);
-        }
-        session.commit();
-        return Optional.empty();
-    }
-
-    private Optional<PartialWriteException> commitUntilBad(Session session, List<Message> batch) throws SQLException {
-        Optional<PartialWriteException> partly = Optional.empty();
-        for (int index = 0; index < batch.size() && partly.isEmpty(); index++) {
-            try {
-                session.run(batch, index, index + 1);
-            } catch (SQLException | IllegalArgumentException e) {
-                session.rollback();
-                session.run(batch, 0, index);
-                partly = Optional.of(PartialWriteException.stoppedAt(
-                        index, e instanceof SQLException refusal ? failure(refusal) : e));
-            }
-        }
-        session.commit();
-        return partly;
-    }
-
-    /** The classes 22 and 23 of SQLSTATE are bad data and broken constraints. */
-    private boolean isAboutData(Exception failure) {
-        return !(failure instanceof SQLException refusal)
-                || (dialect == Dialect.SQLITE
-                        ? SQLITE_DATA_ERRORS.contains(refusal.getErrorCode())
-                        : String.valueOf(refusal.getSQLState()).matches("2[23].*"));
     }
 
     /** The failure of a JDBC batch repeats a whole statement with its values; the server's own words follow it. */

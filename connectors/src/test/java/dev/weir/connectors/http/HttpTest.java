@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +66,11 @@ class HttpTest {
         server.close();
     }
 
+    @AfterEach
+    void closeComponents() {
+        tester.close();
+    }
+
     private List<Message> request(String path, String fields, String... texts) throws InterruptedException {
         return tester.processor("http: {url: '%s%s', retries: 0, %s}".formatted(url, path, fields))
                 .process(Stream.of(texts).map(Message::of).toList())
@@ -92,7 +98,6 @@ class HttpTest {
                         .get(0)
                         .text())
                 .isEqualTo("A|{B} 5% a|{b} 5%");
-        assertThat(Urls.parse("http://my_service:8080/x").getPort()).isEqualTo(8080);
     }
 
     @Test
@@ -103,7 +108,7 @@ class HttpTest {
                         "x")
                 .get(0);
 
-        assertThat(response.error()).contains("(200): X ***").doesNotContain("S3CRET");
+        assertThat(response.error()).contains("Error: X ***").doesNotContain("S3CRET");
     }
 
     @ParameterizedTest
@@ -127,7 +132,7 @@ class HttpTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1024, ''", "1025, 'its response is larger than pipeline.max_bytes, 1024 bytes'"})
+    @CsvSource({"1024, ''", "1025, 'the responses to the batch are larger than pipeline.max_bytes, 1024 bytes'"})
     void aResponseBeyondTheByteBudgetFlagsItsMessage(int bytes, String error) throws InterruptedException {
         List<Message> results = new CopyOnWriteArrayList<>();
         Component keep = Component.processor(

@@ -3,10 +3,10 @@ package dev.weir.connectors.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
+import org.eclipse.jetty.io.Content;
 import org.junit.jupiter.api.Test;
 
 class RequestBodiesTest {
@@ -14,15 +14,16 @@ class RequestBodiesTest {
 
     private final RequestBodies bodies = new RequestBodies(BUDGET_BYTES);
 
-    private static InputStream bodyOf(int bytes) {
-        return new ByteArrayInputStream(new byte[bytes]);
+    private static Content.Source bodyOf(int bytes) {
+        return Content.Source.from(ByteBuffer.allocate(bytes));
     }
 
     private void assertRefused(int bytes, int status) {
         try (RequestBodies.Share share = bodies.share()) {
-            assertThatThrownBy(() -> share.read(bodyOf(bytes)))
+            assertThatThrownBy(() -> share.read(bodyOf(bytes)).join())
+                    .cause()
                     .isInstanceOfSatisfying(
-                            RequestBodies.NoRoom.class,
+                            RequestRefused.class,
                             refusal -> assertThat(refusal.status).isEqualTo(status));
         }
     }
@@ -33,12 +34,12 @@ class RequestBodiesTest {
         List<RequestBodies.Share> waiting =
                 Stream.generate(bodies::share).limit(4).toList();
         for (RequestBodies.Share share : waiting) {
-            assertThat(share.read(bodyOf(BUDGET_BYTES / 4))).hasSize(BUDGET_BYTES / 4);
+            assertThat(share.read(bodyOf(BUDGET_BYTES / 4)).join()).hasSize(BUDGET_BYTES / 4);
         }
 
         assertRefused(1, 503);
 
         waiting.get(0).close();
-        assertThat(bodies.share().read(bodyOf(BUDGET_BYTES / 4))).hasSize(BUDGET_BYTES / 4);
+        assertThat(bodies.share().read(bodyOf(BUDGET_BYTES / 4)).join()).hasSize(BUDGET_BYTES / 4);
     }
 }

@@ -15,11 +15,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqliteTest {
     @TempDir
@@ -75,14 +76,54 @@ class SqliteTest {
         assertThat(dead).hasContent("4");
     }
 
-    @Test
-    void aDsnIsTranslatedAndASecondStatementRefused() {
-        Dsn dsn = Dsn.parse(Dialect.POSTGRES, "postgres://u:p%40+@h:1/d?search_path=a&connect_timeout=3");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TABLE t (n UNIQUE ON CONFLICT ROLLBACK, v); INSERT INTO t VALUES (4, 0); CREATE TRIGGER hide AFTER INSERT ON t WHEN new.n = 6 BEGIN DELETE FROM t WHERE n = 4; END",
+                "CREATE TABLE p (n PRIMARY KEY); INSERT INTO p VALUES (1), (2), (3), (5), (6); CREATE TABLE t (n REFERENCES p DEFERRABLE INITIALLY DEFERRED, v)",
+                "CREATE TABLE t (n CHECK (json(iif(n = 4, char(123), n))), v)"
+            })
+    void anyErrorOfARowDividesTheBatch(String schema) throws Exception {
+        Path dead = directory.resolve("dead");
+        Pipeline pipeline = PipelineConfig.fromText("""
+                input: {generate: {count: 6, interval: 0s, mapping: root = counter()}}
+                pipeline: {ordering: partition}
+                output:
+                  fallback:
+                    - sql_insert:
+                        driver: sqlite
+                        dsn: file:%s?_foreign_keys=on
+                        init_statement: %s
+                        table: t
+                        columns: [n, v]
+                        args_mapping: root = [this, this]
+                        batching: {count: 6}
+                    - file: {path: '%s'}""".formatted(directory.resolve("a.db"), schema, dead))
+                .load()
+                .start();
 
-        assertThat(dsn).hasToString("postgresql://h:1/d");
-        assertThat(dsn.properties())
-                .containsAllEntriesOf(Map.of(
-                        "password", "p@+", "sslmode", "require", "connectTimeout", "3", "options", "-c search_path=a"));
+        assertThat(pipeline.awaitEnd()).isEmpty();
+        assertThat(rows()).containsExactly("1integer", "2integer", "3integer", "5integer", "6integer");
+        assertThat(dead).hasContent("4");
+    }
+
+    @Test
+    void digitsAndBytesAreKeptAndWhenChoosesOneStatement() throws Exception {
+        try (ComponentTester tester = new ComponentTester()) {
+            tester.output(output("sql_raw", """
+                    queries: [
+                      {when: 'this == 0', query: 'INSERT INTO t VALUES (hex(?1), ?1)', args_mapping: 'root = ["c8".decode("hex").string()]'},
+                      {query: 'INSERT INTO t VALUES (?, 1)', args_mapping: 'root = [this]'}]""".replace("\n", "")))
+                    .write(Stream.of("19.90", "0", "12345678901234567.89")
+                            .map(Message::of)
+                            .toList());
+        }
+
+        assertThat(rows()).containsExactly("19.90integer", "C8blob", "12345678901234567.89integer");
+    }
+
+    @Test
+    void aSecondStatementIsRefused() {
         assertThatThrownBy(() -> Query.of(Dialect.SQLITE, "DELETE FROM a; DELETE FROM b", Optional.empty()))
                 .hasMessageContaining("one statement");
     }

@@ -17,12 +17,14 @@ import dev.weir.pipeline.schema.ReferenceShape;
 import dev.weir.pipeline.schema.Scalars;
 import dev.weir.pipeline.schema.Shape;
 import dev.weir.pipeline.schema.TextShape;
+import dev.weir.pipeline.schema.WithVariablesShape;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** The form of a config value, and the Java value that it is read as. */
@@ -154,6 +156,11 @@ public final class Type<T> {
      */
     public <R> Type<R> convert(Function<? super T, ? extends R> conversion) {
         return new Type<>(shape.convert(conversion));
+    }
+
+    /** As {@link #convert}, for a conversion that also needs the environment, with the variables of any {@code -e} file. */
+    public <R> Type<R> convertWithVariables(BiFunction<? super T, Map<String, String>, ? extends R> conversion) {
+        return new Type<>(new WithVariablesShape<>(shape, conversion));
     }
 
     @Internal

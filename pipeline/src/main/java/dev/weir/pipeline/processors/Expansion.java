@@ -1,7 +1,6 @@
 package dev.weir.pipeline.processors;
 
 import dev.weir.bloblang.compression.Codecs;
-
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.flow.Attempt;

@@ -1,0 +1,109 @@
+package dev.weir.connectors.http;
+
+import static dev.weir.connectors.http.ClientFields.BASIC_AUTH;
+import static dev.weir.connectors.http.ClientFields.HEADERS;
+import static dev.weir.connectors.http.ClientFields.METADATA;
+import static dev.weir.connectors.http.ClientFields.PART_BODY;
+import static dev.weir.connectors.http.ClientFields.PART_DISPOSITION;
+import static dev.weir.connectors.http.ClientFields.PART_TYPE;
+import static dev.weir.connectors.http.ClientFields.PAYLOAD;
+import static dev.weir.connectors.http.ClientFields.URL;
+import static dev.weir.connectors.http.ClientFields.VERB;
+
+import dev.weir.bloblang.Interpolation;
+import dev.weir.bloblang.Json;
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Message;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** What a config asks to be sent for some messages. Its headers are as {@link Headers} keeps them. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record ClientRequest(String verb, Url url, Map<String, String> headers, byte[] body) {
+    private static final String CONTENT_TYPE = "Content-Type";
+    private static final String BINARY = "application/octet-stream";
+    private static final Pattern CREDENTIALS =
+            Pattern.compile("(?i)(.*-)?auth(-.*)?|.*(authorization|cookie|token|secret|password|api[-_]?key).*");
+
+    /**
+     * Throws {@link IllegalArgumentException} if a field cannot be computed.
+     *
+     * @param parts the blocks of the field {@code multipart}
+     */
+    static ClientRequest of(Config config, List<Config> parts, List<Message> messages) {
+        Url url = Url.parse(config.get(URL).text(messages, 0));
+        Map<String, String> headers = Headers.empty();
+        Headers.putMetadata(headers, config.get(METADATA), messages.get(0));
+        config.get(HEADERS).forEach((name, value) -> Headers.put(headers, name, value.bytes(messages, 0)));
+        headers.remove("Content-Length");
+        headers.remove("Transfer-Encoding");
+        url.userInfo().ifPresent(user -> headers.putIfAbsent("Authorization", basic(user)));
+        config.get(BASIC_AUTH).ifPresent(user -> headers.put("Authorization", basic(user)));
+        headers.putIfAbsent(CONTENT_TYPE, BINARY);
+
+        byte[] body;
+        if (config.isSet(PAYLOAD)) {
+            body = config.get(PAYLOAD).orElseThrow().bytes(messages, 0);
+        } else if (!parts.isEmpty()) {
+            body = listedParts(parts, messages).finish(headers);
+        } else {
+            body = messages.size() == 1
+                    ? messages.get(0).bytes()
+                    : partForEach(config, messages).finish(headers);
+        }
+        return new ClientRequest(config.get(VERB).toUpperCase(Locale.ROOT), url, headers, body);
+    }
+
+    /** The request that follows a redirect. Only 307 and 308 keep the method and the body. */
+    ClientRequest redirected(int status, Url next) {
+        Map<String, String> kept = Headers.empty();
+        kept.putAll(headers);
+        boolean upgraded =
+                url.hasUsualPort() && next.hasUsualPort() && url.host().equals(next.host());
+        if (!url.origin().equals(next.origin()) && !upgraded) {
+            kept.remove("Host");
+            kept.keySet().removeIf(CREDENTIALS.asMatchPredicate());
+        }
+        if (status == 307 || status == 308) {
+            return new ClientRequest(verb, next, kept, body);
+        }
+        kept.keySet().removeIf(name -> name.toLowerCase(Locale.ROOT).startsWith("content-"));
+        return new ClientRequest(verb.equals("HEAD") ? verb : "GET", next, kept, new byte[0]);
+    }
+
+    private static Multipart listedParts(List<Config> parts, List<Message> messages) {
+        Multipart body = new Multipart();
+        for (Config part : parts) {
+            Map<String, String> headers = Headers.empty();
+            Headers.put(headers, CONTENT_TYPE, part.get(PART_TYPE).bytes(messages, 0));
+            Headers.put(
+                    headers, "Content-Disposition", part.get(PART_DISPOSITION).bytes(messages, 0));
+            body.add(headers, part.get(PART_BODY).bytes(messages, 0));
+        }
+        return body;
+    }
+
+    private static Multipart partForEach(Config config, List<Message> messages) {
+        Multipart body = new Multipart();
+        for (int index = 0; index < messages.size(); index++) {
+            Map<String, String> headers = Headers.empty();
+            headers.put(CONTENT_TYPE, BINARY);
+            Headers.putMetadata(headers, config.get(METADATA), messages.get(index));
+            for (Map.Entry<String, Interpolation> header : config.get(HEADERS).entrySet()) {
+                if (header.getKey().equalsIgnoreCase(CONTENT_TYPE)) {
+                    Headers.put(headers, CONTENT_TYPE, header.getValue().bytes(messages, index));
+                }
+            }
+            body.add(headers, messages.get(index).bytes());
+        }
+        return body;
+    }
+
+    private static String basic(String userInfo) {
+        return "Basic "
+                + Base64.getEncoder().encodeToString(Json.toBytes(userInfo.contains(":") ? userInfo : userInfo + ":"));
+    }
+}

@@ -1,0 +1,217 @@
+package dev.weir.connectors.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.pipeline.api.Config;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.EnumSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.eclipse.jetty.client.BasicAuthentication;
+import org.eclipse.jetty.client.BytesRequestContent;
+import org.eclipse.jetty.client.HttpClient;
+import org.eclipse.jetty.client.HttpProxy;
+import org.eclipse.jetty.client.Origin;
+import org.eclipse.jetty.client.ProxyAuthenticationProtocolHandler;
+import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.client.Response;
+import org.eclipse.jetty.client.Result;
+import org.eclipse.jetty.client.WWWAuthenticationProtocolHandler;
+import org.eclipse.jetty.client.transport.HttpClientTransportOverHTTP;
+import org.eclipse.jetty.http.HttpCookieStore;
+import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.eclipse.jetty.util.thread.ScheduledExecutorScheduler;
+
+/** One component's connections. It sends a request once, and follows no redirect. Safe to use from any thread. */
+final class ClientTransport implements AutoCloseable {
+    /** Of a body that is not used, this much is read: to quote it, and to keep the connection. */
+    private static final int UNUSED_BODY_BYTES = 64 << 10;
+
+    private static final int MAX_HEADER_BYTES = 256 << 10;
+
+    /** The callers bound the requests; this only has to be more. */
+    private static final int MAX_CONNECTIONS = 4096;
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Answer(int status, String reason, HttpFields headers, byte[] body) {}
+
+    private final HttpClient client;
+
+    ClientTransport(Config config) {
+        var transport = new HttpClientTransportOverHTTP(1);
+        // Or a common value would come back in the spelling that Jetty has cached.
+        transport.setHeaderCacheCaseSensitive(true);
+        var threads = new QueuedThreadPool(32, 2);
+        threads.setName("weir-http-client");
+        threads.setDaemon(true);
+        client = new HttpClient(transport);
+        client.setExecutor(threads);
+        client.setScheduler(new ScheduledExecutorScheduler("weir-http-client-timer", true));
+        client.setUserAgentField(new HttpField(HttpHeader.USER_AGENT, "Weir"));
+        client.setHttpCookieStore(new HttpCookieStore.Empty());
+        client.setFollowRedirects(false);
+        client.setMaxConnectionsPerDestination(MAX_CONNECTIONS);
+        client.setMaxRequestsQueuedPerDestination(MAX_CONNECTIONS);
+        client.setDestinationIdleTimeout(TimeUnit.MINUTES.toMillis(1));
+        client.setMaxRequestHeadersSize(MAX_HEADER_BYTES);
+        client.setMaxResponseHeadersSize(MAX_HEADER_BYTES);
+        config.get(ClientFields.PROXY_URL).ifPresent(this::useProxy);
+        LifeCycle.start(client);
+        // A 401 or 407 is an answer like any other.
+        client.getProtocolHandlers().remove(WWWAuthenticationProtocolHandler.NAME);
+        client.getProtocolHandlers().remove(ProxyAuthenticationProtocolHandler.NAME);
+        // Jetty's gzip decoder takes a body that is cut short for a whole one, or never returns from it.
+        client.getContentDecoderFactories().clear();
+    }
+
+    /**
+     * @param timeoutMillis for all of it, or 0 for no limit
+     * @param usesBody by status, whether the body is needed whole
+     * @throws Unanswered if no response began
+     */
+    Answer send(ClientRequest request, long timeoutMillis, IntPredicate usesBody, ResponseBudget budget)
+            throws IOException, InterruptedException {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        CompletableFuture<Result> done = new CompletableFuture<>();
+        // As in Go, a request that names an encoding or a range itself gets the bytes that were sent.
+        boolean asksForGzip = Stream.of("Accept-Encoding", "Range").noneMatch(request.headers()::containsKey);
+        Request sent = requestOf(request)
+                .headers(fields -> {
+                    if (asksForGzip) {
+                        fields.put(HttpHeader.ACCEPT_ENCODING, "gzip");
+                    }
+                })
+                .timeout(timeoutMillis, TimeUnit.MILLISECONDS)
+                .idleTimeout(0, TimeUnit.MILLISECONDS)
+                .onResponseContent((response, bytes) -> {
+                    if (usesBody.test(response.getStatus())
+                            ? budget.take(bytes.remaining())
+                            : body.size() < UNUSED_BODY_BYTES) {
+                        body.writeBytes(BufferUtil.toArray(bytes));
+                    } else {
+                        var unused = response.abort(budget.exceeded());
+                    }
+                });
+        sent.send(done::complete);
+        Result result;
+        try {
+            result = done.get();
+        } catch (InterruptedException stopping) {
+            var unused = sent.abort(stopping);
+            throw stopping;
+        } catch (ExecutionException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+        Response response = result.getResponse();
+        int status = response.getStatus();
+        // Once the server has given its verdict, a body that nobody uses cannot change it.
+        if (result.isFailed() && (status < 200 || usesBody.test(status))) {
+            budget.giveBack(body.size());
+            throw failure(request.url(), result, timeoutMillis);
+        }
+        String reason = requireNonNullElse(response.getReason(), "");
+        HttpFields headers = response.getHeaders();
+        if (!asksForGzip || body.size() == 0 || !"gzip".equalsIgnoreCase(headers.get(HttpHeader.CONTENT_ENCODING))) {
+            return new Answer(status, reason, headers, body.toByteArray());
+        }
+        return new Answer(
+                status,
+                reason,
+                HttpFields.build(headers, EnumSet.of(HttpHeader.CONTENT_ENCODING, HttpHeader.CONTENT_LENGTH)),
+                usesBody.test(status) ? budget.gunzip(body.toByteArray()) : startOf(body.toByteArray()));
+    }
+
+    @Override
+    public void close() {
+        LifeCycle.stop(client);
+    }
+
+    /** An unused body is only ever quoted, so one that does not decode is no failure. */
+    private static byte[] startOf(byte[] gzipped) {
+        try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(gzipped))) {
+            return in.readNBytes(UNUSED_BODY_BYTES);
+        } catch (IOException e) {
+            return new byte[0];
+        }
+    }
+
+    private Request requestOf(ClientRequest request) {
+        Url url = request.url();
+        Request built = client.newRequest(URI.create(url.scheme() + "://host:" + url.port() + url.target()))
+                .host(url.host())
+                .method(request.verb())
+                .headers(fields -> request.headers().forEach(fields::put));
+        boolean hasBody = request.body().length > 0 || request.verb().matches("POST|PUT|PATCH");
+        return hasBody ? built.body(new BytesRequestContent(request.body())) : built;
+    }
+
+    private void useProxy(Url url) {
+        HttpProxy proxy = new HttpProxy(new Origin.Address(url.host(), url.port()), url.isSecure());
+        client.getProxyConfiguration().addProxy(proxy);
+        url.userInfo()
+                .map(user -> user.split(":", 2))
+                .ifPresent(user -> client.getAuthenticationStore()
+                        .addAuthenticationResult(new BasicAuthentication.BasicResult(
+                                proxy.getURI(),
+                                HttpHeader.PROXY_AUTHORIZATION,
+                                user[0],
+                                user.length > 1 ? user[1] : "",
+                                UTF_8)));
+    }
+
+    /** Jetty's own messages may quote the request, so only causes that are known not to are kept. */
+    private static IOException failure(Url url, Result result, long timeoutMillis) {
+        Throwable cause = result.getFailure();
+        boolean answered = result.getResponse().getStatus() >= 200;
+        if (cause instanceof ResponseBudget.Exceeded exceeded) {
+            return exceeded;
+        } else if (cause instanceof TimeoutException) {
+            String late = " within " + timeoutMillis + " ms";
+            return answered
+                    ? new IOException(url + " did not finish its answer" + late)
+                    : new Unanswered(url, "did not answer" + late, new SocketTimeoutException("did not answer"));
+        } else if (cause instanceof ConnectException
+                || cause instanceof UnknownHostException
+                || cause instanceof SocketTimeoutException
+                || cause instanceof NoRouteToHostException) {
+            return new Unanswered(url, "cannot be reached", cause);
+        } else if (cause instanceof EOFException) {
+            return new IOException(url + " closed the connection before its answer was complete");
+        }
+        return new IOException(url + " failed: "
+                + requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
+    }
+
+    /** The server is down or out of reach. An output that throws this is probed until it is back. */
+    static final class Unanswered extends ConnectException {
+        private static final long serialVersionUID = 1;
+
+        final transient Url url;
+
+        private Unanswered(Url url, String what, Throwable cause) {
+            super(url + " " + what);
+            initCause(cause);
+            this.url = url;
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.weir.connectors.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.pipeline.api.Message;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Commits one batch, or as much of its start as comes before a message that the database refuses. */
+final class BatchWriter {
+    /** SQLite's result codes for a function that fails, and a value that is too big, breaks a constraint or has the wrong type. */
+    private static final Set<Integer> SQLITE_ROW_ERRORS = Set.of(1, 18, 19, 20);
+
+    /**
+     * A trigger, a policy or an index can refuse a row with almost any SQLSTATE. These classes are about the connection,
+     * a read-only server, its resources, its operator and its disk.
+     */
+    private static final Pattern POSTGRES_SERVER_ERRORS = Pattern.compile("(08|25|53|57|58).*");
+
+    /** How many rows may be needed together to satisfy a deferred constraint. Trying costs the square of this. */
+    private static final int MOST_DEPENDENT_ROWS = 32;
+
+    /** {@code deferred} if the statements ran, and the commit was refused */
+    private record Refusal(Exception cause, boolean deferred) {}
+
+    private final Session session;
+    private final Dialect dialect;
+    private final List<Message> batch;
+    private int committed;
+
+    BatchWriter(Session session, Dialect dialect, List<Message> batch) {
+        this.session = session;
+        this.dialect = dialect;
+        this.batch = batch;
+    }
+
+    /** How many messages, from the start of the batch, are stored. */
+    int committed() {
+        return committed;
+    }
+
+    void commitAll() throws SQLException {
+        session.run(batch, 0, batch.size());
+        session.commit();
+        committed = batch.size();
+    }
+
+    /**
+     * Halves what it tries until one message is left, since a deferred constraint does not say which row broke it.
+     * Returns why the message after those {@link #committed} was refused, and throws what is no message's fault.
+     */
+    Optional<Exception> commitUntilBad() throws SQLException {
+        for (int count = batch.size(); committed < batch.size(); ) {
+            count = Math.min(count, batch.size() - committed);
+            Optional<Refusal> refusal = commitNext(count);
+            if (refusal.isPresent() && count > 1) {
+                count = (count + 1) / 2;
+            } else if (refusal.isPresent()) {
+                if (!refusal.get().deferred() || !commitWithLaterRows()) {
+                    return refusal.map(Refusal::cause);
+                }
+                count = batch.size();
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A row may be sound together with those after it, as a child is with the parent that follows. */
+    private boolean commitWithLaterRows() throws SQLException {
+        for (int count = 2; count <= Math.min(MOST_DEPENDENT_ROWS, batch.size() - committed); count++) {
+            Optional<Refusal> refusal = commitNext(count);
+            if (refusal.isEmpty() || !refusal.get().deferred()) {
+                return refusal.isEmpty();
+            }
+        }
+        return false;
+    }
+
+    private Optional<Refusal> commitNext(int count) throws SQLException {
+        boolean ran = false;
+        try {
+            session.run(batch, committed, committed + count);
+            ran = true;
+            session.commit();
+            committed += count;
+            return Optional.empty();
+        } catch (SQLException | IllegalArgumentException failure) {
+            if (failure instanceof SQLException refusal && !mayBeAboutARow(refusal)) {
+                throw refusal;
+            }
+            session.rollback();
+            return Optional.of(new Refusal(failure, ran));
+        }
+    }
+
+    private boolean mayBeAboutARow(SQLException failure) {
+        return dialect == Dialect.SQLITE
+                ? SQLITE_ROW_ERRORS.contains(failure.getErrorCode())
+                : !POSTGRES_SERVER_ERRORS
+                        .matcher(requireNonNullElse(failure.getSQLState(), "08"))
+                        .matches();
+    }
+}
