@@ -6,8 +6,12 @@ import dev.weir.broker.config.NodeSettings;
 import dev.weir.cli.logging.NodeLog;
 import dev.weir.cli.terminal.StopRequest;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.connectors.http.HttpListeners;
+import dev.weir.connectors.http.Reply;
 import dev.weir.embedded.Weir;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
 
@@ -15,7 +19,7 @@ import org.slf4j.LoggerFactory;
 public final class Rehearsal {
     private Rehearsal() {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
         try (Weir weir = Weir.builder()
                 .http("127.0.0.1:0")
                 .set("storage_min_free_bytes", "0")
@@ -30,6 +34,9 @@ public final class Rehearsal {
             run("lag" + brokers);
             run("serve --help");
         }
+        // What `weir run` serves its endpoints with.
+        HttpListeners.serve(InetSocketAddress.createUnresolved("127.0.0.1", 0), "/ping", () -> Reply.text(200, "pong"))
+                .close();
         NodeLog.start(NodeSettings.CATALOG.defaults());
         LoggerFactory.getLogger(Rehearsal.class).info("Rehearsed");
     }

@@ -161,7 +161,7 @@ class PostgresInterop {
                   sql_raw:
                     driver: postgres
                     dsn: application_name=mine
-                    query: INSERT INTO t SELECT concat_ws(' ', current_setting('application_name'), current_setting('timezone'))
+                    query: INSERT INTO t SELECT concat_ws(' ', current_setting('application_name'), current_setting('timezone'), to_char('01/02/2024'::date, 'Mon'))
                 http: {enabled: false}""");
 
         WeirProcess.fromClassPath()
@@ -173,10 +173,11 @@ class PostgresInterop {
                 .withVariable("PGSSLROOTCERT", server.certificate().toString())
                 .withVariable("PGAPPNAME", "theirs")
                 .withVariable("PGTZ", "Asia/Tokyo")
+                .withVariable("PGDATESTYLE", "ISO, DMY")
                 .run()
                 .orThrow();
 
-        assertThat(query(ROWS)).containsExactly("mine Asia/Tokyo");
+        assertThat(query(ROWS)).containsExactly("mine Asia/Tokyo Feb");
     }
 
     @Test

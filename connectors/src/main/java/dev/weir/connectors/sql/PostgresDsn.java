@@ -52,6 +52,8 @@ final class PostgresDsn {
             Map.entry("PGREQUIREAUTH", "require_auth"),
             Map.entry("PGTARGETSESSIONATTRS", "target_session_attrs"),
             Map.entry("PGSERVICE", "service"),
+            Map.entry("PGGSSENCMODE", "gssencmode"),
+            Map.entry("PGDATESTYLE", "datestyle"),
             Map.entry("PGTZ", "timezone"),
             Map.entry("PGGEQO", "geqo"));
 
@@ -67,6 +69,7 @@ final class PostgresDsn {
             Map.entry("sslnegotiation", "sslNegotiation"),
             Map.entry("channel_binding", "channelBinding"),
             Map.entry("require_auth", "requireAuth"),
+            Map.entry("gssencmode", "gssEncMode"),
             Map.entry("connect_timeout", "connectTimeout"),
             Map.entry("application_name", "ApplicationName"));
 
