@@ -25,6 +25,7 @@ class MemoryTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {},        | root = this.length()                                          | 4000001
             {},        | root = this.map_each({"a": this})                             | memory
+            1,         | root = this.sort().length()                                   | 6000001
             [0],       | root = this                                                   | memory
             {"a":1.5}, | root = this                                                   | memory
             1,         | root = content().split(",").enumerated()                      | memory
@@ -70,7 +71,8 @@ class MemoryTest {
         /** Each thread maps an array of 12 MB of one element, or 200 MB that are compressed, and all results are kept. */
         public static void main(String[] args) throws Exception {
             byte[] content = args[0].equals("bomb")
-                    ? Codecs.compress(Codecs.Algorithm.ZSTD, 1, new byte[200_000_000])
+                    ? Json.toBytes(Json.toText(Codecs.compress(Codecs.Algorithm.ZSTD, 1, new byte[1_000_000]))
+                            .repeat(200))
                     : ("[" + args[0].repeat(12_000_000 / args[0].length()) + "0]").getBytes(UTF_8);
             Mapping mapping = Mapping.compile(args[1]);
             Callable<Object> task = () -> {

@@ -101,6 +101,8 @@ class WeirCommandTest {
             topic produce t -k a --key-field b            | not both
             topic trim t --before 1517363399 --yes        | --before cannot be '1517363399'
             topic produce t -k \ufffd                     | not valid text in this locale
+            topic produce t --delimiter ;                 | add --input csv
+            topic produce t --input csv --delimiter ab    | expected one character
             topic produce t -H a                          | expected KEY=VALUE
             topic consume t --from yesterday              | --from cannot be 'yesterday'
             topic consume t --from 5 --group g            | use 'weir group seek'

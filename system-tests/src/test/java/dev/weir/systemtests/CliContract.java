@@ -115,6 +115,24 @@ abstract class CliContract extends SharedBroker {
     }
 
     @Test
+    void csvRowsBecomeJsonObjectsAndABadOneIsNamed() {
+        String csv = "id;name\r\n1;\"Anna\r\nSmith\"\r\n2\r\n3;Bo\r\n";
+        String produce = "topic produce %s --input csv --key-field id --partition 0";
+        String first = "{\"id\":\"1\",\"name\":\"Anna\\nSmith\"}";
+
+        assertThat(cli.piping(csv).failure(produce, topic))
+                .isEqualTo("weir: Line 4: the row has 1 fields, but the header has 2. Records written: 1\n");
+        assertThat(cli.piping("Orders\nid;name\n1;Ann\n").run(produce, topic).err())
+                .contains("a title or a comment");
+        var continued = cli.piping(csv).run(produce + " --continue-on-error", topic);
+        assertThat(continued.exitCode()).isEqualTo(1);
+        assertThat(continued.err()).contains("Line 4 is left out", "Rows left out: 1");
+
+        assertThat(cli.out("topic consume %s --until-end", topic).lines())
+                .containsExactly(first, first, "{\"id\":\"3\",\"name\":\"Bo\"}");
+    }
+
+    @Test
     void aBadLineStopsTheWritingAndSaysHowFarItGot() {
         assertThat(cli.piping("{\"k\":1}\n\n{}\n{\"k\":3}\n").failure("topic produce %s --key-field k", topic))
                 .isEqualTo("weir: Line 3: no string or number at field 'k'. Records written: 1\n");

@@ -79,7 +79,7 @@ final class IterationMethods {
                         Object next = args.query(1).apply(ArrayMethods.pair("tally", tally, "value", element));
                         tally = next instanceof Marker ? tally : next;
                         // Weighing the tally at each step would take quadratic time.
-                        if (budget.used() - start > weighed + weighed / 4) {
+                        if (budget.used() - start > weighed + Math.max(weighed / 4, MemoryBudget.LIMIT / 32)) {
                             budget.keepOnly(start, tally);
                             weighed = budget.used() - start;
                         }

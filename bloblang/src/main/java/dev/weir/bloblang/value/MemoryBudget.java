@@ -109,8 +109,9 @@ public final class MemoryBudget implements AutoCloseable {
             TURN.lock();
             hasTurn = true;
         }
-        // A buffer that grows, and the copy of it that is the result, exist together for a moment.
-        awaitFreeHeap(HEAP / 8 + used + 3 * bytes);
+        // A buffer that grows and its copy exist together for a moment, and large arrays need unbroken stretches of
+        // heap.
+        awaitFreeHeap(HEAP / (hasTurn ? 4 : 8) + used + 3 * bytes);
         nextCheck = Math.min(limit, used + bytes + STEP);
     }
 
@@ -141,7 +142,11 @@ public final class MemoryBudget implements AutoCloseable {
     @Override
     public void close() {
         innermost[0] = outer;
-        if (hasTurn) {
+        if (hasTurn && outer != null && !outer.hasTurn) {
+            // The outer work now holds what was built, and many threads that each held as much while waiting would fill
+            // the heap.
+            outer.hasTurn = true;
+        } else if (hasTurn) {
             TURN.unlock();
         }
     }

@@ -9,10 +9,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits input into lines without decoding it. Drops the LF or CRLF, a UTF-8 byte order mark and blank lines; every
+ * Splits input into lines without decoding it. Drops the LF or CRLF, a UTF-8 byte order mark and empty lines; every
  * other byte is kept.
  */
-public final class LineReader {
+public final class LineReader implements ValueSource {
     private static final byte[] UTF8_MARK = HexFormat.of().parseHex("efbbbf");
     private static final byte[] UTF16_LE_MARK = HexFormat.of().parseHex("fffe");
     private static final byte[] UTF16_BE_MARK = HexFormat.of().parseHex("feff");
@@ -32,12 +32,12 @@ public final class LineReader {
         this.maxLineBytes = maxLineBytes;
     }
 
-    /** The number, from 1, of the line last returned or refused. */
+    @Override
     public long lineNumber() {
         return lineNumber;
     }
 
-    /** Null at the end of the input. */
+    @Override
     public byte @Nullable [] next() throws IOException, BadLine {
         while (!ended) {
             lineNumber++;
@@ -48,7 +48,7 @@ public final class LineReader {
             // Files joined by cat have a mark at the start of each part.
             int from = startsWith(line, UTF8_MARK) ? UTF8_MARK.length : 0;
             int to = line.length > from && line[line.length - 1] == '\r' ? line.length - 1 : line.length;
-            if (!isBlank(line, from, to)) {
+            if (from < to) {
                 return to - from == line.length ? line : Arrays.copyOfRange(line, from, to);
             }
         }
@@ -98,14 +98,5 @@ public final class LineReader {
 
     private static boolean startsWith(byte[] line, byte[] mark) {
         return line.length >= mark.length && Arrays.equals(line, 0, mark.length, mark, 0, mark.length);
-    }
-
-    private static boolean isBlank(byte[] line, int from, int to) {
-        for (int i = from; i < to; i++) {
-            if (line[i] != ' ' && line[i] != '\t' && line[i] != '\r') {
-                return false;
-            }
-        }
-        return true;
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -26,10 +27,12 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "produce",
-        description = "Write each line of a file, or of standard input, as one record.",
+        description =
+                "Write each line of a file, or of standard input, as one record. A CSV row becomes a JSON object.",
         footer = {
             "  echo hello | weir topic produce greetings",
             "  weir topic produce quakes quakes.jsonl --key-field net",
+            "  weir topic produce orders orders.csv --key-field id",
             "  weir topic produce logs app.log -z zstd -H host=web-1"
         })
 public final class ProduceCommand extends ClientCommand {
@@ -51,6 +54,9 @@ public final class ProduceCommand extends ClientCommand {
     Path file = Path.of("-");
 
     @Mixin
+    InputOptions inputOptions = new InputOptions();
+
+    @Mixin
     RecordOptions recordOptions = new RecordOptions();
 
     @Option(
@@ -65,16 +71,24 @@ public final class ProduceCommand extends ClientCommand {
 
     @Override
     protected void run(Cluster cluster) {
+        inputOptions.check(file);
         recordOptions.check();
+        AtomicLong skipped = new AtomicLong();
         try (InputStream input = file.toString().equals("-") ? terminal.in() : Files.newInputStream(file)) {
-            long written = write(cluster, new LineReader(input, MAX_LINE_BYTES));
+            long written = write(cluster, inputOptions.open(file, input, MAX_LINE_BYTES, reason -> {
+                skipped.incrementAndGet();
+                terminal.note("weir: " + reason);
+            }));
             print(new Table("topic", "records").row(topic, written));
         } catch (IOException e) {
-            throw Failure.unreadable(file, e);
+            throw Failure.unreadable(Path.of(inputName()), e);
+        }
+        if (skipped.get() > 0) {
+            throw Failure.of("Rows left out: " + skipped);
         }
     }
 
-    private long write(Cluster cluster, LineReader lines) throws IOException {
+    private long write(Cluster cluster, ValueSource lines) {
         var receipts = new Receipts(cluster::explain);
         var progress = new Progress(terminal, LEAST_RECORDS_NOTED, records -> "Sent " + records + " records so far");
         try (var producer =
@@ -86,8 +100,15 @@ public final class ProduceCommand extends ClientCommand {
             }
         } catch (BadLine e) {
             receipts.fail(lines.lineNumber(), e);
+        } catch (IOException e) {
+            throw Failure.of(
+                    "Cannot read %s: %s. Records written: %d".formatted(inputName(), e.getMessage(), receipts.total()));
         }
         return receipts.total();
+    }
+
+    private String inputName() {
+        return file.toString().equals("-") ? "standard input" : file.toString();
     }
 
     private int partitionCount(Producer<?, ?> producer) {

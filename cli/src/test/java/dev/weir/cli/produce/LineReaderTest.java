@@ -24,7 +24,7 @@ class LineReaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a\nb\n", "a\nb", "a\r\nb\r\n", "\357\273\277a\n\357\273\277b\n", "\n\r\na\n \t\nb\n\n"})
+    @ValueSource(strings = {"a\nb\n", "a\nb", "a\r\nb\r\n", "\357\273\277a\n\357\273\277b\n", "\n\r\na\n\nb\n\n"})
     void filesFromAnySystemReadAlike(String input) throws Exception {
         assertThat(lines(input)).containsExactly("a", "b");
     }
@@ -35,6 +35,7 @@ class LineReaderTest {
 
         assertThat(lines(" a\r\0\377 \n" + longerThanTheBuffer + "\r\n"))
                 .containsExactly(" a\r\0\377 ", longerThanTheBuffer);
+        assertThat(lines(" \t\r\n")).containsExactly(" \t");
         assertThat(lines("")).isEmpty();
     }
 

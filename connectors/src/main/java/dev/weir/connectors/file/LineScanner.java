@@ -10,9 +10,9 @@ import java.util.Arrays;
 /**
  * One message for each line, or for each piece between custom delimiters. Empty ones are skipped unless they are to be kept.
  *
- * @param delimiter empty for lines, which may end in LF or CRLF and are skipped if they hold only spaces
+ * @param delimiter empty for lines, which may end in LF or CRLF
  */
-record LineScanner(String delimiter, SizeLimit limit, boolean keepsBlank) implements Scanner {
+record LineScanner(String delimiter, SizeLimit limit, boolean keepsEmpty) implements Scanner {
     LineScanner(String delimiter, SizeLimit limit) {
         this(delimiter, limit, false);
     }
@@ -60,13 +60,7 @@ record LineScanner(String delimiter, SizeLimit limit, boolean keepsBlank) implem
             throws IOException, InterruptedException {
         int last = delimiter.isEmpty() && end > start && buffer[end - 1] == '\r' ? end - 1 : end;
         requireWithinLimit(last - start, line);
-        int firstVisible = start;
-        while (delimiter.isEmpty()
-                && firstVisible < last
-                && (buffer[firstVisible] == ' ' || buffer[firstVisible] == '\t')) {
-            firstVisible++;
-        }
-        if (keepsBlank || firstVisible < last) {
+        if (keepsEmpty || start < last) {
             sink.accept(Message.of(Arrays.copyOfRange(buffer, start, last)));
         }
     }

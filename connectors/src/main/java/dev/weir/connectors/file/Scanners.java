@@ -34,8 +34,11 @@ final class Scanners {
             Field.withDefault("custom_delimiter", Type.string(), "", "In place of a line break.");
     private static final Field<Long> MAX_BUFFER_SIZE =
             Field.withDefault("max_buffer_size", Type.size(), MAX_LINE, "A longer line is an error.");
-    private static final Field<Boolean> OMIT_EMPTY =
-            Field.withDefault("omit_empty", Type.bool(), "true", "Whether blank lines are skipped.");
+    private static final Field<Boolean> OMIT_EMPTY = Field.withDefault(
+            "omit_empty",
+            Type.bool(),
+            "true",
+            "Whether empty lines are skipped, which in Benthos they are not by default. A line of spaces is kept.");
     private static final Field<Optional<Choice>> LINES = Field.optional(
             "lines",
             Type.block(LINE_DELIMITER, MAX_BUFFER_SIZE, OMIT_EMPTY)
@@ -45,24 +48,34 @@ final class Scanners {
                             !config.get(OMIT_EMPTY))),
             "A message for each line. This is the default.");
 
-    private static final Field<Optional<String>> CSV_DELIMITER =
-            Field.optional("custom_delimiter", Type.string(), "In place of a comma.");
+    private static final Field<Optional<String>> CSV_DELIMITER = Field.optional(
+            "custom_delimiter",
+            Type.string(),
+            "By default a `sep=` line sets it, or else it is the comma, semicolon, tab or bar that the header has.");
     private static final Field<Boolean> PARSE_HEADER_ROW =
             Field.withDefault("parse_header_row", Type.bool(), "true", "Whether the first row names the columns.");
-    private static final Field<Boolean> LAZY_QUOTES =
-            Field.withDefault("lazy_quotes", Type.bool(), "false", "Accept text after a closing quote.");
+    private static final Field<Boolean> LAZY_QUOTES = Field.withDefault(
+            "lazy_quotes", Type.bool(), "false", "Take a quote that is out of place as an ordinary character.");
     private static final Field<Boolean> CONTINUE_ON_ERROR = Field.withDefault(
-            "continue_on_error", Type.bool(), "false", "Flag a row with the wrong number of fields, and go on.");
+            "continue_on_error",
+            Type.bool(),
+            "false",
+            "Flag a row that cannot be read, and go on, so that the config can deal with it as with any other error. Its text is in the metadata `csv_text`.");
+    private static final Field<Optional<List<String>>> EXPECTED_HEADERS =
+            Field.optional("expected_headers", Type.listOf(Type.string()), "Any other header is an error.");
+    private static final Field<Optional<Integer>> EXPECTED_FIELDS =
+            Field.optional("expected_number_of_fields", Type.integer(1), "A row with any other number is an error.");
     private static final Field<Optional<Choice>> CSV = Field.optional(
             "csv",
-            Type.block(CSV_DELIMITER, PARSE_HEADER_ROW, LAZY_QUOTES, CONTINUE_ON_ERROR)
-                    .<Choice>convert(config -> limits -> new CsvScanner(
-                            config.get(CSV_DELIMITER).orElse(","),
-                            config.get(PARSE_HEADER_ROW),
-                            config.get(LAZY_QUOTES),
-                            config.get(CONTINUE_ON_ERROR),
-                            limits.line())),
-            "A message for each row, with its number from 0 in the metadata `csv_row`.");
+            Type.block(
+                            CSV_DELIMITER,
+                            PARSE_HEADER_ROW,
+                            LAZY_QUOTES,
+                            CONTINUE_ON_ERROR,
+                            EXPECTED_HEADERS,
+                            EXPECTED_FIELDS)
+                    .convert(Scanners::csv),
+            "A message for each row, with its number from 0 in the metadata `csv_row`. Files are read [as spreadsheets save them](../cli.md#csv).");
 
     private static final Field<Optional<Choice>> TO_THE_END = Field.optional(
             "to_the_end", Type.block().<Choice>convert(config -> Scanners::whole), "One message for the whole stream.");
@@ -76,7 +89,7 @@ final class Scanners {
                 ofCodec(codec, Limits.of(0, 0));
                 return codec;
             }),
-            "The older way to say that: `lines`, `all-bytes`, `csv`, `csv:X` or `delim:X`, each also after `gzip/`.");
+            "The older way to say that: `lines`, `all-bytes`, `csv`, `csv:X` or `delim:X`, each also after `gzip/`, which may expand to no more than the limits here.");
     private static final Field<Long> MAX_BUFFER = Field.withDefault(
             "max_buffer",
             Type.size(),
@@ -113,6 +126,26 @@ final class Scanners {
         });
     }
 
+    private static Choice csv(Config config) {
+        List<String> expectedNames = config.get(EXPECTED_HEADERS).orElse(List.of());
+        if (!expectedNames.isEmpty() && !config.get(PARSE_HEADER_ROW)) {
+            throw new IllegalArgumentException("expected_headers needs parse_header_row");
+        }
+        var options = new CsvReader.Options(
+                config.get(CSV_DELIMITER)
+                        .filter(delimiter -> !delimiter.isEmpty())
+                        .orElse(null),
+                "custom_delimiter",
+                config.get(PARSE_HEADER_ROW),
+                config.get(LAZY_QUOTES));
+        return limits -> new CsvScanner(
+                options,
+                config.get(CONTINUE_ON_ERROR),
+                expectedNames,
+                config.get(EXPECTED_FIELDS).orElse(0),
+                limits.line());
+    }
+
     private static Scanner unsupported(String name) {
         throw new IllegalArgumentException("'" + name + "' is not supported; Weir reads lines, CSV and whole files");
     }
@@ -126,8 +159,9 @@ final class Scanners {
     }
 
     private static Scanner ofCodec(String codec, Limits limits) {
-        if (codec.startsWith("gzip/")) {
-            return new GzipScanner(ofCodec(codec.substring("gzip/".length()), limits));
+        String inner = codec.substring(codec.indexOf('/') + 1);
+        if (codec.startsWith("gzip/") || codec.startsWith("pgzip/")) {
+            return new GzipScanner(ofCodec(inner, limits));
         }
         SizeLimit limit = limits.line();
         String argument = codec.substring(codec.indexOf(':') + 1);
@@ -135,11 +169,12 @@ final class Scanners {
             return new LineScanner(argument, limit);
         }
         if (codec.startsWith("csv:") && !argument.isEmpty()) {
-            return new CsvScanner(argument, true, false, false, limit);
+            return CsvScanner.withHeader(argument, limit);
         }
         return switch (codec) {
             case "lines" -> new LineScanner("", limit);
-            case "csv" -> new CsvScanner(",", true, false, false, limit);
+            case "csv" -> CsvScanner.withHeader(null, limit);
+            case "csv-gzip" -> ofCodec("gzip/csv", limits);
             case "all-bytes" -> whole(limits);
             default -> unsupported(codec);
         };

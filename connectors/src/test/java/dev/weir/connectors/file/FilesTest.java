@@ -43,7 +43,7 @@ class FilesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a,b\n1,2\n", "\uFEFFa,b\r\n1,2\r\n", "\na,b\n\n \n1,2\n\n", "a,b\n1,2"})
+    @ValueSource(strings = {"a,b\n1,2\n", "\uFEFFa,b\r\n1,2\r\n", "\na,b\n\n\r\n1,2\n\n", "a,b\n1,2"})
     void untidyFilesReadLikeCleanOnes(String content) throws Exception {
         assertThat(read(content, "")).containsExactly("a,b", "1,2");
         assertThat(read(content, "codec: csv")).containsExactly("{\"a\":\"1\",\"b\":\"2\"}");
@@ -66,6 +66,11 @@ class FilesTest {
     }
 
     @Test
+    void aLineOfSpacesIsAMessage() throws Exception {
+        assertThat(read("a\n \t\r\n\nb", "")).containsExactly("a", " \t", "b");
+    }
+
+    @Test
     void delimitersAreFoundAcrossEveryBufferBoundary() throws Exception {
         List<String> pieces = IntStream.range(1, 60)
                 .mapToObj(i -> "x".repeat(i * i * i % 140_000 + 1))
@@ -78,7 +83,7 @@ class FilesTest {
     @Test
     void whatCannotBeReadIsNamed() {
         assertThatThrownBy(() -> read("a,b\n1,2\n3\n", "codec: csv")).hasMessageContaining("line 3 has 1 fields");
-        assertThatThrownBy(() -> read("a;b\n1;2\n", "codec: csv")).hasMessageContaining("set custom_delimiter");
+
         assertThatThrownBy(() -> read("a\n12345\n", "max_buffer: 4")).hasMessageContaining("line 2 is longer");
         assertThatThrownBy(() -> read("", "scanner: {tar: {}}")).hasMessageContaining("'tar' is not supported");
         assertThatThrownBy(() -> textsOf("file: {paths: ['%s/*.none']}".formatted(directory)))
