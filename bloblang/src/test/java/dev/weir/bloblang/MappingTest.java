@@ -207,4 +207,19 @@ class MappingTest {
         assertThat(Json.toText(result.value())).isEqualTo("[{\"k\":null,\"partition\":3},null,\"null\"]");
         assertThat(Json.toText(Map.copyOf(result.metadata()).get("k"))).isEqualTo("null");
     }
+
+    @Test
+    void anEmptyKeyIsNullToAFallbackAndStaysEmptyWhenInterpolated() {
+        record Keyless(Map<String, Object> metadata, String error, Object structured) implements MessageView {
+            @Override
+            public byte[] bytes() {
+                return new byte[0];
+            }
+        }
+        List<MessageView> batch = List.of(new Keyless(Map.of("key", ""), null, null));
+
+        assertThat(Interpolation.compile("<${! meta(\"key\") }><${! meta(\"key\") | \"none\" }><${! meta(\"other\") }>")
+                        .text(batch, 0))
+                .isEqualTo("<><none><null>");
+    }
 }

@@ -5,6 +5,7 @@ import dev.weir.bloblang.call.Call;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.runtime.Frame;
 import dev.weir.bloblang.runtime.MetadataDraft;
 import dev.weir.bloblang.value.FieldPath;
 import dev.weir.bloblang.value.MemoryBudget;
@@ -36,7 +37,7 @@ final class MessageFunctions {
                 .function((frame, args) -> typed(frame.messageMetadata(), args.string(0)));
         s.add("meta", "As `metadata`, but as strings, and null for an empty one.", key)
                 .example("meta('partition')", "'3'")
-                .function((frame, args) -> text(frame.messageMetadata(), args.string(0)));
+                .compiled(call -> new Meta(call, false));
         s.add("root_meta", "As `meta`, but sees the mapping's own assignments.", key)
                 .example("root_meta('topic')", "'quakes'")
                 .function((frame, args) -> text(frame.metadata().current(), args.string(0)));
@@ -53,6 +54,22 @@ final class MessageFunctions {
                 .example("batch_size()", "2")
                 .function((frame, args) -> (long) frame.batch().size());
         return s;
+    }
+
+    /** Interpolated, an empty value stays empty. Benthos's "null" would give all records without a key the same one. */
+    private record Meta(Call call, boolean keepsEmpty) implements Expr {
+        @Override
+        public @Nullable Object eval(Frame frame, @Nullable Object self) {
+            String key = call.args(frame, self).string(0);
+            Map<String, Object> metadata = frame.messageMetadata();
+            Object text = text(metadata, key);
+            return text == null && keepsEmpty && metadata.containsKey(key) ? "" : text;
+        }
+
+        @Override
+        public Expr interpolated() {
+            return new Meta(call, true);
+        }
     }
 
     private static Expr json(Call call) {

@@ -15,6 +15,11 @@ public interface Expr {
         return eval(frame, subject);
     }
 
+    /** The query to run if this one is all that stands between the braces of an interpolation. */
+    default Expr interpolated() {
+        return this;
+    }
+
     record Constant(@Nullable Object value) implements Expr {
         @Override
         public @Nullable Object eval(Frame frame, @Nullable Object self) {

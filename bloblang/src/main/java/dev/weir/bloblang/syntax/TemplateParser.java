@@ -23,7 +23,7 @@ public final class TemplateParser {
                 parts.add(new Expr.Constant("${" + source.substring(in.offset() + 3, escapeEnd + 1)));
                 in.moveTo(escapeEnd + 2);
             } else if (in.take("${!")) {
-                parts.add(queries.query());
+                parts.add(queries.query().interpolated());
                 in.skipBlank().expect("}");
             } else {
                 parts.add(new Expr.Constant(in.take("$") ? "$" : in.takeWhile(c -> c != '$')));
