@@ -32,6 +32,6 @@ public final class Processors implements ComponentProvider {
                 Caching.RATE_LIMIT,
                 Metric.COMPONENT,
                 Retrying.COMPONENT,
-                Component.processor("noop", "Does nothing.", Type.block(), (config, context) -> List::of));
+                Component.processor("noop", "Does nothing.", Type.fieldless(), (config, context) -> List::of));
     }
 }
