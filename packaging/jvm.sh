@@ -31,14 +31,11 @@ become_weir() {
 
   # A node's time goes to copying and system calls. Deep inlining gains it little, and compiling takes cores from it.
   inlining='-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000'
-  # Threads that ask for the lowest priority get it, and no thread gets more than the process has.
-  priorities='-XX:ThreadPriorityPolicy=1 -XX:-PrintWarnings -XX:JavaPriority1_To_OSPriority=15'
-  priorities="$priorities -XX:JavaPriority8_To_OSPriority=0 -XX:JavaPriority9_To_OSPriority=0 -XX:JavaPriority10_To_OSPriority=0"
   case ${1:-} in
-    serve) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="$options $inlining $priorities" ;;
+    serve) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="$options $inlining" ;;
     # A pipeline holds many records in flight, and keeping pauses short would cost it a third of its rate.
     # No pause goal: on a busy machine this collector would shrink the heap to meet one, and then collect all the time.
-    run) collector=-XX:+UseParallelGC options="$options $priorities" ;;
+    run) collector=-XX:+UseParallelGC ;;
     *) collector=-XX:+UseSerialGC options="$options -XX:TieredStopAtLevel=1" ;;
   esac
   # The JVM refuses to start with two collectors.

@@ -9,7 +9,6 @@ import dev.weir.bench.workload.ColdRead;
 import dev.weir.bench.workload.Endurance;
 import dev.weir.bench.workload.LagCost;
 import dev.weir.bench.workload.ManyPartitions;
-import dev.weir.bench.workload.Pauses;
 import dev.weir.bench.workload.Start;
 import dev.weir.bench.workload.Subscribe;
 import dev.weir.bench.workload.Tail;
@@ -54,7 +53,7 @@ final class Scenarios {
 
     private static List<Scenario> ofBrokers(double length) {
         Contender weir = Contender.weir("Weir", "", CACHING);
-        Contender weirLoggingPauses = Contender.weir("Weir", Pauses.LOGGED, CACHING);
+
         Contender kafka = Contender.kafka();
         Contender durableWeir = Contender.weir("Weir", "");
         Contender durableKafka = Contender.kafka("log.flush.interval.messages=1");
@@ -106,21 +105,8 @@ final class Scenarios {
                         new Tail(100, 20_000, 8, phase),
                         Contender.weir("with a delay", "", CACHING, "fetch_read_strategy=non_polling_with_debounce"),
                         Contender.weir("at once", "", CACHING, "fetch_read_strategy=non_polling")),
-                new Scenario("lag", new LagCost(1, 10_000, "none", scrapes), weirLoggingPauses),
-                new Scenario("lag-wide", new LagCost(100, 100, "none", scrapes), weirLoggingPauses),
-                new Scenario("lag-zstd", new LagCost(1, 10_000, "zstd", scrapes), weirLoggingPauses),
-                new Scenario("lag-wide-zstd", new LagCost(100, 100, "zstd", scrapes), weirLoggingPauses),
-                new Scenario("lag-gzip", new LagCost(1, 10_000, "gzip", scrapes), weirLoggingPauses),
-                new Scenario("lag-wide-gzip", new LagCost(100, 100, "gzip", scrapes), weirLoggingPauses),
-                new Scenario("lag-wide-deep", new LagCost(100, 500, "none", scrapes), weirLoggingPauses),
-                new Scenario(
-                        "lag-gzip-restarted",
-                        new LagCost(1, 10_000, "gzip", scrapes).afterARestart(),
-                        weirLoggingPauses),
-                new Scenario(
-                        "lag-wide-gzip-restarted",
-                        new LagCost(100, 100, "gzip", scrapes).afterARestart(),
-                        weirLoggingPauses),
+                new Scenario("lag", new LagCost(1, 10_000, "gzip", scrapes), Contender.weir("Weir", "", CACHING)),
+                new Scenario("lag-wide", new LagCost(100, 500, "none", scrapes), Contender.weir("Weir", "", CACHING)),
                 new Scenario(
                         "cold-read",
                         new ColdRead((int) (1_200_000 * length), phase),

@@ -35,7 +35,6 @@ import dev.weir.broker.stats.TimedDisk;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.archive.Archive;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
@@ -67,7 +66,6 @@ public final class Broker implements AutoCloseable {
 
     private final Deque<AutoCloseable> closeInOrder;
     private final FetchStats fetchStats = new FetchStats();
-    private final RecentTimes recentTimes;
     private final StateBudget budget;
     private final BrokerStats stats;
     private final Hosting hosting;
@@ -122,7 +120,6 @@ public final class Broker implements AutoCloseable {
                 sizing.requestBytesPerShard(),
                 new ResponseBudget(sizing.responseBytes()),
                 budget);
-        recentTimes = new RecentTimes(sizing.recentTimesBytes());
         RequestStats requests = new RequestStats();
         ClientPorts ports = owned(new ClientPorts(settings, shards, memory, requests));
         ports.bind(config);
@@ -151,11 +148,7 @@ public final class Broker implements AutoCloseable {
         owned(ports);
         running = hosting.services()
                 .thenApply(services -> serve(
-                        services,
-                        settings,
-                        shards,
-                        ports,
-                        services.handlers(memory, pools.readers(), fetchStats, recentTimes)));
+                        services, settings, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
         if (running.isDone()) {
             running.join();
         } else {
@@ -174,7 +167,6 @@ public final class Broker implements AutoCloseable {
                 router.catalog(),
                 router.lanes(),
                 services.progress(),
-                recentTimes,
                 shards.all().get(0),
                 new LagAllowance(budget, clustered));
         Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));

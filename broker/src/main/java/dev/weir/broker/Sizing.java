@@ -32,10 +32,6 @@ record Sizing(int shards, long memoryBytes) {
         return (int) Math.max(MIB, Math.min(128 * MIB, memoryBytes / 8 / lanes));
     }
 
-    int recentTimesBytes() {
-        return (int) Math.min(8 * MIB, memoryBytes / 64);
-    }
-
     long requestBytesPerShard() {
         return Math.max(4 * MIB, Math.min(64 * MIB, memoryBytes / 8 / shards));
     }

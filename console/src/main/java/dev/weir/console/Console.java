@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.console.api.Api;
 import dev.weir.console.http.HttpServer;
 import dev.weir.console.http.Protection;
-import dev.weir.console.metrics.RecentLabels;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -77,7 +76,7 @@ public final class Console implements AutoCloseable {
                 if (socket.isOpen()) {
                     Api created = new Api(subject, chronicler.recorder());
                     api = created;
-                    server = new HttpServer(socket, new Routes(subject, created, new RecentLabels())::find, protection);
+                    server = new HttpServer(socket, new Routes(subject, created)::find, protection);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {

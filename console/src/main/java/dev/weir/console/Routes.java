@@ -4,7 +4,6 @@ import dev.weir.console.api.Api;
 import dev.weir.console.http.Response;
 import dev.weir.console.http.Route;
 import dev.weir.console.http.Viewer;
-import dev.weir.console.metrics.RecentLabels;
 import dev.weir.console.metrics.Scrape;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.Scope;
@@ -15,7 +14,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers. */
-record Routes(Subject subject, Api api, RecentLabels recentLabels) {
+record Routes(Subject subject, Api api) {
     private static final Set<String> LAG_PARAMETERS = Set.of("group", "topic");
 
     @Nullable
@@ -58,10 +57,7 @@ record Routes(Subject subject, Api api, RecentLabels recentLabels) {
 
     private Response metrics(Viewer viewer) {
         Scrape scrape = new Scrape();
-        scrape.addLag(
-                () -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())),
-                subject.hasPartitionSeries(),
-                recentLabels);
+        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())), subject.hasPartitionSeries());
         if (viewer.seesNode()) {
             subject.collectors().forEach(scrape::add);
         }

@@ -69,14 +69,12 @@ public record LagReport(List<LagRow> rows, List<Production> production, List<Str
 
     /** The lists are sorted, so what belongs together is adjacent. */
     private static <T, R> List<R> overRuns(List<T> items, BiPredicate<T, T> together, Function<List<T>, R> sum) {
-        Courtesy courtesy = new Courtesy();
         List<R> sums = new ArrayList<>();
         int from = 0;
         for (int to = 1; to <= items.size(); to++) {
             if (to == items.size() || !together.test(items.get(from), items.get(to))) {
                 sums.add(sum.apply(items.subList(from, to)));
                 from = to;
-                courtesy.giveWay();
             }
         }
         return List.copyOf(sums);

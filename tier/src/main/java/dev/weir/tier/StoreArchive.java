@@ -157,9 +157,8 @@ public final class StoreArchive implements Archive {
         return pool;
     }
 
-    /** Old records can wait for a core, and the tail cannot. */
     private static ThreadFactory threadsFor(String job) {
-        return new DefaultThreadFactory("weir-tier-" + job, true, Thread.MIN_PRIORITY);
+        return new DefaultThreadFactory("weir-tier-" + job, true);
     }
 
     @Override

@@ -25,7 +25,6 @@ import dev.weir.broker.transaction.link.Enroller;
 import dev.weir.broker.transaction.link.MarkerCourier;
 import dev.weir.log.LaneId;
 import dev.weir.log.archive.Archive;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.Replica;
 import java.util.ArrayList;
@@ -101,12 +100,11 @@ public final class Services {
         transactions.resign(lane.id());
     }
 
-    public List<ApiHandler<?>> handlers(
-            NetworkMemory memory, Executor readers, FetchStats fetchStats, RecentTimes recentTimes) {
+    public List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
         Archive archive = parts.storage().archive();
         Readers tiers = new Readers(readers, archive == null ? readers : archive.readers());
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
-                new ProduceHandler(router, enroller, recentTimes),
+                new ProduceHandler(router, enroller),
                 new FetchHandler(new FetchContext(
                         router,
                         FetchOptions.from(parts.settings()),

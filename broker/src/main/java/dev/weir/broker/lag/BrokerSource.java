@@ -11,7 +11,6 @@ import dev.weir.lag.source.Observation;
 import dev.weir.lag.source.Positions;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.Loop;
@@ -31,40 +30,27 @@ public final class BrokerSource implements LagSource {
     private final Catalog catalog;
     private final Map<LaneId, Lane> lanes;
     private final ProgressSource groups;
-    private final RecentTimes recentTimes;
     private final Loop clocks;
     private final LagAllowance allowance;
     private final Set<TopicId> firstTopics;
-    private Map<TopicId, List<Hosted>> hosted = Map.of();
+
     private Map<TopicPartition, Findings> lastFindings = Map.of();
     private @Nullable Sampled sampled;
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
     public BrokerSource(
-            Catalog catalog,
-            Map<LaneId, Lane> lanes,
-            ProgressSource groups,
-            RecentTimes recentTimes,
-            Loop clocks,
-            LagAllowance allowance) {
+            Catalog catalog, Map<LaneId, Lane> lanes, ProgressSource groups, Loop clocks, LagAllowance allowance) {
         this.allowance = allowance;
         this.catalog = catalog;
         this.lanes = lanes;
         this.groups = groups;
-        this.recentTimes = recentTimes;
         this.clocks = clocks;
         firstTopics = catalog.topics().stream().map(Topic::id).collect(Collectors.toSet());
     }
 
-    /** What a topic's partitions are called is kept from one pass to the next, so that no collection has to copy it again. */
-    @SuppressWarnings("ReferenceEquality") // The catalog replaces a topic that changes.
     private Census newCensus() {
-        Map<TopicId, List<Hosted>> current = new LinkedHashMap<>();
-        for (Topic topic : catalog.topics()) {
-            List<Hosted> known = hosted.get(topic.id());
-            current.put(topic.id(), known != null && known.get(0).topic() == topic ? known : Hosted.allOf(topic));
-        }
-        hosted = current;
+        Map<TopicId, List<Hosted>> hosted = new LinkedHashMap<>();
+        catalog.topics().forEach(topic -> hosted.put(topic.id(), Hosted.allOf(topic)));
         return new Census(hosted, lanes, firstTopics, clocks.nowNanos());
     }
 
@@ -117,7 +103,7 @@ public final class BrokerSource implements LagSource {
         Census census = newCensus();
         census.readLogs();
         census.addCommits(progress(true), groups.allOnline(), true, allowance);
-        Map<TopicPartition, Findings> findings = Search.through(census, lastFindings, recentTimes);
+        Map<TopicPartition, Findings> findings = Search.through(census, lastFindings);
         lastFindings = findings;
         if (unchangedAtNanos().isEmpty()) {
             // A commit could move back, and pass for one that had not moved since the sample.

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.GroupProgress;
 import dev.weir.broker.group.TopicCommits;
-import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.PartitionMap;
@@ -82,7 +81,6 @@ final class Census {
 
     /** With all rows, a group also has one for each partition of its topics in which it has not committed. */
     void addCommits(List<GroupProgress> groups, boolean allOnline, boolean allRows, LagAllowance allowance) {
-        Courtesy courtesy = new Courtesy();
         List<GroupProgress> kept = allowance.groupsThatFit(groups, this::topicsOf);
         if (kept.size() < groups.size()) {
             problems.add(
@@ -91,7 +89,6 @@ final class Census {
         }
         for (GroupProgress group : kept) {
             add(group, allRows);
-            courtesy.giveWay();
         }
         if (!allOnline) {
             problems.add("Groups may be missing, because a coordinator lane is offline");

@@ -1,7 +1,6 @@
 package dev.weir.broker.lag;
 
 import dev.weir.lag.Amount;
-import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.Backlog;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.partition.Survey;
@@ -12,7 +11,7 @@ import java.util.Set;
 
 /**
  * What was found beside the commits in one partition. It holds until the partition changes, whatever the time. The next
- * search then writes over it, since new objects that outlive a report would lengthen every garbage collection.
+ * search then writes over it.
  */
 final class Findings {
     private enum Column {
@@ -40,10 +39,9 @@ final class Findings {
     }
 
     /** Blocks. After a failure it holds for no commit. */
-    void search(Bounds current, Survey survey, Set<Long> commits, Courtesy courtesy) throws IOException {
+    void search(Bounds current, Survey survey, Set<Long> commits) throws IOException {
         complete = false;
-        // Equal bounds that are already old cost a collection nothing.
-        bounds = bounds.equals(current) ? bounds : current;
+        bounds = current;
         rows = commits.size();
         cells = cells.length == rows * COLUMNS ? cells : new long[rows * COLUMNS];
         int filled = 0;
@@ -55,7 +53,6 @@ final class Findings {
         for (int row = 0; row < rows; row++) {
             fill(row, survey);
             anyUnread |= get(Column.UNREAD_RECORDS, row) > 0;
-            courtesy.giveWay();
         }
         newestTimestamp = anyUnread ? timestampOf(survey.lastBefore(bounds.stable())) : Backlog.UNKNOWN;
         complete = true;

@@ -3,10 +3,8 @@ package dev.weir.broker.lag;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.PartitionMap;
 import dev.weir.log.archive.StoreUnavailableException;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Survey;
@@ -31,10 +29,9 @@ final class Search {
     private final Map<TopicPartition, Set<Long>> commits;
     private final Map<TopicPartition, Findings> earlier;
     private final Map<TopicPartition, Findings> findings = new PartitionMap<>();
-    private final Courtesy courtesy = new Courtesy();
 
     /** Not kept for the next search, because a loop that answered this one too late would still write to them. */
-    private final ReadWindows windows;
+    private final ReadWindows windows = new ReadWindows();
 
     /** A partition as its loop saw it. There is no survey if the earlier findings still hold. */
     private record Snapshot(
@@ -45,17 +42,15 @@ final class Search {
 
     private record Failure(Hosted partition, IOException cause) {}
 
-    private Search(Census census, Map<TopicPartition, Findings> earlier, RecentTimes recentTimes) {
-        windows = new ReadWindows(recentTimes);
+    private Search(Census census, Map<TopicPartition, Findings> earlier) {
         this.census = census;
         this.earlier = earlier;
         commits = census.positions().committedOffsets();
     }
 
     /** Blocks, and writes over the earlier findings. A partition that cannot be searched leaves the census's logs. */
-    static Map<TopicPartition, Findings> through(
-            Census census, Map<TopicPartition, Findings> earlier, RecentTimes recentTimes) {
-        Search search = new Search(census, earlier, recentTimes);
+    static Map<TopicPartition, Findings> through(Census census, Map<TopicPartition, Findings> earlier) {
+        Search search = new Search(census, earlier);
         census.byLane.forEach(search::searchLane);
         return search.findings;
     }
@@ -112,7 +107,7 @@ final class Search {
         Findings last = earlier.get(partition.name());
         Findings found = last != null ? last : new Findings(snapshot.bounds());
         if (snapshot.survey() != null) {
-            found.search(snapshot.bounds(), snapshot.survey(), commitsOf(partition), courtesy);
+            found.search(snapshot.bounds(), snapshot.survey(), commitsOf(partition));
         }
         findings.put(partition.name(), found);
         census.updateEnd(partition, snapshot.bounds(), snapshot.nanos());

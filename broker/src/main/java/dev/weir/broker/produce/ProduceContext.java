@@ -3,16 +3,15 @@ package dev.weir.broker.produce;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.link.Enroller;
 import dev.weir.log.LaneId;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.lane.Lane;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What every Produce request shares. */
-record ProduceContext(Router router, Enroller enroller, RecentTimes recentTimes, Map<LaneId, TransactionGate> gates) {
+record ProduceContext(Router router, Enroller enroller, Map<LaneId, TransactionGate> gates) {
 
-    static ProduceContext of(Router router, Enroller enroller, RecentTimes recentTimes) {
-        return new ProduceContext(router, enroller, recentTimes, new ConcurrentHashMap<>());
+    static ProduceContext of(Router router, Enroller enroller) {
+        return new ProduceContext(router, enroller, new ConcurrentHashMap<>());
     }
 
     /** Call it on the lane's loop. Each term has its own. */

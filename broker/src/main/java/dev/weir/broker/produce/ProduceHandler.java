@@ -6,7 +6,6 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.broker.route.Router;
 import dev.weir.broker.transaction.link.Enroller;
 import dev.weir.log.batch.BatchValidator;
-import dev.weir.log.batch.RecentTimes;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 
@@ -22,8 +21,8 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
     private final ProduceContext context;
     private final ThreadLocal<BatchValidator> validators;
 
-    public ProduceHandler(Router router, Enroller enroller, RecentTimes recentTimes) {
-        context = ProduceContext.of(router, enroller, recentTimes);
+    public ProduceHandler(Router router, Enroller enroller) {
+        context = ProduceContext.of(router, enroller);
         validators = ThreadLocal.withInitial(BatchValidator::new);
     }
 

@@ -149,9 +149,7 @@ final class Production {
                 policy.writeCaching(),
                 () -> fence.blocks(route.partition(), requestNumber));
         BatchHeader header = new BatchHeader(batch, batch.position());
-        if (policy.timestampType() == TimestampType.CREATE_TIME) {
-            context.recentTimes().note(header, validator.times());
-        }
+
         if (header.isTransactional()) {
             return planInTransaction(route, ProducerIdentity.of(header), append, answer);
         }

@@ -1,6 +1,5 @@
 package dev.weir.broker.stats;
 
-import dev.weir.lag.Courtesy;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -47,7 +46,6 @@ public final class DiskUsage {
 
     private static final class Tally extends SimpleFileVisitor<Path> {
         final Map<FileRole, Long> bytes = new EnumMap<>(FileRole.class);
-        final Courtesy courtesy = new Courtesy();
         long files;
 
         Tally() {
@@ -60,7 +58,6 @@ public final class DiskUsage {
         public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
             bytes.merge(FileRole.of(file), attributes.size(), Long::sum);
             files++;
-            courtesy.giveWay();
             return FileVisitResult.CONTINUE;
         }
 

@@ -21,7 +21,6 @@ import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.Storage;
 import dev.weir.log.lane.TopicUpdate;
@@ -167,7 +166,7 @@ final class TransactionRig implements Catalog {
         handlers.addAll(groups.handlers());
         handlers.addAll(transactions.handlers(router));
         handlers.add(groups.transactions().commitHandler(this, asking));
-        handlers.add(new ProduceHandler(router, asking, new RecentTimes(0)));
+        handlers.add(new ProduceHandler(router, asking));
     }
 
     private Map<LaneId, Lane> only(List<LaneId> ids) {

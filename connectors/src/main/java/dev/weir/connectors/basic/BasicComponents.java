@@ -15,7 +15,10 @@ import java.util.Map;
 /** Lists the components of this package. */
 public final class BasicComponents implements ComponentProvider {
     private static final Component DROP = Component.output(
-            "drop", "Accepts every message, and writes none.", Type.fieldless(), (config, context) -> writing(batch -> {}));
+            "drop",
+            "Accepts every message, and writes none.",
+            Type.fieldless(),
+            (config, context) -> writing(batch -> {}));
 
     private static final Component REJECT = Component.output(
             "reject",

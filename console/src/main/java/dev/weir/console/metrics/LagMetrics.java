@@ -1,7 +1,6 @@
 package dev.weir.console.metrics;
 
 import dev.weir.lag.Amount;
-import dev.weir.lag.Courtesy;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A report as slices of families, each made only when it is written. Until then they keep arrays of values, and not the
- * report: a collection during the writing would have to copy each of its objects, while the shards wait. A figure that is null
+ * report, which a slow scraper would otherwise keep in memory. A figure that is null
  * has no series, rather than a 0 or a NaN.
  */
 final class LagMetrics {
@@ -37,8 +36,8 @@ final class LagMetrics {
     private static final int SUBJECTS_PER_SLICE = 1000;
 
     /** Two lists of one length. */
-    private record Labelled<T>(List<T> subjects, List<SeriesLabels> labels) {
-        static <T> Labelled<T> by(List<T> subjects, Function<T, SeriesLabels> labelsOf) {
+    private record Labelled<T>(List<T> subjects, List<Labels> labels) {
+        static <T> Labelled<T> by(List<T> subjects, Function<T, Labels> labelsOf) {
             return new Labelled<>(subjects, subjects.stream().map(labelsOf).toList());
         }
     }
@@ -48,7 +47,6 @@ final class LagMetrics {
     }
 
     private final Queue<Supplier<MetricSnapshot>> slices;
-    private final Courtesy courtesy = new Courtesy();
 
     /** Adds to the queue, where the slices of one family are neighbours. */
     LagMetrics(Queue<Supplier<MetricSnapshot>> slices) {
@@ -61,7 +59,7 @@ final class LagMetrics {
         addTotals("weir_group_topic_", " Over a group's partitions of one topic.", report.byTopic());
         addProduction(
                 "weir_topic_",
-                Labelled.by(report.productionByTopic(), topic -> new SeriesLabels(null, topic.topic())),
+                Labelled.by(report.productionByTopic(), topic -> Labels.of("topic", topic.topic())),
                 TopicProduction::producedRecords,
                 TopicProduction::rate);
     }
@@ -71,18 +69,27 @@ final class LagMetrics {
                 prefix,
                 extent,
                 Figure.OF_A_TOTAL,
-                Labelled.by(totals, total -> new SeriesLabels(total.group(), total.topic())),
+                Labelled.by(
+                        totals,
+                        total -> total.topic() == null
+                                ? Labels.of("group", total.group())
+                                : Labels.of("group", total.group(), "topic", total.topic())),
                 Total::standing);
     }
 
-    void addPartitions(LagReport report, RecentLabels recent) {
-        Labelled<LagRow> rows = new Labelled<>(report.rows(), recent.ofRows(report.rows()));
+    void addPartitions(LagReport report) {
+        Labelled<LagRow> rows = Labelled.by(
+                report.rows(),
+                row -> Labels.of(
+                        "group", row.group(), "topic", row.topic(), "partition", Integer.toString(row.partition())));
         addValues("weir_group_committed_offset", "The group's commit.", rows, row -> valueOf(row.committedOffset()));
         addValues("weir_group_end_offset", "The partition's end offset.", rows, row -> valueOf(row.endOffset()));
         addStandings("weir_group_", "", Figure.OF_A_PARTITION, rows, LagRow::standing);
         addProduction(
                 "weir_partition_",
-                new Labelled<>(report.production(), recent.ofProduction(report.production())),
+                Labelled.by(
+                        report.production(),
+                        part -> Labels.of("topic", part.topic(), "partition", Integer.toString(part.partition()))),
                 Production::producedRecords,
                 Production::rate);
     }
@@ -110,7 +117,7 @@ final class LagMetrics {
             List<Labels> series = new ArrayList<>(subjects.size());
             for (int i = 0; i < subjects.size(); i++) {
                 Status status = standingOf.apply(subjects.get(i)).status();
-                series.add(labels.get(i).withStatus(status == null ? "unknown" : status.field()));
+                series.add(labels.get(i).add("status", status == null ? "unknown" : status.field()));
             }
             slices.add(() -> new GaugeSnapshot(
                     family, series.stream().map(each -> gauge(1, each)).toList()));
@@ -125,7 +132,7 @@ final class LagMetrics {
                 List<GaugeDataPointSnapshot> points = new ArrayList<>();
                 for (int i = 0; i < fields.size(); i++) {
                     for (String field : fields.get(i)) {
-                        points.add(gauge(1, labels.get(i).plain().add("field", field)));
+                        points.add(gauge(1, labels.get(i).add("field", field)));
                     }
                 }
                 return new GaugeSnapshot(family, points);
@@ -157,12 +164,11 @@ final class LagMetrics {
         });
     }
 
-    private <T> void forEachSlice(Labelled<T> all, BiConsumer<List<T>, List<SeriesLabels>> action) {
+    private <T> void forEachSlice(Labelled<T> all, BiConsumer<List<T>, List<Labels>> action) {
         int count = all.subjects().size();
         for (int from = 0; from < count; from += SUBJECTS_PER_SLICE) {
             int to = Math.min(count, from + SUBJECTS_PER_SLICE);
             action.accept(all.subjects().subList(from, to), all.labels().subList(from, to));
-            courtesy.giveWay();
         }
     }
 
@@ -171,11 +177,11 @@ final class LagMetrics {
     }
 
     /** A subject whose value is NaN has no series. */
-    private static <P> List<P> pointsOf(double[] values, List<SeriesLabels> labels, Point<P> point) {
+    private static <P> List<P> pointsOf(double[] values, List<Labels> labels, Point<P> point) {
         List<P> points = new ArrayList<>(values.length);
         for (int i = 0; i < values.length; i++) {
             if (!Double.isNaN(values[i])) {
-                points.add(point.of(values[i], labels.get(i).plain()));
+                points.add(point.of(values[i], labels.get(i)));
             }
         }
         return points;

@@ -1,7 +1,6 @@
 package dev.weir.console.metrics;
 
 import dev.weir.console.http.Response;
-import dev.weir.lag.Courtesy;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -14,7 +13,6 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,12 +29,9 @@ public final class Scrape implements Response.Body {
     private final PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
     private final Queue<Supplier<MetricSnapshot>> slices = new ArrayDeque<>();
 
-    /** Begun with the writing, so that the wait for lag does not count as work. */
-    private @Nullable Courtesy courtesy;
-
     private String lastFamily = "";
 
-    public void addLag(Supplier<LagReport> lag, boolean withPartitions, RecentLabels recent) {
+    public void addLag(Supplier<LagReport> lag, boolean withPartitions) {
         Families families = new Families();
         long beganNanos = System.nanoTime();
         try {
@@ -56,7 +51,7 @@ public final class Scrape implements Response.Body {
             LagMetrics metrics = new LagMetrics(slices);
             metrics.addTotals(report);
             if (withPartitions) {
-                metrics.addPartitions(report, recent);
+                metrics.addPartitions(report);
             }
         } catch (LagUnavailableException failure) {
             families.gauge(UP, UP_HELP, Labels.EMPTY, 0);
@@ -74,12 +69,11 @@ public final class Scrape implements Response.Body {
 
     @Override
     public boolean writeNext(OutputStream out) throws IOException {
-        courtesy = courtesy == null ? new Courtesy() : courtesy;
         for (int series = 0; series < SERIES_PER_PIECE && !slices.isEmpty(); ) {
             MetricSnapshot slice = slices.remove().get();
             if (!slice.getDataPoints().isEmpty()) {
                 String family = slice.getMetadata().getName();
-                writer.write(new SliceOutput(out, family.equals(lastFamily), courtesy), MetricSnapshots.of(slice));
+                writer.write(new SliceOutput(out, family.equals(lastFamily)), MetricSnapshots.of(slice));
                 lastFamily = family;
                 series += slice.getDataPoints().size();
             }
@@ -90,11 +84,9 @@ public final class Scrape implements Response.Body {
     /** The client begins each slice with the HELP and TYPE lines, which a family may have only once. */
     private static final class SliceOutput extends OutputStream {
         private final OutputStream out;
-        private final Courtesy courtesy;
         private int linesToSkip;
 
-        SliceOutput(OutputStream out, boolean continuesFamily, Courtesy courtesy) {
-            this.courtesy = courtesy;
+        SliceOutput(OutputStream out, boolean continuesFamily) {
             this.out = out;
             linesToSkip = continuesFamily ? 2 : 0;
         }
@@ -111,7 +103,6 @@ public final class Scrape implements Response.Body {
                 linesToSkip -= bytes[from++] == '\n' ? 1 : 0;
             }
             out.write(bytes, from, offset + length - from);
-            courtesy.giveWay();
         }
     }
 }

@@ -39,7 +39,7 @@ class ScrapeTest {
     @Test
     void theReportIsGarbageBeforeTheFirstLineIsWritten() throws IOException {
         Scrape scrape = new Scrape();
-        scrape.addLag(this::report, true, new RecentLabels());
+        scrape.addLag(this::report, true);
 
         await().untilAsserted(() -> {
             System.gc();

@@ -2,7 +2,6 @@ package dev.weir.lag.monitor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.lag.Courtesy;
 import dev.weir.lag.source.Commit;
 import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.PartitionMap;
@@ -35,7 +34,7 @@ final class History {
         return sampling;
     }
 
-    void add(Positions positions, Courtesy courtesy) {
+    void add(Positions positions) {
         looks++;
         sampling = Sampling.of(
                 window,
@@ -44,14 +43,12 @@ final class History {
         Map<TopicPartition, Log> current = new PartitionMap<>();
         positions.logs().forEach((partition, position) -> {
             current.put(partition, advance(partition, position));
-            courtesy.giveWay();
         });
         for (Commit commit : positions.commits()) {
             LogPosition position = positions.logs().get(commit.partition());
             if (position != null && commit.exists()) {
                 requireNonNull(current.get(commit.partition())).advance(commit, position, sampling, looks);
             }
-            courtesy.giveWay();
         }
         current.forEach((partition, log) -> log.forgetReadersAbsentFrom(looks));
         logs = current;

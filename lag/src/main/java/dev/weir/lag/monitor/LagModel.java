@@ -3,7 +3,6 @@ package dev.weir.lag.monitor;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.Amount;
-import dev.weir.lag.Courtesy;
 import dev.weir.lag.Figure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
@@ -50,7 +49,7 @@ public final class LagModel {
             unchangedAtNanos = unchanged;
         } else {
             Positions positions = source.positions();
-            remember(positions, new Courtesy());
+            remember(positions);
             movedAtNanos = positions.lookedAtNanos();
         }
     }
@@ -60,10 +59,10 @@ public final class LagModel {
         return movedAtNanos;
     }
 
-    private void remember(Positions positions, Courtesy courtesy) {
+    private void remember(Positions positions) {
         unchangedAtNanos.ifPresent(history::standStillUntil);
         unchangedAtNanos = OptionalLong.empty();
-        history.add(positions, courtesy);
+        history.add(positions);
     }
 
     /** When to sample again. A late or missed sample makes rates cover more time, and no less right. */
@@ -74,12 +73,10 @@ public final class LagModel {
     public LagReport report() {
         Observation observation = source.observe();
         Positions positions = observation.positions();
-        Courtesy courtesy = new Courtesy();
-        remember(positions, courtesy);
+        remember(positions);
         List<LagRow> rows = new ArrayList<>(positions.commits().size());
         for (Commit commit : positions.commits()) {
             rows.add(rowOf(commit, observation));
-            courtesy.giveWay();
         }
         List<Production> production = new ArrayList<>(positions.logs().size());
         positions

@@ -18,7 +18,6 @@ public final class BatchValidator {
     /** The report on a record is many times its size. */
     private static final int MAX_CULPRITS = 1000;
 
-    private final TimeRuns times = new TimeRuns();
     private long decompressedBytes;
 
     /** Renews the allowance for decompressed bytes, which all the batches of a request share. */
@@ -54,11 +53,6 @@ public final class BatchValidator {
             // Each codec has its own exceptions for bad input, most of them unchecked.
             return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch does not decompress: " + failure.getMessage());
         }
-    }
-
-    /** Of the batch that has just been found good. */
-    public TimeRuns times() {
-        return times;
     }
 
     private static @Nullable Rejection checkFraming(ByteBuffer bytes) {
@@ -120,7 +114,7 @@ public final class BatchValidator {
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
         List<Rejection.Culprit> culprits = List.of();
-        times.clear();
+
         for (int index = 0, count = batch.recordCount(); index < count; index++) {
             try {
                 if (!records.nextWithin(maxBytes)) {
@@ -132,7 +126,7 @@ public final class BatchValidator {
                 return Rejection.of(List.of(new Rejection.Culprit(
                         index, Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage())));
             }
-            times.add(records.timestampDelta());
+
             long timestamp = baseTimestamp + records.timestampDelta();
             Rejection.Culprit culprit = checkRecord(records, index, timestamp, rules);
             if (culprit != null) {

@@ -7,10 +7,12 @@ import org.apache.kafka.common.utils.internals.ByteBufferInputStream;
 
 /** The decoder that the stock client uses, with the limit of {@link EmptyStreams}. */
 final class GzipStreams extends GZIPInputStream {
+    private static final int INPUT_BYTES = 8 * 1024;
+
     private int nestedReads;
 
-    GzipStreams(ByteBuffer compressed, int inputBytes) throws IOException {
-        super(new ByteBufferInputStream(compressed), inputBytes);
+    GzipStreams(ByteBuffer compressed) throws IOException {
+        super(new ByteBufferInputStream(compressed), INPUT_BYTES);
     }
 
     @Override

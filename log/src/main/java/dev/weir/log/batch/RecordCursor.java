@@ -1,5 +1,6 @@
 package dev.weir.log.batch;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,10 +12,8 @@ import org.apache.kafka.common.utils.internals.ByteUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through a batch's records without making objects of them. Compressed ones pass through a small window. */
-final class RecordCursor implements TimeCursor {
+final class RecordCursor implements Closeable {
     private static final int WINDOW_BYTES = 16 * 1024;
-    private static final int STOCK_GZIP_INPUT_BYTES = 8 * 1024;
-    private static final int SMALL_GZIP_INPUT_BYTES = 1024;
 
     /** A record's length, attributes and timestamp. */
     private static final int MAX_PREFIX_BYTES = 5 + 1 + 10;
@@ -33,17 +32,15 @@ final class RecordCursor implements TimeCursor {
 
     /** Decompresses as the stock client does, so what passes here is what a consumer can read. */
     RecordCursor(BatchHeader batch) throws IOException {
-        this(batch, stockStream(batch));
-    }
-
-    /** For a checked batch in a heap buffer. It leaves no garbage to speak of. */
-    static RecordCursor overStored(BatchHeader batch) throws IOException {
-        InputStream decompressed = switch (CompressionType.forId(batch.codecId())) {
-            case GZIP -> new GzipStreams(batch.records(), SMALL_GZIP_INPUT_BYTES);
-            case SNAPPY -> new SnappyBlocks(batch.records());
-            case NONE, LZ4, ZSTD -> stockStream(batch);
-        };
-        return new RecordCursor(batch, decompressed);
+        decompressed = stockStream(batch);
+        if (decompressed == null) {
+            window = batch.bytes();
+            at = batch.start() + BatchHeader.BYTES;
+            limit = batch.start() + batch.sizeInBytes();
+            bytesBeforeWindow = -at;
+        } else {
+            window = CodecBuffers.ofThisThread().get(WINDOW_BYTES);
+        }
     }
 
     private static @Nullable InputStream stockStream(BatchHeader batch) throws IOException {
@@ -53,24 +50,12 @@ final class RecordCursor implements TimeCursor {
         }
         return switch (codec) {
             case NONE -> null;
-            case GZIP -> new GzipStreams(batch.records(), STOCK_GZIP_INPUT_BYTES);
+            case GZIP -> new GzipStreams(batch.records());
             case SNAPPY, LZ4, ZSTD ->
                 Compression.of(codec)
                         .build()
                         .wrapForInput(batch.records(), BatchHeader.MAGIC, CodecBuffers.ofThisThread());
         };
-    }
-
-    private RecordCursor(BatchHeader batch, @Nullable InputStream decompressed) {
-        this.decompressed = decompressed;
-        if (decompressed == null) {
-            window = batch.bytes();
-            at = batch.start() + BatchHeader.BYTES;
-            limit = batch.start() + batch.sizeInBytes();
-            bytesBeforeWindow = -at;
-        } else {
-            window = CodecBuffers.ofThisThread().get(WINDOW_BYTES);
-        }
     }
 
     /**
@@ -105,8 +90,7 @@ final class RecordCursor implements TimeCursor {
     }
 
     /** Moves over the next record of a checked batch. Reads only its timestamp and offset. */
-    @Override
-    public void skipNext() throws IOException {
+    void skipNext() throws IOException {
         int length = readVarint();
         long end = bytesRead() + length;
         readByte();
@@ -115,8 +99,8 @@ final class RecordCursor implements TimeCursor {
         skip((int) (end - bytesRead()), null);
     }
 
-    @Override
-    public void skipUnread(int records) throws IOException {
+    /** Leaves the two deltas unknown until the next {@link #skipNext}. */
+    void skipUnread(int records) throws IOException {
         for (int left = records; left > 0; left--) {
             skip(readVarint(), null);
         }
@@ -148,13 +132,11 @@ final class RecordCursor implements TimeCursor {
         }
     }
 
-    @Override
-    public int offsetDelta() {
+    int offsetDelta() {
         return offsetDelta;
     }
 
-    @Override
-    public long timestampDelta() {
+    long timestampDelta() {
         return timestampDelta;
     }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class RecordTimes implements AutoCloseable {
     private final BatchHeader batch;
     private final int recordCount;
-    private final @Nullable ByteBuffer runs;
 
     /** At the first record that has not been passed, while there is one. */
-    private @Nullable TimeCursor cursor;
+    private @Nullable RecordCursor cursor;
 
     private int passed;
     private int lastPassedOffsetDelta;
@@ -26,13 +24,7 @@ public final class RecordTimes implements AutoCloseable {
 
     /** The batch must be whole in a heap buffer. */
     public RecordTimes(BatchHeader batch) {
-        // Readers give each record the append time of its batch, so the records need only be read for their offsets.
-        this(batch, batch.hasLogAppendTime() && !batch.hasGaps() ? TimeRuns.oneRun(batch.recordCount()) : null);
-    }
 
-    /** With its {@link TimeRuns}, the batch's header is enough. */
-    RecordTimes(BatchHeader batch, @Nullable ByteBuffer runs) {
-        this.runs = runs;
         this.batch = batch;
         recordCount = batch.recordCount();
     }
@@ -72,7 +64,7 @@ public final class RecordTimes implements AutoCloseable {
         long baseOffset = batch.baseOffset();
         if (cursor == null || (passed > 0 && baseOffset + lastPassedOffsetDelta >= offset)) {
             close();
-            cursor = runs == null ? RecordCursor.overStored(batch) : new TimeRuns.Cursor(runs);
+            cursor = new RecordCursor(batch);
             passed = 0;
             readRecord();
         }
@@ -105,7 +97,7 @@ public final class RecordTimes implements AutoCloseable {
         return passed < recordCount;
     }
 
-    private TimeCursor cursor() {
+    private RecordCursor cursor() {
         return requireNonNull(cursor);
     }
 
@@ -121,7 +113,7 @@ public final class RecordTimes implements AutoCloseable {
     /** Frees the decompressor without reading the batch, whose buffer may be in other use by now. More lookups may follow. */
     @Override
     public void close() {
-        TimeCursor open = cursor;
+        RecordCursor open = cursor;
         cursor = null;
         if (open != null) {
             try {

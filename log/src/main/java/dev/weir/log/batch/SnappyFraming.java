@@ -20,7 +20,7 @@ final class SnappyFraming {
     private boolean rawBlockIsNext;
     private int at;
 
-    SnappyFraming(ByteBuffer stream) {
+    private SnappyFraming(ByteBuffer stream) {
         this.stream = stream;
         rawBlockIsNext = !hasXerialHeader(stream, 0);
     }
@@ -30,8 +30,7 @@ final class SnappyFraming {
         while (framing.nextBlock() != null) {}
     }
 
-    @Nullable
-    ByteBuffer nextBlock() throws IOException {
+    private @Nullable ByteBuffer nextBlock() throws IOException {
         if (rawBlockIsNext) {
             rawBlockIsNext = false;
             at = stream.limit();

@@ -1,7 +1,5 @@
 package dev.weir.log.segment;
 
-import dev.weir.log.batch.KnownTimes;
-import dev.weir.log.batch.RecentTimes;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,19 +15,7 @@ public final class ReadWindows implements AutoCloseable {
     final Window data = new Window(pass);
     final Window index = new Window(pass);
 
-    /** Its answer goes with the window on the data. */
-    final @Nullable KnownTimes knownTimes;
-
     private ByteBuffer copies = ByteBuffer.allocate(0);
-
-    /** For searches that read every batch that they look into. */
-    ReadWindows() {
-        knownTimes = null;
-    }
-
-    public ReadWindows(RecentTimes recent) {
-        knownTimes = new KnownTimes(recent);
-    }
 
     /** The room is the caller's until {@link #close}. */
     ByteBuffer roomForCopy(int length) {

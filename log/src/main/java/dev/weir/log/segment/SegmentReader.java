@@ -1,7 +1,6 @@
 package dev.weir.log.segment;
 
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.batch.KnownTimes;
 import dev.weir.log.batch.RecordTimes;
 import java.io.IOException;
 import java.util.function.Predicate;
@@ -32,7 +31,6 @@ final class SegmentReader implements AutoCloseable {
     private final FileWindow index;
     private final boolean mayHaveGaps;
     private final boolean serial;
-    private final @Nullable KnownTimes knownTimes;
 
     /** The row that the last search ended at, its number, and the row after it. Kept only for searches in a row. */
     private @Nullable IndexRow found;
@@ -55,7 +53,7 @@ final class SegmentReader implements AutoCloseable {
             SegmentView.Part index,
             @Nullable ReadWindows windows) {
         this.serial = windows != null;
-        this.knownTimes = windows == null ? null : windows.knownTimes;
+
         this.baseOffset = baseOffset;
         this.extent = extent;
         this.lastRow = lastRow;
@@ -282,10 +280,8 @@ final class SegmentReader implements AutoCloseable {
     RecordTimes timesAt(int position) throws IOException {
         if (times == null || openedAt(position) == null) {
             dropTimes();
-            BatchHeader batch = headerAt(position);
-            RecordTimes known = knownTimes == null ? null : knownTimes.of(batch);
-            opened = known != null ? batch : batchAt(position);
-            times = known != null ? known : new RecordTimes(opened);
+            opened = batchAt(position);
+            times = new RecordTimes(opened);
         }
         return times;
     }

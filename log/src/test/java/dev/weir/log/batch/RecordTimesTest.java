@@ -56,17 +56,6 @@ class RecordTimesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 7, RECORDS})
-    void timesThatWereNotedAnswerAsTheRecordsDo(int runLength) throws IOException {
-        Arrays.setAll(timestamps, offset -> timestamps[offset - offset % runLength]);
-        BatchHeader batch = batch(CompressionType.GZIP);
-        TimeRuns runs = new TimeRuns();
-        Arrays.stream(timestamps).forEach(timestamp -> runs.add(timestamp - batch.baseTimestamp()));
-
-        assertAnyLookupsAreRight(batch, new RecordTimes(batch, runs.encoded()));
-    }
-
-    @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void underAppendTimeEachRecordHasTheBatchsTimeAndItsOwnOffset(int offsetStep) throws IOException {
         MemoryRecordsBuilder builder = MemoryRecords.builder(

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DiskFile;
@@ -117,7 +116,7 @@ class HeaderDamageTest {
 
     private Question ofSurvey(SurveyQuestion question) {
         return () -> {
-            try (var windows = new ReadWindows(new RecentTimes(0))) {
+            try (var windows = new ReadWindows()) {
                 return question.ask(
                         new Survey(rig.partition(0), Retention.FOREVER, ONE_SEGMENT, rig.lane.time(), windows));
             }

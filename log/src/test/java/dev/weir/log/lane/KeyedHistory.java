@@ -3,7 +3,6 @@ package dev.weir.log.lane;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Backlog;
@@ -142,7 +141,7 @@ final class KeyedHistory {
     }
 
     private void checkLag(LaneRig rig, Partition log, List<Integer> visible, Random random) throws IOException {
-        try (var windows = new ReadWindows(new RecentTimes(0))) {
+        try (var windows = new ReadWindows()) {
             checkLag(
                     log,
                     new Survey(log, Retention.FOREVER, log.rollPolicy(), rig.lane.time(), windows),

@@ -2,7 +2,6 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.partition.Backlog;
 import dev.weir.log.partition.Partition;
 import dev.weir.log.partition.Retention;
@@ -32,7 +31,7 @@ class ReadCommittedTest {
     private final Transaction[] open = new Transaction[PRODUCERS];
     private final int[] sequences = new int[PRODUCERS];
     private final List<Transaction> aborted = new ArrayList<>();
-    private final ReadWindows windows = new ReadWindows(new RecentTimes(0));
+    private final ReadWindows windows = new ReadWindows();
     private LaneRig rig;
     private Random random;
     private long transactions;

@@ -3,7 +3,6 @@ package dev.weir.log.lane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.partition.Survey;
 import dev.weir.log.segment.ReadWindows;
@@ -25,7 +24,7 @@ class SurveyCostTest {
     private static final int LATER_RECORDS = 300;
 
     private final LaneRig rig = LaneRig.withPartitions(1, ONE_SEGMENT);
-    private final ReadWindows windows = new ReadWindows(new RecentTimes(0));
+    private final ReadWindows windows = new ReadWindows();
 
     SurveyCostTest() throws IOException {}
 

@@ -3,7 +3,6 @@ package dev.weir.log.lane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.partition.Backlog;
 import dev.weir.log.partition.Retention;
@@ -25,7 +24,7 @@ class SurveyTest {
     private static final RollPolicy ONE_SEGMENT = new RollPolicy(1 << 20, Long.MAX_VALUE);
 
     private final LaneRig rig = LaneRig.withPartitions(PARTITIONS, ONE_SEGMENT);
-    private final ReadWindows windows = new ReadWindows(new RecentTimes(0));
+    private final ReadWindows windows = new ReadWindows();
     private int records;
 
     SurveyTest() throws IOException {

@@ -2,7 +2,6 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.batch.RecentTimes;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.Partition;
@@ -67,7 +66,7 @@ class WrongClockTest {
 
     private long waitMillisAt(int partition, long offset) throws IOException {
         Partition log = rig.partition(partition);
-        try (var windows = new ReadWindows(new RecentTimes(0))) {
+        try (var windows = new ReadWindows()) {
             Survey survey = new Survey(log, AN_HOUR, ROLL, rig.lane.time(), windows);
             return now() - survey.backlogFrom(offset).orElseThrow().firstAppendMillis();
         }
