@@ -19,6 +19,7 @@
 
   <modules>
     <module>settings</module>
+    <module>node-settings</module>
     <module>bloblang</module>
     <module>log</module>
     <module>consumer</module>
@@ -97,6 +98,11 @@
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-node-settings</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>

@@ -1,6 +1,6 @@
 package dev.weir.broker;
 
-import dev.weir.broker.config.NodeSettings;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;

@@ -3,12 +3,11 @@ package dev.weir.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.broker.config.BrokerConfig;
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.testing.RawClient;
 import dev.weir.broker.testing.Requests;
 import dev.weir.broker.testing.TestBroker;
 import dev.weir.log.sim.Batches;
+import dev.weir.nodesettings.Endpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,13 +2,13 @@ package dev.weir.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.cli.logging.NodeLog;
 import dev.weir.cli.terminal.StopRequest;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.connectors.http.HttpListeners;
 import dev.weir.connectors.http.Reply;
 import dev.weir.embedded.Weir;
+import dev.weir.nodesettings.NodeSettings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;

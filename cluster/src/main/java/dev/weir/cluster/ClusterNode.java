@@ -3,8 +3,6 @@ package dev.weir.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.config.ClusterSettings;
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.host.Hosting;
 import dev.weir.broker.host.LagReports;
 import dev.weir.broker.host.NodeParts;
@@ -39,6 +37,8 @@ import dev.weir.log.TopicId;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.loop.Throttle;
+import dev.weir.nodesettings.ClusterSettings;
+import dev.weir.nodesettings.Endpoint;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;

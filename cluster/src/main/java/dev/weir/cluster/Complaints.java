@@ -1,12 +1,12 @@
 package dev.weir.cluster;
 
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.Peer;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.Member;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.Peer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

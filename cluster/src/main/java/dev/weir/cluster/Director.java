@@ -1,6 +1,5 @@
 package dev.weir.cluster;
 
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.MetadataMirror;
@@ -20,6 +19,7 @@ import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.Outcome;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.table.TableChange;
+import dev.weir.nodesettings.Endpoint;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.weir.cluster;
 
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.Peer;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.peer.Doorkeeper;
 import dev.weir.cluster.peer.Hello;
 import dev.weir.cluster.peer.Verdict;
 import dev.weir.log.disk.DataDirectory;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.Peer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package dev.weir.cluster;
 
-import dev.weir.broker.config.ClusterSettings;
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.SecuritySettings;
 import dev.weir.broker.tls.PemFiles;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.peer.PeerTls;
+import dev.weir.nodesettings.ClusterSettings;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package dev.weir.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.nodesettings.Endpoint;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

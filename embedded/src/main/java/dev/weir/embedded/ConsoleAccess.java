@@ -1,9 +1,9 @@
 package dev.weir.embedded;
 
-import dev.weir.broker.config.ConsoleSettings;
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.SecuritySettings;
 import dev.weir.console.source.Access;
+import dev.weir.nodesettings.ConsoleSettings;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,10 +1,10 @@
 package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
-import dev.weir.broker.config.ConsoleSettings;
-import dev.weir.broker.config.SecuritySettings;
 import dev.weir.console.http.Caller;
 import dev.weir.console.http.Refusal;
+import dev.weir.nodesettings.ConsoleSettings;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Jaas;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;

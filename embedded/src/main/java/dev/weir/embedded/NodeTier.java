@@ -1,10 +1,10 @@
 package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
-import dev.weir.broker.config.TierSettings;
 import dev.weir.console.metrics.Families;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.DataDirectory;
+import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Settings;
 import dev.weir.tier.StoreArchive;
 import dev.weir.tier.store.StoreException;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.Broker;
+import dev.weir.broker.BrokerConfig;
 import dev.weir.broker.StartupException;
-import dev.weir.broker.config.BrokerConfig;
-import dev.weir.broker.config.ClusterSettings;
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.Exposure;
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.cluster.ClusterNode;
+import dev.weir.nodesettings.ClusterSettings;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.Exposure;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Settings;
 import dev.weir.settings.Source;

@@ -63,6 +63,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.connectors..")
                 .layer("pipeline")
                 .definedBy("dev.weir.pipeline..")
+                .layer("node-settings")
+                .definedBy("dev.weir.nodesettings..")
                 .layer("settings")
                 .definedBy("dev.weir.settings..")
                 .whereLayer("cli")
@@ -75,17 +77,19 @@ class ArchitectureTest {
                         "broker",
                         "lag",
                         "consumer",
+                        "node-settings",
                         "settings")
                 .whereLayer("embedded")
-                .mayOnlyAccessLayers("cluster", "tier", "console", "pipeline", "broker", "lag", "log", "settings")
+                .mayOnlyAccessLayers(
+                        "cluster", "tier", "console", "pipeline", "broker", "lag", "log", "node-settings", "settings")
                 .whereLayer("cluster")
-                .mayOnlyAccessLayers("broker", "lag", "log", "settings")
+                .mayOnlyAccessLayers("broker", "lag", "log", "node-settings", "settings")
                 .whereLayer("tier")
-                .mayOnlyAccessLayers("broker", "log", "settings")
+                .mayOnlyAccessLayers("log", "node-settings", "settings")
                 .whereLayer("console")
                 .mayOnlyAccessLayers("lag")
                 .whereLayer("broker")
-                .mayOnlyAccessLayers("lag", "log", "settings")
+                .mayOnlyAccessLayers("lag", "log", "node-settings", "settings")
                 .whereLayer("lag")
                 .mayOnlyAccessLayers("consumer")
                 .whereLayer("consumer")
@@ -98,6 +102,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("pipeline", "bloblang", "consumer")
                 .whereLayer("pipeline")
                 .mayOnlyAccessLayers("bloblang", "settings")
+                .whereLayer("node-settings")
+                .mayOnlyAccessLayers("settings")
                 .whereLayer("settings")
                 .mayNotAccessAnyLayer()
                 .check(PRODUCT);
@@ -126,8 +132,8 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("dev.weir.cli..")
                 .should()
-                .dependOnClassesThat(resideInAPackage("dev.weir.broker..")
-                        .and(resideOutsideOfPackages("dev.weir.broker.config", "dev.weir.broker.audit")))
+                .dependOnClassesThat(
+                        resideInAPackage("dev.weir.broker..").and(resideOutsideOfPackages("dev.weir.broker.audit")))
                 .because("a node is started through dev.weir.embedded.Weir")
                 .check(PRODUCT);
     }

@@ -3,9 +3,9 @@ package dev.weir.systemtests;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.harness.Checkout;
 import dev.weir.harness.Links;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Source;

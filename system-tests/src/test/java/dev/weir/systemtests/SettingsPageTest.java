@@ -1,6 +1,6 @@
 package dev.weir.systemtests;
 
-import dev.weir.broker.config.NodeSettings;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.ReferenceTable;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;

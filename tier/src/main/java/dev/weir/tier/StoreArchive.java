@@ -1,7 +1,5 @@
 package dev.weir.tier;
 
-import dev.weir.broker.config.NodeSettings;
-import dev.weir.broker.config.TierSettings;
 import dev.weir.log.LaneId;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.archive.ArchivedObject;
@@ -10,6 +8,8 @@ import dev.weir.log.archive.StoreMark;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.loop.Background;
 import dev.weir.log.loop.Offload;
+import dev.weir.nodesettings.NodeSettings;
+import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Settings;
 import dev.weir.tier.store.DirectoryStore;
 import dev.weir.tier.store.ObjectStore;

@@ -1,11 +1,11 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.api.Gather;
-import dev.weir.broker.config.GroupSettings;
 import dev.weir.broker.metadata.ConfigureTopic;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.metadata.SettingsEdit;
 import dev.weir.broker.topicconfig.TopicDefaults;
+import dev.weir.nodesettings.GroupSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

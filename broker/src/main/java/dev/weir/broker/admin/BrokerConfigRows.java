@@ -1,9 +1,9 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.config.ClusterSettings;
-import dev.weir.broker.config.NodeSettings;
-import dev.weir.broker.config.SecuritySettings;
+import dev.weir.nodesettings.ClusterSettings;
+import dev.weir.nodesettings.NodeSettings;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import java.time.Duration;

@@ -6,7 +6,7 @@ import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topology;
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 import org.apache.kafka.clients.admin.EndpointType;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;

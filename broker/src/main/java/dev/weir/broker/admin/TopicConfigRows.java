@@ -2,9 +2,9 @@ package dev.weir.broker.admin;
 
 import static java.util.Map.entry;
 
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.broker.topicconfig.TopicSettings;
+import dev.weir.nodesettings.NodeSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

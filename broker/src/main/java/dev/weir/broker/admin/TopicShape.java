@@ -1,7 +1,7 @@
 package dev.weir.broker.admin;
 
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.metadata.CreateTopic;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package dev.weir.broker.api;
 
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 
 /**
  * One of the node's Kafka ports, as handlers see it.

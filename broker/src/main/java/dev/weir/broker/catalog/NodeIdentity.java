@@ -1,6 +1,6 @@
 package dev.weir.broker.catalog;
 
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

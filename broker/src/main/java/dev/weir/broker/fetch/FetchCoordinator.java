@@ -1,8 +1,8 @@
 package dev.weir.broker.fetch;
 
 import dev.weir.broker.api.Exchange;
-import dev.weir.broker.config.FetchReadStrategy;
 import dev.weir.log.loop.Loop;
+import dev.weir.nodesettings.FetchReadStrategy;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.weir.broker.fetch;
 
-import dev.weir.broker.config.FetchReadStrategy;
-import dev.weir.broker.config.NodeSettings;
+import dev.weir.nodesettings.FetchReadStrategy;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 
 /**

@@ -3,7 +3,6 @@ package dev.weir.broker.group;
 import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.group.store.ConsumerMemberRecord;
 import dev.weir.broker.group.store.GroupRecords;
@@ -16,6 +15,7 @@ import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.transaction.TransactionNumber;
+import dev.weir.nodesettings.LimitSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -5,7 +5,7 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.Exchange;
 import dev.weir.broker.catalog.Coordinators;
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;

@@ -1,8 +1,8 @@
 package dev.weir.broker.group;
 
-import dev.weir.broker.config.GroupSettings;
-import dev.weir.broker.config.LimitSettings;
-import dev.weir.broker.config.NodeSettings;
+import dev.weir.nodesettings.GroupSettings;
+import dev.weir.nodesettings.LimitSettings;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import java.util.Map;
 import java.util.function.Function;

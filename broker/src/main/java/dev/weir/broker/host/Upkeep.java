@@ -3,12 +3,12 @@ package dev.weir.broker.host;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.Replica;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.Retention;
+import dev.weir.nodesettings.NodeSettings;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 

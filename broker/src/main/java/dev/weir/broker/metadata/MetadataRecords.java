@@ -1,7 +1,6 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.access.store.AccessRecords;
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.broker.stored.UnreadableRecordException;
@@ -9,6 +8,7 @@ import dev.weir.broker.topicconfig.TopicPast;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.table.TableChange;
+import dev.weir.nodesettings.Endpoint;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,6 @@
 package dev.weir.broker.metadata;
 
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package dev.weir.broker.net;
 
-import dev.weir.broker.config.LimitSettings;
 import dev.weir.log.loop.Loop;
+import dev.weir.nodesettings.LimitSettings;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

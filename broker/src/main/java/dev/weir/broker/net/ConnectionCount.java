@@ -1,6 +1,6 @@
 package dev.weir.broker.net;
 
-import dev.weir.broker.config.LimitSettings;
+import dev.weir.nodesettings.LimitSettings;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;

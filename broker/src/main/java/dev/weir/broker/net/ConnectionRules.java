@@ -1,7 +1,7 @@
 package dev.weir.broker.net;
 
-import dev.weir.broker.config.LimitSettings;
-import dev.weir.broker.config.SecuritySettings;
+import dev.weir.nodesettings.LimitSettings;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 
 /** What the node's settings ask of each connection. */

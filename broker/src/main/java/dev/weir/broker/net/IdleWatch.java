@@ -1,8 +1,8 @@
 package dev.weir.broker.net;
 
 import dev.weir.broker.api.Login;
-import dev.weir.broker.config.LimitSettings;
 import dev.weir.log.loop.Loop;
+import dev.weir.nodesettings.LimitSettings;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;

@@ -1,9 +1,9 @@
 package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.config.SecuritySettings;
 import dev.weir.broker.metadata.Controller;
 import dev.weir.broker.route.Router;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.weir.broker.tls;
 
-import dev.weir.broker.config.SecuritySettings;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import io.netty.handler.ssl.ClientAuth;
 import java.nio.file.Path;

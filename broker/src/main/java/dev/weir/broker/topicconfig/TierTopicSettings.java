@@ -1,8 +1,8 @@
 package dev.weir.broker.topicconfig;
 
-import dev.weir.broker.config.TierSettings;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.partition.TierPolicy;
+import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Problem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;

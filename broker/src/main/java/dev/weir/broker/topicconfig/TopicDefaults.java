@@ -1,11 +1,11 @@
 package dev.weir.broker.topicconfig;
 
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.broker.config.NodeSettings;
-import dev.weir.broker.config.TierSettings;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.RollPolicy;
+import dev.weir.nodesettings.NodeSettings;
+import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Problem;
 import dev.weir.settings.Setting;

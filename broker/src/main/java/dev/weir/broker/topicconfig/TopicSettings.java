@@ -7,7 +7,7 @@ import static dev.weir.settings.ValueType.list;
 import static dev.weir.settings.ValueType.longInteger;
 import static dev.weir.settings.ValueType.oneOf;
 
-import dev.weir.broker.config.NodeSettings;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Setting;
 import dev.weir.settings.SettingCatalog;
 import java.util.Comparator;

@@ -2,13 +2,13 @@ package dev.weir.broker.transaction;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.broker.config.LimitSettings;
 import dev.weir.broker.transaction.state.Step;
 import dev.weir.broker.transaction.state.Transactor;
 import dev.weir.broker.transaction.state.TransactorRecords;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.Growth;
 import dev.weir.log.memory.StateKind;
+import dev.weir.nodesettings.LimitSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;

@@ -4,8 +4,8 @@ import static dev.weir.broker.admin.AdminRig.metadataOf;
 import static dev.weir.broker.admin.AdminRig.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.log.Outcome;
+import dev.weir.nodesettings.NodeSettings;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;

@@ -3,10 +3,10 @@ package dev.weir.broker.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.NodeSettings;
-import dev.weir.broker.config.SecuritySettings;
 import dev.weir.broker.topicconfig.TopicDefaults;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.NodeSettings;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.util.List;
 import java.util.Map;

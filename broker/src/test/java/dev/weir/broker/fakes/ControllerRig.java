@@ -3,13 +3,13 @@ package dev.weir.broker.fakes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.broker.metadata.CreateTopic;
 import dev.weir.broker.metadata.LeadingController;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.sim.Simulation;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,11 +2,11 @@ package dev.weir.broker.fetch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.FetchReadStrategy;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.transaction.Decision;
+import dev.weir.nodesettings.FetchReadStrategy;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -3,8 +3,8 @@ package dev.weir.broker.fetch;
 import static dev.weir.broker.testing.Requests.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.FetchReadStrategy;
 import dev.weir.broker.testing.Requests;
+import dev.weir.nodesettings.FetchReadStrategy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,6 @@ package dev.weir.broker.fetch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.FetchReadStrategy;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.compaction.CompactionPolicy;
@@ -13,6 +12,7 @@ import dev.weir.log.lane.Lane;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.sim.Batches;
+import dev.weir.nodesettings.FetchReadStrategy;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

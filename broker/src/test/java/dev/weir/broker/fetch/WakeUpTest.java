@@ -2,9 +2,9 @@ package dev.weir.broker.fetch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.FetchReadStrategy;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.sim.Batches;
+import dev.weir.nodesettings.FetchReadStrategy;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.weir.broker.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

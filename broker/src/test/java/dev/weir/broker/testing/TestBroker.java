@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.Broker;
-import dev.weir.broker.config.BrokerConfig;
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.NodeSettings;
-import dev.weir.broker.config.SecuritySettings;
+import dev.weir.broker.BrokerConfig;
 import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.LocalDisk;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.NodeSettings;
+import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Settings;
 import dev.weir.settings.Source;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.Retention;
 import dev.weir.log.segment.RollPolicy;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.ReferenceTable;
 import dev.weir.settings.Setting;
 import dev.weir.settings.SettingCatalog;

@@ -1,10 +1,10 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.broker.config.ClusterResource;
-import dev.weir.broker.config.Peer;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.Peer;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -1,10 +1,10 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.broker.config.ClusterResource;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.nodesettings.ClusterResource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

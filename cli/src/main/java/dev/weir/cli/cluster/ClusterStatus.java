@@ -2,12 +2,12 @@ package dev.weir.cli.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.config.ClusterResource;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Printout;
 import dev.weir.cli.terminal.Report;
 import dev.weir.cli.terminal.Table;
+import dev.weir.nodesettings.ClusterResource;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.broker.config.ClusterResource;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.nodesettings.ClusterResource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

@@ -1,9 +1,9 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.broker.config.ClusterResource;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.nodesettings.ClusterResource;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -1,6 +1,5 @@
 package dev.weir.cli.lag;
 
-import dev.weir.broker.config.Endpoint;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.console.Console;
@@ -10,6 +9,7 @@ import dev.weir.console.http.Protection;
 import dev.weir.console.source.Access;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
+import dev.weir.nodesettings.Endpoint;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -2,7 +2,6 @@ package dev.weir.cli.lag;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.broker.config.Endpoint;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Addresses;
@@ -17,6 +16,7 @@ import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.Scope;
 import dev.weir.lag.kafka.ClusterLag;
 import dev.weir.lag.monitor.LagModel;
+import dev.weir.nodesettings.Endpoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,15 +2,15 @@ package dev.weir.cli.serve;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.broker.config.ClusterSettings;
-import dev.weir.broker.config.Endpoint;
-import dev.weir.broker.config.Exposure;
 import dev.weir.cli.logging.NodeLog;
 import dev.weir.cli.terminal.Addresses;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.Weir;
 import dev.weir.embedded.WeirStartException;
+import dev.weir.nodesettings.ClusterSettings;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.Exposure;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;

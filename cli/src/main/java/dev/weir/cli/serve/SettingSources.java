@@ -1,7 +1,7 @@
 package dev.weir.cli.serve;
 
-import dev.weir.broker.config.NodeSettings;
 import dev.weir.cli.terminal.Failure;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Assignment;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;

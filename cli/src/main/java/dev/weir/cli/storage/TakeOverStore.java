@@ -1,10 +1,10 @@
 package dev.weir.cli.storage;
 
-import dev.weir.broker.config.TierSettings;
 import dev.weir.cli.serve.SettingSources;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.storage.StoreTakeOver;
+import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.weir.cli.terminal;
 
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 
 /** Reads the options that take HOST:PORT. */
 public final class Addresses {

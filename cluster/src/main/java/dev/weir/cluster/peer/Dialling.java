@@ -1,6 +1,6 @@
 package dev.weir.cluster.peer;
 
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;

@@ -2,7 +2,7 @@ package dev.weir.cluster.peer;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.config.Endpoint;
+import dev.weir.nodesettings.Endpoint;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;

@@ -1,8 +1,8 @@
 package dev.weir.cluster.peer;
 
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.PemFiles;
+import dev.weir.nodesettings.Endpoint;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.ClientAuth;
 import java.io.IOException;

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.config.ClusterResource;
-import dev.weir.broker.config.Peer;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
@@ -14,6 +12,8 @@ import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
 import dev.weir.log.Members;
+import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.Peer;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -3,13 +3,13 @@ package dev.weir.cluster.placement;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.Slots;
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.log.LaneId;
+import dev.weir.nodesettings.Endpoint;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;

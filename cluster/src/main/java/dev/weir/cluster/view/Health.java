@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.LaneView;
-import dev.weir.broker.config.ClusterResource;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
+import dev.weir.nodesettings.ClusterResource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

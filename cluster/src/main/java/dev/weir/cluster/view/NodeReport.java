@@ -1,13 +1,13 @@
 package dev.weir.cluster.view;
 
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.cluster.peer.Fields;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
 import dev.weir.log.Members;
+import dev.weir.nodesettings.Endpoint;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;

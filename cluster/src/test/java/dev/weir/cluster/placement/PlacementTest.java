@@ -2,11 +2,11 @@ package dev.weir.cluster.placement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.log.LaneId;
+import dev.weir.nodesettings.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;

@@ -3,7 +3,6 @@ package dev.weir.cluster.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.config.Endpoint;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.Layout;
 import dev.weir.cluster.raft.ReplicaDamage;
@@ -14,6 +13,7 @@ import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
 import dev.weir.log.Member;
 import dev.weir.log.Members;
+import dev.weir.nodesettings.Endpoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

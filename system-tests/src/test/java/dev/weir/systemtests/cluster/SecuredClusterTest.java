@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.broker.config.ClusterResource;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Identity;
 import dev.weir.harness.Ports;
 import dev.weir.harness.WeirProcess;
+import dev.weir.nodesettings.ClusterResource;
 import dev.weir.systemtests.CliFixture;
 import dev.weir.systemtests.Topics;
 import java.nio.file.Path;

@@ -18,7 +18,7 @@ public interface ConsumerHost {
 
     Catalog catalog();
 
-    /** Those of {@link dev.weir.broker.config.GroupSettings}, as they are now. */
+    /** Those of {@link dev.weir.nodesettings.GroupSettings}, as they are now. */
     Settings settings();
 
     /** Reports later, with {@link Errors#NONE} once the changes are durable, or else the error for the client. */

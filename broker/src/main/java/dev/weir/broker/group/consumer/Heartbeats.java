@@ -1,8 +1,8 @@
 package dev.weir.broker.group.consumer;
 
-import dev.weir.broker.config.GroupSettings;
 import dev.weir.broker.group.store.ConsumerMemberRecord;
 import dev.weir.broker.group.store.Subscription;
+import dev.weir.nodesettings.GroupSettings;
 import dev.weir.settings.Settings;
 import java.util.Map;
 import java.util.Objects;

@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 /** A host, not yet resolved, and a port. An IPv6 host is held without brackets. */
 public record Endpoint(String host, int port) {

@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 import dev.weir.settings.Settings;
 import java.net.InetAddress;

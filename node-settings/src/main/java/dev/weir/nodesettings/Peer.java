@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 import java.util.Set;
 import java.util.regex.Matcher;

@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 import dev.weir.settings.Setting;
 import dev.weir.settings.ValueType;

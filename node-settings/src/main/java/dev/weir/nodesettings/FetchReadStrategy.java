@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 /** How a fetch that is short of data waits for more. */
 public enum FetchReadStrategy {

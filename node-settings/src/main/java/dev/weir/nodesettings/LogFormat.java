@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 /** The form of the node's log messages. */
 public enum LogFormat {

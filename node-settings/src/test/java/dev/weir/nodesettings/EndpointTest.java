@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

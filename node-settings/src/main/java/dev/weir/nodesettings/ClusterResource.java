@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 import org.apache.kafka.common.config.ConfigResource;
 

@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 /** The least severe message that the node logs. */
 public enum LogLevel {

@@ -1,7 +1,9 @@
-package dev.weir.broker.config;
+package dev.weir.broker;
 
 import dev.weir.log.archive.Archive;
 import dev.weir.log.disk.DataDirectory;
+import dev.weir.nodesettings.Endpoint;
+import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 import static dev.weir.settings.ValueType.integer;
 

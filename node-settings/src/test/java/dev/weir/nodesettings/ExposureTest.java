@@ -1,14 +1,24 @@
-package dev.weir.broker.config;
+package dev.weir.nodesettings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.testing.TestBroker;
+import dev.weir.settings.Assignment;
+import dev.weir.settings.Settings;
+import dev.weir.settings.Source;
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ExposureTest {
+    private static Settings settingsOf(String assignments) {
+        return NodeSettings.CATALOG.parse(Stream.of(assignments.split(" "))
+                .map(text -> text.split("=", 2))
+                .map(parts -> new Assignment(parts[0], parts[1], new Source("test")))
+                .toList());
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             127.0.0.1 | default | shards=1                                                                   | ''
@@ -22,8 +32,7 @@ class ExposureTest {
             """)
     void aListenerBeyondLoopbackIsWarnedOfUnlessItIsProtected(
             String host, String listener, String settings, String expected) {
-        Optional<String> warning = Exposure.warning(
-                TestBroker.nodeSettings(settings.split(" ")), listener, new InetSocketAddress(host, 1));
+        Optional<String> warning = Exposure.warning(settingsOf(settings), listener, new InetSocketAddress(host, 1));
 
         assertThat(warning.isEmpty()).isEqualTo(expected.isEmpty());
         assertThat(warning.orElse("")).contains(expected);
@@ -50,8 +59,8 @@ class ExposureTest {
         0.0.0.0   | 0.0.0.0   | node_id=1 peers=1@192.0.2.1:4 allow_anonymous=true                 | ''
         """)
     void aPortBeyondLoopbackNeedsAuthenticationOrConsent(String kafka, String http, String settings, String expected) {
-        Optional<String> refusal = Exposure.refusal(
-                TestBroker.nodeSettings(settings.split(" ")), new Endpoint(kafka, 1), new Endpoint(http, 2));
+        Optional<String> refusal =
+                Exposure.refusal(settingsOf(settings), new Endpoint(kafka, 1), new Endpoint(http, 2));
 
         assertThat(refusal.isEmpty()).isEqualTo(expected.isEmpty());
         assertThat(refusal.orElse("")).contains(expected);
@@ -66,7 +75,6 @@ class ExposureTest {
         tls_client_ca_file=a acl_default=allow        | ALLOW
         """)
     void aclsDenyByDefaultWhereClientsAuthenticate(String settings, SecuritySettings.AclDefault expected) {
-        assertThat(SecuritySettings.aclDefault(TestBroker.nodeSettings(settings.split(" "))))
-                .isEqualTo(expected);
+        assertThat(SecuritySettings.aclDefault(settingsOf(settings))).isEqualTo(expected);
     }
 }
