@@ -8,33 +8,33 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.fetch.FetchStats;
-import dev.weir.broker.host.Hosting;
+import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.LagReports;
 import dev.weir.broker.host.NodeParts;
-import dev.weir.broker.host.Services;
+import dev.weir.broker.host.BrokerServices;
 import dev.weir.broker.lag.BrokerSource;
 import dev.weir.broker.lag.LagAllowance;
 import dev.weir.broker.lag.LagResourceHandler;
 import dev.weir.broker.lag.SharedReports;
 import dev.weir.broker.net.NetworkMemory;
-import dev.weir.broker.offsets.TierCensus;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.offsets.TierUsageCollector;
+import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.shard.BlockingPools;
-import dev.weir.broker.shard.Shards;
+import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.BrokerStats;
 import dev.weir.broker.stats.DiskUsage;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.stats.TimedDisk;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.ScrubSchedule;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.partition.TierUsage;
@@ -67,7 +67,7 @@ public final class Broker implements AutoCloseable {
     private final FetchStats fetchStats = new FetchStats();
     private final StateBudget budget;
     private final BrokerStats stats;
-    private final Hosting hosting;
+    private final LaneProvider laneProvider;
     private final CompletableFuture<Running> running;
     private final Endpoint listening;
     private final Endpoint advertised;
@@ -75,7 +75,7 @@ public final class Broker implements AutoCloseable {
 
     private Broker(
             BrokerConfig config,
-            Hosting.Factory host,
+            LaneProvider.Factory host,
             Disk plainDisk,
             InstantSource wallClock,
             Deque<AutoCloseable> closeInOrder)
@@ -83,7 +83,7 @@ public final class Broker implements AutoCloseable {
         this.closeInOrder = closeInOrder;
         TimedDisk disk = new TimedDisk(plainDisk, System::nanoTime);
         Settings settings = config.settings();
-        Sizing sizing = Sizing.of(settings);
+        ResourceSizing sizing = ResourceSizing.of(settings);
         int nodeId = settings.get(ClusterSettings.NODE_ID).orElse(FOUNDING_NODE_ID);
         DataDirectory directory = owned(DataDirectory.open(config.dataDir(), nodeId));
         if (settings.isSet(ClusterSettings.NODE_ID) && directory.nodeId() != nodeId) {
@@ -91,16 +91,16 @@ public final class Broker implements AutoCloseable {
                     .formatted(directory.path(), directory.nodeId(), nodeId));
         }
         BlockingPools pools = new BlockingPools(sizing.shards());
-        FileCache files = new FileCache(disk, Sizing.openSegmentFiles(), pools.storage());
+        FileCache files = new FileCache(disk, ResourceSizing.openSegmentFiles(), pools.storage());
         owned(files::closeAll);
-        Shards shards = owned(new Shards(sizing.shards(), wallClock));
+        ShardGroup shards = owned(new ShardGroup(sizing.shards(), wallClock));
         owned(pools);
-        Archive archive = config.archive().open(directory);
+        SegmentArchive archive = config.archive().open(directory);
         if (archive != null) {
             owned(archive);
         }
         budget = new StateBudget(LimitSettings.clientStateBytes(settings), new RecordWeights());
-        Storage storage = new Storage(
+        LaneStorage storage = new LaneStorage(
                 disk,
                 new DiskSpace(disk, directory.path(), settings.get(NodeSettings.STORAGE_MIN_FREE_BYTES)),
                 files,
@@ -134,7 +134,7 @@ public final class Broker implements AutoCloseable {
                 advertised.port(),
                 settings.get(NodeSettings.RACK).orElse(null),
                 ports.others());
-        hosting = owned(host.start(new NodeParts(
+        laneProvider = owned(host.start(new NodeParts(
                 settings,
                 directory,
                 storage,
@@ -145,7 +145,7 @@ public final class Broker implements AutoCloseable {
         // Clients go before the lanes do.
         closeInOrder.remove(ports);
         owned(ports);
-        running = hosting.services()
+        running = laneProvider.services()
                 .thenApply(services -> serve(
                         services, settings, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
         if (running.isDone()) {
@@ -157,10 +157,10 @@ public final class Broker implements AutoCloseable {
     }
 
     private Running serve(
-            Services services, Settings settings, Shards shards, ClientPorts ports, List<ApiHandler<?>> handlers) {
+            BrokerServices services, Settings settings, ShardGroup shards, ClientPorts ports, List<ApiHandler<?>> handlers) {
         requireStoreForTieredTopics(services.controller().catalog(), settings);
         AccessControl access = owned(AccessControl.start(services.controller(), settings));
-        Router router = services.router();
+        PartitionRouter router = services.router();
         boolean clustered = settings.get(ClusterSettings.PEERS).isPresent();
         BrokerSource source = new BrokerSource(
                 router.catalog(),
@@ -170,7 +170,7 @@ public final class Broker implements AutoCloseable {
                 new LagAllowance(budget, clustered));
         Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
         LagReports reports =
-                hosting.lagFrom(owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
+                laneProvider.lagFrom(owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
         LagReports lag = clustered
                 ? new LagReports(new SharedReports(reports.next()), reports.ownShare(), reports.mark())
                 : reports;
@@ -178,9 +178,9 @@ public final class Broker implements AutoCloseable {
                 access.guard(
                         LagResourceHandler.addTo(
                                 handlers, lag.next(), exchange -> access.rightsOf(exchange)::visiblePartOf),
-                        hosting::route),
+                        laneProvider::route),
                 router.topology().self());
-        hosting.serving();
+        laneProvider.serving();
         ports.serve(table);
         return new Running(access, lag, router);
     }
@@ -200,7 +200,7 @@ public final class Broker implements AutoCloseable {
     }
 
     /** For one node of a cluster. It returns at once, since the others may be yet to start. */
-    public static Broker start(BrokerConfig config, Hosting.Factory cluster) {
+    public static Broker start(BrokerConfig config, LaneProvider.Factory cluster) {
         return start(config, cluster, new LocalDisk(), InstantSource.system());
     }
 
@@ -211,10 +211,10 @@ public final class Broker implements AutoCloseable {
 
     /** With the lanes on the given disk, which a test can make fail, and on a wall clock that it can set. */
     public static Broker start(BrokerConfig config, Disk disk, InstantSource wallClock) {
-        return start(config, SingleNode::new, disk, wallClock);
+        return start(config, SingleNodeLanes::new, disk, wallClock);
     }
 
-    private static Broker start(BrokerConfig config, Hosting.Factory host, Disk disk, InstantSource wallClock) {
+    private static Broker start(BrokerConfig config, LaneProvider.Factory host, Disk disk, InstantSource wallClock) {
         Deque<AutoCloseable> closeInOrder = new ConcurrentLinkedDeque<>();
         try {
             return new Broker(config, host, disk, wallClock, closeInOrder);
@@ -263,7 +263,7 @@ public final class Broker implements AutoCloseable {
 
     /** Completes with the reason, if the node cannot go on in its cluster. */
     public CompletableFuture<String> refusal() {
-        CompletableFuture<String> refusal = hosting.refusal().copy();
+        CompletableFuture<String> refusal = laneProvider.refusal().copy();
         var unused = running.whenComplete((parts, failure) -> {
             if (failure != null) {
                 refusal.complete(String.valueOf(StartupException.of(failure).getMessage()));
@@ -284,14 +284,14 @@ public final class Broker implements AutoCloseable {
 
     /** By topic, for the partitions of tiered topics that this node leads. Blocks. */
     public Map<String, TierUsage> tierUsage() {
-        return TierCensus.of(running.join().router());
+        return TierUsageCollector.of(running.join().router());
     }
 
     /** Closes the connections, syncs the journals and frees everything. Closing again does nothing. */
     @Override
     public synchronized void close() {
         if (!closeInOrder.isEmpty()) {
-            hosting.handOver();
+            laneProvider.handOver();
         }
         closeAll(closeInOrder);
     }
@@ -306,5 +306,5 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private record Running(AccessControl access, LagReports lag, Router router) {}
+    private record Running(AccessControl access, LagReports lag, PartitionRouter router) {}
 }

@@ -1,6 +1,6 @@
 package dev.weir.broker;
 
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.NodeSettings;
@@ -26,6 +26,6 @@ public record BrokerConfig(
     public interface ArchiveOpener {
         /** Returns null for a node with no object store. The broker closes the archive. */
         @Nullable
-        Archive open(DataDirectory directory) throws IOException;
+        SegmentArchive open(DataDirectory directory) throws IOException;
     }
 }

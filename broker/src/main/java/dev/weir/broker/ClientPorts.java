@@ -1,17 +1,17 @@
 package dev.weir.broker;
 
 import dev.weir.broker.api.HandlerTable;
-import dev.weir.broker.api.Listener;
+import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.net.ConnectionRules;
 import dev.weir.broker.net.KafkaListeners;
 import dev.weir.broker.net.NetworkMemory;
-import dev.weir.broker.net.Serving;
-import dev.weir.broker.shard.Shards;
+import dev.weir.broker.net.ConnectionContext;
+import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.PemFiles;
 import dev.weir.nodesettings.Endpoint;
-import dev.weir.nodesettings.Exposure;
+import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.io.IOException;
@@ -40,7 +40,7 @@ final class ClientPorts implements AutoCloseable {
     private final Map<String, Endpoint> others = new HashMap<>();
     private @Nullable PemContext tls;
 
-    ClientPorts(Settings settings, Shards shards, NetworkMemory memory, RequestStats requests) {
+    ClientPorts(Settings settings, ShardGroup shards, NetworkMemory memory, RequestStats requests) {
         this.settings = settings;
         this.memory = memory;
         this.requests = requests;
@@ -77,8 +77,8 @@ final class ClientPorts implements AutoCloseable {
         }
         Bound result =
                 new Bound(new Endpoint(asked.host(), address.getPort()), advertisedAddress(asked, advertise, address));
-        socket.describe(new Listener(name, result.advertised()), SecuritySettings.usesTls(settings, name) ? tls : null);
-        Exposure.warning(settings, name, address).ifPresent(warning -> LOG.warn("{}", warning));
+        socket.describe(new KafkaListener(name, result.advertised()), SecuritySettings.usesTls(settings, name) ? tls : null);
+        PortExposure.warning(settings, name, address).ifPresent(warning -> LOG.warn("{}", warning));
         bound.add(result);
         return result;
     }
@@ -122,8 +122,8 @@ final class ClientPorts implements AutoCloseable {
     }
 
     void serve(HandlerTable handlers) {
-        listeners.serve(new Serving(
-                handlers, ConnectionRules.of(settings, Sizing.of(settings).maxConnections()), memory, requests));
+        listeners.serve(new ConnectionContext(
+                handlers, ConnectionRules.of(settings, ResourceSizing.of(settings).maxConnections()), memory, requests));
     }
 
     @Override

@@ -3,20 +3,20 @@ package dev.weir.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.host.Hosting;
+import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.LagReports;
 import dev.weir.broker.host.NodeParts;
-import dev.weir.broker.host.Services;
-import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.host.BrokerServices;
+import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.MetadataMirror;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.calls.ClusterController;
 import dev.weir.cluster.calls.ClusterLag;
-import dev.weir.cluster.calls.ClusterReach;
+import dev.weir.cluster.calls.ClusterLaneAccess;
 import dev.weir.cluster.calls.ClusterTopology;
-import dev.weir.cluster.calls.Forwarding;
+import dev.weir.cluster.calls.ControllerForwarder;
 import dev.weir.cluster.calls.LeaderHints;
-import dev.weir.cluster.calls.Leaders;
+import dev.weir.cluster.calls.LeaderClient;
 import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.OperatorCalls;
 import dev.weir.cluster.calls.PeerBudgets;
@@ -28,15 +28,15 @@ import dev.weir.cluster.raft.RaftServer;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
-import dev.weir.cluster.view.Reports;
+import dev.weir.cluster.view.NodeReports;
 import dev.weir.cluster.view.StorageReport;
 import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
+import dev.weir.log.RaftVoter;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.LaneFiles;
-import dev.weir.log.loop.Throttle;
+import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.settings.Settings;
@@ -54,7 +54,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Supplies a broker with lanes that are replicated across nodes. It wires the parts, and takes the node through its phases. */
-public final class ClusterNode implements Hosting {
+public final class ClusterNode implements LaneProvider {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
 
     /** Long enough for a client that is told of a new leader to have asked. */
@@ -64,26 +64,26 @@ public final class ClusterNode implements Hosting {
     private final DataDirectory directory;
     private final SortedMap<Integer, Endpoint> peers;
     private final Duration electionTimeout;
-    private final Steward steward = new Steward();
+    private final ReconcileLoop reconcileLoop = new ReconcileLoop();
     private final MetadataMirror mirror;
-    private final Introductions introductions;
+    private final PeerAdmissions peerAdmissions;
     private final PeerNetwork network;
-    private final Reports reports;
-    private final Leaders leaders;
-    private final Duties duties;
+    private final NodeReports reports;
+    private final LeaderClient leaders;
+    private final LeadershipListener leadershipListener;
     private final MetadataSync sync;
-    private final Forwarding forwarding;
+    private final ControllerForwarder forwarding;
     private final OperatorCalls operator;
-    private final Director director;
-    private final Keeper keeper = new Keeper();
-    private final Complaints complaints;
+    private final LayoutController layoutController;
+    private final ReplicaReconciler replicaReconciler = new ReplicaReconciler();
+    private final WaitLog waitLog;
     private final DiskWatch diskWatch;
-    private final CompletableFuture<Services> services = new CompletableFuture<>();
+    private final CompletableFuture<BrokerServices> services = new CompletableFuture<>();
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private final CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
     private volatile ClusterView view = ClusterView.EMPTY;
     private volatile NodeReport.Phase phase = NodeReport.Phase.STARTING;
-    private volatile @Nullable Replicas replicas;
+    private volatile @Nullable LocalReplicas replicas;
     private CompletableFuture<Boolean> caughtUp = CompletableFuture.completedFuture(false);
     private boolean entering;
 
@@ -94,25 +94,25 @@ public final class ClusterNode implements Hosting {
         directory = parts.directory();
         peers = ClusterSettings.peers(settings);
         electionTimeout = Duration.ofMillis(settings.get(ClusterSettings.RAFT_ELECTION_TIMEOUT_MS));
-        complaints = new Complaints(electionTimeout.multipliedBy(2));
+        waitLog = new WaitLog(electionTimeout.multipliedBy(2));
         diskWatch = new DiskWatch(parts.diskWaitNanos(), electionTimeout);
         mirror = new MetadataMirror(settings, this::topicDeleted, this::metadataChanged);
         PeerTls tls = PeerPort.tlsOf(settings);
-        introductions = new Introductions(directory, peers, mirror::layout, steward::lookSoon);
+        peerAdmissions = new PeerAdmissions(directory, peers, mirror::layout, reconcileLoop::lookSoon);
         network = new PeerNetwork(
                 directory.nodeId(),
                 (parts.shards().all().size() + 1) / 2,
                 electionTimeout.multipliedBy(2),
                 blocking,
-                introductions,
+                peerAdmissions,
                 tls);
-        reports = new Reports(network, electionTimeout.multipliedBy(2), steward::lookSoon);
-        leaders = new Leaders(network, () -> view, blocking);
-        duties = new Duties(settings, mirror, leaders, steward::lookSoon);
-        sync = new MetadataSync(leaders, mirror, duties::metadataLane);
-        forwarding = new Forwarding(leaders, sync, duties::metadataLane);
+        reports = new NodeReports(network, electionTimeout.multipliedBy(2), reconcileLoop::lookSoon);
+        leaders = new LeaderClient(network, () -> view, blocking);
+        leadershipListener = new LeadershipListener(settings, mirror, leaders, reconcileLoop::lookSoon);
+        sync = new MetadataSync(leaders, mirror, leadershipListener::metadataLane);
+        forwarding = new ControllerForwarder(leaders, sync, leadershipListener::metadataLane);
         operator = new OperatorCalls(leaders, mirror.catalog());
-        director = new Director(network, peers, mirror, duties, sync, steward);
+        layoutController = new LayoutController(network, peers, mirror, leadershipListener, sync, reconcileLoop);
         RaftServer.serve(network, blocking, this::replicaOf);
         try {
             PeerPort.open(network, peerAddress(), settings);
@@ -120,7 +120,7 @@ public final class ClusterNode implements Hosting {
             close();
             throw failure;
         }
-        steward.start(this::look);
+        reconcileLoop.start(this::reconcile);
     }
 
     private Endpoint peerAddress() {
@@ -128,23 +128,23 @@ public final class ClusterNode implements Hosting {
     }
 
     private @Nullable RaftLane replicaOf(LaneId lane) {
-        Replicas held = replicas;
+        LocalReplicas held = replicas;
         return held == null ? null : held.get(lane);
     }
 
     private void topicDeleted(TopicId topic) {
-        duties.topicDeleted(topic);
+        leadershipListener.topicDeleted(topic);
     }
 
     private void metadataChanged() {
         sync.advanced();
-        steward.lookSoon();
+        reconcileLoop.lookSoon();
     }
 
-    private void look() {
-        network.connectTo(introductions.addresses());
-        introductions.refusal().ifPresent(refusal::complete);
-        Replicas held = replicas;
+    private void reconcile() {
+        network.connectTo(peerAdmissions.addresses());
+        peerAdmissions.refusal().ifPresent(refusal::complete);
+        LocalReplicas held = replicas;
         if (held != null) {
             lookAfter(held);
             return;
@@ -159,11 +159,11 @@ public final class ClusterNode implements Hosting {
     }
 
     private boolean foundOrJoin() throws IOException {
-        Optional<String> invitation = directory.isEmpty() ? introductions.invitation() : Optional.empty();
+        Optional<String> invitation = directory.isEmpty() ? peerAdmissions.invitation() : Optional.empty();
         if (invitation.isPresent()) {
             directory.join(invitation.get());
             LOG.info("Joining cluster {}", directory.clusterId());
-        } else if (introductions.shouldFound()) {
+        } else if (peerAdmissions.shouldFound()) {
             // A lane that has a journal and no vote is opened as its own first member.
             parts.storage().disk().createDirectories(new LaneFiles(directory.directoryOf(LaneId.METADATA)).journal());
             directory.join(directory.clusterId());
@@ -172,8 +172,8 @@ public final class ClusterNode implements Hosting {
             List<Integer> others = peers.keySet().stream()
                     .filter(node -> node != directory.nodeId())
                     .toList();
-            complaints.hold("This node is in no cluster yet, and waits for "
-                    + Complaints.ofNodes(others, introductions::troubleWith));
+            waitLog.hold("This node is in no cluster yet, and waits for "
+                    + WaitLog.ofNodes(others, peerAdmissions::troubleWith));
         }
         return directory.isClustered();
     }
@@ -187,18 +187,18 @@ public final class ClusterNode implements Hosting {
                 leaders.blocking(),
                 electionTimeout,
                 parts.settings().get(ClusterSettings.RAFT_JOURNAL_BYTES),
-                new Throttle(parts.settings().get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)),
+                new ByteRateLimiter(parts.settings().get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)),
                 diskWatch::hangs);
-        Replicas opened = new Replicas(parts, host, duties::listenerFor, steward::lookSoon);
+        LocalReplicas opened = new LocalReplicas(parts, host, leadershipListener::listenerFor, reconcileLoop::lookSoon);
         replicas = opened;
         opened.openStored();
     }
 
-    private void lookAfter(Replicas held) {
+    private void lookAfter(LocalReplicas held) {
         List<RaftLane> working = held.working();
-        diskWatch.look(working, view);
+        diskWatch.check(working, view);
         List<ReplicaStatus> statuses = working.stream().map(RaftLane::status).toList();
-        Layout layout = mirror.layout();
+        ClusterLayout layout = mirror.layout();
         reports.publish(new NodeReport(
                 parts.identity().inCluster(directory.clusterId()),
                 peerAddress(),
@@ -214,14 +214,14 @@ public final class ClusterNode implements Hosting {
         held.failureOf(LaneId.METADATA, peers.size() > 1)
                 .or(() -> exclusion(now))
                 .ifPresent(refusal::complete);
-        complaints.hold(Complaints.ofLanes(statuses, now, introductions::troubleWith));
-        director.look(now);
+        waitLog.hold(WaitLog.ofLanes(statuses, now, peerAdmissions::troubleWith));
+        layoutController.reconcile(now);
         boolean stopping = phase == NodeReport.Phase.STOPPING;
         if (!stopping && !refusal.isDone()) {
             held.repair(now);
         }
         if (sync.isCurrent() || stopping) {
-            working.forEach(replica -> keeper.look(replica, now, stopping));
+            working.forEach(replica -> replicaReconciler.reconcile(replica, now, stopping));
         }
         if (stopping) {
             noteHandOver(statuses, now);
@@ -255,29 +255,29 @@ public final class ClusterNode implements Hosting {
     }
 
     /** Clients are served only with metadata that is no older than this start, since it holds their permissions too. */
-    private void enterService(Layout layout) {
+    private void enterService(ClusterLayout layout) {
         if (entering || !caughtUp.isDone()) {
             return;
         }
         if (!caughtUp.join()) {
-            caughtUp = sync.catchUp().whenComplete((current, failure) -> steward.lookSoon());
+            caughtUp = sync.catchUp().whenComplete((current, failure) -> reconcileLoop.lookSoon());
         } else if (!layout.laneOfSlot().isEmpty()) {
             entering = true;
-            Complaints.ofPeers(peers, directory.nodeId(), layout).ifPresent(difference -> LOG.warn("{}", difference));
+            WaitLog.ofPeers(peers, directory.nodeId(), layout).ifPresent(difference -> LOG.warn("{}", difference));
             var controller = new ClusterController(
-                    mirror, leaders, sync, forwarding, duties::metadataTerm, director::provideLanes);
+                    mirror, leaders, sync, forwarding, leadershipListener::metadataTerm, layoutController::provideLanes);
             var topology = new ClusterTopology(parts.identity().inCluster(directory.clusterId()), leaders, operator);
-            Services built = new Services(
+            BrokerServices built = new BrokerServices(
                     parts,
                     controller,
                     layout.laneOfSlot(),
                     topology,
-                    new ClusterReach(mirror.catalog(), leaders, sync));
+                    new ClusterLaneAccess(mirror.catalog(), leaders, sync));
             PeerBudgets.exchange(
                     leaders.network(),
                     parts.storage().budget(),
                     parts.shards().all().get(0));
-            duties.serveWith(built, sync);
+            leadershipListener.serveWith(built, sync);
             leaders.blocking().execute(() -> services.complete(built));
         }
     }
@@ -286,7 +286,7 @@ public final class ClusterNode implements Hosting {
     private void noteHandOver(List<ReplicaStatus> statuses, ClusterView now) {
         boolean waits = statuses.stream().anyMatch(replica -> {
             ClusterView.Leader leader = now.leader(replica.lane());
-            List<Member> voters = replica.members().voters();
+            List<RaftVoter> voters = replica.members().voters();
             long others = voters.stream()
                     .map(voter -> now.report(voter.node()))
                     .filter(report -> report != null && report.phase() == NodeReport.Phase.UP)
@@ -299,7 +299,7 @@ public final class ClusterNode implements Hosting {
     }
 
     @Override
-    public CompletableFuture<Services> services() {
+    public CompletableFuture<BrokerServices> services() {
         return services;
     }
 
@@ -326,8 +326,8 @@ public final class ClusterNode implements Hosting {
     @Override
     public void serving() {
         CompletableFuture<Boolean> seen = new CompletableFuture<>();
-        steward.runThenLook(() -> phase = NodeReport.Phase.UP);
-        steward.runThenLook(() -> seen.complete(true));
+        reconcileLoop.runThenLook(() -> phase = NodeReport.Phase.UP);
+        reconcileLoop.runThenLook(() -> seen.complete(true));
         seen.completeOnTimeout(false, 1, TimeUnit.SECONDS).join();
     }
 
@@ -336,7 +336,7 @@ public final class ClusterNode implements Hosting {
         if (phase != NodeReport.Phase.UP || refusal.isDone()) {
             return;
         }
-        steward.runThenLook(() -> phase = NodeReport.Phase.STOPPING);
+        reconcileLoop.runThenLook(() -> phase = NodeReport.Phase.STOPPING);
         if (!handedOver
                 .completeOnTimeout(false, 4 * electionTimeout.toMillis(), TimeUnit.MILLISECONDS)
                 .join()) {
@@ -349,8 +349,8 @@ public final class ClusterNode implements Hosting {
 
     @Override
     public void close() {
-        steward.close();
-        Replicas held = replicas;
+        reconcileLoop.close();
+        LocalReplicas held = replicas;
         if (held != null) {
             held.close();
         }

@@ -27,12 +27,12 @@ final class DiskWatch {
     }
 
     /** For one thread. */
-    void look(List<RaftLane> replicas, ClusterView view) {
+    void check(List<RaftLane> replicas, ClusterView view) {
         boolean before = hangs;
         hangs = waitNanos.getAsLong() > patience.toNanos();
         if (hangs) {
             replicas.forEach(replica ->
-                    replica.abdicate(node -> view.replica(node, replica.id()) != null && !view.diskHangs(node)));
+                    replica.stepDownWithoutDisk(node -> view.replica(node, replica.id()) != null && !view.diskHangs(node)));
         }
         if (hangs && !before) {
             LOG.warn(

@@ -2,9 +2,9 @@ package dev.weir.console;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.console.api.Api;
+import dev.weir.console.api.ConsoleApi;
 import dev.weir.console.http.HttpServer;
-import dev.weir.console.http.Protection;
+import dev.weir.console.http.AccessPolicy;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -27,19 +27,19 @@ public final class Console implements AutoCloseable {
     private final ServerSocketChannel socket;
     private final Selector firstClient;
     private final int port;
-    private final Chronicler chronicler;
+    private final HistorySampler historySampler;
     private @Nullable HttpServer server;
-    private volatile @Nullable Api api;
+    private volatile @Nullable ConsoleApi api;
 
-    private Console(ServerSocketChannel socket, Subject subject) throws IOException {
+    private Console(ServerSocketChannel socket, ConsoleSource subject) throws IOException {
         this.socket = socket;
         port = ((InetSocketAddress) socket.getLocalAddress()).getPort();
         firstClient = Selector.open();
-        chronicler = new Chronicler(subject, this::dropUnused);
+        historySampler = new HistorySampler(subject, this::dropUnused);
     }
 
     /** Port 0 picks a free one. The exception's message is a reason to show the user. */
-    public static Console listen(String host, int port, Subject subject, Protection protection) throws IOException {
+    public static Console listen(String host, int port, ConsoleSource subject, AccessPolicy protection) throws IOException {
         InetSocketAddress address = new InetSocketAddress(host, port);
         if (address.isUnresolved()) {
             throw new UnknownHostException("the host is unknown");
@@ -55,10 +55,10 @@ public final class Console implements AutoCloseable {
             socket.close();
             throw failure;
         }
-        Thread doorkeeper = new Thread(() -> console.serveWhenCalled(subject, protection), "weir-http-start");
-        doorkeeper.setDaemon(true);
-        doorkeeper.start();
-        console.chronicler.start();
+        Thread acceptor = new Thread(() -> console.serveWhenCalled(subject, protection), "weir-http-start");
+        acceptor.setDaemon(true);
+        acceptor.start();
+        console.historySampler.start();
         return console;
     }
 
@@ -66,7 +66,7 @@ public final class Console implements AutoCloseable {
         return port;
     }
 
-    private void serveWhenCalled(Subject subject, Protection protection) {
+    private void serveWhenCalled(ConsoleSource subject, AccessPolicy protection) {
         try {
             try (firstClient) {
                 socket.register(firstClient, SelectionKey.OP_ACCEPT);
@@ -74,9 +74,9 @@ public final class Console implements AutoCloseable {
             }
             synchronized (this) {
                 if (socket.isOpen()) {
-                    Api created = new Api(subject, chronicler.recorder());
+                    ConsoleApi created = new ConsoleApi(subject, historySampler.recorder());
                     api = created;
-                    server = new HttpServer(socket, new Routes(subject, created)::find, protection);
+                    server = new HttpServer(socket, new ConsoleRoutes(subject, created)::find, protection);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {
@@ -87,7 +87,7 @@ public final class Console implements AutoCloseable {
     }
 
     private void dropUnused() {
-        Api used = api;
+        ConsoleApi used = api;
         if (used != null) {
             used.dropUnused();
         }
@@ -100,7 +100,7 @@ public final class Console implements AutoCloseable {
             server.close();
             requireNonNull(api).close();
         }
-        chronicler.close();
+        historySampler.close();
         // A channel keeps its port until every selector has let go of it.
         try (firstClient) {
             socket.close();

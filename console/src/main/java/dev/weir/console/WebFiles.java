@@ -2,8 +2,8 @@ package dev.weir.console;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.console.http.Response;
-import dev.weir.console.http.Route;
+import dev.weir.console.http.ConsoleResponse;
+import dev.weir.console.http.ConsoleRoute;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -24,22 +24,22 @@ final class WebFiles {
     private WebFiles() {}
 
     /** Guarded, so that the browser asks for the password before anything is drawn. */
-    static Route page() {
-        return new Route(Route.Kind.FIGURES, request -> read("index.html"));
+    static ConsoleRoute page() {
+        return new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> read("index.html"));
     }
 
-    static @Nullable Route asset(String path) {
+    static @Nullable ConsoleRoute asset(String path) {
         Matcher asset = ASSET.matcher(path);
-        return asset.matches() ? new Route(Route.Kind.FILE, request -> read(asset.group(1))) : null;
+        return asset.matches() ? new ConsoleRoute(ConsoleRoute.Kind.FILE, request -> read(asset.group(1))) : null;
     }
 
-    private static Response read(String name) {
+    private static ConsoleResponse read(String name) {
         try (InputStream file = WebFiles.class.getResourceAsStream("web/" + name)) {
             if (file == null) {
-                return Response.text(404, "There is no such file");
+                return ConsoleResponse.text(404, "There is no such file");
             }
             byte[] bytes = file.readAllBytes();
-            return new Response(200, requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))), out -> {
+            return new ConsoleResponse(200, requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))), out -> {
                 out.write(bytes);
                 return false;
             });

@@ -5,18 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.console.http.Caller;
-import dev.weir.console.http.Protection;
-import dev.weir.console.metrics.Families;
-import dev.weir.console.source.Access;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.AccessPolicy;
+import dev.weir.console.metrics.MetricFamilies;
+import dev.weir.console.source.AccessLevel;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.json.LagJsonReader;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -45,10 +45,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ConsoleTest implements Subject {
+class ConsoleTest implements ConsoleSource {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private static final Protection OPEN = Protection.open(List.of("h"), (operation, type, name) -> true);
+    private static final AccessPolicy OPEN = AccessPolicy.open(List.of("h"), (operation, type, name) -> true);
     private static final String AWKWARD = "a\"} 1\nforged{x=\"\\";
 
     private final AtomicInteger collecting = new AtomicInteger();
@@ -60,19 +60,19 @@ class ConsoleTest implements Subject {
     ConsoleTest() throws IOException {}
 
     private static LagReport sample() {
-        Standing behind = new Standing(
-                Map.of(Figure.LAG, Amount.estimate(7), Figure.TIME_LAG_SECONDS, Amount.exact(2.5)),
-                Status.STALLED,
+        LagSummary behind = new LagSummary(
+                Map.of(LagFigure.LAG, FigureValue.estimate(7), LagFigure.TIME_LAG_SECONDS, FigureValue.exact(2.5)),
+                LagStatus.STALLED,
                 false,
                 null);
         return new LagReport(
                 List.of(
                         new LagRow("g", "t", 0, 3L, 10L, behind),
                         new LagRow("g", "t", 1, 3L, 10L, behind),
-                        new LagRow(AWKWARD, "denied", 0, 3L, null, Standing.unknown("access is denied"))),
+                        new LagRow(AWKWARD, "denied", 0, 3L, null, LagSummary.unknown("access is denied"))),
                 List.of(
-                        new Production("t", 0, 10L, Amount.exact(4), null),
-                        new Production("t", 1, 10L, Amount.exact(1), null)),
+                        new PartitionProduction("t", 0, 10L, FigureValue.exact(4), null),
+                        new PartitionProduction("t", 1, 10L, FigureValue.exact(1), null)),
                 List.of());
     }
 
@@ -92,7 +92,7 @@ class ConsoleTest implements Subject {
 
     @Override
     public List<MultiCollector> collectors() {
-        Families other = new Families();
+        MetricFamilies other = new MetricFamilies();
         other.counter("other", "Help.", Labels.EMPTY, 5);
         return List.of(
                 () -> {
@@ -107,13 +107,13 @@ class ConsoleTest implements Subject {
     }
 
     @Override
-    public Map<String, Object> clientConfig(Optional<Caller.Password> login) {
+    public Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login) {
         throw new LagUnavailableException("there is no cluster");
     }
 
     @Override
-    public Access access() {
-        return Access.WRITE;
+    public AccessLevel access() {
+        return AccessLevel.WRITE;
     }
 
     @Override
@@ -163,8 +163,8 @@ class ConsoleTest implements Subject {
     @ParameterizedTest
     @CsvSource({"g, t, 0, OK", "h, t, 0, STALLED", "g, u, 0, STALLED", "g, t, 1, STALLED"})
     void aRowTakesNoLabelFromTheOneThatHadItsPlaceInTheLastScrape(
-            String group, String topic, int partition, Status status) throws Exception {
-        report = CompletableFuture.completedFuture(reportOfOne("g", "t", 0, Status.STALLED));
+            String group, String topic, int partition, LagStatus status) throws Exception {
+        report = CompletableFuture.completedFuture(reportOfOne("g", "t", 0, LagStatus.STALLED));
         get("/metrics");
         report = CompletableFuture.completedFuture(reportOfOne(group, topic, partition, status));
 
@@ -176,10 +176,10 @@ class ConsoleTest implements Subject {
                                 .formatted(partition, topic));
     }
 
-    private static LagReport reportOfOne(String group, String topic, int partition, Status status) {
+    private static LagReport reportOfOne(String group, String topic, int partition, LagStatus status) {
         return new LagReport(
-                List.of(new LagRow(group, topic, partition, 3L, 10L, new Standing(Map.of(), status, false, null))),
-                List.of(new Production(topic, partition, 10L, null, null)),
+                List.of(new LagRow(group, topic, partition, 3L, 10L, new LagSummary(Map.of(), status, false, null))),
+                List.of(new PartitionProduction(topic, partition, 10L, null, null)),
                 List.of());
     }
 
@@ -304,7 +304,7 @@ class ConsoleTest implements Subject {
 
     @Test
     void aFamilyOfManySlicesHasOneHeadingAndEverySeries() throws Exception {
-        Standing standing = sample().rows().get(1).standing();
+        LagSummary standing = sample().rows().get(1).standing();
         report = CompletableFuture.completedFuture(new LagReport(
                 IntStream.range(0, 2500)
                         .mapToObj(index -> new LagRow("g", "t", index, 3L, 10L, standing))

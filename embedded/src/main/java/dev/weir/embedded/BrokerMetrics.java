@@ -3,8 +3,8 @@ package dev.weir.embedded;
 import dev.weir.broker.fetch.FetchStats;
 import dev.weir.broker.stats.BrokerStats;
 import dev.weir.broker.stats.FileRole;
-import dev.weir.broker.stats.Timings;
-import dev.weir.console.metrics.Families;
+import dev.weir.broker.stats.LatencyHistogram;
+import dev.weir.console.metrics.MetricFamilies;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
 import io.prometheus.metrics.model.registry.MultiCollector;
@@ -25,7 +25,7 @@ record BrokerMetrics(BrokerStats stats, StateBudget budget) {
     }
 
     private MetricSnapshots work() {
-        Families families = new Families();
+        MetricFamilies families = new MetricFamilies();
         stats.requests().byApi().forEach((api, timings) -> {
             Labels labels = Labels.of("api", api.name);
             families.counter(
@@ -86,7 +86,7 @@ record BrokerMetrics(BrokerStats stats, StateBudget budget) {
     }
 
     private MetricSnapshots disk() {
-        Families families = new Families();
+        MetricFamilies families = new MetricFamilies();
         try {
             stats.usage()
                     .bytes()
@@ -99,8 +99,8 @@ record BrokerMetrics(BrokerStats stats, StateBudget budget) {
         return families.snapshots();
     }
 
-    private static void add(Families families, String name, String help, Labels labels, Timings timings) {
-        ClassicHistogramBuckets buckets = ClassicHistogramBuckets.of(Timings.boundsInSeconds(), timings.counts());
+    private static void add(MetricFamilies families, String name, String help, Labels labels, LatencyHistogram timings) {
+        ClassicHistogramBuckets buckets = ClassicHistogramBuckets.of(LatencyHistogram.boundsInSeconds(), timings.counts());
         families.histogram(name, help, labels, buckets, timings.totalSeconds());
     }
 

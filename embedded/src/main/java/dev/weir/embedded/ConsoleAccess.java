@@ -1,6 +1,6 @@
 package dev.weir.embedded;
 
-import dev.weir.console.source.Access;
+import dev.weir.console.source.AccessLevel;
 import dev.weir.nodesettings.ConsoleSettings;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.SecuritySettings;
@@ -13,12 +13,12 @@ import java.util.Optional;
 final class ConsoleAccess {
     private ConsoleAccess() {}
 
-    static Access of(Settings settings, Endpoint http, Endpoint kafka) {
+    static AccessLevel of(Settings settings, Endpoint http, Endpoint kafka) {
         boolean asGuarded = SecuritySettings.authenticates(settings, SecuritySettings.HTTP_LISTENER)
                 || (!SecuritySettings.authenticates(settings, SecuritySettings.DEFAULT_LISTENER)
                         && (isLoopback(http) || !isLoopback(kafka)));
         Optional<ConsoleSettings.Level> chosen = settings.get(ConsoleSettings.CONSOLE_ACCESS);
-        return chosen.isPresent() ? Access.valueOf(chosen.get().name()) : asGuarded ? Access.WRITE : Access.VIEW;
+        return chosen.isPresent() ? AccessLevel.valueOf(chosen.get().name()) : asGuarded ? AccessLevel.WRITE : AccessLevel.VIEW;
     }
 
     private static boolean isLoopback(Endpoint endpoint) {

@@ -1,8 +1,8 @@
 package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
-import dev.weir.console.http.Caller;
-import dev.weir.console.http.Refusal;
+import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.HttpRefusal;
 import dev.weir.nodesettings.ConsoleSettings;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Jaas;
@@ -25,7 +25,7 @@ record ConsoleClients(Settings settings, Broker broker) {
     private static final int REQUEST_MILLIS = 5000;
     private static final int CALL_MILLIS = 10_000;
 
-    Map<String, Object> configFor(Optional<Caller.Password> login) {
+    Map<String, Object> configFor(Optional<ClientCredentials.Password> login) {
         String listener = settings.get(ConsoleSettings.CONSOLE_LISTENER);
         boolean tls = SecuritySettings.usesTls(settings, listener);
         Map<String, Object> config = new HashMap<>(Map.of(
@@ -76,7 +76,7 @@ record ConsoleClients(Settings settings, Broker broker) {
         try {
             return file.isEmpty() ? "" : Files.readString(Path.of(file.get()), StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
-            throw new Refusal(503, "The console cannot read " + setting + ": " + e);
+            throw new HttpRefusal(503, "The console cannot read " + setting + ": " + e);
         }
     }
 }

@@ -6,16 +6,16 @@ import dev.weir.broker.Broker;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.PemFiles;
 import dev.weir.console.Console;
-import dev.weir.console.Subject;
-import dev.weir.console.http.Caller;
-import dev.weir.console.http.Protection;
-import dev.weir.console.source.Access;
+import dev.weir.console.ConsoleSource;
+import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.AccessPolicy;
+import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.log.memory.StateKind;
 import dev.weir.nodesettings.Endpoint;
-import dev.weir.nodesettings.Exposure;
+import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.LimitSettings;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.SecuritySettings;
@@ -33,14 +33,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A node's console, and what it sees. It listens before the broker starts, so that health checks are answered during recovery. */
-final class NodeHttp implements Subject, AutoCloseable {
+final class NodeHttp implements ConsoleSource, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeHttp.class);
     private static final String STARTING = "The node is starting";
 
     private final boolean partitionSeries;
     private final Console console;
     private final Settings settings;
-    private final Access access;
+    private final AccessLevel access;
     private final String host;
 
     private final @Nullable PemContext tls;
@@ -66,8 +66,8 @@ final class NodeHttp implements Subject, AutoCloseable {
                     host,
                     address.port(),
                     this,
-                    new Protection(keys == null ? Optional.empty() : Optional.of(keys::current), logins, hosts));
-            Exposure.warning(settings, SecuritySettings.HTTP_LISTENER, new InetSocketAddress(host, console.port()))
+                    new AccessPolicy(keys == null ? Optional.empty() : Optional.of(keys::current), logins, hosts));
+            PortExposure.warning(settings, SecuritySettings.HTTP_LISTENER, new InetSocketAddress(host, console.port()))
                     .ifPresent(warning -> LOG.warn("{}", warning));
         } catch (IOException e) {
             if (keys != null) {
@@ -137,12 +137,12 @@ final class NodeHttp implements Subject, AutoCloseable {
     }
 
     @Override
-    public Map<String, Object> clientConfig(Optional<Caller.Password> login) {
+    public Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login) {
         return new ConsoleClients(settings, running()).configFor(login);
     }
 
     @Override
-    public Access access() {
+    public AccessLevel access() {
         return access;
     }
 

@@ -2,11 +2,11 @@ package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
 import dev.weir.broker.access.AccessControl;
-import dev.weir.broker.access.guard.Rights;
-import dev.weir.broker.api.Login;
-import dev.weir.console.http.Caller;
-import dev.weir.console.http.Logins;
-import dev.weir.console.http.Viewer;
+import dev.weir.broker.access.guard.UserPermissions;
+import dev.weir.broker.api.ClientLogin;
+import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.HttpAuthenticator;
+import dev.weir.console.http.ConsoleUser;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param broker gives null until the broker has started
  */
-record NodeLogins(boolean needsPasswords, Supplier<@Nullable Broker> broker) implements Logins {
+record NodeLogins(boolean needsPasswords, Supplier<@Nullable Broker> broker) implements HttpAuthenticator {
     /** Users and ACLs are known only once the broker has started, and until then there are no figures to see. */
     @Override
-    public Optional<Viewer> admit(Caller caller) {
+    public Optional<ConsoleUser> admit(ClientCredentials caller) {
         Broker running = broker.get();
         if (running == null) {
-            return Optional.of(new Viewer(
+            return Optional.of(new ConsoleUser(
                     Optional.empty(),
                     Optional.empty(),
                     report -> report.visibleTo(group -> false, topic -> false),
@@ -37,9 +37,9 @@ record NodeLogins(boolean needsPasswords, Supplier<@Nullable Broker> broker) imp
                 .map(login -> viewerOf(control, caller, Optional.of(login.user()), Optional.of(login)));
     }
 
-    private static Viewer viewerOf(
-            AccessControl control, Caller caller, Optional<String> user, Optional<Caller.Password> login) {
-        Rights rights = control.rightsOf(user.orElse(Login.ANONYMOUS), caller.address());
-        return new Viewer(user, login, rights::visiblePartOf, rights::allows);
+    private static ConsoleUser viewerOf(
+            AccessControl control, ClientCredentials caller, Optional<String> user, Optional<ClientCredentials.Password> login) {
+        UserPermissions rights = control.rightsOf(user.orElse(ClientLogin.ANONYMOUS), caller.address());
+        return new ConsoleUser(user, login, rights::visiblePartOf, rights::allows);
     }
 }

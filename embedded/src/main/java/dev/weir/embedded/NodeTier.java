@@ -1,8 +1,8 @@
 package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
-import dev.weir.console.metrics.Families;
-import dev.weir.log.archive.Archive;
+import dev.weir.console.metrics.MetricFamilies;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Settings;
@@ -26,7 +26,7 @@ final class NodeTier {
     }
 
     @Nullable
-    Archive open(DataDirectory directory) throws IOException {
+    SegmentArchive open(DataDirectory directory) throws IOException {
         if (settings.get(TierSettings.CLOUD_STORAGE_URL).isPresent()) {
             archive = StoreArchive.open(settings, directory);
         }
@@ -38,7 +38,7 @@ final class NodeTier {
     }
 
     private static MetricSnapshots seriesOf(Broker broker, StoreArchive archive) {
-        Families families = new Families();
+        MetricFamilies families = new MetricFamilies();
         broker.tierUsage().forEach((topic, usage) -> {
             Labels labels = Labels.of("topic", topic);
             families.gauge(

@@ -54,7 +54,7 @@ final class PipelineDirectory implements AutoCloseable {
     PipelineDirectory(Path directory, String brokers) {
         this.directory = directory;
         this.brokers = brokers;
-        var unused = watcher.scheduleWithFixedDelay(this::look, 0, LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
+        var unused = watcher.scheduleWithFixedDelay(this::scanFiles, 0, LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     static void requireReadable(Path directory) {
@@ -96,7 +96,7 @@ final class PipelineDirectory implements AutoCloseable {
         started.values().forEach(Pipeline::close);
     }
 
-    private void look() {
+    private void scanFiles() {
         Map<String, ConfigFiles.Version> seen;
         try {
             seen = ConfigFiles.in(directory);

@@ -2,7 +2,7 @@ package dev.weir.embedded;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.metrics.Families;
+import dev.weir.console.metrics.MetricFamilies;
 import dev.weir.pipeline.Pipeline;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -28,7 +28,7 @@ record PipelineMetrics(Set<String> names, Map<String, Pipeline> pipelines, boole
 
     @Override
     public MetricSnapshots collect() {
-        Families states = new Families();
+        MetricFamilies states = new MetricFamilies();
         // A file that does not load has no pipeline, and must still raise the alert.
         Stream.concat(names.stream(), pipelines.keySet().stream()).distinct().forEach(name -> {
             Pipeline pipeline = pipelines.get(name);
@@ -70,7 +70,7 @@ record PipelineMetrics(Set<String> names, Map<String, Pipeline> pipelines, boole
             nanos.getDataPoints().forEach(point -> seconds.dataPoint(inSeconds(point)));
             return Stream.of(seconds.build());
         }
-        Families renamed = new Families();
+        MetricFamilies renamed = new MetricFamilies();
         if (family instanceof UnknownSnapshot counter) {
             counter.getDataPoints()
                     .forEach(point -> renamed.counter(

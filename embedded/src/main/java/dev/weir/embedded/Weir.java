@@ -9,11 +9,11 @@ import dev.weir.broker.StartupException;
 import dev.weir.cluster.ClusterNode;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
-import dev.weir.nodesettings.Exposure;
+import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.NodeSettings;
-import dev.weir.settings.Assignment;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Settings;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -138,9 +138,9 @@ public final class Weir implements AutoCloseable {
 
     /** Whatever is left unset is as for {@link Weir#start()}. */
     public static final class Builder {
-        private static final Source SOURCE = new Source("Weir.Builder.set");
+        private static final SettingSource SOURCE = new SettingSource("Weir.Builder.set");
 
-        private final List<Assignment> assignments = new ArrayList<>();
+        private final List<SettingAssignment> assignments = new ArrayList<>();
         private @Nullable Path dataDir;
         private Endpoint listen = new Endpoint("127.0.0.1", 0);
         private @Nullable Endpoint advertise;
@@ -184,7 +184,7 @@ public final class Weir implements AutoCloseable {
 
         /** A node setting, spelled as for {@code weir serve --set}. */
         public Builder set(String name, String value) {
-            assignments.add(new Assignment(requireNonNull(name), requireNonNull(value), SOURCE));
+            assignments.add(new SettingAssignment(requireNonNull(name), requireNonNull(value), SOURCE));
             return this;
         }
 
@@ -203,7 +203,7 @@ public final class Weir implements AutoCloseable {
         /** With a way to start the broker, which a test can make fail. */
         Weir start(Function<BrokerConfig, Broker> launcher) {
             Settings settings = NodeSettings.parse(assignments);
-            Exposure.refusal(settings, listen, httpAddress).ifPresent(reason -> {
+            PortExposure.refusal(settings, listen, httpAddress).ifPresent(reason -> {
                 throw new IllegalArgumentException(reason);
             });
             if (pipelinesDir != null) {

@@ -38,9 +38,9 @@ public final class WeirCluster implements AutoCloseable {
 
     private WeirCluster(int size, Consumer<Weir.Builder> options) {
         this.options = options;
-        clientAddresses = Stream.generate(LastingAddresses::next).limit(size).toList();
+        clientAddresses = Stream.generate(LoopbackAddresses::next).limit(size).toList();
         peers = IntStream.rangeClosed(1, size)
-                .mapToObj(id -> id + "@" + LastingAddresses.next())
+                .mapToObj(id -> id + "@" + LoopbackAddresses.next())
                 .collect(Collectors.joining(","));
         directory = NodeDirectory.temporary();
     }

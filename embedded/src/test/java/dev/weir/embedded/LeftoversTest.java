@@ -57,7 +57,7 @@ class LeftoversTest {
     @Test
     void aStartThatFailsInAnyWayLeavesNoThreadFileOrPort() {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
-        String http = LastingAddresses.next();
+        String http = LoopbackAddresses.next();
         AtomicReference<Path> data = new AtomicReference<>();
         Error failure = new NoClassDefFoundError("a library that the application left out");
 

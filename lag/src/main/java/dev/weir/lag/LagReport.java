@@ -14,11 +14,11 @@ import java.util.stream.Collectors;
  *
  * @param problems why rows may be missing altogether, such as a coordinator that is down
  */
-public record LagReport(List<LagRow> rows, List<Production> production, List<String> problems) {
+public record LagReport(List<LagRow> rows, List<PartitionProduction> production, List<String> problems) {
     private static final Comparator<LagRow> ROW_ORDER =
             Comparator.comparing(LagRow::group).thenComparing(LagRow::topic).thenComparingInt(LagRow::partition);
-    private static final Comparator<Production> PRODUCTION_ORDER =
-            Comparator.comparing(Production::topic).thenComparingInt(Production::partition);
+    private static final Comparator<PartitionProduction> PRODUCTION_ORDER =
+            Comparator.comparing(PartitionProduction::topic).thenComparingInt(PartitionProduction::partition);
 
     public LagReport {
         rows = rows.stream().sorted(ROW_ORDER).toList();
@@ -27,8 +27,8 @@ public record LagReport(List<LagRow> rows, List<Production> production, List<Str
     }
 
     /** With a group, production is kept only for the topics that it reads. */
-    public LagReport only(Scope scope) {
-        if (scope.equals(Scope.ALL)) {
+    public LagReport only(LagScope scope) {
+        if (scope.equals(LagScope.ALL)) {
             return this;
         }
         List<LagRow> kept = rows.stream()
@@ -52,15 +52,15 @@ public record LagReport(List<LagRow> rows, List<Production> production, List<Str
                 problems);
     }
 
-    public List<Total> byGroup() {
-        return overRuns(rows, (one, next) -> one.group().equals(next.group()), run -> Total.of(null, run));
+    public List<LagTotal> byGroup() {
+        return overRuns(rows, (one, next) -> one.group().equals(next.group()), run -> LagTotal.of(null, run));
     }
 
-    public List<Total> byTopic() {
+    public List<LagTotal> byTopic() {
         return overRuns(
                 rows,
                 (one, next) -> one.group().equals(next.group()) && one.topic().equals(next.topic()),
-                run -> Total.of(run.get(0).topic(), run));
+                run -> LagTotal.of(run.get(0).topic(), run));
     }
 
     public List<TopicProduction> productionByTopic() {

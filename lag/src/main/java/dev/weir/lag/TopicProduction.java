@@ -8,17 +8,17 @@ public record TopicProduction(
         String topic,
         int partitions,
         @Nullable Long producedRecords,
-        @Nullable Amount rate,
+        @Nullable FigureValue rate,
         @Nullable String error) {
-    static TopicProduction of(List<Production> parts) {
+    static TopicProduction of(List<PartitionProduction> parts) {
         Long records = 0L;
-        Amount rate = Amount.ZERO;
+        FigureValue rate = FigureValue.ZERO;
         String error = null;
-        for (Production part : parts) {
+        for (PartitionProduction part : parts) {
             records = records == null || part.producedRecords() == null ? null : records + part.producedRecords();
             rate = rate == null || part.rate() == null
                     ? null
-                    : new Amount(
+                    : new FigureValue(
                             rate.value() + part.rate().value(),
                             rate.estimated() || part.rate().estimated());
             error = error == null ? part.error() : error;

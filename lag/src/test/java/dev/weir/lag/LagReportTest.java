@@ -1,11 +1,11 @@
 package dev.weir.lag;
 
-import static dev.weir.lag.Figure.CATCH_UP_SECONDS;
-import static dev.weir.lag.Figure.LAG;
-import static dev.weir.lag.Figure.MAX_LAG;
-import static dev.weir.lag.Figure.RETENTION_HEADROOM_SECONDS;
-import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
-import static dev.weir.lag.Figure.WAIT_SECONDS;
+import static dev.weir.lag.LagFigure.CATCH_UP_SECONDS;
+import static dev.weir.lag.LagFigure.LAG;
+import static dev.weir.lag.LagFigure.MAX_LAG;
+import static dev.weir.lag.LagFigure.RETENTION_HEADROOM_SECONDS;
+import static dev.weir.lag.LagFigure.TIME_LAG_SECONDS;
+import static dev.weir.lag.LagFigure.WAIT_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -22,18 +22,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class LagReportTest {
-    private static final Amount ZERO = Amount.ZERO;
+    private static final FigureValue ZERO = FigureValue.ZERO;
 
-    private static LagRow row(String topic, int partition, Status status, Map<Figure, Amount> figures) {
-        return new LagRow("g", topic, partition, 5L, 100L, new Standing(figures, status, false, null));
+    private static LagRow row(String topic, int partition, LagStatus status, Map<LagFigure, FigureValue> figures) {
+        return new LagRow("g", topic, partition, 5L, 100L, new LagSummary(figures, status, false, null));
     }
 
     private static LagReport reportOf(LagRow... rows) {
         return new LagReport(List.of(rows), List.of(), List.of());
     }
 
-    private static Amount exact(double value) {
-        return Amount.exact(value);
+    private static FigureValue exact(double value) {
+        return FigureValue.exact(value);
     }
 
     @Test
@@ -42,29 +42,29 @@ class LagReportTest {
                 row(
                         "b",
                         0,
-                        Status.OK,
+                        LagStatus.OK,
                         Map.of(LAG, exact(1), WAIT_SECONDS, exact(2), RETENTION_HEADROOM_SECONDS, exact(9))),
                 row(
                         "a",
                         0,
-                        Status.STALLED,
+                        LagStatus.STALLED,
                         Map.of(LAG, exact(20), WAIT_SECONDS, exact(70), RETENTION_HEADROOM_SECONDS, exact(50))),
                 row(
                         "a",
                         1,
-                        Status.CATCHING_UP,
-                        Map.of(LAG, Amount.estimate(300), WAIT_SECONDS, exact(30), CATCH_UP_SECONDS, exact(8))));
+                        LagStatus.CATCHING_UP,
+                        Map.of(LAG, FigureValue.estimate(300), WAIT_SECONDS, exact(30), CATCH_UP_SECONDS, exact(8))));
         assertThat(report.byTopic())
-                .extracting(Total::topic, Total::partitions)
+                .extracting(LagTotal::topic, LagTotal::partitions)
                 .containsExactly(tuple("a", 2), tuple("b", 1));
-        Standing group = report.byGroup().get(0).standing();
-        assertThat(group.status()).isEqualTo(Status.STALLED);
+        LagSummary group = report.byGroup().get(0).standing();
+        assertThat(group.status()).isEqualTo(LagStatus.STALLED);
         assertThat(group.figures())
                 .isEqualTo(Map.of(
                         LAG,
-                        Amount.estimate(321),
+                        FigureValue.estimate(321),
                         MAX_LAG,
-                        Amount.estimate(300),
+                        FigureValue.estimate(300),
                         WAIT_SECONDS,
                         exact(70),
                         RETENTION_HEADROOM_SECONDS,
@@ -73,20 +73,20 @@ class LagReportTest {
 
     @Test
     void whatIsUnknownNeverBecomesZero() {
-        LagRow caughtUp = row("a", 0, Status.OK, Map.of(LAG, ZERO, TIME_LAG_SECONDS, ZERO));
-        LagRow behind = row("a", 1, Status.STALLED, Map.of(LAG, exact(9)));
+        LagRow caughtUp = row("a", 0, LagStatus.OK, Map.of(LAG, ZERO, TIME_LAG_SECONDS, ZERO));
+        LagRow behind = row("a", 1, LagStatus.STALLED, Map.of(LAG, exact(9)));
         assertThat(reportOf(caughtUp, behind).byGroup().get(0).standing().get(TIME_LAG_SECONDS))
                 .isNull();
 
-        LagRow denied = new LagRow("g", "a", 1, 5L, null, Standing.unknown("access is denied"));
+        LagRow denied = new LagRow("g", "a", 1, 5L, null, LagSummary.unknown("access is denied"));
         assertThat(reportOf(caughtUp, denied).byGroup().get(0).standing()).isEqualTo(denied.standing());
     }
 
     @ParameterizedTest
     @CsvSource({"0, OK", "1, NO_COMMIT"})
-    void aMissingCommitMattersOnlyWhereThereHaveBeenRecords(long end, Status expected) {
-        LagRow none = new LagRow("g", "a", 1, null, end, new Standing(Map.of(), Status.NO_COMMIT, false, null));
-        Standing total = reportOf(row("a", 0, Status.OK, Map.of(LAG, ZERO)), none)
+    void aMissingCommitMattersOnlyWhereThereHaveBeenRecords(long end, LagStatus expected) {
+        LagRow none = new LagRow("g", "a", 1, null, end, new LagSummary(Map.of(), LagStatus.NO_COMMIT, false, null));
+        LagSummary total = reportOf(row("a", 0, LagStatus.OK, Map.of(LAG, ZERO)), none)
                 .byGroup()
                 .get(0)
                 .standing();
@@ -97,7 +97,7 @@ class LagReportTest {
     @Test
     void aRowHasEveryFieldAsANumberOrNull() {
         LagRow row =
-                row("a", 3, Status.CATCHING_UP, Map.of(LAG, Amount.estimate(12_000_000), WAIT_SECONDS, exact(1.23456)));
+                row("a", 3, LagStatus.CATCHING_UP, Map.of(LAG, FigureValue.estimate(12_000_000), WAIT_SECONDS, exact(1.23456)));
         assertThat(LagJson.ofRows(List.of(row))).isEqualTo("""
                 [{"group":"g","topic":"a","partition":3,"committed_offset":5,"end_offset":100,"offset_lag":null,\
                 "lag":12000000,"time_lag_seconds":null,"wait_seconds":1.235,"message_gap_seconds":null,\
@@ -109,12 +109,12 @@ class LagReportTest {
     @Test
     void aWideReportWithAnyNamesSurvivesTheTripFromABroker() {
         String name = "a\"\\\n\033[2J\177\u009b é😀";
-        Standing standing =
-                new Standing(Map.of(LAG, Amount.estimate(4), WAIT_SECONDS, exact(0.5)), Status.STALLED, true, null);
-        List<LagRow> rows = new ArrayList<>(List.of(new LagRow(name, "u", 0, null, null, Standing.unknown("offline"))));
+        LagSummary standing =
+                new LagSummary(Map.of(LAG, FigureValue.estimate(4), WAIT_SECONDS, exact(0.5)), LagStatus.STALLED, true, null);
+        List<LagRow> rows = new ArrayList<>(List.of(new LagRow(name, "u", 0, null, null, LagSummary.unknown("offline"))));
         IntStream.range(0, 2000).forEach(i -> rows.add(new LagRow(name, "t", i, Long.MAX_VALUE, 9L, standing)));
         LagReport report =
-                new LagReport(rows, List.of(new Production("t", 0, 9L, exact(2.5), null)), List.of("a problem"));
+                new LagReport(rows, List.of(new PartitionProduction("t", 0, 9L, exact(2.5), null)), List.of("a problem"));
 
         Map<String, String> entries = LagResource.entriesOf(report);
         assertThat(entries.values()).hasSizeGreaterThan(10).allMatch(piece -> piece.matches("[ -~]{1,32767}"));

@@ -10,7 +10,7 @@ public final class ClusterResource {
     public static final ConfigResource RESOURCE =
             new ConfigResource(ConfigResource.Type.CLIENT_METRICS, "__weir_cluster");
 
-    /** Settings to set. The first two take a {@link Peer}, and the others a node id. */
+    /** Settings to set. The first two take a {@link PeerAddress}, and the others a node id. */
     public static final String ADD = "add";
 
     public static final String REPLACE = "replace";

@@ -68,7 +68,7 @@ public final class ClusterSettings {
     public static SortedMap<Integer, Endpoint> peers(Settings settings) {
         SortedMap<Integer, Endpoint> peers = new TreeMap<>();
         for (String entry : settings.get(PEERS).map(text -> text.split(",", -1)).orElse(new String[0])) {
-            Peer peer = Peer.parse(entry.strip());
+            PeerAddress peer = PeerAddress.parse(entry.strip());
             if (peers.containsValue(peer.address())) {
                 throw new IllegalArgumentException("two nodes have the address " + peer.address());
             }

@@ -2,13 +2,13 @@ package dev.weir.nodesettings;
 
 import static dev.weir.settings.ValueType.integer;
 
-import dev.weir.settings.Assignment;
-import dev.weir.settings.Problem;
+import dev.weir.settings.SettingAssignment;
+import dev.weir.settings.SettingProblem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.SettingCatalog;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import java.util.List;
 import java.util.Map;
 
@@ -24,16 +24,16 @@ public final class GroupSettings {
 
     public static final SettingCatalog CATALOG = SettingCatalog.of(HEARTBEAT_INTERVAL_MS, SESSION_TIMEOUT_MS);
 
-    private static final Source GROUP = new Source("group");
+    private static final SettingSource GROUP = new SettingSource("group");
 
     private GroupSettings() {}
 
     /** Throws {@link SettingsException} with every problem. */
     public static Settings parse(Map<String, String> overrides) {
-        Settings settings = CATALOG.parse(Assignment.all(overrides, GROUP));
+        Settings settings = CATALOG.parse(SettingAssignment.all(overrides, GROUP));
         if (settings.get(HEARTBEAT_INTERVAL_MS) >= settings.get(SESSION_TIMEOUT_MS)) {
             String detail = HEARTBEAT_INTERVAL_MS + " must be below " + SESSION_TIMEOUT_MS;
-            throw new SettingsException(List.of(new Problem(HEARTBEAT_INTERVAL_MS.name(), GROUP, detail)));
+            throw new SettingsException(List.of(new SettingProblem(HEARTBEAT_INTERVAL_MS.name(), GROUP, detail)));
         }
         return settings;
     }

@@ -6,7 +6,7 @@ import static dev.weir.settings.ValueType.integer;
 import static dev.weir.settings.ValueType.longInteger;
 import static dev.weir.settings.ValueType.string;
 
-import dev.weir.settings.Assignment;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
 import dev.weir.settings.SettingCatalog;
 import dev.weir.settings.Settings;
@@ -202,7 +202,7 @@ public final class NodeSettings {
      *
      * @throws SettingsException with every problem
      */
-    public static Settings parse(List<Assignment> assignments) {
+    public static Settings parse(List<SettingAssignment> assignments) {
         Settings settings = CATALOG.parse(assignments);
         requireOrdered(settings, GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
         SecuritySettings.check(settings);

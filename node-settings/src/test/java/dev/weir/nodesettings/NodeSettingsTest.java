@@ -3,9 +3,9 @@ package dev.weir.nodesettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.settings.Assignment;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +36,7 @@ class NodeSettingsTest {
 
     @Test
     void sessionTimeoutLimitsMustLeaveRoom() {
-        var assignment = new Assignment("group_max_session_timeout_ms", "100", new Source("--set"));
+        var assignment = new SettingAssignment("group_max_session_timeout_ms", "100", new SettingSource("--set"));
 
         assertThatThrownBy(() -> NodeSettings.parse(List.of(assignment)))
                 .hasMessage("--set: group_min_session_timeout_ms (6000) is above group_max_session_timeout_ms (100)");
@@ -55,7 +55,7 @@ class NodeSettingsTest {
         "plaintext_listeners, htpp, '[default, http]'"
     })
     void aSecuritySettingThatCannotWorkIsRefused(String name, String value, String complaint) {
-        assertThatThrownBy(() -> NodeSettings.parse(List.of(new Assignment(name, value, new Source("test")))))
+        assertThatThrownBy(() -> NodeSettings.parse(List.of(new SettingAssignment(name, value, new SettingSource("test")))))
                 .hasMessageContaining(complaint)
                 .hasMessageNotContaining("hunter2");
     }

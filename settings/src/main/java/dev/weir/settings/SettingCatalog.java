@@ -45,10 +45,10 @@ public final class SettingCatalog {
      *
      * @throws SettingsException with every unknown key and bad value
      */
-    public Settings parse(List<Assignment> assignments) {
+    public Settings parse(List<SettingAssignment> assignments) {
         Map<Setting<?>, Settings.Given> given = new HashMap<>();
-        List<Problem> problems = new ArrayList<>();
-        for (Assignment assignment : assignments) {
+        List<SettingProblem> problems = new ArrayList<>();
+        for (SettingAssignment assignment : assignments) {
             Setting<?> setting = byName.get(assignment.key());
             if (setting == null) {
                 problems.add(unknownKey(assignment));
@@ -71,15 +71,15 @@ public final class SettingCatalog {
         return setting.equals(byName.get(setting.name()));
     }
 
-    private Problem unknownKey(Assignment assignment) {
+    private SettingProblem unknownKey(SettingAssignment assignment) {
         String hint = Spelling.suggestion(assignment.key(), byName.keySet());
-        return new Problem(assignment.key(), assignment.source(), "unknown setting " + quote(assignment.key()) + hint);
+        return new SettingProblem(assignment.key(), assignment.source(), "unknown setting " + quote(assignment.key()) + hint);
     }
 
-    private static Problem badValue(Assignment assignment, Setting<?> setting) {
+    private static SettingProblem badValue(SettingAssignment assignment, Setting<?> setting) {
         String detail = setting.name() + " cannot be " + quote(assignment.text()) + "; expected "
                 + setting.type().expectation();
-        return new Problem(assignment.key(), assignment.source(), detail);
+        return new SettingProblem(assignment.key(), assignment.source(), detail);
     }
 
     /** Keeps a problem to one short line, whatever was written. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A checked value for every setting of one catalog. */
 public final class Settings {
-    record Given(Object value, Source source) {}
+    record Given(Object value, SettingSource source) {}
 
     private final SettingCatalog catalog;
     private final Map<Setting<?>, Given> given;
@@ -34,9 +34,9 @@ public final class Settings {
         return setting.type().format(get(setting));
     }
 
-    public Source source(Setting<?> setting) {
+    public SettingSource source(Setting<?> setting) {
         Given entry = lookUp(setting);
-        return entry == null ? Source.DEFAULT : entry.source();
+        return entry == null ? SettingSource.DEFAULT : entry.source();
     }
 
     /** Whether the value was given, even if it equals the default. */
@@ -61,7 +61,7 @@ public final class Settings {
      * @throws SettingsException if the value is out of range
      */
     public <T> Settings with(Setting<T> setting, T value) {
-        var assignment = new Assignment(setting.name(), setting.type().format(value), new Source("code"));
+        var assignment = new SettingAssignment(setting.name(), setting.type().format(value), new SettingSource("code"));
         Map<Setting<?>, Given> changed = new HashMap<>(given);
         changed.putAll(catalog.parse(List.of(assignment)).given);
         return new Settings(catalog, changed);
@@ -69,7 +69,7 @@ public final class Settings {
 
     /** For a value that is wrong only beside the others. The problem names where it was given. */
     public SettingsException refusal(Setting<?> blamed, String detail) {
-        return new SettingsException(List.of(new Problem(blamed.name(), source(blamed), detail)));
+        return new SettingsException(List.of(new SettingProblem(blamed.name(), source(blamed), detail)));
     }
 
     private @Nullable Given lookUp(Setting<?> setting) {

@@ -25,26 +25,26 @@ class SettingCatalogTest {
             Setting.of("policy", ValueType.list(ValueType.oneOf("compact", "delete")), List.of("delete"), "Policy.");
     private static final Setting<Optional<String>> RACK = Setting.optional("rack", ValueType.string(), "Rack.");
     private static final SettingCatalog CATALOG = SettingCatalog.of(COUNT, BYTES, RATIO, SYNC, MODE, POLICY, RACK);
-    private static final Source FILE = new Source("a.yaml:1");
-    private static final Source FLAG = new Source("--set");
+    private static final SettingSource FILE = new SettingSource("a.yaml:1");
+    private static final SettingSource FLAG = new SettingSource("--set");
 
     private static Settings parse(String key, String text) {
-        return CATALOG.parse(List.of(new Assignment(key, text, FLAG)));
+        return CATALOG.parse(List.of(new SettingAssignment(key, text, FLAG)));
     }
 
     @Test
     void theLastAssignmentWinsAndKeepsItsSource() {
         Settings settings = CATALOG.parse(List.of(
-                new Assignment("batch.count", "2", FILE),
-                new Assignment("mode", "very_safe", FILE),
-                new Assignment("batch.count", "3", FLAG)));
+                new SettingAssignment("batch.count", "2", FILE),
+                new SettingAssignment("mode", "very_safe", FILE),
+                new SettingAssignment("batch.count", "3", FLAG)));
 
         assertThat(settings.get(COUNT)).isEqualTo(3);
         assertThat(settings.source(COUNT)).isEqualTo(FLAG);
         assertThat(settings.get(MODE)).isEqualTo(Mode.VERY_SAFE);
         assertThat(settings.source(MODE)).isEqualTo(FILE);
         assertThat(settings.get(RACK)).isEmpty();
-        assertThat(settings.source(RACK)).isEqualTo(Source.DEFAULT);
+        assertThat(settings.source(RACK)).isEqualTo(SettingSource.DEFAULT);
         assertThat(settings.overrides()).isEqualTo(Map.of("batch.count", "3", "mode", "very_safe"));
     }
 
@@ -82,12 +82,12 @@ class SettingCatalogTest {
 
     @Test
     void allProblemsAreReportedTogetherOneToALine() {
-        List<Assignment> assignments = List.of(
-                new Assignment("BATCH_CUONT", "1", FILE),
-                new Assignment("bytes", "1", FILE),
-                new Assignment("unheard\nof", "1", FLAG),
-                new Assignment("sync", "1", FLAG),
-                new Assignment("sync", "true", FLAG));
+        List<SettingAssignment> assignments = List.of(
+                new SettingAssignment("BATCH_CUONT", "1", FILE),
+                new SettingAssignment("bytes", "1", FILE),
+                new SettingAssignment("unheard\nof", "1", FLAG),
+                new SettingAssignment("sync", "1", FLAG),
+                new SettingAssignment("sync", "true", FLAG));
 
         assertThatThrownBy(() -> CATALOG.parse(assignments)).hasMessage("""
                 a.yaml:1: unknown setting 'BATCH_CUONT'; did you mean 'batch.count'?

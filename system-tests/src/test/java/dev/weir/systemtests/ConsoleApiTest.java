@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.management.ThreadMXBean;
-import dev.weir.console.kafka.Cluster;
+import dev.weir.console.kafka.ClusterSession;
 import dev.weir.console.kafka.RecordBrowser;
 import dev.weir.console.kafka.RecordExcerpt;
-import dev.weir.console.kafka.Span;
+import dev.weir.console.kafka.PartitionOffsets;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Ports;
@@ -94,10 +94,10 @@ class ConsoleApiTest extends ConsoleContract {
                 "moving", false, List.of(new TopicPartitionInfo(0, gone, List.of(gone), List.of(gone))));
 
         try (Admin admin = clients.admin()) {
-            var cluster = new Cluster(admin, Map.of("bootstrap.servers", weir.bootstrapServers()));
+            var cluster = new ClusterSession(admin, Map.of("bootstrap.servers", weir.bootstrapServers()));
             for (TopicDescription topic : List.of(stale, cluster.describe("moving"))) {
                 try (var browser = new RecordBrowser(cluster, topic, 10, 1000)) {
-                    assertThat(browser.after(List.of(new Span(partition, 0, 5)), Map.of(partition, 0L))
+                    assertThat(browser.after(List.of(new PartitionOffsets(partition, 0, 5)), Map.of(partition, 0L))
                                     .records())
                             .extracting(RecordExcerpt::offset)
                             .containsExactly(3L, 4L);

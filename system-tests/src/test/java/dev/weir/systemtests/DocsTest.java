@@ -7,8 +7,8 @@ import dev.weir.harness.Checkout;
 import dev.weir.harness.Links;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.pipeline.PipelineConfig;
-import dev.weir.settings.Assignment;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingAssignment;
+import dev.weir.settings.SettingSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,8 +67,8 @@ class DocsTest {
 
     private static void parseAsNodeSettings(Map<?, ?> fields, Path page) {
         NodeSettings.parse(fields.entrySet().stream()
-                .map(field -> new Assignment(
-                        field.getKey().toString(), field.getValue().toString(), new Source(page.toString())))
+                .map(field -> new SettingAssignment(
+                        field.getKey().toString(), field.getValue().toString(), new SettingSource(page.toString())))
                 .toList());
     }
 

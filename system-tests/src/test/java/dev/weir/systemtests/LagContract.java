@@ -1,13 +1,13 @@
 package dev.weir.systemtests;
 
-import static dev.weir.lag.Figure.DELETED_UNREAD;
-import static dev.weir.lag.Figure.LAG;
-import static dev.weir.lag.Figure.MESSAGE_GAP_SECONDS;
-import static dev.weir.lag.Figure.OFFSET_LAG;
-import static dev.weir.lag.Figure.PRODUCTION_RATE;
-import static dev.weir.lag.Figure.RETENTION_HEADROOM_SECONDS;
-import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
-import static dev.weir.lag.Figure.WAIT_SECONDS;
+import static dev.weir.lag.LagFigure.DELETED_UNREAD;
+import static dev.weir.lag.LagFigure.LAG;
+import static dev.weir.lag.LagFigure.MESSAGE_GAP_SECONDS;
+import static dev.weir.lag.LagFigure.OFFSET_LAG;
+import static dev.weir.lag.LagFigure.PRODUCTION_RATE;
+import static dev.weir.lag.LagFigure.RETENTION_HEADROOM_SECONDS;
+import static dev.weir.lag.LagFigure.TIME_LAG_SECONDS;
+import static dev.weir.lag.LagFigure.WAIT_SECONDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -16,12 +16,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.Http;
 import dev.weir.harness.Program;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Scope;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.LagScope;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.json.LagJsonReader;
 import dev.weir.lag.kafka.ClusterSource;
 import dev.weir.lag.monitor.LagModel;
@@ -82,7 +82,7 @@ abstract class LagContract extends SharedBroker {
         return new ClusterSource(
                 Map.of("bootstrap.servers", broker.bootstrapServers()),
                 Topics.PATIENCE,
-                new Scope(name, name),
+                new LagScope(name, name),
                 () -> Instant.ofEpochMilli(now + elapsedMillis.get()),
                 nanoClock);
     }
@@ -135,7 +135,7 @@ abstract class LagContract extends SharedBroker {
                 .get();
     }
 
-    Standing fromOutside() {
+    LagSummary fromOutside() {
         return outside.report().rows().get(0).standing();
     }
 
@@ -145,11 +145,11 @@ abstract class LagContract extends SharedBroker {
                 .rows();
     }
 
-    void assertExactly(Map<Figure, Number> expected) {
-        for (Standing standing : List.of(fromOutside(), fromTheCommand().get(0).standing())) {
+    void assertExactly(Map<LagFigure, Number> expected) {
+        for (LagSummary standing : List.of(fromOutside(), fromTheCommand().get(0).standing())) {
             expected.forEach((figure, value) -> assertThat(standing.get(figure))
                     .as("%s of %s", figure, standing)
-                    .isEqualTo(Amount.exact(value.doubleValue())));
+                    .isEqualTo(FigureValue.exact(value.doubleValue())));
         }
     }
 
@@ -164,7 +164,7 @@ abstract class LagContract extends SharedBroker {
                             LagRow::committedOffset,
                             row -> row.standing().status(),
                             row -> row.standing().get(LAG))
-                    .containsExactly(tuple(0L, Status.OK, Amount.ZERO), tuple(null, Status.NO_COMMIT, null));
+                    .containsExactly(tuple(0L, LagStatus.OK, FigureValue.ZERO), tuple(null, LagStatus.NO_COMMIT, null));
         }
         write(1);
         assertExactly(Map.of(LAG, 1, TIME_LAG_SECONDS, 0));
@@ -194,7 +194,7 @@ abstract class LagContract extends SharedBroker {
 
             assertThat(row.endOffset()).isLessThan(written.get());
             assertThat(row.committedOffset()).isEqualTo(row.endOffset());
-            assertThat(row.standing().get(LAG)).isEqualTo(Amount.ZERO);
+            assertThat(row.standing().get(LAG)).isEqualTo(FigureValue.ZERO);
         }
     }
 
@@ -218,8 +218,8 @@ abstract class LagContract extends SharedBroker {
         write(LongStream.range(0, 300).map(i -> now - (300 - i) * 1000));
         commit(47);
         assertExactly(Map.of(LAG, 253, OFFSET_LAG, 253, TIME_LAG_SECONDS, 252));
-        assertThat(fromOutside().get(MESSAGE_GAP_SECONDS)).isEqualTo(Amount.exact(254));
-        assertThat(fromOutside().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(Amount.estimate(3600 - 253));
+        assertThat(fromOutside().get(MESSAGE_GAP_SECONDS)).isEqualTo(FigureValue.exact(254));
+        assertThat(fromOutside().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.estimate(3600 - 253));
 
         assertThat(cli.out("lag -g %s --sample 0 --max-time-lag 5m", name)).contains("4m 12s behind");
         Program.Result over = cli.run("lag -g %s --sample 0 --max-time-lag 4m", name);
@@ -237,7 +237,7 @@ abstract class LagContract extends SharedBroker {
                 .all()
                 .get();
         assertExactly(Map.of(LAG, 0, OFFSET_LAG, 990, DELETED_UNREAD, 990, WAIT_SECONDS, 0));
-        assertThat(fromOutside().status()).isEqualTo(Status.LOSING_DATA);
+        assertThat(fromOutside().status()).isEqualTo(LagStatus.LOSING_DATA);
     }
 
     @Test
@@ -257,11 +257,11 @@ abstract class LagContract extends SharedBroker {
             producer.beginTransaction();
             send(producer, Stream.of(record(now - 7000, "open"), record(now - 2000, "open")));
             assertExactly(Map.of(OFFSET_LAG, 20_004, LAG, 0, TIME_LAG_SECONDS, 0, WAIT_SECONDS, 0));
-            assertThat(fromOutside().status()).isEqualTo(Status.OK);
+            assertThat(fromOutside().status()).isEqualTo(LagStatus.OK);
 
             producer.commitTransaction();
             eventually(() -> assertExactly(Map.of(OFFSET_LAG, 20_005, LAG, 2, TIME_LAG_SECONDS, 5)));
-            assertThat(fromOutside().get(MESSAGE_GAP_SECONDS)).isEqualTo(Amount.exact(9));
+            assertThat(fromOutside().get(MESSAGE_GAP_SECONDS)).isEqualTo(FigureValue.exact(9));
         }
     }
 
@@ -273,7 +273,7 @@ abstract class LagContract extends SharedBroker {
         commit(10);
         outside.sample();
         pass(Duration.ofDays(1));
-        assertThat(fromOutside().figures()).containsEntry(LAG, Amount.ZERO).containsEntry(WAIT_SECONDS, Amount.ZERO);
+        assertThat(fromOutside().figures()).containsEntry(LAG, FigureValue.ZERO).containsEntry(WAIT_SECONDS, FigureValue.ZERO);
 
         write(LongStream.of(5000, 9000, 0).map(millis -> now + minutesAhead * MINUTE + millis));
         pass(Duration.ofSeconds(1));
@@ -291,7 +291,7 @@ abstract class LagContract extends SharedBroker {
         commit(0);
         pass(Duration.ofHours(6));
         assertThat(fromOutside().get(WAIT_SECONDS)).isNull();
-        assertThat(fromOutside().status()).isEqualTo(Status.STALLED);
+        assertThat(fromOutside().status()).isEqualTo(LagStatus.STALLED);
 
         admin.deleteTopics(List.of(name)).all().get();
         await().atMost(Topics.PATIENCE)
@@ -299,7 +299,7 @@ abstract class LagContract extends SharedBroker {
                 .untilAsserted(() -> create(1, Map.of("message.timestamp.type", "LogAppendTime")));
         write(LongStream.of(now - 1440 * MINUTE, now - 1440 * MINUTE));
         commit(0);
-        Standing recreated = fromOutside();
+        LagSummary recreated = fromOutside();
         assertThat(recreated.get(WAIT_SECONDS).estimated()).isFalse();
         assertThat(recreated.get(WAIT_SECONDS).value()).isBetween(6 * 3600.0 - 120, 6 * 3600.0);
         assertThat(recreated.get(PRODUCTION_RATE)).isNull();
@@ -316,12 +316,12 @@ abstract class LagContract extends SharedBroker {
             pass(Duration.ofSeconds(1));
             outside.sample();
         }
-        Standing standing = fromOutside();
-        assertThat(standing.status()).isEqualTo(Status.FALLING_BEHIND);
+        LagSummary standing = fromOutside();
+        assertThat(standing.status()).isEqualTo(LagStatus.FALLING_BEHIND);
         assertThat(standing.figures())
-                .containsEntry(PRODUCTION_RATE, Amount.exact(100))
-                .containsEntry(Figure.CONSUMPTION_RATE, Amount.exact(80))
-                .doesNotContainKey(Figure.CATCH_UP_SECONDS);
+                .containsEntry(PRODUCTION_RATE, FigureValue.exact(100))
+                .containsEntry(LagFigure.CONSUMPTION_RATE, FigureValue.exact(80))
+                .doesNotContainKey(LagFigure.CATCH_UP_SECONDS);
     }
 
     @Test
@@ -330,8 +330,8 @@ abstract class LagContract extends SharedBroker {
         write(LongStream.range(0, 200_000).map(i -> now - 200_000 + i));
         commit(1000);
         assertThat(fromOutside().figures())
-                .containsEntry(LAG, Amount.estimate(199_000))
-                .containsEntry(TIME_LAG_SECONDS, Amount.exact(198.999));
+                .containsEntry(LAG, FigureValue.estimate(199_000))
+                .containsEntry(TIME_LAG_SECONDS, FigureValue.exact(198.999));
     }
 
     @Test

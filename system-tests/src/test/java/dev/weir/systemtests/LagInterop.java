@@ -1,16 +1,16 @@
 package dev.weir.systemtests;
 
-import static dev.weir.lag.Figure.LAG;
-import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
+import static dev.weir.lag.LagFigure.LAG;
+import static dev.weir.lag.LagFigure.TIME_LAG_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.weir.harness.ApacheKafka;
 import dev.weir.harness.BrokerProcess;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Standing;
+import dev.weir.lag.LagSummary;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -57,11 +57,11 @@ class LagInterop extends LagContract {
             outside.sample();
         }
         pass(Duration.ofSeconds(100));
-        Standing standing = fromOutside();
-        assertThat(standing.get(LAG)).isEqualTo(Amount.estimate(1050));
+        LagSummary standing = fromOutside();
+        assertThat(standing.get(LAG)).isEqualTo(FigureValue.estimate(1050));
         assertThat(standing.get(TIME_LAG_SECONDS).value()).isCloseTo(53.5, within(0.1));
         assertThat(standing.estimated()).contains("time_lag_seconds", "wait_seconds");
-        assertThat(standing.get(Figure.MESSAGE_GAP_SECONDS)).isNull();
+        assertThat(standing.get(LagFigure.MESSAGE_GAP_SECONDS)).isNull();
         assertThat(cli.run("lag -g %s --sample 0 --max-time-lag 1h", name).err())
                 .contains("time_lag_seconds is not known");
     }
@@ -87,7 +87,7 @@ class LagInterop extends LagContract {
             eventually(() ->
                     assertThat(cli.run("lag --topic %s --sample 0", name).err()).contains(name, "access is denied"));
             assertThat(fromTheCommand())
-                    .containsExactly(new LagRow(name, name, 0, null, null, Standing.unknown("access is denied")));
+                    .containsExactly(new LagRow(name, name, 0, null, null, LagSummary.unknown("access is denied")));
         }
     }
 
@@ -103,6 +103,6 @@ class LagInterop extends LagContract {
         }
         pass(Duration.ofSeconds(10));
         // A tenth of the limit was written in 10 s.
-        assertThat(fromOutside().get(Figure.RETENTION_HEADROOM_SECONDS).value()).isCloseTo(90, within(1.0));
+        assertThat(fromOutside().get(LagFigure.RETENTION_HEADROOM_SECONDS).value()).isCloseTo(90, within(1.0));
     }
 }

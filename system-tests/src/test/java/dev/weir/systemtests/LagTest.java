@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.WeirProcess;
-import dev.weir.lag.Figure;
-import dev.weir.lag.Standing;
+import dev.weir.lag.LagFigure;
+import dev.weir.lag.LagSummary;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -23,9 +23,9 @@ class LagTest extends LagContract {
         create(1, Map.of());
         write(LongStream.range(0, 20_000).map(i -> now - 1440 * MINUTE));
         commit(0);
-        Standing standing = fromTheCommand().get(0).standing();
+        LagSummary standing = fromTheCommand().get(0).standing();
         assertThat(standing.estimated()).isEmpty();
-        assertThat(standing.get(Figure.WAIT_SECONDS).value())
+        assertThat(standing.get(LagFigure.WAIT_SECONDS).value())
                 .isBetween(0.0, (System.currentTimeMillis() - now) / 1000.0);
     }
 }

@@ -8,7 +8,7 @@ import dev.weir.embedded.Weir;
 import dev.weir.harness.Checkout;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Http;
-import dev.weir.lag.Figure;
+import dev.weir.lag.LagFigure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class NodeMetricsTest {
     @Test
     void everyFieldOfARowIsASeries() {
         assertThat(namesIn(metrics))
-                .containsAll(Figure.OF_A_PARTITION.stream()
+                .containsAll(LagFigure.OF_A_PARTITION.stream()
                         .map(figure -> "weir_group_" + figure.field())
                         .toList())
                 .contains("weir_group_committed_offset", "weir_group_end_offset", "weir_group_status");

@@ -8,7 +8,7 @@ import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Http;
 import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,7 +136,7 @@ class ServeTest {
                 .putInt(Integer.BYTES, 999)
                 .array();
         int crcAt = newer.length - Integer.BYTES;
-        ByteBuffer.wrap(newer).putInt(crcAt, Crc.of(ByteBuffer.wrap(newer), 0, crcAt));
+        ByteBuffer.wrap(newer).putInt(crcAt, Checksums.of(ByteBuffer.wrap(newer), 0, crcAt));
         Files.write(node, newer);
 
         assertRefuses(serve(directory, "127.0.0.1:0"), 1, "999", "newer");

@@ -24,7 +24,7 @@ final class SlotFile implements Closeable {
     SlotFile(Path path, long maxBytes, long floorBytes) throws IOException {
         this.path = path;
         this.floorBytes = floorBytes;
-        capacity = (int) (maxBytes / Blocks.STORED_BYTES);
+        capacity = (int) (maxBytes / BlockFormat.STORED_BYTES);
         file = disk.openOrCreate(path);
         file.truncate(0);
     }
@@ -36,18 +36,18 @@ final class SlotFile implements Closeable {
     /** A slot that has never been used, or -1. The caller serialises these calls. */
     int grow() throws IOException {
         boolean mayGrow = used < FEWEST_SLOTS
-                || (used < capacity && disk.usableBytes(path) > 2 * floorBytes + Blocks.STORED_BYTES);
+                || (used < capacity && disk.usableBytes(path) > 2 * floorBytes + BlockFormat.STORED_BYTES);
         return mayGrow ? used++ : -1;
     }
 
     void write(int slot, ByteBuffer block) throws IOException {
-        file.write(block, (long) slot * Blocks.STORED_BYTES);
+        file.write(block, (long) slot * BlockFormat.STORED_BYTES);
     }
 
     void read(int slot, int within, ByteBuffer into) throws IOException {
-        file.read(into, (long) slot * Blocks.STORED_BYTES + within);
+        file.read(into, (long) slot * BlockFormat.STORED_BYTES + within);
         if (into.hasRemaining()) {
-            throw new DamagedFileException(path, (long) slot * Blocks.STORED_BYTES, "the file ends early");
+            throw new DamagedFileException(path, (long) slot * BlockFormat.STORED_BYTES, "the file ends early");
         }
     }
 

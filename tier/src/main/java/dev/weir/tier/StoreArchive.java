@@ -1,13 +1,13 @@
 package dev.weir.tier;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.disk.DataDirectory;
-import dev.weir.log.loop.Background;
-import dev.weir.log.loop.Offload;
+import dev.weir.log.loop.BackgroundExecutor;
+import dev.weir.log.loop.OffloadExecutor;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Settings;
@@ -39,8 +39,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node's {@link Archive}, in the object store that its settings name. */
-public final class StoreArchive implements Archive {
+/** A node's {@link SegmentArchive}, in the object store that its settings name. */
+public final class StoreArchive implements SegmentArchive {
     private static final Logger LOG = LoggerFactory.getLogger(StoreArchive.class);
     private static final String CACHE_FILE = "cache";
     private static final int UPLOADERS = 4;
@@ -57,19 +57,19 @@ public final class StoreArchive implements Archive {
     private final Executor clerks = pool("clerk", CLERKS);
     private final AtomicLong uploadedBytes = new AtomicLong();
     private final Set<String> uploading = ConcurrentHashMap.newKeySet();
-    private final Bucket bucket;
+    private final StoreLayout bucket;
     private final StoreOwner owner;
     private final ForeignLanes foreignLanes;
     private final long orphanAgeMillis;
     private final SlotFile cacheFile;
     private final StoreHealth health;
-    private final Downloads downloads;
+    private final BlockDownloader downloads;
     private volatile boolean closed;
 
     StoreArchive(ObjectStore store, DataDirectory directory, long cacheBytes, long floorBytes, long orphanAgeMillis)
             throws IOException {
         this.orphanAgeMillis = orphanAgeMillis;
-        bucket = new Bucket(store, directory::clusterId);
+        bucket = new StoreLayout(store, directory::clusterId);
         owner = new StoreOwner(bucket, directory);
         foreignLanes = new ForeignLanes(store.urlOf(""));
         cacheFile = new SlotFile(directory.path().resolve(CACHE_FILE), cacheBytes, floorBytes);
@@ -77,7 +77,7 @@ public final class StoreArchive implements Archive {
         timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         pools.add(timer);
         health = new StoreHealth(() -> bucket.probe(directory.directoryId()), timer);
-        downloads = new Downloads(bucket, cacheFile, health, pool("download", READERS), pool("ahead", READERS_AHEAD));
+        downloads = new BlockDownloader(bucket, cacheFile, health, pool("download", READERS), pool("ahead", READERS_AHEAD));
     }
 
     /** Throws if the store refuses this node. One that is only down or slow is logged, since it may come back. */
@@ -99,7 +99,7 @@ public final class StoreArchive implements Archive {
     /** Makes this directory, and the other nodes of its cluster, the owners of whatever the store holds for that cluster. */
     public static void takeOver(Settings settings, DataDirectory directory) throws IOException {
         try (ObjectStore store = storeOf(settings)) {
-            new StoreOwner(new Bucket(store, directory::clusterId), directory).takeOver();
+            new StoreOwner(new StoreLayout(store, directory::clusterId), directory).takeOver();
         } catch (StoreException failure) {
             throw doesNotWork(settings, failure);
         }
@@ -124,7 +124,7 @@ public final class StoreArchive implements Archive {
 
     private void probeAtStart(long directoryId) throws StoreException {
         CompletableFuture<Optional<Throwable>> probed = new CompletableFuture<>();
-        new Offload(clerks, Runnable::run)
+        new OffloadExecutor(clerks, Runnable::run)
                 .run(
                         () -> bucket.probe(directoryId),
                         () -> probed.complete(Optional.empty()),
@@ -175,7 +175,7 @@ public final class StoreArchive implements Archive {
         String key = bucket.keyOf(object);
         uploading.add(key);
         try {
-            bucket.store().put(key, new Blocks.Encoding(object, watched), () -> closed || cancelled.getAsBoolean());
+            bucket.store().put(key, new BlockFormat.Encoding(object, watched), () -> closed || cancelled.getAsBoolean());
             bucket.confirm(object);
         } catch (IOException failure) {
             // The store reports a failure of this node's disk as its own.
@@ -192,7 +192,7 @@ public final class StoreArchive implements Archive {
         } finally {
             uploading.remove(key);
         }
-        uploadedBytes.addAndGet(Blocks.storedBytesOf(object));
+        uploadedBytes.addAndGet(BlockFormat.storedBytesOf(object));
     }
 
     @Override
@@ -215,7 +215,7 @@ public final class StoreArchive implements Archive {
         List<ObjectName> names = new ArrayList<>();
         watching(() -> bucket.store()
                 .list(bucket.folderOf(lane))
-                .forEach(key -> Bucket.nameOf(key).ifPresent(names::add)));
+                .forEach(key -> StoreLayout.nameOf(key).ifPresent(names::add)));
         return names;
     }
 
@@ -230,7 +230,7 @@ public final class StoreArchive implements Archive {
         watching(() -> bucket.store()
                 .abandonPuts(
                         bucket.folderOf(lane),
-                        key -> Bucket.nameOf(key)
+                        key -> StoreLayout.nameOf(key)
                                 .filter(name -> name.term() <= term && !uploading.contains(key))
                                 .isPresent()));
     }
@@ -269,7 +269,7 @@ public final class StoreArchive implements Archive {
         return orphanAgeMillis;
     }
 
-    private void watching(Background.Job call) throws IOException {
+    private void watching(BackgroundExecutor.Job call) throws IOException {
         try {
             call.run();
         } catch (StoreException failure) {
@@ -278,17 +278,17 @@ public final class StoreArchive implements Archive {
     }
 
     @Override
-    public Executor uploaders() {
+    public Executor uploadThreads() {
         return uploaders;
     }
 
     @Override
-    public Executor readers() {
+    public Executor readThreads() {
         return readers;
     }
 
     @Override
-    public Executor clerks() {
+    public Executor maintenanceThreads() {
         return clerks;
     }
 

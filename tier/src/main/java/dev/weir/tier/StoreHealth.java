@@ -1,7 +1,7 @@
 package dev.weir.tier;
 
 import dev.weir.log.archive.StoreUnavailableException;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.tier.store.StoreException;
 import java.io.IOException;
 import java.util.Optional;
@@ -18,14 +18,14 @@ public final class StoreHealth {
     /** A store may pass the probe and still fail other calls, which must not fill the log. */
     private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-    private final Background.Job probe;
+    private final BackgroundExecutor.Job probe;
     private final ScheduledExecutorService timer;
     private StoreException.@Nullable Reason reason;
     private long loggedAtNanos = System.nanoTime() - QUIET_NANOS;
     private boolean logged;
     private long failures;
 
-    StoreHealth(Background.Job probe, ScheduledExecutorService timer) {
+    StoreHealth(BackgroundExecutor.Job probe, ScheduledExecutorService timer) {
         this.probe = probe;
         this.timer = timer;
     }

@@ -3,7 +3,7 @@ package dev.weir.tier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ForeignStoreException;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.disk.DataDirectory;
@@ -29,12 +29,12 @@ final class StoreOwner {
     private static final Pattern MARK = Pattern.compile("\\p{XDigit}{16}-\\p{XDigit}{16}");
     private static final HexFormat HEX = HexFormat.of();
 
-    private final Bucket bucket;
+    private final StoreLayout bucket;
     private final DataDirectory directory;
     private final long place;
     private final Set<LaneId> lanesWithObjects = ConcurrentHashMap.newKeySet();
 
-    StoreOwner(Bucket bucket, DataDirectory directory) throws IOException {
+    StoreOwner(StoreLayout bucket, DataDirectory directory) throws IOException {
         this.bucket = bucket;
         this.directory = directory;
         // A copy has every byte of its original, and differs only in where those are. The lock file is never replaced.
@@ -74,7 +74,7 @@ final class StoreOwner {
     }
 
     /** A further node of the cluster signs the store here. The first does so only once a lane has found the store to be its own. */
-    Archive.Marking readMark(LaneId lane) throws IOException {
+    SegmentArchive.Marking readMark(LaneId lane) throws IOException {
         List<String> keys = bucket.store().list(folder());
         if (keys.stream().anyMatch(key -> key.startsWith(directoryPrefix()) && !key.equals(ownKey()))) {
             throw new ForeignStoreException(
@@ -88,7 +88,7 @@ final class StoreOwner {
             write(ownKey());
         }
         List<StoreMark> marks = marksIn(keys, lane);
-        return new Archive.Marking(
+        return new SegmentArchive.Marking(
                 marks.isEmpty() ? null : marks.get(marks.size() - 1), keys.contains(folder() + TAKEN_OVER));
     }
 

@@ -30,7 +30,7 @@ class StoreArchiveTest {
     void open(@TempDir Path directory) throws IOException {
         data = DataDirectory.open(directory.resolve("data"), 1);
         archive = new StoreArchive(
-                new DirectoryStore(directory.resolve("store")), data, 16 * Blocks.STORED_BYTES, 0, 1000);
+                new DirectoryStore(directory.resolve("store")), data, 16 * BlockFormat.STORED_BYTES, 0, 1000);
         folder = Files.createDirectories(
                 directory.resolve("store").resolve(data.clusterId()).resolve("1"));
     }

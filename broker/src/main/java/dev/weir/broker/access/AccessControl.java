@@ -1,14 +1,14 @@
 package dev.weir.broker.access;
 
 import dev.weir.broker.access.guard.Authorizer;
-import dev.weir.broker.access.guard.Guards;
-import dev.weir.broker.access.guard.Rights;
-import dev.weir.broker.access.quota.Throttling;
-import dev.weir.broker.access.sasl.Authenticator;
-import dev.weir.broker.access.store.User;
+import dev.weir.broker.access.guard.ApiGuards;
+import dev.weir.broker.access.guard.UserPermissions;
+import dev.weir.broker.access.quota.QuotaEnforcer;
+import dev.weir.broker.access.sasl.SaslAuthenticator;
+import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.net.InetAddress;
@@ -19,18 +19,18 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /** The way in to authentication, authorization and quotas. Safe to use from any thread. */
 public final class AccessControl implements AutoCloseable {
-    private final Controller controller;
+    private final MetadataController controller;
     private final Authorizer authorizer;
-    private final Authenticator authenticator;
+    private final SaslAuthenticator authenticator;
 
-    private AccessControl(Controller controller, Settings settings) {
+    private AccessControl(MetadataController controller, Settings settings) {
         this.controller = controller;
         authorizer = new Authorizer(controller.catalog(), settings);
-        authenticator = new Authenticator(controller.catalog(), settings.get(SecuritySettings.ENABLE_SASL));
+        authenticator = new SaslAuthenticator(controller.catalog(), settings.get(SecuritySettings.ENABLE_SASL));
     }
 
     /** Blocks while it stores the bootstrap user. Throws {@link IllegalStateException} if nobody could ever log in. */
-    public static AccessControl start(Controller controller, Settings settings) {
+    public static AccessControl start(MetadataController controller, Settings settings) {
         BootstrapUser.ensure(controller, settings);
         return new AccessControl(controller, settings);
     }
@@ -47,23 +47,23 @@ public final class AccessControl implements AutoCloseable {
                 new DescribeQuotasHandler(controller.catalog()),
                 new AlterQuotasHandler(controller)));
         List<ApiHandler<?>> guarded = new ArrayList<>(
-                Guards.protect(new Throttling(controller.catalog()).addTo(routing.apply(all)), authorizer));
+                ApiGuards.protect(new QuotaEnforcer(controller.catalog()).addTo(routing.apply(all)), authorizer));
         guarded.addAll(authenticator.handlers());
         return guarded;
     }
 
-    public Rights rightsOf(Exchange exchange) {
+    public UserPermissions rightsOf(RequestExchange exchange) {
         return authorizer.rightsOf(exchange);
     }
 
     /** For a client outside the Kafka protocol, whose user is already established. */
-    public Rights rightsOf(String user, InetAddress client) {
+    public UserPermissions rightsOf(String user, InetAddress client) {
         return authorizer.rightsOf(user, client.getHostAddress());
     }
 
     /** One for which the user has a credential, if there is any. */
     public String scramMechanismOf(String user) {
-        return controller.catalog().access().users().getOrDefault(user, User.NEW).credentials().keySet().stream()
+        return controller.catalog().access().users().getOrDefault(user, UserCredentials.NEW).credentials().keySet().stream()
                 .sorted()
                 .findFirst()
                 .orElse(ScramMechanism.SCRAM_SHA_256)

@@ -1,6 +1,6 @@
 package dev.weir.broker.access;
 
-import dev.weir.broker.access.guard.Rights;
+import dev.weir.broker.access.guard.UserPermissions;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AccessControlEntryFilter;
@@ -55,8 +55,8 @@ final class AclWire {
                 "An ACL's resource name, principal and host must each have 1 to " + MAX_TEXT_LENGTH + " characters.");
         require(
                 acl.pattern().resourceType() != ResourceType.CLUSTER
-                        || asked.resourceName().equals(Rights.CLUSTER_NAME),
-                "The cluster's resource name is '" + Rights.CLUSTER_NAME + "'.");
+                        || asked.resourceName().equals(UserPermissions.CLUSTER_NAME),
+                "The cluster's resource name is '" + UserPermissions.CLUSTER_NAME + "'.");
         require(
                 asked.principal().indexOf(':') > 0,
                 "A principal is written as User:NAME, not '" + asked.principal() + "'.");

@@ -1,12 +1,12 @@
 package dev.weir.broker.access;
 
-import dev.weir.broker.access.quota.Throttling;
+import dev.weir.broker.access.quota.QuotaEnforcer;
 import dev.weir.broker.access.store.AccessRecords;
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
 /** AlterClientQuotas 0-1, for the byte rates of users and client ids. A quota that would not be enforced is refused. */
-record AlterQuotasHandler(Controller controller) implements ApiHandler<AlterClientQuotasRequestData> {
+record AlterQuotasHandler(MetadataController controller) implements ApiHandler<AlterClientQuotasRequestData> {
     private static final int MAX_ENTITIES = 100_000;
     private static final int MAX_NAME_LENGTH = 1024;
 
@@ -35,7 +35,7 @@ record AlterQuotasHandler(Controller controller) implements ApiHandler<AlterClie
     }
 
     @Override
-    public void handle(AlterClientQuotasRequestData request, Exchange exchange) {
+    public void handle(AlterClientQuotasRequestData request, RequestExchange exchange) {
         List<ApiError> results = new ArrayList<>();
         controller.changeAccess(current -> plan(request, current, results), stored -> {
             var response = new AlterClientQuotasResponseData();
@@ -98,10 +98,10 @@ record AlterQuotasHandler(Controller controller) implements ApiHandler<AlterClie
         Map<String, Double> values = new HashMap<>(before);
         for (OpData operation : operations) {
             require(
-                    Set.of(Throttling.PRODUCER_BYTE_RATE, Throttling.CONSUMER_BYTE_RATE)
+                    Set.of(QuotaEnforcer.PRODUCER_BYTE_RATE, QuotaEnforcer.CONSUMER_BYTE_RATE)
                             .contains(operation.key()),
-                    "Weir has only the quotas " + Throttling.PRODUCER_BYTE_RATE + " and "
-                            + Throttling.CONSUMER_BYTE_RATE + ".");
+                    "Weir has only the quotas " + QuotaEnforcer.PRODUCER_BYTE_RATE + " and "
+                            + QuotaEnforcer.CONSUMER_BYTE_RATE + ".");
             require(
                     operation.remove()
                             || (operation.value() >= 1

@@ -1,13 +1,13 @@
 package dev.weir.broker.access;
 
-import dev.weir.broker.access.sasl.Passwords;
+import dev.weir.broker.access.sasl.PasswordHashes;
 import dev.weir.broker.access.store.AccessRecords;
-import dev.weir.broker.access.store.User;
+import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Login;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ClientLogin;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * AlterUserScramCredentials 0. A user's changes are made together or not at all. The salted password that arrives is enough
  * to log in, so only the keys derived from it are kept.
  */
-record AlterUsersHandler(Controller controller) implements ApiHandler<AlterUserScramCredentialsRequestData> {
+record AlterUsersHandler(MetadataController controller) implements ApiHandler<AlterUserScramCredentialsRequestData> {
     private static final int MAX_USERS = 100_000;
     private static final int MAX_NAME_LENGTH = 256;
     private static final int MAX_SALT_BYTES = 256;
@@ -47,7 +47,7 @@ record AlterUsersHandler(Controller controller) implements ApiHandler<AlterUserS
     }
 
     @Override
-    public void handle(AlterUserScramCredentialsRequestData request, Exchange exchange) {
+    public void handle(AlterUserScramCredentialsRequestData request, RequestExchange exchange) {
         Map<String, List<Change>> byUser = new LinkedHashMap<>();
         Function<String, List<Change>> changesOf = name -> byUser.computeIfAbsent(name, unused -> new ArrayList<>());
         request.deletions().forEach(asked -> changesOf.apply(asked.name()).add(new Change(asked.mechanism(), null)));
@@ -68,7 +68,7 @@ record AlterUsersHandler(Controller controller) implements ApiHandler<AlterUserS
     }
 
     private static List<TableChange> plan(
-            Map<String, List<Change>> byUser, Map<String, User> users, Map<String, ApiError> refusals) {
+            Map<String, List<Change>> byUser, Map<String, UserCredentials> users, Map<String, ApiError> refusals) {
         List<TableChange> records = new ArrayList<>();
         byUser.forEach((name, changes) -> {
             try {
@@ -79,7 +79,7 @@ record AlterUsersHandler(Controller controller) implements ApiHandler<AlterUserS
                 if (!users.containsKey(name) && users.size() + records.size() >= MAX_USERS) {
                     throw Errors.POLICY_VIOLATION.exception("There may be " + MAX_USERS + " users.");
                 }
-                records.add(AccessRecords.putUser(name, changed(users.getOrDefault(name, User.NEW), changes)));
+                records.add(AccessRecords.putUser(name, changed(users.getOrDefault(name, UserCredentials.NEW), changes)));
             } catch (ApiException refusal) {
                 refusals.put(name, ApiError.fromThrowable(refusal));
             }
@@ -91,20 +91,20 @@ record AlterUsersHandler(Controller controller) implements ApiHandler<AlterUserS
         boolean acceptable = !name.isEmpty()
                 && name.length() <= MAX_NAME_LENGTH
                 && name.chars().noneMatch(Character::isISOControl)
-                && !Set.of("*", Login.ANONYMOUS).contains(name);
+                && !Set.of("*", ClientLogin.ANONYMOUS).contains(name);
         return acceptable
                 ? ApiError.NONE
                 : new ApiError(
                         Errors.UNACCEPTABLE_CREDENTIAL,
                         "A user's name has 1 to " + MAX_NAME_LENGTH + " printable characters, and is neither * nor "
-                                + Login.ANONYMOUS + ".");
+                                + ClientLogin.ANONYMOUS + ".");
     }
 
-    private static User changed(User before, List<Change> changes) {
-        User user = before;
+    private static UserCredentials changed(UserCredentials before, List<Change> changes) {
+        UserCredentials user = before;
         Set<ScramMechanism> seen = new HashSet<>();
         for (Change change : changes) {
-            ScramMechanism mechanism = User.mechanism(change.mechanism())
+            ScramMechanism mechanism = UserCredentials.mechanism(change.mechanism())
                     .orElseThrow(() -> Errors.UNSUPPORTED_SASL_MECHANISM.exception("Unknown SCRAM mechanism."));
             if (!seen.add(mechanism)) {
                 throw Errors.DUPLICATE_RESOURCE.exception("The request changes one credential twice.");
@@ -128,7 +128,7 @@ record AlterUsersHandler(Controller controller) implements ApiHandler<AlterUserS
             throw Errors.UNACCEPTABLE_CREDENTIAL.exception(
                     "A credential needs a salted password, and a salt of 1 to " + MAX_SALT_BYTES + " bytes.");
         }
-        return Passwords.formatter(mechanism)
+        return PasswordHashes.formatter(mechanism)
                 .generateCredential(asked.salt(), asked.saltedPassword(), asked.iterations());
     }
 }

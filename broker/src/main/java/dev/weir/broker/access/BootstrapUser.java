@@ -1,9 +1,9 @@
 package dev.weir.broker.access;
 
-import dev.weir.broker.access.sasl.Passwords;
+import dev.weir.broker.access.sasl.PasswordHashes;
 import dev.weir.broker.access.store.AccessRecords;
-import dev.weir.broker.access.store.User;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.access.store.UserCredentials;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ final class BootstrapUser {
 
     private BootstrapUser() {}
 
-    static void ensure(Controller controller, Settings settings) {
+    static void ensure(MetadataController controller, Settings settings) {
         settings.get(SecuritySettings.BOOTSTRAP_USER)
                 .map(login -> login.split(":", 2))
                 .ifPresent(login -> ensure(controller, login[0], login[1]));
@@ -42,18 +42,18 @@ final class BootstrapUser {
     }
 
     /** A superuser keeps its password, which may have been changed since. Anyone else of that name is replaced. */
-    private static void ensure(Controller controller, String name, String password) {
-        if (controller.catalog().access().users().getOrDefault(name, User.NEW).superuser()) {
+    private static void ensure(MetadataController controller, String name, String password) {
+        if (controller.catalog().access().users().getOrDefault(name, UserCredentials.NEW).superuser()) {
             return;
         }
         ApiError error = AlterUsersHandler.checkName(name);
         if (error.isSuccess()) {
             Map<ScramMechanism, ScramCredential> credentials = new HashMap<>();
             Stream.of(ScramMechanism.values())
-                    .forEach(mechanism -> credentials.put(mechanism, Passwords.hash(mechanism, password)));
+                    .forEach(mechanism -> credentials.put(mechanism, PasswordHashes.hash(mechanism, password)));
             CompletableFuture<ApiError> stored = new CompletableFuture<>();
             controller.changeAccess(
-                    current -> List.of(AccessRecords.putUser(name, new User(true, credentials))), stored::complete);
+                    current -> List.of(AccessRecords.putUser(name, new UserCredentials(true, credentials))), stored::complete);
             error = stored.join();
         }
         if (error.isFailure()) {

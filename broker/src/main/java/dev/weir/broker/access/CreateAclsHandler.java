@@ -1,11 +1,11 @@
 package dev.weir.broker.access;
 
 import dev.weir.broker.access.store.AccessRecords;
-import dev.weir.broker.access.store.Acls;
+import dev.weir.broker.access.store.AclIndex;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -21,7 +21,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
 /** CreateAcls 1-3. Creating an ACL that exists succeeds and changes nothing. */
-record CreateAclsHandler(Controller controller) implements ApiHandler<CreateAclsRequestData> {
+record CreateAclsHandler(MetadataController controller) implements ApiHandler<CreateAclsRequestData> {
     private static final int MAX_ACLS = 100_000;
 
     @Override
@@ -30,7 +30,7 @@ record CreateAclsHandler(Controller controller) implements ApiHandler<CreateAcls
     }
 
     @Override
-    public void handle(CreateAclsRequestData request, Exchange exchange) {
+    public void handle(CreateAclsRequestData request, RequestExchange exchange) {
         List<ApiError> results = new ArrayList<>();
         controller.changeAccess(
                 current -> plan(request, current.acls(), results),
@@ -43,7 +43,7 @@ record CreateAclsHandler(Controller controller) implements ApiHandler<CreateAcls
                                 .toList())));
     }
 
-    private static List<TableChange> plan(CreateAclsRequestData request, Acls current, List<ApiError> results) {
+    private static List<TableChange> plan(CreateAclsRequestData request, AclIndex current, List<ApiError> results) {
         Set<AclBinding> added = new LinkedHashSet<>();
         int room = MAX_ACLS - current.size();
         for (AclCreation asked : request.creations()) {

@@ -1,11 +1,11 @@
 package dev.weir.broker.access;
 
 import dev.weir.broker.access.store.AccessRecords;
-import dev.weir.broker.access.store.Acls;
+import dev.weir.broker.access.store.AclIndex;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -23,7 +23,7 @@ import org.apache.kafka.common.requests.ApiError;
 import org.apache.kafka.common.requests.DeleteAclsResponse;
 
 /** DeleteAcls 1-3. An ACL that several filters match is listed under each, as in Kafka. */
-record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAclsRequestData> {
+record DeleteAclsHandler(MetadataController controller) implements ApiHandler<DeleteAclsRequestData> {
     /** A filter that names no principal is tried on every ACL, on the controller's loop. */
     private static final long MAX_COMPARISONS = 10_000_000;
 
@@ -35,7 +35,7 @@ record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAcls
     }
 
     @Override
-    public void handle(DeleteAclsRequestData request, Exchange exchange) {
+    public void handle(DeleteAclsRequestData request, RequestExchange exchange) {
         List<DeleteAclsFilterResult> results = new ArrayList<>();
         controller.changeAccess(current -> plan(request, current.acls(), results), stored -> {
             results.replaceAll(result ->
@@ -45,7 +45,7 @@ record DeleteAclsHandler(Controller controller) implements ApiHandler<DeleteAcls
     }
 
     private static List<TableChange> plan(
-            DeleteAclsRequestData request, Acls acls, List<DeleteAclsFilterResult> results) {
+            DeleteAclsRequestData request, AclIndex acls, List<DeleteAclsFilterResult> results) {
         Set<AclBinding> removed = new LinkedHashSet<>();
         long matches = 0;
         long comparisons = 0;

@@ -2,7 +2,7 @@ package dev.weir.broker.access;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.message.DescribeAclsRequestData;
@@ -19,7 +19,7 @@ record DescribeAclsHandler(Catalog catalog) implements ApiHandler<DescribeAclsRe
     }
 
     @Override
-    public void handle(DescribeAclsRequestData request, Exchange exchange) {
+    public void handle(DescribeAclsRequestData request, RequestExchange exchange) {
         var response = new DescribeAclsResponseData().setErrorMessage(null);
         try {
             AclBindingFilter filter = AclWire.filter(

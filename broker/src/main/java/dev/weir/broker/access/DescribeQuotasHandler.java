@@ -2,7 +2,7 @@ package dev.weir.broker.access;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ record DescribeQuotasHandler(Catalog catalog) implements ApiHandler<DescribeClie
     }
 
     @Override
-    public void handle(DescribeClientQuotasRequestData request, Exchange exchange) {
+    public void handle(DescribeClientQuotasRequestData request, RequestExchange exchange) {
         var response = new DescribeClientQuotasResponseData().setErrorMessage(null);
         List<ComponentData> filter = request.components();
         if (filter.stream()

@@ -1,9 +1,9 @@
 package dev.weir.broker.access;
 
-import dev.weir.broker.access.store.User;
+import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -23,8 +23,8 @@ record DescribeUsersHandler(Catalog catalog) implements ApiHandler<DescribeUserS
     }
 
     @Override
-    public void handle(DescribeUserScramCredentialsRequestData request, Exchange exchange) {
-        Map<String, User> users = catalog.access().users();
+    public void handle(DescribeUserScramCredentialsRequestData request, RequestExchange exchange) {
+        Map<String, UserCredentials> users = catalog.access().users();
         Map<String, Integer> timesNamed = new LinkedHashMap<>();
         if (request.users() == null || request.users().isEmpty()) {
             users.keySet().stream().sorted().forEach(name -> timesNamed.put(name, 1));
@@ -37,7 +37,7 @@ record DescribeUsersHandler(Catalog catalog) implements ApiHandler<DescribeUserS
         exchange.reply(response);
     }
 
-    private static DescribeUserScramCredentialsResult describe(@Nullable User user, int timesNamed) {
+    private static DescribeUserScramCredentialsResult describe(@Nullable UserCredentials user, int timesNamed) {
         var result = new DescribeUserScramCredentialsResult().setErrorMessage(null);
         if (timesNamed > 1) {
             return result.setErrorCode(Errors.DUPLICATE_RESOURCE.code())

@@ -3,7 +3,7 @@ package dev.weir.broker.admin;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topology;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 public final class AdminApis {
     private AdminApis() {}
 
-    public static List<ApiHandler<?>> handlers(Controller controller, Topology topology, Settings nodeSettings) {
+    public static List<ApiHandler<?>> handlers(MetadataController controller, Topology topology, Settings nodeSettings) {
         NodeIdentity node = topology.self();
         Supplier<TopicShape> defaultShape =
                 () -> TopicShape.defaultOf(nodeSettings, topology.members().size());
@@ -23,7 +23,7 @@ public final class AdminApis {
         TopicConfigRows topicRows = new TopicConfigRows(topicDefaults);
         ResourceRows rows =
                 new ResourceRows(controller, topology, topicRows, BrokerConfigRows.of(node, nodeSettings, topicRows));
-        Alterations alterations = new Alterations(controller, topicDefaults, rows);
+        ConfigAlterations alterations = new ConfigAlterations(controller, topicDefaults, rows);
         TopicDescriber describer = new TopicDescriber(topology);
         ReplicaAssignments assignments = new ReplicaAssignments(topology);
         Optional<Supplier<TopicShape>> autoCreatedShape = nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED)

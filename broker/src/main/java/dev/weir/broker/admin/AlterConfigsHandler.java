@@ -2,7 +2,7 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import java.util.List;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
@@ -11,22 +11,22 @@ import org.apache.kafka.common.message.AlterConfigsResponseData.AlterConfigsReso
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /** AlterConfigs 0-2, which replaces all the settings of each resource. */
-record AlterConfigsHandler(Alterations alterations) implements ApiHandler<AlterConfigsRequestData> {
+record AlterConfigsHandler(ConfigAlterations alterations) implements ApiHandler<AlterConfigsRequestData> {
     @Override
     public ApiSpec<AlterConfigsRequestData> spec() {
         return ApiSpec.of(ApiKeys.ALTER_CONFIGS, AlterConfigsRequestData.class, 0, 2);
     }
 
     @Override
-    public void handle(AlterConfigsRequestData request, Exchange exchange) {
-        List<Alteration> asked = request.resources().stream()
-                .map(resource -> new Alteration(
+    public void handle(AlterConfigsRequestData request, RequestExchange exchange) {
+        List<ConfigAlteration> asked = request.resources().stream()
+                .map(resource -> new ConfigAlteration(
                         resource.resourceType(),
                         resource.resourceName(),
                         true,
                         resource.configs().stream()
                                 .map(config ->
-                                        new Alteration.Step(config.name(), AlterConfigOp.OpType.SET, config.value()))
+                                        new ConfigAlteration.Step(config.name(), AlterConfigOp.OpType.SET, config.value()))
                                 .toList()))
                 .toList();
         var response = new AlterConfigsResponseData();

@@ -2,9 +2,9 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.metadata.AddPartitions;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicResult;
 import java.util.OptionalInt;
@@ -17,7 +17,7 @@ import org.apache.kafka.common.message.CreatePartitionsResponseData.CreatePartit
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /** CreatePartitions 0-3. The reply comes once the new partitions can be used. */
-record CreatePartitionsHandler(Controller controller, ReplicaAssignments assignments)
+record CreatePartitionsHandler(MetadataController controller, ReplicaAssignments assignments)
         implements ApiHandler<CreatePartitionsRequestData> {
     @Override
     public ApiSpec<CreatePartitionsRequestData> spec() {
@@ -25,7 +25,7 @@ record CreatePartitionsHandler(Controller controller, ReplicaAssignments assignm
     }
 
     @Override
-    public void handle(CreatePartitionsRequestData request, Exchange exchange) {
+    public void handle(CreatePartitionsRequestData request, RequestExchange exchange) {
         CreatePartitionsResponseData response = new CreatePartitionsResponseData();
         BiConsumer<CreatePartitionsTopic, TopicResult> report = (asked, result) -> response.results()
                 .add(new CreatePartitionsTopicResult()
@@ -36,7 +36,7 @@ record CreatePartitionsHandler(Controller controller, ReplicaAssignments assignm
                 .run(controller, request.validateOnly(), this::check, report, () -> exchange.reply(response));
     }
 
-    private TopicChange check(CreatePartitionsTopic topic) throws Refusal {
+    private TopicChange check(CreatePartitionsTopic topic) throws ItemRefusal {
         if (topic.assignments() == null) {
             return new AddPartitions(topic.name(), topic.count(), OptionalInt.empty());
         }

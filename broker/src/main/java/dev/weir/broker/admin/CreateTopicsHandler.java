@@ -2,9 +2,9 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicRecord;
 import dev.weir.broker.metadata.TopicResult;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicRe
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /** CreateTopics 2-7. The reply comes once the topics can be used. From version 5 it lists their settings. */
-record CreateTopicsHandler(Controller controller, NewTopicCheck check, TopicConfigRows configRows)
+record CreateTopicsHandler(MetadataController controller, NewTopicCheck check, TopicConfigRows configRows)
         implements ApiHandler<CreateTopicsRequestData> {
     @Override
     public ApiSpec<CreateTopicsRequestData> spec() {
@@ -28,7 +28,7 @@ record CreateTopicsHandler(Controller controller, NewTopicCheck check, TopicConf
     }
 
     @Override
-    public void handle(CreateTopicsRequestData request, Exchange exchange) {
+    public void handle(CreateTopicsRequestData request, RequestExchange exchange) {
         CreateTopicsResponseData response = new CreateTopicsResponseData();
         KeyedLists.makeRoom(response.topics(), request.topics().size());
         // The topics of a large request mostly have the same settings, and can share one list.

@@ -2,9 +2,9 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.DeleteTopic;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicRecord;
@@ -21,14 +21,14 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** DeleteTopics 1-6. Version 6 names each topic by name or by id. It works on a full disk. */
-record DeleteTopicsHandler(Controller controller) implements ApiHandler<DeleteTopicsRequestData> {
+record DeleteTopicsHandler(MetadataController controller) implements ApiHandler<DeleteTopicsRequestData> {
     @Override
     public ApiSpec<DeleteTopicsRequestData> spec() {
         return ApiSpec.of(ApiKeys.DELETE_TOPICS, DeleteTopicsRequestData.class, 1, 6);
     }
 
     @Override
-    public void handle(DeleteTopicsRequestData request, Exchange exchange) {
+    public void handle(DeleteTopicsRequestData request, RequestExchange exchange) {
         List<DeleteTopicState> topics = exchange.version() >= 6
                 ? request.topics()
                 : request.topicNames().stream()
@@ -50,10 +50,10 @@ record DeleteTopicsHandler(Controller controller) implements ApiHandler<DeleteTo
                 .run(controller, false, DeleteTopicsHandler::check, report, () -> exchange.reply(response));
     }
 
-    private static TopicChange check(DeleteTopicState topic) throws Refusal {
+    private static TopicChange check(DeleteTopicState topic) throws ItemRefusal {
         boolean hasId = !topic.topicId().equals(Uuid.ZERO_UUID);
         if (hasId == (topic.name() != null)) {
-            throw new Refusal(Errors.INVALID_REQUEST, "Give either the topic's name or its id.");
+            throw new ItemRefusal(Errors.INVALID_REQUEST, "Give either the topic's name or its id.");
         }
         return hasId ? DeleteTopic.withId(TopicId.of(topic.topicId())) : DeleteTopic.named(topic.name());
     }

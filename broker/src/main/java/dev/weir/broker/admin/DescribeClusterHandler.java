@@ -2,7 +2,7 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topology;
@@ -22,7 +22,7 @@ record DescribeClusterHandler(Topology topology) implements ApiHandler<DescribeC
     }
 
     @Override
-    public void handle(DescribeClusterRequestData request, Exchange exchange) {
+    public void handle(DescribeClusterRequestData request, RequestExchange exchange) {
         exchange.reply(
                 switch (EndpointType.fromId(request.endpointType())) {
                     case BROKER ->

@@ -4,7 +4,7 @@ import static java.util.Map.entry;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +29,7 @@ record DescribeConfigsHandler(ResourceRows rows) implements ApiHandler<DescribeC
     }
 
     @Override
-    public void handle(DescribeConfigsRequestData request, Exchange exchange) {
+    public void handle(DescribeConfigsRequestData request, RequestExchange exchange) {
         // Most rows are defaults, which thousands of topics can share.
         Map<ConfigRow, DescribeConfigsResourceResult> shared = new HashMap<>();
         DescribeConfigsResponseData response = new DescribeConfigsResponseData();
@@ -55,7 +55,7 @@ record DescribeConfigsHandler(ResourceRows rows) implements ApiHandler<DescribeC
                                                 .isEmpty())
                                 : shared.computeIfAbsent(row, unused -> entry(row, request)))
                         .toList());
-            } catch (Refusal refusal) {
+            } catch (ItemRefusal refusal) {
                 result.setErrorCode(refusal.error().error().code()).setErrorMessage(refusal.getMessage());
             }
             response.results().add(result);

@@ -2,7 +2,7 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.Catalog;
@@ -29,7 +29,7 @@ record DescribeTopicPartitionsHandler(Catalog catalog, TopicDescriber describer)
     }
 
     @Override
-    public void handle(DescribeTopicPartitionsRequestData request, Exchange exchange) {
+    public void handle(DescribeTopicPartitionsRequestData request, RequestExchange exchange) {
         TreeSet<String> names = new TreeSet<>();
         request.topics().forEach(topic -> names.add(topic.name()));
         var response = new DescribeTopicPartitionsResponseData();

@@ -2,7 +2,7 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import java.util.List;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
@@ -11,7 +11,7 @@ import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData.Alter
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /** IncrementalAlterConfigs 0-1. The reply comes once the settings are in force. */
-record IncrementalAlterConfigsHandler(Alterations alterations)
+record IncrementalAlterConfigsHandler(ConfigAlterations alterations)
         implements ApiHandler<IncrementalAlterConfigsRequestData> {
     @Override
     public ApiSpec<IncrementalAlterConfigsRequestData> spec() {
@@ -19,14 +19,14 @@ record IncrementalAlterConfigsHandler(Alterations alterations)
     }
 
     @Override
-    public void handle(IncrementalAlterConfigsRequestData request, Exchange exchange) {
-        List<Alteration> asked = request.resources().stream()
-                .map(resource -> new Alteration(
+    public void handle(IncrementalAlterConfigsRequestData request, RequestExchange exchange) {
+        List<ConfigAlteration> asked = request.resources().stream()
+                .map(resource -> new ConfigAlteration(
                         resource.resourceType(),
                         resource.resourceName(),
                         false,
                         resource.configs().stream()
-                                .map(config -> new Alteration.Step(
+                                .map(config -> new ConfigAlteration.Step(
                                         config.name(),
                                         AlterConfigOp.OpType.forId(config.configOperation()),
                                         config.value()))

@@ -2,8 +2,8 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.metadata.MetadataController;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
@@ -13,7 +13,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** ListConfigResources 0-1. Version 0 asks for client metrics subscriptions, of which there are none. */
-record ListConfigResourcesHandler(Controller controller, int nodeId)
+record ListConfigResourcesHandler(MetadataController controller, int nodeId)
         implements ApiHandler<ListConfigResourcesRequestData> {
     @Override
     public ApiSpec<ListConfigResourcesRequestData> spec() {
@@ -21,7 +21,7 @@ record ListConfigResourcesHandler(Controller controller, int nodeId)
     }
 
     @Override
-    public void handle(ListConfigResourcesRequestData request, Exchange exchange) {
+    public void handle(ListConfigResourcesRequestData request, RequestExchange exchange) {
         var response = new ListConfigResourcesResponseData();
         if (request.resourceTypes().stream()
                 .anyMatch(id -> ConfigResource.Type.forId(id) == ConfigResource.Type.UNKNOWN)) {

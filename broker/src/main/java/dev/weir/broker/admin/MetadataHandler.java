@@ -2,13 +2,13 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.Topology;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicNames;
 import dev.weir.log.TopicId;
 import dev.weir.nodesettings.Endpoint;
@@ -38,7 +38,7 @@ import org.apache.kafka.common.protocol.Errors;
  * @param autoCreatedShape empty if this node does not auto-create topics
  */
 record MetadataHandler(
-        Controller controller,
+        MetadataController controller,
         Topology topology,
         TopicDescriber describer,
         Optional<Supplier<TopicShape>> autoCreatedShape)
@@ -49,7 +49,7 @@ record MetadataHandler(
     }
 
     @Override
-    public void handle(MetadataRequestData request, Exchange exchange) {
+    public void handle(MetadataRequestData request, RequestExchange exchange) {
         String listener = exchange.connection().listener().name();
         // Version 0 has no null list, and asks for every topic with an empty one.
         if (request.topics() == null

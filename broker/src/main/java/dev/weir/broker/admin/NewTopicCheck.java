@@ -21,60 +21,60 @@ record NewTopicCheck(
     private static final int USE_DEFAULT = -1;
 
     @Override
-    public TopicChange apply(CreatableTopic topic) throws Refusal {
-        Refusal.unlessSuccess(TopicNames.checkCreatable(topic.name()));
+    public TopicChange apply(CreatableTopic topic) throws ItemRefusal {
+        ItemRefusal.unlessSuccess(TopicNames.checkCreatable(topic.name()));
         if (catalog.topic(topic.name()) != null) {
-            throw new Refusal(TopicNames.taken(topic.name()));
+            throw new ItemRefusal(TopicNames.taken(topic.name()));
         }
         Map<String, String> overrides = overrides(topic);
         TopicShape shape = topic.assignments().isEmpty() ? countedShape(topic) : assignedShape(topic);
         return shape.create(topic.name(), overrides);
     }
 
-    private Map<String, String> overrides(CreatableTopic topic) throws Refusal {
+    private Map<String, String> overrides(CreatableTopic topic) throws ItemRefusal {
         Map<String, String> given = new LinkedHashMap<>();
         for (CreatableTopicConfig config : topic.configs()) {
             if (config.value() == null) {
-                throw new Refusal(Errors.INVALID_CONFIG, config.name() + " has no value");
+                throw new ItemRefusal(Errors.INVALID_CONFIG, config.name() + " has no value");
             }
             given.put(config.name(), config.value());
         }
         try {
             return defaults.checkNew(given);
         } catch (SettingsException e) {
-            throw new Refusal(SettingsEdit.refusal(e));
+            throw new ItemRefusal(SettingsEdit.refusal(e));
         }
     }
 
-    private TopicShape countedShape(CreatableTopic topic) throws Refusal {
+    private TopicShape countedShape(CreatableTopic topic) throws ItemRefusal {
         int replicas = topic.replicationFactor() == USE_DEFAULT
                 ? defaultShape.get().replicationFactor()
                 : topic.replicationFactor();
         int partitions =
                 topic.numPartitions() == USE_DEFAULT ? defaultShape.get().partitions() : topic.numPartitions();
         if (replicas < 1) {
-            throw new Refusal(
+            throw new ItemRefusal(
                     Errors.INVALID_REPLICATION_FACTOR,
                     "The replication factor is " + replicas + ". Give 1 or more, or -1 for the default.");
         }
         if (partitions < 1) {
-            throw new Refusal(
+            throw new ItemRefusal(
                     Errors.INVALID_PARTITIONS,
                     "The partition count is " + partitions + ". Give 1 or more, or -1 for the default.");
         }
         return new TopicShape(partitions, replicas);
     }
 
-    private TopicShape assignedShape(CreatableTopic topic) throws Refusal {
+    private TopicShape assignedShape(CreatableTopic topic) throws ItemRefusal {
         if (topic.numPartitions() != USE_DEFAULT || topic.replicationFactor() != USE_DEFAULT) {
-            throw new Refusal(
+            throw new ItemRefusal(
                     Errors.INVALID_REQUEST, "With assignments, the partition count and replication factor must be -1.");
         }
         int partitions = topic.assignments().size();
         for (int index = 0; index < partitions; index++) {
             CreatableReplicaAssignment assignment = topic.assignments().find(index);
             if (assignment == null) {
-                throw new Refusal(
+                throw new ItemRefusal(
                         Errors.INVALID_REPLICA_ASSIGNMENT,
                         "Partitions are numbered from 0 with no gaps, but " + index + " is missing.");
             }

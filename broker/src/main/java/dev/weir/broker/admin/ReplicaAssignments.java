@@ -6,10 +6,10 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Checks the nodes that a client names for a partition. Lanes are placed and not partitions, so it must name all. */
 record ReplicaAssignments(Topology topology) {
-    void check(List<Integer> nodeIds) throws Refusal {
+    void check(List<Integer> nodeIds) throws ItemRefusal {
         List<Integer> members = topology.members();
         if (!nodeIds.stream().sorted().toList().equals(members)) {
-            throw new Refusal(
+            throw new ItemRefusal(
                     Errors.INVALID_REPLICA_ASSIGNMENT,
                     members.size() == 1
                             ? "The cluster's only node is %s, so a partition cannot be assigned to %s."

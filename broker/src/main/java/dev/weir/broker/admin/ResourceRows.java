@@ -3,7 +3,7 @@ package dev.weir.broker.admin;
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.Topology;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicNames;
 import dev.weir.nodesettings.GroupSettings;
 import dev.weir.settings.SettingCatalog;
@@ -15,33 +15,33 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 
 /** The settings of any resource that has some. */
-record ResourceRows(Controller controller, Topology topology, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
-    List<ConfigRow> of(byte type, String name) throws Refusal {
+record ResourceRows(MetadataController controller, Topology topology, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
+    List<ConfigRow> of(byte type, String name) throws ItemRefusal {
         return switch (ConfigResource.Type.forId(type)) {
             case TOPIC -> ofTopic(name);
             case BROKER -> ofBroker(name);
             case GROUP -> ofGroup(name);
             default ->
-                throw new Refusal(
+                throw new ItemRefusal(
                         Errors.INVALID_REQUEST,
                         "Only topics, brokers and groups have settings, not resource type " + type + ".");
         };
     }
 
-    private List<ConfigRow> ofTopic(String name) throws Refusal {
-        Refusal.unlessSuccess(TopicNames.checkForm(name));
+    private List<ConfigRow> ofTopic(String name) throws ItemRefusal {
+        ItemRefusal.unlessSuccess(TopicNames.checkForm(name));
         Topic topic = controller.catalog().topic(name);
         if (topic == null) {
-            throw new Refusal(TopicNames.unknown(name));
+            throw new ItemRefusal(TopicNames.unknown(name));
         }
         return topicRows.ofTopic(topic.overrides());
     }
 
     /** The empty name stands for every broker, and has only what was set for it. */
-    private List<ConfigRow> ofBroker(String name) throws Refusal {
+    private List<ConfigRow> ofBroker(String name) throws ItemRefusal {
         // A request to change another node's settings is passed on to the one that leads the metadata.
         if (!name.isEmpty() && topology.members().stream().noneMatch(id -> name.equals(id.toString()))) {
-            throw new Refusal(
+            throw new ItemRefusal(
                     Errors.INVALID_REQUEST, "This is broker " + topology.self().nodeId() + ", not '" + name + "'.");
         }
         Stream<ConfigRow> dynamic = defaultsOf(InertBrokerSettings.CATALOG)
@@ -54,9 +54,9 @@ record ResourceRows(Controller controller, Topology topology, TopicConfigRows to
                 .toList();
     }
 
-    private List<ConfigRow> ofGroup(String name) throws Refusal {
+    private List<ConfigRow> ofGroup(String name) throws ItemRefusal {
         if (name.isEmpty() || !WireStrings.canEcho(name)) {
-            throw new Refusal(Errors.INVALID_REQUEST, "The group's name is empty or too long.");
+            throw new ItemRefusal(Errors.INVALID_REQUEST, "The group's name is empty or too long.");
         }
         return defaultsOf(GroupSettings.CATALOG)
                 .map(row -> overridden(row, ConfigResource.Type.GROUP, name, ConfigSource.GROUP_CONFIG))

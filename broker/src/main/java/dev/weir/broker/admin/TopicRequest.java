@@ -1,6 +1,6 @@
 package dev.weir.broker.admin;
 
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicResult;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import org.apache.kafka.common.protocol.Errors;
 final class TopicRequest<I> {
     /** Turns one item of a request into a change. */
     interface Check<I> {
-        TopicChange apply(I item) throws Refusal;
+        TopicChange apply(I item) throws ItemRefusal;
     }
 
     private final Map<Object, List<I>> itemsByTopic = new LinkedHashMap<>();
@@ -32,7 +32,7 @@ final class TopicRequest<I> {
 
     /** Reports each item's result, in the order of the request, and then runs {@code done}. */
     void run(
-            Controller controller,
+            MetadataController controller,
             boolean validateOnly,
             Check<I> check,
             BiConsumer<I, TopicResult> report,
@@ -42,10 +42,10 @@ final class TopicRequest<I> {
         itemsByTopic.forEach((key, items) -> {
             try {
                 if (items.size() > 1) {
-                    throw new Refusal(Errors.INVALID_REQUEST, "The request names this topic more than once.");
+                    throw new ItemRefusal(Errors.INVALID_REQUEST, "The request names this topic more than once.");
                 }
                 changes.add(check.apply(items.get(0)));
-            } catch (Refusal refusal) {
+            } catch (ItemRefusal refusal) {
                 refusals.put(key, new TopicResult(refusal.error(), null));
             }
         });

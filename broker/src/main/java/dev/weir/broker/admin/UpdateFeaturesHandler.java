@@ -2,8 +2,8 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Features;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.FeatureLevels;
 import org.apache.kafka.common.message.UpdateFeaturesRequestData;
 import org.apache.kafka.common.message.UpdateFeaturesResponseData;
 import org.apache.kafka.common.message.UpdateFeaturesResponseData.UpdatableFeatureResult;
@@ -18,10 +18,10 @@ record UpdateFeaturesHandler() implements ApiHandler<UpdateFeaturesRequestData> 
     }
 
     @Override
-    public void handle(UpdateFeaturesRequestData request, Exchange exchange) {
+    public void handle(UpdateFeaturesRequestData request, RequestExchange exchange) {
         var response = new UpdateFeaturesResponseData().setErrorMessage(null);
         if (request.featureUpdates().stream()
-                .allMatch(update -> update.maxVersionLevel() == Features.levelOf(update.feature()))) {
+                .allMatch(update -> update.maxVersionLevel() == FeatureLevels.levelOf(update.feature()))) {
             request.featureUpdates()
                     .forEach(update -> response.results()
                             .add(new UpdatableFeatureResult()

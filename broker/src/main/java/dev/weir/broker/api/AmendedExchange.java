@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param insteadOfSilence a reason to close the connection where the handler sends no reply, or null
  */
 public record AmendedExchange(
-        Exchange inner,
+        RequestExchange inner,
         Consumer<ApiMessage> amendment,
-        @Nullable String insteadOfSilence) implements Exchange {
+        @Nullable String insteadOfSilence) implements RequestExchange {
     @Override
     public void reply(ApiMessage response) {
         amendment.accept(response);

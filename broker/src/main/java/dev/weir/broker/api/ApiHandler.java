@@ -15,5 +15,5 @@ public interface ApiHandler<Q extends ApiMessage> {
      * Called on the connection's shard. Must not block, and must end the exchange exactly once. An exception closes
      * the connection. A Produce request's record batches are valid until the exchange ends.
      */
-    void handle(Q request, Exchange exchange);
+    void handle(Q request, RequestExchange exchange);
 }

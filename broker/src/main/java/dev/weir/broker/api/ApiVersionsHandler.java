@@ -37,7 +37,7 @@ public final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestDa
     }
 
     @Override
-    public void handle(ApiVersionsRequestData request, Exchange exchange) {
+    public void handle(ApiVersionsRequestData request, RequestExchange exchange) {
         if (!isValid(request, exchange.version())) {
             exchange.reply(refusal(Errors.INVALID_REQUEST));
         } else if (request.clusterId() != null
@@ -47,7 +47,7 @@ public final class ApiVersionsHandler implements ApiHandler<ApiVersionsRequestDa
         } else {
             ApiVersionsResponseData response = new ApiVersionsResponseData();
             handlers.forEach(handler -> response.apiKeys().add(advertised(handler.spec())));
-            exchange.reply(Features.addTo(response));
+            exchange.reply(FeatureLevels.addTo(response));
         }
     }
 

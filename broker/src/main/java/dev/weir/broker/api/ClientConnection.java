@@ -5,10 +5,10 @@ import java.util.function.Supplier;
 /** What handlers may know of the connection that a request came on. Use it on the connection's loop. */
 public interface ClientConnection {
     /** The listener that it came in on. */
-    Listener listener();
+    KafkaListener listener();
 
     /** Who the client is. */
-    Login login();
+    ClientLogin login();
 
     /** Starts no further request for this long, which is how a client is held to its quota. */
     void pause(long millis);

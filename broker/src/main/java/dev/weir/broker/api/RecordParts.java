@@ -7,7 +7,7 @@ import org.apache.kafka.common.record.internal.RecordsSend;
 
 /** Record bytes of a response that go to the socket as they are, from pooled buffers or straight from a file. */
 public interface RecordParts extends BaseRecords {
-    /** Called inside {@link Exchange#reply} on the connection's loop, so the parts may be released after it. */
+    /** Called inside {@link RequestExchange#reply} on the connection's loop, so the parts may be released after it. */
     void writeTo(Sink sink);
 
     @Override

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.metadata.MetadataRepair;
 import dev.weir.broker.stored.CoordinatorRecordTypes;
 import dev.weir.log.LaneId;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.DryRunDisk;
@@ -164,7 +164,7 @@ public final class StorageRepair implements Closeable {
 
         /** Going on alone with a lane that others hold would fork it. */
         private boolean isOnlyCopy(LaneId id) throws IOException {
-            Members members = lane(id).members();
+            RaftVoters members = lane(id).members();
             return !directory.isClustered()
                     || (Stream.concat(members.voters().stream(), members.former().stream())
                                     .allMatch(member -> member.node() == directory.nodeId())

@@ -1,7 +1,7 @@
 package dev.weir.broker.catalog;
 
 import dev.weir.log.compaction.CompactionPolicy;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.RollPolicy;
 import org.apache.kafka.common.compress.Compression;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param compaction null unless {@code cleanup.policy} lists "compact"
  * @param deletes whether {@code cleanup.policy} lists "delete"
- * @param retention {@link Retention#FOREVER} unless the topic deletes
+ * @param retention {@link RetentionPolicy#FOREVER} unless the topic deletes
  * @param writeCaching whether appends are acknowledged before they are synced
  * @param compression null if batches are stored as they were sent
  * @param tier null if the topic wants nothing of the object store
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record TopicPolicy(
         @Nullable CompactionPolicy compaction,
         boolean deletes,
-        Retention retention,
+        RetentionPolicy retention,
         RollPolicy rollPolicy,
         boolean writeCaching,
         int maxBatchBytes,

@@ -4,7 +4,7 @@ import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.BatchRemainder;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
-import dev.weir.log.segment.Span;
+import dev.weir.log.segment.BatchSpan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         this.atLeastOneBatch = atLeastOneBatch;
     }
 
-    void add(Cursor cursor, FileRead read) {
+    void add(PartitionCursor cursor, FileRead read) {
         if (!read.isRemote() || remote++ < MOST_REMOTE) {
             long offset = cursor.nextOffset();
             long startOffset = cursor.startOffset();
@@ -39,11 +39,11 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
     }
 
     /** For a batch in memory that holds deleted records. Taking them out may mean decompressing it. */
-    void add(Cursor cursor, BatchHeader cut) {
+    void add(PartitionCursor cursor, BatchHeader cut) {
         long offset = cursor.nextOffset();
         Read fromMemory = (room, atLeastOne) -> atLeastOne || cut.sizeInBytes() <= room
                 ? remainderOf(cut, offset)
-                : new Taken(new Span(0, cut.sizeInBytes(), offset, offset, true), null);
+                : new Taken(new BatchSpan(0, cut.sizeInBytes(), offset, offset, true), null);
         wanted.add(new Wanted(cursor, fromMemory, cursor.room()));
     }
 
@@ -72,7 +72,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
             int room = Math.min(maxBytes - taken, context.responses().room());
             try {
                 Taken read = next.read().upTo(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);
-                Span span = read.span();
+                BatchSpan span = read.span();
                 boolean outOfRoom = span.cutShort() && room <= next.maxBytes();
                 results.add(new Result(next.cursor(), span, read.piece(), outOfRoom, null));
                 taken += span.sizeInBytes();
@@ -88,40 +88,40 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
 
     /** Takes ownership of the slice. */
     private Taken take(FileSlice slice, long offset, long startOffset) throws IOException {
-        Span span = slice.span();
+        BatchSpan span = slice.span();
         // After compaction, the batch that spans an offset may have no record from there on.
         boolean isCut = span.firstOffset() < (slice.beginsWithGaps() ? offset : startOffset);
         if (slice.hasRecords() && !isCut) {
-            return new Taken(span, Piece.of(slice, context));
+            return new Taken(span, RecordChunk.of(slice, context));
         }
         try (slice) {
             return slice.hasRecords()
                     ? remainderOf(slice.firstBatch(), offset)
-                    : new Taken(new Span(0, 0, offset, span.nextOffset(), span.cutShort()), null);
+                    : new Taken(new BatchSpan(0, 0, offset, span.nextOffset(), span.cutShort()), null);
         }
     }
 
     private Taken remainderOf(BatchHeader batch, long offset) throws IOException {
         BatchHeader remainder = BatchRemainder.of(batch, offset);
         int size = remainder == null ? 0 : remainder.sizeInBytes();
-        Span span = new Span(size, size, offset, batch.lastOffset() + 1, false);
-        return new Taken(span, remainder == null ? null : Piece.of(remainder, span, context));
+        BatchSpan span = new BatchSpan(size, size, offset, batch.lastOffset() + 1, false);
+        return new Taken(span, remainder == null ? null : RecordChunk.of(remainder, span, context));
     }
 
     private interface Read {
         Taken upTo(int maxBytes, boolean atLeastOne) throws IOException;
     }
 
-    private record Taken(Span span, @Nullable Piece piece) {}
+    private record Taken(BatchSpan span, @Nullable RecordChunk piece) {}
 
     /** The cursor only rides along: it is not touched off its loop. */
-    private record Wanted(Cursor cursor, Read read, int maxBytes) {}
+    private record Wanted(PartitionCursor cursor, Read read, int maxBytes) {}
 
     /** Has either a span or a failure. */
     record Result(
-            Cursor cursor,
-            @Nullable Span span,
-            @Nullable Piece piece,
+            PartitionCursor cursor,
+            @Nullable BatchSpan span,
+            @Nullable RecordChunk piece,
             boolean outOfRoom,
             @Nullable Throwable failure) {
 

@@ -2,7 +2,7 @@ package dev.weir.broker.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
  * session lasts, from before its first read, so that no change can fall between a read and a wait.
  */
 final class CursorSet {
-    private static final Comparator<Cursor> BY_RANK =
+    private static final Comparator<PartitionCursor> BY_RANK =
             Comparator.comparingLong(cursor -> cursor.target().rank());
 
     private final Map<PartitionKey, Entry> entries = new HashMap<>();
     private final FetchStats stats;
     private final @Nullable Runnable onChange;
-    private Set<Cursor> due = new LinkedHashSet<>();
+    private Set<PartitionCursor> due = new LinkedHashSet<>();
 
     /** With no callback, nothing is watched and the worker has to poll. */
     CursorSet(FetchStats stats, @Nullable Runnable onChange) {
@@ -31,11 +31,11 @@ final class CursorSet {
         this.onChange = onChange;
     }
 
-    void put(Target target) {
+    void put(FetchTarget target) {
         Entry entry = entries.get(target.key());
         if (entry == null) {
             entry = new Entry(
-                    new Cursor(target),
+                    new PartitionCursor(target),
                     target.route().lane().partition(target.route().partition()));
             entries.put(target.key(), entry);
             stats.cursors.increment();
@@ -63,7 +63,7 @@ final class CursorSet {
         List.copyOf(entries.keySet()).forEach(this::remove);
     }
 
-    void markDue(Cursor cursor) {
+    void markDue(PartitionCursor cursor) {
         due.add(cursor);
     }
 
@@ -72,8 +72,8 @@ final class CursorSet {
     }
 
     /** In the order in which they are to be served. */
-    List<Cursor> takeDue() {
-        List<Cursor> taken = new ArrayList<>(due);
+    List<PartitionCursor> takeDue() {
+        List<PartitionCursor> taken = new ArrayList<>(due);
         // Clearing would cost as much as the set's largest size ever, at every wake-up.
         due = new LinkedHashSet<>();
         taken.sort(BY_RANK);
@@ -81,10 +81,10 @@ final class CursorSet {
     }
 
     private final class Entry implements Runnable {
-        final Cursor cursor;
-        final @Nullable Partition partition;
+        final PartitionCursor cursor;
+        final @Nullable PartitionLog partition;
 
-        Entry(Cursor cursor, @Nullable Partition partition) {
+        Entry(PartitionCursor cursor, @Nullable PartitionLog partition) {
             this.cursor = cursor;
             this.partition = partition;
         }

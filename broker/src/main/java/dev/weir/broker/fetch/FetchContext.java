@@ -1,17 +1,17 @@
 package dev.weir.broker.fetch;
 
 import dev.weir.broker.api.ResponseBudget;
-import dev.weir.broker.route.Readers;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.route.PartitionRouter;
 import dev.weir.log.memory.StateBudget;
 import io.netty.buffer.ByteBufAllocator;
 
 /** What every fetch of a node shares. */
 public record FetchContext(
-        Router router,
+        PartitionRouter router,
         FetchOptions options,
         ByteBufAllocator allocator,
         ResponseBudget responses,
-        Readers readers,
+        ReadExecutors readers,
         FetchStats stats,
         StateBudget budget) {}

@@ -1,6 +1,6 @@
 package dev.weir.broker.fetch;
 
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.FetchReadStrategy;
 import java.util.ArrayList;
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** Decides when one fetch request is complete, and answers it. */
 final class FetchCoordinator {
     private final FetchSession session;
-    private final Exchange exchange;
+    private final RequestExchange exchange;
     private final FetchContext context;
     private final FetchReply reply;
     private final Runnable whenEnded;
-    private final Limits limits;
+    private final FetchLimits limits;
     private final int maxWaitMillis;
     private List<PartitionResult> unroutable = List.of();
     private Loop.@Nullable Alarm alarm;
@@ -42,7 +42,7 @@ final class FetchCoordinator {
         int maxBytes =
                 Math.max(0, Math.min(request.maxBytes(), context.options().maxBytes()));
         maxWaitMillis = request.maxWaitMs();
-        limits = new Limits(Math.min(request.minBytes(), maxBytes), maxBytes, reply.isolation());
+        limits = new FetchLimits(Math.min(request.minBytes(), maxBytes), maxBytes, reply.isolation());
         needsAll = request.sessionEpoch() <= 0 || context.options().polls();
     }
 

@@ -3,8 +3,8 @@ package dev.weir.broker.fetch;
 import dev.weir.broker.api.AmendedExchange;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Isolation;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.IsolationLevels;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -31,7 +31,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
     }
 
     @Override
-    public void handle(FetchRequestData request, Exchange exchange) {
+    public void handle(FetchRequestData request, RequestExchange exchange) {
         SessionSlot slot =
                 exchange.connection().attachment(SessionSlot.class, () -> new SessionSlot(exchange.loop(), context));
         boolean byTopicId = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
@@ -57,7 +57,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
         start(session, request, exchange, slot.id(), slot::requestEnded);
     }
 
-    private void fetchInFull(FetchRequestData request, Exchange exchange, SessionSlot slot, boolean byTopicId) {
+    private void fetchInFull(FetchRequestData request, RequestExchange exchange, SessionSlot slot, boolean byTopicId) {
         if (request.sessionId() == slot.id()) {
             slot.close();
         }
@@ -73,9 +73,9 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
     }
 
     /** After an empty answer the connection waits in the fetch's place, which takes no heap and keeps the client from spinning. */
-    private void answerAtOnce(FetchSession session, FetchRequestData request, Exchange exchange) {
+    private void answerAtOnce(FetchSession session, FetchRequestData request, RequestExchange exchange) {
         int pauseMillis = Math.min(request.maxWaitMs(), LONGEST_PAUSE_MILLIS);
-        Exchange pausing = new AmendedExchange(
+        RequestExchange pausing = new AmendedExchange(
                 exchange,
                 response -> {
                     if (pauseMillis > 0 && !hasRecords((FetchResponseData) response)) {
@@ -93,11 +93,11 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
                 .anyMatch(partition -> partition.records().sizeInBytes() > 0);
     }
 
-    private void start(FetchSession session, FetchRequestData request, Exchange exchange, int id, Runnable whenEnded) {
+    private void start(FetchSession session, FetchRequestData request, RequestExchange exchange, int id, Runnable whenEnded) {
         new FetchCoordinator(
                         session,
                         request,
-                        new FetchReply(exchange, id, Isolation.of(request.isolationLevel())),
+                        new FetchReply(exchange, id, IsolationLevels.of(request.isolationLevel())),
                         context,
                         whenEnded)
                 .start();

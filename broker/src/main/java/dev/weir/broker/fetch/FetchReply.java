@@ -1,6 +1,6 @@
 package dev.weir.broker.fetch;
 
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.RecordParts;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.partition.EpochEnd;
@@ -15,7 +15,7 @@ import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Puts a fetch's results into the protocol's form. */
-record FetchReply(Exchange exchange, int sessionId, IsolationLevel isolation) {
+record FetchReply(RequestExchange exchange, int sessionId, IsolationLevel isolation) {
     private static final int FIRST_VERSION_WITH_STORAGE_ERROR = 6;
 
     /** Of the clients that ask in earlier versions, kafka-go goes back to offset 1 on a lone empty batch, and kafka-python throws. */

@@ -2,7 +2,7 @@ package dev.weir.broker.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.route.Route;
+import dev.weir.broker.route.PartitionRoute;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
@@ -84,7 +84,7 @@ final class FetchSession {
     void update(FetchRequestData request) {
         for (FetchTopic topic : request.topics()) {
             for (FetchPartition partition : topic.partitions()) {
-                Position position = new Position(
+                FetchPosition position = new FetchPosition(
                         partition.fetchOffset(),
                         Math.max(0, partition.partitionMaxBytes()),
                         partition.currentLeaderEpoch(),
@@ -102,7 +102,7 @@ final class FetchSession {
         }
     }
 
-    private void put(PartitionKey key, Position position) {
+    private void put(PartitionKey key, FetchPosition position) {
         Member member = members.get(key);
         if (member == null) {
             members.put(key, new Member(position, nextRank++));
@@ -120,13 +120,13 @@ final class FetchSession {
         for (Iterator<PartitionKey> keys = unrouted.iterator(); keys.hasNext(); ) {
             PartitionKey key = keys.next();
             Member member = requireNonNull(members.get(key));
-            Route found = key.route(context.router());
-            if (found instanceof Route.To route) {
+            PartitionRoute found = key.route(context.router());
+            if (found instanceof PartitionRoute.To route) {
                 keys.remove();
                 member.route = route;
                 tellWorker(key, member);
             } else {
-                failures.add(PartitionResult.failed(key, member.rank, ((Route.Refused) found).error()));
+                failures.add(PartitionResult.failed(key, member.rank, ((PartitionRoute.Refused) found).error()));
             }
         }
         return failures;
@@ -153,7 +153,7 @@ final class FetchSession {
 
     private void tellWorker(PartitionKey key, Member member) {
         if (member.route != null) {
-            linkFor(member.route).put(new Target(key, member.route, member.position, member.rank));
+            linkFor(member.route).put(new FetchTarget(key, member.route, member.position, member.rank));
         }
     }
 
@@ -165,7 +165,7 @@ final class FetchSession {
         }
     }
 
-    private WorkerLink linkFor(Route.To route) {
+    private WorkerLink linkFor(PartitionRoute.To route) {
         return links.computeIfAbsent(
                 route.lane().loop(), workerLoop -> new WorkerLink(loop, workerLoop, context, this::reported));
     }
@@ -183,11 +183,11 @@ final class FetchSession {
     }
 
     private static final class Member {
-        Position position;
+        FetchPosition position;
         long rank;
-        Route.@Nullable To route;
+        PartitionRoute.@Nullable To route;
 
-        Member(Position position, long rank) {
+        Member(FetchPosition position, long rank) {
             this.position = position;
             this.rank = rank;
         }

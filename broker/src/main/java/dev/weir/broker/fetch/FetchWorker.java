@@ -1,13 +1,13 @@
 package dev.weir.broker.fetch;
 
 import dev.weir.log.archive.StoreUnavailableException;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.SegmentRead;
-import dev.weir.log.segment.Span;
+import dev.weir.log.segment.BatchSpan;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,14 +31,14 @@ final class FetchWorker {
 
     private final Loop loop;
     private final FetchContext context;
-    private final Consumer<Report> coordinator;
+    private final Consumer<WorkerReport> coordinator;
     private final CursorSet cursors;
     private final Runnable wake = this::wake;
 
     /** The cursors that this round has found something in. */
-    private Set<Cursor> touched = new LinkedHashSet<>();
+    private Set<PartitionCursor> touched = new LinkedHashSet<>();
 
-    private Limits limits = new Limits(Limits.AT_ONCE, 0, IsolationLevel.READ_UNCOMMITTED);
+    private FetchLimits limits = new FetchLimits(FetchLimits.AT_ONCE, 0, IsolationLevel.READ_UNCOMMITTED);
     private long round;
     private long heldBytes;
     private long countedBytes;
@@ -55,14 +55,14 @@ final class FetchWorker {
 
     private Loop.@Nullable Alarm nextPoll;
 
-    FetchWorker(Loop loop, FetchContext context, Consumer<Report> coordinator) {
+    FetchWorker(Loop loop, FetchContext context, Consumer<WorkerReport> coordinator) {
         this.loop = loop;
         this.context = context;
         this.coordinator = coordinator;
         cursors = new CursorSet(context.stats(), context.options().polls() ? null : this::partitionChanged);
     }
 
-    void start(Round next) {
+    void start(FetchRound next) {
         endRound(next.previousDelivered());
         next.removed().forEach(cursors::remove);
         next.changed().forEach(cursors::put);
@@ -89,7 +89,7 @@ final class FetchWorker {
     }
 
     private void endRound(boolean delivered) {
-        for (Cursor cursor : touched) {
+        for (PartitionCursor cursor : touched) {
             cursor.rewind(cursor.target(), delivered);
             cursors.markDue(cursor);
         }
@@ -125,8 +125,8 @@ final class FetchWorker {
             return;
         }
         ColdReads cold = null;
-        for (Cursor cursor : cursors.takeDue()) {
-            Partition partition = examine(cursor);
+        for (PartitionCursor cursor : cursors.takeDue()) {
+            PartitionLog partition = examine(cursor);
             while (partition != null && !outOfRoom) {
                 SegmentRead read = partition.read(cursor.nextOffset(), cursor.visibleEndOffset());
                 if (read instanceof FileRead file && file.isRemote() && !mayReadRemotely()) {
@@ -157,7 +157,7 @@ final class FetchWorker {
         }
     }
 
-    private static boolean isCut(MemoryRead memory, Cursor cursor) {
+    private static boolean isCut(MemoryRead memory, PartitionCursor cursor) {
         return memory.firstOffset() < cursor.startOffset();
     }
 
@@ -165,7 +165,7 @@ final class FetchWorker {
         return !storeIsSlow && !(hasReadRemotely && (mustReturn || countedBytes >= limits.minBytes()));
     }
 
-    private @Nullable Partition examine(Cursor cursor) {
+    private @Nullable PartitionLog examine(PartitionCursor cursor) {
         context.stats().partitionReads.increment();
         if (cursor.wasRewritten() || cursor.holdsDeletedRecords()) {
             // What was read may hold deleted records, or aborted ones that the partition no longer lists.
@@ -173,7 +173,7 @@ final class FetchWorker {
             countedBytes -= cursor.countedBytes();
             cursor.rewind(cursor.target(), false);
         }
-        Partition partition = cursor.examine(limits.isolation());
+        PartitionLog partition = cursor.examine(limits.isolation());
         mustReturn |= cursor.endsTheWait();
         if (cursor.isUnsettled()) {
             touched.add(cursor);
@@ -187,12 +187,12 @@ final class FetchWorker {
     }
 
     /** Returns whether the partition has more for this round, in its next segment. */
-    private boolean readMemory(Cursor cursor, MemoryRead memory) {
+    private boolean readMemory(PartitionCursor cursor, MemoryRead memory) {
         int room = room();
-        Span span = memory.measure(Math.min(room, cursor.room()), heldBytes == 0);
+        BatchSpan span = memory.measure(Math.min(room, cursor.room()), heldBytes == 0);
         outOfRoom = span.cutShort() && room <= cursor.room();
         try {
-            take(cursor, span, span.sizeInBytes() == 0 ? null : Piece.of(memory, span, context));
+            take(cursor, span, span.sizeInBytes() == 0 ? null : RecordChunk.of(memory, span, context));
         } catch (OutOfMemoryError noBuffer) {
             LOG.warn("A fetch is answered short: {}", noBuffer.getMessage());
             outOfRoom = true;
@@ -200,7 +200,7 @@ final class FetchWorker {
         return cursor.wantsMore();
     }
 
-    private void take(Cursor cursor, Span span, @Nullable Piece piece) {
+    private void take(PartitionCursor cursor, BatchSpan span, @Nullable RecordChunk piece) {
         countedBytes -= cursor.countedBytes();
         cursor.advance(span, piece);
         countedBytes += cursor.countedBytes();
@@ -231,7 +231,7 @@ final class FetchWorker {
                 results.forEach(ColdReads.Result::release);
             }
         };
-        new Background(context.readers().of(cold.isRemote()), loop)
+        new BackgroundExecutor(context.readers().of(cold.isRemote()), loop)
                 .call(cold, finished, bug -> LOG.error("A fetch could not read", bug));
         reportProgress();
     }
@@ -247,15 +247,15 @@ final class FetchWorker {
     }
 
     private void absorb(ColdReads.Result result) {
-        Cursor cursor = result.cursor();
+        PartitionCursor cursor = result.cursor();
         if (result.span() != null) {
             take(cursor, result.span(), result.piece());
             outOfRoom |= result.outOfRoom();
         } else if (cursor.heldBytes() > 0) {
             // The records before the fault go out first, and the next fetch meets it again.
-            take(cursor, new Span(0, 0, cursor.nextOffset(), cursor.nextOffset(), true), null);
+            take(cursor, new BatchSpan(0, 0, cursor.nextOffset(), cursor.nextOffset(), true), null);
         } else if (!cursor.wasOvertaken() && !cursor.wasRewritten()) {
-            Target target = cursor.target();
+            FetchTarget target = cursor.target();
             if (!(result.failure() instanceof StoreUnavailableException)) {
                 String cause = String.valueOf(result.failure());
                 LOG.error(
@@ -293,7 +293,7 @@ final class FetchWorker {
     private void reportProgress() {
         if (countedBytes != reportedBytes) {
             reportedBytes = countedBytes;
-            coordinator.accept(new Report(round, countedBytes, null, parked));
+            coordinator.accept(new WorkerReport(round, countedBytes, null, parked));
         }
     }
 
@@ -301,11 +301,11 @@ final class FetchWorker {
         active = false;
         cancelPoll();
         List<PartitionResult> results = new ArrayList<>();
-        for (Cursor cursor : touched) {
+        for (PartitionCursor cursor : touched) {
             if (cursor.hasNews()) {
                 results.add(cursor.takeResult());
             }
         }
-        coordinator.accept(new Report(round, mustReturn || outOfRoom ? Report.ENOUGH : countedBytes, results, parked));
+        coordinator.accept(new WorkerReport(round, mustReturn || outOfRoom ? WorkerReport.ENOUGH : countedBytes, results, parked));
     }
 }

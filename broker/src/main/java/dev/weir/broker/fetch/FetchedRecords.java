@@ -6,10 +6,10 @@ import java.util.List;
 
 /** The record bytes of one partition in one response. */
 final class FetchedRecords implements RecordParts {
-    private final List<Piece> pieces = new ArrayList<>(0);
+    private final List<RecordChunk> pieces = new ArrayList<>(0);
     private int sizeInBytes;
 
-    void add(Piece piece) {
+    void add(RecordChunk piece) {
         pieces.add(piece);
         sizeInBytes += piece.span().sizeInBytes();
     }
@@ -44,7 +44,7 @@ final class FetchedRecords implements RecordParts {
     }
 
     void release() {
-        pieces.forEach(Piece::release);
+        pieces.forEach(RecordChunk::release);
         pieces.clear();
     }
 }

@@ -1,14 +1,14 @@
 package dev.weir.broker.fetch;
 
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
 
 /** A partition as the client names it: by topic name before version 13, and by topic id since. */
 record PartitionKey(String topicName, Uuid topicId, int index) {
 
-    Route route(Router router) {
+    PartitionRoute route(PartitionRouter router) {
         return isById() ? router.byId(topicId, index) : router.byName(topicName, index);
     }
 

@@ -19,11 +19,11 @@ final class WorkerLink {
     private final FetchWorker worker;
     private final Runnable onReport;
     private final Set<PartitionKey> removed = new LinkedHashSet<>();
-    private Map<PartitionKey, Target> changed = new LinkedHashMap<>();
-    private @Nullable Limits limits;
+    private Map<PartitionKey, FetchTarget> changed = new LinkedHashMap<>();
+    private @Nullable FetchLimits limits;
     private long round;
     private State state = State.RESTING;
-    private @Nullable Report report;
+    private @Nullable WorkerReport report;
     private boolean delivered;
     private boolean wanted;
     private boolean passedOver;
@@ -46,7 +46,7 @@ final class WorkerLink {
         return workerLoop.isCurrent();
     }
 
-    void put(Target target) {
+    void put(FetchTarget target) {
         changed.put(target.key(), target);
     }
 
@@ -56,24 +56,24 @@ final class WorkerLink {
     }
 
     /** Begins a request. */
-    void start(Limits next) {
+    void start(FetchLimits next) {
         wanted = true;
         // What the worker returned before this request came may since have been deleted.
         boolean isParked = state == State.QUIET && returnedRound != round;
         if (isParked && changed.isEmpty() && removed.isEmpty() && next.equals(limits)) {
             return;
         }
-        Round message = new Round(++round, next, List.copyOf(removed), List.copyOf(changed.values()), delivered);
+        FetchRound message = new FetchRound(++round, next, List.copyOf(removed), List.copyOf(changed.values()), delivered);
         removed.clear();
         changed = new LinkedHashMap<>();
         limits = next;
         delivered = false;
         report = null;
-        state = next.minBytes() == Limits.AT_ONCE ? State.COLLECTING : State.QUIET;
+        state = next.minBytes() == FetchLimits.AT_ONCE ? State.COLLECTING : State.QUIET;
         workerLoop.run(() -> worker.start(message));
     }
 
-    private void receive(Report received) {
+    private void receive(WorkerReport received) {
         if (received.round() != round || !wanted) {
             // No request is there to take it. The next one starts a new round, which reads the records again.
             received.release();

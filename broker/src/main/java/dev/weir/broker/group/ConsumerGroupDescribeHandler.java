@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.group.consumer.ConsumerGroup;
 import java.util.LinkedHashSet;
@@ -23,11 +23,11 @@ record ConsumerGroupDescribeHandler(GroupRouter router) implements ApiHandler<Co
     }
 
     @Override
-    public void handle(ConsumerGroupDescribeRequestData request, Exchange exchange) {
+    public void handle(ConsumerGroupDescribeRequestData request, RequestExchange exchange) {
         List<String> groupIds = List.copyOf(new LinkedHashSet<>(request.groupIds()));
         DescribedGroup[] answers = new DescribedGroup[groupIds.size()];
-        Gather gather =
-                new Gather(() -> exchange.reply(new ConsumerGroupDescribeResponseData().setGroups(List.of(answers))));
+        ResponseGather gather =
+                new ResponseGather(() -> exchange.reply(new ConsumerGroupDescribeResponseData().setGroups(List.of(answers))));
         for (int i = 0; i < answers.length; i++) {
             int position = i;
             gather.addPart();

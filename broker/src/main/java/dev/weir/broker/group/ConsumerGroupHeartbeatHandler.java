@@ -2,11 +2,11 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.group.consumer.ConsumerGroup;
 import dev.weir.broker.group.consumer.ConsumerReplies;
-import dev.weir.broker.group.consumer.Heartbeat;
-import dev.weir.log.memory.Growth;
+import dev.weir.broker.group.consumer.HeartbeatRequestFields;
+import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateBudget;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -29,8 +29,8 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router) implements ApiHandler<C
     }
 
     @Override
-    public void handle(ConsumerGroupHeartbeatRequestData request, Exchange exchange) {
-        Heartbeat heartbeat = new Heartbeat(request, exchange.version(), exchange.clientId(), exchange.clientHost());
+    public void handle(ConsumerGroupHeartbeatRequestData request, RequestExchange exchange) {
+        HeartbeatRequestFields heartbeat = new HeartbeatRequestFields(request, exchange.version(), exchange.clientId(), exchange.clientHost());
         ApiError flaw = heartbeat.check();
         if (flaw.isFailure()) {
             exchange.reply(ConsumerReplies.refusal(flaw));
@@ -38,7 +38,7 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router) implements ApiHandler<C
         }
         router.withGroupToFill(request.groupId(), error -> exchange.reply(ConsumerReplies.refusal(error)), group -> {
             // Asked first, because a write that is refused takes the group's other heartbeats with it.
-            if (heartbeat.joins() && !group.hasMemoryFor(heartbeat.estimatedBytes(), Growth.BULK)) {
+            if (heartbeat.joins() && !group.hasMemoryFor(heartbeat.estimatedBytes(), GrowthPriority.BULK)) {
                 exchange.reply(ConsumerReplies.refusal(MEMORY_FULL));
             } else if (group.members() instanceof ConsumerGroup
                     || (heartbeat.joins() && group.members().isEmpty())) {

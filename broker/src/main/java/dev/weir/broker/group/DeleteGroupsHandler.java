@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.api.KeyedLists;
 import java.util.LinkedHashSet;
 import java.util.function.Consumer;
@@ -22,10 +22,10 @@ record DeleteGroupsHandler(GroupRouter router) implements ApiHandler<DeleteGroup
     }
 
     @Override
-    public void handle(DeleteGroupsRequestData request, Exchange exchange) {
+    public void handle(DeleteGroupsRequestData request, RequestExchange exchange) {
         DeleteGroupsResponseData response = new DeleteGroupsResponseData();
         KeyedLists.makeRoom(response.results(), request.groupsNames().size());
-        Gather gather = new Gather(() -> exchange.reply(response));
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(response));
         for (String groupId : new LinkedHashSet<>(request.groupsNames())) {
             DeletableGroupResult result = new DeletableGroupResult().setGroupId(groupId);
             response.results().add(result);
@@ -45,7 +45,7 @@ record DeleteGroupsHandler(GroupRouter router) implements ApiHandler<DeleteGroup
         } else if (!group.members().isEmpty()) {
             finish.accept(Errors.NON_EMPTY_GROUP);
         } else {
-            group.remove(() -> Removal.wholeGroup(group), finish);
+            group.remove(() -> GroupRemoval.wholeGroup(group), finish);
         }
     }
 }

@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.group.classic.ClassicGroup;
 import java.util.List;
@@ -23,12 +23,12 @@ record DescribeGroupsHandler(GroupRouter router) implements ApiHandler<DescribeG
     }
 
     @Override
-    public void handle(DescribeGroupsRequestData request, Exchange exchange) {
+    public void handle(DescribeGroupsRequestData request, RequestExchange exchange) {
         short version = exchange.version();
         // Repeats would let a small request ask for a response of any size.
         List<String> groupIds = request.groups().stream().distinct().toList();
         DescribedGroup[] answers = new DescribedGroup[groupIds.size()];
-        Gather gather = new Gather(() -> exchange.reply(new DescribeGroupsResponseData().setGroups(List.of(answers))));
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(new DescribeGroupsResponseData().setGroups(List.of(answers))));
         for (int i = 0; i < answers.length; i++) {
             int position = i;
             String groupId = groupIds.get(position);

@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.catalog.Coordinators;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.catalog.LocalCoordinators;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.nodesettings.Endpoint;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
@@ -13,7 +13,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.FindCoordinatorRequest.CoordinatorType;
 
 /** FindCoordinator 0-6. From version 4 a request carries many keys. Group ids and transactional ids hash to the same lanes. */
-record FindCoordinatorHandler(Coordinators<?> coordinators) implements ApiHandler<FindCoordinatorRequestData> {
+record FindCoordinatorHandler(LocalCoordinators<?> coordinators) implements ApiHandler<FindCoordinatorRequestData> {
 
     @Override
     public ApiSpec<FindCoordinatorRequestData> spec() {
@@ -21,7 +21,7 @@ record FindCoordinatorHandler(Coordinators<?> coordinators) implements ApiHandle
     }
 
     @Override
-    public void handle(FindCoordinatorRequestData request, Exchange exchange) {
+    public void handle(FindCoordinatorRequestData request, RequestExchange exchange) {
         FindCoordinatorResponseData response = new FindCoordinatorResponseData();
         String listener = exchange.connection().listener().name();
         if (exchange.version() >= 4) {

@@ -6,12 +6,12 @@ import dev.weir.broker.group.classic.ClassicGroup;
 import dev.weir.broker.group.classic.GroupHost;
 import dev.weir.broker.group.consumer.ConsumerGroup;
 import dev.weir.broker.group.consumer.ConsumerHost;
-import dev.weir.broker.group.members.Members;
+import dev.weir.broker.group.members.GroupMembers;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.group.store.MembershipRecord;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.StateTable;
@@ -38,7 +38,7 @@ final class Group implements GroupHost, ConsumerHost {
     /** Takes a former protocol's records out of the table, together with the first write that succeeds. */
     private List<TableChange> leftovers = List.of();
 
-    private Members members;
+    private GroupMembers members;
     private boolean inDoubt;
 
     Group(
@@ -87,7 +87,7 @@ final class Group implements GroupHost, ConsumerHost {
     }
 
     @Override
-    public boolean hasMemoryFor(long bytes, Growth growth) {
+    public boolean hasMemoryFor(long bytes, GrowthPriority growth) {
         return budget().admits(StateKind.GROUPS, bytes, growth);
     }
 
@@ -96,7 +96,7 @@ final class Group implements GroupHost, ConsumerHost {
         account.add(StateKind.GROUPS, bytes);
     }
 
-    Members members() {
+    GroupMembers members() {
         return members;
     }
 
@@ -112,7 +112,7 @@ final class Group implements GroupHost, ConsumerHost {
         return members instanceof ConsumerGroup consumers ? consumers : become(new ConsumerGroup(this));
     }
 
-    private <M extends Members> M become(M successor) {
+    private <M extends GroupMembers> M become(M successor) {
         leftovers = membershipRemovals();
         members.close();
         members = successor;
@@ -181,9 +181,9 @@ final class Group implements GroupHost, ConsumerHost {
     }
 
     /** Asks for the plan once earlier writes have ended, and holds back later requests until it is carried out. */
-    void remove(Supplier<Removal> plan, Consumer<Errors> done) {
+    void remove(Supplier<GroupRemoval> plan, Consumer<Errors> done) {
         alone(done, finish -> {
-            Removal removal = plan.get();
+            GroupRemoval removal = plan.get();
             if (removal.isEmpty()) {
                 finish.accept(Errors.NONE);
                 return;
@@ -197,7 +197,7 @@ final class Group implements GroupHost, ConsumerHost {
         });
     }
 
-    private void apply(Removal removal) {
+    private void apply(GroupRemoval removal) {
         removal.offsets().forEach(offsets::remove);
         if (removal.membership()) {
             pending.clear();
@@ -224,10 +224,10 @@ final class Group implements GroupHost, ConsumerHost {
         table.writeToFreeSpace(changes, started(done));
     }
 
-    private Consumer<Outcome> started(Consumer<Errors> done) {
+    private Consumer<ProposalOutcome> started(Consumer<Errors> done) {
         gate.writeStarted();
         return outcome -> {
-            inDoubt |= outcome == Outcome.UNKNOWN;
+            inDoubt |= outcome == ProposalOutcome.UNKNOWN;
             done.accept(CoordinatorErrors.of(outcome));
             gate.writeEnded();
             dropIfUnused.accept(this);

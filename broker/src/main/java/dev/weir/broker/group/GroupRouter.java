@@ -1,19 +1,19 @@
 package dev.weir.broker.group;
 
 import dev.weir.broker.api.WireStrings;
-import dev.weir.broker.catalog.Coordinators;
+import dev.weir.broker.catalog.LocalCoordinators;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Finds the coordinator of a group id. Safe to use from any thread. */
-record GroupRouter(Coordinators<Coordinator> coordinators) {
+record GroupRouter(LocalCoordinators<GroupCoordinator> coordinators) {
     /**
      * Runs the action on the group's loop. An id that nobody has used yields a group that does not
      * {@linkplain Group#exists() exist}, and that is kept only if the action puts something in it.
      */
     void withGroup(String groupId, Consumer<Errors> refuse, Consumer<Group> action) {
-        Coordinator coordinator = coordinators.of(groupId);
+        GroupCoordinator coordinator = coordinators.of(groupId);
         if (!WireStrings.canEcho(groupId)) {
             refuse.accept(Errors.INVALID_GROUP_ID);
         } else if (coordinator == null) {
@@ -26,7 +26,7 @@ record GroupRouter(Coordinators<Coordinator> coordinators) {
 
     /** For the requests that may bring a group into being. */
     void withGroupToFill(String groupId, Consumer<Errors> refuse, Consumer<Group> action) {
-        Coordinator coordinator = coordinators.of(groupId);
+        GroupCoordinator coordinator = coordinators.of(groupId);
         withGroup(groupId, refuse, group -> {
             if (group.exists() || coordinator == null || coordinator.hasRoom()) {
                 action.accept(group);
@@ -45,7 +45,7 @@ record GroupRouter(Coordinators<Coordinator> coordinators) {
         }
     }
 
-    List<Coordinator> available() {
+    List<GroupCoordinator> available() {
         return coordinators.all();
     }
 

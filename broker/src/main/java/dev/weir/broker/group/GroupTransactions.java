@@ -2,9 +2,9 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.transaction.link.Enroller;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.GroupMarkers;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionMarker;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -16,12 +16,12 @@ public final class GroupTransactions implements GroupMarkers {
         this.router = router;
     }
 
-    public ApiHandler<?> commitHandler(Catalog catalog, Enroller enroller) {
+    public ApiHandler<?> commitHandler(Catalog catalog, TransactionEnroller enroller) {
         return new TxnOffsetCommitHandler(router, catalog, enroller);
     }
 
     @Override
-    public void endTransaction(String groupId, Marker marker, Consumer<Boolean> done) {
+    public void endTransaction(String groupId, TransactionMarker marker, Consumer<Boolean> done) {
         Consumer<Errors> finish = error -> done.accept(error == Errors.NONE);
         router.withGroup(groupId, finish, group -> group.writes().endTransaction(marker, finish));
     }

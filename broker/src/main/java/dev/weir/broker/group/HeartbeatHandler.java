@@ -2,7 +2,7 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.group.classic.ClassicGroup;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.HeartbeatRequestData;
@@ -19,7 +19,7 @@ record HeartbeatHandler(GroupRouter router) implements ApiHandler<HeartbeatReque
     }
 
     @Override
-    public void handle(HeartbeatRequestData request, Exchange exchange) {
+    public void handle(HeartbeatRequestData request, RequestExchange exchange) {
         Consumer<Errors> reply = error -> exchange.reply(new HeartbeatResponseData().setErrorCode(error.code()));
         router.withNamedGroup(
                 request.groupId(),

@@ -2,12 +2,12 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.classic.ClassicGroup;
 import dev.weir.broker.group.classic.JoinRequest;
-import dev.weir.broker.group.classic.Replies;
-import dev.weir.broker.group.members.Members;
+import dev.weir.broker.group.classic.ClassicReplies;
+import dev.weir.broker.group.members.GroupMembers;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,7 +25,7 @@ record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHa
     }
 
     @Override
-    public void handle(JoinGroupRequestData request, Exchange exchange) {
+    public void handle(JoinGroupRequestData request, RequestExchange exchange) {
         JoinRequest join = new JoinRequest(request, exchange.version(), exchange.clientId(), exchange.clientHost());
         Consumer<JoinGroupResponseData> reply = response -> {
             if (join.version() >= 7 && response.errorCode() != Errors.NONE.code()) {
@@ -33,7 +33,7 @@ record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHa
             }
             exchange.reply(response);
         };
-        Consumer<Errors> refuse = error -> reply.accept(Replies.joinError(error, request.memberId()));
+        Consumer<Errors> refuse = error -> reply.accept(ClassicReplies.joinError(error, request.memberId()));
         if (!limits.allowsSessionTimeout(request.sessionTimeoutMs())) {
             refuse.accept(Errors.INVALID_SESSION_TIMEOUT);
         } else if (!shownToOthers(join).allMatch(WireStrings::canEcho)) {
@@ -41,7 +41,7 @@ record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHa
         } else if (request.protocols().stream()
                         .mapToLong(protocol -> (long) protocol.name().length() + protocol.metadata().length)
                         .sum()
-                > Members.MAX_SUBSCRIPTION_BYTES) {
+                > GroupMembers.MAX_SUBSCRIPTION_BYTES) {
             refuse.accept(Errors.MESSAGE_TOO_LARGE);
         } else if (request.groupId().isEmpty()) {
             refuse.accept(Errors.INVALID_GROUP_ID);

@@ -2,7 +2,7 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import java.util.List;
 import org.apache.kafka.common.message.LeaveGroupRequestData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
@@ -19,7 +19,7 @@ record LeaveGroupHandler(GroupRouter router) implements ApiHandler<LeaveGroupReq
     }
 
     @Override
-    public void handle(LeaveGroupRequestData request, Exchange exchange) {
+    public void handle(LeaveGroupRequestData request, RequestExchange exchange) {
         boolean batched = exchange.version() >= 3;
         List<MemberIdentity> leavers =
                 batched ? request.members() : List.of(new MemberIdentity().setMemberId(request.memberId()));

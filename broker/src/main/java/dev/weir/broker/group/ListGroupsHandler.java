@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
@@ -26,19 +26,19 @@ record ListGroupsHandler(GroupRouter router) implements ApiHandler<ListGroupsReq
     }
 
     @Override
-    public void handle(ListGroupsRequestData request, Exchange exchange) {
+    public void handle(ListGroupsRequestData request, RequestExchange exchange) {
         Errors error = router.allAvailable() ? Errors.NONE : Errors.COORDINATOR_NOT_AVAILABLE;
         Set<String> states = ignoringCase(request.statesFilter());
         Set<String> types = ignoringCase(request.typesFilter());
         Queue<ListedGroup> found = new ConcurrentLinkedQueue<>();
-        Gather gather = new Gather(() -> exchange.reply(new ListGroupsResponseData()
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(new ListGroupsResponseData()
                 .setErrorCode(error.code())
                 .setGroups(found.stream()
                         .filter(group -> states.isEmpty() || states.contains(group.groupState()))
                         .filter(group -> types.isEmpty() || types.contains(group.groupType()))
                         .sorted(Comparator.comparing(ListedGroup::groupId))
                         .toList())));
-        for (Coordinator coordinator : router.available()) {
+        for (GroupCoordinator coordinator : router.available()) {
             gather.addPart();
             coordinator.loop().execute(() -> {
                 coordinator.existingGroups().map(ListGroupsHandler::row).forEach(found::add);

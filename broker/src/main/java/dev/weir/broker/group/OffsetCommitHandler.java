@@ -2,7 +2,7 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.log.PartitionId;
@@ -30,7 +30,7 @@ record OffsetCommitHandler(GroupRouter router, Catalog catalog) implements ApiHa
     }
 
     @Override
-    public void handle(OffsetCommitRequestData request, Exchange exchange) {
+    public void handle(OffsetCommitRequestData request, RequestExchange exchange) {
         short version = exchange.version();
         CommitDraft draft =
                 new CommitDraft(catalog, version >= 10, exchange.loop().nowMillis(), request.retentionTimeMs());

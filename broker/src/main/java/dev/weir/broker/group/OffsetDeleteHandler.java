@@ -2,11 +2,11 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.members.Members;
+import dev.weir.broker.group.members.GroupMembers;
 import dev.weir.log.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
     }
 
     @Override
-    public void handle(OffsetDeleteRequestData request, Exchange exchange) {
+    public void handle(OffsetDeleteRequestData request, RequestExchange exchange) {
         var response = new OffsetDeleteResponseData();
         KeyedLists.makeRoom(response.topics(), request.topics().size());
         Consumer<Errors> reply = error -> exchange.reply(
@@ -45,7 +45,7 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
         });
     }
 
-    private Removal plan(OffsetDeleteRequestData request, Members members, OffsetDeleteResponseData response) {
+    private GroupRemoval plan(OffsetDeleteRequestData request, GroupMembers members, OffsetDeleteResponseData response) {
         Optional<Set<String>> subscribed = members.isEmpty() ? Optional.of(Set.of()) : members.subscribedTopics();
         List<PartitionId> doomed = new ArrayList<>();
         for (var asked : request.topics()) {
@@ -68,6 +68,6 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
                                 .setErrorCode(error.code()));
             }
         }
-        return new Removal(doomed, false);
+        return new GroupRemoval(doomed, false);
     }
 }

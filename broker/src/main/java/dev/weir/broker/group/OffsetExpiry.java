@@ -2,7 +2,7 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.members.Members;
+import dev.weir.broker.group.members.GroupMembers;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.PartitionId;
 import dev.weir.log.time.LaneTime;
@@ -27,14 +27,14 @@ final class OffsetExpiry {
         return Math.max(MIN_SWEEP_INTERVAL_MILLIS, Math.min(MAX_SWEEP_INTERVAL_MILLIS, retentionMillis / 10));
     }
 
-    Removal ofDeletedTopics(Group group) {
-        return new Removal(
+    GroupRemoval ofDeletedTopics(Group group) {
+        return new GroupRemoval(
                 group.offsets().partitionsWhere((partition, offset) -> catalog.topic(partition.topic()) == null),
                 false);
     }
 
-    Removal due(Group group, LaneTime time) {
-        Members members = group.members();
+    GroupRemoval due(Group group, LaneTime time) {
+        GroupMembers members = group.members();
         boolean empty = members.isEmpty();
         Optional<Set<String>> subscribed = empty ? Optional.of(Set.of()) : members.subscribedTopics();
         long emptySinceMillis = empty ? members.emptySinceMillis() : 0;
@@ -52,7 +52,7 @@ final class OffsetExpiry {
                 && !members.expectsMembers()
                 && group.pending().isEmpty()
                 && expired.size() == group.offsets().size();
-        return new Removal(expired, nothingLeft);
+        return new GroupRemoval(expired, nothingLeft);
     }
 
     private boolean isOld(CommittedOffset offset, long emptySinceMillis, LaneTime time) {

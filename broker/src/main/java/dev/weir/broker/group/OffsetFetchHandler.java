@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.consumer.ConsumerGroup;
@@ -40,11 +40,11 @@ record OffsetFetchHandler(GroupRouter router, Catalog catalog) implements ApiHan
     }
 
     @Override
-    public void handle(OffsetFetchRequestData request, Exchange exchange) {
+    public void handle(OffsetFetchRequestData request, RequestExchange exchange) {
         short version = exchange.version();
         boolean batched = version >= 8;
         OffsetFetchResponseData response = new OffsetFetchResponseData();
-        Gather gather = new Gather(() -> exchange.reply(
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(
                 batched
                         ? response
                         : SingleGroupOffsetFetch.response(

@@ -3,11 +3,11 @@ package dev.weir.broker.group;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.log.PartitionId;
-import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.TableChange;
-import dev.weir.log.transaction.Decision;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -94,10 +94,10 @@ final class OffsetWrites {
             bytes += commit.getValue().metadata().length()
                     - (old == null ? -RECORD_BYTES : old.metadata().length());
         }
-        return group.budget().admits(StateKind.COMMITS, bytes, Growth.ONGOING);
+        return group.budget().admits(StateKind.COMMITS, bytes, GrowthPriority.ONGOING);
     }
 
-    void endTransaction(Marker marker, Consumer<Errors> done) {
+    void endTransaction(TransactionMarker marker, Consumer<Errors> done) {
         tickets.forEach(ticket -> ticket.notice(marker));
         Footprint own = new Footprint(
                 marker.producer().id(), group.pending().endedBy(marker).keySet());
@@ -109,7 +109,7 @@ final class OffsetWrites {
         }
     }
 
-    private void settle(Marker marker, Consumer<Errors> done) {
+    private void settle(TransactionMarker marker, Consumer<Errors> done) {
         long producerId = marker.producer().id();
         Map<PartitionId, CommittedOffset> ended = group.pending().endedBy(marker);
         Map<PartitionId, CommittedOffset> winners = new LinkedHashMap<>();
@@ -117,7 +117,7 @@ final class OffsetWrites {
         ended.forEach((partition, offset) -> {
             changes.add(GroupRecords.removePending(group.groupId(), producerId, partition));
             CommittedOffset rival = group.offsets().of(partition.topic()).get(partition.index());
-            if (marker.decision() == Decision.COMMIT && (rival == null || rival.arrival() < offset.arrival())) {
+            if (marker.decision() == TransactionDecision.COMMIT && (rival == null || rival.arrival() < offset.arrival())) {
                 winners.put(partition, offset);
                 changes.add(GroupRecords.putOffset(group.groupId(), partition, offset));
             }
@@ -170,7 +170,7 @@ final class OffsetWrites {
             this.producerId = producerId;
         }
 
-        private void notice(Marker marker) {
+        private void notice(TransactionMarker marker) {
             if (marker.producer().id() == producerId && marker.number().isAfter(ended)) {
                 ended = marker.number();
             }

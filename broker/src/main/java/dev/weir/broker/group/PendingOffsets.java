@@ -4,7 +4,7 @@ import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.log.PartitionId;
 import dev.weir.log.table.TableChange;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ final class PendingOffsets {
     }
 
     /** Nothing, if the marker is left over from an earlier transaction. */
-    Map<PartitionId, CommittedOffset> endedBy(Marker marker) {
+    Map<PartitionId, CommittedOffset> endedBy(TransactionMarker marker) {
         Pending pending = byProducer.get(marker.producer().id());
         return pending == null || pending.number().isAfter(marker.number()) ? Map.of() : pending.offsets();
     }

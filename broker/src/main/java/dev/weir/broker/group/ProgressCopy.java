@@ -21,7 +21,7 @@ final class ProgressCopy {
     }
 
     /** Callable from any thread. */
-    static CompletableFuture<List<GroupProgress>> of(Coordinator coordinator, boolean withSubscriptions) {
+    static CompletableFuture<List<GroupProgress>> of(GroupCoordinator coordinator, boolean withSubscriptions) {
         ProgressCopy copy = new ProgressCopy(coordinator.loop(), withSubscriptions);
         coordinator
                 .loop()

@@ -2,9 +2,9 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.group.classic.ClassicGroup;
-import dev.weir.broker.group.classic.Replies;
+import dev.weir.broker.group.classic.ClassicReplies;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
@@ -18,12 +18,12 @@ record SyncGroupHandler(GroupRouter router) implements ApiHandler<SyncGroupReque
     }
 
     @Override
-    public void handle(SyncGroupRequestData request, Exchange exchange) {
-        router.withNamedGroup(request.groupId(), error -> exchange.reply(Replies.syncError(error)), group -> {
+    public void handle(SyncGroupRequestData request, RequestExchange exchange) {
+        router.withNamedGroup(request.groupId(), error -> exchange.reply(ClassicReplies.syncError(error)), group -> {
             if (group.members() instanceof ClassicGroup classic) {
                 classic.sync(request, exchange::reply);
             } else {
-                exchange.reply(Replies.syncError(Errors.UNKNOWN_MEMBER_ID));
+                exchange.reply(ClassicReplies.syncError(Errors.UNKNOWN_MEMBER_ID));
             }
         });
     }

@@ -1,6 +1,6 @@
 package dev.weir.broker.group;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.table.StateTable;
@@ -60,12 +60,12 @@ final class TermTable implements StateTable, Loop {
     }
 
     @Override
-    public void write(List<TableChange> changes, Consumer<Outcome> done) {
+    public void write(List<TableChange> changes, Consumer<ProposalOutcome> done) {
         table.write(changes, done);
     }
 
     @Override
-    public void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done) {
+    public void writeToFreeSpace(List<TableChange> changes, Consumer<ProposalOutcome> done) {
         table.writeToFreeSpace(changes, done);
     }
 

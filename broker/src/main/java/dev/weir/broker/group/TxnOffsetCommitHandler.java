@@ -2,13 +2,13 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.store.CommittedOffset;
-import dev.weir.broker.transaction.link.Enroller;
-import dev.weir.broker.transaction.link.Enrolment;
-import dev.weir.broker.transaction.link.Participants;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.EnrolmentRequest;
+import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.PartitionId;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.Map;
@@ -27,7 +27,7 @@ import org.apache.kafka.common.protocol.Errors;
  * TxnOffsetCommit 0-6. The offsets are stored at once, and count from when their transaction commits. From version 5
  * the request itself adds the group to the transaction, and version 6 names topics by id.
  */
-record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, Enroller enroller)
+record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, TransactionEnroller enroller)
         implements ApiHandler<TxnOffsetCommitRequestData> {
     private static final int FIRST_VERSION_WITH_ABORTABLE = 4;
     private static final int FIRST_VERSION_THAT_ADDS = 5;
@@ -39,7 +39,7 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, Enroller enro
     }
 
     @Override
-    public void handle(TxnOffsetCommitRequestData request, Exchange exchange) {
+    public void handle(TxnOffsetCommitRequestData request, RequestExchange exchange) {
         short version = exchange.version();
         CommitDraft draft = new CommitDraft(
                 catalog,
@@ -79,10 +79,10 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, Enroller enro
             short version,
             Map<PartitionId, CommittedOffset> commits,
             Consumer<Errors> reply) {
-        Enrolment enrolment = new Enrolment(
+        EnrolmentRequest enrolment = new EnrolmentRequest(
                 request.transactionalId(),
                 new ProducerIdentity(request.producerId(), request.producerEpoch()),
-                Participants.ofGroup(request.groupId()),
+                TransactionParticipants.ofGroup(request.groupId()),
                 version >= FIRST_VERSION_THAT_ADDS);
         router.withGroupToFill(request.groupId(), reply, asking -> {
             OffsetWrites.Ticket ticket = asking.writes().takeTicket(request.producerId());

@@ -1,9 +1,9 @@
 package dev.weir.broker.host;
 
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.shard.Shards;
+import dev.weir.broker.shard.ShardGroup;
 import dev.weir.log.disk.DataDirectory;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.settings.Settings;
 import java.util.function.LongSupplier;
 
@@ -16,8 +16,8 @@ import java.util.function.LongSupplier;
 public record NodeParts(
         Settings settings,
         DataDirectory directory,
-        Storage storage,
-        Shards shards,
+        LaneStorage storage,
+        ShardGroup shards,
         NodeIdentity identity,
         int compactionKeyBytes,
         LongSupplier diskWaitNanos) {}

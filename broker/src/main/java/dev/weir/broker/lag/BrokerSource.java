@@ -7,8 +7,8 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.GroupProgress;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.lag.source.LagSource;
-import dev.weir.lag.source.Observation;
-import dev.weir.lag.source.Positions;
+import dev.weir.lag.source.LagObservation;
+import dev.weir.lag.source.ClusterPositions;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.journal.JournalIndex;
@@ -34,7 +34,7 @@ public final class BrokerSource implements LagSource {
     private final LagAllowance allowance;
     private final Set<TopicId> firstTopics;
 
-    private Map<TopicPartition, Findings> lastFindings = Map.of();
+    private Map<TopicPartition, PartitionBacklogs> lastFindings = Map.of();
     private @Nullable Sampled sampled;
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
@@ -48,21 +48,21 @@ public final class BrokerSource implements LagSource {
         firstTopics = catalog.topics().stream().map(Topic::id).collect(Collectors.toSet());
     }
 
-    private Census newCensus() {
-        Map<TopicId, List<Hosted>> hosted = new LinkedHashMap<>();
-        catalog.topics().forEach(topic -> hosted.put(topic.id(), Hosted.allOf(topic)));
-        return new Census(hosted, lanes, firstTopics, clocks.nowNanos());
+    private PositionCollector newCensus() {
+        Map<TopicId, List<HostedPartition>> hosted = new LinkedHashMap<>();
+        catalog.topics().forEach(topic -> hosted.put(topic.id(), HostedPartition.allOf(topic)));
+        return new PositionCollector(hosted, lanes, firstTopics, clocks.nowNanos());
     }
 
     @Override
-    public Positions positions() {
+    public ClusterPositions positions() {
         Marks marks = marks();
-        Census census = newCensus();
+        PositionCollector collector = newCensus();
         List<GroupProgress> progress = progress(false);
-        census.addCommits(progress, groups.allOnline(), false, allowance);
-        census.readLogs();
+        collector.addCommits(progress, groups.allOnline(), false, allowance);
+        collector.readLogs();
         sampled = new Sampled(marks, progress);
-        return census.positions();
+        return collector.positions();
     }
 
     @Override
@@ -80,8 +80,8 @@ public final class BrokerSource implements LagSource {
             if (lane.isOnline()) {
                 applied.put(
                         lane,
-                        Visits.await(CompletableFuture.supplyAsync(
-                                () -> lane.replica().milestone().index(), lane.loop())));
+                        PartitionVisits.await(CompletableFuture.supplyAsync(
+                                () -> lane.replica().journalPosition().index(), lane.loop())));
             }
         }
         return new Marks(List.copyOf(catalog.topics()), applied);
@@ -89,7 +89,7 @@ public final class BrokerSource implements LagSource {
 
     private List<GroupProgress> progress(boolean withSubscriptions) {
         return groups.progress(withSubscriptions).stream()
-                .flatMap(coordinator -> Visits.await(coordinator).stream())
+                .flatMap(coordinator -> PartitionVisits.await(coordinator).stream())
                 .toList();
     }
 
@@ -99,19 +99,19 @@ public final class BrokerSource implements LagSource {
     private record Sampled(Marks marks, List<GroupProgress> progress) {}
 
     @Override
-    public Observation observe() {
-        Census census = newCensus();
-        census.readLogs();
-        census.addCommits(progress(true), groups.allOnline(), true, allowance);
-        Map<TopicPartition, Findings> findings = Search.through(census, lastFindings);
+    public LagObservation observe() {
+        PositionCollector collector = newCensus();
+        collector.readLogs();
+        collector.addCommits(progress(true), groups.allOnline(), true, allowance);
+        Map<TopicPartition, PartitionBacklogs> findings = BacklogCollector.through(collector, lastFindings);
         lastFindings = findings;
         if (unchangedAtNanos().isEmpty()) {
             // A commit could move back, and pass for one that had not moved since the sample.
             sampled = null;
         }
         long nowMillis = clocks.nowMillis();
-        return new Observation(
-                census.positions(),
+        return new LagObservation(
+                collector.positions(),
                 nowMillis,
                 commit -> requireNonNull(findings.get(commit.partition())).backlogAt(commit.offset(), nowMillis));
     }

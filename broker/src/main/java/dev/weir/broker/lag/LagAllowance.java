@@ -28,7 +28,7 @@ public final class LagAllowance {
 
     /** The narrowest come first, so that a few wide groups do not hide all the others. */
     List<GroupProgress> groupsThatFit(
-            List<GroupProgress> groups, Function<GroupProgress, List<List<Hosted>>> topicsOf) {
+            List<GroupProgress> groups, Function<GroupProgress, List<List<HostedPartition>>> topicsOf) {
         record Sized(GroupProgress group, long bytes) {}
         List<Sized> sized = new ArrayList<>(groups.size());
         groups.forEach(group -> sized.add(new Sized(group, bytesOf(group.groupId(), topicsOf.apply(group)))));
@@ -51,11 +51,11 @@ public final class LagAllowance {
     }
 
     /** The group and each of its topics have a total. A row's JSON repeats the names, where a character may take six. */
-    private long bytesOf(String group, List<List<Hosted>> topics) {
+    private long bytesOf(String group, List<List<HostedPartition>> topics) {
         long nameBytes =
                 3 * group.chars().mapToLong(c -> c < ' ' || c > '~' ? 6 : 1).sum();
         long bytes = rowBytes + nameBytes;
-        for (List<Hosted> partitions : topics) {
+        for (List<HostedPartition> partitions : topics) {
             bytes += (partitions.size() + 1)
                     * (rowBytes
                             + nameBytes

@@ -2,7 +2,7 @@ package dev.weir.broker.lag;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.json.LagResource;
 import java.util.List;
@@ -24,12 +24,12 @@ import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 public final class LagResourceHandler implements ApiHandler<DescribeConfigsRequestData> {
     private final ApiHandler<DescribeConfigsRequestData> usual;
     private final Supplier<CompletableFuture<LagReport>> lag;
-    private final Function<Exchange, UnaryOperator<LagReport>> viewOf;
+    private final Function<RequestExchange, UnaryOperator<LagReport>> viewOf;
 
     private LagResourceHandler(
             ApiHandler<DescribeConfigsRequestData> usual,
             Supplier<CompletableFuture<LagReport>> lag,
-            Function<Exchange, UnaryOperator<LagReport>> viewOf) {
+            Function<RequestExchange, UnaryOperator<LagReport>> viewOf) {
         this.viewOf = viewOf;
         this.usual = usual;
         this.lag = lag;
@@ -40,7 +40,7 @@ public final class LagResourceHandler implements ApiHandler<DescribeConfigsReque
     public static List<ApiHandler<?>> addTo(
             List<ApiHandler<?>> handlers,
             Supplier<CompletableFuture<LagReport>> lag,
-            Function<Exchange, UnaryOperator<LagReport>> viewOf) {
+            Function<RequestExchange, UnaryOperator<LagReport>> viewOf) {
         return handlers.stream()
                 .<ApiHandler<?>>map(handler -> handler.spec().key() == ApiKeys.DESCRIBE_CONFIGS
                         ? new LagResourceHandler((ApiHandler<DescribeConfigsRequestData>) handler, lag, viewOf)
@@ -55,7 +55,7 @@ public final class LagResourceHandler implements ApiHandler<DescribeConfigsReque
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback answers either way.
-    public void handle(DescribeConfigsRequestData request, Exchange exchange) {
+    public void handle(DescribeConfigsRequestData request, RequestExchange exchange) {
         if (!asksForLag(request)) {
             usual.handle(request, exchange);
             return;

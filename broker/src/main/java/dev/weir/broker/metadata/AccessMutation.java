@@ -8,7 +8,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
 /** One request's changes to ACLs, users or quotas. */
-final class AccessMutation implements Mutation {
+final class AccessMutation implements MetadataMutation {
     private static final int MAX_MIB = 4;
 
     private final AccessEdit edit;
@@ -31,7 +31,7 @@ final class AccessMutation implements Mutation {
     }
 
     @Override
-    public void plan(Draft draft) {
+    public void plan(MetadataBatch draft) {
         List<TableChange> changes = edit.plan(draft.access());
         long bytes = changes.stream()
                 .mapToLong(change -> (long) change.key().length + (change.value() == null ? 0 : change.value().length))

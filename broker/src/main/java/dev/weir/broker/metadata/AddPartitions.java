@@ -21,7 +21,7 @@ public final class AddPartitions extends TopicChange {
     }
 
     @Override
-    TopicResult plan(Draft draft) {
+    TopicResult plan(MetadataBatch draft) {
         TopicRecord topic = draft.topics().find(name);
         if (topic == null) {
             return TopicResult.refused(TopicNames.unknown(name));
@@ -41,7 +41,7 @@ public final class AddPartitions extends TopicChange {
                 : count - topic.lanes().size();
     }
 
-    private ApiError check(int existing, int factor, Draft draft) {
+    private ApiError check(int existing, int factor, MetadataBatch draft) {
         if (count <= existing) {
             String message =
                     "Topic '%s' already has %s partition(s), so %s is no increase.".formatted(name, existing, count);

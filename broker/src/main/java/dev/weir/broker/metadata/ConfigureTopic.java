@@ -13,7 +13,7 @@ public final class ConfigureTopic extends TopicChange {
     }
 
     @Override
-    TopicResult plan(Draft draft) {
+    TopicResult plan(MetadataBatch draft) {
         TopicRecord topic = draft.topics().find(name);
         if (topic == null) {
             return TopicResult.refused(TopicNames.unknown(name));

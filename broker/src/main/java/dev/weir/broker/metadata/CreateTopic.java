@@ -34,7 +34,7 @@ public final class CreateTopic extends TopicChange {
     }
 
     @Override
-    TopicResult plan(Draft draft) {
+    TopicResult plan(MetadataBatch draft) {
         ApiError error = check(draft);
         if (error.isFailure()) {
             return TopicResult.refused(error);
@@ -58,7 +58,7 @@ public final class CreateTopic extends TopicChange {
         return partitions;
     }
 
-    private ApiError check(Draft draft) {
+    private ApiError check(MetadataBatch draft) {
         ApiError nameError = TopicNames.checkCreatable(name);
         if (nameError.isFailure()) {
             return nameError;

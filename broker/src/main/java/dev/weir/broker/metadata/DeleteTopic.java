@@ -26,7 +26,7 @@ public final class DeleteTopic extends TopicChange {
     }
 
     @Override
-    TopicResult plan(Draft draft) {
+    TopicResult plan(MetadataBatch draft) {
         TopicRecord topic = lookUp.apply(draft.topics());
         return topic == null ? TopicResult.refused(ifMissing) : TopicResult.of(topic.asDeleted(draft.nextVersion()));
     }

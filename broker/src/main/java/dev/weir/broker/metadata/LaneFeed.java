@@ -1,7 +1,7 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.lane.TopicHost;
 import dev.weir.log.lane.TopicUpdate;
 import dev.weir.log.loop.Loop;
@@ -67,20 +67,20 @@ final class LaneFeed {
     }
 
     /** Runs on the data lane's loop. */
-    private void send(List<TopicUpdate> updates, Consumer<Outcome> done) {
+    private void send(List<TopicUpdate> updates, Consumer<ProposalOutcome> done) {
         long laneVersion = host.topicsVersion();
         List<TopicUpdate> missing = updates.stream()
                 .filter(update -> update.version() > laneVersion)
                 .toList();
         if (missing.isEmpty()) {
-            done.accept(Outcome.APPLIED);
+            done.accept(ProposalOutcome.APPLIED);
         } else {
             host.updateTopics(missing, done);
         }
     }
 
-    private void sent(Outcome outcome, Runnable done) {
-        if (outcome == Outcome.APPLIED) {
+    private void sent(ProposalOutcome outcome, Runnable done) {
+        if (outcome == ProposalOutcome.APPLIED) {
             unconfirmed.clear();
             refusing = false;
             done.run();

@@ -1,6 +1,6 @@
 package dev.weir.broker.metadata;
 
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.CoordinatorSlots;
 import dev.weir.log.LaneId;
 import java.util.HashSet;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 /**
  * The lanes other than the metadata lane, in rising order.
  *
- * @param laneOfSlot the coordinator lane of each of the {@link Slots}
+ * @param laneOfSlot the coordinator lane of each of the {@link CoordinatorSlots}
  */
 public record LaneLayout(List<LaneId> dataLanes, List<LaneId> coordinatorLanes, List<LaneId> laneOfSlot) {
     public LaneLayout {

@@ -1,9 +1,9 @@
 package dev.weir.broker.metadata;
 
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.CoordinatorSlots;
 import dev.weir.broker.metadata.LaneRecord.Role;
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
 import java.io.IOException;
@@ -44,9 +44,9 @@ final class LanePlanner {
         }
         CompletableFuture<LaneLayout> laidOut = new CompletableFuture<>();
         table.write(planner.changes, outcome -> {
-            if (outcome == Outcome.APPLIED) {
+            if (outcome == ProposalOutcome.APPLIED) {
                 laidOut.complete(planner.layout());
-            } else if (outcome == Outcome.DISK_FULL && !founding) {
+            } else if (outcome == ProposalOutcome.DISK_FULL && !founding) {
                 LOG.warn(
                         "The disk is full, so {} shards share {} data lanes until a later start",
                         shards,
@@ -54,7 +54,7 @@ final class LanePlanner {
                 laidOut.complete(before);
             } else {
                 laidOut.completeExceptionally(new IOException("The lane layout cannot be stored. "
-                        + Refusals.of(outcome).message()));
+                        + MetadataErrors.of(outcome).message()));
             }
         });
         return laidOut;
@@ -72,7 +72,7 @@ final class LanePlanner {
         add(Role.METADATA, 1);
         add(Role.COORDINATOR, coordinatorLanes);
         List<LaneId> coordinators = withRole(Role.COORDINATOR);
-        laneOfSlot = IntStream.range(0, Slots.COUNT)
+        laneOfSlot = IntStream.range(0, CoordinatorSlots.COUNT)
                 .mapToObj(slot -> coordinators.get(slot % coordinators.size()))
                 .toList();
         changes.add(MetadataRecords.putSlotMap(laneOfSlot));

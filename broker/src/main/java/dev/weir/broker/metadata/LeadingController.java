@@ -20,13 +20,13 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.requests.ApiError;
 
 /** The one writer of metadata, on the node that leads its lane. Callable from any thread; callbacks run on that lane's loop. */
-public final class LeadingController implements Controller {
+public final class LeadingController implements MetadataController {
     private final StateTable table;
     private final Loop loop;
     private final LaneLayout layout;
     private final long loadedVersion;
     private final PublishedCatalog catalog;
-    private final Rollout rollout;
+    private final TopicRollout rollout;
     private final MutationQueue mutations;
     private final ProducerIds producerIds;
     private final ResourceSettings resourceSettings;
@@ -41,7 +41,7 @@ public final class LeadingController implements Controller {
         this.loadedVersion = stored.version;
         this.catalog = catalog;
         this.producerIds = new ProducerIds(table, stored.firstUnreservedProducerId);
-        this.rollout = new Rollout(table, catalog, producerIds);
+        this.rollout = new TopicRollout(table, catalog, producerIds);
         this.mutations = new MutationQueue(table, index, rollout, catalog, stored.version);
         this.resourceSettings = new ResourceSettings(table, stored.settings);
         this.toReconcile = stored.topics;
@@ -129,7 +129,7 @@ public final class LeadingController implements Controller {
 
     @Override
     public void change(List<? extends TopicChange> changes, boolean validateOnly, Consumer<List<TopicResult>> done) {
-        Mutation mutation = new TopicMutation(changes, validateOnly, done);
+        MetadataMutation mutation = new TopicMutation(changes, validateOnly, done);
         loop.execute(() -> mutations.add(mutation));
     }
 

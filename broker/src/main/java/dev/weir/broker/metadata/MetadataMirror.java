@@ -5,7 +5,7 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.log.TopicId;
-import dev.weir.log.lane.Replica;
+import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.table.TableChange;
 import dev.weir.settings.Settings;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class MetadataMirror {
     private final PublishedCatalog catalog;
     private final Consumer<TopicId> onTopicDeleted;
     private volatile PMap<ConfigResource, Map<String, String>> settings = HashTreePMap.empty();
-    private volatile Layout layout = Layout.EMPTY;
+    private volatile ClusterLayout layout = ClusterLayout.EMPTY;
     private volatile long index;
     private final Runnable onChange;
 
@@ -50,12 +50,12 @@ public final class MetadataMirror {
         return index;
     }
 
-    public Layout layout() {
+    public ClusterLayout layout() {
         return layout;
     }
 
     /** Shows the replica from now on, in place of any before it. Throws {@link UnreadableRecordException}. */
-    public void follow(Replica replica) {
+    public void follow(LaneReplica replica) {
         StoredMetadata stored = StoredMetadata.read(replica::forEachTableEntry);
         Set<TopicId> gone = catalog.topics().stream().map(Topic::id).collect(Collectors.toCollection(HashSet::new));
         stored.topics.forEach(topic -> gone.remove(topic.id()));
@@ -72,12 +72,12 @@ public final class MetadataMirror {
         });
     }
 
-    private void reached(Replica replica) {
-        index = replica.milestone().index().value();
+    private void reached(LaneReplica replica) {
+        index = replica.journalPosition().index().value();
         onChange.run();
     }
 
-    private void apply(Replica replica, List<TableChange> changes) {
+    private void apply(LaneReplica replica, List<TableChange> changes) {
         StoredMetadata written = new StoredMetadata();
         List<TableChange> access = new ArrayList<>();
         boolean layoutChanged = false;
@@ -125,6 +125,6 @@ public final class MetadataMirror {
     }
 
     private void showLayout(StoredMetadata stored) {
-        layout = new Layout(stored.nodes, stored.lanes, stored.laneOfSlot);
+        layout = new ClusterLayout(stored.nodes, stored.lanes, stored.laneOfSlot);
     }
 }

@@ -1,6 +1,6 @@
 package dev.weir.broker.metadata;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.StateTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,16 +19,16 @@ final class MutationQueue {
 
     private final StateTable table;
     private final TopicIndex index;
-    private final Rollout rollout;
+    private final TopicRollout rollout;
     private final PublishedCatalog catalog;
     /** A connection has at most one mutation waiting. */
-    private final Queue<Mutation> waiting = new ArrayDeque<>();
+    private final Queue<MetadataMutation> waiting = new ArrayDeque<>();
 
     private long version;
     private boolean busy = true;
 
     /** Takes mutations at once, but holds them until {@link #resume()}. */
-    MutationQueue(StateTable table, TopicIndex index, Rollout rollout, PublishedCatalog catalog, long version) {
+    MutationQueue(StateTable table, TopicIndex index, TopicRollout rollout, PublishedCatalog catalog, long version) {
         this.table = table;
         this.index = index;
         this.rollout = rollout;
@@ -36,7 +36,7 @@ final class MutationQueue {
         this.version = version;
     }
 
-    void add(Mutation mutation) {
+    void add(MetadataMutation mutation) {
         waiting.add(mutation);
         if (!busy) {
             resume();
@@ -60,20 +60,20 @@ final class MutationQueue {
     private void runBatch() {
         // Deletions are written from reserved space, which nothing else may use up.
         boolean freesSpace = waiting.element().freesSpace();
-        Draft draft = new Draft(index, rollout.choice(), catalog.access(), version, table.budget());
-        List<Mutation> batch = new ArrayList<>();
+        MetadataBatch draft = new MetadataBatch(index, rollout.choice(), catalog.access(), version, table.budget());
+        List<MetadataMutation> batch = new ArrayList<>();
         while (!waiting.isEmpty()
                 && waiting.element().freesSpace() == freesSpace
                 && draft.size() < BATCH_RECORDS
                 && (batch.isEmpty()
                         || (batch.get(0).sharesBatch() && waiting.element().sharesBatch()))) {
-            Mutation mutation = waiting.remove();
+            MetadataMutation mutation = waiting.remove();
             mutation.plan(draft);
             batch.add(mutation);
         }
         version = draft.version();
         if (draft.size() == 0) {
-            finish(batch, Mutation::succeed);
+            finish(batch, MetadataMutation::succeed);
         } else if (freesSpace) {
             table.writeToFreeSpace(draft.changes(), outcome -> written(batch, draft, outcome));
         } else {
@@ -81,16 +81,16 @@ final class MutationQueue {
         }
     }
 
-    private void written(List<Mutation> batch, Draft draft, Outcome outcome) {
-        if (outcome == Outcome.APPLIED) {
+    private void written(List<MetadataMutation> batch, MetadataBatch draft, ProposalOutcome outcome) {
+        if (outcome == ProposalOutcome.APPLIED) {
             log(draft.records());
             rollout.carryOut(draft.records(), () -> {
                 catalog.publish(draft.access(), draft.version());
-                finish(batch, Mutation::succeed);
+                finish(batch, MetadataMutation::succeed);
             });
         } else {
             draft.rollBack();
-            finish(batch, mutation -> mutation.fail(Refusals.of(outcome)));
+            finish(batch, mutation -> mutation.fail(MetadataErrors.of(outcome)));
         }
     }
 
@@ -105,7 +105,7 @@ final class MutationQueue {
         }
     }
 
-    private void finish(List<Mutation> batch, Consumer<Mutation> reply) {
+    private void finish(List<MetadataMutation> batch, Consumer<MetadataMutation> reply) {
         resume();
         batch.forEach(reply);
     }

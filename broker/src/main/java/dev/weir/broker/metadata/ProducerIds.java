@@ -1,6 +1,6 @@
 package dev.weir.broker.metadata;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.StateTable;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -47,7 +47,7 @@ final class ProducerIds {
         long blockEnd = firstUnreserved + BLOCK_SIZE;
         table.write(List.of(MetadataRecords.putProducerIds(blockEnd)), outcome -> {
             reserving = false;
-            if (outcome == Outcome.APPLIED) {
+            if (outcome == ProposalOutcome.APPLIED) {
                 firstUnreserved = blockEnd;
                 serve();
             } else {

@@ -1,6 +1,6 @@
 package dev.weir.broker.metadata;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.StateTable;
 import dev.weir.settings.SettingsException;
 import java.util.ArrayDeque;
@@ -71,10 +71,10 @@ final class ResourceSettings {
             done.accept(ApiError.NONE);
         } else {
             table.write(List.of(MetadataRecords.putSettings(resource, next)), outcome -> {
-                if (outcome == Outcome.APPLIED) {
+                if (outcome == ProposalOutcome.APPLIED) {
                     stored.compute(resource, (unused, old) -> next.isEmpty() ? null : next);
                 }
-                done.accept(Refusals.of(outcome));
+                done.accept(MetadataErrors.of(outcome));
             });
         }
     }

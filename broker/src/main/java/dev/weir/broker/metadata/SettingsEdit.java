@@ -1,6 +1,6 @@
 package dev.weir.broker.metadata;
 
-import dev.weir.settings.Problem;
+import dev.weir.settings.SettingProblem;
 import dev.weir.settings.SettingsException;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -15,6 +15,6 @@ public interface SettingsEdit {
     static ApiError refusal(SettingsException invalid) {
         return new ApiError(
                 Errors.INVALID_CONFIG,
-                invalid.problems().stream().map(Problem::detail).collect(Collectors.joining("\n")));
+                invalid.problems().stream().map(SettingProblem::detail).collect(Collectors.joining("\n")));
     }
 }

@@ -3,7 +3,7 @@ package dev.weir.broker.metadata;
 /** Something to be done to one topic, checked against the topics as they are when its turn comes. */
 public abstract sealed class TopicChange permits CreateTopic, AddPartitions, ConfigureTopic, DeleteTopic {
     /** Leaves the draft as it is. */
-    abstract TopicResult plan(Draft draft);
+    abstract TopicResult plan(MetadataBatch draft);
 
     abstract int addedPartitions(TopicIndex topics);
 }

@@ -8,7 +8,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
 /** The changes of one request, which are stored in one write. */
-final class TopicMutation implements Mutation {
+final class TopicMutation implements MetadataMutation {
     private static final int MAX_PARTITIONS_PER_REQUEST = 10_000;
 
     private final List<? extends TopicChange> changes;
@@ -31,7 +31,7 @@ final class TopicMutation implements Mutation {
     }
 
     @Override
-    public void plan(Draft draft) {
+    public void plan(MetadataBatch draft) {
         sawUnstoredChanges = !draft.records().isEmpty();
         long added = changes.stream()
                 .mapToLong(change -> change.addedPartitions(draft.topics()))
@@ -45,7 +45,7 @@ final class TopicMutation implements Mutation {
         for (TopicChange change : changes) {
             TopicResult result = change.plan(draft);
             if (result.topic() != null && !draft.hasMemoryFor(result.topic())) {
-                result = TopicResult.refused(Refusals.MEMORY_FULL);
+                result = TopicResult.refused(MetadataErrors.MEMORY_FULL);
             }
             results.add(result);
             if (result.topic() != null && !validateOnly) {

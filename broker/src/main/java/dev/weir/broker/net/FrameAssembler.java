@@ -2,7 +2,7 @@ package dev.weir.broker.net;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.ClientLogin;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
@@ -29,7 +29,7 @@ final class FrameAssembler {
     private final ByteBufAllocator allocator;
     private final RequestBudget budget;
     private final int maxRequestBytes;
-    private final Login login;
+    private final ClientLogin login;
     private final Queue<ByteBuf> unread = new ArrayDeque<>();
     private int size;
     private int sizeBytesRead;
@@ -38,7 +38,7 @@ final class FrameAssembler {
     private long finishedBytes;
     private boolean awaitsGrowth;
 
-    FrameAssembler(ByteBufAllocator allocator, RequestBudget budget, int maxRequestBytes, Login login) {
+    FrameAssembler(ByteBufAllocator allocator, RequestBudget budget, int maxRequestBytes, ClientLogin login) {
         this.login = login;
         this.allocator = allocator;
         this.budget = budget;

@@ -1,6 +1,6 @@
 package dev.weir.broker.net;
 
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.LimitSettings;
 import java.util.concurrent.TimeUnit;
@@ -11,13 +11,13 @@ import java.util.function.Consumer;
 final class IdleWatch {
     private final Loop loop;
     private final ConnectionRules rules;
-    private final Login login;
+    private final ClientLogin login;
     private final BooleanSupplier isBeingServed;
     private final Consumer<String> close;
     private Loop.Alarm alarm;
     private long activeAtNanos;
 
-    IdleWatch(Loop loop, ConnectionRules rules, Login login, BooleanSupplier isBeingServed, Consumer<String> close) {
+    IdleWatch(Loop loop, ConnectionRules rules, ClientLogin login, BooleanSupplier isBeingServed, Consumer<String> close) {
         this.loop = loop;
         this.rules = rules;
         this.login = login;

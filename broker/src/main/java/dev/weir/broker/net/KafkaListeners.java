@@ -2,10 +2,10 @@ package dev.weir.broker.net;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.api.Listener;
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.KafkaListener;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.shard.Shard;
-import dev.weir.broker.shard.Shards;
+import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.tls.PemContext;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -28,15 +28,15 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaListeners implements AutoCloseable {
     private static final WriteBufferWaterMark UNSENT_BYTES = new WriteBufferWaterMark(512 * 1024, 1024 * 1024);
 
-    private final Shards shards;
+    private final ShardGroup shards;
     private final NetworkMemory memory;
     private final Map<Shard, RequestBudget> budgets = new HashMap<>();
     private final ChannelGroup connections;
     private final ConnectionCount count = new ConnectionCount();
     private final List<Channel> sockets = new ArrayList<>();
-    private volatile @Nullable Serving serving;
+    private volatile @Nullable ConnectionContext connectionContext;
 
-    public KafkaListeners(Shards shards, NetworkMemory memory) {
+    public KafkaListeners(ShardGroup shards, NetworkMemory memory) {
         this.shards = shards;
         this.memory = memory;
         shards.all().forEach(shard -> budgets.put(shard, new RequestBudget(memory.requestBytesPerShard())));
@@ -80,8 +80,8 @@ public final class KafkaListeners implements AutoCloseable {
     }
 
     /** Call it once every socket has been described. */
-    public void serve(Serving shared) {
-        serving = shared;
+    public void serve(ConnectionContext shared) {
+        connectionContext = shared;
         accept();
     }
 
@@ -105,20 +105,20 @@ public final class KafkaListeners implements AutoCloseable {
             return address;
         }
 
-        public void describe(Listener listener, @Nullable PemContext tls) {
+        public void describe(KafkaListener listener, @Nullable PemContext tls) {
             initializer.listener = listener;
             initializer.tls = tls;
         }
     }
 
     private final class Initializer extends ChannelInitializer<SocketChannel> {
-        volatile @Nullable Listener listener;
+        volatile @Nullable KafkaListener listener;
         volatile @Nullable PemContext tls;
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if closing fails.
         protected void initChannel(SocketChannel channel) {
-            Serving shared = serving;
+            ConnectionContext shared = connectionContext;
             Shard shard = shards.of(channel.eventLoop());
             InetSocketAddress client = channel.remoteAddress();
             if (shared == null
@@ -131,8 +131,8 @@ public final class KafkaListeners implements AutoCloseable {
             connections.add(channel);
             PemContext keys = tls;
             boolean sasl = shared.rules().requiresSasl();
-            Login login = sasl || keys != null ? Login.pending() : Login.anonymous();
-            Connection connection = new Connection(
+            ClientLogin login = sasl || keys != null ? ClientLogin.pending() : ClientLogin.anonymous();
+            KafkaConnection connection = new KafkaConnection(
                     channel, shard, requireNonNull(listener), login, requireNonNull(budgets.get(shard)), shared);
             if (keys == null) {
                 connection.readInPlace();

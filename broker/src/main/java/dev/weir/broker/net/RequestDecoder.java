@@ -31,7 +31,7 @@ final class RequestDecoder {
         return frame.writerIndex() < Short.BYTES ? -1 : frame.getShort(0);
     }
 
-    static Decoded decode(ByteBuf frame, HandlerTable handlers, Connection connection)
+    static Decoded decode(ByteBuf frame, HandlerTable handlers, KafkaConnection connection)
             throws MalformedRequestException {
         if (connection.login().expectsBareTokens()) {
             return bareToken(frame, requireNonNull(handlers.find(ApiKeys.SASL_AUTHENTICATE.id)), connection);
@@ -60,7 +60,7 @@ final class RequestDecoder {
             throw new MalformedRequestException("%s is served in versions %d to %d, not %d"
                     .formatted(spec.key().name, spec.minVersion(), spec.maxVersion(), version));
         }
-        Call call = new Call(connection, spec.key(), (short) 0, frame.getInt(CORRELATION_ID_AT), null);
+        InFlightRequest call = new InFlightRequest(connection, spec.key(), (short) 0, frame.getInt(CORRELATION_ID_AT), null);
         return new Decoded(call, false, () -> call.reply(ApiVersionsHandler.unsupportedVersion()));
     }
 
@@ -69,17 +69,17 @@ final class RequestDecoder {
     }
 
     private static <Q extends ApiMessage> Decoded bareToken(
-            ByteBuf frame, ApiHandler<Q> handler, Connection connection) {
+            ByteBuf frame, ApiHandler<Q> handler, KafkaConnection connection) {
         Q request = handler.spec()
                 .requestType()
                 .cast(new SaslAuthenticateRequestData().setAuthBytes(ByteBufUtil.getBytes(frame)));
-        Call call = new Call(connection, ApiKeys.SASL_AUTHENTICATE, (short) 0, 0, null);
+        InFlightRequest call = new InFlightRequest(connection, ApiKeys.SASL_AUTHENTICATE, (short) 0, 0, null);
         call.isBareToken = true;
         return new Decoded(call, false, () -> handler.handle(request, call));
     }
 
     private static <Q extends ApiMessage> Decoded decode(
-            ByteBuf frame, ApiHandler<Q> handler, short version, Connection connection)
+            ByteBuf frame, ApiHandler<Q> handler, short version, KafkaConnection connection)
             throws MalformedRequestException {
         ApiKeys api = handler.spec().key();
         try {
@@ -88,7 +88,7 @@ final class RequestDecoder {
             RequestHeaderData header = new RequestHeaderData(in, api.requestHeaderVersion(version));
             Q request = handler.spec().requestType().cast(api.messageType.newRequest());
             request.read(in, version);
-            Call call = new Call(connection, api, version, header.correlationId(), header.clientId());
+            InFlightRequest call = new InFlightRequest(connection, api, version, header.correlationId(), header.clientId());
             return new Decoded(call, handler.spec().pipelined(), () -> handler.handle(request, call));
         } catch (RuntimeException failure) {
             throw new MalformedRequestException(
@@ -97,7 +97,7 @@ final class RequestDecoder {
     }
 
     /** An API that Kafka has and Weir lacks. Its response has a place for the error, so the client can be told. */
-    private static Decoded refuse(ByteBuf frame, ApiKeys api, short version, Connection connection)
+    private static Decoded refuse(ByteBuf frame, ApiKeys api, short version, KafkaConnection connection)
             throws MalformedRequestException {
         try {
             BoundedFields in =
@@ -107,7 +107,7 @@ final class RequestDecoder {
                     .request
                     .getErrorResponse(new UnsupportedVersionException("Weir does not serve " + api.name))
                     .data();
-            Call call = new Call(connection, api, version, header.correlationId(), header.clientId());
+            InFlightRequest call = new InFlightRequest(connection, api, version, header.correlationId(), header.clientId());
             return new Decoded(call, false, () -> call.reply(response));
         } catch (RuntimeException failure) {
             throw new MalformedRequestException(
@@ -116,5 +116,5 @@ final class RequestDecoder {
     }
 
     /** Running {@code handle} starts the call. */
-    record Decoded(Call call, boolean pipelined, Runnable handle) {}
+    record Decoded(InFlightRequest call, boolean pipelined, Runnable handle) {}
 }

@@ -1,6 +1,6 @@
 package dev.weir.broker.net;
 
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.TlsFailures;
 import io.netty.buffer.ByteBuf;
@@ -67,7 +67,7 @@ final class TlsLayer extends ChannelDuplexHandler {
         try {
             return session.getPeerPrincipal().getName();
         } catch (SSLPeerUnverifiedException noCertificate) {
-            return Login.ANONYMOUS;
+            return ClientLogin.ANONYMOUS;
         }
     }
 

@@ -2,14 +2,14 @@ package dev.weir.broker.offsets;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.route.Scatter;
-import dev.weir.log.partition.Partition;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.LaneScatter;
+import dev.weir.log.partition.PartitionLog;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.kafka.common.message.DeleteRecordsRequestData;
@@ -31,9 +31,9 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
             ApiSpec.of(ApiKeys.DELETE_RECORDS, DeleteRecordsRequestData.class, 0, 2);
     private static final long HIGH_WATERMARK = -1;
 
-    private final Router router;
+    private final PartitionRouter router;
 
-    public DeleteRecordsHandler(Router router) {
+    public DeleteRecordsHandler(PartitionRouter router) {
         this.router = router;
     }
 
@@ -43,10 +43,10 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
     }
 
     @Override
-    public void handle(DeleteRecordsRequestData request, Exchange exchange) {
+    public void handle(DeleteRecordsRequestData request, RequestExchange exchange) {
         DeleteRecordsResponseData response = new DeleteRecordsResponseData();
         KeyedLists.makeRoom(response.topics(), request.topics().size());
-        Scatter scatter = new Scatter();
+        LaneScatter scatter = new LaneScatter();
         lastOffsetOfEach(request).forEach((topic, offsets) -> {
             DeleteRecordsTopicResult results = new DeleteRecordsTopicResult().setName(topic);
             response.topics().add(results);
@@ -55,13 +55,13 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
                         .setPartitionIndex(index)
                         .setLowWatermark(-1);
                 results.partitions().add(result);
-                Route found = InternalTopics.contains(topic)
-                        ? new Route.Refused(Errors.INVALID_TOPIC_EXCEPTION)
+                PartitionRoute found = InternalTopics.contains(topic)
+                        ? new PartitionRoute.Refused(Errors.INVALID_TOPIC_EXCEPTION)
                         : router.byName(topic, index);
-                if (found instanceof Route.To route) {
+                if (found instanceof PartitionRoute.To route) {
                     scatter.add(route, done -> delete(route, offset, result, done));
                 } else {
-                    result.setErrorCode(((Route.Refused) found).error().code());
+                    result.setErrorCode(((PartitionRoute.Refused) found).error().code());
                 }
             });
         });
@@ -80,14 +80,14 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
         return offsets;
     }
 
-    private static void delete(Route.To route, long asked, DeleteRecordsPartitionResult result, Runnable done) {
+    private static void delete(PartitionRoute.To route, long asked, DeleteRecordsPartitionResult result, Runnable done) {
         Errors error = check(route, asked);
         if (error != Errors.NONE) {
             result.setErrorCode(error.code());
             done.run();
             return;
         }
-        Partition log = route.log();
+        PartitionLog log = route.log();
         long offset = asked == HIGH_WATERMARK ? log.endOffset() : asked;
         if (offset <= log.startOffset()) {
             result.setLowWatermark(log.startOffset());
@@ -105,7 +105,7 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
         });
     }
 
-    private static Errors check(Route.To route, long asked) {
+    private static Errors check(PartitionRoute.To route, long asked) {
         Errors error = route.check(RecordBatch.NO_PARTITION_LEADER_EPOCH);
         if (error != Errors.NONE) {
             return error;

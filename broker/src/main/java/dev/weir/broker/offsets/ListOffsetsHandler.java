@@ -2,12 +2,12 @@ package dev.weir.broker.offsets;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Isolation;
-import dev.weir.broker.route.Readers;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.route.Scatter;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.IsolationLevels;
+import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.LaneScatter;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
@@ -25,10 +25,10 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestDa
     private static final ApiSpec<ListOffsetsRequestData> SPEC =
             ApiSpec.of(ApiKeys.LIST_OFFSETS, ListOffsetsRequestData.class, 1, 11);
 
-    private final Router router;
-    private final Readers readers;
+    private final PartitionRouter router;
+    private final ReadExecutors readers;
 
-    public ListOffsetsHandler(Router router, Readers readers) {
+    public ListOffsetsHandler(PartitionRouter router, ReadExecutors readers) {
         this.router = router;
         this.readers = readers;
     }
@@ -39,10 +39,10 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestDa
     }
 
     @Override
-    public void handle(ListOffsetsRequestData request, Exchange exchange) {
+    public void handle(ListOffsetsRequestData request, RequestExchange exchange) {
         ListOffsetsResponseData response = new ListOffsetsResponseData();
         Set<TopicPartition> repeated = repeatedIn(request);
-        Scatter scatter = new Scatter();
+        LaneScatter scatter = new LaneScatter();
         for (ListOffsetsTopic topic : request.topics()) {
             ListOffsetsTopicResponse answers = new ListOffsetsTopicResponse().setName(topic.name());
             response.topics().add(answers);
@@ -50,21 +50,21 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestDa
                 ListOffsetsPartitionResponse answer =
                         new ListOffsetsPartitionResponse().setPartitionIndex(asked.partitionIndex());
                 answers.partitions().add(answer);
-                Route found = repeated.contains(new TopicPartition(topic.name(), asked.partitionIndex()))
-                        ? new Route.Refused(Errors.INVALID_REQUEST)
+                PartitionRoute found = repeated.contains(new TopicPartition(topic.name(), asked.partitionIndex()))
+                        ? new PartitionRoute.Refused(Errors.INVALID_REQUEST)
                         : router.byName(topic.name(), asked.partitionIndex());
-                if (found instanceof Route.To route) {
+                if (found instanceof PartitionRoute.To route) {
                     scatter.add(
                             route,
                             new OffsetQuery(
                                     route,
                                     asked,
-                                    Isolation.of(request.isolationLevel()),
+                                    IsolationLevels.of(request.isolationLevel()),
                                     exchange.version(),
                                     answer,
                                     readers));
                 } else {
-                    answer.setErrorCode(((Route.Refused) found).error().code());
+                    answer.setErrorCode(((PartitionRoute.Refused) found).error().code());
                 }
             }
         }

@@ -2,11 +2,11 @@ package dev.weir.broker.offsets;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.route.Scatter;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.LaneScatter;
 import dev.weir.log.partition.EpochEnd;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
@@ -22,9 +22,9 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
     private static final ApiSpec<OffsetForLeaderEpochRequestData> SPEC =
             ApiSpec.of(ApiKeys.OFFSET_FOR_LEADER_EPOCH, OffsetForLeaderEpochRequestData.class, 2, 4);
 
-    private final Router router;
+    private final PartitionRouter router;
 
-    public OffsetForLeaderEpochHandler(Router router) {
+    public OffsetForLeaderEpochHandler(PartitionRouter router) {
         this.router = router;
     }
 
@@ -34,31 +34,31 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
     }
 
     @Override
-    public void handle(OffsetForLeaderEpochRequestData request, Exchange exchange) {
+    public void handle(OffsetForLeaderEpochRequestData request, RequestExchange exchange) {
         OffsetForLeaderEpochResponseData response = new OffsetForLeaderEpochResponseData();
         KeyedLists.makeRoom(response.topics(), request.topics().size());
-        Scatter scatter = new Scatter();
+        LaneScatter scatter = new LaneScatter();
         for (OffsetForLeaderTopic topic : request.topics()) {
             OffsetForLeaderTopicResult results = new OffsetForLeaderTopicResult().setTopic(topic.topic());
             response.topics().add(results);
             for (OffsetForLeaderPartition asked : topic.partitions()) {
                 EpochEndOffset result = new EpochEndOffset().setPartition(asked.partition());
                 results.partitions().add(result);
-                Route found = router.byName(topic.topic(), asked.partition());
-                if (found instanceof Route.To route) {
+                PartitionRoute found = router.byName(topic.topic(), asked.partition());
+                if (found instanceof PartitionRoute.To route) {
                     scatter.add(route, done -> {
                         answer(route, asked, result);
                         done.run();
                     });
                 } else {
-                    result.setErrorCode(((Route.Refused) found).error().code());
+                    result.setErrorCode(((PartitionRoute.Refused) found).error().code());
                 }
             }
         }
         scatter.send(() -> exchange.reply(response));
     }
 
-    private static void answer(Route.To route, OffsetForLeaderPartition asked, EpochEndOffset result) {
+    private static void answer(PartitionRoute.To route, OffsetForLeaderPartition asked, EpochEndOffset result) {
         Errors error = route.check(asked.currentLeaderEpoch());
         EpochEnd end = error == Errors.NONE
                 ? route.log().endOfEpoch(asked.leaderEpoch(), route.lane().leaderEpoch())

@@ -1,13 +1,13 @@
 package dev.weir.broker.offsets;
 
-import dev.weir.broker.route.Readers;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Scatter;
+import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.LaneScatter;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.batch.TimedOffset;
-import dev.weir.log.loop.Background;
-import dev.weir.log.partition.Lookups;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.loop.BackgroundExecutor;
+import dev.weir.log.partition.TimestampLookups;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.TierUsage;
 import java.util.Map;
 import java.util.Optional;
@@ -21,13 +21,13 @@ import org.slf4j.LoggerFactory;
 
 /** One partition's part of a ListOffsets request. */
 record OffsetQuery(
-        Route.To route,
+        PartitionRoute.To route,
         ListOffsetsPartition asked,
         IsolationLevel isolation,
         short version,
         ListOffsetsPartitionResponse answer,
-        Readers readers)
-        implements Scatter.Part {
+        ReadExecutors readers)
+        implements LaneScatter.Part {
     private static final Logger LOG = LoggerFactory.getLogger(OffsetQuery.class);
     private static final int FIRST_VERSION_WITH_EPOCH = 4;
 
@@ -54,7 +54,7 @@ record OffsetQuery(
             done.run();
             return;
         }
-        Partition log = route.log();
+        PartitionLog log = route.log();
         if (figure.isPresent()) {
             answer.setOffset(figure.get().of(TierUsage.of(log)));
         } else if (timestamp < 0 && timestamp != MAX_TIMESTAMP) {
@@ -64,14 +64,14 @@ record OffsetQuery(
                         offset, -1, log.epochAt(offset, route.lane().leaderEpoch())));
             }
         } else if (log.startOffset() < log.endOffset()) {
-            search(log, timestamp >= 0 ? Lookups.firstAtOrAfter(log, timestamp) : Lookups.newest(log), done);
+            search(log, timestamp >= 0 ? TimestampLookups.firstAtOrAfter(log, timestamp) : TimestampLookups.newest(log), done);
             return;
         }
         done.run();
     }
 
     /** Returns -1 where the partition has no such offset. */
-    private long boundOf(Partition log, long timestamp) {
+    private long boundOf(PartitionLog log, long timestamp) {
         if (timestamp == LATEST_TIERED) {
             return log.uploadedEndOffset() > log.startOffset() ? log.uploadedEndOffset() - 1 : -1;
         }
@@ -85,7 +85,7 @@ record OffsetQuery(
     }
 
     /** A delete, a compaction or an eviction during the search may take its result or its files away, and then the search starts again. */
-    private void search(Partition log, Lookups.Search lookup, Runnable done) {
+    private void search(PartitionLog log, TimestampLookups.Search lookup, Runnable done) {
         long startOffset = log.startOffset();
         int fileVersion = log.fileVersion();
         Consumer<Optional<TimedOffset>> succeeded = result -> {
@@ -108,7 +108,7 @@ record OffsetQuery(
                 done.run();
             }
         };
-        new Background(readers.of(lookup.isRemote()), route.lane().loop()).call(lookup, succeeded, failed);
+        new BackgroundExecutor(readers.of(lookup.isRemote()), route.lane().loop()).call(lookup, succeeded, failed);
     }
 
     private void found(TimedOffset record) {

@@ -1,16 +1,16 @@
 package dev.weir.broker.produce;
 
-import dev.weir.broker.route.Router;
-import dev.weir.broker.transaction.link.Enroller;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What every Produce request shares. */
-record ProduceContext(Router router, Enroller enroller, Map<LaneId, TransactionGate> gates) {
+record ProduceContext(PartitionRouter router, TransactionEnroller enroller, Map<LaneId, TransactionGate> gates) {
 
-    static ProduceContext of(Router router, Enroller enroller) {
+    static ProduceContext of(PartitionRouter router, TransactionEnroller enroller) {
         return new ProduceContext(router, enroller, new ConcurrentHashMap<>());
     }
 

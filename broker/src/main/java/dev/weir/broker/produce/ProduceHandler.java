@@ -2,9 +2,9 @@ package dev.weir.broker.produce;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.transaction.link.Enroller;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.batch.BatchValidator;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -21,7 +21,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
     private final ProduceContext context;
     private final ThreadLocal<BatchValidator> validators;
 
-    public ProduceHandler(Router router, Enroller enroller) {
+    public ProduceHandler(PartitionRouter router, TransactionEnroller enroller) {
         context = ProduceContext.of(router, enroller);
         validators = ThreadLocal.withInitial(BatchValidator::new);
     }
@@ -32,7 +32,7 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
     }
 
     @Override
-    public void handle(ProduceRequestData request, Exchange exchange) {
-        new Production(request, exchange, context, validators.get()).start();
+    public void handle(ProduceRequestData request, RequestExchange exchange) {
+        new ProduceOperation(request, exchange, context, validators.get()).start();
     }
 }

@@ -1,11 +1,11 @@
 package dev.weir.broker.produce;
 
-import dev.weir.broker.transaction.link.Enrolled;
-import dev.weir.broker.transaction.link.Enroller;
-import dev.weir.broker.transaction.link.Enrolment;
-import dev.weir.broker.transaction.link.Participants;
+import dev.weir.broker.transaction.link.EnrolmentResult;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.EnrolmentRequest;
+import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.PartitionId;
-import dev.weir.log.batch.Rejection;
+import dev.weir.log.batch.BatchRejection;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.ArrayList;
@@ -24,15 +24,15 @@ final class RequestEnrolment {
     private static final int FIRST_VERSION_WITH_ABORTABLE = 11;
     private static final int FIRST_VERSION_THAT_ADDS = 12;
 
-    private final Enroller enroller;
+    private final TransactionEnroller enroller;
     private final String transactionalId;
     private final ProducerIdentity producer;
     private final short version;
     private final List<PartitionId> partitions = new ArrayList<>();
     private final AtomicBoolean asked = new AtomicBoolean();
-    private final CompletableFuture<Enrolled> answer = new CompletableFuture<>();
+    private final CompletableFuture<EnrolmentResult> answer = new CompletableFuture<>();
 
-    RequestEnrolment(Enroller enroller, String transactionalId, ProducerIdentity producer, short version) {
+    RequestEnrolment(TransactionEnroller enroller, String transactionalId, ProducerIdentity producer, short version) {
         this.enroller = enroller;
         this.transactionalId = transactionalId;
         this.producer = producer;
@@ -50,31 +50,31 @@ final class RequestEnrolment {
 
     /** Callable from any thread. The action runs on the given loop, and never inside this call. */
     @SuppressWarnings("FutureReturnValueIgnored") // Queuing a task cannot fail.
-    void whenAnswered(Loop loop, Consumer<Enrolled> action) {
+    void whenAnswered(Loop loop, Consumer<EnrolmentResult> action) {
         answer.thenAccept(enrolled -> loop.execute(() -> action.accept(enrolled)));
         if (!asked.getAndSet(true)) {
             boolean adds = version >= FIRST_VERSION_THAT_ADDS;
             enroller.enrol(
-                    new Enrolment(transactionalId, producer, Participants.ofPartitions(partitions), adds),
+                    new EnrolmentRequest(transactionalId, producer, TransactionParticipants.ofPartitions(partitions), adds),
                     answer::complete);
         }
     }
 
     /** Returns null if the answer lets the partition take its batch. */
     @Nullable
-    Rejection rejectionOf(Enrolled enrolled, PartitionId partition) {
+    BatchRejection rejectionOf(EnrolmentResult enrolled, PartitionId partition) {
         if (enrolled.isWorthRetrying()) {
             // Of the errors that every client retries in a Produce, this is the one that Kafka picks.
-            return Rejection.of(
+            return BatchRejection.of(
                     Errors.NOT_ENOUGH_REPLICAS,
                     "The transaction's coordinator answered " + enrolled.error().name());
         }
         Errors error = enrolled.errorForWriteTo(
-                Participants.ofPartitions(List.of(partition)), version >= FIRST_VERSION_WITH_ABORTABLE);
+                TransactionParticipants.ofPartitions(List.of(partition)), version >= FIRST_VERSION_WITH_ABORTABLE);
         if (error == Errors.NONE) {
             return null;
         }
-        return Rejection.of(
+        return BatchRejection.of(
                 error,
                 enrolled.error() == Errors.NONE ? "The partition was not added to the transaction" : error.message());
     }

@@ -1,12 +1,12 @@
 package dev.weir.broker.produce;
 
-import dev.weir.broker.transaction.link.Enrolled;
+import dev.weir.broker.transaction.link.EnrolmentResult;
 import dev.weir.log.PartitionId;
-import dev.weir.log.batch.Rejection;
+import dev.weir.log.batch.BatchRejection;
 import dev.weir.log.lane.AppendRequest;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.transaction.TransactionNumber;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ final class TransactionGate {
     /** A batch stays at the head until it has gone to the lane, since its answer may bring the next one here. */
     private void drain(Writer writer, Queue<Batch> queue) {
         for (Batch batch; (batch = queue.peek()) != null; queue.remove()) {
-            Partition partition = lane.partition(writer.partition());
+            PartitionLog partition = lane.partition(writer.partition());
             TransactionNumber open = partition == null
                     ? null
                     : partition.openTransactionOf(batch.enrolment().producer());
@@ -57,9 +57,9 @@ final class TransactionGate {
         waiting.remove(writer);
     }
 
-    private void answered(Writer writer, Queue<Batch> queue, Enrolled enrolled) {
+    private void answered(Writer writer, Queue<Batch> queue, EnrolmentResult enrolled) {
         Batch batch = queue.element();
-        Rejection rejection = batch.enrolment().rejectionOf(enrolled, writer.partition());
+        BatchRejection rejection = batch.enrolment().rejectionOf(enrolled, writer.partition());
         if (rejection == null) {
             lane.append(batch.request(), enrolled.number(), batch.appended());
         } else {
@@ -74,7 +74,7 @@ final class TransactionGate {
             AppendRequest request,
             RequestEnrolment enrolment,
             Consumer<AppendResult> appended,
-            Consumer<Rejection> rejected) {}
+            Consumer<BatchRejection> rejected) {}
 
     private record Writer(PartitionId partition, long producerId) {}
 }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.route.PartitionRouter;
 import dev.weir.log.LaneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,14 +28,14 @@ import org.jspecify.annotations.Nullable;
  * AlterPartitionReassignments 0-1. It moves nothing, but takes a partition's replicas in another order: the first
  * becomes the preferred leader of every partition in its lane.
  */
-record AlterPartitionReassignmentsHandler(Router router) implements ApiHandler<AlterPartitionReassignmentsRequestData> {
+record AlterPartitionReassignmentsHandler(PartitionRouter router) implements ApiHandler<AlterPartitionReassignmentsRequestData> {
     @Override
     public ApiSpec<AlterPartitionReassignmentsRequestData> spec() {
         return ApiSpec.of(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, AlterPartitionReassignmentsRequestData.class, 0, 1);
     }
 
     @Override
-    public void handle(AlterPartitionReassignmentsRequestData request, Exchange exchange) {
+    public void handle(AlterPartitionReassignmentsRequestData request, RequestExchange exchange) {
         var response = new AlterPartitionReassignmentsResponseData()
                 .setErrorMessage(null)
                 .setAllowReplicationFactorChange(request.allowReplicationFactorChange());
@@ -57,7 +57,7 @@ record AlterPartitionReassignmentsHandler(Router router) implements ApiHandler<A
                 }
             }
         }
-        Gather gather = new Gather(() -> exchange.reply(response));
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(response));
         preferred.forEach((lane, node) -> {
             gather.addPart();
             router.topology().preferLeader(lane, node, error -> {

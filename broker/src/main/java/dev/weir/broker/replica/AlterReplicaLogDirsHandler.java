@@ -2,9 +2,9 @@ package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
 import java.nio.file.Path;
 import org.apache.kafka.common.message.AlterReplicaLogDirsRequestData;
 import org.apache.kafka.common.message.AlterReplicaLogDirsResponseData;
@@ -14,14 +14,14 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** AlterReplicaLogDirs 1-2. It succeeds only for the directory that every replica is in already. */
-record AlterReplicaLogDirsHandler(Router router, Path directory) implements ApiHandler<AlterReplicaLogDirsRequestData> {
+record AlterReplicaLogDirsHandler(PartitionRouter router, Path directory) implements ApiHandler<AlterReplicaLogDirsRequestData> {
     @Override
     public ApiSpec<AlterReplicaLogDirsRequestData> spec() {
         return ApiSpec.of(ApiKeys.ALTER_REPLICA_LOG_DIRS, AlterReplicaLogDirsRequestData.class, 1, 2);
     }
 
     @Override
-    public void handle(AlterReplicaLogDirsRequestData request, Exchange exchange) {
+    public void handle(AlterReplicaLogDirsRequestData request, RequestExchange exchange) {
         var response = new AlterReplicaLogDirsResponseData();
         for (var target : request.dirs()) {
             for (var topic : target.topics()) {
@@ -43,6 +43,6 @@ record AlterReplicaLogDirsHandler(Router router, Path directory) implements ApiH
         if (!path.equals(directory.toString())) {
             return Errors.LOG_DIR_NOT_FOUND;
         }
-        return router.byName(topic, index) instanceof Route.To ? Errors.NONE : Errors.REPLICA_NOT_AVAILABLE;
+        return router.byName(topic, index) instanceof PartitionRoute.To ? Errors.NONE : Errors.REPLICA_NOT_AVAILABLE;
     }
 }

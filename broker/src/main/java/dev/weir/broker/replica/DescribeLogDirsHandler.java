@@ -2,12 +2,12 @@ package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.route.Scatter;
-import dev.weir.log.partition.Partition;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.LaneScatter;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.TierUsage;
 import java.io.IOException;
 import java.nio.file.FileStore;
@@ -26,7 +26,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** DescribeLogDirs 1-5. A partition's size is that of its segments on this disk. Unknown partitions are left out, as in Kafka. */
-record DescribeLogDirsHandler(Router router, Path directory, Executor readers)
+record DescribeLogDirsHandler(PartitionRouter router, Path directory, Executor readers)
         implements ApiHandler<DescribeLogDirsRequestData> {
     @Override
     public ApiSpec<DescribeLogDirsRequestData> spec() {
@@ -34,9 +34,9 @@ record DescribeLogDirsHandler(Router router, Path directory, Executor readers)
     }
 
     @Override
-    public void handle(DescribeLogDirsRequestData request, Exchange exchange) {
+    public void handle(DescribeLogDirsRequestData request, RequestExchange exchange) {
         var result = new DescribeLogDirsResult().setLogDir(directory.toString());
-        Scatter scatter = new Scatter();
+        LaneScatter scatter = new LaneScatter();
         if (request.topics() == null) {
             for (Topic topic : router.catalog().topics()) {
                 measure(
@@ -52,14 +52,14 @@ record DescribeLogDirsHandler(Router router, Path directory, Executor readers)
                 () -> exchange.reply(new DescribeLogDirsResponseData().setResults(List.of(withDiskSpace(result))))));
     }
 
-    private void measure(String name, List<Integer> indexes, DescribeLogDirsResult result, Scatter scatter) {
+    private void measure(String name, List<Integer> indexes, DescribeLogDirsResult result, LaneScatter scatter) {
         var topic = new DescribeLogDirsTopic().setName(name);
         for (int index : new TreeSet<>(indexes)) {
-            if (router.byName(name, index) instanceof Route.To route) {
+            if (router.byName(name, index) instanceof PartitionRoute.To route) {
                 var row = new DescribeLogDirsPartition().setPartitionIndex(index);
                 topic.partitions().add(row);
                 scatter.add(route, done -> {
-                    Partition partition = route.lane().partition(route.partition());
+                    PartitionLog partition = route.lane().partition(route.partition());
                     if (partition != null) {
                         row.setPartitionSize(TierUsage.of(partition).localBytes());
                     }

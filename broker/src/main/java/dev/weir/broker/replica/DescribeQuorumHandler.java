@@ -2,11 +2,11 @@ package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topology;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.log.LaneId;
 import java.util.List;
 import org.apache.kafka.common.message.DescribeQuorumRequestData;
@@ -17,7 +17,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.security.auth.SecurityProtocol;
 
 /** DescribeQuorum 0-2. Every node is a voter, and the offsets count changes to topics. That of one out of sync is unknown. */
-record DescribeQuorumHandler(Controller controller, Topology topology, SecurityProtocol protocol)
+record DescribeQuorumHandler(MetadataController controller, Topology topology, SecurityProtocol protocol)
         implements ApiHandler<DescribeQuorumRequestData> {
     private static final String METADATA_TOPIC = "__cluster_metadata";
 
@@ -27,7 +27,7 @@ record DescribeQuorumHandler(Controller controller, Topology topology, SecurityP
     }
 
     @Override
-    public void handle(DescribeQuorumRequestData request, Exchange exchange) {
+    public void handle(DescribeQuorumRequestData request, RequestExchange exchange) {
         var response = new DescribeQuorumResponseData();
         for (var topic : request.topics()) {
             response.topics()

@@ -2,9 +2,9 @@ package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.LaneView;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.route.PartitionRouter;
 import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.ElectLeadersResponseData;
 import org.apache.kafka.common.message.ElectLeadersResponseData.PartitionResult;
@@ -13,14 +13,14 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** ElectLeaders 0-2. A preferred leader takes over unasked as soon as it can, so this only tells whether it has. */
-record ElectLeadersHandler(Router router) implements ApiHandler<ElectLeadersRequestData> {
+record ElectLeadersHandler(PartitionRouter router) implements ApiHandler<ElectLeadersRequestData> {
     @Override
     public ApiSpec<ElectLeadersRequestData> spec() {
         return ApiSpec.of(ApiKeys.ELECT_LEADERS, ElectLeadersRequestData.class, 0, 2);
     }
 
     @Override
-    public void handle(ElectLeadersRequestData request, Exchange exchange) {
+    public void handle(ElectLeadersRequestData request, RequestExchange exchange) {
         var response = new ElectLeadersResponseData();
         // Asked about every partition, Kafka leaves out those that need no election.
         if (request.topicPartitions() != null) {

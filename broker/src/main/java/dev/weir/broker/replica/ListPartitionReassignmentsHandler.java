@@ -2,7 +2,7 @@ package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -15,7 +15,7 @@ record ListPartitionReassignmentsHandler() implements ApiHandler<ListPartitionRe
     }
 
     @Override
-    public void handle(ListPartitionReassignmentsRequestData request, Exchange exchange) {
+    public void handle(ListPartitionReassignmentsRequestData request, RequestExchange exchange) {
         exchange.reply(new ListPartitionReassignmentsResponseData().setErrorMessage(null));
     }
 }

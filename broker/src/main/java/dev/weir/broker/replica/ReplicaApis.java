@@ -1,8 +1,8 @@
 package dev.weir.broker.replica;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.metadata.Controller;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.metadata.MetadataController;
+import dev.weir.broker.route.PartitionRouter;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ public final class ReplicaApis {
     private ReplicaApis() {}
 
     public static List<ApiHandler<?>> handlers(
-            Router router, Controller controller, Settings settings, Path directory, Executor readers) {
+            PartitionRouter router, MetadataController controller, Settings settings, Path directory, Executor readers) {
         Path logDir = directory.toAbsolutePath().normalize();
         return List.of(
                 new DescribeLogDirsHandler(router, logDir, readers),

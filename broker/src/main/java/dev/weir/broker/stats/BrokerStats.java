@@ -7,7 +7,7 @@ import java.util.function.IntSupplier;
 /** Everything that a broker counts. */
 public record BrokerStats(
         RequestStats requests, IntSupplier connections, FetchStats fetches, TimedDisk disk, DiskUsage usage) {
-    public Timings syncsOf(FileRole role) {
+    public LatencyHistogram syncsOf(FileRole role) {
         return disk.syncsOf(role);
     }
 

@@ -7,16 +7,16 @@ import org.apache.kafka.common.protocol.ApiKeys;
 
 /** For each API, the time from decoding a request to having its response ready. */
 public final class RequestStats {
-    private final Map<ApiKeys, Timings> byApi = new ConcurrentHashMap<>();
+    private final Map<ApiKeys, LatencyHistogram> byApi = new ConcurrentHashMap<>();
 
     public void ended(ApiKeys api, long tookNanos) {
         // Unlike get, computeIfAbsent may lock even when the key is there.
-        Timings timings = byApi.get(api);
-        (timings != null ? timings : byApi.computeIfAbsent(api, unused -> new Timings())).add(tookNanos);
+        LatencyHistogram timings = byApi.get(api);
+        (timings != null ? timings : byApi.computeIfAbsent(api, unused -> new LatencyHistogram())).add(tookNanos);
     }
 
     /** The APIs that have been used. */
-    public Map<ApiKeys, Timings> byApi() {
+    public Map<ApiKeys, LatencyHistogram> byApi() {
         return Collections.unmodifiableMap(byApi);
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.BackgroundExecutor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class TimedDisk implements Disk {
     private final Disk disk;
     private final LongSupplier nanoClock;
-    private final Map<FileRole, Timings> syncs = new EnumMap<>(FileRole.class);
+    private final Map<FileRole, LatencyHistogram> syncs = new EnumMap<>(FileRole.class);
 
     private final Map<Thread, Long> waitingSinceNanos = new ConcurrentHashMap<>();
 
@@ -27,11 +27,11 @@ public final class TimedDisk implements Disk {
         this.disk = disk;
         this.nanoClock = nanoClock;
         for (FileRole role : FileRole.values()) {
-            syncs.put(role, new Timings());
+            syncs.put(role, new LatencyHistogram());
         }
     }
 
-    Timings syncsOf(FileRole role) {
+    LatencyHistogram syncsOf(FileRole role) {
         return requireNonNull(syncs.get(role));
     }
 
@@ -53,7 +53,7 @@ public final class TimedDisk implements Disk {
         }
     }
 
-    private void watchJob(Background.Job job) throws IOException {
+    private void watchJob(BackgroundExecutor.Job job) throws IOException {
         watch(() -> {
             job.run();
             return true;

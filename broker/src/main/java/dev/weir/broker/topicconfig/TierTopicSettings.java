@@ -1,13 +1,13 @@
 package dev.weir.broker.topicconfig;
 
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.nodesettings.TierSettings;
-import dev.weir.settings.Problem;
+import dev.weir.settings.SettingProblem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import dev.weir.settings.ValueType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,7 @@ final class TierTopicSettings {
             return topic.get(DELETE_ON_DISABLE) ? TierPolicy.WITHDRAWN : null;
         }
         // Where the local limit is the whole log's, retention sees to it.
-        Retention local = new Retention(topic.get(LOCAL_RETENTION_MS), topic.get(LOCAL_RETENTION_BYTES));
+        RetentionPolicy local = new RetentionPolicy(topic.get(LOCAL_RETENTION_MS), topic.get(LOCAL_RETENTION_BYTES));
         return new TierPolicy(!topic.get(COPY_DISABLE), local, false);
     }
 
@@ -79,6 +79,6 @@ final class TierTopicSettings {
     }
 
     static SettingsException refusal(Setting<?> setting, String detail) {
-        return new SettingsException(List.of(new Problem(setting.name(), new Source("topic"), detail)));
+        return new SettingsException(List.of(new SettingProblem(setting.name(), new SettingSource("topic"), detail)));
     }
 }

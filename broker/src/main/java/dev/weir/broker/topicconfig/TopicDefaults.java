@@ -2,16 +2,16 @@ package dev.weir.broker.topicconfig;
 
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.log.compaction.CompactionPolicy;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.TierSettings;
-import dev.weir.settings.Assignment;
-import dev.weir.settings.Problem;
+import dev.weir.settings.SettingAssignment;
+import dev.weir.settings.SettingProblem;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a topic's settings are on this node where the topic does not give them. Immutable. */
 public final class TopicDefaults {
-    static final Source TOPIC = new Source("topic");
+    static final SettingSource TOPIC = new SettingSource("topic");
     private static final Map<Setting<?>, Setting<?>> NODE_SETTING_OF = Map.of(
             TopicSettings.RETENTION_MS, NodeSettings.LOG_RETENTION_MS,
             TopicSettings.RETENTION_BYTES, NodeSettings.LOG_RETENTION_BYTES,
@@ -33,10 +33,10 @@ public final class TopicDefaults {
     private final boolean hasObjectStore;
 
     public TopicDefaults(Settings nodeSettings) {
-        List<Assignment> inherited = new ArrayList<>();
+        List<SettingAssignment> inherited = new ArrayList<>();
         NODE_SETTING_OF.forEach((setting, nodeSetting) -> {
             if (nodeSettings.isSet(nodeSetting)) {
-                inherited.add(new Assignment(
+                inherited.add(new SettingAssignment(
                         setting.name(), nodeSettings.text(nodeSetting), nodeSettings.source(nodeSetting)));
             }
         });
@@ -55,23 +55,23 @@ public final class TopicDefaults {
      * @throws SettingsException with every unknown key, bad value and unsupported value
      */
     public static Map<String, String> check(Map<String, String> overrides) {
-        Settings given = TopicSettings.CATALOG.parse(Assignment.all(overrides, TOPIC));
-        List<Problem> problems = new ArrayList<>();
+        Settings given = TopicSettings.CATALOG.parse(SettingAssignment.all(overrides, TOPIC));
+        List<SettingProblem> problems = new ArrayList<>();
         for (Setting<?> fixed : FixedTopicSettings.ALL) {
             if (!given.get(fixed).equals(fixed.defaultValue())) {
                 String detail = "%s=%s is not supported. %s".formatted(fixed, given.text(fixed), fixed.doc());
-                problems.add(new Problem(fixed.name(), TOPIC, detail));
+                problems.add(new SettingProblem(fixed.name(), TOPIC, detail));
             }
         }
         Setting<Long> minLag = TopicSettings.MIN_COMPACTION_LAG_MS;
         Setting<Long> maxLag = TopicSettings.MAX_COMPACTION_LAG_MS;
         if (given.get(minLag) > given.get(maxLag)) {
             String detail = "%s (%s) is above %s (%s)".formatted(minLag, given.get(minLag), maxLag, given.get(maxLag));
-            problems.add(new Problem(minLag.name(), TOPIC, detail));
+            problems.add(new SettingProblem(minLag.name(), TOPIC, detail));
         }
         if (given.get(TopicSettings.GZIP_LEVEL) == 0) {
             problems.add(
-                    new Problem(TopicSettings.GZIP_LEVEL.name(), TOPIC, TopicSettings.GZIP_LEVEL + " cannot be 0"));
+                    new SettingProblem(TopicSettings.GZIP_LEVEL.name(), TOPIC, TopicSettings.GZIP_LEVEL + " cannot be 0"));
         }
         if (!problems.isEmpty()) {
             throw new SettingsException(problems);
@@ -89,7 +89,7 @@ public final class TopicDefaults {
     private Settings merge(Map<String, String> overrides) {
         Map<String, String> merged = new HashMap<>(settings.overrides());
         merged.putAll(overrides);
-        return TopicSettings.CATALOG.parse(Assignment.all(merged, TOPIC));
+        return TopicSettings.CATALOG.parse(SettingAssignment.all(merged, TOPIC));
     }
 
     /** Throws {@link SettingsException} for overrides that {@link #check} would refuse. */
@@ -103,8 +103,8 @@ public final class TopicDefaults {
                 cleanup.contains("compact") ? compactionOf(topic, deletes) : null,
                 deletes,
                 deletes
-                        ? new Retention(topic.get(TopicSettings.RETENTION_MS), topic.get(TopicSettings.RETENTION_BYTES))
-                        : Retention.FOREVER,
+                        ? new RetentionPolicy(topic.get(TopicSettings.RETENTION_MS), topic.get(TopicSettings.RETENTION_BYTES))
+                        : RetentionPolicy.FOREVER,
                 new RollPolicy(topic.get(TopicSettings.SEGMENT_BYTES), topic.get(TopicSettings.SEGMENT_MS)),
                 topic.get(TopicSettings.WRITE_CACHING) && !boundsUnsynced,
                 topic.get(TopicSettings.MAX_MESSAGE_BYTES),

@@ -1,6 +1,6 @@
 package dev.weir.broker.topicconfig;
 
-import dev.weir.settings.Assignment;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
@@ -51,6 +51,6 @@ public enum TopicPast {
     private static Settings parse(Map<String, String> overrides) {
         return overrides.isEmpty()
                 ? TopicSettings.CATALOG.defaults()
-                : TopicSettings.CATALOG.parse(Assignment.all(overrides, TopicDefaults.TOPIC));
+                : TopicSettings.CATALOG.parse(SettingAssignment.all(overrides, TopicDefaults.TOPIC));
     }
 }

@@ -2,11 +2,11 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.WireStrings;
-import dev.weir.broker.transaction.link.Enroller;
-import dev.weir.broker.transaction.link.Enrolment;
-import dev.weir.broker.transaction.link.Participants;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.EnrolmentRequest;
+import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.AddOffsetsToTxnRequestData;
@@ -15,8 +15,8 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** AddOffsetsToTxn 0-4, with which a client of the original protocol adds a group to its transaction. */
-record AddOffsetsToTxnHandler(Enroller enroller) implements ApiHandler<AddOffsetsToTxnRequestData> {
-    private static final Fencing FENCING = new Fencing(2);
+record AddOffsetsToTxnHandler(TransactionEnroller enroller) implements ApiHandler<AddOffsetsToTxnRequestData> {
+    private static final FencingErrors FENCING = new FencingErrors(2);
 
     @Override
     public ApiSpec<AddOffsetsToTxnRequestData> spec() {
@@ -24,7 +24,7 @@ record AddOffsetsToTxnHandler(Enroller enroller) implements ApiHandler<AddOffset
     }
 
     @Override
-    public void handle(AddOffsetsToTxnRequestData request, Exchange exchange) {
+    public void handle(AddOffsetsToTxnRequestData request, RequestExchange exchange) {
         Consumer<Errors> reply = error -> exchange.reply(
                 new AddOffsetsToTxnResponseData().setErrorCode(FENCING.codeOf(error, exchange.version())));
         if (!WireStrings.canEcho(request.groupId())) {
@@ -34,7 +34,7 @@ record AddOffsetsToTxnHandler(Enroller enroller) implements ApiHandler<AddOffset
         }
         ProducerIdentity producer = new ProducerIdentity(request.producerId(), request.producerEpoch());
         enroller.enrol(
-                new Enrolment(request.transactionalId(), producer, Participants.ofGroup(request.groupId()), true),
+                new EnrolmentRequest(request.transactionalId(), producer, TransactionParticipants.ofGroup(request.groupId()), true),
                 enrolled -> reply.accept(enrolled.error()));
     }
 }

@@ -2,15 +2,15 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.api.KeyedLists;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.transaction.link.Enrolled;
-import dev.weir.broker.transaction.link.Enroller;
-import dev.weir.broker.transaction.link.Enrolment;
-import dev.weir.broker.transaction.link.Participants;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.transaction.link.EnrolmentResult;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.EnrolmentRequest;
+import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.PartitionId;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.ArrayList;
@@ -31,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  * AddPartitionsToTxn 0-5, with which a client of the original protocol adds partitions to its transaction: all of
  * them, or none. From version 4 a request carries many transactions, and may ask only whether they have been added.
  */
-record AddPartitionsToTxnHandler(Enroller enroller, Router router)
+record AddPartitionsToTxnHandler(TransactionEnroller enroller, PartitionRouter router)
         implements ApiHandler<AddPartitionsToTxnRequestData> {
-    private static final Fencing FENCING = new Fencing(2);
+    private static final FencingErrors FENCING = new FencingErrors(2);
     private static final int FIRST_BATCHED_VERSION = 4;
 
     @Override
@@ -42,10 +42,10 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
     }
 
     @Override
-    public void handle(AddPartitionsToTxnRequestData request, Exchange exchange) {
+    public void handle(AddPartitionsToTxnRequestData request, RequestExchange exchange) {
         short version = exchange.version();
         AddPartitionsToTxnResponseData response = new AddPartitionsToTxnResponseData();
-        Gather gather = new Gather(() -> exchange.reply(response));
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(response));
         if (version < FIRST_BATCHED_VERSION) {
             AddPartitionsToTxnTransaction only = new AddPartitionsToTxnTransaction()
                     .setTransactionalId(request.v3AndBelowTransactionalId())
@@ -67,7 +67,7 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
             AddPartitionsToTxnTransaction asked,
             AddPartitionsToTxnTopicResultCollection results,
             short version,
-            Gather gather) {
+            ResponseGather gather) {
         List<Addition> additions = new ArrayList<>();
         KeyedLists.makeRoom(results, asked.topics().size());
         boolean allFound = true;
@@ -78,7 +78,7 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
                 AddPartitionsToTxnPartitionResult result =
                         new AddPartitionsToTxnPartitionResult().setPartitionIndex(index);
                 topicResult.resultsByPartition().add(result);
-                Route found = router.byName(topic.name(), index);
+                PartitionRoute found = router.byName(topic.name(), index);
                 PartitionId partition = joinable(found);
                 if (partition != null) {
                     additions.add(new Addition(partition, result));
@@ -86,7 +86,7 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
                 } else {
                     allFound = false;
                     Errors error =
-                            found instanceof Route.Refused refused ? refused.error() : Errors.KAFKA_STORAGE_ERROR;
+                            found instanceof PartitionRoute.Refused refused ? refused.error() : Errors.KAFKA_STORAGE_ERROR;
                     result.setPartitionErrorCode(error.code());
                 }
             }
@@ -101,24 +101,24 @@ record AddPartitionsToTxnHandler(Enroller enroller, Router router)
     }
 
     /** A partition that is offline for good could not take its marker, and so would hold the producer up. */
-    private static @Nullable PartitionId joinable(Route found) {
-        if (found instanceof Route.To route) {
+    private static @Nullable PartitionId joinable(PartitionRoute found) {
+        if (found instanceof PartitionRoute.To route) {
             return route.lane().hasFailed() ? null : route.partition();
         }
-        return ((Route.Refused) found).elsewhere();
+        return ((PartitionRoute.Refused) found).elsewhere();
     }
 
-    private static Enrolment enrolmentOf(AddPartitionsToTxnTransaction asked, List<Addition> additions) {
-        return new Enrolment(
+    private static EnrolmentRequest enrolmentOf(AddPartitionsToTxnTransaction asked, List<Addition> additions) {
+        return new EnrolmentRequest(
                 asked.transactionalId(),
                 new ProducerIdentity(asked.producerId(), asked.producerEpoch()),
-                Participants.ofPartitions(
+                TransactionParticipants.ofPartitions(
                         additions.stream().map(Addition::partition).toList()),
                 !asked.verifyOnly());
     }
 
     private record Addition(PartitionId partition, AddPartitionsToTxnPartitionResult result) {
-        void answer(Enrolled enrolled, short version) {
+        void answer(EnrolmentResult enrolled, short version) {
             boolean missing = enrolled.error() == Errors.NONE
                     && !enrolled.participants().partitions().contains(partition);
             result.setPartitionErrorCode(

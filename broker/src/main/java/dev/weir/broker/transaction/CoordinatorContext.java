@@ -1,6 +1,6 @@
 package dev.weir.broker.transaction;
 
-import dev.weir.broker.transaction.link.MarkerCourier;
+import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.Loop;
 import java.util.OptionalLong;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
  * @param producerIds reports, on any thread, an id that was never given before, or nothing if there is none just now
  */
 record CoordinatorContext(
-        Lane lane, MarkerCourier courier, Consumer<Consumer<OptionalLong>> producerIds, long idExpirationMillis) {
+        Lane lane, MarkerSender markerSender, Consumer<Consumer<OptionalLong>> producerIds, long idExpirationMillis) {
 
     Loop loop() {
         return lane.loop();

@@ -2,10 +2,10 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.route.Route;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.route.Scatter;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.LaneScatter;
 import dev.weir.log.partition.ActiveProducer;
 import java.util.HashSet;
 import java.util.Set;
@@ -21,7 +21,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.RecordBatch;
 
 /** DescribeProducers 0: the idempotent and transactional producers that a partition remembers. */
-record DescribeProducersHandler(Router router) implements ApiHandler<DescribeProducersRequestData> {
+record DescribeProducersHandler(PartitionRouter router) implements ApiHandler<DescribeProducersRequestData> {
 
     @Override
     public ApiSpec<DescribeProducersRequestData> spec() {
@@ -29,9 +29,9 @@ record DescribeProducersHandler(Router router) implements ApiHandler<DescribePro
     }
 
     @Override
-    public void handle(DescribeProducersRequestData request, Exchange exchange) {
+    public void handle(DescribeProducersRequestData request, RequestExchange exchange) {
         DescribeProducersResponseData response = new DescribeProducersResponseData();
-        Scatter scatter = new Scatter();
+        LaneScatter scatter = new LaneScatter();
         Set<TopicPartition> seen = new HashSet<>();
         for (TopicRequest topic : request.topics()) {
             TopicResponse answers = new TopicResponse().setName(topic.name());
@@ -48,9 +48,9 @@ record DescribeProducersHandler(Router router) implements ApiHandler<DescribePro
         scatter.send(() -> exchange.reply(response));
     }
 
-    private static void plan(Route found, PartitionResponse answer, Scatter scatter) {
-        if (!(found instanceof Route.To route)) {
-            answer.setErrorCode(((Route.Refused) found).error().code());
+    private static void plan(PartitionRoute found, PartitionResponse answer, LaneScatter scatter) {
+        if (!(found instanceof PartitionRoute.To route)) {
+            answer.setErrorCode(((PartitionRoute.Refused) found).error().code());
             return;
         }
         scatter.add(route, done -> {

@@ -2,13 +2,13 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.transaction.link.Participants;
-import dev.weir.broker.transaction.state.Transactor;
+import dev.weir.broker.transaction.link.TransactionParticipants;
+import dev.weir.broker.transaction.state.TransactionMetadata;
 import dev.weir.log.PartitionId;
 import java.util.LinkedHashSet;
 import java.util.function.Consumer;
@@ -29,9 +29,9 @@ record DescribeTransactionsHandler(TransactionRouter coordinators, Catalog catal
     }
 
     @Override
-    public void handle(DescribeTransactionsRequestData request, Exchange exchange) {
+    public void handle(DescribeTransactionsRequestData request, RequestExchange exchange) {
         DescribeTransactionsResponseData response = new DescribeTransactionsResponseData();
-        Gather gather = new Gather(() -> exchange.reply(response));
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(response));
         for (String id : new LinkedHashSet<>(request.transactionalIds())) {
             TransactionState answer = new TransactionState().setTransactionalId(id);
             response.transactionStates().add(answer);
@@ -41,7 +41,7 @@ record DescribeTransactionsHandler(TransactionRouter coordinators, Catalog catal
                 gather.partDone();
             };
             coordinators.withCoordinator(id, finish, coordinator -> {
-                Transactor state = coordinator.stateOf(id);
+                TransactionMetadata state = coordinator.stateOf(id);
                 if (state != null) {
                     describe(state, answer);
                 }
@@ -51,13 +51,13 @@ record DescribeTransactionsHandler(TransactionRouter coordinators, Catalog catal
         gather.seal();
     }
 
-    private void describe(Transactor state, TransactionState answer) {
+    private void describe(TransactionMetadata state, TransactionState answer) {
         answer.setTransactionState(StateNames.of(state))
                 .setTransactionTimeoutMs(state.timeoutMillis())
                 .setTransactionStartTimeMs(state.startMillis())
                 .setProducerId(state.producer().id())
                 .setProducerEpoch(state.producer().epoch());
-        Participants participants = state.ending() == null || state.isOpen()
+        TransactionParticipants participants = state.ending() == null || state.isOpen()
                 ? state.participants()
                 : state.ending().participants();
         KeyedLists.makeRoom(answer.topics(), participants.partitions().size());

@@ -2,8 +2,8 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.log.transaction.Decision;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.ProducerIdentity;
 import org.apache.kafka.common.message.EndTxnRequestData;
 import org.apache.kafka.common.message.EndTxnResponseData;
@@ -14,7 +14,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
  * version 2 of the transaction protocol, and answers with the producer's next epoch.
  */
 record EndTxnHandler(TransactionRouter coordinators) implements ApiHandler<EndTxnRequestData> {
-    private static final Fencing FENCING = new Fencing(2);
+    private static final FencingErrors FENCING = new FencingErrors(2);
     private static final int FIRST_VERSION_THAT_RAISES_EPOCH = 5;
 
     @Override
@@ -23,14 +23,14 @@ record EndTxnHandler(TransactionRouter coordinators) implements ApiHandler<EndTx
     }
 
     @Override
-    public void handle(EndTxnRequestData request, Exchange exchange) {
+    public void handle(EndTxnRequestData request, RequestExchange exchange) {
         short version = exchange.version();
         ProducerIdentity asker = new ProducerIdentity(request.producerId(), request.producerEpoch());
-        Decision decision = Decision.of(request.committed());
+        TransactionDecision decision = TransactionDecision.of(request.committed());
         coordinators.submit(
                 request.transactionalId(),
-                new Operation(
-                        Operation.Kind.END,
+                new TransactionOperation(
+                        TransactionOperation.Kind.END,
                         rules -> rules.end(asker, decision, version >= FIRST_VERSION_THAT_RAISES_EPOCH),
                         step -> exchange.reply(new EndTxnResponseData()
                                 .setErrorCode(FENCING.codeOf(step.error(), version))

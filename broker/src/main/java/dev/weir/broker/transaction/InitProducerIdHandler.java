@@ -2,7 +2,7 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -18,7 +18,7 @@ import org.apache.kafka.common.protocol.Errors;
 record InitProducerIdHandler(
         TransactionRouter coordinators, Consumer<Consumer<OptionalLong>> producerIds, int maxTimeoutMillis)
         implements ApiHandler<InitProducerIdRequestData> {
-    private static final Fencing FENCING = new Fencing(4);
+    private static final FencingErrors FENCING = new FencingErrors(4);
 
     @Override
     public ApiSpec<InitProducerIdRequestData> spec() {
@@ -26,7 +26,7 @@ record InitProducerIdHandler(
     }
 
     @Override
-    public void handle(InitProducerIdRequestData request, Exchange exchange) {
+    public void handle(InitProducerIdRequestData request, RequestExchange exchange) {
         ProducerIdentity asker = new ProducerIdentity(request.producerId(), request.producerEpoch());
         boolean hasId = asker.id() != ProducerIdentity.NONE.id();
         boolean hasEpoch = asker.epoch() != ProducerIdentity.NONE.epoch();
@@ -42,14 +42,14 @@ record InitProducerIdHandler(
         } else {
             coordinators.submit(
                     request.transactionalId(),
-                    new Operation(
-                            Operation.Kind.INITIALISE,
+                    new TransactionOperation(
+                            TransactionOperation.Kind.INITIALISE,
                             rules -> rules.initialise(asker, timeoutMillis),
                             step -> reply(exchange, step.error(), step.producer())));
         }
     }
 
-    private static void reply(Exchange exchange, Errors error, ProducerIdentity producer) {
+    private static void reply(RequestExchange exchange, Errors error, ProducerIdentity producer) {
         exchange.reply(new InitProducerIdResponseData()
                 .setErrorCode(FENCING.codeOf(error, exchange.version()))
                 .setProducerId(producer.id())

@@ -4,9 +4,9 @@ import com.google.re2j.Pattern;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.ClientPatterns;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Gather;
-import dev.weir.broker.transaction.state.Transactor;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ResponseGather;
+import dev.weir.broker.transaction.state.TransactionMetadata;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,8 +30,8 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
     }
 
     @Override
-    public void handle(ListTransactionsRequestData request, Exchange exchange) {
-        BiPredicate<String, Transactor> wanted;
+    public void handle(ListTransactionsRequestData request, RequestExchange exchange) {
+        BiPredicate<String, TransactionMetadata> wanted;
         try {
             wanted = filterOf(request, exchange.loop().nowMillis());
         } catch (IllegalArgumentException malformed) {
@@ -40,7 +40,7 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
         }
         Errors error = coordinators.allAvailable() ? Errors.NONE : Errors.COORDINATOR_NOT_AVAILABLE;
         Map<String, TransactionState> found = new ConcurrentSkipListMap<>();
-        Gather gather = new Gather(() -> exchange.reply(new ListTransactionsResponseData()
+        ResponseGather gather = new ResponseGather(() -> exchange.reply(new ListTransactionsResponseData()
                 .setErrorCode(error.code())
                 .setUnknownStateFilters(request.stateFilters().stream()
                         .filter(name -> !StateNames.isKnown(name))
@@ -61,7 +61,7 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
         gather.seal();
     }
 
-    private static BiPredicate<String, Transactor> filterOf(ListTransactionsRequestData request, long nowMillis) {
+    private static BiPredicate<String, TransactionMetadata> filterOf(ListTransactionsRequestData request, long nowMillis) {
         Set<String> states = Set.copyOf(request.stateFilters());
         Set<Long> producerIds = Set.copyOf(request.producerIdFilters());
         String text = request.transactionalIdPattern();
@@ -73,7 +73,7 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
                 && (pattern == null || pattern.matches(id));
     }
 
-    private static TransactionState row(String id, Transactor state) {
+    private static TransactionState row(String id, TransactionMetadata state) {
         return new TransactionState()
                 .setTransactionalId(id)
                 .setProducerId(state.producer().id())

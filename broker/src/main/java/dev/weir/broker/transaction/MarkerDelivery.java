@@ -2,8 +2,8 @@ package dev.weir.broker.transaction;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.broker.transaction.state.Ending;
-import dev.weir.log.transaction.Marker;
+import dev.weir.broker.transaction.state.EndingTransaction;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +30,7 @@ final class MarkerDelivery {
     }
 
     /** Does nothing for an ending that it has been given before. */
-    void start(Ending ending) {
+    void start(EndingTransaction ending) {
         if (ending.number().isAfter(newest)) {
             invariant(state == State.DONE, "markers were sent before those of the last transaction were stored");
             newest = ending.number();
@@ -44,13 +44,13 @@ final class MarkerDelivery {
         newest = TransactionNumber.NONE;
     }
 
-    private void attempt(Ending ending) {
-        Marker marker = ending.marker(context.lane().leaderEpoch());
-        context.courier()
+    private void attempt(EndingTransaction ending) {
+        TransactionMarker marker = ending.marker(context.lane().leaderEpoch());
+        context.markerSender()
                 .deliver(marker, ending.participants(), stored -> context.loop().execute(() -> ended(ending, stored)));
     }
 
-    private void ended(Ending ending, boolean stored) {
+    private void ended(EndingTransaction ending, boolean stored) {
         boolean failedBefore = state == State.FAILING;
         state = stored ? State.DONE : State.FAILING;
         if (!stored && context.lane().isOnline()) {

@@ -1,7 +1,7 @@
 package dev.weir.broker.transaction;
 
-import dev.weir.broker.transaction.state.Transactor;
-import dev.weir.log.transaction.Decision;
+import dev.weir.broker.transaction.state.TransactionMetadata;
+import dev.weir.log.transaction.TransactionDecision;
 import java.util.Set;
 
 /** Kafka's names for the states of a transactional id. */
@@ -23,9 +23,9 @@ final class StateNames {
         return ALL.contains(name);
     }
 
-    static String of(Transactor state) {
+    static String of(TransactionMetadata state) {
         if (state.ending() != null && !state.isOpen()) {
-            return state.ending().decision() == Decision.COMMIT ? "PrepareCommit" : "PrepareAbort";
+            return state.ending().decision() == TransactionDecision.COMMIT ? "PrepareCommit" : "PrepareAbort";
         }
         return switch (state.phase()) {
             case EMPTY -> "Empty";

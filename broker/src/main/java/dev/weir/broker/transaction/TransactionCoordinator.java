@@ -2,11 +2,11 @@ package dev.weir.broker.transaction;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.broker.transaction.state.Step;
-import dev.weir.broker.transaction.state.Transactor;
-import dev.weir.broker.transaction.state.TransactorRecords;
+import dev.weir.broker.transaction.state.TransactionTransition;
+import dev.weir.broker.transaction.state.TransactionMetadata;
+import dev.weir.broker.transaction.state.TransactionRecords;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateKind;
 import dev.weir.nodesettings.LimitSettings;
 import java.util.HashMap;
@@ -40,8 +40,8 @@ final class TransactionCoordinator {
 
     void load() {
         // Adopting a state sends markers, so it waits until the whole table has proved readable.
-        Map<String, Transactor> stored = new TreeMap<>();
-        context.lane().forEach((key, value) -> TransactorRecords.read(key, value, stored::put));
+        Map<String, TransactionMetadata> stored = new TreeMap<>();
+        context.lane().forEach((key, value) -> TransactionRecords.read(key, value, stored::put));
         stored.forEach((name, state) -> id(name).adopt(state));
     }
 
@@ -53,14 +53,14 @@ final class TransactionCoordinator {
         ids.values().forEach(TransactionalId::cancelAlarm);
     }
 
-    void submit(String transactionalId, Operation operation) {
+    void submit(String transactionalId, TransactionOperation operation) {
         invariant(loop().isCurrent(), "a transactional id was used outside its loop");
-        if (operation.kind() == Operation.Kind.INITIALISE && !ids.containsKey(transactionalId) && !hasRoom()) {
-            operation.done().accept(Step.refuse(Errors.POLICY_VIOLATION));
-        } else if (operation.kind() == Operation.Kind.ENROL
-                && !context.lane().budget().admits(StateKind.PRODUCERS, 1, Growth.ONGOING)) {
+        if (operation.kind() == TransactionOperation.Kind.INITIALISE && !ids.containsKey(transactionalId) && !hasRoom()) {
+            operation.done().accept(TransactionTransition.refuse(Errors.POLICY_VIOLATION));
+        } else if (operation.kind() == TransactionOperation.Kind.ENROL
+                && !context.lane().budget().admits(StateKind.PRODUCERS, 1, GrowthPriority.ONGOING)) {
             // A marker makes each partition remember the producer, and cannot be refused.
-            operation.done().accept(Step.refuse(Errors.POLICY_VIOLATION));
+            operation.done().accept(TransactionTransition.refuse(Errors.POLICY_VIOLATION));
         } else {
             id(transactionalId).submit(operation);
         }
@@ -79,14 +79,14 @@ final class TransactionCoordinator {
     }
 
     @Nullable
-    Transactor stateOf(String transactionalId) {
+    TransactionMetadata stateOf(String transactionalId) {
         TransactionalId id = ids.get(transactionalId);
         return id == null ? null : id.state();
     }
 
-    void forEach(BiConsumer<String, Transactor> visitor) {
+    void forEach(BiConsumer<String, TransactionMetadata> visitor) {
         ids.forEach((name, id) -> {
-            Transactor state = id.state();
+            TransactionMetadata state = id.state();
             if (state != null) {
                 visitor.accept(name, state);
             }

@@ -1,16 +1,16 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.WireStrings;
-import dev.weir.broker.catalog.Coordinators;
-import dev.weir.broker.transaction.link.Enrolled;
-import dev.weir.broker.transaction.link.Enroller;
-import dev.weir.broker.transaction.link.Enrolment;
-import dev.weir.broker.transaction.state.Step;
+import dev.weir.broker.catalog.LocalCoordinators;
+import dev.weir.broker.transaction.link.EnrolmentResult;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.EnrolmentRequest;
+import dev.weir.broker.transaction.state.TransactionTransition;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Finds the coordinator of a transactional id. Safe to use from any thread. */
-record TransactionRouter(Coordinators<TransactionCoordinator> coordinators) implements Enroller {
+record TransactionRouter(LocalCoordinators<TransactionCoordinator> coordinators) implements TransactionEnroller {
 
     /** Runs the action on the coordinator's loop. */
     void withCoordinator(String transactionalId, Consumer<Errors> refuse, Consumer<TransactionCoordinator> action) {
@@ -31,23 +31,23 @@ record TransactionRouter(Coordinators<TransactionCoordinator> coordinators) impl
         }
     }
 
-    void submit(String transactionalId, Operation operation) {
+    void submit(String transactionalId, TransactionOperation operation) {
         withCoordinator(
                 transactionalId,
-                error -> operation.done().accept(Step.refuse(error)),
+                error -> operation.done().accept(TransactionTransition.refuse(error)),
                 coordinator -> coordinator.submit(transactionalId, operation));
     }
 
     @Override
-    public void enrol(Enrolment enrolment, Consumer<Enrolled> done) {
-        Consumer<Step> answer = step -> done.accept(
+    public void enrol(EnrolmentRequest enrolment, Consumer<EnrolmentResult> done) {
+        Consumer<TransactionTransition> answer = step -> done.accept(
                 step.state() == null
-                        ? Enrolled.refused(step.error())
-                        : new Enrolled(
+                        ? EnrolmentResult.refused(step.error())
+                        : new EnrolmentResult(
                                 Errors.NONE, step.state().number(), step.state().participants()));
         submit(
                 enrolment.transactionalId(),
-                new Operation(Operation.Kind.ENROL, rules -> rules.enrol(enrolment), answer));
+                new TransactionOperation(TransactionOperation.Kind.ENROL, rules -> rules.enrol(enrolment), answer));
     }
 
     boolean allAvailable() {

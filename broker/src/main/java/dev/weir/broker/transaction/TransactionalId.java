@@ -1,11 +1,11 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.CoordinatorErrors;
-import dev.weir.broker.transaction.state.Rules;
-import dev.weir.broker.transaction.state.Step;
-import dev.weir.broker.transaction.state.Transactor;
-import dev.weir.broker.transaction.state.TransactorRecords;
-import dev.weir.log.Outcome;
+import dev.weir.broker.transaction.state.TransactionRules;
+import dev.weir.broker.transaction.state.TransactionTransition;
+import dev.weir.broker.transaction.state.TransactionMetadata;
+import dev.weir.broker.transaction.state.TransactionRecords;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.ArrayDeque;
@@ -32,11 +32,11 @@ final class TransactionalId {
     private final Consumer<TransactionalId> drop;
     private final MarkerDelivery markers;
     private final LazyAlarm alarm;
-    private final Queue<Operation> waiting = new ArrayDeque<>(2);
+    private final Queue<TransactionOperation> waiting = new ArrayDeque<>(2);
     /** The results of the first operations, once nothing but markers holds their answers back. */
-    private final Queue<Step> unanswered = new ArrayDeque<>(2);
+    private final Queue<TransactionTransition> unanswered = new ArrayDeque<>(2);
 
-    private @Nullable Transactor stored;
+    private @Nullable TransactionMetadata stored;
     private long spareProducerId = NO_SPARE_ID;
     private ProducerIdentity excusedEarlyCommit = ProducerIdentity.NONE;
     private boolean busy;
@@ -55,12 +55,12 @@ final class TransactionalId {
 
     /** What is stored, less an ending whose markers have all arrived. Null if nothing is. */
     @Nullable
-    Transactor state() {
+    TransactionMetadata state() {
         return stored != null && markers.state() == MarkerDelivery.State.DONE ? stored.withoutEnding() : stored;
     }
 
     /** Takes up a state that is stored, and sends any markers that it still owes. */
-    void adopt(@Nullable Transactor state) {
+    void adopt(@Nullable TransactionMetadata state) {
         stored = state;
         if (state == null) {
             markers.reset();
@@ -79,9 +79,9 @@ final class TransactionalId {
         alarm.cancel();
     }
 
-    void submit(Operation operation) {
+    void submit(TransactionOperation operation) {
         if (waiting.size() >= MAX_WAITING) {
-            operation.done().accept(Step.refuse(Errors.CONCURRENT_TRANSACTIONS));
+            operation.done().accept(TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS));
         } else {
             waiting.add(operation);
             advance();
@@ -90,18 +90,18 @@ final class TransactionalId {
 
     private void advance() {
         while (!busy && !waiting.isEmpty() && !awaitsMarkers(waiting.element())) {
-            Operation operation = waiting.element();
+            TransactionOperation operation = waiting.element();
             boolean held = markers.state() == MarkerDelivery.State.FAILING;
             if (!unanswered.isEmpty()) {
-                Step step = unanswered.remove();
+                TransactionTransition step = unanswered.remove();
                 answer(
                         held && operation.kind().answersAfterMarkers
-                                ? Step.refuse(Errors.CONCURRENT_TRANSACTIONS)
+                                ? TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS)
                                 : step);
             } else if (!context.lane().mayAnswer()) {
-                answer(Step.refuse(Errors.NOT_COORDINATOR));
+                answer(TransactionTransition.refuse(Errors.NOT_COORDINATOR));
             } else if (held) {
-                answer(Step.refuse(Errors.CONCURRENT_TRANSACTIONS));
+                answer(TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS));
             } else if (needsSpareId(operation)) {
                 takeSpareId();
             } else {
@@ -114,16 +114,16 @@ final class TransactionalId {
         }
     }
 
-    private boolean awaitsMarkers(Operation operation) {
+    private boolean awaitsMarkers(TransactionOperation operation) {
         return markers.state() == MarkerDelivery.State.UNDER_WAY
                 && (unanswered.isEmpty()
                         ? !operation.kind().startsBeforeMarkers
                         : operation.kind().answersAfterMarkers);
     }
 
-    private boolean needsSpareId(Operation operation) {
+    private boolean needsSpareId(TransactionOperation operation) {
         return spareProducerId == NO_SPARE_ID
-                && (stored == null ? operation.kind() == Operation.Kind.INITIALISE : Rules.nearsLastEpoch(stored));
+                && (stored == null ? operation.kind() == TransactionOperation.Kind.INITIALISE : TransactionRules.nearsLastEpoch(stored));
     }
 
     private void takeSpareId() {
@@ -133,7 +133,7 @@ final class TransactionalId {
                     busy = false;
                     spareProducerId = id.orElse(NO_SPARE_ID);
                     if (id.isEmpty()) {
-                        answer(Step.refuse(Errors.COORDINATOR_NOT_AVAILABLE));
+                        answer(TransactionTransition.refuse(Errors.COORDINATOR_NOT_AVAILABLE));
                     }
                     advance();
                 }));
@@ -141,13 +141,13 @@ final class TransactionalId {
 
     /** Applies the first operation's rule. Enrolments that have queued up go together, and share one write. */
     private void decide() {
-        Transactor next = state();
-        List<Step> steps = new ArrayList<>(1);
-        for (Operation operation : waiting) {
-            boolean enrols = operation.kind() == Operation.Kind.ENROL;
+        TransactionMetadata next = state();
+        List<TransactionTransition> steps = new ArrayList<>(1);
+        for (TransactionOperation operation : waiting) {
+            boolean enrols = operation.kind() == TransactionOperation.Kind.ENROL;
             if (enrols || steps.isEmpty()) {
-                Step step =
-                        operation.rule().apply(new Rules(next, context.loop().nowMillis(), spareProducerId));
+                TransactionTransition step =
+                        operation.rule().apply(new TransactionRules(next, context.loop().nowMillis(), spareProducerId));
                 steps.add(step);
                 next = step.writes() ? step.state() : next;
             }
@@ -155,22 +155,22 @@ final class TransactionalId {
                 break;
             }
         }
-        if (steps.stream().anyMatch(Step::writes)) {
+        if (steps.stream().anyMatch(TransactionTransition::writes)) {
             store(next, steps);
         } else {
             unanswered.addAll(steps);
         }
     }
 
-    private void store(@Nullable Transactor next, List<Step> steps) {
-        List<TableChange> changes = List.of(TransactorRecords.set(name, next));
-        Consumer<Outcome> written = outcome -> {
+    private void store(@Nullable TransactionMetadata next, List<TransactionTransition> steps) {
+        List<TableChange> changes = List.of(TransactionRecords.set(name, next));
+        Consumer<ProposalOutcome> written = outcome -> {
             busy = false;
-            if (outcome == Outcome.APPLIED) {
+            if (outcome == ProposalOutcome.APPLIED) {
                 adopt(next);
                 unanswered.addAll(steps);
             } else {
-                steps.forEach(unused -> answer(Step.refuse(CoordinatorErrors.of(outcome))));
+                steps.forEach(unused -> answer(TransactionTransition.refuse(CoordinatorErrors.of(outcome))));
             }
             advance();
         };
@@ -183,8 +183,8 @@ final class TransactionalId {
         }
     }
 
-    private void answer(Step step) {
-        waiting.remove().done().accept(excusesEarlyCommit(step) ? Step.refuse(Errors.CONCURRENT_TRANSACTIONS) : step);
+    private void answer(TransactionTransition step) {
+        waiting.remove().done().accept(excusesEarlyCommit(step) ? TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS) : step);
     }
 
     /**
@@ -192,8 +192,8 @@ final class TransactionalId {
      * try again, it sends them first.
      */
     @SuppressWarnings("ReferenceEquality")
-    private boolean excusesEarlyCommit(Step step) {
-        if (step != Step.NOTHING_TO_COMMIT
+    private boolean excusesEarlyCommit(TransactionTransition step) {
+        if (step != TransactionTransition.NOTHING_TO_COMMIT
                 || stored == null
                 || stored.producer().equals(excusedEarlyCommit)) {
             return false;
@@ -205,7 +205,7 @@ final class TransactionalId {
     private void setAlarm(long minDelayMillis) {
         if (stored != null && context.lane().isOnline()) {
             long dueMillis = Math.min(
-                    Rules.lapseMillis(
+                    TransactionRules.lapseMillis(
                             stored, context.idExpirationMillis(), context.lane().time()),
                     tidyMillis());
             alarm.ringBy(Math.max(dueMillis, context.loop().nowMillis() + minDelayMillis));
@@ -217,8 +217,8 @@ final class TransactionalId {
     }
 
     private void ring() {
-        submit(new Operation(
-                Operation.Kind.END,
+        submit(new TransactionOperation(
+                TransactionOperation.Kind.END,
                 rules -> rules.lapse(
                         context.idExpirationMillis(), context.lane().time(), rules.nowMillis() >= tidyMillis()),
                 step -> setAlarm(step.error() == Errors.NONE ? 1 : RETRY_MILLIS)));

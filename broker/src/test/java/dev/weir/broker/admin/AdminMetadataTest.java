@@ -4,7 +4,7 @@ import static dev.weir.broker.admin.AdminRig.metadataOf;
 import static dev.weir.broker.admin.AdminRig.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.nodesettings.NodeSettings;
 import java.util.List;
 import java.util.stream.Stream;
@@ -48,7 +48,7 @@ class AdminMetadataTest {
         assertThat(errorOf(rig, metadataOf("__consumer_offsets"))).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         assertThat(errorOf(rig, metadataOf("a b"))).isEqualTo(Errors.INVALID_TOPIC_EXCEPTION);
         assertThat(errorOf(rig, metadataOf("a_b"))).isEqualTo(Errors.INVALID_TOPIC_EXCEPTION);
-        rig.node.table.answerWith(Outcome.DISK_FULL);
+        rig.node.table.answerWith(ProposalOutcome.DISK_FULL);
         assertThat(errorOf(rig, metadataOf("a"))).isEqualTo(Errors.LEADER_NOT_AVAILABLE);
         assertThat(rig.node.controller.catalog().topics()).hasSize(1);
 
@@ -60,7 +60,7 @@ class AdminMetadataTest {
     @Test
     void aPartitionOnAnOfflineLaneHasNoLeader() {
         rig.create(false, topic("a", 2, 1));
-        rig.node.lane(3).answerWith(Outcome.OFFLINE);
+        rig.node.lane(3).answerWith(ProposalOutcome.OFFLINE);
         assertThat(rig.describe(metadataOf("a"), 13).partitions())
                 .map(partition -> partition.leaderId() + " " + Errors.forCode(partition.errorCode()) + " "
                         + partition.offlineReplicas())
@@ -89,12 +89,12 @@ class AdminMetadataTest {
     @Test
     void aProducerIdIsGivenOnlyOnceItsBlockIsStored() {
         var request = new InitProducerIdRequestData().setTransactionalId(null);
-        rig.node.table.answerWith(Outcome.DISK_FULL);
+        rig.node.table.answerWith(ProposalOutcome.DISK_FULL);
         var refused = rig.ask(request, 5, InitProducerIdResponseData.class);
         assertThat(Errors.forCode(refused.errorCode()).exception()).isInstanceOf(RetriableException.class);
         assertThat(refused.producerId()).isEqualTo(-1);
 
-        rig.node.table.answerWith(Outcome.APPLIED);
+        rig.node.table.answerWith(ProposalOutcome.APPLIED);
         assertThat(Stream.generate(() -> rig.ask(request, 5, InitProducerIdResponseData.class)
                                 .producerId())
                         .limit(1_001))

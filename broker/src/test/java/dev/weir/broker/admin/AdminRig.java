@@ -1,14 +1,14 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.catalog.LoneTopology;
+import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.CoordinatorSlots;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.ControllerRig;
-import dev.weir.broker.route.Router;
-import dev.weir.broker.transaction.Transactions;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.transaction.TransactionCoordinators;
 import dev.weir.log.LaneId;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.NodeSettings;
@@ -41,15 +41,15 @@ final class AdminRig {
         node.settings = settings;
         node.restart();
         NodeIdentity identity = new NodeIdentity("cluster", ControllerRig.NODE_ID, "localhost", 9092, null);
-        Topology topology = new LoneTopology(identity, node.lanes);
+        Topology topology = new SingleNodeTopology(identity, node.lanes);
         handlers = new ArrayList<>(AdminApis.handlers(node.controller, topology, settings));
-        handlers.addAll(new Transactions(
-                        Collections.nCopies(Slots.COUNT, new LaneId(1)),
+        handlers.addAll(new TransactionCoordinators(
+                        Collections.nCopies(CoordinatorSlots.COUNT, new LaneId(1)),
                         topology,
                         null,
                         node.controller::takeProducerId,
                         settings)
-                .handlers(new Router(node.controller.catalog(), Map.of(), topology)));
+                .handlers(new PartitionRouter(node.controller.catalog(), Map.of(), topology)));
         shard = node.sim.newLoop();
     }
 

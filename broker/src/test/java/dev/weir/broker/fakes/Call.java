@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ClientConnection;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Listener;
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.KafkaListener;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.Endpoint;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.MessageUtil;
 
 /** One request to a handler. Both it and its reply pass through their wire form, so that each version is checked. */
-public final class Call<R extends ApiMessage> implements Exchange, ClientConnection {
+public final class Call<R extends ApiMessage> implements RequestExchange, ClientConnection {
     private final Loop shard;
     private final short version;
     private final Class<R> responseType;
@@ -120,13 +120,13 @@ public final class Call<R extends ApiMessage> implements Exchange, ClientConnect
     public void onDisconnect(Runnable action) {}
 
     @Override
-    public Listener listener() {
-        return new Listener("default", new Endpoint("localhost", 9092));
+    public KafkaListener listener() {
+        return new KafkaListener("default", new Endpoint("localhost", 9092));
     }
 
     @Override
-    public Login login() {
-        return Login.anonymous();
+    public ClientLogin login() {
+        return ClientLogin.anonymous();
     }
 
     @Override

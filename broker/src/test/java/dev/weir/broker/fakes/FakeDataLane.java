@@ -2,7 +2,7 @@ package dev.weir.broker.fakes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.TopicHost;
 import dev.weir.log.lane.TopicUpdate;
@@ -17,7 +17,7 @@ public final class FakeDataLane implements TopicHost {
     private final Map<TopicId, List<Integer>> partitions = new HashMap<>();
     private Loop loop;
     private long topicsVersion;
-    private Outcome outcome = Outcome.APPLIED;
+    private ProposalOutcome outcome = ProposalOutcome.APPLIED;
     private int commands;
 
     public void restart(Loop newLoop) {
@@ -25,7 +25,7 @@ public final class FakeDataLane implements TopicHost {
     }
 
     /** OFFLINE also takes the lane offline. */
-    public void answerWith(Outcome next) {
+    public void answerWith(ProposalOutcome next) {
         outcome = next;
     }
 
@@ -49,12 +49,12 @@ public final class FakeDataLane implements TopicHost {
     }
 
     @Override
-    public void updateTopics(List<TopicUpdate> updates, Consumer<Outcome> done) {
+    public void updateTopics(List<TopicUpdate> updates, Consumer<ProposalOutcome> done) {
         assertThat(updates).map(TopicUpdate::version).isSorted();
         commands++;
         loop.execute(() -> {
-            Outcome fate = outcome;
-            if (fate == Outcome.APPLIED) {
+            ProposalOutcome fate = outcome;
+            if (fate == ProposalOutcome.APPLIED) {
                 updates.stream()
                         .filter(update -> update.version() > topicsVersion)
                         .forEach(this::apply);
@@ -75,6 +75,6 @@ public final class FakeDataLane implements TopicHost {
 
     @Override
     public boolean isOnline() {
-        return outcome != Outcome.OFFLINE;
+        return outcome != ProposalOutcome.OFFLINE;
     }
 }

@@ -2,7 +2,7 @@ package dev.weir.broker.fakes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.table.StateTable;
@@ -21,13 +21,13 @@ import org.apache.kafka.common.utils.Bytes;
 
 /** A state table in memory, whose writes can be held back or refused. It outlives the loops of a simulation. */
 public final class FakeTable implements StateTable {
-    private record Write(List<TableChange> changes, Consumer<Outcome> done) {}
+    private record Write(List<TableChange> changes, Consumer<ProposalOutcome> done) {}
 
     private final Map<Bytes, byte[]> entries = new HashMap<>();
     private final Queue<Write> unsynced = new ArrayDeque<>();
     private final StateBudget budget = StateBudget.unlimited();
     private Loop loop;
-    private Outcome outcome = Outcome.APPLIED;
+    private ProposalOutcome outcome = ProposalOutcome.APPLIED;
     private boolean held;
     private int writes;
 
@@ -44,7 +44,7 @@ public final class FakeTable implements StateTable {
     }
 
     /** With DISK_FULL, writes that free space are still applied. */
-    public void answerWith(Outcome next) {
+    public void answerWith(ProposalOutcome next) {
         outcome = next;
     }
 
@@ -97,19 +97,19 @@ public final class FakeTable implements StateTable {
     }
 
     @Override
-    public void write(List<TableChange> changes, Consumer<Outcome> done) {
+    public void write(List<TableChange> changes, Consumer<ProposalOutcome> done) {
         submit(new Write(changes, done), outcome);
     }
 
     @Override
-    public void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done) {
-        submit(new Write(changes, done), outcome == Outcome.DISK_FULL ? Outcome.APPLIED : outcome);
+    public void writeToFreeSpace(List<TableChange> changes, Consumer<ProposalOutcome> done) {
+        submit(new Write(changes, done), outcome == ProposalOutcome.DISK_FULL ? ProposalOutcome.APPLIED : outcome);
     }
 
-    private void submit(Write write, Outcome fate) {
+    private void submit(Write write, ProposalOutcome fate) {
         assertThat(loop.isCurrent()).as("a table is written on its own loop").isTrue();
         writes++;
-        if (fate == Outcome.APPLIED) {
+        if (fate == ProposalOutcome.APPLIED) {
             unsynced.add(write);
             loop.execute(this::syncOne);
         } else {
@@ -121,7 +121,7 @@ public final class FakeTable implements StateTable {
         if (!held && !unsynced.isEmpty()) {
             Write write = unsynced.remove();
             apply(write.changes());
-            write.done().accept(Outcome.APPLIED);
+            write.done().accept(ProposalOutcome.APPLIED);
         }
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.lane.Lane;
-import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.nodesettings.FetchReadStrategy;
 import java.io.IOException;
 import java.util.List;
@@ -30,7 +30,7 @@ class CompactedFetchTest {
     void aParkedFetchGivesUpAbortedRecordsThatAreNoLongerListed(FetchReadStrategy strategy) throws IOException {
         FetchRig rig = new FetchRig(1, 1, strategy, 10);
         rig.appendInTransaction(0, 7, 0, "aborted");
-        rig.endTransaction(0, 7, Decision.ABORT);
+        rig.endTransaction(0, 7, TransactionDecision.ABORT);
         rig.send(0, "kept", result -> {});
         rig.simulation.advance(10);
         SimConnection client = rig.connect(0);
@@ -58,7 +58,7 @@ class CompactedFetchTest {
     void aParkedFetchGivesUpRecordsThatWereDeletedJustBeforeItsDeadline(FetchReadStrategy strategy) throws IOException {
         FetchRig rig = new FetchRig(1, 1, strategy, 10);
         rig.appendInTransaction(0, 7, 0, "aborted");
-        rig.endTransaction(0, 7, Decision.ABORT);
+        rig.endTransaction(0, 7, TransactionDecision.ABORT);
         SimConnection client = rig.connect(0);
         FetchRequestData request = rig.requests()
                 .fetch(Requests.at(0, 0))

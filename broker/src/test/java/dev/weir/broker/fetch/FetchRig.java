@@ -5,28 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.catalog.LoneTopology;
+import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.route.Readers;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.AppendRequest;
 import dev.weir.log.lane.Lane;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.lane.TopicUpdate;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeDisk;
 import dev.weir.log.sim.SimStorage;
 import dev.weir.log.sim.Simulation;
-import dev.weir.log.transaction.Decision;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import dev.weir.nodesettings.FetchReadStrategy;
@@ -60,18 +60,18 @@ final class FetchRig implements Catalog {
 
     FetchRig(long seed, int partitions, FetchReadStrategy strategy, int sessionSlots) throws IOException {
         simulation = new Simulation(seed);
-        Storage storage = SimStorage.create(simulation, disk);
+        LaneStorage storage = SimStorage.create(simulation, disk);
         for (int shard = 0; shard < SHARDS; shard++) {
             lanes.put(new LaneId(shard), SimStorage.open(simulation, storage, shard, simulation.newLoop()));
         }
         FetchOptions options = new FetchOptions(strategy, 10, 1 << 20, sessionSlots);
         handler = new FetchHandler(new FetchContext(
-                new Router(
-                        this, lanes, new LoneTopology(new NodeIdentity("cluster", 1, "localhost", 9092, null), lanes)),
+                new PartitionRouter(
+                        this, lanes, new SingleNodeTopology(new NodeIdentity("cluster", 1, "localhost", 9092, null), lanes)),
                 options,
                 allocator,
                 responses,
-                new Readers(simulation.background(), simulation.background()),
+                new ReadExecutors(simulation.background(), simulation.background()),
                 stats,
                 storage.budget()));
         createTopic(partitions);
@@ -116,8 +116,8 @@ final class FetchRig implements Catalog {
         return lanes.get(new LaneId(partition % SHARDS));
     }
 
-    Partition log(int partition) {
-        AtomicReference<Partition> found = new AtomicReference<>();
+    PartitionLog log(int partition) {
+        AtomicReference<PartitionLog> found = new AtomicReference<>();
         Lane lane = laneOf(partition);
         simulation.on(lane.loop(), () -> found.set(lane.partition(new PartitionId(topic.id(), partition))));
         return found.get();
@@ -147,9 +147,9 @@ final class FetchRig implements Catalog {
         simulation.settle();
     }
 
-    void endTransaction(int partition, long producerId, Decision decision) {
+    void endTransaction(int partition, long producerId, TransactionDecision decision) {
         Lane lane = laneOf(partition);
-        var marker = new Marker(new ProducerIdentity(producerId, (short) 0), new TransactionNumber(1), decision, 0);
+        var marker = new TransactionMarker(new ProducerIdentity(producerId, (short) 0), new TransactionNumber(1), decision, 0);
         List<PartitionId> partitions = List.of(log(partition).id());
         lane.loop().execute(() -> lane.endTransaction(marker, partitions, outcome -> {}));
         simulation.settle();
@@ -157,7 +157,7 @@ final class FetchRig implements Catalog {
 
     void delete(int partition, long offset, Runnable done) {
         Lane lane = laneOf(partition);
-        Partition log = log(partition);
+        PartitionLog log = log(partition);
         lane.loop().execute(() -> lane.advanceStart(log, offset, outcome -> done.run()));
     }
 

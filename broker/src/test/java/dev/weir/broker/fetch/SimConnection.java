@@ -3,9 +3,9 @@ package dev.weir.broker.fetch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ClientConnection;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Listener;
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.KafkaListener;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.RecordParts;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.loop.Loop;
@@ -25,7 +25,7 @@ import org.apache.kafka.common.protocol.MessageUtil;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** A connection with one fetch at a time. Each response is copied at once, as a real one is encoded at once. */
-final class SimConnection implements Exchange, ClientConnection {
+final class SimConnection implements RequestExchange, ClientConnection {
     private final Simulation simulation;
     private final Loop loop;
     private final FetchHandler handler;
@@ -187,13 +187,13 @@ final class SimConnection implements Exchange, ClientConnection {
     }
 
     @Override
-    public Listener listener() {
-        return new Listener("default", new Endpoint("localhost", 9092));
+    public KafkaListener listener() {
+        return new KafkaListener("default", new Endpoint("localhost", 9092));
     }
 
     @Override
-    public Login login() {
-        return Login.anonymous();
+    public ClientLogin login() {
+        return ClientLogin.anonymous();
     }
 
     @Override

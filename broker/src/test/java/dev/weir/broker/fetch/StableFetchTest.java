@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.segment.FileRead;
-import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.TransactionDecision;
 import java.io.IOException;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.message.FetchRequestData;
@@ -47,7 +47,7 @@ class StableFetchTest {
         rig.simulation.advance(30_000);
         assertThat(rig.stats.partitionReads()).isEqualTo(reads);
 
-        rig.endTransaction(PARTITION, 7, Decision.COMMIT);
+        rig.endTransaction(PARTITION, 7, TransactionDecision.COMMIT);
         PartitionData woken = client.settled().get(0);
         assertThat(Requests.valuesOf(woken)).containsExactly("a", "behind", "COMMIT");
         assertThat(woken.lastStableOffset()).isEqualTo(3);
@@ -60,7 +60,7 @@ class StableFetchTest {
             rig.appendInTransaction(PARTITION, producer, 0, "from " + producer);
         }
         for (long producer = 3; producer >= 1; producer--) {
-            rig.endTransaction(PARTITION, producer, Decision.ABORT);
+            rig.endTransaction(PARTITION, producer, TransactionDecision.ABORT);
         }
         FetchRequestData oneBatch =
                 committed(rig.requests().fetch(Requests.at(PARTITION, 0).setPartitionMaxBytes(1)));
@@ -96,7 +96,7 @@ class StableFetchTest {
         assertThat(client.settled().get(0).errorCode()).isEqualTo(Errors.OFFSET_OUT_OF_RANGE.code());
 
         assertThat(client.fetch(from(1))).isNull();
-        rig.endTransaction(PARTITION, 7, Decision.ABORT);
+        rig.endTransaction(PARTITION, 7, TransactionDecision.ABORT);
         assertThat(client.settled().get(0).abortedTransactions())
                 .extracting("firstOffset")
                 .containsExactly(0L);

@@ -3,7 +3,7 @@ package dev.weir.broker.group;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.CoordinatorSlots;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.stored.UnreadableRecordException;
 import dev.weir.log.table.TableChange;
@@ -22,7 +22,7 @@ class GroupLoadTest {
     @Test
     void theSlotHashNeverChanges() {
         // The published check value of CRC-32C is 0xE3069283.
-        assertThat(Slots.of("123456789")).isEqualTo(0x83);
+        assertThat(CoordinatorSlots.of("123456789")).isEqualTo(0x83);
     }
 
     @Test

@@ -5,7 +5,7 @@ import static dev.weir.broker.group.GroupRequests.commit;
 import static dev.weir.broker.group.GroupRequests.commitAs;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import java.util.List;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -38,12 +38,12 @@ class GroupOffsetsTest {
     @EnumSource(
             names = {"APPLIED", "MEMORY_FULL"},
             mode = EnumSource.Mode.EXCLUDE)
-    void aFailedCommitIsRetriableAndChangesNothing(Outcome outcome) {
+    void aFailedCommitIsRetriableAndChangesNothing(ProposalOutcome outcome) {
         rig.commit(commit(TOPIC, 1, null));
         rig.table.answerWith(outcome);
         assertThat(rig.commit(commit(TOPIC, 2, "")))
                 .isEqualTo(
-                        outcome == Outcome.OFFLINE || outcome == Outcome.NOT_LEADER
+                        outcome == ProposalOutcome.OFFLINE || outcome == ProposalOutcome.NOT_LEADER
                                 ? Errors.NOT_COORDINATOR
                                 : Errors.COORDINATOR_NOT_AVAILABLE);
         assertThat(rig.committed(TOPIC)).isEqualTo(1);
@@ -107,7 +107,7 @@ class GroupOffsetsTest {
         rig.commit(commitAs(member, TOPIC, 1));
         assertThat(rig.delete()).isEqualTo(Errors.NON_EMPTY_GROUP);
 
-        rig.table.answerWith(Outcome.DISK_FULL);
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
         rig.leave(member.memberId(), null);
         assertThat(rig.delete()).isEqualTo(Errors.NONE);
         assertThat(rig.state()).isEqualTo("Dead");

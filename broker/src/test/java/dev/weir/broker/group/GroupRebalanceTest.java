@@ -6,7 +6,7 @@ import static dev.weir.broker.group.GroupRequests.join;
 import static dev.weir.broker.group.GroupRequests.share;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import java.util.List;
 import org.apache.kafka.common.message.LeaveGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -52,7 +52,7 @@ class GroupRebalanceTest {
     @Test
     void aRefusedAssignmentStartsAnotherRebalance() {
         var joined = rig.newcomer().response();
-        rig.table.answerWith(Outcome.DISK_FULL);
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
         assertThat(rig.sync(joined).response().errorCode()).isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE.code());
         assertThat(rig.state()).isEqualTo("PreparingRebalance");
     }

@@ -3,7 +3,7 @@ package dev.weir.broker.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.fakes.Call;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -37,7 +37,7 @@ class GroupSimulationTest {
         for (int step = 0; step < 1_500; step++) {
             disturb(rig.sim.random());
         }
-        rig.table.answerWith(Outcome.APPLIED);
+        rig.table.answerWith(ProposalOutcome.APPLIED);
         rig.table.release();
         for (int second = 0; second < 200; second++) {
             members.forEach(this::act);
@@ -63,8 +63,8 @@ class GroupSimulationTest {
             case 1 -> member.restart();
             case 2 -> member.leave();
             case 3, 4 -> member.loseConnection();
-            case 5 -> rig.table.answerWith(Outcome.DISK_FULL);
-            case 6, 7, 8 -> rig.table.answerWith(Outcome.APPLIED);
+            case 5 -> rig.table.answerWith(ProposalOutcome.DISK_FULL);
+            case 6, 7, 8 -> rig.table.answerWith(ProposalOutcome.APPLIED);
             case 9, 10 -> rig.table.hold();
             case 11, 12, 13, 14 -> rig.table.release();
             case 15, 16, 17 -> rig.sim.skip(random.nextInt(8_000));

@@ -6,7 +6,7 @@ import static dev.weir.broker.group.GroupRequests.join;
 import static dev.weir.broker.group.GroupRequests.share;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import java.util.List;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -49,7 +49,7 @@ class GroupStaticMemberTest {
 
     @Test
     void aTakeOverThatCannotBeStoredFencesNobody() {
-        rig.table.answerWith(Outcome.DISK_FULL);
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
         assertThat(rig.join(join("").setGroupInstanceId("a")).response().errorCode())
                 .isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE.code());
         assertThat(rig.heartbeat(heartbeat(leader).setGroupInstanceId("a"))).isEqualTo(Errors.NONE);

@@ -1,14 +1,14 @@
 package dev.weir.broker.lag;
 
 import static dev.weir.broker.testing.TestBroker.get;
-import static dev.weir.lag.Figure.DELETED_UNREAD;
-import static dev.weir.lag.Figure.LAG;
-import static dev.weir.lag.Figure.MESSAGE_GAP_SECONDS;
-import static dev.weir.lag.Figure.OFFSET_LAG;
-import static dev.weir.lag.Figure.PRODUCTION_RATE;
-import static dev.weir.lag.Figure.RETENTION_HEADROOM_SECONDS;
-import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
-import static dev.weir.lag.Figure.WAIT_SECONDS;
+import static dev.weir.lag.LagFigure.DELETED_UNREAD;
+import static dev.weir.lag.LagFigure.LAG;
+import static dev.weir.lag.LagFigure.MESSAGE_GAP_SECONDS;
+import static dev.weir.lag.LagFigure.OFFSET_LAG;
+import static dev.weir.lag.LagFigure.PRODUCTION_RATE;
+import static dev.weir.lag.LagFigure.RETENTION_HEADROOM_SECONDS;
+import static dev.weir.lag.LagFigure.TIME_LAG_SECONDS;
+import static dev.weir.lag.LagFigure.WAIT_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -17,14 +17,14 @@ import static org.awaitility.Awaitility.await;
 import dev.weir.broker.testing.RawClient;
 import dev.weir.broker.testing.Requests;
 import dev.weir.broker.testing.TestBroker;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Production;
-import dev.weir.lag.Scope;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagScope;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.json.LagResource;
 import dev.weir.lag.kafka.ClusterLag;
 import dev.weir.log.sim.Batches;
@@ -106,17 +106,17 @@ class BrokerLagTest {
     }
 
     private LagReport report() {
-        return broker.broker().lag().report().only(new Scope(name, name));
+        return broker.broker().lag().report().only(new LagScope(name, name));
     }
 
-    private Standing standing() {
+    private LagSummary standing() {
         return report().rows().get(0).standing();
     }
 
-    private void assertFigures(Map<Figure, Number> expected) {
-        Standing standing = standing();
+    private void assertFigures(Map<LagFigure, Number> expected) {
+        LagSummary standing = standing();
         expected.forEach((figure, value) ->
-                assertThat(standing.get(figure)).as(figure.field()).isEqualTo(Amount.exact(value.doubleValue())));
+                assertThat(standing.get(figure)).as(figure.field()).isEqualTo(FigureValue.exact(value.doubleValue())));
     }
 
     private void assertNothingToRead() {
@@ -131,12 +131,12 @@ class BrokerLagTest {
         broker.advanceClock(Duration.ofDays(1));
         assertNothingToRead();
         assertFigures(Map.of(MESSAGE_GAP_SECONDS, 86_400));
-        assertThat(standing().status()).isEqualTo(Status.OK);
+        assertThat(standing().status()).isEqualTo(LagStatus.OK);
 
         write(500);
         broker.advanceClock(Duration.ofSeconds(5));
         assertFigures(Map.of(LAG, 500, WAIT_SECONDS, 5, TIME_LAG_SECONDS, 0));
-        assertThat(standing().status()).isEqualTo(Status.OK);
+        assertThat(standing().status()).isEqualTo(LagStatus.OK);
     }
 
     @Test
@@ -147,7 +147,7 @@ class BrokerLagTest {
         broker.advanceClock(Duration.ofHours(2));
         broker.restart(() -> broker.advanceClock(Duration.ofHours(4)));
         assertFigures(Map.of(LAG, 1, WAIT_SECONDS, 6 * 3600, TIME_LAG_SECONDS, 0));
-        assertThat(standing().status()).isEqualTo(Status.STALLED);
+        assertThat(standing().status()).isEqualTo(LagStatus.STALLED);
         assertThat(standing().estimated()).isEmpty();
         await().untilAsserted(() -> assertFigures(Map.of(PRODUCTION_RATE, 0)));
     }
@@ -158,9 +158,9 @@ class BrokerLagTest {
         write(10);
         broker.advanceClock(Duration.ofHours(1));
         commit(1);
-        assertThat(standing()).returns(Status.CATCHING_UP, Standing::status).returns(true, Standing::statusEstimated);
+        assertThat(standing()).returns(LagStatus.CATCHING_UP, LagSummary::status).returns(true, LagSummary::statusEstimated);
         broker.advanceClock(Duration.ofMinutes(1));
-        assertThat(standing()).returns(Status.STALLED, Standing::status).returns(false, Standing::statusEstimated);
+        assertThat(standing()).returns(LagStatus.STALLED, LagSummary::status).returns(false, LagSummary::statusEstimated);
     }
 
     @Test
@@ -178,7 +178,7 @@ class BrokerLagTest {
                 .all());
         assertNothingToRead();
         assertFigures(Map.of(OFFSET_LAG, 990, DELETED_UNREAD, 990));
-        assertThat(standing().status()).isEqualTo(Status.LOSING_DATA);
+        assertThat(standing().status()).isEqualTo(LagStatus.LOSING_DATA);
     }
 
     @Test
@@ -188,7 +188,7 @@ class BrokerLagTest {
         assertNothingToRead();
         LagRow uncommitted = report().rows().get(1);
         assertThat(uncommitted.committedOffset()).isNull();
-        assertThat(uncommitted.standing().status()).isEqualTo(Status.NO_COMMIT);
+        assertThat(uncommitted.standing().status()).isEqualTo(LagStatus.NO_COMMIT);
         assertThat(uncommitted.standing().figures()).containsOnlyKeys(PRODUCTION_RATE);
 
         write(3);
@@ -226,18 +226,18 @@ class BrokerLagTest {
         }
 
         List<LagRow> rows =
-                broker.broker().lag().report().only(new Scope(null, name)).rows();
+                broker.broker().lag().report().only(new LagScope(null, name)).rows();
 
         assertThat(rows).hasSize(commits.size() * partitions);
         for (LagRow row : rows) {
             OffsetAndMetadata commit = commits.get(row.group()).get(new TopicPartition(name, row.partition()));
             if (commit == null) {
-                assertThat(row.standing().status()).isEqualTo(Status.NO_COMMIT);
+                assertThat(row.standing().status()).isEqualTo(LagStatus.NO_COMMIT);
             } else {
                 double unread = (double) (row.partition() + 1 - commit.offset());
                 assertThat(row.standing().figures())
-                        .containsEntry(LAG, Amount.exact(unread))
-                        .containsEntry(TIME_LAG_SECONDS, Amount.exact(unread - 1));
+                        .containsEntry(LAG, FigureValue.exact(unread))
+                        .containsEntry(TIME_LAG_SECONDS, FigureValue.exact(unread - 1));
             }
         }
     }
@@ -249,7 +249,7 @@ class BrokerLagTest {
         try (var consumer = broker.consumer("group.id=" + name)) {
             consumer.subscribe(List.of(name));
             assertThat(consumer.poll(Duration.ofSeconds(30))).hasSize(1);
-            assertThat(standing().status()).isEqualTo(Status.NO_COMMIT);
+            assertThat(standing().status()).isEqualTo(LagStatus.NO_COMMIT);
         }
     }
 
@@ -344,7 +344,7 @@ class BrokerLagTest {
         create(1, "retention.ms=-1", "retention.bytes=1048576", "segment.bytes=1048576");
         commit(0);
         write(1000);
-        Standing standing = standing();
+        LagSummary standing = standing();
         // Each record takes about 112 bytes, and its segment goes once it and another MiB are full.
         double recordsToGo = standing.get(RETENTION_HEADROOM_SECONDS).value()
                 * standing.get(PRODUCTION_RATE).value();
@@ -358,7 +358,7 @@ class BrokerLagTest {
         write(25);
         assertThat(report().rows()).isEmpty();
         assertThat(report().production())
-                .extracting(Production::producedRecords)
+                .extracting(PartitionProduction::producedRecords)
                 .containsExactly(25L, 0L);
         assertThat(report().production().get(0).rate().value()).isStrictlyBetween(0.0, 25.001);
     }
@@ -381,7 +381,7 @@ class BrokerLagTest {
             assertThat(row.committedOffset()).isLessThanOrEqualTo(row.endOffset());
             assertThat(row.standing().get(LAG).value())
                     .isBetween(0.0, (double) (row.endOffset() - row.committedOffset()));
-            assertThat(row.standing().get(DELETED_UNREAD)).isEqualTo(Amount.ZERO);
+            assertThat(row.standing().get(DELETED_UNREAD)).isEqualTo(FigureValue.ZERO);
         } while (!traffic.isDone());
         get(traffic);
     }
@@ -393,12 +393,12 @@ class BrokerLagTest {
         commit(1);
         broker.advanceClock(Duration.ofMinutes(3));
         Duration any = Duration.ofSeconds(30);
-        var options = new ClusterLag.Options(new Scope(name, null), any, any, any);
+        var options = new ClusterLag.Options(new LagScope(name, null), any, any, any);
         try (var cluster = new ClusterLag(Map.of("bootstrap.servers", broker.bootstrapServers()), options)) {
             assertThat(cluster.report().rows())
                     .singleElement()
                     .satisfies(
-                            row -> assertThat(row.standing().get(WAIT_SECONDS)).isEqualTo(Amount.exact(180)));
+                            row -> assertThat(row.standing().get(WAIT_SECONDS)).isEqualTo(FigureValue.exact(180)));
             assertThat(cluster.isOutside()).isFalse();
         }
         assertThat(get(broker.admin().listTopics().names())).doesNotContain(LagResource.NAME);

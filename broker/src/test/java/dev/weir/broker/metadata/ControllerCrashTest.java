@@ -7,7 +7,7 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.fakes.ControllerRig;
 import dev.weir.broker.fakes.FakeDataLane;
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,8 +40,8 @@ class ControllerCrashTest {
         for (int step = 0; step < 600; step++) {
             act(rig.sim.random());
         }
-        rig.lanes.values().forEach(lane -> lane.answerWith(Outcome.APPLIED));
-        rig.table.answerWith(Outcome.APPLIED);
+        rig.lanes.values().forEach(lane -> lane.answerWith(ProposalOutcome.APPLIED));
+        rig.table.answerWith(ProposalOutcome.APPLIED);
         rig.restart();
 
         Catalog catalog = rig.controller.catalog();
@@ -77,9 +77,9 @@ class ControllerCrashTest {
                 rig.controller.takeProducerId(id ->
                         id.ifPresent(given -> assertThat(producerIds.add(given)).isTrue()));
             case 8 -> assertThat(rig.beginRestart()).isNotCompletedExceptionally();
-            case 9 -> lane.answerWith(random.nextBoolean() ? Outcome.OFFLINE : Outcome.DISK_FULL);
-            case 10, 11, 12 -> lane.answerWith(Outcome.APPLIED);
-            case 13 -> rig.table.answerWith(random.nextInt(4) == 0 ? Outcome.DISK_FULL : Outcome.APPLIED);
+            case 9 -> lane.answerWith(random.nextBoolean() ? ProposalOutcome.OFFLINE : ProposalOutcome.DISK_FULL);
+            case 10, 11, 12 -> lane.answerWith(ProposalOutcome.APPLIED);
+            case 13 -> rig.table.answerWith(random.nextInt(4) == 0 ? ProposalOutcome.DISK_FULL : ProposalOutcome.APPLIED);
             case 14, 15 -> rig.sim.skip(500);
             default -> rig.sim.step();
         }

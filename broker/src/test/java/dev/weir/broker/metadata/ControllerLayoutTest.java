@@ -8,7 +8,7 @@ import dev.weir.broker.fakes.ControllerRig;
 import dev.weir.broker.stored.UnreadableRecordException;
 import dev.weir.broker.topicconfig.TopicPast;
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
@@ -62,12 +62,12 @@ class ControllerLayoutTest {
 
     @Test
     void aFullDiskStopsAFoundingButNotALaterStart() {
-        rig.table.answerWith(Outcome.DISK_FULL);
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
         assertThatThrownBy(rig.load()::join).cause().hasMessageContaining("disk is full");
 
-        rig.table.answerWith(Outcome.APPLIED);
+        rig.table.answerWith(ProposalOutcome.APPLIED);
         LaneLayout founded = rig.load().join().layout();
-        rig.table.answerWith(Outcome.DISK_FULL);
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
         rig.shards = 4;
         assertThat(rig.load().join().layout()).isEqualTo(founded);
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.fakes.ControllerRig;
 import dev.weir.broker.fakes.FakeDataLane;
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.memory.StateBudget;
 import java.util.List;
@@ -21,13 +21,13 @@ class ControllerTopicsTest {
 
     @Test
     void aTopicAppearsOnlyOnceEveryLaneHoldsIt() {
-        rig.lane(3).answerWith(Outcome.DISK_FULL);
+        rig.lane(3).answerWith(ProposalOutcome.DISK_FULL);
         List<Errors> result = rig.change(newTopic("a", 2));
         rig.sim.advance(5_000);
         assertThat(result).isEmpty();
         assertThat(rig.topic("a")).isNull();
 
-        rig.lane(3).answerWith(Outcome.APPLIED);
+        rig.lane(3).answerWith(ProposalOutcome.APPLIED);
         rig.sim.advance(1_000);
         assertThat(result).containsExactly(Errors.NONE);
         assertThat(rig.lane(3).partitions())
@@ -73,14 +73,14 @@ class ControllerTopicsTest {
     @Test
     void aFullDiskRefusesCreationWithoutATraceButAllowsDeletion() {
         rig.change(newTopic("old", 2));
-        rig.table.answerWith(Outcome.DISK_FULL);
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
         List<Errors> first = rig.post(newTopic("a", 1), newTopic("old", 1));
         List<Errors> repeat = rig.post(newTopic("a", 1));
         assertThat(rig.change(DeleteTopic.named("old"))).containsExactly(Errors.NONE);
         assertThat(first).containsExactly(Errors.KAFKA_STORAGE_ERROR, Errors.TOPIC_ALREADY_EXISTS);
         assertThat(repeat).containsExactly(Errors.KAFKA_STORAGE_ERROR);
 
-        rig.table.answerWith(Outcome.APPLIED);
+        rig.table.answerWith(ProposalOutcome.APPLIED);
         assertThat(rig.change(newTopic("a", 1))).containsExactly(Errors.NONE);
     }
 
@@ -88,14 +88,14 @@ class ControllerTopicsTest {
     void aLaneThatWasOfflineLearnsOfADeletionAtTheNextStart() {
         rig.change(newTopic("a", 2));
         TopicId first = rig.topic("a").id();
-        rig.lane(3).answerWith(Outcome.OFFLINE);
+        rig.lane(3).answerWith(ProposalOutcome.OFFLINE);
         rig.change(DeleteTopic.withId(first));
         rig.change(newTopic("a", 2));
         assertThat(rig.deleted).containsExactly(first);
         assertThat(rig.topic("a").lanes()).containsOnly(new LaneId(2));
         int records = rig.table.size();
 
-        rig.lane(3).answerWith(Outcome.APPLIED);
+        rig.lane(3).answerWith(ProposalOutcome.APPLIED);
         rig.restart();
         assertThat(rig.lane(3).partitions()).isEmpty();
         assertThat(rig.table.size()).isEqualTo(records - 1);
@@ -116,7 +116,7 @@ class ControllerTopicsTest {
     @Test
     void theLimitOnPartitionsSaysThatItIsTheClusters() {
         LaneId lane = new LaneId(2);
-        Draft draft = new Draft(
+        MetadataBatch draft = new MetadataBatch(
                 new TopicIndex(), new LaneChoice(Map.of(lane, 1), List.of(lane), 3), null, 0, StateBudget.unlimited());
 
         assertThat(draft.checkRoomFor(100_001, 1).message())

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.HandlerTable;
-import dev.weir.broker.api.Listener;
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.KafkaListener;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.stats.RequestStats;
@@ -33,7 +33,7 @@ public final class FramesFuzz {
 
     private record Silent(ApiSpec<ApiMessage> spec) implements ApiHandler<ApiMessage> {
         @Override
-        public void handle(ApiMessage request, Exchange exchange) {
+        public void handle(ApiMessage request, RequestExchange exchange) {
             exchange.finishSilently();
         }
     }
@@ -54,15 +54,15 @@ public final class FramesFuzz {
         Simulation simulation = new Simulation(1);
         Loop loop = simulation.newLoop();
         RequestBudget budget = new RequestBudget(1);
-        var serving = new Serving(
+        var connectionContext = new ConnectionContext(
                 HANDLERS,
                 new ConnectionRules(false, 1, 1, 1000, 1000, 1000),
                 new NetworkMemory(allocator, 1 << 20, 1, new ResponseBudget(1 << 20), StateBudget.unlimited()),
                 STATS);
         simulation.on(loop, () -> {
-            Login login = input[0] < 0 ? Login.pending() : Login.anonymous();
-            var connection = new Connection(
-                    channel, loop, new Listener("default", new Endpoint("localhost", 9092)), login, budget, serving);
+            ClientLogin login = input[0] < 0 ? ClientLogin.pending() : ClientLogin.anonymous();
+            var connection = new KafkaConnection(
+                    channel, loop, new KafkaListener("default", new Endpoint("localhost", 9092)), login, budget, connectionContext);
             for (int at = 2, step = 1 + Byte.toUnsignedInt(input[1]); at < input.length; at += step) {
                 connection.channelRead(
                         null, allocator.directBuffer().writeBytes(input, at, Math.min(step, input.length - at)));

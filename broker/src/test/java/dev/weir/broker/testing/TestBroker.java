@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.Broker;
 import dev.weir.broker.BrokerConfig;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.SecuritySettings;
-import dev.weir.settings.Assignment;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Settings;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,14 +56,14 @@ import org.apache.kafka.common.serialization.StringSerializer;
 public final class TestBroker implements AutoCloseable {
     private final Path dataDir;
     private final Disk disk;
-    private final Archive archive;
+    private final SegmentArchive archive;
     private final Deque<AutoCloseable> clients = new ArrayDeque<>();
     private final Settings settings;
     private final AtomicReference<Instant> stoppedClock = new AtomicReference<>();
     private Broker broker;
     private Admin admin;
 
-    private TestBroker(Path dataDir, Disk disk, Archive archive, Settings settings) {
+    private TestBroker(Path dataDir, Disk disk, SegmentArchive archive, Settings settings) {
         this.archive = archive;
         this.dataDir = dataDir;
         this.disk = disk;
@@ -84,7 +84,7 @@ public final class TestBroker implements AutoCloseable {
     }
 
     /** With this archive, which it tends every 10 ms. */
-    public static TestBroker tiered(Path dataDir, Archive archive, String... settings) {
+    public static TestBroker tiered(Path dataDir, SegmentArchive archive, String... settings) {
         Stream<String> tiering = Stream.of("cloud_storage_url=file://unused", "log_retention_check_interval_ms=10");
         return new TestBroker(
                 dataDir,
@@ -97,7 +97,7 @@ public final class TestBroker implements AutoCloseable {
         Map<String, String> values = new HashMap<>(Map.of("shards", "2"));
         values.putAll(pairs(settings));
         return NodeSettings.CATALOG.parse(values.entrySet().stream()
-                .map(value -> new Assignment(value.getKey(), value.getValue(), new Source("test")))
+                .map(value -> new SettingAssignment(value.getKey(), value.getValue(), new SettingSource("test")))
                 .toList());
     }
 

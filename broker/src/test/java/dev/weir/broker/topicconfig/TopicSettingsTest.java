@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.log.compaction.CompactionPolicy;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.ReferenceTable;
@@ -36,7 +36,7 @@ class TopicSettingsTest {
                 .isEqualTo(new TopicPolicy(
                         null,
                         true,
-                        new Retention(1_000, 5),
+                        new RetentionPolicy(1_000, 5),
                         new RollPolicy(128 << 20, 604_800_000),
                         true,
                         1_048_588,
@@ -46,7 +46,7 @@ class TopicSettingsTest {
                         3_600_000,
                         null,
                         null));
-        assertThat(defaults.policy(Map.of("retention.ms", "-1"), 1).retention()).isEqualTo(Retention.FOREVER);
+        assertThat(defaults.policy(Map.of("retention.ms", "-1"), 1).retention()).isEqualTo(RetentionPolicy.FOREVER);
     }
 
     @ParameterizedTest
@@ -55,7 +55,7 @@ class TopicSettingsTest {
         TopicPolicy policy = defaults.policy(Map.of("cleanup.policy", cleanup), 1);
         assertThat(policy.compacts()).isEqualTo(compacts);
         assertThat(policy.deletes()).isEqualTo(deletes);
-        assertThat(policy.retention()).isEqualTo(deletes ? new Retention(1_000, -1) : Retention.FOREVER);
+        assertThat(policy.retention()).isEqualTo(deletes ? new RetentionPolicy(1_000, -1) : RetentionPolicy.FOREVER);
     }
 
     @ParameterizedTest

@@ -2,7 +2,7 @@ package dev.weir.broker.transaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.TransactionDecision;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -86,7 +86,7 @@ final class Application {
         Collections.shuffle(partitions, random);
         Attempt attempt = new Attempt(attempts.size(), partitions.subList(0, 2 + random.nextInt(3)));
         attempts.add(attempt);
-        Decision decision = Decision.of(random.nextInt(4) > 0);
+        TransactionDecision decision = TransactionDecision.of(random.nextInt(4) > 0);
         if (!producer.version2) {
             plan.add(() -> List.of(producer.addPartitions(attempt.partitions), producer.addGroup()));
         }
@@ -116,7 +116,7 @@ final class Application {
                         .toList())
                 .toList();
         List<Attempt> committed = attempts.stream()
-                .filter(attempt -> attempt.asked == Decision.COMMIT)
+                .filter(attempt -> attempt.asked == TransactionDecision.COMMIT)
                 .filter(attempt ->
                         attempt.confirmed || logs.get(attempt.partitions.get(0)).containsAll(valuesOf(attempt)))
                 .toList();
@@ -136,7 +136,7 @@ final class Application {
     static final class Attempt {
         final int number;
         final List<Integer> partitions;
-        Decision asked;
+        TransactionDecision asked;
         boolean confirmed;
 
         Attempt(int number, List<Integer> partitions) {

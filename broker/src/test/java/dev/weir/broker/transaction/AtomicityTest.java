@@ -2,8 +2,8 @@ package dev.weir.broker.transaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.transaction.link.MarkerCourier;
-import dev.weir.broker.transaction.link.Participants;
+import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionParticipants;
 import java.util.List;
 import java.util.Random;
 import java.util.function.UnaryOperator;
@@ -52,7 +52,7 @@ class AtomicityTest {
     void messagesAreLateLostAndRepeatedWhileClientsAndPowerFail(long seed) {
         TransactionRig rig = new TransactionRig(seed);
         Random random = rig.sim.random();
-        rig.courier = real -> unreliable(real, rig);
+        rig.markerSender = real -> unreliable(real, rig);
         rig.enroller = real -> (enrolment, done) -> real.enrol(enrolment, enrolled -> {
             // The write that follows may then find its transaction over, or the next one begun.
             rig.later(random.nextInt(10) == 0 ? random.nextInt(3000) : 0, () -> done.accept(enrolled));
@@ -75,13 +75,13 @@ class AtomicityTest {
                 rig.sim.skip(rig.sim.step() ? 1 : 50);
             }
         }
-        rig.courier = UnaryOperator.identity();
+        rig.markerSender = UnaryOperator.identity();
         runUntilEachHasFinished(
                 applications.stream().mapToLong(Application::finished).max().orElseThrow() + 1, rig, applications);
         checkOnceQuiet(rig, applications);
     }
 
-    private static MarkerCourier unreliable(MarkerCourier real, TransactionRig rig) {
+    private static MarkerSender unreliable(MarkerSender real, TransactionRig rig) {
         Random random = rig.sim.random();
         return (marker, participants, done) -> {
             switch (random.nextInt(12)) {
@@ -89,7 +89,7 @@ class AtomicityTest {
                 case 1 ->
                     real.deliver(
                             marker,
-                            Participants.ofPartitions(
+                            TransactionParticipants.ofPartitions(
                                     participants.partitions().stream().limit(1).toList()),
                             unused -> done.accept(false));
                 case 2 -> rig.later(random.nextInt(300), () -> real.deliver(marker, participants, done));

@@ -1,14 +1,14 @@
 package dev.weir.broker.transaction;
 
-import static dev.weir.log.transaction.Decision.ABORT;
-import static dev.weir.log.transaction.Decision.COMMIT;
+import static dev.weir.log.transaction.TransactionDecision.ABORT;
+import static dev.weir.log.transaction.TransactionDecision.COMMIT;
 import static org.apache.kafka.common.protocol.Errors.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.fakes.Call;
-import dev.weir.broker.transaction.link.Enrolled;
+import dev.weir.broker.transaction.link.EnrolmentResult;
 import dev.weir.log.LaneId;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +70,7 @@ class CoordinatorTest {
     @Test
     void aTransactionWaitsForThreeSyncsAndItsMarkersForNone() {
         List<Runnable> heldMarkers = new ArrayList<>();
-        rig.courier =
+        rig.markerSender =
                 real -> (marker, participants, done) -> heldMarkers.add(() -> real.deliver(marker, participants, done));
         long before = rig.disk.syncs();
 
@@ -107,7 +107,7 @@ class CoordinatorTest {
         SimProducer original = new SimProducer(rig, ID, false);
         original.identity = producer.identity;
         List<Runnable> heldMarkers = new ArrayList<>();
-        rig.courier = real -> (marker, participants, done) -> heldMarkers.add(() -> done.accept(true));
+        rig.markerSender = real -> (marker, participants, done) -> heldMarkers.add(() -> done.accept(true));
         original.addGroup().settle();
         original.end(COMMIT).settle();
         original.end(COMMIT);
@@ -128,7 +128,7 @@ class CoordinatorTest {
     @Test
     void laterBatchesInAPartitionDoNotAskTheCoordinator() {
         producer.produce(ALL, "a").settle();
-        rig.enroller = real -> (enrolment, done) -> done.accept(Enrolled.refused(Errors.UNKNOWN_SERVER_ERROR));
+        rig.enroller = real -> (enrolment, done) -> done.accept(EnrolmentResult.refused(Errors.UNKNOWN_SERVER_ERROR));
 
         assertThat(producer.produce(ALL, "b").settle()).isEqualTo(NONE);
     }
@@ -136,12 +136,12 @@ class CoordinatorTest {
     @Test
     void aDecisionWhoseMarkersWereLostIsFinishedByTheNextStart() {
         writeEverywhere("a");
-        rig.courier = real -> (marker, participants, done) -> {};
+        rig.markerSender = real -> (marker, participants, done) -> {};
         Sent<?> commit = producer.end(COMMIT);
         assertThat(commit.settle()).isEqualTo(NONE);
         assertThat(rig.log(0).lastStableOffset()).isZero();
 
-        rig.courier = UnaryOperator.identity();
+        rig.markerSender = UnaryOperator.identity();
         rig.restartAfterPowerLoss();
         rig.sim.settle();
 
@@ -155,8 +155,8 @@ class CoordinatorTest {
         writeEverywhere("a");
         producer.end(COMMIT).settle();
         rig.sim.advance(1000);
-        List<Marker> sent = new ArrayList<>();
-        rig.courier = real -> (marker, participants, done) -> sent.add(marker);
+        List<TransactionMarker> sent = new ArrayList<>();
+        rig.markerSender = real -> (marker, participants, done) -> sent.add(marker);
 
         rig.restartAfterPowerLoss();
 
@@ -289,7 +289,7 @@ class CoordinatorTest {
     @Test
     void aRepeatedCommitMarkerDoesNotCommitTheNextTransaction() {
         List<Runnable> repeats = new ArrayList<>();
-        rig.courier = real -> (marker, participants, done) -> {
+        rig.markerSender = real -> (marker, participants, done) -> {
             real.deliver(marker, participants, done);
             repeats.add(() -> real.deliver(marker, participants, unused -> {}));
         };

@@ -1,7 +1,7 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.log.sim.Batches;
-import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -140,12 +140,12 @@ final class SimProducer {
                         answer.topics().get(0).partitions().get(0).errorCode()));
     }
 
-    Sent<?> end(Decision decision) {
+    Sent<?> end(TransactionDecision decision) {
         var request = new EndTxnRequestData()
                 .setTransactionalId(transactionalId)
                 .setProducerId(identity.id())
                 .setProducerEpoch(identity.epoch())
-                .setCommitted(decision == Decision.COMMIT);
+                .setCommitted(decision == TransactionDecision.COMMIT);
         return send(
                 request,
                 version2 ? 5 : 4,

@@ -3,30 +3,30 @@ package dev.weir.broker.transaction;
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.catalog.LoneTopology;
+import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.CoordinatorSlots;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.group.GroupLimits;
-import dev.weir.broker.group.Groups;
+import dev.weir.broker.group.GroupCoordinators;
 import dev.weir.broker.produce.ProduceHandler;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.testing.TestBroker;
-import dev.weir.broker.transaction.link.Enroller;
-import dev.weir.broker.transaction.link.MarkerCourier;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.lane.Lane;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.lane.TopicUpdate;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.partition.Partition;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.MemoryRead;
@@ -79,8 +79,8 @@ final class TransactionRig implements Catalog {
     /** Lanes that the next start leaves closed, as it would damaged ones. */
     final Set<LaneId> damaged = new HashSet<>();
 
-    UnaryOperator<MarkerCourier> courier = UnaryOperator.identity();
-    UnaryOperator<Enroller> enroller = UnaryOperator.identity();
+    UnaryOperator<MarkerSender> markerSender = UnaryOperator.identity();
+    UnaryOperator<TransactionEnroller> enroller = UnaryOperator.identity();
 
     private final Settings settings;
     private final Map<LaneId, Lane> lanes = new LinkedHashMap<>();
@@ -96,7 +96,7 @@ final class TransactionRig implements Catalog {
         var policy = new TopicPolicy(
                 null,
                 true,
-                Retention.FOREVER,
+                RetentionPolicy.FOREVER,
                 rolling,
                 true,
                 1 << 20,
@@ -127,7 +127,7 @@ final class TransactionRig implements Catalog {
     }
 
     private void start() {
-        Storage storage = SimStorage.create(sim, disk);
+        LaneStorage storage = SimStorage.create(sim, disk);
         lanes.clear();
         for (LaneId id : List.of(IDS, GROUPS, DATA.get(0), DATA.get(1))) {
             try {
@@ -140,20 +140,20 @@ final class TransactionRig implements Catalog {
         }
         shard = sim.newLoop();
         NodeIdentity node = new NodeIdentity("cluster", 1, "localhost", 9092, null);
-        Topology topology = new LoneTopology(node, only(DATA));
-        Groups groups = new Groups(
-                Collections.nCopies(Slots.COUNT, GROUPS), this, topology, GroupLimits.of(settings, group -> Map.of()));
+        Topology topology = new SingleNodeTopology(node, only(DATA));
+        GroupCoordinators groups = new GroupCoordinators(
+                Collections.nCopies(CoordinatorSlots.COUNT, GROUPS), this, topology, GroupLimits.of(settings, group -> Map.of()));
         only(List.of(GROUPS)).forEach((id, lane) -> lane.loop().execute(() -> groups.lead(id, lane)));
         sim.settle();
-        Router router = new Router(this, only(DATA), topology);
-        MarkerCourier local = new LocalCourier(router, groups.transactions());
-        Transactions transactions = new Transactions(
-                Collections.nCopies(Slots.COUNT, IDS),
+        PartitionRouter router = new PartitionRouter(this, only(DATA), topology);
+        MarkerSender local = new LocalMarkerSender(router, groups.transactions());
+        TransactionCoordinators transactions = new TransactionCoordinators(
+                Collections.nCopies(CoordinatorSlots.COUNT, IDS),
                 topology,
-                (marker, participants, done) -> courier.apply(local).deliver(marker, participants, done),
+                (marker, participants, done) -> markerSender.apply(local).deliver(marker, participants, done),
                 done -> done.accept(OptionalLong.of(producerIds++)),
                 settings);
-        Enroller asking =
+        TransactionEnroller asking =
                 (enrolment, done) -> enroller.apply(transactions.enroller()).enrol(enrolment, done);
         CompletableFuture<Void> loaded = CompletableFuture.allOf(only(List.of(IDS)).values().stream()
                 .map(lane -> CompletableFuture.runAsync(() -> transactions.lead(lane), lane.loop()))
@@ -190,16 +190,16 @@ final class TransactionRig implements Catalog {
         return call.response();
     }
 
-    Partition log(int index) {
+    PartitionLog log(int index) {
         Lane lane = lanes.get(topic.lanes().get(index));
-        AtomicReference<Partition> found = new AtomicReference<>();
+        AtomicReference<PartitionLog> found = new AtomicReference<>();
         sim.on(lane.loop(), () -> found.set(lane.partition(new PartitionId(topic.id(), index))));
         return found.get();
     }
 
     /** The values that a {@code read_committed} consumer gets. */
     List<String> committedValues(int index) {
-        Partition log = log(index);
+        PartitionLog log = log(index);
         List<String> values = new ArrayList<>();
         for (long next = 0; next < log.lastStableOffset(); ) {
             ByteBuffer batch = batchAt(log, next);
@@ -212,7 +212,7 @@ final class TransactionRig implements Catalog {
         return values;
     }
 
-    private static ByteBuffer batchAt(Partition log, long offset) {
+    private static ByteBuffer batchAt(PartitionLog log, long offset) {
         ByteBuffer bytes = ByteBuffer.allocate(1024);
         SegmentRead read = log.read(offset, log.endOffset());
         if (read instanceof MemoryRead memory) {

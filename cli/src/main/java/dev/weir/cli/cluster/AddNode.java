@@ -4,7 +4,7 @@ import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.nodesettings.ClusterResource;
-import dev.weir.nodesettings.Peer;
+import dev.weir.nodesettings.PeerAddress;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -40,9 +40,9 @@ final class AddNode extends ClusterCommand {
 
     @Override
     protected void run(Cluster cluster) {
-        Peer peer;
+        PeerAddress peer;
         try {
-            peer = Peer.parse(node);
+            peer = PeerAddress.parse(node);
         } catch (IllegalArgumentException e) {
             throw Failure.usage(String.valueOf(e.getMessage()));
         }

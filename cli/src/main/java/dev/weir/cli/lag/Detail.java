@@ -1,8 +1,8 @@
 package dev.weir.cli.lag;
 
 import dev.weir.lag.LagReport;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Total;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagTotal;
 import dev.weir.lag.json.LagJson;
 import java.util.Comparator;
 import java.util.List;
@@ -15,7 +15,7 @@ enum Detail {
     PARTITION;
 
     /** One row of a table: the cells that name it, and how it stands. */
-    record Line(List<String> key, Standing standing) {}
+    record Line(List<String> key, LagSummary standing) {}
 
     List<String> columns() {
         return switch (this) {
@@ -34,7 +34,7 @@ enum Detail {
                         .map(total -> new Line(
                                 total.topic() == null ? List.of(total.group()) : List.of(total.group(), total.topic()),
                                 total.standing()));
-        return lines.sorted(Comparator.comparing(Line::standing, Standing.WORST_FIRST))
+        return lines.sorted(Comparator.comparing(Line::standing, LagSummary.WORST_FIRST))
                 .toList();
     }
 
@@ -42,7 +42,7 @@ enum Detail {
         return this == PARTITION ? LagJson.ofRows(report.rows()) : LagJson.ofTotals(totalsOf(report));
     }
 
-    private List<Total> totalsOf(LagReport report) {
+    private List<LagTotal> totalsOf(LagReport report) {
         return this == GROUP ? report.byGroup() : report.byTopic();
     }
 }

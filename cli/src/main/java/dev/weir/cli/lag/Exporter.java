@@ -3,10 +3,10 @@ package dev.weir.cli.lag;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.console.Console;
-import dev.weir.console.Subject;
-import dev.weir.console.http.Caller;
-import dev.weir.console.http.Protection;
-import dev.weir.console.source.Access;
+import dev.weir.console.ConsoleSource;
+import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.AccessPolicy;
+import dev.weir.console.source.AccessLevel;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.nodesettings.Endpoint;
@@ -23,17 +23,17 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Serves a cluster's lag over HTTP. It outlasts the cluster's outages, and says when one begins and ends. */
-final class Exporter implements Subject {
+final class Exporter implements ConsoleSource {
     private static final Duration RETRY = Duration.ofSeconds(2);
     private static final String STARTING = "The first collection has not finished";
 
     private final Session session;
     private final Terminal terminal;
     private final boolean partitionSeries;
-    private final Access access;
+    private final AccessLevel access;
     private final AtomicReference<@Nullable String> fault = new AtomicReference<>(STARTING);
 
-    Exporter(Session session, Terminal terminal, boolean partitionSeries, Access access) {
+    Exporter(Session session, Terminal terminal, boolean partitionSeries, AccessLevel access) {
         this.access = access;
         this.session = session;
         this.terminal = terminal;
@@ -44,7 +44,7 @@ final class Exporter implements Subject {
         List<String> hosts = new ArrayList<>(allowedHosts);
         hosts.add(address.host());
         try (Console console =
-                Console.listen(address.host(), address.port(), this, Protection.open(hosts, session::covers))) {
+                Console.listen(address.host(), address.port(), this, AccessPolicy.open(hosts, session::covers))) {
             terminal.note("Serving the console, /metrics and /api/lag at http://"
                     + new Endpoint(address.host(), console.port()));
             if (!isLoopback(address)) {
@@ -113,12 +113,12 @@ final class Exporter implements Subject {
     }
 
     @Override
-    public Map<String, Object> clientConfig(Optional<Caller.Password> login) {
+    public Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login) {
         return session.clientConfig();
     }
 
     @Override
-    public Access access() {
+    public AccessLevel access() {
         return access;
     }
 

@@ -9,11 +9,11 @@ import dev.weir.cli.terminal.Durations;
 import dev.weir.cli.terminal.Failure;
 import dev.weir.cli.terminal.Format;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.console.source.Access;
-import dev.weir.lag.Figure;
+import dev.weir.console.source.AccessLevel;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.Scope;
+import dev.weir.lag.LagScope;
 import dev.weir.lag.kafka.ClusterLag;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.nodesettings.Endpoint;
@@ -127,7 +127,7 @@ public final class LagCommand extends ClientCommand {
             description =
                     "With --http, whether the console shows figures alone, records too, or also changes things (default: read on loopback, and else view).")
     @Nullable
-    Access consoleAccess;
+    AccessLevel consoleAccess;
 
     @Option(
             names = "--no-partition-metrics",
@@ -169,7 +169,7 @@ public final class LagCommand extends ClientCommand {
         Duration refresh = atLeast(SHORTEST_INTERVAL, "--interval", interval);
         Duration sampling = Durations.parse("--sample", sample);
         var options = new ClusterLag.Options(
-                new Scope(group, topic),
+                new LagScope(group, topic),
                 cluster.timeout(),
                 atLeast(SHORTEST_WINDOW, "--window", window),
                 address != null ? EXPORTER_PERIOD : PERSON_PERIOD);
@@ -180,8 +180,8 @@ public final class LagCommand extends ClientCommand {
             if (address != null) {
                 session.endOn(terminal.stopRequest());
                 // The port has no users, and lends this command's login to whoever reaches it.
-                Access access =
-                        requireNonNullElse(consoleAccess, Exporter.isLoopback(address) ? Access.READ : Access.VIEW);
+                AccessLevel access =
+                        requireNonNullElse(consoleAccess, Exporter.isLoopback(address) ? AccessLevel.READ : AccessLevel.VIEW);
                 new Exporter(session, terminal, !noPartitionMetrics, access).serve(address, allowedHosts);
             } else if (watch) {
                 session.endOn(terminal.stopRequest());
@@ -238,10 +238,10 @@ public final class LagCommand extends ClientCommand {
     private List<Limit> limits() {
         List<Limit> limits = new ArrayList<>();
         if (maxTimeLag != null) {
-            limits.add(Limit.parse("--max-time-lag", Figure.TIME_LAG_SECONDS, maxTimeLag));
+            limits.add(Limit.parse("--max-time-lag", LagFigure.TIME_LAG_SECONDS, maxTimeLag));
         }
         if (maxWait != null) {
-            limits.add(Limit.parse("--max-wait", Figure.WAIT_SECONDS, maxWait));
+            limits.add(Limit.parse("--max-wait", LagFigure.WAIT_SECONDS, maxWait));
         }
         return limits;
     }

@@ -3,11 +3,11 @@ package dev.weir.cli.lag;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cli.terminal.Table;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Standing;
+import dev.weir.lag.LagSummary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ record LagTable(Detail detail, @Nullable Trends trends) {
         columns.add("outlook");
         Table table = new Table(columns.toArray(String[]::new));
         for (Detail.Line line : lines) {
-            Standing standing = line.standing();
+            LagSummary standing = line.standing();
             addRow(table, line.key(), Words.status(standing), standing.figures(), Words.outlook(standing));
         }
         Set<String> read = report.rows().stream().map(LagRow::topic).collect(Collectors.toSet());
@@ -49,19 +49,19 @@ record LagTable(Detail detail, @Nullable Trends trends) {
         return table.lines();
     }
 
-    private void addUnread(Table table, List<String> key, @Nullable Amount rate, @Nullable String error) {
-        Map<Figure, Amount> figures = rate == null ? Map.of() : Map.of(Figure.PRODUCTION_RATE, rate);
+    private void addUnread(Table table, List<String> key, @Nullable FigureValue rate, @Nullable String error) {
+        Map<LagFigure, FigureValue> figures = rate == null ? Map.of() : Map.of(LagFigure.PRODUCTION_RATE, rate);
         addRow(table, key, error == null ? "" : "unknown", figures, requireNonNullElse(error, "no group reads it"));
     }
 
-    private void addRow(Table table, List<String> key, String status, Map<Figure, Amount> figures, String outlook) {
+    private void addRow(Table table, List<String> key, String status, Map<LagFigure, FigureValue> figures, String outlook) {
         List<@Nullable Object> cells = new ArrayList<>(key);
         cells.add(status);
-        cells.add(Words.count(figures.get(Figure.LAG)));
-        cells.add(Words.time(figures.get(Figure.TIME_LAG_SECONDS)));
-        cells.add(Words.time(figures.get(Figure.WAIT_SECONDS)));
-        cells.add(Words.rate(figures.get(Figure.PRODUCTION_RATE)));
-        cells.add(Words.rate(figures.get(Figure.CONSUMPTION_RATE)));
+        cells.add(Words.count(figures.get(LagFigure.LAG)));
+        cells.add(Words.time(figures.get(LagFigure.TIME_LAG_SECONDS)));
+        cells.add(Words.time(figures.get(LagFigure.WAIT_SECONDS)));
+        cells.add(Words.rate(figures.get(LagFigure.PRODUCTION_RATE)));
+        cells.add(Words.rate(figures.get(LagFigure.CONSUMPTION_RATE)));
         if (trends != null) {
             cells.add(trends.of(key));
         }

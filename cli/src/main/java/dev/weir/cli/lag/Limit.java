@@ -1,20 +1,20 @@
 package dev.weir.cli.lag;
 
 import dev.weir.cli.terminal.Durations;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
-import dev.weir.lag.Standing;
+import dev.weir.lag.LagSummary;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A bound that a script sets on one figure. */
-record Limit(String option, Figure figure, String given, Duration most) {
+record Limit(String option, LagFigure figure, String given, Duration most) {
     private static final int MOST_NAMED = 10;
 
-    static Limit parse(String option, Figure figure, String given) {
+    static Limit parse(String option, LagFigure figure, String given) {
         return new Limit(option, figure, given, Durations.parse(option, given));
     }
 
@@ -37,7 +37,7 @@ record Limit(String option, Figure figure, String given, Duration most) {
         return breaches;
     }
 
-    private @Nullable String breachOf(Standing standing) {
+    private @Nullable String breachOf(LagSummary standing) {
         if (standing.error() != null) {
             return "cannot check " + option + ", because " + standing.error();
         }
@@ -45,8 +45,8 @@ record Limit(String option, Figure figure, String given, Duration most) {
             return null;
         }
         // Where records have no timestamps, how long they have waited is the nearest thing to time lag.
-        Amount amount = figure == Figure.TIME_LAG_SECONDS && standing.get(figure) == null
-                ? standing.get(Figure.WAIT_SECONDS)
+        FigureValue amount = figure == LagFigure.TIME_LAG_SECONDS && standing.get(figure) == null
+                ? standing.get(LagFigure.WAIT_SECONDS)
                 : standing.get(figure);
         if (amount == null) {
             return "cannot check " + option + ", because records are unread and " + figure.field() + " is not known";

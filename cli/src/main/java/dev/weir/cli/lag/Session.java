@@ -4,7 +4,7 @@ import dev.weir.cli.client.Cluster;
 import dev.weir.cli.terminal.StopRequest;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.Scope;
+import dev.weir.lag.LagScope;
 import dev.weir.lag.kafka.ClusterLag;
 import java.time.Duration;
 import java.util.Map;
@@ -19,10 +19,10 @@ import org.apache.kafka.common.resource.ResourceType;
 final class Session {
     private final Cluster cluster;
     private final ClusterLag lag;
-    private final Scope scope;
+    private final LagScope scope;
     private final CountDownLatch stopped = new CountDownLatch(1);
 
-    Session(Cluster cluster, ClusterLag lag, Scope scope) {
+    Session(Cluster cluster, ClusterLag lag, LagScope scope) {
         this.cluster = cluster;
         this.lag = lag;
         this.scope = scope;

@@ -1,7 +1,7 @@
 package dev.weir.cli.lag;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -20,7 +20,7 @@ final class Trends {
     void add(List<Detail.Line> lines) {
         Map<List<String>, Deque<Double>> kept = new HashMap<>();
         for (Detail.Line line : lines) {
-            Amount lag = line.standing().get(Figure.LAG);
+            FigureValue lag = line.standing().get(LagFigure.LAG);
             if (lag != null) {
                 Deque<Double> points = history.getOrDefault(line.key(), new ArrayDeque<>());
                 if (points.size() == POINTS) {

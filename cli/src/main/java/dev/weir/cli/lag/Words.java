@@ -3,10 +3,10 @@ package dev.weir.cli.lag;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cli.terminal.Durations;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,34 +19,34 @@ final class Words {
 
     private Words() {}
 
-    static @Nullable String count(@Nullable Amount amount) {
+    static @Nullable String count(@Nullable FigureValue amount) {
         return amount == null ? null : mark(amount) + Math.round(amount.value());
     }
 
-    static @Nullable String time(@Nullable Amount amount) {
+    static @Nullable String time(@Nullable FigureValue amount) {
         return amount == null ? null : mark(amount) + Durations.format(amount.value());
     }
 
-    static @Nullable String rate(@Nullable Amount amount) {
+    static @Nullable String rate(@Nullable FigureValue amount) {
         if (amount == null || amount.value() == 0 || amount.value() >= 10) {
             return count(amount);
         }
         return mark(amount) + String.format(Locale.ROOT, amount.value() < 1 ? "%.2f" : "%.1f", amount.value());
     }
 
-    static String status(Standing standing) {
+    static String status(LagSummary standing) {
         return standing.status() == null
                 ? "unknown"
                 : (standing.statusEstimated() ? "~" : "") + standing.status().field();
     }
 
     /** Such as "4m 12s behind, catches up in 9m". */
-    static String outlook(Standing standing) {
+    static String outlook(LagSummary standing) {
         if (standing.error() != null) {
             return standing.error();
         }
         List<String> parts = new ArrayList<>();
-        Amount deleted = standing.get(Figure.DELETED_UNREAD);
+        FigureValue deleted = standing.get(LagFigure.DELETED_UNREAD);
         if (deleted != null && deleted.value() > 0) {
             parts.add(count(deleted) + " deleted unread");
         }
@@ -54,24 +54,24 @@ final class Words {
             parts.add(requireNonNullElse(time(standing.secondsBehind()), "an unknown time") + " behind");
             addForecast(standing, parts);
         }
-        if (standing.status() == Status.NO_COMMIT) {
-            parts.add(standing.get(Figure.LAG) == null ? "nothing committed" : "some partitions have no commit");
+        if (standing.status() == LagStatus.NO_COMMIT) {
+            parts.add(standing.get(LagFigure.LAG) == null ? "nothing committed" : "some partitions have no commit");
         }
         return parts.isEmpty() ? "caught up" : String.join(", ", parts);
     }
 
-    private static void addForecast(Standing standing, List<String> parts) {
-        Amount catchUp = standing.get(Figure.CATCH_UP_SECONDS);
-        Amount headroom = standing.get(Figure.RETENTION_HEADROOM_SECONDS);
-        if (standing.status() == Status.STALLED) {
+    private static void addForecast(LagSummary standing, List<String> parts) {
+        FigureValue catchUp = standing.get(LagFigure.CATCH_UP_SECONDS);
+        FigureValue headroom = standing.get(LagFigure.RETENTION_HEADROOM_SECONDS);
+        if (standing.status() == LagStatus.STALLED) {
             parts.add("not moving");
-        } else if (standing.status() == Status.FALLING_BEHIND) {
+        } else if (standing.status() == LagStatus.FALLING_BEHIND) {
             parts.add("not catching up");
-        } else if (standing.status() != Status.OK && catchUp != null) {
+        } else if (standing.status() != LagStatus.OK && catchUp != null) {
             parts.add("catches up in " + mark(catchUp) + Durations.formatRoughly(catchUp.value()));
         }
         boolean inTime = catchUp != null && headroom != null && catchUp.value() < headroom.value();
-        if (headroom != null && headroom.value() < NEAR_SECONDS && standing.status() != Status.OK && !inTime) {
+        if (headroom != null && headroom.value() < NEAR_SECONDS && standing.status() != LagStatus.OK && !inTime) {
             parts.add(
                     headroom.value() < 1
                             ? "may lose data at any moment"
@@ -79,7 +79,7 @@ final class Words {
         }
     }
 
-    private static String mark(Amount amount) {
+    private static String mark(FigureValue amount) {
         return amount.estimated() ? "~" : "";
     }
 }

@@ -10,11 +10,11 @@ import dev.weir.embedded.Weir;
 import dev.weir.embedded.WeirStartException;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
-import dev.weir.nodesettings.Exposure;
-import dev.weir.settings.Assignment;
+import dev.weir.nodesettings.PortExposure;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -140,17 +140,17 @@ public final class ServeCommand implements Runnable {
         }
     }
 
-    private Assignment[] clusterOptions() {
+    private SettingAssignment[] clusterOptions() {
         return Stream.of(
                         option("--node-id", ClusterSettings.NODE_ID, nodeId),
                         option("--peers", ClusterSettings.PEERS, peers),
                         option("--peer-listen", ClusterSettings.PEER_LISTEN, peerListen))
                 .flatMap(Optional::stream)
-                .toArray(Assignment[]::new);
+                .toArray(SettingAssignment[]::new);
     }
 
-    private static Optional<Assignment> option(String name, Setting<?> setting, @Nullable String value) {
-        return Optional.ofNullable(value).map(given -> new Assignment(setting.name(), given, new Source(name)));
+    private static Optional<SettingAssignment> option(String name, Setting<?> setting, @Nullable String value) {
+        return Optional.ofNullable(value).map(given -> new SettingAssignment(setting.name(), given, new SettingSource(name)));
     }
 
     /** A second node on one machine should not fail over a port that nobody asked for. */
@@ -177,7 +177,7 @@ public final class ServeCommand implements Runnable {
         }
         Endpoint kafka = Addresses.parse("--listen", listen);
         Endpoint console = httpAddress.equals(NO_HTTP) ? null : Addresses.parse("--http", httpAddress);
-        Exposure.refusal(settings, kafka, console).ifPresent(reason -> {
+        PortExposure.refusal(settings, kafka, console).ifPresent(reason -> {
             throw Failure.usage(reason);
         });
         Weir.Builder builder = Weir.builder().dataDir(dataDir).listen(kafka.toString());

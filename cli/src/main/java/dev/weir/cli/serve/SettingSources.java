@@ -2,10 +2,10 @@ package dev.weir.cli.serve;
 
 import dev.weir.cli.terminal.Failure;
 import dev.weir.nodesettings.NodeSettings;
-import dev.weir.settings.Assignment;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingSource;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +26,8 @@ public final class SettingSources {
     private SettingSources() {}
 
     public static Settings read(
-            @Nullable Path file, Map<String, String> environment, List<String> flags, Assignment... options) {
-        List<Assignment> assignments = new ArrayList<>();
+            @Nullable Path file, Map<String, String> environment, List<String> flags, SettingAssignment... options) {
+        List<SettingAssignment> assignments = new ArrayList<>();
         List<String> problems = new ArrayList<>();
         if (file != null) {
             assignments.addAll(SettingsFile.read(file, problems));
@@ -46,26 +46,26 @@ public final class SettingSources {
         throw Failure.usage(problems);
     }
 
-    private static List<Assignment> fromEnvironment(Map<String, String> environment) {
-        List<Assignment> assignments = new ArrayList<>();
+    private static List<SettingAssignment> fromEnvironment(Map<String, String> environment) {
+        List<SettingAssignment> assignments = new ArrayList<>();
         new TreeMap<>(environment).forEach((name, value) -> {
             if (name.startsWith(PREFIX) && !NOT_SETTINGS.contains(name) && !name.matches(SERVICE_LINK)) {
                 String key = name.substring(PREFIX.length()).toLowerCase(Locale.ROOT);
-                assignments.add(new Assignment(key, value, new Source("environment variable " + name)));
+                assignments.add(new SettingAssignment(key, value, new SettingSource("environment variable " + name)));
             }
         });
         return assignments;
     }
 
-    private static List<Assignment> fromFlags(List<String> flags, List<String> problems) {
-        List<Assignment> assignments = new ArrayList<>();
+    private static List<SettingAssignment> fromFlags(List<String> flags, List<String> problems) {
+        List<SettingAssignment> assignments = new ArrayList<>();
         for (String flag : flags) {
             int equals = flag.indexOf('=');
             if (equals < 0) {
                 problems.add("--set cannot be '" + flag + "'; expected KEY=VALUE");
             } else {
-                assignments.add(new Assignment(
-                        flag.substring(0, equals).strip(), flag.substring(equals + 1), new Source("--set")));
+                assignments.add(new SettingAssignment(
+                        flag.substring(0, equals).strip(), flag.substring(equals + 1), new SettingSource("--set")));
             }
         }
         return assignments;

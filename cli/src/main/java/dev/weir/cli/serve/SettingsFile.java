@@ -1,8 +1,8 @@
 package dev.weir.cli.serve;
 
 import dev.weir.cli.terminal.Failure;
-import dev.weir.settings.Assignment;
-import dev.weir.settings.Source;
+import dev.weir.settings.SettingAssignment;
+import dev.weir.settings.SettingSource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -35,7 +35,7 @@ final class SettingsFile {
     private SettingsFile() {}
 
     /** Adds what is wrong with single entries to {@code problems}, and throws if the file as a whole is unusable. */
-    static List<Assignment> read(Path file, List<String> problems) {
+    static List<SettingAssignment> read(Path file, List<String> problems) {
         Optional<Node> root = parse(file).filter(node -> !node.getTag().equals(Tag.NULL));
         if (root.isEmpty()) {
             return List.of();
@@ -43,13 +43,13 @@ final class SettingsFile {
         if (!(root.get() instanceof MappingNode mapping)) {
             throw Failure.usage(place(file, root.get().getStartMark()) + ": expected lines of the form 'name: value'");
         }
-        Map<String, Assignment> assignments = new LinkedHashMap<>();
+        Map<String, SettingAssignment> assignments = new LinkedHashMap<>();
         for (NodeTuple entry : mapping.getValue()) {
             String place = place(file, entry.getKeyNode().getStartMark());
             if (entry.getKeyNode() instanceof ScalarNode key && entry.getValueNode() instanceof ScalarNode value) {
                 String text = value.getTag().equals(Tag.NULL) ? "" : value.getValue();
-                Assignment earlier = assignments.putIfAbsent(
-                        key.getValue(), new Assignment(key.getValue(), text, new Source(place)));
+                SettingAssignment earlier = assignments.putIfAbsent(
+                        key.getValue(), new SettingAssignment(key.getValue(), text, new SettingSource(place)));
                 if (earlier != null) {
                     problems.add(place + ": " + key.getValue() + " is already set at "
                             + earlier.source().description());

@@ -1,24 +1,24 @@
 package dev.weir.cli.lag;
 
-import static dev.weir.lag.Figure.CATCH_UP_SECONDS;
-import static dev.weir.lag.Figure.CONSUMPTION_RATE;
-import static dev.weir.lag.Figure.DELETED_UNREAD;
-import static dev.weir.lag.Figure.LAG;
-import static dev.weir.lag.Figure.PRODUCTION_RATE;
-import static dev.weir.lag.Figure.RETENTION_HEADROOM_SECONDS;
-import static dev.weir.lag.Figure.TIME_LAG_SECONDS;
-import static dev.weir.lag.Figure.WAIT_SECONDS;
+import static dev.weir.lag.LagFigure.CATCH_UP_SECONDS;
+import static dev.weir.lag.LagFigure.CONSUMPTION_RATE;
+import static dev.weir.lag.LagFigure.DELETED_UNREAD;
+import static dev.weir.lag.LagFigure.LAG;
+import static dev.weir.lag.LagFigure.PRODUCTION_RATE;
+import static dev.weir.lag.LagFigure.RETENTION_HEADROOM_SECONDS;
+import static dev.weir.lag.LagFigure.TIME_LAG_SECONDS;
+import static dev.weir.lag.LagFigure.WAIT_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.cli.terminal.Durations;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,22 +30,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code weir lag} says. */
 class LagWordsTest {
-    private static LagRow row(String group, Status status, Map<Figure, Number> values) {
-        Map<Figure, Amount> figures = new HashMap<>();
-        values.forEach((figure, value) -> figures.put(figure, Amount.exact(value.doubleValue())));
-        return new LagRow(group, "t", 0, 0L, 9L, new Standing(figures, status, false, null));
+    private static LagRow row(String group, LagStatus status, Map<LagFigure, Number> values) {
+        Map<LagFigure, FigureValue> figures = new HashMap<>();
+        values.forEach((figure, value) -> figures.put(figure, FigureValue.exact(value.doubleValue())));
+        return new LagRow(group, "t", 0, 0L, 9L, new LagSummary(figures, status, false, null));
     }
 
     private static LagReport reportOf(LagRow... rows) {
         return new LagReport(
-                List.of(rows), List.of(new Production("unread", 0, 5L, Amount.estimate(0.5), null)), List.of());
+                List.of(rows), List.of(new PartitionProduction("unread", 0, 5L, FigureValue.estimate(0.5), null)), List.of());
     }
 
     private static final LagReport REPORT = reportOf(
-            row("a", Status.OK, Map.of(LAG, 0, TIME_LAG_SECONDS, 0, WAIT_SECONDS, 0)),
+            row("a", LagStatus.OK, Map.of(LAG, 0, TIME_LAG_SECONDS, 0, WAIT_SECONDS, 0)),
             row(
                     "b",
-                    Status.CATCHING_UP,
+                    LagStatus.CATCHING_UP,
                     Map.of(
                             LAG,
                             25_200,
@@ -63,10 +63,10 @@ class LagWordsTest {
                             900)),
             row(
                     "c\033[2J",
-                    Status.STALLED,
+                    LagStatus.STALLED,
                     Map.of(LAG, 1, TIME_LAG_SECONDS, 0, WAIT_SECONDS, 21_600, RETENTION_HEADROOM_SECONDS, 3620)),
-            row("d", Status.LOSING_DATA, Map.of(LAG, 0, DELETED_UNREAD, 990)),
-            new LagRow("e", "t", 0, 1L, null, Standing.unknown("access is denied")));
+            row("d", LagStatus.LOSING_DATA, Map.of(LAG, 0, DELETED_UNREAD, 990)),
+            new LagRow("e", "t", 0, 1L, null, LagSummary.unknown("access is denied")));
 
     @Test
     void theWorstComesFirst() {
@@ -85,7 +85,7 @@ class LagWordsTest {
     void watchingDrawsATrend() {
         LagTable table = new LagTable(Detail.GROUP, new Trends());
         Function<Integer, String> refresh = lag ->
-                table.linesOf(reportOf(row("g", Status.OK, Map.of(LAG, lag)))).get(1);
+                table.linesOf(reportOf(row("g", LagStatus.OK, Map.of(LAG, lag)))).get(1);
         assertThat(refresh.apply(0)).contains(" ▁ → ");
         assertThat(refresh.apply(70)).contains(" ▁█ ↑ ");
         assertThat(refresh.apply(30)).contains(" ▁█▄ ↑ ");
@@ -99,11 +99,11 @@ class LagWordsTest {
                         "Group 'b' in t-0: 4m 12s is over --max-time-lag 4m");
         Limit limit = Limit.parse("--max-time-lag", TIME_LAG_SECONDS, "252s");
         assertThat(limit.breachesIn(reportOf(REPORT.rows().get(1)))).isEmpty();
-        assertThat(limit.breachesIn(reportOf(row("g", Status.STALLED, Map.of(LAG, 5)))))
+        assertThat(limit.breachesIn(reportOf(row("g", LagStatus.STALLED, Map.of(LAG, 5)))))
                 .singleElement()
                 .asString()
                 .contains("not known");
-        assertThat(limit.breachesIn(reportOf(row("g", Status.STALLED, Map.of(LAG, 5, WAIT_SECONDS, 300)))))
+        assertThat(limit.breachesIn(reportOf(row("g", LagStatus.STALLED, Map.of(LAG, 5, WAIT_SECONDS, 300)))))
                 .singleElement()
                 .asString()
                 .contains("5m is over");

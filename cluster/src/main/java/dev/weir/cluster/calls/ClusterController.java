@@ -3,22 +3,22 @@ package dev.weir.cluster.calls;
 import dev.weir.broker.access.store.AccessEdit;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.metadata.Controller;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.CreateTopic;
 import dev.weir.broker.metadata.MetadataMirror;
-import dev.weir.broker.metadata.Refusals;
+import dev.weir.broker.metadata.MetadataErrors;
 import dev.weir.broker.metadata.SettingsEdit;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicResult;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.cluster.peer.CallHandler;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
-import dev.weir.cluster.placement.Placement;
+import dev.weir.cluster.placement.LanePlacement;
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.TableChange;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -40,24 +40,24 @@ import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from this node's mirror, and writes through the metadata's leader. */
-public final class ClusterController implements Controller {
+public final class ClusterController implements MetadataController {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final short CREATE_TOPICS_VERSION = 7;
-    private static final ApiError NOT_LEADING = Refusals.of(Outcome.NOT_LEADER);
+    private static final ApiError NOT_LEADING = MetadataErrors.of(ProposalOutcome.NOT_LEADER);
 
     private final MetadataMirror mirror;
-    private final Leaders leaders;
+    private final LeaderClient leaders;
     private final MetadataSync sync;
-    private final Forwarding forwarding;
+    private final ControllerForwarder forwarding;
     private final Supplier<@Nullable MetadataTerm> term;
     private final BiConsumer<Set<Integer>, Runnable> provideLanes;
 
     /** Providing lanes of some replication factors ends by running the action, whether or not there are any then. */
     public ClusterController(
             MetadataMirror mirror,
-            Leaders leaders,
+            LeaderClient leaders,
             MetadataSync sync,
-            Forwarding forwarding,
+            ControllerForwarder forwarding,
             Supplier<@Nullable MetadataTerm> term,
             BiConsumer<Set<Integer>, Runnable> provideLanes) {
         this.mirror = mirror;
@@ -72,12 +72,12 @@ public final class ClusterController implements Controller {
                         (caller, request, responder) -> asLeader(
                                 responder,
                                 controller -> controller.takeProducerId(id -> id.ifPresentOrElse(
-                                        given -> responder.reply(Fields.write(out -> out.int64(given))),
+                                        given -> responder.reply(FieldPayloads.write(out -> out.int64(given))),
                                         () -> responder.refuse("no id can be reserved")))));
         leaders.network().serve(PeerCall.PUT_ACCESS, this::putAccess);
     }
 
-    private void asLeader(CallHandler.Responder responder, Consumer<Controller> action) {
+    private void asLeader(CallHandler.Responder responder, Consumer<MetadataController> action) {
         MetadataTerm current = term.get();
         if (current == null) {
             responder.refuse("the node does not lead the metadata");
@@ -103,7 +103,7 @@ public final class ClusterController implements Controller {
 
     @Override
     public void change(List<? extends TopicChange> changes, boolean validateOnly, Consumer<List<TopicResult>> done) {
-        int nodes = Placement.hostsIn(mirror.layout()).size();
+        int nodes = LanePlacement.hostsIn(mirror.layout()).size();
         Set<Integer> factors = changes.stream()
                 .flatMap(change -> change instanceof CreateTopic creation
                         ? Stream.of(creation.factorAmong(nodes))
@@ -160,11 +160,11 @@ public final class ClusterController implements Controller {
             return;
         }
         List<TableChange> changes = edit.plan(catalog().access());
-        Payload request = Fields.write(out -> out.list(
+        PeerPayload request = FieldPayloads.write(out -> out.list(
                 changes,
                 (to, change) -> to.bytes(change.key())
                         .list(Stream.ofNullable(change.value()).toList(), FieldWriter::bytes)));
-        Leaders.then(
+        LeaderClient.then(
                 leaders.call(LaneId.METADATA, PeerCall.PUT_ACCESS, request, PATIENCE)
                         .thenCompose(unused -> sync.catchUp()),
                 (stored, reason) ->
@@ -172,7 +172,7 @@ public final class ClusterController implements Controller {
     }
 
     private void putAccess(int caller, ByteBuffer request, CallHandler.Responder responder) {
-        List<TableChange> changes = Fields.read(request)
+        List<TableChange> changes = FieldPayloads.read(request)
                 .list(in -> new TableChange(
                         in.bytes(),
                         in.list(FieldReader::bytes).stream().findAny().orElse(null)));
@@ -180,7 +180,7 @@ public final class ClusterController implements Controller {
                 responder,
                 controller -> controller.changeAccess(unused -> changes, error -> {
                     if (error.isSuccess()) {
-                        responder.reply(Payload.EMPTY);
+                        responder.reply(PeerPayload.EMPTY);
                     } else {
                         responder.refuse(error.messageWithFallback());
                     }
@@ -189,11 +189,11 @@ public final class ClusterController implements Controller {
 
     @Override
     public void takeProducerId(Consumer<OptionalLong> done) {
-        Leaders.then(
-                leaders.call(LaneId.METADATA, PeerCall.PRODUCER_ID, Payload.EMPTY, PATIENCE),
+        LeaderClient.then(
+                leaders.call(LaneId.METADATA, PeerCall.PRODUCER_ID, PeerPayload.EMPTY, PATIENCE),
                 (answer, reason) -> done.accept(
                         answer == null
                                 ? OptionalLong.empty()
-                                : OptionalLong.of(Fields.read(answer).int64())));
+                                : OptionalLong.of(FieldPayloads.read(answer).int64())));
     }
 }

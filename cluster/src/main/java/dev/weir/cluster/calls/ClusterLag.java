@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.LaneView;
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.CoordinatorSlots;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
@@ -24,23 +24,23 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Each node works out the lag in the partitions that it leads, and any node can put the parts together. */
-public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
+public record ClusterLag(LagMonitor own, Catalog catalog, LeaderClient leaders) {
     private static final long PATIENCE_MILLIS = 8000;
 
     public ClusterLag {
         leaders.network()
                 .serve(
                         PeerCall.LAG_MARK,
-                        (caller, request, responder) -> responder.reply(Fields.write(out -> out.int64(own.mark()))));
+                        (caller, request, responder) -> responder.reply(FieldPayloads.write(out -> out.int64(own.mark()))));
         leaders.network()
                 .serve(
                         PeerCall.LAG,
-                        (caller, request, responder) -> Leaders.then(own.nextReport(), (report, reason) -> {
+                        (caller, request, responder) -> LeaderClient.then(own.nextReport(), (report, reason) -> {
                             if (report == null) {
                                 responder.refuse(reason);
                             } else {
                                 responder.reply(
-                                        Payload.of(LagJson.of(ledPartOf(report)).getBytes(UTF_8)));
+                                        PeerPayload.of(LagJson.of(ledPartOf(report)).getBytes(UTF_8)));
                             }
                         }));
     }
@@ -59,7 +59,7 @@ public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
         CompletableFuture<LagReport> merged = own.nextReport();
         for (int node : otherNodes()) {
             CompletableFuture<LagReport> part = leaders.network()
-                    .call(node, PeerCall.LAG, Payload.EMPTY, PATIENCE_MILLIS)
+                    .call(node, PeerCall.LAG, PeerPayload.EMPTY, PATIENCE_MILLIS)
                     .thenApplyAsync(
                             answer -> LagJsonReader.read(UTF_8.decode(answer).toString()), leaders.blocking())
                     .exceptionally(failure -> new LagReport(
@@ -74,8 +74,8 @@ public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
         CompletableFuture<Long> sum = CompletableFuture.completedFuture(own.mark());
         for (int node : otherNodes()) {
             sum = sum.thenCombine(
-                    leaders.network().call(node, PeerCall.LAG_MARK, Payload.EMPTY, PATIENCE_MILLIS),
-                    (marks, answer) -> marks + Fields.read(answer).int64());
+                    leaders.network().call(node, PeerCall.LAG_MARK, PeerPayload.EMPTY, PATIENCE_MILLIS),
+                    (marks, answer) -> marks + FieldPayloads.read(answer).int64());
         }
         return sum;
     }
@@ -111,7 +111,7 @@ public record ClusterLag(LagMonitor own, Catalog catalog, Leaders leaders) {
                 whole.rows().stream()
                         .filter(row -> groups.computeIfAbsent(
                                 row.group(),
-                                group -> owns(view, view.layout().laneOfSlot().get(Slots.of(group)))))
+                                group -> owns(view, view.layout().laneOfSlot().get(CoordinatorSlots.of(group)))))
                         .toList(),
                 whole.production().stream()
                         .filter(part -> {

@@ -7,8 +7,8 @@ import dev.weir.broker.group.TopicCommits;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
@@ -26,16 +26,16 @@ public final class ClusterProgress implements ProgressSource {
     private static final long PATIENCE_MILLIS = 3000;
 
     private final ProgressSource local;
-    private final Leaders leaders;
+    private final LeaderClient leaders;
     private boolean allAnswered = true;
 
-    public ClusterProgress(ProgressSource local, Leaders leaders) {
+    public ClusterProgress(ProgressSource local, LeaderClient leaders) {
         this.local = local;
         this.leaders = leaders;
         leaders.network().serve(PeerCall.GROUP_PROGRESS, (caller, request, responder) -> {
             List<CompletableFuture<List<GroupProgress>>> parts =
-                    local.progress(Fields.read(request).int8() != 0);
-            Leaders.then(
+                    local.progress(FieldPayloads.read(request).int8() != 0);
+            LeaderClient.then(
                     CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
                             .thenApplyAsync(unused -> encode(parts), leaders.blocking()),
                     (answer, reason) -> {
@@ -48,15 +48,15 @@ public final class ClusterProgress implements ProgressSource {
         });
     }
 
-    private static Payload encode(List<CompletableFuture<List<GroupProgress>>> parts) {
-        return Fields.write(out -> out.list(parts, (to, part) -> to.list(part.join(), ClusterProgress::write)));
+    private static PeerPayload encode(List<CompletableFuture<List<GroupProgress>>> parts) {
+        return FieldPayloads.write(out -> out.list(parts, (to, part) -> to.list(part.join(), ClusterProgress::write)));
     }
 
     @Override
     public List<CompletableFuture<List<GroupProgress>>> progress(boolean withSubscriptions) {
         ClusterView view = leaders.view().get();
         List<LaneId> lanes = view.layout().laneOfSlot().stream().distinct().toList();
-        Payload request = Fields.write(out -> out.int8(Fields.flag(withSubscriptions)));
+        PeerPayload request = FieldPayloads.write(out -> out.int8(FieldPayloads.flag(withSubscriptions)));
         List<CompletableFuture<List<List<GroupProgress>>>> remote = lanes.stream()
                 .map(lane -> view.lane(lane).leader())
                 .filter(node ->
@@ -65,7 +65,7 @@ public final class ClusterProgress implements ProgressSource {
                 .map(node -> leaders.network()
                         .call(node, PeerCall.GROUP_PROGRESS, request, PATIENCE_MILLIS)
                         .thenApplyAsync(
-                                answer -> Fields.read(answer).list(in -> in.list(ClusterProgress::read)),
+                                answer -> FieldPayloads.read(answer).list(in -> in.list(ClusterProgress::read)),
                                 leaders.blocking())
                         .exceptionally(failure -> List.of()))
                 .toList();
@@ -101,12 +101,12 @@ public final class ClusterProgress implements ProgressSource {
     private static GroupProgress read(FieldReader in) {
         return new GroupProgress(
                 in.string(),
-                Fields.mapOf(in.list(topic -> Map.entry(topic.topicId(), readCommits(topic)))),
+                FieldPayloads.mapOf(in.list(topic -> Map.entry(topic.topicId(), readCommits(topic)))),
                 Set.copyOf(in.list(FieldReader::string)));
     }
 
     private static TopicCommits readCommits(FieldReader in) {
-        return TopicCommits.of(new TreeMap<>(Fields.mapOf(in.list(ClusterProgress::readCommit))));
+        return TopicCommits.of(new TreeMap<>(FieldPayloads.mapOf(in.list(ClusterProgress::readCommit))));
     }
 
     /** Lag needs no more of a commit than this. */

@@ -4,7 +4,7 @@ import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.metadata.NodeRecord;
-import dev.weir.cluster.placement.Orders;
+import dev.weir.cluster.placement.LayoutRequests;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.log.LaneId;
@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.requests.ApiError;
 
 /** The latest view, as handlers ask about it. */
-public record ClusterTopology(NodeIdentity self, Leaders leaders, OperatorCalls orders) implements Topology {
+public record ClusterTopology(NodeIdentity self, LeaderClient leaders, OperatorCalls orders) implements Topology {
     private ClusterView view() {
         return leaders.view().get();
     }
@@ -48,6 +48,6 @@ public record ClusterTopology(NodeIdentity self, Leaders leaders, OperatorCalls 
 
     @Override
     public void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done) {
-        orders.order(Orders.PREFER, lane.number() + "@" + nodeId, done);
+        orders.order(LayoutRequests.PREFER, lane.number() + "@" + nodeId, done);
     }
 }

@@ -3,11 +3,11 @@ package dev.weir.cluster.calls;
 import dev.weir.broker.api.AmendedExchange;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.route.Router;
+import dev.weir.broker.route.PartitionRouter;
 import dev.weir.log.TopicId;
 import dev.weir.nodesettings.Endpoint;
 import java.util.function.BiConsumer;
@@ -19,7 +19,7 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a client that has come to the wrong node where to go, which spares it a wait and a Metadata request. */
-public record LeaderHints(Router router) {
+public record LeaderHints(PartitionRouter router) {
     private static final int FIRST_PRODUCE_VERSION = 10;
     private static final int FIRST_FETCH_VERSION = 12;
     private static final int FIRST_FETCH_VERSION_WITH_NODES = 16;
@@ -46,7 +46,7 @@ public record LeaderHints(Router router) {
             }
 
             @Override
-            public void handle(Q request, Exchange exchange) {
+            public void handle(Q request, RequestExchange exchange) {
                 Asked asked = new Asked(
                         exchange.version(), exchange.connection().listener().name());
                 handler.handle(

@@ -1,9 +1,9 @@
 package dev.weir.cluster.calls;
 
-import dev.weir.broker.api.Gather;
+import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.metadata.MetadataMirror;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
@@ -23,7 +23,7 @@ public final class MetadataSync {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final long SPREAD_MILLIS = 2000;
 
-    private final Leaders leaders;
+    private final LeaderClient leaders;
     private final Supplier<@Nullable Lane> led;
     private final MetadataMirror mirror;
     private final Set<Waiter> waiting = ConcurrentHashMap.newKeySet();
@@ -31,7 +31,7 @@ public final class MetadataSync {
     private record Waiter(long index, CompletableFuture<Boolean> reached) {}
 
     /** The supplier gives the metadata lane while this node leads it and has written to it. */
-    public MetadataSync(Leaders leaders, MetadataMirror mirror, Supplier<@Nullable Lane> led) {
+    public MetadataSync(LeaderClient leaders, MetadataMirror mirror, Supplier<@Nullable Lane> led) {
         this.leaders = leaders;
         this.mirror = mirror;
         this.led = led;
@@ -39,7 +39,7 @@ public final class MetadataSync {
             Lane lane = led.get();
             long index = mirror.index();
             if (lane != null && lane.mayAnswer()) {
-                responder.reply(Fields.write(out -> out.int64(index)));
+                responder.reply(FieldPayloads.write(out -> out.int64(index)));
             } else {
                 responder.refuse("the node does not lead the metadata");
             }
@@ -47,9 +47,9 @@ public final class MetadataSync {
         leaders.network()
                 .serve(
                         PeerCall.AWAIT_METADATA,
-                        (caller, request, responder) -> Leaders.then(
-                                reach(Fields.read(request).int64()),
-                                (reached, reason) -> responder.reply(Payload.EMPTY)));
+                        (caller, request, responder) -> LeaderClient.then(
+                                reach(FieldPayloads.read(request).int64()),
+                                (reached, reason) -> responder.reply(PeerPayload.EMPTY)));
     }
 
     /** Call it whenever the mirror has changed. */
@@ -71,8 +71,8 @@ public final class MetadataSync {
 
     /** Tells whether the mirror has all that was stored before this call. It never fails. */
     public CompletableFuture<Boolean> catchUp() {
-        return leaders.call(LaneId.METADATA, PeerCall.METADATA_INDEX, Payload.EMPTY, PATIENCE)
-                .thenCompose(answer -> reach(Fields.read(answer).int64()))
+        return leaders.call(LaneId.METADATA, PeerCall.METADATA_INDEX, PeerPayload.EMPTY, PATIENCE)
+                .thenCompose(answer -> reach(FieldPayloads.read(answer).int64()))
                 .exceptionally(failure -> false);
     }
 
@@ -93,16 +93,16 @@ public final class MetadataSync {
             lane.loop().execute(() -> lane.writeToFreeSpace(List.of(), outcome -> {}));
         }
         ClusterView view = leaders.view().get();
-        Gather gather = new Gather(action);
+        ResponseGather gather = new ResponseGather(action);
         for (NodeReport node : view.live()) {
             if (view.serves(node.node())) {
                 gather.addPart();
-                Leaders.then(
+                LeaderClient.then(
                         leaders.network()
                                 .call(
                                         node.node(),
                                         PeerCall.AWAIT_METADATA,
-                                        Fields.write(out -> out.int64(index)),
+                                        FieldPayloads.write(out -> out.int64(index)),
                                         SPREAD_MILLIS),
                         (answer, reason) -> gather.partDone());
             }

@@ -2,13 +2,13 @@ package dev.weir.cluster.calls;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.stored.FieldReader;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
-import dev.weir.cluster.view.Health;
+import dev.weir.cluster.view.ClusterHealth;
 import dev.weir.log.LaneId;
 import dev.weir.nodesettings.ClusterResource;
 import java.time.Duration;
@@ -25,24 +25,24 @@ import org.apache.kafka.common.requests.ApiError;
 import org.apache.kafka.common.requests.DescribeConfigsResponse;
 
 /** Serves the {@link ClusterResource}. Orders go to the metadata's leader. */
-public record OperatorCalls(Leaders leaders, Catalog catalog) {
+public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
     private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     /** The answer to an order is why it was refused, or empty. */
     public void order(String order, String argument, Consumer<ApiError> done) {
-        Payload request = Fields.write(out -> out.string(order).string(argument));
-        Leaders.then(leaders.call(LaneId.METADATA, PeerCall.CHANGE_CLUSTER, request, PATIENCE), (answer, reason) -> {
+        PeerPayload request = FieldPayloads.write(out -> out.string(order).string(argument));
+        LeaderClient.then(leaders.call(LaneId.METADATA, PeerCall.CHANGE_CLUSTER, request, PATIENCE), (answer, reason) -> {
             if (answer == null) {
                 done.accept(new ApiError(Errors.REQUEST_TIMED_OUT, "The metadata's leader did not answer: " + reason));
             } else {
-                FieldReader in = Fields.read(answer);
+                FieldReader in = FieldPayloads.read(answer);
                 done.accept(new ApiError(in.int16(), in.nullableString()));
             }
         });
     }
 
-    public static Payload answerOf(ApiError error) {
-        return Fields.write(out -> out.int16(error.error().code()).nullableString(error.message()));
+    public static PeerPayload answerOf(ApiError error) {
+        return FieldPayloads.write(out -> out.int16(error.error().code()).nullableString(error.message()));
     }
 
     public <Q extends ApiMessage> ApiHandler<Q> route(ApiHandler<Q> usual) {
@@ -57,7 +57,7 @@ public record OperatorCalls(Leaders leaders, Catalog catalog) {
             }
 
             @Override
-            public void handle(Q request, Exchange exchange) {
+            public void handle(Q request, RequestExchange exchange) {
                 if (!(request instanceof DescribeConfigsRequestData describe && describes(describe, exchange))
                         && !(request instanceof IncrementalAlterConfigsRequestData alter && orders(alter, exchange))) {
                     usual.handle(request, exchange);
@@ -66,7 +66,7 @@ public record OperatorCalls(Leaders leaders, Catalog catalog) {
         };
     }
 
-    private boolean describes(DescribeConfigsRequestData request, Exchange exchange) {
+    private boolean describes(DescribeConfigsRequestData request, RequestExchange exchange) {
         var asked = request.resources().size() == 1 ? request.resources().get(0) : null;
         if (asked == null || !ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {
             return false;
@@ -75,7 +75,7 @@ public record OperatorCalls(Leaders leaders, Catalog catalog) {
                 .setResourceType(asked.resourceType())
                 .setResourceName(asked.resourceName())
                 .setErrorMessage(null);
-        new Health(leaders.view().get(), catalog)
+        new ClusterHealth(leaders.view().get(), catalog)
                 .entries()
                 .forEach((name, value) -> result.configs()
                         .add(new DescribeConfigsResponseData.DescribeConfigsResourceResult()
@@ -88,7 +88,7 @@ public record OperatorCalls(Leaders leaders, Catalog catalog) {
         return true;
     }
 
-    private boolean orders(IncrementalAlterConfigsRequestData request, Exchange exchange) {
+    private boolean orders(IncrementalAlterConfigsRequestData request, RequestExchange exchange) {
         var asked =
                 request.resources().size() == 1 ? request.resources().iterator().next() : null;
         if (asked == null || !ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {

@@ -1,8 +1,8 @@
 package dev.weir.cluster.calls;
 
 import dev.weir.broker.stored.FieldReader;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.log.loop.Loop;
@@ -37,7 +37,7 @@ public final class PeerBudgets {
         network.serve(
                 PeerCall.STATE_BUDGET,
                 (caller, request, responder) -> responder.reply(
-                        Fields.write(out -> out.int64(budget.limitBytes()).int64(budget.storedBytes()))));
+                        FieldPayloads.write(out -> out.int64(budget.limitBytes()).int64(budget.storedBytes()))));
         loop.execute(new PeerBudgets(network, budget, loop)::askAll);
     }
 
@@ -49,9 +49,9 @@ public final class PeerBudgets {
     }
 
     private void ask(int node) {
-        var unused = network.call(node, PeerCall.STATE_BUDGET, Payload.EMPTY, PATIENCE_MILLIS)
+        var unused = network.call(node, PeerCall.STATE_BUDGET, PeerPayload.EMPTY, PATIENCE_MILLIS)
                 .thenAccept(answer -> {
-                    FieldReader in = Fields.read(answer);
+                    FieldReader in = FieldPayloads.read(answer);
                     Peer peer = new Peer(in.int64(), in.int64() - budget.storedBytes());
                     loop.execute(() -> {
                         peers.put(node, peer);

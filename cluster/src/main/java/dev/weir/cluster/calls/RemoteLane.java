@@ -4,13 +4,13 @@ import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.cluster.peer.CallHandler;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.TopicHost;
 import dev.weir.log.lane.TopicUpdate;
@@ -23,11 +23,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A data lane as the metadata's leader reaches it, wherever it is led. */
-public record RemoteLane(LaneId id, Lane metadata, Leaders leaders) implements TopicHost {
+public record RemoteLane(LaneId id, Lane metadata, LeaderClient leaders) implements TopicHost {
     /** The function gives the lanes that this node leads. */
     public static void serve(PeerNetwork network, Function<LaneId, @Nullable Lane> led) {
         network.serve(PeerCall.UPDATE_TOPICS, (caller, request, responder) -> {
-            FieldReader in = Fields.read(request);
+            FieldReader in = FieldPayloads.read(request);
             Lane lane = led.apply(new LaneId(in.int32()));
             List<TopicUpdate> updates = in.list(RemoteLane::read);
             if (lane == null) {
@@ -43,12 +43,12 @@ public record RemoteLane(LaneId id, Lane metadata, Leaders leaders) implements T
                 .filter(update -> update.version() > lane.topicsVersion())
                 .toList();
         if (missing.isEmpty()) {
-            responder.reply(Payload.EMPTY);
+            responder.reply(PeerPayload.EMPTY);
             return;
         }
         lane.updateTopics(missing, outcome -> {
-            if (outcome == Outcome.APPLIED) {
-                responder.reply(Payload.EMPTY);
+            if (outcome == ProposalOutcome.APPLIED) {
+                responder.reply(PeerPayload.EMPTY);
             } else {
                 // Whatever has become of them, they can be sent again.
                 responder.refuse(outcome.name());
@@ -57,12 +57,12 @@ public record RemoteLane(LaneId id, Lane metadata, Leaders leaders) implements T
     }
 
     @Override
-    public void updateTopics(List<TopicUpdate> updates, Consumer<Outcome> done) {
-        Payload request = Fields.write(out -> out.int32(id.number()).list(updates, RemoteLane::write));
-        Leaders.then(
+    public void updateTopics(List<TopicUpdate> updates, Consumer<ProposalOutcome> done) {
+        PeerPayload request = FieldPayloads.write(out -> out.int32(id.number()).list(updates, RemoteLane::write));
+        LeaderClient.then(
                 leaders.call(id, PeerCall.UPDATE_TOPICS, request, Duration.ofSeconds(1)),
                 (answer, reason) ->
-                        loop().execute(() -> done.accept(answer == null ? Outcome.UNKNOWN : Outcome.APPLIED)));
+                        loop().execute(() -> done.accept(answer == null ? ProposalOutcome.UNKNOWN : ProposalOutcome.APPLIED)));
     }
 
     private static void write(FieldWriter out, TopicUpdate update) {

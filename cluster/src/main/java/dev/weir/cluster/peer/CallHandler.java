@@ -9,7 +9,7 @@ public interface CallHandler {
 
     /** Call one of its methods, once, from any thread. */
     interface Responder {
-        void reply(Payload answer);
+        void reply(PeerPayload answer);
 
         /** Says that nothing was done. */
         void refuse(String reason);

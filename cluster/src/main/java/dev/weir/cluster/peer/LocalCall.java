@@ -10,7 +10,7 @@ final class LocalCall implements CallHandler.Responder {
     private final CompletableFuture<ByteBuffer> outcome = new CompletableFuture<>();
 
     @SuppressWarnings("FutureReturnValueIgnored") // The answer hears of both ends.
-    LocalCall(Executor threads, long timeoutMillis, Answer answer) {
+    LocalCall(Executor threads, long timeoutMillis, PeerCallback answer) {
         outcome.orTimeout(timeoutMillis, TimeUnit.MILLISECONDS)
                 .whenCompleteAsync(
                         (body, failure) -> {
@@ -26,14 +26,14 @@ final class LocalCall implements CallHandler.Responder {
                         threads);
     }
 
-    static ByteBuffer bytesOf(Payload payload) {
+    static ByteBuffer bytesOf(PeerPayload payload) {
         ByteBuffer bytes = ByteBuffer.allocate(payload.size());
         payload.writeTo(bytes);
         return bytes.clear();
     }
 
     @Override
-    public void reply(Payload answer) {
+    public void reply(PeerPayload answer) {
         outcome.complete(bytesOf(answer));
     }
 

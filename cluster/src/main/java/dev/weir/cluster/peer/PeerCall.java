@@ -7,39 +7,39 @@ import org.jspecify.annotations.Nullable;
 
 /** What one node may ask of another. The codes go over the wire, so they never change. */
 public enum PeerCall {
-    HELLO(2, Track.CONTROL),
-    PING(3, Track.CONTROL),
-    REPORT(4, Track.CONTROL),
-    HEARTBEAT(10, Track.CONTROL),
-    APPEND_ENTRIES(11, Track.JOURNAL),
-    REQUEST_VOTE(12, Track.CONTROL),
-    TIMEOUT_NOW(13, Track.CONTROL),
-    INSTALL_SNAPSHOT(14, Track.BULK),
-    READ_SNAPSHOT(15, Track.BULK),
-    READ_SEGMENT(16, Track.BULK),
-    FORWARD(20, Track.BULK),
-    CHANGE_CLUSTER(21, Track.CONTROL),
-    PRODUCER_ID(22, Track.CONTROL),
-    METADATA_INDEX(23, Track.CONTROL),
-    AWAIT_METADATA(24, Track.CONTROL),
-    UPDATE_TOPICS(25, Track.BULK),
-    PUT_ACCESS(26, Track.CONTROL),
-    ENROL(30, Track.CONTROL),
-    MARK(31, Track.CONTROL),
-    GROUP_PROGRESS(40, Track.BULK),
-    LAG(41, Track.BULK),
-    LAG_MARK(42, Track.CONTROL),
-    STATE_BUDGET(43, Track.CONTROL);
+    HELLO(2, TrafficClass.CONTROL),
+    PING(3, TrafficClass.CONTROL),
+    REPORT(4, TrafficClass.CONTROL),
+    HEARTBEAT(10, TrafficClass.CONTROL),
+    APPEND_ENTRIES(11, TrafficClass.JOURNAL),
+    REQUEST_VOTE(12, TrafficClass.CONTROL),
+    TIMEOUT_NOW(13, TrafficClass.CONTROL),
+    INSTALL_SNAPSHOT(14, TrafficClass.BULK),
+    READ_SNAPSHOT(15, TrafficClass.BULK),
+    READ_SEGMENT(16, TrafficClass.BULK),
+    FORWARD(20, TrafficClass.BULK),
+    CHANGE_CLUSTER(21, TrafficClass.CONTROL),
+    PRODUCER_ID(22, TrafficClass.CONTROL),
+    METADATA_INDEX(23, TrafficClass.CONTROL),
+    AWAIT_METADATA(24, TrafficClass.CONTROL),
+    UPDATE_TOPICS(25, TrafficClass.BULK),
+    PUT_ACCESS(26, TrafficClass.CONTROL),
+    ENROL(30, TrafficClass.CONTROL),
+    MARK(31, TrafficClass.CONTROL),
+    GROUP_PROGRESS(40, TrafficClass.BULK),
+    LAG(41, TrafficClass.BULK),
+    LAG_MARK(42, TrafficClass.CONTROL),
+    STATE_BUDGET(43, TrafficClass.CONTROL);
 
     private static final Map<Byte, PeerCall> BY_CODE =
             Stream.of(values()).collect(Collectors.toMap(call -> call.code, call -> call));
 
     final byte code;
-    final Track track;
+    final TrafficClass trafficClass;
 
-    PeerCall(int code, Track track) {
+    PeerCall(int code, TrafficClass trafficClass) {
         this.code = (byte) code;
-        this.track = track;
+        this.trafficClass = trafficClass;
     }
 
     static @Nullable PeerCall of(byte code) {

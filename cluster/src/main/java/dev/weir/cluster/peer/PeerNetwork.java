@@ -49,12 +49,12 @@ public final class PeerNetwork implements AutoCloseable {
     private final boolean epoll = Epoll.isAvailable();
     private final EventLoopGroup control = group(1, "weir-peer-control");
     private final EventLoopGroup data;
-    private final Dialling dialling;
+    private final PeerClientContext peerClientContext;
     private final Map<PeerCall, CallHandler> handlers = new ConcurrentHashMap<>();
-    private final Map<Integer, Map<Track, Link>> links = new ConcurrentHashMap<>();
+    private final Map<Integer, Map<TrafficClass, OutboundPeerConnection>> links = new ConcurrentHashMap<>();
 
     public PeerNetwork(
-            int self, int threads, Duration patience, Executor blocking, Doorkeeper doorkeeper, @Nullable PeerTls tls) {
+            int self, int threads, Duration patience, Executor blocking, PeerAdmissionPolicy admission, @Nullable PeerTls tls) {
         this.self = self;
         data = group(threads, "weir-peer");
         ByteBufAllocator allocator = new PooledByteBufAllocator(
@@ -71,8 +71,8 @@ public final class PeerNetwork implements AutoCloseable {
                 .channelFactory(channels)
                 .option(ChannelOption.ALLOCATOR, allocator)
                 .disableResolver();
-        dialling = new Dialling(bootstrap, allocator, blocking, doorkeeper, patience.toNanos(), tls);
-        serve(PeerCall.PING, (caller, request, responder) -> responder.reply(Payload.EMPTY));
+        peerClientContext = new PeerClientContext(bootstrap, allocator, blocking, admission, patience.toNanos(), tls);
+        serve(PeerCall.PING, (caller, request, responder) -> responder.reply(PeerPayload.EMPTY));
     }
 
     private EventLoopGroup group(int threads, String name) {
@@ -91,19 +91,19 @@ public final class PeerNetwork implements AutoCloseable {
     }
 
     public void listen(InetSocketAddress address) throws IOException {
-        Map<Caller, Hello> linked = new HashMap<>();
+        Map<InboundPeerConnection, PeerHandshake> linked = new HashMap<>();
         ChannelFactory<ServerChannel> channels = epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new;
         ChannelFuture bound = new ServerBootstrap()
                 .group(control, data)
                 .channelFactory(channels)
                 .option(ChannelOption.SO_REUSEADDR, true)
-                .childOption(ChannelOption.ALLOCATOR, dialling.allocator())
+                .childOption(ChannelOption.ALLOCATOR, peerClientContext.allocator())
                 .childOption(
                         ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(512, 4096, MAX_READ_BYTES))
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        dialling.prepareIncoming(channel, new Caller(dialling.doorkeeper(), handlers, linked));
+                        peerClientContext.prepareIncoming(channel, new InboundPeerConnection(peerClientContext.admission(), handlers, linked));
                     }
                 })
                 .bind(address)
@@ -118,7 +118,7 @@ public final class PeerNetwork implements AutoCloseable {
         links.entrySet().removeIf(peer -> {
             boolean gone = !addresses.containsKey(peer.getKey());
             if (gone) {
-                peer.getValue().values().forEach(Link::close);
+                peer.getValue().values().forEach(OutboundPeerConnection::close);
             }
             return gone;
         });
@@ -131,10 +131,10 @@ public final class PeerNetwork implements AutoCloseable {
         });
     }
 
-    private Map<Track, Link> linksTo(int node, Endpoint address) {
-        Map<Track, Link> byTrack = new EnumMap<>(Track.class);
-        for (Track track : Track.values()) {
-            byTrack.put(track, new Link(node, address, (track == Track.CONTROL ? control : data).next(), dialling));
+    private Map<TrafficClass, OutboundPeerConnection> linksTo(int node, Endpoint address) {
+        Map<TrafficClass, OutboundPeerConnection> byTrack = new EnumMap<>(TrafficClass.class);
+        for (TrafficClass trafficClass : TrafficClass.values()) {
+            byTrack.put(trafficClass, new OutboundPeerConnection(node, address, (trafficClass == TrafficClass.CONTROL ? control : data).next(), peerClientContext));
         }
         return byTrack;
     }
@@ -144,21 +144,21 @@ public final class PeerNetwork implements AutoCloseable {
     }
 
     public boolean isConnected(int node) {
-        Map<Track, Link> byTrack = links.get(node);
+        Map<TrafficClass, OutboundPeerConnection> byTrack = links.get(node);
         return node == self
                 || (byTrack != null
-                        && requireNonNull(byTrack.get(Track.CONTROL)).isLinked());
+                        && requireNonNull(byTrack.get(TrafficClass.CONTROL)).isLinked());
     }
 
     /** Calls of one kind from one thread arrive in order. A node may call itself. */
-    public void call(int node, PeerCall call, Payload body, long timeoutMillis, Answer answer) {
-        Map<Track, Link> byTrack = links.get(node);
+    public void call(int node, PeerCall call, PeerPayload body, long timeoutMillis, PeerCallback answer) {
+        Map<TrafficClass, OutboundPeerConnection> byTrack = links.get(node);
         if (byTrack != null) {
-            requireNonNull(byTrack.get(call.track)).call(call, body, timeoutMillis, answer);
+            requireNonNull(byTrack.get(call.trafficClass)).call(call, body, timeoutMillis, answer);
         } else {
-            LocalCall local = new LocalCall(dialling.resolver(), timeoutMillis, answer);
+            LocalCall local = new LocalCall(peerClientContext.resolver(), timeoutMillis, answer);
             if (node == self) {
-                Caller.dispatch(handlers.get(call), self, LocalCall.bytesOf(body), local);
+                InboundPeerConnection.dispatch(handlers.get(call), self, LocalCall.bytesOf(body), local);
             } else {
                 local.refuse("node " + node + " is unknown");
             }
@@ -166,9 +166,9 @@ public final class PeerNetwork implements AutoCloseable {
     }
 
     /** The future fails with a {@link PeerException}. */
-    public CompletableFuture<ByteBuffer> call(int node, PeerCall call, Payload body, long timeoutMillis) {
+    public CompletableFuture<ByteBuffer> call(int node, PeerCall call, PeerPayload body, long timeoutMillis) {
         CompletableFuture<ByteBuffer> future = new CompletableFuture<>();
-        call(node, call, body, timeoutMillis, new Answer() {
+        call(node, call, body, timeoutMillis, new PeerCallback() {
             @Override
             public void answered(ByteBuffer answer) {
                 future.complete(answer);
@@ -189,6 +189,6 @@ public final class PeerNetwork implements AutoCloseable {
                 .map(group -> group.shutdownGracefully(0, STOP_SECONDS, TimeUnit.SECONDS))
                 .toList()
                 .forEach(stopping -> stopping.awaitUninterruptibly());
-        Optional.ofNullable(dialling.tls()).ifPresent(PeerTls::close);
+        Optional.ofNullable(peerClientContext.tls()).ifPresent(PeerTls::close);
     }
 }

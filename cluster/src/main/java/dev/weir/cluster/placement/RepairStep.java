@@ -5,8 +5,8 @@ import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,20 +43,20 @@ public enum RepairStep {
 
     /** A group of two commits nothing without both, so the one that is left has all that was acknowledged. */
     private static boolean isTheLastOfTwo(ReplicaStatus own, int self, ClusterView view) {
-        List<Member> voters = own.members().voters();
+        List<RaftVoter> voters = own.members().voters();
         return own.members().former().isEmpty()
                 && voters.size() == 2
-                && voters.contains(new Member(self, own.token()))
+                && voters.contains(new RaftVoter(self, own.token()))
                 && voters.stream()
                         .anyMatch(voter -> voter.node() != self && hasStoppedForGood(voter, own.lane(), view));
     }
 
     /** It is damaged, or its node has already begun an empty one. */
-    private static boolean hasStoppedForGood(Member voter, LaneId lane, ClusterView view) {
+    private static boolean hasStoppedForGood(RaftVoter voter, LaneId lane, ClusterView view) {
         ReplicaStatus copy = view.replica(voter.node(), lane);
         return copy == null
                 ? view.isDamaged(voter.node(), lane, ReplicaDamage.Kind.OFFLINE)
-                : copy.token() != voter.token() && copy.members().equals(Members.NONE);
+                : copy.token() != voter.token() && copy.members().equals(RaftVoters.NONE);
     }
 
     private static boolean isWhole(
@@ -65,7 +65,7 @@ public enum RepairStep {
             return own.isSettled()
                     && leader.members().former().isEmpty()
                     && leader.inSync().contains(self)
-                    && leader.members().voters().contains(new Member(self, own.token()));
+                    && leader.members().voters().contains(new RaftVoter(self, own.token()));
         }
         LaneRecord wanted = view.layout().lane(lane);
         return wanted != null && !wanted.replicaNodeIds().contains(self) && view.isInPlace(wanted);

@@ -4,12 +4,12 @@ import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
 import com.alipay.sofa.jraft.error.RaftError;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotCopier;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotReader;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.log.LaneId;
 import dev.weir.log.journal.JournalIndex;
-import dev.weir.log.lane.Replica;
+import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.lane.SnapshotCopy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -30,13 +30,13 @@ final class IncomingSnapshot extends SnapshotCopier {
 
     private final RaftHost host;
     private final LaneId lane;
-    private final Replica replica;
+    private final LaneReplica replica;
     private final Source source;
     private final CountDownLatch ended = new CountDownLatch(1);
     private final CountDownLatch cancelled = new CountDownLatch(1);
     private final AtomicReference<@Nullable SnapshotCopy> copy = new AtomicReference<>();
 
-    IncomingSnapshot(RaftHost host, LaneId lane, Replica replica, Source source) {
+    IncomingSnapshot(RaftHost host, LaneId lane, LaneReplica replica, Source source) {
         this.host = host;
         this.lane = lane;
         this.replica = replica;
@@ -89,7 +89,7 @@ final class IncomingSnapshot extends SnapshotCopier {
     }
 
     private ByteBuffer read(String file, long position, int maxBytes) throws IOException {
-        Payload request = Fields.write(out -> out.int32(lane.number())
+        PeerPayload request = FieldPayloads.write(out -> out.int32(lane.number())
                 .int64(source.offer())
                 .string(file)
                 .int64(position)

@@ -1,11 +1,11 @@
 package dev.weir.cluster.raft;
 
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.segment.SegmentCopy;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -24,10 +24,10 @@ final class PeerSegments {
     private PeerSegments() {}
 
     /** By a name for the log. Reading them blocks. */
-    static Map<String, SegmentCopy.Source> of(RaftHost host, LaneId lane, Members members) {
+    static Map<String, SegmentCopy.Source> of(RaftHost host, LaneId lane, RaftVoters members) {
         Map<String, SegmentCopy.Source> sources = new LinkedHashMap<>();
         Stream.concat(members.voters().stream(), members.former().stream())
-                .map(Member::node)
+                .map(RaftVoter::node)
                 .filter(node -> node != host.network().self())
                 .forEach(node -> sources.put(
                         "node " + node,
@@ -35,7 +35,7 @@ final class PeerSegments {
                                 host,
                                 node,
                                 PeerCall.READ_SEGMENT,
-                                Fields.write(out -> out.int32(lane.number())
+                                FieldPayloads.write(out -> out.int32(lane.number())
                                         .string(file)
                                         .int64(position)
                                         .int32(maxBytes)),
@@ -47,7 +47,7 @@ final class PeerSegments {
     }
 
     /** Asks for one piece of a file, and then has the caller wait out the node's rate. That returns false to cancel. */
-    static ByteBuffer read(RaftHost host, int node, PeerCall call, Payload request, LongPredicate waitsNanos)
+    static ByteBuffer read(RaftHost host, int node, PeerCall call, PeerPayload request, LongPredicate waitsNanos)
             throws IOException {
         long startedNanos = System.nanoTime();
         ByteBuffer piece;

@@ -20,11 +20,11 @@ import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowResponse;
 import com.alipay.sofa.jraft.util.Endpoint;
 import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
-import dev.weir.cluster.peer.Answer;
+import dev.weir.cluster.peer.PeerCallback;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerException;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
+import dev.weir.log.RaftVoter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;
@@ -48,14 +48,14 @@ final class RaftClient implements RpcClient {
     public void invokeAsync(
             Endpoint to, Object request, InvokeContext context, InvokeCallback callback, long timeoutMillis)
             throws RemotingException {
-        Lease lease = options().lease;
+        LeaderLease lease = options().lease;
         Call call = new Call(to.getPort(), (Message) request, callback, timeoutMillis);
         if (request instanceof AppendEntriesRequest append) {
             append(call, append);
         } else if (request instanceof RequestVoteRequest vote) {
             boolean invited = !vote.getPreVote() && lease.isInvitedFor(vote.getTerm());
             if (!vote.getPreVote()
-                    && !lease.allowsElecting(Peers.memberOf(vote.getServerId()), vote.getTerm(), invited)) {
+                    && !lease.allowsElecting(RaftPeerIds.memberOf(vote.getServerId()), vote.getTerm(), invited)) {
                 throw new RemotingException("this node has just heard from a leader");
             }
             call.send(PeerCall.REQUEST_VOTE, invited, RequestVoteResponse.parser(), unused -> false);
@@ -63,7 +63,7 @@ final class RaftClient implements RpcClient {
             lease.surrender(invitation.getTerm());
             call.send(PeerCall.TIMEOUT_NOW, false, TimeoutNowResponse.parser(), unused -> false);
         } else if (request instanceof InstallSnapshotRequest offer) {
-            call.countAsWorkIn(options().replicators.trafficTo(Peers.memberOf(offer.getPeerId()), offer.getTerm()));
+            call.countAsWorkIn(options().replicators.trafficTo(RaftPeerIds.memberOf(offer.getPeerId()), offer.getTerm()));
             call.send(PeerCall.INSTALL_SNAPSHOT, false, InstallSnapshotResponse.parser(), unused -> false);
         } else {
             throw new RemotingException("no peer serves " + request.getClass().getSimpleName());
@@ -71,17 +71,17 @@ final class RaftClient implements RpcClient {
     }
 
     private void append(Call call, AppendEntriesRequest request) throws RemotingException {
-        if (options().abdication.hasAbandoned(request.getTerm())) {
+        if (options().stepDown.hasAbandoned(request.getTerm())) {
             throw new RemotingException("this node has given the term up");
         }
-        Lease lease = options().lease;
-        Member member = Peers.memberOf(request.getPeerId());
+        LeaderLease lease = options().lease;
+        RaftVoter member = RaftPeerIds.memberOf(request.getPeerId());
         long term = request.getTerm();
         long lastIndex = request.getPrevLogIndex() + request.getEntriesCount();
         long committedIndex = request.getCommittedIndex();
         long sentAt = lease.now();
         boolean isHeartbeat = request.getEntriesCount() == 0 && !request.hasData();
-        Replicators.Traffic traffic = options().replicators.trafficTo(member, term);
+        ReplicatorWatch.Traffic traffic = options().replicators.trafficTo(member, term);
         if (isHeartbeat) {
             traffic.heartbeatSent();
         } else {
@@ -132,19 +132,19 @@ final class RaftClient implements RpcClient {
     static final class Options extends NodeOptions {
         final RaftHost host;
         final LaneId lane;
-        final Lease lease;
-        final Followers followers;
-        final Replicators replicators;
-        final Abdication abdication;
+        final LeaderLease lease;
+        final FollowerProgress followers;
+        final ReplicatorWatch replicators;
+        final DisklessStepDown stepDown;
 
         Options(
                 RaftHost host,
                 LaneId lane,
-                Lease lease,
-                Followers followers,
-                Replicators replicators,
-                Abdication abdication) {
-            this.abdication = abdication;
+                LeaderLease lease,
+                FollowerProgress followers,
+                ReplicatorWatch replicators,
+                DisklessStepDown stepDown) {
+            this.stepDown = stepDown;
             this.host = host;
             this.lane = lane;
             this.lease = lease;
@@ -158,7 +158,7 @@ final class RaftClient implements RpcClient {
         private final Message request;
         private final InvokeCallback callback;
         private final long timeoutMillis;
-        private Replicators.@Nullable Traffic work;
+        private ReplicatorWatch.@Nullable Traffic work;
 
         Call(int node, Message request, InvokeCallback callback, long timeoutMillis) {
             this.node = node;
@@ -167,7 +167,7 @@ final class RaftClient implements RpcClient {
             this.timeoutMillis = timeoutMillis;
         }
 
-        void countAsWorkIn(Replicators.Traffic traffic) {
+        void countAsWorkIn(ReplicatorWatch.Traffic traffic) {
             work = traffic;
         }
 
@@ -182,11 +182,11 @@ final class RaftClient implements RpcClient {
         <T> void send(PeerCall kind, boolean invited, Parser<T> parser, Predicate<T> isRoutine) {
             RaftHost host = options().host;
             host.network()
-                    .call(node, kind, Messages.request(options().lane, invited, request), timeoutMillis, new Answer() {
+                    .call(node, kind, RaftMessageCodec.request(options().lane, invited, request), timeoutMillis, new PeerCallback() {
                         @Override
                         public void answered(ByteBuffer body) {
                             try {
-                                T response = Messages.parse(parser, body);
+                                T response = RaftMessageCodec.parse(parser, body);
                                 if (isRoutine.test(response)) {
                                     complete(response, null);
                                 } else {

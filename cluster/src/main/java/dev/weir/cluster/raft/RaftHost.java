@@ -1,8 +1,8 @@
 package dev.weir.cluster.raft;
 
 import dev.weir.cluster.peer.PeerNetwork;
-import dev.weir.log.lane.Storage;
-import dev.weir.log.loop.Throttle;
+import dev.weir.log.lane.LaneStorage;
+import dev.weir.log.loop.ByteRateLimiter;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
@@ -16,10 +16,10 @@ import java.util.function.BooleanSupplier;
  */
 public record RaftHost(
         String clusterId,
-        Storage storage,
+        LaneStorage storage,
         PeerNetwork network,
         Executor blocking,
         Duration electionTimeout,
         long journalBytes,
-        Throttle copies,
+        ByteRateLimiter copies,
         BooleanSupplier diskHangs) {}

@@ -6,7 +6,7 @@ import com.alipay.sofa.jraft.entity.Task;
 import dev.weir.log.journal.Journal;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
-import dev.weir.log.journal.Proposal;
+import dev.weir.log.journal.JournalProposal;
 import dev.weir.log.loop.Loop;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -39,7 +39,7 @@ final class RaftJournal implements Journal {
     }
 
     @Override
-    public void append(Proposal proposal) {
+    public void append(JournalProposal proposal) {
         ByteBuffer payload = ByteBuffer.allocate(proposal.sizeInBytes());
         proposal.writeTo(payload);
         uncommittedBytes += payload.flip().limit();
@@ -126,7 +126,7 @@ final class RaftJournal implements Journal {
         return false;
     }
 
-    /** Other replicas may still need the entries, so {@link Trimmer} decides when they go. */
+    /** Other replicas may still need the entries, so {@link JournalTrimmer} decides when they go. */
     @Override
     public void release(JournalIndex checkpointed) {}
 
@@ -163,11 +163,11 @@ final class RaftJournal implements Journal {
 
     /** JRaft runs it only to say that it has failed. */
     private final class Proposed implements Closure {
-        final Proposal proposal;
+        final JournalProposal proposal;
         final ByteBuffer payload;
         final int term;
 
-        Proposed(Proposal proposal, ByteBuffer payload, int term) {
+        Proposed(JournalProposal proposal, ByteBuffer payload, int term) {
             this.proposal = proposal;
             this.payload = payload;
             this.term = term;

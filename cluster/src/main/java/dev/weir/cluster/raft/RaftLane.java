@@ -4,15 +4,15 @@ import com.alipay.sofa.jraft.Node;
 import com.alipay.sofa.jraft.entity.Task;
 import com.alipay.sofa.jraft.rpc.RaftServerService;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.journal.JournalLog;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
-import dev.weir.log.lane.Milestone;
-import dev.weir.log.lane.Replica;
+import dev.weir.log.lane.JournalPosition;
+import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.lane.SnapshotCopy;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.lane.StoredLane;
 import dev.weir.log.loop.Loop;
 import java.io.IOException;
@@ -38,24 +38,24 @@ public final class RaftLane implements AutoCloseable {
     private final LaneFiles files;
     private final Loop loop;
     private final Listener listener;
-    private final Member self;
+    private final RaftVoter self;
     private final VoteFile vote;
     private final RaftLog log;
-    private final Lease lease;
-    private final Followers followers;
-    private final Replicators replicators;
-    private final Abdication abdication;
-    private final Trimmer trimmer;
+    private final LeaderLease lease;
+    private final FollowerProgress followers;
+    private final ReplicatorWatch replicators;
+    private final DisklessStepDown stepDown;
+    private final JournalTrimmer trimmer;
     private final RaftSnapshots snapshots;
-    private final Inbox inbox;
+    private final ApplyQueue applyQueue;
     private final RaftJournal journal;
-    private final Applier applier;
-    private final Leadership leadership;
+    private final LaneStateMachine stateMachine;
+    private final LaneLeadership leadership;
     private final CompletableFuture<Node> node = new CompletableFuture<>();
-    private final Door door;
-    private final Stop stop = new Stop();
+    private final RaftRequestFilter requestFilter;
+    private final LaneShutdown stop = new LaneShutdown();
     private final AtomicBoolean ticking = new AtomicBoolean();
-    private volatile Replica replica;
+    private volatile LaneReplica replica;
 
     /**
      * Opens a directory that {@link ReplicaDirectories} has readied. Blocks.
@@ -69,14 +69,14 @@ public final class RaftLane implements AutoCloseable {
         this.files = files;
         this.loop = loop;
         this.listener = listener;
-        Storage storage = host.storage();
+        LaneStorage storage = host.storage();
         Events events = new Events();
-        inbox = new Inbox(loop);
+        applyQueue = new ApplyQueue(loop);
         vote = VoteFile.read(storage.disk(), files.vote());
-        self = new Member(storage.nodeId(), vote.token());
+        self = new RaftVoter(storage.nodeId(), vote.token());
         StoredLane stored = StoredLane.checkpointOfCluster(id, files, storage, loop);
         StoredLane.requireJournal(storage.disk(), files, vote.getTerm() > 0);
-        Milestone checkpoint = stored.milestone();
+        JournalPosition checkpoint = stored.journalPosition();
         log = new RaftLog(
                 new JournalLog.Start(
                         storage.disk(),
@@ -87,15 +87,15 @@ public final class RaftLane implements AutoCloseable {
                         storage.threads()),
                 checkpoint.members(),
                 events::failed);
-        lease = new Lease(self, log::members, host.electionTimeout(), System::nanoTime);
-        followers = new Followers(host.electionTimeout().multipliedBy(2));
-        replicators = new Replicators(host.electionTimeout().multipliedBy(3));
-        abdication = new Abdication(host, id, self, lease);
-        trimmer = new Trimmer(log.files, host.journalBytes());
+        lease = new LeaderLease(self, log::members, host.electionTimeout(), System::nanoTime);
+        followers = new FollowerProgress(host.electionTimeout().multipliedBy(2));
+        replicators = new ReplicatorWatch(host.electionTimeout().multipliedBy(3));
+        stepDown = new DisklessStepDown(host, id, self, lease);
+        trimmer = new JournalTrimmer(log.files, host.journalBytes());
         snapshots = new RaftSnapshots(host, id, this::replica, trimmer);
         journal = new RaftJournal(loop, events);
-        applier = new Applier(log.files, inbox, events);
-        leadership = new Leadership(host, loop, node, vote, journal, listener);
+        stateMachine = new LaneStateMachine(log.files, applyQueue, events);
+        leadership = new LaneLeadership(host, loop, node, vote, journal, listener);
         try {
             replica = adopt(stored.withSegmentsRecovered(), null);
         } catch (IOException | RuntimeException failure) {
@@ -108,8 +108,8 @@ public final class RaftLane implements AutoCloseable {
             }
             node.complete(RaftNodes.start(
                     self,
-                    new RaftClient.Options(host, id, lease, followers, replicators, abdication),
-                    applier,
+                    new RaftClient.Options(host, id, lease, followers, replicators, stepDown),
+                    stateMachine,
                     new RaftNodes.Storages(log, vote, snapshots)));
         } catch (IOException | RuntimeException failure) {
             node.completeExceptionally(failure);
@@ -117,25 +117,25 @@ public final class RaftLane implements AutoCloseable {
             log.files.close();
             throw failure;
         }
-        door = new Door(
+        requestFilter = new RaftRequestFilter(
                 (RaftServerService) node.join(),
                 self,
-                new Door.Parts(log.files, vote, lease, applier, trimmer, storage.space(), host.diskHangs()));
+                new RaftRequestFilter.Parts(log.files, vote, lease, stateMachine, trimmer, storage.space(), host.diskHangs()));
     }
 
     /** The vote is stored first, so that a crash leaves no entry of a later term than the member's own. */
     private void goOnAlone(int leastTerm) throws IOException {
         int term = Math.max(leastTerm, Math.toIntExact(vote.getTerm() + 1));
-        if (!vote.setTermAndVotedFor(term, Peers.of(self))) {
+        if (!vote.setTermAndVotedFor(term, RaftPeerIds.of(self))) {
             throw new IOException("cannot write " + files.vote());
         }
-        log.impose(Members.only(self), term);
+        log.impose(RaftVoters.only(self), term);
     }
 
-    private Replica adopt(StoredLane stored, @Nullable Replica former) {
-        Supplier<Replica> open = () -> {
-            Replica opened = new Replica(stored, unused -> journal);
-            opened.whenProgressed(inbox::resume);
+    private LaneReplica adopt(StoredLane stored, @Nullable LaneReplica former) {
+        Supplier<LaneReplica> open = () -> {
+            LaneReplica opened = new LaneReplica(stored, unused -> journal);
+            opened.whenProgressed(applyQueue::resume);
             opened.repairFrom(() -> PeerSegments.of(host, id, log.members()));
             if (former != null) {
                 opened.suspectWhatWasDamagedIn(former);
@@ -146,12 +146,12 @@ public final class RaftLane implements AutoCloseable {
         return CompletableFuture.supplyAsync(open, loop).join();
     }
 
-    Replica replica() {
+    LaneReplica replica() {
         return replica;
     }
 
-    Door door() {
-        return door;
+    RaftRequestFilter requestFilter() {
+        return requestFilter;
     }
 
     RaftSnapshots snapshots() {
@@ -162,7 +162,7 @@ public final class RaftLane implements AutoCloseable {
         return id;
     }
 
-    public Member member() {
+    public RaftVoter member() {
         return self;
     }
 
@@ -176,14 +176,14 @@ public final class RaftLane implements AutoCloseable {
     }
 
     /** For while this node's disk hangs. It does nothing unless it leads, and the able nodes could elect another. */
-    public void abdicate(IntPredicate isAble) {
+    public void stepDownWithoutDisk(IntPredicate isAble) {
         long term = vote.getTerm();
-        List<Member> voters = log.members().voters();
-        List<Member> able = voters.stream()
+        List<RaftVoter> voters = log.members().voters();
+        List<RaftVoter> able = voters.stream()
                 .filter(voter -> !voter.equals(self) && isAble.test(voter.node()))
                 .toList();
-        if (node.join().isLeader(false) && !abdication.hasAbandoned(term) && able.size() > voters.size() / 2) {
-            abdication.abandon(
+        if (node.join().isLeader(false) && !stepDown.hasAbandoned(term) && able.size() > voters.size() / 2) {
+            stepDown.abandon(
                     term,
                     node.join().getGroupId(),
                     Collections.max(able, Comparator.comparingLong(followers::indexOf)));
@@ -194,10 +194,10 @@ public final class RaftLane implements AutoCloseable {
     public ReplicaStatus status() {
         Lane led = leadership.lane();
         boolean leads = led != null && led.isOnline();
-        Members members = leads ? log.membersGiven(committedIndex()) : log.members();
+        RaftVoters members = leads ? log.membersGiven(committedIndex()) : log.members();
         List<Integer> inSync = members.voters().stream()
                 .filter(member -> leads && (member.equals(self) || followers.isInSync(member, lease.now())))
-                .map(Member::node)
+                .map(RaftVoter::node)
                 .toList();
         SnapshotCopy copy = snapshots.copying();
         return new ReplicaStatus(
@@ -207,7 +207,7 @@ public final class RaftLane implements AutoCloseable {
                 leads,
                 members,
                 inSync,
-                copy == null && door.backlogBytes() < Door.MAX_BACKLOG_BYTES / 2,
+                copy == null && requestFilter.backlogBytes() < RaftRequestFilter.MAX_BACKLOG_BYTES / 2,
                 host.storage().space().hasRoomFor(0),
                 copy == null ? 0 : copy.copiedBytes(),
                 copy == null ? 0 : copy.wantedBytes());
@@ -222,7 +222,7 @@ public final class RaftLane implements AutoCloseable {
     }
 
     /** Null unless this node leads. */
-    public @Nullable Leadership leadership() {
+    public @Nullable LaneLeadership leadership() {
         Lane led = leadership.lane();
         return led != null && led.isOnline() ? leadership : null;
     }
@@ -232,7 +232,7 @@ public final class RaftLane implements AutoCloseable {
         loop.execute(() -> {
             leadership.end();
             replica.close(() -> closed.complete(true));
-            inbox.resume();
+            applyQueue.resume();
         });
         closed.join();
     }
@@ -243,7 +243,7 @@ public final class RaftLane implements AutoCloseable {
         if (!stop.begin()) {
             return;
         }
-        inbox.close();
+        applyQueue.close();
         closeReplica();
         Node running = node.join();
         running.shutdown();
@@ -262,21 +262,21 @@ public final class RaftLane implements AutoCloseable {
     /** Called on the lane's loop. */
     public interface Listener {
         /** At the start, and again whenever a snapshot has replaced all that the last replica held. */
-        void opened(Replica replica);
+        void opened(LaneReplica replica);
 
         void led(Lane lane);
 
         void resigned(Lane lane);
     }
 
-    private final class Events implements Applier.Target, RaftJournal.Group {
+    private final class Events implements LaneStateMachine.Target, RaftJournal.Group {
         @Override
-        public boolean apply(List<Applier.Committed> batch) {
+        public boolean apply(List<LaneStateMachine.Committed> batch) {
             // A leader's own entries have been through admission.
             if (replica.isBehind() && !journal.awaits(batch.get(0).proposal())) {
                 return false;
             }
-            for (Applier.Committed committed : batch) {
+            for (LaneStateMachine.Committed committed : batch) {
                 if (journal.awaits(committed.proposal())) {
                     journal.committed(committed.entry());
                 } else {
@@ -290,7 +290,7 @@ public final class RaftLane implements AutoCloseable {
 
         @Override
         public void elected(int term) {
-            if (!abdication.hasAbandoned(term)) {
+            if (!stepDown.hasAbandoned(term)) {
                 leadership.begin(replica, term);
             }
         }
@@ -322,7 +322,7 @@ public final class RaftLane implements AutoCloseable {
                 }
                 snapshot.copy.decide();
                 StoredLane stored = StoredLane.ofCluster(id, files, host.storage(), loop);
-                log.installed(stored.milestone());
+                log.installed(stored.journalPosition());
                 trimmer.marked(index);
                 replica = adopt(stored, replica);
                 return true;
@@ -334,7 +334,7 @@ public final class RaftLane implements AutoCloseable {
 
         @Override
         public void failed(Throwable cause) {
-            inbox.close();
+            applyQueue.close();
             loop.execute(() -> {
                 replica.failed(cause);
                 replicaFailed();
@@ -343,7 +343,7 @@ public final class RaftLane implements AutoCloseable {
 
         @Override
         public void replicaFailed() {
-            inbox.close();
+            applyQueue.close();
             host.blocking().execute(RaftLane.this::close);
         }
 
@@ -387,7 +387,7 @@ public final class RaftLane implements AutoCloseable {
                     host.storage().space().measure();
                     log.files.tick(shrink);
                     followers.tick(log.files.lastIndex());
-                    trimmer.trimIfDue(node.join(), applier.sentIndex(), slowestIndex(), shrink);
+                    trimmer.trimIfDue(node.join(), stateMachine.sentIndex(), slowestIndex(), shrink);
                     endTermIfStalled();
                 }
             }
@@ -399,12 +399,12 @@ public final class RaftLane implements AutoCloseable {
             if (!node.join().isLeader()) {
                 return;
             }
-            List<Member> connected = Stream.concat(others(), log.members().former().stream())
+            List<RaftVoter> connected = Stream.concat(others(), log.members().former().stream())
                     .distinct()
                     .filter(member -> !member.equals(self) && host.network().isConnected(member.node()))
                     .toList();
             long lastIndex = log.files.lastIndex();
-            Member stalled = replicators.findStalled(
+            RaftVoter stalled = replicators.findStalled(
                     term, connected, member -> followers.indexOf(member) < lastIndex, lease.now());
             if (stalled != null) {
                 LOG.warn("{} has stopped replicating to node {}, and starts a new term to resume", id, stalled.node());
@@ -418,7 +418,7 @@ public final class RaftLane implements AutoCloseable {
                     : others().mapToLong(followers::indexOf).min().orElse(Long.MAX_VALUE);
         }
 
-        private Stream<Member> others() {
+        private Stream<RaftVoter> others() {
             return Stream.concat(log.members().voters().stream(), leadership.joining().stream())
                     .filter(member -> !member.equals(self));
         }

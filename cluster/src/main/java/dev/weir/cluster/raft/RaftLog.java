@@ -9,13 +9,13 @@ import com.alipay.sofa.jraft.entity.LogEntry;
 import com.alipay.sofa.jraft.entity.LogId;
 import com.alipay.sofa.jraft.option.LogStorageOptions;
 import com.alipay.sofa.jraft.storage.LogStorage;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.journal.JournalLog;
-import dev.weir.log.lane.Entries;
-import dev.weir.log.lane.Milestone;
-import dev.weir.log.loop.Background;
+import dev.weir.log.lane.EntryInspector;
+import dev.weir.log.lane.JournalPosition;
+import dev.weir.log.loop.BackgroundExecutor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
@@ -35,12 +35,12 @@ final class RaftLog implements LogStorage {
 
     final JournalLog files;
     private final Consumer<Throwable> onFailure;
-    private final NavigableMap<Long, Members> membersFrom = new ConcurrentSkipListMap<>();
+    private final NavigableMap<Long, RaftVoters> membersFrom = new ConcurrentSkipListMap<>();
     private final LinkedHashMap<Long, LogEntry> recent = new LinkedHashMap<>();
     private long recentBytes;
-    private volatile Members members;
+    private volatile RaftVoters members;
 
-    RaftLog(JournalLog.Start start, Members checkpointed, Consumer<Throwable> onFailure) throws IOException {
+    RaftLog(JournalLog.Start start, RaftVoters checkpointed, Consumer<Throwable> onFailure) throws IOException {
         this.onFailure = onFailure;
         members = checkpointed;
         membersFrom.put(start.checkpointed().value(), checkpointed);
@@ -48,7 +48,7 @@ final class RaftLog implements LogStorage {
     }
 
     /** The latest, committed or not, which is what Raft goes by. */
-    Members members() {
+    RaftVoters members() {
         return members;
     }
 
@@ -56,9 +56,9 @@ final class RaftLog implements LogStorage {
      * The same, but a change is not over until its last entry has committed. Up to then a crash could bring back the need
      * for the former voters, so they must keep their files.
      */
-    Members membersGiven(long committedIndex) {
-        Map.Entry<Long, Members> last = requireNonNull(membersFrom.lastEntry());
-        Map.Entry<Long, Members> before = membersFrom.lowerEntry(last.getKey());
+    RaftVoters membersGiven(long committedIndex) {
+        Map.Entry<Long, RaftVoters> last = requireNonNull(membersFrom.lastEntry());
+        Map.Entry<Long, RaftVoters> before = membersFrom.lowerEntry(last.getKey());
         return last.getKey() > committedIndex
                         && before != null
                         && !before.getValue().former().isEmpty()
@@ -67,20 +67,20 @@ final class RaftLog implements LogStorage {
     }
 
     /** Call it before JRaft cuts the log to the snapshot. */
-    void installed(Milestone snapshot) {
+    void installed(JournalPosition snapshot) {
         membersFrom.put(snapshot.index().value(), snapshot.members());
         refreshMembers();
     }
 
     /** Changes the members without their consent. Call it before JRaft starts, with a term above any in the log. */
-    void impose(Members named, int term) throws IOException {
-        var entry = new JournalEntry(new JournalIndex(files.lastIndex() + 1), term, Entries.naming(named));
+    void impose(RaftVoters named, int term) throws IOException {
+        var entry = new JournalEntry(new JournalIndex(files.lastIndex() + 1), term, EntryInspector.naming(named));
         files.append(List.of(entry));
         noteMembers(entry);
     }
 
     private void noteMembers(JournalEntry entry) {
-        Members named = Entries.membersIn(entry.payload());
+        RaftVoters named = EntryInspector.membersIn(entry.payload());
         if (named != null) {
             membersFrom.put(entry.index().value(), named);
             refreshMembers();
@@ -98,8 +98,8 @@ final class RaftLog implements LogStorage {
                 .forEach((index, named) -> options.getConfigurationManager()
                         .add(new ConfigurationEntry(
                                 new LogId(index, files.termAt(index)),
-                                new Configuration(Peers.of(named.voters())),
-                                new Configuration(Peers.of(named.former())))));
+                                new Configuration(RaftPeerIds.of(named.voters())),
+                                new Configuration(RaftPeerIds.of(named.former())))));
         return true;
     }
 
@@ -131,21 +131,21 @@ final class RaftLog implements LogStorage {
     }
 
     private static LogEntry toRaft(JournalEntry stored) {
-        Members named = Entries.membersIn(stored.payload());
+        RaftVoters named = EntryInspector.membersIn(stored.payload());
         LogEntry entry = new LogEntry(named == null ? EntryType.ENTRY_TYPE_DATA : EntryType.ENTRY_TYPE_CONFIGURATION);
         entry.setId(new LogId(stored.index().value(), stored.term()));
         if (named == null) {
             entry.setData(stored.payload());
         } else {
-            entry.setPeers(Peers.of(named.voters()));
-            entry.setOldPeers(named.former().isEmpty() ? null : Peers.of(named.former()));
+            entry.setPeers(RaftPeerIds.of(named.voters()));
+            entry.setOldPeers(named.former().isEmpty() ? null : RaftPeerIds.of(named.former()));
         }
         return entry;
     }
 
     private static JournalEntry fromRaft(LogEntry entry) {
         ByteBuffer payload = entry.getType() == EntryType.ENTRY_TYPE_CONFIGURATION
-                ? Entries.naming(new Members(Peers.membersOf(entry.getPeers()), Peers.membersOf(entry.getOldPeers())))
+                ? EntryInspector.naming(new RaftVoters(RaftPeerIds.membersOf(entry.getPeers()), RaftPeerIds.membersOf(entry.getOldPeers())))
                 : entry.getData();
         return new JournalEntry(
                 new JournalIndex(entry.getId().getIndex()),
@@ -216,7 +216,7 @@ final class RaftLog implements LogStorage {
         }
     }
 
-    private boolean succeeds(Background.Job write) {
+    private boolean succeeds(BackgroundExecutor.Job write) {
         try {
             write.run();
             return true;

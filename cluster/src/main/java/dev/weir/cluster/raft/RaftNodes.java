@@ -17,7 +17,7 @@ import com.alipay.sofa.jraft.storage.LogStorage;
 import com.alipay.sofa.jraft.storage.RaftMetaStorage;
 import com.alipay.sofa.jraft.storage.SnapshotStorage;
 import com.google.protobuf.Message;
-import dev.weir.log.Member;
+import dev.weir.log.RaftVoter;
 import java.io.IOException;
 
 /** Starts JRaft nodes with Weir's storage and settings. */
@@ -39,7 +39,7 @@ final class RaftNodes {
 
     private RaftNodes() {}
 
-    static Node start(Member self, RaftClient.Options options, StateMachine machine, JRaftServiceFactory storage)
+    static Node start(RaftVoter self, RaftClient.Options options, StateMachine machine, JRaftServiceFactory storage)
             throws IOException {
         int timeoutMillis = (int) options.host.electionTimeout().toMillis();
         options.setFsm(machine);
@@ -66,7 +66,7 @@ final class RaftNodes {
         raft.setMaxBodySize(REQUEST_BYTES);
         raft.setMaxReplicatorInflightMsgs(REQUESTS_IN_FLIGHT);
         raft.setMaxAppendBufferSize(GROUP_COMMIT_BYTES);
-        PeerId peer = Peers.of(self);
+        PeerId peer = RaftPeerIds.of(self);
         NodeManager.getInstance().addAddress(peer.getEndpoint());
         Node node = RaftServiceFactory.createRaftNode(
                 "lane" + options.lane.number() + "-" + options.host.clusterId(), peer);

@@ -12,8 +12,8 @@ import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.cluster.peer.CallHandler;
-import dev.weir.cluster.peer.Fields;
-import dev.weir.cluster.peer.Payload;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.log.LaneId;
@@ -36,22 +36,22 @@ public final class RaftServer {
     public static void serve(PeerNetwork network, Executor blocking, Function<LaneId, @Nullable RaftLane> lanes) {
         RaftServer server = new RaftServer(lanes, blocking);
         CallHandler append = server.inPlace(
-                AppendEntriesRequest.parser(), (door, request, invited, done) -> door.append(request, done));
+                AppendEntriesRequest.parser(), (requestFilter, request, invited, done) -> requestFilter.append(request, done));
         network.serve(PeerCall.HEARTBEAT, append);
         network.serve(PeerCall.APPEND_ENTRIES, append);
         network.serve(
                 PeerCall.REQUEST_VOTE,
                 server.aside(
-                        RequestVoteRequest.parser(), (door, request, invited, done) -> door.vote(request, invited)));
+                        RequestVoteRequest.parser(), (requestFilter, request, invited, done) -> requestFilter.vote(request, invited)));
         network.serve(
                 PeerCall.TIMEOUT_NOW,
                 server.aside(
-                        TimeoutNowRequest.parser(), (door, request, invited, done) -> door.timeoutNow(request, done)));
+                        TimeoutNowRequest.parser(), (requestFilter, request, invited, done) -> requestFilter.timeoutNow(request, done)));
         network.serve(
                 PeerCall.INSTALL_SNAPSHOT,
                 server.aside(
                         InstallSnapshotRequest.parser(),
-                        (door, request, invited, done) -> door.install(request, done)));
+                        (requestFilter, request, invited, done) -> requestFilter.install(request, done)));
         network.serve(
                 PeerCall.READ_SNAPSHOT,
                 server.reading((lane, in) -> lane.snapshots().read(in.int64(), in.string(), in.int64(), in.int32())));
@@ -71,7 +71,7 @@ public final class RaftServer {
                 return;
             }
             Message response =
-                    step.run(lane.door(), Messages.parse(parser, body), invited, new RpcRequestClosure(reply));
+                    step.run(lane.requestFilter(), RaftMessageCodec.parse(parser, body), invited, new RpcRequestClosure(reply));
             if (response != null) {
                 reply.sendResponse(response);
             }
@@ -98,14 +98,14 @@ public final class RaftServer {
 
     private CallHandler reading(FileRead read) {
         return (caller, body, responder) -> {
-            FieldReader in = Fields.read(body);
+            FieldReader in = FieldPayloads.read(body);
             RaftLane lane = lanes.apply(new LaneId(in.int32()));
             blocking.execute(() -> {
                 try {
                     if (lane == null) {
                         throw new IOException("the node has no replica of the lane");
                     }
-                    responder.reply(Payload.of(read.run(lane, in)));
+                    responder.reply(PeerPayload.of(read.run(lane, in)));
                 } catch (IOException failure) {
                     responder.refuse(failure.toString());
                 }
@@ -120,7 +120,7 @@ public final class RaftServer {
     private interface Step<T> {
         /** Returns the response, or null if the closure will get it. */
         @Nullable
-        Message run(Door door, T request, boolean invited, RpcRequestClosure done);
+        Message run(RaftRequestFilter requestFilter, T request, boolean invited, RpcRequestClosure done);
     }
 
     private record Reply(CallHandler.Responder responder) implements RpcContext {
@@ -129,7 +129,7 @@ public final class RaftServer {
             if (response instanceof ErrorResponse error) {
                 responder.refuse(error.getErrorMsg());
             } else {
-                responder.reply(Messages.response((Message) response));
+                responder.reply(RaftMessageCodec.response((Message) response));
             }
         }
 

@@ -10,9 +10,9 @@ import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
 import com.google.protobuf.Message;
 import dev.weir.log.LaneId;
 import dev.weir.log.journal.JournalIndex;
-import dev.weir.log.lane.Milestone;
-import dev.weir.log.lane.Replica;
-import dev.weir.log.lane.Snapshot;
+import dev.weir.log.lane.JournalPosition;
+import dev.weir.log.lane.LaneReplica;
+import dev.weir.log.lane.LaneSnapshot;
 import dev.weir.log.lane.SnapshotCopy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -31,12 +31,12 @@ final class RaftSnapshots implements SnapshotStorage {
 
     private final RaftHost host;
     private final LaneId lane;
-    private final Supplier<Replica> replica;
-    private final Trimmer trimmer;
-    private final Map<Long, Snapshot> offered = new ConcurrentHashMap<>();
+    private final Supplier<LaneReplica> replica;
+    private final JournalTrimmer trimmer;
+    private final Map<Long, LaneSnapshot> offered = new ConcurrentHashMap<>();
     private volatile @Nullable IncomingSnapshot incoming;
 
-    RaftSnapshots(RaftHost host, LaneId lane, Supplier<Replica> replica, Trimmer trimmer) {
+    RaftSnapshots(RaftHost host, LaneId lane, Supplier<LaneReplica> replica, JournalTrimmer trimmer) {
         this.host = host;
         this.lane = lane;
         this.replica = replica;
@@ -45,7 +45,7 @@ final class RaftSnapshots implements SnapshotStorage {
 
     /** Blocks. */
     ByteBuffer read(long offer, String file, long position, int maxBytes) throws IOException {
-        Snapshot snapshot = offered.get(offer);
+        LaneSnapshot snapshot = offered.get(offer);
         if (snapshot == null) {
             throw new IOException("the snapshot is no longer offered");
         }
@@ -70,8 +70,8 @@ final class RaftSnapshots implements SnapshotStorage {
     @Override
     public @Nullable SnapshotReader open() {
         try {
-            Snapshot snapshot = replica.get().snapshot();
-            if (snapshot.milestone().index().equals(JournalIndex.NONE)) {
+            LaneSnapshot snapshot = replica.get().snapshot();
+            if (snapshot.journalPosition().index().equals(JournalIndex.NONE)) {
                 snapshot.close();
                 return null;
             }
@@ -119,31 +119,31 @@ final class RaftSnapshots implements SnapshotStorage {
 
     private final class Offer extends FilelessSnapshot {
         private final long id = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
-        private final Milestone milestone;
+        private final JournalPosition journalPosition;
 
-        Offer(Snapshot snapshot) {
-            milestone = snapshot.milestone();
+        Offer(LaneSnapshot snapshot) {
+            journalPosition = snapshot.journalPosition();
             offered.put(id, snapshot);
         }
 
         @Override
         public SnapshotMeta load() {
             return SnapshotMeta.newBuilder()
-                    .setLastIncludedIndex(milestone.index().value())
-                    .setLastIncludedTerm(milestone.term())
-                    .addAllPeers(Peers.namesOf(milestone.members().voters()))
-                    .addAllOldPeers(Peers.namesOf(milestone.members().former()))
+                    .setLastIncludedIndex(journalPosition.index().value())
+                    .setLastIncludedTerm(journalPosition.term())
+                    .addAllPeers(RaftPeerIds.namesOf(journalPosition.members().voters()))
+                    .addAllOldPeers(RaftPeerIds.namesOf(journalPosition.members().former()))
                     .build();
         }
 
         @Override
         public String generateURIForCopy() {
-            return new IncomingSnapshot.Source(host.network().self(), id, milestone.index(), milestone.term()).format();
+            return new IncomingSnapshot.Source(host.network().self(), id, journalPosition.index(), journalPosition.term()).format();
         }
 
         @Override
         public void close() {
-            Snapshot snapshot = offered.remove(id);
+            LaneSnapshot snapshot = offered.remove(id);
             if (snapshot != null) {
                 snapshot.close();
             }

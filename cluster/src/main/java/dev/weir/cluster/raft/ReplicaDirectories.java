@@ -3,12 +3,12 @@ package dev.weir.cluster.raft;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
+import dev.weir.log.RaftVoter;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.loop.Loop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,7 +66,7 @@ public final class ReplicaDirectories {
     }
 
     /** A new, empty member, which its leader will fill. */
-    public static void createEmpty(LaneFiles files, Storage storage) throws IOException {
+    public static void createEmpty(LaneFiles files, LaneStorage storage) throws IOException {
 
         storage.disk().createDirectories(files.directory());
         VoteFile.create(storage.disk(), files.vote(), storage.salts().nextInt(1, Integer.MAX_VALUE), 0);
@@ -76,14 +76,14 @@ public final class ReplicaDirectories {
      * Makes a lane of one node, new or used, the only member of a group. All that it holds goes into a checkpoint, since
      * its journal may name files that only this node has.
      */
-    public static void found(LaneId id, LaneFiles files, int firstTerm, Storage storage, Loop loop) throws IOException {
+    public static void found(LaneId id, LaneFiles files, int firstTerm, LaneStorage storage, Loop loop) throws IOException {
         CompletableFuture<Integer> closed = Lane.open(id, files.directory(), false, storage, loop)
                 .thenComposeAsync(ReplicaDirectories::checkpointAndClose, loop);
         try {
             VoteFile.create(
                     storage.disk(),
                     files.vote(),
-                    Member.founder(storage.nodeId()).token(),
+                    RaftVoter.founder(storage.nodeId()).token(),
                     Math.max(firstTerm, closed.join()));
         } catch (CompletionException failure) {
             throw failure.getCause() instanceof IOException cause ? cause : new IOException(failure.getCause());

@@ -1,7 +1,7 @@
 package dev.weir.cluster.raft;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoters;
 import java.util.List;
 
 /**
@@ -19,7 +19,7 @@ public record ReplicaStatus(
         int token,
         int term,
         boolean leads,
-        Members members,
+        RaftVoters members,
         List<Integer> inSync,
         boolean isSettled,
         boolean hasRoom,

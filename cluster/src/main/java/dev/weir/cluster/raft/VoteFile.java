@@ -3,7 +3,7 @@ package dev.weir.cluster.raft;
 import com.alipay.sofa.jraft.entity.PeerId;
 import com.alipay.sofa.jraft.option.RaftMetaStorageOptions;
 import com.alipay.sofa.jraft.storage.RaftMetaStorage;
-import dev.weir.log.Member;
+import dev.weir.log.RaftVoter;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.disk.SealedFile;
@@ -40,12 +40,12 @@ final class VoteFile implements RaftMetaStorage {
         ByteBuffer in = SealedFile.read(disk, path, FileKind.VOTE);
         int token = in.getInt();
         long term = in.getLong();
-        Member voted = new Member(in.getInt(), in.getInt());
-        return new VoteFile(disk, path, token, term, voted.node() == 0 ? PeerId.emptyPeer() : Peers.of(voted));
+        RaftVoter voted = new RaftVoter(in.getInt(), in.getInt());
+        return new VoteFile(disk, path, token, term, voted.node() == 0 ? PeerId.emptyPeer() : RaftPeerIds.of(voted));
     }
 
     private void write(long newTerm, PeerId vote) throws IOException {
-        Member voted = Peers.memberOf(vote);
+        RaftVoter voted = RaftPeerIds.memberOf(vote);
         SealedFile.write(
                 disk,
                 path,

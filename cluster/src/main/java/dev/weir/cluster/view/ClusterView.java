@@ -2,13 +2,13 @@ package dev.weir.cluster.view;
 
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.metadata.LaneRecord;
-import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -19,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster at one moment, as one node sees it: where lanes should be, and what the nodes that it hears from say. */
 public final class ClusterView {
-    public static final ClusterView EMPTY = new ClusterView(Layout.EMPTY, Map.of(), Set.of());
+    public static final ClusterView EMPTY = new ClusterView(ClusterLayout.EMPTY, Map.of(), Set.of());
 
-    private final Layout layout;
+    private final ClusterLayout layout;
     private final Map<Integer, NodeReport> live;
     private final Set<Integer> steady;
     private final Map<LaneId, Leader> leaders = new HashMap<>();
     private final Map<LaneId, LaneView> views = new HashMap<>();
 
     /** The steady nodes have served clients for a while. */
-    public ClusterView(Layout layout, Map<Integer, NodeReport> live, Set<Integer> steady) {
+    public ClusterView(ClusterLayout layout, Map<Integer, NodeReport> live, Set<Integer> steady) {
         this.layout = layout;
         this.live = live;
         this.steady = steady;
@@ -46,7 +46,7 @@ public final class ClusterView {
         Leader leader = leaders.get(lane.id());
         Stream<Integer> voting = leader == null
                 ? Stream.empty()
-                : leader.status().members().voters().stream().map(Member::node);
+                : leader.status().members().voters().stream().map(RaftVoter::node);
         List<Integer> replicas =
                 Stream.concat(lane.replicaNodeIds().stream(), voting).distinct().toList();
         List<Integer> offline =
@@ -61,7 +61,7 @@ public final class ClusterView {
         return new LaneView(leader.node(), leader.status().term(), replicas, inSync, offline);
     }
 
-    public Layout layout() {
+    public ClusterLayout layout() {
         return layout;
     }
 
@@ -105,7 +105,7 @@ public final class ClusterView {
                         .allMatch(node -> {
                             ReplicaStatus copy = replica(node, lane.id());
                             return !isSilentOn(node, lane.id())
-                                    && (copy == null || copy.members().equals(Members.NONE));
+                                    && (copy == null || copy.members().equals(RaftVoters.NONE));
                         });
     }
 
@@ -140,7 +140,7 @@ public final class ClusterView {
         return leader != null
                 && leader.status().members().former().isEmpty()
                 && leader.status().members().voters().stream()
-                        .map(Member::node)
+                        .map(RaftVoter::node)
                         .sorted()
                         .toList()
                         .equals(lane.replicaNodeIds().stream().sorted().toList());

@@ -3,10 +3,10 @@ package dev.weir.cluster.view;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
-import dev.weir.cluster.peer.Fields;
+import dev.weir.cluster.peer.FieldPayloads;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoters;
 import dev.weir.nodesettings.Endpoint;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -77,13 +77,13 @@ public record NodeReport(
                         in.string(),
                         in.int32(),
                         in.nullableString(),
-                        Fields.mapOf(in.list(from -> Map.entry(from.string(), Endpoint.parse(from.string()))))),
+                        FieldPayloads.mapOf(in.list(from -> Map.entry(from.string(), Endpoint.parse(from.string()))))),
                 Endpoint.parse(in.string()),
                 in.int64(),
                 in.int32(),
                 Phase.values()[in.int32()],
                 in.int64(),
-                Fields.mapOf(in.list(from -> Map.entry(from.int32(), from.int64()))),
+                FieldPayloads.mapOf(in.list(from -> Map.entry(from.int32(), from.int64()))),
                 in.list(NodeReport::readReplica),
                 StorageReport.readFrom(in));
     }
@@ -92,10 +92,10 @@ public record NodeReport(
         out.int32(replica.lane().number())
                 .int32(replica.token())
                 .int32(replica.term())
-                .int8(Fields.flag(replica.leads()));
-        out.bytes(Fields.bytesOf(replica.members().encodedBytes(), replica.members()::writeTo));
-        out.list(replica.inSync(), FieldWriter::int32).int8(Fields.flag(replica.isSettled()));
-        out.int8(Fields.flag(replica.hasRoom())).int64(replica.copiedBytes()).int64(replica.wantedBytes());
+                .int8(FieldPayloads.flag(replica.leads()));
+        out.bytes(FieldPayloads.bytesOf(replica.members().encodedBytes(), replica.members()::writeTo));
+        out.list(replica.inSync(), FieldWriter::int32).int8(FieldPayloads.flag(replica.isSettled()));
+        out.int8(FieldPayloads.flag(replica.hasRoom())).int64(replica.copiedBytes()).int64(replica.wantedBytes());
     }
 
     private static ReplicaStatus readReplica(FieldReader in) {
@@ -104,7 +104,7 @@ public record NodeReport(
                 in.int32(),
                 in.int32(),
                 in.int8() != 0,
-                Members.readFrom(ByteBuffer.wrap(in.bytes())),
+                RaftVoters.readFrom(ByteBuffer.wrap(in.bytes())),
                 in.list(FieldReader::int32),
                 in.int8() != 0,
                 in.int8() != 0,

@@ -2,7 +2,7 @@ package dev.weir.cluster.view;
 
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
-import dev.weir.cluster.peer.Fields;
+import dev.weir.cluster.peer.FieldPayloads;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.log.LaneId;
 import java.util.Map;
@@ -16,7 +16,7 @@ public record StorageReport(int formatVersion, boolean diskHangs, Map<LaneId, Re
     public static final int FORMAT_VERSION = 2;
 
     void writeTo(FieldWriter out) {
-        out.int32(formatVersion).int8(Fields.flag(diskHangs));
+        out.int32(formatVersion).int8(FieldPayloads.flag(diskHangs));
         out.list(
                 damage.entrySet(),
                 (to, lane) -> to.int32(lane.getKey().number())
@@ -27,7 +27,7 @@ public record StorageReport(int formatVersion, boolean diskHangs, Map<LaneId, Re
     static StorageReport readFrom(FieldReader in) {
         return in.isAtEnd()
                 ? new StorageReport(1, false, Map.of())
-                : new StorageReport(in.int32(), in.bool(), Fields.mapOf(in.list(StorageReport::readDamage)));
+                : new StorageReport(in.int32(), in.bool(), FieldPayloads.mapOf(in.list(StorageReport::readDamage)));
     }
 
     private static Map.Entry<LaneId, ReplicaDamage> readDamage(FieldReader in) {

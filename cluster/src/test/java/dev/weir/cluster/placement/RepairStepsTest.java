@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.metadata.LaneRecord;
-import dev.weir.broker.metadata.Layout;
+import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.nodesettings.Endpoint;
 import java.util.HashMap;
 import java.util.List;
@@ -34,8 +34,8 @@ class RepairStepsTest {
         damage.put(node, new ReplicaDamage(kind, "a file is damaged"));
     }
 
-    private static List<Member> members(List<Integer> nodes) {
-        return nodes.stream().map(node -> new Member(node, node)).toList();
+    private static List<RaftVoter> members(List<Integer> nodes) {
+        return nodes.stream().map(node -> new RaftVoter(node, node)).toList();
     }
 
     private ReplicaStatus statusOf(int node) {
@@ -46,7 +46,7 @@ class RepairStepsTest {
                         node,
                         4,
                         node == leader,
-                        new Members(members(voters), List.of()),
+                        new RaftVoters(members(voters), List.of()),
                         inSync,
                         true,
                         true,
@@ -73,11 +73,11 @@ class RepairStepsTest {
                                     false,
                                     damage.containsKey(node) ? Map.of(LANE, damage.get(node)) : Map.of())));
         }
-        return new ClusterView(Layout.EMPTY.with(PLACED), reports, reports.keySet());
+        return new ClusterView(ClusterLayout.EMPTY.with(PLACED), reports, reports.keySet());
     }
 
-    private Step leadersStep() {
-        return Step.of(PLACED, statusOf(leader), leader, false, view());
+    private ReconcileStep leadersStep() {
+        return ReconcileStep.of(PLACED, statusOf(leader), leader, false, view());
     }
 
     private RepairStep stepOf(int node) {
@@ -88,10 +88,10 @@ class RepairStepsTest {
     void aDamagedLeaderHandsOverToASoundReplicaAndIsNotHandedTheLaneBack() {
         damage(1, ReplicaDamage.Kind.SEGMENT);
         damage(3, ReplicaDamage.Kind.SEGMENT);
-        assertThat(leadersStep()).isEqualTo(new Step.HandOver(new Member(2, 2), true));
+        assertThat(leadersStep()).isEqualTo(new ReconcileStep.HandOver(new RaftVoter(2, 2), true));
 
         leader = 2;
-        assertThat(leadersStep()).isEqualTo(new Step.Wait());
+        assertThat(leadersStep()).isEqualTo(new ReconcileStep.Wait());
     }
 
     @Test
@@ -99,12 +99,12 @@ class RepairStepsTest {
         damage(2, ReplicaDamage.Kind.UNMATCHED_SEGMENT);
         damage(3, ReplicaDamage.Kind.UNMATCHED_SEGMENT);
         assertThat(List.of(stepOf(2), stepOf(3))).containsOnly(RepairStep.WAIT);
-        assertThat(leadersStep()).isEqualTo(new Step.ChangeVoters(members(List.of(1, 3))));
+        assertThat(leadersStep()).isEqualTo(new ReconcileStep.ChangeVoters(members(List.of(1, 3))));
 
         voters = List.of(1, 3);
         inSync = voters;
         assertThat(List.of(stepOf(2), stepOf(3))).containsExactly(RepairStep.REBUILD, RepairStep.WAIT);
-        assertThat(leadersStep()).isEqualTo(new Step.Wait());
+        assertThat(leadersStep()).isEqualTo(new ReconcileStep.Wait());
     }
 
     @Test
@@ -112,7 +112,7 @@ class RepairStepsTest {
         damage(2, ReplicaDamage.Kind.UNMATCHED_SEGMENT);
         inSync = List.of(1, 2);
 
-        assertThat(leadersStep()).isEqualTo(new Step.Wait());
+        assertThat(leadersStep()).isEqualTo(new ReconcileStep.Wait());
     }
 
     @Test

@@ -12,19 +12,19 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.LaneLimits;
-import dev.weir.log.lane.Replica;
+import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.lane.ScrubSchedule;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.loop.Throttle;
+import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
 import io.netty.channel.DefaultEventLoop;
@@ -51,7 +51,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RaftLaneTest {
     private static final LaneId ID = new LaneId(1);
-    private static final Member LEADER = Member.founder(2);
+    private static final RaftVoter LEADER = RaftVoter.founder(2);
     private static final byte APPEND = 3;
     private static final byte ADVANCE_START = 4;
     private static final byte WRITE_TABLE = 5;
@@ -78,7 +78,7 @@ class RaftLaneTest {
         try (RaftLane follower = open(host, 0)) {
             EntryMeta.Builder both = EntryMeta.newBuilder()
                     .setType(EntryType.ENTRY_TYPE_CONFIGURATION)
-                    .addAllPeers(Peers.namesOf(List.of(LEADER, follower.member())));
+                    .addAllPeers(RaftPeerIds.namesOf(List.of(LEADER, follower.member())));
             ByteBuffer put = command(WRITE_TABLE, 14)
                     .putInt(1)
                     .putInt(1)
@@ -98,7 +98,7 @@ class RaftLaneTest {
             assertThat(table).containsExactly(new byte[] {7}, new byte[] {8});
             assertThat(lane.leaderEpoch()).isGreaterThan(1000);
             assertThat(lane.mayAnswer()).isTrue();
-            assertThat(survivor.status().members()).isEqualTo(Members.only(survivor.member()));
+            assertThat(survivor.status().members()).isEqualTo(RaftVoters.only(survivor.member()));
         }
     }
 
@@ -153,7 +153,7 @@ class RaftLaneTest {
     private void leadUntilASnapshotIsOffered(RaftLane leader, Runnable fallBehind) throws InterruptedException {
         EntryMeta.Builder all = EntryMeta.newBuilder()
                 .setType(EntryType.ENTRY_TYPE_CONFIGURATION)
-                .addAllPeers(Peers.namesOf(List.of(leader.member(), others.quick, others.slow)));
+                .addAllPeers(RaftPeerIds.namesOf(List.of(leader.member(), others.quick, others.slow)));
         assertStored(send(leader, 0, all, ByteString.EMPTY));
         writeUntil(leader, () -> others.storedBySlow() > 5);
         fallBehind.run();
@@ -162,7 +162,7 @@ class RaftLaneTest {
 
     private static void writeUntil(RaftLane lane, BooleanSupplier done) throws InterruptedException {
         while (!done.getAsBoolean()) {
-            Optional.ofNullable(lane.leadership()).ifPresent(Leadership::nudge);
+            Optional.ofNullable(lane.leadership()).ifPresent(LaneLeadership::nudge);
             Thread.sleep(20);
         }
     }
@@ -193,8 +193,8 @@ class RaftLaneTest {
     private static Message send(RaftLane to, long afterIndex, EntryMeta.Builder entry, ByteString data) {
         AppendEntriesRequest request = AppendEntriesRequest.newBuilder()
                 .setGroupId("lane")
-                .setServerId(Peers.of(LEADER).toString())
-                .setPeerId(Peers.of(to.member()).toString())
+                .setServerId(RaftPeerIds.of(LEADER).toString())
+                .setPeerId(RaftPeerIds.of(to.member()).toString())
                 .setTerm(1)
                 .setPrevLogIndex(afterIndex)
                 .setPrevLogTerm(afterIndex == 0 ? 0 : 1)
@@ -203,7 +203,7 @@ class RaftLaneTest {
                 .setData(data)
                 .build();
         CompletableFuture<Message> later = new CompletableFuture<>();
-        Message atOnce = to.door().append(request, new RpcRequestClosure(null) {
+        Message atOnce = to.requestFilter().append(request, new RpcRequestClosure(null) {
             @Override
             public void sendResponse(Message response) {
                 later.complete(response);
@@ -218,7 +218,7 @@ class RaftLaneTest {
 
     private RaftHost host(long floorBytes, Duration electionTimeout, long journalBytes) throws IOException {
         Disk disk = new LocalDisk();
-        Storage storage = new Storage(
+        LaneStorage storage = new LaneStorage(
                 disk,
                 new DiskSpace(disk, directory, floorBytes),
                 new FileCache(disk, 8, threads),
@@ -231,13 +231,13 @@ class RaftLaneTest {
                 StateBudget.unlimited());
         ReplicaDirectories.createEmpty(new LaneFiles(directory), storage);
         return new RaftHost(
-                "test", storage, network, threads, electionTimeout, journalBytes, new Throttle(1), () -> false);
+                "test", storage, network, threads, electionTimeout, journalBytes, new ByteRateLimiter(1), () -> false);
     }
 
     private RaftLane open(RaftHost host, int aloneFromTerm) throws IOException {
         return new RaftLane(host, ID, new LaneFiles(directory), aloneFromTerm, loop, new RaftLane.Listener() {
             @Override
-            public void opened(Replica replica) {}
+            public void opened(LaneReplica replica) {}
 
             @Override
             public void led(Lane lane) {

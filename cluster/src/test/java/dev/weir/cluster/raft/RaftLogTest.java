@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.alipay.sofa.jraft.entity.EnumOutter.EntryType;
 import com.alipay.sofa.jraft.entity.LogEntry;
 import com.alipay.sofa.jraft.entity.LogId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.journal.JournalLimits;
@@ -22,9 +22,9 @@ import org.junit.jupiter.api.io.TempDir;
 class RaftLogTest {
     @Test
     void aChangeOfMembersLastsUntilItsLastEntryHasCommitted(@TempDir Path directory) throws IOException {
-        Members before = new Members(List.of(Member.founder(1), Member.founder(2)), List.of());
-        Members after = Members.only(Member.founder(2));
-        Members both = new Members(after.voters(), before.voters());
+        RaftVoters before = new RaftVoters(List.of(RaftVoter.founder(1), RaftVoter.founder(2)), List.of());
+        RaftVoters after = RaftVoters.only(RaftVoter.founder(2));
+        RaftVoters both = new RaftVoters(after.voters(), before.voters());
         var start = new JournalLog.Start(
                 new LocalDisk(),
                 directory,
@@ -44,11 +44,11 @@ class RaftLogTest {
         }
     }
 
-    private static LogEntry entry(long index, Members members) {
+    private static LogEntry entry(long index, RaftVoters members) {
         LogEntry entry = new LogEntry(EntryType.ENTRY_TYPE_CONFIGURATION);
         entry.setId(new LogId(index, 1));
-        entry.setPeers(Peers.of(members.voters()));
-        entry.setOldPeers(Peers.of(members.former()));
+        entry.setPeers(RaftPeerIds.of(members.voters()));
+        entry.setOldPeers(RaftPeerIds.of(members.former()));
         return entry;
     }
 }

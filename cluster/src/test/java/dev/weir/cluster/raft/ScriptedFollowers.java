@@ -9,7 +9,7 @@ import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.CallHandler.Responder;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
-import dev.weir.log.Member;
+import dev.weir.log.RaftVoter;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -18,8 +18,8 @@ import java.util.function.BiConsumer;
 
 /** Two followers on the leader's own network. Both vote for it and take all it sends, until one of them turns slow. */
 final class ScriptedFollowers {
-    final Member quick;
-    final Member slow;
+    final RaftVoter quick;
+    final RaftVoter slow;
     final BlockingQueue<Responder> snapshotOffers = new LinkedBlockingQueue<>();
 
     private final Queue<Runnable> lateMismatches = new ConcurrentLinkedQueue<>();
@@ -27,8 +27,8 @@ final class ScriptedFollowers {
     private volatile long storedBySlow;
 
     ScriptedFollowers(PeerNetwork network) {
-        quick = new Member(network.self(), 1);
-        slow = new Member(network.self(), 2);
+        quick = new RaftVoter(network.self(), 1);
+        slow = new RaftVoter(network.self(), 2);
         network.serve(PeerCall.REQUEST_VOTE, parsing(RequestVoteRequest.parser(), ScriptedFollowers::vote));
         network.serve(PeerCall.HEARTBEAT, parsing(AppendEntriesRequest.parser(), this::heartbeat));
         network.serve(PeerCall.APPEND_ENTRIES, parsing(AppendEntriesRequest.parser(), this::append));
@@ -56,7 +56,7 @@ final class ScriptedFollowers {
     }
 
     private static void vote(RequestVoteRequest request, Responder responder) {
-        responder.reply(Messages.response(RequestVoteResponse.newBuilder()
+        responder.reply(RaftMessageCodec.response(RequestVoteResponse.newBuilder()
                 .setTerm(request.getPreVote() ? request.getTerm() - 1 : request.getTerm())
                 .setGranted(true)
                 .build()));
@@ -84,11 +84,11 @@ final class ScriptedFollowers {
     }
 
     private boolean isForSlow(AppendEntriesRequest request) {
-        return Peers.memberOf(request.getPeerId()).equals(slow);
+        return RaftPeerIds.memberOf(request.getPeerId()).equals(slow);
     }
 
     private void answer(AppendEntriesRequest request, Responder responder, boolean matches) {
-        responder.reply(Messages.response(AppendEntriesResponse.newBuilder()
+        responder.reply(RaftMessageCodec.response(AppendEntriesResponse.newBuilder()
                 .setTerm(request.getTerm())
                 .setSuccess(matches)
                 .setLastLogIndex(storedBySlow)
@@ -98,7 +98,7 @@ final class ScriptedFollowers {
     private static <T> CallHandler parsing(Parser<T> parser, BiConsumer<T, Responder> handler) {
         return (caller, body, responder) -> {
             body.position(body.position() + Integer.BYTES + 1);
-            handler.accept(Messages.parse(parser, body), responder);
+            handler.accept(RaftMessageCodec.parse(parser, body), responder);
         };
     }
 

@@ -1,6 +1,6 @@
 package dev.weir.console.api;
 
-import dev.weir.console.kafka.Cluster;
+import dev.weir.console.kafka.ClusterSession;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class ClusterQueries {
     private record Behind(String topic, TopicPartitionInfo info) {}
 
-    private static final Listing<Behind> BEHIND = new Listing<Behind>()
+    private static final PagedListing<Behind> BEHIND = new PagedListing<Behind>()
             .by(
                     "name",
                     Comparator.comparing(Behind::topic)
@@ -31,15 +31,15 @@ final class ClusterQueries {
 
     private ClusterQueries() {}
 
-    static Json status(Call call) {
+    static JsonObject status(ApiCall call) {
         call.requireOnCluster(AclOperation.DESCRIBE);
-        Cluster cluster = call.cluster();
+        ClusterSession cluster = call.cluster();
         var description = cluster.admin().describeCluster();
-        SortedMap<Integer, Json> nodes = new TreeMap<>();
-        for (Node node : Cluster.await(description.nodes())) {
+        SortedMap<Integer, JsonObject> nodes = new TreeMap<>();
+        for (Node node : ClusterSession.await(description.nodes())) {
             nodes.put(
                     node.id(),
-                    Json.of("node", node.id())
+                    JsonObject.of("node", node.id())
                             .and("state", "up")
                             .and("address", node.host() + ":" + node.port())
                             .and("rack", node.rack()));
@@ -49,7 +49,7 @@ final class ClusterQueries {
                         : Optional.<WeirStatus>empty())
                 .orElse(new WeirStatus(List.of()));
         nodes.putAll(weir.numbered("node"));
-        Collection<Json> lanes = weir.numbered("lane").values();
+        Collection<JsonObject> lanes = weir.numbered("lane").values();
 
         List<Behind> behind = lanes.isEmpty() ? behind(call) : List.of();
         List<String> faults = new ArrayList<>(weir.faults());
@@ -58,7 +58,7 @@ final class ClusterQueries {
                 .flatMap(each -> each.info().replicas().stream())
                 .map(Node::id)
                 .forEach(id -> {
-                    if (nodes.putIfAbsent(id, Json.of("node", id).and("state", "down")) == null) {
+                    if (nodes.putIfAbsent(id, JsonObject.of("node", id).and("state", "down")) == null) {
                         faults.add("node " + id + " is down");
                     }
                 });
@@ -70,7 +70,7 @@ final class ClusterQueries {
                 .ifPresent(disks -> nodes.forEach(
                         (id, node) -> node.and("disk_bytes", sum(disks.get(id), LogDirDescription::totalBytes))
                                 .and("disk_free_bytes", sum(disks.get(id), LogDirDescription::usableBytes))));
-        return Json.of("id", Cluster.await(description.clusterId()))
+        return JsonObject.of("id", ClusterSession.await(description.clusterId()))
                 .and("faults", faults)
                 .and("nodes", nodes.values())
                 .and("lanes", lanes)
@@ -81,10 +81,10 @@ final class ClusterQueries {
                                         TopicQueries.replicasOf(each.info()).and("topic", each.topic())));
     }
 
-    private static List<Behind> behind(Call call) {
+    private static List<Behind> behind(ApiCall call) {
         Admin admin = call.cluster().admin();
         List<String> topics =
-                Cluster.await(admin.listTopics(new ListTopicsOptions().listInternal(true))
+                ClusterSession.await(admin.listTopics(new ListTopicsOptions().listInternal(true))
                                 .names())
                         .stream()
                         .filter(call::seesTopic)
@@ -92,7 +92,7 @@ final class ClusterQueries {
         List<Behind> behind = new ArrayList<>();
         admin.describeTopics(topics).topicNameValues().forEach((topic, answer) -> {
             try {
-                Cluster.await(answer).partitions().stream()
+                ClusterSession.await(answer).partitions().stream()
                         .filter(info -> !TopicQueries.hasLeader(info)
                                 || info.isr().size() < info.replicas().size())
                         .forEach(info -> behind.add(new Behind(topic, info)));

@@ -2,10 +2,10 @@ package dev.weir.console.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.http.Refusal;
-import dev.weir.console.kafka.Cluster;
-import dev.weir.console.kafka.Position;
-import dev.weir.console.kafka.Span;
+import dev.weir.console.http.HttpRefusal;
+import dev.weir.console.kafka.ClusterSession;
+import dev.weir.console.kafka.RequestedPosition;
+import dev.weir.console.kafka.PartitionOffsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,11 +22,11 @@ import org.apache.kafka.common.resource.ResourceType;
 
 /** Moving a group's commits. {@code targets} has only the partitions that move. */
 record GroupMove(String group, Map<String, Uuid> topicIds, Map<TopicPartition, Long> targets) {
-    static Json plan(Call call, Plans plans) {
+    static JsonObject plan(ApiCall call, PendingPlans plans) {
         String group = call.arguments.text("group");
         call.require(AclOperation.READ, ResourceType.GROUP, group);
-        Position to = Position.parse("to", call.arguments.text("to"));
-        Cluster cluster = call.cluster();
+        RequestedPosition to = RequestedPosition.parse("to", call.arguments.text("to"));
+        ClusterSession cluster = call.cluster();
         requireNoMembers(cluster, group);
         Map<TopicPartition, Long> commits = commitsOf(cluster, group);
 
@@ -36,55 +36,55 @@ record GroupMove(String group, Map<String, Uuid> topicIds, Map<TopicPartition, L
             call.require(AclOperation.READ, ResourceType.TOPIC, topic);
             TopicDescription description = cluster.describe(topic);
             topicIds.put(topic, description.topicId());
-            partitions.addAll(PartitionChoice.of(description, call.arguments));
+            partitions.addAll(PartitionsParameter.of(description, call.arguments));
         }
-        List<Span> spans = cluster.spans(partitions, IsolationLevel.READ_UNCOMMITTED);
+        List<PartitionOffsets> spans = cluster.spans(partitions, IsolationLevel.READ_UNCOMMITTED);
         to.requireWithin(spans);
         Map<TopicPartition, Long> targets = new HashMap<>(to.resolve(cluster, spans));
         targets.entrySet().removeAll(commits.entrySet());
 
         long skipped = 0;
         long repeated = 0;
-        List<Json> rows = new ArrayList<>();
-        for (Span span : spans) {
+        List<JsonObject> rows = new ArrayList<>();
+        for (PartitionOffsets span : spans) {
             Long target = targets.get(span.partition());
             if (target != null) {
                 Long commit = commits.get(span.partition());
                 long step = target - span.clamp(requireNonNullElse(commit, 0L));
                 skipped += Math.max(0, step);
                 repeated += Math.max(0, -step);
-                rows.add(Json.of("topic", span.partition().topic())
+                rows.add(JsonObject.of("topic", span.partition().topic())
                         .and("partition", span.partition().partition())
                         .and("committed_offset", commit)
                         .and("new_offset", target)
                         .and("end_offset", span.end()));
             }
         }
-        return Json.of("plan", plans.add(call, new GroupMove(group, topicIds, targets)::carryOut))
+        return JsonObject.of("plan", plans.add(call, new GroupMove(group, topicIds, targets)::carryOut))
                 .and("skipped", skipped)
                 .and("repeated", repeated)
                 .and("partition_count", rows.size())
-                .and("partitions", rows.stream().limit(Plans.ROWS_SHOWN).toList());
+                .and("partitions", rows.stream().limit(PendingPlans.ROWS_SHOWN).toList());
     }
 
-    private static void requireNoMembers(Cluster cluster, String group) {
+    private static void requireNoMembers(ClusterSession cluster, String group) {
         int members;
         try {
             members = GroupQueries.describe(cluster, group).members().size();
         } catch (GroupIdNotFoundException e) {
-            throw new Refusal(404, "Group '" + group + "' does not exist");
+            throw new HttpRefusal(404, "Group '" + group + "' does not exist");
         }
         if (members > 0) {
-            throw new Refusal(
+            throw new HttpRefusal(
                     409,
                     "Group '%s' has %s, which would commit over the move. Stop its consumers first"
                             .formatted(group, members == 1 ? "a member" : members + " members"));
         }
     }
 
-    private static Map<TopicPartition, Long> commitsOf(Cluster cluster, String group) {
+    private static Map<TopicPartition, Long> commitsOf(ClusterSession cluster, String group) {
         Map<TopicPartition, Long> commits = new HashMap<>();
-        Cluster.await(cluster.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        ClusterSession.await(cluster.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                 .forEach((partition, commit) -> {
                     if (commit != null) {
                         commits.put(partition, commit.offset());
@@ -93,7 +93,7 @@ record GroupMove(String group, Map<String, Uuid> topicIds, Map<TopicPartition, L
         return commits;
     }
 
-    private static List<String> topicsOf(Call call, Set<TopicPartition> committed) {
+    private static List<String> topicsOf(ApiCall call, Set<TopicPartition> committed) {
         List<String> topics = call.arguments
                 .optional("topic")
                 .map(List::of)
@@ -104,25 +104,25 @@ record GroupMove(String group, Map<String, Uuid> topicIds, Map<TopicPartition, L
                         .sorted()
                         .toList());
         if (topics.isEmpty()) {
-            throw Refusal.badRequest("The group has no commits; name the topic that it should read");
+            throw HttpRefusal.badRequest("The group has no commits; name the topic that it should read");
         }
         return topics;
     }
 
-    private Json carryOut(Call call) {
+    private JsonObject carryOut(ApiCall call) {
         call.require(AclOperation.READ, ResourceType.GROUP, group);
         topicIds.forEach((topic, id) -> {
             call.require(AclOperation.READ, ResourceType.TOPIC, topic);
-            Plans.requireSameTopic(call, topic, id);
+            PendingPlans.requireSameTopic(call, topic, id);
         });
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         targets.forEach((partition, offset) -> offsets.put(partition, new OffsetAndMetadata(offset)));
         if (!offsets.isEmpty()) {
-            Cluster.await(call.cluster()
+            ClusterSession.await(call.cluster()
                     .admin()
                     .alterConsumerGroupOffsets(group, offsets)
                     .all());
         }
-        return Json.of("partition_count", offsets.size());
+        return JsonObject.of("partition_count", offsets.size());
     }
 }

@@ -1,37 +1,37 @@
 package dev.weir.console.api;
 
-import dev.weir.console.history.Kind;
-import dev.weir.console.history.Throughput;
-import dev.weir.console.source.Access;
+import dev.weir.console.history.PlotKind;
+import dev.weir.console.history.PipelineThroughput;
+import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PipelineState;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** A node's pipelines. */
-record PipelineQueries(Plots plots, Throughput throughput) {
-    private static final Listing<PipelineState> PIPELINES =
-            new Listing<PipelineState>().by("name", Comparator.comparing(PipelineState::name));
+record PipelineQueries(PlotQueries plots, PipelineThroughput throughput) {
+    private static final PagedListing<PipelineState> PIPELINES =
+            new PagedListing<PipelineState>().by("name", Comparator.comparing(PipelineState::name));
 
-    Json list(Call call) {
+    JsonObject list(ApiCall call) {
         call.requireOnCluster(AclOperation.DESCRIBE);
-        List<PipelineState> pipelines = Listing.matching(call.sources.pipelines(), PipelineState::name, call.arguments);
-        return Json.of(
+        List<PipelineState> pipelines = PagedListing.matching(call.sources.pipelines(), PipelineState::name, call.arguments);
+        return JsonObject.of(
                 "pipelines", PIPELINES.slice(pipelines, call.arguments).json(pipeline -> jsonOf(pipeline, call)));
     }
 
-    private Json jsonOf(PipelineState pipeline, Call call) {
+    private JsonObject jsonOf(PipelineState pipeline, ApiCall call) {
         PipelineState.Fault fault = pipeline.lastError();
         PipelineState.Work work = pipeline.work();
         // An error may quote a record of any topic, and only those who set the ACLs can read every topic.
-        boolean showsCauses = call.sources.access().includes(Access.READ) && call.mayOnCluster(AclOperation.ALTER);
-        return Json.of("name", pipeline.name())
-                .and("state", Call.wordFor(pipeline.phase()))
+        boolean showsCauses = call.sources.access().includes(AccessLevel.READ) && call.mayOnCluster(AclOperation.ALTER);
+        return JsonObject.of("name", pipeline.name())
+                .and("state", ApiCall.wordFor(pipeline.phase()))
                 .and(
                         "last_error",
                         fault == null
                                 ? null
-                                : Json.of("time", fault.atMillis())
+                                : JsonObject.of("time", fault.atMillis())
                                         .and("component", fault.component())
                                         .and("message", showsCauses ? fault.message() : null))
                 .and(
@@ -42,11 +42,11 @@ record PipelineQueries(Plots plots, Throughput throughput) {
                                         work,
                                         throughput.of(pipeline.name(), work, System.currentTimeMillis()),
                                         showsCauses))
-                .and("history", plots.of(call, Kind.PIPELINE, pipeline.name()));
+                .and("history", plots.of(call, PlotKind.PIPELINE, pipeline.name()));
     }
 
-    private static Json jsonOf(PipelineState.Work work, Throughput.Rates rates, boolean showsCauses) {
-        return Json.of("input", work.shape().input())
+    private static JsonObject jsonOf(PipelineState.Work work, PipelineThroughput.Rates rates, boolean showsCauses) {
+        return JsonObject.of("input", work.shape().input())
                 .and("output", work.shape().output())
                 .and("ordering", work.shape().ordering())
                 .and("computes_keys", work.shape().computesKeys())

@@ -3,13 +3,13 @@ package dev.weir.console.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.http.Refusal;
-import dev.weir.console.kafka.Cluster;
-import dev.weir.console.kafka.Position;
-import dev.weir.console.kafka.Span;
+import dev.weir.console.http.HttpRefusal;
+import dev.weir.console.kafka.ClusterSession;
+import dev.weir.console.kafka.RequestedPosition;
+import dev.weir.console.kafka.PartitionOffsets;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Scope;
+import dev.weir.lag.LagScope;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,32 +29,32 @@ import org.apache.kafka.common.resource.ResourceType;
 
 /** Deleting a topic's oldest records. {@code newStarts} has only the partitions that lose some. */
 record RecordDeletion(String topic, Uuid topicId, Map<TopicPartition, Long> newStarts) {
-    static Json plan(Call call, Plans plans) {
+    static JsonObject plan(ApiCall call, PendingPlans plans) {
         String topic = call.arguments.text("topic");
         call.require(AclOperation.DELETE, ResourceType.TOPIC, topic);
-        Position before = Position.parse("before", call.arguments.text("before"));
-        Cluster cluster = call.cluster();
+        RequestedPosition before = RequestedPosition.parse("before", call.arguments.text("before"));
+        ClusterSession cluster = call.cluster();
         TopicDescription description = cluster.describe(topic);
-        List<Span> spans =
-                cluster.spans(PartitionChoice.of(description, call.arguments), IsolationLevel.READ_UNCOMMITTED);
+        List<PartitionOffsets> spans =
+                cluster.spans(PartitionsParameter.of(description, call.arguments), IsolationLevel.READ_UNCOMMITTED);
         before.requireWithin(spans);
         Map<TopicPartition, Long> cuts = before.resolve(cluster, spans);
 
-        Map<TopicPartition, Span> doomed = new LinkedHashMap<>();
+        Map<TopicPartition, PartitionOffsets> doomed = new LinkedHashMap<>();
         Map<TopicPartition, Long> newStarts = new HashMap<>();
-        List<Json> rows = new ArrayList<>();
-        for (Span span : spans) {
+        List<JsonObject> rows = new ArrayList<>();
+        for (PartitionOffsets span : spans) {
             long cut = requireNonNull(cuts.get(span.partition()));
             if (cut > span.start()) {
-                doomed.put(span.partition(), new Span(span.partition(), span.start(), cut));
+                doomed.put(span.partition(), new PartitionOffsets(span.partition(), span.start(), cut));
                 newStarts.put(span.partition(), cut);
-                rows.add(Json.of("partition", span.partition().partition())
+                rows.add(JsonObject.of("partition", span.partition().partition())
                         .and("start_offset", span.start())
                         .and("new_start_offset", cut)
                         .and("end_offset", span.end()));
             }
         }
-        return Json.of("plan", plans.add(call, new RecordDeletion(topic, description.topicId(), newStarts)::carryOut))
+        return JsonObject.of("plan", plans.add(call, new RecordDeletion(topic, description.topicId(), newStarts)::carryOut))
                 .and("deleted", lengthOf(doomed.values()))
                 .and("kept", lengthOf(spans) - lengthOf(doomed.values()))
                 .and(
@@ -64,17 +64,17 @@ record RecordDeletion(String topic, Uuid topicId, Map<TopicPartition, Long> newS
                                         () -> unread(call.report(), topic, doomed))
                                 .orElse(null))
                 .and("partition_count", rows.size())
-                .and("partitions", rows.stream().limit(Plans.ROWS_SHOWN).toList());
+                .and("partitions", rows.stream().limit(PendingPlans.ROWS_SHOWN).toList());
     }
 
-    private static long lengthOf(Collection<Span> spans) {
+    private static long lengthOf(Collection<PartitionOffsets> spans) {
         return spans.stream().mapToLong(span -> span.end() - span.start()).sum();
     }
 
-    private static Map<String, Long> unread(LagReport report, String topic, Map<TopicPartition, Span> doomed) {
+    private static Map<String, Long> unread(LagReport report, String topic, Map<TopicPartition, PartitionOffsets> doomed) {
         Map<String, Long> byGroup = new TreeMap<>();
-        for (LagRow row : report.only(new Scope(null, topic)).rows()) {
-            Span span = doomed.get(new TopicPartition(topic, row.partition()));
+        for (LagRow row : report.only(new LagScope(null, topic)).rows()) {
+            PartitionOffsets span = doomed.get(new TopicPartition(topic, row.partition()));
             long lost = span == null ? 0 : span.end() - span.clamp(requireNonNullElse(row.committedOffset(), 0L));
             if (lost > 0) {
                 byGroup.merge(row.group(), lost, Long::sum);
@@ -83,26 +83,26 @@ record RecordDeletion(String topic, Uuid topicId, Map<TopicPartition, Long> newS
         return byGroup;
     }
 
-    private Json carryOut(Call call) {
+    private JsonObject carryOut(ApiCall call) {
         call.require(AclOperation.DELETE, ResourceType.TOPIC, topic);
-        Plans.requireSameTopic(call, topic, topicId);
+        PendingPlans.requireSameTopic(call, topic, topicId);
         Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
         newStarts.forEach((partition, offset) -> request.put(partition, RecordsToDelete.beforeOffset(offset)));
         List<KafkaException> failures = new ArrayList<>();
         call.cluster().admin().deleteRecords(request).lowWatermarks().values().forEach(result -> {
             try {
-                Cluster.await(result);
+                ClusterSession.await(result);
             } catch (KafkaException failure) {
                 failures.add(failure);
             }
         });
         if (failures.isEmpty()) {
-            return Json.of("partition_count", request.size());
+            return JsonObject.of("partition_count", request.size());
         }
-        Refusal first = failures.get(0) instanceof PolicyViolationException
-                ? Refusal.badRequest("The topic's cleanup.policy must include 'delete'")
+        HttpRefusal first = failures.get(0) instanceof PolicyViolationException
+                ? HttpRefusal.badRequest("The topic's cleanup.policy must include 'delete'")
                 : call.explain(failures.get(0));
-        throw new Refusal(
+        throw new HttpRefusal(
                 first.status(),
                 "Deleting failed in %d of %d partitions. %s"
                         .formatted(failures.size(), request.size(), first.getMessage()));

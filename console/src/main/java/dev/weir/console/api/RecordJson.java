@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 final class RecordJson {
     private RecordJson() {}
 
-    static Json of(RecordExcerpt record) {
-        List<Json> headers = record.headers().stream()
-                .map(header -> Json.of("name", header.name()).and("value", bytesOf(header.value())))
+    static JsonObject of(RecordExcerpt record) {
+        List<JsonObject> headers = record.headers().stream()
+                .map(header -> JsonObject.of("name", header.name()).and("value", bytesOf(header.value())))
                 .toList();
-        return Json.of("partition", record.partition().partition())
+        return JsonObject.of("partition", record.partition().partition())
                 .and("offset", record.offset())
                 .and("timestamp", record.timestamp() < 0 ? null : record.timestamp())
                 .and("key", bytesOf(record.key()))
@@ -27,7 +27,7 @@ final class RecordJson {
     }
 
     /** Text if it is UTF-8, and else Base64. */
-    private static @Nullable Json bytesOf(RecordExcerpt.@Nullable Bytes bytes) {
+    private static @Nullable JsonObject bytesOf(RecordExcerpt.@Nullable Bytes bytes) {
         if (bytes == null) {
             return null;
         }
@@ -36,9 +36,9 @@ final class RecordJson {
         boolean isText = !UTF_8.newDecoder()
                 .decode(ByteBuffer.wrap(bytes.start()), text, !bytes.isCut())
                 .isError();
-        Json json = isText
-                ? Json.of("text", text.flip().toString())
-                : Json.of("base64", Base64.getEncoder().encodeToString(bytes.start()));
+        JsonObject json = isText
+                ? JsonObject.of("text", text.flip().toString())
+                : JsonObject.of("base64", Base64.getEncoder().encodeToString(bytes.start()));
         return json.and("bytes", bytes.length()).and("cut", bytes.isCut());
     }
 }

@@ -1,10 +1,10 @@
 package dev.weir.console.api;
 
-import dev.weir.console.http.Refusal;
-import dev.weir.console.kafka.Cluster;
-import dev.weir.console.kafka.Position;
+import dev.weir.console.http.HttpRefusal;
+import dev.weir.console.kafka.ClusterSession;
+import dev.weir.console.kafka.RequestedPosition;
 import dev.weir.console.kafka.RecordBrowser;
-import dev.weir.console.kafka.Span;
+import dev.weir.console.kafka.PartitionOffsets;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,37 +27,37 @@ final class RecordQueries {
 
     private RecordQueries() {}
 
-    static Json page(Call call) {
-        Arguments arguments = call.arguments;
+    static JsonObject page(ApiCall call) {
+        RequestParameters arguments = call.arguments;
         String topic = arguments.text("topic");
         call.require(AclOperation.READ, ResourceType.TOPIC, topic);
         Optional<String> from = arguments.optional("from");
         if (from.isPresent() && arguments.optional("before").isPresent()) {
-            throw Refusal.badRequest("Give 'from' or 'before', and not both");
+            throw HttpRefusal.badRequest("Give 'from' or 'before', and not both");
         }
-        Position position = from.map(text -> Position.parse("from", text))
+        RequestedPosition position = from.map(text -> RequestedPosition.parse("from", text))
                 .orElseGet(() ->
-                        Position.parse("before", arguments.optional("before").orElse("end")));
+                        RequestedPosition.parse("before", arguments.optional("before").orElse("end")));
         int limit = arguments.number("limit", 1, MAX_RECORDS).orElse(DEFAULT_RECORDS);
 
-        Cluster cluster = call.cluster();
+        ClusterSession cluster = call.cluster();
         TopicDescription description = cluster.describe(topic);
-        List<Span> spans = cluster.spans(readable(description, call), IsolationLevel.READ_COMMITTED);
+        List<PartitionOffsets> spans = cluster.spans(readable(description, call), IsolationLevel.READ_COMMITTED);
         Map<TopicPartition, Long> offsets = position.resolve(cluster, spans);
         try (var browser = new RecordBrowser(cluster, description, limit, PAGE_BYTES)) {
             RecordBrowser.Page page = from.isPresent() ? browser.after(spans, offsets) : browser.before(spans, offsets);
-            return Json.of(
+            return JsonObject.of(
                             "records",
                             page.records().stream().map(RecordJson::of).toList())
-                    .and("older", Position.cursorOf(page.from()))
-                    .and("newer", Position.cursorOf(page.until()))
-                    .and("has_older", !page.from().equals(Position.Edge.START.resolve(cluster, spans)))
-                    .and("has_newer", !page.until().equals(Position.Edge.END.resolve(cluster, spans)));
+                    .and("older", RequestedPosition.cursorOf(page.from()))
+                    .and("newer", RequestedPosition.cursorOf(page.until()))
+                    .and("has_older", !page.from().equals(RequestedPosition.Edge.START.resolve(cluster, spans)))
+                    .and("has_newer", !page.until().equals(RequestedPosition.Edge.END.resolve(cluster, spans)));
         }
     }
 
-    private static List<TopicPartition> readable(TopicDescription topic, Call call) {
-        List<TopicPartition> chosen = PartitionChoice.of(topic, call.arguments);
+    private static List<TopicPartition> readable(TopicDescription topic, ApiCall call) {
+        List<TopicPartition> chosen = PartitionsParameter.of(topic, call.arguments);
         if (chosen.size() > MAX_PARTITIONS) {
             call.problems()
                     .add(String.format(
@@ -69,7 +69,7 @@ final class RecordQueries {
         }
         for (TopicPartition partition : chosen) {
             if (!TopicQueries.hasLeader(topic.partitions().get(partition.partition()))) {
-                throw new Refusal(
+                throw new HttpRefusal(
                         503,
                         "Partition " + partition.partition() + " has no leader. Name the others to see their records");
             }

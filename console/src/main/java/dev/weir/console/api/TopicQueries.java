@@ -2,15 +2,15 @@ package dev.weir.console.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.console.history.Kind;
-import dev.weir.console.kafka.Cluster;
-import dev.weir.console.kafka.Span;
-import dev.weir.lag.Amount;
+import dev.weir.console.history.PlotKind;
+import dev.weir.console.kafka.ClusterSession;
+import dev.weir.console.kafka.PartitionOffsets;
+import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagReport;
-import dev.weir.lag.Scope;
-import dev.weir.lag.Standing;
+import dev.weir.lag.LagScope;
+import dev.weir.lag.LagSummary;
 import dev.weir.lag.TopicProduction;
-import dev.weir.lag.Total;
+import dev.weir.lag.LagTotal;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -30,46 +30,46 @@ import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /** The list of topics, and one topic. */
-record TopicQueries(Plots plots) {
-    Json list(Call call) {
+record TopicQueries(PlotQueries plots) {
+    JsonObject list(ApiCall call) {
         LagReport report = call.report();
         Map<String, Long> readers = report.byTopic().stream()
                 .collect(Collectors.groupingBy(total -> requireNonNull(total.topic()), Collectors.counting()));
         Map<TopicPartition, Long> sizes = sizes(call);
         Map<String, Long> topicSizes = new HashMap<>();
         List<TopicProduction> topics =
-                Listing.matching(report.productionByTopic(), TopicProduction::topic, call.arguments);
+                PagedListing.matching(report.productionByTopic(), TopicProduction::topic, call.arguments);
         topics.forEach(topic -> totalSize(topic.topic(), topic.partitions(), sizes)
                 .ifPresent(size -> topicSizes.put(topic.topic(), size)));
 
-        Listing<TopicProduction> listing = new Listing<TopicProduction>()
+        PagedListing<TopicProduction> listing = new PagedListing<TopicProduction>()
                 .by("name", Comparator.comparing(TopicProduction::topic))
                 .byLargest("partitions", TopicProduction::partitions)
                 .byLargest("size_bytes", topic -> topicSizes.getOrDefault(topic.topic(), -1L))
-                .byLargest("production_rate", topic -> Standings.rank(topic.rate()));
-        return Json.of(
+                .byLargest("production_rate", topic -> LagFields.rank(topic.rate()));
+        return JsonObject.of(
                 "topics",
                 listing.slice(topics, call.arguments)
-                        .json(topic -> Json.of("topic", topic.topic())
+                        .json(topic -> JsonObject.of("topic", topic.topic())
                                 .and("partitions", topic.partitions())
                                 .and("size_bytes", topicSizes.get(topic.topic()))
                                 .and("produced_records", topic.producedRecords())
-                                .and("production_rate", Standings.valueOf(topic.rate()))
+                                .and("production_rate", LagFields.valueOf(topic.rate()))
                                 .and("groups", readers.getOrDefault(topic.topic(), 0L))
                                 .and("error", topic.error())
-                                .and("trend", plots.trend(call, Kind.TOPIC, topic.topic()))));
+                                .and("trend", plots.trend(call, PlotKind.TOPIC, topic.topic()))));
     }
 
-    Json one(Call call) {
+    JsonObject one(ApiCall call) {
         String name = call.arguments.text("name");
         call.require(AclOperation.DESCRIBE, ResourceType.TOPIC, name);
         List<TopicPartitionInfo> partitions = call.cluster().describe(name).partitions();
-        LagReport report = call.attempt("the rates", () -> call.report().only(new Scope(null, name)))
+        LagReport report = call.attempt("the rates", () -> call.report().only(new LagScope(null, name)))
                 .orElse(new LagReport(List.of(), List.of(), List.of()));
         Optional<TopicProduction> production =
                 report.productionByTopic().stream().findFirst();
         Map<TopicPartition, Long> sizes = sizes(call);
-        return Json.of("topic", name)
+        return JsonObject.of("topic", name)
                 .and("replicas", partitions.get(0).replicas().size())
                 .and("size_bytes", totalSize(name, partitions.size(), sizes).orElse(null))
                 .and(
@@ -77,13 +77,13 @@ record TopicQueries(Plots plots) {
                         production.map(TopicProduction::producedRecords).orElse(null))
                 .and(
                         "production_rate",
-                        production.map(TopicProduction::rate).map(Amount::value).orElse(null))
+                        production.map(TopicProduction::rate).map(FigureValue::value).orElse(null))
                 .and("partitions", partitions(call, name, partitions, report, sizes))
                 .and(
                         "groups",
                         report.byTopic().stream()
-                                .sorted(Comparator.comparing(Total::standing, Standing.WORST_FIRST))
-                                .map(Standings::of)
+                                .sorted(Comparator.comparing(LagTotal::standing, LagSummary.WORST_FIRST))
+                                .map(LagFields::of)
                                 .toList())
                 .and(
                         "settings",
@@ -91,38 +91,38 @@ record TopicQueries(Plots plots) {
                                 ? call.attempt("the settings", () -> settings(call.cluster(), name))
                                         .orElse(null)
                                 : null)
-                .and("history", plots.of(call, Kind.TOPIC, name))
+                .and("history", plots.of(call, PlotKind.TOPIC, name))
                 .and(
                         "may",
-                        Json.of("read", call.may(AclOperation.READ, ResourceType.TOPIC, name))
+                        JsonObject.of("read", call.may(AclOperation.READ, ResourceType.TOPIC, name))
                                 .and("produce", call.may(AclOperation.WRITE, ResourceType.TOPIC, name))
                                 .and("delete", call.may(AclOperation.DELETE, ResourceType.TOPIC, name)));
     }
 
-    private static Json partitions(
-            Call call, String topic, List<TopicPartitionInfo> all, LagReport report, Map<TopicPartition, Long> sizes) {
-        Map<Integer, @Nullable Amount> rates = new HashMap<>();
+    private static JsonObject partitions(
+            ApiCall call, String topic, List<TopicPartitionInfo> all, LagReport report, Map<TopicPartition, Long> sizes) {
+        Map<Integer, @Nullable FigureValue> rates = new HashMap<>();
         report.production().forEach(part -> rates.put(part.partition(), part.rate()));
         Function<TopicPartitionInfo, TopicPartition> id = info -> new TopicPartition(topic, info.partition());
-        Listing.Slice<TopicPartitionInfo> slice = new Listing<TopicPartitionInfo>()
+        PagedListing.Slice<TopicPartitionInfo> slice = new PagedListing<TopicPartitionInfo>()
                 .by("partition", Comparator.comparingInt(TopicPartitionInfo::partition))
                 .byLargest("size_bytes", info -> sizes.getOrDefault(id.apply(info), -1L))
-                .byLargest("production_rate", info -> Standings.rank(rates.get(info.partition())))
+                .byLargest("production_rate", info -> LagFields.rank(rates.get(info.partition())))
                 .slice(all, call.arguments);
 
         // Asking a partition that has no leader would wait out the timeout.
         List<TopicPartition> led =
                 slice.items().stream().filter(TopicQueries::hasLeader).map(id).toList();
-        Map<TopicPartition, Span> spans = new HashMap<>();
+        Map<TopicPartition, PartitionOffsets> spans = new HashMap<>();
         call.attempt("the offsets", () -> call.cluster().spans(led, IsolationLevel.READ_UNCOMMITTED))
                 .ifPresent(found -> found.forEach(span -> spans.put(span.partition(), span)));
         return slice.json(info -> {
-            Optional<Span> span = Optional.ofNullable(spans.get(id.apply(info)));
+            Optional<PartitionOffsets> span = Optional.ofNullable(spans.get(id.apply(info)));
             return replicasOf(info)
-                    .and("start_offset", span.map(Span::start).orElse(null))
-                    .and("end_offset", span.map(Span::end).orElse(null))
+                    .and("start_offset", span.map(PartitionOffsets::start).orElse(null))
+                    .and("end_offset", span.map(PartitionOffsets::end).orElse(null))
                     .and("size_bytes", sizes.get(id.apply(info)))
-                    .and("production_rate", Standings.valueOf(rates.get(info.partition())));
+                    .and("production_rate", LagFields.valueOf(rates.get(info.partition())));
         });
     }
 
@@ -130,14 +130,14 @@ record TopicQueries(Plots plots) {
         return info.leader() != null && info.leader().id() >= 0;
     }
 
-    static Json replicasOf(TopicPartitionInfo info) {
-        return Json.of("partition", info.partition())
+    static JsonObject replicasOf(TopicPartitionInfo info) {
+        return JsonObject.of("partition", info.partition())
                 .and("leader", hasLeader(info) ? info.leader().id() : null)
                 .and("replicas", info.replicas().stream().map(Node::id).toList())
                 .and("in_sync", info.isr().stream().map(Node::id).toList());
     }
 
-    private static Map<TopicPartition, Long> sizes(Call call) {
+    private static Map<TopicPartition, Long> sizes(ApiCall call) {
         return call.viewer.seesNode()
                 ? call.attempt("the sizes", () -> call.cluster().sizes()).orElse(Map.of())
                 : Map.of();
@@ -156,17 +156,17 @@ record TopicQueries(Plots plots) {
         return Optional.of(total);
     }
 
-    private static List<Json> settings(Cluster cluster, String topic) {
+    private static List<JsonObject> settings(ClusterSession cluster, String topic) {
         var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        var options = new DescribeConfigsOptions().includeDocumentation(true).timeoutMs(Cluster.BRIEF_MILLIS);
-        return requireNonNull(Cluster.await(cluster.admin()
+        var options = new DescribeConfigsOptions().includeDocumentation(true).timeoutMs(ClusterSession.BRIEF_MILLIS);
+        return requireNonNull(ClusterSession.await(cluster.admin()
                                 .describeConfigs(List.of(resource), options)
                                 .all())
                         .get(resource))
                 .entries()
                 .stream()
                 .sorted(Comparator.comparing(TopicQueries::isInherited).thenComparing(ConfigEntry::name))
-                .map(entry -> Json.of("name", entry.name())
+                .map(entry -> JsonObject.of("name", entry.name())
                         .and("value", entry.value())
                         .and("inherited", isInherited(entry))
                         .and("meaning", entry.documentation()))

@@ -2,7 +2,7 @@ package dev.weir.console.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.console.kafka.Cluster;
+import dev.weir.console.kafka.ClusterSession;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -24,9 +24,9 @@ record WeirStatus(Collection<ConfigEntry> entries) {
     private static final Set<String> LISTS = Set.of("replicas", "in_sync");
 
     /** Without entries for any other cluster, and for a node that runs alone. */
-    static WeirStatus of(Cluster cluster) {
+    static WeirStatus of(ClusterSession cluster) {
         try {
-            return new WeirStatus(requireNonNull(Cluster.await(cluster.admin()
+            return new WeirStatus(requireNonNull(ClusterSession.await(cluster.admin()
                                     .describeConfigs(List.of(RESOURCE))
                                     .all())
                             .get(RESOURCE))
@@ -37,12 +37,12 @@ record WeirStatus(Collection<ConfigEntry> entries) {
     }
 
     /** By number, which each also has in the field that is named for its kind. */
-    SortedMap<Integer, Json> numbered(String kind) {
-        SortedMap<Integer, Json> found = new TreeMap<>();
+    SortedMap<Integer, JsonObject> numbered(String kind) {
+        SortedMap<Integer, JsonObject> found = new TreeMap<>();
         for (ConfigEntry entry : entries) {
             String[] name = entry.name().split("\\.", 3);
             if (name.length == 3 && name[0].equals(kind)) {
-                found.computeIfAbsent(Integer.valueOf(name[1]), number -> Json.of(kind, number))
+                found.computeIfAbsent(Integer.valueOf(name[1]), number -> JsonObject.of(kind, number))
                         .and(name[2], typed(name[2], entry.value()));
             }
         }

@@ -2,13 +2,13 @@ package dev.weir.console.history;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.TopicProduction;
-import dev.weir.lag.Total;
+import dev.weir.lag.LagTotal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The plotted figures of groups and topics. While nothing moves it asks for no report, since only the waits grow. */
 final class LagSampler {
-    private static final List<Figure> OF_A_GROUP =
-            List.of(Figure.TIME_LAG_SECONDS, Figure.WAIT_SECONDS, Figure.PRODUCTION_RATE, Figure.CONSUMPTION_RATE);
-    private static final int WAIT = OF_A_GROUP.indexOf(Figure.WAIT_SECONDS);
+    private static final List<LagFigure> OF_A_GROUP =
+            List.of(LagFigure.TIME_LAG_SECONDS, LagFigure.WAIT_SECONDS, LagFigure.PRODUCTION_RATE, LagFigure.CONSUMPTION_RATE);
+    private static final int WAIT = OF_A_GROUP.indexOf(LagFigure.WAIT_SECONDS);
 
     private final Supplier<LagReport> reports;
     private final Supplier<OptionalLong> marks;
     private @Nullable AtRest atRest;
 
-    private record AtRest(OptionalLong mark, long millis, Map<History.Key, double[]> sample) {}
+    private record AtRest(OptionalLong mark, long millis, Map<PlotHistory.Key, double[]> sample) {}
 
     LagSampler(Supplier<LagReport> reports, Supplier<OptionalLong> marks) {
         this.reports = reports;
@@ -34,14 +34,14 @@ final class LagSampler {
     }
 
     /** Blocks. */
-    Map<History.Key, double[]> sample(long nowMillis) {
+    Map<PlotHistory.Key, double[]> sample(long nowMillis) {
         OptionalLong mark = marks.get();
         if (atRest != null && atRest.mark().equals(mark)) {
             return aged(atRest.sample(), (nowMillis - atRest.millis()) / 1e3);
         }
         atRest = null;
         LagReport report = reports.get();
-        Map<History.Key, double[]> sample = figuresOf(report);
+        Map<PlotHistory.Key, double[]> sample = figuresOf(report);
         if (mark.isPresent() && isAtRest(report)) {
             atRest = new AtRest(mark, nowMillis, sample);
         }
@@ -54,14 +54,14 @@ final class LagSampler {
                 && report.production().stream().allMatch(part -> valueOf(part.rate()) == 0)
                 && report.rows().stream()
                         .allMatch(row -> row.committedOffset() == null
-                                || valueOf(row.standing().get(Figure.CONSUMPTION_RATE)) == 0);
+                                || valueOf(row.standing().get(LagFigure.CONSUMPTION_RATE)) == 0);
     }
 
-    private static Map<History.Key, double[]> aged(Map<History.Key, double[]> sample, double seconds) {
-        Map<History.Key, double[]> later = new LinkedHashMap<>();
+    private static Map<PlotHistory.Key, double[]> aged(Map<PlotHistory.Key, double[]> sample, double seconds) {
+        Map<PlotHistory.Key, double[]> later = new LinkedHashMap<>();
         sample.forEach((key, values) -> {
             double[] copy = values.clone();
-            if (key.kind() == Kind.GROUP && copy[WAIT] > 0) {
+            if (key.kind() == PlotKind.GROUP && copy[WAIT] > 0) {
                 copy[WAIT] += Math.max(0, seconds);
             }
             later.put(key, copy);
@@ -69,26 +69,26 @@ final class LagSampler {
         return later;
     }
 
-    private static Map<History.Key, double[]> figuresOf(LagReport report) {
-        Map<History.Key, double[]> sample = new LinkedHashMap<>();
-        for (Total total : report.byTopic()) {
-            Standing standing = total.standing();
+    private static Map<PlotHistory.Key, double[]> figuresOf(LagReport report) {
+        Map<PlotHistory.Key, double[]> sample = new LinkedHashMap<>();
+        for (LagTotal total : report.byTopic()) {
+            LagSummary standing = total.standing();
             // A topic that the group has never read would blank the plots of those that it does read.
-            if (standing.status() != Status.NO_COMMIT || standing.get(Figure.LAG) != null) {
+            if (standing.status() != LagStatus.NO_COMMIT || standing.get(LagFigure.LAG) != null) {
                 sample.put(
-                        new History.Key(Kind.GROUP, total.group(), requireNonNull(total.topic())),
+                        new PlotHistory.Key(PlotKind.GROUP, total.group(), requireNonNull(total.topic())),
                         OF_A_GROUP.stream()
                                 .mapToDouble(figure -> valueOf(standing.get(figure)))
                                 .toArray());
             }
         }
         for (TopicProduction topic : report.productionByTopic()) {
-            sample.put(new History.Key(Kind.TOPIC, topic.topic(), ""), new double[] {valueOf(topic.rate())});
+            sample.put(new PlotHistory.Key(PlotKind.TOPIC, topic.topic(), ""), new double[] {valueOf(topic.rate())});
         }
         return sample;
     }
 
-    private static double valueOf(@Nullable Amount amount) {
+    private static double valueOf(@Nullable FigureValue amount) {
         return amount == null ? Double.NaN : amount.value();
     }
 }

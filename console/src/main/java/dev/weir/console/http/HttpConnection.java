@@ -28,14 +28,14 @@ import org.slf4j.LoggerFactory;
 final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> {
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
 
-    private final Function<String, @Nullable Route> routes;
-    private final Protection protection;
-    private final Workers workers;
+    private final Function<String, @Nullable ConsoleRoute> routes;
+    private final AccessPolicy protection;
+    private final RequestWorkers workers;
     private final UnsentAnswers unsent;
     private boolean answering;
 
     HttpConnection(
-            Function<String, @Nullable Route> routes, Protection protection, Workers workers, UnsentAnswers unsent) {
+            Function<String, @Nullable ConsoleRoute> routes, AccessPolicy protection, RequestWorkers workers, UnsentAnswers unsent) {
         this.routes = routes;
         this.protection = protection;
         this.workers = workers;
@@ -58,29 +58,29 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
         answering = true;
-        Reply reply = new Reply(context, request, workers.prompt(), unsent, () -> {
+        ResponseSender reply = new ResponseSender(context, request, workers.prompt(), unsent, () -> {
             answering = false;
             context.read();
         });
         if (request.decoderResult().isFailure()) {
             reply.send(
                     request.decoderResult().cause() instanceof TooLongFrameException tooLong
-                            ? Response.text(431, String.valueOf(tooLong.getMessage()))
-                            : Response.text(400, "This port serves HTTP, and that was no request"));
+                            ? ConsoleResponse.text(431, String.valueOf(tooLong.getMessage()))
+                            : ConsoleResponse.text(400, "This port serves HTTP, and that was no request"));
             return;
         }
         try {
             dispatch(context.channel(), request, reply);
         } catch (IllegalArgumentException badEscape) {
-            reply.send(Response.text(400, "The address has a malformed % escape"));
+            reply.send(ConsoleResponse.text(400, "The address has a malformed % escape"));
         } catch (RejectedExecutionException busy) {
-            reply.send(Response.text(503, "Too many requests are waiting"));
+            reply.send(ConsoleResponse.text(503, "Too many requests are waiting"));
         }
     }
 
-    private void dispatch(Channel channel, FullHttpRequest request, Reply reply) {
+    private void dispatch(Channel channel, FullHttpRequest request, ResponseSender reply) {
         QueryStringDecoder uri = new QueryStringDecoder(request.uri());
-        Route route = routes.apply(uri.path());
+        ConsoleRoute route = routes.apply(uri.path());
         Map<String, List<String>> query = uri.parameters();
         boolean onlyReads =
                 request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
@@ -88,51 +88,51 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
             reply.allow(allowed(route));
         }
         if (!onlyReads && BrowserChecks.isCrossSite(request.headers())) {
-            reply.send(Response.text(403, "A page of another site may not write here"));
+            reply.send(ConsoleResponse.text(403, "A page of another site may not write here"));
         } else if (route == null) {
-            reply.send(Response.text(404, "There is no such page; the console is at /"));
-        } else if (route.kind() == Route.Kind.ACTION ? !request.method().equals(HttpMethod.POST) : !onlyReads) {
-            reply.send(Response.text(405, "This path takes only " + allowed(route)));
-        } else if (route.kind() == Route.Kind.HEALTH) {
-            reply.send(answer(() -> route.handler().apply(new Request(query, "", Viewer.OF_EVERYTHING))));
-        } else if (route.kind() == Route.Kind.FILE) {
+            reply.send(ConsoleResponse.text(404, "There is no such page; the console is at /"));
+        } else if (route.kind() == ConsoleRoute.Kind.ACTION ? !request.method().equals(HttpMethod.POST) : !onlyReads) {
+            reply.send(ConsoleResponse.text(405, "This path takes only " + allowed(route)));
+        } else if (route.kind() == ConsoleRoute.Kind.HEALTH) {
+            reply.send(answer(() -> route.handler().apply(new ConsoleRequest(query, "", ConsoleUser.OF_EVERYTHING))));
+        } else if (route.kind() == ConsoleRoute.Kind.FILE) {
             workers.prompt()
                     .execute(() -> reply.send(
-                            answer(() -> route.handler().apply(new Request(query, "", Viewer.OF_EVERYTHING)))));
+                            answer(() -> route.handler().apply(new ConsoleRequest(query, "", ConsoleUser.OF_EVERYTHING)))));
         } else if (!onlyReads
                 && !AsciiString.contentEqualsIgnoreCase(
                         HttpHeaderValues.APPLICATION_JSON, HttpUtil.getMimeType(request))) {
             // No form can send this type, so it also stops the browsers that do not say where a request comes from.
-            reply.send(Response.text(415, "Send the body as application/json"));
+            reply.send(ConsoleResponse.text(415, "Send the body as application/json"));
         } else if (!protection.logins().needsPasswords()
                 && BrowserChecks.isForeignHost(request.headers(), protection.hosts())) {
             // A browser sends a password only to the name that it was given for.
             reply.send(
-                    Response.text(
+                    ConsoleResponse.text(
                             421,
                             "This port does not answer to that host name. Add it to http_allowed_hosts, or for weir lag to --http-allowed-hosts"));
         } else {
-            Caller caller = Caller.of(channel, request.headers());
+            ClientCredentials caller = ClientCredentials.of(channel, request.headers());
             String body = request.content().toString(UTF_8);
             workers.of(route.kind())
                     .execute(() -> reply.send(answer(() -> protection
                             .logins()
                             .admit(caller)
-                            .map(viewer -> route.handler().apply(new Request(query, body, viewer)))
-                            .orElse(Response.text(401, "Log in with the name and password of a user")))));
+                            .map(viewer -> route.handler().apply(new ConsoleRequest(query, body, viewer)))
+                            .orElse(ConsoleResponse.text(401, "Log in with the name and password of a user")))));
         }
     }
 
-    private static String allowed(Route route) {
-        return route.kind() == Route.Kind.ACTION ? "POST" : "GET, HEAD";
+    private static String allowed(ConsoleRoute route) {
+        return route.kind() == ConsoleRoute.Kind.ACTION ? "POST" : "GET, HEAD";
     }
 
-    private static Response answer(Supplier<Response> handler) {
+    private static ConsoleResponse answer(Supplier<ConsoleResponse> handler) {
         try {
             return handler.get();
         } catch (RuntimeException bug) {
             LOG.error("Cannot answer an HTTP request", bug);
-            return Response.text(500, "The request failed: " + bug);
+            return ConsoleResponse.text(500, "The request failed: " + bug);
         }
     }
 

@@ -35,16 +35,16 @@ public final class HttpServer implements AutoCloseable {
 
     private final EventLoopGroup loop =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("weir-http", true), NioIoHandler.newFactory());
-    private final Workers workers = new Workers(MAX_CONNECTIONS);
+    private final RequestWorkers workers = new RequestWorkers(MAX_CONNECTIONS);
 
-    public HttpServer(ServerSocketChannel socket, Function<String, @Nullable Route> routes, Protection protection) {
+    public HttpServer(ServerSocketChannel socket, Function<String, @Nullable ConsoleRoute> routes, AccessPolicy protection) {
         this(socket, routes, protection, Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 16));
     }
 
     HttpServer(
             ServerSocketChannel socket,
-            Function<String, @Nullable Route> routes,
-            Protection protection,
+            Function<String, @Nullable ConsoleRoute> routes,
+            AccessPolicy protection,
             long maxUnsentBytes) {
         UnsentAnswers unsent = new UnsentAnswers(maxUnsentBytes);
 

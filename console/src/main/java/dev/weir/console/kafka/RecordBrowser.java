@@ -20,21 +20,21 @@ public final class RecordBrowser implements AutoCloseable {
     private final int limit;
 
     /** The values of a page's {@code limit} records share {@code pageBytes} equally. */
-    public RecordBrowser(Cluster cluster, TopicDescription topic, int limit, int pageBytes) {
+    public RecordBrowser(ClusterSession cluster, TopicDescription topic, int limit, int pageBytes) {
         this.scan = new TopicScan(cluster, topic, pageBytes / limit);
         this.limit = limit;
     }
 
-    public Page after(List<Span> spans, Map<TopicPartition, Long> from) {
+    public Page after(List<PartitionOffsets> spans, Map<TopicPartition, Long> from) {
         Map<TopicPartition, Long> until = new HashMap<>();
         spans.forEach(span -> until.put(span.partition(), span.end()));
-        Selection selection = new Selection(limit, false);
+        RecordPage selection = new RecordPage(limit, false);
         scan.read(from, until, selection);
         until.putAll(selection.cuts());
         return new Page(selection.items(), from, until);
     }
 
-    public Page before(List<Span> spans, Map<TopicPartition, Long> until) {
+    public Page before(List<PartitionOffsets> spans, Map<TopicPartition, Long> until) {
         Page page = new Page(List.of(), until, until);
         for (int reach : REACHES) {
             Map<TopicPartition, Long> from = new HashMap<>();
@@ -43,7 +43,7 @@ public final class RecordBrowser implements AutoCloseable {
             if (page.records().size() == limit || from.equals(page.from())) {
                 break;
             }
-            Selection selection = new Selection(limit, true);
+            RecordPage selection = new RecordPage(limit, true);
             scan.read(from, until, selection);
             from.putAll(selection.cuts());
             page = new Page(selection.items(), from, until);

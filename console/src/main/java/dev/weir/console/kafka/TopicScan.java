@@ -3,7 +3,7 @@ package dev.weir.console.kafka;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.http.Refusal;
+import dev.weir.console.http.HttpRefusal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,30 +30,30 @@ final class TopicScan implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final long RETRY_MILLIS = 100;
 
-    private final Cluster cluster;
+    private final ClusterSession cluster;
     private final int recordBytes;
     private final long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
     private final BufferSupplier buffers = BufferSupplier.create();
     private TopicDescription topic;
-    private @Nullable Fetcher fetcher;
+    private @Nullable BatchFetcher fetcher;
 
-    TopicScan(Cluster cluster, TopicDescription topic, int recordBytes) {
+    TopicScan(ClusterSession cluster, TopicDescription topic, int recordBytes) {
         this.cluster = cluster;
         this.topic = topic;
         this.recordBytes = recordBytes;
     }
 
     /** Offers each partition's records in order, until its range ends or the selection wants no more of it. */
-    void read(Map<TopicPartition, Long> from, Map<TopicPartition, Long> until, Selection selection) {
-        Map<TopicPartition, Span> unread = new HashMap<>();
+    void read(Map<TopicPartition, Long> from, Map<TopicPartition, Long> until, RecordPage selection) {
+        Map<TopicPartition, PartitionOffsets> unread = new HashMap<>();
         from.forEach((partition, offset) ->
-                unread.put(partition, new Span(partition, offset, requireNonNull(until.get(partition)))));
+                unread.put(partition, new PartitionOffsets(partition, offset, requireNonNull(until.get(partition)))));
         while (true) {
             unread.values().removeIf(span -> span.start() >= span.end() || selection.hasEnoughOf(span.partition()));
             if (unread.isEmpty()) {
                 return;
             }
-            Span any = unread.values().iterator().next();
+            PartitionOffsets any = unread.values().iterator().next();
             requireTime(any);
             if (!readFrom(leaderOf(any.partition()), unread, selection)) {
                 catchUpWithChanges(unread);
@@ -62,13 +62,13 @@ final class TopicScan implements AutoCloseable {
     }
 
     /** Moves the starts of the spans that this node leads. Returns false if the cluster is not as it was described. */
-    private boolean readFrom(Node leader, Map<TopicPartition, Span> unread, Selection selection) {
+    private boolean readFrom(Node leader, Map<TopicPartition, PartitionOffsets> unread, RecordPage selection) {
         if (leader.isEmpty()) {
             return false;
         }
         Map<TopicPartition, Long> offsets = unread.values().stream()
                 .filter(span -> leaderOf(span.partition()).equals(leader))
-                .collect(Collectors.toMap(Span::partition, Span::start));
+                .collect(Collectors.toMap(PartitionOffsets::partition, PartitionOffsets::start));
         Map<TopicPartition, FetchResponseData.PartitionData> fetched;
         try {
             fetched = fetcher().fetch(leader, offsets);
@@ -90,9 +90,9 @@ final class TopicScan implements AutoCloseable {
     }
 
     /** Returns what is left of the span. */
-    private Span scan(Span span, FetchResponseData.PartitionData fetched, Selection selection) {
+    private PartitionOffsets scan(PartitionOffsets span, FetchResponseData.PartitionData fetched, RecordPage selection) {
         var aborted = new AbortedBatches(fetched.abortedTransactions());
-        Span rest = span;
+        PartitionOffsets rest = span;
         for (RecordBatch batch : FetchResponse.recordsOrFail(fetched).batches()) {
             if (batch.baseOffset() >= span.end() || selection.hasEnoughOf(span.partition())) {
                 return span.from(span.end());
@@ -105,7 +105,7 @@ final class TopicScan implements AutoCloseable {
         return rest;
     }
 
-    private void offer(Span span, RecordBatch batch, Selection selection) {
+    private void offer(PartitionOffsets span, RecordBatch batch, RecordPage selection) {
         if (!(batch instanceof DefaultRecordBatch current)) {
             throw unreadable(span, batch, "it is in the record format of Kafka before 0.11");
         }
@@ -128,43 +128,43 @@ final class TopicScan implements AutoCloseable {
         }
     }
 
-    private static Refusal unreadable(Span span, RecordBatch batch, String reason) {
-        return new Refusal(
+    private static HttpRefusal unreadable(PartitionOffsets span, RecordBatch batch, String reason) {
+        return new HttpRefusal(
                 502,
                 "Cannot read the batch of %s that ends at offset %d: %s"
                         .formatted(span.partition(), batch.lastOffset(), reason));
     }
 
     /** Leaders move, and retention may overtake a read. */
-    private void catchUpWithChanges(Map<TopicPartition, Span> unread) {
+    private void catchUpWithChanges(Map<TopicPartition, PartitionOffsets> unread) {
         try {
             Thread.sleep(RETRY_MILLIS);
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         }
         topic = cluster.describe(topic.name());
-        for (Span held : cluster.spans(List.copyOf(unread.keySet()), IsolationLevel.READ_COMMITTED)) {
+        for (PartitionOffsets held : cluster.spans(List.copyOf(unread.keySet()), IsolationLevel.READ_COMMITTED)) {
             unread.computeIfPresent(held.partition(), (unused, span) -> span.from(held.start()));
         }
     }
 
     private Node leaderOf(TopicPartition partition) {
         if (partition.partition() >= topic.partitions().size()) {
-            throw new Refusal(409, "Topic '" + topic.name() + "' has just been deleted and created again");
+            throw new HttpRefusal(409, "Topic '" + topic.name() + "' has just been deleted and created again");
         }
         return requireNonNullElse(topic.partitions().get(partition.partition()).leader(), Node.noNode());
     }
 
-    private void requireTime(Span span) {
+    private void requireTime(PartitionOffsets span) {
         if (System.nanoTime() - deadlineNanos > 0) {
             throw new TimeoutException("reading " + span.partition());
         }
     }
 
     /** Made late, so that the tail of a quiet topic opens no connection. */
-    private Fetcher fetcher() {
+    private BatchFetcher fetcher() {
         if (fetcher == null) {
-            fetcher = new Fetcher(cluster.config());
+            fetcher = new BatchFetcher(cluster.config());
         }
         return fetcher;
     }

@@ -1,14 +1,14 @@
 package dev.weir.console.metrics;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.TopicProduction;
-import dev.weir.lag.Total;
+import dev.weir.lag.LagTotal;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -64,17 +64,17 @@ final class LagMetrics {
                 TopicProduction::rate);
     }
 
-    private void addTotals(String prefix, String extent, List<Total> totals) {
+    private void addTotals(String prefix, String extent, List<LagTotal> totals) {
         addStandings(
                 prefix,
                 extent,
-                Figure.OF_A_TOTAL,
+                LagFigure.OF_A_TOTAL,
                 Labelled.by(
                         totals,
                         total -> total.topic() == null
                                 ? Labels.of("group", total.group())
                                 : Labels.of("group", total.group(), "topic", total.topic())),
-                Total::standing);
+                LagTotal::standing);
     }
 
     void addPartitions(LagReport report) {
@@ -84,14 +84,14 @@ final class LagMetrics {
                         "group", row.group(), "topic", row.topic(), "partition", Integer.toString(row.partition())));
         addValues("weir_group_committed_offset", "The group's commit.", rows, row -> valueOf(row.committedOffset()));
         addValues("weir_group_end_offset", "The partition's end offset.", rows, row -> valueOf(row.endOffset()));
-        addStandings("weir_group_", "", Figure.OF_A_PARTITION, rows, LagRow::standing);
+        addStandings("weir_group_", "", LagFigure.OF_A_PARTITION, rows, LagRow::standing);
         addProduction(
                 "weir_partition_",
                 Labelled.by(
                         report.production(),
                         part -> Labels.of("topic", part.topic(), "partition", Integer.toString(part.partition()))),
-                Production::producedRecords,
-                Production::rate);
+                PartitionProduction::producedRecords,
+                PartitionProduction::rate);
     }
 
     private static double valueOf(@Nullable Long offset) {
@@ -99,8 +99,8 @@ final class LagMetrics {
     }
 
     private <T> void addStandings(
-            String prefix, String extent, Set<Figure> figures, Labelled<T> subjects, Function<T, Standing> standingOf) {
-        for (Figure figure : figures) {
+            String prefix, String extent, Set<LagFigure> figures, Labelled<T> subjects, Function<T, LagSummary> standingOf) {
+        for (LagFigure figure : figures) {
             addValues(
                     prefix + figure.field(),
                     figure.meaning() + extent,
@@ -112,11 +112,11 @@ final class LagMetrics {
                 new MetricMetadata(prefix + "estimated", "1 for each inexact field." + extent), subjects, standingOf);
     }
 
-    private <T> void addStatuses(MetricMetadata family, Labelled<T> all, Function<T, Standing> standingOf) {
+    private <T> void addStatuses(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> standingOf) {
         forEachSlice(all, (subjects, labels) -> {
             List<Labels> series = new ArrayList<>(subjects.size());
             for (int i = 0; i < subjects.size(); i++) {
-                Status status = standingOf.apply(subjects.get(i)).status();
+                LagStatus status = standingOf.apply(subjects.get(i)).status();
                 series.add(labels.get(i).add("status", status == null ? "unknown" : status.field()));
             }
             slices.add(() -> new GaugeSnapshot(
@@ -124,10 +124,10 @@ final class LagMetrics {
         });
     }
 
-    private <T> void addEstimates(MetricMetadata family, Labelled<T> all, Function<T, Standing> standingOf) {
+    private <T> void addEstimates(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> standingOf) {
         forEachSlice(all, (subjects, labels) -> {
             List<List<String>> fields =
-                    subjects.stream().map(standingOf).map(Standing::estimated).toList();
+                    subjects.stream().map(standingOf).map(LagSummary::estimated).toList();
             slices.add(() -> {
                 List<GaugeDataPointSnapshot> points = new ArrayList<>();
                 for (int i = 0; i < fields.size(); i++) {
@@ -144,14 +144,14 @@ final class LagMetrics {
             String prefix,
             Labelled<T> all,
             Function<T, @Nullable Long> recordsOf,
-            Function<T, @Nullable Amount> rateOf) {
+            Function<T, @Nullable FigureValue> rateOf) {
         MetricMetadata family = new MetricMetadata(prefix + "produced_records", PRODUCED);
         forEachSlice(all, (subjects, labels) -> {
             double[] values = valuesOf(subjects, subject -> valueOf(recordsOf.apply(subject)));
             slices.add(() -> new CounterSnapshot(family, pointsOf(values, labels, LagMetrics::counter)));
         });
-        addValues(prefix + Figure.PRODUCTION_RATE.field(), Figure.PRODUCTION_RATE.meaning(), all, subject -> {
-            Amount rate = rateOf.apply(subject);
+        addValues(prefix + LagFigure.PRODUCTION_RATE.field(), LagFigure.PRODUCTION_RATE.meaning(), all, subject -> {
+            FigureValue rate = rateOf.apply(subject);
             return rate == null ? Double.NaN : rate.value();
         });
     }

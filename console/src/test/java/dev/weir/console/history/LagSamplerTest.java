@@ -2,37 +2,37 @@ package dev.weir.console.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 
 class LagSamplerTest {
-    private static final History.Key GROUP = new History.Key(Kind.GROUP, "g", "t");
+    private static final PlotHistory.Key GROUP = new PlotHistory.Key(PlotKind.GROUP, "g", "t");
 
     private OptionalLong mark = OptionalLong.of(1);
-    private Amount rate = Amount.ZERO;
+    private FigureValue rate = FigureValue.ZERO;
     private double waitSeconds = 60;
     private int reports;
     private final LagSampler sampler = new LagSampler(this::report, () -> mark);
 
     private LagReport report() {
         reports++;
-        Standing standing = new Standing(
-                Map.of(Figure.WAIT_SECONDS, Amount.exact(waitSeconds), Figure.CONSUMPTION_RATE, Amount.ZERO),
-                Status.STALLED,
+        LagSummary standing = new LagSummary(
+                Map.of(LagFigure.WAIT_SECONDS, FigureValue.exact(waitSeconds), LagFigure.CONSUMPTION_RATE, FigureValue.ZERO),
+                LagStatus.STALLED,
                 false,
                 null);
         return new LagReport(
                 List.of(new LagRow("g", "t", 0, 1L, 2L, standing)),
-                List.of(new Production("t", 0, 2L, rate, null)),
+                List.of(new PartitionProduction("t", 0, 2L, rate, null)),
                 List.of());
     }
 
@@ -55,9 +55,9 @@ class LagSamplerTest {
     void reportsGoOnUntilTheRatesHaveFallenToZero() {
         rate = null;
         waitAt(0);
-        rate = Amount.exact(5);
+        rate = FigureValue.exact(5);
         waitAt(10);
-        rate = Amount.ZERO;
+        rate = FigureValue.ZERO;
         waitAt(20);
         waitAt(30);
         assertThat(reports).isEqualTo(3);

@@ -59,9 +59,9 @@ class StalledClientsTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void thoseThatHaveStalledLongestMakeRoom(boolean inPieces) throws IOException {
-        Route route = new Route(Route.Kind.FIGURES, request -> {
+        ConsoleRoute route = new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> {
             AtomicBoolean begun = new AtomicBoolean();
-            return new Response(200, "text/plain", out -> {
+            return new ConsoleResponse(200, "text/plain", out -> {
                 boolean first = !begun.getAndSet(true);
                 out.write(new byte[first ? ANSWER_BYTES : 1]);
                 return first && inPieces;
@@ -71,7 +71,7 @@ class StalledClientsTest {
         var server = new HttpServer(
                 port,
                 Map.of("/", route)::get,
-                Protection.open(List.of(), (operation, type, name) -> true),
+                AccessPolicy.open(List.of(), (operation, type, name) -> true),
                 MAX_UNSENT_BYTES);
         try (server) {
             List<Boolean> whole = new ArrayList<>();

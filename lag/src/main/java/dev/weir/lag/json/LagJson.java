@@ -2,13 +2,13 @@ package dev.weir.lag.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Total;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagTotal;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -83,7 +83,7 @@ public final class LagJson {
         return text(json -> json.array(rows, json::write));
     }
 
-    public static String ofTotals(List<Total> totals) {
+    public static String ofTotals(List<LagTotal> totals) {
         return text(json -> json.array(totals, json::write));
     }
 
@@ -144,35 +144,35 @@ public final class LagJson {
         out.writeNumberField("partition", row.partition());
         out.writeObjectField("committed_offset", row.committedOffset());
         out.writeObjectField("end_offset", row.endOffset());
-        write(row.standing(), Figure.OF_A_PARTITION);
+        write(row.standing(), LagFigure.OF_A_PARTITION);
         out.writeEndObject();
     }
 
-    private void write(Total total) throws IOException {
+    private void write(LagTotal total) throws IOException {
         out.writeStartObject();
         out.writeStringField("group", total.group());
         if (total.topic() != null) {
             out.writeStringField("topic", total.topic());
         }
         out.writeNumberField("partitions", total.partitions());
-        write(total.standing(), Figure.OF_A_TOTAL);
+        write(total.standing(), LagFigure.OF_A_TOTAL);
         out.writeEndObject();
     }
 
-    private void write(Production production) throws IOException {
-        Amount rate = production.rate();
+    private void write(PartitionProduction production) throws IOException {
+        FigureValue rate = production.rate();
         out.writeStartObject();
         out.writeStringField("topic", production.topic());
         out.writeNumberField("partition", production.partition());
         out.writeObjectField("produced_records", production.producedRecords());
-        write(Figure.PRODUCTION_RATE, rate);
+        write(LagFigure.PRODUCTION_RATE, rate);
         boolean estimated = rate != null && rate.estimated();
-        writeCaveats(estimated ? List.of(Figure.PRODUCTION_RATE.field()) : List.of(), production.error());
+        writeCaveats(estimated ? List.of(LagFigure.PRODUCTION_RATE.field()) : List.of(), production.error());
         out.writeEndObject();
     }
 
-    private void write(Standing standing, Set<Figure> figures) throws IOException {
-        for (Figure figure : figures) {
+    private void write(LagSummary standing, Set<LagFigure> figures) throws IOException {
+        for (LagFigure figure : figures) {
             write(figure, standing.get(figure));
         }
         out.writeObjectField(
@@ -180,7 +180,7 @@ public final class LagJson {
         writeCaveats(standing.estimated(), standing.error());
     }
 
-    private void write(Figure figure, @Nullable Amount amount) throws IOException {
+    private void write(LagFigure figure, @Nullable FigureValue amount) throws IOException {
         out.writeFieldName(figure.field());
         if (amount == null) {
             out.writeNull();

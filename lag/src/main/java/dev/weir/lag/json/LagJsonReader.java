@@ -2,14 +2,14 @@ package dev.weir.lag.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -46,9 +46,9 @@ public final class LagJsonReader {
     }
 
     private static LagRow rowOf(Fields row) {
-        Map<Figure, Amount> figures = new EnumMap<>(Figure.class);
-        for (Figure figure : Figure.OF_A_PARTITION) {
-            Amount amount = row.amount(figure);
+        Map<LagFigure, FigureValue> figures = new EnumMap<>(LagFigure.class);
+        for (LagFigure figure : LagFigure.OF_A_PARTITION) {
+            FigureValue amount = row.amount(figure);
             if (amount != null) {
                 figures.put(figure, amount);
             }
@@ -60,19 +60,19 @@ public final class LagJsonReader {
                 row.required("partition", Long.class).intValue(),
                 row.optional("committed_offset", Long.class),
                 row.optional("end_offset", Long.class),
-                new Standing(
+                new LagSummary(
                         figures,
-                        status == null ? null : Status.valueOf(status.toUpperCase(Locale.ROOT)),
+                        status == null ? null : LagStatus.valueOf(status.toUpperCase(Locale.ROOT)),
                         row.isEstimated("status"),
                         row.optional("error", String.class)));
     }
 
-    private static Production productionOf(Fields row) {
-        return new Production(
+    private static PartitionProduction productionOf(Fields row) {
+        return new PartitionProduction(
                 row.required("topic", String.class),
                 row.required("partition", Long.class).intValue(),
                 row.optional("produced_records", Long.class),
-                row.amount(Figure.PRODUCTION_RATE),
+                row.amount(LagFigure.PRODUCTION_RATE),
                 row.optional("error", String.class));
     }
 
@@ -120,9 +120,9 @@ public final class LagJsonReader {
         }
 
         @Nullable
-        Amount amount(Figure figure) {
+        FigureValue amount(LagFigure figure) {
             Number value = optional(figure.field(), Number.class);
-            return value == null ? null : new Amount(value.doubleValue(), isEstimated(figure.field()));
+            return value == null ? null : new FigureValue(value.doubleValue(), isEstimated(figure.field()));
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.weir.lag.kafka;
 
-import dev.weir.lag.Scope;
+import dev.weir.lag.LagScope;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,16 +16,16 @@ import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.TopicPartition;
 
 /** Asks which groups there are, what their members are assigned, and what they have committed. */
-record ClusterGroups(Admin admin, Scope scope) {
+record ClusterGroups(Admin admin, LagScope scope) {
     List<String> names(List<String> problems) {
         if (scope.group() != null) {
             return List.of(scope.group());
         }
         ListGroupsResult listed = admin.listGroups();
-        for (Throwable failure : Answer.of(listed.errors()).orThrow("Cannot list the groups")) {
-            problems.add("Groups may be missing, because a broker did not list its own: " + Answer.reasonOf(failure));
+        for (Throwable failure : AdminResult.of(listed.errors()).orThrow("Cannot list the groups")) {
+            problems.add("Groups may be missing, because a broker did not list its own: " + AdminResult.reasonOf(failure));
         }
-        return Answer.of(listed.valid()).orThrow("Cannot list the groups").stream()
+        return AdminResult.of(listed.valid()).orThrow("Cannot list the groups").stream()
                 // A share group has no committed offsets.
                 .filter(group -> group.type().orElse(GroupType.CLASSIC) != GroupType.SHARE)
                 .map(GroupListing::groupId)
@@ -37,7 +37,7 @@ record ClusterGroups(Admin admin, Scope scope) {
         Map<String, Set<TopicPartition>> assigned = new HashMap<>();
         if (!groups.isEmpty()) {
             admin.describeConsumerGroups(groups).describedGroups().forEach((group, call) -> {
-                var description = Answer.of(call).value();
+                var description = AdminResult.of(call).value();
                 if (description != null) {
                     Set<TopicPartition> partitions = assigned.computeIfAbsent(group, unused -> new HashSet<>());
                     description
@@ -58,7 +58,7 @@ record ClusterGroups(Admin admin, Scope scope) {
         ListConsumerGroupOffsetsResult result = admin.listConsumerGroupOffsets(
                 groups.stream().collect(Collectors.toMap(group -> group, group -> new ListConsumerGroupOffsetsSpec())));
         for (String group : groups) {
-            var answer = Answer.of(result.partitionsToOffsetAndMetadata(group));
+            var answer = AdminResult.of(result.partitionsToOffsetAndMetadata(group));
             String subject = "Cannot read the commits of group '" + group + "'";
             if (answer.failure() != null && scope.group() == null) {
                 problems.add(subject + ": " + answer.reason());

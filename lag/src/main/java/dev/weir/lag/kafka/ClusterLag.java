@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.Scope;
+import dev.weir.lag.LagScope;
 import dev.weir.lag.json.LagResource;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
@@ -35,7 +35,7 @@ public final class ClusterLag implements AutoCloseable {
      * @param window how far back rates look
      * @param period the time between samples of offsets
      */
-    public record Options(Scope scope, Duration timeout, Duration window, Duration period) {}
+    public record Options(LagScope scope, Duration timeout, Duration window, Duration period) {}
 
     private record Outside(ClusterSource source, LagMonitor monitor) {}
 
@@ -58,7 +58,7 @@ public final class ClusterLag implements AutoCloseable {
     }
 
     private Optional<LagReport> askWeir() {
-        var answer = Answer.of(admin.describeConfigs(List.of(WEIRS_REPORT)).all());
+        var answer = AdminResult.of(admin.describeConfigs(List.of(WEIRS_REPORT)).all());
         if (answer.failure() instanceof ApiException && !answer.timedOut()) {
             return Optional.empty();
         }

@@ -2,13 +2,13 @@ package dev.weir.lag.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.lag.Scope;
-import dev.weir.lag.source.Backlog;
-import dev.weir.lag.source.Commit;
+import dev.weir.lag.LagScope;
+import dev.weir.lag.source.CommitBacklog;
+import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.Observation;
-import dev.weir.lag.source.Positions;
+import dev.weir.lag.source.LagObservation;
+import dev.weir.lag.source.ClusterPositions;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ import org.apache.kafka.common.TopicPartition;
 /** Offsets from the admin API, and times from reading the few records that matter. */
 public final class ClusterSource implements LagSource, AutoCloseable {
     private final Admin admin;
-    private final Scope scope;
+    private final LagScope scope;
     private final InstantSource wallClock;
     private final LongSupplier nanoClock;
     private final TopicLimits limits;
@@ -36,7 +36,7 @@ public final class ClusterSource implements LagSource, AutoCloseable {
     public ClusterSource(
             Map<String, Object> clientConfig,
             Duration timeout,
-            Scope scope,
+            LagScope scope,
             InstantSource wallClock,
             LongSupplier nanoClock) {
         this.scope = scope;
@@ -48,14 +48,14 @@ public final class ClusterSource implements LagSource, AutoCloseable {
     }
 
     @Override
-    public Positions positions() {
-        return remember(new Look(admin, scope, nanoClock).take(false));
+    public ClusterPositions positions() {
+        return remember(new OffsetsSnapshot(admin, scope, nanoClock).take(false));
     }
 
     @Override
-    public Observation observe() {
-        Look look = new Look(admin, scope, nanoClock);
-        Positions positions = remember(look.take(true));
+    public LagObservation observe() {
+        OffsetsSnapshot look = new OffsetsSnapshot(admin, scope, nanoClock);
+        ClusterPositions positions = remember(look.take(true));
         Map<TopicPartition, Set<Long>> commits = positions.committedOffsets();
         Map<TopicPartition, LogPosition> logs = new HashMap<>(positions.logs());
         logs.keySet().retainAll(commits.keySet());
@@ -68,15 +68,15 @@ public final class ClusterSource implements LagSource, AutoCloseable {
         reader.fill(toRead);
 
         long nowMillis = wallClock.millis();
-        Map<Commit, Backlog> backlogs = backlogsOf(positions, nowMillis);
+        Map<GroupCommit, CommitBacklog> backlogs = backlogsOf(positions, nowMillis);
         Map<TopicPartition, LogPosition> withGaps = new HashMap<>(positions.logs());
         withGaps.replaceAll((partition, log) -> watchOf(partition).position());
-        return new Observation(positions.withLogs(withGaps), nowMillis, commit -> requireNonNull(backlogs.get(commit)));
+        return new LagObservation(positions.withLogs(withGaps), nowMillis, commit -> requireNonNull(backlogs.get(commit)));
     }
 
-    private Map<Commit, Backlog> backlogsOf(Positions positions, long nowMillis) {
-        Map<Commit, Backlog> backlogs = new HashMap<>();
-        for (Commit commit : positions.commits()) {
+    private Map<GroupCommit, CommitBacklog> backlogsOf(ClusterPositions positions, long nowMillis) {
+        Map<GroupCommit, CommitBacklog> backlogs = new HashMap<>();
+        for (GroupCommit commit : positions.commits()) {
             TopicPartition partition = commit.partition();
             if (commit.exists() && positions.logs().containsKey(partition)) {
                 long maxAgeMillis = limits.policyOf(partition).maxAgeMillis();
@@ -93,7 +93,7 @@ public final class ClusterSource implements LagSource, AutoCloseable {
         return requireNonNull(watched.get(partition));
     }
 
-    private Positions remember(Positions positions) {
+    private ClusterPositions remember(ClusterPositions positions) {
         watched.keySet()
                 .removeIf(partition -> !positions.logs().containsKey(partition)
                         && !positions.unavailable().containsKey(partition));

@@ -2,7 +2,7 @@ package dev.weir.lag.kafka;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.lag.Amount;
+import dev.weir.lag.FigureValue;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,8 +32,8 @@ final class KnownRecords {
 
     record Stamp(long timestamp, boolean byBroker) {}
 
-    private final Ranges scanned = new Ranges();
-    private final Ranges records = new Ranges();
+    private final OffsetRanges scanned = new OffsetRanges();
+    private final OffsetRanges records = new OffsetRanges();
     private final Map<Long, Stamp> stamps = new HashMap<>();
     private final NavigableSet<Long> marks = new TreeSet<>();
     private long start;
@@ -71,7 +71,7 @@ final class KnownRecords {
     long firstFrom(long offset) {
         long reach = scanned.endOfRunFrom(offset);
         long found = records.firstFrom(offset);
-        if (found != Ranges.NONE && found < Math.min(reach, stable)) {
+        if (found != OffsetRanges.NONE && found < Math.min(reach, stable)) {
             return found;
         }
         return reach >= stable ? NONE : UNKNOWN;
@@ -81,7 +81,7 @@ final class KnownRecords {
     long lastBefore(long offset) {
         long reach = scanned.startOfRunUpTo(offset);
         long found = records.lastBefore(offset);
-        if (found != Ranges.NONE && found >= Math.max(reach, start)) {
+        if (found != OffsetRanges.NONE && found >= Math.max(reach, start)) {
             return found;
         }
         return reach <= start ? NONE : UNKNOWN;
@@ -93,15 +93,15 @@ final class KnownRecords {
     }
 
     /** Offsets that were not read are taken to hold records as densely as those that were. */
-    Amount countFrom(long offset) {
+    FigureValue countFrom(long offset) {
         long unread = stable - offset - scanned.count(offset, stable);
         long found = records.count(offset, stable);
         if (unread == 0) {
-            return Amount.exact((double) found);
+            return FigureValue.exact((double) found);
         }
         long sample = scanned.count(start, stable);
         double density = sample == 0 ? 1 : (double) records.count(start, stable) / sample;
-        return Amount.estimate(Math.max(1, found + Math.rint(unread * density)));
+        return FigureValue.estimate(Math.max(1, found + Math.rint(unread * density)));
     }
 
     boolean hasGaps() {

@@ -70,7 +70,7 @@ final class TopicLimits {
                         topic.name(),
                         policyOf(
                                 requireNonNull(missing.get(topic)),
-                                Answer.of(call).value())));
+                                AdminResult.of(call).value())));
         if (policies.values().stream().anyMatch(policy -> policy.maxBytes() >= 0)) {
             measure(logs);
         }
@@ -99,7 +99,7 @@ final class TopicLimits {
     }
 
     private void measure(Map<TopicPartition, LogPosition> logs) {
-        Collection<Node> nodes = Answer.of(admin.describeCluster().nodes()).value();
+        Collection<Node> nodes = AdminResult.of(admin.describeCluster().nodes()).value();
         if (nodes == null) {
             return;
         }
@@ -107,7 +107,7 @@ final class TopicLimits {
                 .descriptions()
                 .values()) {
             Map<String, LogDirDescription> directories =
-                    requireNonNullElse(Answer.of(call).value(), Map.of());
+                    requireNonNullElse(AdminResult.of(call).value(), Map.of());
             directories
                     .values()
                     .forEach(directory -> directory.replicaInfos().forEach((partition, replica) -> {

@@ -1,14 +1,14 @@
 package dev.weir.lag.kafka;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.source.Backlog;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.source.CommitBacklog;
 import dev.weir.lag.source.LogPosition;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** All that is remembered of one partition of one incarnation of a topic, and the backlogs that follow from it. */
 final class WatchedPartition {
-    private final Arrivals arrivals = new Arrivals();
+    private final OffsetArrivals arrivals = new OffsetArrivals();
     private KnownRecords known = new KnownRecords();
     private LogPosition log;
 
@@ -44,34 +44,34 @@ final class WatchedPartition {
      *
      * @param capacity how many offsets the limit on size keeps
      */
-    Backlog backlogOf(long commit, long nowMillis, long maxAgeMillis, @Nullable Double capacity) {
+    CommitBacklog backlogOf(long commit, long nowMillis, long maxAgeMillis, @Nullable Double capacity) {
         long from = known.within(commit);
         long lastRead = timestampOf(known.lastBefore(from));
-        Amount records = known.countFrom(from);
+        FigureValue records = known.countFrom(from);
         if (records.value() == 0) {
-            return Backlog.empty(lastRead);
+            return CommitBacklog.empty(lastRead);
         }
         long first = known.firstFrom(from);
         long last = known.lastBefore(known.stableOffset());
         KnownRecords.Stamp stamp = known.stampOf(first);
-        Amount wait = stamp != null && stamp.byBroker()
-                ? Amount.between(stamp.timestamp(), nowMillis)
+        FigureValue wait = stamp != null && stamp.byBroker()
+                ? FigureValue.between(stamp.timestamp(), nowMillis)
                 : arrivals.waitOf(Math.max(from, first));
         // Records that were read and have no timestamps leave nothing to guess at.
-        Amount timeLag = stamp != null && known.stampOf(last) != null
+        FigureValue timeLag = stamp != null && known.stampOf(last) != null
                 ? null
                 : arrivals.secondsBetween(Math.max(from, first), last < 0 ? known.stableOffset() - 1 : last);
-        Amount age = timestampOf(first) >= 0 ? Amount.between(timestampOf(first), nowMillis) : wait;
+        FigureValue age = timestampOf(first) >= 0 ? FigureValue.between(timestampOf(first), nowMillis) : wait;
         age = age == null ? timeLag : age;
         // Brokers delete whole segments, whose bounds do not show from outside, so this is the earliest it can be.
-        Backlog.Expiry expiry = new Backlog.Expiry(
-                maxAgeMillis < 0 || age == null ? null : Amount.estimate(maxAgeMillis / 1000.0 - age.value()),
+        CommitBacklog.Expiry expiry = new CommitBacklog.Expiry(
+                maxAgeMillis < 0 || age == null ? null : FigureValue.estimate(maxAgeMillis / 1000.0 - age.value()),
                 capacity == null ? null : capacity - (double) (log.endOffset() - from));
-        return new Backlog(records, lastRead, timestampOf(first), timestampOf(last), wait, timeLag, expiry);
+        return new CommitBacklog(records, lastRead, timestampOf(first), timestampOf(last), wait, timeLag, expiry);
     }
 
     private long timestampOf(long offset) {
         KnownRecords.Stamp stamp = known.stampOf(offset);
-        return stamp == null ? Backlog.UNKNOWN : stamp.timestamp();
+        return stamp == null ? CommitBacklog.UNKNOWN : stamp.timestamp();
     }
 }

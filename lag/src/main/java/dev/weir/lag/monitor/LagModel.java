@@ -2,18 +2,18 @@ package dev.weir.lag.monitor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
-import dev.weir.lag.source.Commit;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
+import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.Observation;
-import dev.weir.lag.source.Positions;
+import dev.weir.lag.source.LagObservation;
+import dev.weir.lag.source.ClusterPositions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ public final class LagModel {
     public static final Duration DEFAULT_WINDOW = Duration.ofSeconds(30);
 
     private final LagSource source;
-    private final History history;
+    private final PositionHistory history;
     private OptionalLong unchangedAtNanos = OptionalLong.empty();
     private volatile long movedAtNanos;
 
@@ -39,7 +39,7 @@ public final class LagModel {
      */
     public LagModel(LagSource source, Duration window, Duration shortestPeriod) {
         this.source = source;
-        history = new History(window, shortestPeriod);
+        history = new PositionHistory(window, shortestPeriod);
     }
 
     /** While nothing moves, it costs the same however many partitions there are. */
@@ -48,7 +48,7 @@ public final class LagModel {
         if (unchanged.isPresent()) {
             unchangedAtNanos = unchanged;
         } else {
-            Positions positions = source.positions();
+            ClusterPositions positions = source.positions();
             remember(positions);
             movedAtNanos = positions.lookedAtNanos();
         }
@@ -59,7 +59,7 @@ public final class LagModel {
         return movedAtNanos;
     }
 
-    private void remember(Positions positions) {
+    private void remember(ClusterPositions positions) {
         unchangedAtNanos.ifPresent(history::standStillUntil);
         unchangedAtNanos = OptionalLong.empty();
         history.add(positions);
@@ -71,22 +71,22 @@ public final class LagModel {
     }
 
     public LagReport report() {
-        Observation observation = source.observe();
-        Positions positions = observation.positions();
+        LagObservation observation = source.observe();
+        ClusterPositions positions = observation.positions();
         remember(positions);
         List<LagRow> rows = new ArrayList<>(positions.commits().size());
-        for (Commit commit : positions.commits()) {
+        for (GroupCommit commit : positions.commits()) {
             rows.add(rowOf(commit, observation));
         }
-        List<Production> production = new ArrayList<>(positions.logs().size());
+        List<PartitionProduction> production = new ArrayList<>(positions.logs().size());
         positions
                 .logs()
-                .forEach((partition, log) -> production.add(new Production(
+                .forEach((partition, log) -> production.add(new PartitionProduction(
                         partition.topic(), partition.partition(), log.endOffset(), rateOf(partition, log), null)));
         positions
                 .unavailable()
                 .forEach((partition, reason) ->
-                        production.add(new Production(partition.topic(), partition.partition(), null, null, reason)));
+                        production.add(new PartitionProduction(partition.topic(), partition.partition(), null, null, reason)));
         return new LagReport(rows, production, positions.problems());
     }
 
@@ -94,19 +94,19 @@ public final class LagModel {
         source.abort();
     }
 
-    private LagRow rowOf(Commit commit, Observation observation) {
+    private LagRow rowOf(GroupCommit commit, LagObservation observation) {
         TopicPartition partition = commit.partition();
         LogPosition log = observation.positions().logs().get(partition);
-        Standing standing;
+        LagSummary standing;
         if (log == null) {
-            standing = Standing.unknown(
+            standing = LagSummary.unknown(
                     requireNonNull(observation.positions().unavailable().get(partition)));
         } else if (commit.exists()) {
-            standing = new Assessment(commit, log, observation, history).standing();
+            standing = new LagAssessment(commit, log, observation, history).standing();
         } else {
-            Amount rate = rateOf(partition, log);
-            standing = new Standing(
-                    rate == null ? Map.of() : Map.of(Figure.PRODUCTION_RATE, rate), Status.NO_COMMIT, false, null);
+            FigureValue rate = rateOf(partition, log);
+            standing = new LagSummary(
+                    rate == null ? Map.of() : Map.of(LagFigure.PRODUCTION_RATE, rate), LagStatus.NO_COMMIT, false, null);
         }
         return new LagRow(
                 commit.group(),
@@ -117,8 +117,8 @@ public final class LagModel {
                 standing);
     }
 
-    private @Nullable Amount rateOf(TopicPartition partition, LogPosition log) {
-        Trend trend = history.productionOf(partition);
-        return trend == null ? null : Assessment.inOffsets(trend.productionRate(), log);
+    private @Nullable FigureValue rateOf(TopicPartition partition, LogPosition log) {
+        OffsetTrend trend = history.productionOf(partition);
+        return trend == null ? null : LagAssessment.inOffsets(trend.productionRate(), log);
     }
 }

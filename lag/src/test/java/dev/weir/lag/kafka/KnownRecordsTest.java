@@ -2,7 +2,7 @@ package dev.weir.lag.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.lag.Amount;
+import dev.weir.lag.FigureValue;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -88,7 +88,7 @@ class KnownRecordsTest {
                 assertFinds(known.firstFrom(from), log.ceiling(commit));
                 assertFinds(known.lastBefore(from), log.lower(commit));
                 assertThat(known.countFrom(from))
-                        .isEqualTo(Amount.exact(log.tailSet(commit).size()));
+                        .isEqualTo(FigureValue.exact(log.tailSet(commit).size()));
             }
         }
     }
@@ -99,7 +99,7 @@ class KnownRecordsTest {
         LongStream.range(0, end).forEach(log::add);
         known.focusOn(List.of(500L), 0, end);
         fill(100);
-        assertThat(known.countFrom(500)).isEqualTo(Amount.estimate(99_500));
+        assertThat(known.countFrom(500)).isEqualTo(FigureValue.estimate(99_500));
         assertThat(reads).isEqualTo(2);
         known.focusOn(List.of(500L), 0, end);
         fill(100);
@@ -112,6 +112,6 @@ class KnownRecordsTest {
         log.add(0L);
         known.focusOn(List.of(1L), 0, end);
         fill(1000);
-        assertThat(known.countFrom(1)).isEqualTo(Amount.ZERO);
+        assertThat(known.countFrom(1)).isEqualTo(FigureValue.ZERO);
     }
 }

@@ -1,15 +1,15 @@
 package dev.weir.lag.monitor;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.Figure;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
-import dev.weir.lag.Standing;
-import dev.weir.lag.source.Backlog;
-import dev.weir.lag.source.Commit;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.source.CommitBacklog;
+import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.Observation;
-import dev.weir.lag.source.Positions;
+import dev.weir.lag.source.LagObservation;
+import dev.weir.lag.source.ClusterPositions;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +36,7 @@ final class FakeStream implements LagSource {
     long end;
     long committed;
     long wallClockStepMillis;
-    Backlog.Expiry expiry = Backlog.Expiry.NEVER;
+    CommitBacklog.Expiry expiry = CommitBacklog.Expiry.NEVER;
     String fault;
 
     FakeStream() {
@@ -59,7 +59,7 @@ final class FakeStream implements LagSource {
         writtenAtMillis.clear();
         start = 0;
         end = 0;
-        committed = Commit.NONE;
+        committed = GroupCommit.NONE;
     }
 
     void sleep(Duration time) {
@@ -90,12 +90,12 @@ final class FakeStream implements LagSource {
         return model.report();
     }
 
-    Standing standing() {
+    LagSummary standing() {
         return report().rows().get(0).standing();
     }
 
-    Double figure(Figure figure) {
-        Amount amount = standing().get(figure);
+    Double figure(LagFigure figure) {
+        FigureValue amount = standing().get(figure);
         return amount == null ? null : amount.value();
     }
 
@@ -118,30 +118,30 @@ final class FakeStream implements LagSource {
     }
 
     @Override
-    public Positions positions() {
+    public ClusterPositions positions() {
         lastSeen = state();
         looks++;
         long nanos = nowNanos();
-        return new Positions(
+        return new ClusterPositions(
                 nanos,
                 fault == null ? Map.of(PARTITION, new LogPosition(topicId, start, end, nanos, isNew, false)) : Map.of(),
                 fault == null ? Map.of() : Map.of(PARTITION, fault),
-                List.of(new Commit("readers", PARTITION, committed, Commit.NONE)),
+                List.of(new GroupCommit("readers", PARTITION, committed, GroupCommit.NONE)),
                 List.of());
     }
 
     @Override
-    public Observation observe() {
+    public LagObservation observe() {
         long from = Math.max(start, committed);
-        Backlog backlog = Backlog.empty(Backlog.UNKNOWN);
+        CommitBacklog backlog = CommitBacklog.empty(CommitBacklog.UNKNOWN);
         if (from < end) {
             long first = writtenAtMillis.floorEntry(from).getValue();
             long newest = writtenAtMillis.floorEntry(end - 1).getValue();
-            Amount wait = Amount.between(first, nowMillis());
-            backlog = new Backlog(
-                    Amount.exact((double) (end - from)), Backlog.UNKNOWN, first, newest, wait, null, expiry);
+            FigureValue wait = FigureValue.between(first, nowMillis());
+            backlog = new CommitBacklog(
+                    FigureValue.exact((double) (end - from)), CommitBacklog.UNKNOWN, first, newest, wait, null, expiry);
         }
-        Backlog found = backlog;
-        return new Observation(positions(), nowMillis(), commit -> found);
+        CommitBacklog found = backlog;
+        return new LagObservation(positions(), nowMillis(), commit -> found);
     }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.source.Backlog;
+import dev.weir.lag.source.CommitBacklog;
 import dev.weir.lag.source.LagSource;
-import dev.weir.lag.source.Observation;
-import dev.weir.lag.source.Positions;
+import dev.weir.lag.source.LagObservation;
+import dev.weir.lag.source.ClusterPositions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,19 +25,19 @@ class LagMonitorTest {
     private final LagMonitor monitor = LagMonitor.start(new LagModel(
             new LagSource() {
                 @Override
-                public Positions positions() {
-                    return new Positions(0, Map.of(), Map.of(), List.of(), List.of("look " + observations.get()));
+                public ClusterPositions positions() {
+                    return new ClusterPositions(0, Map.of(), Map.of(), List.of(), List.of("look " + observations.get()));
                 }
 
                 @Override
-                public Observation observe() {
+                public LagObservation observe() {
                     observations.incrementAndGet();
                     entered.release();
                     mayReturn.acquireUninterruptibly();
                     if (unreachable) {
                         throw new LagUnavailableException("no answer");
                     }
-                    return new Observation(positions(), 0, commit -> Backlog.empty(Backlog.UNKNOWN));
+                    return new LagObservation(positions(), 0, commit -> CommitBacklog.empty(CommitBacklog.UNKNOWN));
                 }
             },
             LagModel.DEFAULT_WINDOW,

@@ -1,14 +1,14 @@
 package dev.weir.lag.monitor;
 
-import static dev.weir.lag.Figure.CONSUMPTION_RATE;
-import static dev.weir.lag.Figure.PRODUCTION_RATE;
-import static dev.weir.lag.Figure.RETENTION_HEADROOM_SECONDS;
+import static dev.weir.lag.LagFigure.CONSUMPTION_RATE;
+import static dev.weir.lag.LagFigure.PRODUCTION_RATE;
+import static dev.weir.lag.LagFigure.RETENTION_HEADROOM_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.weir.lag.Amount;
-import dev.weir.lag.source.Backlog;
-import dev.weir.lag.source.Commit;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.source.CommitBacklog;
+import dev.weir.lag.source.GroupCommit;
 import java.time.Duration;
 import java.util.Random;
 import org.apache.kafka.common.Uuid;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RatesTest {
     private final FakeStream stream = new FakeStream();
 
-    private Amount partitionRate() {
+    private FigureValue partitionRate() {
         return stream.report().production().get(0).rate();
     }
 
@@ -52,7 +52,7 @@ class RatesTest {
         stream.fault = null;
         stream.run(3, 100, 0, 1000);
 
-        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+        assertThat(partitionRate()).isEqualTo(FigureValue.exact(100));
     }
 
     @Test
@@ -62,7 +62,7 @@ class RatesTest {
 
         stream.run(15, 200, 200, 1000);
 
-        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+        assertThat(partitionRate()).isEqualTo(FigureValue.exact(100));
     }
 
     @Test
@@ -79,7 +79,7 @@ class RatesTest {
         stream.committed = stream.end;
         stream.restartMonitor();
         stream.run(2, 100, 100, 1000);
-        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+        assertThat(partitionRate()).isEqualTo(FigureValue.exact(100));
         assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(100);
     }
 
@@ -92,7 +92,7 @@ class RatesTest {
         stream.sleep(Duration.ofSeconds(1));
         assertThat(partitionRate()).isNull();
         stream.run(3, 20, 0, 1000);
-        assertThat(partitionRate()).isEqualTo(Amount.exact(20));
+        assertThat(partitionRate()).isEqualTo(FigureValue.exact(20));
     }
 
     @Test
@@ -102,7 +102,7 @@ class RatesTest {
         stream.recreate();
         stream.topicId = id;
         stream.run(4, 20, 0, 1000);
-        assertThat(partitionRate()).isEqualTo(Amount.exact(20));
+        assertThat(partitionRate()).isEqualTo(FigureValue.exact(20));
     }
 
     @Test
@@ -112,7 +112,7 @@ class RatesTest {
         stream.isNew = true;
         stream.sleep(Duration.ofSeconds(2));
         stream.write(50);
-        assertThat(partitionRate()).isEqualTo(Amount.exact(25));
+        assertThat(partitionRate()).isEqualTo(FigureValue.exact(25));
     }
 
     @Test
@@ -120,9 +120,9 @@ class RatesTest {
         stream.run(86_400, 0, 0, 1000);
         stream.write(3000);
         stream.run(1, 0, 0, 1000);
-        assertThat(partitionRate()).isEqualTo(Amount.exact(100));
+        assertThat(partitionRate()).isEqualTo(FigureValue.exact(100));
         stream.run(31, 0, 0, 1000);
-        assertThat(partitionRate()).isEqualTo(Amount.ZERO);
+        assertThat(partitionRate()).isEqualTo(FigureValue.ZERO);
     }
 
     @Test
@@ -146,7 +146,7 @@ class RatesTest {
     @Test
     void aGroupThatWasDeletedAndComesBackInheritsNothing() {
         stream.run(40, 100, 100, 1000);
-        stream.committed = Commit.NONE;
+        stream.committed = GroupCommit.NONE;
         stream.sample();
         stream.write(1_000_000);
         stream.sleep(Duration.ofSeconds(1));
@@ -159,9 +159,9 @@ class RatesTest {
     @Test
     void headroomIsTheNearerOfTheTwoLimits() {
         stream.run(40, 100, 0, 1000);
-        stream.expiry = new Backlog.Expiry(Amount.exact(600), 5000.0);
-        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(Amount.estimate(50));
+        stream.expiry = new CommitBacklog.Expiry(FigureValue.exact(600), 5000.0);
+        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.estimate(50));
         stream.run(40, 0, 0, 1000);
-        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(Amount.exact(600));
+        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.exact(600));
     }
 }

@@ -1,14 +1,14 @@
 package dev.weir.lag.monitor;
 
-import static dev.weir.lag.Figure.CATCH_UP_SECONDS;
-import static dev.weir.lag.Figure.LAG;
+import static dev.weir.lag.LagFigure.CATCH_UP_SECONDS;
+import static dev.weir.lag.LagFigure.LAG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.Production;
-import dev.weir.lag.Standing;
-import dev.weir.lag.Status;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +23,7 @@ class StatusTest {
         stream.run(9, 100, 80, commitEveryMillis);
         for (int second = 0; second < 300; second++) {
             stream.run(1, 100, 80, commitEveryMillis);
-            assertThat(stream.standing().status()).as("second %d", second).isEqualTo(Status.FALLING_BEHIND);
+            assertThat(stream.standing().status()).as("second %d", second).isEqualTo(LagStatus.FALLING_BEHIND);
             assertThat(stream.figure(CATCH_UP_SECONDS)).isNull();
         }
     }
@@ -35,7 +35,7 @@ class StatusTest {
             stream.run(1, 100, 0, 1000);
             // It is always a little behind, so lag is never seen at 0.
             stream.committed = second % commitEverySeconds == 0 ? stream.end - 7 : stream.committed;
-            assertThat(stream.standing().status()).as("second %d", second).isEqualTo(Status.OK);
+            assertThat(stream.standing().status()).as("second %d", second).isEqualTo(LagStatus.OK);
         }
     }
 
@@ -43,12 +43,12 @@ class StatusTest {
     void aFasterReaderCatchesUpWhenItWasSaidTo() {
         stream.run(100, 100, 0, 1000);
         stream.run(50, 100, 200, 1000);
-        assertThat(stream.standing().status()).isEqualTo(Status.CATCHING_UP);
+        assertThat(stream.standing().status()).isEqualTo(LagStatus.CATCHING_UP);
         assertThat(stream.figure(CATCH_UP_SECONDS)).isEqualTo(50);
         stream.run(49, 100, 200, 1000);
         assertThat(stream.figure(LAG)).isEqualTo(100);
         stream.run(1, 100, 200, 1000);
-        assertThat(stream.standing().status()).isEqualTo(Status.OK);
+        assertThat(stream.standing().status()).isEqualTo(LagStatus.OK);
         assertThat(stream.figure(CATCH_UP_SECONDS)).isZero();
     }
 
@@ -57,16 +57,16 @@ class StatusTest {
         stream.run(60, 20, 20, 1000);
         stream.write(100_000);
         stream.run(1, 20, 20, 1000);
-        assertThat(stream.standing().status()).isEqualTo(Status.OK);
+        assertThat(stream.standing().status()).isEqualTo(LagStatus.OK);
     }
 
     @Test
     void aReaderThatStopsFallsBehindAndThenStalls() {
         stream.run(60, 100, 100, 1000);
         stream.run(15, 100, 0, 1000);
-        assertThat(stream.standing().status()).isEqualTo(Status.FALLING_BEHIND);
+        assertThat(stream.standing().status()).isEqualTo(LagStatus.FALLING_BEHIND);
         stream.run(50, 100, 0, 1000);
-        assertThat(stream.standing().status()).isEqualTo(Status.STALLED);
+        assertThat(stream.standing().status()).isEqualTo(LagStatus.STALLED);
         assertThat(stream.standing().estimated()).isEmpty();
     }
 
@@ -75,7 +75,7 @@ class StatusTest {
         stream.write(1);
         stream.sleep(Duration.ofHours(6));
         stream.restartMonitor();
-        assertThat(stream.standing().status()).isEqualTo(Status.STALLED);
+        assertThat(stream.standing().status()).isEqualTo(LagStatus.STALLED);
         assertThat(stream.standing().estimated()).containsExactly("status");
     }
 
@@ -83,7 +83,7 @@ class StatusTest {
     void anIdleReaderWithNothingLeftIsNeverStalled() {
         stream.run(10, 100, 100, 1000);
         stream.run(600, 0, 0, 1000);
-        assertThat(stream.standing().status()).isEqualTo(Status.OK);
+        assertThat(stream.standing().status()).isEqualTo(LagStatus.OK);
     }
 
     @Test
@@ -92,7 +92,7 @@ class StatusTest {
         stream.fault = "the partition has no leader";
         LagReport report = stream.report();
         assertThat(report.rows())
-                .containsExactly(new LagRow("readers", "events", 0, 800L, null, Standing.unknown(stream.fault)));
-        assertThat(report.production()).containsExactly(new Production("events", 0, null, null, stream.fault));
+                .containsExactly(new LagRow("readers", "events", 0, 800L, null, LagSummary.unknown(stream.fault)));
+        assertThat(report.production()).containsExactly(new PartitionProduction("events", 0, null, null, stream.fault));
     }
 }

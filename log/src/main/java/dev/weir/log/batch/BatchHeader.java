@@ -1,6 +1,6 @@
 package dev.weir.log.batch;
 
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.apache.kafka.common.record.TimestampType;
@@ -159,7 +159,7 @@ public record BatchHeader(ByteBuffer bytes, int start) {
 
     /** The whole batch must be in the buffer. */
     public boolean matchesItsCrc() {
-        return Crc.of(bytes, start + ATTRIBUTES_AT, sizeInBytes() - ATTRIBUTES_AT) == crc();
+        return Checksums.of(bytes, start + ATTRIBUTES_AT, sizeInBytes() - ATTRIBUTES_AT) == crc();
     }
 
     public int computeCrc(ByteBuffer records) {

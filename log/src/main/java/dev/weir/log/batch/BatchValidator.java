@@ -29,8 +29,8 @@ public final class BatchValidator {
      * Returns null if the buffer holds exactly one good batch. Some clients leave the batch's largest timestamp
      * unset; that is corrected in place, since look-ups and retention rely on it.
      */
-    public @Nullable Rejection check(ByteBuffer bytes, BatchRules rules) {
-        Rejection rejection = checkFraming(bytes);
+    public @Nullable BatchRejection check(ByteBuffer bytes, BatchRules rules) {
+        BatchRejection rejection = checkFraming(bytes);
         if (rejection != null) {
             return rejection;
         }
@@ -51,84 +51,84 @@ public final class BatchValidator {
             }
         } catch (IOException | RuntimeException failure) {
             // Each codec has its own exceptions for bad input, most of them unchecked.
-            return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch does not decompress: " + failure.getMessage());
+            return BatchRejection.of(Errors.CORRUPT_MESSAGE, "The batch does not decompress: " + failure.getMessage());
         }
     }
 
-    private static @Nullable Rejection checkFraming(ByteBuffer bytes) {
+    private static @Nullable BatchRejection checkFraming(ByteBuffer bytes) {
         if (!bytes.hasRemaining()) {
-            return Rejection.of(Errors.INVALID_RECORD, "The partition's records hold no batch");
+            return BatchRejection.of(Errors.INVALID_RECORD, "The partition's records hold no batch");
         }
         BatchHeader batch = new BatchHeader(bytes, bytes.position());
         if (bytes.remaining() > BatchHeader.MAGIC_AT && (batch.magic() == 0 || batch.magic() == 1)) {
-            return Rejection.of(Errors.INVALID_RECORD, "Only record format 2 is accepted, not " + batch.magic());
+            return BatchRejection.of(Errors.INVALID_RECORD, "Only record format 2 is accepted, not " + batch.magic());
         }
         if (bytes.remaining() < BatchHeader.BYTES || batch.sizeInBytes() > bytes.remaining()) {
-            return Rejection.of(Errors.INVALID_RECORD, "The batch is cut short at " + bytes.remaining() + " bytes");
+            return BatchRejection.of(Errors.INVALID_RECORD, "The batch is cut short at " + bytes.remaining() + " bytes");
         }
         if (batch.sizeInBytes() < BatchHeader.BYTES || batch.magic() != BatchHeader.MAGIC) {
-            return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch has an impossible length or format version");
+            return BatchRejection.of(Errors.CORRUPT_MESSAGE, "The batch has an impossible length or format version");
         }
         if (batch.sizeInBytes() < bytes.remaining()) {
-            return Rejection.of(Errors.INVALID_RECORD, "A request may hold only one batch for each partition");
+            return BatchRejection.of(Errors.INVALID_RECORD, "A request may hold only one batch for each partition");
         }
         return null;
     }
 
-    private static @Nullable Rejection checkHeader(BatchHeader batch, BatchRules rules) {
+    private static @Nullable BatchRejection checkHeader(BatchHeader batch, BatchRules rules) {
         if (batch.sizeInBytes() > rules.maxBytes()) {
-            return Rejection.of(
+            return BatchRejection.of(
                     Errors.MESSAGE_TOO_LARGE,
                     "The batch of %d bytes exceeds max.message.bytes of %d"
                             .formatted(batch.sizeInBytes(), rules.maxBytes()));
         }
         if (!batch.matchesItsCrc()) {
-            return Rejection.of(Errors.CORRUPT_MESSAGE, "The batch's CRC does not match its contents");
+            return BatchRejection.of(Errors.CORRUPT_MESSAGE, "The batch's CRC does not match its contents");
         }
         if (batch.codecId() > CompressionType.ZSTD.id) {
-            return Rejection.of(Errors.UNSUPPORTED_COMPRESSION_TYPE, "There is no codec " + batch.codecId());
+            return BatchRejection.of(Errors.UNSUPPORTED_COMPRESSION_TYPE, "There is no codec " + batch.codecId());
         }
         if (batch.codecId() == CompressionType.ZSTD.id && !rules.allowsZstd()) {
-            return Rejection.of(Errors.UNSUPPORTED_COMPRESSION_TYPE, "zstd needs Produce version 7 or later");
+            return BatchRejection.of(Errors.UNSUPPORTED_COMPRESSION_TYPE, "zstd needs Produce version 7 or later");
         }
         if (batch.recordCount() <= 0 || batch.lastOffsetDelta() != batch.recordCount() - 1) {
-            return Rejection.of(
+            return BatchRejection.of(
                     Errors.INVALID_RECORD,
                     "The batch counts %d records, but its last offset delta is %d"
                             .formatted(batch.recordCount(), batch.lastOffsetDelta()));
         }
         if (batch.isControl()) {
-            return Rejection.of(Errors.INVALID_RECORD, "Clients may not write control records");
+            return BatchRejection.of(Errors.INVALID_RECORD, "Clients may not write control records");
         }
         if (batch.producerId() >= 0 && (batch.baseSequence() < 0 || batch.producerEpoch() < 0)) {
-            return Rejection.of(Errors.INVALID_RECORD, "The batch has a producer id, but no sequence or epoch");
+            return BatchRejection.of(Errors.INVALID_RECORD, "The batch has a producer id, but no sequence or epoch");
         }
         if (batch.hasLogAppendTime()) {
-            return Rejection.of(Errors.INVALID_TIMESTAMP, "A producer may not set the timestamp type LogAppendTime");
+            return BatchRejection.of(Errors.INVALID_TIMESTAMP, "A producer may not set the timestamp type LogAppendTime");
         }
         return null;
     }
 
-    private @Nullable Rejection checkRecords(BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes)
+    private @Nullable BatchRejection checkRecords(BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes)
             throws IOException {
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
-        List<Rejection.Culprit> culprits = List.of();
+        List<BatchRejection.Culprit> culprits = List.of();
 
         for (int index = 0, count = batch.recordCount(); index < count; index++) {
             try {
                 if (!records.nextWithin(maxBytes)) {
-                    return Rejection.of(
+                    return BatchRejection.of(
                             Errors.MESSAGE_TOO_LARGE,
                             "The request decompresses to more than " + MAX_DECOMPRESSED_BYTES + " bytes");
                 }
             } catch (MalformedRecordException malformed) {
-                return Rejection.of(List.of(new Rejection.Culprit(
+                return BatchRejection.of(List.of(new BatchRejection.Culprit(
                         index, Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage())));
             }
 
             long timestamp = baseTimestamp + records.timestampDelta();
-            Rejection.Culprit culprit = checkRecord(records, index, timestamp, rules);
+            BatchRejection.Culprit culprit = checkRecord(records, index, timestamp, rules);
             if (culprit != null) {
                 culprits = culprits.isEmpty() ? new ArrayList<>() : culprits;
                 culprits.add(culprit);
@@ -139,10 +139,10 @@ public final class BatchValidator {
             maxTimestamp = Math.max(maxTimestamp, timestamp);
         }
         if (!culprits.isEmpty()) {
-            return Rejection.of(culprits);
+            return BatchRejection.of(culprits);
         }
         if (!records.isExhausted()) {
-            return Rejection.of(Errors.INVALID_RECORD, "The batch has bytes after its last record");
+            return BatchRejection.of(Errors.INVALID_RECORD, "The batch has bytes after its last record");
         }
         if (maxTimestamp != batch.maxTimestamp()) {
             batch.restamp(TimestampType.CREATE_TIME, maxTimestamp, batch.records());
@@ -150,19 +150,19 @@ public final class BatchValidator {
         return null;
     }
 
-    private static Rejection.@Nullable Culprit checkRecord(
+    private static BatchRejection.@Nullable Culprit checkRecord(
             RecordCursor record, int index, long timestamp, BatchRules rules) {
         if (record.offsetDelta() != index) {
-            return new Rejection.Culprit(
+            return new BatchRejection.Culprit(
                     index, Errors.INVALID_RECORD, "Record " + index + " has offset delta " + record.offsetDelta());
         }
         if (rules.requiresKeys() && !record.hasKey()) {
-            return new Rejection.Culprit(
+            return new BatchRejection.Culprit(
                     index, Errors.INVALID_RECORD, "A compacted topic takes no record without a key");
         }
         if (timestamp != RecordBatch.NO_TIMESTAMP
                 && (timestamp < rules.earliestTimestamp() || timestamp > rules.latestTimestamp())) {
-            return new Rejection.Culprit(
+            return new BatchRejection.Culprit(
                     index,
                     Errors.INVALID_TIMESTAMP,
                     "Timestamp %d is outside [%d, %d], the range that message.timestamp.before.max.ms and"

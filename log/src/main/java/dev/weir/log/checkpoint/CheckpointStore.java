@@ -50,12 +50,12 @@ public final class CheckpointStore {
     }
 
     /** Returns the records of the newest checkpoint, which are none if there is no checkpoint. */
-    public synchronized Changes load() throws IOException {
+    public synchronized CheckpointChanges load() throws IOException {
         return load(storedIndexes().stream().findFirst().orElse(COMPLETE));
     }
 
     /** The same, of the newest checkpoint that is sound together with all that it builds on. */
-    public synchronized Changes loadNewestSound() throws IOException {
+    public synchronized CheckpointChanges loadNewestSound() throws IOException {
         for (long index : storedIndexes()) {
             try {
                 return load(index);
@@ -63,7 +63,7 @@ public final class CheckpointStore {
                 chain.clear();
             }
         }
-        return new Changes();
+        return new CheckpointChanges();
     }
 
     /** Of every file, sound or not, newest first. */
@@ -76,7 +76,7 @@ public final class CheckpointStore {
                 .toList();
     }
 
-    private Changes load(long newest) throws IOException {
+    private CheckpointChanges load(long newest) throws IOException {
         long index = newest;
         Deque<ByteBuffer> bodies = new ArrayDeque<>();
         while (index != COMPLETE) {
@@ -85,7 +85,7 @@ public final class CheckpointStore {
             bodies.addFirst(body);
             index = body.getLong();
         }
-        Changes records = new Changes();
+        CheckpointChanges records = new CheckpointChanges();
         bodies.forEach(records::readFrom);
         if (!chain.isEmpty()) {
             // After kill -9 the newest file's name may not be durable yet, and the journal will be trimmed by it.
@@ -102,11 +102,11 @@ public final class CheckpointStore {
     }
 
     /** Durably stores the state as of the index, given how it differs from the newest checkpoint. */
-    public synchronized void save(JournalIndex index, Changes changes) throws IOException {
+    public synchronized void save(JournalIndex index, CheckpointChanges changes) throws IOException {
         invariant(index.value() >= index().value(), "a checkpoint goes backwards");
         // Compaction may change the state without an entry, and then the new file takes the name of the last.
         if (chain.isEmpty() || index.equals(index()) || shouldMerge(changes.sizeInBytes())) {
-            Changes all = readWhole().records();
+            CheckpointChanges all = readWhole().records();
             all.addAll(changes);
             all.dropRemovals();
             replaceWith(index, all);
@@ -116,7 +116,7 @@ public final class CheckpointStore {
     }
 
     /** Durably stores a state that owes nothing to the checkpoints before it. */
-    public synchronized void replaceWith(JournalIndex index, Changes all) throws IOException {
+    public synchronized void replaceWith(JournalIndex index, CheckpointChanges all) throws IOException {
         Link complete = write(index.value(), COMPLETE, all);
         chain.clear();
         chain.add(complete);
@@ -128,7 +128,7 @@ public final class CheckpointStore {
     }
 
     public synchronized Whole readWhole() throws IOException {
-        Changes all = new Changes();
+        CheckpointChanges all = new CheckpointChanges();
         for (Link link : chain) {
             ByteBuffer body = read(link.index());
             all.readFrom(body.position(body.position() + Long.BYTES));
@@ -186,7 +186,7 @@ public final class CheckpointStore {
                 || changedBytes >= chain.getFirst().bytes();
     }
 
-    private Link write(long index, long previousIndex, Changes changes) throws IOException {
+    private Link write(long index, long previousIndex, CheckpointChanges changes) throws IOException {
         int bytes = 2 * Long.BYTES + changes.sizeInBytes();
         // One of the same name must not stand in for this one.
         disk.deleteIfExists(copyOf(pathOf(index)));
@@ -247,7 +247,7 @@ public final class CheckpointStore {
     }
 
     /** The newest checkpoint with those that it builds on. */
-    public record Whole(JournalIndex index, Changes records) {}
+    public record Whole(JournalIndex index, CheckpointChanges records) {}
 
     private record Link(long index, int bytes) {}
 }

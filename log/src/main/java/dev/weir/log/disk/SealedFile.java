@@ -16,7 +16,7 @@ public final class SealedFile {
             throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(FileKind.HEADER_BYTES + bodyBytes + Integer.BYTES);
         body.accept(bytes.put(kind.header()));
-        bytes.putInt(Crc.of(bytes, 0, bytes.position()));
+        bytes.putInt(Checksums.of(bytes, 0, bytes.position()));
         invariant(!bytes.hasRemaining(), "a sealed file's body is shorter than declared");
         disk.writeAtomically(path, bytes.flip());
         return bytes.limit();
@@ -26,7 +26,7 @@ public final class SealedFile {
     public static ByteBuffer read(Disk disk, Path path, FileKind kind) throws IOException {
         ByteBuffer bytes = disk.readAll(path);
         int end = bytes.limit() - Integer.BYTES;
-        if (end < FileKind.HEADER_BYTES || bytes.getInt(end) != Crc.of(bytes, 0, end)) {
+        if (end < FileKind.HEADER_BYTES || bytes.getInt(end) != Checksums.of(bytes, 0, end)) {
             throw new DamagedFileException(path, Math.max(end, 0), "its checksum does not match its contents");
         }
         kind.checkSoundHeader(path, bytes);

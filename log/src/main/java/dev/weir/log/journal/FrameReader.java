@@ -1,6 +1,6 @@
 package dev.weir.log.journal;
 
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
@@ -29,33 +29,33 @@ final class FrameReader implements Closeable {
         return FileKind.JOURNAL.checkHeader(source.path(), file) >= 2;
     }
 
-    Frame.@Nullable Header headerAt(long position) throws IOException {
-        return load(position, Frame.HEADER_BYTES)
-                ? Frame.header(window, (int) (position - windowStart), source.salt())
+    JournalFrame.@Nullable Header headerAt(long position) throws IOException {
+        return load(position, JournalFrame.HEADER_BYTES)
+                ? JournalFrame.header(window, (int) (position - windowStart), source.salt())
                 : null;
     }
 
     /** Returns null if the payload is cut short or fails its checksum. Valid until the next call. */
     @Nullable
-    ByteBuffer payloadOf(Frame.Header header, long framePosition) throws IOException {
+    ByteBuffer payloadOf(JournalFrame.Header header, long framePosition) throws IOException {
         ByteBuffer payload = uncheckedPayloadOf(header, framePosition);
-        return payload != null && Crc.of(payload, 0, payload.limit()) == header.payloadCrc() ? payload : null;
+        return payload != null && Checksums.of(payload, 0, payload.limit()) == header.payloadCrc() ? payload : null;
     }
 
     /** The payload of a frame whose header is damaged, or null unless its length and checksum fields still fit it. */
     @Nullable
     ByteBuffer payloadDespiteHeaderAt(long position) throws IOException {
-        if (!load(position, Frame.HEADER_BYTES)) {
+        if (!load(position, JournalFrame.HEADER_BYTES)) {
             return null;
         }
-        Frame.Header unchecked = Frame.uncheckedHeader(window, (int) (position - windowStart));
+        JournalFrame.Header unchecked = JournalFrame.uncheckedHeader(window, (int) (position - windowStart));
         return unchecked.payloadBytes() > 0 ? payloadOf(unchecked, position) : null;
     }
 
     /** The payload as it is, or null if it is cut short. Valid until the next call. */
     @Nullable
-    ByteBuffer uncheckedPayloadOf(Frame.Header header, long framePosition) throws IOException {
-        long position = framePosition + Frame.HEADER_BYTES;
+    ByteBuffer uncheckedPayloadOf(JournalFrame.Header header, long framePosition) throws IOException {
+        long position = framePosition + JournalFrame.HEADER_BYTES;
         return load(position, header.payloadBytes())
                 ? window.slice((int) (position - windowStart), header.payloadBytes())
                 : null;
@@ -63,7 +63,7 @@ final class FrameReader implements Closeable {
 
     /** The position of the first sound header from there on, or -1. */
     long nextHeaderFrom(long from) throws IOException {
-        for (long position = from; position + Frame.HEADER_BYTES <= source.sizeBytes(); position += Frame.ALIGNMENT) {
+        for (long position = from; position + JournalFrame.HEADER_BYTES <= source.sizeBytes(); position += JournalFrame.ALIGNMENT) {
             if (headerAt(position) != null) {
                 return position;
             }
@@ -73,10 +73,10 @@ final class FrameReader implements Closeable {
 
     /** Whether any frame from the position on, however placed, says that the entry had been synced. */
     boolean provesSynced(long index, long fromPosition) throws IOException {
-        for (long position = fromPosition; load(position, Frame.HEADER_BYTES); ) {
+        for (long position = fromPosition; load(position, JournalFrame.HEADER_BYTES); ) {
             int at = (int) (position - windowStart);
-            for (; at + Frame.HEADER_BYTES <= window.limit(); at += Frame.ALIGNMENT) {
-                Frame.Header header = Frame.header(window, at, source.salt());
+            for (; at + JournalFrame.HEADER_BYTES <= window.limit(); at += JournalFrame.ALIGNMENT) {
+                JournalFrame.Header header = JournalFrame.header(window, at, source.salt());
                 if (header != null && header.syncedIndex() >= index) {
                     return true;
                 }

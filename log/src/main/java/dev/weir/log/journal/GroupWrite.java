@@ -14,8 +14,8 @@ import java.util.concurrent.Callable;
  */
 record GroupWrite(
         Disk disk,
-        Staging.Group group,
-        FilePool.Placement placement,
+        FrameStaging.Group group,
+        JournalFilePool.Placement placement,
         int previousCrc,
         int previousTerm,
         long syncedIndex,
@@ -36,8 +36,8 @@ record GroupWrite(
         // superseded.
         int crc = position == FileKind.HEADER_BYTES ? previousTerm : previousCrc;
         for (ByteBuffer block : group.blocks) {
-            for (int at = 0; at < block.position(); at += Frame.sizeFor(Frame.payloadBytes(block, at))) {
-                crc = Frame.seal(block, at, salt, crc, syncedIndex);
+            for (int at = 0; at < block.position(); at += JournalFrame.sizeFor(JournalFrame.payloadBytes(block, at))) {
+                crc = JournalFrame.seal(block, at, salt, crc, syncedIndex);
             }
             file.write(block.slice(0, block.position()), position);
             position += block.position();

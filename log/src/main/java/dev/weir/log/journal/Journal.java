@@ -6,7 +6,7 @@ public interface Journal {
     boolean holdsLease();
 
     /** Copies the proposal's bytes before it returns. The caller bounds {@link #uncommittedBytes()}. */
-    void append(Proposal proposal);
+    void append(JournalProposal proposal);
 
     long uncommittedBytes();
 

@@ -1,10 +1,10 @@
 package dev.weir.log.journal;
 
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
-import dev.weir.log.loop.Offload;
+import dev.weir.log.loop.OffloadExecutor;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JournalLog implements AutoCloseable {
     private final Disk disk;
-    private final Staging staging = new Staging();
+    private final FrameStaging staging = new FrameStaging();
 
     /** Held through a write, and taken before this object's monitor, which guards the fields. */
     private final Object writing = new Object();
 
-    private final FilePool files;
-    private EntryPlaces places;
+    private final JournalFilePool files;
+    private EntryPositions places;
     private long firstIndex;
 
     /** A reader may be on its way to an entry as it is cut, so files go only a tick after the next. */
@@ -41,7 +41,7 @@ public final class JournalLog implements AutoCloseable {
     public JournalLog(Start start, JournalRecovery.Replayer replayer) throws IOException {
         disk = start.disk();
         firstIndex = start.checkpointed().value() + 1;
-        EntryPlaces found = new EntryPlaces(firstIndex);
+        EntryPositions found = new EntryPositions(firstIndex);
         JournalRecovery recovery = new JournalRecovery(disk, start.directory(), start.checkpointed(), 0);
         recovery.replayWithPlaces((entry, file, position) -> {
             found.add(file, position, entry);
@@ -51,8 +51,8 @@ public final class JournalLog implements AutoCloseable {
         RecoveredJournal recovered = recovery.finish(start.limits(), start.salts());
         lastCrc = recovered.lastCrc;
         vouchedIndex = recovered.lastIndex;
-        files = new FilePool(
-                new Offload(start.threads(), this::underLock), recovered.files, start.limits(), this::syncFailed);
+        files = new JournalFilePool(
+                new OffloadExecutor(start.threads(), this::underLock), recovered.files, start.limits(), this::syncFailed);
     }
 
     private synchronized void underLock(Runnable task) {
@@ -84,7 +84,7 @@ public final class JournalLog implements AutoCloseable {
 
     /** Whether this many entries of this total size can be written without taking any more disk space. */
     public synchronized boolean hasPrewrittenRoomFor(int entries, long payloadBytes) {
-        return (long) entries * (Frame.HEADER_BYTES + Frame.ALIGNMENT) + payloadBytes <= files.prewrittenBytes();
+        return (long) entries * (JournalFrame.HEADER_BYTES + JournalFrame.ALIGNMENT) + payloadBytes <= files.prewrittenBytes();
     }
 
     public synchronized long retainedBytes() {
@@ -102,7 +102,7 @@ public final class JournalLog implements AutoCloseable {
 
     /** Null for an entry that is not here. */
     public @Nullable JournalEntry read(long index) throws IOException {
-        EntryPlaces.Place place;
+        EntryPositions.Place place;
         synchronized (this) {
             place = places.placeOf(index);
         }
@@ -110,13 +110,13 @@ public final class JournalLog implements AutoCloseable {
             return null;
         }
         try (DiskFile file = disk.open(place.file().path())) {
-            ByteBuffer bytes = ByteBuffer.allocate(Frame.HEADER_BYTES);
+            ByteBuffer bytes = ByteBuffer.allocate(JournalFrame.HEADER_BYTES);
             file.read(bytes, place.position());
-            Frame.Header header = Frame.header(bytes, 0, place.file().salt());
+            JournalFrame.Header header = JournalFrame.header(bytes, 0, place.file().salt());
             if (header != null && header.index() == index) {
                 ByteBuffer payload = ByteBuffer.allocate(header.payloadBytes());
-                file.read(payload, place.position() + Frame.HEADER_BYTES);
-                if (Crc.of(payload.clear(), 0, payload.limit()) == header.payloadCrc()) {
+                file.read(payload, place.position() + JournalFrame.HEADER_BYTES);
+                if (Checksums.of(payload.clear(), 0, payload.limit()) == header.payloadCrc()) {
                     return new JournalEntry(new JournalIndex(index), header.term(), payload);
                 }
             }
@@ -128,12 +128,12 @@ public final class JournalLog implements AutoCloseable {
     public void append(List<JournalEntry> entries) throws IOException {
         synchronized (writing) {
             entries.forEach(staging::add);
-            FilePool.Placement placement = write(entries.get(0).index().value(), entries.size(), false);
+            JournalFilePool.Placement placement = write(entries.get(0).index().value(), entries.size(), false);
             synchronized (this) {
                 long position = placement.position();
                 for (JournalEntry entry : entries) {
                     places.add(placement.target().file(), position, entry);
-                    position += Frame.sizeFor(entry.payload().remaining());
+                    position += JournalFrame.sizeFor(entry.payload().remaining());
                 }
                 notifyAll();
             }
@@ -177,7 +177,7 @@ public final class JournalLog implements AutoCloseable {
         synchronized (writing) {
             voidOnDiskFrom(index);
             synchronized (this) {
-                places = new EntryPlaces(index);
+                places = new EntryPositions(index);
                 firstIndex = index;
             }
             awaitingCut = false;
@@ -185,10 +185,10 @@ public final class JournalLog implements AutoCloseable {
     }
 
     /** Writes what is staged. The first frame of a new file supersedes every entry from its index on. */
-    private FilePool.Placement write(long index, int entries, boolean inNewFile) throws IOException {
-        Staging.Group group = staging.take();
+    private JournalFilePool.Placement write(long index, int entries, boolean inNewFile) throws IOException {
+        FrameStaging.Group group = staging.take();
         try {
-            FilePool.Placement placement = place(index, group, inNewFile);
+            JournalFilePool.Placement placement = place(index, group, inNewFile);
             lastCrc = new GroupWrite(disk, group, placement, lastCrc, termAt(index - 1), index - 1, index - 1 + entries)
                     .call();
             vouchedIndex = index - 1;
@@ -198,7 +198,7 @@ public final class JournalLog implements AutoCloseable {
         }
     }
 
-    private synchronized FilePool.Placement place(long index, Staging.Group group, boolean inNewFile)
+    private synchronized JournalFilePool.Placement place(long index, FrameStaging.Group group, boolean inNewFile)
             throws IOException {
         while (inNewFile && syncFailure == null && !files.hasSpare()) {
             files.tick(false);
@@ -219,8 +219,8 @@ public final class JournalLog implements AutoCloseable {
         if (inNewFile) {
             files.moveOn(index);
         }
-        FilePool.Placement placement = files.place(index, group.bytes, group.needsSync);
-        files.tend();
+        JournalFilePool.Placement placement = files.place(index, group.bytes, group.needsSync);
+        files.prepareNextFile();
         return placement;
     }
 

@@ -2,7 +2,7 @@ package dev.weir.log.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DirectMemory;
 import dev.weir.log.disk.Disk;
@@ -56,7 +56,7 @@ final class JournalManifest implements Closeable {
         }
         Claim newest = null;
         for (int at : new int[] {0, SLOT_BYTES}) {
-            if (bytes.getInt(at + CRC_AT) == Crc.of(bytes, at, CRC_AT)) {
+            if (bytes.getInt(at + CRC_AT) == Checksums.of(bytes, at, CRC_AT)) {
                 FileKind.MANIFEST.checkSoundHeader(path, bytes.position(at));
                 Claim found = Claim.readFrom(bytes);
                 newest = newest == null || found.serial() > newest.serial() ? found : newest;
@@ -157,7 +157,7 @@ final class JournalManifest implements Closeable {
                     .putLong(sequence)
                     .putLong(salt);
             out.putLong(sizeBytes).putLong(syncedIndex).putLong(term);
-            out.putInt(Crc.of(out, 0, CRC_AT));
+            out.putInt(Checksums.of(out, 0, CRC_AT));
         }
 
         /** Throws unless the file that it names is among these, at its full length. */

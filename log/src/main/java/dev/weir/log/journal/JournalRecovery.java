@@ -30,7 +30,7 @@ public final class JournalRecovery {
     private long nextIndex;
     private int term;
     private long endPosition;
-    private Frame.@Nullable Header lastFrameOfNewestFile;
+    private JournalFrame.@Nullable Header lastFrameOfNewestFile;
 
     public JournalRecovery(Disk disk, Path directory, JournalIndex checkpointed, int checkpointedTerm)
             throws IOException {
@@ -46,11 +46,11 @@ public final class JournalRecovery {
         }
         firstIndexes = new long[files.size()];
         for (int i = 0; i < files.size(); i++) {
-            try (FrameReader reader = new FrameReader(disk, files.get(i), Frame.HEADER_BYTES)) {
+            try (FrameReader reader = new FrameReader(disk, files.get(i), JournalFrame.HEADER_BYTES)) {
                 if (reader.hasManifest() && claim == null) {
                     throw new DamagedFileException(JournalManifest.pathOf(directory), 0, "the file is missing");
                 }
-                Frame.Header first = reader.headerAt(FileKind.HEADER_BYTES);
+                JournalFrame.Header first = reader.headerAt(FileKind.HEADER_BYTES);
                 firstIndexes[i] = first == null ? NO_FRAMES : first.index();
             }
         }
@@ -90,9 +90,9 @@ public final class JournalRecovery {
         long superseded = supersededFrom(file);
         long position = FileKind.HEADER_BYTES;
         try (FrameReader reader = new FrameReader(disk, files.get(file), WINDOW_BYTES)) {
-            Frame.Header previous = null;
+            JournalFrame.Header previous = null;
             while (true) {
-                Frame.Header header = reader.headerAt(position);
+                JournalFrame.Header header = reader.headerAt(position);
                 if (header == null || header.index() >= superseded || !follows(previous, header)) {
                     break;
                 }
@@ -116,7 +116,7 @@ public final class JournalRecovery {
                             new JournalEntry(new JournalIndex(nextIndex++), term, payload), files.get(file), position);
                 }
                 previous = header;
-                position += Frame.sizeFor(header.payloadBytes());
+                position += JournalFrame.sizeFor(header.payloadBytes());
             }
             lastFrameOfNewestFile = file == files.size() - 1 ? previous : null;
             endPosition = position;
@@ -125,7 +125,7 @@ public final class JournalRecovery {
         }
     }
 
-    private void checkThatItFollowsTheLastEntry(JournalFile file, Frame.Header first) throws DamagedFileException {
+    private void checkThatItFollowsTheLastEntry(JournalFile file, JournalFrame.Header first) throws DamagedFileException {
         if (nextIndex > checkpointedIndex + 1 && first.previousCrc() != term) {
             throw new DamagedFileException(
                     file.path(),
@@ -135,11 +135,11 @@ public final class JournalRecovery {
         }
     }
 
-    private static boolean follows(Frame.@Nullable Header previous, Frame.Header header) {
+    private static boolean follows(JournalFrame.@Nullable Header previous, JournalFrame.Header header) {
         return previous == null || (header.previousCrc() == previous.crc() && header.index() == indexAfter(previous));
     }
 
-    private static long indexAfter(Frame.Header frame) {
+    private static long indexAfter(JournalFrame.Header frame) {
         return frame.index() + (frame.isEntry() ? 1 : 0);
     }
 
@@ -194,22 +194,22 @@ public final class JournalRecovery {
     private RecoveredJournal finish(JournalManifest manifest, JournalLimits limits, RandomGenerator salts)
             throws IOException {
         long lastSequence = files.isEmpty() ? 0 : files.get(files.size() - 1).sequence();
-        FileMaker maker = new FileMaker(disk, directory, salts, lastSequence);
-        List<FilePool.Filled> filled = new ArrayList<>();
+        JournalFileAllocator maker = new JournalFileAllocator(disk, directory, salts, lastSequence);
+        List<JournalFilePool.Filled> filled = new ArrayList<>();
         // Reusing a file needs no free space, so a node also starts on a full disk.
         JournalFile unused = null;
         for (int file = 0; file < files.size(); file++) {
             if (firstIndexes[file] > nextIndex && unused == null) {
                 unused = files.get(file);
             } else {
-                filled.add(new FilePool.Filled(files.get(file), Math.min(nextIndex, supersededFrom(file)) - 1));
+                filled.add(new JournalFilePool.Filled(files.get(file), Math.min(nextIndex, supersededFrom(file)) - 1));
             }
         }
         try {
-            FileMaker.OpenFile first = unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
-            return recovered(new FilePool.Start(maker, manifest, filled, first, FileKind.HEADER_BYTES), 0);
+            JournalFileAllocator.OpenFile first = unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
+            return recovered(new JournalFilePool.Start(maker, manifest, filled, first, FileKind.HEADER_BYTES), 0);
         } catch (IOException failure) {
-            Frame.Header last = lastFrameOfNewestFile;
+            JournalFrame.Header last = lastFrameOfNewestFile;
             if (unused != null
                     || failure instanceof SyncFailedException
                     || last == null
@@ -218,8 +218,8 @@ public final class JournalRecovery {
             }
             // With no room for a file, the new term goes on in the newest. Its checksums break the chain to any tail.
             JournalFile newest = filled.remove(filled.size() - 1).file();
-            FileMaker.OpenFile reopened = new FileMaker.OpenFile(newest, disk.open(newest.path()));
-            return recovered(new FilePool.Start(maker, manifest, filled, reopened, endPosition), last.crc());
+            JournalFileAllocator.OpenFile reopened = new JournalFileAllocator.OpenFile(newest, disk.open(newest.path()));
+            return recovered(new JournalFilePool.Start(maker, manifest, filled, reopened, endPosition), last.crc());
         }
     }
 
@@ -228,7 +228,7 @@ public final class JournalRecovery {
             JournalIndex checkpointed, int term, Disk disk, Path directory, JournalLimits limits, RandomGenerator salts)
             throws IOException {
         JournalManifest.open(disk, directory, null, checkpointed.value(), term).close();
-        FilePool.Start start = new JournalRecovery(disk, directory, checkpointed, term).finish(limits, salts).files;
+        JournalFilePool.Start start = new JournalRecovery(disk, directory, checkpointed, term).finish(limits, salts).files;
         start.manifest().close();
         start.first().handle().close();
     }
@@ -240,7 +240,7 @@ public final class JournalRecovery {
                 .toList();
     }
 
-    private RecoveredJournal recovered(FilePool.Start start, int lastCrc) {
+    private RecoveredJournal recovered(JournalFilePool.Start start, int lastCrc) {
         return new RecoveredJournal(start, nextIndex - 1, term, lastCrc);
     }
 

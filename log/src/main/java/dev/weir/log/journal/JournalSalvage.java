@@ -2,7 +2,7 @@ package dev.weir.log.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.FileKind;
@@ -94,10 +94,10 @@ public final class JournalSalvage {
             for (long position = reader.nextHeaderFrom(expected);
                     position >= 0;
                     position = reader.nextHeaderFrom(expected)) {
-                Frame.Header header = requireNonNull(reader.headerAt(position));
+                JournalFrame.Header header = requireNonNull(reader.headerAt(position));
                 if (position > expected && header.index() == nextIndex + 1 && nextIndex < superseded) {
                     ByteBuffer payload = reader.payloadDespiteHeaderAt(expected);
-                    if (payload != null && expected + Frame.sizeFor(payload.remaining()) == position) {
+                    if (payload != null && expected + JournalFrame.sizeFor(payload.remaining()) == position) {
                         deliver(payload, term == 0 ? header.term() : term);
                     }
                 }
@@ -108,12 +108,12 @@ public final class JournalSalvage {
                 if (header.isEntry() && header.index() >= nextIndex) {
                     take(header, reader, position);
                 }
-                expected = position + Frame.sizeFor(header.payloadBytes());
+                expected = position + JournalFrame.sizeFor(header.payloadBytes());
             }
         }
     }
 
-    private void take(Frame.Header header, FrameReader reader, long position) throws IOException {
+    private void take(JournalFrame.Header header, FrameReader reader, long position) throws IOException {
         ByteBuffer payload = reader.payloadOf(header, position);
         skipTo(header.index());
         if (payload != null) {
@@ -127,7 +127,7 @@ public final class JournalSalvage {
             ByteBuffer corrected = damaged == null
                     ? null
                     : ByteBuffer.allocate(damaged.limit()).put(damaged.rewind()).flip();
-            if (corrected != null && Crc.correctOneBit(corrected, header.payloadCrc()) && vouches.test(corrected)) {
+            if (corrected != null && Checksums.correctOneBit(corrected, header.payloadCrc()) && vouches.test(corrected)) {
                 deliver(corrected, header.term());
             }
         }

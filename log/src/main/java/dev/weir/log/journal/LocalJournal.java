@@ -4,7 +4,7 @@ import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.disk.Disk;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.BackgroundExecutor;
 import java.io.IOException;
 import java.io.SyncFailedException;
 import java.util.ArrayList;
@@ -21,16 +21,16 @@ public final class LocalJournal implements Journal {
     private static final Logger LOG = LoggerFactory.getLogger(LocalJournal.class);
 
     private final Disk disk;
-    private final Background background;
+    private final BackgroundExecutor background;
     private final Listener listener;
-    private final FilePool files;
-    private final Staging staging = new Staging();
+    private final JournalFilePool files;
+    private final FrameStaging staging = new FrameStaging();
     private final Runnable writeAtEndOfTurn = this::writeAtEndOfTurn;
     private final int term;
     private final RecoveredJournal recovered;
 
     /** Proposals whose write failed. They count as refused once a later frame has durably taken their place. */
-    private final List<Proposal> undone = new ArrayList<>();
+    private final List<JournalProposal> undone = new ArrayList<>();
 
     private long nextIndex;
     private long syncedIndex;
@@ -44,11 +44,11 @@ public final class LocalJournal implements Journal {
     private @Nullable Runnable whenClosed;
 
     public LocalJournal(
-            Disk disk, Background background, RecoveredJournal recovered, JournalLimits limits, Listener listener) {
+            Disk disk, BackgroundExecutor background, RecoveredJournal recovered, JournalLimits limits, Listener listener) {
         this.disk = disk;
         this.background = background;
         this.listener = listener;
-        files = new FilePool(background.offload(), recovered.files, limits, this::fail);
+        files = new JournalFilePool(background.offload(), recovered.files, limits, this::fail);
         this.recovered = recovered;
         term = recovered.nextTerm();
         nextIndex = recovered.lastIndex + 1;
@@ -63,7 +63,7 @@ public final class LocalJournal implements Journal {
     }
 
     @Override
-    public void append(Proposal proposal) {
+    public void append(JournalProposal proposal) {
         invariant(!stopped && whenClosed == null, "append to a stopped journal");
         staging.add(nextIndex, term, proposal);
         nextIndex++;
@@ -94,9 +94,9 @@ public final class LocalJournal implements Journal {
             files.release(checkpointedIndex);
         }
         if (staging.bytes() > 0) {
-            Staging.Group group = staging.take();
+            FrameStaging.Group group = staging.take();
             long firstIndex = nextIndex - group.entries.size();
-            FilePool.Placement placement = files.place(firstIndex, group.bytes, group.needsSync);
+            JournalFilePool.Placement placement = files.place(firstIndex, group.bytes, group.needsSync);
             int previousTerm = firstIndex == recovered.lastIndex + 1 ? recovered.lastTerm : term;
             write = new GroupWrite(disk, group, placement, lastCrc, previousTerm, syncedIndex, nextIndex - 1);
             background.call(write, this::written, this::writeFailed);
@@ -119,9 +119,9 @@ public final class LocalJournal implements Journal {
             writeNext();
         }
         if (stalled) {
-            List<Proposal> refused = List.copyOf(undone);
+            List<JournalProposal> refused = List.copyOf(undone);
             undone.clear();
-            refused.forEach(Proposal::refused);
+            refused.forEach(JournalProposal::refused);
             stalled = false;
         }
         commit(done.group());
@@ -129,12 +129,12 @@ public final class LocalJournal implements Journal {
         listener.progressed();
     }
 
-    private void commit(Staging.Group group) {
+    private void commit(FrameStaging.Group group) {
         while (!stopped && !group.entries.isEmpty()) {
-            Staging.Staged staged = group.entries.remove();
+            FrameStaging.Staged staged = group.entries.remove();
             staged.proposal().committed(staged.entry());
         }
-        staging.discard(group).forEach(Proposal::abandoned);
+        staging.discard(group).forEach(JournalProposal::abandoned);
     }
 
     /** Takes back the failed group and all behind it, so that a delete can still use the room that is left. */
@@ -201,7 +201,7 @@ public final class LocalJournal implements Journal {
         files.tick(shrink);
         // Until a later frame says that the last entry was synced, damage to it would pass for a torn tail.
         boolean needsMark = syncedIndex > syncedIndexOnRecord || files.wouldShrinkByMoving();
-        if (needsMark && uncommittedBytes() == 0 && files.prewrittenBytes() >= Frame.HEADER_BYTES) {
+        if (needsMark && uncommittedBytes() == 0 && files.prewrittenBytes() >= JournalFrame.HEADER_BYTES) {
             staging.addMark(nextIndex, term, false);
         }
         writeNext();
@@ -238,7 +238,7 @@ public final class LocalJournal implements Journal {
             write.group().entries.forEach(staged -> undone.add(staged.proposal()));
         }
         undone.addAll(staging.discard(staging.take()));
-        undone.forEach(Proposal::abandoned);
+        undone.forEach(JournalProposal::abandoned);
         files.close();
         if (whenClosed != null) {
             whenClosed.run();

@@ -2,12 +2,12 @@ package dev.weir.log.journal;
 
 /** What recovery found in a journal's directory, with a file ready for the next term. */
 public final class RecoveredJournal {
-    final FilePool.Start files;
+    final JournalFilePool.Start files;
     final long lastIndex;
     final int lastTerm;
     final int lastCrc;
 
-    RecoveredJournal(FilePool.Start files, long lastIndex, int lastTerm, int lastCrc) {
+    RecoveredJournal(JournalFilePool.Start files, long lastIndex, int lastTerm, int lastCrc) {
         this.lastCrc = lastCrc;
         this.files = files;
         this.lastIndex = lastIndex;

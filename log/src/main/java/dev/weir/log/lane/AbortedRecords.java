@@ -1,8 +1,8 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.PartitionId;
-import dev.weir.log.checkpoint.Changes;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.checkpoint.CheckpointChanges;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.transaction.AbortedIndex;
 import dev.weir.log.transaction.AbortedTransaction;
 import java.nio.ByteBuffer;
@@ -20,7 +20,7 @@ final class AbortedRecords {
     private final Map<PartitionId, List<AbortedTransaction>> restored = new HashMap<>();
 
     /** Adds what has changed in a partition since the last call. */
-    void drainInto(Changes changes, PartitionId partition, AbortedIndex now) {
+    void drainInto(CheckpointChanges changes, PartitionId partition, AbortedIndex now) {
         AbortedIndex before = Objects.requireNonNullElse(checkpointed.remove(partition), AbortedIndex.EMPTY);
         before.except(now).forEach(gone -> changes.remove(keyOf(partition, gone)));
         now.except(before).forEach(added -> changes.put(keyOf(partition, added), added.encode()));
@@ -46,7 +46,7 @@ final class AbortedRecords {
     }
 
     /** Gives a partition its index, once every record has been restored. */
-    void handOver(Partition partition) {
+    void handOver(PartitionLog partition) {
         List<AbortedTransaction> found = restored.remove(partition.id());
         if (found != null) {
             partition.restoreAborted(AbortedIndex.of(found));

@@ -1,8 +1,8 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.transaction.TransactionNumber;
 import java.util.ArrayDeque;
@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** The appends that wait their turn to enter a lane's journal. Each holds memory that its connection is charged for. */
 final class AppendQueue {
     private final LaneState state;
-    private final Admission admission;
-    private final Proposer proposer;
+    private final AppendAdmission admission;
+    private final CommandProposer proposer;
     private final SegmentStore segments;
-    private final Upkeep upkeep;
+    private final LaneMaintenance maintenance;
     private final LaneMemory memory;
     private final Queue<Waiting> waiting = new ArrayDeque<>();
     private AppendResult.@Nullable Status stoppedAs;
@@ -25,21 +25,21 @@ final class AppendQueue {
 
     AppendQueue(
             LaneState state,
-            Admission admission,
-            Proposer proposer,
+            AppendAdmission admission,
+            CommandProposer proposer,
             SegmentStore segments,
-            Upkeep upkeep,
+            LaneMaintenance maintenance,
             LaneMemory memory) {
         this.memory = memory;
         this.state = state;
         this.admission = admission;
         this.proposer = proposer;
         this.segments = segments;
-        this.upkeep = upkeep;
+        this.maintenance = maintenance;
     }
 
     void add(AppendRequest request, TransactionNumber transaction, Consumer<AppendResult> done) {
-        upkeep.appended();
+        maintenance.appended();
         waiting.add(new Waiting(request, transaction, done));
         admitWaiting();
     }
@@ -72,7 +72,7 @@ final class AppendQueue {
             return stoppedAs;
         }
         AppendRequest request = append.request();
-        Partition partition = state.partition(request.partition());
+        PartitionLog partition = state.partition(request.partition());
         if (partition == null) {
             return AppendResult.Status.UNKNOWN_PARTITION;
         }
@@ -80,21 +80,21 @@ final class AppendQueue {
         if (unreserve == null) {
             return AppendResult.Status.MEMORY_FULL;
         }
-        long cost = Admission.costOf(request, partition);
+        long cost = AppendAdmission.costOf(request, partition);
         if (request.barred().getAsBoolean() || replicasAreFull || !admission.admitAppend(cost)) {
             unreserve.run();
-            upkeep.refusedForSpace();
+            maintenance.refusedForSpace();
             return AppendResult.Status.DISK_FULL;
         }
         boolean stamps = request.timestampType() == TimestampType.LOG_APPEND_TIME;
-        Command command = new Command.Append(request.partition(), stamps, append.transaction(), request.batch());
+        LaneCommand command = new LaneCommand.Append(request.partition(), stamps, append.transaction(), request.batch());
         // A commit is decided in another lane, so it could outlive records that were left unsynced here.
         boolean needsSync = !request.writeCaching() || append.transaction().isAfter(TransactionNumber.NONE);
         proposer.propose(command, needsSync, (outcome, result) -> {
             unreserve.run();
             segments.holdPromise(cost);
             AppendResult.Status failure =
-                    outcome == Outcome.DISK_FULL ? AppendResult.Status.DISK_FULL : AppendResult.Status.OUTCOME_UNKNOWN;
+                    outcome == ProposalOutcome.DISK_FULL ? AppendResult.Status.DISK_FULL : AppendResult.Status.OUTCOME_UNKNOWN;
             append.done().accept(result != null ? result : AppendResult.refused(failure));
         });
         return null;

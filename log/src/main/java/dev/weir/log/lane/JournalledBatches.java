@@ -2,7 +2,7 @@ package dev.weir.log.lane;
 
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalSalvage;
 import dev.weir.log.partition.PartitionRepair;
@@ -23,8 +23,8 @@ final class JournalledBatches implements JournalSalvage.Visitor {
     @Override
     public void entry(JournalEntry entry) {
         ByteBuffer in = entry.payload().duplicate();
-        if (Entries.bringsRecords(in.get(0))) {
-            Command.Append append = Command.Append.read(in.position(Command.PREFIX_BYTES));
+        if (EntryInspector.bringsRecords(in.get(0))) {
+            LaneCommand.Append append = LaneCommand.Append.read(in.position(LaneCommand.PREFIX_BYTES));
             byPartition
                     .computeIfAbsent(append.partition(), unused -> new ArrayList<>())
                     .add(new Appended(entry.index().value(), fingerprintOf(new BatchHeader(in, in.position()))));
@@ -37,7 +37,7 @@ final class JournalledBatches implements JournalSalvage.Visitor {
     /** Of what storing a batch leaves as it was. */
     private static long fingerprintOf(BatchHeader batch) {
         ByteBuffer records = batch.records();
-        return (long) Crc.of(records, 0, records.limit()) << 32
+        return (long) Checksums.of(records, 0, records.limit()) << 32
                 | Integer.toUnsignedLong(Objects.hash(batch.producerId(), batch.baseSequence(), batch.baseTimestamp()));
     }
 

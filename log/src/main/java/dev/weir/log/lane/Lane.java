@@ -4,23 +4,23 @@ import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
-import dev.weir.log.Outcome;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.journal.LocalJournal;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.time.ClockHistory;
 import dev.weir.log.time.LaneTime;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,20 +36,20 @@ import org.jspecify.annotations.Nullable;
  * run there too.
  */
 public final class Lane implements TopicHost, StateTable {
-    private final Replica replica;
+    private final LaneReplica replica;
     private final LaneState state;
     private final AppendQueue appends;
     private final int leaderEpoch;
-    private volatile @Nullable Outcome refusal;
+    private volatile @Nullable ProposalOutcome refusal;
     private volatile boolean peersAreUpgraded;
 
-    Lane(Replica replica, int term) {
+    Lane(LaneReplica replica, int term) {
         this.replica = replica;
         state = replica.state;
         appends = new AppendQueue(
-                state, replica.admission, replica.proposer, replica.stored.segments, replica.upkeep, replica.memory);
+                state, replica.admission, replica.proposer, replica.stored.segments, replica.maintenance, replica.memory);
         leaderEpoch = term;
-        new TimeKeeper(this, state).start();
+        new LaneClock(this, state).start();
     }
 
     /**
@@ -57,9 +57,9 @@ public final class Lane implements TopicHost, StateTable {
      * The future completes on the loop, and fails with the cause if a file is damaged.
      */
     public static CompletableFuture<Lane> open(
-            LaneId id, Path directory, boolean mustExist, Storage storage, Loop loop) {
+            LaneId id, Path directory, boolean mustExist, LaneStorage storage, Loop loop) {
         CompletableFuture<Lane> opened = new CompletableFuture<>();
-        Background background = new Background(storage.threads(), loop);
+        BackgroundExecutor background = new BackgroundExecutor(storage.threads(), loop);
         background.call(
                 () -> StoredLane.ofOneNode(id, new LaneFiles(directory), mustExist, storage, loop),
                 replayed -> start(replayed, background, opened),
@@ -67,9 +67,9 @@ public final class Lane implements TopicHost, StateTable {
         return opened;
     }
 
-    private static void start(StoredLane.Replayed replayed, Background background, CompletableFuture<Lane> opened) {
-        Storage storage = replayed.lane().storage;
-        Replica replica = new Replica(
+    private static void start(StoredLane.Replayed replayed, BackgroundExecutor background, CompletableFuture<Lane> opened) {
+        LaneStorage storage = replayed.lane().storage;
+        LaneReplica replica = new LaneReplica(
                 replayed.lane(),
                 listener -> new LocalJournal(
                         storage.disk(),
@@ -79,8 +79,8 @@ public final class Lane implements TopicHost, StateTable {
                         listener));
         Lane lane = replica.lead(replayed.journal().nextTerm());
         lane.notePeersUpgraded(true);
-        lane.propose(new Command.SetMembers(Members.only(Member.founder(storage.nodeId()))), outcome -> {
-            if (outcome == Outcome.APPLIED) {
+        lane.propose(new LaneCommand.SetMembers(RaftVoters.only(RaftVoter.founder(storage.nodeId()))), outcome -> {
+            if (outcome == ProposalOutcome.APPLIED) {
                 opened.complete(lane);
             } else {
                 opened.completeExceptionally(new IOException(lane.id() + " cannot write its journal"));
@@ -92,7 +92,7 @@ public final class Lane implements TopicHost, StateTable {
         return replica.stored.id;
     }
 
-    public Replica replica() {
+    public LaneReplica replica() {
         return replica;
     }
 
@@ -128,11 +128,11 @@ public final class Lane implements TopicHost, StateTable {
 
     /** Whether it is this node's storage that has stopped, and not its leadership. Callable from any thread. */
     public boolean hasFailed() {
-        return refusal == Outcome.OFFLINE;
+        return refusal == ProposalOutcome.OFFLINE;
     }
 
     /** For reading only: every change goes through the journal. */
-    public @Nullable Partition partition(PartitionId partition) {
+    public @Nullable PartitionLog partition(PartitionId partition) {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
         return state.partition(partition);
     }
@@ -147,7 +147,7 @@ public final class Lane implements TopicHost, StateTable {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
         appends.add(request, transaction, done);
         if (replica.memory.takeEvictionRequest(loop())) {
-            expireProducers(Partition.PRODUCER_RETRY_MILLIS);
+            expireProducers(PartitionLog.PRODUCER_RETRY_MILLIS);
         }
     }
 
@@ -174,16 +174,16 @@ public final class Lane implements TopicHost, StateTable {
      * Durably writes the marker to each of the partitions that has not had it yet. One that holds readers back is
      * accepted on a full disk.
      */
-    public void endTransaction(Marker marker, List<PartitionId> partitions, Consumer<Outcome> done) {
-        List<Partition> lacking = partitions.stream()
+    public void endTransaction(TransactionMarker marker, List<PartitionId> partitions, Consumer<ProposalOutcome> done) {
+        List<PartitionLog> lacking = partitions.stream()
                 .map(this::partition)
                 .filter(partition -> partition != null && partition.lacks(marker))
                 .toList();
-        Command command = new Command.EndTransaction(
-                marker, lacking.stream().map(Partition::id).toList());
+        LaneCommand command = new LaneCommand.EndTransaction(
+                marker, lacking.stream().map(PartitionLog::id).toList());
         if (lacking.isEmpty()) {
             // A marker comes again for as long as any other lane refuses it.
-            loop().execute(() -> done.accept(Outcome.APPLIED));
+            loop().execute(() -> done.accept(ProposalOutcome.APPLIED));
         } else if (lacking.stream()
                 .anyMatch(partition -> partition.isHeldBackBy(marker.producer().id()))) {
             propose(command, done);
@@ -193,13 +193,13 @@ public final class Lane implements TopicHost, StateTable {
     }
 
     /** Durably hides the records below an offset, which must not pass the partition's end. Accepted on a full disk. */
-    public void advanceStart(Partition partition, long offset, Consumer<Outcome> done) {
+    public void advanceStart(PartitionLog partition, long offset, Consumer<ProposalOutcome> done) {
         invariant(offset <= partition.endOffset(), "the start offset would pass the end");
-        propose(new Command.AdvanceStart(partition.id(), offset), done);
+        propose(new LaneCommand.AdvanceStart(partition.id(), offset), done);
     }
 
     /** Proposes whatever the retention limits and the producers' idle time now allow to go. */
-    public void expire(Function<TopicId, Retention> retentionOf, long producerIdleMillis) {
+    public void expire(Function<TopicId, RetentionPolicy> retentionOf, long producerIdleMillis) {
         if (!isOnline() || replica.journal.isStalled()) {
             return;
         }
@@ -216,7 +216,7 @@ public final class Lane implements TopicHost, StateTable {
     private void expireProducers(long idleMillis) {
         long idleSince = time().cutoffFor(idleMillis);
         if (state.partitions().anyMatch(partition -> partition.hasProducersIdleSince(idleSince))) {
-            propose(new Command.ExpireProducers(idleSince), outcome -> {});
+            propose(new LaneCommand.ExpireProducers(idleSince), outcome -> {});
         }
     }
 
@@ -226,8 +226,8 @@ public final class Lane implements TopicHost, StateTable {
     }
 
     @Override
-    public void updateTopics(List<TopicUpdate> updates, Consumer<Outcome> done) {
-        propose(new Command.UpdateTopics(updates), done);
+    public void updateTopics(List<TopicUpdate> updates, Consumer<ProposalOutcome> done) {
+        propose(new LaneCommand.UpdateTopics(updates), done);
     }
 
     @Override
@@ -236,12 +236,12 @@ public final class Lane implements TopicHost, StateTable {
     }
 
     @Override
-    public void write(List<TableChange> changes, Consumer<Outcome> done) {
+    public void write(List<TableChange> changes, Consumer<ProposalOutcome> done) {
         Runnable unreserve = replica.memory.reserveFor(changes);
         if (unreserve == null) {
-            loop().execute(() -> done.accept(requireNonNullElse(refusal, Outcome.MEMORY_FULL)));
+            loop().execute(() -> done.accept(requireNonNullElse(refusal, ProposalOutcome.MEMORY_FULL)));
         } else {
-            proposeIfRoom(new Command.WriteTable(changes), outcome -> {
+            proposeIfRoom(new LaneCommand.WriteTable(changes), outcome -> {
                 unreserve.run();
                 done.accept(outcome);
             });
@@ -253,23 +253,23 @@ public final class Lane implements TopicHost, StateTable {
         return replica.stored.storage.budget();
     }
 
-    private void proposeIfRoom(Command command, Consumer<Outcome> done) {
+    private void proposeIfRoom(LaneCommand command, Consumer<ProposalOutcome> done) {
         if (isOnline() && !replica.admission.admitSmallWrite(command.bodyBytes())) {
-            replica.upkeep.refusedForSpace();
-            loop().execute(() -> done.accept(Outcome.DISK_FULL));
+            replica.maintenance.refusedForSpace();
+            loop().execute(() -> done.accept(ProposalOutcome.DISK_FULL));
         } else {
             propose(command, done);
         }
     }
 
     @Override
-    public void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done) {
-        propose(new Command.WriteTable(changes), done);
+    public void writeToFreeSpace(List<TableChange> changes, Consumer<ProposalOutcome> done) {
+        propose(new LaneCommand.WriteTable(changes), done);
     }
 
-    void propose(Command command, Consumer<Outcome> done) {
+    void propose(LaneCommand command, Consumer<ProposalOutcome> done) {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
-        Outcome refused = refusal;
+        ProposalOutcome refused = refusal;
         if (refused == null) {
             replica.proposer.propose(command, true, (outcome, result) -> done.accept(outcome));
         } else {
@@ -279,13 +279,13 @@ public final class Lane implements TopicHost, StateTable {
 
     /** Refuses all further work, and wakes whoever waits. What is in the journal already may yet commit. */
     public void resign() {
-        end(Outcome.NOT_LEADER);
+        end(ProposalOutcome.NOT_LEADER);
     }
 
-    void end(Outcome reason) {
+    void end(ProposalOutcome reason) {
         if (refusal == null) {
             refusal = reason;
-            appends.stop(reason == Outcome.OFFLINE ? AppendResult.Status.OFFLINE : AppendResult.Status.NOT_LEADER);
+            appends.stop(reason == ProposalOutcome.OFFLINE ? AppendResult.Status.OFFLINE : AppendResult.Status.NOT_LEADER);
             state.partitions().forEach(partition -> partition.monitor().changed());
         }
     }

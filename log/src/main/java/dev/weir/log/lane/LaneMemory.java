@@ -3,11 +3,11 @@ package dev.weir.log.lane;
 import dev.weir.log.LaneId;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.RecordWeigher.Weight;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.table.TableChange;
 import java.nio.ByteBuffer;
@@ -46,7 +46,7 @@ final class LaneMemory implements StateWatcher {
     private final Runnable checkpoint;
 
     /** The partition that a command is changing, and how it was counted. */
-    private @Nullable Partition changing;
+    private @Nullable PartitionLog changing;
 
     private long producersBefore;
     private long segmentBytesBefore;
@@ -78,7 +78,7 @@ final class LaneMemory implements StateWatcher {
     }
 
     @Override
-    public void partitionChanging(Partition partition) {
+    public void partitionChanging(PartitionLog partition) {
         settle();
         changing = partition;
         producersBefore = partition.producerCount();
@@ -86,7 +86,7 @@ final class LaneMemory implements StateWatcher {
     }
 
     @Override
-    public void partitionDropped(Partition partition) {
+    public void partitionDropped(PartitionLog partition) {
         settle();
         removalBytes += REMOVAL_BYTES;
         count(-partition.producerCount(), -segmentBytesOf(partition));
@@ -114,13 +114,13 @@ final class LaneMemory implements StateWatcher {
         account.add(StateKind.SEGMENTS, segmentBytes);
     }
 
-    private static long segmentBytesOf(Partition partition) {
+    private static long segmentBytesOf(PartitionLog partition) {
         return partition.segments().size() * SEGMENT_BYTES + partition.aborted().size() * ABORTED_TRANSACTION_BYTES;
     }
 
     /** Returns null if the batch does not fit, and otherwise what to run once its append has ended. */
     @Nullable
-    Runnable reserveFor(ByteBuffer batch, Partition partition, long nowMillis) {
+    Runnable reserveFor(ByteBuffer batch, PartitionLog partition, long nowMillis) {
         BatchHeader header = new BatchHeader(batch, batch.position());
         long producerId = header.producerId();
         Segment active = partition.activeSegment();
@@ -132,7 +132,7 @@ final class LaneMemory implements StateWatcher {
             return () -> {};
         }
         wantsProducersGone |= budget.isTightBecauseOf(StateKind.PRODUCERS);
-        Growth growth = partition.producerCount() < CROWD ? Growth.NEW : Growth.BULK;
+        GrowthPriority growth = partition.producerCount() < CROWD ? GrowthPriority.NEW : GrowthPriority.BULK;
         return budget.admits(StateKind.PRODUCERS, PRODUCER_BYTES, growth)
                 ? reserve(Map.of(StateKind.PRODUCERS, PRODUCER_BYTES))
                 : null;
@@ -155,7 +155,7 @@ final class LaneMemory implements StateWatcher {
         growth.values().removeIf(bytes -> bytes <= 0);
         for (Map.Entry<StateKind, Long> more : growth.entrySet()) {
             if (!budget.admits(
-                    more.getKey(), more.getValue(), addsRecords ? Growth.ofNew(more.getValue()) : Growth.ONGOING)) {
+                    more.getKey(), more.getValue(), addsRecords ? GrowthPriority.ofNew(more.getValue()) : GrowthPriority.ONGOING)) {
                 return null;
             }
         }
@@ -178,7 +178,7 @@ final class LaneMemory implements StateWatcher {
     /** While producers make memory short, each is forgotten once it has most likely given up retrying. */
     long producerIdleMillis(long configuredMillis) {
         return budget.isTightBecauseOf(StateKind.PRODUCERS)
-                ? Math.min(configuredMillis, Partition.PRODUCER_RETRY_MILLIS)
+                ? Math.min(configuredMillis, PartitionLog.PRODUCER_RETRY_MILLIS)
                 : configuredMillis;
     }
 

@@ -1,10 +1,10 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.PartitionId;
-import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DryRunDisk;
@@ -14,7 +14,7 @@ import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.journal.JournalSalvage;
 import dev.weir.log.partition.AppendStamp;
 import dev.weir.log.partition.OffsetLoss;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.PartitionRepair;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentAudit;
@@ -82,13 +82,13 @@ public final class LaneRepair implements AutoCloseable {
                             disk,
                             laneFiles.journal(),
                             lane.checkpoints.index(),
-                            Entries::vouchesForCorrected,
+                            EntryInspector::vouchesForCorrected,
                             journalled)
                     .run();
             var replay =
                     new SalvagedReplay(state, recovery, journalled, files.partitions(), this::repairOf, losses::add);
             var journal = new JournalSalvage(
-                    disk, laneFiles.journal(), lane.checkpoints.index(), Entries::vouchesForCorrected, replay);
+                    disk, laneFiles.journal(), lane.checkpoints.index(), EntryInspector::vouchesForCorrected, replay);
             journal.run();
             int term = Math.max(state.term(), journal.term());
             now = new AppendStamp(term + TERM_MARGIN, state.laneMillis() > 0 ? state.laneMillis() : nowMillis, -1);
@@ -103,7 +103,7 @@ public final class LaneRepair implements AutoCloseable {
         }
     }
 
-    private PartitionRepair repairOf(Partition partition) {
+    private PartitionRepair repairOf(PartitionLog partition) {
         return new PartitionRepair(partition, lane.segments, files, losses::add);
     }
 
@@ -112,7 +112,7 @@ public final class LaneRepair implements AutoCloseable {
         return lostUnknownEntries;
     }
 
-    public Members members() {
+    public RaftVoters members() {
         return state.members();
     }
 
@@ -121,7 +121,7 @@ public final class LaneRepair implements AutoCloseable {
     }
 
     public List<PartitionId> partitions() {
-        return state.partitions().map(Partition::id).toList();
+        return state.partitions().map(PartitionLog::id).toList();
     }
 
     public void forEachTableEntry(BiConsumer<byte[], byte[]> visitor) {
@@ -129,17 +129,17 @@ public final class LaneRepair implements AutoCloseable {
     }
 
     public void write(List<TableChange> changes) throws IOException {
-        apply(new Command.WriteTable(changes));
+        apply(new LaneCommand.WriteTable(changes));
     }
 
-    private void apply(Command command) throws IOException {
+    private void apply(LaneCommand command) throws IOException {
         state.apply(new JournalEntry(
-                new JournalIndex(state.appliedIndex().value() + 1), now.leaderEpoch(), Entries.payloadOf(command)));
+                new JournalIndex(state.appliedIndex().value() + 1), now.leaderEpoch(), EntryInspector.payloadOf(command)));
     }
 
     /** Drops the partitions whose topics have been deleted. Their files are kept with the damaged ones. */
     public void keepOnly(Set<PartitionId> expected) {
-        for (Partition partition :
+        for (PartitionLog partition :
                 state.partitions().filter(each -> !expected.contains(each.id())).toList()) {
             partition.segments().forEach(files::condemn);
             state.forget(partition.id());
@@ -154,7 +154,7 @@ public final class LaneRepair implements AutoCloseable {
     /** Checks every segment, and mends or rewrites those that are damaged. Call it once, after any other change. */
     public void repairSegments() throws IOException {
         recovery.flushAndSync();
-        for (Partition partition : state.partitions().toList()) {
+        for (PartitionLog partition : state.partitions().toList()) {
             List<Segment> stored = partition.segments().stream()
                     .filter(segment -> !files.isNew(segment))
                     .toList();
@@ -165,7 +165,7 @@ public final class LaneRepair implements AutoCloseable {
         }
     }
 
-    private void repair(Partition partition, SegmentAudit audit) throws IOException {
+    private void repair(PartitionLog partition, SegmentAudit audit) throws IOException {
         try {
             audit.run(disk);
         } catch (DamagedFileException damage) {
@@ -214,14 +214,14 @@ public final class LaneRepair implements AutoCloseable {
                     kept.checkpoints().resolve(name),
                     disk.readAll(lane.files.checkpoints().resolve(name)));
         }
-        apply(new Command.SetMembers(Members.only(Member.founder(lane.storage.nodeId()))));
+        apply(new LaneCommand.SetMembers(RaftVoters.only(RaftVoter.founder(lane.storage.nodeId()))));
         if (lostUnknownEntries) {
             state.forgetTopicsVersion();
         }
         if (disownsStore()) {
             write(StoreClaim.toDisown(state));
         }
-        Changes all = new Changes();
+        CheckpointChanges all = new CheckpointChanges();
         state.changedAll();
         state.drainChangesInto(all);
         JournalIndex index = new JournalIndex(lastIndex + 1);

@@ -3,16 +3,16 @@ package dev.weir.log.lane;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.Members;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
-import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.AppendStamp;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
@@ -45,13 +45,13 @@ final class LaneState {
     private static final byte TABLE_RECORD = 3;
 
     private final SegmentStore store;
-    private final Map<TopicId, Map<Integer, Partition>> topics = new LinkedHashMap<>();
+    private final Map<TopicId, Map<Integer, PartitionLog>> topics = new LinkedHashMap<>();
     private final Map<ByteBuffer, byte[]> table = new HashMap<>();
     private final Set<PartitionId> changedPartitions = new HashSet<>();
     private final Set<ByteBuffer> changedKeys = new HashSet<>();
     private final AbortedRecords aborted = new AbortedRecords();
     private JournalIndex appliedIndex = JournalIndex.NONE;
-    private Members members = Members.NONE;
+    private RaftVoters members = RaftVoters.NONE;
     private Consumer<List<TableChange>> tableWatcher = unused -> {};
     private StateWatcher stateWatcher = StateWatcher.NONE;
     private ClockHistory clock = ClockHistory.STEADY;
@@ -91,19 +91,19 @@ final class LaneState {
         return new LaneTime(clock, laneMillis, nowMillis);
     }
 
-    Members members() {
+    RaftVoters members() {
         return members;
     }
 
-    Milestone milestone() {
-        return new Milestone(appliedIndex, term, members);
+    JournalPosition journalPosition() {
+        return new JournalPosition(appliedIndex, term, members);
     }
 
-    static Milestone milestoneOf(JournalIndex index, Changes checkpoint) {
+    static JournalPosition milestoneOf(JournalIndex index, CheckpointChanges checkpoint) {
         ByteBuffer lane = checkpoint.get(new byte[] {LANE_RECORD});
         return lane == null
-                ? new Milestone(index, 0, Members.NONE)
-                : new Milestone(index, (int) lane.getLong(), Members.readFrom(lane.position(3 * Long.BYTES)));
+                ? new JournalPosition(index, 0, RaftVoters.NONE)
+                : new JournalPosition(index, (int) lane.getLong(), RaftVoters.readFrom(lane.position(3 * Long.BYTES)));
     }
 
     void watchTable(Consumer<List<TableChange>> watcher) {
@@ -123,30 +123,30 @@ final class LaneState {
     }
 
     @Nullable
-    Partition partition(PartitionId id) {
-        Map<Integer, Partition> partitions = topics.get(id.topic());
+    PartitionLog partition(PartitionId id) {
+        Map<Integer, PartitionLog> partitions = topics.get(id.topic());
         return partitions == null ? null : partitions.get(id.index());
     }
 
-    Stream<Partition> partitions() {
+    Stream<PartitionLog> partitions() {
         return topics.values().stream().flatMap(partitions -> partitions.values().stream());
     }
 
-    Stream<Partition> partitionsOf(Predicate<TopicId> test) {
+    Stream<PartitionLog> partitionsOf(Predicate<TopicId> test) {
         return topics.entrySet().stream()
                 .filter(topic -> test.test(topic.getKey()))
                 .flatMap(topic -> topic.getValue().values().stream());
     }
 
     /** For a change that no command made, so that the next checkpoint has it. */
-    void changed(Partition partition) {
+    void changed(PartitionLog partition) {
         changedPartitions.add(partition.id());
     }
 
     /** For a repair, where the command that created it may be lost. */
-    Partition partitionOrNew(PartitionId id) {
+    PartitionLog partitionOrNew(PartitionId id) {
         if (partition(id) == null) {
-            add(new Partition(id, RollPolicy.UNTIL_CONFIGURED, store));
+            add(new PartitionLog(id, RollPolicy.UNTIL_CONFIGURED, store));
         }
         return requireNonNull(partition(id));
     }
@@ -183,7 +183,7 @@ final class LaneState {
         ByteBuffer in = entry.payload().duplicate();
         byte type = in.get();
         long leaderMillis = in.getLong();
-        Command command = Command.read(type, in);
+        LaneCommand command = LaneCommand.read(type, in);
         appliedIndex = entry.index();
         term = entry.term();
         if (leaderMillis > laneMillis) {
@@ -191,50 +191,50 @@ final class LaneState {
             laneMillis = leaderMillis;
         }
 
-        if (command instanceof Command.Append append) {
-            Partition partition = changing(append.partition());
+        if (command instanceof LaneCommand.Append append) {
+            PartitionLog partition = changing(append.partition());
             long logAppendTime = append.stampsLogAppendTime() ? leaderMillis : -1;
             return partition == null
                     ? AppendResult.refused(AppendResult.Status.UNKNOWN_PARTITION)
                     : partition.append(
                             append.batch(), append.transaction(), new AppendStamp(term, laneMillis, logAppendTime));
-        } else if (command instanceof Command.EndTransaction end) {
+        } else if (command instanceof LaneCommand.EndTransaction end) {
             endTransaction(end, leaderMillis);
-        } else if (command instanceof Command.AdvanceStart advance) {
-            Partition partition = changing(advance.partition());
+        } else if (command instanceof LaneCommand.AdvanceStart advance) {
+            PartitionLog partition = changing(advance.partition());
             if (partition != null) {
                 partition.advanceStart(advance.offset());
             }
-        } else if (command instanceof Command.Roll roll) {
-            Partition partition = changing(roll.partition());
+        } else if (command instanceof LaneCommand.Roll roll) {
+            PartitionLog partition = changing(roll.partition());
             if (partition != null) {
                 partition.roll();
             }
-        } else if (command instanceof Command.Uploaded upload) {
-            Partition partition = changing(upload.partition());
+        } else if (command instanceof LaneCommand.Uploaded upload) {
+            PartitionLog partition = changing(upload.partition());
             // A later term may have swept the object away.
             if (partition != null && upload.term() == term) {
                 partition.uploaded(upload.baseOffset(), upload.contentHash(), term);
             }
-        } else if (command instanceof Command.Compact compact) {
+        } else if (command instanceof LaneCommand.Compact compact) {
             compact(compact, laneMillis);
-        } else if (command instanceof Command.WriteTable write) {
+        } else if (command instanceof LaneCommand.WriteTable write) {
             write.changes().forEach(this::changeTable);
             tableWatcher.accept(write.changes());
-        } else if (command instanceof Command.UpdateTopics update) {
+        } else if (command instanceof LaneCommand.UpdateTopics update) {
             update.updates().forEach(this::updateTopic);
-        } else if (command instanceof Command.ExpireProducers expire) {
+        } else if (command instanceof LaneCommand.ExpireProducers expire) {
             expireProducers(expire.idleSinceMillis());
-        } else if (command instanceof Command.SetTimeBack) {
+        } else if (command instanceof LaneCommand.SetTimeBack) {
             setTimeBack(leaderMillis);
         } else {
-            members = ((Command.SetMembers) command).members();
+            members = ((LaneCommand.SetMembers) command).members();
         }
         return null;
     }
 
-    private @Nullable Partition changing(PartitionId id) {
-        Partition partition = partition(id);
+    private @Nullable PartitionLog changing(PartitionId id) {
+        PartitionLog partition = partition(id);
         if (partition != null) {
             changedPartitions.add(partition.id());
             stateWatcher.partitionChanging(partition);
@@ -242,18 +242,18 @@ final class LaneState {
         return partition;
     }
 
-    private void endTransaction(Command.EndTransaction end, long timestamp) {
+    private void endTransaction(LaneCommand.EndTransaction end, long timestamp) {
         ByteBuffer batch = end.marker().toBatch(timestamp);
         for (PartitionId id : end.partitions()) {
-            Partition partition = changing(id);
+            PartitionLog partition = changing(id);
             if (partition != null) {
                 partition.endTransaction(end.marker(), batch, new AppendStamp(term, laneMillis, -1));
             }
         }
     }
 
-    void compact(Command.Compact compact, long nowMillis) {
-        Partition partition = changing(compact.partition());
+    void compact(LaneCommand.Compact compact, long nowMillis) {
+        PartitionLog partition = changing(compact.partition());
         ByteBuffer replacement = compact.step().replacement();
         if (partition != null) {
             partition.compact(compact.step(), Math.max(laneMillis, nowMillis));
@@ -274,25 +274,25 @@ final class LaneState {
             return;
         }
         topicsVersion = update.version();
-        Map<Integer, Partition> before = Objects.requireNonNullElseGet(topics.remove(update.topic()), HashMap::new);
+        Map<Integer, PartitionLog> before = Objects.requireNonNullElseGet(topics.remove(update.topic()), HashMap::new);
         for (int index : update.partitions()) {
-            Partition partition = before.remove(index);
+            PartitionLog partition = before.remove(index);
             if (partition == null) {
-                partition = new Partition(new PartitionId(update.topic(), index), update.rollPolicy(), store);
+                partition = new PartitionLog(new PartitionId(update.topic(), index), update.rollPolicy(), store);
                 partition.countProducersAsExpiredBelow(update.firstStrictProducerId());
             }
             partition.configure(update.rollPolicy());
             add(partition);
             changedPartitions.add(partition.id());
         }
-        for (Partition dropped : before.values()) {
+        for (PartitionLog dropped : before.values()) {
             changedPartitions.add(dropped.id());
             stateWatcher.partitionDropped(dropped);
             dropped.delete();
         }
     }
 
-    private void add(Partition partition) {
+    private void add(PartitionLog partition) {
         topics.computeIfAbsent(partition.id().topic(), topic -> new HashMap<>())
                 .put(partition.id().index(), partition);
     }
@@ -319,7 +319,7 @@ final class LaneState {
     }
 
     /** Adds the checkpoint records that changed since the last call. */
-    void drainChangesInto(Changes changes) {
+    void drainChangesInto(CheckpointChanges changes) {
         ByteBuffer lane = ByteBuffer.allocate(3 * Long.BYTES + members.encodedBytes() + clock.encodedBytes());
         members.writeTo(lane.putLong(term).putLong(laneMillis).putLong(topicsVersion));
         clock.writeTo(lane);
@@ -328,7 +328,7 @@ final class LaneState {
         for (PartitionId id : changedPartitions) {
             ByteBuffer key = ByteBuffer.allocate(1 + PartitionId.BYTES).put(PARTITION_RECORD);
             id.writeTo(key);
-            Partition partition = partition(id);
+            PartitionLog partition = partition(id);
             set(changes, key, partition == null ? null : partition.encode());
             aborted.drainInto(changes, id, partition == null ? AbortedIndex.EMPTY : partition.aborted());
         }
@@ -340,7 +340,7 @@ final class LaneState {
         changedKeys.clear();
     }
 
-    private static void set(Changes changes, ByteBuffer key, byte @Nullable [] value) {
+    private static void set(CheckpointChanges changes, ByteBuffer key, byte @Nullable [] value) {
         if (value == null) {
             changes.remove(bytesOf(key.flip()));
         } else {
@@ -348,13 +348,13 @@ final class LaneState {
         }
     }
 
-    void restore(JournalIndex index, Changes records) throws IOException {
+    void restore(JournalIndex index, CheckpointChanges records) throws IOException {
         appliedIndex = index;
         records.forEachRecord((key, value) -> {
             byte kind = key.get();
             switch (kind) {
                 case LANE_RECORD -> restoreLane(value);
-                case PARTITION_RECORD -> add(Partition.decode(PartitionId.readFrom(key), value, store));
+                case PARTITION_RECORD -> add(PartitionLog.decode(PartitionId.readFrom(key), value, store));
                 case TABLE_RECORD -> table.put(ByteBuffer.wrap(bytesOf(key)), bytesOf(value));
                 case AbortedRecords.KIND -> aborted.restore(key, value);
                 default -> throw new NewerFormatException("the checkpoint has a record of kind " + kind);
@@ -367,7 +367,7 @@ final class LaneState {
         term = (int) in.getLong();
         laneMillis = in.getLong();
         topicsVersion = in.getLong();
-        members = Members.readFrom(in);
+        members = RaftVoters.readFrom(in);
         clock = ClockHistory.readFrom(in);
     }
 

@@ -1,10 +1,10 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.StoreUnavailableException;
-import dev.weir.log.loop.Background;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.loop.BackgroundExecutor;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.time.LaneTime;
 import java.util.LinkedHashSet;
@@ -28,21 +28,21 @@ final class ObjectSweeper {
 
     private final Lane lane;
     private final LaneState state;
-    private final Archive archive;
+    private final SegmentArchive archive;
     private final StoreClaim claim;
-    private final Background clerks;
+    private final BackgroundExecutor clerks;
     private final Set<ObjectName> unwanted = new LinkedHashSet<>();
     private long compareAtNanos;
     private long gapNanos = SOON_NANOS;
     private boolean busy;
 
     /** The lane must have applied every entry of earlier terms. */
-    ObjectSweeper(Lane lane, LaneState state, Archive archive, StoreClaim claim) {
+    ObjectSweeper(Lane lane, LaneState state, SegmentArchive archive, StoreClaim claim) {
         this.claim = claim;
         this.lane = lane;
         this.state = state;
         this.archive = archive;
-        clerks = new Background(archive.clerks(), lane.loop());
+        clerks = new BackgroundExecutor(archive.maintenanceThreads(), lane.loop());
         compareAtNanos = lane.loop().nowNanos();
     }
 
@@ -112,7 +112,7 @@ final class ObjectSweeper {
 
     private boolean holdsOnlyDeletedRecords(ObjectName name) {
         ObjectName.Place place = name.place();
-        Partition partition = place == null ? null : state.partition(place.partition());
+        PartitionLog partition = place == null ? null : state.partition(place.partition());
         if (place == null || partition == null) {
             return false;
         }
@@ -125,7 +125,7 @@ final class ObjectSweeper {
 
     /** Objects wait in one group. Those that are found meanwhile form the next. */
     private void age(Set<ObjectName> unknown) {
-        Orphans orphans = Orphans.in(state);
+        OrphanObjects orphans = OrphanObjects.in(state);
         if (orphans == null && unknown.isEmpty()) {
             return;
         }
@@ -143,7 +143,7 @@ final class ObjectSweeper {
             left.forEach(this::discard);
             left.forEach(unknown::remove);
         }
-        lane.propose(new Command.WriteTable(List.of(Orphans.record(time.nowMillis(), unknown))), outcome -> {});
+        lane.propose(new LaneCommand.WriteTable(List.of(OrphanObjects.record(time.nowMillis(), unknown))), outcome -> {});
     }
 
     private void failed(Throwable cause) {

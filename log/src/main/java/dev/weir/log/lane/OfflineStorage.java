@@ -16,10 +16,10 @@ final class OfflineStorage implements AutoCloseable {
     private static final int GATHER_BYTES = 1024 * 1024;
     private static final long CHECKPOINT_BYTES = Integer.MAX_VALUE;
 
-    private final Storage storage;
+    private final LaneStorage storage;
 
     OfflineStorage(Disk disk, Path dataDirectory, int nodeId) throws IOException {
-        storage = new Storage(
+        storage = new LaneStorage(
                 disk,
                 new DiskSpace(disk, dataDirectory, 0),
                 new FileCache(disk, OPEN_FILES, Runnable::run),

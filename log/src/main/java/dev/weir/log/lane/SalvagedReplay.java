@@ -10,7 +10,7 @@ import dev.weir.log.journal.JournalSalvage;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.AppendStamp;
 import dev.weir.log.partition.OffsetLoss;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.PartitionRepair;
 import dev.weir.log.segment.SegmentRecovery;
 import dev.weir.log.transaction.TransactionNumber;
@@ -39,7 +39,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     private final SegmentRecovery recovery;
     private final JournalledBatches journalled;
     private final Set<PartitionId> withFiles;
-    private final Function<Partition, PartitionRepair> repairs;
+    private final Function<PartitionLog, PartitionRepair> repairs;
     private final Consumer<OffsetLoss> losses;
     private final Map<PartitionId, Gap> gaps = new HashMap<>();
     private boolean lostUnknownEntries;
@@ -52,7 +52,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
             SegmentRecovery recovery,
             JournalledBatches journalled,
             Set<PartitionId> withFiles,
-            Function<Partition, PartitionRepair> repairs,
+            Function<PartitionLog, PartitionRepair> repairs,
             Consumer<OffsetLoss> losses) {
         this.state = state;
         this.recovery = recovery;
@@ -70,7 +70,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     @Override
     public void lost(@Nullable ByteBuffer damagedPayload) {
         lostAny = true;
-        Command.Append append = damagedPayload == null ? null : appendIn(damagedPayload);
+        LaneCommand.Append append = damagedPayload == null ? null : appendIn(damagedPayload);
         if (append != null) {
             open(
                     append.partition(),
@@ -82,12 +82,12 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     }
 
     /** If the damage lies in the batch, the rest is taken to be sound, and the batch gives its count of records twice. */
-    private Command.@Nullable Append appendIn(ByteBuffer payload) {
-        if (!Entries.bringsRecords(payload.get(0))
-                || payload.remaining() < Command.Append.BATCH_AT + BatchHeader.BYTES) {
+    private LaneCommand.@Nullable Append appendIn(ByteBuffer payload) {
+        if (!EntryInspector.bringsRecords(payload.get(0))
+                || payload.remaining() < LaneCommand.Append.BATCH_AT + BatchHeader.BYTES) {
             return null;
         }
-        Command.Append append = Command.Append.read(payload.position(Command.PREFIX_BYTES));
+        LaneCommand.Append append = LaneCommand.Append.read(payload.position(LaneCommand.PREFIX_BYTES));
         BatchHeader batch = new BatchHeader(payload, payload.position());
         boolean isTelling = state.partition(append.partition()) != null
                 && batch.sizeInBytes() == payload.remaining()
@@ -117,18 +117,18 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
         byte type = in.get();
         long leaderMillis = in.getLong();
         entryMillis = leaderMillis;
-        Command command = Command.read(type, in);
+        LaneCommand command = LaneCommand.read(type, in);
         AppendStamp now = new AppendStamp(entry.term(), Math.max(state.laneMillis(), leaderMillis), -1);
         if (!lostAny) {
             apply(entry);
-        } else if (command instanceof Command.Append append) {
+        } else if (command instanceof LaneCommand.Append append) {
             append(
                     entry,
                     append,
                     new AppendStamp(
                             now.leaderEpoch(), now.laneMillis(), append.stampsLogAppendTime() ? leaderMillis : -1),
                     now);
-        } else if (command instanceof Command.EndTransaction end) {
+        } else if (command instanceof LaneCommand.EndTransaction end) {
             long producerId = end.marker().producer().id();
             List<PartitionId> lacking = new ArrayList<>();
             for (PartitionId id : end.partitions()) {
@@ -137,12 +137,12 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
                     lacking.add(id);
                 }
             }
-            ByteBuffer payload = Entries.payloadOf(new Command.EndTransaction(end.marker(), lacking))
+            ByteBuffer payload = EntryInspector.payloadOf(new LaneCommand.EndTransaction(end.marker(), lacking))
                     .putLong(1, leaderMillis);
             apply(new JournalEntry(entry.index(), entry.term(), payload));
-        } else if (command instanceof Command.AdvanceStart advance) {
+        } else if (command instanceof LaneCommand.AdvanceStart advance) {
             advanceStart(advance.partition(), advance.offset(), now);
-        } else if (!(command instanceof Command.Compact)) {
+        } else if (!(command instanceof LaneCommand.Compact)) {
             // A step of compaction names segments that may now end elsewhere, and its files are found anyway.
             apply(entry);
         }
@@ -154,10 +154,10 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
                 new JournalEntry(new JournalIndex(state.appliedIndex().value() + 1), entry.term(), entry.payload()));
     }
 
-    private void append(JournalEntry entry, Command.Append append, AppendStamp stamp, AppendStamp now)
+    private void append(JournalEntry entry, LaneCommand.Append append, AppendStamp stamp, AppendStamp now)
             throws IOException {
         PartitionId id = append.partition();
-        Partition partition = lostUnknownEntries ? found(id) : state.partition(id);
+        PartitionLog partition = lostUnknownEntries ? found(id) : state.partition(id);
         BatchHeader sent = new BatchHeader(append.batch(), append.batch().position());
         if (partition == null
                 || repairs.apply(partition).hasOriginalOf(sent, append.transaction(), now)
@@ -182,7 +182,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
         return gap == null || (index >= gap.rejoinIndex && entryMillis > gap.passedMillis);
     }
 
-    private Partition found(PartitionId id) {
+    private PartitionLog found(PartitionId id) {
         if (state.partition(id) == null) {
             open(id, UNKNOWN);
         }
@@ -197,7 +197,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     }
 
     private void advanceStart(PartitionId id, long offset, AppendStamp now) throws IOException {
-        Partition partition = lostUnknownEntries ? found(id) : state.partition(id);
+        PartitionLog partition = lostUnknownEntries ? found(id) : state.partition(id);
         Gap gap = gaps.get(id);
         if (gap != null && gap.isOpen) {
             gap.startOffset = Math.max(gap.startOffset, offset);
@@ -214,7 +214,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
             return;
         }
         gap.isOpen = false;
-        Partition partition = requireNonNull(state.partition(id));
+        PartitionLog partition = requireNonNull(state.partition(id));
         PartitionRepair repair = repairs.apply(partition);
         if (gap.lostRecords != UNKNOWN) {
             long endOffset = partition.endOffset() + gap.lostRecords;
@@ -246,7 +246,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
             withFiles.forEach(this::found);
             expected.forEach(this::found);
         }
-        for (Partition partition : state.partitions().toList()) {
+        for (PartitionLog partition : state.partitions().toList()) {
             close(partition.id(), Long.MAX_VALUE, now);
             Gap gap = gaps.get(partition.id());
             if (gap != null && !gap.isWhole) {

@@ -1,6 +1,6 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.loop.Throttle;
+import dev.weir.log.loop.ByteRateLimiter;
 
 /**
  * How a node's lanes read their files back to find damage.
@@ -8,8 +8,8 @@ import dev.weir.log.loop.Throttle;
  * @param throttle shared by all lanes
  * @param intervalMillis the least time from the start of one pass over a lane to that of the next
  */
-public record ScrubSchedule(Throttle throttle, long intervalMillis) {
+public record ScrubSchedule(ByteRateLimiter throttle, long intervalMillis) {
     public static ScrubSchedule of(long bytesPerSecond, long intervalMillis) {
-        return new ScrubSchedule(new Throttle(bytesPerSecond), intervalMillis);
+        return new ScrubSchedule(new ByteRateLimiter(bytesPerSecond), intervalMillis);
     }
 }

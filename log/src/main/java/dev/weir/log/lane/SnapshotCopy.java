@@ -2,7 +2,7 @@ package dev.weir.log.lane;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.checkpoint.CheckpointStore;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.FileKind;
@@ -19,13 +19,13 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * Makes a replica's files those of another's {@link Snapshot}, fetching only what its own checkpoint lacks. All is
+ * Makes a replica's files those of another's {@link LaneSnapshot}, fetching only what its own checkpoint lacks. All is
  * staged and verified first; one file then decides the change, which a restart finishes. Blocks.
  */
 public final class SnapshotCopy implements AutoCloseable {
     private static final String DECISION = "install";
 
-    private final Snapshot own;
+    private final LaneSnapshot own;
     private final Disk disk;
     private final LaneFiles files;
     private final JournalIndex index;
@@ -34,7 +34,7 @@ public final class SnapshotCopy implements AutoCloseable {
     private volatile long copiedBytes;
 
     /** Takes over this replica's own snapshot, whose files it builds on. */
-    public SnapshotCopy(Snapshot own, JournalIndex index) {
+    public SnapshotCopy(LaneSnapshot own, JournalIndex index) {
         this.own = own;
         this.index = index;
         disk = own.lane().storage.disk();
@@ -47,7 +47,7 @@ public final class SnapshotCopy implements AutoCloseable {
         ByteArrayOutputStream fetched = new ByteArrayOutputStream();
         for (int before = -1; fetched.size() > before; ) {
             before = fetched.size();
-            Channels.newChannel(fetched).write(source.read(Snapshot.RECORDS, before, SegmentCopy.PIECE_BYTES));
+            Channels.newChannel(fetched).write(source.read(LaneSnapshot.RECORDS, before, SegmentCopy.PIECE_BYTES));
         }
         records = ByteBuffer.wrap(fetched.toByteArray());
         // A replica that has been made again takes what is sound from the damaged one, which saves time and disk space.
@@ -114,7 +114,7 @@ public final class SnapshotCopy implements AutoCloseable {
             ByteBuffer body = SealedFile.read(disk, decision, FileKind.INSTALL);
             SegmentCopy.moveStaged(disk, files.incoming(), files.segments());
             new CheckpointStore(disk, files.checkpoints())
-                    .replaceWith(new JournalIndex(body.getLong()), Changes.decode(body));
+                    .replaceWith(new JournalIndex(body.getLong()), CheckpointChanges.decode(body));
             disk.deleteIfExists(decision);
             disk.syncDirectory(files.incoming());
         }

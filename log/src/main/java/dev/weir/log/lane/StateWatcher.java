@@ -1,6 +1,6 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of what a command does to the size of a lane's state, and has no say in it. */
@@ -10,8 +10,8 @@ interface StateWatcher {
     default void recordChanged(byte[] key, byte @Nullable [] before, byte @Nullable [] after) {}
 
     /** Comes before the change. */
-    default void partitionChanging(Partition partition) {}
+    default void partitionChanging(PartitionLog partition) {}
 
     /** Comes before the partition is emptied. */
-    default void partitionDropped(Partition partition) {}
+    default void partitionDropped(PartitionLog partition) {}
 }

@@ -3,15 +3,15 @@ package dev.weir.log.lane;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.ProposalOutcome;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ForeignStoreException;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.journal.JournalIndex;
-import dev.weir.log.loop.Background;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.loop.BackgroundExecutor;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.table.TableChange;
 import java.io.IOException;
@@ -44,9 +44,9 @@ final class StoreClaim {
 
     private final LaneId id;
     private final LaneState state;
-    private final Archive archive;
+    private final SegmentArchive archive;
     private final RandomGenerator tokens;
-    private final Background clerks;
+    private final BackgroundExecutor clerks;
     private List<Consumer<Boolean>> waiting = new ArrayList<>();
     private @Nullable Lane led;
 
@@ -60,12 +60,12 @@ final class StoreClaim {
     private boolean resting;
     private boolean busy;
 
-    StoreClaim(StoredLane stored, Archive archive) {
+    StoreClaim(StoredLane stored, SegmentArchive archive) {
         this.archive = archive;
         id = stored.id;
         state = stored.state;
         tokens = stored.storage.salts();
-        clerks = new Background(archive.clerks(), stored.background.loop());
+        clerks = new BackgroundExecutor(archive.maintenanceThreads(), stored.background.loop());
         archive.expectObjects(id, hasObjects());
     }
 
@@ -123,7 +123,7 @@ final class StoreClaim {
 
     /** Blocks. */
     private Reading read() throws IOException {
-        Archive.Marking marking = archive.readMark(id);
+        SegmentArchive.Marking marking = archive.readMark(id);
         return new Reading(
                 marking.latest(), marking.latest() == null && !marking.takenOver() ? archive.list(id) : null);
     }
@@ -170,7 +170,7 @@ final class StoreClaim {
         }
         for (ObjectName name : objects) {
             ObjectName.Place place = name.place();
-            Partition partition = place == null ? null : state.partition(place.partition());
+            PartitionLog partition = place == null ? null : state.partition(place.partition());
             if (name.term() > state.term()
                     || (place != null && partition != null && place.baseOffset() >= partition.endOffset())) {
                 return "%s is behind it, and has yet to write %s. Is this a copy or a backup?".formatted(id, name);
@@ -245,9 +245,9 @@ final class StoreClaim {
             }
             ByteBuffer value = ByteBuffer.allocate(marks.size() * 2 * Long.BYTES);
             marks.forEach(mark -> value.putLong(mark.sequence()).putLong(mark.token()));
-            lane.propose(new Command.WriteTable(List.of(TableChange.put(KEY, value.array()))), outcome -> {
+            lane.propose(new LaneCommand.WriteTable(List.of(TableChange.put(KEY, value.array()))), outcome -> {
                 JournalIndex index = state.appliedIndex();
-                if (outcome == Outcome.APPLIED) {
+                if (outcome == ProposalOutcome.APPLIED) {
                     clerks.run(() -> archive.writeMark(id, next), () -> marked(lane, index), this::failed);
                 } else {
                     clerks.loop().execute(() -> end(false));
@@ -261,9 +261,9 @@ final class StoreClaim {
                 markedAtNanos = nowNanos();
             }
             if (lane.equals(leader()) && state.tableEntry(MARKED_KEY) == null) {
-                lane.propose(new Command.WriteTable(List.of(TableChange.put(MARKED_KEY, new byte[0]))), outcome -> {
+                lane.propose(new LaneCommand.WriteTable(List.of(TableChange.put(MARKED_KEY, new byte[0]))), outcome -> {
                     markedIndex = markedIndex.equals(index) ? state.appliedIndex() : markedIndex;
-                    clerks.loop().execute(() -> end(outcome == Outcome.APPLIED));
+                    clerks.loop().execute(() -> end(outcome == ProposalOutcome.APPLIED));
                 });
             } else {
                 end(lane.equals(leader()));

@@ -1,15 +1,15 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Member;
-import dev.weir.log.Members;
-import dev.weir.log.checkpoint.Changes;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
+import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.checkpoint.CheckpointStore;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.journal.RecoveredJournal;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentRecovery;
@@ -26,25 +26,25 @@ public final class StoredLane {
 
     final LaneId id;
     final LaneFiles files;
-    final Storage storage;
-    final Errands errands;
-    final Background background;
+    final LaneStorage storage;
+    final PendingFileWork fileWork;
+    final BackgroundExecutor background;
     final SegmentStore segments;
     final LaneState state;
     final CheckpointStore checkpoints;
     long replayedBytes;
 
-    StoredLane(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
+    StoredLane(LaneId id, LaneFiles files, LaneStorage storage, Loop loop) throws IOException {
         this(id, files, storage, loop, false);
     }
 
     /** A lane that is being salvaged goes back to an earlier checkpoint, or to none, rather than fail. */
-    StoredLane(LaneId id, LaneFiles files, Storage storage, Loop loop, boolean salvaging) throws IOException {
+    StoredLane(LaneId id, LaneFiles files, LaneStorage storage, Loop loop, boolean salvaging) throws IOException {
         this.id = id;
         this.files = files;
         this.storage = storage;
-        errands = new Errands(storage.threads());
-        background = new Background(errands, loop);
+        fileWork = new PendingFileWork(storage.threads());
+        background = new BackgroundExecutor(fileWork, loop);
         segments = new SegmentStore(
                 id,
                 storage.archive(),
@@ -56,17 +56,17 @@ public final class StoredLane {
                 storage.limits().gatherBytes());
         state = new LaneState(segments);
         checkpoints = new CheckpointStore(storage.disk(), files.checkpoints());
-        Changes records = salvaging ? checkpoints.loadNewestSound() : checkpoints.load();
+        CheckpointChanges records = salvaging ? checkpoints.loadNewestSound() : checkpoints.load();
         state.restore(checkpoints.index(), records);
     }
 
     /** The checkpoint alone, since only the cluster can tell how much of the journal after it has committed. */
-    public static StoredLane ofCluster(LaneId id, LaneFiles files, Storage storage, Loop loop) throws IOException {
+    public static StoredLane ofCluster(LaneId id, LaneFiles files, LaneStorage storage, Loop loop) throws IOException {
         return checkpointOfCluster(id, files, storage, loop).withSegmentsRecovered();
     }
 
     /** The first half of that, which cuts no segment, so that a lost checkpoint can first show in the journal. */
-    public static StoredLane checkpointOfCluster(LaneId id, LaneFiles files, Storage storage, Loop loop)
+    public static StoredLane checkpointOfCluster(LaneId id, LaneFiles files, LaneStorage storage, Loop loop)
             throws IOException {
         files.create(storage.disk());
         SnapshotCopy.finishInstalling(storage.disk(), files);
@@ -80,7 +80,7 @@ public final class StoredLane {
     }
 
     /** The checkpoint with the journal replayed over it. Creates the lane if the directory is new. */
-    static Replayed ofOneNode(LaneId id, LaneFiles files, boolean mustExist, Storage storage, Loop loop)
+    static Replayed ofOneNode(LaneId id, LaneFiles files, boolean mustExist, LaneStorage storage, Loop loop)
             throws IOException {
         files.create(storage.disk());
         requireJournal(storage.disk(), files, mustExist);
@@ -132,15 +132,15 @@ public final class StoredLane {
 
     /** Going on alone would fork the lane's history. */
     private void requireNoOtherMember() throws DamagedFileException {
-        Members members = state.members();
-        if (!members.equals(Members.NONE) && !members.equals(Members.only(Member.founder(storage.nodeId())))) {
+        RaftVoters members = state.members();
+        if (!members.equals(RaftVoters.NONE) && !members.equals(RaftVoters.only(RaftVoter.founder(storage.nodeId())))) {
             throw new DamagedFileException(files.vote(), 0, "the lane is replicated, but this file is missing");
         }
     }
 
     /** The last entry that the state includes. */
-    public Milestone milestone() {
-        return state.milestone();
+    public JournalPosition journalPosition() {
+        return state.journalPosition();
     }
 
     record Replayed(StoredLane lane, RecoveredJournal journal) {}

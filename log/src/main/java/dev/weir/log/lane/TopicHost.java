@@ -1,6 +1,6 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.loop.Loop;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,7 +16,7 @@ public interface TopicHost {
      * Applies the updates, given in rising version order, as one command. Those at or below {@link #topicsVersion()}
      * are ignored, so sending one again is harmless. Accepted on a full disk.
      */
-    void updateTopics(List<TopicUpdate> updates, Consumer<Outcome> done);
+    void updateTopics(List<TopicUpdate> updates, Consumer<ProposalOutcome> done);
 
     /** The leader epoch of every partition here. Callable from any thread. */
     int leaderEpoch();

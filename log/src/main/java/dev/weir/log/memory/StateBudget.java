@@ -74,20 +74,20 @@ public final class StateBudget {
     }
 
     /** Whether so much more may be stored. */
-    public boolean admits(StateKind kind, long bytes, Growth growth) {
+    public boolean admits(StateKind kind, long bytes, GrowthPriority growth) {
         if (bytes <= 0) {
             return true;
         }
         Limits limits = forStoring;
         long share = kind.shareOf(limits.bytesToShare());
-        long overdraft = growth == Growth.ONGOING ? limits.bytesToShare() / 16 : 0;
+        long overdraft = growth == GrowthPriority.ONGOING ? limits.bytesToShare() / 16 : 0;
         long unclaimed = unclaimedBytes(limits);
-        if (growth == Growth.ONGOING && unclaimed < 0) {
+        if (growth == GrowthPriority.ONGOING && unclaimed < 0) {
             // Segments take more than is free, and must not use up the overdraft too.
             unclaimed = Math.min(0, unclaimed + used(StateKind.SEGMENTS));
         }
         long room = Math.max(0, share - used(kind)) + Math.max(0, unclaimed + overdraft);
-        boolean fits = bytes <= room - (growth == Growth.BULK ? share / 2 : 0);
+        boolean fits = bytes <= room - (growth == GrowthPriority.BULK ? share / 2 : 0);
         if (!fits) {
             warnOfRefusal(kind);
         } else if (!warnedOf.isEmpty() && !isTight()) {

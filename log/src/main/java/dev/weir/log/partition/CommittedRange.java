@@ -28,7 +28,7 @@ final class CommittedRange {
     private long recordsBeyond = -1;
 
     /** Runs on the partition's loop. The range must not be empty, or pass the last stable offset. */
-    CommittedRange(Partition partition, long start, long end, ReadWindows windows) {
+    CommittedRange(PartitionLog partition, long start, long end, ReadWindows windows) {
         this.start = start;
         this.end = end;
         aborted = partition.aborted();
@@ -57,7 +57,7 @@ final class CommittedRange {
     }
 
     /** For an offset within the range. */
-    Optional<Backlog> backlogFrom(long from) throws IOException {
+    Optional<UnreadRecords> backlogFrom(long from) throws IOException {
         int firstSegment = indexOfSegmentHolding(from);
         long records = dataRecords(from, firstSegment) - abortedRecords(from, firstSegment);
         if (records > 0) {
@@ -65,7 +65,7 @@ final class CommittedRange {
                 SegmentView segment = segments[i];
                 TimedOffset first = segment.firstRecord(from, end, visible);
                 if (first != null) {
-                    return Optional.of(new Backlog(
+                    return Optional.of(new UnreadRecords(
                             records,
                             first,
                             segment.appendPointOf(first.offset(), 0).appendMillis()));

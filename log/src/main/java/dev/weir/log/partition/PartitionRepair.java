@@ -6,8 +6,8 @@ import dev.weir.log.segment.SegmentSalvage;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.segment.SegmentWriter;
 import dev.weir.log.transaction.AbortedTransaction;
-import dev.weir.log.transaction.Decision;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.Closeable;
@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes a partition of a stopped lane in ways that no command can, to bring back what is sound of it. Blocks. */
 public final class PartitionRepair {
-    private final Partition partition;
+    private final PartitionLog partition;
     private final SegmentStore store;
     private final SegmentSalvage files;
     private final Consumer<OffsetLoss> losses;
 
-    public PartitionRepair(Partition partition, SegmentStore store, SegmentSalvage files, Consumer<OffsetLoss> losses) {
+    public PartitionRepair(PartitionLog partition, SegmentStore store, SegmentSalvage files, Consumer<OffsetLoss> losses) {
         this.partition = partition;
         this.store = store;
         this.files = files;
@@ -60,10 +60,10 @@ public final class PartitionRepair {
                 .sorted(Comparator.comparingLong(AbortedTransaction::markerOffset))
                 .toList();
         for (AbortedTransaction transaction : aborted) {
-            Marker marker = new Marker(
+            TransactionMarker marker = new TransactionMarker(
                     new ProducerIdentity(transaction.producerId(), (short) 0),
                     TransactionNumber.NONE,
-                    Decision.ABORT,
+                    TransactionDecision.ABORT,
                     0);
             BatchHeader batch = new BatchHeader(marker.toBatch(out.lastMillis), 0);
             batch.place(transaction.markerOffset(), 0);
@@ -146,14 +146,14 @@ public final class PartitionRepair {
             if (open != null && ofProducer.test(producer.producer().id())) {
                 losses.accept(
                         new OffsetLoss(partition.id(), open.firstOffset(), open.endOffset(), OffsetLoss.Kind.ABORTED));
-                Marker marker = new Marker(producer.producer(), open.number(), Decision.ABORT, 0);
+                TransactionMarker marker = new TransactionMarker(producer.producer(), open.number(), TransactionDecision.ABORT, 0);
                 BatchHeader stored = partition.store(new BatchHeader(marker.toBatch(now.laneMillis()), 0), now);
                 ended(marker, stored);
             }
         }
     }
 
-    private void ended(Marker marker, BatchHeader stored) {
+    private void ended(TransactionMarker marker, BatchHeader stored) {
         partition.producers.ended(marker);
         partition.transactions.ended(marker, stored.baseOffset());
     }
@@ -229,7 +229,7 @@ public final class PartitionRepair {
                     ? open.number()
                     : partition.producers.lastEndedOf(batch.producerId()).next();
             if (batch.isControl()) {
-                ended(Marker.in(batch.bytes(), number), batch);
+                ended(TransactionMarker.in(batch.bytes(), number), batch);
             } else {
                 partition.transactions.appended(batch, number);
             }

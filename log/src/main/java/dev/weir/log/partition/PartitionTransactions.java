@@ -3,8 +3,8 @@ package dev.weir.log.partition;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.transaction.AbortedIndex;
 import dev.weir.log.transaction.AbortedTransaction;
-import dev.weir.log.transaction.Decision;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
@@ -45,10 +45,10 @@ final class PartitionTransactions {
         oldestFirst.merge(batch.producerId(), added, Open::followedBy);
     }
 
-    void ended(Marker marker, long markerOffset) {
+    void ended(TransactionMarker marker, long markerOffset) {
         long producerId = marker.producer().id();
         Open open = oldestFirst.remove(producerId);
-        if (open != null && marker.decision() == Decision.ABORT) {
+        if (open != null && marker.decision() == TransactionDecision.ABORT) {
             aborted = aborted.plus(new AbortedTransaction(
                     producerId,
                     open.firstOffset(),

@@ -1,7 +1,7 @@
 package dev.weir.log.partition;
 
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
@@ -76,7 +76,7 @@ final class ProducerState {
         }
     }
 
-    void ended(Marker marker) {
+    void ended(TransactionMarker marker) {
         lastEnded = marker.number();
         coordinatorEpoch = marker.coordinatorEpoch();
     }

@@ -11,12 +11,12 @@ import java.util.List;
  * @param uploads false if what is uploaded stays, but nothing joins it
  * @param local how much of what is uploaded also stays on the disk
  */
-public record TierPolicy(boolean uploads, Retention local, boolean deletesRemoteRecords) {
+public record TierPolicy(boolean uploads, RetentionPolicy local, boolean deletesRemoteRecords) {
     /** For a topic that has been tiered, and has been told to give up what is not on the disk. */
-    public static final TierPolicy WITHDRAWN = new TierPolicy(false, Retention.FOREVER, true);
+    public static final TierPolicy WITHDRAWN = new TierPolicy(false, RetentionPolicy.FOREVER, true);
 
     /** The uploaded segments that the local limits let go, oldest first. */
-    public List<Segment> evictable(Partition partition, LaneTime time) {
+    public List<Segment> evictable(PartitionLog partition, LaneTime time) {
         long bytes = TierUsage.of(partition).localBytes();
         List<Segment> evictable = new ArrayList<>(0);
         for (Segment segment : partition.segments()) {
@@ -32,7 +32,7 @@ public record TierPolicy(boolean uploads, Retention local, boolean deletesRemote
     }
 
     /** Whether the active segment has been idle so long that it should be closed, to be uploaded. */
-    public boolean mustRoll(Partition partition, LaneTime time) {
+    public boolean mustRoll(PartitionLog partition, LaneTime time) {
         Segment active = partition.activeSegment();
         return uploads
                 && active != null

@@ -8,7 +8,7 @@ import dev.weir.log.segment.Segment;
  * @param backlogBytes in closed segments that are not uploaded
  */
 public record TierUsage(long localBytes, long remoteBytes, long backlogBytes) {
-    public static TierUsage of(Partition partition) {
+    public static TierUsage of(PartitionLog partition) {
         long local = 0;
         long remote = 0;
         for (Segment segment : partition.segments()) {

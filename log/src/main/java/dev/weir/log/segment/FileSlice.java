@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 public final class FileSlice implements AutoCloseable {
     private final FileCache.Lease file;
     private final int position;
-    private final Span span;
+    private final BatchSpan span;
     private final boolean firstHasGaps;
     private final boolean firstIsEmpty;
 
-    FileSlice(FileCache.Lease file, int position, Span span, boolean firstHasGaps, boolean firstIsEmpty) {
+    FileSlice(FileCache.Lease file, int position, BatchSpan span, boolean firstHasGaps, boolean firstIsEmpty) {
         this.file = file;
         this.position = position;
         this.span = span;
@@ -26,7 +26,7 @@ public final class FileSlice implements AutoCloseable {
         return position;
     }
 
-    public Span span() {
+    public BatchSpan span() {
         return span;
     }
 

@@ -18,7 +18,7 @@ final class IndexRebuild {
     private static final int BUFFER_ROWS = 2048;
 
     private final long baseOffset;
-    private final Extent extent;
+    private final SegmentExtent extent;
     private final SegmentCheck data;
     private final SegmentCheck oldRows;
     private final DiskFile index;

@@ -1,6 +1,6 @@
 package dev.weir.log.segment;
 
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.disk.FileKind;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +35,12 @@ record IndexRow(int offsetDelta, int position, long maxTimestampBefore, long app
                 .putLong(maxTimestampBefore)
                 .putLong(appendMillis)
                 .putInt(recordsBefore);
-        out.putInt(Crc.of(out, start, CRC_AT));
+        out.putInt(Checksums.of(out, start, CRC_AT));
     }
 
     /** Returns null if the row fails its checksum. */
     static @Nullable IndexRow readFrom(ByteBuffer in, int start) {
-        if (in.getInt(start + CRC_AT) != Crc.of(in, start, CRC_AT)) {
+        if (in.getInt(start + CRC_AT) != Checksums.of(in, start, CRC_AT)) {
             return null;
         }
         return new IndexRow(

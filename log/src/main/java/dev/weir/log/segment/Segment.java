@@ -47,8 +47,8 @@ public final class Segment {
     /** Spares a search near the end the index file, and that is where most readers are. Null after a restart, until the next row. */
     private @Nullable IndexRow lastRow;
 
-    private Extent written;
-    private @Nullable Gathered gathered;
+    private SegmentExtent written;
+    private @Nullable UnflushedBatches unflushed;
 
     Segment(SegmentStore store, SegmentName name) {
         this.store = store;
@@ -149,7 +149,7 @@ public final class Segment {
     void leaveDisk() {
         invariant(isUploaded(), "a segment would leave the disk before its upload");
         local = false;
-        gathered = null;
+        unflushed = null;
         written = extent();
     }
 
@@ -168,17 +168,17 @@ public final class Segment {
     /** Copies a batch whose header already has its place in the log. */
     public void append(BatchHeader header, ByteBuffer recordBytes, long nowMillis) {
         invariant(header.baseOffset() == endOffset, "a batch does not follow its segment's end");
-        if (gathered == null) {
-            gathered = new Gathered();
+        if (unflushed == null) {
+            unflushed = new UnflushedBatches();
             store.beganGathering(this);
         }
         store.changed(this);
         IndexRow row = count(header, nowMillis, IndexRow.TIME_STEP_MILLIS);
         if (row != null) {
-            gathered.addRow(row);
+            unflushed.addRow(row);
         }
         TailBuffer tail = store.tail();
-        gathered.addBatch(tail.endAddress(), header.sizeInBytes(), endOffset);
+        unflushed.addBatch(tail.endAddress(), header.sizeInBytes(), endOffset);
         tail.append(header.bytes().slice(header.start(), BatchHeader.BYTES));
         tail.append(recordBytes);
     }
@@ -231,13 +231,13 @@ public final class Segment {
     }
 
     public boolean isGathering() {
-        return gathered != null;
+        return unflushed != null;
     }
 
     /** Says where the batches from an offset of this segment, up to a limit, are to be had. Touches no file. */
     public SegmentRead read(long offset, long limitOffset, LongToIntFunction epochAt) {
-        if (gathered != null && offset >= written.endOffset()) {
-            return new MemoryRead(store.tail().chunks(), gathered, written.endOffset(), offset, limitOffset);
+        if (unflushed != null && offset >= written.endOffset()) {
+            return new MemoryRead(store.tail().chunks(), unflushed, written.endOffset(), offset, limitOffset);
         }
         var epochs = new FileRead.EpochRange(epochAt.applyAsInt(offset), epochAt.applyAsInt(endOffset - 1));
         SegmentAudit firstRead = local && isRewritten() && !data.offsetsChecked ? new SegmentAudit(this) : null;
@@ -255,19 +255,19 @@ public final class Segment {
     }
 
     private SegmentView snapshot(@Nullable ReadWindows windows) {
-        if (gathered == null) {
+        if (unflushed == null) {
             return view(written, NO_BYTES, NO_BYTES, windows);
         }
         int length = dataBytes - written.dataBytes();
         ByteBuffer batches = windows == null ? ByteBuffer.allocate(length) : windows.roomForCopy(length);
-        for (int batch = 0; batch < gathered.count(); batch++) {
-            store.tail().chunks().copy(gathered.address(batch), gathered.size(batch), batches);
+        for (int batch = 0; batch < unflushed.count(); batch++) {
+            store.tail().chunks().copy(unflushed.address(batch), unflushed.size(batch), batches);
         }
-        return view(extent(), batches.flip(), gathered.rows(), windows);
+        return view(extent(), batches.flip(), unflushed.rows(), windows);
     }
 
     private SegmentView view(
-            Extent extent, ByteBuffer unwrittenBatches, ByteBuffer unwrittenRows, @Nullable ReadWindows windows) {
+            SegmentExtent extent, ByteBuffer unwrittenBatches, ByteBuffer unwrittenRows, @Nullable ReadWindows windows) {
         return new SegmentView(
                 store.files(),
                 baseOffset(),
@@ -286,21 +286,21 @@ public final class Segment {
         return local ? null : new ArchivedFile(store.archive(), object(), start, size);
     }
 
-    Extent extent() {
-        return new Extent(endOffset, dataBytes, indexRows);
+    SegmentExtent extent() {
+        return new SegmentExtent(endOffset, dataBytes, indexRows);
     }
 
-    Extent written() {
+    SegmentExtent written() {
         return written;
     }
 
-    Flush.Item flushItem() {
-        return new Flush.Item(this, written, extent(), requireNonNull(gathered).snapshot());
+    SegmentFlush.Item flushItem() {
+        return new SegmentFlush.Item(this, written, extent(), requireNonNull(unflushed).snapshot());
     }
 
-    void flushed(Flush.Item item) {
+    void flushed(SegmentFlush.Item item) {
         written = item.to();
-        gathered = requireNonNull(gathered).since(item.gathered());
+        unflushed = requireNonNull(unflushed).since(item.unflushed());
     }
 
     public void writeTo(ByteBuffer out) {

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public final class SegmentAudit {
     final Segment segment;
-    final Extent extent;
+    final SegmentExtent extent;
     final long contentHash;
     private long dataPosition = FileKind.HEADER_BYTES;
     private long indexPosition = FileKind.HEADER_BYTES;

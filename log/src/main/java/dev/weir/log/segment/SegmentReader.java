@@ -25,7 +25,7 @@ final class SegmentReader implements AutoCloseable {
     private static final int MOST_READ_AHEAD_BYTES = 32 * 1024;
 
     private final long baseOffset;
-    private final Extent extent;
+    private final SegmentExtent extent;
     private final @Nullable IndexRow lastRow;
     private final FileWindow data;
     private final FileWindow index;
@@ -47,7 +47,7 @@ final class SegmentReader implements AutoCloseable {
     SegmentReader(
             FileCache files,
             long baseOffset,
-            Extent extent,
+            SegmentExtent extent,
             @Nullable IndexRow lastRow,
             SegmentView.Part data,
             SegmentView.Part index,

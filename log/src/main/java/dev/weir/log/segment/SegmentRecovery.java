@@ -45,7 +45,7 @@ public final class SegmentRecovery {
         // On a full disk, segments that the journal has deleted by now must make room for the rest.
         List<Segment> dead = store.isFailing() ? store.takeDead() : List.of();
         if (store.isFailing() ? !dead.isEmpty() : store.hasGatheredEnough()) {
-            Flush flush = store.plan(dead);
+            SegmentFlush flush = store.plan(dead);
             flush.run();
             store.absorb(flush);
         }
@@ -53,7 +53,7 @@ public final class SegmentRecovery {
 
     /** Makes all that has been replayed durable in its segments. */
     public void flushAndSync() throws IOException {
-        Flush flush = store.plan(List.of());
+        SegmentFlush flush = store.plan(List.of());
         flush.run();
         if (!store.absorb(flush)) {
             throw requireNonNull(flush.failure);

@@ -4,13 +4,13 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.FileKind;
-import dev.weir.log.loop.Background;
+import dev.weir.log.loop.BackgroundExecutor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -36,12 +36,12 @@ public final class SegmentStore {
     private static final int SCRATCH_BYTES = 128 * 1024;
 
     private final LaneId lane;
-    private final @Nullable Archive archive;
+    private final @Nullable SegmentArchive archive;
     private final Disk disk;
     private final Path directory;
     private final FileCache files;
     private final DiskSpace space;
-    private final Background background;
+    private final BackgroundExecutor background;
     private final int gatherBytes;
     private final TailBuffer tail;
     private final Set<Segment> gathering = new LinkedHashSet<>();
@@ -62,12 +62,12 @@ public final class SegmentStore {
 
     public SegmentStore(
             LaneId lane,
-            @Nullable Archive archive,
+            @Nullable SegmentArchive archive,
             Disk disk,
             Path directory,
             FileCache files,
             DiskSpace space,
-            Background background,
+            BackgroundExecutor background,
             int gatherBytes) {
         this.lane = lane;
         this.archive = archive;
@@ -289,9 +289,9 @@ public final class SegmentStore {
             List<Runnable> awaiting = awaitingFlush;
             awaitingFlush = new ArrayList<>();
             long promised = promisedBytes;
-            Flush flush = plan(takeDead());
+            SegmentFlush flush = plan(takeDead());
             flushing = true;
-            Background.Job job = () -> {
+            BackgroundExecutor.Job job = () -> {
                 flush.run();
                 space.spend(flush.failure == null ? promised : 0);
                 space.measure();
@@ -300,7 +300,7 @@ public final class SegmentStore {
         }
     }
 
-    private void flushEnded(Flush flush, List<Runnable> awaiting, long promised) {
+    private void flushEnded(SegmentFlush flush, List<Runnable> awaiting, long promised) {
         flushing = false;
         if (absorb(flush)) {
             promisedBytes -= promised;
@@ -322,14 +322,14 @@ public final class SegmentStore {
         return taken;
     }
 
-    Flush plan(List<Segment> toDelete) {
-        List<Flush.Item> items = gathering.stream().map(Segment::flushItem).toList();
-        return new Flush(files, toDelete, items, tail, scratch);
+    SegmentFlush plan(List<Segment> toDelete) {
+        List<SegmentFlush.Item> items = gathering.stream().map(Segment::flushItem).toList();
+        return new SegmentFlush(files, toDelete, items, tail, scratch);
     }
 
     /** Takes in the result of a flush, and returns whether all of it succeeded. */
-    boolean absorb(Flush flush) {
-        for (Flush.Item item : flush.written) {
+    boolean absorb(SegmentFlush flush) {
+        for (SegmentFlush.Item item : flush.written) {
             item.segment().flushed(item);
             if (!item.segment().isGathering()) {
                 gathering.remove(item.segment());
@@ -366,7 +366,7 @@ public final class SegmentStore {
     }
 
     @Nullable
-    Archive archive() {
+    SegmentArchive archive() {
         return archive;
     }
 

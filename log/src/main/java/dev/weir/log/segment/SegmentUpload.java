@@ -2,7 +2,7 @@ package dev.weir.log.segment;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.disk.FileKind;
 import java.io.IOException;
@@ -24,7 +24,7 @@ public final class SegmentUpload {
     }
 
     /** Every replica will drop its own copy for this one, so nothing damaged may go. Blocks. */
-    public void run(Archive archive, BooleanSupplier cancelled) throws IOException {
+    public void run(SegmentArchive archive, BooleanSupplier cancelled) throws IOException {
         try (FileCache.Lease data = files.lease(segment.data);
                 FileCache.Lease index = files.lease(segment.index)) {
             new SegmentCheck(segment.data.path(), data.handle(), FileKind.HEADER_BYTES, dataBytes)
@@ -35,7 +35,7 @@ public final class SegmentUpload {
                             FileKind.HEADER_BYTES,
                             object.contentBytes() - dataBytes)
                     .verifyRows();
-            Archive.Content content = (into, position) -> {
+            SegmentArchive.Content content = (into, position) -> {
                 int fromData = (int) Math.max(0, Math.min(into.remaining(), dataBytes - position));
                 data.read(into.slice(into.position(), fromData), position);
                 if (into.position(into.position() + fromData).hasRemaining()) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class SegmentView {
     private final FileCache files;
     private final long baseOffset;
-    private final Extent extent;
+    private final SegmentExtent extent;
     private final @Nullable IndexRow lastRow;
     private final Part data;
     private final Part index;
@@ -30,7 +30,7 @@ public final class SegmentView {
     SegmentView(
             FileCache files,
             long baseOffset,
-            Extent extent,
+            SegmentExtent extent,
             @Nullable IndexRow lastRow,
             Part data,
             Part index,
@@ -44,7 +44,7 @@ public final class SegmentView {
         this.index = index;
     }
 
-    Extent extent() {
+    SegmentExtent extent() {
         return extent;
     }
 

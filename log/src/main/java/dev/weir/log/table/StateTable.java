@@ -1,6 +1,6 @@
 package dev.weir.log.table;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.time.LaneTime;
@@ -31,11 +31,11 @@ public interface StateTable {
      * Applies all the changes or none, in order, and reports once they are synced. Accepted writes are applied and
      * reported in the order of their calls; a refusal may be reported ahead of them.
      */
-    void write(List<TableChange> changes, Consumer<Outcome> done);
+    void write(List<TableChange> changes, Consumer<ProposalOutcome> done);
 
     /**
      * Like {@link #write}, for changes that lead to data being deleted. These are accepted with a full budget, and on a full disk from
      * journal space that is kept back for them.
      */
-    void writeToFreeSpace(List<TableChange> changes, Consumer<Outcome> done);
+    void writeToFreeSpace(List<TableChange> changes, Consumer<ProposalOutcome> done);
 }

@@ -71,7 +71,7 @@ class BatchValidatorTest {
         ByteBuffer batch = Batches.of(codec, List.of(Batches.record(5, "first"), Batches.record(9, "second")));
         batch.put(21 + random.nextInt(batch.limit() - 21), (byte) random.nextInt());
 
-        Rejection rejection = validator.check(withCrcRepaired(batch), LENIENT);
+        BatchRejection rejection = validator.check(withCrcRepaired(batch), LENIENT);
         if (rejection == null) {
             MutableRecordBatch read =
                     MemoryRecords.readableRecords(batch).batches().iterator().next();
@@ -129,7 +129,7 @@ class BatchValidatorTest {
                     .flip();
             batch.putInt(8, batch.limit() - 12).put(22, CompressionType.SNAPPY.id);
 
-            Rejection rejection = validator.check(withCrcRepaired(batch), LENIENT);
+            BatchRejection rejection = validator.check(withCrcRepaired(batch), LENIENT);
             assertThat(rejection == null ? "passes" : rejection.message())
                     .endsWith(honest ? "passes" : "claims to hold 2000000000");
         }
@@ -139,7 +139,7 @@ class BatchValidatorTest {
     @EnumSource(names = {"GZIP", "SNAPPY"})
     void aRunOfEmptyStreamsIsRefusedBeforeItOverflowsTheStack(CompressionType codec) throws IOException {
         for (int splitAt : new int[] {0, 5}) {
-            Rejection rejection = validator.check(withEmptyStreams(codec, splitAt, 40_000), LENIENT);
+            BatchRejection rejection = validator.check(withEmptyStreams(codec, splitAt, 40_000), LENIENT);
 
             assertThat(rejection.error()).isEqualTo(Errors.CORRUPT_MESSAGE);
             assertThat(rejection.message()).endsWith("more than 100 empty streams in a row");
@@ -197,7 +197,7 @@ class BatchValidatorTest {
     void aWrongFieldGetsKafkasErrorAndIsNamed(int position, byte value, Errors error, String words) {
         ByteBuffer batch = withCrcRepaired(Batches.of("a", "b").put(position, value));
 
-        Rejection rejection = validator.check(batch, LENIENT);
+        BatchRejection rejection = validator.check(batch, LENIENT);
         assertThat(rejection.error()).isEqualTo(error);
         assertThat(rejection.message()).contains(words);
     }

@@ -35,7 +35,7 @@ class DataDirectoryTest {
         byte[] newer = original.clone();
         newer[7] = 2;
         ByteBuffer sealed = ByteBuffer.wrap(newer);
-        sealed.putInt(newer.length - Integer.BYTES, Crc.of(sealed, 0, newer.length - Integer.BYTES));
+        sealed.putInt(newer.length - Integer.BYTES, Checksums.of(sealed, 0, newer.length - Integer.BYTES));
         Files.write(directory.resolve("node"), newer);
 
         assertThatThrownBy(() -> DataDirectory.open(directory, 1))

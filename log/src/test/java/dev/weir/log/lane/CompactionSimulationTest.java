@@ -2,17 +2,17 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeDisk;
-import dev.weir.log.transaction.Decision;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
@@ -94,7 +94,7 @@ class CompactionSimulationTest {
             comeToRest();
         }
 
-        private Partition log() {
+        private PartitionLog log() {
             return rig.partition(0);
         }
 
@@ -107,7 +107,7 @@ class CompactionSimulationTest {
             if (choice < 200 && inFlight == null) {
                 append(random.nextInt(-2, PRODUCERS));
             } else if (choice < 270 && inFlight == null) {
-                end(random.nextInt(PRODUCERS), oneOf(Decision.COMMIT, Decision.ABORT));
+                end(random.nextInt(PRODUCERS), oneOf(TransactionDecision.COMMIT, TransactionDecision.ABORT));
             } else if (choice < 940) {
                 rig.simulation.step();
             } else if (choice < 965) {
@@ -129,9 +129,9 @@ class CompactionSimulationTest {
         }
 
         private void delete() {
-            Partition log = log();
+            PartitionLog log = log();
             long offset = random.nextLong(log.endOffset() + 1);
-            var retention = new Retention(oneOf(-1, 15_000), oneOf(-1, 3000));
+            var retention = new RetentionPolicy(oneOf(-1, 15_000), oneOf(-1, 3000));
             rig.onLoop(
                     random.nextBoolean()
                             ? () -> rig.lane.advanceStart(log, offset, outcome -> {})
@@ -176,9 +176,9 @@ class CompactionSimulationTest {
             return new TransactionNumber(endedTransactions[producer] + 1);
         }
 
-        private void end(int producer, Decision decision) {
+        private void end(int producer, TransactionDecision decision) {
             var marker =
-                    new Marker(new ProducerIdentity(producer, (short) 0), openTransactionOf(producer), decision, 0);
+                    new TransactionMarker(new ProducerIdentity(producer, (short) 0), openTransactionOf(producer), decision, 0);
             long sentMillis = now();
             inFlight = () -> {
                 history.ended(producer, decision, sentMillis);
@@ -187,7 +187,7 @@ class CompactionSimulationTest {
             rig.onLoop(() -> rig.lane.endTransaction(
                     marker,
                     List.of(new PartitionId(LaneRig.TOPIC, 0)),
-                    outcome -> answered(outcome == Outcome.APPLIED)));
+                    outcome -> answered(outcome == ProposalOutcome.APPLIED)));
         }
 
         private void answered(boolean stored) {
@@ -199,7 +199,7 @@ class CompactionSimulationTest {
 
         private void comeToRest() throws Exception {
             for (int producer = 0; producer < PRODUCERS; producer++) {
-                end(producer, Decision.ABORT);
+                end(producer, TransactionDecision.ABORT);
                 rig.simulation.settle();
             }
             for (int sweeps = 0; sweeps < 2; sweeps++) {

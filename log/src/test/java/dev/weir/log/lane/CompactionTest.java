@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.RollPolicy;
@@ -43,7 +43,7 @@ class CompactionTest {
         history = new KeyedHistory();
     }
 
-    private Partition log() {
+    private PartitionLog log() {
         return rig.partition(0);
     }
 

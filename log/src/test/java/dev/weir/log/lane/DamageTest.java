@@ -3,8 +3,8 @@ package dev.weir.log.lane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.log.Outcome;
-import dev.weir.log.disk.Crc;
+import dev.weir.log.ProposalOutcome;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.partition.AppendResult;
@@ -178,7 +178,7 @@ class DamageTest {
         assertThat(rig.readAll(rig.partition(1))).hasSize(3);
         rig.fill(0, 150);
 
-        assertThat(rig.advanceStart(0, following)).isEqualTo(Outcome.APPLIED);
+        assertThat(rig.advanceStart(0, following)).isEqualTo(ProposalOutcome.APPLIED);
         rig.simulation.advance(1000);
         assertThat(values()).hasSize(300 - (int) following);
         assertThat(rig.lane.replica().damage()).isNull();
@@ -187,7 +187,7 @@ class DamageTest {
     @Test
     void aCheckpointThatIsDamagedWhileTheLaneRunsIsWrittenAgain() throws IOException {
         rig.fill(0, 150);
-        rig.<Outcome>await(done -> rig.lane.write(LaneRig.put("key", "value"), done));
+        rig.<ProposalOutcome>await(done -> rig.lane.write(LaneRig.put("key", "value"), done));
         rig.<Boolean>await(rig.lane.replica()::checkpoint);
         // The first is found by a merge, and the second by the scrubber.
         for (Runnable finder : List.<Runnable>of(() -> rig.fill(1, 400), () -> rig.simulation.advance(60_000))) {
@@ -223,7 +223,7 @@ class DamageTest {
         Path file = rig.disk.files(suffix).get(0);
         ByteBuffer bytes = rig.disk.readAll(file).putInt(4, 17);
         int crcAt = suffix.equals(".manifest") ? 56 : bytes.limit() - Integer.BYTES;
-        rig.disk.writeAtomically(file, bytes.putInt(crcAt, Crc.of(bytes, 0, crcAt)));
+        rig.disk.writeAtomically(file, bytes.putInt(crcAt, Checksums.of(bytes, 0, crcAt)));
 
         assertRefusesToOpen(NewerFormatException.class, file + " has format version 17", "upgrade");
     }
@@ -282,7 +282,7 @@ class DamageTest {
         rig.disk.failSyncsOf(path -> false);
         rig.simulation.advance(5000);
         assertThat(rig.append(0, Batches.of("b")).status()).isEqualTo(AppendResult.Status.OFFLINE);
-        assertThat(rig.advanceStart(0, 0)).isEqualTo(Outcome.OFFLINE);
+        assertThat(rig.advanceStart(0, 0)).isEqualTo(ProposalOutcome.OFFLINE);
     }
 
     @Test

@@ -7,7 +7,7 @@ import dev.weir.log.PartitionId;
 import dev.weir.log.journal.Journal;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
-import dev.weir.log.journal.Proposal;
+import dev.weir.log.journal.JournalProposal;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.SimStorage;
@@ -33,12 +33,12 @@ class FollowerTest {
                 new LaneFiles(SimStorage.ROOT.resolve("lane1")),
                 SimStorage.create(rig.simulation, rig.disk),
                 loop);
-        List<Replica> opened = new ArrayList<>();
-        rig.simulation.on(loop, () -> opened.add(new Replica(stored, unused -> new OthersJournal())));
-        Replica follower = opened.get(0);
+        List<LaneReplica> opened = new ArrayList<>();
+        rig.simulation.on(loop, () -> opened.add(new LaneReplica(stored, unused -> new OthersJournal())));
+        LaneReplica follower = opened.get(0);
 
         for (int second = 0; second < 100; second++) {
-            rig.simulation.on(loop, () -> follower.apply(appendAfter(follower.milestone())));
+            rig.simulation.on(loop, () -> follower.apply(appendAfter(follower.journalPosition())));
             rig.simulation.advance(1000);
         }
         assertThat(shrinks).hasSize(100).containsOnly(false);
@@ -47,10 +47,10 @@ class FollowerTest {
         assertThat(shrinks).endsWith(true);
     }
 
-    private static JournalEntry appendAfter(Milestone last) {
-        Command append =
-                new Command.Append(new PartitionId(LaneRig.TOPIC, 0), false, TransactionNumber.NONE, Batches.of("x"));
-        ByteBuffer payload = ByteBuffer.allocate(Command.PREFIX_BYTES + append.bodyBytes());
+    private static JournalEntry appendAfter(JournalPosition last) {
+        LaneCommand append =
+                new LaneCommand.Append(new PartitionId(LaneRig.TOPIC, 0), false, TransactionNumber.NONE, Batches.of("x"));
+        ByteBuffer payload = ByteBuffer.allocate(LaneCommand.PREFIX_BYTES + append.bodyBytes());
         append.writeBody(payload.put(append.type()).putLong(0));
         return new JournalEntry(new JournalIndex(last.index().value() + 1), last.term(), payload.flip());
     }
@@ -62,7 +62,7 @@ class FollowerTest {
         }
 
         @Override
-        public void append(Proposal proposal) {
+        public void append(JournalProposal proposal) {
             throw new AssertionError("a follower proposed");
         }
 

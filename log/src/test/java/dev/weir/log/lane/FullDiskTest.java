@@ -2,7 +2,7 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.sim.Batches;
@@ -42,7 +42,7 @@ class FullDiskTest {
 
     private void assertServesReadsAndDeletesAndRecovers(int acknowledged) throws IOException {
         assertThat(rig.readAll(rig.partition(0))).hasSize(acknowledged);
-        assertThat(rig.advanceStart(0, acknowledged - 1)).isEqualTo(Outcome.APPLIED);
+        assertThat(rig.advanceStart(0, acknowledged - 1)).isEqualTo(ProposalOutcome.APPLIED);
         rig.simulation.advance(3000);
         assertThat(rig.append(0, Batches.of("again")).baseOffset()).isEqualTo(acknowledged);
 
@@ -57,8 +57,8 @@ class FullDiskTest {
         int acknowledged = appendUntilRefusedForGood();
 
         assertThat(rig.disk.usedBytes()).isBetween(200_000L, 300_000 - SimStorage.FLOOR_BYTES / 2);
-        assertThat(rig.<Outcome>await(done -> rig.lane.write(LaneRig.put("offset", "1"), done)))
-                .isEqualTo(Outcome.APPLIED);
+        assertThat(rig.<ProposalOutcome>await(done -> rig.lane.write(LaneRig.put("offset", "1"), done)))
+                .isEqualTo(ProposalOutcome.APPLIED);
         assertServesReadsAndDeletesAndRecovers(acknowledged);
     }
 
@@ -112,13 +112,13 @@ class FullDiskTest {
         rig.simulation.advance(10_000);
         rig.disk.limitTo(0);
         int acknowledged = 500 + appendUntilRefusedForGood();
-        Outcome outcome = Outcome.APPLIED;
-        for (int i = 0; i < 2000 && outcome == Outcome.APPLIED; i++) {
+        ProposalOutcome outcome = ProposalOutcome.APPLIED;
+        for (int i = 0; i < 2000 && outcome == ProposalOutcome.APPLIED; i++) {
             outcome = rig.await(done -> rig.lane.write(LaneRig.put("offset", "1"), done));
         }
 
-        assertThat(outcome).isEqualTo(Outcome.DISK_FULL);
-        assertThat(rig.advanceStart(0, acknowledged)).isEqualTo(Outcome.APPLIED);
+        assertThat(outcome).isEqualTo(ProposalOutcome.DISK_FULL);
+        assertThat(rig.advanceStart(0, acknowledged)).isEqualTo(ProposalOutcome.APPLIED);
         assertThat(rig.disk.files(".log")).isEmpty();
     }
 }

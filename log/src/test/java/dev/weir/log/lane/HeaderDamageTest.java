@@ -9,15 +9,15 @@ import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
-import dev.weir.log.partition.Lookups;
-import dev.weir.log.partition.Retention;
-import dev.weir.log.partition.Survey;
+import dev.weir.log.partition.TimestampLookups;
+import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
-import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.TransactionDecision;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -56,8 +56,8 @@ class HeaderDamageTest {
         rig.append(0, Batches.of(CompressionType.GZIP, recordsFrom(6)));
         rig.append(0, 1, Batches.transactional(6, 0, 0, recordsFrom(12)));
         rig.append(0, 1, Batches.transactional(7, 0, 0, recordsFrom(18)));
-        rig.end(6, 0, 1, Decision.ABORT);
-        rig.end(7, 0, 1, Decision.COMMIT);
+        rig.end(6, 0, 1, TransactionDecision.ABORT);
+        rig.end(7, 0, 1, TransactionDecision.COMMIT);
         ByteBuffer stamped = Batches.of(CompressionType.GZIP, recordsFrom(26));
         var request =
                 new AppendRequest(new PartitionId(LaneRig.TOPIC, 0), stamped, TimestampType.LOG_APPEND_TIME, false);
@@ -118,13 +118,13 @@ class HeaderDamageTest {
         return () -> {
             try (var windows = new ReadWindows()) {
                 return question.ask(
-                        new Survey(rig.partition(0), Retention.FOREVER, ONE_SEGMENT, rig.lane.time(), windows));
+                        new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows));
             }
         };
     }
 
     private interface SurveyQuestion {
-        Object ask(Survey survey) throws Exception;
+        Object ask(BacklogSearch survey) throws Exception;
     }
 
     @ParameterizedTest
@@ -138,7 +138,7 @@ class HeaderDamageTest {
     @ValueSource(longs = {3000, 9000, 21_000, 36_000})
     void theOffsetOfATime(long timestamp) throws Exception {
         assertNoFlipChangesTheAnswer(
-                () -> Lookups.firstAtOrAfter(rig.partition(0), timestamp).call());
+                () -> TimestampLookups.firstAtOrAfter(rig.partition(0), timestamp).call());
     }
 
     /** Markers and stamped records have the broker's time, which is the newest. */
@@ -146,10 +146,10 @@ class HeaderDamageTest {
     @ValueSource(longs = {3, 32})
     void theNewestRecordAfterATrim(long start) throws Exception {
         rig.advanceStart(0, start);
-        assertThat(Lookups.newest(rig.partition(0)).call().orElseThrow().offset())
+        assertThat(TimestampLookups.newest(rig.partition(0)).call().orElseThrow().offset())
                 .isEqualTo(start < 32 ? 24 : 37);
 
-        assertNoFlipChangesTheAnswer(() -> Lookups.newest(rig.partition(0)).call());
+        assertNoFlipChangesTheAnswer(() -> TimestampLookups.newest(rig.partition(0)).call());
     }
 
     @ParameterizedTest

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.AppendResult.Status;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.sim.Batches;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,7 +83,7 @@ class IdempotenceTest {
 
     private void expireAfter(long millis) {
         rig.simulation.advance(millis);
-        rig.onLoop(() -> rig.lane.expire(topic -> Retention.FOREVER, DAY_MILLIS));
+        rig.onLoop(() -> rig.lane.expire(topic -> RetentionPolicy.FOREVER, DAY_MILLIS));
         rig.simulation.settle();
     }
 }

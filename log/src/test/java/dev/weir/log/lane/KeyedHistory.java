@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.compaction.CompactionPolicy;
-import dev.weir.log.partition.Backlog;
-import dev.weir.log.partition.Lookups;
-import dev.weir.log.partition.Partition;
-import dev.weir.log.partition.Retention;
-import dev.weir.log.partition.Survey;
+import dev.weir.log.partition.UnreadRecords;
+import dev.weir.log.partition.TimestampLookups;
+import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.transaction.AbortedTransaction;
-import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.TransactionDecision;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -59,10 +59,10 @@ final class KeyedHistory {
         }
     }
 
-    void ended(long producerId, Decision decision, long sentMillis) {
+    void ended(long producerId, TransactionDecision decision, long sentMillis) {
         for (int offset = 0; offset < written.size(); offset++) {
             if (fates.get(offset) == Fate.OPEN && written.get(offset).producerId() == producerId) {
-                fates.set(offset, decision == Decision.COMMIT ? Fate.COMMITTED : Fate.ABORTED);
+                fates.set(offset, decision == TransactionDecision.COMMIT ? Fate.COMMITTED : Fate.ABORTED);
             }
         }
         written.add(new Written(producerId, null, sentMillis, sentMillis));
@@ -70,7 +70,7 @@ final class KeyedHistory {
     }
 
     /** The latest committed offset of each key that a reader from the start should know of. */
-    private Map<ByteBuffer, Integer> latest(Partition log) {
+    private Map<ByteBuffer, Integer> latest(PartitionLog log) {
         Map<ByteBuffer, Integer> latest = new HashMap<>();
         for (int offset = (int) log.startOffset(); offset < log.lastStableOffset(); offset++) {
             if (fates.get(offset) == Fate.COMMITTED) {
@@ -81,7 +81,7 @@ final class KeyedHistory {
     }
 
     /** What is left once compaction has done all that it can. The last record always is. */
-    List<Integer> liveOffsets(Partition log) {
+    List<Integer> liveOffsets(PartitionLog log) {
         Stream<Integer> last = Stream.of(written.size() - 1).filter(offset -> offset >= log.startOffset());
         return Stream.concat(
                         latest(log).values().stream()
@@ -97,7 +97,7 @@ final class KeyedHistory {
     }
 
     /** Returns the offsets that the log still holds. */
-    List<Integer> check(LaneRig rig, Partition log, CompactionPolicy policy) throws Exception {
+    List<Integer> check(LaneRig rig, PartitionLog log, CompactionPolicy policy) throws Exception {
         assertThat(log.endOffset()).isEqualTo(endOffset());
         List<Integer> present = read(rig, log, false);
         List<Integer> visible = read(rig, log, true);
@@ -112,7 +112,7 @@ final class KeyedHistory {
         return present;
     }
 
-    private void checkRemovals(Partition log, Set<Integer> present, CompactionPolicy policy, long nowMillis) {
+    private void checkRemovals(PartitionLog log, Set<Integer> present, CompactionPolicy policy, long nowMillis) {
         Map<ByteBuffer, Integer> latest = latest(log);
         Set<ByteBuffer> keysSeen = new HashSet<>();
         for (int offset = (int) log.startOffset(); offset < endOffset(); offset++) {
@@ -140,23 +140,23 @@ final class KeyedHistory {
         }
     }
 
-    private void checkLag(LaneRig rig, Partition log, List<Integer> visible, Random random) throws IOException {
+    private void checkLag(LaneRig rig, PartitionLog log, List<Integer> visible, Random random) throws IOException {
         try (var windows = new ReadWindows()) {
             checkLag(
                     log,
-                    new Survey(log, Retention.FOREVER, log.rollPolicy(), rig.lane.time(), windows),
+                    new BacklogSearch(log, RetentionPolicy.FOREVER, log.rollPolicy(), rig.lane.time(), windows),
                     visible,
                     random);
         }
     }
 
-    private void checkLag(Partition log, Survey survey, List<Integer> visible, Random random) throws IOException {
+    private void checkLag(PartitionLog log, BacklogSearch survey, List<Integer> visible, Random random) throws IOException {
         for (int i = 0; i < 12; i++) {
             long commit = random.nextLong(Math.max(0, log.startOffset() - 1), endOffset() + 2);
             List<Integer> unread =
                     visible.stream().filter(offset -> offset >= commit).toList();
-            Optional<Backlog> backlog = survey.backlogFrom(commit);
-            assertThat(backlog.map(Backlog::records).orElse(0L)).isEqualTo(unread.size());
+            Optional<UnreadRecords> backlog = survey.backlogFrom(commit);
+            assertThat(backlog.map(UnreadRecords::records).orElse(0L)).isEqualTo(unread.size());
             if (!unread.isEmpty()) {
                 Written first = written.get(unread.get(0));
                 assertThat(backlog.orElseThrow().first().offset()).isEqualTo((long) unread.get(0));
@@ -171,14 +171,14 @@ final class KeyedHistory {
         }
     }
 
-    private void checkTimes(Partition log, List<Integer> present, Random random) throws Exception {
+    private void checkTimes(PartitionLog log, List<Integer> present, Random random) throws Exception {
         Optional<Integer> newest = present.stream()
                 .min(Comparator.comparingLong((Integer offset) -> -timestampAt(offset))
                         .thenComparing(Comparator.naturalOrder()));
-        assertThat(offsetOf(Lookups.newest(log).call())).isEqualTo(newest);
+        assertThat(offsetOf(TimestampLookups.newest(log).call())).isEqualTo(newest);
         for (int i = 0; i < 5 && endOffset() > 0; i++) {
             long timestamp = timestampAt(random.nextInt(written.size()));
-            assertThat(offsetOf(Lookups.firstAtOrAfter(log, timestamp).call()))
+            assertThat(offsetOf(TimestampLookups.firstAtOrAfter(log, timestamp).call()))
                     .isEqualTo(present.stream()
                             .filter(offset -> timestampAt(offset) >= timestamp)
                             .findFirst());
@@ -195,7 +195,7 @@ final class KeyedHistory {
     }
 
     /** Reads as Kafka's consumer does: it goes on after the last batch, and filters by each fetch's aborted list. */
-    private List<Integer> read(LaneRig rig, Partition log, boolean committed) throws IOException {
+    private List<Integer> read(LaneRig rig, PartitionLog log, boolean committed) throws IOException {
         List<Integer> offsets = new ArrayList<>();
         long limit = committed ? log.lastStableOffset() : log.endOffset();
         for (long next = log.startOffset(); next < limit; ) {

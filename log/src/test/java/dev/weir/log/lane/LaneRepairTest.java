@@ -4,19 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.OffsetLoss;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.SimStorage;
 import dev.weir.log.transaction.AbortedTransaction;
-import dev.weir.log.transaction.Decision;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -82,7 +82,7 @@ class LaneRepairTest {
 
     /** As a consumer would, which steps over gaps. */
     private List<Stored> read(int index) throws IOException {
-        Partition partition = rig.partition(index);
+        PartitionLog partition = rig.partition(index);
         List<Stored> records = new ArrayList<>();
         for (long next = partition.startOffset(); next < partition.endOffset(); ) {
             long from = next;
@@ -204,7 +204,7 @@ class LaneRepairTest {
     @Test
     void aLaneThatHasLostRecordsLeavesItsObjectsAlone() throws IOException {
         open(1);
-        rig.<Outcome>await(done -> rig.lane.write(LaneRig.put("store marks", "sixteen bytes..."), done));
+        rig.<ProposalOutcome>await(done -> rig.lane.write(LaneRig.put("store marks", "sixteen bytes..."), done));
         rig.fill(0, 40);
         assertThat(repair()).isEmpty();
         assertThat(rig.table()).containsKey("store marks");
@@ -246,7 +246,7 @@ class LaneRepairTest {
         open(1);
         for (int transaction = 1; transaction <= 40; transaction++) {
             rig.append(0, transaction, Batches.transactional(7, 0, 2 * (transaction - 1), records(2)));
-            rig.end(7, 0, transaction, Decision.of(transaction % 3 != 0));
+            rig.end(7, 0, transaction, TransactionDecision.of(transaction % 3 != 0));
         }
         List<Stored> expected = read(0);
         List<AbortedTransaction> aborted = rig.partition(0).aborted().overlapping(0, Long.MAX_VALUE);
@@ -264,9 +264,9 @@ class LaneRepairTest {
     void aTransactionWhoseMarkerIsLostIsAbortedAndNotCommittedByTheNext() throws IOException {
         open(1);
         rig.append(0, 1, Batches.transactional(7, 0, 0, records(2)));
-        rig.end(7, 0, 1, Decision.ABORT);
+        rig.end(7, 0, 1, TransactionDecision.ABORT);
         rig.append(0, 2, Batches.transactional(7, 0, 2, records(2)));
-        rig.end(7, 0, 2, Decision.COMMIT);
+        rig.end(7, 0, 2, TransactionDecision.COMMIT);
         // The producer's id and epoch, and the first transaction's number, as its marker has them.
         garble(
                 ".journal",
@@ -289,7 +289,7 @@ class LaneRepairTest {
     void aLostAbortMarkerIsWrittenAgain() throws IOException {
         open(1);
         rig.append(0, 1, Batches.transactional(7, 0, 0, records(2)));
-        rig.end(7, 0, 1, Decision.ABORT);
+        rig.end(7, 0, 1, TransactionDecision.ABORT);
         rig.fill(0, 40);
         rig.kill();
         rig.disk.remove(rig.disk.files("-0-0-0.log").get(0));
@@ -298,8 +298,8 @@ class LaneRepairTest {
         BatchHeader first = new BatchHeader(
                 rig.fetch(rig.partition(0), 0, rig.partition(0).endOffset()).bytes(), 0);
         assertThat(first.baseOffset()).isEqualTo(2);
-        assertThat(Marker.in(first.bytes(), TransactionNumber.NONE))
-                .extracting(Marker::decision, marker -> marker.producer().id())
-                .containsExactly(Decision.ABORT, 7L);
+        assertThat(TransactionMarker.in(first.bytes(), TransactionNumber.NONE))
+                .extracting(TransactionMarker::decision, marker -> marker.producer().id())
+                .containsExactly(TransactionDecision.ABORT, 7L);
     }
 }

@@ -3,25 +3,25 @@ package dev.weir.log.lane;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.RollPolicy;
-import dev.weir.log.segment.Span;
+import dev.weir.log.segment.BatchSpan;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeDisk;
 import dev.weir.log.sim.SimStorage;
 import dev.weir.log.sim.Simulation;
 import dev.weir.log.table.TableChange;
-import dev.weir.log.transaction.Decision;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
@@ -44,7 +44,7 @@ final class LaneRig {
     final Simulation simulation;
     final FakeDisk disk = new FakeDisk();
     Lane lane;
-    Archive archive;
+    SegmentArchive archive;
 
     LaneRig(long seed) {
         simulation = new Simulation(seed);
@@ -54,7 +54,7 @@ final class LaneRig {
         LaneRig rig = new LaneRig(1);
         rig.open();
         List<Integer> partitions = IntStream.range(0, count).boxed().toList();
-        assertThat(rig.update(new TopicUpdate(1, TOPIC, partitions, policy))).isEqualTo(Outcome.APPLIED);
+        assertThat(rig.update(new TopicUpdate(1, TOPIC, partitions, policy))).isEqualTo(ProposalOutcome.APPLIED);
         return rig;
     }
 
@@ -112,7 +112,7 @@ final class LaneRig {
         return result.get();
     }
 
-    Outcome update(TopicUpdate update) {
+    ProposalOutcome update(TopicUpdate update) {
         return await(done -> lane.updateTopics(List.of(update), done));
     }
 
@@ -128,9 +128,9 @@ final class LaneRig {
         return await(done -> lane.append(request(partition, batch, true), new TransactionNumber(transaction), done));
     }
 
-    Outcome end(long producerId, int epoch, long transaction, Decision decision) {
+    ProposalOutcome end(long producerId, int epoch, long transaction, TransactionDecision decision) {
         var producer = new ProducerIdentity(producerId, (short) epoch);
-        Marker marker = new Marker(producer, new TransactionNumber(transaction), decision, 3);
+        TransactionMarker marker = new TransactionMarker(producer, new TransactionNumber(transaction), decision, 3);
         return await(done -> lane.endTransaction(marker, List.of(new PartitionId(TOPIC, 0)), done));
     }
 
@@ -141,17 +141,17 @@ final class LaneRig {
         }
     }
 
-    Outcome advanceStart(int partition, long offset) {
-        Partition log = partition(partition);
+    ProposalOutcome advanceStart(int partition, long offset) {
+        PartitionLog log = partition(partition);
         return await(done -> lane.advanceStart(log, offset, done));
     }
 
-    Partition partition(int index) {
+    PartitionLog partition(int index) {
         return partition(new PartitionId(TOPIC, index));
     }
 
-    Partition partition(PartitionId id) {
-        AtomicReference<Partition> found = new AtomicReference<>();
+    PartitionLog partition(PartitionId id) {
+        AtomicReference<PartitionLog> found = new AtomicReference<>();
         onLoop(() -> found.set(lane.partition(id)));
         return found.get();
     }
@@ -167,11 +167,11 @@ final class LaneRig {
     }
 
     /** What a consumer gets that starts at the partition's start, in reads of random sizes. */
-    List<Stored> readAll(Partition partition) throws IOException {
+    List<Stored> readAll(PartitionLog partition) throws IOException {
         return readUpTo(partition, partition.endOffset());
     }
 
-    List<Stored> readUpTo(Partition partition, long limit) throws IOException {
+    List<Stored> readUpTo(PartitionLog partition, long limit) throws IOException {
         List<Stored> records = new ArrayList<>();
         for (long next = partition.startOffset(); next < limit; ) {
             long from = next;
@@ -185,12 +185,12 @@ final class LaneRig {
         return records;
     }
 
-    record Fetched(Span span, ByteBuffer bytes) {}
+    record Fetched(BatchSpan span, ByteBuffer bytes) {}
 
     /** One read, of a random size. */
-    Fetched fetch(Partition partition, long from, long limit) throws IOException {
+    Fetched fetch(PartitionLog partition, long from, long limit) throws IOException {
         int maxBytes = simulation.random().nextInt(2000);
-        Span span;
+        BatchSpan span;
         ByteBuffer bytes;
         if (partition.read(from, limit) instanceof MemoryRead memory) {
             span = memory.measure(maxBytes, true);

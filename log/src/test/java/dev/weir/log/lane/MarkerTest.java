@@ -5,17 +5,17 @@ import static dev.weir.log.partition.AppendResult.Status.OUTSIDE_TRANSACTION;
 import static dev.weir.log.partition.AppendResult.Status.OUT_OF_ORDER_SEQUENCE;
 import static dev.weir.log.partition.AppendResult.Status.STALE_PRODUCER_EPOCH;
 import static dev.weir.log.sim.Batches.transactional;
-import static dev.weir.log.transaction.Decision.ABORT;
-import static dev.weir.log.transaction.Decision.COMMIT;
+import static dev.weir.log.transaction.TransactionDecision.ABORT;
+import static dev.weir.log.transaction.TransactionDecision.COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
 import dev.weir.log.partition.ActiveProducer;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.sim.Batches;
-import dev.weir.log.transaction.Marker;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
@@ -46,7 +46,7 @@ class MarkerTest {
     }
 
     private void expireProducers() {
-        rig.onLoop(() -> rig.lane.expire(topic -> Retention.FOREVER, 1));
+        rig.onLoop(() -> rig.lane.expire(topic -> RetentionPolicy.FOREVER, 1));
         rig.simulation.settle();
     }
 
@@ -57,7 +57,7 @@ class MarkerTest {
         append(2, 0, 1, "b");
         restartFromACheckpoint();
 
-        assertThat(rig.end(PRODUCER, 0, 1, ABORT)).isEqualTo(Outcome.APPLIED);
+        assertThat(rig.end(PRODUCER, 0, 1, ABORT)).isEqualTo(ProposalOutcome.APPLIED);
 
         assertThat(values()).containsExactly("a", "ABORT", "b");
         assertThat(rig.partition(0).lastStableOffset()).isEqualTo(2);
@@ -66,12 +66,12 @@ class MarkerTest {
     @Test
     void twoCopiesOfAMarkerInOneWriteTakeOneOffsetAndAThirdTakesNoSync() throws IOException {
         append(1, 0, 0, "a");
-        var marker = new Marker(new ProducerIdentity(PRODUCER, (short) 0), new TransactionNumber(1), COMMIT, 0);
+        var marker = new TransactionMarker(new ProducerIdentity(PRODUCER, (short) 0), new TransactionNumber(1), COMMIT, 0);
         rig.onLoop(() -> rig.lane.endTransaction(marker, List.of(new PartitionId(LaneRig.TOPIC, 0)), outcome -> {}));
         rig.end(PRODUCER, 0, 1, COMMIT);
         long syncs = rig.disk.syncs();
 
-        assertThat(rig.end(PRODUCER, 0, 1, COMMIT)).isEqualTo(Outcome.APPLIED);
+        assertThat(rig.end(PRODUCER, 0, 1, COMMIT)).isEqualTo(ProposalOutcome.APPLIED);
         assertThat(rig.disk.syncs()).isEqualTo(syncs);
         assertThat(values()).containsExactly("a", "COMMIT");
     }
@@ -172,11 +172,11 @@ class MarkerTest {
         rig.disk.limitTo(rig.disk.usedBytes());
         rig.simulation.advance(1000);
         int idle = 100;
-        while (rig.end(idle, 0, 1, ABORT) == Outcome.APPLIED) {
+        while (rig.end(idle, 0, 1, ABORT) == ProposalOutcome.APPLIED) {
             assertThat(idle++).isLessThan(1000);
         }
 
-        assertThat(rig.end(PRODUCER, 0, 1, COMMIT)).isEqualTo(Outcome.APPLIED);
+        assertThat(rig.end(PRODUCER, 0, 1, COMMIT)).isEqualTo(ProposalOutcome.APPLIED);
         assertThat(rig.partition(0).lastStableOffset())
                 .isEqualTo(rig.partition(0).endOffset());
     }

@@ -3,7 +3,7 @@ package dev.weir.log.lane;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.sim.Batches.Stored;
 import java.util.HashSet;
 import java.util.List;
@@ -58,12 +58,12 @@ final class PartitionModel {
     }
 
     /** Power loss may take the records of a caching topic, but only from the end. */
-    void lostPower(Partition recovered) {
+    void lostPower(PartitionLog recovered) {
         assertThat(recovered.endOffset()).as("the end, after power loss").isGreaterThanOrEqualTo(syncedEnd);
         acknowledged.tailMap(recovered.endOffset()).clear();
     }
 
-    void check(Partition partition, List<Stored> read) {
+    void check(PartitionLog partition, List<Stored> read) {
         assertThat(partition.startOffset()).as("the start").isBetween(acknowledgedStart, highestStartAsked);
         assertThat(read.stream().map(Stored::offset).toList())
                 .isEqualTo(LongStream.range(partition.startOffset(), partition.endOffset())

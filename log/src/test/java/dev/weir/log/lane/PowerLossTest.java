@@ -2,9 +2,9 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.Outcome;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeDisk;
 import java.io.IOException;
@@ -122,11 +122,11 @@ class PowerLossTest {
         }
 
         private void delete(int partition) {
-            Partition log = rig.partition(partition);
+            PartitionLog log = rig.partition(partition);
             long offset = random.nextInt(4) == 0 ? log.endOffset() : random.nextLong(log.endOffset() + 1);
             models.get(partition).deleteAsked(offset);
             rig.onLoop(() -> rig.lane.advanceStart(log, offset, outcome -> {
-                if (outcome == Outcome.APPLIED) {
+                if (outcome == ProposalOutcome.APPLIED) {
                     models.get(partition).deleteAcknowledged(offset);
                 }
             }));
@@ -135,7 +135,7 @@ class PowerLossTest {
         private void writeTable(String key) {
             int value = unique++;
             rig.onLoop(() -> rig.lane.write(LaneRig.put(key, Integer.toString(value)), outcome -> {
-                if (outcome == Outcome.APPLIED) {
+                if (outcome == ProposalOutcome.APPLIED) {
                     acknowledgedTable.put(key, value);
                 }
             }));
@@ -153,7 +153,7 @@ class PowerLossTest {
 
         private void check() throws IOException {
             for (int index = 0; index < PARTITIONS; index++) {
-                Partition partition = rig.partition(index);
+                PartitionLog partition = rig.partition(index);
                 models.get(index).check(partition, rig.readAll(partition));
             }
             Map<String, String> table = rig.table();
@@ -165,7 +165,7 @@ class PowerLossTest {
         private void comeToRest() {
             for (int partition = 0; partition < PARTITIONS; partition++) {
                 assertThat(rig.advanceStart(partition, rig.partition(partition).endOffset()))
-                        .isEqualTo(Outcome.APPLIED);
+                        .isEqualTo(ProposalOutcome.APPLIED);
             }
             rig.simulation.advance(10_000);
             assertThat(rig.disk.files(".log")).isEmpty();

@@ -2,13 +2,13 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.partition.Backlog;
-import dev.weir.log.partition.Partition;
-import dev.weir.log.partition.Retention;
-import dev.weir.log.partition.Survey;
+import dev.weir.log.partition.UnreadRecords;
+import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.sim.Batches;
-import dev.weir.log.transaction.Decision;
+import dev.weir.log.transaction.TransactionDecision;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -62,7 +62,7 @@ class ReadCommittedTest {
         } else if (choice < 70) {
             rig.append(0, Batches.of(CompressionType.GZIP, records(null)));
         } else if (choice < 95 && open[producer] != null) {
-            end(producer, Decision.of(random.nextBoolean()));
+            end(producer, TransactionDecision.of(random.nextBoolean()));
         } else if (choice >= 98) {
             start += random.nextInt(log.size() - start + 1);
             rig.advanceStart(0, start);
@@ -90,11 +90,11 @@ class ReadCommittedTest {
         return records;
     }
 
-    private void end(int producer, Decision decision) {
+    private void end(int producer, TransactionDecision decision) {
         Transaction transaction = open[producer];
         open[producer] = null;
         transaction.markerOffset = log.size();
-        if (decision == Decision.ABORT) {
+        if (decision == TransactionDecision.ABORT) {
             aborted.add(transaction);
         }
         log.add(new Entry(log.size(), 0, 0, transaction, true));
@@ -102,7 +102,7 @@ class ReadCommittedTest {
     }
 
     private void check() throws Exception {
-        Partition partition = rig.partition(0);
+        PartitionLog partition = rig.partition(0);
         long firstOpen = Arrays.stream(open)
                 .filter(Objects::nonNull)
                 .mapToLong(transaction -> transaction.firstOffset)
@@ -122,7 +122,7 @@ class ReadCommittedTest {
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
         try (windows) {
-            Survey survey = new Survey(partition, Retention.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time(), windows);
+            BacklogSearch survey = new BacklogSearch(partition, RetentionPolicy.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time(), windows);
             for (int probe = 0; probe < 3; probe++) {
                 int offset = start - 1 + random.nextInt(log.size() - start + 3);
                 checkBacklog(survey, offset, visible);
@@ -132,11 +132,11 @@ class ReadCommittedTest {
         }
     }
 
-    private static void checkBacklog(Survey survey, int offset, List<Entry> visible) throws Exception {
+    private static void checkBacklog(BacklogSearch survey, int offset, List<Entry> visible) throws Exception {
         List<Entry> unread =
                 visible.stream().filter(entry -> entry.offset() >= offset).toList();
-        Optional<Backlog> backlog = survey.backlogFrom(offset);
-        assertThat(backlog.map(Backlog::records).orElse(0L)).isEqualTo(unread.size());
+        Optional<UnreadRecords> backlog = survey.backlogFrom(offset);
+        assertThat(backlog.map(UnreadRecords::records).orElse(0L)).isEqualTo(unread.size());
         backlog.ifPresent(found -> {
             Entry first = unread.get(0);
             assertThat(found.first().offset()).isEqualTo(first.offset());
@@ -145,7 +145,7 @@ class ReadCommittedTest {
         });
     }
 
-    private static void checkLastBefore(Survey survey, int offset, List<Entry> visible) throws Exception {
+    private static void checkLastBefore(BacklogSearch survey, int offset, List<Entry> visible) throws Exception {
         assertThat(survey.lastBefore(offset).map(found -> List.of(found.offset(), found.timestamp())))
                 .isEqualTo(visible.stream()
                         .filter(entry -> entry.offset() < offset)
@@ -153,7 +153,7 @@ class ReadCommittedTest {
                         .map(entry -> List.of(entry.offset(), entry.timestamp())));
     }
 
-    private void checkAbortedList(Partition partition, long from) {
+    private void checkAbortedList(PartitionLog partition, long from) {
         long to = from + 1 + random.nextInt(40);
         assertThat(partition.aborted().overlapping(from, to).stream()
                         .map(found -> List.of(found.producerId(), found.firstOffset()))

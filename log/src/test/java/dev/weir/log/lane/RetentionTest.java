@@ -2,7 +2,7 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.partition.Retention;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.sim.Batches;
@@ -23,7 +23,7 @@ class RetentionTest {
         rig = LaneRig.withPartitions(1, new RollPolicy(1500, HOUR_MILLIS));
     }
 
-    private long startAfter(long millis, Retention retention) {
+    private long startAfter(long millis, RetentionPolicy retention) {
         rig.simulation.advance(millis);
         rig.onLoop(() -> rig.lane.expire(topic -> retention, Long.MAX_VALUE));
         rig.simulation.settle();
@@ -42,15 +42,15 @@ class RetentionTest {
         long lastThree =
                 segments.stream().skip(2).mapToLong(Segment::sizeInBytes).sum();
 
-        assertThat(startAfter(0, new Retention(-1, lastThree + 1))).isEqualTo(7);
-        assertThat(startAfter(0, new Retention(-1, lastThree))).isEqualTo(14);
-        assertThat(startAfter(0, new Retention(-1, 0))).isEqualTo(30);
+        assertThat(startAfter(0, new RetentionPolicy(-1, lastThree + 1))).isEqualTo(7);
+        assertThat(startAfter(0, new RetentionPolicy(-1, lastThree))).isEqualTo(14);
+        assertThat(startAfter(0, new RetentionPolicy(-1, 0))).isEqualTo(30);
         assertThat(rig.disk.files(".log")).isEmpty();
     }
 
     @Test
     void byTimeASegmentGoesWithItsNewestRecordTheLastSegmentToo() {
-        Retention threeHours = new Retention(3 * HOUR_MILLIS, -1);
+        RetentionPolicy threeHours = new RetentionPolicy(3 * HOUR_MILLIS, -1);
         appendAt(rig.lane.loop().nowMillis());
         assertThat(startAfter(2 * HOUR_MILLIS, threeHours)).isZero();
         appendAt(rig.lane.loop().nowMillis());
@@ -66,15 +66,15 @@ class RetentionTest {
     void recordsThatArriveOldAgeFromTheirAppend() {
         appendAt(1000);
 
-        assertThat(startAfter(HOUR_MILLIS, new Retention(HOUR_MILLIS, -1))).isZero();
-        assertThat(startAfter(1, new Retention(HOUR_MILLIS, -1))).isEqualTo(1);
+        assertThat(startAfter(HOUR_MILLIS, new RetentionPolicy(HOUR_MILLIS, -1))).isZero();
+        assertThat(startAfter(1, new RetentionPolicy(HOUR_MILLIS, -1))).isEqualTo(1);
     }
 
     @Test
     void recordsWithNoTimestampAgeFromTheirAppend() {
         appendAt(RecordBatch.NO_TIMESTAMP);
 
-        assertThat(startAfter(HOUR_MILLIS, new Retention(HOUR_MILLIS, -1))).isZero();
-        assertThat(startAfter(1, new Retention(HOUR_MILLIS, -1))).isEqualTo(1);
+        assertThat(startAfter(HOUR_MILLIS, new RetentionPolicy(HOUR_MILLIS, -1))).isZero();
+        assertThat(startAfter(1, new RetentionPolicy(HOUR_MILLIS, -1))).isEqualTo(1);
     }
 }

@@ -9,7 +9,7 @@ import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.FileKind;
-import dev.weir.log.partition.Lookups;
+import dev.weir.log.partition.TimestampLookups;
 import dev.weir.log.segment.AppendPoint;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.SegmentCopy;
@@ -130,7 +130,7 @@ class SegmentRepairTest {
                     .as(faults)
                     .isCloseTo(before.get(offset).appendMillis(), within(1000L));
             long timestamp = written.get(offset).timestamp();
-            assertThat(Lookups.firstAtOrAfter(rig.partition(0), timestamp)
+            assertThat(TimestampLookups.firstAtOrAfter(rig.partition(0), timestamp)
                             .call()
                             .orElseThrow()
                             .offset())
@@ -146,7 +146,7 @@ class SegmentRepairTest {
     private List<AppendPoint> appendPoints() throws Exception {
         List<AppendPoint> points = new ArrayList<>();
         for (Stored record : written) {
-            points.add(Lookups.appendPointOf(rig.partition(0), record.offset()).call());
+            points.add(TimestampLookups.appendPointOf(rig.partition(0), record.offset()).call());
         }
         return points;
     }

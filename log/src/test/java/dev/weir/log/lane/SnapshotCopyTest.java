@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.disk.Crc;
+import dev.weir.log.disk.Checksums;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeDisk;
@@ -41,9 +41,9 @@ class SnapshotCopyTest {
 
     private void copy(UnaryOperator<ByteBuffer> onTheWay) throws IOException {
         checkpoint(leader);
-        try (Snapshot source = leader.lane.replica().snapshot();
+        try (LaneSnapshot source = leader.lane.replica().snapshot();
                 var copy = new SnapshotCopy(
-                        behind.lane.replica().snapshot(), source.milestone().index())) {
+                        behind.lane.replica().snapshot(), source.journalPosition().index())) {
             copy.fetch((file, position, maxBytes) -> {
                 ByteBuffer piece = source.read(file, position, maxBytes);
                 fetchedBytes += file.endsWith(".log") ? piece.remaining() : 0;
@@ -54,7 +54,7 @@ class SnapshotCopyTest {
     }
 
     private List<Stored> reopenAndRead() throws IOException {
-        Storage storage = SimStorage.create(behind.simulation, behind.disk);
+        LaneStorage storage = SimStorage.create(behind.simulation, behind.disk);
         StoredLane lane = StoredLane.ofCluster(new LaneId(1), FILES, storage, behind.simulation.newLoop());
         return behind.readAll(lane.state.partitions().findAny().orElseThrow());
     }
@@ -76,11 +76,11 @@ class SnapshotCopyTest {
 
         ByteBuffer expected =
                 ByteBuffer.allocate(1 << 16).put("WINS".getBytes(US_ASCII)).putInt(1);
-        try (Snapshot source = leader.lane.replica().snapshot()) {
-            expected.putLong(source.milestone().index().value())
-                    .put(source.read(Snapshot.RECORDS, 0, expected.remaining()));
+        try (LaneSnapshot source = leader.lane.replica().snapshot()) {
+            expected.putLong(source.journalPosition().index().value())
+                    .put(source.read(LaneSnapshot.RECORDS, 0, expected.remaining()));
         }
-        expected.putInt(Crc.of(expected, 0, expected.position()));
+        expected.putInt(Checksums.of(expected, 0, expected.position()));
         assertThat(behind.disk.readAll(FILES.incoming().resolve("install"))).isEqualTo(expected.flip());
         // The third segment held three batches, and gains the rest.
         assertThat(behind.disk.list(FILES.incoming()))

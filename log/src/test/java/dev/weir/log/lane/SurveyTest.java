@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.disk.DamagedFileException;
-import dev.weir.log.partition.Backlog;
-import dev.weir.log.partition.Retention;
-import dev.weir.log.partition.Survey;
+import dev.weir.log.partition.UnreadRecords;
+import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
@@ -47,10 +47,10 @@ class SurveyTest {
         return 1000L * partition + offset;
     }
 
-    private List<Survey> surveys() {
+    private List<BacklogSearch> surveys() {
         return IntStream.range(0, PARTITIONS)
                 .mapToObj(partition ->
-                        new Survey(rig.partition(partition), Retention.FOREVER, ONE_SEGMENT, rig.lane.time(), windows))
+                        new BacklogSearch(rig.partition(partition), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows))
                 .toList();
     }
 
@@ -61,10 +61,10 @@ class SurveyTest {
     /** In turns, so that each search finds the windows lent to another. */
     private void searchFrom(int firstPartition) throws IOException {
         try (windows) {
-            List<Survey> surveys = surveys();
+            List<BacklogSearch> surveys = surveys();
             for (int offset = 0; offset < records; offset++) {
                 for (int partition = firstPartition; partition < PARTITIONS; partition++) {
-                    Backlog backlog = surveys.get(partition).backlogFrom(offset).orElseThrow();
+                    UnreadRecords backlog = surveys.get(partition).backlogFrom(offset).orElseThrow();
                     assertThat(backlog.records()).isEqualTo(records - offset);
                     assertThat(backlog.first().timestamp()).isEqualTo(timestampAt(partition, offset));
                 }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
-import dev.weir.log.partition.Partition;
-import dev.weir.log.partition.Retention;
-import dev.weir.log.partition.Survey;
+import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
@@ -32,7 +32,7 @@ class WrongClockTest {
     private static final long HOUR = 60 * MINUTE;
     private static final long YEAR = Duration.ofDays(365).toMillis();
     private static final RollPolicy ROLL = new RollPolicy(1500, MINUTE);
-    private static final Retention AN_HOUR = new Retention(HOUR, -1);
+    private static final RetentionPolicy AN_HOUR = new RetentionPolicy(HOUR, -1);
 
     private LaneRig rig;
 
@@ -65,9 +65,9 @@ class WrongClockTest {
     }
 
     private long waitMillisAt(int partition, long offset) throws IOException {
-        Partition log = rig.partition(partition);
+        PartitionLog log = rig.partition(partition);
         try (var windows = new ReadWindows()) {
-            Survey survey = new Survey(log, AN_HOUR, ROLL, rig.lane.time(), windows);
+            BacklogSearch survey = new BacklogSearch(log, AN_HOUR, ROLL, rig.lane.time(), windows);
             return now() - survey.backlogFrom(offset).orElseThrow().firstAppendMillis();
         }
     }
@@ -122,7 +122,7 @@ class WrongClockTest {
         write(1, "key", "newer");
         assertThat(rig.partition(1).segments()).hasSize(2);
 
-        TierPolicy policy = new TierPolicy(true, new Retention(5 * MINUTE, -1), false);
+        TierPolicy policy = new TierPolicy(true, new RetentionPolicy(5 * MINUTE, -1), false);
         for (int second = 0; second < 310; second++) {
             rig.onLoop(() -> rig.lane.replica().tier(topic -> Optional.of(policy)));
             rig.simulation.advance(1000);
@@ -139,7 +139,7 @@ class WrongClockTest {
             rig.onLoop(() -> rig.lane.replica().compact(topic -> Optional.of(policy), 1000));
             rig.simulation.settle();
         }
-        Partition log = rig.partition(0);
+        PartitionLog log = rig.partition(0);
         List<Long> offsets = new ArrayList<>();
         for (long next = 0; next < log.endOffset(); ) {
             LaneRig.Fetched fetched = rig.fetch(log, next, log.endOffset());
@@ -221,13 +221,13 @@ class WrongClockTest {
         open(1);
         rig.lane.notePeersUpgraded(false);
         rig.simulation.skewWallClock(-YEAR);
-        long index = rig.lane.replica().milestone().index().value();
+        long index = rig.lane.replica().journalPosition().index().value();
         rig.simulation.advance(5000);
-        assertThat(rig.lane.replica().milestone().index().value()).isEqualTo(index);
+        assertThat(rig.lane.replica().journalPosition().index().value()).isEqualTo(index);
 
         rig.lane.notePeersUpgraded(true);
         rig.simulation.advance(5000);
-        assertThat(rig.lane.replica().milestone().index().value()).isEqualTo(index + 1);
+        assertThat(rig.lane.replica().journalPosition().index().value()).isEqualTo(index + 1);
     }
 
     /** The clock leaves the true time again and again, each time by another amount, in a running node or at a start. */

@@ -1,7 +1,7 @@
 package dev.weir.log.sim;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.StoreMark;
@@ -15,7 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 
 /** An archive in memory, which outlives its node and can fail, also after it has done what was asked. */
-public final class FakeArchive implements Archive {
+public final class FakeArchive implements SegmentArchive {
     public static final int ORPHAN_AGE_SECONDS = 100;
 
     private final Map<ArchivedObject, byte[]> objects = new HashMap<>();
@@ -153,17 +153,17 @@ public final class FakeArchive implements Archive {
     }
 
     @Override
-    public Executor uploaders() {
+    public Executor uploadThreads() {
         return threads;
     }
 
     @Override
-    public Executor readers() {
+    public Executor readThreads() {
         return job -> readers.execute(job);
     }
 
     @Override
-    public Executor clerks() {
+    public Executor maintenanceThreads() {
         return threads;
     }
 

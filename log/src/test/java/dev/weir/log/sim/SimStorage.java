@@ -3,13 +3,13 @@ package dev.weir.log.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.Archive;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.JournalLimits;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.ScrubSchedule;
-import dev.weir.log.lane.Storage;
+import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
@@ -31,17 +31,17 @@ public final class SimStorage {
 
     private SimStorage() {}
 
-    public static Storage create(Simulation simulation, FakeDisk disk) {
+    public static LaneStorage create(Simulation simulation, FakeDisk disk) {
         return create(simulation, disk, null);
     }
 
-    public static Storage create(Simulation simulation, FakeDisk disk, Archive archive) {
+    public static LaneStorage create(Simulation simulation, FakeDisk disk, SegmentArchive archive) {
         return create(simulation, disk, archive, StateBudget.unlimited());
     }
 
-    public static Storage create(Simulation simulation, FakeDisk disk, Archive archive, StateBudget budget) {
+    public static LaneStorage create(Simulation simulation, FakeDisk disk, SegmentArchive archive, StateBudget budget) {
         try {
-            return new Storage(
+            return new LaneStorage(
                     disk,
                     new DiskSpace(disk, ROOT, FLOOR_BYTES),
                     new FileCache(disk, OPEN_FILES, simulation.background()),
@@ -58,7 +58,7 @@ public final class SimStorage {
     }
 
     /** Steps until the lane is open, and throws the cause if it cannot be. */
-    public static Lane open(Simulation simulation, Storage storage, int number, Loop loop) throws IOException {
+    public static Lane open(Simulation simulation, LaneStorage storage, int number, Loop loop) throws IOException {
         CompletableFuture<Lane> opening =
                 Lane.open(new LaneId(number), ROOT.resolve("lane" + number), false, storage, loop);
         while (!opening.isDone()) {

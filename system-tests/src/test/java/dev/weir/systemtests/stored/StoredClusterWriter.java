@@ -3,7 +3,7 @@ package dev.weir.systemtests.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.weir.broker.catalog.Slots;
+import dev.weir.broker.catalog.CoordinatorSlots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class StoredClusterWriter {
                 coordinators.add(lane.required("lane").asText());
             }
         }
-        String lane = coordinators.get(Slots.of(group) % coordinators.size());
+        String lane = coordinators.get(CoordinatorSlots.of(group) % coordinators.size());
         return cluster.directories().stream()
                 .map(node -> node.resolve("data/lanes").resolve(lane))
                 .toList();

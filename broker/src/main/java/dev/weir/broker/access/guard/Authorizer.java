@@ -1,10 +1,10 @@
 package dev.weir.broker.access.guard;
 
 import dev.weir.broker.access.store.AccessState;
-import dev.weir.broker.access.store.Acls;
-import dev.weir.broker.access.store.User;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Login;
+import dev.weir.broker.access.store.AclIndex;
+import dev.weir.broker.access.store.UserCredentials;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.SecuritySettings;
@@ -31,7 +31,7 @@ public final class Authorizer {
         @Nullable
         AccessState asOf;
 
-        Rights rights = Rights.UNRESTRICTED;
+        UserPermissions rights = UserPermissions.UNRESTRICTED;
         boolean denialLogged;
     }
 
@@ -40,19 +40,19 @@ public final class Authorizer {
         // Kafka's super.users writes the prefix, and users bring the habit along.
         superusers = settings.get(SecuritySettings.SUPERUSERS).stream()
                 .flatMap(names -> Stream.of(names.split(";")))
-                .map(name -> name.strip().replaceFirst("^" + Login.USER_PREFIX, ""))
+                .map(name -> name.strip().replaceFirst("^" + ClientLogin.USER_PREFIX, ""))
                 .collect(Collectors.toUnmodifiableSet());
         allowsByDefault = SecuritySettings.aclDefault(settings) == SecuritySettings.AclDefault.ALLOW;
         autoCreatesTopics = settings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED);
     }
 
-    public Rights rightsOf(String user, String host) {
+    public UserPermissions rightsOf(String user, String host) {
         return rightsOf(user, host, catalog.access());
     }
 
     /** Call it on the connection's loop. */
     @SuppressWarnings("ReferenceEquality") // Each change makes a new object.
-    public Rights rightsOf(Exchange exchange) {
+    public UserPermissions rightsOf(RequestExchange exchange) {
         AccessState state = catalog.access();
         Remembered remembered = exchange.connection().attachment(Remembered.class, Remembered::new);
         if (remembered.asOf != state) {
@@ -64,25 +64,25 @@ public final class Authorizer {
         return remembered.rights;
     }
 
-    private Rights rightsOf(String user, String host, AccessState state) {
+    private UserPermissions rightsOf(String user, String host, AccessState state) {
         if (superusers.contains(user)
-                || state.users().getOrDefault(user, User.NEW).superuser()) {
-            return Rights.UNRESTRICTED;
+                || state.users().getOrDefault(user, UserCredentials.NEW).superuser()) {
+            return UserPermissions.UNRESTRICTED;
         }
-        return new Rights(
+        return new UserPermissions(
                 List.of(
-                        state.acls().naming(Login.USER_PREFIX + user),
-                        state.acls().naming(Acls.EVERY_USER)),
+                        state.acls().naming(ClientLogin.USER_PREFIX + user),
+                        state.acls().naming(AclIndex.EVERY_USER)),
                 host,
                 allowsByDefault);
     }
 
-    boolean wasDeleted(Login login) {
+    boolean wasDeleted(ClientLogin login) {
         return login.isBySasl() && !catalog.access().users().containsKey(login.user());
     }
 
     /** Clients retry, so only a connection's first denial is logged until access changes. */
-    void logDenial(Exchange exchange, String denial) {
+    void logDenial(RequestExchange exchange, String denial) {
         Remembered remembered = exchange.connection().attachment(Remembered.class, Remembered::new);
         if (!remembered.denialLogged) {
             remembered.denialLogged = true;

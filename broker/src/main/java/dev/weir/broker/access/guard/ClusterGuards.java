@@ -26,7 +26,7 @@ import org.apache.kafka.common.message.UpdateFeaturesRequestData;
 final class ClusterGuards {
     private ClusterGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         require(
                 guards,
                 DESCRIBE,
@@ -49,7 +49,7 @@ final class ClusterGuards {
         require(guards, ALTER_CONFIGS, AlterClientQuotasRequestData.class);
     }
 
-    private static void require(Guards guards, AclOperation operation, Class<?>... requestTypes) {
+    private static void require(ApiGuards guards, AclOperation operation, Class<?>... requestTypes) {
         for (Class<?> requestType : requestTypes) {
             guards.add(requestType, (request, passage) -> passage.requireOnCluster(operation));
         }

@@ -1,6 +1,6 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.Passage.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.plus;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
@@ -23,7 +23,7 @@ import org.apache.kafka.common.resource.ResourceType;
 final class ConfigGuards {
     private ConfigGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         guards.add(DescribeConfigsRequestData.class, DescribeConfigsResponseData.class, ConfigGuards::describe);
         guards.add(AlterConfigsRequestData.class, AlterConfigsResponseData.class, ConfigGuards::replace);
         guards.add(
@@ -32,7 +32,7 @@ final class ConfigGuards {
                 ConfigGuards::alter);
     }
 
-    private static void describe(DescribeConfigsRequestData request, Passage<DescribeConfigsResponseData> passage) {
+    private static void describe(DescribeConfigsRequestData request, GuardedRequest<DescribeConfigsResponseData> passage) {
         if (LagResourceHandler.asksForLag(request)) {
             // That handler leaves out what the client may not describe.
             return;
@@ -49,7 +49,7 @@ final class ConfigGuards {
                                 .setErrorMessage("Not allowed: this needs DESCRIBE_CONFIGS"))));
     }
 
-    private static void replace(AlterConfigsRequestData request, Passage<AlterConfigsResponseData> passage) {
+    private static void replace(AlterConfigsRequestData request, GuardedRequest<AlterConfigsResponseData> passage) {
         passage.withhold(
                 request.resources(),
                 asked -> may(ALTER_CONFIGS, asked.resourceType(), asked.resourceName(), passage),
@@ -63,7 +63,7 @@ final class ConfigGuards {
     }
 
     private static void alter(
-            IncrementalAlterConfigsRequestData request, Passage<IncrementalAlterConfigsResponseData> passage) {
+            IncrementalAlterConfigsRequestData request, GuardedRequest<IncrementalAlterConfigsResponseData> passage) {
         passage.withhold(
                 request.resources(),
                 asked -> may(ALTER_CONFIGS, asked.resourceType(), asked.resourceName(), passage),
@@ -76,13 +76,13 @@ final class ConfigGuards {
                                 .setErrorMessage("Not allowed: this needs ALTER_CONFIGS"))));
     }
 
-    private static boolean may(AclOperation operation, byte configType, String name, Passage<?> passage) {
+    private static boolean may(AclOperation operation, byte configType, String name, GuardedRequest<?> passage) {
         ResourceType type = typeOf(configType);
-        return passage.may(operation, type, type == CLUSTER ? Rights.CLUSTER_NAME : name);
+        return passage.may(operation, type, type == CLUSTER ? UserPermissions.CLUSTER_NAME : name);
     }
 
     private static short errorFor(byte configType) {
-        return Denial.errorFor(typeOf(configType)).code();
+        return DeniedResponses.errorFor(typeOf(configType)).code();
     }
 
     private static ResourceType typeOf(byte configType) {

@@ -1,10 +1,10 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.Passage.GROUP_DENIED;
-import static dev.weir.broker.access.guard.Passage.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.Passage.each;
-import static dev.weir.broker.access.guard.Passage.only;
-import static dev.weir.broker.access.guard.Passage.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.GROUP_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.each;
+import static dev.weir.broker.access.guard.GuardedRequest.only;
+import static dev.weir.broker.access.guard.GuardedRequest.plus;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
@@ -39,7 +39,7 @@ import org.apache.kafka.common.resource.ResourceType;
 final class GroupGuards {
     private GroupGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         guards.add(JoinGroupRequestData.class, (request, passage) -> passage.require(READ, GROUP, request.groupId()));
         guards.add(SyncGroupRequestData.class, (request, passage) -> passage.require(READ, GROUP, request.groupId()));
         guards.add(HeartbeatRequestData.class, (request, passage) -> passage.require(READ, GROUP, request.groupId()));
@@ -58,8 +58,8 @@ final class GroupGuards {
 
     /** A pattern may match topics that the member may not see, and it is not told of those. */
     private static void heartbeat(
-            ConsumerGroupHeartbeatRequestData request, Passage<ConsumerGroupHeartbeatResponseData> passage)
-            throws Denial {
+            ConsumerGroupHeartbeatRequestData request, GuardedRequest<ConsumerGroupHeartbeatResponseData> passage)
+            throws DeniedResponses {
         passage.require(READ, GROUP, request.groupId());
         for (String topic : requireNonNullElse(request.subscribedTopicNames(), List.<String>of())) {
             passage.require(DESCRIBE, TOPIC, topic);
@@ -74,8 +74,8 @@ final class GroupGuards {
         });
     }
 
-    private static void find(FindCoordinatorRequestData request, Passage<FindCoordinatorResponseData> passage)
-            throws Denial {
+    private static void find(FindCoordinatorRequestData request, GuardedRequest<FindCoordinatorResponseData> passage)
+            throws DeniedResponses {
         ResourceType type =
                 request.keyType() == FindCoordinatorRequest.CoordinatorType.TRANSACTION.id() ? TRANSACTIONAL_ID : GROUP;
         if (passage.version() < FindCoordinatorRequest.MIN_BATCHED_VERSION) {
@@ -88,13 +88,13 @@ final class GroupGuards {
                         response.coordinators(),
                         new FindCoordinatorResponseData.Coordinator()
                                 .setKey(key)
-                                .setErrorCode(Denial.errorFor(type).code())
+                                .setErrorCode(DeniedResponses.errorFor(type).code())
                                 .setErrorMessage(null)
                                 .setNodeId(-1)
                                 .setPort(-1))));
     }
 
-    private static void list(ListGroupsRequestData request, Passage<ListGroupsResponseData> passage) {
+    private static void list(ListGroupsRequestData request, GuardedRequest<ListGroupsResponseData> passage) {
         if (!passage.rights.seesCluster()) {
             passage.amend(response ->
                     response.setGroups(only(response.groups(), group -> passage.rights.seesGroup(group.groupId()))));
@@ -102,7 +102,7 @@ final class GroupGuards {
     }
 
     private static void describeClassic(
-            DescribeGroupsRequestData request, Passage<DescribeGroupsResponseData> passage) {
+            DescribeGroupsRequestData request, GuardedRequest<DescribeGroupsResponseData> passage) {
         passage.amend(response -> response.groups()
                 .forEach(group -> group.setAuthorizedOperations(
                         passage.rights.restrict(group.authorizedOperations(), GROUP, group.groupId()))));
@@ -117,8 +117,8 @@ final class GroupGuards {
     }
 
     private static void describe(
-            ConsumerGroupDescribeRequestData request, Passage<ConsumerGroupDescribeResponseData> passage) {
-        Rights rights = passage.rights;
+            ConsumerGroupDescribeRequestData request, GuardedRequest<ConsumerGroupDescribeResponseData> passage) {
+        UserPermissions rights = passage.rights;
         passage.amend(response -> response.setGroups(each(
                 response.groups(),
                 group -> topicsOf(group).allMatch(rights::seesTopic)
@@ -145,7 +145,7 @@ final class GroupGuards {
                 .setErrorCode(error);
     }
 
-    private static void delete(DeleteGroupsRequestData request, Passage<DeleteGroupsResponseData> passage) {
+    private static void delete(DeleteGroupsRequestData request, GuardedRequest<DeleteGroupsResponseData> passage) {
         passage.withhold(
                 request.groupsNames(),
                 id -> passage.may(DELETE, GROUP, id),

@@ -1,7 +1,7 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.Passage.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.Passage.only;
+import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.only;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
@@ -31,7 +31,7 @@ final class MetadataGuards {
 
     private MetadataGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         guards.add(MetadataRequestData.class, MetadataResponseData.class, MetadataGuards::metadata);
         guards.add(
                 DescribeTopicPartitionsRequestData.class,
@@ -44,13 +44,13 @@ final class MetadataGuards {
                         onCluster(response.clusterAuthorizedOperations(), passage.rights))));
     }
 
-    private static int onCluster(int operations, Rights rights) {
-        int permitted = rights.restrict(operations, CLUSTER, Rights.CLUSTER_NAME);
+    private static int onCluster(int operations, UserPermissions rights) {
+        int permitted = rights.restrict(operations, CLUSTER, UserPermissions.CLUSTER_NAME);
         return rights.seesCluster() || operations == MetadataResponse.AUTHORIZED_OPERATIONS_OMITTED ? permitted : 0;
     }
 
-    private static void metadata(MetadataRequestData request, Passage<MetadataResponseData> passage) {
-        Rights rights = passage.rights;
+    private static void metadata(MetadataRequestData request, GuardedRequest<MetadataResponseData> passage) {
+        UserPermissions rights = passage.rights;
         boolean asksForAll = request.topics() == null
                 || (passage.version() == 0 && request.topics().isEmpty());
         passage.amend(response -> {
@@ -92,7 +92,7 @@ final class MetadataGuards {
 
     /** A request for all topics is turned into one for those that the client sees, or a cursor could name another. */
     private static void describePartitions(
-            DescribeTopicPartitionsRequestData request, Passage<DescribeTopicPartitionsResponseData> passage) {
+            DescribeTopicPartitionsRequestData request, GuardedRequest<DescribeTopicPartitionsResponseData> passage) {
         passage.amend(response -> response.topics()
                 .forEach(topic -> topic.setTopicAuthorizedOperations(
                         passage.rights.restrict(topic.topicAuthorizedOperations(), TOPIC, topic.name()))));

@@ -1,10 +1,10 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.Passage.GROUP_DENIED;
-import static dev.weir.broker.access.guard.Passage.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.Passage.each;
-import static dev.weir.broker.access.guard.Passage.only;
-import static dev.weir.broker.access.guard.Passage.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.GROUP_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.each;
+import static dev.weir.broker.access.guard.GuardedRequest.only;
+import static dev.weir.broker.access.guard.GuardedRequest.plus;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
@@ -43,7 +43,7 @@ final class OffsetGuards {
 
     private OffsetGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         guards.add(OffsetCommitRequestData.class, OffsetCommitResponseData.class, OffsetGuards::commit);
         guards.add(
                 TxnOffsetCommitRequestData.class, TxnOffsetCommitResponseData.class, OffsetGuards::commitInTransaction);
@@ -57,8 +57,8 @@ final class OffsetGuards {
         });
     }
 
-    private static void commit(OffsetCommitRequestData request, Passage<OffsetCommitResponseData> passage)
-            throws Denial {
+    private static void commit(OffsetCommitRequestData request, GuardedRequest<OffsetCommitResponseData> passage)
+            throws DeniedResponses {
         passage.require(READ, GROUP, request.groupId());
         passage.withhold(
                 request.topics(),
@@ -76,7 +76,7 @@ final class OffsetGuards {
     }
 
     private static void commitInTransaction(
-            TxnOffsetCommitRequestData request, Passage<TxnOffsetCommitResponseData> passage) throws Denial {
+            TxnOffsetCommitRequestData request, GuardedRequest<TxnOffsetCommitResponseData> passage) throws DeniedResponses {
         passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
         passage.require(READ, GROUP, request.groupId());
         passage.withhold(
@@ -94,8 +94,8 @@ final class OffsetGuards {
                                                 .setErrorCode(TOPIC_DENIED))))));
     }
 
-    private static void delete(OffsetDeleteRequestData request, Passage<OffsetDeleteResponseData> passage)
-            throws Denial {
+    private static void delete(OffsetDeleteRequestData request, GuardedRequest<OffsetDeleteResponseData> passage)
+            throws DeniedResponses {
         passage.require(DELETE, GROUP, request.groupId());
         passage.withhold(request.topics(), topic -> passage.mayOnTopic(READ, topic.name()), (response, topic) -> {
             var result = new OffsetDeleteResponseTopic().setName(topic.name());
@@ -108,8 +108,8 @@ final class OffsetGuards {
         });
     }
 
-    private static void fetchOfOneGroup(OffsetFetchRequestData request, Passage<OffsetFetchResponseData> passage)
-            throws Denial {
+    private static void fetchOfOneGroup(OffsetFetchRequestData request, GuardedRequest<OffsetFetchResponseData> passage)
+            throws DeniedResponses {
         passage.require(DESCRIBE, GROUP, request.groupId());
         if (request.topics() == null) {
             passage.amend(response ->
@@ -132,7 +132,7 @@ final class OffsetGuards {
     }
 
     /** Fetching changes nothing, so here the topics are checked in the response alone. */
-    private static void fetch(OffsetFetchRequestData request, Passage<OffsetFetchResponseData> passage) {
+    private static void fetch(OffsetFetchRequestData request, GuardedRequest<OffsetFetchResponseData> passage) {
         Set<String> listedInFull = request.groups().stream()
                 .filter(group -> group.topics() == null)
                 .map(OffsetFetchRequestGroup::groupId)

@@ -1,8 +1,8 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.Passage.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.Passage.each;
-import static dev.weir.broker.access.guard.Passage.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.each;
+import static dev.weir.broker.access.guard.GuardedRequest.plus;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
@@ -39,7 +39,7 @@ import org.apache.kafka.common.requests.FetchMetadata;
 final class RecordGuards {
     private RecordGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         guards.add(ProduceRequestData.class, ProduceResponseData.class, RecordGuards::produce);
         guards.add(FetchRequestData.class, FetchResponseData.class, RecordGuards::fetch);
         guards.add(ListOffsetsRequestData.class, ListOffsetsResponseData.class, RecordGuards::listOffsets);
@@ -48,7 +48,7 @@ final class RecordGuards {
         guards.add(DeleteRecordsRequestData.class, DeleteRecordsResponseData.class, RecordGuards::deleteRecords);
     }
 
-    private static void produce(ProduceRequestData request, Passage<ProduceResponseData> passage) {
+    private static void produce(ProduceRequestData request, GuardedRequest<ProduceResponseData> passage) {
         boolean mayTransact =
                 request.transactionalId() == null || passage.may(WRITE, TRANSACTIONAL_ID, request.transactionalId());
         short error = mayTransact ? TOPIC_DENIED : Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED.code();
@@ -71,7 +71,7 @@ final class RecordGuards {
      * A session holds partitions that its requests do not name, so the response is checked too. A client that names a denied
      * topic is left without a session: it goes on naming that topic, and so gets it as soon as it is allowed.
      */
-    private static void fetch(FetchRequestData request, Passage<FetchResponseData> passage) {
+    private static void fetch(FetchRequestData request, GuardedRequest<FetchResponseData> passage) {
         passage.amend(response -> {
             for (FetchableTopicResponse topic : response.responses()) {
                 if (!passage.allowsOnTopic(READ, topic.topic(), topic.topicId())) {
@@ -112,7 +112,7 @@ final class RecordGuards {
                 .setRecords(MemoryRecords.EMPTY);
     }
 
-    private static void listOffsets(ListOffsetsRequestData request, Passage<ListOffsetsResponseData> passage) {
+    private static void listOffsets(ListOffsetsRequestData request, GuardedRequest<ListOffsetsResponseData> passage) {
         passage.withhold(
                 request.topics(),
                 topic -> passage.mayOnTopic(DESCRIBE, topic.name()),
@@ -128,7 +128,7 @@ final class RecordGuards {
     }
 
     private static void epochEnds(
-            OffsetForLeaderEpochRequestData request, Passage<OffsetForLeaderEpochResponseData> passage) {
+            OffsetForLeaderEpochRequestData request, GuardedRequest<OffsetForLeaderEpochResponseData> passage) {
         passage.withhold(
                 request.topics(),
                 topic -> passage.mayOnTopic(DESCRIBE, topic.topic()),
@@ -142,7 +142,7 @@ final class RecordGuards {
                                                 .setErrorCode(TOPIC_DENIED)))));
     }
 
-    private static void deleteRecords(DeleteRecordsRequestData request, Passage<DeleteRecordsResponseData> passage) {
+    private static void deleteRecords(DeleteRecordsRequestData request, GuardedRequest<DeleteRecordsResponseData> passage) {
         passage.withhold(request.topics(), topic -> passage.mayOnTopic(DELETE, topic.name()), (response, topic) -> {
             var result = new DeleteRecordsTopicResult().setName(topic.name());
             topic.partitions()

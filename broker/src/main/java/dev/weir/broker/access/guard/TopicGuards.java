@@ -1,7 +1,7 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.Passage.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.Passage.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.plus;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
 final class TopicGuards {
     private TopicGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         guards.add(CreateTopicsRequestData.class, CreateTopicsResponseData.class, TopicGuards::create);
         guards.add(CreatePartitionsRequestData.class, CreatePartitionsResponseData.class, TopicGuards::grow);
         guards.add(DeleteTopicsRequestData.class, DeleteTopicsResponseData.class, TopicGuards::delete);
     }
 
-    static boolean mayCreate(String topic, Passage<?> passage) {
+    static boolean mayCreate(String topic, GuardedRequest<?> passage) {
         return passage.rights.allowsOnCluster(CREATE) || passage.mayOnTopic(CREATE, topic);
     }
 
-    private static void create(CreateTopicsRequestData request, Passage<CreateTopicsResponseData> passage) {
+    private static void create(CreateTopicsRequestData request, GuardedRequest<CreateTopicsResponseData> passage) {
         passage.amend(response -> response.topics().stream()
                 .filter(topic -> passage.version() >= 5
                         && topic.errorCode() == Errors.NONE.code()
@@ -55,7 +55,7 @@ final class TopicGuards {
                                 .setErrorMessage("Not allowed: this needs CREATE on the topic or the cluster")));
     }
 
-    private static void grow(CreatePartitionsRequestData request, Passage<CreatePartitionsResponseData> passage) {
+    private static void grow(CreatePartitionsRequestData request, GuardedRequest<CreatePartitionsResponseData> passage) {
         passage.withhold(
                 request.topics(),
                 topic -> passage.mayOnTopic(ALTER, topic.name()),
@@ -67,7 +67,7 @@ final class TopicGuards {
                                 .setErrorMessage("Not allowed: this needs ALTER on the topic"))));
     }
 
-    private static void delete(DeleteTopicsRequestData request, Passage<DeleteTopicsResponseData> passage) {
+    private static void delete(DeleteTopicsRequestData request, GuardedRequest<DeleteTopicsResponseData> passage) {
         passage.withhold(
                 request.topicNames(),
                 name -> passage.mayOnTopic(DELETE, name),

@@ -1,9 +1,9 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.Passage.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.Passage.each;
-import static dev.weir.broker.access.guard.Passage.only;
-import static dev.weir.broker.access.guard.Passage.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
+import static dev.weir.broker.access.guard.GuardedRequest.each;
+import static dev.weir.broker.access.guard.GuardedRequest.only;
+import static dev.weir.broker.access.guard.GuardedRequest.plus;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
@@ -37,7 +37,7 @@ final class TransactionGuards {
 
     private TransactionGuards() {}
 
-    static void addTo(Guards guards) {
+    static void addTo(ApiGuards guards) {
         guards.add(InitProducerIdRequestData.class, TransactionGuards::init);
         guards.add(
                 AddPartitionsToTxnRequestData.class,
@@ -66,7 +66,7 @@ final class TransactionGuards {
                         state -> passage.rights.allows(DESCRIBE, TRANSACTIONAL_ID, state.transactionalId())))));
     }
 
-    private static void init(InitProducerIdRequestData request, Passage<ApiMessage> passage) throws Denial {
+    private static void init(InitProducerIdRequestData request, GuardedRequest<ApiMessage> passage) throws DeniedResponses {
         if (request.transactionalId() != null) {
             passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
         } else if (!passage.rights.allowsOnSome(WRITE, TOPIC)) {
@@ -76,7 +76,7 @@ final class TransactionGuards {
 
     /** The partitions are added together or not at all. */
     private static void addPartitions(
-            AddPartitionsToTxnRequestData request, Passage<AddPartitionsToTxnResponseData> passage) throws Denial {
+            AddPartitionsToTxnRequestData request, GuardedRequest<AddPartitionsToTxnResponseData> passage) throws DeniedResponses {
         if (passage.version() >= FIRST_VERSION_FOR_BROKERS) {
             passage.requireOnCluster(CLUSTER_ACTION);
             return;
@@ -102,7 +102,7 @@ final class TransactionGuards {
     }
 
     private static void describeProducers(
-            DescribeProducersRequestData request, Passage<DescribeProducersResponseData> passage) {
+            DescribeProducersRequestData request, GuardedRequest<DescribeProducersResponseData> passage) {
         passage.withhold(
                 request.topics(),
                 topic -> passage.mayOnTopic(READ, topic.name()),
@@ -118,7 +118,7 @@ final class TransactionGuards {
     }
 
     private static void describe(
-            DescribeTransactionsRequestData request, Passage<DescribeTransactionsResponseData> passage) {
+            DescribeTransactionsRequestData request, GuardedRequest<DescribeTransactionsResponseData> passage) {
         passage.amend(response -> response.transactionStates()
                 .forEach(state -> state.topics().removeIf(topic -> !passage.rights.seesTopic(topic.topic()))));
         passage.withhold(

@@ -2,7 +2,7 @@ package dev.weir.broker.access.sasl;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
+import dev.weir.broker.api.RequestExchange;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.security.sasl.SaslException;
@@ -24,8 +24,8 @@ record SaslAuthenticateHandler(Executor hashing) implements ApiHandler<SaslAuthe
     }
 
     @Override
-    public void handle(SaslAuthenticateRequestData request, Exchange exchange) {
-        Conversation conversation = SaslState.of(exchange).conversation;
+    public void handle(SaslAuthenticateRequestData request, RequestExchange exchange) {
+        SaslMechanismServer conversation = SaslState.of(exchange).conversation;
         if (conversation == null || exchange.connection().login().isComplete()) {
             fail(exchange, Errors.ILLEGAL_SASL_STATE, "No SASL handshake is under way");
         } else if (request.authBytes().length > MAX_TOKEN_BYTES) {
@@ -45,7 +45,7 @@ record SaslAuthenticateHandler(Executor hashing) implements ApiHandler<SaslAuthe
     }
 
     /** Returns what is left to do on the connection's loop. */
-    private static Runnable step(Conversation conversation, byte[] token, Exchange exchange) {
+    private static Runnable step(SaslMechanismServer conversation, byte[] token, RequestExchange exchange) {
         try {
             byte[] answer = conversation.answer(token);
             String user = conversation.user();
@@ -67,7 +67,7 @@ record SaslAuthenticateHandler(Executor hashing) implements ApiHandler<SaslAuthe
         }
     }
 
-    private static void fail(Exchange exchange, Errors error, String message) {
+    private static void fail(RequestExchange exchange, Errors error, String message) {
         exchange.connection().login().fail(message);
         exchange.reply(
                 new SaslAuthenticateResponseData().setErrorCode(error.code()).setErrorMessage(message));

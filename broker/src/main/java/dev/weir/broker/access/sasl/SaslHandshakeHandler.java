@@ -2,8 +2,8 @@ package dev.weir.broker.access.sasl;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.Exchange;
-import dev.weir.broker.api.Login;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.catalog.Catalog;
 import java.util.List;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
@@ -15,7 +15,7 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 /** SaslHandshake 0-1. A connection logs in once: there is no re-authentication. */
 record SaslHandshakeHandler(Catalog catalog, boolean enabled) implements ApiHandler<SaslHandshakeRequestData> {
     private static final List<String> MECHANISMS =
-            List.of("SCRAM-SHA-256", "SCRAM-SHA-512", PlainConversation.MECHANISM);
+            List.of("SCRAM-SHA-256", "SCRAM-SHA-512", PlainServer.MECHANISM);
 
     @Override
     public ApiSpec<SaslHandshakeRequestData> spec() {
@@ -23,8 +23,8 @@ record SaslHandshakeHandler(Catalog catalog, boolean enabled) implements ApiHand
     }
 
     @Override
-    public void handle(SaslHandshakeRequestData request, Exchange exchange) {
-        Login login = exchange.connection().login();
+    public void handle(SaslHandshakeRequestData request, RequestExchange exchange) {
+        ClientLogin login = exchange.connection().login();
         SaslState state = SaslState.of(exchange);
         var response = new SaslHandshakeResponseData().setMechanisms(enabled ? MECHANISMS : List.of());
         if (!enabled || state.conversation != null) {
@@ -34,9 +34,9 @@ record SaslHandshakeHandler(Catalog catalog, boolean enabled) implements ApiHand
             response.setErrorCode(Errors.UNSUPPORTED_SASL_MECHANISM.code());
             login.fail("its SASL mechanism is none of " + MECHANISMS);
         } else {
-            state.conversation = request.mechanism().equals(PlainConversation.MECHANISM)
-                    ? new PlainConversation(catalog)
-                    : new ScramConversation(catalog, ScramMechanism.forMechanismName(request.mechanism()));
+            state.conversation = request.mechanism().equals(PlainServer.MECHANISM)
+                    ? new PlainServer(catalog)
+                    : new ScramServer(catalog, ScramMechanism.forMechanismName(request.mechanism()));
             if (exchange.version() == 0) {
                 login.expectBareTokens();
             }

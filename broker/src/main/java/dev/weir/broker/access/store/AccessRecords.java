@@ -40,7 +40,7 @@ public final class AccessRecords {
     }
 
     /** A user with no credentials is removed. */
-    public static TableChange putUser(String name, User user) {
+    public static TableChange putUser(String name, UserCredentials user) {
         byte[] key = FieldWriter.key(USER).string(name).toBytes();
         FieldWriter value = FieldWriter.value(VERSION)
                 .bool(user.superuser())
@@ -105,9 +105,9 @@ public final class AccessRecords {
         return found;
     }
 
-    static User readUser(byte[] value) {
+    static UserCredentials readUser(byte[] value) {
         FieldReader in = FieldReader.value("user", value, VERSION);
-        return new User(in.bool(), mapOf(in.list(AccessRecords::readCredential)));
+        return new UserCredentials(in.bool(), mapOf(in.list(AccessRecords::readCredential)));
     }
 
     private static Map.Entry<ScramMechanism, ScramCredential> readCredential(FieldReader in) {

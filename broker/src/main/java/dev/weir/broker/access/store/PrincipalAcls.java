@@ -45,8 +45,8 @@ public final class PrincipalAcls {
             return new Rules(
                     acls,
                     acls.stream()
-                            .mapToLong(acl -> Verdicts.of(acl.entry()))
-                            .reduce(Verdicts.NONE, (one, other) -> one | other));
+                            .mapToLong(acl -> OperationBits.of(acl.entry()))
+                            .reduce(OperationBits.NONE, (one, other) -> one | other));
         }
     }
 
@@ -86,7 +86,7 @@ public final class PrincipalAcls {
         return denials > 0;
     }
 
-    /** The {@link Verdicts} of all the ACLs that match the resource and the client's address. */
+    /** The {@link OperationBits} of all the ACLs that match the resource and the client's address. */
     public long verdictsOn(ResourceType type, String name, String host) {
         long verdicts = verdictsOf(new Pattern(type, PatternType.LITERAL, name), host)
                 | verdictsOf(new Pattern(type, PatternType.LITERAL, ResourcePattern.WILDCARD_RESOURCE), host);

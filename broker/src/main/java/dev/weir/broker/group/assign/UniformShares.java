@@ -58,10 +58,10 @@ final class UniformShares {
 
     private final List<Share> shares = new ArrayList<>();
 
-    UniformShares(List<Assignor.Subscriber> subscribers, Map<TopicId, Integer> partitionCounts) {
+    UniformShares(List<PartitionAssignor.Subscriber> subscribers, Map<TopicId, Integer> partitionCounts) {
         Set<PartitionId> kept = new HashSet<>();
         Map<TopicId, List<Share>> readers = new LinkedHashMap<>();
-        for (Assignor.Subscriber subscriber : subscribers) {
+        for (PartitionAssignor.Subscriber subscriber : subscribers) {
             Share share = new Share(shares.size(), subscriber.topics());
             shares.add(share);
             subscriber

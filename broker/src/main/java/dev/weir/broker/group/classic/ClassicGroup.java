@@ -2,7 +2,7 @@ package dev.weir.broker.group.classic;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.broker.group.members.Members;
+import dev.weir.broker.group.members.GroupMembers;
 import dev.weir.broker.group.store.GroupRecords;
 import dev.weir.broker.group.store.MemberRecord;
 import dev.weir.broker.group.store.MembershipRecord;
@@ -23,31 +23,31 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The membership of one group. Each request is answered exactly once, possibly before its method returns. */
-public final class ClassicGroup implements Members {
+public final class ClassicGroup implements GroupMembers {
     private final String groupId;
-    private final Membership group;
-    private final Rebalancer rebalancer;
-    private final Joins joins;
-    private final Syncs syncs;
-    private final Leaves leaves;
+    private final ClassicMembership group;
+    private final RebalanceController rebalancer;
+    private final JoinProcessor joins;
+    private final SyncProcessor syncs;
+    private final LeaveProcessor leaves;
 
     public ClassicGroup(GroupHost host, long initialRebalanceDelayMillis) {
         groupId = host.groupId();
-        group = new Membership(host::hold);
-        rebalancer = new Rebalancer(group, host, initialRebalanceDelayMillis);
-        joins = new Joins(group, rebalancer, host);
-        syncs = new Syncs(group, rebalancer, host);
-        leaves = new Leaves(group, rebalancer);
+        group = new ClassicMembership(host::hold);
+        rebalancer = new RebalanceController(group, host, initialRebalanceDelayMillis);
+        joins = new JoinProcessor(group, rebalancer, host);
+        syncs = new SyncProcessor(group, rebalancer, host);
+        leaves = new LeaveProcessor(group, rebalancer);
     }
 
     /** Takes up where the record left off, and gives each member a whole session in which to be heard from. */
     public void restore(MembershipRecord record) {
         group.state = record.members().isEmpty() ? GroupState.EMPTY : GroupState.STABLE;
         group.protocolType = record.protocolType();
-        group.generation = new Generation(record.generation(), record.protocolName());
+        group.generation = new GroupGeneration(record.generation(), record.protocolName());
         group.emptySinceMillis = record.sinceMillis();
         for (MemberRecord stored : record.members()) {
-            Member member = rebalancer.newMember(stored);
+            ClassicMember member = rebalancer.newMember(stored);
             group.roster.add(member);
             member.renewSession();
         }
@@ -140,7 +140,7 @@ public final class ClassicGroup implements Members {
 
     @Override
     public Optional<Set<String>> subscribedTopics() {
-        return Subscriptions.of(group);
+        return SubscriptionParser.of(group);
     }
 
     @Override
@@ -149,7 +149,7 @@ public final class ClassicGroup implements Members {
     }
 
     public DescribedGroup describe() {
-        return Replies.described(group);
+        return ClassicReplies.described(group);
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.weir.broker.group.classic;
 
 import dev.weir.broker.group.store.MembershipRecord;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.memory.Growth;
+import dev.weir.log.memory.GrowthPriority;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -14,7 +14,7 @@ public interface GroupHost {
 
     Loop loop();
 
-    boolean hasMemoryFor(long bytes, Growth growth);
+    boolean hasMemoryFor(long bytes, GrowthPriority growth);
 
     /** Counts memory that members take, stored or not. Negative bytes are given back. */
     void hold(long bytes);

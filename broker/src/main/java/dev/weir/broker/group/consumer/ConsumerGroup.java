@@ -2,7 +2,7 @@ package dev.weir.broker.group.consumer;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.broker.group.members.Members;
+import dev.weir.broker.group.members.GroupMembers;
 import dev.weir.broker.group.store.ConsumerMemberRecord;
 import dev.weir.log.PartitionId;
 import dev.weir.log.table.TableChange;
@@ -19,17 +19,17 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The membership of one group. Each request is answered exactly once, possibly before its method returns. */
-public final class ConsumerGroup implements Members {
+public final class ConsumerGroup implements GroupMembers {
     private final ConsumerHost host;
-    private final ConsumerRoster roster;
-    private final Targets targets;
-    private final Heartbeats heartbeats;
+    private final ConsumerMembers roster;
+    private final TargetAssignment targets;
+    private final HeartbeatProcessor heartbeats;
 
     public ConsumerGroup(ConsumerHost host) {
         this.host = host;
-        this.roster = new ConsumerRoster(host);
-        this.targets = new Targets(roster, host.catalog());
-        this.heartbeats = new Heartbeats(host, roster, targets);
+        this.roster = new ConsumerMembers(host);
+        this.targets = new TargetAssignment(roster, host.catalog());
+        this.heartbeats = new HeartbeatProcessor(host, roster, targets);
     }
 
     public void restore(int epoch, long emptySinceMillis) {
@@ -41,7 +41,7 @@ public final class ConsumerGroup implements Members {
         heartbeats.seat(member.memberId(), member);
     }
 
-    public void heartbeat(Heartbeat request, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+    public void heartbeat(HeartbeatRequestFields request, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         ConsumerGroupHeartbeatResponseData answer = heartbeats.answer(request);
         roster.whenStored(error -> {
             ConsumerMember member = answer.memberId() == null ? null : roster.withId(answer.memberId());

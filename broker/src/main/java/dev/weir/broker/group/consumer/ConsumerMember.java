@@ -1,8 +1,8 @@
 package dev.weir.broker.group.consumer;
 
-import dev.weir.broker.group.members.Deadline;
+import dev.weir.broker.group.members.SlidingTimeout;
 import dev.weir.broker.group.store.ConsumerMemberRecord;
-import dev.weir.broker.group.store.Subscription;
+import dev.weir.broker.group.store.MemberSubscription;
 import dev.weir.log.PartitionId;
 import dev.weir.log.loop.Loop;
 import java.util.Collections;
@@ -17,9 +17,9 @@ import java.util.stream.Collectors;
 /** One member, and its way towards its target. */
 final class ConsumerMember {
     final String id;
-    final Deadline session;
-    final Deadline revocation;
-    Subscription subscription;
+    final SlidingTimeout session;
+    final SlidingTimeout revocation;
+    MemberSubscription subscription;
     int epoch;
     int previousEpoch;
     Set<PartitionId> target;
@@ -28,8 +28,8 @@ final class ConsumerMember {
 
     ConsumerMember(String id, ConsumerMemberRecord state, Loop loop, Consumer<ConsumerMember> expel) {
         this.id = id;
-        this.session = new Deadline(loop, () -> expel.accept(this));
-        this.revocation = new Deadline(loop, () -> expel.accept(this));
+        this.session = new SlidingTimeout(loop, () -> expel.accept(this));
+        this.revocation = new SlidingTimeout(loop, () -> expel.accept(this));
         this.subscription = state.subscription();
         this.epoch = state.epoch();
         this.previousEpoch = state.previousEpoch();

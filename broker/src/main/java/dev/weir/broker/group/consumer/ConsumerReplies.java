@@ -2,7 +2,7 @@ package dev.weir.broker.group.consumer;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.store.Subscription;
+import dev.weir.broker.group.store.MemberSubscription;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.util.Collection;
@@ -43,7 +43,7 @@ public final class ConsumerReplies {
     }
 
     static ConsumerGroupDescribeResponseData.Member described(ConsumerMember member, Catalog catalog) {
-        Subscription subscription = member.subscription;
+        MemberSubscription subscription = member.subscription;
         return new ConsumerGroupDescribeResponseData.Member()
                 .setMemberId(member.id)
                 .setInstanceId(subscription.instanceId())

@@ -27,7 +27,7 @@ public final class ConsumerGroupRecords {
     }
 
     public static TableChange putMember(String groupId, ConsumerMemberRecord member) {
-        Subscription subscription = member.subscription();
+        MemberSubscription subscription = member.subscription();
         FieldWriter value = FieldWriter.value(VERSION)
                 .nullableString(subscription.instanceId())
                 .nullableString(subscription.rackId())
@@ -62,7 +62,7 @@ public final class ConsumerGroupRecords {
                 key.string(),
                 new ConsumerMemberRecord(
                         key.string(),
-                        new Subscription(
+                        new MemberSubscription(
                                 in.nullableString(),
                                 in.nullableString(),
                                 in.string(),

@@ -14,7 +14,7 @@ import java.util.Set;
  */
 public record ConsumerMemberRecord(
         String memberId,
-        Subscription subscription,
+        MemberSubscription subscription,
         int epoch,
         int previousEpoch,
         Set<PartitionId> target,

@@ -1,4 +1,0 @@
-package dev.weir.broker.fetch;
-
-/** What the client wants of one partition. */
-record Position(long offset, int maxBytes, int currentLeaderEpoch, int lastFetchedEpoch) {}

@@ -1,0 +1,158 @@
+package dev.weir.broker.group.classic;
+
+import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.broker.group.store.GroupProtocol;
+import dev.weir.broker.group.store.MemberRecord;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/** Who is in a group, and who leads it. */
+final class ClassicMembers {
+    private final Map<String, ClassicMember> byId = new LinkedHashMap<>();
+    private final Map<String, ClassicMember> byInstanceId = new HashMap<>();
+    private final LongConsumer hold;
+    private String leaderId = "";
+
+    ClassicMembers(LongConsumer hold) {
+        this.hold = hold;
+    }
+
+    static long bytesOf(MemberRecord member) {
+        long chars = (long) member.memberId().length()
+                + member.clientId().length()
+                + requireNonNullElse(member.instanceId(), "").length();
+        return 800
+                + 2 * chars
+                + member.assignment().get().length
+                + member.protocols().stream()
+                        .mapToLong(protocol -> 150L
+                                + 2L * protocol.name().length()
+                                + protocol.metadata().get().length)
+                        .sum();
+    }
+
+    Collection<ClassicMember> members() {
+        return byId.values();
+    }
+
+    boolean isEmpty() {
+        return byId.isEmpty();
+    }
+
+    @Nullable
+    ClassicMember find(String memberId) {
+        return byId.get(memberId);
+    }
+
+    /** For an id that {@link #check} has passed. */
+    ClassicMember get(String memberId) {
+        return requireNonNull(byId.get(memberId));
+    }
+
+    @Nullable
+    ClassicMember holderOf(@Nullable String instanceId) {
+        return instanceId == null ? null : byInstanceId.get(instanceId);
+    }
+
+    /** Whether a request comes from a current member, and not from one whose instance id has been taken over. */
+    Errors check(String memberId, @Nullable String instanceId) {
+        ClassicMember member = instanceId == null ? find(memberId) : holderOf(instanceId);
+        if (member == null) {
+            return Errors.UNKNOWN_MEMBER_ID;
+        }
+        return member.id().equals(memberId) ? Errors.NONE : Errors.FENCED_INSTANCE_ID;
+    }
+
+    void add(ClassicMember member) {
+        byId.put(member.id(), member);
+        hold.accept(bytesOf(member.record()));
+        String instanceId = member.record().instanceId();
+        if (instanceId != null) {
+            invariant(byInstanceId.put(instanceId, member) == null, "two members hold one instance id");
+        }
+    }
+
+    void update(ClassicMember member, MemberRecord record) {
+        hold.accept(bytesOf(record) - bytesOf(member.record()));
+        member.update(record);
+    }
+
+    /** Answers the member's parked requests with the error. */
+    void remove(ClassicMember member, Errors error) {
+        if (byId.remove(member.id()) != null) {
+            hold.accept(-bytesOf(member.record()));
+        }
+        byInstanceId.remove(member.record().instanceId());
+        member.dismiss(error);
+        if (isLeader(member)) {
+            leaderId = "";
+        }
+    }
+
+    void replace(ClassicMember old, ClassicMember successor, Errors errorForOld) {
+        boolean led = isLeader(old);
+        remove(old, errorForOld);
+        add(successor);
+        if (led) {
+            leaderId = successor.id();
+        }
+    }
+
+    String leaderId() {
+        return leaderId;
+    }
+
+    void restoreLeader(String memberId) {
+        leaderId = memberId;
+    }
+
+    boolean isLeader(ClassicMember member) {
+        return member.id().equals(leaderId);
+    }
+
+    /** Keeps the leader if it has joined, or else takes the oldest member that has. False if none has. */
+    boolean electLeader() {
+        ClassicMember leader = find(leaderId);
+        if (leader != null && leader.hasJoined()) {
+            return true;
+        }
+        Optional<ClassicMember> oldest = members().stream().filter(ClassicMember::hasJoined).findFirst();
+        oldest.ifPresent(member -> leaderId = member.id());
+        return oldest.isPresent();
+    }
+
+    boolean allSupport(String protocolName) {
+        return members().stream().allMatch(member -> member.supports(protocolName));
+    }
+
+    /** Each member votes for the first of its protocols that all support. A tie goes to the oldest voter's choice. */
+    String electProtocol() {
+        Map<String, Boolean> shared = new HashMap<>();
+        Map<String, Integer> votes = new LinkedHashMap<>();
+        for (ClassicMember member : members()) {
+            member.record().protocols().stream()
+                    .map(GroupProtocol::name)
+                    .filter(name -> shared.computeIfAbsent(name, this::allSupport))
+                    .findFirst()
+                    .ifPresent(name -> votes.merge(name, 1, Integer::sum));
+        }
+        return Collections.max(votes.entrySet(), Map.Entry.comparingByValue()).getKey();
+    }
+
+    int rebalanceTimeoutMillis() {
+        return members().stream()
+                .mapToInt(member -> member.record().rebalanceTimeoutMillis())
+                .max()
+                .orElse(0);
+    }
+}

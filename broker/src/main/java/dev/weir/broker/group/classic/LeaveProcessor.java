@@ -1,0 +1,50 @@
+package dev.weir.broker.group.classic;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.LeaveGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Removes members that ask to go, or that an operator names by instance id. One request causes one rebalance. */
+final class LeaveProcessor {
+    private final ClassicMembership group;
+    private final RebalanceController rebalancer;
+
+    LeaveProcessor(ClassicMembership group, RebalanceController rebalancer) {
+        this.group = group;
+        this.rebalancer = rebalancer;
+    }
+
+    void leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
+        LeaveGroupResponseData response = new LeaveGroupResponseData();
+        List<String> removed = new ArrayList<>();
+        for (MemberIdentity leaver : leavers) {
+            Errors error = group.withdrawPromise(leaver.memberId()) ? Errors.NONE : remove(leaver, removed);
+            response.members()
+                    .add(new MemberResponse()
+                            .setMemberId(leaver.memberId())
+                            .setGroupInstanceId(leaver.groupInstanceId())
+                            .setErrorCode(error.code()));
+        }
+        if (removed.isEmpty()) {
+            rebalancer.completeJoinIfAllCame();
+        } else {
+            rebalancer.membersChanged(String.join(", ", removed) + " left");
+        }
+        rebalancer.whenStored(error -> reply.accept(response.setErrorCode(error.code())));
+    }
+
+    private Errors remove(MemberIdentity leaver, List<String> removed) {
+        ClassicMember holder = group.roster.holderOf(leaver.groupInstanceId());
+        String memberId = holder != null && leaver.memberId().isEmpty() ? holder.id() : leaver.memberId();
+        Errors error = group.roster.check(memberId, leaver.groupInstanceId());
+        if (error == Errors.NONE) {
+            group.roster.remove(group.roster.get(memberId), Errors.UNKNOWN_MEMBER_ID);
+            removed.add(memberId);
+        }
+        return error;
+    }
+}

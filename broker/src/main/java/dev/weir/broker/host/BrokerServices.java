@@ -1,0 +1,127 @@
+package dev.weir.broker.host;
+
+import dev.weir.broker.admin.AdminApis;
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.catalog.Topology;
+import dev.weir.broker.fetch.FetchContext;
+import dev.weir.broker.fetch.FetchHandler;
+import dev.weir.broker.fetch.FetchOptions;
+import dev.weir.broker.fetch.FetchStats;
+import dev.weir.broker.group.GroupLimits;
+import dev.weir.broker.group.GroupCoordinators;
+import dev.weir.broker.group.ProgressSource;
+import dev.weir.broker.metadata.MetadataController;
+import dev.weir.broker.net.NetworkMemory;
+import dev.weir.broker.offsets.DeleteRecordsHandler;
+import dev.weir.broker.offsets.ListOffsetsHandler;
+import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
+import dev.weir.broker.produce.ProduceHandler;
+import dev.weir.broker.replica.ReplicaApis;
+import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.transaction.LocalMarkerSender;
+import dev.weir.broker.transaction.TransactionCoordinators;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.log.LaneId;
+import dev.weir.log.archive.SegmentArchive;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.lane.LaneReplica;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+
+/** What stands behind the handlers: metadata, and the lanes that this node leads, with their groups and transactions. */
+public final class BrokerServices {
+    private final NodeParts parts;
+    private final MetadataController controller;
+    private final PolicySweeps policySweeps;
+    private final Map<LaneId, Lane> dataLanes = new ConcurrentHashMap<>();
+    private final PartitionRouter router;
+    private final GroupCoordinators groups;
+    private final TransactionCoordinators transactions;
+    private final TransactionEnroller enroller;
+    private final ProgressSource progress;
+
+    public BrokerServices(NodeParts parts, MetadataController controller, List<LaneId> laneOfSlot, Topology topology, LaneAccess laneAccess) {
+        this.parts = parts;
+        this.controller = controller;
+        policySweeps = new PolicySweeps(parts, controller.catalog(), laneAccess::hasCurrentMetadata);
+        router = new PartitionRouter(controller.catalog(), dataLanes, topology);
+        groups = new GroupCoordinators(
+                laneOfSlot,
+                controller.catalog(),
+                topology,
+                GroupLimits.of(
+                        parts.settings(),
+                        resource -> controller.resourceSettings().getOrDefault(resource, Map.of())));
+        MarkerSender markerSender = laneAccess.markerSender(new LocalMarkerSender(router, groups.transactions()));
+        transactions = new TransactionCoordinators(laneOfSlot, topology, markerSender, controller::takeProducerId, parts.settings());
+        enroller = laneAccess.enroller(transactions.enroller());
+        progress = laneAccess.progress(groups);
+    }
+
+    public MetadataController controller() {
+        return controller;
+    }
+
+    public PartitionRouter router() {
+        return router;
+    }
+
+    public GroupCoordinators groups() {
+        return groups;
+    }
+
+    public TransactionCoordinators transactions() {
+        return transactions;
+    }
+
+    public ProgressSource progress() {
+        return progress;
+    }
+
+    /** Has the replica compact and tier its partitions for as long as it is online. */
+    public void startSweeps(LaneReplica replica) {
+        policySweeps.schedule(replica);
+    }
+
+    public void servePartitions(Lane lane) {
+        dataLanes.put(lane.id(), lane);
+        policySweeps.expire(lane);
+    }
+
+    /** For a lane of any kind that this node no longer leads. Call it on the lane's loop. */
+    public void resign(Lane lane) {
+        dataLanes.remove(lane.id(), lane);
+        groups.resign(lane.id());
+        transactions.resign(lane.id());
+    }
+
+    public List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
+        SegmentArchive archive = parts.storage().archive();
+        ReadExecutors tiers = new ReadExecutors(readers, archive == null ? readers : archive.readThreads());
+        List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
+                new ProduceHandler(router, enroller),
+                new FetchHandler(new FetchContext(
+                        router,
+                        FetchOptions.from(parts.settings()),
+                        memory.allocator(),
+                        memory.responses(),
+                        tiers,
+                        fetchStats,
+                        parts.storage().budget())),
+                new ListOffsetsHandler(router, tiers),
+                new OffsetForLeaderEpochHandler(router),
+                new DeleteRecordsHandler(router)));
+        handlers.addAll(AdminApis.handlers(controller, router.topology(), parts.settings()));
+        handlers.addAll(ReplicaApis.handlers(
+                router, controller, parts.settings(), parts.directory().path(), readers));
+        handlers.addAll(groups.handlers());
+        handlers.add(groups.transactions().commitHandler(controller.catalog(), enroller));
+        handlers.addAll(transactions.handlers(router));
+        return handlers;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.weir.broker.lag;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.lag.source.PartitionMap;
+import dev.weir.log.archive.StoreUnavailableException;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.segment.ReadWindows;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds the records on either side of a collector's commits, and brings its log ends up to date with them. */
+final class BacklogCollector {
+    private static final Logger LOG = LoggerFactory.getLogger(BacklogCollector.class);
+
+    private static final int ATTEMPTS = 8;
+
+    private final PositionCollector collector;
+    private final Map<TopicPartition, Set<Long>> commits;
+    private final Map<TopicPartition, PartitionBacklogs> earlier;
+    private final Map<TopicPartition, PartitionBacklogs> findings = new PartitionMap<>();
+
+    /** Not kept for the next search, because a loop that answered this one too late would still write to them. */
+    private final ReadWindows windows = new ReadWindows();
+
+    /** A partition as its loop saw it. There is no survey if the earlier findings still hold. */
+    private record Snapshot(
+            HostedPartition partition,
+            PartitionBounds bounds,
+            long nanos,
+            @Nullable BacklogSearch survey) {}
+
+    private record Failure(HostedPartition partition, IOException cause) {}
+
+    private BacklogCollector(PositionCollector collector, Map<TopicPartition, PartitionBacklogs> earlier) {
+        this.collector = collector;
+        this.earlier = earlier;
+        commits = collector.positions().committedOffsets();
+    }
+
+    /** Blocks, and writes over the earlier findings. A partition that cannot be searched leaves the collector's logs. */
+    static Map<TopicPartition, PartitionBacklogs> through(PositionCollector collector, Map<TopicPartition, PartitionBacklogs> earlier) {
+        BacklogCollector search = new BacklogCollector(collector, earlier);
+        collector.byLane.forEach(search::searchLane);
+        return search.findings;
+    }
+
+    private void searchLane(Lane lane, List<HostedPartition> partitions) {
+        List<HostedPartition> read = partitions.stream()
+                .filter(partition -> commits.containsKey(partition.name()))
+                .toList();
+        List<Failure> failures = attempt(lane, read);
+        // A delete or a compaction may have taken a file from under a snapshot.
+        for (int attempts = 1; attempts < ATTEMPTS && !failures.isEmpty(); attempts++) {
+            failures = attempt(lane, failures.stream().map(Failure::partition).toList());
+        }
+        failures.forEach(this::giveUp);
+        for (HostedPartition partition : read) {
+            // It has failed, or was deleted meanwhile.
+            if (!findings.containsKey(partition.name())) {
+                collector.logs.remove(partition.name());
+            }
+        }
+    }
+
+    private List<Failure> attempt(Lane lane, List<HostedPartition> partitions) {
+        List<Failure> failures = new ArrayList<>();
+        PartitionVisits.toEach(lane, partitions, (hosted, log) -> snapshotOf(hosted, log, lane), snapshots -> {
+            try (windows) {
+                for (Snapshot snapshot : snapshots) {
+                    try {
+                        search(snapshot);
+                    } catch (IOException cause) {
+                        failures.add(new Failure(snapshot.partition(), cause));
+                    }
+                }
+            }
+        });
+        return failures;
+    }
+
+    /** Runs on the partition's loop, while the monitor's thread waits. If that gave up, the findings may be in flux, but the answer is dropped. */
+    private Snapshot snapshotOf(HostedPartition partition, PartitionLog log, Lane lane) {
+        TopicPolicy policy = partition.topic().policy();
+        PartitionBounds bounds = PartitionBounds.of(partition, log, lane);
+        PartitionBacklogs last = earlier.get(partition.name());
+        boolean unchanged = last != null && last.holdFor(bounds, commitsOf(partition));
+        return new Snapshot(
+                partition,
+                bounds,
+                lane.loop().nowNanos(),
+                unchanged ? null : new BacklogSearch(log, policy.retention(), policy.rollPolicy(), lane.time(), windows));
+    }
+
+    private void search(Snapshot snapshot) throws IOException {
+        HostedPartition partition = snapshot.partition();
+        PartitionBacklogs last = earlier.get(partition.name());
+        PartitionBacklogs found = last != null ? last : new PartitionBacklogs(snapshot.bounds());
+        if (snapshot.survey() != null) {
+            found.search(snapshot.bounds(), snapshot.survey(), commitsOf(partition));
+        }
+        findings.put(partition.name(), found);
+        collector.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
+    }
+
+    private void giveUp(Failure failure) {
+        TopicPartition partition = failure.partition().name();
+        if (!(failure.cause() instanceof StoreUnavailableException)) {
+            LOG.warn(
+                    "Cannot work out the lag in {}: {}",
+                    partition,
+                    failure.cause().toString());
+        }
+        collector.unavailable.put(
+                partition, "the log cannot be read: " + failure.cause().getMessage());
+    }
+
+    private Set<Long> commitsOf(HostedPartition partition) {
+        return requireNonNull(commits.get(partition.name()));
+    }
+}

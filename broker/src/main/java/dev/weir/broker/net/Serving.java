@@ -1,7 +1,0 @@
-package dev.weir.broker.net;
-
-import dev.weir.broker.api.HandlerTable;
-import dev.weir.broker.stats.RequestStats;
-
-/** What all connections share. */
-public record Serving(HandlerTable handlers, ConnectionRules rules, NetworkMemory memory, RequestStats stats) {}

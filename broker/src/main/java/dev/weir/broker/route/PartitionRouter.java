@@ -1,0 +1,52 @@
+package dev.weir.broker.route;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.LaneView;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.catalog.Topology;
+import dev.weir.log.LaneId;
+import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
+import dev.weir.log.lane.Lane;
+import java.util.Map;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks partitions up in the catalog.
+ *
+ * @param lanes the data lanes that this node serves, which may change at any time
+ */
+public record PartitionRouter(Catalog catalog, Map<LaneId, Lane> lanes, Topology topology) {
+    public PartitionRoute byName(String topicName, int index) {
+        Topic topic = catalog.topic(topicName);
+        return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION) : within(topic, index);
+    }
+
+    public PartitionRoute byId(Uuid topicId, int index) {
+        Topic topic = catalog.topic(TopicId.of(topicId));
+        return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_ID) : within(topic, index);
+    }
+
+    private PartitionRoute within(Topic topic, int index) {
+        if (!topic.hasPartition(index)) {
+            return new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION);
+        }
+        PartitionId partition = new PartitionId(topic.id(), index);
+        Lane lane = lanes.get(topic.lanes().get(index));
+        if (lane != null) {
+            return new PartitionRoute.To(topic, partition, lane);
+        }
+        return topology.isClustered()
+                ? new PartitionRoute.Refused(Errors.NOT_LEADER_OR_FOLLOWER, partition)
+                : new PartitionRoute.Refused(Errors.KAFKA_STORAGE_ERROR);
+    }
+
+    /** Where the partition is, or null if there is no such partition. */
+    public @Nullable LaneView viewOf(@Nullable Topic topic, int index) {
+        return topic == null || !topic.hasPartition(index)
+                ? null
+                : topology.lane(topic.lanes().get(index));
+    }
+}

@@ -1,8 +1,0 @@
-package dev.weir.broker.transaction.link;
-
-import java.util.function.Consumer;
-
-/** The way from a partition or group to a transaction's coordinator. */
-public interface Enroller {
-    void enrol(Enrolment enrolment, Consumer<Enrolled> done);
-}

@@ -1,0 +1,185 @@
+package dev.weir.cluster;
+
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.MetadataMirror;
+import dev.weir.broker.metadata.MetadataErrors;
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.cluster.calls.MetadataSync;
+import dev.weir.cluster.calls.MetadataTerm;
+import dev.weir.cluster.calls.OperatorCalls;
+import dev.weir.cluster.peer.CallHandler;
+import dev.weir.cluster.peer.FieldPayloads;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.cluster.placement.LayoutRequests;
+import dev.weir.cluster.placement.LanePlacement;
+import dev.weir.cluster.placement.LayoutProgress;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.log.ProposalOutcome;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.table.TableChange;
+import dev.weir.nodesettings.Endpoint;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the metadata's leader does for the cluster: it writes the layout, one change at a time. Belongs to the reconcile loop. */
+final class LayoutController {
+    private static final Logger LOG = LoggerFactory.getLogger(LayoutController.class);
+    private static final long LANE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(8);
+
+    private final int self;
+    private final Map<Integer, Endpoint> peers;
+    private final MetadataMirror mirror;
+    private final LeadershipListener leadershipListener;
+    private final MetadataSync sync;
+    private final ReconcileLoop reconcileLoop;
+
+    /** Both are bounded by the requests that connections may have in flight. */
+    private final Queue<Order> orders = new ArrayDeque<>();
+
+    private final List<Need> needs = new ArrayList<>();
+    private ClusterLayout placed = ClusterLayout.EMPTY;
+    private boolean writing;
+
+    LayoutController(
+            PeerNetwork network,
+            Map<Integer, Endpoint> peers,
+            MetadataMirror mirror,
+            LeadershipListener leadershipListener,
+            MetadataSync sync,
+            ReconcileLoop reconcileLoop) {
+        this.self = network.self();
+        this.peers = peers;
+        this.mirror = mirror;
+        this.leadershipListener = leadershipListener;
+        this.sync = sync;
+        this.reconcileLoop = reconcileLoop;
+        network.serve(PeerCall.CHANGE_CLUSTER, (caller, request, responder) -> {
+            FieldReader in = FieldPayloads.read(request);
+            Order order = new Order(in.string(), in.string(), responder);
+            reconcileLoop.runThenLook(() -> orders.add(order));
+        });
+    }
+
+    /** Callable from any thread. */
+    void provideLanes(Set<Integer> factors, Runnable then) {
+        reconcileLoop.runThenLook(() -> needs.add(new Need(factors, System.nanoTime() + LANE_PATIENCE_NANOS, then)));
+    }
+
+    void reconcile(ClusterView view) {
+        MetadataTerm term = leadershipListener.metadataTerm();
+        if (term != null) {
+            leadershipListener.tend(term);
+        }
+        List<Need> met =
+                needs.stream().filter(need -> term == null || need.isOver(view)).toList();
+        needs.removeAll(met);
+        met.forEach(need -> need.then().run());
+        if (term == null) {
+            orders.forEach(order -> order.responder().refuse("the node does not lead the metadata"));
+            orders.clear();
+        } else if (!writing && view.layout().equals(mirror.layout())) {
+            Order order = orders.poll();
+            if (order == null) {
+                write(term, view.layout(), place(LayoutProgress.of(view, self, peers)), error -> {});
+            } else {
+                carryOut(order, term, view);
+            }
+        }
+    }
+
+    private ClusterLayout place(ClusterLayout layout) {
+        if (!LayoutProgress.mayPlace(layout) || (layout.equals(placed) && needs.isEmpty())) {
+            return layout;
+        }
+        placed = LanePlacement.of(
+                layout, needs.stream().flatMap(need -> need.factors().stream()).collect(Collectors.toSet()));
+        return placed;
+    }
+
+    private void carryOut(Order order, MetadataTerm term, ClusterView view) {
+        Consumer<ApiError> reply =
+                error -> sync.spreadThen(() -> order.responder().reply(OperatorCalls.answerOf(error)));
+        try {
+            write(
+                    term,
+                    view.layout(),
+                    place(new LayoutRequests(view, mirror.catalog()).carryOut(order.name(), order.argument())),
+                    reply);
+        } catch (IllegalArgumentException refusal) {
+            reply.accept(new ApiError(Errors.INVALID_REQUEST, refusal.getMessage()));
+        }
+    }
+
+    private void write(MetadataTerm term, ClusterLayout before, ClusterLayout after, Consumer<ApiError> done) {
+        List<TableChange> changes = before.changesTo(after);
+        if (changes.isEmpty()) {
+            done.accept(ApiError.NONE);
+            return;
+        }
+        writing = true;
+        Lane lane = term.lane();
+        lane.loop()
+                .execute(() -> lane.writeToFreeSpace(changes, outcome -> {
+                    // An entry that follows at once tells the followers that this one has committed.
+                    lane.writeToFreeSpace(List.of(), unused -> {});
+                    if (outcome == ProposalOutcome.APPLIED) {
+                        announce(before, after, term);
+                    }
+                    done.accept(MetadataErrors.of(outcome));
+                    reconcileLoop.runThenLook(() -> writing = false);
+                }));
+    }
+
+    private void announce(ClusterLayout before, ClusterLayout after, MetadataTerm term) {
+        for (LaneRecord lane : after.lanes()) {
+            LaneRecord old = before.lane(lane.id());
+            if (old != null && lane.firstTerm() != old.firstTerm()) {
+                LOG.warn(
+                        "{} has lost its only replica. Its partitions go on from what node {} has of them, which is nothing unless they were moving",
+                        lane.id(),
+                        lane.replicaNodeIds().get(0));
+                term.controller().resendAllTo(lane.id());
+            } else if (old != null && !lane.replicaNodeIds().equals(old.replicaNodeIds())) {
+                LOG.info(
+                        "{} is to be on nodes {}, in place of {}",
+                        lane.id(),
+                        lane.replicaNodeIds(),
+                        old.replicaNodeIds());
+            }
+        }
+    }
+
+    private record Order(String name, String argument, CallHandler.Responder responder) {}
+
+    /** A topic waits for the lanes of its factor, so that it is spread over all of them. */
+    private record Need(Set<Integer> factors, long deadlineNanos, Runnable then) {
+        boolean isOver(ClusterView view) {
+            return System.nanoTime() - deadlineNanos > 0 || factors.stream().allMatch(factor -> isMet(factor, view));
+        }
+
+        private static boolean isMet(int factor, ClusterView view) {
+            List<LaneRecord> lanes = view.layout().lanes().stream()
+                    .filter(lane -> lane.role() == LaneRecord.Role.DATA && lane.replicationFactor() == factor)
+                    .toList();
+            Predicate<LaneRecord> isUsable = lane -> !lane.founding() && view.leader(lane.id()) != null;
+            return lanes.stream().anyMatch(isUsable)
+                    && lanes.stream()
+                            .allMatch(isUsable.or(
+                                    lane -> !view.lane(lane.id()).offline().isEmpty()));
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.weir.cluster.calls;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.group.ProgressSource;
+import dev.weir.broker.host.LaneAccess;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.MarkerSender;
+
+/** Extends the ways to this node's lanes to those of every node. */
+public record ClusterLaneAccess(Catalog catalog, LeaderClient leaders, MetadataSync sync) implements LaneAccess {
+    @Override
+    public MarkerSender markerSender(MarkerSender local) {
+        return new ClusterMarkerSender(local, catalog, leaders, sync);
+    }
+
+    @Override
+    public TransactionEnroller enroller(TransactionEnroller local) {
+        return new ClusterEnroller(local, leaders);
+    }
+
+    @Override
+    public ProgressSource progress(ProgressSource local) {
+        return new ClusterProgress(local, leaders);
+    }
+
+    @Override
+    public boolean hasCurrentMetadata() {
+        return sync.isCurrent();
+    }
+}

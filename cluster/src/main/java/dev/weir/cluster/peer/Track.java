@@ -1,8 +1,0 @@
-package dev.weir.cluster.peer;
-
-/** A node keeps a connection of each kind to every peer, so that a heartbeat never queues behind records. */
-enum Track {
-    CONTROL,
-    JOURNAL,
-    BULK
-}

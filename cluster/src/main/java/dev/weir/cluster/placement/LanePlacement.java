@@ -1,0 +1,232 @@
+package dev.weir.cluster.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.log.LaneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Places lanes on the nodes that can hold them: across racks first, and then evenly, among the lanes of each role and
+ * replication factor. It moves no replica without need, so placing a placed layout changes nothing.
+ */
+public final class LanePlacement {
+    private static final int DEFAULT_FACTOR = 3;
+    private static final int LARGE_FACTOR = 5;
+
+    private final Map<Integer, NodeRecord> nodes = new TreeMap<>();
+    private final List<Draft> lanes = new ArrayList<>();
+
+    private LanePlacement(ClusterLayout layout) {
+        hostsIn(layout).forEach(node -> nodes.put(node.id(), node));
+        int nodesBefore = requireNonNull(layout.lane(LaneId.METADATA)).replicationFactor();
+        layout.lanes().stream()
+                .filter(lane -> lane.role() != LaneRecord.Role.METADATA)
+                .forEach(lane -> lanes.add(new Draft(lane, factorOf(lane, nodesBefore))));
+    }
+
+    /** The nodes that may be given lanes. One that has never been seen has no known rack. */
+    public static List<NodeRecord> hostsIn(ClusterLayout layout) {
+        return layout.nodes().stream()
+                .filter(node -> node.shards() > 0 && !node.leaving())
+                .toList();
+    }
+
+    /** Whether the lane has lost its one node, and another is to go on with whatever it has of it. */
+    public static boolean isBeingRescued(LaneRecord lane) {
+        return lane.founding() && lane.replicationFactor() == 1 && lane.firstTerm() > 0;
+    }
+
+    /** Also founds the coordinator lanes if there are none, and data lanes of each factor that has too few. */
+    public static ClusterLayout of(ClusterLayout layout, Set<Integer> wantedFactors) {
+        if (hostsIn(layout).isEmpty()) {
+            return layout;
+        }
+        LanePlacement placement = new LanePlacement(layout);
+        // The lanes that hold data are spread before empty ones join them.
+        placement.spread();
+        placement.found(wantedFactors);
+        placement.spread();
+        placement.balanceLeaders();
+        List<LaneRecord> placed = placement.lanes.stream()
+                .map(lane -> lane.stored.placedOn(lane.replicas))
+                .toList();
+        return new ClusterLayout(layout.nodes(), placed, layout.laneOfSlot())
+                .with(placement.onEveryNode(requireNonNull(layout.lane(LaneId.METADATA))));
+    }
+
+    /** A node that is leaving keeps the metadata, by which it hands its other lanes over, but should not lead it. */
+    private LaneRecord onEveryNode(LaneRecord metadata) {
+        return metadata.placedOn(Stream.concat(metadata.replicaNodeIds().stream(), nodes.keySet().stream())
+                .distinct()
+                .sorted(Comparator.comparing(node -> !nodes.containsKey(node)))
+                .toList());
+    }
+
+    /** Data lanes that were on every node of a cluster too small for the default grow with it. */
+    private int factorOf(LaneRecord lane, int nodesBefore) {
+        if (lane.role() == LaneRecord.Role.COORDINATOR) {
+            return coordinatorFactor();
+        }
+        int factor = lane.replicationFactor();
+        return Math.min(nodes.size(), factor == nodesBefore ? Math.max(factor, DEFAULT_FACTOR) : factor);
+    }
+
+    /** Offsets and transactions must outlive as many failures as any topic's records do. */
+    private int coordinatorFactor() {
+        return nodes.size() >= LARGE_FACTOR ? LARGE_FACTOR : Math.min(DEFAULT_FACTOR, nodes.size());
+    }
+
+    private void found(Set<Integer> wantedFactors) {
+        if (lanes.stream().noneMatch(lane -> lane.stored.role() == LaneRecord.Role.COORDINATOR)) {
+            found(LaneRecord.Role.COORDINATOR, coordinatorFactor(), nodes.size());
+        }
+        Set<Integer> factors = new TreeSet<>(wantedFactors);
+        factors.add(Math.min(DEFAULT_FACTOR, nodes.size()));
+        lanes.stream()
+                .filter(lane -> lane.stored.role() == LaneRecord.Role.DATA)
+                .forEach(lane -> factors.add(lane.factor));
+        int shards = nodes.values().stream().mapToInt(NodeRecord::shards).min().orElseThrow();
+        for (int factor : factors) {
+            // Each node gets a replica for each of its shards, and as many to lead as any other.
+            found(
+                    LaneRecord.Role.DATA,
+                    Math.min(factor, nodes.size()),
+                    nodes.size() * ((shards + factor - 1) / factor));
+        }
+    }
+
+    private void found(LaneRecord.Role role, int factor, int count) {
+        for (long have = alike(role, factor).count(); have < count; have++) {
+            LaneId id = new LaneId(lanes.size() + 1);
+            lanes.add(new Draft(new LaneRecord(id, role, factor, List.of(), true, 0), factor));
+        }
+    }
+
+    private Stream<Draft> alike(LaneRecord.Role role, int factor) {
+        return lanes.stream().filter(lane -> lane.stored.role() == role && lane.factor == factor);
+    }
+
+    private void spread() {
+        for (Draft lane : lanes) {
+            while (lane.replicas.size() > lane.factor) {
+                lane.replicas.remove(Collections.max(lane.replicas, lane.bestFirst()));
+            }
+            while (lane.replicas.size() < lane.factor) {
+                lane.replicas.add(Collections.min(lane.others(), lane.bestFirst()));
+            }
+        }
+        for (boolean moved = true; moved; ) {
+            moved = lanes.stream().filter(Draft::mayMove).anyMatch(Draft::moveAReplica);
+        }
+    }
+
+    /** An operator's choice of leaders stands until the lanes move. */
+    private void balanceLeaders() {
+        List<Draft> touched = lanes.stream()
+                .filter(lane ->
+                        lane.mayMove() && alike(lane.stored.role(), lane.factor).anyMatch(Draft::hasMoved))
+                .toList();
+        for (boolean moved = true; moved; ) {
+            moved = touched.stream().anyMatch(Draft::moveTheLeader);
+        }
+    }
+
+    private final class Draft {
+        final LaneRecord stored;
+        final int factor;
+        final List<Integer> replicas;
+
+        Draft(LaneRecord stored, int factor) {
+            this.stored = stored;
+            this.factor = factor;
+            // A node that is leaving may have the last copy, and can pass it on only once it leads.
+            replicas = stored.replicaNodeIds().stream()
+                    .filter(node -> nodes.containsKey(node) || isBeingRescued(stored))
+                    .collect(Collectors.toCollection(ArrayList::new));
+        }
+
+        /** The first node of a lane that is being founded may have begun. */
+        boolean mayMove() {
+            return !stored.founding() || stored.replicaNodeIds().isEmpty();
+        }
+
+        boolean hasMoved() {
+            return !replicas.equals(stored.replicaNodeIds());
+        }
+
+        List<Integer> others() {
+            return nodes.keySet().stream()
+                    .filter(node -> !replicas.contains(node))
+                    .toList();
+        }
+
+        Comparator<Integer> bestFirst() {
+            return Comparator.<Integer>comparingLong(node -> sharingRack(node, node))
+                    .thenComparingLong(this::load)
+                    .thenComparingLong(node -> lanes.stream()
+                            .filter(lane -> lane.replicas.contains(node))
+                            .count())
+                    .thenComparing(Comparator.naturalOrder());
+        }
+
+        /** How many replicas, but for one, are in the node's rack. */
+        private long sharingRack(int node, int except) {
+            String rack = rackOf(node);
+            return replicas.stream()
+                    .filter(other -> other != except && rack != null && rack.equals(rackOf(other)))
+                    .count();
+        }
+
+        private @Nullable String rackOf(int node) {
+            return requireNonNull(nodes.get(node)).rack();
+        }
+
+        private long load(int node) {
+            return alike(stored.role(), factor)
+                    .filter(lane -> lane.replicas.contains(node))
+                    .count();
+        }
+
+        boolean moveAReplica() {
+            for (int place = replicas.size() - 1; place >= 0; place--) {
+                int from = replicas.get(place);
+                for (int to : others()) {
+                    long rackGain = sharingRack(from, from) - sharingRack(to, from);
+                    if (rackGain > 0 || (rackGain == 0 && load(from) > load(to) + 1)) {
+                        replicas.set(place, to);
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
+
+        private long leads(int node) {
+            return alike(stored.role(), factor)
+                    .filter(lane -> lane.replicas.get(0) == node)
+                    .count();
+        }
+
+        boolean moveTheLeader() {
+            int best = Collections.min(replicas, Comparator.comparingLong(this::leads));
+            boolean helps = leads(replicas.get(0)) > leads(best) + 1;
+            if (helps) {
+                Collections.swap(replicas, 0, replicas.indexOf(best));
+            }
+            return helps;
+        }
+    }
+}

@@ -1,0 +1,248 @@
+package dev.weir.cluster.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.raft.ReplicaStatus;
+import dev.weir.cluster.view.ClusterView;
+import dev.weir.log.LaneId;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
+import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.PeerAddress;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What an operator may ask of the layout. A refusal is an {@link IllegalArgumentException} with a message for them. */
+public record LayoutRequests(ClusterView view, Catalog catalog) {
+    /** Far more elections than a lane has in its life. */
+    private static final int TERMS_PER_FOUNDING = 1_000_000;
+
+    /** A lane and a node, as LANE@NODE. */
+    public static final String PREFER = "prefer";
+
+    /** After a lost node, the argument may name others that are lost too, separated by spaces. */
+    public ClusterLayout carryOut(String order, String argument) {
+        String[] words = argument.split(" ", -1);
+        Set<Integer> alsoLost = Stream.of(words)
+                .skip(1)
+                .map(id -> requireDown(member(Integer.parseInt(id))).id())
+                .collect(Collectors.toSet());
+        return switch (order) {
+            case ClusterResource.ADD -> add(PeerAddress.parse(argument));
+            case ClusterResource.REPLACE -> replace(PeerAddress.parse(words[0]), alsoLost);
+            case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false, alsoLost);
+            case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(words[0])), true, alsoLost);
+            case ClusterResource.RECOVER -> recover(new LaneId(Integer.parseInt(argument)));
+            case PREFER -> prefer(argument.split("@", -1));
+            default -> throw new IllegalArgumentException("'" + order + "' is nothing that a cluster can be asked");
+        };
+    }
+
+    private ClusterLayout layout() {
+        return view.layout();
+    }
+
+    private NodeRecord member(int id) {
+        NodeRecord node = layout().node(id);
+        if (node == null) {
+            throw new IllegalArgumentException("node %d is not a member; the members are %s"
+                    .formatted(id, layout().nodes().stream().map(NodeRecord::id).toList()));
+        }
+        return node;
+    }
+
+    /** Adding a node that is leaving keeps it. */
+    private ClusterLayout add(PeerAddress peer) {
+        requireFreeAddress(peer);
+        NodeRecord known = layout().node(peer.id());
+        if (known == null || known.shards() == 0) {
+            return layout().with(NodeRecord.expected(peer.id(), peer.address()));
+        }
+        if (!known.address().equals(peer.address())) {
+            throw new IllegalArgumentException(
+                    "node %d is a member already, at %s. If it has lost its disk, add --replace"
+                            .formatted(peer.id(), known.address()));
+        }
+        return layout().with(new NodeRecord(
+                known.id(), known.address(), known.directoryId(), known.rack(), known.shards(), false));
+    }
+
+    private void requireFreeAddress(PeerAddress peer) {
+        for (NodeRecord other : layout().nodes()) {
+            if (other.id() != peer.id() && other.address().equals(peer.address())) {
+                throw new IllegalArgumentException(peer.address() + " is the address of node " + other.id());
+            }
+        }
+    }
+
+    private ClusterLayout replace(PeerAddress peer, Set<Integer> alsoLost) {
+        requireFreeAddress(peer);
+        NodeRecord lost = requireDown(member(peer.id()));
+        return refoundingWhatItHeld(lost, lost.id(), true, alsoLost)
+                .with(new NodeRecord(lost.id(), peer.address(), 0, lost.rack(), lost.shards(), false));
+    }
+
+    private ClusterLayout recover(LaneId id) {
+        LaneRecord lane = layout().lane(id);
+        if (lane == null || lane.replicationFactor() != 1 || !view.isLost(lane)) {
+            throw new IllegalArgumentException(
+                    id
+                            + " is not a lane of one replica that every node says it lacks. Start every node, and see 'weir cluster status'");
+        }
+        return layout().with(foundedAnew(lane, lane.replicaNodeIds().get(0)));
+    }
+
+    private static LaneRecord foundedAnew(LaneRecord lane, int founder) {
+        return new LaneRecord(lane.id(), lane.role(), 1, List.of(founder), true, lane.firstTerm() + TERMS_PER_FOUNDING);
+    }
+
+    private NodeRecord requireDown(NodeRecord node) {
+        if (view.report(node.id()) != null) {
+            throw new IllegalArgumentException("node " + node.id() + " is running, and has its data");
+        }
+        return node;
+    }
+
+    private ClusterLayout remove(NodeRecord node, boolean lost, Set<Integer> alsoLost) {
+        List<NodeRecord> rest = LanePlacement.hostsIn(layout()).stream()
+                .filter(other -> other.id() != node.id())
+                .toList();
+        if (rest.isEmpty()) {
+            throw new IllegalArgumentException("node " + node.id() + " is the last one");
+        }
+        for (Topic topic : catalog.topics()) {
+            for (LaneId id : Set.copyOf(topic.lanes())) {
+                LaneRecord lane = requireNonNull(layout().lane(id));
+                if (lane.replicationFactor() > rest.size()) {
+                    throw new IllegalArgumentException(
+                            "topic '%s' has %d replicas, and %d nodes would be left. Add a node first"
+                                    .formatted(topic.name(), lane.replicationFactor(), rest.size()));
+                }
+                if (!lost
+                        && view.report(node.id()) == null
+                        && lane.replicaNodeIds().equals(List.of(node.id()))) {
+                    throw new IllegalArgumentException(
+                            "node %d is down, and has the only copy of part of topic '%s'. Start it, or give that part up with --lost"
+                                    .formatted(node.id(), topic.name()));
+                }
+            }
+        }
+        ClusterLayout next = lost || view.report(node.id()) == null
+                ? refoundingWhatItHeld(requireDown(node), rest.get(0).id(), lost, alsoLost)
+                : layout();
+        return next.with(
+                new NodeRecord(node.id(), node.address(), node.directoryId(), node.rack(), node.shards(), true));
+    }
+
+    /**
+     * A lane of one replica that cannot elect a leader without the lost node is founded anew: on a node that has a copy
+     * because the lane was moving, or else empty.
+     */
+    private ClusterLayout refoundingWhatItHeld(
+            NodeRecord lost, int emptyFounder, boolean evenIfMoving, Set<Integer> alsoLost) {
+        ClusterLayout next = layout();
+        for (LaneRecord lane : layout().lanes()) {
+            if (lane.replicationFactor() == 1
+                    && view.leader(lane.id()) == null
+                    && mayHaveBeenOn(lost, lane, evenIfMoving)) {
+                Optional<Copy> best = bestCopyOf(lane);
+                if (best.filter(Copy::votes).isEmpty()) {
+                    requireWordFromEveryNode(lane, lost, alsoLost);
+                }
+                if (best.filter(Copy::isAlone).isEmpty()) {
+                    next = next.with(foundedAnew(lane, best.map(Copy::node).orElse(emptyFounder)));
+                }
+            }
+        }
+        return next;
+    }
+
+    /** A lane that was moving away from the node has a copy that is still empty, or that knows the node as a voter. */
+    private boolean mayHaveBeenOn(NodeRecord lost, LaneRecord lane, boolean evenIfMoving) {
+        int planned = lane.replicaNodeIds().get(0);
+        ReplicaStatus status = view.replica(planned, lane.id());
+        if (planned == lost.id() || !evenIfMoving || status == null) {
+            return planned == lost.id();
+        }
+        Copy copy = new Copy(planned, status);
+        return copy.isEmpty() || copy.voters().anyMatch(voter -> voter.node() == lost.id());
+    }
+
+    /** The layout does not say where a lane is moving from, so any node that cannot speak for its copy may have the records. */
+    private void requireWordFromEveryNode(LaneRecord lane, NodeRecord lost, Set<Integer> alsoLost) {
+        Optional<Topic> topic = catalog.topics().stream()
+                .filter(each -> each.lanes().contains(lane.id()))
+                .findFirst();
+        List<Integer> silent = silentNodes(lane, lost, alsoLost);
+        if (topic.isPresent() && !silent.isEmpty()) {
+            int node = silent.get(0);
+            throw new IllegalArgumentException(
+                    ("node %d may have the only copy of part of topic '%s', which would begin again empty. "
+                                    + (view.damage(node, lane.id()) != null
+                                            ? "Its copy does not run, and 'weir cluster status' says why"
+                                            : "Start it first, or add --also-lost %1$d if it is lost too"))
+                            .formatted(node, topic.get().name()));
+        }
+    }
+
+    private List<Integer> silentNodes(LaneRecord lane, NodeRecord lost, Set<Integer> alsoLost) {
+        return layout().nodes().stream()
+                .filter(NodeRecord::hasJoined)
+                .map(NodeRecord::id)
+                .filter(node -> node != lost.id() && !alsoLost.contains(node))
+                .filter(node -> view.isSilentOn(node, lane.id()))
+                .toList();
+    }
+
+    /** A group of two commits nothing without both, so a copy that votes has all that was acknowledged meanwhile. */
+    private Optional<Copy> bestCopyOf(LaneRecord lane) {
+        return view.live().stream()
+                .flatMap(report ->
+                        Stream.ofNullable(report.replica(lane.id())).map(status -> new Copy(report.node(), status)))
+                .filter(copy -> !copy.isEmpty() && copy.status().term() >= lane.firstTerm())
+                .max(Comparator.comparing(Copy::votes)
+                        .thenComparingInt(copy -> copy.status().term()));
+    }
+
+    private record Copy(int node, ReplicaStatus status) {
+        RaftVoter member() {
+            return new RaftVoter(node, status.token());
+        }
+
+        Stream<RaftVoter> voters() {
+            return Stream.concat(status.members().voters().stream(), status.members().former().stream());
+        }
+
+        boolean isEmpty() {
+            return status.members().equals(RaftVoters.NONE);
+        }
+
+        boolean votes() {
+            return voters().anyMatch(member()::equals);
+        }
+
+        boolean isAlone() {
+            return status.members().equals(RaftVoters.only(member()));
+        }
+    }
+
+    private ClusterLayout prefer(String[] laneAndNode) {
+        LaneRecord lane = layout().lane(new LaneId(Integer.parseInt(laneAndNode[0])));
+        int node = Integer.parseInt(laneAndNode[laneAndNode.length - 1]);
+        if (lane == null || lane.founding() || !lane.replicaNodeIds().contains(node)) {
+            throw new IllegalArgumentException("node " + node + " is not to hold that lane");
+        }
+        return layout().with(lane.placedOn(Stream.concat(Stream.of(node), lane.replicaNodeIds().stream())
+                .distinct()
+                .toList()));
+    }
+}

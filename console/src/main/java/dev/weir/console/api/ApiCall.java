@@ -1,0 +1,113 @@
+package dev.weir.console.api;
+
+import dev.weir.console.http.HttpRefusal;
+import dev.weir.console.http.ConsoleUser;
+import dev.weir.console.kafka.ClusterSession;
+import dev.weir.console.kafka.AdminClientCache;
+import dev.weir.console.source.PageSources;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagUnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.resource.Resource;
+import org.apache.kafka.common.resource.ResourceType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request to the API. The cluster checks the caller's ACLs, since it is reached with the caller's login. They are
+ * checked here as well, because the cluster sees neither the caller's address nor the caller's certificate.
+ */
+final class ApiCall {
+    final RequestParameters arguments;
+    final ConsoleUser viewer;
+    final PageSources sources;
+
+    private final AdminClientCache connections;
+    private final List<String> problems = new ArrayList<>();
+    private @Nullable ClusterSession cluster;
+    private @Nullable LagReport report;
+
+    ApiCall(RequestParameters arguments, ConsoleUser viewer, PageSources sources, AdminClientCache connections) {
+        this.arguments = arguments;
+        this.viewer = viewer;
+        this.sources = sources;
+        this.connections = connections;
+    }
+
+    ClusterSession cluster() {
+        if (cluster == null) {
+            cluster = connections.to(sources.clientConfig(viewer.login()));
+        }
+        return cluster;
+    }
+
+    /** The part that the caller may see. */
+    LagReport report() {
+        if (report == null) {
+            report = viewer.visiblePartOf().apply(sources.lag());
+            problems.addAll(report.problems());
+        }
+        return report;
+    }
+
+    boolean may(AclOperation operation, ResourceType type, String name) {
+        return viewer.permissions().allow(operation, type, name);
+    }
+
+    boolean mayOnCluster(AclOperation operation) {
+        return may(operation, ResourceType.CLUSTER, Resource.CLUSTER_NAME);
+    }
+
+    boolean seesTopic(String name) {
+        return may(AclOperation.DESCRIBE, ResourceType.TOPIC, name);
+    }
+
+    void require(AclOperation operation, ResourceType type, String name) {
+        if (!may(operation, type, name)) {
+            String subject = type == ResourceType.CLUSTER ? "the cluster" : wordFor(type) + " '" + name + "'";
+            throw new HttpRefusal(
+                    403,
+                    sources.isNode()
+                            ? "This needs the right to " + wordFor(operation) + " " + subject
+                            : "This console's --group or --topic leaves out " + subject);
+        }
+    }
+
+    void requireOnCluster(AclOperation operation) {
+        require(operation, ResourceType.CLUSTER, Resource.CLUSTER_NAME);
+    }
+
+    static String wordFor(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** For a part that the answer can do without. Why it is missing goes among the {@link #problems}. */
+    <T> Optional<T> attempt(String what, Supplier<T> part) {
+        try {
+            return Optional.of(part.get());
+        } catch (KafkaException failure) {
+            problems.add("Cannot get " + what + ". " + explain(failure).getMessage());
+        } catch (LagUnavailableException failure) {
+            problems.add("Cannot get " + what + ". " + failure.getMessage());
+        }
+        return Optional.empty();
+    }
+
+    List<String> problems() {
+        return problems;
+    }
+
+    HttpRefusal explain(KafkaException failure) {
+        if (failure instanceof AuthenticationException && cluster != null) {
+            // A client remembers that, also once the cause has been put right.
+            connections.drop(cluster.config());
+        }
+        return ApiErrors.explain(failure, cluster == null ? "the cluster" : cluster.toString(), sources.isNode());
+    }
+}

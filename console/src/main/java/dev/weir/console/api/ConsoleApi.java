@@ -1,0 +1,126 @@
+package dev.weir.console.api;
+
+import dev.weir.console.history.PlotRecorder;
+import dev.weir.console.http.HttpRefusal;
+import dev.weir.console.http.ConsoleRequest;
+import dev.weir.console.http.ConsoleResponse;
+import dev.weir.console.http.ConsoleRoute;
+import dev.weir.console.http.ConsoleUser;
+import dev.weir.console.kafka.AdminClientCache;
+import dev.weir.console.source.AccessLevel;
+import dev.weir.console.source.PageSources;
+import dev.weir.lag.LagUnavailableException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** The API's paths: what each takes, needs and does. */
+public final class ConsoleApi implements AutoCloseable {
+    private final PageSources sources;
+    private final AdminClientCache connections = new AdminClientCache();
+    private final PendingPlans plans = new PendingPlans();
+    private final Map<String, ConsoleRoute> routes = new HashMap<>();
+
+    public ConsoleApi(PageSources sources, PlotRecorder recorder) {
+        this.sources = sources;
+        PlotQueries plots = new PlotQueries(recorder.history());
+        var groups = new GroupQueries(plots);
+        var topics = new TopicQueries(plots);
+        add("session", AccessLevel.VIEW, ConsoleApi::session);
+        add("groups", AccessLevel.VIEW, groups::list, "q", "sort", "skip", "limit");
+        add("group", AccessLevel.VIEW, groups::one, "name", "q", "sort", "skip", "limit");
+        add("topics", AccessLevel.VIEW, topics::list, "q", "sort", "skip", "limit");
+        add("topic", AccessLevel.VIEW, topics::one, "name", "sort", "skip", "limit");
+        add("pipelines", AccessLevel.VIEW, new PipelineQueries(plots, recorder.throughput())::list, "q", "skip", "limit");
+        add("cluster", AccessLevel.VIEW, ClusterQueries::status, "skip", "limit");
+        add("records", AccessLevel.READ, RecordQueries::page, "topic", "partitions", "from", "before", "limit");
+        add("create-topic", AccessLevel.WRITE, CreateActions::createTopic, "name", "partitions", "replicas", "settings");
+        add("produce", AccessLevel.WRITE, CreateActions::produce, "topic", "partition", "key", "value", "headers");
+        add("plan-move", AccessLevel.WRITE, call -> GroupMove.plan(call, plans), "group", "to", "topic", "partitions");
+        add("plan-delete", AccessLevel.WRITE, call -> RecordDeletion.plan(call, plans), "topic", "before", "partitions");
+        add("confirm", AccessLevel.WRITE, plans::confirm, "plan");
+    }
+
+    public @Nullable ConsoleRoute find(String path) {
+        return routes.get(path);
+    }
+
+    /** Call it now and then. */
+    public void dropUnused() {
+        connections.dropIdle();
+        plans.dropExpired();
+    }
+
+    @Override
+    public void close() {
+        connections.close();
+    }
+
+    private void add(String name, AccessLevel needed, Function<ApiCall, JsonObject> handler, String... parameters) {
+        ConsoleRoute.Kind kind = needed == AccessLevel.WRITE ? ConsoleRoute.Kind.ACTION : ConsoleRoute.Kind.QUERY;
+        routes.put("/api/" + name, new ConsoleRoute(kind, request -> {
+            try {
+                require(needed);
+                return ConsoleResponse.json(
+                        200,
+                        answer(argumentsOf(request, kind, List.of(parameters)), request.viewer(), handler)
+                                .text());
+            } catch (HttpRefusal refusal) {
+                return ConsoleResponse.json(
+                        refusal.status(), JsonObject.of("error", refusal.getMessage()).text());
+            }
+        }));
+    }
+
+    private static RequestParameters argumentsOf(ConsoleRequest request, ConsoleRoute.Kind kind, List<String> parameters) {
+        if (kind == ConsoleRoute.Kind.QUERY) {
+            return RequestParameters.ofQuery(request.query(), parameters);
+        }
+        if (!request.query().isEmpty()) {
+            throw HttpRefusal.badRequest("An action takes its parameters in the body, as JSON");
+        }
+        return RequestParameters.ofBody(request.body(), parameters);
+    }
+
+    private JsonObject answer(RequestParameters arguments, ConsoleUser viewer, Function<ApiCall, JsonObject> handler) {
+        ApiCall call = new ApiCall(arguments, viewer, sources, connections);
+        try {
+            return handler.apply(call).and("problems", call.problems());
+        } catch (KafkaException failure) {
+            throw call.explain(failure);
+        } catch (LagUnavailableException failure) {
+            throw new HttpRefusal(503, String.valueOf(failure.getMessage()));
+        }
+    }
+
+    private void require(AccessLevel needed) {
+        // A node that is starting knows no ACLs yet, and its refusals would blame the caller.
+        sources.whyNotReady().filter(reason -> sources.isNode()).ifPresent(reason -> {
+            throw new HttpRefusal(503, reason);
+        });
+        if (!sources.access().includes(needed)) {
+            throw new HttpRefusal(
+                    403,
+                    "This console %s. Start it with %s%s to allow that"
+                            .formatted(
+                                    needed == AccessLevel.READ ? "shows no records" : "changes nothing",
+                                    sources.isNode() ? "--set console_access=" : "--console-access ",
+                                    needed.word()));
+        }
+    }
+
+    private static JsonObject session(ApiCall call) {
+        return JsonObject.of("node", call.sources.isNode())
+                .and(
+                        "brokers",
+                        String.valueOf(call.sources
+                                .clientConfig(call.viewer.login())
+                                .get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)))
+                .and("user", call.viewer.user().orElse(null))
+                .and("access", call.sources.access().word());
+    }
+}

@@ -1,0 +1,30 @@
+package dev.weir.console.http;
+
+import io.netty.handler.ssl.SslContext;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * What stands in front of a console's routes.
+ *
+ * @param tls asked again for each connection
+ * @param hosts the names that it answers to beside addresses and localhost; "*" is any
+ */
+public record AccessPolicy(Optional<Supplier<SslContext>> tls, HttpAuthenticator logins, List<String> hosts) {
+    /** No TLS and no users, so every caller has the same permissions. */
+    public static AccessPolicy open(List<String> hosts, ConsoleUser.Permissions permissions) {
+        HttpAuthenticator everyone = new HttpAuthenticator() {
+            @Override
+            public boolean needsPasswords() {
+                return false;
+            }
+
+            @Override
+            public Optional<ConsoleUser> admit(ClientCredentials caller) {
+                return Optional.of(ConsoleUser.anonymous(permissions));
+            }
+        };
+        return new AccessPolicy(Optional.empty(), everyone, hosts);
+    }
+}

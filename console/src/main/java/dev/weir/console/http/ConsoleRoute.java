@@ -1,0 +1,24 @@
+package dev.weir.console.http;
+
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Answers one path. */
+public record ConsoleRoute(Kind kind, Function<ConsoleRequest, ConsoleResponse> handler) {
+    public enum Kind {
+        /** Anyone may ask, and the answer is at hand, so it is given while the workers are busy. */
+        HEALTH,
+        /** Anyone may ask. */
+        FILE,
+        /** The caller must be admitted, as for all that follow. */
+        FIGURES,
+        /** It may wait for the cluster, so it has workers of its own and holds up no scrape. */
+        QUERY,
+        /** The same, by POST. */
+        ACTION
+    }
+
+    public static ConsoleRoute health(Supplier<ConsoleResponse> answer) {
+        return new ConsoleRoute(Kind.HEALTH, request -> answer.get());
+    }
+}

@@ -1,0 +1,21 @@
+package dev.weir.console.http;
+
+/** A request that cannot be met. The message is for the user. */
+public final class HttpRefusal extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final int status;
+
+    public HttpRefusal(int status, String message) {
+        super(message);
+        this.status = status;
+    }
+
+    public static HttpRefusal badRequest(String message) {
+        return new HttpRefusal(400, message);
+    }
+
+    public int status() {
+        return status;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.weir.console.source;
+
+import dev.weir.console.http.ClientCredentials;
+import dev.weir.lag.LagReport;
+import dev.weir.lag.LagUnavailableException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Where the console's pages get their facts. It is called from several threads. */
+public interface PageSources {
+    /** Empty if it is ready. Must not block. */
+    Optional<String> whyNotReady();
+
+    /** Blocks for a fresh report, or throws {@link LagUnavailableException}. */
+    LagReport lag();
+
+    /** A number that stays the same while no log and no commit moves, if that can be told cheaply. It may block. */
+    default OptionalLong lagMark() {
+        return OptionalLong.empty();
+    }
+
+    /** The settings of a Kafka client that acts for this login. It may throw as {@link #lag} does. */
+    Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login);
+
+    AccessLevel access();
+
+    /** The most heap that the plots may take. */
+    default long historyBytes() {
+        return Runtime.getRuntime().maxMemory() / 16;
+    }
+
+    /** Whether this is a node's console, and not an exporter's. */
+    boolean isNode();
+
+    /** It may block. */
+    default List<PipelineState> pipelines() {
+        return List.of();
+    }
+}

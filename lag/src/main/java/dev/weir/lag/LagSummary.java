@@ -1,0 +1,82 @@
+package dev.weir.lag;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The figures and the verdict for a partition, a topic or a group.
+ *
+ * @param figures a figure that cannot be known, or does not apply, is absent
+ * @param status null exactly when there is an error
+ * @param error why nothing can be said
+ */
+public record LagSummary(
+        LagFigures figures,
+        @Nullable LagStatus status,
+        boolean statusEstimated,
+        @Nullable String error) {
+    /** An error first, since it may hide anything; then by status, by seconds behind and by records behind. */
+    public static final Comparator<LagSummary> WORST_FIRST = Comparator.comparing(
+                    LagSummary::status, Comparator.nullsLast(Comparator.<LagStatus>naturalOrder()))
+            .thenComparingDouble(standing -> {
+                FigureValue behind = standing.secondsBehind();
+                return behind == null ? 0 : behind.value();
+            })
+            .thenComparingDouble(standing -> standing.valueOrZero(LagFigure.LAG))
+            .reversed();
+
+    public LagSummary {
+        if ((status == null) == (error == null)) {
+            throw new IllegalArgumentException("a row needs either a status or an error");
+        }
+    }
+
+    public LagSummary(
+            Map<LagFigure, FigureValue> figures, @Nullable LagStatus status, boolean statusEstimated, @Nullable String error) {
+        this(LagFigures.of(figures), status, statusEstimated, error);
+    }
+
+    public static LagSummary unknown(String error) {
+        return new LagSummary(Map.of(), null, false, error);
+    }
+
+    public @Nullable FigureValue get(LagFigure figure) {
+        return figures.get(figure);
+    }
+
+    /** Whether any record is left to read. */
+    public boolean isBehind() {
+        return valueOrZero(LagFigure.LAG) > 0;
+    }
+
+    /** The larger of time lag and wait: the first is 0 for a lone record, the second small for replayed history. */
+    public @Nullable FigureValue secondsBehind() {
+        boolean byWait = !figures.containsKey(LagFigure.TIME_LAG_SECONDS)
+                || valueOrZero(LagFigure.WAIT_SECONDS) > valueOrZero(LagFigure.TIME_LAG_SECONDS);
+        return get(byWait ? LagFigure.WAIT_SECONDS : LagFigure.TIME_LAG_SECONDS);
+    }
+
+    /** The names of the inexact fields. */
+    public List<String> estimated() {
+        if (!figures.hasEstimates() && !statusEstimated) {
+            return List.of();
+        }
+        List<String> fields = new ArrayList<>();
+        for (LagFigure figure : LagFigure.OF_A_TOTAL) {
+            if (figures.isEstimate(figure)) {
+                fields.add(figure.field());
+            }
+        }
+        if (statusEstimated) {
+            fields.add("status");
+        }
+        return fields;
+    }
+
+    private double valueOrZero(LagFigure figure) {
+        return figures.containsKey(figure) ? figures.valueOf(figure) : 0;
+    }
+}

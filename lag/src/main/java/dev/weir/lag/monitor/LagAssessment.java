@@ -1,0 +1,115 @@
+package dev.weir.lag.monitor;
+
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
+import dev.weir.lag.LagFigures;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.LagStatus;
+import dev.weir.lag.source.CommitBacklog;
+import dev.weir.lag.source.GroupCommit;
+import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.LagObservation;
+import org.jspecify.annotations.Nullable;
+
+/** Works out one row from a commit, the records around it and its history. */
+final class LagAssessment {
+    private final GroupCommit commit;
+    private final LogPosition log;
+    private final CommitBacklog backlog;
+    private final GroupPartitionHistory reader;
+    private final long nowMillis;
+    private final long windowNanos;
+    private final @Nullable OffsetTrend trend;
+    private final @Nullable OffsetTrend production;
+
+    LagAssessment(GroupCommit commit, LogPosition log, LagObservation observation, PositionHistory history) {
+        this.commit = commit;
+        this.log = log;
+        backlog = observation.backlogOf(commit);
+        reader = history.readerOf(commit);
+        nowMillis = observation.nowMillis();
+        windowNanos = history.sampling().windowNanos();
+        trend = reader.trend(windowNanos);
+        // Both rates of a row cover the same time, even while the group is younger than the window.
+        production = trend != null ? trend : history.productionOf(commit.partition());
+    }
+
+    LagSummary standing() {
+        long deleted = Math.max(0, log.startOffset() - commit.offset());
+        LagFigures.Builder figures = new LagFigures.Builder();
+        boolean behind = backlog.records().value() > 0;
+        figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - commit.offset())));
+        figures.put(LagFigure.LAG, backlog.records());
+        figures.put(LagFigure.TIME_LAG_SECONDS, behind ? timeLag() : FigureValue.ZERO);
+        figures.put(LagFigure.WAIT_SECONDS, behind ? backlog.waitSeconds() : FigureValue.ZERO);
+        figures.put(LagFigure.MESSAGE_GAP_SECONDS, ageOf(backlog.lastReadTimestamp()));
+        figures.put(LagFigure.PRODUCTION_RATE, production == null ? null : inOffsets(production.productionRate(), log));
+        figures.put(LagFigure.CONSUMPTION_RATE, trend == null ? null : inOffsets(trend.consumptionRate(), log));
+        figures.put(LagFigure.CATCH_UP_SECONDS, behind ? catchUp() : FigureValue.ZERO);
+        figures.put(LagFigure.RETENTION_HEADROOM_SECONDS, behind ? headroom() : null);
+        figures.put(LagFigure.DELETED_UNREAD, inOffsets((double) deleted, log));
+        if (deleted > 0 || !behind) {
+            return new LagSummary(figures.build(), deleted > 0 ? LagStatus.LOSING_DATA : LagStatus.OK, false, null);
+        }
+        StatusInputs symptoms = symptoms();
+        FigureValue wait = backlog.waitSeconds();
+        return new LagSummary(
+                figures.build(), symptoms.status(), symptoms.isGuess() || wait == null || wait.estimated(), null);
+    }
+
+    /** A figure that takes each offset for a record. */
+    static FigureValue inOffsets(double value, LogPosition log) {
+        return new FigureValue(value, log.hasGaps() && value > 0);
+    }
+
+    private @Nullable FigureValue ageOf(long timestamp) {
+        return timestamp < 0 ? null : FigureValue.between(timestamp, nowMillis);
+    }
+
+    private @Nullable FigureValue timeLag() {
+        return backlog.firstUnreadTimestamp() < 0 || backlog.newestTimestamp() < 0
+                ? backlog.timeLagGuess()
+                : FigureValue.between(backlog.firstUnreadTimestamp(), backlog.newestTimestamp());
+    }
+
+    private long unreadOffsets() {
+        return log.endOffset() - Math.max(commit.offset(), log.startOffset());
+    }
+
+    private @Nullable FigureValue catchUp() {
+        return trend == null || trend.growth() >= 0
+                ? null
+                : inOffsets(unreadOffsets() * trend.seconds() / -trend.growth(), log);
+    }
+
+    private @Nullable FigureValue headroom() {
+        FigureValue byAge = backlog.expiry().seconds();
+        Double recordsToGo = backlog.expiry().recordsToGo();
+        if (recordsToGo == null || production == null || production.written() == 0) {
+            return byAge;
+        }
+        FigureValue bySize = FigureValue.estimate(recordsToGo / production.productionRate());
+        return byAge != null && byAge.value() <= bySize.value() ? byAge : bySize;
+    }
+
+    private StatusInputs symptoms() {
+        FigureValue commitAge = ageOf(commit.committedAtMillis());
+        return new StatusInputs(
+                unreadOffsets(),
+                likelyWaitSeconds(),
+                trend,
+                Math.max(reader.stillSeconds(), commitAge == null ? 0 : commitAge.value()),
+                commitAge != null && commitAge.value() < StatusInputs.COMMIT_GRACE_SECONDS,
+                windowNanos / 1e9);
+    }
+
+    private double likelyWaitSeconds() {
+        if (backlog.waitSeconds() != null) {
+            return backlog.waitSeconds().value();
+        }
+        // The wait is unknown because the record is older than all that the source has watched.
+        FigureValue byProducer = ageOf(backlog.firstUnreadTimestamp());
+        FigureValue guess = byProducer != null ? byProducer : backlog.timeLagGuess();
+        return guess == null ? Double.MAX_VALUE : Math.max(guess.value(), reader.stillSeconds());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.weir.log.lane;
+
+import dev.weir.log.loop.Loop;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentAudit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a replica's checkpoint and every segment on its disk, slowly and over and over, so that damage is found while
+ * another copy is still sound. Belongs to the lane's loop.
+ */
+final class SegmentScrubber {
+    /** A start has other work for the disk. */
+    private static final long FIRST_DELAY_MILLIS = 60_000;
+
+    private static final int STEP_BYTES = 1024 * 1024;
+
+    /** What opening a file and seeking in it count as, so that many small segments are throttled too. */
+    private static final int LEAST_STEP_BYTES = 32 * 1024;
+
+    private final StoredLane lane;
+    private final ScrubSchedule schedule;
+    private final Loop loop;
+    private final Runnable onDamagedCheckpoint;
+    private final Queue<Segment> remaining = new ArrayDeque<>();
+    private long passBeganNanos;
+    private Loop.@Nullable Alarm alarm;
+    private boolean stopped;
+
+    SegmentScrubber(StoredLane lane, Runnable onDamagedCheckpoint) {
+        this.lane = lane;
+        this.onDamagedCheckpoint = onDamagedCheckpoint;
+        schedule = lane.storage.scrub();
+        loop = lane.background.loop();
+    }
+
+    void start() {
+        alarm = loop.schedule(Math.min(FIRST_DELAY_MILLIS, schedule.intervalMillis()), this::beginPass);
+    }
+
+    void stop() {
+        stopped = true;
+        if (alarm != null) {
+            alarm.cancel();
+        }
+    }
+
+    private void beginPass() {
+        passBeganNanos = loop.nowNanos();
+        List<Segment> segments = new ArrayList<>(lane.state.segments());
+        // A node that restarts before a pass ends would otherwise read the same segments each time.
+        Collections.shuffle(segments, new Random(loop.nowMillis()));
+        remaining.addAll(segments);
+        lane.background.run(lane.checkpoints::verify, this::nextSegment, damage -> {
+            onDamagedCheckpoint.run();
+            nextSegment();
+        });
+    }
+
+    private void nextSegment() {
+        while (!remaining.isEmpty() && !lane.segments.keepsFilesOf(remaining.element())) {
+            remaining.remove();
+        }
+        if (remaining.isEmpty()) {
+            long passMillis = TimeUnit.NANOSECONDS.toMillis(loop.nowNanos() - passBeganNanos);
+            after(schedule.intervalMillis() - passMillis, this::beginPass);
+        } else {
+            SegmentAudit audit = new SegmentAudit(remaining.remove());
+            lane.segments.whenWritten(audit.segment(), () -> step(audit));
+        }
+    }
+
+    private void step(SegmentAudit audit) {
+        lane.background.call(
+                () -> audit.step(lane.storage.disk(), STEP_BYTES),
+                bytes -> rest(bytes, audit.isFinished() ? this::nextSegment : () -> step(audit)),
+                damage -> {
+                    lane.segments.suspect(audit.segment());
+                    rest(STEP_BYTES, this::nextSegment);
+                });
+    }
+
+    private void rest(long bytesRead, Runnable then) {
+        long nowNanos = loop.nowNanos();
+        long freeAtNanos = schedule.throttle().freeAtNanosAfter(Math.max(bytesRead, LEAST_STEP_BYTES), nowNanos);
+        after(TimeUnit.NANOSECONDS.toMillis(freeAtNanos - nowNanos), then);
+    }
+
+    private void after(long delayMillis, Runnable task) {
+        if (!stopped) {
+            alarm = loop.schedule(Math.max(0, delayMillis), task);
+        }
+    }
+}
