@@ -20,7 +20,7 @@ options="$options -XX:+DisplayVMOutputToStderr -Xlog:disable -Xlog:all=warning,c
 
 # rehearse JAR ARCHIVE: becomes a short run, which saves the classes that it loads, ready parsed.
 rehearse() {
-  exec "$java" $options -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit="$2" -cp "$1" dev.weir.cli.Rehearsal
+  exec "$java" $options -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit="$2" -cp "$1" dev.weir.cli.ClassArchiveTraining
 }
 
 # become_weir JAR ARCHIVE ARGUMENT...: an archive that is missing or empty is not used.

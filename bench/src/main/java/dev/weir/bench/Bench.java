@@ -1,8 +1,8 @@
 package dev.weir.bench;
 
-import dev.weir.bench.report.Reading;
-import dev.weir.bench.report.Results;
-import dev.weir.bench.workload.Disk;
+import dev.weir.bench.report.Measurement;
+import dev.weir.bench.report.ResultTable;
+import dev.weir.bench.workload.DiskWorkload;
 import dev.weir.harness.Brokers;
 import dev.weir.harness.Checkout;
 import dev.weir.harness.ScratchDirectory;
@@ -80,13 +80,13 @@ public final class Bench implements Callable<Integer> {
                     + String.join(",", new Scenarios.Names()));
             return 2;
         }
-        var results = new Results();
+        var results = new ResultTable();
         for (int round = 1; round <= rounds; round++) {
             for (Scenario scenario : scenarios) {
                 for (Scenario.Side side : scenario.inOrderOf(round)) {
                     if (only == null || only == side.contender().product()) {
                         if (round == 1 && side.workload().needsRehearsal()) {
-                            run("Rehearsal", scenario, side, new Results());
+                            run("Rehearsal", scenario, side, new ResultTable());
                         }
                         run("Round " + round, scenario, side, results);
                     }
@@ -100,17 +100,17 @@ public final class Bench implements Callable<Integer> {
     }
 
     /** A failed run is reported and the others go on, since they may have taken many minutes. */
-    private void run(String title, Scenario scenario, Scenario.Side side, Results results)
+    private void run(String title, Scenario scenario, Scenario.Side side, ResultTable results)
             throws IOException, InterruptedException {
         Contender contender = side.contender();
         System.err.printf("%s, %s, %s: ", title, scenario.name(), contender.name());
         try (var scratch = ScratchDirectory.under(directory.toAbsolutePath());
                 Brokers brokers = contender.setup().prepare(scratch.path())) {
-            Disk.sync();
+            DiskWorkload.sync();
             try {
-                List<Reading> readings = side.workload().run(brokers);
+                List<Measurement> readings = side.workload().run(brokers);
                 readings.forEach(reading -> results.add(scenario.name(), contender.name(), reading));
-                System.err.println(readings.stream().map(Reading::toString).collect(Collectors.joining("; ")));
+                System.err.println(readings.stream().map(Measurement::toString).collect(Collectors.joining("; ")));
             } catch (IOException | ExecutionException | RuntimeException e) {
                 failed = true;
                 System.err.println("FAILED");

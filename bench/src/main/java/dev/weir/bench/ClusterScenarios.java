@@ -1,13 +1,13 @@
 package dev.weir.bench;
 
-import dev.weir.bench.workload.Bulk;
-import dev.weir.bench.workload.Failover;
-import dev.weir.bench.workload.Idle;
-import dev.weir.bench.workload.Soak;
-import dev.weir.bench.workload.Tail;
+import dev.weir.bench.workload.BulkWorkload;
+import dev.weir.bench.workload.FailoverWorkload;
+import dev.weir.bench.workload.IdleWorkload;
+import dev.weir.bench.workload.SoakWorkload;
+import dev.weir.bench.workload.TailWorkload;
 import dev.weir.harness.ApacheKafka;
 import dev.weir.harness.BrokerGroup;
-import dev.weir.harness.WeirCluster;
+import dev.weir.harness.WeirProcessCluster;
 import java.time.Duration;
 import java.util.List;
 
@@ -25,24 +25,24 @@ final class ClusterScenarios {
                 directory -> ApacheKafka.prepareCluster(directory, NODES, "log.flush.interval.messages=1"));
         Duration phase = Duration.ofMillis((long) (8000 * length));
         return List.of(
-                new Scenario("cluster-bulk", new Bulk(1000, (int) (500_000 * length)), weir, kafka),
-                new Scenario("cluster-tail", new Tail(100, 500, 1, phase), weir, kafka),
-                new Scenario("cluster-failover", new Failover(), weir, kafka),
+                new Scenario("cluster-bulk", new BulkWorkload(1000, (int) (500_000 * length)), weir, kafka),
+                new Scenario("cluster-tail", new TailWorkload(100, 500, 1, phase), weir, kafka),
+                new Scenario("cluster-failover", new FailoverWorkload(), weir, kafka),
                 new Scenario(
                         "cluster-idle",
-                        new Scenario.Side(weir("10,000 partitions"), new Idle(10_000, phase.multipliedBy(2))),
-                        new Scenario.Side(weir("10 partitions"), new Idle(10, phase.multipliedBy(2)))));
+                        new Scenario.Side(weir("10,000 partitions"), new IdleWorkload(10_000, phase.multipliedBy(2))),
+                        new Scenario.Side(weir("10 partitions"), new IdleWorkload(10, phase.multipliedBy(2)))));
     }
 
     static Scenario soak(double length) {
-        return new Scenario("cluster-soak", new Soak(Duration.ofSeconds((long) (600 * length))), weir("Weir"));
+        return new Scenario("cluster-soak", new SoakWorkload(Duration.ofSeconds((long) (600 * length))), weir("Weir"));
     }
 
     private static Contender weir(String name) {
         return new Contender(
                 name,
                 Contender.Product.WEIR,
-                directory -> new BrokerGroup(
-                        WeirCluster.of(Contender.launcher(""), directory, NODES).nodes()));
+                directory -> new BrokerGroup(WeirProcessCluster.of(Contender.launcher(""), directory, NODES)
+                        .nodes()));
     }
 }

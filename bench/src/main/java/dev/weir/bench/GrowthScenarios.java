@@ -1,8 +1,8 @@
 package dev.weir.bench;
 
 import dev.weir.bench.workload.AdminCost;
-import dev.weir.bench.workload.Footprint;
-import dev.weir.bench.workload.Recovery;
+import dev.weir.bench.workload.FootprintWorkload;
+import dev.weir.bench.workload.RecoveryWorkload;
 import dev.weir.bench.workload.WakeUp;
 import dev.weir.bench.workload.Workload;
 import java.time.Duration;
@@ -22,12 +22,12 @@ final class GrowthScenarios {
                         side("10 partitions", new WakeUp(10, phase), Scenarios.CACHING)),
                 new Scenario(
                         "recovery",
-                        side(10 * megabytes + " MB of log", new Recovery(10 * megabytes, megabytes / 10)),
-                        side(megabytes + " MB of log", new Recovery(megabytes, megabytes / 10))),
+                        side(10 * megabytes + " MB of log", new RecoveryWorkload(10 * megabytes, megabytes / 10)),
+                        side(megabytes + " MB of log", new RecoveryWorkload(megabytes, megabytes / 10))),
                 new Scenario(
                         "memory",
-                        side("100,000 partitions", new Footprint(100_000)),
-                        side("10,000 partitions", new Footprint(10_000))),
+                        side("100,000 partitions", new FootprintWorkload(100_000)),
+                        side("10,000 partitions", new FootprintWorkload(10_000))),
                 new Scenario(
                         "admin",
                         side("20,000 of each", new AdminCost(20_000)),

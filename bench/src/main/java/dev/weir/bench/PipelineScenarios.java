@@ -1,9 +1,9 @@
 package dev.weir.bench;
 
-import dev.weir.bench.workload.Copiers;
-import dev.weir.bench.workload.Copy;
-import dev.weir.bench.workload.Inserts;
+import dev.weir.bench.workload.CopyPrograms;
+import dev.weir.bench.workload.CopyWorkload;
 import dev.weir.bench.workload.MappingRate;
+import dev.weir.bench.workload.SqlInsertWorkload;
 import dev.weir.bench.workload.Workload;
 import dev.weir.harness.Program;
 import java.time.Duration;
@@ -19,32 +19,37 @@ final class PipelineScenarios {
 
     static List<Scenario> all(double length) {
         Program weir = Contender.launcher("");
-        Copy.Load slow = new Copy.Load(1, 100, (int) (80_000 * length));
-        Copy.Load bulk = new Copy.Load(10, 200, (int) (30_000_000 * length));
-        Scenario.Side parallel = side("Weir", Copiers.weirWaiting(weir, THREADS, WAIT_MILLIS), slow);
-        Scenario.Side keyed = side("Weir", Copiers.weir(weir, "key"), bulk);
+        CopyWorkload.Load slow = new CopyWorkload.Load(1, 100, (int) (80_000 * length));
+        CopyWorkload.Load bulk = new CopyWorkload.Load(10, 200, (int) (30_000_000 * length));
+        Scenario.Side parallel = side("Weir", CopyPrograms.weirWaiting(weir, THREADS, WAIT_MILLIS), slow);
+        Scenario.Side keyed = side("Weir", CopyPrograms.weir(weir, "key"), bulk);
         return List.of(
                 new Scenario(
                         "slow-serial",
                         parallel,
-                        side("Weir, 1 thread", Copiers.weirWaiting(weir, 1, WAIT_MILLIS), new Copy.Load(1, 100, (int)
-                                (600 * length)))),
+                        side(
+                                "Weir, 1 thread",
+                                CopyPrograms.weirWaiting(weir, 1, WAIT_MILLIS),
+                                new CopyWorkload.Load(1, 100, (int) (600 * length)))),
                 new Scenario(
                         "slow-peer",
                         parallel,
-                        peer("Parallel Consumer", Copiers.parallelConsumer(THREADS, WAIT_MILLIS), slow)),
+                        peer("Parallel Consumer", CopyPrograms.parallelConsumer(THREADS, WAIT_MILLIS), slow)),
                 new Scenario(
                         "copy-order",
                         keyed,
                         new Scenario.Side(
                                 onKafka("Weir, `ordering: none`", Contender.Product.WEIR),
-                                new Copy(Copiers.weir(weir, "none"), bulk, false))),
-                new Scenario("copy-peer", keyed, peer("MirrorMaker 2", Copiers.mirrorMaker(), bulk)),
+                                new CopyWorkload(CopyPrograms.weir(weir, "none"), bulk, false))),
+                new Scenario("copy-peer", keyed, peer("MirrorMaker 2", CopyPrograms.mirrorMaker(), bulk)),
                 inProcess(
                         "mapping",
                         "Jackson",
                         withWeir -> new MappingRate(withWeir, Duration.ofMillis((long) (2000 * length)))),
-                inProcess("sql-insert", "JDBC", withWeir -> new Inserts(withWeir, (int) Math.max(1, 300 * length))));
+                inProcess(
+                        "sql-insert",
+                        "JDBC",
+                        withWeir -> new SqlInsertWorkload(withWeir, (int) Math.max(1, 300 * length))));
     }
 
     /** The broker that each side is given is never started. */
@@ -56,12 +61,12 @@ final class PipelineScenarios {
                 new Scenario.Side(new Contender(peer, Contender.Product.KAFKA, weir.setup()), workload.apply(false)));
     }
 
-    private static Scenario.Side side(String name, Copy.Copier copier, Copy.Load load) {
-        return new Scenario.Side(onKafka(name, Contender.Product.WEIR), new Copy(copier, load, true));
+    private static Scenario.Side side(String name, CopyWorkload.Copier copier, CopyWorkload.Load load) {
+        return new Scenario.Side(onKafka(name, Contender.Product.WEIR), new CopyWorkload(copier, load, true));
     }
 
-    private static Scenario.Side peer(String name, Copy.Copier copier, Copy.Load load) {
-        return new Scenario.Side(onKafka(name, Contender.Product.KAFKA), new Copy(copier, load, true));
+    private static Scenario.Side peer(String name, CopyWorkload.Copier copier, CopyWorkload.Load load) {
+        return new Scenario.Side(onKafka(name, Contender.Product.KAFKA), new CopyWorkload(copier, load, true));
     }
 
     private static Contender onKafka(String name, Contender.Product product) {

@@ -1,6 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.report.Pairing;
+import dev.weir.bench.report.ColumnPair;
 import dev.weir.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,8 +35,8 @@ record Scenario(String name, List<Side> sides) {
         return order;
     }
 
-    Pairing pairing() {
-        return new Pairing(
+    ColumnPair pairing() {
+        return new ColumnPair(
                 name, sides.stream().map(side -> side.contender().name()).toList());
     }
 }

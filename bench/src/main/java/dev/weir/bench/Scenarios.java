@@ -2,20 +2,20 @@ package dev.weir.bench;
 
 import dev.weir.bench.bare.BareServer;
 import dev.weir.bench.workload.AclCost;
-import dev.weir.bench.workload.Bulk;
 import dev.weir.bench.workload.BulkProduce;
-import dev.weir.bench.workload.Capacity;
+import dev.weir.bench.workload.BulkWorkload;
+import dev.weir.bench.workload.CapacityWorkload;
 import dev.weir.bench.workload.ColdRead;
-import dev.weir.bench.workload.Endurance;
+import dev.weir.bench.workload.EnduranceWorkload;
 import dev.weir.bench.workload.LagCost;
 import dev.weir.bench.workload.ManyPartitions;
-import dev.weir.bench.workload.Start;
-import dev.weir.bench.workload.Subscribe;
-import dev.weir.bench.workload.Tail;
+import dev.weir.bench.workload.StartupWorkload;
+import dev.weir.bench.workload.SubscribeWorkload;
+import dev.weir.bench.workload.TailWorkload;
 import dev.weir.bench.workload.TieredNode;
-import dev.weir.bench.workload.Transactions;
+import dev.weir.bench.workload.TransactionWorkload;
 import dev.weir.bench.workload.Workload;
-import dev.weir.harness.Gauges;
+import dev.weir.harness.JvmGauges;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -46,8 +46,8 @@ final class Scenarios {
         return List.of(
                 new Scenario(
                         "endurance",
-                        new Endurance(Duration.ofSeconds((long) (1800 * length))),
-                        Contender.weir("Weir", Gauges.TRACK_NATIVE_MEMORY)),
+                        new EnduranceWorkload(Duration.ofSeconds((long) (1800 * length))),
+                        Contender.weir("Weir", JvmGauges.TRACK_NATIVE_MEMORY)),
                 ClusterScenarios.soak(length));
     }
 
@@ -60,12 +60,12 @@ final class Scenarios {
 
         Duration phase = Duration.ofMillis((long) (8000 * length));
         int bulkRecords = (int) (1_000_000 * length);
-        Workload bulk = new Bulk(1000, bulkRecords);
-        Workload tail = new Tail(100, 2000, 1, phase);
-        Workload wideFetch = new Tail(1000, 100, 2, phase);
+        Workload bulk = new BulkWorkload(1000, bulkRecords);
+        Workload tail = new TailWorkload(100, 2000, 1, phase);
+        Workload wideFetch = new TailWorkload(1000, 100, 2, phase);
         int scrapes = Math.max(1, (int) (16 * length));
         return List.of(
-                new Scenario("start", new Start(), durableWeir, kafka),
+                new Scenario("start", new StartupWorkload(), durableWeir, kafka),
                 new Scenario("bulk", bulk, weir, kafka),
                 new Scenario("bulk-durable", bulk, durableWeir, durableKafka),
                 new Scenario(
@@ -83,7 +83,7 @@ final class Scenarios {
                                         directory -> BareServer.prepare(directory, BulkProduce.PARTITIONS)),
                                 new BulkProduce(bulkRecords, true))),
                 new Scenario("acls", new AclCost(phase), SecuredContenders.weirWithSasl(CACHING)),
-                new Scenario("tiny", new Bulk(100, (int) (4_000_000 * length)), weir, kafka),
+                new Scenario("tiny", new BulkWorkload(100, (int) (4_000_000 * length)), weir, kafka),
                 new Scenario("tail", tail, weir, kafka),
                 new Scenario("tail-durable", tail, durableWeir, durableKafka),
                 new Scenario(
@@ -92,8 +92,9 @@ final class Scenarios {
                         new Contender("Weir, with fsync", Contender.Product.WEIR, durableWeir.setup()),
                         kafka),
                 new Scenario("wide-fetch", wideFetch, weir, kafka),
-                new Scenario("transactions", new Transactions(4, phase), durableWeir, durableKafka),
-                new Scenario("subscribe", new Subscribe((int) Math.max(1, 100 * length)), durableWeir, durableKafka),
+                new Scenario("transactions", new TransactionWorkload(4, phase), durableWeir, durableKafka),
+                new Scenario(
+                        "subscribe", new SubscribeWorkload((int) Math.max(1, 100 * length)), durableWeir, durableKafka),
                 new Scenario("partitions", new ManyPartitions(5000), weir, kafka),
                 new Scenario(
                         "polling",
@@ -102,7 +103,7 @@ final class Scenarios {
                         Contender.weir("polling", "", CACHING, "fetch_read_strategy=polling")),
                 new Scenario(
                         "debounce",
-                        new Tail(100, 20_000, 8, phase),
+                        new TailWorkload(100, 20_000, 8, phase),
                         Contender.weir("with a delay", "", CACHING, "fetch_read_strategy=non_polling_with_debounce"),
                         Contender.weir("at once", "", CACHING, "fetch_read_strategy=non_polling")),
                 new Scenario("lag", new LagCost(1, 10_000, "gzip", scrapes), Contender.weir("Weir", "", CACHING)),
@@ -114,7 +115,8 @@ final class Scenarios {
                                 "Weir, 256 MB heap",
                                 Contender.Product.WEIR,
                                 directory -> TieredNode.prepare(Contender.launcher("-Xmx256m"), directory))),
-                new Scenario("small-heap", new Capacity(10_000), Contender.weir("Weir, 256 MB heap", "-Xmx256m")));
+                new Scenario(
+                        "small-heap", new CapacityWorkload(10_000), Contender.weir("Weir, 256 MB heap", "-Xmx256m")));
     }
 
     /** For the help text. */

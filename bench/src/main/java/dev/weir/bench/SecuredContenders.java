@@ -2,8 +2,8 @@ package dev.weir.bench;
 
 import dev.weir.harness.ApacheKafka;
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Identity;
 import dev.weir.harness.Ports;
+import dev.weir.harness.TlsIdentity;
 import dev.weir.harness.WeirProcess;
 
 /** Brokers behind TLS or SASL. Over TLS both sides have the same kind of key, and the JDK's default cipher. */
@@ -12,7 +12,7 @@ final class SecuredContenders {
 
     static Contender weirOverTls(String setting) {
         return new Contender("Weir", Contender.Product.WEIR, directory -> {
-            Identity identity = Identity.create(directory, "broker");
+            TlsIdentity identity = TlsIdentity.create(directory, "broker");
             BrokerProcess broker = WeirProcess.serve(
                     Contender.launcher(""),
                     directory,
@@ -25,7 +25,7 @@ final class SecuredContenders {
 
     static Contender kafkaOverTls() {
         return new Contender("Apache Kafka", Contender.Product.KAFKA, directory -> {
-            Identity identity = Identity.create(directory, "broker");
+            TlsIdentity identity = TlsIdentity.create(directory, "broker");
             String address = Ports.LOOPBACK + ":" + Ports.free();
             return ApacheKafka.prepareWithListener(
                             directory,

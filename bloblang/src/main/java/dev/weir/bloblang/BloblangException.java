@@ -1,8 +1,8 @@
 package dev.weir.bloblang;
 
 import dev.weir.bloblang.syntax.SyntaxError;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Position;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.SourcePosition;
 
 /** Source that does not compile, a mapping that fails on a message, or content that is not JSON. */
 public final class BloblangException extends IllegalArgumentException {
@@ -21,12 +21,12 @@ public final class BloblangException extends IllegalArgumentException {
     }
 
     static BloblangException of(SyntaxError error) {
-        Position at = error.position();
+        SourcePosition at = error.position();
         return new BloblangException(at + ": " + error.reason(), error.reason(), at.line(), at.column());
     }
 
-    static BloblangException of(Failure failure) {
-        Position at = failure.position();
+    static BloblangException of(EvaluationFailure failure) {
+        SourcePosition at = failure.position();
         String reason = failure.reason();
         if (at == null) {
             BloblangException exception = new BloblangException(reason, reason, 0, 0);

@@ -1,18 +1,18 @@
 package dev.weir.bloblang;
 
-import dev.weir.bloblang.runtime.Batch;
+import dev.weir.bloblang.runtime.EvaluationFrame;
 import dev.weir.bloblang.runtime.Expr;
-import dev.weir.bloblang.runtime.Frame;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.runtime.MessageBatch;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.SpecialValue;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The border between the caller's messages and exceptions and the internal ones. */
-final class Evaluation implements Batch {
+final class Evaluation implements MessageBatch {
     private final List<? extends MessageView> messages;
     private final Map<String, String> environment;
 
@@ -25,24 +25,24 @@ final class Evaluation implements Batch {
         return functions.stream().anyMatch(name -> name.startsWith("error"));
     }
 
-    static Frame frame(
+    static EvaluationFrame frame(
             List<? extends MessageView> messages,
             int index,
             int slots,
             boolean mutating,
             Map<String, String> environment) {
-        return Frame.of(new Evaluation(messages, environment), index, slots, mutating);
+        return EvaluationFrame.of(new Evaluation(messages, environment), index, slots, mutating);
     }
 
     @SuppressWarnings("try")
-    static @Nullable Object run(Expr expr, Frame frame) {
+    static @Nullable Object run(Expr expr, EvaluationFrame frame) {
         try (MemoryBudget budget = MemoryBudget.open()) {
-            return expr.eval(frame, Marker.DOCUMENT);
-        } catch (Failure failure) {
+            return expr.eval(frame, SpecialValue.DOCUMENT);
+        } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         } catch (StackOverflowError e) {
             // The limits on depth multiply, and the caller chooses the size of the stack.
-            throw BloblangException.of(new Failure("the mapping or its data is nested too deeply"));
+            throw BloblangException.of(new EvaluationFailure("the mapping or its data is nested too deeply"));
         }
     }
 
@@ -62,7 +62,7 @@ final class Evaluation implements Batch {
             return message(index).structured();
         } catch (BloblangException e) {
             String reason = "unable to reference message as structured: " + e.reason();
-            throw e.isTooLarge() ? Failure.tooLarge(reason) : new Failure(reason);
+            throw e.isTooLarge() ? EvaluationFailure.tooLarge(reason) : new EvaluationFailure(reason);
         }
     }
 

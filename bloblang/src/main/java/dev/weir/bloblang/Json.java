@@ -2,7 +2,7 @@ package dev.weir.bloblang;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.MemoryBudget;
@@ -20,7 +20,7 @@ public final class Json {
     public static @Nullable Object parse(byte[] json) {
         try (MemoryBudget budget = MemoryBudget.open()) {
             return JsonReader.read(json, true);
-        } catch (Failure failure) {
+        } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         }
     }
@@ -30,7 +30,7 @@ public final class Json {
     public static List<@Nullable Object> parseAll(byte[] json) {
         try (MemoryBudget budget = MemoryBudget.open()) {
             return JsonReader.readAll(json);
-        } catch (Failure failure) {
+        } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         }
     }
@@ -39,7 +39,7 @@ public final class Json {
     public static byte[] write(@Nullable Object value) {
         try {
             return JsonWriter.compact(value);
-        } catch (Failure failure) {
+        } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         }
     }
@@ -48,7 +48,7 @@ public final class Json {
     public static byte[] toBytes(@Nullable Object value) {
         try {
             return isFloat(value) ? write(value) : Values.toBytes(value);
-        } catch (Failure failure) {
+        } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         }
     }
@@ -60,7 +60,7 @@ public final class Json {
     public static String toText(@Nullable Object value) {
         try {
             return isFloat(value) ? new String(write(value), UTF_8) : Values.toText(value);
-        } catch (Failure failure) {
+        } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         }
     }

@@ -1,11 +1,11 @@
 package dev.weir.bloblang;
 
-import dev.weir.bloblang.runtime.Frame;
-import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.runtime.EvaluationFrame;
+import dev.weir.bloblang.runtime.MappingBody;
 import dev.weir.bloblang.syntax.MappingParser;
 import dev.weir.bloblang.syntax.SyntaxError;
-import dev.weir.bloblang.value.Marker;
 import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Mapping {
     private final String source;
-    private final Program program;
+    private final MappingBody program;
     private final boolean readsErrors;
     private final Map<String, String> environment;
 
-    private Mapping(String source, Program program, boolean readsErrors, Map<String, String> environment) {
+    private Mapping(String source, MappingBody program, boolean readsErrors, Map<String, String> environment) {
         this.readsErrors = readsErrors;
         this.environment = environment;
         this.source = source;
@@ -41,7 +41,7 @@ public final class Mapping {
     public static Mapping compile(String source, Path importDirectory) {
         try (MemoryBudget budget = MemoryBudget.open()) {
             Set<String> functions = new HashSet<>();
-            Program program = MappingParser.parse(source, importDirectory, functions);
+            MappingBody program = MappingParser.parse(source, importDirectory, functions);
             return new Mapping(source, program, Evaluation.readErrors(functions), System.getenv());
         } catch (SyntaxError error) {
             throw BloblangException.of(error);
@@ -70,14 +70,14 @@ public final class Mapping {
 
     /** Reads from the batch, but starts from the document and metadata of another message, as a branch's result does. */
     public MappingResult mapOnto(MessageView target, List<? extends MessageView> batch, int index) {
-        Frame frame = Evaluation.frame(batch, index, program.slots(), false, environment);
+        EvaluationFrame frame = Evaluation.frame(batch, index, program.slots(), false, environment);
         return run(frame.writingTo(Evaluation.frame(List.of(target), 0, 0, true, environment)));
     }
 
     /** The value of {@code root}; null if it was deleted or never assigned. */
     public @Nullable Object query(List<? extends MessageView> batch, int index) {
         Object value = Evaluation.run(program, Evaluation.frame(batch, index, program.slots(), false, environment));
-        return value instanceof Marker ? null : value;
+        return value instanceof SpecialValue ? null : value;
     }
 
     /** Runs a query that must give a boolean. */
@@ -89,7 +89,7 @@ public final class Mapping {
         throw BloblangException.of(Values.expected("bool", value));
     }
 
-    private MappingResult run(Frame frame) {
+    private MappingResult run(EvaluationFrame frame) {
         Object root = Evaluation.run(program, frame);
         return new MappingResult(root, frame.metadata().current());
     }

@@ -1,6 +1,6 @@
 package dev.weir.bloblang;
 
-import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.SpecialValue;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,12 +16,12 @@ public final class MappingResult {
 
     /** Whether the message is to be dropped. */
     public boolean isDeleted() {
-        return root == Marker.DELETED;
+        return root == SpecialValue.DELETED;
     }
 
     /** Whether {@code root} was given a value. If not, and unless it is deleted, the message keeps its content. */
     public boolean hasValue() {
-        return !(root instanceof Marker);
+        return !(root instanceof SpecialValue);
     }
 
     /**

@@ -1,7 +1,7 @@
 package dev.weir.bloblang;
 
 import com.google.re2j.Pattern;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Patterns;
 
 /** A regular expression as Bloblang has them: in Go's syntax, and matched in linear time. */
@@ -16,7 +16,7 @@ public final class Regex {
     public static Regex compile(String source) {
         try {
             return new Regex(Patterns.compile(source));
-        } catch (Failure failure) {
+        } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         }
     }
@@ -27,7 +27,7 @@ public final class Regex {
             return pattern.matcher(text).find();
         } catch (StackOverflowError e) {
             // The matcher takes a frame for each optional part in a row.
-            throw BloblangException.of(new Failure("the pattern has too many optional parts"));
+            throw BloblangException.of(new EvaluationFailure("the pattern has too many optional parts"));
         }
     }
 

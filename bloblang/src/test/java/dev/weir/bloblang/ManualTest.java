@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.bloblang.builtin.StandardLibrary;
 import dev.weir.bloblang.call.Builtin;
-import dev.weir.bloblang.call.Library;
+import dev.weir.bloblang.call.BuiltinCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ class ManualTest {
     private static final Path PAGE = Path.of("../docs/bloblang.md");
     private static final String OPENING = "<!-- generated: builtins -->\n";
 
-    private static String tablesOf(String kind, Library library) {
+    private static String tablesOf(String kind, BuiltinCatalog library) {
         StringBuilder tables = new StringBuilder();
         String section = "";
         for (Builtin builtin : library.builtins()) {
@@ -67,7 +67,7 @@ class ManualTest {
 
     @Test
     void nothingIsBothDeclaredAndListedAsUnsupported() {
-        for (Library library : List.of(StandardLibrary.FUNCTIONS, StandardLibrary.METHODS)) {
+        for (BuiltinCatalog library : List.of(StandardLibrary.FUNCTIONS, StandardLibrary.METHODS)) {
             assertThat(library.builtins()).extracting(Builtin::name).doesNotContainAnyElementsOf(library.unsupported());
         }
     }

@@ -8,10 +8,10 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.fetch.FetchStats;
-import dev.weir.broker.host.LaneProvider;
-import dev.weir.broker.host.LagReports;
-import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.host.BrokerServices;
+import dev.weir.broker.host.LagReports;
+import dev.weir.broker.host.LaneProvider;
+import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.lag.BrokerSource;
 import dev.weir.broker.lag.LagAllowance;
 import dev.weir.broker.lag.LagResourceHandler;
@@ -33,8 +33,8 @@ import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.LaneLimits;
-import dev.weir.log.lane.ScrubSchedule;
 import dev.weir.log.lane.LaneStorage;
+import dev.weir.log.lane.ScrubSchedule;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.partition.TierUsage;
@@ -145,7 +145,8 @@ public final class Broker implements AutoCloseable {
         // Clients go before the lanes do.
         closeInOrder.remove(ports);
         owned(ports);
-        running = laneProvider.services()
+        running = laneProvider
+                .services()
                 .thenApply(services -> serve(
                         services, settings, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
         if (running.isDone()) {
@@ -157,7 +158,11 @@ public final class Broker implements AutoCloseable {
     }
 
     private Running serve(
-            BrokerServices services, Settings settings, ShardGroup shards, ClientPorts ports, List<ApiHandler<?>> handlers) {
+            BrokerServices services,
+            Settings settings,
+            ShardGroup shards,
+            ClientPorts ports,
+            List<ApiHandler<?>> handlers) {
         requireStoreForTieredTopics(services.controller().catalog(), settings);
         AccessControl access = owned(AccessControl.start(services.controller(), settings));
         PartitionRouter router = services.router();

@@ -2,10 +2,10 @@ package dev.weir.broker;
 
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.KafkaListener;
+import dev.weir.broker.net.ConnectionContext;
 import dev.weir.broker.net.ConnectionRules;
 import dev.weir.broker.net.KafkaListeners;
 import dev.weir.broker.net.NetworkMemory;
-import dev.weir.broker.net.ConnectionContext;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.tls.PemContext;
@@ -77,7 +77,8 @@ final class ClientPorts implements AutoCloseable {
         }
         Bound result =
                 new Bound(new Endpoint(asked.host(), address.getPort()), advertisedAddress(asked, advertise, address));
-        socket.describe(new KafkaListener(name, result.advertised()), SecuritySettings.usesTls(settings, name) ? tls : null);
+        socket.describe(
+                new KafkaListener(name, result.advertised()), SecuritySettings.usesTls(settings, name) ? tls : null);
         PortExposure.warning(settings, name, address).ifPresent(warning -> LOG.warn("{}", warning));
         bound.add(result);
         return result;
@@ -123,7 +124,10 @@ final class ClientPorts implements AutoCloseable {
 
     void serve(HandlerTable handlers) {
         listeners.serve(new ConnectionContext(
-                handlers, ConnectionRules.of(settings, ResourceSizing.of(settings).maxConnections()), memory, requests));
+                handlers,
+                ConnectionRules.of(settings, ResourceSizing.of(settings).maxConnections()),
+                memory,
+                requests));
     }
 
     @Override

@@ -3,10 +3,10 @@ package dev.weir.broker;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.SingleNodeTopology;
+import dev.weir.broker.host.BrokerServices;
+import dev.weir.broker.host.LaneAccess;
 import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.NodeParts;
-import dev.weir.broker.host.LaneAccess;
-import dev.weir.broker.host.BrokerServices;
 import dev.weir.broker.metadata.LaneLayout;
 import dev.weir.broker.metadata.LeadingController;
 import dev.weir.log.LaneId;
@@ -66,7 +66,11 @@ final class SingleNodeLanes implements LaneProvider {
         Map<LaneId, Lane> coordinatorLanes = await(layout.coordinatorLanes());
         Map<LaneId, Lane> dataLanes = await(layout.dataLanes());
         BrokerServices services = new BrokerServices(
-                parts, controller, layout.laneOfSlot(), new SingleNodeTopology(parts.identity(), dataLanes), LaneAccess.LOCAL);
+                parts,
+                controller,
+                layout.laneOfSlot(),
+                new SingleNodeTopology(parts.identity(), dataLanes),
+                LaneAccess.LOCAL);
         onEach(coordinatorLanes, lane -> services.groups().lead(lane.id(), lane));
         controller.start(Map.copyOf(dataLanes), services.groups()::topicDeleted).join();
         for (Lane lane : dataLanes.values()) {
@@ -118,7 +122,8 @@ final class SingleNodeLanes implements LaneProvider {
     @Override
     public void close() {
         CompletableFuture.allOf(opening.values().stream()
-                        .map(opened -> opened.thenCompose(SingleNodeLanes::close).exceptionally(neverOpened -> null))
+                        .map(opened ->
+                                opened.thenCompose(SingleNodeLanes::close).exceptionally(neverOpened -> null))
                         .toArray(CompletableFuture<?>[]::new))
                 .join();
     }

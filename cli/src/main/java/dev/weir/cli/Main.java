@@ -1,6 +1,6 @@
 package dev.weir.cli;
 
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import java.util.concurrent.CompletableFuture;
 
@@ -15,7 +15,7 @@ public final class Main {
         try {
             exitCode.complete(WeirCommand.run(terminal, args));
         } finally {
-            exitCode.complete(Failure.FAILED);
+            exitCode.complete(CommandFailure.FAILED);
         }
         System.exit(exitCode.join());
     }

@@ -14,7 +14,7 @@ import dev.weir.cli.pipeline.RunCommand;
 import dev.weir.cli.pipeline.TestCommand;
 import dev.weir.cli.serve.ServeCommand;
 import dev.weir.cli.storage.StorageCommands;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.cli.topic.TopicCommands;
@@ -66,7 +66,7 @@ public final class WeirCommand {
         if (Arrays.stream(args).anyMatch(argument -> argument.indexOf(0xfffd) >= 0)) {
             terminal.note(
                     "weir: An argument is not valid text in this locale. Write it in UTF-8, and set LC_ALL=C.UTF-8.");
-            return Failure.WRONG_USAGE;
+            return CommandFailure.WRONG_USAGE;
         }
         return tree(terminal, args.length == 0 ? "" : args[0])
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
@@ -113,7 +113,7 @@ public final class WeirCommand {
         CommandLine last = path.get(path.size() - 1);
         if (!last.getSubcommands().isEmpty()) {
             last.usage(last.getErr());
-            return Failure.WRONG_USAGE;
+            return CommandFailure.WRONG_USAGE;
         }
         return new CommandLine.RunLast().execute(parsed);
     }
@@ -131,14 +131,14 @@ public final class WeirCommand {
         String problem =
                 String.valueOf(e.getMessage()).replaceFirst("^Error: ", "").replaceFirst("\\.$", "");
         terminal.note("weir: " + problem + ". " + hint);
-        return Failure.WRONG_USAGE;
+        return CommandFailure.WRONG_USAGE;
     }
 
     private static int reportFailure(Terminal terminal, Exception e) throws Exception {
         if (e instanceof OutputClosed) {
             return 0;
         }
-        if (e instanceof Failure failure) {
+        if (e instanceof CommandFailure failure) {
             failure.lines().forEach(line -> terminal.note("weir: " + line));
             return failure.exitCode();
         }

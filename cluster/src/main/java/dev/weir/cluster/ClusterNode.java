@@ -3,20 +3,20 @@ package dev.weir.cluster;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.host.LaneProvider;
-import dev.weir.broker.host.LagReports;
-import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.host.BrokerServices;
+import dev.weir.broker.host.LagReports;
+import dev.weir.broker.host.LaneProvider;
+import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.MetadataMirror;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.calls.ClusterController;
-import dev.weir.cluster.calls.ClusterLag;
+import dev.weir.cluster.calls.ClusterLagReports;
 import dev.weir.cluster.calls.ClusterLaneAccess;
 import dev.weir.cluster.calls.ClusterTopology;
 import dev.weir.cluster.calls.ControllerForwarder;
-import dev.weir.cluster.calls.LeaderHints;
 import dev.weir.cluster.calls.LeaderClient;
+import dev.weir.cluster.calls.LeaderHints;
 import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.OperatorCalls;
 import dev.weir.cluster.calls.PeerBudgets;
@@ -265,7 +265,12 @@ public final class ClusterNode implements LaneProvider {
             entering = true;
             WaitLog.ofPeers(peers, directory.nodeId(), layout).ifPresent(difference -> LOG.warn("{}", difference));
             var controller = new ClusterController(
-                    mirror, leaders, sync, forwarding, leadershipListener::metadataTerm, layoutController::provideLanes);
+                    mirror,
+                    leaders,
+                    sync,
+                    forwarding,
+                    leadershipListener::metadataTerm,
+                    layoutController::provideLanes);
             var topology = new ClusterTopology(parts.identity().inCluster(directory.clusterId()), leaders, operator);
             BrokerServices built = new BrokerServices(
                     parts,
@@ -318,7 +323,7 @@ public final class ClusterNode implements LaneProvider {
 
     @Override
     public LagReports lagFrom(LagMonitor own) {
-        ClusterLag lag = new ClusterLag(own, mirror.catalog(), leaders);
+        ClusterLagReports lag = new ClusterLagReports(own, mirror.catalog(), leaders);
         return new LagReports(lag::next, lag::shareOf, lag::mark);
     }
 

@@ -31,8 +31,8 @@ final class DiskWatch {
         boolean before = hangs;
         hangs = waitNanos.getAsLong() > patience.toNanos();
         if (hangs) {
-            replicas.forEach(replica ->
-                    replica.stepDownWithoutDisk(node -> view.replica(node, replica.id()) != null && !view.diskHangs(node)));
+            replicas.forEach(replica -> replica.stepDownWithoutDisk(
+                    node -> view.replica(node, replica.id()) != null && !view.diskHangs(node)));
         }
         if (hangs && !before) {
             LOG.warn(

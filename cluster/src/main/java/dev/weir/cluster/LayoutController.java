@@ -1,9 +1,9 @@
 package dev.weir.cluster;
 
-import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.ClusterLayout;
-import dev.weir.broker.metadata.MetadataMirror;
+import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.MetadataErrors;
+import dev.weir.broker.metadata.MetadataMirror;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.MetadataTerm;
@@ -12,9 +12,9 @@ import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.FieldPayloads;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
-import dev.weir.cluster.placement.LayoutRequests;
 import dev.weir.cluster.placement.LanePlacement;
 import dev.weir.cluster.placement.LayoutProgress;
+import dev.weir.cluster.placement.LayoutRequests;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.lane.Lane;

@@ -140,7 +140,9 @@ final class LeadershipListener {
         lane.writeToFreeSpace(List.of(), outcome -> {
             if (outcome == ProposalOutcome.APPLIED && lane.isOnline()) {
                 var controller = LeadingController.ofCluster(
-                        lane, settings, () -> LanePlacement.hostsIn(mirror.layout()).size());
+                        lane,
+                        settings,
+                        () -> LanePlacement.hostsIn(mirror.layout()).size());
                 controller.start(dataLanes(lane), deleted -> {});
                 metadata = new MetadataTerm(lane, controller);
                 onNews.run();

@@ -184,7 +184,9 @@ final class LocalReplicas implements AutoCloseable {
             if (replica == null && wanted) {
                 inBackground(id, () -> open(id, founds ? lane : null));
             } else if (replica != null
-                    && (founds ? replica.status().members().equals(RaftVoters.NONE) : !wanted && view.isInPlace(lane))) {
+                    && (founds
+                            ? replica.status().members().equals(RaftVoters.NONE)
+                            : !wanted && view.isInPlace(lane))) {
                 inBackground(id, () -> drop(replica));
             } else if (replica != null && founds && LanePlacement.isBeingRescued(lane) && !isAlone(replica)) {
                 inBackground(id, () -> rescue(replica, lane.firstTerm()));

@@ -2,9 +2,9 @@ package dev.weir.cluster;
 
 import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.peer.HandshakeResult;
 import dev.weir.cluster.peer.PeerAdmissionPolicy;
 import dev.weir.cluster.peer.PeerHandshake;
-import dev.weir.cluster.peer.HandshakeResult;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.PeerAddress;
@@ -38,7 +38,10 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
     private volatile boolean everLinked;
 
     PeerAdmissions(
-            DataDirectory directory, SortedMap<Integer, Endpoint> peers, Supplier<ClusterLayout> layout, Runnable onNews) {
+            DataDirectory directory,
+            SortedMap<Integer, Endpoint> peers,
+            Supplier<ClusterLayout> layout,
+            Runnable onNews) {
         this.directory = directory;
         this.peers = peers;
         this.layout = layout;
@@ -79,7 +82,10 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
             String taken = "node id %d is in use by a running node, at %s".formatted(caller.node(), addressOf(rival));
             // The same directory is a node that has restarted before its old connections were seen to end.
             return new HandshakeResult(
-                    rival.directoryId() == caller.directoryId() ? HandshakeResult.Kind.WAIT : HandshakeResult.Kind.REFUSE, taken);
+                    rival.directoryId() == caller.directoryId()
+                            ? HandshakeResult.Kind.WAIT
+                            : HandshakeResult.Kind.REFUSE,
+                    taken);
         }
         if (caller.clusterId().isEmpty()) {
             return admitEmpty(caller);

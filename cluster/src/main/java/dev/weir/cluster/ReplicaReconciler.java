@@ -53,7 +53,8 @@ final class ReplicaReconciler {
             LOG.debug("The voters of {} are to be {}", lane.id(), change.voters());
             actedNanos.put(lane.id(), now);
             leadership.changeVoters(change.voters());
-        } else if (step instanceof ReconcileStep.HandOver handOver && !(handOver.optional() && leadership.needsRest())) {
+        } else if (step instanceof ReconcileStep.HandOver handOver
+                && !(handOver.optional() && leadership.needsRest())) {
             actedNanos.put(lane.id(), now);
             leadership.handOverTo(handOver.successor());
         }
@@ -70,7 +71,8 @@ final class ReplicaReconciler {
 
     /** None as long as a majority is up and has room. */
     private static List<Integer> fullNodesInTheWay(ReplicaStatus own, ClusterView view) {
-        List<Integer> voters = own.members().voters().stream().map(RaftVoter::node).toList();
+        List<Integer> voters =
+                own.members().voters().stream().map(RaftVoter::node).toList();
         List<Integer> full = view.fullAmong(voters, own.lane());
         long up = voters.stream()
                 .filter(node -> view.replica(node, own.lane()) != null)

@@ -3,8 +3,8 @@ package dev.weir.console;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.console.api.ConsoleApi;
-import dev.weir.console.http.HttpServer;
 import dev.weir.console.http.AccessPolicy;
+import dev.weir.console.http.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
@@ -39,7 +39,8 @@ public final class Console implements AutoCloseable {
     }
 
     /** Port 0 picks a free one. The exception's message is a reason to show the user. */
-    public static Console listen(String host, int port, ConsoleSource subject, AccessPolicy protection) throws IOException {
+    public static Console listen(String host, int port, ConsoleSource subject, AccessPolicy protection)
+            throws IOException {
         InetSocketAddress address = new InetSocketAddress(host, port);
         if (address.isUnresolved()) {
             throw new UnknownHostException("the host is unknown");

@@ -5,8 +5,8 @@ import dev.weir.console.http.ConsoleResponse;
 import dev.weir.console.http.ConsoleRoute;
 import dev.weir.console.http.ConsoleUser;
 import dev.weir.console.metrics.MetricsScrape;
-import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.LagScope;
+import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.json.LagJson;
 import java.util.List;
 import java.util.Map;
@@ -23,14 +23,17 @@ record ConsoleRoutes(ConsoleSource subject, ConsoleApi api) {
             case "/" -> WebFiles.page();
             case "/health" -> ConsoleRoute.health(() -> ConsoleResponse.text(200, "OK"));
             case "/ready" -> ConsoleRoute.health(this::ready);
-            case "/api/lag" -> new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> lag(request.query(), request.viewer()));
+            case "/api/lag" ->
+                new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> lag(request.query(), request.viewer()));
             case "/metrics" -> new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> metrics(request.viewer()));
             default -> path.startsWith("/api/") ? api.find(path) : WebFiles.asset(path);
         };
     }
 
     private ConsoleResponse ready() {
-        return subject.whyNotReady().map(reason -> ConsoleResponse.text(503, reason)).orElse(ConsoleResponse.text(200, "OK"));
+        return subject.whyNotReady()
+                .map(reason -> ConsoleResponse.text(503, reason))
+                .orElse(ConsoleResponse.text(200, "OK"));
     }
 
     private ConsoleResponse lag(Map<String, List<String>> query, ConsoleUser viewer) {

@@ -39,10 +39,11 @@ final class WebFiles {
                 return ConsoleResponse.text(404, "There is no such file");
             }
             byte[] bytes = file.readAllBytes();
-            return new ConsoleResponse(200, requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))), out -> {
-                out.write(bytes);
-                return false;
-            });
+            return new ConsoleResponse(
+                    200, requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))), out -> {
+                        out.write(bytes);
+                        return false;
+                    });
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

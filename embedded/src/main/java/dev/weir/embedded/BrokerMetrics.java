@@ -99,8 +99,10 @@ record BrokerMetrics(BrokerStats stats, StateBudget budget) {
         return families.snapshots();
     }
 
-    private static void add(MetricFamilies families, String name, String help, Labels labels, LatencyHistogram timings) {
-        ClassicHistogramBuckets buckets = ClassicHistogramBuckets.of(LatencyHistogram.boundsInSeconds(), timings.counts());
+    private static void add(
+            MetricFamilies families, String name, String help, Labels labels, LatencyHistogram timings) {
+        ClassicHistogramBuckets buckets =
+                ClassicHistogramBuckets.of(LatencyHistogram.boundsInSeconds(), timings.counts());
         families.histogram(name, help, labels, buckets, timings.totalSeconds());
     }
 

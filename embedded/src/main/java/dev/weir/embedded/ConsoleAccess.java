@@ -18,7 +18,9 @@ final class ConsoleAccess {
                 || (!SecuritySettings.authenticates(settings, SecuritySettings.DEFAULT_LISTENER)
                         && (isLoopback(http) || !isLoopback(kafka)));
         Optional<ConsoleSettings.Level> chosen = settings.get(ConsoleSettings.CONSOLE_ACCESS);
-        return chosen.isPresent() ? AccessLevel.valueOf(chosen.get().name()) : asGuarded ? AccessLevel.WRITE : AccessLevel.VIEW;
+        return chosen.isPresent()
+                ? AccessLevel.valueOf(chosen.get().name())
+                : asGuarded ? AccessLevel.WRITE : AccessLevel.VIEW;
     }
 
     private static boolean isLoopback(Endpoint endpoint) {

@@ -5,8 +5,8 @@ import dev.weir.broker.access.AccessControl;
 import dev.weir.broker.access.guard.UserPermissions;
 import dev.weir.broker.api.ClientLogin;
 import dev.weir.console.http.ClientCredentials;
-import dev.weir.console.http.HttpAuthenticator;
 import dev.weir.console.http.ConsoleUser;
+import dev.weir.console.http.HttpAuthenticator;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,10 @@ record NodeLogins(boolean needsPasswords, Supplier<@Nullable Broker> broker) imp
     }
 
     private static ConsoleUser viewerOf(
-            AccessControl control, ClientCredentials caller, Optional<String> user, Optional<ClientCredentials.Password> login) {
+            AccessControl control,
+            ClientCredentials caller,
+            Optional<String> user,
+            Optional<ClientCredentials.Password> login) {
         UserPermissions rights = control.rightsOf(user.orElse(ClientLogin.ANONYMOUS), caller.address());
         return new ConsoleUser(user, login, rights::visiblePartOf, rights::allows);
     }

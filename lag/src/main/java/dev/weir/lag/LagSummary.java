@@ -35,7 +35,10 @@ public record LagSummary(
     }
 
     public LagSummary(
-            Map<LagFigure, FigureValue> figures, @Nullable LagStatus status, boolean statusEstimated, @Nullable String error) {
+            Map<LagFigure, FigureValue> figures,
+            @Nullable LagStatus status,
+            boolean statusEstimated,
+            @Nullable String error) {
         this(LagFigures.of(figures), status, statusEstimated, error);
     }
 

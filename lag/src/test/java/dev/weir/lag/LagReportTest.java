@@ -96,8 +96,11 @@ class LagReportTest {
 
     @Test
     void aRowHasEveryFieldAsANumberOrNull() {
-        LagRow row =
-                row("a", 3, LagStatus.CATCHING_UP, Map.of(LAG, FigureValue.estimate(12_000_000), WAIT_SECONDS, exact(1.23456)));
+        LagRow row = row(
+                "a",
+                3,
+                LagStatus.CATCHING_UP,
+                Map.of(LAG, FigureValue.estimate(12_000_000), WAIT_SECONDS, exact(1.23456)));
         assertThat(LagJson.ofRows(List.of(row))).isEqualTo("""
                 [{"group":"g","topic":"a","partition":3,"committed_offset":5,"end_offset":100,"offset_lag":null,\
                 "lag":12000000,"time_lag_seconds":null,"wait_seconds":1.235,"message_gap_seconds":null,\
@@ -109,12 +112,13 @@ class LagReportTest {
     @Test
     void aWideReportWithAnyNamesSurvivesTheTripFromABroker() {
         String name = "a\"\\\n\033[2J\177\u009b é😀";
-        LagSummary standing =
-                new LagSummary(Map.of(LAG, FigureValue.estimate(4), WAIT_SECONDS, exact(0.5)), LagStatus.STALLED, true, null);
-        List<LagRow> rows = new ArrayList<>(List.of(new LagRow(name, "u", 0, null, null, LagSummary.unknown("offline"))));
+        LagSummary standing = new LagSummary(
+                Map.of(LAG, FigureValue.estimate(4), WAIT_SECONDS, exact(0.5)), LagStatus.STALLED, true, null);
+        List<LagRow> rows =
+                new ArrayList<>(List.of(new LagRow(name, "u", 0, null, null, LagSummary.unknown("offline"))));
         IntStream.range(0, 2000).forEach(i -> rows.add(new LagRow(name, "t", i, Long.MAX_VALUE, 9L, standing)));
-        LagReport report =
-                new LagReport(rows, List.of(new PartitionProduction("t", 0, 9L, exact(2.5), null)), List.of("a problem"));
+        LagReport report = new LagReport(
+                rows, List.of(new PartitionProduction("t", 0, 9L, exact(2.5), null)), List.of("a problem"));
 
         Map<String, String> entries = LagResource.entriesOf(report);
         assertThat(entries.values()).hasSizeGreaterThan(10).allMatch(piece -> piece.matches("[ -~]{1,32767}"));

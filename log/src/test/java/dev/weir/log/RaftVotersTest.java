@@ -12,7 +12,8 @@ class RaftVotersTest {
     void aChangeThatIsUnderWayIsStoredAsInFormatVersion1() {
         ByteBuffer stored = ByteBuffer.wrap(HexFormat.of()
                 .parseHex("00000002" + "000000010000000a" + "000000040000000d" + "00000001" + "000000030000000c"));
-        RaftVoters members = new RaftVoters(List.of(new RaftVoter(1, 10), new RaftVoter(4, 13)), List.of(new RaftVoter(3, 12)));
+        RaftVoters members =
+                new RaftVoters(List.of(new RaftVoter(1, 10), new RaftVoter(4, 13)), List.of(new RaftVoter(3, 12)));
 
         ByteBuffer written = ByteBuffer.allocate(members.encodedBytes());
         members.writeTo(written);

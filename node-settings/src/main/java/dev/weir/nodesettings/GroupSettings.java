@@ -2,13 +2,13 @@ package dev.weir.nodesettings;
 
 import static dev.weir.settings.ValueType.integer;
 
-import dev.weir.settings.SettingAssignment;
-import dev.weir.settings.SettingProblem;
 import dev.weir.settings.Setting;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingCatalog;
+import dev.weir.settings.SettingProblem;
+import dev.weir.settings.SettingSource;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.SettingSource;
 import java.util.List;
 import java.util.Map;
 

@@ -6,8 +6,8 @@ import static dev.weir.settings.ValueType.integer;
 import static dev.weir.settings.ValueType.longInteger;
 import static dev.weir.settings.ValueType.string;
 
-import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingCatalog;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;

@@ -3,8 +3,8 @@ package dev.weir.nodesettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingSource;
 import java.lang.reflect.Field;
 import java.util.List;
@@ -55,7 +55,8 @@ class NodeSettingsTest {
         "plaintext_listeners, htpp, '[default, http]'"
     })
     void aSecuritySettingThatCannotWorkIsRefused(String name, String value, String complaint) {
-        assertThatThrownBy(() -> NodeSettings.parse(List.of(new SettingAssignment(name, value, new SettingSource("test")))))
+        assertThatThrownBy(() ->
+                        NodeSettings.parse(List.of(new SettingAssignment(name, value, new SettingSource("test")))))
                 .hasMessageContaining(complaint)
                 .hasMessageNotContaining("hunter2");
     }

@@ -3,8 +3,8 @@ package dev.weir.nodesettings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.settings.SettingAssignment;
-import dev.weir.settings.Settings;
 import dev.weir.settings.SettingSource;
+import dev.weir.settings.Settings;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -2,7 +2,7 @@ package dev.weir.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.harness.Links;
+import dev.weir.harness.MarkdownLinks;
 import dev.weir.harness.Program;
 import dev.weir.harness.QuickStart;
 import java.io.IOException;
@@ -87,7 +87,7 @@ class ArchiveTest {
             List<Path> pages =
                     tree.filter(file -> file.toString().endsWith(".md")).toList();
             assertThat(pages).isNotEmpty();
-            assertThat(Links.brokenIn(pages)).isEmpty();
+            assertThat(MarkdownLinks.brokenIn(pages)).isEmpty();
         }
     }
 

@@ -7,17 +7,17 @@ import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.assembly.BuildFailure;
-import dev.weir.pipeline.assembly.Catalogs;
-import dev.weir.pipeline.assembly.Workshop;
+import dev.weir.pipeline.assembly.ComponentBuilder;
+import dev.weir.pipeline.assembly.ComponentDiscovery;
+import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.ErrorHandling;
-import dev.weir.pipeline.flow.Site;
-import dev.weir.pipeline.schema.Blueprint;
+import dev.weir.pipeline.schema.ComponentConfig;
+import dev.weir.pipeline.schema.ComponentKind;
 import dev.weir.pipeline.schema.ComponentShape;
-import dev.weir.pipeline.schema.Kind;
-import dev.weir.pipeline.schema.Reading;
-import dev.weir.pipeline.yaml.Findings;
-import dev.weir.pipeline.yaml.Variables;
-import dev.weir.pipeline.yaml.YamlReader;
+import dev.weir.pipeline.schema.ParseContext;
+import dev.weir.pipeline.yaml.ConfigYamlReader;
+import dev.weir.pipeline.yaml.EnvironmentVariables;
+import dev.weir.pipeline.yaml.LintProblems;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class ComponentTester implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final List<Component> components;
-    private final List<Workshop> workshops = new ArrayList<>();
+    private final List<ComponentBuilder> builders = new ArrayList<>();
 
     /** @param components offered beside those on the class path */
     public ComponentTester(Component... components) {
@@ -46,12 +46,12 @@ public final class ComponentTester implements AutoCloseable {
 
     /** As in a pipeline, it flags messages in place of throwing. */
     public Processor processor(String yaml) {
-        return build(Kind.PROCESSOR, yaml, Workshop::processor);
+        return build(ComponentKind.PROCESSOR, yaml, ComponentBuilder::processor);
     }
 
     /** Not yet connected. */
     public Output output(String yaml) {
-        return build(Kind.OUTPUT, yaml, (workshop, blueprint) -> workshop.build(blueprint, Output.class, false));
+        return build(ComponentKind.OUTPUT, yaml, (builder, component) -> builder.build(component, Output.class, false));
     }
 
     /**
@@ -90,28 +90,28 @@ public final class ComponentTester implements AutoCloseable {
     /** Closes what was built. */
     @Override
     public void close() {
-        for (Workshop workshop : workshops) {
-            workshop.close().ifPresent(failure -> {
+        for (ComponentBuilder builder : builders) {
+            builder.close().ifPresent(failure -> {
                 throw new IllegalStateException(failure);
             });
         }
     }
 
-    private <T> T build(Kind kind, String yaml, BiFunction<Workshop, Blueprint, T> builder) {
-        Findings findings = new Findings();
-        Variables variables = new Variables(System.getenv(), findings);
-        Reading reading = new Reading(Catalogs.with(components), variables, findings);
-        Optional<Blueprint> blueprint = YamlReader.read("config", yaml, variables, findings)
-                .flatMap(node -> new ComponentShape(kind).read(node, "root." + kind.word(), reading));
-        reading.checkWhole();
-        if (findings.errorCount() > 0) {
-            throw new ConfigException(Problem.listOf(findings, variables, reading.redactor()));
+    private <T> T build(ComponentKind kind, String yaml, BiFunction<ComponentBuilder, ComponentConfig, T> step) {
+        LintProblems lint = new LintProblems();
+        EnvironmentVariables variables = new EnvironmentVariables(System.getenv(), lint);
+        ParseContext parsing = new ParseContext(ComponentDiscovery.with(components), variables, lint);
+        Optional<ComponentConfig> parsed = ConfigYamlReader.read("config", yaml, variables, lint)
+                .flatMap(node -> new ComponentShape(kind).read(node, "root." + kind.word(), parsing));
+        parsing.checkWhole();
+        if (lint.errorCount() > 0) {
+            throw new ConfigException(Problem.listOf(lint, variables, parsing.redactor()));
         }
-        Workshop workshop =
-                new Workshop(Site.root("", reading.redactor()), Map.of(), List.of(), 64 << 20, ErrorHandling.WITHHOLD);
-        workshops.add(workshop);
+        ComponentBuilder builder = new ComponentBuilder(
+                ComponentScope.root("", parsing.redactor()), Map.of(), List.of(), 64 << 20, ErrorHandling.WITHHOLD);
+        builders.add(builder);
         try {
-            return builder.apply(workshop, blueprint.orElseThrow());
+            return step.apply(builder, parsed.orElseThrow());
         } catch (BuildFailure e) {
             throw ConfigException.of(e);
         }

@@ -3,7 +3,7 @@ package dev.weir.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.pipeline.assembly.BuildFailure;
-import dev.weir.pipeline.yaml.Place;
+import dev.weir.pipeline.yaml.ConfigLocation;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -19,7 +19,7 @@ public final class ConfigException extends RuntimeException {
     }
 
     static ConfigException of(BuildFailure failure) {
-        Place place = failure.place();
+        ConfigLocation place = failure.place();
         String message = requireNonNull(failure.getMessage());
         return new ConfigException(List.of(new Problem(true, place.file(), place.line(), place.column(), message)));
     }

@@ -5,21 +5,21 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Internal;
 import dev.weir.pipeline.assembly.BuildFailure;
-import dev.weir.pipeline.assembly.Catalogs;
-import dev.weir.pipeline.assembly.Plan;
-import dev.weir.pipeline.assembly.ProcessLayout;
-import dev.weir.pipeline.assembly.Workshop;
+import dev.weir.pipeline.assembly.ComponentBuilder;
+import dev.weir.pipeline.assembly.ComponentDiscovery;
+import dev.weir.pipeline.assembly.ParsedConfig;
+import dev.weir.pipeline.assembly.ProcessFields;
 import dev.weir.pipeline.flow.ByteBudget;
-import dev.weir.pipeline.flow.Site;
-import dev.weir.pipeline.schema.Reading;
+import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.schema.ParseContext;
 import dev.weir.pipeline.unittest.TestCase;
-import dev.weir.pipeline.yaml.Findings;
-import dev.weir.pipeline.yaml.Node;
-import dev.weir.pipeline.yaml.Overrides;
-import dev.weir.pipeline.yaml.Place;
+import dev.weir.pipeline.yaml.ConfigLocation;
+import dev.weir.pipeline.yaml.ConfigYamlReader;
+import dev.weir.pipeline.yaml.EnvironmentVariables;
+import dev.weir.pipeline.yaml.LintProblems;
+import dev.weir.pipeline.yaml.SetOverrides;
 import dev.weir.pipeline.yaml.TextFile;
-import dev.weir.pipeline.yaml.Variables;
-import dev.weir.pipeline.yaml.YamlReader;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 public final class ConfigLoader {
     private final String origin;
     private final Path directory;
-    private final Function<Findings, Optional<String>> text;
+    private final Function<LintProblems, Optional<String>> text;
     private final List<Path> resourceFiles = new ArrayList<>();
     private final List<Path> envFiles = new ArrayList<>();
     private final List<String> overrides = new ArrayList<>();
@@ -44,7 +44,7 @@ public final class ConfigLoader {
     private String name = "";
     private OptionalInt pipelinesInProcess = OptionalInt.empty();
 
-    ConfigLoader(String origin, Path directory, Function<Findings, Optional<String>> text) {
+    ConfigLoader(String origin, Path directory, Function<LintProblems, Optional<String>> text) {
         this.directory = directory;
         this.origin = origin;
         this.text = text;
@@ -116,16 +116,16 @@ public final class ConfigLoader {
 
     /** Throws {@link ConfigException} with every problem, if any is an error */
     public PipelineConfig load() {
-        Findings findings = new Findings();
-        Variables variables = variables(Map.of(), findings);
-        Optional<Node> root = readRoot(variables, findings);
-        List<Node> resources = readResources(variables, findings);
+        LintProblems lint = new LintProblems();
+        EnvironmentVariables variables = variables(Map.of(), lint);
+        Optional<YamlNode> root = readRoot(variables, lint);
+        List<YamlNode> resources = readResources(variables, lint);
         if (pipelinesInProcess.isPresent()) {
-            root.ifPresent(node -> ProcessLayout.checkHosted(node, findings));
+            root.ifPresent(node -> ProcessFields.checkHosted(node, lint));
         }
-        Reading reading = new Reading(Catalogs.with(components), variables, findings);
-        Optional<Plan> plan = root.flatMap(node -> Plan.read(node, resources, reading, findings));
-        List<Problem> problems = Problem.listOf(findings, variables, reading.redactor());
+        ParseContext parsing = new ParseContext(ComponentDiscovery.with(components), variables, lint);
+        Optional<ParsedConfig> plan = root.flatMap(node -> ParsedConfig.read(node, resources, parsing, lint));
+        List<Problem> problems = Problem.listOf(lint, variables, parsing.redactor());
         return new PipelineConfig(
                 plan.orElseThrow(() -> new ConfigException(problems)),
                 problems,
@@ -141,15 +141,15 @@ public final class ConfigLoader {
      * @throws ConfigException if the tests cannot be read
      */
     public List<TestResult> test(Path definitions) throws InterruptedException {
-        Findings findings = new Findings();
+        LintProblems lint = new LintProblems();
         // A variable that is unset may be one that a test sets, or one that only the input or the output needs.
-        Variables variables = variables(Map.of(), new Findings());
-        Reading reading = new Reading(Catalogs.with(components), variables, findings);
-        List<TestCase> tests = read(definitions, variables, findings)
-                .map(root -> TestCase.allIn(root, requireNonNullElse(definitions.getParent(), Path.of(".")), reading))
+        EnvironmentVariables variables = variables(Map.of(), new LintProblems());
+        ParseContext parsing = new ParseContext(ComponentDiscovery.with(components), variables, lint);
+        List<TestCase> tests = read(definitions, variables, lint)
+                .map(root -> TestCase.allIn(root, requireNonNullElse(definitions.getParent(), Path.of(".")), parsing))
                 .orElse(List.of());
-        if (findings.errorCount() > 0) {
-            throw new ConfigException(Problem.listOf(findings, variables, reading.redactor()));
+        if (lint.errorCount() > 0) {
+            throw new ConfigException(Problem.listOf(lint, variables, parsing.redactor()));
         }
         List<TestResult> results = new ArrayList<>();
         for (TestCase test : tests) {
@@ -159,68 +159,66 @@ public final class ConfigLoader {
     }
 
     private List<String> failuresOf(TestCase test) throws InterruptedException {
-        Findings findings = new Findings();
-        Variables variables = variables(test.environment(), new Findings());
-        Reading reading = new Reading(Catalogs.with(components), variables, findings);
-        Optional<Node> root = test.needsConfig()
-                ? test.targetFile()
-                        .map(file -> read(file, variables, findings))
-                        .orElseGet(() -> readRoot(variables, findings))
-                : Optional.of(Node.Block.empty(Place.of(origin)));
+        LintProblems lint = new LintProblems();
+        EnvironmentVariables variables = variables(test.environment(), new LintProblems());
+        ParseContext parsing = new ParseContext(ComponentDiscovery.with(components), variables, lint);
+        Optional<YamlNode> root = test.needsConfig()
+                ? test.targetFile().map(file -> read(file, variables, lint)).orElseGet(() -> readRoot(variables, lint))
+                : Optional.of(YamlNode.Block.empty(ConfigLocation.of(origin)));
         try {
-            Optional<Plan> plan = root.map(node ->
-                            test.narrow(Stream.concat(Stream.of(node), readResources(variables, findings).stream())
+            Optional<ParsedConfig> plan = root.map(node ->
+                            test.narrow(Stream.concat(Stream.of(node), readResources(variables, lint).stream())
                                     .toList()))
                     .flatMap(files ->
-                            Plan.readProcessors(files.get(0), files.subList(1, files.size()), reading, findings));
+                            ParsedConfig.readProcessors(files.get(0), files.subList(1, files.size()), parsing, lint));
             if (plan.isEmpty()) {
-                return Problem.listOf(findings, variables, reading.redactor()).stream()
+                return Problem.listOf(lint, variables, parsing.redactor()).stream()
                         .map(Problem::toString)
                         .toList();
             }
-            var workshop = new Workshop(
-                    Site.root(name, reading.redactor()),
+            var builder = new ComponentBuilder(
+                    ComponentScope.root(name, parsing.redactor()),
                     plan.get().resources(),
                     defaultBrokers,
                     plan.get().byteBudget(1),
                     plan.get().errorHandling());
             try {
                 return test.run(
-                        workshop.chain(plan.get().processors()),
+                        builder.chain(plan.get().processors()),
                         new ByteBudget(plan.get().byteBudget(1)));
             } finally {
-                workshop.close();
+                builder.close();
             }
         } catch (IllegalArgumentException | BuildFailure e) {
-            return List.of(reading.redactor().describe(e));
+            return List.of(parsing.redactor().describe(e));
         }
     }
 
-    private Variables variables(Map<String, String> more, Findings findings) {
+    private EnvironmentVariables variables(Map<String, String> more, LintProblems lint) {
         Map<String, String> known = new HashMap<>(environment);
         known.putIfAbsent("CONFIG_DIR", directory.toString());
         known.putAll(more);
-        Variables variables = new Variables(known, findings);
+        EnvironmentVariables variables = new EnvironmentVariables(known, lint);
         envFiles.forEach(variables::load);
         return variables;
     }
 
-    private Optional<Node> readRoot(Variables variables, Findings findings) {
-        Optional<Node> root = text.apply(findings).flatMap(yaml -> YamlReader.read(origin, yaml, variables, findings));
+    private Optional<YamlNode> readRoot(EnvironmentVariables variables, LintProblems lint) {
+        Optional<YamlNode> root =
+                text.apply(lint).flatMap(yaml -> ConfigYamlReader.read(origin, yaml, variables, lint));
         for (String override : overrides) {
-            root = root.map(node -> Overrides.apply(node, override, findings));
+            root = root.map(node -> SetOverrides.apply(node, override, lint));
         }
         return root;
     }
 
-    private List<Node> readResources(Variables variables, Findings findings) {
+    private List<YamlNode> readResources(EnvironmentVariables variables, LintProblems lint) {
         return resourceFiles.stream()
-                .flatMap(file -> read(file, variables, findings).stream())
+                .flatMap(file -> read(file, variables, lint).stream())
                 .toList();
     }
 
-    private static Optional<Node> read(Path file, Variables variables, Findings findings) {
-        return TextFile.read(file, findings)
-                .flatMap(yaml -> YamlReader.read(file.toString(), yaml, variables, findings));
+    private static Optional<YamlNode> read(Path file, EnvironmentVariables variables, LintProblems lint) {
+        return TextFile.read(file, lint).flatMap(yaml -> ConfigYamlReader.read(file.toString(), yaml, variables, lint));
     }
 }

@@ -1,13 +1,13 @@
 package dev.weir.pipeline;
 
 import dev.weir.pipeline.api.Internal;
-import dev.weir.pipeline.assembly.Assembly;
-import dev.weir.pipeline.engine.Engine;
-import dev.weir.pipeline.flow.Trigger;
+import dev.weir.pipeline.assembly.PipelineGraph;
+import dev.weir.pipeline.engine.PipelineEngine;
+import dev.weir.pipeline.flow.FlushTrigger;
 import dev.weir.pipeline.host.PipelineStatus;
-import dev.weir.pipeline.metrics.Snapshots;
-import dev.weir.pipeline.runtime.Run;
-import dev.weir.pipeline.stages.Destination;
+import dev.weir.pipeline.metrics.PrometheusExport;
+import dev.weir.pipeline.runtime.PipelineRun;
+import dev.weir.pipeline.stages.OutputWriter;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.time.Instant;
 import java.util.Collection;
@@ -22,20 +22,20 @@ import java.util.function.Supplier;
 
 /** A running pipeline. Any thread may call it. It keeps the JVM alive until it has ended. */
 public final class Pipeline implements AutoCloseable {
-    private final Run run;
-    private final Assembly assembly;
+    private final PipelineRun run;
+    private final PipelineGraph graph;
     private final Instant started = Instant.now();
 
-    Pipeline(Run run, Assembly assembly) {
+    Pipeline(PipelineRun run, PipelineGraph graph) {
         this.run = run;
-        this.assembly = assembly;
+        this.graph = graph;
     }
 
     /** The metrics of whichever pipelines there are at each scrape. Their names must differ. */
     @Internal
     public static MultiCollector metricsOf(Supplier<? extends Collection<Pipeline>> pipelines) {
-        return () -> Snapshots.of(pipelines.get().stream()
-                .map(pipeline -> pipeline.assembly.site().meters())
+        return () -> PrometheusExport.of(pipelines.get().stream()
+                .map(pipeline -> pipeline.graph.scope().meters())
                 .toList());
     }
 
@@ -46,12 +46,12 @@ public final class Pipeline implements AutoCloseable {
 
     /** The sum over all components of a counter such as {@code output_sent}. */
     public long count(String metric) {
-        return assembly.site().meters().total(metric, Map.of());
+        return graph.scope().meters().total(metric, Map.of());
     }
 
     /** In words, what the unacknowledged records are waiting for. */
     public List<String> waitingFor() {
-        return run.ask(Engine::waitingFor).orElse(List.of());
+        return run.ask(PipelineEngine::waitingFor).orElse(List.of());
     }
 
     /** Waits for the pipeline's own thread, for a few seconds at most. */
@@ -61,7 +61,7 @@ public final class Pipeline implements AutoCloseable {
         Optional<Pending> pending = run.ended().isDone()
                 ? Optional.of(new Pending(0, List.of()))
                 : run.ask(engine -> new Pending(engine.unacknowledged(), engine.waitingFor()));
-        Assembly.Outline outline = assembly.outline();
+        PipelineGraph.Outline outline = graph.outline();
         return new PipelineStatus(
                 started,
                 outline.input(),
@@ -71,13 +71,13 @@ public final class Pipeline implements AutoCloseable {
                 outline.threads(),
                 batchesByTrigger(),
                 pending.map(Pending::records),
-                assembly.destinations().stream()
-                        .mapToInt(Destination::writesInFlight)
+                graph.destinations().stream()
+                        .mapToInt(OutputWriter::writesInFlight)
                         .sum(),
-                assembly.flow().budget().used(),
-                assembly.flow().budget().limit(),
+                graph.scheduler().budget().used(),
+                graph.scheduler().budget().limit(),
                 pending.map(Pending::waitingFor).orElse(List.of()),
-                assembly.site()
+                graph.scope()
                         .lastError()
                         .get()
                         .map(error -> new PipelineStatus.Failure(
@@ -88,9 +88,9 @@ public final class Pipeline implements AutoCloseable {
 
     private Map<String, Long> batchesByTrigger() {
         Map<String, Long> counts = new TreeMap<>();
-        for (Trigger trigger : Trigger.values()) {
+        for (FlushTrigger trigger : FlushTrigger.values()) {
             String mechanism = trigger.name().toLowerCase(Locale.ROOT);
-            long count = assembly.site().meters().total("batch_created", Map.of("mechanism", mechanism));
+            long count = graph.scope().meters().total("batch_created", Map.of("mechanism", mechanism));
             if (count > 0) {
                 counts.put(mechanism, count);
             }

@@ -3,15 +3,15 @@ package dev.weir.pipeline;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.pipeline.api.Internal;
-import dev.weir.pipeline.assembly.Assembly;
 import dev.weir.pipeline.assembly.BuildFailure;
-import dev.weir.pipeline.assembly.Plan;
+import dev.weir.pipeline.assembly.ParsedConfig;
+import dev.weir.pipeline.assembly.PipelineGraph;
 import dev.weir.pipeline.flow.ByteBudget;
-import dev.weir.pipeline.flow.Flow;
-import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.flow.StageScheduler;
 import dev.weir.pipeline.host.ProcessSettings;
-import dev.weir.pipeline.runtime.Loop;
-import dev.weir.pipeline.runtime.Run;
+import dev.weir.pipeline.runtime.EngineLoop;
+import dev.weir.pipeline.runtime.PipelineRun;
 import dev.weir.pipeline.runtime.WorkerPool;
 import dev.weir.pipeline.yaml.TextFile;
 import java.nio.file.Path;
@@ -21,14 +21,18 @@ import java.util.Optional;
 /** A config that has been read without errors. */
 public final class PipelineConfig {
 
-    private final Plan plan;
+    private final ParsedConfig plan;
     private final List<Problem> warnings;
     private final String name;
     private final List<String> defaultBrokers;
     private final int pipelinesInProcess;
 
     PipelineConfig(
-            Plan plan, List<Problem> warnings, String name, List<String> defaultBrokers, int pipelinesInProcess) {
+            ParsedConfig plan,
+            List<Problem> warnings,
+            String name,
+            List<String> defaultBrokers,
+            int pipelinesInProcess) {
         this.pipelinesInProcess = pipelinesInProcess;
         this.plan = plan;
         this.warnings = warnings;
@@ -38,13 +42,11 @@ public final class PipelineConfig {
 
     public static ConfigLoader fromFile(Path file) {
         return new ConfigLoader(
-                file.toString(),
-                requireNonNullElse(file.getParent(), Path.of(".")),
-                findings -> TextFile.read(file, findings));
+                file.toString(), requireNonNullElse(file.getParent(), Path.of(".")), lint -> TextFile.read(file, lint));
     }
 
     public static ConfigLoader fromText(String yaml) {
-        return new ConfigLoader("config", Path.of("."), findings -> Optional.of(yaml));
+        return new ConfigLoader("config", Path.of("."), lint -> Optional.of(yaml));
     }
 
     /**
@@ -54,15 +56,16 @@ public final class PipelineConfig {
      * @throws ConfigException if a component cannot be built, say because its certificate file is missing
      */
     public Pipeline start() {
-        Loop loop = new Loop();
+        EngineLoop loop = new EngineLoop();
         WorkerPool workers = new WorkerPool(loop);
-        Flow flow = new Flow(
+        StageScheduler scheduler = new StageScheduler(
                 System.nanoTime(), workers, new ByteBudget(plan.byteBudget(pipelinesInProcess)), plan.redactor());
         try {
-            Assembly assembly = Assembly.of(plan, flow, Site.root(name, plan.redactor()), defaultBrokers);
-            Run run = new Run(loop, workers, assembly, process().shutdownTimeout());
+            PipelineGraph graph =
+                    PipelineGraph.of(plan, scheduler, ComponentScope.root(name, plan.redactor()), defaultBrokers);
+            PipelineRun run = new PipelineRun(loop, workers, graph, process().shutdownTimeout());
             run.start();
-            return new Pipeline(run, assembly);
+            return new Pipeline(run, graph);
         } catch (BuildFailure e) {
             throw ConfigException.of(e);
         }
@@ -77,7 +80,7 @@ public final class PipelineConfig {
         return ProcessSettings.of(plan.config());
     }
 
-    Plan plan() {
+    ParsedConfig plan() {
         return plan;
     }
 }

@@ -1,9 +1,9 @@
 package dev.weir.pipeline;
 
 import dev.weir.pipeline.schema.Redactor;
-import dev.weir.pipeline.yaml.Findings;
-import dev.weir.pipeline.yaml.Place;
-import dev.weir.pipeline.yaml.Variables;
+import dev.weir.pipeline.yaml.ConfigLocation;
+import dev.weir.pipeline.yaml.EnvironmentVariables;
+import dev.weir.pipeline.yaml.LintProblems;
 import java.util.List;
 
 /**
@@ -13,8 +13,8 @@ import java.util.List;
  * @param line from 1, or 0 if the problem is with the whole file or with a flag
  */
 public record Problem(boolean isError, String file, int line, int column, String message) {
-    static List<Problem> listOf(Findings findings, Variables variables, Redactor redactor) {
-        return findings.inFileOrder().stream()
+    static List<Problem> listOf(LintProblems lint, EnvironmentVariables variables, Redactor redactor) {
+        return lint.inFileOrder().stream()
                 .map(finding -> new Problem(
                         finding.isError(),
                         finding.place().file(),
@@ -27,6 +27,6 @@ public record Problem(boolean isError, String file, int line, int column, String
     /** In the form that editors link: {@code file:line:column: error: message}. */
     @Override
     public String toString() {
-        return new Place(file, line, column) + (isError ? ": error: " : ": warning: ") + message;
+        return new ConfigLocation(file, line, column) + (isError ? ": error: " : ": warning: ") + message;
     }
 }

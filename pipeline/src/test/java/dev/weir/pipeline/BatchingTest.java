@@ -40,7 +40,7 @@ class BatchingTest {
 
         assertThat(simulation.counter("batch_created", Map.of("mechanism", "period")))
                 .isOne();
-        assertThat(simulation.flow.timers().nanosUntilNext()).isEmpty();
+        assertThat(simulation.scheduler.timers().nanosUntilNext()).isEmpty();
     }
 
     @ParameterizedTest

@@ -81,7 +81,7 @@ class DrainTest {
                 .filteredOn(sample -> sample.partition() == 0)
                 .containsExactlyInAnyOrderElementsOf(revoked.acknowledgedIn(last, revoked.sent));
         assertThat(sink.written).containsAll(kept.log);
-        assertThat(simulation.flow.budget().used()).isZero();
+        assertThat(simulation.scheduler.budget().used()).isZero();
     }
 
     @Test
@@ -125,7 +125,7 @@ class DrainTest {
         IntStream.range(0, 64).forEach(i -> simulation.partition(500, 10));
 
         simulation.runFor(Duration.ofMinutes(5));
-        assertThat(simulation.flow.budget().used()).isBetween(500_000L, 1_020_000L);
+        assertThat(simulation.scheduler.budget().used()).isBetween(500_000L, 1_020_000L);
         assertThat(simulation.sink().attempts).isLessThan(3000);
         simulation.sink().refusesBatch = batch -> false;
         simulation.runToEnd();

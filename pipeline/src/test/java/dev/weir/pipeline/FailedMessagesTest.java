@@ -90,7 +90,7 @@ class FailedMessagesTest {
             assertThat(simulation.sink().written)
                     .hasSize(100 - last.pending().size())
                     .doesNotContainAnyElementsOf(heldBackIn(partition));
-            assertThat(simulation.flow.budget().used()).isZero();
+            assertThat(simulation.scheduler.budget().used()).isZero();
         }
     }
 

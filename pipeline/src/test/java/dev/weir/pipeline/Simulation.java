@@ -16,14 +16,14 @@ import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.Partition;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.Type;
-import dev.weir.pipeline.assembly.Assembly;
-import dev.weir.pipeline.assembly.Plan;
-import dev.weir.pipeline.engine.Engine;
-import dev.weir.pipeline.engine.Inlet;
+import dev.weir.pipeline.assembly.ParsedConfig;
+import dev.weir.pipeline.assembly.PipelineGraph;
+import dev.weir.pipeline.engine.EngineIntake;
+import dev.weir.pipeline.engine.PipelineEngine;
 import dev.weir.pipeline.flow.ByteBudget;
-import dev.weir.pipeline.flow.Flow;
-import dev.weir.pipeline.flow.Site;
-import dev.weir.pipeline.flow.Workers;
+import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.flow.StageScheduler;
+import dev.weir.pipeline.flow.WorkerThreads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -60,15 +60,15 @@ final class Simulation {
     private static final Field<Integer> LOCKSTEP = Field.withDefault("lockstep_count", Type.integer(0), "0", "");
 
     final Random random;
-    final Flow flow;
-    final Engine engine;
+    final StageScheduler scheduler;
+    final PipelineEngine engine;
     /** The longest that work waits for a thread, and again for its result to be noticed. */
     Duration jitter = Duration.ofMillis(2);
     /** Whether the {@code fail} processor flags this message. */
     Predicate<Message> fails = message -> false;
 
-    private final Site site;
-    private final Inlet inlet;
+    private final ComponentScope scope;
+    private final EngineIntake intake;
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparingLong(Event::atNanos).thenComparingLong(Event::sequence));
     private final Map<String, FakeSink> sinks = new HashMap<>();
@@ -81,12 +81,12 @@ final class Simulation {
         random = new Random(seed);
         ConfigLoader loader = PipelineConfig.fromText(yaml);
         components().forEach(loader::component);
-        Plan plan = loader.load().plan();
-        site = Site.root("", plan.redactor());
-        flow = new Flow(0, new FakeWorkers(), new ByteBudget(plan.byteBudget(1)), plan.redactor());
-        Assembly assembly = Assembly.of(plan, flow, site, List.of());
-        engine = new Engine(flow, site, assembly.longestPeriod());
-        inlet = engine.inlet(assembly.readers().get(0).source(), action -> after(0, action));
+        ParsedConfig plan = loader.load().plan();
+        scope = ComponentScope.root("", plan.redactor());
+        scheduler = new StageScheduler(0, new FakeWorkers(), new ByteBudget(plan.byteBudget(1)), plan.redactor());
+        PipelineGraph graph = PipelineGraph.of(plan, scheduler, scope, List.of());
+        engine = new PipelineEngine(scheduler, scope, graph.longestPeriod());
+        intake = engine.intake(graph.readers().get(0).source(), action -> after(0, action));
     }
 
     FakeSink sink(String name) {
@@ -100,7 +100,7 @@ final class Simulation {
     /** Opens a partition that will supply this many records, with keys drawn from this many, or none if 0. */
     FakePartition partition(int records, int keys) {
         int id = partitions.size();
-        Partition<Integer> handle = inlet.open("p" + id);
+        Partition<Integer> handle = intake.open("p" + id);
         List<Sample> log = IntStream.range(0, records)
                 .mapToObj(offset -> new Sample(id, keys == 0 ? -1 : random.nextInt(keys), offset))
                 .toList();
@@ -118,11 +118,11 @@ final class Simulation {
     }
 
     long counter(String name, Map<String, String> labels) {
-        return site.meters().total(name, labels);
+        return scope.meters().total(name, labels);
     }
 
     String lastError() {
-        return site.lastError().get().orElseThrow().message().get();
+        return scope.lastError().get().orElseThrow().message().get();
     }
 
     void runFor(Duration time) {
@@ -138,7 +138,7 @@ final class Simulation {
         for (FakePartition partition : partitions) {
             assertThat(partition.last().pending()).isEmpty();
         }
-        assertThat(flow.budget().used()).as("bytes held at the end").isZero();
+        assertThat(scheduler.budget().used()).as("bytes held at the end").isZero();
     }
 
     <T> T await(CompletableFuture<T> future) {
@@ -151,7 +151,7 @@ final class Simulation {
         while (!condition.getAsBoolean()) {
             partitions.forEach(partition -> partition.feed(random));
             long nextNanos = events.isEmpty() ? Long.MAX_VALUE : events.peek().atNanos();
-            OptionalLong timer = flow.timers().nanosUntilNext();
+            OptionalLong timer = scheduler.timers().nanosUntilNext();
             nowNanos = timer.isEmpty() ? nextNanos : Math.min(nextNanos, nowNanos + Math.max(0, timer.getAsLong()));
             if (nowNanos > limitNanos) {
                 throw new AssertionError("The pipeline hangs, waiting for " + engine.waitingFor());
@@ -160,7 +160,7 @@ final class Simulation {
             while (!events.isEmpty() && events.peek().atNanos() <= nowNanos) {
                 due.add(events.remove().action());
             }
-            flow.turn(nowNanos, due);
+            scheduler.turn(nowNanos, due);
         }
     }
 
@@ -168,7 +168,7 @@ final class Simulation {
         events.add(new Event(nowNanos + delayNanos, sequence++, action));
     }
 
-    private final class FakeWorkers implements Workers {
+    private final class FakeWorkers implements WorkerThreads {
         @Override
         public Running start(Runnable work, Runnable whenDone) {
             after(random.nextLong(1 + jitter.toNanos()), () -> {

@@ -73,7 +73,8 @@ public final class SettingCatalog {
 
     private SettingProblem unknownKey(SettingAssignment assignment) {
         String hint = Spelling.suggestion(assignment.key(), byName.keySet());
-        return new SettingProblem(assignment.key(), assignment.source(), "unknown setting " + quote(assignment.key()) + hint);
+        return new SettingProblem(
+                assignment.key(), assignment.source(), "unknown setting " + quote(assignment.key()) + hint);
     }
 
     private static SettingProblem badValue(SettingAssignment assignment, Setting<?> setting) {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.WeirProcess;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -44,10 +44,13 @@ class AccessTest extends AccessContract {
         broker.kill();
         broker.start();
         await().ignoreExceptions()
-                .until(() -> Http.get(WeirProcess.httpUrl(broker) + "/ready").statusCode() == 200);
+                .until(() ->
+                        HttpCalls.get(WeirProcess.httpUrl(broker) + "/ready").statusCode() == 200);
 
         for (String path : List.of("/metrics", "/api/lag")) {
-            assertThat(Http.get(WeirProcess.httpUrl(broker) + path).headers().firstValue("WWW-Authenticate"))
+            assertThat(HttpCalls.get(WeirProcess.httpUrl(broker) + path)
+                            .headers()
+                            .firstValue("WWW-Authenticate"))
                     .isPresent();
             assertThat(get(path, "admin:wrong").statusCode()).isEqualTo(401);
             assertThat(get(path, "admin:" + PASSWORD).body()).contains("payroll");

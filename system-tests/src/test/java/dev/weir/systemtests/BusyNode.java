@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -64,7 +64,7 @@ final class BusyNode implements AutoCloseable {
     }
 
     String get(String path) throws Exception {
-        var response = Http.get(weir.httpUrl() + path);
+        var response = HttpCalls.get(weir.httpUrl() + path);
         assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
         return response.body();
     }

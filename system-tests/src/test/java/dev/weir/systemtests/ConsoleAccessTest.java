@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Identity;
+import dev.weir.harness.TlsIdentity;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,7 +40,7 @@ class ConsoleAccessTest {
 
     @Test
     void aUserOfASecuredNodeIsHeldToTheirAcls(@TempDir Path keys) throws Exception {
-        Identity identity = Identity.create(keys, "node");
+        TlsIdentity identity = TlsIdentity.create(keys, "node");
         try (Weir weir = Weir.builder()
                 .http("127.0.0.1:0")
                 .set("shards", "1")
@@ -157,7 +157,7 @@ class ConsoleAccessTest {
 
     @Test
     void aPortWithoutLoginDoesNotLendTheNodesCertificate(@TempDir Path keys) throws Exception {
-        Identity identity = Identity.create(keys, "node");
+        TlsIdentity identity = TlsIdentity.create(keys, "node");
         String certificate = identity.certificate().toString();
         try (Weir weir = Weir.builder()
                 .http("127.0.0.1:0")

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.weir.harness.Checkout;
-import dev.weir.harness.Links;
+import dev.weir.harness.MarkdownLinks;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.settings.SettingAssignment;
@@ -84,6 +84,6 @@ class DocsTest {
 
     @Test
     void everyLinkLeadsSomewhere() throws IOException {
-        assertThat(Links.brokenIn(pages())).isEmpty();
+        assertThat(MarkdownLinks.brokenIn(pages())).isEmpty();
     }
 }

@@ -14,14 +14,14 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Program;
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagScope;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
 import dev.weir.lag.json.LagJsonReader;
 import dev.weir.lag.kafka.ClusterSource;
 import dev.weir.lag.monitor.LagModel;
@@ -146,7 +146,8 @@ abstract class LagContract extends SharedBroker {
     }
 
     void assertExactly(Map<LagFigure, Number> expected) {
-        for (LagSummary standing : List.of(fromOutside(), fromTheCommand().get(0).standing())) {
+        for (LagSummary standing :
+                List.of(fromOutside(), fromTheCommand().get(0).standing())) {
             expected.forEach((figure, value) -> assertThat(standing.get(figure))
                     .as("%s of %s", figure, standing)
                     .isEqualTo(FigureValue.exact(value.doubleValue())));
@@ -273,7 +274,9 @@ abstract class LagContract extends SharedBroker {
         commit(10);
         outside.sample();
         pass(Duration.ofDays(1));
-        assertThat(fromOutside().figures()).containsEntry(LAG, FigureValue.ZERO).containsEntry(WAIT_SECONDS, FigureValue.ZERO);
+        assertThat(fromOutside().figures())
+                .containsEntry(LAG, FigureValue.ZERO)
+                .containsEntry(WAIT_SECONDS, FigureValue.ZERO);
 
         write(LongStream.of(5000, 9000, 0).map(millis -> now + minutesAhead * MINUTE + millis));
         pass(Duration.ofSeconds(1));
@@ -370,13 +373,13 @@ abstract class LagContract extends SharedBroker {
         write(7);
         try (var exporter = cli.start("lag --http 127.0.0.1:0")) {
             String url = exporter.awaitErr("http://\\S+");
-            assertThat(Http.get(url + "/metrics").body())
+            assertThat(HttpCalls.get(url + "/metrics").body())
                     .contains(
                             "weir_partition_produced_records_total{partition=\"0\",topic=\"%s\"} 7.0".formatted(name));
             commit(3);
-            assertThat(Http.get(url + "/metrics").body())
+            assertThat(HttpCalls.get(url + "/metrics").body())
                     .contains("weir_group_lag{group=\"%1$s\",partition=\"0\",topic=\"%1$s\"} 4.0".formatted(name));
-            assertThat(Http.get(url + "/ready").statusCode()).isEqualTo(200);
+            assertThat(HttpCalls.get(url + "/ready").statusCode()).isEqualTo(200);
         }
     }
 
@@ -391,10 +394,11 @@ abstract class LagContract extends SharedBroker {
             watch.awaitOut("(?s)TREND.* 4 .*██ →");
             broker.kill();
             try {
-                assertThat(Http.get(url + "/metrics").body())
+                assertThat(HttpCalls.get(url + "/metrics").body())
                         .contains("weir_lag_up 0.0")
                         .doesNotContain("weir_group");
-                assertThat(Http.get(url + "/ready").body()).contains("No answer from " + broker.bootstrapServers());
+                assertThat(HttpCalls.get(url + "/ready").body())
+                        .contains("No answer from " + broker.bootstrapServers());
                 watch.awaitOut("Lag at \\S+\nNo answer from \\S+ within 2 s.*\n\n$");
                 assertThat(cli.failure("lag --timeout 1"))
                         .contains("No answer from " + broker.bootstrapServers() + " within 1 s");
@@ -402,7 +406,8 @@ abstract class LagContract extends SharedBroker {
                 broker.start();
             }
             watch.awaitOut("(?s)No answer.* 4 .*█ →");
-            await().atMost(Topics.PATIENCE).until(() -> Http.get(url + "/ready").statusCode() == 200);
+            await().atMost(Topics.PATIENCE)
+                    .until(() -> HttpCalls.get(url + "/ready").statusCode() == 200);
         }
     }
 }

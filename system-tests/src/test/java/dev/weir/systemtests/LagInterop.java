@@ -103,6 +103,7 @@ class LagInterop extends LagContract {
         }
         pass(Duration.ofSeconds(10));
         // A tenth of the limit was written in 10 s.
-        assertThat(fromOutside().get(LagFigure.RETENTION_HEADROOM_SECONDS).value()).isCloseTo(90, within(1.0));
+        assertThat(fromOutside().get(LagFigure.RETENTION_HEADROOM_SECONDS).value())
+                .isCloseTo(90, within(1.0));
     }
 }

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Checkout;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.lag.LagFigure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -94,7 +94,7 @@ class NodeMetricsTest {
             Clients clients = new Clients(weir.bootstrapServers());
             List<TopicPartition> partitions = clients.createTopic("quiet", 1, Map.of());
             Callable<String> scrape =
-                    () -> Http.get(weir.httpUrl() + "/metrics").body();
+                    () -> HttpCalls.get(weir.httpUrl() + "/metrics").body();
             var consumer = clients.consumer(Map.of("fetch.max.wait.ms", 120_000, "request.timeout.ms", 150_000));
             try {
                 consumer.assign(partitions);

@@ -7,9 +7,9 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Identity;
 import dev.weir.harness.Ports;
 import dev.weir.harness.Program;
+import dev.weir.harness.TlsIdentity;
 import dev.weir.harness.WeirProcess;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -73,9 +73,9 @@ class PipelineProcessTest extends PipelineProcessContract {
 
     @Test
     void anHttpsServerMustBeTrustedUnderItsNameAndCannotRedirectToPlainHttp() throws Exception {
-        Identity.create(directory, "web");
+        TlsIdentity.create(directory, "web");
         Path store = directory.resolve("web.p12");
-        char[] password = Identity.STORE_PASSWORD.toCharArray();
+        char[] password = TlsIdentity.STORE_PASSWORD.toCharArray();
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(KeyStore.getInstance(store.toFile(), password), password);
         SSLContext tls = SSLContext.getInstance("TLS");
@@ -99,7 +99,7 @@ class PipelineProcessTest extends PipelineProcessContract {
             Program trusting = weir.withVariable(
                     "JDK_JAVA_OPTIONS",
                     "-Djavax.net.ssl.trustStore=%s -Djavax.net.ssl.trustStorePassword=%s"
-                            .formatted(store, Identity.STORE_PASSWORD));
+                            .formatted(store, TlsIdentity.STORE_PASSWORD));
 
             assertThat(weir.run(places).orThrow().lines()).hasSize(3).allMatch(line -> line.contains("PKIX"));
             assertThat(trusting.run(places).orThrow().lines())

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.harness.Identity;
 import dev.weir.harness.PostgresServer;
+import dev.weir.harness.TlsIdentity;
 import dev.weir.harness.WeirProcess;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.Pipeline;
@@ -39,16 +39,16 @@ class PostgresInterop {
     private static final String ROWS = "SELECT n FROM t ORDER BY n";
 
     private PostgresServer postgres;
-    private Identity server;
-    private Identity stranger;
+    private TlsIdentity server;
+    private TlsIdentity stranger;
     private Path directory;
 
     @BeforeAll
     void start(@TempDir Path shared) throws Exception {
         directory = shared;
         postgres = PostgresServer.start();
-        server = Identity.create(shared, "server");
-        stranger = Identity.create(shared, "stranger");
+        server = TlsIdentity.create(shared, "server");
+        stranger = TlsIdentity.create(shared, "stranger");
         Path data = postgres.directory().path().resolve("data");
         for (Path file : List.of(server.certificate(), server.key())) {
             Path copy = Files.copy(file, data.resolve(file.getFileName()));

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.bloblang.Json;
 import dev.weir.harness.Checkout;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Ports;
 import dev.weir.harness.Program;
 import java.nio.file.Files;
@@ -46,7 +46,8 @@ class PromtoolInterop {
             String metrics = await().atMost(Topics.PATIENCE)
                     .ignoreExceptions()
                     .until(
-                            () -> Http.get("http://" + address + "/metrics").body(),
+                            () -> HttpCalls.get("http://" + address + "/metrics")
+                                    .body(),
                             text -> text.contains("output_latency_ns"));
             assertThat(PROMTOOL.with("check", "metrics").run(metrics).err().lines())
                     .isNotEmpty()

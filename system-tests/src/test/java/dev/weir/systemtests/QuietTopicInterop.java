@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Checkout;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Program;
 import dev.weir.harness.RunningProgram;
 import dev.weir.harness.WeirProcess;
@@ -105,7 +105,7 @@ class QuietTopicInterop extends SharedBroker {
     }
 
     private double fetches() throws Exception {
-        String metrics = Http.get(WeirProcess.httpUrl(broker) + "/metrics").body();
+        String metrics = HttpCalls.get(WeirProcess.httpUrl(broker) + "/metrics").body();
         return Double.parseDouble(
                 FETCHES.matcher(metrics).results().findFirst().orElseThrow().group(1));
     }

@@ -3,8 +3,8 @@ package dev.weir.systemtests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Identity;
 import dev.weir.harness.Program;
+import dev.weir.harness.TlsIdentity;
 import dev.weir.harness.WeirProcess;
 import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,11 +21,11 @@ class SecuredClientsInterop extends SharedBroker {
             print(producer.send('python-' + mechanism, b'v').get(30).offset)
             """;
 
-    private Identity identity;
+    private TlsIdentity identity;
 
     @Override
     BrokerProcess prepare(Path directory) throws Exception {
-        identity = Identity.create(directory, "broker");
+        identity = TlsIdentity.create(directory, "broker");
         return WeirProcess.serve(
                 WeirProcess.fromClassPath().withVariable("WEIR_BOOTSTRAP_USER", "admin:s3cret"),
                 directory,

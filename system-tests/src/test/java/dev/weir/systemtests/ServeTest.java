@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.weir.embedded.Weir;
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
 import dev.weir.log.disk.Checksums;
@@ -104,7 +104,7 @@ class ServeTest {
                     1,
                     "HTTP on " + http,
                     "in use");
-            assertThat(Http.get("http://" + http + "/ready").statusCode()).isEqualTo(200);
+            assertThat(HttpCalls.get("http://" + http + "/ready").statusCode()).isEqualTo(200);
             assertThat(new CliFixture(first).out("topic list")).contains("kept");
         }
     }
@@ -123,7 +123,8 @@ class ServeTest {
             Topics.write(weir.clients(), new TopicPartition("first", 0), "none", List.of("a"));
             assertThat(Files.readString(classes)).doesNotContain(heavy);
 
-            assertThat(Http.get(WeirProcess.httpUrl(weir) + "/metrics").body()).contains("weir_lag_up 1");
+            assertThat(HttpCalls.get(WeirProcess.httpUrl(weir) + "/metrics").body())
+                    .contains("weir_lag_up 1");
             assertThat(Files.readString(classes)).contains(heavy);
         }
     }

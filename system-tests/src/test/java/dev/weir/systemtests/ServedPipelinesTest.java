@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.weir.bloblang.Json;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Checkout;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.WeirProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ class ServedPipelinesTest {
             awaitLog(node, "output is missing", 1);
             awaitLog(node, "INFO [team_noisy/tell] hello", 1);
             awaitLog(node, "both have that name", 1);
-            assertThat(Http.get(WeirProcess.httpUrl(node) + "/metrics").body())
+            assertThat(HttpCalls.get(WeirProcess.httpUrl(node) + "/metrics").body())
                     .contains("weir_pipeline_ready{stream=\"typo\"} 0");
 
             Files.writeString(changing, copy("changing", "root = content().uppercase()"));

@@ -3,7 +3,7 @@ package dev.weir.systemtests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
 import dev.weir.harness.WireConnection;
@@ -89,7 +89,7 @@ class SmallHeapTest {
         List<Callable<Integer>> calls = new ArrayList<>();
         for (String path : List.of("/metrics", "/api/lag", "/api/groups")) {
             IntStream.range(0, 4)
-                    .forEach(unused -> calls.add(() -> Http.get(url + path).statusCode()));
+                    .forEach(unused -> calls.add(() -> HttpCalls.get(url + path).statusCode()));
         }
         Callable<Program.Result> command = () -> new CliFixture(weir).run("lag --by group");
         List<Future<Program.Result>> commands = IntStream.range(0, 3)

@@ -8,8 +8,8 @@ import static org.awaitility.Awaitility.await;
 import dev.weir.embedded.Weir;
 import dev.weir.embedded.WeirStartException;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Identity;
 import dev.weir.harness.Ports;
+import dev.weir.harness.TlsIdentity;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -43,23 +43,23 @@ class TlsTest {
     @TempDir
     static Path keys;
 
-    private static Identity server;
-    private static Identity other;
+    private static TlsIdentity server;
+    private static TlsIdentity other;
 
     @BeforeAll
     static void createKeys() throws Exception {
-        server = Identity.create(keys, "server");
-        other = Identity.create(keys, "other");
+        server = TlsIdentity.create(keys, "server");
+        other = TlsIdentity.create(keys, "other");
     }
 
-    private static Weir.Builder serving(Identity identity) {
+    private static Weir.Builder serving(TlsIdentity identity) {
         return Weir.builder()
                 .set("shards", "1")
                 .set("tls_cert_file", identity.certificate().toString())
                 .set("tls_key_file", identity.key().toString());
     }
 
-    private static int statusOf(String url, Identity trusted) throws Exception {
+    private static int statusOf(String url, TlsIdentity trusted) throws Exception {
         KeyStore store = KeyStore.getInstance("PKCS12");
         store.load(null, null);
         try (InputStream in = Files.newInputStream(trusted.certificate())) {
@@ -156,7 +156,7 @@ class TlsTest {
 
     @Test
     void aRenewedCertificateIsServedWithoutARestart() throws Exception {
-        var live = new Identity(
+        var live = new TlsIdentity(
                 Files.copy(server.certificate(), keys.resolve("live.crt")),
                 Files.copy(server.key(), keys.resolve("live.key")));
         try (Weir weir = serving(live).http("127.0.0.1:0").start()) {
@@ -219,8 +219,9 @@ class TlsTest {
                         "holds no PEM private key",
                         old,
                         "is not in unencrypted PKCS #8")
-                .forEach((key, complaint) -> assertThatThrownBy(() ->
-                                serving(new Identity(server.certificate(), key)).start())
+                .forEach((key, complaint) -> assertThatThrownBy(
+                                () -> serving(new TlsIdentity(server.certificate(), key))
+                                        .start())
                         .isInstanceOf(WeirStartException.class)
                         .hasMessageContaining(key + " " + complaint));
     }

@@ -110,7 +110,8 @@ final class BlockDownloader {
     /** Requests cover whole groups of blocks, so that a reader's every step does not make a small one. */
     void readAhead(ArchivedObject object, long position) {
         int first = (int) (position / BlockFormat.CONTENT_BYTES);
-        int end = Math.min(BlockFormat.countOf(object), (first / BLOCKS_PER_REQUEST + REQUESTS_AHEAD) * BLOCKS_PER_REQUEST);
+        int end = Math.min(
+                BlockFormat.countOf(object), (first / BLOCKS_PER_REQUEST + REQUESTS_AHEAD) * BLOCKS_PER_REQUEST);
         for (int from = first; from < end && queued.get() < MOST_QUEUED_REQUESTS; ) {
             int to = Math.min(end, (from / BLOCKS_PER_REQUEST + 1) * BLOCKS_PER_REQUEST);
             List<BlockCache.Block> run = cache.claim(object, from, to);
@@ -157,7 +158,8 @@ final class BlockDownloader {
                     cache.fail(
                             block,
                             new IOException("%s is damaged: the block at byte %d fails its checksum"
-                                    .formatted(bucket.urlOf(object), (long) block.number() * BlockFormat.STORED_BYTES)));
+                                    .formatted(
+                                            bucket.urlOf(object), (long) block.number() * BlockFormat.STORED_BYTES)));
                 }
             }
         } finally {

@@ -1,7 +1,7 @@
 package dev.weir.tier;
 
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.tier.store.ObjectStore;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,9 +1,9 @@
 package dev.weir.tier;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.loop.BackgroundExecutor;
@@ -77,7 +77,8 @@ public final class StoreArchive implements SegmentArchive {
         timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         pools.add(timer);
         health = new StoreHealth(() -> bucket.probe(directory.directoryId()), timer);
-        downloads = new BlockDownloader(bucket, cacheFile, health, pool("download", READERS), pool("ahead", READERS_AHEAD));
+        downloads =
+                new BlockDownloader(bucket, cacheFile, health, pool("download", READERS), pool("ahead", READERS_AHEAD));
     }
 
     /** Throws if the store refuses this node. One that is only down or slow is logged, since it may come back. */
@@ -175,7 +176,8 @@ public final class StoreArchive implements SegmentArchive {
         String key = bucket.keyOf(object);
         uploading.add(key);
         try {
-            bucket.store().put(key, new BlockFormat.Encoding(object, watched), () -> closed || cancelled.getAsBoolean());
+            bucket.store()
+                    .put(key, new BlockFormat.Encoding(object, watched), () -> closed || cancelled.getAsBoolean());
             bucket.confirm(object);
         } catch (IOException failure) {
             // The store reports a failure of this node's disk as its own.

@@ -3,8 +3,8 @@ package dev.weir.tier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ForeignStoreException;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.tier.store.ObjectStore;

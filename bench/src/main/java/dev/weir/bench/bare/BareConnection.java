@@ -20,11 +20,11 @@ final class BareConnection extends ChannelInboundHandlerAdapter {
     /** Twice the producer's {@code max.request.size}. */
     private static final int MAX_FRAME_BYTES = 2 << 20;
 
-    private final Answers answers;
+    private final BareResponses answers;
     private final FileChannel file;
     private final ByteBuf frame = Unpooled.directBuffer(MAX_FRAME_BYTES, MAX_FRAME_BYTES);
 
-    BareConnection(Answers answers, FileChannel file) {
+    BareConnection(BareResponses answers, FileChannel file) {
         this.answers = answers;
         this.file = file;
     }

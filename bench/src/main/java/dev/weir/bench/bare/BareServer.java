@@ -36,7 +36,7 @@ public final class BareServer {
 
     public static void main(String[] args) throws IOException, InterruptedException {
         int port = Integer.parseInt(args[0]);
-        var answers = new Answers(port, Integer.parseInt(args[1]));
+        var answers = new BareResponses(port, Integer.parseInt(args[1]));
         try (var file = FileChannel.open(Path.of(args[2]), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
             new ServerBootstrap()
                     .group(new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory()))

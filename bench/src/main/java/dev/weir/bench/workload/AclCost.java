@@ -1,6 +1,6 @@
 package dev.weir.bench.workload;
 
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
 import java.io.IOException;
@@ -37,7 +37,7 @@ public record AclCost(Duration phase) implements NodeWorkload {
             Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 1, ProducerConfig.LINGER_MS_CONFIG, 0);
 
     @Override
-    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Measurement> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         grant(broker.clients());
         try (var unchecked = new Side(broker.clients(), "app-0-unchecked", broker.clients());
@@ -45,7 +45,7 @@ public record AclCost(Duration phase) implements NodeWorkload {
                         broker.clients(), "app-0-checked", broker.clients().as("app", "app", "SCRAM-SHA-256"))) {
             takeTurns(unchecked, checked);
             List<Double> ratios = takeTurns(unchecked, checked);
-            return List.of(new Reading(
+            return List.of(new Measurement(
                     "time with checks, % of without",
                     100 * ratios.stream().sorted().toList().get(ratios.size() / 2)));
         }
@@ -90,7 +90,7 @@ public record AclCost(Duration phase) implements NodeWorkload {
         private final ScriptReader reader;
 
         Side(Clients superuser, String topic, Clients user) throws InterruptedException, ExecutionException {
-            var script = new Script(superuser.createTopic(topic, 1, Map.of()), RECORD_BYTES);
+            var script = new RecordScript(superuser.createTopic(topic, 1, Map.of()), RECORD_BYTES);
             writer = new ScriptWriter(user, script, PRODUCER);
             reader = new ScriptReader(user, script);
         }

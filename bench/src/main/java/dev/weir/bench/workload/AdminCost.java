@@ -1,6 +1,6 @@
 package dev.weir.bench.workload;
 
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.WireConnection;
 import java.io.IOException;
@@ -57,7 +57,7 @@ public record AdminCost(int size) implements NodeWorkload {
     private static final String ONE = "one-more";
 
     @Override
-    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Measurement> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         try (Admin admin = broker.clients().admin();
                 var wire = new WireConnection(broker.bootstrapServers())) {

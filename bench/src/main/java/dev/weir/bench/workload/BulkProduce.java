@@ -1,7 +1,7 @@
 package dev.weir.bench.workload;
 
 import dev.weir.bench.bare.BareServer;
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
 import dev.weir.harness.BrokerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,31 +10,31 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The writing half of {@link Bulk}, which is all that a {@link BareServer} can answer. The broker must create topics of
+ * The writing half of {@link BulkWorkload}, which is all that a {@link BareServer} can answer. The broker must create topics of
  * {@link #PARTITIONS} when it is asked about them.
  *
  * @param bare whether it has only a file to show, and so cannot be read back
  */
 public record BulkProduce(int records, boolean bare) implements NodeWorkload {
-    public static final int PARTITIONS = Bulk.PARTITIONS;
+    public static final int PARTITIONS = BulkWorkload.PARTITIONS;
     private static final int RECORD_BYTES = 1000;
 
     @Override
-    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException {
+    public List<Measurement> runOn(BrokerProcess broker) throws IOException, InterruptedException {
         broker.start();
-        Script script = scriptOf("bulk");
+        RecordScript script = scriptOf("bulk");
 
-        try (var writer = new ScriptWriter(broker.clients(), script, Bulk.PRODUCER)) {
+        try (var writer = new ScriptWriter(broker.clients(), script, BulkWorkload.PRODUCER)) {
             writer.write(records / 2);
             SmallRequests.write(broker.clients(), scriptOf("warm-up"), records / 2);
             writer.write(records - records / 2);
-            List<Reading> readings = new Bulk(RECORD_BYTES, records).measureWriting(broker, writer);
+            List<Measurement> readings = new BulkWorkload(RECORD_BYTES, records).measureWriting(broker, writer);
             check(broker, script, writer.sent());
             return readings;
         }
     }
 
-    private void check(BrokerProcess broker, Script script, int sent) throws IOException {
+    private void check(BrokerProcess broker, RecordScript script, int sent) throws IOException {
         if (bare) {
             long written = Files.size(broker.directory().resolve(BareServer.FILE));
             if (written < (long) (records / 2 + sent) * RECORD_BYTES) {
@@ -47,8 +47,8 @@ public record BulkProduce(int records, boolean bare) implements NodeWorkload {
         }
     }
 
-    private static Script scriptOf(String topic) {
-        return new Script(
+    private static RecordScript scriptOf(String topic) {
+        return new RecordScript(
                 IntStream.range(0, PARTITIONS)
                         .mapToObj(index -> new TopicPartition(topic, index))
                         .toList(),

@@ -1,12 +1,12 @@
 package dev.weir.bench.workload;
 
-import dev.weir.bench.report.Figures;
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
+import dev.weir.bench.report.Statistics;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Brokers;
 import dev.weir.harness.Checkout;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Program;
 import dev.weir.harness.RunningProgram;
 import dev.weir.harness.S3Server;
@@ -43,12 +43,12 @@ public record ColdRead(int records, Duration phase) implements Workload {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     @Override
-    public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
+    public List<Measurement> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         TieredNode tiered = (TieredNode) brokers;
         brokers.start();
         fill(brokers.clients());
-        Rest.untilQuiet(brokers);
-        Disk.sync();
+        QuietPeriod.untilQuiet(brokers);
+        DiskWorkload.sync();
         readAll(brokers.clients(), records);
         download(tiered.s3(), key -> OutputStream.nullOutputStream());
 
@@ -64,10 +64,10 @@ public record ColdRead(int records, Duration phase) implements Workload {
             download(tiered.s3(), key -> Files.newOutputStream(files.path().resolve(key.replace('/', '-'))));
             toFiles = megabytes / stopwatch.seconds();
         }
-        List<Reading> readings = new ArrayList<>(List.of(
-                new Reading("cold read, MB/s", cold),
-                new Reading("download to files, MB/s", toFiles),
-                new Reading("download that keeps nothing, MB/s", discarding)));
+        List<Measurement> readings = new ArrayList<>(List.of(
+                new Measurement("cold read, MB/s", cold),
+                new Measurement("download to files, MB/s", toFiles),
+                new Measurement("download that keeps nothing, MB/s", discarding)));
         readings.addAll(tailBeside(tiered));
         return readings;
     }
@@ -93,8 +93,8 @@ public record ColdRead(int records, Duration phase) implements Workload {
         }
     }
 
-    private static Script scriptOf() {
-        return new Script(
+    private static RecordScript scriptOf() {
+        return new RecordScript(
                 IntStream.range(0, PARTITIONS)
                         .mapToObj(index -> new TopicPartition(TOPIC, index))
                         .toList(),
@@ -128,34 +128,35 @@ public record ColdRead(int records, Duration phase) implements Workload {
     }
 
     /** The cold reader is a process of low priority, as is the S3 server, since both would be on other machines. */
-    private List<Reading> tailBeside(TieredNode tiered) throws IOException, InterruptedException, ExecutionException {
-        try (var tail = new Followed(tiered.clients(), 10, 1)) {
+    private List<Measurement> tailBeside(TieredNode tiered)
+            throws IOException, InterruptedException, ExecutionException {
+        try (var tail = new TailedTopic(tiered.clients(), 10, 1)) {
             tail.stream(phase, 4 * TAIL_RATE);
-            Rest.untilQuiet(tiered);
-            Disk.sync();
-            double alone = Figures.percentile(tail.stream(phase, TAIL_RATE), 99) / 1e6;
+            QuietPeriod.untilQuiet(tiered);
+            DiskWorkload.sync();
+            double alone = Statistics.percentile(tail.stream(phase, TAIL_RATE), 99) / 1e6;
             Program reader = Program.of(
                             "nice", "-n", "19", Checkout.java(), "-cp", System.getProperty("java.class.path"))
                     .with(ColdRead.class.getName(), tiered.node().bootstrapServers(), Integer.toString(records));
             try (RunningProgram reading = reader.start(tiered.directory().resolve("reader.log"))) {
                 tail.stream(phase, TAIL_RATE);
                 double before = downloadedBy(tiered.node());
-                double beside = Figures.percentile(tail.stream(phase, TAIL_RATE), 99) / 1e6;
+                double beside = Statistics.percentile(tail.stream(phase, TAIL_RATE), 99) / 1e6;
                 double rate = (downloadedBy(tiered.node()) - before) / 1e3 / phase.toMillis();
                 if (!reading.isAlive()) {
                     throw new IllegalStateException("The cold reader failed: " + reading.log());
                 }
                 return List.of(
-                        new Reading("tail p99 alone, ms", alone),
-                        new Reading("tail p99 beside a cold read, ms", beside),
-                        new Reading("that cold read, MB/s", rate));
+                        new Measurement("tail p99 alone, ms", alone),
+                        new Measurement("tail p99 beside a cold read, ms", beside),
+                        new Measurement("that cold read, MB/s", rate));
             }
         }
     }
 
     private static double downloadedBy(BrokerProcess node) throws IOException, InterruptedException {
         String name = "weir_tier_downloaded_bytes_total ";
-        try (Stream<String> lines = Http.lines(WeirProcess.httpUrl(node) + "/metrics")) {
+        try (Stream<String> lines = HttpCalls.lines(WeirProcess.httpUrl(node) + "/metrics")) {
             return lines.filter(line -> line.startsWith(name))
                     .mapToDouble(line -> Double.parseDouble(line.substring(name.length())))
                     .sum();

@@ -15,13 +15,13 @@ final class CompactedTopic implements AutoCloseable {
     private static final Map<String, String> SETTINGS = Map.of("cleanup.policy", "compact", "segment.bytes", "65536");
 
     private final Clients clients;
-    private final Script script;
+    private final RecordScript script;
     private final ScriptWriter writer;
     private int recordsKept;
 
     CompactedTopic(Clients clients) throws ExecutionException, InterruptedException {
         this.clients = clients;
-        script = new Script(clients.createTopic("table", PARTITIONS, SETTINGS), 100, KEYS);
+        script = new RecordScript(clients.createTopic("table", PARTITIONS, SETTINGS), 100, KEYS);
         writer = new ScriptWriter(clients, script, Map.of());
     }
 

@@ -2,11 +2,11 @@ package dev.weir.bench.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.bench.report.Figures;
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
+import dev.weir.bench.report.Statistics;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.WeirProcess;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -38,14 +38,14 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
     private record Scrape(long collectionNanos, long wholeNanos) {}
 
     @Override
-    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Measurement> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         long newestMillis = System.currentTimeMillis();
         List<List<TopicPartition>> partitions = new ArrayList<>();
         for (int topic = 0; topic < topics; topic++) {
             partitions.add(createAndFill(broker.clients(), "lag-" + topic, newestMillis));
         }
-        Rest.untilQuiet(broker);
+        QuietPeriod.untilQuiet(broker);
         String url = WeirProcess.httpUrl(broker) + "/metrics";
         List<Scrape> all = new ArrayList<>();
         try (Admin admin = broker.clients().admin()) {
@@ -60,7 +60,7 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
         return List.of(
                 millis("lag computed, p50", collectionNanos, 50),
                 millis("lag computed, slowest", collectionNanos, 100),
-                new Reading("lag computed by a cold JVM, ms", all.get(0).collectionNanos() / 1e6),
+                new Measurement("lag computed by a cold JVM, ms", all.get(0).collectionNanos() / 1e6),
                 millis(
                         "whole scrape, p50",
                         measured.stream().mapToLong(Scrape::wholeNanos).toArray(),
@@ -92,8 +92,8 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
         return partitions;
     }
 
-    private static Reading millis(String measure, long[] nanos, int percentile) {
-        return new Reading(measure + ", ms", Figures.percentile(nanos, percentile) / 1e6);
+    private static Measurement millis(String measure, long[] nanos, int percentile) {
+        return new Measurement(measure + ", ms", Statistics.percentile(nanos, percentile) / 1e6);
     }
 
     /** Returns the lag of all groups together. */
@@ -117,7 +117,7 @@ public record LagCost(int topics, int recordsPerPartition, String compression, i
     /** Fails unless the lags of the groups, and those of their partitions, add up to what is unread. */
     private static Scrape scrape(String url, long unread) throws IOException {
         long startNanos = System.nanoTime();
-        byte[] gzip = Http.gzipped(url);
+        byte[] gzip = HttpCalls.gzipped(url);
         long nanos = System.nanoTime() - startNanos;
         String text = new String(new GZIPInputStream(new ByteArrayInputStream(gzip)).readAllBytes(), UTF_8);
         requireSum("weir_group_overall_lag{", text, unread);

@@ -1,6 +1,6 @@
 package dev.weir.bench.workload;
 
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
 import java.io.IOException;
@@ -18,25 +18,25 @@ public record ManyPartitions(int partitions) implements NodeWorkload {
     private static final int RECORD_BYTES = 100;
 
     @Override
-    public List<Reading> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
+    public List<Measurement> runOn(BrokerProcess broker) throws IOException, InterruptedException, ExecutionException {
         broker.start();
         createAndFill(broker.clients(), "warm-up", WARM_UP_PARTITIONS, 1);
-        Disk.sync();
+        DiskWorkload.sync();
 
         var stopwatch = new Stopwatch(broker);
-        Script script = createAndFill(broker.clients(), "many", partitions, 1);
-        List<Reading> readings = List.of(
-                new Reading("create and write, s", stopwatch.seconds()),
-                new Reading("resident memory, MB", broker.residentBytes() / 1e6));
+        RecordScript script = createAndFill(broker.clients(), "many", partitions, 1);
+        List<Measurement> readings = List.of(
+                new Measurement("create and write, s", stopwatch.seconds()),
+                new Measurement("resident memory, MB", broker.residentBytes() / 1e6));
         try (var reader = new ScriptReader(broker.clients(), script)) {
             reader.read(partitions);
         }
         return readings;
     }
 
-    static Script createAndFill(Clients clients, String topic, int partitions, int recordsEach)
+    static RecordScript createAndFill(Clients clients, String topic, int partitions, int recordsEach)
             throws ExecutionException, InterruptedException {
-        var script = new Script(clients.createTopic(topic, partitions, Map.of()), RECORD_BYTES);
+        var script = new RecordScript(clients.createTopic(topic, partitions, Map.of()), RECORD_BYTES);
         // The producer reserves a whole batch for each partition, and the default size would fill its buffer.
         try (var writer = new ScriptWriter(clients, script, Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 2048))) {
             writer.write(partitions * recordsEach);

@@ -3,7 +3,7 @@ package dev.weir.bench.workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
 import dev.weir.bloblang.Json;
 import dev.weir.bloblang.Mapping;
 import dev.weir.bloblang.MessageView;
@@ -25,7 +25,7 @@ public record MappingRate(boolean withBloblang, Duration phase) implements Workl
     private static final ObjectMapper JACKSON = new ObjectMapper();
 
     @Override
-    public List<Reading> run(Brokers unused) throws IOException {
+    public List<Measurement> run(Brokers unused) throws IOException {
         List<byte[]> documents =
                 IntStream.range(0, 1000).mapToObj(MappingRate::document).toList();
         String sample =
@@ -34,7 +34,7 @@ public record MappingRate(boolean withBloblang, Duration phase) implements Workl
             throw new IllegalStateException("The result is wrong: " + sample);
         }
         rate(documents);
-        return List.of(new Reading("documents/s", rate(documents)));
+        return List.of(new Measurement("documents/s", rate(documents)));
     }
 
     private double rate(List<byte[]> documents) throws IOException {

@@ -28,14 +28,14 @@ public final class ParallelConsumerCopy {
                         .ordering(ParallelConsumerOptions.ProcessingOrder.KEY)
                         .maxConcurrency(Integer.parseInt(args[1]))
                         .build());
-        processor.subscribe(List.of(Copy.FROM));
+        processor.subscribe(List.of(CopyWorkload.FROM));
         processor.pollAndProduce(context -> {
             try {
                 Thread.sleep(waitMillis);
             } catch (InterruptedException e) {
                 throw new IllegalStateException(e);
             }
-            return new ProducerRecord<>(Copy.TO, context.key(), context.value());
+            return new ProducerRecord<>(CopyWorkload.TO, context.key(), context.value());
         });
     }
 }

@@ -10,18 +10,18 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 
 /** A stock consumer that reads a script's partitions from their start. */
-final class ScriptReader implements Follower {
+final class ScriptReader implements ScriptTailer {
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
 
-    private final Script script;
+    private final RecordScript script;
     private final Consumer<byte[], byte[]> consumer;
     private final long[] nextOffsets;
 
-    ScriptReader(Clients clients, Script script) {
+    ScriptReader(Clients clients, RecordScript script) {
         this(clients, script, Map.of());
     }
 
-    ScriptReader(Clients clients, Script script, Map<String, ?> config) {
+    ScriptReader(Clients clients, RecordScript script, Map<String, ?> config) {
         this.script = script;
         this.nextOffsets = new long[script.partitions().size()];
         this.consumer = clients.consumer(config);

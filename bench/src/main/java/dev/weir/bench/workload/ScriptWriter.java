@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends a script's records in order, with acks=all and idempotence, which are the client's defaults. */
 final class ScriptWriter implements AutoCloseable {
-    private final Script script;
+    private final RecordScript script;
     private final Producer<byte[], byte[]> producer;
     private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
     private final Callback keepFailure = (metadata, e) -> {
@@ -21,7 +21,7 @@ final class ScriptWriter implements AutoCloseable {
     };
     private int sent;
 
-    ScriptWriter(Clients clients, Script script, Map<String, ?> config) {
+    ScriptWriter(Clients clients, RecordScript script, Map<String, ?> config) {
         this.script = script;
         this.producer = clients.producer(config);
         if (config.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)) {

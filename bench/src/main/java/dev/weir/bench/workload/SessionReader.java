@@ -28,20 +28,20 @@ import org.apache.kafka.common.requests.FetchResponse;
  * Follows a script of one partition in a fetch session that also holds many idle ones. It sends what the stock consumer
  * would, but that one walks all its partitions for every fetch, so its own time would hide the broker's.
  */
-final class SessionReader implements Follower {
+final class SessionReader implements ScriptTailer {
     private static final short VERSION = 17;
     private static final int MAX_WAIT_MILLIS = 500;
     private static final int MAX_EMPTY_FETCHES = 120;
     private static final int PARTITION_MAX_BYTES = 1 << 20;
 
-    private final Script script;
+    private final RecordScript script;
     private final Uuid activeTopic;
     private final WireConnection connection;
     private FetchMetadata session = FetchMetadata.INITIAL;
     private long nextOffset;
 
     /** @param idleTopics the partition count of each, by id */
-    SessionReader(Clients clients, Script script, Map<Uuid, Integer> idleTopics) {
+    SessionReader(Clients clients, RecordScript script, Map<Uuid, Integer> idleTopics) {
         this.script = script;
         try (Admin admin = clients.admin()) {
             String name = script.partitions().get(0).topic();

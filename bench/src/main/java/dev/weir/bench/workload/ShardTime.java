@@ -1,7 +1,7 @@
 package dev.weir.bench.workload;
 
-import dev.weir.bench.report.Figures;
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
+import dev.weir.bench.report.Statistics;
 import dev.weir.harness.BrokerProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,11 +69,11 @@ final class ShardTime {
     }
 
     /** The median of each measure's runs. */
-    List<Reading> readings() {
+    List<Measurement> readings() {
         return nanosByMeasure.entrySet().stream()
-                .map(runs -> new Reading(
+                .map(runs -> new Measurement(
                         runs.getKey() + ", us",
-                        Figures.percentile(
+                        Statistics.percentile(
                                         runs.getValue().stream()
                                                 .mapToLong(Long::longValue)
                                                 .toArray(),

@@ -30,19 +30,19 @@ final class SharedTopic implements AutoCloseable {
     private static final Duration TIME_TO_CATCH_UP = Duration.ofMinutes(1);
 
     private final Clients clients;
-    private final Script script;
+    private final RecordScript script;
     private final ScriptWriter writer;
     private final Admin admin;
     private final List<Group> groups = List.of(new Group("classic"), new Group("consumer"));
 
     SharedTopic(Clients clients) throws ExecutionException, InterruptedException {
         this.clients = clients;
-        script = new Script(clients.createTopic("shared", Bulk.PARTITIONS, Map.of()), RECORD_BYTES);
+        script = new RecordScript(clients.createTopic("shared", BulkWorkload.PARTITIONS, Map.of()), RECORD_BYTES);
         writer = new ScriptWriter(clients, script, Map.of());
         admin = clients.admin();
     }
 
-    void startOn(Chores chores) {
+    void startOn(BackgroundTasks chores) {
         chores.start(WRITE_PERIOD, () -> writer.write(RECORDS_A_WRITE));
         chores.start(TRIM_PERIOD, this::trim);
         for (Group group : groups) {

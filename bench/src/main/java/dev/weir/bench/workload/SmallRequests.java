@@ -15,7 +15,7 @@ final class SmallRequests {
 
     private SmallRequests() {}
 
-    static void write(Clients clients, Script script, int records) {
+    static void write(Clients clients, RecordScript script, int records) {
         Map<String, Object> config = Map.of(
                 ProducerConfig.BATCH_SIZE_CONFIG,
                 PRODUCE_BYTES / 2,
@@ -26,7 +26,7 @@ final class SmallRequests {
         }
     }
 
-    static void read(Clients clients, Script script, int records) {
+    static void read(Clients clients, RecordScript script, int records) {
         try (var reader =
                 new ScriptReader(clients, script, Map.of(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES))) {
             reader.read(records);

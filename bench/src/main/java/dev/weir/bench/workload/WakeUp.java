@@ -1,6 +1,6 @@
 package dev.weir.bench.workload;
 
-import dev.weir.bench.report.Reading;
+import dev.weir.bench.report.Measurement;
 import dev.weir.harness.Brokers;
 import dev.weir.harness.Clients;
 import java.io.IOException;
@@ -13,7 +13,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.Uuid;
 
-/** {@link Tail} on one partition, in a fetch session whose other partitions are empty and stay so. */
+/** {@link TailWorkload} on one partition, in a fetch session whose other partitions are empty and stay so. */
 public record WakeUp(int partitions, Duration phase) implements Workload {
     private static final int RECORDS_PER_SECOND = 1000;
 
@@ -21,7 +21,7 @@ public record WakeUp(int partitions, Duration phase) implements Workload {
     private static final int PHASES = 8;
 
     @Override
-    public List<Reading> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
+    public List<Measurement> run(Brokers brokers) throws IOException, InterruptedException, ExecutionException {
         brokers.start();
         Clients clients = brokers.clients();
         Map<Uuid, Integer> idleTopics = new HashMap<>();
@@ -32,8 +32,8 @@ public record WakeUp(int partitions, Duration phase) implements Workload {
                         admin.createTopics(List.of(topic)).topicId(topic.name()).get(), topic.numPartitions());
             }
         }
-        try (var topic = new Followed(clients, 1, 1, script -> new SessionReader(clients, script, idleTopics))) {
-            return Tail.measure(brokers, topic, RECORDS_PER_SECOND, phase, phase.multipliedBy(PHASES));
+        try (var topic = new TailedTopic(clients, 1, 1, script -> new SessionReader(clients, script, idleTopics))) {
+            return TailWorkload.measure(brokers, topic, RECORDS_PER_SECOND, phase, phase.multipliedBy(PHASES));
         }
     }
 }

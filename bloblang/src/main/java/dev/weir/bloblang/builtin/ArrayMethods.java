@@ -1,13 +1,13 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Slices;
 import dev.weir.bloblang.value.Utf8;
@@ -31,8 +31,8 @@ final class ArrayMethods {
 
     private ArrayMethods() {}
 
-    static Section section() {
-        Section s = new Section("Arrays");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Arrays");
         s.add("index", "An element, or a byte; a negative index counts from the end.", Param.integer("index"))
                 .example("['a', 'b', 'c'].index(-1)", "'c'")
                 .method((value, args) -> Slices.element(value, args.integer(0)));
@@ -111,12 +111,12 @@ final class ArrayMethods {
     private static String join(List<@Nullable Object> array, String delimiter) {
         StringJoiner joined = new StringJoiner(delimiter);
         for (Object element : array) {
-            Limits.checkTextLength(joined.add(Values.string(element)).length());
+            MappingLimits.checkTextLength(joined.add(Values.string(element)).length());
         }
         return Utf8.rejoined(joined.toString());
     }
 
-    private static List<List<@Nullable Object>> arrays(@Nullable Object first, Args more) {
+    private static List<List<@Nullable Object>> arrays(@Nullable Object first, CallArguments more) {
         List<List<@Nullable Object>> arrays = new ArrayList<>(List.of(Values.array(first)));
         more.array(0).forEach(array -> arrays.add(Values.array(array)));
         return arrays;
@@ -125,7 +125,7 @@ final class ArrayMethods {
     private static Object zip(List<List<@Nullable Object>> arrays) {
         int length = arrays.get(0).size();
         if (arrays.stream().anyMatch(array -> array.size() != length)) {
-            throw new Failure("the arrays differ in length");
+            throw new EvaluationFailure("the arrays differ in length");
         }
         MemoryBudget.current().charge(length * (Weights.ARRAY + (long) Weights.ELEMENT * arrays.size()));
         return IntStream.range(0, length)
@@ -138,7 +138,7 @@ final class ArrayMethods {
         long from = low < 0 ? Math.max(0, length + low) : low;
         long to = high < 0 ? Math.max(0, length + high) : Math.min(length, high);
         if (from > to) {
-            throw new Failure("the slice starts at " + from + ", after its end at " + to);
+            throw new EvaluationFailure("the slice starts at " + from + ", after its end at " + to);
         }
         return Slices.slice(value, from, to, 1);
     }
@@ -154,7 +154,7 @@ final class ArrayMethods {
     }
 
     static Object flatten(List<?> array) {
-        Limits.checkElements(array.stream()
+        MappingLimits.checkElements(array.stream()
                 .mapToLong(element -> element instanceof List<?> inner ? inner.size() : 1)
                 .sum());
         List<@Nullable Object> flat = new ArrayList<>();
@@ -202,7 +202,7 @@ final class ArrayMethods {
         try {
             copy.sort(order);
         } catch (IllegalArgumentException e) {
-            throw new Failure("the comparison contradicts itself");
+            throw new EvaluationFailure("the comparison contradicts itself");
         }
         return copy;
     }

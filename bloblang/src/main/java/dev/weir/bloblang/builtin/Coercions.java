@@ -2,11 +2,11 @@ package dev.weir.bloblang.builtin;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import dev.weir.bloblang.call.Call;
+import dev.weir.bloblang.call.CallSite;
 import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.value.Arithmetic;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.JsonNumber;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Values;
@@ -55,7 +55,7 @@ final class Coercions {
             };
             return new BigInteger(parts.group(1) + parts.group(3).replace("_", ""), base);
         } catch (NumberFormatException | ArithmeticException e) {
-            throw new Failure(Quoting.excerpt(Values.toText(value)) + " is not a whole number");
+            throw new EvaluationFailure(Quoting.excerpt(Values.toText(value)) + " is not a whole number");
         }
     }
 
@@ -66,7 +66,7 @@ final class Coercions {
         }
         String text = Values.string(value);
         if (!DECIMAL.matches(text)) {
-            throw new Failure("cannot parse " + Quoting.excerpt(text) + " as a number");
+            throw new EvaluationFailure("cannot parse " + Quoting.excerpt(text) + " as a number");
         }
         String digits = text.replace("_", "");
         return INTEGER.matches(digits)
@@ -76,7 +76,7 @@ final class Coercions {
 
     private static Number finite(double number, Object written) {
         if (Double.isInfinite(number)) {
-            throw new Failure(Quoting.excerpt(written.toString()) + " does not fit a float");
+            throw new EvaluationFailure(Quoting.excerpt(written.toString()) + " does not fit a float");
         }
         return number;
     }
@@ -88,16 +88,17 @@ final class Coercions {
         return switch (Values.string(value)) {
             case "1", "t", "T", "true", "True", "TRUE" -> true;
             case "0", "f", "F", "false", "False", "FALSE" -> false;
-            default -> throw new Failure("cannot parse " + Quoting.excerpt(Values.string(value)) + " as a bool");
+            default ->
+                throw new EvaluationFailure("cannot parse " + Quoting.excerpt(Values.string(value)) + " as a bool");
         };
     }
 
     /** For a conversion whose only argument is what to give if it fails. */
-    static Function<Call, Expr> withDefault(Transform conversion) {
+    static Function<CallSite, Expr> withDefault(Transform conversion) {
         return call -> (frame, self) -> {
             try {
                 return conversion.apply(call.target().eval(frame, self));
-            } catch (Failure failure) {
+            } catch (EvaluationFailure failure) {
                 failure.rethrowIfFatal();
                 if (!call.isGiven(0)) {
                     throw failure;

@@ -1,9 +1,9 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Values;
 import java.security.GeneralSecurityException;
 import java.security.ProviderException;
@@ -17,8 +17,8 @@ import javax.crypto.spec.SecretKeySpec;
 final class CryptoMethods {
     private CryptoMethods() {}
 
-    static Section section() {
-        Section s = new Section("Encryption and tokens");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Encryption and tokens");
         Param[] aes = {Param.string("scheme"), Param.string("key"), Param.string("iv")};
         s.add("encrypt_aes", "Encrypted in `ctr`, `gcm`, `ofb` or `cbc` mode, without padding.", aes)
                 .example("bytes(4).encrypt_aes('ctr', bytes(16), bytes(16)).encode('hex')", "'66e94bd4'")
@@ -36,19 +36,19 @@ final class CryptoMethods {
                                 "The claims of a token, checked against " + key + ".",
                                 Param.string("signing_secret"))
                         .example("@#_token.parse_jwt_#(@#_key)".replace("#", family + bits), "{'sub':'ak1'}")
-                        .method((value, args) -> Tokens.parse(algorithm, args.bytes(0), Values.string(value)));
+                        .method((value, args) -> JsonWebTokens.parse(algorithm, args.bytes(0), Values.string(value)));
             }
             s.add("sign_jwt_hs" + bits, "Claims as a signed token.", Param.string("signing_secret"))
                     .example("{'sub': 'ak1'}.sign_jwt_#(@#_key) == @#_token".replace("#", "hs" + bits), "true")
-                    .method((value, args) -> Tokens.sign("HS" + bits, args.bytes(0), Values.object(value)));
+                    .method((value, args) -> JsonWebTokens.sign("HS" + bits, args.bytes(0), Values.object(value)));
         }
         return s;
     }
 
-    private static byte[] aes(int direction, byte[] bytes, Args args) {
+    private static byte[] aes(int direction, byte[] bytes, CallArguments args) {
         String mode = args.string(0);
         if (!List.of("ctr", "gcm", "ofb", "cbc").contains(mode)) {
-            throw new Failure("the scheme must be ctr, gcm, ofb or cbc");
+            throw new EvaluationFailure("the scheme must be ctr, gcm, ofb or cbc");
         }
         try {
             Cipher cipher = Cipher.getInstance("AES/" + mode + "/NoPadding");
@@ -58,7 +58,7 @@ final class CryptoMethods {
                     mode.equals("gcm") ? new GCMParameterSpec(128, args.bytes(2)) : new IvParameterSpec(args.bytes(2)));
             return cipher.doFinal(bytes);
         } catch (GeneralSecurityException | IllegalArgumentException | ProviderException e) {
-            throw new Failure(String.valueOf(e.getMessage()));
+            throw new EvaluationFailure(String.valueOf(e.getMessage()));
         }
     }
 }

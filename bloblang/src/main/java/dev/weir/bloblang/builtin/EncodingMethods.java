@@ -2,13 +2,13 @@ package dev.weir.bloblang.builtin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.compression.Codecs;
 import dev.weir.bloblang.format.Ascii85;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
@@ -30,8 +30,8 @@ final class EncodingMethods {
 
     private EncodingMethods() {}
 
-    static Section section() {
-        Section s = new Section("Encodings and hashes");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Encodings and hashes");
         s.add("encode", "As `base64`, `base64url`, `base64rawurl`, `hex`, `ascii85` or `z85`.", Param.string("scheme"))
                 .example("'quake'.encode('base64')", "'cXVha2U='")
                 .prepared(args -> {
@@ -82,26 +82,26 @@ final class EncodingMethods {
         return Stream.of(Codecs.Algorithm.values())
                 .filter(algorithm -> algorithm.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() -> new Failure("the algorithm '" + name + "' is unsupported"));
+                .orElseThrow(() -> new EvaluationFailure("the algorithm '" + name + "' is unsupported"));
     }
 
     private static byte[] compress(Codecs.Algorithm algorithm, long level, byte[] bytes) {
         int highest = algorithm == Codecs.Algorithm.ZSTD ? 22 : 9;
         if (level < -2 || level > highest) {
-            throw new Failure("the level must be from -2 to " + highest);
+            throw new EvaluationFailure("the level must be from -2 to " + highest);
         }
         try {
             return Codecs.compress(algorithm, level == -2 ? 1 : (int) level, bytes);
         } catch (IOException e) {
-            throw new Failure("failed to compress: " + e.getMessage());
+            throw new EvaluationFailure("failed to compress: " + e.getMessage());
         }
     }
 
     private static byte[] decompress(Codecs.Algorithm algorithm, byte[] bytes) {
         try {
-            return Codecs.decompress(algorithm, bytes, Limits.MAX_TEXT_LENGTH);
+            return Codecs.decompress(algorithm, bytes, MappingLimits.MAX_TEXT_LENGTH);
         } catch (IOException e) {
-            throw new Failure(String.valueOf(e.getMessage()));
+            throw new EvaluationFailure(String.valueOf(e.getMessage()));
         }
     }
 
@@ -114,7 +114,7 @@ final class EncodingMethods {
             case "hex" -> new Codec(HexFormat.of()::formatHex, HexFormat.of()::parseHex);
             case "z85" -> new Codec(Ascii85::encodeZ85, Ascii85::decodeZ85);
             case "ascii85" -> new Codec(Ascii85::encode, Ascii85::decode);
-            default -> throw new Failure("the scheme '" + scheme + "' is unsupported");
+            default -> throw new EvaluationFailure("the scheme '" + scheme + "' is unsupported");
         };
     }
 
@@ -122,17 +122,17 @@ final class EncodingMethods {
         try {
             return codec.decoder().apply(text.replace("\r", "").replace("\n", ""));
         } catch (IllegalArgumentException e) {
-            throw new Failure(String.valueOf(e.getMessage()));
+            throw new EvaluationFailure(String.valueOf(e.getMessage()));
         }
     }
 
-    private static UnaryOperator<byte[]> hash(Args args) {
+    private static UnaryOperator<byte[]> hash(CallArguments args) {
         String algorithm = args.string(0).replace('-', '_');
         return switch (algorithm) {
             case "md5", "sha1", "sha256", "sha512" -> bytes -> digest(algorithm.replace("sha", "SHA-"), bytes);
             case "hmac_sha1", "hmac_sha256", "hmac_sha512" -> {
                 if (!args.has(1) || args.bytes(1).length == 0) {
-                    throw new Failure(algorithm + " needs a key");
+                    throw new EvaluationFailure(algorithm + " needs a key");
                 }
                 SecretKeySpec key = new SecretKeySpec(args.bytes(1), algorithm.replace("_", ""));
                 yield bytes -> mac(key, bytes);
@@ -145,7 +145,7 @@ final class EncodingMethods {
                 bytes -> Long.toUnsignedString(
                                 XXHashFactory.safeInstance().hash64().hash(bytes, 0, bytes.length, 0))
                         .getBytes(UTF_8);
-            default -> throw new Failure("the algorithm '" + algorithm + "' is unsupported");
+            default -> throw new EvaluationFailure("the algorithm '" + algorithm + "' is unsupported");
         };
     }
 
@@ -154,7 +154,7 @@ final class EncodingMethods {
             case "IEEE" -> 0xedb88320;
             case "Castagnoli" -> 0x82f63b78;
             case "Koopman" -> 0xeb31d82e;
-            default -> throw new Failure("the polynomial must be IEEE, Castagnoli or Koopman");
+            default -> throw new EvaluationFailure("the polynomial must be IEEE, Castagnoli or Koopman");
         };
         return bytes -> {
             int crc = -1;
@@ -180,7 +180,7 @@ final class EncodingMethods {
         try {
             return MessageDigest.getInstance(algorithm).digest(bytes);
         } catch (GeneralSecurityException e) {
-            throw new Failure("this JVM cannot compute " + algorithm + ": " + e.getMessage());
+            throw new EvaluationFailure("this JVM cannot compute " + algorithm + ": " + e.getMessage());
         }
     }
 
@@ -190,7 +190,7 @@ final class EncodingMethods {
             mac.init(key);
             return mac.doFinal(bytes);
         } catch (GeneralSecurityException e) {
-            throw new Failure("this JVM cannot compute " + key.getAlgorithm() + ": " + e.getMessage());
+            throw new EvaluationFailure("this JVM cannot compute " + key.getAlgorithm() + ": " + e.getMessage());
         }
     }
 }

@@ -1,14 +1,14 @@
 package dev.weir.bloblang.builtin;
 
+import dev.weir.bloblang.call.BuiltinSection;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.format.Csv;
 import dev.weir.bloblang.format.Html;
 import dev.weir.bloblang.format.Urls;
 import dev.weir.bloblang.format.Xml;
 import dev.weir.bloblang.format.YamlReader;
 import dev.weir.bloblang.format.YamlWriter;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.MemoryBudget;
@@ -23,8 +23,8 @@ import java.util.function.Function;
 final class FormatMethods {
     private FormatMethods() {}
 
-    static Section section() {
-        Section s = new Section("Formats");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Formats");
         s.add(
                         "parse_csv",
                         "The rows, as objects if the first is a header and otherwise as arrays.",
@@ -99,7 +99,7 @@ final class FormatMethods {
         return s;
     }
 
-    private static Section.MethodBody ofText(Function<String, Object> conversion) {
+    private static BuiltinSection.MethodBody ofText(Function<String, Object> conversion) {
         return (value, args) -> conversion.apply(Values.string(value));
     }
 
@@ -109,21 +109,21 @@ final class FormatMethods {
         }
         try {
             return Coercions.toNumber(text);
-        } catch (Failure notANumber) {
+        } catch (EvaluationFailure notANumber) {
             return text;
         }
     }
 
     private static char delimiter(String text) {
         if (text.length() != 1 || "\"\r\n".contains(text)) {
-            throw new Failure("the delimiter must be one character, and neither a quote nor a line break");
+            throw new EvaluationFailure("the delimiter must be one character, and neither a quote nor a line break");
         }
         return text.charAt(0);
     }
 
     private static List<Map<String, String>> underHeader(List<List<String>> rows) {
         if (rows.isEmpty()) {
-            throw new Failure("the CSV has no header row");
+            throw new EvaluationFailure("the CSV has no header row");
         }
         List<Map<String, String>> objects = new ArrayList<>();
         for (List<String> row : rows.subList(1, rows.size())) {

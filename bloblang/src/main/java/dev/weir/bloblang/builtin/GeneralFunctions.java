@@ -1,13 +1,13 @@
 package dev.weir.bloblang.builtin;
 
+import dev.weir.bloblang.call.BuiltinSection;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.runtime.EvaluationFrame;
 import dev.weir.bloblang.runtime.Expr;
-import dev.weir.bloblang.runtime.Frame;
 import dev.weir.bloblang.time.Timestamps;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
-import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
 import java.net.InetAddress;
@@ -28,20 +28,20 @@ final class GeneralFunctions {
 
     private GeneralFunctions() {}
 
-    static Section section() {
-        Section s = new Section("General");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("General");
         s.add("deleted", "Removes the field, element or message that it is assigned to.")
                 .example("{'id': this.id, 'mag': deleted()}", "{'id':'ak1'}")
-                .compiled(call -> new Expr.Constant(Marker.DELETED));
+                .compiled(call -> new Expr.Constant(SpecialValue.DELETED));
         s.add("nothing", "Skips the assignment.")
                 .example(
                         "[1, 2].map_each(n -> if n > 1 { 0 } else { nothing() })",
                         "[1,0]") // Not the constant, which stands for an argument that was left out.
-                .compiled(call -> (frame, self) -> Marker.NOTHING);
+                .compiled(call -> (frame, self) -> SpecialValue.NOTHING);
         s.add("throw", "Fails with this message.", Param.string("why"))
                 .example("throw('too deep')", "!too deep")
                 .function((frame, args) -> {
-                    throw Failure.verbatim(args.string(0));
+                    throw EvaluationFailure.verbatim(args.string(0));
                 });
         s.add(
                         "range",
@@ -55,9 +55,9 @@ final class GeneralFunctions {
                 .example("bytes(2).encode('hex')", "'0000'")
                 .function((frame, args) -> {
                     if (args.integer(0) < 0) {
-                        throw new Failure("the length is negative");
+                        throw new EvaluationFailure("the length is negative");
                     }
-                    Limits.checkTextLength((double) args.integer(0));
+                    MappingLimits.checkTextLength((double) args.integer(0));
                     return frame.budget().charged(new byte[(int) args.integer(0)]);
                 });
         s.add("count", "Counts from 1, in a counter that the process shares by name.", Param.string("name"))
@@ -71,7 +71,7 @@ final class GeneralFunctions {
                         Param.query("max").or(Long.MAX_VALUE),
                         Param.query("set").optional())
                 .example("range(0, 4).map_each(counter(max: 3))", "[1,2,3,1]")
-                .compiled(Counter::new);
+                .compiled(CounterFunction::new);
         s.add(
                         "random_int",
                         "A pseudo-random integer from `min` to `max`. The seed is evaluated once.",
@@ -88,7 +88,7 @@ final class GeneralFunctions {
                         "A random UUID that sorts by a time, by default now.",
                         Param.any("time").optional())
                 .example("uuid_v7(1).slice(0, 15)", "'00000000-03e8-7'")
-                .function((frame, args) -> Identifiers.uuidV7(
+                .function((frame, args) -> RandomIds.uuidV7(
                         args.has(0) ? Timestamps.of(args.get(0)).toInstant() : Instant.now()));
         s.add(
                         "nanoid",
@@ -97,7 +97,7 @@ final class GeneralFunctions {
                         Param.string("alphabet").optional())
                 .example("nanoid(8, 'ab').re_match('^[ab]{8}$')", "true")
                 .function((frame, args) ->
-                        Identifiers.nanoid(args.integer(0), args.has(1) ? args.string(1) : Identifiers.URL_SAFE));
+                        RandomIds.nanoid(args.integer(0), args.has(1) ? args.string(1) : RandomIds.URL_SAFE));
         s.add("cosine_similarity", "The cosine of the angle between two vectors.", Param.array("a"), Param.array("b"))
                 .example("cosine_similarity([3, 4], [4, 3])", "0.96")
                 .function((frame, args) -> NumberMethods.cosineSimilarity(args.array(0), args.array(1)));
@@ -132,14 +132,14 @@ final class GeneralFunctions {
         return s;
     }
 
-    private static List<Long> range(Frame frame, long start, long stop, long step) {
+    private static List<Long> range(EvaluationFrame frame, long start, long stop, long step) {
         if (step == 0 || (step > 0 ? start >= stop : start < stop)) {
-            throw new Failure("a step of " + step + " does not lead from " + start + " to " + stop);
+            throw new EvaluationFailure("a step of " + step + " does not lead from " + start + " to " + stop);
         }
         // Benthos rounds the count down, and so leaves out a last partial step.
         long count = Long.divideUnsigned(step > 0 ? stop - start : start - stop, Math.abs(step));
-        if (count < 0 || count > Limits.MAX_RANGE) {
-            throw new Failure("the range has more than " + Limits.MAX_RANGE + " elements");
+        if (count < 0 || count > MappingLimits.MAX_RANGE) {
+            throw new EvaluationFailure("the range has more than " + MappingLimits.MAX_RANGE + " elements");
         }
         frame.countRange(count);
         frame.budget().charge(count * (Weights.ELEMENT + Weights.shallow(Long.MAX_VALUE)));
@@ -150,7 +150,7 @@ final class GeneralFunctions {
         try {
             return InetAddress.getLocalHost().getHostName();
         } catch (UnknownHostException e) {
-            throw new Failure("cannot find the host name: " + e.getMessage());
+            throw new EvaluationFailure("cannot find the host name: " + e.getMessage());
         }
     }
 }

@@ -1,17 +1,17 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Args;
-import dev.weir.bloblang.call.Call;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
+import dev.weir.bloblang.call.CallSite;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.runtime.EvaluationFrame;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
-import dev.weir.bloblang.runtime.Frame;
-import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.runtime.MappingBody;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class GeneralMethods {
     private GeneralMethods() {}
 
-    static Section section() {
-        Section s = new Section("General");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("General");
         s.add("apply", "Runs a named map on the value.", Param.string("mapping"))
                 .example("map twice { root = this * 2 }\nroot = 4.apply('twice')", "8")
                 .compiled(GeneralMethods::apply);
@@ -87,7 +87,7 @@ final class GeneralMethods {
                 .example("this.depth.not_null()", "!value is null")
                 .method((value, args) -> {
                     if (value == null) {
-                        throw new Failure("value is null");
+                        throw new EvaluationFailure("value is null");
                     }
                     return value;
                 });
@@ -95,20 +95,20 @@ final class GeneralMethods {
                 .example("[].not_empty()", "!array value is empty")
                 .method((value, args) -> {
                     if (length(value) == 0) {
-                        throw new Failure(Values.typeOf(value) + " value is empty");
+                        throw new EvaluationFailure(Values.typeOf(value) + " value is empty");
                     }
                     return value;
                 });
         return s;
     }
 
-    private static Expr apply(Call call) {
-        Args constants = call.constantArgs();
+    private static Expr apply(CallSite call) {
+        CallArguments constants = call.constantArgs();
         if (constants != null) {
             call.maps().require(constants.string(0));
         }
         return (frame, self) -> {
-            Program map = call.maps().find(call.args(frame, self).string(0));
+            MappingBody map = call.maps().find(call.args(frame, self).string(0));
             Object subject = call.target().eval(frame, self);
             long mark = frame.budget().used();
             Object result = map.apply(frame, subject);
@@ -118,29 +118,29 @@ final class GeneralMethods {
         };
     }
 
-    private static Expr recover(Call call) {
+    private static Expr recover(CallSite call) {
         Expr fallback = call.argument(0);
         return (frame, self) -> {
             try {
                 return call.target().eval(frame, self);
-            } catch (Failure failure) {
+            } catch (EvaluationFailure failure) {
                 failure.rethrowIfFatal();
                 return fallback.evalOn(frame, self, failure.reason());
             }
         };
     }
 
-    private static int batchIndex(Frame frame, long index) {
+    private static int batchIndex(EvaluationFrame frame, long index) {
         int size = frame.batch().size();
         return (int) Math.max(-1, Math.min(size, index < 0 ? index + size : index));
     }
 
-    private static Expr fromAll(Call call) {
+    private static Expr fromAll(CallSite call) {
         return (frame, self) -> {
             List<@Nullable Object> results = new ArrayList<>();
             for (int i = 0; i < frame.batch().size(); i++) {
                 Object result = frame.evalFrom(i, call.target(), self);
-                if (!(result instanceof Marker)) {
+                if (!(result instanceof SpecialValue)) {
                     results.add(result);
                 }
             }

@@ -1,12 +1,12 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Marker;
 import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class IterationMethods {
     private IterationMethods() {}
 
-    static Section section() {
-        Section s = new Section("Iteration");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Iteration");
         s.add(
                         "map_each",
                         "Maps each element, or each `key` and `value` to a new value. `deleted()` removes it.",
@@ -37,7 +37,9 @@ final class IterationMethods {
                     Transform test = args.query(0);
                     return mapEach(
                             value,
-                            item -> test.apply(item) instanceof Boolean keep && keep ? Marker.NOTHING : Marker.DELETED);
+                            item -> test.apply(item) instanceof Boolean keep && keep
+                                    ? SpecialValue.NOTHING
+                                    : SpecialValue.DELETED);
                 });
         Param test = Param.query("test");
         s.add("map_each_key", "Maps each key of an object. `deleted()` removes it.", Param.query("query"))
@@ -77,7 +79,7 @@ final class IterationMethods {
                     Object tally = args.get(0);
                     for (Object element : Values.array(value)) {
                         Object next = args.query(1).apply(ArrayMethods.pair("tally", tally, "value", element));
-                        tally = next instanceof Marker ? tally : next;
+                        tally = next instanceof SpecialValue ? tally : next;
                         // Weighing the tally at each step would take quadratic time.
                         if (budget.used() - start > weighed + Math.max(weighed / 4, MemoryBudget.LIMIT / 32)) {
                             budget.keepOnly(start, tally);
@@ -89,7 +91,7 @@ final class IterationMethods {
         return s;
     }
 
-    private static Transform equalTo(Args args) {
+    private static Transform equalTo(CallArguments args) {
         return element -> Comparison.equal(args.get(0), element);
     }
 
@@ -104,8 +106,8 @@ final class IterationMethods {
         Map<String, @Nullable Object> mapped = new HashMap<>();
         for (String key : Comparison.sortedKeys(object)) {
             Object result = query.apply(key);
-            if (result != Marker.DELETED) {
-                mapped.put(result == Marker.NOTHING ? key : Values.string(result), object.get(key));
+            if (result != SpecialValue.DELETED) {
+                mapped.put(result == SpecialValue.NOTHING ? key : Values.string(result), object.get(key));
             }
         }
         return mapped;
@@ -121,10 +123,10 @@ final class IterationMethods {
         List<@Nullable Object> mapped = new ArrayList<>(array.size());
         for (Object element : array) {
             Object result = query.apply(element);
-            if (result != Marker.DELETED) {
+            if (result != SpecialValue.DELETED) {
                 // Arithmetic does not charge its results.
                 mapped.add(
-                        result == Marker.NOTHING
+                        result == SpecialValue.NOTHING
                                 ? element
                                 : result instanceof Number ? budget.charged(result) : result);
             }
@@ -137,8 +139,8 @@ final class IterationMethods {
         Map<String, @Nullable Object> mapped = new HashMap<>();
         object.forEach((key, value) -> {
             Object result = query.apply(ArrayMethods.pair("key", key, "value", value));
-            if (result != Marker.DELETED) {
-                mapped.put(key, result == Marker.NOTHING ? value : result);
+            if (result != SpecialValue.DELETED) {
+                mapped.put(key, result == SpecialValue.NOTHING ? value : result);
             }
         });
         return mapped;

@@ -1,11 +1,11 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Args;
-import dev.weir.bloblang.call.Call;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
+import dev.weir.bloblang.call.CallSite;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
+import dev.weir.bloblang.runtime.EvaluationFrame;
 import dev.weir.bloblang.runtime.Expr;
-import dev.weir.bloblang.runtime.Frame;
 import dev.weir.bloblang.runtime.MetadataDraft;
 import dev.weir.bloblang.value.FieldPath;
 import dev.weir.bloblang.value.MemoryBudget;
@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class MessageFunctions {
     private MessageFunctions() {}
 
-    static Section section() {
-        Section s = new Section("Messages");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Messages");
         Param key = Param.string("key").or("");
         s.add("content", "The raw bytes of the message.")
                 .example("content().string()", "'{\\'id\\':\\'ak1\\',\\'mag\\':2.50}'")
@@ -57,9 +57,9 @@ final class MessageFunctions {
     }
 
     /** Interpolated, an empty value stays empty. Benthos's "null" would give all records without a key the same one. */
-    private record Meta(Call call, boolean keepsEmpty) implements Expr {
+    private record Meta(CallSite call, boolean keepsEmpty) implements Expr {
         @Override
-        public @Nullable Object eval(Frame frame, @Nullable Object self) {
+        public @Nullable Object eval(EvaluationFrame frame, @Nullable Object self) {
             String key = call.args(frame, self).string(0);
             Map<String, Object> metadata = frame.messageMetadata();
             Object text = text(metadata, key);
@@ -72,8 +72,8 @@ final class MessageFunctions {
         }
     }
 
-    private static Expr json(Call call) {
-        Args constants = call.constantArgs();
+    private static Expr json(CallSite call) {
+        CallArguments constants = call.constantArgs();
         FieldPath fixed = constants == null ? null : pathOf(constants.string(0));
         return (frame, self) -> {
             FieldPath path =

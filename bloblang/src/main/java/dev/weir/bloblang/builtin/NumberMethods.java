@@ -1,11 +1,11 @@
 package dev.weir.bloblang.builtin;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.weir.bloblang.call.BuiltinSection;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class NumberMethods {
     private NumberMethods() {}
 
-    static Section section() {
-        Section s = new Section("Numbers");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Numbers");
         s.add("abs", "Without its sign.")
                 .example("(-2.5).abs()", "2.5")
                 .method((value, args) -> abs(Values.number(value)));
@@ -74,11 +74,11 @@ final class NumberMethods {
 
     static double cosineSimilarity(List<@Nullable Object> left, List<@Nullable Object> right) {
         if (left.size() != right.size() || left.isEmpty()) {
-            throw new Failure("the vectors must have the same length, above 0");
+            throw new EvaluationFailure("the vectors must have the same length, above 0");
         }
         double lengths = Math.sqrt(dot(left, left)) * Math.sqrt(dot(right, right));
         if (lengths == 0) {
-            throw new Failure("a vector of zeros has no angle");
+            throw new EvaluationFailure("a vector of zeros has no angle");
         }
         return dot(left, right) / lengths;
     }
@@ -89,7 +89,7 @@ final class NumberMethods {
                 .reduce(0, Double::sum);
     }
 
-    private static void integer(Section s, int bits, boolean signed) {
+    private static void integer(BuiltinSection s, int bits, boolean signed) {
         String kind = (signed ? "a signed" : "an unsigned") + " integer of " + bits + " bits";
         String name = (signed ? "int" : "uint") + bits;
         BigInteger largest = BigInteger.TWO.pow(signed ? bits - 1 : bits).subtract(BigInteger.ONE);
@@ -101,7 +101,7 @@ final class NumberMethods {
                 .method((value, args) -> {
                     BigInteger integer = Coercions.toInteger(value);
                     if (signed ? integer.bitLength() >= bits : (integer.signum() < 0 || integer.bitLength() > bits)) {
-                        throw new Failure(integer + " does not fit " + kind);
+                        throw new EvaluationFailure(integer + " does not fit " + kind);
                     }
                     return Arithmetic.narrow(integer);
                 });
@@ -122,7 +122,7 @@ final class NumberMethods {
     }
 
     /** The result is an integer if it fits one. */
-    private static Section.MethodBody rounding(DoubleUnaryOperator rule) {
+    private static BuiltinSection.MethodBody rounding(DoubleUnaryOperator rule) {
         return (value, args) -> {
             Number number = Values.number(value);
             if (number instanceof Long || number instanceof BigInteger) {
@@ -136,7 +136,7 @@ final class NumberMethods {
         };
     }
 
-    private static Section.MethodBody real(DoubleUnaryOperator function) {
+    private static BuiltinSection.MethodBody real(DoubleUnaryOperator function) {
         return (value, args) -> function.applyAsDouble(real(value));
     }
 
@@ -148,21 +148,21 @@ final class NumberMethods {
         return Values.array(array).stream()
                 .map(element -> Coercions.toNumber(Values.number(element)))
                 .max((a, b) -> sign * Comparison.compare(a, b))
-                .orElseThrow(() -> new Failure("the array is empty"));
+                .orElseThrow(() -> new EvaluationFailure("the array is empty"));
     }
 
     /** The float that prints with the digits of the narrower one. */
     private static double single(@Nullable Object value) {
         float narrow = Coercions.toNumber(value).floatValue();
         if (Float.isInfinite(narrow)) {
-            throw new Failure(Values.toText(value) + " does not fit a float of 32 bits");
+            throw new EvaluationFailure(Values.toText(value) + " does not fit a float of 32 bits");
         }
         return Double.parseDouble(NumberOutput.toString(narrow, true));
     }
 
     private static String decimal(byte[] unscaled, long scale) {
         if (scale < 0 || scale > 16_383 || unscaled.length == 0 || unscaled.length > 4096) {
-            throw new Failure("a decimal has 1 to 4096 bytes, and a scale from 0 to 16383");
+            throw new EvaluationFailure("a decimal has 1 to 4096 bytes, and a scale from 0 to 16383");
         }
         return new BigDecimal(new BigInteger(unscaled), (int) scale).toPlainString();
     }

@@ -1,14 +1,14 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Draft;
+import dev.weir.bloblang.value.DocumentDraft;
 import dev.weir.bloblang.value.FieldPath;
-import dev.weir.bloblang.value.Limits;
-import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
 import java.util.Arrays;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class ObjectMethods {
     private ObjectMethods() {}
 
-    static Section section() {
-        Section s = new Section("Objects");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Objects");
         s.add("get", "The value at a dotted path.", Param.string("path"))
                 .example("{'at': {'km': 9}}.get('at.km')", "9")
                 .prepared(args -> FieldPath.parse(args.string(0))::get);
@@ -111,8 +111,8 @@ final class ObjectMethods {
     }
 
     private static @Nullable Object with(@Nullable Object document, FieldPath path, @Nullable Object value) {
-        Draft draft = new Draft(document);
-        if (value != Marker.NOTHING) {
+        DocumentDraft draft = new DocumentDraft(document);
+        if (value != SpecialValue.NOTHING) {
             draft.set(path, value);
         }
         return draft.snapshot();
@@ -163,7 +163,7 @@ final class ObjectMethods {
 
     private static @Nullable Object combine(@Nullable Object left, @Nullable Object right, Collision collision) {
         if (left instanceof List) {
-            return right instanceof Marker ? left : merge(left, right);
+            return right instanceof SpecialValue ? left : merge(left, right);
         }
         Map<String, @Nullable Object> object = Values.object(left);
         return right instanceof Map ? collision.resolve(object, right) : object;
@@ -202,7 +202,7 @@ final class ObjectMethods {
         } else if (!prefix.isEmpty() && (withEmpty || !(value instanceof Map || value instanceof List))) {
             MemoryBudget.current().charge(Weights.FIELD + Weights.shallow(prefix));
             into.put(prefix.substring(0, prefix.length() - 1), value);
-            Limits.checkElements(into.size());
+            MappingLimits.checkElements(into.size());
         }
     }
 
@@ -218,7 +218,7 @@ final class ObjectMethods {
         return copies;
     }
 
-    private static List<FieldPath> paths(Args args) {
+    private static List<FieldPath> paths(CallArguments args) {
         return args.array(0).stream()
                 .map(path -> FieldPath.parse(Values.string(path)))
                 .toList();

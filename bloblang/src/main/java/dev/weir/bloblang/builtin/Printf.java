@@ -4,10 +4,10 @@ import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.weir.bloblang.time.TimeLayout;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Floats;
 import dev.weir.bloblang.value.JsonNumber;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
@@ -64,7 +64,7 @@ record Printf(char verb, String flags, int width, int precision) {
         if (index < values.size() && values.get(index) instanceof Long size && size > -1_000_000 && size < 1_000_000) {
             return size.intValue();
         }
-        throw new Failure("a * takes an integer below a million");
+        throw new EvaluationFailure("a * takes an integer below a million");
     }
 
     /** The verb applies to each element of an array or object. */
@@ -85,7 +85,7 @@ record Printf(char verb, String flags, int width, int precision) {
         } else {
             out.append(value instanceof Number number ? number(number) : text(value));
         }
-        Limits.checkTextLength(out.length());
+        MappingLimits.checkTextLength(out.length());
     }
 
     private static <T extends @Nullable Object> void appendAll(

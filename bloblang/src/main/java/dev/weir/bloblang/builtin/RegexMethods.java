@@ -2,11 +2,11 @@ package dev.weir.bloblang.builtin;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Patterns;
 import dev.weir.bloblang.value.Utf8;
@@ -26,8 +26,8 @@ final class RegexMethods {
 
     private RegexMethods() {}
 
-    static Section section() {
-        Section s = new Section("Regular expressions");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Regular expressions");
         Param pattern = Param.string("pattern");
         s.add("re_match", "Whether the pattern matches anywhere.", pattern)
                 .example("this.id.re_match('^[a-z]+[0-9]$')", "true")
@@ -66,7 +66,7 @@ final class RegexMethods {
         Object read(Matcher match, @Nullable Object value);
     }
 
-    private static Function<Args, Transform> matching(Reader reader) {
+    private static Function<CallArguments, Transform> matching(Reader reader) {
         return args -> {
             Pattern pattern = Patterns.compile(args.string(0));
             return value -> reader.read(pattern.matcher(Values.string(value)), value);
@@ -116,7 +116,7 @@ final class RegexMethods {
         forEachMatch(matcher, () -> {
             matcher.appendReplacement(out, "");
             out.append(replacement.apply(matcher));
-            Limits.checkTextLength(out.length());
+            MappingLimits.checkTextLength(out.length());
         });
         return Utf8.rejoined(matcher.appendTail(out).toString());
     }

@@ -1,6 +1,6 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Library;
+import dev.weir.bloblang.call.BuiltinCatalog;
 import java.util.List;
 import java.util.Set;
 
@@ -16,10 +16,10 @@ public final class StandardLibrary {
             json_schema parse_logfmt parse_msgpack parse_parquet patch sign_jwt_es256 sign_jwt_es384 sign_jwt_es512
             sign_jwt_rs256 sign_jwt_rs384 sign_jwt_rs512 slug strip_html timestamp unicode_segments uuid_v5 vector""";
 
-    public static final Library FUNCTIONS = new Library(
+    public static final BuiltinCatalog FUNCTIONS = new BuiltinCatalog(
             "function", names(UNSUPPORTED_FUNCTIONS), List.of(MessageFunctions.section(), GeneralFunctions.section()));
 
-    public static final Library METHODS = new Library(
+    public static final BuiltinCatalog METHODS = new BuiltinCatalog(
             "method",
             names(UNSUPPORTED_METHODS),
             List.of(

@@ -1,9 +1,9 @@
 package dev.weir.bloblang.builtin;
 
+import dev.weir.bloblang.call.BuiltinSection;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Slices;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class StringMethods {
     private StringMethods() {}
 
-    static Section section() {
-        Section s = new Section("Strings");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Strings");
         Param part = Param.string("value");
         s.add("uppercase", "In upper case.")
                 .example("'Nuuk'.uppercase()", "'NUUK'")
@@ -127,7 +127,7 @@ final class StringMethods {
         double matches = part.isEmpty()
                 ? text.length() + 1
                 : (double) (text.length() - text.replace(part, "").length()) / part.length();
-        Limits.checkTextLength(text.length() + matches * (other.length() - part.length()));
+        MappingLimits.checkTextLength(text.length() + matches * (other.length() - part.length()));
         if (!whole) {
             return fromOctets(value, text.replace(part, other));
         }
@@ -138,7 +138,7 @@ final class StringMethods {
 
     private static @Nullable Object replaceMany(@Nullable Object value, List<@Nullable Object> pairs) {
         if (pairs.size() % 2 != 0) {
-            throw new Failure("each value to replace needs a replacement");
+            throw new EvaluationFailure("each value to replace needs a replacement");
         }
         Object result = value;
         for (int i = 0; i < pairs.size(); i += 2) {
@@ -149,12 +149,12 @@ final class StringMethods {
 
     private static String repeat(String text, long count) {
 
-        Limits.checkTextLength((double) text.length() * count);
+        MappingLimits.checkTextLength((double) text.length() * count);
         return text.isEmpty() || count < 0 ? "" : text.repeat((int) count);
     }
 
     private static String joinPath(List<@Nullable Object> parts) {
-        Limits.checkTextLength(
+        MappingLimits.checkTextLength(
                 parts.stream().mapToDouble(part -> Weights.shallow(part)).sum());
         String joined = parts.stream()
                 .map(Values::string)

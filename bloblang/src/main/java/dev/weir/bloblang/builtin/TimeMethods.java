@@ -1,10 +1,10 @@
 package dev.weir.bloblang.builtin;
 
-import dev.weir.bloblang.call.Args;
+import dev.weir.bloblang.call.BuiltinSection;
+import dev.weir.bloblang.call.CallArguments;
 import dev.weir.bloblang.call.Param;
-import dev.weir.bloblang.call.Section;
 import dev.weir.bloblang.call.Transform;
-import dev.weir.bloblang.time.Durations;
+import dev.weir.bloblang.time.DurationSyntax;
 import dev.weir.bloblang.time.TimeLayout;
 import dev.weir.bloblang.time.Timestamps;
 import dev.weir.bloblang.time.Zones;
@@ -15,8 +15,8 @@ import java.time.ZonedDateTime;
 final class TimeMethods {
     private TimeMethods() {}
 
-    static Section section() {
-        Section s = new Section("Timestamps");
+    static BuiltinSection section() {
+        BuiltinSection s = new BuiltinSection("Timestamps");
         Param zone = Param.string("tz").optional();
         s.add(
                         "ts_format",
@@ -56,10 +56,10 @@ final class TimeMethods {
                 .method((value, args) -> Timestamps.nanosSince(Timestamps.of(value), Timestamps.of(args.get(0))));
         s.add("ts_add_iso8601", "Later by a duration such as `P1M2D`.", duration)
                 .example("'2024-07-10T00:00:00Z'.ts_add_iso8601('P1MT2H')", "'2024-08-10T02:00:00Z'")
-                .method((value, args) -> Durations.shift(Timestamps.of(value), args.string(0), 1));
+                .method((value, args) -> DurationSyntax.shift(Timestamps.of(value), args.string(0), 1));
         s.add("ts_sub_iso8601", "Earlier by one.", duration)
                 .example("'2024-07-10T00:00:00Z'.ts_sub_iso8601('P2W')", "'2024-06-26T00:00:00Z'")
-                .method((value, args) -> Durations.shift(Timestamps.of(value), args.string(0), -1));
+                .method((value, args) -> DurationSyntax.shift(Timestamps.of(value), args.string(0), -1));
         s.add("ts_unix", "Seconds since 1970.")
                 .example("'1970-01-01T00:01:00.5Z'.ts_unix()", "60")
                 .method(unix(1));
@@ -74,10 +74,10 @@ final class TimeMethods {
                 .method(unix(1_000_000_000));
         s.add("parse_duration", "The nanoseconds in a duration such as `1h30m`.")
                 .example("'1m0.5s'.parse_duration()", "60500000000")
-                .method((value, args) -> Durations.go(Values.string(value)));
+                .method((value, args) -> DurationSyntax.go(Values.string(value)));
         s.add("parse_duration_iso8601", "The nanoseconds in one such as `PT1H30M`.")
                 .example("'PT1M0.5S'.parse_duration_iso8601()", "60500000000")
-                .method((value, args) -> Durations.iso(Values.string(value)));
+                .method((value, args) -> DurationSyntax.iso(Values.string(value)));
         s.alias("format_timestamp", "ts_format");
         s.alias("format_timestamp_strftime", "ts_strftime");
         s.alias("format_timestamp_unix", "ts_unix");
@@ -93,7 +93,7 @@ final class TimeMethods {
         return s;
     }
 
-    private static Transform parser(TimeLayout layout, Args args) {
+    private static Transform parser(TimeLayout layout, CallArguments args) {
         ZoneId zone = args.has(1) ? Zones.named(args.string(1)) : null;
         return value -> layout.parse(Values.string(value), zone);
     }
@@ -102,11 +102,11 @@ final class TimeMethods {
         return value -> Values.toText(parser.apply(value));
     }
 
-    private static Section.MethodBody unix(long unitsPerSecond) {
+    private static BuiltinSection.MethodBody unix(long unitsPerSecond) {
         return (value, args) -> Timestamps.unix(Timestamps.of(value).toInstant(), unitsPerSecond);
     }
 
-    private static Transform formatter(TimeLayout layout, Args args) {
+    private static Transform formatter(TimeLayout layout, CallArguments args) {
         ZoneId zone = args.has(1) ? Zones.named(args.string(1)) : null;
         return value -> {
             ZonedDateTime time = Timestamps.of(value);

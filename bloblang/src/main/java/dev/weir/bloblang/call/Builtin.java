@@ -3,7 +3,7 @@ package dev.weir.bloblang.call;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
 import dev.weir.bloblang.runtime.Literals;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.settings.Spelling;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ public record Builtin(
         String summary,
         List<Param> params,
         Example example,
-        Function<Call, Expr> compiler) {
+        Function<CallSite, Expr> compiler) {
     /** A query, and its result as JSON or else part of its error after an exclamation mark. */
     public record Example(String query, String result) {}
 
@@ -26,35 +26,36 @@ public record Builtin(
         return params.stream().map(Param::signature).collect(Collectors.joining(", ", name + "(", ")"));
     }
 
-    public Expr compile(Expr target, List<Expr> positional, Map<String, Expr> named, Call.MapLookup maps) {
+    public Expr compile(Expr target, List<Expr> positional, Map<String, Expr> named, CallSite.MapLookup maps) {
         try {
-            return compiler.apply(new Call(name, target, params, arrange(positional, named), maps));
-        } catch (Failure failure) {
+            return compiler.apply(new CallSite(name, target, params, arrange(positional, named), maps));
+        } catch (EvaluationFailure failure) {
             throw failure.in(signature());
         }
     }
 
     private List<Expr> arrange(List<Expr> positional, Map<String, Expr> named) {
         if (!positional.isEmpty() && !named.isEmpty()) {
-            throw new Failure("named and unnamed arguments cannot be mixed");
+            throw new EvaluationFailure("named and unnamed arguments cannot be mixed");
         } else if (params.size() == 1 && params.get(0).arity() == Param.Arity.VARIADIC) {
             if (!named.isEmpty()) {
-                throw new Failure("the arguments cannot be named");
+                throw new EvaluationFailure("the arguments cannot be named");
             }
             return List.of(Literals.array(positional));
         } else if (positional.size() > params.size()) {
-            throw new Failure("too many arguments: expected at most " + params.size() + ", got " + positional.size());
+            throw new EvaluationFailure(
+                    "too many arguments: expected at most " + params.size() + ", got " + positional.size());
         }
         List<String> names = params.stream().map(Param::name).toList();
         for (String given : named.keySet()) {
             if (!names.contains(given)) {
-                throw new Failure("unknown argument '" + given + "'" + Spelling.suggestion(given, names));
+                throw new EvaluationFailure("unknown argument '" + given + "'" + Spelling.suggestion(given, names));
             }
         }
         List<Expr> arguments = new ArrayList<>(positional);
         for (Param param : params.subList(positional.size(), params.size())) {
             if (param.arity() == Param.Arity.REQUIRED && !named.containsKey(param.name())) {
-                throw new Failure("missing argument '" + param.name() + "'");
+                throw new EvaluationFailure("missing argument '" + param.name() + "'");
             }
             arguments.add(named.getOrDefault(param.name(), Exprs.NOTHING));
         }

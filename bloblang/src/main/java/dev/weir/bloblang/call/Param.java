@@ -2,14 +2,14 @@ package dev.weir.bloblang.call;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.JsonWriter;
-import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A parameter of a function or method. The fallback of an optional one is {@link Marker#NOTHING}. */
+/** A parameter of a function or method. The fallback of an optional one is {@link SpecialValue#NOTHING}. */
 public record Param(String name, Type type, Arity arity, Object fallback) {
     public enum Type {
         ANY,
@@ -62,11 +62,11 @@ public record Param(String name, Type type, Arity arity, Object fallback) {
     }
 
     private static Param required(String name, Type type) {
-        return new Param(name, type, Arity.REQUIRED, Marker.NOTHING);
+        return new Param(name, type, Arity.REQUIRED, SpecialValue.NOTHING);
     }
 
     public Param optional() {
-        return or(Marker.NOTHING);
+        return or(SpecialValue.NOTHING);
     }
 
     public Param or(Object value) {
@@ -75,7 +75,7 @@ public record Param(String name, Type type, Arity arity, Object fallback) {
 
     @Nullable
     Object check(@Nullable Object value) {
-        if (value == Marker.NOTHING && arity == Arity.OPTIONAL) {
+        if (value == SpecialValue.NOTHING && arity == Arity.OPTIONAL) {
             return fallback;
         }
         try {
@@ -87,8 +87,8 @@ public record Param(String name, Type type, Arity arity, Object fallback) {
                 case BOOL -> Values.bool(value);
                 case ARRAY -> Values.array(value);
             };
-        } catch (Failure failure) {
-            throw new Failure("argument '" + name + "': " + failure.reason());
+        } catch (EvaluationFailure failure) {
+            throw new EvaluationFailure("argument '" + name + "': " + failure.reason());
         }
     }
 
@@ -97,7 +97,9 @@ public record Param(String name, Type type, Arity arity, Object fallback) {
             case REQUIRED -> name;
             case VARIADIC -> name + "...";
             case OPTIONAL ->
-                fallback == Marker.NOTHING ? name + "?" : name + ": " + new String(JsonWriter.compact(fallback), UTF_8);
+                fallback == SpecialValue.NOTHING
+                        ? name + "?"
+                        : name + ": " + new String(JsonWriter.compact(fallback), UTF_8);
         };
     }
 }

@@ -2,7 +2,7 @@ package dev.weir.bloblang.compression;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStream;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MemoryBudget;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -94,7 +94,7 @@ public final class Codecs {
     public static byte[] readAll(InputStream in, int maxBytes) throws IOException {
         try (MemoryBudget budget = MemoryBudget.open()) {
             return readAll(in, maxBytes, budget);
-        } catch (Failure failure) {
+        } catch (EvaluationFailure failure) {
             throw new IOException(failure.reason());
         }
     }

@@ -1,7 +1,7 @@
 package dev.weir.bloblang.format;
 
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -17,14 +17,14 @@ public final class Ascii85 {
 
     public static String encodeZ85(byte[] bytes) {
         if (bytes.length % 4 != 0) {
-            throw new Failure("z85 takes a multiple of four bytes");
+            throw new EvaluationFailure("z85 takes a multiple of four bytes");
         }
         return translated(encode(bytes).replace("z", "!!!!!"), digit -> Z85.charAt(digit - '!'));
     }
 
     public static byte[] decodeZ85(String text) {
         if (text.length() % 5 != 0 || text.chars().anyMatch(digit -> Z85.indexOf(digit) < 0)) {
-            throw new Failure("the text is not z85");
+            throw new EvaluationFailure("the text is not z85");
         }
         return decode(translated(text, digit -> '!' + Z85.indexOf(digit)));
     }
@@ -55,11 +55,11 @@ public final class Ascii85 {
     }
 
     public static byte[] decode(String text) {
-        Limits.checkTextLength(
+        MappingLimits.checkTextLength(
                 text.length() + 4.0 * text.chars().filter(digit -> digit == 'z').count());
         String digits = text.replaceAll("\\s", "").replace("z", "!!!!!");
         if (digits.length() % 5 == 1 || digits.chars().anyMatch(digit -> digit < '!' || digit > 'u')) {
-            throw new Failure("the text is not ascii85");
+            throw new EvaluationFailure("the text is not ascii85");
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         for (int from = 0; from < digits.length(); from += 5) {

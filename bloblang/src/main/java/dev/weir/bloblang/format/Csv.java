@@ -1,6 +1,6 @@
 package dev.weir.bloblang.format;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
@@ -89,8 +89,8 @@ public final class Csv {
         return at == text.length() || isAt(delimiter) || isAt('\n');
     }
 
-    private Failure mistake(String what) {
+    private EvaluationFailure mistake(String what) {
         long line = 1 + text.chars().limit(at).filter(next -> next == '\n').count();
-        return new Failure("invalid CSV on line " + line + ": " + what);
+        return new EvaluationFailure("invalid CSV on line " + line + ": " + what);
     }
 }

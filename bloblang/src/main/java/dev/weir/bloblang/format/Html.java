@@ -1,6 +1,6 @@
 package dev.weir.bloblang.format;
 
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.MappingLimits;
 import org.jsoup.parser.Parser;
 
 public final class Html {
@@ -8,7 +8,7 @@ public final class Html {
 
     /** The five characters that Go escapes, in its spelling. */
     public static String escape(String text) {
-        Limits.checkTextLength(text.length()
+        MappingLimits.checkTextLength(text.length()
                 + 4.0 * text.chars().filter(next -> "&<>\"'".indexOf(next) >= 0).count());
         return text.replace("&", "&amp;")
                 .replace("<", "&lt;")

@@ -2,7 +2,7 @@ package dev.weir.bloblang.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
@@ -51,7 +51,7 @@ public final class Urls {
                         (byte) (16 * HexFormat.fromHexDigit(bytes[i + 1]) + HexFormat.fromHexDigit(bytes[i + 2]));
                 i += 2;
             } else {
-                throw new Failure("invalid URL escape "
+                throw new EvaluationFailure("invalid URL escape "
                         + Quoting.excerpt(new String(bytes, i, Math.min(3, bytes.length - i), UTF_8)));
             }
         }
@@ -83,19 +83,19 @@ public final class Urls {
             Map<String, Object> parts = partsOf(sides[0]);
             putEscaped(parts, "fragment", sides.length == 1 ? "" : sides[1], KEPT_IN_PATHS + "?!()*");
             return parts;
-        } catch (Failure failure) {
-            throw new Failure("parse " + Quoting.excerpt(sides[0]) + ": " + failure.reason());
+        } catch (EvaluationFailure failure) {
+            throw new EvaluationFailure("parse " + Quoting.excerpt(sides[0]) + ": " + failure.reason());
         }
     }
 
     private static Map<String, Object> partsOf(String url) {
         Matcher found = PARTS.matcher(url);
         if (!found.matches() || url.startsWith(":") || url.chars().anyMatch(next -> next < ' ')) {
-            throw new Failure("it has no scheme before its colon, or has a control character");
+            throw new EvaluationFailure("it has no scheme before its colon, or has a control character");
         }
         String host = Objects.toString(found.group(3), "");
         if (!host.matches("(\\[[^\\]]*\\]|[^: ]*)(:\\d*)?|[^\\[ ]*:\\d*")) {
-            throw new Failure("invalid host or port " + Quoting.excerpt(host));
+            throw new EvaluationFailure("invalid host or port " + Quoting.excerpt(host));
         }
         boolean opaque = found.group(1) != null
                 && found.group(3) == null

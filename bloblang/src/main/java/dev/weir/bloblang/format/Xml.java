@@ -3,8 +3,8 @@ package dev.weir.bloblang.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
@@ -49,7 +49,8 @@ public final class Xml {
                     scalar,
                     0));
         } catch (XMLStreamException e) {
-            throw new Failure("invalid XML: " + String.valueOf(e.getMessage()).replace('\n', ' '));
+            throw new EvaluationFailure(
+                    "invalid XML: " + String.valueOf(e.getMessage()).replace('\n', ' '));
         }
     }
 
@@ -66,8 +67,8 @@ public final class Xml {
 
     private static Map<String, Object> childrenOf(XMLStreamReader in, Function<String, Object> scalar, int depth)
             throws XMLStreamException {
-        if (depth == Limits.MAX_DEPTH) {
-            throw new Failure("the XML is nested more than " + Limits.MAX_DEPTH + " deep");
+        if (depth == MappingLimits.MAX_DEPTH) {
+            throw new EvaluationFailure("the XML is nested more than " + MappingLimits.MAX_DEPTH + " deep");
         }
         MemoryBudget budget = MemoryBudget.current();
         Map<String, Object> children = new HashMap<>();
@@ -115,12 +116,12 @@ public final class Xml {
                 ? Values.object(value)
                 : Collections.singletonMap(TEXT, value instanceof List ? null : value);
         List<String> keys = Comparison.sortedKeys(object);
-        Limits.checkTextLength(indent == null ? 0 : (double) indent.length() * depth);
+        MappingLimits.checkTextLength(indent == null ? 0 : (double) indent.length() * depth);
         String margin = indent == null ? "" : "\n" + indent.repeat(depth);
         out.append(out.isEmpty() ? "" : margin).append('<').append(checked(name));
         keys.stream()
                 .filter(key -> key.startsWith("-"))
-                .forEach(key -> Limits.checkTextLength(
+                .forEach(key -> MappingLimits.checkTextLength(
                         out.append(" %s=\"%s\"".formatted(checked(key.substring(1)), escape(object.get(key))))
                                 .length()));
         int contentStart = out.length() + 1;
@@ -136,12 +137,12 @@ public final class Xml {
                     .append(name)
                     .append('>');
         }
-        Limits.checkTextLength(out.length());
+        MappingLimits.checkTextLength(out.length());
     }
 
     private static String checked(String name) {
         if (!NAME.matcher(name).matches()) {
-            throw new Failure(Quoting.excerpt(name) + " cannot be a name in XML");
+            throw new EvaluationFailure(Quoting.excerpt(name) + " cannot be a name in XML");
         }
         return name;
     }

@@ -1,7 +1,7 @@
 package dev.weir.bloblang.format;
 
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
@@ -43,7 +43,7 @@ public final class YamlReader {
         try {
             return new YamlReader(new Parse(settings).parseString(text).iterator()).onlyDocument();
         } catch (YamlEngineException | IllegalArgumentException e) {
-            throw new Failure(
+            throw new EvaluationFailure(
                     "invalid YAML: " + String.valueOf(e.getMessage()).strip().replaceAll("\\s+", " "));
         }
     }
@@ -55,7 +55,7 @@ public final class YamlReader {
             if (events.next().getEventId() == Event.ID.DocumentStart) {
                 Object value = node(events.next(), 0);
                 if (!first && value != null) {
-                    throw new Failure("invalid YAML: there is more than one document");
+                    throw new EvaluationFailure("invalid YAML: there is more than one document");
                 }
                 document = first ? value : document;
                 first = false;
@@ -65,12 +65,12 @@ public final class YamlReader {
     }
 
     private @Nullable Object node(Event event, int depth) {
-        if (depth == Limits.MAX_DEPTH) {
-            throw new Failure("the YAML is nested more than " + Limits.MAX_DEPTH + " deep");
+        if (depth == MappingLimits.MAX_DEPTH) {
+            throw new EvaluationFailure("the YAML is nested more than " + MappingLimits.MAX_DEPTH + " deep");
         } else if (event instanceof AliasEvent alias) {
             String name = alias.getAlias().getValue();
             if (!anchors.containsKey(name)) {
-                throw new Failure("invalid YAML: no finished value has the anchor '" + name + "'");
+                throw new EvaluationFailure("invalid YAML: no finished value has the anchor '" + name + "'");
             }
             // It is shared here, but is copied out when it is written.
             budget.charge(Weights.deep(anchors.get(name), MemoryBudget.LIMIT));
@@ -116,7 +116,7 @@ public final class YamlReader {
             if (key.equals("<<") && event instanceof ScalarEvent scalar && scalar.isPlain()) {
                 merged.addAll(value instanceof List<?> several ? several : Collections.singletonList(value));
             } else if (object.containsKey(key)) {
-                throw new Failure("invalid YAML: the key " + Quoting.excerpt(key) + " is given twice");
+                throw new EvaluationFailure("invalid YAML: the key " + Quoting.excerpt(key) + " is given twice");
             } else {
                 object.put(key, value);
             }

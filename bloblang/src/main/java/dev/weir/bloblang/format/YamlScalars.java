@@ -4,7 +4,7 @@ import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.weir.bloblang.time.TimeLayout;
 import dev.weir.bloblang.value.Arithmetic;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.Stream;
@@ -55,7 +55,7 @@ final class YamlScalars {
         for (TimeLayout layout : YEAR.matches(text) ? TIMESTAMPS : List.<TimeLayout>of()) {
             try {
                 return layout.parse(text, null);
-            } catch (Failure anotherLayout) {
+            } catch (EvaluationFailure anotherLayout) {
                 // What fits none is a string.
             }
         }

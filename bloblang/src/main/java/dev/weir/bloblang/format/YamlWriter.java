@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.re2j.Pattern;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Limits;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
@@ -43,8 +43,8 @@ public final class YamlWriter {
 
     /** Writes from the current place, which for an array or object is at its margin, to the end of a line. */
     private void node(@Nullable Object value, int margin, int textMargin) {
-        if (margin > INDENT * Limits.MAX_DEPTH) {
-            throw new Failure("the YAML is nested more than " + Limits.MAX_DEPTH + " deep");
+        if (margin > INDENT * MappingLimits.MAX_DEPTH) {
+            throw new EvaluationFailure("the YAML is nested more than " + MappingLimits.MAX_DEPTH + " deep");
         }
         String start = "";
         if (!isBlock(value)) {
@@ -66,7 +66,7 @@ public final class YamlWriter {
                 start = " ".repeat(margin);
             }
         }
-        Limits.checkTextLength(out.length());
+        MappingLimits.checkTextLength(out.length());
     }
 
     /** With "a2" before "a10". */
@@ -112,7 +112,7 @@ public final class YamlWriter {
     }
 
     private static String block(String text, int margin) {
-        Limits.checkTextLength(text.length()
+        MappingLimits.checkTextLength(text.length()
                 + (double) margin * text.chars().filter(next -> next == '\n').count());
         StringBuilder block = new StringBuilder(text.endsWith("\n\n") ? "|+" : text.endsWith("\n") ? "|" : "|-");
         text.lines()

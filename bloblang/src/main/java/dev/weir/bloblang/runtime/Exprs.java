@@ -1,10 +1,10 @@
 package dev.weir.bloblang.runtime;
 
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.FieldPath;
-import dev.weir.bloblang.value.Marker;
 import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the closures for the grammar's paths and control flow. */
 public final class Exprs {
-    public static final Expr NOTHING = new Expr.Constant(Marker.NOTHING);
+    public static final Expr NOTHING = new Expr.Constant(SpecialValue.NOTHING);
     public static final Expr THIS = new Expr.ContextField(FieldPath.EMPTY);
 
     private Exprs() {}
@@ -29,8 +29,8 @@ public final class Exprs {
     public static Expr variable(String name, int slot) {
         return (frame, self) -> {
             Object value = frame.load(slot);
-            if (value == Marker.NOTHING) {
-                throw Failure.verbatim("variable '" + name + "' undefined");
+            if (value == SpecialValue.NOTHING) {
+                throw EvaluationFailure.verbatim("variable '" + name + "' undefined");
             }
             return value;
         };
@@ -57,7 +57,7 @@ public final class Exprs {
     }
 
     private static @Nullable Long bound(@Nullable Object value) {
-        return value == Marker.NOTHING ? null : Values.integer(value);
+        return value == SpecialValue.NOTHING ? null : Values.integer(value);
     }
 
     public static Expr negate(Expr operand) {
@@ -82,7 +82,7 @@ public final class Exprs {
                 if (!Values.isAbsent(value)) {
                     return value;
                 }
-            } catch (Failure failure) {
+            } catch (EvaluationFailure failure) {
                 failure.rethrowIfFatal();
             }
             return fallback.eval(frame, self);
@@ -117,7 +117,7 @@ public final class Exprs {
                     return results.get(i).eval(frame, self);
                 }
             }
-            return Marker.NOTHING;
+            return SpecialValue.NOTHING;
         };
     }
 }

@@ -1,6 +1,6 @@
 package dev.weir.bloblang.runtime;
 
-import dev.weir.bloblang.value.Marker;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,7 +45,7 @@ public final class Literals {
         List<@Nullable Object> array = new ArrayList<>(elements.size());
         for (Expr element : elements) {
             Object value = evaluator.valueOf(element);
-            if (!(value instanceof Marker)) {
+            if (!(value instanceof SpecialValue)) {
                 array.add(value);
             }
         }
@@ -60,7 +60,7 @@ public final class Literals {
                 throw Values.expected("string", key).in("the key of an object");
             }
             Object value = evaluator.valueOf(values.get(i));
-            if (!(value instanceof Marker)) {
+            if (!(value instanceof SpecialValue)) {
                 object.put(Values.string(key), value);
             }
         }

@@ -1,7 +1,7 @@
 package dev.weir.bloblang.runtime;
 
-import dev.weir.bloblang.value.Marker;
 import dev.weir.bloblang.value.MemoryBudget;
+import dev.weir.bloblang.value.SpecialValue;
 import dev.weir.bloblang.value.Values;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The metadata of the message being made, which is the original's until the first assignment. */
 public final class MetadataDraft {
-    private final Batch batch;
+    private final MessageBatch batch;
     private final int index;
     private @Nullable Map<String, Object> changed;
 
-    MetadataDraft(Batch batch, int index) {
+    MetadataDraft(MessageBatch batch, int index) {
         this.batch = batch;
         this.index = index;
     }
@@ -26,7 +26,7 @@ public final class MetadataDraft {
 
     /** A metadata value as a mapping sees it. */
     public static @Nullable Object valueOf(@Nullable Object stored) {
-        return stored == Marker.NULL ? null : stored;
+        return stored == SpecialValue.NULL ? null : stored;
     }
 
     public static Map<String, @Nullable Object> objectOf(Map<String, Object> metadata) {
@@ -39,15 +39,15 @@ public final class MetadataDraft {
         if (changed == null) {
             changed = new LinkedHashMap<>(batch.metadata(index));
         }
-        if (value == Marker.DELETED) {
+        if (value == SpecialValue.DELETED) {
             changed.remove(key);
         } else {
-            changed.put(key, value == null ? Marker.NULL : value);
+            changed.put(key, value == null ? SpecialValue.NULL : value);
         }
     }
 
     void replace(@Nullable Object value) {
-        Map<String, @Nullable Object> entries = value == Marker.DELETED ? Map.of() : Values.object(value);
+        Map<String, @Nullable Object> entries = value == SpecialValue.DELETED ? Map.of() : Values.object(value);
         changed = new LinkedHashMap<>();
         entries.forEach(this::set);
     }

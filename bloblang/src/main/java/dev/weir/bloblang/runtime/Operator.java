@@ -2,7 +2,7 @@ package dev.weir.bloblang.runtime;
 
 import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.Comparison;
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Values;
 import org.jspecify.annotations.Nullable;
 
@@ -52,14 +52,14 @@ public enum Operator {
                     case REMAINDER -> new Expr.Constant(Arithmetic.remainder(left.value(), right.value()));
                     default -> evaluating(a, b);
                 };
-            } catch (Failure failure) {
+            } catch (EvaluationFailure failure) {
                 // It fails again when it runs, where a mapping may catch it.
             }
         }
         return evaluating(a, b);
     }
 
-    private static @Nullable Object operand(Expr expr, Frame frame, @Nullable Object self) {
+    private static @Nullable Object operand(Expr expr, EvaluationFrame frame, @Nullable Object self) {
         return Arithmetic.operand(expr.eval(frame, self));
     }
 

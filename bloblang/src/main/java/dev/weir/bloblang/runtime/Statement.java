@@ -1,28 +1,28 @@
 package dev.weir.bloblang.runtime;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.FieldPath;
-import dev.weir.bloblang.value.Marker;
-import dev.weir.bloblang.value.Position;
+import dev.weir.bloblang.value.SourcePosition;
+import dev.weir.bloblang.value.SpecialValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled line of a mapping. */
 @FunctionalInterface
 public interface Statement {
-    void run(Frame frame, @Nullable Object self);
+    void run(EvaluationFrame frame, @Nullable Object self);
 
     /** What an assignment writes to. */
     @FunctionalInterface
     interface Target {
-        void assign(Frame frame, @Nullable Object value);
+        void assign(EvaluationFrame frame, @Nullable Object value);
 
         static Target root(FieldPath path) {
             return (frame, value) -> frame.assignRoot(path, value);
         }
 
         static Target variable(int slot) {
-            return (frame, value) -> frame.store(slot, value == Marker.DELETED ? Marker.NOTHING : value);
+            return (frame, value) -> frame.store(slot, value == SpecialValue.DELETED ? SpecialValue.NOTHING : value);
         }
 
         static Target metadata(String key) {
@@ -34,26 +34,26 @@ public interface Statement {
         }
     }
 
-    static Statement assignment(Position position, Target target, Expr query) {
+    static Statement assignment(SourcePosition position, Target target, Expr query) {
         return (frame, self) -> {
             try {
                 long mark = frame.budget().used();
                 Object value = query.eval(frame, self);
-                if (value != Marker.NOTHING) {
+                if (value != SpecialValue.NOTHING) {
                     target.assign(frame, value);
                 }
                 frame.budget().keepOnly(mark, value);
-            } catch (Failure failure) {
+            } catch (EvaluationFailure failure) {
                 throw failure.at(position);
             }
         };
     }
 
-    static Statement conditional(Position position, Expr condition, Statement then, Statement otherwise) {
+    static Statement conditional(SourcePosition position, Expr condition, Statement then, Statement otherwise) {
         return (frame, self) -> {
             try {
                 (Exprs.holds(condition.eval(frame, self)) ? then : otherwise).run(frame, self);
-            } catch (Failure failure) {
+            } catch (EvaluationFailure failure) {
                 throw failure.at(position);
             }
         };

@@ -21,7 +21,7 @@ public record Template(List<Expr> parts, int slots) implements Expr {
     }
 
     @Override
-    public @Nullable Object eval(Frame frame, @Nullable Object self) {
+    public @Nullable Object eval(EvaluationFrame frame, @Nullable Object self) {
         if (parts.size() == 1) {
             Object value = parts.get(0).eval(frame, self);
             return value instanceof byte[] ? value : Values.coerceToText(value);

@@ -12,10 +12,10 @@ import java.util.function.Supplier;
 
 /** Parses the arguments of a call, from after its opening bracket, and binds them to the declared parameters. */
 final class CallParser {
-    private final Cursor in;
+    private final SourceCursor in;
     private final NamedMaps maps;
 
-    CallParser(Cursor in, NamedMaps maps) {
+    CallParser(SourceCursor in, NamedMaps maps) {
         this.in = in;
         this.maps = maps;
     }

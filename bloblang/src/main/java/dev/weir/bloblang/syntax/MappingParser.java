@@ -1,6 +1,6 @@
 package dev.weir.bloblang.syntax;
 
-import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.runtime.MappingBody;
 import dev.weir.bloblang.runtime.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Parses a whole file: statements, map definitions and imports, or else one query. */
 public final class MappingParser {
-    private final Cursor in;
+    private final SourceCursor in;
     private final Path directory;
     private final NamedMaps maps;
     /** The files being read, outermost first. */
@@ -23,7 +23,7 @@ public final class MappingParser {
     private final Set<Path> imported;
 
     private MappingParser(String source, Path directory, NamedMaps maps, List<Path> importChain, Set<Path> imported) {
-        this.in = new Cursor(source.replace("\r\n", "\n"));
+        this.in = new SourceCursor(source.replace("\r\n", "\n"));
         this.directory = directory;
         this.maps = maps;
         this.importChain = importChain;
@@ -31,20 +31,20 @@ public final class MappingParser {
     }
 
     /** Adds the names of the functions that it calls to the set. */
-    public static Program parse(String source, Path directory, Set<String> functions) {
+    public static MappingBody parse(String source, Path directory, Set<String> functions) {
         NamedMaps maps = new NamedMaps(functions);
-        Program program = new MappingParser(source, directory, maps, List.of(), new HashSet<>()).file();
+        MappingBody program = new MappingParser(source, directory, maps, List.of(), new HashSet<>()).file();
         maps.checkUses();
         return program;
     }
 
-    private Program file() {
+    private MappingBody file() {
         in.take("\uFEFF");
         int start = in.skipBlank().offset();
         if (in.atEnd()) {
             throw in.expected("a mapping");
         } else if (takeDirective("from")) {
-            Program program = parseFile(start, path(start));
+            MappingBody program = parseFile(start, path(start));
             expectEnd();
             return program;
         }
@@ -62,7 +62,7 @@ public final class MappingParser {
         }
     }
 
-    private Program loneQuery() {
+    private MappingBody loneQuery() {
         StatementParser parser = new StatementParser(in, maps, false);
         Statement query = parser.loneQuery();
         expectEnd();
@@ -75,7 +75,7 @@ public final class MappingParser {
         }
     }
 
-    private Program statements() {
+    private MappingBody statements() {
         StatementParser parser = new StatementParser(in, maps, false);
         List<Statement> statements = new ArrayList<>();
         while (!in.skipBlank().atEnd()) {
@@ -100,7 +100,7 @@ public final class MappingParser {
     /** The same word may be the name of a field. */
     private boolean takeDirective(String keyword) {
         int start = in.offset();
-        if (in.takeKeyword(keyword) && (in.sees("\"") || Cursor.isWordPart(in.peek()))) {
+        if (in.takeKeyword(keyword) && (in.sees("\"") || SourceCursor.isWordPart(in.peek()))) {
             return true;
         }
         in.moveTo(start);
@@ -124,7 +124,7 @@ public final class MappingParser {
         }
     }
 
-    private Program parseFile(int start, Path file) {
+    private MappingBody parseFile(int start, Path file) {
         if (importChain.contains(file)) {
             throw in.errorAt(start, file.getFileName() + " imports itself");
         }

@@ -1,9 +1,9 @@
 package dev.weir.bloblang.syntax;
 
-import dev.weir.bloblang.call.Call;
-import dev.weir.bloblang.runtime.Program;
-import dev.weir.bloblang.value.Failure;
-import dev.weir.bloblang.value.Position;
+import dev.weir.bloblang.call.CallSite;
+import dev.weir.bloblang.runtime.MappingBody;
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.SourcePosition;
 import dev.weir.settings.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -12,8 +12,8 @@ import java.util.Set;
 
 /** The maps of a mapping and its imports. A map may be applied before it is defined, so uses are checked last. */
 final class NamedMaps {
-    private final Map<String, Program> programs = new HashMap<>();
-    private final Map<String, Position> firstUses = new LinkedHashMap<>();
+    private final Map<String, MappingBody> programs = new HashMap<>();
+    private final Map<String, SourcePosition> firstUses = new LinkedHashMap<>();
     private final Set<String> functions;
 
     /** {@code functions} collects the names of the functions that the mapping, its maps and its imports call */
@@ -26,22 +26,22 @@ final class NamedMaps {
     }
 
     /** False if the name is taken. */
-    boolean define(String name, Program program) {
+    boolean define(String name, MappingBody program) {
         return programs.putIfAbsent(name, program) == null;
     }
 
-    Call.MapLookup usedAt(Position position) {
-        return new Call.MapLookup() {
+    CallSite.MapLookup usedAt(SourcePosition position) {
+        return new CallSite.MapLookup() {
             @Override
             public void require(String name) {
                 firstUses.putIfAbsent(name, position);
             }
 
             @Override
-            public Program find(String name) {
-                Program program = programs.get(name);
+            public MappingBody find(String name) {
+                MappingBody program = programs.get(name);
                 if (program == null) {
-                    throw new Failure(unknown(name));
+                    throw new EvaluationFailure(unknown(name));
                 }
                 return program;
             }

@@ -13,11 +13,11 @@ import java.util.function.Supplier;
 
 /** Parses what a query starts with: a literal, reference, function, lambda or conditional. */
 final class OperandParser {
-    private final Cursor in;
-    private final Scope scope;
+    private final SourceCursor in;
+    private final VariableScope scope;
     private final CallParser calls;
 
-    OperandParser(Cursor in, Scope scope, CallParser calls) {
+    OperandParser(SourceCursor in, VariableScope scope, CallParser calls) {
         this.in = in;
         this.scope = scope;
         this.calls = calls;
@@ -27,7 +27,7 @@ final class OperandParser {
     Expr operand(Supplier<Expr> query) {
         if (in.sees("\"")) {
             return new Expr.Constant(in.quoted());
-        } else if (Cursor.isDigit(in.peek())) {
+        } else if (SourceCursor.isDigit(in.peek())) {
             return new Expr.Constant(number());
         } else if (in.take("(")) {
             Expr inner = query.get();
@@ -53,10 +53,10 @@ final class OperandParser {
     }
 
     private Object number() {
-        String whole = in.takeWhile(Cursor::isDigit);
+        String whole = in.takeWhile(SourceCursor::isDigit);
         int end = in.offset();
-        if (in.take(".") && Cursor.isDigit(in.peek())) {
-            return Double.valueOf(whole + "." + in.takeWhile(Cursor::isDigit));
+        if (in.take(".") && SourceCursor.isDigit(in.peek())) {
+            return Double.valueOf(whole + "." + in.takeWhile(SourceCursor::isDigit));
         }
         in.moveTo(end);
         return Arithmetic.narrow(new BigInteger(whole));
@@ -75,7 +75,7 @@ final class OperandParser {
     }
 
     private Expr metadata() {
-        if (!in.sees("\"") && !Cursor.isWordPart(in.peek())) {
+        if (!in.sees("\"") && !SourceCursor.isWordPart(in.peek())) {
             return (frame, self) -> MetadataDraft.objectOf(frame.metadata().current());
         }
         String key = in.name("a metadata key");

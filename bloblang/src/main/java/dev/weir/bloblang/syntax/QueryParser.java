@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses operators, and the fields, methods and brackets that follow an operand. */
 final class QueryParser {
-    private final Cursor in;
+    private final SourceCursor in;
     private final CallParser calls;
     private final OperandParser operands;
 
-    QueryParser(Cursor in, Scope scope, NamedMaps maps) {
+    QueryParser(SourceCursor in, VariableScope scope, NamedMaps maps) {
         this.in = in;
         this.calls = new CallParser(in, maps);
         this.operands = new OperandParser(in, scope, calls);

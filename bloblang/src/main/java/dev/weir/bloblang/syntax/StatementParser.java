@@ -1,28 +1,28 @@
 package dev.weir.bloblang.syntax;
 
 import dev.weir.bloblang.runtime.Expr;
-import dev.weir.bloblang.runtime.Program;
+import dev.weir.bloblang.runtime.MappingBody;
 import dev.weir.bloblang.runtime.Statement;
 import dev.weir.bloblang.value.FieldPath;
-import dev.weir.bloblang.value.Position;
+import dev.weir.bloblang.value.SourcePosition;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Parses assignments and conditionals, for one mapping or named map. */
 final class StatementParser {
-    private final Cursor in;
+    private final SourceCursor in;
     private final boolean inNamedMap;
-    private final Scope scope = new Scope();
+    private final VariableScope scope = new VariableScope();
     private final QueryParser queries;
 
-    StatementParser(Cursor in, NamedMaps maps, boolean inNamedMap) {
+    StatementParser(SourceCursor in, NamedMaps maps, boolean inNamedMap) {
         this.in = in;
         this.inNamedMap = inNamedMap;
         this.queries = new QueryParser(in, scope, maps);
     }
 
-    Program program(Statement body) {
-        return new Program(body, scope.slots());
+    MappingBody program(Statement body) {
+        return new MappingBody(body, scope.slots());
     }
 
     Statement loneQuery() {
@@ -31,7 +31,7 @@ final class StatementParser {
     }
 
     Statement statement() {
-        Position position = in.positionOf(in.offset());
+        SourcePosition position = in.positionOf(in.offset());
         if (in.takeKeyword("if")) {
             return in.nested(() -> conditional(position));
         }
@@ -58,7 +58,7 @@ final class StatementParser {
         return Statement.block(statements);
     }
 
-    private Statement conditional(Position position) {
+    private Statement conditional(SourcePosition position) {
         Expr condition = queries.query();
         Statement then = block();
         Statement otherwise = Statement.block(List.of());
@@ -89,6 +89,6 @@ final class StatementParser {
     }
 
     private String segment(String description) {
-        return in.name(description, c -> Cursor.isWordPart(c) || c == '-');
+        return in.name(description, c -> SourceCursor.isWordPart(c) || c == '-');
     }
 }

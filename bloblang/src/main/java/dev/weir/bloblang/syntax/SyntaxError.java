@@ -1,15 +1,15 @@
 package dev.weir.bloblang.syntax;
 
-import dev.weir.bloblang.value.Position;
+import dev.weir.bloblang.value.SourcePosition;
 
 /** Source that does not compile. */
 public final class SyntaxError extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final String reason;
-    private final Position position;
+    private final SourcePosition position;
 
-    SyntaxError(String reason, Position position) {
+    SyntaxError(String reason, SourcePosition position) {
         super(position + ": " + reason, null, false, false);
         this.reason = reason;
         this.position = position;
@@ -19,7 +19,7 @@ public final class SyntaxError extends RuntimeException {
         return reason;
     }
 
-    public Position position() {
+    public SourcePosition position() {
         return position;
     }
 }

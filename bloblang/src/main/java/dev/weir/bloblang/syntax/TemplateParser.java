@@ -12,8 +12,8 @@ public final class TemplateParser {
 
     /** Adds the names of the functions that it calls to the set. */
     public static Template parse(String source, Set<String> functions) {
-        Cursor in = new Cursor(source);
-        Scope scope = new Scope();
+        SourceCursor in = new SourceCursor(source);
+        VariableScope scope = new VariableScope();
         NamedMaps maps = new NamedMaps(functions);
         QueryParser queries = new QueryParser(in, scope, maps);
         List<Expr> parts = new ArrayList<>();

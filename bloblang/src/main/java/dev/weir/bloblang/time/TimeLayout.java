@@ -1,6 +1,6 @@
 package dev.weir.bloblang.time;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Quoting;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -23,7 +23,7 @@ public final class TimeLayout {
 
     private TimeLayout(String source, Function<String, List<Element>> syntax, int defaultYear) {
         if (source.length() > MAX_LENGTH) {
-            throw new Failure("the layout is longer than " + MAX_LENGTH + " characters");
+            throw new EvaluationFailure("the layout is longer than " + MAX_LENGTH + " characters");
         }
         this.source = source;
         this.elements = syntax.apply(source);
@@ -45,7 +45,7 @@ public final class TimeLayout {
             elements.forEach(element -> element.reader().accept(in));
             return in.finish(zone);
         } catch (DateTimeException e) {
-            throw new Failure(
+            throw new EvaluationFailure(
                     "cannot parse " + Quoting.excerpt(text) + " as " + Quoting.excerpt(source) + ": " + e.getMessage());
         }
     }

@@ -1,6 +1,6 @@
 package dev.weir.bloblang.time;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Values;
 import java.math.BigDecimal;
@@ -34,7 +34,7 @@ public final class Timestamps {
         }
         try {
             return RFC_3339.parse(Values.string(value), null);
-        } catch (Failure notAsInGo) {
+        } catch (EvaluationFailure notAsInGo) {
             return lenient(Values.string(value));
         }
     }
@@ -44,7 +44,7 @@ public final class Timestamps {
         try {
             return OffsetDateTime.parse(text).toZonedDateTime();
         } catch (DateTimeException e) {
-            throw new Failure("cannot parse " + Quoting.excerpt(text) + " as an RFC 3339 timestamp");
+            throw new EvaluationFailure("cannot parse " + Quoting.excerpt(text) + " as an RFC 3339 timestamp");
         }
     }
 

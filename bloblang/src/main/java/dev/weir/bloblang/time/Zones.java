@@ -1,6 +1,6 @@
 package dev.weir.bloblang.time;
 
-import dev.weir.bloblang.value.Failure;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Quoting;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
@@ -52,7 +52,7 @@ public final class Zones {
         try {
             return name.equals("Local") ? ZoneId.systemDefault() : ZoneId.of(name, ALIASES);
         } catch (DateTimeException e) {
-            throw new Failure("unknown time zone " + Quoting.excerpt(name));
+            throw new EvaluationFailure("unknown time zone " + Quoting.excerpt(name));
         }
     }
 

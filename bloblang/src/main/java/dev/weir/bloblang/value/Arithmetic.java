@@ -16,7 +16,7 @@ public final class Arithmetic {
         } else if (Values.isText(left) && (Values.isText(right) || right instanceof ZonedDateTime)) {
             String head = Values.string(left);
             String tail = Values.string(right);
-            Limits.checkTextLength((double) head.length() + tail.length());
+            MappingLimits.checkTextLength((double) head.length() + tail.length());
             return MemoryBudget.current().charged(Utf8.rejoined(head.concat(tail)));
         }
         throw mismatch("add", left, right);
@@ -46,7 +46,7 @@ public final class Arithmetic {
     public static Object divide(@Nullable Object left, @Nullable Object right) {
         if (left instanceof Number a && right instanceof Number b) {
             if (b.doubleValue() == 0) {
-                throw new Failure("attempted to divide by zero");
+                throw new EvaluationFailure("attempted to divide by zero");
             }
             return a.doubleValue() / b.doubleValue();
         }
@@ -59,7 +59,7 @@ public final class Arithmetic {
         }
         long divisor = Values.integer(right);
         if (divisor == 0) {
-            throw new Failure("attempted to divide by zero");
+            throw new EvaluationFailure("attempted to divide by zero");
         }
         return left instanceof BigInteger big
                 ? big.remainder(BigInteger.valueOf(divisor)).longValue()
@@ -79,7 +79,8 @@ public final class Arithmetic {
         return integer;
     }
 
-    static Failure mismatch(String verb, @Nullable Object left, @Nullable Object right) {
-        return new Failure("cannot " + verb + " types " + Values.typeOf(left) + " and " + Values.typeOf(right));
+    static EvaluationFailure mismatch(String verb, @Nullable Object left, @Nullable Object right) {
+        return new EvaluationFailure(
+                "cannot " + verb + " types " + Values.typeOf(left) + " and " + Values.typeOf(right));
     }
 }

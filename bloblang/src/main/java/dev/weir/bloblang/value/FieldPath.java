@@ -40,11 +40,11 @@ public final class FieldPath {
     /** Null if there is nothing at this path. */
     public @Nullable Object get(@Nullable Object value) {
         Object found = find(value, 0);
-        return found == Marker.NOTHING ? null : found;
+        return found == SpecialValue.NOTHING ? null : found;
     }
 
     public boolean existsIn(@Nullable Object value) {
-        return find(value, 0) != Marker.NOTHING;
+        return find(value, 0) != SpecialValue.NOTHING;
     }
 
     private @Nullable Object find(@Nullable Object start, int from) {
@@ -54,16 +54,16 @@ public final class FieldPath {
             if (value instanceof Map<?, ?> object) {
                 value = object.get(segment);
                 if (value == null && !object.containsKey(segment)) {
-                    return Marker.NOTHING;
+                    return SpecialValue.NOTHING;
                 }
             } else if (value instanceof List<?> array) {
                 if (segment.equals("*")) {
                     return findInEach(array, i + 1);
                 }
                 int index = indexIn(array, segment);
-                value = index < 0 ? Marker.NOTHING : array.get(index);
+                value = index < 0 ? SpecialValue.NOTHING : array.get(index);
             } else {
-                return Marker.NOTHING;
+                return SpecialValue.NOTHING;
             }
         }
         return value;
@@ -73,11 +73,11 @@ public final class FieldPath {
         List<@Nullable Object> found = new ArrayList<>();
         for (Object element : array) {
             Object value = find(element, from);
-            if (value != Marker.NOTHING) {
+            if (value != SpecialValue.NOTHING) {
                 found.add(value);
             }
         }
-        return found.isEmpty() ? Marker.NOTHING : MemoryBudget.current().charged(found);
+        return found.isEmpty() ? SpecialValue.NOTHING : MemoryBudget.current().charged(found);
     }
 
     /** Negative unless the segment is an index of the array. */

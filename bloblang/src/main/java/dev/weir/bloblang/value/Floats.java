@@ -9,7 +9,7 @@ public final class Floats {
 
     static String json(double value) {
         if (!Double.isFinite(value)) {
-            throw new Failure("JSON cannot represent " + general(value, 0));
+            throw new EvaluationFailure("JSON cannot represent " + general(value, 0));
         }
         return shortest(value, -6, 21, 1);
     }

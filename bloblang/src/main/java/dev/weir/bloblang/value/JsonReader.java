@@ -25,7 +25,7 @@ public final class JsonReader {
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(Limits.MAX_DEPTH)
+                    .maxNestingDepth(MappingLimits.MAX_DEPTH)
                     .maxStringLength(Integer.MAX_VALUE)
                     .maxNameLength(Integer.MAX_VALUE)
                     .build())
@@ -47,11 +47,11 @@ public final class JsonReader {
         try (JsonParser parser = parserOf(json)) {
             JsonToken first = parser.nextToken();
             if (first == null) {
-                throw new Failure("invalid JSON: the content is empty");
+                throw new EvaluationFailure("invalid JSON: the content is empty");
             }
             Object value = new JsonReader(parser, keepsDigits).value(first);
             if (parser.nextToken() != null) {
-                throw new Failure("invalid JSON: there is more than one document");
+                throw new EvaluationFailure("invalid JSON: there is more than one document");
             }
             return value;
         } catch (IOException e) {
@@ -81,13 +81,13 @@ public final class JsonReader {
         return FACTORY.createParser(json, from, json.length - from);
     }
 
-    private static Failure invalid(IOException cause) {
+    private static EvaluationFailure invalid(IOException cause) {
         if (!(cause instanceof JsonProcessingException e)) {
-            return new Failure("invalid JSON: " + cause.getMessage());
+            return new EvaluationFailure("invalid JSON: " + cause.getMessage());
         }
         JsonLocation at = e.getLocation();
-        String place = at == null ? "" : " at " + new Position(at.getLineNr(), at.getColumnNr());
-        return new Failure("invalid JSON" + place + ": " + e.getOriginalMessage());
+        String place = at == null ? "" : " at " + new SourcePosition(at.getLineNr(), at.getColumnNr());
+        return new EvaluationFailure("invalid JSON" + place + ": " + e.getOriginalMessage());
     }
 
     private @Nullable Object value(JsonToken token) throws IOException {
@@ -101,7 +101,7 @@ public final class JsonReader {
             case VALUE_TRUE -> true;
             case VALUE_FALSE -> false;
             case VALUE_NULL -> null;
-            default -> throw new Failure("invalid JSON: unexpected " + token);
+            default -> throw new EvaluationFailure("invalid JSON: unexpected " + token);
         };
     }
 
@@ -117,7 +117,7 @@ public final class JsonReader {
         if (keepsDigits) {
             return new JsonNumber(parser.getText());
         } else if (Double.isInfinite(parser.getDoubleValue())) {
-            throw new Failure("the number " + parser.getText() + " does not fit a float");
+            throw new EvaluationFailure("the number " + parser.getText() + " does not fit a float");
         }
         return parser.getDoubleValue();
     }

@@ -48,7 +48,7 @@ public final class JsonWriter {
     }
 
     public static byte[] compact(@Nullable Object value) {
-        return compact(value, Limits.MAX_JSON_BYTES);
+        return compact(value, MappingLimits.MAX_JSON_BYTES);
     }
 
     static byte[] compact(@Nullable Object value, long mostBytes) {
@@ -70,7 +70,7 @@ public final class JsonWriter {
 
     private static byte[] document(
             @Nullable Object value, @Nullable DefaultPrettyPrinter printer, boolean escapesHtml, long mostBytes) {
-        try (MemoryBudget budget = MemoryBudget.open(Limits.MAX_JSON_BYTES)) {
+        try (MemoryBudget budget = MemoryBudget.open(MappingLimits.MAX_JSON_BYTES)) {
             Chunks bytes = new Chunks(budget, mostBytes);
             JsonWriter writer;
             try (JsonGenerator out = FACTORY.createGenerator(bytes)) {
@@ -81,7 +81,7 @@ public final class JsonWriter {
                     ? writer.respelled(new String(bytes.joined(), UTF_8), budget)
                     : bytes.joined();
         } catch (IOException e) {
-            throw new Failure("cannot write JSON: " + e.getMessage());
+            throw new EvaluationFailure("cannot write JSON: " + e.getMessage());
         }
     }
 
@@ -132,8 +132,9 @@ public final class JsonWriter {
     }
 
     private void writeContainer(@Nullable Object value, int depth) throws IOException {
-        if (depth == Limits.MAX_DEPTH) {
-            throw new Failure("cannot write JSON that is nested more than " + Limits.MAX_DEPTH + " deep");
+        if (depth == MappingLimits.MAX_DEPTH) {
+            throw new EvaluationFailure(
+                    "cannot write JSON that is nested more than " + MappingLimits.MAX_DEPTH + " deep");
         } else if (value instanceof Map) {
             Map<String, @Nullable Object> object = Values.object(value);
             out.writeStartObject();
@@ -149,7 +150,7 @@ public final class JsonWriter {
             }
             out.writeEndArray();
         } else {
-            throw new Failure("cannot write a " + Values.typeOf(value) + " as JSON");
+            throw new EvaluationFailure("cannot write a " + Values.typeOf(value) + " as JSON");
         }
     }
 
@@ -173,7 +174,7 @@ public final class JsonWriter {
         @Override
         public void write(byte[] chunk, int offset, int length) {
             if ((long) size + length > mostBytes) {
-                throw new Failure("cannot write JSON of more than " + mostBytes + " bytes");
+                throw new EvaluationFailure("cannot write JSON of more than " + mostBytes + " bytes");
             }
             budget.charge(length);
             chunks.add(Arrays.copyOfRange(chunk, offset, offset + length));

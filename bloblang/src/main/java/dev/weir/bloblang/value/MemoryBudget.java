@@ -57,7 +57,7 @@ public final class MemoryBudget implements AutoCloseable {
         return requireNonNull(OPEN.get()[0], "no memory budget is open on this thread");
     }
 
-    /** Throws a {@link Failure} that a mapping can catch if there is no room for this many more bytes. */
+    /** Throws a {@link EvaluationFailure} that a mapping can catch if there is no room for this many more bytes. */
     public void charge(long bytes) {
         if (bytes > nextCheck - used) {
             grow(bytes);
@@ -102,7 +102,7 @@ public final class MemoryBudget implements AutoCloseable {
 
     private void grow(long bytes) {
         if (bytes > limit - used) {
-            throw Failure.tooLarge("it needs more than " + (limit >> 20)
+            throw EvaluationFailure.tooLarge("it needs more than " + (limit >> 20)
                     + " MiB of memory, the most that one message may take with a heap of " + (HEAP >> 20) + " MiB");
         }
         if (used + bytes > TAKES_TURNS && !hasTurn) {
@@ -124,7 +124,8 @@ public final class MemoryBudget implements AutoCloseable {
         try {
             for (int attempt = 0; freeHeap() < bytes; attempt++) {
                 if (attempt == COLLECTIONS) {
-                    throw Failure.tooLarge("it needs more memory than is free in the heap of " + (HEAP >> 20) + " MiB");
+                    throw EvaluationFailure.tooLarge(
+                            "it needs more memory than is free in the heap of " + (HEAP >> 20) + " MiB");
                 }
                 LockSupport.parkNanos(attempt == 0 ? 0 : FIRST_PAUSE_NANOS << attempt);
                 System.gc();

@@ -25,15 +25,16 @@ public final class Patterns {
 
     public static Pattern compile(String regex) {
         if (regex.length() > MAX_SIZE || sizeOf(regex) > MAX_SIZE) {
-            throw new Failure("the pattern is too long, or repeats too much");
+            throw new EvaluationFailure("the pattern is too long, or repeats too much");
         }
         if (IGNORES_CASE.matcher(regex).find() && MAY_NOT_FOLD.matcher(regex).find()) {
-            throw new Failure("with (?i), a pattern cannot hold U+1C80 to U+1C88, or a range that may reach them");
+            throw new EvaluationFailure(
+                    "with (?i), a pattern cannot hold U+1C80 to U+1C88, or a range that may reach them");
         }
         try {
             return Pattern.compile(regex);
         } catch (PatternSyntaxException e) {
-            throw new Failure(String.valueOf(e.getMessage()));
+            throw new EvaluationFailure(String.valueOf(e.getMessage()));
         }
     }
 
@@ -46,7 +47,7 @@ public final class Patterns {
             String text = token.group();
             if (text.equals("(")) {
                 if (enclosing.size() == MAX_NESTING) {
-                    throw new Failure("the pattern is nested more than " + MAX_NESTING + " deep");
+                    throw new EvaluationFailure("the pattern is nested more than " + MAX_NESTING + " deep");
                 }
                 enclosing.push(size);
                 lastAtom = 0;

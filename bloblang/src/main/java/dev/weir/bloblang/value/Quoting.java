@@ -55,7 +55,7 @@ public final class Quoting {
                 return mark == '`' ? body : unescape(body.equals("\\'") ? "'" : body);
             }
         }
-        throw new Failure("the text is not one quoted string");
+        throw new EvaluationFailure("the text is not one quoted string");
     }
 
     /** Resolves the escapes in what stood between the quotes. */
@@ -67,7 +67,8 @@ public final class Quoting {
             try {
                 from = readEscape(body, slash + 1, out);
             } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-                throw new Failure("invalid escape " + body.substring(slash, Math.min(slash + 2, body.length())));
+                throw new EvaluationFailure(
+                        "invalid escape " + body.substring(slash, Math.min(slash + 2, body.length())));
             }
         }
         out.writeBytes(Utf8.encode(body.substring(from)));

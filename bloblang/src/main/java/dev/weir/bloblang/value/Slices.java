@@ -21,7 +21,7 @@ public final class Slices {
         int length = value instanceof String text ? text.codePointCount(0, text.length()) : length(value);
         long at = index < 0 ? index + length : index;
         if (at < 0 || at >= length) {
-            throw new Failure(
+            throw new EvaluationFailure(
                     "index '" + index + "' was out of bounds for " + Values.typeOf(value) + " size: " + length);
         } else if (value instanceof byte[] bytes) {
             return (long) Byte.toUnsignedInt(bytes[(int) at]);
@@ -66,7 +66,7 @@ public final class Slices {
     private record Span(long from, long step, int count) {
         static Span of(int length, @Nullable Long low, @Nullable Long high, long step) {
             if (step == 0) {
-                throw new Failure("the step of a slice cannot be zero");
+                throw new EvaluationFailure("the step of a slice cannot be zero");
             }
             int first = step > 0 ? 0 : -1;
             int last = first + length;

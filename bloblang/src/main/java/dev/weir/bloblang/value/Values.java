@@ -29,18 +29,18 @@ public final class Values {
             return "array";
         } else if (value instanceof ZonedDateTime) {
             return "timestamp";
-        } else if (value instanceof Marker) {
-            return value == Marker.DELETED ? "delete" : "nothing";
+        } else if (value instanceof SpecialValue) {
+            return value == SpecialValue.DELETED ? "delete" : "nothing";
         }
         return value.getClass().getName();
     }
 
-    public static Failure expected(String type, @Nullable Object actual) {
-        return new Failure("expected " + type + " value, got " + typeOf(actual));
+    public static EvaluationFailure expected(String type, @Nullable Object actual) {
+        return new EvaluationFailure("expected " + type + " value, got " + typeOf(actual));
     }
 
     public static boolean isAbsent(@Nullable Object value) {
-        return value == null || value instanceof Marker;
+        return value == null || value instanceof SpecialValue;
     }
 
     public static boolean isText(@Nullable Object value) {
@@ -69,7 +69,7 @@ public final class Values {
     public static long integer(@Nullable Object value) {
         Number number = number(value);
         if (!(number instanceof Long) && !(Math.abs(number.doubleValue()) < 0x1p63)) {
-            throw new Failure(toText(number) + " does not fit in a 64-bit integer");
+            throw new EvaluationFailure(toText(number) + " does not fit in a 64-bit integer");
         }
         return number.longValue();
     }

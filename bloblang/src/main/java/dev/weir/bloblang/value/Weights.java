@@ -63,7 +63,7 @@ public final class Weights {
             return text.isEmpty() ? 0 : TEXT + (long) text.length();
         } else if (value instanceof Long number) {
             return number == number.byteValue() ? 0 : 24;
-        } else if (value == null || value instanceof Boolean || value instanceof Marker) {
+        } else if (value == null || value instanceof Boolean || value instanceof SpecialValue) {
             return 0;
         } else if (value instanceof JsonNumber) {
             return 16L + TEXT + value.toString().length();

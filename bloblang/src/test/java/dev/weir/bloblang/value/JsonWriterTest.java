@@ -16,13 +16,13 @@ class JsonWriterTest {
         Object value = doubled;
 
         assertThatThrownBy(() -> JsonWriter.compact(value, 100_000))
-                .isInstanceOf(Failure.class)
+                .isInstanceOf(EvaluationFailure.class)
                 .hasMessageContaining("more than 100000 bytes");
     }
 
     @Test
     void aDocumentMayBeExactlyAsLongAsItsBound() {
         assertThat(JsonWriter.compact(List.of(1L, 2L), 5)).asString().isEqualTo("[1,2]");
-        assertThatThrownBy(() -> JsonWriter.compact(List.of(1L, 2L), 4)).isInstanceOf(Failure.class);
+        assertThatThrownBy(() -> JsonWriter.compact(List.of(1L, 2L), 4)).isInstanceOf(EvaluationFailure.class);
     }
 }

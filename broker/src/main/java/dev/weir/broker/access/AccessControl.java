@@ -1,7 +1,7 @@
 package dev.weir.broker.access;
 
-import dev.weir.broker.access.guard.Authorizer;
 import dev.weir.broker.access.guard.ApiGuards;
+import dev.weir.broker.access.guard.Authorizer;
 import dev.weir.broker.access.guard.UserPermissions;
 import dev.weir.broker.access.quota.QuotaEnforcer;
 import dev.weir.broker.access.sasl.SaslAuthenticator;
@@ -63,7 +63,14 @@ public final class AccessControl implements AutoCloseable {
 
     /** One for which the user has a credential, if there is any. */
     public String scramMechanismOf(String user) {
-        return controller.catalog().access().users().getOrDefault(user, UserCredentials.NEW).credentials().keySet().stream()
+        return controller
+                .catalog()
+                .access()
+                .users()
+                .getOrDefault(user, UserCredentials.NEW)
+                .credentials()
+                .keySet()
+                .stream()
                 .sorted()
                 .findFirst()
                 .orElse(ScramMechanism.SCRAM_SHA_256)

@@ -5,8 +5,8 @@ import dev.weir.broker.access.store.AccessRecords;
 import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ClientLogin;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.log.table.TableChange;
 import java.util.ArrayList;
@@ -79,7 +79,8 @@ record AlterUsersHandler(MetadataController controller) implements ApiHandler<Al
                 if (!users.containsKey(name) && users.size() + records.size() >= MAX_USERS) {
                     throw Errors.POLICY_VIOLATION.exception("There may be " + MAX_USERS + " users.");
                 }
-                records.add(AccessRecords.putUser(name, changed(users.getOrDefault(name, UserCredentials.NEW), changes)));
+                records.add(
+                        AccessRecords.putUser(name, changed(users.getOrDefault(name, UserCredentials.NEW), changes)));
             } catch (ApiException refusal) {
                 refusals.put(name, ApiError.fromThrowable(refusal));
             }

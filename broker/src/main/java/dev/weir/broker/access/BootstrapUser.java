@@ -43,7 +43,12 @@ final class BootstrapUser {
 
     /** A superuser keeps its password, which may have been changed since. Anyone else of that name is replaced. */
     private static void ensure(MetadataController controller, String name, String password) {
-        if (controller.catalog().access().users().getOrDefault(name, UserCredentials.NEW).superuser()) {
+        if (controller
+                .catalog()
+                .access()
+                .users()
+                .getOrDefault(name, UserCredentials.NEW)
+                .superuser()) {
             return;
         }
         ApiError error = AlterUsersHandler.checkName(name);
@@ -53,7 +58,8 @@ final class BootstrapUser {
                     .forEach(mechanism -> credentials.put(mechanism, PasswordHashes.hash(mechanism, password)));
             CompletableFuture<ApiError> stored = new CompletableFuture<>();
             controller.changeAccess(
-                    current -> List.of(AccessRecords.putUser(name, new UserCredentials(true, credentials))), stored::complete);
+                    current -> List.of(AccessRecords.putUser(name, new UserCredentials(true, credentials))),
+                    stored::complete);
             error = stored.join();
         }
         if (error.isFailure()) {

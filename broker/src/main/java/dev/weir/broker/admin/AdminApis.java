@@ -15,7 +15,8 @@ import java.util.function.Supplier;
 public final class AdminApis {
     private AdminApis() {}
 
-    public static List<ApiHandler<?>> handlers(MetadataController controller, Topology topology, Settings nodeSettings) {
+    public static List<ApiHandler<?>> handlers(
+            MetadataController controller, Topology topology, Settings nodeSettings) {
         NodeIdentity node = topology.self();
         Supplier<TopicShape> defaultShape =
                 () -> TopicShape.defaultOf(nodeSettings, topology.members().size());

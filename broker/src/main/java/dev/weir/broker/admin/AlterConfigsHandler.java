@@ -25,8 +25,8 @@ record AlterConfigsHandler(ConfigAlterations alterations) implements ApiHandler<
                         resource.resourceName(),
                         true,
                         resource.configs().stream()
-                                .map(config ->
-                                        new ConfigAlteration.Step(config.name(), AlterConfigOp.OpType.SET, config.value()))
+                                .map(config -> new ConfigAlteration.Step(
+                                        config.name(), AlterConfigOp.OpType.SET, config.value()))
                                 .toList()))
                 .toList();
         var response = new AlterConfigsResponseData();

@@ -2,11 +2,11 @@ package dev.weir.broker.admin;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.settings.SettingProblem;
 import dev.weir.settings.Setting;
+import dev.weir.settings.SettingProblem;
+import dev.weir.settings.SettingSource;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.SettingSource;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

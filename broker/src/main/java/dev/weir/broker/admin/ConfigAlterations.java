@@ -21,7 +21,11 @@ import org.apache.kafka.common.requests.ApiError;
 /** Carries out the requests of both config-altering APIs. Each resource changes wholly or not at all. */
 record ConfigAlterations(MetadataController controller, TopicDefaults topicDefaults, ResourceRows rows) {
     /** Reports each resource's outcome, from any thread but one at a time, and then runs {@code done}. */
-    void run(List<ConfigAlteration> asked, boolean validateOnly, BiConsumer<ConfigAlteration, ApiError> report, Runnable done) {
+    void run(
+            List<ConfigAlteration> asked,
+            boolean validateOnly,
+            BiConsumer<ConfigAlteration, ApiError> report,
+            Runnable done) {
         Map<ConfigResource, Long> mentions =
                 asked.stream().collect(Collectors.groupingBy(ConfigAlteration::resource, Collectors.counting()));
         ApiError[] outcomes = new ApiError[asked.size()];
@@ -73,7 +77,8 @@ record ConfigAlterations(MetadataController controller, TopicDefaults topicDefau
     }
 
     /** What DescribeConfigs returned can be written back, but the node's own settings change only with a restart. */
-    private static ConfigAlteration withoutFixedSettings(ConfigAlteration asked, List<ConfigRow> present) throws ItemRefusal {
+    private static ConfigAlteration withoutFixedSettings(ConfigAlteration asked, List<ConfigRow> present)
+            throws ItemRefusal {
         Predicate<ConfigAlteration.Step> isFixed =
                 step -> InertBrokerSettings.CATALOG.find(step.key()).isEmpty();
         for (ConfigAlteration.Step step : asked.steps()) {

@@ -2,10 +2,10 @@ package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
-import dev.weir.broker.metadata.MetadataController;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.metadata.DeleteTopic;
+import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicRecord;
 import dev.weir.broker.metadata.TopicResult;

@@ -3,8 +3,8 @@ package dev.weir.broker.admin;
 import static dev.weir.settings.ValueType.integer;
 import static dev.weir.settings.ValueType.longInteger;
 
-import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingCatalog;
 import dev.weir.settings.SettingSource;
 import java.util.Map;
@@ -37,6 +37,7 @@ final class InertBrokerSettings {
     private InertBrokerSettings() {}
 
     static Map<String, String> check(Map<String, String> overrides) {
-        return CATALOG.parse(SettingAssignment.all(overrides, new SettingSource("broker"))).overrides();
+        return CATALOG.parse(SettingAssignment.all(overrides, new SettingSource("broker")))
+                .overrides();
     }
 }

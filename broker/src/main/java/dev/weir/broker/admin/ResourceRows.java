@@ -15,7 +15,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 
 /** The settings of any resource that has some. */
-record ResourceRows(MetadataController controller, Topology topology, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
+record ResourceRows(
+        MetadataController controller, Topology topology, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
     List<ConfigRow> of(byte type, String name) throws ItemRefusal {
         return switch (ConfigResource.Type.forId(type)) {
             case TOPIC -> ofTopic(name);

@@ -2,9 +2,9 @@ package dev.weir.broker.fetch;
 
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.BatchRemainder;
+import dev.weir.log.segment.BatchSpan;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
-import dev.weir.log.segment.BatchSpan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

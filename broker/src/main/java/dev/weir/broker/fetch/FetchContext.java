@@ -1,8 +1,8 @@
 package dev.weir.broker.fetch;
 
 import dev.weir.broker.api.ResponseBudget;
-import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.ReadExecutors;
 import dev.weir.log.memory.StateBudget;
 import io.netty.buffer.ByteBufAllocator;
 

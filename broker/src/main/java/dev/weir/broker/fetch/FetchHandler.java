@@ -3,8 +3,8 @@ package dev.weir.broker.fetch;
 import dev.weir.broker.api.AmendedExchange;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.IsolationLevels;
+import dev.weir.broker.api.RequestExchange;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -93,7 +93,8 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
                 .anyMatch(partition -> partition.records().sizeInBytes() > 0);
     }
 
-    private void start(FetchSession session, FetchRequestData request, RequestExchange exchange, int id, Runnable whenEnded) {
+    private void start(
+            FetchSession session, FetchRequestData request, RequestExchange exchange, int id, Runnable whenEnded) {
         new FetchCoordinator(
                         session,
                         request,

@@ -1,7 +1,7 @@
 package dev.weir.broker.fetch;
 
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.RecordParts;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.partition.EpochEnd;
 import io.netty.buffer.Unpooled;

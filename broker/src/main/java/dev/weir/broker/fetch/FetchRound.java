@@ -7,4 +7,9 @@ import java.util.List;
  *
  * @param previousDelivered whether the client was sent what the worker returned in its previous round
  */
-record FetchRound(long number, FetchLimits limits, List<PartitionKey> removed, List<FetchTarget> changed, boolean previousDelivered) {}
+record FetchRound(
+        long number,
+        FetchLimits limits,
+        List<PartitionKey> removed,
+        List<FetchTarget> changed,
+        boolean previousDelivered) {}

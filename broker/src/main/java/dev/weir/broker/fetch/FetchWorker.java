@@ -4,10 +4,10 @@ import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.segment.BatchSpan;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.SegmentRead;
-import dev.weir.log.segment.BatchSpan;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -306,6 +306,7 @@ final class FetchWorker {
                 results.add(cursor.takeResult());
             }
         }
-        coordinator.accept(new WorkerReport(round, mustReturn || outOfRoom ? WorkerReport.ENOUGH : countedBytes, results, parked));
+        coordinator.accept(
+                new WorkerReport(round, mustReturn || outOfRoom ? WorkerReport.ENOUGH : countedBytes, results, parked));
     }
 }

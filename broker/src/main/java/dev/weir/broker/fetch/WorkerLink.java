@@ -63,7 +63,8 @@ final class WorkerLink {
         if (isParked && changed.isEmpty() && removed.isEmpty() && next.equals(limits)) {
             return;
         }
-        FetchRound message = new FetchRound(++round, next, List.copyOf(removed), List.copyOf(changed.values()), delivered);
+        FetchRound message =
+                new FetchRound(++round, next, List.copyOf(removed), List.copyOf(changed.values()), delivered);
         removed.clear();
         changed = new LinkedHashMap<>();
         limits = next;

@@ -26,8 +26,8 @@ record ConsumerGroupDescribeHandler(GroupRouter router) implements ApiHandler<Co
     public void handle(ConsumerGroupDescribeRequestData request, RequestExchange exchange) {
         List<String> groupIds = List.copyOf(new LinkedHashSet<>(request.groupIds()));
         DescribedGroup[] answers = new DescribedGroup[groupIds.size()];
-        ResponseGather gather =
-                new ResponseGather(() -> exchange.reply(new ConsumerGroupDescribeResponseData().setGroups(List.of(answers))));
+        ResponseGather gather = new ResponseGather(
+                () -> exchange.reply(new ConsumerGroupDescribeResponseData().setGroups(List.of(answers))));
         for (int i = 0; i < answers.length; i++) {
             int position = i;
             gather.addPart();

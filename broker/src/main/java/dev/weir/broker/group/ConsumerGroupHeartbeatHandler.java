@@ -30,7 +30,8 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router) implements ApiHandler<C
 
     @Override
     public void handle(ConsumerGroupHeartbeatRequestData request, RequestExchange exchange) {
-        HeartbeatRequestFields heartbeat = new HeartbeatRequestFields(request, exchange.version(), exchange.clientId(), exchange.clientHost());
+        HeartbeatRequestFields heartbeat =
+                new HeartbeatRequestFields(request, exchange.version(), exchange.clientId(), exchange.clientHost());
         ApiError flaw = heartbeat.check();
         if (flaw.isFailure()) {
             exchange.reply(ConsumerReplies.refusal(flaw));

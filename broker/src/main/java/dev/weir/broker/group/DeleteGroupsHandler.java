@@ -2,9 +2,9 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseGather;
-import dev.weir.broker.api.KeyedLists;
 import java.util.LinkedHashSet;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;

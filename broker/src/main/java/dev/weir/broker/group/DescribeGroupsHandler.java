@@ -28,7 +28,8 @@ record DescribeGroupsHandler(GroupRouter router) implements ApiHandler<DescribeG
         // Repeats would let a small request ask for a response of any size.
         List<String> groupIds = request.groups().stream().distinct().toList();
         DescribedGroup[] answers = new DescribedGroup[groupIds.size()];
-        ResponseGather gather = new ResponseGather(() -> exchange.reply(new DescribeGroupsResponseData().setGroups(List.of(answers))));
+        ResponseGather gather =
+                new ResponseGather(() -> exchange.reply(new DescribeGroupsResponseData().setGroups(List.of(answers))));
         for (int i = 0; i < answers.length; i++) {
             int position = i;
             String groupId = groupIds.get(position);

@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.GroupMarkers;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.transaction.TransactionMarker;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;

@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.members.GroupMembers;
@@ -45,7 +45,8 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
         });
     }
 
-    private GroupRemoval plan(OffsetDeleteRequestData request, GroupMembers members, OffsetDeleteResponseData response) {
+    private GroupRemoval plan(
+            OffsetDeleteRequestData request, GroupMembers members, OffsetDeleteResponseData response) {
         Optional<Set<String>> subscribed = members.isEmpty() ? Optional.of(Set.of()) : members.subscribedTopics();
         List<PartitionId> doomed = new ArrayList<>();
         for (var asked : request.topics()) {

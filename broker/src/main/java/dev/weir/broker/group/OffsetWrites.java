@@ -117,7 +117,8 @@ final class OffsetWrites {
         ended.forEach((partition, offset) -> {
             changes.add(GroupRecords.removePending(group.groupId(), producerId, partition));
             CommittedOffset rival = group.offsets().of(partition.topic()).get(partition.index());
-            if (marker.decision() == TransactionDecision.COMMIT && (rival == null || rival.arrival() < offset.arrival())) {
+            if (marker.decision() == TransactionDecision.COMMIT
+                    && (rival == null || rival.arrival() < offset.arrival())) {
                 winners.put(partition, offset);
                 changes.add(GroupRecords.putOffset(group.groupId(), partition, offset));
             }

@@ -7,8 +7,8 @@ import dev.weir.broker.fetch.FetchContext;
 import dev.weir.broker.fetch.FetchHandler;
 import dev.weir.broker.fetch.FetchOptions;
 import dev.weir.broker.fetch.FetchStats;
-import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.GroupCoordinators;
+import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.net.NetworkMemory;
@@ -17,12 +17,12 @@ import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.replica.ReplicaApis;
-import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.transaction.LocalMarkerSender;
 import dev.weir.broker.transaction.TransactionCoordinators;
-import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.lane.Lane;
@@ -45,7 +45,12 @@ public final class BrokerServices {
     private final TransactionEnroller enroller;
     private final ProgressSource progress;
 
-    public BrokerServices(NodeParts parts, MetadataController controller, List<LaneId> laneOfSlot, Topology topology, LaneAccess laneAccess) {
+    public BrokerServices(
+            NodeParts parts,
+            MetadataController controller,
+            List<LaneId> laneOfSlot,
+            Topology topology,
+            LaneAccess laneAccess) {
         this.parts = parts;
         this.controller = controller;
         policySweeps = new PolicySweeps(parts, controller.catalog(), laneAccess::hasCurrentMetadata);
@@ -58,7 +63,8 @@ public final class BrokerServices {
                         parts.settings(),
                         resource -> controller.resourceSettings().getOrDefault(resource, Map.of())));
         MarkerSender markerSender = laneAccess.markerSender(new LocalMarkerSender(router, groups.transactions()));
-        transactions = new TransactionCoordinators(laneOfSlot, topology, markerSender, controller::takeProducerId, parts.settings());
+        transactions = new TransactionCoordinators(
+                laneOfSlot, topology, markerSender, controller::takeProducerId, parts.settings());
         enroller = laneAccess.enroller(transactions.enroller());
         progress = laneAccess.progress(groups);
     }

@@ -1,8 +1,8 @@
 package dev.weir.broker.host;
 
 import dev.weir.broker.group.ProgressSource;
-import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 
 /** How transactions and lag get at lanes. Each method is given the way to those that this node leads. */
 public interface LaneAccess {

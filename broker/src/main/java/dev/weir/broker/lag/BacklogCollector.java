@@ -6,8 +6,8 @@ import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.lag.source.PartitionMap;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.lane.Lane;
-import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.ReadWindows;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,7 +49,8 @@ final class BacklogCollector {
     }
 
     /** Blocks, and writes over the earlier findings. A partition that cannot be searched leaves the collector's logs. */
-    static Map<TopicPartition, PartitionBacklogs> through(PositionCollector collector, Map<TopicPartition, PartitionBacklogs> earlier) {
+    static Map<TopicPartition, PartitionBacklogs> through(
+            PositionCollector collector, Map<TopicPartition, PartitionBacklogs> earlier) {
         BacklogCollector search = new BacklogCollector(collector, earlier);
         collector.byLane.forEach(search::searchLane);
         return search.findings;
@@ -99,7 +100,9 @@ final class BacklogCollector {
                 partition,
                 bounds,
                 lane.loop().nowNanos(),
-                unchanged ? null : new BacklogSearch(log, policy.retention(), policy.rollPolicy(), lane.time(), windows));
+                unchanged
+                        ? null
+                        : new BacklogSearch(log, policy.retention(), policy.rollPolicy(), lane.time(), windows));
     }
 
     private void search(Snapshot snapshot) throws IOException {

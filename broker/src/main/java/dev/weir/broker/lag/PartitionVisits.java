@@ -27,13 +27,17 @@ final class PartitionVisits {
      * the caller's thread, before the next begins.
      */
     static <T> void toEach(
-            Lane lane, List<HostedPartition> partitions, BiFunction<HostedPartition, PartitionLog, T> look, Consumer<List<T>> use) {
+            Lane lane,
+            List<HostedPartition> partitions,
+            BiFunction<HostedPartition, PartitionLog, T> look,
+            Consumer<List<T>> use) {
         for (Iterator<HostedPartition> left = partitions.iterator(); left.hasNext(); ) {
             use.accept(await(CompletableFuture.supplyAsync(() -> visit(lane, left, look), lane.loop())));
         }
     }
 
-    private static <T> List<T> visit(Lane lane, Iterator<HostedPartition> left, BiFunction<HostedPartition, PartitionLog, T> look) {
+    private static <T> List<T> visit(
+            Lane lane, Iterator<HostedPartition> left, BiFunction<HostedPartition, PartitionLog, T> look) {
         long beganNanos = lane.loop().nowNanos();
         List<T> seen = new ArrayList<>();
         do {

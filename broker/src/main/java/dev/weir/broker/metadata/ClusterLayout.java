@@ -41,7 +41,8 @@ public record ClusterLayout(List<NodeRecord> nodes, List<LaneRecord> lanes, List
     }
 
     public ClusterLayout without(int nodeId) {
-        return new ClusterLayout(nodes.stream().filter(node -> node.id() != nodeId).toList(), lanes, laneOfSlot);
+        return new ClusterLayout(
+                nodes.stream().filter(node -> node.id() != nodeId).toList(), lanes, laneOfSlot);
     }
 
     public ClusterLayout with(LaneRecord lane) {

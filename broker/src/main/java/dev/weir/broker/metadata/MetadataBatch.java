@@ -95,7 +95,9 @@ final class MetadataBatch {
                 || budget.admits(
                         StateKind.TOPICS,
                         addedBytes + more,
-                        index.find(record.id()) == null ? GrowthPriority.ofNew(addedBytes + more) : GrowthPriority.ONGOING);
+                        index.find(record.id()) == null
+                                ? GrowthPriority.ofNew(addedBytes + more)
+                                : GrowthPriority.ONGOING);
     }
 
     private long growthBy(TopicRecord record) {

@@ -17,7 +17,12 @@ final class IdleWatch {
     private Loop.Alarm alarm;
     private long activeAtNanos;
 
-    IdleWatch(Loop loop, ConnectionRules rules, ClientLogin login, BooleanSupplier isBeingServed, Consumer<String> close) {
+    IdleWatch(
+            Loop loop,
+            ConnectionRules rules,
+            ClientLogin login,
+            BooleanSupplier isBeingServed,
+            Consumer<String> close) {
         this.loop = loop;
         this.rules = rules;
         this.login = login;

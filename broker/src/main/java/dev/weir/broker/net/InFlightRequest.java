@@ -44,7 +44,8 @@ final class InFlightRequest implements RequestExchange {
 
     private @Nullable Runnable onDisconnect;
 
-    InFlightRequest(KafkaConnection connection, ApiKeys api, short version, int correlationId, @Nullable String clientId) {
+    InFlightRequest(
+            KafkaConnection connection, ApiKeys api, short version, int correlationId, @Nullable String clientId) {
         this.connection = connection;
         this.api = api;
         this.startedNanos = connection.loop().nowNanos();

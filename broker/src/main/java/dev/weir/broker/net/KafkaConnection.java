@@ -3,9 +3,9 @@ package dev.weir.broker.net;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ClientConnection;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.KafkaListener;
-import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.log.loop.Loop;
@@ -73,7 +73,13 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     private Loop.@Nullable Alarm pause;
     private boolean closed;
 
-    KafkaConnection(Channel channel, Loop loop, KafkaListener listener, ClientLogin login, RequestBudget budget, ConnectionContext connectionContext) {
+    KafkaConnection(
+            Channel channel,
+            Loop loop,
+            KafkaListener listener,
+            ClientLogin login,
+            RequestBudget budget,
+            ConnectionContext connectionContext) {
         NetworkMemory memory = connectionContext.memory();
         this.listener = listener;
         this.login = login;

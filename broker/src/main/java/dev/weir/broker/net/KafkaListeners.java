@@ -2,8 +2,8 @@ package dev.weir.broker.net;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.api.ClientLogin;
+import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.shard.Shard;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.tls.PemContext;

@@ -60,7 +60,8 @@ final class RequestDecoder {
             throw new MalformedRequestException("%s is served in versions %d to %d, not %d"
                     .formatted(spec.key().name, spec.minVersion(), spec.maxVersion(), version));
         }
-        InFlightRequest call = new InFlightRequest(connection, spec.key(), (short) 0, frame.getInt(CORRELATION_ID_AT), null);
+        InFlightRequest call =
+                new InFlightRequest(connection, spec.key(), (short) 0, frame.getInt(CORRELATION_ID_AT), null);
         return new Decoded(call, false, () -> call.reply(ApiVersionsHandler.unsupportedVersion()));
     }
 
@@ -88,7 +89,8 @@ final class RequestDecoder {
             RequestHeaderData header = new RequestHeaderData(in, api.requestHeaderVersion(version));
             Q request = handler.spec().requestType().cast(api.messageType.newRequest());
             request.read(in, version);
-            InFlightRequest call = new InFlightRequest(connection, api, version, header.correlationId(), header.clientId());
+            InFlightRequest call =
+                    new InFlightRequest(connection, api, version, header.correlationId(), header.clientId());
             return new Decoded(call, handler.spec().pipelined(), () -> handler.handle(request, call));
         } catch (RuntimeException failure) {
             throw new MalformedRequestException(
@@ -107,7 +109,8 @@ final class RequestDecoder {
                     .request
                     .getErrorResponse(new UnsupportedVersionException("Weir does not serve " + api.name))
                     .data();
-            InFlightRequest call = new InFlightRequest(connection, api, version, header.correlationId(), header.clientId());
+            InFlightRequest call =
+                    new InFlightRequest(connection, api, version, header.correlationId(), header.clientId());
             return new Decoded(call, false, () -> call.reply(response));
         } catch (RuntimeException failure) {
             throw new MalformedRequestException(

@@ -2,13 +2,13 @@ package dev.weir.broker.offsets;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.TopicPolicy;
+import dev.weir.broker.route.LaneScatter;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.PartitionRouter;
-import dev.weir.broker.route.LaneScatter;
 import dev.weir.log.partition.PartitionLog;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -80,7 +80,8 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
         return offsets;
     }
 
-    private static void delete(PartitionRoute.To route, long asked, DeleteRecordsPartitionResult result, Runnable done) {
+    private static void delete(
+            PartitionRoute.To route, long asked, DeleteRecordsPartitionResult result, Runnable done) {
         Errors error = check(route, asked);
         if (error != Errors.NONE) {
             result.setErrorCode(error.code());

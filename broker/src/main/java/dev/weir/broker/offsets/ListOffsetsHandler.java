@@ -2,12 +2,12 @@ package dev.weir.broker.offsets;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.IsolationLevels;
-import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.route.LaneScatter;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.PartitionRouter;
-import dev.weir.broker.route.LaneScatter;
+import dev.weir.broker.route.ReadExecutors;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;

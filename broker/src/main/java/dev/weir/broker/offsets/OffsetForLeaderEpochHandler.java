@@ -2,11 +2,11 @@ package dev.weir.broker.offsets;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
+import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.route.LaneScatter;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.PartitionRouter;
-import dev.weir.broker.route.LaneScatter;
 import dev.weir.log.partition.EpochEnd;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
 import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;

@@ -1,14 +1,14 @@
 package dev.weir.broker.offsets;
 
-import dev.weir.broker.route.ReadExecutors;
-import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.LaneScatter;
+import dev.weir.broker.route.PartitionRoute;
+import dev.weir.broker.route.ReadExecutors;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.loop.BackgroundExecutor;
-import dev.weir.log.partition.TimestampLookups;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.TierUsage;
+import dev.weir.log.partition.TimestampLookups;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -64,7 +64,10 @@ record OffsetQuery(
                         offset, -1, log.epochAt(offset, route.lane().leaderEpoch())));
             }
         } else if (log.startOffset() < log.endOffset()) {
-            search(log, timestamp >= 0 ? TimestampLookups.firstAtOrAfter(log, timestamp) : TimestampLookups.newest(log), done);
+            search(
+                    log,
+                    timestamp >= 0 ? TimestampLookups.firstAtOrAfter(log, timestamp) : TimestampLookups.newest(log),
+                    done);
             return;
         }
         done.run();

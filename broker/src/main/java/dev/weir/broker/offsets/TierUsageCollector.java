@@ -1,9 +1,9 @@
 package dev.weir.broker.offsets;
 
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.route.LaneScatter;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.PartitionRouter;
-import dev.weir.broker.route.LaneScatter;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.TierUsage;
 import java.util.Map;

@@ -14,11 +14,13 @@ final class AppendErrors {
         return switch (status) {
             case APPENDED, DUPLICATE -> null;
             case OUT_OF_ORDER_SEQUENCE ->
-                BatchRejection.of(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER, "The batch does not follow the producer's last one");
+                BatchRejection.of(
+                        Errors.OUT_OF_ORDER_SEQUENCE_NUMBER, "The batch does not follow the producer's last one");
             case STALE_PRODUCER_EPOCH ->
                 BatchRejection.of(Errors.INVALID_PRODUCER_EPOCH, "The producer has since written with a newer epoch");
             case UNKNOWN_PRODUCER ->
-                BatchRejection.of(Errors.UNKNOWN_PRODUCER_ID, "A producer's first batch in a partition needs sequence 0");
+                BatchRejection.of(
+                        Errors.UNKNOWN_PRODUCER_ID, "A producer's first batch in a partition needs sequence 0");
             case TOO_MANY_PRODUCERS ->
                 BatchRejection.of(
                         Errors.POLICY_VIOLATION,
@@ -30,10 +32,13 @@ final class AppendErrors {
                         "The memory for clients' state has no room for another producer, segment or transaction. Reuse producers, trim topics that have many segments or aborted transactions, or give the node more heap (client_state_max_bytes)");
             case OUTSIDE_TRANSACTION ->
                 BatchRejection.of(Errors.INVALID_TXN_STATE, "The batch is not part of the producer's open transaction");
-            case UNKNOWN_PARTITION -> BatchRejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");
+            case UNKNOWN_PARTITION ->
+                BatchRejection.of(Errors.UNKNOWN_TOPIC_OR_PARTITION, "The topic has been deleted");
             case DISK_FULL -> BatchRejection.of(Errors.KAFKA_STORAGE_ERROR, "The broker's disk is full");
-            case OFFLINE -> BatchRejection.of(Errors.KAFKA_STORAGE_ERROR, "The partition is offline; see the broker's log");
-            case NOT_LEADER -> BatchRejection.of(Errors.NOT_LEADER_OR_FOLLOWER, "This node no longer leads the partition");
+            case OFFLINE ->
+                BatchRejection.of(Errors.KAFKA_STORAGE_ERROR, "The partition is offline; see the broker's log");
+            case NOT_LEADER ->
+                BatchRejection.of(Errors.NOT_LEADER_OR_FOLLOWER, "This node no longer leads the partition");
             case OUTCOME_UNKNOWN ->
                 BatchRejection.of(
                         Errors.REQUEST_TIMED_OUT,

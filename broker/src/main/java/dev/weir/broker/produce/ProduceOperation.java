@@ -1,19 +1,19 @@
 package dev.weir.broker.produce;
 
 import dev.weir.broker.api.ClientConnection;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.KeyedLists;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.LaneScatter;
+import dev.weir.broker.route.PartitionRoute;
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.batch.BatchRejection;
 import dev.weir.log.batch.BatchRules;
 import dev.weir.log.batch.BatchValidator;
 import dev.weir.log.batch.Recompression;
-import dev.weir.log.batch.BatchRejection;
 import dev.weir.log.lane.AppendRequest;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.transaction.ProducerIdentity;
@@ -61,7 +61,8 @@ final class ProduceOperation {
     private @Nullable RequestEnrolment enrolment;
     private long grownBytes;
 
-    ProduceOperation(ProduceRequestData request, RequestExchange exchange, ProduceContext context, BatchValidator validator) {
+    ProduceOperation(
+            ProduceRequestData request, RequestExchange exchange, ProduceContext context, BatchValidator validator) {
         this.request = request;
         this.exchange = exchange;
         this.context = context;
@@ -225,7 +226,8 @@ final class ProduceOperation {
         };
     }
 
-    private Consumer<BatchRejection> whenRejected(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
+    private Consumer<BatchRejection> whenRejected(
+            AppendRequest append, PartitionProduceResponse answer, Runnable done) {
         return rejection -> {
             if (rejection.error().exception() instanceof RetriableException) {
                 raiseFence(append.partition());

@@ -1,8 +1,8 @@
 package dev.weir.broker.produce;
 
+import dev.weir.broker.transaction.link.EnrolmentRequest;
 import dev.weir.broker.transaction.link.EnrolmentResult;
 import dev.weir.broker.transaction.link.TransactionEnroller;
-import dev.weir.broker.transaction.link.EnrolmentRequest;
 import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.PartitionId;
 import dev.weir.log.batch.BatchRejection;
@@ -55,7 +55,8 @@ final class RequestEnrolment {
         if (!asked.getAndSet(true)) {
             boolean adds = version >= FIRST_VERSION_THAT_ADDS;
             enroller.enrol(
-                    new EnrolmentRequest(transactionalId, producer, TransactionParticipants.ofPartitions(partitions), adds),
+                    new EnrolmentRequest(
+                            transactionalId, producer, TransactionParticipants.ofPartitions(partitions), adds),
                     answer::complete);
         }
     }

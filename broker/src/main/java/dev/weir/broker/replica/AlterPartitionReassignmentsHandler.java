@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * AlterPartitionReassignments 0-1. It moves nothing, but takes a partition's replicas in another order: the first
  * becomes the preferred leader of every partition in its lane.
  */
-record AlterPartitionReassignmentsHandler(PartitionRouter router) implements ApiHandler<AlterPartitionReassignmentsRequestData> {
+record AlterPartitionReassignmentsHandler(PartitionRouter router)
+        implements ApiHandler<AlterPartitionReassignmentsRequestData> {
     @Override
     public ApiSpec<AlterPartitionReassignmentsRequestData> spec() {
         return ApiSpec.of(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, AlterPartitionReassignmentsRequestData.class, 0, 1);

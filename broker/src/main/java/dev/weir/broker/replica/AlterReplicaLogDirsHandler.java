@@ -14,7 +14,8 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** AlterReplicaLogDirs 1-2. It succeeds only for the directory that every replica is in already. */
-record AlterReplicaLogDirsHandler(PartitionRouter router, Path directory) implements ApiHandler<AlterReplicaLogDirsRequestData> {
+record AlterReplicaLogDirsHandler(PartitionRouter router, Path directory)
+        implements ApiHandler<AlterReplicaLogDirsRequestData> {
     @Override
     public ApiSpec<AlterReplicaLogDirsRequestData> spec() {
         return ApiSpec.of(ApiKeys.ALTER_REPLICA_LOG_DIRS, AlterReplicaLogDirsRequestData.class, 1, 2);

@@ -14,7 +14,11 @@ public final class ReplicaApis {
     private ReplicaApis() {}
 
     public static List<ApiHandler<?>> handlers(
-            PartitionRouter router, MetadataController controller, Settings settings, Path directory, Executor readers) {
+            PartitionRouter router,
+            MetadataController controller,
+            Settings settings,
+            Path directory,
+            Executor readers) {
         Path logDir = directory.toAbsolutePath().normalize();
         return List.of(
                 new DescribeLogDirsHandler(router, logDir, readers),

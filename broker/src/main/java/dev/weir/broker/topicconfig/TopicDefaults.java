@@ -6,12 +6,12 @@ import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.TierSettings;
+import dev.weir.settings.Setting;
 import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingProblem;
-import dev.weir.settings.Setting;
+import dev.weir.settings.SettingSource;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.SettingSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -70,8 +70,8 @@ public final class TopicDefaults {
             problems.add(new SettingProblem(minLag.name(), TOPIC, detail));
         }
         if (given.get(TopicSettings.GZIP_LEVEL) == 0) {
-            problems.add(
-                    new SettingProblem(TopicSettings.GZIP_LEVEL.name(), TOPIC, TopicSettings.GZIP_LEVEL + " cannot be 0"));
+            problems.add(new SettingProblem(
+                    TopicSettings.GZIP_LEVEL.name(), TOPIC, TopicSettings.GZIP_LEVEL + " cannot be 0"));
         }
         if (!problems.isEmpty()) {
             throw new SettingsException(problems);
@@ -103,7 +103,8 @@ public final class TopicDefaults {
                 cleanup.contains("compact") ? compactionOf(topic, deletes) : null,
                 deletes,
                 deletes
-                        ? new RetentionPolicy(topic.get(TopicSettings.RETENTION_MS), topic.get(TopicSettings.RETENTION_BYTES))
+                        ? new RetentionPolicy(
+                                topic.get(TopicSettings.RETENTION_MS), topic.get(TopicSettings.RETENTION_BYTES))
                         : RetentionPolicy.FOREVER,
                 new RollPolicy(topic.get(TopicSettings.SEGMENT_BYTES), topic.get(TopicSettings.SEGMENT_MS)),
                 topic.get(TopicSettings.WRITE_CACHING) && !boundsUnsynced,

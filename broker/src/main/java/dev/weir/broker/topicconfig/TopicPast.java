@@ -1,7 +1,7 @@
 package dev.weir.broker.topicconfig;
 
-import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
 import java.util.Map;

@@ -4,8 +4,8 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.WireStrings;
-import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.EnrolmentRequest;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.function.Consumer;
@@ -34,7 +34,8 @@ record AddOffsetsToTxnHandler(TransactionEnroller enroller) implements ApiHandle
         }
         ProducerIdentity producer = new ProducerIdentity(request.producerId(), request.producerEpoch());
         enroller.enrol(
-                new EnrolmentRequest(request.transactionalId(), producer, TransactionParticipants.ofGroup(request.groupId()), true),
+                new EnrolmentRequest(
+                        request.transactionalId(), producer, TransactionParticipants.ofGroup(request.groupId()), true),
                 enrolled -> reply.accept(enrolled.error()));
     }
 }

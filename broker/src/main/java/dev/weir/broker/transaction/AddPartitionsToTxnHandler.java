@@ -2,14 +2,14 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
+import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseGather;
-import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.transaction.link.EnrolmentRequest;
 import dev.weir.broker.transaction.link.EnrolmentResult;
 import dev.weir.broker.transaction.link.TransactionEnroller;
-import dev.weir.broker.transaction.link.EnrolmentRequest;
 import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.PartitionId;
 import dev.weir.log.transaction.ProducerIdentity;
@@ -85,8 +85,9 @@ record AddPartitionsToTxnHandler(TransactionEnroller enroller, PartitionRouter r
                     result.setPartitionErrorCode(Errors.OPERATION_NOT_ATTEMPTED.code());
                 } else {
                     allFound = false;
-                    Errors error =
-                            found instanceof PartitionRoute.Refused refused ? refused.error() : Errors.KAFKA_STORAGE_ERROR;
+                    Errors error = found instanceof PartitionRoute.Refused refused
+                            ? refused.error()
+                            : Errors.KAFKA_STORAGE_ERROR;
                     result.setPartitionErrorCode(error.code());
                 }
             }

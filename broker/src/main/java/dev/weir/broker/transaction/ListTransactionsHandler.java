@@ -61,7 +61,8 @@ record ListTransactionsHandler(TransactionRouter coordinators) implements ApiHan
         gather.seal();
     }
 
-    private static BiPredicate<String, TransactionMetadata> filterOf(ListTransactionsRequestData request, long nowMillis) {
+    private static BiPredicate<String, TransactionMetadata> filterOf(
+            ListTransactionsRequestData request, long nowMillis) {
         Set<String> states = Set.copyOf(request.stateFilters());
         Set<Long> producerIds = Set.copyOf(request.producerIdFilters());
         String text = request.transactionalIdPattern();

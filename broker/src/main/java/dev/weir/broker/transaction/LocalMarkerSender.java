@@ -6,8 +6,8 @@ import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.transaction.link.GroupMarkers;
 import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionParticipants;
-import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.transaction.TransactionMarker;
 import java.util.ArrayList;
@@ -43,7 +43,8 @@ public record LocalMarkerSender(PartitionRouter router, GroupMarkers groups) imp
             gather.addPart();
             lane.loop().execute(() -> {
                 if (lane.mayAnswer() && partitions.stream().noneMatch(partition -> isYetToCome(lane, partition))) {
-                    lane.endTransaction(marker, partitions, outcome -> partDone.accept(outcome == ProposalOutcome.APPLIED));
+                    lane.endTransaction(
+                            marker, partitions, outcome -> partDone.accept(outcome == ProposalOutcome.APPLIED));
                 } else {
                     partDone.accept(false);
                 }

@@ -2,9 +2,9 @@ package dev.weir.broker.transaction;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.broker.transaction.state.TransactionTransition;
 import dev.weir.broker.transaction.state.TransactionMetadata;
 import dev.weir.broker.transaction.state.TransactionRecords;
+import dev.weir.broker.transaction.state.TransactionTransition;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateKind;
@@ -55,7 +55,9 @@ final class TransactionCoordinator {
 
     void submit(String transactionalId, TransactionOperation operation) {
         invariant(loop().isCurrent(), "a transactional id was used outside its loop");
-        if (operation.kind() == TransactionOperation.Kind.INITIALISE && !ids.containsKey(transactionalId) && !hasRoom()) {
+        if (operation.kind() == TransactionOperation.Kind.INITIALISE
+                && !ids.containsKey(transactionalId)
+                && !hasRoom()) {
             operation.done().accept(TransactionTransition.refuse(Errors.POLICY_VIOLATION));
         } else if (operation.kind() == TransactionOperation.Kind.ENROL
                 && !context.lane().budget().admits(StateKind.PRODUCERS, 1, GrowthPriority.ONGOING)) {

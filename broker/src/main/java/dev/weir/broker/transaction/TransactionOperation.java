@@ -6,7 +6,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One request to a transactional id, or its own upkeep: a rule to apply in its turn, and who hears the result. */
-record TransactionOperation(Kind kind, Function<TransactionRules, TransactionTransition> rule, Consumer<TransactionTransition> done) {
+record TransactionOperation(
+        Kind kind, Function<TransactionRules, TransactionTransition> rule, Consumer<TransactionTransition> done) {
 
     /** How an operation stands to markers that are on their way. */
     enum Kind {

@@ -2,9 +2,9 @@ package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.catalog.LocalCoordinators;
+import dev.weir.broker.transaction.link.EnrolmentRequest;
 import dev.weir.broker.transaction.link.EnrolmentResult;
 import dev.weir.broker.transaction.link.TransactionEnroller;
-import dev.weir.broker.transaction.link.EnrolmentRequest;
 import dev.weir.broker.transaction.state.TransactionTransition;
 import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;

@@ -1,10 +1,10 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.broker.api.CoordinatorErrors;
-import dev.weir.broker.transaction.state.TransactionRules;
-import dev.weir.broker.transaction.state.TransactionTransition;
 import dev.weir.broker.transaction.state.TransactionMetadata;
 import dev.weir.broker.transaction.state.TransactionRecords;
+import dev.weir.broker.transaction.state.TransactionRules;
+import dev.weir.broker.transaction.state.TransactionTransition;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.ProducerIdentity;
@@ -123,7 +123,9 @@ final class TransactionalId {
 
     private boolean needsSpareId(TransactionOperation operation) {
         return spareProducerId == NO_SPARE_ID
-                && (stored == null ? operation.kind() == TransactionOperation.Kind.INITIALISE : TransactionRules.nearsLastEpoch(stored));
+                && (stored == null
+                        ? operation.kind() == TransactionOperation.Kind.INITIALISE
+                        : TransactionRules.nearsLastEpoch(stored));
     }
 
     private void takeSpareId() {
@@ -146,8 +148,9 @@ final class TransactionalId {
         for (TransactionOperation operation : waiting) {
             boolean enrols = operation.kind() == TransactionOperation.Kind.ENROL;
             if (enrols || steps.isEmpty()) {
-                TransactionTransition step =
-                        operation.rule().apply(new TransactionRules(next, context.loop().nowMillis(), spareProducerId));
+                TransactionTransition step = operation
+                        .rule()
+                        .apply(new TransactionRules(next, context.loop().nowMillis(), spareProducerId));
                 steps.add(step);
                 next = step.writes() ? step.state() : next;
             }
@@ -184,7 +187,9 @@ final class TransactionalId {
     }
 
     private void answer(TransactionTransition step) {
-        waiting.remove().done().accept(excusesEarlyCommit(step) ? TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS) : step);
+        waiting.remove()
+                .done()
+                .accept(excusesEarlyCommit(step) ? TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS) : step);
     }
 
     /**

@@ -1,9 +1,9 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.catalog.SingleNodeTopology;
-import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.CoordinatorSlots;
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.ControllerRig;

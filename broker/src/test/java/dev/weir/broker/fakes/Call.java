@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ClientConnection;
-import dev.weir.broker.api.RequestExchange;
-import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.api.ClientLogin;
+import dev.weir.broker.api.KafkaListener;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.Endpoint;
 import java.util.List;

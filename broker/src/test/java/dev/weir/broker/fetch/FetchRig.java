@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
@@ -25,9 +25,9 @@ import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeDisk;
 import dev.weir.log.sim.SimStorage;
 import dev.weir.log.sim.Simulation;
+import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.TransactionMarker;
-import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import dev.weir.nodesettings.FetchReadStrategy;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -67,7 +67,9 @@ final class FetchRig implements Catalog {
         FetchOptions options = new FetchOptions(strategy, 10, 1 << 20, sessionSlots);
         handler = new FetchHandler(new FetchContext(
                 new PartitionRouter(
-                        this, lanes, new SingleNodeTopology(new NodeIdentity("cluster", 1, "localhost", 9092, null), lanes)),
+                        this,
+                        lanes,
+                        new SingleNodeTopology(new NodeIdentity("cluster", 1, "localhost", 9092, null), lanes)),
                 options,
                 allocator,
                 responses,
@@ -149,7 +151,8 @@ final class FetchRig implements Catalog {
 
     void endTransaction(int partition, long producerId, TransactionDecision decision) {
         Lane lane = laneOf(partition);
-        var marker = new TransactionMarker(new ProducerIdentity(producerId, (short) 0), new TransactionNumber(1), decision, 0);
+        var marker = new TransactionMarker(
+                new ProducerIdentity(producerId, (short) 0), new TransactionNumber(1), decision, 0);
         List<PartitionId> partitions = List.of(log(partition).id());
         lane.loop().execute(() -> lane.endTransaction(marker, partitions, outcome -> {}));
         simulation.settle();

@@ -3,10 +3,10 @@ package dev.weir.broker.fetch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ClientConnection;
-import dev.weir.broker.api.RequestExchange;
-import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.api.ClientLogin;
+import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.api.RecordParts;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.sim.Simulation;

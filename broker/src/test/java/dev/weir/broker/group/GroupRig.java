@@ -3,9 +3,9 @@ package dev.weir.broker.group;
 import static dev.weir.broker.group.GroupRequests.GROUP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.catalog.SingleNodeTopology;
-import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.CoordinatorSlots;
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.FakeTable;
 import dev.weir.log.LaneId;
@@ -71,8 +71,11 @@ final class GroupRig {
         table.crash(sim.random(), sim.newLoop());
         shard = sim.newLoop();
         NodeIdentity node = new NodeIdentity("cluster", 3, "localhost", 9092, null);
-        GroupCoordinators restarted =
-                new GroupCoordinators(Collections.nCopies(CoordinatorSlots.COUNT, LANE), catalog, new SingleNodeTopology(node, Map.of()), limits);
+        GroupCoordinators restarted = new GroupCoordinators(
+                Collections.nCopies(CoordinatorSlots.COUNT, LANE),
+                catalog,
+                new SingleNodeTopology(node, Map.of()),
+                limits);
         groups = restarted;
         lanes.forEach((lane, stored) ->
                 loaded = CompletableFuture.runAsync(() -> restarted.lead(lane, stored), stored.loop()));

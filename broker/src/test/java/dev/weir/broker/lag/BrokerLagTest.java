@@ -21,10 +21,10 @@ import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.PartitionProduction;
 import dev.weir.lag.LagScope;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.PartitionProduction;
 import dev.weir.lag.json.LagResource;
 import dev.weir.lag.kafka.ClusterLag;
 import dev.weir.log.sim.Batches;
@@ -158,9 +158,13 @@ class BrokerLagTest {
         write(10);
         broker.advanceClock(Duration.ofHours(1));
         commit(1);
-        assertThat(standing()).returns(LagStatus.CATCHING_UP, LagSummary::status).returns(true, LagSummary::statusEstimated);
+        assertThat(standing())
+                .returns(LagStatus.CATCHING_UP, LagSummary::status)
+                .returns(true, LagSummary::statusEstimated);
         broker.advanceClock(Duration.ofMinutes(1));
-        assertThat(standing()).returns(LagStatus.STALLED, LagSummary::status).returns(false, LagSummary::statusEstimated);
+        assertThat(standing())
+                .returns(LagStatus.STALLED, LagSummary::status)
+                .returns(false, LagSummary::statusEstimated);
     }
 
     @Test

@@ -79,7 +79,8 @@ class ControllerCrashTest {
             case 8 -> assertThat(rig.beginRestart()).isNotCompletedExceptionally();
             case 9 -> lane.answerWith(random.nextBoolean() ? ProposalOutcome.OFFLINE : ProposalOutcome.DISK_FULL);
             case 10, 11, 12 -> lane.answerWith(ProposalOutcome.APPLIED);
-            case 13 -> rig.table.answerWith(random.nextInt(4) == 0 ? ProposalOutcome.DISK_FULL : ProposalOutcome.APPLIED);
+            case 13 ->
+                rig.table.answerWith(random.nextInt(4) == 0 ? ProposalOutcome.DISK_FULL : ProposalOutcome.APPLIED);
             case 14, 15 -> rig.sim.skip(500);
             default -> rig.sim.step();
         }

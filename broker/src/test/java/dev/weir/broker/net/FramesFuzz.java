@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.KafkaListener;
-import dev.weir.broker.api.ClientLogin;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.stats.RequestStats;
@@ -62,7 +62,12 @@ public final class FramesFuzz {
         simulation.on(loop, () -> {
             ClientLogin login = input[0] < 0 ? ClientLogin.pending() : ClientLogin.anonymous();
             var connection = new KafkaConnection(
-                    channel, loop, new KafkaListener("default", new Endpoint("localhost", 9092)), login, budget, connectionContext);
+                    channel,
+                    loop,
+                    new KafkaListener("default", new Endpoint("localhost", 9092)),
+                    login,
+                    budget,
+                    connectionContext);
             for (int at = 2, step = 1 + Byte.toUnsignedInt(input[1]); at < input.length; at += step) {
                 connection.channelRead(
                         null, allocator.directBuffer().writeBytes(input, at, Math.min(step, input.length - at)));

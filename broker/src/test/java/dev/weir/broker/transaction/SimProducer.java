@@ -1,8 +1,8 @@
 package dev.weir.broker.transaction;
 
 import dev.weir.log.sim.Batches;
-import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionDecision;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

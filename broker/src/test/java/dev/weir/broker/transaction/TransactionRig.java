@@ -3,20 +3,20 @@ package dev.weir.broker.transaction;
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.catalog.SingleNodeTopology;
-import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.CoordinatorSlots;
+import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.fakes.Call;
-import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.GroupCoordinators;
+import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.testing.TestBroker;
-import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
@@ -142,7 +142,10 @@ final class TransactionRig implements Catalog {
         NodeIdentity node = new NodeIdentity("cluster", 1, "localhost", 9092, null);
         Topology topology = new SingleNodeTopology(node, only(DATA));
         GroupCoordinators groups = new GroupCoordinators(
-                Collections.nCopies(CoordinatorSlots.COUNT, GROUPS), this, topology, GroupLimits.of(settings, group -> Map.of()));
+                Collections.nCopies(CoordinatorSlots.COUNT, GROUPS),
+                this,
+                topology,
+                GroupLimits.of(settings, group -> Map.of()));
         only(List.of(GROUPS)).forEach((id, lane) -> lane.loop().execute(() -> groups.lead(id, lane)));
         sim.settle();
         PartitionRouter router = new PartitionRouter(this, only(DATA), topology);

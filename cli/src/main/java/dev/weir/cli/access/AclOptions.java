@@ -2,8 +2,8 @@ package dev.weir.cli.access;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.TableOutput;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -98,11 +98,11 @@ final class AclOptions {
         if ((allowed.isEmpty() && denied.isEmpty())
                 || operationWords.isEmpty()
                 || resources().isEmpty()) {
-            throw Failure.usage(
+            throw CommandFailure.usage(
                     "An ACL needs --allow or --deny, --operation, and one of --topic, --group, --transactional-id and --cluster");
         }
         if (host != null && !host.matches("\\*|\\d+(\\.\\d+){3}|[\\p{XDigit}.]*:[\\p{XDigit}:.]*")) {
-            throw Failure.usage("--host needs one IP address, not '" + host + "'");
+            throw CommandFailure.usage("--host needs one IP address, not '" + host + "'");
         }
         return filters().stream()
                 .map(filter -> {
@@ -162,7 +162,7 @@ final class AclOptions {
 
     private static String principal(String user) {
         if (user.isEmpty()) {
-            throw Failure.usage("--allow and --deny need a user's name");
+            throw CommandFailure.usage("--allow and --deny need a user's name");
         }
         return user.startsWith("User:") ? user : "User:" + user;
     }
@@ -170,8 +170,8 @@ final class AclOptions {
     private static AclOperation operation(String word) {
         AclOperation operation = AclOperation.fromString(word.replace('-', '_'));
         if (!OPERATIONS.contains(operation)) {
-            throw Failure.usage("'" + word + "' is no operation; choose from "
-                    + OPERATIONS.stream().map(Table::word).collect(Collectors.joining(", ")));
+            throw CommandFailure.usage("'" + word + "' is no operation; choose from "
+                    + OPERATIONS.stream().map(TableOutput::word).collect(Collectors.joining(", ")));
         }
         return operation;
     }

@@ -1,8 +1,8 @@
 package dev.weir.cli.access;
 
-import static dev.weir.cli.terminal.Table.word;
+import static dev.weir.cli.terminal.TableOutput.word;
 
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.TableOutput;
 import java.util.Collection;
 import java.util.Comparator;
 import org.apache.kafka.common.acl.AclBinding;
@@ -11,8 +11,9 @@ import org.apache.kafka.common.acl.AclBinding;
 final class AclTable {
     private AclTable() {}
 
-    static Table of(Collection<AclBinding> acls) {
-        Table table = new Table("principal", "permission", "operation", "resource", "name", "pattern", "host");
+    static TableOutput of(Collection<AclBinding> acls) {
+        TableOutput table =
+                new TableOutput("principal", "permission", "operation", "resource", "name", "pattern", "host");
         acls.stream()
                 .distinct()
                 .sorted(Comparator.<AclBinding, String>comparing(

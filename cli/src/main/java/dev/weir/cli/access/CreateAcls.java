@@ -1,8 +1,8 @@
 package dev.weir.cli.access;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,13 +30,13 @@ final class CreateAcls extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         List<AclBinding> acls = options.bindings();
         List<AclBinding> created = new ArrayList<>();
         Set<String> refusals = new TreeSet<>();
         cluster.admin().createAcls(acls).values().forEach((acl, result) -> {
             try {
-                Cluster.await(result);
+                ClusterClients.await(result);
                 created.add(acl);
             } catch (KafkaException e) {
                 refusals.add(cluster.explain(e));
@@ -46,7 +46,7 @@ final class CreateAcls extends ClientCommand {
             print(AclTable.of(created));
         }
         if (!refusals.isEmpty()) {
-            throw Failure.of(List.copyOf(refusals));
+            throw CommandFailure.of(List.copyOf(refusals));
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.weir.cli.access;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import java.util.Collection;
 import java.util.List;
@@ -24,15 +24,15 @@ final class DeleteAcls extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         if (options.namesNothing()) {
-            throw Failure.usage("Say which ACLs to delete, as with --allow USER or --topic NAME");
+            throw CommandFailure.usage("Say which ACLs to delete, as with --allow USER or --topic NAME");
         }
         List<AclBindingFilter> filters = options.filters();
         Collection<AclBinding> deleted =
-                Cluster.await(cluster.admin().deleteAcls(filters).all());
+                ClusterClients.await(cluster.admin().deleteAcls(filters).all());
         if (deleted.isEmpty()) {
-            throw Failure.of("No ACL matches");
+            throw CommandFailure.of("No ACL matches");
         }
         print(AclTable.of(deleted));
     }

@@ -1,8 +1,8 @@
 package dev.weir.cli.access;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import picocli.CommandLine.Command;
@@ -18,12 +18,13 @@ final class DeleteUser extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
-        var mechanisms = Users.all(cluster).get(name);
+    protected void run(ClusterClients cluster) {
+        var mechanisms = UserAdmin.all(cluster).get(name);
         if (mechanisms == null) {
-            throw Users.noSuchUser(name);
+            throw UserAdmin.noSuchUser(name);
         }
-        Users.alter(cluster, mechanisms.stream().map(mechanism -> new UserScramCredentialDeletion(name, mechanism)));
-        print(new Table("user", "deleted").row(name, true));
+        UserAdmin.alter(
+                cluster, mechanisms.stream().map(mechanism -> new UserScramCredentialDeletion(name, mechanism)));
+        print(new TableOutput("user", "deleted").row(name, true));
     }
 }

@@ -1,7 +1,7 @@
 package dev.weir.cli.access;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
+import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.Terminal;
 import java.util.List;
 import org.apache.kafka.common.acl.AclBindingFilter;
@@ -21,11 +21,12 @@ final class ListAcls extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         List<AclBindingFilter> filters = options.filters();
-        print(AclTable.of(
-                Cluster.await(cluster.admin().describeAcls(AclBindingFilter.ANY).values()).stream()
-                        .filter(acl -> filters.stream().anyMatch(filter -> filter.matches(acl)))
-                        .toList()));
+        print(AclTable.of(ClusterClients.await(
+                        cluster.admin().describeAcls(AclBindingFilter.ANY).values())
+                .stream()
+                .filter(acl -> filters.stream().anyMatch(filter -> filter.matches(acl)))
+                .toList()));
     }
 }

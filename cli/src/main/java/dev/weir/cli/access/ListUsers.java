@@ -1,7 +1,7 @@
 package dev.weir.cli.access;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
+import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
 
@@ -12,7 +12,7 @@ final class ListUsers extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
-        print(Users.table(Users.all(cluster)));
+    protected void run(ClusterClients cluster) {
+        print(UserAdmin.table(UserAdmin.all(cluster)));
     }
 }

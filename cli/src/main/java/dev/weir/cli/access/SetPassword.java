@@ -1,8 +1,8 @@
 package dev.weir.cli.access;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import java.util.List;
 import java.util.Map;
@@ -37,18 +37,18 @@ abstract class SetPassword extends ClientCommand {
     abstract void check(boolean exists);
 
     @Override
-    protected void run(Cluster cluster) {
-        check(Users.all(cluster).containsKey(name));
+    protected void run(ClusterClients cluster) {
+        check(UserAdmin.all(cluster).containsKey(name));
         String password = given == null ? terminal.readSecret("Password for " + name) : given;
         if (password.isEmpty()) {
-            throw Failure.usage("The password is empty. Give it on standard input, or in --new-password");
+            throw CommandFailure.usage("The password is empty. Give it on standard input, or in --new-password");
         }
-        Users.alter(
+        UserAdmin.alter(
                 cluster,
                 MECHANISMS.stream()
                         .map(mechanism -> new UserScramCredentialUpsertion(
                                 name, new ScramCredentialInfo(mechanism, ITERATIONS), password)));
-        print(Users.table(Map.of(name, MECHANISMS)));
+        print(UserAdmin.table(Map.of(name, MECHANISMS)));
     }
 
     @Command(
@@ -63,7 +63,7 @@ abstract class SetPassword extends ClientCommand {
         @Override
         void check(boolean exists) {
             if (exists) {
-                throw Failure.of("User '" + name + "' already exists; 'weir user update' changes its password");
+                throw CommandFailure.of("User '" + name + "' already exists; 'weir user update' changes its password");
             }
         }
     }
@@ -77,7 +77,7 @@ abstract class SetPassword extends ClientCommand {
         @Override
         void check(boolean exists) {
             if (!exists) {
-                throw Users.noSuchUser(name);
+                throw UserAdmin.noSuchUser(name);
             }
         }
     }

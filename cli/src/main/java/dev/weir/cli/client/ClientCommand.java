@@ -2,9 +2,9 @@ package dev.weir.cli.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Format;
-import dev.weir.cli.terminal.Printout;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.CommandOutput;
+import dev.weir.cli.terminal.OutputFormat;
 import dev.weir.cli.terminal.Terminal;
 import java.time.Duration;
 import java.util.Map;
@@ -33,7 +33,7 @@ public abstract class ClientCommand implements Runnable {
             order = 101,
             paramLabel = "table|json",
             description = "Form of the output (default: table).")
-    Format format = Format.TABLE;
+    OutputFormat format = OutputFormat.TABLE;
 
     @Option(
             names = "--timeout",
@@ -51,26 +51,26 @@ public abstract class ClientCommand implements Runnable {
         this.terminal = terminal;
     }
 
-    protected abstract void run(Cluster cluster);
+    protected abstract void run(ClusterClients cluster);
 
     @Override
     public final void run() {
         if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
-            throw Failure.usage("--timeout must be between 1 and " + MAX_TIMEOUT_SECONDS + " seconds");
+            throw CommandFailure.usage("--timeout must be between 1 and " + MAX_TIMEOUT_SECONDS + " seconds");
         }
         Map<String, String> connection = security.clientConfig(terminal.environment());
         String first = requireNonNullElse(
                 brokers, connection.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, DEFAULT_BROKERS));
-        try (var cluster = new Cluster(first, connection, Duration.ofSeconds(timeoutSeconds))) {
+        try (var cluster = new ClusterClients(first, connection, Duration.ofSeconds(timeoutSeconds))) {
             cluster.explainingFailures(() -> run(cluster));
         }
     }
 
-    protected final Format format() {
+    protected final OutputFormat format() {
         return format;
     }
 
-    protected final void print(Printout result) {
+    protected final void print(CommandOutput result) {
         result.print(format, terminal.out());
     }
 }

@@ -1,6 +1,6 @@
 package dev.weir.cli.client;
 
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import java.util.List;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
@@ -27,7 +27,7 @@ public final class PartitionChoice {
             return all(topic);
         }
         if (numbers.isEmpty()) {
-            throw Failure.usage("--partitions names no partition");
+            throw CommandFailure.usage("--partitions names no partition");
         }
         numbers.forEach(
                 number -> requireExists(topic.name(), number, topic.partitions().size()));
@@ -46,7 +46,7 @@ public final class PartitionChoice {
 
     public static void requireExists(String topic, int partition, int partitionCount) {
         if (partition < 0 || partition >= partitionCount) {
-            throw Failure.of("Topic '%s' has no partition %d; its partitions are 0 to %d"
+            throw CommandFailure.of("Topic '%s' has no partition %d; its partitions are 0 to %d"
                     .formatted(topic, partition, partitionCount - 1));
         }
     }

@@ -3,7 +3,7 @@ package dev.weir.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.settings.Jaas;
 import java.io.IOException;
 import java.io.InputStream;
@@ -102,28 +102,28 @@ final class SecurityOptions {
         try (InputStream in = Files.newInputStream(file)) {
             properties.load(in);
         } catch (IOException e) {
-            throw Failure.unreadable(file, e);
+            throw CommandFailure.unreadable(file, e);
         } catch (IllegalArgumentException e) {
-            throw Failure.usage(file + " is not a properties file: " + e.getMessage());
+            throw CommandFailure.usage(file + " is not a properties file: " + e.getMessage());
         }
         Map<String, String> config = new HashMap<>();
         properties.stringPropertyNames().stream()
                 .filter(ABOUT_CONNECTING.asMatchPredicate())
                 .forEach(name -> config.put(name, properties.getProperty(name).strip()));
         if (config.isEmpty()) {
-            throw Failure.usage(file + " has no bootstrap.servers, and no security.*, sasl.* or ssl.* property");
+            throw CommandFailure.usage(file + " has no bootstrap.servers, and no security.*, sasl.* or ssl.* property");
         }
         try {
             SecurityProtocol.forName(config.getOrDefault(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG, "SSL"));
         } catch (IllegalArgumentException e) {
-            throw Failure.usage(file + ": security.protocol must be one of " + SecurityProtocol.names());
+            throw CommandFailure.usage(file + ": security.protocol must be one of " + SecurityProtocol.names());
         }
         return config;
     }
 
     private boolean addTls(Map<String, String> config) {
         if ((certificate == null) != (key == null)) {
-            throw Failure.usage("--tls-cert and --tls-key go together");
+            throw CommandFailure.usage("--tls-cert and --tls-key go together");
         }
         if (trusted != null) {
             config.keySet().removeIf(name -> name.startsWith("ssl.truststore."));
@@ -143,7 +143,7 @@ final class SecurityOptions {
         try {
             return new String(Files.readAllBytes(pem), UTF_8);
         } catch (IOException e) {
-            throw Failure.unreadable(pem, e);
+            throw CommandFailure.unreadable(pem, e);
         }
     }
 
@@ -152,18 +152,18 @@ final class SecurityOptions {
         String secret = requireNonNullElse(password, environment.getOrDefault("WEIR_PASSWORD", ""));
         if (name.isEmpty()) {
             if (password != null || mechanism != null) {
-                throw Failure.usage("--password and --sasl-mechanism need --user");
+                throw CommandFailure.usage("--password and --sasl-mechanism need --user");
             }
             return false;
         }
         if (secret.isEmpty()) {
-            throw Failure.usage("The user '" + name + "' needs a password, in --password or WEIR_PASSWORD");
+            throw CommandFailure.usage("The user '" + name + "' needs a password, in --password or WEIR_PASSWORD");
         }
         String chosen = requireNonNullElse(
                         mechanism, config.getOrDefault(SaslConfigs.SASL_MECHANISM, MECHANISMS.get(0)))
                 .toUpperCase(Locale.ROOT);
         if (!MECHANISMS.contains(chosen)) {
-            throw Failure.usage("--sasl-mechanism must be one of " + String.join(", ", MECHANISMS));
+            throw CommandFailure.usage("--sasl-mechanism must be one of " + String.join(", ", MECHANISMS));
         }
         Class<?> module = chosen.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;
         config.put(SaslConfigs.SASL_MECHANISM, chosen);

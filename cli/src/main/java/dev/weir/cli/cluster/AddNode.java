@@ -1,7 +1,7 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.nodesettings.ClusterResource;
 import dev.weir.nodesettings.PeerAddress;
@@ -39,15 +39,15 @@ final class AddNode extends ClusterCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         PeerAddress peer;
         try {
             peer = PeerAddress.parse(node);
         } catch (IllegalArgumentException e) {
-            throw Failure.usage(String.valueOf(e.getMessage()));
+            throw CommandFailure.usage(String.valueOf(e.getMessage()));
         }
         if (!replace && !alsoLost.isEmpty()) {
-            throw Failure.usage("--also-lost needs --replace");
+            throw CommandFailure.usage("--also-lost needs --replace");
         }
         order(cluster, replace ? ClusterResource.REPLACE : ClusterResource.ADD, withOthersLost(peer, alsoLost));
         print(await(cluster, status -> noWait || (status.nodes().containsKey(peer.id()) && status.isHealthy()))

@@ -1,8 +1,8 @@
 package dev.weir.cli.cluster;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.nodesettings.ClusterResource;
 import java.time.Duration;
@@ -49,21 +49,21 @@ abstract class ClusterCommand extends ClientCommand {
                 .collect(Collectors.joining(" "));
     }
 
-    static void order(Cluster cluster, String order, Object argument) {
+    static void order(ClusterClients cluster, String order, Object argument) {
         // This says clearly when the broker is no node of a cluster.
         ClusterStatus.of(cluster);
         var operation = new AlterConfigOp(new ConfigEntry(order, argument.toString()), AlterConfigOp.OpType.SET);
         try {
-            Cluster.await(cluster.admin()
+            ClusterClients.await(cluster.admin()
                     .incrementalAlterConfigs(Map.of(ClusterResource.RESOURCE, List.of(operation)))
                     .all());
         } catch (InvalidRequestException e) {
-            throw Failure.of("The cluster refuses: " + e.getMessage());
+            throw CommandFailure.of("The cluster refuses: " + e.getMessage());
         }
     }
 
     /** Nodes come and go meanwhile, so one that does not answer is no failure. */
-    final ClusterStatus await(Cluster cluster, Predicate<ClusterStatus> done) {
+    final ClusterStatus await(ClusterClients cluster, Predicate<ClusterStatus> done) {
         long began = System.nanoTime();
         long notedAt = began - NOTE_NANOS;
         String noted = "";
@@ -80,7 +80,7 @@ abstract class ClusterCommand extends ClientCommand {
             }
             long now = System.nanoTime();
             if (maxWaitSeconds != null && now - began >= TimeUnit.SECONDS.toNanos(maxWaitSeconds)) {
-                throw Failure.of("Still waiting after " + maxWaitSeconds + " s: " + waitingFor);
+                throw CommandFailure.of("Still waiting after " + maxWaitSeconds + " s: " + waitingFor);
             }
             if (!waitingFor.equals(noted) && now - notedAt >= NOTE_NANOS) {
                 terminal.note("Waiting: " + waitingFor);

@@ -2,11 +2,11 @@ package dev.weir.cli.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Printout;
-import dev.weir.cli.terminal.Report;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.CommandOutput;
+import dev.weir.cli.terminal.DetailsOutput;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.nodesettings.ClusterResource;
 import java.time.Duration;
 import java.util.Collection;
@@ -27,14 +27,14 @@ record ClusterStatus(
         SortedMap<Integer, Map<String, String>> nodes,
         SortedMap<Integer, Map<String, String>> lanes,
         List<String> problems) {
-    static ClusterStatus of(Cluster cluster) {
+    static ClusterStatus of(ClusterClients cluster) {
         return of(cluster, cluster.timeout());
     }
 
-    static ClusterStatus of(Cluster cluster, Duration timeout) {
+    static ClusterStatus of(ClusterClients cluster, Duration timeout) {
         Collection<ConfigEntry> entries;
         try {
-            entries = requireNonNull(Cluster.await(cluster.admin()
+            entries = requireNonNull(ClusterClients.await(cluster.admin()
                                     .describeConfigs(
                                             List.of(ClusterResource.RESOURCE),
                                             new DescribeConfigsOptions().timeoutMs((int) timeout.toMillis()))
@@ -51,7 +51,7 @@ record ClusterStatus(
                         .flatMap(problem -> problem.values().stream())
                         .toList());
         if (status.nodes.isEmpty()) {
-            throw Failure.of(
+            throw CommandFailure.of(
                     "This broker is not a node of a Weir cluster. A node joins one by being started with --peers");
         }
         return status;
@@ -73,8 +73,8 @@ record ClusterStatus(
         return problems.isEmpty();
     }
 
-    Printout printout() {
-        Table nodeRows = new Table("node", "state", "address", "peer_address", "rack", "lanes", "leads");
+    CommandOutput printout() {
+        TableOutput nodeRows = new TableOutput("node", "state", "address", "peer_address", "rack", "lanes", "leads");
         nodes.forEach((id, node) -> nodeRows.row(
                 id,
                 node.get("state"),
@@ -83,7 +83,8 @@ record ClusterStatus(
                 text(node, "rack"),
                 number(node, "lanes"),
                 number(node, "leads")));
-        Table laneRows = new Table("lane", "role", "partitions", "leader", "term", "replicas", "in_sync", "state");
+        TableOutput laneRows =
+                new TableOutput("lane", "role", "partitions", "leader", "term", "replicas", "in_sync", "state");
         lanes.forEach((id, lane) -> laneRows.row(
                 id,
                 lane.get("role"),
@@ -93,7 +94,7 @@ record ClusterStatus(
                 numbers(lane, "replicas"),
                 numbers(lane, "in_sync"),
                 lane.get("state")));
-        return new Report()
+        return new DetailsOutput()
                 .fact("healthy", isHealthy())
                 .table("nodes", nodeRows)
                 .table("lanes", laneRows);

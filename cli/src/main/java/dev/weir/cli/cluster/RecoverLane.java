@@ -1,6 +1,6 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.cli.client.Cluster;
+import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.nodesettings.ClusterResource;
 import picocli.CommandLine.Command;
@@ -20,7 +20,7 @@ final class RecoverLane extends ClusterCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         order(cluster, ClusterResource.RECOVER, lane);
         print(await(
                         cluster,

@@ -1,7 +1,7 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.nodesettings.ClusterResource;
 import java.util.ArrayList;
@@ -34,9 +34,9 @@ final class RemoveNode extends ClusterCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         if (!lost && !alsoLost.isEmpty()) {
-            throw Failure.usage("--also-lost needs --lost");
+            throw CommandFailure.usage("--also-lost needs --lost");
         }
         order(cluster, lost ? ClusterResource.REMOVE_LOST : ClusterResource.REMOVE, withOthersLost(node, alsoLost));
         print(await(cluster, status -> noWait || !status.nodes().containsKey(node))

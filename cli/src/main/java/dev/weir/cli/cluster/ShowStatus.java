@@ -1,6 +1,6 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.cli.client.Cluster;
+import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +21,7 @@ final class ShowStatus extends ClusterCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         print((waitHealthy ? await(cluster, ClusterStatus::isHealthy) : ClusterStatus.of(cluster)).printout());
     }
 }

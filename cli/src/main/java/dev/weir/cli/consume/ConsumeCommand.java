@@ -1,11 +1,11 @@
 package dev.weir.cli.consume;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.client.OffsetRange;
 import dev.weir.cli.client.PartitionChoice;
-import dev.weir.cli.client.Position;
-import dev.weir.cli.client.Span;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.PositionOption;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.consumer.BoundedConsumer;
@@ -42,7 +42,7 @@ public final class ConsumeCommand extends ClientCommand {
     @Option(
             names = "--from",
             paramLabel = "POSITION",
-            description = "Where to begin: " + Position.FORMS + " (default: start).")
+            description = "Where to begin: " + PositionOption.FORMS + " (default: start).")
     String from = "start";
 
     @Option(
@@ -72,11 +72,12 @@ public final class ConsumeCommand extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
-        Position position = Position.parse("--from", from, Instant.now());
+    protected void run(ClusterClients cluster) {
+        PositionOption position = PositionOption.parse("--from", from, Instant.now());
         check(position);
-        List<Span> spans = Span.of(cluster, partitions.of(cluster.describe(topic)), IsolationLevel.READ_COMMITTED);
-        var limits = new Limits(count, untilEnd ? Position.Edge.END.resolve(cluster, spans) : Map.of());
+        List<OffsetRange> spans =
+                OffsetRange.of(cluster, partitions.of(cluster.describe(topic)), IsolationLevel.READ_COMMITTED);
+        var limits = new ConsumeLimits(count, untilEnd ? PositionOption.Edge.END.resolve(cluster, spans) : Map.of());
         long heap = Runtime.getRuntime().maxMemory();
         try (var consumer = new BoundedConsumer<>(
                 config(cluster, position),
@@ -91,26 +92,27 @@ public final class ConsumeCommand extends ClientCommand {
                 reader.readInGroup(topic);
             }
         } catch (OversizedRecordException e) {
-            throw Failure.of(e.getMessage()
+            throw CommandFailure.of(e.getMessage()
                     + ", an eighth of the heap. Raise -Xmx in WEIR_JAVA_OPTS, or start after it with --from.");
         } catch (IOException e) {
             throw OutputClosed.orFailure(e);
         }
     }
 
-    private void check(Position position) {
+    private void check(PositionOption position) {
         if (count < 1) {
-            throw Failure.usage("--count must be at least 1");
+            throw CommandFailure.usage("--count must be at least 1");
         }
         if (group != null && partitions.isGiven()) {
-            throw Failure.usage("Give --group or --partitions, not both: a group assigns the partitions");
+            throw CommandFailure.usage("Give --group or --partitions, not both: a group assigns the partitions");
         }
-        if (group != null && !(position instanceof Position.Edge)) {
-            throw Failure.usage("With --group, --from must be start or end; to move a group, use 'weir group seek'");
+        if (group != null && !(position instanceof PositionOption.Edge)) {
+            throw CommandFailure.usage(
+                    "With --group, --from must be start or end; to move a group, use 'weir group seek'");
         }
     }
 
-    private Map<String, Object> config(Cluster cluster, Position position) {
+    private Map<String, Object> config(ClusterClients cluster, PositionOption position) {
         Map<String, Object> config = cluster.clientConfig();
         config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, IsolationLevel.READ_COMMITTED.toString());
         config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
@@ -118,7 +120,7 @@ public final class ConsumeCommand extends ClientCommand {
         config.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5000);
         // Closing waits for the fetch in flight.
         config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, untilEnd || count < Long.MAX_VALUE ? 100 : 500);
-        boolean groupJoinsAtEnd = group != null && position == Position.Edge.END;
+        boolean groupJoinsAtEnd = group != null && position == PositionOption.Edge.END;
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, groupJoinsAtEnd ? "latest" : "earliest");
         if (group != null) {
             config.put(ConsumerConfig.GROUP_ID_CONFIG, group);

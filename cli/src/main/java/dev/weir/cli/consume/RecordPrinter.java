@@ -1,6 +1,6 @@
 package dev.weir.cli.consume;
 
-import dev.weir.cli.terminal.Format;
+import dev.weir.cli.terminal.OutputFormat;
 import dev.weir.cli.terminal.Terminal;
 import java.io.Flushable;
 import java.io.IOException;
@@ -10,8 +10,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 interface RecordPrinter extends Flushable {
     void print(ConsumerRecord<byte[], byte[]> record) throws IOException;
 
-    static RecordPrinter of(Format format, Terminal terminal) throws IOException {
-        return format == Format.JSON
+    static RecordPrinter of(OutputFormat format, Terminal terminal) throws IOException {
+        return format == OutputFormat.JSON
                 ? new JsonRecordPrinter(terminal.out())
                 : new ValuePrinter(terminal.out(), terminal.interactive().getAsBoolean());
     }

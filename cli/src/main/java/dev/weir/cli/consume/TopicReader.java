@@ -21,13 +21,13 @@ final class TopicReader {
 
     private final Consumer<byte[], byte[]> consumer;
     private final RecordPrinter printer;
-    private final Limits limits;
+    private final ConsumeLimits limits;
     private final Duration timeout;
     private volatile boolean stopped;
     private boolean assigned;
     private long printed;
 
-    TopicReader(Consumer<byte[], byte[]> consumer, RecordPrinter printer, Limits limits, Duration timeout) {
+    TopicReader(Consumer<byte[], byte[]> consumer, RecordPrinter printer, ConsumeLimits limits, Duration timeout) {
         this.consumer = consumer;
         this.printer = printer;
         this.limits = limits;

@@ -1,8 +1,8 @@
 package dev.weir.cli.group;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.client.Deletions;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.client.DeletionReport;
 import dev.weir.cli.terminal.Terminal;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -27,13 +27,13 @@ final class DeleteGroup extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         Map<String, KafkaFuture<Void>> results =
                 cluster.admin().deleteConsumerGroups(groups).deletedGroups();
-        Deletions.report("group", results, e -> explain(cluster, e), this::print);
+        DeletionReport.report("group", results, e -> explain(cluster, e), this::print);
     }
 
-    private static String explain(Cluster cluster, KafkaException e) {
+    private static String explain(ClusterClients cluster, KafkaException e) {
         if (e instanceof GroupNotEmptyException) {
             return "it has members; stop them first";
         }

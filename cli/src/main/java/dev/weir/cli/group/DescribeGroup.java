@@ -1,10 +1,10 @@
 package dev.weir.cli.group;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Report;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.DetailsOutput;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,19 +35,19 @@ final class DescribeGroup extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
-        ConsumerGroupDescription description =
-                Groups.find(cluster, group).orElseThrow(() -> Failure.of("Group '" + group + "' does not exist"));
-        print(new Report()
+    protected void run(ClusterClients cluster) {
+        ConsumerGroupDescription description = GroupAdmin.find(cluster, group)
+                .orElseThrow(() -> CommandFailure.of("Group '" + group + "' does not exist"));
+        print(new DetailsOutput()
                 .fact("group", group)
-                .fact("state", Table.word(description.groupState()))
+                .fact("state", TableOutput.word(description.groupState()))
                 .fact("assignor", description.partitionAssignor())
                 .table("members", members(description))
                 .table("offsets", offsets(cluster, description)));
     }
 
-    private static Table members(ConsumerGroupDescription description) {
-        Table table = new Table("member", "instance", "client", "host", "partitions");
+    private static TableOutput members(ConsumerGroupDescription description) {
+        TableOutput table = new TableOutput("member", "instance", "client", "host", "partitions");
         description.members().stream()
                 .sorted(Comparator.comparing(MemberDescription::consumerId))
                 .forEach(member -> table.row(
@@ -59,18 +59,19 @@ final class DescribeGroup extends ClientCommand {
         return table;
     }
 
-    private Table offsets(Cluster cluster, ConsumerGroupDescription description) {
+    private TableOutput offsets(ClusterClients cluster, ConsumerGroupDescription description) {
         Map<TopicPartition, String> owners = new HashMap<>();
         for (MemberDescription member : description.members()) {
             member.assignment().topicPartitions().forEach(partition -> owners.put(partition, member.consumerId()));
         }
-        Map<TopicPartition, Long> commits = Groups.commits(cluster, group);
-        SortedSet<TopicPartition> partitions = new TreeSet<>(Groups.PARTITION_ORDER);
+        Map<TopicPartition, Long> commits = GroupAdmin.commits(cluster, group);
+        SortedSet<TopicPartition> partitions = new TreeSet<>(GroupAdmin.PARTITION_ORDER);
         partitions.addAll(commits.keySet());
         partitions.addAll(owners.keySet());
         Map<TopicPartition, Long> ends = ends(cluster, partitions);
 
-        Table table = new Table("topic", "partition", "committed_offset", "end_offset", "offset_lag", "member");
+        TableOutput table =
+                new TableOutput("topic", "partition", "committed_offset", "end_offset", "offset_lag", "member");
         for (TopicPartition partition : partitions) {
             Long committed = commits.get(partition);
             Long end = ends.get(partition);
@@ -81,8 +82,8 @@ final class DescribeGroup extends ClientCommand {
     }
 
     /** A member may still hold partitions of a deleted topic, and asking for those would wait out the timeout. */
-    private static Map<TopicPartition, Long> ends(Cluster cluster, Set<TopicPartition> partitions) {
-        Set<String> topics = Cluster.await(cluster.admin()
+    private static Map<TopicPartition, Long> ends(ClusterClients cluster, Set<TopicPartition> partitions) {
+        Set<String> topics = ClusterClients.await(cluster.admin()
                 .listTopics(new ListTopicsOptions().listInternal(true))
                 .names());
         List<TopicPartition> existing = partitions.stream()

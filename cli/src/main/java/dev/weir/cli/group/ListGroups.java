@@ -1,8 +1,8 @@
 package dev.weir.cli.group;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.util.Comparator;
 import org.apache.kafka.clients.admin.GroupListing;
@@ -18,12 +18,13 @@ final class ListGroups extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
-        Table table = new Table("group", "state");
-        Cluster.await(cluster.admin().listGroups().all()).stream()
+    protected void run(ClusterClients cluster) {
+        TableOutput table = new TableOutput("group", "state");
+        ClusterClients.await(cluster.admin().listGroups().all()).stream()
                 .sorted(Comparator.comparing(GroupListing::groupId))
                 .forEach(group -> table.row(
-                        group.groupId(), group.groupState().map(Table::word).orElse(null)));
+                        group.groupId(),
+                        group.groupState().map(TableOutput::word).orElse(null)));
         print(table);
     }
 }

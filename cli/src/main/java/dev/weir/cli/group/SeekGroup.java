@@ -1,12 +1,12 @@
 package dev.weir.cli.group;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.client.OffsetRange;
 import dev.weir.cli.client.PartitionChoice;
-import dev.weir.cli.client.Position;
-import dev.weir.cli.client.Span;
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.client.PositionOption;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.time.Instant;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ final class SeekGroup extends ClientCommand {
             names = "--to",
             required = true,
             paramLabel = "POSITION",
-            description = "Where to move: " + Position.FORMS + ".")
+            description = "Where to move: " + PositionOption.FORMS + ".")
     String to = "";
 
     @Option(
@@ -60,20 +60,20 @@ final class SeekGroup extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
-        Position position = Position.parse("--to", to, Instant.now());
-        Map<TopicPartition, Long> commits = Groups.commits(cluster, group);
+    protected void run(ClusterClients cluster) {
+        PositionOption position = PositionOption.parse("--to", to, Instant.now());
+        Map<TopicPartition, Long> commits = GroupAdmin.commits(cluster, group);
         List<TopicPartition> chosen = chosenTopics(commits.keySet()).stream()
                 .flatMap(topic -> partitions.of(cluster.describe(topic)).stream())
                 .toList();
         Map<TopicPartition, Long> targets =
-                position.resolve(cluster, Span.of(cluster, chosen, IsolationLevel.READ_UNCOMMITTED));
+                position.resolve(cluster, OffsetRange.of(cluster, chosen, IsolationLevel.READ_UNCOMMITTED));
         if (dryRun) {
             terminal.note("Dry run: nothing was committed.");
         } else {
             commit(cluster, targets);
         }
-        Table table = new Table("topic", "partition", "old_offset", "new_offset");
+        TableOutput table = new TableOutput("topic", "partition", "old_offset", "new_offset");
         chosen.forEach(partition ->
                 table.row(partition.topic(), partition.partition(), commits.get(partition), targets.get(partition)));
         print(table);
@@ -84,20 +84,20 @@ final class SeekGroup extends ClientCommand {
             return List.copyOf(topics);
         }
         if (committed.isEmpty()) {
-            throw Failure.of("Group '" + group + "' has no commits; name what it should read with --topic");
+            throw CommandFailure.of("Group '" + group + "' has no commits; name what it should read with --topic");
         }
         return committed.stream().map(TopicPartition::topic).distinct().toList();
     }
 
-    private void commit(Cluster cluster, Map<TopicPartition, Long> targets) {
+    private void commit(ClusterClients cluster, Map<TopicPartition, Long> targets) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         targets.forEach((partition, offset) -> offsets.put(partition, new OffsetAndMetadata(offset)));
         try {
-            Cluster.await(
+            ClusterClients.await(
                     cluster.admin().alterConsumerGroupOffsets(group, offsets).all());
         } catch (UnknownMemberIdException e) {
             // That is how a broker refuses a commit from outside a group that has members.
-            throw Failure.of("Group '" + group + "' has members; stop them first");
+            throw CommandFailure.of("Group '" + group + "' has members; stop them first");
         }
     }
 }

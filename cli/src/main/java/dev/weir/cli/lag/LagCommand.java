@@ -3,17 +3,17 @@ package dev.weir.cli.lag;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Addresses;
-import dev.weir.cli.terminal.Durations;
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Format;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.AddressOptions;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.DurationFormat;
+import dev.weir.cli.terminal.OutputFormat;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
-import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.LagScope;
+import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.kafka.ClusterLag;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.nodesettings.Endpoint;
@@ -67,7 +67,7 @@ public final class LagCommand extends ClientCommand {
             paramLabel = "group|topic|partition",
             description = "A row for each of these (default: topic in a table, partition in JSON).")
     @Nullable
-    Detail detail;
+    RowGrouping detail;
 
     @Option(
             names = {"-w", "--watch"},
@@ -155,34 +155,35 @@ public final class LagCommand extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
-        List<Limit> limits = limits();
-        Endpoint address = http == null ? null : Addresses.parse("--http", http);
+    protected void run(ClusterClients cluster) {
+        List<LagThreshold> limits = limits();
+        Endpoint address = http == null ? null : AddressOptions.parse("--http", http);
         if ((watch ? 1 : 0) + (address != null ? 1 : 0) + (limits.isEmpty() ? 0 : 1) > 1) {
-            throw Failure.usage("Choose one of --watch, --http, and a limit such as --max-time-lag");
+            throw CommandFailure.usage("Choose one of --watch, --http, and a limit such as --max-time-lag");
         }
-        if (address != null && !allowAnonymous && !Exporter.isLoopback(address)) {
-            throw Failure.usage(
+        if (address != null && !allowAnonymous && !LagExporter.isLoopback(address)) {
+            throw CommandFailure.usage(
                     "Other machines could use the HTTP port " + address
                             + " with no authentication. Listen on loopback, behind a proxy that has it, or add --allow-anonymous to trust whoever connects");
         }
         Duration refresh = atLeast(SHORTEST_INTERVAL, "--interval", interval);
-        Duration sampling = Durations.parse("--sample", sample);
+        Duration sampling = DurationFormat.parse("--sample", sample);
         var options = new ClusterLag.Options(
                 new LagScope(group, topic),
                 cluster.timeout(),
                 atLeast(SHORTEST_WINDOW, "--window", window),
                 address != null ? EXPORTER_PERIOD : PERSON_PERIOD);
-        Detail rows = requireNonNullElse(detail, format() == Format.JSON ? Detail.PARTITION : Detail.TOPIC);
-        Screen screen = new Screen(terminal, format(), rows);
+        RowGrouping rows =
+                requireNonNullElse(detail, format() == OutputFormat.JSON ? RowGrouping.PARTITION : RowGrouping.TOPIC);
+        LagScreen screen = new LagScreen(terminal, format(), rows);
         try (ClusterLag lag = new ClusterLag(cluster.clientConfig(), options)) {
-            Session session = new Session(cluster, lag, options.scope());
+            LagSession session = new LagSession(cluster, lag, options.scope());
             if (address != null) {
                 session.endOn(terminal.stopRequest());
                 // The port has no users, and lends this command's login to whoever reaches it.
-                AccessLevel access =
-                        requireNonNullElse(consoleAccess, Exporter.isLoopback(address) ? AccessLevel.READ : AccessLevel.VIEW);
-                new Exporter(session, terminal, !noPartitionMetrics, access).serve(address, allowedHosts);
+                AccessLevel access = requireNonNullElse(
+                        consoleAccess, LagExporter.isLoopback(address) ? AccessLevel.READ : AccessLevel.VIEW);
+                new LagExporter(session, terminal, !noPartitionMetrics, access).serve(address, allowedHosts);
             } else if (watch) {
                 session.endOn(terminal.stopRequest());
                 watch(session, screen, refresh);
@@ -197,11 +198,11 @@ public final class LagCommand extends ClientCommand {
                 judge(report, limits);
             }
         } catch (LagUnavailableException e) {
-            throw Failure.of(String.valueOf(e.getMessage()));
+            throw CommandFailure.of(String.valueOf(e.getMessage()));
         }
     }
 
-    private LagReport afterSampling(Session session, Duration sampling) {
+    private LagReport afterSampling(LagSession session, Duration sampling) {
         if (terminal.interactive().getAsBoolean()) {
             terminal.note("Measuring rates for " + sample + "; --sample 0 does without them.");
         }
@@ -210,7 +211,7 @@ public final class LagCommand extends ClientCommand {
     }
 
     /** Only a failure of the first report ends it: that is a wrong address or name more often than an outage. */
-    private static void watch(Session session, Screen screen, Duration refresh) {
+    private static void watch(LagSession session, LagScreen screen, Duration refresh) {
         boolean first = true;
         do {
             try {
@@ -227,29 +228,30 @@ public final class LagCommand extends ClientCommand {
         } while (session.pause(refresh));
     }
 
-    private static void judge(LagReport report, List<Limit> limits) {
+    private static void judge(LagReport report, List<LagThreshold> limits) {
         List<String> faults = new ArrayList<>(report.problems());
         limits.forEach(limit -> faults.addAll(limit.breachesIn(report)));
         if (!faults.isEmpty()) {
-            throw Failure.of(faults);
+            throw CommandFailure.of(faults);
         }
     }
 
-    private List<Limit> limits() {
-        List<Limit> limits = new ArrayList<>();
+    private List<LagThreshold> limits() {
+        List<LagThreshold> limits = new ArrayList<>();
         if (maxTimeLag != null) {
-            limits.add(Limit.parse("--max-time-lag", LagFigure.TIME_LAG_SECONDS, maxTimeLag));
+            limits.add(LagThreshold.parse("--max-time-lag", LagFigure.TIME_LAG_SECONDS, maxTimeLag));
         }
         if (maxWait != null) {
-            limits.add(Limit.parse("--max-wait", LagFigure.WAIT_SECONDS, maxWait));
+            limits.add(LagThreshold.parse("--max-wait", LagFigure.WAIT_SECONDS, maxWait));
         }
         return limits;
     }
 
     private static Duration atLeast(Duration least, String option, String text) {
-        Duration given = Durations.parse(option, text);
+        Duration given = DurationFormat.parse(option, text);
         if (given.compareTo(least) < 0) {
-            throw Failure.usage(option + " must be at least " + Durations.format(least.toMillis() / 1000.0));
+            throw CommandFailure.usage(
+                    option + " must be at least " + DurationFormat.format(least.toMillis() / 1000.0));
         }
         return given;
     }

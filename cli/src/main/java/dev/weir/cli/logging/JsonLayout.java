@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.LayoutBase;
-import dev.weir.cli.terminal.Format;
-import dev.weir.cli.terminal.Report;
+import dev.weir.cli.terminal.DetailsOutput;
+import dev.weir.cli.terminal.OutputFormat;
 import java.io.ByteArrayOutputStream;
 import java.util.Locale;
 
@@ -14,7 +14,7 @@ import java.util.Locale;
 final class JsonLayout extends LayoutBase<ILoggingEvent> {
     @Override
     public String doLayout(ILoggingEvent event) {
-        var entry = new Report()
+        var entry = new DetailsOutput()
                 .fact("time", TextLayout.TIME.format(event.getInstant()))
                 .fact("level", event.getLevel().toString().toLowerCase(Locale.ROOT))
                 .fact("logger", event.getLoggerName())
@@ -24,7 +24,7 @@ final class JsonLayout extends LayoutBase<ILoggingEvent> {
             entry.fact("exception", ThrowableProxyUtil.asString(event.getThrowableProxy()));
         }
         var line = new ByteArrayOutputStream();
-        entry.print(Format.JSON, line);
+        entry.print(OutputFormat.JSON, line);
         return line.toString(UTF_8);
     }
 }

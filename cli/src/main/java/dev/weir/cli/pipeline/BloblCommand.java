@@ -7,7 +7,7 @@ import dev.weir.bloblang.MappingResult;
 import dev.weir.bloblang.MessageView;
 import dev.weir.cli.produce.BadLine;
 import dev.weir.cli.produce.LineReader;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,15 +47,15 @@ public final class BloblCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         if (examples != null && source == null) {
-            return Examples.check(examples, terminal) ? 0 : Failure.FAILED;
+            return ExampleChecker.check(examples, terminal) ? 0 : CommandFailure.FAILED;
         } else if (source == null || examples != null) {
-            throw Failure.usage("Give either a MAPPING or --examples FILE.");
+            throw CommandFailure.usage("Give either a MAPPING or --examples FILE.");
         }
         Mapping mapping;
         try {
             mapping = Mapping.compile(source);
         } catch (BloblangException mistake) {
-            throw Failure.usage("The mapping does not compile: " + mistake.getMessage());
+            throw CommandFailure.usage("The mapping does not compile: " + mistake.getMessage());
         }
         LineReader lines = new LineReader(terminal.in(), MAX_LINE_BYTES);
         int exitCode = 0;
@@ -65,11 +65,11 @@ public final class BloblCommand implements Callable<Integer> {
                     print(mapping.map(List.of(MessageView.of(line)), 0), line);
                 } catch (BloblangException failure) {
                     terminal.note("weir: input line " + lines.lineNumber() + ": " + failure.getMessage());
-                    exitCode = Failure.FAILED;
+                    exitCode = CommandFailure.FAILED;
                 }
             }
         } catch (IOException | BadLine failure) {
-            throw Failure.of("input line " + lines.lineNumber() + ": " + failure.getMessage());
+            throw CommandFailure.of("input line " + lines.lineNumber() + ": " + failure.getMessage());
         }
         return exitCode;
     }
@@ -78,6 +78,6 @@ public final class BloblCommand implements Callable<Integer> {
         if (result.isDeleted()) {
             return;
         }
-        Lines.print(terminal, result.hasValue() ? Json.toBytes(result.value()) : line);
+        OutputLines.print(terminal, result.hasValue() ? Json.toBytes(result.value()) : line);
     }
 }

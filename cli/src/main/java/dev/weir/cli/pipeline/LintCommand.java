@@ -1,6 +1,6 @@
 package dev.weir.cli.pipeline;
 
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.pipeline.Problem;
 import java.nio.file.Path;
@@ -36,6 +36,6 @@ public final class LintCommand implements Callable<Integer> {
                 .distinct()
                 .toList();
         problems.forEach(problem -> terminal.note(problem.toString()));
-        return problems.stream().anyMatch(Problem::isError) ? Failure.WRONG_USAGE : 0;
+        return problems.stream().anyMatch(Problem::isError) ? CommandFailure.WRONG_USAGE : 0;
     }
 }

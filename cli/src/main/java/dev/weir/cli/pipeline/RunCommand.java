@@ -3,7 +3,7 @@ package dev.weir.cli.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.logging.PipelineLog;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.pipeline.ConfigException;
 import dev.weir.pipeline.Pipeline;
@@ -53,7 +53,7 @@ public final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         if ((file == null) == (flagFile == null)) {
-            throw Failure.usage("Name one config, as FILE or with -c. See 'weir run --help'.");
+            throw CommandFailure.usage("Name one config, as FILE or with -c. See 'weir run --help'.");
         }
         if (logLevel != null) {
             options.overrides.add("logger.level=" + logLevel.toUpperCase(Locale.ROOT));
@@ -64,14 +64,14 @@ public final class RunCommand implements Callable<Integer> {
             return 0;
         } catch (ConfigException invalid) {
             invalid.problems().forEach(problem -> terminal.note(problem.toString()));
-            return Failure.WRONG_USAGE;
+            return CommandFailure.WRONG_USAGE;
         }
     }
 
     private void run(PipelineConfig config) throws InterruptedException {
         config.warnings().forEach(warning -> terminal.note(warning.toString()));
         PipelineLog.start(config.process().logging());
-        try (Endpoints endpoints = new Endpoints(config.process());
+        try (PipelineEndpoints endpoints = new PipelineEndpoints(config.process());
                 WatchedOutput out = new WatchedOutput(terminal.out())) {
             Pipeline pipeline = config.start();
             endpoints.watch(pipeline);
@@ -85,10 +85,10 @@ public final class RunCommand implements Callable<Integer> {
             Optional<String> failure = pipeline.awaitEnd();
             Thread.sleep(config.process().shutdownDelay().toMillis());
             if (failure.isPresent()) {
-                throw Failure.of(failure.get());
+                throw CommandFailure.of(failure.get());
             }
         } catch (IOException failure) {
-            throw Failure.of(failure.getMessage() + ". Change http.address, or set http.enabled to false.");
+            throw CommandFailure.of(failure.getMessage() + ". Change http.address, or set http.enabled to false.");
         }
     }
 }

@@ -3,7 +3,7 @@ package dev.weir.cli.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.cli.logging.PipelineLog;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.pipeline.ConfigException;
 import dev.weir.pipeline.TestResult;
@@ -63,19 +63,19 @@ public final class TestCommand implements Callable<Integer> {
             }
         }
         if (passed + failed == 0 && !unreadable) {
-            throw Failure.usage(
+            throw CommandFailure.usage(
                     "No tests were found. They stand under 'tests', in a config or in its NAME_benthos_test.yaml.");
         }
-        Lines.print(terminal, passed + " passed, " + failed + " failed");
-        return unreadable ? Failure.WRONG_USAGE : failed > 0 ? Failure.FAILED : 0;
+        OutputLines.print(terminal, passed + " passed, " + failed + " failed");
+        return unreadable ? CommandFailure.WRONG_USAGE : failed > 0 ? CommandFailure.FAILED : 0;
     }
 
     private void report(Path file, TestResult result) {
         boolean ok = result.failures().isEmpty();
         passed += ok ? 1 : 0;
         failed += ok ? 0 : 1;
-        Lines.print(terminal, (ok ? "ok   " : "FAIL ") + file + ": " + result.name());
-        result.failures().forEach(failure -> Lines.print(terminal, "     " + failure));
+        OutputLines.print(terminal, (ok ? "ok   " : "FAIL ") + file + ": " + result.name());
+        result.failures().forEach(failure -> OutputLines.print(terminal, "     " + failure));
     }
 
     private static Stream<Path> filesAt(Path path) {
@@ -92,9 +92,9 @@ public final class TestCommand implements Callable<Integer> {
                     .toList()
                     .stream();
         } catch (IOException e) {
-            throw Failure.unreadable(start, e);
+            throw CommandFailure.unreadable(start, e);
         } catch (UncheckedIOException e) {
-            throw Failure.unreadable(start, requireNonNull(e.getCause()));
+            throw CommandFailure.unreadable(start, requireNonNull(e.getCause()));
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.weir.cli.produce;
 
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.connectors.file.CsvReader;
 import dev.weir.connectors.file.SizeLimit;
 import java.io.IOException;
@@ -38,9 +38,9 @@ final class InputOptions {
 
     void check(Path file) {
         if (!isCsv(file) && (delimiter != null || continuesOnError)) {
-            throw Failure.usage("--delimiter and --continue-on-error are for CSV; add --input csv");
+            throw CommandFailure.usage("--delimiter and --continue-on-error are for CSV; add --input csv");
         } else if (delimiter != null && !delimiter.matches("[^\"\r\n]|\\\\t")) {
-            throw Failure.usage("--delimiter cannot be '" + delimiter + "'; expected one character, or \\t");
+            throw CommandFailure.usage("--delimiter cannot be '" + delimiter + "'; expected one character, or \\t");
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.weir.cli.produce;
 
 import dev.weir.cli.client.ClientCommand;
-import dev.weir.cli.client.Cluster;
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Progress;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.ProgressReporter;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
@@ -70,7 +70,7 @@ public final class ProduceCommand extends ClientCommand {
     }
 
     @Override
-    protected void run(Cluster cluster) {
+    protected void run(ClusterClients cluster) {
         inputOptions.check(file);
         recordOptions.check();
         AtomicLong skipped = new AtomicLong();
@@ -79,18 +79,19 @@ public final class ProduceCommand extends ClientCommand {
                 skipped.incrementAndGet();
                 terminal.note("weir: " + reason);
             }));
-            print(new Table("topic", "records").row(topic, written));
+            print(new TableOutput("topic", "records").row(topic, written));
         } catch (IOException e) {
-            throw Failure.unreadable(Path.of(inputName()), e);
+            throw CommandFailure.unreadable(Path.of(inputName()), e);
         }
         if (skipped.get() > 0) {
-            throw Failure.of("Rows left out: " + skipped);
+            throw CommandFailure.of("Rows left out: " + skipped);
         }
     }
 
-    private long write(Cluster cluster, ValueSource lines) {
-        var receipts = new Receipts(cluster::explain);
-        var progress = new Progress(terminal, LEAST_RECORDS_NOTED, records -> "Sent " + records + " records so far");
+    private long write(ClusterClients cluster, ValueSource lines) {
+        var receipts = new DeliveryTracker(cluster::explain);
+        var progress =
+                new ProgressReporter(terminal, LEAST_RECORDS_NOTED, records -> "Sent " + records + " records so far");
         try (var producer =
                 new KafkaProducer<>(config(cluster), new ByteArraySerializer(), new ByteArraySerializer())) {
             recordOptions.checkPartition(topic, partitionCount(producer));
@@ -101,7 +102,7 @@ public final class ProduceCommand extends ClientCommand {
         } catch (BadLine e) {
             receipts.fail(lines.lineNumber(), e);
         } catch (IOException e) {
-            throw Failure.of(
+            throw CommandFailure.of(
                     "Cannot read %s: %s. Records written: %d".formatted(inputName(), e.getMessage(), receipts.total()));
         }
         return receipts.total();
@@ -115,13 +116,13 @@ public final class ProduceCommand extends ClientCommand {
         try {
             return producer.partitionsFor(topic).size();
         } catch (TimeoutException e) {
-            throw e.getCause() instanceof UnknownTopicOrPartitionException ? Cluster.noSuchTopic(topic) : e;
+            throw e.getCause() instanceof UnknownTopicOrPartitionException ? ClusterClients.noSuchTopic(topic) : e;
         } catch (InvalidTopicException e) {
-            throw Cluster.illegalTopic(topic);
+            throw ClusterClients.illegalTopic(topic);
         }
     }
 
-    private Map<String, Object> config(Cluster cluster) {
+    private Map<String, Object> config(ClusterClients cluster) {
         int timeoutMillis = (int) cluster.timeout().toMillis();
         int lingerMillis = 5;
         Map<String, Object> config = cluster.clientConfig();

@@ -3,8 +3,8 @@ package dev.weir.cli.produce;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.cli.client.PartitionChoice;
-import dev.weir.cli.client.Times;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.client.TimeOptions;
+import dev.weir.cli.terminal.CommandFailure;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,11 +48,11 @@ final class RecordOptions {
 
     void check() {
         if (key != null && keyField != null) {
-            throw Failure.usage("Give --key or --key-field, not both");
+            throw CommandFailure.usage("Give --key or --key-field, not both");
         }
         for (String header : headers) {
             if (header.indexOf('=') < 1) {
-                throw Failure.usage("--header cannot be '" + header + "'; expected KEY=VALUE");
+                throw CommandFailure.usage("--header cannot be '" + header + "'; expected KEY=VALUE");
             }
         }
     }
@@ -80,7 +80,7 @@ final class RecordOptions {
 
     private static long timestamp(byte[] line, String field) throws BadLine {
         String text = String.valueOf(JsonField.read(line, field));
-        long millis = Times.parseAbsolute(text).map(Instant::toEpochMilli).orElse(-1L);
+        long millis = TimeOptions.parseAbsolute(text).map(Instant::toEpochMilli).orElse(-1L);
         if (millis < 0) {
             throw new BadLine(
                     "field '%s' is '%s'; expected milliseconds (not seconds) since 1970, or a later time with its zone"

@@ -3,18 +3,18 @@ package dev.weir.cli.serve;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cli.logging.NodeLog;
-import dev.weir.cli.terminal.Addresses;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.AddressOptions;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.Weir;
 import dev.weir.embedded.WeirStartException;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.PortExposure;
-import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.Setting;
-import dev.weir.settings.Settings;
+import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingSource;
+import dev.weir.settings.Settings;
 import java.net.BindException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,11 +132,11 @@ public final class ServeCommand implements Runnable {
                 var unused = weir.refusal().thenAccept(reason -> stopped.complete(Optional.of(reason)));
                 Optional<String> refusal = stopped.join();
                 if (refusal.isPresent()) {
-                    throw Failure.of("This node cannot go on: " + refusal.get());
+                    throw CommandFailure.of("This node cannot go on: " + refusal.get());
                 }
             }
         } catch (WeirStartException e) {
-            throw Failure.of(String.valueOf(e.getMessage()));
+            throw CommandFailure.of(String.valueOf(e.getMessage()));
         }
     }
 
@@ -150,7 +150,8 @@ public final class ServeCommand implements Runnable {
     }
 
     private static Optional<SettingAssignment> option(String name, Setting<?> setting, @Nullable String value) {
-        return Optional.ofNullable(value).map(given -> new SettingAssignment(setting.name(), given, new SettingSource(name)));
+        return Optional.ofNullable(value)
+                .map(given -> new SettingAssignment(setting.name(), given, new SettingSource(name)));
     }
 
     /** A second node on one machine should not fail over a port that nobody asked for. */
@@ -173,18 +174,18 @@ public final class ServeCommand implements Runnable {
     private Weir.Builder builder(Settings settings, String httpAddress) {
         // What an unset shell variable leaves; it would mean the current directory.
         if (dataDir.toString().isEmpty()) {
-            throw Failure.usage("--data-dir is empty");
+            throw CommandFailure.usage("--data-dir is empty");
         }
-        Endpoint kafka = Addresses.parse("--listen", listen);
-        Endpoint console = httpAddress.equals(NO_HTTP) ? null : Addresses.parse("--http", httpAddress);
+        Endpoint kafka = AddressOptions.parse("--listen", listen);
+        Endpoint console = httpAddress.equals(NO_HTTP) ? null : AddressOptions.parse("--http", httpAddress);
         PortExposure.refusal(settings, kafka, console).ifPresent(reason -> {
-            throw Failure.usage(reason);
+            throw CommandFailure.usage(reason);
         });
         Weir.Builder builder = Weir.builder().dataDir(dataDir).listen(kafka.toString());
         if (advertise != null) {
-            Endpoint endpoint = Addresses.parse("--advertise", advertise);
+            Endpoint endpoint = AddressOptions.parse("--advertise", advertise);
             if (endpoint.port() == 0 || WILDCARD_HOSTS.contains(endpoint.host())) {
-                throw Failure.usage("--advertise needs an address that clients can dial, not " + endpoint);
+                throw CommandFailure.usage("--advertise needs an address that clients can dial, not " + endpoint);
             }
             builder.advertise(advertise);
         }
@@ -193,7 +194,7 @@ public final class ServeCommand implements Runnable {
         }
         if (pipelinesDir != null) {
             if (pipelinesDir.toString().isEmpty() || !Files.isDirectory(pipelinesDir)) {
-                throw Failure.usage("--pipelines needs a directory, and '" + pipelinesDir + "' is none");
+                throw CommandFailure.usage("--pipelines needs a directory, and '" + pipelinesDir + "' is none");
             }
             builder.pipelines(pipelinesDir);
         }

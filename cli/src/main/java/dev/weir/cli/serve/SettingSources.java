@@ -1,11 +1,11 @@
 package dev.weir.cli.serve;
 
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.SettingAssignment;
+import dev.weir.settings.SettingSource;
 import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
-import dev.weir.settings.SettingSource;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +43,7 @@ public final class SettingSources {
         } catch (SettingsException e) {
             e.problems().forEach(problem -> problems.add(problem.message()));
         }
-        throw Failure.usage(problems);
+        throw CommandFailure.usage(problems);
     }
 
     private static List<SettingAssignment> fromEnvironment(Map<String, String> environment) {

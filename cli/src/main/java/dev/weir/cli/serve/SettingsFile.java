@@ -1,6 +1,6 @@
 package dev.weir.cli.serve;
 
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingSource;
 import java.io.ByteArrayInputStream;
@@ -41,7 +41,8 @@ final class SettingsFile {
             return List.of();
         }
         if (!(root.get() instanceof MappingNode mapping)) {
-            throw Failure.usage(place(file, root.get().getStartMark()) + ": expected lines of the form 'name: value'");
+            throw CommandFailure.usage(
+                    place(file, root.get().getStartMark()) + ": expected lines of the form 'name: value'");
         }
         Map<String, SettingAssignment> assignments = new LinkedHashMap<>();
         for (NodeTuple entry : mapping.getValue()) {
@@ -69,17 +70,18 @@ final class SettingsFile {
             requireShallow(file, new Parse(options).parseInputStream(new ByteArrayInputStream(text)));
             return new Compose(options).composeInputStream(new ByteArrayInputStream(text));
         } catch (IOException e) {
-            throw Failure.unreadable(file, e);
+            throw CommandFailure.unreadable(file, e);
         } catch (MarkedYamlEngineException e) {
             String context = e.getContext() == null || e.getContext().isEmpty() ? "" : e.getContext() + ", ";
-            throw Failure.usage(place(file, e.getProblemMark()) + ": not valid YAML: " + context + e.getProblem());
+            throw CommandFailure.usage(
+                    place(file, e.getProblemMark()) + ": not valid YAML: " + context + e.getProblem());
         } catch (YamlEngineException e) {
             if (e.getCause() instanceof CharacterCodingException) {
-                throw Failure.usage(file + " is not UTF-8 text; save it as UTF-8");
+                throw CommandFailure.usage(file + " is not UTF-8 text; save it as UTF-8");
             }
             throw e.getCause() instanceof IOException cause
-                    ? Failure.unreadable(file, cause)
-                    : Failure.usage(file + ": not valid YAML: " + e.getMessage());
+                    ? CommandFailure.unreadable(file, cause)
+                    : CommandFailure.usage(file + ": not valid YAML: " + e.getMessage());
         }
     }
 
@@ -90,7 +92,7 @@ final class SettingsFile {
             if (event instanceof CollectionEndEvent) {
                 depth--;
             } else if (event instanceof CollectionStartEvent && ++depth > MAX_DEPTH) {
-                throw Failure.usage(
+                throw CommandFailure.usage(
                         place(file, event.getStartMark()) + ": nested over the limit of " + MAX_DEPTH + " levels");
             }
         }

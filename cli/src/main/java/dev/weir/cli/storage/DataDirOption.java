@@ -1,7 +1,7 @@
 package dev.weir.cli.storage;
 
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Progress;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.ProgressReporter;
 import dev.weir.cli.terminal.Terminal;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -18,19 +18,19 @@ final class DataDirOption {
     /** Turns whatever goes wrong with its files into a message. */
     <T> T use(Use<T> use) {
         if (!Files.isDirectory(dataDir)) {
-            throw Failure.usage("--data-dir needs a directory, and '" + dataDir + "' is none");
+            throw CommandFailure.usage("--data-dir needs a directory, and '" + dataDir + "' is none");
         }
         try {
             return use.run(dataDir);
         } catch (AccessDeniedException e) {
-            throw Failure.unreadable(Path.of(e.getFile()), e);
+            throw CommandFailure.unreadable(Path.of(e.getFile()), e);
         } catch (IOException e) {
-            throw Failure.of(String.valueOf(e.getMessage()));
+            throw CommandFailure.of(String.valueOf(e.getMessage()));
         }
     }
 
     static LongConsumer progressOn(Terminal terminal) {
-        return new Progress(terminal, 1, bytes -> "Verified " + (bytes >> 20) + " MiB so far")::add;
+        return new ProgressReporter(terminal, 1, bytes -> "Verified " + (bytes >> 20) + " MiB so far")::add;
     }
 
     interface Use<T> {

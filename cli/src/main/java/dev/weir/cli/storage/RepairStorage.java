@@ -2,10 +2,10 @@ package dev.weir.cli.storage;
 
 import dev.weir.broker.audit.RepairPlan;
 import dev.weir.broker.audit.StorageRepair;
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Format;
-import dev.weir.cli.terminal.Report;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.DetailsOutput;
+import dev.weir.cli.terminal.OutputFormat;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ final class RepairStorage implements Runnable {
     boolean yes;
 
     @Option(names = "--format", paramLabel = "table|json", description = "Form of the output (default: table).")
-    Format format = Format.TABLE;
+    OutputFormat format = OutputFormat.TABLE;
 
     private final Terminal terminal;
 
@@ -64,7 +64,7 @@ final class RepairStorage implements Runnable {
             } else if (dryRun) {
                 return "Dry run: nothing was changed.";
             } else if (!yes && !terminal.confirm("Repair " + dataDir + " as shown?")) {
-                throw Failure.of("Nothing was changed");
+                throw CommandFailure.of("Nothing was changed");
             }
             return "Repaired. The damaged files are in " + repair.carryOut(plan, KEPT_NAME.format(now))
                     + ", until you delete them.";
@@ -73,11 +73,11 @@ final class RepairStorage implements Runnable {
 
     private void show(RepairPlan plan) {
         plan.damage().forEach(terminal::note);
-        Table losses = new Table("topic", "partition", "first_offset", "last_offset", "fate");
+        TableOutput losses = new TableOutput("topic", "partition", "first_offset", "last_offset", "fate");
         plan.losses()
                 .forEach(loss ->
                         losses.row(loss.topic(), loss.partition(), loss.firstOffset(), loss.lastOffset(), loss.fate()));
-        new Report()
+        new DetailsOutput()
                 .fact("lanes_to_repair", plan.lanes().size())
                 .fact("loses_records", !plan.losses().isEmpty())
                 .table("losses", losses)

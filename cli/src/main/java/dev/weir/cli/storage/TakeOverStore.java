@@ -1,7 +1,7 @@
 package dev.weir.cli.storage;
 
 import dev.weir.cli.serve.SettingSources;
-import dev.weir.cli.terminal.Failure;
+import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.storage.StoreTakeOver;
 import dev.weir.nodesettings.TierSettings;
@@ -48,23 +48,23 @@ final class TakeOverStore implements Runnable {
     @Override
     public void run() {
         if (!Files.isDirectory(dataDir)) {
-            throw Failure.usage("--data-dir needs a directory, and '" + dataDir + "' is none");
+            throw CommandFailure.usage("--data-dir needs a directory, and '" + dataDir + "' is none");
         }
         Settings settings = SettingSources.read(configFile, terminal.environment(), flags);
         String url = settings.get(TierSettings.CLOUD_STORAGE_URL)
-                .orElseThrow(
-                        () -> Failure.usage("Name the store with --set " + TierSettings.CLOUD_STORAGE_URL + "=URL"));
+                .orElseThrow(() ->
+                        CommandFailure.usage("Name the store with --set " + TierSettings.CLOUD_STORAGE_URL + "=URL"));
         if (!yes) {
             terminal.note(
                     "The present owner will be shut out, and the objects that this directory does not know will be deleted.");
             if (!terminal.confirm("Make " + dataDir + " the owner of " + url + "?")) {
-                throw Failure.of("Nothing was changed");
+                throw CommandFailure.of("Nothing was changed");
             }
         }
         try {
             StoreTakeOver.run(dataDir, settings);
         } catch (IOException e) {
-            throw Failure.of(String.valueOf(e.getMessage()));
+            throw CommandFailure.of(String.valueOf(e.getMessage()));
         }
         terminal.note(dataDir + " now owns " + url);
     }

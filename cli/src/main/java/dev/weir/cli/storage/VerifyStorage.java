@@ -1,10 +1,10 @@
 package dev.weir.cli.storage;
 
 import dev.weir.broker.audit.StorageAudit;
-import dev.weir.cli.terminal.Failure;
-import dev.weir.cli.terminal.Format;
-import dev.weir.cli.terminal.Report;
-import dev.weir.cli.terminal.Table;
+import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.DetailsOutput;
+import dev.weir.cli.terminal.OutputFormat;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,7 +20,7 @@ final class VerifyStorage implements Runnable {
     DataDirOption directory = new DataDirOption();
 
     @Option(names = "--format", paramLabel = "table|json", description = "Form of the output (default: table).")
-    Format format = Format.TABLE;
+    OutputFormat format = OutputFormat.TABLE;
 
     private final Terminal terminal;
 
@@ -31,21 +31,21 @@ final class VerifyStorage implements Runnable {
     @Override
     public void run() {
         StorageAudit audit = directory.use(dataDir -> StorageAudit.of(dataDir, DataDirOption.progressOn(terminal)));
-        Table lanes = new Table("lane", "segments", "segment_bytes", "problems");
+        TableOutput lanes = new TableOutput("lane", "segments", "segment_bytes", "problems");
         audit.lanes()
                 .forEach(lane -> lanes.row(
                         lane.lane(),
                         lane.segments(),
                         lane.segmentBytes(),
                         lane.problems().size()));
-        new Report()
+        new DetailsOutput()
                 .fact("cluster_id", audit.clusterId())
                 .fact("node", audit.nodeId())
                 .fact("sound", audit.problems().isEmpty())
                 .table("lanes", lanes)
                 .print(format, terminal.out());
         if (!audit.problems().isEmpty()) {
-            throw Failure.of(audit.problems());
+            throw CommandFailure.of(audit.problems());
         }
     }
 }

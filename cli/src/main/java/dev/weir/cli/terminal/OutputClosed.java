@@ -14,6 +14,6 @@ public final class OutputClosed extends RuntimeException {
     public static RuntimeException orFailure(IOException cause) {
         return String.valueOf(cause.getMessage()).contains("Broken pipe")
                 ? new OutputClosed(cause)
-                : Failure.of("Cannot write the output: " + cause.getMessage());
+                : CommandFailure.of("Cannot write the output: " + cause.getMessage());
     }
 }

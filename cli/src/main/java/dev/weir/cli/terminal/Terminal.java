@@ -42,7 +42,7 @@ public record Terminal(
                 new StopRequest());
     }
 
-    /** Writes to standard output. Throws {@link OutputClosed} or {@link Failure}. */
+    /** Writes to standard output. Throws {@link OutputClosed} or {@link CommandFailure}. */
     public void write(byte[] bytes) {
         try {
             out.write(bytes);
@@ -68,7 +68,7 @@ public record Terminal(
         if (console != null) {
             char[] first = console.readPassword("%s: ", Printable.escape(prompt));
             if (first == null || !Arrays.equals(first, console.readPassword("Again: "))) {
-                throw Failure.usage("The two passwords differ");
+                throw CommandFailure.usage("The two passwords differ");
             }
             return new String(first);
         }
@@ -79,7 +79,7 @@ public record Terminal(
         try {
             return requireNonNullElse(new BufferedReader(new InputStreamReader(in, UTF_8)).readLine(), "");
         } catch (IOException e) {
-            throw Failure.of("Cannot read the " + what + ": " + e.getMessage());
+            throw CommandFailure.of("Cannot read the " + what + ": " + e.getMessage());
         }
     }
 

@@ -15,13 +15,13 @@ public final class TopicCommands {
 
     public static CommandLine tree(Terminal terminal) {
         return new CommandLine(new TopicCommands())
-                .addSubcommand(new CreateTopic(terminal))
-                .addSubcommand(new ListTopics(terminal))
-                .addSubcommand(new DescribeTopic(terminal))
-                .addSubcommand(new AlterTopic(terminal))
-                .addSubcommand(new DeleteTopic(terminal))
+                .addSubcommand(new CreateTopicCommand(terminal))
+                .addSubcommand(new ListTopicsCommand(terminal))
+                .addSubcommand(new DescribeTopicCommand(terminal))
+                .addSubcommand(new AlterTopicCommand(terminal))
+                .addSubcommand(new DeleteTopicCommand(terminal))
                 .addSubcommand(new ProduceCommand(terminal))
                 .addSubcommand(new ConsumeCommand(terminal))
-                .addSubcommand(new TrimTopic(terminal));
+                .addSubcommand(new TrimTopicCommand(terminal));
     }
 }

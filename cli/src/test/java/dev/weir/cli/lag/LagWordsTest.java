@@ -11,14 +11,14 @@ import static dev.weir.lag.LagFigure.WAIT_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.cli.terminal.Durations;
+import dev.weir.cli.terminal.DurationFormat;
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.PartitionProduction;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.PartitionProduction;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,9 @@ class LagWordsTest {
 
     private static LagReport reportOf(LagRow... rows) {
         return new LagReport(
-                List.of(rows), List.of(new PartitionProduction("unread", 0, 5L, FigureValue.estimate(0.5), null)), List.of());
+                List.of(rows),
+                List.of(new PartitionProduction("unread", 0, 5L, FigureValue.estimate(0.5), null)),
+                List.of());
     }
 
     private static final LagReport REPORT = reportOf(
@@ -70,7 +72,7 @@ class LagWordsTest {
 
     @Test
     void theWorstComesFirst() {
-        assertThat(String.join("\n", new LagTable(Detail.TOPIC, null).linesOf(REPORT)))
+        assertThat(String.join("\n", new LagTable(RowGrouping.TOPIC, null).linesOf(REPORT)))
                 .isEqualTo("""
                 GROUP       TOPIC   STATUS       LAG    TIME_LAG  WAIT    IN/S   OUT/S  OUTLOOK
                 e           t       unknown      -      -         -       -      -      access is denied
@@ -83,9 +85,9 @@ class LagWordsTest {
 
     @Test
     void watchingDrawsATrend() {
-        LagTable table = new LagTable(Detail.GROUP, new Trends());
-        Function<Integer, String> refresh = lag ->
-                table.linesOf(reportOf(row("g", LagStatus.OK, Map.of(LAG, lag)))).get(1);
+        LagTable table = new LagTable(RowGrouping.GROUP, new Sparklines());
+        Function<Integer, String> refresh = lag -> table.linesOf(reportOf(row("g", LagStatus.OK, Map.of(LAG, lag))))
+                .get(1);
         assertThat(refresh.apply(0)).contains(" ▁ → ");
         assertThat(refresh.apply(70)).contains(" ▁█ ↑ ");
         assertThat(refresh.apply(30)).contains(" ▁█▄ ↑ ");
@@ -93,11 +95,11 @@ class LagWordsTest {
 
     @Test
     void aLimitNamesWhatIsOverItAndWhatCannotBeChecked() {
-        assertThat(Limit.parse("--max-time-lag", TIME_LAG_SECONDS, "4m").breachesIn(REPORT))
+        assertThat(LagThreshold.parse("--max-time-lag", TIME_LAG_SECONDS, "4m").breachesIn(REPORT))
                 .containsExactly(
                         "Group 'e' in t-0: cannot check --max-time-lag, because access is denied",
                         "Group 'b' in t-0: 4m 12s is over --max-time-lag 4m");
-        Limit limit = Limit.parse("--max-time-lag", TIME_LAG_SECONDS, "252s");
+        LagThreshold limit = LagThreshold.parse("--max-time-lag", TIME_LAG_SECONDS, "252s");
         assertThat(limit.breachesIn(reportOf(REPORT.rows().get(1)))).isEmpty();
         assertThat(limit.breachesIn(reportOf(row("g", LagStatus.STALLED, Map.of(LAG, 5)))))
                 .singleElement()
@@ -121,13 +123,13 @@ class LagWordsTest {
         "49h, 2d 1h"
     })
     void durationsAreReadAndWritten(String given, String shown) {
-        assertThat(Durations.format(Durations.parse("--x", given).toMillis() / 1000.0))
+        assertThat(DurationFormat.format(DurationFormat.parse("--x", given).toMillis() / 1000.0))
                 .isEqualTo(shown);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "5", "-5m", "5 m", "5mins", "1e3s", "999999999d"})
     void anythingElseIsRefused(String given) {
-        assertThatThrownBy(() -> Durations.parse("--x", given)).hasMessageContaining("--x needs a duration");
+        assertThatThrownBy(() -> DurationFormat.parse("--x", given)).hasMessageContaining("--x needs a duration");
     }
 }

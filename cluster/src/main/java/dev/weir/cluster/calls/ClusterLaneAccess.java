@@ -3,8 +3,8 @@ package dev.weir.cluster.calls;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.host.LaneAccess;
-import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionEnroller;
 
 /** Extends the ways to this node's lanes to those of every node. */
 public record ClusterLaneAccess(Catalog catalog, LeaderClient leaders, MetadataSync sync) implements LaneAccess {

@@ -7,8 +7,8 @@ import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.transaction.TransactionMarker;
@@ -80,7 +80,8 @@ public record ClusterMarkerSender(MarkerSender local, Catalog catalog, LeaderCli
 
     private Map<LaneId, TransactionParticipants> byLane(TransactionParticipants participants) {
         Map<LaneId, TransactionParticipants> byLane = new HashMap<>();
-        Function<LaneId, TransactionParticipants> none = unused -> new TransactionParticipants(new LinkedHashSet<>(), new LinkedHashSet<>());
+        Function<LaneId, TransactionParticipants> none =
+                unused -> new TransactionParticipants(new LinkedHashSet<>(), new LinkedHashSet<>());
         for (PartitionId partition : participants.partitions()) {
             LaneId lane = laneOf(catalog, partition);
             if (lane != null) {
@@ -102,7 +103,8 @@ public record ClusterMarkerSender(MarkerSender local, Catalog catalog, LeaderCli
                         part.getKey(),
                         PeerCall.MARK,
                         FieldPayloads.write(out -> ClusterEnroller.write(
-                                out.bytes(FieldPayloads.bytesOf(TransactionMarker.BYTES, marker::writeTo)), part.getValue())),
+                                out.bytes(FieldPayloads.bytesOf(TransactionMarker.BYTES, marker::writeTo)),
+                                part.getValue())),
                         PATIENCE))
                 .toArray(CompletableFuture<?>[]::new);
         LeaderClient.then(

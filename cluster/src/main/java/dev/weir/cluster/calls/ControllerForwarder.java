@@ -7,8 +7,8 @@ import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.loop.Loop;
@@ -79,7 +79,8 @@ public final class ControllerForwarder {
     void forward(ApiMessage request, short version, Consumer<ApiMessage> reply) {
         ApiKeys api = ApiKeys.forId(request.apiKey());
         byte[] bytes = bytesOf(request, version);
-        PeerPayload envelope = FieldPayloads.write(out -> out.int16(api.id).int16(version).bytes(bytes));
+        PeerPayload envelope =
+                FieldPayloads.write(out -> out.int16(api.id).int16(version).bytes(bytes));
         LeaderClient.then(leaders.call(LaneId.METADATA, PeerCall.FORWARD, envelope, PATIENCE), (answer, reason) -> {
             if (answer == null) {
                 var failure = new org.apache.kafka.common.errors.TimeoutException(

@@ -2,11 +2,11 @@ package dev.weir.cluster.calls;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.cluster.peer.PeerCallback;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerCallback;
 import dev.weir.cluster.peer.PeerException;
 import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import java.nio.ByteBuffer;

@@ -6,8 +6,8 @@ import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.view.ClusterHealth;
 import dev.weir.log.LaneId;
 import dev.weir.nodesettings.ClusterResource;
@@ -31,14 +31,16 @@ public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
     /** The answer to an order is why it was refused, or empty. */
     public void order(String order, String argument, Consumer<ApiError> done) {
         PeerPayload request = FieldPayloads.write(out -> out.string(order).string(argument));
-        LeaderClient.then(leaders.call(LaneId.METADATA, PeerCall.CHANGE_CLUSTER, request, PATIENCE), (answer, reason) -> {
-            if (answer == null) {
-                done.accept(new ApiError(Errors.REQUEST_TIMED_OUT, "The metadata's leader did not answer: " + reason));
-            } else {
-                FieldReader in = FieldPayloads.read(answer);
-                done.accept(new ApiError(in.int16(), in.nullableString()));
-            }
-        });
+        LeaderClient.then(
+                leaders.call(LaneId.METADATA, PeerCall.CHANGE_CLUSTER, request, PATIENCE), (answer, reason) -> {
+                    if (answer == null) {
+                        done.accept(new ApiError(
+                                Errors.REQUEST_TIMED_OUT, "The metadata's leader did not answer: " + reason));
+                    } else {
+                        FieldReader in = FieldPayloads.read(answer);
+                        done.accept(new ApiError(in.int16(), in.nullableString()));
+                    }
+                });
     }
 
     public static PeerPayload answerOf(ApiError error) {

@@ -2,9 +2,9 @@ package dev.weir.cluster.calls;
 
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import java.util.HashMap;
@@ -36,8 +36,8 @@ public final class PeerBudgets {
     public static void exchange(PeerNetwork network, StateBudget budget, Loop loop) {
         network.serve(
                 PeerCall.STATE_BUDGET,
-                (caller, request, responder) -> responder.reply(
-                        FieldPayloads.write(out -> out.int64(budget.limitBytes()).int64(budget.storedBytes()))));
+                (caller, request, responder) -> responder.reply(FieldPayloads.write(
+                        out -> out.int64(budget.limitBytes()).int64(budget.storedBytes()))));
         loop.execute(new PeerBudgets(network, budget, loop)::askAll);
     }
 

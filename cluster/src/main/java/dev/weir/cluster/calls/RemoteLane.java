@@ -5,9 +5,9 @@ import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
@@ -61,8 +61,8 @@ public record RemoteLane(LaneId id, Lane metadata, LeaderClient leaders) impleme
         PeerPayload request = FieldPayloads.write(out -> out.int32(id.number()).list(updates, RemoteLane::write));
         LeaderClient.then(
                 leaders.call(id, PeerCall.UPDATE_TOPICS, request, Duration.ofSeconds(1)),
-                (answer, reason) ->
-                        loop().execute(() -> done.accept(answer == null ? ProposalOutcome.UNKNOWN : ProposalOutcome.APPLIED)));
+                (answer, reason) -> loop().execute(
+                                () -> done.accept(answer == null ? ProposalOutcome.UNKNOWN : ProposalOutcome.APPLIED)));
     }
 
     private static void write(FieldWriter out, TopicUpdate update) {

@@ -19,7 +19,10 @@ final class InboundPeerConnection extends PeerFrames.Reader {
     private @Nullable PeerHandshake hello;
 
     /** The map holds every connection of the node whose hello was accepted. */
-    InboundPeerConnection(PeerAdmissionPolicy admission, Map<PeerCall, CallHandler> handlers, Map<InboundPeerConnection, PeerHandshake> linked) {
+    InboundPeerConnection(
+            PeerAdmissionPolicy admission,
+            Map<PeerCall, CallHandler> handlers,
+            Map<InboundPeerConnection, PeerHandshake> linked) {
         this.admission = admission;
         this.handlers = handlers;
         this.linked = linked;

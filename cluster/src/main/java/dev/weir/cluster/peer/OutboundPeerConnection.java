@@ -131,7 +131,8 @@ final class OutboundPeerConnection {
     @SuppressWarnings("FutureReturnValueIgnored") // The listener hears of a failure.
     private void connect(InetSocketAddress resolved) {
         heardNanos = System.nanoTime();
-        ChannelFuture connecting = peerClientContext.bootstrap()
+        ChannelFuture connecting = peerClientContext
+                .bootstrap()
                 .clone(loop)
                 .handler(peerClientContext.outgoingTo(address, new Reader()))
                 .connect(resolved);

@@ -54,7 +54,12 @@ public final class PeerNetwork implements AutoCloseable {
     private final Map<Integer, Map<TrafficClass, OutboundPeerConnection>> links = new ConcurrentHashMap<>();
 
     public PeerNetwork(
-            int self, int threads, Duration patience, Executor blocking, PeerAdmissionPolicy admission, @Nullable PeerTls tls) {
+            int self,
+            int threads,
+            Duration patience,
+            Executor blocking,
+            PeerAdmissionPolicy admission,
+            @Nullable PeerTls tls) {
         this.self = self;
         data = group(threads, "weir-peer");
         ByteBufAllocator allocator = new PooledByteBufAllocator(
@@ -103,7 +108,8 @@ public final class PeerNetwork implements AutoCloseable {
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        peerClientContext.prepareIncoming(channel, new InboundPeerConnection(peerClientContext.admission(), handlers, linked));
+                        peerClientContext.prepareIncoming(
+                                channel, new InboundPeerConnection(peerClientContext.admission(), handlers, linked));
                     }
                 })
                 .bind(address)
@@ -134,7 +140,13 @@ public final class PeerNetwork implements AutoCloseable {
     private Map<TrafficClass, OutboundPeerConnection> linksTo(int node, Endpoint address) {
         Map<TrafficClass, OutboundPeerConnection> byTrack = new EnumMap<>(TrafficClass.class);
         for (TrafficClass trafficClass : TrafficClass.values()) {
-            byTrack.put(trafficClass, new OutboundPeerConnection(node, address, (trafficClass == TrafficClass.CONTROL ? control : data).next(), peerClientContext));
+            byTrack.put(
+                    trafficClass,
+                    new OutboundPeerConnection(
+                            node,
+                            address,
+                            (trafficClass == TrafficClass.CONTROL ? control : data).next(),
+                            peerClientContext));
         }
         return byTrack;
     }

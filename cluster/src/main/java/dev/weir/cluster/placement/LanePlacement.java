@@ -2,8 +2,8 @@ package dev.weir.cluster.placement;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.log.LaneId;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.weir.cluster.placement;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.CoordinatorSlots;
-import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;

@@ -37,7 +37,8 @@ public sealed interface ReconcileStep {
         }
         boolean damaged = view.damage(self, lane.id()) != null;
         if (damaged) {
-            ReconcileStep step = handOver(lane, own, lane.replicaNodeIds().stream().filter(view::isSteady), view, true);
+            ReconcileStep step =
+                    handOver(lane, own, lane.replicaNodeIds().stream().filter(view::isSteady), view, true);
             if (step instanceof HandOver) {
                 return step;
             }

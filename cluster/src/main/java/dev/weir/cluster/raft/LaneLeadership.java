@@ -151,7 +151,9 @@ public final class LaneLeadership {
                 LOG.debug("Handing {} over to node {}", led.id(), successor.node());
                 resign();
                 journal.whenDrained(() -> host.blocking().execute(() -> {
-                    if (!node.join().transferLeadershipTo(RaftPeerIds.of(successor)).isOk()) {
+                    if (!node.join()
+                            .transferLeadershipTo(RaftPeerIds.of(successor))
+                            .isOk()) {
                         standAgain(led.leaderEpoch());
                     }
                 }));

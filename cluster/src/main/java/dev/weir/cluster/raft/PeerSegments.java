@@ -1,8 +1,8 @@
 package dev.weir.cluster.raft;
 
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;

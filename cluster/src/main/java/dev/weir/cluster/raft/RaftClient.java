@@ -20,8 +20,8 @@ import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowResponse;
 import com.alipay.sofa.jraft.util.Endpoint;
 import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
-import dev.weir.cluster.peer.PeerCallback;
 import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.peer.PeerCallback;
 import dev.weir.cluster.peer.PeerException;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
@@ -63,7 +63,8 @@ final class RaftClient implements RpcClient {
             lease.surrender(invitation.getTerm());
             call.send(PeerCall.TIMEOUT_NOW, false, TimeoutNowResponse.parser(), unused -> false);
         } else if (request instanceof InstallSnapshotRequest offer) {
-            call.countAsWorkIn(options().replicators.trafficTo(RaftPeerIds.memberOf(offer.getPeerId()), offer.getTerm()));
+            call.countAsWorkIn(
+                    options().replicators.trafficTo(RaftPeerIds.memberOf(offer.getPeerId()), offer.getTerm()));
             call.send(PeerCall.INSTALL_SNAPSHOT, false, InstallSnapshotResponse.parser(), unused -> false);
         } else {
             throw new RemotingException("no peer serves " + request.getClass().getSimpleName());
@@ -182,26 +183,31 @@ final class RaftClient implements RpcClient {
         <T> void send(PeerCall kind, boolean invited, Parser<T> parser, Predicate<T> isRoutine) {
             RaftHost host = options().host;
             host.network()
-                    .call(node, kind, RaftMessageCodec.request(options().lane, invited, request), timeoutMillis, new PeerCallback() {
-                        @Override
-                        public void answered(ByteBuffer body) {
-                            try {
-                                T response = RaftMessageCodec.parse(parser, body);
-                                if (isRoutine.test(response)) {
-                                    complete(response, null);
-                                } else {
-                                    host.blocking().execute(() -> complete(response, null));
+                    .call(
+                            node,
+                            kind,
+                            RaftMessageCodec.request(options().lane, invited, request),
+                            timeoutMillis,
+                            new PeerCallback() {
+                                @Override
+                                public void answered(ByteBuffer body) {
+                                    try {
+                                        T response = RaftMessageCodec.parse(parser, body);
+                                        if (isRoutine.test(response)) {
+                                            complete(response, null);
+                                        } else {
+                                            host.blocking().execute(() -> complete(response, null));
+                                        }
+                                    } catch (IOException malformed) {
+                                        failed(PeerException.notDone(malformed.toString()));
+                                    }
                                 }
-                            } catch (IOException malformed) {
-                                failed(PeerException.notDone(malformed.toString()));
-                            }
-                        }
 
-                        @Override
-                        public void failed(PeerException failure) {
-                            host.blocking().execute(() -> complete(null, failure));
-                        }
-                    });
+                                @Override
+                                public void failed(PeerException failure) {
+                                    host.blocking().execute(() -> complete(null, failure));
+                                }
+                            });
             // Only now, since a call that throws never ends.
             if (work != null) {
                 work.workSent();

@@ -7,12 +7,12 @@ import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
 import dev.weir.log.journal.JournalLog;
+import dev.weir.log.lane.JournalPosition;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
-import dev.weir.log.lane.JournalPosition;
 import dev.weir.log.lane.LaneReplica;
-import dev.weir.log.lane.SnapshotCopy;
 import dev.weir.log.lane.LaneStorage;
+import dev.weir.log.lane.SnapshotCopy;
 import dev.weir.log.lane.StoredLane;
 import dev.weir.log.loop.Loop;
 import java.io.IOException;
@@ -120,7 +120,8 @@ public final class RaftLane implements AutoCloseable {
         requestFilter = new RaftRequestFilter(
                 (RaftServerService) node.join(),
                 self,
-                new RaftRequestFilter.Parts(log.files, vote, lease, stateMachine, trimmer, storage.space(), host.diskHangs()));
+                new RaftRequestFilter.Parts(
+                        log.files, vote, lease, stateMachine, trimmer, storage.space(), host.diskHangs()));
     }
 
     /** The vote is stored first, so that a crash leaves no entry of a later term than the member's own. */

@@ -145,7 +145,8 @@ final class RaftLog implements LogStorage {
 
     private static JournalEntry fromRaft(LogEntry entry) {
         ByteBuffer payload = entry.getType() == EntryType.ENTRY_TYPE_CONFIGURATION
-                ? EntryInspector.naming(new RaftVoters(RaftPeerIds.membersOf(entry.getPeers()), RaftPeerIds.membersOf(entry.getOldPeers())))
+                ? EntryInspector.naming(new RaftVoters(
+                        RaftPeerIds.membersOf(entry.getPeers()), RaftPeerIds.membersOf(entry.getOldPeers())))
                 : entry.getData();
         return new JournalEntry(
                 new JournalIndex(entry.getId().getIndex()),

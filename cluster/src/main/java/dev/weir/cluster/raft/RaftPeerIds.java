@@ -28,7 +28,9 @@ final class RaftPeerIds {
     }
 
     static List<RaftVoter> membersOf(@Nullable List<PeerId> peers) {
-        return peers == null ? List.of() : peers.stream().map(RaftPeerIds::memberOf).toList();
+        return peers == null
+                ? List.of()
+                : peers.stream().map(RaftPeerIds::memberOf).toList();
     }
 
     static List<String> namesOf(List<RaftVoter> members) {

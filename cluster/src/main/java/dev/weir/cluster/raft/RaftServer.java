@@ -13,9 +13,9 @@ import com.google.protobuf.Parser;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.log.LaneId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -36,17 +36,20 @@ public final class RaftServer {
     public static void serve(PeerNetwork network, Executor blocking, Function<LaneId, @Nullable RaftLane> lanes) {
         RaftServer server = new RaftServer(lanes, blocking);
         CallHandler append = server.inPlace(
-                AppendEntriesRequest.parser(), (requestFilter, request, invited, done) -> requestFilter.append(request, done));
+                AppendEntriesRequest.parser(),
+                (requestFilter, request, invited, done) -> requestFilter.append(request, done));
         network.serve(PeerCall.HEARTBEAT, append);
         network.serve(PeerCall.APPEND_ENTRIES, append);
         network.serve(
                 PeerCall.REQUEST_VOTE,
                 server.aside(
-                        RequestVoteRequest.parser(), (requestFilter, request, invited, done) -> requestFilter.vote(request, invited)));
+                        RequestVoteRequest.parser(),
+                        (requestFilter, request, invited, done) -> requestFilter.vote(request, invited)));
         network.serve(
                 PeerCall.TIMEOUT_NOW,
                 server.aside(
-                        TimeoutNowRequest.parser(), (requestFilter, request, invited, done) -> requestFilter.timeoutNow(request, done)));
+                        TimeoutNowRequest.parser(),
+                        (requestFilter, request, invited, done) -> requestFilter.timeoutNow(request, done)));
         network.serve(
                 PeerCall.INSTALL_SNAPSHOT,
                 server.aside(
@@ -70,8 +73,8 @@ public final class RaftServer {
                 responder.refuse("the node has no replica of the lane");
                 return;
             }
-            Message response =
-                    step.run(lane.requestFilter(), RaftMessageCodec.parse(parser, body), invited, new RpcRequestClosure(reply));
+            Message response = step.run(
+                    lane.requestFilter(), RaftMessageCodec.parse(parser, body), invited, new RpcRequestClosure(reply));
             if (response != null) {
                 reply.sendResponse(response);
             }

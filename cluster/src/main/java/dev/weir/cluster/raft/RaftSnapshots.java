@@ -132,13 +132,16 @@ final class RaftSnapshots implements SnapshotStorage {
                     .setLastIncludedIndex(journalPosition.index().value())
                     .setLastIncludedTerm(journalPosition.term())
                     .addAllPeers(RaftPeerIds.namesOf(journalPosition.members().voters()))
-                    .addAllOldPeers(RaftPeerIds.namesOf(journalPosition.members().former()))
+                    .addAllOldPeers(
+                            RaftPeerIds.namesOf(journalPosition.members().former()))
                     .build();
         }
 
         @Override
         public String generateURIForCopy() {
-            return new IncomingSnapshot.Source(host.network().self(), id, journalPosition.index(), journalPosition.term()).format();
+            return new IncomingSnapshot.Source(
+                            host.network().self(), id, journalPosition.index(), journalPosition.term())
+                    .format();
         }
 
         @Override

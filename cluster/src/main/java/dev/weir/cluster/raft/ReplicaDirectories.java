@@ -76,7 +76,8 @@ public final class ReplicaDirectories {
      * Makes a lane of one node, new or used, the only member of a group. All that it holds goes into a checkpoint, since
      * its journal may name files that only this node has.
      */
-    public static void found(LaneId id, LaneFiles files, int firstTerm, LaneStorage storage, Loop loop) throws IOException {
+    public static void found(LaneId id, LaneFiles files, int firstTerm, LaneStorage storage, Loop loop)
+            throws IOException {
         CompletableFuture<Integer> closed = Lane.open(id, files.directory(), false, storage, loop)
                 .thenComposeAsync(ReplicaDirectories::checkpointAndClose, loop);
         try {

@@ -1,8 +1,8 @@
 package dev.weir.cluster.view;
 
 import dev.weir.broker.catalog.LaneView;
-import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;

@@ -95,7 +95,9 @@ public record NodeReport(
                 .int8(FieldPayloads.flag(replica.leads()));
         out.bytes(FieldPayloads.bytesOf(replica.members().encodedBytes(), replica.members()::writeTo));
         out.list(replica.inSync(), FieldWriter::int32).int8(FieldPayloads.flag(replica.isSettled()));
-        out.int8(FieldPayloads.flag(replica.hasRoom())).int64(replica.copiedBytes()).int64(replica.wantedBytes());
+        out.int8(FieldPayloads.flag(replica.hasRoom()))
+                .int64(replica.copiedBytes())
+                .int64(replica.wantedBytes());
     }
 
     private static ReplicaStatus readReplica(FieldReader in) {

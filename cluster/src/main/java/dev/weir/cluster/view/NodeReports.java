@@ -4,9 +4,9 @@ import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.cluster.peer.FieldPayloads;
-import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
+import dev.weir.cluster.peer.PeerPayload;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
@@ -55,7 +55,8 @@ public final class NodeReports {
         long now = System.nanoTime();
         long number = ++sequence;
         if (keep(run, number, report) || now - sentNanos >= INTERVAL_NANOS) {
-            PeerPayload payload = FieldPayloads.write(out -> report.writeTo(out.int64(run).int64(number)));
+            PeerPayload payload =
+                    FieldPayloads.write(out -> report.writeTo(out.int64(run).int64(number)));
             own = payload;
             sentNanos = now;
             for (int peer : network.peers()) {

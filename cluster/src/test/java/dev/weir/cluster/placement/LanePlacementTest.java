@@ -2,8 +2,8 @@ package dev.weir.cluster.placement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.log.LaneId;
 import dev.weir.nodesettings.Endpoint;
@@ -44,8 +44,8 @@ class LanePlacementTest {
                 nodes.remove(1 + random.nextInt(nodes.size() - 1));
             }
             Set<Integer> factors = nodes.size() >= 5 ? Set.of(1, 5) : Set.of(1);
-            ClusterLayout placed =
-                    founded(nodes, LanePlacement.of(founded(nodes, lanes), factors).lanes());
+            ClusterLayout placed = founded(
+                    nodes, LanePlacement.of(founded(nodes, lanes), factors).lanes());
             lanes = placed.lanes();
 
             assertThat(LanePlacement.of(placed, factors)).isEqualTo(placed);

@@ -3,8 +3,8 @@ package dev.weir.cluster.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.catalog.NodeIdentity;
-import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;

@@ -15,13 +15,15 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class LeaderLeaseTest {
-    private static final List<RaftVoter> VOTERS = List.of(RaftVoter.founder(1), RaftVoter.founder(2), RaftVoter.founder(3));
+    private static final List<RaftVoter> VOTERS =
+            List.of(RaftVoter.founder(1), RaftVoter.founder(2), RaftVoter.founder(3));
 
     private long nowMillis;
 
     private LeaderLease leaseOf(int node, double clockRate) {
-        return new LeaderLease(VOTERS.get(node - 1), () -> new RaftVoters(VOTERS, List.of()), Duration.ofSeconds(1), () ->
-                (long) (nowMillis * 1e6 * clockRate));
+        return new LeaderLease(
+                VOTERS.get(node - 1), () -> new RaftVoters(VOTERS, List.of()), Duration.ofSeconds(1), () ->
+                        (long) (nowMillis * 1e6 * clockRate));
     }
 
     /** Node 1 leads, node 3 is cut off from it and wants to be elected, and node 2 is the majority of both. */

@@ -31,7 +31,8 @@ class VoteFileTest {
         assertThat(file.getTerm()).isEqualTo(5);
         assertThat(RaftPeerIds.memberOf(file.getVotedFor())).isEqualTo(new RaftVoter(2, 9));
 
-        assertThat(file.setTermAndVotedFor(6, RaftPeerIds.of(new RaftVoter(3, 11)))).isTrue();
+        assertThat(file.setTermAndVotedFor(6, RaftPeerIds.of(new RaftVoter(3, 11))))
+                .isTrue();
         assertThat(path).hasBinaryContent(inFormatVersion1(7, 6, new RaftVoter(3, 11)));
     }
 }

@@ -20,7 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Appends to files, and syncs them before it acknowledges. */
-record FileOutput(Interpolation path, Joiner joiner, DirectorySync directories) implements Output {
+record FileOutput(Interpolation path, OutputCodec joiner, DirectorySync directories) implements Output {
     static final BatchPolicy WHATEVER_HAS_GATHERED = BatchPolicy.withoutWaiting(0, 1 << 20);
 
     private static final Field<Interpolation> PATH = Field.required(
@@ -31,8 +31,8 @@ record FileOutput(Interpolation path, Joiner joiner, DirectorySync directories) 
     static final Component COMPONENT = Component.output(
             "file",
             "Appends to a file, and acknowledges once that is synced.",
-            Type.block(PATH, Joiner.FIELD),
-            (config, context) -> new FileOutput(config.get(PATH), config.get(Joiner.FIELD), FileOutput::sync));
+            Type.block(PATH, OutputCodec.FIELD),
+            (config, context) -> new FileOutput(config.get(PATH), config.get(OutputCodec.FIELD), FileOutput::sync));
 
     /** Makes the names in a directory survive a power loss. */
     interface DirectorySync {

@@ -9,12 +9,12 @@ import java.io.IOException;
 import java.util.List;
 
 /** Writes to standard output. */
-record StdoutOutput(Joiner joiner) implements Output {
+record StdoutOutput(OutputCodec joiner) implements Output {
     static final Component COMPONENT = Component.output(
             "stdout",
             "Writes to standard output.",
-            Type.block(Joiner.FIELD),
-            (config, context) -> new StdoutOutput(config.get(Joiner.FIELD)));
+            Type.block(OutputCodec.FIELD),
+            (config, context) -> new StdoutOutput(config.get(OutputCodec.FIELD)));
 
     @Override
     public OutputPolicy policy() {

@@ -21,7 +21,7 @@ final class ClientFields {
     static final Field<Interpolation> URL = Field.required(
             "url",
             Type.interpolation().convert(url -> {
-                url.constant().ifPresent(Url::parse);
+                url.constant().ifPresent(HttpUrl::parse);
                 return url;
             }),
             "Where to send each request.");
@@ -50,8 +50,8 @@ final class ClientFields {
             Type.bool(),
             "true",
             "Never from HTTPS to HTTP, and in an output only 307 and 308. Another host gets no credentials.");
-    static final Field<Optional<Url>> PROXY_URL =
-            Field.optional("proxy_url", Type.string().convert(Url::parse), "An HTTP proxy.");
+    static final Field<Optional<HttpUrl>> PROXY_URL =
+            Field.optional("proxy_url", Type.string().convert(HttpUrl::parse), "An HTTP proxy.");
     static final Field<Optional<Interpolation>> PAYLOAD =
             Field.optional("payload", Type.interpolation(), "The body to send in place of the message.");
     static final Field<Boolean> BATCH_AS_MULTIPART =

@@ -20,9 +20,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** What a config asks to be sent for some messages. Its headers are as {@link Headers} keeps them. */
+/** What a config asks to be sent for some messages. Its headers are as {@link HeaderBytes} keeps them. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record ClientRequest(String verb, Url url, Map<String, String> headers, byte[] body) {
+record ClientRequest(String verb, HttpUrl url, Map<String, String> headers, byte[] body) {
     private static final String CONTENT_TYPE = "Content-Type";
     private static final String BINARY = "application/octet-stream";
     private static final Pattern CREDENTIALS =
@@ -34,10 +34,10 @@ record ClientRequest(String verb, Url url, Map<String, String> headers, byte[] b
      * @param parts the blocks of the field {@code multipart}
      */
     static ClientRequest of(Config config, List<Config> parts, List<Message> messages) {
-        Url url = Url.parse(config.get(URL).text(messages, 0));
-        Map<String, String> headers = Headers.empty();
-        Headers.putMetadata(headers, config.get(METADATA), messages.get(0));
-        config.get(HEADERS).forEach((name, value) -> Headers.put(headers, name, value.bytes(messages, 0)));
+        HttpUrl url = HttpUrl.parse(config.get(URL).text(messages, 0));
+        Map<String, String> headers = HeaderBytes.empty();
+        HeaderBytes.putMetadata(headers, config.get(METADATA), messages.get(0));
+        config.get(HEADERS).forEach((name, value) -> HeaderBytes.put(headers, name, value.bytes(messages, 0)));
         headers.remove("Content-Length");
         headers.remove("Transfer-Encoding");
         url.userInfo().ifPresent(user -> headers.putIfAbsent("Authorization", basic(user)));
@@ -58,8 +58,8 @@ record ClientRequest(String verb, Url url, Map<String, String> headers, byte[] b
     }
 
     /** The request that follows a redirect. Only 307 and 308 keep the method and the body. */
-    ClientRequest redirected(int status, Url next) {
-        Map<String, String> kept = Headers.empty();
+    ClientRequest redirected(int status, HttpUrl next) {
+        Map<String, String> kept = HeaderBytes.empty();
         kept.putAll(headers);
         boolean upgraded =
                 url.hasUsualPort() && next.hasUsualPort() && url.host().equals(next.host());
@@ -77,9 +77,9 @@ record ClientRequest(String verb, Url url, Map<String, String> headers, byte[] b
     private static Multipart listedParts(List<Config> parts, List<Message> messages) {
         Multipart body = new Multipart();
         for (Config part : parts) {
-            Map<String, String> headers = Headers.empty();
-            Headers.put(headers, CONTENT_TYPE, part.get(PART_TYPE).bytes(messages, 0));
-            Headers.put(
+            Map<String, String> headers = HeaderBytes.empty();
+            HeaderBytes.put(headers, CONTENT_TYPE, part.get(PART_TYPE).bytes(messages, 0));
+            HeaderBytes.put(
                     headers, "Content-Disposition", part.get(PART_DISPOSITION).bytes(messages, 0));
             body.add(headers, part.get(PART_BODY).bytes(messages, 0));
         }
@@ -89,12 +89,12 @@ record ClientRequest(String verb, Url url, Map<String, String> headers, byte[] b
     private static Multipart partForEach(Config config, List<Message> messages) {
         Multipart body = new Multipart();
         for (int index = 0; index < messages.size(); index++) {
-            Map<String, String> headers = Headers.empty();
+            Map<String, String> headers = HeaderBytes.empty();
             headers.put(CONTENT_TYPE, BINARY);
-            Headers.putMetadata(headers, config.get(METADATA), messages.get(index));
+            HeaderBytes.putMetadata(headers, config.get(METADATA), messages.get(index));
             for (Map.Entry<String, Interpolation> header : config.get(HEADERS).entrySet()) {
                 if (header.getKey().equalsIgnoreCase(CONTENT_TYPE)) {
-                    Headers.put(headers, CONTENT_TYPE, header.getValue().bytes(messages, index));
+                    HeaderBytes.put(headers, CONTENT_TYPE, header.getValue().bytes(messages, index));
                 }
             }
             body.add(headers, messages.get(index).bytes());

@@ -89,7 +89,7 @@ final class ClientTransport implements AutoCloseable {
      * @param usesBody by status, whether the body is needed whole
      * @throws Unanswered if no response began
      */
-    Answer send(ClientRequest request, long timeoutMillis, IntPredicate usesBody, ResponseBudget budget)
+    Answer send(ClientRequest request, long timeoutMillis, IntPredicate usesBody, BatchResponseBudget budget)
             throws IOException, InterruptedException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         CompletableFuture<Result> done = new CompletableFuture<>();
@@ -156,7 +156,7 @@ final class ClientTransport implements AutoCloseable {
     }
 
     private Request requestOf(ClientRequest request) {
-        Url url = request.url();
+        HttpUrl url = request.url();
         Request built = client.newRequest(URI.create(url.scheme() + "://host:" + url.port() + url.target()))
                 .host(url.host())
                 .method(request.verb())
@@ -165,7 +165,7 @@ final class ClientTransport implements AutoCloseable {
         return hasBody ? built.body(new BytesRequestContent(request.body())) : built;
     }
 
-    private void useProxy(Url url) {
+    private void useProxy(HttpUrl url) {
         HttpProxy proxy = new HttpProxy(new Origin.Address(url.host(), url.port()), url.isSecure());
         client.getProxyConfiguration().addProxy(proxy);
         url.userInfo()
@@ -180,10 +180,10 @@ final class ClientTransport implements AutoCloseable {
     }
 
     /** Jetty's own messages may quote the request, so only causes that are known not to are kept. */
-    private static IOException failure(Url url, Result result, long timeoutMillis) {
+    private static IOException failure(HttpUrl url, Result result, long timeoutMillis) {
         Throwable cause = result.getFailure();
         boolean answered = result.getResponse().getStatus() >= 200;
-        if (cause instanceof ResponseBudget.Exceeded exceeded) {
+        if (cause instanceof BatchResponseBudget.Exceeded exceeded) {
             return exceeded;
         } else if (cause instanceof TimeoutException) {
             String late = " within " + timeoutMillis + " ms";
@@ -206,9 +206,9 @@ final class ClientTransport implements AutoCloseable {
     static final class Unanswered extends ConnectException {
         private static final long serialVersionUID = 1;
 
-        final transient Url url;
+        final transient HttpUrl url;
 
-        private Unanswered(Url url, String what, Throwable cause) {
+        private Unanswered(HttpUrl url, String what, Throwable cause) {
             super(url + " " + what);
             initCause(cause);
             this.url = url;

@@ -40,19 +40,19 @@ final class HttpClientOutput implements Output {
 
     private final Config config;
     private final Context context;
-    private final Requester requester;
+    private final RequestSender requester;
 
     /** Where a request went unanswered, until something answers there. */
-    private volatile @Nullable Url suspect;
+    private volatile @Nullable HttpUrl suspect;
 
     private volatile boolean probed;
 
     private HttpClientOutput(Config config, Context context) {
         this.config = config;
         this.context = context;
-        Requester.Role role =
-                config.get(PROPAGATE_RESPONSE) ? Requester.Role.PROPAGATING_OUTPUT : Requester.Role.OUTPUT;
-        this.requester = new Requester(config, context, role, config.get(MULTIPART));
+        RequestSender.Role role =
+                config.get(PROPAGATE_RESPONSE) ? RequestSender.Role.PROPAGATING_OUTPUT : RequestSender.Role.OUTPUT;
+        this.requester = new RequestSender(config, context, role, config.get(MULTIPART));
     }
 
     @Override
@@ -68,11 +68,11 @@ final class HttpClientOutput implements Output {
      */
     @Override
     public void connect() throws IOException, InterruptedException {
-        Url url = suspect;
+        HttpUrl url = suspect;
         if (url == null) {
             return;
         }
-        Url server = config.get(ClientFields.PROXY_URL).orElse(url);
+        HttpUrl server = config.get(ClientFields.PROXY_URL).orElse(url);
         int retries = probed ? config.get(ClientFields.RETRIES) : 0;
         probed = true;
         for (int attempt = 0; ; attempt++) {
@@ -93,7 +93,7 @@ final class HttpClientOutput implements Output {
 
     @Override
     public void write(List<Message> batch) throws IOException, InterruptedException, PartialWriteException {
-        ResponseBudget budget = new ResponseBudget(context.byteBudget());
+        BatchResponseBudget budget = new BatchResponseBudget(context.byteBudget());
         if (config.get(ClientFields.BATCH_AS_MULTIPART)) {
             send(batch, budget);
             return;
@@ -112,7 +112,7 @@ final class HttpClientOutput implements Output {
         requester.close();
     }
 
-    private void send(List<Message> messages, ResponseBudget budget) throws IOException, InterruptedException {
+    private void send(List<Message> messages, BatchResponseBudget budget) throws IOException, InterruptedException {
         try {
             requester.send(messages, budget).forEach(SyncResponse::answerWith);
         } catch (ClientTransport.Unanswered failure) {

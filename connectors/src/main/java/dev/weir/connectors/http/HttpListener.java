@@ -33,7 +33,7 @@ final class HttpListener {
 
     interface Endpoint {
         /** The path is decoded, and the parameters are those in it. */
-        CompletableFuture<Reply> answer(Request request, String path, Map<String, String> parameters);
+        CompletableFuture<HttpReply> answer(Request request, String path, Map<String, String> parameters);
     }
 
     private final Map<RequestPath, Endpoint> endpoints = new ConcurrentSkipListMap<>(RequestPath.MOST_SPECIFIC_FIRST);
@@ -61,7 +61,7 @@ final class HttpListener {
         server.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS, server));
         server.setHandler(unanswered);
         server.setErrorHandler((request, response, done) -> {
-            Reply.refusal(response.getStatus(), HttpStatus.getMessage(response.getStatus()))
+            HttpReply.refusal(response.getStatus(), HttpStatus.getMessage(response.getStatus()))
                     .send(response, done);
             return true;
         });
@@ -96,15 +96,15 @@ final class HttpListener {
         LifeCycle.stop(server);
     }
 
-    private CompletableFuture<Reply> answer(Request request) {
-        String path = Url.unescape(requireNonNullElse(request.getHttpURI().getPath(), ""));
+    private CompletableFuture<HttpReply> answer(Request request) {
+        String path = HttpUrl.unescape(requireNonNullElse(request.getHttpURI().getPath(), ""));
         if ((path + "/").contains("/../")) {
             // As a parameter it could lead an output's path out of its directory.
-            return CompletableFuture.completedFuture(Reply.refusal(400, "Bad request: the path has a .. segment"));
+            return CompletableFuture.completedFuture(HttpReply.refusal(400, "Bad request: the path has a .. segment"));
         } else if (request.getHttpURI().getPathQuery().indexOf('\uFFFD') >= 0) {
             // Jetty has put this character in their place, so they are lost.
             return CompletableFuture.completedFuture(
-                    Reply.refusal(400, "Bad request: bytes of the URL that are not UTF-8 must be escaped as %XX"));
+                    HttpReply.refusal(400, "Bad request: bytes of the URL that are not UTF-8 must be escaped as %XX"));
         }
         for (Map.Entry<RequestPath, Endpoint> endpoint : endpoints.entrySet()) {
             Map<String, String> parameters = endpoint.getKey().match(path);
@@ -112,7 +112,7 @@ final class HttpListener {
                 return endpoint.getValue().answer(request, path, parameters);
             }
         }
-        return CompletableFuture.completedFuture(Reply.refusal(404, "Not found"));
+        return CompletableFuture.completedFuture(HttpReply.refusal(404, "Not found"));
     }
 
     private final class Router extends Handler.Abstract {

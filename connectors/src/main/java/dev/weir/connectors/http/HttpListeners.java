@@ -15,7 +15,7 @@ public final class HttpListeners {
     private HttpListeners() {}
 
     /** Answers every request for the path, until the result is closed. */
-    public static Closeable serve(InetSocketAddress address, String path, Supplier<Reply> page) throws IOException {
+    public static Closeable serve(InetSocketAddress address, String path, Supplier<HttpReply> page) throws IOException {
         return serve(
                 address,
                 new RequestPath(path),

@@ -34,20 +34,20 @@ final class HttpProcessor implements Processor {
             HttpProcessor::new);
 
     private final Context context;
-    private final Requester requester;
+    private final RequestSender requester;
     private final boolean multipart;
     private final @Nullable ExecutorService threads;
 
     private HttpProcessor(Config config, Context context) {
         this.context = context;
-        requester = new Requester(config, context, Requester.Role.PROCESSOR, List.of());
+        requester = new RequestSender(config, context, RequestSender.Role.PROCESSOR, List.of());
         multipart = config.get(ClientFields.BATCH_AS_MULTIPART);
         threads = config.get(PARALLEL) ? Executors.newFixedThreadPool(MAX_PARALLEL_REQUESTS) : null;
     }
 
     @Override
     public List<List<Message>> process(List<Message> batch) throws InterruptedException {
-        ResponseBudget budget = new ResponseBudget(context.byteBudget());
+        BatchResponseBudget budget = new BatchResponseBudget(context.byteBudget());
         if (multipart) {
             return List.of(send(batch, budget));
         }
@@ -71,12 +71,13 @@ final class HttpProcessor implements Processor {
         return List.of(results);
     }
 
-    private List<Message> send(List<Message> messages, ResponseBudget budget) throws InterruptedException {
+    private List<Message> send(List<Message> messages, BatchResponseBudget budget) throws InterruptedException {
         try {
             return requester.send(messages, budget);
         } catch (IOException | IllegalArgumentException failure) {
             return messages.stream()
-                    .map(message -> failure instanceof Requester.Refused refused ? refused.annotate(message) : message)
+                    .map(message ->
+                            failure instanceof RequestSender.Refused refused ? refused.annotate(message) : message)
                     .map(message -> message.withError(context.describe(failure)))
                     .toList();
         }

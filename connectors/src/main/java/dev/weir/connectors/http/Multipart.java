@@ -46,7 +46,7 @@ final class Multipart {
         return parts.found;
     }
 
-    /** The headers are as {@link Headers} keeps them. */
+    /** The headers are as {@link HeaderBytes} keeps them. */
     void add(Map<String, String> headers, byte[] content) {
         write("--" + boundary + "\r\n");
         headers.forEach((name, value) -> write(name + ": " + value + "\r\n"));

@@ -42,18 +42,19 @@ final class PostEndpoint implements HttpListener.Endpoint {
     }
 
     @Override
-    public CompletableFuture<Reply> answer(Request request, String path, Map<String, String> parameters) {
+    public CompletableFuture<HttpReply> answer(Request request, String path, Map<String, String> parameters) {
         if (!config.get(ALLOWED_VERBS).contains(request.getMethod())) {
-            return CompletableFuture.completedFuture(Reply.refusal(405, "Incorrect method"));
+            return CompletableFuture.completedFuture(HttpReply.refusal(405, "Incorrect method"));
         }
         Duration wait = limit.tryAcquire();
         if (!wait.isZero()) {
             Map<String, String> headers = Map.of(
                     CONTENT_TYPE,
-                    Reply.TEXT,
+                    HttpReply.TEXT,
                     "Retry-After",
                     "" + wait.plusMillis(999).toSeconds());
-            return CompletableFuture.completedFuture(new Reply(429, headers, "Too Many Requests\n".getBytes(UTF_8)));
+            return CompletableFuture.completedFuture(
+                    new HttpReply(429, headers, "Too Many Requests\n".getBytes(UTF_8)));
         }
         SyncResponse response = new SyncResponse();
         RequestBodies.Share share = bodies.share();
@@ -83,19 +84,19 @@ final class PostEndpoint implements HttpListener.Endpoint {
                 : queue.offer(batch).orTimeout(config.get(TIMEOUT).toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    private Reply refusalOf(Throwable failure) {
+    private HttpReply refusalOf(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
         if (cause instanceof RequestRefused refused) {
-            return Reply.refusal(refused.status, String.valueOf(refused.getMessage()));
+            return HttpReply.refusal(refused.status, String.valueOf(refused.getMessage()));
         }
         return cause instanceof TimeoutException
-                ? Reply.refusal(408, "Request timed out")
-                : Reply.refusal(502, context.describe(cause));
+                ? HttpReply.refusal(408, "Request timed out")
+                : HttpReply.refusal(502, context.describe(cause));
     }
 
-    private Reply replyWith(List<Message> messages) {
+    private HttpReply replyWith(List<Message> messages) {
         if (messages.isEmpty()) {
-            return new Reply(200, Map.of(), new byte[0]);
+            return new HttpReply(200, Map.of(), new byte[0]);
         }
         try {
             String status = config.get(SYNC_RESPONSE).get(STATUS).text(messages, 0);
@@ -104,15 +105,15 @@ final class PostEndpoint implements HttpListener.Endpoint {
             }
             Map<String, String> headers = headersOf(messages, 0);
             messages.forEach(message ->
-                    Headers.putMetadata(headers, config.get(SYNC_RESPONSE).get(METADATA_HEADERS), message));
+                    HeaderBytes.putMetadata(headers, config.get(SYNC_RESPONSE).get(METADATA_HEADERS), message));
             headers.remove("Content-Length");
             headers.remove("Transfer-Encoding");
             byte[] body = messages.size() == 1
                     ? messages.get(0).bytes()
                     : partsOf(messages).finish(headers);
-            return new Reply(Integer.parseInt(status), headers, body);
+            return new HttpReply(Integer.parseInt(status), headers, body);
         } catch (IllegalArgumentException failure) {
-            return Reply.refusal(502, "The response could not be made: " + context.describe(failure));
+            return HttpReply.refusal(502, "The response could not be made: " + context.describe(failure));
         }
     }
 
@@ -128,12 +129,12 @@ final class PostEndpoint implements HttpListener.Endpoint {
 
     /** As in Benthos, a header that fails is left out: the messages are written, and an error would bring them again. */
     private Map<String, String> headersOf(List<Message> messages, int index) {
-        Map<String, String> headers = Headers.empty();
+        Map<String, String> headers = HeaderBytes.empty();
         // Without a type, a browser would run a message that looks like a page.
-        headers.put(CONTENT_TYPE, Reply.TEXT);
+        headers.put(CONTENT_TYPE, HttpReply.TEXT);
         config.get(SYNC_RESPONSE).get(HEADERS).forEach((name, value) -> {
             try {
-                Headers.put(headers, name, value.bytes(messages, index));
+                HeaderBytes.put(headers, name, value.bytes(messages, index));
             } catch (IllegalArgumentException failure) {
                 context.logger().error("The response has no header {}: {}", name, context.describe(failure));
             }

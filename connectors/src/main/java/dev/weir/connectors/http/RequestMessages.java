@@ -2,7 +2,7 @@ package dev.weir.connectors.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.connectors.metadata.Credentials;
+import dev.weir.connectors.metadata.CredentialMetadata;
 import dev.weir.pipeline.api.Message;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -31,7 +31,7 @@ final class RequestMessages {
             throws IOException {
         Map<String, String> metadata = new LinkedHashMap<>();
         for (HttpField header : request.getHeaders()) {
-            metadata.putIfAbsent(canonical(header.getName()), Headers.text(header.getValue()));
+            metadata.putIfAbsent(canonical(header.getName()), HeaderBytes.text(header.getValue()));
         }
         metadata.putAll(queryOf(request));
         metadata.putAll(pathParameters);
@@ -39,7 +39,7 @@ final class RequestMessages {
         Map<String, String> secret = new HashMap<>();
         CREDENTIAL_HEADERS.stream().filter(metadata::containsKey).forEach(name -> secret.put(name, metadata.get(name)));
         for (HttpCookie cookie : Request.getCookies(request)) {
-            secret.put(cookie.getName(), Headers.text(cookie.getValue()));
+            secret.put(cookie.getName(), HeaderBytes.text(cookie.getValue()));
         }
         metadata.putAll(secret);
 
@@ -47,14 +47,14 @@ final class RequestMessages {
         // These go in last, so that a client cannot forge them.
         Map<String, String> own = Map.of(
                 "http_server_user_agent",
-                        Headers.text(requireNonNullElse(request.getHeaders().get("User-Agent"), "")),
+                        HeaderBytes.text(requireNonNullElse(request.getHeaders().get("User-Agent"), "")),
                 "http_server_request_path", path,
                 "http_server_verb", request.getMethod(),
                 "http_server_remote_ip", textOf(sender.getAddress()));
         metadata.putAll(own);
         secret.keySet().removeAll(own.keySet());
 
-        Credentials credentials = new Credentials(secret);
+        CredentialMetadata credentials = new CredentialMetadata(secret);
         Map<String, Object> shared = Collections.unmodifiableMap(metadata);
         return Multipart.split(request.getHeaders().get("Content-Type"), body).stream()
                 .map(part -> credentials.mark(Message.of(part, shared)))
@@ -68,7 +68,7 @@ final class RequestMessages {
         for (String pair : query.replace('+', ' ').split("&", -1)) {
             String[] sides = pair.split("=", 2);
             if (!pair.isEmpty()) {
-                parameters.putIfAbsent(Url.unescape(sides[0]), sides.length == 1 ? "" : Url.unescape(sides[1]));
+                parameters.putIfAbsent(HttpUrl.unescape(sides[0]), sides.length == 1 ? "" : HttpUrl.unescape(sides[1]));
             }
         }
         return parameters;

@@ -18,17 +18,17 @@ final class ConnectionFields {
     private final Field<Config> tls;
     private final Field<Map<String, String>> sasl;
 
-    ConnectionFields(Dialect dialect, Fields fields) {
+    ConnectionFields(KafkaDialect dialect, FieldList fields) {
         brokers = fields.add(
                 dialect.choose("addresses", "seed_brokers"),
-                Type.listOf(Type.string()).convert(Fields::splitAtCommas),
+                Type.listOf(Type.string()).convert(FieldList::splitAtCommas),
                 "[]",
                 "The brokers to start from. Under `weir serve`, the node itself if there are none.");
         clientId = fields.add("client_id", Type.string(), "weir", "How the client names itself to the brokers.");
         metadataMaxAge = fields.add(
                 "metadata_max_age", Type.duration(), "1m", "How often to look for new topics and partitions.");
-        tls = fields.add("tls", Tls.TYPE, "{}", "Encryption.");
-        sasl = fields.add("sasl", Sasl.type(dialect), dialect.choose("{}", "[]"), "Authentication.");
+        tls = fields.add("tls", TlsFields.TYPE, "{}", "Encryption.");
+        sasl = fields.add("sasl", SaslFields.type(dialect), dialect.choose("{}", "[]"), "Authentication.");
         fields.tuning(dialect.choose(
                 new String[] {"target_version", "debug"},
                 new String[] {"request_timeout_overhead", "conn_idle_timeout", "tcp"}));
@@ -40,14 +40,14 @@ final class ConnectionFields {
 
     Map<String, Object> properties(Config config, Context context) throws IOException {
         List<String> addresses = config.get(brokers).isEmpty() ? context.defaultBrokers() : config.get(brokers);
-        Fields.require(!addresses.isEmpty(), brokers.name() + " names no broker");
+        FieldList.require(!addresses.isEmpty(), brokers.name() + " names no broker");
         Map<String, Object> properties = new HashMap<>(config.get(sasl));
-        boolean encrypted = Tls.addTo(properties, config.get(tls));
+        boolean encrypted = TlsFields.addTo(properties, config.get(tls));
         properties.put(
                 "security.protocol", (config.get(sasl).isEmpty() ? "" : "SASL_") + (encrypted ? "SSL" : "PLAINTEXT"));
         properties.put("bootstrap.servers", String.join(",", addresses));
         properties.put("client.id", config.get(clientId));
-        properties.put("metadata.max.age.ms", Fields.millis(metadataMaxAge(config)));
+        properties.put("metadata.max.age.ms", FieldList.millis(metadataMaxAge(config)));
         properties.put("enable.metrics.push", false);
         // The JMX reporter complains when two clients share an id, as the components of a pipeline do.
         properties.put("metric.reporters", "");

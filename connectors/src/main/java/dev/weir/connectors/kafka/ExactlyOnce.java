@@ -34,7 +34,7 @@ final class ExactlyOnce {
             Set<String> differing = new TreeSet<>(producer.keySet());
             differing.addAll(properties.keySet());
             differing.removeIf(name -> Objects.equals(requireNonNull(producer).get(name), properties.get(name)));
-            Fields.require(
+            FieldList.require(
                     differing.isEmpty(),
                     "outputs with exactly_once share a producer, but differ in its " + String.join(", ", differing));
         }
@@ -46,12 +46,12 @@ final class ExactlyOnce {
         if (producer == null) {
             return Optional.empty();
         }
-        Fields.require(
+        FieldList.require(
                 !hasInput
                         && reading.commits()
                         && reading.selection().partitions().isEmpty(),
                 NEEDS);
-        Fields.require(
+        FieldList.require(
                 reading.commitPeriod().toMillis()
                         < (Integer) requireNonNull(producer.get("transaction.timeout.ms")) / 2,
                 "with exactly_once, commit_period must be less than half of the output's transaction_timeout");

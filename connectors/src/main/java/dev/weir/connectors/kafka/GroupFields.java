@@ -17,7 +17,7 @@ final class GroupFields {
         NOWHERE
     }
 
-    private final Dialect dialect;
+    private final KafkaDialect dialect;
     private final Field<String> name;
     private final Field<String> instanceId;
     private final Field<Duration> commitPeriod;
@@ -29,9 +29,9 @@ final class GroupFields {
     private final Field<Duration> rebalance;
     private final @Nullable Field<Config> nested;
 
-    GroupFields(Dialect dialect, Fields fields) {
+    GroupFields(KafkaDialect dialect, FieldList fields) {
         this.dialect = dialect;
-        boolean franz = dialect != Dialect.KAFKA;
+        boolean franz = dialect != KafkaDialect.KAFKA;
         name = fields.add(
                 "consumer_group", Type.string(), "", "The group to commit for. Without one nothing is committed.");
         instanceId = fields.add("instance_id", Type.string(), "", "Makes this a static member of the group.");
@@ -41,7 +41,7 @@ final class GroupFields {
                 franz, "start_offset", Type.choice("earliest", "latest", "committed"), "The same; `committed` fails.");
         offsetReset = fields.optional(
                 franz, "auto_offset_reset", Type.choice("earliest", "latest", "none"), "The same; `none` fails.");
-        Fields timing = franz ? fields : new Fields();
+        FieldList timing = franz ? fields : new FieldList();
         session = timing.add(
                 "session_timeout",
                 Type.duration(),
@@ -69,14 +69,14 @@ final class GroupFields {
     }
 
     void check(Config config) {
-        Fields.require(
+        FieldList.require(
                 timing(config).get(heartbeat).compareTo(timing(config).get(session)) < 0,
                 "heartbeat_interval must be shorter than session_timeout");
     }
 
     Start start(Config config) {
-        return switch (Fields.find(config, startOffset)
-                .or(() -> Fields.find(config, offsetReset))
+        return switch (FieldList.find(config, startOffset)
+                .or(() -> FieldList.find(config, offsetReset))
                 .orElse(config.get(fromOldest) ? "earliest" : "latest")) {
             case "earliest" -> Start.EARLIEST;
             case "latest" -> Start.LATEST;
@@ -91,9 +91,11 @@ final class GroupFields {
         if (commits(config)) {
             properties.put("group.id", config.get(name));
             properties.put("group.protocol", "classic");
-            properties.put("session.timeout.ms", Fields.millis(timing(config).get(session)));
-            properties.put("heartbeat.interval.ms", Fields.millis(timing(config).get(heartbeat)));
-            properties.put("max.poll.interval.ms", Fields.millis(timing(config).get(rebalance)));
+            properties.put("session.timeout.ms", FieldList.millis(timing(config).get(session)));
+            properties.put(
+                    "heartbeat.interval.ms", FieldList.millis(timing(config).get(heartbeat)));
+            properties.put(
+                    "max.poll.interval.ms", FieldList.millis(timing(config).get(rebalance)));
             // Each dialect's own assignor, so that Weir and Benthos can share a group during a migration.
             properties.put(
                     "partition.assignment.strategy",

@@ -20,8 +20,8 @@ import java.util.Optional;
 final class InputFields {
     /** What the input needs beside its client's properties. */
     record Reading(
-            Dialect dialect,
-            Selection selection,
+            KafkaDialect dialect,
+            TopicSelection selection,
             boolean commits,
             GroupFields.Start start,
             boolean multiHeader,
@@ -38,8 +38,8 @@ final class InputFields {
     /** One fetch is out per broker, so a partition that resumes waits this long for a fetch of idle ones to return. */
     private static final int LONGEST_IDLE_FETCH_MILLIS = 250;
 
-    private final Dialect dialect;
-    private final Fields fields = new Fields();
+    private final KafkaDialect dialect;
+    private final FieldList fields = new FieldList();
     private final ConnectionFields connection;
     private final GroupFields group;
     private final Field<List<String>> topics;
@@ -65,10 +65,10 @@ final class InputFields {
             "" + DEFAULT_LIMIT,
             "How many records of a partition may be unacknowledged. It widens to what the output's batches need.");
 
-    InputFields(Dialect dialect) {
+    InputFields(KafkaDialect dialect) {
         this.dialect = dialect;
-        boolean franz = dialect != Dialect.KAFKA;
-        boolean redpanda = dialect == Dialect.REDPANDA;
+        boolean franz = dialect != KafkaDialect.KAFKA;
+        boolean redpanda = dialect == KafkaDialect.REDPANDA;
         Type<List<String>> strings = Type.listOf(Type.string());
         topics = fields.add(
                 "topics", strings, "[]", "Topics, or partitions: `a:0`, `a:0-7`, or `a:0:100` with an offset.");
@@ -127,8 +127,8 @@ final class InputFields {
 
     Component component() {
         Type<Config> checked = fields.block().convert(config -> {
-            Fields.require(
-                    selection(config).partitions().isEmpty() || !group.commits(config) || dialect == Dialect.KAFKA,
+            FieldList.require(
+                    selection(config).partitions().isEmpty() || !group.commits(config) || dialect == KafkaDialect.KAFKA,
                     "explicit partitions cannot be combined with consumer_group");
             group.check(config);
             return config;
@@ -143,16 +143,16 @@ final class InputFields {
     private Input create(Config config, Context context) throws IOException {
         Map<String, Object> properties = connection.properties(config, context);
         group.addTo(properties, config);
-        long minBytes = Fields.find(config, fetchMinBytes).orElse(1L);
-        int waitMillis = Fields.millis(Fields.find(config, fetchMaxWait).orElse(Duration.ofSeconds(5)));
-        long maxBytes = Math.min(Fields.find(config, fetchMaxBytes).orElse(50L << 20), context.byteBudget() / 4);
+        long minBytes = FieldList.find(config, fetchMinBytes).orElse(1L);
+        int waitMillis = FieldList.millis(FieldList.find(config, fetchMaxWait).orElse(Duration.ofSeconds(5)));
+        long maxBytes = Math.min(FieldList.find(config, fetchMaxBytes).orElse(50L << 20), context.byteBudget() / 4);
         properties.put("fetch.max.bytes", toInt(maxBytes));
         properties.put("fetch.min.bytes", toInt(minBytes));
         properties.put(
                 "fetch.max.wait.ms", minBytes > 1 ? waitMillis : Math.min(waitMillis, LONGEST_IDLE_FETCH_MILLIS));
         properties.put(
                 "max.partition.fetch.bytes",
-                toInt(Fields.find(config, fetchPartitionBytes).orElse(1L << 20)));
+                toInt(FieldList.find(config, fetchPartitionBytes).orElse(1L << 20)));
         properties.put("max.poll.records", 2048);
         properties.put("allow.auto.create.topics", false);
         properties.put("isolation.level", config.get(isolation));
@@ -175,29 +175,29 @@ final class InputFields {
                 context);
     }
 
-    private Selection selection(Config config) {
-        List<String> include = Fields.find(config, included).orElse(List.of());
-        List<String> exclude = Fields.find(config, excluded).orElse(List.of());
-        Fields.require(
+    private TopicSelection selection(Config config) {
+        List<String> include = FieldList.find(config, included).orElse(List.of());
+        List<String> exclude = FieldList.find(config, excluded).orElse(List.of());
+        FieldList.require(
                 include.isEmpty() || config.get(topics).isEmpty(), "set topics or regexp_topics_include, not both");
-        if (!include.isEmpty() || Fields.find(config, regexpTopics).orElse(false)) {
-            return Selection.matching(include.isEmpty() ? config.get(topics) : include, exclude);
+        if (!include.isEmpty() || FieldList.find(config, regexpTopics).orElse(false)) {
+            return TopicSelection.matching(include.isEmpty() ? config.get(topics) : include, exclude);
         }
-        Fields.require(exclude.isEmpty(), "regexp_topics_exclude needs regexp_topics_include");
-        return Selection.named(config.get(topics));
+        FieldList.require(exclude.isEmpty(), "regexp_topics_exclude needs regexp_topics_include");
+        return TopicSelection.named(config.get(topics));
     }
 
     private InputPolicy policy(Config config) {
-        Optional<Config> windowed = dialect == Dialect.REDPANDA
+        Optional<Config> windowed = dialect == KafkaDialect.REDPANDA
                 ? config.get(unordered).filter(block -> block.get(enabled))
                 : Optional.of(config);
         InputPolicy policy = windowed.map(block -> InputPolicy.DEFAULT
                         .withCheckpoints(block.get(limit))
                         .withBatching(block.get(BatchPolicy.FIELD)))
                 .orElse(InputPolicy.DEFAULT.withCheckpoints(DEFAULT_LIMIT).withDefaultOrdering(Ordering.PARTITION));
-        boolean inLockstep = Fields.find(config, lockstep).orElse(false);
-        int count = Fields.find(config, maxBatchCount).orElse(0);
-        long bytes = Fields.find(config, maxBatchBytes).orElse(0L);
+        boolean inLockstep = FieldList.find(config, lockstep).orElse(false);
+        int count = FieldList.find(config, maxBatchCount).orElse(0);
+        long bytes = FieldList.find(config, maxBatchBytes).orElse(0L);
         if ((inLockstep || count > 0 || bytes > 0) && policy.batching().isNone()) {
             policy = policy.withBatching(BatchPolicy.withoutWaiting(count, bytes));
         }

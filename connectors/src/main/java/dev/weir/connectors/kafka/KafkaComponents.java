@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 public final class KafkaComponents implements ComponentProvider {
     @Override
     public List<Component> components() {
-        return Stream.of(Dialect.values())
+        return Stream.of(KafkaDialect.values())
                 .flatMap(dialect ->
                         Stream.of(new InputFields(dialect).component(), new OutputFields(dialect).component()))
                 .toList();

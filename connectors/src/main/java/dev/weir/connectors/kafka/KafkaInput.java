@@ -73,10 +73,12 @@ final class KafkaInput implements Input {
                 new BoundedConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer(), limits);
         try {
 
-            Liveness liveness = new Liveness(consumer, intake, String.valueOf(properties.get("bootstrap.servers")));
+            ConnectionMonitor liveness =
+                    new ConnectionMonitor(consumer, intake, String.valueOf(properties.get("bootstrap.servers")));
             if (connect(liveness, intake)) {
-                try (Transactions transactions = beginTransactions()) {
-                    Assignment assignment = new Assignment(consumer, intake, reading, context, transactions);
+                try (TransactionSession transactions = beginTransactions()) {
+                    AssignedPartitions assignment =
+                            new AssignedPartitions(consumer, intake, reading, context, transactions);
                     read(consumer, assignment, liveness, intake);
                     assignment.stop(UNTIL_SHUTDOWN_DEADLINE);
                     if (transactions != null && transactions.hasFailed()) {
@@ -89,7 +91,7 @@ final class KafkaInput implements Input {
         }
     }
 
-    private @Nullable Transactions beginTransactions()
+    private @Nullable TransactionSession beginTransactions()
             throws ExecutionException, InterruptedException, UnrecoverableException {
         if (producer.isEmpty()) {
             return null;
@@ -99,10 +101,10 @@ final class KafkaInput implements Input {
                 && !ClusterId.of(properties, timeoutMillis).equals(ClusterId.of(producer.get(), timeoutMillis))) {
             throw new UnrecoverableException("exactly_once needs the input and the output on one cluster");
         }
-        return new Transactions(producer.get());
+        return new TransactionSession(producer.get());
     }
 
-    private boolean connect(Liveness liveness, Intake intake) {
+    private boolean connect(ConnectionMonitor liveness, Intake intake) {
         while (!intake.isStopping()) {
             Optional<Map<String, List<PartitionInfo>>> existing = liveness.probe();
             if (existing.isPresent()) {
@@ -120,9 +122,10 @@ final class KafkaInput implements Input {
         return false;
     }
 
-    private void read(Consumer<byte[], byte[]> consumer, Assignment assignment, Liveness liveness, Intake intake)
+    private void read(
+            Consumer<byte[], byte[]> consumer, AssignedPartitions assignment, ConnectionMonitor liveness, Intake intake)
             throws InterruptedException, IOException {
-        Selection selection = reading.selection();
+        TopicSelection selection = reading.selection();
         boolean isMember = reading.commits() && selection.partitions().isEmpty();
         if (isMember) {
             selection
@@ -152,7 +155,7 @@ final class KafkaInput implements Input {
         }
     }
 
-    private static void poll(Assignment assignment, Intake intake) throws InterruptedException {
+    private static void poll(AssignedPartitions assignment, Intake intake) throws InterruptedException {
         if (assignment.allPaused()) {
             intake.awaitRoom(IDLE_POLL);
         } else if (assignment.needsPausing()) {
@@ -164,8 +167,8 @@ final class KafkaInput implements Input {
     }
 
     /** Without a group to assign them, takes whichever selected partitions are new. False if it should look again soon. */
-    private boolean discover(Consumer<?, ?> consumer, Assignment assignment, Liveness liveness) {
-        Selection selection = reading.selection();
+    private boolean discover(Consumer<?, ?> consumer, AssignedPartitions assignment, ConnectionMonitor liveness) {
+        TopicSelection selection = reading.selection();
         Set<TopicPartition> wanted = new HashSet<>(assignment.partitions());
         wanted.addAll(selection.partitions().keySet());
         Map<String, List<PartitionInfo>> existing =

@@ -24,8 +24,8 @@ final class OutputFields {
     /** The producer makes its own batches, so without a policy it is handed whatever is waiting. */
     private static final BatchPolicy WHATEVER_IS_WAITING = BatchPolicy.withoutWaiting(4096, 4 << 20);
 
-    private final Dialect dialect;
-    private final Fields fields = new Fields();
+    private final KafkaDialect dialect;
+    private final FieldList fields = new FieldList();
     private final ConnectionFields connection;
     private final Field<Interpolation> topic;
     private final Field<Optional<Interpolation>> key;
@@ -48,7 +48,7 @@ final class OutputFields {
     private final Field<Optional<String>> transactionalId;
     private final Field<Duration> transactionTimeout;
 
-    OutputFields(Dialect dialect) {
+    OutputFields(KafkaDialect dialect) {
         this.dialect = dialect;
         Type<Interpolation> text = Type.interpolation();
         topic = fields.add(Field.required("topic", text, "The topic."));
@@ -61,7 +61,7 @@ final class OutputFields {
                 dialect.choose("fnv1a_hash", "murmur2_hash"),
                 "How records are given partitions. Only the hashes keep a key in one, and `uniform_bytes` with `keys`.");
         uniformBytes = fields.optional(
-                dialect != Dialect.KAFKA,
+                dialect != KafkaDialect.KAFKA,
                 "uniform_bytes_options",
                 Type.block(hashesKeys, Field.tuning("bytes"), Field.tuning("adaptive")),
                 "For the `uniform_bytes` partitioner.");
@@ -74,9 +74,12 @@ final class OutputFields {
                 "{}",
                 "Which metadata becomes headers: by default " + dialect.choose("all.", "none."));
         staticHeaders = fields.optional(
-                dialect == Dialect.KAFKA, "static_headers", Type.mapOf(Type.string()), "Headers for every record.");
-        maxInFlight =
-                fields.add(OutputPolicy.maxInFlightField(dialect.choose(64, dialect == Dialect.REDPANDA ? 256 : 10)));
+                dialect == KafkaDialect.KAFKA,
+                "static_headers",
+                Type.mapOf(Type.string()),
+                "Headers for every record.");
+        maxInFlight = fields.add(
+                OutputPolicy.maxInFlightField(dialect.choose(64, dialect == KafkaDialect.REDPANDA ? 256 : 10)));
         fields.add(BatchPolicy.FIELD);
         compression = fields.add(
                 "compression",
@@ -117,7 +120,7 @@ final class OutputFields {
                 Type.mapping(),
                 "Changes each message before it is sent. Weir has no tracer, so `this` is an empty object.");
         fields.tuning("rack_id");
-        if (dialect == Dialect.KAFKA) {
+        if (dialect == KafkaDialect.KAFKA) {
             fields.add(
                     "ack_replicas", Type.bool(), "true", "Writes wait for all in-sync replicas, whatever this says.");
             fields.tuning("retry_as_batch", "max_retries", "backoff");
@@ -132,13 +135,14 @@ final class OutputFields {
 
     Component component() {
         Type<Config> checked = fields.block().convert(config -> {
-            Fields.require(
+            FieldList.require(
                     config.get(partitioner).equals("manual") == config.isSet(partition),
                     "partition and 'partitioner: manual' need each other");
-            Fields.require(
+            FieldList.require(
                     config.get(exactlyOnce) || !(config.isSet(transactionalId) || config.isSet(transactionTimeout)),
                     "transactional_id and transaction_timeout need 'exactly_once: true'");
-            Fields.require(!config.get(exactlyOnce) || config.get(idempotent), "exactly_once needs idempotent_write");
+            FieldList.require(
+                    !config.get(exactlyOnce) || config.get(idempotent), "exactly_once needs idempotent_write");
             return config;
         });
         return Component.output(dialect.componentName(), "Writes to a Kafka-protocol cluster.", checked, this::create);
@@ -152,7 +156,7 @@ final class OutputFields {
                 config.get(timestampMillis),
                 config.get(timestampSeconds),
                 config.get(metadata),
-                Fields.find(config, staticHeaders).orElse(Map.of()),
+                FieldList.find(config, staticHeaders).orElse(Map.of()),
                 config.get(tracingMap));
         BatchPolicy batching = config.get(BatchPolicy.FIELD);
         OutputPolicy policy = OutputPolicy.of(OutputPolicy.Order.KEPT)
@@ -166,7 +170,7 @@ final class OutputFields {
                     context.failuresAreHandled());
         }
         Map<String, Object> properties = properties(config, context, false);
-        properties.put("transaction.timeout.ms", Fields.millis(config.get(transactionTimeout)));
+        properties.put("transaction.timeout.ms", FieldList.millis(config.get(transactionTimeout)));
         config.get(transactionalId).ifPresent(id -> properties.put("transactional.id", id));
         ExactlyOnce link = ExactlyOnce.of(context);
         link.addOutput(properties);
@@ -177,7 +181,7 @@ final class OutputFields {
     private Map<String, Object> properties(Config config, Context context, boolean mayExpire) throws IOException {
         Map<String, Object> properties = connection.properties(config, context);
         int largest = (int) Math.min(config.get(maxBytes), 1 << 30);
-        int timeoutMillis = Math.min(Fields.millis(config.get(timeout)), Integer.MAX_VALUE - 1);
+        int timeoutMillis = Math.min(FieldList.millis(config.get(timeout)), Integer.MAX_VALUE - 1);
         properties.put("acks", "all");
         properties.put("enable.idempotence", config.get(idempotent));
         properties.put("max.in.flight.requests.per.connection", config.get(idempotent) ? 5 : 1);
@@ -199,7 +203,7 @@ final class OutputFields {
             case "uniform_bytes" ->
                 properties.put(
                         "partitioner.ignore.keys",
-                        Fields.find(config, uniformBytes)
+                        FieldList.find(config, uniformBytes)
                                 .filter(options -> options.get(hashesKeys))
                                 .isEmpty());
             default -> properties.put("partitioner.ignore.keys", true);

@@ -81,7 +81,7 @@ final class RecordView extends AbstractMap<String, Object> {
 
     private Object key() {
         byte[] key = record.key() == null ? new byte[0] : record.key();
-        return reading.dialect() == Dialect.REDPANDA ? key : text(key);
+        return reading.dialect() == KafkaDialect.REDPANDA ? key : text(key);
     }
 
     private @Nullable Object header(String name) {

@@ -54,7 +54,8 @@ record StartingPoints(Consumer<?, ?> consumer, InputFields.Reading reading, Cont
         starts.forEach((id, start) -> {
             long position = requireNonNull(failure.offsetOutOfRangePartitions().get(id));
             if (start > position) {
-                context.counter("kafka_deleted_unread", Assignment.labelsOf(id)).accept(start - position);
+                context.counter("kafka_deleted_unread", AssignedPartitions.labelsOf(id))
+                        .accept(start - position);
                 context.logger()
                         .warn(
                                 "{} offsets of {} were deleted before they were read; it now starts at {}",

@@ -32,13 +32,13 @@ record TransactionalOutput(ExactlyOnce link, RecordTemplate template, int mostBy
     public void write(List<Message> batch) throws PartialWriteException {
         for (int index = 0; index < batch.size(); index++) {
             try {
-                List<Transactions> origins = batch.get(index).attached(Transactions.ATTACHMENT);
-                Fields.require(
+                List<TransactionSession> origins = batch.get(index).attached(TransactionSession.ATTACHMENT);
+                FieldList.require(
                         !origins.isEmpty(),
                         "with exactly_once, every message must be derived from one of the Kafka input");
                 ProducerRecord<byte[], byte[]> record = template.fill(batch, index);
                 // The producer would refuse it too, but only by failing the transaction, and so again after each abort.
-                Fields.require(sizeOf(record) <= mostBytes, "the record is larger than the output allows");
+                FieldList.require(sizeOf(record) <= mostBytes, "the record is larger than the output allows");
                 origins.get(0).send(record);
             } catch (IllegalArgumentException | ArithmeticException e) {
                 throw PartialWriteException.stoppedAt(index, e);

@@ -46,29 +46,28 @@ final class KinesisInput implements Input {
     KinesisInput(Config config, Context context) {
         this.config = config;
         this.context = context;
-        Config dynamo = config.get(KinesisComponents.DYNAMODB);
+        Config dynamo = config.get(KinesisFields.DYNAMODB);
         this.kinesis = clients.build(KinesisClient.builder(), FETCH_TIME, config);
         this.table = new LeaseTable(
-                clients.build(DynamoDbClient.builder(), TABLE_TIME, dynamo, config),
-                dynamo.get(KinesisComponents.TABLE));
-        this.startMillis = config.get(KinesisComponents.FROM_OLDEST) ? 0 : System.currentTimeMillis();
+                clients.build(DynamoDbClient.builder(), TABLE_TIME, dynamo, config), dynamo.get(KinesisFields.TABLE));
+        this.startMillis = config.get(KinesisFields.FROM_OLDEST) ? 0 : System.currentTimeMillis();
         this.commitPeriod = Collections.min(List.of(
-                config.get(KinesisComponents.COMMIT_PERIOD),
-                config.get(KinesisComponents.LEASE_PERIOD).dividedBy(3)));
+                config.get(KinesisFields.COMMIT_PERIOD),
+                config.get(KinesisFields.LEASE_PERIOD).dividedBy(3)));
     }
 
     @Override
     public InputPolicy policy() {
         return InputPolicy.DEFAULT
-                .withCheckpoints(config.get(KinesisComponents.LIMIT))
+                .withCheckpoints(config.get(KinesisFields.LIMIT))
                 .withBatching(config.get(BatchPolicy.FIELD))
                 .withReplayedNacks(config.get(InputPolicy.AUTO_REPLAY_NACKS));
     }
 
     @Override
     public void run(Intake intake) throws IOException, InterruptedException {
-        if (config.get(KinesisComponents.DYNAMODB).get(KinesisComponents.CREATE)) {
-            table.createIfMissing(config.get(KinesisComponents.DYNAMODB));
+        if (config.get(KinesisFields.DYNAMODB).get(KinesisFields.CREATE)) {
+            table.createIfMissing(config.get(KinesisFields.DYNAMODB));
         }
         ScheduledExecutorService fetchers = threads(FETCHERS);
         ScheduledExecutorService alarms = threads(1);
@@ -77,12 +76,12 @@ final class KinesisInput implements Input {
                 context,
                 fetchers,
                 () -> new PageSize(context.byteBudget() / (4 * FETCHERS), FETCH_TIME),
-                config.get(KinesisComponents.DEAGGREGATE));
-        var setting = new Tenancy.Setting(
-                me, table, config.get(KinesisComponents.LEASE_PERIOD), startMillis, reading, alarms, wakeUps::release);
-        List<Tenancy> streams = config.get(KinesisComponents.STREAMS).stream()
+                config.get(KinesisFields.DEAGGREGATE));
+        var setting = new ShardLeases.Setting(
+                me, table, config.get(KinesisFields.LEASE_PERIOD), startMillis, reading, alarms, wakeUps::release);
+        List<ShardLeases> streams = config.get(KinesisFields.STREAMS).stream()
                 .map(selection ->
-                        new Tenancy(setting, new KinesisStream(kinesis, selection.stream()), selection.pinned()))
+                        new ShardLeases(setting, new KinesisStream(kinesis, selection.stream()), selection.pinned()))
                 .toList();
         try {
             hold(streams.stream().map(Timetable::new).toList(), intake);
@@ -101,10 +100,10 @@ final class KinesisInput implements Input {
     /** Leases are renewed until their shards have drained, also while the pipeline stops. */
     private void hold(List<Timetable> streams, Intake intake) throws InterruptedException {
         boolean stopping = false;
-        while (!stopping || !streams.stream().allMatch(stream -> stream.tenancy.isEmpty())) {
+        while (!stopping || !streams.stream().allMatch(stream -> stream.leases.isEmpty())) {
             if (!stopping && intake.isStopping()) {
                 stopping = true;
-                streams.forEach(stream -> stream.tenancy.revokeAll(UNTIL_SHUTDOWN_DEADLINE));
+                streams.forEach(stream -> stream.leases.revokeAll(UNTIL_SHUTDOWN_DEADLINE));
                 wakeUps.release();
             }
             for (Timetable stream : streams) {
@@ -121,15 +120,15 @@ final class KinesisInput implements Input {
 
     /** When one stream is next due for each of its chores. A stream that fails holds up no other. */
     private final class Timetable {
-        final Tenancy tenancy;
+        final ShardLeases leases;
         boolean healthy;
         private long retryAtNanos = System.nanoTime();
         private long commitAtNanos = retryAtNanos;
         private long lookAtNanos = retryAtNanos;
         private long rebalanceAtNanos = retryAtNanos;
 
-        Timetable(Tenancy tenancy) {
-            this.tenancy = tenancy;
+        Timetable(ShardLeases leases) {
+            this.leases = leases;
         }
 
         void turn(boolean stopping, Intake intake) {
@@ -138,24 +137,23 @@ final class KinesisInput implements Input {
                 return;
             }
             try {
-                if (tenancy.releaseDrained()) {
+                if (leases.releaseDrained()) {
                     lookAtNanos = nowNanos;
                 }
                 if (nowNanos - commitAtNanos >= 0) {
-                    tenancy.commit();
+                    leases.commit();
                     commitAtNanos = nowNanos + commitPeriod.toNanos();
                 }
                 boolean rebalance = nowNanos - rebalanceAtNanos >= 0;
                 if (!stopping && (rebalance || nowNanos - lookAtNanos >= 0)) {
-                    boolean settled = tenancy.look(rebalance);
+                    boolean settled = leases.look(rebalance);
                     lookAtNanos = nowNanos
                             + (settled
                                     ? commitPeriod.toNanos()
                                     : Math.min(commitPeriod.toNanos(), LOOK_AGAIN.toNanos()));
                     rebalanceAtNanos = rebalance
                             ? nowNanos
-                                    + config.get(KinesisComponents.REBALANCE_PERIOD)
-                                            .toNanos()
+                                    + config.get(KinesisFields.REBALANCE_PERIOD).toNanos()
                             : rebalanceAtNanos;
                 }
                 healthy = true;

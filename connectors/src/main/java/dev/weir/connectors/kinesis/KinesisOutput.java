@@ -56,7 +56,7 @@ final class KinesisOutput implements Output {
     KinesisOutput(Config config, Context context, Duration requestTime) {
         this.config = config;
         this.stream = new KinesisStream(
-                clients.build(KinesisClient.builder(), requestTime, config), config.get(KinesisComponents.STREAM));
+                clients.build(KinesisClient.builder(), requestTime, config), config.get(KinesisFields.STREAM));
         this.requestSize = new RequestSize(MOST_REQUEST_BYTES, requestTime);
         this.retriesRefusals = context.failuresAreHandled();
     }
@@ -65,7 +65,7 @@ final class KinesisOutput implements Output {
     public OutputPolicy policy() {
         BatchPolicy batching = config.get(BatchPolicy.FIELD);
         return OutputPolicy.of(OutputPolicy.Order.KEPT)
-                .withMaxInFlight(config.get(KinesisComponents.MAX_IN_FLIGHT))
+                .withMaxInFlight(config.get(KinesisFields.MAX_IN_FLIGHT))
                 .withBatching(
                         batching.isNone() ? BatchPolicy.withoutWaiting(MOST_RECORDS, MOST_REQUEST_BYTES) : batching);
     }
@@ -159,8 +159,8 @@ final class KinesisOutput implements Output {
 
     /** Returns why each item that was not written was refused, by its index. */
     private Map<Integer, Exception> put(List<Item> request) throws InterruptedException, Unanswered {
-        Config backoff = config.get(KinesisComponents.BACKOFF);
-        Duration pause = backoff.get(KinesisComponents.INITIAL_INTERVAL);
+        Config backoff = config.get(KinesisFields.BACKOFF);
+        Duration pause = backoff.get(KinesisFields.INITIAL_INTERVAL);
         long startNanos = System.nanoTime();
         List<Item> left = request;
         for (int attempt = 0; ; attempt++) {
@@ -194,7 +194,7 @@ final class KinesisOutput implements Output {
                 return refused;
             }
             Thread.sleep(pause.toMillis());
-            pause = Collections.min(List.of(pause.multipliedBy(2), backoff.get(KinesisComponents.MAX_INTERVAL)));
+            pause = Collections.min(List.of(pause.multipliedBy(2), backoff.get(KinesisFields.MAX_INTERVAL)));
             left = left.stream()
                     .filter(item -> refused.containsKey(item.index()))
                     .toList();
@@ -202,15 +202,15 @@ final class KinesisOutput implements Output {
     }
 
     private boolean mayRetry(int retriesSoFar, Duration elapsed) {
-        int mostRetries = config.get(KinesisComponents.MAX_RETRIES);
-        Duration longest = config.get(KinesisComponents.BACKOFF).get(KinesisComponents.MAX_ELAPSED);
+        int mostRetries = config.get(KinesisFields.MAX_RETRIES);
+        Duration longest = config.get(KinesisFields.BACKOFF).get(KinesisFields.MAX_ELAPSED);
         return retriesRefusals
                 && (mostRetries == 0 || retriesSoFar < mostRetries)
                 && (longest.isZero() || elapsed.compareTo(longest) <= 0);
     }
 
     private Item itemOf(List<Message> batch, int index) {
-        String key = config.get(KinesisComponents.PARTITION_KEY).text(batch, index);
+        String key = config.get(KinesisFields.PARTITION_KEY).text(batch, index);
         if (key.isEmpty() || key.codePointCount(0, key.length()) > MOST_KEY_LENGTH) {
             throw new IllegalArgumentException(
                     "partition_key must have from 1 to 256 characters, but has " + key.length());
@@ -219,7 +219,7 @@ final class KinesisOutput implements Output {
             throw new IllegalArgumentException(
                     "partition_key is not UTF-8, as Kinesis needs; add .encode(\"hex\") to it");
         }
-        String hashKey = config.get(KinesisComponents.HASH_KEY)
+        String hashKey = config.get(KinesisFields.HASH_KEY)
                 .map(field -> field.text(batch, index))
                 .orElse("");
         if (!hashKey.isEmpty()

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** Which shards an instance should take, given a stream's shards and the rows of its table. */
 final class LeasePlan {
     private final Map<String, ShardInfo> shards = new LinkedHashMap<>();
-    private final Map<String, Lease> rows;
+    private final Map<String, ShardLease> rows;
     private final Set<String> pinned;
     private final Instant abandonedBefore;
     private final Map<String, Boolean> done = new HashMap<>();
@@ -31,7 +31,7 @@ final class LeasePlan {
     private final Set<String> superseded = new HashSet<>();
 
     /** A lease that ended before {@code abandonedBefore} has no owner any more. */
-    LeasePlan(List<ShardInfo> listed, Map<String, Lease> rows, Set<String> pinned, Instant abandonedBefore) {
+    LeasePlan(List<ShardInfo> listed, Map<String, ShardLease> rows, Set<String> pinned, Instant abandonedBefore) {
         this.rows = rows;
         this.pinned = pinned;
         this.abandonedBefore = abandonedBefore;
@@ -60,11 +60,11 @@ final class LeasePlan {
     }
 
     /** Those to ask for, so that no instance has two more than this one. */
-    List<Lease> toAskFor(String me) {
-        Map<String, Deque<Lease>> byOwner = new TreeMap<>();
+    List<ShardLease> toAskFor(String me) {
+        Map<String, Deque<ShardLease>> byOwner = new TreeMap<>();
         int mine = 0;
         for (String id : pinned.isEmpty() ? readable().toList() : List.<String>of()) {
-            Lease row = rows.get(id);
+            ShardLease row = rows.get(id);
             if (row == null || ownerOf(id).isEmpty()) {
                 mine++;
                 continue;
@@ -76,9 +76,9 @@ final class LeasePlan {
                 byOwner.computeIfAbsent(next, unused -> new ArrayDeque<>()).add(row);
             }
         }
-        List<Lease> wanted = new ArrayList<>();
+        List<ShardLease> wanted = new ArrayList<>();
         for (; !byOwner.isEmpty(); mine++) {
-            Deque<Lease> most = Collections.max(byOwner.values(), Comparator.comparingInt(Deque::size));
+            Deque<ShardLease> most = Collections.max(byOwner.values(), Comparator.comparingInt(Deque::size));
             if (most.size() < mine + 2) {
                 break;
             }
@@ -117,7 +117,7 @@ final class LeasePlan {
         Boolean known = done.get(id);
         if (known == null) {
             ShardInfo shard = shards.get(id);
-            Lease row = rows.get(id);
+            ShardLease row = rows.get(id);
             known = shard == null
                     ? ownerOf(id).isEmpty()
                     : !isSelected(id)
@@ -131,7 +131,7 @@ final class LeasePlan {
         return known;
     }
 
-    private boolean isOfEarlierStream(Lease row) {
+    private boolean isOfEarlierStream(ShardLease row) {
         ShardInfo shard = shards.get(row.shard());
         return shard != null && row.predates(shard);
     }
@@ -143,7 +143,7 @@ final class LeasePlan {
     private Optional<String> ownerOf(String id) {
         return Optional.ofNullable(rows.get(id))
                 .filter(row -> !row.expiry().isBefore(abandonedBefore))
-                .map(Lease::owner);
+                .map(ShardLease::owner);
     }
 
     private List<String> parentsOf(String id) {

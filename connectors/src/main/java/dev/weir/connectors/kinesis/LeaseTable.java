@@ -57,13 +57,13 @@ final class LeaseTable {
             } catch (ResourceNotFoundException missing) {
                 dynamo.createTable(request -> {
                     request.tableName(table)
-                            .billingMode(config.get(KinesisComponents.BILLING))
+                            .billingMode(config.get(KinesisFields.BILLING))
                             .keySchema(key(STREAM, KeyType.HASH), key(SHARD, KeyType.RANGE))
                             .attributeDefinitions(text(STREAM), text(SHARD));
-                    if (config.get(KinesisComponents.BILLING).equals("PROVISIONED")) {
+                    if (config.get(KinesisFields.BILLING).equals("PROVISIONED")) {
                         request.provisionedThroughput(
-                                units -> units.readCapacityUnits((long) config.get(KinesisComponents.READ_UNITS))
-                                        .writeCapacityUnits((long) config.get(KinesisComponents.WRITE_UNITS)));
+                                units -> units.readCapacityUnits((long) config.get(KinesisFields.READ_UNITS))
+                                        .writeCapacityUnits((long) config.get(KinesisFields.WRITE_UNITS)));
                     }
                 });
             }
@@ -75,7 +75,7 @@ final class LeaseTable {
     }
 
     /** By shard. Where a shard has a row under its id and one under its number, the first is the later. */
-    Map<String, Lease> read(String stream) throws IOException {
+    Map<String, ShardLease> read(String stream) throws IOException {
         try {
             return dynamo
                     .queryPaginator(request -> request.tableName(table)
@@ -86,7 +86,7 @@ final class LeaseTable {
                     .stream()
                     .map(LeaseTable::leaseOf)
                     .collect(Collectors.toMap(
-                            Lease::shard,
+                            ShardLease::shard,
                             lease -> lease,
                             (one, other) -> one.key().equals(one.shard()) ? one : other));
         } catch (SdkException e) {
@@ -95,8 +95,8 @@ final class LeaseTable {
     }
 
     /** Succeeds only if the row is as it was seen, so not if its owner has renewed it since. */
-    Optional<Lease> claim(
-            String stream, ShardInfo shard, @Nullable Lease seen, String me, Instant expiry, long startMillis)
+    Optional<ShardLease> claim(
+            String stream, ShardInfo shard, @Nullable ShardLease seen, String me, Instant expiry, long startMillis)
             throws IOException {
         Update update = new Update()
                 .set(OWNER, me)
@@ -119,7 +119,7 @@ final class LeaseTable {
         return update.apply(stream, seen == null ? shard.id() : seen.key());
     }
 
-    Optional<Lease> askFor(String stream, Lease seen, String me) throws IOException {
+    Optional<ShardLease> askFor(String stream, ShardLease seen, String me) throws IOException {
         return new Update()
                 .set(WANTED_BY, me)
                 .require(OWNER, seen.owner())
@@ -127,13 +127,14 @@ final class LeaseTable {
                 .apply(stream, seen.key());
     }
 
-    Optional<Lease> renew(String stream, String key, String me, Lease.Mark mark, Instant expiry) throws IOException {
+    Optional<ShardLease> renew(String stream, String key, String me, ShardLease.Mark mark, Instant expiry)
+            throws IOException {
         return checkpoint(me, mark).set(EXPIRY, expiry).apply(stream, key);
     }
 
     /** Passes the shard to its {@code heir} until {@code expiry}, or leaves it free. */
-    Optional<Lease> release(
-            String stream, String key, String me, Lease.Mark mark, @Nullable String heir, Instant expiry)
+    Optional<ShardLease> release(
+            String stream, String key, String me, ShardLease.Mark mark, @Nullable String heir, Instant expiry)
             throws IOException {
         return checkpoint(me, mark)
                 .set(OWNER, heir)
@@ -143,7 +144,7 @@ final class LeaseTable {
     }
 
     /** The row stays, since a closed shard without one could as well never have been started. */
-    Optional<Lease> finish(String stream, String key, String me, Lease.Mark mark, String firstSequence)
+    Optional<ShardLease> finish(String stream, String key, String me, ShardLease.Mark mark, String firstSequence)
             throws IOException {
         return checkpoint(me, mark)
                 .set(FINISHED, firstSequence)
@@ -153,23 +154,23 @@ final class LeaseTable {
                 .apply(stream, key);
     }
 
-    private Update checkpoint(String me, Lease.Mark mark) {
+    private Update checkpoint(String me, ShardLease.Mark mark) {
         return new Update()
                 .require(OWNER, me)
                 .set(SEQUENCE, mark.sequence())
                 .set(BEYOND, mark.beyond().isEmpty() ? null : mark.beyond());
     }
 
-    private static Lease leaseOf(Map<String, AttributeValue> item) {
+    private static ShardLease leaseOf(Map<String, AttributeValue> item) {
         Function<String, Optional<String>> get = name ->
                 Optional.ofNullable(item.get(name)).map(AttributeValue::s).filter(text -> !text.isEmpty());
-        return new Lease(
+        return new ShardLease(
                 get.apply(SHARD).orElseThrow(),
                 get.apply(OWNER).orElse(null),
                 get.apply(EXPIRY)
                         .map(text -> OffsetDateTime.parse(text).toInstant())
                         .orElse(Instant.EPOCH),
-                new Lease.Mark(
+                new ShardLease.Mark(
                         get.apply(SEQUENCE).orElse(null), get.apply(BEYOND).orElse("")),
                 get.apply(START).map(Long::valueOf).orElse(null),
                 get.apply(WANTED_BY).orElse(null),
@@ -204,7 +205,7 @@ final class LeaseTable {
             return this;
         }
 
-        Optional<Lease> apply(String stream, String key) throws IOException {
+        Optional<ShardLease> apply(String stream, String key) throws IOException {
             String expression = (assignments.isEmpty() ? "" : "SET " + String.join(", ", assignments))
                     + (removals.isEmpty() ? "" : " REMOVE " + String.join(", ", removals));
             try {

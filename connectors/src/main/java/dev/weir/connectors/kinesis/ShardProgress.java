@@ -1,7 +1,7 @@
 package dev.weir.connectors.kinesis;
 
 import dev.weir.connectors.checkpoint.AckRanges;
-import dev.weir.connectors.checkpoint.Acknowledgements;
+import dev.weir.connectors.checkpoint.InheritedAcks;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +24,13 @@ final class ShardProgress {
 
     record Position(long count, Origin origin) {}
 
-    private final Lease.Mark start;
+    private final ShardLease.Mark start;
     private final boolean deaggregates;
-    private final Acknowledgements acknowledgements = new Acknowledgements();
+    private final InheritedAcks acknowledgements = new InheritedAcks();
     private @Nullable Origin last;
     private long next;
 
-    ShardProgress(Lease.Mark start, boolean deaggregates) {
+    ShardProgress(ShardLease.Mark start, boolean deaggregates) {
         this.start = start;
         this.deaggregates = deaggregates;
     }
@@ -58,11 +58,11 @@ final class ShardProgress {
     }
 
     /** {@code pending} is which of the delivered positions are not yet acknowledged, in order */
-    Lease.Mark toCommit(List<Position> pending) {
+    ShardLease.Mark toCommit(List<Position> pending) {
         if (last == null) {
             return start;
         } else if (pending.isEmpty() && !acknowledgements.reachBeyond(next)) {
-            return new Lease.Mark(last.sequence(), "");
+            return new ShardLease.Mark(last.sequence(), "");
         }
         Origin from = pending.isEmpty() ? last : pending.get(0).origin();
         List<AckRanges.Range> ranges =
@@ -74,7 +74,7 @@ final class ShardProgress {
                         .stream()
                         .map(range -> new AckRanges.Range(range.from() - from.first(), range.to() - from.first()))
                         .toList();
-        return new Lease.Mark(
+        return new ShardLease.Mark(
                 from.previous(), ranges.isEmpty() ? "" : anchor(from.sequence()) + AckRanges.encode(0, ranges));
     }
 

@@ -57,7 +57,7 @@ final class ShardReader {
     private long pauseMillis;
     private volatile boolean stopped;
 
-    ShardReader(Setting setting, KinesisStream stream, ShardInfo listed, Lease lease) {
+    ShardReader(Setting setting, KinesisStream stream, ShardInfo listed, ShardLease lease) {
         this.setting = setting;
         this.stream = stream;
         this.shard = listed.id();
@@ -74,7 +74,7 @@ final class ShardReader {
     }
 
     /** The lock keeps reading from moving on between the engine's answer and its use. */
-    synchronized Lease.Mark checkpoint() {
+    synchronized ShardLease.Mark checkpoint() {
         return progress.toCommit(partition.checkpoint().join().pending());
     }
 
@@ -178,11 +178,13 @@ final class ShardReader {
         }
         List<SourceRecord<ShardProgress.Position>> fresh = new ArrayList<>(records.size());
         for (Record record : records) {
-            var whole = new Aggregates.Part(record.partitionKey(), record.data().asByteArrayUnsafe(), false);
-            List<Aggregates.Part> parts = setting.deaggregates() ? Aggregates.open(whole, listed) : List.of(whole);
+            var whole =
+                    new KplAggregates.Part(record.partitionKey(), record.data().asByteArrayUnsafe(), false);
+            List<KplAggregates.Part> parts =
+                    setting.deaggregates() ? KplAggregates.open(whole, listed) : List.of(whole);
             for (ShardProgress.Position position : progress.read(record.sequenceNumber(), parts.size())) {
                 // A stray part keeps its position, since stored acknowledgements count every part.
-                Aggregates.Part part =
+                KplAggregates.Part part =
                         parts.get((int) (position.count() - position.origin().first()));
                 if (part.stray()) {
                     meter.skipStray();
@@ -204,7 +206,7 @@ final class ShardReader {
         }
     }
 
-    private SourceRecord<ShardProgress.Position> recordOf(ShardProgress.Position position, Aggregates.Part part) {
+    private SourceRecord<ShardProgress.Position> recordOf(ShardProgress.Position position, KplAggregates.Part part) {
         Map<String, Object> metadata = new HashMap<>();
         metadata.put("kinesis_stream", stream.id());
         metadata.put("kinesis_shard", shard);

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** Benthos's blocks that pick metadata, or headers, by name. Only a rule that singles them out picks {@link Credentials}. */
+/** Benthos's blocks that pick metadata, or headers, by name. Only a rule that singles them out picks {@link CredentialMetadata}. */
 public final class MetadataFilter {
     private static final Type<List<String>> STRINGS = Type.listOf(Type.string());
     private static final Field<List<String>> PREFIXES =
@@ -55,7 +55,7 @@ public final class MetadataFilter {
     /** Gives the action each entry of the message's metadata that is to be copied. */
     public void forEach(Message message, BiConsumer<String, Object> action) {
         message.metadata().forEach((name, value) -> {
-            if (picks.test(name) && (!Credentials.include(message, name, value) || singlesOut.test(name))) {
+            if (picks.test(name) && (!CredentialMetadata.include(message, name, value) || singlesOut.test(name))) {
                 action.accept(name, value);
             }
         });

@@ -22,7 +22,7 @@ record ObjectHeaders(Config config, List<Message> batch, int index) {
     private static final Pattern PRINTABLE = Pattern.compile("[ -~]*");
 
     String bucket() {
-        String bucket = config.get(S3Components.BUCKET).text(batch, index);
+        String bucket = config.get(S3Fields.BUCKET).text(batch, index);
         // It becomes part of a host's name or of a path.
         if (!BUCKET.matcher(bucket).matches()) {
             throw new IllegalArgumentException("'" + bucket + "' is not the name or the ARN of a bucket");
@@ -31,7 +31,7 @@ record ObjectHeaders(Config config, List<Message> batch, int index) {
     }
 
     String key() {
-        String key = utf8("the path", config.get(S3Components.PATH).text(batch, index));
+        String key = utf8("the path", config.get(S3Fields.PATH).text(batch, index));
         // S3 takes these literally, but proxies, other servers and whatever copies a bucket to a disk do not.
         if (key.isEmpty() || ("/" + key + "/").contains("/../")) {
             throw new IllegalArgumentException("the path '" + key + "' is empty, or leads out of its directory");
@@ -43,22 +43,22 @@ record ObjectHeaders(Config config, List<Message> batch, int index) {
     AwsRequestOverrideConfiguration headers() {
         Map<String, String> headers = new TreeMap<>();
         Map.of(
-                        "Content-Encoding", S3Components.CONTENT_ENCODING,
-                        "Cache-Control", S3Components.CACHE_CONTROL,
-                        "Content-Disposition", S3Components.CONTENT_DISPOSITION,
-                        "Content-Language", S3Components.CONTENT_LANGUAGE,
-                        "x-amz-website-redirect-location", S3Components.REDIRECT,
-                        "x-amz-storage-class", S3Components.STORAGE_CLASS,
-                        "x-amz-server-side-encryption", S3Components.ENCRYPTION,
-                        "x-amz-acl", S3Components.ACL)
+                        "Content-Encoding", S3Fields.CONTENT_ENCODING,
+                        "Cache-Control", S3Fields.CACHE_CONTROL,
+                        "Content-Disposition", S3Fields.CONTENT_DISPOSITION,
+                        "Content-Language", S3Fields.CONTENT_LANGUAGE,
+                        "x-amz-website-redirect-location", S3Fields.REDIRECT,
+                        "x-amz-storage-class", S3Fields.STORAGE_CLASS,
+                        "x-amz-server-side-encryption", S3Fields.ENCRYPTION,
+                        "x-amz-acl", S3Fields.ACL)
                 .forEach((name, field) -> headers.put(name, config.get(field).text(batch, index)));
         headers.put("x-amz-tagging", tags());
         headers.values().removeIf(String::isEmpty);
-        config.get(S3Components.KMS_KEY).ifPresent(key -> {
+        config.get(S3Fields.KMS_KEY).ifPresent(key -> {
             headers.putIfAbsent("x-amz-server-side-encryption", "aws:kms");
             headers.put("x-amz-server-side-encryption-aws-kms-key-id", key);
         });
-        config.get(S3Components.METADATA).forEach(batch.get(index), (name, value) -> {
+        config.get(S3Fields.METADATA).forEach(batch.get(index), (name, value) -> {
             if (!HEADER_NAME.matcher(name).matches()) {
                 throw new IllegalArgumentException(
                         "the metadata '" + name + "' cannot name a header; list it in metadata.exclude_prefixes");
@@ -75,11 +75,11 @@ record ObjectHeaders(Config config, List<Message> batch, int index) {
     }
 
     String contentType() {
-        return ascii(config.get(S3Components.CONTENT_TYPE).text(batch, index));
+        return ascii(config.get(S3Fields.CONTENT_TYPE).text(batch, index));
     }
 
     private String tags() {
-        return config.get(S3Components.TAGS).entrySet().stream()
+        return config.get(S3Fields.TAGS).entrySet().stream()
                 .map(tag -> SdkHttpUtils.urlEncode(tag.getKey()) + "="
                         + SdkHttpUtils.urlEncode(
                                 utf8("the tag " + tag.getKey(), tag.getValue().text(batch, index))))

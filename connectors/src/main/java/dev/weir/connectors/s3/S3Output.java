@@ -38,23 +38,23 @@ final class S3Output implements Output {
         // Many other servers reject the trailing checksums that the SDK would add unasked. All verify Content-MD5.
         this.s3 = clients.build(
                 S3Client.builder()
-                        .forcePathStyle(config.get(S3Components.PATH_STYLE))
+                        .forcePathStyle(config.get(S3Fields.PATH_STYLE))
                         .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED),
-                config.get(S3Components.TIMEOUT),
+                config.get(S3Fields.TIMEOUT),
                 config);
     }
 
     @Override
     public OutputPolicy policy() {
         return OutputPolicy.of(OutputPolicy.Order.KEPT)
-                .withMaxInFlight(config.get(S3Components.MAX_IN_FLIGHT))
+                .withMaxInFlight(config.get(S3Fields.MAX_IN_FLIGHT))
                 .withBatching(config.get(BatchPolicy.FIELD));
     }
 
     /** A listing says why it is refused, which a HEAD request cannot. A role that may only write is refused it too. */
     @Override
     public void connect() throws IOException {
-        String bucket = config.get(S3Components.BUCKET).constant().orElse(null);
+        String bucket = config.get(S3Fields.BUCKET).constant().orElse(null);
         if (bucket == null) {
             return;
         }
@@ -71,7 +71,7 @@ final class S3Output implements Output {
     @Override
     public void write(List<Message> batch) throws PartialWriteException {
         for (int index = 0; index < batch.size(); index++) {
-            String bucket = config.get(S3Components.BUCKET).toString();
+            String bucket = config.get(S3Fields.BUCKET).toString();
             try {
                 ObjectHeaders object = new ObjectHeaders(config, batch, index);
                 bucket = object.bucket();
@@ -150,7 +150,7 @@ final class S3Output implements Output {
 
     /** Null for an MD5, which only a directory bucket does not take. */
     private @Nullable String checksumFor(String bucket) {
-        return config.get(S3Components.CHECKSUM).orElse(bucket.endsWith("--x-s3") ? "CRC32" : null);
+        return config.get(S3Fields.CHECKSUM).orElse(bucket.endsWith("--x-s3") ? "CRC32" : null);
     }
 
     private static String md5Of(byte[] bytes, int part) {

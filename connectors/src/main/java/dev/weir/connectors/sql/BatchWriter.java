@@ -26,12 +26,12 @@ final class BatchWriter {
     /** {@code deferred} if the statements ran, and the commit was refused */
     private record Refusal(Exception cause, boolean deferred) {}
 
-    private final Session session;
-    private final Dialect dialect;
+    private final SqlConnection session;
+    private final SqlDialect dialect;
     private final List<Message> batch;
     private int committed;
 
-    BatchWriter(Session session, Dialect dialect, List<Message> batch) {
+    BatchWriter(SqlConnection session, SqlDialect dialect, List<Message> batch) {
         this.session = session;
         this.dialect = dialect;
         this.batch = batch;
@@ -97,7 +97,7 @@ final class BatchWriter {
     }
 
     private boolean mayBeAboutARow(SQLException failure) {
-        return dialect == Dialect.SQLITE
+        return dialect == SqlDialect.SQLITE
                 ? SQLITE_ROW_ERRORS.contains(failure.getErrorCode())
                 : !POSTGRES_SERVER_ERRORS
                         .matcher(requireNonNullElse(failure.getSQLState(), "08"))

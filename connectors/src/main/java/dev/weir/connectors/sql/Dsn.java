@@ -24,8 +24,10 @@ record Dsn(String url, Map<String, String> properties) {
             "busy_timeout", "journal_mode", "synchronous", "foreign_keys", "cache_size", "temp_store", "locking_mode");
 
     /** The environment gives what a PostgreSQL dsn leaves out. */
-    static Dsn parse(Dialect dialect, String dsn, Map<String, String> environment) {
-        return dialect == Dialect.SQLITE ? sqlite(dsn.strip()) : PostgresDsn.parse(dialect, dsn.strip(), environment);
+    static Dsn parse(SqlDialect dialect, String dsn, Map<String, String> environment) {
+        return dialect == SqlDialect.SQLITE
+                ? sqlite(dsn.strip())
+                : PostgresDsn.parse(dialect, dsn.strip(), environment);
     }
 
     Connection connect() throws SQLException {

@@ -96,7 +96,7 @@ final class PostgresDsn {
 
     private PostgresDsn() {}
 
-    static Dsn parse(Dialect dialect, String dsn, Map<String, String> environment) {
+    static Dsn parse(SqlDialect dialect, String dsn, Map<String, String> environment) {
         Map<String, String> keywords = dsn.matches("(?s)\\w+://.*") ? keywordsOfUrl(dsn) : keywordsOf(dsn);
         KEYWORDS_BY_VARIABLE.forEach((variable, keyword) -> {
             String value = environment.getOrDefault(variable, "");
@@ -136,9 +136,9 @@ final class PostgresDsn {
     }
 
     /** Under {@code require} JDBC would ignore a root certificate, where libpq checks the server against it. */
-    private static void chooseTls(Dialect dialect, Map<String, String> properties) {
+    private static void chooseTls(SqlDialect dialect, Map<String, String> properties) {
         boolean system = PostgresSockets.SYSTEM_ROOTS.equals(properties.get("sslrootcert"));
-        String usual = dialect == Dialect.PGX ? "prefer" : "require";
+        String usual = dialect == SqlDialect.PGX ? "prefer" : "require";
         String mode = properties.getOrDefault("sslmode", system ? "verify-full" : usual);
         boolean hasRoots = properties.containsKey("sslrootcert")
                 || Files.exists(Path.of(System.getProperty("user.home"), ".postgresql", "root.crt"));

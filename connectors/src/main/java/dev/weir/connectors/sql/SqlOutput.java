@@ -33,31 +33,32 @@ final class SqlOutput implements Output {
 
     private final Config config;
     private final Dsn dsn;
-    private final Dialect dialect;
-    private final List<Query> queries;
+    private final SqlDialect dialect;
+    private final List<SqlQuery> queries;
     private final Context context;
     private final List<String> scripts = new ArrayList<>();
-    private final Deque<Session> idle = new ConcurrentLinkedDeque<>();
-    private final Set<Session> open = ConcurrentHashMap.newKeySet();
+    private final Deque<SqlConnection> idle = new ConcurrentLinkedDeque<>();
+    private final Set<SqlConnection> open = ConcurrentHashMap.newKeySet();
 
-    SqlOutput(Config config, Dsn dsn, List<Query> queries, Context context) throws IOException, UnrecoverableException {
+    SqlOutput(Config config, Dsn dsn, List<SqlQuery> queries, Context context)
+            throws IOException, UnrecoverableException {
         this.config = config;
-        this.dialect = config.get(SqlComponents.DRIVER);
+        this.dialect = config.get(SqlFields.DRIVER);
         this.dsn = dsn;
         this.queries = queries;
         this.context = context;
-        for (String pattern : config.get(SqlComponents.INIT_FILES)) {
+        for (String pattern : config.get(SqlFields.INIT_FILES)) {
             for (Path file : Globs.expand(pattern)) {
                 scripts.add(Files.readString(file).replaceFirst("^\uFEFF", ""));
             }
         }
-        config.get(SqlComponents.INIT_STATEMENT).ifPresent(scripts::add);
+        config.get(SqlFields.INIT_STATEMENT).ifPresent(scripts::add);
     }
 
     @Override
     public OutputPolicy policy() {
-        int connections = dialect == Dialect.SQLITE ? 1 : config.get(SqlComponents.MAX_OPEN);
-        int inFlight = config.get(SqlComponents.MAX_IN_FLIGHT);
+        int connections = dialect == SqlDialect.SQLITE ? 1 : config.get(SqlFields.MAX_OPEN);
+        int inFlight = config.get(SqlFields.MAX_IN_FLIGHT);
         return OutputPolicy.of(OutputPolicy.Order.KEPT)
                 .withMaxInFlight(connections == 0 ? inFlight : Math.min(inFlight, connections))
                 .withBatching(config.get(BatchPolicy.FIELD));
@@ -74,7 +75,7 @@ final class SqlOutput implements Output {
 
     @Override
     public void write(List<Message> batch) throws IOException, PartialWriteException {
-        Session session;
+        SqlConnection session;
         try {
             session = take();
         } catch (SQLException e) {
@@ -125,8 +126,8 @@ final class SqlOutput implements Output {
         return new IOException("cannot write to " + dsn, requireNonNullElse(failure.getNextException(), failure));
     }
 
-    private Session take() throws SQLException {
-        for (Session session = idle.poll(); session != null; session = idle.poll()) {
+    private SqlConnection take() throws SQLException {
+        for (SqlConnection session = idle.poll(); session != null; session = idle.poll()) {
             if (session.isUsable()) {
                 return session;
             }
@@ -135,7 +136,7 @@ final class SqlOutput implements Output {
         Connection connection = dsn.connect();
         try {
             initialise(connection);
-            Session session = new Session(connection, dialect, queries);
+            SqlConnection session = new SqlConnection(connection, dialect, queries);
             open.add(session);
             return session;
         } catch (SQLException e) {
@@ -148,7 +149,7 @@ final class SqlOutput implements Output {
     private synchronized void initialise(Connection connection) {
         for (String script : scripts) {
             try (Statement statement = connection.createStatement()) {
-                if (dialect == Dialect.SQLITE) {
+                if (dialect == SqlDialect.SQLITE) {
                     // Its execute would stop after the first statement.
                     statement.executeUpdate(script);
                 } else {
@@ -161,7 +162,7 @@ final class SqlOutput implements Output {
         scripts.clear();
     }
 
-    private void discard(Session session) {
+    private void discard(SqlConnection session) {
         open.remove(session);
         session.close();
     }

@@ -158,7 +158,8 @@ class FilesTest {
     void theOutputSyncsEachDirectoryThatGainsAName() throws Exception {
         Path root = directory.toRealPath();
         List<Path> synced = new ArrayList<>();
-        Output output = new FileOutput(Interpolation.compile(root + "/a/b/data"), new Joiner("\n", false), synced::add);
+        Output output =
+                new FileOutput(Interpolation.compile(root + "/a/b/data"), new OutputCodec("\n", false), synced::add);
 
         output.write(List.of(Message.of("first")));
         output.write(List.of(Message.of("second")));

@@ -67,10 +67,10 @@ class KinesisOutputTest {
                 "impatient",
                 "",
                 AwsFields.with(
-                        KinesisComponents.STREAM,
-                        KinesisComponents.PARTITION_KEY,
-                        KinesisComponents.HASH_KEY,
-                        KinesisComponents.BACKOFF),
+                        KinesisFields.STREAM,
+                        KinesisFields.PARTITION_KEY,
+                        KinesisFields.HASH_KEY,
+                        KinesisFields.BACKOFF),
                 (config, context) -> new KinesisOutput(config, context, Duration.ofSeconds(2)));
         List<String> texts = IntStream.range(10, 22).mapToObj(Integer::toString).toList();
         List<String> written = new CopyOnWriteArrayList<>();

@@ -19,13 +19,16 @@ class LeasePlanTest {
             new ShardInfo(PARENT, List.of(), true, "500", BigInteger.ZERO, BigInteger.TEN),
             new ShardInfo(CHILD, List.of(PARENT), false, "700", BigInteger.ZERO, BigInteger.TEN));
 
-    private static Lease row(String shard, String sequence, String finished) {
-        return new Lease(shard, null, Instant.EPOCH, new Lease.Mark(sequence, ""), 0L, null, finished);
+    private static ShardLease row(String shard, String sequence, String finished) {
+        return new ShardLease(shard, null, Instant.EPOCH, new ShardLease.Mark(sequence, ""), 0L, null, finished);
     }
 
-    private static LeasePlan plan(Set<String> pinned, Lease... rows) {
+    private static LeasePlan plan(Set<String> pinned, ShardLease... rows) {
         return new LeasePlan(
-                SHARDS, Stream.of(rows).collect(Collectors.toMap(Lease::shard, row -> row)), pinned, Instant.EPOCH);
+                SHARDS,
+                Stream.of(rows).collect(Collectors.toMap(ShardLease::shard, row -> row)),
+                pinned,
+                Instant.EPOCH);
     }
 
     @ParameterizedTest

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.connectors.aws.MockAws;
-import dev.weir.connectors.metadata.Credentials;
+import dev.weir.connectors.metadata.CredentialMetadata;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
@@ -114,7 +114,7 @@ class S3OutputTest {
                 "S3CRET",
                 "session",
                 "S3CRET"));
-        Credentials credentials = new Credentials(Map.of("Authorization", "S3CRET", "session", "S3CRET"));
+        CredentialMetadata credentials = new CredentialMetadata(Map.of("Authorization", "S3CRET", "session", "S3CRET"));
 
         write("bucket: lake", credentials.mark(Message.of(new byte[0], metadata)));
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PostgresDsnTest {
     private static Dsn parse(String dsn, Map<String, String> environment) {
-        return Dsn.parse(Dialect.POSTGRES, dsn, environment);
+        return Dsn.parse(SqlDialect.POSTGRES, dsn, environment);
     }
 
     @Test

@@ -124,7 +124,7 @@ class SqliteTest {
 
     @Test
     void aSecondStatementIsRefused() {
-        assertThatThrownBy(() -> Query.of(Dialect.SQLITE, "DELETE FROM a; DELETE FROM b", Optional.empty()))
+        assertThatThrownBy(() -> SqlQuery.of(SqlDialect.SQLITE, "DELETE FROM a; DELETE FROM b", Optional.empty()))
                 .hasMessageContaining("one statement");
     }
 }

@@ -45,7 +45,9 @@ final class ApiErrors {
         if (failure instanceof ApiException) {
             return new HttpRefusal(statusOf(failure), message);
         }
-        return failure.getCause() == null ? new HttpRefusal(502, message) : explain(failure.getCause(), brokers, isNode);
+        return failure.getCause() == null
+                ? new HttpRefusal(502, message)
+                : explain(failure.getCause(), brokers, isNode);
     }
 
     private static int statusOf(Throwable failure) {

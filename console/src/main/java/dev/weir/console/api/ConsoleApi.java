@@ -1,11 +1,11 @@
 package dev.weir.console.api;
 
 import dev.weir.console.history.PlotRecorder;
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.http.ConsoleRequest;
 import dev.weir.console.http.ConsoleResponse;
 import dev.weir.console.http.ConsoleRoute;
 import dev.weir.console.http.ConsoleUser;
+import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.AdminClientCache;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PageSources;
@@ -35,13 +35,32 @@ public final class ConsoleApi implements AutoCloseable {
         add("group", AccessLevel.VIEW, groups::one, "name", "q", "sort", "skip", "limit");
         add("topics", AccessLevel.VIEW, topics::list, "q", "sort", "skip", "limit");
         add("topic", AccessLevel.VIEW, topics::one, "name", "sort", "skip", "limit");
-        add("pipelines", AccessLevel.VIEW, new PipelineQueries(plots, recorder.throughput())::list, "q", "skip", "limit");
+        add(
+                "pipelines",
+                AccessLevel.VIEW,
+                new PipelineQueries(plots, recorder.throughput())::list,
+                "q",
+                "skip",
+                "limit");
         add("cluster", AccessLevel.VIEW, ClusterQueries::status, "skip", "limit");
         add("records", AccessLevel.READ, RecordQueries::page, "topic", "partitions", "from", "before", "limit");
-        add("create-topic", AccessLevel.WRITE, CreateActions::createTopic, "name", "partitions", "replicas", "settings");
+        add(
+                "create-topic",
+                AccessLevel.WRITE,
+                CreateActions::createTopic,
+                "name",
+                "partitions",
+                "replicas",
+                "settings");
         add("produce", AccessLevel.WRITE, CreateActions::produce, "topic", "partition", "key", "value", "headers");
         add("plan-move", AccessLevel.WRITE, call -> GroupMove.plan(call, plans), "group", "to", "topic", "partitions");
-        add("plan-delete", AccessLevel.WRITE, call -> RecordDeletion.plan(call, plans), "topic", "before", "partitions");
+        add(
+                "plan-delete",
+                AccessLevel.WRITE,
+                call -> RecordDeletion.plan(call, plans),
+                "topic",
+                "before",
+                "partitions");
         add("confirm", AccessLevel.WRITE, plans::confirm, "plan");
     }
 
@@ -71,12 +90,14 @@ public final class ConsoleApi implements AutoCloseable {
                                 .text());
             } catch (HttpRefusal refusal) {
                 return ConsoleResponse.json(
-                        refusal.status(), JsonObject.of("error", refusal.getMessage()).text());
+                        refusal.status(),
+                        JsonObject.of("error", refusal.getMessage()).text());
             }
         }));
     }
 
-    private static RequestParameters argumentsOf(ConsoleRequest request, ConsoleRoute.Kind kind, List<String> parameters) {
+    private static RequestParameters argumentsOf(
+            ConsoleRequest request, ConsoleRoute.Kind kind, List<String> parameters) {
         if (kind == ConsoleRoute.Kind.QUERY) {
             return RequestParameters.ofQuery(request.query(), parameters);
         }

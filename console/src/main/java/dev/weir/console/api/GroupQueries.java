@@ -9,8 +9,8 @@ import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagScope;
 import dev.weir.lag.LagSummary;
-import dev.weir.lag.TopicProduction;
 import dev.weir.lag.LagTotal;
+import dev.weir.lag.TopicProduction;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,8 @@ import org.apache.kafka.common.resource.ResourceType;
 
 /** The list of groups, and one group. */
 record GroupQueries(PlotQueries plots) {
-    private static final PagedListing<LagTotal> GROUPS = LagFields.listing(LagTotal::standing, Comparator.comparing(LagTotal::group));
+    private static final PagedListing<LagTotal> GROUPS =
+            LagFields.listing(LagTotal::standing, Comparator.comparing(LagTotal::group));
     private static final PagedListing<LagRow> PARTITIONS = LagFields.listing(
             LagRow::standing, Comparator.comparing(LagRow::topic).thenComparingInt(LagRow::partition));
 
@@ -94,7 +95,9 @@ record GroupQueries(PlotQueries plots) {
                 .and(
                         "partitions",
                         PARTITIONS
-                                .slice(PagedListing.matching(report.rows(), LagRow::topic, call.arguments), call.arguments)
+                                .slice(
+                                        PagedListing.matching(report.rows(), LagRow::topic, call.arguments),
+                                        call.arguments)
                                 .json(row -> LagFields.of(row)
                                         .and("member", owners.get(new TopicPartition(row.topic(), row.partition())))))
                 .and("history", plots.of(call, PlotKind.GROUP, name))

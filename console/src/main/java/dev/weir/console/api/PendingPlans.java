@@ -55,7 +55,8 @@ final class PendingPlans {
 
     static void requireSameTopic(ApiCall call, String topic, Uuid id) {
         if (!call.cluster().describe(topic).topicId().equals(id)) {
-            throw new HttpRefusal(409, "Topic '" + topic + "' has been deleted and created again since the plan was made");
+            throw new HttpRefusal(
+                    409, "Topic '" + topic + "' has been deleted and created again since the plan was made");
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.weir.console.api;
 
-import dev.weir.console.history.PlotKind;
 import dev.weir.console.history.PipelineThroughput;
+import dev.weir.console.history.PlotKind;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PipelineState;
 import java.util.Comparator;
@@ -15,7 +15,8 @@ record PipelineQueries(PlotQueries plots, PipelineThroughput throughput) {
 
     JsonObject list(ApiCall call) {
         call.requireOnCluster(AclOperation.DESCRIBE);
-        List<PipelineState> pipelines = PagedListing.matching(call.sources.pipelines(), PipelineState::name, call.arguments);
+        List<PipelineState> pipelines =
+                PagedListing.matching(call.sources.pipelines(), PipelineState::name, call.arguments);
         return JsonObject.of(
                 "pipelines", PIPELINES.slice(pipelines, call.arguments).json(pipeline -> jsonOf(pipeline, call)));
     }

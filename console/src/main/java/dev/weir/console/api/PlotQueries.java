@@ -30,6 +30,7 @@ record PlotQueries(PlotHistory history) {
     }
 
     private PlotHistory.Plot plot(ApiCall call, PlotKind kind, String name) {
-        return history.plot(kind, name, part -> kind != PlotKind.GROUP || call.seesTopic(part), System.currentTimeMillis());
+        return history.plot(
+                kind, name, part -> kind != PlotKind.GROUP || call.seesTopic(part), System.currentTimeMillis());
     }
 }

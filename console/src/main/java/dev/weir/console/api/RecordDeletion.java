@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.ClusterSession;
-import dev.weir.console.kafka.RequestedPosition;
 import dev.weir.console.kafka.PartitionOffsets;
+import dev.weir.console.kafka.RequestedPosition;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagScope;
@@ -54,7 +54,8 @@ record RecordDeletion(String topic, Uuid topicId, Map<TopicPartition, Long> newS
                         .and("end_offset", span.end()));
             }
         }
-        return JsonObject.of("plan", plans.add(call, new RecordDeletion(topic, description.topicId(), newStarts)::carryOut))
+        return JsonObject.of(
+                        "plan", plans.add(call, new RecordDeletion(topic, description.topicId(), newStarts)::carryOut))
                 .and("deleted", lengthOf(doomed.values()))
                 .and("kept", lengthOf(spans) - lengthOf(doomed.values()))
                 .and(
@@ -71,7 +72,8 @@ record RecordDeletion(String topic, Uuid topicId, Map<TopicPartition, Long> newS
         return spans.stream().mapToLong(span -> span.end() - span.start()).sum();
     }
 
-    private static Map<String, Long> unread(LagReport report, String topic, Map<TopicPartition, PartitionOffsets> doomed) {
+    private static Map<String, Long> unread(
+            LagReport report, String topic, Map<TopicPartition, PartitionOffsets> doomed) {
         Map<String, Long> byGroup = new TreeMap<>();
         for (LagRow row : report.only(new LagScope(null, topic)).rows()) {
             PartitionOffsets span = doomed.get(new TopicPartition(topic, row.partition()));

@@ -2,9 +2,9 @@ package dev.weir.console.api;
 
 import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.ClusterSession;
-import dev.weir.console.kafka.RequestedPosition;
-import dev.weir.console.kafka.RecordBrowser;
 import dev.weir.console.kafka.PartitionOffsets;
+import dev.weir.console.kafka.RecordBrowser;
+import dev.weir.console.kafka.RequestedPosition;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,8 +36,8 @@ final class RecordQueries {
             throw HttpRefusal.badRequest("Give 'from' or 'before', and not both");
         }
         RequestedPosition position = from.map(text -> RequestedPosition.parse("from", text))
-                .orElseGet(() ->
-                        RequestedPosition.parse("before", arguments.optional("before").orElse("end")));
+                .orElseGet(() -> RequestedPosition.parse(
+                        "before", arguments.optional("before").orElse("end")));
         int limit = arguments.number("limit", 1, MAX_RECORDS).orElse(DEFAULT_RECORDS);
 
         ClusterSession cluster = call.cluster();

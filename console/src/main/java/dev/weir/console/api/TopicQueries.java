@@ -9,8 +9,8 @@ import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagScope;
 import dev.weir.lag.LagSummary;
-import dev.weir.lag.TopicProduction;
 import dev.weir.lag.LagTotal;
+import dev.weir.lag.TopicProduction;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -77,7 +77,10 @@ record TopicQueries(PlotQueries plots) {
                         production.map(TopicProduction::producedRecords).orElse(null))
                 .and(
                         "production_rate",
-                        production.map(TopicProduction::rate).map(FigureValue::value).orElse(null))
+                        production
+                                .map(TopicProduction::rate)
+                                .map(FigureValue::value)
+                                .orElse(null))
                 .and("partitions", partitions(call, name, partitions, report, sizes))
                 .and(
                         "groups",
@@ -100,7 +103,11 @@ record TopicQueries(PlotQueries plots) {
     }
 
     private static JsonObject partitions(
-            ApiCall call, String topic, List<TopicPartitionInfo> all, LagReport report, Map<TopicPartition, Long> sizes) {
+            ApiCall call,
+            String topic,
+            List<TopicPartitionInfo> all,
+            LagReport report,
+            Map<TopicPartition, Long> sizes) {
         Map<Integer, @Nullable FigureValue> rates = new HashMap<>();
         report.production().forEach(part -> rates.put(part.partition(), part.rate()));
         Function<TopicPartitionInfo, TopicPartition> id = info -> new TopicPartition(topic, info.partition());

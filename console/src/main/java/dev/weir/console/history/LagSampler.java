@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
-import dev.weir.lag.TopicProduction;
+import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagTotal;
+import dev.weir.lag.TopicProduction;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The plotted figures of groups and topics. While nothing moves it asks for no report, since only the waits grow. */
 final class LagSampler {
-    private static final List<LagFigure> OF_A_GROUP =
-            List.of(LagFigure.TIME_LAG_SECONDS, LagFigure.WAIT_SECONDS, LagFigure.PRODUCTION_RATE, LagFigure.CONSUMPTION_RATE);
+    private static final List<LagFigure> OF_A_GROUP = List.of(
+            LagFigure.TIME_LAG_SECONDS, LagFigure.WAIT_SECONDS, LagFigure.PRODUCTION_RATE, LagFigure.CONSUMPTION_RATE);
     private static final int WAIT = OF_A_GROUP.indexOf(LagFigure.WAIT_SECONDS);
 
     private final Supplier<LagReport> reports;

@@ -1,7 +1,7 @@
 package dev.weir.console.history;
 
-import dev.weir.console.source.PipelineState;
 import dev.weir.console.source.PageSources;
+import dev.weir.console.source.PipelineState;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -62,7 +62,8 @@ public final class PlotRecorder {
         throughput.keepOnly(pipelines.stream().map(PipelineState::name).collect(Collectors.toSet()));
         for (PipelineState pipeline : pipelines) {
             if (pipeline.work() != null) {
-                PipelineThroughput.Rates rates = throughput.of(pipeline.name(), pipeline.work(), System.currentTimeMillis());
+                PipelineThroughput.Rates rates =
+                        throughput.of(pipeline.name(), pipeline.work(), System.currentTimeMillis());
                 sample.put(
                         new PlotHistory.Key(PlotKind.PIPELINE, pipeline.name(), ""),
                         new double[] {rates.received(), rates.sent()});

@@ -35,7 +35,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     private boolean answering;
 
     HttpConnection(
-            Function<String, @Nullable ConsoleRoute> routes, AccessPolicy protection, RequestWorkers workers, UnsentAnswers unsent) {
+            Function<String, @Nullable ConsoleRoute> routes,
+            AccessPolicy protection,
+            RequestWorkers workers,
+            UnsentAnswers unsent) {
         this.routes = routes;
         this.protection = protection;
         this.workers = workers;
@@ -97,8 +100,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
             reply.send(answer(() -> route.handler().apply(new ConsoleRequest(query, "", ConsoleUser.OF_EVERYTHING))));
         } else if (route.kind() == ConsoleRoute.Kind.FILE) {
             workers.prompt()
-                    .execute(() -> reply.send(
-                            answer(() -> route.handler().apply(new ConsoleRequest(query, "", ConsoleUser.OF_EVERYTHING)))));
+                    .execute(() -> reply.send(answer(
+                            () -> route.handler().apply(new ConsoleRequest(query, "", ConsoleUser.OF_EVERYTHING)))));
         } else if (!onlyReads
                 && !AsciiString.contentEqualsIgnoreCase(
                         HttpHeaderValues.APPLICATION_JSON, HttpUtil.getMimeType(request))) {

@@ -37,7 +37,8 @@ public final class HttpServer implements AutoCloseable {
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("weir-http", true), NioIoHandler.newFactory());
     private final RequestWorkers workers = new RequestWorkers(MAX_CONNECTIONS);
 
-    public HttpServer(ServerSocketChannel socket, Function<String, @Nullable ConsoleRoute> routes, AccessPolicy protection) {
+    public HttpServer(
+            ServerSocketChannel socket, Function<String, @Nullable ConsoleRoute> routes, AccessPolicy protection) {
         this(socket, routes, protection, Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 16));
     }
 

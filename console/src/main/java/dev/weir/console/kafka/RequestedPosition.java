@@ -70,8 +70,10 @@ public sealed interface RequestedPosition {
         return OptionalLong.empty();
     }
 
-    private static Map<TopicPartition, Long> each(List<PartitionOffsets> spans, Function<PartitionOffsets, Long> offset) {
-        return spans.stream().collect(Collectors.toMap(PartitionOffsets::partition, span -> span.clamp(offset.apply(span))));
+    private static Map<TopicPartition, Long> each(
+            List<PartitionOffsets> spans, Function<PartitionOffsets, Long> offset) {
+        return spans.stream()
+                .collect(Collectors.toMap(PartitionOffsets::partition, span -> span.clamp(offset.apply(span))));
     }
 
     enum Edge implements RequestedPosition {

@@ -90,7 +90,8 @@ final class TopicScan implements AutoCloseable {
     }
 
     /** Returns what is left of the span. */
-    private PartitionOffsets scan(PartitionOffsets span, FetchResponseData.PartitionData fetched, RecordPage selection) {
+    private PartitionOffsets scan(
+            PartitionOffsets span, FetchResponseData.PartitionData fetched, RecordPage selection) {
         var aborted = new AbortedBatches(fetched.abortedTransactions());
         PartitionOffsets rest = span;
         for (RecordBatch batch : FetchResponse.recordsOrFail(fetched).batches()) {

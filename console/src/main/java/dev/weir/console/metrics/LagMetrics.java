@@ -4,11 +4,11 @@ import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.PartitionProduction;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
-import dev.weir.lag.TopicProduction;
+import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagTotal;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.TopicProduction;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -99,7 +99,11 @@ final class LagMetrics {
     }
 
     private <T> void addStandings(
-            String prefix, String extent, Set<LagFigure> figures, Labelled<T> subjects, Function<T, LagSummary> standingOf) {
+            String prefix,
+            String extent,
+            Set<LagFigure> figures,
+            Labelled<T> subjects,
+            Function<T, LagSummary> standingOf) {
         for (LagFigure figure : figures) {
             addValues(
                     prefix + figure.field(),

@@ -6,9 +6,9 @@ import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.PartitionProduction;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.PartitionProduction;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -26,7 +26,11 @@ class LagSamplerTest {
     private LagReport report() {
         reports++;
         LagSummary standing = new LagSummary(
-                Map.of(LagFigure.WAIT_SECONDS, FigureValue.exact(waitSeconds), LagFigure.CONSUMPTION_RATE, FigureValue.ZERO),
+                Map.of(
+                        LagFigure.WAIT_SECONDS,
+                        FigureValue.exact(waitSeconds),
+                        LagFigure.CONSUMPTION_RATE,
+                        FigureValue.ZERO),
                 LagStatus.STALLED,
                 false,
                 null);

@@ -24,7 +24,9 @@ class PlotHistoryTest {
     }
 
     private List<Double> rates(String topic) {
-        return history.plot(PlotKind.TOPIC, topic, part -> true, nowMillis).values().get(0);
+        return history.plot(PlotKind.TOPIC, topic, part -> true, nowMillis)
+                .values()
+                .get(0);
     }
 
     @Test

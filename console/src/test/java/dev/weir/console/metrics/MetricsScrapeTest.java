@@ -8,9 +8,9 @@ import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.PartitionProduction;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.PartitionProduction;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
@@ -28,7 +28,8 @@ class MetricsScrapeTest {
     }
 
     private LagReport report() {
-        LagSummary standing = watched(new LagSummary(Map.of(LagFigure.LAG, FigureValue.estimate(7)), LagStatus.STALLED, false, null));
+        LagSummary standing =
+                watched(new LagSummary(Map.of(LagFigure.LAG, FigureValue.estimate(7)), LagStatus.STALLED, false, null));
         return watched(new LagReport(
                 List.of(watched(new LagRow("g", "t", 0, 3L, 10L, standing))),
                 List.of(watched(new PartitionProduction("t", 0, 10L, FigureValue.exact(4), null))),

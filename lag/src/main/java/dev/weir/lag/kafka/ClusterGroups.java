@@ -23,7 +23,8 @@ record ClusterGroups(Admin admin, LagScope scope) {
         }
         ListGroupsResult listed = admin.listGroups();
         for (Throwable failure : AdminResult.of(listed.errors()).orThrow("Cannot list the groups")) {
-            problems.add("Groups may be missing, because a broker did not list its own: " + AdminResult.reasonOf(failure));
+            problems.add(
+                    "Groups may be missing, because a broker did not list its own: " + AdminResult.reasonOf(failure));
         }
         return AdminResult.of(listed.valid()).orThrow("Cannot list the groups").stream()
                 // A share group has no committed offsets.

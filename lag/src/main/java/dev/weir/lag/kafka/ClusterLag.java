@@ -3,8 +3,8 @@ package dev.weir.lag.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.LagReport;
-import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.LagScope;
+import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.json.LagResource;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;

@@ -3,12 +3,12 @@ package dev.weir.lag.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.LagScope;
+import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.CommitBacklog;
 import dev.weir.lag.source.GroupCommit;
+import dev.weir.lag.source.LagObservation;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.LagObservation;
-import dev.weir.lag.source.ClusterPositions;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -71,7 +71,8 @@ public final class ClusterSource implements LagSource, AutoCloseable {
         Map<GroupCommit, CommitBacklog> backlogs = backlogsOf(positions, nowMillis);
         Map<TopicPartition, LogPosition> withGaps = new HashMap<>(positions.logs());
         withGaps.replaceAll((partition, log) -> watchOf(partition).position());
-        return new LagObservation(positions.withLogs(withGaps), nowMillis, commit -> requireNonNull(backlogs.get(commit)));
+        return new LagObservation(
+                positions.withLogs(withGaps), nowMillis, commit -> requireNonNull(backlogs.get(commit)));
     }
 
     private Map<GroupCommit, CommitBacklog> backlogsOf(ClusterPositions positions, long nowMillis) {

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.lag.LagScope;
+import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.ClusterPositions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -156,7 +156,8 @@ final class OffsetsSnapshot {
         }
         for (TopicPartition partition : partitions) {
             if (available.contains(partition) || unavailable.containsKey(partition)) {
-                rows.add(new GroupCommit(group, partition, offsets.getOrDefault(partition, GroupCommit.NONE), GroupCommit.NONE));
+                rows.add(new GroupCommit(
+                        group, partition, offsets.getOrDefault(partition, GroupCommit.NONE), GroupCommit.NONE));
             }
         }
     }

@@ -3,12 +3,12 @@ package dev.weir.lag.monitor;
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagFigures;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
 import dev.weir.lag.source.CommitBacklog;
 import dev.weir.lag.source.GroupCommit;
-import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.LagObservation;
+import dev.weir.lag.source.LogPosition;
 import org.jspecify.annotations.Nullable;
 
 /** Works out one row from a commit, the records around it and its history. */

@@ -6,14 +6,14 @@ import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.PartitionProduction;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.GroupCommit;
+import dev.weir.lag.source.LagObservation;
 import dev.weir.lag.source.LagSource;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.LagObservation;
-import dev.weir.lag.source.ClusterPositions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,8 +85,8 @@ public final class LagModel {
                         partition.topic(), partition.partition(), log.endOffset(), rateOf(partition, log), null)));
         positions
                 .unavailable()
-                .forEach((partition, reason) ->
-                        production.add(new PartitionProduction(partition.topic(), partition.partition(), null, null, reason)));
+                .forEach((partition, reason) -> production.add(
+                        new PartitionProduction(partition.topic(), partition.partition(), null, null, reason)));
         return new LagReport(rows, production, positions.problems());
     }
 
@@ -106,7 +106,10 @@ public final class LagModel {
         } else {
             FigureValue rate = rateOf(partition, log);
             standing = new LagSummary(
-                    rate == null ? Map.of() : Map.of(LagFigure.PRODUCTION_RATE, rate), LagStatus.NO_COMMIT, false, null);
+                    rate == null ? Map.of() : Map.of(LagFigure.PRODUCTION_RATE, rate),
+                    LagStatus.NO_COMMIT,
+                    false,
+                    null);
         }
         return new LagRow(
                 commit.group(),

@@ -2,10 +2,10 @@ package dev.weir.lag.monitor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LogPosition;
 import dev.weir.lag.source.PartitionMap;
-import dev.weir.lag.source.ClusterPositions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -30,7 +30,8 @@ public record CommitBacklog(
      * @param seconds by the limit on age
      * @param recordsToGo how many more records may be written before the limit on size does
      */
-    public record Expiry(@Nullable FigureValue seconds, @Nullable Double recordsToGo) {
+    public record Expiry(
+            @Nullable FigureValue seconds, @Nullable Double recordsToGo) {
         public static final Expiry NEVER = new Expiry(null, null);
     }
 }

@@ -8,7 +8,8 @@ import java.util.function.Function;
  * @param nowMillis the wall clock, read last
  * @param backlogs answers for every commit that exists in an available partition, until the source is next called
  */
-public record LagObservation(ClusterPositions positions, long nowMillis, Function<GroupCommit, CommitBacklog> backlogs) {
+public record LagObservation(
+        ClusterPositions positions, long nowMillis, Function<GroupCommit, CommitBacklog> backlogs) {
     public CommitBacklog backlogOf(GroupCommit commit) {
         return backlogs.apply(commit);
     }

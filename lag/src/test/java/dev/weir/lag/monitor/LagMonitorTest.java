@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.source.CommitBacklog;
-import dev.weir.lag.source.LagSource;
-import dev.weir.lag.source.LagObservation;
 import dev.weir.lag.source.ClusterPositions;
+import dev.weir.lag.source.CommitBacklog;
+import dev.weir.lag.source.LagObservation;
+import dev.weir.lag.source.LagSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,8 @@ class LagMonitorTest {
             new LagSource() {
                 @Override
                 public ClusterPositions positions() {
-                    return new ClusterPositions(0, Map.of(), Map.of(), List.of(), List.of("look " + observations.get()));
+                    return new ClusterPositions(
+                            0, Map.of(), Map.of(), List.of(), List.of("look " + observations.get()));
                 }
 
                 @Override

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.PartitionProduction;
-import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
+import dev.weir.lag.PartitionProduction;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -64,7 +64,8 @@ public final class BatchValidator {
             return BatchRejection.of(Errors.INVALID_RECORD, "Only record format 2 is accepted, not " + batch.magic());
         }
         if (bytes.remaining() < BatchHeader.BYTES || batch.sizeInBytes() > bytes.remaining()) {
-            return BatchRejection.of(Errors.INVALID_RECORD, "The batch is cut short at " + bytes.remaining() + " bytes");
+            return BatchRejection.of(
+                    Errors.INVALID_RECORD, "The batch is cut short at " + bytes.remaining() + " bytes");
         }
         if (batch.sizeInBytes() < BatchHeader.BYTES || batch.magic() != BatchHeader.MAGIC) {
             return BatchRejection.of(Errors.CORRUPT_MESSAGE, "The batch has an impossible length or format version");
@@ -104,13 +105,14 @@ public final class BatchValidator {
             return BatchRejection.of(Errors.INVALID_RECORD, "The batch has a producer id, but no sequence or epoch");
         }
         if (batch.hasLogAppendTime()) {
-            return BatchRejection.of(Errors.INVALID_TIMESTAMP, "A producer may not set the timestamp type LogAppendTime");
+            return BatchRejection.of(
+                    Errors.INVALID_TIMESTAMP, "A producer may not set the timestamp type LogAppendTime");
         }
         return null;
     }
 
-    private @Nullable BatchRejection checkRecords(BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes)
-            throws IOException {
+    private @Nullable BatchRejection checkRecords(
+            BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes) throws IOException {
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
         List<BatchRejection.Culprit> culprits = List.of();

@@ -19,7 +19,8 @@ final class CompactionFilter {
     private boolean keptExpiring;
 
     /** Reads the keys of the plan's dirty range, and ends the scope where the memory for them runs out. */
-    CompactionFilter(CompactionPlan plan, KeyedRecords records, int maxKeyBytes, BooleanSupplier cancelled) throws IOException {
+    CompactionFilter(CompactionPlan plan, KeyedRecords records, int maxKeyBytes, BooleanSupplier cancelled)
+            throws IOException {
         this.records = records;
         aborted = plan.aborted();
         scope = plan.scope();

@@ -33,7 +33,8 @@ final class EntryPositions {
             runs.put(nextIndex, run);
         }
         run.add(position);
-        totalBytes = run.origin + position + JournalFrame.sizeFor(entry.payload().remaining());
+        totalBytes =
+                run.origin + position + JournalFrame.sizeFor(entry.payload().remaining());
         if (termAt(nextIndex - 1) != entry.term()) {
             termsFrom.put(nextIndex, entry.term());
         }

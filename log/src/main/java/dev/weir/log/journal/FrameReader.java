@@ -63,7 +63,9 @@ final class FrameReader implements Closeable {
 
     /** The position of the first sound header from there on, or -1. */
     long nextHeaderFrom(long from) throws IOException {
-        for (long position = from; position + JournalFrame.HEADER_BYTES <= source.sizeBytes(); position += JournalFrame.ALIGNMENT) {
+        for (long position = from;
+                position + JournalFrame.HEADER_BYTES <= source.sizeBytes();
+                position += JournalFrame.ALIGNMENT) {
             if (headerAt(position) != null) {
                 return position;
             }

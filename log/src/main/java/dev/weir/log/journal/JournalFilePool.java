@@ -242,7 +242,8 @@ final class JournalFilePool {
     record Filled(JournalFile file, long lastIndex) {}
 
     /** The files as recovery left them. */
-    record Start(JournalFileAllocator maker, JournalManifest manifest, List<Filled> filled, OpenFile first, long position) {}
+    record Start(
+            JournalFileAllocator maker, JournalManifest manifest, List<Filled> filled, OpenFile first, long position) {}
 
     /** Where to write a group, which file to close first, and which earlier ones to sync. */
     record Placement(

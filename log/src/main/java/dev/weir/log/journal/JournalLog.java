@@ -52,7 +52,10 @@ public final class JournalLog implements AutoCloseable {
         lastCrc = recovered.lastCrc;
         vouchedIndex = recovered.lastIndex;
         files = new JournalFilePool(
-                new OffloadExecutor(start.threads(), this::underLock), recovered.files, start.limits(), this::syncFailed);
+                new OffloadExecutor(start.threads(), this::underLock),
+                recovered.files,
+                start.limits(),
+                this::syncFailed);
     }
 
     private synchronized void underLock(Runnable task) {
@@ -84,7 +87,8 @@ public final class JournalLog implements AutoCloseable {
 
     /** Whether this many entries of this total size can be written without taking any more disk space. */
     public synchronized boolean hasPrewrittenRoomFor(int entries, long payloadBytes) {
-        return (long) entries * (JournalFrame.HEADER_BYTES + JournalFrame.ALIGNMENT) + payloadBytes <= files.prewrittenBytes();
+        return (long) entries * (JournalFrame.HEADER_BYTES + JournalFrame.ALIGNMENT) + payloadBytes
+                <= files.prewrittenBytes();
     }
 
     public synchronized long retainedBytes() {
@@ -112,7 +116,8 @@ public final class JournalLog implements AutoCloseable {
         try (DiskFile file = disk.open(place.file().path())) {
             ByteBuffer bytes = ByteBuffer.allocate(JournalFrame.HEADER_BYTES);
             file.read(bytes, place.position());
-            JournalFrame.Header header = JournalFrame.header(bytes, 0, place.file().salt());
+            JournalFrame.Header header =
+                    JournalFrame.header(bytes, 0, place.file().salt());
             if (header != null && header.index() == index) {
                 ByteBuffer payload = ByteBuffer.allocate(header.payloadBytes());
                 file.read(payload, place.position() + JournalFrame.HEADER_BYTES);

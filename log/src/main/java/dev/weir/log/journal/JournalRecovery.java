@@ -125,7 +125,8 @@ public final class JournalRecovery {
         }
     }
 
-    private void checkThatItFollowsTheLastEntry(JournalFile file, JournalFrame.Header first) throws DamagedFileException {
+    private void checkThatItFollowsTheLastEntry(JournalFile file, JournalFrame.Header first)
+            throws DamagedFileException {
         if (nextIndex > checkpointedIndex + 1 && first.previousCrc() != term) {
             throw new DamagedFileException(
                     file.path(),
@@ -206,7 +207,8 @@ public final class JournalRecovery {
             }
         }
         try {
-            JournalFileAllocator.OpenFile first = unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
+            JournalFileAllocator.OpenFile first =
+                    unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
             return recovered(new JournalFilePool.Start(maker, manifest, filled, first, FileKind.HEADER_BYTES), 0);
         } catch (IOException failure) {
             JournalFrame.Header last = lastFrameOfNewestFile;
@@ -218,7 +220,8 @@ public final class JournalRecovery {
             }
             // With no room for a file, the new term goes on in the newest. Its checksums break the chain to any tail.
             JournalFile newest = filled.remove(filled.size() - 1).file();
-            JournalFileAllocator.OpenFile reopened = new JournalFileAllocator.OpenFile(newest, disk.open(newest.path()));
+            JournalFileAllocator.OpenFile reopened =
+                    new JournalFileAllocator.OpenFile(newest, disk.open(newest.path()));
             return recovered(new JournalFilePool.Start(maker, manifest, filled, reopened, endPosition), last.crc());
         }
     }
@@ -228,7 +231,8 @@ public final class JournalRecovery {
             JournalIndex checkpointed, int term, Disk disk, Path directory, JournalLimits limits, RandomGenerator salts)
             throws IOException {
         JournalManifest.open(disk, directory, null, checkpointed.value(), term).close();
-        JournalFilePool.Start start = new JournalRecovery(disk, directory, checkpointed, term).finish(limits, salts).files;
+        JournalFilePool.Start start =
+                new JournalRecovery(disk, directory, checkpointed, term).finish(limits, salts).files;
         start.manifest().close();
         start.first().handle().close();
     }

@@ -127,7 +127,9 @@ public final class JournalSalvage {
             ByteBuffer corrected = damaged == null
                     ? null
                     : ByteBuffer.allocate(damaged.limit()).put(damaged.rewind()).flip();
-            if (corrected != null && Checksums.correctOneBit(corrected, header.payloadCrc()) && vouches.test(corrected)) {
+            if (corrected != null
+                    && Checksums.correctOneBit(corrected, header.payloadCrc())
+                    && vouches.test(corrected)) {
                 deliver(corrected, header.term());
             }
         }

@@ -44,7 +44,11 @@ public final class LocalJournal implements Journal {
     private @Nullable Runnable whenClosed;
 
     public LocalJournal(
-            Disk disk, BackgroundExecutor background, RecoveredJournal recovered, JournalLimits limits, Listener listener) {
+            Disk disk,
+            BackgroundExecutor background,
+            RecoveredJournal recovered,
+            JournalLimits limits,
+            Listener listener) {
         this.disk = disk;
         this.background = background;
         this.listener = listener;

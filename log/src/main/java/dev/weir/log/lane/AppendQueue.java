@@ -87,14 +87,16 @@ final class AppendQueue {
             return AppendResult.Status.DISK_FULL;
         }
         boolean stamps = request.timestampType() == TimestampType.LOG_APPEND_TIME;
-        LaneCommand command = new LaneCommand.Append(request.partition(), stamps, append.transaction(), request.batch());
+        LaneCommand command =
+                new LaneCommand.Append(request.partition(), stamps, append.transaction(), request.batch());
         // A commit is decided in another lane, so it could outlive records that were left unsynced here.
         boolean needsSync = !request.writeCaching() || append.transaction().isAfter(TransactionNumber.NONE);
         proposer.propose(command, needsSync, (outcome, result) -> {
             unreserve.run();
             segments.holdPromise(cost);
-            AppendResult.Status failure =
-                    outcome == ProposalOutcome.DISK_FULL ? AppendResult.Status.DISK_FULL : AppendResult.Status.OUTCOME_UNKNOWN;
+            AppendResult.Status failure = outcome == ProposalOutcome.DISK_FULL
+                    ? AppendResult.Status.DISK_FULL
+                    : AppendResult.Status.OUTCOME_UNKNOWN;
             append.done().accept(result != null ? result : AppendResult.refused(failure));
         });
         return null;

@@ -4,10 +4,10 @@ import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.log.LaneId;
+import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
-import dev.weir.log.ProposalOutcome;
-import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.journal.LocalJournal;
 import dev.weir.log.loop.BackgroundExecutor;
@@ -47,7 +47,12 @@ public final class Lane implements TopicHost, StateTable {
         this.replica = replica;
         state = replica.state;
         appends = new AppendQueue(
-                state, replica.admission, replica.proposer, replica.stored.segments, replica.maintenance, replica.memory);
+                state,
+                replica.admission,
+                replica.proposer,
+                replica.stored.segments,
+                replica.maintenance,
+                replica.memory);
         leaderEpoch = term;
         new LaneClock(this, state).start();
     }
@@ -67,7 +72,8 @@ public final class Lane implements TopicHost, StateTable {
         return opened;
     }
 
-    private static void start(StoredLane.Replayed replayed, BackgroundExecutor background, CompletableFuture<Lane> opened) {
+    private static void start(
+            StoredLane.Replayed replayed, BackgroundExecutor background, CompletableFuture<Lane> opened) {
         LaneStorage storage = replayed.lane().storage;
         LaneReplica replica = new LaneReplica(
                 replayed.lane(),
@@ -285,7 +291,8 @@ public final class Lane implements TopicHost, StateTable {
     void end(ProposalOutcome reason) {
         if (refusal == null) {
             refusal = reason;
-            appends.stop(reason == ProposalOutcome.OFFLINE ? AppendResult.Status.OFFLINE : AppendResult.Status.NOT_LEADER);
+            appends.stop(
+                    reason == ProposalOutcome.OFFLINE ? AppendResult.Status.OFFLINE : AppendResult.Status.NOT_LEADER);
             state.partitions().forEach(partition -> partition.monitor().changed());
         }
     }

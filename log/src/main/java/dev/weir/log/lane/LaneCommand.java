@@ -1,7 +1,7 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.RaftVoters;
 import dev.weir.log.PartitionId;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.partition.CompactionStep;

@@ -1,11 +1,11 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
-import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.compaction.CompactionPass;
 import dev.weir.log.compaction.CompactionPlanner;
+import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.partition.CompactionStep;
 import dev.weir.log.partition.PartitionLog;
@@ -91,7 +91,8 @@ final class LaneCompactor {
             PartitionId id = waiting.iterator().next();
             waiting.remove(id);
             PartitionLog partition = state.partition(id);
-            CompactionPlanner planner = partition == null || failedAtNanos.containsKey(id) ? null : plannerOf(partition);
+            CompactionPlanner planner =
+                    partition == null || failedAtNanos.containsKey(id) ? null : plannerOf(partition);
             if (planner != null && planner.isDue()) {
                 busy = true;
                 new Run(planner).step();

@@ -155,7 +155,9 @@ final class LaneMemory implements StateWatcher {
         growth.values().removeIf(bytes -> bytes <= 0);
         for (Map.Entry<StateKind, Long> more : growth.entrySet()) {
             if (!budget.admits(
-                    more.getKey(), more.getValue(), addsRecords ? GrowthPriority.ofNew(more.getValue()) : GrowthPriority.ONGOING)) {
+                    more.getKey(),
+                    more.getValue(),
+                    addsRecords ? GrowthPriority.ofNew(more.getValue()) : GrowthPriority.ONGOING)) {
                 return null;
             }
         }

@@ -1,9 +1,9 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.LaneId;
+import dev.weir.log.PartitionId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
-import dev.weir.log.PartitionId;
 import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
@@ -134,7 +134,9 @@ public final class LaneRepair implements AutoCloseable {
 
     private void apply(LaneCommand command) throws IOException {
         state.apply(new JournalEntry(
-                new JournalIndex(state.appliedIndex().value() + 1), now.leaderEpoch(), EntryInspector.payloadOf(command)));
+                new JournalIndex(state.appliedIndex().value() + 1),
+                now.leaderEpoch(),
+                EntryInspector.payloadOf(command)));
     }
 
     /** Drops the partitions whose topics have been deleted. Their files are kept with the damaged ones. */

@@ -3,11 +3,11 @@ package dev.weir.log.lane;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.journal.Journal;
@@ -304,7 +304,10 @@ public final class LaneReplica implements Journal.Listener {
     }
 
     private final class Events
-            implements SegmentStore.Listener, CheckpointScheduler.Listener, CommandProposer.Listener, LaneCompactor.Results {
+            implements SegmentStore.Listener,
+                    CheckpointScheduler.Listener,
+                    CommandProposer.Listener,
+                    LaneCompactor.Results {
         @Override
         public void applied(JournalEntry entry) {
             checkpointer.applied(entry.payload().remaining());

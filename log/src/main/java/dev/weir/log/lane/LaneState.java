@@ -3,8 +3,8 @@ package dev.weir.log.lane;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.RaftVoters;
 import dev.weir.log.PartitionId;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
 import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.disk.NewerFormatException;

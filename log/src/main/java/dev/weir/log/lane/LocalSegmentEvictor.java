@@ -1,8 +1,8 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.TopicId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.loop.Loop;

@@ -3,9 +3,9 @@ package dev.weir.log.lane;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.partition.PartitionLog;

@@ -1,7 +1,7 @@
 package dev.weir.log.lane;
 
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.partition.PartitionLog;
@@ -143,7 +143,8 @@ final class ObjectSweeper {
             left.forEach(this::discard);
             left.forEach(unknown::remove);
         }
-        lane.propose(new LaneCommand.WriteTable(List.of(OrphanObjects.record(time.nowMillis(), unknown))), outcome -> {});
+        lane.propose(
+                new LaneCommand.WriteTable(List.of(OrphanObjects.record(time.nowMillis(), unknown))), outcome -> {});
     }
 
     private void failed(Throwable cause) {

@@ -2,8 +2,8 @@ package dev.weir.log.lane;
 
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.partition.PartitionLog;
@@ -115,7 +115,8 @@ final class SegmentUploader {
         storeIsFailing = false;
         ArchivedObject object = segment.objectOf(lane.leaderEpoch());
         lane.propose(
-                new LaneCommand.Uploaded(partition.id(), segment.baseOffset(), object.contentHash(), lane.leaderEpoch()),
+                new LaneCommand.Uploaded(
+                        partition.id(), segment.baseOffset(), object.contentHash(), lane.leaderEpoch()),
                 outcome -> {
                     if (outcome == ProposalOutcome.APPLIED && !segment.isUploaded()) {
                         // A delete overtook the upload.

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ForeignStoreException;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.journal.JournalIndex;

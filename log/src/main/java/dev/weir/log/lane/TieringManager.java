@@ -1,8 +1,8 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.TopicId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.TierPolicy;
@@ -62,8 +62,8 @@ final class TieringManager {
         evictor.sweep(tiered, policyOf, state.timeAt(loop.nowMillis()));
         Term led = term;
         if (led != null && led.lane().isOnline()) {
-            tiered.forEach(partition ->
-                    policyOf.apply(partition.id().topic()).ifPresent(policy -> applyPolicies(led.lane(), partition, policy)));
+            tiered.forEach(partition -> policyOf.apply(partition.id().topic())
+                    .ifPresent(policy -> applyPolicies(led.lane(), partition, policy)));
             led.uploader().sweep(tiered, policyOf);
             led.sweeper().tick();
         }

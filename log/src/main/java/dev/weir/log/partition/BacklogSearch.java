@@ -33,7 +33,12 @@ public final class BacklogSearch {
      */
     public record Lease(long untilMillis, long bytesToGo) {}
 
-    public BacklogSearch(PartitionLog partition, RetentionPolicy retention, RollPolicy rollPolicy, LaneTime time, ReadWindows windows) {
+    public BacklogSearch(
+            PartitionLog partition,
+            RetentionPolicy retention,
+            RollPolicy rollPolicy,
+            LaneTime time,
+            ReadWindows windows) {
         this.time = time;
         start = partition.startOffset();
         stable = partition.lastStableOffset();
@@ -61,8 +66,8 @@ public final class BacklogSearch {
             return Optional.empty();
         }
         return whole.backlogFrom(Math.max(offset, start))
-                .map(found ->
-                        new UnreadRecords(found.records(), found.first(), time.onPresentClock(found.firstAppendMillis())));
+                .map(found -> new UnreadRecords(
+                        found.records(), found.first(), time.onPresentClock(found.firstAppendMillis())));
     }
 
     /** The last record below this offset, which may be any number. */

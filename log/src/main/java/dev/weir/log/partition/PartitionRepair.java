@@ -6,9 +6,9 @@ import dev.weir.log.segment.SegmentSalvage;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.segment.SegmentWriter;
 import dev.weir.log.transaction.AbortedTransaction;
+import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.TransactionMarker;
-import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,7 +25,8 @@ public final class PartitionRepair {
     private final SegmentSalvage files;
     private final Consumer<OffsetLoss> losses;
 
-    public PartitionRepair(PartitionLog partition, SegmentStore store, SegmentSalvage files, Consumer<OffsetLoss> losses) {
+    public PartitionRepair(
+            PartitionLog partition, SegmentStore store, SegmentSalvage files, Consumer<OffsetLoss> losses) {
         this.partition = partition;
         this.store = store;
         this.files = files;
@@ -146,7 +147,8 @@ public final class PartitionRepair {
             if (open != null && ofProducer.test(producer.producer().id())) {
                 losses.accept(
                         new OffsetLoss(partition.id(), open.firstOffset(), open.endOffset(), OffsetLoss.Kind.ABORTED));
-                TransactionMarker marker = new TransactionMarker(producer.producer(), open.number(), TransactionDecision.ABORT, 0);
+                TransactionMarker marker =
+                        new TransactionMarker(producer.producer(), open.number(), TransactionDecision.ABORT, 0);
                 BatchHeader stored = partition.store(new BatchHeader(marker.toBatch(now.laneMillis()), 0), now);
                 ended(marker, stored);
             }

@@ -1,8 +1,8 @@
 package dev.weir.log.partition;
 
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;

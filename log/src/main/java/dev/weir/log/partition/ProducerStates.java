@@ -3,8 +3,8 @@ package dev.weir.log.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.batch.BatchHeader;
-import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.weir.log.segment;
 
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -9,7 +9,8 @@ import java.nio.channels.FileChannel;
 import org.jspecify.annotations.Nullable;
 
 /** One of a segment's two files, as a stretch of its object. */
-record ArchivedFile(@Nullable SegmentArchive archive, ArchivedObject object, long start, long size) implements DiskFile {
+record ArchivedFile(@Nullable SegmentArchive archive, ArchivedObject object, long start, long size)
+        implements DiskFile {
     @Override
     public void read(ByteBuffer into, long position) throws IOException {
         if (archive == null) {

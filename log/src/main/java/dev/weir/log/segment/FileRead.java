@@ -42,7 +42,8 @@ public final class FileRead implements SegmentRead {
             segment.readAhead(start);
             BatchHeader first = reader.headerAt(start);
             long limit = (long) start + (atLeastOne ? Math.max(maxBytes, first.sizeInBytes()) : maxBytes);
-            BatchSpan span = new BatchVerifier(reader.data(), segment, epochs, start, limit).take(offset, limit, limitOffset);
+            BatchSpan span =
+                    new BatchVerifier(reader.data(), segment, epochs, start, limit).take(offset, limit, limitOffset);
             return new FileSlice(reader.data().another(), start, span, first.hasGaps(), first.recordCount() == 0);
         }
     }

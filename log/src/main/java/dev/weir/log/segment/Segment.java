@@ -267,7 +267,10 @@ public final class Segment {
     }
 
     private SegmentView view(
-            SegmentExtent extent, ByteBuffer unwrittenBatches, ByteBuffer unwrittenRows, @Nullable ReadWindows windows) {
+            SegmentExtent extent,
+            ByteBuffer unwrittenBatches,
+            ByteBuffer unwrittenRows,
+            @Nullable ReadWindows windows) {
         return new SegmentView(
                 store.files(),
                 baseOffset(),
@@ -295,7 +298,8 @@ public final class Segment {
     }
 
     SegmentFlush.Item flushItem() {
-        return new SegmentFlush.Item(this, written, extent(), requireNonNull(unflushed).snapshot());
+        return new SegmentFlush.Item(
+                this, written, extent(), requireNonNull(unflushed).snapshot());
     }
 
     void flushed(SegmentFlush.Item item) {

@@ -4,8 +4,8 @@ import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.DiskSpace;
@@ -323,7 +323,8 @@ public final class SegmentStore {
     }
 
     SegmentFlush plan(List<Segment> toDelete) {
-        List<SegmentFlush.Item> items = gathering.stream().map(Segment::flushItem).toList();
+        List<SegmentFlush.Item> items =
+                gathering.stream().map(Segment::flushItem).toList();
         return new SegmentFlush(files, toDelete, items, tail, scratch);
     }
 

@@ -2,8 +2,8 @@ package dev.weir.log.segment;
 
 import static dev.weir.log.Invariants.invariant;
 
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.FileKind;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;

@@ -12,7 +12,8 @@ import org.apache.kafka.common.record.internal.RecordBatch;
  * @param producer with the epoch that the producer has from now on, which fences its earlier batches
  * @param coordinatorEpoch only for tools to show: it is the number that keeps a stale marker out
  */
-public record TransactionMarker(ProducerIdentity producer, TransactionNumber number, TransactionDecision decision, int coordinatorEpoch) {
+public record TransactionMarker(
+        ProducerIdentity producer, TransactionNumber number, TransactionDecision decision, int coordinatorEpoch) {
     public static final int BYTES = 2 * Long.BYTES + Short.BYTES + 1 + Integer.BYTES;
 
     public static TransactionMarker readFrom(ByteBuffer in) {
@@ -43,7 +44,8 @@ public record TransactionMarker(ProducerIdentity producer, TransactionNumber num
 
     /** The control batch that consumers see. It takes one offset. */
     public ByteBuffer toBatch(long timestamp) {
-        ControlRecordType type = decision == TransactionDecision.COMMIT ? ControlRecordType.COMMIT : ControlRecordType.ABORT;
+        ControlRecordType type =
+                decision == TransactionDecision.COMMIT ? ControlRecordType.COMMIT : ControlRecordType.ABORT;
         return MemoryRecords.withEndTransactionMarker(
                         timestamp, producer.id(), producer.epoch(), new EndTransactionMarker(type, coordinatorEpoch))
                 .buffer();

@@ -2,8 +2,8 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.PartitionLog;
@@ -11,9 +11,9 @@ import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeDisk;
+import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.TransactionMarker;
-import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -177,8 +177,8 @@ class CompactionSimulationTest {
         }
 
         private void end(int producer, TransactionDecision decision) {
-            var marker =
-                    new TransactionMarker(new ProducerIdentity(producer, (short) 0), openTransactionOf(producer), decision, 0);
+            var marker = new TransactionMarker(
+                    new ProducerIdentity(producer, (short) 0), openTransactionOf(producer), decision, 0);
             long sentMillis = now();
             inFlight = () -> {
                 history.ended(producer, decision, sentMillis);

@@ -48,8 +48,8 @@ class FollowerTest {
     }
 
     private static JournalEntry appendAfter(JournalPosition last) {
-        LaneCommand append =
-                new LaneCommand.Append(new PartitionId(LaneRig.TOPIC, 0), false, TransactionNumber.NONE, Batches.of("x"));
+        LaneCommand append = new LaneCommand.Append(
+                new PartitionId(LaneRig.TOPIC, 0), false, TransactionNumber.NONE, Batches.of("x"));
         ByteBuffer payload = ByteBuffer.allocate(LaneCommand.PREFIX_BYTES + append.bodyBytes());
         append.writeBody(payload.put(append.type()).putLong(0));
         return new JournalEntry(new JournalIndex(last.index().value() + 1), last.term(), payload.flip());

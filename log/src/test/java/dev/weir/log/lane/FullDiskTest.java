@@ -2,8 +2,8 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.SimStorage;

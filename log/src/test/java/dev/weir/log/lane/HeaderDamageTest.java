@@ -9,9 +9,9 @@ import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
-import dev.weir.log.partition.TimestampLookups;
-import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.TimestampLookups;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.ReadWindows;
@@ -117,8 +117,8 @@ class HeaderDamageTest {
     private Question ofSurvey(SurveyQuestion question) {
         return () -> {
             try (var windows = new ReadWindows()) {
-                return question.ask(
-                        new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows));
+                return question.ask(new BacklogSearch(
+                        rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows));
             }
         };
     }
@@ -137,8 +137,8 @@ class HeaderDamageTest {
     @ParameterizedTest
     @ValueSource(longs = {3000, 9000, 21_000, 36_000})
     void theOffsetOfATime(long timestamp) throws Exception {
-        assertNoFlipChangesTheAnswer(
-                () -> TimestampLookups.firstAtOrAfter(rig.partition(0), timestamp).call());
+        assertNoFlipChangesTheAnswer(() ->
+                TimestampLookups.firstAtOrAfter(rig.partition(0), timestamp).call());
     }
 
     /** Markers and stamped records have the broker's time, which is the newest. */
@@ -146,10 +146,14 @@ class HeaderDamageTest {
     @ValueSource(longs = {3, 32})
     void theNewestRecordAfterATrim(long start) throws Exception {
         rig.advanceStart(0, start);
-        assertThat(TimestampLookups.newest(rig.partition(0)).call().orElseThrow().offset())
+        assertThat(TimestampLookups.newest(rig.partition(0))
+                        .call()
+                        .orElseThrow()
+                        .offset())
                 .isEqualTo(start < 32 ? 24 : 37);
 
-        assertNoFlipChangesTheAnswer(() -> TimestampLookups.newest(rig.partition(0)).call());
+        assertNoFlipChangesTheAnswer(
+                () -> TimestampLookups.newest(rig.partition(0)).call());
     }
 
     @ParameterizedTest

@@ -3,8 +3,8 @@ package dev.weir.log.lane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.batch.TimedOffset;
-import dev.weir.log.partition.TimestampLookups;
 import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.TimestampLookups;
 import dev.weir.log.segment.AppendPoint;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
@@ -63,7 +63,9 @@ class IndexTest {
         List<Stored> live = all.subList((int) partition.startOffset(), all.size());
         for (int i = 0; i < 10; i++) {
             long timestamp = random.nextInt(3000);
-            assertThat(TimestampLookups.firstAtOrAfter(partition, timestamp).call().map(TimedOffset::offset))
+            assertThat(TimestampLookups.firstAtOrAfter(partition, timestamp)
+                            .call()
+                            .map(TimedOffset::offset))
                     .isEqualTo(firstAtOrAfter(live, timestamp));
         }
         long max = live.stream().mapToLong(Stored::timestamp).max().orElse(-1);
@@ -72,7 +74,8 @@ class IndexTest {
 
         for (int i = 0; i < 10 && !live.isEmpty(); i++) {
             int offset = (int) live.get(random.nextInt(live.size())).offset();
-            AppendPoint point = TimestampLookups.appendPointOf(partition, offset).call();
+            AppendPoint point =
+                    TimestampLookups.appendPointOf(partition, offset).call();
             assertThat(point.recordsFrom()).isEqualTo(all.size() - offset);
             assertThat(appendTimes.get(offset) - point.appendMillis()).isBetween(0L, 99L);
         }

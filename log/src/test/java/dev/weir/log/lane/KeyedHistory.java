@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.compaction.CompactionPolicy;
-import dev.weir.log.partition.UnreadRecords;
-import dev.weir.log.partition.TimestampLookups;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.RetentionPolicy;
-import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.partition.TimestampLookups;
+import dev.weir.log.partition.UnreadRecords;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.transaction.AbortedTransaction;
 import dev.weir.log.transaction.TransactionDecision;
@@ -150,7 +150,8 @@ final class KeyedHistory {
         }
     }
 
-    private void checkLag(PartitionLog log, BacklogSearch survey, List<Integer> visible, Random random) throws IOException {
+    private void checkLag(PartitionLog log, BacklogSearch survey, List<Integer> visible, Random random)
+            throws IOException {
         for (int i = 0; i < 12; i++) {
             long commit = random.nextLong(Math.max(0, log.startOffset() - 1), endOffset() + 2);
             List<Integer> unread =

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
@@ -299,7 +299,8 @@ class LaneRepairTest {
                 rig.fetch(rig.partition(0), 0, rig.partition(0).endOffset()).bytes(), 0);
         assertThat(first.baseOffset()).isEqualTo(2);
         assertThat(TransactionMarker.in(first.bytes(), TransactionNumber.NONE))
-                .extracting(TransactionMarker::decision, marker -> marker.producer().id())
+                .extracting(
+                        TransactionMarker::decision, marker -> marker.producer().id())
                 .containsExactly(TransactionDecision.ABORT, 7L);
     }
 }

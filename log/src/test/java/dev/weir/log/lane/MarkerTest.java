@@ -9,14 +9,14 @@ import static dev.weir.log.transaction.TransactionDecision.ABORT;
 import static dev.weir.log.transaction.TransactionDecision.COMMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.ProposalOutcome;
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.partition.ActiveProducer;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.sim.Batches;
-import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.util.List;
@@ -66,7 +66,8 @@ class MarkerTest {
     @Test
     void twoCopiesOfAMarkerInOneWriteTakeOneOffsetAndAThirdTakesNoSync() throws IOException {
         append(1, 0, 0, "a");
-        var marker = new TransactionMarker(new ProducerIdentity(PRODUCER, (short) 0), new TransactionNumber(1), COMMIT, 0);
+        var marker =
+                new TransactionMarker(new ProducerIdentity(PRODUCER, (short) 0), new TransactionNumber(1), COMMIT, 0);
         rig.onLoop(() -> rig.lane.endTransaction(marker, List.of(new PartitionId(LaneRig.TOPIC, 0)), outcome -> {}));
         rig.end(PRODUCER, 0, 1, COMMIT);
         long syncs = rig.disk.syncs();

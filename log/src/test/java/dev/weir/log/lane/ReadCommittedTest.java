@@ -2,10 +2,10 @@ package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.weir.log.partition.UnreadRecords;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.RetentionPolicy;
-import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.partition.UnreadRecords;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.transaction.TransactionDecision;
@@ -122,7 +122,8 @@ class ReadCommittedTest {
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
         try (windows) {
-            BacklogSearch survey = new BacklogSearch(partition, RetentionPolicy.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time(), windows);
+            BacklogSearch survey = new BacklogSearch(
+                    partition, RetentionPolicy.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time(), windows);
             for (int probe = 0; probe < 3; probe++) {
                 int offset = start - 1 + random.nextInt(log.size() - start + 3);
                 checkBacklog(survey, offset, visible);

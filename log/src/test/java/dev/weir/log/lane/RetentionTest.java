@@ -66,7 +66,8 @@ class RetentionTest {
     void recordsThatArriveOldAgeFromTheirAppend() {
         appendAt(1000);
 
-        assertThat(startAfter(HOUR_MILLIS, new RetentionPolicy(HOUR_MILLIS, -1))).isZero();
+        assertThat(startAfter(HOUR_MILLIS, new RetentionPolicy(HOUR_MILLIS, -1)))
+                .isZero();
         assertThat(startAfter(1, new RetentionPolicy(HOUR_MILLIS, -1))).isEqualTo(1);
     }
 
@@ -74,7 +75,8 @@ class RetentionTest {
     void recordsWithNoTimestampAgeFromTheirAppend() {
         appendAt(RecordBatch.NO_TIMESTAMP);
 
-        assertThat(startAfter(HOUR_MILLIS, new RetentionPolicy(HOUR_MILLIS, -1))).isZero();
+        assertThat(startAfter(HOUR_MILLIS, new RetentionPolicy(HOUR_MILLIS, -1)))
+                .isZero();
         assertThat(startAfter(1, new RetentionPolicy(HOUR_MILLIS, -1))).isEqualTo(1);
     }
 }

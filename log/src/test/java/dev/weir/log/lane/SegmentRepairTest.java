@@ -146,7 +146,8 @@ class SegmentRepairTest {
     private List<AppendPoint> appendPoints() throws Exception {
         List<AppendPoint> points = new ArrayList<>();
         for (Stored record : written) {
-            points.add(TimestampLookups.appendPointOf(rig.partition(0), record.offset()).call());
+            points.add(TimestampLookups.appendPointOf(rig.partition(0), record.offset())
+                    .call());
         }
         return points;
     }

@@ -43,7 +43,8 @@ class SnapshotCopyTest {
         checkpoint(leader);
         try (LaneSnapshot source = leader.lane.replica().snapshot();
                 var copy = new SnapshotCopy(
-                        behind.lane.replica().snapshot(), source.journalPosition().index())) {
+                        behind.lane.replica().snapshot(),
+                        source.journalPosition().index())) {
             copy.fetch((file, position, maxBytes) -> {
                 ByteBuffer piece = source.read(file, position, maxBytes);
                 fetchedBytes += file.endsWith(".log") ? piece.remaining() : 0;

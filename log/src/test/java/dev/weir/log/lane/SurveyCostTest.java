@@ -3,8 +3,8 @@ package dev.weir.log.lane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
@@ -42,7 +42,8 @@ class SurveyCostTest {
         long unread = 0;
         long garbage;
         try (windows) {
-            BacklogSearch survey = new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows);
+            BacklogSearch survey =
+                    new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows);
             long before = THREADS.getCurrentThreadAllocatedBytes();
             for (int commit = 1; commit <= commits; commit++) {
                 timestamps += survey.lastBefore(commit).orElseThrow().timestamp();

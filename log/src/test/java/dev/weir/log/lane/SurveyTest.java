@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.log.disk.DamagedFileException;
-import dev.weir.log.partition.UnreadRecords;
-import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.UnreadRecords;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
@@ -49,8 +49,8 @@ class SurveyTest {
 
     private List<BacklogSearch> surveys() {
         return IntStream.range(0, PARTITIONS)
-                .mapToObj(partition ->
-                        new BacklogSearch(rig.partition(partition), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows))
+                .mapToObj(partition -> new BacklogSearch(
+                        rig.partition(partition), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows))
                 .toList();
     }
 
@@ -64,7 +64,8 @@ class SurveyTest {
             List<BacklogSearch> surveys = surveys();
             for (int offset = 0; offset < records; offset++) {
                 for (int partition = firstPartition; partition < PARTITIONS; partition++) {
-                    UnreadRecords backlog = surveys.get(partition).backlogFrom(offset).orElseThrow();
+                    UnreadRecords backlog =
+                            surveys.get(partition).backlogFrom(offset).orElseThrow();
                     assertThat(backlog.records()).isEqualTo(records - offset);
                     assertThat(backlog.first().timestamp()).isEqualTo(timestampAt(partition, offset));
                 }

@@ -307,7 +307,8 @@ class TieringManagerTest {
         long hash = rig.partition(0).segments().get(0).objectOf(1).contentHash();
         LaneCommand stale = new LaneCommand.Uploaded(rig.partition(0).id(), 0, hash, rig.lane.leaderEpoch() - 1);
 
-        assertThat(rig.<ProposalOutcome>await(done -> rig.lane.propose(stale, done))).isEqualTo(ProposalOutcome.APPLIED);
+        assertThat(rig.<ProposalOutcome>await(done -> rig.lane.propose(stale, done)))
+                .isEqualTo(ProposalOutcome.APPLIED);
         assertThat(recorded()).isEmpty();
     }
 }

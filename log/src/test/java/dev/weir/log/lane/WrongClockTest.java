@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.compaction.CompactionPolicy;
 import dev.weir.log.partition.AppendResult;
+import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.RetentionPolicy;
-import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;

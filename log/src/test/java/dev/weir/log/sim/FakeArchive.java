@@ -1,9 +1,9 @@
 package dev.weir.log.sim;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.archive.StoreUnavailableException;
 import java.io.IOException;

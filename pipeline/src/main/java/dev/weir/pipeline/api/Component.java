@@ -1,9 +1,9 @@
 package dev.weir.pipeline.api;
 
-import dev.weir.pipeline.schema.Declaration;
-import dev.weir.pipeline.schema.Kind;
-import dev.weir.pipeline.schema.Recipe;
-import dev.weir.pipeline.schema.Shape;
+import dev.weir.pipeline.schema.BoundFactory;
+import dev.weir.pipeline.schema.ComponentKind;
+import dev.weir.pipeline.schema.ComponentSpec;
+import dev.weir.pipeline.schema.ValueShape;
 
 /**
  * The declaration of an input, processor, output or resource. The type of its config drives parsing, lint and its reference page.
@@ -24,36 +24,37 @@ public final class Component {
         T create(C config, Context context) throws Exception;
     }
 
-    private final Declaration declaration;
+    private final ComponentSpec declaration;
 
-    private <C> Component(Kind kind, String name, String doc, Type<C> type, Factory<C, ?> factory) {
-        Shape<Recipe<Context>> recipe = type.shape().convert(config -> context -> factory.create(config, context));
-        this.declaration = new Declaration(kind, name, doc, recipe);
+    private <C> Component(ComponentKind kind, String name, String doc, Type<C> type, Factory<C, ?> factory) {
+        ValueShape<BoundFactory<Context>> bound =
+                type.shape().convert(config -> context -> factory.create(config, context));
+        this.declaration = new ComponentSpec(kind, name, doc, bound);
     }
 
     /** The {@code doc} of each kind is Markdown, for the reference page. */
     public static <C> Component input(String name, String doc, Type<C> config, Factory<C, Input> factory) {
-        return new Component(Kind.INPUT, name, doc, config, factory);
+        return new Component(ComponentKind.INPUT, name, doc, config, factory);
     }
 
     public static <C> Component processor(String name, String doc, Type<C> config, Factory<C, Processor> factory) {
-        return new Component(Kind.PROCESSOR, name, doc, config, factory);
+        return new Component(ComponentKind.PROCESSOR, name, doc, config, factory);
     }
 
     public static <C> Component output(String name, String doc, Type<C> config, Factory<C, Output> factory) {
-        return new Component(Kind.OUTPUT, name, doc, config, factory);
+        return new Component(ComponentKind.OUTPUT, name, doc, config, factory);
     }
 
     public static <C> Component cache(String name, String doc, Type<C> config, Factory<C, Cache> factory) {
-        return new Component(Kind.CACHE, name, doc, config, factory);
+        return new Component(ComponentKind.CACHE, name, doc, config, factory);
     }
 
     public static <C> Component rateLimit(String name, String doc, Type<C> config, Factory<C, RateLimit> factory) {
-        return new Component(Kind.RATE_LIMIT, name, doc, config, factory);
+        return new Component(ComponentKind.RATE_LIMIT, name, doc, config, factory);
     }
 
     @Internal
-    public Declaration declaration() {
+    public ComponentSpec declaration() {
         return declaration;
     }
 }

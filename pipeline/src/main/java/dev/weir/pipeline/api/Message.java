@@ -29,12 +29,13 @@ public final class Message implements MessageView {
 
     private record Attached(Attachment<?> key, Object value) {}
 
-    private final Content content;
+    private final MessageContent content;
     private final Map<String, Object> metadata;
     private final @Nullable Flag error;
     private final List<Attached> attachments;
 
-    private Message(Content content, Map<String, Object> metadata, @Nullable Flag error, List<Attached> attachments) {
+    private Message(
+            MessageContent content, Map<String, Object> metadata, @Nullable Flag error, List<Attached> attachments) {
         this.content = content;
         this.metadata = metadata;
         this.error = error;
@@ -51,7 +52,7 @@ public final class Message implements MessageView {
 
     /** The metadata is not copied, so it may be a view that computes its values on demand. */
     public static Message of(byte[] bytes, Map<String, Object> metadata) {
-        return new Message(Content.raw(bytes), metadata, null, List.of());
+        return new Message(MessageContent.raw(bytes), metadata, null, List.of());
     }
 
     /**
@@ -66,7 +67,7 @@ public final class Message implements MessageView {
                 .toList();
         Message failed =
                 parts.stream().filter(Message::hasUncheckedError).findFirst().orElse(first);
-        return new Message(Content.raw(bytes), first.metadata, failed.error, all);
+        return new Message(MessageContent.raw(bytes), first.metadata, failed.error, all);
     }
 
     @Override
@@ -133,7 +134,7 @@ public final class Message implements MessageView {
     }
 
     public Message withBytes(byte[] bytes) {
-        return new Message(Content.raw(bytes), metadata, error, attachments);
+        return new Message(MessageContent.raw(bytes), metadata, error, attachments);
     }
 
     public Message withText(String text) {
@@ -142,7 +143,7 @@ public final class Message implements MessageView {
 
     /** The content becomes this value as JSON, so a string is quoted. */
     public Message withStructured(@Nullable Object value) {
-        return new Message(Content.of(value), metadata, error, attachments);
+        return new Message(MessageContent.of(value), metadata, error, attachments);
     }
 
     /** With the content and metadata that a mapping gave, which must not have deleted the message. */

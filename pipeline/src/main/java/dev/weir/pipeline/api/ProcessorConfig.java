@@ -1,17 +1,17 @@
 package dev.weir.pipeline.api;
 
-import dev.weir.pipeline.schema.Blueprint;
+import dev.weir.pipeline.schema.ComponentConfig;
 
 /** A processor inside another component's config, checked but not yet built. See {@link Context#processor}. */
 public final class ProcessorConfig {
-    private final Blueprint blueprint;
+    private final ComponentConfig component;
 
-    ProcessorConfig(Blueprint blueprint) {
-        this.blueprint = blueprint;
+    ProcessorConfig(ComponentConfig component) {
+        this.component = component;
     }
 
     @Internal
-    public Blueprint blueprint() {
-        return blueprint;
+    public ComponentConfig component() {
+        return component;
     }
 }

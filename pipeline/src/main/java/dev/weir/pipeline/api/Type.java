@@ -7,16 +7,16 @@ import dev.weir.bloblang.Mapping;
 import dev.weir.bloblang.Regex;
 import dev.weir.pipeline.schema.BloblangShape;
 import dev.weir.pipeline.schema.BlockShape;
+import dev.weir.pipeline.schema.ComponentKind;
 import dev.weir.pipeline.schema.ComponentShape;
 import dev.weir.pipeline.schema.FieldShape;
 import dev.weir.pipeline.schema.FieldlessShape;
-import dev.weir.pipeline.schema.Kind;
 import dev.weir.pipeline.schema.ListShape;
 import dev.weir.pipeline.schema.MapShape;
 import dev.weir.pipeline.schema.ReferenceShape;
 import dev.weir.pipeline.schema.Scalars;
-import dev.weir.pipeline.schema.Shape;
 import dev.weir.pipeline.schema.TextShape;
+import dev.weir.pipeline.schema.ValueShape;
 import dev.weir.pipeline.schema.WithVariablesShape;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -29,10 +29,10 @@ import java.util.function.Function;
 
 /** The form of a config value, and the Java value that it is read as. */
 public final class Type<T> {
-    private final Shape<T> shape;
+    private final ValueShape<T> shape;
 
     @Internal
-    public Type(Shape<T> shape) {
+    public Type(ValueShape<T> shape) {
         this.shape = shape;
     }
 
@@ -113,18 +113,19 @@ public final class Type<T> {
 
     /** A child processor, which {@link Context#processor} builds. */
     public static Type<ProcessorConfig> processor() {
-        return new Type<>(new ComponentShape(Kind.PROCESSOR).convert(ProcessorConfig::new));
+        return new Type<>(new ComponentShape(ComponentKind.PROCESSOR).convert(ProcessorConfig::new));
     }
 
     /** The label of one of the {@code cache_resources}. */
     public static Type<Resource<Cache>> cache() {
-        return new Type<>(new ReferenceShape(Kind.CACHE).convert(found -> new Resource<>(Cache.class, found.label())));
+        return new Type<>(
+                new ReferenceShape(ComponentKind.CACHE).convert(found -> new Resource<>(Cache.class, found.label())));
     }
 
     /** The label of one of the {@code rate_limit_resources}. */
     public static Type<Resource<RateLimit>> rateLimit() {
-        return new Type<>(
-                new ReferenceShape(Kind.RATE_LIMIT).convert(found -> new Resource<>(RateLimit.class, found.label())));
+        return new Type<>(new ReferenceShape(ComponentKind.RATE_LIMIT)
+                .convert(found -> new Resource<>(RateLimit.class, found.label())));
     }
 
     public static <E> Type<List<E>> listOf(Type<E> element) {
@@ -164,7 +165,7 @@ public final class Type<T> {
     }
 
     @Internal
-    public Shape<T> shape() {
+    public ValueShape<T> shape() {
         return shape;
     }
 

@@ -3,20 +3,20 @@ package dev.weir.pipeline.assembly;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
-import dev.weir.pipeline.schema.Blueprint;
-import dev.weir.pipeline.schema.Declaration;
-import dev.weir.pipeline.schema.Kind;
+import dev.weir.pipeline.schema.ComponentConfig;
+import dev.weir.pipeline.schema.ComponentKind;
+import dev.weir.pipeline.schema.ComponentSpec;
 import java.util.List;
 
 /** The plan of a {@code broker} input. */
-record BrokerInput(List<Blueprint> inputs, int copies, BatchPolicy batching) {
-    private static final Field<List<Blueprint>> INPUTS =
-            Field.required("inputs", Layout.atLeastOne(Layout.AN_INPUT), "The inputs.");
+record BrokerInput(List<ComponentConfig> inputs, int copies, BatchPolicy batching) {
+    private static final Field<List<ComponentConfig>> INPUTS =
+            Field.required("inputs", ConfigFields.atLeastOne(ConfigFields.AN_INPUT), "The inputs.");
     private static final Field<Integer> COPIES =
             Field.withDefault("copies", Type.integer(1, 1024), "1", "How many instances of each to run.");
 
-    static final Declaration DECLARATION = new Declaration(
-            Kind.INPUT,
+    static final ComponentSpec DECLARATION = new ComponentSpec(
+            ComponentKind.INPUT,
             "broker",
             "Reads several inputs at once, and ends when all have. Its batches mix their messages, and reach the output"
                     + " without waiting for the output's own batch to fill.",

@@ -5,7 +5,7 @@ import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.flow.ErrorHandling;
 import dev.weir.pipeline.schema.ErrorHandlers;
-import dev.weir.pipeline.yaml.Findings;
+import dev.weir.pipeline.yaml.LintProblems;
 import java.util.Optional;
 
 /** The {@code error_handling} block, which has Redpanda Connect's field and Bento's. */
@@ -27,10 +27,10 @@ final class ErrorFields {
 
     private ErrorFields() {}
 
-    static ErrorHandling read(Config root, ErrorHandlers handlers, Findings findings) {
+    static ErrorHandling read(Config root, ErrorHandlers handlers, LintProblems lint) {
         Config block = root.get(BLOCK);
         if (block.get(STRICT).orElse(false)) {
-            handlers.warnThatCatchIsSkipped(findings);
+            handlers.warnThatCatchIsSkipped(lint);
             return ErrorHandling.STRICT;
         }
         if (!block.get(STRATEGY).orElse("none").equals("none")) {

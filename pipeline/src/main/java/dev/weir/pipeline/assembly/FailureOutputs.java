@@ -5,17 +5,17 @@ import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
 import dev.weir.pipeline.flow.Backoff;
-import dev.weir.pipeline.flow.Complaints;
-import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.flow.ThrottledLog;
 import dev.weir.pipeline.routing.DropOnDelay;
 import dev.weir.pipeline.routing.DropOnError;
-import dev.weir.pipeline.routing.Fallback;
+import dev.weir.pipeline.routing.FallbackStage;
 import dev.weir.pipeline.routing.RejectErrored;
-import dev.weir.pipeline.routing.Retry;
-import dev.weir.pipeline.schema.Blueprint;
-import dev.weir.pipeline.schema.Declaration;
-import dev.weir.pipeline.stages.Rejection;
+import dev.weir.pipeline.routing.RetryStage;
+import dev.weir.pipeline.schema.ComponentConfig;
+import dev.weir.pipeline.schema.ComponentSpec;
+import dev.weir.pipeline.stages.RejectionTest;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +24,8 @@ import java.util.function.Predicate;
 
 /** The wrappers that decide what happens when an output fails. */
 final class FailureOutputs {
-    private static final Field<Blueprint> OUTPUT = Field.required("output", Layout.AN_OUTPUT, "The wrapped output.");
+    private static final Field<ComponentConfig> OUTPUT =
+            Field.required("output", ConfigFields.AN_OUTPUT, "The wrapped output.");
 
     private static final Field<Integer> MAX_RETRIES =
             Field.withDefault("max_retries", Type.integer(0), "0", "Give up after this many retries; 0 is never.");
@@ -46,71 +47,73 @@ final class FailureOutputs {
     private static final Field<Optional<Duration>> BACK_PRESSURE =
             Field.optional("back_pressure", Type.duration(), "Drop what the output has not written after this long.");
 
-    static final List<Declaration> DECLARATIONS = List.of(
-            Route.declare(
+    static final List<ComponentSpec> DECLARATIONS = List.of(
+            OutputRoute.declare(
                     "fallback",
                     "Passes each message that an output refuses to the next in the list, with the reason in the"
                             + " metadata `fallback_error`. If all refuse it, it is retried from the first.",
-                    Layout.atLeastOne(Layout.AN_OUTPUT)
-                            .convert(tiers -> (outputs, site) -> fallback(tiers, outputs, site))),
-            Route.declare(
+                    ConfigFields.atLeastOne(ConfigFields.AN_OUTPUT)
+                            .convert(tiers -> (outputs, scope) -> fallback(tiers, outputs, scope))),
+            OutputRoute.declare(
                     "retry",
                     "Retries refused messages in place, before anything around it hears of the failure.",
                     Type.block(OUTPUT, MAX_RETRIES, BACKOFF)
-                            .convert(config -> (outputs, site) -> retry(config, outputs))),
-            Route.declare(
+                            .convert(config -> (outputs, scope) -> retry(config, outputs))),
+            OutputRoute.declare(
                     "drop_on",
                     "Drops, and so acknowledges, messages that the output refuses or is too slow for.",
                     Type.block(OUTPUT, ERROR, ERROR_PATTERNS, BACK_PRESSURE)
-                            .convert(config -> (outputs, site) -> dropOn(config, outputs, site))),
-            Route.declare(
+                            .convert(config -> (outputs, scope) -> dropOn(config, outputs, scope))),
+            OutputRoute.declare(
                     "reject_errored",
                     "Refuses messages that a processor flagged, and passes the rest to the output inside it. In a"
                             + " `fallback` they go to the next output; otherwise `pipeline.processors` run on them"
                             + " again, with backoff.",
-                    Layout.AN_OUTPUT.convert(child -> (outputs, site) -> rejectErrored(outputs.route(child)))));
+                    ConfigFields.AN_OUTPUT.convert(child -> (outputs, scope) -> rejectErrored(outputs.route(child)))));
 
     private FailureOutputs() {}
 
-    private static Route fallback(List<Blueprint> tiers, Outputs outputs, Site site) {
+    private static OutputRoute fallback(List<ComponentConfig> tiers, OutputBuilder outputs, ComponentScope scope) {
         if (tiers.size() == 1) {
             return outputs.route(tiers.get(0));
         }
-        Route primary = outputs.failingOver().route(tiers.get(0));
-        Route later = fallback(tiers.subList(1, tiers.size()), outputs.withOwnResources(), site);
-        Route rest = primary.checksErrors() ? later.afterErrorCheck() : later;
-        Rejection both = primary.rejection() == null || rest.rejection() == null
+        OutputRoute primary = outputs.failingOver().route(tiers.get(0));
+        OutputRoute later = fallback(tiers.subList(1, tiers.size()), outputs.withOwnResources(), scope);
+        OutputRoute rest = primary.checksErrors() ? later.afterErrorCheck() : later;
+        RejectionTest both = primary.rejection() == null || rest.rejection() == null
                 ? null
                 : (batch, index) -> primary.rejects(batch, index) && rest.rejects(batch, index);
-        return Route.over(
-                List.of(primary, rest), new Fallback(outputs.flow(), site, primary.stage(), rest.stage()), both);
+        return OutputRoute.over(
+                List.of(primary, rest),
+                new FallbackStage(outputs.scheduler(), scope, primary.stage(), rest.stage()),
+                both);
     }
 
-    private static Route retry(Config config, Outputs outputs) {
+    private static OutputRoute retry(Config config, OutputBuilder outputs) {
         Config waits = config.get(BACKOFF);
         Duration least = Duration.ofMillis(1);
         Backoff backoff = new Backoff(
                 Collections.max(List.of(least, waits.get(INITIAL_INTERVAL))),
                 Collections.max(List.of(least, waits.get(MAX_INTERVAL))));
         return outputs.route(config.get(OUTPUT))
-                .through(child -> new Retry(
-                        outputs.flow(), child, backoff, config.get(MAX_RETRIES), waits.get(MAX_ELAPSED_TIME)));
+                .through(child -> new RetryStage(
+                        outputs.scheduler(), child, backoff, config.get(MAX_RETRIES), waits.get(MAX_ELAPSED_TIME)));
     }
 
-    private static Route dropOn(Config config, Outputs outputs, Site site) {
-        Complaints complaints = new Complaints(site, outputs.flow().timers());
+    private static OutputRoute dropOn(Config config, OutputBuilder outputs, ComponentScope scope) {
+        ThrottledLog failureLog = new ThrottledLog(scope, outputs.scheduler().timers());
         Predicate<Exception> matches = cause -> config.get(ERROR)
-                || config.get(ERROR_PATTERNS).stream().anyMatch(pattern -> pattern.isFoundIn(site.describe(cause)));
-        Route child = outputs.dropping().route(config.get(OUTPUT));
-        Stage onError = new DropOnError(matches, complaints, child.stage());
+                || config.get(ERROR_PATTERNS).stream().anyMatch(pattern -> pattern.isFoundIn(scope.describe(cause)));
+        OutputRoute child = outputs.dropping().route(config.get(OUTPUT));
+        Stage onError = new DropOnError(matches, failureLog, child.stage());
         Stage stage = config.get(BACK_PRESSURE)
-                .<Stage>map(patience -> new DropOnDelay(outputs.flow(), patience, complaints, onError))
+                .<Stage>map(patience -> new DropOnDelay(outputs.scheduler(), patience, failureLog, onError))
                 .orElse(onError);
-        return new Route(stage, null, child.withholdsFlagged(), child.checksErrors());
+        return new OutputRoute(stage, null, child.withholdsFlagged(), child.checksErrors());
     }
 
-    private static Route rejectErrored(Route child) {
-        return new Route(
+    private static OutputRoute rejectErrored(OutputRoute child) {
+        return new OutputRoute(
                 new RejectErrored(child.stage()),
                 (batch, index) -> batch.get(index).error() != null || child.rejects(batch, index),
                 false,

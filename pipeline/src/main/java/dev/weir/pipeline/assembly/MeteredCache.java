@@ -1,7 +1,7 @@
 package dev.weir.pipeline.assembly;
 
 import dev.weir.pipeline.api.Cache;
-import dev.weir.pipeline.metrics.Latency;
+import dev.weir.pipeline.metrics.LatencySummary;
 import dev.weir.pipeline.metrics.Meters;
 import java.io.IOException;
 import java.time.Duration;
@@ -16,7 +16,7 @@ final class MeteredCache implements Cache {
         T run() throws IOException;
     }
 
-    private record Operation(LongAdder successes, LongAdder misses, LongAdder errors, Latency latency) {
+    private record Operation(LongAdder successes, LongAdder misses, LongAdder errors, LatencySummary latency) {
         static Operation of(Meters meters, String name, String miss) {
             Map<String, String> labels = Map.of("operation", name);
             return new Operation(

@@ -2,10 +2,10 @@ package dev.weir.pipeline.assembly;
 
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
-import dev.weir.pipeline.flow.Site;
-import dev.weir.pipeline.metrics.Latency;
+import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.metrics.LatencySummary;
 import dev.weir.pipeline.metrics.Meters;
-import dev.weir.pipeline.schema.Blueprint;
+import dev.weir.pipeline.schema.ComponentConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -15,27 +15,27 @@ import java.util.function.UnaryOperator;
 /** Counts what passes a processor, and turns its exceptions into flags on the messages. */
 final class MeteredProcessor implements Processor {
     private final Processor processor;
-    private final Site site;
+    private final ComponentScope scope;
     private final Map<String, String> identity;
     private final LongAdder received;
     private final LongAdder batchesReceived;
     private final LongAdder sent;
     private final LongAdder batchesSent;
     private final LongAdder errors;
-    private final Latency latency;
+    private final LatencySummary latency;
     private final AtomicBoolean reportedAnError = new AtomicBoolean();
 
-    MeteredProcessor(Processor processor, Blueprint blueprint, Site site) {
+    MeteredProcessor(Processor processor, ComponentConfig component, ComponentScope scope) {
         this.identity = Map.of(
                 "name",
-                blueprint.name(),
+                component.name(),
                 "label",
-                blueprint.label(),
+                component.label(),
                 "path",
-                blueprint.path().replaceFirst("^root\\.", ""));
+                component.path().replaceFirst("^root\\.", ""));
         this.processor = processor;
-        this.site = site;
-        Meters meters = site.meters();
+        this.scope = scope;
+        Meters meters = scope.meters();
         this.received = meters.counter("processor_received");
         this.batchesReceived = meters.counter("processor_batch_received");
         this.sent = meters.counter("processor_sent");
@@ -70,7 +70,7 @@ final class MeteredProcessor implements Processor {
         try {
             return processor.process(batch);
         } catch (RuntimeException | StackOverflowError e) {
-            String reason = site.describe(e);
+            String reason = scope.describe(e);
             return List.of(
                     batch.stream().map(message -> message.withError(reason)).toList());
         }
@@ -84,13 +84,13 @@ final class MeteredProcessor implements Processor {
             if (error == null || !message.errorSource().isEmpty()) {
                 return message;
             }
-            String reason = site.redactor().redact(error);
+            String reason = scope.redactor().redact(error);
             errors.increment();
-            site.noteError(() -> reason);
+            scope.noteError(() -> reason);
             if (reportedAnError.compareAndSet(false, true)) {
-                site.log().warn("A message failed and is flagged: {}. Later failures are logged at DEBUG.", reason);
+                scope.log().warn("A message failed and is flagged: {}. Later failures are logged at DEBUG.", reason);
             } else {
-                site.log().debug("A message failed and is flagged: {}", reason);
+                scope.log().debug("A message failed and is flagged: {}", reason);
             }
             return message.withError(reason, identity);
         };

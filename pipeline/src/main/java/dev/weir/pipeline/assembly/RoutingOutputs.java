@@ -7,16 +7,16 @@ import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
+import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.ErrorHandling;
-import dev.weir.pipeline.flow.Site;
 import dev.weir.pipeline.flow.Stage;
-import dev.weir.pipeline.routing.Balancer;
-import dev.weir.pipeline.routing.FanOut;
-import dev.weir.pipeline.routing.InSequence;
-import dev.weir.pipeline.routing.Retry;
-import dev.weir.pipeline.routing.Switch;
-import dev.weir.pipeline.schema.Blueprint;
-import dev.weir.pipeline.schema.Declaration;
+import dev.weir.pipeline.routing.BalancingStage;
+import dev.weir.pipeline.routing.FanOutStage;
+import dev.weir.pipeline.routing.RetryStage;
+import dev.weir.pipeline.routing.SequentialStage;
+import dev.weir.pipeline.routing.SwitchStage;
+import dev.weir.pipeline.schema.ComponentConfig;
+import dev.weir.pipeline.schema.ComponentSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -35,11 +35,12 @@ final class RoutingOutputs {
 
     private static final Field<Optional<Mapping>> CHECK =
             Field.optional("check", Type.mapping(), "Which messages the case takes; all, if there is none.");
-    private static final Field<Blueprint> OUTPUT = Field.required("output", Layout.AN_OUTPUT, "Where they go.");
+    private static final Field<ComponentConfig> OUTPUT =
+            Field.required("output", ConfigFields.AN_OUTPUT, "Where they go.");
     private static final Field<Boolean> CONTINUE =
             Field.withDefault("continue", Type.bool(), "false", "Whether they are also offered to the later cases.");
     private static final Field<List<Config>> CASES =
-            Field.required("cases", Layout.atLeastOne(Type.block(CHECK, OUTPUT, CONTINUE)), "Tried in order.");
+            Field.required("cases", ConfigFields.atLeastOne(Type.block(CHECK, OUTPUT, CONTINUE)), "Tried in order.");
     private static final Field<Boolean> RETRY_UNTIL_SUCCESS = Field.withDefault(
             "retry_until_success", Type.bool(), "false", "Retry failures here, so that no `fallback` hears of them.");
     private static final Field<Boolean> STRICT_MODE = Field.withDefault(
@@ -48,8 +49,8 @@ final class RoutingOutputs {
             "false",
             "Refuse a message that no case takes, in place of dropping and counting it.");
 
-    private static final Field<List<Blueprint>> OUTPUTS =
-            Field.required("outputs", Layout.atLeastOne(Layout.AN_OUTPUT), "The outputs.");
+    private static final Field<List<ComponentConfig>> OUTPUTS =
+            Field.required("outputs", ConfigFields.atLeastOne(ConfigFields.AN_OUTPUT), "The outputs.");
     private static final Field<Integer> COPIES =
             Field.withDefault("copies", Type.integer(1, 1024), "1", "How many instances of each to run.");
     private static final Field<Spread> PATTERN = Field.withDefault(
@@ -59,45 +60,47 @@ final class RoutingOutputs {
             "To all outputs at once, to all one after another, to each in turn, or to the least busy. `fan_out` and"
                     + " `fan_out_sequential` retry failures themselves; the rest report them.");
 
-    static final List<Declaration> DECLARATIONS = List.of(
-            Route.declare(
+    static final List<ComponentSpec> DECLARATIONS = List.of(
+            OutputRoute.declare(
                     "switch",
                     "Sends each message to the output of the first case whose check passes. It refuses a message for which a check fails.",
                     Type.block(CASES, RETRY_UNTIL_SUCCESS, STRICT_MODE)
-                            .convert(config -> (outputs, site) -> choose(config, outputs, site))),
-            Route.declare(
+                            .convert(config -> (outputs, scope) -> choose(config, outputs, scope))),
+            OutputRoute.declare(
                     "broker",
                     "Sends messages to several outputs. Order is kept at each of them, and across copies that share the work.",
                     Type.block(OUTPUTS, PATTERN, COPIES, BatchPolicy.FIELD)
-                            .convert(config -> (outputs, site) -> broker(config, outputs, site))));
+                            .convert(config -> (outputs, scope) -> broker(config, outputs, scope))));
 
     private RoutingOutputs() {}
 
-    private static Route choose(Config config, Outputs outputs, Site site) {
+    private static OutputRoute choose(Config config, OutputBuilder outputs, ComponentScope scope) {
         boolean errorsAreChecked = false;
-        List<Route> routes = new ArrayList<>();
-        List<Switch.Case> cases = new ArrayList<>();
+        List<OutputRoute> routes = new ArrayList<>();
+        List<SwitchStage.Case> cases = new ArrayList<>();
         for (Config next : config.get(CASES)) {
             errorsAreChecked |= next.get(CHECK).filter(Mapping::readsErrors).isPresent();
-            Route output = outputs.route(next.get(OUTPUT));
-            Route route = errorsAreChecked ? output.afterErrorCheck() : output;
+            OutputRoute output = outputs.route(next.get(OUTPUT));
+            OutputRoute route = errorsAreChecked ? output.afterErrorCheck() : output;
             routes.add(route);
-            cases.add(new Switch.Case(
+            cases.add(new SwitchStage.Case(
                     next.get(CHECK).orElse(null),
-                    config.get(RETRY_UNTIL_SUCCESS) ? Retry.forEver(outputs.flow(), route.stage()) : route.stage(),
+                    config.get(RETRY_UNTIL_SUCCESS)
+                            ? RetryStage.forEver(outputs.scheduler(), route.stage())
+                            : route.stage(),
                     next.get(CONTINUE)));
         }
         boolean mayReject = routes.stream().anyMatch(route -> route.rejection() != null);
-        var options = new Switch.Options(
+        var options = new SwitchStage.Options(
                 config.get(STRICT_MODE), outputs.errorHandling() == ErrorHandling.NONE, outputs.failuresAreHandled());
-        return Route.over(
+        return OutputRoute.over(
                 routes,
-                new Switch(cases, options, site),
+                new SwitchStage(cases, options, scope),
                 mayReject ? (batch, index) -> rejects(config.get(CASES), routes, batch, index) : null);
     }
 
     /** Only the first case that takes the message counts: one before it would have wanted the message as it is. */
-    private static boolean rejects(List<Config> cases, List<Route> routes, List<Message> batch, int index) {
+    private static boolean rejects(List<Config> cases, List<OutputRoute> routes, List<Message> batch, int index) {
         for (int i = 0; i < cases.size(); i++) {
             if (cases.get(i)
                     .get(CHECK)
@@ -118,23 +121,25 @@ final class RoutingOutputs {
         }
     }
 
-    private static Route broker(Config config, Outputs outputs, Site site) {
+    private static OutputRoute broker(Config config, OutputBuilder outputs, ComponentScope scope) {
         Spread spread = config.get(PATTERN);
-        List<Route> routes = new ArrayList<>();
+        List<OutputRoute> routes = new ArrayList<>();
         for (int copy = 0; copy < config.get(COPIES); copy++) {
             config.get(OUTPUTS).forEach(child -> routes.add(outputs.route(child)));
         }
-        List<Stage> children = routes.stream().map(Route::stage).collect(Collectors.toCollection(ArrayList::new));
+        List<Stage> children = routes.stream().map(OutputRoute::stage).collect(Collectors.toCollection(ArrayList::new));
         if (children.size() > 1 && (spread == Spread.FAN_OUT || spread == Spread.FAN_OUT_SEQUENTIAL)) {
-            children.replaceAll(child -> Retry.forEver(outputs.flow(), child));
+            children.replaceAll(child -> RetryStage.forEver(outputs.scheduler(), child));
         }
         Stage stage = switch (spread) {
-            case FAN_OUT, FAN_OUT_FAIL_FAST -> new FanOut(children);
+            case FAN_OUT, FAN_OUT_FAIL_FAST -> new FanOutStage(children);
             case FAN_OUT_SEQUENTIAL, FAN_OUT_SEQUENTIAL_FAIL_FAST ->
-                children.stream().reduce(InSequence::new).orElseThrow();
+                children.stream().reduce(SequentialStage::new).orElseThrow();
             case ROUND_ROBIN, GREEDY ->
-                new Balancer(children, spread == Spread.GREEDY, spread == Spread.GREEDY || config.get(COPIES) > 1);
+                new BalancingStage(
+                        children, spread == Spread.GREEDY, spread == Spread.GREEDY || config.get(COPIES) > 1);
         };
-        return outputs.batched(site, config.get(BatchPolicy.FIELD), children.size(), Route.over(routes, stage, null));
+        return outputs.batched(
+                scope, config.get(BatchPolicy.FIELD), children.size(), OutputRoute.over(routes, stage, null));
     }
 }

@@ -2,9 +2,9 @@ package dev.weir.pipeline.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.FailedMessageException;
-import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.ThrottledLog;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -30,43 +30,43 @@ final class FailedRecords {
             - file: {path: dead-letters.jsonl}""";
 
     private final SourcePartition<?> partition;
-    private final Site site;
-    private final Complaints complaints;
+    private final ComponentScope scope;
+    private final ThrottledLog failureLog;
     private final LongAdder count;
-    private final Set<Ticket<?>> held = new LinkedHashSet<>();
+    private final Set<InFlightRecords<?>> held = new LinkedHashSet<>();
 
     /** For each key, the number of the first record that was given up. */
     private final Map<Object, Long> givenUpFrom = new HashMap<>();
 
     private boolean givesUp;
 
-    FailedRecords(SourcePartition<?> partition, Source source, Complaints complaints) {
+    FailedRecords(SourcePartition<?> partition, InputSpec source, ThrottledLog failureLog) {
         this.partition = partition;
-        this.site = source.site();
-        this.complaints = complaints;
-        this.count = site.meters().counter("input_withheld");
+        this.scope = source.scope();
+        this.failureLog = failureLog;
+        this.count = scope.meters().counter("input_withheld");
         this.givesUp = !source.holdsFailures();
     }
 
     /** A null cause says that the message has now been processed. */
-    void hold(Ticket<?> ticket, @Nullable FailedMessageException cause) {
+    void hold(InFlightRecords<?> inFlight, @Nullable FailedMessageException cause) {
         if (cause == null) {
-            ticket.failure = null;
-            held.remove(ticket);
+            inFlight.failure = null;
+            held.remove(inFlight);
             return;
         }
-        report(ticket, cause);
+        report(inFlight, cause);
         if (givesUp) {
-            giveUp(ticket);
+            giveUp(inFlight);
         } else {
-            held.add(ticket);
+            held.add(inFlight);
         }
     }
 
     /** Leaves the records unacknowledged, and lets their other messages go on. */
-    void skip(Ticket<?> ticket, FailedMessageException cause) {
-        report(ticket, cause);
-        ticket.forfeited = true;
+    void skip(InFlightRecords<?> inFlight, FailedMessageException cause) {
+        report(inFlight, cause);
+        inFlight.forfeited = true;
     }
 
     void giveUpAll() {
@@ -75,16 +75,16 @@ final class FailedRecords {
         held.clear();
     }
 
-    void settled(Ticket<?> ticket) {
-        if (ticket.failure != null) {
-            held.remove(ticket);
+    void settled(InFlightRecords<?> inFlight) {
+        if (inFlight.failure != null) {
+            held.remove(inFlight);
         }
     }
 
     /** A batch that goes with one of its keys takes the later records of its other keys along. */
-    void forfeited(Ticket<?> ticket) {
-        if (holdsBack(ticket)) {
-            giveUp(ticket);
+    void forfeited(InFlightRecords<?> inFlight) {
+        if (holdsBack(inFlight)) {
+            giveUp(inFlight);
         }
     }
 
@@ -93,13 +93,13 @@ final class FailedRecords {
     }
 
     /** Whether the records come after some of their key that were given up. */
-    boolean holdsBack(Ticket<?> ticket) {
+    boolean holdsBack(InFlightRecords<?> inFlight) {
         if (givenUpFrom.isEmpty()) {
             return false;
         }
-        return isGivenUp(ticket.key, ticket)
-                || (ticket.computedKeys != null
-                        && ticket.computedKeys.stream().anyMatch(key -> isGivenUp(key, ticket)));
+        return isGivenUp(inFlight.key, inFlight)
+                || (inFlight.computedKeys != null
+                        && inFlight.computedKeys.stream().anyMatch(key -> isGivenUp(key, inFlight)));
     }
 
     /** Whether nothing later can be written, because the whole partition is in order. */
@@ -110,42 +110,42 @@ final class FailedRecords {
     Optional<String> waitingFor() {
         return held.stream()
                 .findFirst()
-                .map(ticket -> "%s%s to pass the processors: %s"
+                .map(inFlight -> "%s%s to pass the processors: %s"
                         .formatted(
-                                partition.nameOf(ticket),
+                                partition.nameOf(inFlight),
                                 held.size() == 1 ? "" : " and " + (held.size() - 1) + " more",
-                                site.describe(requireNonNull(ticket.failure))));
+                                scope.describe(requireNonNull(inFlight.failure))));
     }
 
-    private boolean isGivenUp(@Nullable Object key, Ticket<?> ticket) {
-        return key != null && givenUpFrom.getOrDefault(key, Long.MAX_VALUE) < ticket.number;
+    private boolean isGivenUp(@Nullable Object key, InFlightRecords<?> inFlight) {
+        return key != null && givenUpFrom.getOrDefault(key, Long.MAX_VALUE) < inFlight.number;
     }
 
-    private void giveUp(Ticket<?> ticket) {
-        if (ticket.givenUp) {
+    private void giveUp(InFlightRecords<?> inFlight) {
+        if (inFlight.givenUp) {
             return;
         }
-        ticket.givenUp = true;
-        Collection<Object> keys = ticket.computedKeys != null
-                ? ticket.computedKeys
-                : Stream.ofNullable(ticket.key).toList();
-        keys.forEach(key -> givenUpFrom.merge(key, ticket.number, Math::min));
-        partition.flow.purgeCancelled();
+        inFlight.givenUp = true;
+        Collection<Object> keys = inFlight.computedKeys != null
+                ? inFlight.computedKeys
+                : Stream.ofNullable(inFlight.key).toList();
+        keys.forEach(key -> givenUpFrom.merge(key, inFlight.number, Math::min));
+        partition.scheduler.purgeCancelled();
     }
 
-    private void report(Ticket<?> ticket, FailedMessageException cause) {
-        if (ticket.failure == null) {
-            count.add(ticket.records);
+    private void report(InFlightRecords<?> inFlight, FailedMessageException cause) {
+        if (inFlight.failure == null) {
+            count.add(inFlight.records);
         }
-        boolean isFirst = ticket.failure == null && count.sum() == ticket.records;
-        ticket.failure = cause;
-        String subject = partition.nameOf(ticket);
-        complaints.add(
+        boolean isFirst = inFlight.failure == null && count.sum() == inFlight.records;
+        inFlight.failure = cause;
+        String subject = partition.nameOf(inFlight);
+        failureLog.add(
                 givesUp ? "A failed message is not written" : "A failed message is not written, and holds back its key",
                 new Exception(subject, cause));
-        site.noteError(() -> subject + " is not written: " + site.describe(cause) + "\n" + DEAD_LETTER_ADVICE);
+        scope.noteError(() -> subject + " is not written: " + scope.describe(cause) + "\n" + DEAD_LETTER_ADVICE);
         if (isFirst) {
-            DEAD_LETTER_ADVICE.lines().forEach(site.log()::warn);
+            DEAD_LETTER_ADVICE.lines().forEach(scope.log()::warn);
         }
     }
 }

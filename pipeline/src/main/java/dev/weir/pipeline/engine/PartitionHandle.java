@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
 /** A partition as its input sees it. Each call becomes an event for the flow's thread. */
 final class PartitionHandle<P> implements Partition<P> {
     final CompletableFuture<Checkpoint<P>> closed = new CompletableFuture<>();
-    final Load load;
-    private final Inlet inlet;
+    final PartitionLoad load;
+    private final EngineIntake intake;
     private final Executor owner;
     private final LongAdder received;
     private @Nullable SourcePartition<P> partition;
     /** Whether the input was last told that there is no room. */
     private volatile boolean paused;
 
-    PartitionHandle(Inlet inlet, Engine engine, Source source, Executor owner) {
-        this.inlet = inlet;
+    PartitionHandle(EngineIntake intake, PipelineEngine engine, InputSpec source, Executor owner) {
+        this.intake = intake;
         this.owner = owner;
-        this.load = new Load(engine.flow.budget(), source.window().readAhead());
-        this.received = source.site().meters().counter("input_received");
+        this.load = new PartitionLoad(engine.scheduler.budget(), source.window().readAhead());
+        this.received = source.scope().meters().counter("input_received");
     }
 
     /** Call on the flow's thread, before any other event of this handle. */
@@ -42,7 +42,7 @@ final class PartitionHandle<P> implements Partition<P> {
         long bytes = 0;
         long messages = 0;
         for (SourceRecord<P> record : copy) {
-            bytes += Load.weigh(record);
+            bytes += PartitionLoad.weigh(record);
             messages += record.messages().size();
         }
         load.change(copy.size(), bytes);
@@ -75,7 +75,7 @@ final class PartitionHandle<P> implements Partition<P> {
     public CompletableFuture<Checkpoint<P>> checkpoint() {
         CompletableFuture<Checkpoint<P>> answer = new CompletableFuture<>();
         post(target -> answer.complete(target.checkpoint()));
-        return inlet.unlessEnded(answer);
+        return intake.unlessEnded(answer);
     }
 
     @Override
@@ -98,7 +98,7 @@ final class PartitionHandle<P> implements Partition<P> {
 
     /** Asked afresh, because shutdown may have closed the partition before the input's last records arrived. */
     private CompletableFuture<Checkpoint<P>> lastCheckpoint() {
-        return inlet.unlessEnded(closed.thenCompose(unused -> checkpoint()));
+        return intake.unlessEnded(closed.thenCompose(unused -> checkpoint()));
     }
 
     private void post(java.util.function.Consumer<SourcePartition<P>> action) {

@@ -7,13 +7,13 @@ import dev.weir.pipeline.api.Checkpoint;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Ordering;
 import dev.weir.pipeline.api.SourceRecord;
-import dev.weir.pipeline.flow.Attempt;
-import dev.weir.pipeline.flow.Complaints;
-import dev.weir.pipeline.flow.Flow;
-import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.FlushTrigger;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.ProcessingAttempt;
+import dev.weir.pipeline.flow.StageScheduler;
+import dev.weir.pipeline.flow.ThrottledLog;
 import dev.weir.pipeline.flow.Timers;
-import dev.weir.pipeline.flow.Trigger;
-import dev.weir.pipeline.metrics.Latency;
+import dev.weir.pipeline.metrics.LatencySummary;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,23 +46,23 @@ final class SourcePartition<P> {
     private static final long MOST_NANOS_FOR_LAST_WRITES = TimeUnit.SECONDS.toNanos(5);
 
     final String name;
-    final Source source;
-    final Flow flow;
+    final InputSpec source;
+    final StageScheduler scheduler;
     final FailedRecords failures;
-    private final Engine engine;
-    private final Load load;
+    private final PipelineEngine engine;
+    private final PartitionLoad load;
     private final @Nullable Listener<P> listener;
     private final CompletableFuture<Checkpoint<P>> closed;
     private final CheckpointTracker<P> tracker = new CheckpointTracker<>();
-    private final Backlog<P> backlog;
-    private final Flow.Chore admit;
-    private final Flow.Chore review;
-    private final Latency latency;
-    private final Complaints complaints;
+    private final InputBatcher<P> backlog;
+    private final StageScheduler.Task admit;
+    private final StageScheduler.Task review;
+    private final LatencySummary latency;
+    private final ThrottledLog failureLog;
     private final List<Timers.Timer> deadlines = new ArrayList<>();
 
-    /** The unsettled tickets that have attempts. */
-    private final Set<Ticket<P>> followed = new LinkedHashSet<>();
+    /** The unsettled records in flight that have attempts. */
+    private final Set<InFlightRecords<P>> followed = new LinkedHashSet<>();
 
     private CompletableFuture<Boolean> committed = CompletableFuture.completedFuture(true);
     private @Nullable String blockedBecause;
@@ -78,30 +78,30 @@ final class SourcePartition<P> {
     private long progressAtNanos;
 
     SourcePartition(
-            Engine engine,
-            Source source,
+            PipelineEngine engine,
+            InputSpec source,
             String name,
-            Load load,
+            PartitionLoad load,
             @Nullable Listener<P> listener,
             CompletableFuture<Checkpoint<P>> closed) {
         this.engine = engine;
-        this.flow = engine.flow;
+        this.scheduler = engine.scheduler;
         this.source = source;
         this.name = name;
         this.load = load;
         this.listener = listener;
         this.closed = closed;
-        this.admit = flow.chore(this::admit);
-        this.review = flow.review(this::review);
-        this.backlog = new Backlog<>(flow, source, admit::request);
-        this.latency = source.site().meters().latency("input_latency_ns");
-        this.complaints = new Complaints(source.site(), flow.timers());
-        this.failures = new FailedRecords(this, source, complaints);
+        this.admit = scheduler.task(this::admit);
+        this.review = scheduler.lateTask(this::review);
+        this.backlog = new InputBatcher<>(scheduler, source, admit::request);
+        this.latency = source.scope().meters().latency("input_latency_ns");
+        this.failureLog = new ThrottledLog(source.scope(), scheduler.timers());
+        this.failures = new FailedRecords(this, source, failureLog);
     }
 
     void receive(List<SourceRecord<P>> records) {
         if (!isWaiting()) {
-            progressAtNanos = flow.timers().nowNanos();
+            progressAtNanos = scheduler.timers().nowNanos();
         }
         backlog.add(records);
         if (dropsReadAhead || isCancelled()) {
@@ -122,8 +122,8 @@ final class SourcePartition<P> {
 
     void blocked(String reason) {
         blockedBecause = reason;
-        source.site().noteError(() -> reason);
-        source.site().log().error("{}", reason);
+        source.scope().noteError(() -> reason);
+        source.scope().log().error("{}", reason);
         engine.watch();
     }
 
@@ -131,19 +131,19 @@ final class SourcePartition<P> {
         committed = outcome;
     }
 
-    void follow(Ticket<P> ticket) {
+    void follow(InFlightRecords<P> inFlight) {
         if (phase == Phase.CLOSED) {
-            conclude(ticket, false);
+            conclude(inFlight, false);
         } else {
-            followed.add(ticket);
+            followed.add(inFlight);
         }
     }
 
-    String nameOf(Ticket<?> ticket) {
+    String nameOf(InFlightRecords<?> inFlight) {
         String first = listener == null
-                ? "the record of " + name + " at " + ticket.first.position
-                : "record " + ticket.number + " of " + name;
-        return ticket.records == 1 ? first : "the batch that starts with " + first;
+                ? "the record of " + name + " at " + inFlight.first.position
+                : "record " + inFlight.number + " of " + name;
+        return inFlight.records == 1 ? first : "the batch that starts with " + first;
     }
 
     void finish() {
@@ -171,9 +171,9 @@ final class SourcePartition<P> {
         }
         long nanos = deadline.toNanos();
         long cancelNanos = nanos - Math.min(nanos / 4, MOST_NANOS_FOR_LAST_WRITES);
-        deadlines.add(flow.timers().after(nanos / 2, () -> advanceTo(Phase.HURRYING)));
-        deadlines.add(flow.timers().after(cancelNanos, this::cancel));
-        deadlines.add(flow.timers().after(nanos, this::expire));
+        deadlines.add(scheduler.timers().after(nanos / 2, () -> advanceTo(Phase.HURRYING)));
+        deadlines.add(scheduler.timers().after(cancelNanos, this::cancel));
+        deadlines.add(scheduler.timers().after(nanos, this::expire));
     }
 
     boolean isCancelled() {
@@ -213,51 +213,52 @@ final class SourcePartition<P> {
         }
     }
 
-    void settle(Ticket<P> ticket) {
-        unacknowledged -= ticket.records;
-        freedBytes += ticket.bytes;
+    void settle(InFlightRecords<P> inFlight) {
+        unacknowledged -= inFlight.records;
+        freedBytes += inFlight.bytes;
         admit.request();
         if (phase == Phase.CLOSED) {
             return;
         }
-        failures.settled(ticket);
-        if (!ticket.attempts.isEmpty()) {
-            followed.remove(ticket);
-            conclude(ticket, !ticket.forfeited && ticket.nack == null);
+        failures.settled(inFlight);
+        if (!inFlight.attempts.isEmpty()) {
+            followed.remove(inFlight);
+            conclude(inFlight, !inFlight.forfeited && inFlight.discardedFor == null);
         }
-        boolean withheld = ticket.forfeited && (ticket.failure != null || ticket.givenUp);
+        boolean withheld = inFlight.forfeited && (inFlight.failure != null || inFlight.givenUp);
         if (withheld) {
-            cutShort |= ticket.mayBeWritten;
-            engine.withheld(ticket.records, listener != null, failures.holdsBackAll());
-        } else if (ticket.forfeited) {
-            givenUp += ticket.records;
+            cutShort |= inFlight.mayBeWritten;
+            engine.withheld(inFlight.records, listener != null, failures.holdsBackAll());
+        } else if (inFlight.forfeited) {
+            givenUp += inFlight.records;
         }
         // Only a sender that waits for an answer hears of a withheld record now. It stays pending for a checkpoint.
-        if (ticket.forfeited && !(withheld && listener != null)) {
+        if (inFlight.forfeited && !(withheld && listener != null)) {
             return;
         }
-        progressAtNanos = flow.timers().nowNanos();
-        latency.record(progressAtNanos - ticket.admittedAtNanos);
-        if (ticket.nack != null) {
-            complaints.add("The output refused a message, and this input does not replay it", ticket.nack);
+        progressAtNanos = scheduler.timers().nowNanos();
+        latency.record(progressAtNanos - inFlight.admittedAtNanos);
+        if (inFlight.discardedFor != null) {
+            failureLog.add("The output refused a message, and this input does not replay it", inFlight.discardedFor);
         }
         Exception cause = withheld
-                ? requireNonNullElse(ticket.failure, new IOException("an earlier message of its key failed"))
-                : ticket.nack;
-        Exception failure = cause == null ? null : new IOException(source.site().describe(cause));
-        CheckpointTracker.Pending<P> next = ticket.first;
-        for (int i = 0; i < ticket.records; i++) {
+                ? requireNonNullElse(inFlight.failure, new IOException("an earlier message of its key failed"))
+                : inFlight.discardedFor;
+        Exception failure =
+                cause == null ? null : new IOException(source.scope().describe(cause));
+        CheckpointTracker.Pending<P> next = inFlight.first;
+        for (int i = 0; i < inFlight.records; i++) {
             CheckpointTracker.Pending<P> pending = requireNonNull(next);
             next = tracker.acknowledge(pending);
             if (listener != null) {
-                answer(listener, pending.position, failure, ticket.attempts);
+                answer(listener, pending.position, failure, inFlight.attempts);
             }
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The futures do not fail.
     private static <P> void answer(
-            Listener<P> listener, P position, @Nullable Exception failure, List<Attempt> attempts) {
+            Listener<P> listener, P position, @Nullable Exception failure, List<ProcessingAttempt> attempts) {
         if (failure != null || attempts.isEmpty()) {
             listener.settled(position, failure);
             return;
@@ -271,8 +272,8 @@ final class SourcePartition<P> {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The future does not fail.
-    private void conclude(Ticket<P> ticket, boolean written) {
-        for (Attempt attempt : ticket.attempts) {
+    private void conclude(InFlightRecords<P> inFlight, boolean written) {
+        for (ProcessingAttempt attempt : inFlight.attempts) {
             if (written) {
                 committed.thenAccept(attempt::conclude);
             } else {
@@ -284,7 +285,8 @@ final class SourcePartition<P> {
     private void admit() {
         release();
         while (!isCancelled() && hasWindow() && processing < source.window().processing()) {
-            Trigger forced = phase != Phase.READING ? Trigger.DRAIN : load.hasBytes() ? null : Trigger.BUDGET;
+            FlushTrigger forced =
+                    phase != Phase.READING ? FlushTrigger.DRAIN : load.hasBytes() ? null : FlushTrigger.BUDGET;
             List<SourceRecord<P>> records = backlog.next(forced);
             if (records.isEmpty()) {
                 break;
@@ -314,22 +316,23 @@ final class SourcePartition<P> {
         SourceRecord<P> first = records.get(0);
         CheckpointTracker.Pending<P> pending = tracker.track(first.position());
         List<Message> messages = records.size() == 1 ? first.messages() : new ArrayList<>(first.messages());
-        long bytes = Load.weigh(first);
+        long bytes = PartitionLoad.weigh(first);
         boolean keyed = first.key() != null;
         for (int i = 1; i < records.size(); i++) {
             SourceRecord<P> record = records.get(i);
             tracker.track(record.position());
             messages.addAll(record.messages());
-            bytes += Load.weigh(record);
+            bytes += PartitionLoad.weigh(record);
             keyed |= record.key() != null;
         }
         unacknowledged += records.size();
-        Ticket<P> ticket = new Ticket<>(this, pending, records.size(), bytes, launched + 1, orderingKey(first, keyed));
+        InFlightRecords<P> inFlight =
+                new InFlightRecords<>(this, pending, records.size(), bytes, launched + 1, orderingKey(first, keyed));
         launched += records.size();
         if (messages.isEmpty()) {
-            ticket.settled();
+            inFlight.settled();
         } else {
-            source.first().accept(new Parcel(ticket, ticket.key, messages, false, ticket, null));
+            source.first().accept(new KeyedBatch(inFlight, inFlight.key, messages, false, inFlight, null));
         }
     }
 
@@ -354,12 +357,12 @@ final class SourcePartition<P> {
                 close();
             }
         } else if (phase == Phase.HURRYING || (ending && processing == 0)) {
-            flow.flush(Trigger.DRAIN);
+            scheduler.flush(FlushTrigger.DRAIN);
         } else if ((processing == 0 || failures.holdsAny()) && writing == 0) {
             if (!hasWindow() || processing >= source.window().processing()) {
-                flow.flush(Trigger.BLOCKED);
+                scheduler.flush(FlushTrigger.BLOCKED);
             } else if (!load.hasBytes()) {
-                flow.flush(Trigger.BUDGET);
+                scheduler.flush(FlushTrigger.BUDGET);
             }
         }
     }
@@ -377,12 +380,12 @@ final class SourcePartition<P> {
         waiting.addAll(backlog.removeUnseen());
         givenUp += waiting.size();
         drop(waiting);
-        flow.purgeCancelled();
+        scheduler.purgeCancelled();
     }
 
     private void expire() {
         if (unacknowledged > 0) {
-            source.site()
+            source.scope()
                     .log()
                     .warn(
                             "{} reached its deadline with work still running. It is cancelled, and what was being"
@@ -391,14 +394,14 @@ final class SourcePartition<P> {
         }
         givenUp += unacknowledged;
         close();
-        flow.interruptCancelled();
+        scheduler.interruptCancelled();
     }
 
     /** The records stay pending for ever, so no checkpoint passes them. */
     private void drop(List<SourceRecord<P>> records) {
         for (SourceRecord<P> record : records) {
             tracker.track(record.position());
-            freedBytes += Load.weigh(record);
+            freedBytes += PartitionLoad.weigh(record);
             if (listener != null && phase == Phase.CLOSED) {
                 listener.settled(record.position(), stopped());
             }
@@ -408,11 +411,11 @@ final class SourcePartition<P> {
     private void close() {
         phase = Phase.CLOSED;
         deadlines.forEach(Timers.Timer::cancel);
-        followed.forEach(ticket -> conclude(ticket, false));
+        followed.forEach(inFlight -> conclude(inFlight, false));
         Checkpoint<P> last = checkpoint();
         if (givenUp > 0) {
             String fate = source.policy().isCheckpointed() ? "will be read again" : "were not acknowledged";
-            source.site().log().warn("{} did not drain in time: {} records {}", name, givenUp, fate);
+            source.scope().log().warn("{} did not drain in time: {} records {}", name, givenUp, fate);
         }
         if (listener != null) {
             last.pending().forEach(position -> listener.settled(position, stopped()));

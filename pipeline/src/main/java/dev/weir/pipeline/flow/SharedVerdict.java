@@ -4,19 +4,19 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One refusal that was reported to several receipts. It is abandoned once all of them say so, and retried as soon as one
+ * One refusal that was reported to several handlers. It is abandoned once all of them say so, and retried as soon as one
  * does: the others may be queued behind that one, and unable to answer.
  */
-public final class SharedVerdict implements Refusal.Verdict {
-    private final Refusal.Verdict verdict;
+public final class SharedVerdict implements Nack.Verdict {
+    private final Nack.Verdict verdict;
     private final Runnable beforeAbandoning;
     private final List<Runnable> awaitingRetry = new ArrayList<>();
     private int notAbandoned;
     private boolean retryIsOver;
 
-    public SharedVerdict(Refusal.Verdict verdict, int receipts, Runnable beforeAbandoning) {
+    public SharedVerdict(Nack.Verdict verdict, int handlers, Runnable beforeAbandoning) {
         this.verdict = verdict;
-        this.notAbandoned = receipts;
+        this.notAbandoned = handlers;
         this.beforeAbandoning = beforeAbandoning;
     }
 

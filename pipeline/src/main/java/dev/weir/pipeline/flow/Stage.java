@@ -3,5 +3,5 @@ package dev.weir.pipeline.flow;
 /** One step between the inputs and the outputs. It takes all that it is given: the inputs' windows bound the total. */
 @FunctionalInterface
 public interface Stage {
-    void accept(Parcel parcel);
+    void accept(KeyedBatch keyed);
 }

@@ -1,12 +1,12 @@
 package dev.weir.pipeline.host;
 
-import dev.weir.pipeline.assembly.Catalogs;
-import dev.weir.pipeline.assembly.Layout;
-import dev.weir.pipeline.schema.Catalog;
-import dev.weir.pipeline.schema.Declaration;
+import dev.weir.pipeline.assembly.ComponentDiscovery;
+import dev.weir.pipeline.assembly.ConfigFields;
+import dev.weir.pipeline.schema.ComponentCatalog;
+import dev.weir.pipeline.schema.ComponentKind;
+import dev.weir.pipeline.schema.ComponentSpec;
 import dev.weir.pipeline.schema.FieldShape;
-import dev.weir.pipeline.schema.Kind;
-import dev.weir.pipeline.schema.Shape;
+import dev.weir.pipeline.schema.ValueShape;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -23,36 +23,36 @@ public final class ComponentReference {
 
     /** By file name. */
     public static Map<String, String> pages() {
-        Catalog catalog = Catalogs.with(List.of());
+        ComponentCatalog catalog = ComponentDiscovery.with(List.of());
         return Map.of(
                 "config.md",
                 NOTICE + "# Top-level fields\n\n"
-                        + describe(Layout.CONFIG.shape()).stripTrailing() + "\n",
+                        + describe(ConfigFields.CONFIG.shape()).stripTrailing() + "\n",
                 "inputs.md",
-                page("Inputs", catalog.of(Kind.INPUT).values()),
+                page("Inputs", catalog.of(ComponentKind.INPUT).values()),
                 "processors.md",
-                page("Processors", catalog.of(Kind.PROCESSOR).values()),
+                page("Processors", catalog.of(ComponentKind.PROCESSOR).values()),
                 "caches.md",
-                page("Caches", catalog.of(Kind.CACHE).values()),
+                page("Caches", catalog.of(ComponentKind.CACHE).values()),
                 "rate-limits.md",
-                page("Rate limits", catalog.of(Kind.RATE_LIMIT).values()),
+                page("Rate limits", catalog.of(ComponentKind.RATE_LIMIT).values()),
                 "outputs.md",
-                page("Outputs", catalog.of(Kind.OUTPUT).values()));
+                page("Outputs", catalog.of(ComponentKind.OUTPUT).values()));
     }
 
-    private static String page(String title, Collection<Declaration> declarations) {
+    private static String page(String title, Collection<ComponentSpec> declarations) {
         StringBuilder page = new StringBuilder(NOTICE + "# " + title + "\n\n");
         page.append(declarations.stream()
                 .map(declaration -> "[`%1$s`](#%1$s)".formatted(declaration.name()))
                 .collect(Collectors.joining(", ", "", "\n\n")));
-        for (Declaration declaration : declarations) {
+        for (ComponentSpec declaration : declarations) {
             page.append("## %s\n\n%s\n\n%s"
                     .formatted(declaration.name(), declaration.doc().strip(), describe(declaration.shape())));
         }
         return page.toString().stripTrailing() + "\n";
     }
 
-    private static String describe(Shape<?> shape) {
+    private static String describe(ValueShape<?> shape) {
         StringBuilder text = new StringBuilder(shape.name().equals("block") ? "" : "Value: " + shape.name() + ".\n\n");
         Map<String, FieldShape> fields = new LinkedHashMap<>();
         flatten("", shape, fields);
@@ -78,7 +78,7 @@ public final class ComponentReference {
         return text.toString();
     }
 
-    private static void flatten(String prefix, Shape<?> shape, Map<String, FieldShape> into) {
+    private static void flatten(String prefix, ValueShape<?> shape, Map<String, FieldShape> into) {
         for (FieldShape field : shape.fields()) {
             String name = prefix + field.name();
             into.put(name, field);

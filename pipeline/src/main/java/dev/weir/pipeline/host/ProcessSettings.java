@@ -1,7 +1,7 @@
 package dev.weir.pipeline.host;
 
 import dev.weir.pipeline.api.Config;
-import dev.weir.pipeline.assembly.ProcessLayout;
+import dev.weir.pipeline.assembly.ProcessFields;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
@@ -28,23 +28,23 @@ public record ProcessSettings(
             Map<String, String> staticFields) {}
 
     public static ProcessSettings of(Config root) {
-        Config http = root.get(ProcessLayout.HTTP);
-        Config logger = root.get(ProcessLayout.LOGGER);
+        Config http = root.get(ProcessFields.HTTP);
+        Config logger = root.get(ProcessFields.LOGGER);
         return new ProcessSettings(
                 new Http(
-                        http.get(ProcessLayout.HTTP_ENABLED),
-                        http.get(ProcessLayout.HTTP_ADDRESS),
-                        http.get(ProcessLayout.HTTP_ROOT_PATH)),
+                        http.get(ProcessFields.HTTP_ENABLED),
+                        http.get(ProcessFields.HTTP_ADDRESS),
+                        http.get(ProcessFields.HTTP_ROOT_PATH)),
                 new Logging(
-                        logger.get(ProcessLayout.LOG_LEVEL),
-                        logger.get(ProcessLayout.LOG_FORMAT).equals("json"),
-                        logger.get(ProcessLayout.LOG_TIMESTAMP),
-                        logger.get(ProcessLayout.LOG_LEVEL_NAME),
-                        logger.get(ProcessLayout.LOG_TIMESTAMP_NAME),
-                        logger.get(ProcessLayout.LOG_MESSAGE_NAME),
-                        logger.get(ProcessLayout.LOG_STATIC_FIELDS)),
-                !root.get(ProcessLayout.METRICS).isSet(ProcessLayout.NO_METRICS),
-                root.get(ProcessLayout.SHUTDOWN_DELAY),
-                root.get(ProcessLayout.SHUTDOWN_TIMEOUT));
+                        logger.get(ProcessFields.LOG_LEVEL),
+                        logger.get(ProcessFields.LOG_FORMAT).equals("json"),
+                        logger.get(ProcessFields.LOG_TIMESTAMP),
+                        logger.get(ProcessFields.LOG_LEVEL_NAME),
+                        logger.get(ProcessFields.LOG_TIMESTAMP_NAME),
+                        logger.get(ProcessFields.LOG_MESSAGE_NAME),
+                        logger.get(ProcessFields.LOG_STATIC_FIELDS)),
+                !root.get(ProcessFields.METRICS).isSet(ProcessFields.NO_METRICS),
+                root.get(ProcessFields.SHUTDOWN_DELAY),
+                root.get(ProcessFields.SHUTDOWN_TIMEOUT));
     }
 }

@@ -14,7 +14,7 @@ public final class Meters {
 
     final Map<Series, LongAdder> counters;
     final Map<Series, DoubleAdder> sums;
-    final Map<Series, Latency> latencies;
+    final Map<Series, LatencySummary> latencies;
     final Map<Series, DoubleSupplier> gauges;
     private final Map<String, String> labels;
 
@@ -30,7 +30,7 @@ public final class Meters {
     private Meters(
             Map<Series, LongAdder> counters,
             Map<Series, DoubleAdder> sums,
-            Map<Series, Latency> latencies,
+            Map<Series, LatencySummary> latencies,
             Map<Series, DoubleSupplier> gauges,
             Map<String, String> labels) {
         this.counters = counters;
@@ -56,12 +56,12 @@ public final class Meters {
         return sums.computeIfAbsent(new Series(name, with(more)), unused -> new DoubleAdder());
     }
 
-    public Latency latency(String name) {
+    public LatencySummary latency(String name) {
         return latency(name, Map.of());
     }
 
-    public Latency latency(String name, Map<String, String> more) {
-        return latencies.computeIfAbsent(new Series(name, with(more)), unused -> new Latency());
+    public LatencySummary latency(String name, Map<String, String> more) {
+        return latencies.computeIfAbsent(new Series(name, with(more)), unused -> new LatencySummary());
     }
 
     /** Returns the action that removes the gauge. */

@@ -1,7 +1,7 @@
 package dev.weir.pipeline.processors;
 
 import dev.weir.pipeline.api.Message;
-import dev.weir.pipeline.flow.Attempt;
+import dev.weir.pipeline.flow.ProcessingAttempt;
 import java.io.IOException;
 import java.util.List;
 
@@ -18,7 +18,7 @@ final class BatchGrowth {
 
     BatchGrowth(List<Message> batch) {
         isNeeded = batch.size() > 1;
-        countedBytes = isNeeded ? Attempt.current().expandedBytes() : 0;
+        countedBytes = isNeeded ? ProcessingAttempt.current().expandedBytes() : 0;
     }
 
     /** Throws {@link IOException} if the batch has no room for what was made of this message. */
@@ -26,7 +26,7 @@ final class BatchGrowth {
         if (!isNeeded) {
             return;
         }
-        Attempt attempt = Attempt.current();
+        ProcessingAttempt attempt = ProcessingAttempt.current();
         try {
             if (weight <= MOST_UNCOUNTED_BYTES) {
                 for (Message result : results) {

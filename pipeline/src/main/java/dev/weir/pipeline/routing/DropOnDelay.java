@@ -1,93 +1,94 @@
 package dev.weir.pipeline.routing;
 
-import dev.weir.pipeline.flow.Attempt;
-import dev.weir.pipeline.flow.Claim;
-import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.AckHandler;
 import dev.weir.pipeline.flow.FailedMessageException;
-import dev.weir.pipeline.flow.Flow;
-import dev.weir.pipeline.flow.Parcel;
-import dev.weir.pipeline.flow.Receipt;
-import dev.weir.pipeline.flow.Refusal;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.Nack;
+import dev.weir.pipeline.flow.ProcessingAttempt;
+import dev.weir.pipeline.flow.SourceRecords;
 import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.flow.StageScheduler;
+import dev.weir.pipeline.flow.ThrottledLog;
 import dev.weir.pipeline.flow.Timers;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Gives up on parcels that a stage has not settled in time, which counts as writing them. */
-public record DropOnDelay(Flow flow, Duration patience, Complaints complaints, Stage next) implements Stage {
+/** Gives up on batches that a stage has not settled in time, which counts as writing them. */
+public record DropOnDelay(StageScheduler scheduler, Duration patience, ThrottledLog failureLog, Stage next)
+        implements Stage {
     @Override
-    public void accept(Parcel parcel) {
-        Timed timed = new Timed(parcel);
-        next.accept(new Parcel(timed, parcel.key(), parcel.messages(), parcel.urgent(), timed, parcel.follower()));
+    public void accept(KeyedBatch keyed) {
+        Timed timed = new Timed(keyed);
+        next.accept(new KeyedBatch(timed, keyed.key(), keyed.messages(), keyed.urgent(), timed, keyed.follower()));
     }
 
-    /** Stands in for the real claim, so that what is still queued can be cancelled without forfeiting the source. */
-    private final class Timed implements Claim, Receipt {
-        private final Parcel parcel;
-        private final Timers.Timer timer = flow.timers().after(patience.toNanos(), this::drop);
+    /** Stands in for the real source records, so that what is still queued can be cancelled without forfeiting the source. */
+    private final class Timed implements SourceRecords, AckHandler {
+        private final KeyedBatch keyed;
+        private final Timers.Timer timer = scheduler.timers().after(patience.toNanos(), this::drop);
         private boolean dropped;
         private int processing;
         private int writing;
 
-        Timed(Parcel parcel) {
-            this.parcel = parcel;
+        Timed(KeyedBatch keyed) {
+            this.keyed = keyed;
         }
 
         private void drop() {
-            complaints.add("Dropping a message", new TimeoutException("back pressure"));
+            failureLog.add("Dropping a message", new TimeoutException("back pressure"));
             processing(-processing);
             writing(-writing);
             dropped = true;
-            flow.purgeCancelled();
-            parcel.receipt().settled();
+            scheduler.purgeCancelled();
+            keyed.acks().settled();
         }
 
         @Override
         public boolean isCancelled() {
-            return dropped || parcel.claim().isCancelled();
+            return dropped || keyed.sources().isCancelled();
         }
 
         @Override
         public void forfeit() {
             if (!dropped) {
-                parcel.claim().forfeit();
+                keyed.sources().forfeit();
             }
         }
 
         @Override
         public boolean isReplayed() {
-            return parcel.claim().isReplayed();
+            return keyed.sources().isReplayed();
         }
 
         @Override
         public boolean holdsFailures() {
-            return parcel.claim().holdsFailures();
+            return keyed.sources().holdsFailures();
         }
 
         @Override
         public void held(@Nullable FailedMessageException cause) {
             if (!dropped) {
-                parcel.claim().held(cause);
+                keyed.sources().held(cause);
             }
         }
 
         @Override
         public boolean keepsInputOrder() {
-            return parcel.claim().keepsInputOrder();
+            return keyed.sources().keepsInputOrder();
         }
 
         @Override
         public void orderedBy(Object key) {
-            parcel.claim().orderedBy(key);
+            keyed.sources().orderedBy(key);
         }
 
         @Override
-        public void adopt(Attempt attempt) {
+        public void adopt(ProcessingAttempt attempt) {
             if (dropped) {
                 attempt.conclude(false);
             } else {
-                parcel.claim().adopt(attempt);
+                keyed.sources().adopt(attempt);
             }
         }
 
@@ -95,7 +96,7 @@ public record DropOnDelay(Flow flow, Duration patience, Complaints complaints, S
         public void processing(int change) {
             if (!dropped) {
                 processing += change;
-                parcel.claim().processing(change);
+                keyed.sources().processing(change);
             }
         }
 
@@ -103,7 +104,7 @@ public record DropOnDelay(Flow flow, Duration patience, Complaints complaints, S
         public void writing(int change) {
             if (!dropped) {
                 writing += change;
-                parcel.claim().writing(change);
+                keyed.sources().writing(change);
             }
         }
 
@@ -111,16 +112,16 @@ public record DropOnDelay(Flow flow, Duration patience, Complaints complaints, S
         public void settled() {
             if (!dropped) {
                 timer.cancel();
-                parcel.receipt().settled();
+                keyed.acks().settled();
             }
         }
 
         @Override
-        public void refused(Refusal refusal) {
+        public void refused(Nack nack) {
             if (dropped) {
-                refusal.abandon();
+                nack.abandon();
             } else {
-                parcel.receipt().refused(refusal);
+                keyed.acks().refused(nack);
             }
         }
     }

@@ -1,29 +1,29 @@
 package dev.weir.pipeline.routing;
 
-import dev.weir.pipeline.flow.Complaints;
-import dev.weir.pipeline.flow.Parcel;
-import dev.weir.pipeline.flow.Receipt;
-import dev.weir.pipeline.flow.Refusal;
+import dev.weir.pipeline.flow.AckHandler;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.Nack;
 import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.flow.ThrottledLog;
 import java.util.function.Predicate;
 
 /** Gives up on refused messages whose error matches, which counts as writing them. */
-public record DropOnError(Predicate<Exception> matches, Complaints complaints, Stage next) implements Stage {
+public record DropOnError(Predicate<Exception> matches, ThrottledLog failureLog, Stage next) implements Stage {
     @Override
-    public void accept(Parcel parcel) {
-        next.accept(parcel.with(new Receipt() {
+    public void accept(KeyedBatch keyed) {
+        next.accept(keyed.with(new AckHandler() {
             @Override
             public void settled() {
-                parcel.receipt().settled();
+                keyed.acks().settled();
             }
 
             @Override
-            public void refused(Refusal refusal) {
-                if (matches.test(refusal.cause())) {
-                    complaints.add("Dropping a message", refusal.cause());
-                    refusal.abandon();
+            public void refused(Nack nack) {
+                if (matches.test(nack.cause())) {
+                    failureLog.add("Dropping a message", nack.cause());
+                    nack.abandon();
                 } else {
-                    parcel.receipt().refused(refusal);
+                    keyed.acks().refused(nack);
                 }
             }
         }));

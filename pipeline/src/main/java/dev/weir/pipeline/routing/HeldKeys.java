@@ -2,10 +2,10 @@ package dev.weir.pipeline.routing;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.pipeline.flow.Join;
-import dev.weir.pipeline.flow.Parcel;
-import dev.weir.pipeline.flow.Receipt;
-import dev.weir.pipeline.flow.Refusal;
+import dev.weir.pipeline.flow.AckHandler;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.Nack;
+import dev.weir.pipeline.flow.SplitBatch;
 import dev.weir.pipeline.flow.Stage;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -15,63 +15,63 @@ import java.util.SortedMap;
 import java.util.function.Consumer;
 
 /**
- * Refuses messages on behalf of a wrapper. Where nothing upstream would pass them to another output, their parcel is
- * refused whole, and the later parcels of its key wait here until it has settled.
+ * Refuses messages on behalf of a wrapper. Where nothing upstream would pass them to another output, their batch is
+ * refused whole, and the later batches of its key wait here until it has settled.
  */
 final class HeldKeys {
     private final boolean failuresAreHandled;
     private final Stage wrapper;
-    private final Map<Object, Queue<Parcel>> waitingByKey = new HashMap<>();
+    private final Map<Object, Queue<KeyedBatch>> waitingByKey = new HashMap<>();
 
-    /** {@code wrapper} gets each parcel when its turn comes */
+    /** {@code wrapper} gets each batch when its turn comes */
     HeldKeys(boolean failuresAreHandled, Stage wrapper) {
         this.failuresAreHandled = failuresAreHandled;
         this.wrapper = wrapper;
     }
 
-    void admit(Parcel parcel) {
-        Queue<Parcel> waiting = waitingByKey.isEmpty() ? null : waitingByKey.get(parcel.key());
+    void admit(KeyedBatch keyed) {
+        Queue<KeyedBatch> waiting = waitingByKey.isEmpty() ? null : waitingByKey.get(keyed.key());
         if (waiting == null) {
-            wrapper.accept(parcel);
+            wrapper.accept(keyed);
         } else {
-            waiting.add(parcel);
+            waiting.add(keyed);
         }
     }
 
-    /** {@code passOn} divides the rest of the parcel, unless that is held too */
-    void refuse(Parcel parcel, SortedMap<Integer, Exception> failures, Consumer<Join> passOn) {
-        Object key = parcel.key();
-        if (key == null || failuresAreHandled || !parcel.claim().isReplayed()) {
-            Join join = new Join(parcel);
+    /** {@code passOn} divides the rest of the batch, unless that is held too */
+    void refuse(KeyedBatch keyed, SortedMap<Integer, Exception> failures, Consumer<SplitBatch> passOn) {
+        Object key = keyed.key();
+        if (key == null || failuresAreHandled || !keyed.sources().isReplayed()) {
+            SplitBatch join = new SplitBatch(keyed);
             passOn.accept(join);
-            failures.forEach((index, cause) -> StandingRefusal.refuse(join, index, cause));
+            failures.forEach((index, cause) -> RepeatingNack.refuse(join, index, cause));
             join.release();
             return;
         }
         waitingByKey.put(key, new ArrayDeque<>());
-        Join join = new Join(parcel.with(new Receipt() {
+        SplitBatch join = new SplitBatch(keyed.with(new AckHandler() {
             @Override
             public void settled() {
-                parcel.receipt().settled();
+                keyed.acks().settled();
                 release(key);
             }
 
             @Override
-            public void refused(Refusal refusal) {
-                parcel.receipt().refused(refusal);
+            public void refused(Nack nack) {
+                keyed.acks().refused(nack);
             }
         }));
-        StandingRefusal.refuseAll(join.part(parcel.allIndices()), requireNonNull(failures.get(failures.firstKey())));
+        RepeatingNack.refuseAll(join.part(keyed.allIndices()), requireNonNull(failures.get(failures.firstKey())));
         join.release();
     }
 
     private void release(Object key) {
-        for (Parcel parcel : requireNonNull(waitingByKey.remove(key))) {
-            if (parcel.claim().isCancelled()) {
-                parcel.claim().forfeit();
-                parcel.receipt().settled();
+        for (KeyedBatch keyed : requireNonNull(waitingByKey.remove(key))) {
+            if (keyed.sources().isCancelled()) {
+                keyed.sources().forfeit();
+                keyed.acks().settled();
             } else {
-                admit(parcel);
+                admit(keyed);
             }
         }
     }

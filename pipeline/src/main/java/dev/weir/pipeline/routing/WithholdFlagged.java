@@ -2,7 +2,7 @@ package dev.weir.pipeline.routing;
 
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.flow.FailedMessageException;
-import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.KeyedBatch;
 import dev.weir.pipeline.flow.Stage;
 import java.util.BitSet;
 import java.util.List;
@@ -20,29 +20,29 @@ public final class WithholdFlagged implements Stage {
     }
 
     @Override
-    public void accept(Parcel parcel) {
-        heldKeys.admit(parcel);
+    public void accept(KeyedBatch keyed) {
+        heldKeys.admit(keyed);
     }
 
-    private void screen(Parcel parcel) {
-        List<Message> messages = parcel.messages();
+    private void screen(KeyedBatch keyed) {
+        List<Message> messages = keyed.messages();
         int first = 0;
         while (first < messages.size() && !messages.get(first).hasUncheckedError()) {
             first++;
         }
         if (first == messages.size()) {
-            next.accept(parcel);
+            next.accept(keyed);
             return;
         }
         SortedMap<Integer, Exception> failures = new TreeMap<>();
-        BitSet clean = parcel.allIndices();
+        BitSet clean = keyed.allIndices();
         for (int i = first; i < messages.size(); i++) {
             if (messages.get(i).hasUncheckedError()) {
                 failures.put(i, FailedMessageException.of(messages.get(i)));
                 clean.clear(i);
             }
         }
-        heldKeys.refuse(parcel, failures, join -> {
+        heldKeys.refuse(keyed, failures, join -> {
             if (!clean.isEmpty()) {
                 next.accept(join.part(clean));
             }

@@ -2,8 +2,8 @@ package dev.weir.pipeline.runtime;
 
 import dev.weir.pipeline.api.Input;
 import dev.weir.pipeline.api.UnrecoverableException;
-import dev.weir.pipeline.engine.Inlet;
-import dev.weir.pipeline.engine.Source;
+import dev.weir.pipeline.engine.EngineIntake;
+import dev.weir.pipeline.engine.InputSpec;
 import dev.weir.pipeline.flow.Backoff;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -15,17 +15,22 @@ final class InputRunner {
     /** Completes when the input has returned and all that it read is settled. */
     final CompletableFuture<Void> done = new CompletableFuture<>();
 
-    final Inlet inlet;
+    final EngineIntake intake;
     private final Input input;
-    private final Source source;
+    private final InputSpec source;
     private final Duration drainTime;
     private final java.util.function.Consumer<String> fail;
     private final Thread thread = WorkerPool.daemon("input", this::run);
 
-    InputRunner(Input input, Source source, Inlet inlet, Duration drainTime, java.util.function.Consumer<String> fail) {
+    InputRunner(
+            Input input,
+            InputSpec source,
+            EngineIntake intake,
+            Duration drainTime,
+            java.util.function.Consumer<String> fail) {
         this.input = input;
         this.source = source;
-        this.inlet = inlet;
+        this.intake = intake;
         this.drainTime = drainTime;
         this.fail = fail;
     }
@@ -35,7 +40,7 @@ final class InputRunner {
     }
 
     void stop() {
-        inlet.stop();
+        intake.stop();
         if (!source.policy().isCheckpointed()) {
             thread.interrupt();
         }
@@ -52,15 +57,15 @@ final class InputRunner {
     private void run() {
         try {
             int failures = 0;
-            while (!inlet.isStopping() && !readToEnd()) {
-                inlet.revokeOpened(drainTime).get();
-                inlet.awaitRoom(Duration.ofNanos(Backoff.STANDARD.nanosAfter(++failures)));
+            while (!intake.isStopping() && !readToEnd()) {
+                intake.revokeOpened(drainTime).get();
+                intake.awaitRoom(Duration.ofNanos(Backoff.STANDARD.nanosAfter(++failures)));
             }
-            inlet.finish().get();
+            intake.finish().get();
         } catch (InterruptedException | ExecutionException e) {
-            source.site().log().debug("Stopped before its end");
+            source.scope().log().debug("Stopped before its end");
         } catch (UnrecoverableException | RuntimeException | Error e) {
-            fail.accept(source.site().path() + ": " + source.site().describe(e));
+            fail.accept(source.scope().path() + ": " + source.scope().describe(e));
         } finally {
             done.complete(null);
         }
@@ -68,13 +73,13 @@ final class InputRunner {
 
     private boolean readToEnd() throws UnrecoverableException {
         try {
-            input.run(inlet);
+            input.run(intake);
             return true;
         } catch (UnrecoverableException e) {
             throw e;
         } catch (Exception e) {
-            if (!inlet.isStopping()) {
-                inlet.disconnected(e);
+            if (!intake.isStopping()) {
+                intake.disconnected(e);
             }
             return false;
         }

@@ -1,6 +1,6 @@
 package dev.weir.pipeline.runtime;
 
-import dev.weir.pipeline.flow.Workers;
+import dev.weir.pipeline.flow.WorkerThreads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Threads that exist only while there is work. The stages limit how much they start. */
-public final class WorkerPool implements Workers {
+public final class WorkerPool implements WorkerThreads {
     private final class Work implements Runnable, Running {
         private final Runnable work;
         private final Runnable whenDone;

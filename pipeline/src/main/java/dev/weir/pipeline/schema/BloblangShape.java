@@ -3,7 +3,7 @@ package dev.weir.pipeline.schema;
 import dev.weir.bloblang.BloblangException;
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Mapping;
-import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -12,17 +12,17 @@ import java.util.function.Predicate;
 
 /** Bloblang source, compiled for the config's variables. */
 public record BloblangShape<T>(
-        Shape<T> compiled, Predicate<T> readsErrors, BiFunction<T, Map<String, String>, T> withEnvironment)
-        implements Shape<T> {
-    public static final Shape<Mapping> MAPPING = new BloblangShape<>(
+        ValueShape<T> compiled, Predicate<T> readsErrors, BiFunction<T, Map<String, String>, T> withEnvironment)
+        implements ValueShape<T> {
+    public static final ValueShape<Mapping> MAPPING = new BloblangShape<>(
             compiling(TextShape.named("Bloblang"), Mapping::compile), Mapping::readsErrors, Mapping::withEnvironment);
-    public static final Shape<Interpolation> INTERPOLATION = new BloblangShape<>(
+    public static final ValueShape<Interpolation> INTERPOLATION = new BloblangShape<>(
             compiling(TextShape.INTERPOLATED, Interpolation::compile),
             Interpolation::readsErrors,
             Interpolation::withEnvironment);
 
     /** Reports a mistake at its own line and column of the value. */
-    public static <T> Shape<T> compiling(TextShape text, Function<String, T> compiler) {
+    public static <T> ValueShape<T> compiling(TextShape text, Function<String, T> compiler) {
         return text.convert(source -> {
             try {
                 return compiler.apply(source);
@@ -33,10 +33,10 @@ public record BloblangShape<T>(
     }
 
     @Override
-    public Optional<T> read(Node node, String path, Reading reading) {
-        Optional<T> program = compiled.read(node, path, reading);
-        reading.readsErrors |= program.filter(readsErrors).isPresent();
-        return program.map(found -> withEnvironment.apply(found, reading.environment));
+    public Optional<T> read(YamlNode node, String path, ParseContext parsing) {
+        Optional<T> program = compiled.read(node, path, parsing);
+        parsing.readsErrors |= program.filter(readsErrors).isPresent();
+        return program.map(found -> withEnvironment.apply(found, parsing.environment));
     }
 
     @Override

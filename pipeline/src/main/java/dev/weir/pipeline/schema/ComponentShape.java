@@ -2,8 +2,8 @@ package dev.weir.pipeline.schema;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.pipeline.yaml.Node;
-import dev.weir.pipeline.yaml.Place;
+import dev.weir.pipeline.yaml.ConfigLocation;
+import dev.weir.pipeline.yaml.YamlNode;
 import dev.weir.settings.Spelling;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,41 +13,49 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A block that names one component, beside which may stand a label and, for inputs and outputs, processors. */
-public record ComponentShape(Kind kind) implements Shape<Blueprint> {
+public record ComponentShape(ComponentKind kind) implements ValueShape<ComponentConfig> {
     @Override
-    public Optional<Blueprint> read(Node node, String path, Reading reading) {
-        if (!(node instanceof Node.Block block)) {
-            reading.mismatch(node, path, "a block that names one " + kind.word());
+    public Optional<ComponentConfig> read(YamlNode node, String path, ParseContext parsing) {
+        if (!(node instanceof YamlNode.Block block)) {
+            parsing.mismatch(node, path, "a block that names one " + kind.word());
             return Optional.empty();
         }
-        int errorsBefore = reading.findings.errorCount();
-        Map<String, Node.Entry> entries = new LinkedHashMap<>(block.entries());
-        String label = label(entries.remove("label"), block, path, reading);
-        Node.Entry beside = kind == Kind.INPUT || kind == Kind.OUTPUT ? entries.remove("processors") : null;
-        List<Blueprint> processors = beside == null
+        int errorsBefore = parsing.lint.errorCount();
+        Map<String, YamlNode.Entry> entries = new LinkedHashMap<>(block.entries());
+        String label = label(entries.remove("label"), block, path, parsing);
+        YamlNode.Entry beside =
+                kind == ComponentKind.INPUT || kind == ComponentKind.OUTPUT ? entries.remove("processors") : null;
+        List<ComponentConfig> processors = beside == null
                 ? List.of()
-                : new ListShape<>(new ComponentShape(Kind.PROCESSOR))
-                        .read(beside.value(), path + ".processors", reading)
+                : new ListShape<>(new ComponentShape(ComponentKind.PROCESSOR))
+                        .read(beside.value(), path + ".processors", parsing)
                         .orElse(List.of());
         // Old configs name the component twice, or in this field alone.
-        Node.Entry type = entries.get("type");
-        if (type != null && type.value() instanceof Node.Scalar name) {
+        YamlNode.Entry type = entries.get("type");
+        if (type != null && type.value() instanceof YamlNode.Scalar name) {
             entries.remove("type");
-            entries.putIfAbsent(name.text(), new Node.Entry(name.place(), new Node.Null(name.place())));
+            entries.putIfAbsent(name.text(), new YamlNode.Entry(name.place(), new YamlNode.Null(name.place())));
         }
-        boolean parentReadsErrors = reading.readsErrors;
-        reading.readsErrors = false;
-        Optional<Blueprint> blueprint = choose(entries, block.place(), reading).flatMap(declaration -> {
-            Node.Entry entry = requireNonNull(entries.get(declaration.name()));
-            return declaration
-                    .shape()
-                    .read(entry.value(), path + "." + declaration.name(), reading)
-                    .map(plan -> new Blueprint(
-                            declaration.name(), label, path, entry.keyPlace(), plan, processors, reading.readsErrors));
-        });
-        reading.readsErrors = parentReadsErrors;
-        blueprint.ifPresent(component -> reading.errorHandlers().note(kind, component));
-        return blueprint.filter(unused -> reading.findings.errorCount() == errorsBefore);
+        boolean parentReadsErrors = parsing.readsErrors;
+        parsing.readsErrors = false;
+        Optional<ComponentConfig> parsed = choose(entries, block.place(), parsing)
+                .flatMap(declaration -> {
+                    YamlNode.Entry entry = requireNonNull(entries.get(declaration.name()));
+                    return declaration
+                            .shape()
+                            .read(entry.value(), path + "." + declaration.name(), parsing)
+                            .map(plan -> new ComponentConfig(
+                                    declaration.name(),
+                                    label,
+                                    path,
+                                    entry.keyPlace(),
+                                    plan,
+                                    processors,
+                                    parsing.readsErrors));
+                });
+        parsing.readsErrors = parentReadsErrors;
+        parsed.ifPresent(component -> parsing.errorHandlers().note(kind, component));
+        return parsed.filter(unused -> parsing.lint.errorCount() == errorsBefore);
     }
 
     @Override
@@ -55,44 +63,45 @@ public record ComponentShape(Kind kind) implements Shape<Blueprint> {
         return kind.word();
     }
 
-    private String label(Node.@Nullable Entry entry, Node.Block block, String path, Reading reading) {
+    private String label(YamlNode.@Nullable Entry entry, YamlNode.Block block, String path, ParseContext parsing) {
         String label = entry == null
                 ? ""
                 : TextShape.named("label")
-                        .read(entry.value(), path + ".label", reading)
+                        .read(entry.value(), path + ".label", parsing)
                         .orElse("");
-        reading.labels.enter(kind, label, path, entry == null ? block.place() : entry.keyPlace(), reading.findings);
+        parsing.labels.enter(kind, label, path, entry == null ? block.place() : entry.keyPlace(), parsing.lint);
         return label;
     }
 
-    private Optional<Declaration> choose(Map<String, Node.Entry> entries, Place place, Reading reading) {
-        Map<String, Declaration> known = reading.catalog.of(kind);
-        Optional<Declaration> chosen =
+    private Optional<ComponentSpec> choose(
+            Map<String, YamlNode.Entry> entries, ConfigLocation place, ParseContext parsing) {
+        Map<String, ComponentSpec> known = parsing.catalog.of(kind);
+        Optional<ComponentSpec> chosen =
                 entries.keySet().stream().filter(known::containsKey).findFirst().map(known::get);
         if (entries.isEmpty()) {
-            reading.findings.error(place, "this block names no " + kind.word());
+            parsing.lint.error(place, "this block names no " + kind.word());
         }
         entries.forEach((name, entry) -> {
             if (chosen.isEmpty()) {
-                reading.findings.error(entry.keyPlace(), unknown(name, known.keySet()));
+                parsing.lint.error(entry.keyPlace(), unknown(name, known.keySet()));
             } else if (!name.equals(chosen.get().name())) {
-                reading.findings.error(entry.keyPlace(), stray(name, chosen.get(), known.keySet()));
+                parsing.lint.error(entry.keyPlace(), stray(name, chosen.get(), known.keySet()));
             }
         });
         return chosen;
     }
 
     private String unknown(String name, Set<String> known) {
-        return Catalog.benthosHas(kind, name)
+        return ComponentCatalog.benthosHas(kind, name)
                 ? "the Benthos %s '%s' is unsupported in Weir".formatted(kind.word(), name)
                 : "unknown %s '%s'%s".formatted(kind.word(), name, Spelling.suggestion(name, known));
     }
 
-    private String stray(String name, Declaration chosen, Set<String> known) {
+    private String stray(String name, ComponentSpec chosen, Set<String> known) {
         if (chosen.shape().fields().stream().anyMatch(field -> field.name().equals(name))) {
             return "%s belongs inside %s; indent it further".formatted(name, chosen.name());
         }
-        if (known.contains(name) || Catalog.benthosHas(kind, name)) {
+        if (known.contains(name) || ComponentCatalog.benthosHas(kind, name)) {
             return "a block names one %s, but this has both %s and %s".formatted(kind.word(), chosen.name(), name);
         }
         return "unknown field '%s' beside %s%s"

@@ -1,20 +1,21 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-record ConvertedShape<T, R>(Shape<T> source, Function<? super T, ? extends R> conversion) implements Shape<R> {
+record ConvertedShape<T, R>(ValueShape<T> source, Function<? super T, ? extends R> conversion)
+        implements ValueShape<R> {
     @Override
-    public Optional<R> read(Node node, String path, Reading reading) {
-        Optional<T> value = source.read(node, path, reading);
+    public Optional<R> read(YamlNode node, String path, ParseContext parsing) {
+        Optional<T> value = source.read(node, path, parsing);
         try {
             return value.map(conversion);
         } catch (TextMistake e) {
-            reading.findings.error(e.placeIn(node), Reading.nameOf(path) + ": " + e.messageIn(node));
+            parsing.lint.error(e.placeIn(node), ParseContext.nameOf(path) + ": " + e.messageIn(node));
         } catch (IllegalArgumentException e) {
-            reading.findings.error(node.place(), Reading.nameOf(path) + ": " + e.getMessage());
+            parsing.lint.error(node.place(), ParseContext.nameOf(path) + ": " + e.getMessage());
         }
         return Optional.empty();
     }

@@ -1,18 +1,18 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Findings;
-import dev.weir.pipeline.yaml.Place;
+import dev.weir.pipeline.yaml.ConfigLocation;
+import dev.weir.pipeline.yaml.LintProblems;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The components of a config that deal with flagged messages. */
 public final class ErrorHandlers {
-    private final List<Place> catches = new ArrayList<>();
+    private final List<ConfigLocation> catches = new ArrayList<>();
     private boolean any;
 
     /** Called for every component. */
-    void note(Kind kind, Blueprint component) {
-        boolean isProcessor = kind == Kind.PROCESSOR;
+    void note(ComponentKind kind, ComponentConfig component) {
+        boolean isProcessor = kind == ComponentKind.PROCESSOR;
         if (isProcessor && component.name().equals("catch")) {
             catches.add(component.place());
         }
@@ -24,8 +24,8 @@ public final class ErrorHandlers {
         return any;
     }
 
-    public void warnThatCatchIsSkipped(Findings findings) {
-        catches.forEach(place ->
-                findings.warn(place, "with error_handling.strict a failed message skips catch; use try_catch"));
+    public void warnThatCatchIsSkipped(LintProblems lint) {
+        catches.forEach(
+                place -> lint.warn(place, "with error_handling.strict a failed message skips catch; use try_catch"));
     }
 }

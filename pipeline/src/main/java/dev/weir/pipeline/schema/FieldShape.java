@@ -1,10 +1,10 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.util.Set;
 
 /** One field of a block. */
-public record FieldShape(String name, Shape<?> shape, Use use, String defaultText, String doc) {
+public record FieldShape(String name, ValueShape<?> shape, Use use, String defaultText, String doc) {
     public enum Use {
         REQUIRED,
         DEFAULTED,
@@ -21,29 +21,29 @@ public record FieldShape(String name, Shape<?> shape, Use use, String defaultTex
     }
 
     /** Whether the value asks for nothing, as in a config that spells out every default. */
-    boolean isSwitchedOff(Node node) {
+    boolean isSwitchedOff(YamlNode node) {
         if (defaultText.isEmpty() || node.isBlank()) {
             return asksForNothing(node);
         }
-        if (node instanceof Node.Sequence list && list.items().size() == 1) {
+        if (node instanceof YamlNode.Sequence list && list.items().size() == 1) {
             return isSwitchedOff(list.items().get(0));
         }
-        if (node instanceof Node.Block block) {
+        if (node instanceof YamlNode.Block block) {
             return block.entries().keySet().equals(Set.of(defaultText));
         }
-        return node instanceof Node.Scalar scalar && scalar.text().equals(defaultText);
+        return node instanceof YamlNode.Scalar scalar && scalar.text().equals(defaultText);
     }
 
-    private static boolean asksForNothing(Node node) {
-        if (node instanceof Node.Block block) {
-            Node.Entry enabled = block.entries().get("enabled");
+    private static boolean asksForNothing(YamlNode node) {
+        if (node instanceof YamlNode.Block block) {
+            YamlNode.Entry enabled = block.entries().get("enabled");
             return enabled != null
                     ? asksForNothing(enabled.value())
                     : block.entries().values().stream().allMatch(entry -> asksForNothing(entry.value()));
         }
-        if (node instanceof Node.Scalar scalar) {
+        if (node instanceof YamlNode.Scalar scalar) {
             return scalar.text().matches("|false|0|0s|none");
         }
-        return !(node instanceof Node.Sequence sequence) || sequence.items().isEmpty();
+        return !(node instanceof YamlNode.Sequence sequence) || sequence.items().isEmpty();
     }
 }

@@ -1,23 +1,23 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-public record ListShape<E>(Shape<E> element) implements Shape<List<E>> {
+public record ListShape<E>(ValueShape<E> element) implements ValueShape<List<E>> {
     @Override
-    public Optional<List<E>> read(Node node, String path, Reading reading) {
-        if (node instanceof Node.Null) {
+    public Optional<List<E>> read(YamlNode node, String path, ParseContext parsing) {
+        if (node instanceof YamlNode.Null) {
             return Optional.of(List.of());
         }
-        if (!(node instanceof Node.Sequence sequence)) {
-            reading.mismatch(node, path, "a list");
+        if (!(node instanceof YamlNode.Sequence sequence)) {
+            parsing.mismatch(node, path, "a list");
             return Optional.empty();
         }
         List<E> values = new ArrayList<>();
         for (int i = 0; i < sequence.items().size(); i++) {
-            element.read(sequence.items().get(i), path + "." + i, reading).ifPresent(values::add);
+            element.read(sequence.items().get(i), path + "." + i, parsing).ifPresent(values::add);
         }
         return values.size() == sequence.items().size() ? Optional.of(List.copyOf(values)) : Optional.empty();
     }

@@ -1,12 +1,12 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.util.Optional;
 
 /** Any YAML, left as it is. */
-public record NodeShape() implements Shape<Node> {
+public record NodeShape() implements ValueShape<YamlNode> {
     @Override
-    public Optional<Node> read(Node node, String path, Reading reading) {
+    public Optional<YamlNode> read(YamlNode node, String path, ParseContext parsing) {
         return Optional.of(node);
     }
 

@@ -1,7 +1,7 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Node;
-import dev.weir.pipeline.yaml.Place;
+import dev.weir.pipeline.yaml.ConfigLocation;
+import dev.weir.pipeline.yaml.YamlNode;
 import org.jspecify.annotations.Nullable;
 
 /** A mistake at a line and column of a value that is itself a program. */
@@ -19,20 +19,20 @@ public final class TextMistake extends IllegalArgumentException {
         this.column = column;
     }
 
-    Place placeIn(Node node) {
-        Place start = textStart(node);
+    ConfigLocation placeIn(YamlNode node) {
+        ConfigLocation start = textStart(node);
         return start == null
                 ? node.place()
-                : new Place(start.file(), start.line() + line - 1, start.column() + column - 1);
+                : new ConfigLocation(start.file(), start.line() + line - 1, start.column() + column - 1);
     }
 
-    String messageIn(Node node) {
+    String messageIn(YamlNode node) {
         return textStart(node) == null
                 ? "%s (line %d, column %d of the value)".formatted(reason, line, column)
                 : reason;
     }
 
-    private static @Nullable Place textStart(Node node) {
-        return node instanceof Node.Scalar scalar ? scalar.textStart() : null;
+    private static @Nullable ConfigLocation textStart(YamlNode node) {
+        return node instanceof YamlNode.Scalar scalar ? scalar.textStart() : null;
     }
 }

@@ -1,10 +1,10 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.util.Optional;
 
 /** A single value, as it was written. */
-public record TextShape(String name, boolean isSecret) implements Shape<String> {
+public record TextShape(String name, boolean isSecret) implements ValueShape<String> {
     static final TextShape INTERPOLATED = named("interpolated string");
 
     public static TextShape named(String name) {
@@ -12,22 +12,22 @@ public record TextShape(String name, boolean isSecret) implements Shape<String> 
     }
 
     @Override
-    public Optional<String> read(Node node, String path, Reading reading) {
-        if (node instanceof Node.Scalar scalar) {
+    public Optional<String> read(YamlNode node, String path, ParseContext parsing) {
+        if (node instanceof YamlNode.Scalar scalar) {
             if (isSecret) {
-                reading.addSecret(scalar.text());
+                parsing.addSecret(scalar.text());
             }
             if (scalar.text().contains("${!") && !equals(INTERPOLATED)) {
-                reading.findings.warn(
+                parsing.lint.warn(
                         node.place(),
-                        Reading.nameOf(path) + " is not interpolated, so its ${! } is taken as it is written");
+                        ParseContext.nameOf(path) + " is not interpolated, so its ${! } is taken as it is written");
             }
             return Optional.of(scalar.text());
         }
-        if (node instanceof Node.Null) {
+        if (node instanceof YamlNode.Null) {
             return Optional.of("");
         }
-        reading.mismatch(node, path, "a single value (" + name + ")");
+        parsing.mismatch(node, path, "a single value (" + name + ")");
         return Optional.empty();
     }
 }

@@ -1,6 +1,6 @@
 package dev.weir.pipeline.schema;
 
-import dev.weir.pipeline.yaml.Node;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,11 +8,12 @@ import java.util.function.BiFunction;
 
 /** A value that is converted with the config's environment variables at hand. */
 public record WithVariablesShape<T, R>(
-        Shape<T> source, BiFunction<? super T, Map<String, String>, ? extends R> conversion) implements Shape<R> {
+        ValueShape<T> source, BiFunction<? super T, Map<String, String>, ? extends R> conversion)
+        implements ValueShape<R> {
     @Override
-    public Optional<R> read(Node node, String path, Reading reading) {
-        return source.<R>convert(value -> conversion.apply(value, reading.environment))
-                .read(node, path, reading);
+    public Optional<R> read(YamlNode node, String path, ParseContext parsing) {
+        return source.<R>convert(value -> conversion.apply(value, parsing.environment))
+                .read(node, path, parsing);
     }
 
     @Override

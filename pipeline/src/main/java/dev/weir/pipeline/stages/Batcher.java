@@ -3,13 +3,13 @@ package dev.weir.pipeline.stages;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.OutputPolicy;
-import dev.weir.pipeline.flow.Complaints;
-import dev.weir.pipeline.flow.Flow;
-import dev.weir.pipeline.flow.Holder;
-import dev.weir.pipeline.flow.Parcel;
-import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.BufferingStage;
+import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.flow.FlushTrigger;
+import dev.weir.pipeline.flow.KeyedBatch;
 import dev.weir.pipeline.flow.Stage;
-import dev.weir.pipeline.flow.Trigger;
+import dev.weir.pipeline.flow.StageScheduler;
+import dev.weir.pipeline.flow.ThrottledLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * The ordered batcher. It fills each batch from keys that have nothing in flight, oldest message first, so several
  * batches can be out at once and no key is in two of them. Subclasses deliver the batches.
  */
-abstract class Batcher implements Stage, Holder {
-    final Flow flow;
-    final Site site;
-    final KeyedQueues<Entry> queues = new KeyedQueues<>();
-    final Flow.Chore dispatch;
+abstract class Batcher implements Stage, BufferingStage {
+    final StageScheduler scheduler;
+    final ComponentScope scope;
+    final KeyedQueues<BatcherEntry> queues = new KeyedQueues<>();
+    final StageScheduler.Task dispatch;
 
     private final BatchPolicy policy;
     private final boolean manyOfAKey;
@@ -33,48 +33,48 @@ abstract class Batcher implements Stage, Holder {
     private final int fullCount;
     private final long fullBytes;
     private final PeriodTimer period;
-    private final @Nullable Check check;
+    private final @Nullable BatchCheck check;
     private final List<Message> sinceLastBatch = new ArrayList<>();
     /** Entries that arrived before this number go out without waiting for a full batch. */
     private long overdueBefore;
 
-    private Trigger overdueBecause = Trigger.PERIOD;
+    private FlushTrigger overdueBecause = FlushTrigger.PERIOD;
     private boolean explainedBudget;
 
-    Batcher(Flow flow, Site site, BatchPolicy policy, OutputPolicy.Order order) {
-        this.flow = flow;
-        this.site = site;
+    Batcher(StageScheduler scheduler, ComponentScope scope, BatchPolicy policy, OutputPolicy.Order order) {
+        this.scheduler = scheduler;
+        this.scope = scope;
         this.policy = policy;
         this.manyOfAKey = order == OutputPolicy.Order.KEPT;
         this.waits =
                 !policy.isNone() && policy.period().filter(Duration::isZero).isEmpty();
         this.fullCount = policy.count() == 0 ? Integer.MAX_VALUE : policy.count();
         this.fullBytes = policy.byteSize() == 0 ? Long.MAX_VALUE : policy.byteSize();
-        this.dispatch = flow.chore(this::dispatch);
-        this.period = new PeriodTimer(flow.timers(), policy, () -> flush(Trigger.PERIOD));
+        this.dispatch = scheduler.task(this::dispatch);
+        this.period = new PeriodTimer(scheduler.timers(), policy, () -> flush(FlushTrigger.PERIOD));
         this.check = policy.check()
-                .map(query -> new Check(query, new Complaints(site, flow.timers())))
+                .map(query -> new BatchCheck(query, new ThrottledLog(scope, scheduler.timers())))
                 .orElse(null);
-        flow.register(this);
+        scheduler.register(this);
     }
 
     abstract boolean canSend();
 
     /** Must later pass each entry to {@link #settle} or {@link #putBack}, or park it. */
-    abstract void send(List<Entry> batch);
+    abstract void send(List<BatcherEntry> batch);
 
     @Override
-    public final void accept(Parcel parcel) {
-        if (parcel.claim().isCancelled()) {
-            parcel.claim().forfeit();
-            parcel.receipt().settled();
+    public final void accept(KeyedBatch keyed) {
+        if (keyed.sources().isCancelled()) {
+            keyed.sources().forfeit();
+            keyed.acks().settled();
             return;
         }
-        int count = parcel.messages().size();
-        Entry.Siblings siblings = count == 1 ? null : new Entry.Siblings(count);
-        KeyedQueues.Lane<Entry> lane = queues.laneFor(parcel.key());
+        int count = keyed.messages().size();
+        BatcherEntry.Siblings siblings = count == 1 ? null : new BatcherEntry.Siblings(count);
+        KeyedQueues.Lane<BatcherEntry> lane = queues.laneFor(keyed.key());
         for (int i = 0; i < count; i++) {
-            Entry entry = new Entry(parcel, i, siblings);
+            BatcherEntry entry = new BatcherEntry(keyed, i, siblings);
             entry.bytes = entry.message().bytes().length;
             queues.add(lane, entry);
             if (check != null) {
@@ -82,25 +82,25 @@ abstract class Batcher implements Stage, Holder {
                 entry.endsBatch = check.passes(sinceLastBatch, sinceLastBatch.size() - 1);
                 if (entry.endsBatch) {
                     sinceLastBatch.clear();
-                    flush(Trigger.CHECK);
+                    flush(FlushTrigger.CHECK);
                 }
             }
         }
-        if (parcel.urgent()) {
-            flush(Trigger.BLOCKED);
+        if (keyed.urgent()) {
+            flush(FlushTrigger.BLOCKED);
         }
         dispatch.request();
     }
 
     @Override
-    public final void flush(Trigger why) {
+    public final void flush(FlushTrigger why) {
         markOverdue(queues.arrivals(), why);
     }
 
     @Override
     public void purge() {
-        for (Entry entry : queues.removeCancelled()) {
-            entry.parcel.claim().forfeit();
+        for (BatcherEntry entry : queues.removeCancelled()) {
+            entry.keyed.sources().forfeit();
             entry.settle();
         }
         dispatch.request();
@@ -112,41 +112,42 @@ abstract class Batcher implements Stage, Holder {
             return Optional.empty();
         }
         String advice = policy.period().isPresent() ? "" : "; without batching.period it waits for more records";
-        return Optional.of("the batch of %s to fill (it has %d)%s".formatted(site.path(), queues.readyCount(), advice));
+        return Optional.of(
+                "the batch of %s to fill (it has %d)%s".formatted(scope.path(), queues.readyCount(), advice));
     }
 
-    final void settle(Entry entry) {
+    final void settle(BatcherEntry entry) {
         queues.remove(entry);
         entry.settle();
     }
 
     /** The entry has waited for a batch once, and does not wait again. */
-    final void putBack(Entry entry) {
-        if (entry.parcel.claim().isCancelled()) {
-            entry.parcel.claim().forfeit();
+    final void putBack(BatcherEntry entry) {
+        if (entry.keyed.sources().isCancelled()) {
+            entry.keyed.sources().forfeit();
             settle(entry);
         } else {
             queues.putBack(entry);
-            markOverdue(entry.arrival + 1, Trigger.RETRY);
+            markOverdue(entry.arrival + 1, FlushTrigger.RETRY);
         }
         dispatch.request();
     }
 
-    static List<Message> messagesOf(List<Entry> batch) {
+    static List<Message> messagesOf(List<BatcherEntry> batch) {
         List<Message> messages = new ArrayList<>(batch.size());
-        for (Entry entry : batch) {
+        for (BatcherEntry entry : batch) {
             messages.add(entry.message());
         }
         return Collections.unmodifiableList(messages);
     }
 
-    static void countWriting(List<Entry> batch, int change) {
-        for (Entry entry : batch) {
-            entry.parcel.claim().writing(change);
+    static void countWriting(List<BatcherEntry> batch, int change) {
+        for (BatcherEntry entry : batch) {
+            entry.keyed.sources().writing(change);
         }
     }
 
-    private void markOverdue(long before, Trigger why) {
+    private void markOverdue(long before, FlushTrigger why) {
         if (before > overdueBefore) {
             overdueBefore = before;
             overdueBecause = why;
@@ -155,8 +156,10 @@ abstract class Batcher implements Stage, Holder {
     }
 
     private void dispatch() {
-        for (Entry oldest = queues.peek(); oldest != null && canSend() && isDue(oldest); oldest = queues.peek()) {
-            List<Entry> batch = policy.isNone() ? cutParcel(oldest) : cut(oldest);
+        for (BatcherEntry oldest = queues.peek();
+                oldest != null && canSend() && isDue(oldest);
+                oldest = queues.peek()) {
+            List<BatcherEntry> batch = policy.isNone() ? cutAsArrived(oldest) : cut(oldest);
             queues.endCut();
             countWriting(batch, 1);
             send(batch);
@@ -166,18 +169,18 @@ abstract class Batcher implements Stage, Holder {
         }
     }
 
-    private boolean isDue(Entry oldest) {
+    private boolean isDue(BatcherEntry oldest) {
         return !waits
                 || oldest.arrival < overdueBefore
                 || queues.readyCount() >= fullCount
                 || queues.readyBytes() >= fullBytes;
     }
 
-    /** Without a policy, a batch is what is left of one parcel. */
-    private List<Entry> cutParcel(Entry oldest) {
-        List<Entry> batch = new ArrayList<>(1);
+    /** Without a policy, batches stay as they arrived, less what is written. */
+    private List<BatcherEntry> cutAsArrived(BatcherEntry oldest) {
+        List<BatcherEntry> batch = new ArrayList<>(1);
         batch.add(queues.take(manyOfAKey));
-        for (Entry next = queues.peekContinuing();
+        for (BatcherEntry next = queues.peekContinuing();
                 next != null && next.index > 0 && next.arrival - next.index == oldest.arrival - oldest.index;
                 next = queues.peekContinuing()) {
             batch.add(queues.takeContinuing());
@@ -185,14 +188,14 @@ abstract class Batcher implements Stage, Holder {
         return batch;
     }
 
-    private List<Entry> cut(Entry oldest) {
-        Cohort cohort = oldest.cohort;
-        List<Entry> batch = new ArrayList<>(Math.min(fullCount, queues.readyCount()));
+    private List<BatcherEntry> cut(BatcherEntry oldest) {
+        RetryGroup retryGroup = oldest.retryGroup;
+        List<BatcherEntry> batch = new ArrayList<>(Math.min(fullCount, queues.readyCount()));
         long bytes = 0;
-        Trigger trigger = null;
-        for (Entry next = oldest; next != null && trigger == null; next = queues.peek()) {
-            if (next.cohort != cohort) {
-                if (cohort != null && next.arrival > cohort.lastArrival) {
+        FlushTrigger trigger = null;
+        for (BatcherEntry next = oldest; next != null && trigger == null; next = queues.peek()) {
+            if (next.retryGroup != retryGroup) {
+                if (retryGroup != null && next.arrival > retryGroup.lastArrival) {
                     break;
                 }
                 queues.passOver();
@@ -201,11 +204,11 @@ abstract class Batcher implements Stage, Holder {
             batch.add(queues.take(manyOfAKey));
             bytes += next.bytes;
             if (batch.size() == fullCount) {
-                trigger = Trigger.COUNT;
+                trigger = FlushTrigger.COUNT;
             } else if (bytes >= fullBytes) {
-                trigger = Trigger.SIZE;
+                trigger = FlushTrigger.SIZE;
             } else if (next.endsBatch) {
-                trigger = Trigger.CHECK;
+                trigger = FlushTrigger.CHECK;
             }
         }
         if (waits && oldest.failures == 0) {
@@ -214,21 +217,21 @@ abstract class Batcher implements Stage, Holder {
         return batch;
     }
 
-    private void noteBatch(Trigger trigger, int count) {
+    private void noteBatch(FlushTrigger trigger, int count) {
         period.restart();
-        if (trigger != Trigger.CHECK) {
+        if (trigger != FlushTrigger.CHECK) {
             sinceLastBatch.clear();
         }
-        site.countBatch(trigger);
-        if (trigger == Trigger.BUDGET && !explainedBudget) {
+        scope.countBatch(trigger);
+        if (trigger == FlushTrigger.BUDGET && !explainedBudget) {
             explainedBudget = true;
-            site.log()
+            scope.log()
                     .warn(
                             "A batch was flushed early, at {} messages, because the pipeline's budget of {} bytes was"
                                     + " full. For full batches raise pipeline.max_bytes. Further early flushes are only"
                                     + " counted, in batch_created with mechanism=budget.",
                             count,
-                            flow.budget().limit());
+                            scheduler.budget().limit());
         }
     }
 }

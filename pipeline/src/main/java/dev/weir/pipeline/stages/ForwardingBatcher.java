@@ -2,30 +2,30 @@ package dev.weir.pipeline.stages;
 
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.OutputPolicy;
-import dev.weir.pipeline.flow.Attempt;
-import dev.weir.pipeline.flow.Claim;
+import dev.weir.pipeline.flow.AckHandler;
+import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.FailedMessageException;
-import dev.weir.pipeline.flow.Flow;
-import dev.weir.pipeline.flow.Parcel;
-import dev.weir.pipeline.flow.Receipt;
-import dev.weir.pipeline.flow.Refusal;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.Nack;
+import dev.weir.pipeline.flow.ProcessingAttempt;
 import dev.weir.pipeline.flow.SharedVerdict;
-import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.SourceRecords;
 import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.flow.StageScheduler;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Forms batches for another stage: a batch policy's processors, or a broker's outputs. A batch goes on as one parcel and
+ * Forms batches for another stage: a batch policy's processors, or a broker's outputs. A batch goes on whole and
  * its keys stay in flight until that has settled, so whatever it is turned into can be retried as it is.
  */
 public final class ForwardingBatcher extends Batcher {
     private final Stage next;
 
-    public ForwardingBatcher(Flow flow, Site site, BatchPolicy policy, Stage next) {
-        super(flow, site, policy, OutputPolicy.Order.KEPT);
+    public ForwardingBatcher(StageScheduler scheduler, ComponentScope scope, BatchPolicy policy, Stage next) {
+        super(scheduler, scope, policy, OutputPolicy.Order.KEPT);
         this.next = next;
     }
 
@@ -35,26 +35,26 @@ public final class ForwardingBatcher extends Batcher {
     }
 
     @Override
-    void send(List<Entry> batch) {
+    void send(List<BatcherEntry> batch) {
         Forwarded forwarded = new Forwarded(batch);
-        boolean followed = batch.stream().anyMatch(entry -> entry.parcel.follower() != null);
-        next.accept(new Parcel(
+        boolean followed = batch.stream().anyMatch(entry -> entry.keyed.follower() != null);
+        next.accept(new KeyedBatch(
                 forwarded, forwarded, messagesOf(batch), true, forwarded, followed ? forwarded::messageSettled : null));
     }
 
-    private final class Forwarded implements Claim, Receipt {
-        private final List<Entry> batch;
-        private final List<Attempt> attempts = new ArrayList<>(0);
+    private final class Forwarded implements SourceRecords, AckHandler {
+        private final List<BatcherEntry> batch;
+        private final List<ProcessingAttempt> attempts = new ArrayList<>(0);
         private boolean forfeited;
         private boolean anyAbandoned;
 
-        Forwarded(List<Entry> batch) {
+        Forwarded(List<BatcherEntry> batch) {
             this.batch = batch;
         }
 
         @Override
         public boolean isCancelled() {
-            return batch.stream().anyMatch(entry -> entry.parcel.claim().isCancelled());
+            return batch.stream().anyMatch(entry -> entry.keyed.sources().isCancelled());
         }
 
         @Override
@@ -64,31 +64,31 @@ public final class ForwardingBatcher extends Batcher {
 
         @Override
         public boolean isReplayed() {
-            return batch.stream().allMatch(entry -> entry.parcel.claim().isReplayed());
+            return batch.stream().allMatch(entry -> entry.keyed.sources().isReplayed());
         }
 
         @Override
         public boolean holdsFailures() {
-            return batch.stream().allMatch(entry -> entry.parcel.claim().holdsFailures());
+            return batch.stream().allMatch(entry -> entry.keyed.sources().holdsFailures());
         }
 
         @Override
         public void held(@Nullable FailedMessageException cause) {
-            batch.forEach(entry -> entry.parcel.claim().held(cause));
+            batch.forEach(entry -> entry.keyed.sources().held(cause));
         }
 
         @Override
         public boolean keepsInputOrder() {
-            return batch.stream().anyMatch(entry -> entry.parcel.claim().keepsInputOrder());
+            return batch.stream().anyMatch(entry -> entry.keyed.sources().keepsInputOrder());
         }
 
         @Override
         public void orderedBy(Object key) {
-            batch.forEach(entry -> entry.parcel.claim().orderedBy(key));
+            batch.forEach(entry -> entry.keyed.sources().orderedBy(key));
         }
 
         @Override
-        public void adopt(Attempt attempt) {
+        public void adopt(ProcessingAttempt attempt) {
             attempts.add(attempt);
         }
 
@@ -101,11 +101,11 @@ public final class ForwardingBatcher extends Batcher {
 
         @Override
         public void settled() {
-            for (Attempt attempt : attempts) {
+            for (ProcessingAttempt attempt : attempts) {
                 if (forfeited || anyAbandoned) {
                     attempt.conclude(false);
                 } else {
-                    batch.forEach(entry -> entry.parcel.claim().adopt(attempt));
+                    batch.forEach(entry -> entry.keyed.sources().adopt(attempt));
                 }
             }
             // If one partition's cancellation cost the batch, the others' entries go into a new one.
@@ -115,24 +115,24 @@ public final class ForwardingBatcher extends Batcher {
         }
 
         @Override
-        public void refused(Refusal refusal) {
-            List<Entry> refused =
-                    refusal.indices().stream().mapToObj(batch::get).toList();
-            SharedVerdict shared = new SharedVerdict(refusal.verdict(), refused.size(), this::noteAbandoned);
-            for (Entry entry : refused) {
+        public void refused(Nack nack) {
+            List<BatcherEntry> refused =
+                    nack.indices().stream().mapToObj(batch::get).toList();
+            SharedVerdict shared = new SharedVerdict(nack.verdict(), refused.size(), this::noteAbandoned);
+            for (BatcherEntry entry : refused) {
                 BitSet index = new BitSet();
                 index.set(entry.index);
-                entry.parcel
-                        .receipt()
-                        .refused(refusal.about(index)
-                                .holding(Refusal.Holds.LATER_OF_ITS_KEY)
+                entry.keyed
+                        .acks()
+                        .refused(nack.about(index)
+                                .holding(Nack.Holds.LATER_OF_ITS_KEY)
                                 .decidedBy(shared));
             }
         }
 
         private void messageSettled(int index) {
             if (!forfeited) {
-                batch.get(index).parcel.messageSettled(batch.get(index).index);
+                batch.get(index).keyed.messageSettled(batch.get(index).index);
             }
         }
 

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * One queue per key. Elements are taken in cuts: a cut draws on the keys that have nothing taken, oldest element first,
  * and may hold many elements of a key. So no key is in two cuts, and each key's order is kept.
  */
-final class KeyedQueues<E extends Queued<E>> {
-    static final class Lane<E extends Queued<E>> implements Comparable<Lane<E>> {
+final class KeyedQueues<E extends KeyedElement<E>> {
+    static final class Lane<E extends KeyedElement<E>> implements Comparable<Lane<E>> {
         private final @Nullable Object key;
         private @Nullable E head;
         private @Nullable E tail;
@@ -137,11 +137,11 @@ final class KeyedQueues<E extends Queued<E>> {
 
     /** Makes a taken or parked element available again, in its old place. */
     void putBack(E element) {
-        refresh(change(element, Queued.State.WAITING));
+        refresh(change(element, KeyedElement.State.WAITING));
     }
 
     void park(E taken) {
-        Lane<E> lane = change(taken, Queued.State.PARKED);
+        Lane<E> lane = change(taken, KeyedElement.State.PARKED);
         parked.add(taken);
         refresh(lane);
     }
@@ -162,8 +162,8 @@ final class KeyedQueues<E extends Queued<E>> {
         for (Lane<E> lane : lanes) {
             int first = removed.size();
             for (E element = lane.head; element != null; element = element.next) {
-                if (element.state != Queued.State.TAKEN
-                        && element.parcel.claim().isCancelled()) {
+                if (element.state != KeyedElement.State.TAKEN
+                        && element.keyed.sources().isCancelled()) {
                     removed.add(element);
                 }
             }
@@ -176,10 +176,10 @@ final class KeyedQueues<E extends Queued<E>> {
 
     private E takeFrom(Lane<E> lane, boolean moreOfItsKey) {
         E element = requireNonNull(lane.cursor);
-        element.state = Queued.State.TAKEN;
+        element.state = KeyedElement.State.TAKEN;
         lane.taken++;
         lane.cursor = null;
-        if (moreOfItsKey && element.next != null && element.next.state == Queued.State.WAITING) {
+        if (moreOfItsKey && element.next != null && element.next.state == KeyedElement.State.WAITING) {
             lane.pointAt(element.next);
             continuing.add(lane);
         }
@@ -202,11 +202,11 @@ final class KeyedQueues<E extends Queued<E>> {
         return lane;
     }
 
-    private Lane<E> change(E element, Queued.State state) {
+    private Lane<E> change(E element, KeyedElement.State state) {
         Lane<E> lane = requireNonNull(element.lane);
-        if (element.state == Queued.State.TAKEN) {
+        if (element.state == KeyedElement.State.TAKEN) {
             lane.taken--;
-        } else if (element.state == Queued.State.PARKED) {
+        } else if (element.state == KeyedElement.State.PARKED) {
             parked.remove(element);
         }
         element.state = state;
@@ -214,7 +214,7 @@ final class KeyedQueues<E extends Queued<E>> {
     }
 
     private Lane<E> unlink(E element) {
-        Lane<E> lane = change(element, Queued.State.GONE);
+        Lane<E> lane = change(element, KeyedElement.State.GONE);
         if (element.previous == null) {
             lane.head = element.next;
         } else {
@@ -247,7 +247,7 @@ final class KeyedQueues<E extends Queued<E>> {
             if (lane.key != null) {
                 byKey.remove(lane.key);
             }
-        } else if (!lane.ready && lane.taken == 0 && lane.head.state == Queued.State.WAITING) {
+        } else if (!lane.ready && lane.taken == 0 && lane.head.state == KeyedElement.State.WAITING) {
             lane.ready = true;
             lane.pointAt(lane.head);
             readyCount += lane.size;

@@ -4,22 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
-import dev.weir.pipeline.flow.Attempt;
+import dev.weir.pipeline.flow.AckHandler;
 import dev.weir.pipeline.flow.Backoff;
+import dev.weir.pipeline.flow.BufferingStage;
 import dev.weir.pipeline.flow.ByteBudget;
-import dev.weir.pipeline.flow.Complaints;
+import dev.weir.pipeline.flow.ComponentScope;
 import dev.weir.pipeline.flow.FailedMessageException;
-import dev.weir.pipeline.flow.Flow;
-import dev.weir.pipeline.flow.Holder;
-import dev.weir.pipeline.flow.Join;
-import dev.weir.pipeline.flow.Parcel;
-import dev.weir.pipeline.flow.Receipt;
-import dev.weir.pipeline.flow.Refusal;
-import dev.weir.pipeline.flow.Site;
+import dev.weir.pipeline.flow.FlushTrigger;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.Nack;
+import dev.weir.pipeline.flow.ProcessingAttempt;
+import dev.weir.pipeline.flow.SplitBatch;
 import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.flow.StageScheduler;
+import dev.weir.pipeline.flow.ThrottledLog;
 import dev.weir.pipeline.flow.Timers;
-import dev.weir.pipeline.flow.Trigger;
-import dev.weir.pipeline.flow.Workers;
+import dev.weir.pipeline.flow.WorkerThreads;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,10 +33,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs parcels through processors: one after another within a key, and in parallel across keys. A parcel lets its
+ * Runs batches through processors: one after another within a key, and in parallel across keys. A batch lets its
  * successor go as soon as its results are with the next stage.
  */
-public final class ProcessorStage implements Stage, Holder {
+public final class ProcessorStage implements Stage, BufferingStage {
     /**
      * What a stage runs, and what it knows of the outputs after it.
      *
@@ -47,7 +47,7 @@ public final class ProcessorStage implements Stage, Holder {
             Processor processor,
             int threads,
             boolean failuresAreHandled,
-            @Nullable Rejection rejection,
+            @Nullable RejectionTest rejection,
             boolean withholdsFlagged) {}
 
     /** A task holds about this much work: enough to hide the hand-over, and one job if jobs are slow. */
@@ -60,9 +60,9 @@ public final class ProcessorStage implements Stage, Holder {
     private static final long LEAST_EXPANSION_BYTES = 16 << 20;
 
     private final class Task {
-        final List<Job> jobs;
+        final List<ProcessorJob> jobs;
         final AtomicInteger started = new AtomicInteger();
-        final long startedAtNanos = flow.timers().nowNanos();
+        final long startedAtNanos = scheduler.timers().nowNanos();
         /** The jobs [from, to) are still this task's. */
         int from;
 
@@ -71,7 +71,7 @@ public final class ProcessorStage implements Stage, Holder {
 
         Timers.@Nullable Timer recall;
 
-        Task(List<Job> jobs) {
+        Task(List<ProcessorJob> jobs) {
             this.jobs = jobs;
             this.to = jobs.size();
         }
@@ -79,18 +79,18 @@ public final class ProcessorStage implements Stage, Holder {
         void work() {
             Set<Object> heldKeys = new HashSet<>();
             for (int i = started.getAndIncrement(); i < jobs.size(); i = started.getAndIncrement()) {
-                Job job = jobs.get(i);
-                if (!heldKeys.isEmpty() && heldKeys.contains(job.parcel.key())) {
+                ProcessorJob job = jobs.get(i);
+                if (!heldKeys.isEmpty() && heldKeys.contains(job.keyed.key())) {
                     continue;
                 }
                 try {
                     job.run(plan);
                 } catch (InterruptedException e) {
-                    job.crowded = e instanceof Attempt.Crowded;
+                    job.crowded = e instanceof ProcessingAttempt.Crowded;
                     return;
                 }
-                if (job.failed() && job.parcel.key() != null) {
-                    heldKeys.add(job.parcel.key());
+                if (job.failed() && job.keyed.key() != null) {
+                    heldKeys.add(job.keyed.key());
                 }
                 if (job.growth > 0 && expansions.used() > expansions.limit() / 2) {
                     return;
@@ -102,7 +102,7 @@ public final class ProcessorStage implements Stage, Holder {
         void recall() {
             int end = Math.min(to, started.getAndSet(jobs.size()));
             while (from < end - 1) {
-                Job done = jobs.get(from++);
+                ProcessorJob done = jobs.get(from++);
                 conclude(done, done.finished);
             }
             for (int i = end; i < to; i++) {
@@ -113,15 +113,15 @@ public final class ProcessorStage implements Stage, Holder {
         }
     }
 
-    private final Flow flow;
-    private final Site site;
+    private final StageScheduler scheduler;
+    private final ComponentScope scope;
     private final Plan plan;
     private final Stage next;
-    private final Workers.Crew crew;
-    private final Flow.Chore dispatch;
-    private final Complaints complaints;
-    private final KeyedQueues<Job> queues = new KeyedQueues<>();
-    private final Map<Task, Workers.Running> running = new LinkedHashMap<>();
+    private final WorkerThreads.Crew crew;
+    private final StageScheduler.Task dispatch;
+    private final ThrottledLog failureLog;
+    private final KeyedQueues<ProcessorJob> queues = new KeyedQueues<>();
+    private final Map<Task, WorkerThreads.Running> running = new LinkedHashMap<>();
     private final Resequencer resequencer = new Resequencer(this::forward);
 
     /** What running jobs have grown by. */
@@ -135,33 +135,33 @@ public final class ProcessorStage implements Stage, Holder {
     private long forwardedGrowthBytes;
 
     /** Tasks run one at a time until this job has had its turn. */
-    private @Nullable Job crowded;
+    private @Nullable ProcessorJob crowded;
 
     private String lastRejection = "";
 
-    public ProcessorStage(Flow flow, Site site, Plan plan, Stage next) {
-        this.flow = flow;
-        this.site = site;
+    public ProcessorStage(StageScheduler scheduler, ComponentScope scope, Plan plan, Stage next) {
+        this.scheduler = scheduler;
+        this.scope = scope;
         this.plan = plan;
         this.next = next;
-        this.crew = flow.workers().atMost(plan.threads());
-        this.dispatch = flow.chore(this::dispatch);
-        this.complaints = new Complaints(site, flow.timers());
-        this.expansions = new ByteBudget(Math.max(flow.budget().limit(), LEAST_EXPANSION_BYTES));
-        flow.register(this);
+        this.crew = scheduler.workers().atMost(plan.threads());
+        this.dispatch = scheduler.task(this::dispatch);
+        this.failureLog = new ThrottledLog(scope, scheduler.timers());
+        this.expansions = new ByteBudget(Math.max(scheduler.budget().limit(), LEAST_EXPANSION_BYTES));
+        scheduler.register(this);
     }
 
     @Override
-    public void accept(Parcel parcel) {
-        if (parcel.claim().isCancelled()) {
-            parcel.claim().forfeit();
-            parcel.receipt().settled();
+    public void accept(KeyedBatch keyed) {
+        if (keyed.sources().isCancelled()) {
+            keyed.sources().forfeit();
+            keyed.acks().settled();
             return;
         }
-        parcel.claim().processing(1);
-        Job job = new Job(parcel);
-        queues.add(queues.laneFor(parcel.key()), job);
-        if (parcel.claim().keepsInputOrder()) {
+        keyed.sources().processing(1);
+        ProcessorJob job = new ProcessorJob(keyed);
+        queues.add(queues.laneFor(keyed.key()), job);
+        if (keyed.sources().keepsInputOrder()) {
             resequencer.add(job);
         }
         dispatch.request();
@@ -178,7 +178,7 @@ public final class ProcessorStage implements Stage, Holder {
     public void interruptCancelled() {
         for (Task task : List.copyOf(running.keySet())) {
             task.recall();
-            if (task.from < task.to && task.jobs.get(task.from).parcel.claim().isCancelled()) {
+            if (task.from < task.to && task.jobs.get(task.from).keyed.sources().isCancelled()) {
                 task.interrupted = true;
                 requireNonNull(task.jobs.get(task.from).attempt).conclude(false);
                 requireNonNull(running.get(task)).interrupt();
@@ -192,11 +192,12 @@ public final class ProcessorStage implements Stage, Holder {
                 .findFirst()
                 .map(oldest -> "the processors of %s, busy for %d s"
                         .formatted(
-                                site.path(),
-                                TimeUnit.NANOSECONDS.toSeconds(flow.timers().nowNanos() - oldest.startedAtNanos)))
+                                scope.path(),
+                                TimeUnit.NANOSECONDS.toSeconds(
+                                        scheduler.timers().nowNanos() - oldest.startedAtNanos)))
                 .or(() -> queues.hasParked() && !lastRejection.isEmpty()
                         ? Optional.of("a message that the output rejects to be processed again: "
-                                + site.redactor().redact(lastRejection))
+                                + scope.redactor().redact(lastRejection))
                         : Optional.empty());
     }
 
@@ -207,21 +208,21 @@ public final class ProcessorStage implements Stage, Holder {
         int mostTasks = plan.threads() == 1 || crowded != null ? 1 : 2 * plan.threads();
         while (running.size() < mostTasks && queues.peek() != null) {
             // Results that wait for an earlier job cannot make room until it has run.
-            if (grownBytes > flow.budget().limit() / 2 && (forwardedGrowthBytes > 0 || !running.isEmpty())) {
-                flow.flush(Trigger.BUDGET);
+            if (grownBytes > scheduler.budget().limit() / 2 && (forwardedGrowthBytes > 0 || !running.isEmpty())) {
+                scheduler.flush(FlushTrigger.BUDGET);
                 return;
             }
             long size = Math.min(MOST_JOBS_IN_A_TASK, TASK_NANOS / Math.max(1, nanosPerJob));
-            List<Job> jobs = new ArrayList<>();
+            List<ProcessorJob> jobs = new ArrayList<>();
             do {
-                Job job = queues.take(true);
-                job.attempt = new Attempt(expansions);
+                ProcessorJob job = queues.take(true);
+                job.attempt = new ProcessingAttempt(expansions);
                 jobs.add(job);
             } while (jobs.size() < size && queues.peek() != null);
             queues.endCut();
             Task task = new Task(jobs);
             if (jobs.size() > 1) {
-                task.recall = flow.timers().after(RECALL_NANOS, task::recall);
+                task.recall = scheduler.timers().after(RECALL_NANOS, task::recall);
             }
             running.put(task, crew.start(task::work, () -> finish(task)));
         }
@@ -233,18 +234,18 @@ public final class ProcessorStage implements Stage, Holder {
             task.recall.cancel();
         }
         if (task.to > 0) {
-            long taken = (flow.timers().nowNanos() - task.startedAtNanos) / task.to;
+            long taken = (scheduler.timers().nowNanos() - task.startedAtNanos) / task.to;
             nanosPerJob = (3 * nanosPerJob + taken) / 4;
         }
-        for (Job job : task.jobs.subList(task.from, task.to)) {
+        for (ProcessorJob job : task.jobs.subList(task.from, task.to)) {
             // A processor may have answered the interrupt by flagging its messages, which is no real result.
             conclude(job, job.finished && !task.interrupted);
         }
         dispatch.request();
     }
 
-    private void conclude(Job job, boolean hasResults) {
-        Attempt attempt = requireNonNull(job.attempt);
+    private void conclude(ProcessorJob job, boolean hasResults) {
+        ProcessingAttempt attempt = requireNonNull(job.attempt);
         attempt.settleAt(0);
         if (job.crowded) {
             crowded = job;
@@ -259,7 +260,7 @@ public final class ProcessorStage implements Stage, Holder {
         attempt.conclude(false);
         job.finished = false;
         job.results = List.of();
-        if (job.parcel.claim().isCancelled()) {
+        if (job.keyed.sources().isCancelled()) {
             queues.remove(job);
             forfeit(job);
         } else if (hasResults) {
@@ -269,49 +270,49 @@ public final class ProcessorStage implements Stage, Holder {
         }
     }
 
-    private void succeed(Job job, Attempt attempt) {
+    private void succeed(ProcessorJob job, ProcessingAttempt attempt) {
         queues.remove(job);
         if (job.rejections > 0) {
-            job.parcel.claim().held(null);
+            job.keyed.sources().held(null);
         }
         if (attempt.isFollowed()) {
-            job.parcel.claim().adopt(attempt);
+            job.keyed.sources().adopt(attempt);
         }
         if (job.growth > 0) {
             grownBytes += job.growth;
-            flow.budget().add(job.growth);
+            scheduler.budget().add(job.growth);
         }
         resequencer.complete(job);
     }
 
-    private void processAgainLater(Job job) {
+    private void processAgainLater(ProcessorJob job) {
         queues.park(job);
         resequencer.remove(job);
         if (job.doomed == null) {
-            job.parcel.claim().held(FailedMessageException.of(requireNonNull(job.withheld)));
+            job.keyed.sources().held(FailedMessageException.of(requireNonNull(job.withheld)));
         } else {
             lastRejection = Objects.requireNonNullElse(job.doomed.error(), "it was routed to reject");
-            complaints.add("The output rejects a message, so it will be processed again", new Exception(lastRejection));
+            failureLog.add("The output rejects a message, so it will be processed again", new Exception(lastRejection));
         }
         job.doomed = null;
         job.withheld = null;
-        flow.timers().after(Backoff.STANDARD.nanosAfter(++job.rejections), () -> {
-            if (job.state == Queued.State.PARKED) {
+        scheduler.timers().after(Backoff.STANDARD.nanosAfter(++job.rejections), () -> {
+            if (job.state == KeyedElement.State.PARKED) {
                 queues.putBack(job);
                 dispatch.request();
             }
         });
     }
 
-    private void forward(Job job) {
-        Parcel parcel = job.parcel;
-        Attempt attempt = requireNonNull(job.attempt);
+    private void forward(ProcessorJob job) {
+        KeyedBatch keyed = job.keyed;
+        ProcessingAttempt attempt = requireNonNull(job.attempt);
         // What is refused may fail over to other processors, which must not take it for written.
-        Attempt undoneIfRefused = plan.failuresAreHandled() && attempt.isFollowed() ? attempt : null;
-        Join join = new Join(
+        ProcessingAttempt undoneIfRefused = plan.failuresAreHandled() && attempt.isFollowed() ? attempt : null;
+        SplitBatch join = new SplitBatch(
                 job.growth == 0 && undoneIfRefused == null
-                        ? parcel
-                        : parcel.with(following(parcel.receipt(), job.growth, undoneIfRefused)));
+                        ? keyed
+                        : keyed.with(following(keyed.acks(), job.growth, undoneIfRefused)));
         join.keep(job::untraced);
         for (List<Message> result : job.results) {
             if (!result.isEmpty()) {
@@ -319,36 +320,36 @@ public final class ProcessorStage implements Stage, Holder {
             }
         }
         join.release();
-        parcel.claim().processing(-1);
+        keyed.sources().processing(-1);
     }
 
-    private Receipt following(Receipt receipt, long bytes, @Nullable Attempt undoneIfRefused) {
+    private AckHandler following(AckHandler acks, long bytes, @Nullable ProcessingAttempt undoneIfRefused) {
         forwardedGrowthBytes += bytes;
-        return new Receipt() {
+        return new AckHandler() {
             @Override
             public void settled() {
                 grownBytes -= bytes;
                 forwardedGrowthBytes -= bytes;
-                flow.budget().add(-bytes);
+                scheduler.budget().add(-bytes);
                 dispatch.request();
-                receipt.settled();
+                acks.settled();
             }
 
             @Override
-            public void refused(Refusal refusal) {
+            public void refused(Nack nack) {
                 if (undoneIfRefused != null) {
                     undoneIfRefused.conclude(false);
                 }
-                receipt.refused(refusal);
+                acks.refused(nack);
             }
         };
     }
 
-    private void forfeit(Job job) {
+    private void forfeit(ProcessorJob job) {
         crowded = job == crowded ? null : crowded;
         resequencer.remove(job);
-        job.parcel.claim().processing(-1);
-        job.parcel.claim().forfeit();
-        job.parcel.receipt().settled();
+        job.keyed.sources().processing(-1);
+        job.keyed.sources().forfeit();
+        job.keyed.acks().settled();
     }
 }

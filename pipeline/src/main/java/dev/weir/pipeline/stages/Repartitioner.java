@@ -2,10 +2,10 @@ package dev.weir.pipeline.stages;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.pipeline.api.Message;
-import dev.weir.pipeline.flow.Complaints;
-import dev.weir.pipeline.flow.Join;
-import dev.weir.pipeline.flow.Parcel;
+import dev.weir.pipeline.flow.KeyedBatch;
+import dev.weir.pipeline.flow.SplitBatch;
 import dev.weir.pipeline.flow.Stage;
+import dev.weir.pipeline.flow.ThrottledLog;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -18,30 +18,30 @@ public final class Repartitioner implements Stage {
     private static final Object UNKNOWN = new Object();
 
     private final Interpolation partitioning;
-    private final Complaints complaints;
+    private final ThrottledLog failureLog;
     private final Stage next;
 
-    public Repartitioner(Interpolation partitioning, Complaints complaints, Stage next) {
+    public Repartitioner(Interpolation partitioning, ThrottledLog failureLog, Stage next) {
         this.partitioning = partitioning;
-        this.complaints = complaints;
+        this.failureLog = failureLog;
         this.next = next;
     }
 
     @Override
-    public void accept(Parcel parcel) {
-        List<Message> messages = parcel.messages();
+    public void accept(KeyedBatch keyed) {
+        List<Message> messages = keyed.messages();
         if (messages.size() == 1) {
             Object key = keyOf(messages, 0);
-            parcel.claim().orderedBy(key);
-            next.accept(parcel.withKey(key));
+            keyed.sources().orderedBy(key);
+            next.accept(keyed.withKey(key));
             return;
         }
         Map<Object, BitSet> byKey = new LinkedHashMap<>();
         for (int i = 0; i < messages.size(); i++) {
             byKey.computeIfAbsent(keyOf(messages, i), unused -> new BitSet()).set(i);
         }
-        byKey.keySet().forEach(parcel.claim()::orderedBy);
-        Join join = new Join(parcel);
+        byKey.keySet().forEach(keyed.sources()::orderedBy);
+        SplitBatch join = new SplitBatch(keyed);
         byKey.forEach((key, indices) -> next.accept(join.part(indices).withKey(key)));
         join.release();
     }
@@ -51,7 +51,7 @@ public final class Repartitioner implements Stage {
             // Bytes, because decoding would make distinct binary keys equal.
             return ByteBuffer.wrap(partitioning.bytes(batch, index));
         } catch (RuntimeException e) {
-            complaints.add("pipeline.partitioning failed; such messages share one key", e);
+            failureLog.add("pipeline.partitioning failed; such messages share one key", e);
             return UNKNOWN;
         }
     }

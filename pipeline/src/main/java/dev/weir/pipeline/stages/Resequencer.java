@@ -6,21 +6,21 @@ import java.util.function.Consumer;
 
 /** Lets the results of jobs go on in the order in which the jobs arrived, whatever order they finish in. */
 final class Resequencer {
-    private final Consumer<Job> forward;
+    private final Consumer<ProcessorJob> forward;
 
     /** With whether each has its results. */
-    private final Map<Job, Boolean> line = new LinkedHashMap<>();
+    private final Map<ProcessorJob, Boolean> line = new LinkedHashMap<>();
 
-    Resequencer(Consumer<Job> forward) {
+    Resequencer(Consumer<ProcessorJob> forward) {
         this.forward = forward;
     }
 
-    void add(Job job) {
+    void add(ProcessorJob job) {
         line.put(job, false);
     }
 
     /** A job that is not in the line goes on at once. */
-    void complete(Job job) {
+    void complete(ProcessorJob job) {
         if (line.isEmpty() || line.replace(job, true) == null) {
             forward.accept(job);
         } else {
@@ -29,7 +29,7 @@ final class Resequencer {
     }
 
     /** For a job that the later ones must no longer wait for. */
-    void remove(Job job) {
+    void remove(ProcessorJob job) {
         if (line.remove(job) != null) {
             advance();
         }
@@ -37,7 +37,7 @@ final class Resequencer {
 
     private void advance() {
         while (!line.isEmpty() && line.values().iterator().next()) {
-            Job first = line.keySet().iterator().next();
+            ProcessorJob first = line.keySet().iterator().next();
             line.remove(first);
             forward.accept(first);
         }

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.PartialWriteException;
 import dev.weir.pipeline.flow.Backoff;
-import dev.weir.pipeline.flow.Complaints;
-import dev.weir.pipeline.flow.Flow;
+import dev.weir.pipeline.flow.Nack;
 import dev.weir.pipeline.flow.OutputDownException;
-import dev.weir.pipeline.flow.Refusal;
-import dev.weir.pipeline.flow.Workers;
+import dev.weir.pipeline.flow.StageScheduler;
+import dev.weir.pipeline.flow.ThrottledLog;
+import dev.weir.pipeline.flow.WorkerThreads;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -25,40 +25,40 @@ import org.jspecify.annotations.Nullable;
 /** Writes batches to a destination. A refused message stays at the front of its key until it gets a verdict. */
 public final class WritingBatcher extends Batcher {
     private final class Write {
-        final List<Entry> batch;
-        final long startedAtNanos = flow.timers().nowNanos();
+        final List<BatcherEntry> batch;
+        final long startedAtNanos = scheduler.timers().nowNanos();
         boolean interrupted;
 
         @Nullable
         Exception failure;
 
-        Write(List<Entry> batch) {
+        Write(List<BatcherEntry> batch) {
             this.batch = batch;
         }
     }
 
-    private final Destination destination;
+    private final OutputWriter destination;
     private final int maxInFlight;
-    private final Complaints complaints;
-    private final Map<Write, Workers.Running> inFlight = new LinkedHashMap<>();
+    private final ThrottledLog failureLog;
+    private final Map<Write, WorkerThreads.Running> inFlight = new LinkedHashMap<>();
     private final boolean failsOver;
     private long successes;
     private boolean connecting = true;
 
     /** {@code failsOver} is whether a {@code fallback} takes what the destination refuses */
-    public WritingBatcher(Flow flow, Destination destination, OutputPolicy policy, boolean failsOver) {
-        super(flow, destination.site(), policy.batching(), policy.order());
+    public WritingBatcher(StageScheduler scheduler, OutputWriter destination, OutputPolicy policy, boolean failsOver) {
+        super(scheduler, destination.scope(), policy.batching(), policy.order());
         this.destination = destination;
         this.failsOver = failsOver;
         this.maxInFlight = policy.maxInFlight();
-        this.complaints = new Complaints(site, flow.timers());
-        flow.timers().after(0, () -> connect(1));
+        this.failureLog = new ThrottledLog(scope, scheduler.timers());
+        scheduler.timers().after(0, () -> connect(1));
     }
 
     @Override
     public void interruptCancelled() {
         inFlight.forEach((write, running) -> {
-            if (write.batch.stream().anyMatch(entry -> entry.parcel.claim().isCancelled())) {
+            if (write.batch.stream().anyMatch(entry -> entry.keyed.sources().isCancelled())) {
                 write.interrupted = true;
                 running.interrupt();
             }
@@ -72,8 +72,9 @@ public final class WritingBatcher extends Batcher {
                 .map(oldest -> "a write of %d to %s, out for %d s"
                         .formatted(
                                 oldest.batch.size(),
-                                site.path(),
-                                TimeUnit.NANOSECONDS.toSeconds(flow.timers().nowNanos() - oldest.startedAtNanos)))
+                                scope.path(),
+                                TimeUnit.NANOSECONDS.toSeconds(
+                                        scheduler.timers().nowNanos() - oldest.startedAtNanos)))
                 .or(super::waitingFor);
     }
 
@@ -83,7 +84,7 @@ public final class WritingBatcher extends Batcher {
     }
 
     @Override
-    void send(List<Entry> batch) {
+    void send(List<BatcherEntry> batch) {
         Exception down = failsOver ? destination.downBecause() : null;
         // A retry has nowhere else to go, so it is really tried.
         if (down != null && batch.get(0).failures == 0) {
@@ -94,25 +95,25 @@ public final class WritingBatcher extends Batcher {
         }
         Write write = new Write(batch);
         Runnable work = () -> write.failure = destination.write(messagesOf(batch));
-        inFlight.put(write, flow.workers().start(work, () -> finish(write)));
+        inFlight.put(write, scheduler.workers().start(work, () -> finish(write)));
     }
 
     /** Connects ahead of the first write, and after a lost connection, so that the output comes back without a write having to find out. */
     private void connect(int attempt) {
         AtomicReference<@Nullable Exception> outcome = new AtomicReference<>();
-        flow.workers().start(() -> outcome.set(destination.connect()), () -> {
+        scheduler.workers().start(() -> outcome.set(destination.connect()), () -> {
             Exception failure = outcome.get();
             connecting = failure != null;
             if (failure != null) {
-                complaints.add("Cannot connect", failure);
-                flow.timers().after(Backoff.STANDARD.nanosAfter(attempt), () -> connect(attempt + 1));
+                failureLog.add("Cannot connect", failure);
+                scheduler.timers().after(Backoff.STANDARD.nanosAfter(attempt), () -> connect(attempt + 1));
             }
         });
     }
 
     private void finish(Write write) {
         inFlight.remove(write);
-        List<Entry> batch = write.batch;
+        List<BatcherEntry> batch = write.batch;
         Exception failure = write.failure;
         if (!connecting && !destination.isConnected()) {
             connecting = true;
@@ -126,8 +127,8 @@ public final class WritingBatcher extends Batcher {
         } else if (write.interrupted) {
             batch.forEach(this::putBack);
         } else {
-            complaints.add("A write failed", failure);
-            Cohort.regroup(batch, successes);
+            failureLog.add("A write failed", failure);
+            RetryGroup.regroup(batch, successes);
             refuse(batch, unused -> failure);
         }
         countWriting(batch, -1);
@@ -135,14 +136,14 @@ public final class WritingBatcher extends Batcher {
     }
 
     private void finishPartly(Write write, PartialWriteException partial) {
-        Map<Entry, Exception> causes = new LinkedHashMap<>();
-        List<Entry> written = new ArrayList<>();
+        Map<BatcherEntry, Exception> causes = new LinkedHashMap<>();
+        List<BatcherEntry> written = new ArrayList<>();
         for (int i = 0; i < write.batch.size(); i++) {
-            Entry entry = write.batch.get(i);
+            BatcherEntry entry = write.batch.get(i);
             Exception cause = partial.failures().get(i);
-            entry.cohort = null;
+            entry.retryGroup = null;
             if (cause != null && !write.interrupted) {
-                complaints.add("A message was refused", cause);
+                failureLog.add("A message was refused", cause);
                 causes.put(entry, cause);
             } else if (cause != null || !partial.wasAttempted(i)) {
                 putBack(entry);
@@ -154,53 +155,53 @@ public final class WritingBatcher extends Batcher {
         refuse(List.copyOf(causes.keySet()), entry -> requireNonNull(causes.get(entry)));
     }
 
-    /** Entries of one parcel that failed for one reason share a refusal, so that a batch fails over as a batch. */
-    @SuppressWarnings("ReferenceEquality") // Parcels with equal contents are still different parcels.
-    private void refuse(List<Entry> failed, Function<Entry, Exception> causeOf) {
+    /** Entries of one batch that failed for one reason share a refusal, so that a batch fails over as a batch. */
+    @SuppressWarnings("ReferenceEquality") // Batches with equal contents are still different batches.
+    private void refuse(List<BatcherEntry> failed, Function<BatcherEntry, Exception> causeOf) {
         failed.forEach(queues::park);
         for (int from = 0, to = 0; from < failed.size(); from = to) {
-            Entry first = failed.get(from);
+            BatcherEntry first = failed.get(from);
             Exception cause = causeOf.apply(first);
             BitSet indices = new BitSet();
             while (to < failed.size()
-                    && failed.get(to).parcel == first.parcel
+                    && failed.get(to).keyed == first.keyed
                     && causeOf.apply(failed.get(to)) == cause) {
                 failed.get(to).failures++;
                 indices.set(failed.get(to++).index);
             }
-            List<Entry> group = failed.subList(from, to);
+            List<BatcherEntry> group = failed.subList(from, to);
             List<Runnable> retriesOver = group.stream()
                     .map(entry -> entry.afterRetry)
                     .filter(Objects::nonNull)
                     .toList();
             group.forEach(entry -> entry.afterRetry = null);
             boolean holdsKey =
-                    first.parcel.key() != null || first.parcel.messages().size() > group.size();
-            first.parcel
-                    .receipt()
-                    .refused(new Refusal(
+                    first.keyed.key() != null || first.keyed.messages().size() > group.size();
+            first.keyed
+                    .acks()
+                    .refused(new Nack(
                             indices,
                             cause,
                             first.failures,
-                            holdsKey ? Refusal.Holds.LATER_OF_ITS_KEY : Refusal.Holds.NOTHING,
+                            holdsKey ? Nack.Holds.LATER_OF_ITS_KEY : Nack.Holds.NOTHING,
                             new Parked(group)));
             retriesOver.forEach(Runnable::run);
         }
     }
 
-    private final class Parked implements Refusal.Verdict {
-        private final List<Entry> entries;
+    private final class Parked implements Nack.Verdict {
+        private final List<BatcherEntry> entries;
         private int unresolved;
 
-        Parked(List<Entry> entries) {
+        Parked(List<BatcherEntry> entries) {
             this.entries = entries;
         }
 
         @Override
         public void retry(Runnable whenOver) {
-            List<Entry> parked = stillParked();
+            List<BatcherEntry> parked = stillParked();
             unresolved = parked.size();
-            for (Entry entry : parked) {
+            for (BatcherEntry entry : parked) {
                 entry.afterRetry = () -> {
                     if (--unresolved == 0) {
                         whenOver.run();
@@ -220,9 +221,9 @@ public final class WritingBatcher extends Batcher {
         }
 
         /** A purge may have taken some meanwhile. */
-        private List<Entry> stillParked() {
+        private List<BatcherEntry> stillParked() {
             return entries.stream()
-                    .filter(entry -> entry.state == Queued.State.PARKED)
+                    .filter(entry -> entry.state == KeyedElement.State.PARKED)
                     .toList();
         }
     }

@@ -10,12 +10,12 @@ import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Processor;
 import dev.weir.pipeline.api.Type;
-import dev.weir.pipeline.flow.Attempt;
 import dev.weir.pipeline.flow.ByteBudget;
-import dev.weir.pipeline.schema.Kind;
-import dev.weir.pipeline.schema.Reading;
-import dev.weir.pipeline.yaml.Node;
-import dev.weir.pipeline.yaml.Place;
+import dev.weir.pipeline.flow.ProcessingAttempt;
+import dev.weir.pipeline.schema.ComponentKind;
+import dev.weir.pipeline.schema.ParseContext;
+import dev.weir.pipeline.yaml.ConfigLocation;
+import dev.weir.pipeline.yaml.YamlNode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,11 +30,12 @@ import java.util.stream.Stream;
  * {@link IllegalArgumentException}.
  */
 public record TestCase(Config config, Path directory) {
-    private static final Field<Optional<String>> CONTENT = Expectation.text("content");
-    private static final Field<Optional<Node>> JSON_CONTENT = Field.optional("json_content", Expectation.YAML, "");
-    private static final Field<Optional<String>> FILE_CONTENT = Expectation.text("file_content");
-    private static final Field<Map<String, Node>> METADATA =
-            Field.withDefault("metadata", Type.mapOf(Expectation.YAML), "{}", "");
+    private static final Field<Optional<String>> CONTENT = OutputConditions.text("content");
+    private static final Field<Optional<YamlNode>> JSON_CONTENT =
+            Field.optional("json_content", OutputConditions.YAML, "");
+    private static final Field<Optional<String>> FILE_CONTENT = OutputConditions.text("file_content");
+    private static final Field<Map<String, YamlNode>> METADATA =
+            Field.withDefault("metadata", Type.mapOf(OutputConditions.YAML), "{}", "");
     private static final Type<List<Config>> BATCH =
             Type.listOf(Type.block(CONTENT, JSON_CONTENT, FILE_CONTENT, METADATA));
 
@@ -43,25 +44,26 @@ public record TestCase(Config config, Path directory) {
             Field.withDefault("environment", Type.mapOf(Type.string()), "{}", "");
     private static final Field<String> TARGET =
             Field.withDefault("target_processors", Type.string(), "/pipeline/processors", "");
-    private static final Field<Optional<String>> TARGET_MAPPING = Expectation.text("target_mapping");
-    private static final Field<Map<String, Node>> MOCKS =
-            Field.withDefault("mocks", Type.mapOf(Expectation.YAML), "{}", "");
+    private static final Field<Optional<String>> TARGET_MAPPING = OutputConditions.text("target_mapping");
+    private static final Field<Map<String, YamlNode>> MOCKS =
+            Field.withDefault("mocks", Type.mapOf(OutputConditions.YAML), "{}", "");
     private static final Field<List<Config>> INPUT_BATCH = Field.withDefault("input_batch", BATCH, "[]", "");
     private static final Field<List<List<Config>>> INPUT_BATCHES =
             Field.withDefault("input_batches", Type.listOf(BATCH), "[]", "");
     private static final Field<List<List<Config>>> OUTPUT_BATCHES =
-            Field.withDefault("output_batches", Type.listOf(Type.listOf(Expectation.CONDITIONS)), "[]", "");
+            Field.withDefault("output_batches", Type.listOf(Type.listOf(OutputConditions.CONDITIONS)), "[]", "");
 
     private static final Type<List<Config>> TESTS = Type.listOf(
             Type.block(NAME, ENVIRONMENT, TARGET, TARGET_MAPPING, MOCKS, INPUT_BATCH, INPUT_BATCHES, OUTPUT_BATCHES));
-    private static final List<String> RESOURCE_LISTS = Stream.of(Kind.PROCESSOR, Kind.CACHE, Kind.RATE_LIMIT)
-            .map(Kind::resourcesField)
+    private static final List<String> RESOURCE_LISTS = Stream.of(
+                    ComponentKind.PROCESSOR, ComponentKind.CACHE, ComponentKind.RATE_LIMIT)
+            .map(ComponentKind::resourcesField)
             .toList();
 
     /** The tests in a file's YAML. Mistakes are among the reading's findings. */
-    public static List<TestCase> allIn(Node root, Path directory, Reading reading) {
-        return Trees.find(root, "/tests")
-                .flatMap(tests -> TESTS.shape().read(tests, "tests", reading))
+    public static List<TestCase> allIn(YamlNode root, Path directory, ParseContext parsing) {
+        return YamlTrees.find(root, "/tests")
+                .flatMap(tests -> TESTS.shape().read(tests, "tests", parsing))
                 .orElse(List.of())
                 .stream()
                 .map(config -> new TestCase(config, directory))
@@ -90,22 +92,22 @@ public record TestCase(Config config, Path directory) {
      * Turns a config, and its resource files after it, into the same with only the target as its processors. Inputs and
      * outputs are left out, so they need be neither reachable nor supported.
      */
-    public List<Node> narrow(List<Node> files) {
-        List<Node> mocked = files;
-        for (Map.Entry<String, Node> mock : config.get(MOCKS).entrySet()) {
+    public List<YamlNode> narrow(List<YamlNode> files) {
+        List<YamlNode> mocked = files;
+        for (Map.Entry<String, YamlNode> mock : config.get(MOCKS).entrySet()) {
             boolean appends = mock.getKey().endsWith("/-");
-            Node old = find(mocked, appends ? mock.getKey().replaceFirst("/-$", "") : mock.getKey());
-            Node substitute = appends ? Trees.appended(old, mock.getValue()) : mock.getValue();
+            YamlNode old = find(mocked, appends ? mock.getKey().replaceFirst("/-$", "") : mock.getKey());
+            YamlNode substitute = appends ? YamlTrees.appended(old, mock.getValue()) : mock.getValue();
             mocked = mocked.stream()
-                    .map(file -> Trees.replace(file, old, substitute))
+                    .map(file -> YamlTrees.replace(file, old, substitute))
                     .toList();
         }
-        List<Node> narrowed =
+        List<YamlNode> narrowed =
                 new ArrayList<>(mocked.stream().map(TestCase::resourcesOf).toList());
-        Node pipeline = Trees.blockOf("processors", processorsIn(mocked));
-        narrowed.set(0, Trees.with(narrowed.get(0), "pipeline", pipeline));
-        Trees.find(mocked.get(0), "/error_handling")
-                .ifPresent(block -> narrowed.set(0, Trees.with(narrowed.get(0), "error_handling", block)));
+        YamlNode pipeline = YamlTrees.blockOf("processors", processorsIn(mocked));
+        narrowed.set(0, YamlTrees.with(narrowed.get(0), "pipeline", pipeline));
+        YamlTrees.find(mocked.get(0), "/error_handling")
+                .ifPresent(block -> narrowed.set(0, YamlTrees.with(narrowed.get(0), "error_handling", block)));
         return narrowed;
     }
 
@@ -115,7 +117,7 @@ public record TestCase(Config config, Path directory) {
         inputs.addAll(config.get(INPUT_BATCHES));
         List<List<Message>> actual = new ArrayList<>();
         for (List<Config> input : inputs) {
-            Attempt attempt = new Attempt(expansions);
+            ProcessingAttempt attempt = new ProcessingAttempt(expansions);
             actual.addAll(
                     attempt.run(processor, input.stream().map(this::messageOf).toList()));
             attempt.conclude(true);
@@ -142,62 +144,64 @@ public record TestCase(Config config, Path directory) {
 
     private List<String> check(Config conditions, Message message) {
         try {
-            return new Expectation(conditions, directory).failuresOf(message);
+            return new OutputConditions(conditions, directory).failuresOf(message);
         } catch (BloblangException e) {
             return List.of(e.reason());
         }
     }
 
-    private Node processorsIn(List<Node> files) {
-        Node target = config.get(TARGET_MAPPING)
+    private YamlNode processorsIn(List<YamlNode> files) {
+        YamlNode target = config.get(TARGET_MAPPING)
                 .map(directory::resolve)
                 .map(TestCase::mappingFrom)
                 .orElseGet(() -> find(files, config.get(TARGET).replaceFirst("^.*#", "")));
-        List<Node> processors = target instanceof Node.Sequence list ? list.items() : List.of(target);
-        return new Node.Sequence(
+        List<YamlNode> processors = target instanceof YamlNode.Sequence list ? list.items() : List.of(target);
+        return new YamlNode.Sequence(
                 target.place(),
                 processors.stream().map(processor -> asUsed(processor, files)).toList());
     }
 
     /** Through {@code from}, so that its imports are found from its own directory. */
-    private static Node mappingFrom(Path file) {
-        return Trees.blockOf(
+    private static YamlNode mappingFrom(Path file) {
+        return YamlTrees.blockOf(
                 "mapping",
-                new Node.Scalar(Place.of(file.toString()), "from " + Json.toText(Json.write(file.toString()))));
+                new YamlNode.Scalar(
+                        ConfigLocation.of(file.toString()), "from " + Json.toText(Json.write(file.toString()))));
     }
 
     /** A resource stays where it is defined, and is referred to. */
-    private static Node asUsed(Node processor, List<Node> files) {
+    private static YamlNode asUsed(YamlNode processor, List<YamlNode> files) {
         boolean isResource = files.stream()
-                .flatMap(file -> Trees.find(file, "/" + Kind.PROCESSOR.resourcesField()).stream())
-                .anyMatch(list -> Trees.childrenOf(list).containsValue(processor));
+                .flatMap(file -> YamlTrees.find(file, "/" + ComponentKind.PROCESSOR.resourcesField()).stream())
+                .anyMatch(list -> YamlTrees.childrenOf(list).containsValue(processor));
         return isResource
-                ? Trees.blockOf("resource", new Node.Scalar(processor.place(), Trees.labelOf(processor)))
+                ? YamlTrees.blockOf("resource", new YamlNode.Scalar(processor.place(), YamlTrees.labelOf(processor)))
                 : processor;
     }
 
-    private static Node find(List<Node> files, String target) {
+    private static YamlNode find(List<YamlNode> files, String target) {
         return files.stream()
-                .flatMap(file -> Trees.find(file, target).stream())
+                .flatMap(file -> YamlTrees.find(file, target).stream())
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException(
                         "the config has nothing " + (target.startsWith("/") ? "at " : "labelled ") + target));
     }
 
-    private static Node resourcesOf(Node file) {
-        Map<String, Node.Entry> kept =
-                new LinkedHashMap<>(file instanceof Node.Block block ? block.entries() : Map.of());
+    private static YamlNode resourcesOf(YamlNode file) {
+        Map<String, YamlNode.Entry> kept =
+                new LinkedHashMap<>(file instanceof YamlNode.Block block ? block.entries() : Map.of());
         kept.keySet().retainAll(RESOURCE_LISTS);
-        return new Node.Block(file.place(), kept);
+        return new YamlNode.Block(file.place(), kept);
     }
 
     private Message messageOf(Config input) {
         byte[] content = input.get(JSON_CONTENT)
-                .map(Expectation::jsonOf)
-                .or(() -> input.get(FILE_CONTENT).map(file -> Expectation.read(directory.resolve(file))))
+                .map(OutputConditions::jsonOf)
+                .or(() -> input.get(FILE_CONTENT).map(file -> OutputConditions.read(directory.resolve(file))))
                 .orElse(input.get(CONTENT).orElse("").getBytes(UTF_8));
         Map<String, Object> metadata = new HashMap<>();
-        input.get(METADATA).forEach((name, node) -> metadata.put(name, requireNonNullElse(Trees.valueOf(node), "")));
+        input.get(METADATA)
+                .forEach((name, node) -> metadata.put(name, requireNonNullElse(YamlTrees.valueOf(node), "")));
         return Message.of(content, metadata);
     }
 }

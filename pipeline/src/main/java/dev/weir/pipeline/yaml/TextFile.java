@@ -18,23 +18,23 @@ public final class TextFile {
 
     private TextFile() {}
 
-    public static Optional<String> read(Path file, Findings findings) {
-        Place place = Place.of(file.toString());
+    public static Optional<String> read(Path file, LintProblems lint) {
+        ConfigLocation place = ConfigLocation.of(file.toString());
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes((int) MOST_BYTES + 1);
             if (bytes.length <= MOST_BYTES) {
                 return Optional.of(
                         UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
             }
-            findings.error(place, "larger than 16 MiB, which is too large for a config");
+            lint.error(place, "larger than 16 MiB, which is too large for a config");
         } catch (NoSuchFileException e) {
-            findings.error(place, "no such file");
+            lint.error(place, "no such file");
         } catch (AccessDeniedException e) {
-            findings.error(place, "permission denied");
+            lint.error(place, "permission denied");
         } catch (CharacterCodingException e) {
-            findings.error(place, "not UTF-8 text; save it as UTF-8");
+            lint.error(place, "not UTF-8 text; save it as UTF-8");
         } catch (IOException e) {
-            findings.error(place, "cannot be read: " + e.getMessage());
+            lint.error(place, "cannot be read: " + e.getMessage());
         }
         return Optional.empty();
     }

@@ -3,7 +3,7 @@ package dev.weir.systemtests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Ports;
 import dev.weir.harness.WireConnection;
 import dev.weir.systemtests.Floods;
@@ -52,7 +52,7 @@ class ClusterBudgetTest {
     }
 
     private static double gauge(String series, Nodes nodes, int id) throws Exception {
-        return Http.get(nodes.node(id).httpUrl() + "/metrics")
+        return HttpCalls.get(nodes.node(id).httpUrl() + "/metrics")
                 .body()
                 .lines()
                 .filter(line -> line.startsWith("weir_broker_client_state_" + series))

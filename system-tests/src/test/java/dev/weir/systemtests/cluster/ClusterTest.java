@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Ports;
 import dev.weir.systemtests.CliFixture;
 import dev.weir.systemtests.Topics;
@@ -153,7 +153,7 @@ class ClusterTest {
             assertThat(Pattern.compile("\"lag\": ?7\\b").matcher(json).results())
                     .as(json)
                     .hasSize(9 * 6);
-            Http.get(nodes.node(id).httpUrl() + "/metrics")
+            HttpCalls.get(nodes.node(id).httpUrl() + "/metrics")
                     .body()
                     .lines()
                     .filter(line -> line.contains("\"late"))

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Program;
-import dev.weir.harness.WeirCluster;
+import dev.weir.harness.WeirProcessCluster;
 import dev.weir.systemtests.CliFixture;
 import dev.weir.systemtests.Topics;
 import java.io.IOException;
@@ -34,7 +34,7 @@ final class Clusters {
     private Clusters() {}
 
     /** Runs {@code weir cluster} in this JVM, against the nodes that are running, and returns what it printed. */
-    static Program.Result command(WeirCluster cluster, String arguments) throws IOException {
+    static Program.Result command(WeirProcessCluster cluster, String arguments) throws IOException {
         String running = cluster.nodes().stream()
                 .filter(BrokerProcess::isAlive)
                 .map(BrokerProcess::bootstrapServers)
@@ -47,7 +47,7 @@ final class Clusters {
         return result;
     }
 
-    static void awaitHealthy(WeirCluster cluster) throws IOException {
+    static void awaitHealthy(WeirProcessCluster cluster) throws IOException {
         command(cluster, "status --wait-healthy");
     }
 

@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
-import dev.weir.harness.WeirCluster;
 import dev.weir.harness.WeirProcess;
+import dev.weir.harness.WeirProcessCluster;
 import dev.weir.systemtests.Topics;
 import dev.weir.systemtests.Wire;
 import java.io.IOException;
@@ -34,12 +34,12 @@ import org.junit.jupiter.api.io.TempDir;
 /** One cluster of three processes, which each test damages and mends. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FailoverInterop {
-    private WeirCluster cluster;
+    private WeirProcessCluster cluster;
     private Clients clients;
 
     @BeforeAll
     void prepare(@TempDir Path directory) throws IOException {
-        cluster = WeirCluster.withProxies(
+        cluster = WeirProcessCluster.withProxies(
                 WeirProcess.fromClassPath(),
                 directory,
                 3,

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.FileDamage;
 import dev.weir.harness.MachineFaults;
-import dev.weir.harness.WeirCluster;
+import dev.weir.harness.WeirProcessCluster;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,7 +54,7 @@ enum Fault {
     }
 
     /** A fault may be over before anyone notices, or outlast an election. */
-    void inflict(WeirCluster cluster, Random random) throws Exception {
+    void inflict(WeirProcessCluster cluster, Random random) throws Exception {
         List<Integer> ids = new ArrayList<>(cluster.ids());
         Collections.shuffle(ids, random);
         BrokerProcess victim = cluster.node(ids.get(0));
@@ -99,7 +99,7 @@ enum Fault {
     }
 
     /** Losing a disk while another node is behind would be two failures at once. */
-    private static void replaceDisk(WeirCluster cluster, int id) throws Exception {
+    private static void replaceDisk(WeirProcessCluster cluster, int id) throws Exception {
         Clusters.awaitHealthy(cluster);
         cluster.loseDisk(id);
         Clusters.command(cluster, "add --replace --no-wait " + cluster.peer(id));
@@ -108,7 +108,7 @@ enum Fault {
     }
 
     /** The cluster is healthy before and after, since damage on two nodes at once may leave a lane no majority. */
-    private void damage(WeirCluster cluster, BrokerProcess victim, Random random) throws Exception {
+    private void damage(WeirProcessCluster cluster, BrokerProcess victim, Random random) throws Exception {
         Clusters.awaitHealthy(cluster);
         if (this == DAMAGE_A_STOPPED_NODE) {
             victim.kill();
@@ -131,7 +131,7 @@ enum Fault {
         Clusters.awaitHealthy(cluster);
     }
 
-    private static void addAndRemove(WeirCluster cluster, int leaver) throws Exception {
+    private static void addAndRemove(WeirProcessCluster cluster, int leaver) throws Exception {
         Clusters.awaitHealthy(cluster);
         int id = Collections.max(cluster.ids()) + 1;
         Clusters.command(cluster, "add --no-wait " + cluster.reserve(id));

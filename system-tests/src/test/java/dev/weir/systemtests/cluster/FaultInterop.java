@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.MachineFaults;
-import dev.weir.harness.WeirCluster;
 import dev.weir.harness.WeirProcess;
+import dev.weir.harness.WeirProcessCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +41,7 @@ class FaultInterop {
         System.out.println("Seed " + seed + ", in " + directory);
         Path store = directory.resolve("store");
         // The journal is tiny, so that a replica which misses a few seconds must copy segments.
-        try (var cluster = WeirCluster.withProxies(
+        try (var cluster = WeirProcessCluster.withProxies(
                 MachineFaults.preloadedInto(WeirProcess.fromClassPath(), directory),
                 directory,
                 3,
@@ -82,7 +82,7 @@ class FaultInterop {
     }
 
     /** Whatever deposed leaders and killed uploads have left must go too. */
-    private static void assertOnlyNeededObjectsStay(WeirCluster cluster, Path store) throws Exception {
+    private static void assertOnlyNeededObjectsStay(WeirProcessCluster cluster, Path store) throws Exception {
         Callable<List<Path>> objects = () -> {
             try (Stream<Path> files = Files.walk(store)) {
                 return files.filter(file -> file.toString().contains(".segment"))

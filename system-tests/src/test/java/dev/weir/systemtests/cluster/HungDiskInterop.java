@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.MachineFaults;
 import dev.weir.harness.Program;
-import dev.weir.harness.WeirCluster;
 import dev.weir.harness.WeirProcess;
+import dev.weir.harness.WeirProcessCluster;
 import dev.weir.systemtests.CliFixture;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,8 +25,8 @@ class HungDiskInterop {
     @Test
     void aLeaderWhoseDiskHangsHandsItsLanesOverAndComesBack(@TempDir Path directory) throws Exception {
         Program weir = MachineFaults.preloadedInto(WeirProcess.fromClassPath(), directory);
-        try (var cluster =
-                WeirCluster.of(weir, directory, 3, "--set=raft_election_timeout_ms=" + ELECTION_TIMEOUT.toMillis())) {
+        try (var cluster = WeirProcessCluster.of(
+                weir, directory, 3, "--set=raft_election_timeout_ms=" + ELECTION_TIMEOUT.toMillis())) {
             cluster.startAll();
             Clusters.awaitHealthy(cluster);
             TopicPartition partition = Clusters.createTopic(cluster.clients(), "orders", 1, 3, Map.of())

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Program;
-import dev.weir.harness.WeirCluster;
 import dev.weir.harness.WeirProcess;
+import dev.weir.harness.WeirProcessCluster;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ class RollingUpgrade {
         Program released =
                 Program.of(requireNonNull(System.getProperty("released"), "Give -Dreleased=PATH of its weir command"));
         Random random = new Random(1);
-        try (var cluster = WeirCluster.withProxies(
+        try (var cluster = WeirProcessCluster.withProxies(
                 released,
                 directory,
                 3,

@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Identity;
 import dev.weir.harness.Ports;
+import dev.weir.harness.TlsIdentity;
 import dev.weir.harness.WeirProcess;
 import dev.weir.nodesettings.ClusterResource;
 import dev.weir.systemtests.CliFixture;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SecuredClusterTest {
-    private static Weir.Builder withPeerTls(Weir.Builder node, Identity own, Path trusted) {
+    private static Weir.Builder withPeerTls(Weir.Builder node, TlsIdentity own, Path trusted) {
         return node.set("peer_tls_cert_file", own.certificate().toString())
                 .set("peer_tls_key_file", own.key().toString())
                 .set("peer_tls_ca_file", trusted.toString());
@@ -35,7 +35,7 @@ class SecuredClusterTest {
 
     @Test
     void usersAndAclsHoldOnEveryNodeOverTlsBetweenPeers(@TempDir Path directory) throws Exception {
-        Identity peer = Identity.create(directory, "peer");
+        TlsIdentity peer = TlsIdentity.create(directory, "peer");
         try (var nodes = Nodes.started(
                 directory,
                 3,
@@ -73,8 +73,8 @@ class SecuredClusterTest {
     @CsvSource({"stranger, 127.0.0.1, TLS", "peer, localhost, localhost"})
     void aCertificateOfAnotherAuthorityOrHostMakesNoPeer(
             String name, String host, String complaint, @TempDir Path directory) throws Exception {
-        Identity peer = Identity.create(directory, "peer");
-        Identity second = name.equals("peer") ? peer : Identity.create(directory, name);
+        TlsIdentity peer = TlsIdentity.create(directory, "peer");
+        TlsIdentity second = name.equals("peer") ? peer : TlsIdentity.create(directory, name);
         String peers = "1@127.0.0.1:%d,2@%s:%d".formatted(Ports.free(), host, Ports.free());
         Weir.Builder other = Weir.builder().set("node_id", "2").set("peers", peers);
         try (Weir stranger = withPeerTls(other, second, peer.certificate()).start();

@@ -3,9 +3,9 @@ package dev.weir.systemtests.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.weir.harness.Http;
-import dev.weir.harness.WeirCluster;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.WeirProcess;
+import dev.weir.harness.WeirProcessCluster;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SmallClusterInterop {
     @Test
     void nodesThatAreFullTakeOverFromEachOtherAndReportLag(@TempDir Path directory) throws Exception {
-        try (WeirCluster cluster = WeirCluster.of(WeirProcess.withHeap("128m"), directory, 3)) {
+        try (WeirProcessCluster cluster = WeirProcessCluster.of(WeirProcess.withHeap("128m"), directory, 3)) {
             cluster.startAll();
             Clusters.awaitHealthy(cluster);
             List<TopicPartition> partitions = Clusters.createTopic(cluster.clients(), "wide", 1000, 3, Map.of());
@@ -43,9 +43,9 @@ class SmallClusterInterop {
                 String survivor = WeirProcess.httpUrl(cluster.node(id % 3 + 1));
                 int stored = groups;
                 await().atMost(Clusters.PATIENCE)
-                        .untilAsserted(
-                                () -> assertThat(Http.get(survivor + "/api/lag").body())
-                                        .contains("widest of " + stored + " groups"));
+                        .untilAsserted(() -> assertThat(
+                                        HttpCalls.get(survivor + "/api/lag").body())
+                                .contains("widest of " + stored + " groups"));
                 cluster.node(id).start();
                 Clusters.awaitHealthy(cluster);
             }

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
-import dev.weir.harness.WeirCluster;
+import dev.weir.harness.WeirProcessCluster;
 import dev.weir.systemtests.Wire;
 import dev.weir.systemtests.cluster.History.Fate;
 import dev.weir.systemtests.cluster.History.Subject;
@@ -56,7 +56,7 @@ final class Workload implements AutoCloseable {
 
     final History history = new History();
     final Map<String, Integer> refusals = new ConcurrentHashMap<>();
-    private final WeirCluster cluster;
+    private final WeirProcessCluster cluster;
     private final Clients clients;
     private final List<TopicPartition> partitions;
     private final AtomicLong values = new AtomicLong();
@@ -69,7 +69,7 @@ final class Workload implements AutoCloseable {
     private volatile boolean stopped;
 
     /** Every second partition is tiered, so the nodes need an object store. */
-    Workload(WeirCluster cluster, Map<String, String> topicSettings, long seed) throws Exception {
+    Workload(WeirProcessCluster cluster, Map<String, String> topicSettings, long seed) throws Exception {
         this.cluster = cluster;
         clients = cluster.clients();
         Map<String, String> tiering = new HashMap<>(topicSettings);

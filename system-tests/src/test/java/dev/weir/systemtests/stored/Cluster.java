@@ -2,8 +2,8 @@ package dev.weir.systemtests.stored;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.WeirCluster;
 import dev.weir.harness.WeirProcess;
+import dev.weir.harness.WeirProcessCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 final class Cluster implements AutoCloseable {
     static final List<Integer> IDS = List.of(1, 2, 3);
 
-    final WeirCluster processes;
+    final WeirProcessCluster processes;
 
     /** Clients begin here, and find the others. */
     final Node first;
 
     Cluster(Path directory, String... settings) throws IOException {
         Stream<String> all = Stream.concat(Stream.of("shards=1", "rack=rack{id}"), Stream.of(settings));
-        processes = WeirCluster.of(WeirProcess.fromClassPath(), directory, IDS.size(), Node.optionsWith(all));
+        processes = WeirProcessCluster.of(WeirProcess.fromClassPath(), directory, IDS.size(), Node.optionsWith(all));
         first = new Node(processes.node(1));
     }
 

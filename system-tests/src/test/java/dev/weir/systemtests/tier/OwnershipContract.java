@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
 import dev.weir.systemtests.Topics;
@@ -106,7 +106,7 @@ abstract class OwnershipContract {
     }
 
     private static String metricsOf(BrokerProcess node) throws Exception {
-        return Http.get(WeirProcess.httpUrl(node) + "/metrics").body();
+        return HttpCalls.get(WeirProcess.httpUrl(node) + "/metrics").body();
     }
 
     static void awaitRefusal(BrokerProcess node, String reason) throws Exception {

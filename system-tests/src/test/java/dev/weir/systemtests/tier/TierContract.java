@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
-import dev.weir.harness.Http;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.WeirProcess;
 import dev.weir.log.TopicId;
 import dev.weir.systemtests.CliFixture;
@@ -157,7 +157,7 @@ abstract class TierContract {
     }
 
     private String metrics() throws Exception {
-        return Http.get(WeirProcess.httpUrl(node) + "/metrics").body();
+        return HttpCalls.get(WeirProcess.httpUrl(node) + "/metrics").body();
     }
 
     private void restart() throws Exception {

@@ -32,7 +32,8 @@ final class ConfigGuards {
                 ConfigGuards::alter);
     }
 
-    private static void describe(DescribeConfigsRequestData request, GuardedRequest<DescribeConfigsResponseData> passage) {
+    private static void describe(
+            DescribeConfigsRequestData request, GuardedRequest<DescribeConfigsResponseData> passage) {
         if (LagResourceHandler.asksForLag(request)) {
             // That handler leaves out what the client may not describe.
             return;

@@ -76,7 +76,8 @@ final class OffsetGuards {
     }
 
     private static void commitInTransaction(
-            TxnOffsetCommitRequestData request, GuardedRequest<TxnOffsetCommitResponseData> passage) throws DeniedResponses {
+            TxnOffsetCommitRequestData request, GuardedRequest<TxnOffsetCommitResponseData> passage)
+            throws DeniedResponses {
         passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
         passage.require(READ, GROUP, request.groupId());
         passage.withhold(

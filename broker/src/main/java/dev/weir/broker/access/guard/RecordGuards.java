@@ -142,7 +142,8 @@ final class RecordGuards {
                                                 .setErrorCode(TOPIC_DENIED)))));
     }
 
-    private static void deleteRecords(DeleteRecordsRequestData request, GuardedRequest<DeleteRecordsResponseData> passage) {
+    private static void deleteRecords(
+            DeleteRecordsRequestData request, GuardedRequest<DeleteRecordsResponseData> passage) {
         passage.withhold(request.topics(), topic -> passage.mayOnTopic(DELETE, topic.name()), (response, topic) -> {
             var result = new DeleteRecordsTopicResult().setName(topic.name());
             topic.partitions()

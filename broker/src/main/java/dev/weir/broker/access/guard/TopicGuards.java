@@ -55,7 +55,8 @@ final class TopicGuards {
                                 .setErrorMessage("Not allowed: this needs CREATE on the topic or the cluster")));
     }
 
-    private static void grow(CreatePartitionsRequestData request, GuardedRequest<CreatePartitionsResponseData> passage) {
+    private static void grow(
+            CreatePartitionsRequestData request, GuardedRequest<CreatePartitionsResponseData> passage) {
         passage.withhold(
                 request.topics(),
                 topic -> passage.mayOnTopic(ALTER, topic.name()),

@@ -66,7 +66,8 @@ final class TransactionGuards {
                         state -> passage.rights.allows(DESCRIBE, TRANSACTIONAL_ID, state.transactionalId())))));
     }
 
-    private static void init(InitProducerIdRequestData request, GuardedRequest<ApiMessage> passage) throws DeniedResponses {
+    private static void init(InitProducerIdRequestData request, GuardedRequest<ApiMessage> passage)
+            throws DeniedResponses {
         if (request.transactionalId() != null) {
             passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
         } else if (!passage.rights.allowsOnSome(WRITE, TOPIC)) {
@@ -76,7 +77,8 @@ final class TransactionGuards {
 
     /** The partitions are added together or not at all. */
     private static void addPartitions(
-            AddPartitionsToTxnRequestData request, GuardedRequest<AddPartitionsToTxnResponseData> passage) throws DeniedResponses {
+            AddPartitionsToTxnRequestData request, GuardedRequest<AddPartitionsToTxnResponseData> passage)
+            throws DeniedResponses {
         if (passage.version() >= FIRST_VERSION_FOR_BROKERS) {
             passage.requireOnCluster(CLUSTER_ACTION);
             return;

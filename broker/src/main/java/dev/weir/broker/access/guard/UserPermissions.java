@@ -1,7 +1,7 @@
 package dev.weir.broker.access.guard;
 
-import dev.weir.broker.access.store.PrincipalAcls;
 import dev.weir.broker.access.store.OperationBits;
+import dev.weir.broker.access.store.PrincipalAcls;
 import dev.weir.lag.LagReport;
 import java.util.List;
 import org.apache.kafka.common.acl.AclOperation;

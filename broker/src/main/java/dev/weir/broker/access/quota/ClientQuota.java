@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param user null if all users share it
  * @param clientId null if all client ids share it
  */
-record ClientQuota(String key, @Nullable String user, @Nullable String clientId, double bytesPerSecond) {
+record ClientQuota(
+        String key, @Nullable String user, @Nullable String clientId, double bytesPerSecond) {
     private enum Part {
         NAMED,
         DEFAULT,

@@ -116,7 +116,8 @@ public final class QuotaEnforcer {
                     catalog.access().quotas();
             ClientQuota quota = quotas.isEmpty()
                     ? null
-                    : ClientQuota.find(quotas, key, exchange.connection().login().user(), exchange.clientId());
+                    : ClientQuota.find(
+                            quotas, key, exchange.connection().login().user(), exchange.clientId());
             if (quota == null) {
                 handler.handle(request, exchange);
             } else if (request instanceof ProduceRequestData produce) {

@@ -2,8 +2,8 @@ package dev.weir.broker.access.sasl;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ClientLogin;
+import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import java.util.List;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
@@ -14,8 +14,7 @@ import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
 /** SaslHandshake 0-1. A connection logs in once: there is no re-authentication. */
 record SaslHandshakeHandler(Catalog catalog, boolean enabled) implements ApiHandler<SaslHandshakeRequestData> {
-    private static final List<String> MECHANISMS =
-            List.of("SCRAM-SHA-256", "SCRAM-SHA-512", PlainServer.MECHANISM);
+    private static final List<String> MECHANISMS = List.of("SCRAM-SHA-256", "SCRAM-SHA-512", PlainServer.MECHANISM);
 
     @Override
     public ApiSpec<SaslHandshakeRequestData> spec() {

@@ -57,7 +57,8 @@ final class ScramServer implements SaslMechanismServer {
         if (first.extensions().tokenAuthenticated() || !(actingAs.isEmpty() || actingAs.equals(name))) {
             throw new SaslException("A client may log in only as itself");
         }
-        ScramCredential credential = PasswordHashes.credentialOf(catalog.access().users(), name, mechanism);
+        ScramCredential credential =
+                PasswordHashes.credentialOf(catalog.access().users(), name, mechanism);
         String nonce = PasswordHashes.formatter(mechanism).secureRandomString();
         return new Challenge(
                 name,

@@ -14,7 +14,8 @@ import org.pcollections.PMap;
  * All ACLs, users and quotas as of one metadata version. It is made from stored records and nothing else. The next version
  * shares all that has not changed, so a change costs the same however much there is.
  */
-public record AccessState(AclIndex acls, PMap<String, UserCredentials> users, PMap<ClientQuotaEntity, Map<String, Double>> quotas) {
+public record AccessState(
+        AclIndex acls, PMap<String, UserCredentials> users, PMap<ClientQuotaEntity, Map<String, Double>> quotas) {
     public static final AccessState EMPTY = new AccessState(AclIndex.NONE, HashTreePMap.empty(), HashTreePMap.empty());
 
     /** Throws {@link UnreadableRecordException} for a record that this release does not know. */

@@ -126,7 +126,8 @@ final class ClassicMembers {
         if (leader != null && leader.hasJoined()) {
             return true;
         }
-        Optional<ClassicMember> oldest = members().stream().filter(ClassicMember::hasJoined).findFirst();
+        Optional<ClassicMember> oldest =
+                members().stream().filter(ClassicMember::hasJoined).findFirst();
         oldest.ifPresent(member -> leaderId = member.id());
         return oldest.isPresent();
     }

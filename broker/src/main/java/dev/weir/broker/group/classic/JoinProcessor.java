@@ -52,13 +52,16 @@ final class JoinProcessor {
     /** A member that says no more than before always fits, so a full node's groups still rebalance. */
     private boolean fitsMemory(JoinRequest request) {
         ClassicMember holder = roster.holderOf(request.data().groupInstanceId());
-        ClassicMember known = holder != null ? holder : roster.find(request.data().memberId());
+        ClassicMember known =
+                holder != null ? holder : roster.find(request.data().memberId());
         if (known == null) {
-            long bytes = ClassicMembers.bytesOf(request.asNewMember(request.data().memberId()));
+            long bytes =
+                    ClassicMembers.bytesOf(request.asNewMember(request.data().memberId()));
             return host.hasMemoryFor(bytes, GrowthPriority.ofNew(bytes));
         }
         return host.hasMemoryFor(
-                ClassicMembers.bytesOf(request.asSuccessorOf(known.record(), known.id())) - ClassicMembers.bytesOf(known.record()),
+                ClassicMembers.bytesOf(request.asSuccessorOf(known.record(), known.id()))
+                        - ClassicMembers.bytesOf(known.record()),
                 GrowthPriority.ONGOING);
     }
 
@@ -111,7 +114,8 @@ final class JoinProcessor {
     }
 
     /** A static member that restarts gets its assignment back, with no rebalance unless the protocol must change. */
-    private void takeOver(ClassicMember old, JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
+    private void takeOver(
+            ClassicMember old, JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
         String leaderBefore = roster.leaderId();
         ClassicMember successor = rebalancer.newMember(request.asSuccessorOf(old.record(), memberId));
         roster.replace(old, successor, Errors.FENCED_INSTANCE_ID);

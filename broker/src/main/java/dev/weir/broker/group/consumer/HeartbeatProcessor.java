@@ -109,7 +109,8 @@ final class HeartbeatProcessor {
         }
     }
 
-    private ConsumerGroupHeartbeatResponseData stay(ConsumerMember member, HeartbeatRequestFields request, boolean isNew) {
+    private ConsumerGroupHeartbeatResponseData stay(
+            ConsumerMember member, HeartbeatRequestFields request, boolean isNew) {
         MemberSubscription old = member.subscription;
         member.subscription = request.appliedTo(old);
         targets.update(isNew

@@ -22,7 +22,8 @@ import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
 /** A ConsumerGroupHeartbeat request. A field that is null, or -1, is as the member last gave it. */
-public record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, short version, String clientId, String clientHost) {
+public record HeartbeatRequestFields(
+        ConsumerGroupHeartbeatRequestData data, short version, String clientId, String clientHost) {
     static final int PAUSED_EPOCH = LEAVE_GROUP_STATIC_MEMBER_EPOCH;
 
     /** What is wrong with it, whatever state the group is in. */

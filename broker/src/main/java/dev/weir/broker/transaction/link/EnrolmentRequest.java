@@ -7,4 +7,5 @@ import dev.weir.log.transaction.ProducerIdentity;
  *
  * @param adds whether to add them to the transaction, beginning one if need be, or only to look
  */
-public record EnrolmentRequest(String transactionalId, ProducerIdentity producer, TransactionParticipants participants, boolean adds) {}
+public record EnrolmentRequest(
+        String transactionalId, ProducerIdentity producer, TransactionParticipants participants, boolean adds) {}

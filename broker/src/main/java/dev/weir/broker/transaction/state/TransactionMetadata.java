@@ -3,8 +3,8 @@ package dev.weir.broker.transaction.state;
 import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.broker.transaction.link.TransactionParticipants;
-import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.TransactionNumber;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +38,18 @@ public record TransactionMetadata(
                 producer, previous, timeoutMillis, phase, number, startMillis, participants, null, updatedMillis);
     }
 
-    TransactionMetadata initialised(ProducerIdentity next, ProducerIdentity resumable, int newTimeoutMillis, long nowMillis) {
+    TransactionMetadata initialised(
+            ProducerIdentity next, ProducerIdentity resumable, int newTimeoutMillis, long nowMillis) {
         return new TransactionMetadata(
-                next, resumable, newTimeoutMillis, TransactionPhase.EMPTY, number, -1, TransactionParticipants.NONE, ending, nowMillis);
+                next,
+                resumable,
+                newTimeoutMillis,
+                TransactionPhase.EMPTY,
+                number,
+                -1,
+                TransactionParticipants.NONE,
+                ending,
+                nowMillis);
     }
 
     /** Begins a transaction if none is open. */

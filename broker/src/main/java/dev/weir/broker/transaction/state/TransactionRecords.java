@@ -5,8 +5,8 @@ import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.table.TableChange;
-import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.TransactionNumber;
 import java.util.LinkedHashSet;
 import java.util.function.BiConsumer;
@@ -64,7 +64,10 @@ public final class TransactionRecords {
 
     private static EndingTransaction readEnding(FieldReader in) {
         return new EndingTransaction(
-                readProducer(in), new TransactionNumber(in.int64()), TransactionDecision.of(in.bool()), readParticipants(in));
+                readProducer(in),
+                new TransactionNumber(in.int64()),
+                TransactionDecision.of(in.bool()),
+                readParticipants(in));
     }
 
     private static void write(FieldWriter out, ProducerIdentity producer) {

@@ -5,8 +5,8 @@ import static dev.weir.log.Invariants.invariant;
 import dev.weir.broker.transaction.link.EnrolmentRequest;
 import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.time.LaneTime;
-import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionDecision;
 import dev.weir.log.transaction.TransactionNumber;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,8 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
         } else {
             return TransactionTransition.refuse(Errors.PRODUCER_FENCED);
         }
-        TransactionMetadata closed = current.isOpen() ? current.ended(TransactionDecision.ABORT, next, nowMillis) : current;
+        TransactionMetadata closed =
+                current.isOpen() ? current.ended(TransactionDecision.ABORT, next, nowMillis) : current;
         return TransactionTransition.store(closed.initialised(next, asker, timeoutMillis, nowMillis));
     }
 
@@ -78,7 +79,8 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
     public TransactionTransition end(ProducerIdentity asker, TransactionDecision decision, boolean raisesEpoch) {
         if (current != null && current.phase() != TransactionPhase.EMPTY && isRepeat(current, asker)) {
             // A process that resumes a saved identity may not know which protocol its predecessor spoke.
-            if (raisesEpoch || (decision == TransactionDecision.COMMIT && current.phase() == TransactionPhase.COMMITTED)) {
+            if (raisesEpoch
+                    || (decision == TransactionDecision.COMMIT && current.phase() == TransactionPhase.COMMITTED)) {
                 return confirm(current, decision);
             }
         }
@@ -88,7 +90,8 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
         }
         // A client of version 2 that aborts cannot know whether any of its writes arrived.
         if (current.isOpen() || (raisesEpoch && decision == TransactionDecision.ABORT)) {
-            return TransactionTransition.store(current.ended(decision, raisesEpoch ? raised(asker, 1) : asker, nowMillis));
+            return TransactionTransition.store(
+                    current.ended(decision, raisesEpoch ? raised(asker, 1) : asker, nowMillis));
         }
         return raisesEpoch ? TransactionTransition.NOTHING_TO_COMMIT : confirm(current, decision);
     }
@@ -98,7 +101,9 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
     }
 
     private static TransactionTransition confirm(TransactionMetadata state, TransactionDecision decision) {
-        return state.phase() == TransactionPhase.after(decision) ? TransactionTransition.keep(state) : TransactionTransition.refuse(Errors.INVALID_TXN_STATE);
+        return state.phase() == TransactionPhase.after(decision)
+                ? TransactionTransition.keep(state)
+                : TransactionTransition.refuse(Errors.INVALID_TXN_STATE);
     }
 
     /** When {@link #lapse} will have something to do. */
@@ -119,7 +124,9 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
             return storeAnyway ? TransactionTransition.store(current) : TransactionTransition.keep(current);
         }
         return TransactionTransition.store(
-                current.isOpen() ? current.ended(TransactionDecision.ABORT, raised(current.producer(), 1), nowMillis) : null);
+                current.isOpen()
+                        ? current.ended(TransactionDecision.ABORT, raised(current.producer(), 1), nowMillis)
+                        : null);
     }
 
     private Errors check(ProducerIdentity asker) {

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param writes whether the state must be stored before anyone is answered
  * @param state null after a refusal, and for an id that is forgotten
  */
-public record TransactionTransition(Errors error, boolean writes, @Nullable TransactionMetadata state) {
+public record TransactionTransition(
+        Errors error, boolean writes, @Nullable TransactionMetadata state) {
 
     /** Told from other refusals by identity. */
     public static final TransactionTransition NOTHING_TO_COMMIT = refuse(Errors.INVALID_TXN_STATE);

@@ -21,9 +21,11 @@ class PartitionAssignorTest {
     private static final TopicId A = new TopicId(0, 1);
     private static final TopicId B = new TopicId(0, 2);
 
-    private static List<PartitionAssignor.Subscriber> subscribers(List<Set<TopicId>> topics, List<Set<PartitionId>> previous) {
+    private static List<PartitionAssignor.Subscriber> subscribers(
+            List<Set<TopicId>> topics, List<Set<PartitionId>> previous) {
         return IntStream.range(0, topics.size())
-                .mapToObj(i -> new PartitionAssignor.Subscriber(topics.get(i), i < previous.size() ? previous.get(i) : Set.of()))
+                .mapToObj(i -> new PartitionAssignor.Subscriber(
+                        topics.get(i), i < previous.size() ? previous.get(i) : Set.of()))
                 .toList();
     }
 
@@ -34,7 +36,8 @@ class PartitionAssignorTest {
     }
 
     @Property(tries = 300)
-    void eachPartitionGoesToOneSubscriberAndAskingAgainChangesNothing(@ForAll long seed, @ForAll PartitionAssignor assignor) {
+    void eachPartitionGoesToOneSubscriberAndAskingAgainChangesNothing(
+            @ForAll long seed, @ForAll PartitionAssignor assignor) {
         Random random = new Random(seed);
         Map<TopicId, Integer> counts = randomTopics(random);
         List<Set<TopicId>> topics = Stream.generate(() -> counts.keySet().stream()
@@ -70,10 +73,10 @@ class PartitionAssignorTest {
         Random random = new Random(seed);
         Map<TopicId, Integer> counts = randomTopics(random);
         int members = 1 + random.nextInt(8);
-        var before =
-                PartitionAssignor.UNIFORM.assign(subscribers(Collections.nCopies(members, counts.keySet()), List.of()), counts);
-        var after =
-                PartitionAssignor.UNIFORM.assign(subscribers(Collections.nCopies(members + 1, counts.keySet()), before), counts);
+        var before = PartitionAssignor.UNIFORM.assign(
+                subscribers(Collections.nCopies(members, counts.keySet()), List.of()), counts);
+        var after = PartitionAssignor.UNIFORM.assign(
+                subscribers(Collections.nCopies(members + 1, counts.keySet()), before), counts);
 
         for (int i = 0; i < members; i++) {
             assertThat(before.get(i).containsAll(after.get(i))).isTrue();
@@ -84,8 +87,8 @@ class PartitionAssignorTest {
 
     @Test
     void rangesAreTheSameInTopicsOfOneSize() {
-        var shares =
-                PartitionAssignor.RANGE.assign(subscribers(Collections.nCopies(2, Set.of(A, B)), List.of()), Map.of(A, 3, B, 3));
+        var shares = PartitionAssignor.RANGE.assign(
+                subscribers(Collections.nCopies(2, Set.of(A, B)), List.of()), Map.of(A, 3, B, 3));
 
         assertThat(shares.get(1)).containsExactlyInAnyOrder(new PartitionId(A, 2), new PartitionId(B, 2));
     }

@@ -1,9 +1,0 @@
-package dev.weir.bench.report;
-
-/** One figure from one run. The measure names its unit. */
-public record Reading(String measure, double value) {
-    @Override
-    public String toString() {
-        return measure + " " + Figures.format(value);
-    }
-}

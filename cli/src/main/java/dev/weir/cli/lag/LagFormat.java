@@ -1,0 +1,85 @@
+package dev.weir.cli.lag;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.cli.terminal.DurationFormat;
+import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagFigure;
+import dev.weir.lag.LagStatus;
+import dev.weir.lag.LagSummary;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Figures for people. A tilde marks an estimate, and null is left for the table to show as a dash. */
+final class LagFormat {
+    /** Retention that is further off than this is not worth a glance. */
+    private static final double NEAR_SECONDS = 86_400;
+
+    private LagFormat() {}
+
+    static @Nullable String count(@Nullable FigureValue amount) {
+        return amount == null ? null : mark(amount) + Math.round(amount.value());
+    }
+
+    static @Nullable String time(@Nullable FigureValue amount) {
+        return amount == null ? null : mark(amount) + DurationFormat.format(amount.value());
+    }
+
+    static @Nullable String rate(@Nullable FigureValue amount) {
+        if (amount == null || amount.value() == 0 || amount.value() >= 10) {
+            return count(amount);
+        }
+        return mark(amount) + String.format(Locale.ROOT, amount.value() < 1 ? "%.2f" : "%.1f", amount.value());
+    }
+
+    static String status(LagSummary standing) {
+        return standing.status() == null
+                ? "unknown"
+                : (standing.statusEstimated() ? "~" : "") + standing.status().field();
+    }
+
+    /** Such as "4m 12s behind, catches up in 9m". */
+    static String outlook(LagSummary standing) {
+        if (standing.error() != null) {
+            return standing.error();
+        }
+        List<String> parts = new ArrayList<>();
+        FigureValue deleted = standing.get(LagFigure.DELETED_UNREAD);
+        if (deleted != null && deleted.value() > 0) {
+            parts.add(count(deleted) + " deleted unread");
+        }
+        if (standing.isBehind()) {
+            parts.add(requireNonNullElse(time(standing.secondsBehind()), "an unknown time") + " behind");
+            addForecast(standing, parts);
+        }
+        if (standing.status() == LagStatus.NO_COMMIT) {
+            parts.add(standing.get(LagFigure.LAG) == null ? "nothing committed" : "some partitions have no commit");
+        }
+        return parts.isEmpty() ? "caught up" : String.join(", ", parts);
+    }
+
+    private static void addForecast(LagSummary standing, List<String> parts) {
+        FigureValue catchUp = standing.get(LagFigure.CATCH_UP_SECONDS);
+        FigureValue headroom = standing.get(LagFigure.RETENTION_HEADROOM_SECONDS);
+        if (standing.status() == LagStatus.STALLED) {
+            parts.add("not moving");
+        } else if (standing.status() == LagStatus.FALLING_BEHIND) {
+            parts.add("not catching up");
+        } else if (standing.status() != LagStatus.OK && catchUp != null) {
+            parts.add("catches up in " + mark(catchUp) + DurationFormat.formatRoughly(catchUp.value()));
+        }
+        boolean inTime = catchUp != null && headroom != null && catchUp.value() < headroom.value();
+        if (headroom != null && headroom.value() < NEAR_SECONDS && standing.status() != LagStatus.OK && !inTime) {
+            parts.add(
+                    headroom.value() < 1
+                            ? "may lose data at any moment"
+                            : "loses data in " + mark(headroom) + DurationFormat.formatRoughly(headroom.value()));
+        }
+    }
+
+    private static String mark(FigureValue amount) {
+        return amount.estimated() ? "~" : "";
+    }
+}

@@ -1,0 +1,65 @@
+package dev.weir.cli.pipeline;
+
+import dev.weir.connectors.http.HttpListeners;
+import dev.weir.connectors.http.HttpReply;
+import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.host.ProcessSettings;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** {@code /ping}, {@code /ready} and {@code /metrics} of one pipeline, also under the root path. */
+final class PipelineEndpoints implements Closeable {
+
+    private final List<Closeable> routes = new ArrayList<>();
+    private final List<Pipeline> started = new CopyOnWriteArrayList<>();
+
+    /** Listens before the pipeline starts, so that a port in use is found before any record is read. */
+    PipelineEndpoints(ProcessSettings settings) throws IOException {
+        ProcessSettings.Http http = settings.http();
+        if (!http.enabled()) {
+            return;
+        }
+        for (String root : new TreeSet<>(List.of("", http.rootPath().replaceFirst("/$", "")))) {
+            routes.add(HttpListeners.serve(http.address(), root + "/ping", () -> HttpReply.text(200, "pong")));
+            routes.add(HttpListeners.serve(http.address(), root + "/ready", this::ready));
+            if (settings.servesMetrics()) {
+                routes.add(HttpListeners.serve(http.address(), root + "/metrics", this::metrics));
+            }
+        }
+    }
+
+    void watch(Pipeline pipeline) {
+        started.add(pipeline);
+    }
+
+    private HttpReply ready() {
+        return started.stream().anyMatch(Pipeline::isReady)
+                ? HttpReply.text(200, "OK")
+                : HttpReply.text(503, "an input or output is not connected");
+    }
+
+    private HttpReply metrics() {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            PrometheusTextFormatWriter.create()
+                    .write(text, Pipeline.metricsOf(() -> started).collect());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return HttpReply.of(200, PrometheusTextFormatWriter.CONTENT_TYPE, text.toByteArray());
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Closeable route : routes) {
+            route.close();
+        }
+    }
+}

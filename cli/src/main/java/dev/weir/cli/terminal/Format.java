@@ -1,7 +1,0 @@
-package dev.weir.cli.terminal;
-
-/** The values of {@code --format}. */
-public enum Format {
-    TABLE,
-    JSON
-}

@@ -1,0 +1,7 @@
+package dev.weir.cli.terminal;
+
+/** The values of {@code --format}. */
+public enum OutputFormat {
+    TABLE,
+    JSON
+}

@@ -1,0 +1,171 @@
+package dev.weir.pipeline.assembly;
+
+import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Input;
+import dev.weir.pipeline.api.InputPolicy;
+import dev.weir.pipeline.api.Ordering;
+import dev.weir.pipeline.engine.AdmissionWindow;
+import dev.weir.pipeline.engine.InputSpec;
+import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.flow.StageScheduler;
+import dev.weir.pipeline.flow.ThrottledLog;
+import dev.weir.pipeline.schema.ComponentConfig;
+import dev.weir.pipeline.stages.OutputWriter;
+import dev.weir.pipeline.stages.Repartitioner;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A pipeline with its components built and its stages wired, from the output backwards. Nothing runs yet. */
+public final class PipelineGraph {
+    public record Reader(Input input, InputSpec source) {}
+
+    /** What the config comes to, for showing. */
+    public record Outline(String input, String output, Set<Ordering> orderings, boolean computesKeys, int threads) {}
+
+    private final ComponentScope scope;
+    private final Config config;
+    private final Set<Ordering> orderings = EnumSet.noneOf(Ordering.class);
+    private final Config pipeline;
+    private final OutputBuilder.Shared shared;
+    private final OutputBuilder outputs;
+    private final List<Reader> readers = new ArrayList<>();
+    private final Set<String> inputResourcesInUse = new HashSet<>();
+
+    private PipelineGraph(
+            ParsedConfig plan, StageScheduler scheduler, ComponentScope scope, List<String> defaultBrokers) {
+        this.scope = scope;
+        this.config = plan.config();
+        this.pipeline = plan.config().get(ConfigFields.PIPELINE);
+        List<String> configured = plan.config().get(ProcessFields.REDPANDA).get(ProcessFields.SEED_BROKERS);
+        var builder = new ComponentBuilder(
+                scope,
+                plan.resources(),
+                configured.isEmpty() ? defaultBrokers : configured,
+                scheduler.budget().limit(),
+                plan.errorHandling());
+        Config http = plan.config().get(ProcessFields.HTTP);
+        if (http.get(ProcessFields.HTTP_ENABLED)) {
+            builder.serveHttpAt(http.get(ProcessFields.HTTP_ADDRESS));
+        }
+        this.shared =
+                new OutputBuilder.Shared(scheduler, builder, plan.threads(), new WindowDemand(), new ArrayList<>());
+        this.outputs = new OutputBuilder(shared);
+    }
+
+    /** Throws {@link BuildFailure} having closed whatever was built */
+    public static PipelineGraph of(
+            ParsedConfig plan, StageScheduler scheduler, ComponentScope scope, List<String> defaultBrokers) {
+        PipelineGraph graph = new PipelineGraph(plan, scheduler, scope, defaultBrokers);
+        try {
+            OutputRoute middle = graph.middle(graph.outputs.route(plan.config().get(ConfigFields.OUTPUT)));
+            graph.addInput(plan.config().get(ConfigFields.INPUT), middle);
+        } catch (RuntimeException e) {
+            graph.close().ifPresent(scope.log()::warn);
+            throw e;
+        }
+        Runnable unused = scope.meters().gauge("pipeline_buffered_bytes", Map.of(), scheduler.budget()::used);
+        return graph;
+    }
+
+    public ComponentScope scope() {
+        return scope;
+    }
+
+    public StageScheduler scheduler() {
+        return shared.scheduler();
+    }
+
+    public List<Reader> readers() {
+        return readers;
+    }
+
+    public List<OutputWriter> destinations() {
+        return shared.destinations();
+    }
+
+    public Outline outline() {
+        return new Outline(
+                config.get(ConfigFields.INPUT).name(),
+                config.get(ConfigFields.OUTPUT).name(),
+                Set.copyOf(orderings),
+                pipeline.isSet(ConfigFields.PARTITIONING),
+                shared.threads());
+    }
+
+    public Duration longestPeriod() {
+        return shared.demand().longestPeriod();
+    }
+
+    /** Returns the first failure. */
+    public Optional<String> close() {
+        return shared.builder().close();
+    }
+
+    private OutputRoute middle(OutputRoute output) {
+        ComponentScope middle = scope.of("", "root.pipeline");
+        List<ComponentConfig> processors = pipeline.get(ConfigFields.PROCESSORS);
+        OutputRoute processed = processors.isEmpty()
+                ? output
+                : outputs.processed(middle, shared.builder().chain(processors), output.rejection(), output);
+        return pipeline.get(ConfigFields.PARTITIONING)
+                .map(key -> processed.through(next -> new Repartitioner(
+                        key, new ThrottledLog(middle, scheduler().timers()), next)))
+                .orElse(processed);
+    }
+
+    private void addInput(ComponentConfig component, OutputRoute downstream) {
+        ComponentBuilder builder = shared.builder();
+        ComponentScope inputScope = builder.scopeOf(component);
+        OutputRoute next = component.processors().isEmpty()
+                ? downstream
+                : outputs.processed(inputScope, builder.chain(component.processors()), null, downstream);
+        if (component.plan() instanceof ComponentConfig.Reference reference) {
+            if (!inputResourcesInUse.add(reference.label())) {
+                throw new BuildFailure(component.place(), "the input '" + reference.label() + "' is read twice");
+            }
+            addInput(builder.resolve(reference), next);
+        } else if (component.plan() instanceof BrokerInput broker) {
+            OutputRoute batched = outputs.batched(inputScope, broker.batching(), shared.threads(), next);
+            for (int copy = 0; copy < broker.copies(); copy++) {
+                broker.inputs().forEach(child -> addInput(child, batched));
+            }
+        } else {
+            addReader(builder.build(component, Input.class, false), inputScope, next);
+        }
+    }
+
+    private void addReader(Input input, ComponentScope inputScope, OutputRoute next) {
+        InputPolicy policy = input.policy();
+        shared.demand().addPeriod(policy.batching());
+        OutputRoute first = policy.batching().processors().isEmpty()
+                ? next
+                : outputs.processed(inputScope, shared.builder().chainOf(policy.batching()), null, next);
+        boolean repartitioned = pipeline.isSet(ConfigFields.PARTITIONING);
+        Ordering ordering = repartitioned
+                ? Ordering.KEY
+                : pipeline.get(ConfigFields.ORDERING).orElse(policy.defaultOrdering());
+        orderings.add(ordering);
+        AdmissionWindow window = shared.demand().windowFor(policy, ordering, shared.threads());
+        boolean holdsFailures = (policy.replaysNacks() && !policy.isFinite()) || ErrorFields.retriesForEver(config);
+        // Requests that each wait for their own answer have no order.
+        boolean keepsInputOrder = shared.demand().wantsInputOrder()
+                && ordering == Ordering.KEY
+                && (policy.replaysNacks() || policy.isFinite() || policy.isCheckpointed());
+        // Until its key has been computed, a record may share it with any other.
+        InputSpec source = new InputSpec(
+                inputScope,
+                policy,
+                repartitioned ? Ordering.PARTITION : ordering,
+                window,
+                holdsFailures,
+                keepsInputOrder,
+                first.stage());
+        readers.add(new Reader(input, source));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.weir.pipeline.engine;
+
+import dev.weir.pipeline.api.SourceRecord;
+import dev.weir.pipeline.flow.ByteBudget;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What one partition holds. The input's thread adds to it, and the engine's takes away. */
+final class PartitionLoad {
+    private final ByteBudget budget;
+    private final int readAhead;
+    private final AtomicLong bytes = new AtomicLong();
+    private final AtomicInteger unadmitted = new AtomicInteger();
+
+    PartitionLoad(ByteBudget budget, int readAhead) {
+        this.budget = budget;
+        this.readAhead = readAhead;
+    }
+
+    static long weigh(SourceRecord<?> record) {
+        byte[] key = record.key();
+        return ByteBudget.weigh(record.messages()) + (key == null ? 0 : key.length) + record.metadataBytes();
+    }
+
+    void change(int unadmittedChange, long bytesChange) {
+        unadmitted.addAndGet(unadmittedChange);
+        bytes.addAndGet(bytesChange);
+        budget.add(bytesChange);
+    }
+
+    boolean hasBytes() {
+        return budget.hasRoomFor(bytes.get());
+    }
+
+    boolean hasRoom() {
+        return unadmitted.get() < readAhead && hasBytes();
+    }
+}

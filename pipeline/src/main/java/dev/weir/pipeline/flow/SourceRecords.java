@@ -1,0 +1,36 @@
+package dev.weir.pipeline.flow;
+
+import org.jspecify.annotations.Nullable;
+
+/** The source records that a batch derives from. */
+public interface SourceRecords {
+    /** Whether work for these records should no longer be started. */
+    boolean isCancelled();
+
+    /** Notes that something derived from the records was thrown away unwritten, so they must not be acknowledged. */
+    void forfeit();
+
+    /** Whether a refusal that nothing handles is retried, as opposed to being reported to the input. */
+    boolean isReplayed();
+
+    /** Whether a message that has failed processing waits to be processed again, as opposed to being given up. */
+    boolean holdsFailures();
+
+    /** Says that the records are held because a message has failed; or, with null, that they no longer are. */
+    void held(@Nullable FailedMessageException cause);
+
+    /** Whether the records have no key, and must still reach an output such as a file in the order of their input. */
+    boolean keepsInputOrder();
+
+    /** Notes a key that {@code pipeline.partitioning} has given to part of the records. */
+    void orderedBy(Object key);
+
+    /** Takes over concluding an attempt whose results have gone on. */
+    void adopt(ProcessingAttempt attempt);
+
+    /** Counts batches that are queued for processors or running in them. */
+    void processing(int change);
+
+    /** Counts messages that will move without a flush: those being written, and those waiting to be retried. */
+    void writing(int change);
+}

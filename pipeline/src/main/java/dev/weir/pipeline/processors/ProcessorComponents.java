@@ -1,0 +1,37 @@
+package dev.weir.pipeline.processors;
+
+import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.ComponentProvider;
+import dev.weir.pipeline.api.Type;
+import java.util.List;
+
+/** Lists the processors of this package. */
+public final class ProcessorComponents implements ComponentProvider {
+    @Override
+    public List<Component> components() {
+        return List.of(
+                MappingProcessors.MAPPING,
+                MappingProcessors.BLOBLANG,
+                MappingProcessors.MUTATION,
+                BranchProcessor.COMPONENT,
+                SwitchProcessor.COMPONENT,
+                PerMessageProcessors.TRY,
+                PerMessageProcessors.CATCH,
+                PerMessageProcessors.TRY_CATCH,
+                PerMessageProcessors.FOR_EACH,
+                LogProcessor.COMPONENT,
+                SleepProcessor.COMPONENT,
+                ArchiveProcessor.COMPONENT,
+                UnarchiveProcessor.COMPONENT,
+                CompressionProcessors.COMPRESS,
+                CompressionProcessors.DECOMPRESS,
+                RegroupProcessors.SPLIT,
+                RegroupProcessors.GROUP_BY_VALUE,
+                CacheProcessors.CACHE,
+                DedupeProcessor.COMPONENT,
+                CacheProcessors.RATE_LIMIT,
+                MetricProcessor.COMPONENT,
+                RetryProcessor.COMPONENT,
+                Component.processor("noop", "Does nothing.", Type.fieldless(), (config, context) -> List::of));
+    }
+}

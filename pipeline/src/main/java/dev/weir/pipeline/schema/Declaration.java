@@ -1,4 +1,0 @@
-package dev.weir.pipeline.schema;
-
-/** A component that configs can name. Its shape reads the component's config into whatever later builds it. */
-public record Declaration(Kind kind, String name, String doc, Shape<?> shape) {}

@@ -1,7 +1,0 @@
-package dev.weir.pipeline.schema;
-
-/** The plan of a component that was declared through the public API: its factory, bound to its config. */
-@FunctionalInterface
-public interface Recipe<C> {
-    Object create(C context) throws Exception;
-}
