@@ -18,23 +18,27 @@
   </licenses>
 
   <modules>
-    <module>settings</module>
-    <module>node-settings</module>
-    <module>bloblang</module>
-    <module>log</module>
-    <module>consumer</module>
-    <module>lag</module>
-    <module>broker</module>
-    <module>tier</module>
-    <module>cluster</module>
-    <module>pipeline</module>
-    <module>connectors</module>
-    <module>console</module>
-    <module>embedded</module>
-    <module>cli</module>
-    <module>harness</module>
-    <module>bench</module>
-    <module>system-tests</module>
+    <module>base/settings</module>
+    <module>base/node-settings</module>
+    <module>base/consumer</module>
+    <module>server/log</module>
+    <module>ops/lag</module>
+    <module>server/broker</module>
+    <module>server/tier</module>
+    <module>server/cluster</module>
+    <module>pipelines/bloblang</module>
+    <module>pipelines/pipeline</module>
+    <module>pipelines/connectors/core</module>
+    <module>pipelines/connectors/http</module>
+    <module>pipelines/connectors/kafka</module>
+    <module>pipelines/connectors/aws</module>
+    <module>pipelines/connectors/sql</module>
+    <module>ops/console</module>
+    <module>server/embedded</module>
+    <module>ops/cli</module>
+    <module>testing/harness</module>
+    <module>testing/bench</module>
+    <module>testing/system-tests</module>
   </modules>
 
   <properties>
@@ -151,7 +155,27 @@
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>
-        <artifactId>weir-connectors</artifactId>
+        <artifactId>weir-connectors-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-aws</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,87 @@
+package dev.weir.connectors.s3;
+
+import dev.weir.bloblang.Interpolation;
+import dev.weir.connectors.aws.AwsFields;
+import dev.weir.connectors.metadata.MetadataFilter;
+import dev.weir.pipeline.api.BatchPolicy;
+import dev.weir.pipeline.api.Component;
+import dev.weir.pipeline.api.Field;
+import dev.weir.pipeline.api.OutputPolicy;
+import dev.weir.pipeline.api.Type;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The config of the S3 output. */
+final class S3Fields {
+    static final Field<Interpolation> BUCKET = Field.required("bucket", Type.interpolation(), "It must exist.");
+    static final Field<Interpolation> PATH = Field.withDefault(
+            "path",
+            Type.interpolation(),
+            "${!counter()}-${!timestamp_unix_nano()}-${!uuid_v4()}.txt",
+            "The object's key. A `..` between slashes is refused.");
+    static final Field<Map<String, Interpolation>> TAGS =
+            Field.withDefault("tags", Type.mapOf(Type.interpolation()), "{}", "The object's tags.");
+    static final Field<Interpolation> CONTENT_TYPE = header("content_type", "application/octet-stream");
+    static final Field<Interpolation> CONTENT_ENCODING = header("content_encoding", "");
+    static final Field<Interpolation> CACHE_CONTROL = header("cache_control", "");
+    static final Field<Interpolation> CONTENT_DISPOSITION = header("content_disposition", "");
+    static final Field<Interpolation> CONTENT_LANGUAGE = header("content_language", "");
+    static final Field<Interpolation> REDIRECT = header("website_redirect_location", "");
+    static final Field<Interpolation> STORAGE_CLASS = header("storage_class", "STANDARD");
+    static final Field<Interpolation> ENCRYPTION = header("server_side_encryption", "");
+    static final Field<Interpolation> ACL = header("object_canned_acl", "");
+    static final Field<Optional<String>> KMS_KEY =
+            Field.optional("kms_key_id", Type.string(), "The KMS key to encrypt with.");
+    static final Field<Optional<String>> CHECKSUM = Field.optional(
+            "checksum_algorithm",
+            Type.choice("CRC32", "CRC32C", "SHA1", "SHA256"),
+            "A checksum for S3 to verify and keep. Without it, S3 verifies an MD5.");
+    static final Field<MetadataFilter> METADATA = Field.withDefault(
+            "metadata",
+            MetadataFilter.EXCLUDING,
+            "{}",
+            "Which metadata the object gets: by default all but [credentials](../connectors.md#credentials-in-metadata).");
+    static final Field<Boolean> PATH_STYLE = Field.withDefault(
+            "force_path_style_urls",
+            Type.bool(),
+            "false",
+            "Name the bucket in the path, as most other S3 servers need.");
+    static final Field<Integer> MAX_IN_FLIGHT = OutputPolicy.maxInFlightField(64);
+    static final Field<Duration> TIMEOUT =
+            Field.withDefault("timeout", Type.duration(), "5s", "For one request, which carries at most 8 MiB.");
+
+    private S3Fields() {}
+
+    static List<Component> components() {
+        return List.of(Component.output(
+                "aws_s3",
+                "Writes each message as an object, in parts if it is over 8 MiB. For one object a batch, put `archive` in `batching.processors`.",
+                AwsFields.with(
+                        BUCKET,
+                        PATH,
+                        TAGS,
+                        CONTENT_TYPE,
+                        CONTENT_ENCODING,
+                        CACHE_CONTROL,
+                        CONTENT_DISPOSITION,
+                        CONTENT_LANGUAGE,
+                        REDIRECT,
+                        STORAGE_CLASS,
+                        ENCRYPTION,
+                        ACL,
+                        KMS_KEY,
+                        CHECKSUM,
+                        METADATA,
+                        PATH_STYLE,
+                        MAX_IN_FLIGHT,
+                        TIMEOUT,
+                        BatchPolicy.FIELD),
+                (config, context) -> new S3Output(config)));
+    }
+
+    private static Field<Interpolation> header(String name, String defaultText) {
+        return Field.withDefault(name, Type.interpolation(), defaultText, "Set on the object, unless it is empty.");
+    }
+}

@@ -1,0 +1,231 @@
+package dev.weir.systemtests;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The house rules, as a failing build. */
+class ArchitectureTest {
+    static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location ->
+                    !location.contains("/dev/weir/harness/") && !location.contains("/dev/weir/systemtests/"))
+            .importPackages("dev.weir");
+
+    /** Matches calls and method references alike, by the start of the target's full name. */
+    private static DescribedPredicate<JavaAccess<?>> isOneOf(String... targets) {
+        return describe(
+                "the target is one of " + List.of(targets),
+                access -> Stream.of(targets).anyMatch(access.getTarget().getFullName()::startsWith));
+    }
+
+    @Test
+    void modulesDependDownwardsOnly() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInAnyPackage("dev.weir..")
+                .ensureAllClassesAreContainedInArchitecture()
+                .layer("cli")
+                .definedBy("dev.weir.cli..")
+                .layer("embedded")
+                .definedBy("dev.weir.embedded..")
+                .layer("broker")
+                .definedBy("dev.weir.broker..")
+                .layer("cluster")
+                .definedBy("dev.weir.cluster..")
+                .layer("tier")
+                .definedBy("dev.weir.tier..")
+                .layer("console")
+                .definedBy("dev.weir.console..")
+                .layer("lag")
+                .definedBy("dev.weir.lag..")
+                .layer("consumer")
+                .definedBy("dev.weir.consumer..")
+                .layer("log")
+                .definedBy("dev.weir.log..")
+                .layer("bloblang")
+                .definedBy("dev.weir.bloblang..")
+                .layer("connectors")
+                .definedBy("dev.weir.connectors..")
+                .layer("pipeline")
+                .definedBy("dev.weir.pipeline..")
+                .layer("node-settings")
+                .definedBy("dev.weir.nodesettings..")
+                .layer("settings")
+                .definedBy("dev.weir.settings..")
+                .whereLayer("cli")
+                .mayOnlyAccessLayers(
+                        "embedded",
+                        "console",
+                        "connectors",
+                        "pipeline",
+                        "bloblang",
+                        "broker",
+                        "lag",
+                        "consumer",
+                        "node-settings",
+                        "settings")
+                .whereLayer("embedded")
+                .mayOnlyAccessLayers(
+                        "cluster", "tier", "console", "pipeline", "broker", "lag", "log", "node-settings", "settings")
+                .whereLayer("cluster")
+                .mayOnlyAccessLayers("broker", "lag", "log", "node-settings", "settings")
+                .whereLayer("tier")
+                .mayOnlyAccessLayers("log", "node-settings", "settings")
+                .whereLayer("console")
+                .mayOnlyAccessLayers("lag")
+                .whereLayer("broker")
+                .mayOnlyAccessLayers("lag", "log", "node-settings", "settings")
+                .whereLayer("lag")
+                .mayOnlyAccessLayers("consumer")
+                .whereLayer("consumer")
+                .mayNotAccessAnyLayer()
+                .whereLayer("log")
+                .mayOnlyAccessLayers("settings")
+                .whereLayer("bloblang")
+                .mayOnlyAccessLayers("settings")
+                .whereLayer("connectors")
+                .mayOnlyAccessLayers("pipeline", "bloblang", "consumer")
+                .whereLayer("pipeline")
+                .mayOnlyAccessLayers("bloblang", "settings")
+                .whereLayer("node-settings")
+                .mayOnlyAccessLayers("settings")
+                .whereLayer("settings")
+                .mayNotAccessAnyLayer()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void bloblangIsUsedThroughItsApi() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.weir.bloblang..")
+                .should()
+                .dependOnClassesThat(resideInAPackage("dev.weir.bloblang.*..")
+                        .and(resideOutsideOfPackages("dev.weir.bloblang.compression")))
+                .because("only its root package stays compatible")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void aNameIsUsedOnce() {
+        assertThat(PRODUCT.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .as("a name in a stack trace should say which class it is")
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.weir.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void onlyEmbeddedWiresANode() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.weir.cli..")
+                .should()
+                .dependOnClassesThat(
+                        resideInAPackage("dev.weir.broker..").and(resideOutsideOfPackages("dev.weir.broker.audit")))
+                .because("a node is started through dev.weir.embedded.Weir")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void clientCommandsKnowNothingOfWeirsBroker() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "..cli.client", "..cli.topic", "..cli.group", "..cli.produce", "..cli.consume", "..cli.access")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.weir.broker..", "dev.weir.embedded..")
+                .because("they must work against any Kafka cluster")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void kafkasServerIsNeitherUsedNorShipped() {
+        noClasses()
+                .should()
+                .dependOnClassesThat(resideInAPackage("..kafka..")
+                        .and(resideOutsideOfPackages(
+                                "org.apache.kafka.common..", "org.apache.kafka.clients..", "dev.weir..")))
+                .because("Weir takes only the wire format and the clients from Kafka")
+                .check(PRODUCT);
+        assertThat(List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1)))
+                .map(entry -> Path.of(entry).getFileName().toString())
+                .filteredOn(jar -> jar.startsWith("kafka") && !jar.startsWith("kafka-streams-"))
+                .singleElement()
+                .asString()
+                .startsWith("kafka-clients-");
+    }
+
+    @Test
+    void theLogKnowsNoNetwork() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.weir.log..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.netty..", "java.net..", "javax.net..")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching("java\\.nio\\.channels\\..*(Socket|Datagram|Selector).*")
+                .because("the network belongs to the broker")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyShardsAndWiringReadTheClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.weir.log..", "dev.weir.broker..")
+                .and()
+                .resideOutsideOfPackages("dev.weir.broker", "dev.weir.broker.shard")
+                .should()
+                .accessTargetWhere(isOneOf(
+                        "java.lang.System.nanoTime(",
+                        "java.lang.System.currentTimeMillis(",
+                        "java.time.Instant.now(",
+                        "java.time.LocalDateTime.now(",
+                        "java.time.OffsetDateTime.now(",
+                        "java.time.ZonedDateTime.now(",
+                        "java.time.Clock.system",
+                        "org.apache.kafka.common.utils.Time.SYSTEM"))
+                .because("a simulation replays its seed only if it owns the clock; take the time from the Loop")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void nothingInTheBrokerSleeps() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.weir.log..", "dev.weir.broker..")
+                .should()
+                .accessTargetWhere(isOneOf(
+                        "java.lang.Thread.sleep(",
+                        "java.util.concurrent.TimeUnit.sleep(",
+                        "java.util.concurrent.locks.LockSupport.parkNanos("))
+                .because("work follows data; schedule a task on the Loop")
+                .check(PRODUCT);
+    }
+}
