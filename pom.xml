@@ -21,6 +21,7 @@
     <module>base/settings</module>
     <module>base/node-settings</module>
     <module>base/consumer</module>
+    <module>base/http</module>
     <module>server/log</module>
     <module>ops/lag</module>
     <module>server/broker</module>
@@ -106,6 +107,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-node-settings</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-http</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -27,16 +27,8 @@
       <version>2.23.0</version>
     </dependency>
     <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-codec-http</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport</artifactId>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-http</artifactId>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>

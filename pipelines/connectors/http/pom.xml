@@ -22,12 +22,8 @@
       <artifactId>jetty-client</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.eclipse.jetty</groupId>
-      <artifactId>jetty-server</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.re2j</groupId>
-      <artifactId>re2j</artifactId>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-http</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -6,8 +6,8 @@ import dev.weir.cli.logging.NodeLog;
 import dev.weir.cli.terminal.StopRequest;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.connectors.http.HttpListeners;
-import dev.weir.connectors.http.HttpReply;
 import dev.weir.embedded.Weir;
+import dev.weir.http.HttpReply;
 import dev.weir.nodesettings.NodeSettings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -36,7 +36,9 @@ public final class ClassArchiveTraining {
         }
         // What `weir run` serves its endpoints with.
         HttpListeners.serve(
-                        InetSocketAddress.createUnresolved("127.0.0.1", 0), "/ping", () -> HttpReply.text(200, "pong"))
+                        InetSocketAddress.createUnresolved("127.0.0.1", 0),
+                        "/ping",
+                        () -> HttpReply.of(200, HttpReply.TEXT, "pong".getBytes(UTF_8)))
                 .close();
         NodeLog.start(NodeSettings.CATALOG.defaults());
         LoggerFactory.getLogger(ClassArchiveTraining.class).info("Rehearsed");

@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.console.api.ConsoleApi;
 import dev.weir.console.http.AccessPolicy;
-import dev.weir.console.http.HttpServer;
+import dev.weir.console.http.ConsoleServer;
+import dev.weir.http.HttpPort;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
-import java.net.UnknownHostException;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -28,7 +27,7 @@ public final class Console implements AutoCloseable {
     private final Selector firstClient;
     private final int port;
     private final HistorySampler historySampler;
-    private @Nullable HttpServer server;
+    private @Nullable ConsoleServer server;
     private volatile @Nullable ConsoleApi api;
 
     private Console(ServerSocketChannel socket, ConsoleSource subject) throws IOException {
@@ -41,16 +40,10 @@ public final class Console implements AutoCloseable {
     /** Port 0 picks a free one. The exception's message is a reason to show the user. */
     public static Console listen(String host, int port, ConsoleSource subject, AccessPolicy protection)
             throws IOException {
-        InetSocketAddress address = new InetSocketAddress(host, port);
-        if (address.isUnresolved()) {
-            throw new UnknownHostException("the host is unknown");
-        }
-        ServerSocketChannel socket = ServerSocketChannel.open();
+        ServerSocketChannel socket = HttpPort.bind(host, port);
         Console console;
         try {
-            socket.setOption(StandardSocketOptions.SO_REUSEADDR, true)
-                    .bind(address)
-                    .configureBlocking(false);
+
             console = new Console(socket, subject);
         } catch (IOException | RuntimeException failure) {
             socket.close();
@@ -77,7 +70,7 @@ public final class Console implements AutoCloseable {
                 if (socket.isOpen()) {
                     ConsoleApi created = new ConsoleApi(subject, historySampler.recorder());
                     api = created;
-                    server = new HttpServer(socket, new ConsoleRoutes(subject, created)::find, protection);
+                    server = new ConsoleServer(socket, new ConsoleRoutes(subject, created).byPath(), protection);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {

@@ -2,19 +2,16 @@ package dev.weir.console;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.console.http.ConsoleResponse;
 import dev.weir.console.http.ConsoleRoute;
+import dev.weir.http.HttpReply;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The console's page, scripts and styles, from the class path. */
 final class WebFiles {
-    private static final Pattern ASSET = Pattern.compile("/assets/((?:[a-z-]+/)?[a-z-]+\\.(?:js|css|svg))");
+    private static final String ASSETS = "/assets/{name:(?:[a-z-]+/)?[a-z-]+\\.(?:js|css|svg)}";
     private static final Map<String, String> TYPES = Map.of(
             "html", "text/html; charset=utf-8",
             "js", "text/javascript; charset=utf-8",
@@ -23,27 +20,24 @@ final class WebFiles {
 
     private WebFiles() {}
 
-    /** Guarded, so that the browser asks for the password before anything is drawn. */
-    static ConsoleRoute page() {
-        return new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> read("index.html"));
+    /** The page is guarded, so that the browser asks for the password before anything is drawn. */
+    static Map<String, ConsoleRoute> routes() {
+        return Map.of(
+                "/",
+                new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> read("index.html")),
+                ASSETS,
+                new ConsoleRoute(
+                        ConsoleRoute.Kind.FILE,
+                        request -> read(requireNonNull(request.parameters().get("name")))));
     }
 
-    static @Nullable ConsoleRoute asset(String path) {
-        Matcher asset = ASSET.matcher(path);
-        return asset.matches() ? new ConsoleRoute(ConsoleRoute.Kind.FILE, request -> read(asset.group(1))) : null;
-    }
-
-    private static ConsoleResponse read(String name) {
+    private static HttpReply read(String name) {
         try (InputStream file = WebFiles.class.getResourceAsStream("web/" + name)) {
             if (file == null) {
-                return ConsoleResponse.text(404, "There is no such file");
+                return HttpReply.line(404, "There is no such file");
             }
-            byte[] bytes = file.readAllBytes();
-            return new ConsoleResponse(
-                    200, requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))), out -> {
-                        out.write(bytes);
-                        return false;
-                    });
+            return HttpReply.of(
+                    200, requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))), file.readAllBytes());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -251,14 +251,15 @@ class ConsoleTest implements ConsoleSource {
 
     @Test
     void pipelinedRequestsAreAnsweredInOrderAndBadOnesByName() throws Exception {
-        String answers =
-                exchange(Stream.of("GET /api/lag", "HEAD /health", "GET /nothing", "DELETE /metrics", "GET /%zz")
+        String answers = exchange(
+                Stream.of("GET /api/lag", "HEAD /health", "GET /nothing", "DELETE /metrics", "GET /api/lag?group=%zz")
                                 .map(line -> line + " HTTP/1.1\r\nHost: h\r\n\r\n")
                                 .collect(Collectors.joining())
                         + "GET /ready HTTP/1.0\r\n\r\n");
         assertThat(answers.lines().filter(line -> line.startsWith("HTTP/")).map(line -> line.substring(9, 12)))
                 .containsExactly("200", "200", "404", "405", "400", "200");
         assertThat(answers.indexOf("\"groups\"")).isBetween(0, answers.indexOf("text/plain"));
+        assertThat(exchange("GET /%zz HTTP/1.0\r\n\r\n")).startsWith("HTTP/1.1 400");
         assertThat(exchange("hello there\r\n\r\n")).contains("400", "This port serves HTTP");
     }
 
@@ -285,17 +286,19 @@ class ConsoleTest implements ConsoleSource {
         GET /api/lag  | Host: LOCALHOST:9644                       | 200
         GET /api/lag  | Host: [::1]:9644                           | 200
         GET /api/lag  | Host: H:80                                 | 200
-        POST /api/lag | Host: h;Origin: https://other.example      | 403
-        POST /api/lag | Host: h;Origin: null                       | 403
-        POST /api/lag | Host: h:1;Origin: http://h:2               | 403
-        POST /api/lag | Host: h;Sec-Fetch-Site: same-site          | 403
-        POST /api/lag | Host: h:1;Origin: http://h:1               | 405
+        POST /api/confirm | Host: h;Origin: https://other.example      | 403
+        POST /api/confirm | Host: h;Origin: null                       | 403
+        POST /api/confirm | Host: h:1;Origin: http://h:2               | 403
+        POST /api/confirm | Host: h;Sec-Fetch-Site: same-site          | 403
+        POST /api/confirm | Host: h:1;Origin: http://h:1           | 415
+            POST /api/lag | Host: h                                    | 405
             GET /api/groups | Host: rebound.example                    | 421
             POST /api/confirm | Host: h;Sec-Fetch-Site: cross-site     | 403
             POST /api/confirm | Host: h;Content-Type: text/plain       | 415
             POST /api/confirm | Host: x;Content-Type: application/json | 421
             GET /api/confirm | Host: h                                 | 405
-            GET /assets/../Console.class | Host: h                     | 404
+            GET /assets/../Console.class | Host: h                     | 400
+            GET /assets/Console.class | Host: h                        | 404
         """)
     void aForeignHostAndACrossSiteWriteAreRefused(String line, String headers, int status) throws Exception {
         assertThat(exchange(line + " HTTP/1.1\r\nConnection: close\r\n" + headers.replace(";", "\r\n") + "\r\n\r\n"))
@@ -328,7 +331,7 @@ class ConsoleTest implements ConsoleSource {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), console.port())) {
             socket.setSoTimeout(10_000);
             socket.getOutputStream().write("GET /hea".getBytes(UTF_8));
-            // One loop serves both, so by this answer it has read the first piece.
+            // One selector serves both, so by this answer it has seen the first piece.
             get("/health");
             socket.getOutputStream().write("lth HTTP/1.0\r\n\r\n".getBytes(UTF_8));
 

@@ -2,7 +2,7 @@ package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
 import dev.weir.console.http.ClientCredentials;
-import dev.weir.console.http.HttpRefusal;
+import dev.weir.http.HttpRefusal;
 import dev.weir.nodesettings.ConsoleSettings;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Jaas;

@@ -20,6 +20,7 @@ import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
+import io.netty.buffer.ByteBufAllocator;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -66,7 +67,12 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
                     host,
                     address.port(),
                     this,
-                    new AccessPolicy(keys == null ? Optional.empty() : Optional.of(keys::current), logins, hosts));
+                    new AccessPolicy(
+                            keys == null
+                                    ? Optional.empty()
+                                    : Optional.of(() -> keys.current().newEngine(ByteBufAllocator.DEFAULT)),
+                            logins,
+                            hosts));
             PortExposure.warning(settings, SecuritySettings.HTTP_LISTENER, new InetSocketAddress(host, console.port()))
                     .ifPresent(warning -> LOG.warn("{}", warning));
         } catch (IOException e) {
@@ -79,7 +85,7 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
 
     private static PemContext loadKeys(Settings settings) {
         try {
-            return PemContext.forServer(PemFiles.of(settings), PemFiles.clientAuthOf(settings));
+            return PemContext.forHttpServer(PemFiles.of(settings), PemFiles.clientAuthOf(settings));
         } catch (IOException e) {
             throw new WeirStartException("cannot use TLS: " + e.getMessage(), e);
         }

@@ -56,6 +56,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.lag..")
                 .layer("consumer")
                 .definedBy("dev.weir.consumer..")
+                .layer("http")
+                .definedBy("dev.weir.http..")
                 .layer("log")
                 .definedBy("dev.weir.log..")
                 .layer("bloblang")
@@ -78,17 +80,29 @@ class ArchitectureTest {
                         "broker",
                         "lag",
                         "consumer",
+                        "http",
                         "node-settings",
                         "settings")
                 .whereLayer("embedded")
                 .mayOnlyAccessLayers(
-                        "cluster", "tier", "console", "pipeline", "broker", "lag", "log", "node-settings", "settings")
+                        "cluster",
+                        "tier",
+                        "console",
+                        "http",
+                        "pipeline",
+                        "broker",
+                        "lag",
+                        "log",
+                        "node-settings",
+                        "settings")
                 .whereLayer("cluster")
                 .mayOnlyAccessLayers("broker", "lag", "log", "node-settings", "settings")
                 .whereLayer("tier")
                 .mayOnlyAccessLayers("log", "node-settings", "settings")
                 .whereLayer("console")
-                .mayOnlyAccessLayers("lag")
+                .mayOnlyAccessLayers("lag", "http")
+                .whereLayer("http")
+                .mayNotAccessAnyLayer()
                 .whereLayer("broker")
                 .mayOnlyAccessLayers("lag", "log", "node-settings", "settings")
                 .whereLayer("lag")
@@ -100,7 +114,7 @@ class ArchitectureTest {
                 .whereLayer("bloblang")
                 .mayOnlyAccessLayers("settings")
                 .whereLayer("connectors")
-                .mayOnlyAccessLayers("pipeline", "bloblang", "consumer")
+                .mayOnlyAccessLayers("pipeline", "bloblang", "consumer", "http")
                 .whereLayer("pipeline")
                 .mayOnlyAccessLayers("bloblang", "settings")
                 .whereLayer("node-settings")

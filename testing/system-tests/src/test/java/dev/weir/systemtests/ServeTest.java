@@ -114,9 +114,7 @@ class ServeTest {
         Path classes = directory.resolve("classes.log");
         Program logging = WEIR.withVariable("JDK_JAVA_OPTIONS", "-Xlog:class+load:file=" + classes);
         String[] heavy = {
-            "io.netty.handler.codec.http.",
-            "io.prometheus.metrics.expositionformats.",
-            "io.prometheus.metrics.model.snapshots."
+            "org.eclipse.jetty.", "io.prometheus.metrics.expositionformats.", "io.prometheus.metrics.model.snapshots."
         };
         try (BrokerProcess weir = WeirProcess.serve(logging, directory)) {
             weir.start();

@@ -1,7 +1,9 @@
 package dev.weir.cli.pipeline;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.connectors.http.HttpListeners;
-import dev.weir.connectors.http.HttpReply;
+import dev.weir.http.HttpReply;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.host.ProcessSettings;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -27,7 +29,8 @@ final class PipelineEndpoints implements Closeable {
             return;
         }
         for (String root : new TreeSet<>(List.of("", http.rootPath().replaceFirst("/$", "")))) {
-            routes.add(HttpListeners.serve(http.address(), root + "/ping", () -> HttpReply.text(200, "pong")));
+            routes.add(HttpListeners.serve(
+                    http.address(), root + "/ping", () -> HttpReply.of(200, HttpReply.TEXT, "pong".getBytes(UTF_8))));
             routes.add(HttpListeners.serve(http.address(), root + "/ready", this::ready));
             if (settings.servesMetrics()) {
                 routes.add(HttpListeners.serve(http.address(), root + "/metrics", this::metrics));
@@ -41,8 +44,8 @@ final class PipelineEndpoints implements Closeable {
 
     private HttpReply ready() {
         return started.stream().anyMatch(Pipeline::isReady)
-                ? HttpReply.text(200, "OK")
-                : HttpReply.text(503, "an input or output is not connected");
+                ? HttpReply.of(200, HttpReply.TEXT, "OK".getBytes(UTF_8))
+                : HttpReply.of(503, HttpReply.TEXT, "an input or output is not connected".getBytes(UTF_8));
     }
 
     private HttpReply metrics() {

@@ -1,10 +1,10 @@
 package dev.weir.console.api;
 
 import dev.weir.console.http.ConsoleUser;
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.AdminClientCache;
 import dev.weir.console.kafka.ClusterSession;
 import dev.weir.console.source.PageSources;
+import dev.weir.http.HttpRefusal;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import java.util.ArrayList;

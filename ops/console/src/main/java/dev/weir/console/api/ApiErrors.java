@@ -2,7 +2,7 @@ package dev.weir.console.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.http.HttpRefusal;
+import dev.weir.http.HttpRefusal;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;

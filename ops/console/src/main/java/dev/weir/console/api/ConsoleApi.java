@@ -2,13 +2,13 @@ package dev.weir.console.api;
 
 import dev.weir.console.history.PlotRecorder;
 import dev.weir.console.http.ConsoleRequest;
-import dev.weir.console.http.ConsoleResponse;
 import dev.weir.console.http.ConsoleRoute;
 import dev.weir.console.http.ConsoleUser;
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.AdminClientCache;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PageSources;
+import dev.weir.http.HttpRefusal;
+import dev.weir.http.HttpReply;
 import dev.weir.lag.LagUnavailableException;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.function.Function;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 
 /** The API's paths: what each takes, needs and does. */
 public final class ConsoleApi implements AutoCloseable {
@@ -64,8 +63,8 @@ public final class ConsoleApi implements AutoCloseable {
         add("confirm", AccessLevel.WRITE, plans::confirm, "plan");
     }
 
-    public @Nullable ConsoleRoute find(String path) {
-        return routes.get(path);
+    public Map<String, ConsoleRoute> routes() {
+        return routes;
     }
 
     /** Call it now and then. */
@@ -84,12 +83,12 @@ public final class ConsoleApi implements AutoCloseable {
         routes.put("/api/" + name, new ConsoleRoute(kind, request -> {
             try {
                 require(needed);
-                return ConsoleResponse.json(
+                return HttpReply.json(
                         200,
                         answer(argumentsOf(request, kind, List.of(parameters)), request.viewer(), handler)
                                 .text());
             } catch (HttpRefusal refusal) {
-                return ConsoleResponse.json(
+                return HttpReply.json(
                         refusal.status(),
                         JsonObject.of("error", refusal.getMessage()).text());
             }

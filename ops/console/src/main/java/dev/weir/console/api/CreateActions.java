@@ -2,8 +2,8 @@ package dev.weir.console.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.ClusterSession;
+import dev.weir.http.HttpRefusal;
 import java.util.List;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;

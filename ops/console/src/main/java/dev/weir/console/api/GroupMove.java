@@ -2,10 +2,10 @@ package dev.weir.console.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.ClusterSession;
 import dev.weir.console.kafka.PartitionOffsets;
 import dev.weir.console.kafka.RequestedPosition;
+import dev.weir.http.HttpRefusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

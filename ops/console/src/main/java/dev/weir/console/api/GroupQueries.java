@@ -3,8 +3,8 @@ package dev.weir.console.api;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.console.history.PlotKind;
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.ClusterSession;
+import dev.weir.http.HttpRefusal;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagScope;

@@ -1,6 +1,6 @@
 package dev.weir.console.api;
 
-import dev.weir.console.http.HttpRefusal;
+import dev.weir.http.HttpRefusal;
 import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -3,10 +3,10 @@ package dev.weir.console.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.ClusterSession;
 import dev.weir.console.kafka.PartitionOffsets;
 import dev.weir.console.kafka.RequestedPosition;
+import dev.weir.http.HttpRefusal;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagScope;

@@ -1,10 +1,10 @@
 package dev.weir.console.api;
 
-import dev.weir.console.http.HttpRefusal;
 import dev.weir.console.kafka.ClusterSession;
 import dev.weir.console.kafka.PartitionOffsets;
 import dev.weir.console.kafka.RecordBrowser;
 import dev.weir.console.kafka.RequestedPosition;
+import dev.weir.http.HttpRefusal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

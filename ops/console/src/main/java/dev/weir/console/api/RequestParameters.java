@@ -3,7 +3,7 @@ package dev.weir.console.api;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.weir.console.http.HttpRefusal;
+import dev.weir.http.HttpRefusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.weir.console.http;
 
-import io.netty.handler.ssl.SslContext;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
 
 /**
  * What stands in front of a console's routes.
@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * @param tls asked again for each connection
  * @param hosts the names that it answers to beside addresses and localhost; "*" is any
  */
-public record AccessPolicy(Optional<Supplier<SslContext>> tls, HttpAuthenticator logins, List<String> hosts) {
+public record AccessPolicy(Optional<Supplier<SSLEngine>> tls, HttpAuthenticator logins, List<String> hosts) {
     /** No TLS and no users, so every caller has the same permissions. */
     public static AccessPolicy open(List<String> hosts, ConsoleUser.Permissions permissions) {
         HttpAuthenticator everyone = new HttpAuthenticator() {

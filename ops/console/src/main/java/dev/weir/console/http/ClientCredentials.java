@@ -1,18 +1,15 @@
 package dev.weir.console.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-import io.netty.channel.Channel;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.handler.ssl.SslHandler;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.util.Base64;
 import java.util.Optional;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import org.jspecify.annotations.Nullable;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.server.Request;
 
 /** What a request says and shows of its sender. Only the certificate has been checked. */
 public record ClientCredentials(InetAddress address, Optional<String> certificateSubject, Optional<Password> password) {
@@ -25,22 +22,14 @@ public record ClientCredentials(InetAddress address, Optional<String> certificat
         }
     }
 
-    static ClientCredentials of(Channel channel, HttpHeaders headers) {
-        SocketAddress client = channel.remoteAddress();
+    static ClientCredentials of(Request request) {
+        EndPoint client = request.getConnectionMetaData().getConnection().getEndPoint();
         return new ClientCredentials(
-                ((InetSocketAddress) client).getAddress(),
-                subjectOf(channel.pipeline().get(SslHandler.class)),
-                passwordIn(headers.get(HttpHeaderNames.AUTHORIZATION, "")));
-    }
-
-    private static Optional<String> subjectOf(@Nullable SslHandler tls) {
-        try {
-            return tls == null
-                    ? Optional.empty()
-                    : Optional.of(tls.engine().getSession().getPeerPrincipal().getName());
-        } catch (SSLPeerUnverifiedException noCertificate) {
-            return Optional.empty();
-        }
+                ((InetSocketAddress) client.getRemoteSocketAddress()).getAddress(),
+                Optional.ofNullable(client.getSslSessionData())
+                        .map(EndPoint.SslSessionData::peerCertificates)
+                        .map(chain -> chain[0].getSubjectX500Principal().getName()),
+                passwordIn(requireNonNullElse(request.getHeaders().get(HttpHeader.AUTHORIZATION), "")));
     }
 
     private static Optional<Password> passwordIn(String header) {

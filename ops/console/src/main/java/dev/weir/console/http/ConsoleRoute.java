@@ -1,10 +1,11 @@
 package dev.weir.console.http;
 
+import dev.weir.http.HttpReply;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Answers one path. */
-public record ConsoleRoute(Kind kind, Function<ConsoleRequest, ConsoleResponse> handler) {
+public record ConsoleRoute(Kind kind, Function<ConsoleRequest, HttpReply> handler) {
     public enum Kind {
         /** Anyone may ask, and the answer is at hand, so it is given while the workers are busy. */
         HEALTH,
@@ -18,7 +19,7 @@ public record ConsoleRoute(Kind kind, Function<ConsoleRequest, ConsoleResponse> 
         ACTION
     }
 
-    public static ConsoleRoute health(Supplier<ConsoleResponse> answer) {
+    public static ConsoleRoute health(Supplier<HttpReply> answer) {
         return new ConsoleRoute(Kind.HEALTH, request -> answer.get());
     }
 }

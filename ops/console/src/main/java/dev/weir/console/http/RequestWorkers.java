@@ -1,6 +1,6 @@
 package dev.weir.console.http;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
+import dev.weir.http.HttpRefusal;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -26,17 +26,24 @@ final class RequestWorkers {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new ArrayBlockingQueue<>(maxTasks),
-                new DefaultThreadFactory(name, true));
+                task -> {
+                    Thread thread = new Thread(task, name);
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                (task, full) -> {
+                    throw new HttpRefusal(503, "Too many requests are waiting");
+                });
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
 
-    Executor prompt() {
-        return prompt;
-    }
-
     Executor of(ConsoleRoute.Kind kind) {
-        return kind == ConsoleRoute.Kind.QUERY || kind == ConsoleRoute.Kind.ACTION ? waiting : prompt;
+        return switch (kind) {
+            case HEALTH -> Runnable::run;
+            case FILE, FIGURES -> prompt;
+            case QUERY, ACTION -> waiting;
+        };
     }
 
     void stop() {

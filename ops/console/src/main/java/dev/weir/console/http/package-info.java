@@ -1,4 +1,4 @@
-/** A small HTTP server. It has threads of its own, so that no request can hold up a broker's shard. */
+/** What stands between a request and the console's handlers: checks of the browser, logins, and worker threads. */
 @NullMarked
 package dev.weir.console.http;
 

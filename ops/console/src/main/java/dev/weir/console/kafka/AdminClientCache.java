@@ -1,6 +1,6 @@
 package dev.weir.console.kafka;
 
-import dev.weir.console.http.HttpRefusal;
+import dev.weir.http.HttpRefusal;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

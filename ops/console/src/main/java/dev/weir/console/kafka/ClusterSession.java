@@ -2,7 +2,7 @@ package dev.weir.console.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.console.http.HttpRefusal;
+import dev.weir.http.HttpRefusal;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package dev.weir.console.kafka;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.console.http.HttpRefusal;
+import dev.weir.http.HttpRefusal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

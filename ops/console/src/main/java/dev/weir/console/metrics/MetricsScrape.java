@@ -1,6 +1,6 @@
 package dev.weir.console.metrics;
 
-import dev.weir.console.http.ConsoleResponse;
+import dev.weir.http.HttpReply;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One answer to {@code /metrics}. A part that fails is left out, and the others are still served. */
-public final class MetricsScrape implements ConsoleResponse.Body {
+public final class MetricsScrape implements HttpReply.Body {
     public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
     private static final Logger LOG = LoggerFactory.getLogger(MetricsScrape.class);

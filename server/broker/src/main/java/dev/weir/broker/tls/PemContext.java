@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.security.PrivateKey;
@@ -47,6 +48,15 @@ public final class PemContext implements AutoCloseable {
     public static PemContext forServer(PemFiles files, ClientAuth clientAuth) throws IOException {
         return new PemContext(
                 files, (key, chain) -> SslContextBuilder.forServer(key, chain).clientAuth(clientAuth));
+    }
+
+    /** The same on the JDK's engine, since Jetty does not release the native one. */
+    public static PemContext forHttpServer(PemFiles files, ClientAuth clientAuth) throws IOException {
+        return new PemContext(
+                files,
+                (key, chain) -> SslContextBuilder.forServer(key, chain)
+                        .clientAuth(clientAuth)
+                        .sslProvider(SslProvider.JDK));
     }
 
     /** For a client that shows its certificate. It checks the server's name if its handler is given one. */

@@ -139,8 +139,8 @@ class TopicSettingsTest {
                 """.formatted(
                         table(TopicSettings.EFFECTIVE), table(InertTopicSettings.ALL), table(FixedTopicSettings.ALL));
         Path generated = Files.writeString(Path.of("target", "topic-settings.md"), page);
-        assertThat(Path.of("..", "docs", "topic-settings.md"))
-                .as("docs/topic-settings.md is stale: copy broker/%s over it", generated)
+        assertThat(Path.of("../../docs", "topic-settings.md"))
+                .as("docs/topic-settings.md is stale: copy server/broker/%s over it", generated)
                 .hasContent(page);
     }
 

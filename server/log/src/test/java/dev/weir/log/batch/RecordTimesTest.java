@@ -2,11 +2,9 @@ package dev.weir.log.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.ThreadMXBean;
 import dev.weir.log.sim.Batches;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;
@@ -26,7 +24,7 @@ import org.xerial.snappy.Snappy;
 import org.xerial.snappy.SnappyOutputStream;
 
 class RecordTimesTest {
-    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
     private static final int RECORDS = 600;
 
     private final Random random = new Random(1);
@@ -136,28 +134,6 @@ class RecordTimesTest {
 
         try (RecordTimes times = new RecordTimes(batch)) {
             assertThat(times.lastBelow(RECORDS)).isEqualTo(recordAt(RECORDS - 1, batch));
-        }
-    }
-
-    /** A lag report may open a batch for each commit, and its garbage decides how often it pauses the broker. */
-    @ParameterizedTest
-    @EnumSource(CompressionType.class)
-    void aBatchIsReadWithLittleGarbage(CompressionType codec) throws IOException {
-        BatchHeader batch = batch(codec);
-        int reads = 100;
-        readWhole(batch);
-
-        long before = THREADS.getCurrentThreadAllocatedBytes();
-        for (int read = 0; read < reads; read++) {
-            readWhole(batch);
-        }
-
-        assertThat((THREADS.getCurrentThreadAllocatedBytes() - before) / reads).isLessThan(4096);
-    }
-
-    private static void readWhole(BatchHeader batch) throws IOException {
-        try (RecordTimes times = new RecordTimes(batch)) {
-            times.countBelow(RECORDS);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.connectors.http;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.connectors.metadata.MetadataFilter;
+import dev.weir.http.RequestPath;
 import dev.weir.pipeline.api.Component;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
@@ -34,7 +35,7 @@ final class HttpServerInput implements Input {
             Type.string().convert(RequestPath::new),
             "/post",
             "`{name}` matches a segment, or `{name:pattern}` a pattern, and becomes metadata; a final `/` matches whatever follows.");
-    static final Field<List<String>> ALLOWED_VERBS = Field.withDefault(
+    private static final Field<List<String>> ALLOWED_VERBS = Field.withDefault(
             "allowed_verbs",
             Type.listOf(Type.string()).convert(verbs -> {
                 if (verbs.isEmpty()) {
@@ -113,7 +114,11 @@ final class HttpServerInput implements Input {
                     .or(context::defaultHttpAddress)
                     .orElseThrow(
                             () -> new IOException("http_server needs an address, since the http block is disabled"));
-            route = HttpListeners.serve(address, config.get(PATH), new PostEndpoint(config, context, limit, queue));
+            route = HttpListeners.serve(
+                    address,
+                    config.get(ALLOWED_VERBS),
+                    config.get(PATH),
+                    new PostEndpoint(config, context, limit, queue));
         } catch (IOException failure) {
             throw new UnrecoverableException(context.describe(failure));
         }

@@ -1,14 +1,16 @@
 package dev.weir.connectors.http;
 
-import static dev.weir.connectors.http.HttpServerInput.ALLOWED_VERBS;
 import static dev.weir.connectors.http.HttpServerInput.HEADERS;
 import static dev.weir.connectors.http.HttpServerInput.METADATA_HEADERS;
 import static dev.weir.connectors.http.HttpServerInput.STATUS;
 import static dev.weir.connectors.http.HttpServerInput.SYNC_RESPONSE;
 import static dev.weir.connectors.http.HttpServerInput.TIMEOUT;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.http.HttpEndpoint;
+import dev.weir.http.HttpRefusal;
+import dev.weir.http.HttpReply;
+import dev.weir.http.RequestBodies;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Message;
@@ -24,7 +26,10 @@ import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.server.Request;
 
 /** The {@code path} of an {@code http_server}: queues each request as a batch, and answers once that is written. */
-final class PostEndpoint implements HttpListener.Endpoint {
+final class PostEndpoint implements HttpEndpoint {
+    /** So that under a small budget small requests still wait their turn, and are not refused. */
+    private static final int LEAST_TOTAL_BODY_BYTES = 16 << 20;
+
     private static final String CONTENT_TYPE = "Content-Type";
 
     private final Config config;
@@ -38,23 +43,18 @@ final class PostEndpoint implements HttpListener.Endpoint {
         this.context = context;
         this.limit = limit;
         this.queue = queue;
-        this.bodies = new RequestBodies(context.byteBudget());
+        this.bodies = new RequestBodies(
+                (int) Math.min(context.byteBudget() / 4, 1 << 30),
+                (int) Math.max(LEAST_TOTAL_BODY_BYTES, Math.min(context.byteBudget(), Integer.MAX_VALUE)),
+                "The requests that are waiting fill pipeline.max_bytes; try again");
     }
 
     @Override
     public CompletableFuture<HttpReply> answer(Request request, String path, Map<String, String> parameters) {
-        if (!config.get(ALLOWED_VERBS).contains(request.getMethod())) {
-            return CompletableFuture.completedFuture(HttpReply.refusal(405, "Incorrect method"));
-        }
         Duration wait = limit.tryAcquire();
         if (!wait.isZero()) {
-            Map<String, String> headers = Map.of(
-                    CONTENT_TYPE,
-                    HttpReply.TEXT,
-                    "Retry-After",
-                    "" + wait.plusMillis(999).toSeconds());
-            return CompletableFuture.completedFuture(
-                    new HttpReply(429, headers, "Too Many Requests\n".getBytes(UTF_8)));
+            return CompletableFuture.completedFuture(HttpReply.line(429, "Too Many Requests")
+                    .with("Retry-After", "" + wait.plusMillis(999).toSeconds()));
         }
         SyncResponse response = new SyncResponse();
         RequestBodies.Share share = bodies.share();
@@ -77,7 +77,7 @@ final class PostEndpoint implements HttpListener.Endpoint {
                     .map(message -> message.with(SyncResponse.KEY, response))
                     .toList();
         } catch (IOException | IllegalArgumentException malformed) {
-            throw new RequestRefused(400, "Bad request: " + context.describe(malformed));
+            throw new HttpRefusal(400, "Bad request: " + context.describe(malformed));
         }
         return batch.isEmpty()
                 ? CompletableFuture.completedFuture(null)
@@ -86,17 +86,17 @@ final class PostEndpoint implements HttpListener.Endpoint {
 
     private HttpReply refusalOf(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
-        if (cause instanceof RequestRefused refused) {
-            return HttpReply.refusal(refused.status, String.valueOf(refused.getMessage()));
+        if (cause instanceof HttpRefusal refused) {
+            return HttpReply.line(refused.status(), String.valueOf(refused.getMessage()));
         }
         return cause instanceof TimeoutException
-                ? HttpReply.refusal(408, "Request timed out")
-                : HttpReply.refusal(502, context.describe(cause));
+                ? HttpReply.line(408, "Request timed out")
+                : HttpReply.line(502, context.describe(cause));
     }
 
     private HttpReply replyWith(List<Message> messages) {
         if (messages.isEmpty()) {
-            return new HttpReply(200, Map.of(), new byte[0]);
+            return HttpReply.of(200, Map.of(), new byte[0]);
         }
         try {
             String status = config.get(SYNC_RESPONSE).get(STATUS).text(messages, 0);
@@ -111,9 +111,9 @@ final class PostEndpoint implements HttpListener.Endpoint {
             byte[] body = messages.size() == 1
                     ? messages.get(0).bytes()
                     : partsOf(messages).finish(headers);
-            return new HttpReply(Integer.parseInt(status), headers, body);
+            return HttpReply.of(Integer.parseInt(status), headers, body);
         } catch (IllegalArgumentException failure) {
-            return HttpReply.refusal(502, "The response could not be made: " + context.describe(failure));
+            return HttpReply.line(502, "The response could not be made: " + context.describe(failure));
         }
     }
 

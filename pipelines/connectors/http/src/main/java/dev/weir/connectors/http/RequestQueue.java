@@ -1,5 +1,7 @@
 package dev.weir.connectors.http;
 
+import dev.weir.http.HttpRefusal;
+import dev.weir.http.RequestBodies;
 import dev.weir.pipeline.api.Intake;
 import dev.weir.pipeline.api.Message;
 import java.util.LinkedHashSet;
@@ -68,7 +70,7 @@ final class RequestQueue {
         return List.copyOf(requests);
     }
 
-    private static RequestRefused closing() {
-        return new RequestRefused(503, "Server closing");
+    private static HttpRefusal closing() {
+        return new HttpRefusal(503, "Server closing");
     }
 }

@@ -1,4 +1,4 @@
-package dev.weir.connectors.http;
+package dev.weir.http;
 
 import java.io.ByteArrayOutputStream;
 import java.util.concurrent.CompletableFuture;
@@ -7,31 +7,31 @@ import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.util.BufferUtil;
 
 /**
- * The memory for the bodies of one input's unanswered requests. A body is charged as it arrives, so a sender that stalls
+ * The memory for the bodies of unanswered requests. A body is charged as it arrives, so a sender that stalls
  * holds only what it has sent. Safe to use from any thread.
  */
-final class RequestBodies {
-    /** So that under a small budget small requests still wait their turn, and are not refused. */
-    private static final int LEAST_TOTAL_BYTES = 16 << 20;
-
+public final class RequestBodies {
     private final int maxBodyBytes;
+    private final String whenFull;
     private final Semaphore freeBytes;
 
-    RequestBodies(long byteBudget) {
-        maxBodyBytes = (int) Math.min(byteBudget / 4, 1 << 30);
-        freeBytes = new Semaphore((int) Math.max(LEAST_TOTAL_BYTES, Math.min(byteBudget, Integer.MAX_VALUE)));
+    /** {@code whenFull} is the text of the answer 503. */
+    public RequestBodies(int maxBodyBytes, int totalBytes, String whenFull) {
+        this.maxBodyBytes = maxBodyBytes;
+        this.whenFull = whenFull;
+        freeBytes = new Semaphore(totalBytes);
     }
 
-    Share share() {
+    public Share share() {
         return new Share();
     }
 
     /** What one request holds, until it is closed. */
-    final class Share implements AutoCloseable {
+    public final class Share implements AutoCloseable {
         private int heldBytes;
 
-        /** Fails with a {@link RequestRefused} if there is no room, or the body does not arrive. */
-        CompletableFuture<byte[]> read(Content.Source source) {
+        /** Fails with an {@link HttpRefusal} if there is no room, or the body does not arrive. */
+        public CompletableFuture<byte[]> read(Content.Source source) {
             CompletableFuture<byte[]> whole = new CompletableFuture<>();
             if (source.getLength() > maxBodyBytes) {
                 whole.completeExceptionally(tooLarge());
@@ -53,7 +53,7 @@ final class RequestBodies {
                 try {
                     charge(chunk);
                     body.writeBytes(BufferUtil.toArray(chunk.getByteBuffer()));
-                } catch (RequestRefused refusal) {
+                } catch (HttpRefusal refusal) {
                     whole.completeExceptionally(refusal);
                     return;
                 } finally {
@@ -69,17 +69,17 @@ final class RequestBodies {
 
         private void charge(Content.Chunk chunk) {
             if (Content.Chunk.isFailure(chunk)) {
-                throw new RequestRefused(400, "Bad request: the body did not arrive whole");
+                throw new HttpRefusal(400, "Bad request: the body did not arrive whole");
             } else if (heldBytes + chunk.remaining() > maxBodyBytes) {
                 throw tooLarge();
             } else if (!freeBytes.tryAcquire(chunk.remaining())) {
-                throw new RequestRefused(503, "The requests that are waiting fill pipeline.max_bytes; try again");
+                throw new HttpRefusal(503, whenFull);
             }
             heldBytes += chunk.remaining();
         }
 
-        private RequestRefused tooLarge() {
-            return new RequestRefused(413, "The body is larger than " + maxBodyBytes + " bytes");
+        private HttpRefusal tooLarge() {
+            return new HttpRefusal(413, "The body is larger than " + maxBodyBytes + " bytes");
         }
     }
 }

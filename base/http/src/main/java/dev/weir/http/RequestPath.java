@@ -1,4 +1,4 @@
-package dev.weir.connectors.http;
+package dev.weir.http;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,14 +13,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An endpoint's path, as Benthos's router reads it: {@code {name}} matches one segment, {@code {name:pattern}} what the
+ * An endpoint's path, written as for Benthos's router: {@code {name}} matches one segment, {@code {name:pattern}} what the
  * pattern does, and a final slash whatever follows.
  */
-final class RequestPath {
+public final class RequestPath {
     /** Of two that match a request, the one that says more about it comes first. */
     static final Comparator<RequestPath> MOST_SPECIFIC_FIRST = Comparator.<RequestPath>comparingInt(
                     path -> -path.literalStart)
-            .thenComparing(path -> path.source.endsWith("/"))
+            .thenComparing(path -> path.isPrefix)
             .thenComparingInt(path -> path.names.size())
             .thenComparing(path -> path.source);
 
@@ -30,8 +30,20 @@ final class RequestPath {
     private final List<String> names = new ArrayList<>();
     private final Pattern pattern;
     private final int literalStart;
+    private final boolean isPrefix;
 
-    RequestPath(String path) {
+    /** Throws {@link IllegalArgumentException} with a reason for the user. */
+    public RequestPath(String path) {
+        this(path, path.endsWith("/"));
+    }
+
+    /** Here a final slash matches only itself. */
+    public static RequestPath exact(String path) {
+        return new RequestPath(path, false);
+    }
+
+    private RequestPath(String path, boolean isPrefix) {
+        this.isPrefix = isPrefix;
         if (!path.startsWith("/")) {
             throw new IllegalArgumentException("it must start with /");
         }
@@ -43,8 +55,7 @@ final class RequestPath {
             names.add(parameter.group(1));
         }
         try {
-            pattern =
-                    Pattern.compile(regex + Pattern.quote(path.substring(literal)) + (path.endsWith("/") ? ".*" : ""));
+            pattern = Pattern.compile(regex + Pattern.quote(path.substring(literal)) + (isPrefix ? ".*" : ""));
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException("a parameter's pattern is malformed: " + e.getDescription(), e);
         }

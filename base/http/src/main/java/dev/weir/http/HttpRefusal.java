@@ -1,4 +1,4 @@
-package dev.weir.console.http;
+package dev.weir.http;
 
 /** A request that cannot be met. The message is for the user. */
 public final class HttpRefusal extends RuntimeException {
@@ -7,7 +7,7 @@ public final class HttpRefusal extends RuntimeException {
     private final int status;
 
     public HttpRefusal(int status, String message) {
-        super(message);
+        super(message, null, false, false);
         this.status = status;
     }
 

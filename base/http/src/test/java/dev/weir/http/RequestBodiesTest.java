@@ -1,4 +1,4 @@
-package dev.weir.connectors.http;
+package dev.weir.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class RequestBodiesTest {
     private static final int BUDGET_BYTES = 16 << 20;
 
-    private final RequestBodies bodies = new RequestBodies(BUDGET_BYTES);
+    private final RequestBodies bodies = new RequestBodies(BUDGET_BYTES / 4, BUDGET_BYTES, "Full");
 
     private static Content.Source bodyOf(int bytes) {
         return Content.Source.from(ByteBuffer.allocate(bytes));
@@ -23,8 +23,8 @@ class RequestBodiesTest {
             assertThatThrownBy(() -> share.read(bodyOf(bytes)).join())
                     .cause()
                     .isInstanceOfSatisfying(
-                            RequestRefused.class,
-                            refusal -> assertThat(refusal.status).isEqualTo(status));
+                            HttpRefusal.class,
+                            refusal -> assertThat(refusal.status()).isEqualTo(status));
         }
     }
 

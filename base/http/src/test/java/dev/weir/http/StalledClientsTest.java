@@ -1,17 +1,21 @@
-package dev.weir.console.http;
+package dev.weir.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +30,8 @@ class StalledClientsTest {
 
     private final List<Socket> clients = new ArrayList<>();
 
+    private final BlockingQueue<CompletableFuture<HttpReply>> asked = new LinkedBlockingQueue<>();
+
     @AfterEach
     void disconnect() throws IOException {
         for (Socket client : clients) {
@@ -34,22 +40,28 @@ class StalledClientsTest {
     }
 
     /** Returns once the server has found that the client takes only the start of its answer. */
-    private void stall(ServerSocketChannel port) throws IOException {
+    private void stall(ServerSocketChannel port, boolean inPieces) throws Exception {
         Socket client = new Socket();
         clients.add(client);
-        beginAnswer(client, port, "/");
-        // One loop serves both, so its write has ended. A client that read during that write could take all of it.
-        try (Socket next = new Socket()) {
-            beginAnswer(next, port, "/missing");
-        }
-    }
-
-    private static void beginAnswer(Socket client, ServerSocketChannel port, String path) throws IOException {
         client.setReceiveBufferSize(64 << 10);
         client.setSoTimeout(30_000);
         client.connect(port.getLocalAddress());
-        client.getOutputStream().write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(UTF_8));
-        assertThat(client.getInputStream().read()).isEqualTo('H');
+        client.getOutputStream().write("GET / HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+        CompletableFuture<HttpReply> reply = asked.take();
+        // Once the server waits for the reply, the thread that completes it also writes it.
+        await().until(() -> reply.getNumberOfDependents() > 0 && everyHandlerHasReturned());
+        AtomicBoolean begun = new AtomicBoolean();
+        reply.complete(HttpReply.inPieces(200, "text/plain", out -> {
+            boolean first = !begun.getAndSet(true);
+            out.write(new byte[first ? ANSWER_BYTES : 1]);
+            return first && inPieces;
+        }));
+    }
+
+    private static boolean everyHandlerHasReturned() {
+        return Thread.getAllStackTraces().values().stream()
+                .flatMap(Arrays::stream)
+                .noneMatch(frame -> frame.getClassName().startsWith(HttpServer.class.getName() + "$"));
     }
 
     private static boolean getsItsWholeAnswer(Socket client) throws IOException {
@@ -58,33 +70,31 @@ class StalledClientsTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void thoseThatHaveStalledLongestMakeRoom(boolean inPieces) throws IOException {
-        ConsoleRoute route = new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> {
-            AtomicBoolean begun = new AtomicBoolean();
-            return new ConsoleResponse(200, "text/plain", out -> {
-                boolean first = !begun.getAndSet(true);
-                out.write(new byte[first ? ANSWER_BYTES : 1]);
-                return first && inPieces;
-            });
+    void thoseThatHaveStalledLongestMakeRoom(boolean inPieces) throws Exception {
+        HttpRouter router = new HttpRouter(path -> path, "Not found");
+        router.add(List.of("GET"), RequestPath.exact("/"), (request, path, parameters) -> {
+            CompletableFuture<HttpReply> reply = new CompletableFuture<>();
+            asked.add(reply);
+            return reply;
         });
-        var port = ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        var port = HttpPort.bind("127.0.0.1", 0);
         var server = new HttpServer(
                 port,
-                Map.of("/", route)::get,
-                AccessPolicy.open(List.of(), (operation, type, name) -> true),
-                MAX_UNSENT_BYTES);
+                Optional.empty(),
+                new HttpServer.Limits(16, 1024, Duration.ofMinutes(1), MAX_UNSENT_BYTES),
+                router);
         try (server) {
             List<Boolean> whole = new ArrayList<>();
             for (int client = 0; client < 4; client++) {
-                stall(port);
+                stall(port, inPieces);
             }
             for (Socket client : clients) {
                 whole.add(getsItsWholeAnswer(client));
             }
             assertThat(whole).containsExactly(false, false, true, true);
 
-            stall(port);
-            stall(port);
+            stall(port, inPieces);
+            stall(port, inPieces);
             assertThat(getsItsWholeAnswer(clients.get(5))).isTrue();
             assertThat(getsItsWholeAnswer(clients.get(4))).isTrue();
         }
