@@ -59,6 +59,7 @@
                   <include>io.prometheus:*</include>
                   <include>org.snakeyaml:*</include>
                   <include>org.jsoup:*</include>
+                  <include>org.bitbucket.b_c:*</include>
                   <include>org.apache.commons:*</include>
                   <include>commons-io:*</include>
                   <include>commons-codec:*</include>
@@ -93,6 +94,10 @@
                 <relocation>
                   <pattern>com.google.re2j</pattern>
                   <shadedPattern>dev.weir.shaded.com.google.re2j</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jose4j</pattern>
+                  <shadedPattern>dev.weir.shaded.org.jose4j</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.jsoup</pattern>

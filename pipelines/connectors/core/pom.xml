@@ -21,10 +21,5 @@
       <groupId>dev.weir</groupId>
       <artifactId>weir-bloblang</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-      <version>1.14.1</version>
-    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,7 @@
 package dev.weir.consumer;
 
 import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.record.internal.DefaultRecordBatch;
+import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.record.internal.Records;
 import org.apache.kafka.common.requests.FetchRequest;
@@ -25,8 +27,7 @@ import org.apache.kafka.common.utils.internals.BufferSupplier;
 
 /**
  * A consumer that small fetches cannot make run out of memory. Kafka's bounds only the compressed bytes, and has no hook
- * before it decompresses. So this one puts itself around the private network client, and gives each compressed batch
- * that arrives a {@link BoundedRecordIterator}.
+ * before it decompresses. So this one puts itself around the private network client, and gives each batch that is compressed, or has very many headers, a {@link BoundedRecordIterator}.
  */
 public final class BoundedConsumer<K, V> extends KafkaConsumer<K, V> {
     private final PollAllowance allowance;
@@ -94,12 +95,14 @@ public final class BoundedConsumer<K, V> extends KafkaConsumer<K, V> {
     private void bound(FetchResponseData.FetchableTopicResponse topic) {
         String name = topic.topic().isEmpty() ? topicNames.getOrDefault(topic.topicId(), "") : topic.topic();
         for (FetchResponseData.PartitionData fetched : topic.partitions()) {
-            if (fetched.records() instanceof Records records && records.sizeInBytes() > 0) {
+            if (fetched.records() instanceof MemoryRecords records && records.sizeInBytes() > 0) {
                 TopicPartition partition = new TopicPartition(name, fetched.partitionIndex());
-                Iterable<RecordBatch> batches =
-                        () -> StreamSupport.stream(records.batches().spliterator(), false)
-                                .map(batch -> bounded(partition, batch))
-                                .iterator();
+                Iterable<RecordBatch> batches = () -> {
+                    ByteBuffer bytes = records.buffer();
+                    return StreamSupport.stream(records.batches().spliterator(), false)
+                            .map(batch -> bounded(partition, batch, next(bytes, batch.sizeInBytes())))
+                            .iterator();
+                };
                 fetched.setRecords(Proxies.of(
                         Records.class,
                         (method, arguments) -> method.getName().equals("batches")
@@ -109,14 +112,23 @@ public final class BoundedConsumer<K, V> extends KafkaConsumer<K, V> {
         }
     }
 
-    private RecordBatch bounded(TopicPartition partition, RecordBatch batch) {
-        if (!batch.isCompressed() || !(batch instanceof DefaultRecordBatch compressed)) {
+    private static ByteBuffer next(ByteBuffer bytes, int size) {
+        ByteBuffer part = bytes.slice(bytes.position(), size);
+        bytes.position(bytes.position() + size);
+        return part;
+    }
+
+    private RecordBatch bounded(TopicPartition partition, RecordBatch batch, ByteBuffer bytes) {
+        if (!(batch instanceof DefaultRecordBatch expanding)
+                || (!batch.isCompressed()
+                        && HeaderWeight.ofRecords(bytes.position(DefaultRecordBatch.RECORD_BATCH_OVERHEAD))
+                                <= 4L * batch.sizeInBytes())) {
             return batch;
         }
         return Proxies.of(
                 RecordBatch.class,
                 (method, arguments) -> method.getName().equals("streamingIterator")
-                        ? new BoundedRecordIterator(partition, compressed, (BufferSupplier) arguments[0], allowance)
+                        ? new BoundedRecordIterator(partition, expanding, (BufferSupplier) arguments[0], allowance)
                         : Proxies.forward(batch, method, arguments));
     }
 }

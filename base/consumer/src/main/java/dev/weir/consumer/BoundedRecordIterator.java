@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -17,7 +18,7 @@ import org.apache.kafka.common.utils.internals.CloseableIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of a compressed batch. Kafka's own iterator allocates whatever size a record claims. Here one that does not
+ * The records of a batch that expands. Kafka's own iterator allocates whatever size a record claims. Here one that does not
  * fit knows its offset, and is read only when the consumer asks for its content, which is the one place where the
  * consumer survives an exception.
  */
@@ -63,10 +64,12 @@ final class BoundedRecordIterator implements CloseableIterator<Record> {
             if (size < 0) {
                 throw new InvalidRecordException("a record has the size " + size);
             }
-            if (size <= allowance.limits.recordBytes() && allowance.tryTake(size)) {
-                return read(new byte[0], size);
+            boolean fits = size <= allowance.limits.recordBytes() && allowance.hasRoomFor(size);
+            byte[] prefix = in.readNBytes(fits ? size : Math.min(size, MOST_PREFIX_BYTES));
+            long headers = fits ? HeaderWeight.ofRecord(ByteBuffer.wrap(prefix)) : 0;
+            if (fits && size + headers <= allowance.limits.recordBytes() && allowance.tryTake(size + headers)) {
+                return parse(prefix, size);
             }
-            byte[] prefix = in.readNBytes(Math.min(size, MOST_PREFIX_BYTES));
             unreadBytes = size - prefix.length;
             return new Deferred(prefix, size).asRecord();
         } catch (IOException | IllegalArgumentException | BufferUnderflowException e) {
@@ -83,15 +86,13 @@ final class BoundedRecordIterator implements CloseableIterator<Record> {
         }
     }
 
-    /** Reads the rest of a record whose first bytes are known. */
-    private Record read(byte[] prefix, int size) throws IOException {
-        ByteBuffer record = ByteBuffer.allocate(MOST_VARINT_BYTES + size);
+    private Record parse(byte[] bytes, int size) {
+        ByteBuffer record = ByteBuffer.allocate(MOST_VARINT_BYTES + bytes.length);
         ByteUtils.writeVarint(size, record);
-        record.put(prefix);
-        int length = in.readNBytes(record.array(), record.position(), size - prefix.length);
+        record.put(bytes);
         boolean isAppendTime = batch.timestampType() == TimestampType.LOG_APPEND_TIME;
         return DefaultRecord.readFrom(
-                record.position(record.position() + length).flip(),
+                record.flip(),
                 batch.baseOffset(),
                 batch.baseTimestamp(),
                 batch.baseSequence(),
@@ -104,7 +105,9 @@ final class BoundedRecordIterator implements CloseableIterator<Record> {
     }
 
     private final class Deferred {
-        private final byte[] prefix;
+        /** As much of the record as has been read. */
+        private byte[] prefix;
+
         private final int size;
         private final int contentStart;
         private final long offset;
@@ -135,29 +138,44 @@ final class BoundedRecordIterator implements CloseableIterator<Record> {
                 throw failure;
             }
             ExpansionLimits limits = allowance.limits;
-            boolean oversized = size > limits.recordBytes();
-            if (oversized && !limits.emptiesOversized()) {
-                throw new OversizedRecordException(partition, offset, size, limits.recordBytes());
-            }
-            if (!allowance.tryTake(size)) {
-                throw new PollAllowance.Spent();
-            }
             try {
-                record = oversized ? withoutContent() : read(prefix, size);
-                unreadBytes = oversized ? unreadBytes : 0;
+                long weight = size > limits.recordBytes() ? size : size + readWhole();
+                boolean oversized = weight > limits.recordBytes();
+                if (oversized && !limits.emptiesOversized()) {
+                    throw new OversizedRecordException(partition, offset, weight, limits.recordBytes());
+                } else if (!allowance.tryTake(weight)) {
+                    throw new PollAllowance.Spent();
+                }
+                record = oversized ? withoutContent() : parse(prefix, size);
                 return record;
+            } catch (OversizedRecordException | PollAllowance.Spent notNow) {
+                throw notNow;
             } catch (IOException | KafkaException e) {
                 failure = unreadable(e);
                 throw failure;
             }
         }
 
-        private Record withoutContent() throws IOException {
+        /** Returns the weight of its headers. */
+        private long readWhole() throws IOException {
+            if (unreadBytes > 0) {
+                if (!allowance.hasRoomFor(size)) {
+                    throw new PollAllowance.Spent();
+                }
+                byte[] whole = Arrays.copyOf(prefix, size);
+                int length = prefix.length + in.readNBytes(whole, prefix.length, unreadBytes);
+                prefix = length == size ? whole : Arrays.copyOf(whole, length);
+                unreadBytes = 0;
+            }
+            return HeaderWeight.ofRecord(ByteBuffer.wrap(prefix));
+        }
+
+        private Record withoutContent() {
             byte[] bare = ByteBuffer.allocate(contentStart + NO_CONTENT.length)
                     .put(prefix, 0, contentStart)
                     .put(NO_CONTENT)
                     .array();
-            return read(bare, bare.length);
+            return parse(bare, bare.length);
         }
     }
 }

@@ -9,7 +9,7 @@ public final class OversizedRecordException extends KafkaException {
 
     private final TopicPartition partition;
 
-    OversizedRecordException(TopicPartition partition, long offset, int bytes, int limitBytes) {
+    OversizedRecordException(TopicPartition partition, long offset, long bytes, int limitBytes) {
         super("The record of %s/%d at %d expands to %d bytes, and the limit is %d"
                 .formatted(partition.topic(), partition.partition(), offset, bytes, limitBytes));
         this.partition = partition;

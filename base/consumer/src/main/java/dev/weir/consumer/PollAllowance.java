@@ -20,8 +20,12 @@ final class PollAllowance {
         usedBytes = 0;
     }
 
-    boolean tryTake(int bytes) {
-        boolean fits = usedBytes == 0 || usedBytes + bytes <= limits.pollBytes();
+    boolean hasRoomFor(long bytes) {
+        return usedBytes == 0 || usedBytes + bytes <= limits.pollBytes();
+    }
+
+    boolean tryTake(long bytes) {
+        boolean fits = hasRoomFor(bytes);
         usedBytes += fits ? bytes : 0;
         return fits;
     }

@@ -13,6 +13,7 @@ import org.slf4j.LoggerFactory;
  * Bounds the memory of replies that clients are slow to take. Past the limit it closes the connections that have waited
  * longest, so clients that stall cannot keep others out. Safe to use from any thread.
  */
+@SuppressWarnings("CollectionUndefinedEquality") // A write is known by the identity of its future.
 final class UnsentReplies {
     private static final Logger LOG = LoggerFactory.getLogger(UnsentReplies.class);
     /** A reply that is not fully made also holds its source, whose size is not known. So only this many may wait. */

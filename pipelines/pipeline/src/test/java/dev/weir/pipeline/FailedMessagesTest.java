@@ -41,7 +41,10 @@ class FailedMessagesTest {
                 "pipeline: {processors: [fail: {}]};output: {sink: {}};error_handling: {strategy: reject}",
                 "pipeline: {processors: [dedupe: {cache: c, key: '${! content() }'}, fail: {}]};output: {sink: {}}",
                 "pipeline: {processors: [cache: {resource: c, operator: add, key: '${! content() }'}, catch: [mapping: root = deleted()], fail: {}]};output: {sink: {}}",
-                "output: {sink: {}, processors: [fail: {}]}"
+                "output: {sink: {}, processors: [fail: {}]}",
+                "pipeline: {processors: [fail: {}]};output: {switch: {cases: [{check: '@offset >= 0', output: {sink: {}}}, {check: errored(), output: {sink: {}}}]}}",
+                "pipeline: {processors: [fail: {}]};output: {broker: {outputs: [sink: {}, switch: {cases: [{check: errored(), output: {sink: {}}}]}]}}",
+                "input: {source: {}, processors: [fail: {}]};pipeline: {processors: [switch: [{check: '@offset < 0', processors: [catch: []]}]]};output: {sink: {}}"
             })
     void itHoldsBackOnlyItsKeyUntilItIsProcessed(String config) {
         for (long seed = 0; seed < 8; seed++) {
@@ -130,6 +133,31 @@ class FailedMessagesTest {
                 .extracting(Sample::offset)
                 .hasSize(16)
                 .doesNotContain(8, 9, 10, 11);
+    }
+
+    @Test
+    void whatAMappingMakesOfItIsWithheldToo() {
+        Simulation simulation = with(
+                1,
+                "input: {source: {batching: {count: 4}}};pipeline: {processors: [fail: {}, mapping: 'root = if batch_index() == 0 { content().from(2) } else { deleted() }']};output: {sink: {}}");
+        simulation.partition(20, 0);
+        simulation.runFor(Duration.ofSeconds(20));
+
+        assertThat(simulation.sink().written).hasSize(4);
+    }
+
+    @Test
+    void aFallbackDoesNotWriteWhatItsFirstOutputWithheld() {
+        Simulation simulation = with(
+                1,
+                "pipeline: {processors: [fail: {}]};output: {fallback: [switch: {cases: [{check: '@offset >= 0', output: {sink: {}}}, {check: errored(), output: {sink: {}}}]}, sink: {}]}");
+        simulation.partition(20, 0);
+        simulation.runFor(Duration.ofSeconds(20));
+
+        assertThat(simulation.sink().written)
+                .extracting(Sample::offset)
+                .hasSize(19)
+                .doesNotContain(10);
     }
 
     @Test

@@ -23,6 +23,7 @@ final class BusyNode implements AutoCloseable {
                 pipeline:
                   processors:
                     - mapping: 'root = if content() == "3" { throw("no") } else { content() }'
+                    - catch: []
                 output: {kafka_franz: {topic: out}}
                 """;
 

@@ -9,14 +9,19 @@ import dev.weir.harness.Program;
 import dev.weir.harness.WeirProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Records that are small as they are stored, against processes whose heap is far smaller than what they expand to. */
 class ExpandingRecordsTest {
@@ -95,6 +100,24 @@ class ExpandingRecordsTest {
 
         await().atMost(Topics.PATIENCE).until(() -> Topics.committed(node.clients(), "huge") == 2);
         assertThat(Topics.read(node.clients(), lengths)).containsExactlyInAnyOrder("1", "3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"none", "zstd"})
+    void headersCountAsWhatTheyTakeInTheHeap(String codec) throws Exception {
+        String topic = "headers-" + codec;
+        node.clients().createTopic(topic, 2, Map.of());
+        try (var producer = node.clients().producer(Map.of("compression.type", codec))) {
+            for (int n = 0; n <= 60; n++) {
+                List<Header> headers = Collections.nCopies(n == 60 ? 400_000 : 50_000, new RecordHeader("", null));
+                var unused = producer.send(new ProducerRecord<>(topic, n / 60, (byte[]) null, new byte[1], headers));
+            }
+        }
+        runLengthsOf(topic);
+
+        await().atMost(Topics.PATIENCE)
+                .until(() -> Topics.committed(node.clients(), topic) == 60
+                        && node.log().contains("The record of " + topic + "/1 at 0 expands to"));
     }
 
     @Test

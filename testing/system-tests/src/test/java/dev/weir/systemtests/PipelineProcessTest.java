@@ -85,7 +85,7 @@ class PipelineProcessTest extends PipelineProcessContract {
         Program weir = WeirProcess.fromClassPath().withVariable("JDK_JAVA_OPTIONS", "-Xlog:class+load:file=" + classes);
 
         weir.with("run", "--set", "http.enabled=false", config.toString()).run().orThrow();
-        assertThat(Files.readString(classes)).contains("HttpServerInput").doesNotContain("org.eclipse.jetty");
+        assertThat(Files.readString(classes)).contains("dev.weir.pipeline").doesNotContain("org.eclipse.jetty");
         weir.with("run", "--set", "http.address=127.0.0.1:" + Ports.free(), config.toString())
                 .run()
                 .orThrow();

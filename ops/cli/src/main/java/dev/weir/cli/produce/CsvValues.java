@@ -30,7 +30,10 @@ final class CsvValues implements ValueSource {
             } else if (skips == null) {
                 throw new BadLine("the row " + problem);
             }
-            skips.accept("Line " + lineNumber + " is left out: the row " + problem);
+            skips.accept((row.lastLine() == lineNumber
+                            ? "Line " + lineNumber + " is"
+                            : "Lines " + lineNumber + " to " + row.lastLine() + " are")
+                    + " left out: the row " + problem);
         }
         return null;
     }

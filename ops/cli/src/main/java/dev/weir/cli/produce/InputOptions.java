@@ -36,9 +36,12 @@ final class InputOptions {
             description = "Report and leave out each CSV row that cannot be read, and end with exit code 1.")
     boolean continuesOnError;
 
+    @Option(names = "--no-title", description = "Take the first CSV row for the header, even if it looks like a title.")
+    boolean hasNoTitle;
+
     void check(Path file) {
-        if (!isCsv(file) && (delimiter != null || continuesOnError)) {
-            throw CommandFailure.usage("--delimiter and --continue-on-error are for CSV; add --input csv");
+        if (!isCsv(file) && (delimiter != null || continuesOnError || hasNoTitle)) {
+            throw CommandFailure.usage("--delimiter, --no-title and --continue-on-error are for CSV; add --input csv");
         } else if (delimiter != null && !delimiter.matches("[^\"\r\n]|\\\\t")) {
             throw CommandFailure.usage("--delimiter cannot be '" + delimiter + "'; expected one character, or \\t");
         }
@@ -49,7 +52,12 @@ final class InputOptions {
         if (!isCsv(file)) {
             return new LineReader(in, maxBytes);
         }
-        var options = new CsvReader.Options("\\t".equals(delimiter) ? "\t" : delimiter, "--delimiter", true, false);
+        var options = new CsvReader.Options(
+                "\\t".equals(delimiter) ? "\t" : delimiter,
+                "--delimiter",
+                hasNoTitle ? null : "--no-title",
+                true,
+                false);
         return new CsvValues(
                 new CsvReader(in, options, new SizeLimit(maxBytes, null)), continuesOnError ? skips : null);
     }

@@ -23,6 +23,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PipelineCommandsTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -82,6 +84,20 @@ class PipelineCommandsTest {
         assertThat(out.toString(UTF_8)).contains("expected 'B', but got 'A'").endsWith("1 passed, 1 failed\n");
         assertThat(weir("", "test", "../../examples/quickstart")).isZero();
         assertThat(weir("", "test", "../../examples/earthquakes")).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFiniteInputWithAFailedMessageEndsWithOne(boolean replays) throws IOException {
+        Path written = directory.resolve("written");
+        String file = config("""
+    input: {generate: {count: 3, interval: '', mapping: root = counter(), auto_replay_nacks: %s}}
+    pipeline: {processors: [mapping: 'root = if this == 2 { throw("no") }']}
+    output: {file: {path: '%s'}}
+    http: {enabled: false}""".formatted(replays, written));
+
+        assertThat(weir("", "run", file)).isEqualTo(1);
+        assertThat(written).hasContent("1\n3\n");
     }
 
     @Test

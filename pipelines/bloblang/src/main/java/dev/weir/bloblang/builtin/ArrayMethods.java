@@ -60,7 +60,7 @@ final class ArrayMethods {
                         Param.query("compare").optional())
                 .example("[2, 10, 1].sort()", "[1,2,10]")
                 .method((value, args) ->
-                        sorted(Values.array(value), args.has(0) ? order(args.query(0)) : Comparison::compare));
+                        sorted(Values.array(value), args.has(0) ? order(args.query(0)) : Comparison::order));
         s.add("sort_by", "In rising order of what the query gives.", Param.query("query"))
                 .example("['ccc', 'a', 'bb'].sort_by(s -> s.length())", "['a','bb','ccc']")
                 .method((value, args) -> sortedBy(Values.array(value), args.query(0)));
@@ -148,7 +148,7 @@ final class ArrayMethods {
         MemoryBudget.current().charge(32L * array.size());
         Object[] keys = array.stream().map(query::apply).toArray();
         List<Integer> indices = IntStream.range(0, keys.length).boxed().toList();
-        return sorted(indices, (a, b) -> Comparison.compare(keys[a], keys[b])).stream()
+        return sorted(indices, (a, b) -> Comparison.order(keys[a], keys[b])).stream()
                 .map(array::get)
                 .toList();
     }
@@ -178,7 +178,7 @@ final class ArrayMethods {
     }
 
     private static Object unique(List<@Nullable Object> array, Transform identity) {
-        Set<Object> numbers = new TreeSet<>(Comparison::compare);
+        Set<Object> numbers = new TreeSet<>(Comparison::order);
         Set<String> strings = new HashSet<>();
         List<@Nullable Object> kept = new ArrayList<>();
         for (Object element : array) {

@@ -9,6 +9,7 @@ import dev.weir.bloblang.format.Xml;
 import dev.weir.bloblang.format.YamlReader;
 import dev.weir.bloblang.format.YamlWriter;
 import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.JsonNumber;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.MemoryBudget;
@@ -16,8 +17,10 @@ import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 final class FormatMethods {
@@ -108,7 +111,10 @@ final class FormatMethods {
             return Boolean.valueOf(text);
         }
         try {
-            return Coercions.toNumber(text);
+            Number number = Coercions.toNumber(text);
+            return number instanceof Double && text.matches("-?[\\d.]{1,1000}")
+                    ? JsonNumber.floatUnlessRounded(text)
+                    : number;
         } catch (EvaluationFailure notANumber) {
             return text;
         }
@@ -124,6 +130,12 @@ final class FormatMethods {
     private static List<Map<String, String>> underHeader(List<List<String>> rows) {
         if (rows.isEmpty()) {
             throw new EvaluationFailure("the CSV has no header row");
+        }
+        Set<String> names = new HashSet<>();
+        for (String name : rows.get(0)) {
+            if (!name.isEmpty() && !names.add(name)) {
+                throw new EvaluationFailure("the header names the column '" + name + "' twice, so one would be lost");
+            }
         }
         List<Map<String, String>> objects = new ArrayList<>();
         for (List<String> row : rows.subList(1, rows.size())) {

@@ -8,52 +8,81 @@ import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.Values;
 import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
+import java.security.Key;
 import java.security.KeyFactory;
-import java.security.MessageDigest;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.security.cert.CertificateFactory;
 import java.security.spec.X509EncodedKeySpec;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;
-import javax.crypto.spec.SecretKeySpec;
+import org.jose4j.jwa.AlgorithmConstraints;
+import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.keys.HmacKey;
+import org.jose4j.lang.IntegrityException;
+import org.jose4j.lang.InvalidAlgorithmException;
+import org.jose4j.lang.JoseException;
 import org.jspecify.annotations.Nullable;
 
 /** JSON Web Tokens. The caller names the algorithm; a token never chooses it. */
 final class JsonWebTokens {
     private static final String RSA_ALGORITHM = "300d06092a864886f70d0101010500";
 
+    private static final int MAX_HEADER_CHARS = 64 << 10;
+
     private JsonWebTokens() {}
 
     static String sign(String algorithm, byte[] secret, Map<String, @Nullable Object> claims) {
-        String signed = encode(JsonWriter.compact(Map.of("alg", algorithm, "typ", "JWT"))) + "."
-                + encode(JsonWriter.compact(claims));
-        return signed + "." + encode(mac(algorithm, secret, signed.getBytes(UTF_8)));
+        JsonWebSignature token = signatureBy(algorithm);
+        token.setAlgorithmHeaderValue(algorithm);
+        token.setHeader("typ", "JWT");
+        token.setPayloadBytes(JsonWriter.compact(claims));
+        token.setKey(secretKey(secret));
+        try {
+            return token.getCompactSerialization();
+        } catch (JoseException e) {
+            throw new EvaluationFailure("the token cannot be signed: " + e.getMessage());
+        }
     }
 
-    static Object parse(String algorithm, byte[] key, String token) {
-        String[] parts = token.split("\\.", 4);
-        if (parts.length != 3) {
-            throw new EvaluationFailure("a token has three parts");
+    static Object parse(String algorithm, byte[] key, String text) {
+        Map<String, @Nullable Object> claims =
+                Values.object(JsonReader.read(verifiedPayload(algorithm, key, text), true));
+        long now = Instant.now().getEpochSecond();
+        if ((claims.containsKey("exp") && secondsOf(claims, "exp") <= now)
+                || (claims.containsKey("nbf") && secondsOf(claims, "nbf") > now)) {
+            throw new EvaluationFailure("the token has expired, or is not yet valid");
         }
+        return claims;
+    }
+
+    private static byte[] verifiedPayload(String algorithm, byte[] key, String text) {
+        // The library splits and parses without limits of its own.
+        if (text.split("\\.", 4).length != 3 || text.indexOf('.') > MAX_HEADER_CHARS) {
+            throw new EvaluationFailure("a token has three parts, and a header of at most 64 KiB");
+        }
+        JsonWebSignature token = signatureBy(algorithm);
         try {
-            byte[] signed = (parts[0] + "." + parts[1]).getBytes(UTF_8);
-            if (!algorithm.equals(decode(parts[0]).get("alg"))
-                    || !verifies(algorithm, key, signed, Base64.getUrlDecoder().decode(parts[2]))) {
-                throw new EvaluationFailure("the token has no valid " + algorithm + " signature");
-            }
-            Map<String, @Nullable Object> claims = decode(parts[1]);
-            long now = Instant.now().getEpochSecond();
-            if ((claims.containsKey("exp") && secondsOf(claims, "exp") <= now)
-                    || (claims.containsKey("nbf") && secondsOf(claims, "nbf") > now)) {
-                throw new EvaluationFailure("the token has expired, or is not yet valid");
-            }
-            return claims;
-        } catch (GeneralSecurityException | IllegalArgumentException e) {
-            throw new EvaluationFailure("the token or the key is malformed: " + e.getMessage());
+            token.setCompactSerialization(text);
+            token.setKey(
+                    algorithm.startsWith("HS")
+                            ? secretKey(key)
+                            : publicKey(algorithm.startsWith("RS") ? "RSA" : "EC", new String(key, UTF_8)));
+            return token.getPayloadBytes();
+        } catch (IntegrityException | InvalidAlgorithmException e) {
+            throw new EvaluationFailure("the token has no valid " + algorithm + " signature");
+        } catch (JoseException | GeneralSecurityException | IllegalArgumentException | ClassCastException e) {
+            throw new EvaluationFailure("the token or the key is malformed");
         }
+    }
+
+    private static JsonWebSignature signatureBy(String algorithm) {
+        JsonWebSignature token = new JsonWebSignature();
+        token.setAlgorithmConstraints(new AlgorithmConstraints(AlgorithmConstraints.ConstraintType.PERMIT, algorithm));
+        // Benthos takes secrets and keys of any length.
+        token.setDoKeyValidation(false);
+        return token;
     }
 
     private static double secondsOf(Map<String, @Nullable Object> claims, String name) {
@@ -61,19 +90,6 @@ final class JsonWebTokens {
             return seconds.doubleValue();
         }
         throw new EvaluationFailure("the token's claim '" + name + "' is not a number");
-    }
-
-    private static boolean verifies(String algorithm, byte[] key, byte[] signed, byte[] signature)
-            throws GeneralSecurityException {
-        if (algorithm.startsWith("HS")) {
-            return MessageDigest.isEqual(mac(algorithm, key, signed), signature);
-        }
-        boolean rsa = algorithm.startsWith("RS");
-        Signature verifier =
-                Signature.getInstance("SHA" + algorithm.substring(2) + (rsa ? "withRSA" : "withECDSAinP1363Format"));
-        verifier.initVerify(publicKey(rsa ? "RSA" : "EC", new String(key, UTF_8)));
-        verifier.update(signed);
-        return verifier.verify(signature);
     }
 
     /** From PEM: a public key, one in the older form that only RSA has, or a certificate. */
@@ -96,18 +112,10 @@ final class JsonWebTokens {
         return tag + (length < 256 ? "81%02x".formatted(length) : "82%04x".formatted(length)) + content;
     }
 
-    private static byte[] mac(String algorithm, byte[] secret, byte[] signed) {
+    private static Key secretKey(byte[] secret) {
         if (secret.length == 0) {
             throw new EvaluationFailure("the secret is empty");
         }
-        return EncodingMethods.mac(new SecretKeySpec(secret, "HmacSHA" + algorithm.substring(2)), signed);
-    }
-
-    private static String encode(byte[] bytes) {
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
-    }
-
-    private static Map<String, @Nullable Object> decode(String part) {
-        return Values.object(JsonReader.read(Base64.getUrlDecoder().decode(part), false));
+        return new HmacKey(secret);
     }
 }

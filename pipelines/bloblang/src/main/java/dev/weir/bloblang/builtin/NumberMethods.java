@@ -146,8 +146,8 @@ final class NumberMethods {
 
     private static Object extreme(@Nullable Object array, int sign) {
         return Values.array(array).stream()
-                .map(element -> Coercions.toNumber(Values.number(element)))
-                .max((a, b) -> sign * Comparison.compare(a, b))
+                .map(Values::number)
+                .max((a, b) -> sign * Comparison.order(a, b))
                 .orElseThrow(() -> new EvaluationFailure("the array is empty"));
     }
 

@@ -3,94 +3,84 @@ package dev.weir.bloblang.format;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Weights;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
 
 /** Reads CSV as Go does: blank lines are skipped, and every row has as many fields as the first. */
 public final class Csv {
-    private final String text;
-    private final char delimiter;
-    private final boolean lazyQuotes;
-    private final MemoryBudget budget = MemoryBudget.current();
-    private int at;
-
-    private Csv(String text, char delimiter, boolean lazyQuotes) {
-        this.text = (text.startsWith("\uFEFF") ? text.substring(1) : text).replace("\r\n", "\n");
-        this.delimiter = delimiter;
-        this.lazyQuotes = lazyQuotes;
-    }
+    private Csv() {}
 
     /** {@code lazyQuotes} takes a quote that is out of place as an ordinary character */
     public static List<List<String>> rows(String text, char delimiter, boolean lazyQuotes) {
-        return new Csv(text, delimiter, lazyQuotes).rows();
-    }
-
-    private List<List<String>> rows() {
+        MemoryBudget budget = MemoryBudget.current();
+        // Before the parser builds a row, which may be all of the text.
+        budget.require((double) Weights.FIELD
+                * text.chars().filter(next -> next == delimiter).count());
+        String bare = text.startsWith("\uFEFF") ? text.substring(1) : text;
+        String lines = bare.replace("\r\n", "\n");
+        CSVFormat format = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(delimiter)
+                .setLenientEof(lazyQuotes)
+                .get();
         List<List<String>> rows = new ArrayList<>();
-        for (; at < text.length(); at++) {
-            if (text.charAt(at) == '\n') {
-                continue;
+        try (CSVParser parser =
+                CSVParser.parse(lazyQuotes ? withStrayQuotesDoubled(lines, delimiter) : lines, format)) {
+            try {
+                for (CSVRecord record : parser) {
+                    if (!rows.isEmpty() && record.size() != rows.get(0).size()) {
+                        throw mistake(
+                                parser,
+                                "there are " + record.size() + " fields, where the first row has "
+                                        + rows.get(0).size());
+                    }
+                    record.forEach(field -> budget.charge(Weights.ELEMENT + Weights.shallow(field)));
+                    rows.add(budget.charged(record.toList()));
+                }
+            } catch (UncheckedIOException malformed) {
+                throw mistake(
+                        parser,
+                        String.valueOf(malformed.getMessage()).contains("EOF")
+                                ? "a quote is never closed"
+                                : "a field goes on after its closing quote");
             }
-            List<String> row = budget.charged(new ArrayList<>(List.of(budget.charged(field()))));
-            while (isAt(delimiter)) {
-                at++;
-                budget.charge(Weights.ELEMENT);
-                row.add(budget.charged(field()));
-            }
-            if (!rows.isEmpty() && row.size() != rows.get(0).size()) {
-                throw mistake("there are " + row.size() + " fields, where the first row has "
-                        + rows.get(0).size());
-            }
-            rows.add(row);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
         }
         return rows;
     }
 
-    private String field() {
-        if (isAt('"')) {
-            return quotedField();
-        }
-        int from = at;
-        for (; !isAtEndOfField(); at++) {
-            if (isAt('"') && !lazyQuotes) {
-                throw mistake("a field that is not quoted has a quote in it");
+    /** Go's lazy quotes: a quoted field ends only at a quote that a delimiter or the end of a line follows. */
+    private static String withStrayQuotesDoubled(String text, char delimiter) {
+        StringBuilder strict = new StringBuilder();
+        boolean quoted = false;
+        for (int at = 0; at < text.length(); at++) {
+            strict.append(text.charAt(at));
+            if (text.charAt(at) != '"') {
+                continue;
+            }
+            if (!quoted) {
+                quoted = isBoundary(text, at - 1, delimiter);
+            } else if (isBoundary(text, at + 1, delimiter)) {
+                quoted = false;
+            } else {
+                strict.append('"');
+                at += text.charAt(at + 1) == '"' ? 1 : 0;
             }
         }
-        return text.substring(from, at);
+        return strict.toString();
     }
 
-    private String quotedField() {
-        StringBuilder field = new StringBuilder();
-        at++;
-        while (at < text.length()) {
-            char next = text.charAt(at++);
-            if (next == '"') {
-                if (isAtEndOfField()) {
-                    return field.toString();
-                } else if (isAt('"')) {
-                    at++;
-                } else if (!lazyQuotes) {
-                    throw mistake("a field goes on after its closing quote");
-                }
-            }
-            field.append(next);
-        }
-        if (!lazyQuotes) {
-            throw mistake("a quote is never closed");
-        }
-        return field.toString();
+    private static boolean isBoundary(String text, int at, char delimiter) {
+        return at < 0 || at == text.length() || text.charAt(at) == delimiter || text.charAt(at) == '\n';
     }
 
-    private boolean isAt(char wanted) {
-        return at < text.length() && text.charAt(at) == wanted;
-    }
-
-    private boolean isAtEndOfField() {
-        return at == text.length() || isAt(delimiter) || isAt('\n');
-    }
-
-    private EvaluationFailure mistake(String what) {
-        long line = 1 + text.chars().limit(at).filter(next -> next == '\n').count();
-        return new EvaluationFailure("invalid CSV on line " + line + ": " + what);
+    private static EvaluationFailure mistake(CSVParser parser, String what) {
+        return new EvaluationFailure("invalid CSV on line " + parser.getCurrentLineNumber() + ": " + what);
     }
 }

@@ -5,6 +5,7 @@ import com.google.re2j.Pattern;
 import dev.weir.bloblang.time.TimeLayout;
 import dev.weir.bloblang.value.Arithmetic;
 import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.JsonNumber;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.Stream;
@@ -50,7 +51,7 @@ final class YamlScalars {
             }
             return Arithmetic.narrow(new BigInteger(integer.group(1) + integer.group(group), BASE_OF_GROUP[group]));
         } else if (FLOAT.matches(digits) && Double.isFinite(Double.parseDouble(digits))) {
-            return Double.valueOf(digits);
+            return JsonNumber.floatUnlessRounded(digits);
         }
         for (TimeLayout layout : YEAR.matches(text) ? TIMESTAMPS : List.<TimeLayout>of()) {
             try {

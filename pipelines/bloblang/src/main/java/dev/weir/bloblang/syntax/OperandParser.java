@@ -5,6 +5,7 @@ import dev.weir.bloblang.runtime.Exprs;
 import dev.weir.bloblang.runtime.Literals;
 import dev.weir.bloblang.runtime.MetadataDraft;
 import dev.weir.bloblang.value.Arithmetic;
+import dev.weir.bloblang.value.JsonNumber;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +57,7 @@ final class OperandParser {
         String whole = in.takeWhile(SourceCursor::isDigit);
         int end = in.offset();
         if (in.take(".") && SourceCursor.isDigit(in.peek())) {
-            return Double.valueOf(whole + "." + in.takeWhile(SourceCursor::isDigit));
+            return JsonNumber.floatUnlessRounded(whole + "." + in.takeWhile(SourceCursor::isDigit));
         }
         in.moveTo(end);
         return Arithmetic.narrow(new BigInteger(whole));

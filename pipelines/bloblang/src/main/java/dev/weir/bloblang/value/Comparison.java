@@ -1,5 +1,7 @@
 package dev.weir.bloblang.value;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.ZonedDateTime;
 import java.util.Arrays;
@@ -79,6 +81,32 @@ public final class Comparison {
         } else if (isInteger(left) && isInteger(right)) {
             return new BigInteger(left.toString()).compareTo(new BigInteger(right.toString()));
         }
+        // A float stands for all the decimals that round to it.
+        return left instanceof Double || right instanceof Double
+                ? compareRounded(left, right)
+                : compareExactly(left, right);
+    }
+
+    /** As {@link #compare}, but a float is only its own digits. That makes it an order, which sorting needs. */
+    public static int order(@Nullable Object left, @Nullable Object right) {
+        int rough = compare(left, right);
+        return rough == 0 && left instanceof Number a && right instanceof Number b ? compareExactly(a, b) : rough;
+    }
+
+    static int compareExactly(Number left, Number right) {
+        int rounded = compareRounded(left, right);
+        double size = Math.abs(left.doubleValue());
+        // Beyond a float's range the exponent may be too large to work with.
+        return rounded != 0 || left.equals(right) || size == 0 || !Double.isFinite(size)
+                ? rounded
+                : exactly(left).compareTo(exactly(right));
+    }
+
+    private static BigDecimal exactly(Number number) {
+        return new BigDecimal(number instanceof Double value ? NumberOutput.toString(value, true) : number.toString());
+    }
+
+    private static int compareRounded(Number left, Number right) {
         // Adding zero makes the two zeros one.
         return Double.compare(left.doubleValue() + 0.0, right.doubleValue() + 0.0);
     }

@@ -2,6 +2,7 @@ package dev.weir.bloblang.value;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigDecimal;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A number that keeps the digits it was written with, as Go's {@code json.Number} does. Arithmetic reads it as a float. */
@@ -11,10 +12,21 @@ public final class JsonNumber extends Number {
     /** The one integer whose digits a long would change. */
     static final JsonNumber NEGATIVE_ZERO = new JsonNumber("-0");
 
+    private static final Pattern JSON = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
+
     private final String digits;
 
     JsonNumber(String digits) {
         this.digits = digits;
+    }
+
+    /** A float, unless the nearest one has another value than these digits. */
+    public static Number floatUnlessRounded(String digits) {
+        double rounded = Double.parseDouble(digits);
+        JsonNumber exact = new JsonNumber(digits);
+        return JSON.matcher(digits).matches() && Comparison.compareExactly(exact, rounded) != 0
+                ? exact
+                : (Number) rounded;
     }
 
     @Override

@@ -27,6 +27,8 @@ public final class MemoryBudget implements AutoCloseable {
     private static final ReentrantLock TURN = new ReentrantLock(true);
     private static final ThreadLocal<MemoryBudget[]> OPEN = ThreadLocal.withInitial(() -> new MemoryBudget[1]);
 
+    private static final ThreadLocal<boolean[]> STARVED = ThreadLocal.withInitial(() -> new boolean[1]);
+
     private final @Nullable MemoryBudget[] innermost;
     private final @Nullable MemoryBudget outer;
     private final long limit;
@@ -55,6 +57,14 @@ public final class MemoryBudget implements AutoCloseable {
     /** The budget that this thread opened last and has not closed. */
     public static MemoryBudget current() {
         return requireNonNull(OPEN.get()[0], "no memory budget is open on this thread");
+    }
+
+    /** Whether this thread has given up waiting for free heap since the last call. */
+    public static boolean takeStarved() {
+        boolean[] starved = STARVED.get();
+        boolean was = starved[0];
+        starved[0] = false;
+        return was;
     }
 
     /** Throws a {@link EvaluationFailure} that a mapping can catch if there is no room for this many more bytes. */
@@ -124,6 +134,7 @@ public final class MemoryBudget implements AutoCloseable {
         try {
             for (int attempt = 0; freeHeap() < bytes; attempt++) {
                 if (attempt == COLLECTIONS) {
+                    STARVED.get()[0] = true;
                     throw EvaluationFailure.tooLarge(
                             "it needs more memory than is free in the heap of " + (HEAP >> 20) + " MiB");
                 }

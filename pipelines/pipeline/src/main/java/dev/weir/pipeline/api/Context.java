@@ -59,6 +59,9 @@ public interface Context {
     /** The unresolved address of the {@code http} block, for an input that serves and names none. */
     Optional<InetSocketAddress> defaultHttpAddress();
 
+    /** Whether the message may leave the pipeline. By default one may not that is flagged, unless the config has dealt with its error. */
+    boolean mayWrite(Message message);
+
     /** The bytes that the whole pipeline may hold. Size a client's buffers to a fraction of it. */
     long byteBudget();
 

@@ -252,6 +252,11 @@ public final class ComponentBuilder {
         }
 
         @Override
+        public boolean mayWrite(Message message) {
+            return errorHandling == ErrorHandling.NONE || !message.hasUncheckedError();
+        }
+
+        @Override
         public boolean failuresAreHandled() {
             return failuresAreHandled;
         }

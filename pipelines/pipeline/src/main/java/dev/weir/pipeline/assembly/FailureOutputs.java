@@ -85,7 +85,7 @@ final class FailureOutputs {
                 : (batch, index) -> primary.rejects(batch, index) && rest.rejects(batch, index);
         return OutputRoute.over(
                 List.of(primary, rest),
-                new FallbackStage(outputs.scheduler(), scope, primary.stage(), rest.stage()),
+                new FallbackStage(outputs.scheduler(), scope, primary.stage(), rest.stage(), later.stage()),
                 both);
     }
 

@@ -124,7 +124,7 @@ final class OutputBuilder {
                 shared.threads(),
                 failuresAreHandled(),
                 rejection,
-                next.withholdsFlagged() && !failuresAreHandled());
+                (batch, index) -> !failuresAreHandled() && next.withholds(batch, index));
         return new OutputRoute(
                 new ProcessorStage(scheduler(), scope, plan, next.stage()),
                 null,

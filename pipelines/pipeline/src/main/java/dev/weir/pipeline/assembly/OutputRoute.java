@@ -16,9 +16,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rejection which messages it is certain to reject, if any
  * @param withholdsFlagged whether it writes no message that arrives with an unchecked error
+ * @param withholdsSome for an output that does not withhold all of those, which of them it is certain to
  * @param checksErrors whether it may refuse a message because the config tells it to look at the error
  */
-record OutputRoute(Stage stage, @Nullable RejectionTest rejection, boolean withholdsFlagged, boolean checksErrors) {
+record OutputRoute(
+        Stage stage,
+        @Nullable RejectionTest rejection,
+        boolean withholdsFlagged,
+        @Nullable RejectionTest withholdsSome,
+        boolean checksErrors) {
+    OutputRoute(Stage stage, @Nullable RejectionTest rejection, boolean withholdsFlagged, boolean checksErrors) {
+        this(stage, rejection, withholdsFlagged, null, checksErrors);
+    }
+
     /** The plan of an output that wraps others. */
     @FunctionalInterface
     interface Wrapper {
@@ -33,12 +43,21 @@ record OutputRoute(Stage stage, @Nullable RejectionTest rejection, boolean withh
         return rejection != null && rejection.rejects(batch, index);
     }
 
+    /** For a message that has an unchecked error. */
+    boolean withholds(List<Message> batch, int index) {
+        return withholdsFlagged || (withholdsSome != null && withholdsSome.rejects(batch, index));
+    }
+
+    OutputRoute withholding(RejectionTest some) {
+        return new OutputRoute(stage, rejection, withholdsFlagged, some, checksErrors);
+    }
+
     OutputRoute through(UnaryOperator<Stage> wrapper) {
-        return new OutputRoute(wrapper.apply(stage), rejection, withholdsFlagged, checksErrors);
+        return new OutputRoute(wrapper.apply(stage), rejection, withholdsFlagged, withholdsSome, checksErrors);
     }
 
     OutputRoute rejecting(@Nullable RejectionTest other) {
-        return new OutputRoute(stage, other, withholdsFlagged, checksErrors);
+        return new OutputRoute(stage, other, withholdsFlagged, withholdsSome, checksErrors);
     }
 
     /** For messages that only come here once the config has looked at their errors. */

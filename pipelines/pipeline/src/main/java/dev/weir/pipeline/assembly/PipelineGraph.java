@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A pipeline with its components built and its stages wired, from the output backwards. Nothing runs yet. */
 public final class PipelineGraph {
@@ -63,8 +64,7 @@ public final class PipelineGraph {
             ParsedConfig plan, StageScheduler scheduler, ComponentScope scope, List<String> defaultBrokers) {
         PipelineGraph graph = new PipelineGraph(plan, scheduler, scope, defaultBrokers);
         try {
-            OutputRoute middle = graph.middle(graph.outputs.route(plan.config().get(ConfigFields.OUTPUT)));
-            graph.addInput(plan.config().get(ConfigFields.INPUT), middle);
+            graph.wire();
         } catch (RuntimeException e) {
             graph.close().ifPresent(scope.log()::warn);
             throw e;
@@ -107,9 +107,28 @@ public final class PipelineGraph {
         return shared.builder().close();
     }
 
-    private OutputRoute middle(OutputRoute output) {
-        ComponentScope middle = scope.of("", "root.pipeline");
+    private void wire() {
+        OutputRoute output = outputs.route(config.get(ConfigFields.OUTPUT));
+        ComponentConfig input = config.get(ConfigFields.INPUT);
         List<ComponentConfig> processors = pipeline.get(ConfigFields.PROCESSORS);
+        // The batches that a split makes are to run in parallel, which takes a stage of their own.
+        boolean splits = input.processors().stream()
+                .anyMatch(processor -> processor.name().matches("split|group_by.*"));
+        if (splits || pipeline.isSet(ConfigFields.PARTITIONING)) {
+            addInput(input, middle(processors, output));
+        } else {
+            // In one stage, a message that fails among the input's processors goes through them again too.
+            addSource(
+                    input,
+                    middle(
+                            Stream.concat(input.processors().stream(), processors.stream())
+                                    .toList(),
+                            output));
+        }
+    }
+
+    private OutputRoute middle(List<ComponentConfig> processors, OutputRoute output) {
+        ComponentScope middle = scope.of("", "root.pipeline");
         OutputRoute processed = processors.isEmpty()
                 ? output
                 : outputs.processed(middle, shared.builder().chain(processors), output.rejection(), output);
@@ -121,10 +140,18 @@ public final class PipelineGraph {
 
     private void addInput(ComponentConfig component, OutputRoute downstream) {
         ComponentBuilder builder = shared.builder();
+        addSource(
+                component,
+                component.processors().isEmpty()
+                        ? downstream
+                        : outputs.processed(
+                                builder.scopeOf(component), builder.chain(component.processors()), null, downstream));
+    }
+
+    /** Wires an input without its own processors. */
+    private void addSource(ComponentConfig component, OutputRoute next) {
+        ComponentBuilder builder = shared.builder();
         ComponentScope inputScope = builder.scopeOf(component);
-        OutputRoute next = component.processors().isEmpty()
-                ? downstream
-                : outputs.processed(inputScope, builder.chain(component.processors()), null, downstream);
         if (component.plan() instanceof ComponentConfig.Reference reference) {
             if (!inputResourcesInUse.add(reference.label())) {
                 throw new BuildFailure(component.place(), "the input '" + reference.label() + "' is read twice");

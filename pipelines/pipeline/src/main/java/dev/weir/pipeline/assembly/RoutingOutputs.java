@@ -17,9 +17,11 @@ import dev.weir.pipeline.routing.SequentialStage;
 import dev.weir.pipeline.routing.SwitchStage;
 import dev.weir.pipeline.schema.ComponentConfig;
 import dev.weir.pipeline.schema.ComponentSpec;
+import dev.weir.pipeline.stages.RejectionTest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 
 /** The wrappers that choose among outputs. */
@@ -94,22 +96,25 @@ final class RoutingOutputs {
         var options = new SwitchStage.Options(
                 config.get(STRICT_MODE), outputs.errorHandling() == ErrorHandling.NONE, outputs.failuresAreHandled());
         return OutputRoute.over(
-                routes,
-                new SwitchStage(cases, options, scope),
-                mayReject ? (batch, index) -> rejects(config.get(CASES), routes, batch, index) : null);
+                        routes,
+                        new SwitchStage(cases, options, scope),
+                        mayReject ? firstTaker(config.get(CASES), index -> routes.get(index)::rejects) : null)
+                .withholding(firstTaker(config.get(CASES), index -> routes.get(index)::withholds));
     }
 
     /** Only the first case that takes the message counts: one before it would have wanted the message as it is. */
-    private static boolean rejects(List<Config> cases, List<OutputRoute> routes, List<Message> batch, int index) {
-        for (int i = 0; i < cases.size(); i++) {
-            if (cases.get(i)
-                    .get(CHECK)
-                    .map(query -> passes(query, batch, index))
-                    .orElse(true)) {
-                return routes.get(i).rejects(batch, index);
+    private static RejectionTest firstTaker(List<Config> cases, IntFunction<RejectionTest> testOfCase) {
+        return (batch, index) -> {
+            for (int i = 0; i < cases.size(); i++) {
+                if (cases.get(i)
+                        .get(CHECK)
+                        .map(query -> passes(query, batch, index))
+                        .orElse(true)) {
+                    return testOfCase.apply(i).rejects(batch, index);
+                }
             }
-        }
-        return false;
+            return false;
+        };
     }
 
     private static boolean passes(Mapping query, List<Message> batch, int index) {
@@ -139,7 +144,13 @@ final class RoutingOutputs {
                 new BalancingStage(
                         children, spread == Spread.GREEDY, spread == Spread.GREEDY || config.get(COPIES) > 1);
         };
+        OutputRoute all = OutputRoute.over(routes, stage, null);
+        boolean eachGetsAll = spread != Spread.ROUND_ROBIN && spread != Spread.GREEDY;
         return outputs.batched(
-                scope, config.get(BatchPolicy.FIELD), children.size(), OutputRoute.over(routes, stage, null));
+                scope,
+                config.get(BatchPolicy.FIELD),
+                children.size(),
+                all.withholding((batch, index) ->
+                        eachGetsAll && routes.stream().anyMatch(route -> route.withholds(batch, index))));
     }
 }

@@ -131,7 +131,8 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
 
     @Override
     public void refused(Nack nack) {
-        if (nack.cause() instanceof FailedMessageException failed && (isReplayed() || holdsFailures())) {
+        if (nack.cause() instanceof FailedMessageException failed
+                && (isReplayed() || holdsFailures() || partition.source.policy().isFinite())) {
             if (key == null && !holdsFailures()) {
                 // Nothing is in order with it, so the rest of its batch may still be written.
                 partition.failures.skip(this, failed);

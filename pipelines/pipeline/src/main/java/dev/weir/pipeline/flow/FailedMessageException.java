@@ -13,6 +13,6 @@ public final class FailedMessageException extends Exception {
     /** For a message that is flagged. */
     public static FailedMessageException of(Message message) {
         return new FailedMessageException(
-                message.errorSource().getOrDefault("path", "a processor") + " failed: " + message.error());
+                message.errorSource().getOrDefault("path", "the input") + " failed: " + message.error());
     }
 }

@@ -7,7 +7,6 @@ import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Type;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -19,7 +18,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 
-/** A map whose entries expire. When it is full it refuses more, unless the config lets the oldest make room. */
+/** A map whose entries expire. When it is full the oldest make room: a refusal would look to a config like a key that exists, and lose the message. */
 final class MemoryCache implements Cache {
     private static final int ENTRY_OVERHEAD_BYTES = 150;
     private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -42,7 +41,7 @@ final class MemoryCache implements Cache {
     private static final Field<Optional<Long>> MAX_BYTES = Field.optional(
             "max_bytes",
             Type.size(),
-            "Beyond this the oldest entries go before they expire, which is logged and counted in `cache_evicted`. Without it the cache holds up to `pipeline.max_bytes`, and then fails to take more.");
+            "Beyond this the oldest entries go before they expire, which is logged and counted in `cache_evicted`. It is `pipeline.max_bytes` unless it is set.");
 
     static final Component COMPONENT = Component.cache(
             "memory",
@@ -93,7 +92,7 @@ final class MemoryCache implements Cache {
     }
 
     @Override
-    public synchronized void set(String key, byte[] value, Optional<Duration> ttl) throws IOException {
+    public synchronized void set(String key, byte[] value, Optional<Duration> ttl) {
         Duration life = config.get(EXPIRES) ? ttl.orElse(config.get(DEFAULT_TTL)) : FOR_EVER;
         Entry entry = new Entry(key, value, System.nanoTime() + life.toNanos());
         Entry old = entries.get(key);
@@ -104,7 +103,7 @@ final class MemoryCache implements Cache {
     }
 
     @Override
-    public synchronized boolean add(String key, byte[] value, Optional<Duration> ttl) throws IOException {
+    public synchronized boolean add(String key, byte[] value, Optional<Duration> ttl) {
         boolean absent = get(key).isEmpty();
         if (absent) {
             set(key, value, ttl);
@@ -119,7 +118,7 @@ final class MemoryCache implements Cache {
         bytes -= entry == null ? 0 : entry.bytes;
     }
 
-    private void makeRoom(long wanted) throws IOException {
+    private void makeRoom(long wanted) {
         dropOldestWhile(entry -> !entry.isLive());
         if (bytes + wanted > maxBytes && System.nanoTime() - sweptAtNanos >= SWEEP_NANOS) {
             // Entries with a short ttl may stand behind one with a long one.
@@ -130,10 +129,7 @@ final class MemoryCache implements Cache {
         if (bytes + wanted <= maxBytes) {
             return;
         }
-        if (config.get(MAX_BYTES).isEmpty()) {
-            throw new IOException(
-                    "the memory cache is full at " + maxBytes + " bytes; shorten its ttl, or give it a max_bytes");
-        }
+
         int before = entries.size();
         dropOldestWhile(entry -> bytes + wanted > maxBytes);
         noteEvicted(before - entries.size());

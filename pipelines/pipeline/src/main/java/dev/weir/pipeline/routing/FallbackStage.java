@@ -3,6 +3,7 @@ package dev.weir.pipeline.routing;
 import dev.weir.pipeline.flow.AckHandler;
 import dev.weir.pipeline.flow.Backoff;
 import dev.weir.pipeline.flow.ComponentScope;
+import dev.weir.pipeline.flow.FailedMessageException;
 import dev.weir.pipeline.flow.FlushTrigger;
 import dev.weir.pipeline.flow.KeyedBatch;
 import dev.weir.pipeline.flow.Nack;
@@ -32,12 +33,13 @@ public final class FallbackStage implements Stage {
     /** Other partitions may keep a pipeline busy for ever, and so hide that some batches wait for each other. */
     private static final long LONGEST_BLOCK_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private record Waiting(int index, FailoverBatch failover, KeyedBatch keyed) {}
+    private record Waiting(int index, FailoverBatch failover, KeyedBatch keyed, Stage to) {}
 
     private final StageScheduler scheduler;
     private final ComponentScope scope;
     private final Stage primary;
     private final Stage secondary;
+    private final Stage secondaryUnchecked;
     private final KeySequencer sequencer = new KeySequencer();
     /** Batches with a waiting message that holds others up at the primary, the longest waiting first. */
     private final Set<AtPrimary> blocking = new LinkedHashSet<>();
@@ -47,7 +49,10 @@ public final class FallbackStage implements Stage {
     private Timers.@Nullable Timer nextLook;
     private int looks;
 
-    public FallbackStage(StageScheduler scheduler, ComponentScope scope, Stage primary, Stage secondary) {
+    /** {@code secondaryUnchecked} is the way into the secondary for a message that was withheld, whose error nothing has looked at. */
+    public FallbackStage(
+            StageScheduler scheduler, ComponentScope scope, Stage primary, Stage secondary, Stage secondaryUnchecked) {
+        this.secondaryUnchecked = secondaryUnchecked;
         this.scheduler = scheduler;
         this.scope = scope;
         this.primary = primary;
@@ -125,7 +130,8 @@ public final class FallbackStage implements Stage {
 
         AtPrimary(KeyedBatch keyed) {
             this.join = new SplitBatch(keyed);
-            this.place = sequencer.join(keyed.key());
+            this.place = sequencer.join(
+                    keyed.key() == null && keyed.sources().keepsInputOrder() ? FallbackStage.this : keyed.key());
             this.undecided = keyed.allIndices();
         }
 
@@ -159,7 +165,10 @@ public final class FallbackStage implements Stage {
             FailoverBatch failover = new FailoverBatch(nack, join.part(nack.indices()), FallbackStage.this::watchRetry);
             failovers.add(failover);
             waiting.add(new Waiting(
-                    nack.indices().nextSetBit(0), failover, failover.forSecondary(scope.describe(nack.cause()))));
+                    nack.indices().nextSetBit(0),
+                    failover,
+                    failover.forSecondary(scope.describe(nack.cause())),
+                    nack.cause() instanceof FailedMessageException ? secondaryUnchecked : secondary));
             undecided.andNot(nack.indices());
             nack.indices().stream().forEach(join::release);
             if (nack.holds() != Nack.Holds.NOTHING && blocking.add(this)) {
@@ -190,7 +199,8 @@ public final class FallbackStage implements Stage {
             }
             sending = true;
             while (nextMayGo()) {
-                secondary.accept(waiting.remove().keyed());
+                Waiting next = waiting.remove();
+                next.to().accept(next.keyed());
             }
             sending = false;
             if (waiting.isEmpty()) {

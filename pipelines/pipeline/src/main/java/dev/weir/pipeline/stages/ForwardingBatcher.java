@@ -74,7 +74,11 @@ public final class ForwardingBatcher extends Batcher {
 
         @Override
         public void held(@Nullable FailedMessageException cause) {
-            batch.forEach(entry -> entry.keyed.sources().held(cause));
+            FailedMessageException shared = cause == null || batch.size() == 1
+                    ? cause
+                    : new FailedMessageException(
+                            "it is in a batch of " + batch.size() + ", for one of which " + cause.getMessage());
+            batch.forEach(entry -> entry.keyed.sources().held(shared));
         }
 
         @Override

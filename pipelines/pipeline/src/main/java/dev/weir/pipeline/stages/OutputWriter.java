@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An output with its connection state and metrics. Worker threads call it. */
@@ -87,6 +88,14 @@ public final class OutputWriter {
         return failure;
     }
 
+    /** The part of a write's failure which says that the destination is out of reach, if any does. */
+    static @Nullable Exception outageIn(Exception failure) {
+        Stream<Exception> parts = failure instanceof PartialWriteException partial
+                ? partial.failures().values().stream()
+                : Stream.of(failure);
+        return parts.filter(ConnectException.class::isInstance).findAny().orElse(null);
+    }
+
     private void disconnect() {
         connected = false;
         lostConnections.increment();
@@ -132,7 +141,7 @@ public final class OutputWriter {
             sent.add(IntStream.range(0, batch.size())
                     .filter(index -> e.wasAttempted(index) && !e.failures().containsKey(index))
                     .count());
-            if (e.failures().values().stream().anyMatch(ConnectException.class::isInstance)) {
+            if (outageIn(e) != null) {
                 disconnect();
             }
             return e;

@@ -2,6 +2,7 @@ package dev.weir.pipeline.stages;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.bloblang.HeapPressure;
 import dev.weir.bloblang.Json;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.flow.ByteBudget;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One batch in a {@link ProcessorStage}. A worker owns its results until the stage hears that it has run. */
 final class ProcessorJob extends KeyedElement<ProcessorJob> {
+    /** Over a minute with the backoff. A heap that is full for so long may be so for good. */
+    private static final int MOST_TRIES_FOR_MEMORY = 20;
+
     List<List<Message>> results = List.of();
     /** How many bytes larger the results are than the batch. */
     long growth;
@@ -28,7 +32,7 @@ final class ProcessorJob extends KeyedElement<ProcessorJob> {
     @Nullable
     Message doomed;
 
-    /** Set if no output would write one of the results, because it is flagged. */
+    /** Set if an output would not write one of the results, because it is flagged. */
     @Nullable
     Message withheld;
 
@@ -40,6 +44,8 @@ final class ProcessorJob extends KeyedElement<ProcessorJob> {
 
     /** It stopped to leave memory to the jobs that ran beside it. */
     boolean crowded;
+    /** Other work had filled the heap, so its results may have errors that are not its own. */
+    boolean starved;
 
     ProcessorJob(KeyedBatch keyed) {
         super(keyed);
@@ -49,15 +55,21 @@ final class ProcessorJob extends KeyedElement<ProcessorJob> {
         List<Message> batch = keyed.messages();
         ProcessingAttempt running = requireNonNull(attempt);
         lineage = plan.failuresAreHandled() && batch.size() > 1 ? new Lineage(batch.size()) : null;
+        HeapPressure.wasFelt();
         results = running.run(plan.processor(), lineage == null ? batch : lineage.mark(batch));
+        starved = HeapPressure.wasFelt() && rejections < MOST_TRIES_FOR_MEMORY;
         doomed = null;
         withheld = null;
         for (List<Message> result : results) {
             if (doomed == null && plan.rejection() != null && keyed.sources().isReplayed()) {
                 doomed = plan.rejection().firstIn(result);
             }
-            for (int i = 0; withheld == null && plan.withholdsFlagged() && i < result.size(); i++) {
-                withheld = result.get(i).hasUncheckedError() && keyed.sources().holdsFailures() ? result.get(i) : null;
+            for (int i = 0; withheld == null && i < result.size(); i++) {
+                withheld = result.get(i).hasUncheckedError()
+                                && keyed.sources().holdsFailures()
+                                && plan.withholds().rejects(result, i)
+                        ? result.get(i)
+                        : null;
             }
         }
         growth = Math.max(0, weighResults() - ByteBudget.weigh(batch));
@@ -67,7 +79,7 @@ final class ProcessorJob extends KeyedElement<ProcessorJob> {
 
     /** Whether it has run, and has to run again before anything later of its key. */
     boolean failed() {
-        return finished && (doomed != null || withheld != null);
+        return finished && (doomed != null || withheld != null || starved);
     }
 
     /** Weighing serialises the results here, where it is parallel, and not on the owner thread. */

@@ -41,14 +41,14 @@ public final class ProcessorStage implements Stage, BufferingStage {
      * What a stage runs, and what it knows of the outputs after it.
      *
      * @param failuresAreHandled whether something upstream acts on refusals, and so needs to know exactly which messages they are about
-     * @param withholdsFlagged whether no output downstream would write a message that has an unchecked error
+     * @param withholds which messages with an unchecked error some output downstream is certain not to write
      */
     public record Plan(
             Processor processor,
             int threads,
             boolean failuresAreHandled,
             @Nullable RejectionTest rejection,
-            boolean withholdsFlagged) {}
+            RejectionTest withholds) {}
 
     /** A task holds about this much work: enough to hide the hand-over, and one job if jobs are slow. */
     private static final long TASK_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
@@ -288,7 +288,9 @@ public final class ProcessorStage implements Stage, BufferingStage {
     private void processAgainLater(ProcessorJob job) {
         queues.park(job);
         resequencer.remove(job);
-        if (job.doomed == null) {
+        if (job.starved) {
+            failureLog.add("A message will be processed again", new Exception("the heap is full for now"));
+        } else if (job.doomed == null) {
             job.keyed.sources().held(FailedMessageException.of(requireNonNull(job.withheld)));
         } else {
             lastRejection = Objects.requireNonNullElse(job.doomed.error(), "it was routed to reject");

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes batches to a destination. A refused message stays at the front of its key until it gets a verdict. */
 public final class WritingBatcher extends Batcher {
+    private static final long MAX_REST_NANOS = TimeUnit.MINUTES.toNanos(1);
+
     private final class Write {
         final List<BatcherEntry> batch;
         final long startedAtNanos = scheduler.timers().nowNanos();
@@ -44,6 +46,11 @@ public final class WritingBatcher extends Batcher {
     private final boolean failsOver;
     private long successes;
     private boolean connecting = true;
+    private int outagesInARow;
+    /** Why messages pass the destination by although it connects, and until when. */
+    private @Nullable Exception restingAfter;
+
+    private long restEndNanos;
 
     /** {@code failsOver} is whether a {@code fallback} takes what the destination refuses */
     public WritingBatcher(StageScheduler scheduler, OutputWriter destination, OutputPolicy policy, boolean failsOver) {
@@ -85,7 +92,7 @@ public final class WritingBatcher extends Batcher {
 
     @Override
     void send(List<BatcherEntry> batch) {
-        Exception down = failsOver ? destination.downBecause() : null;
+        Exception down = failsOver ? downBecause() : null;
         // A retry has nowhere else to go, so it is really tried.
         if (down != null && batch.get(0).failures == 0) {
             Exception failure = new OutputDownException(down);
@@ -98,6 +105,27 @@ public final class WritingBatcher extends Batcher {
         inFlight.put(write, scheduler.workers().start(work, () -> finish(write)));
     }
 
+    private @Nullable Exception downBecause() {
+        boolean rests = restingAfter != null && scheduler.timers().nowNanos() - restEndNanos < 0;
+        return rests ? restingAfter : destination.downBecause();
+    }
+
+    /**
+     * A server may take connections and yet answer no write, which only a real write can show. After two such writes it
+     * rests for four times as long as the last one took, so that trying costs at most a fifth of the time.
+     */
+    private void noteOutage(Write write) {
+        Exception outage = write.failure == null ? null : OutputWriter.outageIn(write.failure);
+        if (outage == null) {
+            outagesInARow = 0;
+            restingAfter = null;
+        } else if (write.batch.get(0).failures == 0 && ++outagesInARow >= 2 && destination.downBecause() == null) {
+            long nowNanos = scheduler.timers().nowNanos();
+            restingAfter = outage;
+            restEndNanos = nowNanos + Math.min(MAX_REST_NANOS, 4 * (nowNanos - write.startedAtNanos));
+        }
+    }
+
     /** Connects ahead of the first write, and after a lost connection, so that the output comes back without a write having to find out. */
     private void connect(int attempt) {
         AtomicReference<@Nullable Exception> outcome = new AtomicReference<>();
@@ -105,6 +133,8 @@ public final class WritingBatcher extends Batcher {
             Exception failure = outcome.get();
             connecting = failure != null;
             if (failure != null) {
+                // Connecting tells when it is back.
+                restingAfter = null;
                 failureLog.add("Cannot connect", failure);
                 scheduler.timers().after(Backoff.STANDARD.nanosAfter(attempt), () -> connect(attempt + 1));
             }
@@ -115,6 +145,7 @@ public final class WritingBatcher extends Batcher {
         inFlight.remove(write);
         List<BatcherEntry> batch = write.batch;
         Exception failure = write.failure;
+        noteOutage(write);
         if (!connecting && !destination.isConnected()) {
             connecting = true;
             connect(1);

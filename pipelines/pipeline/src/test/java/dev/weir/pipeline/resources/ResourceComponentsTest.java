@@ -134,19 +134,15 @@ class ResourceComponentsTest {
     }
 
     @Test
-    void aFullMemoryCacheKeepsItsKeysUnlessItMayEvict() throws InterruptedException {
+    void aFullMemoryCacheCountsWhatItForgetsAndLosesNoMessage() throws InterruptedException {
         String dedupe = "dedupe: {cache: c, key: '${! content() }'}";
         String[] keys = Stream.concat(IntStream.range(0, 10).boxed(), Stream.of(0))
                 .map(n -> "k" + n)
                 .toArray(String[]::new);
         budget = "1KiB";
 
-        assertThat(run(cache("memory: {}"), dedupe, keys))
-                .hasSize(10)
-                .startsWith("k0", "k1")
-                .last()
-                .asString()
-                .contains("the memory cache is full");
+        assertThat(run(cache("memory: {}"), dedupe, keys)).containsExactly(keys);
+        assertThat(pipeline.count("cache_evicted")).isEqualTo(5);
         assertThat(run(cache("memory: {max_bytes: 1KiB}"), dedupe, keys)).containsExactly(keys);
         assertThat(pipeline.count("cache_evicted")).isEqualTo(5);
     }

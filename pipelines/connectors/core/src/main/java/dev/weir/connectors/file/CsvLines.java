@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Hands a CSV parser one line at a time, so that it never reads ahead. The text of each row is then known, its size can
@@ -98,14 +99,9 @@ final class CsvLines extends Reader {
         return rowIsUtf8;
     }
 
-    /** Whether there is more to read without waiting for the source. */
+    /** Whether another line has begun to arrive. The last of a file may have no line break. */
     boolean hasBufferedLine() {
-        for (int i = start + 1; i < end; i++) {
-            if (isLineBreak(buffer[i]) && !isLineBreak(buffer[i - 1])) {
-                return true;
-            }
-        }
-        return false;
+        return IntStream.range(start, end).anyMatch(at -> !isLineBreak(buffer[at]));
     }
 
     /** Adds a line to the row. False at the end of the input. */

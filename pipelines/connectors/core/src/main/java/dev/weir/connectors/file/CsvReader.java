@@ -19,8 +19,14 @@ public final class CsvReader {
      *
      * @param delimiter null to take it from the file
      * @param delimiterSetting how the user sets that, for messages
+     * @param noTitleSetting how the user says that the first row is the header whatever it looks like, or null if that has been said
      */
-    public record Options(@Nullable String delimiter, String delimiterSetting, boolean hasHeader, boolean lazyQuotes) {}
+    public record Options(
+            @Nullable String delimiter,
+            String delimiterSetting,
+            @Nullable String noTitleSetting,
+            boolean hasHeader,
+            boolean lazyQuotes) {}
 
     /** How many rows are looked at for a title before the first is given out. */
     private static final int SAMPLE_ROWS = 30;
@@ -39,11 +45,11 @@ public final class CsvReader {
     public CsvReader(InputStream in, Options options, SizeLimit limit) throws IOException {
         rows = new CsvRows(new CsvLines(Scanner.withoutByteOrderMark(in), limit), options);
         if (options.hasHeader()) {
-            readHeader();
+            readHeader(options.noTitleSetting());
         }
     }
 
-    private void readHeader() throws IOException {
+    private void readHeader(@Nullable String noTitleSetting) throws IOException {
         CsvRow first = rows.next();
         while (first != null && first.isBare()) {
             first = rows.next();
@@ -58,10 +64,10 @@ public final class CsvReader {
         readSample();
         CsvRow below = CsvTitles.headerBelow(
                 Stream.concat(Stream.of(first), sample.stream()).toList());
-        if (below != null) {
+        if (below != null && noTitleSetting != null) {
             throw new IOException(
-                    "line %d looks like a title or a comment above the header at line %d; remove what is above the header"
-                            .formatted(first.line(), below.line()));
+                    "line %d looks like a title or a comment above the header at line %d; remove what is above the header, or if it is the header, set %s"
+                            .formatted(first.line(), below.line(), noTitleSetting));
         }
         Set<String> seen = new HashSet<>();
         for (String name : names) {
@@ -107,9 +113,9 @@ public final class CsvReader {
         return header == null ? row : checked(row, header);
     }
 
-    /** Spaces alone are a value where a row has one cell. */
+    /** A line of spaces is a row of one cell. */
     private boolean isData(CsvRow row) {
-        return names.size() <= 1 || !row.isBare();
+        return names.size() <= 1 || row.cells().size() == 1 || !row.isBare();
     }
 
     private CsvRow checked(CsvRow row, CsvRow header) {

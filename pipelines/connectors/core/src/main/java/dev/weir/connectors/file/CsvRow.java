@@ -24,9 +24,13 @@ public record CsvRow(
         return width;
     }
 
-    /** Whether it is only delimiters and spaces, as a spreadsheet saves an empty row. */
+    /** Whether it has no value in any cell, as a spreadsheet saves an empty row. */
     boolean isBare() {
         return filledWidth() == 0 && text.indexOf('"') < 0;
+    }
+
+    public long lastLine() {
+        return line + text.chars().filter(next -> next == '\n').count();
     }
 
     CsvRow withProblem(String reason) {

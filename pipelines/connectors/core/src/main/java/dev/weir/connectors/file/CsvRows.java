@@ -87,7 +87,7 @@ final class CsvRows {
         if (lines.rowText().startsWith("\"") && lines.rowText().indexOf('"', 1) < 0) {
             lines.readLine();
         }
-        String header = withoutQuoted();
+        String header = withoutQuoted(lines.rowText());
         List<String> found = Stream.of(",", ";", "\t").filter(header::contains).toList();
         if (found.size() > 1) {
             throw new IOException(
@@ -99,13 +99,14 @@ final class CsvRows {
 
     /** Spaces around cells are layout only in a file whose first row has them: after one delimiter of a header, or after all of any other. */
     private boolean isSpaced() {
-        String text = withoutQuoted();
+        String text = withoutQuoted(lines.rowText());
         boolean any = text.contains(delimiter + " ");
         return any && (options.hasHeader() || !text.replace(delimiter + " ", "").contains(delimiter));
     }
 
-    private String withoutQuoted() {
-        return QUOTED.matcher(lines.rowText()).replaceAll("q");
+    /** Each quoted stretch becomes a letter. */
+    static String withoutQuoted(String text) {
+        return QUOTED.matcher(text).replaceAll("q");
     }
 
     private CsvRow parse() throws IOException {

@@ -17,7 +17,11 @@ record CsvScanner(
         implements Scanner {
     static CsvScanner withHeader(@Nullable String delimiter, SizeLimit limit) {
         return new CsvScanner(
-                new CsvReader.Options(delimiter, "the codec csv:X", true, false), false, List.of(), 0, limit);
+                new CsvReader.Options(delimiter, "the codec csv:X", "expected_headers in a csv scanner", true, false),
+                false,
+                List.of(),
+                0,
+                limit);
     }
 
     @Override

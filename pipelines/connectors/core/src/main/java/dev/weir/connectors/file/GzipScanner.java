@@ -8,7 +8,7 @@ import java.io.InputStream;
 record GzipScanner(Scanner inner) implements Scanner {
     @Override
     public void scan(InputStream in, Sink sink) throws IOException, InterruptedException {
-        try (InputStream plain = new GzipMembers(in)) {
+        try (InputStream plain = GzipMembers.of(in)) {
             inner.scan(new BufferedInputStream(plain), sink);
         }
     }

@@ -136,6 +136,7 @@ final class Scanners {
                         .filter(delimiter -> !delimiter.isEmpty())
                         .orElse(null),
                 "custom_delimiter",
+                expectedNames.isEmpty() ? "expected_headers" : null,
                 config.get(PARSE_HEADER_ROW),
                 config.get(LAZY_QUOTES));
         return limits -> new CsvScanner(

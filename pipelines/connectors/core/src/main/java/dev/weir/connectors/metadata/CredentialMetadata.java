@@ -2,7 +2,10 @@ package dev.weir.connectors.metadata;
 
 import dev.weir.pipeline.api.Attachment;
 import dev.weir.pipeline.api.Message;
+import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The metadata with which a sender proved who it is. Mappings can read it, but an output copies it only on request. It
@@ -11,19 +14,25 @@ import java.util.Map;
 public final class CredentialMetadata {
     private static final Attachment<CredentialMetadata> KEY = Attachment.of(CredentialMetadata.class);
 
-    private final Map<String, String> byName;
+    private final Set<Map.Entry<String, String>> entries = new HashSet<>();
 
     public CredentialMetadata(Map<String, String> byName) {
-        this.byName = Map.copyOf(byName);
+        byName.forEach((name, value) -> entries.add(Map.entry(spelledPlainly(name), value)));
     }
 
     /** Marks this metadata on the message, and on all that is derived from it. */
     public Message mark(Message message) {
-        return byName.isEmpty() ? message : message.with(KEY, this);
+        return entries.isEmpty() ? message : message.with(KEY, this);
     }
 
-    static boolean include(Message message, String name, Object value) {
-        return value instanceof String
-                && message.attached(KEY).stream().anyMatch(marked -> value.equals(marked.byName.get(name)));
+    public static boolean include(Message message, String name, Object value) {
+        return value instanceof String text
+                && message.attached(KEY).stream()
+                        .anyMatch(marked -> marked.entries.contains(Map.entry(spelledPlainly(name), text)));
+    }
+
+    /** A mapping that changes the case or the dashes of every name has not asked for a credential. */
+    private static String spelledPlainly(String name) {
+        return name.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

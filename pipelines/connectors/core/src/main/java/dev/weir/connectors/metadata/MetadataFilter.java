@@ -21,9 +21,6 @@ public final class MetadataFilter {
     private static final Field<List<String>> EXCLUDED =
             Field.withDefault("exclude_prefixes", STRINGS, "[]", "All but the names that start with one of these.");
 
-    /** A rule that takes a name which nobody can have meant, as {@code .*} and {@code \w+} do, takes everything. */
-    private static final List<String> UNMEANT_NAMES = List.of("~", "Zq0");
-
     private static final MetadataFilter NONE = new MetadataFilter(name -> false, name -> false);
 
     /** Empty if it picks no name at all, so that the metadata need not be looked at. */
@@ -61,13 +58,25 @@ public final class MetadataFilter {
         });
     }
 
+    /** Other letters and digits in the same shape. A rule that takes this too, as {@code [A-Za-z-]+} does, means no name in particular. */
+    private static String lookalikeOf(String name) {
+        StringBuilder other = new StringBuilder();
+        name.chars()
+                .map(c -> Character.isDigit(c)
+                        ? c ^ 1
+                        : Character.isUpperCase(c)
+                                ? (c == 'Q' ? 'Z' : 'Q')
+                                : Character.isLetter(c) ? (c == 'q' ? 'z' : 'q') : c)
+                .forEach(other::appendCodePoint);
+        return other.toString();
+    }
+
     private static Optional<MetadataFilter> included(Config config) {
         List<Predicate<String>> rules = new ArrayList<>();
         config.get(PREFIXES).forEach(prefix -> rules.add(name -> name.startsWith(prefix)));
         config.get(PATTERNS).forEach(pattern -> rules.add(pattern::isFoundIn));
-        Predicate<String> singlesOut = rules.stream()
-                .filter(rule -> UNMEANT_NAMES.stream().noneMatch(rule))
-                .reduce(name -> false, Predicate::or);
+        Predicate<String> singlesOut =
+                name -> rules.stream().anyMatch(rule -> rule.test(name) && !rule.test(lookalikeOf(name)));
         return rules.stream().reduce(Predicate::or).map(picks -> new MetadataFilter(picks, singlesOut));
     }
 }

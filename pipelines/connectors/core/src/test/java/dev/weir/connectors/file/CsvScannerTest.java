@@ -60,7 +60,7 @@ class CsvScannerTest {
                 "id;name\n1;Ann, B\n2;\"Zoë\nK\"\n",
                 "\"id\"\t\"name\"\n1\tAnn, B\n2\t\"Zoë\nK\"\n",
                 "id, name\n1, \"Ann, B\"\n2 , \"Zoë\nK\"\n",
-                " \n,\nid ,name \n\n1,\"Ann, B\"\n  \n2,\"Zoë\nK\"\n\n"
+                " \n,\nid ,name \n\n1,\"Ann, B\"\n ,\n2,\"Zoë\nK\"\n\n"
             })
     void aFileAsPeopleSaveItReadsLikeTheCleanOne(String content) throws Exception {
         assertThat(scan(content)).isEqualTo(CLEAN);
@@ -81,6 +81,12 @@ class CsvScannerTest {
     @ValueSource(
             strings = {
                 "Orders\nid,name\n1,Ann\n",
+                "People,\ncountry,2024\nFR,68\nDE,84",
+                "Customers\nName;City\nAnn;Oslo",
+                "Report for Jan 5, 2024\nid,name\n1,a\n2,b",
+                "#comment\nid\n1\n2",
+                "Export\nName;Sum\nAnn;1,50\nBo;2,50",
+                "People,,\nSource: census,,\ncountry,2023,2024\nFR,67,68",
                 "Orders, March\n\nid,name,size\n1,Ann,3\n",
                 "Orders, March\n\nid,name\n1,Ann\n",
                 "Orders, March, final\nid,name\n1,Ann\n",
@@ -102,7 +108,9 @@ class CsvScannerTest {
             strings = {
                 "#,name\nx,Ann\ny,Bo\n",
                 "# x,y\n1,2\n3,4\n",
-                "tags\na;b\nc;d\n",
+                "tags\n\"a;b\"\n\"c;5\"\n",
+                "# of items,name\nthree,a\nfour,b",
+                "name,city\n\nAnn,Oslo\nBo,75001",
                 "a,b\n\nw,x\ny,z\n",
                 "a,b\nw,\ny,z\n"
             })
@@ -117,6 +125,7 @@ class CsvScannerTest {
             a,b~1,2~3,"4~5~ | 1 | line 3 opens a quote that is never closed
             a,,~1,,~2,3,4~  | 1 | line 3 has values in several columns that the header gives no name
             a;b, c~1;2,5~   | 0 | line 1 has more than one of comma, semicolon and tab
+            a,b~1,2~  ~3,4~ | 1 | line 3 has 1 fields
             a,b,a~1,2,3~    | 0 | names the column 'a' twice
             """)
     void whatIsAmbiguousIsNamedAfterTheRowsBeforeIt(String content, int rows, String message) {
@@ -130,7 +139,7 @@ class CsvScannerTest {
         byte[] content = Json.toBytes("id,size\n1,ok\n2,\"x\"y\n3\n4,a,b\n" + latin + "\n6,ok\n");
         List<Message> rows = new ArrayList<>();
 
-        new CsvScanner(new CsvReader.Options(null, "", true, false), true, List.of(), 0, LIMIT)
+        new CsvScanner(new CsvReader.Options(null, "", "", true, false), true, List.of(), 0, LIMIT)
                 .scan(new ByteArrayInputStream(content), rows::add);
 
         assertThat(rows)
@@ -179,6 +188,12 @@ class CsvScannerTest {
     }
 
     @Test
+    void aHeaderThatIsExpectedIsNoTitle() throws Exception {
+        assertThatThrownBy(() -> read("tags\na;b\nc;d\n", "")).hasMessageContaining("set expected_headers");
+        assertThat(read("tags\na;b\nc;d\n", "expected_headers: [tags]")).hasSize(2);
+    }
+
+    @Test
     void aRowOfCountlessCellsIsRefused() {
         assertThatThrownBy(() -> scan("a;b\n" + "x;".repeat(5_000_000))).hasMessageContaining("a million delimiters");
     }
@@ -189,7 +204,7 @@ class CsvScannerTest {
         try (var out = new PipedOutputStream();
                 var in = new PipedInputStream(out)) {
             out.write("a,b\r\n1,2\r\n".getBytes(UTF_8));
-            CsvReader reader = new CsvReader(in, new CsvReader.Options(null, "", true, false), LIMIT);
+            CsvReader reader = new CsvReader(in, new CsvReader.Options(null, "", "", true, false), LIMIT);
             assertThat(reader.next().cells()).containsExactly("1", "2");
             out.write("3,4\r\n".getBytes(UTF_8));
             assertThat(reader.next().cells()).containsExactly("3", "4");

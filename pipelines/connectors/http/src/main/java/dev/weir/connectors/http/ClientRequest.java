@@ -12,17 +12,21 @@ import static dev.weir.connectors.http.ClientFields.VERB;
 
 import dev.weir.bloblang.Interpolation;
 import dev.weir.bloblang.Json;
+import dev.weir.connectors.metadata.CredentialMetadata;
 import dev.weir.pipeline.api.Config;
 import dev.weir.pipeline.api.Message;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What a config asks to be sent for some messages. Its headers are as {@link HeaderBytes} keeps them. */
+/** What a config asks to be sent for some messages. Its headers are as {@link HeaderBytes} keeps them, and the last component names those that are {@link CredentialMetadata}. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record ClientRequest(String verb, HttpUrl url, Map<String, String> headers, byte[] body) {
+record ClientRequest(
+        String verb, HttpUrl url, Map<String, String> headers, byte[] body, Set<String> sendersCredentials) {
     private static final String CONTENT_TYPE = "Content-Type";
     private static final String BINARY = "application/octet-stream";
     private static final Pattern CREDENTIALS =
@@ -54,7 +58,13 @@ record ClientRequest(String verb, HttpUrl url, Map<String, String> headers, byte
                     ? messages.get(0).bytes()
                     : partForEach(config, messages).finish(headers);
         }
-        return new ClientRequest(config.get(VERB).toUpperCase(Locale.ROOT), url, headers, body);
+        Set<String> sendersCredentials = new HashSet<>();
+        messages.get(0).metadata().forEach((name, value) -> {
+            if (CredentialMetadata.include(messages.get(0), name, value)) {
+                sendersCredentials.add(name);
+            }
+        });
+        return new ClientRequest(config.get(VERB).toUpperCase(Locale.ROOT), url, headers, body, sendersCredentials);
     }
 
     /** The request that follows a redirect. Only 307 and 308 keep the method and the body. */
@@ -65,13 +75,14 @@ record ClientRequest(String verb, HttpUrl url, Map<String, String> headers, byte
                 url.hasUsualPort() && next.hasUsualPort() && url.host().equals(next.host());
         if (!url.origin().equals(next.origin()) && !upgraded) {
             kept.remove("Host");
+            sendersCredentials.forEach(kept::remove);
             kept.keySet().removeIf(CREDENTIALS.asMatchPredicate());
         }
         if (status == 307 || status == 308) {
-            return new ClientRequest(verb, next, kept, body);
+            return new ClientRequest(verb, next, kept, body, sendersCredentials);
         }
         kept.keySet().removeIf(name -> name.toLowerCase(Locale.ROOT).startsWith("content-"));
-        return new ClientRequest(verb.equals("HEAD") ? verb : "GET", next, kept, new byte[0]);
+        return new ClientRequest(verb.equals("HEAD") ? verb : "GET", next, kept, new byte[0], sendersCredentials);
     }
 
     private static Multipart listedParts(List<Config> parts, List<Message> messages) {

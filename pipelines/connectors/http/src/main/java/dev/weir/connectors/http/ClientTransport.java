@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.pipeline.api.Config;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -89,9 +89,10 @@ final class ClientTransport implements AutoCloseable {
      * @param usesBody by status, whether the body is needed whole
      * @throws Unanswered if no response began
      */
-    Answer send(ClientRequest request, long timeoutMillis, IntPredicate usesBody, BatchResponseBudget budget)
+    Answer send(ClientRequest request, long timeoutMillis, IntPredicate usesBody, ReceiveBudget.Share budget)
             throws IOException, InterruptedException {
-        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        ResponseBody body = new ResponseBody();
+        Deadline deadline = new Deadline(timeoutMillis);
         CompletableFuture<Result> done = new CompletableFuture<>();
         // As in Go, a request that names an encoding or a range itself gets the bytes that were sent.
         boolean asksForGzip = Stream.of("Accept-Encoding", "Range").noneMatch(request.headers()::containsKey);
@@ -101,13 +102,13 @@ final class ClientTransport implements AutoCloseable {
                         fields.put(HttpHeader.ACCEPT_ENCODING, "gzip");
                     }
                 })
-                .timeout(timeoutMillis, TimeUnit.MILLISECONDS)
                 .idleTimeout(0, TimeUnit.MILLISECONDS)
-                .onResponseContent((response, bytes) -> {
+                .onResponseContentAsync((response, chunk, readOn) -> {
                     if (usesBody.test(response.getStatus())
-                            ? budget.take(bytes.remaining())
+                            ? budget.take(chunk.remaining())
                             : body.size() < UNUSED_BODY_BYTES) {
-                        body.writeBytes(BufferUtil.toArray(bytes));
+                        body.add(BufferUtil.toArray(chunk.getByteBuffer()));
+                        var unused = deadline.excusing(budget.room()).thenRun(readOn);
                     } else {
                         var unused = response.abort(budget.exceeded());
                     }
@@ -115,6 +116,9 @@ final class ClientTransport implements AutoCloseable {
         sent.send(done::complete);
         Result result;
         try {
+            if (!deadline.await(done)) {
+                var unused = sent.abort(new TimeoutException());
+            }
             result = done.get();
         } catch (InterruptedException stopping) {
             var unused = sent.abort(stopping);
@@ -132,13 +136,13 @@ final class ClientTransport implements AutoCloseable {
         String reason = requireNonNullElse(response.getReason(), "");
         HttpFields headers = response.getHeaders();
         if (!asksForGzip || body.size() == 0 || !"gzip".equalsIgnoreCase(headers.get(HttpHeader.CONTENT_ENCODING))) {
-            return new Answer(status, reason, headers, body.toByteArray());
+            return new Answer(status, reason, headers, body.join());
         }
         return new Answer(
                 status,
                 reason,
                 HttpFields.build(headers, EnumSet.of(HttpHeader.CONTENT_ENCODING, HttpHeader.CONTENT_LENGTH)),
-                usesBody.test(status) ? budget.gunzip(body.toByteArray()) : startOf(body.toByteArray()));
+                usesBody.test(status) ? budget.gunzip(body.join()) : startOf(body.join()));
     }
 
     @Override
@@ -183,7 +187,7 @@ final class ClientTransport implements AutoCloseable {
     private static IOException failure(HttpUrl url, Result result, long timeoutMillis) {
         Throwable cause = result.getFailure();
         boolean answered = result.getResponse().getStatus() >= 200;
-        if (cause instanceof BatchResponseBudget.Exceeded exceeded) {
+        if (cause instanceof ReceiveBudget.Exceeded exceeded) {
             return exceeded;
         } else if (cause instanceof TimeoutException) {
             String late = " within " + timeoutMillis + " ms";
@@ -195,11 +199,50 @@ final class ClientTransport implements AutoCloseable {
                 || cause instanceof SocketTimeoutException
                 || cause instanceof NoRouteToHostException) {
             return new Unanswered(url, "cannot be reached", cause);
+        } else if (!answered
+                && (cause instanceof EOFException
+                        || cause instanceof SocketException
+                        || cause.getClass() == IOException.class)) {
+            // As a proxy does whose server is gone.
+            return new Unanswered(url, "closed the connection without an answer", new SocketException("closed"));
         } else if (cause instanceof EOFException) {
             return new IOException(url + " closed the connection before its answer was complete");
         }
         return new IOException(url + " failed: "
                 + requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()));
+    }
+
+    /** A request's timeout. It starts again after a wait for memory, which is not the server's fault. */
+    private static final class Deadline {
+        private final long timeoutNanos;
+        private volatile long startNanos = System.nanoTime();
+        private volatile CompletableFuture<Void> excused = CompletableFuture.completedFuture(null);
+
+        Deadline(long timeoutMillis) {
+            timeoutNanos = timeoutMillis == 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+        }
+
+        CompletableFuture<Void> excusing(CompletableFuture<Void> wait) {
+            if (!wait.isDone()) {
+                excused = wait.thenRun(() -> startNanos = System.nanoTime());
+            }
+            return wait;
+        }
+
+        /** False if the time runs out first. */
+        boolean await(CompletableFuture<?> done) throws InterruptedException, ExecutionException {
+            for (long left = timeoutNanos;
+                    left > 0;
+                    left = excused.isDone() ? timeoutNanos - (System.nanoTime() - startNanos) : timeoutNanos) {
+                try {
+                    done.get(left, TimeUnit.NANOSECONDS);
+                    return true;
+                } catch (TimeoutException perhapsExcused) {
+                    // The loop decides.
+                }
+            }
+            return false;
+        }
     }
 
     /** The server is down or out of reach. An output that throws this is probed until it is back. */
@@ -208,7 +251,7 @@ final class ClientTransport implements AutoCloseable {
 
         final transient HttpUrl url;
 
-        private Unanswered(HttpUrl url, String what, Throwable cause) {
+        Unanswered(HttpUrl url, String what, Throwable cause) {
             super(url + " " + what);
             initCause(cause);
             this.url = url;

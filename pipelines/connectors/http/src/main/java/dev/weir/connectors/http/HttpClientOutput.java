@@ -39,8 +39,9 @@ final class HttpClientOutput implements Output {
             HttpClientOutput::new);
 
     private final Config config;
-    private final Context context;
+
     private final RequestSender requester;
+    private final ReceiveBudget responses;
 
     /** Where a request went unanswered, until something answers there. */
     private volatile @Nullable HttpUrl suspect;
@@ -49,7 +50,8 @@ final class HttpClientOutput implements Output {
 
     private HttpClientOutput(Config config, Context context) {
         this.config = config;
-        this.context = context;
+
+        this.responses = ReceiveBudget.of(context);
         RequestSender.Role role =
                 config.get(PROPAGATE_RESPONSE) ? RequestSender.Role.PROPAGATING_OUTPUT : RequestSender.Role.OUTPUT;
         this.requester = new RequestSender(config, context, role, config.get(MULTIPART));
@@ -93,7 +95,13 @@ final class HttpClientOutput implements Output {
 
     @Override
     public void write(List<Message> batch) throws IOException, InterruptedException, PartialWriteException {
-        BatchResponseBudget budget = new BatchResponseBudget(context.byteBudget());
+        try (ReceiveBudget.Share budget = responses.share()) {
+            write(batch, budget);
+        }
+    }
+
+    private void write(List<Message> batch, ReceiveBudget.Share budget)
+            throws IOException, InterruptedException, PartialWriteException {
         if (config.get(ClientFields.BATCH_AS_MULTIPART)) {
             send(batch, budget);
             return;
@@ -112,7 +120,7 @@ final class HttpClientOutput implements Output {
         requester.close();
     }
 
-    private void send(List<Message> messages, BatchResponseBudget budget) throws IOException, InterruptedException {
+    private void send(List<Message> messages, ReceiveBudget.Share budget) throws IOException, InterruptedException {
         try {
             requester.send(messages, budget).forEach(SyncResponse::answerWith);
         } catch (ClientTransport.Unanswered failure) {

@@ -29,17 +29,19 @@ final class HttpProcessor implements Processor {
     static final Component COMPONENT = Component.processor(
             "http",
             "Replaces each message with the response to a request, and sets the metadata `http_status_code`. A message"
-                    + " whose request fails goes on unchanged and flagged. The responses to one batch may take `pipeline.max_bytes`.",
+                    + " whose request fails goes on unchanged and flagged. The responses to one batch may take `pipeline.max_bytes`, and large ones are read one batch at a time.",
             ClientFields.with(PARALLEL),
             HttpProcessor::new);
 
     private final Context context;
     private final RequestSender requester;
+    private final ReceiveBudget responses;
     private final boolean multipart;
     private final @Nullable ExecutorService threads;
 
     private HttpProcessor(Config config, Context context) {
         this.context = context;
+        this.responses = ReceiveBudget.of(context);
         requester = new RequestSender(config, context, RequestSender.Role.PROCESSOR, List.of());
         multipart = config.get(ClientFields.BATCH_AS_MULTIPART);
         threads = config.get(PARALLEL) ? Executors.newFixedThreadPool(MAX_PARALLEL_REQUESTS) : null;
@@ -47,7 +49,12 @@ final class HttpProcessor implements Processor {
 
     @Override
     public List<List<Message>> process(List<Message> batch) throws InterruptedException {
-        BatchResponseBudget budget = new BatchResponseBudget(context.byteBudget());
+        try (ReceiveBudget.Share budget = responses.share()) {
+            return process(batch, budget);
+        }
+    }
+
+    private List<List<Message>> process(List<Message> batch, ReceiveBudget.Share budget) throws InterruptedException {
         if (multipart) {
             return List.of(send(batch, budget));
         }
@@ -71,7 +78,7 @@ final class HttpProcessor implements Processor {
         return List.of(results);
     }
 
-    private List<Message> send(List<Message> messages, BatchResponseBudget budget) throws InterruptedException {
+    private List<Message> send(List<Message> messages, ReceiveBudget.Share budget) throws InterruptedException {
         try {
             return requester.send(messages, budget);
         } catch (IOException | IllegalArgumentException failure) {

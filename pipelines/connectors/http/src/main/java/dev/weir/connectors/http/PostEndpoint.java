@@ -98,6 +98,11 @@ final class PostEndpoint implements HttpEndpoint {
         if (messages.isEmpty()) {
             return HttpReply.of(200, Map.of(), new byte[0]);
         }
+        for (Message message : messages) {
+            if (!context.mayWrite(message)) {
+                return HttpReply.line(502, "The response is a message that failed: " + message.error());
+            }
+        }
         try {
             String status = config.get(SYNC_RESPONSE).get(STATUS).text(messages, 0);
             if (!status.matches("[2-9]\\d\\d")) {

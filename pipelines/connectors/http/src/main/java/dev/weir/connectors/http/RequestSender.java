@@ -67,7 +67,7 @@ final class RequestSender implements AutoCloseable {
     }
 
     /** Returns the response's messages, if they are used. As in Benthos, each attempt computes the request anew. */
-    List<Message> send(List<Message> messages, BatchResponseBudget budget) throws IOException, InterruptedException {
+    List<Message> send(List<Message> messages, ReceiveBudget.Share budget) throws IOException, InterruptedException {
         Duration wait = config.get(RETRY_PERIOD);
         for (int retriesLeft = config.get(RETRIES); ; retriesLeft--) {
             limit.acquire();
@@ -78,7 +78,7 @@ final class RequestSender implements AutoCloseable {
                 int status = failure instanceof Refused refused ? refused.status : 0;
                 if (retriesLeft == 0
                         || config.get(DROP_ON).contains(status)
-                        || failure instanceof BatchResponseBudget.Exceeded) {
+                        || failure instanceof ReceiveBudget.Exceeded) {
                     throw failure;
                 }
                 boolean backsOff = config.get(BACKOFF_ON).contains(status);
@@ -95,7 +95,7 @@ final class RequestSender implements AutoCloseable {
         transport.close();
     }
 
-    private Answer attempt(ClientRequest first, BatchResponseBudget budget) throws IOException, InterruptedException {
+    private Answer attempt(ClientRequest first, ReceiveBudget.Share budget) throws IOException, InterruptedException {
         long startNanos = System.nanoTime();
         try {
             ClientRequest request = first;
@@ -103,7 +103,7 @@ final class RequestSender implements AutoCloseable {
                 Answer answer = exchange(request, redirects == 0, startNanos, budget);
                 String location = answer.headers().get("Location");
                 if (location == null || !follows(answer.status())) {
-                    return checked(first, answer);
+                    return checked(first, answer, redirects == 0);
                 }
                 request = request.redirected(answer.status(), nextUrl(request.url(), location));
             }
@@ -113,7 +113,7 @@ final class RequestSender implements AutoCloseable {
         }
     }
 
-    private Answer exchange(ClientRequest request, boolean isFirst, long startNanos, BatchResponseBudget budget)
+    private Answer exchange(ClientRequest request, boolean isFirst, long startNanos, ReceiveBudget.Share budget)
             throws IOException, InterruptedException {
         Duration timeout = config.get(TIMEOUT);
         long spentMillis = isFirst ? 0 : TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
@@ -124,13 +124,14 @@ final class RequestSender implements AutoCloseable {
                     status -> role != Role.OUTPUT && succeeds(status),
                     budget);
         } catch (ClientTransport.Unanswered failure) {
-            // A host that only this message names says nothing about the others, so it must not pass for an outage.
-            boolean everyMessageNeedsIt = isFirst
-                    && FIXED_HOST
-                            .matcher(config.get(ClientFields.URL).toString())
-                            .matches();
-            throw everyMessageNeedsIt ? failure : new IOException(context.describe(failure));
+
+            throw isFirst && hasFixedHost() ? failure : new IOException(context.describe(failure));
         }
+    }
+
+    /** A host that only one message names says nothing about the others, so it must not pass for an outage. */
+    private boolean hasFixedHost() {
+        return FIXED_HOST.matcher(config.get(ClientFields.URL).toString()).matches();
     }
 
     /** The other redirects turn the request into a GET without a body, whose success would deliver nothing. */
@@ -162,7 +163,7 @@ final class RequestSender implements AutoCloseable {
                         || (status / 100 == 3 && passesRedirectsOn));
     }
 
-    private Answer checked(ClientRequest request, Answer answer) throws Refused {
+    private Answer checked(ClientRequest request, Answer answer, boolean isFirst) throws IOException {
         int status = answer.status();
         countersByClass
                 .computeIfAbsent(
@@ -178,7 +179,7 @@ final class RequestSender implements AutoCloseable {
                 ? " (an output follows only 307 and 308, which keep the body; correct the url, or list " + status
                         + " in successful_on if the server has stored the message)"
                 : "";
-        throw new Refused(
+        Refused refused = new Refused(
                 status,
                 metadataOf(answer),
                 "HTTP request returned unexpected response code (%d): %d %s, Error: %s%s"
@@ -188,6 +189,13 @@ final class RequestSender implements AutoCloseable {
                                 answer.reason(),
                                 body.substring(0, Math.min(body.length(), QUOTED_BODY_CHARS)),
                                 advice));
+        boolean isOutage = status == 503
+                && role != Role.PROCESSOR
+                && isFirst
+                && hasFixedHost()
+                && !config.get(DROP_ON).contains(status)
+                && !config.get(BACKOFF_ON).contains(status);
+        throw isOutage ? new ClientTransport.Unanswered(request.url(), "is unavailable", refused) : refused;
     }
 
     private List<Message> messagesOf(Answer answer, List<Message> sent) throws IOException {

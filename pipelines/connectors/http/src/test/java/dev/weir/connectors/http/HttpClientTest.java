@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.bloblang.Json;
+import dev.weir.connectors.metadata.CredentialMetadata;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
@@ -248,6 +249,40 @@ class HttpClientTest {
     }
 
     @Test
+    void aSendersCredentialsGoOnlyWhereTheyAreNamed() throws Exception {
+        ScriptedServer other = serve(request -> OK);
+        ScriptedServer server = serve(request -> response("307 Moved", "", "Location: " + other.url()));
+        Message message = new CredentialMetadata(Map.of("Authorization", "BEARER", "sid", "COOKIE"))
+                .mark(Message.of(new byte[0], Map.of("authorization", "BEARER", "sid", "COOKIE", "net", "ak")));
+
+        process(server.url(), "metadata: {include_patterns: ['^[a-z-]+$']}", message);
+        process(server.url(), "metadata: {include_prefixes: [sid, net]}", message);
+
+        assertThat(server.requests.get(0)).contains("net: ak").doesNotContain("BEARER", "COOKIE");
+        assertThat(server.requests.get(1)).contains("sid: COOKIE");
+        assertThat(other.requests.get(1)).contains("net: ak").doesNotContain("COOKIE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "HTTP/1.1 503 Busy\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"})
+    void aFallbackPassesByAServerThatOnlyTakesConnections(String answer) throws Exception {
+        ScriptedServer dead = serve(request -> answer);
+        try (Pipeline pipeline =
+                PipelineConfig.fromText("""
+    input: {generate: {count: 20, interval: '', mapping: root = counter()}}
+    pipeline: {ordering: partition}
+    output: {fallback: [http_client: {url: '%s', retries: 1, retry_period: 500ms}, drop: {}]}""".formatted(dead.url())).load().start()) {
+            while (pipeline.count("output_sent") < 20) {
+                Thread.sleep(10);
+            }
+        }
+
+        assertThat(dead.requests)
+                .as("two tries of two messages, and not of all twenty")
+                .hasSizeBetween(4, 8);
+    }
+
+    @Test
     void redirectsEnd() throws Exception {
         ScriptedServer server = serve(request -> response("307 Again", "", "Location: ?again"));
 
@@ -260,11 +295,15 @@ class HttpClientTest {
         ScriptedServer dead = serve(request -> OK);
         dead.close();
         ScriptedServer silent = serve(request -> null);
-        ScriptedServer failing = serve(request -> response("503 Busy", ""));
+        ScriptedServer failing = serve(request -> response("500 Broken", ""));
         ScriptedServer redirecting = serve(request -> response("307 Moved", "", "Location: " + dead.url()));
 
         assertThat(tellsOfAnOutage(write(dead.url() + "/${! content() }", ""))).isTrue();
         assertThat(tellsOfAnOutage(write(silent.url(), "timeout: 100ms"))).isTrue();
+        assertThat(tellsOfAnOutage(write(serve(request -> "").url(), ""))).isTrue();
+        assertThat(tellsOfAnOutage(
+                        write(serve(request -> response("503 Busy", "")).url(), "")))
+                .isTrue();
         for (String url : List.of(failing.url(), redirecting.url(), "${! \"%s\" }".formatted(dead.url()))) {
             assertThat(write(url, "")).as(url).isNotNull().matches(failure -> !tellsOfAnOutage(failure));
         }

@@ -178,6 +178,20 @@ class HttpServerTest {
     }
 
     @Test
+    void aMessageThatFailedIsNoResponse() throws Exception {
+        start(
+                "",
+                "pipeline: {processors: [mutation: root.card = this.card.slice(-4), sync_response: {}, mapping: root = deleted()]}");
+
+        assertThat(post("/post", "{\"card\":\"41112222\"}"))
+                .startsWith("HTTP/1.1 200")
+                .endsWith("\"2222\"}");
+        assertThat(post("/post", "{\"card\":41112222,\"name\":\"Ann\"}"))
+                .startsWith("HTTP/1.1 502")
+                .doesNotContain("Ann");
+    }
+
+    @Test
     void multipartIsABatchAndABrokenOneIsRefusedWhole() throws Exception {
         start("", "");
         String type = "Content-Type: Multipart/mixed; boundary=\"b\"";

@@ -266,7 +266,8 @@ final class AssignedPartitions implements ConsumerRebalanceListener {
         Map<TopicPartition, CompletableFuture<Checkpoint<Long>>> answers = new HashMap<>();
         held.forEach((id, next) -> answers.put(id, next.partition.revoke(open.hasFailed() ? Duration.ZERO : deadline)));
         if (answers.values().stream().anyMatch(answer -> answer.join().cutShort())) {
-            open.fail(new IOException("its records were not all written in time"));
+            open.fail(new IOException(
+                    "a record was not written to all of its outputs, because it failed or was too slow"));
         }
         held.forEach((id, next) -> {
             if (!next.progress.canCommitExactly(

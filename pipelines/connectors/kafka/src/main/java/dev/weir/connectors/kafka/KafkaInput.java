@@ -45,6 +45,8 @@ final class KafkaInput implements Input {
     private final InputFields.Reading reading;
     private final InputPolicy policy;
     private final Context context;
+    private @Nullable TransactionSession lastSession;
+    private int fruitlessRuns;
 
     KafkaInput(
             Map<String, Object> properties,
@@ -76,7 +78,7 @@ final class KafkaInput implements Input {
             ConnectionMonitor liveness =
                     new ConnectionMonitor(consumer, intake, String.valueOf(properties.get("bootstrap.servers")));
             if (connect(liveness, intake)) {
-                try (TransactionSession transactions = beginTransactions()) {
+                try (TransactionSession transactions = beginTransactions(intake)) {
                     AssignedPartitions assignment =
                             new AssignedPartitions(consumer, intake, reading, context, transactions);
                     read(consumer, assignment, liveness, intake);
@@ -91,7 +93,7 @@ final class KafkaInput implements Input {
         }
     }
 
-    private @Nullable TransactionSession beginTransactions()
+    private @Nullable TransactionSession beginTransactions(Intake intake)
             throws ExecutionException, InterruptedException, UnrecoverableException {
         if (producer.isEmpty()) {
             return null;
@@ -101,7 +103,15 @@ final class KafkaInput implements Input {
                 && !ClusterId.of(properties, timeoutMillis).equals(ClusterId.of(producer.get(), timeoutMillis))) {
             throw new UnrecoverableException("exactly_once needs the input and the output on one cluster");
         }
-        return new TransactionSession(producer.get());
+        // A record that aborts every transaction would otherwise have all that is around it written again and again.
+        fruitlessRuns = lastSession == null || lastSession.hasCommitted() ? 0 : fruitlessRuns + 1;
+        lastSession = null;
+        long tenths = fruitlessRuns < 2 ? 0 : Math.min(600, 5L << Math.min(fruitlessRuns, 10));
+        for (; tenths > 0 && !intake.isStopping(); tenths--) {
+            Thread.sleep(100);
+        }
+        lastSession = new TransactionSession(producer.get());
+        return lastSession;
     }
 
     private boolean connect(ConnectionMonitor liveness, Intake intake) {

@@ -32,6 +32,8 @@ final class TransactionSession implements AutoCloseable {
 
     private volatile CompletableFuture<Boolean> outcome = new CompletableFuture<>();
 
+    private boolean hasCommitted;
+
     /** Settles whatever an earlier run with the same id has left open. */
     TransactionSession(Map<String, Object> properties) {
         this.timeout = Duration.ofMillis((Integer) requireNonNull(properties.get("transaction.timeout.ms")));
@@ -48,6 +50,10 @@ final class TransactionSession implements AutoCloseable {
     /** Whether the transaction that is open now commits. */
     CompletableFuture<Boolean> outcome() {
         return outcome;
+    }
+
+    boolean hasCommitted() {
+        return hasCommitted;
     }
 
     Duration timeout() {
@@ -78,6 +84,7 @@ final class TransactionSession implements AutoCloseable {
                 CompletableFuture<Boolean> committed = outcome;
                 outcome = new CompletableFuture<>();
                 committed.complete(true);
+                hasCommitted = true;
                 producer.beginTransaction();
             }
         } catch (KafkaException | IllegalStateException e) {

@@ -42,12 +42,6 @@ final class BatchWriter {
         return committed;
     }
 
-    void commitAll() throws SQLException {
-        session.run(batch, 0, batch.size());
-        session.commit();
-        committed = batch.size();
-    }
-
     /**
      * Halves what it tries until one message is left, since a deferred constraint does not say which row broke it.
      * Returns why the message after those {@link #committed} was refused, and throws what is no message's fault.

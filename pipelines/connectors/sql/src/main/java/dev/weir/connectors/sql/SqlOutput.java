@@ -87,13 +87,7 @@ final class SqlOutput implements Output {
         BatchWriter writer = new BatchWriter(session, dialect, batch);
         boolean reusable = false;
         try {
-            Optional<Exception> refusal = Optional.empty();
-            // Where a fallback or drop_on waits, one bad message must not take the good ones of its batch along.
-            if (context.failuresAreHandled()) {
-                refusal = writer.commitUntilBad();
-            } else {
-                writer.commitAll();
-            }
+            Optional<Exception> refusal = writer.commitUntilBad();
             reusable = true;
             if (refusal.isPresent()) {
                 throw PartialWriteException.stoppedAt(
