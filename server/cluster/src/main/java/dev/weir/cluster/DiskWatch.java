@@ -1,6 +1,6 @@
 package dev.weir.cluster;
 
-import dev.weir.cluster.raft.RaftLane;
+import dev.weir.cluster.raft.Replica;
 import dev.weir.cluster.view.ClusterView;
 import java.time.Duration;
 import java.util.List;
@@ -21,13 +21,13 @@ final class DiskWatch {
         this.patience = patience;
     }
 
-    /** As of the last look. Callable from any thread. */
+    /** As of the last check. Callable from any thread. */
     boolean hangs() {
         return hangs;
     }
 
     /** For one thread. */
-    void check(List<RaftLane> replicas, ClusterView view) {
+    void check(List<Replica> replicas, ClusterView view) {
         boolean before = hangs;
         hangs = waitNanos.getAsLong() > patience.toNanos();
         if (hangs) {

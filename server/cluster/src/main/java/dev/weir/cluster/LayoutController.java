@@ -70,22 +70,24 @@ final class LayoutController {
         network.serve(PeerCall.CHANGE_CLUSTER, (caller, request, responder) -> {
             FieldReader in = FieldPayloads.read(request);
             Order order = new Order(in.string(), in.string(), responder);
-            reconcileLoop.runThenLook(() -> orders.add(order));
+            reconcileLoop.runThenReconcile(() -> orders.add(order));
         });
     }
 
     /** Callable from any thread. */
     void provideLanes(Set<Integer> factors, Runnable then) {
-        reconcileLoop.runThenLook(() -> needs.add(new Need(factors, System.nanoTime() + LANE_PATIENCE_NANOS, then)));
+        reconcileLoop.runThenReconcile(
+                () -> needs.add(new Need(factors, reconcileLoop.nowNanos() + LANE_PATIENCE_NANOS, then)));
     }
 
     void reconcile(ClusterView view) {
         MetadataTerm term = leadershipListener.metadataTerm();
         if (term != null) {
-            leadershipListener.tend(term);
+            leadershipListener.connectDataLanes(term);
         }
-        List<Need> met =
-                needs.stream().filter(need -> term == null || need.isOver(view)).toList();
+        List<Need> met = needs.stream()
+                .filter(need -> term == null || need.isOver(view, reconcileLoop.nowNanos()))
+                .toList();
         needs.removeAll(met);
         met.forEach(need -> need.then().run());
         if (term == null) {
@@ -140,7 +142,7 @@ final class LayoutController {
                         announce(before, after, term);
                     }
                     done.accept(MetadataErrors.of(outcome));
-                    reconcileLoop.runThenLook(() -> writing = false);
+                    reconcileLoop.runThenReconcile(() -> writing = false);
                 }));
     }
 
@@ -167,8 +169,8 @@ final class LayoutController {
 
     /** A topic waits for the lanes of its factor, so that it is spread over all of them. */
     private record Need(Set<Integer> factors, long deadlineNanos, Runnable then) {
-        boolean isOver(ClusterView view) {
-            return System.nanoTime() - deadlineNanos > 0 || factors.stream().allMatch(factor -> isMet(factor, view));
+        boolean isOver(ClusterView view, long nowNanos) {
+            return nowNanos - deadlineNanos > 0 || factors.stream().allMatch(factor -> isMet(factor, view));
         }
 
         private static boolean isMet(int factor, ClusterView view) {

@@ -10,7 +10,7 @@ import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.MetadataTerm;
 import dev.weir.cluster.calls.RemoteLane;
 import dev.weir.cluster.placement.LanePlacement;
-import dev.weir.cluster.raft.RaftLane;
+import dev.weir.cluster.raft.Replica;
 import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
@@ -72,7 +72,7 @@ final class LeadershipListener {
     }
 
     /** Tells the metadata's writer of every data lane. */
-    void tend(MetadataTerm term) {
+    void connectDataLanes(MetadataTerm term) {
         term.controller().tend(dataLanes(term.lane()));
     }
 
@@ -84,8 +84,8 @@ final class LeadershipListener {
         return hosts;
     }
 
-    RaftLane.Listener listenerFor(LaneId id) {
-        return new RaftLane.Listener() {
+    Replica.Listener listenerFor(LaneId id) {
+        return new Replica.Listener() {
             @Override
             public void opened(LaneReplica replica) {
                 if (id.equals(LaneId.METADATA)) {

@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,18 +30,21 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
     private final String listed;
     private final Supplier<ClusterLayout> layout;
     private final Runnable onNews;
-    private final long run = ThreadLocalRandom.current().nextLong();
+    private final long run;
     private final Map<Integer, HandshakeResult> verdicts = new ConcurrentHashMap<>();
     private final Map<Integer, String> silences = new ConcurrentHashMap<>();
     private final Map<Integer, Endpoint> claimed = new ConcurrentHashMap<>();
     private volatile boolean everLinked;
 
+    /** The run tells this process from any other that has had its id. */
     PeerAdmissions(
             DataDirectory directory,
+            long run,
             SortedMap<Integer, Endpoint> peers,
             Supplier<ClusterLayout> layout,
             Runnable onNews) {
         this.directory = directory;
+        this.run = run;
         this.peers = peers;
         this.layout = layout;
         this.onNews = onNews;

@@ -1,6 +1,7 @@
 package dev.weir.cluster;
 
 import dev.weir.broker.tls.PemFiles;
+import dev.weir.cluster.peer.NettyTransport;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.peer.PeerTls;
 import dev.weir.nodesettings.ClusterSettings;
@@ -39,7 +40,8 @@ final class PeerPort {
         }
     }
 
-    static void open(PeerNetwork network, Endpoint amongPeers, Settings settings) throws IOException {
+    static void open(NettyTransport transport, PeerNetwork network, Endpoint amongPeers, Settings settings)
+            throws IOException {
         Endpoint endpoint =
                 settings.get(ClusterSettings.PEER_LISTEN).map(Endpoint::parse).orElse(amongPeers);
         var address = new InetSocketAddress(endpoint.host(), endpoint.port());
@@ -58,7 +60,7 @@ final class PeerPort {
             LOG.warn("The {}", danger);
         }
         try {
-            network.listen(address);
+            transport.listen(address, network::accept);
         } catch (IOException failure) {
             throw cannotListen(endpoint, String.valueOf(failure.getMessage()));
         }

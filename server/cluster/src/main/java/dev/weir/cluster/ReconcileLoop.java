@@ -1,56 +1,54 @@
 package dev.weir.cluster;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import dev.weir.log.loop.Loop;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one thread that looks after a node's part in its cluster. It looks at intervals, and whenever there is news. */
-final class ReconcileLoop implements AutoCloseable {
+/** Runs a node's reconciliation on one loop: at intervals, and whenever there is news. Callable from any thread. */
+final class ReconcileLoop {
     private static final Logger LOG = LoggerFactory.getLogger(ReconcileLoop.class);
     private static final long INTERVAL_MILLIS = 250;
 
-    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
-            1, new DefaultThreadFactory("weir-reconcile", true), new ThreadPoolExecutor.DiscardPolicy());
+    private final Loop loop;
     private final AtomicBoolean due = new AtomicBoolean();
-    private volatile Runnable look = () -> {};
+    private volatile Runnable reconcile = () -> {};
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The task logs its failures.
-    void start(Runnable action) {
-        look = action;
-        thread.scheduleWithFixedDelay(this::lookNow, 0, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+    ReconcileLoop(Loop loop) {
+        this.loop = loop;
     }
 
-    void lookSoon() {
+    void start(Runnable action) {
+        reconcile = action;
+        loop.execute(this::tick);
+    }
+
+    long nowNanos() {
+        return loop.nowNanos();
+    }
+
+    void reconcileSoon() {
         if (due.compareAndSet(false, true)) {
-            thread.execute(this::lookNow);
+            loop.execute(this::reconcileNow);
         }
     }
 
-    void runThenLook(Runnable task) {
-        thread.execute(task);
-        thread.execute(this::lookNow);
+    void runThenReconcile(Runnable task) {
+        loop.execute(task);
+        loop.execute(this::reconcileNow);
     }
 
-    private void lookNow() {
+    private void tick() {
+        loop.schedule(INTERVAL_MILLIS, this::tick);
+        reconcileNow();
+    }
+
+    private void reconcileNow() {
         due.set(false);
         try {
-            look.run();
+            reconcile.run();
         } catch (RuntimeException bug) {
             LOG.error("Looking after the cluster failed", bug);
-        }
-    }
-
-    @Override
-    public void close() {
-        thread.shutdown();
-        try {
-            thread.awaitTermination(1, TimeUnit.MINUTES);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
         }
     }
 }

@@ -4,7 +4,7 @@ import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.placement.ReconcileStep;
 import dev.weir.cluster.raft.LaneLeadership;
-import dev.weir.cluster.raft.RaftLane;
+import dev.weir.cluster.raft.Replica;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.StorageReport;
@@ -20,18 +20,18 @@ import org.slf4j.LoggerFactory;
 /** Takes each lane that this node leads one step towards where the layout wants it. For one thread. */
 final class ReplicaReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaReconciler.class);
-    private static final long NUDGE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final Map<LaneId, Long> actedNanos = new HashMap<>();
 
     /** As each node last reported it, so that one which is down does not count as old. */
     private final Map<Integer, Integer> formatVersions = new HashMap<>();
 
-    void reconcile(RaftLane replica, ClusterView view, boolean stopping) {
+    void reconcile(Replica replica, ClusterView view, boolean stopping, long now) {
         LaneLeadership leadership = replica.leadership();
         LaneRecord lane = view.layout().lane(replica.id());
         ReplicaStatus status = replica.status();
-        long now = System.nanoTime();
+
         if (leadership != null) {
             leadership.refuseAppendsFor(fullNodesInTheWay(status, view));
             leadership.notePeersUpgraded(areAllUpgraded(view));
@@ -39,15 +39,11 @@ final class ReplicaReconciler {
         if (leadership == null
                 || lane == null
                 || !status.leads()
-                || now - actedNanos.getOrDefault(lane.id(), now - NUDGE_NANOS) < NUDGE_NANOS) {
+                || !leadership.joining().isEmpty()
+                || now - actedNanos.getOrDefault(lane.id(), now - PAUSE_NANOS) < PAUSE_NANOS) {
             return;
         }
-        if (!leadership.joining().isEmpty()) {
-            // JRaft sees that a newcomer has caught up only when it takes an entry.
-            actedNanos.put(lane.id(), now);
-            leadership.nudge();
-            return;
-        }
+
         ReconcileStep step = ReconcileStep.of(lane, status, replica.member().node(), stopping, view);
         if (step instanceof ReconcileStep.ChangeVoters change) {
             LOG.debug("The voters of {} are to be {}", lane.id(), change.voters());

@@ -35,8 +35,7 @@ final class WaitLog {
     }
 
     /** An empty text says that all is well. */
-    void hold(String text) {
-        long now = System.nanoTime();
+    void report(String text, long now) {
         if (!text.equals(current)) {
             current = text;
             dueNanos = now + patienceNanos;

@@ -212,7 +212,7 @@ class ArchitectureTest {
     void onlyShardsAndWiringReadTheClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.weir.log..", "dev.weir.broker..")
+                .resideInAnyPackage("dev.weir.log..", "dev.weir.broker..", "dev.weir.cluster..")
                 .and()
                 .resideOutsideOfPackages("dev.weir.broker", "dev.weir.broker.shard")
                 .should()
@@ -226,6 +226,35 @@ class ArchitectureTest {
                         "java.time.Clock.system",
                         "org.apache.kafka.common.utils.Time.SYSTEM"))
                 .because("a simulation replays its seed only if it owns the clock; take the time from the Loop")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theClusterTakesItsTimersThreadsAndChanceFromItsWiring() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.weir.cluster..")
+                .and()
+                // These are what the simulator replaces: the wiring, the sockets, and JRaft's threads with the copies
+                // that block them.
+                .haveNameNotMatching(".*\\.(ClusterNode|NettyTransport|SharedPools|PeerSegments)(\\$.*)?")
+                .should()
+                .accessTargetWhere(isOneOf(
+                        "java.util.concurrent.CompletableFuture.orTimeout(",
+                        "java.util.concurrent.CompletableFuture.completeOnTimeout(",
+                        "java.util.concurrent.CompletableFuture.delayedExecutor(",
+                        "java.util.concurrent.Executors.",
+                        "java.util.concurrent.ScheduledThreadPoolExecutor.",
+                        "java.util.concurrent.ForkJoinPool.",
+                        "java.util.concurrent.ThreadLocalRandom.",
+                        "java.util.concurrent.TimeUnit.sleep(",
+                        "java.util.concurrent.locks.LockSupport.park",
+                        "java.lang.Thread.<init>(",
+                        "java.lang.Thread.sleep(",
+                        "java.util.Random.<init>(",
+                        "io.netty.channel."))
+                .because(
+                        "a seed replays a failover only if the simulator owns these; use the Loop, or PeerNetwork.unlessDoneWithin")
                 .check(PRODUCT);
     }
 

@@ -21,6 +21,11 @@ public final class Shard implements Loop {
         this.eventLoop = eventLoop;
     }
 
+    /** For an event loop that is none of the broker's, such as those of a cluster's peers. */
+    public static Loop loopOf(EventLoop eventLoop) {
+        return new Shard(eventLoop, InstantSource.system());
+    }
+
     @Override
     public void execute(Runnable task) {
         try {

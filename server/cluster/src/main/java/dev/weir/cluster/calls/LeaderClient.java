@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public record LeaderClient(PeerNetwork network, Supplier<ClusterView> view, Exec
     /** Tries again for as long as nothing has been done, within the patience. Fails with a {@link PeerException}. */
     public CompletableFuture<ByteBuffer> call(LaneId lane, PeerCall call, PeerPayload body, Duration patience) {
         CompletableFuture<ByteBuffer> result = new CompletableFuture<>();
-        long deadline = System.nanoTime() + patience.toNanos();
+        long deadline = network.nowNanos() + patience.toNanos();
         new PeerCallback() {
             void attempt() {
                 ClusterView.Leader leader = view.get().leader(lane);
@@ -49,19 +48,14 @@ public record LeaderClient(PeerNetwork network, Supplier<ClusterView> view, Exec
 
             @Override
             public void failed(PeerException failure) {
-                if (failure.mayHaveActed() || System.nanoTime() - deadline >= 0) {
+                if (failure.mayHaveActed() || network.nowNanos() - deadline >= 0) {
                     result.completeExceptionally(failure);
                 } else {
-                    later(this::attempt);
+                    network.unlessDoneWithin(RETRY_MILLIS, result, this::attempt);
                 }
             }
         }.attempt();
         return result;
-    }
-
-    void later(Runnable task) {
-        CompletableFuture.delayedExecutor(RETRY_MILLIS, TimeUnit.MILLISECONDS, blocking)
-                .execute(task);
     }
 
     /** The action gets the answer, or null and the reason why there is none. */

@@ -11,10 +11,9 @@ import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ public final class MetadataSync {
     private final LeaderClient leaders;
     private final Supplier<@Nullable Lane> led;
     private final MetadataMirror mirror;
-    private final Set<Waiter> waiting = ConcurrentHashMap.newKeySet();
+    private final Queue<Waiter> waiting = new ConcurrentLinkedQueue<>();
 
     private record Waiter(long index, CompletableFuture<Boolean> reached) {}
 
@@ -64,9 +63,12 @@ public final class MetadataSync {
         var waiter = new Waiter(index, new CompletableFuture<>());
         waiting.add(waiter);
         advanced();
-        return waiter.reached()
-                .completeOnTimeout(false, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                .whenComplete((reached, failure) -> waiting.remove(waiter));
+        leaders.network()
+                .unlessDoneWithin(
+                        PATIENCE.toMillis(),
+                        waiter.reached(),
+                        () -> waiter.reached().complete(false));
+        return waiter.reached().whenComplete((reached, failure) -> waiting.remove(waiter));
     }
 
     /** Tells whether the mirror has all that was stored before this call. It never fails. */

@@ -1,7 +1,7 @@
 package dev.weir.cluster.peer;
 
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -10,39 +10,45 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One incoming connection. */
-final class InboundPeerConnection extends PeerFrames.Reader {
+final class InboundPeerConnection implements PeerTransport.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(InboundPeerConnection.class);
 
-    private final PeerAdmissionPolicy admission;
+    private final PeerNetwork.Context context;
     private final Map<PeerCall, CallHandler> handlers;
     private final Map<InboundPeerConnection, PeerHandshake> linked;
+    private PeerTransport.@Nullable Connection connection;
     private @Nullable PeerHandshake hello;
 
     /** The map holds every connection of the node whose hello was accepted. */
     InboundPeerConnection(
-            PeerAdmissionPolicy admission,
+            PeerNetwork.Context context,
             Map<PeerCall, CallHandler> handlers,
             Map<InboundPeerConnection, PeerHandshake> linked) {
-        this.admission = admission;
+        this.context = context;
         this.handlers = handlers;
         this.linked = linked;
     }
 
     @Override
-    boolean isTrusted() {
+    public void connected(PeerTransport.Connection made) {
+        connection = made;
+    }
+
+    @Override
+    public boolean isTrusted() {
         return hello != null;
     }
 
     @Override
-    void received(ChannelHandlerContext context, byte kind, long number, ByteBuffer body) {
+    public void received(byte kind, long number, ByteBuffer body) {
         PeerCall call = PeerCall.of(kind);
-        Reply reply = new Reply(context.channel(), number);
+        Reply reply = new Reply(context.transport(), requireNonNull(connection), number);
         if (hello != null) {
             dispatch(call == null ? null : handlers.get(call), hello.node(), body, reply);
         } else if (call == PeerCall.HELLO) {
             reply.reply(greet(PeerHandshake.decode(body)).encode());
         } else {
-            var unused = context.close();
+            connection.close();
         }
     }
 
@@ -52,7 +58,7 @@ final class InboundPeerConnection extends PeerFrames.Reader {
                     .filter(other -> other.node() == caller.node() && other.run() != caller.run())
                     .findAny()
                     .orElse(null);
-            HandshakeResult verdict = admission.judge(caller, rival);
+            HandshakeResult verdict = context.admission().judge(caller, rival);
             if (verdict.kind() == HandshakeResult.Kind.LINK) {
                 hello = caller;
                 linked.put(this, caller);
@@ -75,20 +81,17 @@ final class InboundPeerConnection extends PeerFrames.Reader {
     }
 
     @Override
-    public void channelInactive(ChannelHandlerContext context) throws Exception {
+    public void ended(@Nullable String failure) {
         synchronized (linked) {
             linked.remove(this);
         }
-        super.channelInactive(context);
+        if (failure != null) {
+            LOG.debug("A peer's connection has failed: {}", failure);
+        }
     }
 
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        LOG.debug("Closing the peer connection from {}", context.channel().remoteAddress(), cause);
-        var unused = context.close();
-    }
-
-    private record Reply(Channel channel, long number) implements CallHandler.Responder {
+    private record Reply(PeerTransport transport, PeerTransport.Connection connection, long number)
+            implements CallHandler.Responder {
         @Override
         public void reply(PeerPayload answer) {
             send(PeerFrames.REPLY, answer);
@@ -100,10 +103,7 @@ final class InboundPeerConnection extends PeerFrames.Reader {
         }
 
         private void send(byte kind, PeerPayload body) {
-            if (channel.isActive()) {
-                var unused = channel.writeAndFlush(
-                        PeerFrames.encode(channel.alloc(), kind, number, body), channel.voidPromise());
-            }
+            connection.send(PeerFrames.encode(transport, kind, number, body));
         }
     }
 }

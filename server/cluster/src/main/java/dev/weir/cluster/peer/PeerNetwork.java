@@ -2,89 +2,37 @@ package dev.weir.cluster.peer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.Endpoint;
-import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.PooledByteBufAllocator;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.epoll.EpollSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import java.util.NavigableMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
-/** A node's connections to its peers and theirs to it. They have threads of their own, since Raft may block on them. */
+/** A node's connections to its peers and theirs to it, and the calls that go over them. */
 public final class PeerNetwork implements AutoCloseable {
-    private static final int STOP_SECONDS = 5;
-    private static final int MAX_READ_BYTES = 1024 * 1024;
-
     private final int self;
-    private final boolean epoll = Epoll.isAvailable();
-    private final EventLoopGroup control = group(1, "weir-peer-control");
-    private final EventLoopGroup data;
-    private final PeerClientContext peerClientContext;
+    private final Context context;
+    private final Loop timers;
     private final Map<PeerCall, CallHandler> handlers = new ConcurrentHashMap<>();
-    private final Map<Integer, Map<TrafficClass, OutboundPeerConnection>> links = new ConcurrentHashMap<>();
+    private final NavigableMap<Integer, Map<TrafficClass, OutboundPeerConnection>> links =
+            new ConcurrentSkipListMap<>();
+    private final Map<InboundPeerConnection, PeerHandshake> callers = new LinkedHashMap<>();
 
+    /** The patience is how long a connection may be silent. */
     public PeerNetwork(
-            int self,
-            int threads,
-            Duration patience,
-            Executor blocking,
-            PeerAdmissionPolicy admission,
-            @Nullable PeerTls tls) {
+            int self, PeerTransport transport, Duration patience, Executor blocking, PeerAdmissionPolicy admission) {
         this.self = self;
-        data = group(threads, "weir-peer");
-        ByteBufAllocator allocator = new PooledByteBufAllocator(
-                true,
-                0,
-                threads,
-                PooledByteBufAllocator.defaultPageSize(),
-                PooledByteBufAllocator.defaultMaxOrder(),
-                0,
-                0,
-                false);
-        ChannelFactory<Channel> channels = epoll ? EpollSocketChannel::new : NioSocketChannel::new;
-        Bootstrap bootstrap = new Bootstrap()
-                .channelFactory(channels)
-                .option(ChannelOption.ALLOCATOR, allocator)
-                .disableResolver();
-        peerClientContext = new PeerClientContext(bootstrap, allocator, blocking, admission, patience.toNanos(), tls);
+        context = new Context(transport, blocking, admission, patience.toNanos());
+        timers = transport.newDialer(TrafficClass.CONTROL).loop();
         serve(PeerCall.PING, (caller, request, responder) -> responder.reply(PeerPayload.EMPTY));
-    }
-
-    private EventLoopGroup group(int threads, String name) {
-        return new MultiThreadIoEventLoopGroup(
-                threads,
-                new DefaultThreadFactory(name, true),
-                epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     }
 
     public int self() {
@@ -95,27 +43,25 @@ public final class PeerNetwork implements AutoCloseable {
         handlers.put(call, handler);
     }
 
-    public void listen(InetSocketAddress address) throws IOException {
-        Map<InboundPeerConnection, PeerHandshake> linked = new HashMap<>();
-        ChannelFactory<ServerChannel> channels = epoll ? EpollServerSocketChannel::new : NioServerSocketChannel::new;
-        ChannelFuture bound = new ServerBootstrap()
-                .group(control, data)
-                .channelFactory(channels)
-                .option(ChannelOption.SO_REUSEADDR, true)
-                .childOption(ChannelOption.ALLOCATOR, peerClientContext.allocator())
-                .childOption(
-                        ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(512, 4096, MAX_READ_BYTES))
-                .childHandler(new ChannelInitializer<Channel>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        peerClientContext.prepareIncoming(
-                                channel, new InboundPeerConnection(peerClientContext.admission(), handlers, linked));
-                    }
-                })
-                .bind(address)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            throw new IOException(bound.cause().getMessage(), bound.cause());
+    /** For each connection that another node makes. */
+    public PeerTransport.Receiver accept() {
+        return new InboundPeerConnection(context, handlers, callers);
+    }
+
+    /** The clock by which calls time out. */
+    public long nowNanos() {
+        return timers.nowNanos();
+    }
+
+    /** The action runs on a blocking thread, unless the future completes first or the transport stops. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Cancelling cannot fail.
+    public void unlessDoneWithin(long millis, CompletableFuture<?> future, Runnable action) {
+        if (!future.isDone()) {
+            timers.run(() -> {
+                Loop.Alarm alarm =
+                        timers.schedule(millis, () -> context.blocking().execute(action));
+                future.whenComplete((result, failure) -> timers.run(alarm::cancel));
+            });
         }
     }
 
@@ -140,19 +86,14 @@ public final class PeerNetwork implements AutoCloseable {
     private Map<TrafficClass, OutboundPeerConnection> linksTo(int node, Endpoint address) {
         Map<TrafficClass, OutboundPeerConnection> byTrack = new EnumMap<>(TrafficClass.class);
         for (TrafficClass trafficClass : TrafficClass.values()) {
-            byTrack.put(
-                    trafficClass,
-                    new OutboundPeerConnection(
-                            node,
-                            address,
-                            (trafficClass == TrafficClass.CONTROL ? control : data).next(),
-                            peerClientContext));
+            byTrack.put(trafficClass, new OutboundPeerConnection(node, address, trafficClass, context));
         }
         return byTrack;
     }
 
-    public Set<Integer> peers() {
-        return Set.copyOf(links.keySet());
+    /** By rising id. */
+    public List<Integer> peers() {
+        return List.copyOf(links.keySet());
     }
 
     public boolean isConnected(int node) {
@@ -168,7 +109,7 @@ public final class PeerNetwork implements AutoCloseable {
         if (byTrack != null) {
             requireNonNull(byTrack.get(call.trafficClass)).call(call, body, timeoutMillis, answer);
         } else {
-            LocalCall local = new LocalCall(peerClientContext.resolver(), timeoutMillis, answer);
+            LocalCall local = new LocalCall(this, context.blocking(), timeoutMillis, answer);
             if (node == self) {
                 InboundPeerConnection.dispatch(handlers.get(call), self, LocalCall.bytesOf(body), local);
             } else {
@@ -194,13 +135,12 @@ public final class PeerNetwork implements AutoCloseable {
         return future;
     }
 
+    /** Fails the calls under way. Call it before the transport stops. */
     @Override
     public void close() {
         connectTo(Map.of());
-        List.of(control, data).stream()
-                .map(group -> group.shutdownGracefully(0, STOP_SECONDS, TimeUnit.SECONDS))
-                .toList()
-                .forEach(stopping -> stopping.awaitUninterruptibly());
-        Optional.ofNullable(peerClientContext.tls()).ifPresent(PeerTls::close);
     }
+
+    /** What every connection of a node shares. */
+    record Context(PeerTransport transport, Executor blocking, PeerAdmissionPolicy admission, long patienceNanos) {}
 }

@@ -3,8 +3,9 @@ package dev.weir.cluster.peer;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.PemFiles;
 import dev.weir.nodesettings.Endpoint;
-import io.netty.channel.Channel;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 
 /** Mutual TLS between nodes: whoever has a certificate from the peers' authority is a peer. */
@@ -20,13 +21,13 @@ public record PeerTls(PemContext server, PemContext client) implements AutoClose
         }
     }
 
-    void secureIncoming(Channel channel) {
-        channel.pipeline().addFirst(server.current().newHandler(channel.alloc()));
+    SslHandler forIncoming(ByteBufAllocator allocator) {
+        return server.current().newHandler(allocator);
     }
 
     /** The peer's certificate must name the host. */
-    void secureOutgoing(Channel channel, Endpoint peer) {
-        channel.pipeline().addFirst(client.current().newHandler(channel.alloc(), peer.host(), peer.port()));
+    SslHandler forOutgoing(ByteBufAllocator allocator, Endpoint peer) {
+        return client.current().newHandler(allocator, peer.host(), peer.port());
     }
 
     @Override

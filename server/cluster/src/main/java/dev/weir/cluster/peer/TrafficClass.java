@@ -1,7 +1,7 @@
 package dev.weir.cluster.peer;
 
 /** A node keeps a connection of each kind to every peer, so that a heartbeat never queues behind records. */
-enum TrafficClass {
+public enum TrafficClass {
     CONTROL,
     JOURNAL,
     BULK

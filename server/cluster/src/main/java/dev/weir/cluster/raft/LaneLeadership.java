@@ -1,7 +1,7 @@
 package dev.weir.cluster.raft;
 
-import com.alipay.sofa.jraft.Node;
-import com.alipay.sofa.jraft.conf.Configuration;
+import dev.weir.cluster.workarounds.CatchUpNudge;
+import dev.weir.cluster.workarounds.LeaderLease;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
@@ -9,6 +9,7 @@ import dev.weir.log.loop.Loop;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,35 +23,38 @@ public final class LaneLeadership {
 
     private static final Duration REST = Duration.ofSeconds(15);
 
-    private final RaftHost host;
+    private final Executor blocking;
     private final Loop loop;
-    private final CompletableFuture<Node> node;
-    private final VoteFile vote;
+    private final CompletableFuture<RaftGroup> group;
+    private final LeaderLease lease;
     private final RaftJournal journal;
-    private final RaftLane.Listener listener;
+    private final Replica.Listener listener;
     private volatile @Nullable Lane lane;
     private volatile List<RaftVoter> joining = List.of();
     private int lastTerm;
-    private volatile long restUntilNanos = System.nanoTime();
+    private volatile long restUntilNanos;
 
     LaneLeadership(
-            RaftHost host,
+            Executor blocking,
             Loop loop,
-            CompletableFuture<Node> node,
-            VoteFile vote,
+            CompletableFuture<RaftGroup> group,
+            LeaderLease lease,
             RaftJournal journal,
-            RaftLane.Listener listener) {
-        this.host = host;
+            Replica.Listener listener) {
+        this.blocking = blocking;
         this.loop = loop;
-        this.node = node;
-        this.vote = vote;
+        this.group = group;
+        this.lease = lease;
         this.journal = journal;
         this.listener = listener;
+        restUntilNanos = loop.nowNanos();
     }
 
+    /** Null unless the lane is being served. */
     @Nullable
-    Lane lane() {
-        return lane;
+    Lane onlineLane() {
+        Lane led = lane;
+        return led != null && led.isOnline() ? led : null;
     }
 
     /** The voters of a change that is under way, or none. */
@@ -60,9 +64,9 @@ public final class LaneLeadership {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A node that failed to start leads nothing.
     void begin(LaneReplica replica, int term) {
-        if (!node.isDone()) {
+        if (!group.isDone()) {
             // A group of one elects itself while it starts.
-            node.thenRunAsync(() -> begin(replica, term), loop);
+            group.thenRunAsync(() -> begin(replica, term), loop);
         } else if (term == lastTerm) {
             // A handover has failed, but its invitation may still be on its way.
             standAgain(term);
@@ -70,7 +74,7 @@ public final class LaneLeadership {
             end();
             lastTerm = term;
             journal.beginTerm(term);
-            Lane led = replica.lead(term);
+            Lane led = replica.lead(term, lease::isHeld);
             lane = led;
             listener.led(led);
         }
@@ -109,12 +113,8 @@ public final class LaneLeadership {
     }
 
     private void standAgain(int term) {
-        restUntilNanos = System.nanoTime() + REST.toNanos();
-        host.blocking().execute(() -> {
-            if (node.join().isLeader() && vote.getTerm() == term) {
-                RaftNodes.standAgain(node.join(), term);
-            }
-        });
+        restUntilNanos = loop.nowNanos() + REST.toNanos();
+        blocking.execute(() -> group.join().standAgain(term));
     }
 
     /**
@@ -140,7 +140,7 @@ public final class LaneLeadership {
 
     /** Whether a term has lately ended badly, such as by a failed handover, so that another should not be risked yet. */
     public boolean needsRest() {
-        return System.nanoTime() - restUntilNanos < 0;
+        return loop.nowNanos() - restUntilNanos < 0;
     }
 
     /** Stops taking work, lets what it has taken commit, and then invites the successor. So no outcome is unknown. */
@@ -150,10 +150,8 @@ public final class LaneLeadership {
             if (led != null) {
                 LOG.debug("Handing {} over to node {}", led.id(), successor.node());
                 resign();
-                journal.whenDrained(() -> host.blocking().execute(() -> {
-                    if (!node.join()
-                            .transferLeadershipTo(RaftPeerIds.of(successor))
-                            .isOk()) {
+                journal.whenDrained(() -> blocking.execute(() -> {
+                    if (!group.join().transferLeadership(successor)) {
                         standAgain(led.leaderEpoch());
                     }
                 }));
@@ -164,16 +162,18 @@ public final class LaneLeadership {
     /** New members first catch up without a vote. A change that fails leaves all as it was. Blocks briefly. */
     public void changeVoters(List<RaftVoter> voters) {
         joining = voters;
-        node.join().changePeers(new Configuration(RaftPeerIds.of(voters)), status -> joining = List.of());
+        CompletableFuture<Boolean> ended = new CompletableFuture<>();
+        loop.execute(() -> CatchUpNudge.writeUntil(ended, loop, this::writeEmptyEntry));
+        group.join().changeVoters(voters, () -> {
+            joining = List.of();
+            ended.complete(true);
+        });
     }
 
-    /** Writes an entry that changes nothing. With it the followers learn at once how much has committed. */
-    public void nudge() {
-        loop.execute(() -> {
-            Lane led = lane;
-            if (led != null) {
-                led.writeToFreeSpace(List.of(), outcome -> {});
-            }
-        });
+    private void writeEmptyEntry() {
+        Lane led = lane;
+        if (led != null) {
+            led.writeToFreeSpace(List.of(), outcome -> {});
+        }
     }
 }

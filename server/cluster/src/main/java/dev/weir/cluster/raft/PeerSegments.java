@@ -49,7 +49,7 @@ final class PeerSegments {
     /** Asks for one piece of a file, and then has the caller wait out the node's rate. That returns false to cancel. */
     static ByteBuffer read(RaftHost host, int node, PeerCall call, PeerPayload request, LongPredicate waitsNanos)
             throws IOException {
-        long startedNanos = System.nanoTime();
+        long startedNanos = host.network().nowNanos();
         ByteBuffer piece;
         try {
             piece = host.network()
@@ -58,7 +58,8 @@ final class PeerSegments {
         } catch (CompletionException failure) {
             throw failure.getCause() instanceof IOException cause ? cause : new IOException(failure);
         }
-        if (!waitsNanos.test(host.copies().freeAtNanosAfter(piece.remaining(), startedNanos) - System.nanoTime())) {
+        if (!waitsNanos.test(host.copies().freeAtNanosAfter(piece.remaining(), startedNanos)
+                - host.network().nowNanos())) {
             throw new InterruptedIOException("the copy was cancelled");
         }
         return piece;

@@ -1,8 +1,15 @@
 package dev.weir.cluster.raft;
 
 import com.alipay.sofa.jraft.Node;
+import com.alipay.sofa.jraft.conf.Configuration;
 import com.alipay.sofa.jraft.entity.Task;
 import com.alipay.sofa.jraft.rpc.RaftServerService;
+import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.workarounds.DisklessStepDown;
+import dev.weir.cluster.workarounds.ForcedElection;
+import dev.weir.cluster.workarounds.LeaderLease;
+import dev.weir.cluster.workarounds.ReplicatorWatch;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
@@ -29,8 +36,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's member of one lane's group. Its public methods are callable from any thread but the lane's loop. */
-public final class RaftLane implements AutoCloseable {
+/** This node's member of one lane's group. It joins a JRaft node to the lane's files and loop. */
+final class RaftLane implements Replica, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftLane.class);
 
     private final RaftHost host;
@@ -62,7 +69,7 @@ public final class RaftLane implements AutoCloseable {
      *
      * @param aloneFromTerm unless 0, the other members are lost for good, and this one goes on alone from that term
      */
-    public RaftLane(RaftHost host, LaneId id, LaneFiles files, int aloneFromTerm, Loop loop, Listener listener)
+    RaftLane(RaftHost host, LaneId id, LaneFiles files, int aloneFromTerm, Loop loop, Listener listener)
             throws IOException {
         this.host = host;
         this.id = id;
@@ -87,15 +94,16 @@ public final class RaftLane implements AutoCloseable {
                         storage.threads()),
                 checkpoint.members(),
                 events::failed);
-        lease = new LeaderLease(self, log::members, host.electionTimeout(), System::nanoTime);
+        lease = new LeaderLease(self, log::members, host.electionTimeout(), loop::nowNanos);
         followers = new FollowerProgress(host.electionTimeout().multipliedBy(2));
         replicators = new ReplicatorWatch(host.electionTimeout().multipliedBy(3));
-        stepDown = new DisklessStepDown(host, id, self, lease);
+        stepDown = new DisklessStepDown(lease);
         trimmer = new JournalTrimmer(log.files, host.journalBytes());
         snapshots = new RaftSnapshots(host, id, this::replica, trimmer);
         journal = new RaftJournal(loop, events);
         stateMachine = new LaneStateMachine(log.files, applyQueue, events);
-        leadership = new LaneLeadership(host, loop, node, vote, journal, listener);
+        leadership =
+                new LaneLeadership(host.blocking(), loop, node.thenApply(JRaftGroup::new), lease, journal, listener);
         try {
             replica = adopt(stored.withSegmentsRecovered(), null);
         } catch (IOException | RuntimeException failure) {
@@ -121,7 +129,14 @@ public final class RaftLane implements AutoCloseable {
                 (RaftServerService) node.join(),
                 self,
                 new RaftRequestFilter.Parts(
-                        log.files, vote, lease, stateMachine, trimmer, storage.space(), host.diskHangs()));
+                        log.files,
+                        log::members,
+                        vote,
+                        lease,
+                        stateMachine,
+                        trimmer,
+                        storage.space(),
+                        host.diskHangs()));
     }
 
     /** The vote is stored first, so that a crash leaves no entry of a later term than the member's own. */
@@ -135,7 +150,7 @@ public final class RaftLane implements AutoCloseable {
 
     private LaneReplica adopt(StoredLane stored, @Nullable LaneReplica former) {
         Supplier<LaneReplica> open = () -> {
-            LaneReplica opened = new LaneReplica(stored, unused -> journal);
+            LaneReplica opened = new LaneReplica(stored, journal);
             opened.whenProgressed(applyQueue::resume);
             opened.repairFrom(() -> PeerSegments.of(host, id, log.members()));
             if (former != null) {
@@ -159,24 +174,27 @@ public final class RaftLane implements AutoCloseable {
         return snapshots;
     }
 
+    @Override
     public LaneId id() {
         return id;
     }
 
+    @Override
     public RaftVoter member() {
         return self;
     }
 
+    @Override
     public boolean hasFailed() {
         return stop.hasBegun();
     }
 
-    /** Null if its files are sound, as far as is known. */
+    @Override
     public @Nullable ReplicaDamage damage() {
         return hasFailed() ? ReplicaDamage.behind(replica.failure()) : ReplicaDamage.of(replica.damage());
     }
 
-    /** For while this node's disk hangs. It does nothing unless it leads, and the able nodes could elect another. */
+    @Override
     public void stepDownWithoutDisk(IntPredicate isAble) {
         long term = vote.getTerm();
         List<RaftVoter> voters = log.members().voters();
@@ -184,17 +202,22 @@ public final class RaftLane implements AutoCloseable {
                 .filter(voter -> !voter.equals(self) && isAble.test(voter.node()))
                 .toList();
         if (node.join().isLeader(false) && !stepDown.hasAbandoned(term) && able.size() > voters.size() / 2) {
-            stepDown.abandon(
-                    term,
-                    node.join().getGroupId(),
-                    Collections.max(able, Comparator.comparingLong(followers::indexOf)));
+            RaftVoter successor = Collections.max(able, Comparator.comparingLong(followers::indexOf));
+            TimeoutNowRequest invitation = stepDown.abandon(term, node.join().getNodeId(), RaftPeerIds.of(successor));
+            var unused = host.network()
+                    .call(
+                            successor.node(),
+                            PeerCall.TIMEOUT_NOW,
+                            RaftMessageCodec.request(id, false, invitation),
+                            host.electionTimeout().toMillis());
             loop.execute(leadership::end);
         }
     }
 
+    @Override
     public ReplicaStatus status() {
-        Lane led = leadership.lane();
-        boolean leads = led != null && led.isOnline();
+        Lane led = leadership.onlineLane();
+        boolean leads = led != null;
         RaftVoters members = leads ? log.membersGiven(committedIndex()) : log.members();
         List<Integer> inSync = members.voters().stream()
                 .filter(member -> leads && (member.equals(self) || followers.isInSync(member, lease.now())))
@@ -204,7 +227,7 @@ public final class RaftLane implements AutoCloseable {
         return new ReplicaStatus(
                 id,
                 self.token(),
-                led != null && leads ? led.leaderEpoch() : (int) vote.getTerm(),
+                led != null ? led.leaderEpoch() : (int) vote.getTerm(),
                 leads,
                 members,
                 inSync,
@@ -222,10 +245,9 @@ public final class RaftLane implements AutoCloseable {
         }
     }
 
-    /** Null unless this node leads. */
+    @Override
     public @Nullable LaneLeadership leadership() {
-        Lane led = leadership.lane();
-        return led != null && led.isOnline() ? leadership : null;
+        return leadership.onlineLane() == null ? null : leadership;
     }
 
     private void closeReplica() {
@@ -260,14 +282,29 @@ public final class RaftLane implements AutoCloseable {
         log.files.close();
     }
 
-    /** Called on the lane's loop. */
-    public interface Listener {
-        /** At the start, and again whenever a snapshot has replaced all that the last replica held. */
-        void opened(LaneReplica replica);
+    private final class JRaftGroup implements RaftGroup {
+        private final Node started;
 
-        void led(Lane lane);
+        JRaftGroup(Node started) {
+            this.started = started;
+        }
 
-        void resigned(Lane lane);
+        @Override
+        public void standAgain(int term) {
+            if (started.isLeader() && vote.getTerm() == term) {
+                ForcedElection.standAgain(started, term);
+            }
+        }
+
+        @Override
+        public boolean transferLeadership(RaftVoter successor) {
+            return started.transferLeadershipTo(RaftPeerIds.of(successor)).isOk();
+        }
+
+        @Override
+        public void changeVoters(List<RaftVoter> voters, Runnable done) {
+            started.changePeers(new Configuration(RaftPeerIds.of(voters)), status -> done.run());
+        }
     }
 
     private final class Events implements LaneStateMachine.Target, RaftJournal.Group {
@@ -363,16 +400,11 @@ public final class RaftLane implements AutoCloseable {
         }
 
         @Override
-        public boolean holdsLease() {
-            return lease.isHeld();
-        }
-
-        @Override
         public void tick(boolean shrink) {
             if (node.isDone() && ticking.compareAndSet(false, true)) {
                 host.blocking().execute(() -> {
                     try {
-                        tend(shrink);
+                        maintain(shrink);
                     } catch (IOException failure) {
                         failed(failure);
                     } finally {
@@ -382,7 +414,7 @@ public final class RaftLane implements AutoCloseable {
             }
         }
 
-        private void tend(boolean shrink) throws IOException {
+        private void maintain(boolean shrink) throws IOException {
             synchronized (RaftLane.this) {
                 if (!stop.hasBegun()) {
                     host.storage().space().measure();

@@ -9,6 +9,7 @@ import com.alipay.sofa.jraft.entity.LogEntry;
 import com.alipay.sofa.jraft.entity.LogId;
 import com.alipay.sofa.jraft.option.LogStorageOptions;
 import com.alipay.sofa.jraft.storage.LogStorage;
+import dev.weir.cluster.workarounds.RecentEntries;
 import dev.weir.log.RaftVoters;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
@@ -18,7 +19,6 @@ import dev.weir.log.lane.JournalPosition;
 import dev.weir.log.loop.BackgroundExecutor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -28,16 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A lane's journal files as JRaft's log. A change of members is stored as the command that names them. */
 final class RaftLog implements LogStorage {
-    /** JRaft reads a whole entry to learn its term, and forgets entries before the slowest replica has them. */
-    private static final int RECENT_BYTES = 4 * 1024 * 1024;
-
-    private static final int RECENT_ENTRIES = 1024;
 
     final JournalLog files;
     private final Consumer<Throwable> onFailure;
     private final NavigableMap<Long, RaftVoters> membersFrom = new ConcurrentSkipListMap<>();
-    private final LinkedHashMap<Long, LogEntry> recent = new LinkedHashMap<>();
-    private long recentBytes;
+    private final RecentEntries recent = new RecentEntries();
     private volatile RaftVoters members;
 
     RaftLog(JournalLog.Start start, RaftVoters checkpointed, Consumer<Throwable> onFailure) throws IOException {
@@ -115,11 +110,9 @@ final class RaftLog implements LogStorage {
 
     @Override
     public @Nullable LogEntry getEntry(long index) {
-        synchronized (recent) {
-            LogEntry entry = recent.get(index);
-            if (entry != null) {
-                return entry;
-            }
+        LogEntry entry = recent.get(index);
+        if (entry != null) {
+            return entry;
         }
         try {
             JournalEntry stored = files.read(index);
@@ -174,17 +167,7 @@ final class RaftLog implements LogStorage {
         if (!succeeds(() -> files.append(stored))) {
             return 0;
         }
-        synchronized (recent) {
-            for (LogEntry entry : entries) {
-                recent.put(entry.getId().getIndex(), entry);
-                recentBytes += entry.getData().remaining();
-            }
-            for (var oldest = recent.values().iterator();
-                    recent.size() > 1 && (recentBytes > RECENT_BYTES || recent.size() > RECENT_ENTRIES);
-                    oldest.remove()) {
-                recentBytes -= oldest.next().getData().remaining();
-            }
-        }
+        recent.addAll(entries);
         return entries.size();
     }
 
@@ -211,10 +194,7 @@ final class RaftLog implements LogStorage {
     private void forgetAfter(long index) {
         membersFrom.tailMap(index, false).clear();
         refreshMembers();
-        synchronized (recent) {
-            recent.clear();
-            recentBytes = 0;
-        }
+        recent.clear();
     }
 
     private boolean succeeds(BackgroundExecutor.Job write) {

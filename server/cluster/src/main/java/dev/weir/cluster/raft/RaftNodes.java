@@ -10,19 +10,17 @@ import com.alipay.sofa.jraft.entity.codec.LogEntryCodecFactory;
 import com.alipay.sofa.jraft.entity.codec.v2.LogEntryV2CodecFactory;
 import com.alipay.sofa.jraft.option.NodeOptions;
 import com.alipay.sofa.jraft.option.RaftOptions;
-import com.alipay.sofa.jraft.rpc.RaftServerService;
-import com.alipay.sofa.jraft.rpc.RpcRequestClosure;
-import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
 import com.alipay.sofa.jraft.storage.LogStorage;
 import com.alipay.sofa.jraft.storage.RaftMetaStorage;
 import com.alipay.sofa.jraft.storage.SnapshotStorage;
-import com.google.protobuf.Message;
+import dev.weir.cluster.workarounds.BufferRecycling;
+import dev.weir.cluster.workarounds.ProposalWindow;
+import dev.weir.cluster.workarounds.SharedPools;
 import dev.weir.log.RaftVoter;
 import java.io.IOException;
 
 /** Starts JRaft nodes with Weir's storage and settings. */
 final class RaftNodes {
-    private static final int QUEUE_SLOTS = 2 * RaftJournal.MAX_IN_FLIGHT;
 
     /** JRaft makes a buffer for each request, and G1 handles those of half a megabyte badly. */
     private static final int REQUEST_BYTES = 192 * 1024;
@@ -31,16 +29,12 @@ final class RaftNodes {
     private static final int GROUP_COMMIT_BYTES = 4 * 1024 * 1024;
     private static final int CATCH_UP_ENTRIES = 256;
 
-    static {
-        // Its pools keep hundreds of megabytes of buffers alive.
-        System.getProperties().putIfAbsent("jraft.recyclers.maxCapacityPerThread", "0");
-        SharedPools.letIdleThreadsEnd();
-    }
-
     private RaftNodes() {}
 
     static Node start(RaftVoter self, RaftClient.Options options, StateMachine machine, JRaftServiceFactory storage)
             throws IOException {
+        BufferRecycling.turnOff();
+        SharedPools.letIdleThreadsEnd(options);
         int timeoutMillis = (int) options.host.electionTimeout().toMillis();
         options.setFsm(machine);
         options.setServiceFactory(storage);
@@ -48,7 +42,7 @@ final class RaftNodes {
         options.setSnapshotUri("checkpoints");
         options.setSnapshotIntervalSecs(0);
         options.setDisableCli(true);
-        options.setAppendEntriesExecutors(SharedPools.FAILED_SENDS);
+
         // A timer of its own would wake a thousand times a second.
         options.setSharedTimerPool(true);
         options.setSharedElectionTimer(true);
@@ -61,37 +55,19 @@ final class RaftNodes {
         options.setRpcInstallSnapshotTimeout(Integer.MAX_VALUE);
         RaftOptions raft = options.getRaftOptions();
         raft.setMaxElectionDelayMs(timeoutMillis / 3);
-        raft.setDisruptorBufferSize(QUEUE_SLOTS);
-        raft.setApplyBatch(RaftJournal.MAX_IN_FLIGHT / 4);
+        ProposalWindow.sizeQueues(raft);
         raft.setMaxBodySize(REQUEST_BYTES);
         raft.setMaxReplicatorInflightMsgs(REQUESTS_IN_FLIGHT);
         raft.setMaxAppendBufferSize(GROUP_COMMIT_BYTES);
         PeerId peer = RaftPeerIds.of(self);
         NodeManager.getInstance().addAddress(peer.getEndpoint());
         Node node = RaftServiceFactory.createRaftNode(
-                "lane" + options.lane.number() + "-" + options.host.clusterId(), peer);
+                "lane" + options.lane.number() + "-" + options.host.clusterId().get(), peer);
         if (!node.init(options)) {
             node.shutdown();
             throw new IOException(options.lane + " cannot start its Raft group from what is stored");
         }
         return node;
-    }
-
-    /** Ends a leader's term and has it stand again at once. JRaft offers no call for that, but does it for these. */
-    static void standAgain(Node node, long term) {
-        String self = node.getNodeId().getPeerId().toString();
-        TimeoutNowRequest request = TimeoutNowRequest.newBuilder()
-                .setGroupId(node.getGroupId())
-                .setServerId(self)
-                .setPeerId(self)
-                .setTerm(term + 1)
-                .build();
-        for (int step = 0; step < 2; step++) {
-            ((RaftServerService) node).handleTimeoutNowRequest(request, new RpcRequestClosure(null) {
-                @Override
-                public void sendResponse(Message unheard) {}
-            });
-        }
     }
 
     record Storages(RaftLog log, VoteFile vote, RaftSnapshots snapshots) implements JRaftServiceFactory {

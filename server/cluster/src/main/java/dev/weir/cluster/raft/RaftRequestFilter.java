@@ -1,5 +1,6 @@
 package dev.weir.cluster.raft;
 
+import com.alipay.sofa.jraft.entity.LogId;
 import com.alipay.sofa.jraft.entity.RaftOutter.EntryMeta;
 import com.alipay.sofa.jraft.error.RaftError;
 import com.alipay.sofa.jraft.rpc.RaftServerService;
@@ -8,14 +9,19 @@ import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.ErrorResponse;
 import com.alipay.sofa.jraft.rpc.RpcRequests.InstallSnapshotRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteResponse;
 import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
 import com.google.protobuf.Message;
+import dev.weir.cluster.workarounds.LeaderLease;
+import dev.weir.cluster.workarounds.TrimmedEntries;
+import dev.weir.cluster.workarounds.UnknownCandidates;
 import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.JournalLog;
 import dev.weir.log.lane.EntryInspector;
-import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What stands between other nodes' requests and one JRaft node: the member's name, its lease, and its limits. */
@@ -59,7 +65,8 @@ final class RaftRequestFilter {
         if (request.getEntriesCount() > 0 && backlogBytes() > MAX_BACKLOG_BYTES) {
             return refusal("the replica is still applying earlier entries");
         }
-        AppendEntriesRequest rest = withoutEntriesThrough(parts.trimmer().markIndex(), request);
+        AppendEntriesRequest rest =
+                TrimmedEntries.withoutEntriesThrough(parts.trimmer().markIndex(), request);
         committedIndex = Math.max(committedIndex, Math.min(rest.getCommittedIndex(), rest.getPrevLogIndex()));
         return raft.handleAppendEntriesRequest(rest, done);
     }
@@ -77,29 +84,6 @@ final class RaftRequestFilter {
         return parts.log().hasPrewrittenRoomFor(request.getEntriesCount(), at + JOURNAL_MARGIN_BYTES);
     }
 
-    /**
-     * JRaft takes an entry that it has cut for a mismatch, and the leader then steps back through its whole log. Such
-     * entries are committed, so they are the same as any leader's.
-     */
-    static AppendEntriesRequest withoutEntriesThrough(long index, AppendEntriesRequest request) {
-        long known = index - request.getPrevLogIndex();
-        if (known <= 0) {
-            return request;
-        }
-        AppendEntriesRequest.Builder rest = request.toBuilder().clearEntries().clearData();
-        if (known > request.getEntriesCount()) {
-            return rest.setPrevLogIndex(0).setPrevLogTerm(0).build();
-        }
-        List<EntryMeta> entries = request.getEntriesList();
-        long skippedBytes =
-                entries.stream().limit(known).mapToLong(EntryMeta::getDataLen).sum();
-        return rest.setPrevLogIndex(index)
-                .setPrevLogTerm(entries.get((int) known - 1).getTerm())
-                .addAllEntries(entries.subList((int) known, entries.size()))
-                .setData(request.getData().substring((int) skippedBytes))
-                .build();
-    }
-
     Message vote(RequestVoteRequest request, boolean invited) {
         if (!request.getPeerId().equals(self)) {
             return otherMember();
@@ -108,11 +92,26 @@ final class RaftRequestFilter {
             return diskHangs();
         }
         if (request.getPreVote()) {
-            return raft.handlePreVoteRequest(request);
+            return preVote(request);
         }
         return parts.lease().allowsElecting(RaftPeerIds.memberOf(request.getServerId()), request.getTerm(), invited)
                 ? raft.handleRequestVoteRequest(request)
                 : refusal("the replica has just heard from a leader");
+    }
+
+    private Message preVote(RequestVoteRequest request) {
+        Message answer = raft.handlePreVoteRequest(request);
+        long lastIndex = parts.log().lastIndex();
+        return answer instanceof RequestVoteResponse response
+                        && !response.hasErrorResponse()
+                        && UnknownCandidates.deservesPreVote(
+                                RaftPeerIds.memberOf(request.getServerId()),
+                                new LogId(request.getLastLogIndex(), request.getLastLogTerm()),
+                                parts.members().get(),
+                                new LogId(lastIndex, parts.log().termAt(lastIndex)),
+                                parts.lease())
+                ? response.toBuilder().setGranted(true).build()
+                : answer;
     }
 
     @Nullable
@@ -153,6 +152,7 @@ final class RaftRequestFilter {
 
     record Parts(
             JournalLog log,
+            Supplier<RaftVoters> members,
             VoteFile vote,
             LeaderLease lease,
             LaneStateMachine stateMachine,

@@ -24,7 +24,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Hands the requests of other nodes to the groups of this one. */
-public final class RaftServer {
+final class RaftServer {
     private final Function<LaneId, @Nullable RaftLane> lanes;
     private final Executor blocking;
 
@@ -33,7 +33,7 @@ public final class RaftServer {
         this.blocking = blocking;
     }
 
-    public static void serve(PeerNetwork network, Executor blocking, Function<LaneId, @Nullable RaftLane> lanes) {
+    static void serve(PeerNetwork network, Executor blocking, Function<LaneId, @Nullable RaftLane> lanes) {
         RaftServer server = new RaftServer(lanes, blocking);
         CallHandler append = server.inPlace(
                 AppendEntriesRequest.parser(),

@@ -19,7 +19,6 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -118,7 +117,7 @@ final class RaftSnapshots implements SnapshotStorage {
     public void shutdown() {}
 
     private final class Offer extends FilelessSnapshot {
-        private final long id = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+        private final long id = host.storage().salts().nextLong(Long.MAX_VALUE);
         private final JournalPosition journalPosition;
 
         Offer(LaneSnapshot snapshot) {

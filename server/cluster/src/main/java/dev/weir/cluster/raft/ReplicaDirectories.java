@@ -19,17 +19,17 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 
 /** Readies a lane's directory for Raft, and takes it away again. Blocks. */
-public final class ReplicaDirectories {
-    public static final String DROPPED_SUFFIX = ".dropped";
+final class ReplicaDirectories {
+    static final String DROPPED_SUFFIX = ".dropped";
 
     private ReplicaDirectories() {}
 
-    public static boolean isReplica(LaneFiles files) {
+    static boolean isReplica(LaneFiles files) {
         return Files.exists(files.vote());
     }
 
     /** Whether it holds a lane of one node. A replica that has lost its vote would fork the lane if it were taken for one. */
-    public static boolean hasServedAlone(LaneFiles files) throws DamagedFileException {
+    static boolean hasServedAlone(LaneFiles files) throws DamagedFileException {
         if (Files.exists(files.incoming())) {
             throw new DamagedFileException(files.vote(), 0, "the file is missing");
         }
@@ -37,7 +37,7 @@ public final class ReplicaDirectories {
     }
 
     /** Keeps the files, for what is sound in them. Of two damaged replicas the earlier stays, which is the more complete. */
-    public static void setAside(LaneFiles files, Disk disk) throws IOException {
+    static void setAside(LaneFiles files, Disk disk) throws IOException {
         if (Files.exists(files.setAside().directory())) {
             remove(files, disk);
         } else if (Files.exists(files.directory())) {
@@ -46,7 +46,7 @@ public final class ReplicaDirectories {
     }
 
     /** A crash leaves all of the directory under its name, or none. */
-    public static void remove(LaneFiles files, Disk disk) throws IOException {
+    static void remove(LaneFiles files, Disk disk) throws IOException {
         Path dropped = files.directory().resolveSibling(files.directory().getFileName() + DROPPED_SUFFIX);
         rename(files.directory(), dropped, disk);
         deleteTree(dropped);
@@ -57,7 +57,7 @@ public final class ReplicaDirectories {
         disk.syncDirectory(requireNonNull(to.getParent()));
     }
 
-    public static void deleteTree(Path root) throws IOException {
+    static void deleteTree(Path root) throws IOException {
         try (Stream<Path> tree = Files.walk(root)) {
             for (Path entry : tree.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(entry);
@@ -66,7 +66,7 @@ public final class ReplicaDirectories {
     }
 
     /** A new, empty member, which its leader will fill. */
-    public static void createEmpty(LaneFiles files, LaneStorage storage) throws IOException {
+    static void createEmpty(LaneFiles files, LaneStorage storage) throws IOException {
 
         storage.disk().createDirectories(files.directory());
         VoteFile.create(storage.disk(), files.vote(), storage.salts().nextInt(1, Integer.MAX_VALUE), 0);
@@ -76,8 +76,7 @@ public final class ReplicaDirectories {
      * Makes a lane of one node, new or used, the only member of a group. All that it holds goes into a checkpoint, since
      * its journal may name files that only this node has.
      */
-    public static void found(LaneId id, LaneFiles files, int firstTerm, LaneStorage storage, Loop loop)
-            throws IOException {
+    static void found(LaneId id, LaneFiles files, int firstTerm, LaneStorage storage, Loop loop) throws IOException {
         CompletableFuture<Integer> closed = Lane.open(id, files.directory(), false, storage, loop)
                 .thenComposeAsync(ReplicaDirectories::checkpointAndClose, loop);
         try {

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +25,7 @@ public final class NodeReports {
     private static final long SETTLING_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final PeerNetwork network;
+    private final long run;
     private final long patienceNanos;
     private final Runnable onNews;
     private final Map<Integer, Heard> heard = new ConcurrentHashMap<>();
@@ -33,10 +33,11 @@ public final class NodeReports {
     private volatile Set<Integer> shown = Set.of();
     private long sentNanos;
     private long sequence;
-    private final long run = ThreadLocalRandom.current().nextLong();
 
-    public NodeReports(PeerNetwork network, Duration patience, Runnable onNews) {
+    /** The run tells this process from any other that has had its id. */
+    public NodeReports(PeerNetwork network, long run, Duration patience, Runnable onNews) {
         this.network = network;
+        this.run = run;
         this.patienceNanos = patience.toNanos();
         this.onNews = onNews;
         network.serve(PeerCall.REPORT, (caller, request, responder) -> {
@@ -52,7 +53,7 @@ public final class NodeReports {
 
     /** Sends it if it is new or due. For one thread. */
     public void publish(NodeReport report) {
-        long now = System.nanoTime();
+        long now = network.nowNanos();
         long number = ++sequence;
         if (keep(run, number, report) || now - sentNanos >= INTERVAL_NANOS) {
             PeerPayload payload =
@@ -78,7 +79,7 @@ public final class NodeReports {
 
     /** Returns whether it says anything new. A report and the answer to ours travel apart, so either may be late. */
     private synchronized boolean keep(long fromRun, long number, NodeReport report) {
-        long now = System.nanoTime();
+        long now = network.nowNanos();
         Heard last = heard.get(report.node());
         if (last != null && last.run() == fromRun && last.number() > number) {
             return false;
@@ -100,7 +101,7 @@ public final class NodeReports {
 
     /** A node that the layout does not admit has been removed or replaced, and has no say. */
     public ClusterView view(ClusterLayout layout) {
-        long now = System.nanoTime();
+        long now = network.nowNanos();
         Map<Integer, NodeReport> live = new TreeMap<>();
         Set<Integer> steady = new HashSet<>();
         heard.forEach((node, last) -> {

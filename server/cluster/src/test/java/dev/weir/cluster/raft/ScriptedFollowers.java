@@ -4,16 +4,20 @@ import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesResponse;
 import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteResponse;
+import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
 import com.google.protobuf.Parser;
 import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.CallHandler.Responder;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.log.RaftVoter;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 
 /** Two followers on the leader's own network. Both vote for it and take all it sends, until one of them turns slow. */
@@ -22,6 +26,8 @@ final class ScriptedFollowers {
     final RaftVoter slow;
     final BlockingQueue<Responder> snapshotOffers = new LinkedBlockingQueue<>();
 
+    final BlockingQueue<RaftVoter> invited = new LinkedBlockingQueue<>();
+    private final Map<RaftVoter, Semaphore> heartbeats = new ConcurrentHashMap<>();
     private final Queue<Runnable> lateMismatches = new ConcurrentLinkedQueue<>();
     private volatile Stage stage = Stage.TAKING;
     private volatile long storedBySlow;
@@ -33,6 +39,30 @@ final class ScriptedFollowers {
         network.serve(PeerCall.HEARTBEAT, parsing(AppendEntriesRequest.parser(), this::heartbeat));
         network.serve(PeerCall.APPEND_ENTRIES, parsing(AppendEntriesRequest.parser(), this::append));
         network.serve(PeerCall.INSTALL_SNAPSHOT, (caller, body, responder) -> snapshotOffers.add(responder));
+        network.serve(
+                PeerCall.TIMEOUT_NOW,
+                parsing(
+                        TimeoutNowRequest.parser(),
+                        (request, responder) -> invited.add(RaftPeerIds.memberOf(request.getPeerId()))));
+    }
+
+    /** Returns once each has been sent one that the leader began after this call. */
+    void awaitHeartbeats() throws InterruptedException {
+        heartbeatsTo(quick);
+        heartbeatsTo(slow);
+        for (Semaphore sent : heartbeats.values()) {
+            sent.drainPermits();
+            sent.acquire(2);
+        }
+    }
+
+    void awaitHeartbeatsTo(RaftVoter newcomer) throws InterruptedException {
+        heartbeatsTo(newcomer);
+        awaitHeartbeats();
+    }
+
+    private Semaphore heartbeatsTo(RaftVoter follower) {
+        return heartbeats.computeIfAbsent(follower, unused -> new Semaphore(0));
     }
 
     long storedBySlow() {
@@ -66,6 +96,7 @@ final class ScriptedFollowers {
     private void heartbeat(AppendEntriesRequest request, Responder responder) {
         boolean isCut = stage == Stage.HOLDING && isForSlow(request) && request.getPrevLogIndex() == 0;
         answer(request, responder, !isCut);
+        heartbeatsTo(RaftPeerIds.memberOf(request.getPeerId())).release();
     }
 
     private void append(AppendEntriesRequest request, Responder responder) {

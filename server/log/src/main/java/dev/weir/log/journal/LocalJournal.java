@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * The journal of a single node. Whatever is appended while one write is under way goes into the next, so a single
  * sync covers every partition of the lane.
  */
-public final class LocalJournal implements Journal {
+public final class LocalJournal implements Journal, JournalSpace {
     private static final Logger LOG = LoggerFactory.getLogger(LocalJournal.class);
 
     private final Disk disk;
@@ -59,11 +59,6 @@ public final class LocalJournal implements Journal {
         lastCrc = recovered.lastCrc;
         syncedIndex = recovered.lastIndex;
         syncedIndexOnRecord = syncedIndex;
-    }
-
-    @Override
-    public boolean holdsLease() {
-        return true;
     }
 
     @Override
@@ -211,7 +206,7 @@ public final class LocalJournal implements Journal {
         writeNext();
     }
 
-    @Override
+    /** Commits and syncs what was appended, and then stops. */
     public void close(Runnable done) {
         if (stopped) {
             done.run();
@@ -247,5 +242,14 @@ public final class LocalJournal implements Journal {
         if (whenClosed != null) {
             whenClosed.run();
         }
+    }
+
+    /** What the journal tells its lane. */
+    public interface Listener {
+        /** A group of proposals has committed, or a write has failed. */
+        void progressed();
+
+        /** The journal has stopped, and nothing more will commit. */
+        void failed(Throwable cause);
     }
 }

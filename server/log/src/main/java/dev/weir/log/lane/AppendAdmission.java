@@ -2,8 +2,10 @@ package dev.weir.log.lane;
 
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.Journal;
+import dev.weir.log.journal.JournalSpace;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.SegmentStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether an append enters the journal now, waits, or is refused. Waiting appends keep their order, and hold
@@ -17,13 +19,20 @@ final class AppendAdmission {
     private static final int FIRST_WRITE_BYTES = 8 * 1024;
 
     private final Journal journal;
+    private final @Nullable JournalSpace journalSpace;
     private final SegmentStore segments;
     private final CheckpointScheduler checkpointer;
     private final DiskSpace space;
     private final LaneLimits limits;
 
-    AppendAdmission(Journal journal, SegmentStore segments, CheckpointScheduler checkpointer, LaneStorage storage) {
+    AppendAdmission(
+            Journal journal,
+            @Nullable JournalSpace journalSpace,
+            SegmentStore segments,
+            CheckpointScheduler checkpointer,
+            LaneStorage storage) {
         this.journal = journal;
+        this.journalSpace = journalSpace;
         this.segments = segments;
         this.checkpointer = checkpointer;
         space = storage.space();
@@ -43,20 +52,28 @@ final class AppendAdmission {
 
     /** On success, the space is promised. */
     boolean admitAppend(long cost) {
-        return !isFailing() && (journal.canGrow() || leavesReserve(cost)) && space.tryPromise(cost);
+        return !isFailing() && (journalCanGrow() || leavesReserve(cost)) && space.tryPromise(cost);
     }
 
     /** Offset commits and the like are small, so they go on for as long as the journal has room beside its reserve. */
     boolean admitSmallWrite(int bytes) {
-        boolean diskHasRoom = !space.isExhausted() && !checkpointer.isFailing() && journal.canGrow();
-        return (diskHasRoom || leavesReserve(bytes)) && !journal.isStalled();
+        boolean diskHasRoom = !space.isExhausted() && !checkpointer.isFailing() && journalCanGrow();
+        return (diskHasRoom || leavesReserve(bytes)) && !isJournalStalled();
+    }
+
+    boolean isJournalStalled() {
+        return journalSpace != null && journalSpace.isStalled();
+    }
+
+    private boolean journalCanGrow() {
+        return journalSpace == null || journalSpace.canGrow();
     }
 
     private boolean leavesReserve(long bytes) {
-        return journal.prewrittenBytes() - bytes >= limits.reservedJournalBytes();
+        return journalSpace != null && journalSpace.prewrittenBytes() - bytes >= limits.reservedJournalBytes();
     }
 
     private boolean isFailing() {
-        return journal.isStalled() || segments.isFailing() || checkpointer.isFailing();
+        return isJournalStalled() || segments.isFailing() || checkpointer.isFailing();
     }
 }

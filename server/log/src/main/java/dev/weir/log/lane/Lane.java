@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,10 +41,12 @@ public final class Lane implements TopicHost, StateTable {
     private final LaneState state;
     private final AppendQueue appends;
     private final int leaderEpoch;
+    private final BooleanSupplier lease;
     private volatile @Nullable ProposalOutcome refusal;
     private volatile boolean peersAreUpgraded;
 
-    Lane(LaneReplica replica, int term) {
+    Lane(LaneReplica replica, int term, BooleanSupplier lease) {
+        this.lease = lease;
         this.replica = replica;
         state = replica.state;
         appends = new AppendQueue(
@@ -83,7 +86,7 @@ public final class Lane implements TopicHost, StateTable {
                         replayed.journal(),
                         storage.limits().journal(),
                         listener));
-        Lane lane = replica.lead(replayed.journal().nextTerm());
+        Lane lane = replica.lead(replayed.journal().nextTerm(), () -> true);
         lane.notePeersUpgraded(true);
         lane.propose(new LaneCommand.SetMembers(RaftVoters.only(RaftVoter.founder(storage.nodeId()))), outcome -> {
             if (outcome == ProposalOutcome.APPLIED) {
@@ -129,7 +132,7 @@ public final class Lane implements TopicHost, StateTable {
 
     @Override
     public boolean mayAnswer() {
-        return refusal == null && replica.journal.holdsLease();
+        return refusal == null && lease.getAsBoolean();
     }
 
     /** Whether it is this node's storage that has stopped, and not its leadership. Callable from any thread. */
@@ -206,7 +209,7 @@ public final class Lane implements TopicHost, StateTable {
 
     /** Proposes whatever the retention limits and the producers' idle time now allow to go. */
     public void expire(Function<TopicId, RetentionPolicy> retentionOf, long producerIdleMillis) {
-        if (!isOnline() || replica.journal.isStalled()) {
+        if (!isOnline() || replica.admission.isJournalStalled()) {
             return;
         }
         LaneTime time = time();
@@ -302,6 +305,6 @@ public final class Lane implements TopicHost, StateTable {
      * does after a crash.
      */
     public void close(Runnable done) {
-        replica.close(() -> replica.journal.close(done));
+        replica.closeWithLocalJournal(done);
     }
 }

@@ -1,6 +1,7 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.journal.Journal;
+import dev.weir.log.journal.JournalSpace;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.segment.SegmentStore;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ final class LaneMaintenance {
     private final Loop loop;
     private final LaneStorage storage;
     private final Journal journal;
+    private final @Nullable JournalSpace journalSpace;
     private final SegmentStore segments;
     private final CheckpointScheduler checkpointer;
     private final Runnable onTick;
@@ -28,6 +30,7 @@ final class LaneMaintenance {
             Loop loop,
             LaneStorage storage,
             Journal journal,
+            @Nullable JournalSpace journalSpace,
             SegmentStore segments,
             CheckpointScheduler checkpointer,
             Runnable onTick) {
@@ -35,6 +38,7 @@ final class LaneMaintenance {
         this.loop = loop;
         this.storage = storage;
         this.journal = journal;
+        this.journalSpace = journalSpace;
         this.segments = segments;
         this.checkpointer = checkpointer;
     }
@@ -67,10 +71,7 @@ final class LaneMaintenance {
         if (refused || !quiet) {
             storage.threads().execute(storage.space()::measure);
         }
-        if (refused
-                || (shrink
-                        && journal.retainedBytes()
-                                > 2L * storage.limits().journal().freshFileBytes())) {
+        if (refused || (shrink && checkpointWouldFreeJournal())) {
             // This also settles the space that is promised.
             checkpointer.startIfAnythingChanged();
         }
@@ -79,5 +80,11 @@ final class LaneMaintenance {
         journal.tick(shrink);
         segments.tick();
         checkpointer.tick();
+    }
+
+    private boolean checkpointWouldFreeJournal() {
+        return journalSpace != null
+                && journalSpace.retainedBytes()
+                        > 2L * storage.limits().journal().freshFileBytes();
     }
 }

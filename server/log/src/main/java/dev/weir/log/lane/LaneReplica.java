@@ -13,6 +13,7 @@ import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.journal.Journal;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
+import dev.weir.log.journal.LocalJournal;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.TierPolicy;
@@ -30,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -41,18 +43,23 @@ import org.slf4j.LoggerFactory;
  * One node's copy of a lane: the state that its journal feeds, and the files that hold it. While the node leads the
  * lane, it serves through a {@link Lane}. Call it on its loop; callbacks run there too.
  */
-public final class LaneReplica implements Journal.Listener {
+public final class LaneReplica implements LocalJournal.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(LaneReplica.class);
 
     private static final int PATIENCE_SECONDS = 10;
 
     final StoredLane stored;
     final LaneState state;
+
     final Journal journal;
     final AppendAdmission admission;
     final LaneMaintenance maintenance;
     final CommandProposer proposer;
     final LaneMemory memory;
+
+    /** The same journal on a single node, and null in a cluster. */
+    private final @Nullable LocalJournal localJournal;
+
     private final SegmentStore segments;
     private final CheckpointScheduler checkpointer;
     private final LaneCompactor compactor;
@@ -66,20 +73,27 @@ public final class LaneReplica implements Journal.Listener {
     private volatile boolean online = true;
     private volatile @Nullable Throwable failure;
 
-    /** The journal is made from the listener that it must tell. */
-    public LaneReplica(StoredLane stored, Function<Journal.Listener, Journal> journals) {
+    /** In a cluster. Whoever owns the journal applies what other nodes have proposed. */
+    public LaneReplica(StoredLane stored, Journal replicated) {
+        this(stored, unused -> replicated);
+    }
+
+    /** On a single node. The journal is made from the listener that it must tell. */
+    LaneReplica(StoredLane stored, Function<LocalJournal.Listener, Journal> journals) {
         this.stored = stored;
         state = stored.state;
         segments = stored.segments;
 
         Events events = new Events();
         journal = journals.apply(this);
-        journal.release(stored.checkpoints.index());
+        localJournal = journal instanceof LocalJournal local ? local : null;
+        releaseJournal(stored.checkpoints.index());
         checkpointer = new CheckpointScheduler(stored, events);
         memory = new LaneMemory(
                 stored.id, state, stored.storage.budget(), () -> loop().execute(() -> checkpoint(saved -> {})));
-        admission = new AppendAdmission(journal, segments, checkpointer, stored.storage);
-        maintenance = new LaneMaintenance(loop(), stored.storage, journal, segments, checkpointer, this::tick);
+        admission = new AppendAdmission(journal, localJournal, segments, checkpointer, stored.storage);
+        maintenance =
+                new LaneMaintenance(loop(), stored.storage, journal, localJournal, segments, checkpointer, this::tick);
         repairer = new SegmentRepairer(stored, this::failed);
         scrubber = new SegmentScrubber(stored, () -> checkpointer.rewrite(saved -> {}));
         proposer = new CommandProposer(loop(), journal, state, events);
@@ -141,10 +155,14 @@ public final class LaneReplica implements Journal.Listener {
         return state.journalPosition();
     }
 
-    /** Begins to serve. Every entry of earlier terms must have been applied. */
-    public Lane lead(int term) {
+    /**
+     * Begins to serve. Every entry of earlier terms must have been applied.
+     *
+     * @param lease tells any thread whether no other node can have committed anything that is not applied here
+     */
+    public Lane lead(int term, BooleanSupplier lease) {
         invariant(led == null || !led.isOnline(), "a lane is led twice");
-        led = new Lane(this, term);
+        led = new Lane(this, term, lease);
         if (!online) {
             led.end(ProposalOutcome.OFFLINE);
         }
@@ -218,6 +236,12 @@ public final class LaneReplica implements Journal.Listener {
         repairer.tick();
     }
 
+    private void releaseJournal(JournalIndex checkpointed) {
+        if (localJournal != null) {
+            localJournal.release(checkpointed);
+        }
+    }
+
     private void deleteUnneeded() {
         if (!unneeded.isEmpty() && snapshots.get() == 0) {
             unneeded.forEach(segments::deleteSoon);
@@ -231,7 +255,7 @@ public final class LaneReplica implements Journal.Listener {
      */
     public void compact(Function<TopicId, Optional<CompactionPolicy>> policyOf, int maxKeyBytes) {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
-        if (online && !journal.isStalled()) {
+        if (online && !admission.isJournalStalled()) {
             compactor.sweep(policyOf, maxKeyBytes);
         }
     }
@@ -285,6 +309,11 @@ public final class LaneReplica implements Journal.Listener {
         stored.fileWork.stopThen(() -> loop().execute(done));
     }
 
+    void closeWithLocalJournal(Runnable done) {
+        LocalJournal local = requireNonNull(localJournal);
+        close(() -> local.close(done));
+    }
+
     /** For a closed replica whose directory is about to be replaced or removed. Blocks. */
     public void closeFiles() {
         segments.closeFilesOf(state.segments());
@@ -333,7 +362,7 @@ public final class LaneReplica implements Journal.Listener {
 
         @Override
         public void checkpointed(JournalIndex index, List<Segment> noLongerNeeded) {
-            journal.release(index);
+            releaseJournal(index);
             unneeded.addAll(noLongerNeeded);
             deleteUnneeded();
             progressed();

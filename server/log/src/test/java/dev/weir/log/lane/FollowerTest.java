@@ -34,7 +34,7 @@ class FollowerTest {
                 SimStorage.create(rig.simulation, rig.disk),
                 loop);
         List<LaneReplica> opened = new ArrayList<>();
-        rig.simulation.on(loop, () -> opened.add(new LaneReplica(stored, unused -> new OthersJournal())));
+        rig.simulation.on(loop, () -> opened.add(new LaneReplica(stored, new OthersJournal())));
         LaneReplica follower = opened.get(0);
 
         for (int second = 0; second < 100; second++) {
@@ -67,41 +67,8 @@ class FollowerTest {
         }
 
         @Override
-        public boolean holdsLease() {
-            return false;
-        }
-
-        @Override
         public long uncommittedBytes() {
             return 0;
-        }
-
-        @Override
-        public long prewrittenBytes() {
-            return 0;
-        }
-
-        @Override
-        public long retainedBytes() {
-            return 0;
-        }
-
-        @Override
-        public boolean canGrow() {
-            return true;
-        }
-
-        @Override
-        public boolean isStalled() {
-            return false;
-        }
-
-        @Override
-        public void release(JournalIndex checkpointed) {}
-
-        @Override
-        public void close(Runnable done) {
-            done.run();
         }
 
         @Override

@@ -43,6 +43,14 @@ public final class Simulation {
         return loop;
     }
 
+    /** The loop runs nothing meanwhile, as in a process that is paused or dead. */
+    public void suspend(Loop loop, boolean suspended) {
+        loops.remove((SimLoop) loop);
+        if (!suspended) {
+            loops.add((SimLoop) loop);
+        }
+    }
+
     /** A pool without a limit on threads: its jobs finish in any order. */
     public Executor background() {
         return backgroundJobs::add;
@@ -108,6 +116,15 @@ public final class Simulation {
             Timed due = alarms.remove();
             due.loop().execute(due.task());
         }
+    }
+
+    /** Lets time pass until the next alarm, of which there must be one. */
+    public void skipToNextAlarm() {
+        skip(alarms.element().dueMillis() - elapsedMillis);
+    }
+
+    public long elapsedMillis() {
+        return elapsedMillis;
     }
 
     public void stepWallClock(long millis) {

@@ -1,5 +1,6 @@
-package dev.weir.cluster.raft;
+package dev.weir.cluster.workarounds;
 
+import com.alipay.sofa.jraft.option.NodeOptions;
 import com.alipay.sofa.jraft.rpc.RpcUtils;
 import com.alipay.sofa.jraft.util.ThreadPoolsFactory;
 import com.alipay.sofa.jraft.util.Utils;
@@ -13,8 +14,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** JRaft's static thread pools, which all the nodes in a JVM share and none stops. It offers no call that reaches them. */
-final class SharedPools {
+/**
+ * JRaft's static thread pools are shared by all the nodes in a JVM, and it offers no call that stops them. A cluster that
+ * has been closed would leave their threads in its application.
+ */
+public final class SharedPools {
     private static final int IDLE_SECONDS = 3;
     private static final Map<String, String> FIELD_BY_CLASS = Map.of(
             ThreadPoolsFactory.class.getName() + "$GlobalThreadPoolHolder",
@@ -27,20 +31,21 @@ final class SharedPools {
             "RPC_CLOSURE_EXECUTOR");
 
     /** Tells replicators that a peer is not connected. JRaft's own threads for that would never end. */
-    static final FixedThreadsExecutorGroup FAILED_SENDS = new DefaultFixedThreadsExecutorGroup(new ExecutorService[] {
-        new ThreadPoolExecutor(
-                0,
-                1,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                new DefaultThreadFactory("weir-raft-failures", true))
-    });
+    private static final FixedThreadsExecutorGroup FAILED_SENDS =
+            new DefaultFixedThreadsExecutorGroup(new ExecutorService[] {
+                new ThreadPoolExecutor(
+                        0,
+                        1,
+                        IDLE_SECONDS,
+                        TimeUnit.SECONDS,
+                        new LinkedBlockingQueue<>(),
+                        new DefaultThreadFactory("weir-raft-failures", true))
+            });
 
     private SharedPools() {}
 
-    /** So that a cluster that has been closed leaves no thread in its application. */
-    static void letIdleThreadsEnd() {
+    public static void letIdleThreadsEnd(NodeOptions options) {
+        options.setAppendEntriesExecutors(FAILED_SENDS);
         FIELD_BY_CLASS.forEach((owner, field) -> {
             ThreadPoolExecutor pool = poolIn(owner, field);
             pool.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);

@@ -1,4 +1,4 @@
-package dev.weir.cluster.raft;
+package dev.weir.cluster.workarounds;
 
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * once a majority has answered, the leader knows for a little less than that while that it is the only one. JRaft's
  * own lease is checked only now and then, and a restarted or late voter does not honour it. Safe to use from any thread.
  */
-final class LeaderLease {
+public final class LeaderLease {
     private static final long NEVER = Long.MIN_VALUE;
 
     private final RaftVoter self;
@@ -37,7 +37,7 @@ final class LeaderLease {
     private long invitedTerm;
 
     /** A member that starts counts as having just heard from a leader, since it may have before it stopped. */
-    LeaderLease(RaftVoter self, Supplier<RaftVoters> members, Duration electionTimeout, LongSupplier clock) {
+    public LeaderLease(RaftVoter self, Supplier<RaftVoters> members, Duration electionTimeout, LongSupplier clock) {
         this.self = self;
         this.members = members;
         this.clock = clock;
@@ -46,11 +46,11 @@ final class LeaderLease {
         holdNanos = electionTimeout.toNanos() * 8 / 10;
     }
 
-    long now() {
+    public long now() {
         return clock.getAsLong() - origin;
     }
 
-    boolean isHeld() {
+    public boolean isHeld() {
         return now() < validUntil || isAlone();
     }
 
@@ -60,7 +60,7 @@ final class LeaderLease {
     }
 
     /** A member has answered, in this term, a request that was sent at that time. */
-    synchronized void answered(RaftVoter member, long term, long sentAt) {
+    public synchronized void answered(RaftVoter member, long term, long sentAt) {
         if (term > ledTerm) {
             ledTerm = term;
             askedAt.clear();
@@ -82,13 +82,13 @@ final class LeaderLease {
     }
 
     /** Call it before inviting a successor, whose voters will not wait. */
-    synchronized void surrender(long term) {
+    public synchronized void surrender(long term) {
         surrenderedTerm = Math.max(surrenderedTerm, term);
         validUntil = NEVER;
     }
 
     /** Returns false if this member is about to vote in a later term, so that the leader must not count on it. */
-    synchronized boolean heardFrom(RaftVoter sender, long term) {
+    public synchronized boolean heardFrom(RaftVoter sender, long term) {
         if (term < highestTerm) {
             return false;
         }
@@ -98,17 +98,21 @@ final class LeaderLease {
         return true;
     }
 
+    synchronized boolean hasLiveLeader() {
+        return now() < validUntil || now() - heardAt < promiseNanos;
+    }
+
     /** The leader of this term has asked this member to succeed it. */
-    synchronized void invited(long term) {
+    public synchronized void invited(long term) {
         invitedTerm = term + 1;
     }
 
-    synchronized boolean isInvitedFor(long term) {
+    public synchronized boolean isInvitedFor(long term) {
         return term == invitedTerm;
     }
 
     /** Whether this member may go on to vote for the candidate, or to ask for votes if that is itself. */
-    synchronized boolean allowsElecting(RaftVoter candidate, long term, boolean invited) {
+    public synchronized boolean allowsElecting(RaftVoter candidate, long term, boolean invited) {
         boolean leads = now() < validUntil && !candidate.equals(self);
         if (!invited && (leads || (!candidate.equals(leader) && now() - heardAt < promiseNanos))) {
             return false;

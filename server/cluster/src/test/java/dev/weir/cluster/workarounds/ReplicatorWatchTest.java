@@ -1,4 +1,4 @@
-package dev.weir.cluster.raft;
+package dev.weir.cluster.workarounds;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.weir.cluster.raft;
+package dev.weir.cluster.workarounds;
 
 import dev.weir.log.RaftVoter;
 import java.time.Duration;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * when a mismatch is answered after it has offered a snapshot, and other races cost it its heartbeat timer. Safe to use
  * from any thread.
  */
-final class ReplicatorWatch {
+public final class ReplicatorWatch {
     /** Time alone would take a pause of this process for a stall. */
     private static final int MIN_SILENT_CHECKS = 5;
 
@@ -21,12 +21,12 @@ final class ReplicatorWatch {
     private final Map<RaftVoter, Traffic> traffic = new HashMap<>();
     private long latestTerm;
 
-    ReplicatorWatch(Duration patience) {
+    public ReplicatorWatch(Duration patience) {
         patienceNanos = patience.toNanos();
     }
 
     /** That of an earlier term counts for nothing. */
-    synchronized Traffic trafficTo(RaftVoter member, long term) {
+    public synchronized Traffic trafficTo(RaftVoter member, long term) {
         if (term > latestTerm) {
             latestTerm = term;
             traffic.clear();
@@ -35,7 +35,7 @@ final class ReplicatorWatch {
     }
 
     /** Call it at intervals while this member leads, with the followers that are connected. */
-    synchronized @Nullable RaftVoter findStalled(
+    public synchronized @Nullable RaftVoter findStalled(
             long term, Collection<RaftVoter> followers, Predicate<RaftVoter> isBehind, long nowNanos) {
         traffic.forEach((member, known) -> {
             if (!followers.contains(member)) {
@@ -52,23 +52,23 @@ final class ReplicatorWatch {
     }
 
     /** What goes to one follower in one term. Work is entries, a probe or a snapshot. */
-    final class Traffic {
+    public final class Traffic {
         private boolean hadHeartbeat;
         private boolean hadWork;
         private int unfinished;
         private int silentChecks;
         private long silentSinceNanos;
 
-        synchronized void heartbeatSent() {
+        public synchronized void heartbeatSent() {
             hadHeartbeat = true;
         }
 
-        synchronized void workSent() {
+        public synchronized void workSent() {
             unfinished++;
         }
 
         /** However it has ended. */
-        synchronized void workEnded() {
+        public synchronized void workEnded() {
             unfinished--;
             hadWork = true;
         }

@@ -1,0 +1,40 @@
+package dev.weir.cluster.raft;
+
+import dev.weir.log.LaneId;
+import dev.weir.log.RaftVoter;
+import dev.weir.log.lane.Lane;
+import dev.weir.log.lane.LaneReplica;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** This node's member of one lane's group, as the reconcile loop sees it. Callable from any thread but the lane's loop. */
+public interface Replica {
+    LaneId id();
+
+    RaftVoter member();
+
+    ReplicaStatus status();
+
+    /** Null unless this node leads. */
+    @Nullable
+    LaneLeadership leadership();
+
+    boolean hasFailed();
+
+    /** Null if its files are sound, as far as is known. */
+    @Nullable
+    ReplicaDamage damage();
+
+    /** For while this node's disk hangs. It does nothing unless it leads, and the able nodes could elect another. */
+    void stepDownWithoutDisk(IntPredicate isAble);
+
+    /** Called on the lane's loop. */
+    interface Listener {
+        /** At the start, and again whenever a snapshot has replaced all that the last replica held. */
+        void opened(LaneReplica replica);
+
+        void led(Lane lane);
+
+        void resigned(Lane lane);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.weir.cluster.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Real cluster members over a simulated network, clock and Raft, held to every {@link Invariant}. {@code -Dseeds=500} makes a
+ * longer run, and {@code -Dseed=N} begins at another seed. A new operation is a method of {@link Operator} and a
+ * {@link Scenario}; a new fault is a method of {@link FaultInjector}.
+ */
+class ClusterSimulationTest {
+    private static final long FIRST_SEED = Long.getLong("seed", 0);
+    private static final int SEEDS = Integer.getInteger("seeds", 4);
+
+    @TempDir
+    Path directory;
+
+    @ParameterizedTest
+    @EnumSource
+    void aChangeLosesNothingAndIsCarriedOutThroughFaults(Scenario scenario) throws IOException {
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+            run(scenario, seed);
+        }
+    }
+
+    @Test
+    void aSeedReplaysIdentically() throws IOException {
+        assertThat(run(Scenario.MIXED, 1)).isEqualTo(run(Scenario.MIXED, 1)).isNotEqualTo(run(Scenario.MIXED, 2));
+    }
+
+    /** Returns the run's fingerprint. */
+    long run(Scenario scenario, long seed) throws IOException {
+        // Random's first numbers are much alike for seeds that are close.
+        try (SimCluster cluster =
+                new SimCluster(new SplittableRandom(seed ^ scenario.name().hashCode()).nextLong(), directory)) {
+            try {
+                Workload workload = new Workload(cluster);
+                Operator operator = new Operator(cluster, new FaultInjector(cluster));
+                operator.found(cluster.random.nextInt(3, 5));
+                operator.createTopic(1);
+                for (int left = scenario.operations; left > 0; left--) {
+                    cluster.runFor(cluster.random.nextInt(cluster.random.nextBoolean() ? 100 : 3000));
+                    cluster.anyOf(scenario.choices).carryOut(operator);
+                }
+                cluster.runFor(3000);
+                operator.awaitConvergence();
+                assertThat(workload.acknowledged()).as("acknowledged writes").isPositive();
+                return cluster.trace.fingerprint();
+            } catch (AssertionError | RuntimeException failure) {
+                throw new AssertionError(
+                        "%s fails with -Dseed=%d: %s%n%s".formatted(scenario, seed, failure, cluster.describe()),
+                        failure);
+            }
+        }
+    }
+
+    enum Scenario {
+        ADD(2, List.of(Operator::add)),
+        REMOVE(1, List.of(Operator::remove)),
+        REMOVE_LOST(1, List.of(Operator::removeLost)),
+        REPLACE(2, List.of(Operator::replace)),
+        REBALANCE(5, List.of(Operator::preferLeader)),
+        MIXED(
+                5,
+                List.of(
+                        Operator::add,
+                        Operator::remove,
+                        Operator::removeLost,
+                        Operator::replace,
+                        Operator::preferLeader,
+                        operator -> operator.createTopic(1)));
+
+        final int operations;
+
+        @SuppressWarnings("ImmutableEnumChecker") // Method references in a list that cannot change.
+        final List<Operation> choices;
+
+        Scenario(int operations, List<Operation> choices) {
+            this.operations = operations;
+            this.choices = choices;
+        }
+    }
+
+    interface Operation {
+        void carryOut(Operator operator) throws IOException;
+    }
+}

@@ -1,0 +1,210 @@
+package dev.weir.cluster.sim;
+
+import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.nodesettings.ClusterResource;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ApiError;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes the cluster as docs/cluster.md says to, through whichever node is up. It gives an order again until it is taken, but
+ * does not wait for it to be carried out, so changes overlap.
+ */
+final class Operator {
+    private static final int MIN_NODES = 3;
+    private static final int MAX_NODES = 5;
+    private static final int RETRY_MILLIS = 250;
+
+    /** Faults may hold anything up, so they stop after this long. */
+    private static final int FAULTY_MILLIS = 10_000;
+
+    private static final int CALM_MILLIS = 60_000;
+
+    /** Longer than a leader is looked for and its answer awaited, with a pause of the caller. */
+    private static final int CALL_MILLIS = 45_000;
+
+    private final SimCluster cluster;
+    private final FaultInjector faults;
+    private final Set<String> topics = new TreeSet<>();
+    private int lastNode;
+    private String lastAnswer = "";
+
+    Operator(SimCluster cluster, FaultInjector faults) {
+        this.cluster = cluster;
+        this.faults = faults;
+    }
+
+    void found(int nodes) throws IOException {
+        IntStream.rangeClosed(1, nodes).forEach(cluster.members::add);
+        while (lastNode < nodes) {
+            cluster.install(++lastNode);
+        }
+        createTopic(3);
+    }
+
+    void createTopic(int replicas) {
+        String name = "topic" + topics.size();
+        insist("create " + name + " with " + replicas + " replicas", () -> {
+            List<Errors> answer =
+                    call((run, done) -> run.services().controller().createMissing(List.of(name), 6, replicas, done));
+            return List.of(Errors.NONE).equals(answer)
+                    || List.of(Errors.TOPIC_ALREADY_EXISTS).equals(answer);
+        });
+        topics.add(name);
+    }
+
+    void add() throws IOException {
+        if (cluster.members.size() == MAX_NODES) {
+            remove();
+        }
+        int id = ++lastNode;
+        cluster.members.add(id);
+        cluster.install(id);
+        order(ClusterResource.ADD, SimNode.addressOf(id).toString(), layout -> layout.node(id) != null);
+    }
+
+    void remove() throws IOException {
+        int id = spareMember();
+        cluster.members.remove(id);
+        order(ClusterResource.REMOVE, Integer.toString(id), layout -> isLeaving(layout, id));
+    }
+
+    void removeLost() throws IOException {
+        int id = spareMember();
+        loseDisk(id);
+        cluster.members.remove(id);
+        order(ClusterResource.REMOVE_LOST, Integer.toString(id), layout -> isLeaving(layout, id));
+    }
+
+    void replace() throws IOException {
+        int id = joinedMember();
+        long lostDirectory = cluster.nodes.get(id).directory.directoryId();
+        loseDisk(id);
+        cluster.install(id);
+        order(
+                ClusterResource.REPLACE,
+                SimNode.addressOf(id).toString(),
+                layout -> layout.node(id).directoryId() != lostDirectory);
+    }
+
+    /** It may be refused, since the lane may move meanwhile. */
+    void preferLeader() {
+        awaitJoins();
+        LaneRecord lane = cluster.anyOf(cluster.layout().lanes());
+        int node = cluster.anyOf(lane.replicaNodeIds());
+        insist(
+                "prefer node " + node + " for " + lane.id(),
+                () -> this.<ApiError>call(
+                                (run, done) -> run.services().topology().preferLeader(lane.id(), node, done))
+                        != null);
+    }
+
+    void awaitConvergence() {
+        faults.disable();
+        cluster.trace.note("the faults stop");
+        Convergence convergence = new Convergence(cluster, topics);
+        Invariant.CONVERGES.require(
+                repeat(() -> convergence.problems().isEmpty(), CALM_MILLIS),
+                () -> convergence.problems().toString());
+    }
+
+    private static boolean isLeaving(ClusterLayout layout, int id) {
+        return layout.node(id) == null || layout.node(id).leaving();
+    }
+
+    private int spareMember() throws IOException {
+        if (cluster.members.size() == MIN_NODES) {
+            add();
+        }
+        return joinedMember();
+    }
+
+    private int joinedMember() {
+        awaitJoins();
+        return cluster.anyOf(cluster.members);
+    }
+
+    private void awaitJoins() {
+        insist(
+                "wait for every node to join",
+                () -> cluster.members.stream().allMatch(id -> {
+                    NodeRecord node = cluster.layout().node(id);
+                    return node != null
+                            && node.directoryId()
+                                    == cluster.nodes.get(id).directory.directoryId();
+                }));
+    }
+
+    private void loseDisk(int id) throws IOException {
+        insist("wait until a disk can be spared", () -> cluster.safety.mayLoseADisk(cluster.layout()));
+        cluster.destroy(id);
+    }
+
+    /** An order that is refused when repeated may have been taken before, which the layout then shows. */
+    private void order(String order, String argument, Predicate<ClusterLayout> shows) {
+        insist(order + " " + argument, () -> {
+            ApiError answer =
+                    call((run, done) -> run.services().topology().orders().order(order, argument, done));
+            return answer != null
+                    && (answer.isSuccess() || (answer.is(Errors.INVALID_REQUEST) && shows.test(cluster.layout())));
+        });
+    }
+
+    private void insist(String what, BooleanSupplier attempt) {
+        cluster.trace.note(what);
+        faults.enable();
+        if (!repeat(attempt, FAULTY_MILLIS)) {
+            faults.disable();
+            Invariant.CONVERGES.require(
+                    repeat(attempt, CALM_MILLIS), () -> "cannot " + what + "; the last answer was " + lastAnswer);
+        }
+        faults.enable();
+    }
+
+    private boolean repeat(BooleanSupplier attempt, long limitMillis) {
+        long deadline = cluster.simulation.elapsedMillis() + limitMillis;
+        while (!attempt.getAsBoolean()) {
+            if (cluster.simulation.elapsedMillis() >= deadline) {
+                return false;
+            }
+            cluster.runFor(RETRY_MILLIS);
+        }
+        return true;
+    }
+
+    /** Null if no node serves, or the one that was asked has died. */
+    private <T> @Nullable T call(BiConsumer<SimNode.Run, Consumer<T>> request) {
+        if (cluster.serving().isEmpty()) {
+            return null;
+        }
+        SimNode.Run run = cluster.anyOf(cluster.serving());
+        List<T> answers = new ArrayList<>();
+        run.process
+                .blocking()
+                .execute(() -> request.accept(run, answer -> {
+                    answers.add(answer);
+                    cluster.after(
+                            0,
+                            () -> Invariant.EVERY_CALL_ENDS.require(
+                                    answers.size() == 1, () -> "it ended with " + answers));
+                }));
+        Invariant.EVERY_CALL_ENDS.require(
+                cluster.runUntil(() -> !answers.isEmpty() || !run.process.isAlive(), CALL_MILLIS),
+                () -> "node " + run.process.node + " has not answered");
+        lastAnswer = answers.toString();
+        cluster.trace.note("node " + run.process.node + " answers " + lastAnswer);
+        return answers.isEmpty() ? null : answers.get(0);
+    }
+}
