@@ -51,7 +51,9 @@
     <netty.version>4.2.21.Final</netty.version>
     <!-- The launcher and the scripts build elsewhere, so their unchecked classes never pass for checked ones. -->
     <output.directory>target</output.directory>
-    <jvm.test.args>-Xmx1g</jvm.test.args>
+    <jvm.test.args>-Xmx1g @{coverage.agent}</jvm.test.args>
+    <!-- JaCoCo sets it, except with -Dquick. -->
+    <coverage.agent/>
   </properties>
 
   <dependencyManagement>
@@ -343,12 +345,17 @@
             </java>
           </configuration>
         </plugin>
+        <plugin>
+          <groupId>org.jacoco</groupId>
+          <artifactId>jacoco-maven-plugin</artifactId>
+          <version>0.8.16</version>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>
 
   <profiles>
-    <!-- What is shipped, each with a test of the finished file. -Dquick leaves them out. -->
+    <!-- What is shipped, each with a test of the finished file, and the coverage report. -Dquick leaves them out. -->
     <profile>
       <id>packages</id>
       <activation>
@@ -359,6 +366,7 @@
       <modules>
         <module>library</module>
         <module>packaging</module>
+        <module>testing/coverage</module>
       </modules>
     </profile>
     <!-- Every static check. -Dquick leaves them out, as the launcher does. -->
@@ -421,6 +429,27 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>measure</id>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>coverage.agent</propertyName>
+                  <includes>
+                    <include>dev.weir.*</include>
+                  </includes>
+                  <excludes>
+                    <exclude>dev.weir.shaded.*</exclude>
+                  </excludes>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -24,8 +24,4 @@ public record FigureValue(double value, boolean estimated) {
         // In floating point, because a producer may send any timestamp at all.
         return exact(((double) toMillis - (double) fromMillis) / 1000);
     }
-
-    public FigureValue asEstimate() {
-        return estimate(value);
-    }
 }

@@ -2,6 +2,7 @@ package dev.weir.lag;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param error why nothing can be said
  */
 public record LagSummary(
-        LagFigures figures,
+        Map<LagFigure, FigureValue> figures,
         @Nullable LagStatus status,
         boolean statusEstimated,
         @Nullable String error) {
@@ -34,12 +35,11 @@ public record LagSummary(
         }
     }
 
-    public LagSummary(
-            Map<LagFigure, FigureValue> figures,
-            @Nullable LagStatus status,
-            boolean statusEstimated,
-            @Nullable String error) {
-        this(LagFigures.of(figures), status, statusEstimated, error);
+    /** Leaves out the figures that are null. */
+    public static Map<LagFigure, FigureValue> known(Map<LagFigure, @Nullable FigureValue> figures) {
+        Map<LagFigure, FigureValue> known = new EnumMap<>(LagFigure.class);
+        figures.forEach((figure, amount) -> known.compute(figure, (same, none) -> amount));
+        return known;
     }
 
     public static LagSummary unknown(String error) {
@@ -64,12 +64,11 @@ public record LagSummary(
 
     /** The names of the inexact fields. */
     public List<String> estimated() {
-        if (!figures.hasEstimates() && !statusEstimated) {
-            return List.of();
-        }
+
         List<String> fields = new ArrayList<>();
         for (LagFigure figure : LagFigure.OF_A_TOTAL) {
-            if (figures.isEstimate(figure)) {
+            FigureValue amount = figures.get(figure);
+            if (amount != null && amount.estimated()) {
                 fields.add(figure.field());
             }
         }
@@ -79,7 +78,12 @@ public record LagSummary(
         return fields;
     }
 
+    public double valueOr(LagFigure figure, double absent) {
+        FigureValue amount = figures.get(figure);
+        return amount == null ? absent : amount.value();
+    }
+
     private double valueOrZero(LagFigure figure) {
-        return figures.containsKey(figure) ? figures.valueOf(figure) : 0;
+        return valueOr(figure, 0);
     }
 }

@@ -3,7 +3,9 @@ package dev.weir.lag;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.Predicate;
@@ -38,13 +40,13 @@ public record LagTotal(String group, @Nullable String topic, int partitions, Lag
                 worst = worst == null || isWorse(part, worst) ? part : worst;
             }
         }
-        LagFigures.Builder figures = new LagFigures.Builder();
+        Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
         for (LagFigure figure : LagFigure.OF_A_TOTAL) {
             figures.put(figure, totalOf(figure, figure == LagFigure.PRODUCTION_RATE ? all : read));
         }
         return worst == null
-                ? new LagSummary(figures.build(), LagStatus.NO_COMMIT, false, null)
-                : new LagSummary(figures.build(), worst.status(), worst.statusEstimated(), null);
+                ? new LagSummary(LagSummary.known(figures), LagStatus.NO_COMMIT, false, null)
+                : new LagSummary(LagSummary.known(figures), worst.status(), worst.statusEstimated(), null);
     }
 
     private static boolean isWorse(LagSummary one, LagSummary other) {
@@ -80,13 +82,13 @@ public record LagTotal(String group, @Nullable String topic, int partitions, Lag
         boolean estimated = false;
         boolean incomplete = false;
         for (LagSummary part : parts) {
-            double next = part.figures().valueOf(figure);
-            if (Double.isNaN(next)) {
+            FigureValue next = part.get(figure);
+            if (next == null) {
                 incomplete |= isNeeded.test(part);
             } else {
-                value = any ? combine.applyAsDouble(value, next) : next;
+                value = any ? combine.applyAsDouble(value, next.value()) : next.value();
                 any = true;
-                estimated |= part.figures().isEstimate(figure);
+                estimated |= next.estimated();
             }
         }
         return !any || (incomplete && value == 0) ? null : new FigureValue(value, estimated || incomplete);

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** Which blocks are in the {@link SlotFile} or on their way there. The one that was used longest ago makes room. */
 final class BlockCache {
@@ -25,13 +26,15 @@ final class BlockCache {
     private static final long FAULT_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final SlotFile file;
+    private final LongSupplier clockNanos;
     private final Map<Key, Block> oldestFirst = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<Block, Long> unreadSince = new LinkedHashMap<>();
     private final Map<Key, Fault> faults = new LinkedHashMap<>();
     private final Deque<Integer> freeSlots = new ArrayDeque<>();
 
-    BlockCache(SlotFile file) {
+    BlockCache(SlotFile file, LongSupplier clockNanos) {
         this.file = file;
+        this.clockNanos = clockNanos;
     }
 
     /** The block stays until {@link #unpin}. If nobody has asked for it yet, it is passed on to be downloaded. */
@@ -51,7 +54,7 @@ final class BlockCache {
     }
 
     private void forgetOldFaults() {
-        long nowNanos = System.nanoTime();
+        long nowNanos = clockNanos.getAsLong();
         Iterator<Fault> oldest = faults.values().iterator();
         while (oldest.hasNext() && nowNanos - oldest.next().atNanos() > FAULT_NANOS) {
             oldest.remove();
@@ -68,7 +71,7 @@ final class BlockCache {
      * none if it would push out other blocks that were fetched ahead.
      */
     synchronized List<Block> claim(ArchivedObject object, int from, int to) {
-        long nowNanos = System.nanoTime();
+        long nowNanos = clockNanos.getAsLong();
         Iterator<Long> times = unreadSince.values().iterator();
         while (times.hasNext() && nowNanos - times.next() > UNREAD_NANOS) {
             times.remove();
@@ -140,7 +143,7 @@ final class BlockCache {
             oldestFirst.remove(block.key);
             unreadSince.remove(block);
             if (!(cause instanceof StoreUnavailableException)) {
-                faults.putIfAbsent(block.key, new Fault(block, System.nanoTime()));
+                faults.putIfAbsent(block.key, new Fault(block, clockNanos.getAsLong()));
             }
         }
     }

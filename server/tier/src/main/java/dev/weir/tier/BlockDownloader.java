@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads objects through the cache: by ranges, ahead of a sequential reader, and with every block checked. */
@@ -31,6 +32,7 @@ final class BlockDownloader {
 
     private final StoreLayout bucket;
     private final SlotFile file;
+    private final LongSupplier clockNanos;
     private final BlockCache cache;
     private final StoreHealth health;
     private final Executor urgent;
@@ -40,13 +42,20 @@ final class BlockDownloader {
     private final Queue<byte[]> buffers = new ArrayBlockingQueue<>(REQUESTS_AHEAD);
     private volatile @Nullable Outage outage;
 
-    BlockDownloader(StoreLayout bucket, SlotFile file, StoreHealth health, Executor urgent, Executor ahead) {
+    BlockDownloader(
+            StoreLayout bucket,
+            SlotFile file,
+            StoreHealth health,
+            Executor urgent,
+            Executor ahead,
+            LongSupplier clockNanos) {
         this.bucket = bucket;
         this.file = file;
+        this.clockNanos = clockNanos;
         this.health = health;
         this.urgent = urgent;
         this.ahead = ahead;
-        cache = new BlockCache(file);
+        cache = new BlockCache(file, clockNanos);
     }
 
     long downloadedBytes() {
@@ -97,13 +106,13 @@ final class BlockDownloader {
 
     private void requireNoOutage() throws StoreUnavailableException {
         Outage last = outage;
-        if (last != null && System.nanoTime() - last.atNanos() < REST_NANOS) {
+        if (last != null && clockNanos.getAsLong() - last.atNanos() < REST_NANOS) {
             throw new StoreUnavailableException(last.message(), null);
         }
     }
 
     private StoreUnavailableException failed(StoreException failure) {
-        outage = new Outage(System.nanoTime(), String.valueOf(failure.getMessage()));
+        outage = new Outage(clockNanos.getAsLong(), String.valueOf(failure.getMessage()));
         return health.failed(failure);
     }
 

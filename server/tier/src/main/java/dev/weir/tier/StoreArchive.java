@@ -77,8 +77,8 @@ public final class StoreArchive implements SegmentArchive {
         timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         pools.add(timer);
         health = new StoreHealth(() -> bucket.probe(directory.directoryId()), timer);
-        downloads =
-                new BlockDownloader(bucket, cacheFile, health, pool("download", READERS), pool("ahead", READERS_AHEAD));
+        downloads = new BlockDownloader(
+                bucket, cacheFile, health, pool("download", READERS), pool("ahead", READERS_AHEAD), System::nanoTime);
     }
 
     /** Throws if the store refuses this node. One that is only down or slow is logged, since it may come back. */

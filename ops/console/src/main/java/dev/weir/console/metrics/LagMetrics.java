@@ -109,7 +109,7 @@ final class LagMetrics {
                     prefix + figure.field(),
                     figure.meaning() + extent,
                     subjects,
-                    subject -> standingOf.apply(subject).figures().valueOf(figure));
+                    subject -> standingOf.apply(subject).valueOr(figure, Double.NaN));
         }
         addStatuses(new MetricMetadata(prefix + "status", "1 for the present status." + extent), subjects, standingOf);
         addEstimates(

@@ -2,13 +2,14 @@ package dev.weir.lag.monitor;
 
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
-import dev.weir.lag.LagFigures;
 import dev.weir.lag.LagStatus;
 import dev.weir.lag.LagSummary;
 import dev.weir.lag.source.CommitBacklog;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LagObservation;
 import dev.weir.lag.source.LogPosition;
+import java.util.EnumMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Works out one row from a commit, the records around it and its history. */
@@ -36,7 +37,7 @@ final class LagAssessment {
 
     LagSummary standing() {
         long deleted = Math.max(0, log.startOffset() - commit.offset());
-        LagFigures.Builder figures = new LagFigures.Builder();
+        Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
         boolean behind = backlog.records().value() > 0;
         figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - commit.offset())));
         figures.put(LagFigure.LAG, backlog.records());
@@ -49,12 +50,16 @@ final class LagAssessment {
         figures.put(LagFigure.RETENTION_HEADROOM_SECONDS, behind ? headroom() : null);
         figures.put(LagFigure.DELETED_UNREAD, inOffsets((double) deleted, log));
         if (deleted > 0 || !behind) {
-            return new LagSummary(figures.build(), deleted > 0 ? LagStatus.LOSING_DATA : LagStatus.OK, false, null);
+            return new LagSummary(
+                    LagSummary.known(figures), deleted > 0 ? LagStatus.LOSING_DATA : LagStatus.OK, false, null);
         }
         StatusInputs symptoms = symptoms();
         FigureValue wait = backlog.waitSeconds();
         return new LagSummary(
-                figures.build(), symptoms.status(), symptoms.isGuess() || wait == null || wait.estimated(), null);
+                LagSummary.known(figures),
+                symptoms.status(),
+                symptoms.isGuess() || wait == null || wait.estimated(),
+                null);
     }
 
     /** A figure that takes each offset for a record. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.PartitionMap;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class PositionHistory {
     private final Duration window;
     private final Duration shortestPeriod;
-    private Map<TopicPartition, Log> logs = new PartitionMap<>();
+    private Map<TopicPartition, Log> logs = ClusterPositions.newPartitionMap();
     private Set<TopicPartition> unavailable = Set.of();
     private SamplingPolicy sampling;
     private long previousLookNanos;
@@ -40,7 +39,7 @@ final class PositionHistory {
                 window,
                 shortestPeriod,
                 positions.logs().size() + positions.commits().size());
-        Map<TopicPartition, Log> current = new PartitionMap<>();
+        Map<TopicPartition, Log> current = ClusterPositions.newPartitionMap();
         positions.logs().forEach((partition, position) -> {
             current.put(partition, advance(partition, position));
         });

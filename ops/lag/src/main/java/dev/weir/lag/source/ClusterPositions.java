@@ -1,9 +1,11 @@
 package dev.weir.lag.source;
 
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,7 @@ public record ClusterPositions(
         List<String> problems) {
     /** The places that need a {@link CommitBacklog}. Groups that stand at the same one share it. */
     public Map<TopicPartition, Set<Long>> committedOffsets() {
-        Map<TopicPartition, Set<Long>> offsets = new PartitionMap<>();
+        Map<TopicPartition, Set<Long>> offsets = newPartitionMap();
         for (GroupCommit commit : commits) {
             if (commit.exists() && logs.containsKey(commit.partition())) {
                 offsets.compute(commit.partition(), (unused, known) -> plus(known, commit.offset()));
@@ -44,5 +46,10 @@ public record ClusterPositions(
 
     public ClusterPositions withLogs(Map<TopicPartition, LogPosition> newer) {
         return new ClusterPositions(lookedAtNanos, newer, unavailable, commits, problems);
+    }
+
+    /** Not a hash map, since topics whose names differ by a number give their partitions the same hash codes. */
+    public static <V> Map<TopicPartition, V> newPartitionMap() {
+        return new TreeMap<>(Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition));
     }
 }

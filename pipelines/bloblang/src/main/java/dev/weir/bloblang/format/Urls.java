@@ -8,26 +8,31 @@ import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.codec.DecoderException;
+import org.apache.commons.codec.net.PercentCodec;
+import org.apache.commons.codec.net.URLCodec;
 
 /** Percent-encoding and the parts of a URL, by Go's rules. */
 public final class Urls {
     private static final Pattern PARTS =
             Pattern.compile("(?s)(?:([a-zA-Z][a-zA-Z0-9+.-]*):)?(?://(?:([^/?]*)@)?([^/?]*))?([^?]*)(?:\\?(.*))?");
+    private static final Pattern MALFORMED_ESCAPE = Pattern.compile("(?s)%(?!\\p{XDigit}{2}).{0,2}");
     private static final String KEPT_IN_PATHS = "$&+,/:;=@";
+
+    private static final String UNRESERVED = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.~";
 
     private Urls() {}
 
     public static String escapeQuery(String text) {
-        return escape(text, " ").replace(' ', '+');
+        return escape(text, " ");
     }
 
     public static String escapeSegment(String text) {
@@ -39,23 +44,12 @@ public final class Urls {
     }
 
     public static String unescape(String text) {
-        byte[] bytes = Utf8.encode(text);
-        int length = 0;
-        for (int i = 0; i < bytes.length; i++) {
-            if (bytes[i] != '%') {
-                bytes[length++] = bytes[i];
-            } else if (i + 2 < bytes.length
-                    && HexFormat.isHexDigit(bytes[i + 1])
-                    && HexFormat.isHexDigit(bytes[i + 2])) {
-                bytes[length++] =
-                        (byte) (16 * HexFormat.fromHexDigit(bytes[i + 1]) + HexFormat.fromHexDigit(bytes[i + 2]));
-                i += 2;
-            } else {
-                throw new EvaluationFailure("invalid URL escape "
-                        + Quoting.excerpt(new String(bytes, i, Math.min(3, bytes.length - i), UTF_8)));
-            }
+        try {
+            return Utf8.decode(new PercentCodec().decode(Utf8.encode(text)));
+        } catch (DecoderException malformed) {
+            Matcher escape = MALFORMED_ESCAPE.matcher(text);
+            throw new EvaluationFailure("invalid URL escape " + Quoting.excerpt(escape.find() ? escape.group() : text));
         }
-        return Utf8.decode(Arrays.copyOf(bytes, length));
     }
 
     /** A name that repeats gets an array. */
@@ -125,16 +119,10 @@ public final class Urls {
     }
 
     private static String escape(String text, String kept) {
-        StringBuilder out = new StringBuilder();
-        MemoryBudget budget = MemoryBudget.current();
-        for (byte next : Utf8.encode(text)) {
-            budget.require(out.length());
-            if (next > 0 && (Character.isLetterOrDigit(next) || "-_.~".indexOf(next) >= 0 || kept.indexOf(next) >= 0)) {
-                out.append((char) next);
-            } else {
-                out.append('%').append(HexFormat.of().withUpperCase().toHexDigits(next));
-            }
-        }
-        return out.toString();
+        BitSet safe = new BitSet();
+        (UNRESERVED + kept).chars().forEach(safe::set);
+        MemoryBudget.current().expect(3L * text.length());
+        // The codec writes a space that is safe as a plus, as a query has it.
+        return new String(URLCodec.encodeUrl(safe, Utf8.encode(text)), UTF_8);
     }
 }

@@ -3,7 +3,7 @@ package dev.weir.broker.lag;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.catalog.TopicPolicy;
-import dev.weir.lag.source.PartitionMap;
+import dev.weir.lag.source.ClusterPositions;
 import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.BacklogSearch;
@@ -28,7 +28,7 @@ final class BacklogCollector {
     private final PositionCollector collector;
     private final Map<TopicPartition, Set<Long>> commits;
     private final Map<TopicPartition, PartitionBacklogs> earlier;
-    private final Map<TopicPartition, PartitionBacklogs> findings = new PartitionMap<>();
+    private final Map<TopicPartition, PartitionBacklogs> findings = ClusterPositions.newPartitionMap();
 
     /** Not kept for the next search, because a loop that answered this one too late would still write to them. */
     private final ReadWindows windows = new ReadWindows();

@@ -10,7 +10,7 @@ import java.util.function.Function;
 
 /** Chooses the groups whose rows fit the memory that lag may have. For the monitor's thread. */
 public final class LagAllowance {
-    /** Its history and its labels, the reports that are being read, and its JSON. */
+    /** Its history, the reports that are being read, and its JSON. */
     private static final long ROW_BYTES = 1100;
 
     /** A node of a cluster also reads the others' parts, and merges them. */

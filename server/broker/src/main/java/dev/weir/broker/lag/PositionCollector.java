@@ -8,7 +8,6 @@ import dev.weir.broker.group.TopicCommits;
 import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LogPosition;
-import dev.weir.lag.source.PartitionMap;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.Lane;
@@ -24,7 +23,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** One pass over the catalog, the lanes and the groups. Its steps may be taken in either order. */
 final class PositionCollector {
-    final Map<TopicPartition, LogPosition> logs = new PartitionMap<>();
+    final Map<TopicPartition, LogPosition> logs = ClusterPositions.newPartitionMap();
     final Map<TopicPartition, String> unavailable = new HashMap<>();
     final Map<Lane, List<HostedPartition>> byLane = new LinkedHashMap<>();
 

@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -318,13 +317,12 @@ class HttpClientTest {
                 input: {generate: {interval: 5ms, mapping: root = counter()}}
                 pipeline: {ordering: partition}
                 output: {fallback: [http_client: {url: '%s'}, drop: {}]}""".formatted(dead.url())).load().start()) {
-            long startNanos = System.nanoTime();
             while (pipeline.count("output_sent") < 20) {
                 Thread.sleep(10);
             }
-            assertThat(Duration.ofNanos(System.nanoTime() - startNanos))
-                    .as("each would take 3 seconds by itself")
-                    .isLessThan(Duration.ofSeconds(20));
+            assertThat(pipeline.count("output_error"))
+                    .as("the writes that found it dead")
+                    .isBetween(1L, 3L);
 
             try (ScriptedServer back = new ScriptedServer(URI.create(dead.url()).getPort(), request -> OK)) {
                 while (back.requests.isEmpty()) {
