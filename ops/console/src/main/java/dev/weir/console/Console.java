@@ -30,26 +30,25 @@ public final class Console implements AutoCloseable {
     private @Nullable ConsoleServer server;
     private volatile @Nullable ConsoleApi api;
 
-    private Console(ServerSocketChannel socket, ConsoleSource subject) throws IOException {
+    private Console(ServerSocketChannel socket, ConsoleSource source) throws IOException {
         this.socket = socket;
         port = ((InetSocketAddress) socket.getLocalAddress()).getPort();
         firstClient = Selector.open();
-        historySampler = new HistorySampler(subject, this::dropUnused);
+        historySampler = new HistorySampler(source, this::dropUnused);
     }
 
     /** Port 0 picks a free one. The exception's message is a reason to show the user. */
-    public static Console listen(String host, int port, ConsoleSource subject, AccessPolicy protection)
-            throws IOException {
+    public static Console listen(String host, int port, ConsoleSource source, AccessPolicy policy) throws IOException {
         ServerSocketChannel socket = HttpPort.bind(host, port);
         Console console;
         try {
 
-            console = new Console(socket, subject);
+            console = new Console(socket, source);
         } catch (IOException | RuntimeException failure) {
             socket.close();
             throw failure;
         }
-        Thread acceptor = new Thread(() -> console.serveWhenCalled(subject, protection), "weir-http-start");
+        Thread acceptor = new Thread(() -> console.serveWhenCalled(source, policy), "weir-http-start");
         acceptor.setDaemon(true);
         acceptor.start();
         console.historySampler.start();
@@ -60,7 +59,7 @@ public final class Console implements AutoCloseable {
         return port;
     }
 
-    private void serveWhenCalled(ConsoleSource subject, AccessPolicy protection) {
+    private void serveWhenCalled(ConsoleSource source, AccessPolicy policy) {
         try {
             try (firstClient) {
                 socket.register(firstClient, SelectionKey.OP_ACCEPT);
@@ -68,9 +67,9 @@ public final class Console implements AutoCloseable {
             }
             synchronized (this) {
                 if (socket.isOpen()) {
-                    ConsoleApi created = new ConsoleApi(subject, historySampler.recorder());
+                    ConsoleApi created = new ConsoleApi(source, historySampler.recorder());
                     api = created;
-                    server = new ConsoleServer(socket, new ConsoleRoutes(subject, created).byPath(), protection);
+                    server = new ConsoleServer(socket, new ConsoleRoutes(source, created).byPath(), policy);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {

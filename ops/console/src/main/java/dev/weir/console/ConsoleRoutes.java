@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What each path answers. */
-record ConsoleRoutes(ConsoleSource subject, ConsoleApi api) {
+record ConsoleRoutes(ConsoleSource source, ConsoleApi api) {
     private static final Set<String> LAG_PARAMETERS = Set.of("group", "topic");
 
     Map<String, ConsoleRoute> byPath() {
@@ -25,16 +25,16 @@ record ConsoleRoutes(ConsoleSource subject, ConsoleApi api) {
         routes.put("/ready", ConsoleRoute.health(this::ready));
         routes.put(
                 "/api/lag",
-                new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> lag(request.query(), request.viewer())));
-        routes.put("/metrics", new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> metrics(request.viewer())));
+                new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> lag(request.query(), request.caller())));
+        routes.put("/metrics", new ConsoleRoute(ConsoleRoute.Kind.FIGURES, request -> metrics(request.caller())));
         return routes;
     }
 
     private HttpReply ready() {
-        return subject.whyNotReady().map(reason -> HttpReply.line(503, reason)).orElse(HttpReply.line(200, "OK"));
+        return source.whyNotReady().map(reason -> HttpReply.line(503, reason)).orElse(HttpReply.line(200, "OK"));
     }
 
-    private HttpReply lag(Map<String, List<String>> query, ConsoleUser viewer) {
+    private HttpReply lag(Map<String, List<String>> query, ConsoleUser caller) {
         for (Map.Entry<String, List<String>> parameter : query.entrySet()) {
             if (!LAG_PARAMETERS.contains(parameter.getKey())
                     || parameter.getValue().size() > 1) {
@@ -46,7 +46,7 @@ record ConsoleRoutes(ConsoleSource subject, ConsoleApi api) {
         try {
             return HttpReply.json(
                     200,
-                    LagJson.inPieces(viewer.visiblePartOf().apply(subject.lag()).only(scope)));
+                    LagJson.inPieces(caller.visiblePartOf().apply(source.lag()).only(scope)));
         } catch (LagUnavailableException failure) {
             return HttpReply.json(503, LagJson.ofError(String.valueOf(failure.getMessage())));
         }
@@ -56,11 +56,11 @@ record ConsoleRoutes(ConsoleSource subject, ConsoleApi api) {
         return values == null ? null : values.get(0);
     }
 
-    private HttpReply metrics(ConsoleUser viewer) {
+    private HttpReply metrics(ConsoleUser caller) {
         MetricsScrape scrape = new MetricsScrape();
-        scrape.addLag(() -> viewer.visiblePartOf().apply(subject.shareOf(subject.lag())), subject.hasPartitionSeries());
-        if (viewer.seesNode()) {
-            subject.collectors().forEach(scrape::add);
+        scrape.addLag(() -> caller.visiblePartOf().apply(source.shareOf(source.lag())), source.hasPartitionSeries());
+        if (caller.seesNode()) {
+            source.collectors().forEach(scrape::add);
         }
         return HttpReply.inPieces(200, MetricsScrape.CONTENT_TYPE, scrape);
     }

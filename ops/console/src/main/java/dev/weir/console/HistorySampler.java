@@ -10,14 +10,14 @@ final class HistorySampler implements AutoCloseable {
     private static final long FIRST_SAMPLE_MILLIS = 5000;
     private static final long STOP_MILLIS = 2000;
 
-    private final ConsoleSource subject;
+    private final ConsoleSource source;
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final Thread thread;
     private @Nullable PlotRecorder recorder;
 
     /** {@code chores} runs after each sample. */
-    HistorySampler(ConsoleSource subject, Runnable chores) {
-        this.subject = subject;
+    HistorySampler(ConsoleSource source, Runnable chores) {
+        this.source = source;
         thread = new Thread(() -> run(chores), "weir-history");
         thread.setDaemon(true);
     }
@@ -28,7 +28,7 @@ final class HistorySampler implements AutoCloseable {
 
     synchronized PlotRecorder recorder() {
         if (recorder == null) {
-            recorder = new PlotRecorder(subject);
+            recorder = new PlotRecorder(source);
         }
         return recorder;
     }

@@ -307,10 +307,10 @@ class ConsoleTest implements ConsoleSource {
 
     @Test
     void aFamilyOfManySlicesHasOneHeadingAndEverySeries() throws Exception {
-        LagSummary standing = sample().rows().get(1).standing();
+        LagSummary summary = sample().rows().get(1).summary();
         report = CompletableFuture.completedFuture(new LagReport(
                 IntStream.range(0, 2500)
-                        .mapToObj(index -> new LagRow("g", "t", index, 3L, 10L, standing))
+                        .mapToObj(index -> new LagRow("g", "t", index, 3L, 10L, summary))
                         .toList(),
                 List.of(),
                 List.of()));

@@ -9,4 +9,4 @@ public record LagRow(
         int partition,
         @Nullable Long committedOffset,
         @Nullable Long endOffset,
-        LagSummary standing) {}
+        LagSummary summary) {}

@@ -22,11 +22,11 @@ public record LagSummary(
     /** An error first, since it may hide anything; then by status, by seconds behind and by records behind. */
     public static final Comparator<LagSummary> WORST_FIRST = Comparator.comparing(
                     LagSummary::status, Comparator.nullsLast(Comparator.<LagStatus>naturalOrder()))
-            .thenComparingDouble(standing -> {
-                FigureValue behind = standing.secondsBehind();
+            .thenComparingDouble(summary -> {
+                FigureValue behind = summary.secondsBehind();
                 return behind == null ? 0 : behind.value();
             })
-            .thenComparingDouble(standing -> standing.valueOrZero(LagFigure.LAG))
+            .thenComparingDouble(summary -> summary.valueOrZero(LagFigure.LAG))
             .reversed();
 
     public LagSummary {

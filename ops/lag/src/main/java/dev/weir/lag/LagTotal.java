@@ -16,17 +16,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topic null for the whole group
  */
-public record LagTotal(String group, @Nullable String topic, int partitions, LagSummary standing) {
+public record LagTotal(String group, @Nullable String topic, int partitions, LagSummary summary) {
     static LagTotal of(@Nullable String topic, List<LagRow> rows) {
-        return new LagTotal(rows.get(0).group(), topic, rows.size(), standingOf(rows));
+        return new LagTotal(rows.get(0).group(), topic, rows.size(), summaryOf(rows));
     }
 
-    private static LagSummary standingOf(List<LagRow> rows) {
+    private static LagSummary summaryOf(List<LagRow> rows) {
         List<LagSummary> all = new ArrayList<>(rows.size());
         List<LagSummary> read = new ArrayList<>(rows.size());
         LagSummary worst = null;
         for (LagRow row : rows) {
-            LagSummary part = row.standing();
+            LagSummary part = row.summary();
             if (part.error() != null) {
                 // A sum of the others would pass for the whole.
                 return LagSummary.unknown(part.error());

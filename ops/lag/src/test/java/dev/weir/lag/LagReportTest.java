@@ -57,7 +57,7 @@ class LagReportTest {
         assertThat(report.byTopic())
                 .extracting(LagTotal::topic, LagTotal::partitions)
                 .containsExactly(tuple("a", 2), tuple("b", 1));
-        LagSummary group = report.byGroup().get(0).standing();
+        LagSummary group = report.byGroup().get(0).summary();
         assertThat(group.status()).isEqualTo(LagStatus.STALLED);
         assertThat(group.figures())
                 .isEqualTo(Map.of(
@@ -75,11 +75,11 @@ class LagReportTest {
     void whatIsUnknownNeverBecomesZero() {
         LagRow caughtUp = row("a", 0, LagStatus.OK, Map.of(LAG, ZERO, TIME_LAG_SECONDS, ZERO));
         LagRow behind = row("a", 1, LagStatus.STALLED, Map.of(LAG, exact(9)));
-        assertThat(reportOf(caughtUp, behind).byGroup().get(0).standing().get(TIME_LAG_SECONDS))
+        assertThat(reportOf(caughtUp, behind).byGroup().get(0).summary().get(TIME_LAG_SECONDS))
                 .isNull();
 
         LagRow denied = new LagRow("g", "a", 1, 5L, null, LagSummary.unknown("access is denied"));
-        assertThat(reportOf(caughtUp, denied).byGroup().get(0).standing()).isEqualTo(denied.standing());
+        assertThat(reportOf(caughtUp, denied).byGroup().get(0).summary()).isEqualTo(denied.summary());
     }
 
     @ParameterizedTest
@@ -89,7 +89,7 @@ class LagReportTest {
         LagSummary total = reportOf(row("a", 0, LagStatus.OK, Map.of(LAG, ZERO)), none)
                 .byGroup()
                 .get(0)
-                .standing();
+                .summary();
         assertThat(total.status()).isEqualTo(expected);
         assertThat(total.get(LAG)).isEqualTo(end == 0 ? ZERO : null);
     }
@@ -112,11 +112,11 @@ class LagReportTest {
     @Test
     void aWideReportWithAnyNamesSurvivesTheTripFromABroker() {
         String name = "a\"\\\n\033[2J\177\u009b é😀";
-        LagSummary standing = new LagSummary(
+        LagSummary summary = new LagSummary(
                 Map.of(LAG, FigureValue.estimate(4), WAIT_SECONDS, exact(0.5)), LagStatus.STALLED, true, null);
         List<LagRow> rows =
                 new ArrayList<>(List.of(new LagRow(name, "u", 0, null, null, LagSummary.unknown("offline"))));
-        IntStream.range(0, 2000).forEach(i -> rows.add(new LagRow(name, "t", i, Long.MAX_VALUE, 9L, standing)));
+        IntStream.range(0, 2000).forEach(i -> rows.add(new LagRow(name, "t", i, Long.MAX_VALUE, 9L, summary)));
         LagReport report = new LagReport(
                 rows, List.of(new PartitionProduction("t", 0, 9L, exact(2.5), null)), List.of("a problem"));
 

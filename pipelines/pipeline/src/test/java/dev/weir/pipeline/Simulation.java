@@ -160,7 +160,7 @@ final class Simulation {
             while (!events.isEmpty() && events.peek().atNanos() <= nowNanos) {
                 due.add(events.remove().action());
             }
-            scheduler.turn(nowNanos, due);
+            scheduler.runTurn(nowNanos, due);
         }
     }
 

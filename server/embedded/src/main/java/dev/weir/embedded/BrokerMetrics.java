@@ -21,10 +21,10 @@ import java.util.stream.LongStream;
 record BrokerMetrics(BrokerStats stats, StateBudget budget) {
     /** Two, so that a disk that cannot be listed costs only its own series. */
     List<MultiCollector> collectors() {
-        return List.of(this::work, this::disk);
+        return List.of(this::requestMetrics, this::disk);
     }
 
-    private MetricSnapshots work() {
+    private MetricSnapshots requestMetrics() {
         MetricFamilies families = new MetricFamilies();
         stats.requests().byApi().forEach((api, timings) -> {
             Labels labels = Labels.of("api", api.name);

@@ -22,7 +22,7 @@ final class ForeignLanes {
         this.url = url;
     }
 
-    synchronized void note(LaneId lane, @Nullable String reason) {
+    synchronized void update(LaneId lane, @Nullable String reason) {
         if (reason == null) {
             if (findings.remove(lane) != null && isEmpty()) {
                 LOG.info("The object store is this node's again");

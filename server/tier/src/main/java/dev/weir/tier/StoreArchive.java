@@ -199,7 +199,7 @@ public final class StoreArchive implements SegmentArchive {
 
     @Override
     public void confirm(ArchivedObject object) throws IOException {
-        watching(() -> bucket.confirm(object));
+        runNotingHealth(() -> bucket.confirm(object));
     }
 
     @Override
@@ -215,7 +215,7 @@ public final class StoreArchive implements SegmentArchive {
     @Override
     public List<ObjectName> list(LaneId lane) throws IOException {
         List<ObjectName> names = new ArrayList<>();
-        watching(() -> bucket.store()
+        runNotingHealth(() -> bucket.store()
                 .list(bucket.folderOf(lane))
                 .forEach(key -> StoreLayout.nameOf(key).ifPresent(names::add)));
         return names;
@@ -223,13 +223,13 @@ public final class StoreArchive implements SegmentArchive {
 
     @Override
     public void delete(LaneId lane, List<ObjectName> names) throws IOException {
-        watching(() -> bucket.store()
+        runNotingHealth(() -> bucket.store()
                 .delete(names.stream().map(name -> bucket.folderOf(lane) + name).toList()));
     }
 
     @Override
     public void abandonUploads(LaneId lane, int term) throws IOException {
-        watching(() -> bucket.store()
+        runNotingHealth(() -> bucket.store()
                 .abandonPuts(
                         bucket.folderOf(lane),
                         key -> StoreLayout.nameOf(key)
@@ -253,12 +253,12 @@ public final class StoreArchive implements SegmentArchive {
 
     @Override
     public void writeMark(LaneId lane, StoreMark mark) throws IOException {
-        watching(() -> owner.writeMark(lane, mark));
+        runNotingHealth(() -> owner.writeMark(lane, mark));
     }
 
     @Override
     public void noteForeign(LaneId lane, @Nullable String reason) {
-        foreignLanes.note(lane, reason);
+        foreignLanes.update(lane, reason);
     }
 
     /** Whether any lane has found that the store is not its own. */
@@ -271,7 +271,7 @@ public final class StoreArchive implements SegmentArchive {
         return orphanAgeMillis;
     }
 
-    private void watching(BackgroundExecutor.Job call) throws IOException {
+    private void runNotingHealth(BackgroundExecutor.Job call) throws IOException {
         try {
             call.run();
         } catch (StoreException failure) {

@@ -136,7 +136,7 @@ abstract class LagContract extends SharedBroker {
     }
 
     LagSummary fromOutside() {
-        return outside.report().rows().get(0).standing();
+        return outside.report().rows().get(0).summary();
     }
 
     List<LagRow> fromTheCommand() {
@@ -146,10 +146,9 @@ abstract class LagContract extends SharedBroker {
     }
 
     void assertExactly(Map<LagFigure, Number> expected) {
-        for (LagSummary standing :
-                List.of(fromOutside(), fromTheCommand().get(0).standing())) {
-            expected.forEach((figure, value) -> assertThat(standing.get(figure))
-                    .as("%s of %s", figure, standing)
+        for (LagSummary summary : List.of(fromOutside(), fromTheCommand().get(0).summary())) {
+            expected.forEach((figure, value) -> assertThat(summary.get(figure))
+                    .as("%s of %s", figure, summary)
                     .isEqualTo(FigureValue.exact(value.doubleValue())));
         }
     }
@@ -163,8 +162,8 @@ abstract class LagContract extends SharedBroker {
             assertThat(rows)
                     .extracting(
                             LagRow::committedOffset,
-                            row -> row.standing().status(),
-                            row -> row.standing().get(LAG))
+                            row -> row.summary().status(),
+                            row -> row.summary().get(LAG))
                     .containsExactly(tuple(0L, LagStatus.OK, FigureValue.ZERO), tuple(null, LagStatus.NO_COMMIT, null));
         }
         write(1);
@@ -195,7 +194,7 @@ abstract class LagContract extends SharedBroker {
 
             assertThat(row.endOffset()).isLessThan(written.get());
             assertThat(row.committedOffset()).isEqualTo(row.endOffset());
-            assertThat(row.standing().get(LAG)).isEqualTo(FigureValue.ZERO);
+            assertThat(row.summary().get(LAG)).isEqualTo(FigureValue.ZERO);
         }
     }
 
@@ -319,9 +318,9 @@ abstract class LagContract extends SharedBroker {
             pass(Duration.ofSeconds(1));
             outside.sample();
         }
-        LagSummary standing = fromOutside();
-        assertThat(standing.status()).isEqualTo(LagStatus.FALLING_BEHIND);
-        assertThat(standing.figures())
+        LagSummary summary = fromOutside();
+        assertThat(summary.status()).isEqualTo(LagStatus.FALLING_BEHIND);
+        assertThat(summary.figures())
                 .containsEntry(PRODUCTION_RATE, FigureValue.exact(100))
                 .containsEntry(LagFigure.CONSUMPTION_RATE, FigureValue.exact(80))
                 .doesNotContainKey(LagFigure.CATCH_UP_SECONDS);

@@ -57,11 +57,11 @@ class LagInterop extends LagContract {
             outside.sample();
         }
         pass(Duration.ofSeconds(100));
-        LagSummary standing = fromOutside();
-        assertThat(standing.get(LAG)).isEqualTo(FigureValue.estimate(1050));
-        assertThat(standing.get(TIME_LAG_SECONDS).value()).isCloseTo(53.5, within(0.1));
-        assertThat(standing.estimated()).contains("time_lag_seconds", "wait_seconds");
-        assertThat(standing.get(LagFigure.MESSAGE_GAP_SECONDS)).isNull();
+        LagSummary summary = fromOutside();
+        assertThat(summary.get(LAG)).isEqualTo(FigureValue.estimate(1050));
+        assertThat(summary.get(TIME_LAG_SECONDS).value()).isCloseTo(53.5, within(0.1));
+        assertThat(summary.estimated()).contains("time_lag_seconds", "wait_seconds");
+        assertThat(summary.get(LagFigure.MESSAGE_GAP_SECONDS)).isNull();
         assertThat(cli.run("lag -g %s --sample 0 --max-time-lag 1h", name).err())
                 .contains("time_lag_seconds is not known");
     }

@@ -23,9 +23,9 @@ class LagTest extends LagContract {
         create(1, Map.of());
         write(LongStream.range(0, 20_000).map(i -> now - 1440 * MINUTE));
         commit(0);
-        LagSummary standing = fromTheCommand().get(0).standing();
-        assertThat(standing.estimated()).isEmpty();
-        assertThat(standing.get(LagFigure.WAIT_SECONDS).value())
+        LagSummary summary = fromTheCommand().get(0).summary();
+        assertThat(summary.estimated()).isEmpty();
+        assertThat(summary.get(LagFigure.WAIT_SECONDS).value())
                 .isBetween(0.0, (System.currentTimeMillis() - now) / 1000.0);
     }
 }

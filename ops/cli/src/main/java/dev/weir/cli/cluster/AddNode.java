@@ -49,7 +49,8 @@ final class AddNode extends ClusterCommand {
         if (!replace && !alsoLost.isEmpty()) {
             throw CommandFailure.usage("--also-lost needs --replace");
         }
-        order(cluster, replace ? ClusterResource.REPLACE : ClusterResource.ADD, withOthersLost(peer, alsoLost));
+        sendToController(
+                cluster, replace ? ClusterResource.REPLACE : ClusterResource.ADD, withOthersLost(peer, alsoLost));
         print(await(cluster, status -> noWait || (status.nodes().containsKey(peer.id()) && status.isHealthy()))
                 .printout());
     }

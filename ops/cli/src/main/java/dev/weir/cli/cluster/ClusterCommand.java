@@ -49,7 +49,7 @@ abstract class ClusterCommand extends ClientCommand {
                 .collect(Collectors.joining(" "));
     }
 
-    static void order(ClusterClients cluster, String order, Object argument) {
+    static void sendToController(ClusterClients cluster, String order, Object argument) {
         // This says clearly when the broker is no node of a cluster.
         ClusterStatus.of(cluster);
         var operation = new AlterConfigOp(new ConfigEntry(order, argument.toString()), AlterConfigOp.OpType.SET);

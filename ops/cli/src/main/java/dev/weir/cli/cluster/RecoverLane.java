@@ -21,7 +21,7 @@ final class RecoverLane extends ClusterCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        order(cluster, ClusterResource.RECOVER, lane);
+        sendToController(cluster, ClusterResource.RECOVER, lane);
         print(await(
                         cluster,
                         status -> status.problems().stream()

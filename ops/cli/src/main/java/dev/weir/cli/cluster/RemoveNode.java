@@ -38,7 +38,8 @@ final class RemoveNode extends ClusterCommand {
         if (!lost && !alsoLost.isEmpty()) {
             throw CommandFailure.usage("--also-lost needs --lost");
         }
-        order(cluster, lost ? ClusterResource.REMOVE_LOST : ClusterResource.REMOVE, withOthersLost(node, alsoLost));
+        sendToController(
+                cluster, lost ? ClusterResource.REMOVE_LOST : ClusterResource.REMOVE, withOthersLost(node, alsoLost));
         print(await(cluster, status -> noWait || !status.nodes().containsKey(node))
                 .printout());
     }

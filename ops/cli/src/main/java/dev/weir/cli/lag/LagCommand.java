@@ -195,7 +195,7 @@ public final class LagCommand extends ClientCommand {
                     report = afterSampling(session, sampling);
                 }
                 screen.print(report);
-                judge(report, limits);
+                checkThresholds(report, limits);
             }
         } catch (LagUnavailableException e) {
             throw CommandFailure.of(String.valueOf(e.getMessage()));
@@ -228,7 +228,7 @@ public final class LagCommand extends ClientCommand {
         } while (session.pause(refresh));
     }
 
-    private static void judge(LagReport report, List<LagThreshold> limits) {
+    private static void checkThresholds(LagReport report, List<LagThreshold> limits) {
         List<String> faults = new ArrayList<>(report.problems());
         limits.forEach(limit -> faults.addAll(limit.breachesIn(report)));
         if (!faults.isEmpty()) {

@@ -34,44 +34,44 @@ final class LagFormat {
         return mark(amount) + String.format(Locale.ROOT, amount.value() < 1 ? "%.2f" : "%.1f", amount.value());
     }
 
-    static String status(LagSummary standing) {
-        return standing.status() == null
+    static String status(LagSummary summary) {
+        return summary.status() == null
                 ? "unknown"
-                : (standing.statusEstimated() ? "~" : "") + standing.status().field();
+                : (summary.statusEstimated() ? "~" : "") + summary.status().field();
     }
 
     /** Such as "4m 12s behind, catches up in 9m". */
-    static String outlook(LagSummary standing) {
-        if (standing.error() != null) {
-            return standing.error();
+    static String outlook(LagSummary summary) {
+        if (summary.error() != null) {
+            return summary.error();
         }
         List<String> parts = new ArrayList<>();
-        FigureValue deleted = standing.get(LagFigure.DELETED_UNREAD);
+        FigureValue deleted = summary.get(LagFigure.DELETED_UNREAD);
         if (deleted != null && deleted.value() > 0) {
             parts.add(count(deleted) + " deleted unread");
         }
-        if (standing.isBehind()) {
-            parts.add(requireNonNullElse(time(standing.secondsBehind()), "an unknown time") + " behind");
-            addForecast(standing, parts);
+        if (summary.isBehind()) {
+            parts.add(requireNonNullElse(time(summary.secondsBehind()), "an unknown time") + " behind");
+            addForecast(summary, parts);
         }
-        if (standing.status() == LagStatus.NO_COMMIT) {
-            parts.add(standing.get(LagFigure.LAG) == null ? "nothing committed" : "some partitions have no commit");
+        if (summary.status() == LagStatus.NO_COMMIT) {
+            parts.add(summary.get(LagFigure.LAG) == null ? "nothing committed" : "some partitions have no commit");
         }
         return parts.isEmpty() ? "caught up" : String.join(", ", parts);
     }
 
-    private static void addForecast(LagSummary standing, List<String> parts) {
-        FigureValue catchUp = standing.get(LagFigure.CATCH_UP_SECONDS);
-        FigureValue headroom = standing.get(LagFigure.RETENTION_HEADROOM_SECONDS);
-        if (standing.status() == LagStatus.STALLED) {
+    private static void addForecast(LagSummary summary, List<String> parts) {
+        FigureValue catchUp = summary.get(LagFigure.CATCH_UP_SECONDS);
+        FigureValue headroom = summary.get(LagFigure.RETENTION_HEADROOM_SECONDS);
+        if (summary.status() == LagStatus.STALLED) {
             parts.add("not moving");
-        } else if (standing.status() == LagStatus.FALLING_BEHIND) {
+        } else if (summary.status() == LagStatus.FALLING_BEHIND) {
             parts.add("not catching up");
-        } else if (standing.status() != LagStatus.OK && catchUp != null) {
+        } else if (summary.status() != LagStatus.OK && catchUp != null) {
             parts.add("catches up in " + mark(catchUp) + DurationFormat.formatRoughly(catchUp.value()));
         }
         boolean inTime = catchUp != null && headroom != null && catchUp.value() < headroom.value();
-        if (headroom != null && headroom.value() < NEAR_SECONDS && standing.status() != LagStatus.OK && !inTime) {
+        if (headroom != null && headroom.value() < NEAR_SECONDS && summary.status() != LagStatus.OK && !inTime) {
             parts.add(
                     headroom.value() < 1
                             ? "may lose data at any moment"

@@ -43,7 +43,7 @@ final class LagScreen {
             report.problems().forEach(problem -> terminal.note("weir: " + problem));
         } else {
             Stream<String> problems = report.problems().stream().map(Printable::escape);
-            frame(Stream.concat(problems, new LagTable(detail, trends).linesOf(report).stream())
+            drawFrame(Stream.concat(problems, new LagTable(detail, trends).linesOf(report).stream())
                     .toList());
         }
     }
@@ -54,11 +54,11 @@ final class LagScreen {
         if (format == OutputFormat.JSON) {
             terminal.note("weir: " + message);
         } else {
-            frame(List.of(Printable.escape(message)));
+            drawFrame(List.of(Printable.escape(message)));
         }
     }
 
-    private void frame(List<String> lines) {
+    private void drawFrame(List<String> lines) {
         String heading = "Lag at " + Instant.now().truncatedTo(ChronoUnit.SECONDS) + "\n";
         if (!terminal.interactive().getAsBoolean()) {
             write(heading + String.join("\n", lines) + "\n");

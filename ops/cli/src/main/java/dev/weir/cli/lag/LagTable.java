@@ -29,8 +29,8 @@ record LagTable(RowGrouping detail, @Nullable Sparklines trends) {
         columns.add("outlook");
         TableOutput table = new TableOutput(columns.toArray(String[]::new));
         for (RowGrouping.Line line : lines) {
-            LagSummary standing = line.standing();
-            addRow(table, line.key(), LagFormat.status(standing), standing.figures(), LagFormat.outlook(standing));
+            LagSummary summary = line.summary();
+            addRow(table, line.key(), LagFormat.status(summary), summary.figures(), LagFormat.outlook(summary));
         }
         Set<String> read = report.rows().stream().map(LagRow::topic).collect(Collectors.toSet());
         if (detail == RowGrouping.TOPIC) {

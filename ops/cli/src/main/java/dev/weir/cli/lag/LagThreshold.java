@@ -22,7 +22,7 @@ record LagThreshold(String option, LagFigure figure, String given, Duration most
     List<String> breachesIn(LagReport report) {
         List<String> breaches = new ArrayList<>();
         for (RowGrouping.Line line : RowGrouping.PARTITION.linesOf(report)) {
-            String breach = breachOf(line.standing());
+            String breach = breachOf(line.summary());
             if (breach != null) {
                 breaches.add("Group '%s' in %s-%s: %s"
                         .formatted(
@@ -37,17 +37,17 @@ record LagThreshold(String option, LagFigure figure, String given, Duration most
         return breaches;
     }
 
-    private @Nullable String breachOf(LagSummary standing) {
-        if (standing.error() != null) {
-            return "cannot check " + option + ", because " + standing.error();
+    private @Nullable String breachOf(LagSummary summary) {
+        if (summary.error() != null) {
+            return "cannot check " + option + ", because " + summary.error();
         }
-        if (!standing.isBehind()) {
+        if (!summary.isBehind()) {
             return null;
         }
         // Where records have no timestamps, how long they have waited is the nearest thing to time lag.
-        FigureValue amount = figure == LagFigure.TIME_LAG_SECONDS && standing.get(figure) == null
-                ? standing.get(LagFigure.WAIT_SECONDS)
-                : standing.get(figure);
+        FigureValue amount = figure == LagFigure.TIME_LAG_SECONDS && summary.get(figure) == null
+                ? summary.get(LagFigure.WAIT_SECONDS)
+                : summary.get(figure);
         if (amount == null) {
             return "cannot check " + option + ", because records are unread and " + figure.field() + " is not known";
         }

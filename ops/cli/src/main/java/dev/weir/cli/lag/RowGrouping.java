@@ -15,7 +15,7 @@ enum RowGrouping {
     PARTITION;
 
     /** One row of a table: the cells that name it, and how it stands. */
-    record Line(List<String> key, LagSummary standing) {}
+    record Line(List<String> key, LagSummary summary) {}
 
     List<String> columns() {
         return switch (this) {
@@ -29,12 +29,12 @@ enum RowGrouping {
         Stream<Line> lines = this == PARTITION
                 ? report.rows().stream()
                         .map(row -> new Line(
-                                List.of(row.group(), row.topic(), Integer.toString(row.partition())), row.standing()))
+                                List.of(row.group(), row.topic(), Integer.toString(row.partition())), row.summary()))
                 : totalsOf(report).stream()
                         .map(total -> new Line(
                                 total.topic() == null ? List.of(total.group()) : List.of(total.group(), total.topic()),
-                                total.standing()));
-        return lines.sorted(Comparator.comparing(Line::standing, LagSummary.WORST_FIRST))
+                                total.summary()));
+        return lines.sorted(Comparator.comparing(Line::summary, LagSummary.WORST_FIRST))
                 .toList();
     }
 

@@ -20,7 +20,7 @@ final class Sparklines {
     void add(List<RowGrouping.Line> lines) {
         Map<List<String>, Deque<Double>> kept = new HashMap<>();
         for (RowGrouping.Line line : lines) {
-            FigureValue lag = line.standing().get(LagFigure.LAG);
+            FigureValue lag = line.summary().get(LagFigure.LAG);
             if (lag != null) {
                 Deque<Double> points = history.getOrDefault(line.key(), new ArrayDeque<>());
                 if (points.size() == POINTS) {

@@ -32,7 +32,7 @@ final class ExampleChecker {
             throw new IllegalArgumentException("an example needs the string '" + name + "'");
         }
 
-        boolean is(String name) {
+        boolean hasFlag(String name) {
             return fields.get(name) instanceof Boolean set && set;
         }
 
@@ -58,8 +58,8 @@ final class ExampleChecker {
                             Json.parse(lines.get(i).getBytes(UTF_8)) instanceof Map<?, ?> fields ? fields : Map.of());
                     Optional<String> failure = examples.failureOf(row);
                     failure.ifPresent(
-                            why -> terminal.note(row.text("name") + (row.is("rare") ? " (rare): " : ": ") + why));
-                    requireNonNull(passesByRarity.get(row.is("rare"))).add(failure.isEmpty());
+                            why -> terminal.note(row.text("name") + (row.hasFlag("rare") ? " (rare): " : ": ") + why));
+                    requireNonNull(passesByRarity.get(row.hasFlag("rare"))).add(failure.isEmpty());
                 }
             } catch (IllegalArgumentException e) {
                 throw CommandFailure.usage(file + ":" + (i + 1) + ": " + e.getMessage());
@@ -97,13 +97,13 @@ final class ExampleChecker {
                 return row.flagged("deleted") ? Optional.empty() : Optional.of("the message is deleted");
             }
             String actual = new String(result.hasValue() ? Json.toBytes(result.value()) : input, UTF_8);
-            return !row.is("error")
+            return !row.hasFlag("error")
                             && !row.flagged("deleted")
                             && canonical(actual).equals(canonical(expected))
                     ? Optional.empty()
                     : Optional.of("gives " + actual + ", not " + expected);
         } catch (BloblangException e) {
-            return row.is("error") && expected.endsWith(e.reason())
+            return row.hasFlag("error") && expected.endsWith(e.reason())
                     ? Optional.empty()
                     : Optional.of("fails: " + e.getMessage());
         }

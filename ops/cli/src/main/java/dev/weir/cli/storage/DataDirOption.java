@@ -16,7 +16,7 @@ final class DataDirOption {
     Path dataDir = Path.of("weir-data");
 
     /** Turns whatever goes wrong with its files into a message. */
-    <T> T use(Use<T> use) {
+    <T> T withDirectory(Use<T> use) {
         if (!Files.isDirectory(dataDir)) {
             throw CommandFailure.usage("--data-dir needs a directory, and '" + dataDir + "' is none");
         }

@@ -50,7 +50,7 @@ final class RepairStorage implements Runnable {
 
     @Override
     public void run() {
-        terminal.note(directory.use(this::repair));
+        terminal.note(directory.withDirectory(this::repair));
     }
 
     /** Returns how it ended. */
@@ -58,7 +58,7 @@ final class RepairStorage implements Runnable {
         Instant now = Instant.now();
         try (StorageRepair repair = StorageRepair.open(dataDir, dryRun, now.toEpochMilli())) {
             RepairPlan plan = repair.plan(DataDirOption.progressOn(terminal));
-            show(plan);
+            printPlan(plan);
             if (plan.lanes().isEmpty()) {
                 return "There is nothing to repair here.";
             } else if (dryRun) {
@@ -71,7 +71,7 @@ final class RepairStorage implements Runnable {
         }
     }
 
-    private void show(RepairPlan plan) {
+    private void printPlan(RepairPlan plan) {
         plan.damage().forEach(terminal::note);
         TableOutput losses = new TableOutput("topic", "partition", "first_offset", "last_offset", "fate");
         plan.losses()

@@ -30,7 +30,8 @@ final class VerifyStorage implements Runnable {
 
     @Override
     public void run() {
-        StorageAudit audit = directory.use(dataDir -> StorageAudit.of(dataDir, DataDirOption.progressOn(terminal)));
+        StorageAudit audit =
+                directory.withDirectory(dataDir -> StorageAudit.of(dataDir, DataDirOption.progressOn(terminal)));
         TableOutput lanes = new TableOutput("lane", "segments", "segment_bytes", "problems");
         audit.lanes()
                 .forEach(lane -> lanes.row(

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ApiCall {
     final RequestParameters arguments;
-    final ConsoleUser viewer;
+    final ConsoleUser caller;
     final PageSources sources;
 
     private final AdminClientCache connections;
@@ -33,16 +33,16 @@ final class ApiCall {
     private @Nullable ClusterSession cluster;
     private @Nullable LagReport report;
 
-    ApiCall(RequestParameters arguments, ConsoleUser viewer, PageSources sources, AdminClientCache connections) {
+    ApiCall(RequestParameters arguments, ConsoleUser caller, PageSources sources, AdminClientCache connections) {
         this.arguments = arguments;
-        this.viewer = viewer;
+        this.caller = caller;
         this.sources = sources;
         this.connections = connections;
     }
 
     ClusterSession cluster() {
         if (cluster == null) {
-            cluster = connections.to(sources.clientConfig(viewer.login()));
+            cluster = connections.to(sources.clientConfig(caller.login()));
         }
         return cluster;
     }
@@ -50,26 +50,26 @@ final class ApiCall {
     /** The part that the caller may see. */
     LagReport report() {
         if (report == null) {
-            report = viewer.visiblePartOf().apply(sources.lag());
+            report = caller.visiblePartOf().apply(sources.lag());
             problems.addAll(report.problems());
         }
         return report;
     }
 
-    boolean may(AclOperation operation, ResourceType type, String name) {
-        return viewer.permissions().allow(operation, type, name);
+    boolean isAllowed(AclOperation operation, ResourceType type, String name) {
+        return caller.permissions().allow(operation, type, name);
     }
 
-    boolean mayOnCluster(AclOperation operation) {
-        return may(operation, ResourceType.CLUSTER, Resource.CLUSTER_NAME);
+    boolean isAllowedOnCluster(AclOperation operation) {
+        return isAllowed(operation, ResourceType.CLUSTER, Resource.CLUSTER_NAME);
     }
 
     boolean seesTopic(String name) {
-        return may(AclOperation.DESCRIBE, ResourceType.TOPIC, name);
+        return isAllowed(AclOperation.DESCRIBE, ResourceType.TOPIC, name);
     }
 
     void require(AclOperation operation, ResourceType type, String name) {
-        if (!may(operation, type, name)) {
+        if (!isAllowed(operation, type, name)) {
             String subject = type == ResourceType.CLUSTER ? "the cluster" : wordFor(type) + " '" + name + "'";
             throw new HttpRefusal(
                     403,

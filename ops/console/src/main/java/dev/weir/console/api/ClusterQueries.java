@@ -44,7 +44,7 @@ final class ClusterQueries {
                             .and("address", node.host() + ":" + node.port())
                             .and("rack", node.rack()));
         }
-        WeirStatus weir = (call.mayOnCluster(AclOperation.DESCRIBE_CONFIGS)
+        WeirStatus weir = (call.isAllowedOnCluster(AclOperation.DESCRIBE_CONFIGS)
                         ? call.attempt("the lanes", () -> WeirStatus.of(cluster))
                         : Optional.<WeirStatus>empty())
                 .orElse(new WeirStatus(List.of()));

@@ -85,7 +85,7 @@ public final class ConsoleApi implements AutoCloseable {
                 require(needed);
                 return HttpReply.json(
                         200,
-                        answer(argumentsOf(request, kind, List.of(parameters)), request.viewer(), handler)
+                        answer(argumentsOf(request, kind, List.of(parameters)), request.caller(), handler)
                                 .text());
             } catch (HttpRefusal refusal) {
                 return HttpReply.json(
@@ -106,8 +106,8 @@ public final class ConsoleApi implements AutoCloseable {
         return RequestParameters.ofBody(request.body(), parameters);
     }
 
-    private JsonObject answer(RequestParameters arguments, ConsoleUser viewer, Function<ApiCall, JsonObject> handler) {
-        ApiCall call = new ApiCall(arguments, viewer, sources, connections);
+    private JsonObject answer(RequestParameters arguments, ConsoleUser caller, Function<ApiCall, JsonObject> handler) {
+        ApiCall call = new ApiCall(arguments, caller, sources, connections);
         try {
             return handler.apply(call).and("problems", call.problems());
         } catch (KafkaException failure) {
@@ -138,9 +138,9 @@ public final class ConsoleApi implements AutoCloseable {
                 .and(
                         "brokers",
                         String.valueOf(call.sources
-                                .clientConfig(call.viewer.login())
+                                .clientConfig(call.caller.login())
                                 .get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)))
-                .and("user", call.viewer.user().orElse(null))
+                .and("user", call.caller.user().orElse(null))
                 .and("access", call.sources.access().word());
     }
 }

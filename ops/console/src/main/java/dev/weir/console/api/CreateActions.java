@@ -18,7 +18,7 @@ final class CreateActions {
     static JsonObject createTopic(ApiCall call) {
         RequestParameters arguments = call.arguments;
         String name = arguments.text("name");
-        if (!call.mayOnCluster(AclOperation.CREATE)) {
+        if (!call.isAllowedOnCluster(AclOperation.CREATE)) {
             call.require(AclOperation.CREATE, ResourceType.TOPIC, name);
         }
         if (!name.matches("[A-Za-z0-9._-]{1,249}")) {

@@ -28,22 +28,22 @@ import org.apache.kafka.common.resource.ResourceType;
 /** The list of groups, and one group. */
 record GroupQueries(PlotQueries plots) {
     private static final PagedListing<LagTotal> GROUPS =
-            LagFields.listing(LagTotal::standing, Comparator.comparing(LagTotal::group));
+            LagFields.listing(LagTotal::summary, Comparator.comparing(LagTotal::group));
     private static final PagedListing<LagRow> PARTITIONS = LagFields.listing(
-            LagRow::standing, Comparator.comparing(LagRow::topic).thenComparingInt(LagRow::partition));
+            LagRow::summary, Comparator.comparing(LagRow::topic).thenComparingInt(LagRow::partition));
 
     JsonObject list(ApiCall call) {
         List<LagTotal> groups = call.report().byGroup();
         List<TopicProduction> topics = call.report().productionByTopic();
         Map<String, Long> statuses = groups.stream()
-                .map(group -> group.standing().status())
+                .map(group -> group.summary().status())
                 .collect(Collectors.groupingBy(
                         status -> status == null ? "unknown" : status.field(), TreeMap::new, Collectors.counting()));
         return JsonObject.of("statuses", statuses)
                 .and(
                         "worst",
                         groups.stream()
-                                .min(Comparator.comparing(LagTotal::standing, LagSummary.WORST_FIRST))
+                                .min(Comparator.comparing(LagTotal::summary, LagSummary.WORST_FIRST))
                                 .map(LagFields::of)
                                 .orElse(null))
                 .and("topic_count", topics.size())
@@ -101,7 +101,7 @@ record GroupQueries(PlotQueries plots) {
                                 .json(row -> LagFields.of(row)
                                         .and("member", owners.get(new TopicPartition(row.topic(), row.partition())))))
                 .and("history", plots.of(call, PlotKind.GROUP, name))
-                .and("may", JsonObject.of("move", call.may(AclOperation.READ, ResourceType.GROUP, name)));
+                .and("may", JsonObject.of("move", call.isAllowed(AclOperation.READ, ResourceType.GROUP, name)));
     }
 
     static ConsumerGroupDescription describe(ClusterSession cluster, String group) {

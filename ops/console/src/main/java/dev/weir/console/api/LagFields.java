@@ -20,7 +20,7 @@ final class LagFields {
         if (total.topic() != null) {
             row.and("topic", total.topic());
         }
-        return with(row.and("partitions", total.partitions()), total.standing(), LagFigure.OF_A_TOTAL);
+        return with(row.and("partitions", total.partitions()), total.summary(), LagFigure.OF_A_TOTAL);
     }
 
     static JsonObject of(LagRow row) {
@@ -28,21 +28,21 @@ final class LagFields {
                 .and("partition", row.partition())
                 .and("committed_offset", row.committedOffset())
                 .and("end_offset", row.endOffset());
-        return with(position, row.standing(), LagFigure.OF_A_PARTITION);
+        return with(position, row.summary(), LagFigure.OF_A_PARTITION);
     }
 
-    private static JsonObject with(JsonObject row, LagSummary standing, Set<LagFigure> figures) {
+    private static JsonObject with(JsonObject row, LagSummary summary, Set<LagFigure> figures) {
         for (LagFigure figure : figures) {
-            FigureValue amount = standing.get(figure);
+            FigureValue amount = summary.get(figure);
             row.and(
                     figure.field(),
                     amount != null && figure.isWhole() ? (Object) Math.round(amount.value()) : valueOf(amount));
         }
         return row.and(
                         "status",
-                        standing.status() == null ? null : standing.status().field())
-                .and("estimated", standing.estimated())
-                .and("error", standing.error());
+                        summary.status() == null ? null : summary.status().field())
+                .and("estimated", summary.estimated())
+                .and("error", summary.error());
     }
 
     static @Nullable Double valueOf(@Nullable FigureValue amount) {
@@ -55,17 +55,17 @@ final class LagFields {
     }
 
     /** By default an error comes first, since it may hide anything, and then whatever is the most seconds behind. */
-    static <T> PagedListing<T> listing(Function<T, LagSummary> standing, Comparator<T> byName) {
+    static <T> PagedListing<T> listing(Function<T, LagSummary> summary, Comparator<T> byName) {
         Comparator<LagSummary> behind = Comparator.<LagSummary, Boolean>comparing(each -> each.error() != null)
                 .thenComparingDouble(each -> rank(each.secondsBehind()))
                 .reversed()
                 .thenComparing(LagSummary.WORST_FIRST);
         PagedListing<T> listing = new PagedListing<T>()
-                .by("behind", Comparator.comparing(standing, behind))
-                .by("status", Comparator.comparing(standing, LagSummary.WORST_FIRST))
+                .by("behind", Comparator.comparing(summary, behind))
+                .by("status", Comparator.comparing(summary, LagSummary.WORST_FIRST))
                 .by("name", byName);
         for (LagFigure figure : List.of(LagFigure.LAG, LagFigure.PRODUCTION_RATE, LagFigure.CONSUMPTION_RATE)) {
-            listing.byLargest(figure.field(), item -> rank(standing.apply(item).get(figure)));
+            listing.byLargest(figure.field(), item -> rank(summary.apply(item).get(figure)));
         }
         return listing;
     }

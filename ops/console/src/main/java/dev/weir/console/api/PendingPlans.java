@@ -28,7 +28,7 @@ final class PendingPlans {
     /** The change must check the caller's rights again, and that its topics are still the same. */
     synchronized String add(ApiCall call, Function<ApiCall, JsonObject> change) {
         String id = UUID.randomUUID().toString();
-        plans.put(id, new Plan(call.viewer.user(), System.nanoTime(), change));
+        plans.put(id, new Plan(call.caller.user(), System.nanoTime(), change));
         if (plans.size() > MAX_PLANS) {
             plans.remove(plans.keySet().iterator().next());
         }
@@ -36,7 +36,7 @@ final class PendingPlans {
     }
 
     JsonObject confirm(ApiCall call) {
-        return take(call.arguments.text("plan"), call.viewer.user()).change().apply(call);
+        return take(call.arguments.text("plan"), call.caller.user()).change().apply(call);
     }
 
     private synchronized Plan take(String id, Optional<String> user) {

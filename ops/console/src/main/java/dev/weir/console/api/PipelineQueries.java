@@ -25,7 +25,8 @@ record PipelineQueries(PlotQueries plots, PipelineThroughput throughput) {
         PipelineState.Fault fault = pipeline.lastError();
         PipelineState.Work work = pipeline.work();
         // An error may quote a record of any topic, and only those who set the ACLs can read every topic.
-        boolean showsCauses = call.sources.access().includes(AccessLevel.READ) && call.mayOnCluster(AclOperation.ALTER);
+        boolean showsCauses =
+                call.sources.access().includes(AccessLevel.READ) && call.isAllowedOnCluster(AclOperation.ALTER);
         return JsonObject.of("name", pipeline.name())
                 .and("state", ApiCall.wordFor(pipeline.phase()))
                 .and(

@@ -85,21 +85,21 @@ record TopicQueries(PlotQueries plots) {
                 .and(
                         "groups",
                         report.byTopic().stream()
-                                .sorted(Comparator.comparing(LagTotal::standing, LagSummary.WORST_FIRST))
+                                .sorted(Comparator.comparing(LagTotal::summary, LagSummary.WORST_FIRST))
                                 .map(LagFields::of)
                                 .toList())
                 .and(
                         "settings",
-                        call.may(AclOperation.DESCRIBE_CONFIGS, ResourceType.TOPIC, name)
+                        call.isAllowed(AclOperation.DESCRIBE_CONFIGS, ResourceType.TOPIC, name)
                                 ? call.attempt("the settings", () -> settings(call.cluster(), name))
                                         .orElse(null)
                                 : null)
                 .and("history", plots.of(call, PlotKind.TOPIC, name))
                 .and(
                         "may",
-                        JsonObject.of("read", call.may(AclOperation.READ, ResourceType.TOPIC, name))
-                                .and("produce", call.may(AclOperation.WRITE, ResourceType.TOPIC, name))
-                                .and("delete", call.may(AclOperation.DELETE, ResourceType.TOPIC, name)));
+                        JsonObject.of("read", call.isAllowed(AclOperation.READ, ResourceType.TOPIC, name))
+                                .and("produce", call.isAllowed(AclOperation.WRITE, ResourceType.TOPIC, name))
+                                .and("delete", call.isAllowed(AclOperation.DELETE, ResourceType.TOPIC, name)));
     }
 
     private static JsonObject partitions(
@@ -145,7 +145,7 @@ record TopicQueries(PlotQueries plots) {
     }
 
     private static Map<TopicPartition, Long> sizes(ApiCall call) {
-        return call.viewer.seesNode()
+        return call.caller.seesNode()
                 ? call.attempt("the sizes", () -> call.cluster().sizes()).orElse(Map.of())
                 : Map.of();
     }

@@ -54,7 +54,7 @@ final class LagSampler {
                 && report.production().stream().allMatch(part -> valueOf(part.rate()) == 0)
                 && report.rows().stream()
                         .allMatch(row -> row.committedOffset() == null
-                                || valueOf(row.standing().get(LagFigure.CONSUMPTION_RATE)) == 0);
+                                || valueOf(row.summary().get(LagFigure.CONSUMPTION_RATE)) == 0);
     }
 
     private static Map<PlotHistory.Key, double[]> aged(Map<PlotHistory.Key, double[]> sample, double seconds) {
@@ -72,13 +72,13 @@ final class LagSampler {
     private static Map<PlotHistory.Key, double[]> figuresOf(LagReport report) {
         Map<PlotHistory.Key, double[]> sample = new LinkedHashMap<>();
         for (LagTotal total : report.byTopic()) {
-            LagSummary standing = total.standing();
+            LagSummary summary = total.summary();
             // A topic that the group has never read would blank the plots of those that it does read.
-            if (standing.status() != LagStatus.NO_COMMIT || standing.get(LagFigure.LAG) != null) {
+            if (summary.status() != LagStatus.NO_COMMIT || summary.get(LagFigure.LAG) != null) {
                 sample.put(
                         new PlotHistory.Key(PlotKind.GROUP, total.group(), requireNonNull(total.topic())),
                         OF_A_GROUP.stream()
-                                .mapToDouble(figure -> valueOf(standing.get(figure)))
+                                .mapToDouble(figure -> valueOf(summary.get(figure)))
                                 .toArray());
             }
         }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /**
  * A fixed number of samples of a bounded number of series. A group has a series for each topic, so that a plot can
- * leave out the topics that its viewer may not see. Safe to use from any thread.
+ * leave out the topics that its caller may not see. Safe to use from any thread.
  */
 public final class PlotHistory {
     public static final Duration SPAN = Duration.ofHours(1);

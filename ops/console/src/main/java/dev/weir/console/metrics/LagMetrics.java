@@ -65,7 +65,7 @@ final class LagMetrics {
     }
 
     private void addTotals(String prefix, String extent, List<LagTotal> totals) {
-        addStandings(
+        addSummaries(
                 prefix,
                 extent,
                 LagFigure.OF_A_TOTAL,
@@ -74,7 +74,7 @@ final class LagMetrics {
                         total -> total.topic() == null
                                 ? Labels.of("group", total.group())
                                 : Labels.of("group", total.group(), "topic", total.topic())),
-                LagTotal::standing);
+                LagTotal::summary);
     }
 
     void addPartitions(LagReport report) {
@@ -84,7 +84,7 @@ final class LagMetrics {
                         "group", row.group(), "topic", row.topic(), "partition", Integer.toString(row.partition())));
         addValues("weir_group_committed_offset", "The group's commit.", rows, row -> valueOf(row.committedOffset()));
         addValues("weir_group_end_offset", "The partition's end offset.", rows, row -> valueOf(row.endOffset()));
-        addStandings("weir_group_", "", LagFigure.OF_A_PARTITION, rows, LagRow::standing);
+        addSummaries("weir_group_", "", LagFigure.OF_A_PARTITION, rows, LagRow::summary);
         addProduction(
                 "weir_partition_",
                 Labelled.by(
@@ -98,29 +98,29 @@ final class LagMetrics {
         return offset == null ? Double.NaN : offset.doubleValue();
     }
 
-    private <T> void addStandings(
+    private <T> void addSummaries(
             String prefix,
             String extent,
             Set<LagFigure> figures,
             Labelled<T> subjects,
-            Function<T, LagSummary> standingOf) {
+            Function<T, LagSummary> summaryOf) {
         for (LagFigure figure : figures) {
             addValues(
                     prefix + figure.field(),
                     figure.meaning() + extent,
                     subjects,
-                    subject -> standingOf.apply(subject).valueOr(figure, Double.NaN));
+                    subject -> summaryOf.apply(subject).valueOr(figure, Double.NaN));
         }
-        addStatuses(new MetricMetadata(prefix + "status", "1 for the present status." + extent), subjects, standingOf);
+        addStatuses(new MetricMetadata(prefix + "status", "1 for the present status." + extent), subjects, summaryOf);
         addEstimates(
-                new MetricMetadata(prefix + "estimated", "1 for each inexact field." + extent), subjects, standingOf);
+                new MetricMetadata(prefix + "estimated", "1 for each inexact field." + extent), subjects, summaryOf);
     }
 
-    private <T> void addStatuses(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> standingOf) {
+    private <T> void addStatuses(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> summaryOf) {
         forEachSlice(all, (subjects, labels) -> {
             List<Labels> series = new ArrayList<>(subjects.size());
             for (int i = 0; i < subjects.size(); i++) {
-                LagStatus status = standingOf.apply(subjects.get(i)).status();
+                LagStatus status = summaryOf.apply(subjects.get(i)).status();
                 series.add(labels.get(i).add("status", status == null ? "unknown" : status.field()));
             }
             slices.add(() -> new GaugeSnapshot(
@@ -128,10 +128,10 @@ final class LagMetrics {
         });
     }
 
-    private <T> void addEstimates(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> standingOf) {
+    private <T> void addEstimates(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> summaryOf) {
         forEachSlice(all, (subjects, labels) -> {
             List<List<String>> fields =
-                    subjects.stream().map(standingOf).map(LagSummary::estimated).toList();
+                    subjects.stream().map(summaryOf).map(LagSummary::estimated).toList();
             slices.add(() -> {
                 List<GaugeDataPointSnapshot> points = new ArrayList<>();
                 for (int i = 0; i < fields.size(); i++) {

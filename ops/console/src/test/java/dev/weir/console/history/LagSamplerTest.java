@@ -25,7 +25,7 @@ class LagSamplerTest {
 
     private LagReport report() {
         reports++;
-        LagSummary standing = new LagSummary(
+        LagSummary summary = new LagSummary(
                 Map.of(
                         LagFigure.WAIT_SECONDS,
                         FigureValue.exact(waitSeconds),
@@ -35,7 +35,7 @@ class LagSamplerTest {
                 false,
                 null);
         return new LagReport(
-                List.of(new LagRow("g", "t", 0, 1L, 2L, standing)),
+                List.of(new LagRow("g", "t", 0, 1L, 2L, summary)),
                 List.of(new PartitionProduction("t", 0, 2L, rate, null)),
                 List.of());
     }

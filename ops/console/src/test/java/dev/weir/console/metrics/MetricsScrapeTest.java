@@ -28,10 +28,10 @@ class MetricsScrapeTest {
     }
 
     private LagReport report() {
-        LagSummary standing =
+        LagSummary summary =
                 watched(new LagSummary(Map.of(LagFigure.LAG, FigureValue.estimate(7)), LagStatus.STALLED, false, null));
         return watched(new LagReport(
-                List.of(watched(new LagRow("g", "t", 0, 3L, 10L, standing))),
+                List.of(watched(new LagRow("g", "t", 0, 3L, 10L, summary))),
                 List.of(watched(new PartitionProduction("t", 0, 10L, FigureValue.exact(4), null))),
                 List.of()));
     }

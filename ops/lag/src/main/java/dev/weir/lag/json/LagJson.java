@@ -144,7 +144,7 @@ public final class LagJson {
         out.writeNumberField("partition", row.partition());
         out.writeObjectField("committed_offset", row.committedOffset());
         out.writeObjectField("end_offset", row.endOffset());
-        write(row.standing(), LagFigure.OF_A_PARTITION);
+        write(row.summary(), LagFigure.OF_A_PARTITION);
         out.writeEndObject();
     }
 
@@ -155,7 +155,7 @@ public final class LagJson {
             out.writeStringField("topic", total.topic());
         }
         out.writeNumberField("partitions", total.partitions());
-        write(total.standing(), LagFigure.OF_A_TOTAL);
+        write(total.summary(), LagFigure.OF_A_TOTAL);
         out.writeEndObject();
     }
 
@@ -171,13 +171,13 @@ public final class LagJson {
         out.writeEndObject();
     }
 
-    private void write(LagSummary standing, Set<LagFigure> figures) throws IOException {
+    private void write(LagSummary summary, Set<LagFigure> figures) throws IOException {
         for (LagFigure figure : figures) {
-            write(figure, standing.get(figure));
+            write(figure, summary.get(figure));
         }
         out.writeObjectField(
-                "status", standing.status() == null ? null : standing.status().field());
-        writeCaveats(standing.estimated(), standing.error());
+                "status", summary.status() == null ? null : summary.status().field());
+        writeCaveats(summary.estimated(), summary.error());
     }
 
     private void write(LagFigure figure, @Nullable FigureValue amount) throws IOException {

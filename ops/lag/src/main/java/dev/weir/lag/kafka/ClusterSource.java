@@ -59,7 +59,7 @@ public final class ClusterSource implements LagSource, AutoCloseable {
         Map<TopicPartition, Set<Long>> commits = positions.committedOffsets();
         Map<TopicPartition, LogPosition> logs = new HashMap<>(positions.logs());
         logs.keySet().retainAll(commits.keySet());
-        limits.cover(logs, positions.lookedAtNanos());
+        limits.refreshFor(logs, positions.lookedAtNanos());
 
         Map<TopicPartition, KnownRecords> toRead = new HashMap<>();
         commits.forEach((partition, offsets) -> toRead.put(

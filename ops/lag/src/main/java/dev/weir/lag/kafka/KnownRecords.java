@@ -139,7 +139,7 @@ final class KnownRecords {
     }
 
     /** Notes that these are all the records in [from, to). */
-    void learn(long from, long to, List<? extends ConsumerRecord<?, ?>> read) {
+    void addRead(long from, long to, List<? extends ConsumerRecord<?, ?>> read) {
         scanned.add(from, to);
         readForCounting += read.size();
         long runStart = NONE;

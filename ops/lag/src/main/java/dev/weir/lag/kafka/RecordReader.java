@@ -125,7 +125,7 @@ final class RecordReader implements AutoCloseable {
             // The position also moves over markers and aborted records, which a poll does not return.
             long position = consumer.position(partition);
             if (position > from) {
-                requireNonNull(readable.get(partition)).learn(from, position, polled.records(partition));
+                requireNonNull(readable.get(partition)).addRead(from, position, polled.records(partition));
                 advanced.add(partition);
             }
         });

@@ -48,7 +48,7 @@ final class TopicLimits {
         return size == null || maxBytes < 0 ? null : maxBytes / size;
     }
 
-    void cover(Map<TopicPartition, LogPosition> logs, long nowNanos) {
+    void refreshFor(Map<TopicPartition, LogPosition> logs, long nowNanos) {
         if (policies.isEmpty() || nowNanos - askedNanos >= FRESH_NANOS) {
             policies.clear();
             bytesPerOffset.clear();
@@ -72,7 +72,7 @@ final class TopicLimits {
                                 requireNonNull(missing.get(topic)),
                                 AdminResult.of(call).value())));
         if (policies.values().stream().anyMatch(policy -> policy.maxBytes() >= 0)) {
-            measure(logs);
+            fetchSizes(logs);
         }
     }
 
@@ -98,7 +98,7 @@ final class TopicLimits {
         }
     }
 
-    private void measure(Map<TopicPartition, LogPosition> logs) {
+    private void fetchSizes(Map<TopicPartition, LogPosition> logs) {
         Collection<Node> nodes = AdminResult.of(admin.describeCluster().nodes()).value();
         if (nodes == null) {
             return;

@@ -35,7 +35,7 @@ final class LagAssessment {
         production = trend != null ? trend : history.productionOf(commit.partition());
     }
 
-    LagSummary standing() {
+    LagSummary summary() {
         long deleted = Math.max(0, log.startOffset() - commit.offset());
         Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
         boolean behind = backlog.records().value() > 0;

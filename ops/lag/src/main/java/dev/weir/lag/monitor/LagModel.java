@@ -49,7 +49,7 @@ public final class LagModel {
             unchangedAtNanos = unchanged;
         } else {
             ClusterPositions positions = source.positions();
-            remember(positions);
+            addToHistory(positions);
             movedAtNanos = positions.lookedAtNanos();
         }
     }
@@ -59,7 +59,7 @@ public final class LagModel {
         return movedAtNanos;
     }
 
-    private void remember(ClusterPositions positions) {
+    private void addToHistory(ClusterPositions positions) {
         unchangedAtNanos.ifPresent(history::standStillUntil);
         unchangedAtNanos = OptionalLong.empty();
         history.add(positions);
@@ -73,7 +73,7 @@ public final class LagModel {
     public LagReport report() {
         LagObservation observation = source.observe();
         ClusterPositions positions = observation.positions();
-        remember(positions);
+        addToHistory(positions);
         List<LagRow> rows = new ArrayList<>(positions.commits().size());
         for (GroupCommit commit : positions.commits()) {
             rows.add(rowOf(commit, observation));
@@ -97,15 +97,15 @@ public final class LagModel {
     private LagRow rowOf(GroupCommit commit, LagObservation observation) {
         TopicPartition partition = commit.partition();
         LogPosition log = observation.positions().logs().get(partition);
-        LagSummary standing;
+        LagSummary summary;
         if (log == null) {
-            standing = LagSummary.unknown(
+            summary = LagSummary.unknown(
                     requireNonNull(observation.positions().unavailable().get(partition)));
         } else if (commit.exists()) {
-            standing = new LagAssessment(commit, log, observation, history).standing();
+            summary = new LagAssessment(commit, log, observation, history).summary();
         } else {
             FigureValue rate = rateOf(partition, log);
-            standing = new LagSummary(
+            summary = new LagSummary(
                     rate == null ? Map.of() : Map.of(LagFigure.PRODUCTION_RATE, rate),
                     LagStatus.NO_COMMIT,
                     false,
@@ -117,7 +117,7 @@ public final class LagModel {
                 partition.partition(),
                 commit.exists() ? commit.offset() : null,
                 log == null ? null : log.endOffset(),
-                standing);
+                summary);
     }
 
     private @Nullable FigureValue rateOf(TopicPartition partition, LogPosition log) {

@@ -31,7 +31,7 @@ class KnownRecordsTest {
                 assertThat(from).isLessThan(end);
                 assertThat(reads).isLessThan(100_000);
                 long to = Math.min(end, from + offsetsPerRead);
-                known.learn(
+                known.addRead(
                         from,
                         to,
                         log.subSet(from, to).stream()

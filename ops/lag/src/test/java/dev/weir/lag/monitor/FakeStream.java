@@ -90,12 +90,12 @@ final class FakeStream implements LagSource {
         return model.report();
     }
 
-    LagSummary standing() {
-        return report().rows().get(0).standing();
+    LagSummary summary() {
+        return report().rows().get(0).summary();
     }
 
     Double figure(LagFigure figure) {
-        FigureValue amount = standing().get(figure);
+        FigureValue amount = summary().get(figure);
         return amount == null ? null : amount.value();
     }
 

@@ -160,8 +160,8 @@ class RatesTest {
     void headroomIsTheNearerOfTheTwoLimits() {
         stream.run(40, 100, 0, 1000);
         stream.expiry = new CommitBacklog.Expiry(FigureValue.exact(600), 5000.0);
-        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.estimate(50));
+        assertThat(stream.summary().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.estimate(50));
         stream.run(40, 0, 0, 1000);
-        assertThat(stream.standing().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.exact(600));
+        assertThat(stream.summary().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.exact(600));
     }
 }

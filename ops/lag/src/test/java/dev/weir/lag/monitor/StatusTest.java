@@ -23,7 +23,7 @@ class StatusTest {
         stream.run(9, 100, 80, commitEveryMillis);
         for (int second = 0; second < 300; second++) {
             stream.run(1, 100, 80, commitEveryMillis);
-            assertThat(stream.standing().status()).as("second %d", second).isEqualTo(LagStatus.FALLING_BEHIND);
+            assertThat(stream.summary().status()).as("second %d", second).isEqualTo(LagStatus.FALLING_BEHIND);
             assertThat(stream.figure(CATCH_UP_SECONDS)).isNull();
         }
     }
@@ -35,7 +35,7 @@ class StatusTest {
             stream.run(1, 100, 0, 1000);
             // It is always a little behind, so lag is never seen at 0.
             stream.committed = second % commitEverySeconds == 0 ? stream.end - 7 : stream.committed;
-            assertThat(stream.standing().status()).as("second %d", second).isEqualTo(LagStatus.OK);
+            assertThat(stream.summary().status()).as("second %d", second).isEqualTo(LagStatus.OK);
         }
     }
 
@@ -43,12 +43,12 @@ class StatusTest {
     void aFasterReaderCatchesUpWhenItWasSaidTo() {
         stream.run(100, 100, 0, 1000);
         stream.run(50, 100, 200, 1000);
-        assertThat(stream.standing().status()).isEqualTo(LagStatus.CATCHING_UP);
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.CATCHING_UP);
         assertThat(stream.figure(CATCH_UP_SECONDS)).isEqualTo(50);
         stream.run(49, 100, 200, 1000);
         assertThat(stream.figure(LAG)).isEqualTo(100);
         stream.run(1, 100, 200, 1000);
-        assertThat(stream.standing().status()).isEqualTo(LagStatus.OK);
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.OK);
         assertThat(stream.figure(CATCH_UP_SECONDS)).isZero();
     }
 
@@ -57,17 +57,17 @@ class StatusTest {
         stream.run(60, 20, 20, 1000);
         stream.write(100_000);
         stream.run(1, 20, 20, 1000);
-        assertThat(stream.standing().status()).isEqualTo(LagStatus.OK);
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.OK);
     }
 
     @Test
     void aReaderThatStopsFallsBehindAndThenStalls() {
         stream.run(60, 100, 100, 1000);
         stream.run(15, 100, 0, 1000);
-        assertThat(stream.standing().status()).isEqualTo(LagStatus.FALLING_BEHIND);
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.FALLING_BEHIND);
         stream.run(50, 100, 0, 1000);
-        assertThat(stream.standing().status()).isEqualTo(LagStatus.STALLED);
-        assertThat(stream.standing().estimated()).isEmpty();
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.STALLED);
+        assertThat(stream.summary().estimated()).isEmpty();
     }
 
     @Test
@@ -75,15 +75,15 @@ class StatusTest {
         stream.write(1);
         stream.sleep(Duration.ofHours(6));
         stream.restartMonitor();
-        assertThat(stream.standing().status()).isEqualTo(LagStatus.STALLED);
-        assertThat(stream.standing().estimated()).containsExactly("status");
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.STALLED);
+        assertThat(stream.summary().estimated()).containsExactly("status");
     }
 
     @Test
     void anIdleReaderWithNothingLeftIsNeverStalled() {
         stream.run(10, 100, 100, 1000);
         stream.run(600, 0, 0, 1000);
-        assertThat(stream.standing().status()).isEqualTo(LagStatus.OK);
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.OK);
     }
 
     @Test

@@ -90,7 +90,7 @@ public final class MappingParser {
             } else {
                 statements.add(parser.statement());
             }
-            if (!in.skipSpaces().atEnd() && !in.sees("\n")) {
+            if (!in.skipSpaces().atEnd() && !in.isAt("\n")) {
                 throw in.expected("a line break");
             }
         }
@@ -100,7 +100,7 @@ public final class MappingParser {
     /** The same word may be the name of a field. */
     private boolean takeDirective(String keyword) {
         int start = in.offset();
-        if (in.takeKeyword(keyword) && (in.sees("\"") || SourceCursor.isWordPart(in.peek()))) {
+        if (in.takeKeyword(keyword) && (in.isAt("\"") || SourceCursor.isWordPart(in.peek()))) {
             return true;
         }
         in.moveTo(start);

@@ -26,7 +26,7 @@ final class OperandParser {
 
     /** @param query parses a query within the operand */
     Expr operand(Supplier<Expr> query) {
-        if (in.sees("\"")) {
+        if (in.isAt("\"")) {
             return new Expr.Constant(in.quoted());
         } else if (SourceCursor.isDigit(in.peek())) {
             return new Expr.Constant(number());
@@ -76,7 +76,7 @@ final class OperandParser {
     }
 
     private Expr metadata() {
-        if (!in.sees("\"") && !SourceCursor.isWordPart(in.peek())) {
+        if (!in.isAt("\"") && !SourceCursor.isWordPart(in.peek())) {
             return (frame, self) -> MetadataDraft.objectOf(frame.metadata().current());
         }
         String key = in.name("a metadata key");
@@ -101,7 +101,7 @@ final class OperandParser {
     }
 
     private Expr match(Supplier<Expr> query) {
-        Expr subject = in.skipBlank().sees("{") ? null : query.get();
+        Expr subject = in.skipBlank().isAt("{") ? null : query.get();
         in.skipBlank().expect("{");
         List<Expr> patterns = new ArrayList<>();
         List<Expr> results = new ArrayList<>();
@@ -109,7 +109,7 @@ final class OperandParser {
             patterns.add(in.takeKeyword("_") ? (frame, self) -> true : query.get());
             in.skipBlank().expect("=>");
             results.add(query.get());
-            if (!in.skipSpaces().take(",") && !in.sees("\n") && !in.sees("}")) {
+            if (!in.skipSpaces().take(",") && !in.isAt("\n") && !in.isAt("}")) {
                 throw in.expected("',', a line break or '}'");
             }
         }

@@ -33,7 +33,7 @@ final class QueryParser {
     private @Nullable Operator operator(int minPrecedence) {
         in.skipSpaces();
         for (Operator operator : Operator.values()) {
-            if (in.sees(operator.symbol())) {
+            if (in.isAt(operator.symbol())) {
                 return operator.precedence() >= minPrecedence && in.take(operator.symbol()) ? operator : null;
             }
         }
@@ -47,7 +47,7 @@ final class QueryParser {
             return Exprs.negate(in.nested(this::unary));
         }
         Expr expr = operands.operand(this::query);
-        while (in.sees(".") || in.sees("[")) {
+        while (in.isAt(".") || in.isAt("[")) {
             expr = in.take(".") ? member(expr) : brackets(expr);
         }
         return expr;
@@ -66,7 +66,7 @@ final class QueryParser {
 
     private Expr brackets(Expr target) {
         in.expect("[");
-        Expr low = in.skipBlank().sees(":") ? Exprs.NOTHING : query();
+        Expr low = in.skipBlank().isAt(":") ? Exprs.NOTHING : query();
         if (in.skipBlank().take("]")) {
             return Exprs.index(target, low);
         } else if (!in.take(":")) {
@@ -79,6 +79,6 @@ final class QueryParser {
     }
 
     private Expr bound() {
-        return in.skipBlank().sees(":") || in.sees("]") ? Exprs.NOTHING : query();
+        return in.skipBlank().isAt(":") || in.isAt("]") ? Exprs.NOTHING : query();
     }
 }

@@ -41,12 +41,12 @@ final class SourceCursor {
         return atEnd() ? '\0' : text.charAt(offset);
     }
 
-    boolean sees(String symbol) {
+    boolean isAt(String symbol) {
         return text.startsWith(symbol, offset);
     }
 
     boolean take(String symbol) {
-        boolean found = sees(symbol);
+        boolean found = isAt(symbol);
         offset += found ? symbol.length() : 0;
         return found;
     }
@@ -60,7 +60,7 @@ final class SourceCursor {
     /** Takes a whole word, and the spaces after it. */
     boolean takeKeyword(String keyword) {
         int start = offset;
-        if (word().equals(keyword) && !sees(".")) {
+        if (word().equals(keyword) && !isAt(".")) {
             skipSpaces();
             return true;
         }
@@ -105,10 +105,10 @@ final class SourceCursor {
     }
 
     String name(String description, IntPredicate bare) {
-        if (!sees("\"") && !bare.test(peek())) {
+        if (!isAt("\"") && !bare.test(peek())) {
             throw expected(description);
         }
-        return sees("\"") ? quoted() : takeWhile(bare);
+        return isAt("\"") ? quoted() : takeWhile(bare);
     }
 
     String quoted() {
@@ -123,10 +123,10 @@ final class SourceCursor {
         }
         expect("\"");
         while (!take("\"")) {
-            if (atEnd() || sees("\n")) {
+            if (atEnd() || isAt("\n")) {
                 throw errorAt(start, "this string is never closed");
             }
-            offset = Math.min(text.length(), offset + (sees("\\") ? 2 : 1));
+            offset = Math.min(text.length(), offset + (isAt("\\") ? 2 : 1));
         }
         return checkedAt(start, () -> Quoting.unescape(text.substring(start + 1, offset - 1)));
     }
@@ -134,7 +134,7 @@ final class SourceCursor {
     /** Skips spaces and a comment, up to the end of the line. */
     SourceCursor skipSpaces() {
         takeWhile(c -> c == ' ' || c == '\t' || c == '\r');
-        if (sees("#")) {
+        if (isAt("#")) {
             takeWhile(c -> c != '\n');
         }
         return this;
@@ -151,7 +151,7 @@ final class SourceCursor {
     void commaSeparated(String closing, Runnable item) {
         while (!skipBlank().take(closing)) {
             item.run();
-            if (!skipBlank().take(",") && !sees(closing)) {
+            if (!skipBlank().take(",") && !isAt(closing)) {
                 throw expected("',' or '" + closing + "'");
             }
         }
@@ -191,7 +191,7 @@ final class SourceCursor {
     SyntaxError expected(String description) {
         String found = atEnd()
                 ? "the end"
-                : sees("\n") ? "a line break" : "'" + Character.toString(text.codePointAt(offset)) + "'";
+                : isAt("\n") ? "a line break" : "'" + Character.toString(text.codePointAt(offset)) + "'";
         return errorAt(offset, "expected " + description + ", but found " + found);
     }
 }

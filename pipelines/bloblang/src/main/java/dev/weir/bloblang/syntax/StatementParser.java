@@ -36,7 +36,7 @@ final class StatementParser {
             return in.nested(() -> conditional(position));
         }
         Statement.Target target = target();
-        if (in.skipSpaces().sees("==")) {
+        if (in.skipSpaces().isAt("==")) {
             throw in.errorAt(in.offset(), "expected '=', but found '=='");
         }
         in.expect("=");
@@ -51,7 +51,7 @@ final class StatementParser {
                 throw in.expected("'}'");
             }
             statements.add(statement());
-            if (!in.skipSpaces().sees("\n") && !in.sees("}")) {
+            if (!in.skipSpaces().isAt("\n") && !in.isAt("}")) {
                 throw in.expected("a line break or '}'");
             }
         }
@@ -63,7 +63,7 @@ final class StatementParser {
         Statement then = block();
         Statement otherwise = Statement.block(List.of());
         if (in.takeElse()) {
-            otherwise = in.sees("if") ? statement() : block();
+            otherwise = in.isAt("if") ? statement() : block();
         }
         return Statement.conditional(position, condition, then, otherwise);
     }
@@ -76,9 +76,9 @@ final class StatementParser {
             if (inNamedMap) {
                 throw in.errorAt(start, "metadata cannot be assigned inside a map");
             }
-            return in.sees("=") ? Statement.Target.allMetadata() : Statement.Target.metadata(segment("a metadata key"));
+            return in.isAt("=") ? Statement.Target.allMetadata() : Statement.Target.metadata(segment("a metadata key"));
         }
-        boolean quoted = in.sees("\"");
+        boolean quoted = in.isAt("\"");
         String first = segment("an assignment");
         boolean whole = !quoted && first.equals("root");
         FieldPath path = whole ? FieldPath.EMPTY : FieldPath.EMPTY.then(first);

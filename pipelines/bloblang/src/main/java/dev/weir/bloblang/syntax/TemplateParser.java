@@ -18,7 +18,7 @@ public final class TemplateParser {
         QueryParser queries = new QueryParser(in, scope, maps);
         List<Expr> parts = new ArrayList<>();
         while (!in.atEnd()) {
-            int escapeEnd = in.sees("${{!") ? source.indexOf("}}", in.offset()) : -1;
+            int escapeEnd = in.isAt("${{!") ? source.indexOf("}}", in.offset()) : -1;
             if (escapeEnd >= 0) {
                 parts.add(new Expr.Constant("${" + source.substring(in.offset() + 3, escapeEnd + 1)));
                 in.moveTo(escapeEnd + 2);

@@ -34,7 +34,7 @@ final class ErrorFields {
             return ErrorHandling.STRICT;
         }
         if (!block.get(STRATEGY).orElse("none").equals("none")) {
-            return handlers.exist() ? ErrorHandling.WITHHOLD : ErrorHandling.STRICT;
+            return handlers.anyFound() ? ErrorHandling.WITHHOLD : ErrorHandling.STRICT;
         }
         return block.isSet(STRICT) || block.isSet(STRATEGY) ? ErrorHandling.NONE : ErrorHandling.WITHHOLD;
     }

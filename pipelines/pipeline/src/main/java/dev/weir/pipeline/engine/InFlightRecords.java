@@ -88,7 +88,7 @@ final class InFlightRecords<P> implements SourceRecords, AckHandler {
     @Override
     public void held(@Nullable FailedMessageException cause) {
         partition.failures.hold(this, cause);
-        partition.reconsider();
+        partition.recheckBlocked();
     }
 
     @Override

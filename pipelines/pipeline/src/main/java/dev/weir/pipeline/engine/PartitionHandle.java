@@ -55,7 +55,7 @@ final class PartitionHandle<P> implements Partition<P> {
         boolean hasRoom = load.hasRoom();
         if (!hasRoom && !paused) {
             // Other partitions may have taken the room, and then nothing else tells this one that it is blocked.
-            post(SourcePartition::reconsider);
+            post(SourcePartition::recheckBlocked);
         }
         paused = !hasRoom;
         return hasRoom;

@@ -92,7 +92,7 @@ final class SourcePartition<P> {
         this.listener = listener;
         this.closed = closed;
         this.admit = scheduler.task(this::admit);
-        this.review = scheduler.lateTask(this::review);
+        this.review = scheduler.lateTask(this::flushIfBlocked);
         this.backlog = new InputBatcher<>(scheduler, source, admit::request);
         this.latency = source.scope().meters().latency("input_latency_ns");
         this.failureLog = new ThrottledLog(source.scope(), scheduler.timers());
@@ -112,7 +112,7 @@ final class SourcePartition<P> {
     }
 
     /** Looks again at whether the partition is blocked, after something outside it has changed. */
-    void reconsider() {
+    void recheckBlocked() {
         admit.request();
     }
 
@@ -347,7 +347,7 @@ final class SourcePartition<P> {
     }
 
     /** Flushes when waiting for a fuller batch would be waiting for ourselves. */
-    private void review() {
+    private void flushIfBlocked() {
         if (phase == Phase.CLOSED) {
             return;
         }

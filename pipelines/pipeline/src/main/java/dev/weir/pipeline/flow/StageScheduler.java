@@ -45,7 +45,7 @@ public final class StageScheduler {
     }
 
     /** Takes in the events first and hands out work last, so that what arrived together leaves together. */
-    public void turn(long nowNanos, List<Runnable> events) {
+    public void runTurn(long nowNanos, List<Runnable> events) {
         timers.advanceTo(nowNanos);
         events.forEach(Runnable::run);
         timers.runDue();

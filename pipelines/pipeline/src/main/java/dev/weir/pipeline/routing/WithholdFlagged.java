@@ -15,7 +15,7 @@ public final class WithholdFlagged implements Stage {
     private final Stage next;
 
     public WithholdFlagged(boolean failuresAreHandled, Stage next) {
-        this.heldKeys = new HeldKeys(failuresAreHandled, this::screen);
+        this.heldKeys = new HeldKeys(failuresAreHandled, this::passOrWithhold);
         this.next = next;
     }
 
@@ -24,7 +24,7 @@ public final class WithholdFlagged implements Stage {
         heldKeys.admit(keyed);
     }
 
-    private void screen(KeyedBatch keyed) {
+    private void passOrWithhold(KeyedBatch keyed) {
         List<Message> messages = keyed.messages();
         int first = 0;
         while (first < messages.size() && !messages.get(first).hasUncheckedError()) {

@@ -33,7 +33,7 @@ public final class EngineLoop implements Executor {
     /** Takes turns on the calling thread until {@link #end}. */
     void run(StageScheduler scheduler) throws InterruptedException {
         for (List<Runnable> events = List.of(); events != null; events = await(scheduler.timers())) {
-            scheduler.turn(System.nanoTime(), events);
+            scheduler.runTurn(System.nanoTime(), events);
         }
     }
 

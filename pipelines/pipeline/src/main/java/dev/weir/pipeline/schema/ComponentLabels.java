@@ -31,7 +31,7 @@ final class ComponentLabels {
     private @Nullable String currentResource;
 
     /** Called for every component, before those inside it. */
-    void enter(ComponentKind kind, String label, String path, ConfigLocation place, LintProblems lint) {
+    void declare(ComponentKind kind, String label, String path, ConfigLocation place, LintProblems lint) {
         Labelled labelled = new Labelled(kind, path, place);
         if (labelled.isResource()) {
             currentResource = label;
@@ -45,7 +45,7 @@ final class ComponentLabels {
         }
     }
 
-    void use(ComponentKind kind, String label, String path, ConfigLocation place) {
+    void addReference(ComponentKind kind, String label, String path, ConfigLocation place) {
         uses.add(new Use(kind, label, place, path.matches("root\\.[a-z_]+_resources\\..*") ? currentResource : null));
     }
 

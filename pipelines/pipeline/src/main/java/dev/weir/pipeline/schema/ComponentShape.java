@@ -54,7 +54,7 @@ public record ComponentShape(ComponentKind kind) implements ValueShape<Component
                                     parsing.readsErrors));
                 });
         parsing.readsErrors = parentReadsErrors;
-        parsed.ifPresent(component -> parsing.errorHandlers().note(kind, component));
+        parsed.ifPresent(component -> parsing.errorHandlers().inspect(kind, component));
         return parsed.filter(unused -> parsing.lint.errorCount() == errorsBefore);
     }
 
@@ -69,7 +69,7 @@ public record ComponentShape(ComponentKind kind) implements ValueShape<Component
                 : TextShape.named("label")
                         .read(entry.value(), path + ".label", parsing)
                         .orElse("");
-        parsing.labels.enter(kind, label, path, entry == null ? block.place() : entry.keyPlace(), parsing.lint);
+        parsing.labels.declare(kind, label, path, entry == null ? block.place() : entry.keyPlace(), parsing.lint);
         return label;
     }
 

@@ -11,7 +11,7 @@ public final class ErrorHandlers {
     private boolean any;
 
     /** Called for every component. */
-    void note(ComponentKind kind, ComponentConfig component) {
+    void inspect(ComponentKind kind, ComponentConfig component) {
         boolean isProcessor = kind == ComponentKind.PROCESSOR;
         if (isProcessor && component.name().equals("catch")) {
             catches.add(component.place());
@@ -20,7 +20,7 @@ public final class ErrorHandlers {
     }
 
     /** Whether there is one that turns Bento's strategies off. */
-    public boolean exist() {
+    public boolean anyFound() {
         return any;
     }
 

@@ -8,7 +8,7 @@ public record ReferenceShape(ComponentKind kind) implements ValueShape<Component
     @Override
     public Optional<ComponentConfig.Reference> read(YamlNode node, String path, ParseContext parsing) {
         Optional<String> label = TextShape.named(name()).read(node, path, parsing);
-        label.ifPresent(text -> parsing.labels.use(kind, text, path, node.place()));
+        label.ifPresent(text -> parsing.labels.addReference(kind, text, path, node.place()));
         return label.map(ComponentConfig.Reference::new);
     }
 

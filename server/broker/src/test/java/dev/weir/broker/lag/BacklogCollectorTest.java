@@ -57,9 +57,9 @@ class BacklogCollectorTest {
         // A report reads nothing again unless the commit has moved.
         await().pollInSameThread().until(() -> {
             commit(0);
-            standing();
+            summary();
             commit(2);
-            standing();
+            summary();
             return readsToFail.get() < 0;
         });
         commit(1);
@@ -110,27 +110,27 @@ class BacklogCollectorTest {
         }));
     }
 
-    private LagSummary standing() {
-        return broker.broker().lag().report().rows().get(0).standing();
+    private LagSummary summary() {
+        return broker.broker().lag().report().rows().get(0).summary();
     }
 
     @Test
     void aReadThatFailsOnceIsTriedAgain() {
         readsToFail.set(1);
 
-        assertThat(standing().get(LagFigure.LAG)).isEqualTo(FigureValue.exact(2));
+        assertThat(summary().get(LagFigure.LAG)).isEqualTo(FigureValue.exact(2));
         assertThat(readsToFail).hasValueLessThan(0);
     }
 
     @Test
     void aLogThatCannotBeReadMarksItsRowUntilItCan() {
         readsToFail.set(Integer.MAX_VALUE);
-        LagSummary unreadable = standing();
+        LagSummary unreadable = summary();
         assertThat(unreadable.figures()).isEmpty();
         assertThat(unreadable.error()).isEqualTo("the log cannot be read: the disk hiccuped");
 
         readsToFail.set(0);
-        assertThat(standing().get(LagFigure.LAG)).isEqualTo(FigureValue.exact(2));
+        assertThat(summary().get(LagFigure.LAG)).isEqualTo(FigureValue.exact(2));
     }
 
     @Test
@@ -148,12 +148,12 @@ class BacklogCollectorTest {
         }
 
         commit(3 + count / 2);
-        assertThat(standing().get(LagFigure.TIME_LAG_SECONDS)).isEqualTo(FigureValue.exact(99));
+        assertThat(summary().get(LagFigure.TIME_LAG_SECONDS)).isEqualTo(FigureValue.exact(99));
     }
 
     @Test
     void aReportKeepsNoFileOfADeletedTopicOpen() {
-        standing();
+        summary();
         assertThat(openDataFiles).hasPositiveValue();
 
         get(broker.admin().deleteTopics(List.of(TOPIC)).all());

@@ -109,14 +109,14 @@ class BrokerLagTest {
         return broker.broker().lag().report().only(new LagScope(name, name));
     }
 
-    private LagSummary standing() {
-        return report().rows().get(0).standing();
+    private LagSummary summary() {
+        return report().rows().get(0).summary();
     }
 
     private void assertFigures(Map<LagFigure, Number> expected) {
-        LagSummary standing = standing();
+        LagSummary summary = summary();
         expected.forEach((figure, value) ->
-                assertThat(standing.get(figure)).as(figure.field()).isEqualTo(FigureValue.exact(value.doubleValue())));
+                assertThat(summary.get(figure)).as(figure.field()).isEqualTo(FigureValue.exact(value.doubleValue())));
     }
 
     private void assertNothingToRead() {
@@ -131,12 +131,12 @@ class BrokerLagTest {
         broker.advanceClock(Duration.ofDays(1));
         assertNothingToRead();
         assertFigures(Map.of(MESSAGE_GAP_SECONDS, 86_400));
-        assertThat(standing().status()).isEqualTo(LagStatus.OK);
+        assertThat(summary().status()).isEqualTo(LagStatus.OK);
 
         write(500);
         broker.advanceClock(Duration.ofSeconds(5));
         assertFigures(Map.of(LAG, 500, WAIT_SECONDS, 5, TIME_LAG_SECONDS, 0));
-        assertThat(standing().status()).isEqualTo(LagStatus.OK);
+        assertThat(summary().status()).isEqualTo(LagStatus.OK);
     }
 
     @Test
@@ -147,8 +147,8 @@ class BrokerLagTest {
         broker.advanceClock(Duration.ofHours(2));
         broker.restart(() -> broker.advanceClock(Duration.ofHours(4)));
         assertFigures(Map.of(LAG, 1, WAIT_SECONDS, 6 * 3600, TIME_LAG_SECONDS, 0));
-        assertThat(standing().status()).isEqualTo(LagStatus.STALLED);
-        assertThat(standing().estimated()).isEmpty();
+        assertThat(summary().status()).isEqualTo(LagStatus.STALLED);
+        assertThat(summary().estimated()).isEmpty();
         await().untilAsserted(() -> assertFigures(Map.of(PRODUCTION_RATE, 0)));
     }
 
@@ -158,11 +158,11 @@ class BrokerLagTest {
         write(10);
         broker.advanceClock(Duration.ofHours(1));
         commit(1);
-        assertThat(standing())
+        assertThat(summary())
                 .returns(LagStatus.CATCHING_UP, LagSummary::status)
                 .returns(true, LagSummary::statusEstimated);
         broker.advanceClock(Duration.ofMinutes(1));
-        assertThat(standing())
+        assertThat(summary())
                 .returns(LagStatus.STALLED, LagSummary::status)
                 .returns(false, LagSummary::statusEstimated);
     }
@@ -182,7 +182,7 @@ class BrokerLagTest {
                 .all());
         assertNothingToRead();
         assertFigures(Map.of(OFFSET_LAG, 990, DELETED_UNREAD, 990));
-        assertThat(standing().status()).isEqualTo(LagStatus.LOSING_DATA);
+        assertThat(summary().status()).isEqualTo(LagStatus.LOSING_DATA);
     }
 
     @Test
@@ -192,8 +192,8 @@ class BrokerLagTest {
         assertNothingToRead();
         LagRow uncommitted = report().rows().get(1);
         assertThat(uncommitted.committedOffset()).isNull();
-        assertThat(uncommitted.standing().status()).isEqualTo(LagStatus.NO_COMMIT);
-        assertThat(uncommitted.standing().figures()).containsOnlyKeys(PRODUCTION_RATE);
+        assertThat(uncommitted.summary().status()).isEqualTo(LagStatus.NO_COMMIT);
+        assertThat(uncommitted.summary().figures()).containsOnlyKeys(PRODUCTION_RATE);
 
         write(3);
         commit(Long.MAX_VALUE);
@@ -236,10 +236,10 @@ class BrokerLagTest {
         for (LagRow row : rows) {
             OffsetAndMetadata commit = commits.get(row.group()).get(new TopicPartition(name, row.partition()));
             if (commit == null) {
-                assertThat(row.standing().status()).isEqualTo(LagStatus.NO_COMMIT);
+                assertThat(row.summary().status()).isEqualTo(LagStatus.NO_COMMIT);
             } else {
                 double unread = (double) (row.partition() + 1 - commit.offset());
-                assertThat(row.standing().figures())
+                assertThat(row.summary().figures())
                         .containsEntry(LAG, FigureValue.exact(unread))
                         .containsEntry(TIME_LAG_SECONDS, FigureValue.exact(unread - 1));
             }
@@ -253,7 +253,7 @@ class BrokerLagTest {
         try (var consumer = broker.consumer("group.id=" + name)) {
             consumer.subscribe(List.of(name));
             assertThat(consumer.poll(Duration.ofSeconds(30))).hasSize(1);
-            assertThat(standing().status()).isEqualTo(LagStatus.NO_COMMIT);
+            assertThat(summary().status()).isEqualTo(LagStatus.NO_COMMIT);
         }
     }
 
@@ -306,7 +306,7 @@ class BrokerLagTest {
         commit(1);
         broker.advanceClock(Duration.ofSeconds(7));
         assertFigures(Map.of(LAG, 2, WAIT_SECONDS, 7));
-        assertThat(standing().figures()).doesNotContainKeys(TIME_LAG_SECONDS, MESSAGE_GAP_SECONDS);
+        assertThat(summary().figures()).doesNotContainKeys(TIME_LAG_SECONDS, MESSAGE_GAP_SECONDS);
     }
 
     @Test
@@ -339,7 +339,7 @@ class BrokerLagTest {
 
         await().until(() -> {
             broker.advanceClock(Duration.ofSeconds(1));
-            return standing().get(WAIT_SECONDS).value() >= 5;
+            return summary().get(WAIT_SECONDS).value() >= 5;
         });
     }
 
@@ -348,12 +348,12 @@ class BrokerLagTest {
         create(1, "retention.ms=-1", "retention.bytes=1048576", "segment.bytes=1048576");
         commit(0);
         write(1000);
-        LagSummary standing = standing();
+        LagSummary summary = summary();
         // Each record takes about 112 bytes, and its segment goes once it and another MiB are full.
-        double recordsToGo = standing.get(RETENTION_HEADROOM_SECONDS).value()
-                * standing.get(PRODUCTION_RATE).value();
+        double recordsToGo = summary.get(RETENTION_HEADROOM_SECONDS).value()
+                * summary.get(PRODUCTION_RATE).value();
         assertThat(recordsToGo).isCloseTo(2 * 1048576 / 112.0 - 1000, within(300.0));
-        assertThat(standing.estimated()).containsExactly("retention_headroom_seconds");
+        assertThat(summary.estimated()).containsExactly("retention_headroom_seconds");
     }
 
     @Test
@@ -383,9 +383,9 @@ class BrokerLagTest {
         do {
             LagRow row = report().rows().get(0);
             assertThat(row.committedOffset()).isLessThanOrEqualTo(row.endOffset());
-            assertThat(row.standing().get(LAG).value())
+            assertThat(row.summary().get(LAG).value())
                     .isBetween(0.0, (double) (row.endOffset() - row.committedOffset()));
-            assertThat(row.standing().get(DELETED_UNREAD)).isEqualTo(FigureValue.ZERO);
+            assertThat(row.summary().get(DELETED_UNREAD)).isEqualTo(FigureValue.ZERO);
         } while (!traffic.isDone());
         get(traffic);
     }
@@ -402,7 +402,7 @@ class BrokerLagTest {
             assertThat(cluster.report().rows())
                     .singleElement()
                     .satisfies(
-                            row -> assertThat(row.standing().get(WAIT_SECONDS)).isEqualTo(FigureValue.exact(180)));
+                            row -> assertThat(row.summary().get(WAIT_SECONDS)).isEqualTo(FigureValue.exact(180)));
             assertThat(cluster.isOutside()).isFalse();
         }
         assertThat(get(broker.admin().listTopics().names())).doesNotContain(LagResource.NAME);

@@ -107,7 +107,7 @@ final class KinesisInput implements Input {
                 wakeUps.release();
             }
             for (Timetable stream : streams) {
-                stream.turn(stopping, intake);
+                stream.reconcile(stopping, intake);
             }
             if (streams.stream().allMatch(stream -> stream.healthy)) {
                 intake.connected();
@@ -131,7 +131,7 @@ final class KinesisInput implements Input {
             this.leases = leases;
         }
 
-        void turn(boolean stopping, Intake intake) {
+        void reconcile(boolean stopping, Intake intake) {
             long nowNanos = System.nanoTime();
             if (nowNanos - retryAtNanos < 0) {
                 return;
@@ -146,7 +146,7 @@ final class KinesisInput implements Input {
                 }
                 boolean rebalance = nowNanos - rebalanceAtNanos >= 0;
                 if (!stopping && (rebalance || nowNanos - lookAtNanos >= 0)) {
-                    boolean settled = leases.look(rebalance);
+                    boolean settled = leases.reconcile(rebalance);
                     lookAtNanos = nowNanos
                             + (settled
                                     ? commitPeriod.toNanos()

@@ -129,7 +129,7 @@ final class KinesisOutput implements Output {
             try {
                 refused = put(request);
             } catch (Unanswered lost) {
-                requestSize.lost();
+                requestSize.noteTimeout();
                 if (request.size() > 1 && timesLost++ < MOST_LOST_REQUESTS) {
                     continue;
                 }
@@ -169,7 +169,7 @@ final class KinesisOutput implements Output {
                 long sentNanos = System.nanoTime();
                 List<PutRecordsResultEntry> results =
                         stream.put(left.stream().map(Item::entry).toList()).records();
-                requestSize.arrived(
+                requestSize.noteArrival(
                         left.stream().mapToLong(Item::bytes).sum(), Duration.ofNanos(System.nanoTime() - sentNanos));
                 for (int i = 0; i < left.size(); i++) {
                     PutRecordsResultEntry result = results.get(i);

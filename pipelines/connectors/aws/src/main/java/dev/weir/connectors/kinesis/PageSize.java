@@ -22,7 +22,7 @@ final class PageSize {
         return Math.min(byBytes, byTime);
     }
 
-    void arrived(int records, long bytes, Duration took) {
+    void noteArrival(int records, long bytes, Duration took) {
         if (records == 0) {
             return;
         }
@@ -35,7 +35,7 @@ final class PageSize {
     }
 
     /** On a slow link the same page would be lost again, for ever. */
-    void lost() {
+    void noteTimeout() {
         byTime = 1;
     }
 }

@@ -19,13 +19,13 @@ final class RequestSize {
         return bytes;
     }
 
-    synchronized void arrived(long sentBytes, Duration took) {
+    synchronized void noteArrival(long sentBytes, Duration took) {
         boolean quick = took.multipliedBy(4).compareTo(callTime) < 0;
         bytes = Math.min(mostBytes, quick ? Math.max(bytes, 2 * sentBytes) : sentBytes);
     }
 
     /** On a slow link the same request would be lost again, for ever. */
-    synchronized void lost() {
+    synchronized void noteTimeout() {
         bytes = 0;
     }
 }

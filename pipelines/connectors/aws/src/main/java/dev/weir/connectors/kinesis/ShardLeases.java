@@ -71,7 +71,7 @@ final class ShardLeases {
     }
 
     /** Takes the shards that are free, and with {@code rebalance} asks for those of others. False if it should look again soon. */
-    boolean look(boolean rebalance) throws IOException {
+    boolean reconcile(boolean rebalance) throws IOException {
         boolean lists = rebalance || shards.isEmpty();
         if (lists) {
             list();
@@ -103,10 +103,10 @@ final class ShardLeases {
     void commit() throws IOException {
         for (Map.Entry<String, Held> entry : List.copyOf(held.entrySet())) {
             String shard = entry.getKey();
-            Held tenant = entry.getValue();
+            Held owned = entry.getValue();
             Instant expiry = nextExpiry();
             ShardLease row = setting.table()
-                    .renew(stream.id(), tenant.rowKey, setting.me(), tenant.reader.checkpoint(), expiry)
+                    .renew(stream.id(), owned.rowKey, setting.me(), owned.reader.checkpoint(), expiry)
                     .orElse(null);
             if (row == null) {
                 log.warn(
@@ -115,10 +115,10 @@ final class ShardLeases {
                         stream);
                 forget(shard);
             } else {
-                stopAt(expiry, shard, tenant);
-                if (row.wantedBy() != null && tenant.heir == null) {
-                    tenant.heir = row.wantedBy();
-                    tenant.reader.revoke(setting.leasePeriod());
+                stopAt(expiry, shard, owned);
+                if (row.wantedBy() != null && owned.heir == null) {
+                    owned.heir = row.wantedBy();
+                    owned.reader.revoke(setting.leasePeriod());
                 }
             }
         }
@@ -128,25 +128,25 @@ final class ShardLeases {
     boolean releaseDrained() throws IOException {
         boolean anyEnded = false;
         for (String shard : List.copyOf(held.keySet())) {
-            Held tenant = requireNonNull(held.get(shard));
-            if (tenant.reader.drained.isDone()) {
-                if (tenant.reader.drained.join()) {
+            Held owned = requireNonNull(held.get(shard));
+            if (owned.reader.drained.isDone()) {
+                if (owned.reader.drained.join()) {
                     setting.table()
                             .finish(
                                     stream.id(),
-                                    tenant.rowKey,
+                                    owned.rowKey,
                                     setting.me(),
-                                    tenant.reader.checkpoint(),
-                                    tenant.listed.firstSequence());
+                                    owned.reader.checkpoint(),
+                                    owned.listed.firstSequence());
                     anyEnded = true;
                 } else {
                     setting.table()
                             .release(
                                     stream.id(),
-                                    tenant.rowKey,
+                                    owned.rowKey,
                                     setting.me(),
-                                    tenant.reader.checkpoint(),
-                                    tenant.heir,
+                                    owned.reader.checkpoint(),
+                                    owned.heir,
                                     nextExpiry());
                 }
                 forget(shard);
@@ -156,15 +156,15 @@ final class ShardLeases {
     }
 
     void revokeAll(Duration deadline) {
-        held.values().forEach(tenant -> tenant.reader.revoke(deadline));
+        held.values().forEach(owned -> owned.reader.revoke(deadline));
     }
 
     private void list() throws IOException {
         shards = stream.shards();
         Map<String, String> listed =
                 shards.stream().collect(Collectors.toMap(ShardInfo::id, ShardInfo::firstSequence, (one, other) -> one));
-        held.forEach((shard, tenant) -> {
-            if (!tenant.listed.firstSequence().equals(listed.get(shard)) && tenant.reader.stopReading()) {
+        held.forEach((shard, owned) -> {
+            if (!owned.listed.firstSequence().equals(listed.get(shard)) && owned.reader.stopReading()) {
                 log.warn(
                         "{} of {} has expired or was deleted. Any records that were not yet read from it are gone.",
                         shard,
@@ -196,32 +196,32 @@ final class ShardLeases {
                                 shard,
                                 stream);
                     }
-                    Held tenant =
+                    Held owned =
                             new Held(new ShardReader(setting.reading(), stream, listed, lease), lease.key(), listed);
-                    held.put(shard, tenant);
-                    stopAt(expiry, shard, tenant);
-                    var unused = tenant.reader.drained.thenRun(setting.wake());
-                    tenant.reader.start();
+                    held.put(shard, owned);
+                    stopAt(expiry, shard, owned);
+                    var unused = owned.reader.drained.thenRun(setting.wake());
+                    owned.reader.start();
                 });
     }
 
     /** The input's thread may be stuck in the very call that should have renewed the lease. */
-    private void stopAt(Instant expiry, String shard, Held tenant) {
-        tenant.expiry.cancel(false);
-        tenant.expiry = setting.alarms()
+    private void stopAt(Instant expiry, String shard, Held owned) {
+        owned.expiry.cancel(false);
+        owned.expiry = setting.alarms()
                 .schedule(
                         () -> {
                             log.warn("The lease of {} of {} has run out, so it is no longer read", shard, stream);
-                            tenant.reader.revoke(Duration.ZERO);
+                            owned.reader.revoke(Duration.ZERO);
                         },
                         Duration.between(Instant.now(), expiry).toMillis(),
                         TimeUnit.MILLISECONDS);
     }
 
     private void forget(String shard) {
-        Held tenant = requireNonNull(held.remove(shard));
-        tenant.expiry.cancel(false);
-        tenant.reader.revoke(Duration.ZERO);
+        Held owned = requireNonNull(held.remove(shard));
+        owned.expiry.cancel(false);
+        owned.reader.revoke(Duration.ZERO);
     }
 
     private Instant nextExpiry() {

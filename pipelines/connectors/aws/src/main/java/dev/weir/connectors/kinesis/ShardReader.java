@@ -98,11 +98,11 @@ final class ShardReader {
 
     private void stepIn(long millis) {
         if (!stopped) {
-            var unused = setting.fetchers().schedule(this::step, millis, TimeUnit.MILLISECONDS);
+            var unused = setting.fetchers().schedule(this::readNextPage, millis, TimeUnit.MILLISECONDS);
         }
     }
 
-    private void step() {
+    private void readNextPage() {
         if (stopped) {
             return;
         }
@@ -123,7 +123,7 @@ final class ShardReader {
         } catch (RuntimeException e) {
             iterator = null;
             if (e instanceof SdkClientException) {
-                pageSize.lost();
+                pageSize.noteTimeout();
             }
             backOff(LONGEST_PAUSE_MILLIS);
             meter.hold();
@@ -143,7 +143,7 @@ final class ShardReader {
         String at = iterator != null ? iterator : stream.iterator(shard, progress.lastSequence(), startMillis);
         long askedNanos = System.nanoTime();
         GetRecordsResponse page = stream.records(at, pageSize.records());
-        pageSize.arrived(
+        pageSize.noteArrival(
                 page.records().size(),
                 page.records().stream()
                         .mapToLong(record -> record.data().asByteArrayUnsafe().length)

@@ -14,31 +14,31 @@ class PageSizeTest {
 
     @Test
     void aPageFitsItsBytesWithinWhatKinesisAllows() {
-        size.arrived(10, 20_000, QUICK);
+        size.noteArrival(10, 20_000, QUICK);
         assertThat(size.records()).isEqualTo(500);
-        size.arrived(0, 0, QUICK);
+        size.noteArrival(0, 0, QUICK);
         assertThat(size.records()).isEqualTo(500);
-        size.arrived(1, 2_000_000, QUICK);
+        size.noteArrival(1, 2_000_000, QUICK);
         assertThat(size.records()).isEqualTo(1);
-        size.arrived(1, 0, QUICK);
+        size.noteArrival(1, 0, QUICK);
         assertThat(size.records()).isEqualTo(10_000);
     }
 
     @Test
     void aSlowPageIsNotFollowedByALargerOne() {
-        size.arrived(100, 100, Duration.ofSeconds(20));
+        size.noteArrival(100, 100, Duration.ofSeconds(20));
 
         assertThat(size.records()).isEqualTo(100);
     }
 
     @Test
     void afterALossPagesGrowFromOneRecordForAsLongAsTheyComeWellInTime() {
-        size.lost();
+        size.noteTimeout();
 
         List<Integer> asked = new ArrayList<>();
         for (int page = 0; page < 6; page++) {
             asked.add(size.records());
-            size.arrived(size.records(), size.records(), Duration.ofSeconds(size.records()));
+            size.noteArrival(size.records(), size.records(), Duration.ofSeconds(size.records()));
         }
 
         assertThat(asked).containsExactly(1, 2, 4, 8, 8, 8);

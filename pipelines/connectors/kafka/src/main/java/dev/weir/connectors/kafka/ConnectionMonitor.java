@@ -44,7 +44,7 @@ final class ConnectionMonitor {
     private Optional<Map<String, List<PartitionInfo>>> probe(Duration patience) {
         try {
             Map<String, List<PartitionInfo>> topics = consumer.listTopics(patience);
-            answered();
+            noteAnswer();
             return Optional.of(topics);
         } catch (TimeoutException e) {
             if (failures++ % FAILURES_PER_COMPLAINT == 0) {
@@ -66,13 +66,13 @@ final class ConnectionMonitor {
         if (now.equals(lastResponses)) {
             probe(reading.waitBetweenPolls(PROBE_TIME));
         } else {
-            answered();
+            noteAnswer();
             lastResponses = now;
             checkAtNanos = System.nanoTime() + LONGEST_SILENCE.toNanos();
         }
     }
 
-    private void answered() {
+    private void noteAnswer() {
         failures = 0;
         intake.connected();
     }

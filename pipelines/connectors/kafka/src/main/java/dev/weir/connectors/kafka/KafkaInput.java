@@ -148,7 +148,7 @@ final class KafkaInput implements Input {
         long discoverAtNanos = System.nanoTime();
         while (!intake.isStopping()) {
             if (!isMember && System.nanoTime() - discoverAtNanos >= 0) {
-                boolean complete = discover(consumer, assignment, liveness);
+                boolean complete = assignNewPartitions(consumer, assignment, liveness);
                 discoverAtNanos = System.nanoTime() + (complete ? reading.discoveryPeriod() : LOOK_AGAIN).toNanos();
             }
             if (!isMember && assignment.partitions().isEmpty()) {
@@ -177,7 +177,8 @@ final class KafkaInput implements Input {
     }
 
     /** Without a group to assign them, takes whichever selected partitions are new. False if it should look again soon. */
-    private boolean discover(Consumer<?, ?> consumer, AssignedPartitions assignment, ConnectionMonitor liveness) {
+    private boolean assignNewPartitions(
+            Consumer<?, ?> consumer, AssignedPartitions assignment, ConnectionMonitor liveness) {
         TopicSelection selection = reading.selection();
         Set<TopicPartition> wanted = new HashSet<>(assignment.partitions());
         wanted.addAll(selection.partitions().keySet());
