@@ -87,7 +87,7 @@ class PublicApiTest {
                 .should()
                 .dependOnClassesThat(describe(
                         "are internal to another module",
-                        (JavaClass type) -> type.getPackageName().matches("dev\\.weir\\.(?!connectors|consumer).*")
+                        (JavaClass type) -> type.getPackageName().matches("dev\\.weir\\.(?!connectors|consumer|http).*")
                                 && !PACKAGES.contains(type.getPackageName())))
                 .orShould()
                 .accessTargetWhere(describe(
