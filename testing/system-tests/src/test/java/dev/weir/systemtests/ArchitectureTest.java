@@ -2,6 +2,7 @@ package dev.weir.systemtests;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -149,6 +150,18 @@ class ArchitectureTest {
     @Test
     void packagesFormNoCycle() {
         slices().matching("dev.weir.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void noKindOfGroupDependsOnAnother() {
+        slices().matching("dev.weir.broker.group.(*)..")
+                .should()
+                .notDependOnEachOther()
+                .ignoreDependency(
+                        DescribedPredicate.alwaysTrue(), resideInAnyPackage("..group.store", "..group.assign"))
+                .because(
+                        "what two kinds need belongs in dev.weir.broker.group, which the rule on cycles keeps from knowing them")
+                .check(PRODUCT);
     }
 
     @Test

@@ -34,18 +34,17 @@ record DeleteGroupsHandler(GroupRouter router) implements ApiHandler<DeleteGroup
                 result.setErrorCode(error.code()).setErrorMessage(error == Errors.NONE ? null : error.message());
                 gather.partDone();
             };
-            router.withGroup(groupId, finish, group -> delete(group, finish));
+            router.submit(groupId, finish, group -> group.whenMembershipIsStored(() -> delete(group, finish)));
         }
         gather.seal();
     }
 
-    private static void delete(Group group, Consumer<Errors> finish) {
+    private static GroupResult delete(Group group, Consumer<Errors> finish) {
         if (!group.exists()) {
-            finish.accept(Errors.GROUP_ID_NOT_FOUND);
-        } else if (!group.members().isEmpty()) {
-            finish.accept(Errors.NON_EMPTY_GROUP);
-        } else {
-            group.remove(() -> GroupRemoval.wholeGroup(group), finish);
+            return GroupResult.respond(finish, Errors.GROUP_ID_NOT_FOUND);
         }
+        return group.members().isEmpty()
+                ? group.offsetOperations().removeGroup(finish)
+                : GroupResult.respond(finish, Errors.NON_EMPTY_GROUP);
     }
 }

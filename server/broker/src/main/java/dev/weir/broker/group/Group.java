@@ -1,126 +1,143 @@
 package dev.weir.broker.group;
 
-import dev.weir.broker.api.CoordinatorErrors;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.OFFSET;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.PENDING_OFFSET;
+import static dev.weir.log.Invariants.invariant;
+
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.group.classic.ClassicGroup;
-import dev.weir.broker.group.classic.GroupHost;
-import dev.weir.broker.group.consumer.ConsumerGroup;
-import dev.weir.broker.group.consumer.ConsumerHost;
-import dev.weir.broker.group.members.GroupMembers;
-import dev.weir.broker.group.store.GroupRecords;
-import dev.weir.broker.group.store.MembershipRecord;
-import dev.weir.log.ProposalOutcome;
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
-import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
-import dev.weir.settings.Settings;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 
-/** One group's members and offsets, and the way that every write of them takes to the table. */
-final class Group implements GroupHost, ConsumerHost {
+/** One group: its offsets, and a membership of some {@link GroupKind}. What is stored of them changes only in {@link #replay}. */
+public final class Group {
+    final WritesInFlight inFlight = new WritesInFlight();
+
+    /** Those that returned {@link GroupResult#RETRY}. Bounded by the group's timeouts and by the requests in flight. */
+    final Queue<GroupOperation> retries = new ArrayDeque<>(1);
+
     private final String groupId;
-    private final StateTable table;
-    private final Catalog catalog;
-    private final GroupLimits limits;
-    private final StateBudget.Account account;
-    private final Consumer<Group> dropIfUnused;
+    private final GroupCoordinator coordinator;
     private final GroupOffsets offsets = new GroupOffsets();
     private final PendingOffsets pending = new PendingOffsets();
-    private final OffsetWrites writes = new OffsetWrites(this);
-    private final RemovalGate gate = new RemovalGate();
-    /** Takes a former protocol's records out of the table, together with the first write that succeeds. */
-    private List<TableChange> leftovers = List.of();
-
+    private final OffsetOperations offsetOperations = new OffsetOperations(this);
+    private GroupKind kind;
     private GroupMembers members;
-    private boolean inDoubt;
 
-    Group(
-            String groupId,
-            StateTable table,
-            Catalog catalog,
-            GroupLimits limits,
-            StateBudget.Account account,
-            Consumer<Group> dropIfUnused) {
-        this.account = account;
+    Group(String groupId, GroupCoordinator coordinator) {
         this.groupId = groupId;
-        this.table = table;
-        this.catalog = catalog;
-        this.limits = limits;
-        this.dropIfUnused = dropIfUnused;
-        this.members = new ClassicGroup(this, limits.initialRebalanceDelayMillis());
+        this.coordinator = coordinator;
+        kind = coordinator.initialKind();
+        members = kind.newMembers(this);
     }
 
-    @Override
+    /** The key is positioned after the group id, and a null value removes the record. */
+    void replay(byte type, FieldReader key, byte @Nullable [] value) {
+        if (type == OFFSET) {
+            offsets.replay(key, value);
+        } else if (type == PENDING_OFFSET) {
+            pending.replay(key, value);
+        } else if (value == null && type == kind.recordTypes().get(0)) {
+            become(coordinator.initialKind());
+        } else {
+            if (!kind.recordTypes().contains(type)) {
+                become(coordinator.kindOf(type).orElseThrow());
+            }
+            members.replay(type, key, value);
+        }
+    }
+
+    private void become(GroupKind next) {
+        invariant(members.isEmpty(), "a group with members was dropped");
+        members.close();
+        kind = next;
+        members = next.newMembers(this);
+    }
+
+    /** Runs a request to join. An empty group of another kind is first converted, and keeps its offsets. */
+    public GroupResult joinAs(GroupKind wanted, Consumer<Errors> refuse, Function<GroupMembers, GroupResult> join) {
+        return whenMembershipIsStored(() -> {
+            if (kind.equals(wanted) || !members.isEmpty()) {
+                return join.apply(members);
+            }
+            return GroupResult.write(
+                    List.of(membershipRemoval(), wanted.conversionOf(this)),
+                    error -> submit(
+                            refuse,
+                            group -> error == Errors.NONE
+                                    ? joinAs(wanted, refuse, join)
+                                    : GroupResult.respond(refuse, error)));
+        });
+    }
+
+    /** For a group with no members. */
+    TableChange membershipRemoval() {
+        return TableChange.remove(
+                FieldWriter.key(kind.recordTypes().get(0)).string(groupId).toBytes());
+    }
+
+    /** For an operation that depends on who the members are. */
+    public GroupResult whenMembershipIsStored(Supplier<GroupResult> operation) {
+        return isWritingMembership() ? GroupResult.RETRY : operation.get();
+    }
+
+    public boolean isWritingMembership() {
+        return kind.recordTypes().stream().anyMatch(this::isWriting);
+    }
+
+    /** Whether a write in flight has a key that starts with these bytes. */
+    public boolean isWriting(byte... keyPrefix) {
+        return inFlight.anyStartsWith(keyPrefix);
+    }
+
+    /** Runs a further step of a request. */
+    public void submit(Consumer<Errors> refuse, GroupOperation operation) {
+        coordinator.submit(this, refuse, operation);
+    }
+
+    /** Runs the operation after the delay, once the membership is stored. It can be cancelled until then. */
+    public Loop.Alarm schedule(long delayMillis, Supplier<GroupResult> operation) {
+        return coordinator.schedule(this, delayMillis, operation);
+    }
+
     public String groupId() {
         return groupId;
     }
 
-    @Override
-    public int maxMembers() {
-        return limits.maxMembers();
-    }
-
-    @Override
-    public Loop loop() {
-        return table.loop();
-    }
-
-    @Override
-    public Catalog catalog() {
-        return catalog;
-    }
-
-    @Override
-    public Settings settings() {
-        return limits.settingsOf(groupId);
-    }
-
-    StateBudget budget() {
-        return table.budget();
-    }
-
-    @Override
-    public boolean hasMemoryFor(long bytes, GrowthPriority growth) {
-        return budget().admits(StateKind.GROUPS, bytes, growth);
-    }
-
-    @Override
-    public void hold(long bytes) {
-        account.add(StateKind.GROUPS, bytes);
-    }
-
-    GroupMembers members() {
+    public GroupMembers members() {
         return members;
     }
 
-    /** A group of the other protocol must be empty, and ends here. Its offsets stay. */
-    ClassicGroup asClassicGroup() {
-        return members instanceof ClassicGroup classic
-                ? classic
-                : become(new ClassicGroup(this, limits.initialRebalanceDelayMillis()));
+    public Loop loop() {
+        return coordinator.loop();
     }
 
-    /** Like {@link #asClassicGroup}. */
-    ConsumerGroup asConsumerGroup() {
-        return members instanceof ConsumerGroup consumers ? consumers : become(new ConsumerGroup(this));
+    public Catalog catalog() {
+        return coordinator.catalog;
     }
 
-    private <M extends GroupMembers> M become(M successor) {
-        leftovers = membershipRemovals();
-        members.close();
-        members = successor;
-        return successor;
+    public GroupLimits limits() {
+        return coordinator.limits;
     }
 
-    List<TableChange> membershipRemovals() {
-        return Stream.concat(leftovers.stream(), members.removals().stream()).toList();
+    public StateBudget budget() {
+        return coordinator.budget();
+    }
+
+    /** Counts memory that members take beside their records. Negative bytes are given back. */
+    public void chargeMemory(long bytes) {
+        coordinator.account.add(StateKind.GROUPS, bytes);
     }
 
     GroupOffsets offsets() {
@@ -131,106 +148,20 @@ final class Group implements GroupHost, ConsumerHost {
         return pending;
     }
 
-    OffsetWrites writes() {
-        return writes;
-    }
-
-    /** Whether the table may hold more of the group than is known here, until a restart settles it. */
-    boolean isInDoubt() {
-        return inDoubt;
+    OffsetOperations offsetOperations() {
+        return offsetOperations;
     }
 
     /** Whether nothing is under way that needs this very object. */
     boolean isIdle() {
-        return gate.isIdle() && writes.isIdle() && !inDoubt;
-    }
-
-    RemovalGate gate() {
-        return gate;
+        return inFlight.isEmpty() && retries.isEmpty() && offsetOperations.isIdle();
     }
 
     /** Whether clients can see the group. */
-    boolean exists() {
+    public boolean exists() {
         return !members.protocolType().isEmpty()
                 || members.expectsMembers()
                 || !offsets.isEmpty()
-                || !pending.isEmpty()
-                || !leftovers.isEmpty();
-    }
-
-    @Override
-    public void store(MembershipRecord record, Consumer<Errors> done) {
-        storeMembers(List.of(GroupRecords.putMembership(groupId, record)), done);
-    }
-
-    @Override
-    @SuppressWarnings("ReferenceEquality") // Equal leftovers of a later change of protocol are still to be written.
-    public void storeMembers(List<TableChange> changes, Consumer<Errors> done) {
-        List<TableChange> carried = leftovers;
-        write(Stream.concat(carried.stream(), changes.stream()).toList(), error -> {
-            if (error == Errors.NONE && leftovers == carried) {
-                leftovers = List.of();
-            }
-            done.accept(error);
-        });
-    }
-
-    @Override
-    public void promiseLapsed() {
-        dropIfUnused.accept(this);
-    }
-
-    /** Asks for the plan once earlier writes have ended, and holds back later requests until it is carried out. */
-    void remove(Supplier<GroupRemoval> plan, Consumer<Errors> done) {
-        alone(done, finish -> {
-            GroupRemoval removal = plan.get();
-            if (removal.isEmpty()) {
-                finish.accept(Errors.NONE);
-                return;
-            }
-            writeToFreeSpace(removal.changes(this), error -> {
-                if (error == Errors.NONE) {
-                    apply(removal);
-                }
-                finish.accept(error);
-            });
-        });
-    }
-
-    private void apply(GroupRemoval removal) {
-        removal.offsets().forEach(offsets::remove);
-        if (removal.membership()) {
-            pending.clear();
-            leftovers = List.of();
-            members.close();
-            members = new ClassicGroup(this, limits.initialRebalanceDelayMillis());
-        }
-    }
-
-    /** Runs the work once earlier writes have ended, and holds back later requests until it reports. */
-    void alone(Consumer<Errors> done, Consumer<Consumer<Errors>> work) {
-        gate.closeThen(() -> work.accept(error -> {
-            done.accept(error);
-            gate.open();
-            dropIfUnused.accept(this);
-        }));
-    }
-
-    void write(List<TableChange> changes, Consumer<Errors> done) {
-        table.write(changes, started(done));
-    }
-
-    void writeToFreeSpace(List<TableChange> changes, Consumer<Errors> done) {
-        table.writeToFreeSpace(changes, started(done));
-    }
-
-    private Consumer<ProposalOutcome> started(Consumer<Errors> done) {
-        gate.writeStarted();
-        return outcome -> {
-            inDoubt |= outcome == ProposalOutcome.UNKNOWN;
-            done.accept(CoordinatorErrors.of(outcome));
-            gate.writeEnded();
-            dropIfUnused.accept(this);
-        };
+                || !pending.isEmpty();
     }
 }

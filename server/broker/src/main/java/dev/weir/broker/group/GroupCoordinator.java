@@ -1,51 +1,58 @@
 package dev.weir.broker.group;
 
+import static dev.weir.broker.stored.CoordinatorRecordTypes.OFFSET;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.PENDING_OFFSET;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.TRANSACTIONAL_ID;
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.broker.api.CoordinatorErrors;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.group.store.CommittedOffset;
-import dev.weir.broker.group.store.ConsumerMemberRecord;
-import dev.weir.broker.group.store.GroupRecords;
-import dev.weir.broker.group.store.MembershipRecord;
-import dev.weir.log.PartitionId;
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.broker.stored.UnreadableRecordException;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
 import dev.weir.log.table.StateTable;
-import dev.weir.log.transaction.TransactionNumber;
 import dev.weir.nodesettings.LimitSettings;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The groups of one coordinator lane. */
+/** The groups of one coordinator lane. It runs their operations, stores the records, replays them, and then replies. */
 final class GroupCoordinator {
     private static final Logger LOG = LoggerFactory.getLogger(GroupCoordinator.class);
 
-    private final TermTable table;
-    private final Catalog catalog;
-    private final GroupLimits limits;
+    final Catalog catalog;
+    final GroupLimits limits;
+    final StateBudget.Account account;
+
+    private final StateTable table;
+    private final List<GroupKind> kinds;
     private final OffsetExpiry expiry;
-    private final StateBudget.Account account;
     private final Map<String, Group> groups = new HashMap<>();
     private final Set<TopicId> justDeletedTopics = new HashSet<>();
     private boolean sweepScheduled;
     private boolean wasFull;
+    private volatile boolean resigned;
 
-    GroupCoordinator(StateTable table, Catalog catalog, GroupLimits limits) {
-        this.table = new TermTable(table);
+    GroupCoordinator(StateTable table, List<GroupKind> kinds, Catalog catalog, GroupLimits limits) {
+        this.table = table;
+        this.kinds = kinds;
         this.catalog = catalog;
         this.limits = limits;
         this.account = table.budget().openAccount();
@@ -57,72 +64,120 @@ final class GroupCoordinator {
         return table.loop();
     }
 
-    boolean mayAnswer() {
-        return table.mayAnswer();
+    StateBudget budget() {
+        return table.budget();
     }
 
-    /** Sends those who wait to the next coordinator. */
-    void resign() {
-        table.end();
-        account.close();
-        List.copyOf(groups.values()).forEach(group -> group.members().sendAway());
+    /** Callable from any thread. */
+    boolean mayAnswer() {
+        return !resigned && table.mayAnswer();
+    }
+
+    /** That of a group with no membership record. */
+    GroupKind initialKind() {
+        return kinds.get(0);
+    }
+
+    Optional<GroupKind> kindOf(byte recordType) {
+        return kinds.stream()
+                .filter(kind -> kind.recordTypes().contains(recordType))
+                .findFirst();
     }
 
     void load() {
-        // Restoring starts timers that lead to writes, so it waits until the whole table has proved readable.
-        List<Runnable> restores = new ArrayList<>();
-        GroupRecords.Visitor visitor = new GroupRecords.Visitor() {
-            @Override
-            public void membership(String groupId, MembershipRecord membership) {
-                restores.add(() -> group(groupId).asClassicGroup().restore(membership));
-            }
-
-            @Override
-            public void consumerGroup(String groupId, int epoch, long emptySinceMillis) {
-                restores.add(() -> group(groupId).asConsumerGroup().restore(epoch, emptySinceMillis));
-            }
-
-            @Override
-            public void consumerMember(String groupId, ConsumerMemberRecord member) {
-                restores.add(() -> group(groupId).asConsumerGroup().restore(member));
-            }
-
-            @Override
-            public void offset(String groupId, PartitionId partition, CommittedOffset offset) {
-                restores.add(() -> group(groupId).offsets().put(partition, offset));
-                restores.add(() -> group(groupId).writes().restored(offset));
-            }
-
-            @Override
-            public void pending(
-                    String groupId,
-                    long producerId,
-                    PartitionId partition,
-                    TransactionNumber number,
-                    CommittedOffset offset) {
-                restores.add(() -> group(groupId).pending().put(producerId, number, partition, offset));
-                restores.add(() -> group(groupId).writes().restored(offset));
-            }
-        };
-        table.forEach((key, value) -> GroupRecords.read(key, value, visitor));
-        restores.forEach(Runnable::run);
+        try {
+            table.forEach(this::replay);
+        } catch (UnreadableRecordException failure) {
+            // The timeouts of the members that were read would lead to writes.
+            close();
+            throw failure;
+        }
         scheduleSweep();
     }
 
-    void withGroup(String groupId, Consumer<Errors> refuse, Consumer<Group> action) {
+    /** The one way in which a stored record reaches memory, at a start and after a write alike. */
+    private void replay(byte[] keyBytes, byte @Nullable [] value) {
+        FieldReader key = FieldReader.key("coordinator", keyBytes);
+        byte type = key.int8();
+        if (type == OFFSET || type == PENDING_OFFSET || kindOf(type).isPresent()) {
+            group(key.string()).replay(type, key, value);
+        } else if (type != TRANSACTIONAL_ID) {
+            throw key.unknown("type", type);
+        }
+    }
+
+    void close() {
+        resign();
+        account.close();
+    }
+
+    /** Stops the timeouts, and sends those who wait to the next coordinator. */
+    private void resign() {
+        if (!resigned) {
+            resigned = true;
+            List.copyOf(groups.values()).forEach(group -> group.members().onResign());
+        }
+    }
+
+    void submit(String groupId, Consumer<Errors> refuse, GroupOperation operation) {
+        submit(group(groupId), refuse, operation);
+    }
+
+    void submit(Group group, Consumer<Errors> refuse, GroupOperation operation) {
+        run(group, same -> mayAnswer() ? operation.run(same) : GroupResult.respond(refuse, Errors.NOT_COORDINATOR));
+    }
+
+    /** Unlike a request, a timeout is not lost while the lease has lapsed. */
+    Loop.Alarm schedule(Group group, long delayMillis, Supplier<GroupResult> operation) {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        GroupOperation timeout =
+                same -> resigned || cancelled.get() ? GroupResult.NONE : same.whenMembershipIsStored(operation);
+        Loop.Alarm alarm = loop().schedule(delayMillis, () -> run(group, timeout));
+        return () -> {
+            cancelled.set(true);
+            alarm.cancel();
+        };
+    }
+
+    private void run(Group group, GroupOperation operation) {
         invariant(loop().isCurrent(), "a group was used outside its loop");
-        if (!table.mayAnswer()) {
-            refuse.accept(Errors.NOT_COORDINATOR);
-            return;
+        if (!tryRun(group, operation)) {
+            group.retries.add(operation);
         }
-        Group group = group(groupId);
-        if (group.gate().isClosed()) {
-            group.gate().defer(() -> withGroup(groupId, refuse, action));
-            return;
-        }
-        action.accept(group);
         dropIfUnused(group);
         scheduleSweep();
+    }
+
+    private boolean tryRun(Group group, GroupOperation operation) {
+        GroupResult result = operation.run(group);
+        if (result == GroupResult.RETRY) {
+            invariant(!group.inFlight.isEmpty(), "an operation waits for a write, and none is in flight");
+            return false;
+        }
+        group.inFlight.add(result.records);
+        if (result.records.isEmpty()) {
+            result.reply.accept(Errors.NONE);
+        } else if (result.freesSpace) {
+            table.writeToFreeSpace(result.records, outcome -> complete(group, result, outcome));
+        } else {
+            table.write(result.records, outcome -> complete(group, result, outcome));
+        }
+        return true;
+    }
+
+    private void complete(Group group, GroupResult result, ProposalOutcome outcome) {
+        group.inFlight.remove(result.records);
+        if (outcome == ProposalOutcome.APPLIED) {
+            result.records.forEach(record -> replay(record.key(), record.value()));
+        } else if (outcome == ProposalOutcome.UNKNOWN) {
+            // Memory may now lack what the table has, and only loading it again can tell.
+            resign();
+        }
+        result.reply.accept(CoordinatorErrors.of(outcome));
+        while (!group.retries.isEmpty() && tryRun(group, group.retries.element())) {
+            group.retries.remove();
+        }
+        dropIfUnused(group);
     }
 
     /** For a group that is being asked about, and so is counted already. */
@@ -145,7 +200,9 @@ final class GroupCoordinator {
             loop().execute(() -> {
                 Set<TopicId> deleted = Set.copyOf(justDeletedTopics);
                 justDeletedTopics.clear();
-                prune(group -> group.offsets().topics().stream().anyMatch(deleted::contains), expiry::ofDeletedTopics);
+                prune(group -> Collections.disjoint(deleted, group.offsets().topics())
+                        ? GroupResult.NONE
+                        : expiry.removeDeletedTopics(group));
             });
         }
         justDeletedTopics.add(topic);
@@ -154,7 +211,7 @@ final class GroupCoordinator {
     private Group group(String groupId) {
         Group group = groups.get(groupId);
         if (group == null) {
-            group = new Group(groupId, table, catalog, limits, account, this::dropIfUnused);
+            group = new Group(groupId, this);
             groups.put(groupId, group);
             account.add(StateKind.GROUPS, bytesOf(groupId));
         }
@@ -173,23 +230,19 @@ final class GroupCoordinator {
     }
 
     private void scheduleSweep() {
-        if (sweepScheduled || groups.isEmpty()) {
+        if (sweepScheduled || resigned || groups.isEmpty()) {
             return;
         }
         sweepScheduled = true;
         loop().schedule(expiry.sweepIntervalMillis(), () -> {
             sweepScheduled = false;
-            Function<Group, GroupRemoval> expired = group -> expiry.due(group, table.time());
-            prune(group -> !expired.apply(group).isEmpty(), expired);
+            prune(group -> expiry.removeExpired(group, table.time()));
             scheduleSweep();
         });
     }
 
     /** A refused removal needs no retry of its own, since the next sweep finds the same things due. */
-    private void prune(Predicate<Group> affected, Function<Group, GroupRemoval> removal) {
-        for (Group candidate : existingGroups().filter(affected).toList()) {
-            withGroup(
-                    candidate.groupId(), unused -> {}, group -> group.remove(() -> removal.apply(group), unused -> {}));
-        }
+    private void prune(GroupOperation removal) {
+        existingGroups().toList().forEach(group -> submit(group, unused -> {}, removal));
     }
 }

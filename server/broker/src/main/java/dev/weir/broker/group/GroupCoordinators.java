@@ -7,34 +7,35 @@ import dev.weir.broker.catalog.Topology;
 import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.table.StateTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Every group coordinator on this node, and the handlers that lead to them. Safe to use from any thread. */
 public final class GroupCoordinators implements ProgressSource {
-    private final GroupRouter router;
+    final GroupRouter router;
+
     private final Catalog catalog;
     private final GroupLimits limits;
-    private final List<ApiHandler<?>> handlers;
+    private final List<GroupKind> kinds;
+    private final List<ApiHandler<?>> handlers = new ArrayList<>();
 
-    public GroupCoordinators(List<LaneId> laneOfSlot, Catalog catalog, Topology topology, GroupLimits limits) {
+    /** A group that has only offsets is of the first kind. */
+    public GroupCoordinators(
+            List<GroupKind> kinds, List<LaneId> laneOfSlot, Catalog catalog, Topology topology, GroupLimits limits) {
+        this.kinds = List.copyOf(kinds);
         this.catalog = catalog;
         this.limits = limits;
         router = new GroupRouter(new LocalCoordinators<>(laneOfSlot, topology));
-        handlers = List.of(
+        handlers.addAll(List.of(
                 new FindCoordinatorHandler(router.coordinators()),
-                new JoinGroupHandler(router, limits),
-                new SyncGroupHandler(router),
-                new HeartbeatHandler(router),
                 new LeaveGroupHandler(router),
-                new ConsumerGroupHeartbeatHandler(router),
-                new ConsumerGroupDescribeHandler(router),
                 new OffsetDeleteHandler(router, catalog),
                 new OffsetCommitHandler(router, catalog),
                 new OffsetFetchHandler(router, catalog),
-                new DescribeGroupsHandler(router),
                 new ListGroupsHandler(router),
-                new DeleteGroupsHandler(router));
+                new DeleteGroupsHandler(router)));
+        kinds.forEach(kind -> handlers.addAll(kind.handlers(router, limits)));
     }
 
     /**
@@ -42,7 +43,7 @@ public final class GroupCoordinators implements ProgressSource {
      * may know. Throws {@link UnreadableRecordException} if the table cannot be understood.
      */
     public void lead(LaneId lane, StateTable table) {
-        GroupCoordinator coordinator = new GroupCoordinator(table, catalog, limits);
+        GroupCoordinator coordinator = new GroupCoordinator(table, kinds, catalog, limits);
         coordinator.load();
         router.coordinators().put(lane, coordinator);
     }
@@ -51,7 +52,7 @@ public final class GroupCoordinators implements ProgressSource {
     public void resign(LaneId lane) {
         GroupCoordinator coordinator = router.coordinators().remove(lane);
         if (coordinator != null) {
-            coordinator.resign();
+            coordinator.close();
         }
     }
 
@@ -61,7 +62,7 @@ public final class GroupCoordinators implements ProgressSource {
 
     @Override
     public List<CompletableFuture<List<GroupProgress>>> progress(boolean withSubscriptions) {
-        return router.available().stream()
+        return router.coordinators().all().stream()
                 .filter(GroupCoordinator::mayAnswer)
                 .map(coordinator -> ProgressCopy.of(coordinator, withSubscriptions))
                 .toList();
@@ -69,7 +70,7 @@ public final class GroupCoordinators implements ProgressSource {
 
     @Override
     public boolean allOnline() {
-        return router.allAvailable();
+        return router.coordinators().allAvailable();
     }
 
     public GroupTransactions transactions() {
@@ -78,7 +79,7 @@ public final class GroupCoordinators implements ProgressSource {
 
     /** Drops the topic's offsets. Call it once the topic has left the catalog. */
     public void topicDeleted(TopicId topic) {
-        for (GroupCoordinator coordinator : router.available()) {
+        for (GroupCoordinator coordinator : router.coordinators().all()) {
             coordinator.loop().execute(() -> coordinator.topicDeleted(topic));
         }
     }

@@ -30,12 +30,12 @@ public record GroupLimits(
                 storedSettings);
     }
 
-    Settings settingsOf(String groupId) {
+    public Settings settingsOf(String groupId) {
         Map<String, String> overrides = storedSettings.apply(new ConfigResource(ConfigResource.Type.GROUP, groupId));
         return overrides.isEmpty() ? DEFAULTS : GroupSettings.parse(overrides);
     }
 
-    boolean allowsSessionTimeout(int millis) {
+    public boolean allowsSessionTimeout(int millis) {
         return millis >= minSessionTimeoutMillis && millis <= maxSessionTimeoutMillis;
     }
 }

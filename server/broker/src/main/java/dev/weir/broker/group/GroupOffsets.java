@@ -1,6 +1,8 @@
 package dev.weir.broker.group;
 
 import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.broker.group.store.OffsetRecords;
+import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.util.ArrayList;
@@ -12,10 +14,12 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** The durable offsets of one group. */
 final class GroupOffsets {
     private final Map<TopicId, SortedMap<Integer, CommittedOffset>> byTopic = new LinkedHashMap<>();
+    private long lastArrival;
 
     boolean isEmpty() {
         return byTopic.isEmpty();
@@ -45,14 +49,26 @@ final class GroupOffsets {
         return found;
     }
 
-    void put(PartitionId partition, CommittedOffset offset) {
-        byTopic.computeIfAbsent(partition.topic(), topic -> new TreeMap<>()).put(partition.index(), offset);
+    @Nullable
+    CommittedOffset get(PartitionId partition) {
+        return of(partition.topic()).get(partition.index());
     }
 
-    void remove(PartitionId partition) {
-        byTopic.computeIfPresent(partition.topic(), (topic, offsets) -> {
-            offsets.remove(partition.index());
-            return offsets.isEmpty() ? null : offsets;
-        });
+    long lastArrival() {
+        return lastArrival;
+    }
+
+    void replay(FieldReader key, byte @Nullable [] value) {
+        PartitionId partition = key.partition();
+        if (value == null) {
+            byTopic.computeIfPresent(partition.topic(), (topic, offsets) -> {
+                offsets.remove(partition.index());
+                return offsets.isEmpty() ? null : offsets;
+            });
+        } else {
+            CommittedOffset offset = OffsetRecords.readOffset(value);
+            byTopic.computeIfAbsent(partition.topic(), topic -> new TreeMap<>()).put(partition.index(), offset);
+            lastArrival = Math.max(lastArrival, offset.arrival());
+        }
     }
 }

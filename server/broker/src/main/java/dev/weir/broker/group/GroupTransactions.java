@@ -23,6 +23,6 @@ public final class GroupTransactions implements GroupMarkers {
     @Override
     public void endTransaction(String groupId, TransactionMarker marker, Consumer<Boolean> done) {
         Consumer<Errors> finish = error -> done.accept(error == Errors.NONE);
-        router.withGroup(groupId, finish, group -> group.writes().endTransaction(marker, finish));
+        router.submit(groupId, finish, group -> group.offsetOperations().endTransaction(marker, finish));
     }
 }

@@ -23,11 +23,11 @@ record LeaveGroupHandler(GroupRouter router) implements ApiHandler<LeaveGroupReq
         boolean batched = exchange.version() >= 3;
         List<MemberIdentity> leavers =
                 batched ? request.members() : List.of(new MemberIdentity().setMemberId(request.memberId()));
-        router.withNamedGroup(
+        router.submitNamed(
                 request.groupId(),
                 error -> exchange.reply(new LeaveGroupResponseData().setErrorCode(error.code())),
-                group -> group.members()
-                        .leave(leavers, response -> exchange.reply(batched ? response : unbatched(response))));
+                group -> group.whenMembershipIsStored(() -> group.members()
+                        .leave(leavers, response -> exchange.reply(batched ? response : unbatched(response)))));
     }
 
     private static LeaveGroupResponseData unbatched(LeaveGroupResponseData response) {

@@ -27,7 +27,7 @@ record ListGroupsHandler(GroupRouter router) implements ApiHandler<ListGroupsReq
 
     @Override
     public void handle(ListGroupsRequestData request, RequestExchange exchange) {
-        Errors error = router.allAvailable() ? Errors.NONE : Errors.COORDINATOR_NOT_AVAILABLE;
+        Errors error = router.coordinators().allAvailable() ? Errors.NONE : Errors.COORDINATOR_NOT_AVAILABLE;
         Set<String> states = ignoringCase(request.statesFilter());
         Set<String> types = ignoringCase(request.typesFilter());
         Queue<ListedGroup> found = new ConcurrentLinkedQueue<>();
@@ -38,7 +38,7 @@ record ListGroupsHandler(GroupRouter router) implements ApiHandler<ListGroupsReq
                         .filter(group -> types.isEmpty() || types.contains(group.groupType()))
                         .sorted(Comparator.comparing(ListedGroup::groupId))
                         .toList())));
-        for (GroupCoordinator coordinator : router.available()) {
+        for (GroupCoordinator coordinator : router.coordinators().all()) {
             gather.addPart();
             coordinator.loop().execute(() -> {
                 coordinator.existingGroups().map(ListGroupsHandler::row).forEach(found::add);

@@ -54,13 +54,11 @@ record OffsetCommitHandler(GroupRouter router, Catalog catalog) implements ApiHa
         draft.submit(
                 request.groupId(),
                 reply,
-                commits -> router.withGroupToFill(request.groupId(), reply, group -> {
+                commits -> router.submitCreating(request.groupId(), reply, group -> {
                     Errors error = admit(group, request, version, commits.keySet());
-                    if (error == Errors.NONE) {
-                        group.writes().commit(commits, reply);
-                    } else {
-                        reply.accept(error);
-                    }
+                    return error == Errors.NONE
+                            ? group.offsetOperations().commit(commits, reply)
+                            : GroupResult.respond(reply, error);
                 }));
     }
 

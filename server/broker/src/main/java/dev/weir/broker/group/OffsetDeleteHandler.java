@@ -6,7 +6,6 @@ import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.members.GroupMembers;
 import dev.weir.log.PartitionId;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,19 +32,21 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
         KeyedLists.makeRoom(response.topics(), request.topics().size());
         Consumer<Errors> reply = error -> exchange.reply(
                 error == Errors.NONE ? response : new OffsetDeleteResponseData().setErrorCode(error.code()));
-        router.withNamedGroup(request.groupId(), reply, group -> {
-            if (!group.exists()) {
-                reply.accept(Errors.GROUP_ID_NOT_FOUND);
-            } else if (!group.members().isEmpty()
-                    && !group.members().protocolType().equals("consumer")) {
-                reply.accept(Errors.NON_EMPTY_GROUP);
-            } else {
-                group.remove(() -> plan(request, group.members(), response), reply);
-            }
-        });
+        router.submitNamed(
+                request.groupId(),
+                reply,
+                group -> group.whenMembershipIsStored(() -> {
+                    if (!group.exists()) {
+                        return GroupResult.respond(reply, Errors.GROUP_ID_NOT_FOUND);
+                    } else if (!group.members().isEmpty()
+                            && !group.members().protocolType().equals("consumer")) {
+                        return GroupResult.respond(reply, Errors.NON_EMPTY_GROUP);
+                    }
+                    return group.offsetOperations().remove(removable(request, group.members(), response), reply);
+                }));
     }
 
-    private GroupRemoval plan(
+    private List<PartitionId> removable(
             OffsetDeleteRequestData request, GroupMembers members, OffsetDeleteResponseData response) {
         Optional<Set<String>> subscribed = members.isEmpty() ? Optional.of(Set.of()) : members.subscribedTopics();
         List<PartitionId> doomed = new ArrayList<>();
@@ -69,6 +70,6 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
                                 .setErrorCode(error.code()));
             }
         }
-        return new GroupRemoval(doomed, false);
+        return doomed;
     }
 }

@@ -2,8 +2,8 @@ package dev.weir.broker.group;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.members.GroupMembers;
 import dev.weir.broker.group.store.CommittedOffset;
+import dev.weir.broker.group.store.OffsetRecords;
 import dev.weir.log.PartitionId;
 import dev.weir.log.time.LaneTime;
 import java.util.List;
@@ -27,13 +27,19 @@ final class OffsetExpiry {
         return Math.max(MIN_SWEEP_INTERVAL_MILLIS, Math.min(MAX_SWEEP_INTERVAL_MILLIS, retentionMillis / 10));
     }
 
-    GroupRemoval ofDeletedTopics(Group group) {
-        return new GroupRemoval(
-                group.offsets().partitionsWhere((partition, offset) -> catalog.topic(partition.topic()) == null),
-                false);
+    GroupResult removeDeletedTopics(Group group) {
+        return group.offsetOperations()
+                .remove(
+                        group.offsets()
+                                .partitionsWhere((partition, offset) -> catalog.topic(partition.topic()) == null),
+                        unused -> {});
     }
 
-    GroupRemoval due(Group group, LaneTime time) {
+    GroupResult removeExpired(Group group, LaneTime time) {
+        if (group.isWritingMembership()) {
+            // The next sweep will know who reads what.
+            return GroupResult.NONE;
+        }
         GroupMembers members = group.members();
         boolean empty = members.isEmpty();
         Optional<Set<String>> subscribed = empty ? Optional.of(Set.of()) : members.subscribedTopics();
@@ -46,13 +52,18 @@ final class OffsetExpiry {
             boolean mayBeInUse = subscribed.isEmpty()
                     || subscribed.get().contains(topic.name())
                     || group.pending().contains(partition);
-            return !mayBeInUse && isOld(offset, emptySinceMillis, time);
+            return !mayBeInUse
+                    && isOld(offset, emptySinceMillis, time)
+                    && !group.isWriting(OffsetRecords.offsetKey(group.groupId(), partition));
         });
         boolean nothingLeft = empty
                 && !members.expectsMembers()
                 && group.pending().isEmpty()
+                && group.inFlight.isEmpty()
                 && expired.size() == group.offsets().size();
-        return new GroupRemoval(expired, nothingLeft);
+        return nothingLeft
+                ? group.offsetOperations().removeGroup(unused -> {})
+                : group.offsetOperations().remove(expired, unused -> {});
     }
 
     private boolean isOld(CommittedOffset offset, long emptySinceMillis, LaneTime time) {

@@ -6,7 +6,6 @@ import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.consumer.ConsumerGroup;
 import dev.weir.broker.group.store.CommittedOffset;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
@@ -63,27 +62,28 @@ record OffsetFetchHandler(GroupRouter router, Catalog catalog) implements ApiHan
                 answer.setErrorCode(error.code());
                 gather.partDone();
             };
-            router.withGroup(asked.groupId(), finish, group -> {
-                Errors error = group.members() instanceof ConsumerGroup members
-                        ? members.admitFetch(asked.memberId(), asked.memberEpoch())
-                        : Errors.NONE;
-                if (error != Errors.NONE) {
-                    finish.accept(error);
-                    return;
+            router.submit(asked.groupId(), finish, group -> {
+                Errors error = group.members().admitFetch(asked.memberId(), asked.memberEpoch());
+                if (error == Errors.NONE) {
+                    answer.setTopics(offsetsOf(group, asked, request.requireStable(), version >= 10));
                 }
-                Predicate<PartitionId> unstable =
-                        partition -> request.requireStable() && group.pending().contains(partition);
-                Set<PartitionId> seen = new HashSet<>();
-                answer.setTopics(
-                        asked.topics() == null
-                                ? everyOffset(group.offsets(), unstable)
-                                : asked.topics().stream()
-                                        .map(topic -> lookUp(group.offsets(), topic, version >= 10, unstable, seen))
-                                        .toList());
-                finish.accept(Errors.NONE);
+                return GroupResult.respond(finish, error);
             });
         }
         gather.seal();
+    }
+
+    private List<OffsetFetchResponseTopics> offsetsOf(
+            Group group, OffsetFetchRequestGroup asked, boolean requireStable, boolean byId) {
+        Predicate<PartitionId> unstable =
+                partition -> requireStable && group.pending().contains(partition);
+        if (asked.topics() == null) {
+            return everyOffset(group.offsets(), unstable);
+        }
+        Set<PartitionId> seen = new HashSet<>();
+        return asked.topics().stream()
+                .map(topic -> lookUp(group.offsets(), topic, byId, unstable, seen))
+                .toList();
     }
 
     private List<OffsetFetchResponseTopics> everyOffset(GroupOffsets offsets, Predicate<PartitionId> unstable) {

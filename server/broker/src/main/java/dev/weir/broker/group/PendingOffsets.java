@@ -1,57 +1,61 @@
 package dev.weir.broker.group;
 
 import dev.weir.broker.group.store.CommittedOffset;
-import dev.weir.broker.group.store.GroupRecords;
+import dev.weir.broker.group.store.OffsetRecords;
+import dev.weir.broker.group.store.OffsetRecords.Pending;
+import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.TransactionMarker;
-import dev.weir.log.transaction.TransactionNumber;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The durable offsets that transactions have sent to one group, and that await their markers. */
 final class PendingOffsets {
-    private final Map<Long, Pending> byProducer = new LinkedHashMap<>();
+    private final Map<Long, Map<PartitionId, Pending>> byProducer = new HashMap<>();
+    private long lastArrival;
 
     boolean isEmpty() {
         return byProducer.isEmpty();
     }
 
     boolean contains(PartitionId partition) {
-        return byProducer.values().stream()
-                .anyMatch(pending -> pending.offsets().containsKey(partition));
-    }
-
-    void put(long producerId, TransactionNumber number, PartitionId partition, CommittedOffset offset) {
-        byProducer
-                .computeIfAbsent(producerId, unused -> new Pending(number, new LinkedHashMap<>()))
-                .offsets()
-                .put(partition, offset);
+        return byProducer.values().stream().anyMatch(offsets -> offsets.containsKey(partition));
     }
 
     /** Nothing, if the marker is left over from an earlier transaction. */
     Map<PartitionId, CommittedOffset> endedBy(TransactionMarker marker) {
-        Pending pending = byProducer.get(marker.producer().id());
-        return pending == null || pending.number().isAfter(marker.number()) ? Map.of() : pending.offsets();
+        return byProducer.getOrDefault(marker.producer().id(), Map.of()).entrySet().stream()
+                .filter(pending -> !pending.getValue().number().isAfter(marker.number()))
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, pending -> pending.getValue().offset()));
     }
 
-    void remove(long producerId) {
-        byProducer.remove(producerId);
+    Stream<TableChange> removals(String groupId) {
+        return byProducer.entrySet().stream()
+                .flatMap(producer -> producer.getValue().keySet().stream()
+                        .map(partition -> OffsetRecords.removePending(groupId, producer.getKey(), partition)));
     }
 
-    void clear() {
-        byProducer.clear();
+    long lastArrival() {
+        return lastArrival;
     }
 
-    List<TableChange> removals(String groupId) {
-        List<TableChange> changes = new ArrayList<>();
-        byProducer.forEach((producerId, pending) -> pending.offsets()
-                .keySet()
-                .forEach(partition -> changes.add(GroupRecords.removePending(groupId, producerId, partition))));
-        return changes;
+    void replay(FieldReader key, byte @Nullable [] value) {
+        long producerId = key.int64();
+        PartitionId partition = key.partition();
+        if (value == null) {
+            byProducer.computeIfPresent(producerId, (unused, offsets) -> {
+                offsets.remove(partition);
+                return offsets.isEmpty() ? null : offsets;
+            });
+        } else {
+            Pending pending = OffsetRecords.readPending(value);
+            byProducer.computeIfAbsent(producerId, unused -> new HashMap<>()).put(partition, pending);
+            lastArrival = Math.max(lastArrival, pending.offset().arrival());
+        }
     }
-
-    private record Pending(TransactionNumber number, Map<PartitionId, CommittedOffset> offsets) {}
 }

@@ -55,7 +55,7 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, TransactionEn
                     .forEach(partition -> partition.setErrorCode(error.code()));
             exchange.reply(response);
         };
-        draft.submit(request.groupId(), reply, commits -> enrolThenStage(request, version, commits, reply));
+        draft.submit(request.groupId(), reply, commits -> enrolThenCommit(request, version, commits, reply));
     }
 
     private static TxnOffsetCommitResponseTopic add(TxnOffsetCommitRequestTopic asked, CommitDraft draft) {
@@ -74,7 +74,7 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, TransactionEn
         return answer;
     }
 
-    private void enrolThenStage(
+    private void enrolThenCommit(
             TxnOffsetCommitRequestData request,
             short version,
             Map<PartitionId, CommittedOffset> commits,
@@ -84,27 +84,32 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, TransactionEn
                 new ProducerIdentity(request.producerId(), request.producerEpoch()),
                 TransactionParticipants.ofGroup(request.groupId()),
                 version >= FIRST_VERSION_THAT_ADDS);
-        router.withGroupToFill(request.groupId(), reply, asking -> {
-            OffsetWrites.Ticket ticket = asking.writes().takeTicket(request.producerId());
+        router.submitCreating(request.groupId(), reply, group -> {
+            // The ticket keeps the group, and hears only the markers that reach it, so the answer must come back to
+            // this one.
+            OffsetOperations.Ticket ticket = group.offsetOperations().takeTicket(request.producerId());
             enroller.enrol(
                     enrolment,
-                    enrolled -> router.withGroup(request.groupId(), reply, group -> {
-                        boolean stillOpen = group.writes().redeem(ticket, enrolled.number());
-                        Errors error = enrolled.isWorthRetrying()
-                                ? Errors.COORDINATOR_NOT_AVAILABLE
-                                : enrolled.errorForWriteTo(
-                                        enrolment.participants(), version >= FIRST_VERSION_WITH_ABORTABLE);
-                        if (error == Errors.NONE) {
-                            error = stillOpen
-                                    ? admit(group, request, version, commits.keySet())
-                                    : Errors.INVALID_TXN_STATE;
-                        }
-                        if (error == Errors.NONE) {
-                            group.writes().stage(request.producerId(), enrolled.number(), commits, reply);
-                        } else {
-                            reply.accept(error);
-                        }
+                    enrolled -> group.loop().execute(() -> {
+                        boolean stillOpen = group.offsetOperations().redeem(ticket, enrolled.number());
+                        group.submit(reply, same -> {
+                            Errors error = enrolled.isWorthRetrying()
+                                    ? Errors.COORDINATOR_NOT_AVAILABLE
+                                    : enrolled.errorForWriteTo(
+                                            enrolment.participants(), version >= FIRST_VERSION_WITH_ABORTABLE);
+                            if (error == Errors.NONE) {
+                                error = stillOpen
+                                        ? admit(group, request, version, commits.keySet())
+                                        : Errors.INVALID_TXN_STATE;
+                            }
+                            return error == Errors.NONE
+                                    ? group.offsetOperations()
+                                            .commitInTransaction(
+                                                    request.producerId(), enrolled.number(), commits, reply)
+                                    : GroupResult.respond(reply, error);
+                        });
                     }));
+            return GroupResult.NONE;
         });
     }
 

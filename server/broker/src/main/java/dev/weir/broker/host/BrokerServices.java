@@ -8,8 +8,11 @@ import dev.weir.broker.fetch.FetchHandler;
 import dev.weir.broker.fetch.FetchOptions;
 import dev.weir.broker.fetch.FetchStats;
 import dev.weir.broker.group.GroupCoordinators;
+import dev.weir.broker.group.GroupKind;
 import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.ProgressSource;
+import dev.weir.broker.group.classic.ClassicGroupKind;
+import dev.weir.broker.group.consumer.ConsumerGroupKind;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.DeleteRecordsHandler;
@@ -35,6 +38,9 @@ import java.util.concurrent.Executor;
 
 /** What stands behind the handlers: metadata, and the lanes that this node leads, with their groups and transactions. */
 public final class BrokerServices {
+    /** The one place that names them. A group that has only offsets is classic, as in Kafka. */
+    public static final List<GroupKind> GROUP_KINDS = List.of(new ClassicGroupKind(), new ConsumerGroupKind());
+
     private final NodeParts parts;
     private final MetadataController controller;
     private final PolicySweeps policySweeps;
@@ -56,6 +62,7 @@ public final class BrokerServices {
         policySweeps = new PolicySweeps(parts, controller.catalog(), laneAccess::hasCurrentMetadata);
         router = new PartitionRouter(controller.catalog(), dataLanes, topology);
         groups = new GroupCoordinators(
+                GROUP_KINDS,
                 laneOfSlot,
                 controller.catalog(),
                 topology,

@@ -43,7 +43,7 @@ public final class FakeTable implements StateTable {
         loop = newLoop;
     }
 
-    /** With DISK_FULL, writes that free space are still applied. */
+    /** With DISK_FULL and MEMORY_FULL, writes that free space are still applied. */
     public void answerWith(ProposalOutcome next) {
         outcome = next;
     }
@@ -103,7 +103,8 @@ public final class FakeTable implements StateTable {
 
     @Override
     public void writeToFreeSpace(List<TableChange> changes, Consumer<ProposalOutcome> done) {
-        submit(new Write(changes, done), outcome == ProposalOutcome.DISK_FULL ? ProposalOutcome.APPLIED : outcome);
+        boolean full = outcome == ProposalOutcome.DISK_FULL || outcome == ProposalOutcome.MEMORY_FULL;
+        submit(new Write(changes, done), full ? ProposalOutcome.APPLIED : outcome);
     }
 
     private void submit(Write write, ProposalOutcome fate) {

@@ -3,6 +3,7 @@ package dev.weir.broker.group;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.PartitionId;
+import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import java.util.List;
 import java.util.Random;
@@ -20,6 +21,7 @@ import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.OffsetCommitResponseData;
 import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetFetchResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -238,6 +240,79 @@ class ConsumerGroupTest {
         rig.restart();
         assertThat(rig.heartbeat(classic)).isEqualTo(Errors.NONE);
         assertThat(rig.committed(GroupRequests.TOPIC)).isEqualTo(7);
+    }
+
+    @Test
+    void anAttemptToJoinByTheOtherProtocolDoesNotShortenTheRetentionOfOffsets() {
+        rig.commit(GroupRequests.commit(GroupRequests.TOPIC, 7, ""));
+        Client client = new Client("a");
+        for (long left = GroupRig.RETENTION_MILLIS; left > 0; left -= 40_000) {
+            client.beat();
+            rig.sim.advance(40_000);
+        }
+        client.leave(-1);
+
+        rig.join(GroupRequests.join(""));
+        rig.sim.advance(GroupRig.RETENTION_MILLIS - 1);
+
+        assertThat(rig.committed(GroupRequests.TOPIC)).isEqualTo(7);
+    }
+
+    @Test
+    void aJoinThatCannotBeStoredLeavesNoMember() {
+        Client first = new Client("a");
+        settle(List.of(first));
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
+
+        assertThat(new Client("b").beat()).isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE);
+
+        assertThat(first.beat()).isEqualTo(Errors.NONE);
+        assertThat(first.reading).hasSize(4);
+        assertThat(state()).isEqualTo("Stable");
+    }
+
+    @Test
+    void onAFullDiskMembersLeaveAndTheGroupIsDeleted() {
+        Client client = new Client("a");
+        settle(List.of(client, new Client("silent")));
+        rig.table.answerWith(ProposalOutcome.DISK_FULL);
+
+        assertThat(client.leave(-1)).isEqualTo(Errors.NONE);
+        rig.sim.advance(45_000);
+
+        assertThat(rig.delete()).isEqualTo(Errors.NONE);
+        assertThat(rig.table.size()).isZero();
+    }
+
+    @Test
+    void stepsOfDifferentMembersAndCommitsShareASync() {
+        List<Client> clients = List.of(new Client("a"), new Client("b"), new Client("c"));
+        settle(clients);
+        new Client("d").beat();
+        rig.table.hold();
+        int writes = rig.table.writes();
+
+        clients.forEach(client -> rig.send(client.request(), 1, ConsumerGroupHeartbeatResponseData.class));
+        rig.postDelete();
+        rig.send(
+                GroupRequests.commit(GroupRequests.TOPIC, 1, "")
+                        .setMemberId("a")
+                        .setGenerationIdOrMemberEpoch(clients.get(0).epoch),
+                9,
+                OffsetCommitResponseData.class);
+
+        assertThat(rig.table.writes() - writes).isEqualTo(4);
+    }
+
+    @Test
+    void anOutsiderCannotCommitWhileTheFirstMemberIsBeingStored() {
+        Client client = new Client("a");
+        client.beat();
+        client.leave(-1);
+        rig.table.hold();
+        rig.send(client.request(), 1, ConsumerGroupHeartbeatResponseData.class);
+
+        assertThat(new Client("").commit(-1)).isEqualTo(Errors.UNKNOWN_MEMBER_ID);
     }
 
     @Test

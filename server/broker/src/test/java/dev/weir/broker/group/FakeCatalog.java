@@ -21,6 +21,10 @@ final class FakeCatalog implements Catalog {
         return id;
     }
 
+    void put(Topic topic) {
+        topics.put(topic.name(), topic);
+    }
+
     TopicId delete(String name) {
         return topics.remove(name).id();
     }

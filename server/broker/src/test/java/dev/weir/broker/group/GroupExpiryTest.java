@@ -57,6 +57,18 @@ class GroupExpiryTest {
     }
 
     @Test
+    void aSweepSparesAnOffsetThatIsBeingCommitted() {
+        rig.commit(commit(TOPIC, 1, ""));
+        rig.sim.advance(RETENTION_MILLIS - 1);
+        rig.table.hold();
+        rig.send(commit(TOPIC, 2, ""), 9, OffsetCommitResponseData.class);
+        rig.sim.advance(SWEEP_MILLIS);
+        rig.table.release();
+
+        assertThat(rig.committed(TOPIC)).isEqualTo(2);
+    }
+
+    @Test
     void aClientsOwnRetentionTimeWins() {
         rig.catalog.create("kept");
         rig.send(commit(TOPIC, 1, "").setRetentionTimeMs(1_000), 4, OffsetCommitResponseData.class);

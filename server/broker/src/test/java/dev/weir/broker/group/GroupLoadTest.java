@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.broker.catalog.CoordinatorSlots;
-import dev.weir.broker.group.store.GroupRecords;
+import dev.weir.broker.stored.CoordinatorRecordTypes;
+import dev.weir.broker.stored.FieldWriter;
 import dev.weir.broker.stored.UnreadableRecordException;
 import dev.weir.log.table.TableChange;
 import java.util.List;
@@ -32,13 +33,15 @@ class GroupLoadTest {
 
     @Test
     void aNewerVersionIsRefusedByName() {
-        byte[] key = GroupRecords.removeMembership("g").key();
+        byte[] key =
+                FieldWriter.key(CoordinatorRecordTypes.MEMBERSHIP).string("g").toBytes();
         assertLoadFails(key, new byte[] {1}, "group membership record has version 1, but this release reads up to 0");
     }
 
     @Test
     void aShortRecordIsRefusedByName() {
-        byte[] key = GroupRecords.removeMembership("g").key();
+        byte[] key =
+                FieldWriter.key(CoordinatorRecordTypes.MEMBERSHIP).string("g").toBytes();
         assertLoadFails(key, new byte[] {0, 127, 0, 0, 0}, "group membership record is damaged");
     }
 

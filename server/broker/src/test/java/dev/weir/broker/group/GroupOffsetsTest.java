@@ -36,7 +36,7 @@ class GroupOffsetsTest {
 
     @ParameterizedTest
     @EnumSource(
-            names = {"APPLIED", "MEMORY_FULL"},
+            names = {"APPLIED", "MEMORY_FULL", "UNKNOWN"},
             mode = EnumSource.Mode.EXCLUDE)
     void aFailedCommitIsRetriableAndChangesNothing(ProposalOutcome outcome) {
         rig.commit(commit(TOPIC, 1, null));
@@ -46,6 +46,19 @@ class GroupOffsetsTest {
                         outcome == ProposalOutcome.OFFLINE || outcome == ProposalOutcome.NOT_LEADER
                                 ? Errors.NOT_COORDINATOR
                                 : Errors.COORDINATOR_NOT_AVAILABLE);
+        assertThat(rig.committed(TOPIC)).isEqualTo(1);
+    }
+
+    @Test
+    void afterAWriteOfUnknownFateNothingIsAnsweredUntilTheTableIsLoadedAgain() {
+        rig.commit(commit(TOPIC, 1, null));
+        rig.table.answerWith(ProposalOutcome.UNKNOWN);
+        assertThat(rig.commit(commit(TOPIC, 2, ""))).isEqualTo(Errors.COORDINATOR_NOT_AVAILABLE);
+
+        rig.table.answerWith(ProposalOutcome.APPLIED);
+        assertThat(rig.fetch(TOPIC, 1).errorCode()).isEqualTo(Errors.NOT_COORDINATOR.code());
+        assertThat(rig.delete()).isEqualTo(Errors.NOT_COORDINATOR);
+        rig.restart();
         assertThat(rig.committed(TOPIC)).isEqualTo(1);
     }
 

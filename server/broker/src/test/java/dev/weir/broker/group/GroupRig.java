@@ -8,6 +8,7 @@ import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.FakeTable;
+import dev.weir.broker.host.BrokerServices;
 import dev.weir.log.LaneId;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.sim.Simulation;
@@ -72,6 +73,7 @@ final class GroupRig {
         shard = sim.newLoop();
         NodeIdentity node = new NodeIdentity("cluster", 3, "localhost", 9092, null);
         GroupCoordinators restarted = new GroupCoordinators(
+                BrokerServices.GROUP_KINDS,
                 Collections.nCopies(CoordinatorSlots.COUNT, LANE),
                 catalog,
                 new SingleNodeTopology(node, Map.of()),

@@ -48,6 +48,16 @@ class GroupStaticMemberTest {
     }
 
     @Test
+    void theOldSelfCannotCommitWhileItsSuccessorIsBeingStored() {
+        rig.table.hold();
+        rig.join(join("").setGroupInstanceId("b"));
+
+        assertThat(rig.commit(
+                        GroupRequests.commitAs(follower, GroupRequests.TOPIC, 1).setGroupInstanceId("b")))
+                .isEqualTo(Errors.FENCED_INSTANCE_ID);
+    }
+
+    @Test
     void aTakeOverThatCannotBeStoredFencesNobody() {
         rig.table.answerWith(ProposalOutcome.DISK_FULL);
         assertThat(rig.join(join("").setGroupInstanceId("a")).response().errorCode())

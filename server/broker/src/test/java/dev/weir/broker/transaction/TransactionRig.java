@@ -12,6 +12,7 @@ import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.group.GroupCoordinators;
 import dev.weir.broker.group.GroupLimits;
+import dev.weir.broker.host.BrokerServices;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.testing.TestBroker;
@@ -142,6 +143,7 @@ final class TransactionRig implements Catalog {
         NodeIdentity node = new NodeIdentity("cluster", 1, "localhost", 9092, null);
         Topology topology = new SingleNodeTopology(node, only(DATA));
         GroupCoordinators groups = new GroupCoordinators(
+                BrokerServices.GROUP_KINDS,
                 Collections.nCopies(CoordinatorSlots.COUNT, GROUPS),
                 this,
                 topology,

@@ -1,19 +1,21 @@
 package dev.weir.broker.group.classic;
 
-import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
 
-import dev.weir.broker.group.members.GroupMembers;
-import dev.weir.broker.group.store.GroupRecords;
-import dev.weir.broker.group.store.MemberRecord;
-import dev.weir.broker.group.store.MembershipRecord;
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupMembers;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
-import dev.weir.log.table.TableChange;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.LeaveGroupResponseData;
@@ -22,51 +24,65 @@ import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** The membership of one group. Each request is answered exactly once, possibly before its method returns. */
-public final class ClassicGroup implements GroupMembers {
-    private final String groupId;
+/** The membership of one group. A rebalance is under way only in memory, and a replayed record is what ends it. */
+final class ClassicGroup implements GroupMembers {
     private final ClassicMembership group;
     private final RebalanceController rebalancer;
     private final JoinProcessor joins;
     private final SyncProcessor syncs;
     private final LeaveProcessor leaves;
 
-    public ClassicGroup(GroupHost host, long initialRebalanceDelayMillis) {
-        groupId = host.groupId();
-        group = new ClassicMembership(host::hold);
-        rebalancer = new RebalanceController(group, host, initialRebalanceDelayMillis);
+    ClassicGroup(Group host) {
+        group = new ClassicMembership(host);
+        rebalancer = new RebalanceController(group, host);
         joins = new JoinProcessor(group, rebalancer, host);
-        syncs = new SyncProcessor(group, rebalancer, host);
+        syncs = new SyncProcessor(group, rebalancer);
         leaves = new LeaveProcessor(group, rebalancer);
     }
 
-    /** Takes up where the record left off, and gives each member a whole session in which to be heard from. */
-    public void restore(MembershipRecord record) {
+    /** A member that is new here gets a whole session in which to be heard from. */
+    @Override
+    public void replay(byte type, FieldReader key, byte @Nullable [] value) {
+        MembershipRecord record = MembershipRecord.read(requireNonNull(value));
         group.state = record.members().isEmpty() ? GroupState.EMPTY : GroupState.STABLE;
         group.protocolType = record.protocolType();
         group.generation = new GroupGeneration(record.generation(), record.protocolName());
         group.emptySinceMillis = record.sinceMillis();
-        for (MemberRecord stored : record.members()) {
-            ClassicMember member = rebalancer.newMember(stored);
-            group.roster.add(member);
-            member.renewSession();
+        Set<String> kept = record.members().stream().map(MemberRecord::memberId).collect(Collectors.toSet());
+        for (ClassicMember member : List.copyOf(group.roster.members())) {
+            if (!kept.contains(member.id())) {
+                group.roster.remove(member, Errors.FENCED_INSTANCE_ID);
+            }
         }
-        group.roster.restoreLeader(record.leaderId());
-    }
-
-    public void join(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
-        joins.join(request, reply);
-    }
-
-    public void sync(SyncGroupRequestData request, Consumer<SyncGroupResponseData> reply) {
-        syncs.sync(request, reply);
+        for (MemberRecord stored : record.members()) {
+            ClassicMember member = group.roster.find(stored.memberId());
+            if (member == null) {
+                member = rebalancer.newMember(stored);
+                group.roster.add(member);
+                member.renewSession();
+            } else {
+                group.roster.update(member, stored);
+            }
+        }
+        group.roster.setLeader(record.leaderId());
     }
 
     @Override
-    public void leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
-        leaves.leave(leavers, reply);
+    public GroupResult join(JoinGroupRequestData request, RequestSender sender, Consumer<JoinGroupResponseData> reply) {
+        return joins.join(new JoinRequest(request, sender), reply);
     }
 
+    @Override
+    public GroupResult sync(SyncGroupRequestData request, Consumer<SyncGroupResponseData> reply) {
+        return syncs.sync(request, reply);
+    }
+
+    @Override
+    public GroupResult leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
+        return leaves.leave(leavers, reply);
+    }
+
+    @Override
     public Errors heartbeat(HeartbeatRequestData request) {
         Errors error = group.check(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error != Errors.NONE) {
@@ -119,11 +135,6 @@ public final class ClassicGroup implements GroupMembers {
     }
 
     @Override
-    public List<TableChange> removals() {
-        return List.of(GroupRecords.removeMembership(groupId));
-    }
-
-    @Override
     public String protocolType() {
         return group.protocolType;
     }
@@ -144,17 +155,17 @@ public final class ClassicGroup implements GroupMembers {
     }
 
     @Override
-    public void sendAway() {
+    public void onResign() {
         List.copyOf(group.roster.members()).forEach(member -> member.dismiss(Errors.NOT_COORDINATOR));
     }
 
-    public DescribedGroup describe() {
-        return ClassicReplies.described(group);
+    @Override
+    public Optional<DescribedGroup> describe() {
+        return Optional.of(ClassicReplies.described(group));
     }
 
     @Override
     public void close() {
-        invariant(group.state == GroupState.EMPTY, "a group with members was dropped");
         List.copyOf(group.promisedIds.keySet()).forEach(group::withdrawPromise);
     }
 }

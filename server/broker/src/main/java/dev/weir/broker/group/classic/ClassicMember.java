@@ -1,9 +1,10 @@
 package dev.weir.broker.group.classic;
 
-import dev.weir.broker.group.members.SlidingTimeout;
-import dev.weir.broker.group.store.MemberRecord;
-import dev.weir.log.loop.Loop;
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.SlidingTimeout;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -22,14 +23,14 @@ final class ClassicMember {
     private boolean newcomer;
     private boolean owesSync;
 
-    ClassicMember(MemberRecord record, Loop loop, Consumer<ClassicMember> onSilence) {
+    ClassicMember(MemberRecord record, Group host, Function<ClassicMember, GroupResult> onSilence) {
         this.record = record;
-        this.session = new SlidingTimeout(loop, () -> {
-            // A member cannot send heartbeats while it waits for us. Its session restarts with our answer.
-            if (newcomer || (parkedJoin == null && parkedSync == null)) {
-                onSilence.accept(this);
-            }
-        });
+        // A member cannot send heartbeats while it waits for us. Its session restarts with our answer.
+        this.session = new SlidingTimeout(
+                host,
+                () -> newcomer || (parkedJoin == null && parkedSync == null)
+                        ? onSilence.apply(this)
+                        : GroupResult.NONE);
     }
 
     String id() {
@@ -42,10 +43,6 @@ final class ClassicMember {
 
     void update(MemberRecord newRecord) {
         record = newRecord;
-    }
-
-    boolean supports(String protocolName) {
-        return record.protocols().stream().anyMatch(protocol -> protocol.name().equals(protocolName));
     }
 
     Bytes metadata(String protocolName) {

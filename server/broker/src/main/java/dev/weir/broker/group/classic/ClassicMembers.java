@@ -4,15 +4,14 @@ import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.weir.broker.group.store.GroupProtocol;
-import dev.weir.broker.group.store.MemberRecord;
+import dev.weir.broker.group.Group;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongConsumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class ClassicMembers {
     private final Map<String, ClassicMember> byId = new LinkedHashMap<>();
     private final Map<String, ClassicMember> byInstanceId = new HashMap<>();
-    private final LongConsumer hold;
+    private final Group host;
     private String leaderId = "";
 
-    ClassicMembers(LongConsumer hold) {
-        this.hold = hold;
+    ClassicMembers(Group host) {
+        this.host = host;
     }
 
     static long bytesOf(MemberRecord member) {
@@ -75,7 +74,7 @@ final class ClassicMembers {
 
     void add(ClassicMember member) {
         byId.put(member.id(), member);
-        hold.accept(bytesOf(member.record()));
+        host.chargeMemory(bytesOf(member.record()));
         String instanceId = member.record().instanceId();
         if (instanceId != null) {
             invariant(byInstanceId.put(instanceId, member) == null, "two members hold one instance id");
@@ -83,14 +82,14 @@ final class ClassicMembers {
     }
 
     void update(ClassicMember member, MemberRecord record) {
-        hold.accept(bytesOf(record) - bytesOf(member.record()));
+        host.chargeMemory(bytesOf(record) - bytesOf(member.record()));
         member.update(record);
     }
 
     /** Answers the member's parked requests with the error. */
     void remove(ClassicMember member, Errors error) {
         if (byId.remove(member.id()) != null) {
-            hold.accept(-bytesOf(member.record()));
+            host.chargeMemory(-bytesOf(member.record()));
         }
         byInstanceId.remove(member.record().instanceId());
         member.dismiss(error);
@@ -99,9 +98,9 @@ final class ClassicMembers {
         }
     }
 
-    void replace(ClassicMember old, ClassicMember successor, Errors errorForOld) {
+    void replace(ClassicMember old, ClassicMember successor) {
         boolean led = isLeader(old);
-        remove(old, errorForOld);
+        remove(old, Errors.FENCED_INSTANCE_ID);
         add(successor);
         if (led) {
             leaderId = successor.id();
@@ -112,7 +111,7 @@ final class ClassicMembers {
         return leaderId;
     }
 
-    void restoreLeader(String memberId) {
+    void setLeader(String memberId) {
         leaderId = memberId;
     }
 
@@ -132,18 +131,23 @@ final class ClassicMembers {
         return oldest.isPresent();
     }
 
+    List<MemberRecord> records() {
+        return members().stream().map(ClassicMember::record).toList();
+    }
+
     boolean allSupport(String protocolName) {
-        return members().stream().allMatch(member -> member.supports(protocolName));
+        return members().stream().allMatch(member -> member.record().supports(protocolName));
     }
 
     /** Each member votes for the first of its protocols that all support. A tie goes to the oldest voter's choice. */
-    String electProtocol() {
+    static String electProtocol(List<MemberRecord> voters) {
         Map<String, Boolean> shared = new HashMap<>();
         Map<String, Integer> votes = new LinkedHashMap<>();
-        for (ClassicMember member : members()) {
-            member.record().protocols().stream()
+        for (MemberRecord voter : voters) {
+            voter.protocols().stream()
                     .map(GroupProtocol::name)
-                    .filter(name -> shared.computeIfAbsent(name, this::allSupport))
+                    .filter(name -> shared.computeIfAbsent(
+                            name, unused -> voters.stream().allMatch(each -> each.supports(name))))
                     .findFirst()
                     .ifPresent(name -> votes.merge(name, 1, Integer::sum));
         }

@@ -1,13 +1,12 @@
 package dev.weir.broker.group.classic;
 
-import dev.weir.broker.group.store.MemberRecord;
-import dev.weir.broker.group.store.MembershipRecord;
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupResult;
 import dev.weir.log.loop.Loop;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,16 +23,20 @@ final class ClassicMembership {
 
     long emptySinceMillis;
 
-    private final LongConsumer hold;
+    /** The member whose successor is being stored. What it committed now could land after the successor has begun to read. */
+    @Nullable
+    String fencedId;
 
-    ClassicMembership(LongConsumer hold) {
-        this.hold = hold;
-        roster = new ClassicMembers(hold);
+    private final Group host;
+
+    ClassicMembership(Group host) {
+        this.host = host;
+        roster = new ClassicMembers(host);
     }
 
     void promise(String memberId, Loop.Alarm lapse) {
         promisedIds.put(memberId, lapse);
-        hold.accept(bytesOfPromise(memberId));
+        host.chargeMemory(bytesOfPromise(memberId));
     }
 
     private static long bytesOfPromise(String memberId) {
@@ -41,7 +44,7 @@ final class ClassicMembership {
     }
 
     Errors check(String memberId, @Nullable String instanceId, int generationNumber) {
-        Errors error = roster.check(memberId, instanceId);
+        Errors error = memberId.equals(fencedId) ? Errors.FENCED_INSTANCE_ID : roster.check(memberId, instanceId);
         return error == Errors.NONE && generationNumber != generation.number() ? Errors.ILLEGAL_GENERATION : error;
     }
 
@@ -50,18 +53,20 @@ final class ClassicMembership {
         Loop.Alarm lapse = promisedIds.remove(memberId);
         if (lapse != null) {
             lapse.cancel();
-            hold.accept(-bytesOfPromise(memberId));
+            host.chargeMemory(-bytesOfPromise(memberId));
         }
         return lapse != null;
     }
 
-    boolean isAt(GroupState expectedState, GroupGeneration expectedGeneration) {
-        return state == expectedState && generation.equals(expectedGeneration);
-    }
-
-    MembershipRecord toRecord(long nowMillis, Function<ClassicMember, MemberRecord> recordOf) {
-        List<MemberRecord> members = roster.members().stream().map(recordOf).toList();
-        return new MembershipRecord(
-                protocolType, generation.number(), generation.protocolName(), roster.leaderId(), nowMillis, members);
+    /** Stores the current generation, at rest with these members. */
+    GroupResult write(String leaderId, List<MemberRecord> members, Consumer<Errors> reply) {
+        var record = new MembershipRecord(
+                protocolType,
+                generation.number(),
+                generation.protocolName(),
+                leaderId,
+                host.loop().nowMillis(),
+                members);
+        return GroupResult.write(List.of(record.put(host.groupId())), reply);
     }
 }

@@ -8,14 +8,14 @@ import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** A group's state in the form of Kafka's responses. */
-public final class ClassicReplies {
+final class ClassicReplies {
     private ClassicReplies() {}
 
-    public static JoinGroupResponseData joinError(Errors error, String memberId) {
+    static JoinGroupResponseData joinError(Errors error, String memberId) {
         return new JoinGroupResponseData().setErrorCode(error.code()).setMemberId(memberId);
     }
 
-    public static SyncGroupResponseData syncError(Errors error) {
+    static SyncGroupResponseData syncError(Errors error) {
         return new SyncGroupResponseData().setErrorCode(error.code());
     }
 

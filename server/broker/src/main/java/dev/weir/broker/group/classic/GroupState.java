@@ -1,7 +1,7 @@
 package dev.weir.broker.group.classic;
 
 /** Where a classic group stands. */
-public enum GroupState {
+enum GroupState {
     EMPTY("Empty"),
     /** Waiting for the members to join. */
     PREPARING_REBALANCE("PreparingRebalance"),
@@ -15,7 +15,7 @@ public enum GroupState {
         this.wireName = wireName;
     }
 
-    public String wireName() {
+    String wireName() {
         return wireName;
     }
 }

@@ -1,26 +1,29 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupResult;
 import dev.weir.log.loop.Loop;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Holds back the first rebalance of an empty group for as long as members keep arriving, so that one will do. */
 final class InitialDelay {
-    private final Loop loop;
+    private final Group host;
     private final long stepMillis;
-    private final Runnable whenOver;
+    private final Supplier<GroupResult> whenOver;
     private Loop.@Nullable Alarm alarm;
     private long allowanceMillis;
     private boolean memberArrived;
 
-    InitialDelay(Loop loop, long stepMillis, Runnable whenOver) {
-        this.loop = loop;
+    InitialDelay(Group host, long stepMillis, Supplier<GroupResult> whenOver) {
+        this.host = host;
         this.stepMillis = stepMillis;
         this.whenOver = whenOver;
     }
 
-    void start(long rebalanceTimeoutMillis) {
+    GroupResult start(long rebalanceTimeoutMillis) {
         allowanceMillis = rebalanceTimeoutMillis;
-        waitOneStep();
+        return waitOneStep();
     }
 
     void noteArrival() {
@@ -38,21 +41,17 @@ final class InitialDelay {
         }
     }
 
-    private void waitOneStep() {
+    private GroupResult waitOneStep() {
         long delayMillis = Math.min(stepMillis, allowanceMillis);
         if (delayMillis <= 0) {
-            whenOver.run();
-            return;
+            return whenOver.get();
         }
         allowanceMillis -= delayMillis;
         memberArrived = false;
-        alarm = loop.schedule(delayMillis, () -> {
+        alarm = host.schedule(delayMillis, () -> {
             alarm = null;
-            if (memberArrived) {
-                waitOneStep();
-            } else {
-                whenOver.run();
-            }
+            return memberArrived ? waitOneStep() : whenOver.get();
         });
+        return GroupResult.NONE;
     }
 }

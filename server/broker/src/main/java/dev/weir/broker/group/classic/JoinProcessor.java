@@ -1,8 +1,12 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupResult;
 import dev.weir.log.memory.GrowthPriority;
+import dev.weir.log.memory.StateKind;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -12,34 +16,31 @@ final class JoinProcessor {
     private final ClassicMembership group;
     private final ClassicMembers roster;
     private final RebalanceController rebalancer;
-    private final GroupHost host;
+    private final Group host;
 
-    JoinProcessor(ClassicMembership group, RebalanceController rebalancer, GroupHost host) {
+    JoinProcessor(ClassicMembership group, RebalanceController rebalancer, Group host) {
         this.group = group;
         this.roster = group.roster;
         this.rebalancer = rebalancer;
         this.host = host;
     }
 
-    void join(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
+    GroupResult join(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
         String memberId = request.data().memberId();
         String instanceId = request.data().groupInstanceId();
         if (!fitsGroup(request.data())) {
-            reply.accept(ClassicReplies.joinError(Errors.INCONSISTENT_GROUP_PROTOCOL, memberId));
+            return GroupResult.respond(reply, ClassicReplies.joinError(Errors.INCONSISTENT_GROUP_PROTOCOL, memberId));
         } else if (!fitsMemory(request)) {
-            reply.accept(ClassicReplies.joinError(Errors.POLICY_VIOLATION, memberId));
+            return GroupResult.respond(reply, ClassicReplies.joinError(Errors.POLICY_VIOLATION, memberId));
         } else if (memberId.isEmpty()) {
-            joinWithoutId(request, reply);
+            return joinWithoutId(request, reply);
         } else if (instanceId == null && group.withdrawPromise(memberId)) {
-            admit(request, memberId, reply);
-        } else {
-            Errors error = roster.check(memberId, instanceId);
-            if (error == Errors.NONE) {
-                rejoin(roster.get(memberId), request, reply);
-            } else {
-                reply.accept(ClassicReplies.joinError(error, memberId));
-            }
+            return admit(request, memberId, reply);
         }
+        Errors error = roster.check(memberId, instanceId);
+        return error == Errors.NONE
+                ? rejoin(roster.get(memberId), request, reply)
+                : GroupResult.respond(reply, ClassicReplies.joinError(error, memberId));
     }
 
     private boolean fitsGroup(JoinGroupRequestData request) {
@@ -57,46 +58,43 @@ final class JoinProcessor {
         if (known == null) {
             long bytes =
                     ClassicMembers.bytesOf(request.asNewMember(request.data().memberId()));
-            return host.hasMemoryFor(bytes, GrowthPriority.ofNew(bytes));
+            return host.budget().admits(StateKind.GROUPS, bytes, GrowthPriority.ofNew(bytes));
         }
-        return host.hasMemoryFor(
-                ClassicMembers.bytesOf(request.asSuccessorOf(known.record(), known.id()))
-                        - ClassicMembers.bytesOf(known.record()),
-                GrowthPriority.ONGOING);
+        return host.budget()
+                .admits(
+                        StateKind.GROUPS,
+                        ClassicMembers.bytesOf(request.asSuccessorOf(known.record(), known.id()))
+                                - ClassicMembers.bytesOf(known.record()),
+                        GrowthPriority.ONGOING);
     }
 
-    private void joinWithoutId(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
+    private GroupResult joinWithoutId(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
         String memberId = request.newMemberId();
         String instanceId = request.data().groupInstanceId();
         ClassicMember predecessor = roster.holderOf(instanceId);
         if (predecessor != null) {
-            takeOver(predecessor, request, memberId, reply);
-        } else if (roster.members().size() + group.promisedIds.size() >= host.maxMembers()) {
-            reply.accept(ClassicReplies.joinError(Errors.GROUP_MAX_SIZE_REACHED, ""));
+            return takeOver(predecessor, request, memberId, reply);
+        } else if (roster.members().size() + group.promisedIds.size()
+                >= host.limits().maxMembers()) {
+            return GroupResult.respond(reply, ClassicReplies.joinError(Errors.GROUP_MAX_SIZE_REACHED, ""));
         } else if (instanceId == null && request.fetchesIdFirst()) {
-            promise(memberId, request.data().sessionTimeoutMs());
-            reply.accept(ClassicReplies.joinError(Errors.MEMBER_ID_REQUIRED, memberId));
-        } else {
-            admit(request, memberId, reply);
+            group.promise(memberId, host.schedule(request.data().sessionTimeoutMs(), () -> {
+                group.withdrawPromise(memberId);
+                return rebalancer.maybeCompleteJoin();
+            }));
+            return GroupResult.respond(reply, ClassicReplies.joinError(Errors.MEMBER_ID_REQUIRED, memberId));
         }
+        return admit(request, memberId, reply);
     }
 
-    private void promise(String memberId, int sessionTimeoutMillis) {
-        group.promise(memberId, host.loop().schedule(sessionTimeoutMillis, () -> {
-            group.withdrawPromise(memberId);
-            rebalancer.completeJoinIfAllCame();
-            host.promiseLapsed();
-        }));
-    }
-
-    private void admit(JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
+    private GroupResult admit(JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
         ClassicMember newcomer = rebalancer.newMember(request.asNewMember(memberId));
         newcomer.parkJoin(reply);
         group.protocolType = request.data().protocolType();
-        rebalancer.admit(newcomer);
+        return rebalancer.admit(newcomer);
     }
 
-    private void rejoin(ClassicMember member, JoinRequest request, Consumer<JoinGroupResponseData> reply) {
+    private GroupResult rejoin(ClassicMember member, JoinRequest request, Consumer<JoinGroupResponseData> reply) {
         boolean unchanged = member.record().protocols().equals(request.protocols());
         // A leader joins a stable group to say that the work has changed, which the broker cannot see for itself.
         boolean merelyMissedReply = unchanged
@@ -104,38 +102,37 @@ final class JoinProcessor {
                         || (group.state == GroupState.STABLE && !roster.isLeader(member)));
         if (merelyMissedReply) {
             member.renewSession();
-            reply.accept(ClassicReplies.joined(group, member));
-            return;
+            return GroupResult.respond(reply, ClassicReplies.joined(group, member));
         }
         roster.update(member, request.asSuccessorOf(member.record(), member.id()));
         member.parkJoin(reply);
         String reason = request.data().reason();
-        rebalancer.membersChanged(member.id() + " joined again" + (reason == null ? "" : " (" + reason + ")"));
+        return rebalancer.rebalance(member.id() + " joined again" + (reason == null ? "" : " (" + reason + ")"));
     }
 
     /** A static member that restarts gets its assignment back, with no rebalance unless the protocol must change. */
-    private void takeOver(
+    private GroupResult takeOver(
             ClassicMember old, JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
-        String leaderBefore = roster.leaderId();
-        ClassicMember successor = rebalancer.newMember(request.asSuccessorOf(old.record(), memberId));
-        roster.replace(old, successor, Errors.FENCED_INSTANCE_ID);
-        successor.parkJoin(reply);
-        GroupGeneration generation = group.generation;
-        if (group.state != GroupState.STABLE || !roster.electProtocol().equals(generation.protocolName())) {
-            rebalancer.membersChanged(memberId + " took the place of " + old.id());
-            return;
+        MemberRecord successor = request.asSuccessorOf(old.record(), memberId);
+        List<MemberRecord> members = Stream.concat(
+                        roster.records().stream()
+                                .filter(member -> !member.memberId().equals(old.id())),
+                        Stream.of(successor))
+                .toList();
+        if (group.state != GroupState.STABLE
+                || !ClassicMembers.electProtocol(members).equals(group.generation.protocolName())) {
+            roster.replace(old, rebalancer.newMember(successor));
+            roster.get(memberId).parkJoin(reply);
+            return rebalancer.rebalance(memberId + " took the place of " + old.id());
         }
-        host.store(group.toRecord(host.loop().nowMillis(), ClassicMember::record), error -> {
-            if (!group.isAt(GroupState.STABLE, generation) || !successor.hasJoined()) {
-                // A rebalance or yet another successor has come meanwhile, and deals with the request.
-                return;
-            }
-            if (error == Errors.NONE) {
-                successor.answerJoin(resumed(successor, request, leaderBefore));
-            } else {
-                roster.replace(successor, old, error);
-                old.renewSession();
-            }
+        String leaderBefore = roster.leaderId();
+        group.fencedId = old.id();
+        return group.write(roster.isLeader(old) ? memberId : leaderBefore, members, error -> {
+            group.fencedId = null;
+            reply.accept(
+                    error == Errors.NONE
+                            ? resumed(roster.get(memberId), request, leaderBefore)
+                            : ClassicReplies.joinError(error, ""));
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.GroupResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,7 +19,7 @@ final class LeaveProcessor {
         this.rebalancer = rebalancer;
     }
 
-    void leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
+    GroupResult leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
         LeaveGroupResponseData response = new LeaveGroupResponseData();
         List<String> removed = new ArrayList<>();
         for (MemberIdentity leaver : leavers) {
@@ -29,12 +30,10 @@ final class LeaveProcessor {
                             .setGroupInstanceId(leaver.groupInstanceId())
                             .setErrorCode(error.code()));
         }
-        if (removed.isEmpty()) {
-            rebalancer.completeJoinIfAllCame();
-        } else {
-            rebalancer.membersChanged(String.join(", ", removed) + " left");
-        }
-        rebalancer.whenStored(error -> reply.accept(response.setErrorCode(error.code())));
+        GroupResult result = removed.isEmpty()
+                ? rebalancer.maybeCompleteJoin()
+                : rebalancer.rebalance(String.join(", ", removed) + " left");
+        return result.andThen(error -> reply.accept(response.setErrorCode(error.code())));
     }
 
     private Errors remove(MemberIdentity leaver, List<String> removed) {

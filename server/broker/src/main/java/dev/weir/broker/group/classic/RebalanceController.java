@@ -1,13 +1,11 @@
 package dev.weir.broker.group.classic;
 
-import dev.weir.broker.group.members.SlidingTimeout;
-import dev.weir.broker.group.store.MemberRecord;
-import java.util.ArrayList;
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.SlidingTimeout;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.Errors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,67 +16,60 @@ final class RebalanceController {
 
     private final ClassicMembership group;
     private final ClassicMembers roster;
-    private final GroupHost host;
+    private final Group host;
     private final InitialDelay initialDelay;
     private final SlidingTimeout joinDeadline;
     private final SlidingTimeout syncDeadline;
-    private @Nullable List<Consumer<Errors>> awaitingEmptyRecord;
 
-    RebalanceController(ClassicMembership group, GroupHost host, long initialDelayMillis) {
+    RebalanceController(ClassicMembership group, Group host) {
         this.group = group;
         this.roster = group.roster;
         this.host = host;
-        this.initialDelay = new InitialDelay(host.loop(), initialDelayMillis, this::completeJoin);
-        this.joinDeadline = new SlidingTimeout(host.loop(), this::completeJoin);
-        this.syncDeadline = new SlidingTimeout(host.loop(), this::expelUnsynced);
+        this.initialDelay = new InitialDelay(host, host.limits().initialRebalanceDelayMillis(), this::completeJoin);
+        this.joinDeadline = new SlidingTimeout(host, this::completeJoin);
+        this.syncDeadline = new SlidingTimeout(host, this::expelUnsynced);
     }
 
     ClassicMember newMember(MemberRecord record) {
-        return new ClassicMember(record, host.loop(), silent -> {
+        return new ClassicMember(record, host, silent -> {
             roster.remove(silent, Errors.UNKNOWN_MEMBER_ID);
-            membersChanged("the session of " + silent.id() + " timed out");
+            return rebalance("the session of " + silent.id() + " timed out");
         });
     }
 
-    void admit(ClassicMember newcomer) {
+    GroupResult admit(ClassicMember newcomer) {
         newcomer.arriveAsNewcomer();
         roster.add(newcomer);
         initialDelay.noteArrival();
-        membersChanged(newcomer.id() + " joined");
+        return rebalance(newcomer.id() + " joined");
     }
 
     /** Starts a rebalance, or sees whether the one under way can go on. */
-    void membersChanged(String reason) {
-        if (group.state == GroupState.PREPARING_REBALANCE) {
-            completeJoinIfAllCame();
-            return;
+    GroupResult rebalance(String reason) {
+        GroupState before = group.state;
+        if (before != GroupState.PREPARING_REBALANCE) {
+            prepareRebalance(reason, Errors.REBALANCE_IN_PROGRESS);
         }
+        return before == GroupState.EMPTY ? initialDelay.start(roster.rebalanceTimeoutMillis()) : maybeCompleteJoin();
+    }
+
+    void prepareRebalance(String reason, Errors errorForSyncs) {
         LOG.info("Group '{}' rebalances after generation {}: {}", host.groupId(), group.generation.number(), reason);
-        boolean wasEmpty = group.state == GroupState.EMPTY;
-        group.state = GroupState.PREPARING_REBALANCE;
-        awaitingEmptyRecord = null;
-        syncDeadline.cancel();
-        failSyncs(Errors.REBALANCE_IN_PROGRESS);
-        if (wasEmpty) {
-            initialDelay.start(roster.rebalanceTimeoutMillis());
-        } else {
+        if (group.state != GroupState.EMPTY) {
             joinDeadline.expireIn(roster.rebalanceTimeoutMillis());
-            completeJoinIfAllCame();
         }
+        group.state = GroupState.PREPARING_REBALANCE;
+        syncDeadline.cancel();
+        roster.members().forEach(member -> member.answerSync(ClassicReplies.syncError(errorForSyncs)));
     }
 
-    void completeJoinIfAllCame() {
+    GroupResult maybeCompleteJoin() {
         if (group.state != GroupState.PREPARING_REBALANCE || !group.promisedIds.isEmpty()) {
-            return;
+            return GroupResult.NONE;
         }
-        if (roster.isEmpty()
-                || (!initialDelay.isRunning() && roster.members().stream().allMatch(ClassicMember::hasJoined))) {
-            completeJoin();
-        }
-    }
-
-    void failSyncs(Errors error) {
-        roster.members().forEach(member -> member.answerSync(ClassicReplies.syncError(error)));
+        boolean allCame = roster.isEmpty()
+                || (!initialDelay.isRunning() && roster.members().stream().allMatch(ClassicMember::hasJoined));
+        return allCame ? completeJoin() : GroupResult.NONE;
     }
 
     void noteSync(ClassicMember member) {
@@ -90,32 +81,24 @@ final class RebalanceController {
         }
     }
 
-    /** Calls back at once, unless the group has just emptied and that is still being stored. */
-    void whenStored(Consumer<Errors> action) {
-        if (awaitingEmptyRecord == null) {
-            action.accept(Errors.NONE);
-        } else {
-            awaitingEmptyRecord.add(action);
-        }
-    }
-
-    private void completeJoin() {
+    private GroupResult completeJoin() {
         initialDelay.cancel();
         joinDeadline.cancel();
         // A static member keeps its place until its session ends.
         expel(member -> !member.hasJoined() && member.record().instanceId() == null, "JoinGroup");
         if (roster.isEmpty()) {
-            becomeEmpty();
+            return becomeEmpty();
         } else if (roster.electLeader()) {
             awaitAssignment();
         } else {
             // Only absent static members remain, and each will either join or time out.
             joinDeadline.expireIn(Math.max(MIN_EXTRA_WAIT_MILLIS, roster.rebalanceTimeoutMillis()));
         }
+        return GroupResult.NONE;
     }
 
     private void awaitAssignment() {
-        group.generation = group.generation.next(roster.electProtocol());
+        group.generation = group.generation.next(ClassicMembers.electProtocol(roster.records()));
         group.state = GroupState.COMPLETING_REBALANCE;
         syncDeadline.expireIn(roster.rebalanceTimeoutMillis());
         for (ClassicMember member : roster.members()) {
@@ -125,25 +108,17 @@ final class RebalanceController {
     }
 
     /** A refused write is not retried: after a restart the old members would merely time out once more. */
-    private void becomeEmpty() {
+    private GroupResult becomeEmpty() {
         group.generation = group.generation.next("");
         group.state = GroupState.EMPTY;
         group.emptySinceMillis = host.loop().nowMillis();
-        List<Consumer<Errors>> waiters = new ArrayList<>();
-        awaitingEmptyRecord = waiters;
-        GroupGeneration emptied = group.generation;
-        host.store(group.toRecord(group.emptySinceMillis, ClassicMember::record), error -> {
-            if (group.isAt(GroupState.EMPTY, emptied)) {
-                awaitingEmptyRecord = null;
-            }
-            waiters.forEach(waiter -> waiter.accept(error));
-        });
+        return group.write("", List.of(), unused -> {});
     }
 
-    private void expelUnsynced() {
-        if (expel(ClassicMember::owesSync, "SyncGroup")) {
-            membersChanged("not every member asked for its assignment");
-        }
+    private GroupResult expelUnsynced() {
+        return expel(ClassicMember::owesSync, "SyncGroup")
+                ? rebalance("not every member asked for its assignment")
+                : GroupResult.NONE;
     }
 
     private boolean expel(Predicate<ClassicMember> isLate, String missingRequest) {

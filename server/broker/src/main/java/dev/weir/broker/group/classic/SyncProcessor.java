@@ -1,11 +1,10 @@
 package dev.weir.broker.group.classic;
 
-import dev.weir.broker.group.store.MemberRecord;
+import dev.weir.broker.group.GroupResult;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupRequestData.SyncGroupRequestAssignment;
 import org.apache.kafka.common.message.SyncGroupResponseData;
@@ -17,29 +16,26 @@ import org.jspecify.annotations.Nullable;
 final class SyncProcessor {
     private final ClassicMembership group;
     private final RebalanceController rebalancer;
-    private final GroupHost host;
-    private GroupGeneration lastAssigned = GroupGeneration.NONE;
 
-    SyncProcessor(ClassicMembership group, RebalanceController rebalancer, GroupHost host) {
+    SyncProcessor(ClassicMembership group, RebalanceController rebalancer) {
         this.group = group;
         this.rebalancer = rebalancer;
-        this.host = host;
     }
 
-    void sync(SyncGroupRequestData request, Consumer<SyncGroupResponseData> reply) {
+    GroupResult sync(SyncGroupRequestData request, Consumer<SyncGroupResponseData> reply) {
         Errors error = check(request);
         if (error != Errors.NONE) {
-            reply.accept(ClassicReplies.syncError(error));
-            return;
+            return GroupResult.respond(reply, ClassicReplies.syncError(error));
         }
         ClassicMember member = group.roster.get(request.memberId());
         rebalancer.noteSync(member);
         member.parkSync(reply);
         if (group.state == GroupState.STABLE) {
             member.answerSync(ClassicReplies.synced(group, member));
-        } else if (group.roster.isLeader(member) && !lastAssigned.equals(group.generation)) {
-            assign(request.assignments());
+        } else if (group.roster.isLeader(member)) {
+            return assign(request.assignments());
         }
+        return GroupResult.NONE;
     }
 
     private Errors check(SyncGroupRequestData request) {
@@ -58,26 +54,18 @@ final class SyncProcessor {
         return claimed != null && !claimed.equals(actual);
     }
 
-    private void assign(List<SyncGroupRequestAssignment> assignments) {
+    private GroupResult assign(List<SyncGroupRequestAssignment> assignments) {
         Map<String, Bytes> shares = new HashMap<>();
         assignments.forEach(share -> shares.put(share.memberId(), Bytes.wrap(share.assignment())));
-        Function<ClassicMember, MemberRecord> assigned =
-                member -> member.record().withAssignment(shares.getOrDefault(member.id(), MemberRecord.NO_ASSIGNMENT));
-        GroupGeneration generation = group.generation;
-        lastAssigned = generation;
-        host.store(group.toRecord(host.loop().nowMillis(), assigned), error -> {
-            if (!group.isAt(GroupState.COMPLETING_REBALANCE, generation)) {
-                return;
-            }
-            if (error != Errors.NONE) {
-                rebalancer.failSyncs(error);
-                rebalancer.membersChanged("the assignment could not be stored");
-                return;
-            }
-            group.state = GroupState.STABLE;
-            for (ClassicMember member : group.roster.members()) {
-                group.roster.update(member, assigned.apply(member));
-                member.answerSync(ClassicReplies.synced(group, member));
+        List<MemberRecord> assigned = group.roster.records().stream()
+                .map(member ->
+                        member.withAssignment(shares.getOrDefault(member.memberId(), MemberRecord.NO_ASSIGNMENT)))
+                .toList();
+        return group.write(group.roster.leaderId(), assigned, error -> {
+            if (error == Errors.NONE) {
+                group.roster.members().forEach(member -> member.answerSync(ClassicReplies.synced(group, member)));
+            } else {
+                rebalancer.prepareRebalance("the assignment could not be stored", error);
             }
         });
     }

@@ -1,16 +1,20 @@
 package dev.weir.broker.group.consumer;
 
-import static dev.weir.log.Invariants.invariant;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
 
-import dev.weir.broker.group.members.GroupMembers;
-import dev.weir.broker.group.store.ConsumerMemberRecord;
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupMembers;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
-import dev.weir.log.table.TableChange;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.LeaveGroupResponseData;
@@ -18,71 +22,76 @@ import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
-/** The membership of one group. Each request is answered exactly once, possibly before its method returns. */
-public final class ConsumerGroup implements GroupMembers {
-    private final ConsumerHost host;
+/** The membership of one group. All of it is stored, apart from the timeouts. */
+final class ConsumerGroup implements GroupMembers {
+    private final Group host;
     private final ConsumerMembers roster;
     private final TargetAssignment targets;
     private final HeartbeatProcessor heartbeats;
 
-    public ConsumerGroup(ConsumerHost host) {
+    ConsumerGroup(Group host) {
         this.host = host;
-        this.roster = new ConsumerMembers(host);
-        this.targets = new TargetAssignment(roster, host.catalog());
+        this.roster = new ConsumerMembers(host, this::expire);
+        this.targets = new TargetAssignment(host.catalog());
         this.heartbeats = new HeartbeatProcessor(host, roster, targets);
     }
 
-    public void restore(int epoch, long emptySinceMillis) {
-        roster.epoch = epoch;
-        roster.emptySinceMillis = emptySinceMillis;
+    @Override
+    public void replay(byte type, FieldReader key, byte @Nullable [] value) {
+        roster.replay(type, key, value);
     }
 
-    public void restore(ConsumerMemberRecord member) {
-        heartbeats.seat(member.memberId(), member);
+    @Override
+    public GroupResult consumerHeartbeat(
+            ConsumerGroupHeartbeatRequestData request,
+            RequestSender sender,
+            Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+        return heartbeats.heartbeat(new HeartbeatRequestFields(request, sender), reply);
     }
 
-    public void heartbeat(HeartbeatRequestFields request, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
-        ConsumerGroupHeartbeatResponseData answer = heartbeats.answer(request);
-        roster.whenStored(error -> {
-            ConsumerMember member = answer.memberId() == null ? null : roster.withId(answer.memberId());
-            if (error == Errors.POLICY_VIOLATION && member != null) {
-                // What could not be stored must not stay in memory either.
-                heartbeats.expel(member);
-                roster.whenStored(unused -> {});
+    /** If the removal cannot be stored, the member's timeouts start again. */
+    private GroupResult expire(String memberId) {
+        return heartbeats.removeMembers(Set.of(memberId), error -> {
+            ConsumerMemberRecord member = roster.withId(memberId);
+            if (member != null) {
+                roster.renewSession(memberId);
+                roster.restartRevocation(member);
             }
-            reply.accept(error == Errors.NONE ? answer : ConsumerReplies.refusal(error));
         });
     }
 
-    public ConsumerGroupDescribeResponseData.DescribedGroup describe() {
-        return new ConsumerGroupDescribeResponseData.DescribedGroup()
+    @Override
+    public Optional<ConsumerGroupDescribeResponseData.DescribedGroup> consumerDescribe() {
+        return Optional.of(new ConsumerGroupDescribeResponseData.DescribedGroup()
                 .setGroupState(stateName())
-                .setGroupEpoch(roster.epoch)
-                .setAssignmentEpoch(roster.epoch)
-                .setAssignorName(targets.assignor().wireName())
+                .setGroupEpoch(roster.epoch())
+                .setAssignmentEpoch(roster.epoch())
+                .setAssignorName(TargetAssignment.assignorOf(roster.members()).wireName())
                 .setMembers(roster.members().stream()
                         .map(member -> ConsumerReplies.described(member, host.catalog()))
-                        .toList());
+                        .toList()));
     }
 
-    /** Whether this member may read the group's offsets. Anybody who claims to be none may. */
+    /** Anybody who claims to be no member may. */
+    @Override
     public Errors admitFetch(@Nullable String memberId, int epoch) {
         if (memberId == null && epoch < 0) {
             return Errors.NONE;
         }
-        ConsumerMember member = memberId == null ? null : roster.withId(memberId);
+        ConsumerMemberRecord member = roster.withId(memberId);
         if (member == null) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
-        return member.epoch == epoch ? Errors.NONE : Errors.STALE_MEMBER_EPOCH;
+        return member.epoch() == epoch ? Errors.NONE : Errors.STALE_MEMBER_EPOCH;
     }
 
     @Override
     public Errors admitCommit(String memberId, @Nullable String instanceId, int epoch, Set<PartitionId> partitions) {
-        if (epoch < 0 && isEmpty()) {
+        // A member that is being stored could fetch its offsets before this commit is.
+        if (epoch < 0 && isEmpty() && !host.isWriting(CONSUMER_MEMBER)) {
             return Errors.NONE;
         }
-        ConsumerMember member = roster.withId(memberId);
+        ConsumerMemberRecord member = roster.withId(memberId);
         if (member == null) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
@@ -98,19 +107,18 @@ public final class ConsumerGroup implements GroupMembers {
 
     /** An administrator's removal of members. */
     @Override
-    public void leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
+    public GroupResult leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
         var response = new LeaveGroupResponseData();
+        Set<String> removed = new HashSet<>();
         for (MemberIdentity leaver : leavers) {
-            ConsumerMember member = leaver.groupInstanceId() == null
-                    ? roster.withId(leaver.memberId())
-                    : roster.withInstance(leaver.groupInstanceId());
+            ConsumerMemberRecord member = roster.find(leaver.memberId(), leaver.groupInstanceId());
             Errors error = Errors.NONE;
-            if (member == null) {
+            if (member == null || removed.contains(member.memberId())) {
                 error = Errors.UNKNOWN_MEMBER_ID;
-            } else if (!leaver.memberId().isEmpty() && !leaver.memberId().equals(member.id)) {
+            } else if (!leaver.memberId().isEmpty() && !leaver.memberId().equals(member.memberId())) {
                 error = Errors.FENCED_INSTANCE_ID;
             } else {
-                heartbeats.expel(member);
+                removed.add(member.memberId());
             }
             response.members()
                     .add(new MemberResponse()
@@ -118,7 +126,7 @@ public final class ConsumerGroup implements GroupMembers {
                             .setGroupInstanceId(leaver.groupInstanceId())
                             .setErrorCode(error.code()));
         }
-        roster.whenStored(error -> reply.accept(response.setErrorCode(error.code())));
+        return heartbeats.removeMembers(removed, error -> reply.accept(response.setErrorCode(error.code())));
     }
 
     @Override
@@ -136,7 +144,9 @@ public final class ConsumerGroup implements GroupMembers {
         if (isEmpty()) {
             return "Empty";
         }
-        return roster.members().stream().allMatch(member -> member.hasReached(roster.epoch)) ? "Stable" : "Reconciling";
+        return roster.members().stream().allMatch(member -> member.hasReached(roster.epoch()))
+                ? "Stable"
+                : "Reconciling";
     }
 
     @Override
@@ -145,28 +155,12 @@ public final class ConsumerGroup implements GroupMembers {
     }
 
     @Override
-    public boolean expectsMembers() {
-        return false;
-    }
-
-    @Override
     public long emptySinceMillis() {
-        return roster.emptySinceMillis;
+        return roster.emptySinceMillis();
     }
 
     @Override
     public Optional<Set<String>> subscribedTopics() {
-        return Optional.of(targets.subscribedTopics());
-    }
-
-    @Override
-    public List<TableChange> removals() {
-        return roster.removals();
-    }
-
-    @Override
-    public void close() {
-        invariant(isEmpty(), "a group with members was dropped");
-        roster.forgetChanges();
+        return Optional.of(targets.subscribedTopics(roster.members()));
     }
 }

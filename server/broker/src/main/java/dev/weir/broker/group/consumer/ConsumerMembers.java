@@ -1,127 +1,115 @@
 package dev.weir.broker.group.consumer;
 
-import dev.weir.broker.group.store.ConsumerGroupRecords;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_GROUP;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.SlidingTimeout;
+import dev.weir.broker.group.consumer.ConsumerGroupRecords.GroupEpoch;
+import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
-import dev.weir.log.table.TableChange;
-import java.util.ArrayList;
+import dev.weir.nodesettings.GroupSettings;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.apache.kafka.common.protocol.Errors;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The members of a consumer group, and which of their changes the table has yet to hear of. */
+/** A consumer group as its records have it, and the timeouts of its members. */
 final class ConsumerMembers {
-    final Set<PartitionId> heldByAnyone = new HashSet<>();
-    int epoch;
-    long emptySinceMillis;
+    private final Group host;
+    private final Function<String, GroupResult> onTimeout;
+    private final Map<String, ConsumerMemberRecord> byId = new HashMap<>();
+    private final Map<String, String> idsByInstance = new HashMap<>();
+    private final Map<String, Timeouts> timeouts = new HashMap<>();
+    private final Set<PartitionId> heldByAnyone = new HashSet<>();
+    private GroupEpoch group = new GroupEpoch(0, 0);
 
-    private final ConsumerHost host;
-    private final Map<String, ConsumerMember> byId = new HashMap<>();
-    private final Map<String, ConsumerMember> byInstance = new HashMap<>();
-    private final Set<String> unstored = new LinkedHashSet<>();
-    /** Bounded by the requests that connections may have in flight. */
-    private List<Consumer<Errors>> waiting = new ArrayList<>();
+    private record Timeouts(SlidingTimeout session, SlidingTimeout revocation) {}
 
-    private Set<String> beingStored = Set.of();
-
-    ConsumerMembers(ConsumerHost host) {
+    ConsumerMembers(Group host, Function<String, GroupResult> onTimeout) {
         this.host = host;
+        this.onTimeout = onTimeout;
     }
 
-    Collection<ConsumerMember> members() {
+    int epoch() {
+        return group.epoch();
+    }
+
+    long emptySinceMillis() {
+        return group.emptySinceMillis();
+    }
+
+    Collection<ConsumerMemberRecord> members() {
         return byId.values();
     }
 
+    Set<PartitionId> heldByAnyone() {
+        return heldByAnyone;
+    }
+
     @Nullable
-    ConsumerMember withId(String memberId) {
+    ConsumerMemberRecord withId(@Nullable String memberId) {
         return byId.get(memberId);
     }
 
+    /** By instance id, if there is one. */
     @Nullable
-    ConsumerMember withInstance(@Nullable String instanceId) {
-        return byInstance.get(instanceId);
+    ConsumerMemberRecord find(String memberId, @Nullable String instanceId) {
+        return byId.get(instanceId == null ? memberId : idsByInstance.get(instanceId));
     }
 
-    void add(ConsumerMember member) {
-        byId.put(member.id, member);
-        if (member.subscription.instanceId() != null) {
-            byInstance.put(member.subscription.instanceId(), member);
-        }
-        heldByAnyone.addAll(member.held.keySet());
-    }
-
-    void remove(ConsumerMember member) {
-        byId.remove(member.id);
-        byInstance.remove(member.subscription.instanceId());
-        member.held.keySet().forEach(heldByAnyone::remove);
-        member.session.cancel();
-        member.revocation.cancel();
-        changed(member);
-        if (byId.isEmpty()) {
-            emptySinceMillis = host.loop().nowMillis();
-        }
-    }
-
-    void changed(ConsumerMember member) {
-        unstored.add(member.id);
-    }
-
-    /** Reports once all that has changed is durable, so that no member acts on a state which a restart would forget. */
-    void whenStored(Consumer<Errors> done) {
-        waiting.add(done);
-        if (beingStored.isEmpty()) {
-            store();
-        }
-    }
-
-    List<TableChange> removals() {
-        return Stream.concat(
-                        Stream.of(ConsumerGroupRecords.removeGroup(host.groupId())),
-                        Stream.concat(unstored.stream(), beingStored.stream())
-                                .map(memberId -> ConsumerGroupRecords.removeMember(host.groupId(), memberId)))
-                .toList();
-    }
-
-    /** For an empty group whose {@link #removals} somebody else will write. */
-    void forgetChanges() {
-        unstored.clear();
-        beingStored = Set.of();
-    }
-
-    private void store() {
-        List<Consumer<Errors>> served = waiting;
-        waiting = new ArrayList<>();
-        if (unstored.isEmpty()) {
-            served.forEach(done -> done.accept(Errors.NONE));
+    void replay(byte type, FieldReader key, byte @Nullable [] value) {
+        if (type == CONSUMER_GROUP) {
+            group = ConsumerGroupRecords.readGroup(requireNonNull(value));
             return;
         }
-        List<TableChange> changes = new ArrayList<>();
-        changes.add(ConsumerGroupRecords.putGroup(host.groupId(), epoch, emptySinceMillis));
-        for (String memberId : unstored) {
-            ConsumerMember member = byId.get(memberId);
-            changes.add(
-                    member == null
-                            ? ConsumerGroupRecords.removeMember(host.groupId(), memberId)
-                            : ConsumerGroupRecords.putMember(host.groupId(), member.toRecord()));
+        String memberId = key.string();
+        ConsumerMemberRecord old = byId.remove(memberId);
+        if (old != null) {
+            idsByInstance.remove(old.subscription().instanceId());
+            old.held().keySet().forEach(heldByAnyone::remove);
         }
-        beingStored = new LinkedHashSet<>(unstored);
-        unstored.clear();
-        host.storeMembers(changes, error -> {
-            if (error != Errors.NONE) {
-                unstored.addAll(beingStored);
+        if (value == null) {
+            Timeouts ended = timeouts.remove(memberId);
+            if (ended != null) {
+                ended.session().cancel();
+                ended.revocation().cancel();
             }
-            beingStored = Set.of();
-            served.forEach(done -> done.accept(error));
-            if (!waiting.isEmpty()) {
-                store();
-            }
-        });
+            return;
+        }
+        ConsumerMemberRecord member = ConsumerGroupRecords.readMember(memberId, value);
+        byId.put(memberId, member);
+        if (member.subscription().instanceId() != null) {
+            idsByInstance.put(member.subscription().instanceId(), memberId);
+        }
+        heldByAnyone.addAll(member.held().keySet());
+        if (old == null) {
+            Supplier<GroupResult> expire = () -> onTimeout.apply(memberId);
+            timeouts.put(memberId, new Timeouts(new SlidingTimeout(host, expire), new SlidingTimeout(host, expire)));
+            renewSession(memberId);
+        }
+        if (old == null || !old.revoking().equals(member.revoking())) {
+            restartRevocation(member);
+        }
+    }
+
+    void renewSession(String memberId) {
+        long timeoutMillis = host.limits().settingsOf(host.groupId()).get(GroupSettings.SESSION_TIMEOUT_MS);
+        requireNonNull(timeouts.get(memberId)).session().expireIn(timeoutMillis);
+    }
+
+    void restartRevocation(ConsumerMemberRecord member) {
+        SlidingTimeout revocation =
+                requireNonNull(timeouts.get(member.memberId())).revocation();
+        if (member.revoking().isEmpty()) {
+            revocation.cancel();
+        } else {
+            revocation.expireIn(member.subscription().rebalanceTimeoutMillis());
+        }
     }
 }

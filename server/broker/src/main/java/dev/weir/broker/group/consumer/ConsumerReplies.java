@@ -2,7 +2,6 @@ package dev.weir.broker.group.consumer;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.group.store.MemberSubscription;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.util.Collection;
@@ -16,22 +15,22 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
 /** A consumer group in the words of the wire. */
-public final class ConsumerReplies {
+final class ConsumerReplies {
     private static final byte CONSUMER_MEMBER_TYPE = 1;
 
     private ConsumerReplies() {}
 
-    public static ConsumerGroupHeartbeatResponseData refusal(Errors error) {
+    static ConsumerGroupHeartbeatResponseData refusal(Errors error) {
         return refusal(new ApiError(error));
     }
 
-    public static ConsumerGroupHeartbeatResponseData refusal(ApiError error) {
+    static ConsumerGroupHeartbeatResponseData refusal(ApiError error) {
         return new ConsumerGroupHeartbeatResponseData()
                 .setErrorCode(error.error().code())
                 .setErrorMessage(error.messageWithFallback());
     }
 
-    static ConsumerGroupHeartbeatResponseData.Assignment assignment(ConsumerMember member) {
+    static ConsumerGroupHeartbeatResponseData.Assignment assignment(ConsumerMemberRecord member) {
         var assignment = new ConsumerGroupHeartbeatResponseData.Assignment();
         byTopic(member.assigned())
                 .forEach((topic, indexes) -> assignment
@@ -42,19 +41,19 @@ public final class ConsumerReplies {
         return assignment;
     }
 
-    static ConsumerGroupDescribeResponseData.Member described(ConsumerMember member, Catalog catalog) {
-        MemberSubscription subscription = member.subscription;
+    static ConsumerGroupDescribeResponseData.Member described(ConsumerMemberRecord member, Catalog catalog) {
+        MemberSubscription subscription = member.subscription();
         return new ConsumerGroupDescribeResponseData.Member()
-                .setMemberId(member.id)
+                .setMemberId(member.memberId())
                 .setInstanceId(subscription.instanceId())
                 .setRackId(subscription.rackId())
-                .setMemberEpoch(member.epoch)
+                .setMemberEpoch(member.epoch())
                 .setClientId(subscription.clientId())
                 .setClientHost(subscription.clientHost())
                 .setSubscribedTopicNames(subscription.topics().stream().sorted().toList())
                 .setSubscribedTopicRegex(subscription.regex())
                 .setAssignment(named(member.assigned(), catalog))
-                .setTargetAssignment(named(member.target, catalog))
+                .setTargetAssignment(named(member.target(), catalog))
                 .setMemberType(CONSUMER_MEMBER_TYPE);
     }
 

@@ -5,9 +5,9 @@ import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.LEA
 
 import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.api.WireStrings;
+import dev.weir.broker.group.GroupMembers;
+import dev.weir.broker.group.RequestSender;
 import dev.weir.broker.group.assign.PartitionAssignor;
-import dev.weir.broker.group.members.GroupMembers;
-import dev.weir.broker.group.store.MemberSubscription;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import java.util.List;
@@ -22,12 +22,11 @@ import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
 /** A ConsumerGroupHeartbeat request. A field that is null, or -1, is as the member last gave it. */
-public record HeartbeatRequestFields(
-        ConsumerGroupHeartbeatRequestData data, short version, String clientId, String clientHost) {
+record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSender sender) {
     static final int PAUSED_EPOCH = LEAVE_GROUP_STATIC_MEMBER_EPOCH;
 
     /** What is wrong with it, whatever state the group is in. */
-    public ApiError check() {
+    ApiError check() {
         String flaw = flaw();
         if (flaw != null) {
             return new ApiError(Errors.INVALID_REQUEST, flaw);
@@ -47,12 +46,12 @@ public record HeartbeatRequestFields(
         }
     }
 
-    public boolean joins() {
+    boolean joins() {
         return data.memberEpoch() == JOIN_GROUP_MEMBER_EPOCH;
     }
 
     /** Of the member that it makes, before that has partitions. */
-    public long estimatedBytes() {
+    long estimatedBytes() {
         return 2000
                 + shownToOthers().mapToLong(name -> 60 + 13L * name.length()).sum();
     }
@@ -77,8 +76,8 @@ public record HeartbeatRequestFields(
         return new MemberSubscription(
                 old.instanceId(),
                 data.rackId() == null ? old.rackId() : data.rackId(),
-                clientId,
-                clientHost,
+                sender.clientId(),
+                sender.clientHost(),
                 data.rebalanceTimeoutMs() == -1 ? old.rebalanceTimeoutMillis() : data.rebalanceTimeoutMs(),
                 data.subscribedTopicNames() == null ? old.topics() : Set.copyOf(data.subscribedTopicNames()),
                 Objects.requireNonNullElse(data.subscribedTopicRegex(), old.regex()),
@@ -90,7 +89,7 @@ public record HeartbeatRequestFields(
     }
 
     private @Nullable String flaw() {
-        if (data.groupId().isBlank() || (data.memberId().isBlank() && !(joins() && version == 0))) {
+        if (data.groupId().isBlank() || (data.memberId().isBlank() && !(joins() && sender.version() == 0))) {
             return "The group id and the member id may not be empty.";
         } else if (Stream.of(data.instanceId(), data.rackId()).anyMatch(id -> id != null && id.isBlank())) {
             return "The instance id and the rack id may not be empty.";
@@ -109,7 +108,7 @@ public record HeartbeatRequestFields(
 
     private Stream<String> shownToOthers() {
         return Stream.concat(
-                        Stream.of(data.memberId(), data.instanceId(), data.rackId(), clientId),
+                        Stream.of(data.memberId(), data.instanceId(), data.rackId(), sender.clientId()),
                         Stream.ofNullable(data.subscribedTopicNames()).flatMap(List::stream))
                 .filter(Objects::nonNull);
     }

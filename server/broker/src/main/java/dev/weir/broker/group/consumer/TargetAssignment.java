@@ -5,9 +5,9 @@ import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.assign.PartitionAssignor;
-import dev.weir.broker.group.store.MemberSubscription;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,77 +18,77 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the target assignment whenever the members, their subscriptions or their topics have changed. */
 final class TargetAssignment {
     /** By instance id where there is one, so that a static member's range outlasts its member id. */
-    private static final Comparator<ConsumerMember> RANK = Comparator.<ConsumerMember, String>comparing(
-                    member -> Objects.requireNonNullElse(member.subscription.instanceId(), member.id))
-            .thenComparing(member -> member.id);
+    private static final Comparator<ConsumerMemberRecord> RANK = Comparator.<ConsumerMemberRecord, String>comparing(
+                    member -> Objects.requireNonNullElse(member.subscription().instanceId(), member.memberId()))
+            .thenComparing(ConsumerMemberRecord::memberId);
 
-    private final ConsumerMembers roster;
     private final Catalog catalog;
     private final Map<String, List<Topic>> matchesByRegex = new HashMap<>();
-    private Map<TopicId, Integer> partitionCounts = Map.of();
     private long catalogVersion = -1;
 
-    TargetAssignment(ConsumerMembers roster, Catalog catalog) {
-        this.roster = roster;
+    /** What the stored targets were computed from. Null if that is not known, as after a start. */
+    private @Nullable Map<TopicId, Integer> partitionCounts;
+
+    TargetAssignment(Catalog catalog) {
         this.catalog = catalog;
     }
 
     /** The one that most members ask for. */
-    PartitionAssignor assignor() {
+    static PartitionAssignor assignorOf(Collection<ConsumerMemberRecord> members) {
         return Collections.max(
                 List.of(PartitionAssignor.values()),
-                Comparator.comparingLong(assignor -> roster.members().stream()
-                        .filter(member -> member.subscription.assignor().equals(assignor.wireName()))
+                Comparator.comparingLong(assignor -> members.stream()
+                        .filter(member -> member.subscription().assignor().equals(assignor.wireName()))
                         .count()));
     }
 
-    Set<String> subscribedTopics() {
+    Set<String> subscribedTopics(Collection<ConsumerMemberRecord> members) {
         Set<String> names = new HashSet<>();
-        for (ConsumerMember member : roster.members()) {
-            names.addAll(member.subscription.topics());
-            matchesOf(member.subscription.regex()).forEach(topic -> names.add(topic.name()));
+        for (ConsumerMemberRecord member : members) {
+            names.addAll(member.subscription().topics());
+            matchesOf(member.subscription().regex()).forEach(topic -> names.add(topic.name()));
         }
         return names;
     }
 
-    void update(boolean membersChanged) {
+    boolean isCurrent() {
+        return partitionCounts != null && catalogVersion == catalog.version();
+    }
+
+    void invalidate() {
+        partitionCounts = null;
+    }
+
+    /** The members whose targets change, by id and with their new targets. Unless they get stored, {@link #invalidate}. */
+    Map<String, ConsumerMemberRecord> compute(Stream<ConsumerMemberRecord> everyone, boolean resubscribed) {
         long version = catalog.version();
-        if (version == catalogVersion && !membersChanged) {
-            return;
-        }
         boolean sameTopics = version == catalogVersion;
         catalogVersion = version;
-        List<ConsumerMember> members = roster.members().stream().sorted(RANK).toList();
+        List<ConsumerMemberRecord> members = everyone.sorted(RANK).toList();
         Set<String> regexesInUse =
-                members.stream().map(member -> member.subscription.regex()).collect(Collectors.toSet());
+                members.stream().map(member -> member.subscription().regex()).collect(Collectors.toSet());
         matchesByRegex.keySet().removeIf(regex -> !sameTopics || !regexesInUse.contains(regex));
         Map<TopicId, Integer> counts = new HashMap<>();
         List<PartitionAssignor.Subscriber> subscribers = members.stream()
-                .map(member -> new PartitionAssignor.Subscriber(resolve(member.subscription, counts), member.target))
+                .map(member ->
+                        new PartitionAssignor.Subscriber(resolve(member.subscription(), counts), member.target()))
                 .toList();
-        // With no counts known, as after a restart, the topics of the stored targets may have gone.
-        if (membersChanged || counts.isEmpty() || !counts.equals(partitionCounts)) {
+        Map<String, ConsumerMemberRecord> retargeted = new HashMap<>();
+        if (resubscribed || !counts.equals(partitionCounts)) {
             partitionCounts = counts;
-            if (adopt(members, assignor().assign(subscribers, counts)) || membersChanged) {
-                roster.epoch++;
+            List<Set<PartitionId>> shares = assignorOf(members).assign(subscribers, counts);
+            for (int i = 0; i < members.size(); i++) {
+                if (!members.get(i).target().equals(shares.get(i))) {
+                    retargeted.put(members.get(i).memberId(), members.get(i).withTarget(shares.get(i)));
+                }
             }
         }
-    }
-
-    private boolean adopt(List<ConsumerMember> members, List<Set<PartitionId>> shares) {
-        boolean changed = false;
-        for (int i = 0; i < members.size(); i++) {
-            if (!members.get(i).target.equals(shares.get(i))) {
-                members.get(i).target = shares.get(i);
-                roster.changed(members.get(i));
-                changed = true;
-            }
-        }
-        return changed;
+        return retargeted;
     }
 
     private Set<TopicId> resolve(MemberSubscription subscription, Map<TopicId, Integer> counts) {

@@ -1,4 +1,4 @@
-/** The immutable records that a coordinator lane keeps, and their encoding. */
+/** The offsets that every kind of group keeps, and their encoding. */
 @NullMarked
 package dev.weir.broker.group.store;
 

@@ -1,30 +1,31 @@
-package dev.weir.broker.group.members;
+package dev.weir.broker.group;
 
 import dev.weir.log.loop.Loop;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A timeout that is cheap to push back: its alarm stays where it is, and looks at the time again when it rings. */
 public final class SlidingTimeout {
     private static final long NANOS_PER_MILLI = 1_000_000;
 
-    private final Loop loop;
-    private final Runnable onExpiry;
+    private final Group group;
+    private final Supplier<GroupResult> onExpiry;
     private Loop.@Nullable Alarm alarm;
     private long dueNanos;
 
-    public SlidingTimeout(Loop loop, Runnable onExpiry) {
-        this.loop = loop;
+    public SlidingTimeout(Group group, Supplier<GroupResult> onExpiry) {
+        this.group = group;
         this.onExpiry = onExpiry;
     }
 
     public void expireIn(long millis) {
-        long newDueNanos = loop.nowNanos() + millis * NANOS_PER_MILLI;
+        long newDueNanos = group.loop().nowNanos() + millis * NANOS_PER_MILLI;
         if (newDueNanos - dueNanos < 0) {
             cancel();
         }
         dueNanos = newDueNanos;
         if (alarm == null) {
-            alarm = loop.schedule(millis, this::ring);
+            alarm = group.schedule(millis, this::ring);
         }
     }
 
@@ -35,13 +36,13 @@ public final class SlidingTimeout {
         }
     }
 
-    private void ring() {
-        long leftNanos = dueNanos - loop.nowNanos();
+    private GroupResult ring() {
+        long leftNanos = dueNanos - group.loop().nowNanos();
         if (leftNanos > 0) {
-            alarm = loop.schedule((leftNanos + NANOS_PER_MILLI - 1) / NANOS_PER_MILLI, this::ring);
-        } else {
-            alarm = null;
-            onExpiry.run();
+            alarm = group.schedule((leftNanos + NANOS_PER_MILLI - 1) / NANOS_PER_MILLI, this::ring);
+            return GroupResult.NONE;
         }
+        alarm = null;
+        return onExpiry.get();
     }
 }

@@ -1,4 +1,4 @@
-package dev.weir.broker.group.store;
+package dev.weir.broker.group.classic;
 
 import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param instanceId set for a static member
  * @param protocols in the member's order of preference
  */
-public record MemberRecord(
+record MemberRecord(
         String memberId,
         @Nullable String instanceId,
         String clientId,
@@ -19,9 +19,13 @@ public record MemberRecord(
         int rebalanceTimeoutMillis,
         List<GroupProtocol> protocols,
         Bytes assignment) {
-    public static final Bytes NO_ASSIGNMENT = Bytes.wrap(new byte[0]);
+    static final Bytes NO_ASSIGNMENT = Bytes.wrap(new byte[0]);
 
-    public MemberRecord withAssignment(Bytes newAssignment) {
+    boolean supports(String protocolName) {
+        return protocols.stream().anyMatch(protocol -> protocol.name().equals(protocolName));
+    }
+
+    MemberRecord withAssignment(Bytes newAssignment) {
         return new MemberRecord(
                 memberId,
                 instanceId,

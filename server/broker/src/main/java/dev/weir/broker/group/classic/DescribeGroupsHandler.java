@@ -1,11 +1,12 @@
-package dev.weir.broker.group;
+package dev.weir.broker.group.classic;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.AuthorizedOperations;
-import dev.weir.broker.group.classic.ClassicGroup;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.GroupRouter;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -41,13 +42,15 @@ record DescribeGroupsHandler(GroupRouter router) implements ApiHandler<DescribeG
                 answers[position] = answer.setGroupId(groupId);
                 gather.partDone();
             };
-            router.withGroup(
+            router.submit(
                     groupId,
                     error -> finish.accept(new DescribedGroup().setErrorCode(error.code())),
-                    group -> finish.accept(
-                            group.exists() && group.members() instanceof ClassicGroup classic
-                                    ? classic.describe()
-                                    : unknown(version)));
+                    group -> GroupResult.respond(
+                            finish,
+                            group.members()
+                                    .describe()
+                                    .filter(unused -> group.exists())
+                                    .orElseGet(() -> unknown(version))));
         }
         gather.seal();
     }

@@ -1,9 +1,10 @@
-package dev.weir.broker.group;
+package dev.weir.broker.group.classic;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
-import dev.weir.broker.group.classic.ClassicGroup;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.GroupRouter;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.HeartbeatResponseData;
@@ -21,12 +22,9 @@ record HeartbeatHandler(GroupRouter router) implements ApiHandler<HeartbeatReque
     @Override
     public void handle(HeartbeatRequestData request, RequestExchange exchange) {
         Consumer<Errors> reply = error -> exchange.reply(new HeartbeatResponseData().setErrorCode(error.code()));
-        router.withNamedGroup(
+        router.submitNamed(
                 request.groupId(),
                 reply,
-                group -> reply.accept(
-                        group.members() instanceof ClassicGroup classic
-                                ? classic.heartbeat(request)
-                                : Errors.UNKNOWN_MEMBER_ID));
+                group -> GroupResult.respond(reply, group.members().heartbeat(request)));
     }
 }

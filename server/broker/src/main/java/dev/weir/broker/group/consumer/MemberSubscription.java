@@ -1,4 +1,4 @@
-package dev.weir.broker.group.store;
+package dev.weir.broker.group.consumer;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param regex empty for none, as is {@code assignor}
  */
-public record MemberSubscription(
+record MemberSubscription(
         @Nullable String instanceId,
         @Nullable String rackId,
         String clientId,
@@ -16,4 +16,9 @@ public record MemberSubscription(
         int rebalanceTimeoutMillis,
         Set<String> topics,
         String regex,
-        String assignor) {}
+        String assignor) {
+    /** Whether an assignor could not tell them apart. */
+    boolean asksForSameAs(MemberSubscription other) {
+        return topics.equals(other.topics) && regex.equals(other.regex) && assignor.equals(other.assignor);
+    }
+}

@@ -1,11 +1,12 @@
-package dev.weir.broker.group;
+package dev.weir.broker.group.consumer;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.AuthorizedOperations;
-import dev.weir.broker.group.consumer.ConsumerGroup;
+import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.GroupRouter;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.function.Consumer;
@@ -37,15 +38,16 @@ record ConsumerGroupDescribeHandler(GroupRouter router) implements ApiHandler<Co
             };
             Consumer<Errors> refuse = error -> finish.accept(
                     new DescribedGroup().setErrorCode(error.code()).setErrorMessage(error.message()));
-            router.withNamedGroup(groupIds.get(position), refuse, group -> {
-                if (!(group.members() instanceof ConsumerGroup members)) {
-                    refuse.accept(Errors.GROUP_ID_NOT_FOUND);
-                } else if (request.includeAuthorizedOperations()) {
-                    finish.accept(members.describe().setAuthorizedOperations(AuthorizedOperations.ON_GROUP));
-                } else {
-                    finish.accept(members.describe());
-                }
-            });
+            router.submitNamed(
+                    groupIds.get(position),
+                    refuse,
+                    group -> group.members()
+                            .consumerDescribe()
+                            .map(answer -> request.includeAuthorizedOperations()
+                                    ? answer.setAuthorizedOperations(AuthorizedOperations.ON_GROUP)
+                                    : answer)
+                            .map(answer -> GroupResult.respond(finish, answer))
+                            .orElseGet(() -> GroupResult.respond(refuse, Errors.GROUP_ID_NOT_FOUND)));
         }
         gather.seal();
     }

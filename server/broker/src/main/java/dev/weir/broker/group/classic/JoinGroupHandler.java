@@ -1,13 +1,14 @@
-package dev.weir.broker.group;
+package dev.weir.broker.group.classic;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.WireStrings;
-import dev.weir.broker.group.classic.ClassicGroup;
-import dev.weir.broker.group.classic.ClassicReplies;
-import dev.weir.broker.group.classic.JoinRequest;
-import dev.weir.broker.group.members.GroupMembers;
+import dev.weir.broker.group.GroupKind;
+import dev.weir.broker.group.GroupLimits;
+import dev.weir.broker.group.GroupMembers;
+import dev.weir.broker.group.GroupRouter;
+import dev.weir.broker.group.RequestSender;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -17,7 +18,8 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
 /** JoinGroup 0-9. The reply waits until the rest of the group has joined, or has run out of time. */
-record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHandler<JoinGroupRequestData> {
+record JoinGroupHandler(GroupRouter router, GroupKind kind, GroupLimits limits)
+        implements ApiHandler<JoinGroupRequestData> {
 
     @Override
     public ApiSpec<JoinGroupRequestData> spec() {
@@ -26,9 +28,9 @@ record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHa
 
     @Override
     public void handle(JoinGroupRequestData request, RequestExchange exchange) {
-        JoinRequest join = new JoinRequest(request, exchange.version(), exchange.clientId(), exchange.clientHost());
+        RequestSender sender = RequestSender.of(exchange);
         Consumer<JoinGroupResponseData> reply = response -> {
-            if (join.version() >= 7 && response.errorCode() != Errors.NONE.code()) {
+            if (sender.version() >= 7 && response.errorCode() != Errors.NONE.code()) {
                 response.setProtocolName(null);
             }
             exchange.reply(response);
@@ -36,7 +38,7 @@ record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHa
         Consumer<Errors> refuse = error -> reply.accept(ClassicReplies.joinError(error, request.memberId()));
         if (!limits.allowsSessionTimeout(request.sessionTimeoutMs())) {
             refuse.accept(Errors.INVALID_SESSION_TIMEOUT);
-        } else if (!shownToOthers(join).allMatch(WireStrings::canEcho)) {
+        } else if (!shownToOthers(request, sender).allMatch(WireStrings::canEcho)) {
             refuse.accept(Errors.INVALID_REQUEST);
         } else if (request.protocols().stream()
                         .mapToLong(protocol -> (long) protocol.name().length() + protocol.metadata().length)
@@ -46,21 +48,17 @@ record JoinGroupHandler(GroupRouter router, GroupLimits limits) implements ApiHa
         } else if (request.groupId().isEmpty()) {
             refuse.accept(Errors.INVALID_GROUP_ID);
         } else {
-            router.withGroupToFill(request.groupId(), refuse, group -> {
-                if (group.members() instanceof ClassicGroup || group.members().isEmpty()) {
-                    group.asClassicGroup().join(join, reply);
-                } else {
-                    refuse.accept(Errors.INCONSISTENT_GROUP_PROTOCOL);
-                }
-            });
+            router.submitCreating(
+                    request.groupId(),
+                    refuse,
+                    group -> group.joinAs(kind, refuse, members -> members.join(request, sender, reply)));
         }
     }
 
-    private static Stream<String> shownToOthers(JoinRequest join) {
-        JoinGroupRequestData request = join.data();
+    private static Stream<String> shownToOthers(JoinGroupRequestData request, RequestSender sender) {
         return Stream.concat(
                 Stream.of(
-                        join.clientId(),
+                        sender.clientId(),
                         request.protocolType(),
                         Objects.requireNonNullElse(request.groupInstanceId(), "")),
                 request.protocols().stream().map(JoinGroupRequestData.JoinGroupRequestProtocol::name));

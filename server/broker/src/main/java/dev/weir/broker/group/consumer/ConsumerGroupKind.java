@@ -1,0 +1,40 @@
+package dev.weir.broker.group.consumer;
+
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_GROUP;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
+
+import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupKind;
+import dev.weir.broker.group.GroupLimits;
+import dev.weir.broker.group.GroupMembers;
+import dev.weir.broker.group.GroupRouter;
+import dev.weir.broker.group.consumer.ConsumerGroupRecords.GroupEpoch;
+import dev.weir.log.table.TableChange;
+import java.util.List;
+
+/** Groups that use ConsumerGroupHeartbeat. */
+public final class ConsumerGroupKind implements GroupKind {
+    private static final List<Byte> RECORD_TYPES = List.of(CONSUMER_GROUP, CONSUMER_MEMBER);
+
+    @Override
+    public List<Byte> recordTypes() {
+        return RECORD_TYPES;
+    }
+
+    @Override
+    public GroupMembers newMembers(Group group) {
+        return new ConsumerGroup(group);
+    }
+
+    @Override
+    public TableChange conversionOf(Group group) {
+        return ConsumerGroupRecords.putGroup(
+                group.groupId(), new GroupEpoch(0, group.members().emptySinceMillis()));
+    }
+
+    @Override
+    public List<ApiHandler<?>> handlers(GroupRouter router, GroupLimits limits) {
+        return List.of(new ConsumerGroupHeartbeatHandler(router, this), new ConsumerGroupDescribeHandler(router));
+    }
+}

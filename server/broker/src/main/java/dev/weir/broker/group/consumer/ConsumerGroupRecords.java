@@ -1,0 +1,85 @@
+package dev.weir.broker.group.consumer;
+
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_GROUP;
+import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
+
+import dev.weir.broker.stored.FieldReader;
+import dev.weir.broker.stored.FieldWriter;
+import dev.weir.log.table.TableChange;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The stored form of groups that use the consumer protocol, as docs/metadata-format.md describes it. */
+final class ConsumerGroupRecords {
+    private static final byte VERSION = 0;
+
+    private ConsumerGroupRecords() {}
+
+    /** The group's own record. Its time counts only while there are no members. */
+    record GroupEpoch(int epoch, long emptySinceMillis) {}
+
+    static TableChange putGroup(String groupId, GroupEpoch group) {
+        return TableChange.put(
+                FieldWriter.key(CONSUMER_GROUP).string(groupId).toBytes(),
+                FieldWriter.value(VERSION)
+                        .int32(group.epoch())
+                        .int64(group.emptySinceMillis())
+                        .toBytes());
+    }
+
+    static TableChange putMember(String groupId, ConsumerMemberRecord member) {
+        MemberSubscription subscription = member.subscription();
+        FieldWriter value = FieldWriter.value(VERSION)
+                .nullableString(subscription.instanceId())
+                .nullableString(subscription.rackId())
+                .string(subscription.clientId())
+                .string(subscription.clientHost())
+                .int32(subscription.rebalanceTimeoutMillis())
+                .list(subscription.topics(), FieldWriter::string)
+                .string(subscription.regex())
+                .string(subscription.assignor())
+                .int32(member.epoch())
+                .int32(member.previousEpoch())
+                .list(member.target(), FieldWriter::partition)
+                .list(
+                        member.held().entrySet(),
+                        (out, held) -> out.partition(held.getKey()).int32(held.getValue()))
+                .list(member.revoking(), FieldWriter::partition);
+        return TableChange.put(memberKey(groupId, member.memberId()), value.toBytes());
+    }
+
+    static TableChange removeMember(String groupId, String memberId) {
+        return TableChange.remove(memberKey(groupId, memberId));
+    }
+
+    static GroupEpoch readGroup(byte[] value) {
+        FieldReader in = FieldReader.value("consumer group", value, VERSION);
+        return new GroupEpoch(in.int32(), in.int64());
+    }
+
+    static ConsumerMemberRecord readMember(String memberId, byte[] value) {
+        FieldReader in = FieldReader.value("consumer group member", value, VERSION);
+        return new ConsumerMemberRecord(
+                memberId,
+                new MemberSubscription(
+                        in.nullableString(),
+                        in.nullableString(),
+                        in.string(),
+                        in.string(),
+                        in.int32(),
+                        Set.copyOf(in.list(FieldReader::string)),
+                        in.string(),
+                        in.string()),
+                in.int32(),
+                in.int32(),
+                Set.copyOf(in.list(FieldReader::partition)),
+                in.list(held -> Map.entry(held.partition(), held.int32())).stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
+                Set.copyOf(in.list(FieldReader::partition)));
+    }
+
+    static byte[] memberKey(String groupId, String memberId) {
+        return FieldWriter.key(CONSUMER_MEMBER).string(groupId).string(memberId).toBytes();
+    }
+}
