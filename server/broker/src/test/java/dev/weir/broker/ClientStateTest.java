@@ -312,7 +312,12 @@ class ClientStateTest {
 
         broker.advanceClock(Duration.ofMinutes(9));
         assertThat(produce(0, 1)).isEqualTo(Errors.NONE);
-        await().during(Duration.ofMillis(1500)).until(() -> produce(taken, 0) == Errors.POLICY_VIOLATION);
+        // A lane looks for idle producers once a second, and at once after a start. A retry then follows that in the
+        // journal.
+        broker.restart();
+        client = broker.connect();
+        assertThat(List.of(produce(taken, 0), produce(0, 1), produce(taken, 0)))
+                .containsExactly(Errors.POLICY_VIOLATION, Errors.NONE, Errors.POLICY_VIOLATION);
 
         broker.advanceClock(Duration.ofMinutes(2));
         await().until(() -> produce(taken, 0) == Errors.NONE);
@@ -330,9 +335,9 @@ class ClientStateTest {
         broker.advanceClock(Duration.ofMinutes(11));
         assertThat(produce(2, 0)).isEqualTo(Errors.NONE);
 
-        await().during(Duration.ofMillis(1500))
-                .until(() ->
-                        topic.send(client, 0, Batches.idempotent(1, 0, 0, "a")).baseOffset() == 0);
+        assertThat(topic.send(client, 0, Batches.idempotent(1, 0, 0, "a")).baseOffset())
+                .as("a retry")
+                .isZero();
     }
 
     @Test
@@ -374,7 +379,10 @@ class ClientStateTest {
         consumer.assign(IntStream.range(0, 100)
                 .mapToObj(i -> new TopicPartition("wide", i))
                 .toList());
-        assertThat(consumer.poll(Duration.ofMillis(500))).isEmpty();
+        long reads = broker.broker().fetchStats().partitionReads();
+        await().pollInSameThread()
+                .until(() -> consumer.poll(Duration.ZERO).isEmpty()
+                        && broker.broker().fetchStats().partitionReads() > reads);
         wide.send(client, 99, Batches.of("a"));
         assertThat(consumer.poll(Duration.ofSeconds(30))).hasSize(1);
 

@@ -4,6 +4,7 @@ import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
 import dev.weir.log.memory.StateBudget;
+import dev.weir.log.memory.StateKind;
 import io.netty.buffer.ByteBufAllocator;
 
 /** What every fetch of a node shares. */
@@ -14,4 +15,9 @@ public record FetchContext(
         ResponseBudget responses,
         ReadExecutors readers,
         FetchStats stats,
-        StateBudget budget) {}
+        StateBudget budget) {
+    /** Whether the node's fetch sessions would keep within their allowance if they took this much more. */
+    boolean sessionsFitWith(long moreBytes) {
+        return budget.used(StateKind.FETCH_SESSIONS) + moreBytes <= budget.allowanceOf(StateKind.FETCH_SESSIONS);
+    }
+}

@@ -48,10 +48,7 @@ final class FetchSession {
 
     /** Counts the session as it is now, if the budget has room for it to wait. */
     boolean keepWithinBudget() {
-        StateBudget budget = context.budget();
-        if (bytes > keptBytes
-                && budget.used(StateKind.FETCH_SESSIONS) + bytes - keptBytes
-                        > budget.allowanceOf(StateKind.FETCH_SESSIONS)) {
+        if (bytes > keptBytes && !context.sessionsFitWith(bytes - keptBytes)) {
             return false;
         }
         keptBytes = bytes;

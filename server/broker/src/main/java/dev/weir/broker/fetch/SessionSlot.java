@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.memory.StateBudget;
-import dev.weir.log.memory.StateKind;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -82,8 +80,7 @@ final class SessionSlot implements ClientConnection.Resource {
 
     /** Stored state may have grown into the room that sessions had. */
     private void closeIfIdleOrCrowded() {
-        StateBudget budget = context.budget();
-        evicting = budget.used(StateKind.FETCH_SESSIONS) > budget.allowanceOf(StateKind.FETCH_SESSIONS);
+        evicting = !context.sessionsFitWith(0);
         if (inUse || (!evicting && ++idleChecks <= CHECKS_UNTIL_IDLE)) {
             idleCheck = loop.schedule(CHECK_MILLIS, this::closeIfIdleOrCrowded);
         } else {

@@ -5,7 +5,6 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseGather;
-import java.util.LinkedHashSet;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
@@ -25,26 +24,24 @@ record DeleteGroupsHandler(GroupRouter router) implements ApiHandler<DeleteGroup
     public void handle(DeleteGroupsRequestData request, RequestExchange exchange) {
         DeleteGroupsResponseData response = new DeleteGroupsResponseData();
         KeyedLists.makeRoom(response.results(), request.groupsNames().size());
-        ResponseGather gather = new ResponseGather(() -> exchange.reply(response));
-        for (String groupId : new LinkedHashSet<>(request.groupsNames())) {
-            DeletableGroupResult result = new DeletableGroupResult().setGroupId(groupId);
-            response.results().add(result);
-            gather.addPart();
-            Consumer<Errors> finish = error -> {
-                result.setErrorCode(error.code()).setErrorMessage(error == Errors.NONE ? null : error.message());
-                gather.partDone();
-            };
-            router.submit(groupId, finish, group -> group.whenMembershipIsStored(() -> delete(group, finish)));
-        }
-        gather.seal();
+        ResponseGather.collect(request.groupsNames(), this::delete, results -> {
+            response.results().addAll(results);
+            exchange.reply(response);
+        });
     }
 
-    private static GroupResult delete(Group group, Consumer<Errors> finish) {
-        if (!group.exists()) {
-            return GroupResult.respond(finish, Errors.GROUP_ID_NOT_FOUND);
-        }
-        return group.members().isEmpty()
-                ? group.offsetOperations().removeGroup(finish)
-                : GroupResult.respond(finish, Errors.NON_EMPTY_GROUP);
+    private void delete(String groupId, Consumer<DeletableGroupResult> reply) {
+        Consumer<Errors> finish = error -> reply.accept(new DeletableGroupResult()
+                .setGroupId(groupId)
+                .setErrorCode(error.code())
+                .setErrorMessage(error == Errors.NONE ? null : error.message()));
+        router.submit(
+                groupId,
+                finish,
+                group -> group.whenMembershipIsStored(
+                        () -> group.exists() && group.members().isEmpty()
+                                ? group.offsetOperations().removeGroup(finish)
+                                : GroupResult.respond(
+                                        finish, group.exists() ? Errors.NON_EMPTY_GROUP : Errors.GROUP_ID_NOT_FOUND)));
     }
 }

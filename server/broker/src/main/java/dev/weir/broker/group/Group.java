@@ -34,6 +34,7 @@ public final class Group {
     private final OffsetOperations offsetOperations = new OffsetOperations(this);
     private GroupKind kind;
     private GroupMembers members;
+    private long lastArrival;
 
     Group(String groupId, GroupCoordinator coordinator) {
         this.groupId = groupId;
@@ -45,9 +46,9 @@ public final class Group {
     /** The key is positioned after the group id, and a null value removes the record. */
     void replay(byte type, FieldReader key, byte @Nullable [] value) {
         if (type == OFFSET) {
-            offsets.replay(key, value);
+            lastArrival = Math.max(lastArrival, offsets.replay(key, value));
         } else if (type == PENDING_OFFSET) {
-            pending.replay(key, value);
+            lastArrival = Math.max(lastArrival, pending.replay(key, value));
         } else if (value == null && type == kind.recordTypes().get(0)) {
             become(coordinator.initialKind());
         } else {
@@ -138,6 +139,11 @@ public final class Group {
     /** Counts memory that members take beside their records. Negative bytes are given back. */
     public void chargeMemory(long bytes) {
         coordinator.account.add(StateKind.GROUPS, bytes);
+    }
+
+    /** Above that of every offset that is stored or in flight. */
+    long nextArrival() {
+        return ++lastArrival;
     }
 
     GroupOffsets offsets() {

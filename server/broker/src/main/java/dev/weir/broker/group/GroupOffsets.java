@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** The durable offsets of one group. */
 final class GroupOffsets {
     private final Map<TopicId, SortedMap<Integer, CommittedOffset>> byTopic = new LinkedHashMap<>();
-    private long lastArrival;
 
     boolean isEmpty() {
         return byTopic.isEmpty();
@@ -54,21 +53,18 @@ final class GroupOffsets {
         return of(partition.topic()).get(partition.index());
     }
 
-    long lastArrival() {
-        return lastArrival;
-    }
-
-    void replay(FieldReader key, byte @Nullable [] value) {
+    /** Returns the arrival of the offset that it puts, or 0. */
+    long replay(FieldReader key, byte @Nullable [] value) {
         PartitionId partition = key.partition();
         if (value == null) {
             byTopic.computeIfPresent(partition.topic(), (topic, offsets) -> {
                 offsets.remove(partition.index());
                 return offsets.isEmpty() ? null : offsets;
             });
-        } else {
-            CommittedOffset offset = OffsetRecords.readOffset(value);
-            byTopic.computeIfAbsent(partition.topic(), topic -> new TreeMap<>()).put(partition.index(), offset);
-            lastArrival = Math.max(lastArrival, offset.arrival());
+            return 0;
         }
+        CommittedOffset offset = OffsetRecords.readOffset(value);
+        byTopic.computeIfAbsent(partition.topic(), topic -> new TreeMap<>()).put(partition.index(), offset);
+        return offset.arrival();
     }
 }

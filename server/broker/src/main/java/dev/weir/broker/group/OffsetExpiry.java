@@ -11,17 +11,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Decides which offsets and groups are no longer worth keeping, by the rules of KIP-211 and KIP-496. */
-final class OffsetExpiry {
+record OffsetExpiry(Catalog catalog, long retentionMillis) {
     private static final long MIN_SWEEP_INTERVAL_MILLIS = 100;
     private static final long MAX_SWEEP_INTERVAL_MILLIS = 600_000;
-
-    private final Catalog catalog;
-    private final long retentionMillis;
-
-    OffsetExpiry(Catalog catalog, long retentionMillis) {
-        this.catalog = catalog;
-        this.retentionMillis = retentionMillis;
-    }
 
     long sweepIntervalMillis() {
         return Math.max(MIN_SWEEP_INTERVAL_MILLIS, Math.min(MAX_SWEEP_INTERVAL_MILLIS, retentionMillis / 10));

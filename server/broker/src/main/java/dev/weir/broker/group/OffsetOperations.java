@@ -30,7 +30,6 @@ final class OffsetOperations {
 
     private final Group group;
     private final Set<Ticket> tickets = new HashSet<>();
-    private long lastArrival;
 
     OffsetOperations(Group group) {
         this.group = group;
@@ -126,12 +125,9 @@ final class OffsetOperations {
 
     private List<TableChange> numbered(
             Map<PartitionId, CommittedOffset> commits, BiFunction<PartitionId, CommittedOffset, TableChange> record) {
-        lastArrival = 1
-                + Math.max(
-                        lastArrival,
-                        Math.max(group.offsets().lastArrival(), group.pending().lastArrival()));
+        long arrival = group.nextArrival();
         List<TableChange> records = new ArrayList<>(commits.size());
-        commits.forEach((partition, offset) -> records.add(record.apply(partition, offset.arrivingAs(lastArrival))));
+        commits.forEach((partition, offset) -> records.add(record.apply(partition, offset.arrivingAs(arrival))));
         return records;
     }
 

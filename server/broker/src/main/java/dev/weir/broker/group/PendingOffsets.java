@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 /** The durable offsets that transactions have sent to one group, and that await their markers. */
 final class PendingOffsets {
     private final Map<Long, Map<PartitionId, Pending>> byProducer = new HashMap<>();
-    private long lastArrival;
 
     boolean isEmpty() {
         return byProducer.isEmpty();
@@ -40,11 +39,8 @@ final class PendingOffsets {
                         .map(partition -> OffsetRecords.removePending(groupId, producer.getKey(), partition)));
     }
 
-    long lastArrival() {
-        return lastArrival;
-    }
-
-    void replay(FieldReader key, byte @Nullable [] value) {
+    /** Returns the arrival of the offset that it puts, or 0. */
+    long replay(FieldReader key, byte @Nullable [] value) {
         long producerId = key.int64();
         PartitionId partition = key.partition();
         if (value == null) {
@@ -52,10 +48,10 @@ final class PendingOffsets {
                 offsets.remove(partition);
                 return offsets.isEmpty() ? null : offsets;
             });
-        } else {
-            Pending pending = OffsetRecords.readPending(value);
-            byProducer.computeIfAbsent(producerId, unused -> new HashMap<>()).put(partition, pending);
-            lastArrival = Math.max(lastArrival, pending.offset().arrival());
+            return 0;
         }
+        Pending pending = OffsetRecords.readPending(value);
+        byProducer.computeIfAbsent(producerId, unused -> new HashMap<>()).put(partition, pending);
+        return pending.offset().arrival();
     }
 }

@@ -10,7 +10,6 @@ import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.broker.transaction.state.TransactionMetadata;
 import dev.weir.log.PartitionId;
-import java.util.LinkedHashSet;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DescribeTransactionsRequestData;
 import org.apache.kafka.common.message.DescribeTransactionsResponseData;
@@ -30,28 +29,25 @@ record DescribeTransactionsHandler(TransactionRouter coordinators, Catalog catal
 
     @Override
     public void handle(DescribeTransactionsRequestData request, RequestExchange exchange) {
-        DescribeTransactionsResponseData response = new DescribeTransactionsResponseData();
-        ResponseGather gather = new ResponseGather(() -> exchange.reply(response));
-        for (String id : new LinkedHashSet<>(request.transactionalIds())) {
-            TransactionState answer = new TransactionState().setTransactionalId(id);
-            response.transactionStates().add(answer);
-            gather.addPart();
-            Consumer<Errors> finish = error -> {
-                answer.setErrorCode(error.code());
-                gather.partDone();
-            };
-            coordinators.withCoordinator(id, finish, coordinator -> {
-                TransactionMetadata state = coordinator.stateOf(id);
-                if (state != null) {
-                    describe(state, answer);
-                }
-                finish.accept(state == null ? Errors.TRANSACTIONAL_ID_NOT_FOUND : Errors.NONE);
-            });
-        }
-        gather.seal();
+        ResponseGather.collect(
+                request.transactionalIds(),
+                this::describe,
+                answers -> exchange.reply(new DescribeTransactionsResponseData().setTransactionStates(answers)));
     }
 
-    private void describe(TransactionMetadata state, TransactionState answer) {
+    private void describe(String id, Consumer<TransactionState> reply) {
+        TransactionState answer = new TransactionState().setTransactionalId(id);
+        Consumer<Errors> finish = error -> reply.accept(answer.setErrorCode(error.code()));
+        coordinators.withCoordinator(id, finish, coordinator -> {
+            TransactionMetadata state = coordinator.stateOf(id);
+            if (state != null) {
+                fillIn(state, answer);
+            }
+            finish.accept(state == null ? Errors.TRANSACTIONAL_ID_NOT_FOUND : Errors.NONE);
+        });
+    }
+
+    private void fillIn(TransactionMetadata state, TransactionState answer) {
         answer.setTransactionState(StateNames.of(state))
                 .setTransactionTimeoutMs(state.timeoutMillis())
                 .setTransactionStartTimeMs(state.startMillis())

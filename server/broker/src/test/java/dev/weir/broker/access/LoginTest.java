@@ -12,7 +12,6 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -157,22 +156,23 @@ class LoginTest {
     }
 
     @Test
-    void aStrangerGetsFewBytesFewRequestsAndLittleTime() {
-        try (TestBroker broker = start("kafka_handshake_timeout_ms=3000")) {
-            RawClient silent = broker.connect();
+    void aStrangerGetsFewBytesAndFewRequests() {
+        try (TestBroker broker = start("kafka_handshake_timeout_ms=3600000")) {
             RawClient large = broker.connect();
             RawClient chatty = broker.connect();
-            long beganNanos = System.nanoTime();
 
             large.sendBytes(ByteBuffer.allocate(4).putInt(16 * 1024 + 1).array());
             IntStream.range(0, 8).forEach(i -> chatty.call(new ApiVersionsRequestData(), 0, ApiMessage.class));
             chatty.send(new ApiVersionsRequestData(), 0);
 
-            assertThat(large.isClosedByBroker() && chatty.isClosedByBroker()).isTrue();
-            assertThat(Duration.ofNanos(System.nanoTime() - beganNanos))
-                    .as("not by the timeout")
-                    .isLessThan(Duration.ofMillis(2900));
-            assertThat(silent.isClosedByBroker()).isTrue();
+            assertThat(List.of(large, chatty)).allMatch(RawClient::isClosedByBroker);
+        }
+    }
+
+    @Test
+    void aStrangerWhoSaysNothingIsCutOff() {
+        try (TestBroker broker = start("kafka_handshake_timeout_ms=100")) {
+            assertThat(broker.connect().isClosedByBroker()).isTrue();
         }
     }
 

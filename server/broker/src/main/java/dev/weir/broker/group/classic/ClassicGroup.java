@@ -35,7 +35,7 @@ final class ClassicGroup implements GroupMembers {
     ClassicGroup(Group host) {
         group = new ClassicMembership(host);
         rebalancer = new RebalanceController(group, host);
-        joins = new JoinProcessor(group, rebalancer, host);
+        joins = new JoinProcessor(group, group.roster, rebalancer, host);
         syncs = new SyncProcessor(group, rebalancer);
         leaves = new LeaveProcessor(group, rebalancer);
     }

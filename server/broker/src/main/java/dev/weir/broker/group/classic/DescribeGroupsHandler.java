@@ -7,7 +7,7 @@ import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.group.GroupResult;
 import dev.weir.broker.group.GroupRouter;
-import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
@@ -25,34 +25,22 @@ record DescribeGroupsHandler(GroupRouter router) implements ApiHandler<DescribeG
 
     @Override
     public void handle(DescribeGroupsRequestData request, RequestExchange exchange) {
-        short version = exchange.version();
-        // Repeats would let a small request ask for a response of any size.
-        List<String> groupIds = request.groups().stream().distinct().toList();
-        DescribedGroup[] answers = new DescribedGroup[groupIds.size()];
-        ResponseGather gather =
-                new ResponseGather(() -> exchange.reply(new DescribeGroupsResponseData().setGroups(List.of(answers))));
-        for (int i = 0; i < answers.length; i++) {
-            int position = i;
-            String groupId = groupIds.get(position);
-            gather.addPart();
-            Consumer<DescribedGroup> finish = answer -> {
-                if (request.includeAuthorizedOperations() && answer.errorCode() == Errors.NONE.code()) {
-                    answer.setAuthorizedOperations(AuthorizedOperations.ON_GROUP);
-                }
-                answers[position] = answer.setGroupId(groupId);
-                gather.partDone();
-            };
-            router.submit(
-                    groupId,
-                    error -> finish.accept(new DescribedGroup().setErrorCode(error.code())),
-                    group -> GroupResult.respond(
-                            finish,
-                            group.members()
-                                    .describe()
-                                    .filter(unused -> group.exists())
-                                    .orElseGet(() -> unknown(version))));
-        }
-        gather.seal();
+        ResponseGather.<String, DescribedGroup>collect(
+                request.groups(),
+                (groupId, done) -> describe(groupId, exchange.version(), answer -> {
+                    if (request.includeAuthorizedOperations() && answer.errorCode() == Errors.NONE.code()) {
+                        answer.setAuthorizedOperations(AuthorizedOperations.ON_GROUP);
+                    }
+                    done.accept(answer.setGroupId(groupId));
+                }),
+                answers -> exchange.reply(new DescribeGroupsResponseData().setGroups(answers)));
+    }
+
+    private void describe(String groupId, short version, Consumer<DescribedGroup> reply) {
+        router.submit(groupId, error -> reply.accept(new DescribedGroup().setErrorCode(error.code())), group -> {
+            Optional<DescribedGroup> found = group.exists() ? group.members().describe() : Optional.empty();
+            return GroupResult.respond(reply, found.orElseGet(() -> unknown(version)));
+        });
     }
 
     private static DescribedGroup unknown(short version) {

@@ -12,18 +12,7 @@ import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Decides what a JoinGroup request means: a newcomer, a static member that restarted, or a member that returns. */
-final class JoinProcessor {
-    private final ClassicMembership group;
-    private final ClassicMembers roster;
-    private final RebalanceController rebalancer;
-    private final Group host;
-
-    JoinProcessor(ClassicMembership group, RebalanceController rebalancer, Group host) {
-        this.group = group;
-        this.roster = group.roster;
-        this.rebalancer = rebalancer;
-        this.host = host;
-    }
+record JoinProcessor(ClassicMembership group, ClassicMembers roster, RebalanceController rebalancer, Group host) {
 
     GroupResult join(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
         String memberId = request.data().memberId();

@@ -10,14 +10,7 @@ import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Removes members that ask to go, or that an operator names by instance id. One request causes one rebalance. */
-final class LeaveProcessor {
-    private final ClassicMembership group;
-    private final RebalanceController rebalancer;
-
-    LeaveProcessor(ClassicMembership group, RebalanceController rebalancer) {
-        this.group = group;
-        this.rebalancer = rebalancer;
-    }
+record LeaveProcessor(ClassicMembership group, RebalanceController rebalancer) {
 
     GroupResult leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
         LeaveGroupResponseData response = new LeaveGroupResponseData();

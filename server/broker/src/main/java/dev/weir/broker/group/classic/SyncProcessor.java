@@ -13,14 +13,7 @@ import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the leader's assignment, stores it, and only then hands each member its share. */
-final class SyncProcessor {
-    private final ClassicMembership group;
-    private final RebalanceController rebalancer;
-
-    SyncProcessor(ClassicMembership group, RebalanceController rebalancer) {
-        this.group = group;
-        this.rebalancer = rebalancer;
-    }
+record SyncProcessor(ClassicMembership group, RebalanceController rebalancer) {
 
     GroupResult sync(SyncGroupRequestData request, Consumer<SyncGroupResponseData> reply) {
         Errors error = check(request);

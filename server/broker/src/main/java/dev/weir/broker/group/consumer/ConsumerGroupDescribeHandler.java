@@ -7,8 +7,6 @@ import dev.weir.broker.api.ResponseGather;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.group.GroupResult;
 import dev.weir.broker.group.GroupRouter;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
@@ -25,30 +23,25 @@ record ConsumerGroupDescribeHandler(GroupRouter router) implements ApiHandler<Co
 
     @Override
     public void handle(ConsumerGroupDescribeRequestData request, RequestExchange exchange) {
-        List<String> groupIds = List.copyOf(new LinkedHashSet<>(request.groupIds()));
-        DescribedGroup[] answers = new DescribedGroup[groupIds.size()];
-        ResponseGather gather = new ResponseGather(
-                () -> exchange.reply(new ConsumerGroupDescribeResponseData().setGroups(List.of(answers))));
-        for (int i = 0; i < answers.length; i++) {
-            int position = i;
-            gather.addPart();
-            Consumer<DescribedGroup> finish = answer -> {
-                answers[position] = answer.setGroupId(groupIds.get(position));
-                gather.partDone();
-            };
-            Consumer<Errors> refuse = error -> finish.accept(
-                    new DescribedGroup().setErrorCode(error.code()).setErrorMessage(error.message()));
-            router.submitNamed(
-                    groupIds.get(position),
-                    refuse,
-                    group -> group.members()
-                            .consumerDescribe()
-                            .map(answer -> request.includeAuthorizedOperations()
-                                    ? answer.setAuthorizedOperations(AuthorizedOperations.ON_GROUP)
-                                    : answer)
-                            .map(answer -> GroupResult.respond(finish, answer))
-                            .orElseGet(() -> GroupResult.respond(refuse, Errors.GROUP_ID_NOT_FOUND)));
-        }
-        gather.seal();
+        ResponseGather.<String, DescribedGroup>collect(
+                request.groupIds(),
+                (groupId, done) -> describe(groupId, request.includeAuthorizedOperations(), done),
+                answers -> exchange.reply(new ConsumerGroupDescribeResponseData().setGroups(answers)));
+    }
+
+    private void describe(String groupId, boolean withOperations, Consumer<DescribedGroup> reply) {
+        Consumer<Errors> refuse = error -> reply.accept(new DescribedGroup()
+                .setGroupId(groupId)
+                .setErrorCode(error.code())
+                .setErrorMessage(error.message()));
+        router.submitNamed(
+                groupId,
+                refuse,
+                group -> group.members()
+                        .consumerDescribe()
+                        .map(answer ->
+                                withOperations ? answer.setAuthorizedOperations(AuthorizedOperations.ON_GROUP) : answer)
+                        .map(answer -> GroupResult.respond(reply, answer.setGroupId(groupId)))
+                        .orElseGet(() -> GroupResult.respond(refuse, Errors.GROUP_ID_NOT_FOUND)));
     }
 }

@@ -24,19 +24,9 @@ import org.jspecify.annotations.Nullable;
  * Joining, staying and leaving, which this protocol does through one request. Targets do not overlap, so the steps of
  * different members are stored side by side. Whatever changes the members or the targets waits for those in flight.
  */
-final class HeartbeatProcessor {
+record HeartbeatProcessor(Group host, ConsumerMembers roster, TargetAssignment targets) {
     /** For a member that is waiting for partitions, which it can learn of only by asking. */
     private static final int WAITING_INTERVAL_MILLIS = 200;
-
-    private final Group host;
-    private final ConsumerMembers roster;
-    private final TargetAssignment targets;
-
-    HeartbeatProcessor(Group host, ConsumerMembers roster, TargetAssignment targets) {
-        this.host = host;
-        this.roster = roster;
-        this.targets = targets;
-    }
 
     GroupResult heartbeat(HeartbeatRequestFields request, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         ConsumerGroupHeartbeatRequestData data = request.data();

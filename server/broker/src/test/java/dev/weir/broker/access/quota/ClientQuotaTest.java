@@ -8,13 +8,11 @@ import dev.weir.broker.testing.Requests;
 import dev.weir.broker.testing.TestBroker;
 import dev.weir.log.sim.Batches;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.FetchResponseData;
-import org.apache.kafka.common.message.MetadataRequestData;
-import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
@@ -72,17 +70,25 @@ class ClientQuotaTest {
                     .all());
             broker.restart();
             RawClient client = broker.connect();
-            long beganNanos = System.nanoTime();
 
-            assertThat(client.call(topic.produce(0, Batches.of("x".repeat(130_000))), 12, ProduceResponseData.class)
-                            .throttleTimeMs())
-                    .isBetween(300, 302);
-            assertThat(client.call(topic.fetch(Requests.at(0, 0)), Requests.FETCH_VERSION, FetchResponseData.class)
-                            .throttleTimeMs())
-                    .isBetween(300, 302);
-            client.call(new MetadataRequestData(), 12, MetadataResponseData.class);
+            // The request after each finds the debt paid, which it would not have if it had been served at once.
+            assertThat(Stream.of("x".repeat(130_000), "x")
+                            .map(value -> client.call(
+                                            topic.produce(0, Batches.of(value)), 12, ProduceResponseData.class)
+                                    .throttleTimeMs()))
+                    .satisfiesExactly(
+                            first -> assertThat(first).isBetween(300, 302),
+                            next -> assertThat(next).isLessThanOrEqualTo(1));
+            assertThat(Stream.of(0, 1)
+                            .map(offset -> client.call(
+                                            topic.fetch(Requests.at(0, offset)),
+                                            Requests.FETCH_VERSION,
+                                            FetchResponseData.class)
+                                    .throttleTimeMs()))
+                    .satisfiesExactly(
+                            first -> assertThat(first).isBetween(300, 302),
+                            next -> assertThat(next).isLessThanOrEqualTo(1));
 
-            assertThat(Duration.ofNanos(System.nanoTime() - beganNanos)).isGreaterThan(Duration.ofMillis(600));
             var unenforced = new ClientQuotaAlteration(
                     entity("ada", "-"), List.of(new ClientQuotaAlteration.Op("request_percentage", 1.0)));
             assertThatThrownBy(() -> TestBroker.get(broker.admin()
