@@ -85,19 +85,19 @@ public final class Broker implements AutoCloseable {
         Settings settings = config.settings();
         ResourceSizing sizing = ResourceSizing.of(settings);
         int nodeId = settings.get(ClusterSettings.NODE_ID).orElse(FOUNDING_NODE_ID);
-        DataDirectory directory = owned(DataDirectory.open(config.dataDir(), nodeId));
+        DataDirectory directory = closeOnShutdown(DataDirectory.open(config.dataDir(), nodeId));
         if (settings.isSet(ClusterSettings.NODE_ID) && directory.nodeId() != nodeId) {
             throw new IOException("data directory %s belongs to node %d, not to node %d"
                     .formatted(directory.path(), directory.nodeId(), nodeId));
         }
         BlockingPools pools = new BlockingPools(sizing.shards());
         FileCache files = new FileCache(disk, ResourceSizing.openSegmentFiles(), pools.storage());
-        owned(files::closeAll);
-        ShardGroup shards = owned(new ShardGroup(sizing.shards(), wallClock));
-        owned(pools);
+        closeOnShutdown(files::closeAll);
+        ShardGroup shards = closeOnShutdown(new ShardGroup(sizing.shards(), wallClock));
+        closeOnShutdown(pools);
         SegmentArchive archive = config.archive().open(directory);
         if (archive != null) {
-            owned(archive);
+            closeOnShutdown(archive);
         }
         budget = new StateBudget(LimitSettings.clientStateBytes(settings), new RecordWeights());
         LaneStorage storage = new LaneStorage(
@@ -120,21 +120,21 @@ public final class Broker implements AutoCloseable {
                 new ResponseBudget(sizing.responseBytes()),
                 budget);
         RequestStats requests = new RequestStats();
-        ClientPorts ports = owned(new ClientPorts(settings, shards, memory, requests));
+        ClientPorts ports = closeOnShutdown(new ClientPorts(settings, shards, memory, requests));
         ports.bind(config);
         stats = new BrokerStats(
                 requests, ports::connectionCount, fetchStats, disk, new DiskUsage(directory.path(), System::nanoTime));
         listening = ports.listening();
         advertised = ports.advertised();
-        otherListeners = ports.others();
+        otherListeners = ports.otherListeners();
         NodeIdentity node = new NodeIdentity(
                 directory.clusterId(),
                 directory.nodeId(),
                 advertised.host(),
                 advertised.port(),
                 settings.get(NodeSettings.RACK).orElse(null),
-                ports.others());
-        laneProvider = owned(host.start(new NodeParts(
+                ports.otherListeners());
+        laneProvider = closeOnShutdown(host.start(new NodeParts(
                 settings,
                 directory,
                 storage,
@@ -144,7 +144,7 @@ public final class Broker implements AutoCloseable {
                 disk::longestWaitNanos)));
         // Clients go before the lanes do.
         closeInOrder.remove(ports);
-        owned(ports);
+        closeOnShutdown(ports);
         running = laneProvider
                 .services()
                 .thenApply(services -> serve(
@@ -153,7 +153,7 @@ public final class Broker implements AutoCloseable {
             running.join();
         } else {
             // The wait for peers has no bound, and a client that is held up here would ask no other node.
-            ports.turnAway();
+            ports.rejectConnections();
         }
     }
 
@@ -164,7 +164,7 @@ public final class Broker implements AutoCloseable {
             ClientPorts ports,
             List<ApiHandler<?>> handlers) {
         requireStoreForTieredTopics(services.controller().catalog(), settings);
-        AccessControl access = owned(AccessControl.start(services.controller(), settings));
+        AccessControl access = closeOnShutdown(AccessControl.start(services.controller(), settings));
         PartitionRouter router = services.router();
         boolean clustered = settings.get(ClusterSettings.PEERS).isPresent();
         BrokerSource source = new BrokerSource(
@@ -174,8 +174,8 @@ public final class Broker implements AutoCloseable {
                 shards.all().get(0),
                 new LagAllowance(budget, clustered));
         Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
-        LagReports reports =
-                laneProvider.lagFrom(owned(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
+        LagReports reports = laneProvider.lagFrom(
+                closeOnShutdown(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
         LagReports lag = clustered
                 ? new LagReports(new SharedReports(reports.next()), reports.ownShare(), reports.mark())
                 : reports;
@@ -232,7 +232,7 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private <T extends AutoCloseable> T owned(T part) {
+    private <T extends AutoCloseable> T closeOnShutdown(T part) {
         closeInOrder.push(part);
         return part;
     }

@@ -110,7 +110,7 @@ final class ClientPorts implements AutoCloseable {
     }
 
     /** What the listeners beside the default one advertise, by name. */
-    Map<String, Endpoint> others() {
+    Map<String, Endpoint> otherListeners() {
         return Map.copyOf(others);
     }
 
@@ -118,8 +118,8 @@ final class ClientPorts implements AutoCloseable {
         return listeners.connectionCount();
     }
 
-    void turnAway() {
-        listeners.turnAway();
+    void rejectConnections() {
+        listeners.rejectConnections();
     }
 
     void serve(HandlerTable handlers) {

@@ -73,7 +73,7 @@ final class LeadershipListener {
 
     /** Tells the metadata's writer of every data lane. */
     void connectDataLanes(MetadataTerm term) {
-        term.controller().tend(dataLanes(term.lane()));
+        term.controller().reconcileLanes(dataLanes(term.lane()));
     }
 
     private Map<LaneId, TopicHost> dataLanes(Lane metadataLane) {

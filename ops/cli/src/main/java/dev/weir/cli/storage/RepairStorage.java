@@ -66,7 +66,7 @@ final class RepairStorage implements Runnable {
             } else if (!yes && !terminal.confirm("Repair " + dataDir + " as shown?")) {
                 throw CommandFailure.of("Nothing was changed");
             }
-            return "Repaired. The damaged files are in " + repair.carryOut(plan, KEPT_NAME.format(now))
+            return "Repaired. The damaged files are in " + repair.execute(plan, KEPT_NAME.format(now))
                     + ", until you delete them.";
         }
     }

@@ -68,7 +68,7 @@ record AlterQuotasHandler(MetadataController controller) implements ApiHandler<A
                 changes.put(
                         entity,
                         AccessRecords.putQuota(
-                                entity, changed(current.quotas().getOrDefault(entity, Map.of()), asked.ops())));
+                                entity, applyOps(current.quotas().getOrDefault(entity, Map.of()), asked.ops())));
                 results.add(ApiError.NONE);
             } catch (ApiException refusal) {
                 results.add(ApiError.fromThrowable(refusal));
@@ -94,7 +94,7 @@ record AlterQuotasHandler(MetadataController controller) implements ApiHandler<A
         return new ClientQuotaEntity(parts);
     }
 
-    private static Map<String, Double> changed(Map<String, Double> before, List<OpData> operations) {
+    private static Map<String, Double> applyOps(Map<String, Double> before, List<OpData> operations) {
         Map<String, Double> values = new HashMap<>(before);
         for (OpData operation : operations) {
             require(

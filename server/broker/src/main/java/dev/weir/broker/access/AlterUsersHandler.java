@@ -79,8 +79,8 @@ record AlterUsersHandler(MetadataController controller) implements ApiHandler<Al
                 if (!users.containsKey(name) && users.size() + records.size() >= MAX_USERS) {
                     throw Errors.POLICY_VIOLATION.exception("There may be " + MAX_USERS + " users.");
                 }
-                records.add(
-                        AccessRecords.putUser(name, changed(users.getOrDefault(name, UserCredentials.NEW), changes)));
+                records.add(AccessRecords.putUser(
+                        name, applyChanges(users.getOrDefault(name, UserCredentials.NEW), changes)));
             } catch (ApiException refusal) {
                 refusals.put(name, ApiError.fromThrowable(refusal));
             }
@@ -101,7 +101,7 @@ record AlterUsersHandler(MetadataController controller) implements ApiHandler<Al
                                 + ClientLogin.ANONYMOUS + ".");
     }
 
-    private static UserCredentials changed(UserCredentials before, List<Change> changes) {
+    private static UserCredentials applyChanges(UserCredentials before, List<Change> changes) {
         UserCredentials user = before;
         Set<ScramMechanism> seen = new HashSet<>();
         for (Change change : changes) {

@@ -36,7 +36,7 @@ final class BrokerConfigRows {
         List<ConfigRow> rows = new ArrayList<>(topicRows.brokerWideDefaults().toList());
         settings.catalog().settings().forEach(setting -> rows.add(ConfigRow.of(setting.name(), setting, settings)));
         KAFKA_NAMES.forEach((name, setting) -> rows.add(ConfigRow.of(name, setting, settings)));
-        rows.addAll(converted(settings));
+        rows.addAll(derivedRows(settings));
         rows.addAll(identity(node));
         rows.addAll(listeners(node, settings));
         Map<String, ConfigRow> byName = new TreeMap<>();
@@ -44,7 +44,7 @@ final class BrokerConfigRows {
         return List.copyOf(byName.values());
     }
 
-    private static List<ConfigRow> converted(Settings settings) {
+    private static List<ConfigRow> derivedRows(Settings settings) {
         long offsetRetentionMinutes = Duration.ofMillis(settings.get(NodeSettings.GROUP_OFFSET_RETENTION_MS))
                 .toMinutes();
         return List.of(
@@ -81,8 +81,8 @@ final class BrokerConfigRows {
         String id = Integer.toString(node.nodeId());
         ConfigSource source = ConfigSource.STATIC_BROKER_CONFIG;
         return List.of(
-                single("broker.id", ConfigType.INT, "This node's id.", id, source),
-                single("node.id", ConfigType.INT, "This node's id.", id, source));
+                singleSourceRow("broker.id", ConfigType.INT, "This node's id.", id, source),
+                singleSourceRow("node.id", ConfigType.INT, "This node's id.", id, source));
     }
 
     /** The default listener is named after its protocol, as Kafka's is. */
@@ -97,13 +97,13 @@ final class BrokerConfigRows {
         });
         ConfigSource source = ConfigSource.STATIC_BROKER_CONFIG;
         return List.of(
-                single(
+                singleSourceRow(
                         "advertised.listeners",
                         ConfigType.LIST,
                         "Where clients reach this node.",
                         addresses.toString(),
                         source),
-                single(
+                singleSourceRow(
                         "listener.security.protocol.map",
                         ConfigType.STRING,
                         "What each listener speaks.",
@@ -113,10 +113,12 @@ final class BrokerConfigRows {
 
     private static ConfigRow asInt(String name, long value, Setting<?> origin, Settings settings) {
         ConfigSource source = settings.isSet(origin) ? ConfigSource.STATIC_BROKER_CONFIG : ConfigSource.DEFAULT_CONFIG;
-        return single(name, ConfigType.INT, origin.doc(), Long.toString(Math.min(value, Integer.MAX_VALUE)), source);
+        return singleSourceRow(
+                name, ConfigType.INT, origin.doc(), Long.toString(Math.min(value, Integer.MAX_VALUE)), source);
     }
 
-    private static ConfigRow single(String name, ConfigType type, String doc, String value, ConfigSource source) {
+    private static ConfigRow singleSourceRow(
+            String name, ConfigType type, String doc, String value, ConfigSource source) {
         return new ConfigRow(name, type, doc, List.of(new ConfigRow.Layer(name, value, source)));
     }
 }

@@ -43,7 +43,7 @@ record DescribeTopicPartitionsHandler(Catalog catalog, TopicDescriber describer)
             int room = Math.max(1, Math.min(MAX_PARTITIONS_PER_PAGE, request.responsePartitionLimit()));
             var start = cursor == null ? new DescribeTopicPartitionsRequestData.Cursor() : cursor;
             KeyedLists.makeRoom(response.topics(), names.isEmpty() ? room : names.size());
-            fill(
+            fillPage(
                     response,
                     names.isEmpty() ? catalog.namesFrom(start.topicName()) : names.tailSet(start.topicName()),
                     start,
@@ -52,7 +52,7 @@ record DescribeTopicPartitionsHandler(Catalog catalog, TopicDescriber describer)
         exchange.reply(response);
     }
 
-    private void fill(
+    private void fillPage(
             DescribeTopicPartitionsResponseData page,
             Iterable<String> names,
             DescribeTopicPartitionsRequestData.Cursor start,
@@ -89,11 +89,11 @@ record DescribeTopicPartitionsHandler(Catalog catalog, TopicDescriber describer)
                 .setTopicId(topic.id().toUuid())
                 .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC)
                 .setPartitions(describer.describe(topic, from, to).stream()
-                        .map(DescribeTopicPartitionsHandler::converted)
+                        .map(DescribeTopicPartitionsHandler::toResponsePartition)
                         .toList());
     }
 
-    private static DescribeTopicPartitionsResponsePartition converted(MetadataResponsePartition partition) {
+    private static DescribeTopicPartitionsResponsePartition toResponsePartition(MetadataResponsePartition partition) {
         return new DescribeTopicPartitionsResponsePartition()
                 .setPartitionIndex(partition.partitionIndex())
                 .setLeaderId(partition.leaderId())

@@ -24,7 +24,7 @@ record NewTopicCheck(
     public TopicChange apply(CreatableTopic topic) throws ItemRefusal {
         ItemRefusal.unlessSuccess(TopicNames.checkCreatable(topic.name()));
         if (catalog.topic(topic.name()) != null) {
-            throw new ItemRefusal(TopicNames.taken(topic.name()));
+            throw new ItemRefusal(TopicNames.alreadyExists(topic.name()));
         }
         Map<String, String> overrides = overrides(topic);
         TopicShape shape = topic.assignments().isEmpty() ? countedShape(topic) : assignedShape(topic);

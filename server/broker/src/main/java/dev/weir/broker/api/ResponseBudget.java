@@ -15,7 +15,7 @@ public final class ResponseBudget {
     }
 
     /** When this is 0, a fetch gets only the one batch that it is always owed. */
-    public int room() {
+    public int availableBytes() {
         return (int) Math.max(0, Math.min(Integer.MAX_VALUE, limitBytes - heldBytes.sum()));
     }
 
@@ -24,11 +24,11 @@ public final class ResponseBudget {
         return heldBytes.sum() >= 2 * limitBytes;
     }
 
-    public void take(int bytes) {
+    public void acquire(int bytes) {
         heldBytes.add(bytes);
     }
 
-    public void giveBack(int bytes) {
+    public void release(int bytes) {
         heldBytes.add(-bytes);
     }
 }

@@ -64,7 +64,7 @@ public final class StorageRepair implements Closeable {
     }
 
     /** Returns the directory, of this name, in which the damaged files are kept. */
-    public Path carryOut(RepairPlan plan, String name) throws IOException {
+    public Path execute(RepairPlan plan, String name) throws IOException {
         directory.markUsed();
         Path kept = directory.path().resolve("damaged").resolve(name);
         try (Pass pass = new Pass(plan.lanes())) {
@@ -128,7 +128,7 @@ public final class StorageRepair implements Closeable {
                 }
             }
             if (changed.contains(LaneId.METADATA) && lane(LaneId.METADATA).lostUnknownEntries()) {
-                regainMetadata();
+                rebuildMetadata();
             }
             if (changed.stream().filter(metadata()::isCoordinator).anyMatch(this::hasLostTableEntries)) {
                 forgetTransactions();
@@ -181,7 +181,7 @@ public final class StorageRepair implements Closeable {
             return all;
         }
 
-        private void regainMetadata() throws IOException {
+        private void rebuildMetadata() throws IOException {
             consequences.add(
                     "The metadata has lost entries. Recent changes to topics, settings, users, ACLs and quotas may be undone, so check them.");
             Set<TopicId> known = metadata().topicNames().keySet();

@@ -33,8 +33,8 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         if (!read.isRemote() || remote++ < MOST_REMOTE) {
             long offset = cursor.nextOffset();
             long startOffset = cursor.startOffset();
-            Read fromFile = (room, atLeastOne) -> take(read.locate(room, atLeastOne), offset, startOffset);
-            wanted.add(new Wanted(cursor, fromFile, cursor.room()));
+            Read fromFile = (room, atLeastOne) -> readSlice(read.locate(room, atLeastOne), offset, startOffset);
+            wanted.add(new Wanted(cursor, fromFile, cursor.remainingBytes()));
         }
     }
 
@@ -44,7 +44,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         Read fromMemory = (room, atLeastOne) -> atLeastOne || cut.sizeInBytes() <= room
                 ? remainderOf(cut, offset)
                 : new Taken(new BatchSpan(0, cut.sizeInBytes(), offset, offset, true), null);
-        wanted.add(new Wanted(cursor, fromMemory, cursor.room()));
+        wanted.add(new Wanted(cursor, fromMemory, cursor.remainingBytes()));
     }
 
     boolean isRemote() {
@@ -69,7 +69,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
             if (abandoned) {
                 break;
             }
-            int room = Math.min(maxBytes - taken, context.responses().room());
+            int room = Math.min(maxBytes - taken, context.responses().availableBytes());
             try {
                 Taken read = next.read().upTo(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);
                 BatchSpan span = read.span();
@@ -87,7 +87,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
     }
 
     /** Takes ownership of the slice. */
-    private Taken take(FileSlice slice, long offset, long startOffset) throws IOException {
+    private Taken readSlice(FileSlice slice, long offset, long startOffset) throws IOException {
         BatchSpan span = slice.span();
         // After compaction, the batch that spans an offset may have no record from there on.
         boolean isCut = span.firstOffset() < (slice.beginsWithGaps() ? offset : startOffset);

@@ -65,14 +65,14 @@ final class FetchCoordinator {
             needsAll = true;
         }
         busy = true;
-        session.onReport(this::reconsider);
+        session.onReport(this::maybeComplete);
         // If the local worker has enough at once, the others need only one message and one reply.
         session.links().stream().filter(WorkerLink::isLocal).forEach(this::start);
         session.links().stream().filter(link -> !link.isLocal()).forEach(this::start);
         busy = false;
-        reconsider();
+        maybeComplete();
         if (!due) {
-            alarm = exchange.loop().schedule(waitMillis, this::timeOut);
+            alarm = exchange.loop().schedule(waitMillis, this::onTimeout);
         }
     }
 
@@ -81,13 +81,13 @@ final class FetchCoordinator {
         due |= link.hasReturned();
     }
 
-    private void timeOut() {
+    private void onTimeout() {
         due = true;
-        reconsider();
+        maybeComplete();
     }
 
     /** A local worker reports from inside the call that prompts it, hence the guard. */
-    private void reconsider() {
+    private void maybeComplete() {
         if (busy || ended) {
             return;
         }
@@ -99,7 +99,7 @@ final class FetchCoordinator {
         }
         due |= countedBytes >= limits.minBytes();
         if (due && collectAll()) {
-            answer();
+            complete();
         }
     }
 
@@ -117,14 +117,14 @@ final class FetchCoordinator {
         return complete;
     }
 
-    private void answer() {
+    private void complete() {
         List<PartitionResult> results = new ArrayList<>(unroutable);
         session.links().forEach(link -> results.addAll(link.finish()));
         results.sort(Comparator.comparingLong(PartitionResult::rank));
         fitWithinLimits(results);
-        results.forEach(session::sent);
+        results.forEach(session::onPartitionSent);
         // Sending may start the connection's next fetch, so this one must be over first.
-        end();
+        cleanUp();
         reply.send(results);
     }
 
@@ -148,11 +148,11 @@ final class FetchCoordinator {
     }
 
     private void abandon() {
-        end();
+        cleanUp();
         exchange.finishSilently();
     }
 
-    private void end() {
+    private void cleanUp() {
         ended = true;
         session.onReport(null);
         if (alarm != null) {

@@ -46,7 +46,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
         }
         FetchSession session = slot.resume();
         session.update(request);
-        if (!session.keepWithinBudget()) {
+        if (!session.tryReserveMemory()) {
             slot.close();
             exchange.reply(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
             return;
@@ -63,7 +63,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
         }
         FetchSession session = new FetchSession(exchange.loop(), context);
         session.update(request);
-        if (!session.keepWithinBudget()) {
+        if (!session.tryReserveMemory()) {
             answerAtOnce(session, request, exchange);
         } else if (request.sessionEpoch() == OPENS_SESSION && !session.isEmpty() && slot.adopt(session, byTopicId)) {
             start(session, request, exchange, slot.id(), slot::requestEnded);

@@ -47,7 +47,7 @@ final class FetchSession {
     }
 
     /** Counts the session as it is now, if the budget has room for it to wait. */
-    boolean keepWithinBudget() {
+    boolean tryReserveMemory() {
         if (bytes > keptBytes && !context.sessionsFitWith(bytes - keptBytes)) {
             return false;
         }
@@ -107,7 +107,7 @@ final class FetchSession {
             unrouted.add(key);
         } else {
             member.position = position;
-            tellWorker(key, member);
+            updateWorker(key, member);
         }
     }
 
@@ -121,7 +121,7 @@ final class FetchSession {
             if (found instanceof PartitionRoute.To route) {
                 keys.remove();
                 member.route = route;
-                tellWorker(key, member);
+                updateWorker(key, member);
             } else {
                 failures.add(PartitionResult.failed(key, member.rank, ((PartitionRoute.Refused) found).error()));
             }
@@ -134,7 +134,7 @@ final class FetchSession {
     }
 
     /** Takes note of what the client is being sent. */
-    void sent(PartitionResult result) {
+    void onPartitionSent(PartitionResult result) {
         Member member = requireNonNull(members.get(result.key()));
         if (result.error() == result.key().deletedTopicError()
                 || (member.route != null && !member.route.lane().isOnline())) {
@@ -144,11 +144,11 @@ final class FetchSession {
         } else if (result.records().sizeInBytes() > 0) {
             // Moving a partition back for a mere change of its offsets would starve it.
             member.rank = nextRank++;
-            tellWorker(result.key(), member);
+            updateWorker(result.key(), member);
         }
     }
 
-    private void tellWorker(PartitionKey key, Member member) {
+    private void updateWorker(PartitionKey key, Member member) {
         if (member.route != null) {
             linkFor(member.route).put(new FetchTarget(key, member.route, member.position, member.rank));
         }
@@ -164,10 +164,10 @@ final class FetchSession {
 
     private WorkerLink linkFor(PartitionRoute.To route) {
         return links.computeIfAbsent(
-                route.lane().loop(), workerLoop -> new WorkerLink(loop, workerLoop, context, this::reported));
+                route.lane().loop(), workerLoop -> new WorkerLink(loop, workerLoop, context, this::onWorkerReport));
     }
 
-    private void reported() {
+    private void onWorkerReport() {
         if (onReport != null) {
             onReport.run();
         }

@@ -72,14 +72,14 @@ final class FetchWorker {
         }
         limits = next.limits();
         active = true;
-        pass();
+        readDuePartitions();
     }
 
     /** Makes the worker return what it has, as soon as a read that is under way has finished. */
     void collect(long number) {
         if (active && number == round) {
             limits = limits.atOnce();
-            pass();
+            readDuePartitions();
         }
     }
 
@@ -117,30 +117,30 @@ final class FetchWorker {
     private void wake() {
         wakeScheduled = false;
         context.stats().wakeUps.increment();
-        pass();
+        readDuePartitions();
     }
 
-    private void pass() {
+    private void readDuePartitions() {
         if (!active || reading) {
             return;
         }
         ColdReads cold = null;
         for (PartitionCursor cursor : cursors.takeDue()) {
-            PartitionLog partition = examine(cursor);
+            PartitionLog partition = refreshCursor(cursor);
             while (partition != null && !outOfRoom) {
                 SegmentRead read = partition.read(cursor.nextOffset(), cursor.visibleEndOffset());
                 if (read instanceof FileRead file && file.isRemote() && !mayReadRemotely()) {
                     cursors.markDue(cursor);
                     partition = null;
-                } else if (cold == null && read instanceof MemoryRead memory && !isCut(memory, cursor)) {
+                } else if (cold == null && read instanceof MemoryRead memory && !startsBelowLogStart(memory, cursor)) {
                     partition = readMemory(cursor, memory) ? partition : null;
                 } else {
                     // Reads from memory wait behind the first cold one, or they could take its room for ever.
                     if (read instanceof FileRead file) {
-                        cold = cold != null ? cold : new ColdReads(context, room(), heldBytes == 0);
+                        cold = cold != null ? cold : new ColdReads(context, remainingBytes(), heldBytes == 0);
                         cold.add(cursor, file);
-                    } else if (read instanceof MemoryRead memory && isCut(memory, cursor)) {
-                        cold = cold != null ? cold : new ColdReads(context, room(), heldBytes == 0);
+                    } else if (read instanceof MemoryRead memory && startsBelowLogStart(memory, cursor)) {
+                        cold = cold != null ? cold : new ColdReads(context, remainingBytes(), heldBytes == 0);
                         cold.add(cursor, memory.firstBatch());
                     }
                     cursors.markDue(cursor);
@@ -157,7 +157,7 @@ final class FetchWorker {
         }
     }
 
-    private static boolean isCut(MemoryRead memory, PartitionCursor cursor) {
+    private static boolean startsBelowLogStart(MemoryRead memory, PartitionCursor cursor) {
         return memory.firstOffset() < cursor.startOffset();
     }
 
@@ -165,7 +165,7 @@ final class FetchWorker {
         return !storeIsSlow && !(hasReadRemotely && (mustReturn || countedBytes >= limits.minBytes()));
     }
 
-    private @Nullable PartitionLog examine(PartitionCursor cursor) {
+    private @Nullable PartitionLog refreshCursor(PartitionCursor cursor) {
         context.stats().partitionReads.increment();
         if (cursor.wasRewritten() || cursor.holdsDeletedRecords()) {
             // What was read may hold deleted records, or aborted ones that the partition no longer lists.
@@ -173,26 +173,26 @@ final class FetchWorker {
             countedBytes -= cursor.countedBytes();
             cursor.rewind(cursor.target(), false);
         }
-        PartitionLog partition = cursor.examine(limits.isolation());
-        mustReturn |= cursor.endsTheWait();
-        if (cursor.isUnsettled()) {
+        PartitionLog partition = cursor.refresh(limits.isolation());
+        mustReturn |= cursor.completesFetch();
+        if (cursor.needsAnotherRead()) {
             touched.add(cursor);
         }
         return partition;
     }
 
-    private int room() {
+    private int remainingBytes() {
         return (int) Math.max(
-                0, Math.min(limits.maxBytes() - heldBytes, context.responses().room()));
+                0, Math.min(limits.maxBytes() - heldBytes, context.responses().availableBytes()));
     }
 
     /** Returns whether the partition has more for this round, in its next segment. */
     private boolean readMemory(PartitionCursor cursor, MemoryRead memory) {
-        int room = room();
-        BatchSpan span = memory.measure(Math.min(room, cursor.room()), heldBytes == 0);
-        outOfRoom = span.cutShort() && room <= cursor.room();
+        int room = remainingBytes();
+        BatchSpan span = memory.measure(Math.min(room, cursor.remainingBytes()), heldBytes == 0);
+        outOfRoom = span.cutShort() && room <= cursor.remainingBytes();
         try {
-            take(cursor, span, span.sizeInBytes() == 0 ? null : RecordChunk.of(memory, span, context));
+            addRecords(cursor, span, span.sizeInBytes() == 0 ? null : RecordChunk.of(memory, span, context));
         } catch (OutOfMemoryError noBuffer) {
             LOG.warn("A fetch is answered short: {}", noBuffer.getMessage());
             outOfRoom = true;
@@ -200,7 +200,7 @@ final class FetchWorker {
         return cursor.wantsMore();
     }
 
-    private void take(PartitionCursor cursor, BatchSpan span, @Nullable RecordChunk piece) {
+    private void addRecords(PartitionCursor cursor, BatchSpan span, @Nullable RecordChunk piece) {
         countedBytes -= cursor.countedBytes();
         cursor.advance(span, piece);
         countedBytes += cursor.countedBytes();
@@ -213,7 +213,7 @@ final class FetchWorker {
         hasReadRemotely |= cold.isRemote();
         long startedIn = round;
         Loop.Alarm giveUp =
-                cold.isRemote() ? loop.schedule(REMOTE_WAIT_MILLIS, () -> goOnWithout(cold, startedIn)) : null;
+                cold.isRemote() ? loop.schedule(REMOTE_WAIT_MILLIS, () -> abandonRemoteReads(cold, startedIn)) : null;
         Consumer<List<ColdReads.Result>> finished = results -> {
             if (giveUp != null) {
                 giveUp.cancel();
@@ -222,11 +222,11 @@ final class FetchWorker {
                 // What it downloaded is in the cache for the next read.
                 results.forEach(ColdReads.Result::release);
                 storeIsSlow = false;
-                pass();
+                readDuePartitions();
             } else if (active && round == startedIn) {
                 reading = false;
-                results.forEach(this::absorb);
-                pass();
+                results.forEach(this::onColdRead);
+                readDuePartitions();
             } else {
                 results.forEach(ColdReads.Result::release);
             }
@@ -237,24 +237,24 @@ final class FetchWorker {
     }
 
     /** The other partitions of the fetch must not wait for the store. */
-    private void goOnWithout(ColdReads cold, long startedIn) {
+    private void abandonRemoteReads(ColdReads cold, long startedIn) {
         cold.abandon();
         storeIsSlow = true;
         if (active && round == startedIn) {
             reading = false;
-            pass();
+            readDuePartitions();
         }
     }
 
-    private void absorb(ColdReads.Result result) {
+    private void onColdRead(ColdReads.Result result) {
         PartitionCursor cursor = result.cursor();
         if (result.span() != null) {
-            take(cursor, result.span(), result.piece());
+            addRecords(cursor, result.span(), result.piece());
             outOfRoom |= result.outOfRoom();
         } else if (cursor.heldBytes() > 0) {
             // The records before the fault go out first, and the next fetch meets it again.
-            take(cursor, new BatchSpan(0, 0, cursor.nextOffset(), cursor.nextOffset(), true), null);
-        } else if (!cursor.wasOvertaken() && !cursor.wasRewritten()) {
+            addRecords(cursor, new BatchSpan(0, 0, cursor.nextOffset(), cursor.nextOffset(), true), null);
+        } else if (!cursor.isBelowLogStart() && !cursor.wasRewritten()) {
             FetchTarget target = cursor.target();
             if (!(result.failure() instanceof StoreUnavailableException)) {
                 String cause = String.valueOf(result.failure());
@@ -274,7 +274,7 @@ final class FetchWorker {
             cancelPoll();
             nextPoll = loop.schedule(Math.max(1, context.options().debounceMillis()), () -> {
                 cursors.markAllDue();
-                pass();
+                readDuePartitions();
             });
         }
         if (!touched.isEmpty()) {
@@ -302,7 +302,7 @@ final class FetchWorker {
         cancelPoll();
         List<PartitionResult> results = new ArrayList<>();
         for (PartitionCursor cursor : touched) {
-            if (cursor.hasNews()) {
+            if (cursor.mustRespond()) {
                 results.add(cursor.takeResult());
             }
         }

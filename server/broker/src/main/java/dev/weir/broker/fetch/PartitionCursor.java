@@ -56,7 +56,7 @@ final class PartitionCursor {
 
     /** Looks at the partition as it is now. Returns it if it has more for this round. */
     @Nullable
-    PartitionLog examine(IsolationLevel level) {
+    PartitionLog refresh(IsolationLevel level) {
         isolation = level;
         FetchPosition position = target.position();
         Errors routeError = target.route().check(position.currentLeaderEpoch());
@@ -80,7 +80,7 @@ final class PartitionCursor {
     }
 
     boolean wantsMore() {
-        return !endsTheWait() && !full && nextOffset < visibleEndOffset();
+        return !completesFetch() && !full && nextOffset < visibleEndOffset();
     }
 
     long visibleEndOffset() {
@@ -105,7 +105,7 @@ final class PartitionCursor {
     }
 
     /** Whether the partition has lost the offset that this cursor was last reading from. */
-    boolean wasOvertaken() {
+    boolean isBelowLogStart() {
         return partition != null && partition.startOffset() > target.position().offset();
     }
 
@@ -127,7 +127,7 @@ final class PartitionCursor {
         return nextOffset;
     }
 
-    int room() {
+    int remainingBytes() {
         return Math.max(0, target.position().maxBytes() - records.sizeInBytes());
     }
 
@@ -149,7 +149,7 @@ final class PartitionCursor {
         return full ? Math.max(heldBytes(), target.position().maxBytes()) : heldBytes();
     }
 
-    boolean endsTheWait() {
+    boolean completesFetch() {
         return error != Errors.NONE || diverging != null;
     }
 
@@ -158,8 +158,8 @@ final class PartitionCursor {
         return heldBytes() == 0 && nextOffset > target.position().offset() && nextOffset >= visibleEndOffset();
     }
 
-    boolean hasNews() {
-        return endsTheWait()
+    boolean mustRespond() {
+        return completesFetch()
                 || heldBytes() > 0
                 || foundOnlyAGap()
                 || startOffset != toldStartOffset
@@ -167,8 +167,8 @@ final class PartitionCursor {
     }
 
     /** Whether the next round must look here even if the partition does not change. */
-    boolean isUnsettled() {
-        return hasNews() || target.position().offset() < visibleEndOffset();
+    boolean needsAnotherRead() {
+        return mustRespond() || target.position().offset() < visibleEndOffset();
     }
 
     /** Hands the records over. */
@@ -176,7 +176,7 @@ final class PartitionCursor {
         if (error != Errors.NONE) {
             return PartitionResult.failed(target.key(), target.rank(), error);
         }
-        if (wasRewritten() || wasOvertaken() || holdsDeletedRecords()) {
+        if (wasRewritten() || isBelowLogStart() || holdsDeletedRecords()) {
             // A worker that polls has not been told.
             rewind(target, false);
         }

@@ -59,7 +59,7 @@ sealed interface RecordChunk {
 
     record Buffered(BatchSpan span, ByteBuf buffer, ResponseBudget budget) implements RecordChunk {
         public Buffered {
-            budget.take(span.sizeInBytes());
+            budget.acquire(span.sizeInBytes());
         }
 
         @Override
@@ -69,7 +69,7 @@ sealed interface RecordChunk {
 
         @Override
         public void release() {
-            budget.giveBack(span.sizeInBytes());
+            budget.release(span.sizeInBytes());
             buffer.release();
         }
     }

@@ -154,10 +154,12 @@ final class GroupCoordinator {
             invariant(!group.inFlight.isEmpty(), "an operation waits for a write, and none is in flight");
             return false;
         }
-        group.inFlight.add(result.records);
         if (result.records.isEmpty()) {
             result.reply.accept(Errors.NONE);
-        } else if (result.freesSpace) {
+            return true;
+        }
+        group.inFlight.add(result);
+        if (result.freesSpace) {
             table.writeToFreeSpace(result.records, outcome -> complete(group, result, outcome));
         } else {
             table.write(result.records, outcome -> complete(group, result, outcome));
@@ -166,7 +168,7 @@ final class GroupCoordinator {
     }
 
     private void complete(Group group, GroupResult result, ProposalOutcome outcome) {
-        group.inFlight.remove(result.records);
+        group.inFlight.remove(result);
         if (outcome == ProposalOutcome.APPLIED) {
             result.records.forEach(record -> replay(record.key(), record.value()));
         } else if (outcome == ProposalOutcome.UNKNOWN) {
@@ -200,9 +202,10 @@ final class GroupCoordinator {
             loop().execute(() -> {
                 Set<TopicId> deleted = Set.copyOf(justDeletedTopics);
                 justDeletedTopics.clear();
-                prune(group -> Collections.disjoint(deleted, group.offsets().topics())
-                        ? GroupResult.NONE
-                        : expiry.removeDeletedTopics(group));
+                runOnEveryGroup(
+                        group -> Collections.disjoint(deleted, group.offsets().topics())
+                                ? GroupResult.NONE
+                                : expiry.removeDeletedTopics(group));
             });
         }
         justDeletedTopics.add(topic);
@@ -236,13 +239,13 @@ final class GroupCoordinator {
         sweepScheduled = true;
         loop().schedule(expiry.sweepIntervalMillis(), () -> {
             sweepScheduled = false;
-            prune(group -> expiry.removeExpired(group, table.time()));
+            runOnEveryGroup(group -> expiry.removeExpired(group, table.time()));
             scheduleSweep();
         });
     }
 
     /** A refused removal needs no retry of its own, since the next sweep finds the same things due. */
-    private void prune(GroupOperation removal) {
+    private void runOnEveryGroup(GroupOperation removal) {
         existingGroups().toList().forEach(group -> submit(group, unused -> {}, removal));
     }
 }

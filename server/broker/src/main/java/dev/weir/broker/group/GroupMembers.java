@@ -56,14 +56,14 @@ public interface GroupMembers {
     Optional<Set<String>> subscribedTopics();
 
     /** Whether the sender may commit these partitions now. The epoch is a classic group's generation. */
-    Errors admitCommit(String memberId, @Nullable String instanceId, int epoch, Set<PartitionId> partitions);
+    Errors validateOffsetCommit(String memberId, @Nullable String instanceId, int epoch, Set<PartitionId> partitions);
 
     /** A producer that names no member may always commit. One that does is checked, whatever the group is doing. */
-    Errors admitTransactionalCommit(
+    Errors validateTxnOffsetCommit(
             String memberId, @Nullable String instanceId, int epoch, Set<PartitionId> partitions);
 
     /** Whether the sender may read the group's offsets. */
-    default Errors admitFetch(@Nullable String memberId, int epoch) {
+    default Errors validateOffsetFetch(@Nullable String memberId, int epoch) {
         return Errors.NONE;
     }
 

@@ -55,20 +55,21 @@ record OffsetCommitHandler(GroupRouter router, Catalog catalog) implements ApiHa
                 request.groupId(),
                 reply,
                 commits -> router.submitCreating(request.groupId(), reply, group -> {
-                    Errors error = admit(group, request, version, commits.keySet());
+                    Errors error = validate(group, request, version, commits.keySet());
                     return error == Errors.NONE
                             ? group.offsetOperations().commit(commits, reply)
                             : GroupResult.respond(reply, error);
                 }));
     }
 
-    private static Errors admit(
+    private static Errors validate(
             Group group, OffsetCommitRequestData request, short version, Set<PartitionId> partitions) {
         int generation = request.generationIdOrMemberEpoch();
         if (generation >= 0 && !group.exists()) {
             return version >= 9 ? Errors.GROUP_ID_NOT_FOUND : Errors.ILLEGAL_GENERATION;
         }
-        return group.members().admitCommit(request.memberId(), request.groupInstanceId(), generation, partitions);
+        return group.members()
+                .validateOffsetCommit(request.memberId(), request.groupInstanceId(), generation, partitions);
     }
 
     private static OffsetCommitResponseData withErrorOnValidPartitions(

@@ -63,7 +63,7 @@ record OffsetFetchHandler(GroupRouter router, Catalog catalog) implements ApiHan
                 gather.partDone();
             };
             router.submit(asked.groupId(), finish, group -> {
-                Errors error = group.members().admitFetch(asked.memberId(), asked.memberEpoch());
+                Errors error = group.members().validateOffsetFetch(asked.memberId(), asked.memberEpoch());
                 if (error == Errors.NONE) {
                     answer.setTopics(offsetsOf(group, asked, request.requireStable(), version >= 10));
                 }

@@ -41,7 +41,7 @@ final class OffsetOperations {
 
     GroupResult commit(Map<PartitionId, CommittedOffset> commits, Consumer<Errors> reply) {
         return GroupResult.write(
-                numbered(commits, (partition, offset) -> OffsetRecords.putOffset(group.groupId(), partition, offset)),
+                recordsOf(commits, (partition, offset) -> OffsetRecords.putOffset(group.groupId(), partition, offset)),
                 reply);
     }
 
@@ -67,7 +67,7 @@ final class OffsetOperations {
             return GroupResult.respond(reply, Errors.POLICY_VIOLATION);
         }
         return GroupResult.write(
-                numbered(
+                recordsOf(
                         commits,
                         (partition, offset) -> OffsetRecords.putPending(
                                 group.groupId(), producerId, partition, new Pending(number, offset))),
@@ -86,7 +86,7 @@ final class OffsetOperations {
     }
 
     GroupResult endTransaction(TransactionMarker marker, Consumer<Errors> reply) {
-        tickets.forEach(ticket -> ticket.notice(marker));
+        tickets.forEach(ticket -> ticket.onMarker(marker));
         long producerId = marker.producer().id();
         List<TableChange> records = new ArrayList<>();
         group.pending().endedBy(marker).forEach((partition, offset) -> {
@@ -113,7 +113,7 @@ final class OffsetOperations {
         Stream<TableChange> records = Stream.of(
                         removals(group.offsets().partitionsWhere((partition, offset) -> true)),
                         group.pending().removals(group.groupId()),
-                        group.inFlight.keys().map(TableChange::remove),
+                        group.inFlight.keys().stream().map(TableChange::remove),
                         Stream.of(group.membershipRemoval()))
                 .flatMap(Function.identity());
         return GroupResult.writeToFreeSpace(records.toList(), reply);
@@ -123,7 +123,7 @@ final class OffsetOperations {
         return partitions.stream().map(partition -> OffsetRecords.removeOffset(group.groupId(), partition));
     }
 
-    private List<TableChange> numbered(
+    private List<TableChange> recordsOf(
             Map<PartitionId, CommittedOffset> commits, BiFunction<PartitionId, CommittedOffset, TableChange> record) {
         long arrival = group.nextArrival();
         List<TableChange> records = new ArrayList<>(commits.size());
@@ -140,7 +140,7 @@ final class OffsetOperations {
             this.producerId = producerId;
         }
 
-        private void notice(TransactionMarker marker) {
+        private void onMarker(TransactionMarker marker) {
             if (marker.producer().id() == producerId && marker.number().isAfter(ended)) {
                 ended = marker.number();
             }

@@ -25,7 +25,7 @@ public final class SlidingTimeout {
         }
         dueNanos = newDueNanos;
         if (alarm == null) {
-            alarm = group.schedule(millis, this::ring);
+            alarm = group.schedule(millis, this::onAlarm);
         }
     }
 
@@ -36,10 +36,10 @@ public final class SlidingTimeout {
         }
     }
 
-    private GroupResult ring() {
+    private GroupResult onAlarm() {
         long leftNanos = dueNanos - group.loop().nowNanos();
         if (leftNanos > 0) {
-            alarm = group.schedule((leftNanos + NANOS_PER_MILLI - 1) / NANOS_PER_MILLI, this::ring);
+            alarm = group.schedule((leftNanos + NANOS_PER_MILLI - 1) / NANOS_PER_MILLI, this::onAlarm);
             return GroupResult.NONE;
         }
         alarm = null;

@@ -99,7 +99,7 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, TransactionEn
                                             enrolment.participants(), version >= FIRST_VERSION_WITH_ABORTABLE);
                             if (error == Errors.NONE) {
                                 error = stillOpen
-                                        ? admit(group, request, version, commits.keySet())
+                                        ? validate(group, request, version, commits.keySet())
                                         : Errors.INVALID_TXN_STATE;
                             }
                             return error == Errors.NONE
@@ -113,14 +113,14 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, TransactionEn
         });
     }
 
-    private static Errors admit(
+    private static Errors validate(
             Group group, TxnOffsetCommitRequestData request, short version, Set<PartitionId> partitions) {
         int generation = request.generationIdOrMemberEpoch();
         if (generation >= 0 && !group.exists()) {
             return version >= FIRST_VERSION_WITH_TOPIC_IDS ? Errors.GROUP_ID_NOT_FOUND : Errors.ILLEGAL_GENERATION;
         }
         Errors error = group.members()
-                .admitTransactionalCommit(request.memberId(), request.groupInstanceId(), generation, partitions);
+                .validateTxnOffsetCommit(request.memberId(), request.groupInstanceId(), generation, partitions);
         return error == Errors.STALE_MEMBER_EPOCH && version < FIRST_VERSION_WITH_TOPIC_IDS
                 ? Errors.ILLEGAL_GENERATION
                 : error;

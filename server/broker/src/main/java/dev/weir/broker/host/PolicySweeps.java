@@ -21,13 +21,13 @@ record PolicySweeps(NodeParts parts, Catalog catalog, BooleanSupplier catalogIsC
 
     /** Each replica compacts and tiers at its own pace. */
     void schedule(LaneReplica replica) {
-        repeat(
+        scheduleRepeating(
                 replica.loop(),
                 replica::isOnline,
                 parts.settings().get(NodeSettings.LOG_COMPACTION_INTERVAL_MS),
                 () -> replica.compact(id -> policyOf(id).map(TopicPolicy::compaction), parts.compactionKeyBytes()));
         if (parts.storage().archive() != null) {
-            repeat(
+            scheduleRepeating(
                     replica.loop(),
                     replica::isOnline,
                     Math.min(MAX_TIER_INTERVAL_MILLIS, retentionIntervalMillis()),
@@ -38,7 +38,7 @@ record PolicySweeps(NodeParts parts, Catalog catalog, BooleanSupplier catalogIsC
     /** The leader drops what retention and its producers' idle time allow. */
     void expire(Lane lane) {
         long producerIdleMillis = parts.settings().get(NodeSettings.PRODUCER_ID_EXPIRATION_MS);
-        repeat(
+        scheduleRepeating(
                 lane.loop(),
                 lane::isOnline,
                 retentionIntervalMillis(),
@@ -57,14 +57,14 @@ record PolicySweeps(NodeParts parts, Catalog catalog, BooleanSupplier catalogIsC
         return Optional.ofNullable(catalog.topic(id)).map(Topic::policy);
     }
 
-    private void repeat(Loop loop, BooleanSupplier online, long intervalMillis, Runnable sweep) {
+    private void scheduleRepeating(Loop loop, BooleanSupplier online, long intervalMillis, Runnable sweep) {
         loop.execute(() -> {
             if (online.getAsBoolean()) {
                 loop.schedule(intervalMillis, () -> {
                     if (catalogIsCurrent.getAsBoolean()) {
                         sweep.run();
                     }
-                    repeat(loop, online, intervalMillis, sweep);
+                    scheduleRepeating(loop, online, intervalMillis, sweep);
                 });
             }
         });

@@ -49,7 +49,7 @@ final class BacklogCollector {
     }
 
     /** Blocks, and writes over the earlier findings. A partition that cannot be searched leaves the collector's logs. */
-    static Map<TopicPartition, PartitionBacklogs> through(
+    static Map<TopicPartition, PartitionBacklogs> collect(
             PositionCollector collector, Map<TopicPartition, PartitionBacklogs> earlier) {
         BacklogCollector search = new BacklogCollector(collector, earlier);
         collector.byLane.forEach(search::searchLane);
@@ -60,12 +60,12 @@ final class BacklogCollector {
         List<HostedPartition> read = partitions.stream()
                 .filter(partition -> commits.containsKey(partition.name()))
                 .toList();
-        List<Failure> failures = attempt(lane, read);
+        List<Failure> failures = trySearch(lane, read);
         // A delete or a compaction may have taken a file from under a snapshot.
         for (int attempts = 1; attempts < ATTEMPTS && !failures.isEmpty(); attempts++) {
-            failures = attempt(lane, failures.stream().map(Failure::partition).toList());
+            failures = trySearch(lane, failures.stream().map(Failure::partition).toList());
         }
-        failures.forEach(this::giveUp);
+        failures.forEach(this::dropPartition);
         for (HostedPartition partition : read) {
             // It has failed, or was deleted meanwhile.
             if (!findings.containsKey(partition.name())) {
@@ -74,19 +74,20 @@ final class BacklogCollector {
         }
     }
 
-    private List<Failure> attempt(Lane lane, List<HostedPartition> partitions) {
+    private List<Failure> trySearch(Lane lane, List<HostedPartition> partitions) {
         List<Failure> failures = new ArrayList<>();
-        PartitionVisits.toEach(lane, partitions, (hosted, log) -> snapshotOf(hosted, log, lane), snapshots -> {
-            try (windows) {
-                for (Snapshot snapshot : snapshots) {
-                    try {
-                        search(snapshot);
-                    } catch (IOException cause) {
-                        failures.add(new Failure(snapshot.partition(), cause));
+        PartitionVisits.forEachPartition(
+                lane, partitions, (hosted, log) -> snapshotOf(hosted, log, lane), snapshots -> {
+                    try (windows) {
+                        for (Snapshot snapshot : snapshots) {
+                            try {
+                                search(snapshot);
+                            } catch (IOException cause) {
+                                failures.add(new Failure(snapshot.partition(), cause));
+                            }
+                        }
                     }
-                }
-            }
-        });
+                });
         return failures;
     }
 
@@ -95,7 +96,7 @@ final class BacklogCollector {
         TopicPolicy policy = partition.topic().policy();
         PartitionBounds bounds = PartitionBounds.of(partition, log, lane);
         PartitionBacklogs last = earlier.get(partition.name());
-        boolean unchanged = last != null && last.holdFor(bounds, commitsOf(partition));
+        boolean unchanged = last != null && last.areValidFor(bounds, commitsOf(partition));
         return new Snapshot(
                 partition,
                 bounds,
@@ -116,7 +117,7 @@ final class BacklogCollector {
         collector.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
     }
 
-    private void giveUp(Failure failure) {
+    private void dropPartition(Failure failure) {
         TopicPartition partition = failure.partition().name();
         if (!(failure.cause() instanceof StoreUnavailableException)) {
             LOG.warn(

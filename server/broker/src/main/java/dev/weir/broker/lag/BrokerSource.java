@@ -48,7 +48,7 @@ public final class BrokerSource implements LagSource {
         firstTopics = catalog.topics().stream().map(Topic::id).collect(Collectors.toSet());
     }
 
-    private PositionCollector newCensus() {
+    private PositionCollector newPositionCollector() {
         Map<TopicId, List<HostedPartition>> hosted = new LinkedHashMap<>();
         catalog.topics().forEach(topic -> hosted.put(topic.id(), HostedPartition.allOf(topic)));
         return new PositionCollector(hosted, lanes, firstTopics, clocks.nowNanos());
@@ -57,7 +57,7 @@ public final class BrokerSource implements LagSource {
     @Override
     public ClusterPositions positions() {
         Marks marks = marks();
-        PositionCollector collector = newCensus();
+        PositionCollector collector = newPositionCollector();
         List<GroupProgress> progress = progress(false);
         collector.addCommits(progress, groups.allOnline(), false, allowance);
         collector.readLogs();
@@ -100,10 +100,10 @@ public final class BrokerSource implements LagSource {
 
     @Override
     public LagObservation observe() {
-        PositionCollector collector = newCensus();
+        PositionCollector collector = newPositionCollector();
         collector.readLogs();
         collector.addCommits(progress(true), groups.allOnline(), true, allowance);
-        Map<TopicPartition, PartitionBacklogs> findings = BacklogCollector.through(collector, lastFindings);
+        Map<TopicPartition, PartitionBacklogs> findings = BacklogCollector.collect(collector, lastFindings);
         lastFindings = findings;
         if (unchangedAtNanos().isEmpty()) {
             // A commit could move back, and pass for one that had not moved since the sample.

@@ -46,7 +46,7 @@ final class PartitionBacklogs {
         cells = cells.length == rows * COLUMNS ? cells : new long[rows * COLUMNS];
         int filled = 0;
         for (long commit : commits) {
-            cells[cell(Column.COMMIT, filled++)] = commit;
+            cells[cellIndex(Column.COMMIT, filled++)] = commit;
         }
         Arrays.sort(cells, 0, rows);
         boolean anyUnread = false;
@@ -60,15 +60,16 @@ final class PartitionBacklogs {
 
     private void fill(int row, BacklogSearch survey) throws IOException {
         long commit = get(Column.COMMIT, row);
-        cells[cell(Column.LAST_READ_TIMESTAMP, row)] = timestampOf(survey.lastBefore(commit));
+        cells[cellIndex(Column.LAST_READ_TIMESTAMP, row)] = timestampOf(survey.lastBefore(commit));
         var unread = survey.backlogFrom(commit).orElse(null);
-        cells[cell(Column.UNREAD_RECORDS, row)] = unread == null ? 0 : unread.records();
+        cells[cellIndex(Column.UNREAD_RECORDS, row)] = unread == null ? 0 : unread.records();
         if (unread != null) {
             BacklogSearch.Lease lease = survey.leaseOf(unread.first());
-            cells[cell(Column.FIRST_UNREAD_TIMESTAMP, row)] = unread.first().timestamp();
-            cells[cell(Column.FIRST_UNREAD_APPEND_MILLIS, row)] = unread.firstAppendMillis();
-            cells[cell(Column.KEPT_UNTIL_MILLIS, row)] = lease.untilMillis();
-            cells[cell(Column.BYTES_TO_GO, row)] = lease.bytesToGo();
+            cells[cellIndex(Column.FIRST_UNREAD_TIMESTAMP, row)] =
+                    unread.first().timestamp();
+            cells[cellIndex(Column.FIRST_UNREAD_APPEND_MILLIS, row)] = unread.firstAppendMillis();
+            cells[cellIndex(Column.KEPT_UNTIL_MILLIS, row)] = lease.untilMillis();
+            cells[cellIndex(Column.BYTES_TO_GO, row)] = lease.bytesToGo();
         }
     }
 
@@ -76,7 +77,7 @@ final class PartitionBacklogs {
         return record.isPresent() ? record.get().timestamp() : CommitBacklog.UNKNOWN;
     }
 
-    boolean holdFor(PartitionBounds current, Set<Long> commits) {
+    boolean areValidFor(PartitionBounds current, Set<Long> commits) {
         if (!complete || !bounds.equals(current)) {
             return false;
         }
@@ -118,11 +119,11 @@ final class PartitionBacklogs {
     }
 
     private long get(Column column, int row) {
-        return cells[cell(column, row)];
+        return cells[cellIndex(column, row)];
     }
 
     @SuppressWarnings("EnumOrdinal")
-    private int cell(Column column, int row) {
+    private int cellIndex(Column column, int row) {
         return column.ordinal() * rows + row;
     }
 }

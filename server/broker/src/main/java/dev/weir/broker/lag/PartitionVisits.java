@@ -26,7 +26,7 @@ final class PartitionVisits {
      * {@code look} runs on the loop, for each partition that still exists. What one visit has seen goes to {@code use} on
      * the caller's thread, before the next begins.
      */
-    static <T> void toEach(
+    static <T> void forEachPartition(
             Lane lane,
             List<HostedPartition> partitions,
             BiFunction<HostedPartition, PartitionLog, T> look,

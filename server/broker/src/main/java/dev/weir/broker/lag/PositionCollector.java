@@ -59,7 +59,7 @@ final class PositionCollector {
 
     void readLogs() {
         record Seen(HostedPartition partition, PartitionBounds bounds) {}
-        byLane.forEach((lane, partitions) -> PartitionVisits.toEach(
+        byLane.forEach((lane, partitions) -> PartitionVisits.forEachPartition(
                 lane, partitions, (hosted, log) -> new Seen(hosted, PartitionBounds.of(hosted, log, lane)), seen -> {
                     long nanos = lane.loop().nowNanos();
                     seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));

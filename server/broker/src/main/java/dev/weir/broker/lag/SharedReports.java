@@ -31,7 +31,7 @@ public final class SharedReports implements Supplier<CompletableFuture<LagReport
     }
 
     private void startNext() {
-        CompletableFuture<LagReport> next = takeWanted();
+        CompletableFuture<LagReport> next = takeNextRequest();
         if (next != null) {
             var unused = CompletableFuture.completedFuture(source)
                     .thenCompose(Supplier::get)
@@ -46,7 +46,7 @@ public final class SharedReports implements Supplier<CompletableFuture<LagReport
         }
     }
 
-    private synchronized @Nullable CompletableFuture<LagReport> takeWanted() {
+    private synchronized @Nullable CompletableFuture<LagReport> takeNextRequest() {
         CompletableFuture<LagReport> taken = wanted;
         wanted = null;
         busy = taken != null;

@@ -30,7 +30,8 @@ public final class AddPartitions extends TopicChange {
         ApiError error = check(topic.lanes().size(), factor, draft);
         return error.isFailure()
                 ? TopicResult.refused(error)
-                : TopicResult.of(topic.withLanes(draft.nextVersion(), draft.place(topic.lanes(), count, factor)));
+                : TopicResult.of(
+                        topic.withLanes(draft.nextVersion(), draft.placePartitions(topic.lanes(), count, factor)));
     }
 
     @Override

@@ -29,7 +29,7 @@ public final class CreateTopic extends TopicChange {
     }
 
     /** An even number of replicas outlives no more failures than one fewer, so it gets one more where that is possible. */
-    public int factorAmong(int nodes) {
+    public int replicationFactorFor(int nodes) {
         return replicationFactor % 2 == 0 && replicationFactor < nodes ? replicationFactor + 1 : replicationFactor;
     }
 
@@ -40,8 +40,8 @@ public final class CreateTopic extends TopicChange {
             return TopicResult.refused(error);
         }
         TopicId id = TopicId.of(Uuid.randomUuid());
-        int factor = factorAmong(draft.lanes().nodes());
-        List<LaneId> lanes = draft.place(List.of(), partitions, factor);
+        int factor = replicationFactorFor(draft.lanes().nodes());
+        List<LaneId> lanes = draft.placePartitions(List.of(), partitions, factor);
         return TopicResult.of(new TopicRecord(
                 id,
                 draft.nextVersion(),
@@ -66,7 +66,7 @@ public final class CreateTopic extends TopicChange {
         TopicRecord alike = draft.topics().findAlike(name);
         if (alike != null) {
             return alike.name().equals(name)
-                    ? TopicNames.taken(name)
+                    ? TopicNames.alreadyExists(name)
                     : TopicNames.invalid("Topic '%s' collides with '%s': '.' and '_' count as the same."
                             .formatted(name, alike.name()));
         }
@@ -76,6 +76,6 @@ public final class CreateTopic extends TopicChange {
                     .formatted(replicationFactor, nodes, nodes == 1 ? "" : "s");
             return new ApiError(Errors.INVALID_REPLICATION_FACTOR, message);
         }
-        return draft.checkRoomFor(partitions, factorAmong(nodes));
+        return draft.checkRoomFor(partitions, replicationFactorFor(nodes));
     }
 }

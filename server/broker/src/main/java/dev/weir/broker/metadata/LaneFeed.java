@@ -63,7 +63,8 @@ final class LaneFeed {
             return;
         }
         List<TopicUpdate> updates = List.copyOf(unconfirmed);
-        host.loop().execute(() -> send(updates, outcome -> controllerLoop.execute(() -> sent(outcome, done))));
+        host.loop()
+                .execute(() -> send(updates, outcome -> controllerLoop.execute(() -> onSendComplete(outcome, done))));
     }
 
     /** Runs on the data lane's loop. */
@@ -79,7 +80,7 @@ final class LaneFeed {
         }
     }
 
-    private void sent(ProposalOutcome outcome, Runnable done) {
+    private void onSendComplete(ProposalOutcome outcome, Runnable done) {
         if (outcome == ProposalOutcome.APPLIED) {
             unconfirmed.clear();
             refusing = false;

@@ -36,7 +36,7 @@ final class LanePlanner {
         LaneLayout before = planner.layout();
         boolean founding = stored.lanes.isEmpty();
         if (founding) {
-            planner.found(Math.max(1, shards / SHARDS_PER_COORDINATOR_LANE));
+            planner.createInitialLanes(Math.max(1, shards / SHARDS_PER_COORDINATOR_LANE));
         }
         planner.add(Role.DATA, shards - before.dataLanes().size());
         if (planner.changes.isEmpty()) {
@@ -63,12 +63,12 @@ final class LanePlanner {
     /** The records of a layout that was founded with this many lanes of each role. */
     static List<TableChange> recordsOf(int coordinatorLanes, int dataLanes, int nodeId) {
         LanePlanner planner = new LanePlanner(new StoredMetadata(), nodeId);
-        planner.found(coordinatorLanes);
+        planner.createInitialLanes(coordinatorLanes);
         planner.add(Role.DATA, dataLanes);
         return planner.changes;
     }
 
-    private void found(int coordinatorLanes) {
+    private void createInitialLanes(int coordinatorLanes) {
         add(Role.METADATA, 1);
         add(Role.COORDINATOR, coordinatorLanes);
         List<LaneId> coordinators = withRole(Role.COORDINATOR);

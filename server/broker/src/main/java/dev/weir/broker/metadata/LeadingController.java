@@ -78,7 +78,7 @@ public final class LeadingController implements MetadataController {
     }
 
     /** Takes up lanes that were founded since the start, and sends any lane that is back what it has missed. */
-    public void tend(Map<LaneId, TopicHost> dataLanes) {
+    public void reconcileLanes(Map<LaneId, TopicHost> dataLanes) {
         loop.execute(() -> {
             rollout.addMissing(dataLanes);
             mutations.redeliver();
@@ -140,13 +140,13 @@ public final class LeadingController implements MetadataController {
 
     @Override
     public void takeProducerId(Consumer<OptionalLong> done) {
-        loop.execute(() -> producerIds.take(done));
+        loop.execute(() -> producerIds.allocate(done));
     }
 
     private CompletableFuture<Void> reconcile(Map<LaneId, TopicHost> dataLanes, Consumer<TopicId> onTopicDeleted) {
         CompletableFuture<Void> reconciled = new CompletableFuture<>();
         rollout.connect(dataLanes, onTopicDeleted);
-        rollout.carryOut(toReconcile, () -> {
+        rollout.deliverAndPublish(toReconcile, () -> {
             toReconcile.clear();
             mutations.resume();
             reconciled.complete(null);

@@ -84,7 +84,7 @@ final class MetadataBatch {
         return ApiError.NONE;
     }
 
-    List<LaneId> place(List<LaneId> existing, int count, int factor) {
+    List<LaneId> placePartitions(List<LaneId> existing, int count, int factor) {
         return PartitionPlacement.extend(existing, count, lanes.onlineWith(factor), index);
     }
 

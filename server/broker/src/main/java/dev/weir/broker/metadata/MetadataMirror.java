@@ -64,15 +64,15 @@ public final class MetadataMirror {
         stored.topics.forEach(this::publish);
         catalog.publish(AccessState.EMPTY.with(stored.access), stored.version);
         settings = HashTreePMap.from(stored.settings);
-        showLayout(stored);
-        reached(replica);
+        publishLayout(stored);
+        onApplied(replica);
         replica.watchTable(changes -> {
             apply(replica, changes);
-            reached(replica);
+            onApplied(replica);
         });
     }
 
-    private void reached(LaneReplica replica) {
+    private void onApplied(LaneReplica replica) {
         index = replica.journalPosition().index().value();
         onChange.run();
     }
@@ -89,7 +89,7 @@ public final class MetadataMirror {
                         MetadataRecords.read(change.key(), change.value(), written);
                     }
                 }
-                case SETTINGS -> showSettings(change);
+                case SETTINGS -> publishSettings(change);
                 case OTHER -> layoutChanged = true;
             }
         }
@@ -98,7 +98,7 @@ public final class MetadataMirror {
                 access.isEmpty() ? catalog.access() : catalog.access().with(access),
                 Math.max(catalog.version(), written.version));
         if (layoutChanged) {
-            showLayout(StoredMetadata.read(visitor -> replica.forEachTableEntry((key, value) -> {
+            publishLayout(StoredMetadata.read(visitor -> replica.forEachTableEntry((key, value) -> {
                 if (MetadataRecords.subjectOf(key) == MetadataRecords.Subject.OTHER) {
                     visitor.accept(key, value);
                 }
@@ -114,7 +114,7 @@ public final class MetadataMirror {
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // One thread writes.
-    private void showSettings(TableChange change) {
+    private void publishSettings(TableChange change) {
         StoredMetadata written = new StoredMetadata();
         if (change.value() != null) {
             MetadataRecords.read(change.key(), change.value(), written);
@@ -124,7 +124,7 @@ public final class MetadataMirror {
                 : settings.plusAll(written.settings);
     }
 
-    private void showLayout(StoredMetadata stored) {
+    private void publishLayout(StoredMetadata stored) {
         layout = new ClusterLayout(stored.nodes, stored.lanes, stored.laneOfSlot);
     }
 }

@@ -44,9 +44,9 @@ final class MutationQueue {
     }
 
     void redeliver() {
-        if (!busy && rollout.owesAnOnlineLane()) {
+        if (!busy && rollout.hasUnconfirmedOnlineLane()) {
             busy = true;
-            rollout.carryOut(List.of(), this::resume);
+            rollout.deliverAndPublish(List.of(), this::resume);
         }
     }
 
@@ -60,7 +60,7 @@ final class MutationQueue {
     private void runBatch() {
         // Deletions are written from reserved space, which nothing else may use up.
         boolean freesSpace = waiting.element().freesSpace();
-        MetadataBatch draft = new MetadataBatch(index, rollout.choice(), catalog.access(), version, table.budget());
+        MetadataBatch draft = new MetadataBatch(index, rollout.laneChoice(), catalog.access(), version, table.budget());
         List<MetadataMutation> batch = new ArrayList<>();
         while (!waiting.isEmpty()
                 && waiting.element().freesSpace() == freesSpace
@@ -75,16 +75,16 @@ final class MutationQueue {
         if (draft.size() == 0) {
             finish(batch, MetadataMutation::succeed);
         } else if (freesSpace) {
-            table.writeToFreeSpace(draft.changes(), outcome -> written(batch, draft, outcome));
+            table.writeToFreeSpace(draft.changes(), outcome -> onWriteComplete(batch, draft, outcome));
         } else {
-            table.write(draft.changes(), outcome -> written(batch, draft, outcome));
+            table.write(draft.changes(), outcome -> onWriteComplete(batch, draft, outcome));
         }
     }
 
-    private void written(List<MetadataMutation> batch, MetadataBatch draft, ProposalOutcome outcome) {
+    private void onWriteComplete(List<MetadataMutation> batch, MetadataBatch draft, ProposalOutcome outcome) {
         if (outcome == ProposalOutcome.APPLIED) {
             log(draft.records());
-            rollout.carryOut(draft.records(), () -> {
+            rollout.deliverAndPublish(draft.records(), () -> {
                 catalog.publish(draft.access(), draft.version());
                 finish(batch, MetadataMutation::succeed);
             });

@@ -31,12 +31,12 @@ final class ProducerIds {
         return next;
     }
 
-    void take(Consumer<OptionalLong> done) {
+    void allocate(Consumer<OptionalLong> done) {
         waiting.add(done);
-        serve();
+        allocateToWaiting();
     }
 
-    private void serve() {
+    private void allocateToWaiting() {
         while (!waiting.isEmpty() && next < firstUnreserved) {
             waiting.remove().accept(OptionalLong.of(next++));
         }
@@ -49,7 +49,7 @@ final class ProducerIds {
             reserving = false;
             if (outcome == ProposalOutcome.APPLIED) {
                 firstUnreserved = blockEnd;
-                serve();
+                allocateToWaiting();
             } else {
                 while (!waiting.isEmpty()) {
                     waiting.remove().accept(OptionalLong.empty());

@@ -39,7 +39,7 @@ final class ResourceSettings {
     /** Reports on the controller's loop, once the change is durable and visible. */
     void change(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
         table.loop().execute(() -> {
-            changes.add(() -> carryOut(resource, edit, validateOnly, error -> {
+            changes.add(() -> applyEdit(resource, edit, validateOnly, error -> {
                 done.accept(error);
                 table.loop().execute(this::startNext);
             }));
@@ -56,7 +56,7 @@ final class ResourceSettings {
         }
     }
 
-    private void carryOut(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
+    private void applyEdit(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
         Map<String, String> next;
         try {
             next = Map.copyOf(edit.apply(of(resource)));

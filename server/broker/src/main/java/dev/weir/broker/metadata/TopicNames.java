@@ -38,7 +38,7 @@ public final class TopicNames {
         return InternalTopics.contains(name) || name.equals(KRAFT_LOG) || name.equals(LagResource.NAME);
     }
 
-    public static ApiError taken(String name) {
+    public static ApiError alreadyExists(String name) {
         return new ApiError(Errors.TOPIC_ALREADY_EXISTS, "Topic '" + name + "' already exists.");
     }
 

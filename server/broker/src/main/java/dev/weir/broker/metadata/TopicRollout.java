@@ -56,11 +56,11 @@ final class TopicRollout {
         nodes = count;
     }
 
-    boolean owesAnOnlineLane() {
+    boolean hasUnconfirmedOnlineLane() {
         return feeds.values().stream().anyMatch(feed -> feed.isOnline() && !feed.hasConfirmed(Long.MAX_VALUE));
     }
 
-    LaneChoice choice() {
+    LaneChoice laneChoice() {
         return new LaneChoice(
                 feeds.values().stream().collect(Collectors.toMap(LaneFeed::lane, LaneFeed::replicationFactor)),
                 feeds.values().stream()
@@ -71,7 +71,7 @@ final class TopicRollout {
     }
 
     /** The records must be in rising version order. */
-    void carryOut(List<TopicRecord> records, Runnable done) {
+    void deliverAndPublish(List<TopicRecord> records, Runnable done) {
         deliver(records, () -> {
             for (TopicRecord record : records) {
                 catalog.publish(record);

@@ -33,14 +33,14 @@ final class BoundedFields extends ByteBufferAccessor {
 
     @Override
     public int readInt() {
-        watchTheTime();
+        checkTimeLimit();
         lastLength = super.readInt();
         return lastLength;
     }
 
     @Override
     public int readUnsignedVarint() {
-        watchTheTime();
+        checkTimeLimit();
         int value = super.readUnsignedVarint();
         // A compact list's length is sent plus one.
         lastLength = value - 1;
@@ -50,14 +50,14 @@ final class BoundedFields extends ByteBufferAccessor {
     /** The parsers ask this once for each list, straight after reading its length. */
     @Override
     public int remaining() {
-        count(Math.max(0, lastLength));
+        countElements(Math.max(0, lastLength));
         lastLength = 0;
         return super.remaining();
     }
 
     @Override
     public byte[] readArray(int size) {
-        watchTheTime();
+        checkTimeLimit();
         lastLength = 0;
         return super.readArray(size);
     }
@@ -70,11 +70,11 @@ final class BoundedFields extends ByteBufferAccessor {
 
     @Override
     public List<RawTaggedField> readUnknownTaggedField(List<RawTaggedField> unknowns, int tag, int size) {
-        count(1);
+        countElements(1);
         return super.readUnknownTaggedField(unknowns, tag, size);
     }
 
-    private void count(int more) {
+    private void countElements(int more) {
         elements += more;
         if (elements > maxElements) {
             throw new IllegalArgumentException("it has %d list elements, over %s (%d)"
@@ -82,7 +82,7 @@ final class BoundedFields extends ByteBufferAccessor {
         }
     }
 
-    private void watchTheTime() {
+    private void checkTimeLimit() {
         if (++fields == FIELDS_BETWEEN_CLOCK_READINGS) {
             beganNanos = clock.nowNanos();
         } else if (fields % FIELDS_BETWEEN_CLOCK_READINGS == 0

@@ -37,7 +37,7 @@ final class ConnectionCount {
         return false;
     }
 
-    synchronized void closed(InetAddress client) {
+    synchronized void onClosed(InetAddress client) {
         total--;
         byAddress.computeIfPresent(client, (unused, count) -> count == 1 ? null : count - 1);
     }

@@ -51,7 +51,7 @@ final class FrameAssembler {
 
     /** Takes ownership of what the socket read. */
     @SuppressWarnings("ReferenceEquality")
-    void received(ByteBuf bytes) {
+    void onReceived(ByteBuf bytes) {
         if (bytes == partial) {
             bytes.release();
         } else {
@@ -67,21 +67,21 @@ final class FrameAssembler {
                 return null;
             }
             partial = allocator.directBuffer(Math.min(size, firstAllocationBytes), size);
-            budget.take(partial.capacity());
+            budget.acquire(partial.capacity());
         }
         ByteBuf frame = partial;
         while (frame.writerIndex() < size) {
             if (!frame.isWritable()) {
-                requireSizeSuits(RequestDecoder.apiKeyOf(frame));
+                checkSizeFor(RequestDecoder.apiKeyOf(frame));
                 awaitsGrowth = !ignoreBudget && !budget.mayGrow(frame);
                 if (awaitsGrowth) {
                     return null;
                 }
                 int before = frame.capacity();
                 frame.capacity((int) Math.min(size, 4L * before));
-                budget.take(frame.capacity() - before);
+                budget.acquire(frame.capacity() - before);
             }
-            ByteBuf source = source();
+            ByteBuf source = nextUnreadBuffer();
             if (source == null) {
                 return null;
             }
@@ -97,7 +97,7 @@ final class FrameAssembler {
 
     private boolean readSize() throws MalformedRequestException {
         for (; sizeBytesRead < Integer.BYTES; sizeBytesRead++) {
-            ByteBuf source = source();
+            ByteBuf source = nextUnreadBuffer();
             if (source == null) {
                 return false;
             }
@@ -115,14 +115,14 @@ final class FrameAssembler {
         return true;
     }
 
-    private void requireSizeSuits(short apiKey) throws MalformedRequestException {
+    private void checkSizeFor(short apiKey) throws MalformedRequestException {
         if (size > MAX_BYTES_WITHOUT_RECORDS && apiKey != ApiKeys.PRODUCE.id) {
             throw new MalformedRequestException("a request of %d bytes is over the limit of %d for any API but Produce"
                     .formatted(size, MAX_BYTES_WITHOUT_RECORDS));
         }
     }
 
-    private @Nullable ByteBuf source() {
+    private @Nullable ByteBuf nextUnreadBuffer() {
         while (!unread.isEmpty() && !unread.element().isReadable()) {
             unread.remove().release();
         }
@@ -149,7 +149,7 @@ final class FrameAssembler {
     void release(ByteBuf frame) {
         int bytes = frame.capacity();
         frame.release();
-        budget.release(frame, bytes);
+        budget.releaseRequest(frame, bytes);
     }
 
     void close() {
@@ -171,7 +171,8 @@ final class FrameAssembler {
                 @Override
                 public ByteBuf allocate(ByteBufAllocator source) {
                     ByteBuf frame = partial;
-                    boolean inPlace = frame != null && source() == null && frame.writableBytes() >= READ_BYTES;
+                    boolean inPlace =
+                            frame != null && nextUnreadBuffer() == null && frame.writableBytes() >= READ_BYTES;
                     return inPlace ? requireNonNull(frame).retain() : source.ioBuffer(READ_BYTES);
                 }
 

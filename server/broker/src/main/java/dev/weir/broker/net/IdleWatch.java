@@ -32,7 +32,7 @@ final class IdleWatch {
         alarm = loop.schedule(login.isComplete() ? rules.idleMillis() : rules.handshakeMillis(), this::check);
     }
 
-    void active(long nowNanos) {
+    void recordActivity(long nowNanos) {
         activeAtNanos = nowNanos;
     }
 

@@ -92,21 +92,21 @@ final class InFlightRequest implements RequestExchange {
                 disconnect("its response could not be encoded");
                 return;
             }
-            end(encoded, null);
+            complete(encoded, null);
         });
     }
 
     @Override
     public void finishSilently() {
-        loop().run(() -> end(List.of(), null));
+        loop().run(() -> complete(List.of(), null));
     }
 
     @Override
     public void disconnect(String reason) {
-        loop().run(() -> end(List.of(), reason));
+        loop().run(() -> complete(List.of(), reason));
     }
 
-    private void end(List<ReferenceCounted> parts, @Nullable String reason) {
+    private void complete(List<ReferenceCounted> parts, @Nullable String reason) {
         if (response != null) {
             parts.forEach(ReferenceCounted::release);
             return;
@@ -114,7 +114,7 @@ final class InFlightRequest implements RequestExchange {
         response = parts;
         disconnectReason = reason;
         onDisconnect = null;
-        connection.ended(this);
+        connection.onRequestComplete(this);
     }
 
     @Override
@@ -122,7 +122,7 @@ final class InFlightRequest implements RequestExchange {
         onDisconnect = action;
     }
 
-    void disconnected() {
+    void notifyDisconnect() {
         Runnable action = onDisconnect;
         onDisconnect = null;
         if (action != null) {

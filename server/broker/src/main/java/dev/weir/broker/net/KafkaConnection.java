@@ -88,7 +88,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         this.channel = channel;
         this.loop = loop;
         this.handlers = connectionContext.handlers();
-        advanceLater = () -> loop.execute(this::advance);
+        advanceLater = () -> loop.execute(this::processRequests);
         this.budget = budget;
         frames = new FrameAssembler(channel.alloc(), budget, memory.maxRequestBytes(), login);
         responses = memory.responses();
@@ -98,11 +98,11 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
                 loop,
                 StallWatch.PERIOD_MILLIS,
                 this::isSendingARequest,
-                this::progress,
-                () -> refuse("it has all but stopped in the middle of a request"));
+                this::progressBytes,
+                () -> closeWithReason("it has all but stopped in the middle of a request"));
         urgentStalls = new StallWatch(
-                loop, StallWatch.URGENT_PERIOD_MILLIS, this::mayHoldOthersUp, this::progress, this::stalled);
-        idleness = new IdleWatch(loop, rules, login, () -> !started.isEmpty() || pause != null, this::refuse);
+                loop, StallWatch.URGENT_PERIOD_MILLIS, this::holdsSharedMemory, this::progressBytes, this::onStall);
+        idleness = new IdleWatch(loop, rules, login, () -> !started.isEmpty() || pause != null, this::closeWithReason);
         clientHost = channel.remoteAddress() instanceof InetSocketAddress client
                 ? "/" + client.getAddress().getHostAddress()
                 : "";
@@ -115,8 +115,8 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
-        frames.received((ByteBuf) bytes);
-        advance();
+        frames.onReceived((ByteBuf) bytes);
+        processRequests();
     }
 
     @Override
@@ -126,18 +126,18 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         }
     }
 
-    void ended(InFlightRequest call) {
+    void onRequestComplete(InFlightRequest call) {
         long nowNanos = loop.nowNanos();
-        idleness.active(nowNanos);
-        stats.ended(call.api, nowNanos - call.startedNanos);
+        idleness.recordActivity(nowNanos);
+        stats.record(call.api, nowNanos - call.startedNanos);
         chargedBytes -= call.chargedBytes;
-        budget.giveBack(call.chargedBytes);
+        budget.release(call.chargedBytes);
         releaseFrameOf(call);
-        advance();
+        processRequests();
     }
 
     /** Does whatever has become possible. A handler that answers at once comes back here, hence the guard. */
-    private void advance() {
+    private void processRequests() {
         if (advancing) {
             return;
         }
@@ -148,14 +148,14 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
                 receive();
             } while (startNext());
         } catch (MalformedRequestException malformed) {
-            refuse(malformed.getMessage());
+            closeWithReason(malformed.getMessage());
         } finally {
             advancing = false;
         }
         if (refused || closed) {
             frames.close();
         } else {
-            regulateReading();
+            muteOrUnmute();
         }
     }
 
@@ -226,9 +226,9 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
                 send(part);
             }
             if (call.disconnectReason != null) {
-                refuse(call.disconnectReason);
+                closeWithReason(call.disconnectReason);
             } else if (login.failure() != null) {
-                refuse(login.failure());
+                closeWithReason(login.failure());
             }
         }
     }
@@ -241,7 +241,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         }
     }
 
-    private void regulateReading() {
+    private void muteOrUnmute() {
         if (frames.awaitsBudget()) {
             budget.whenAvailable(advanceLater);
         } else if (frames.awaitsGrowth()) {
@@ -264,11 +264,11 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     }
 
     /** A whole request is progress enough, however small. */
-    private long progress() {
+    private long progressBytes() {
         return frames.bytesReceived() + outbox.bytesSent() + requestsReceived.get() * StallWatch.MIN_PROGRESS_BYTES;
     }
 
-    private boolean mayHoldOthersUp() {
+    private boolean holdsSharedMemory() {
         return !closed && (outbox.isBackedUp() || isSendingARequest());
     }
 
@@ -277,18 +277,19 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     }
 
     /** A consumer may stop reading for long while it works, so that is an offence only when memory has run out. */
-    private void stalled() {
+    private void onStall() {
         if (isSendingARequest() && budget.isExhausted()) {
-            refuse("it has stopped in the middle of a request, and other clients need the memory");
-        } else if (outbox.isBackedUp() && (responses.room() == 0 || (heldBytes > 0 && budget.isExhausted()))) {
-            refuse("it does not read its responses, and other clients need the memory");
+            closeWithReason("it has stopped in the middle of a request, and other clients need the memory");
+        } else if (outbox.isBackedUp()
+                && (responses.availableBytes() == 0 || (heldBytes > 0 && budget.isExhausted()))) {
+            closeWithReason("it does not read its responses, and other clients need the memory");
         } else {
             urgentStalls.start();
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail in a way that leaves anything to do.
-    private void refuse(@Nullable String reason) {
+    private void closeWithReason(@Nullable String reason) {
         if (!refused && !closed) {
             LOG.info("Closing the connection from {}: {}", channel.remoteAddress(), reason);
             channel.flush().close();
@@ -311,20 +312,20 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         closed = true;
-        budget.forget(advanceLater);
+        budget.cancelWait(advanceLater);
         stalls.stop();
         urgentStalls.stop();
         idleness.stop();
         if (pause != null) {
             pause.cancel();
         }
-        List.copyOf(started).forEach(InFlightRequest::disconnected);
+        List.copyOf(started).forEach(InFlightRequest::notifyDisconnect);
         for (Object attachment : attachments.values()) {
             if (attachment instanceof ClientConnection.Resource resource) {
                 resource.close();
             }
         }
-        advance();
+        processRequests();
     }
 
     private void releaseFrameOf(InFlightRequest call) {
@@ -359,7 +360,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     public void chargeRequest(int bytes) {
         started.getLast().chargedBytes += bytes;
         chargedBytes += bytes;
-        budget.take(bytes);
+        budget.acquire(bytes);
     }
 
     @Override
@@ -380,7 +381,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         if (!closed) {
             pause = loop.schedule(millis, () -> {
                 pause = null;
-                advance();
+                processRequests();
             });
         }
     }

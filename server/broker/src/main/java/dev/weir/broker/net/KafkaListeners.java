@@ -71,7 +71,7 @@ public final class KafkaListeners implements AutoCloseable {
     }
 
     /** Closes each connection at once until {@link #serve}, so that its client goes on to another node. */
-    public void turnAway() {
+    public void rejectConnections() {
         accept();
     }
 
@@ -127,7 +127,7 @@ public final class KafkaListeners implements AutoCloseable {
                 channel.close();
                 return;
             }
-            channel.closeFuture().addListener(closed -> count.closed(client.getAddress()));
+            channel.closeFuture().addListener(closed -> count.onClosed(client.getAddress()));
             connections.add(channel);
             PemContext keys = tls;
             boolean sasl = shared.rules().requiresSasl();

@@ -36,18 +36,18 @@ final class RequestBudget {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    void release(Object request, int bytes) {
+    void releaseRequest(Object request, int bytes) {
         if (overdrawer == request) {
             overdrawer = null;
         }
-        giveBack(bytes);
+        release(bytes);
     }
 
-    void take(int bytes) {
+    void acquire(int bytes) {
         heldBytes += bytes;
     }
 
-    void giveBack(int bytes) {
+    void release(int bytes) {
         heldBytes -= bytes;
         if (overdrawer == null || heldBytes < 2 * limitBytes) {
             resumeAll(waitingToGrow);
@@ -73,7 +73,7 @@ final class RequestBudget {
         waitingToGrow.add(resume);
     }
 
-    void forget(Runnable resume) {
+    void cancelWait(Runnable resume) {
         waitingToGrow.remove(resume);
         waiting.remove(resume);
     }

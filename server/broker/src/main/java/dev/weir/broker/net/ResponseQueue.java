@@ -48,10 +48,10 @@ final class ResponseQueue {
             uncountedBytes = 0;
             countedBytes += run;
             int buffered = (int) (part instanceof ByteBuf ? run : run - bytes);
-            budget.take(buffered);
+            budget.acquire(buffered);
             channel.write(part)
                     .addListener(written -> {
-                        budget.giveBack(buffered);
+                        budget.release(buffered);
                         bytesSent += run;
                         countedBytes -= run;
                         if (countedBytes == 0 && awaitsDraining) {
@@ -75,7 +75,7 @@ final class ResponseQueue {
 
     /** Whether the client must read before it is given more. It may be far behind only while memory is plentiful. */
     boolean isBackedUp() {
-        boolean backedUp = !channel.isWritable() || (countedBytes > 0 && budget.room() == 0);
+        boolean backedUp = !channel.isWritable() || (countedBytes > 0 && budget.availableBytes() == 0);
         awaitsDraining |= backedUp;
         return backedUp;
     }

@@ -47,7 +47,7 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
                 PartitionRoute found = router.byName(topic.topic(), asked.partition());
                 if (found instanceof PartitionRoute.To route) {
                     scatter.add(route, done -> {
-                        answer(route, asked, result);
+                        findEndOffset(route, asked, result);
                         done.run();
                     });
                 } else {
@@ -58,7 +58,7 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
         scatter.send(() -> exchange.reply(response));
     }
 
-    private static void answer(PartitionRoute.To route, OffsetForLeaderPartition asked, EpochEndOffset result) {
+    private static void findEndOffset(PartitionRoute.To route, OffsetForLeaderPartition asked, EpochEndOffset result) {
         Errors error = route.check(asked.currentLeaderEpoch());
         EpochEnd end = error == Errors.NONE
                 ? route.log().endOfEpoch(asked.leaderEpoch(), route.lane().leaderEpoch())

@@ -60,7 +60,7 @@ record OffsetQuery(
         } else if (timestamp < 0 && timestamp != MAX_TIMESTAMP) {
             long offset = boundOf(log, timestamp);
             if (offset >= 0) {
-                found(new TimedOffset(
+                setResult(new TimedOffset(
                         offset, -1, log.epochAt(offset, route.lane().leaderEpoch())));
             }
         } else if (log.startOffset() < log.endOffset()) {
@@ -96,7 +96,7 @@ record OffsetQuery(
                 run(done);
             } else {
                 result.filter(record -> record.offset() < log.endOffsetFor(isolation))
-                        .ifPresent(this::found);
+                        .ifPresent(this::setResult);
                 done.run();
             }
         };
@@ -114,7 +114,7 @@ record OffsetQuery(
         new BackgroundExecutor(readers.of(lookup.isRemote()), route.lane().loop()).call(lookup, succeeded, failed);
     }
 
-    private void found(TimedOffset record) {
+    private void setResult(TimedOffset record) {
         answer.setOffset(record.offset()).setTimestamp(record.timestamp());
         if (version >= FIRST_VERSION_WITH_EPOCH) {
             answer.setLeaderEpoch(record.leaderEpoch());

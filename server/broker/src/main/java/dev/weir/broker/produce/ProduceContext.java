@@ -17,6 +17,6 @@ record ProduceContext(PartitionRouter router, TransactionEnroller enroller, Map<
     /** Call it on the lane's loop. Each term has its own. */
     TransactionGate gateOf(Lane lane) {
         return gates.compute(
-                lane.id(), (id, gate) -> gate != null && gate.leadsInto(lane) ? gate : new TransactionGate(lane));
+                lane.id(), (id, gate) -> gate != null && gate.isFor(lane) ? gate : new TransactionGate(lane));
     }
 }

@@ -118,7 +118,7 @@ final class ProduceOperation {
         if (rejection != null) {
             return rejection;
         }
-        if (request.acks() == -1 && lacksReplicas(route)) {
+        if (request.acks() == -1 && isUnderMinIsr(route)) {
             raiseFence(route.partition());
             return BatchRejection.of(
                     Errors.NOT_ENOUGH_REPLICAS,
@@ -154,7 +154,7 @@ final class ProduceOperation {
         if (header.isTransactional()) {
             return planInTransaction(route, ProducerIdentity.of(header), append, answer);
         }
-        scatter.add(route, done -> route.lane().append(append, whenAppended(append, answer, done)));
+        scatter.add(route, done -> route.lane().append(append, onAppended(append, answer, done)));
         return null;
     }
 
@@ -182,16 +182,13 @@ final class ProduceOperation {
         scatter.add(
                 route,
                 done -> context.gateOf(route.lane())
-                        .pass(new TransactionGate.Batch(
-                                append,
-                                shared,
-                                whenAppended(append, answer, done),
-                                whenRejected(append, answer, done))));
+                        .append(new TransactionGate.Batch(
+                                append, shared, onAppended(append, answer, done), onRejected(append, answer, done))));
         return null;
     }
 
     /** A majority has every batch in any case, so only a topic that asks for more need be checked. */
-    private boolean lacksReplicas(PartitionRoute.To route) {
+    private boolean isUnderMinIsr(PartitionRoute.To route) {
         int wanted = route.topic().policy().minInSyncReplicas();
         if (wanted == 1) {
             return false;
@@ -213,9 +210,9 @@ final class ProduceOperation {
         return new BatchRules(policy.maxBatchBytes(), policy.compacts(), allowsZstd, earliest, latest);
     }
 
-    private Consumer<AppendResult> whenAppended(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
+    private Consumer<AppendResult> onAppended(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
         return result -> {
-            record(result, answer);
+            setResult(result, answer);
             if (result.status() == AppendResult.Status.DISK_FULL
                     && append.barred().getAsBoolean()) {
                 answer.setErrorMessage("An earlier batch for the partition was refused");
@@ -226,8 +223,7 @@ final class ProduceOperation {
         };
     }
 
-    private Consumer<BatchRejection> whenRejected(
-            AppendRequest append, PartitionProduceResponse answer, Runnable done) {
+    private Consumer<BatchRejection> onRejected(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
         return rejection -> {
             if (rejection.error().exception() instanceof RetriableException) {
                 raiseFence(append.partition());
@@ -240,11 +236,11 @@ final class ProduceOperation {
     private void raiseFence(PartitionId partition) {
         // A batch that the fence stopped does not move it on, or a steady sender would never get past.
         if (!fence.blocks(partition, requestNumber)) {
-            fence.refused(partition);
+            fence.recordRefusal(partition);
         }
     }
 
-    private void record(AppendResult result, PartitionProduceResponse answer) {
+    private void setResult(AppendResult result, PartitionProduceResponse answer) {
         answer.setBaseOffset(result.baseOffset())
                 .setLogAppendTimeMs(result.logAppendTimeMillis())
                 .setLogStartOffset(result.startOffset());

@@ -18,7 +18,7 @@ final class RefusalFence {
         this.connection = connection;
     }
 
-    void refused(PartitionId partition) {
+    void recordRefusal(PartitionId partition) {
         refusedThroughRequest.put(partition, connection.requestsReceived());
     }
 

@@ -27,11 +27,11 @@ final class TransactionGate {
         this.lane = lane;
     }
 
-    boolean leadsInto(Lane other) {
+    boolean isFor(Lane other) {
         return lane.equals(other);
     }
 
-    void pass(Batch batch) {
+    void append(Batch batch) {
         Writer writer = new Writer(
                 batch.request().partition(), batch.enrolment().producer().id());
         Queue<Batch> queue = waiting.computeIfAbsent(writer, unused -> new ArrayDeque<>(2));
@@ -49,7 +49,7 @@ final class TransactionGate {
                     ? null
                     : partition.openTransactionOf(batch.enrolment().producer());
             if (open == null) {
-                batch.enrolment().whenAnswered(lane.loop(), enrolled -> answered(writer, queue, enrolled));
+                batch.enrolment().whenAnswered(lane.loop(), enrolled -> onEnrolled(writer, queue, enrolled));
                 return;
             }
             lane.append(batch.request(), open, batch.appended());
@@ -57,7 +57,7 @@ final class TransactionGate {
         waiting.remove(writer);
     }
 
-    private void answered(Writer writer, Queue<Batch> queue, EnrolmentResult enrolled) {
+    private void onEnrolled(Writer writer, Queue<Batch> queue, EnrolmentResult enrolled) {
         Batch batch = queue.element();
         BatchRejection rejection = batch.enrolment().rejectionOf(enrolled, writer.partition());
         if (rejection == null) {

@@ -50,7 +50,7 @@ record AlterPartitionReassignmentsHandler(PartitionRouter router)
                 var answer = new ReassignablePartitionResponse().setPartitionIndex(partition.partitionIndex());
                 answers.partitions().add(answer);
                 ApiError error = check(router.viewOf(topic, partition.partitionIndex()), partition.replicas());
-                record(answer, error);
+                setError(answer, error);
                 if (topic != null && error.isSuccess()) {
                     LaneId lane = topic.lanes().get(partition.partitionIndex());
                     preferred.put(lane, partition.replicas().get(0));
@@ -62,7 +62,7 @@ record AlterPartitionReassignmentsHandler(PartitionRouter router)
         preferred.forEach((lane, node) -> {
             gather.addPart();
             router.topology().preferLeader(lane, node, error -> {
-                requireNonNull(waiting.get(lane)).forEach(answer -> record(answer, error));
+                requireNonNull(waiting.get(lane)).forEach(answer -> setError(answer, error));
                 gather.partDone();
             });
         });
@@ -84,7 +84,7 @@ record AlterPartitionReassignmentsHandler(PartitionRouter router)
                                 + ". It moves with its lane, as nodes are added and removed.");
     }
 
-    private static void record(ReassignablePartitionResponse answer, ApiError error) {
+    private static void setError(ReassignablePartitionResponse answer, ApiError error) {
         answer.setErrorCode(error.error().code()).setErrorMessage(error.message());
     }
 }

@@ -29,14 +29,14 @@ record ElectLeadersHandler(PartitionRouter router) implements ApiHandler<ElectLe
                         .add(new ReplicaElectionResult()
                                 .setTopic(topic.topic())
                                 .setPartitionResult(topic.partitions().stream()
-                                        .map(index -> answer(topic.topic(), index))
+                                        .map(index -> electLeader(topic.topic(), index))
                                         .toList()));
             }
         }
         exchange.reply(response);
     }
 
-    private PartitionResult answer(String topic, int index) {
+    private PartitionResult electLeader(String topic, int index) {
         LaneView lane = router.viewOf(router.catalog().topic(topic), index);
         Errors error = Errors.PREFERRED_LEADER_NOT_AVAILABLE;
         if (lane == null) {

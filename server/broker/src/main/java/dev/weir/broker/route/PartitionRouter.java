@@ -21,15 +21,15 @@ import org.jspecify.annotations.Nullable;
 public record PartitionRouter(Catalog catalog, Map<LaneId, Lane> lanes, Topology topology) {
     public PartitionRoute byName(String topicName, int index) {
         Topic topic = catalog.topic(topicName);
-        return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION) : within(topic, index);
+        return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION) : routeOf(topic, index);
     }
 
     public PartitionRoute byId(Uuid topicId, int index) {
         Topic topic = catalog.topic(TopicId.of(topicId));
-        return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_ID) : within(topic, index);
+        return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_ID) : routeOf(topic, index);
     }
 
-    private PartitionRoute within(Topic topic, int index) {
+    private PartitionRoute routeOf(Topic topic, int index) {
         if (!topic.hasPartition(index)) {
             return new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         }

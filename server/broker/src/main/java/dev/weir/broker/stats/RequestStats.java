@@ -9,7 +9,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 public final class RequestStats {
     private final Map<ApiKeys, LatencyHistogram> byApi = new ConcurrentHashMap<>();
 
-    public void ended(ApiKeys api, long tookNanos) {
+    public void record(ApiKeys api, long tookNanos) {
         // Unlike get, computeIfAbsent may lock even when the key is there.
         LatencyHistogram timings = byApi.get(api);
         (timings != null ? timings : byApi.computeIfAbsent(api, unused -> new LatencyHistogram())).add(tookNanos);

@@ -44,7 +44,7 @@ public final class TimedDisk implements Disk {
                 .orElse(0);
     }
 
-    private <T> T watch(DiskCall<T> call) throws IOException {
+    private <T> T timeCall(DiskCall<T> call) throws IOException {
         waitingSinceNanos.put(Thread.currentThread(), nanoClock.getAsLong());
         try {
             return call.run();
@@ -54,7 +54,7 @@ public final class TimedDisk implements Disk {
     }
 
     private void watchJob(BackgroundExecutor.Job job) throws IOException {
-        watch(() -> {
+        timeCall(() -> {
             job.run();
             return true;
         });
@@ -66,12 +66,12 @@ public final class TimedDisk implements Disk {
 
     @Override
     public DiskFile open(Path file) throws IOException {
-        return new TimedFile(watch(() -> disk.open(file)), FileRole.of(file));
+        return new TimedFile(timeCall(() -> disk.open(file)), FileRole.of(file));
     }
 
     @Override
     public DiskFile openOrCreate(Path file) throws IOException {
-        return new TimedFile(watch(() -> disk.openOrCreate(file)), FileRole.of(file));
+        return new TimedFile(timeCall(() -> disk.openOrCreate(file)), FileRole.of(file));
     }
 
     @Override

@@ -24,12 +24,12 @@ public final class FieldReader {
 
     /** Positioned at the record type. */
     public static FieldReader key(String tableName, byte[] key) {
-        return new FieldReader(tableName + " record", key);
+        return new FieldReader(tableName, key);
     }
 
     /** Positioned after the version, which it checks. */
     public static FieldReader value(String recordName, byte[] value, byte newestVersion) {
-        FieldReader reader = new FieldReader(recordName + " record", value);
+        FieldReader reader = new FieldReader(recordName, value);
         int version = Byte.toUnsignedInt(reader.int8());
         if (version > newestVersion) {
             throw reader.fromNewerRelease("version " + version + ", but this release reads up to " + newestVersion);
@@ -46,7 +46,7 @@ public final class FieldReader {
     }
 
     public byte int8() {
-        return holding(Byte.BYTES).get();
+        return requireRemaining(Byte.BYTES).get();
     }
 
     public boolean bool() {
@@ -63,19 +63,19 @@ public final class FieldReader {
     }
 
     public short int16() {
-        return holding(Short.BYTES).getShort();
+        return requireRemaining(Short.BYTES).getShort();
     }
 
     public int int32() {
-        return holding(Integer.BYTES).getInt();
+        return requireRemaining(Integer.BYTES).getInt();
     }
 
     public long int64() {
-        return holding(Long.BYTES).getLong();
+        return requireRemaining(Long.BYTES).getLong();
     }
 
     public TopicId topicId() {
-        return TopicId.readFrom(holding(TopicId.BYTES));
+        return TopicId.readFrom(requireRemaining(TopicId.BYTES));
     }
 
     public PartitionId partition() {
@@ -83,22 +83,26 @@ public final class FieldReader {
     }
 
     public byte[] bytes() {
-        return take(int32());
+        int length = int32();
+        requireRemaining(length);
+        byte[] bytes = new byte[length];
+        in.get(bytes);
+        return bytes;
     }
 
     public String string() {
-        return new String(bytes(), UTF_8);
+        return stringOf(int32());
     }
 
     public @Nullable String nullableString() {
         int length = int32();
-        return length == FieldWriter.NULL_LENGTH ? null : new String(take(length), UTF_8);
+        return length == FieldWriter.NULL_LENGTH ? null : stringOf(length);
     }
 
     public <T> List<T> list(Function<FieldReader, T> element) {
         int count = int32();
         // No element is empty, so this bounds the allocation.
-        holding(count);
+        requireRemaining(count);
         List<T> elements = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
             elements.add(element.apply(this));
@@ -106,16 +110,15 @@ public final class FieldReader {
         return List.copyOf(elements);
     }
 
-    private byte[] take(int length) {
-        holding(length);
-        byte[] taken = new byte[length];
-        in.get(taken);
-        return taken;
+    private String stringOf(int length) {
+        int start = requireRemaining(length).position();
+        in.position(start + length);
+        return new String(in.array(), start, length, UTF_8);
     }
 
-    private ByteBuffer holding(int bytes) {
+    private ByteBuffer requireRemaining(int bytes) {
         if (bytes < 0 || bytes > in.remaining()) {
-            throw new UnreadableRecordException("A stored %s is damaged: it needs %d bytes at position %d of %d."
+            throw new UnreadableRecordException("A stored %s record is damaged: it needs %d bytes at position %d of %d."
                     .formatted(subject, bytes, in.position(), in.limit()));
         }
         return in;
@@ -123,6 +126,6 @@ public final class FieldReader {
 
     private UnreadableRecordException fromNewerRelease(String finding) {
         return new UnreadableRecordException(
-                "A stored %s has %s. Run the newer release of Weir that wrote it.".formatted(subject, finding));
+                "A stored %s record has %s. Run the newer release of Weir that wrote it.".formatted(subject, finding));
     }
 }

@@ -28,7 +28,7 @@ public final class FieldWriter {
     }
 
     public FieldWriter int8(byte value) {
-        room(Byte.BYTES).put(value);
+        ensureCapacity(Byte.BYTES).put(value);
         return this;
     }
 
@@ -37,22 +37,22 @@ public final class FieldWriter {
     }
 
     public FieldWriter int16(short value) {
-        room(Short.BYTES).putShort(value);
+        ensureCapacity(Short.BYTES).putShort(value);
         return this;
     }
 
     public FieldWriter int32(int value) {
-        room(Integer.BYTES).putInt(value);
+        ensureCapacity(Integer.BYTES).putInt(value);
         return this;
     }
 
     public FieldWriter int64(long value) {
-        room(Long.BYTES).putLong(value);
+        ensureCapacity(Long.BYTES).putLong(value);
         return this;
     }
 
     public FieldWriter topicId(TopicId id) {
-        id.writeTo(room(TopicId.BYTES));
+        id.writeTo(ensureCapacity(TopicId.BYTES));
         return this;
     }
 
@@ -61,7 +61,7 @@ public final class FieldWriter {
     }
 
     public FieldWriter bytes(byte[] value) {
-        room(Integer.BYTES + value.length).putInt(value.length).put(value);
+        ensureCapacity(Integer.BYTES + value.length).putInt(value.length).put(value);
         return this;
     }
 
@@ -85,7 +85,7 @@ public final class FieldWriter {
         return written;
     }
 
-    private ByteBuffer room(int bytes) {
+    private ByteBuffer ensureCapacity(int bytes) {
         if (out.remaining() < bytes) {
             int capacity = Math.max(2 * out.capacity(), out.position() + bytes);
             out = ByteBuffer.allocate(capacity).put(out.flip());

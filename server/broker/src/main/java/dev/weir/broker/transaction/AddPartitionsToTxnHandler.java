@@ -79,7 +79,7 @@ record AddPartitionsToTxnHandler(TransactionEnroller enroller, PartitionRouter r
                         new AddPartitionsToTxnPartitionResult().setPartitionIndex(index);
                 topicResult.resultsByPartition().add(result);
                 PartitionRoute found = router.byName(topic.name(), index);
-                PartitionId partition = joinable(found);
+                PartitionId partition = enrollablePartition(found);
                 if (partition != null) {
                     additions.add(new Addition(partition, result));
                     result.setPartitionErrorCode(Errors.OPERATION_NOT_ATTEMPTED.code());
@@ -95,14 +95,14 @@ record AddPartitionsToTxnHandler(TransactionEnroller enroller, PartitionRouter r
         if (allFound) {
             gather.addPart();
             enroller.enrol(enrolmentOf(asked, additions), enrolled -> {
-                additions.forEach(addition -> addition.answer(enrolled, version));
+                additions.forEach(addition -> addition.setResult(enrolled, version));
                 gather.partDone();
             });
         }
     }
 
     /** A partition that is offline for good could not take its marker, and so would hold the producer up. */
-    private static @Nullable PartitionId joinable(PartitionRoute found) {
+    private static @Nullable PartitionId enrollablePartition(PartitionRoute found) {
         if (found instanceof PartitionRoute.To route) {
             return route.lane().hasFailed() ? null : route.partition();
         }
@@ -119,7 +119,7 @@ record AddPartitionsToTxnHandler(TransactionEnroller enroller, PartitionRouter r
     }
 
     private record Addition(PartitionId partition, AddPartitionsToTxnPartitionResult result) {
-        void answer(EnrolmentResult enrolled, short version) {
+        void setResult(EnrolmentResult enrolled, short version) {
             boolean missing = enrolled.error() == Errors.NONE
                     && !enrolled.participants().partitions().contains(partition);
             result.setPartitionErrorCode(

@@ -24,7 +24,7 @@ final class LazyAlarm {
         this.action = action;
     }
 
-    void ringBy(long millis) {
+    void scheduleNoLaterThan(long millis) {
         long delayMillis = Math.min(Math.max(0, millis - loop.nowMillis()), LONGEST_DELAY_MILLIS);
         long wantedMillis = TimeUnit.NANOSECONDS.toMillis(loop.nowNanos()) + delayMillis;
         if (wantedMillis < dueMillis) {

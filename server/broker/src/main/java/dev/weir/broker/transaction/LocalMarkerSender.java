@@ -42,7 +42,7 @@ public record LocalMarkerSender(PartitionRouter router, GroupMarkers groups) imp
         byLane.forEach((lane, partitions) -> {
             gather.addPart();
             lane.loop().execute(() -> {
-                if (lane.mayAnswer() && partitions.stream().noneMatch(partition -> isYetToCome(lane, partition))) {
+                if (lane.mayAnswer() && partitions.stream().noneMatch(partition -> isNotCreatedYet(lane, partition))) {
                     lane.endTransaction(
                             marker, partitions, outcome -> partDone.accept(outcome == ProposalOutcome.APPLIED));
                 } else {
@@ -58,7 +58,7 @@ public record LocalMarkerSender(PartitionRouter router, GroupMarkers groups) imp
     }
 
     /** In a cluster a partition can be enrolled before its lane has it, and would then take records with no marker to follow. */
-    private boolean isYetToCome(Lane lane, PartitionId partition) {
+    private boolean isNotCreatedYet(Lane lane, PartitionId partition) {
         return router.topology().isClustered() && lane.partition(partition) == null;
     }
 }

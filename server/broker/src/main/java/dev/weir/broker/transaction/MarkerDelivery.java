@@ -47,10 +47,13 @@ final class MarkerDelivery {
     private void attempt(EndingTransaction ending) {
         TransactionMarker marker = ending.marker(context.lane().leaderEpoch());
         context.markerSender()
-                .deliver(marker, ending.participants(), stored -> context.loop().execute(() -> ended(ending, stored)));
+                .deliver(
+                        marker,
+                        ending.participants(),
+                        stored -> context.loop().execute(() -> onAttemptComplete(ending, stored)));
     }
 
-    private void ended(EndingTransaction ending, boolean stored) {
+    private void onAttemptComplete(EndingTransaction ending, boolean stored) {
         boolean failedBefore = state == State.FAILING;
         state = stored ? State.DONE : State.FAILING;
         if (!stored && context.lane().isOnline()) {

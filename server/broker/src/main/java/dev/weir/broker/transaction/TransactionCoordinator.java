@@ -42,7 +42,7 @@ final class TransactionCoordinator {
         // Adopting a state sends markers, so it waits until the whole table has proved readable.
         Map<String, TransactionMetadata> stored = new TreeMap<>();
         context.lane().forEach((key, value) -> TransactionRecords.read(key, value, stored::put));
-        stored.forEach((name, state) -> id(name).adopt(state));
+        stored.forEach((name, state) -> getOrCreate(name).replay(state));
     }
 
     boolean mayAnswer() {
@@ -64,7 +64,7 @@ final class TransactionCoordinator {
             // A marker makes each partition remember the producer, and cannot be refused.
             operation.done().accept(TransactionTransition.refuse(Errors.POLICY_VIOLATION));
         } else {
-            id(transactionalId).submit(operation);
+            getOrCreate(transactionalId).submit(operation);
         }
     }
 
@@ -95,7 +95,7 @@ final class TransactionCoordinator {
         });
     }
 
-    private TransactionalId id(String name) {
+    private TransactionalId getOrCreate(String name) {
         return ids.computeIfAbsent(
                 name, unused -> new TransactionalId(name, context, dropped -> ids.remove(dropped.name(), dropped)));
     }

@@ -45,8 +45,8 @@ final class TransactionalId {
         this.name = name;
         this.context = context;
         this.drop = drop;
-        markers = new MarkerDelivery(name, context, this::advance);
-        alarm = new LazyAlarm(context.loop(), this::ring);
+        markers = new MarkerDelivery(name, context, this::processQueue);
+        alarm = new LazyAlarm(context.loop(), this::onAlarm);
     }
 
     String name() {
@@ -60,7 +60,7 @@ final class TransactionalId {
     }
 
     /** Takes up a state that is stored, and sends any markers that it still owes. */
-    void adopt(@Nullable TransactionMetadata state) {
+    void replay(@Nullable TransactionMetadata state) {
         stored = state;
         if (state == null) {
             markers.reset();
@@ -84,28 +84,28 @@ final class TransactionalId {
             operation.done().accept(TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS));
         } else {
             waiting.add(operation);
-            advance();
+            processQueue();
         }
     }
 
-    private void advance() {
+    private void processQueue() {
         while (!busy && !waiting.isEmpty() && !awaitsMarkers(waiting.element())) {
             TransactionOperation operation = waiting.element();
             boolean held = markers.state() == MarkerDelivery.State.FAILING;
             if (!unanswered.isEmpty()) {
                 TransactionTransition step = unanswered.remove();
-                answer(
+                completeOperation(
                         held && operation.kind().answersAfterMarkers
                                 ? TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS)
                                 : step);
             } else if (!context.lane().mayAnswer()) {
-                answer(TransactionTransition.refuse(Errors.NOT_COORDINATOR));
+                completeOperation(TransactionTransition.refuse(Errors.NOT_COORDINATOR));
             } else if (held) {
-                answer(TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS));
+                completeOperation(TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS));
             } else if (needsSpareId(operation)) {
                 takeSpareId();
             } else {
-                decide();
+                prepareTransition();
             }
         }
         if (waiting.isEmpty() && stored == null) {
@@ -125,7 +125,7 @@ final class TransactionalId {
         return spareProducerId == NO_SPARE_ID
                 && (stored == null
                         ? operation.kind() == TransactionOperation.Kind.INITIALISE
-                        : TransactionRules.nearsLastEpoch(stored));
+                        : TransactionRules.isEpochExhausted(stored));
     }
 
     private void takeSpareId() {
@@ -135,14 +135,14 @@ final class TransactionalId {
                     busy = false;
                     spareProducerId = id.orElse(NO_SPARE_ID);
                     if (id.isEmpty()) {
-                        answer(TransactionTransition.refuse(Errors.COORDINATOR_NOT_AVAILABLE));
+                        completeOperation(TransactionTransition.refuse(Errors.COORDINATOR_NOT_AVAILABLE));
                     }
-                    advance();
+                    processQueue();
                 }));
     }
 
     /** Applies the first operation's rule. Enrolments that have queued up go together, and share one write. */
-    private void decide() {
+    private void prepareTransition() {
         TransactionMetadata next = state();
         List<TransactionTransition> steps = new ArrayList<>(1);
         for (TransactionOperation operation : waiting) {
@@ -170,12 +170,12 @@ final class TransactionalId {
         Consumer<ProposalOutcome> written = outcome -> {
             busy = false;
             if (outcome == ProposalOutcome.APPLIED) {
-                adopt(next);
+                replay(next);
                 unanswered.addAll(steps);
             } else {
-                steps.forEach(unused -> answer(TransactionTransition.refuse(CoordinatorErrors.of(outcome))));
+                steps.forEach(unused -> completeOperation(TransactionTransition.refuse(CoordinatorErrors.of(outcome))));
             }
-            advance();
+            processQueue();
         };
         busy = true;
         // An open transaction holds readers back, so even a full disk must let it end.
@@ -186,7 +186,7 @@ final class TransactionalId {
         }
     }
 
-    private void answer(TransactionTransition step) {
+    private void completeOperation(TransactionTransition step) {
         waiting.remove()
                 .done()
                 .accept(excusesEarlyCommit(step) ? TransactionTransition.refuse(Errors.CONCURRENT_TRANSACTIONS) : step);
@@ -210,22 +210,24 @@ final class TransactionalId {
     private void setAlarm(long minDelayMillis) {
         if (stored != null && context.lane().isOnline()) {
             long dueMillis = Math.min(
-                    TransactionRules.lapseMillis(
+                    TransactionRules.expiryMillis(
                             stored, context.idExpirationMillis(), context.lane().time()),
-                    tidyMillis());
-            alarm.ringBy(Math.max(dueMillis, context.loop().nowMillis() + minDelayMillis));
+                    endingCleanupMillis());
+            alarm.scheduleNoLaterThan(Math.max(dueMillis, context.loop().nowMillis() + minDelayMillis));
         }
     }
 
-    private long tidyMillis() {
+    private long endingCleanupMillis() {
         return stored == null || stored.ending() == null ? LazyAlarm.NEVER : stored.updatedMillis() + TIDY_MILLIS;
     }
 
-    private void ring() {
+    private void onAlarm() {
         submit(new TransactionOperation(
                 TransactionOperation.Kind.END,
-                rules -> rules.lapse(
-                        context.idExpirationMillis(), context.lane().time(), rules.nowMillis() >= tidyMillis()),
+                rules -> rules.expire(
+                        context.idExpirationMillis(),
+                        context.lane().time(),
+                        rules.nowMillis() >= endingCleanupMillis()),
                 step -> setAlarm(step.error() == Errors.NONE ? 1 : RETRY_MILLIS)));
     }
 }

@@ -178,7 +178,7 @@ final class FetchRig implements Catalog {
         simulation.settle();
         assertThat(stats.waitingFetches()).as("waiting fetches").isZero();
         assertThat(stats.sessions()).as("sessions").isZero();
-        assertThat(responses.room()).as("room for responses").isEqualTo(RESPONSE_BYTES);
+        assertThat(responses.availableBytes()).as("room for responses").isEqualTo(RESPONSE_BYTES);
         assertThat(stats.cursors()).as("cursors").isZero();
         assertThat(allocator.metric().usedDirectMemory()).as("buffered bytes").isZero();
         for (int partition = 0; topic != null && partition < topic.lanes().size(); partition++) {

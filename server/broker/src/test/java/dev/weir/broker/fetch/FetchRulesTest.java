@@ -169,9 +169,9 @@ class FetchRulesTest {
         IntStream.range(0, batches).forEach(i -> rig.append(1, 300));
         FetchRequestData request = topic.fetch(at(1, 0)).setMinBytes(800).setMaxWaitMs(LONG_WAIT);
 
-        rig.responses.take(FetchRig.RESPONSE_BYTES);
+        rig.responses.acquire(FetchRig.RESPONSE_BYTES);
         assertThat(shapeOf(client.fetch(request))).containsExactly("1:300");
-        rig.responses.giveBack(FetchRig.RESPONSE_BYTES);
+        rig.responses.release(FetchRig.RESPONSE_BYTES);
         assertThat(shapeOf(client.fetch(request))).containsExactly("1:" + 300 * batches);
     }
 

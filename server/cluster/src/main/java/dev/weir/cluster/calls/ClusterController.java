@@ -106,7 +106,7 @@ public final class ClusterController implements MetadataController {
         int nodes = LanePlacement.hostsIn(mirror.layout()).size();
         Set<Integer> factors = changes.stream()
                 .flatMap(change -> change instanceof CreateTopic creation
-                        ? Stream.of(creation.factorAmong(nodes))
+                        ? Stream.of(creation.replicationFactorFor(nodes))
                         : Stream.empty())
                 .filter(factor -> factor <= nodes)
                 .collect(Collectors.toSet());

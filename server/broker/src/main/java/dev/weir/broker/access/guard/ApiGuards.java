@@ -68,15 +68,15 @@ public final class ApiGuards {
             } else {
                 Entry<?, ?> entry =
                         requireNonNull(Table.GUARDS.byRequestType.get(request.getClass()), "an API has no guard");
-                pass(request, (Entry<Q, ?>) entry, rights, exchange);
+                authorize(request, (Entry<Q, ?>) entry, rights, exchange);
             }
         }
 
-        private <R> void pass(Q request, Entry<Q, R> entry, UserPermissions rights, RequestExchange exchange) {
-            GuardedRequest<R> passage = new GuardedRequest<>(rights, authorizer, exchange);
+        private <R> void authorize(Q request, Entry<Q, R> entry, UserPermissions rights, RequestExchange exchange) {
+            GuardedRequest<R> guarded = new GuardedRequest<>(rights, authorizer, exchange);
             try {
-                entry.guard().check(request, passage);
-                passage.proceed(request, handler, entry.responseType());
+                entry.guard().check(request, guarded);
+                guarded.proceed(request, handler, entry.responseType());
             } catch (DeniedResponses denial) {
                 refuse(request, denial, exchange);
             }

@@ -71,8 +71,8 @@ public final class Authorizer {
         }
         return new UserPermissions(
                 List.of(
-                        state.acls().naming(ClientLogin.USER_PREFIX + user),
-                        state.acls().naming(AclIndex.EVERY_USER)),
+                        state.acls().forPrincipal(ClientLogin.USER_PREFIX + user),
+                        state.acls().forPrincipal(AclIndex.EVERY_USER)),
                 host,
                 allowsByDefault);
     }

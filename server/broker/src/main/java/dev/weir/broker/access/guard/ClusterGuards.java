@@ -51,7 +51,7 @@ final class ClusterGuards {
 
     private static void require(ApiGuards guards, AclOperation operation, Class<?>... requestTypes) {
         for (Class<?> requestType : requestTypes) {
-            guards.add(requestType, (request, passage) -> passage.requireOnCluster(operation));
+            guards.add(requestType, (request, guarded) -> guarded.requireOnCluster(operation));
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.weir.broker.access.guard;
 
-import static dev.weir.broker.access.guard.GuardedRequest.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.appended;
 import static org.apache.kafka.common.acl.AclOperation.ALTER_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
@@ -24,24 +24,24 @@ final class ConfigGuards {
     private ConfigGuards() {}
 
     static void addTo(ApiGuards guards) {
-        guards.add(DescribeConfigsRequestData.class, DescribeConfigsResponseData.class, ConfigGuards::describe);
-        guards.add(AlterConfigsRequestData.class, AlterConfigsResponseData.class, ConfigGuards::replace);
+        guards.add(DescribeConfigsRequestData.class, DescribeConfigsResponseData.class, ConfigGuards::describeConfigs);
+        guards.add(AlterConfigsRequestData.class, AlterConfigsResponseData.class, ConfigGuards::alterConfigs);
         guards.add(
                 IncrementalAlterConfigsRequestData.class,
                 IncrementalAlterConfigsResponseData.class,
-                ConfigGuards::alter);
+                ConfigGuards::incrementalAlterConfigs);
     }
 
-    private static void describe(
-            DescribeConfigsRequestData request, GuardedRequest<DescribeConfigsResponseData> passage) {
+    private static void describeConfigs(
+            DescribeConfigsRequestData request, GuardedRequest<DescribeConfigsResponseData> guarded) {
         if (LagResourceHandler.asksForLag(request)) {
             // That handler leaves out what the client may not describe.
             return;
         }
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.resources(),
-                asked -> may(DESCRIBE_CONFIGS, asked.resourceType(), asked.resourceName(), passage),
-                (response, asked) -> response.setResults(plus(
+                asked -> authorize(DESCRIBE_CONFIGS, asked.resourceType(), asked.resourceName(), guarded),
+                (response, asked) -> response.setResults(appended(
                         response.results(),
                         new DescribeConfigsResult()
                                 .setResourceType(asked.resourceType())
@@ -50,11 +50,12 @@ final class ConfigGuards {
                                 .setErrorMessage("Not allowed: this needs DESCRIBE_CONFIGS"))));
     }
 
-    private static void replace(AlterConfigsRequestData request, GuardedRequest<AlterConfigsResponseData> passage) {
-        passage.withhold(
+    private static void alterConfigs(
+            AlterConfigsRequestData request, GuardedRequest<AlterConfigsResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.resources(),
-                asked -> may(ALTER_CONFIGS, asked.resourceType(), asked.resourceName(), passage),
-                (response, asked) -> response.setResponses(plus(
+                asked -> authorize(ALTER_CONFIGS, asked.resourceType(), asked.resourceName(), guarded),
+                (response, asked) -> response.setResponses(appended(
                         response.responses(),
                         new AlterConfigsResponseData.AlterConfigsResourceResponse()
                                 .setResourceType(asked.resourceType())
@@ -63,12 +64,12 @@ final class ConfigGuards {
                                 .setErrorMessage("Not allowed: this needs ALTER_CONFIGS"))));
     }
 
-    private static void alter(
-            IncrementalAlterConfigsRequestData request, GuardedRequest<IncrementalAlterConfigsResponseData> passage) {
-        passage.withhold(
+    private static void incrementalAlterConfigs(
+            IncrementalAlterConfigsRequestData request, GuardedRequest<IncrementalAlterConfigsResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.resources(),
-                asked -> may(ALTER_CONFIGS, asked.resourceType(), asked.resourceName(), passage),
-                (response, asked) -> response.setResponses(plus(
+                asked -> authorize(ALTER_CONFIGS, asked.resourceType(), asked.resourceName(), guarded),
+                (response, asked) -> response.setResponses(appended(
                         response.responses(),
                         new IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse()
                                 .setResourceType(asked.resourceType())
@@ -77,9 +78,9 @@ final class ConfigGuards {
                                 .setErrorMessage("Not allowed: this needs ALTER_CONFIGS"))));
     }
 
-    private static boolean may(AclOperation operation, byte configType, String name, GuardedRequest<?> passage) {
+    private static boolean authorize(AclOperation operation, byte configType, String name, GuardedRequest<?> guarded) {
         ResourceType type = typeOf(configType);
-        return passage.may(operation, type, type == CLUSTER ? UserPermissions.CLUSTER_NAME : name);
+        return guarded.authorize(operation, type, type == CLUSTER ? UserPermissions.CLUSTER_NAME : name);
     }
 
     private static short errorFor(byte configType) {

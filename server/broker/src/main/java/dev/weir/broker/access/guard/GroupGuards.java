@@ -2,9 +2,9 @@ package dev.weir.broker.access.guard;
 
 import static dev.weir.broker.access.guard.GuardedRequest.GROUP_DENIED;
 import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.GuardedRequest.each;
-import static dev.weir.broker.access.guard.GuardedRequest.only;
-import static dev.weir.broker.access.guard.GuardedRequest.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.appended;
+import static dev.weir.broker.access.guard.GuardedRequest.filtered;
+import static dev.weir.broker.access.guard.GuardedRequest.mapped;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
@@ -40,51 +40,54 @@ final class GroupGuards {
     private GroupGuards() {}
 
     static void addTo(ApiGuards guards) {
-        guards.add(JoinGroupRequestData.class, (request, passage) -> passage.require(READ, GROUP, request.groupId()));
-        guards.add(SyncGroupRequestData.class, (request, passage) -> passage.require(READ, GROUP, request.groupId()));
-        guards.add(HeartbeatRequestData.class, (request, passage) -> passage.require(READ, GROUP, request.groupId()));
-        guards.add(LeaveGroupRequestData.class, (request, passage) -> passage.require(READ, GROUP, request.groupId()));
+        guards.add(JoinGroupRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
+        guards.add(SyncGroupRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
+        guards.add(HeartbeatRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
+        guards.add(LeaveGroupRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
         guards.add(
                 ConsumerGroupHeartbeatRequestData.class,
                 ConsumerGroupHeartbeatResponseData.class,
-                GroupGuards::heartbeat);
-        guards.add(FindCoordinatorRequestData.class, FindCoordinatorResponseData.class, GroupGuards::find);
-        guards.add(ListGroupsRequestData.class, ListGroupsResponseData.class, GroupGuards::list);
-        guards.add(DescribeGroupsRequestData.class, DescribeGroupsResponseData.class, GroupGuards::describeClassic);
+                GroupGuards::consumerGroupHeartbeat);
+        guards.add(FindCoordinatorRequestData.class, FindCoordinatorResponseData.class, GroupGuards::findCoordinator);
+        guards.add(ListGroupsRequestData.class, ListGroupsResponseData.class, GroupGuards::listGroups);
+        guards.add(DescribeGroupsRequestData.class, DescribeGroupsResponseData.class, GroupGuards::describeGroups);
         guards.add(
-                ConsumerGroupDescribeRequestData.class, ConsumerGroupDescribeResponseData.class, GroupGuards::describe);
-        guards.add(DeleteGroupsRequestData.class, DeleteGroupsResponseData.class, GroupGuards::delete);
+                ConsumerGroupDescribeRequestData.class,
+                ConsumerGroupDescribeResponseData.class,
+                GroupGuards::consumerGroupDescribe);
+        guards.add(DeleteGroupsRequestData.class, DeleteGroupsResponseData.class, GroupGuards::deleteGroups);
     }
 
     /** A pattern may match topics that the member may not see, and it is not told of those. */
-    private static void heartbeat(
-            ConsumerGroupHeartbeatRequestData request, GuardedRequest<ConsumerGroupHeartbeatResponseData> passage)
+    private static void consumerGroupHeartbeat(
+            ConsumerGroupHeartbeatRequestData request, GuardedRequest<ConsumerGroupHeartbeatResponseData> guarded)
             throws DeniedResponses {
-        passage.require(READ, GROUP, request.groupId());
+        guarded.require(READ, GROUP, request.groupId());
         for (String topic : requireNonNullElse(request.subscribedTopicNames(), List.<String>of())) {
-            passage.require(DESCRIBE, TOPIC, topic);
+            guarded.require(DESCRIBE, TOPIC, topic);
         }
-        passage.amend(response -> {
+        guarded.amendResponse(response -> {
             if (response.assignment() != null) {
                 response.assignment()
-                        .setTopicPartitions(only(
+                        .setTopicPartitions(filtered(
                                 response.assignment().topicPartitions(),
-                                topic -> passage.allowsOnTopic(DESCRIBE, "", topic.topicId())));
+                                topic -> guarded.allowsOnTopic(DESCRIBE, "", topic.topicId())));
             }
         });
     }
 
-    private static void find(FindCoordinatorRequestData request, GuardedRequest<FindCoordinatorResponseData> passage)
+    private static void findCoordinator(
+            FindCoordinatorRequestData request, GuardedRequest<FindCoordinatorResponseData> guarded)
             throws DeniedResponses {
         ResourceType type =
                 request.keyType() == FindCoordinatorRequest.CoordinatorType.TRANSACTION.id() ? TRANSACTIONAL_ID : GROUP;
-        if (passage.version() < FindCoordinatorRequest.MIN_BATCHED_VERSION) {
-            passage.require(DESCRIBE, type, request.key());
+        if (guarded.version() < FindCoordinatorRequest.MIN_BATCHED_VERSION) {
+            guarded.require(DESCRIBE, type, request.key());
         }
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.coordinatorKeys(),
-                key -> passage.may(DESCRIBE, type, key),
-                (response, key) -> response.setCoordinators(plus(
+                key -> guarded.authorize(DESCRIBE, type, key),
+                (response, key) -> response.setCoordinators(appended(
                         response.coordinators(),
                         new FindCoordinatorResponseData.Coordinator()
                                 .setKey(key)
@@ -94,42 +97,42 @@ final class GroupGuards {
                                 .setPort(-1))));
     }
 
-    private static void list(ListGroupsRequestData request, GuardedRequest<ListGroupsResponseData> passage) {
-        if (!passage.rights.seesCluster()) {
-            passage.amend(response ->
-                    response.setGroups(only(response.groups(), group -> passage.rights.seesGroup(group.groupId()))));
+    private static void listGroups(ListGroupsRequestData request, GuardedRequest<ListGroupsResponseData> guarded) {
+        if (!guarded.rights.seesCluster()) {
+            guarded.amendResponse(response -> response.setGroups(
+                    filtered(response.groups(), group -> guarded.rights.seesGroup(group.groupId()))));
         }
     }
 
-    private static void describeClassic(
-            DescribeGroupsRequestData request, GuardedRequest<DescribeGroupsResponseData> passage) {
-        passage.amend(response -> response.groups()
+    private static void describeGroups(
+            DescribeGroupsRequestData request, GuardedRequest<DescribeGroupsResponseData> guarded) {
+        guarded.amendResponse(response -> response.groups()
                 .forEach(group -> group.setAuthorizedOperations(
-                        passage.rights.restrict(group.authorizedOperations(), GROUP, group.groupId()))));
-        passage.withhold(
+                        guarded.rights.restrict(group.authorizedOperations(), GROUP, group.groupId()))));
+        guarded.removeUnauthorized(
                 request.groups(),
-                id -> passage.may(DESCRIBE, GROUP, id),
-                (response, id) -> response.setGroups(plus(
+                id -> guarded.authorize(DESCRIBE, GROUP, id),
+                (response, id) -> response.setGroups(appended(
                         response.groups(),
                         new DescribeGroupsResponseData.DescribedGroup()
                                 .setGroupId(id)
                                 .setErrorCode(GROUP_DENIED))));
     }
 
-    private static void describe(
-            ConsumerGroupDescribeRequestData request, GuardedRequest<ConsumerGroupDescribeResponseData> passage) {
-        UserPermissions rights = passage.rights;
-        passage.amend(response -> response.setGroups(each(
+    private static void consumerGroupDescribe(
+            ConsumerGroupDescribeRequestData request, GuardedRequest<ConsumerGroupDescribeResponseData> guarded) {
+        UserPermissions rights = guarded.rights;
+        guarded.amendResponse(response -> response.setGroups(mapped(
                 response.groups(),
                 group -> topicsOf(group).allMatch(rights::seesTopic)
                         ? group.setAuthorizedOperations(
                                 rights.restrict(group.authorizedOperations(), GROUP, group.groupId()))
-                        : undescribed(group.groupId(), TOPIC_DENIED)
+                        : describeError(group.groupId(), TOPIC_DENIED)
                                 .setErrorMessage("The group reads topics that the client may not describe."))));
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.groupIds(),
-                id -> passage.may(DESCRIBE, GROUP, id),
-                (response, id) -> response.setGroups(plus(response.groups(), undescribed(id, GROUP_DENIED))));
+                id -> guarded.authorize(DESCRIBE, GROUP, id),
+                (response, id) -> response.setGroups(appended(response.groups(), describeError(id, GROUP_DENIED))));
     }
 
     private static Stream<String> topicsOf(ConsumerGroupDescribeResponseData.DescribedGroup group) {
@@ -139,16 +142,17 @@ final class GroupGuards {
                 .map(topic -> topic.topicName());
     }
 
-    private static ConsumerGroupDescribeResponseData.DescribedGroup undescribed(String id, short error) {
+    private static ConsumerGroupDescribeResponseData.DescribedGroup describeError(String id, short error) {
         return new ConsumerGroupDescribeResponseData.DescribedGroup()
                 .setGroupId(id)
                 .setErrorCode(error);
     }
 
-    private static void delete(DeleteGroupsRequestData request, GuardedRequest<DeleteGroupsResponseData> passage) {
-        passage.withhold(
+    private static void deleteGroups(
+            DeleteGroupsRequestData request, GuardedRequest<DeleteGroupsResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.groupsNames(),
-                id -> passage.may(DELETE, GROUP, id),
+                id -> guarded.authorize(DELETE, GROUP, id),
                 (response, id) -> response.results()
                         .add(new DeletableGroupResult().setGroupId(id).setErrorCode(GROUP_DENIED)));
     }

@@ -49,7 +49,7 @@ final class GuardedRequest<R> {
     }
 
     /** For what the client has asked to do. Unlike {@link UserPermissions}, it tells the operator of a denial. */
-    boolean may(AclOperation operation, ResourceType type, String name) {
+    boolean authorize(AclOperation operation, ResourceType type, String name) {
         boolean allowed = rights.allows(operation, type, name);
         if (!allowed && firstDenial == null) {
             firstDenial = describeDenial(operation, type, name);
@@ -58,14 +58,14 @@ final class GuardedRequest<R> {
         return allowed;
     }
 
-    boolean mayOnTopic(AclOperation operation, String name) {
-        return may(operation, ResourceType.TOPIC, name);
+    boolean authorizeTopic(AclOperation operation, String name) {
+        return authorize(operation, ResourceType.TOPIC, name);
     }
 
     /** For APIs that give either a name or an id. An unknown id passes, and is refused by the handler. */
-    boolean mayOnTopic(AclOperation operation, String name, Uuid id) {
+    boolean authorizeTopic(AclOperation operation, String name, Uuid id) {
         String known = nameOf(name, id);
-        return known == null || mayOnTopic(operation, known);
+        return known == null || authorizeTopic(operation, known);
     }
 
     /** Null for an id that no topic has. Callable from any thread. */
@@ -85,7 +85,7 @@ final class GuardedRequest<R> {
     }
 
     void require(AclOperation operation, ResourceType type, String name) throws DeniedResponses {
-        if (!may(operation, type, name)) {
+        if (!authorize(operation, type, name)) {
             throw new DeniedResponses(DeniedResponses.errorFor(type), describeDenial(operation, type, name));
         }
     }
@@ -107,22 +107,22 @@ final class GuardedRequest<R> {
     }
 
     /** Takes the entries that are not allowed out of the request, and has {@code refuse} add each to the response. */
-    <T> List<T> withhold(Collection<T> entries, Predicate<T> allowed, BiConsumer<R, T> refuse) {
+    <T> List<T> removeUnauthorized(Collection<T> entries, Predicate<T> allowed, BiConsumer<R, T> refuse) {
         List<T> denied = new ArrayList<>(0);
         entries.removeIf(entry -> !allowed.test(entry) && denied.add(entry));
         if (!denied.isEmpty()) {
-            amend(response -> denied.forEach(entry -> refuse.accept(response, entry)));
+            amendResponse(response -> denied.forEach(entry -> refuse.accept(response, entry)));
         }
         return denied;
     }
 
     /** The change is made on whichever thread the handler replies, after those given earlier. */
-    void amend(Consumer<R> change) {
+    void amendResponse(Consumer<R> change) {
         amendment = amendment == null ? change : amendment.andThen(change);
     }
 
     /** The request goes no further. Amendments still apply. */
-    void answer(R response) {
+    void respond(R response) {
         answer = response;
     }
 
@@ -139,17 +139,17 @@ final class GuardedRequest<R> {
     }
 
     /** Handlers may put immutable lists into a response. */
-    static <T> List<T> plus(List<T> list, T more) {
+    static <T> List<T> appended(List<T> list, T more) {
         List<T> longer = list instanceof ArrayList ? list : new ArrayList<>(list);
         longer.add(more);
         return longer;
     }
 
-    static <T> List<T> only(List<T> list, Predicate<T> kept) {
+    static <T> List<T> filtered(List<T> list, Predicate<T> kept) {
         return list.stream().filter(kept).collect(Collectors.toCollection(ArrayList::new));
     }
 
-    static <T, U> List<U> each(Collection<T> entries, Function<T, U> answer) {
+    static <T, U> List<U> mapped(Collection<T> entries, Function<T, U> answer) {
         return entries.stream().map(answer).toList();
     }
 }

@@ -1,7 +1,7 @@
 package dev.weir.broker.access.guard;
 
 import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.GuardedRequest.only;
+import static dev.weir.broker.access.guard.GuardedRequest.filtered;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
@@ -40,8 +40,8 @@ final class MetadataGuards {
         guards.add(
                 DescribeClusterRequestData.class,
                 DescribeClusterResponseData.class,
-                (request, passage) -> passage.amend(response -> response.setClusterAuthorizedOperations(
-                        onCluster(response.clusterAuthorizedOperations(), passage.rights))));
+                (request, guarded) -> guarded.amendResponse(response -> response.setClusterAuthorizedOperations(
+                        onCluster(response.clusterAuthorizedOperations(), guarded.rights))));
     }
 
     private static int onCluster(int operations, UserPermissions rights) {
@@ -49,11 +49,11 @@ final class MetadataGuards {
         return rights.seesCluster() || operations == MetadataResponse.AUTHORIZED_OPERATIONS_OMITTED ? permitted : 0;
     }
 
-    private static void metadata(MetadataRequestData request, GuardedRequest<MetadataResponseData> passage) {
-        UserPermissions rights = passage.rights;
+    private static void metadata(MetadataRequestData request, GuardedRequest<MetadataResponseData> guarded) {
+        UserPermissions rights = guarded.rights;
         boolean asksForAll = request.topics() == null
-                || (passage.version() == 0 && request.topics().isEmpty());
-        passage.amend(response -> {
+                || (guarded.version() == 0 && request.topics().isEmpty());
+        guarded.amendResponse(response -> {
             response.setClusterAuthorizedOperations(onCluster(response.clusterAuthorizedOperations(), rights));
             response.topics()
                     .removeIf(topic -> topic.errorCode() == Errors.NONE.code() && !rights.seesTopic(topic.name()));
@@ -68,54 +68,54 @@ final class MetadataGuards {
         }
         request.setTopics(new ArrayList<>(new LinkedHashSet<>(request.topics())));
         Predicate<MetadataRequestTopic> wouldCreate = topic -> request.allowAutoTopicCreation()
-                && passage.authorizer.autoCreatesTopics()
+                && guarded.authorizer.autoCreatesTopics()
                 && topic.name() != null
                 && topic.topicId().equals(Uuid.ZERO_UUID)
-                && passage.authorizer.catalog().topic(topic.name()) == null;
-        Predicate<MetadataRequestTopic> mayCreate = topic -> TopicGuards.mayCreate(topic.name(), passage);
-        passage.withhold(
+                && guarded.authorizer.catalog().topic(topic.name()) == null;
+        Predicate<MetadataRequestTopic> mayCreate = topic -> TopicGuards.mayCreate(topic.name(), guarded);
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(DESCRIBE, requireNonNullElse(topic.name(), ""), topic.topicId())
+                topic -> guarded.authorizeTopic(DESCRIBE, requireNonNullElse(topic.name(), ""), topic.topicId())
                         && (!wouldCreate.test(topic) || mayCreate.test(topic)),
                 (response, topic) -> response.topics()
                         .add(new MetadataResponseTopic()
-                                .setName(passage.version() < 12 ? requireNonNullElse(topic.name(), "") : topic.name())
+                                .setName(guarded.version() < 12 ? requireNonNullElse(topic.name(), "") : topic.name())
                                 .setTopicId(topic.topicId())
                                 .setErrorCode(TOPIC_DENIED)));
         // A topic that is deleted from here on must not come back by this request.
         request.setAllowAutoTopicCreation(request.topics().stream().anyMatch(wouldCreate.and(mayCreate)));
-        if (passage.version() == 0 && request.topics().isEmpty()) {
+        if (guarded.version() == 0 && request.topics().isEmpty()) {
             // In this version the handler takes an empty list to mean every topic.
-            passage.amend(response -> response.topics().removeIf(topic -> topic.errorCode() != TOPIC_DENIED));
+            guarded.amendResponse(response -> response.topics().removeIf(topic -> topic.errorCode() != TOPIC_DENIED));
         }
     }
 
     /** A request for all topics is turned into one for those that the client sees, or a cursor could name another. */
     private static void describePartitions(
-            DescribeTopicPartitionsRequestData request, GuardedRequest<DescribeTopicPartitionsResponseData> passage) {
-        passage.amend(response -> response.topics()
+            DescribeTopicPartitionsRequestData request, GuardedRequest<DescribeTopicPartitionsResponseData> guarded) {
+        guarded.amendResponse(response -> response.topics()
                 .forEach(topic -> topic.setTopicAuthorizedOperations(
-                        passage.rights.restrict(topic.topicAuthorizedOperations(), TOPIC, topic.name()))));
+                        guarded.rights.restrict(topic.topicAuthorizedOperations(), TOPIC, topic.name()))));
         String from = request.cursor() == null ? "" : request.cursor().topicName();
         if (request.topics().isEmpty()) {
             request.setTopics(StreamSupport.stream(
-                            passage.authorizer.catalog().namesFrom(from).spliterator(), false)
-                    .filter(passage.rights::seesTopic)
+                            guarded.authorizer.catalog().namesFrom(from).spliterator(), false)
+                    .filter(guarded.rights::seesTopic)
                     .limit(MOST_TOPICS_OF_A_PAGE)
                     .map(name -> new DescribeTopicPartitionsRequestData.TopicRequest().setName(name))
                     .toList());
         } else {
-            passage.withhold(
+            guarded.removeUnauthorized(
                     request.topics(),
-                    topic -> passage.mayOnTopic(DESCRIBE, topic.name()),
+                    topic -> guarded.authorizeTopic(DESCRIBE, topic.name()),
                     (response, topic) -> response.topics()
                             .add(new DescribeTopicPartitionsResponseTopic()
                                     .setName(topic.name())
                                     .setErrorCode(TOPIC_DENIED)));
         }
-        request.setTopics(only(request.topics(), topic -> topic.name().compareTo(from) >= 0));
+        request.setTopics(filtered(request.topics(), topic -> topic.name().compareTo(from) >= 0));
         if (request.topics().isEmpty()) {
-            passage.answer(new DescribeTopicPartitionsResponseData());
+            guarded.respond(new DescribeTopicPartitionsResponseData());
         } else if (request.topics().stream().noneMatch(topic -> topic.name().equals(from))) {
             request.setCursor(null);
         }

@@ -2,9 +2,9 @@ package dev.weir.broker.access.guard;
 
 import static dev.weir.broker.access.guard.GuardedRequest.GROUP_DENIED;
 import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.GuardedRequest.each;
-import static dev.weir.broker.access.guard.GuardedRequest.only;
-import static dev.weir.broker.access.guard.GuardedRequest.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.appended;
+import static dev.weir.broker.access.guard.GuardedRequest.filtered;
+import static dev.weir.broker.access.guard.GuardedRequest.mapped;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
@@ -44,87 +44,87 @@ final class OffsetGuards {
     private OffsetGuards() {}
 
     static void addTo(ApiGuards guards) {
-        guards.add(OffsetCommitRequestData.class, OffsetCommitResponseData.class, OffsetGuards::commit);
-        guards.add(
-                TxnOffsetCommitRequestData.class, TxnOffsetCommitResponseData.class, OffsetGuards::commitInTransaction);
-        guards.add(OffsetDeleteRequestData.class, OffsetDeleteResponseData.class, OffsetGuards::delete);
-        guards.add(OffsetFetchRequestData.class, OffsetFetchResponseData.class, (request, passage) -> {
-            if (passage.version() < FIRST_VERSION_WITH_MANY_GROUPS) {
-                fetchOfOneGroup(request, passage);
+        guards.add(OffsetCommitRequestData.class, OffsetCommitResponseData.class, OffsetGuards::offsetCommit);
+        guards.add(TxnOffsetCommitRequestData.class, TxnOffsetCommitResponseData.class, OffsetGuards::txnOffsetCommit);
+        guards.add(OffsetDeleteRequestData.class, OffsetDeleteResponseData.class, OffsetGuards::offsetDelete);
+        guards.add(OffsetFetchRequestData.class, OffsetFetchResponseData.class, (request, guarded) -> {
+            if (guarded.version() < FIRST_VERSION_WITH_MANY_GROUPS) {
+                singleGroupOffsetFetch(request, guarded);
             } else {
-                fetch(request, passage);
+                offsetFetch(request, guarded);
             }
         });
     }
 
-    private static void commit(OffsetCommitRequestData request, GuardedRequest<OffsetCommitResponseData> passage)
+    private static void offsetCommit(OffsetCommitRequestData request, GuardedRequest<OffsetCommitResponseData> guarded)
             throws DeniedResponses {
-        passage.require(READ, GROUP, request.groupId());
-        passage.withhold(
+        guarded.require(READ, GROUP, request.groupId());
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(READ, topic.name(), topic.topicId()),
-                (response, topic) -> response.setTopics(plus(
+                topic -> guarded.authorizeTopic(READ, topic.name(), topic.topicId()),
+                (response, topic) -> response.setTopics(appended(
                         response.topics(),
                         new OffsetCommitResponseTopic()
                                 .setName(topic.name())
                                 .setTopicId(topic.topicId())
-                                .setPartitions(each(
+                                .setPartitions(mapped(
                                         topic.partitions(),
                                         partition -> new OffsetCommitResponsePartition()
                                                 .setPartitionIndex(partition.partitionIndex())
                                                 .setErrorCode(TOPIC_DENIED))))));
     }
 
-    private static void commitInTransaction(
-            TxnOffsetCommitRequestData request, GuardedRequest<TxnOffsetCommitResponseData> passage)
+    private static void txnOffsetCommit(
+            TxnOffsetCommitRequestData request, GuardedRequest<TxnOffsetCommitResponseData> guarded)
             throws DeniedResponses {
-        passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
-        passage.require(READ, GROUP, request.groupId());
-        passage.withhold(
+        guarded.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
+        guarded.require(READ, GROUP, request.groupId());
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(READ, topic.name(), topic.topicId()),
-                (response, topic) -> response.setTopics(plus(
+                topic -> guarded.authorizeTopic(READ, topic.name(), topic.topicId()),
+                (response, topic) -> response.setTopics(appended(
                         response.topics(),
                         new TxnOffsetCommitResponseTopic()
                                 .setName(topic.name())
                                 .setTopicId(topic.topicId())
-                                .setPartitions(each(
+                                .setPartitions(mapped(
                                         topic.partitions(),
                                         partition -> new TxnOffsetCommitResponsePartition()
                                                 .setPartitionIndex(partition.partitionIndex())
                                                 .setErrorCode(TOPIC_DENIED))))));
     }
 
-    private static void delete(OffsetDeleteRequestData request, GuardedRequest<OffsetDeleteResponseData> passage)
+    private static void offsetDelete(OffsetDeleteRequestData request, GuardedRequest<OffsetDeleteResponseData> guarded)
             throws DeniedResponses {
-        passage.require(DELETE, GROUP, request.groupId());
-        passage.withhold(request.topics(), topic -> passage.mayOnTopic(READ, topic.name()), (response, topic) -> {
-            var result = new OffsetDeleteResponseTopic().setName(topic.name());
-            topic.partitions()
-                    .forEach(partition -> result.partitions()
-                            .add(new OffsetDeleteResponsePartition()
-                                    .setPartitionIndex(partition.partitionIndex())
-                                    .setErrorCode(TOPIC_DENIED)));
-            response.topics().add(result);
-        });
+        guarded.require(DELETE, GROUP, request.groupId());
+        guarded.removeUnauthorized(
+                request.topics(), topic -> guarded.authorizeTopic(READ, topic.name()), (response, topic) -> {
+                    var result = new OffsetDeleteResponseTopic().setName(topic.name());
+                    topic.partitions()
+                            .forEach(partition -> result.partitions()
+                                    .add(new OffsetDeleteResponsePartition()
+                                            .setPartitionIndex(partition.partitionIndex())
+                                            .setErrorCode(TOPIC_DENIED)));
+                    response.topics().add(result);
+                });
     }
 
-    private static void fetchOfOneGroup(OffsetFetchRequestData request, GuardedRequest<OffsetFetchResponseData> passage)
-            throws DeniedResponses {
-        passage.require(DESCRIBE, GROUP, request.groupId());
+    private static void singleGroupOffsetFetch(
+            OffsetFetchRequestData request, GuardedRequest<OffsetFetchResponseData> guarded) throws DeniedResponses {
+        guarded.require(DESCRIBE, GROUP, request.groupId());
         if (request.topics() == null) {
-            passage.amend(response ->
-                    response.setTopics(only(response.topics(), topic -> passage.rights.seesTopic(topic.name()))));
+            guarded.amendResponse(response ->
+                    response.setTopics(filtered(response.topics(), topic -> guarded.rights.seesTopic(topic.name()))));
             return;
         }
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(DESCRIBE, topic.name()),
-                (response, topic) -> response.setTopics(plus(
+                topic -> guarded.authorizeTopic(DESCRIBE, topic.name()),
+                (response, topic) -> response.setTopics(appended(
                         response.topics(),
                         new OffsetFetchResponseTopic()
                                 .setName(topic.name())
-                                .setPartitions(each(
+                                .setPartitions(mapped(
                                         topic.partitionIndexes(),
                                         index -> new OffsetFetchResponsePartition()
                                                 .setPartitionIndex(index)
@@ -133,33 +133,33 @@ final class OffsetGuards {
     }
 
     /** Fetching changes nothing, so here the topics are checked in the response alone. */
-    private static void fetch(OffsetFetchRequestData request, GuardedRequest<OffsetFetchResponseData> passage) {
+    private static void offsetFetch(OffsetFetchRequestData request, GuardedRequest<OffsetFetchResponseData> guarded) {
         Set<String> listedInFull = request.groups().stream()
                 .filter(group -> group.topics() == null)
                 .map(OffsetFetchRequestGroup::groupId)
                 .collect(Collectors.toSet());
         Predicate<OffsetFetchResponseTopics> answerable =
-                topic -> passage.allowsOnTopic(DESCRIBE, topic.name(), topic.topicId())
+                topic -> guarded.allowsOnTopic(DESCRIBE, topic.name(), topic.topicId())
                         || topic.partitions().stream()
                                 .allMatch(partition -> partition.errorCode() == Errors.UNKNOWN_TOPIC_ID.code());
-        passage.amend(response -> response.groups()
+        guarded.amendResponse(response -> response.groups()
                 .forEach(group -> group.setTopics(
                         listedInFull.contains(group.groupId())
-                                ? only(group.topics(), answerable)
-                                : each(
+                                ? filtered(group.topics(), answerable)
+                                : mapped(
                                         group.topics(),
                                         topic -> answerable.test(topic)
                                                 ? topic
-                                                : topic.setPartitions(each(
+                                                : topic.setPartitions(mapped(
                                                         topic.partitions(),
                                                         partition -> new OffsetFetchResponsePartitions()
                                                                 .setPartitionIndex(partition.partitionIndex())
                                                                 .setCommittedOffset(-1)
                                                                 .setErrorCode(TOPIC_DENIED)))))));
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.groups(),
-                group -> passage.may(DESCRIBE, GROUP, group.groupId()),
-                (response, group) -> response.setGroups(plus(
+                group -> guarded.authorize(DESCRIBE, GROUP, group.groupId()),
+                (response, group) -> response.setGroups(appended(
                         response.groups(),
                         new OffsetFetchResponseGroup()
                                 .setGroupId(group.groupId())

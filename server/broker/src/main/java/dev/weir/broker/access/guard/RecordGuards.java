@@ -1,8 +1,8 @@
 package dev.weir.broker.access.guard;
 
 import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.GuardedRequest.each;
-import static dev.weir.broker.access.guard.GuardedRequest.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.appended;
+import static dev.weir.broker.access.guard.GuardedRequest.mapped;
 import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.READ;
@@ -44,22 +44,24 @@ final class RecordGuards {
         guards.add(FetchRequestData.class, FetchResponseData.class, RecordGuards::fetch);
         guards.add(ListOffsetsRequestData.class, ListOffsetsResponseData.class, RecordGuards::listOffsets);
         guards.add(
-                OffsetForLeaderEpochRequestData.class, OffsetForLeaderEpochResponseData.class, RecordGuards::epochEnds);
+                OffsetForLeaderEpochRequestData.class,
+                OffsetForLeaderEpochResponseData.class,
+                RecordGuards::offsetForLeaderEpoch);
         guards.add(DeleteRecordsRequestData.class, DeleteRecordsResponseData.class, RecordGuards::deleteRecords);
     }
 
-    private static void produce(ProduceRequestData request, GuardedRequest<ProduceResponseData> passage) {
-        boolean mayTransact =
-                request.transactionalId() == null || passage.may(WRITE, TRANSACTIONAL_ID, request.transactionalId());
+    private static void produce(ProduceRequestData request, GuardedRequest<ProduceResponseData> guarded) {
+        boolean mayTransact = request.transactionalId() == null
+                || guarded.authorize(WRITE, TRANSACTIONAL_ID, request.transactionalId());
         short error = mayTransact ? TOPIC_DENIED : Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED.code();
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.topicData(),
-                topic -> mayTransact && passage.mayOnTopic(WRITE, topic.name(), topic.topicId()),
+                topic -> mayTransact && guarded.authorizeTopic(WRITE, topic.name(), topic.topicId()),
                 (response, topic) -> response.responses()
                         .add(new TopicProduceResponse()
                                 .setName(topic.name())
                                 .setTopicId(topic.topicId())
-                                .setPartitionResponses(each(
+                                .setPartitionResponses(mapped(
                                         topic.partitionData(),
                                         partition -> new PartitionProduceResponse()
                                                 .setIndex(partition.index())
@@ -71,40 +73,40 @@ final class RecordGuards {
      * A session holds partitions that its requests do not name, so the response is checked too. A client that names a denied
      * topic is left without a session: it goes on naming that topic, and so gets it as soon as it is allowed.
      */
-    private static void fetch(FetchRequestData request, GuardedRequest<FetchResponseData> passage) {
-        passage.amend(response -> {
+    private static void fetch(FetchRequestData request, GuardedRequest<FetchResponseData> guarded) {
+        guarded.amendResponse(response -> {
             for (FetchableTopicResponse topic : response.responses()) {
-                if (!passage.allowsOnTopic(READ, topic.topic(), topic.topicId())) {
-                    short error = passage.nameOf(topic.topic(), topic.topicId()) == null
+                if (!guarded.allowsOnTopic(READ, topic.topic(), topic.topicId())) {
+                    short error = guarded.nameOf(topic.topic(), topic.topicId()) == null
                             ? Errors.UNKNOWN_TOPIC_ID.code()
                             : TOPIC_DENIED;
                     topic.setPartitions(
-                            each(topic.partitions(), partition -> unread(partition.partitionIndex(), error)));
+                            mapped(topic.partitions(), partition -> partitionError(partition.partitionIndex(), error)));
                 }
             }
         });
-        Predicate<FetchTopic> readable = topic -> passage.mayOnTopic(READ, topic.topic(), topic.topicId());
+        Predicate<FetchTopic> readable = topic -> guarded.authorizeTopic(READ, topic.topic(), topic.topicId());
         if (request.topics().stream().allMatch(readable)) {
             return;
         }
         if (request.sessionEpoch() > FetchMetadata.INITIAL_EPOCH) {
-            passage.answer(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
+            guarded.respond(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
             return;
         }
         request.setSessionEpoch(FetchMetadata.FINAL_EPOCH).setMaxWaitMs(0);
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.topics(),
                 readable,
                 (response, topic) -> response.responses()
                         .add(new FetchableTopicResponse()
                                 .setTopic(topic.topic())
                                 .setTopicId(topic.topicId())
-                                .setPartitions(each(
+                                .setPartitions(mapped(
                                         topic.partitions(),
-                                        partition -> unread(partition.partition(), TOPIC_DENIED)))));
+                                        partition -> partitionError(partition.partition(), TOPIC_DENIED)))));
     }
 
-    private static PartitionData unread(int index, short error) {
+    private static PartitionData partitionError(int index, short error) {
         return new PartitionData()
                 .setPartitionIndex(index)
                 .setErrorCode(error)
@@ -112,30 +114,30 @@ final class RecordGuards {
                 .setRecords(MemoryRecords.EMPTY);
     }
 
-    private static void listOffsets(ListOffsetsRequestData request, GuardedRequest<ListOffsetsResponseData> passage) {
-        passage.withhold(
+    private static void listOffsets(ListOffsetsRequestData request, GuardedRequest<ListOffsetsResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(DESCRIBE, topic.name()),
-                (response, topic) -> response.setTopics(plus(
+                topic -> guarded.authorizeTopic(DESCRIBE, topic.name()),
+                (response, topic) -> response.setTopics(appended(
                         response.topics(),
                         new ListOffsetsTopicResponse()
                                 .setName(topic.name())
-                                .setPartitions(each(
+                                .setPartitions(mapped(
                                         topic.partitions(),
                                         partition -> new ListOffsetsPartitionResponse()
                                                 .setPartitionIndex(partition.partitionIndex())
                                                 .setErrorCode(TOPIC_DENIED))))));
     }
 
-    private static void epochEnds(
-            OffsetForLeaderEpochRequestData request, GuardedRequest<OffsetForLeaderEpochResponseData> passage) {
-        passage.withhold(
+    private static void offsetForLeaderEpoch(
+            OffsetForLeaderEpochRequestData request, GuardedRequest<OffsetForLeaderEpochResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(DESCRIBE, topic.topic()),
+                topic -> guarded.authorizeTopic(DESCRIBE, topic.topic()),
                 (response, topic) -> response.topics()
                         .add(new OffsetForLeaderTopicResult()
                                 .setTopic(topic.topic())
-                                .setPartitions(each(
+                                .setPartitions(mapped(
                                         topic.partitions(),
                                         partition -> new EpochEndOffset()
                                                 .setPartition(partition.partition())
@@ -143,16 +145,17 @@ final class RecordGuards {
     }
 
     private static void deleteRecords(
-            DeleteRecordsRequestData request, GuardedRequest<DeleteRecordsResponseData> passage) {
-        passage.withhold(request.topics(), topic -> passage.mayOnTopic(DELETE, topic.name()), (response, topic) -> {
-            var result = new DeleteRecordsTopicResult().setName(topic.name());
-            topic.partitions()
-                    .forEach(partition -> result.partitions()
-                            .add(new DeleteRecordsPartitionResult()
-                                    .setPartitionIndex(partition.partitionIndex())
-                                    .setLowWatermark(-1)
-                                    .setErrorCode(TOPIC_DENIED)));
-            response.topics().add(result);
-        });
+            DeleteRecordsRequestData request, GuardedRequest<DeleteRecordsResponseData> guarded) {
+        guarded.removeUnauthorized(
+                request.topics(), topic -> guarded.authorizeTopic(DELETE, topic.name()), (response, topic) -> {
+                    var result = new DeleteRecordsTopicResult().setName(topic.name());
+                    topic.partitions()
+                            .forEach(partition -> result.partitions()
+                                    .add(new DeleteRecordsPartitionResult()
+                                            .setPartitionIndex(partition.partitionIndex())
+                                            .setLowWatermark(-1)
+                                            .setErrorCode(TOPIC_DENIED)));
+                    response.topics().add(result);
+                });
     }
 }

@@ -1,7 +1,7 @@
 package dev.weir.broker.access.guard;
 
 import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.GuardedRequest.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.appended;
 import static java.util.Objects.requireNonNullElse;
 import static org.apache.kafka.common.acl.AclOperation.ALTER;
 import static org.apache.kafka.common.acl.AclOperation.CREATE;
@@ -27,27 +27,29 @@ final class TopicGuards {
     private TopicGuards() {}
 
     static void addTo(ApiGuards guards) {
-        guards.add(CreateTopicsRequestData.class, CreateTopicsResponseData.class, TopicGuards::create);
-        guards.add(CreatePartitionsRequestData.class, CreatePartitionsResponseData.class, TopicGuards::grow);
-        guards.add(DeleteTopicsRequestData.class, DeleteTopicsResponseData.class, TopicGuards::delete);
+        guards.add(CreateTopicsRequestData.class, CreateTopicsResponseData.class, TopicGuards::createTopics);
+        guards.add(
+                CreatePartitionsRequestData.class, CreatePartitionsResponseData.class, TopicGuards::createPartitions);
+        guards.add(DeleteTopicsRequestData.class, DeleteTopicsResponseData.class, TopicGuards::deleteTopics);
     }
 
-    static boolean mayCreate(String topic, GuardedRequest<?> passage) {
-        return passage.rights.allowsOnCluster(CREATE) || passage.mayOnTopic(CREATE, topic);
+    static boolean mayCreate(String topic, GuardedRequest<?> guarded) {
+        return guarded.rights.allowsOnCluster(CREATE) || guarded.authorizeTopic(CREATE, topic);
     }
 
-    private static void create(CreateTopicsRequestData request, GuardedRequest<CreateTopicsResponseData> passage) {
-        passage.amend(response -> response.topics().stream()
-                .filter(topic -> passage.version() >= 5
+    private static void createTopics(
+            CreateTopicsRequestData request, GuardedRequest<CreateTopicsResponseData> guarded) {
+        guarded.amendResponse(response -> response.topics().stream()
+                .filter(topic -> guarded.version() >= 5
                         && topic.errorCode() == Errors.NONE.code()
-                        && !passage.rights.allows(DESCRIBE_CONFIGS, TOPIC, topic.name()))
+                        && !guarded.rights.allows(DESCRIBE_CONFIGS, TOPIC, topic.name()))
                 .forEach(topic -> topic.setConfigs(List.of())
                         .setNumPartitions(-1)
                         .setReplicationFactor((short) -1)
                         .setTopicConfigErrorCode(TOPIC_DENIED)));
-        passage.withhold(
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> mayCreate(topic.name(), passage),
+                topic -> mayCreate(topic.name(), guarded),
                 (response, topic) -> response.topics()
                         .add(new CreatableTopicResult()
                                 .setName(topic.name())
@@ -55,12 +57,12 @@ final class TopicGuards {
                                 .setErrorMessage("Not allowed: this needs CREATE on the topic or the cluster")));
     }
 
-    private static void grow(
-            CreatePartitionsRequestData request, GuardedRequest<CreatePartitionsResponseData> passage) {
-        passage.withhold(
+    private static void createPartitions(
+            CreatePartitionsRequestData request, GuardedRequest<CreatePartitionsResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(ALTER, topic.name()),
-                (response, topic) -> response.setResults(plus(
+                topic -> guarded.authorizeTopic(ALTER, topic.name()),
+                (response, topic) -> response.setResults(appended(
                         response.results(),
                         new CreatePartitionsTopicResult()
                                 .setName(topic.name())
@@ -68,19 +70,20 @@ final class TopicGuards {
                                 .setErrorMessage("Not allowed: this needs ALTER on the topic"))));
     }
 
-    private static void delete(DeleteTopicsRequestData request, GuardedRequest<DeleteTopicsResponseData> passage) {
-        passage.withhold(
+    private static void deleteTopics(
+            DeleteTopicsRequestData request, GuardedRequest<DeleteTopicsResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.topicNames(),
-                name -> passage.mayOnTopic(DELETE, name),
-                (response, name) -> response.responses().add(notDeleted(name)));
-        passage.withhold(
+                name -> guarded.authorizeTopic(DELETE, name),
+                (response, name) -> response.responses().add(deleteError(name)));
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(DELETE, requireNonNullElse(topic.name(), ""), topic.topicId()),
+                topic -> guarded.authorizeTopic(DELETE, requireNonNullElse(topic.name(), ""), topic.topicId()),
                 (response, topic) ->
-                        response.responses().add(notDeleted(topic.name()).setTopicId(topic.topicId())));
+                        response.responses().add(deleteError(topic.name()).setTopicId(topic.topicId())));
     }
 
-    private static DeletableTopicResult notDeleted(@Nullable String name) {
+    private static DeletableTopicResult deleteError(@Nullable String name) {
         return new DeletableTopicResult()
                 .setName(name)
                 .setErrorCode(TOPIC_DENIED)

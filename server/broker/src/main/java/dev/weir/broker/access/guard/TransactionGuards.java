@@ -1,9 +1,9 @@
 package dev.weir.broker.access.guard;
 
 import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
-import static dev.weir.broker.access.guard.GuardedRequest.each;
-import static dev.weir.broker.access.guard.GuardedRequest.only;
-import static dev.weir.broker.access.guard.GuardedRequest.plus;
+import static dev.weir.broker.access.guard.GuardedRequest.appended;
+import static dev.weir.broker.access.guard.GuardedRequest.filtered;
+import static dev.weir.broker.access.guard.GuardedRequest.mapped;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
@@ -38,18 +38,18 @@ final class TransactionGuards {
     private TransactionGuards() {}
 
     static void addTo(ApiGuards guards) {
-        guards.add(InitProducerIdRequestData.class, TransactionGuards::init);
+        guards.add(InitProducerIdRequestData.class, TransactionGuards::initProducerId);
         guards.add(
                 AddPartitionsToTxnRequestData.class,
                 AddPartitionsToTxnResponseData.class,
                 TransactionGuards::addPartitions);
-        guards.add(AddOffsetsToTxnRequestData.class, (request, passage) -> {
-            passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
-            passage.require(READ, GROUP, request.groupId());
+        guards.add(AddOffsetsToTxnRequestData.class, (request, guarded) -> {
+            guarded.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
+            guarded.require(READ, GROUP, request.groupId());
         });
         guards.add(
                 EndTxnRequestData.class,
-                (request, passage) -> passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId()));
+                (request, guarded) -> guarded.require(WRITE, TRANSACTIONAL_ID, request.transactionalId()));
         guards.add(
                 DescribeProducersRequestData.class,
                 DescribeProducersResponseData.class,
@@ -57,40 +57,40 @@ final class TransactionGuards {
         guards.add(
                 DescribeTransactionsRequestData.class,
                 DescribeTransactionsResponseData.class,
-                TransactionGuards::describe);
+                TransactionGuards::describeTransactions);
         guards.add(
                 ListTransactionsRequestData.class,
                 ListTransactionsResponseData.class,
-                (request, passage) -> passage.amend(response -> response.setTransactionStates(only(
+                (request, guarded) -> guarded.amendResponse(response -> response.setTransactionStates(filtered(
                         response.transactionStates(),
-                        state -> passage.rights.allows(DESCRIBE, TRANSACTIONAL_ID, state.transactionalId())))));
+                        state -> guarded.rights.allows(DESCRIBE, TRANSACTIONAL_ID, state.transactionalId())))));
     }
 
-    private static void init(InitProducerIdRequestData request, GuardedRequest<ApiMessage> passage)
+    private static void initProducerId(InitProducerIdRequestData request, GuardedRequest<ApiMessage> guarded)
             throws DeniedResponses {
         if (request.transactionalId() != null) {
-            passage.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
-        } else if (!passage.rights.allowsOnSome(WRITE, TOPIC)) {
-            passage.requireOnCluster(IDEMPOTENT_WRITE);
+            guarded.require(WRITE, TRANSACTIONAL_ID, request.transactionalId());
+        } else if (!guarded.rights.allowsOnSome(WRITE, TOPIC)) {
+            guarded.requireOnCluster(IDEMPOTENT_WRITE);
         }
     }
 
     /** The partitions are added together or not at all. */
     private static void addPartitions(
-            AddPartitionsToTxnRequestData request, GuardedRequest<AddPartitionsToTxnResponseData> passage)
+            AddPartitionsToTxnRequestData request, GuardedRequest<AddPartitionsToTxnResponseData> guarded)
             throws DeniedResponses {
-        if (passage.version() >= FIRST_VERSION_FOR_BROKERS) {
-            passage.requireOnCluster(CLUSTER_ACTION);
+        if (guarded.version() >= FIRST_VERSION_FOR_BROKERS) {
+            guarded.requireOnCluster(CLUSTER_ACTION);
             return;
         }
-        passage.require(WRITE, TRANSACTIONAL_ID, request.v3AndBelowTransactionalId());
-        if (request.v3AndBelowTopics().stream().allMatch(topic -> passage.mayOnTopic(WRITE, topic.name()))) {
+        guarded.require(WRITE, TRANSACTIONAL_ID, request.v3AndBelowTransactionalId());
+        if (request.v3AndBelowTopics().stream().allMatch(topic -> guarded.authorizeTopic(WRITE, topic.name()))) {
             return;
         }
         var response = new AddPartitionsToTxnResponseData();
         for (AddPartitionsToTxnTopic topic : request.v3AndBelowTopics()) {
             short error =
-                    passage.mayOnTopic(WRITE, topic.name()) ? Errors.OPERATION_NOT_ATTEMPTED.code() : TOPIC_DENIED;
+                    guarded.authorizeTopic(WRITE, topic.name()) ? Errors.OPERATION_NOT_ATTEMPTED.code() : TOPIC_DENIED;
             var result = new AddPartitionsToTxnTopicResult().setName(topic.name());
             topic.partitions().stream()
                     .distinct()
@@ -100,33 +100,33 @@ final class TransactionGuards {
                                     .setPartitionErrorCode(error)));
             response.resultsByTopicV3AndBelow().add(result);
         }
-        passage.answer(response);
+        guarded.respond(response);
     }
 
     private static void describeProducers(
-            DescribeProducersRequestData request, GuardedRequest<DescribeProducersResponseData> passage) {
-        passage.withhold(
+            DescribeProducersRequestData request, GuardedRequest<DescribeProducersResponseData> guarded) {
+        guarded.removeUnauthorized(
                 request.topics(),
-                topic -> passage.mayOnTopic(READ, topic.name()),
-                (response, topic) -> response.setTopics(plus(
+                topic -> guarded.authorizeTopic(READ, topic.name()),
+                (response, topic) -> response.setTopics(appended(
                         response.topics(),
                         new DescribeProducersResponseData.TopicResponse()
                                 .setName(topic.name())
-                                .setPartitions(each(
+                                .setPartitions(mapped(
                                         topic.partitionIndexes(),
                                         index -> new DescribeProducersResponseData.PartitionResponse()
                                                 .setPartitionIndex(index)
                                                 .setErrorCode(TOPIC_DENIED))))));
     }
 
-    private static void describe(
-            DescribeTransactionsRequestData request, GuardedRequest<DescribeTransactionsResponseData> passage) {
-        passage.amend(response -> response.transactionStates()
-                .forEach(state -> state.topics().removeIf(topic -> !passage.rights.seesTopic(topic.topic()))));
-        passage.withhold(
+    private static void describeTransactions(
+            DescribeTransactionsRequestData request, GuardedRequest<DescribeTransactionsResponseData> guarded) {
+        guarded.amendResponse(response -> response.transactionStates()
+                .forEach(state -> state.topics().removeIf(topic -> !guarded.rights.seesTopic(topic.topic()))));
+        guarded.removeUnauthorized(
                 request.transactionalIds(),
-                id -> passage.may(DESCRIBE, TRANSACTIONAL_ID, id),
-                (response, id) -> response.setTransactionStates(plus(
+                id -> guarded.authorize(DESCRIBE, TRANSACTIONAL_ID, id),
+                (response, id) -> response.setTransactionStates(appended(
                         response.transactionStates(),
                         new DescribeTransactionsResponseData.TransactionState()
                                 .setTransactionalId(id)

@@ -54,7 +54,7 @@ public final class UserPermissions {
     }
 
     public boolean allows(AclOperation operation, ResourceType type, String name) {
-        return (permitted(type, name) & OperationBits.bit(operation)) != 0;
+        return (authorizedOperations(type, name) & OperationBits.bit(operation)) != 0;
     }
 
     /** Whether there is any name for which it does. A name that an ACL gives stands for those that it matches. */
@@ -70,13 +70,13 @@ public final class UserPermissions {
     int restrict(int operations, ResourceType type, String name) {
         return operations == MetadataResponse.AUTHORIZED_OPERATIONS_OMITTED
                 ? operations
-                : operations & permitted(type, name);
+                : operations & authorizedOperations(type, name);
     }
 
-    private int permitted(ResourceType type, String name) {
+    private int authorizedOperations(ResourceType type, String name) {
         Answer answer = last;
         if (answer == null || answer.type() != type || !answer.name().equals(name)) {
-            answer = new Answer(type, name, lookUp(type, name));
+            answer = new Answer(type, name, evaluateAcls(type, name));
             last = answer;
         }
         return answer.permitted();
@@ -84,7 +84,7 @@ public final class UserPermissions {
 
     private record Answer(ResourceType type, String name, int permitted) {}
 
-    private int lookUp(ResourceType type, String name) {
+    private int evaluateAcls(ResourceType type, String name) {
         long verdicts = allowsByDefault ? OperationBits.ALLOW_ALL : OperationBits.NONE;
         for (PrincipalAcls each : acls) {
             verdicts |= each.verdictsOn(type, name, host);

@@ -14,7 +14,7 @@ final class QuotaBucket {
     }
 
     /** Returns how many milliseconds it takes to be out of debt. */
-    synchronized int spend(long bytes, double bytesPerSecond, long nowNanos) {
+    synchronized int recordAndGetThrottleMillis(long bytes, double bytesPerSecond, long nowNanos) {
         refill(nowNanos);
         creditSeconds -= bytes / bytesPerSecond;
         return (int) Math.ceil(Math.max(0, -creditSeconds) * 1000);

@@ -23,11 +23,11 @@ public final class QuotaEnforcer {
     public static final String PRODUCER_BYTE_RATE = "producer_byte_rate";
     public static final String CONSUMER_BYTE_RATE = "consumer_byte_rate";
 
-    /** Clients choose their ids, so a default quota could make any number of allowances. */
-    private static final int MAX_ALLOWANCES = 10_000;
+    /** Clients choose their ids, so a default quota could make any number of buckets. */
+    private static final int MAX_BUCKETS = 10_000;
 
     private final Catalog catalog;
-    private final Map<ClientQuota, QuotaBucket> allowances = new ConcurrentHashMap<>();
+    private final Map<ClientQuota, QuotaBucket> buckets = new ConcurrentHashMap<>();
     private volatile long sweptAtNanos;
 
     public QuotaEnforcer(Catalog catalog) {
@@ -49,7 +49,7 @@ public final class QuotaEnforcer {
                 .flatMap(topic -> topic.partitionData().stream())
                 .mapToLong(partition -> sizeOf(partition.records()))
                 .sum();
-        int waitMillis = spend(quota, bytes, exchange);
+        int waitMillis = recordAndThrottle(quota, bytes, exchange);
         return new AmendedExchange(
                 exchange, response -> ((ProduceResponseData) response).setThrottleTimeMs(waitMillis), null);
     }
@@ -66,7 +66,7 @@ public final class QuotaEnforcer {
                             .flatMap(topic -> topic.partitions().stream())
                             .mapToLong(partition -> sizeOf(partition.records()))
                             .sum();
-                    response.setThrottleTimeMs(spend(quota, bytes, exchange));
+                    response.setThrottleTimeMs(recordAndThrottle(quota, bytes, exchange));
                 },
                 null);
     }
@@ -75,23 +75,23 @@ public final class QuotaEnforcer {
         return records == null ? 0 : records.sizeInBytes();
     }
 
-    private int spend(ClientQuota quota, long bytes, RequestExchange exchange) {
+    private int recordAndThrottle(ClientQuota quota, long bytes, RequestExchange exchange) {
         long nowNanos = exchange.loop().nowNanos();
-        int waitMillis = allowanceOf(quota, nowNanos).spend(bytes, quota.bytesPerSecond(), nowNanos);
+        int waitMillis = bucketOf(quota, nowNanos).recordAndGetThrottleMillis(bytes, quota.bytesPerSecond(), nowNanos);
         if (waitMillis > 0) {
             exchange.loop().run(() -> exchange.connection().pause(waitMillis));
         }
         return waitMillis;
     }
 
-    /** A full allowance is as good as none. If too few are full, newcomers share one. */
-    private QuotaBucket allowanceOf(ClientQuota quota, long nowNanos) {
-        if (allowances.size() >= MAX_ALLOWANCES && Math.abs(nowNanos - sweptAtNanos) > TimeUnit.SECONDS.toNanos(1)) {
+    /** A full bucket is as good as none. If too few are full, newcomers share one. */
+    private QuotaBucket bucketOf(ClientQuota quota, long nowNanos) {
+        if (buckets.size() >= MAX_BUCKETS && Math.abs(nowNanos - sweptAtNanos) > TimeUnit.SECONDS.toNanos(1)) {
             sweptAtNanos = nowNanos;
-            allowances.values().removeIf(allowance -> allowance.isFull(nowNanos));
+            buckets.values().removeIf(bucket -> bucket.isFull(nowNanos));
         }
-        boolean fits = allowances.size() < MAX_ALLOWANCES || allowances.containsKey(quota);
-        return allowances.computeIfAbsent(
+        boolean fits = buckets.size() < MAX_BUCKETS || buckets.containsKey(quota);
+        return buckets.computeIfAbsent(
                 fits ? quota : new ClientQuota(quota.key(), null, null, quota.bytesPerSecond()),
                 unused -> new QuotaBucket(nowNanos));
     }

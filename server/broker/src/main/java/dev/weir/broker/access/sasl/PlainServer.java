@@ -18,7 +18,7 @@ final class PlainServer implements SaslMechanismServer {
     }
 
     @Override
-    public byte[] answer(byte[] token) throws SaslException {
+    public byte[] evaluateResponse(byte[] token) throws SaslException {
         String[] fields = new String(token, UTF_8).split("\0", -1);
         if (fields.length != 3
                 || !(fields[0].isEmpty() || fields[0].equals(fields[1]))

@@ -38,16 +38,16 @@ record SaslAuthenticateHandler(Executor hashing) implements ApiHandler<SaslAuthe
                 if (gone.get()) {
                     exchange.finishSilently();
                 } else {
-                    exchange.loop().execute(step(conversation, request.authBytes(), exchange));
+                    exchange.loop().execute(evaluateToken(conversation, request.authBytes(), exchange));
                 }
             });
         }
     }
 
     /** Returns what is left to do on the connection's loop. */
-    private static Runnable step(SaslMechanismServer conversation, byte[] token, RequestExchange exchange) {
+    private static Runnable evaluateToken(SaslMechanismServer conversation, byte[] token, RequestExchange exchange) {
         try {
-            byte[] answer = conversation.answer(token);
+            byte[] answer = conversation.evaluateResponse(token);
             String user = conversation.user();
             return () -> {
                 if (user != null) {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** One connection's SASL exchange in one mechanism. Each step may block. */
 interface SaslMechanismServer {
     /** Returns the answer, or throws if the client is not who it says. */
-    byte[] answer(byte[] token) throws SaslException;
+    byte[] evaluateResponse(byte[] token) throws SaslException;
 
     /** Null until the client has proved it. */
     @Nullable

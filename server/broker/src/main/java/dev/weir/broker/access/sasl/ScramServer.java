@@ -26,7 +26,7 @@ final class ScramServer implements SaslMechanismServer {
     private record Challenge(
             String name, ScramCredential credential, ClientFirstMessage clientFirst, ServerFirstMessage serverFirst) {
         /** The old librdkafka puts its own nonce in front once more. Either form holds the server's fresh one. */
-        boolean isAnsweredBy(String nonce) {
+        boolean matchesNonce(String nonce) {
             return nonce.equals(serverFirst.nonce()) || nonce.equals(clientFirst.nonce() + serverFirst.nonce());
         }
     }
@@ -37,7 +37,7 @@ final class ScramServer implements SaslMechanismServer {
     }
 
     @Override
-    public byte[] answer(byte[] token) throws SaslException {
+    public byte[] evaluateResponse(byte[] token) throws SaslException {
         if (challenge == null) {
             challenge = challenge(new ClientFirstMessage(token));
             return challenge.serverFirst().toBytes();
@@ -73,7 +73,7 @@ final class ScramServer implements SaslMechanismServer {
         ScramCredential credential = asked.credential();
         byte[] signature =
                 formatter.clientSignature(credential.storedKey(), asked.clientFirst(), asked.serverFirst(), last);
-        if (!asked.isAnsweredBy(last.nonce())
+        if (!asked.matchesNonce(last.nonce())
                 || !MessageDigest.isEqual(formatter.storedKey(signature, last.proof()), credential.storedKey())) {
             throw new SaslException("The nonce or the proof is wrong");
         }

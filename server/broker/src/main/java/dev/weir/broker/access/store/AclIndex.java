@@ -19,7 +19,7 @@ public final class AclIndex {
         this.size = size;
     }
 
-    public PrincipalAcls naming(String principal) {
+    public PrincipalAcls forPrincipal(String principal) {
         return byPrincipal.getOrDefault(principal, PrincipalAcls.NONE);
     }
 
@@ -30,11 +30,11 @@ public final class AclIndex {
     /** Those that the filter may match, which are few if it names a principal and a resource. */
     public Stream<AclBinding> candidatesFor(AclBindingFilter filter) {
         String principal = filter.entryFilter().principal();
-        return principal == null ? all() : naming(principal).candidatesFor(filter.patternFilter());
+        return principal == null ? all() : forPrincipal(principal).candidatesFor(filter.patternFilter());
     }
 
     public boolean contains(AclBinding acl) {
-        return naming(acl.entry().principal()).contains(acl);
+        return forPrincipal(acl.entry().principal()).contains(acl);
     }
 
     public int size() {
@@ -46,7 +46,7 @@ public final class AclIndex {
             return this;
         }
         String principal = acl.entry().principal();
-        PrincipalAcls next = naming(principal).with(acl, isPresent);
+        PrincipalAcls next = forPrincipal(principal).with(acl, isPresent);
         return new AclIndex(
                 next.isEmpty() ? byPrincipal.minus(principal) : byPrincipal.plus(principal, next),
                 size + (isPresent ? 1 : -1));

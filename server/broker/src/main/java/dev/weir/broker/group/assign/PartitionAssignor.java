@@ -31,7 +31,7 @@ public enum PartitionAssignor {
     /** The shares, in the order of the subscribers. */
     public List<Set<PartitionId>> assign(List<Subscriber> subscribers, Map<TopicId, Integer> partitionCounts) {
         return switch (this) {
-            case UNIFORM -> new UniformShares(subscribers, partitionCounts).balanced();
+            case UNIFORM -> new UniformShares(subscribers, partitionCounts).balance();
             case RANGE -> ranges(subscribers, partitionCounts);
         };
     }

@@ -77,12 +77,12 @@ final class UniformShares {
         // A topic with few readers has little choice, so it chooses first.
         readers.entrySet().stream()
                 .sorted(Comparator.comparingInt(topic -> topic.getValue().size()))
-                .forEach(topic ->
-                        deal(topic.getKey(), partitionCounts.getOrDefault(topic.getKey(), 0), topic.getValue(), kept));
+                .forEach(topic -> assignUnowned(
+                        topic.getKey(), partitionCounts.getOrDefault(topic.getKey(), 0), topic.getValue(), kept));
     }
 
     /** Each move lowers the sum of the squares of the sizes, so this ends. */
-    List<Set<PartitionId>> balanced() {
+    List<Set<PartitionId>> balance() {
         TreeSet<Share> bySize = new TreeSet<>(Share.SMALLEST_FIRST);
         bySize.addAll(shares);
         boolean moved = true;
@@ -101,7 +101,7 @@ final class UniformShares {
         return shares.stream().map(Share::partitions).toList();
     }
 
-    private static void deal(TopicId topic, int count, List<Share> readers, Set<PartitionId> kept) {
+    private static void assignUnowned(TopicId topic, int count, List<Share> readers, Set<PartitionId> kept) {
         PriorityQueue<Share> smallest = new PriorityQueue<>(Share.SMALLEST_FIRST);
         smallest.addAll(readers);
         for (int index = 0; index < count; index++) {

@@ -84,7 +84,7 @@ final class ClassicGroup implements GroupMembers {
 
     @Override
     public Errors heartbeat(HeartbeatRequestData request) {
-        Errors error = group.check(request.memberId(), request.groupInstanceId(), request.generationId());
+        Errors error = group.validateMember(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error != Errors.NONE) {
             return error;
         }
@@ -94,12 +94,12 @@ final class ClassicGroup implements GroupMembers {
 
     /** A commit that is admitted also counts as a heartbeat. */
     @Override
-    public Errors admitCommit(
+    public Errors validateOffsetCommit(
             String memberId, @Nullable String instanceId, int generation, Set<PartitionId> partitions) {
         if (generation < 0 && group.state == GroupState.EMPTY) {
             return Errors.NONE;
         }
-        Errors error = group.check(memberId, instanceId, generation);
+        Errors error = group.validateMember(memberId, instanceId, generation);
         if (error != Errors.NONE) {
             return error;
         }
@@ -111,12 +111,12 @@ final class ClassicGroup implements GroupMembers {
     }
 
     @Override
-    public Errors admitTransactionalCommit(
+    public Errors validateTxnOffsetCommit(
             String memberId, @Nullable String instanceId, int generation, Set<PartitionId> partitions) {
         boolean anonymous = memberId.isEmpty() && instanceId == null;
         return generation < 0 && (anonymous || group.state == GroupState.EMPTY)
                 ? Errors.NONE
-                : group.check(memberId, instanceId, generation);
+                : group.validateMember(memberId, instanceId, generation);
     }
 
     @Override
@@ -141,7 +141,7 @@ final class ClassicGroup implements GroupMembers {
 
     @Override
     public boolean expectsMembers() {
-        return !group.promisedIds.isEmpty();
+        return !group.pendingMembers.isEmpty();
     }
 
     @Override
@@ -156,7 +156,7 @@ final class ClassicGroup implements GroupMembers {
 
     @Override
     public void onResign() {
-        List.copyOf(group.roster.members()).forEach(member -> member.dismiss(Errors.NOT_COORDINATOR));
+        List.copyOf(group.roster.members()).forEach(member -> member.failParkedRequests(Errors.NOT_COORDINATOR));
     }
 
     @Override
@@ -166,6 +166,6 @@ final class ClassicGroup implements GroupMembers {
 
     @Override
     public void close() {
-        List.copyOf(group.promisedIds.keySet()).forEach(group::withdrawPromise);
+        List.copyOf(group.pendingMembers.keySet()).forEach(group::removePendingMember);
     }
 }

@@ -102,7 +102,7 @@ final class ClassicMember {
         }
     }
 
-    void dismiss(Errors error) {
+    void failParkedRequests(Errors error) {
         replyToJoin(ClassicReplies.joinError(error, ""));
         answerSync(ClassicReplies.syncError(error));
         session.cancel();

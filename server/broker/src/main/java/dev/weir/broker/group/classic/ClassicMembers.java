@@ -53,19 +53,19 @@ final class ClassicMembers {
         return byId.get(memberId);
     }
 
-    /** For an id that {@link #check} has passed. */
+    /** For an id that {@link #validateMember} has passed. */
     ClassicMember get(String memberId) {
         return requireNonNull(byId.get(memberId));
     }
 
     @Nullable
-    ClassicMember holderOf(@Nullable String instanceId) {
+    ClassicMember staticMember(@Nullable String instanceId) {
         return instanceId == null ? null : byInstanceId.get(instanceId);
     }
 
     /** Whether a request comes from a current member, and not from one whose instance id has been taken over. */
-    Errors check(String memberId, @Nullable String instanceId) {
-        ClassicMember member = instanceId == null ? find(memberId) : holderOf(instanceId);
+    Errors validateMember(String memberId, @Nullable String instanceId) {
+        ClassicMember member = instanceId == null ? find(memberId) : staticMember(instanceId);
         if (member == null) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
@@ -92,7 +92,7 @@ final class ClassicMembers {
             host.chargeMemory(-bytesOf(member.record()));
         }
         byInstanceId.remove(member.record().instanceId());
-        member.dismiss(error);
+        member.failParkedRequests(error);
         if (isLeader(member)) {
             leaderId = "";
         }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class ClassicMembership {
     final ClassicMembers roster;
     /** Ids given out with MEMBER_ID_REQUIRED, whose owners have yet to come back with them. */
-    final Map<String, Loop.Alarm> promisedIds = new HashMap<>();
+    final Map<String, Loop.Alarm> pendingMembers = new HashMap<>();
 
     GroupState state = GroupState.EMPTY;
     GroupGeneration generation = GroupGeneration.NONE;
@@ -34,26 +34,27 @@ final class ClassicMembership {
         roster = new ClassicMembers(host);
     }
 
-    void promise(String memberId, Loop.Alarm lapse) {
-        promisedIds.put(memberId, lapse);
-        host.chargeMemory(bytesOfPromise(memberId));
+    void addPendingMember(String memberId, Loop.Alarm lapse) {
+        pendingMembers.put(memberId, lapse);
+        host.chargeMemory(bytesOfPendingMember(memberId));
     }
 
-    private static long bytesOfPromise(String memberId) {
+    private static long bytesOfPendingMember(String memberId) {
         return 300 + 2L * memberId.length();
     }
 
-    Errors check(String memberId, @Nullable String instanceId, int generationNumber) {
-        Errors error = memberId.equals(fencedId) ? Errors.FENCED_INSTANCE_ID : roster.check(memberId, instanceId);
+    Errors validateMember(String memberId, @Nullable String instanceId, int generationNumber) {
+        Errors error =
+                memberId.equals(fencedId) ? Errors.FENCED_INSTANCE_ID : roster.validateMember(memberId, instanceId);
         return error == Errors.NONE && generationNumber != generation.number() ? Errors.ILLEGAL_GENERATION : error;
     }
 
-    /** Returns whether the id had been promised. */
-    boolean withdrawPromise(String memberId) {
-        Loop.Alarm lapse = promisedIds.remove(memberId);
+    /** Returns whether there was one. */
+    boolean removePendingMember(String memberId) {
+        Loop.Alarm lapse = pendingMembers.remove(memberId);
         if (lapse != null) {
             lapse.cancel();
-            host.chargeMemory(-bytesOfPromise(memberId));
+            host.chargeMemory(-bytesOfPendingMember(memberId));
         }
         return lapse != null;
     }

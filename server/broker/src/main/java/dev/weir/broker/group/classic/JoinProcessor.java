@@ -17,22 +17,22 @@ record JoinProcessor(ClassicMembership group, ClassicMembers roster, RebalanceCo
     GroupResult join(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
         String memberId = request.data().memberId();
         String instanceId = request.data().groupInstanceId();
-        if (!fitsGroup(request.data())) {
+        if (!supportsProtocols(request.data())) {
             return GroupResult.respond(reply, ClassicReplies.joinError(Errors.INCONSISTENT_GROUP_PROTOCOL, memberId));
         } else if (!fitsMemory(request)) {
             return GroupResult.respond(reply, ClassicReplies.joinError(Errors.POLICY_VIOLATION, memberId));
         } else if (memberId.isEmpty()) {
             return joinWithoutId(request, reply);
-        } else if (instanceId == null && group.withdrawPromise(memberId)) {
-            return admit(request, memberId, reply);
+        } else if (instanceId == null && group.removePendingMember(memberId)) {
+            return addMember(request, memberId, reply);
         }
-        Errors error = roster.check(memberId, instanceId);
+        Errors error = roster.validateMember(memberId, instanceId);
         return error == Errors.NONE
                 ? rejoin(roster.get(memberId), request, reply)
                 : GroupResult.respond(reply, ClassicReplies.joinError(error, memberId));
     }
 
-    private boolean fitsGroup(JoinGroupRequestData request) {
+    private boolean supportsProtocols(JoinGroupRequestData request) {
         boolean typeFits = roster.isEmpty()
                 ? !request.protocolType().isEmpty()
                 : request.protocolType().equals(group.protocolType);
@@ -41,7 +41,7 @@ record JoinProcessor(ClassicMembership group, ClassicMembers roster, RebalanceCo
 
     /** A member that says no more than before always fits, so a full node's groups still rebalance. */
     private boolean fitsMemory(JoinRequest request) {
-        ClassicMember holder = roster.holderOf(request.data().groupInstanceId());
+        ClassicMember holder = roster.staticMember(request.data().groupInstanceId());
         ClassicMember known =
                 holder != null ? holder : roster.find(request.data().memberId());
         if (known == null) {
@@ -60,27 +60,27 @@ record JoinProcessor(ClassicMembership group, ClassicMembers roster, RebalanceCo
     private GroupResult joinWithoutId(JoinRequest request, Consumer<JoinGroupResponseData> reply) {
         String memberId = request.newMemberId();
         String instanceId = request.data().groupInstanceId();
-        ClassicMember predecessor = roster.holderOf(instanceId);
+        ClassicMember predecessor = roster.staticMember(instanceId);
         if (predecessor != null) {
-            return takeOver(predecessor, request, memberId, reply);
-        } else if (roster.members().size() + group.promisedIds.size()
+            return replaceStaticMember(predecessor, request, memberId, reply);
+        } else if (roster.members().size() + group.pendingMembers.size()
                 >= host.limits().maxMembers()) {
             return GroupResult.respond(reply, ClassicReplies.joinError(Errors.GROUP_MAX_SIZE_REACHED, ""));
-        } else if (instanceId == null && request.fetchesIdFirst()) {
-            group.promise(memberId, host.schedule(request.data().sessionTimeoutMs(), () -> {
-                group.withdrawPromise(memberId);
+        } else if (instanceId == null && request.requiresKnownMemberId()) {
+            group.addPendingMember(memberId, host.schedule(request.data().sessionTimeoutMs(), () -> {
+                group.removePendingMember(memberId);
                 return rebalancer.maybeCompleteJoin();
             }));
             return GroupResult.respond(reply, ClassicReplies.joinError(Errors.MEMBER_ID_REQUIRED, memberId));
         }
-        return admit(request, memberId, reply);
+        return addMember(request, memberId, reply);
     }
 
-    private GroupResult admit(JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
+    private GroupResult addMember(JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
         ClassicMember newcomer = rebalancer.newMember(request.asNewMember(memberId));
         newcomer.parkJoin(reply);
         group.protocolType = request.data().protocolType();
-        return rebalancer.admit(newcomer);
+        return rebalancer.addMember(newcomer);
     }
 
     private GroupResult rejoin(ClassicMember member, JoinRequest request, Consumer<JoinGroupResponseData> reply) {
@@ -100,7 +100,7 @@ record JoinProcessor(ClassicMembership group, ClassicMembers roster, RebalanceCo
     }
 
     /** A static member that restarts gets its assignment back, with no rebalance unless the protocol must change. */
-    private GroupResult takeOver(
+    private GroupResult replaceStaticMember(
             ClassicMember old, JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
         MemberRecord successor = request.asSuccessorOf(old.record(), memberId);
         List<MemberRecord> members = Stream.concat(
@@ -120,12 +120,12 @@ record JoinProcessor(ClassicMembership group, ClassicMembers roster, RebalanceCo
             group.fencedId = null;
             reply.accept(
                     error == Errors.NONE
-                            ? resumed(roster.get(memberId), request, leaderBefore)
+                            ? staticRejoinResponse(roster.get(memberId), request, leaderBefore)
                             : ClassicReplies.joinError(error, ""));
         });
     }
 
-    private JoinGroupResponseData resumed(ClassicMember member, JoinRequest request, String leaderBefore) {
+    private JoinGroupResponseData staticRejoinResponse(ClassicMember member, JoinRequest request, String leaderBefore) {
         JoinGroupResponseData response = ClassicReplies.joined(group, member);
         if (!roster.isLeader(member)) {
             return response;

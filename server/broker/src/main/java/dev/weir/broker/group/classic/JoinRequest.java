@@ -14,7 +14,7 @@ record JoinRequest(JoinGroupRequestData data, RequestSender sender) {
     private static final int MAX_ID_PREFIX_CHARS = 1_000;
 
     /** Such a client takes an id first, so that its retries do not each add a member. */
-    boolean fetchesIdFirst() {
+    boolean requiresKnownMemberId() {
         return sender.version() >= 4;
     }
 

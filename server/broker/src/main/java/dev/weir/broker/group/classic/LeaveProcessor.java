@@ -16,7 +16,7 @@ record LeaveProcessor(ClassicMembership group, RebalanceController rebalancer) {
         LeaveGroupResponseData response = new LeaveGroupResponseData();
         List<String> removed = new ArrayList<>();
         for (MemberIdentity leaver : leavers) {
-            Errors error = group.withdrawPromise(leaver.memberId()) ? Errors.NONE : remove(leaver, removed);
+            Errors error = group.removePendingMember(leaver.memberId()) ? Errors.NONE : remove(leaver, removed);
             response.members()
                     .add(new MemberResponse()
                             .setMemberId(leaver.memberId())
@@ -30,9 +30,9 @@ record LeaveProcessor(ClassicMembership group, RebalanceController rebalancer) {
     }
 
     private Errors remove(MemberIdentity leaver, List<String> removed) {
-        ClassicMember holder = group.roster.holderOf(leaver.groupInstanceId());
+        ClassicMember holder = group.roster.staticMember(leaver.groupInstanceId());
         String memberId = holder != null && leaver.memberId().isEmpty() ? holder.id() : leaver.memberId();
-        Errors error = group.roster.check(memberId, leaver.groupInstanceId());
+        Errors error = group.roster.validateMember(memberId, leaver.groupInstanceId());
         if (error == Errors.NONE) {
             group.roster.remove(group.roster.get(memberId), Errors.UNKNOWN_MEMBER_ID);
             removed.add(memberId);

@@ -27,7 +27,7 @@ final class RebalanceController {
         this.host = host;
         this.initialDelay = new InitialDelay(host, host.limits().initialRebalanceDelayMillis(), this::completeJoin);
         this.joinDeadline = new SlidingTimeout(host, this::completeJoin);
-        this.syncDeadline = new SlidingTimeout(host, this::expelUnsynced);
+        this.syncDeadline = new SlidingTimeout(host, this::onSyncTimeout);
     }
 
     ClassicMember newMember(MemberRecord record) {
@@ -37,7 +37,7 @@ final class RebalanceController {
         });
     }
 
-    GroupResult admit(ClassicMember newcomer) {
+    GroupResult addMember(ClassicMember newcomer) {
         newcomer.arriveAsNewcomer();
         roster.add(newcomer);
         initialDelay.noteArrival();
@@ -64,7 +64,7 @@ final class RebalanceController {
     }
 
     GroupResult maybeCompleteJoin() {
-        if (group.state != GroupState.PREPARING_REBALANCE || !group.promisedIds.isEmpty()) {
+        if (group.state != GroupState.PREPARING_REBALANCE || !group.pendingMembers.isEmpty()) {
             return GroupResult.NONE;
         }
         boolean allCame = roster.isEmpty()
@@ -85,7 +85,7 @@ final class RebalanceController {
         initialDelay.cancel();
         joinDeadline.cancel();
         // A static member keeps its place until its session ends.
-        expel(member -> !member.hasJoined() && member.record().instanceId() == null, "JoinGroup");
+        removeLateMembers(member -> !member.hasJoined() && member.record().instanceId() == null, "JoinGroup");
         if (roster.isEmpty()) {
             return becomeEmpty();
         } else if (roster.electLeader()) {
@@ -115,13 +115,13 @@ final class RebalanceController {
         return group.write("", List.of(), unused -> {});
     }
 
-    private GroupResult expelUnsynced() {
-        return expel(ClassicMember::owesSync, "SyncGroup")
+    private GroupResult onSyncTimeout() {
+        return removeLateMembers(ClassicMember::owesSync, "SyncGroup")
                 ? rebalance("not every member asked for its assignment")
                 : GroupResult.NONE;
     }
 
-    private boolean expel(Predicate<ClassicMember> isLate, String missingRequest) {
+    private boolean removeLateMembers(Predicate<ClassicMember> isLate, String missingRequest) {
         List<ClassicMember> late = roster.members().stream().filter(isLate).toList();
         for (ClassicMember member : late) {
             LOG.info("Group '{}' drops {}, which sent no {} in time", host.groupId(), member.id(), missingRequest);

@@ -32,7 +32,7 @@ record SyncProcessor(ClassicMembership group, RebalanceController rebalancer) {
     }
 
     private Errors check(SyncGroupRequestData request) {
-        Errors error = group.check(request.memberId(), request.groupInstanceId(), request.generationId());
+        Errors error = group.validateMember(request.memberId(), request.groupInstanceId(), request.generationId());
         if (error != Errors.NONE) {
             return error;
         }

@@ -74,7 +74,7 @@ final class ConsumerGroup implements GroupMembers {
 
     /** Anybody who claims to be no member may. */
     @Override
-    public Errors admitFetch(@Nullable String memberId, int epoch) {
+    public Errors validateOffsetFetch(@Nullable String memberId, int epoch) {
         if (memberId == null && epoch < 0) {
             return Errors.NONE;
         }
@@ -86,7 +86,8 @@ final class ConsumerGroup implements GroupMembers {
     }
 
     @Override
-    public Errors admitCommit(String memberId, @Nullable String instanceId, int epoch, Set<PartitionId> partitions) {
+    public Errors validateOffsetCommit(
+            String memberId, @Nullable String instanceId, int epoch, Set<PartitionId> partitions) {
         // A member that is being stored could fetch its offsets before this commit is.
         if (epoch < 0 && isEmpty() && !host.isWriting(CONSUMER_MEMBER)) {
             return Errors.NONE;
@@ -99,10 +100,10 @@ final class ConsumerGroup implements GroupMembers {
     }
 
     @Override
-    public Errors admitTransactionalCommit(
+    public Errors validateTxnOffsetCommit(
             String memberId, @Nullable String instanceId, int epoch, Set<PartitionId> partitions) {
         boolean anonymous = epoch < 0 && memberId.isEmpty() && instanceId == null;
-        return anonymous ? Errors.NONE : admitCommit(memberId, instanceId, epoch, partitions);
+        return anonymous ? Errors.NONE : validateOffsetCommit(memberId, instanceId, epoch, partitions);
     }
 
     /** An administrator's removal of members. */
@@ -144,7 +145,7 @@ final class ConsumerGroup implements GroupMembers {
         if (isEmpty()) {
             return "Empty";
         }
-        return roster.members().stream().allMatch(member -> member.hasReached(roster.epoch()))
+        return roster.members().stream().allMatch(member -> member.isReconciledTo(roster.epoch()))
                 ? "Stable"
                 : "Reconciling";
     }

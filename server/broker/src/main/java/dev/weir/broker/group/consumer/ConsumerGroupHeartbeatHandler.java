@@ -34,7 +34,7 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router, GroupKind kind)
     public void handle(ConsumerGroupHeartbeatRequestData request, RequestExchange exchange) {
         RequestSender sender = RequestSender.of(exchange);
         HeartbeatRequestFields heartbeat = new HeartbeatRequestFields(request, sender);
-        ApiError flaw = heartbeat.check();
+        ApiError flaw = heartbeat.validate();
         if (flaw.isFailure()) {
             exchange.reply(ConsumerReplies.refusal(flaw));
             return;

@@ -33,12 +33,12 @@ record ConsumerMemberRecord(
                 .toList();
     }
 
-    boolean hasReached(int groupEpoch) {
+    boolean isReconciledTo(int groupEpoch) {
         return epoch == groupEpoch && revoking.isEmpty() && held.size() == target.size();
     }
 
     /** An old epoch passes only if the member can have missed one reply and nothing else. */
-    boolean mayClaim(int claimedEpoch, Optional<Set<PartitionId>> owned) {
+    boolean acceptsEpoch(int claimedEpoch, Optional<Set<PartitionId>> owned) {
         return claimedEpoch == epoch
                 || (claimedEpoch == previousEpoch
                         && epoch > claimedEpoch
@@ -86,7 +86,7 @@ record ConsumerMemberRecord(
      * @param owned what the member says that it reads, if it says
      */
     ConsumerMemberRecord reconcile(int groupEpoch, Optional<Set<PartitionId>> owned, Set<PartitionId> heldByAnyone) {
-        if (hasReached(groupEpoch) || mayStillRead(revoking, owned)) {
+        if (isReconciledTo(groupEpoch) || mayStillRead(revoking, owned)) {
             return this;
         }
         Map<PartitionId, Integer> kept = heldWithout(revoking);

@@ -41,10 +41,10 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, TargetAssignment t
             return refuse(reply, Errors.FENCED_INSTANCE_ID);
         } else if (data.memberEpoch() < 0) {
             return leave(member, data.memberEpoch(), reply);
-        } else if (!member.mayClaim(data.memberEpoch(), request.owned())) {
+        } else if (!member.acceptsEpoch(data.memberEpoch(), request.ownedPartitions())) {
             return refuse(reply, Errors.FENCED_MEMBER_EPOCH);
         }
-        return stay(member, member, request, reply);
+        return reconcile(member, member, request, reply);
     }
 
     /** The next heartbeat shares out their partitions, which keeps this write small enough for a full disk. */
@@ -81,7 +81,7 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, TargetAssignment t
         ConsumerMemberRecord member = former == null
                 ? new ConsumerMemberRecord(memberId, request.appliedTo(null), 0, 0, Set.of(), Map.of(), Set.of())
                 : former.succeededBy(memberId, roster.epoch());
-        return stay(former, member, request, reply);
+        return reconcile(former, member, request, reply);
     }
 
     private GroupResult leave(
@@ -96,7 +96,7 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, TargetAssignment t
     }
 
     /** The member takes the place of the stored one, which is null for a newcomer and has another id for a successor. */
-    private GroupResult stay(
+    private GroupResult reconcile(
             @Nullable ConsumerMemberRecord stored,
             ConsumerMemberRecord arrived,
             HeartbeatRequestFields request,
@@ -129,18 +129,18 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, TargetAssignment t
             retargeted.values().forEach(other -> records.add(put(other)));
         }
 
-        ConsumerMemberRecord next = member.reconcile(epoch, request.owned(), roster.heldByAnyone());
+        ConsumerMemberRecord next = member.reconcile(epoch, request.ownedPartitions(), roster.heldByAnyone());
         if (!next.equals(stored)) {
             records.add(put(next));
         }
         int interval = host.limits().settingsOf(host.groupId()).get(GroupSettings.HEARTBEAT_INTERVAL_MS);
-        boolean waits = next.revoking().isEmpty() && !next.hasReached(epoch);
+        boolean waits = next.revoking().isEmpty() && !next.isReconciledTo(epoch);
         var response = new ConsumerGroupHeartbeatResponseData()
                 .setMemberId(memberId)
                 .setMemberEpoch(next.epoch())
                 .setHeartbeatIntervalMs(waits ? Math.min(interval, WAITING_INTERVAL_MILLIS) : interval)
                 .setAssignment(
-                        !next.equals(member) || request.saysEverything() ? ConsumerReplies.assignment(next) : null);
+                        !next.equals(member) || request.isFullRequest() ? ConsumerReplies.assignment(next) : null);
         return GroupResult.write(records, error -> {
             if (error == Errors.NONE) {
                 reply.accept(response);

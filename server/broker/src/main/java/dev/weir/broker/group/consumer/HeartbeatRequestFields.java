@@ -26,8 +26,8 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSen
     static final int PAUSED_EPOCH = LEAVE_GROUP_STATIC_MEMBER_EPOCH;
 
     /** What is wrong with it, whatever state the group is in. */
-    ApiError check() {
-        String flaw = flaw();
+    ApiError validate() {
+        String flaw = validationError();
         if (flaw != null) {
             return new ApiError(Errors.INVALID_REQUEST, flaw);
         }
@@ -57,11 +57,11 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSen
     }
 
     /** A member says everything after an error or a timeout, when it may have missed a reply. */
-    boolean saysEverything() {
+    boolean isFullRequest() {
         return data.rebalanceTimeoutMs() != -1 && namesTopics() && data.topicPartitions() != null;
     }
 
-    Optional<Set<PartitionId>> owned() {
+    Optional<Set<PartitionId>> ownedPartitions() {
         return Optional.ofNullable(data.topicPartitions())
                 .map(topics -> topics.stream()
                         .flatMap(topic -> topic.partitions().stream()
@@ -88,7 +88,7 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSen
         return data.subscribedTopicNames() != null || data.subscribedTopicRegex() != null;
     }
 
-    private @Nullable String flaw() {
+    private @Nullable String validationError() {
         if (data.groupId().isBlank() || (data.memberId().isBlank() && !(joins() && sender.version() == 0))) {
             return "The group id and the member id may not be empty.";
         } else if (Stream.of(data.instanceId(), data.rackId()).anyMatch(id -> id != null && id.isBlank())) {
@@ -100,7 +100,7 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSen
         } else if (data.memberEpoch() < PAUSED_EPOCH
                 || (data.memberEpoch() == PAUSED_EPOCH && data.instanceId() == null)) {
             return "The member epoch " + data.memberEpoch() + " is invalid for this member.";
-        } else if (joins() && !(saysEverything() && data.topicPartitions().isEmpty())) {
+        } else if (joins() && !(isFullRequest() && data.topicPartitions().isEmpty())) {
             return "A joining member gives its rebalance timeout, its subscription and an empty list of partitions.";
         }
         return null;

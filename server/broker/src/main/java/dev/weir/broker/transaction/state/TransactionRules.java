@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Kafka's answers to a transactional producer, for an id as it is at one moment.
  *
  * @param current null for an id that is not known
- * @param spareProducerId one that nobody has had, whenever the id is new or {@linkplain #nearsLastEpoch may need one}
+ * @param spareProducerId one that nobody has had, whenever the id is new or {@linkplain #isEpochExhausted may need one}
  */
 public record TransactionRules(@Nullable TransactionMetadata current, long nowMillis, long spareProducerId) {
     /** The epoch above it is kept for the markers that fence it. */
@@ -25,7 +25,7 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
     /** With the longest names, this keeps the stored record within a few megabytes. */
     private static final int MAX_GROUPS = 100;
 
-    public static boolean nearsLastEpoch(TransactionMetadata state) {
+    public static boolean isEpochExhausted(TransactionMetadata state) {
         return state.producer().epoch() + TAKEOVER_EPOCHS > LAST_EPOCH;
     }
 
@@ -48,9 +48,9 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
         ProducerIdentity holder = current.producer();
         ProducerIdentity next;
         if (asker.equals(none)) {
-            next = raised(holder, current.isOpen() ? TAKEOVER_EPOCHS : 1);
+            next = bumpEpoch(holder, current.isOpen() ? TAKEOVER_EPOCHS : 1);
         } else if (asker.equals(holder)) {
-            next = raised(holder, 1);
+            next = bumpEpoch(holder, 1);
         } else if (asker.equals(current.previous())) {
             next = holder;
         } else {
@@ -77,11 +77,11 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
 
     /** Version 2 of the protocol raises the epoch with every end, so that a delayed one cannot end the next. */
     public TransactionTransition end(ProducerIdentity asker, TransactionDecision decision, boolean raisesEpoch) {
-        if (current != null && current.phase() != TransactionPhase.EMPTY && isRepeat(current, asker)) {
+        if (current != null && current.phase() != TransactionPhase.EMPTY && isRetry(current, asker)) {
             // A process that resumes a saved identity may not know which protocol its predecessor spoke.
             if (raisesEpoch
                     || (decision == TransactionDecision.COMMIT && current.phase() == TransactionPhase.COMMITTED)) {
-                return confirm(current, decision);
+                return repeatedEnd(current, decision);
             }
         }
         Errors error = check(asker);
@@ -91,23 +91,23 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
         // A client of version 2 that aborts cannot know whether any of its writes arrived.
         if (current.isOpen() || (raisesEpoch && decision == TransactionDecision.ABORT)) {
             return TransactionTransition.store(
-                    current.ended(decision, raisesEpoch ? raised(asker, 1) : asker, nowMillis));
+                    current.ended(decision, raisesEpoch ? bumpEpoch(asker, 1) : asker, nowMillis));
         }
-        return raisesEpoch ? TransactionTransition.NOTHING_TO_COMMIT : confirm(current, decision);
+        return raisesEpoch ? TransactionTransition.NOTHING_TO_COMMIT : repeatedEnd(current, decision);
     }
 
-    private static boolean isRepeat(TransactionMetadata state, ProducerIdentity asker) {
+    private static boolean isRetry(TransactionMetadata state, ProducerIdentity asker) {
         return !asker.equals(ProducerIdentity.NONE) && asker.equals(state.previous());
     }
 
-    private static TransactionTransition confirm(TransactionMetadata state, TransactionDecision decision) {
+    private static TransactionTransition repeatedEnd(TransactionMetadata state, TransactionDecision decision) {
         return state.phase() == TransactionPhase.after(decision)
                 ? TransactionTransition.keep(state)
                 : TransactionTransition.refuse(Errors.INVALID_TXN_STATE);
     }
 
-    /** When {@link #lapse} will have something to do. */
-    public static long lapseMillis(TransactionMetadata state, long idExpirationMillis, LaneTime time) {
+    /** When {@link #expire} will have something to do. */
+    public static long expiryMillis(TransactionMetadata state, long idExpirationMillis, LaneTime time) {
         long idleSinceMillis = time.agingSince(state.updatedMillis());
         return state.isOpen()
                 ? time.onPresentClock(state.startMillis()) + state.timeoutMillis()
@@ -119,13 +119,13 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
      *
      * @param storeAnyway whether to write the state down even if neither is due
      */
-    public TransactionTransition lapse(long idExpirationMillis, LaneTime time, boolean storeAnyway) {
-        if (current == null || nowMillis < lapseMillis(current, idExpirationMillis, time)) {
+    public TransactionTransition expire(long idExpirationMillis, LaneTime time, boolean storeAnyway) {
+        if (current == null || nowMillis < expiryMillis(current, idExpirationMillis, time)) {
             return storeAnyway ? TransactionTransition.store(current) : TransactionTransition.keep(current);
         }
         return TransactionTransition.store(
                 current.isOpen()
-                        ? current.ended(TransactionDecision.ABORT, raised(current.producer(), 1), nowMillis)
+                        ? current.ended(TransactionDecision.ABORT, bumpEpoch(current.producer(), 1), nowMillis)
                         : null);
     }
 
@@ -136,7 +136,7 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
         return asker.equals(current.producer()) ? Errors.NONE : Errors.PRODUCER_FENCED;
     }
 
-    private ProducerIdentity raised(ProducerIdentity producer, int epochs) {
+    private ProducerIdentity bumpEpoch(ProducerIdentity producer, int epochs) {
         if (producer.epoch() + epochs <= LAST_EPOCH) {
             return new ProducerIdentity(producer.id(), (short) (producer.epoch() + epochs));
         }

@@ -52,10 +52,13 @@ class ClientQuotaTest {
     void aSecondsWorthIsFreeAndIdlenessEarnsNoMore() {
         QuotaBucket allowance = new QuotaBucket(0);
 
-        assertThat(allowance.spend(1000, 1000, 3600 * SECOND)).isZero();
-        assertThat(allowance.spend(2000, 1000, 3600 * SECOND)).isEqualTo(2000);
-        assertThat(allowance.spend(0, 1000, 3601 * SECOND)).isEqualTo(1000);
-        assertThat(allowance.spend(500, 1000, 3603 * SECOND)).isZero();
+        assertThat(allowance.recordAndGetThrottleMillis(1000, 1000, 3600 * SECOND))
+                .isZero();
+        assertThat(allowance.recordAndGetThrottleMillis(2000, 1000, 3600 * SECOND))
+                .isEqualTo(2000);
+        assertThat(allowance.recordAndGetThrottleMillis(0, 1000, 3601 * SECOND)).isEqualTo(1000);
+        assertThat(allowance.recordAndGetThrottleMillis(500, 1000, 3603 * SECOND))
+                .isZero();
     }
 
     @Test

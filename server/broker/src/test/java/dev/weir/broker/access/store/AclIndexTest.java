@@ -62,13 +62,13 @@ class AclIndexTest {
                     new ResourcePatternFilter(ResourceType.TOPIC, name, PatternType.MATCH),
                     new AccessControlEntryFilter("User:ada", null, AclOperation.ANY, AclPermissionType.ANY));
             assertThat(acls.all()).hasSize(acls.size()).containsExactlyInAnyOrderElementsOf(model);
-            assertThat(acls.naming("User:ada").verdictsOn(ResourceType.TOPIC, name, "0:0:0:0:0:0:0:1"))
+            assertThat(acls.forPrincipal("User:ada").verdictsOn(ResourceType.TOPIC, name, "0:0:0:0:0:0:0:1"))
                     .isEqualTo(model.stream()
                             .filter(each -> matching.matches(each)
                                     && !each.entry().host().startsWith("10."))
                             .mapToLong(each -> OperationBits.of(each.entry()))
                             .reduce(OperationBits.NONE, (one, other) -> one | other));
-            assertThat(acls.naming("User:ada").deniesAnything())
+            assertThat(acls.forPrincipal("User:ada").deniesAnything())
                     .isEqualTo(model.stream()
                             .anyMatch(each -> each.entry().principal().equals("User:ada")
                                     && each.entry().permissionType() == AclPermissionType.DENY));
