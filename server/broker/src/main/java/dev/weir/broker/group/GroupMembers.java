@@ -70,7 +70,7 @@ public interface GroupMembers {
     GroupResult leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply);
 
     default GroupResult join(
-            JoinGroupRequestData request, RequestSender sender, Consumer<JoinGroupResponseData> reply) {
+            JoinGroupRequestData request, RequestOrigin origin, Consumer<JoinGroupResponseData> reply) {
         return GroupResult.respond(
                 reply,
                 new JoinGroupResponseData()
@@ -93,7 +93,7 @@ public interface GroupMembers {
     /** A member whose group was dropped after its session ran out gets the error that makes it join again. */
     default GroupResult consumerHeartbeat(
             ConsumerGroupHeartbeatRequestData request,
-            RequestSender sender,
+            RequestOrigin origin,
             Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         boolean joins = request.memberEpoch() == JOIN_GROUP_MEMBER_EPOCH;
         Errors error = joins ? Errors.GROUP_ID_NOT_FOUND : Errors.UNKNOWN_MEMBER_ID;

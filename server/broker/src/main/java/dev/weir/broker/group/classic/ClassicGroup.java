@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.group.Group;
 import dev.weir.broker.group.GroupMembers;
 import dev.weir.broker.group.GroupResult;
-import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.group.RequestOrigin;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
 import java.util.List;
@@ -68,8 +68,8 @@ final class ClassicGroup implements GroupMembers {
     }
 
     @Override
-    public GroupResult join(JoinGroupRequestData request, RequestSender sender, Consumer<JoinGroupResponseData> reply) {
-        return joins.join(new JoinRequest(request, sender), reply);
+    public GroupResult join(JoinGroupRequestData request, RequestOrigin origin, Consumer<JoinGroupResponseData> reply) {
+        return joins.join(new JoinRequest(request, origin), reply);
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.weir.broker.group.GroupKind;
 import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.GroupMembers;
 import dev.weir.broker.group.GroupRouter;
-import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.group.RequestOrigin;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -28,9 +28,9 @@ record JoinGroupHandler(GroupRouter router, GroupKind kind, GroupLimits limits)
 
     @Override
     public void handle(JoinGroupRequestData request, RequestExchange exchange) {
-        RequestSender sender = RequestSender.of(exchange);
+        RequestOrigin origin = RequestOrigin.of(exchange);
         Consumer<JoinGroupResponseData> reply = response -> {
-            if (sender.version() >= 7 && response.errorCode() != Errors.NONE.code()) {
+            if (origin.version() >= 7 && response.errorCode() != Errors.NONE.code()) {
                 response.setProtocolName(null);
             }
             exchange.reply(response);
@@ -38,7 +38,7 @@ record JoinGroupHandler(GroupRouter router, GroupKind kind, GroupLimits limits)
         Consumer<Errors> refuse = error -> reply.accept(ClassicReplies.joinError(error, request.memberId()));
         if (!limits.allowsSessionTimeout(request.sessionTimeoutMs())) {
             refuse.accept(Errors.INVALID_SESSION_TIMEOUT);
-        } else if (!shownToOthers(request, sender).allMatch(WireStrings::canEcho)) {
+        } else if (!shownToOthers(request, origin).allMatch(WireStrings::canEcho)) {
             refuse.accept(Errors.INVALID_REQUEST);
         } else if (request.protocols().stream()
                         .mapToLong(protocol -> (long) protocol.name().length() + protocol.metadata().length)
@@ -51,14 +51,14 @@ record JoinGroupHandler(GroupRouter router, GroupKind kind, GroupLimits limits)
             router.submitCreating(
                     request.groupId(),
                     refuse,
-                    group -> group.joinAs(kind, refuse, members -> members.join(request, sender, reply)));
+                    group -> group.joinAs(kind, refuse, members -> members.join(request, origin, reply)));
         }
     }
 
-    private static Stream<String> shownToOthers(JoinGroupRequestData request, RequestSender sender) {
+    private static Stream<String> shownToOthers(JoinGroupRequestData request, RequestOrigin origin) {
         return Stream.concat(
                 Stream.of(
-                        sender.clientId(),
+                        origin.clientId(),
                         request.protocolType(),
                         Objects.requireNonNullElse(request.groupInstanceId(), "")),
                 request.protocols().stream().map(JoinGroupRequestData.JoinGroupRequestProtocol::name));

@@ -1,6 +1,6 @@
 package dev.weir.broker.group.classic;
 
-import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.group.RequestOrigin;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -9,21 +9,21 @@ import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A JoinGroup request with what its connection and version add to it. */
-record JoinRequest(JoinGroupRequestData data, RequestSender sender) {
+record JoinRequest(JoinGroupRequestData data, RequestOrigin origin) {
     /** Keeps a member id well inside the longest string that the protocol can carry. */
     private static final int MAX_ID_PREFIX_CHARS = 1_000;
 
     /** Such a client takes an id first, so that its retries do not each add a member. */
     boolean requiresKnownMemberId() {
-        return sender.version() >= 4;
+        return origin.version() >= 4;
     }
 
     boolean canSkipAssignment() {
-        return sender.version() >= 9;
+        return origin.version() >= 9;
     }
 
     String newMemberId() {
-        String name = Objects.requireNonNullElse(data.groupInstanceId(), sender.clientId());
+        String name = Objects.requireNonNullElse(data.groupInstanceId(), origin.clientId());
         // Cut by code point, since half a surrogate pair would not survive the trip to the client and back.
         int kept = Math.min(MAX_ID_PREFIX_CHARS, name.codePointCount(0, name.length()));
         return name.substring(0, name.offsetByCodePoints(0, kept)) + "-" + UUID.randomUUID();
@@ -49,8 +49,8 @@ record JoinRequest(JoinGroupRequestData data, RequestSender sender) {
         return new MemberRecord(
                 memberId,
                 instanceId,
-                sender.clientId(),
-                sender.clientHost(),
+                origin.clientId(),
+                origin.clientHost(),
                 data.sessionTimeoutMs(),
                 rebalanceTimeout,
                 protocols(),

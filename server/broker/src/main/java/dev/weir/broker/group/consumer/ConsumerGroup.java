@@ -5,7 +5,7 @@ import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
 import dev.weir.broker.group.Group;
 import dev.weir.broker.group.GroupMembers;
 import dev.weir.broker.group.GroupResult;
-import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.group.RequestOrigin;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
 import java.util.HashSet;
@@ -44,9 +44,9 @@ final class ConsumerGroup implements GroupMembers {
     @Override
     public GroupResult consumerHeartbeat(
             ConsumerGroupHeartbeatRequestData request,
-            RequestSender sender,
+            RequestOrigin origin,
             Consumer<ConsumerGroupHeartbeatResponseData> reply) {
-        return heartbeats.heartbeat(new HeartbeatRequestFields(request, sender), reply);
+        return heartbeats.heartbeat(new HeartbeatRequestFields(request, origin), reply);
     }
 
     /** If the removal cannot be stored, the member's timeouts start again. */

@@ -7,7 +7,7 @@ import dev.weir.broker.group.GroupKind;
 import dev.weir.broker.group.GroupMembers;
 import dev.weir.broker.group.GroupResult;
 import dev.weir.broker.group.GroupRouter;
-import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.group.RequestOrigin;
 import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
@@ -32,8 +32,8 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router, GroupKind kind)
 
     @Override
     public void handle(ConsumerGroupHeartbeatRequestData request, RequestExchange exchange) {
-        RequestSender sender = RequestSender.of(exchange);
-        HeartbeatRequestFields heartbeat = new HeartbeatRequestFields(request, sender);
+        RequestOrigin origin = RequestOrigin.of(exchange);
+        HeartbeatRequestFields heartbeat = new HeartbeatRequestFields(request, origin);
         ApiError flaw = heartbeat.validate();
         if (flaw.isFailure()) {
             exchange.reply(ConsumerReplies.refusal(flaw));
@@ -41,7 +41,7 @@ record ConsumerGroupHeartbeatHandler(GroupRouter router, GroupKind kind)
         }
         Consumer<Errors> refuse = error -> exchange.reply(ConsumerReplies.refusal(error));
         Function<GroupMembers, GroupResult> operation =
-                members -> members.consumerHeartbeat(request, sender, exchange::reply);
+                members -> members.consumerHeartbeat(request, origin, exchange::reply);
         router.submitCreating(request.groupId(), refuse, group -> {
             if (!heartbeat.joins()) {
                 return operation.apply(group.members());

@@ -6,7 +6,7 @@ import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.LEA
 import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.GroupMembers;
-import dev.weir.broker.group.RequestSender;
+import dev.weir.broker.group.RequestOrigin;
 import dev.weir.broker.group.assign.PartitionAssignor;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
@@ -22,7 +22,7 @@ import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
 /** A ConsumerGroupHeartbeat request. A field that is null, or -1, is as the member last gave it. */
-record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSender sender) {
+record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestOrigin origin) {
     static final int PAUSED_EPOCH = LEAVE_GROUP_STATIC_MEMBER_EPOCH;
 
     /** What is wrong with it, whatever state the group is in. */
@@ -76,8 +76,8 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSen
         return new MemberSubscription(
                 old.instanceId(),
                 data.rackId() == null ? old.rackId() : data.rackId(),
-                sender.clientId(),
-                sender.clientHost(),
+                origin.clientId(),
+                origin.clientHost(),
                 data.rebalanceTimeoutMs() == -1 ? old.rebalanceTimeoutMillis() : data.rebalanceTimeoutMs(),
                 data.subscribedTopicNames() == null ? old.topics() : Set.copyOf(data.subscribedTopicNames()),
                 Objects.requireNonNullElse(data.subscribedTopicRegex(), old.regex()),
@@ -89,7 +89,7 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSen
     }
 
     private @Nullable String validationError() {
-        if (data.groupId().isBlank() || (data.memberId().isBlank() && !(joins() && sender.version() == 0))) {
+        if (data.groupId().isBlank() || (data.memberId().isBlank() && !(joins() && origin.version() == 0))) {
             return "The group id and the member id may not be empty.";
         } else if (Stream.of(data.instanceId(), data.rackId()).anyMatch(id -> id != null && id.isBlank())) {
             return "The instance id and the rack id may not be empty.";
@@ -108,7 +108,7 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestSen
 
     private Stream<String> shownToOthers() {
         return Stream.concat(
-                        Stream.of(data.memberId(), data.instanceId(), data.rackId(), sender.clientId()),
+                        Stream.of(data.memberId(), data.instanceId(), data.rackId(), origin.clientId()),
                         Stream.ofNullable(data.subscribedTopicNames()).flatMap(List::stream))
                 .filter(Objects::nonNull);
     }
