@@ -1,7 +1,7 @@
 package dev.weir.consumer;
 
 /**
- * How far compressed records may expand. Records that are not compressed are bounded by the size of a fetch.
+ * How far records may expand, by compression or by their headers. Other records are bounded by the size of a fetch.
  *
  * @param recordBytes for one record
  * @param pollBytes for the records of one poll together, unless there is only one

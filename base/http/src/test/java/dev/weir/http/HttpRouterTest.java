@@ -2,16 +2,22 @@ package dev.weir.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -80,6 +86,28 @@ class HttpRouterTest {
         assertThat(ask("GET /refused")).contains(" 409 ").endsWith("Taken\n");
         assertThat(ask("GET /broken")).contains(" 500 ", "bug");
         assertThat(ask("GET /" + "a".repeat(2000))).contains(" 414 ");
+    }
+
+    @Test
+    void aReplyThatFailsHalfWayCannotPassForAWholeOne() {
+        AtomicBoolean begun = new AtomicBoolean();
+        router.add(
+                List.of("GET"),
+                RequestPath.exact("/"),
+                (request, path, parameters) ->
+                        CompletableFuture.completedFuture(HttpReply.inPieces(200, HttpReply.TEXT, out -> {
+                            if (begun.getAndSet(true)) {
+                                throw new IOException("the source failed");
+                            }
+                            out.write('a');
+                            return true;
+                        })));
+        var request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + port.socket().getLocalPort()))
+                .build();
+
+        assertThatThrownBy(() -> HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()))
+                .isInstanceOf(IOException.class);
     }
 
     @Test

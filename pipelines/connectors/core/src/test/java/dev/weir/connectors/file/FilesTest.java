@@ -103,6 +103,20 @@ class FilesTest {
     }
 
     @Test
+    void aFileThatCannotBeWrittenIsRefusedAfterThoseBeforeIt() throws IOException {
+        Files.createDirectory(directory.resolve("b"));
+        Output output = tester.output("file: {path: '%s/${! content() }'}".formatted(directory));
+
+        assertThatThrownBy(() ->
+                        output.write(Stream.of("a", "b", "c").map(Message::of).toList()))
+                .isInstanceOfSatisfying(
+                        PartialWriteException.class,
+                        failure -> assertThat(failure.failures()).containsOnlyKeys(1));
+        assertThat(directory.resolve("a")).hasContent("a\n");
+        assertThat(directory.resolve("c")).doesNotExist();
+    }
+
+    @Test
     void theOutputAppendsByPathAndStopsAtOneThatLeavesItsDirectory() {
         Output output = tester.output("file: {path: '%s/out/${! content() }'}".formatted(directory));
         List<Message> batch =
