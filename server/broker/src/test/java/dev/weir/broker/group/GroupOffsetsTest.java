@@ -5,15 +5,32 @@ import static dev.weir.broker.group.GroupRequests.commit;
 import static dev.weir.broker.group.GroupRequests.commitAs;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.broker.fakes.Call;
+import dev.weir.broker.transaction.link.EnrolmentResult;
+import dev.weir.broker.transaction.link.TransactionEnroller;
+import dev.weir.broker.transaction.link.TransactionParticipants;
 import dev.weir.log.ProposalOutcome;
+import dev.weir.log.transaction.ProducerIdentity;
+import dev.weir.log.transaction.TransactionDecision;
+import dev.weir.log.transaction.TransactionMarker;
+import dev.weir.log.transaction.TransactionNumber;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestPartition;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestTopic;
+import org.apache.kafka.common.message.TxnOffsetCommitResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class GroupOffsetsTest {
+    private static final EnrolmentResult ENROLLED = new EnrolmentResult(
+            Errors.NONE, new TransactionNumber(1), TransactionParticipants.ofGroup(GroupRequests.GROUP));
+
     private final GroupRig rig = new GroupRig();
 
     @Test
@@ -60,6 +77,81 @@ class GroupOffsetsTest {
         assertThat(rig.delete()).isEqualTo(Errors.NOT_COORDINATOR);
         rig.restart();
         assertThat(rig.committed(TOPIC)).isEqualTo(1);
+    }
+
+    private Call<TxnOffsetCommitResponseData> commitInTransaction(long offset, TransactionEnroller enroller) {
+        var partition = new TxnOffsetCommitRequestPartition().setCommittedOffset(offset);
+        var request = new TxnOffsetCommitRequestData()
+                .setGroupId(GroupRequests.GROUP)
+                .setTransactionalId("t")
+                .setTopics(
+                        List.of(new TxnOffsetCommitRequestTopic().setName(TOPIC).setPartitions(List.of(partition))));
+        var call = Call.send(
+                List.of(rig.groups.transactions().commitHandler(rig.catalog, enroller)),
+                rig.table.loop(),
+                request,
+                3,
+                TxnOffsetCommitResponseData.class);
+        rig.sim.settle();
+        return call;
+    }
+
+    private void commitTransaction() {
+        var marker = new TransactionMarker(
+                new ProducerIdentity(0, (short) 0), ENROLLED.number(), TransactionDecision.COMMIT, 0);
+        rig.groups.transactions().endTransaction(GroupRequests.GROUP, marker, stored -> {});
+        rig.sim.settle();
+    }
+
+    @Test
+    void aMarkerWaitsForTheWritesThatDecideWhatItStores() {
+        rig.table.hold();
+        commitInTransaction(1, (enrolment, done) -> done.accept(ENROLLED));
+        commitTransaction();
+        rig.table.release();
+        rig.sim.settle();
+        assertThat(rig.committed(TOPIC)).isEqualTo(1);
+
+        commitInTransaction(2, (enrolment, done) -> done.accept(ENROLLED));
+        rig.table.hold();
+        rig.send(commit(TOPIC, 3, ""), 9, OffsetCommitResponseData.class);
+        commitTransaction();
+        rig.table.release();
+        rig.sim.settle();
+        assertThat(rig.committed(TOPIC)).isEqualTo(3);
+    }
+
+    @Test
+    void aTransactionalCommitDoesNotOutliveItsMarkerWhenTheNodeLeadsAgain() {
+        List<Consumer<EnrolmentResult>> asked = new ArrayList<>();
+        var late = commitInTransaction(1, (enrolment, done) -> asked.add(done));
+        rig.sim.on(rig.table.loop(), () -> {
+            rig.groups.resign(GroupRig.LANE);
+            rig.groups.lead(GroupRig.LANE, rig.table);
+        });
+        commitTransaction();
+
+        asked.get(0).accept(ENROLLED);
+        rig.sim.settle();
+
+        assertThat(late.response().topics().get(0).partitions().get(0).errorCode())
+                .isEqualTo(Errors.NOT_COORDINATOR.code());
+        assertThat(rig.table.size()).isZero();
+    }
+
+    @Test
+    void aCopyForLagEndsEvenIfTheCoordinatorResignsMeanwhile() {
+        for (int i = 0; i < 300; i++) {
+            rig.commit(commit(TOPIC, 1, "").setGroupId("group-" + i));
+        }
+        var copy = rig.groups.progress(false).get(0);
+        rig.sim.settle();
+        assertThat(copy).isNotDone();
+
+        rig.sim.on(rig.table.loop(), () -> rig.groups.resign(GroupRig.LANE));
+        rig.sim.advance(1);
+
+        assertThat(copy).isCompleted();
     }
 
     @Test
