@@ -76,6 +76,7 @@ public final class ClusterMember {
     private final CompletableFuture<Ready> ready = new CompletableFuture<>();
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private final CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
+    private volatile Metadata metadata = new Metadata(ClusterLayout.EMPTY, 0, 0);
     private volatile ClusterView view = ClusterView.EMPTY;
     private volatile NodeReport.Phase phase = NodeReport.Phase.STARTING;
 
@@ -95,8 +96,8 @@ public final class ClusterMember {
         diskWatch = new DiskWatch(parts.diskWaitNanos(), electionTimeout);
         mirror = new MetadataMirror(settings, this::topicDeleted, this::metadataChanged);
 
-        peerAdmissions =
-                new PeerAdmissions(directory, parts.run(), peers, mirror::layout, reconcileLoop::reconcileSoon);
+        peerAdmissions = new PeerAdmissions(
+                directory, parts.run(), peers, mirror::layout, this::hasCurrentMetadata, reconcileLoop::reconcileSoon);
         network = new PeerNetwork(
                 directory.nodeId(), parts.transport(), peerPatience(settings), blocking, peerAdmissions);
         reports = new NodeReports(network, parts.run(), peerPatience(settings), reconcileLoop::reconcileSoon);
@@ -134,12 +135,20 @@ public final class ClusterMember {
         return requireNonNull(peers.get(directory.nodeId()));
     }
 
+    private boolean hasCurrentMetadata() {
+        return sync.isCurrent();
+    }
+
     private void topicDeleted(TopicId topic) {
         leadershipListener.topicDeleted(topic);
     }
 
     private void metadataChanged() {
-        sync.advanced();
+        Metadata before = metadata;
+        ClusterLayout layout = mirror.layout();
+        metadata = new Metadata(
+                layout, layout.equals(before.layout()) ? before.layoutIndex() : mirror.index(), mirror.index());
+        sync.mirrorAdvanced();
         reconcileLoop.reconcileSoon();
     }
 
@@ -187,18 +196,19 @@ public final class ClusterMember {
         List<Replica> working = replicas.working();
         diskWatch.check(working, view);
         List<ReplicaStatus> statuses = working.stream().map(Replica::status).toList();
-        ClusterLayout layout = mirror.layout();
+        Metadata seen = metadata;
+        ClusterLayout layout = seen.layout();
         reports.publish(new NodeReport(
                 parts.identity().inCluster(directory.clusterId()),
                 peerAddress(),
                 directory.directoryId(),
                 parts.shards(),
                 phase,
-                mirror.index(),
+                seen.index(),
                 layout.nodes().stream().collect(Collectors.toMap(NodeRecord::id, NodeRecord::directoryId)),
                 statuses,
                 new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.hangs(), replicas.damage(working))));
-        ClusterView now = reports.view(layout);
+        ClusterView now = reports.view(layout, seen.layoutIndex());
         view = now;
         replicas.failureOf(LaneId.METADATA, peers.size() > 1)
                 .or(() -> exclusion(now))
@@ -215,7 +225,7 @@ public final class ClusterMember {
         if (stopping) {
             noteHandOver(statuses, now);
         } else if (sync.isCurrent() && layout.equals(mirror.layout()) && !refusal.isDone()) {
-            replicas.follow(now);
+            replicas.followLayout(now);
             enterService(layout);
         }
     }
@@ -340,6 +350,9 @@ public final class ClusterMember {
             Executor blocking,
             PeerTransport transport,
             LongSupplier diskWaitNanos) {}
+
+    /** The mirror at one moment, so that a report names the very layout that its node acts on. */
+    private record Metadata(ClusterLayout layout, long layoutIndex, long index) {}
 
     /** What a broker needs of its cluster to serve clients. */
     public record Ready(

@@ -149,7 +149,9 @@ final class LayoutController {
     private void announce(ClusterLayout before, ClusterLayout after, MetadataTerm term) {
         for (LaneRecord lane : after.lanes()) {
             LaneRecord old = before.lane(lane.id());
-            if (old != null && lane.firstTerm() != old.firstTerm()) {
+            if (old != null
+                    && lane.firstTerm() != old.firstTerm()
+                    && (!old.founding() || LanePlacement.isBeingRescued(old))) {
                 LOG.warn(
                         "{} has lost its only replica. Its partitions go on from what node {} has of them, which is nothing unless they were moving",
                         lane.id(),

@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -133,7 +132,7 @@ final class LocalReplicas implements AutoCloseable {
         setAside.add(lane);
         broken.remove(lane);
         LOG.warn("{} is being copied afresh. Its damaged files are in {} until then", lane, damagedFiles);
-        open(lane, OptionalInt.empty());
+        open(lane, false);
     }
 
     private void discardDamagedFiles(LaneId lane) throws IOException {
@@ -148,11 +147,11 @@ final class LocalReplicas implements AutoCloseable {
         stored.add(LaneId.METADATA);
         stored.addAll(found.stored());
         setAside.addAll(found.setAside());
-        stored.forEach(lane -> inBackground(lane, () -> open(lane, OptionalInt.empty())));
+        stored.forEach(lane -> inBackground(lane, () -> open(lane, false)));
     }
 
     /** Call it only with a layout that is up to date. */
-    void follow(ClusterView view) {
+    void followLayout(ClusterView view) {
 
         for (LaneRecord lane : view.layout().lanes()) {
             LaneId id = lane.id();
@@ -163,21 +162,45 @@ final class LocalReplicas implements AutoCloseable {
             Replica replica = open.get(id);
             boolean wanted = lane.replicaNodeIds().contains(self);
             boolean founds = lane.founding() && lane.replicaNodeIds().get(0) == self;
-            if (replica == null && wanted) {
-                inBackground(id, () -> open(id, founds ? OptionalInt.of(lane.firstTerm()) : OptionalInt.empty()));
-            } else if (replica != null
-                    && (founds
-                            ? replica.status().members().equals(RaftVoters.NONE)
-                            : !wanted && view.isInPlace(lane))) {
-                inBackground(id, () -> drop(replica));
-            } else if (replica != null && founds && LanePlacement.isBeingRescued(lane) && !isAlone(replica)) {
-                inBackground(id, () -> rescue(replica, lane.firstTerm()));
+            if (replica == null) {
+                if (wanted) {
+                    inBackground(id, () -> open(lane, founds));
+                }
+            } else if (founds
+                    && LanePlacement.isBeingRescued(lane)
+                    && !replica.status().isEmpty()) {
+                if (!isAlone(replica) || replica.status().term() < lane.firstTerm()) {
+                    inBackground(id, () -> rescue(replica, lane.firstTerm()));
+                }
+            } else if (wanted ? isInTheWay(replica.status(), lane, founds, view) : view.hasArrived(lane)) {
+                // No later report may offer it to a leader.
+                open.remove(id);
+                inBackground(id, () -> drop(id));
             }
         }
     }
 
-    private void open(LaneId id, OptionalInt firstTerm) throws IOException {
-        open.put(id, store.open(id, firstTerm, listeners.apply(id)));
+    /** Whether a copy that the layout wants here must be made again: to found the lane, or as one of an earlier founding. */
+    private static boolean isInTheWay(ReplicaStatus copy, LaneRecord lane, boolean founds, ClusterView view) {
+        if (copy.isEmpty()) {
+            return founds;
+        }
+        ClusterView.Leader leader = view.leader(lane.id());
+        return copy.term() < lane.firstTerm()
+                && (lane.founding() || (leader != null && leader.status().term() >= lane.firstTerm()));
+    }
+
+    /** A later founder takes a token of its own, so that no member of an earlier founding mistakes it for theirs. */
+    private void open(LaneRecord lane, boolean founds) throws IOException {
+        if (founds && lane.firstTerm() > 0) {
+            rescue(store.open(lane.id(), false, listeners.apply(lane.id())), lane.firstTerm());
+        } else {
+            open(lane.id(), founds);
+        }
+    }
+
+    private void open(LaneId id, boolean founds) throws IOException {
+        open.put(id, store.open(id, founds, listeners.apply(id)));
     }
 
     private void close(LaneId id) {
@@ -195,11 +218,11 @@ final class LocalReplicas implements AutoCloseable {
         open.put(id, store.openAlone(id, firstTerm, listeners.apply(id)));
     }
 
-    private void drop(Replica replica) throws IOException {
-        close(replica.id());
-        store.remove(replica.id());
-        stored.remove(replica.id());
-        LOG.info("{} has moved to other nodes, and its files here are removed", replica.id());
+    private void drop(LaneId id) throws IOException {
+        store.close(id);
+        store.remove(id);
+        stored.remove(id);
+        LOG.info("{} has moved to other nodes, and its files here are removed", id);
     }
 
     private void inBackground(LaneId lane, BackgroundExecutor.Job job) {

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,6 +30,7 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
     private final SortedMap<Integer, Endpoint> peers;
     private final String listed;
     private final Supplier<ClusterLayout> layout;
+    private final BooleanSupplier layoutIsCurrent;
     private final Runnable onNews;
     private final long run;
     private final Map<Integer, HandshakeResult> verdicts = new ConcurrentHashMap<>();
@@ -42,11 +44,13 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
             long run,
             SortedMap<Integer, Endpoint> peers,
             Supplier<ClusterLayout> layout,
+            BooleanSupplier layoutIsCurrent,
             Runnable onNews) {
         this.directory = directory;
         this.run = run;
         this.peers = peers;
         this.layout = layout;
+        this.layoutIsCurrent = layoutIsCurrent;
         this.onNews = onNews;
         listed = peers.entrySet().stream()
                 .map(peer -> new PeerAddress(peer.getKey(), peer.getValue()).toString())
@@ -65,7 +69,7 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
     }
 
     @Override
-    public HandshakeResult judge(PeerHandshake caller, @Nullable PeerHandshake rival) {
+    public HandshakeResult admit(PeerHandshake caller, @Nullable PeerHandshake rival) {
         int self = directory.nodeId();
         if (caller.callee() != self) {
             return refuse("the peers give node %d the address of node %d".formatted(caller.callee(), self));
@@ -111,12 +115,16 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
                     HandshakeResult.Kind.WAIT,
                     "node %d is not a member. To add it, run: weir cluster add %s".formatted(peer.id(), peer));
         }
-        return member.admits(caller.directoryId())
+        if (!member.admits(caller.directoryId())) {
+            return new HandshakeResult(
+                    HandshakeResult.Kind.WAIT,
+                    "node %d has had another data directory. If that is lost, run: weir cluster add %s --replace"
+                            .formatted(peer.id(), peer));
+        }
+        // After a restart, the layout may be from before the member first joined.
+        return layoutIsCurrent.getAsBoolean()
                 ? new HandshakeResult(HandshakeResult.Kind.JOIN, directory.clusterId())
-                : new HandshakeResult(
-                        HandshakeResult.Kind.WAIT,
-                        "node %d has had another data directory. If that is lost, run: weir cluster add %s --replace"
-                                .formatted(peer.id(), peer));
+                : new HandshakeResult(HandshakeResult.Kind.WAIT, "it has yet to catch up with the metadata's leader");
     }
 
     private static Endpoint addressOf(PeerHandshake hello) {
@@ -133,7 +141,7 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
     }
 
     @Override
-    public void judged(int node, HandshakeResult verdict) {
+    public void handshakeAnswered(int node, HandshakeResult verdict) {
         silences.remove(node);
         everLinked |= verdict.kind() == HandshakeResult.Kind.LINK;
         if (!verdict.equals(verdicts.put(node, verdict))) {

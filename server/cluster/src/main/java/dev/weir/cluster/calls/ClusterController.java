@@ -164,7 +164,7 @@ public final class ClusterController implements MetadataController {
                 changes,
                 (to, change) -> to.bytes(change.key())
                         .list(Stream.ofNullable(change.value()).toList(), FieldWriter::bytes)));
-        LeaderClient.then(
+        LeaderClient.whenAnswered(
                 leaders.call(LaneId.METADATA, PeerCall.PUT_ACCESS, request, PATIENCE)
                         .thenCompose(unused -> sync.catchUp()),
                 (stored, reason) ->
@@ -189,7 +189,7 @@ public final class ClusterController implements MetadataController {
 
     @Override
     public void takeProducerId(Consumer<OptionalLong> done) {
-        LeaderClient.then(
+        LeaderClient.whenAnswered(
                 leaders.call(LaneId.METADATA, PeerCall.PRODUCER_ID, PeerPayload.EMPTY, PATIENCE),
                 (answer, reason) -> done.accept(
                         answer == null

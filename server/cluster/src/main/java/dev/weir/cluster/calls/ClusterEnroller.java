@@ -52,7 +52,7 @@ public record ClusterEnroller(TransactionEnroller local, LeaderClient leaders) i
                     .int16(enrolment.producer().epoch());
             write(out, enrolment.participants()).int8(FieldPayloads.flag(enrolment.adds()));
         });
-        LeaderClient.then(leaders.call(lane, PeerCall.ENROL, request, PATIENCE), (answer, reason) -> {
+        LeaderClient.whenAnswered(leaders.call(lane, PeerCall.ENROL, request, PATIENCE), (answer, reason) -> {
             if (answer == null) {
                 done.accept(EnrolmentResult.refused(Errors.COORDINATOR_NOT_AVAILABLE));
             } else {

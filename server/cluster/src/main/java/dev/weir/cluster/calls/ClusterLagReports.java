@@ -36,14 +36,15 @@ public record ClusterLagReports(LagMonitor own, Catalog catalog, LeaderClient le
         leaders.network()
                 .serve(
                         PeerCall.LAG,
-                        (caller, request, responder) -> LeaderClient.then(own.nextReport(), (report, reason) -> {
-                            if (report == null) {
-                                responder.refuse(reason);
-                            } else {
-                                responder.reply(PeerPayload.of(
-                                        LagJson.of(ledPartOf(report)).getBytes(UTF_8)));
-                            }
-                        }));
+                        (caller, request, responder) ->
+                                LeaderClient.whenAnswered(own.nextReport(), (report, reason) -> {
+                                    if (report == null) {
+                                        responder.refuse(reason);
+                                    } else {
+                                        responder.reply(PeerPayload.of(
+                                                LagJson.of(ledPartOf(report)).getBytes(UTF_8)));
+                                    }
+                                }));
     }
 
     private static LagReport ledPartOf(LagReport report) {

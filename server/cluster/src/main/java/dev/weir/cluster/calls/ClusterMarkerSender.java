@@ -69,7 +69,7 @@ public record ClusterMarkerSender(MarkerSender local, Catalog catalog, LeaderCli
             return;
         }
         // Only an up-to-date catalog can tell that a topic has been deleted, and so needs no marker.
-        LeaderClient.then(sync.catchUp(), (current, reason) -> {
+        LeaderClient.whenAnswered(sync.catchUp(), (current, reason) -> {
             if (Boolean.TRUE.equals(current)) {
                 send(marker, byLane(participants), done);
             } else {
@@ -107,7 +107,7 @@ public record ClusterMarkerSender(MarkerSender local, Catalog catalog, LeaderCli
                                 part.getValue())),
                         PATIENCE))
                 .toArray(CompletableFuture<?>[]::new);
-        LeaderClient.then(
+        LeaderClient.whenAnswered(
                 CompletableFuture.allOf(calls).thenApply(unused -> true),
                 (stored, reason) -> done.accept(stored != null));
     }

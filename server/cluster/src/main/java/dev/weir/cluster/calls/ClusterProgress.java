@@ -35,7 +35,7 @@ public final class ClusterProgress implements ProgressSource {
         leaders.network().serve(PeerCall.GROUP_PROGRESS, (caller, request, responder) -> {
             List<CompletableFuture<List<GroupProgress>>> parts =
                     local.progress(FieldPayloads.read(request).int8() != 0);
-            LeaderClient.then(
+            LeaderClient.whenAnswered(
                     CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
                             .thenApplyAsync(unused -> encode(parts), leaders.blocking()),
                     (answer, reason) -> {

@@ -81,20 +81,21 @@ public final class ControllerForwarder {
         byte[] bytes = bytesOf(request, version);
         PeerPayload envelope =
                 FieldPayloads.write(out -> out.int16(api.id).int16(version).bytes(bytes));
-        LeaderClient.then(leaders.call(LaneId.METADATA, PeerCall.FORWARD, envelope, PATIENCE), (answer, reason) -> {
-            if (answer == null) {
-                var failure = new org.apache.kafka.common.errors.TimeoutException(
-                        "The metadata's leader did not answer: " + reason);
-                reply.accept(AbstractRequest.parseRequest(api, version, readerOf(bytes))
-                        .request
-                        .getErrorResponse(failure)
-                        .data());
-            } else {
-                ApiMessage response = api.messageType.newResponse();
-                response.read(new ByteBufferAccessor(answer), version);
-                reply.accept(response);
-            }
-        });
+        LeaderClient.whenAnswered(
+                leaders.call(LaneId.METADATA, PeerCall.FORWARD, envelope, PATIENCE), (answer, reason) -> {
+                    if (answer == null) {
+                        var failure = new org.apache.kafka.common.errors.TimeoutException(
+                                "The metadata's leader did not answer: " + reason);
+                        reply.accept(AbstractRequest.parseRequest(api, version, readerOf(bytes))
+                                .request
+                                .getErrorResponse(failure)
+                                .data());
+                    } else {
+                        ApiMessage response = api.messageType.newResponse();
+                        response.read(new ByteBufferAccessor(answer), version);
+                        reply.accept(response);
+                    }
+                });
     }
 
     private void serve(int caller, ByteBuffer envelope, CallHandler.Responder responder) {

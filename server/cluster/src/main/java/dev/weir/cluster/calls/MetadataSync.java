@@ -46,23 +46,23 @@ public final class MetadataSync {
         leaders.network()
                 .serve(
                         PeerCall.AWAIT_METADATA,
-                        (caller, request, responder) -> LeaderClient.then(
-                                reach(FieldPayloads.read(request).int64()),
+                        (caller, request, responder) -> LeaderClient.whenAnswered(
+                                awaitIndex(FieldPayloads.read(request).int64()),
                                 (reached, reason) -> responder.reply(PeerPayload.EMPTY)));
     }
 
     /** Call it whenever the mirror has changed. */
-    public void advanced() {
+    public void mirrorAdvanced() {
         long index = mirror.index();
         waiting.stream()
                 .filter(waiter -> waiter.index() <= index)
                 .forEach(waiter -> waiter.reached().complete(true));
     }
 
-    private CompletableFuture<Boolean> reach(long index) {
+    private CompletableFuture<Boolean> awaitIndex(long index) {
         var waiter = new Waiter(index, new CompletableFuture<>());
         waiting.add(waiter);
-        advanced();
+        mirrorAdvanced();
         leaders.network()
                 .unlessDoneWithin(
                         PATIENCE.toMillis(),
@@ -74,7 +74,7 @@ public final class MetadataSync {
     /** Tells whether the mirror has all that was stored before this call. It never fails. */
     public CompletableFuture<Boolean> catchUp() {
         return leaders.call(LaneId.METADATA, PeerCall.METADATA_INDEX, PeerPayload.EMPTY, PATIENCE)
-                .thenCompose(answer -> reach(FieldPayloads.read(answer).int64()))
+                .thenCompose(answer -> awaitIndex(FieldPayloads.read(answer).int64()))
                 .exceptionally(failure -> false);
     }
 
@@ -99,7 +99,7 @@ public final class MetadataSync {
         for (NodeReport node : view.live()) {
             if (view.serves(node.node())) {
                 gather.addPart();
-                LeaderClient.then(
+                LeaderClient.whenAnswered(
                         leaders.network()
                                 .call(
                                         node.node(),

@@ -31,7 +31,7 @@ public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
     /** The answer to an order is why it was refused, or empty. */
     public void order(String order, String argument, Consumer<ApiError> done) {
         PeerPayload request = FieldPayloads.write(out -> out.string(order).string(argument));
-        LeaderClient.then(
+        LeaderClient.whenAnswered(
                 leaders.call(LaneId.METADATA, PeerCall.CHANGE_CLUSTER, request, PATIENCE), (answer, reason) -> {
                     if (answer == null) {
                         done.accept(new ApiError(

@@ -44,23 +44,23 @@ public final class PeerBudgets {
     private void askAll() {
         loop.schedule(INTERVAL_MILLIS, this::askAll);
         peers.keySet().retainAll(network.peers());
-        limit();
-        network.peers().stream().filter(network::isConnected).forEach(this::ask);
+        applyLimits();
+        network.peers().stream().filter(network::isConnected).forEach(this::askForBudget);
     }
 
-    private void ask(int node) {
+    private void askForBudget(int node) {
         var unused = network.call(node, PeerCall.STATE_BUDGET, PeerPayload.EMPTY, PATIENCE_MILLIS)
                 .thenAccept(answer -> {
                     FieldReader in = FieldPayloads.read(answer);
                     Peer peer = new Peer(in.int64(), in.int64() - budget.storedBytes());
                     loop.execute(() -> {
                         peers.put(node, peer);
-                        limit();
+                        applyLimits();
                     });
                 });
     }
 
-    private void limit() {
+    private void applyLimits() {
         long total = Long.MAX_VALUE;
         long smallest = Long.MAX_VALUE;
         for (Peer peer : peers.values()) {

@@ -59,7 +59,7 @@ public record RemoteLane(LaneId id, Lane metadata, LeaderClient leaders) impleme
     @Override
     public void updateTopics(List<TopicUpdate> updates, Consumer<ProposalOutcome> done) {
         PeerPayload request = FieldPayloads.write(out -> out.int32(id.number()).list(updates, RemoteLane::write));
-        LeaderClient.then(
+        LeaderClient.whenAnswered(
                 leaders.call(id, PeerCall.UPDATE_TOPICS, request, Duration.ofSeconds(1)),
                 (answer, reason) -> loop().execute(
                                 () -> done.accept(answer == null ? ProposalOutcome.UNKNOWN : ProposalOutcome.APPLIED)));

@@ -46,19 +46,19 @@ final class InboundPeerConnection implements PeerTransport.Receiver {
         if (hello != null) {
             dispatch(call == null ? null : handlers.get(call), hello.node(), body, reply);
         } else if (call == PeerCall.HELLO) {
-            reply.reply(greet(PeerHandshake.decode(body)).encode());
+            reply.reply(handshake(PeerHandshake.decode(body)).encode());
         } else {
             connection.close();
         }
     }
 
-    private HandshakeResult greet(PeerHandshake caller) {
+    private HandshakeResult handshake(PeerHandshake caller) {
         synchronized (linked) {
             PeerHandshake rival = linked.values().stream()
                     .filter(other -> other.node() == caller.node() && other.run() != caller.run())
                     .findAny()
                     .orElse(null);
-            HandshakeResult verdict = context.admission().judge(caller, rival);
+            HandshakeResult verdict = context.admission().admit(caller, rival);
             if (verdict.kind() == HandshakeResult.Kind.LINK) {
                 hello = caller;
                 linked.put(this, caller);

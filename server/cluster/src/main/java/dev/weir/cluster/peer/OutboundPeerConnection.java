@@ -171,7 +171,7 @@ final class OutboundPeerConnection {
                 if (!linked) {
                     hangUp();
                 }
-                context.admission().judged(node, verdict);
+                context.admission().handshakeAnswered(node, verdict);
                 return;
             }
             Pending call = pending.remove(number);

@@ -7,9 +7,9 @@ public interface PeerAdmissionPolicy {
     PeerHandshake helloTo(int node);
 
     /** The rival is the hello of another process that is connected under the caller's id. */
-    HandshakeResult judge(PeerHandshake caller, @Nullable PeerHandshake rival);
+    HandshakeResult admit(PeerHandshake caller, @Nullable PeerHandshake rival);
 
-    void judged(int node, HandshakeResult verdict);
+    void handshakeAnswered(int node, HandshakeResult verdict);
 
     void unreachable(int node, String reason);
 }

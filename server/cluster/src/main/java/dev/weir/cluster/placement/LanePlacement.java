@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,6 +50,12 @@ public final class LanePlacement {
         return lane.founding() && lane.replicationFactor() == 1 && lane.firstTerm() > 0;
     }
 
+    /** What any node has of the lane so far then counts for nothing, unless the lane is being rescued. */
+    static LaneRecord foundedAnew(LaneRecord lane, List<Integer> nodes) {
+        return new LaneRecord(
+                lane.id(), lane.role(), nodes.size(), nodes, true, lane.firstTerm() + ReplicaStatus.TERMS_PER_FOUNDING);
+    }
+
     /** Also founds the coordinator lanes if there are none, and data lanes of each factor that has too few. */
     public static ClusterLayout of(ClusterLayout layout, Set<Integer> wantedFactors) {
         if (hostsIn(layout).isEmpty()) {
@@ -56,13 +63,11 @@ public final class LanePlacement {
         }
         LanePlacement placement = new LanePlacement(layout);
         // The lanes that hold data are spread before empty ones join them.
-        placement.spread();
+        placement.spreadReplicas();
         placement.found(wantedFactors);
-        placement.spread();
+        placement.spreadReplicas();
         placement.balanceLeaders();
-        List<LaneRecord> placed = placement.lanes.stream()
-                .map(lane -> lane.stored.placedOn(lane.replicas))
-                .toList();
+        List<LaneRecord> placed = placement.lanes.stream().map(Draft::placed).toList();
         return new ClusterLayout(layout.nodes(), placed, layout.laneOfSlot())
                 .with(placement.onEveryNode(requireNonNull(layout.lane(LaneId.METADATA))));
     }
@@ -109,17 +114,17 @@ public final class LanePlacement {
     }
 
     private void found(LaneRecord.Role role, int factor, int count) {
-        for (long have = alike(role, factor).count(); have < count; have++) {
+        for (long have = lanesOfKind(role, factor).count(); have < count; have++) {
             LaneId id = new LaneId(lanes.size() + 1);
             lanes.add(new Draft(new LaneRecord(id, role, factor, List.of(), true, 0), factor));
         }
     }
 
-    private Stream<Draft> alike(LaneRecord.Role role, int factor) {
+    private Stream<Draft> lanesOfKind(LaneRecord.Role role, int factor) {
         return lanes.stream().filter(lane -> lane.stored.role() == role && lane.factor == factor);
     }
 
-    private void spread() {
+    private void spreadReplicas() {
         for (Draft lane : lanes) {
             while (lane.replicas.size() > lane.factor) {
                 lane.replicas.remove(Collections.max(lane.replicas, lane.bestFirst()));
@@ -136,8 +141,8 @@ public final class LanePlacement {
     /** An operator's choice of leaders stands until the lanes move. */
     private void balanceLeaders() {
         List<Draft> touched = lanes.stream()
-                .filter(lane ->
-                        lane.mayMove() && alike(lane.stored.role(), lane.factor).anyMatch(Draft::hasMoved))
+                .filter(lane -> lane.mayMove()
+                        && lanesOfKind(lane.stored.role(), lane.factor).anyMatch(Draft::hasMoved))
                 .toList();
         for (boolean moved = true; moved; ) {
             moved = touched.stream().anyMatch(Draft::moveTheLeader);
@@ -161,6 +166,13 @@ public final class LanePlacement {
         /** The first node of a lane that is being founded may have begun. */
         boolean mayMove() {
             return !stored.founding() || stored.replicaNodeIds().isEmpty();
+        }
+
+        /** Two founders would make two groups. */
+        LaneRecord placed() {
+            return mayMove() || stored.replicaNodeIds().get(0).equals(replicas.get(0))
+                    ? stored.placedOn(replicas)
+                    : foundedAnew(stored, replicas);
         }
 
         boolean hasMoved() {
@@ -195,7 +207,7 @@ public final class LanePlacement {
         }
 
         private long load(int node) {
-            return alike(stored.role(), factor)
+            return lanesOfKind(stored.role(), factor)
                     .filter(lane -> lane.replicas.contains(node))
                     .count();
         }
@@ -215,7 +227,7 @@ public final class LanePlacement {
         }
 
         private long leads(int node) {
-            return alike(stored.role(), factor)
+            return lanesOfKind(stored.role(), factor)
                     .filter(lane -> lane.replicas.get(0) == node)
                     .count();
         }

@@ -34,7 +34,7 @@ public final class LayoutProgress {
             layout = withNewsOf(node, layout, view);
         }
         for (LaneRecord lane : layout.lanes()) {
-            if (lane.founding() && view.isInPlace(lane)) {
+            if (lane.founding() && view.hasArrived(lane)) {
                 layout = layout.with(new LaneRecord(
                         lane.id(),
                         lane.role(),
@@ -78,12 +78,14 @@ public final class LayoutProgress {
                         node.leaving()));
     }
 
-    /** A lane that has lost its leader may have been on its way from the node, unless its own nodes are all down. */
+    /** A lane that has lost its leader may have been on its way from the node, which may then have its only copy. */
     private static boolean mayStillVote(NodeRecord node, LaneRecord lane, ClusterView view) {
-        return view.mayVote(node.id(), lane.id())
-                && (view.leader(lane.id()) != null
+        ClusterView.Leader leader = view.leader(lane.id());
+        return leader != null
+                ? view.mayVote(node.id(), lane.id()) || !view.hasSeenLayout(leader.node())
+                : view.isSilentOn(node.id(), lane.id())
                         || view.replica(node.id(), lane.id()) != null
-                        || lane.replicaNodeIds().stream().anyMatch(other -> view.report(other) != null));
+                        || lane.replicaNodeIds().stream().anyMatch(other -> view.report(other) != null);
     }
 
     /** No client is served before then, so nothing is ever acknowledged with fewer replicas than it should have. */

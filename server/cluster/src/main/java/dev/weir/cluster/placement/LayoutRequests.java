@@ -23,8 +23,6 @@ import java.util.stream.Stream;
 
 /** What an operator may ask of the layout. A refusal is an {@link IllegalArgumentException} with a message for them. */
 public record LayoutRequests(ClusterView view, Catalog catalog) {
-    /** Far more elections than a lane has in its life. */
-    private static final int TERMS_PER_FOUNDING = 1_000_000;
 
     /** A lane and a node, as LANE@NODE. */
     public static final String PREFER = "prefer";
@@ -98,11 +96,7 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
                     id
                             + " is not a lane of one replica that every node says it lacks. Start every node, and see 'weir cluster status'");
         }
-        return layout().with(foundedAnew(lane, lane.replicaNodeIds().get(0)));
-    }
-
-    private static LaneRecord foundedAnew(LaneRecord lane, int founder) {
-        return new LaneRecord(lane.id(), lane.role(), 1, List.of(founder), true, lane.firstTerm() + TERMS_PER_FOUNDING);
+        return layout().with(LanePlacement.foundedAnew(lane, lane.replicaNodeIds()));
     }
 
     private NodeRecord requireDown(NodeRecord node) {
@@ -151,7 +145,10 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
             NodeRecord lost, int emptyFounder, boolean evenIfMoving, Set<Integer> alsoLost) {
         ClusterLayout next = layout();
         for (LaneRecord lane : layout().lanes()) {
-            if (lane.replicationFactor() == 1
+            if (lane.founding() && lane.replicationFactor() > 1) {
+                // It may have too few voters yet to outlive one, and nothing has used it.
+                next = next.with(LanePlacement.foundedAnew(lane, lane.replicaNodeIds()));
+            } else if (lane.replicationFactor() == 1
                     && view.leader(lane.id()) == null
                     && mayHaveBeenOn(lost, lane, evenIfMoving)) {
                 Optional<Copy> best = bestCopyOf(lane);
@@ -159,7 +156,8 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
                     requireWordFromEveryNode(lane, lost, alsoLost);
                 }
                 if (best.filter(Copy::isAlone).isEmpty()) {
-                    next = next.with(foundedAnew(lane, best.map(Copy::node).orElse(emptyFounder)));
+                    next = next.with(LanePlacement.foundedAnew(
+                            lane, List.of(best.map(Copy::node).orElse(emptyFounder))));
                 }
             }
         }
@@ -174,7 +172,7 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
             return planned == lost.id();
         }
         Copy copy = new Copy(planned, status);
-        return copy.isEmpty() || copy.voters().anyMatch(voter -> voter.node() == lost.id());
+        return status.isEmpty() || copy.voters().anyMatch(voter -> voter.node() == lost.id());
     }
 
     /** The layout does not say where a lane is moving from, so any node that cannot speak for its copy may have the records. */
@@ -208,7 +206,7 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
         return view.live().stream()
                 .flatMap(report ->
                         Stream.ofNullable(report.replica(lane.id())).map(status -> new Copy(report.node(), status)))
-                .filter(copy -> !copy.isEmpty() && copy.status().term() >= lane.firstTerm())
+                .filter(copy -> !copy.status().isEmpty() && copy.status().term() >= lane.firstTerm())
                 .max(Comparator.comparing(Copy::votes)
                         .thenComparingInt(copy -> copy.status().term()));
     }
@@ -220,10 +218,6 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
 
         Stream<RaftVoter> voters() {
             return Stream.concat(status.members().voters().stream(), status.members().former().stream());
-        }
-
-        boolean isEmpty() {
-            return status.members().equals(RaftVoters.NONE);
         }
 
         boolean votes() {

@@ -5,6 +5,7 @@ import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
+import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,7 +44,7 @@ public sealed interface ReconcileStep {
                 return step;
             }
         }
-        List<RaftVoter> wanted = wantedVoters(lane, voters, self, view);
+        List<RaftVoter> wanted = wantedVoters(lane, own, self, view);
         if (!Set.copyOf(wanted).equals(Set.copyOf(voters))) {
             // A group whose majority is down could not finish the change, nor do anything else until it had.
             return hasMajority(voters, lane, view) && hasMajority(wanted, lane, view)
@@ -85,12 +86,12 @@ public sealed interface ReconcileStep {
     }
 
     /** No voter goes until every wanted node has one, and a leader stays until it has handed over. */
-    private static List<RaftVoter> wantedVoters(LaneRecord lane, List<RaftVoter> voters, int self, ClusterView view) {
+    private static List<RaftVoter> wantedVoters(LaneRecord lane, ReplicaStatus own, int self, ClusterView view) {
         Map<Integer, RaftVoter> byNode = new LinkedHashMap<>();
-        voters.forEach(voter -> byNode.put(voter.node(), voter));
+        own.members().voters().forEach(voter -> byNode.put(voter.node(), voter));
         for (int node : lane.replicaNodeIds()) {
             ReplicaStatus copy = view.replica(node, lane.id());
-            if (copy != null && !awaitsRebuild(node, lane, view)) {
+            if (copy != null && !awaitsRebuild(node, lane, view) && mayJoin(node, copy, own, view)) {
                 byNode.put(node, new RaftVoter(node, copy.token()));
             }
         }
@@ -99,6 +100,12 @@ public sealed interface ReconcileStep {
                     .removeIf(node -> node != self && !lane.replicaNodeIds().contains(node));
         }
         return List.copyOf(byNode.values());
+    }
+
+    /** A node that is behind on the layout may be removing its copy, and a copy of another founding has another history. */
+    private static boolean mayJoin(int node, ReplicaStatus copy, ReplicaStatus own, ClusterView view) {
+        return (view.hasSeenLayout(node) || own.lane().equals(LaneId.METADATA))
+                && (copy.founding() == own.founding() || (copy.isEmpty() && copy.founding() < own.founding()));
     }
 
     private static boolean hasMajority(List<RaftVoter> voters, LaneRecord lane, ClusterView view) {

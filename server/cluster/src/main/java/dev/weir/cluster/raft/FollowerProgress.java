@@ -20,7 +20,7 @@ final class FollowerProgress {
         patienceNanos = patience.toNanos();
     }
 
-    synchronized void stored(RaftVoter member, long inTerm, long index, long committedIndex, long nowNanos) {
+    synchronized void recordStored(RaftVoter member, long inTerm, long index, long committedIndex, long nowNanos) {
         if (inTerm > term) {
             term = inTerm;
             progress.clear();

@@ -28,7 +28,7 @@ final class JournalTrimmer {
         return markIndex.get();
     }
 
-    void marked(long index) {
+    void advanceMark(long index) {
         markIndex.accumulateAndGet(index, Math::max);
     }
 

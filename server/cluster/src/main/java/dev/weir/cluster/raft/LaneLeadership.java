@@ -3,6 +3,7 @@ package dev.weir.cluster.raft;
 import dev.weir.cluster.workarounds.CatchUpNudge;
 import dev.weir.cluster.workarounds.LeaderLease;
 import dev.weir.log.RaftVoter;
+import dev.weir.log.RaftVoters;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.loop.Loop;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -157,6 +159,14 @@ public final class LaneLeadership {
                 }));
             }
         });
+    }
+
+    /** A change is under way before the log shows it, and no node may take the lane for settled then. */
+    RaftVoters withChangeUnderWay(Supplier<RaftVoters> logged) {
+        // In this order, since the log shows the change before it ends.
+        List<RaftVoter> coming = joining;
+        RaftVoters members = logged.get();
+        return members.former().isEmpty() ? new RaftVoters(members.voters(), coming) : members;
     }
 
     /** New members first catch up without a vote. A change that fails leaves all as it was. Blocks briefly. */

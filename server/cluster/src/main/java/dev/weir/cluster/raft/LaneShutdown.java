@@ -22,16 +22,16 @@ final class LaneShutdown {
         return first;
     }
 
-    synchronized <T> CompletableFuture<T> completes(CompletableFuture<T> future, T value) {
+    synchronized <T> CompletableFuture<T> completeOnStop(CompletableFuture<T> future, T value) {
         Runnable answer = () -> future.complete(value);
         owed.add(answer);
         if (begun) {
             answer.run();
         }
-        return future.whenComplete((result, failure) -> paid(answer));
+        return future.whenComplete((result, failure) -> forgetAnswer(answer));
     }
 
-    private synchronized void paid(Runnable answer) {
+    private synchronized void forgetAnswer(Runnable answer) {
         owed.remove(answer);
     }
 }

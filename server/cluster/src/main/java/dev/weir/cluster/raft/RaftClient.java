@@ -99,7 +99,7 @@ final class RaftClient implements RpcClient {
                     if (response.getTerm() == term) {
                         lease.answered(member, term, sentAt);
                         if (response.getSuccess()) {
-                            options().followers.stored(member, term, lastIndex, committedIndex, lease.now());
+                            options().followers.recordStored(member, term, lastIndex, committedIndex, lease.now());
                         }
                     }
                     return response.getSuccess();

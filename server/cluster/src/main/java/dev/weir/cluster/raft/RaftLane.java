@@ -105,7 +105,7 @@ final class RaftLane implements Replica, AutoCloseable {
         leadership =
                 new LaneLeadership(host.blocking(), loop, node.thenApply(JRaftGroup::new), lease, journal, listener);
         try {
-            replica = adopt(stored.withSegmentsRecovered(), null);
+            replica = openReplica(stored.withSegmentsRecovered(), null);
         } catch (IOException | RuntimeException failure) {
             log.files.close();
             throw failure;
@@ -145,10 +145,10 @@ final class RaftLane implements Replica, AutoCloseable {
         if (!vote.setTermAndVotedFor(term, RaftPeerIds.of(self))) {
             throw new IOException("cannot write " + files.vote());
         }
-        log.impose(RaftVoters.only(self), term);
+        log.forceMembers(RaftVoters.only(self), term);
     }
 
-    private LaneReplica adopt(StoredLane stored, @Nullable LaneReplica former) {
+    private LaneReplica openReplica(StoredLane stored, @Nullable LaneReplica former) {
         Supplier<LaneReplica> open = () -> {
             LaneReplica opened = new LaneReplica(stored, journal);
             opened.whenProgressed(applyQueue::resume);
@@ -218,7 +218,8 @@ final class RaftLane implements Replica, AutoCloseable {
     public ReplicaStatus status() {
         Lane led = leadership.onlineLane();
         boolean leads = led != null;
-        RaftVoters members = leads ? log.membersGiven(committedIndex()) : log.members();
+        RaftVoters members =
+                leads ? leadership.withChangeUnderWay(() -> log.membersGiven(committedIndex())) : log.members();
         List<Integer> inSync = members.voters().stream()
                 .filter(member -> leads && (member.equals(self) || followers.isInSync(member, lease.now())))
                 .map(RaftVoter::node)
@@ -358,11 +359,11 @@ final class RaftLane implements Replica, AutoCloseable {
                     // JRaft drops them too, but a crash before then would leave them looking like its sequel.
                     log.files.voidOnDiskFrom(index + 1);
                 }
-                snapshot.copy.decide();
+                snapshot.copy.commitInstall();
                 StoredLane stored = StoredLane.ofCluster(id, files, host.storage(), loop);
                 log.installed(stored.journalPosition());
-                trimmer.marked(index);
-                replica = adopt(stored, replica);
+                trimmer.advanceMark(index);
+                replica = openReplica(stored, replica);
                 return true;
             } catch (IOException | RuntimeException failure) {
                 LOG.error("{} cannot install what it has copied, and has stopped on this node", id, failure);
@@ -387,7 +388,7 @@ final class RaftLane implements Replica, AutoCloseable {
 
         @Override
         public <T> CompletableFuture<T> orOnStop(CompletableFuture<T> future, T value) {
-            return stop.completes(future, value);
+            return stop.completeOnStop(future, value);
         }
 
         @Override

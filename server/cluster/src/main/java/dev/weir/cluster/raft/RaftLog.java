@@ -68,8 +68,9 @@ final class RaftLog implements LogStorage {
     }
 
     /** Changes the members without their consent. Call it before JRaft starts, with a term above any in the log. */
-    void impose(RaftVoters named, int term) throws IOException {
-        var entry = new JournalEntry(new JournalIndex(files.lastIndex() + 1), term, EntryInspector.naming(named));
+    void forceMembers(RaftVoters named, int term) throws IOException {
+        var entry =
+                new JournalEntry(new JournalIndex(files.lastIndex() + 1), term, EntryInspector.membersCommand(named));
         files.append(List.of(entry));
         noteMembers(entry);
     }
@@ -138,7 +139,7 @@ final class RaftLog implements LogStorage {
 
     private static JournalEntry fromRaft(LogEntry entry) {
         ByteBuffer payload = entry.getType() == EntryType.ENTRY_TYPE_CONFIGURATION
-                ? EntryInspector.naming(new RaftVoters(
+                ? EntryInspector.membersCommand(new RaftVoters(
                         RaftPeerIds.membersOf(entry.getPeers()), RaftPeerIds.membersOf(entry.getOldPeers())))
                 : entry.getData();
         return new JournalEntry(

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -59,11 +58,11 @@ public final class RaftReplicaStore implements ReplicaStore {
     }
 
     @Override
-    public Replica open(LaneId lane, OptionalInt firstTerm, Replica.Listener listener) throws IOException {
+    public Replica open(LaneId lane, boolean founds, Replica.Listener listener) throws IOException {
         LaneFiles files = filesOf(lane);
         if (!ReplicaDirectories.isReplica(files)) {
-            if (ReplicaDirectories.hasServedAlone(files) || firstTerm.isPresent()) {
-                ReplicaDirectories.found(lane, files, firstTerm.orElse(0), host.storage(), loops.apply(lane));
+            if (ReplicaDirectories.hasServedAlone(files) || founds) {
+                ReplicaDirectories.found(lane, files, host.storage(), loops.apply(lane));
             } else {
                 ReplicaDirectories.createEmpty(files, host.storage());
             }

@@ -35,36 +35,38 @@ final class RaftServer {
 
     static void serve(PeerNetwork network, Executor blocking, Function<LaneId, @Nullable RaftLane> lanes) {
         RaftServer server = new RaftServer(lanes, blocking);
-        CallHandler append = server.inPlace(
+        CallHandler append = server.onNetworkThread(
                 AppendEntriesRequest.parser(),
                 (requestFilter, request, invited, done) -> requestFilter.append(request, done));
         network.serve(PeerCall.HEARTBEAT, append);
         network.serve(PeerCall.APPEND_ENTRIES, append);
         network.serve(
                 PeerCall.REQUEST_VOTE,
-                server.aside(
+                server.onBlockingThread(
                         RequestVoteRequest.parser(),
                         (requestFilter, request, invited, done) -> requestFilter.vote(request, invited)));
         network.serve(
                 PeerCall.TIMEOUT_NOW,
-                server.aside(
+                server.onBlockingThread(
                         TimeoutNowRequest.parser(),
                         (requestFilter, request, invited, done) -> requestFilter.timeoutNow(request, done)));
         network.serve(
                 PeerCall.INSTALL_SNAPSHOT,
-                server.aside(
+                server.onBlockingThread(
                         InstallSnapshotRequest.parser(),
                         (requestFilter, request, invited, done) -> requestFilter.install(request, done)));
         network.serve(
                 PeerCall.READ_SNAPSHOT,
-                server.reading((lane, in) -> lane.snapshots().read(in.int64(), in.string(), in.int64(), in.int32())));
+                server.fileReadHandler(
+                        (lane, in) -> lane.snapshots().read(in.int64(), in.string(), in.int64(), in.int32())));
         network.serve(
                 PeerCall.READ_SEGMENT,
-                server.reading((lane, in) -> lane.replica().readSegmentFile(in.string(), in.int64(), in.int32())));
+                server.fileReadHandler(
+                        (lane, in) -> lane.replica().readSegmentFile(in.string(), in.int64(), in.int32())));
     }
 
     /** On the network's thread, which keeps the order and saves a copy. */
-    private <T> CallHandler inPlace(Parser<T> parser, Step<T> step) {
+    private <T> CallHandler onNetworkThread(Parser<T> parser, Step<T> step) {
         return (caller, body, responder) -> {
             RaftLane lane = lanes.apply(new LaneId(body.getInt()));
             boolean invited = body.get() != 0;
@@ -81,8 +83,8 @@ final class RaftServer {
         };
     }
 
-    private <T> CallHandler aside(Parser<T> parser, Step<T> step) {
-        CallHandler handler = inPlace(parser, step);
+    private <T> CallHandler onBlockingThread(Parser<T> parser, Step<T> step) {
+        CallHandler handler = onNetworkThread(parser, step);
         return (caller, body, responder) -> {
             ByteBuffer copy = ByteBuffer.allocate(body.remaining()).put(body).flip();
             blocking.execute(() -> {
@@ -99,7 +101,7 @@ final class RaftServer {
         };
     }
 
-    private CallHandler reading(FileRead read) {
+    private CallHandler fileReadHandler(FileRead read) {
         return (caller, body, responder) -> {
             FieldReader in = FieldPayloads.read(body);
             RaftLane lane = lanes.apply(new LaneId(in.int32()));

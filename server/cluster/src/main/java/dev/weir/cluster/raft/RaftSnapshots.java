@@ -155,7 +155,7 @@ final class RaftSnapshots implements SnapshotStorage {
     private final class Mark extends SnapshotWriter {
         @Override
         public boolean saveMeta(SnapshotMeta meta) {
-            trimmer.marked(meta.getLastIncludedIndex());
+            trimmer.advanceMark(meta.getLastIncludedIndex());
             return true;
         }
 

@@ -76,7 +76,7 @@ final class ReplicaDirectories {
      * Makes a lane of one node, new or used, the only member of a group. All that it holds goes into a checkpoint, since
      * its journal may name files that only this node has.
      */
-    static void found(LaneId id, LaneFiles files, int firstTerm, LaneStorage storage, Loop loop) throws IOException {
+    static void found(LaneId id, LaneFiles files, LaneStorage storage, Loop loop) throws IOException {
         CompletableFuture<Integer> closed = Lane.open(id, files.directory(), false, storage, loop)
                 .thenComposeAsync(ReplicaDirectories::checkpointAndClose, loop);
         try {
@@ -84,7 +84,7 @@ final class ReplicaDirectories {
                     storage.disk(),
                     files.vote(),
                     RaftVoter.founder(storage.nodeId()).token(),
-                    Math.max(firstTerm, closed.join()));
+                    closed.join());
         } catch (CompletionException failure) {
             throw failure.getCause() instanceof IOException cause ? cause : new IOException(failure.getCause());
         }

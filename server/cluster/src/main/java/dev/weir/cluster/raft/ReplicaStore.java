@@ -3,7 +3,6 @@ package dev.weir.cluster.raft;
 import dev.weir.log.LaneId;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.OptionalInt;
 import java.util.Set;
 
 /**
@@ -17,8 +16,8 @@ public interface ReplicaStore {
     /** Call it once, before any lane is opened. It finishes any removal that a crash cut short. */
     Contents recover() throws IOException;
 
-    /** A lane without files is founded if it has a first term, and otherwise begins as an empty member. */
-    Replica open(LaneId lane, OptionalInt firstTerm, Replica.Listener listener) throws IOException;
+    /** A lane without files is either founded, or begins as an empty member. */
+    Replica open(LaneId lane, boolean founds, Replica.Listener listener) throws IOException;
 
     /** For a lane whose other members are lost for good. This one goes on alone, from that term or a later one. */
     Replica openAlone(LaneId lane, int leastTerm, Replica.Listener listener) throws IOException;

@@ -19,26 +19,39 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster at one moment, as one node sees it: where lanes should be, and what the nodes that it hears from say. */
 public final class ClusterView {
-    public static final ClusterView EMPTY = new ClusterView(ClusterLayout.EMPTY, Map.of(), Set.of());
+    public static final ClusterView EMPTY = new ClusterView(ClusterLayout.EMPTY, 0, Map.of(), Set.of());
 
     private final ClusterLayout layout;
+    private final long layoutIndex;
     private final Map<Integer, NodeReport> live;
     private final Set<Integer> steady;
     private final Map<LaneId, Leader> leaders = new HashMap<>();
     private final Map<LaneId, LaneView> views = new HashMap<>();
 
-    /** The steady nodes have served clients for a while. */
-    public ClusterView(ClusterLayout layout, Map<Integer, NodeReport> live, Set<Integer> steady) {
+    /**
+     * @param layoutIndex an entry of the metadata from which on the layout has been this one
+     * @param steady the nodes that have served clients for a while
+     */
+    public ClusterView(ClusterLayout layout, long layoutIndex, Map<Integer, NodeReport> live, Set<Integer> steady) {
         this.layout = layout;
+        this.layoutIndex = layoutIndex;
         this.live = live;
         this.steady = steady;
         live.forEach((node, report) -> report.replicas().stream()
-                .filter(ReplicaStatus::leads)
+                .filter(status -> status.leads() && !isSuperseded(node, status))
                 .forEach(status -> leaders.merge(
                         status.lane(),
                         new Leader(node, status),
                         (a, b) -> a.status().term() >= b.status().term() ? a : b)));
         layout.lanes().forEach(lane -> views.put(lane.id(), viewOf(lane)));
+    }
+
+    /** A copy from before its lane was founded anew may still lead a group of its own. */
+    private boolean isSuperseded(int node, ReplicaStatus copy) {
+        LaneRecord lane = layout.lane(copy.lane());
+        return lane != null
+                && copy.term() < lane.firstTerm()
+                && (lane.founding() || !lane.replicaNodeIds().contains(node));
     }
 
     /** As in Kafka, a lane that is moving has both its old and its new replicas. */
@@ -144,6 +157,18 @@ public final class ClusterView {
                         .sorted()
                         .toList()
                         .equals(lane.replicaNodeIds().stream().sorted().toList());
+    }
+
+    /** If not, the node may since have acted on an earlier layout in a way that its report does not show. */
+    public boolean hasSeenLayout(int node) {
+        NodeReport report = live.get(node);
+        return report != null && report.metadataIndex() >= layoutIndex;
+    }
+
+    /** Whether it is in place and will stay there, so that nothing else of it is needed. */
+    public boolean hasArrived(LaneRecord lane) {
+        Leader leader = leaders.get(lane.id());
+        return leader != null && isInPlace(lane) && hasSeenLayout(leader.node());
     }
 
     /** Those of the nodes whose copies of the lane are on full disks. */

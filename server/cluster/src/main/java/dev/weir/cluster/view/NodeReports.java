@@ -41,7 +41,7 @@ public final class NodeReports {
         this.patienceNanos = patience.toNanos();
         this.onNews = onNews;
         network.serve(PeerCall.REPORT, (caller, request, responder) -> {
-            take(request);
+            receive(request);
             PeerPayload answer = own;
             if (answer == null) {
                 responder.refuse("the node is starting");
@@ -55,7 +55,7 @@ public final class NodeReports {
     public void publish(NodeReport report) {
         long now = network.nowNanos();
         long number = ++sequence;
-        if (keep(run, number, report) || now - sentNanos >= INTERVAL_NANOS) {
+        if (recordIfNewer(run, number, report) || now - sentNanos >= INTERVAL_NANOS) {
             PeerPayload payload =
                     FieldPayloads.write(out -> report.writeTo(out.int64(run).int64(number)));
             own = payload;
@@ -64,21 +64,21 @@ public final class NodeReports {
                 if (network.isConnected(peer)) {
                     var unused = network.call(
                                     peer, PeerCall.REPORT, payload, TimeUnit.NANOSECONDS.toMillis(patienceNanos))
-                            .thenAccept(this::take);
+                            .thenAccept(this::receive);
                 }
             }
         }
     }
 
-    private void take(ByteBuffer body) {
+    private void receive(ByteBuffer body) {
         FieldReader in = FieldPayloads.read(body);
-        if (keep(in.int64(), in.int64(), NodeReport.readFrom(in))) {
+        if (recordIfNewer(in.int64(), in.int64(), NodeReport.readFrom(in))) {
             onNews.run();
         }
     }
 
     /** Returns whether it says anything new. A report and the answer to ours travel apart, so either may be late. */
-    private synchronized boolean keep(long fromRun, long number, NodeReport report) {
+    private synchronized boolean recordIfNewer(long fromRun, long number, NodeReport report) {
         long now = network.nowNanos();
         Heard last = heard.get(report.node());
         if (last != null && last.run() == fromRun && last.number() > number) {
@@ -100,7 +100,7 @@ public final class NodeReports {
     }
 
     /** A node that the layout does not admit has been removed or replaced, and has no say. */
-    public ClusterView view(ClusterLayout layout) {
+    public ClusterView view(ClusterLayout layout, long layoutIndex) {
         long now = network.nowNanos();
         Map<Integer, NodeReport> live = new TreeMap<>();
         Set<Integer> steady = new HashSet<>();
@@ -119,7 +119,7 @@ public final class NodeReports {
             }
         });
         shown = Set.copyOf(live.keySet());
-        return new ClusterView(layout, live, steady);
+        return new ClusterView(layout, layoutIndex, live, steady);
     }
 
     private record Heard(NodeReport report, long run, long number, long nanos, long sinceNanos) {}

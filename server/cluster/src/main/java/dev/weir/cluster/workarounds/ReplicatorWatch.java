@@ -39,7 +39,7 @@ public final class ReplicatorWatch {
             long term, Collection<RaftVoter> followers, Predicate<RaftVoter> isBehind, long nowNanos) {
         traffic.forEach((member, known) -> {
             if (!followers.contains(member)) {
-                known.excuse();
+                known.resetSilence();
             }
         });
         RaftVoter stalled = null;
@@ -73,7 +73,7 @@ public final class ReplicatorWatch {
             hadWork = true;
         }
 
-        private synchronized void excuse() {
+        private synchronized void resetSilence() {
             hadHeartbeat = false;
             hadWork = false;
             silentChecks = 0;
@@ -81,11 +81,11 @@ public final class ReplicatorWatch {
 
         private synchronized boolean hasStalled(boolean behind, long nowNanos) {
             if (hadHeartbeat && (hadWork || unfinished > 0 || !behind)) {
-                excuse();
+                resetSilence();
             } else if (silentChecks++ == 0) {
                 silentSinceNanos = nowNanos;
             } else if (silentChecks >= MIN_SILENT_CHECKS && nowNanos - silentSinceNanos >= patienceNanos) {
-                excuse();
+                resetSilence();
                 return true;
             }
             return false;

@@ -73,7 +73,7 @@ class RepairStepsTest {
                                     false,
                                     damage.containsKey(node) ? Map.of(LANE, damage.get(node)) : Map.of())));
         }
-        return new ClusterView(ClusterLayout.EMPTY.with(PLACED), reports, reports.keySet());
+        return new ClusterView(ClusterLayout.EMPTY.with(PLACED), 0, reports, reports.keySet());
     }
 
     private ReconcileStep leadersStep() {

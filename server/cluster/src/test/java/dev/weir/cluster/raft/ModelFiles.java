@@ -31,10 +31,10 @@ public final class ModelFiles {
         this.member = member;
     }
 
-    static ModelFiles founded(int node, int firstTerm) {
+    static ModelFiles founded(int node) {
         ModelFiles files = new ModelFiles(RaftVoter.founder(node));
-        files.append(1, EntryInspector.naming(RaftVoters.only(files.member)));
-        files.term = Math.max(1, firstTerm);
+        files.append(1, EntryInspector.membersCommand(RaftVoters.only(files.member)));
+        files.term = 1;
         files.checkpointIndex = 1;
         return files;
     }

@@ -354,7 +354,7 @@ final class ModelRaft implements RaftGroup {
     }
 
     private void appendMembers(RaftVoters named) {
-        awaited = files.append(files.term, EntryInspector.naming(named));
+        awaited = files.append(files.term, EntryInspector.membersCommand(named));
         keepFollowers();
         replicate(awaited);
     }
@@ -479,7 +479,7 @@ final class ModelRaft implements RaftGroup {
             previous = matches ? previous + sent : Math.min(previous - 1, answer.lastIndex);
             if (matches) {
                 stored = previous;
-                progress.stored(member, files.term, stored, committed, lease.now());
+                progress.recordStored(member, files.term, stored, committed, lease.now());
                 if (change != null
                         && stored + CATCH_UP_ENTRIES >= files.last().index()
                         && change.behind.remove(member)

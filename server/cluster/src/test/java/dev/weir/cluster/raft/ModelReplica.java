@@ -73,7 +73,7 @@ public final class ModelReplica implements Replica {
     @Override
     public ReplicaStatus status() {
         Lane led = served();
-        RaftVoters members = led == null ? raft.members() : raft.settledMembers();
+        RaftVoters members = led == null ? raft.members() : leadership.withChangeUnderWay(raft::settledMembers);
         List<Integer> inSync = members.voters().stream()
                 .filter(voter ->
                         led != null && (voter.equals(member()) || raft.progress.isInSync(voter, raft.lease.now())))

@@ -30,7 +30,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -71,7 +70,7 @@ public final class ModelStore implements ReplicaStore {
 
     @Override
     public void foundMetadata() {
-        disk.put(LaneId.METADATA, ModelFiles.founded(network.self(), 0));
+        disk.put(LaneId.METADATA, ModelFiles.founded(network.self()));
     }
 
     @Override
@@ -80,12 +79,12 @@ public final class ModelStore implements ReplicaStore {
     }
 
     @Override
-    public Replica open(LaneId lane, OptionalInt firstTerm, Replica.Listener listener) throws IOException {
+    public Replica open(LaneId lane, boolean founds, Replica.Listener listener) throws IOException {
         assertThat(open).as("the lanes that are open already").doesNotContainKey(lane);
         ModelFiles files = disk.computeIfAbsent(
                 lane,
-                unused -> firstTerm.isPresent()
-                        ? ModelFiles.founded(network.self(), firstTerm.getAsInt())
+                unused -> founds
+                        ? ModelFiles.founded(network.self())
                         : new ModelFiles(
                                 new RaftVoter(network.self(), process.random().nextInt(1, Integer.MAX_VALUE))));
         StoredLane empty = StoredLane.ofCluster(lane, new LaneFiles(SimStorage.ROOT), scratchStorage(), loop);
@@ -114,8 +113,8 @@ public final class ModelStore implements ReplicaStore {
         ModelFiles files = disk.get(lane);
         files.term = Math.max(leastTerm, files.term + 1);
         files.votedFor = files.member;
-        files.append(files.term, EntryInspector.naming(RaftVoters.only(files.member)));
-        return open(lane, OptionalInt.empty(), listener);
+        files.append(files.term, EntryInspector.membersCommand(RaftVoters.only(files.member)));
+        return open(lane, false, listener);
     }
 
     @Override

@@ -5,6 +5,9 @@ import static dev.weir.cluster.raft.RaftRig.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.alipay.sofa.jraft.ReplicatorGroup;
+import com.alipay.sofa.jraft.Status;
+import com.alipay.sofa.jraft.core.Replicator;
+import com.alipay.sofa.jraft.entity.PeerId;
 import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteResponse;
 import com.alipay.sofa.jraft.rpc.RpcUtils;
@@ -19,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 
@@ -58,9 +62,22 @@ class WorkaroundsTest {
     }
 
     @Test
-    void disklessStepDownInvitesASuccessorThatJRaftWouldKeepWaiting() throws Exception {
+    void disklessStepDownEndsATermThoughTheSuccessorNeverStands() throws Exception {
         try (RaftRig rig = RaftRig.roomy()) {
             Lane lane = rig.elect();
+            CompletableFuture<Boolean> steppedDown = new CompletableFuture<>();
+            rig.node().addReplicatorStateListener(new Replicator.ReplicatorStateListener() {
+                @Override
+                public void onCreated(PeerId peer) {}
+
+                @Override
+                public void onError(PeerId peer, Status status) {}
+
+                @Override
+                public void onDestroyed(PeerId peer) {
+                    steppedDown.complete(true);
+                }
+            });
             rig.diskHangs = true;
 
             // Every operation of the disk takes this lock.
@@ -69,6 +86,9 @@ class WorkaroundsTest {
 
                 assertThat(rig.others.invited.take()).isIn(rig.others.quick, rig.others.slow);
                 assertThat(rig.resigned.take()).isSameAs(lane);
+                // Only a leader that has stopped its heartbeats runs into its timeout.
+                rig.node().resetElectionTimeoutMs(500);
+                assertThat(steppedDown.get()).isTrue();
             }
         }
     }

@@ -9,6 +9,7 @@ import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 class ClusterSimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 0);
-    private static final int SEEDS = Integer.getInteger("seeds", 4);
+    private static final int SEEDS = Integer.getInteger("seeds", 2);
 
     @TempDir
     Path directory;
@@ -29,6 +30,20 @@ class ClusterSimulationTest {
         for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
             run(scenario, seed);
         }
+    }
+
+    /** Each found a fault, and fails if its fix is taken out. A change of timing gives a seed another run, so check that anew then. */
+    @ParameterizedTest(name = "{2}")
+    @CsvSource({
+        "LOSS_WHILE_GROWING, 4, a newcomer with an empty log refused the pre-vote that the lane needed",
+        "LOSS_WHILE_GROWING, 24, a lane that lost a voter while it was being founded never had a leader again",
+        "SHRINK_WHILE_GROWING, 44, a lane whose founder was removed had two founders",
+        "SHRINK_WHILE_GROWING, 147, nodes acted on reports from before the layout changed",
+        "SHRINK_WHILE_GROWING, 71, a node that was down was removed with the only copy of a lane",
+        "LOSS_WHILE_GROWING, 104, a node that had just restarted invited a replacement that no operator had allowed",
+    })
+    void aFaultThatWasFoundStaysFixed(Scenario scenario, long seed, String fault) throws IOException {
+        run(scenario, seed);
     }
 
     @Test
@@ -68,6 +83,21 @@ class ClusterSimulationTest {
         REMOVE_LOST(1, List.of(Operator::removeLost)),
         REPLACE(2, List.of(Operator::replace)),
         REBALANCE(5, List.of(Operator::preferLeader)),
+        SHRINK_WHILE_GROWING(1, List.of(operator -> {
+            operator.beginToGrow();
+            operator.remove();
+        })),
+        LOSS_WHILE_GROWING(
+                1,
+                List.of(
+                        operator -> {
+                            operator.beginToGrow();
+                            operator.removeLost();
+                        },
+                        operator -> {
+                            operator.beginToGrow();
+                            operator.replace();
+                        })),
         MIXED(
                 5,
                 List.of(

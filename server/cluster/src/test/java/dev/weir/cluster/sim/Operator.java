@@ -75,6 +75,13 @@ final class Operator {
         order(ClusterResource.ADD, SimNode.addressOf(id).toString(), layout -> layout.node(id) != null);
     }
 
+    /** Returns within moments of the new node being given lanes to found. */
+    void beginToGrow() throws IOException {
+        add();
+        cluster.runUntil(() -> cluster.layout().lanes().stream().anyMatch(LaneRecord::founding), FAULTY_MILLIS);
+        cluster.runFor(cluster.random.nextInt(20));
+    }
+
     void remove() throws IOException {
         int id = spareMember();
         cluster.members.remove(id);

@@ -39,7 +39,7 @@ final class JournalFileAllocator {
             disk.deleteIfExists(unfinished);
             throw failure;
         }
-        return enlist(unfinished, sizeBytes);
+        return renameIntoJournal(unfinished, sizeBytes);
     }
 
     OpenFile recycle(JournalFile old) throws IOException {
@@ -48,7 +48,7 @@ final class JournalFileAllocator {
             // The manifest will vouch for its length, and a checkpoint may have freed it before it was ever synced.
             file.sync();
         }
-        return enlist(old.path(), old.sizeBytes());
+        return renameIntoJournal(old.path(), old.sizeBytes());
     }
 
     /** Durably, since files must go oldest first: a later one may be what supersedes an earlier one's tail. */
@@ -57,7 +57,7 @@ final class JournalFileAllocator {
         disk.syncDirectory(directory);
     }
 
-    private OpenFile enlist(Path from, long sizeBytes) throws IOException {
+    private OpenFile renameIntoJournal(Path from, long sizeBytes) throws IOException {
         JournalFile file = JournalFile.named(directory, ++lastSequence, salts.nextLong(), sizeBytes);
         disk.rename(from, file.path());
         disk.syncDirectory(directory);

@@ -156,13 +156,13 @@ final class JournalFilePool {
                 prepareSpare(() -> maker.create(limits.freshFileBytes()));
             } else {
                 busy = true;
-                background.call(() -> maker.recycle(old), this::spareReady, failure -> keep(old, failure));
+                background.call(() -> maker.recycle(old), this::spareReady, failure -> retryLater(old, failure));
             }
         } else if (!free.isEmpty() && (shrinking || hasSurplus())) {
             JournalFile surplus = free.remove();
             outgrownBytes = Math.max(0, outgrownBytes - surplus.sizeBytes());
             busy = true;
-            background.run(() -> maker.delete(surplus), this::upkeepDone, failure -> keep(surplus, failure));
+            background.run(() -> maker.delete(surplus), this::upkeepDone, failure -> retryLater(surplus, failure));
         } else if (shrinking && isLarge(spare.file())) {
             prepareSpare(() -> maker.create(limits.freshFileBytes()));
         }
@@ -201,7 +201,7 @@ final class JournalFilePool {
     }
 
     /** A free file that could not be renamed or deleted is tried again, unless that did happen after all. */
-    private void keep(JournalFile file, Throwable failure) {
+    private void retryLater(JournalFile file, Throwable failure) {
         if (!(failure instanceof NoSuchFileException)) {
             free.addFirst(file);
         }

@@ -49,7 +49,7 @@ public final class JournalSalvage {
         for (int file = 0; file < files.size(); file++) {
             read(files.get(file), supersededFrom[file]);
         }
-        JournalManifest.Claim claim = claim();
+        JournalManifest.Claim claim = readManifest();
         if (claim != null) {
             syncedIndex = Math.max(syncedIndex, claim.syncedIndex());
             term = Math.max(term, claim.term());
@@ -71,7 +71,7 @@ public final class JournalSalvage {
         return term;
     }
 
-    private JournalManifest.@Nullable Claim claim() throws IOException {
+    private JournalManifest.@Nullable Claim readManifest() throws IOException {
         try {
             return JournalManifest.read(disk, directory);
         } catch (DamagedFileException damaged) {
@@ -106,14 +106,14 @@ public final class JournalSalvage {
                 }
                 syncedIndex = Math.max(syncedIndex, header.syncedIndex());
                 if (header.isEntry() && header.index() >= nextIndex) {
-                    take(header, reader, position);
+                    salvageFrame(header, reader, position);
                 }
                 expected = position + JournalFrame.sizeFor(header.payloadBytes());
             }
         }
     }
 
-    private void take(JournalFrame.Header header, FrameReader reader, long position) throws IOException {
+    private void salvageFrame(JournalFrame.Header header, FrameReader reader, long position) throws IOException {
         ByteBuffer payload = reader.payloadOf(header, position);
         skipTo(header.index());
         if (payload != null) {

@@ -27,7 +27,7 @@ public final class EntryInspector {
                 && batch.matchesItsCrc();
     }
 
-    public static ByteBuffer naming(RaftVoters members) {
+    public static ByteBuffer membersCommand(RaftVoters members) {
         return payloadOf(new LaneCommand.SetMembers(members));
     }
 

@@ -55,7 +55,7 @@ final class LaneCompactor {
         failedAtNanos.values().removeIf(nanos -> nowNanos - nanos >= TimeUnit.SECONDS.toNanos(RETRY_SECONDS));
         state.partitionsOf(topic -> policies.apply(topic).isPresent())
                 .filter(partition -> !partition.segments().isEmpty())
-                .forEach(this::examine);
+                .forEach(this::planCompaction);
         startNext();
     }
 
@@ -63,7 +63,7 @@ final class LaneCompactor {
         stopped = true;
     }
 
-    private void examine(PartitionLog partition) {
+    private void planCompaction(PartitionLog partition) {
         CompactionPlanner planner = plannerOf(partition);
         if (planner != null && planner.mustRoll()) {
             results.roll(partition.id(), outcome -> {

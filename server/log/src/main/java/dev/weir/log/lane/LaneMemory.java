@@ -62,7 +62,7 @@ final class LaneMemory implements StateWatcher {
         account = budget.openAccount();
         table = state::tableEntry;
         state.forEachTableEntry((key, value) -> recordChanged(key, null, value));
-        state.partitions().forEach(partition -> count(partition.producerCount(), segmentBytesOf(partition)));
+        state.partitions().forEach(partition -> addToAccount(partition.producerCount(), segmentBytesOf(partition)));
         state.watchState(this);
     }
 
@@ -79,7 +79,7 @@ final class LaneMemory implements StateWatcher {
 
     @Override
     public void partitionChanging(PartitionLog partition) {
-        settle();
+        accountForChangedPartition();
         changing = partition;
         producersBefore = partition.producerCount();
         segmentBytesBefore = segmentBytesOf(partition);
@@ -87,14 +87,14 @@ final class LaneMemory implements StateWatcher {
 
     @Override
     public void partitionDropped(PartitionLog partition) {
-        settle();
+        accountForChangedPartition();
         removalBytes += REMOVAL_BYTES;
-        count(-partition.producerCount(), -segmentBytesOf(partition));
+        addToAccount(-partition.producerCount(), -segmentBytesOf(partition));
     }
 
     /** Call it once a command has been applied, and counted towards the next checkpoint. */
     void applied() {
-        settle();
+        accountForChangedPartition();
         // Removals take so little journal that they could fill the heap before a checkpoint was due.
         if (removalBytes > Math.min(MOST_REMOVAL_BYTES, budget.limitBytes() / 64)) {
             removalBytes = 0;
@@ -102,14 +102,14 @@ final class LaneMemory implements StateWatcher {
         }
     }
 
-    private void settle() {
+    private void accountForChangedPartition() {
         if (changing != null) {
-            count(changing.producerCount() - producersBefore, segmentBytesOf(changing) - segmentBytesBefore);
+            addToAccount(changing.producerCount() - producersBefore, segmentBytesOf(changing) - segmentBytesBefore);
             changing = null;
         }
     }
 
-    private void count(long producers, long segmentBytes) {
+    private void addToAccount(long producers, long segmentBytes) {
         account.add(StateKind.PRODUCERS, producers * PRODUCER_BYTES);
         account.add(StateKind.SEGMENTS, segmentBytes);
     }

@@ -356,7 +356,7 @@ public final class LaneReplica implements LocalJournal.Listener {
         @Override
         public void objectUnneeded(ObjectName name) {
             if (tiering != null) {
-                tiering.unneeded(name);
+                tiering.objectUnneeded(name);
             }
         }
 

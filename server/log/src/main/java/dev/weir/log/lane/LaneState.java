@@ -192,7 +192,7 @@ final class LaneState {
         }
 
         if (command instanceof LaneCommand.Append append) {
-            PartitionLog partition = changing(append.partition());
+            PartitionLog partition = partitionToChange(append.partition());
             long logAppendTime = append.stampsLogAppendTime() ? leaderMillis : -1;
             return partition == null
                     ? AppendResult.refused(AppendResult.Status.UNKNOWN_PARTITION)
@@ -201,17 +201,17 @@ final class LaneState {
         } else if (command instanceof LaneCommand.EndTransaction end) {
             endTransaction(end, leaderMillis);
         } else if (command instanceof LaneCommand.AdvanceStart advance) {
-            PartitionLog partition = changing(advance.partition());
+            PartitionLog partition = partitionToChange(advance.partition());
             if (partition != null) {
                 partition.advanceStart(advance.offset());
             }
         } else if (command instanceof LaneCommand.Roll roll) {
-            PartitionLog partition = changing(roll.partition());
+            PartitionLog partition = partitionToChange(roll.partition());
             if (partition != null) {
                 partition.roll();
             }
         } else if (command instanceof LaneCommand.Uploaded upload) {
-            PartitionLog partition = changing(upload.partition());
+            PartitionLog partition = partitionToChange(upload.partition());
             // A later term may have swept the object away.
             if (partition != null && upload.term() == term) {
                 partition.uploaded(upload.baseOffset(), upload.contentHash(), term);
@@ -233,7 +233,7 @@ final class LaneState {
         return null;
     }
 
-    private @Nullable PartitionLog changing(PartitionId id) {
+    private @Nullable PartitionLog partitionToChange(PartitionId id) {
         PartitionLog partition = partition(id);
         if (partition != null) {
             changedPartitions.add(partition.id());
@@ -245,7 +245,7 @@ final class LaneState {
     private void endTransaction(LaneCommand.EndTransaction end, long timestamp) {
         ByteBuffer batch = end.marker().toBatch(timestamp);
         for (PartitionId id : end.partitions()) {
-            PartitionLog partition = changing(id);
+            PartitionLog partition = partitionToChange(id);
             if (partition != null) {
                 partition.endTransaction(end.marker(), batch, new AppendStamp(term, laneMillis, -1));
             }
@@ -253,7 +253,7 @@ final class LaneState {
     }
 
     void compact(LaneCommand.Compact compact, long nowMillis) {
-        PartitionLog partition = changing(compact.partition());
+        PartitionLog partition = partitionToChange(compact.partition());
         ByteBuffer replacement = compact.step().replacement();
         if (partition != null) {
             partition.compact(compact.step(), Math.max(laneMillis, nowMillis));

@@ -74,7 +74,8 @@ final class MissingObjectUploader {
             if (!kept.isEmpty()) {
                 gapNanos = Math.min(2 * gapNanos, LONGEST_GAP_NANOS);
                 busy = true;
-                clerks.call(() -> archive.list(lane), stored -> compare(kept, stored), storeIsDown -> busy = false);
+                clerks.call(
+                        () -> archive.list(lane), stored -> suspectMissing(kept, stored), storeIsDown -> busy = false);
             }
         }
     }
@@ -89,7 +90,7 @@ final class MissingObjectUploader {
         return kept;
     }
 
-    private void compare(Map<Segment, PartitionLog> kept, List<ObjectName> stored) {
+    private void suspectMissing(Map<Segment, PartitionLog> kept, List<ObjectName> stored) {
         busy = false;
         Set<ObjectName> present = new HashSet<>(stored);
         kept.forEach((segment, partition) -> {

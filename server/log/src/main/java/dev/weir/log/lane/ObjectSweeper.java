@@ -73,7 +73,7 @@ final class ObjectSweeper {
                 archive.abandonUploads(lane.id(), lane.leaderEpoch());
                 return archive.list(lane.id());
             };
-            claim.check(ifOwned(() -> clerks.call(listing, this::compare, this::failed)));
+            claim.check(ifOwned(() -> clerks.call(listing, this::sweepUnrecorded, this::failed)));
         }
     }
 
@@ -88,7 +88,7 @@ final class ObjectSweeper {
         };
     }
 
-    private void compare(List<ObjectName> stored) {
+    private void sweepUnrecorded(List<ObjectName> stored) {
         busy = false;
         if (!lane.mayAnswer()) {
             // A successor may have uploaded and recorded objects.
@@ -102,7 +102,7 @@ final class ObjectSweeper {
         }
         unknown.stream().filter(this::holdsOnlyDeletedRecords).forEach(this::discard);
         unknown.removeAll(unwanted);
-        age(unknown);
+        deleteAgedOrphans(unknown);
         // A deposed leader's last upload lands soon if at all.
         long orphanAgeNanos = TimeUnit.MILLISECONDS.toNanos(archive.orphanAgeMillis());
         compareAtNanos = lane.loop().nowNanos() + (unknown.isEmpty() ? gapNanos : Math.min(gapNanos, orphanAgeNanos));
@@ -124,7 +124,7 @@ final class ObjectSweeper {
     }
 
     /** Objects wait in one group. Those that are found meanwhile form the next. */
-    private void age(Set<ObjectName> unknown) {
+    private void deleteAgedOrphans(Set<ObjectName> unknown) {
         OrphanObjects orphans = OrphanObjects.in(state);
         if (orphans == null && unknown.isEmpty()) {
             return;

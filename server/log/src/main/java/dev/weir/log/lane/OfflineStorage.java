@@ -45,12 +45,12 @@ final class OfflineStorage implements AutoCloseable {
     private static final class NoLoop implements Loop {
         @Override
         public void execute(Runnable task) {
-            throw unused();
+            throw noLoop();
         }
 
         @Override
         public Alarm schedule(long delayMillis, Runnable task) {
-            throw unused();
+            throw noLoop();
         }
 
         @Override
@@ -60,15 +60,15 @@ final class OfflineStorage implements AutoCloseable {
 
         @Override
         public long nowNanos() {
-            throw unused();
+            throw noLoop();
         }
 
         @Override
         public long nowMillis() {
-            throw unused();
+            throw noLoop();
         }
 
-        private static IllegalStateException unused() {
+        private static IllegalStateException noLoop() {
             return new IllegalStateException("a lane that is read offline has no loop");
         }
     }

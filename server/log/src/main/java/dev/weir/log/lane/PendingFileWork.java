@@ -25,7 +25,7 @@ final class PendingFileWork implements Executor {
             try {
                 job.run();
             } finally {
-                ended();
+                jobEnded();
             }
         });
     }
@@ -34,10 +34,10 @@ final class PendingFileWork implements Executor {
     synchronized void stopThen(Runnable action) {
         whenAtRest = action;
         running++;
-        ended();
+        jobEnded();
     }
 
-    private synchronized void ended() {
+    private synchronized void jobEnded() {
         if (--running == 0 && whenAtRest != null) {
             whenAtRest.run();
         }

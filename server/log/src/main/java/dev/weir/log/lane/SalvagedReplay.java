@@ -157,7 +157,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     private void append(JournalEntry entry, LaneCommand.Append append, AppendStamp stamp, AppendStamp now)
             throws IOException {
         PartitionId id = append.partition();
-        PartitionLog partition = lostUnknownEntries ? found(id) : state.partition(id);
+        PartitionLog partition = lostUnknownEntries ? partitionOrOpened(id) : state.partition(id);
         BatchHeader sent = new BatchHeader(append.batch(), append.batch().position());
         if (partition == null
                 || repairs.apply(partition).hasOriginalOf(sent, append.transaction(), now)
@@ -182,7 +182,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
         return gap == null || (index >= gap.rejoinIndex && entryMillis > gap.passedMillis);
     }
 
-    private PartitionLog found(PartitionId id) {
+    private PartitionLog partitionOrOpened(PartitionId id) {
         if (state.partition(id) == null) {
             open(id, UNKNOWN);
         }
@@ -197,7 +197,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     }
 
     private void advanceStart(PartitionId id, long offset, AppendStamp now) throws IOException {
-        PartitionLog partition = lostUnknownEntries ? found(id) : state.partition(id);
+        PartitionLog partition = lostUnknownEntries ? partitionOrOpened(id) : state.partition(id);
         Gap gap = gaps.get(id);
         if (gap != null && gap.isOpen) {
             gap.startOffset = Math.max(gap.startOffset, offset);
@@ -243,8 +243,8 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
     /** Call it after the last entry. */
     void finish(Set<PartitionId> expected, AppendStamp now) throws IOException {
         if (lostUnknownEntries) {
-            withFiles.forEach(this::found);
-            expected.forEach(this::found);
+            withFiles.forEach(this::partitionOrOpened);
+            expected.forEach(this::partitionOrOpened);
         }
         for (PartitionLog partition : state.partitions().toList()) {
             close(partition.id(), Long.MAX_VALUE, now);

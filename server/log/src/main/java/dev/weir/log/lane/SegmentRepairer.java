@@ -84,7 +84,8 @@ final class SegmentRepairer {
         if (!busy && !suspects.isEmpty()) {
             Segment segment = suspects.iterator().next();
             busy = true;
-            lane.background.run(() -> segments.reopenFilesOf(segment), () -> check(segment), bug -> end(segment));
+            lane.background.run(
+                    () -> segments.reopenFilesOf(segment), () -> check(segment), bug -> finishRepair(segment));
         }
     }
 
@@ -96,7 +97,7 @@ final class SegmentRepairer {
                         () -> audit.run(lane.storage.disk()),
                         () -> {
                             damaged.remove(segment);
-                            end(segment);
+                            finishRepair(segment);
                         },
                         damage -> repair(audit, damage)));
     }
@@ -104,7 +105,7 @@ final class SegmentRepairer {
     private void repair(SegmentAudit audit, Throwable damage) {
         Segment segment = audit.segment();
         if (!segments.keepsFilesOf(segment)) {
-            end(segment);
+            finishRepair(segment);
             return;
         }
         String text = String.valueOf(damage.getMessage());
@@ -124,7 +125,7 @@ final class SegmentRepairer {
                 origin -> {
                     LOG.info("Repaired from {}: {}", origin, text);
                     damaged.remove(segment);
-                    end(segment);
+                    finishRepair(segment);
                 },
                 failure -> failed(segment, finding, failure, sources.isEmpty()));
     }
@@ -150,10 +151,10 @@ final class SegmentRepairer {
                         finding.text(),
                         finding.failures() + 1,
                         lane.background.loop().nowNanos() + waitNanos));
-        end(segment);
+        finishRepair(segment);
     }
 
-    private void end(Segment segment) {
+    private void finishRepair(Segment segment) {
         suspects.remove(segment);
         busy = false;
         next();

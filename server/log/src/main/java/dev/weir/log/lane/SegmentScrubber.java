@@ -73,21 +73,21 @@ final class SegmentScrubber {
             after(schedule.intervalMillis() - passMillis, this::beginPass);
         } else {
             SegmentAudit audit = new SegmentAudit(remaining.remove());
-            lane.segments.whenWritten(audit.segment(), () -> step(audit));
+            lane.segments.whenWritten(audit.segment(), () -> auditNextPart(audit));
         }
     }
 
-    private void step(SegmentAudit audit) {
+    private void auditNextPart(SegmentAudit audit) {
         lane.background.call(
                 () -> audit.step(lane.storage.disk(), STEP_BYTES),
-                bytes -> rest(bytes, audit.isFinished() ? this::nextSegment : () -> step(audit)),
+                bytes -> throttleThen(bytes, audit.isFinished() ? this::nextSegment : () -> auditNextPart(audit)),
                 damage -> {
                     lane.segments.suspect(audit.segment());
-                    rest(STEP_BYTES, this::nextSegment);
+                    throttleThen(STEP_BYTES, this::nextSegment);
                 });
     }
 
-    private void rest(long bytesRead, Runnable then) {
+    private void throttleThen(long bytesRead, Runnable then) {
         long nowNanos = loop.nowNanos();
         long freeAtNanos = schedule.throttle().freeAtNanosAfter(Math.max(bytesRead, LEAST_STEP_BYTES), nowNanos);
         after(TimeUnit.NANOSECONDS.toMillis(freeAtNanos - nowNanos), then);

@@ -87,20 +87,20 @@ final class SegmentUploader {
             if (owned && lane.isOnline()) {
                 upload(partition, segment);
             } else {
-                rest();
-                end(partition);
+                backOff();
+                finishUpload(partition);
             }
         });
     }
 
-    private void rest() {
+    private void backOff() {
         storeIsFailing = true;
         failedAtNanos = lane.loop().nowNanos();
     }
 
     private void upload(PartitionLog partition, Segment segment) {
         if (segment.endOffset() <= partition.startOffset()) {
-            end(partition);
+            finishUpload(partition);
             return;
         }
         SegmentUpload upload = new SegmentUpload(segments, segment, lane.leaderEpoch());
@@ -122,13 +122,13 @@ final class SegmentUploader {
                         // A delete overtook the upload.
                         sweeper.discard(object.name());
                     }
-                    lane.loop().execute(() -> end(partition));
+                    lane.loop().execute(() -> finishUpload(partition));
                 });
     }
 
     private void failed(PartitionLog partition, Segment segment, Throwable cause) {
         if (cause instanceof StoreUnavailableException) {
-            rest();
+            backOff();
             // The store may have taken the object all the same.
             sweeper.suspectOrphans();
         } else if (lane.isOnline() && segment.endOffset() > partition.startOffset()) {
@@ -140,10 +140,10 @@ final class SegmentUploader {
             segments.suspect(segment);
             damagedAtNanos.put(partition, lane.loop().nowNanos());
         }
-        end(partition);
+        finishUpload(partition);
     }
 
-    private void end(PartitionLog partition) {
+    private void finishUpload(PartitionLog partition) {
         underWay.remove(partition);
         waiting.add(partition);
         startNext();

@@ -97,7 +97,7 @@ public final class SnapshotCopy implements AutoCloseable {
     }
 
     /** Call it once the replica has closed. From here on, opening the lane gives the snapshot. */
-    public void decide() throws IOException {
+    public void commitInstall() throws IOException {
         SealedFile.write(
                 disk,
                 files.incoming().resolve(DECISION),

@@ -117,7 +117,7 @@ final class StoreClaim {
             clerks.loop().execute(() -> round.answer(false));
         } else {
             archive.expectObjects(id, hasObjects());
-            clerks.call(this::read, round::judge, round::failed);
+            clerks.call(this::read, round::decideOwnership, round::failed);
         }
     }
 
@@ -197,7 +197,7 @@ final class StoreClaim {
             this.marksAnyway = marksAnyway;
         }
 
-        void judge(Reading reading) {
+        void decideOwnership(Reading reading) {
             Lane lane = leader();
             String objection = objectionTo(reading);
             if (objection != null) {
@@ -209,7 +209,7 @@ final class StoreClaim {
             } else if (lane != null && !lane.equals(leaderBefore)) {
                 answer(false);
             } else if (lane != null && needsMark(reading)) {
-                mark(lane, reading.mark());
+                writeNextMark(lane, reading.mark());
             } else {
                 end(true);
             }
@@ -235,7 +235,7 @@ final class StoreClaim {
                     || (hasUnmarkedProgress() && nowNanos() - markedAtNanos >= MARK_GAP_NANOS);
         }
 
-        private void mark(Lane lane, @Nullable StoreMark found) {
+        private void writeNextMark(Lane lane, @Nullable StoreMark found) {
             List<StoreMark> marks = knownMarks();
             StoreMark next = new StoreMark(lastSequenceOf(marks) + 1, tokens.nextLong());
             marks.removeIf(mark -> found != null && mark.sequence() < found.sequence());
@@ -248,14 +248,14 @@ final class StoreClaim {
             lane.propose(new LaneCommand.WriteTable(List.of(TableChange.put(KEY, value.array()))), outcome -> {
                 JournalIndex index = state.appliedIndex();
                 if (outcome == ProposalOutcome.APPLIED) {
-                    clerks.run(() -> archive.writeMark(id, next), () -> marked(lane, index), this::failed);
+                    clerks.run(() -> archive.writeMark(id, next), () -> markWritten(lane, index), this::failed);
                 } else {
                     clerks.loop().execute(() -> end(false));
                 }
             });
         }
 
-        private void marked(Lane lane, JournalIndex index) {
+        private void markWritten(Lane lane, JournalIndex index) {
             if (lane.equals(leader())) {
                 markedIndex = index;
                 markedAtNanos = nowNanos();

@@ -42,7 +42,7 @@ final class TieringManager {
     }
 
     /** If this node does not lead, the leader has heard too, or else its successor will find the object. */
-    void unneeded(ObjectName name) {
+    void objectUnneeded(ObjectName name) {
         if (term != null && term.lane().isOnline()) {
             term.sweeper().discard(name);
         }

@@ -50,7 +50,7 @@ class SnapshotCopyTest {
                 fetchedBytes += file.endsWith(".log") ? piece.remaining() : 0;
                 return file.endsWith(".log") ? onTheWay.apply(piece) : piece;
             });
-            copy.decide();
+            copy.commitInstall();
         }
     }
 
