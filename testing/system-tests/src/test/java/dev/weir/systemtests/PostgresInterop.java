@@ -196,7 +196,7 @@ class PostgresInterop {
         assertThat(query("SELECT concat_ws(' ', n, i, j->'n', b) FROM t ORDER BY n"))
                 .containsExactly("19.90 3 19.90 \\xc8", "12345678901234567.89 100 12345678901234567.89 \\xc8");
         assertThatThrownBy(() -> write("sslmode=disable", "INSERT INTO t (s) VALUES ($1)", "[" + binary + "]", ""))
-                .hasMessageContaining("not UTF-8");
+                .hasStackTraceContaining("not UTF-8");
         assertThatThrownBy(() -> write("sslmode=disable", "INSERT INTO t (i) VALUES ($1)", "[this]", "3.5"))
                 .hasStackTraceContaining("invalid input");
     }

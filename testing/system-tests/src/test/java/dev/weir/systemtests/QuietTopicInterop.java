@@ -65,7 +65,11 @@ class QuietTopicInterop extends SharedBroker {
     private TopicPartition compactedTopic(LastWrite last) throws Exception {
         String topic = uniqueName();
         TopicPartition partition = broker.clients()
-                .createTopic(topic, 1, Map.of("segment.ms", "200", "delete.retention.ms", "100"))
+                // Or the last record would stay, if it came late enough to get a small segment of its own.
+                .createTopic(
+                        topic,
+                        1,
+                        Map.of("min.cleanable.dirty.ratio", "0", "segment.ms", "200", "delete.retention.ms", "100"))
                 .get(0);
         try (var producer = broker.clients().producer(Map.of());
                 var transactor = broker.clients().producer(Map.of("transactional.id", topic));

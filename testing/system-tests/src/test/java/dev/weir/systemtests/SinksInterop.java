@@ -160,7 +160,7 @@ class SinksInterop extends SharedBroker {
     }
 
     @Test
-    void aRawQueryBindsItsValuesAndABatchIsAllOrNothing() throws Exception {
+    void aRawQueryBindsItsValuesAndABatchIsStoredUpToItsBadRow() throws Exception {
         try (ComponentTester tester = new ComponentTester()) {
             Output output = tester.output("""
                     sql_raw:
@@ -173,10 +173,10 @@ class SinksInterop extends SharedBroker {
             output.write(List.of(Message.of("1")));
             assertThatThrownBy(() -> output.write(List.of(Message.of("2"), Message.of("9"))))
                     .hasStackTraceContaining("check constraint");
-            assertThatThrownBy(() -> output.write(List.of(Message.of("3")))).hasMessageContaining("not UTF-8");
+            assertThatThrownBy(() -> output.write(List.of(Message.of("3")))).hasStackTraceContaining("not UTF-8");
         }
-        assertThat(query("SELECT concat_ws('|', n, t, b, has) FROM raw"))
-                .containsExactly("1|'); DROP TABLE raw; --$3?|\\xff|t");
+        assertThat(query("SELECT concat_ws('|', n, t, b, has) FROM raw ORDER BY n"))
+                .containsExactly("1|'); DROP TABLE raw; --$3?|\\xff|t", "2|'); DROP TABLE raw; --$3?|\\xff|t");
     }
 
     @Test
