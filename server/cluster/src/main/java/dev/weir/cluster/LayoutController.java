@@ -121,6 +121,9 @@ final class LayoutController {
                     view.layout(),
                     place(new LayoutRequests(view, mirror.catalog()).carryOut(order.name(), order.argument())),
                     reply);
+        } catch (LayoutRequests.TooEarlyException early) {
+            // The caller tries again, as it does while there is no leader.
+            order.responder().refuse(String.valueOf(early.getMessage()));
         } catch (IllegalArgumentException refusal) {
             reply.accept(new ApiError(Errors.INVALID_REQUEST, refusal.getMessage()));
         }

@@ -28,6 +28,7 @@ final class OutboundPeerConnection {
     private final Map<Long, Pending> pending = new HashMap<>();
     private volatile Endpoint address;
     private volatile boolean linked;
+    private volatile long linkedNanos;
     private volatile boolean closed;
     private @Nullable Attempt attempt;
     private PeerTransport.@Nullable Connection connection;
@@ -45,6 +46,10 @@ final class OutboundPeerConnection {
 
     boolean isLinked() {
         return linked;
+    }
+
+    boolean isLinkedSince(long nanos) {
+        return linked && nanos - linkedNanos >= 0;
     }
 
     void moveTo(Endpoint newAddress) {
@@ -167,6 +172,7 @@ final class OutboundPeerConnection {
             heardNanos = loop.nowNanos();
             if (!linked) {
                 HandshakeResult verdict = HandshakeResult.decode(body);
+                linkedNanos = heardNanos;
                 linked = verdict.kind() == HandshakeResult.Kind.LINK;
                 if (!linked) {
                     hangUp();

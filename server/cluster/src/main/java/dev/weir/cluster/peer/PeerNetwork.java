@@ -103,6 +103,13 @@ public final class PeerNetwork implements AutoCloseable {
                         && requireNonNull(byTrack.get(TrafficClass.CONTROL)).isLinked());
     }
 
+    /** Whether the process that is connected now is the one that was at that time. */
+    public boolean isConnectedSince(int node, long nanos) {
+        Map<TrafficClass, OutboundPeerConnection> byTrack = links.get(node);
+        return byTrack != null
+                && requireNonNull(byTrack.get(TrafficClass.CONTROL)).isLinkedSince(nanos);
+    }
+
     /** Calls of one kind from one thread arrive in order. A node may call itself. */
     public void call(int node, PeerCall call, PeerPayload body, long timeoutMillis, PeerCallback answer) {
         Map<TrafficClass, OutboundPeerConnection> byTrack = links.get(node);

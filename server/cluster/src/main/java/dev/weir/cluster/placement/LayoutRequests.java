@@ -145,6 +145,9 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
             NodeRecord lost, int emptyFounder, boolean evenIfMoving, Set<Integer> alsoLost) {
         ClusterLayout next = layout();
         for (LaneRecord lane : layout().lanes()) {
+            if (evenIfMoving && lane.replicationFactor() == 1) {
+                requireLeaderToDoWithout(lost, lane);
+            }
             if (lane.founding() && lane.replicationFactor() > 1) {
                 // It may have too few voters yet to outlive one, and nothing has used it.
                 next = next.with(LanePlacement.foundedAnew(lane, lane.replicaNodeIds()));
@@ -164,12 +167,30 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
         return next;
     }
 
-    /** A lane that was moving away from the node has a copy that is still empty, or that knows the node as a voter. */
+    /** A leader that needs the node's vote is about to step down, and only then can its lane be founded anew. */
+    private void requireLeaderToDoWithout(NodeRecord lost, LaneRecord lane) {
+        ClusterView.Leader leader = view.leader(lane.id());
+        if (leader != null
+                && (!view.hasSeenLayout(leader.node())
+                        || Stream.of(
+                                        leader.status().members().voters(),
+                                        leader.status().members().former())
+                                .anyMatch(voters -> voters.size() <= 2
+                                        && voters.stream().anyMatch(voter -> voter.node() == lost.id())))) {
+            throw new TooEarlyException(
+                    "%s may not have noticed yet that node %d is down".formatted(lane.id(), lost.id()));
+        }
+    }
+
+    /** A lane that was moving away from the node has no copy yet, or one that is empty or knows the node as a voter. */
     private boolean mayHaveBeenOn(NodeRecord lost, LaneRecord lane, boolean evenIfMoving) {
         int planned = lane.replicaNodeIds().get(0);
         ReplicaStatus status = view.replica(planned, lane.id());
-        if (planned == lost.id() || !evenIfMoving || status == null) {
+        if (planned == lost.id() || !evenIfMoving) {
             return planned == lost.id();
+        }
+        if (status == null) {
+            return !view.isSilentOn(planned, lane.id());
         }
         Copy copy = new Copy(planned, status);
         return status.isEmpty() || copy.voters().anyMatch(voter -> voter.node() == lost.id());
@@ -209,6 +230,15 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
                 .filter(copy -> !copy.status().isEmpty() && copy.status().term() >= lane.firstTerm())
                 .max(Comparator.comparing(Copy::votes)
                         .thenComparingInt(copy -> copy.status().term()));
+    }
+
+    /** The order cannot be judged yet, but can in a moment. */
+    public static final class TooEarlyException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        TooEarlyException(String reason) {
+            super(reason);
+        }
     }
 
     private record Copy(int node, ReplicaStatus status) {

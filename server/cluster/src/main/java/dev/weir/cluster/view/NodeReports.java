@@ -106,9 +106,7 @@ public final class NodeReports {
         Set<Integer> steady = new HashSet<>();
         heard.forEach((node, last) -> {
             NodeRecord member = layout.node(node);
-            if (node == network.self()
-                    || (isLive(last, now)
-                            && (member == null || member.admits(last.report().directoryId())))) {
+            if (node == network.self() || (isLive(last, now) && (member == null || speaksFor(member, last)))) {
                 live.put(node, last.report());
                 if (last.report().phase() == NodeReport.Phase.UP && now - last.sinceNanos() >= SETTLING_NANOS) {
                     steady.add(node);
@@ -120,6 +118,14 @@ public final class NodeReports {
         });
         shown = Set.copyOf(live.keySet());
         return new ClusterView(layout, layoutIndex, live, steady);
+    }
+
+    /** Any directory may become a member that is being replaced, but not by the last words of the one before. */
+    private boolean speaksFor(NodeRecord member, Heard last) {
+        boolean isBeingReplaced = !member.hasJoined() && member.shards() > 0;
+        return isBeingReplaced
+                ? network.isConnectedSince(member.id(), last.nanos())
+                : member.admits(last.report().directoryId());
     }
 
     private record Heard(NodeReport report, long run, long number, long nanos, long sinceNanos) {}

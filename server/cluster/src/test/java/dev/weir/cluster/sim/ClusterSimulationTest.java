@@ -40,7 +40,8 @@ class ClusterSimulationTest {
         "SHRINK_WHILE_GROWING, 44, a lane whose founder was removed had two founders",
         "SHRINK_WHILE_GROWING, 147, nodes acted on reports from before the layout changed",
         "SHRINK_WHILE_GROWING, 71, a node that was down was removed with the only copy of a lane",
-        "LOSS_WHILE_GROWING, 104, a node that had just restarted invited a replacement that no operator had allowed",
+        "REPLACE, 318, a late report of a lost node undid its replacement",
+        "MIXED, 332, a lane whose leader had yet to miss a lost voter was not founded anew",
     })
     void aFaultThatWasFoundStaysFixed(Scenario scenario, long seed, String fault) throws IOException {
         run(scenario, seed);

@@ -13,6 +13,8 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
@@ -30,6 +32,7 @@ final class Operator {
     /** Faults may hold anything up, so they stop after this long. */
     private static final int FAULTY_MILLIS = 10_000;
 
+    private static final int TRIES_UNTIL_STUCK = 60;
     private static final int CALM_MILLIS = 60_000;
 
     /** Longer than a leader is looked for and its answer awaited, with a pause of the caller. */
@@ -38,6 +41,7 @@ final class Operator {
     private final SimCluster cluster;
     private final FaultInjector faults;
     private final Set<String> topics = new TreeSet<>();
+    private final Set<Integer> removedAsLost = new TreeSet<>();
     private int lastNode;
     private String lastAnswer = "";
 
@@ -72,7 +76,7 @@ final class Operator {
         int id = ++lastNode;
         cluster.members.add(id);
         cluster.install(id);
-        order(ClusterResource.ADD, SimNode.addressOf(id).toString(), layout -> layout.node(id) != null);
+        order(ClusterResource.ADD, () -> SimNode.addressOf(id).toString(), layout -> layout.node(id) != null);
     }
 
     /** Returns within moments of the new node being given lanes to found. */
@@ -85,14 +89,15 @@ final class Operator {
     void remove() throws IOException {
         int id = spareMember();
         cluster.members.remove(id);
-        order(ClusterResource.REMOVE, Integer.toString(id), layout -> isLeaving(layout, id));
+        order(ClusterResource.REMOVE, () -> Integer.toString(id), layout -> isLeaving(layout, id));
     }
 
     void removeLost() throws IOException {
         int id = spareMember();
         loseDisk(id);
         cluster.members.remove(id);
-        order(ClusterResource.REMOVE_LOST, Integer.toString(id), layout -> isLeaving(layout, id));
+        order(ClusterResource.REMOVE_LOST, () -> id + alsoLost(), layout -> isLeaving(layout, id));
+        removedAsLost.add(id);
     }
 
     void replace() throws IOException {
@@ -102,7 +107,7 @@ final class Operator {
         cluster.install(id);
         order(
                 ClusterResource.REPLACE,
-                SimNode.addressOf(id).toString(),
+                () -> SimNode.addressOf(id) + alsoLost(),
                 layout -> layout.node(id).directoryId() != lostDirectory);
     }
 
@@ -125,6 +130,16 @@ final class Operator {
         Invariant.CONVERGES.require(
                 repeat(() -> convergence.problems().isEmpty(), CALM_MILLIS),
                 () -> convergence.problems().toString());
+    }
+
+    private List<Integer> lostMembers() {
+        return removedAsLost.stream()
+                .filter(id -> cluster.layout().node(id) != null)
+                .toList();
+    }
+
+    private String alsoLost() {
+        return lostMembers().stream().map(id -> " " + id).collect(Collectors.joining());
     }
 
     private static boolean isLeaving(ClusterLayout layout, int id) {
@@ -160,10 +175,10 @@ final class Operator {
     }
 
     /** An order that is refused when repeated may have been taken before, which the layout then shows. */
-    private void order(String order, String argument, Predicate<ClusterLayout> shows) {
-        insist(order + " " + argument, () -> {
+    private void order(String order, Supplier<String> argument, Predicate<ClusterLayout> shows) {
+        insist(order + " " + argument.get(), () -> {
             ApiError answer =
-                    call((run, done) -> run.services().topology().orders().order(order, argument, done));
+                    call((run, done) -> run.services().topology().orders().order(order, argument.get(), done));
             return answer != null
                     && (answer.isSuccess() || (answer.is(Errors.INVALID_REQUEST) && shows.test(cluster.layout())));
         });
@@ -182,13 +197,37 @@ final class Operator {
 
     private boolean repeat(BooleanSupplier attempt, long limitMillis) {
         long deadline = cluster.simulation.elapsedMillis() + limitMillis;
-        while (!attempt.getAsBoolean()) {
+        for (int tries = 1; !attempt.getAsBoolean(); tries++) {
             if (cluster.simulation.elapsedMillis() >= deadline) {
                 return false;
             }
             cluster.runFor(RETRY_MILLIS);
+            if (tries % TRIES_UNTIL_STUCK == 0) {
+                recoverLostLanes();
+            }
         }
         return true;
+    }
+
+    /** For a lane that was moving between a lost node and one that was down when the order came. */
+    private void recoverLostLanes() {
+        for (int id : lostMembers()) {
+            this.<ApiError>call((run, done) ->
+                    run.services().topology().orders().order(ClusterResource.REMOVE_LOST, id + alsoLost(), done));
+        }
+        cluster.serving().stream()
+                .findFirst()
+                .map(SimNode.Run::view)
+                .flatMap(view -> view.layout().lanes().stream()
+                        .filter(lane -> lane.replicationFactor() == 1 && view.isLost(lane))
+                        .findFirst())
+                .ifPresent(lane -> this.<ApiError>call((run, done) -> run.services()
+                        .topology()
+                        .orders()
+                        .order(
+                                ClusterResource.RECOVER,
+                                Integer.toString(lane.id().number()),
+                                done)));
     }
 
     /** Null if no node serves, or the one that was asked has died. */
