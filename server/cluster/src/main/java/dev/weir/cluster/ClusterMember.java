@@ -336,6 +336,8 @@ public final class ClusterMember {
     }
 
     /**
+     * What a member runs on.
+     *
      * @param run a random number, which tells this process from any other that has had its id
      * @param loop may block on the disk, so it must be the member's own
      * @param blocking never queues a job behind another

@@ -11,7 +11,7 @@ import dev.weir.nodesettings.Endpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,7 +22,7 @@ class PeerAdmissionsTest {
     /** A layout that is behind may still expect a node that has long since joined, with another directory. */
     @Test
     void anEmptyNodeIsInvitedOnlyByACurrentLayout(@TempDir Path path) throws IOException {
-        SortedMap<Integer, Endpoint> peers =
+        NavigableMap<Integer, Endpoint> peers =
                 new TreeMap<>(Map.of(1, new Endpoint("a", 9093), 2, new Endpoint("b", 9093)));
         ClusterLayout layout = ClusterLayout.EMPTY.with(NodeRecord.expected(2, peers.get(2)));
         var hello = new PeerHandshake("", 2, 7, 0, 1, "1@a:9093,2@b:9093");

@@ -214,8 +214,12 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
     }
 
     private List<Integer> silentNodes(LaneRecord lane, NodeRecord lost, Set<Integer> alsoLost) {
+        List<Integer> withMetadata =
+                requireNonNull(layout().lane(LaneId.METADATA)).replicaNodeIds();
         return layout().nodes().stream()
                 .filter(NodeRecord::hasJoined)
+                // One that is leaving gives the metadata up last, and cannot start to serve without it.
+                .filter(node -> !node.leaving() || withMetadata.contains(node.id()))
                 .map(NodeRecord::id)
                 .filter(node -> node != lost.id() && !alsoLost.contains(node))
                 .filter(node -> view.isSilentOn(node, lane.id()))

@@ -29,6 +29,8 @@ public final class ClusterView {
     private final Map<LaneId, LaneView> views = new HashMap<>();
 
     /**
+     * Takes the reports of the nodes that are live.
+     *
      * @param layoutIndex an entry of the metadata from which on the layout has been this one
      * @param steady the nodes that have served clients for a while
      */

@@ -68,7 +68,10 @@ class LayoutRequestsTest {
     void whileANodeThatMayHaveItIsDownTheOrderIsRefused() {
         for (int planned : List.of(2, 3)) {
             for (boolean sourceIsLeaving : List.of(false, true)) {
-                ClusterLayout layout = layoutWithLaneOn(planned).with(node(4, sourceIsLeaving));
+                ClusterLayout layout = layoutWithLaneOn(planned)
+                        .with(node(4, sourceIsLeaving))
+                        .with(new LaneRecord(
+                                LaneId.METADATA, LaneRecord.Role.METADATA, 4, List.of(1, 2, 3, 4), false, 0));
 
                 assertThatThrownBy(() -> after(ClusterResource.REMOVE_LOST, "3", layout, RaftVoters.NONE))
                         .hasMessageContainingAll(
@@ -112,6 +115,16 @@ class LayoutRequestsTest {
     @Test
     void aLaneWithNoOtherCopyBeginsAgain() {
         assertRescuedOn(1, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), RaftVoters.NONE));
+    }
+
+    @Test
+    void anOrderIsTooEarlyWhileALeaderStillCountsOnTheLostNode() {
+        RaftVoters both = new RaftVoters(List.of(RaftVoter.founder(2), RaftVoter.founder(3)), List.of());
+        var leading = new ReplicaStatus(LANE, 0, 5, true, both, List.of(2, 3), true, true, 0, 0);
+        var view = new ClusterView(layoutWithLaneOn(3), 0, Map.of(1, report(1), 2, report(2, leading)), Set.of());
+
+        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).carryOut(ClusterResource.REMOVE_LOST, "3"))
+                .isInstanceOf(LayoutRequests.TooEarlyException.class);
     }
 
     private static void assertRescuedOn(int node, LaneRecord lane) {

@@ -14,7 +14,6 @@ import dev.weir.log.lane.StoredLane;
 import dev.weir.log.loop.Loop;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -30,7 +29,7 @@ public final class ModelReplica implements Replica {
     private final RaftJournal journal;
     private final LaneLeadership leadership;
     private final LaneReplica replica;
-    private final Map<ModelFiles.Entry, Closure> proposals = new IdentityHashMap<>();
+    private final IdentityHashMap<ModelFiles.Entry, Closure> proposals = new IdentityHashMap<>();
 
     /** Call it on the loop. */
     ModelReplica(LaneId id, ModelFiles files, StoredLane empty, ModelStore store, Replica.Listener listener) {

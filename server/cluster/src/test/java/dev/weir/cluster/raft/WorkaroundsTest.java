@@ -163,8 +163,8 @@ class WorkaroundsTest {
         BlockingQueue<Thread> used = new LinkedBlockingQueue<>();
         Runnable task = () -> used.add(Thread.currentThread());
         try (RaftRig rig = RaftRig.roomy()) {
-            ThreadPoolsFactory.runInThread(rig.node().getGroupId(), task);
-            RpcUtils.runInThread(task);
+            var unusedClosure = ThreadPoolsFactory.runInThread(rig.node().getGroupId(), task);
+            var unusedRpc = RpcUtils.runInThread(task);
             rig.node().getOptions().getAppendEntriesExecutors().next().execute(task);
         }
 

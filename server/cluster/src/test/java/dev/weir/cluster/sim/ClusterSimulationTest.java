@@ -41,7 +41,7 @@ class ClusterSimulationTest {
         "SHRINK_WHILE_GROWING, 147, nodes acted on reports from before the layout changed",
         "SHRINK_WHILE_GROWING, 71, a node that was down was removed with the only copy of a lane",
         "REPLACE, 318, a late report of a lost node undid its replacement",
-        "MIXED, 332, a lane whose leader had yet to miss a lost voter was not founded anew",
+        "MIXED, 369, a node that had left every lane was still waited for",
     })
     void aFaultThatWasFoundStaysFixed(Scenario scenario, long seed, String fault) throws IOException {
         run(scenario, seed);

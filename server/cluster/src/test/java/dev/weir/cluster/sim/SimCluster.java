@@ -11,9 +11,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Random;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
@@ -28,10 +28,10 @@ final class SimCluster implements AutoCloseable {
     final ModelStore.Shared groups = new ModelStore.Shared(safety::committed);
 
     /** The machines that have a disk, by node id. */
-    final SortedMap<Integer, SimNode> nodes = new TreeMap<>();
+    final NavigableMap<Integer, SimNode> nodes = new TreeMap<>();
 
     /** The nodes that the operator wants. */
-    final SortedSet<Integer> members = new TreeSet<>();
+    final NavigableSet<Integer> members = new TreeSet<>();
 
     private final Path directory;
     private final Loop world;
