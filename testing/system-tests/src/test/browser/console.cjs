@@ -99,7 +99,7 @@ const steps = {
     await page.getByRole('region', { name: 'broken' }).getByText('no_such_input').waitFor();
     const stuck = page.getByRole('region', { name: 'stuck' });
     await stuck.getByText('By partition').waitFor();
-    await stuck.getByText(/A message was refused: .* cannot be reached/).waitFor();
+    await stuck.getByText(/Cannot connect: .* cannot be reached|A write failed: .* cannot be reached/).waitFor();
     await stuck.getByText(/A retry after/).waitFor();
     assert.equal(await stuck.locator('.tile', { hasText: 'In flight' }).locator('dd').first().textContent(), '3');
   },

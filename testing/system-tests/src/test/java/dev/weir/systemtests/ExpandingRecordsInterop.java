@@ -33,7 +33,7 @@ class ExpandingRecordsInterop {
                     .run()
                     .orThrow();
 
-            assertThat(table).containsPattern("behind .*1,002 +~?\\d");
+            assertThat(table).containsPattern("behind .*1002 +~?\\d");
         }
     }
 }

@@ -34,13 +34,13 @@ class FuzzInterop {
                 .getCodeSource()
                 .getLocation()
                 .toURI());
-        Path below = Checkout.root().resolve("system-tests").relativize(mine);
+        Path below = Checkout.root().resolve("testing/system-tests").relativize(mine);
         String classPath = String.join(
                 File.pathSeparator,
                 System.getProperty("java.class.path"),
                 Checkout.classPathOf("jazzer"),
-                Checkout.root().resolve("log").resolve(below).toString(),
-                Checkout.root().resolve("broker").resolve(below).toString());
+                Checkout.root().resolve("server/log").resolve(below).toString(),
+                Checkout.root().resolve("server/broker").resolve(below).toString());
 
         Program.Result result = Program.of(
                         Checkout.java(),
