@@ -8,7 +8,6 @@ import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.PartitionLog;
-import dev.weir.log.segment.ReadWindows;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +29,6 @@ final class BacklogCollector {
     private final Map<TopicPartition, PartitionBacklogs> earlier;
     private final Map<TopicPartition, PartitionBacklogs> findings = ClusterPositions.newPartitionMap();
 
-    /** Not kept for the next search, because a loop that answered this one too late would still write to them. */
-    private final ReadWindows windows = new ReadWindows();
-
     /** A partition as its loop saw it. There is no survey if the earlier findings still hold. */
     private record Snapshot(
             HostedPartition partition,
@@ -48,7 +44,7 @@ final class BacklogCollector {
         commits = collector.positions().committedOffsets();
     }
 
-    /** Blocks, and writes over the earlier findings. A partition that cannot be searched leaves the collector's logs. */
+    /** Blocks. A partition that cannot be searched leaves the collector's logs. */
     static Map<TopicPartition, PartitionBacklogs> collect(
             PositionCollector collector, Map<TopicPartition, PartitionBacklogs> earlier) {
         BacklogCollector search = new BacklogCollector(collector, earlier);
@@ -78,20 +74,18 @@ final class BacklogCollector {
         List<Failure> failures = new ArrayList<>();
         PartitionVisits.forEachPartition(
                 lane, partitions, (hosted, log) -> snapshotOf(hosted, log, lane), snapshots -> {
-                    try (windows) {
-                        for (Snapshot snapshot : snapshots) {
-                            try {
-                                search(snapshot);
-                            } catch (IOException cause) {
-                                failures.add(new Failure(snapshot.partition(), cause));
-                            }
+                    for (Snapshot snapshot : snapshots) {
+                        try {
+                            search(snapshot);
+                        } catch (IOException cause) {
+                            failures.add(new Failure(snapshot.partition(), cause));
                         }
                     }
                 });
         return failures;
     }
 
-    /** Runs on the partition's loop, while the monitor's thread waits. If that gave up, the findings may be in flux, but the answer is dropped. */
+    /** Runs on the partition's loop, while the monitor's thread waits.  */
     private Snapshot snapshotOf(HostedPartition partition, PartitionLog log, Lane lane) {
         TopicPolicy policy = partition.topic().policy();
         PartitionBounds bounds = PartitionBounds.of(partition, log, lane);
@@ -101,19 +95,18 @@ final class BacklogCollector {
                 partition,
                 bounds,
                 lane.loop().nowNanos(),
-                unchanged
-                        ? null
-                        : new BacklogSearch(log, policy.retention(), policy.rollPolicy(), lane.time(), windows));
+                unchanged ? null : new BacklogSearch(log, policy.retention(), policy.rollPolicy(), lane.time()));
     }
 
     private void search(Snapshot snapshot) throws IOException {
         HostedPartition partition = snapshot.partition();
-        PartitionBacklogs last = earlier.get(partition.name());
-        PartitionBacklogs found = last != null ? last : new PartitionBacklogs(snapshot.bounds());
-        if (snapshot.survey() != null) {
-            found.search(snapshot.bounds(), snapshot.survey(), commitsOf(partition));
+        try (BacklogSearch survey = snapshot.survey()) {
+            findings.put(
+                    partition.name(),
+                    survey == null
+                            ? requireNonNull(earlier.get(partition.name()))
+                            : PartitionBacklogs.search(snapshot.bounds(), survey, commitsOf(partition)));
         }
-        findings.put(partition.name(), found);
         collector.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
     }
 

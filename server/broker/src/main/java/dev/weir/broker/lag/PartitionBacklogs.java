@@ -1,129 +1,69 @@
 package dev.weir.broker.lag;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.source.CommitBacklog;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.partition.BacklogSearch;
+import dev.weir.log.partition.UnreadRecords;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What was found beside the commits in one partition. It holds until the partition changes, whatever the time. The next
- * search then writes over it.
- */
-final class PartitionBacklogs {
-    private enum Column {
-        /** First, and rising, so that it can be searched. */
-        COMMIT,
-        LAST_READ_TIMESTAMP,
-        UNREAD_RECORDS,
-        FIRST_UNREAD_TIMESTAMP,
-        FIRST_UNREAD_APPEND_MILLIS,
-        KEPT_UNTIL_MILLIS,
-        BYTES_TO_GO
-    }
+/** What was found beside the commits in one partition. It holds until the partition changes, whatever the time. */
+record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long newestTimestamp) {
+    /** The last two are null if nothing is left to read. */
+    record Found(long lastReadTimestamp, @Nullable UnreadRecords unread, BacklogSearch.@Nullable Lease lease) {}
 
-    private static final int COLUMNS = Column.values().length;
-
-    private PartitionBounds bounds;
-    private int rows;
-    private long[] cells = {};
-    private long newestTimestamp;
-    private boolean complete;
-
-    /** It holds for no commit yet. */
-    PartitionBacklogs(PartitionBounds bounds) {
-        this.bounds = bounds;
-    }
-
-    /** Blocks. After a failure it holds for no commit. */
-    void search(PartitionBounds current, BacklogSearch survey, Set<Long> commits) throws IOException {
-        complete = false;
-        bounds = current;
-        rows = commits.size();
-        cells = cells.length == rows * COLUMNS ? cells : new long[rows * COLUMNS];
-        int filled = 0;
-        for (long commit : commits) {
-            cells[cellIndex(Column.COMMIT, filled++)] = commit;
+    /** Blocks. */
+    static PartitionBacklogs search(PartitionBounds bounds, BacklogSearch survey, Set<Long> commits)
+            throws IOException {
+        Map<Long, Found> byCommit = new HashMap<>();
+        for (long commit : new TreeSet<>(commits)) {
+            long lastRead = timestampOf(survey.lastBefore(commit));
+            UnreadRecords unread = survey.backlogFrom(commit).orElse(null);
+            byCommit.put(commit, new Found(lastRead, unread, unread == null ? null : survey.leaseOf(unread.first())));
         }
-        Arrays.sort(cells, 0, rows);
-        boolean anyUnread = false;
-        for (int row = 0; row < rows; row++) {
-            fill(row, survey);
-            anyUnread |= get(Column.UNREAD_RECORDS, row) > 0;
-        }
-        newestTimestamp = anyUnread ? timestampOf(survey.lastBefore(bounds.stable())) : CommitBacklog.UNKNOWN;
-        complete = true;
-    }
-
-    private void fill(int row, BacklogSearch survey) throws IOException {
-        long commit = get(Column.COMMIT, row);
-        cells[cellIndex(Column.LAST_READ_TIMESTAMP, row)] = timestampOf(survey.lastBefore(commit));
-        var unread = survey.backlogFrom(commit).orElse(null);
-        cells[cellIndex(Column.UNREAD_RECORDS, row)] = unread == null ? 0 : unread.records();
-        if (unread != null) {
-            BacklogSearch.Lease lease = survey.leaseOf(unread.first());
-            cells[cellIndex(Column.FIRST_UNREAD_TIMESTAMP, row)] =
-                    unread.first().timestamp();
-            cells[cellIndex(Column.FIRST_UNREAD_APPEND_MILLIS, row)] = unread.firstAppendMillis();
-            cells[cellIndex(Column.KEPT_UNTIL_MILLIS, row)] = lease.untilMillis();
-            cells[cellIndex(Column.BYTES_TO_GO, row)] = lease.bytesToGo();
-        }
+        boolean anyUnread = byCommit.values().stream().anyMatch(found -> found.unread() != null);
+        return new PartitionBacklogs(
+                bounds,
+                Map.copyOf(byCommit),
+                anyUnread ? timestampOf(survey.lastBefore(bounds.stable())) : CommitBacklog.UNKNOWN);
     }
 
     private static long timestampOf(Optional<TimedOffset> record) {
-        return record.isPresent() ? record.get().timestamp() : CommitBacklog.UNKNOWN;
+        return record.map(TimedOffset::timestamp).orElse(CommitBacklog.UNKNOWN);
     }
 
     boolean areValidFor(PartitionBounds current, Set<Long> commits) {
-        if (!complete || !bounds.equals(current)) {
-            return false;
-        }
-        for (long commit : commits) {
-            if (rowOf(commit) < 0) {
-                return false;
-            }
-        }
-        return true;
+        return bounds.equals(current) && byCommit.keySet().containsAll(commits);
     }
 
     /** For one of the commits that were searched for. */
     CommitBacklog backlogAt(long commit, long nowMillis) {
-        int row = rowOf(commit);
-        if (row < 0) {
-            throw new IllegalArgumentException("nothing was searched for at offset " + commit);
+        Found found = requireNonNull(byCommit.get(commit));
+        UnreadRecords unread = found.unread();
+        if (unread == null) {
+            return CommitBacklog.empty(found.lastReadTimestamp());
         }
-        long records = get(Column.UNREAD_RECORDS, row);
-        if (records == 0) {
-            return CommitBacklog.empty(get(Column.LAST_READ_TIMESTAMP, row));
-        }
-        long untilMillis = get(Column.KEPT_UNTIL_MILLIS, row);
-        long bytesToGo = get(Column.BYTES_TO_GO, row);
+        BacklogSearch.Lease lease = requireNonNull(found.lease());
         double bytesPerOffset = (double) bounds.bytes() / (bounds.end() - bounds.start());
         return new CommitBacklog(
-                FigureValue.exact((double) records),
-                get(Column.LAST_READ_TIMESTAMP, row),
-                get(Column.FIRST_UNREAD_TIMESTAMP, row),
+                FigureValue.exact((double) unread.records()),
+                found.lastReadTimestamp(),
+                unread.first().timestamp(),
                 newestTimestamp,
-                FigureValue.between(get(Column.FIRST_UNREAD_APPEND_MILLIS, row), nowMillis),
+                FigureValue.between(unread.firstAppendMillis(), nowMillis),
                 null,
                 new CommitBacklog.Expiry(
-                        untilMillis == Long.MAX_VALUE ? null : FigureValue.between(nowMillis, untilMillis),
-                        bytesToGo == Long.MAX_VALUE ? null : bytesToGo / bytesPerOffset));
-    }
-
-    private int rowOf(long commit) {
-        return Arrays.binarySearch(cells, 0, rows, commit);
-    }
-
-    private long get(Column column, int row) {
-        return cells[cellIndex(column, row)];
-    }
-
-    @SuppressWarnings("EnumOrdinal")
-    private int cellIndex(Column column, int row) {
-        return column.ordinal() * rows + row;
+                        lease.untilMillis() == Long.MAX_VALUE
+                                ? null
+                                : FigureValue.between(nowMillis, lease.untilMillis()),
+                        lease.bytesToGo() == Long.MAX_VALUE ? null : lease.bytesToGo() / bytesPerOffset));
     }
 }

@@ -3,7 +3,6 @@ package dev.weir.log.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.batch.TimedOffset;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.time.LaneTime;
@@ -15,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What lies on either side of many offsets of one partition, for a {@code read_committed} reader. It is made on the
- * loop with one snapshot of the log, and then asked on one other thread, where it blocks, until its windows are closed.
+ * loop with one snapshot of the log, and then asked on one other thread, where it blocks, until it is closed.
  * Asking in rising order reads least. It fails if a segment that it needs is deleted meanwhile.
  */
-public final class BacklogSearch {
+public final class BacklogSearch implements AutoCloseable {
     private final LaneTime time;
     private final long start;
     private final long stable;
@@ -33,16 +32,11 @@ public final class BacklogSearch {
      */
     public record Lease(long untilMillis, long bytesToGo) {}
 
-    public BacklogSearch(
-            PartitionLog partition,
-            RetentionPolicy retention,
-            RollPolicy rollPolicy,
-            LaneTime time,
-            ReadWindows windows) {
+    public BacklogSearch(PartitionLog partition, RetentionPolicy retention, RollPolicy rollPolicy, LaneTime time) {
         this.time = time;
         start = partition.startOffset();
         stable = partition.lastStableOffset();
-        whole = start < stable ? new CommittedRange(partition, start, stable, windows) : null;
+        whole = start < stable ? new CommittedRange(partition, start, stable) : null;
         List<Segment> segments = partition.segments();
         long bytesAfter = 0;
         for (int i = 0; i < segments.size(); i++) {
@@ -57,6 +51,13 @@ public final class BacklogSearch {
             long room = bytesAfter == 0 ? Math.max(0, rollPolicy.maxBytes() - segment.sizeInBytes()) : 0;
             boolean unlimited = retention.maxBytes() < 0 || retention.maxBytes() > Long.MAX_VALUE - room;
             leases.add(new Lease(untilMillis, unlimited ? Long.MAX_VALUE : retention.maxBytes() + room - bytesAfter));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (whole != null) {
+            whole.close();
         }
     }
 

@@ -2,7 +2,6 @@ package dev.weir.log.partition;
 
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.TimedOffset;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentView;
 import dev.weir.log.transaction.AbortedIndex;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The offsets [start, end) of a partition at one moment, as a {@code read_committed} reader sees them. Searches block. */
 final class CommittedRange {
@@ -28,7 +28,7 @@ final class CommittedRange {
     private long recordsBeyond = -1;
 
     /** Runs on the partition's loop. The range must not be empty, or pass the last stable offset. */
-    CommittedRange(PartitionLog partition, long start, long end, ReadWindows windows) {
+    CommittedRange(PartitionLog partition, long start, long end) {
         this.start = start;
         this.end = end;
         aborted = partition.aborted();
@@ -41,10 +41,14 @@ final class CommittedRange {
         long records = 0;
         for (int i = segments.length - 1; i >= 0; i--) {
             Segment segment = all.get(skipped + i);
-            segments[i] = segment.snapshotThrough(windows);
+            segments[i] = segment.snapshot();
             records += segment.records();
             recordsFrom[i] = records;
         }
+    }
+
+    void close() {
+        Stream.of(segments).forEach(SegmentView::close);
     }
 
     /** Counted from the first segment of the range. */

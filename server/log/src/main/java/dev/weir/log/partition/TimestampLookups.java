@@ -1,7 +1,6 @@
 package dev.weir.log.partition;
 
 import dev.weir.log.batch.TimedOffset;
-import dev.weir.log.segment.AppendPoint;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentView;
 import java.util.ArrayList;
@@ -32,9 +31,11 @@ public final class TimestampLookups {
         }
         return new Search(candidates.stream().anyMatch(SegmentView::isRemote), () -> {
             for (SegmentView candidate : candidates) {
-                TimedOffset found = candidate.firstAtOrAfter(start, timestamp);
-                if (found != null) {
-                    return Optional.of(found);
+                try (candidate) {
+                    TimedOffset found = candidate.firstAtOrAfter(start, timestamp);
+                    if (found != null) {
+                        return Optional.of(found);
+                    }
                 }
             }
             return Optional.empty();
@@ -59,25 +60,19 @@ public final class TimestampLookups {
         SegmentView rival = cut != null && rivalTimestamp >= Math.max(bestTimestamp, 0) ? cut.snapshot() : null;
         boolean remote = (rival != null && rival.isRemote()) || (bestView != null && bestView.isRemote());
         return new Search(remote, () -> {
-            if (rival != null) {
-                long surviving = rival.maxTimestampFrom(start, rivalTimestamp);
-                if (surviving >= Math.max(bestTimestamp, 0)) {
-                    return Optional.ofNullable(rival.firstAtOrAfter(start, surviving));
+            try (rival;
+                    bestView) {
+                if (rival != null) {
+                    long surviving = rival.maxTimestampFrom(start, rivalTimestamp);
+                    if (surviving >= Math.max(bestTimestamp, 0)) {
+                        return Optional.ofNullable(rival.firstAtOrAfter(start, surviving));
+                    }
                 }
+                return bestView == null || bestTimestamp < 0
+                        ? Optional.empty()
+                        : Optional.ofNullable(bestView.firstAtOrAfter(start, bestTimestamp));
             }
-            return bestView == null || bestTimestamp < 0
-                    ? Optional.empty()
-                    : Optional.ofNullable(bestView.firstAtOrAfter(start, bestTimestamp));
         });
-    }
-
-    /** When an offset that the log holds was appended, and how many data records there are from it to the end. */
-    public static Callable<AppendPoint> appendPointOf(PartitionLog partition, long offset) {
-        List<Segment> segments = partition.segments();
-        List<Segment> from = segments.subList(partition.indexOfSegmentHolding(offset), segments.size());
-        long records = from.stream().mapToLong(Segment::records).sum();
-        SegmentView view = from.get(0).snapshot();
-        return () -> view.appendPointOf(offset, records);
     }
 
     /** It is remote if it may wait for the object store. */

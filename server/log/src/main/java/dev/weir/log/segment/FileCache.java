@@ -38,8 +38,6 @@ public final class FileCache {
     /** Handles that are no longer given out, until the last lease on their file ends. */
     private final Map<SegmentFile, List<DiskFile>> displaced = new HashMap<>();
 
-    private long uses;
-
     public FileCache(Disk disk, int capacity, Executor closer) {
         this.disk = disk;
         this.capacity = capacity;
@@ -50,41 +48,6 @@ public final class FileCache {
     Lease lease(SegmentFile file) throws IOException {
         Lease lease = leaseIfOpen(file);
         return lease != null ? lease : admit(file, open(file));
-    }
-
-    /** One thread's way through more files than may fit. */
-    static final class Pass {
-        /** On the count of uses. */
-        private long firstUse = Long.MAX_VALUE;
-    }
-
-    /**
-     * The same for a pass, which must push out neither the files that clients use nor its own. So a file displaces only one that
-     * has lain idle since before an earlier pass used it. Otherwise it is open for this lease alone, and closing that blocks.
-     */
-    Lease leaseInPassing(SegmentFile file, Pass pass) throws IOException {
-        boolean deservesRoom;
-        synchronized (this) {
-            pass.firstUse = Math.min(pass.firstUse, uses + 1);
-            Lease lease = leaseIfOpen(file);
-            if (lease != null) {
-                return lease;
-            }
-            deservesRoom = openOldestFirst.size() < capacity
-                    || (file.lastUse < pass.firstUse && lastUseOfNextToGo() < file.lastUse);
-            file.lastUse = ++uses;
-        }
-        DiskFile handle = open(file);
-        return deservesRoom ? admit(file, handle) : new Lease(file, handle, false);
-    }
-
-    private long lastUseOfNextToGo() {
-        for (SegmentFile open : openOldestFirst.keySet()) {
-            if (open.users == 0) {
-                return open.lastUse;
-            }
-        }
-        return Long.MAX_VALUE;
     }
 
     private DiskFile open(SegmentFile file) throws IOException {
@@ -117,7 +80,7 @@ public final class FileCache {
 
     /** It holds nothing open, so it is not counted. */
     Lease leaseArchived(SegmentFile file, ArchivedFile archived) {
-        return new Lease(file, archived, false);
+        return new Lease(file, archived);
     }
 
     Lease leaseUnchecked(SegmentFile file) throws IOException {
@@ -136,8 +99,8 @@ public final class FileCache {
             return null;
         }
         file.users++;
-        file.lastUse = ++uses;
-        return new Lease(file, handle, true);
+
+        return new Lease(file, handle);
     }
 
     private Lease admit(SegmentFile file, DiskFile handle) {
@@ -219,10 +182,8 @@ public final class FileCache {
     final class Lease implements AutoCloseable {
         private final SegmentFile file;
         private final DiskFile handle;
-        private final boolean cached;
 
-        private Lease(SegmentFile file, DiskFile handle, boolean cached) {
-            this.cached = cached;
+        private Lease(SegmentFile file, DiskFile handle) {
             this.file = file;
             this.handle = handle;
         }
@@ -232,14 +193,14 @@ public final class FileCache {
         }
 
         Lease another() {
-            invariant(cached || handle instanceof ArchivedFile, "a lease in passing cannot be shared");
+
             if (handle instanceof ArchivedFile) {
                 return this;
             }
             synchronized (FileCache.this) {
                 file.users++;
             }
-            return new Lease(file, handle, true);
+            return new Lease(file, handle);
         }
 
         /** Reads until the buffer is full or the file ends. A disk reports a bad sector by failing the read. */
@@ -263,8 +224,7 @@ public final class FileCache {
 
         @Override
         public void close() {
-            if (!cached) {
-                FileCache.close(handle);
+            if (handle instanceof ArchivedFile) {
                 return;
             }
             List<DiskFile> dead;

@@ -34,7 +34,8 @@ public final class FileRead implements SegmentRead {
      * before a damaged one, and fails if that is the first, or if the segment has been deleted meanwhile. Blocks.
      */
     public FileSlice locate(int maxBytes, boolean atLeastOne) throws IOException {
-        try (SegmentReader reader = segment.open()) {
+        try (segment) {
+            SegmentReader reader = segment.reader();
             if (firstRead != null) {
                 new HeaderRepair(firstRead, reader.data().handle()).requireSoundOffsets();
             }

@@ -5,26 +5,22 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A window on one of a segment's files and its unwritten end. Unless its buffer is borrowed, earlier bytes outlast a load. Blocks. */
-final class FileWindow implements ReadWindows.Borrower {
+/** A window on one of a segment's files and its unwritten end.  Earlier bytes outlast a load. Blocks. */
+final class FileWindow {
     private static final ByteBuffer NOTHING_READ = ByteBuffer.allocate(0);
 
     private final FileCache files;
     private final SegmentView.Part part;
-    private final ReadWindows.@Nullable Window lender;
-    private final Runnable onRelease;
+
     private FileCache.@Nullable Lease lease;
     private ByteBuffer bytes = NOTHING_READ;
     private long start;
 
-    FileWindow(FileCache files, SegmentView.Part part, ReadWindows.@Nullable Window lender, Runnable onRelease) {
+    FileWindow(FileCache files, SegmentView.Part part) {
         this.files = files;
         this.part = part;
-        this.lender = lender;
-        this.onRelease = onRelease;
     }
 
-    /** Each load makes a new buffer object. */
     ByteBuffer bytes() {
         return bytes;
     }
@@ -35,18 +31,14 @@ final class FileWindow implements ReadWindows.Borrower {
     }
 
     boolean holds(long position, int length) {
-        return position >= start && position + length <= start + bytes.capacity() && isIntact();
-    }
-
-    boolean isIntact() {
-        return lender == null || lender.isLentTo(this);
+        return position >= start && position + length <= start + bytes.capacity();
     }
 
     void load(long position, int wanted) throws IOException {
         long end = part.writtenBytes() + part.unwritten().remaining();
         int length = (int) Math.max(0, Math.min(wanted, end - position));
         int fromFile = (int) Math.max(0, Math.min(length, part.writtenBytes() - position));
-        bytes = lender == null ? ByteBuffer.allocate(length) : lender.lendTo(this, length);
+        bytes = ByteBuffer.allocate(length);
         start = position;
         if (fromFile > 0) {
             file().read(bytes.slice(0, fromFile), position);
@@ -59,11 +51,9 @@ final class FileWindow implements ReadWindows.Borrower {
 
     FileCache.Lease file() throws IOException {
         if (lease == null) {
-            if (part.archived() != null) {
-                lease = files.leaseArchived(part.file(), part.archived());
-            } else {
-                lease = lender != null ? files.leaseInPassing(part.file(), lender.pass) : files.lease(part.file());
-            }
+            lease = part.archived() != null
+                    ? files.leaseArchived(part.file(), part.archived())
+                    : files.lease(part.file());
         }
         return lease;
     }
@@ -72,9 +62,7 @@ final class FileWindow implements ReadWindows.Borrower {
         return part.file().damage(position, finding);
     }
 
-    @Override
-    public void release() {
-        onRelease.run();
+    void release() {
         if (lease != null) {
             lease.close();
             lease = null;

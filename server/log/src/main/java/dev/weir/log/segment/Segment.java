@@ -241,36 +241,23 @@ public final class Segment {
         }
         var epochs = new FileRead.EpochRange(epochAt.applyAsInt(offset), epochAt.applyAsInt(endOffset - 1));
         SegmentAudit firstRead = local && isRewritten() && !data.offsetsChecked ? new SegmentAudit(this) : null;
-        return new FileRead(view(written, NO_BYTES, NO_BYTES, null), offset, limitOffset, epochs, firstRead);
+        return new FileRead(view(written, NO_BYTES, NO_BYTES), offset, limitOffset, epochs, firstRead);
     }
 
     /** The whole segment as it is now, for another thread. What is still in memory is copied. */
     public SegmentView snapshot() {
-        return snapshot(null);
-    }
 
-    /** The same, for searches in a row on the thread that has these windows, until it closes them. */
-    public SegmentView snapshotThrough(ReadWindows windows) {
-        return snapshot(windows);
-    }
-
-    private SegmentView snapshot(@Nullable ReadWindows windows) {
         if (unflushed == null) {
-            return view(written, NO_BYTES, NO_BYTES, windows);
+            return view(written, NO_BYTES, NO_BYTES);
         }
-        int length = dataBytes - written.dataBytes();
-        ByteBuffer batches = windows == null ? ByteBuffer.allocate(length) : windows.roomForCopy(length);
+        ByteBuffer batches = ByteBuffer.allocate(dataBytes - written.dataBytes());
         for (int batch = 0; batch < unflushed.count(); batch++) {
             store.tail().chunks().copy(unflushed.address(batch), unflushed.size(batch), batches);
         }
-        return view(extent(), batches.flip(), unflushed.rows(), windows);
+        return view(extent(), batches.flip(), unflushed.rows());
     }
 
-    private SegmentView view(
-            SegmentExtent extent,
-            ByteBuffer unwrittenBatches,
-            ByteBuffer unwrittenRows,
-            @Nullable ReadWindows windows) {
+    private SegmentView view(SegmentExtent extent, ByteBuffer unwrittenBatches, ByteBuffer unwrittenRows) {
         return new SegmentView(
                 store.files(),
                 baseOffset(),
@@ -281,8 +268,7 @@ public final class Segment {
                         index,
                         archived(dataBytes, IndexRow.positionOf(indexRows)),
                         IndexRow.positionOf(written.indexRows()),
-                        unwrittenRows),
-                windows);
+                        unwrittenRows));
     }
 
     private @Nullable ArchivedFile archived(long start, long size) {

@@ -15,9 +15,6 @@ final class SegmentFile {
 
     int users;
 
-    /** On the cache's count of uses, whether or not it stayed open. */
-    long lastUse;
-
     volatile boolean removed;
 
     /** Set once its header has been found right, so that opening it again costs the system call alone. */

@@ -8,8 +8,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds batches in a {@link SegmentView} through its index. Blocks. Closing it only lets go of the files, and not even that
- * if it reads through {@link ReadWindows}, which do so when the loan ends.
+ * Finds batches in a {@link SegmentView} through its index. Blocks. Each search starts from what the last one read.
  *
  * <p>No checksum covers a batch's base offset, so each is held against the index or the batch before it.
  */
@@ -18,11 +17,7 @@ final class SegmentReader implements AutoCloseable {
     private static final int DATA_WINDOW_BYTES = IndexRow.BYTE_STEP + BatchHeader.BYTES;
 
     /** The last steps of a binary search fall within this. */
-    private static final int INDEX_WINDOW_ROWS = 32;
-
-    private static final int NEAR_ROWS = 2;
-
-    private static final int MOST_READ_AHEAD_BYTES = 32 * 1024;
+    private static final int INDEX_WINDOW_ROWS = 128;
 
     private final long baseOffset;
     private final SegmentExtent extent;
@@ -30,16 +25,16 @@ final class SegmentReader implements AutoCloseable {
     private final FileWindow data;
     private final FileWindow index;
     private final boolean mayHaveGaps;
-    private final boolean serial;
 
-    /** The row that the last search ended at, its number, and the row after it. Kept only for searches in a row. */
+    /** The row that the last search ended at, and the row after it.  */
     private @Nullable IndexRow found;
 
-    private int foundNumber;
     private @Nullable IndexRow afterFound;
 
-    /** The batch that was last looked into. Searches in a row mostly want it again, for as long as the window holds it. */
+    /** The batch that was last looked into. Searches in a row mostly want it again. */
     private @Nullable BatchHeader opened;
+
+    private int openedPosition;
 
     /** Of the opened batch. */
     private @Nullable RecordTimes times;
@@ -50,23 +45,20 @@ final class SegmentReader implements AutoCloseable {
             SegmentExtent extent,
             @Nullable IndexRow lastRow,
             SegmentView.Part data,
-            SegmentView.Part index,
-            @Nullable ReadWindows windows) {
-        this.serial = windows != null;
+            SegmentView.Part index) {
 
         this.baseOffset = baseOffset;
         this.extent = extent;
         this.lastRow = lastRow;
-        this.data = new FileWindow(files, data, windows == null ? null : windows.data, this::dropTimes);
-        this.index = new FileWindow(files, index, windows == null ? null : windows.index, () -> {});
+        this.data = new FileWindow(files, data);
+        this.index = new FileWindow(files, index);
         this.mayHaveGaps = data.file().isRewritten();
     }
 
     /** The position of the batch that holds the offset, or of the next one if the offset lies in a gap. */
     int positionOf(long offset) throws IOException {
-        BatchHeader recent = openedInWindow();
-        if (recent != null && recent.baseOffset() <= offset && offset <= recent.lastOffset()) {
-            return (int) data.start() + recent.start();
+        if (opened != null && opened.baseOffset() <= offset && offset <= opened.lastOffset()) {
+            return openedPosition;
         }
         IndexRow row = rowOfOffset(offset);
         int position = row.position();
@@ -178,15 +170,10 @@ final class SegmentReader implements AutoCloseable {
         int high = extent.indexRows() - 1;
         if (lastRow != null && column.applyAsLong(lastRow) <= limit) {
             low = high;
-        } else if (found != null && column.applyAsLong(found) <= limit) {
-            // Searches in a row mostly want the same row again, or one soon after it.
-            if (afterFound == null || column.applyAsLong(afterFound) > limit) {
-                return found;
-            }
-            low = foundNumber + 1;
-            if (low + NEAR_ROWS < high && column.applyAsLong(row(low + NEAR_ROWS)) > limit) {
-                high = low + NEAR_ROWS - 1;
-            }
+        } else if (found != null
+                && column.applyAsLong(found) <= limit
+                && (afterFound == null || column.applyAsLong(afterFound) > limit)) {
+            return found;
         }
         while (low < high) {
             int middle = (low + high + 1) >>> 1;
@@ -196,13 +183,9 @@ final class SegmentReader implements AutoCloseable {
                 high = middle - 1;
             }
         }
-        IndexRow row = row(low);
-        if (serial) {
-            afterFound = low + 1 < extent.indexRows() ? row(low + 1) : null;
-            found = row;
-            foundNumber = low;
-        }
-        return row;
+        afterFound = low + 1 < extent.indexRows() ? row(low + 1) : null;
+        found = row(low);
+        return found;
     }
 
     private IndexRow row(int number) throws IOException {
@@ -211,8 +194,7 @@ final class SegmentReader implements AutoCloseable {
         }
         long position = IndexRow.positionOf(number);
         if (!index.holds(position, IndexRow.BYTES)) {
-            int rows = serial ? 8 * INDEX_WINDOW_ROWS : INDEX_WINDOW_ROWS;
-            index.load(IndexRow.positionOf(number - number % rows), rows * IndexRow.BYTES);
+            index.load(IndexRow.positionOf(number - number % INDEX_WINDOW_ROWS), INDEX_WINDOW_ROWS * IndexRow.BYTES);
         }
         IndexRow row = IndexRow.readFrom(index.bytes(), (int) (position - index.start()));
         if (row == null) {
@@ -221,14 +203,8 @@ final class SegmentReader implements AutoCloseable {
         return row;
     }
 
-    @SuppressWarnings("ReferenceEquality") // Each load makes a new buffer object.
-    private @Nullable BatchHeader openedInWindow() {
-        return opened != null && opened.bytes() == data.bytes() && data.isIntact() ? opened : null;
-    }
-
     private @Nullable BatchHeader openedAt(int position) {
-        BatchHeader recent = openedInWindow();
-        return recent != null && data.start() + recent.start() == position ? recent : null;
+        return position == openedPosition ? opened : null;
     }
 
     BatchHeader headerAt(int position) throws IOException {
@@ -237,7 +213,7 @@ final class SegmentReader implements AutoCloseable {
             return recent;
         }
         if (!data.holds(position, BatchHeader.BYTES)) {
-            data.load(position, serial ? readAheadFrom(position) : DATA_WINDOW_BYTES);
+            data.load(position, DATA_WINDOW_BYTES);
         }
         BatchHeader header = new BatchHeader(data.bytes(), (int) (position - data.start()));
         if (!data.holds(position, BatchHeader.BYTES)
@@ -249,12 +225,6 @@ final class SegmentReader implements AutoCloseable {
             throw data.damage(position, "no batch of this segment begins there");
         }
         return header;
-    }
-
-    /** Up to the next index row, which holds the wanted batch too. It costs no garbage in a borrowed buffer. */
-    private int readAheadFrom(int position) {
-        int nextRow = afterFound == null ? extent.dataBytes() : afterFound.position();
-        return Math.max(2 * DATA_WINDOW_BYTES, Math.min(nextRow - position, MOST_READ_AHEAD_BYTES));
     }
 
     /** For an answer that rests on the header's fields, which only the CRC of the whole batch vouches for. */
@@ -281,6 +251,7 @@ final class SegmentReader implements AutoCloseable {
         if (times == null || openedAt(position) == null) {
             dropTimes();
             opened = batchAt(position);
+            openedPosition = position;
             times = new RecordTimes(opened);
         }
         return times;
@@ -300,9 +271,8 @@ final class SegmentReader implements AutoCloseable {
 
     @Override
     public void close() {
-        if (!serial) {
-            data.release();
-            index.release();
-        }
+        dropTimes();
+        data.release();
+        index.release();
     }
 }

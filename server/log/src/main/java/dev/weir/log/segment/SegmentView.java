@@ -11,32 +11,21 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A segment as it was at one moment, which any thread may search. The searches block. */
-public final class SegmentView {
+/** A segment as it was at one moment, which one thread at a time may search. The searches block, and keep its files open until it is closed. */
+public final class SegmentView implements AutoCloseable {
     private final FileCache files;
     private final long baseOffset;
     private final SegmentExtent extent;
     private final @Nullable IndexRow lastRow;
     private final Part data;
     private final Part index;
-    private final @Nullable ReadWindows windows;
-    private @Nullable SegmentReader kept;
+    private @Nullable SegmentReader reader;
 
-    /**
-     * With windows it serves one thread's many searches, each of which starts from the bytes that the last one read.
-     *
-     * @param lastRow of the extent, or null if it has to be read like any other
-     */
+    /** @param lastRow of the extent, or null if it has to be read like any other */
     SegmentView(
-            FileCache files,
-            long baseOffset,
-            SegmentExtent extent,
-            @Nullable IndexRow lastRow,
-            Part data,
-            Part index,
-            @Nullable ReadWindows windows) {
+            FileCache files, long baseOffset, SegmentExtent extent, @Nullable IndexRow lastRow, Part data, Part index) {
         this.lastRow = lastRow;
-        this.windows = windows;
+
         this.files = files;
         this.baseOffset = baseOffset;
         this.extent = extent;
@@ -78,107 +67,108 @@ public final class SegmentView {
         }
     }
 
-    SegmentReader open() {
-        SegmentReader reader =
-                kept != null ? kept : new SegmentReader(files, baseOffset, extent, lastRow, data, index, windows);
-        if (windows != null) {
-            kept = reader;
+    SegmentReader reader() {
+        if (reader == null) {
+            reader = new SegmentReader(files, baseOffset, extent, lastRow, data, index);
         }
         return reader;
     }
 
+    /** It may be searched again afterwards. */
+    @Override
+    public void close() {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+
     /** The first record from the offset on that has at least this timestamp. */
     public @Nullable TimedOffset firstAtOrAfter(long fromOffset, long timestamp) throws IOException {
-        try (SegmentReader reader = open()) {
-            IndexRow row = reader.rowOfTimestamp(timestamp);
-            int position = baseOffset + row.offsetDelta() >= fromOffset
-                    ? reader.positionOf(row)
-                    : reader.positionOf(fromOffset);
-            for (; position < extent.dataBytes(); position = reader.positionAfter(position)) {
-                if (reader.soundHeaderAt(position).maxTimestamp() >= timestamp) {
-                    TimedOffset found = reader.timesAt(position).firstAtOrAfter(fromOffset, timestamp);
-                    if (found != null) {
-                        return found;
-                    }
+        SegmentReader reader = reader();
+        IndexRow row = reader.rowOfTimestamp(timestamp);
+        int position =
+                baseOffset + row.offsetDelta() >= fromOffset ? reader.positionOf(row) : reader.positionOf(fromOffset);
+        for (; position < extent.dataBytes(); position = reader.positionAfter(position)) {
+            if (reader.soundHeaderAt(position).maxTimestamp() >= timestamp) {
+                TimedOffset found = reader.timesAt(position).firstAtOrAfter(fromOffset, timestamp);
+                if (found != null) {
+                    return found;
                 }
             }
-            return null;
         }
+        return null;
     }
 
     /** The largest timestamp from the offset on, given that of the whole segment. If that may lie earlier, this reads every later batch. */
     public long maxTimestampFrom(long offset, long maxOfAll) throws IOException {
-        try (SegmentReader reader = open()) {
-            if (baseOffset + reader.rowOfTimestamp(maxOfAll).offsetDelta() >= offset) {
-                return maxOfAll;
-            }
-            int position = reader.positionOf(offset);
-            long max = reader.timesAt(position).maxFrom(offset);
-            while ((position = reader.positionAfter(position)) < extent.dataBytes()) {
-                max = Math.max(max, reader.soundHeaderAt(position).maxTimestamp());
-            }
-            return max;
+        SegmentReader reader = reader();
+        if (baseOffset + reader.rowOfTimestamp(maxOfAll).offsetDelta() >= offset) {
+            return maxOfAll;
         }
+        int position = reader.positionOf(offset);
+        long max = reader.timesAt(position).maxFrom(offset);
+        while ((position = reader.positionAfter(position)) < extent.dataBytes()) {
+            max = Math.max(max, reader.soundHeaderAt(position).maxTimestamp());
+        }
+        return max;
     }
 
     /** Looks the offset up in the append-time index, given how many data records lie from this segment's start on. */
     public AppendPoint appendPointOf(long offset, long recordsFromBase) throws IOException {
-        try (SegmentReader reader = open()) {
-            IndexRow row = reader.rowOfOffset(offset);
-            long before = row.recordsBefore();
-            int position = reader.positionOf(row);
-            while (reader.headerAt(position).baseOffset() < offset) {
-                BatchHeader header = reader.soundHeaderAt(position);
-                if (header.lastOffset() >= offset) {
-                    if (!header.isControl()) {
-                        before += header.hasGaps()
-                                ? reader.timesAt(position).countBelow(offset)
-                                : offset - header.baseOffset();
-                    }
-                    break;
+        SegmentReader reader = reader();
+        IndexRow row = reader.rowOfOffset(offset);
+        long before = row.recordsBefore();
+        int position = reader.positionOf(row);
+        while (reader.headerAt(position).baseOffset() < offset) {
+            BatchHeader header = reader.soundHeaderAt(position);
+            if (header.lastOffset() >= offset) {
+                if (!header.isControl()) {
+                    before += header.hasGaps()
+                            ? reader.timesAt(position).countBelow(offset)
+                            : offset - header.baseOffset();
                 }
-                before += header.isControl() ? 0 : header.recordCount();
-                position = reader.positionAfter(position);
+                break;
             }
-            return new AppendPoint(reader.appendMillisAt(position), recordsFromBase - before);
+            before += header.isControl() ? 0 : header.recordCount();
+            position = reader.positionAfter(position);
         }
+        return new AppendPoint(reader.appendMillisAt(position), recordsFromBase - before);
     }
 
     /** The first record in [from, to), of the batches that pass the test. */
     public @Nullable TimedOffset firstRecord(long from, long to, Predicate<BatchHeader> visible) throws IOException {
-        try (SegmentReader reader = open()) {
-            for (long next = from; ; ) {
-                int position = reader.findFirst(next, to, visible);
-                if (position < 0) {
-                    return null;
-                }
-                next = reader.headerAt(position).lastOffset() + 1;
-                TimedOffset first = reader.timesAt(position).firstAtOrAfter(from, Long.MIN_VALUE);
-                if (first != null) {
-                    return first.offset() < to ? first : null;
-                }
+        SegmentReader reader = reader();
+        for (long next = from; ; ) {
+            int position = reader.findFirst(next, to, visible);
+            if (position < 0) {
+                return null;
+            }
+            next = reader.headerAt(position).lastOffset() + 1;
+            TimedOffset first = reader.timesAt(position).firstAtOrAfter(from, Long.MIN_VALUE);
+            if (first != null) {
+                return first.offset() < to ? first : null;
             }
         }
     }
 
     /** The last record in [from, to), of the batches that pass the test. It steps back by index rows. */
     public @Nullable TimedOffset lastRecord(long from, long to, Predicate<BatchHeader> visible) throws IOException {
-        try (SegmentReader reader = open()) {
-            for (long end = to; end > Math.max(from, baseOffset); ) {
-                long rowOffset = baseOffset + reader.rowOfOffset(end - 1).offsetDelta();
-                int position = reader.findLast(Math.max(from, rowOffset), end, visible);
-                if (position < 0) {
-                    end = rowOffset < end ? rowOffset : baseOffset;
-                } else {
-                    TimedOffset last = reader.timesAt(position).lastBelow(end);
-                    if (last != null) {
-                        return last.offset() >= from ? last : null;
-                    }
-                    end = reader.headerAt(position).baseOffset();
+        SegmentReader reader = reader();
+        for (long end = to; end > Math.max(from, baseOffset); ) {
+            long rowOffset = baseOffset + reader.rowOfOffset(end - 1).offsetDelta();
+            int position = reader.findLast(Math.max(from, rowOffset), end, visible);
+            if (position < 0) {
+                end = rowOffset < end ? rowOffset : baseOffset;
+            } else {
+                TimedOffset last = reader.timesAt(position).lastBelow(end);
+                if (last != null) {
+                    return last.offset() >= from ? last : null;
                 }
+                end = reader.headerAt(position).baseOffset();
             }
-            return null;
         }
+        return null;
     }
 
     /**
@@ -186,8 +176,7 @@ public final class SegmentView {
      * it always did.
      */
     public boolean scan(long fromOffset, BooleanSupplier cancelled, BatchVisitor visitor) throws IOException {
-        try (ReadWindows own = new ReadWindows();
-                SegmentReader reader = new SegmentReader(files, baseOffset, extent, lastRow, data, index, own)) {
+        try (SegmentReader reader = new SegmentReader(files, baseOffset, extent, lastRow, data, index)) {
             int position = reader.positionOf(fromOffset);
             for (; position < extent.dataBytes(); position = reader.positionAfter(position)) {
                 if (cancelled.getAsBoolean()) {
@@ -204,16 +193,15 @@ public final class SegmentView {
 
     /** Counts a producer's data records in [from, to), which compaction has not reached. This reads every batch there. */
     public long recordsOf(long producerId, long from, long to) throws IOException {
-        try (SegmentReader reader = open()) {
-            long records = 0;
-            for (int position = reader.firstIn(from, to); position >= 0; position = reader.nextBelow(to, position)) {
-                BatchHeader batch = reader.soundHeaderAt(position);
-                if (batch.producerId() == producerId && !batch.isControl()) {
-                    records += Math.min(to, batch.lastOffset() + 1) - Math.max(from, batch.baseOffset());
-                }
+        SegmentReader reader = reader();
+        long records = 0;
+        for (int position = reader.firstIn(from, to); position >= 0; position = reader.nextBelow(to, position)) {
+            BatchHeader batch = reader.soundHeaderAt(position);
+            if (batch.producerId() == producerId && !batch.isControl()) {
+                records += Math.min(to, batch.lastOffset() + 1) - Math.max(from, batch.baseOffset());
             }
-            return records;
         }
+        return records;
     }
 
     /** Takes one batch of a scan, and returns whether it wants the next. */

@@ -14,7 +14,6 @@ import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.TimestampLookups;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.transaction.TransactionDecision;
@@ -116,9 +115,9 @@ class HeaderDamageTest {
 
     private Question ofSurvey(SurveyQuestion question) {
         return () -> {
-            try (var windows = new ReadWindows()) {
-                return question.ask(new BacklogSearch(
-                        rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows));
+            try (var survey =
+                    new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time())) {
+                return question.ask(survey);
             }
         };
     }

@@ -74,8 +74,7 @@ class IndexTest {
 
         for (int i = 0; i < 10 && !live.isEmpty(); i++) {
             int offset = (int) live.get(random.nextInt(live.size())).offset();
-            AppendPoint point =
-                    TimestampLookups.appendPointOf(partition, offset).call();
+            AppendPoint point = LaneRig.appendPointOf(partition, offset);
             assertThat(point.recordsFrom()).isEqualTo(all.size() - offset);
             assertThat(appendTimes.get(offset) - point.appendMillis()).isBetween(0L, 99L);
         }

@@ -10,7 +10,6 @@ import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.TimestampLookups;
 import dev.weir.log.partition.UnreadRecords;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.transaction.AbortedTransaction;
 import dev.weir.log.transaction.TransactionDecision;
 import java.io.IOException;
@@ -141,12 +140,8 @@ final class KeyedHistory {
     }
 
     private void checkLag(LaneRig rig, PartitionLog log, List<Integer> visible, Random random) throws IOException {
-        try (var windows = new ReadWindows()) {
-            checkLag(
-                    log,
-                    new BacklogSearch(log, RetentionPolicy.FOREVER, log.rollPolicy(), rig.lane.time(), windows),
-                    visible,
-                    random);
+        try (var survey = new BacklogSearch(log, RetentionPolicy.FOREVER, log.rollPolicy(), rig.lane.time())) {
+            checkLag(log, survey, visible, random);
         }
     }
 

@@ -9,11 +9,14 @@ import dev.weir.log.TopicId;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.segment.AppendPoint;
 import dev.weir.log.segment.BatchSpan;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentView;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeDisk;
@@ -183,6 +186,17 @@ final class LaneRig {
             assertThat(records.get(records.size() - 1).offset()).isEqualTo(next - 1);
         }
         return records;
+    }
+
+    /** When an offset that the log holds was appended, and how many data records there are from it to the end. */
+    static AppendPoint appendPointOf(PartitionLog partition, long offset) throws IOException {
+        List<Segment> from = partition.segments().stream()
+                .filter(segment -> segment.endOffset() > offset)
+                .toList();
+        try (SegmentView view = from.get(0).snapshot()) {
+            return view.appendPointOf(
+                    offset, from.stream().mapToLong(Segment::records).sum());
+        }
     }
 
     record Fetched(BatchSpan span, ByteBuffer bytes) {}

@@ -6,7 +6,6 @@ import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.UnreadRecords;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.transaction.TransactionDecision;
 import java.io.IOException;
@@ -31,7 +30,7 @@ class ReadCommittedTest {
     private final Transaction[] open = new Transaction[PRODUCERS];
     private final int[] sequences = new int[PRODUCERS];
     private final List<Transaction> aborted = new ArrayList<>();
-    private final ReadWindows windows = new ReadWindows();
+
     private LaneRig rig;
     private Random random;
     private long transactions;
@@ -121,9 +120,8 @@ class ReadCommittedTest {
         List<Entry> visible = log.subList(start, stable).stream()
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
-        try (windows) {
-            BacklogSearch survey = new BacklogSearch(
-                    partition, RetentionPolicy.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time(), windows);
+        try (var survey =
+                new BacklogSearch(partition, RetentionPolicy.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time())) {
             for (int probe = 0; probe < 3; probe++) {
                 int offset = start - 1 + random.nextInt(log.size() - start + 3);
                 checkBacklog(survey, offset, visible);

@@ -146,8 +146,7 @@ class SegmentRepairTest {
     private List<AppendPoint> appendPoints() throws Exception {
         List<AppendPoint> points = new ArrayList<>();
         for (Stored record : written) {
-            points.add(TimestampLookups.appendPointOf(rig.partition(0), record.offset())
-                    .call());
+            points.add(LaneRig.appendPointOf(rig.partition(0), record.offset()));
         }
         return points;
     }

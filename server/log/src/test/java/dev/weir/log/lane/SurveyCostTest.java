@@ -5,18 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.RetentionPolicy;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.record.internal.CompressionType;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Garbage tells how often a batch is opened, and whether its buffers come back, where a clock would be noisy. */
+/** Garbage tells how often a batch is opened, where a clock would be noisy. */
 class SurveyCostTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final RollPolicy ONE_SEGMENT = new RollPolicy(1 << 20, Long.MAX_VALUE);
@@ -24,7 +22,6 @@ class SurveyCostTest {
     private static final int LATER_RECORDS = 300;
 
     private final LaneRig rig = LaneRig.withPartitions(1, ONE_SEGMENT);
-    private final ReadWindows windows = new ReadWindows();
 
     SurveyCostTest() throws IOException {}
 
@@ -41,9 +38,7 @@ class SurveyCostTest {
         long timestamps = 0;
         long unread = 0;
         long garbage;
-        try (windows) {
-            BacklogSearch survey =
-                    new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows);
+        try (var survey = new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time())) {
             long before = THREADS.getCurrentThreadAllocatedBytes();
             for (int commit = 1; commit <= commits; commit++) {
                 timestamps += survey.lastBefore(commit).orElseThrow().timestamp();
@@ -68,16 +63,5 @@ class SurveyCostTest {
         garbageOfSurveying(RECORDS);
 
         assertThat(garbageOfSurveying(RECORDS) / RECORDS).isLessThan(1024);
-    }
-
-    /** The buffers of lz4 come back only when its stream is closed, and the smallest has 16 KB. */
-    @Test
-    void theDecompressorIsClosedWithTheWindows() throws IOException {
-        writeBatchAndMore(CompressionType.LZ4);
-        for (int pass = 0; pass < 5; pass++) {
-            garbageOfSurveying(1);
-        }
-
-        assertThat(garbageOfSurveying(1)).isLessThan(16 * 1024);
     }
 }

@@ -7,7 +7,6 @@ import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.UnreadRecords;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
 import java.io.IOException;
@@ -17,14 +16,14 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.junit.jupiter.api.Test;
 
-/** Many surveys through one pair of windows, over more files than the cache holds and over batches still in memory. */
+/** Many surveys at once, over more files than the cache holds and over batches still in memory. */
 class SurveyTest {
     private static final int PARTITIONS = 8;
     private static final int FEWEST_RECORDS = 40;
     private static final RollPolicy ONE_SEGMENT = new RollPolicy(1 << 20, Long.MAX_VALUE);
 
     private final LaneRig rig = LaneRig.withPartitions(PARTITIONS, ONE_SEGMENT);
-    private final ReadWindows windows = new ReadWindows();
+
     private int records;
 
     SurveyTest() throws IOException {
@@ -50,49 +49,32 @@ class SurveyTest {
     private List<BacklogSearch> surveys() {
         return IntStream.range(0, PARTITIONS)
                 .mapToObj(partition -> new BacklogSearch(
-                        rig.partition(partition), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time(), windows))
+                        rig.partition(partition), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time()))
                 .toList();
     }
 
     private void searchEverything() throws IOException {
-        searchFrom(0);
-    }
-
-    /** In turns, so that each search finds the windows lent to another. */
-    private void searchFrom(int firstPartition) throws IOException {
-        try (windows) {
-            List<BacklogSearch> surveys = surveys();
+        List<BacklogSearch> surveys = surveys();
+        try {
             for (int offset = 0; offset < records; offset++) {
-                for (int partition = firstPartition; partition < PARTITIONS; partition++) {
+                for (int partition = 0; partition < PARTITIONS; partition++) {
                     UnreadRecords backlog =
                             surveys.get(partition).backlogFrom(offset).orElseThrow();
                     assertThat(backlog.records()).isEqualTo(records - offset);
                     assertThat(backlog.first().timestamp()).isEqualTo(timestampAt(partition, offset));
                 }
             }
+        } finally {
+            surveys.forEach(BacklogSearch::close);
         }
     }
 
     @Test
-    void surveysThatShareWindowsEachFindTheirOwnRecords() throws IOException {
+    void surveysEachFindTheirOwnRecords() throws IOException {
         searchEverything();
-        // The room for copies is used again.
-        searchEverything();
-    }
-
-    @Test
-    void aPassLeavesTheFilesOfClientsOpenAndNoneOfItsOwn() throws IOException {
-        rig.readUpTo(rig.partition(0), 1);
-        int openFiles = rig.disk.openFiles();
-        long opens = rig.disk.opens();
-
-        searchFrom(1);
-
-        assertThat(rig.disk.opens()).isGreaterThan(opens);
-        assertThat(rig.disk.openFiles()).isEqualTo(openFiles);
-        opens = rig.disk.opens();
-        rig.readUpTo(rig.partition(0), 1);
-        assertThat(rig.disk.opens()).isEqualTo(opens);
+        assertThat(rig.disk.openFiles())
+                .as("those of the cache and the journal")
+                .isLessThan(PARTITIONS);
     }
 
     @Test

@@ -8,7 +8,6 @@ import dev.weir.log.partition.BacklogSearch;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.partition.TierPolicy;
-import dev.weir.log.segment.ReadWindows;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.FakeArchive;
@@ -66,8 +65,7 @@ class WrongClockTest {
 
     private long waitMillisAt(int partition, long offset) throws IOException {
         PartitionLog log = rig.partition(partition);
-        try (var windows = new ReadWindows()) {
-            BacklogSearch survey = new BacklogSearch(log, AN_HOUR, ROLL, rig.lane.time(), windows);
+        try (var survey = new BacklogSearch(log, AN_HOUR, ROLL, rig.lane.time())) {
             return now() - survey.backlogFrom(offset).orElseThrow().firstAppendMillis();
         }
     }
