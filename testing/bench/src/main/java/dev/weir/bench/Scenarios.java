@@ -1,8 +1,6 @@
 package dev.weir.bench;
 
-import dev.weir.bench.bare.BareServer;
 import dev.weir.bench.workload.AclCost;
-import dev.weir.bench.workload.BulkProduce;
 import dev.weir.bench.workload.BulkWorkload;
 import dev.weir.bench.workload.CapacityWorkload;
 import dev.weir.bench.workload.ColdRead;
@@ -70,18 +68,6 @@ final class Scenarios {
                 new Scenario("bulk-durable", bulk, durableWeir, durableKafka),
                 new Scenario(
                         "bulk-tls", bulk, SecuredContenders.weirOverTls(CACHING), SecuredContenders.kafkaOverTls()),
-                new Scenario(
-                        "limit",
-                        new Scenario.Side(
-                                Contender.weir(
-                                        "Weir", "", CACHING, "default_topic_partitions=" + BulkProduce.PARTITIONS),
-                                new BulkProduce(bulkRecords, false)),
-                        new Scenario.Side(
-                                new Contender(
-                                        "Bare server",
-                                        Contender.Product.KAFKA,
-                                        directory -> BareServer.prepare(directory, BulkProduce.PARTITIONS)),
-                                new BulkProduce(bulkRecords, true))),
                 new Scenario("acls", new AclCost(phase), SecuredContenders.weirWithSasl(CACHING)),
                 new Scenario("tiny", new BulkWorkload(100, (int) (4_000_000 * length)), weir, kafka),
                 new Scenario("tail", tail, weir, kafka),

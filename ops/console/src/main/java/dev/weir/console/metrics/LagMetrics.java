@@ -16,19 +16,19 @@ import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapsho
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A report as slices of families, each made only when it is written. A figure that is null
+ * A report as slices of families, each made only when it is written. Until then they keep arrays of values, and not the
+ * report, which a slow scraper would otherwise keep in memory. A figure that is null
  * has no series, rather than a 0 or a NaN.
  */
 final class LagMetrics {
@@ -40,6 +40,10 @@ final class LagMetrics {
         static <T> Labelled<T> by(List<T> subjects, Function<T, Labels> labelsOf) {
             return new Labelled<>(subjects, subjects.stream().map(labelsOf).toList());
         }
+    }
+
+    private interface Point<P> {
+        P of(double value, Labels labels);
     }
 
     private final Queue<Supplier<MetricSnapshot>> slices;
@@ -107,16 +111,37 @@ final class LagMetrics {
                     subjects,
                     subject -> summaryOf.apply(subject).valueOr(figure, Double.NaN));
         }
-        addGauges(prefix + "status", "1 for the present status." + extent, subjects, (subject, labels) -> {
-            LagStatus status = summaryOf.apply(subject).status();
-            return Stream.of(gauge(1, labels.add("status", status == null ? "unknown" : status.field())));
+        addStatuses(new MetricMetadata(prefix + "status", "1 for the present status." + extent), subjects, summaryOf);
+        addEstimates(
+                new MetricMetadata(prefix + "estimated", "1 for each inexact field." + extent), subjects, summaryOf);
+    }
+
+    private <T> void addStatuses(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> summaryOf) {
+        forEachSlice(all, (subjects, labels) -> {
+            List<Labels> series = new ArrayList<>(subjects.size());
+            for (int i = 0; i < subjects.size(); i++) {
+                LagStatus status = summaryOf.apply(subjects.get(i)).status();
+                series.add(labels.get(i).add("status", status == null ? "unknown" : status.field()));
+            }
+            slices.add(() -> new GaugeSnapshot(
+                    family, series.stream().map(each -> gauge(1, each)).toList()));
         });
-        addGauges(
-                prefix + "estimated",
-                "1 for each inexact field." + extent,
-                subjects,
-                (subject, labels) -> summaryOf.apply(subject).estimated().stream()
-                        .map(field -> gauge(1, labels.add("field", field))));
+    }
+
+    private <T> void addEstimates(MetricMetadata family, Labelled<T> all, Function<T, LagSummary> summaryOf) {
+        forEachSlice(all, (subjects, labels) -> {
+            List<List<String>> fields =
+                    subjects.stream().map(summaryOf).map(LagSummary::estimated).toList();
+            slices.add(() -> {
+                List<GaugeDataPointSnapshot> points = new ArrayList<>();
+                for (int i = 0; i < fields.size(); i++) {
+                    for (String field : fields.get(i)) {
+                        points.add(gauge(1, labels.get(i).add("field", field)));
+                    }
+                }
+                return new GaugeSnapshot(family, points);
+            });
+        });
     }
 
     private <T> void addProduction(
@@ -125,45 +150,52 @@ final class LagMetrics {
             Function<T, @Nullable Long> recordsOf,
             Function<T, @Nullable FigureValue> rateOf) {
         MetricMetadata family = new MetricMetadata(prefix + "produced_records", PRODUCED);
-        addSlices(
-                all,
-                (subject, labels) -> Stream.ofNullable(recordsOf.apply(subject))
-                        .map(records -> new CounterDataPointSnapshot(valueOf(records), labels, null, 0)),
-                points -> new CounterSnapshot(family, points));
-        addGauges(
-                prefix + LagFigure.PRODUCTION_RATE.field(),
-                LagFigure.PRODUCTION_RATE.meaning(),
-                all,
-                (subject, labels) -> Stream.ofNullable(rateOf.apply(subject)).map(rate -> gauge(rate.value(), labels)));
-    }
-
-    /** A subject whose value is NaN has no series. */
-    private <T> void addValues(String name, String help, Labelled<T> all, ToDoubleFunction<T> valueOf) {
-        addGauges(name, help, all, (subject, labels) -> {
-            double value = valueOf.applyAsDouble(subject);
-            return Double.isNaN(value) ? Stream.empty() : Stream.of(gauge(value, labels));
+        forEachSlice(all, (subjects, labels) -> {
+            double[] values = valuesOf(subjects, subject -> valueOf(recordsOf.apply(subject)));
+            slices.add(() -> new CounterSnapshot(family, pointsOf(values, labels, LagMetrics::counter)));
+        });
+        addValues(prefix + LagFigure.PRODUCTION_RATE.field(), LagFigure.PRODUCTION_RATE.meaning(), all, subject -> {
+            FigureValue rate = rateOf.apply(subject);
+            return rate == null ? Double.NaN : rate.value();
         });
     }
 
-    private <T> void addGauges(
-            String name, String help, Labelled<T> all, BiFunction<T, Labels, Stream<GaugeDataPointSnapshot>> pointsOf) {
+    private <T> void addValues(String name, String help, Labelled<T> all, ToDoubleFunction<T> valueOf) {
         MetricMetadata family = new MetricMetadata(name, help);
-        addSlices(all, pointsOf, points -> new GaugeSnapshot(family, points));
+        forEachSlice(all, (subjects, labels) -> {
+            double[] values = valuesOf(subjects, valueOf);
+            slices.add(() -> new GaugeSnapshot(family, pointsOf(values, labels, LagMetrics::gauge)));
+        });
     }
 
-    private <T, P> void addSlices(
-            Labelled<T> all, BiFunction<T, Labels, Stream<P>> pointsOf, Function<List<P>, MetricSnapshot> slice) {
-        for (int from = 0; from < all.subjects().size(); from += SUBJECTS_PER_SLICE) {
-            Stream<Integer> indices = IntStream.range(
-                            from, Math.min(all.subjects().size(), from + SUBJECTS_PER_SLICE))
-                    .boxed();
-            slices.add(() -> slice.apply(indices.flatMap(i ->
-                            pointsOf.apply(all.subjects().get(i), all.labels().get(i)))
-                    .toList()));
+    private <T> void forEachSlice(Labelled<T> all, BiConsumer<List<T>, List<Labels>> action) {
+        int count = all.subjects().size();
+        for (int from = 0; from < count; from += SUBJECTS_PER_SLICE) {
+            int to = Math.min(count, from + SUBJECTS_PER_SLICE);
+            action.accept(all.subjects().subList(from, to), all.labels().subList(from, to));
         }
+    }
+
+    private static <T> double[] valuesOf(List<T> subjects, ToDoubleFunction<T> valueOf) {
+        return subjects.stream().mapToDouble(valueOf).toArray();
+    }
+
+    /** A subject whose value is NaN has no series. */
+    private static <P> List<P> pointsOf(double[] values, List<Labels> labels, Point<P> point) {
+        List<P> points = new ArrayList<>(values.length);
+        for (int i = 0; i < values.length; i++) {
+            if (!Double.isNaN(values[i])) {
+                points.add(point.of(values[i], labels.get(i)));
+            }
+        }
+        return points;
     }
 
     private static GaugeDataPointSnapshot gauge(double value, Labels labels) {
         return new GaugeDataPointSnapshot(value, labels, null);
+    }
+
+    private static CounterDataPointSnapshot counter(double value, Labels labels) {
+        return new CounterDataPointSnapshot(value, labels, null, 0);
     }
 }

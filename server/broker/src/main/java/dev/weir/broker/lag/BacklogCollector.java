@@ -29,12 +29,12 @@ final class BacklogCollector {
     private final Map<TopicPartition, PartitionBacklogs> earlier;
     private final Map<TopicPartition, PartitionBacklogs> findings = ClusterPositions.newPartitionMap();
 
-    /** A partition as its loop saw it. There is no survey if the earlier findings still hold. */
+    /** A partition as its loop saw it. There is no search if the earlier findings still hold. */
     private record Snapshot(
             HostedPartition partition,
             PartitionBounds bounds,
             long nanos,
-            @Nullable BacklogSearch survey) {}
+            @Nullable BacklogSearch search) {}
 
     private record Failure(HostedPartition partition, IOException cause) {}
 
@@ -100,12 +100,12 @@ final class BacklogCollector {
 
     private void search(Snapshot snapshot) throws IOException {
         HostedPartition partition = snapshot.partition();
-        try (BacklogSearch survey = snapshot.survey()) {
+        try (BacklogSearch search = snapshot.search()) {
             findings.put(
                     partition.name(),
-                    survey == null
+                    search == null
                             ? requireNonNull(earlier.get(partition.name()))
-                            : PartitionBacklogs.search(snapshot.bounds(), survey, commitsOf(partition)));
+                            : PartitionBacklogs.search(snapshot.bounds(), search, commitsOf(partition)));
         }
         collector.updateEnd(partition, snapshot.bounds(), snapshot.nanos());
     }

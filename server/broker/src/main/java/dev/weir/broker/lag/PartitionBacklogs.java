@@ -21,19 +21,19 @@ record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long
     record Found(long lastReadTimestamp, @Nullable UnreadRecords unread, BacklogSearch.@Nullable Lease lease) {}
 
     /** Blocks. */
-    static PartitionBacklogs search(PartitionBounds bounds, BacklogSearch survey, Set<Long> commits)
+    static PartitionBacklogs search(PartitionBounds bounds, BacklogSearch search, Set<Long> commits)
             throws IOException {
         Map<Long, Found> byCommit = new HashMap<>();
         for (long commit : new TreeSet<>(commits)) {
-            long lastRead = timestampOf(survey.lastBefore(commit));
-            UnreadRecords unread = survey.backlogFrom(commit).orElse(null);
-            byCommit.put(commit, new Found(lastRead, unread, unread == null ? null : survey.leaseOf(unread.first())));
+            long lastRead = timestampOf(search.lastBefore(commit));
+            UnreadRecords unread = search.backlogFrom(commit).orElse(null);
+            byCommit.put(commit, new Found(lastRead, unread, unread == null ? null : search.leaseOf(unread.first())));
         }
         boolean anyUnread = byCommit.values().stream().anyMatch(found -> found.unread() != null);
         return new PartitionBacklogs(
                 bounds,
                 Map.copyOf(byCommit),
-                anyUnread ? timestampOf(survey.lastBefore(bounds.stable())) : CommitBacklog.UNKNOWN);
+                anyUnread ? timestampOf(search.lastBefore(bounds.stable())) : CommitBacklog.UNKNOWN);
     }
 
     private static long timestampOf(Optional<TimedOffset> record) {

@@ -76,7 +76,7 @@ public final class BacklogSearch implements AutoCloseable {
         return whole == null || offset <= start ? Optional.empty() : whole.lastBefore(Math.min(offset, stable));
     }
 
-    /** For a record that this survey has named. */
+    /** For a record that this search has named. */
     public Lease leaseOf(TimedOffset record) {
         return leases.get(requireNonNull(whole).indexOfSegmentHolding(record.offset()));
     }

@@ -113,24 +113,24 @@ class HeaderDamageTest {
         assertThat(named).isPositive();
     }
 
-    private Question ofSurvey(SurveyQuestion question) {
+    private Question ofSearch(SearchQuestion question) {
         return () -> {
-            try (var survey =
+            try (var search =
                     new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time())) {
-                return question.ask(survey);
+                return question.ask(search);
             }
         };
     }
 
-    private interface SurveyQuestion {
-        Object ask(BacklogSearch survey) throws Exception;
+    private interface SearchQuestion {
+        Object ask(BacklogSearch search) throws Exception;
     }
 
     @ParameterizedTest
     @ValueSource(longs = {3, 6, 12, 15, 21, 25, 29, 37})
     void whatLiesBesideACommit(long commit) throws Exception {
-        assertNoFlipChangesTheAnswer(ofSurvey(survey -> survey.backlogFrom(commit)));
-        assertNoFlipChangesTheAnswer(ofSurvey(survey -> survey.lastBefore(commit)));
+        assertNoFlipChangesTheAnswer(ofSearch(search -> search.backlogFrom(commit)));
+        assertNoFlipChangesTheAnswer(ofSearch(search -> search.lastBefore(commit)));
     }
 
     @ParameterizedTest

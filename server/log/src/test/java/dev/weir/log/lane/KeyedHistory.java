@@ -140,18 +140,18 @@ final class KeyedHistory {
     }
 
     private void checkLag(LaneRig rig, PartitionLog log, List<Integer> visible, Random random) throws IOException {
-        try (var survey = new BacklogSearch(log, RetentionPolicy.FOREVER, log.rollPolicy(), rig.lane.time())) {
-            checkLag(log, survey, visible, random);
+        try (var search = new BacklogSearch(log, RetentionPolicy.FOREVER, log.rollPolicy(), rig.lane.time())) {
+            checkLag(log, search, visible, random);
         }
     }
 
-    private void checkLag(PartitionLog log, BacklogSearch survey, List<Integer> visible, Random random)
+    private void checkLag(PartitionLog log, BacklogSearch search, List<Integer> visible, Random random)
             throws IOException {
         for (int i = 0; i < 12; i++) {
             long commit = random.nextLong(Math.max(0, log.startOffset() - 1), endOffset() + 2);
             List<Integer> unread =
                     visible.stream().filter(offset -> offset >= commit).toList();
-            Optional<UnreadRecords> backlog = survey.backlogFrom(commit);
+            Optional<UnreadRecords> backlog = search.backlogFrom(commit);
             assertThat(backlog.map(UnreadRecords::records).orElse(0L)).isEqualTo(unread.size());
             if (!unread.isEmpty()) {
                 Written first = written.get(unread.get(0));
@@ -161,7 +161,7 @@ final class KeyedHistory {
                 assertThat(backlog.orElseThrow().firstAppendMillis())
                         .isBetween(first.sentMillis() - 100, first.answeredMillis());
             }
-            assertThat(offsetOf(survey.lastBefore(commit)))
+            assertThat(offsetOf(search.lastBefore(commit)))
                     .isEqualTo(
                             visible.stream().filter(offset -> offset < commit).max(Comparator.naturalOrder()));
         }

@@ -120,21 +120,21 @@ class ReadCommittedTest {
         List<Entry> visible = log.subList(start, stable).stream()
                 .filter(entry -> !entry.isMarker() && !aborted.contains(entry.transaction()))
                 .toList();
-        try (var survey =
+        try (var search =
                 new BacklogSearch(partition, RetentionPolicy.FOREVER, LaneRig.SMALL_SEGMENTS, rig.lane.time())) {
             for (int probe = 0; probe < 3; probe++) {
                 int offset = start - 1 + random.nextInt(log.size() - start + 3);
-                checkBacklog(survey, offset, visible);
-                checkLastBefore(survey, offset, visible);
+                checkBacklog(search, offset, visible);
+                checkLastBefore(search, offset, visible);
                 checkAbortedList(partition, Math.max(start, offset));
             }
         }
     }
 
-    private static void checkBacklog(BacklogSearch survey, int offset, List<Entry> visible) throws Exception {
+    private static void checkBacklog(BacklogSearch search, int offset, List<Entry> visible) throws Exception {
         List<Entry> unread =
                 visible.stream().filter(entry -> entry.offset() >= offset).toList();
-        Optional<UnreadRecords> backlog = survey.backlogFrom(offset);
+        Optional<UnreadRecords> backlog = search.backlogFrom(offset);
         assertThat(backlog.map(UnreadRecords::records).orElse(0L)).isEqualTo(unread.size());
         backlog.ifPresent(found -> {
             Entry first = unread.get(0);
@@ -144,8 +144,8 @@ class ReadCommittedTest {
         });
     }
 
-    private static void checkLastBefore(BacklogSearch survey, int offset, List<Entry> visible) throws Exception {
-        assertThat(survey.lastBefore(offset).map(found -> List.of(found.offset(), found.timestamp())))
+    private static void checkLastBefore(BacklogSearch search, int offset, List<Entry> visible) throws Exception {
+        assertThat(search.lastBefore(offset).map(found -> List.of(found.offset(), found.timestamp())))
                 .isEqualTo(visible.stream()
                         .filter(entry -> entry.offset() < offset)
                         .reduce((earlier, later) -> later)

@@ -65,8 +65,8 @@ class WrongClockTest {
 
     private long waitMillisAt(int partition, long offset) throws IOException {
         PartitionLog log = rig.partition(partition);
-        try (var survey = new BacklogSearch(log, AN_HOUR, ROLL, rig.lane.time())) {
-            return now() - survey.backlogFrom(offset).orElseThrow().firstAppendMillis();
+        try (var search = new BacklogSearch(log, AN_HOUR, ROLL, rig.lane.time())) {
+            return now() - search.backlogFrom(offset).orElseThrow().firstAppendMillis();
         }
     }
 

@@ -49,7 +49,8 @@ public record BulkWorkload(int recordBytes, int records) implements Workload {
         return readings;
     }
 
-    List<Measurement> measureWriting(Brokers brokers, ScriptWriter writer) throws IOException, InterruptedException {
+    private List<Measurement> measureWriting(Brokers brokers, ScriptWriter writer)
+            throws IOException, InterruptedException {
         long bytes = (long) records * recordBytes;
         QuietPeriod.untilQuiet(brokers);
         // A broker may write each record twice.

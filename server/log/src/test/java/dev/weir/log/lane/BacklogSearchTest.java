@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.junit.jupiter.api.Test;
 
-/** Many surveys at once, over more files than the cache holds and over batches still in memory. */
-class SurveyTest {
+/** Many searches at once, over more files than the cache holds and over batches still in memory. */
+class BacklogSearchTest {
     private static final int PARTITIONS = 8;
     private static final int FEWEST_RECORDS = 40;
     private static final RollPolicy ONE_SEGMENT = new RollPolicy(1 << 20, Long.MAX_VALUE);
@@ -26,7 +26,7 @@ class SurveyTest {
 
     private int records;
 
-    SurveyTest() throws IOException {
+    BacklogSearchTest() throws IOException {
         for (; records < FEWEST_RECORDS || partitionsWithUnwrittenBatches() < 2; records++) {
             assertThat(records).isLessThan(2 * FEWEST_RECORDS);
             for (int partition = 0; partition < PARTITIONS; partition++) {
@@ -46,7 +46,7 @@ class SurveyTest {
         return 1000L * partition + offset;
     }
 
-    private List<BacklogSearch> surveys() {
+    private List<BacklogSearch> searches() {
         return IntStream.range(0, PARTITIONS)
                 .mapToObj(partition -> new BacklogSearch(
                         rig.partition(partition), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time()))
@@ -54,27 +54,28 @@ class SurveyTest {
     }
 
     private void searchEverything() throws IOException {
-        List<BacklogSearch> surveys = surveys();
+        List<BacklogSearch> searches = searches();
         try {
             for (int offset = 0; offset < records; offset++) {
                 for (int partition = 0; partition < PARTITIONS; partition++) {
                     UnreadRecords backlog =
-                            surveys.get(partition).backlogFrom(offset).orElseThrow();
+                            searches.get(partition).backlogFrom(offset).orElseThrow();
                     assertThat(backlog.records()).isEqualTo(records - offset);
                     assertThat(backlog.first().timestamp()).isEqualTo(timestampAt(partition, offset));
                 }
             }
         } finally {
-            surveys.forEach(BacklogSearch::close);
+            searches.forEach(BacklogSearch::close);
         }
     }
 
     @Test
-    void surveysEachFindTheirOwnRecords() throws IOException {
+    void searchesEachFindTheirOwnRecords() throws IOException {
         searchEverything();
-        assertThat(rig.disk.openFiles())
-                .as("those of the cache and the journal")
-                .isLessThan(PARTITIONS);
+        int openFiles = rig.disk.openFiles();
+
+        searchEverything();
+        assertThat(rig.disk.openFiles()).isEqualTo(openFiles);
     }
 
     @Test

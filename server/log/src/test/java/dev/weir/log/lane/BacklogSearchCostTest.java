@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Garbage tells how often a batch is opened, where a clock would be noisy. */
-class SurveyCostTest {
+class BacklogSearchCostTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final RollPolicy ONE_SEGMENT = new RollPolicy(1 << 20, Long.MAX_VALUE);
     private static final int RECORDS = 200;
@@ -23,7 +23,7 @@ class SurveyCostTest {
 
     private final LaneRig rig = LaneRig.withPartitions(1, ONE_SEGMENT);
 
-    SurveyCostTest() throws IOException {}
+    BacklogSearchCostTest() throws IOException {}
 
     /** The later records keep the end of the log out of the window that holds the batch. */
     private void writeBatchAndMore(CompressionType codec) {
@@ -34,15 +34,15 @@ class SurveyCostTest {
         rig.fill(0, LATER_RECORDS);
     }
 
-    private long garbageOfSurveying(int commits) throws IOException {
+    private long garbageOfSearching(int commits) throws IOException {
         long timestamps = 0;
         long unread = 0;
         long garbage;
-        try (var survey = new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time())) {
+        try (var search = new BacklogSearch(rig.partition(0), RetentionPolicy.FOREVER, ONE_SEGMENT, rig.lane.time())) {
             long before = THREADS.getCurrentThreadAllocatedBytes();
             for (int commit = 1; commit <= commits; commit++) {
-                timestamps += survey.lastBefore(commit).orElseThrow().timestamp();
-                unread = survey.backlogFrom(commit).orElseThrow().records();
+                timestamps += search.lastBefore(commit).orElseThrow().timestamp();
+                unread = search.backlogFrom(commit).orElseThrow().records();
             }
             garbage = THREADS.getCurrentThreadAllocatedBytes() - before;
         }
@@ -60,8 +60,8 @@ class SurveyCostTest {
             rig.append(0, 1, Batches.transactional(7, 0, 0, "open"));
             assertThat(rig.partition(0).lastStableOffset()).isEqualTo(RECORDS + LATER_RECORDS);
         }
-        garbageOfSurveying(RECORDS);
+        garbageOfSearching(RECORDS);
 
-        assertThat(garbageOfSurveying(RECORDS) / RECORDS).isLessThan(1024);
+        assertThat(garbageOfSearching(RECORDS) / RECORDS).isLessThan(1024);
     }
 }
