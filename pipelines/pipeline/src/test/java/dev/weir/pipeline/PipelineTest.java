@@ -99,6 +99,26 @@ class PipelineTest {
     }
 
     @Test
+    void aWriteThatHangsDelaysNoAnswerToTheQuickOnesBeforeIt() throws InterruptedException {
+        List<String> texts = IntStream.range(0, 3000)
+                .mapToObj(number -> number == 2990 ? "block" : Integer.toString(number))
+                .toList();
+        List<CompletableFuture<Void>> answers = new CopyOnWriteArrayList<>();
+        CountDownLatch submitted = new CountDownLatch(1);
+        Pipeline pipeline = start("shutdown_timeout: 50ms", intake -> {
+            finite(texts, answers).run(intake);
+            submitted.countDown();
+        });
+        submitted.await();
+
+        answers.subList(0, 2990).forEach(CompletableFuture::join);
+        pipeline.requestStop();
+
+        assertThat(pipeline.awaitEnd()).get().asString().contains("10 records unwritten");
+        assertThat(written).isEqualTo(texts.subList(0, 2990));
+    }
+
+    @Test
     void aDuplicateSucceedsOnlyIfItsOriginalIsWritten() throws InterruptedException {
         CountDownLatch ended = new CountDownLatch(1);
         List<CompletableFuture<Void>> answers = new CopyOnWriteArrayList<>();

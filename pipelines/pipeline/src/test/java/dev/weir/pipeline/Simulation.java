@@ -67,6 +67,9 @@ final class Simulation {
     /** Whether the {@code fail} processor flags this message. */
     Predicate<Message> fails = message -> false;
 
+    /** How often work has crossed to a worker. */
+    int handovers;
+
     private final ComponentScope scope;
     private final EngineIntake intake;
     private final PriorityQueue<Event> events =
@@ -171,6 +174,7 @@ final class Simulation {
     private final class FakeWorkers implements WorkerThreads {
         @Override
         public Running start(Runnable work, Runnable whenDone) {
+            handovers++;
             after(random.nextLong(1 + jitter.toNanos()), () -> {
                 spentNanos = 0;
                 work.run();

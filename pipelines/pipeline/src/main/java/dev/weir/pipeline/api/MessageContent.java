@@ -72,12 +72,16 @@ final class MessageContent {
     }
 
     private static boolean survivesJson(@Nullable Object value) {
+        // Classes first, since a failed test for an interface is slow.
+        if (value instanceof String text) {
+            return isUnicode(text);
+        } else if (value == null || value instanceof Number || value instanceof Boolean) {
+            return true;
+        }
         Collection<?> parts =
                 value instanceof Map<?, ?> object ? object.values() : value instanceof List<?> array ? array : null;
         if (parts == null) {
-            return value instanceof String text
-                    ? isUnicode(text)
-                    : value == null || value instanceof Number || value instanceof Boolean;
+            return false;
         }
         for (Object part : parts) {
             if (!survivesJson(part)) {

@@ -8,8 +8,9 @@ import dev.weir.pipeline.api.InputPolicy;
  * @param unacknowledged records that have been admitted and not acknowledged
  * @param processing batches among the processors. It is the narrower limit where the other was widened for batching.
  * @param readAhead records that the input may have sent and that wait to be admitted
+ * @param widens whether all three grow while records pass quickly
  */
-public record AdmissionWindow(long unacknowledged, int processing, int readAhead) {
+public record AdmissionWindow(long unacknowledged, int processing, int readAhead, boolean widens) {
     private static final int CHECKPOINTED_READ_AHEAD = 4096;
     /** Small, because an input that cannot read again must get all of it written before it stops. */
     private static final int PLAIN_READ_AHEAD = 32;
@@ -25,8 +26,10 @@ public record AdmissionWindow(long unacknowledged, int processing, int readAhead
         if (policy.isCheckpointed()) {
             int limit = policy.checkpointLimit();
             return new AdmissionWindow(
-                    Math.max(limit, forBatches), Math.max(limit, busyProcessors), CHECKPOINTED_READ_AHEAD);
+                    Math.max(limit, forBatches), Math.max(limit, busyProcessors), CHECKPOINTED_READ_AHEAD, false);
         }
-        return new AdmissionWindow(forBatches + busyProcessors + writes, busyProcessors, PLAIN_READ_AHEAD);
+        // A sender that waits for its answer can withdraw only what the input has not yet handed over.
+        boolean widens = policy.isFinite() || policy.replaysNacks();
+        return new AdmissionWindow(forBatches + busyProcessors + writes, busyProcessors, PLAIN_READ_AHEAD, widens);
     }
 }

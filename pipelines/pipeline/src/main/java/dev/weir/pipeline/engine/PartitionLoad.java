@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** What one partition holds. The input's thread adds to it, and the engine's takes away. */
 final class PartitionLoad {
     private final ByteBudget budget;
-    private final int readAhead;
+    private volatile int readAhead;
     private final AtomicLong bytes = new AtomicLong();
     private final AtomicInteger unadmitted = new AtomicInteger();
 
@@ -26,6 +26,10 @@ final class PartitionLoad {
         unadmitted.addAndGet(unadmittedChange);
         bytes.addAndGet(bytesChange);
         budget.add(bytesChange);
+    }
+
+    void limitReadAhead(int records) {
+        readAhead = records;
     }
 
     boolean hasBytes() {

@@ -51,6 +51,7 @@ final class SourcePartition<P> {
     final FailedRecords failures;
     private final PipelineEngine engine;
     private final PartitionLoad load;
+    private final ElasticWindow window;
     private final @Nullable Listener<P> listener;
     private final CompletableFuture<Checkpoint<P>> closed;
     private final CheckpointTracker<P> tracker = new CheckpointTracker<>();
@@ -89,6 +90,7 @@ final class SourcePartition<P> {
         this.source = source;
         this.name = name;
         this.load = load;
+        this.window = new ElasticWindow(source.window(), scheduler.timers().nowNanos());
         this.listener = listener;
         this.closed = closed;
         this.admit = scheduler.task(this::admit);
@@ -283,14 +285,17 @@ final class SourcePartition<P> {
     }
 
     private void admit() {
+        window.advanceTo(scheduler.timers().nowNanos());
+        load.limitReadAhead(window.readAhead());
         release();
-        while (!isCancelled() && hasWindow() && processing < source.window().processing()) {
+        while (!isCancelled() && hasWindow() && processing < window.processing()) {
             FlushTrigger forced =
                     phase != Phase.READING ? FlushTrigger.DRAIN : load.hasBytes() ? null : FlushTrigger.BUDGET;
             List<SourceRecord<P>> records = backlog.next(forced);
             if (records.isEmpty()) {
                 break;
             }
+            window.countAdmitted();
             launch(records);
         }
         release();
@@ -307,9 +312,7 @@ final class SourcePartition<P> {
     }
 
     private boolean hasWindow() {
-        return source.policy().isLockstep()
-                ? unacknowledged == 0
-                : unacknowledged < source.window().unacknowledged();
+        return source.policy().isLockstep() ? unacknowledged == 0 : unacknowledged < window.unacknowledged();
     }
 
     private void launch(List<SourceRecord<P>> records) {
@@ -359,7 +362,7 @@ final class SourcePartition<P> {
         } else if (phase == Phase.HURRYING || (ending && processing == 0)) {
             scheduler.flush(FlushTrigger.DRAIN);
         } else if ((processing == 0 || failures.holdsAny()) && writing == 0) {
-            if (!hasWindow() || processing >= source.window().processing()) {
+            if (!hasWindow() || processing >= window.processing()) {
                 scheduler.flush(FlushTrigger.BLOCKED);
             } else if (!load.hasBytes()) {
                 scheduler.flush(FlushTrigger.BUDGET);

@@ -61,7 +61,12 @@ abstract class Batcher implements Stage, BufferingStage {
     abstract boolean canSend();
 
     /** Must later pass each entry to {@link #settle} or {@link #putBack}, or park it. */
-    abstract void send(List<BatcherEntry> batch);
+    abstract void send(List<List<BatcherEntry>> batches);
+
+    /** How many batches the next {@link #send} may have. It must deliver those of one key in order, one at a time. */
+    int batchesPerSend() {
+        return 1;
+    }
 
     @Override
     public final void accept(KeyedBatch keyed) {
@@ -159,10 +164,10 @@ abstract class Batcher implements Stage, BufferingStage {
         for (BatcherEntry oldest = queues.peek();
                 oldest != null && canSend() && isDue(oldest);
                 oldest = queues.peek()) {
-            List<BatcherEntry> batch = policy.isNone() ? cutAsArrived(oldest) : cut(oldest);
+            List<List<BatcherEntry>> batches = policy.isNone() ? cutAsArrived(batchesPerSend()) : List.of(cut(oldest));
             queues.endCut();
-            countWriting(batch, 1);
-            send(batch);
+            batches.forEach(batch -> countWriting(batch, 1));
+            send(batches);
         }
         if (queues.size() > 0 && overdueBefore < queues.arrivals()) {
             period.arm();
@@ -177,7 +182,15 @@ abstract class Batcher implements Stage, BufferingStage {
     }
 
     /** Without a policy, batches stay as they arrived, less what is written. */
-    private List<BatcherEntry> cutAsArrived(BatcherEntry oldest) {
+    private List<List<BatcherEntry>> cutAsArrived(int mostBatches) {
+        List<List<BatcherEntry>> batches = new ArrayList<>();
+        for (BatcherEntry next = queues.peek(); next != null && batches.size() < mostBatches; next = queues.peek()) {
+            batches.add(takeWithSiblings(next));
+        }
+        return batches;
+    }
+
+    private List<BatcherEntry> takeWithSiblings(BatcherEntry oldest) {
         List<BatcherEntry> batch = new ArrayList<>(1);
         batch.add(queues.take(manyOfAKey));
         for (BatcherEntry next = queues.peekContinuing();

@@ -35,7 +35,11 @@ public final class ForwardingBatcher extends Batcher {
     }
 
     @Override
-    void send(List<BatcherEntry> batch) {
+    void send(List<List<BatcherEntry>> batches) {
+        batches.forEach(this::forward);
+    }
+
+    private void forward(List<BatcherEntry> batch) {
         Forwarded forwarded = new Forwarded(batch);
         boolean followed = batch.stream().anyMatch(entry -> entry.keyed.follower() != null);
         next.accept(new KeyedBatch(

@@ -18,18 +18,10 @@ import dev.weir.pipeline.flow.SplitBatch;
 import dev.weir.pipeline.flow.Stage;
 import dev.weir.pipeline.flow.StageScheduler;
 import dev.weir.pipeline.flow.ThrottledLog;
-import dev.weir.pipeline.flow.Timers;
-import dev.weir.pipeline.flow.WorkerThreads;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,66 +42,33 @@ public final class ProcessorStage implements Stage, BufferingStage {
             @Nullable RejectionTest rejection,
             RejectionTest withholds) {}
 
-    /** A task holds about this much work: enough to hide the hand-over, and one job if jobs are slow. */
-    private static final long TASK_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-
-    private static final long RECALL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
-    private static final int MOST_JOBS_IN_A_TASK = 512;
-
     /** A small budget is meant to limit what waits, and not how large one message may be. */
     private static final long LEAST_EXPANSION_BYTES = 16 << 20;
 
-    private final class Task {
-        final List<ProcessorJob> jobs;
-        final AtomicInteger started = new AtomicInteger();
-        final long startedAtNanos = scheduler.timers().nowNanos();
-        /** The jobs [from, to) are still this task's. */
-        int from;
-
-        int to;
-        boolean interrupted;
-
-        Timers.@Nullable Timer recall;
-
-        Task(List<ProcessorJob> jobs) {
-            this.jobs = jobs;
-            this.to = jobs.size();
+    private final class Processing implements WorkerTasks.Jobs<ProcessorJob> {
+        @Override
+        public WorkerTasks.Next run(ProcessorJob job) {
+            try {
+                job.run(plan);
+            } catch (InterruptedException e) {
+                job.crowded = e instanceof ProcessingAttempt.Crowded;
+                return WorkerTasks.Next.STOP;
+            }
+            if (job.growth > 0 && expansions.used() > expansions.limit() / 2) {
+                return WorkerTasks.Next.STOP;
+            }
+            return job.failed() ? WorkerTasks.Next.SKIP_ITS_KEY : WorkerTasks.Next.GO_ON;
         }
 
-        void work() {
-            Set<Object> heldKeys = new HashSet<>();
-            for (int i = started.getAndIncrement(); i < jobs.size(); i = started.getAndIncrement()) {
-                ProcessorJob job = jobs.get(i);
-                if (!heldKeys.isEmpty() && heldKeys.contains(job.keyed.key())) {
-                    continue;
-                }
-                try {
-                    job.run(plan);
-                } catch (InterruptedException e) {
-                    job.crowded = e instanceof ProcessingAttempt.Crowded;
-                    return;
-                }
-                if (job.failed() && job.keyed.key() != null) {
-                    heldKeys.add(job.keyed.key());
-                }
-                if (job.growth > 0 && expansions.used() > expansions.limit() / 2) {
-                    return;
-                }
-            }
+        @Override
+        public @Nullable Object keyOf(ProcessorJob job) {
+            return job.keyed.key();
         }
 
-        /** Takes back every job but the running one, so that a slow record holds up only its own key. */
-        void recall() {
-            int end = Math.min(to, started.getAndSet(jobs.size()));
-            while (from < end - 1) {
-                ProcessorJob done = jobs.get(from++);
-                conclude(done, done.finished);
-            }
-            for (int i = end; i < to; i++) {
-                conclude(jobs.get(i), false);
-            }
-            to = end;
-            dispatch.request();
+        @Override
+        public void conclude(ProcessorJob job, boolean interrupted) {
+            // A processor may have answered the interrupt by flagging its messages, which is no real result.
+            ProcessorStage.this.conclude(job, job.finished && !interrupted);
         }
     }
 
@@ -117,17 +76,14 @@ public final class ProcessorStage implements Stage, BufferingStage {
     private final ComponentScope scope;
     private final Plan plan;
     private final Stage next;
-    private final WorkerThreads.Crew crew;
     private final StageScheduler.Task dispatch;
     private final ThrottledLog failureLog;
     private final KeyedQueues<ProcessorJob> queues = new KeyedQueues<>();
-    private final Map<Task, WorkerThreads.Running> running = new LinkedHashMap<>();
+    private final WorkerTasks<ProcessorJob> tasks;
     private final Resequencer resequencer = new Resequencer(this::forward);
 
     /** What running jobs have grown by. */
     private final ByteBudget expansions;
-
-    private long nanosPerJob = TASK_NANOS;
 
     /** What finished jobs have grown by until they are written, and the part of that which has left the stage. */
     private long grownBytes;
@@ -144,8 +100,9 @@ public final class ProcessorStage implements Stage, BufferingStage {
         this.scope = scope;
         this.plan = plan;
         this.next = next;
-        this.crew = scheduler.workers().atMost(plan.threads());
         this.dispatch = scheduler.task(this::dispatch);
+        this.tasks = new WorkerTasks<>(
+                scheduler.timers(), scheduler.workers().atMost(plan.threads()), new Processing(), dispatch::request);
         this.failureLog = new ThrottledLog(scope, scheduler.timers());
         this.expansions = new ByteBudget(Math.max(scheduler.budget().limit(), LEAST_EXPANSION_BYTES));
         scheduler.register(this);
@@ -169,32 +126,26 @@ public final class ProcessorStage implements Stage, BufferingStage {
 
     @Override
     public void purge() {
-        List.copyOf(running.keySet()).forEach(Task::recall);
+        tasks.recallAll();
         queues.removeCancelled().forEach(this::forfeit);
         dispatch.request();
     }
 
     @Override
     public void interruptCancelled() {
-        for (Task task : List.copyOf(running.keySet())) {
-            task.recall();
-            if (task.from < task.to && task.jobs.get(task.from).keyed.sources().isCancelled()) {
-                task.interrupted = true;
-                requireNonNull(task.jobs.get(task.from).attempt).conclude(false);
-                requireNonNull(running.get(task)).interrupt();
+        tasks.interrupt(job -> {
+            boolean cancelled = job.keyed.sources().isCancelled();
+            if (cancelled) {
+                requireNonNull(job.attempt).conclude(false);
             }
-        }
+            return cancelled;
+        });
     }
 
     @Override
     public Optional<String> waitingFor() {
-        return running.keySet().stream()
-                .findFirst()
-                .map(oldest -> "the processors of %s, busy for %d s"
-                        .formatted(
-                                scope.path(),
-                                TimeUnit.NANOSECONDS.toSeconds(
-                                        scheduler.timers().nowNanos() - oldest.startedAtNanos)))
+        return tasks.describeOldest(
+                        (job, seconds) -> "the processors of %s, busy for %d s".formatted(scope.path(), seconds))
                 .or(() -> queues.hasParked() && !lastRejection.isEmpty()
                         ? Optional.of("a message that the output rejects to be processed again: "
                                 + scope.redactor().redact(lastRejection))
@@ -203,16 +154,15 @@ public final class ProcessorStage implements Stage, BufferingStage {
 
     private void dispatch() {
         // Each thread has a second task waiting, so that it goes on without a round trip to the owner. That task may
-        // pass
-        // records whose keys are in the first, which a single thread must not do.
+        // pass records whose keys are in the first, which a single thread must not do.
         int mostTasks = plan.threads() == 1 || crowded != null ? 1 : 2 * plan.threads();
-        while (running.size() < mostTasks && queues.peek() != null) {
+        while (tasks.count() < mostTasks && queues.peek() != null) {
             // Results that wait for an earlier job cannot make room until it has run.
-            if (grownBytes > scheduler.budget().limit() / 2 && (forwardedGrowthBytes > 0 || !running.isEmpty())) {
+            if (grownBytes > scheduler.budget().limit() / 2 && (forwardedGrowthBytes > 0 || tasks.count() > 0)) {
                 scheduler.flush(FlushTrigger.BUDGET);
                 return;
             }
-            long size = Math.min(MOST_JOBS_IN_A_TASK, TASK_NANOS / Math.max(1, nanosPerJob));
+            int size = tasks.jobsPerTask();
             List<ProcessorJob> jobs = new ArrayList<>();
             do {
                 ProcessorJob job = queues.take(true);
@@ -220,28 +170,8 @@ public final class ProcessorStage implements Stage, BufferingStage {
                 jobs.add(job);
             } while (jobs.size() < size && queues.peek() != null);
             queues.endCut();
-            Task task = new Task(jobs);
-            if (jobs.size() > 1) {
-                task.recall = scheduler.timers().after(RECALL_NANOS, task::recall);
-            }
-            running.put(task, crew.start(task::work, () -> finish(task)));
+            tasks.start(jobs);
         }
-    }
-
-    private void finish(Task task) {
-        running.remove(task);
-        if (task.recall != null) {
-            task.recall.cancel();
-        }
-        if (task.to > 0) {
-            long taken = (scheduler.timers().nowNanos() - task.startedAtNanos) / task.to;
-            nanosPerJob = (3 * nanosPerJob + taken) / 4;
-        }
-        for (ProcessorJob job : task.jobs.subList(task.from, task.to)) {
-            // A processor may have answered the interrupt by flagging its messages, which is no real result.
-            conclude(job, job.finished && !task.interrupted);
-        }
-        dispatch.request();
     }
 
     private void conclude(ProcessorJob job, boolean hasResults) {

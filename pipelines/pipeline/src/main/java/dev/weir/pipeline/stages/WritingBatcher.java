@@ -9,7 +9,6 @@ import dev.weir.pipeline.flow.Nack;
 import dev.weir.pipeline.flow.OutputDownException;
 import dev.weir.pipeline.flow.StageScheduler;
 import dev.weir.pipeline.flow.ThrottledLog;
-import dev.weir.pipeline.flow.WorkerThreads;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -29,7 +28,7 @@ public final class WritingBatcher extends Batcher {
     private final class Write {
         final List<BatcherEntry> batch;
         final long startedAtNanos = scheduler.timers().nowNanos();
-        boolean interrupted;
+        boolean attempted;
 
         @Nullable
         Exception failure;
@@ -39,10 +38,39 @@ public final class WritingBatcher extends Batcher {
         }
     }
 
+    private final class Writing implements WorkerTasks.Jobs<Write> {
+        @Override
+        public WorkerTasks.Next run(Write write) {
+            write.attempted = true;
+            write.failure = destination.write(messagesOf(write.batch));
+            if (write.failure == null) {
+                return WorkerTasks.Next.GO_ON;
+            }
+            boolean othersMayPass = destination.isConnected() && !(write.failure instanceof InterruptedException);
+            return othersMayPass ? WorkerTasks.Next.SKIP_ITS_KEY : WorkerTasks.Next.STOP;
+        }
+
+        /** Writes share a task only if they are batches as they arrived, each of which has one key. */
+        @Override
+        public @Nullable Object keyOf(Write write) {
+            return write.batch.get(0).keyed.key();
+        }
+
+        @Override
+        public void conclude(Write write, boolean interrupted) {
+            if (write.attempted) {
+                finish(write, interrupted);
+            } else {
+                write.batch.forEach(WritingBatcher.this::putBack);
+            }
+            countWriting(write.batch, -1);
+        }
+    }
+
     private final OutputWriter destination;
     private final int maxInFlight;
     private final ThrottledLog failureLog;
-    private final Map<Write, WorkerThreads.Running> inFlight = new LinkedHashMap<>();
+    private final WorkerTasks<Write> inFlight;
     private final boolean failsOver;
     private long successes;
     private boolean connecting = true;
@@ -59,50 +87,56 @@ public final class WritingBatcher extends Batcher {
         this.failsOver = failsOver;
         this.maxInFlight = policy.maxInFlight();
         this.failureLog = new ThrottledLog(scope, scheduler.timers());
+        this.inFlight =
+                new WorkerTasks<>(scheduler.timers(), scheduler.workers()::start, new Writing(), dispatch::request);
         scheduler.timers().after(0, () -> connect(1));
     }
 
     @Override
+    public void purge() {
+        inFlight.recallAll();
+        super.purge();
+    }
+
+    @Override
     public void interruptCancelled() {
-        inFlight.forEach((write, running) -> {
-            if (write.batch.stream().anyMatch(entry -> entry.keyed.sources().isCancelled())) {
-                write.interrupted = true;
-                running.interrupt();
-            }
-        });
+        inFlight.interrupt(write ->
+                write.batch.stream().anyMatch(entry -> entry.keyed.sources().isCancelled()));
     }
 
     @Override
     public Optional<String> waitingFor() {
-        return inFlight.keySet().stream()
-                .findFirst()
-                .map(oldest -> "a write of %d to %s, out for %d s"
-                        .formatted(
-                                oldest.batch.size(),
-                                scope.path(),
-                                TimeUnit.NANOSECONDS.toSeconds(
-                                        scheduler.timers().nowNanos() - oldest.startedAtNanos)))
+        return inFlight.describeOldest((write, seconds) ->
+                        "a write of %d to %s, out for %d s".formatted(write.batch.size(), scope.path(), seconds))
                 .or(super::waitingFor);
     }
 
     @Override
     boolean canSend() {
-        return inFlight.size() < maxInFlight;
+        return inFlight.count() < maxInFlight;
+    }
+
+    /** Writes queue behind each other only when there are more of them than may be in flight. */
+    @Override
+    int batchesPerSend() {
+        int share = queues.readyCount() / (maxInFlight - inFlight.count());
+        return downBecause() != null ? 1 : Math.max(1, Math.min(share, inFlight.jobsPerTask()));
     }
 
     @Override
-    void send(List<BatcherEntry> batch) {
-        Exception down = failsOver ? downBecause() : null;
+    void send(List<List<BatcherEntry>> batches) {
+        Exception down = failsOver && batches.size() == 1 ? downBecause() : null;
+        List<BatcherEntry> first = batches.get(0);
         // A retry has nowhere else to go, so it is really tried.
-        if (down != null && batch.get(0).failures == 0) {
+        if (down != null && first.get(0).failures == 0) {
             Exception failure = new OutputDownException(down);
-            refuse(batch, unused -> failure);
-            countWriting(batch, -1);
+            refuse(first, unused -> failure);
+            countWriting(first, -1);
             return;
         }
-        Write write = new Write(batch);
-        Runnable work = () -> write.failure = destination.write(messagesOf(batch));
-        inFlight.put(write, scheduler.workers().start(work, () -> finish(write)));
+        List<Write> writes = new ArrayList<>(batches.size());
+        batches.forEach(batch -> writes.add(new Write(batch)));
+        inFlight.start(writes);
     }
 
     private @Nullable Exception downBecause() {
@@ -141,8 +175,7 @@ public final class WritingBatcher extends Batcher {
         });
     }
 
-    private void finish(Write write) {
-        inFlight.remove(write);
+    private void finish(Write write, boolean interrupted) {
         List<BatcherEntry> batch = write.batch;
         Exception failure = write.failure;
         noteOutage(write);
@@ -154,26 +187,24 @@ public final class WritingBatcher extends Batcher {
             successes++;
             batch.forEach(this::settle);
         } else if (failure instanceof PartialWriteException partial) {
-            finishPartly(write, partial);
-        } else if (write.interrupted) {
+            finishPartly(write, partial, interrupted);
+        } else if (interrupted) {
             batch.forEach(this::putBack);
         } else {
             failureLog.add("A write failed", failure);
             RetryGroup.regroup(batch, successes);
             refuse(batch, unused -> failure);
         }
-        countWriting(batch, -1);
-        dispatch.request();
     }
 
-    private void finishPartly(Write write, PartialWriteException partial) {
+    private void finishPartly(Write write, PartialWriteException partial, boolean interrupted) {
         Map<BatcherEntry, Exception> causes = new LinkedHashMap<>();
         List<BatcherEntry> written = new ArrayList<>();
         for (int i = 0; i < write.batch.size(); i++) {
             BatcherEntry entry = write.batch.get(i);
             Exception cause = partial.failures().get(i);
             entry.retryGroup = null;
-            if (cause != null && !write.interrupted) {
+            if (cause != null && !interrupted) {
                 failureLog.add("A message was refused", cause);
                 causes.put(entry, cause);
             } else if (cause != null || !partial.wasAttempted(i)) {
