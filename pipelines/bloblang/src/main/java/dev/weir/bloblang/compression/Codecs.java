@@ -1,7 +1,8 @@
 package dev.weir.bloblang.compression;
 
+import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdInputStream;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MemoryBudget;
 import java.io.ByteArrayInputStream;
@@ -39,7 +40,8 @@ public final class Codecs {
         BZIP2
     }
 
-    private static final int CHUNK_BYTES = 64 << 10;
+    private static final int LEAST_CHUNK_BYTES = 1 << 10;
+    private static final int MOST_CHUNK_BYTES = 64 << 10;
 
     private Codecs() {}
 
@@ -70,7 +72,7 @@ public final class Codecs {
                         budget.require(Snappy.uncompressedLength(bytes));
                         yield new ByteArrayInputStream(Snappy.uncompress(bytes));
                     }
-                    case ZSTD -> new ZstdInputStream(source);
+                    case ZSTD -> new ZstdInputStreamNoFinalizer(source, RecyclingBufferPool.INSTANCE);
                     case LZ4 -> new LZ4FrameInputStream(source);
                     case BZIP2 -> new BZip2CompressorInputStream(source, true);
                     case ZLIB, FLATE -> new DeflateCompressorInputStream(source, deflate(algorithm, -1));
@@ -102,7 +104,10 @@ public final class Codecs {
     private static byte[] readAll(InputStream in, int maxBytes, MemoryBudget budget) throws IOException {
         List<byte[]> chunks = new ArrayList<>();
         int length = 0;
-        for (byte[] chunk = in.readNBytes(CHUNK_BYTES); chunk.length > 0; chunk = in.readNBytes(CHUNK_BYTES)) {
+        for (boolean ended = false; !ended; ) {
+            int wanted = Math.max(LEAST_CHUNK_BYTES, Math.min(length, MOST_CHUNK_BYTES));
+            byte[] chunk = in.readNBytes(wanted);
+            ended = chunk.length < wanted;
             requireRoom((long) length + chunk.length, maxBytes);
             budget.charge(chunk.length);
             chunks.add(chunk);

@@ -130,10 +130,7 @@ public final class JsonReader {
         @Nullable Object[] fields = new Object[2 * SmallObject.MAX_FIELDS];
         int length = 0;
         for (; key != null && length < fields.length; key = nextKey()) {
-            int at = SmallObject.indexOf(key, fields, length);
-            fields[at] = key;
-            fields[at + 1] = value(parser.nextToken());
-            length = Math.max(length, at + 2);
+            length = SmallObject.put(fields, length, key, value(parser.nextToken()));
         }
         SmallObject small = budget.charged(new SmallObject(Arrays.copyOf(fields, length)));
         if (key == null) {

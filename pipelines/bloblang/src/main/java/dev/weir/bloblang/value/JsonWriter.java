@@ -1,6 +1,7 @@
 package dev.weir.bloblang.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -136,11 +137,11 @@ public final class JsonWriter {
             throw new EvaluationFailure(
                     "cannot write JSON that is nested more than " + MappingLimits.MAX_DEPTH + " deep");
         } else if (value instanceof Map) {
-            Map<String, @Nullable Object> object = Values.object(value);
+            @Nullable Object[] fields = SmallObject.sortedFields(Values.object(value));
             out.writeStartObject();
-            for (String key : Comparison.sortedKeys(object)) {
-                out.writeFieldName(noted(key));
-                write(object.get(key), depth + 1);
+            for (int at = 0; at < fields.length; at += 2) {
+                out.writeFieldName(noted((String) requireNonNull(fields[at])));
+                write(fields[at + 1], depth + 1);
             }
             out.writeEndObject();
         } else if (value instanceof List<?> array) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Set;
@@ -14,17 +15,56 @@ import org.jspecify.annotations.Nullable;
 final class SmallObject extends AbstractMap<String, @Nullable Object> {
     static final int MAX_FIELDS = 12;
 
-    /** Each key, followed by its value. No key repeats. */
+    /** Each key, followed by its value. The keys are in the order in which JSON is written, and none repeats. */
     private final @Nullable Object[] fields;
 
     SmallObject(@Nullable Object[] fields) {
         this.fields = fields;
     }
 
-    /** The place of a key among the first {@code length} entries of such an array, or {@code length}. */
-    static int indexOf(@Nullable Object key, @Nullable Object[] fields, int length) {
+    /** Sets a field among the first {@code length} entries of such an array, and returns how many it then has. */
+    static int put(@Nullable Object[] fields, int length, String key, @Nullable Object value) {
+        int at = length;
+        for (; at > 0; at -= 2) {
+            int order = Comparison.compareText((String) requireNonNull(fields[at - 2]), key);
+            if (order == 0) {
+                fields[at - 1] = value;
+                return length;
+            } else if (order < 0) {
+                break;
+            }
+        }
+        for (int i = length - 1; i >= at; i--) {
+            fields[i + 2] = fields[i];
+        }
+        fields[at] = key;
+        fields[at + 1] = value;
+        return length + 2;
+    }
+
+    /** Each key of any object, in order, followed by its value. The array may be shared. */
+    static @Nullable Object[] sortedFields(Map<String, @Nullable Object> object) {
+        if (object instanceof SmallObject small) {
+            return small.fields;
+        }
+        @Nullable Object[] fields = new Object[2 * object.size()];
+        int length = 0;
+        if (object.size() <= MAX_FIELDS) {
+            for (Entry<String, @Nullable Object> field : object.entrySet()) {
+                length = put(fields, length, field.getKey(), field.getValue());
+            }
+        } else {
+            for (String key : Comparison.sortedKeys(object)) {
+                fields[length++] = key;
+                fields[length++] = object.get(key);
+            }
+        }
+        return fields;
+    }
+
+    private int indexOf(@Nullable Object key) {
         int at = 0;
-        while (at < length && !Objects.equals(fields[at], key)) {
+        while (at < fields.length && !Objects.equals(fields[at], key)) {
             at += 2;
         }
         return at;
@@ -37,12 +77,12 @@ final class SmallObject extends AbstractMap<String, @Nullable Object> {
 
     @Override
     public boolean containsKey(@Nullable Object key) {
-        return indexOf(key, fields, fields.length) < fields.length;
+        return indexOf(key) < fields.length;
     }
 
     @Override
     public @Nullable Object get(@Nullable Object key) {
-        int at = indexOf(key, fields, fields.length);
+        int at = indexOf(key);
         return at < fields.length ? fields[at + 1] : null;
     }
 
