@@ -1,7 +1,5 @@
 package dev.weir.connectors.file;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.weir.bloblang.Interpolation;
 import dev.weir.pipeline.api.BatchPolicy;
 import dev.weir.pipeline.api.Component;
@@ -11,11 +9,9 @@ import dev.weir.pipeline.api.Output;
 import dev.weir.pipeline.api.OutputPolicy;
 import dev.weir.pipeline.api.PartialWriteException;
 import dev.weir.pipeline.api.Type;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -44,25 +40,36 @@ record FileOutput(Interpolation path, OutputCodec joiner, DirectorySync director
         return OutputPolicy.of(OutputPolicy.Order.KEPT).withInputOrder().withBatching(WHATEVER_HAS_GATHERED);
     }
 
-    /** Writes each run of messages for one file at once, and stops at the first that fails. */
     @Override
     public void write(List<Message> batch) throws PartialWriteException {
+        UnsyncedFiles files = new UnsyncedFiles(directories, joiner.replaces());
+        try {
+            writeRuns(batch, files);
+        } finally {
+            // A failure here is about an earlier message than the one that stopped the writing, and so replaces it.
+            files.syncAndClose();
+        }
+    }
+
+    /** Writes each run of messages for one file at once, and stops at the first that fails. */
+    private void writeRuns(List<Message> batch, UnsyncedFiles files) throws PartialWriteException {
         int start = 0;
+        String name = null;
         Path file = null;
         for (int index = 0; index <= batch.size(); index++) {
             Path next = null;
             Exception unnamed = null;
             try {
-                next = index < batch.size() ? fileOf(batch, index) : null;
+                if (index < batch.size()) {
+                    String previous = name;
+                    name = path.text(batch, index);
+                    next = name.equals(previous) ? file : fileOf(name);
+                }
             } catch (IllegalArgumentException failure) {
                 unnamed = failure;
             }
             if (file != null && !file.equals(next)) {
-                try {
-                    append(file, batch.subList(joiner.replaces() ? index - 1 : start, index));
-                } catch (IOException failure) {
-                    throw PartialWriteException.stoppedAt(start, new IOException("cannot write " + file, failure));
-                }
+                files.write(file, joiner.join(batch.subList(joiner.replaces() ? index - 1 : start, index)), start);
                 start = index;
             }
             if (unnamed != null) {
@@ -72,8 +79,8 @@ record FileOutput(Interpolation path, OutputCodec joiner, DirectorySync director
         }
     }
 
-    private Path fileOf(List<Message> batch, int index) {
-        Path file = Path.of(path.text(batch, index)).toAbsolutePath().normalize();
+    private Path fileOf(String name) {
+        Path file = Path.of(name).toAbsolutePath().normalize();
         String source = path.toString();
         int firstQuery = source.indexOf("${!");
         if (firstQuery >= 0) {
@@ -84,40 +91,6 @@ record FileOutput(Interpolation path, OutputCodec joiner, DirectorySync director
             }
         }
         return file;
-    }
-
-    private void append(Path file, List<Message> messages) throws IOException {
-        createParentsOf(file);
-        try (FileOutputStream out = new FileOutputStream(file.toFile(), !joiner.replaces())) {
-            boolean regular = Files.isRegularFile(file);
-            long before = regular ? Files.size(file) : 0;
-            if (regular && before == 0) {
-                // An empty file may be new, or left by an attempt that failed before this point.
-                directories.sync(requireNonNull(file.toRealPath().getParent()));
-            }
-            try {
-                out.write(joiner.join(messages));
-                if (regular) {
-                    out.getFD().sync();
-                }
-            } catch (IOException failure) {
-                if (regular) {
-                    // Half a message would otherwise be glued to its retry.
-                    out.getChannel().truncate(before);
-                }
-                throw failure;
-            }
-        }
-    }
-
-    private void createParentsOf(Path entry) throws IOException {
-        Path directory = entry.getParent();
-        if (directory != null && !Files.isDirectory(directory)) {
-            createParentsOf(directory);
-            // Unlike createDirectory, this accepts that another writer came first.
-            Files.createDirectories(directory);
-            directories.sync(requireNonNull(directory.getParent()));
-        }
     }
 
     private static void sync(Path directory) throws IOException {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 
@@ -36,14 +36,18 @@ record OutputCodec(String delimiter, boolean replaces) {
 
     byte[] join(List<Message> messages) {
         byte[] end = delimiter.getBytes(UTF_8);
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        int mostBytes = 0;
+        for (Message message : messages) {
+            mostBytes = Math.addExact(mostBytes, message.bytes().length + end.length);
+        }
+        ByteBuffer out = ByteBuffer.allocate(mostBytes);
         for (Message message : messages) {
             byte[] bytes = message.bytes();
-            out.writeBytes(bytes);
+            out.put(bytes);
             if (!Arrays.equals(bytes, Math.max(0, bytes.length - end.length), bytes.length, end, 0, end.length)) {
-                out.writeBytes(end);
+                out.put(end);
             }
         }
-        return out.toByteArray();
+        return out.hasRemaining() ? Arrays.copyOf(out.array(), out.position()) : out.array();
     }
 }

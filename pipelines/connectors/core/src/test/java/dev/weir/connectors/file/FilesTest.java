@@ -117,6 +117,19 @@ class FilesTest {
     }
 
     @Test
+    void aBatchMayReturnToMoreFilesThanStayOpen() throws Exception {
+        Output output = tester.output("file: {path: '%s/${! this %% 200 }'}".formatted(directory));
+
+        output.write(IntStream.range(0, 600)
+                .mapToObj(number -> Message.of("" + number))
+                .toList());
+
+        for (int file = 0; file < 200; file++) {
+            assertThat(directory.resolve("" + file)).hasContent("%d\n%d\n%d\n".formatted(file, file + 200, file + 400));
+        }
+    }
+
+    @Test
     void theOutputAppendsByPathAndStopsAtOneThatLeavesItsDirectory() {
         Output output = tester.output("file: {path: '%s/out/${! content() }'}".formatted(directory));
         List<Message> batch =
