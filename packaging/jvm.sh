@@ -11,8 +11,8 @@ else
   java=$(command -v java) || fail 'Java is missing. Install JDK 17 or later, or set JAVA_HOME.'
 fi
 
-# The heap starts small and may take 35% of the machine or container; direct buffers may take as much again.
-options='-Xms32m -XX:MaxRAMPercentage=35 -XX:MinRAMPercentage=35 -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData'
+# The heap may take 35% of the machine or container; direct buffers may take as much again.
+options='-XX:MaxRAMPercentage=35 -XX:MinRAMPercentage=35 -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData'
 # Netty and the compression libraries use native code and Unsafe, which newer JDKs warn about.
 options="$options --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow"
 # The JVM's own messages would otherwise go to standard output, among the data.
@@ -29,14 +29,19 @@ become_weir() {
   shift 2
   [ -s "$classes" ] || classes=
 
-  # A node's time goes to copying and system calls. Deep inlining gains it little, and compiling takes cores from it.
+  # Deep inlining gains a node or a client little, and compiling takes cores from it.
   inlining='-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000'
-  case ${1:-} in
-    serve) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="$options $inlining" ;;
+  # Or the optimising compiler would spend a short run on code that only the start uses.
+  patience='-XX:Tier4InvocationThreshold=20000 -XX:Tier4MinInvocationThreshold=5000'
+  patience="$patience -XX:Tier4CompileThreshold=60000 -XX:Tier4BackEdgeThreshold=200000"
+  # What moves records keeps the JVM's initial heap, since a small one is collected all the time.
+  case "${1:-} ${2:-}" in
+    'serve '*) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="-Xms32m $options $inlining" ;;
     # A pipeline holds many records in flight, and keeping pauses short would cost it a third of its rate.
     # No pause goal: on a busy machine this collector would shrink the heap to meet one, and then collect all the time.
-    run) collector=-XX:+UseParallelGC ;;
-    *) collector=-XX:+UseSerialGC options="$options -XX:TieredStopAtLevel=1" ;;
+    'run '* | 'blobl '*) collector=-XX:+UseParallelGC options="$options $patience" ;;
+    'topic produce' | 'topic consume') collector=-XX:+UseSerialGC options="$options $inlining $patience" ;;
+    *) collector=-XX:+UseSerialGC options="-Xms32m $options -XX:TieredStopAtLevel=1" ;;
   esac
   # The JVM refuses to start with two collectors.
   case "${WEIR_JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-}" in *-XX:+Use*GC*) collector= ;; esac

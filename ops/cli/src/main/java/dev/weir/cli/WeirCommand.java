@@ -68,7 +68,7 @@ public final class WeirCommand {
                     "weir: An argument is not valid text in this locale. Write it in UTF-8, and set LC_ALL=C.UTF-8.");
             return CommandFailure.WRONG_USAGE;
         }
-        return tree(terminal, args.length == 0 ? "" : args[0])
+        return tree(terminal, args)
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, UTF_8))
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -81,10 +81,11 @@ public final class WeirCommand {
     }
 
     /** Picocli reflects on every command that it is given, so it gets only the branch that was named. */
-    private static CommandLine tree(Terminal terminal, String firstArgument) {
+    private static CommandLine tree(Terminal terminal, String... args) {
+        String firstArgument = args.length == 0 ? "" : args[0];
         Map<String, Supplier<CommandLine>> branches = new LinkedHashMap<>();
         branches.put("serve", () -> new CommandLine(new ServeCommand(terminal)));
-        branches.put("topic", () -> TopicCommands.tree(terminal));
+        branches.put("topic", () -> TopicCommands.tree(terminal, args.length < 2 ? "" : args[1]));
         branches.put("group", () -> GroupCommands.tree(terminal));
         branches.put("user", () -> UserCommands.tree(terminal));
         branches.put("acl", () -> AclCommands.tree(terminal));
@@ -95,7 +96,7 @@ public final class WeirCommand {
         branches.put("lint", () -> new CommandLine(new LintCommand(terminal)));
         branches.put("test", () -> new CommandLine(new TestCommand(terminal)));
         branches.put("blobl", () -> new CommandLine(new BloblCommand(terminal)));
-        branches.put("completion", () -> new CommandLine(new CompletionCommand(terminal, () -> tree(terminal, ""))));
+        branches.put("completion", () -> new CommandLine(new CompletionCommand(terminal, () -> tree(terminal))));
         if (branches.containsKey(firstArgument) || firstArgument.equals("--version")) {
             branches.keySet().retainAll(Set.of(firstArgument));
         }

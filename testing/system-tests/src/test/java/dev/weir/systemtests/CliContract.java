@@ -81,6 +81,16 @@ abstract class CliContract extends SharedBroker {
     }
 
     @Test
+    void aFileKeepsItsOrderInATopicWithManyPartitionsAndALimitBelowOneBatch() throws IOException {
+        String wide = topic + "-wide";
+        cli.out("topic create %s -p 40 -c max.message.bytes=20000", wide);
+
+        cli.piping(Earthquakes.text()).out("topic produce %s --partition 39", wide);
+
+        assertThat(cli.out("topic consume %s --until-end", wide)).isEqualTo(Earthquakes.text());
+    }
+
+    @Test
     void aFileComesBackByteForByte() throws IOException {
         assertThat(cli.piping(Earthquakes.text()).out("topic produce %s --partition 1 -z lz4", topic))
                 .contains("1707");

@@ -58,6 +58,11 @@ public final class ClusterClients implements AutoCloseable {
                 timeoutMillis,
                 CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG,
                 timeoutMillis,
+                // The system sizes the sockets' buffers.
+                CommonClientConfigs.SEND_BUFFER_CONFIG,
+                -1,
+                CommonClientConfigs.RECEIVE_BUFFER_CONFIG,
+                -1,
                 CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG,
                 false,
                 CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG,

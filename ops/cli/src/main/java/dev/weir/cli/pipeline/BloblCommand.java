@@ -9,7 +9,10 @@ import dev.weir.cli.produce.BadLine;
 import dev.weir.cli.produce.LineReader;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
+import java.io.ByteArrayOutputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -25,6 +28,7 @@ import picocli.CommandLine.Parameters;
         footer = "  weir blobl 'root = this.place.uppercase()' < earthquakes.jsonl")
 public final class BloblCommand implements Callable<Integer> {
     private static final int MAX_LINE_BYTES = 64 << 20;
+    private static final int MOST_UNPRINTED_BYTES = 64 << 10;
 
     @Parameters(paramLabel = "MAPPING", arity = "0..1", description = "A Bloblang mapping.")
     @Nullable
@@ -38,6 +42,7 @@ public final class BloblCommand implements Callable<Integer> {
     Path examples;
 
     private final Terminal terminal;
+    private final ByteArrayOutputStream unprinted = new ByteArrayOutputStream();
 
     public BloblCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -57,19 +62,22 @@ public final class BloblCommand implements Callable<Integer> {
         } catch (BloblangException mistake) {
             throw CommandFailure.usage("The mapping does not compile: " + mistake.getMessage());
         }
-        LineReader lines = new LineReader(terminal.in(), MAX_LINE_BYTES);
+        LineReader lines = new LineReader(flushingBeforeReads(), MAX_LINE_BYTES);
         int exitCode = 0;
         try {
             for (byte[] line; (line = lines.next()) != null; ) {
                 try {
                     print(mapping.map(List.of(MessageView.of(line)), 0), line);
                 } catch (BloblangException failure) {
+                    flush();
                     terminal.note("weir: input line " + lines.lineNumber() + ": " + failure.getMessage());
                     exitCode = CommandFailure.FAILED;
                 }
             }
         } catch (IOException | BadLine failure) {
             throw CommandFailure.of("input line " + lines.lineNumber() + ": " + failure.getMessage());
+        } finally {
+            flush();
         }
         return exitCode;
     }
@@ -78,6 +86,29 @@ public final class BloblCommand implements Callable<Integer> {
         if (result.isDeleted()) {
             return;
         }
-        OutputLines.print(terminal, result.hasValue() ? Json.toBytes(result.value()) : line);
+        unprinted.writeBytes(result.hasValue() ? Json.toBytes(result.value()) : line);
+        unprinted.write('\n');
+        if (unprinted.size() >= MOST_UNPRINTED_BYTES) {
+            flush();
+        }
+    }
+
+    /** A read may wait, and whoever writes the input may be waiting for the results so far. */
+    private InputStream flushingBeforeReads() {
+        return new FilterInputStream(terminal.in()) {
+            @Override
+            public int read(byte[] bytes, int offset, int length) throws IOException {
+                flush();
+                return super.read(bytes, offset, length);
+            }
+        };
+    }
+
+    private void flush() {
+        if (unprinted.size() > 0) {
+            byte[] lines = unprinted.toByteArray();
+            unprinted.reset();
+            terminal.write(lines);
+        }
     }
 }

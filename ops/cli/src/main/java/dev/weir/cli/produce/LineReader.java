@@ -59,8 +59,9 @@ public final class LineReader implements ValueSource {
         partial.reset();
         while (fill()) {
             int start = position;
-            while (position < limit && buffer[position] != '\n') {
-                position++;
+            position = indexOfLineFeed(buffer, start, limit);
+            if (position < limit && partial.size() == 0 && position - start <= maxLineBytes) {
+                return Arrays.copyOfRange(buffer, start, position++);
             }
             partial.write(buffer, start, position - start);
             if (partial.size() > maxLineBytes) {
@@ -72,6 +73,14 @@ public final class LineReader implements ValueSource {
             }
         }
         return partial.toByteArray();
+    }
+
+    private static int indexOfLineFeed(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at < to && bytes[at] != '\n') {
+            at++;
+        }
+        return at;
     }
 
     private boolean fill() throws IOException {

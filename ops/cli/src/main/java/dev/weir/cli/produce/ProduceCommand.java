@@ -37,6 +37,8 @@ import picocli.CommandLine.Parameters;
         })
 public final class ProduceCommand extends ClientCommand {
     private static final int MAX_LINE_BYTES = 32 << 20;
+    private static final int LEAST_BATCH_BYTES = 16 << 10;
+    private static final int MOST_BATCH_BYTES = 256 << 10;
     private static final int LEAST_RECORDS_NOTED = 10_000;
 
     enum Codec {
@@ -92,9 +94,7 @@ public final class ProduceCommand extends ClientCommand {
         var receipts = new DeliveryTracker(cluster::explain);
         var progress =
                 new ProgressReporter(terminal, LEAST_RECORDS_NOTED, records -> "Sent " + records + " records so far");
-        try (var producer =
-                new KafkaProducer<>(config(cluster), new ByteArraySerializer(), new ByteArraySerializer())) {
-            recordOptions.checkPartition(topic, partitionCount(producer));
+        try (var producer = openProducer(cluster)) {
             for (byte[] line = lines.next(); line != null && !receipts.hasFailure(); line = lines.next()) {
                 receipts.send(producer, recordOptions.toRecord(topic, line), lines.lineNumber());
                 progress.add(1);
@@ -112,6 +112,22 @@ public final class ProduceCommand extends ClientCommand {
         return file.toString().equals("-") ? "standard input" : file.toString();
     }
 
+    /** A batch takes its whole size out of the producer's memory, so a topic with many partitions gets smaller ones. */
+    private Producer<byte[], byte[]> openProducer(ClusterClients cluster) {
+        Producer<byte[], byte[]> producer = newProducer(cluster, MOST_BATCH_BYTES);
+        int batchBytes = 0;
+        try {
+            int partitions = partitionCount(producer);
+            recordOptions.checkPartition(topic, partitions);
+            batchBytes = Math.max(LEAST_BATCH_BYTES, MAX_LINE_BYTES / 4 / partitions);
+        } finally {
+            if (batchBytes < MOST_BATCH_BYTES) {
+                producer.close();
+            }
+        }
+        return batchBytes < MOST_BATCH_BYTES ? newProducer(cluster, batchBytes) : producer;
+    }
+
     private int partitionCount(Producer<?, ?> producer) {
         try {
             return producer.partitionsFor(topic).size();
@@ -122,18 +138,18 @@ public final class ProduceCommand extends ClientCommand {
         }
     }
 
-    private Map<String, Object> config(ClusterClients cluster) {
+    private Producer<byte[], byte[]> newProducer(ClusterClients cluster, int batchBytes) {
         int timeoutMillis = (int) cluster.timeout().toMillis();
         int lingerMillis = 5;
         Map<String, Object> config = cluster.clientConfig();
         config.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec.name().toLowerCase(Locale.ROOT));
         config.put(ProducerConfig.LINGER_MS_CONFIG, lingerMillis);
-        config.put(ProducerConfig.BATCH_SIZE_CONFIG, 64 << 10);
+        config.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);
         config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeoutMillis);
         config.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeoutMillis + lingerMillis);
         // Let the topic's own limit decide what is too large.
         config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_LINE_BYTES);
         config.put(ProducerConfig.BUFFER_MEMORY_CONFIG, MAX_LINE_BYTES);
-        return config;
+        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
     }
 }

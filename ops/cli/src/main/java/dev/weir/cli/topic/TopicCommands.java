@@ -3,6 +3,7 @@ package dev.weir.cli.topic;
 import dev.weir.cli.consume.ConsumeCommand;
 import dev.weir.cli.produce.ProduceCommand;
 import dev.weir.cli.terminal.Terminal;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -13,15 +14,25 @@ import picocli.CommandLine.Command;
 public final class TopicCommands {
     private TopicCommands() {}
 
-    public static CommandLine tree(Terminal terminal) {
-        return new CommandLine(new TopicCommands())
-                .addSubcommand(new CreateTopicCommand(terminal))
-                .addSubcommand(new ListTopicsCommand(terminal))
-                .addSubcommand(new DescribeTopicCommand(terminal))
-                .addSubcommand(new AlterTopicCommand(terminal))
-                .addSubcommand(new DeleteTopicCommand(terminal))
-                .addSubcommand(new ProduceCommand(terminal))
-                .addSubcommand(new ConsumeCommand(terminal))
-                .addSubcommand(new TrimTopicCommand(terminal));
+    /** Picocli is slow to reflect on a command, so if one is {@code named} the others are left out. */
+    public static CommandLine tree(Terminal terminal, String named) {
+        List<Object> all = List.of(
+                new CreateTopicCommand(terminal),
+                new ListTopicsCommand(terminal),
+                new DescribeTopicCommand(terminal),
+                new AlterTopicCommand(terminal),
+                new DeleteTopicCommand(terminal),
+                new ProduceCommand(terminal),
+                new ConsumeCommand(terminal),
+                new TrimTopicCommand(terminal));
+        CommandLine tree = new CommandLine(new TopicCommands());
+        all.stream()
+                .filter(command ->
+                        command.getClass().getAnnotation(Command.class).name().equals(named))
+                .findFirst()
+                .map(List::of)
+                .orElse(all)
+                .forEach(tree::addSubcommand);
+        return tree;
     }
 }
