@@ -34,12 +34,12 @@ become_weir() {
   # Or the optimising compiler would spend a short run on code that only the start uses.
   patience='-XX:Tier4InvocationThreshold=20000 -XX:Tier4MinInvocationThreshold=5000'
   patience="$patience -XX:Tier4CompileThreshold=60000 -XX:Tier4BackEdgeThreshold=200000"
-  # What moves records keeps the JVM's initial heap, since a small one is collected all the time.
   case "${1:-} ${2:-}" in
     'serve '*) collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=10' options="-Xms32m $options $inlining" ;;
     # A pipeline holds many records in flight, and keeping pauses short would cost it a third of its rate.
     # No pause goal: on a busy machine this collector would shrink the heap to meet one, and then collect all the time.
-    'run '* | 'blobl '*) collector=-XX:+UseParallelGC options="$options $patience" ;;
+    'run '* | 'blobl '*) collector=-XX:+UseParallelGC options="-Xms32m $options $patience" ;;
+    # These keep the JVM's initial heap, since this collector would not grow a small one, and collect it all the time.
     'topic produce' | 'topic consume') collector=-XX:+UseSerialGC options="$options $inlining $patience" ;;
     *) collector=-XX:+UseSerialGC options="-Xms32m $options -XX:TieredStopAtLevel=1" ;;
   esac
