@@ -52,7 +52,7 @@ final class ReplySender {
                 out.write(plain);
             }
             writePiece(more ? reply.body() : null);
-        } catch (IOException | RuntimeException bug) {
+        } catch (Throwable bug) {
             abandon(bug);
         }
     }
@@ -67,6 +67,8 @@ final class ReplySender {
         unsent.add(
                 request.getConnectionMetaData().getConnection().getEndPoint(), write, piece.heldBytes(), rest != null);
         var unused = write.whenComplete((none, failure) -> {
+            // Before the next piece is counted, or both together could push another client out.
+            unsent.remove(write);
             if (failure != null) {
                 done.failed(failure);
             } else if (rest == null) {
@@ -82,13 +84,13 @@ final class ReplySender {
         try {
             piece.reset();
             writePiece(body.writeNext(out) ? body : null);
-        } catch (IOException | RuntimeException bug) {
+        } catch (Throwable bug) {
             abandon(bug);
         }
     }
 
     /** Without its last chunk, a client cannot take the reply for a whole one. */
-    private void abandon(Exception bug) {
+    private void abandon(Throwable bug) {
         LOG.error("Cannot finish an HTTP answer", bug);
         done.failed(bug);
     }

@@ -31,7 +31,7 @@ final class UnsentReplies {
         this.maxBytes = maxBytes;
     }
 
-    /** Counts a write until it ends. The newest is never closed, however large it is. */
+    /** Counts a write until it is removed. The newest is never closed, however large it is. */
     void add(EndPoint client, CompletableFuture<?> write, long heldBytes, boolean unfinished) {
         if (write.isDone()) {
             return;
@@ -44,7 +44,6 @@ final class UnsentReplies {
                     maxBytes);
             slow.close();
         }
-        var unused = write.whenComplete((none, failure) -> remove(write));
     }
 
     private synchronized List<EndPoint> makeRoomFor(CompletableFuture<?> end, Write write) {
@@ -59,7 +58,7 @@ final class UnsentReplies {
         return evicted;
     }
 
-    private synchronized void remove(CompletableFuture<?> end) {
+    synchronized void remove(CompletableFuture<?> end) {
         Write write = waiting.remove(end);
         bytes -= write == null ? 0 : write.bytes();
     }

@@ -18,8 +18,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpRouterTest {
     private final HttpRouter router = new HttpRouter(path -> path, "Nothing here");
@@ -108,6 +111,25 @@ class HttpRouterTest {
 
         assertThatThrownBy(() -> HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()))
                 .isInstanceOf(IOException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void anErrorWhileAReplyIsMadeEndsTheRequest(int soundPieces) throws IOException {
+        AtomicInteger made = new AtomicInteger();
+        router.add(
+                List.of("GET"),
+                RequestPath.exact("/"),
+                (request, path, parameters) ->
+                        CompletableFuture.completedFuture(HttpReply.inPieces(200, HttpReply.TEXT, out -> {
+                            if (made.getAndIncrement() == soundPieces) {
+                                throw new NoClassDefFoundError("a library is missing");
+                            }
+                            out.write('a');
+                            return true;
+                        })));
+
+        assertThat(ask("GET /")).contains(soundPieces == 0 ? " 500 " : " 200 ");
     }
 
     @Test
