@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.harness.Checkout;
+import dev.weir.pipeline.api.ComponentProvider;
 import dev.weir.pipeline.host.ComponentReference;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.ServiceLoader;
 import org.junit.jupiter.api.Test;
 
 class ComponentPagesTest {
@@ -26,5 +28,15 @@ class ComponentPagesTest {
                     .content(UTF_8)
                     .isEqualTo(page.getValue());
         }
+    }
+
+    /** Otherwise a config would find the component only if it also named another of the family. */
+    @Test
+    void everyFamilyAdmitsToEachOfItsComponents() {
+        assertThat(ServiceLoader.load(ComponentProvider.class))
+                .isNotEmpty()
+                .allSatisfy(family -> assertThat(family.components())
+                        .map(component -> component.declaration().name())
+                        .allMatch(family::mayDeclare, "is named in mayDeclare"));
     }
 }

@@ -138,9 +138,12 @@ class TopicSettingsTest {
                 This page is generated from the declarations by `TopicSettingsTest`.
                 """.formatted(
                         table(TopicSettings.EFFECTIVE), table(InertTopicSettings.ALL), table(FixedTopicSettings.ALL));
-        Path generated = Files.writeString(Path.of("target", "topic-settings.md"), page);
-        assertThat(Path.of("../../docs", "topic-settings.md"))
-                .as("docs/topic-settings.md is stale: copy server/broker/%s over it", generated)
+        Path file = Path.of("../../docs", "topic-settings.md");
+        if (Boolean.getBoolean("docs.update")) {
+            Files.writeString(file, page);
+        }
+        assertThat(file)
+                .as("to bring it up to date, run this test with -Ddocs.update")
                 .hasContent(page);
     }
 
