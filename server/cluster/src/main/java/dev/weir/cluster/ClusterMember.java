@@ -107,7 +107,7 @@ public final class ClusterMember {
         forwarding = new ControllerForwarder(leaders, sync, leadershipListener::metadataLane);
         operator = new OperatorCalls(leaders, mirror.catalog());
         layoutController = new LayoutController(network, peers, mirror, leadershipListener, sync, reconcileLoop);
-        store = stores.apply(network, diskWatch::hangs);
+        store = stores.apply(network, diskWatch::isHung);
         replicas =
                 new LocalReplicas(directory.nodeId(), store, blocking, leadershipListener::listenerFor, reconcileLoop);
     }
@@ -207,7 +207,7 @@ public final class ClusterMember {
                 seen.index(),
                 layout.nodes().stream().collect(Collectors.toMap(NodeRecord::id, NodeRecord::directoryId)),
                 statuses,
-                new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.hangs(), replicas.damage(working))));
+                new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.isHung(), replicas.damage(working))));
         ClusterView now = reports.view(layout, seen.layoutIndex());
         view = now;
         replicas.failureOf(LaneId.METADATA, peers.size() > 1)

@@ -22,7 +22,7 @@ final class DiskWatch {
     }
 
     /** As of the last check. Callable from any thread. */
-    boolean hangs() {
+    boolean isHung() {
         return hangs;
     }
 

@@ -48,9 +48,9 @@ final class LayoutController {
     private final ReconcileLoop reconcileLoop;
 
     /** Both are bounded by the requests that connections may have in flight. */
-    private final Queue<Order> orders = new ArrayDeque<>();
+    private final Queue<PendingRequest> requests = new ArrayDeque<>();
 
-    private final List<Need> needs = new ArrayList<>();
+    private final List<LaneDemand> demands = new ArrayList<>();
     private ClusterLayout placed = ClusterLayout.EMPTY;
     private boolean writing;
 
@@ -67,17 +67,17 @@ final class LayoutController {
         this.leadershipListener = leadershipListener;
         this.sync = sync;
         this.reconcileLoop = reconcileLoop;
-        network.serve(PeerCall.CHANGE_CLUSTER, (caller, request, responder) -> {
-            FieldReader in = FieldPayloads.read(request);
-            Order order = new Order(in.string(), in.string(), responder);
-            reconcileLoop.runThenReconcile(() -> orders.add(order));
+        network.serve(PeerCall.CHANGE_CLUSTER, (caller, payload, responder) -> {
+            FieldReader in = FieldPayloads.read(payload);
+            PendingRequest request = new PendingRequest(in.string(), in.string(), responder);
+            reconcileLoop.runThenReconcile(() -> requests.add(request));
         });
     }
 
     /** Callable from any thread. */
     void provideLanes(Set<Integer> factors, Runnable then) {
         reconcileLoop.runThenReconcile(
-                () -> needs.add(new Need(factors, reconcileLoop.nowNanos() + LANE_PATIENCE_NANOS, then)));
+                () -> demands.add(new LaneDemand(factors, reconcileLoop.nowNanos() + LANE_PATIENCE_NANOS, then)));
     }
 
     void reconcile(ClusterView view) {
@@ -85,45 +85,46 @@ final class LayoutController {
         if (term != null) {
             leadershipListener.connectDataLanes(term);
         }
-        List<Need> met = needs.stream()
-                .filter(need -> term == null || need.isOver(view, reconcileLoop.nowNanos()))
+        List<LaneDemand> met = demands.stream()
+                .filter(demand -> term == null || demand.isOver(view, reconcileLoop.nowNanos()))
                 .toList();
-        needs.removeAll(met);
-        met.forEach(need -> need.then().run());
+        demands.removeAll(met);
+        met.forEach(demand -> demand.then().run());
         if (term == null) {
-            orders.forEach(order -> order.responder().refuse("the node does not lead the metadata"));
-            orders.clear();
+            requests.forEach(request -> request.responder().refuse("the node does not lead the metadata"));
+            requests.clear();
         } else if (!writing && view.layout().equals(mirror.layout())) {
-            Order order = orders.poll();
-            if (order == null) {
+            PendingRequest request = requests.poll();
+            if (request == null) {
                 write(term, view.layout(), place(LayoutProgress.of(view, self, peers)), error -> {});
             } else {
-                carryOut(order, term, view);
+                apply(request, term, view);
             }
         }
     }
 
     private ClusterLayout place(ClusterLayout layout) {
-        if (!LayoutProgress.mayPlace(layout) || (layout.equals(placed) && needs.isEmpty())) {
+        if (!LayoutProgress.mayPlace(layout) || (layout.equals(placed) && demands.isEmpty())) {
             return layout;
         }
         placed = LanePlacement.of(
-                layout, needs.stream().flatMap(need -> need.factors().stream()).collect(Collectors.toSet()));
+                layout,
+                demands.stream().flatMap(demand -> demand.factors().stream()).collect(Collectors.toSet()));
         return placed;
     }
 
-    private void carryOut(Order order, MetadataTerm term, ClusterView view) {
+    private void apply(PendingRequest request, MetadataTerm term, ClusterView view) {
         Consumer<ApiError> reply =
-                error -> sync.spreadThen(() -> order.responder().reply(OperatorCalls.answerOf(error)));
+                error -> sync.spreadThen(() -> request.responder().reply(OperatorCalls.answerOf(error)));
         try {
             write(
                     term,
                     view.layout(),
-                    place(new LayoutRequests(view, mirror.catalog()).carryOut(order.name(), order.argument())),
+                    place(new LayoutRequests(view, mirror.catalog()).apply(request.name(), request.argument())),
                     reply);
         } catch (LayoutRequests.TooEarlyException early) {
             // The caller tries again, as it does while there is no leader.
-            order.responder().refuse(String.valueOf(early.getMessage()));
+            request.responder().refuse(String.valueOf(early.getMessage()));
         } catch (IllegalArgumentException refusal) {
             reply.accept(new ApiError(Errors.INVALID_REQUEST, refusal.getMessage()));
         }
@@ -170,10 +171,10 @@ final class LayoutController {
         }
     }
 
-    private record Order(String name, String argument, CallHandler.Responder responder) {}
+    private record PendingRequest(String name, String argument, CallHandler.Responder responder) {}
 
     /** A topic waits for the lanes of its factor, so that it is spread over all of them. */
-    private record Need(Set<Integer> factors, long deadlineNanos, Runnable then) {
+    private record LaneDemand(Set<Integer> factors, long deadlineNanos, Runnable then) {
         boolean isOver(ClusterView view, long nowNanos) {
             return nowNanos - deadlineNanos > 0 || factors.stream().allMatch(factor -> isMet(factor, view));
         }

@@ -24,9 +24,9 @@ final class LagSampler {
 
     private final Supplier<LagReport> reports;
     private final Supplier<OptionalLong> marks;
-    private @Nullable AtRest atRest;
+    private @Nullable IdleSample atRest;
 
-    private record AtRest(OptionalLong mark, long millis, Map<PlotHistory.Key, double[]> sample) {}
+    private record IdleSample(OptionalLong mark, long millis, Map<PlotHistory.Key, double[]> sample) {}
 
     LagSampler(Supplier<LagReport> reports, Supplier<OptionalLong> marks) {
         this.reports = reports;
@@ -43,7 +43,7 @@ final class LagSampler {
         LagReport report = reports.get();
         Map<PlotHistory.Key, double[]> sample = figuresOf(report);
         if (mark.isPresent() && isAtRest(report)) {
-            atRest = new AtRest(mark, nowMillis, sample);
+            atRest = new IdleSample(mark, nowMillis, sample);
         }
         return sample;
     }

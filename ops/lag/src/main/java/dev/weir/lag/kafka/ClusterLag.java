@@ -25,7 +25,7 @@ public final class ClusterLag implements AutoCloseable {
     private final Admin admin;
     private final Map<String, Object> clientConfig;
     private final Options options;
-    private @Nullable Outside outside;
+    private @Nullable ExternalMonitor outside;
     private boolean closed;
 
     /**
@@ -37,7 +37,7 @@ public final class ClusterLag implements AutoCloseable {
      */
     public record Options(LagScope scope, Duration timeout, Duration window, Duration period) {}
 
-    private record Outside(ClusterSource source, LagMonitor monitor) {}
+    private record ExternalMonitor(ClusterSource source, LagMonitor monitor) {}
 
     /** Contacts nothing yet. Throws Kafka's exception if the config is wrong. */
     public ClusterLag(Map<String, Object> clientConfig, Options options) {
@@ -74,7 +74,8 @@ public final class ClusterLag implements AutoCloseable {
         if (outside == null) {
             ClusterSource source = new ClusterSource(
                     clientConfig, options.timeout(), options.scope(), InstantSource.system(), System::nanoTime);
-            outside = new Outside(source, LagMonitor.start(new LagModel(source, options.window(), options.period())));
+            outside = new ExternalMonitor(
+                    source, LagMonitor.start(new LagModel(source, options.window(), options.period())));
             admin.close(Duration.ZERO);
         }
         return outside.monitor();

@@ -16,7 +16,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
     /** A few make a full response, and each may wait for a download. */
     private static final int MOST_REMOTE = 4;
 
-    private final List<Wanted> wanted = new ArrayList<>();
+    private final List<PendingRead> wanted = new ArrayList<>();
     private final FetchContext context;
     private final int maxBytes;
     private final boolean atLeastOneBatch;
@@ -34,7 +34,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
             long offset = cursor.nextOffset();
             long startOffset = cursor.startOffset();
             Read fromFile = (room, atLeastOne) -> readSlice(read.locate(room, atLeastOne), offset, startOffset);
-            wanted.add(new Wanted(cursor, fromFile, cursor.remainingBytes()));
+            wanted.add(new PendingRead(cursor, fromFile, cursor.remainingBytes()));
         }
     }
 
@@ -43,8 +43,8 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         long offset = cursor.nextOffset();
         Read fromMemory = (room, atLeastOne) -> atLeastOne || cut.sizeInBytes() <= room
                 ? remainderOf(cut, offset)
-                : new Taken(new BatchSpan(0, cut.sizeInBytes(), offset, offset, true), null);
-        wanted.add(new Wanted(cursor, fromMemory, cursor.remainingBytes()));
+                : new ReadResult(new BatchSpan(0, cut.sizeInBytes(), offset, offset, true), null);
+        wanted.add(new PendingRead(cursor, fromMemory, cursor.remainingBytes()));
     }
 
     boolean isRemote() {
@@ -65,13 +65,13 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
     public List<Result> call() {
         List<Result> results = new ArrayList<>();
         int taken = 0;
-        for (Wanted next : wanted) {
+        for (PendingRead next : wanted) {
             if (abandoned) {
                 break;
             }
             int room = Math.min(maxBytes - taken, context.responses().availableBytes());
             try {
-                Taken read = next.read().upTo(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);
+                ReadResult read = next.read().upTo(Math.min(room, next.maxBytes()), atLeastOneBatch && taken == 0);
                 BatchSpan span = read.span();
                 boolean outOfRoom = span.cutShort() && room <= next.maxBytes();
                 results.add(new Result(next.cursor(), span, read.piece(), outOfRoom, null));
@@ -87,35 +87,35 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
     }
 
     /** Takes ownership of the slice. */
-    private Taken readSlice(FileSlice slice, long offset, long startOffset) throws IOException {
+    private ReadResult readSlice(FileSlice slice, long offset, long startOffset) throws IOException {
         BatchSpan span = slice.span();
         // After compaction, the batch that spans an offset may have no record from there on.
         boolean isCut = span.firstOffset() < (slice.beginsWithGaps() ? offset : startOffset);
         if (slice.hasRecords() && !isCut) {
-            return new Taken(span, RecordChunk.of(slice, context));
+            return new ReadResult(span, RecordChunk.of(slice, context));
         }
         try (slice) {
             return slice.hasRecords()
                     ? remainderOf(slice.firstBatch(), offset)
-                    : new Taken(new BatchSpan(0, 0, offset, span.nextOffset(), span.cutShort()), null);
+                    : new ReadResult(new BatchSpan(0, 0, offset, span.nextOffset(), span.cutShort()), null);
         }
     }
 
-    private Taken remainderOf(BatchHeader batch, long offset) throws IOException {
+    private ReadResult remainderOf(BatchHeader batch, long offset) throws IOException {
         BatchHeader remainder = BatchRemainder.of(batch, offset);
         int size = remainder == null ? 0 : remainder.sizeInBytes();
         BatchSpan span = new BatchSpan(size, size, offset, batch.lastOffset() + 1, false);
-        return new Taken(span, remainder == null ? null : RecordChunk.of(remainder, span, context));
+        return new ReadResult(span, remainder == null ? null : RecordChunk.of(remainder, span, context));
     }
 
     private interface Read {
-        Taken upTo(int maxBytes, boolean atLeastOne) throws IOException;
+        ReadResult upTo(int maxBytes, boolean atLeastOne) throws IOException;
     }
 
-    private record Taken(BatchSpan span, @Nullable RecordChunk piece) {}
+    private record ReadResult(BatchSpan span, @Nullable RecordChunk piece) {}
 
     /** The cursor only rides along: it is not touched off its loop. */
-    private record Wanted(PartitionCursor cursor, Read read, int maxBytes) {}
+    private record PendingRead(PartitionCursor cursor, Read read, int maxBytes) {}
 
     /** Has either a span or a failure. */
     record Result(

@@ -57,7 +57,7 @@ record FetchReply(RequestExchange exchange, int sessionId, IsolationLevel isolat
         BatchHeader emptyBatch = result.emptyBatch();
         return emptyBatch == null || exchange.version() < FIRST_VERSION_WITH_EMPTY_BATCH
                 ? result.records()
-                : new LoneBatch(emptyBatch);
+                : new SingleBatch(emptyBatch);
     }
 
     private PartitionData partitionData(PartitionResult result) {
@@ -79,7 +79,7 @@ record FetchReply(RequestExchange exchange, int sessionId, IsolationLevel isolat
         return data;
     }
 
-    private record LoneBatch(BatchHeader batch) implements RecordParts {
+    private record SingleBatch(BatchHeader batch) implements RecordParts {
         @Override
         public int sizeInBytes() {
             return batch.sizeInBytes();

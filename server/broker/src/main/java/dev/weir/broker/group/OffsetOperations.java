@@ -29,14 +29,14 @@ final class OffsetOperations {
     private static final long RECORD_BYTES = 900;
 
     private final Group group;
-    private final Set<Ticket> tickets = new HashSet<>();
+    private final Set<MarkerWatch> watches = new HashSet<>();
 
     OffsetOperations(Group group) {
         this.group = group;
     }
 
     boolean isIdle() {
-        return tickets.isEmpty();
+        return watches.isEmpty();
     }
 
     GroupResult commit(Map<PartitionId, CommittedOffset> commits, Consumer<Errors> reply) {
@@ -45,17 +45,17 @@ final class OffsetOperations {
                 reply);
     }
 
-    /** Take one before asking the coordinator, whose marker may get here before its answer does. */
-    Ticket takeTicket(long producerId) {
-        Ticket ticket = new Ticket(producerId);
-        tickets.add(ticket);
-        return ticket;
+    /** Call it before asking the coordinator, whose marker may get here before its answer does. */
+    MarkerWatch watchMarkers(long producerId) {
+        MarkerWatch watch = new MarkerWatch(producerId);
+        watches.add(watch);
+        return watch;
     }
 
-    /** Gives the ticket back, and returns whether the transaction has had no marker since it was taken. */
-    boolean redeem(Ticket ticket, TransactionNumber number) {
-        tickets.remove(ticket);
-        return number.isAfter(ticket.ended);
+    /** Returns whether the transaction has had no marker since the watch began. */
+    boolean endWatch(MarkerWatch watch, TransactionNumber number) {
+        watches.remove(watch);
+        return number.isAfter(watch.ended);
     }
 
     GroupResult commitInTransaction(
@@ -86,7 +86,7 @@ final class OffsetOperations {
     }
 
     GroupResult endTransaction(TransactionMarker marker, Consumer<Errors> reply) {
-        tickets.forEach(ticket -> ticket.onMarker(marker));
+        watches.forEach(watch -> watch.onMarker(marker));
         long producerId = marker.producer().id();
         List<TableChange> records = new ArrayList<>();
         group.pending().endedBy(marker).forEach((partition, offset) -> {
@@ -132,11 +132,11 @@ final class OffsetOperations {
     }
 
     /** Hears of a producer's markers while a commit of its own waits for the coordinator. */
-    static final class Ticket {
+    static final class MarkerWatch {
         private final long producerId;
         private TransactionNumber ended = TransactionNumber.NONE;
 
-        private Ticket(long producerId) {
+        private MarkerWatch(long producerId) {
             this.producerId = producerId;
         }
 

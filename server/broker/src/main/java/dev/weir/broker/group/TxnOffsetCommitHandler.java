@@ -85,13 +85,12 @@ record TxnOffsetCommitHandler(GroupRouter router, Catalog catalog, TransactionEn
                 TransactionParticipants.ofGroup(request.groupId()),
                 version >= FIRST_VERSION_THAT_ADDS);
         router.submitCreating(request.groupId(), reply, group -> {
-            // The ticket keeps the group, and hears only the markers that reach it, so the answer must come back to
-            // this one.
-            OffsetOperations.Ticket ticket = group.offsetOperations().takeTicket(request.producerId());
+            // The watch keeps this group alive and hears only its markers, so the answer must come back to it.
+            OffsetOperations.MarkerWatch watch = group.offsetOperations().watchMarkers(request.producerId());
             enroller.enrol(
                     enrolment,
                     enrolled -> group.loop().execute(() -> {
-                        boolean stillOpen = group.offsetOperations().redeem(ticket, enrolled.number());
+                        boolean stillOpen = group.offsetOperations().endWatch(watch, enrolled.number());
                         group.submit(reply, same -> {
                             Errors error = enrolled.isWorthRetrying()
                                     ? Errors.COORDINATOR_NOT_AVAILABLE

@@ -85,7 +85,7 @@ final class BacklogCollector {
         return failures;
     }
 
-    /** Runs on the partition's loop, while the monitor's thread waits.  */
+    /** Runs on the partition's loop, while the monitor's thread waits. */
     private Snapshot snapshotOf(HostedPartition partition, PartitionLog log, Lane lane) {
         TopicPolicy policy = partition.topic().policy();
         PartitionBounds bounds = PartitionBounds.of(partition, log, lane);

@@ -56,7 +56,7 @@ public final class BrokerSource implements LagSource {
 
     @Override
     public ClusterPositions positions() {
-        Marks marks = marks();
+        LogVersions marks = marks();
         PositionCollector collector = newPositionCollector();
         List<GroupProgress> progress = progress(false);
         collector.addCommits(progress, groups.allOnline(), false, allowance);
@@ -74,7 +74,7 @@ public final class BrokerSource implements LagSource {
         return unchanged ? OptionalLong.of(nanos) : OptionalLong.empty();
     }
 
-    private Marks marks() {
+    private LogVersions marks() {
         Map<Lane, JournalIndex> applied = new HashMap<>();
         for (Lane lane : lanes.values()) {
             if (lane.isOnline()) {
@@ -84,7 +84,7 @@ public final class BrokerSource implements LagSource {
                                 () -> lane.replica().journalPosition().index(), lane.loop())));
             }
         }
-        return new Marks(List.copyOf(catalog.topics()), applied);
+        return new LogVersions(List.copyOf(catalog.topics()), applied);
     }
 
     private List<GroupProgress> progress(boolean withSubscriptions) {
@@ -94,9 +94,9 @@ public final class BrokerSource implements LagSource {
     }
 
     /** While these stay equal, no log has moved. */
-    private record Marks(List<Topic> topics, Map<Lane, JournalIndex> applied) {}
+    private record LogVersions(List<Topic> topics, Map<Lane, JournalIndex> applied) {}
 
-    private record Sampled(Marks marks, List<GroupProgress> progress) {}
+    private record Sampled(LogVersions marks, List<GroupProgress> progress) {}
 
     @Override
     public LagObservation observe() {

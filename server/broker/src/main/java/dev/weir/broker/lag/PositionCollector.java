@@ -58,9 +58,12 @@ final class PositionCollector {
     }
 
     void readLogs() {
-        record Seen(HostedPartition partition, PartitionBounds bounds) {}
+        record SampledBounds(HostedPartition partition, PartitionBounds bounds) {}
         byLane.forEach((lane, partitions) -> PartitionVisits.forEachPartition(
-                lane, partitions, (hosted, log) -> new Seen(hosted, PartitionBounds.of(hosted, log, lane)), seen -> {
+                lane,
+                partitions,
+                (hosted, log) -> new SampledBounds(hosted, PartitionBounds.of(hosted, log, lane)),
+                seen -> {
                     long nanos = lane.loop().nowNanos();
                     seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
                 }));

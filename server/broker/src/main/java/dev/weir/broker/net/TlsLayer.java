@@ -116,7 +116,7 @@ final class TlsLayer extends ChannelDuplexHandler {
         int bytes = (int) Math.min(PIECE_BYTES, region.count() - region.transferred());
         ByteBuf piece = context.alloc().directBuffer(bytes, bytes);
         try {
-            region.transferTo(new Filling(piece), region.transferred());
+            region.transferTo(new BufferChannel(piece), region.transferred());
             if (!piece.isReadable()) {
                 throw new IOException("a file is shorter than the records that it should hold");
             }
@@ -146,7 +146,7 @@ final class TlsLayer extends ChannelDuplexHandler {
     }
 
     /** Takes bytes until the buffer is full, as a socket would. */
-    private record Filling(ByteBuf buffer) implements WritableByteChannel {
+    private record BufferChannel(ByteBuf buffer) implements WritableByteChannel {
         @Override
         public int write(ByteBuffer source) {
             int bytes = Math.min(source.remaining(), buffer.writableBytes());

@@ -34,7 +34,7 @@ public final class DiskUsage {
     public synchronized Map<FileRole, Long> bytes() throws IOException {
         long nowNanos = nanoClock.getAsLong();
         if (bytes.isEmpty() || nowNanos - lookedAtNanos >= files * KEPT_NANOS_PER_FILE) {
-            Tally tally = new Tally();
+            SizeVisitor tally = new SizeVisitor();
             // The directory itself may be a link, which a walk would not enter.
             Files.walkFileTree(directory.toRealPath(), tally);
             bytes = Collections.unmodifiableMap(tally.bytes);
@@ -44,11 +44,11 @@ public final class DiskUsage {
         return bytes;
     }
 
-    private static final class Tally extends SimpleFileVisitor<Path> {
+    private static final class SizeVisitor extends SimpleFileVisitor<Path> {
         final Map<FileRole, Long> bytes = new EnumMap<>(FileRole.class);
         long files;
 
-        Tally() {
+        SizeVisitor() {
             for (FileRole role : FileRole.values()) {
                 bytes.put(role, 0L);
             }

@@ -13,7 +13,8 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.requests.ApiError;
 
 /** The latest view, as handlers ask about it. */
-public record ClusterTopology(NodeIdentity self, LeaderClient leaders, OperatorCalls orders) implements Topology {
+public record ClusterTopology(NodeIdentity self, LeaderClient leaders, OperatorCalls operatorCalls)
+        implements Topology {
     private ClusterView view() {
         return leaders.view().get();
     }
@@ -48,6 +49,6 @@ public record ClusterTopology(NodeIdentity self, LeaderClient leaders, OperatorC
 
     @Override
     public void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done) {
-        orders.order(LayoutRequests.PREFER, lane.number() + "@" + nodeId, done);
+        operatorCalls.submit(LayoutRequests.PREFER, lane.number() + "@" + nodeId, done);
     }
 }

@@ -38,7 +38,7 @@ public record LeaderHints(PartitionRouter router) {
     }
 
     private static <Q extends ApiMessage> ApiHandler<Q> amending(
-            ApiHandler<Q> handler, int firstVersion, BiConsumer<ApiMessage, Asked> amendment) {
+            ApiHandler<Q> handler, int firstVersion, BiConsumer<ApiMessage, HintRequest> amendment) {
         return new ApiHandler<>() {
             @Override
             public ApiSpec<Q> spec() {
@@ -47,7 +47,7 @@ public record LeaderHints(PartitionRouter router) {
 
             @Override
             public void handle(Q request, RequestExchange exchange) {
-                Asked asked = new Asked(
+                HintRequest asked = new HintRequest(
                         exchange.version(), exchange.connection().listener().name());
                 handler.handle(
                         request,
@@ -58,7 +58,7 @@ public record LeaderHints(PartitionRouter router) {
         };
     }
 
-    private void amend(ProduceResponseData response, Asked asked) {
+    private void amend(ProduceResponseData response, HintRequest asked) {
         for (var topic : response.responses()) {
             for (var partition : topic.partitionResponses()) {
                 Hint hint = hintFor(partition.errorCode(), topic.name(), topic.topicId(), partition.index());
@@ -79,7 +79,7 @@ public record LeaderHints(PartitionRouter router) {
         }
     }
 
-    private void amend(FetchResponseData response, Asked asked) {
+    private void amend(FetchResponseData response, HintRequest asked) {
         for (var topic : response.responses()) {
             for (var partition : topic.partitions()) {
                 Hint hint = hintFor(partition.errorCode(), topic.topic(), topic.topicId(), partition.partitionIndex());
@@ -113,7 +113,7 @@ public record LeaderHints(PartitionRouter router) {
         return lane == null || leader == null ? null : new Hint(leader, lane.epoch());
     }
 
-    private record Asked(short version, String listener) {}
+    private record HintRequest(short version, String listener) {}
 
     private record Hint(NodeIdentity node, int epoch) {}
 }

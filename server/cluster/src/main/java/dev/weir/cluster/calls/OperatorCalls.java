@@ -24,13 +24,13 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 import org.apache.kafka.common.requests.DescribeConfigsResponse;
 
-/** Serves the {@link ClusterResource}. Orders go to the metadata's leader. */
+/** Serves the {@link ClusterResource}. Changes go to the metadata's leader. */
 public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
     private static final Duration PATIENCE = Duration.ofSeconds(8);
 
-    /** The answer to an order is why it was refused, or empty. */
-    public void order(String order, String argument, Consumer<ApiError> done) {
-        PeerPayload request = FieldPayloads.write(out -> out.string(order).string(argument));
+    /** The answer to a change is why it was refused, or empty. */
+    public void submit(String name, String argument, Consumer<ApiError> done) {
+        PeerPayload request = FieldPayloads.write(out -> out.string(name).string(argument));
         LeaderClient.whenAnswered(
                 leaders.call(LaneId.METADATA, PeerCall.CHANGE_CLUSTER, request, PATIENCE), (answer, reason) -> {
                     if (answer == null) {
@@ -60,15 +60,16 @@ public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
 
             @Override
             public void handle(Q request, RequestExchange exchange) {
-                if (!(request instanceof DescribeConfigsRequestData describe && describes(describe, exchange))
-                        && !(request instanceof IncrementalAlterConfigsRequestData alter && orders(alter, exchange))) {
+                if (!(request instanceof DescribeConfigsRequestData describe && tryDescribe(describe, exchange))
+                        && !(request instanceof IncrementalAlterConfigsRequestData alter
+                                && tryAlter(alter, exchange))) {
                     usual.handle(request, exchange);
                 }
             }
         };
     }
 
-    private boolean describes(DescribeConfigsRequestData request, RequestExchange exchange) {
+    private boolean tryDescribe(DescribeConfigsRequestData request, RequestExchange exchange) {
         var asked = request.resources().size() == 1 ? request.resources().get(0) : null;
         if (asked == null || !ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {
             return false;
@@ -90,7 +91,7 @@ public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
         return true;
     }
 
-    private boolean orders(IncrementalAlterConfigsRequestData request, RequestExchange exchange) {
+    private boolean tryAlter(IncrementalAlterConfigsRequestData request, RequestExchange exchange) {
         var asked =
                 request.resources().size() == 1 ? request.resources().iterator().next() : null;
         if (asked == null || !ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {
@@ -102,12 +103,13 @@ public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
                         .setResourceName(asked.resourceName())
                         .setErrorCode(error.error().code())
                         .setErrorMessage(error.message()))));
-        var order = asked.configs().size() == 1 ? asked.configs().iterator().next() : null;
-        if (order == null || order.value() == null || request.validateOnly()) {
+        var change = asked.configs().size() == 1 ? asked.configs().iterator().next() : null;
+        if (change == null || change.value() == null || request.validateOnly()) {
             reply.accept(new ApiError(
-                    Errors.INVALID_REQUEST, "Give the cluster one order, with a value, and to be carried out."));
+                    Errors.INVALID_REQUEST,
+                    "Give the cluster exactly one change, with a value, and without validateOnly."));
         } else {
-            order(order.name(), order.value(), reply);
+            submit(change.name(), change.value(), reply);
         }
         return true;
     }

@@ -28,20 +28,20 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
     public static final String PREFER = "prefer";
 
     /** After a lost node, the argument may name others that are lost too, separated by spaces. */
-    public ClusterLayout carryOut(String order, String argument) {
+    public ClusterLayout apply(String request, String argument) {
         String[] words = argument.split(" ", -1);
         Set<Integer> alsoLost = Stream.of(words)
                 .skip(1)
                 .map(id -> requireDown(member(Integer.parseInt(id))).id())
                 .collect(Collectors.toSet());
-        return switch (order) {
+        return switch (request) {
             case ClusterResource.ADD -> add(PeerAddress.parse(argument));
             case ClusterResource.REPLACE -> replace(PeerAddress.parse(words[0]), alsoLost);
             case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false, alsoLost);
             case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(words[0])), true, alsoLost);
             case ClusterResource.RECOVER -> recover(new LaneId(Integer.parseInt(argument)));
             case PREFER -> prefer(argument.split("@", -1));
-            default -> throw new IllegalArgumentException("'" + order + "' is nothing that a cluster can be asked");
+            default -> throw new IllegalArgumentException("'" + request + "' is nothing that a cluster can be asked");
         };
     }
 
@@ -236,7 +236,7 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
                         .thenComparingInt(copy -> copy.status().term()));
     }
 
-    /** The order cannot be judged yet, but can in a moment. */
+    /** The request cannot be judged yet, but can in a moment. */
     public static final class TooEarlyException extends RuntimeException {
         private static final long serialVersionUID = 1;
 

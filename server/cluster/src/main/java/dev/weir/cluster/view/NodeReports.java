@@ -28,7 +28,7 @@ public final class NodeReports {
     private final long run;
     private final long patienceNanos;
     private final Runnable onNews;
-    private final Map<Integer, Heard> heard = new ConcurrentHashMap<>();
+    private final Map<Integer, ReceivedReport> heard = new ConcurrentHashMap<>();
     private volatile @Nullable PeerPayload own;
     private volatile Set<Integer> shown = Set.of();
     private long sentNanos;
@@ -80,7 +80,7 @@ public final class NodeReports {
     /** Returns whether it says anything new. A report and the answer to ours travel apart, so either may be late. */
     private synchronized boolean recordIfNewer(long fromRun, long number, NodeReport report) {
         long now = network.nowNanos();
-        Heard last = heard.get(report.node());
+        ReceivedReport last = heard.get(report.node());
         if (last != null && last.run() == fromRun && last.number() > number) {
             return false;
         }
@@ -90,11 +90,11 @@ public final class NodeReports {
                 && last.report().phase() == report.phase();
         heard.put(
                 report.node(),
-                new Heard(report, fromRun, number, now, last != null && stillUp ? last.sinceNanos() : now));
+                new ReceivedReport(report, fromRun, number, now, last != null && stillUp ? last.sinceNanos() : now));
         return last == null || !stillUp || !last.report().equals(report);
     }
 
-    private boolean isLive(Heard last, long now) {
+    private boolean isLive(ReceivedReport last, long now) {
         return now - last.nanos() < patienceNanos
                 && network.isConnected(last.report().node());
     }
@@ -121,12 +121,12 @@ public final class NodeReports {
     }
 
     /** Any directory may become a member that is being replaced, but not by the last words of the one before. */
-    private boolean speaksFor(NodeRecord member, Heard last) {
+    private boolean speaksFor(NodeRecord member, ReceivedReport last) {
         boolean isBeingReplaced = !member.hasJoined() && member.shards() > 0;
         return isBeingReplaced
                 ? network.isConnectedSince(member.id(), last.nanos())
                 : member.admits(last.report().directoryId());
     }
 
-    private record Heard(NodeReport report, long run, long number, long nanos, long sinceNanos) {}
+    private record ReceivedReport(NodeReport report, long run, long number, long nanos, long sinceNanos) {}
 }

@@ -88,7 +88,7 @@ class LayoutRequestsTest {
         NodeReport opening = report(2, Map.of(LANE, ReplicaDamage.OPENING));
         var view = new ClusterView(layoutWithLaneOn(3), 0, Map.of(1, report(1), 2, opening), Set.of());
 
-        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).carryOut(ClusterResource.REMOVE_LOST, "3"))
+        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).apply(ClusterResource.REMOVE_LOST, "3"))
                 .hasMessageContaining("node 2 may have the only copy");
     }
 
@@ -123,7 +123,7 @@ class LayoutRequestsTest {
         var leading = new ReplicaStatus(LANE, 0, 5, true, both, List.of(2, 3), true, true, 0, 0);
         var view = new ClusterView(layoutWithLaneOn(3), 0, Map.of(1, report(1), 2, report(2, leading)), Set.of());
 
-        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).carryOut(ClusterResource.REMOVE_LOST, "3"))
+        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).apply(ClusterResource.REMOVE_LOST, "3"))
                 .isInstanceOf(LayoutRequests.TooEarlyException.class);
     }
 
@@ -135,7 +135,7 @@ class LayoutRequestsTest {
     private static LaneRecord after(String order, String argument, ClusterLayout layout, RaftVoters onSurvivor) {
         var copy = new ReplicaStatus(LANE, SURVIVOR.token(), 4, false, onSurvivor, List.of(), true, true, 0, 0);
         var view = new ClusterView(layout, 0, Map.of(1, report(1), 2, report(2, copy)), Set.of());
-        return LanePlacement.of(new LayoutRequests(view, new OneTopic()).carryOut(order, argument), Set.of())
+        return LanePlacement.of(new LayoutRequests(view, new OneTopic()).apply(order, argument), Set.of())
                 .lane(LANE);
     }
 

@@ -177,8 +177,8 @@ final class Operator {
     /** An order that is refused when repeated may have been taken before, which the layout then shows. */
     private void order(String order, Supplier<String> argument, Predicate<ClusterLayout> shows) {
         insist(order + " " + argument.get(), () -> {
-            ApiError answer =
-                    call((run, done) -> run.services().topology().orders().order(order, argument.get(), done));
+            ApiError answer = call(
+                    (run, done) -> run.services().topology().operatorCalls().submit(order, argument.get(), done));
             return answer != null
                     && (answer.isSuccess() || (answer.is(Errors.INVALID_REQUEST) && shows.test(cluster.layout())));
         });
@@ -212,8 +212,10 @@ final class Operator {
     /** For a lane that was moving between a lost node and one that was down when the order came. */
     private void recoverLostLanes() {
         for (int id : lostMembers()) {
-            this.<ApiError>call((run, done) ->
-                    run.services().topology().orders().order(ClusterResource.REMOVE_LOST, id + alsoLost(), done));
+            this.<ApiError>call((run, done) -> run.services()
+                    .topology()
+                    .operatorCalls()
+                    .submit(ClusterResource.REMOVE_LOST, id + alsoLost(), done));
         }
         cluster.serving().stream()
                 .findFirst()
@@ -223,8 +225,8 @@ final class Operator {
                         .findFirst())
                 .ifPresent(lane -> this.<ApiError>call((run, done) -> run.services()
                         .topology()
-                        .orders()
-                        .order(
+                        .operatorCalls()
+                        .submit(
                                 ClusterResource.RECOVER,
                                 Integer.toString(lane.id().number()),
                                 done)));

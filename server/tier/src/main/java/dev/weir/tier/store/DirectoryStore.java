@@ -71,7 +71,7 @@ public final class DirectoryStore implements ObjectStore {
     @Override
     public InputStream get(String key, long position, long length) throws IOException {
         try {
-            return new Stretch(
+            return new RangeStream(
                     Channels.newInputStream(FileChannel.open(root.resolve(key)).position(position)), length);
         } catch (IOException failure) {
             throw readFault(key, failure);
@@ -157,10 +157,10 @@ public final class DirectoryStore implements ObjectStore {
     @Override
     public void close() {}
 
-    private static final class Stretch extends FilterInputStream {
+    private static final class RangeStream extends FilterInputStream {
         private long left;
 
-        Stretch(InputStream file, long length) {
+        RangeStream(InputStream file, long length) {
             super(file);
             left = length;
         }

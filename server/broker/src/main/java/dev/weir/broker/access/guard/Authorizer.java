@@ -27,7 +27,7 @@ public final class Authorizer {
     private final boolean autoCreatesTopics;
 
     /** A connection's rights, kept until access changes. */
-    private static final class Remembered {
+    private static final class CachedPermissions {
         @Nullable
         AccessState asOf;
 
@@ -54,7 +54,8 @@ public final class Authorizer {
     @SuppressWarnings("ReferenceEquality") // Each change makes a new object.
     public UserPermissions rightsOf(RequestExchange exchange) {
         AccessState state = catalog.access();
-        Remembered remembered = exchange.connection().attachment(Remembered.class, Remembered::new);
+        CachedPermissions remembered =
+                exchange.connection().attachment(CachedPermissions.class, CachedPermissions::new);
         if (remembered.asOf != state) {
             remembered.rights = rightsOf(
                     exchange.connection().login().user(), exchange.clientHost().replace("/", ""), state);
@@ -83,7 +84,8 @@ public final class Authorizer {
 
     /** Clients retry, so only a connection's first denial is logged until access changes. */
     void logDenial(RequestExchange exchange, String denial) {
-        Remembered remembered = exchange.connection().attachment(Remembered.class, Remembered::new);
+        CachedPermissions remembered =
+                exchange.connection().attachment(CachedPermissions.class, CachedPermissions::new);
         if (!remembered.denialLogged) {
             remembered.denialLogged = true;
             LOG.info("Denied a request from {}: {}", exchange.clientHost(), denial);
