@@ -184,7 +184,7 @@ final class Simulation {
         }
 
         @Override
-        public Crew atMost(int threads) {
+        public StagePool atMost(int threads) {
             Semaphore free = new Semaphore(threads);
             Queue<Runnable> waiting = new ArrayDeque<>();
             Runnable startNext = () -> {

@@ -96,7 +96,7 @@ final class LeadershipListener {
             }
 
             @Override
-            public void led(Lane lane) {
+            public void becameLeader(Lane lane) {
                 LOG.info("Leading {} in term {}", id, lane.leaderEpoch());
                 led.put(id, lane);
                 if (id.equals(LaneId.METADATA)) {

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jose4j.jwa.AlgorithmConstraints;
 import org.jose4j.jws.JsonWebSignature;
 import org.jose4j.keys.HmacKey;
@@ -30,6 +31,7 @@ final class JsonWebTokens {
     private static final String RSA_ALGORITHM = "300d06092a864886f70d0101010500";
 
     private static final int MAX_HEADER_CHARS = 64 << 10;
+    private static final Pattern NOT_BASE64URL = Pattern.compile("[^\\w.\r\n-]");
 
     private JsonWebTokens() {}
 
@@ -61,6 +63,10 @@ final class JsonWebTokens {
         // The library splits and parses without limits of its own.
         if (text.split("\\.", 4).length != 3 || text.indexOf('.') > MAX_HEADER_CHARS) {
             throw new EvaluationFailure("a token has three parts, and a header of at most 64 KiB");
+        }
+        // The library would skip such characters, so many texts would pass for one token.
+        if (NOT_BASE64URL.matcher(text).find()) {
+            throw new EvaluationFailure("the token or the key is malformed");
         }
         JsonWebSignature token = signatureBy(algorithm);
         try {

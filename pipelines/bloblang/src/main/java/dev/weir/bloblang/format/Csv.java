@@ -6,6 +6,7 @@ import dev.weir.bloblang.value.Weights;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -23,6 +24,9 @@ public final class Csv {
                 * text.chars().filter(next -> next == delimiter).count());
         String bare = text.startsWith("\uFEFF") ? text.substring(1) : text;
         String lines = bare.replace("\r\n", "\n");
+        // Among line feeds a carriage return is data, as in Go, but the parser would end a row there.
+        char returnStandIn = lines.contains("\n") && lines.contains("\r") ? unusedIn(lines + delimiter) : '\r';
+        lines = (lines.endsWith("\r") ? lines.substring(0, lines.length() - 1) : lines).replace('\r', returnStandIn);
         CSVFormat format = CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(delimiter)
@@ -40,7 +44,9 @@ public final class Csv {
                                         + rows.get(0).size());
                     }
                     record.forEach(field -> budget.charge(Weights.ELEMENT + Weights.shallow(field)));
-                    rows.add(budget.charged(record.toList()));
+                    rows.add(budget.charged(record.stream()
+                            .map(field -> field.replace(returnStandIn, '\r'))
+                            .toList()));
                 }
             } catch (UncheckedIOException malformed) {
                 throw mistake(
@@ -53,6 +59,16 @@ public final class Csv {
             throw new UncheckedIOException(impossible);
         }
         return rows;
+    }
+
+    private static char unusedIn(String text) {
+        BitSet used = new BitSet();
+        text.chars().forEach(used::set);
+        int unused = used.nextClearBit('\uE000');
+        if (unused >= '\uFFFE') {
+            throw new EvaluationFailure("invalid CSV: it has a carriage return that ends no line");
+        }
+        return (char) unused;
     }
 
     /** Go's lazy quotes: a quoted field ends only at a quote that a delimiter or the end of a line follows. */

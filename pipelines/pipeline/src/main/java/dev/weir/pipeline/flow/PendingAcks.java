@@ -8,10 +8,10 @@ import java.util.function.IntConsumer;
 final class PendingAcks {
     /** The holds of one part. */
     final class Share implements IntConsumer {
-        private final SplitBatch.Descent descent;
+        private final SplitBatch.PartMapping descent;
         private final BitSet unsettled = new BitSet();
 
-        private Share(int size, SplitBatch.Descent descent) {
+        private Share(int size, SplitBatch.PartMapping descent) {
             this.descent = descent;
             unsettled.set(0, size);
             for (int i = 0; i < size; i++) {
@@ -49,7 +49,7 @@ final class PendingAcks {
         Arrays.fill(holds, 1);
     }
 
-    Share share(int size, SplitBatch.Descent descent) {
+    Share share(int size, SplitBatch.PartMapping descent) {
         return new Share(size, descent);
     }
 

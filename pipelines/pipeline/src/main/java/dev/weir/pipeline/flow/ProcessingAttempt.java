@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProcessingAttempt {
     /** Other runs have expanded so much that this one has to be repeated by itself. */
-    public static final class Crowded extends InterruptedException {
+    public static final class OutOfSharedMemory extends InterruptedException {
         private static final long serialVersionUID = 1;
     }
 
@@ -116,7 +116,7 @@ public final class ProcessingAttempt {
      *
      * @throws IOException if this run alone is too large
      */
-    public void expand(long bytes) throws IOException, Crowded {
+    public void expand(long bytes) throws IOException, OutOfSharedMemory {
         if (parent != null) {
             parent.expand(bytes);
             return;
@@ -127,7 +127,7 @@ public final class ProcessingAttempt {
         }
         settleAt(expandedBytes + bytes);
         if (bytes > 0 && expansions.used() > expansions.limit()) {
-            throw new Crowded();
+            throw new OutOfSharedMemory();
         }
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Divides a batch into parts. It settles once each part has, and each of its messages once every part with it has. */
 public final class SplitBatch {
     /** How the messages of a part stand to those of the whole. */
-    public interface Descent {
+    public interface PartMapping {
         /** The same refusal, with indices into the whole. */
         Nack toWhole(Nack nack);
 
@@ -19,7 +19,7 @@ public final class SplitBatch {
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Private, and never compared.
-    private record Selection(int[] positions) implements Descent {
+    private record Selection(int[] positions) implements PartMapping {
         @Override
         public Nack toWhole(Nack nack) {
             BitSet expanded = new BitSet();
@@ -50,9 +50,9 @@ public final class SplitBatch {
         return part(IntStream.of(positions).mapToObj(whole.messages()::get).toList(), new Selection(positions));
     }
 
-    public KeyedBatch part(List<Message> messages, Descent descent) {
+    public KeyedBatch part(List<Message> messages, PartMapping mapping) {
         open++;
-        PendingAcks.Share share = pendingAcks == null ? null : pendingAcks.share(messages.size(), descent);
+        PendingAcks.Share share = pendingAcks == null ? null : pendingAcks.share(messages.size(), mapping);
         AckHandler acks = new AckHandler() {
             @Override
             public void settled() {
@@ -64,7 +64,7 @@ public final class SplitBatch {
 
             @Override
             public void refused(Nack nack) {
-                whole.acks().refused(descent.toWhole(nack));
+                whole.acks().refused(mapping.toWhole(nack));
             }
         };
         return new KeyedBatch(whole.sources(), whole.key(), messages, whole.urgent(), acks, share);

@@ -10,9 +10,9 @@ public interface WorkerThreads {
     Running start(Runnable work, Runnable whenDone);
 
     /** Threads of one stage. What is started while all are busy waits in order, for the first that is free. */
-    interface Crew {
+    interface StagePool {
         Running start(Runnable work, Runnable whenDone);
     }
 
-    Crew atMost(int threads);
+    StagePool atMost(int threads);
 }

@@ -58,7 +58,7 @@ final class DedupeProcessor implements Processor {
             DedupeProcessor::new);
 
     /** Whether the message that holds each key gets written, for each cache of a pipeline. */
-    private static final class UnderWay {
+    private static final class PendingKeys {
         final Map<String, Map<String, CompletableFuture<Boolean>>> byCache = new HashMap<>();
         final Object[] locks = Stream.generate(Object::new).limit(64).toArray();
     }
@@ -66,7 +66,7 @@ final class DedupeProcessor implements Processor {
     private final Config config;
     private final Context context;
     private final Cache cache;
-    private final Map<String, CompletableFuture<Boolean>> underWay;
+    private final Map<String, CompletableFuture<Boolean>> pendingKeys;
     private final Object[] locks;
     private final Processor firstStays = BatchSteps.flatMapping(this::unlessDuplicate);
 
@@ -84,9 +84,10 @@ final class DedupeProcessor implements Processor {
         this.config = config;
         this.context = context;
         this.cache = context.resource(config.get(CACHE));
-        UnderWay shared = context.shared(UnderWay.class, UnderWay::new);
+        PendingKeys shared = context.shared(PendingKeys.class, PendingKeys::new);
         this.locks = shared.locks;
-        this.underWay = shared.byCache.computeIfAbsent(config.get(CACHE).label(), unused -> new ConcurrentHashMap<>());
+        this.pendingKeys =
+                shared.byCache.computeIfAbsent(config.get(CACHE).label(), unused -> new ConcurrentHashMap<>());
     }
 
     @Override
@@ -127,7 +128,7 @@ final class DedupeProcessor implements Processor {
         CompletableFuture<Boolean> written = attempt.written();
         synchronized (lockOf(key)) {
             if (!cache.add(key, UNDER_WAY, Optional.empty())) {
-                CompletableFuture<Boolean> original = underWay.get(key);
+                CompletableFuture<Boolean> original = pendingKeys.get(key);
                 if (original != null) {
                     attempt.dependOn(original);
                     return false;
@@ -138,13 +139,13 @@ final class DedupeProcessor implements Processor {
                     return false;
                 }
             }
-            underWay.put(key, written);
+            pendingKeys.put(key, written);
         }
         written.thenAccept(wasWritten -> {
             if (wasWritten) {
                 recorder.execute(() -> record(key, written));
             } else {
-                underWay.remove(key, written);
+                pendingKeys.remove(key, written);
             }
         });
         return true;
@@ -159,7 +160,7 @@ final class DedupeProcessor implements Processor {
         synchronized (lockOf(key)) {
             try {
                 // The entry may have expired meanwhile, or the config may have deleted it.
-                if (underWay.get(key) == written
+                if (pendingKeys.get(key) == written
                         && cache.get(key)
                                 .filter(value -> Arrays.equals(value, UNDER_WAY))
                                 .isPresent()) {
@@ -171,7 +172,7 @@ final class DedupeProcessor implements Processor {
                                 "A key did not reach the cache, so a duplicate of it will pass: {}",
                                 context.describe(failure));
             } finally {
-                underWay.remove(key, written);
+                pendingKeys.remove(key, written);
             }
         }
     }

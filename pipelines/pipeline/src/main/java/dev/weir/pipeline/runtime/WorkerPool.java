@@ -82,7 +82,7 @@ public final class WorkerPool implements WorkerThreads {
     }
 
     @Override
-    public Crew atMost(int limit) {
+    public StagePool atMost(int limit) {
         var pool = new ThreadPoolExecutor(limit, limit, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), factory);
         pool.allowCoreThreadTimeOut(true);
         pools.add(pool);

@@ -77,11 +77,11 @@ abstract class Batcher implements Stage, BufferingStage {
         }
         int count = keyed.messages().size();
         BatcherEntry.Siblings siblings = count == 1 ? null : new BatcherEntry.Siblings(count);
-        KeyedQueues.Lane<BatcherEntry> lane = queues.laneFor(keyed.key());
+        KeyedQueues.KeyQueue<BatcherEntry> queue = queues.laneFor(keyed.key());
         for (int i = 0; i < count; i++) {
             BatcherEntry entry = new BatcherEntry(keyed, i, siblings);
             entry.bytes = entry.message().bytes().length;
-            queues.add(lane, entry);
+            queues.add(queue, entry);
             if (check != null) {
                 sinceLastBatch.add(entry.message());
                 entry.endsBatch = check.passes(sinceLastBatch, sinceLastBatch.size() - 1);

@@ -18,7 +18,7 @@ abstract class KeyedElement<E extends KeyedElement<E>> {
     long arrival;
     int bytes;
 
-    KeyedQueues.@Nullable Lane<E> lane;
+    KeyedQueues.@Nullable KeyQueue<E> queue;
 
     @Nullable
     E previous;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * and may hold many elements of a key. So no key is in two cuts, and each key's order is kept.
  */
 final class KeyedQueues<E extends KeyedElement<E>> {
-    static final class Lane<E extends KeyedElement<E>> implements Comparable<Lane<E>> {
+    static final class KeyQueue<E extends KeyedElement<E>> implements Comparable<KeyQueue<E>> {
         private final @Nullable Object key;
         private @Nullable E head;
         private @Nullable E tail;
@@ -30,7 +30,7 @@ final class KeyedQueues<E extends KeyedElement<E>> {
         private int taken;
         private boolean ready;
 
-        private Lane(@Nullable Object key) {
+        private KeyQueue(@Nullable Object key) {
             this.key = key;
         }
 
@@ -40,17 +40,17 @@ final class KeyedQueues<E extends KeyedElement<E>> {
         }
 
         @Override
-        public int compareTo(Lane<E> other) {
+        public int compareTo(KeyQueue<E> other) {
             return Long.compare(cursorArrival, other.cursorArrival);
         }
     }
 
-    private final Map<Object, Lane<E>> byKey = new HashMap<>();
-    private final PriorityQueue<Lane<E>> ready = new PriorityQueue<>();
+    private final Map<Object, KeyQueue<E>> byKey = new HashMap<>();
+    private final PriorityQueue<KeyQueue<E>> ready = new PriorityQueue<>();
     /** Lanes that the current cut has drawn on, and may draw on again. */
-    private final PriorityQueue<Lane<E>> continuing = new PriorityQueue<>();
+    private final PriorityQueue<KeyQueue<E>> continuing = new PriorityQueue<>();
 
-    private final List<Lane<E>> passedOver = new ArrayList<>();
+    private final List<KeyQueue<E>> passedOver = new ArrayList<>();
     /** Lanes without a key are in no map, and while they are blocked only this finds them. */
     private final Set<E> parked = new LinkedHashSet<>();
 
@@ -59,23 +59,23 @@ final class KeyedQueues<E extends KeyedElement<E>> {
     private int readyCount;
     private long readyBytes;
 
-    /** A null key gets a lane of its own. */
-    Lane<E> laneFor(@Nullable Object key) {
-        return key == null ? new Lane<>(null) : byKey.computeIfAbsent(key, Lane::new);
+    /** A null key gets a queue of its own. */
+    KeyQueue<E> laneFor(@Nullable Object key) {
+        return key == null ? new KeyQueue<>(null) : byKey.computeIfAbsent(key, KeyQueue::new);
     }
 
-    void add(Lane<E> lane, E element) {
-        element.lane = lane;
+    void add(KeyQueue<E> queue, E element) {
+        element.queue = queue;
         element.arrival = arrivals++;
-        element.previous = lane.tail;
-        if (lane.tail == null) {
-            lane.head = element;
+        element.previous = queue.tail;
+        if (queue.tail == null) {
+            queue.head = element;
         } else {
-            lane.tail.next = element;
+            queue.tail.next = element;
         }
-        lane.tail = element;
-        resize(lane, 1, element.bytes);
-        refresh(lane);
+        queue.tail = element;
+        resize(queue, 1, element.bytes);
+        refresh(queue);
     }
 
     int size() {
@@ -91,7 +91,7 @@ final class KeyedQueues<E extends KeyedElement<E>> {
         return arrivals;
     }
 
-    /** Of the lanes that a new cut could draw on. */
+    /** Of the queues that a new cut could draw on. */
     int readyCount() {
         return readyCount;
     }
@@ -103,8 +103,8 @@ final class KeyedQueues<E extends KeyedElement<E>> {
     /** The oldest element that the current cut may take. */
     @Nullable
     E peek() {
-        Lane<E> lane = nextSource().peek();
-        return lane == null ? null : lane.cursor;
+        KeyQueue<E> queue = nextSource().peek();
+        return queue == null ? null : queue.cursor;
     }
 
     /** Takes what {@link #peek} shows. */
@@ -120,8 +120,8 @@ final class KeyedQueues<E extends KeyedElement<E>> {
     /** Keeps the current cut to the keys that it has already drawn on: the next such element, or null. */
     @Nullable
     E peekContinuing() {
-        Lane<E> lane = continuing.peek();
-        return lane == null ? null : lane.cursor;
+        KeyQueue<E> queue = continuing.peek();
+        return queue == null ? null : queue.cursor;
     }
 
     /** Takes what {@link #peekContinuing} shows. */
@@ -141,9 +141,9 @@ final class KeyedQueues<E extends KeyedElement<E>> {
     }
 
     void park(E taken) {
-        Lane<E> lane = change(taken, KeyedElement.State.PARKED);
+        KeyQueue<E> queue = change(taken, KeyedElement.State.PARKED);
         parked.add(taken);
-        refresh(lane);
+        refresh(queue);
     }
 
     /** Removes a taken or parked element. */
@@ -153,106 +153,106 @@ final class KeyedQueues<E extends KeyedElement<E>> {
 
     /** Removes and returns, oldest first, the elements that are cancelled and not taken. */
     List<E> removeCancelled() {
-        Set<Lane<E>> lanes = new LinkedHashSet<>(byKey.values());
-        parked.forEach(element -> lanes.add(requireNonNull(element.lane)));
+        Set<KeyQueue<E>> queues = new LinkedHashSet<>(byKey.values());
+        parked.forEach(element -> queues.add(requireNonNull(element.queue)));
         while (!ready.isEmpty()) {
-            lanes.add(pollLane());
+            queues.add(pollLane());
         }
         List<E> removed = new ArrayList<>();
-        for (Lane<E> lane : lanes) {
+        for (KeyQueue<E> queue : queues) {
             int first = removed.size();
-            for (E element = lane.head; element != null; element = element.next) {
+            for (E element = queue.head; element != null; element = element.next) {
                 if (element.state != KeyedElement.State.TAKEN
                         && element.keyed.sources().isCancelled()) {
                     removed.add(element);
                 }
             }
             removed.subList(first, removed.size()).forEach(this::unlink);
-            refresh(lane);
+            refresh(queue);
         }
         removed.sort(Comparator.comparingLong(element -> element.arrival));
         return removed;
     }
 
-    private E takeFrom(Lane<E> lane, boolean moreOfItsKey) {
-        E element = requireNonNull(lane.cursor);
+    private E takeFrom(KeyQueue<E> queue, boolean moreOfItsKey) {
+        E element = requireNonNull(queue.cursor);
         element.state = KeyedElement.State.TAKEN;
-        lane.taken++;
-        lane.cursor = null;
+        queue.taken++;
+        queue.cursor = null;
         if (moreOfItsKey && element.next != null && element.next.state == KeyedElement.State.WAITING) {
-            lane.pointAt(element.next);
-            continuing.add(lane);
+            queue.pointAt(element.next);
+            continuing.add(queue);
         }
         return element;
     }
 
-    private PriorityQueue<Lane<E>> nextSource() {
-        Lane<E> continued = continuing.peek();
-        Lane<E> fresh = ready.peek();
+    private PriorityQueue<KeyQueue<E>> nextSource() {
+        KeyQueue<E> continued = continuing.peek();
+        KeyQueue<E> fresh = ready.peek();
         return continued != null && (fresh == null || continued.compareTo(fresh) < 0) ? continuing : ready;
     }
 
-    private Lane<E> pollLane() {
-        Lane<E> lane = nextSource().remove();
-        if (lane.ready) {
-            lane.ready = false;
-            readyCount -= lane.size;
-            readyBytes -= lane.bytes;
+    private KeyQueue<E> pollLane() {
+        KeyQueue<E> queue = nextSource().remove();
+        if (queue.ready) {
+            queue.ready = false;
+            readyCount -= queue.size;
+            readyBytes -= queue.bytes;
         }
-        return lane;
+        return queue;
     }
 
-    private Lane<E> change(E element, KeyedElement.State state) {
-        Lane<E> lane = requireNonNull(element.lane);
+    private KeyQueue<E> change(E element, KeyedElement.State state) {
+        KeyQueue<E> queue = requireNonNull(element.queue);
         if (element.state == KeyedElement.State.TAKEN) {
-            lane.taken--;
+            queue.taken--;
         } else if (element.state == KeyedElement.State.PARKED) {
             parked.remove(element);
         }
         element.state = state;
-        return lane;
+        return queue;
     }
 
-    private Lane<E> unlink(E element) {
-        Lane<E> lane = change(element, KeyedElement.State.GONE);
+    private KeyQueue<E> unlink(E element) {
+        KeyQueue<E> queue = change(element, KeyedElement.State.GONE);
         if (element.previous == null) {
-            lane.head = element.next;
+            queue.head = element.next;
         } else {
             element.previous.next = element.next;
         }
         if (element.next == null) {
-            lane.tail = element.previous;
+            queue.tail = element.previous;
         } else {
             element.next.previous = element.previous;
         }
-        element.lane = null;
+        element.queue = null;
         element.previous = null;
         element.next = null;
-        resize(lane, -1, -element.bytes);
-        return lane;
+        resize(queue, -1, -element.bytes);
+        return queue;
     }
 
-    private void resize(Lane<E> lane, int count, int bytes) {
+    private void resize(KeyQueue<E> queue, int count, int bytes) {
         size += count;
-        lane.size += count;
-        lane.bytes += bytes;
-        if (lane.ready) {
+        queue.size += count;
+        queue.bytes += bytes;
+        if (queue.ready) {
             readyCount += count;
             readyBytes += bytes;
         }
     }
 
-    private void refresh(Lane<E> lane) {
-        if (lane.head == null) {
-            if (lane.key != null) {
-                byKey.remove(lane.key);
+    private void refresh(KeyQueue<E> queue) {
+        if (queue.head == null) {
+            if (queue.key != null) {
+                byKey.remove(queue.key);
             }
-        } else if (!lane.ready && lane.taken == 0 && lane.head.state == KeyedElement.State.WAITING) {
-            lane.ready = true;
-            lane.pointAt(lane.head);
-            readyCount += lane.size;
-            readyBytes += lane.bytes;
-            ready.add(lane);
+        } else if (!queue.ready && queue.taken == 0 && queue.head.state == KeyedElement.State.WAITING) {
+            queue.ready = true;
+            queue.pointAt(queue.head);
+            readyCount += queue.size;
+            readyBytes += queue.bytes;
+            ready.add(queue);
         }
     }
 }

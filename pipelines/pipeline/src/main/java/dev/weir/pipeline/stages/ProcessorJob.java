@@ -106,9 +106,9 @@ final class ProcessorJob extends KeyedElement<ProcessorJob> {
     }
 
     /** How one of the results stands to the batch. */
-    SplitBatch.Descent descentOf(List<Message> result) {
+    SplitBatch.PartMapping descentOf(List<Message> result) {
         Lineage known = lineage;
-        return new SplitBatch.Descent() {
+        return new SplitBatch.PartMapping() {
             @Override
             public Nack toWhole(Nack nack) {
                 if (known == null) {

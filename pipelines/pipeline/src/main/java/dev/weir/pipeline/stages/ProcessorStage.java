@@ -51,7 +51,7 @@ public final class ProcessorStage implements Stage, BufferingStage {
             try {
                 job.run(plan);
             } catch (InterruptedException e) {
-                job.crowded = e instanceof ProcessingAttempt.Crowded;
+                job.crowded = e instanceof ProcessingAttempt.OutOfSharedMemory;
                 return WorkerTasks.Next.STOP;
             }
             if (job.growth > 0 && expansions.used() > expansions.limit() / 2) {

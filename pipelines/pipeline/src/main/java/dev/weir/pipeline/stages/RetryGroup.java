@@ -33,10 +33,10 @@ final class RetryGroup {
         boolean halve = failed.get(0).failures + 1 >= FAILURES_BEFORE_HALVING && blind < MOST_BLIND_HALVINGS;
         RetryGroup first = new RetryGroup(lastArrival, successes, halve ? blind + 1 : blind);
         RetryGroup second = halve ? new RetryGroup(lastArrival, successes, blind + 1) : first;
-        Map<KeyedQueues.Lane<BatcherEntry>, RetryGroup> byLane = new HashMap<>();
+        Map<KeyedQueues.KeyQueue<BatcherEntry>, RetryGroup> byLane = new HashMap<>();
         for (BatcherEntry entry : failed) {
             RetryGroup alternate = byLane.size() % 2 == 0 ? first : second;
-            entry.retryGroup = byLane.computeIfAbsent(requireNonNull(entry.lane), unused -> alternate);
+            entry.retryGroup = byLane.computeIfAbsent(requireNonNull(entry.queue), unused -> alternate);
         }
     }
 }

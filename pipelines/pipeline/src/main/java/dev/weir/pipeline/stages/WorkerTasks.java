@@ -93,16 +93,16 @@ final class WorkerTasks<J> {
     }
 
     private final Timers timers;
-    private final WorkerThreads.Crew crew;
+    private final WorkerThreads.StagePool pool;
     private final Jobs<J> jobs;
     private final Runnable dispatch;
     private final Map<Task, WorkerThreads.Running> running = new LinkedHashMap<>();
     private long nanosPerJob = TASK_NANOS;
 
     /** {@code dispatch} is told whenever jobs have come back */
-    WorkerTasks(Timers timers, WorkerThreads.Crew crew, Jobs<J> jobs, Runnable dispatch) {
+    WorkerTasks(Timers timers, WorkerThreads.StagePool pool, Jobs<J> jobs, Runnable dispatch) {
         this.timers = timers;
-        this.crew = crew;
+        this.pool = pool;
         this.jobs = jobs;
         this.dispatch = dispatch;
     }
@@ -121,7 +121,7 @@ final class WorkerTasks<J> {
         if (list.size() > 1) {
             task.recall = timers.after(RECALL_NANOS, task::recall);
         }
-        running.put(task, crew.start(task::work, () -> finish(task)));
+        running.put(task, pool.start(task::work, () -> finish(task)));
     }
 
     void recallAll() {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** What was found beside the commits in one partition. It holds until the partition changes, whatever the time. */
 record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long newestTimestamp) {
     /** The last two are null if nothing is left to read. */
-    record Found(long lastReadTimestamp, @Nullable UnreadRecords unread, BacklogSearch.@Nullable Lease lease) {}
+    record Found(long lastReadTimestamp, @Nullable UnreadRecords unread, BacklogSearch.@Nullable Validity validity) {}
 
     /** Blocks. */
     static PartitionBacklogs search(PartitionBounds bounds, BacklogSearch search, Set<Long> commits)
@@ -27,7 +27,8 @@ record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long
         for (long commit : new TreeSet<>(commits)) {
             long lastRead = timestampOf(search.lastBefore(commit));
             UnreadRecords unread = search.backlogFrom(commit).orElse(null);
-            byCommit.put(commit, new Found(lastRead, unread, unread == null ? null : search.leaseOf(unread.first())));
+            byCommit.put(
+                    commit, new Found(lastRead, unread, unread == null ? null : search.validityOf(unread.first())));
         }
         boolean anyUnread = byCommit.values().stream().anyMatch(found -> found.unread() != null);
         return new PartitionBacklogs(
@@ -51,7 +52,7 @@ record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long
         if (unread == null) {
             return CommitBacklog.empty(found.lastReadTimestamp());
         }
-        BacklogSearch.Lease lease = requireNonNull(found.lease());
+        BacklogSearch.Validity validity = requireNonNull(found.validity());
         double bytesPerOffset = (double) bounds.bytes() / (bounds.end() - bounds.start());
         return new CommitBacklog(
                 FigureValue.exact((double) unread.records()),
@@ -61,9 +62,9 @@ record PartitionBacklogs(PartitionBounds bounds, Map<Long, Found> byCommit, long
                 FigureValue.between(unread.firstAppendMillis(), nowMillis),
                 null,
                 new CommitBacklog.Expiry(
-                        lease.untilMillis() == Long.MAX_VALUE
+                        validity.untilMillis() == Long.MAX_VALUE
                                 ? null
-                                : FigureValue.between(nowMillis, lease.untilMillis()),
-                        lease.bytesToGo() == Long.MAX_VALUE ? null : lease.bytesToGo() / bytesPerOffset));
+                                : FigureValue.between(nowMillis, validity.untilMillis()),
+                        validity.bytesToGo() == Long.MAX_VALUE ? null : validity.bytesToGo() / bytesPerOffset));
     }
 }

@@ -255,11 +255,11 @@ final class ProduceOperation {
                 && exchange.version() < FIRST_VERSION_WITH_STORAGE_ERROR;
         answer.setErrorCode((tooOldForError ? Errors.NOT_LEADER_OR_FOLLOWER : rejection.error()).code())
                 .setErrorMessage(rejection.message());
-        for (BatchRejection.Culprit culprit : rejection.culprits()) {
+        for (BatchRejection.RecordError recordError : rejection.recordErrors()) {
             answer.recordErrors()
                     .add(new BatchIndexAndErrorMessage()
-                            .setBatchIndex(culprit.index())
-                            .setBatchIndexErrorMessage(culprit.message()));
+                            .setBatchIndex(recordError.index())
+                            .setBatchIndexErrorMessage(recordError.message()));
         }
     }
 

@@ -127,11 +127,11 @@ class KafkaConnectionTest {
     })
     void aBadFrameClosesItsOwnConnectionAlone(String fault, String hex) {
         RawClient bystander = broker.connect();
-        RawClient culprit = broker.connect();
+        RawClient recordError = broker.connect();
         assertThat(errorOf(bystander, apiVersions(), 3)).isEqualTo(Errors.NONE);
-        culprit.sendBytes(HexFormat.of().parseHex(hex));
+        recordError.sendBytes(HexFormat.of().parseHex(hex));
 
-        assertThat(culprit.isClosedByBroker()).as(fault).isTrue();
+        assertThat(recordError.isClosedByBroker()).as(fault).isTrue();
         assertThat(errorOf(bystander, apiVersions(), 3)).isEqualTo(Errors.NONE);
     }
 

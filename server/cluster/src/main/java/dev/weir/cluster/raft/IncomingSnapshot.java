@@ -119,7 +119,7 @@ final class IncomingSnapshot extends SnapshotCopier {
     @Override
     public @Nullable SnapshotReader getReader() {
         SnapshotCopy held = copy.get();
-        return held == null ? null : new Arrived(held, source, this::release);
+        return held == null ? null : new StagedSnapshot(held, source, this::release);
     }
 
     @Override
@@ -141,12 +141,12 @@ final class IncomingSnapshot extends SnapshotCopier {
     }
 
     /** A snapshot that is staged and verified. */
-    static final class Arrived extends FilelessSnapshot {
+    static final class StagedSnapshot extends FilelessSnapshot {
         final SnapshotCopy copy;
         final Source source;
         private final Runnable release;
 
-        Arrived(SnapshotCopy copy, Source source, Runnable release) {
+        StagedSnapshot(SnapshotCopy copy, Source source, Runnable release) {
             this.copy = copy;
             this.source = source;
             this.release = release;

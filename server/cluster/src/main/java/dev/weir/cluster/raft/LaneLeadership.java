@@ -78,7 +78,7 @@ public final class LaneLeadership {
             journal.beginTerm(term);
             Lane led = replica.lead(term, lease::isHeld);
             lane = led;
-            listener.led(led);
+            listener.becameLeader(led);
         }
     }
 

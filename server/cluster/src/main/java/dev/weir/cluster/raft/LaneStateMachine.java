@@ -118,11 +118,11 @@ final class LaneStateMachine extends StateMachineAdapter {
     @Override
     public boolean onSnapshotLoad(SnapshotReader reader) {
         // The only other snapshot is the checkpoint from which the replica was opened.
-        if (reader instanceof IncomingSnapshot.Arrived arrived) {
-            if (!target.install(arrived)) {
+        if (reader instanceof IncomingSnapshot.StagedSnapshot staged) {
+            if (!target.install(staged)) {
                 return false;
             }
-            sentIndex = arrived.load().getLastIncludedIndex();
+            sentIndex = staged.load().getLastIncludedIndex();
         }
         return true;
     }
@@ -147,7 +147,7 @@ final class LaneStateMachine extends StateMachineAdapter {
         void checkpoint(Consumer<Boolean> done);
 
         /** Blocks. */
-        boolean install(IncomingSnapshot.Arrived snapshot);
+        boolean install(IncomingSnapshot.StagedSnapshot snapshot);
 
         void failed(Throwable cause);
 

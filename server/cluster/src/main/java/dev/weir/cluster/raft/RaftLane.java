@@ -350,7 +350,7 @@ final class RaftLane implements Replica, AutoCloseable {
         }
 
         @Override
-        public boolean install(IncomingSnapshot.Arrived snapshot) {
+        public boolean install(IncomingSnapshot.StagedSnapshot snapshot) {
             long index = snapshot.source.index().value();
             try (snapshot) {
                 closeReplica();

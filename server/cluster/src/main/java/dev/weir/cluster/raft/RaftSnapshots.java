@@ -74,7 +74,7 @@ final class RaftSnapshots implements SnapshotStorage {
                 snapshot.close();
                 return null;
             }
-            return new Offer(snapshot);
+            return new OutgoingSnapshot(snapshot);
         } catch (IOException failure) {
             LOG.error("Cannot read the checkpoint of {}", lane, failure);
             return null;
@@ -116,11 +116,11 @@ final class RaftSnapshots implements SnapshotStorage {
     @Override
     public void shutdown() {}
 
-    private final class Offer extends FilelessSnapshot {
+    private final class OutgoingSnapshot extends FilelessSnapshot {
         private final long id = host.storage().salts().nextLong(Long.MAX_VALUE);
         private final JournalPosition journalPosition;
 
-        Offer(LaneSnapshot snapshot) {
+        OutgoingSnapshot(LaneSnapshot snapshot) {
             journalPosition = snapshot.journalPosition();
             offered.put(id, snapshot);
         }

@@ -33,7 +33,7 @@ public interface Replica {
         /** At the start, and again whenever a snapshot has replaced all that the last replica held. */
         void opened(LaneReplica replica);
 
-        void led(Lane lane);
+        void becameLeader(Lane lane);
 
         void resigned(Lane lane);
     }

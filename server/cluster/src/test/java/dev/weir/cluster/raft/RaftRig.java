@@ -135,7 +135,7 @@ final class RaftRig implements AutoCloseable {
             public void opened(LaneReplica replica) {}
 
             @Override
-            public void led(Lane lane) {
+            public void becameLeader(Lane lane) {
                 led.add(lane);
             }
 

@@ -115,7 +115,7 @@ public final class BatchValidator {
             BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes) throws IOException {
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
-        List<BatchRejection.Culprit> culprits = List.of();
+        List<BatchRejection.RecordError> recordErrors = List.of();
 
         for (int index = 0, count = batch.recordCount(); index < count; index++) {
             try {
@@ -125,23 +125,23 @@ public final class BatchValidator {
                             "The request decompresses to more than " + MAX_DECOMPRESSED_BYTES + " bytes");
                 }
             } catch (MalformedRecordException malformed) {
-                return BatchRejection.of(List.of(new BatchRejection.Culprit(
+                return BatchRejection.of(List.of(new BatchRejection.RecordError(
                         index, Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage())));
             }
 
             long timestamp = baseTimestamp + records.timestampDelta();
-            BatchRejection.Culprit culprit = checkRecord(records, index, timestamp, rules);
-            if (culprit != null) {
-                culprits = culprits.isEmpty() ? new ArrayList<>() : culprits;
-                culprits.add(culprit);
-                if (culprits.size() == MAX_CULPRITS) {
+            BatchRejection.RecordError recordError = checkRecord(records, index, timestamp, rules);
+            if (recordError != null) {
+                recordErrors = recordErrors.isEmpty() ? new ArrayList<>() : recordErrors;
+                recordErrors.add(recordError);
+                if (recordErrors.size() == MAX_CULPRITS) {
                     break;
                 }
             }
             maxTimestamp = Math.max(maxTimestamp, timestamp);
         }
-        if (!culprits.isEmpty()) {
-            return BatchRejection.of(culprits);
+        if (!recordErrors.isEmpty()) {
+            return BatchRejection.of(recordErrors);
         }
         if (!records.isExhausted()) {
             return BatchRejection.of(Errors.INVALID_RECORD, "The batch has bytes after its last record");
@@ -152,19 +152,19 @@ public final class BatchValidator {
         return null;
     }
 
-    private static BatchRejection.@Nullable Culprit checkRecord(
+    private static BatchRejection.@Nullable RecordError checkRecord(
             RecordCursor record, int index, long timestamp, BatchRules rules) {
         if (record.offsetDelta() != index) {
-            return new BatchRejection.Culprit(
+            return new BatchRejection.RecordError(
                     index, Errors.INVALID_RECORD, "Record " + index + " has offset delta " + record.offsetDelta());
         }
         if (rules.requiresKeys() && !record.hasKey()) {
-            return new BatchRejection.Culprit(
+            return new BatchRejection.RecordError(
                     index, Errors.INVALID_RECORD, "A compacted topic takes no record without a key");
         }
         if (timestamp != RecordBatch.NO_TIMESTAMP
                 && (timestamp < rules.earliestTimestamp() || timestamp > rules.latestTimestamp())) {
-            return new BatchRejection.Culprit(
+            return new BatchRejection.RecordError(
                     index,
                     Errors.INVALID_TIMESTAMP,
                     "Timestamp %d is outside [%d, %d], the range that message.timestamp.before.max.ms and"

@@ -127,14 +127,14 @@ public final class CheckpointStore {
         }
     }
 
-    public synchronized Whole readWhole() throws IOException {
+    public synchronized CheckpointChain readWhole() throws IOException {
         CheckpointChanges all = new CheckpointChanges();
         for (Link link : chain) {
             ByteBuffer body = read(link.index());
             all.readFrom(body.position(body.position() + Long.BYTES));
         }
         all.dropRemovals();
-        return new Whole(index(), all);
+        return new CheckpointChain(index(), all);
     }
 
     /** Mends each file of the chain and its copy from the other, and throws if both are damaged. */
@@ -247,7 +247,7 @@ public final class CheckpointStore {
     }
 
     /** The newest checkpoint with those that it builds on. */
-    public record Whole(JournalIndex index, CheckpointChanges records) {}
+    public record CheckpointChain(JournalIndex index, CheckpointChanges records) {}
 
     private record Link(long index, int bytes) {}
 }

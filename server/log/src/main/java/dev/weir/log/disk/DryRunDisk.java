@@ -16,12 +16,12 @@ public final class DryRunDisk implements Disk {
 
     @Override
     public DiskFile open(Path file) throws IOException {
-        return new Unchanging(new LocalFile(file, FileChannel.open(file, StandardOpenOption.READ)));
+        return new ReadOnlyFile(new LocalFile(file, FileChannel.open(file, StandardOpenOption.READ)));
     }
 
     @Override
     public DiskFile openOrCreate(Path file) throws IOException {
-        return Files.exists(file) ? open(file) : new Unchanging(null);
+        return Files.exists(file) ? open(file) : new ReadOnlyFile(null);
     }
 
     @Override
@@ -48,7 +48,7 @@ public final class DryRunDisk implements Disk {
     }
 
     /** @param file null for one that would have been created */
-    private record Unchanging(@Nullable DiskFile file) implements DiskFile {
+    private record ReadOnlyFile(@Nullable DiskFile file) implements DiskFile {
         @Override
         public void read(ByteBuffer into, long position) throws IOException {
             if (file != null) {

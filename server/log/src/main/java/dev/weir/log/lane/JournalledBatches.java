@@ -48,7 +48,7 @@ final class JournalledBatches implements JournalSalvage.Visitor {
     }
 
     /** Looks for where a partition's files meet its entries from some index on. */
-    static final class Search implements PartitionRepair.Rejoin {
+    static final class Search implements PartitionRepair.NextBatchSource {
         private final List<Appended> rest;
         private final Map<Long, Long> firstIndexes = new HashMap<>();
         long foundIndex = NOT_THERE;

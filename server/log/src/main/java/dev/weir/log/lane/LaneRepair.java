@@ -143,7 +143,7 @@ public final class LaneRepair implements AutoCloseable {
     public void keepOnly(Set<PartitionId> expected) {
         for (PartitionLog partition :
                 state.partitions().filter(each -> !expected.contains(each.id())).toList()) {
-            partition.segments().forEach(files::condemn);
+            partition.segments().forEach(files::markDamaged);
             state.forget(partition.id());
         }
     }
@@ -175,7 +175,7 @@ public final class LaneRepair implements AutoCloseable {
                 return;
             }
             if (audit.segment().isUploaded()) {
-                files.condemn(audit.segment());
+                files.markDamaged(audit.segment());
                 partition.evict(audit.segment());
             } else {
                 repairOf(partition).rewrite(audit.segment(), audit.endOffset());

@@ -23,7 +23,7 @@ public final class LaneSnapshot implements AutoCloseable {
     LaneSnapshot(StoredLane lane, Runnable release) throws IOException {
         this.lane = lane;
         this.release = release;
-        CheckpointStore.Whole checkpoint = lane.checkpoints.readWhole();
+        CheckpointStore.CheckpointChain checkpoint = lane.checkpoints.readWhole();
         records = checkpoint.records().encode();
         journalPosition = LaneState.milestoneOf(checkpoint.index(), checkpoint.records());
     }

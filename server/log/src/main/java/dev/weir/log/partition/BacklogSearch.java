@@ -22,7 +22,7 @@ public final class BacklogSearch implements AutoCloseable {
     private final long start;
     private final long stable;
     private final @Nullable CommittedRange whole;
-    private final List<Lease> leases = new ArrayList<>(1);
+    private final List<Validity> validities = new ArrayList<>(1);
 
     /**
      * How long retention leaves a segment and those before it alone.
@@ -30,7 +30,7 @@ public final class BacklogSearch implements AutoCloseable {
      * @param untilMillis {@link Long#MAX_VALUE} without a limit on age
      * @param bytesToGo how many more may be written to the partition; {@link Long#MAX_VALUE} without a limit on size
      */
-    public record Lease(long untilMillis, long bytesToGo) {}
+    public record Validity(long untilMillis, long bytesToGo) {}
 
     public BacklogSearch(PartitionLog partition, RetentionPolicy retention, RollPolicy rollPolicy, LaneTime time) {
         this.time = time;
@@ -50,7 +50,8 @@ public final class BacklogSearch implements AutoCloseable {
             // Nothing comes after the newest segment until it is full.
             long room = bytesAfter == 0 ? Math.max(0, rollPolicy.maxBytes() - segment.sizeInBytes()) : 0;
             boolean unlimited = retention.maxBytes() < 0 || retention.maxBytes() > Long.MAX_VALUE - room;
-            leases.add(new Lease(untilMillis, unlimited ? Long.MAX_VALUE : retention.maxBytes() + room - bytesAfter));
+            validities.add(
+                    new Validity(untilMillis, unlimited ? Long.MAX_VALUE : retention.maxBytes() + room - bytesAfter));
         }
     }
 
@@ -77,7 +78,7 @@ public final class BacklogSearch implements AutoCloseable {
     }
 
     /** For a record that this search has named. */
-    public Lease leaseOf(TimedOffset record) {
-        return leases.get(requireNonNull(whole).indexOfSegmentHolding(record.offset()));
+    public Validity validityOf(TimedOffset record) {
+        return validities.get(requireNonNull(whole).indexOfSegmentHolding(record.offset()));
     }
 }

@@ -7,10 +7,11 @@ import dev.weir.log.segment.SegmentView;
 import dev.weir.log.transaction.AbortedIndex;
 import dev.weir.log.transaction.AbortedTransaction;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** The offsets [start, end) of a partition at one moment, as a {@code read_committed} reader sees them. Searches block. */
 final class CommittedRange {
@@ -20,6 +21,9 @@ final class CommittedRange {
     private final Predicate<BatchHeader> visible;
     private final long cleanOffset;
     private final SegmentView[] segments;
+
+    /** The most recently searched is last. */
+    private final Queue<SegmentView> open = new ArrayDeque<>(3);
 
     /** For each segment, the data records in it and in those after it. */
     private final long[] recordsFrom;
@@ -48,7 +52,18 @@ final class CommittedRange {
     }
 
     void close() {
-        Stream.of(segments).forEach(SegmentView::close);
+        open.forEach(SegmentView::close);
+        open.clear();
+    }
+
+    /** An open view holds two files, a batch and a decompressor, so only the two beside one commit stay open. */
+    private SegmentView open(int index) {
+        open.remove(segments[index]);
+        open.add(segments[index]);
+        if (open.size() > 2) {
+            open.remove().close();
+        }
+        return segments[index];
     }
 
     /** Counted from the first segment of the range. */
@@ -66,7 +81,7 @@ final class CommittedRange {
         long records = dataRecords(from, firstSegment) - abortedRecords(from, firstSegment);
         if (records > 0) {
             for (int i = firstSegment; i < segments.length; i++) {
-                SegmentView segment = segments[i];
+                SegmentView segment = open(i);
                 TimedOffset first = segment.firstRecord(from, end, visible);
                 if (first != null) {
                     return Optional.of(new UnreadRecords(
@@ -82,7 +97,7 @@ final class CommittedRange {
     /** For an offset that follows one within the range. */
     Optional<TimedOffset> lastBefore(long to) throws IOException {
         for (int i = indexOfSegmentHolding(to - 1); i >= 0; i--) {
-            TimedOffset last = segments[i].lastRecord(start, to, visible);
+            TimedOffset last = open(i).lastRecord(start, to, visible);
             if (last != null) {
                 return Optional.of(last);
             }
@@ -95,12 +110,9 @@ final class CommittedRange {
             int last = segments.length - 1;
             recordsBeyond = end == segments[last].endOffset()
                     ? 0
-                    : segments[last].appendPointOf(end, recordsFrom[last]).recordsFrom();
+                    : open(last).appendPointOf(end, recordsFrom[last]).recordsFrom();
         }
-        return segments[firstSegment]
-                        .appendPointOf(from, recordsFrom[firstSegment])
-                        .recordsFrom()
-                - recordsBeyond;
+        return open(firstSegment).appendPointOf(from, recordsFrom[firstSegment]).recordsFrom() - recordsBeyond;
     }
 
     /** Only a transaction that an end of [from, end) cuts, and that is interleaved with other batches, has to be read. */
@@ -117,7 +129,7 @@ final class CommittedRange {
                 records += Math.max(0, to - first);
             } else {
                 for (int i = firstSegment; i < segments.length; i++) {
-                    records += segments[i].recordsOf(transaction.producerId(), first, to);
+                    records += open(i).recordsOf(transaction.producerId(), first, to);
                 }
             }
         }

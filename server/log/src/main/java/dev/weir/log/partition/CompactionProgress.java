@@ -9,7 +9,7 @@ import java.util.List;
 public final class CompactionProgress {
     private static final int MAX_STRETCHES = 32;
 
-    private final List<Stretch> expiring = new ArrayList<>(0);
+    private final List<CleanedRange> expiring = new ArrayList<>(0);
     private int generation;
     private long cleanOffset;
 
@@ -26,7 +26,7 @@ public final class CompactionProgress {
     /** The offset below which every tombstone and marker has had its time, or 0 if none is due. */
     public long horizon(LaneTime time, long retentionMillis) {
         long horizon = 0;
-        for (Stretch stretch : expiring) {
+        for (CleanedRange stretch : expiring) {
             if (time.nowMillis() - time.agingSince(stretch.lastMillis()) < retentionMillis) {
                 break;
             }
@@ -40,7 +40,7 @@ public final class CompactionProgress {
         if (expiring.stream().allMatch(stretch -> stretch.lastMillis() <= millis)) {
             return false;
         }
-        expiring.replaceAll(stretch -> new Stretch(
+        expiring.replaceAll(stretch -> new CleanedRange(
                 stretch.fromOffset(),
                 stretch.toOffset(),
                 Math.min(stretch.firstMillis(), millis),
@@ -59,7 +59,7 @@ public final class CompactionProgress {
         long cleaned = Math.min(step.reachedOffset(), step.scope().keysTo());
         if (cleaned > cleanOffset) {
             if (step.keptExpiring()) {
-                expiring.add(new Stretch(cleanOffset, cleaned, nowMillis, nowMillis));
+                expiring.add(new CleanedRange(cleanOffset, cleaned, nowMillis, nowMillis));
             }
             cleanOffset = cleaned;
         }
@@ -76,8 +76,8 @@ public final class CompactionProgress {
     void forgetBelow(long offset) {
         expiring.removeIf(stretch -> stretch.toOffset() <= offset);
         if (!expiring.isEmpty() && expiring.get(0).fromOffset() < offset) {
-            Stretch cut = expiring.get(0);
-            expiring.set(0, new Stretch(offset, cut.toOffset(), cut.firstMillis(), cut.lastMillis()));
+            CleanedRange cut = expiring.get(0);
+            expiring.set(0, new CleanedRange(offset, cut.toOffset(), cut.firstMillis(), cut.lastMillis()));
         }
     }
 
@@ -91,10 +91,10 @@ public final class CompactionProgress {
         expiring.remove(closest + 1);
     }
 
-    private Stretch joinedAt(int index) {
-        Stretch earlier = expiring.get(index);
-        Stretch later = expiring.get(index + 1);
-        return new Stretch(earlier.fromOffset(), later.toOffset(), earlier.firstMillis(), later.lastMillis());
+    private CleanedRange joinedAt(int index) {
+        CleanedRange earlier = expiring.get(index);
+        CleanedRange later = expiring.get(index + 1);
+        return new CleanedRange(earlier.fromOffset(), later.toOffset(), earlier.firstMillis(), later.lastMillis());
     }
 
     int encodedBytes() {
@@ -113,12 +113,12 @@ public final class CompactionProgress {
         generation = in.getInt();
         cleanOffset = in.getLong();
         for (int left = in.getInt(); left > 0; left--) {
-            expiring.add(new Stretch(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+            expiring.add(new CleanedRange(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
         }
     }
 
     /** Offsets that hold tombstones or markers, and the times between which compaction first passed them. */
-    private record Stretch(long fromOffset, long toOffset, long firstMillis, long lastMillis) {
+    private record CleanedRange(long fromOffset, long toOffset, long firstMillis, long lastMillis) {
         long spanMillis() {
             return lastMillis - firstMillis;
         }

@@ -49,7 +49,7 @@ public final class PartitionRepair {
                     restoreAbortMarkers(fromOffset, toOffset, out);
                 }
             });
-            files.condemn(damaged);
+            files.markDamaged(damaged);
             partition.replaceWith(out.finish(damaged.endOffset(), damaged.lastAppendMillis()));
         }
     }
@@ -88,7 +88,7 @@ public final class PartitionRepair {
      *
      * @param now its epoch is the highest that a batch may have
      */
-    public Recovered recoverUpTo(Rejoin rejoin, long endOffset, AppendStamp now) throws IOException {
+    public Recovered recoverUpTo(NextBatchSource rejoin, long endOffset, AppendStamp now) throws IOException {
         try (Recovery recovery = new Recovery(rejoin, now)) {
             files.scanFrom(partition.id(), partition.endOffset(), endOffset, recovery);
             recovery.endSegment();
@@ -169,13 +169,13 @@ public final class PartitionRepair {
     public record Recovered(boolean hasGaps, long throughMillis) {}
 
     /** Knows the batch at which the journal goes on. */
-    public interface Rejoin {
+    public interface NextBatchSource {
         /** It comes after a gap if the files lack some offsets before it. */
         boolean isAt(BatchHeader stored, boolean afterGap);
     }
 
     private final class Recovery implements SegmentSalvage.Visitor, Closeable {
-        private final Rejoin rejoin;
+        private final NextBatchSource rejoin;
         private final AppendStamp now;
         private @Nullable Output out;
         private long endOffset = partition.endOffset();
@@ -184,7 +184,7 @@ public final class PartitionRepair {
         private boolean tookAny;
         long nextOffset;
 
-        Recovery(Rejoin rejoin, AppendStamp now) {
+        Recovery(NextBatchSource rejoin, AppendStamp now) {
             this.rejoin = rejoin;
             this.now = now;
             partition.segments().forEach(segment -> lastMillis = segment.lastAppendMillis());

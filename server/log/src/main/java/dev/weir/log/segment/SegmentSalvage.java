@@ -63,7 +63,7 @@ public final class SegmentSalvage {
     }
 
     /** Has the segment's files counted among the damaged ones. */
-    public void condemn(Segment segment) {
+    public void markDamaged(Segment segment) {
         damaged.add(segment.data.name);
     }
 

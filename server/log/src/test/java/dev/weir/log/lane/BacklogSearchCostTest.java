@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.record.internal.CompressionType;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -49,6 +50,23 @@ class BacklogSearchCostTest {
         assertThat(timestamps).isEqualTo(commits * (commits - 1L) / 2);
         assertThat(unread).isEqualTo(RECORDS + LATER_RECORDS - commits);
         return garbage;
+    }
+
+    /** Each segment that stays open also holds a batch in memory. */
+    @Test
+    void commitsInManySegmentsKeepFewOfThemOpen() throws IOException {
+        RollPolicy batchToASegment = new RollPolicy(1, Long.MAX_VALUE);
+        LaneRig rolling = LaneRig.withPartitions(1, batchToASegment);
+        rolling.fill(0, RECORDS);
+        rolling.restartAfterPowerLoss();
+        int before = rolling.disk.openFiles();
+        try (var search = new BacklogSearch(
+                rolling.partition(0), RetentionPolicy.FOREVER, batchToASegment, rolling.lane.time())) {
+            for (int commit = 0; commit < RECORDS; commit++) {
+                assertThat(search.backlogFrom(commit).orElseThrow().records()).isEqualTo(RECORDS - commit);
+                assertThat(rolling.disk.openFiles()).isLessThan(before + 16);
+            }
+        }
     }
 
     /** Opening gzip takes more than a kilobyte. */

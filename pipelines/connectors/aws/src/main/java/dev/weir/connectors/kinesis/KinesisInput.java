@@ -84,7 +84,7 @@ final class KinesisInput implements Input {
                         new ShardLeases(setting, new KinesisStream(kinesis, selection.stream()), selection.pinned()))
                 .toList();
         try {
-            hold(streams.stream().map(Timetable::new).toList(), intake);
+            hold(streams.stream().map(StreamSchedule::new).toList(), intake);
         } finally {
             streams.forEach(stream -> stream.revokeAll(Duration.ZERO));
             fetchers.shutdownNow();
@@ -98,7 +98,7 @@ final class KinesisInput implements Input {
     }
 
     /** Leases are renewed until their shards have drained, also while the pipeline stops. */
-    private void hold(List<Timetable> streams, Intake intake) throws InterruptedException {
+    private void hold(List<StreamSchedule> streams, Intake intake) throws InterruptedException {
         boolean stopping = false;
         while (!stopping || !streams.stream().allMatch(stream -> stream.leases.isEmpty())) {
             if (!stopping && intake.isStopping()) {
@@ -106,7 +106,7 @@ final class KinesisInput implements Input {
                 streams.forEach(stream -> stream.leases.revokeAll(UNTIL_SHUTDOWN_DEADLINE));
                 wakeUps.release();
             }
-            for (Timetable stream : streams) {
+            for (StreamSchedule stream : streams) {
                 stream.reconcile(stopping, intake);
             }
             if (streams.stream().allMatch(stream -> stream.healthy)) {
@@ -119,7 +119,7 @@ final class KinesisInput implements Input {
     }
 
     /** When one stream is next due for each of its chores. A stream that fails holds up no other. */
-    private final class Timetable {
+    private final class StreamSchedule {
         final ShardLeases leases;
         boolean healthy;
         private long retryAtNanos = System.nanoTime();
@@ -127,7 +127,7 @@ final class KinesisInput implements Input {
         private long lookAtNanos = retryAtNanos;
         private long rebalanceAtNanos = retryAtNanos;
 
-        Timetable(ShardLeases leases) {
+        StreamSchedule(ShardLeases leases) {
             this.leases = leases;
         }
 

@@ -9,9 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.MultiPart;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.util.BufferUtil;
@@ -32,7 +34,9 @@ final class Multipart {
         if (contentType == null || !contentType.toLowerCase(Locale.ROOT).startsWith("multipart/")) {
             return List.of(body);
         }
-        String boundary = MultiPart.extractBoundary(contentType);
+        Map<String, String> parameters = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        HttpField.getValueParameters(contentType, parameters);
+        String boundary = parameters.get("boundary");
         if (boundary == null || boundary.isBlank()) {
             throw new IOException("the multipart content type has no boundary");
         }

@@ -194,7 +194,7 @@ class HttpServerTest {
     @Test
     void multipartIsABatchAndABrokenOneIsRefusedWhole() throws Exception {
         start("", "");
-        String type = "Content-Type: Multipart/mixed; boundary=\"b\"";
+        String type = "Content-Type: Multipart/mixed; Boundary=\"b\"";
         String parts =
                 "--b\r\n\r\none\r\n-bx\r\n--b\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n=24=\r\n5\r\n6\r\n";
 
