@@ -9,6 +9,7 @@ import dev.weir.bloblang.value.SpecialValue;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The border between the caller's messages and exceptions and the internal ones. */
@@ -21,8 +22,13 @@ final class Evaluation implements MessageBatch {
         this.environment = environment;
     }
 
-    static boolean readErrors(Set<String> functions) {
-        return functions.stream().anyMatch(name -> name.startsWith("error"));
+    /** What a program looks at besides its own message's content and metadata. */
+    record Reads(boolean errors, boolean batch) {
+        static Reads of(Set<String> calls) {
+            return new Reads(
+                    calls.stream().anyMatch(name -> name.startsWith("error")),
+                    Stream.of("batch_index", "batch_size", "from", "from_all").anyMatch(calls::contains));
+        }
     }
 
     static EvaluationFrame frame(

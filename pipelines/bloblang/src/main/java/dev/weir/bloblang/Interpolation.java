@@ -16,11 +16,11 @@ public final class Interpolation {
     private final String source;
     private final Template template;
     private final @Nullable String constant;
-    private final boolean readsErrors;
+    private final Evaluation.Reads reads;
     private final Map<String, String> environment;
 
-    private Interpolation(String source, Template template, boolean readsErrors, Map<String, String> environment) {
-        this.readsErrors = readsErrors;
+    private Interpolation(String source, Template template, Evaluation.Reads reads, Map<String, String> environment) {
+        this.reads = reads;
         this.environment = environment;
         this.source = source;
         this.template = template;
@@ -31,9 +31,9 @@ public final class Interpolation {
     @SuppressWarnings("try") // Constants are worked out while compiling.
     public static Interpolation compile(String source) {
         try (MemoryBudget budget = MemoryBudget.open()) {
-            Set<String> functions = new HashSet<>();
-            Template template = TemplateParser.parse(source, functions);
-            return new Interpolation(source, template, Evaluation.readErrors(functions), System.getenv());
+            Set<String> calls = new HashSet<>();
+            Template template = TemplateParser.parse(source, calls);
+            return new Interpolation(source, template, Evaluation.Reads.of(calls), System.getenv());
         } catch (SyntaxError error) {
             throw BloblangException.of(error);
         }
@@ -41,12 +41,17 @@ public final class Interpolation {
 
     /** The same text, whose {@code env()} reads these variables in place of the process's own. */
     public Interpolation withEnvironment(Map<String, String> variables) {
-        return new Interpolation(source, template, readsErrors, variables);
+        return new Interpolation(source, template, reads, variables);
     }
 
     /** Whether it calls {@code errored()} or {@code error()} anywhere. */
     public boolean readsErrors() {
-        return readsErrors;
+        return reads.errors();
+    }
+
+    /** Whether it calls {@code batch_index()}, {@code batch_size()}, {@code from()} or {@code from_all()} anywhere. */
+    public boolean readsBatch() {
+        return reads.batch();
     }
 
     /** The text, if it is the same for every message. */

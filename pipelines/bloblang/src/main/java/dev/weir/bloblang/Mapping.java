@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 public final class Mapping {
     private final String source;
     private final MappingBody program;
-    private final boolean readsErrors;
+    private final Evaluation.Reads reads;
     private final Map<String, String> environment;
 
-    private Mapping(String source, MappingBody program, boolean readsErrors, Map<String, String> environment) {
-        this.readsErrors = readsErrors;
+    private Mapping(String source, MappingBody program, Evaluation.Reads reads, Map<String, String> environment) {
+        this.reads = reads;
         this.environment = environment;
         this.source = source;
         this.program = program;
@@ -40,9 +40,9 @@ public final class Mapping {
     @SuppressWarnings("try") // Constants are worked out while compiling.
     public static Mapping compile(String source, Path importDirectory) {
         try (MemoryBudget budget = MemoryBudget.open()) {
-            Set<String> functions = new HashSet<>();
-            MappingBody program = MappingParser.parse(source, importDirectory, functions);
-            return new Mapping(source, program, Evaluation.readErrors(functions), System.getenv());
+            Set<String> calls = new HashSet<>();
+            MappingBody program = MappingParser.parse(source, importDirectory, calls);
+            return new Mapping(source, program, Evaluation.Reads.of(calls), System.getenv());
         } catch (SyntaxError error) {
             throw BloblangException.of(error);
         }
@@ -50,12 +50,17 @@ public final class Mapping {
 
     /** The same mapping, whose {@code env()} reads these variables in place of the process's own. */
     public Mapping withEnvironment(Map<String, String> variables) {
-        return new Mapping(source, program, readsErrors, variables);
+        return new Mapping(source, program, reads, variables);
     }
 
     /** Whether it calls {@code errored()} or {@code error()} anywhere. */
     public boolean readsErrors() {
-        return readsErrors;
+        return reads.errors();
+    }
+
+    /** Whether it calls {@code batch_index()}, {@code batch_size()}, {@code from()} or {@code from_all()} anywhere. */
+    public boolean readsBatch() {
+        return reads.batch();
     }
 
     /** Builds a new document, as the {@code mapping} processor does. */

@@ -21,11 +21,12 @@ final class CallParser {
     }
 
     Expr function(String name, int start, Supplier<Expr> query) {
-        maps.noteFunction(name);
+        maps.noteCall(name);
         return call(in.checkedAt(start, () -> StandardLibrary.FUNCTIONS.find(name)), Exprs.NOTHING, start, query);
     }
 
     Expr method(Expr target, String name, int start, Supplier<Expr> query) {
+        maps.noteCall(name);
         return call(in.checkedAt(start, () -> StandardLibrary.METHODS.find(name)), target, start, query);
     }
 

@@ -30,9 +30,9 @@ public final class MappingParser {
         this.imported = imported;
     }
 
-    /** Adds the names of the functions that it calls to the set. */
-    public static MappingBody parse(String source, Path directory, Set<String> functions) {
-        NamedMaps maps = new NamedMaps(functions);
+    /** Adds the names of the functions and methods that it calls to the set. */
+    public static MappingBody parse(String source, Path directory, Set<String> calls) {
+        NamedMaps maps = new NamedMaps(calls);
         MappingBody program = new MappingParser(source, directory, maps, List.of(), new HashSet<>()).file();
         maps.checkUses();
         return program;

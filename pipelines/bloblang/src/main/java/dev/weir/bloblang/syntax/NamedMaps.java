@@ -14,15 +14,15 @@ import java.util.Set;
 final class NamedMaps {
     private final Map<String, MappingBody> programs = new HashMap<>();
     private final Map<String, SourcePosition> firstUses = new LinkedHashMap<>();
-    private final Set<String> functions;
+    private final Set<String> calls;
 
-    /** {@code functions} collects the names of the functions that the mapping, its maps and its imports call */
-    NamedMaps(Set<String> functions) {
-        this.functions = functions;
+    /** {@code calls} collects the names of the functions and methods that the mapping, its maps and its imports call */
+    NamedMaps(Set<String> calls) {
+        this.calls = calls;
     }
 
-    void noteFunction(String name) {
-        functions.add(name);
+    void noteCall(String name) {
+        calls.add(name);
     }
 
     /** False if the name is taken. */

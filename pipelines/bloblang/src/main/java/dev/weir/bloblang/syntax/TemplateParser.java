@@ -10,11 +10,11 @@ import java.util.Set;
 public final class TemplateParser {
     private TemplateParser() {}
 
-    /** Adds the names of the functions that it calls to the set. */
-    public static Template parse(String source, Set<String> functions) {
+    /** Adds the names of the functions and methods that it calls to the set. */
+    public static Template parse(String source, Set<String> calls) {
         SourceCursor in = new SourceCursor(source);
         VariableScope scope = new VariableScope();
-        NamedMaps maps = new NamedMaps(functions);
+        NamedMaps maps = new NamedMaps(calls);
         QueryParser queries = new QueryParser(in, scope, maps);
         List<Expr> parts = new ArrayList<>();
         while (!in.atEnd()) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** When messages that are waiting become a batch. Any one trigger is enough. */
 public final class BatchPolicy {
     /** Batches stay as they arrive. */
-    public static final BatchPolicy NONE = new BatchPolicy(0, 0, null, null, List.of());
+    public static final BatchPolicy NONE = new BatchPolicy(0, 0, null, null, List.of(), false);
 
     private static final Field<Integer> COUNT =
             Field.withDefault("count", Type.integer(0), "0", "Flush at this many messages.");
@@ -35,23 +35,34 @@ public final class BatchPolicy {
     private final @Nullable Duration period;
     private final @Nullable Mapping check;
     private final List<ProcessorConfig> processors;
+    private final boolean keepsBatchesWhole;
 
     private BatchPolicy(
             int count,
             long byteSize,
             @Nullable Duration period,
             @Nullable Mapping check,
-            List<ProcessorConfig> processors) {
+            List<ProcessorConfig> processors,
+            boolean keepsBatchesWhole) {
         this.count = count;
         this.byteSize = byteSize;
         this.period = period;
         this.check = check;
         this.processors = processors;
+        this.keepsBatchesWhole = keepsBatchesWhole;
     }
 
-    /** Never waits: a batch is whatever has gathered, up to these limits. A limit of 0 is no limit. */
+    /**
+     * Never waits: a batch is whatever has gathered, up to these limits. A limit of 0 is no limit. An output whose fields
+     * read the batch, as with {@code batch_index()}, gets its batches as they arrive instead.
+     */
     public static BatchPolicy withoutWaiting(int count, long byteSize) {
-        return new BatchPolicy(count, byteSize, Duration.ZERO, null, List.of());
+        return new BatchPolicy(count, byteSize, Duration.ZERO, null, List.of(), false);
+    }
+
+    /** As {@link #withoutWaiting}, but a batch goes past the count where it would part messages that arrived together. */
+    public static BatchPolicy joiningWholeBatches(int count) {
+        return new BatchPolicy(count, 0, Duration.ZERO, null, List.of(), true);
     }
 
     private static BatchPolicy read(Config config) {
@@ -63,11 +74,20 @@ public final class BatchPolicy {
             }
             return NONE;
         }
-        return new BatchPolicy(config.get(COUNT), config.get(BYTE_SIZE), period, check, config.get(PROCESSORS));
+        return new BatchPolicy(config.get(COUNT), config.get(BYTE_SIZE), period, check, config.get(PROCESSORS), false);
     }
 
     public boolean isNone() {
         return count == 0 && byteSize == 0 && period == null && check == null;
+    }
+
+    /** Whether a batch may be held back so that more messages can join it. */
+    public boolean waits() {
+        return !isNone() && (period == null || !period.isZero());
+    }
+
+    public boolean keepsBatchesWhole() {
+        return keepsBatchesWhole;
     }
 
     /** 0 if this is not a trigger. */

@@ -135,6 +135,10 @@ final class OutputBuilder {
     private OutputRoute leaf(ComponentConfig component, ComponentScope scope) {
         Output output = shared.builder().build(component, Output.class, failuresAreHandled());
         OutputPolicy policy = output.policy();
+        if (component.readsBatch() && !policy.batching().waits()) {
+            // What has gathered depends on timing, and so would the values of the fields.
+            policy = policy.withBatching(BatchPolicy.NONE);
+        }
         OutputWriter destination = new OutputWriter(output, scope);
         shared.destinations().add(destination);
         shared.demand().addOutput(policy);

@@ -34,9 +34,8 @@ final class WindowDemand {
         addPeriod(policy);
         if (!policy.isNone()) {
             long count = policy.count() == 0 ? UNLIMITED : policy.count();
-            boolean waits = policy.period().filter(Duration::isZero).isEmpty();
             ifOrderedByPartition += 2 * count;
-            otherwise += (waits ? maxInFlight + 1L : 2) * count;
+            otherwise += (policy.waits() ? maxInFlight + 1L : 2) * count;
         }
     }
 

@@ -12,13 +12,20 @@ import java.util.function.Predicate;
 
 /** Bloblang source, compiled for the config's variables. */
 public record BloblangShape<T>(
-        ValueShape<T> compiled, Predicate<T> readsErrors, BiFunction<T, Map<String, String>, T> withEnvironment)
+        ValueShape<T> compiled,
+        Predicate<T> readsErrors,
+        Predicate<T> readsBatch,
+        BiFunction<T, Map<String, String>, T> withEnvironment)
         implements ValueShape<T> {
     public static final ValueShape<Mapping> MAPPING = new BloblangShape<>(
-            compiling(TextShape.named("Bloblang"), Mapping::compile), Mapping::readsErrors, Mapping::withEnvironment);
+            compiling(TextShape.named("Bloblang"), Mapping::compile),
+            Mapping::readsErrors,
+            Mapping::readsBatch,
+            Mapping::withEnvironment);
     public static final ValueShape<Interpolation> INTERPOLATION = new BloblangShape<>(
             compiling(TextShape.INTERPOLATED, Interpolation::compile),
             Interpolation::readsErrors,
+            Interpolation::readsBatch,
             Interpolation::withEnvironment);
 
     /** Reports a mistake at its own line and column of the value. */
@@ -36,6 +43,7 @@ public record BloblangShape<T>(
     public Optional<T> read(YamlNode node, String path, ParseContext parsing) {
         Optional<T> program = compiled.read(node, path, parsing);
         parsing.readsErrors |= program.filter(readsErrors).isPresent();
+        parsing.readsBatch |= program.filter(readsBatch).isPresent();
         return program.map(found -> withEnvironment.apply(found, parsing.environment));
     }
 

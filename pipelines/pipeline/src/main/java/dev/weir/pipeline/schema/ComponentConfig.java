@@ -9,6 +9,7 @@ import java.util.List;
  * @param plan what the declaration's shape made of the config
  * @param processors those that stand beside an input or output
  * @param readsErrors whether one of its own fields calls {@code errored()} or {@code error()}
+ * @param readsBatch whether one of its own fields depends on the batch that a message is in
  */
 public record ComponentConfig(
         String name,
@@ -17,7 +18,8 @@ public record ComponentConfig(
         ConfigLocation place,
         Object plan,
         List<ComponentConfig> processors,
-        boolean readsErrors) {
+        boolean readsErrors,
+        boolean readsBatch) {
     /** The plan of a {@code resource} component. */
     public record Reference(String label) {}
 }

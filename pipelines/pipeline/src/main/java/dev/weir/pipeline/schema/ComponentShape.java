@@ -37,7 +37,9 @@ public record ComponentShape(ComponentKind kind) implements ValueShape<Component
             entries.putIfAbsent(name.text(), new YamlNode.Entry(name.place(), new YamlNode.Null(name.place())));
         }
         boolean parentReadsErrors = parsing.readsErrors;
+        boolean parentReadsBatch = parsing.readsBatch;
         parsing.readsErrors = false;
+        parsing.readsBatch = false;
         Optional<ComponentConfig> parsed = choose(entries, block.place(), parsing)
                 .flatMap(declaration -> {
                     YamlNode.Entry entry = requireNonNull(entries.get(declaration.name()));
@@ -51,9 +53,11 @@ public record ComponentShape(ComponentKind kind) implements ValueShape<Component
                                     entry.keyPlace(),
                                     plan,
                                     processors,
-                                    parsing.readsErrors));
+                                    parsing.readsErrors,
+                                    parsing.readsBatch));
                 });
         parsing.readsErrors = parentReadsErrors;
+        parsing.readsBatch = parentReadsBatch;
         parsed.ifPresent(component -> parsing.errorHandlers().inspect(kind, component));
         return parsed.filter(unused -> parsing.lint.errorCount() == errorsBefore);
     }

@@ -19,6 +19,9 @@ public final class ParseContext {
     /** Whether a field of the component that is being read has looked at a message's error. */
     boolean readsErrors;
 
+    /** Whether one has looked at the batch that a message is in. */
+    boolean readsBatch;
+
     public ParseContext(ComponentCatalog catalog, EnvironmentVariables variables, LintProblems lint) {
         this.environment = variables.values();
         this.catalog = catalog;

@@ -10,7 +10,6 @@ import dev.weir.pipeline.flow.KeyedBatch;
 import dev.weir.pipeline.flow.Stage;
 import dev.weir.pipeline.flow.StageScheduler;
 import dev.weir.pipeline.flow.ThrottledLog;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -46,8 +45,7 @@ abstract class Batcher implements Stage, BufferingStage {
         this.scope = scope;
         this.policy = policy;
         this.manyOfAKey = order == OutputPolicy.Order.KEPT;
-        this.waits =
-                !policy.isNone() && policy.period().filter(Duration::isZero).isEmpty();
+        this.waits = policy.waits();
         this.fullCount = policy.count() == 0 ? Integer.MAX_VALUE : policy.count();
         this.fullBytes = policy.byteSize() == 0 ? Long.MAX_VALUE : policy.byteSize();
         this.dispatch = scheduler.task(this::dispatch);
@@ -216,7 +214,11 @@ abstract class Batcher implements Stage, BufferingStage {
             }
             batch.add(queues.take(manyOfAKey));
             bytes += next.bytes;
-            if (batch.size() == fullCount) {
+            if (policy.keepsBatchesWhole()
+                    && next.index + 1 < next.keyed.messages().size()) {
+                continue;
+            }
+            if (batch.size() >= fullCount) {
                 trigger = FlushTrigger.COUNT;
             } else if (bytes >= fullBytes) {
                 trigger = FlushTrigger.SIZE;

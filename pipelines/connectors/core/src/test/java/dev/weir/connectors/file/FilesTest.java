@@ -144,6 +144,19 @@ class FilesTest {
         assertThat(directory.resolve("escape")).doesNotExist();
     }
 
+    @Test
+    void aPathThatReadsTheBatchSeesItAsItArrived() throws Exception {
+        String yaml = """
+                input: {generate: {count: 300, batch_size: 2, interval: 0s, mapping: root = counter() %% 2}}
+                output: {file: {path: '%s/out/${! batch_index() }'}}""".formatted(directory);
+        try (Pipeline pipeline = PipelineConfig.fromText(yaml).load().start()) {
+            assertThat(pipeline.awaitEnd()).isEmpty();
+        }
+
+        assertThat(directory.resolve("out/0")).hasContent("1\n".repeat(150));
+        assertThat(directory.resolve("out/1")).hasContent("0\n".repeat(150));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"codec: all-bytes", "scanner: {to_the_end: {}}"})
     void aWholeFileMustFitTheBufferOrTheByteBudget(String scanner) throws Exception {

@@ -30,6 +30,11 @@ import java.util.stream.IntStream;
 
 /** Writes each batch in one transaction, on a connection of its own. */
 final class SqlOutput implements Output {
+    /**
+     * SQLite has one writer and syncs for each transaction, so batches that wait for it share one. PostgreSQL shares
+     * its syncs among connections by itself, and transactions that the user did not ask for could deadlock there.
+     */
+    private static final BatchPolicy WHATEVER_IS_WAITING = BatchPolicy.joiningWholeBatches(512);
 
     private final Config config;
     private final Dsn dsn;
@@ -59,9 +64,10 @@ final class SqlOutput implements Output {
     public OutputPolicy policy() {
         int connections = dialect == SqlDialect.SQLITE ? 1 : config.get(SqlFields.MAX_OPEN);
         int inFlight = config.get(SqlFields.MAX_IN_FLIGHT);
+        BatchPolicy batching = config.get(BatchPolicy.FIELD);
         return OutputPolicy.of(OutputPolicy.Order.KEPT)
                 .withMaxInFlight(connections == 0 ? inFlight : Math.min(inFlight, connections))
-                .withBatching(config.get(BatchPolicy.FIELD));
+                .withBatching(dialect == SqlDialect.SQLITE && batching.isNone() ? WHATEVER_IS_WAITING : batching);
     }
 
     @Override

@@ -8,6 +8,8 @@ import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
 import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Output;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -20,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqliteTest {
@@ -57,6 +60,54 @@ class SqliteTest {
                     .hasStackTraceContaining("array of 2 values, but gives 1");
         }
         assertThat(rows()).containsExactly("1real", "2null", "3text", "5integer");
+    }
+
+    @Test
+    void waitingBatchesShareATransactionAndAreNeverParted() throws Exception {
+        Path database = directory.resolve("a.db");
+        Path dead = directory.resolve("dead");
+        // Each row needs the last of its batch, and 50 does not divide the number of rows that a transaction gathers.
+        Pipeline pipeline =
+                PipelineConfig.fromText("""
+                input: {generate: {count: 5000, batch_size: 50, interval: 0s, mapping: root = counter() - 1}}
+                pipeline: {ordering: partition}
+                output:
+                  fallback:
+                    - sql_insert:
+                        driver: sqlite
+                        dsn: file:%s?_foreign_keys=on
+                        init_statement: CREATE TABLE t (n PRIMARY KEY, v REFERENCES t DEFERRABLE INITIALLY DEFERRED)
+                        table: t
+                        columns: [n, v]
+                        args_mapping: root = [this, this - this %% 50 + 49]
+                    - file: {path: '%s'}""".formatted(database, dead)).load().start();
+
+        assertThat(pipeline.awaitEnd()).isEmpty();
+        assertThat(dead).doesNotExist();
+        assertThat(rows()).hasSize(5000);
+        // SQLite counts a file's transactions at byte 24.
+        assertThat(ByteBuffer.wrap(Files.readAllBytes(database)).getInt(24)).isLessThan(100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"batch_index(), 2", "batch_size(), 3", "json().from(0), 297", "json().from_all().length(), 3"})
+    void aMappingThatReadsTheBatchSeesItAsItArrived(String query, int last) throws Exception {
+        Path database = directory.resolve("a.db");
+        Pipeline pipeline =
+                PipelineConfig.fromText("""
+                input: {generate: {count: 300, batch_size: 3, interval: 0s, mapping: root = counter() - 1}}
+                pipeline: {ordering: partition}
+                output:
+                  sql_insert:
+                    driver: sqlite
+                    dsn: file:%s
+                    init_statement: CREATE TABLE t (n, v)
+                    table: t
+                    columns: [n, v]
+                    args_mapping: root = [%s, null]""".formatted(database, query)).load().start();
+
+        assertThat(pipeline.awaitEnd()).isEmpty();
+        assertThat(rows()).hasSize(300).endsWith(last + "null");
     }
 
     @Test
