@@ -162,6 +162,18 @@ abstract class AccessContract extends SharedBroker {
                 .contains("may not write to any topic", "Records written: 0"));
     }
 
+    @Test
+    void producingNeedsNoRightToSeeTheTopicsSettings() {
+        String topic = uniqueName();
+        asAdmin("topic create " + topic);
+        asAdmin("user create eve");
+        asAdmin("acl create --allow eve -o write --topic " + topic);
+
+        eventually(
+                () -> assertThat(cli().piping("v\n").out("topic produce %s --user eve --password %s", topic, PASSWORD))
+                        .containsPattern(topic + " +1"));
+    }
+
     private int readInGroup(String topic) {
         try (var consumer = as("bob").consumer(Map.of("group.id", topic))) {
             consumer.subscribe(List.of(topic));

@@ -1,5 +1,7 @@
 package dev.weir.cli.produce;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
@@ -10,12 +12,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -119,13 +127,27 @@ public final class ProduceCommand extends ClientCommand {
         try {
             int partitions = partitionCount(producer);
             recordOptions.checkPartition(topic, partitions);
-            batchBytes = Math.max(LEAST_BATCH_BYTES, MAX_LINE_BYTES / 4 / partitions);
+            batchBytes = Math.min(batchLimit(cluster), Math.max(LEAST_BATCH_BYTES, MAX_LINE_BYTES / 4 / partitions));
         } finally {
             if (batchBytes < MOST_BATCH_BYTES) {
                 producer.close();
             }
         }
         return batchBytes < MOST_BATCH_BYTES ? newProducer(cluster, batchBytes) : producer;
+    }
+
+    /** The producer would halve a larger batch until it fits, but only after sending it in vain each time. */
+    private int batchLimit(ClusterClients cluster) {
+        var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        try {
+            Config config = ClusterClients.await(requireNonNull(
+                    cluster.admin().describeConfigs(List.of(resource)).values().get(resource)));
+            ConfigEntry limit = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+            return limit == null ? MOST_BATCH_BYTES : Integer.parseInt(limit.value());
+        } catch (ApiException unavailable) {
+            // A user may have the right to write to a topic without the right to see its settings.
+            return MOST_BATCH_BYTES;
+        }
     }
 
     private int partitionCount(Producer<?, ?> producer) {
