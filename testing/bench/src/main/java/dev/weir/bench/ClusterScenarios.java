@@ -19,10 +19,7 @@ final class ClusterScenarios {
 
     static List<Scenario> all(double length) {
         Contender weir = weir("Weir");
-        var kafka = new Contender(
-                "Apache Kafka",
-                Contender.Product.KAFKA,
-                directory -> ApacheKafka.prepareCluster(directory, NODES, "log.flush.interval.messages=1"));
+        Contender kafka = kafka("log.flush.interval.messages=1");
         Duration phase = Duration.ofMillis((long) (8000 * length));
         return List.of(
                 new Scenario("cluster-bulk", new BulkWorkload(1000, (int) (500_000 * length)), weir, kafka),
@@ -38,7 +35,14 @@ final class ClusterScenarios {
         return new Scenario("cluster-soak", new SoakWorkload(Duration.ofSeconds((long) (600 * length))), weir("Weir"));
     }
 
-    private static Contender weir(String name) {
+    static Contender kafka(String... properties) {
+        return new Contender(
+                "Apache Kafka",
+                Contender.Product.KAFKA,
+                directory -> ApacheKafka.prepareCluster(directory, NODES, properties));
+    }
+
+    static Contender weir(String name) {
         return new Contender(
                 name,
                 Contender.Product.WEIR,

@@ -19,7 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Every row of the benchmark. Within a row both sides give the same durability, except in {@code start} and {@code tail-fsync}. */
+/** Every row of the benchmark. Apart from the floods, both sides of a row give the same durability, except in {@code start} and {@code tail-fsync}. */
 final class Scenarios {
     static final String CACHING = "write_caching_default=true";
 
@@ -32,6 +32,7 @@ final class Scenarios {
     /** Those that run when none is named. */
     static List<Scenario> usual(double length) {
         return Stream.of(
+                        FloodScenarios.all(length),
                         ofBrokers(length),
                         GrowthScenarios.all(length),
                         ClusterScenarios.all(length),
