@@ -5,6 +5,7 @@ import dev.weir.log.batch.BatchRemainder;
 import dev.weir.log.segment.BatchSpan;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.FileSlice;
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         if (!read.isRemote() || remote++ < MOST_REMOTE) {
             long offset = cursor.nextOffset();
             long startOffset = cursor.startOffset();
-            Read fromFile = (room, atLeastOne) -> readSlice(read.locate(room, atLeastOne), offset, startOffset);
+            Read fromFile = (room, atLeastOne) -> readFile(read, room, atLeastOne, offset, startOffset);
             wanted.add(new PendingRead(cursor, fromFile, cursor.remainingBytes()));
         }
     }
@@ -86,13 +87,28 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         return results;
     }
 
+    private ReadResult readFile(FileRead read, int room, boolean atLeastOne, long offset, long startOffset)
+            throws IOException {
+        List<ByteBuf> lent = new ArrayList<>(1);
+        try {
+            FileSlice slice = read.locate(room, atLeastOne, size -> {
+                lent.add(context.allocator().directBuffer(size));
+                return lent.get(0).nioBuffer(0, size);
+            });
+            return readSlice(slice, slice.isBuffered() ? lent.get(0) : null, offset, startOffset);
+        } finally {
+            lent.forEach(ByteBuf::release);
+        }
+    }
+
     /** Takes ownership of the slice. */
-    private ReadResult readSlice(FileSlice slice, long offset, long startOffset) throws IOException {
+    private ReadResult readSlice(FileSlice slice, @Nullable ByteBuf buffered, long offset, long startOffset)
+            throws IOException {
         BatchSpan span = slice.span();
         // After compaction, the batch that spans an offset may have no record from there on.
         boolean isCut = span.firstOffset() < (slice.beginsWithGaps() ? offset : startOffset);
         if (slice.hasRecords() && !isCut) {
-            return new ReadResult(span, RecordChunk.of(slice, context));
+            return new ReadResult(span, RecordChunk.of(slice, buffered, context));
         }
         try (slice) {
             return slice.hasRecords()

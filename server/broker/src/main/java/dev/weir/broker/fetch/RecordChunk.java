@@ -10,6 +10,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.DefaultFileRegion;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
 
 /** Consecutive whole batches of one partition, ready to be sent. */
 sealed interface RecordChunk {
@@ -34,9 +35,14 @@ sealed interface RecordChunk {
                 span, buffer.writeBytes(batch.bytes().slice(batch.start(), span.sizeInBytes())), context.responses());
     }
 
-    /** Blocks, and takes ownership of the slice. */
-    static RecordChunk of(FileSlice slice, FetchContext context) throws IOException {
+    /** Blocks, and takes ownership of the slice. {@code buffered} has its bytes if it has read them already. */
+    static RecordChunk of(FileSlice slice, @Nullable ByteBuf buffered, FetchContext context) throws IOException {
         int size = slice.span().sizeInBytes();
+        // Only the span counts against the budget, so a buffer that is much larger is not kept.
+        if (buffered != null && size >= buffered.capacity() / 2) {
+            slice.close();
+            return new Buffered(slice.span(), buffered.writerIndex(size).retain(), context.responses());
+        }
         FileChannel channel = null;
         ByteBuf buffer = null;
         try {

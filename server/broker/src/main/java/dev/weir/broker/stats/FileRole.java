@@ -1,6 +1,7 @@
 package dev.weir.broker.stats;
 
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** What a file of the data directory is for. */
 public enum FileRole {
@@ -15,6 +16,6 @@ public enum FileRole {
         if (name.endsWith(".journal")) {
             return JOURNAL;
         }
-        return name.endsWith(".log") || name.endsWith(".index") ? SEGMENT : OTHER;
+        return Stream.of(".log", ".index", ".refs", ".shared").anyMatch(name::endsWith) ? SEGMENT : OTHER;
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.broker.stats;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.disk.ByteRange;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.loop.BackgroundExecutor;
@@ -10,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
@@ -72,6 +74,36 @@ public final class TimedDisk implements Disk {
     @Override
     public DiskFile openOrCreate(Path file) throws IOException {
         return new TimedFile(timeCall(() -> disk.openOrCreate(file)), FileRole.of(file));
+    }
+
+    @Override
+    public boolean exists(Path file) {
+        return disk.exists(file);
+    }
+
+    @Override
+    public void readAhead(Path file, List<ByteRange> ranges) {
+        disk.readAhead(file, ranges);
+    }
+
+    @Override
+    public void punchHoles(Path file, List<ByteRange> ranges) throws IOException {
+        disk.punchHoles(file, ranges);
+    }
+
+    @Override
+    public void link(Path existing, Path name) throws IOException {
+        disk.link(existing, name);
+    }
+
+    @Override
+    public boolean hasOtherName(Path file) throws IOException {
+        return disk.hasOtherName(file);
+    }
+
+    @Override
+    public void extend(Path file, long size) throws IOException {
+        disk.extend(file, size);
     }
 
     @Override

@@ -57,6 +57,7 @@ final class LaneStateMachine extends StateMachineAdapter {
             JournalEntry last = batch.get(batch.size() - 1).entry();
             if (awaitStored(last.index().value(), last.term())) {
                 sendSkippedThrough(batch.get(0).entry().index().value() - 1);
+                batch.replaceAll(next -> new Committed(log.placed(next.entry()), next.proposal()));
                 send(batch, bytes);
             }
         }

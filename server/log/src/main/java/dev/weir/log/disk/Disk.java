@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -16,6 +17,22 @@ public interface Disk {
     DiskFile open(Path file) throws IOException;
 
     DiskFile openOrCreate(Path file) throws IOException;
+
+    boolean exists(Path file);
+
+    /** A hint that these parts will be read soon, so that the disk can fetch them all at once. */
+    default void readAhead(Path file, List<ByteRange> ranges) {}
+
+    /** Gives back the space of these parts, which then read as zeros. */
+    void punchHoles(Path file, List<ByteRange> ranges) throws IOException;
+
+    /** Gives a file a second name, so that it can be shared. */
+    void link(Path existing, Path name) throws IOException;
+
+    boolean hasOtherName(Path file) throws IOException;
+
+    /** Makes a file at least this long, with a hole that takes no space. It needs a sync, as a write does. */
+    void extend(Path file, long size) throws IOException;
 
     /** The name and size of each file in the directory. */
     Map<String, Long> list(Path directory) throws IOException;

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,25 @@ public final class DryRunDisk implements Disk {
     public DiskFile openOrCreate(Path file) throws IOException {
         return Files.exists(file) ? open(file) : new ReadOnlyFile(null);
     }
+
+    @Override
+    public boolean exists(Path file) {
+        return local.exists(file);
+    }
+
+    @Override
+    public void punchHoles(Path file, List<ByteRange> ranges) {}
+
+    @Override
+    public void link(Path existing, Path name) {}
+
+    @Override
+    public boolean hasOtherName(Path file) throws IOException {
+        return local.hasOtherName(file);
+    }
+
+    @Override
+    public void extend(Path file, long size) {}
 
     @Override
     public Map<String, Long> list(Path directory) throws IOException {

@@ -15,6 +15,7 @@ public enum FileKind {
     CHECKPOINT("WCKP", 1),
     SEGMENT("WSEG", 1),
     INDEX("WIDX", 1),
+    REFERENCES("WREF", 1),
     VOTE("WVOT", 1),
     INSTALL("WINS", 1);
 

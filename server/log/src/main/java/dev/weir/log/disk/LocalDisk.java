@@ -2,6 +2,7 @@ package dev.weir.log.disk;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileStore;
@@ -10,12 +11,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The machine's own file system. */
 public final class LocalDisk implements Disk {
-    private static final boolean CAN_SYNC_DIRECTORIES = File.separatorChar == '/';
+    private static final boolean IS_UNIX = File.separatorChar == '/';
 
     private final Map<Path, FileStore> stores = new ConcurrentHashMap<>();
 
@@ -29,6 +31,46 @@ public final class LocalDisk implements Disk {
         return new LocalFile(
                 file,
                 FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.CREATE));
+    }
+
+    @Override
+    public boolean exists(Path file) {
+        return file.toFile().exists();
+    }
+
+    @Override
+    public void readAhead(Path file, List<ByteRange> ranges) {
+        try {
+            LinuxFiles.readAhead(file, ranges);
+        } catch (IOException failure) {
+            // It is a hint, and the read will report whatever matters.
+        }
+    }
+
+    @Override
+    public void punchHoles(Path file, List<ByteRange> ranges) throws IOException {
+        LinuxFiles.punchHoles(file, ranges);
+    }
+
+    @Override
+    public void link(Path existing, Path name) throws IOException {
+        // A shared file would be slow to read without them, and to give back its space.
+        LinuxFiles.requireAvailable();
+        Files.createLink(name, existing);
+    }
+
+    @Override
+    public boolean hasOtherName(Path file) throws IOException {
+        return IS_UNIX && (Integer) Files.getAttribute(file, "unix:nlink") > 1;
+    }
+
+    @Override
+    public void extend(Path file, long size) throws IOException {
+        if (Files.size(file) < size) {
+            try (RandomAccessFile opened = new RandomAccessFile(file.toFile(), "rw")) {
+                opened.setLength(size);
+            }
+        }
     }
 
     @Override
@@ -64,7 +106,7 @@ public final class LocalDisk implements Disk {
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
-        if (CAN_SYNC_DIRECTORIES) {
+        if (IS_UNIX) {
             try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
                 LocalFile.force(directory, channel, true);
             }

@@ -2,6 +2,7 @@ package dev.weir.log.journal;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.log.disk.FilePlace;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +54,23 @@ final class EntryPositions {
         return run == null ? null : run.getValue().placeOf((int) (index - run.getKey()));
     }
 
+    /** Segments are to refer to the payloads of at least this size in the newest file. */
+    void shareLastRun(int sharedBytes) {
+        Run run = runs.lastEntry().getValue();
+        run.sharedBytes = Math.min(run.sharedBytes, sharedBytes);
+    }
+
+    @Nullable
+    FilePlace sharedPlaceOf(JournalEntry entry) {
+        long index = entry.index().value();
+        Map.Entry<Long, Run> run = index < nextIndex ? runs.floorEntry(index) : null;
+        if (run == null || entry.payload().remaining() < run.getValue().sharedBytes) {
+            return null;
+        }
+        Place place = run.getValue().placeOf((int) (index - run.getKey()));
+        return place.position() < 1 << 30 ? place.file().placeOf(place.position()) : null;
+    }
+
     /** The size of the frames from this entry on. */
     long bytesFrom(long index) {
         Place place = runs.isEmpty() ? null : placeOf(Math.max(index, runs.firstKey()));
@@ -91,6 +109,7 @@ final class EntryPositions {
 
         long[] positions = new long[16];
         int count;
+        int sharedBytes = Integer.MAX_VALUE;
 
         Run(JournalFile file, long origin) {
             this.file = file;

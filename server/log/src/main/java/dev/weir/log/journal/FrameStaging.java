@@ -20,8 +20,9 @@ final class FrameStaging {
     private Group open = new Group();
 
     void add(long index, int term, JournalProposal proposal) {
+        int position = open.bytes;
         ByteBuffer payload = addFrame(index, term, proposal.sizeInBytes(), proposal::writeTo);
-        open.entries.add(new Staged(proposal, new JournalEntry(new JournalIndex(index), term, payload)));
+        open.entries.add(new Staged(proposal, new JournalEntry(new JournalIndex(index), term, payload), position));
         open.needsSync |= proposal.needsSync();
     }
 
@@ -96,5 +97,6 @@ final class FrameStaging {
         int lastTerm;
     }
 
-    record Staged(JournalProposal proposal, JournalEntry entry) {}
+    /** The position is that of its frame in the group. */
+    record Staged(JournalProposal proposal, JournalEntry entry, int position) {}
 }

@@ -1,6 +1,7 @@
 package dev.weir.log.journal;
 
 import dev.weir.log.disk.Disk;
+import dev.weir.log.disk.FilePlace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,6 +37,14 @@ record JournalFile(Path path, long sequence, long salt, long sizeBytes) {
         });
         files.sort(Comparator.comparingLong(JournalFile::sequence));
         return files;
+    }
+
+    /** Of the payload of the frame at this position. */
+    FilePlace placeOf(long framePosition) {
+        return new FilePlace(
+                path,
+                sequence << 32 | (salt & 0xffffffffL),
+                Math.toIntExact(framePosition + JournalFrame.HEADER_BYTES));
     }
 
     JournalFile grownTo(long bytes) {

@@ -42,7 +42,12 @@ final class JournalFileAllocator {
         return renameIntoJournal(unfinished, sizeBytes);
     }
 
-    OpenFile recycle(JournalFile old) throws IOException {
+    /** A file that segments refer to is left to them, and a new one of this size takes its place. */
+    OpenFile recycle(JournalFile old, int sizeBytes) throws IOException {
+        if (disk.hasOtherName(old.path())) {
+            delete(old);
+            return create(sizeBytes);
+        }
         try (DiskFile file = disk.open(old.path())) {
             file.write(FileKind.JOURNAL.header(), 0);
             // The manifest will vouch for its length, and a checkpoint may have freed it before it was ever synced.

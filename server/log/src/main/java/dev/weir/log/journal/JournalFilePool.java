@@ -39,6 +39,9 @@ final class JournalFilePool {
 
     private @Nullable OpenFile spare;
     private @Nullable DiskFile retired;
+    /** Of the last few groups. */
+    private long averageGroupBytes;
+
     private boolean busy;
     private boolean lastUpkeepFailed;
     private boolean resting;
@@ -72,11 +75,17 @@ final class JournalFilePool {
 
     /** Chooses where a group goes. With no spare ready the current file grows, which is slower but never waits. */
     Placement place(long firstIndex, int bytes, boolean sync) {
+        averageGroupBytes += (bytes - averageGroupBytes) / 8;
         if (spare != null && (wouldShrinkByMoving() || isFullFor(bytes))) {
             moveOn(firstIndex);
         }
-        Placement placement =
-                new Placement(manifest, current, position, retired, sync ? List.copyOf(unsynced) : List.of());
+        Placement placement = new Placement(
+                manifest,
+                current,
+                position,
+                retired,
+                sync ? List.copyOf(unsynced) : List.of(),
+                isHeavy() && position < 1 << 30 ? limits.sharedBatchBytes() : Integer.MAX_VALUE);
         position += bytes;
         retired = null;
         if (sync) {
@@ -108,8 +117,14 @@ final class JournalFilePool {
         unsynced.addAll(failed.alsoSync());
     }
 
+    private boolean isHeavy() {
+        return !shrinking && averageGroupBytes >= limits.largeWriteBytes() / 2;
+    }
+
     private boolean isFullFor(int bytes) {
-        boolean mayGrow = bytes >= limits.largeWriteBytes() && position < limits.maxFileBytes();
+        // A delete or a mark takes the spare, which is what lets it through when the disk has filled.
+        int leastToGrow = isHeavy() ? limits.sharedBatchBytes() : limits.largeWriteBytes();
+        boolean mayGrow = bytes >= leastToGrow && position < limits.maxFileBytes();
         // A file without frames would leave recovery no first index.
         return position > FileKind.HEADER_BYTES
                 && position + bytes > current.file().sizeBytes()
@@ -152,11 +167,14 @@ final class JournalFilePool {
         }
         if (spare == null) {
             JournalFile old = shrinking && !free.isEmpty() && isLarge(free.peek()) ? null : free.poll();
+            // Under heavy traffic a file is written once and grows, so its zeros would only be a second write.
+            int newBytes = limits.freshFileBytes() / (isHeavy() ? 4 : 1);
             if (old == null) {
-                prepareSpare(() -> maker.create(limits.freshFileBytes()));
+                prepareSpare(() -> maker.create(newBytes));
             } else {
                 busy = true;
-                background.call(() -> maker.recycle(old), this::spareReady, failure -> retryLater(old, failure));
+                background.call(
+                        () -> maker.recycle(old, newBytes), this::spareReady, failure -> retryLater(old, failure));
             }
         } else if (!free.isEmpty() && (shrinking || hasSurplus())) {
             JournalFile surplus = free.remove();
@@ -245,11 +263,15 @@ final class JournalFilePool {
     record Start(
             JournalFileAllocator maker, JournalManifest manifest, List<Filled> filled, OpenFile first, long position) {}
 
-    /** Where to write a group, which file to close first, and which earlier ones to sync. */
+    /** Where to write a group, which file to close first, and which earlier ones to sync.
+     *
+     * @param sharedBytes segments are to refer to payloads of at least this size
+     */
     record Placement(
             JournalManifest manifest,
             OpenFile target,
             long position,
             @Nullable DiskFile retired,
-            List<JournalFile> alsoSync) {}
+            List<JournalFile> alsoSync,
+            int sharedBytes) {}
 }

@@ -13,6 +13,11 @@ public record JournalLimits(int freshFileBytes, int maxFileBytes, long maxPooled
         return freshFileBytes / 16;
     }
 
+    /** From this size, a batch stays in the journal's file under heavy traffic. Smaller ones would be slow to read from there. */
+    int sharedBatchBytes() {
+        return Math.max(256, freshFileBytes / 256);
+    }
+
     /** From this size, the extra cost of syncing a growing file is small beside the write itself. */
     int largeWriteBytes() {
         return freshFileBytes / 32;

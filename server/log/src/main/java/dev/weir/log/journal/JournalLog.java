@@ -104,6 +104,11 @@ public final class JournalLog implements AutoCloseable {
         return places.termAt(index) == term;
     }
 
+    /** The entry, which is here, with its place if segments are to refer to it. */
+    public synchronized JournalEntry placed(JournalEntry entry) {
+        return entry.at(places.sharedPlaceOf(entry));
+    }
+
     /** Null for an entry that is not here. */
     public @Nullable JournalEntry read(long index) throws IOException {
         EntryPositions.Place place;
@@ -140,6 +145,7 @@ public final class JournalLog implements AutoCloseable {
                     places.add(placement.target().file(), position, entry);
                     position += JournalFrame.sizeFor(entry.payload().remaining());
                 }
+                places.shareLastRun(placement.sharedBytes());
                 notifyAll();
             }
         }

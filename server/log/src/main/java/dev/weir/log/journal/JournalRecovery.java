@@ -207,8 +207,9 @@ public final class JournalRecovery {
             }
         }
         try {
-            JournalFileAllocator.OpenFile first =
-                    unused == null ? maker.create(limits.firstFileBytes()) : maker.recycle(unused);
+            JournalFileAllocator.OpenFile first = unused == null
+                    ? maker.create(limits.firstFileBytes())
+                    : maker.recycle(unused, limits.firstFileBytes());
             return recovered(new JournalFilePool.Start(maker, manifest, filled, first, FileKind.HEADER_BYTES), 0);
         } catch (IOException failure) {
             JournalFrame.Header last = lastFrameOfNewestFile;

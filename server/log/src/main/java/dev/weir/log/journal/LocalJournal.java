@@ -123,15 +123,24 @@ public final class LocalJournal implements Journal, JournalSpace {
             refused.forEach(JournalProposal::refused);
             stalled = false;
         }
-        commit(done.group());
+        commit(done.group(), done.placement());
         writeNext();
         listener.progressed();
     }
 
-    private void commit(FrameStaging.Group group) {
+    private void commit(FrameStaging.Group group, JournalFilePool.Placement placement) {
         while (!stopped && !group.entries.isEmpty()) {
             FrameStaging.Staged staged = group.entries.remove();
-            staged.proposal().committed(staged.entry());
+            boolean shared = staged.entry().payload().remaining() >= placement.sharedBytes();
+            staged.proposal()
+                    .committed(staged.entry()
+                            .at(
+                                    shared
+                                            ? placement
+                                                    .target()
+                                                    .file()
+                                                    .placeOf(placement.position() + staged.position())
+                                            : null));
         }
         staging.discard(group).forEach(JournalProposal::abandoned);
     }

@@ -10,7 +10,7 @@ import dev.weir.log.journal.JournalLimits;
  */
 public record LaneLimits(long checkpointBytes, int gatherBytes, JournalLimits journal) {
     private static final int FRESH_JOURNAL_FILE_BYTES = 2 * 1024 * 1024;
-    private static final int MAX_JOURNAL_FILE_BYTES = 16 * 1024 * 1024;
+    private static final int MAX_JOURNAL_FILE_BYTES = 32 * 1024 * 1024;
 
     public static LaneLimits of(long checkpointBytes, int gatherBytes) {
         int maxFileBytes = (int) Math.min(MAX_JOURNAL_FILE_BYTES, checkpointBytes);

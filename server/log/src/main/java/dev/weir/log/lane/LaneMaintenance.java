@@ -78,7 +78,7 @@ final class LaneMaintenance {
         refused = false;
         onTick.run();
         journal.tick(shrink);
-        segments.tick();
+        segments.tick(quiet);
         checkpointer.tick();
     }
 

@@ -7,6 +7,7 @@ import dev.weir.log.PartitionId;
 import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
 import dev.weir.log.checkpoint.CheckpointChanges;
+import dev.weir.log.disk.FilePlace;
 import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
@@ -194,10 +195,16 @@ final class LaneState {
         if (command instanceof LaneCommand.Append append) {
             PartitionLog partition = partitionToChange(append.partition());
             long logAppendTime = append.stampsLogAppendTime() ? leaderMillis : -1;
+            // A new timestamp changes the checksum too, so such a batch is not the one in the journal.
+            FilePlace place = entry.place() == null || logAppendTime >= 0
+                    ? null
+                    : entry.place().plus(LaneCommand.Append.BATCH_AT);
             return partition == null
                     ? AppendResult.refused(AppendResult.Status.UNKNOWN_PARTITION)
                     : partition.append(
-                            append.batch(), append.transaction(), new AppendStamp(term, laneMillis, logAppendTime));
+                            append.batch(),
+                            append.transaction(),
+                            new AppendStamp(term, laneMillis, logAppendTime, place));
         } else if (command instanceof LaneCommand.EndTransaction end) {
             endTransaction(end, leaderMillis);
         } else if (command instanceof LaneCommand.AdvanceStart advance) {

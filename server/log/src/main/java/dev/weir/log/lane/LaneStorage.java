@@ -5,6 +5,7 @@ import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.segment.FileCache;
+import dev.weir.log.shared.ReferringDisk;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -26,4 +27,8 @@ public record LaneStorage(
         ScrubSchedule scrub,
         int nodeId,
         @Nullable SegmentArchive archive,
-        StateBudget budget) {}
+        StateBudget budget) {
+    public LaneStorage {
+        disk = ReferringDisk.over(disk);
+    }
+}

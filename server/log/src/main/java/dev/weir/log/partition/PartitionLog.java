@@ -242,7 +242,7 @@ public final class PartitionLog {
         if (segments.isEmpty() || !segments.get(segments.size() - 1).accepts(header, stamp.laneMillis(), rollPolicy)) {
             segments.add(store.create(id, endOffset));
         }
-        segments.get(segments.size() - 1).append(header, records, stamp.laneMillis());
+        segments.get(segments.size() - 1).append(header, records, stamp.laneMillis(), stamp.place());
         producers.appended(header, stamp);
         epochs.appended(stamp.leaderEpoch(), endOffset);
         endOffset = header.lastOffset() + 1;
@@ -257,7 +257,9 @@ public final class PartitionLog {
         }
         List<Segment> below =
                 segments.subList(0, offset == endOffset ? segments.size() : indexOfSegmentHolding(offset));
-        below.forEach(store::retire);
+        // Retention moves the start to where a segment begins, which a user hardly ever does.
+        boolean expired = offset < endOffset && segments.get(below.size()).baseOffset() == offset;
+        below.forEach(expired ? store::expire : store::retire);
         below.clear();
         if (!segments.isEmpty() && segments.get(0).baseOffset() < offset) {
             // Otherwise a reader that trims just behind the writer would free nothing until the segment filled.
@@ -334,7 +336,7 @@ public final class PartitionLog {
         invariant(
                 replaced.get(replaced.size() - 1).endOffset() == rewritten.endOffset(),
                 "a rewrite ends inside a segment");
-        replaced.forEach(store::retire);
+        replaced.forEach(store::expire);
         replaced.clear();
         replaced.add(rewritten);
     }

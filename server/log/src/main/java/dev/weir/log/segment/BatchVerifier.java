@@ -4,6 +4,7 @@ import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.DamagedFileException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.IntFunction;
 import java.util.zip.CRC32C;
 
 /**
@@ -20,7 +21,7 @@ final class BatchVerifier {
     private final FileCache.Lease file;
     private final SegmentView segment;
     private final FileRead.EpochRange epochs;
-    private final ByteBuffer window = WINDOWS.get().limit(0);
+    private ByteBuffer window = WINDOWS.get().limit(0);
     private final BatchHeader header = new BatchHeader(ByteBuffer.allocate(BatchHeader.BYTES), 0);
     private final CRC32C crc = new CRC32C();
     private final long readAheadEnd;
@@ -34,6 +35,15 @@ final class BatchVerifier {
         this.segment = segment;
         this.position = position;
         readAheadEnd = Math.min(limit + BatchHeader.BYTES, segment.extent().dataBytes());
+    }
+
+    /** Reads at once all that {@link #take} will look at. */
+    ByteBuffer readAllInto(IntFunction<ByteBuffer> buffers) throws IOException {
+        ByteBuffer all = buffers.apply((int) (readAheadEnd - position));
+        file.readAtMost(all, position);
+        windowStart = position;
+        window = all.flip();
+        return all;
     }
 
     /**
@@ -124,6 +134,7 @@ final class BatchVerifier {
     /** All that the window holds from there on, which is at least the length. */
     private ByteBuffer bytesAt(long at, int length) throws IOException {
         if (at < windowStart || at + length > windowStart + window.limit()) {
+            window = WINDOWS.get();
             window.clear().limit((int) Math.max(length, Math.min(WINDOW_BYTES, readAheadEnd - at)));
             windowStart = at;
             file.readAtMost(window, at);

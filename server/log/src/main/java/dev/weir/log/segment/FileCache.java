@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
+import dev.weir.log.shared.ReferringDisk;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -39,7 +40,7 @@ public final class FileCache {
     private final Map<SegmentFile, List<DiskFile>> displaced = new HashMap<>();
 
     public FileCache(Disk disk, int capacity, Executor closer) {
-        this.disk = disk;
+        this.disk = ReferringDisk.over(disk);
         this.capacity = capacity;
         this.closer = closer;
     }
@@ -207,6 +208,8 @@ public final class FileCache {
         void readAtMost(ByteBuffer into, long position) throws IOException {
             try {
                 handle.read(into, position);
+            } catch (NoSuchFileException missing) {
+                throw file.removed ? missing : file.damage(0, "the file is missing");
             } catch (IOException failure) {
                 file.suspect();
                 throw failure;

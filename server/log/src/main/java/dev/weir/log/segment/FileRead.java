@@ -1,7 +1,10 @@
 package dev.weir.log.segment;
 
 import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.shared.ReferringDisk;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Batches that are in a segment's file. It may be handed to any thread. */
@@ -34,6 +37,11 @@ public final class FileRead implements SegmentRead {
      * before a damaged one, and fails if that is the first, or if the segment has been deleted meanwhile. Blocks.
      */
     public FileSlice locate(int maxBytes, boolean atLeastOne) throws IOException {
+        return locate(maxBytes, atLeastOne, ByteBuffer::allocate);
+    }
+
+    /** Batches that lie in shared files cannot be sent from there. They are read once, into a buffer of the size that the function is asked for. */
+    public FileSlice locate(int maxBytes, boolean atLeastOne, IntFunction<ByteBuffer> buffers) throws IOException {
         try (segment) {
             SegmentReader reader = segment.reader();
             if (firstRead != null) {
@@ -43,9 +51,12 @@ public final class FileRead implements SegmentRead {
             segment.readAhead(start);
             BatchHeader first = reader.headerAt(start);
             long limit = (long) start + (atLeastOne ? Math.max(maxBytes, first.sizeInBytes()) : maxBytes);
-            BatchSpan span =
-                    new BatchVerifier(reader.data(), segment, epochs, start, limit).take(offset, limit, limitOffset);
-            return new FileSlice(reader.data().another(), start, span, first.hasGaps(), first.recordCount() == 0);
+            BatchVerifier verifier = new BatchVerifier(reader.data(), segment, epochs, start, limit);
+            boolean isScattered =
+                    ReferringDisk.hasReferences(reader.data().handle()) && start + first.sizeInBytes() <= limit;
+            ByteBuffer copy = isScattered ? verifier.readAllInto(buffers) : null;
+            BatchSpan span = verifier.take(offset, limit, limitOffset);
+            return new FileSlice(reader.data().another(), start, span, first.hasGaps(), first.recordCount() == 0, copy);
         }
     }
 }

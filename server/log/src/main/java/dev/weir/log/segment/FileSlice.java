@@ -13,8 +13,16 @@ public final class FileSlice implements AutoCloseable {
     private final BatchSpan span;
     private final boolean firstHasGaps;
     private final boolean firstIsEmpty;
+    private final @Nullable ByteBuffer copy;
 
-    FileSlice(FileCache.Lease file, int position, BatchSpan span, boolean firstHasGaps, boolean firstIsEmpty) {
+    FileSlice(
+            FileCache.Lease file,
+            int position,
+            BatchSpan span,
+            boolean firstHasGaps,
+            boolean firstIsEmpty,
+            @Nullable ByteBuffer copy) {
+        this.copy = copy;
         this.file = file;
         this.position = position;
         this.span = span;
@@ -49,7 +57,16 @@ public final class FileSlice implements AutoCloseable {
 
     /** Blocks. The buffer must have room for exactly the span. */
     public void copy(ByteBuffer into) throws IOException {
-        file.read(into, position);
+        if (copy != null) {
+            into.put(copy.slice(0, into.remaining()));
+        } else {
+            file.read(into, position);
+        }
+    }
+
+    /** Whether it is already at the start of the buffer that was asked for when it was located. */
+    public boolean isBuffered() {
+        return copy != null;
     }
 
     /** Checking the span has brought it into the page cache. Returns null if the file cannot be sent without a copy. */

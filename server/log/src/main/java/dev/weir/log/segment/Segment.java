@@ -8,6 +8,7 @@ import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.FileKind;
+import dev.weir.log.disk.FilePlace;
 import dev.weir.log.time.LaneTime;
 import java.nio.ByteBuffer;
 import java.util.function.LongToIntFunction;
@@ -43,6 +44,8 @@ public final class Segment {
     private boolean sealed;
     private int uploadTerm;
     private boolean local = true;
+    /** It has gone in the ordinary course of things, and its neighbours in shared files are likely to follow. */
+    boolean expired;
 
     /** Spares a search near the end the index file, and that is where most readers are. Null after a restart, until the next row. */
     private @Nullable IndexRow lastRow;
@@ -166,7 +169,7 @@ public final class Segment {
     }
 
     /** Copies a batch whose header already has its place in the log. */
-    public void append(BatchHeader header, ByteBuffer recordBytes, long nowMillis) {
+    public void append(BatchHeader header, ByteBuffer recordBytes, long nowMillis, @Nullable FilePlace place) {
         invariant(header.baseOffset() == endOffset, "a batch does not follow its segment's end");
         if (unflushed == null) {
             unflushed = new UnflushedBatches();
@@ -178,7 +181,7 @@ public final class Segment {
             unflushed.addRow(row);
         }
         TailBuffer tail = store.tail();
-        unflushed.addBatch(tail.endAddress(), header.sizeInBytes(), endOffset);
+        unflushed.addBatch(tail.endAddress(), header.sizeInBytes(), endOffset, place);
         tail.append(header.bytes().slice(header.start(), BatchHeader.BYTES));
         tail.append(recordBytes);
     }

@@ -1,7 +1,11 @@
 package dev.weir.log.segment;
 
+import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.FileKind;
+import dev.weir.log.disk.FilePlace;
+import dev.weir.log.shared.BatchReference;
+import dev.weir.log.shared.SharedFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -13,10 +17,15 @@ final class SegmentFlush {
     /** From this size a batch is written straight from the tail buffer; smaller ones are joined first. */
     private static final int DIRECT_WRITE_BYTES = 32 * 1024;
 
+    /** Generously, how much later than its time a segment may be deleted. */
+    private static final int SWEEP_SECONDS = 10;
+
     final List<Segment> dead;
     final List<Item> items;
     final long endAddress;
     private final FileCache files;
+    private final SharedFiles shared;
+    private final long tick;
     private final TailBuffer.Chunks tail;
     private final ByteBuffer scratch;
 
@@ -26,8 +35,17 @@ final class SegmentFlush {
     @Nullable
     IOException failure;
 
-    SegmentFlush(FileCache files, List<Segment> dead, List<Item> items, TailBuffer tail, ByteBuffer scratch) {
+    SegmentFlush(
+            FileCache files,
+            SharedFiles shared,
+            long tick,
+            List<Segment> dead,
+            List<Item> items,
+            TailBuffer tail,
+            ByteBuffer scratch) {
         this.files = files;
+        this.shared = shared;
+        this.tick = tick;
         this.dead = dead;
         this.items = items;
         this.tail = tail.chunks();
@@ -39,7 +57,13 @@ final class SegmentFlush {
     void run() {
         for (Segment segment : dead) {
             try {
-                files.remove(segment.data);
+                // Those beside it that have the same retention go within about the time that it took to fill.
+                long fillSeconds = (segment.lastAppendMillis() - segment.firstAppendMillis()) / 1000;
+                shared.delete(
+                        segment.data.path(),
+                        tick + fillSeconds + SWEEP_SECONDS,
+                        !segment.expired,
+                        () -> files.remove(segment.data));
                 if (!segment.isLocal()) {
                     // After power loss, records without their index would be taken for damage and not for an eviction.
                     files.syncDirectoryOf(segment.data);
@@ -62,19 +86,56 @@ final class SegmentFlush {
     }
 
     private void writeBatches(Item item) throws IOException {
-        try (FileCache.Lease lease = files.leaseOrCreate(item.segment().data)) {
-            Output out =
-                    new Output(lease.handle(), FileKind.SEGMENT, item.from().dataBytes());
-            UnflushedBatches unflushed = item.unflushed();
-            for (int batch = 0; batch < unflushed.count(); batch++) {
-                for (int done = 0; done < unflushed.size(batch); ) {
-                    ByteBuffer part = tail.contiguous(unflushed.address(batch) + done, unflushed.size(batch) - done);
-                    done += part.remaining();
-                    out.add(part);
-                }
+        UnflushedBatches unflushed = item.unflushed();
+        List<BatchReference> references = new ArrayList<>();
+        for (int batch = 0, position = item.from().dataBytes();
+                batch < unflushed.count();
+                position += unflushed.size(batch++)) {
+            FilePlace place = unflushed.place(batch);
+            if (place != null && shared.share(place)) {
+                BatchHeader header = new BatchHeader(ByteBuffer.allocate(BatchHeader.BYTES), 0);
+                tail.copy(unflushed.address(batch), BatchHeader.BYTES, header.bytes());
+                references.add(new BatchReference(
+                        position,
+                        unflushed.size(batch),
+                        place.fileId(),
+                        place.position(),
+                        header.baseOffset(),
+                        header.leaderEpoch()));
             }
-            out.drain();
         }
+        try (FileCache.Lease lease = files.leaseOrCreate(item.segment().data)) {
+            if (references.isEmpty()) {
+                copyAllBut(references, item, lease.handle());
+            } else {
+                shared.refer(
+                        item.segment().data.path(),
+                        references,
+                        () -> copyAllBut(references, item, lease.handle()),
+                        item.to().dataBytes());
+            }
+        }
+    }
+
+    private void copyAllBut(List<BatchReference> references, Item item, DiskFile file) throws IOException {
+        Output out = new Output(file, FileKind.SEGMENT, item.from().dataBytes());
+        UnflushedBatches unflushed = item.unflushed();
+        int skipped = 0;
+        for (int batch = 0, position = item.from().dataBytes();
+                batch < unflushed.count();
+                position += unflushed.size(batch++)) {
+            if (skipped < references.size() && references.get(skipped).position() == position) {
+                skipped++;
+                out.skip(unflushed.size(batch));
+                continue;
+            }
+            for (int done = 0; done < unflushed.size(batch); ) {
+                ByteBuffer part = tail.contiguous(unflushed.address(batch) + done, unflushed.size(batch) - done);
+                done += part.remaining();
+                out.add(part);
+            }
+        }
+        out.drain();
     }
 
     private void writeRows(Item item) throws IOException {
@@ -117,8 +178,15 @@ final class SegmentFlush {
             }
         }
 
+        void skip(int bytes) throws IOException {
+            drain();
+            position += bytes;
+        }
+
         void drain() throws IOException {
-            write(scratch.flip());
+            if (scratch.position() > 0) {
+                write(scratch.flip());
+            }
             scratch.clear();
         }
 

@@ -3,7 +3,10 @@ package dev.weir.log.segment;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.log.PartitionId;
+import dev.weir.log.disk.DiskFile;
+import dev.weir.log.disk.FileKind;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +21,7 @@ public final class SegmentRecovery {
     private final SegmentStore store;
     private final Map<String, Long> sizes;
     private final Set<Segment> shortOnes = new HashSet<>();
+    private final Set<Segment> uploadedEarlier = new HashSet<>();
 
     public SegmentRecovery(SegmentStore store, Iterable<Segment> checkpointed) throws IOException {
         this.store = store;
@@ -25,6 +29,9 @@ public final class SegmentRecovery {
         for (Segment segment : checkpointed) {
             if (segment.isLocal()) {
                 checkLengths(segment);
+            }
+            if (segment.isLocal() && segment.isUploaded()) {
+                uploadedEarlier.add(segment);
             }
         }
     }
@@ -74,10 +81,7 @@ public final class SegmentRecovery {
                 checkLengths(segment);
             }
             // An eviction removes whole files. Records that are still here may be the last copy.
-            if (segment.isLocal()
-                    && segment.isUploaded()
-                    && shortOnes.contains(segment)
-                    && !sizes.containsKey(segment.data.fileName())) {
+            if (segment.isLocal() && segment.isUploaded() && (isMissing(segment) || wasMadeAgain(segment))) {
                 evicted.add(segment);
                 store.forget(segment);
                 store.deleteFilesOf(segment);
@@ -93,6 +97,7 @@ public final class SegmentRecovery {
         for (Segment segment : store.takeDead()) {
             store.deleteFilesOf(segment);
         }
+        store.shared().found(sizes.keySet());
         for (String orphan : sizes.keySet()) {
             SegmentName name = SegmentName.parse(orphan);
             // If a checkpoint is lost, what compaction wrote since may be the only copy of a missing segment's records.
@@ -103,6 +108,25 @@ public final class SegmentRecovery {
             }
         }
         return evicted;
+    }
+
+    private boolean isMissing(Segment segment) {
+        return shortOnes.contains(segment) && !sizes.containsKey(segment.data.fileName());
+    }
+
+    /** A replay that was cut short may have written the end of an evicted segment into a new file, which begins with a hole. */
+    private boolean wasMadeAgain(Segment segment) throws IOException {
+        if (uploadedEarlier.contains(segment)
+                || segment.isRewritten()
+                || !sizes.containsKey(segment.data.fileName())
+                || segment.written().indexRows() == 0) {
+            return false;
+        }
+        try (DiskFile file = store.disk().open(segment.data.path())) {
+            ByteBuffer header = ByteBuffer.allocate(FileKind.HEADER_BYTES);
+            file.read(header, 0);
+            return header.getLong(0) == 0;
+        }
     }
 
     private void cutBack(SegmentFile file, long length) throws IOException {

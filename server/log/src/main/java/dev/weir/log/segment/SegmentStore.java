@@ -11,6 +11,9 @@ import dev.weir.log.disk.DiskFile;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.FileKind;
 import dev.weir.log.loop.BackgroundExecutor;
+import dev.weir.log.shared.ReferringDisk;
+import dev.weir.log.shared.SharedFileCleaner;
+import dev.weir.log.shared.SharedFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
@@ -44,6 +47,8 @@ public final class SegmentStore {
     private final BackgroundExecutor background;
     private final int gatherBytes;
     private final TailBuffer tail;
+    private final SharedFiles shared;
+    private final SharedFileCleaner cleaner;
     private final Set<Segment> gathering = new LinkedHashSet<>();
     private final Set<Segment> unsynced = new LinkedHashSet<>();
     private final List<Segment> dead = new ArrayList<>();
@@ -77,6 +82,8 @@ public final class SegmentStore {
         this.space = space;
         this.background = background;
         this.gatherBytes = gatherBytes;
+        shared = new SharedFiles(ReferringDisk.over(disk), directory);
+        cleaner = new SharedFileCleaner(shared, space, background, cause -> listener.failed(cause));
         tail = new TailBuffer(Math.min(gatherBytes, MAX_CHUNK_BYTES));
     }
 
@@ -133,9 +140,16 @@ public final class SegmentStore {
         }
     }
 
+    /** The same, for one that retention or compaction has ended. */
+    public void expire(Segment segment) {
+        segment.expired = true;
+        retire(segment);
+    }
+
     /** For a segment whose upload is recorded. It stays in its partition, without its files. */
     public void evict(Segment segment) {
         invariant(!segment.isGathering(), "a segment would leave the disk while it is being written");
+        segment.expired = true;
         segment.leaveDisk();
         removeFilesOf(segment);
     }
@@ -268,7 +282,9 @@ public final class SegmentStore {
         return failing;
     }
 
-    public void tick() {
+    /** {@code quiet} is whether appends have paused. */
+    public void tick(boolean quiet) {
+        cleaner.tick(quiet);
         resting = false;
         if (promisedBytes > 0 && awaitingFlush.isEmpty() && space.isRefusing()) {
             // Promises are generous, and another lane may need what this one does not use.
@@ -325,7 +341,7 @@ public final class SegmentStore {
     SegmentFlush plan(List<Segment> toDelete) {
         List<SegmentFlush.Item> items =
                 gathering.stream().map(Segment::flushItem).toList();
-        return new SegmentFlush(files, toDelete, items, tail, scratch);
+        return new SegmentFlush(files, shared, cleaner.ticks(), toDelete, items, tail, scratch);
     }
 
     /** Takes in the result of a flush, and returns whether all of it succeeded. */
@@ -351,7 +367,7 @@ public final class SegmentStore {
     public SegmentSync takeUnsynced() {
         List<Segment> changed = List.copyOf(unsynced);
         unsynced.clear();
-        return new SegmentSync(disk, directory, files, changed);
+        return new SegmentSync(disk, directory, files, shared, changed);
     }
 
     void beganGathering(Segment segment) {
@@ -381,6 +397,10 @@ public final class SegmentStore {
 
     FileCache files() {
         return files;
+    }
+
+    SharedFiles shared() {
+        return shared;
     }
 
     TailBuffer tail() {

@@ -1,6 +1,7 @@
 package dev.weir.log.segment;
 
 import dev.weir.log.disk.Disk;
+import dev.weir.log.shared.SharedFiles;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.SyncFailedException;
@@ -14,12 +15,14 @@ public final class SegmentSync {
     private final Disk disk;
     private final Path directory;
     private final FileCache files;
+    private final SharedFiles shared;
     private final List<Segment> segments;
 
-    SegmentSync(Disk disk, Path directory, FileCache files, List<Segment> segments) {
+    SegmentSync(Disk disk, Path directory, FileCache files, SharedFiles shared, List<Segment> segments) {
         this.disk = disk;
         this.directory = directory;
         this.files = files;
+        this.shared = shared;
         this.segments = segments;
     }
 
@@ -31,6 +34,7 @@ public final class SegmentSync {
             sync(segment.data);
             sync(segment.index);
         }
+        shared.sync();
         if (!segments.isEmpty()) {
             disk.syncDirectory(directory);
         }
@@ -39,6 +43,9 @@ public final class SegmentSync {
     private void sync(SegmentFile file) throws IOException {
         try (FileCache.Lease lease = files.leaseUnchecked(file)) {
             lease.handle().sync();
+            if (!file.removed && !disk.exists(file.path())) {
+                file.suspect();
+            }
         } catch (NoSuchFileException missing) {
             // That is damage to one partition, unless the segment has ended, and must not stop the lane.
             file.suspect();

@@ -1,5 +1,6 @@
 package dev.weir.log.segment;
 
+import dev.weir.log.disk.FilePlace;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -9,17 +10,20 @@ final class UnflushedBatches {
     private long[] addresses = new long[2];
     private long[] endOffsets = new long[2];
     private int[] sizes = new int[2];
+    private @Nullable FilePlace[] places = new FilePlace[2];
     private int count;
     private ByteBuffer rows = ByteBuffer.allocate(IndexRow.BYTES);
 
-    void addBatch(long address, int size, long endOffset) {
+    void addBatch(long address, int size, long endOffset, @Nullable FilePlace place) {
         if (count == addresses.length) {
             addresses = Arrays.copyOf(addresses, 2 * count);
             endOffsets = Arrays.copyOf(endOffsets, 2 * count);
             sizes = Arrays.copyOf(sizes, 2 * count);
+            places = Arrays.copyOf(places, 2 * count);
         }
         addresses[count] = address;
         endOffsets[count] = endOffset;
+        places[count] = place;
         sizes[count++] = size;
     }
 
@@ -42,6 +46,11 @@ final class UnflushedBatches {
         return sizes[batch];
     }
 
+    @Nullable
+    FilePlace place(int batch) {
+        return places[batch];
+    }
+
     long endOffset(int batch) {
         return endOffsets[batch];
     }
@@ -61,6 +70,7 @@ final class UnflushedBatches {
         copy.addresses = addresses;
         copy.endOffsets = endOffsets;
         copy.sizes = sizes;
+        copy.places = places;
         copy.count = count;
         copy.rows = rows.duplicate();
         return copy;
@@ -74,7 +84,7 @@ final class UnflushedBatches {
         }
         UnflushedBatches rest = new UnflushedBatches();
         for (int batch = snapshot.count; batch < count; batch++) {
-            rest.addBatch(addresses[batch], sizes[batch], endOffsets[batch]);
+            rest.addBatch(addresses[batch], sizes[batch], endOffsets[batch], places[batch]);
         }
         int rowBytes = rows.position() - snapshot.rows.position();
         rest.rows = ByteBuffer.allocate(rowBytes + IndexRow.BYTES).put(rows.slice(snapshot.rows.position(), rowBytes));

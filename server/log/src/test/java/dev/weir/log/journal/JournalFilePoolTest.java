@@ -32,7 +32,7 @@ class JournalFilePoolTest {
         var pool = new JournalFilePool(new OffloadExecutor(Runnable::run, Runnable::run), start, LIMITS, failure -> {
             throw new AssertionError(failure);
         });
-        writeUpToACheckpoint(pool, 100);
+        writeUpToACheckpoint(pool, 50);
         assertThat(disk.files(".journal")).hasSizeGreaterThan(30);
 
         for (int checkpoint = 0; checkpoint < 10; checkpoint++) {

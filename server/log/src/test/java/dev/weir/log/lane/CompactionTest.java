@@ -305,10 +305,10 @@ class CompactionTest {
     }
 
     @Test
-    void aDamagedBatchIsNeverGivenANewChecksum() {
+    void aDamagedBatchIsNeverGivenANewChecksum() throws IOException {
         writeBatches(10, "abc");
         Path first = rig.disk.files("-0-0.log").get(0);
-        rig.disk.flipBit(first, 100);
+        rig.garbleSegment(first, 100);
         sweepAfter(SEGMENT_MILLIS);
         assertThat(rewrittenFiles()).isEmpty();
         assertThat(rig.disk.files(".log")).contains(first);

@@ -254,7 +254,7 @@ class DamageTest {
             rig.disk.remove(place.file());
         }
 
-        assertRefusesToOpen(DamagedFileException.class, cut ? place.file().toString() : "had been synced");
+        assertRefusesToOpen(DamagedFileException.class, cut ? place.file().toString() : "missing");
     }
 
     @Test

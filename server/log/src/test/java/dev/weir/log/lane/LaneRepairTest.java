@@ -221,7 +221,7 @@ class LaneRepairTest {
         IntStream.range(0, 40).forEach(batch -> rig.append(0, Batches.of(CompressionType.NONE, records(2))));
         List<Stored> expected = new ArrayList<>(read(0));
         expected.subList(4, 6).clear();
-        garble(".log", "value5;");
+        garble(".shared", "value5;");
 
         assertThat(repair()).containsExactly(new OffsetLoss(idOf(0), 4, 6, OffsetLoss.Kind.LOST));
         assertThat(read(0)).isEqualTo(expected);

@@ -7,6 +7,8 @@ import dev.weir.log.PartitionId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.archive.SegmentArchive;
+import dev.weir.log.disk.DiskFile;
+import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.AppendPoint;
@@ -17,6 +19,7 @@ import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentView;
+import dev.weir.log.shared.ReferringDisk;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeDisk;
@@ -29,6 +32,7 @@ import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +52,7 @@ final class LaneRig {
     final FakeDisk disk = new FakeDisk();
     Lane lane;
     SegmentArchive archive;
+    LaneLimits limits = SimStorage.TINY;
 
     LaneRig(long seed) {
         simulation = new Simulation(seed);
@@ -62,7 +67,33 @@ final class LaneRig {
     }
 
     void open() throws IOException {
-        lane = SimStorage.open(simulation, SimStorage.create(simulation, disk, archive), 1, simulation.newLoop());
+        lane = SimStorage.open(
+                simulation,
+                SimStorage.create(simulation, disk, archive, StateBudget.unlimited(), limits),
+                1,
+                simulation.newLoop());
+    }
+
+    /** As the lane reads them, with the batches that segments refer to in their places. */
+    Map<String, ByteBuffer> segmentFiles() throws IOException {
+        Map<String, ByteBuffer> files = new TreeMap<>();
+        for (String suffix : List.of(".log", ".index")) {
+            for (Path file : disk.files(suffix)) {
+                files.put(
+                        file.getFileName().toString(), ReferringDisk.over(disk).readAll(file));
+            }
+        }
+        return files;
+    }
+
+    /** Spoils a byte of a segment, in whichever file it lies. */
+    void garbleSegment(Path file, int position) throws IOException {
+        try (DiskFile segment = ReferringDisk.over(disk).open(file)) {
+            ByteBuffer one = ByteBuffer.allocate(1);
+            segment.read(one, position);
+            segment.write(one.put(0, (byte) (one.get(0) ^ 0x1b)).flip(), position);
+            segment.sync();
+        }
     }
 
     void kill() {

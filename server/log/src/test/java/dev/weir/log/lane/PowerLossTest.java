@@ -170,6 +170,8 @@ class PowerLossTest {
             rig.simulation.advance(10_000);
             assertThat(rig.disk.files(".log")).isEmpty();
             assertThat(rig.disk.files(".index")).isEmpty();
+            assertThat(rig.disk.files(".refs")).isEmpty();
+            assertThat(rig.disk.files(".shared")).allMatch(rig.disk::hasOtherName);
             assertThat(rig.<Boolean>await(done -> rig.lane.close(() -> done.accept(true))))
                     .isTrue();
             assertThat(rig.disk.openFiles()).isZero();

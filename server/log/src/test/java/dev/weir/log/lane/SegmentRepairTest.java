@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -69,7 +68,11 @@ class SegmentRepairTest {
         List<String> faults = new ArrayList<>();
         for (String suffix : suffixes) {
             List<Path> files = rig.disk.files(suffix);
-            faults.add(rig.disk.damage(files.get(random.nextInt(files.size())), random));
+            // What the journal has too is the journal's damage, which other tests cover.
+            files = files.stream().filter(file -> !rig.disk.hasOtherName(file)).toList();
+            if (!files.isEmpty()) {
+                faults.add(rig.disk.damage(files.get(random.nextInt(files.size())), random));
+            }
         }
         if (stopped) {
             rig.open();
@@ -77,14 +80,16 @@ class SegmentRepairTest {
         return faults.toString();
     }
 
+    private String recordsSuffix() {
+        return List.of(".log", ".refs", ".shared").get(random.nextInt(3));
+    }
+
     private void scrub() {
         rig.simulation.advance(70_000);
     }
 
-    private Map<String, ByteBuffer> segmentFiles() {
-        return rig.disk.contents().entrySet().stream()
-                .filter(file -> file.getKey().getParent().endsWith("segments"))
-                .collect(Collectors.toMap(file -> file.getKey().getFileName().toString(), Map.Entry::getValue));
+    private Map<String, ByteBuffer> segmentFiles() throws IOException {
+        return rig.segmentFiles();
     }
 
     private static SegmentCopy.Source sourceOf(Map<String, ByteBuffer> files) {
@@ -95,7 +100,7 @@ class SegmentRepairTest {
     void theScrubberFindsDamageAndAnotherReplicaMendsIt(@ForAll long seed) throws IOException {
         write(seed);
         Map<String, ByteBuffer> sound = segmentFiles();
-        String faults = damage(".log", ".index", ".log");
+        String faults = damage(".log", ".index", recordsSuffix(), recordsSuffix());
         Map<String, SegmentCopy.Source> others = new LinkedHashMap<>();
         others.put("a damaged replica", (file, position, maxBytes) -> ByteBuffer.allocate(maxBytes));
         others.put("a sound replica", sourceOf(sound));
@@ -155,16 +160,16 @@ class SegmentRepairTest {
     void withNoOtherCopyDamageIsNamedAndNeverServed(@ForAll long seed) throws IOException {
         write(seed);
         Map<String, ByteBuffer> sound = segmentFiles();
-        String faults = damage(".log");
+        String faults = damage(recordsSuffix());
         scrub();
         rig.fill(0, 30);
 
         assertThat(rig.lane.isOnline()).as(faults).isTrue();
         if (rig.lane.replica().damage() == null) {
             // Only the file's header, an offset or an epoch was hit.
-            sound.forEach((name, bytes) -> assertThat(segmentFiles().get(name).limit(bytes.limit()))
-                    .as(faults)
-                    .isEqualTo(bytes));
+            Map<String, ByteBuffer> now = segmentFiles();
+            sound.forEach((name, bytes) ->
+                    assertThat(now.get(name).limit(bytes.limit())).as(faults).isEqualTo(bytes));
         }
         for (Stored record : written) {
             try {
@@ -184,7 +189,7 @@ class SegmentRepairTest {
         Path own = rig.disk.files("-0-0-0.log").get(0);
         Map<String, ByteBuffer> other = segmentFiles();
         other.get(own.getFileName().toString()).put(4000, (byte) '?');
-        rig.disk.garble(own, 100);
+        rig.garbleSegment(own, 100);
         rig.lane.replica().repairFrom(() -> Map.of("a replica", sourceOf(other)));
         scrub();
 

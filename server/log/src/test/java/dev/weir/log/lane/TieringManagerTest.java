@@ -1,6 +1,7 @@
 package dev.weir.log.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.archive.ObjectName;
@@ -14,6 +15,7 @@ import dev.weir.log.segment.Segment;
 import dev.weir.log.sim.Batches;
 import dev.weir.log.sim.Batches.Stored;
 import dev.weir.log.sim.FakeArchive;
+import dev.weir.log.sim.FakeDisk;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +113,25 @@ class TieringManagerTest {
         Map<Long, String> read = rig.readAll(log).stream().collect(Collectors.toMap(Stored::offset, Stored::value));
         acknowledged.forEach(
                 (offset, value) -> assertThat(read.get(offset)).isEqualTo(offset < log.startOffset() ? null : value));
+    }
+
+    @Test
+    void aReplayThatIsCutShortDoesNotBringBackHalfOfAnEvictedSegment() throws IOException {
+        open(1);
+        rig.fill(0, 3);
+        rig.<Boolean>await(rig.lane.replica()::checkpoint);
+        rig.fill(0, 11);
+        passSeconds(2);
+        assertThat(rig.partition(0).localStartOffset()).isPositive();
+        for (int changes = 0; changes < 12; changes++) {
+            rig.kill();
+            rig.disk.dieAfter(changes);
+            assertThat(catchThrowable(rig::open)).isInstanceOf(FakeDisk.ProcessDied.class);
+        }
+        rig.kill();
+        rig.open();
+
+        assertThat(rig.readAll(rig.partition(0))).hasSize(14);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.weir.log.sim;
 
+import dev.weir.log.disk.ByteRange;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskFile;
 import java.io.IOException;
@@ -11,6 +12,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +41,7 @@ public final class FakeDisk implements Disk {
     private long opens;
     private long syncs;
     private long bytesRead;
+    private long bytesWritten;
 
     /** From now on no file may grow the disk past this. */
     public synchronized void limitTo(long bytes) {
@@ -71,14 +75,20 @@ public final class FakeDisk implements Disk {
         unsyncedNames.clear();
         names.clear();
         // A rename that survived without an earlier one leaves two names for one file; repair keeps either.
-        Set<Inode> seen = new HashSet<>();
-        durableNames.values().removeIf(inode -> !seen.add(inode));
+        Set<List<Object>> seen = new HashSet<>();
+        durableNames
+                .entrySet()
+                .removeIf(name -> !seen.add(List.of(
+                        name.getValue(), name.getValue().linked ? name.getKey().getParent() : "")));
         names.putAll(durableNames);
         names.values().forEach(inode -> inode.losePower(random, kept));
     }
 
     public synchronized long usedBytes() {
-        return names.values().stream().mapToLong(inode -> inode.size).sum();
+        return names.values().stream()
+                .distinct()
+                .mapToLong(inode -> Math.max(0, inode.size - inode.holeBytes()))
+                .sum();
     }
 
     public synchronized List<Path> files(String suffix) {
@@ -103,6 +113,10 @@ public final class FakeDisk implements Disk {
         return syncs;
     }
 
+    public synchronized long bytesWritten() {
+        return bytesWritten;
+    }
+
     public synchronized long bytesRead() {
         return bytesRead;
     }
@@ -123,8 +137,12 @@ public final class FakeDisk implements Disk {
     /** Unlike a delete, no power loss undoes it. */
     public synchronized void remove(Path file) {
         Inode inode = names.remove(file);
-        durableNames.values().removeIf(inode::equals);
-        unsyncedNames.removeIf(change -> change.inode().equals(inode));
+        durableNames
+                .entrySet()
+                .removeIf(name -> name.getValue().equals(inode)
+                        && name.getKey().getParent().equals(file.getParent()));
+        unsyncedNames.removeIf(
+                change -> change.inode().equals(inode) && change.directory().equals(file.getParent()));
     }
 
     /** Spoils more of a byte than a checksum could put right. */
@@ -185,6 +203,55 @@ public final class FakeDisk implements Disk {
             }
         });
         return sizes;
+    }
+
+    @Override
+    public synchronized boolean exists(Path file) {
+        return names.containsKey(file);
+    }
+
+    @Override
+    public synchronized void punchHoles(Path file, List<ByteRange> ranges) throws IOException {
+        Inode inode = inodeOf(file);
+        for (ByteRange range : ranges) {
+            mayDie();
+            int from = (int) range.position();
+            int to = (int) Math.min(inode.size, from + range.length());
+            if (from < to) {
+                inode.beforeChanging(from, to);
+                Arrays.fill(inode.bytes, from, to, (byte) 0);
+                inode.holes.set(from, to);
+            }
+        }
+    }
+
+    @Override
+    public synchronized void link(Path existing, Path name) throws IOException {
+        inodeOf(existing).linked = true;
+        changeNames(new NameChange(null, name, inodeOf(existing)));
+    }
+
+    @Override
+    public synchronized boolean hasOtherName(Path file) {
+        return Collections.frequency(names.values(), names.get(file)) > 1;
+    }
+
+    @Override
+    public synchronized void extend(Path file, long size) throws IOException {
+        Inode inode = inodeOf(file);
+        mayDie();
+        if (size > inode.size) {
+            inode.beforeChanging(inode.size, (int) size);
+            inode.holes.set(inode.size, (int) size);
+            inode.size = (int) size;
+        }
+    }
+
+    private Inode inodeOf(Path file) throws NoSuchFileException {
+        if (!names.containsKey(file)) {
+            throw new NoSuchFileException(file.toString());
+        }
+        return names.get(file);
     }
 
     @Override
@@ -265,6 +332,12 @@ public final class FakeDisk implements Disk {
         final Map<Integer, List<byte[]>> earlierContents = new TreeMap<>();
 
         final List<Integer> earlierSizes = new ArrayList<>();
+        final BitSet holes = new BitSet();
+        boolean linked;
+
+        int holeBytes() {
+            return holes.isEmpty() ? 0 : holes.get(0, size).cardinality();
+        }
 
         void beforeChanging(int from, int to) {
             if (to > bytes.length) {
@@ -333,13 +406,18 @@ public final class FakeDisk implements Disk {
             synchronized (FakeDisk.this) {
                 requireOpen();
                 int start = (int) position;
-                long room = inode.size - position + (capacityBytes == Long.MAX_VALUE ? 1L << 40 : usableBytes(path));
+                int hole = inode.holes.nextSetBit(start);
+                long room = Math.max(0, (hole < 0 ? inode.size : Math.min(hole, inode.size)) - position)
+                        + (capacityBytes == Long.MAX_VALUE ? 1L << 40 : usableBytes(path));
                 int length = (int) Math.max(0, Math.min(bytes.remaining(), room));
                 // A dying process gets half of its last write out.
                 int done = changesUntilDeath == 0 ? length / 2 : length;
                 if (done > 0 && changesUntilDeath >= 0) {
                     inode.beforeChanging(start, start + done);
                     bytes.get(inode.bytes, start, done);
+                    bytesWritten += done;
+                    inode.holes.set(Math.min(inode.size, start), start);
+                    inode.holes.clear(start, start + done);
                     inode.size = Math.max(inode.size, start + done);
                 }
                 mayDie();

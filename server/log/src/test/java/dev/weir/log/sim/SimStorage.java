@@ -40,6 +40,11 @@ public final class SimStorage {
     }
 
     public static LaneStorage create(Simulation simulation, FakeDisk disk, SegmentArchive archive, StateBudget budget) {
+        return create(simulation, disk, archive, budget, TINY);
+    }
+
+    public static LaneStorage create(
+            Simulation simulation, FakeDisk disk, SegmentArchive archive, StateBudget budget, LaneLimits limits) {
         try {
             return new LaneStorage(
                     disk,
@@ -47,7 +52,7 @@ public final class SimStorage {
                     new FileCache(disk, OPEN_FILES, simulation.background()),
                     simulation.background(),
                     simulation.random(),
-                    TINY,
+                    limits,
                     ScrubSchedule.of(1024 * 1024, SCRUB_INTERVAL_MILLIS),
                     1,
                     archive,

@@ -1,7 +1,10 @@
 package dev.weir.bench.workload;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.weir.harness.Program;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -14,6 +17,22 @@ public final class DiskWorkload {
     /** Writes out the page cache, so that one phase does not pay for the writes of the one before. */
     public static void sync() throws IOException, InterruptedException {
         Program.of("sync").run().orThrow();
+    }
+
+    /**
+     * Fills the free memory with the pages of a file that is all one hole, as on a machine that has run for a while. Writes then reuse pages
+     * that the host has already backed.
+     */
+    static void fillPageCache(Path directory) throws IOException {
+        long free =
+                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getFreeMemorySize();
+        try (var file = new RandomAccessFile(directory.resolve("ballast").toFile(), "rw");
+                FileChannel sink = FileChannel.open(Path.of("/dev/null"), StandardOpenOption.WRITE)) {
+            file.setLength(free);
+            for (long done = 0; done < free; ) {
+                done += file.getChannel().transferTo(done, free - done, sink);
+            }
+        }
     }
 
     /**

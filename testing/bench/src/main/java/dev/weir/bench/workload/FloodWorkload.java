@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 
@@ -34,6 +35,8 @@ public record FloodWorkload(FloodShape shape, Duration warmUp, Duration length, 
         if (expires) {
             partitions.addAll(clients.createTopic("expiring", shape.partitions() - kept, SHORT_LIVED));
         }
+        Path directory = brokers.nodes().get(0).directory();
+        DiskWorkload.fillPageCache(directory);
         long batches = 0;
         // In parts, since a new cluster may still move its leaders.
         for (int part = 0; part < 4; part++) {
@@ -41,9 +44,9 @@ public record FloodWorkload(FloodShape shape, Duration warmUp, Duration length, 
                 batches += client.flood(warmUp.dividedBy(4));
             }
         }
-        DiskWorkload.warmPageCache(4L << 30);
+
         DiskWorkload.sync();
-        Path directory = brokers.nodes().get(0).directory();
+
         try (FloodClient client = new FloodClient(shape, leadersOf(clients, partitions))) {
             MachineCounters before = MachineCounters.of(directory);
             long startNanos = System.nanoTime();
@@ -96,7 +99,8 @@ public record FloodWorkload(FloodShape shape, Duration warmUp, Duration length, 
         List<byte[]> values = IntStream.range(0, shape.recordsPerBatch())
                 .mapToObj(index -> FloodClient.valueOf(shape, index))
                 .toList();
-        try (var consumer = clients.consumer(Map.of())) {
+        // Closing waits for the fetch that finds nothing more, and is timed with the rest.
+        try (var consumer = clients.consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 1))) {
             consumer.assign(List.of(partition));
             long end = requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
             for (long next = 0; next < end; ) {

@@ -1,0 +1,4 @@
+package dev.weir.log.disk;
+
+/** A part of a file. */
+public record ByteRange(long position, long length) {}
