@@ -28,6 +28,8 @@ final class RaftNodes {
     private static final int REQUESTS_IN_FLIGHT = 32;
     private static final int GROUP_COMMIT_BYTES = 4 * 1024 * 1024;
     private static final int CATCH_UP_ENTRIES = 256;
+    /** They are most of what an idle cluster does. With fewer, a short pause would cost a leader its lease. */
+    private static final int HEARTBEATS_IN_A_TIMEOUT = 5;
 
     private RaftNodes() {}
 
@@ -55,6 +57,7 @@ final class RaftNodes {
         options.setRpcInstallSnapshotTimeout(Integer.MAX_VALUE);
         RaftOptions raft = options.getRaftOptions();
         raft.setMaxElectionDelayMs(timeoutMillis / 3);
+        raft.setElectionHeartbeatFactor(HEARTBEATS_IN_A_TIMEOUT);
         ProposalWindow.sizeQueues(raft);
         raft.setMaxBodySize(REQUEST_BYTES);
         raft.setMaxReplicatorInflightMsgs(REQUESTS_IN_FLIGHT);
