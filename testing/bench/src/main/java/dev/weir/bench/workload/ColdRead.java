@@ -40,6 +40,9 @@ public record ColdRead(int records, Duration phase) implements Workload {
     private static final int PARTITIONS = 4;
     private static final int RECORD_BYTES = 1000;
     private static final int TAIL_RATE = 1000;
+    /** During the second pass the compilers of the node and the consumer still take a third of the machine. */
+    private static final int WARM_UP_PASSES = 5;
+
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
     @Override
@@ -49,10 +52,15 @@ public record ColdRead(int records, Duration phase) implements Workload {
         fill(brokers.clients());
         QuietPeriod.untilQuiet(brokers);
         DiskWorkload.sync();
+        var stopwatch = new Stopwatch(brokers);
         readAll(brokers.clients(), records);
+        double firstSeconds = stopwatch.seconds();
+        for (int pass = 1; pass < WARM_UP_PASSES; pass++) {
+            readAll(brokers.clients(), records);
+        }
         download(tiered.s3(), key -> OutputStream.nullOutputStream());
 
-        var stopwatch = new Stopwatch(brokers);
+        stopwatch = new Stopwatch(brokers);
         double megabytes = download(tiered.s3(), key -> OutputStream.nullOutputStream()) / 1e6;
         double discarding = megabytes / stopwatch.seconds();
         stopwatch = new Stopwatch(brokers);
@@ -66,6 +74,7 @@ public record ColdRead(int records, Duration phase) implements Workload {
         }
         List<Measurement> readings = new ArrayList<>(List.of(
                 new Measurement("cold read, MB/s", cold),
+                new Measurement("first cold read, in new JVMs, MB/s", megabytes / firstSeconds),
                 new Measurement("download to files, MB/s", toFiles),
                 new Measurement("download that keeps nothing, MB/s", discarding)));
         readings.addAll(tailBeside(tiered));
