@@ -17,6 +17,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -54,6 +55,9 @@ class StorageTest {
         for (int copy = 0; copy < COPIES; copy++) {
             cli.piping(Earthquakes.text()).out("topic produce quakes");
         }
+        // Batches this small are never left in a shared file.
+        cli.out("topic create small -c max.message.bytes=4000");
+        cli.piping(Earthquakes.text()).out("topic produce small");
         cli.out("topic consume quakes -g readers -n 100");
     }
 
@@ -97,6 +101,8 @@ class StorageTest {
     private static Path firstFile(Path data, String suffix) throws IOException {
         return contentOf(data).keySet().stream()
                 .filter(path -> path.toString().endsWith(suffix))
+                .filter(path ->
+                        Files.notExists(Path.of(path.toString().replace(".log", ".refs"))) || !suffix.equals(".log"))
                 .findFirst()
                 .orElseThrow();
     }
@@ -150,6 +156,16 @@ class StorageTest {
 
         assertThat(result.exitCode()).isEqualTo(1);
         assertThat(result.err()).contains(file + " is damaged at byte");
+    }
+
+    @Test
+    void damageInASharedFileIsFoundInTheSegmentThatNeedsIt() throws Exception {
+        Path data = copyOf(original);
+        Path shared = firstFile(data, ".shared");
+        String first = Earthquakes.lines().get(1000);
+        flip(shared, Files.readString(shared, StandardCharsets.ISO_8859_1).indexOf(first));
+
+        assertThat(verify(data).err()).contains(".log is damaged at byte");
     }
 
     @Test

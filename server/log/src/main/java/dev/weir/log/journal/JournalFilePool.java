@@ -114,6 +114,8 @@ final class JournalFilePool {
     /** The write failed, so the next one takes its place. */
     void takeBack(Placement failed) {
         position = failed.position();
+        // On a full disk the file cannot grow, and a delete needs the spare.
+        averageGroupBytes = 0;
         unsynced.addAll(failed.alsoSync());
     }
 
@@ -122,9 +124,7 @@ final class JournalFilePool {
     }
 
     private boolean isFullFor(int bytes) {
-        // A delete or a mark takes the spare, which is what lets it through when the disk has filled.
-        int leastToGrow = isHeavy() ? limits.sharedBatchBytes() : limits.largeWriteBytes();
-        boolean mayGrow = bytes >= leastToGrow && position < limits.maxFileBytes();
+        boolean mayGrow = (bytes >= limits.largeWriteBytes() || isHeavy()) && position < limits.maxFileBytes();
         // A file without frames would leave recovery no first index.
         return position > FileKind.HEADER_BYTES
                 && position + bytes > current.file().sizeBytes()

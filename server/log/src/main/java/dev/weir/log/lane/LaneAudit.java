@@ -11,6 +11,7 @@ import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentAudit;
 import dev.weir.log.segment.SegmentRecovery;
+import dev.weir.log.shared.ReferringDisk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Tries a stopped lane's recovery without changing a file, and then reads every segment that it relies on. Blocks. */
 public final class LaneAudit {
 
-    private final Disk disk = new DryRunDisk();
+    private final Disk disk = ReferringDisk.over(new DryRunDisk());
     private final LaneFiles files;
     private final List<IOException> problems = new ArrayList<>();
     private @Nullable LaneState recovered;

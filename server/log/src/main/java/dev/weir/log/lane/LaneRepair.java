@@ -21,6 +21,7 @@ import dev.weir.log.segment.SegmentAudit;
 import dev.weir.log.segment.SegmentRecovery;
 import dev.weir.log.segment.SegmentRepair;
 import dev.weir.log.segment.SegmentSalvage;
+import dev.weir.log.shared.ReferringDisk;
 import dev.weir.log.table.TableChange;
 import java.io.IOException;
 import java.io.SyncFailedException;
@@ -45,6 +46,7 @@ public final class LaneRepair implements AutoCloseable {
     private final StoredLane lane;
     private final LaneState state;
     private final Disk disk;
+    private final boolean isPlan;
     private final SegmentSalvage files;
     private final SegmentRecovery recovery;
     private final Map<Segment, SegmentAudit> checkpointed;
@@ -68,7 +70,8 @@ public final class LaneRepair implements AutoCloseable {
             Set<PartitionId> expected,
             long nowMillis)
             throws IOException {
-        this.disk = disk;
+        this.disk = ReferringDisk.over(disk);
+        isPlan = disk instanceof DryRunDisk;
         laneFiles.create(disk);
         offline = new OfflineStorage(disk, dataDirectory, nodeId);
         try {
@@ -162,7 +165,7 @@ public final class LaneRepair implements AutoCloseable {
                     .toList();
             for (SegmentAudit audit : SegmentAudit.ofLive(stored, checkpointed)) {
                 // A plan cannot read what the replay has added, which is sound anyway.
-                repair(partition, disk instanceof DryRunDisk ? audit : new SegmentAudit(audit.segment()));
+                repair(partition, isPlan ? audit : new SegmentAudit(audit.segment()));
             }
         }
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.journal.JournalLimits;
+import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
@@ -100,6 +101,8 @@ class SharedBatchesTest {
     void aDeleteGetsThroughWhenTheDiskFillsUnderHeavyTraffic() throws IOException {
         produce(5);
         rig.disk.limitTo(rig.disk.usedBytes());
+        assertThat(rig.append(0, Batches.of("x".repeat(BATCH_BYTES))).status())
+                .isEqualTo(AppendResult.Status.DISK_FULL);
 
         assertThat(rig.advanceStart(0, rig.partition(0).endOffset())).isEqualTo(ProposalOutcome.APPLIED);
         rig.restartAfterPowerLoss();
