@@ -22,6 +22,7 @@
     <module>base/node-settings</module>
     <module>base/consumer</module>
     <module>base/http</module>
+    <module>base/oauth</module>
     <module>server/log</module>
     <module>ops/lag</module>
     <module>server/broker</module>
@@ -78,6 +79,11 @@
         <version>1.8</version>
       </dependency>
       <dependency>
+        <groupId>org.bitbucket.b_c</groupId>
+        <artifactId>jose4j</artifactId>
+        <version>0.9.7</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -119,6 +125,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-consumer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-oauth</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

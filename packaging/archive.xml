@@ -26,6 +26,7 @@
         <include>monitoring/**</include>
         <include>packaging/Dockerfile</include>
         <include>packaging/compose.yaml</include>
+        <include>packaging/helm/**</include>
         <include>packaging/jvm.sh</include>
         <include>packaging/weir.service</include>
       </includes>

@@ -67,7 +67,6 @@
     <dependency>
       <groupId>org.bitbucket.b_c</groupId>
       <artifactId>jose4j</artifactId>
-      <version>0.9.7</version>
     </dependency>
   </dependencies>
 </project>

@@ -30,7 +30,7 @@ public final class ClusterSettings {
             ValueType.string(),
             "A PEM certificate that names this node's host among the peers. It switches mutual TLS between peers on.");
     public static final Setting<Optional<String>> PEER_TLS_KEY_FILE =
-            Setting.optional("peer_tls_key_file", ValueType.string(), "Its private key, in unencrypted PKCS #8 PEM.");
+            Setting.optional("peer_tls_key_file", ValueType.string(), "Its private key, in unencrypted PEM.");
     public static final Setting<Optional<String>> PEER_TLS_CA_FILE = Setting.optional(
             "peer_tls_ca_file",
             ValueType.string(),

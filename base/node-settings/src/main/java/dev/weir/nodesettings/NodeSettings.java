@@ -190,6 +190,7 @@ public final class NodeSettings {
                     ClusterSettings.ALL,
                     TierSettings.ALL,
                     SecuritySettings.ALL,
+                    OidcSettings.ALL,
                     ConsoleSettings.ALL,
                     LimitSettings.ALL)
             .flatMap(List::stream)
@@ -206,6 +207,7 @@ public final class NodeSettings {
         Settings settings = CATALOG.parse(assignments);
         requireOrdered(settings, GROUP_MIN_SESSION_TIMEOUT_MS, GROUP_MAX_SESSION_TIMEOUT_MS);
         SecuritySettings.check(settings);
+        OidcSettings.check(settings);
         ConsoleSettings.check(settings);
         ClusterSettings.check(settings);
         TierSettings.check(settings);

@@ -2,6 +2,7 @@ package dev.weir.nodesettings;
 
 import static dev.weir.settings.ValueType.bool;
 import static dev.weir.settings.ValueType.choice;
+import static dev.weir.settings.ValueType.integer;
 import static dev.weir.settings.ValueType.list;
 import static dev.weir.settings.ValueType.string;
 
@@ -51,7 +52,7 @@ public final class SecuritySettings {
             string(),
             "A PEM certificate, followed by its chain. It switches TLS on, and is read again when it changes.");
     public static final Setting<Optional<String>> TLS_KEY_FILE =
-            Setting.optional("tls_key_file", string(), "The certificate's private key, in unencrypted PKCS #8 PEM.");
+            Setting.optional("tls_key_file", string(), "The certificate's private key, in unencrypted PEM.");
     public static final Setting<Optional<String>> TLS_CLIENT_CA_FILE = Setting.optional(
             "tls_client_ca_file",
             string(),
@@ -61,6 +62,10 @@ public final class SecuritySettings {
             choice(ClientCertificates.class),
             ClientCertificates.REQUIRED,
             "With `tls_client_ca_file`, whether a client must show a certificate.");
+    public static final Setting<Optional<String>> TLS_PRINCIPAL_MAPPING_RULES = Setting.optional(
+            "tls_principal_mapping_rules",
+            string(),
+            "[Rules](security.md#certificates-as-users) that turn a client certificate's subject into its user. If unset, the user is the whole subject.");
     public static final Setting<List<String>> PLAINTEXT_LISTENERS = Setting.of(
             "plaintext_listeners",
             list(string()),
@@ -68,6 +73,10 @@ public final class SecuritySettings {
             "Listeners that go without TLS: `default` for `--listen`, `http`, or names from `listeners`.");
     public static final Setting<Boolean> ENABLE_SASL =
             Setting.of("enable_sasl", bool(), false, "Require every Kafka and HTTP client to log in as a user.");
+    public static final Setting<Optional<Integer>> KAFKA_SASL_MAX_REAUTH_MS = Setting.optional(
+            "kafka_sasl_max_reauth_ms",
+            integer(1000),
+            "How long a SASL login lasts before its client must [log in again](security.md#re-authentication). If unset, a password's lasts as long as its connection, and a token's until it expires.");
     public static final Setting<Boolean> ALLOW_ANONYMOUS = Setting.of(
             "allow_anonymous",
             bool(),
@@ -94,8 +103,10 @@ public final class SecuritySettings {
             TLS_KEY_FILE,
             TLS_CLIENT_CA_FILE,
             TLS_CLIENT_AUTH,
+            TLS_PRINCIPAL_MAPPING_RULES,
             PLAINTEXT_LISTENERS,
             ENABLE_SASL,
+            KAFKA_SASL_MAX_REAUTH_MS,
             ALLOW_ANONYMOUS,
             BOOTSTRAP_USER,
             SUPERUSERS,
@@ -173,6 +184,12 @@ public final class SecuritySettings {
                 settings,
                 TLS_CLIENT_AUTH,
                 "needs " + TLS_CLIENT_CA_FILE);
+        checkMappingRules(settings);
+        require(
+                settings.get(KAFKA_SASL_MAX_REAUTH_MS).isEmpty() || settings.get(ENABLE_SASL),
+                settings,
+                KAFKA_SASL_MAX_REAUTH_MS,
+                "needs " + ENABLE_SASL);
         settings.get(BOOTSTRAP_USER)
                 .ifPresent(login -> require(
                         login.indexOf(':') > 0 && login.indexOf(':') < login.length() - 1,
@@ -199,6 +216,33 @@ public final class SecuritySettings {
                     settings,
                     PLAINTEXT_LISTENERS,
                     "names '" + name + "', but the listeners are " + new TreeSet<>(names));
+        }
+    }
+
+    private static void checkMappingRules(Settings settings) {
+        if (settings.get(TLS_PRINCIPAL_MAPPING_RULES).isEmpty()) {
+            return;
+        }
+        require(
+                settings.get(TLS_CLIENT_CA_FILE).isPresent(),
+                settings,
+                TLS_PRINCIPAL_MAPPING_RULES,
+                "needs " + TLS_CLIENT_CA_FILE);
+        require(
+                !settings.get(ENABLE_SASL),
+                settings,
+                TLS_PRINCIPAL_MAPPING_RULES,
+                "does nothing with " + ENABLE_SASL + ", where the login names the user");
+        try {
+            var unused = new CertificateUsers(settings);
+        } catch (IllegalArgumentException malformed) {
+            // A pattern's error goes on to draw its place on further lines.
+            String reason =
+                    String.valueOf(malformed.getMessage()).lines().findFirst().orElse("");
+            throw refusal(
+                    settings,
+                    TLS_PRINCIPAL_MAPPING_RULES,
+                    "takes RULE:PATTERN/REPLACEMENT/ and DEFAULT, separated by commas: " + reason);
         }
     }
 

@@ -24,6 +24,7 @@ class NodeSettingsTest {
                         TierSettings.class,
                         ConsoleSettings.class,
                         SecuritySettings.class,
+                        OidcSettings.class,
                         LimitSettings.class)
                 .flatMap(type -> Stream.of(type.getFields()))
                 .filter(field -> field.getType() == Setting.class)

@@ -107,7 +107,7 @@ class ConsoleTest implements ConsoleSource {
     }
 
     @Override
-    public Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login) {
+    public Map<String, Object> clientConfig(Optional<ClientCredentials.Login> login) {
         throw new LagUnavailableException("there is no cluster");
     }
 

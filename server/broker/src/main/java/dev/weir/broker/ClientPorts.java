@@ -10,6 +10,7 @@ import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.PemFiles;
+import dev.weir.nodesettings.CertificateUsers;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.SecuritySettings;
@@ -78,7 +79,9 @@ final class ClientPorts implements AutoCloseable {
         Bound result =
                 new Bound(new Endpoint(asked.host(), address.getPort()), advertisedAddress(asked, advertise, address));
         socket.describe(
-                new KafkaListener(name, result.advertised()), SecuritySettings.usesTls(settings, name) ? tls : null);
+                new KafkaListener(name, result.advertised()),
+                SecuritySettings.usesTls(settings, name) ? tls : null,
+                new CertificateUsers(settings));
         PortExposure.warning(settings, name, address).ifPresent(warning -> LOG.warn("{}", warning));
         bound.add(result);
         return result;

@@ -1,10 +1,13 @@
 package dev.weir.embedded;
 
 import dev.weir.broker.Broker;
+import dev.weir.broker.tls.PemFiles;
 import dev.weir.console.http.ClientCredentials;
 import dev.weir.http.HttpRefusal;
 import dev.weir.nodesettings.ConsoleSettings;
 import dev.weir.nodesettings.SecuritySettings;
+import dev.weir.oauth.BearerLogin;
+import dev.weir.oauth.TokenSource;
 import dev.weir.settings.Jaas;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
@@ -25,7 +28,7 @@ record ConsoleClients(Settings settings, Broker broker) {
     private static final int REQUEST_MILLIS = 5000;
     private static final int CALL_MILLIS = 10_000;
 
-    Map<String, Object> configFor(Optional<ClientCredentials.Password> login) {
+    Map<String, Object> configFor(Optional<ClientCredentials.Login> login) {
         String listener = settings.get(ConsoleSettings.CONSOLE_LISTENER);
         boolean tls = SecuritySettings.usesTls(settings, listener);
         Map<String, Object> config = new HashMap<>(Map.of(
@@ -43,11 +46,13 @@ record ConsoleClients(Settings settings, Broker broker) {
                 false,
                 CommonClientConfigs.METRIC_REPORTER_CLASSES_CONFIG,
                 ""));
-        login.ifPresent(caller -> {
+        if (login.orElse(null) instanceof ClientCredentials.Password caller) {
             config.put(SaslConfigs.SASL_MECHANISM, broker.access().scramMechanismOf(caller.user()));
             config.put(
                     SaslConfigs.SASL_JAAS_CONFIG, Jaas.login(ScramLoginModule.class, caller.user(), caller.password()));
-        });
+        } else if (login.orElse(null) instanceof ClientCredentials.Token token) {
+            config.putAll(new BearerLogin(TokenSource.of(token.value()), Map.of()).properties());
+        }
         if (tls) {
             addTls(config);
         }
@@ -67,7 +72,16 @@ record ConsoleClients(Settings settings, Broker broker) {
                 && settings.get(SecuritySettings.TLS_CLIENT_AUTH) == SecuritySettings.ClientCertificates.REQUIRED) {
             config.put(SslConfigs.SSL_KEYSTORE_TYPE_CONFIG, "PEM");
             config.put(SslConfigs.SSL_KEYSTORE_CERTIFICATE_CHAIN_CONFIG, ownChain);
-            config.put(SslConfigs.SSL_KEYSTORE_KEY_CONFIG, read(SecuritySettings.TLS_KEY_FILE));
+            config.put(SslConfigs.SSL_KEYSTORE_KEY_CONFIG, ownKey());
+        }
+    }
+
+    private String ownKey() {
+        try {
+            return PemFiles.of(settings).keyAsPkcs8();
+        } catch (IOException e) {
+            throw new HttpRefusal(
+                    503, "The console cannot use " + SecuritySettings.TLS_KEY_FILE + ": " + e.getMessage());
         }
     }
 

@@ -14,6 +14,7 @@ import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.log.memory.StateKind;
+import dev.weir.nodesettings.CertificateUsers;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.LimitSettings;
 import dev.weir.nodesettings.NodeSettings;
@@ -55,7 +56,8 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
         access = ConsoleAccess.of(settings, address, kafka);
         partitionSeries = settings.get(NodeSettings.METRICS_PER_PARTITION);
         host = address.host();
-        var logins = new NodeLogins(settings.get(SecuritySettings.ENABLE_SASL), () -> broker);
+        var logins = new NodeLogins(
+                settings.get(SecuritySettings.ENABLE_SASL), new CertificateUsers(settings), () -> broker);
         PemContext keys =
                 SecuritySettings.usesTls(settings, SecuritySettings.HTTP_LISTENER) ? loadKeys(settings) : null;
         tls = keys;
@@ -143,7 +145,7 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
     }
 
     @Override
-    public Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login) {
+    public Map<String, Object> clientConfig(Optional<ClientCredentials.Login> login) {
         return new ConsoleClients(settings, running()).configFor(login);
     }
 

@@ -57,6 +57,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.lag..")
                 .layer("consumer")
                 .definedBy("dev.weir.consumer..")
+                .layer("oauth")
+                .definedBy("dev.weir.oauth..")
                 .layer("http")
                 .definedBy("dev.weir.http..")
                 .layer("log")
@@ -81,6 +83,7 @@ class ArchitectureTest {
                         "broker",
                         "lag",
                         "consumer",
+                        "oauth",
                         "http",
                         "node-settings",
                         "settings")
@@ -89,6 +92,7 @@ class ArchitectureTest {
                         "cluster",
                         "tier",
                         "console",
+                        "oauth",
                         "http",
                         "pipeline",
                         "broker",
@@ -102,6 +106,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("log", "node-settings", "settings")
                 .whereLayer("console")
                 .mayOnlyAccessLayers("lag", "http")
+                .whereLayer("oauth")
+                .mayNotAccessAnyLayer()
                 .whereLayer("http")
                 .mayNotAccessAnyLayer()
                 .whereLayer("broker")
@@ -115,7 +121,7 @@ class ArchitectureTest {
                 .whereLayer("bloblang")
                 .mayOnlyAccessLayers("settings")
                 .whereLayer("connectors")
-                .mayOnlyAccessLayers("pipeline", "bloblang", "consumer", "http")
+                .mayOnlyAccessLayers("pipeline", "bloblang", "consumer", "oauth", "http")
                 .whereLayer("pipeline")
                 .mayOnlyAccessLayers("bloblang", "settings")
                 .whereLayer("node-settings")

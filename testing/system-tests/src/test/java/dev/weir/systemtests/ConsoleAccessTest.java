@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
+import dev.weir.harness.HttpCalls;
 import dev.weir.harness.TlsIdentity;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,6 +78,9 @@ class ConsoleAccessTest {
                         .get();
             }
 
+            assertThat(HttpCalls.get(weir.httpUrl() + "/api/topics").headers().allValues("WWW-Authenticate"))
+                    .as("this makes a browser ask")
+                    .containsExactly("Basic realm=\"Weir\", charset=\"UTF-8\"");
             assertThat(ann.get("topics").findValuesAsText("topic")).containsExactly("listed", "open");
             assertThat(ann.get("records?topic=open").findValuesAsText("text")).containsExactly("in open");
             for (String path : List.of("groups", "group?name=g", "topic?name=open")) {

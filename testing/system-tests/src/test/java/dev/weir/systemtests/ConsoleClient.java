@@ -13,7 +13,7 @@ import java.net.http.HttpResponse;
 import java.util.Base64;
 import java.util.Map;
 
-/** The console's JSON API. {@code login} is NAME:PASSWORD, or empty. */
+/** The console's JSON API. {@code login} is NAME:PASSWORD, a token, or empty. */
 public record ConsoleClient(String url, String login) {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -57,7 +57,9 @@ public record ConsoleClient(String url, String login) {
 
     private HttpResponse<String> send(String path, Map<String, ?> body) throws Exception {
         var request = HttpRequest.newBuilder(URI.create(url + "/api/" + path)).timeout(Topics.PATIENCE);
-        if (!login.isEmpty()) {
+        if (!login.isEmpty() && !login.contains(":")) {
+            request.header("Authorization", "Bearer " + login);
+        } else if (!login.isEmpty()) {
             request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
         }
         if (body != null) {

@@ -12,6 +12,7 @@ import dev.weir.settings.SettingSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
@@ -51,6 +52,11 @@ class DocsTest {
                             .as("%s:%n%s", page, yaml)
                             .isEmpty();
                     pipelines++;
+                } else if (fields.containsKey("image")) {
+                    // Values for the Helm chart, which switches SASL on.
+                    Map<Object, Object> settings = new HashMap<>((Map<?, ?>) fields.get("settings"));
+                    settings.put("enable_sasl", true);
+                    parseAsNodeSettings(settings, page);
                 } else if (!isPrometheus(fields)) {
                     assertThatCode(() -> parseAsNodeSettings(fields, page))
                             .as(yaml)

@@ -26,6 +26,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.apache.kafka.clients.admin.Admin;
@@ -60,6 +62,17 @@ class TlsTest {
     }
 
     private static int statusOf(String url, TlsIdentity trusted) throws Exception {
+        return get(url, trusted, null).statusCode();
+    }
+
+    private static KeyManager[] showing(String name) throws Exception {
+        char[] password = TlsIdentity.STORE_PASSWORD.toCharArray();
+        KeyManagerFactory own = KeyManagerFactory.getInstance("PKIX");
+        own.init(KeyStore.getInstance(keys.resolve(name + ".p12").toFile(), password), password);
+        return own.getKeyManagers();
+    }
+
+    private static HttpResponse<String> get(String url, TlsIdentity trusted, KeyManager[] own) throws Exception {
         KeyStore store = KeyStore.getInstance("PKCS12");
         store.load(null, null);
         try (InputStream in = Files.newInputStream(trusted.certificate())) {
@@ -69,7 +82,7 @@ class TlsTest {
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(store);
         SSLContext tls = SSLContext.getInstance("TLS");
-        tls.init(null, trust.getTrustManagers(), null);
+        tls.init(own, trust.getTrustManagers(), null);
         return HttpClient.newBuilder()
                 .sslContext(tls)
                 .build()
@@ -77,8 +90,7 @@ class TlsTest {
                         HttpRequest.newBuilder(URI.create(url))
                                 .timeout(Duration.ofSeconds(20))
                                 .build(),
-                        HttpResponse.BodyHandlers.ofString())
-                .statusCode();
+                        HttpResponse.BodyHandlers.ofString());
     }
 
     @Test
@@ -207,9 +219,41 @@ class TlsTest {
     }
 
     @Test
+    void rulesTurnASubjectIntoAUserAndTurnOthersAway() throws Exception {
+        Path both = Files.writeString(
+                keys.resolve("both.crt"),
+                Files.readString(server.certificate()) + Files.readString(other.certificate()));
+        try (Weir weir = serving(server)
+                .http("127.0.0.1:0")
+                .set("tls_client_ca_file", both.toString())
+                .set("tls_principal_mapping_rules", "RULE:^CN=(o.*)$/$1/U")
+                // Were an unmatched subject kept as it is, or made anonymous, it would get in.
+                .set("superusers", "OTHER;CN=server;ANONYMOUS")
+                .start()) {
+            CliFixture cli = new CliFixture(weir.bootstrapServers(), "", false);
+            String showing = " --tls-ca %s --tls-cert %s --tls-key %s";
+
+            cli.out("topic create t" + showing, server.certificate(), other.certificate(), other.key());
+
+            assertThat(cli.failure(
+                            "topic list --timeout 1" + showing,
+                            server.certificate(),
+                            server.certificate(),
+                            server.key()))
+                    .contains(weir.bootstrapServers());
+            assertThat(get(weir.httpUrl() + "/api/session", server, showing("other"))
+                            .body())
+                    .contains("\"OTHER\"");
+            HttpResponse<String> refused = get(weir.httpUrl() + "/metrics", server, showing("server"));
+            assertThat(refused.statusCode()).isEqualTo(403);
+            assertThat(refused.body()).contains("tls_principal_mapping_rules", "CN=server");
+        }
+    }
+
+    @Test
     void aFileThatCannotBeUsedIsNamed() throws Exception {
         Path old = Files.writeString(
-                keys.resolve("old.key"), Files.readString(server.key()).replace("PRIVATE", "EC PRIVATE"));
+                keys.resolve("old.key"), Files.readString(server.key()).replace("PRIVATE", "ENCRYPTED PRIVATE"));
         Map.of(
                         other.key(),
                         "is not the key of",
@@ -218,7 +262,7 @@ class TlsTest {
                         server.certificate(),
                         "holds no PEM private key",
                         old,
-                        "is not in unencrypted PKCS #8")
+                        "is not an unencrypted key")
                 .forEach((key, complaint) -> assertThatThrownBy(
                                 () -> serving(new TlsIdentity(server.certificate(), key))
                                         .start())

@@ -58,9 +58,9 @@ public abstract class ClientCommand implements Runnable {
         if (timeoutSeconds < 1 || timeoutSeconds > MAX_TIMEOUT_SECONDS) {
             throw CommandFailure.usage("--timeout must be between 1 and " + MAX_TIMEOUT_SECONDS + " seconds");
         }
-        Map<String, String> connection = security.clientConfig(terminal.environment());
-        String first = requireNonNullElse(
-                brokers, connection.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, DEFAULT_BROKERS));
+        Map<String, Object> connection = security.clientConfig(terminal.environment());
+        String first = requireNonNullElse(brokers, (String)
+                connection.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, DEFAULT_BROKERS));
         try (var cluster = new ClusterClients(first, connection, Duration.ofSeconds(timeoutSeconds))) {
             cluster.explainingFailures(() -> run(cluster));
         }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
+import javax.security.sasl.SaslException;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -26,6 +27,7 @@ import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -34,11 +36,11 @@ import org.jspecify.annotations.Nullable;
 /** Opens clients to one cluster, and puts their failures into words. */
 public final class ClusterClients implements AutoCloseable {
     private final String brokers;
-    private final Map<String, String> connection;
+    private final Map<String, Object> connection;
     private final Duration timeout;
     private @Nullable Admin admin;
 
-    ClusterClients(String brokers, Map<String, String> connection, Duration timeout) {
+    ClusterClients(String brokers, Map<String, Object> connection, Duration timeout) {
         this.brokers = brokers;
         this.connection = connection;
         this.timeout = timeout;
@@ -135,7 +137,11 @@ public final class ClusterClients implements AutoCloseable {
             return "TLS with " + brokers + " failed: " + reason;
         }
         if (failure instanceof IllegalSaslStateException) {
-            return brokers + " takes no login; leave out --user";
+            return brokers + " takes no login; leave out --user and any token";
+        }
+        // The client's own part of the login has failed, and Kafka's message about that speaks of Kerberos.
+        if (failure instanceof SaslAuthenticationException && failure.getCause() instanceof SaslException own) {
+            return "Cannot log in: " + own.getMessage();
         }
         if (failure instanceof ApiException || failure.getCause() == null) {
             return Objects.requireNonNullElse(failure.getMessage(), failure.toString());

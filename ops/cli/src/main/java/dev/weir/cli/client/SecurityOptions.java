@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.oauth.BearerLogin;
+import dev.weir.oauth.TokenSource;
 import dev.weir.settings.Jaas;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -22,6 +25,7 @@ import org.apache.kafka.common.security.auth.SecurityProtocol;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.security.scram.ScramLoginModule;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** How to reach a secured cluster. Flags override the file. */
@@ -79,22 +83,45 @@ final class SecurityOptions {
     @Nullable
     Path file;
 
-    Map<String, String> clientConfig(Map<String, String> environment) {
+    @Mixin
+    TokenOptions tokens = new TokenOptions();
+
+    Map<String, Object> clientConfig(Map<String, String> environment) {
         Map<String, String> config = file == null ? new HashMap<>() : read(file);
         String protocol = config.getOrDefault(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG, "")
                 .toUpperCase(Locale.ROOT);
         boolean encrypts = addTls(config) || protocol.endsWith("SSL");
         // A file that holds a login is a more particular choice than the environment.
-        boolean logsIn = addLogin(
-                        config,
-                        config.containsKey(SaslConfigs.SASL_JAAS_CONFIG) && user == null ? Map.of() : environment)
-                || protocol.startsWith("SASL");
+        Map<String, String> variables =
+                config.containsKey(SaslConfigs.SASL_JAAS_CONFIG) && user == null && tokens.url == null
+                        ? Map.of()
+                        : environment;
+        String name = requireNonNullElse(user, variables.getOrDefault("WEIR_USER", ""));
+        String secret = requireNonNullElse(password, variables.getOrDefault("WEIR_PASSWORD", ""));
+        Optional<TokenSource> bearer = tokens.source(name, secret)
+                .or(() -> Optional.ofNullable(variables.get("WEIR_TOKEN"))
+                        .filter(token -> !token.isEmpty() && name.isEmpty())
+                        .map(TokenSource::of));
+        boolean logsIn = bearer.isPresent() || addLogin(config, name, secret) || protocol.startsWith("SASL");
         if (encrypts || logsIn) {
             config.put(
                     CommonClientConfigs.SECURITY_PROTOCOL_CONFIG,
                     (logsIn ? "SASL_" : "") + (encrypts ? "SSL" : "PLAINTEXT"));
         }
-        return config;
+        Map<String, Object> all = new HashMap<>(config);
+        bearer.ifPresent(source -> addTokens(all, source));
+        return all;
+    }
+
+    private void addTokens(Map<String, Object> config, TokenSource source) {
+        if (mechanism != null && !mechanism.equalsIgnoreCase(BearerLogin.MECHANISM)) {
+            throw CommandFailure.usage("A token logs in by OAUTHBEARER; leave out --sasl-mechanism");
+        }
+        if (tokens.url == null && (user != null || password != null)) {
+            throw CommandFailure.usage("A token names its own user; leave out --user and --password");
+        }
+        config.keySet().removeIf(name -> name.startsWith("sasl."));
+        config.putAll(new BearerLogin(source, Map.of()).properties());
     }
 
     private static Map<String, String> read(Path file) {
@@ -117,6 +144,11 @@ final class SecurityOptions {
             SecurityProtocol.forName(config.getOrDefault(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG, "SSL"));
         } catch (IllegalArgumentException e) {
             throw CommandFailure.usage(file + ": security.protocol must be one of " + SecurityProtocol.names());
+        }
+        // Kafka's own login asks only the URLs in this property. Whoever names the file has allowed those in it.
+        String endpoint = config.get(SaslConfigs.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL);
+        if (endpoint != null) {
+            System.getProperties().putIfAbsent("org.apache.kafka.sasl.oauthbearer.allowed.urls", endpoint);
         }
         return config;
     }
@@ -147,9 +179,10 @@ final class SecurityOptions {
         }
     }
 
-    private boolean addLogin(Map<String, String> config, Map<String, String> environment) {
-        String name = requireNonNullElse(user, environment.getOrDefault("WEIR_USER", ""));
-        String secret = requireNonNullElse(password, environment.getOrDefault("WEIR_PASSWORD", ""));
+    private boolean addLogin(Map<String, String> config, String name, String secret) {
+        if (BearerLogin.MECHANISM.equalsIgnoreCase(mechanism)) {
+            throw CommandFailure.usage("OAUTHBEARER needs --token, --token-file or --token-url");
+        }
         if (name.isEmpty()) {
             if (password != null || mechanism != null) {
                 throw CommandFailure.usage("--password and --sasl-mechanism need --user");

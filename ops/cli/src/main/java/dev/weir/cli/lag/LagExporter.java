@@ -113,7 +113,7 @@ final class LagExporter implements ConsoleSource {
     }
 
     @Override
-    public Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login) {
+    public Map<String, Object> clientConfig(Optional<ClientCredentials.Login> login) {
         return session.clientConfig();
     }
 

@@ -2,6 +2,7 @@ package dev.weir.console.http;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 
@@ -21,8 +22,8 @@ public record AccessPolicy(Optional<Supplier<SSLEngine>> tls, HttpAuthenticator 
             }
 
             @Override
-            public Optional<ConsoleUser> admit(ClientCredentials caller) {
-                return Optional.of(ConsoleUser.anonymous(permissions));
+            public CompletableFuture<ConsoleUser> admit(ClientCredentials caller) {
+                return CompletableFuture.completedFuture(ConsoleUser.anonymous(permissions));
             }
         };
         return new AccessPolicy(Optional.empty(), everyone, hosts);

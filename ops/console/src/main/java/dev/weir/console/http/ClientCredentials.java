@@ -12,10 +12,21 @@ import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.server.Request;
 
 /** What a request says and shows of its sender. Only the certificate has been checked. */
-public record ClientCredentials(InetAddress address, Optional<String> certificateSubject, Optional<Password> password) {
+public record ClientCredentials(InetAddress address, Optional<String> certificateSubject, Optional<Login> login) {
     private static final String BASIC = "Basic ";
+    private static final String BEARER = "Bearer ";
 
-    public record Password(String user, String password) {
+    /** What an {@code Authorization} header holds. Printing one shows no secret. */
+    public sealed interface Login {}
+
+    public record Token(String value) implements Login {
+        @Override
+        public String toString() {
+            return "a token";
+        }
+    }
+
+    public record Password(String user, String password) implements Login {
         @Override
         public String toString() {
             return user;
@@ -29,10 +40,13 @@ public record ClientCredentials(InetAddress address, Optional<String> certificat
                 Optional.ofNullable(client.getSslSessionData())
                         .map(EndPoint.SslSessionData::peerCertificates)
                         .map(chain -> chain[0].getSubjectX500Principal().getName()),
-                passwordIn(requireNonNullElse(request.getHeaders().get(HttpHeader.AUTHORIZATION), "")));
+                loginIn(requireNonNullElse(request.getHeaders().get(HttpHeader.AUTHORIZATION), "")));
     }
 
-    private static Optional<Password> passwordIn(String header) {
+    private static Optional<Login> loginIn(String header) {
+        if (header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+            return Optional.of(new Token(header.substring(BEARER.length()).strip()));
+        }
         if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             return Optional.empty();
         }

@@ -29,7 +29,8 @@ public final class ConsoleServer implements AutoCloseable {
     private static final int MAX_BODY_BYTES = 64 * 1024;
     private static final HttpServer.Limits LIMITS = new HttpServer.Limits(
             MAX_CONNECTIONS,
-            8 * 1024,
+            // Room for as large a token as the Kafka port takes.
+            24 * 1024,
             // Longer than the usual time between scrapes, so that Prometheus keeps its connection.
             Duration.ofSeconds(90),
             Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 16));
@@ -74,15 +75,29 @@ public final class ConsoleServer implements AutoCloseable {
         ClientCredentials caller = ClientCredentials.of(request);
         RequestBodies.Share share = bodies.share();
         return share.read(request)
-                .thenApplyAsync(
+                .thenComposeAsync(
                         body -> policy.logins()
                                 .admit(caller)
-                                .map(user -> route.handler()
-                                        .apply(new ConsoleRequest(parameters, query, new String(body, UTF_8), user)))
-                                .orElseGet(() -> HttpReply.line(401, "Log in with the name and password of a user")
-                                        .with("WWW-Authenticate", "Basic realm=\"Weir\", charset=\"UTF-8\"")),
+                                .thenApplyAsync(
+                                        user -> route.handler()
+                                                .apply(new ConsoleRequest(
+                                                        parameters, query, new String(body, UTF_8), user)),
+                                        worker),
                         worker)
+                .exceptionallyCompose(failure -> challenge(caller, failure))
                 .whenComplete((reply, failure) -> share.close());
+    }
+
+    /** A 401 has to say how to log in, which is also what makes a browser ask. */
+    private static CompletableFuture<HttpReply> challenge(ClientCredentials caller, Throwable failure) {
+        if (!(failure.getCause() instanceof HttpRefusal refusal) || refusal.status() != 401) {
+            return CompletableFuture.failedFuture(failure);
+        }
+        String scheme = caller.login().orElse(null) instanceof ClientCredentials.Token
+                ? "Bearer realm=\"Weir\", error=\"invalid_token\""
+                : "Basic realm=\"Weir\", charset=\"UTF-8\"";
+        return CompletableFuture.completedFuture(
+                HttpReply.line(401, String.valueOf(refusal.getMessage())).with("WWW-Authenticate", scheme));
     }
 
     private void checkBrowser(ConsoleRoute route, HttpFields headers) {

@@ -11,11 +11,11 @@ import org.apache.kafka.common.resource.ResourceType;
  * Who one caller is, and what that caller may see and do.
  *
  * @param user empty where there are no users
- * @param login the password, once it has been found right
+ * @param login the password or token, once it has been found right
  */
 public record ConsoleUser(
         Optional<String> user,
-        Optional<ClientCredentials.Password> login,
+        Optional<ClientCredentials.Login> login,
         UnaryOperator<LagReport> visiblePartOf,
         Permissions permissions) {
     static final ConsoleUser OF_EVERYTHING = anonymous((operation, type, name) -> true);

@@ -22,7 +22,7 @@ public interface PageSources {
     }
 
     /** The settings of a Kafka client that acts for this login. It may throw as {@link #lag} does. */
-    Map<String, Object> clientConfig(Optional<ClientCredentials.Password> login);
+    Map<String, Object> clientConfig(Optional<ClientCredentials.Login> login);
 
     AccessLevel access();
 

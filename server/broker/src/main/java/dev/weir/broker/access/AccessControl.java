@@ -3,17 +3,18 @@ package dev.weir.broker.access;
 import dev.weir.broker.access.guard.ApiGuards;
 import dev.weir.broker.access.guard.Authorizer;
 import dev.weir.broker.access.guard.UserPermissions;
+import dev.weir.broker.access.oidc.TokenVerdict;
 import dev.weir.broker.access.quota.QuotaEnforcer;
 import dev.weir.broker.access.sasl.SaslAuthenticator;
 import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.metadata.MetadataController;
-import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
@@ -26,7 +27,7 @@ public final class AccessControl implements AutoCloseable {
     private AccessControl(MetadataController controller, Settings settings) {
         this.controller = controller;
         authorizer = new Authorizer(controller.catalog(), settings);
-        authenticator = new SaslAuthenticator(controller.catalog(), settings.get(SecuritySettings.ENABLE_SASL));
+        authenticator = new SaslAuthenticator(controller.catalog(), settings);
     }
 
     /** Blocks while it stores the bootstrap user. Throws {@link IllegalStateException} if nobody could ever log in. */
@@ -80,6 +81,11 @@ public final class AccessControl implements AutoCloseable {
     /** Blocks for some milliseconds, by design. */
     public boolean isPasswordOf(String user, String password) {
         return authenticator.isPasswordOf(user, password);
+    }
+
+    /** Checks a signature on this thread, and may complete on another. */
+    public CompletableFuture<TokenVerdict> verifyToken(String token, long nowMillis) {
+        return authenticator.verifyToken(token, nowMillis);
     }
 
     @Override

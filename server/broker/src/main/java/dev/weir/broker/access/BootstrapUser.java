@@ -4,6 +4,7 @@ import dev.weir.broker.access.sasl.PasswordHashes;
 import dev.weir.broker.access.store.AccessRecords;
 import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.metadata.MetadataController;
+import dev.weir.nodesettings.OidcSettings;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.Settings;
 import java.util.HashMap;
@@ -27,10 +28,17 @@ final class BootstrapUser {
         settings.get(SecuritySettings.BOOTSTRAP_USER)
                 .map(login -> login.split(":", 2))
                 .ifPresent(login -> ensure(controller, login[0], login[1]));
+        // A provider's users will do, if one of them can create the first ACL.
+        boolean hasTokenSuperuser = settings.get(OidcSettings.OIDC_ISSUER).isPresent()
+                && settings.get(SecuritySettings.SUPERUSERS).isPresent();
         if (settings.get(SecuritySettings.ENABLE_SASL)
+                && !hasTokenSuperuser
                 && controller.catalog().access().users().isEmpty()) {
             throw new IllegalStateException(
-                    "enable_sasl is on, but there is no user. Create the first with WEIR_BOOTSTRAP_USER=NAME:PASSWORD");
+                    "enable_sasl is on, but there is no user. Create the first with WEIR_BOOTSTRAP_USER=NAME:PASSWORD"
+                            + (settings.get(OidcSettings.OIDC_ISSUER).isPresent()
+                                    ? ", or name a token's user in superusers"
+                                    : ""));
         }
         if (!settings.get(SecuritySettings.ENABLE_SASL)
                 && !settings.isSet(SecuritySettings.SUPERUSERS)

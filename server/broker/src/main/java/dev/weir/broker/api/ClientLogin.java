@@ -3,6 +3,7 @@ package dev.weir.broker.api;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.loop.Loop;
 import org.jspecify.annotations.Nullable;
 
 /** Who one connection's client is. Use it on the connection's loop. */
@@ -11,7 +12,9 @@ public final class ClientLogin {
     public static final String ANONYMOUS = "ANONYMOUS";
 
     private @Nullable String user;
-    private boolean bySasl;
+    private boolean byPassword;
+    private boolean expires;
+    private long expiresAtNanos;
     private @Nullable String failure;
     private boolean expectsBareTokens;
 
@@ -32,7 +35,7 @@ public final class ClientLogin {
         return user != null;
     }
 
-    /** A SASL user's name, a certificate's subject, or {@link #ANONYMOUS}. */
+    /** The user of a password, a token or a certificate, or {@link #ANONYMOUS}. */
     public String user() {
         return requireNonNull(user, "the client has not logged in");
     }
@@ -42,13 +45,28 @@ public final class ClientLogin {
         return USER_PREFIX + user();
     }
 
-    public boolean isBySasl() {
-        return bySasl;
+    /** Whether the user is one that the cluster stores, and may delete. */
+    public boolean isByPassword() {
+        return byPassword;
     }
 
-    public void completeBySasl(String name) {
+    public void completeByPassword(String name) {
         complete(name);
-        bySasl = true;
+        byPassword = true;
+    }
+
+    /** From then on the client may do nothing but log in again. */
+    public void expireAt(long nanos) {
+        expires = true;
+        expiresAtNanos = nanos;
+    }
+
+    public boolean expires() {
+        return expires;
+    }
+
+    public boolean hasExpired(Loop loop) {
+        return expires && loop.nowNanos() - expiresAtNanos >= 0;
     }
 
     public void complete(String name) {

@@ -289,7 +289,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing cannot fail in a way that leaves anything to do.
-    private void closeWithReason(@Nullable String reason) {
+    void closeWithReason(@Nullable String reason) {
         if (!refused && !closed) {
             LOG.info("Closing the connection from {}: {}", channel.remoteAddress(), reason);
             channel.flush().close();

@@ -7,6 +7,7 @@ import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.shard.Shard;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.tls.PemContext;
+import dev.weir.nodesettings.CertificateUsers;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The listening sockets. Each binds first and accepts later, so that early clients wait instead of being refused. */
@@ -105,7 +107,8 @@ public final class KafkaListeners implements AutoCloseable {
             return address;
         }
 
-        public void describe(KafkaListener listener, @Nullable PemContext tls) {
+        public void describe(KafkaListener listener, @Nullable PemContext tls, CertificateUsers users) {
+            initializer.users = users;
             initializer.listener = listener;
             initializer.tls = tls;
         }
@@ -114,6 +117,7 @@ public final class KafkaListeners implements AutoCloseable {
     private final class Initializer extends ChannelInitializer<SocketChannel> {
         volatile @Nullable KafkaListener listener;
         volatile @Nullable PemContext tls;
+        volatile @Nullable CertificateUsers users;
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if closing fails.
@@ -137,9 +141,21 @@ public final class KafkaListeners implements AutoCloseable {
             if (keys == null) {
                 connection.readInPlace();
             } else {
-                TlsLayer.addTo(channel, keys, sasl ? subject -> {} : login::complete);
+                TlsLayer.addTo(channel, keys, sasl ? subject -> {} : subject -> identify(subject, login, connection));
             }
             channel.pipeline().addLast(connection);
+        }
+
+        private void identify(Optional<String> subject, ClientLogin login, KafkaConnection connection) {
+            if (subject.isEmpty()) {
+                login.complete(ClientLogin.ANONYMOUS);
+            } else {
+                requireNonNull(users)
+                        .userOf(subject.get())
+                        .ifPresentOrElse(
+                                login::complete,
+                                () -> connection.closeWithReason(CertificateUsers.refusalOf(subject.get())));
+            }
         }
     }
 }

@@ -24,6 +24,7 @@ final class RequestDecoder {
     private static final int MIN_REQUEST_BYTES = 8;
     private static final Set<Short> BEFORE_LOGIN =
             Set.of(ApiKeys.API_VERSIONS.id, ApiKeys.SASL_HANDSHAKE.id, ApiKeys.SASL_AUTHENTICATE.id);
+    private static final Set<Short> AFTER_EXPIRY = Set.of(ApiKeys.SASL_HANDSHAKE.id, ApiKeys.SASL_AUTHENTICATE.id);
 
     private RequestDecoder() {}
 
@@ -53,6 +54,12 @@ final class RequestDecoder {
             throw new MalformedRequestException(nameOf(key) + " is not served");
         }
         ApiSpec<?> spec = handler.spec();
+        if (connection.login().hasExpired(connection.loop()) && !AFTER_EXPIRY.contains(key)) {
+            // Through a request, so that those before it are still answered.
+            InFlightRequest call = new InFlightRequest(connection, spec.key(), version, 0, null);
+            return new Decoded(
+                    call, false, () -> call.disconnect("its login has expired, and it did not re-authenticate"));
+        }
         if (spec.serves(version)) {
             return decode(frame, handler, version, connection);
         }

@@ -1,6 +1,5 @@
 package dev.weir.broker.net;
 
-import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.TlsFailures;
 import io.netty.buffer.ByteBuf;
@@ -18,6 +17,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.WritableByteChannel;
+import java.util.Optional;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -35,21 +35,21 @@ final class TlsLayer extends ChannelDuplexHandler {
     private static final int PIECE_BYTES = 128 * 1024;
 
     private final SslHandler tls;
-    private final Consumer<String> identified;
+    private final Consumer<Optional<String>> identified;
 
     /** It counts towards the channel's unsent bytes. */
     private final PendingWriteQueue unsent;
 
     private boolean pieceInFlight;
 
-    private TlsLayer(Channel channel, SslHandler tls, Consumer<String> identified) {
+    private TlsLayer(Channel channel, SslHandler tls, Consumer<Optional<String>> identified) {
         this.tls = tls;
         this.identified = identified;
         unsent = new PendingWriteQueue(channel);
     }
 
-    /** Once the handshake is done, {@code identified} hears the subject of the client's certificate, or "ANONYMOUS". */
-    static void addTo(Channel channel, PemContext keys, Consumer<String> identified) {
+    /** Once the handshake is done, {@code identified} hears the subject of the client's certificate, if it has one. */
+    static void addTo(Channel channel, PemContext keys, Consumer<Optional<String>> identified) {
         SslHandler tls = keys.current().newHandler(channel.alloc());
         // The connection has one deadline for TLS and SASL together.
         tls.setHandshakeTimeoutMillis(0);
@@ -63,11 +63,11 @@ final class TlsLayer extends ChannelDuplexHandler {
         }
     }
 
-    private static String subjectOf(SSLSession session) {
+    private static Optional<String> subjectOf(SSLSession session) {
         try {
-            return session.getPeerPrincipal().getName();
+            return Optional.of(session.getPeerPrincipal().getName());
         } catch (SSLPeerUnverifiedException noCertificate) {
-            return ClientLogin.ANONYMOUS;
+            return Optional.empty();
         }
     }
 

@@ -86,17 +86,20 @@ record PemContents(
         if (!block.find()) {
             throw new IOException(files.key() + " holds no PEM private key");
         }
-        if (!block.group(1).isEmpty()) {
+        String form = block.group(1).strip();
+        // The older forms say in a header that they are encrypted.
+        if (!form.matches("|RSA|EC") || block.group(2).strip().equals("Proc")) {
             throw new IOException(
-                    "%s is not in unencrypted PKCS #8. Convert it with: openssl pkey -in %1$s -out NEW.pem"
+                    "%s is not an unencrypted key in PKCS #8, PKCS #1 or SEC 1. Convert it with: openssl pkey -in %1$s -out NEW.pem"
                             .formatted(files.key()));
         }
         X509Certificate certificate = chain().get(0);
         String mismatch = files.key() + " is not the key of the first certificate in " + files.certificate();
         try {
+            byte[] der = Base64.getMimeDecoder().decode(block.group(2));
             PrivateKey key = KeyFactory.getInstance(certificate.getPublicKey().getAlgorithm())
-                    .generatePrivate(
-                            new PKCS8EncodedKeySpec(Base64.getMimeDecoder().decode(block.group(2))));
+                    .generatePrivate(new PKCS8EncodedKeySpec(
+                            form.isEmpty() ? der : Pkcs8.wrap(der, certificate.getPublicKey())));
             if (!signsFor(key, certificate)) {
                 throw new IOException(mismatch);
             }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.weir.broker.testing.RawClient;
 import dev.weir.broker.testing.TestBroker;
@@ -12,8 +13,11 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -21,6 +25,8 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
@@ -37,6 +43,8 @@ import org.apache.kafka.common.security.scram.internals.ScramMessages.ClientFirs
 import org.apache.kafka.common.security.scram.internals.ScramMessages.ServerFirstMessage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoginTest {
     private static final String PASSWORD = "correct-horse-battery";
@@ -92,6 +100,7 @@ class LoginTest {
                 assertThat(authenticate(broker, "SCRAM-SHA-256", token).errorCode())
                         .isEqualTo(Errors.SASL_AUTHENTICATION_FAILED.code());
             }
+            assertThat(handshake(broker.connect(), "OAUTHBEARER", 1)).isEqualTo(Errors.UNSUPPORTED_SASL_MECHANISM);
             assertThat(handshake(broker.connect(), "GSSAPI", 1)).isEqualTo(Errors.UNSUPPORTED_SASL_MECHANISM);
             Supplier<String> saltOfNobody = () -> new String(
                             authenticate(broker, "SCRAM-SHA-512", "n,,n=nobody,r=abc")
@@ -173,6 +182,35 @@ class LoginTest {
     void aStrangerWhoSaysNothingIsCutOff() {
         try (TestBroker broker = start("kafka_handshake_timeout_ms=100")) {
             assertThat(broker.connect().isClosedByBroker()).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PLAIN", "SCRAM-SHA-512"})
+    void aProducerReauthenticatesBetweenItsRequestsAndLosesNothing(String mechanism) {
+        try (TestBroker broker = start("kafka_sasl_max_reauth_ms=1000")) {
+            broker.createTopic("t", 1);
+            String module = mechanism.equals("PLAIN") ? "plain.Plain" : "scram.Scram";
+            var producer = broker.producer(
+                    "sasl.mechanism=" + mechanism,
+                    "sasl.jaas.config=org.apache.kafka.common.security.%sLoginModule required username=\"admin\" password=\"%s\";"
+                            .formatted(module, PASSWORD));
+            List<Future<RecordMetadata>> sent = new ArrayList<>();
+
+            await().atMost(Duration.ofSeconds(60))
+                    .pollInterval(Duration.ofMillis(2))
+                    .pollInSameThread()
+                    .until(() -> {
+                        sent.add(producer.send(new ProducerRecord<>("t", "v")));
+                        return producer.metrics().values().stream()
+                                .anyMatch(
+                                        metric -> metric.metricName().name().equals("successful-reauthentication-total")
+                                                && (double) metric.metricValue() >= 2);
+                    });
+
+            assertThat(sent)
+                    .map(record -> (int) TestBroker.get(record).offset())
+                    .isEqualTo(IntStream.range(0, sent.size()).boxed().toList());
         }
     }
 

@@ -16,7 +16,7 @@ final class ConnectionFields {
     private final Field<String> clientId;
     private final Field<Duration> metadataMaxAge;
     private final Field<Config> tls;
-    private final Field<Map<String, String>> sasl;
+    private final Field<SaslFields.Login> sasl;
 
     ConnectionFields(KafkaDialect dialect, FieldList fields) {
         brokers = fields.add(
@@ -41,10 +41,10 @@ final class ConnectionFields {
     Map<String, Object> properties(Config config, Context context) throws IOException {
         List<String> addresses = config.get(brokers).isEmpty() ? context.defaultBrokers() : config.get(brokers);
         FieldList.require(!addresses.isEmpty(), brokers.name() + " names no broker");
-        Map<String, Object> properties = new HashMap<>(config.get(sasl));
+        Map<String, Object> login = config.get(sasl).properties(context);
+        Map<String, Object> properties = new HashMap<>(login);
         boolean encrypted = TlsFields.addTo(properties, config.get(tls));
-        properties.put(
-                "security.protocol", (config.get(sasl).isEmpty() ? "" : "SASL_") + (encrypted ? "SSL" : "PLAINTEXT"));
+        properties.put("security.protocol", (login.isEmpty() ? "" : "SASL_") + (encrypted ? "SSL" : "PLAINTEXT"));
         properties.put("bootstrap.servers", String.join(",", addresses));
         properties.put("client.id", config.get(clientId));
         properties.put("metadata.max.age.ms", FieldList.millis(metadataMaxAge(config)));

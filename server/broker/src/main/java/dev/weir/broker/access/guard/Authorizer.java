@@ -79,7 +79,7 @@ public final class Authorizer {
     }
 
     boolean wasDeleted(ClientLogin login) {
-        return login.isBySasl() && !catalog.access().users().containsKey(login.user());
+        return login.isByPassword() && !catalog.access().users().containsKey(login.user());
     }
 
     /** Clients retry, so only a connection's first denial is logged until access changes. */

@@ -4,17 +4,24 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.RequestExchange;
-import dev.weir.broker.catalog.Catalog;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
-import org.apache.kafka.common.security.scram.internals.ScramMechanism;
 
-/** SaslHandshake 0-1. A connection logs in once: there is no re-authentication. */
-record SaslHandshakeHandler(Catalog catalog, boolean enabled) implements ApiHandler<SaslHandshakeRequestData> {
-    private static final List<String> MECHANISMS = List.of("SCRAM-SHA-256", "SCRAM-SHA-512", PlainServer.MECHANISM);
+/**
+ * SaslHandshake 0-1. A client whose session has a lifetime may log in again on the same connection (KIP-368).
+ *
+ * @param mechanisms by name; empty if SASL is off
+ */
+record SaslHandshakeHandler(Map<String, Supplier<SaslMechanismServer>> mechanisms)
+        implements ApiHandler<SaslHandshakeRequestData> {
+    /** Kafka refuses a client that logs in more often. One whose token is about to expire does that innocently, so here it waits. */
+    private static final long MIN_REAUTH_INTERVAL_MILLIS = 1000;
 
     @Override
     public ApiSpec<SaslHandshakeRequestData> spec() {
@@ -25,21 +32,43 @@ record SaslHandshakeHandler(Catalog catalog, boolean enabled) implements ApiHand
     public void handle(SaslHandshakeRequestData request, RequestExchange exchange) {
         ClientLogin login = exchange.connection().login();
         SaslState state = SaslState.of(exchange);
-        var response = new SaslHandshakeResponseData().setMechanisms(enabled ? MECHANISMS : List.of());
-        if (!enabled || state.conversation != null) {
-            response.setErrorCode(Errors.ILLEGAL_SASL_STATE.code());
-            login.fail(enabled ? "it began SASL twice" : "it tried to log in, but enable_sasl is off");
-        } else if (!MECHANISMS.contains(request.mechanism())) {
-            response.setErrorCode(Errors.UNSUPPORTED_SASL_MECHANISM.code());
-            login.fail("its SASL mechanism is none of " + MECHANISMS);
+        Supplier<SaslMechanismServer> mechanism = mechanisms.get(request.mechanism());
+        if (mechanisms.isEmpty()) {
+            fail(exchange, Errors.ILLEGAL_SASL_STATE, "it tried to log in, but enable_sasl is off");
+        } else if (state.conversation != null
+                || (login.isComplete() && (!login.expires() || exchange.version() == 0))) {
+            fail(exchange, Errors.ILLEGAL_SASL_STATE, "it began SASL twice");
+        } else if (mechanism == null) {
+            fail(exchange, Errors.UNSUPPORTED_SASL_MECHANISM, "its SASL mechanism is none of " + mechanisms.keySet());
+        } else if (login.isComplete() && !request.mechanism().equals(state.mechanism)) {
+            fail(
+                    exchange,
+                    Errors.UNSUPPORTED_SASL_MECHANISM,
+                    "it re-authenticated by another mechanism than " + state.mechanism);
         } else {
-            state.conversation = request.mechanism().equals(PlainServer.MECHANISM)
-                    ? new PlainServer(catalog)
-                    : new ScramServer(catalog, ScramMechanism.forMechanismName(request.mechanism()));
+            state.conversation = mechanism.get();
+            state.mechanism = request.mechanism();
             if (exchange.version() == 0) {
                 login.expectBareTokens();
             }
+            long waitMillis = MIN_REAUTH_INTERVAL_MILLIS
+                    - TimeUnit.NANOSECONDS.toMillis(exchange.loop().nowNanos() - state.loggedInAtNanos);
+            if (login.isComplete() && waitMillis > 0) {
+                exchange.loop().schedule(waitMillis, () -> reply(exchange, Errors.NONE));
+            } else {
+                reply(exchange, Errors.NONE);
+            }
         }
-        exchange.reply(response);
+    }
+
+    private void fail(RequestExchange exchange, Errors error, String reason) {
+        exchange.connection().login().fail(reason);
+        reply(exchange, error);
+    }
+
+    private void reply(RequestExchange exchange, Errors error) {
+        exchange.reply(new SaslHandshakeResponseData()
+                .setErrorCode(error.code())
+                .setMechanisms(List.copyOf(mechanisms.keySet())));
     }
 }

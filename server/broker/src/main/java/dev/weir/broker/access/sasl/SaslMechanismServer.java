@@ -1,14 +1,35 @@
 package dev.weir.broker.access.sasl;
 
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import javax.security.sasl.SaslException;
-import org.jspecify.annotations.Nullable;
 
-/** One connection's SASL exchange in one mechanism. Each step may block. */
+/** One login in one mechanism. Each step runs off the shards, and may compute for milliseconds, but must not wait. */
 interface SaslMechanismServer {
-    /** Returns the answer, or throws if the client is not who it says. */
-    byte[] evaluateResponse(byte[] token) throws SaslException;
+    /** May throw in place of refusing. */
+    CompletableFuture<Step> evaluateResponse(byte[] token, long nowMillis) throws SaslException;
 
-    /** Null until the client has proved it. */
-    @Nullable
-    String user();
+    /** SCRAM's tokens are parsed by patterns that take stack for each character. */
+    default int maxTokenBytes() {
+        return 2048;
+    }
+
+    /** What the client is told when a step throws. For passwords it is the same whatever the cause. */
+    default String refusal() {
+        return "Invalid username or password";
+    }
+
+    sealed interface Step {}
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Challenge(byte[] answer) implements Step {}
+
+    /** A password never expires. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record LoggedIn(byte[] answer, String user, OptionalLong expiresAtMillis) implements Step {}
+
+    record Refusal(String reason) implements Step {}
+
+    /** The connection is closed with no answer, since clients give up on a refusal but try again after that. */
+    record Postponement(String reason) implements Step {}
 }

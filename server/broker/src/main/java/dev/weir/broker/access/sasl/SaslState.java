@@ -5,9 +5,14 @@ import org.jspecify.annotations.Nullable;
 
 /** How far one connection has come. Use it on the connection's loop. */
 final class SaslState {
-    /** Null until the handshake. */
+    /** Null except between a handshake and the end of its login. */
     @Nullable
     SaslMechanismServer conversation;
+
+    /** Empty until the first handshake. */
+    String mechanism = "";
+
+    long loggedInAtNanos;
 
     static SaslState of(RequestExchange exchange) {
         return exchange.connection().attachment(SaslState.class, SaslState::new);

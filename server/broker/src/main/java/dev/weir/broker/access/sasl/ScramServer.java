@@ -3,6 +3,8 @@ package dev.weir.broker.access.sasl;
 import dev.weir.broker.catalog.Catalog;
 import java.security.InvalidKeyException;
 import java.security.MessageDigest;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import javax.security.sasl.SaslException;
 import org.apache.kafka.common.security.scram.ScramCredential;
 import org.apache.kafka.common.security.scram.internals.ScramFormatter;
@@ -20,10 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class ScramServer implements SaslMechanismServer {
     private final Catalog catalog;
     private final ScramMechanism mechanism;
-    private @Nullable Challenge challenge;
-    private @Nullable String user;
+    private @Nullable FirstRound challenge;
 
-    private record Challenge(
+    private record FirstRound(
             String name, ScramCredential credential, ClientFirstMessage clientFirst, ServerFirstMessage serverFirst) {
         /** The old librdkafka puts its own nonce in front once more. Either form holds the server's fresh one. */
         boolean matchesNonce(String nonce) {
@@ -37,21 +38,22 @@ final class ScramServer implements SaslMechanismServer {
     }
 
     @Override
-    public byte[] evaluateResponse(byte[] token) throws SaslException {
+    public CompletableFuture<Step> evaluateResponse(byte[] token, long nowMillis) throws SaslException {
         if (challenge == null) {
             challenge = challenge(new ClientFirstMessage(token));
-            return challenge.serverFirst().toBytes();
+            return CompletableFuture.completedFuture(
+                    new Challenge(challenge.serverFirst().toBytes()));
         }
         try {
             ServerFinalMessage answer = verify(challenge, new ClientFinalMessage(token));
-            user = challenge.name();
-            return answer.toBytes();
+            return CompletableFuture.completedFuture(
+                    new LoggedIn(answer.toBytes(), challenge.name(), OptionalLong.empty()));
         } catch (InvalidKeyException refused) {
             throw new SaslException("This JDK cannot compute " + mechanism.macAlgorithm(), refused);
         }
     }
 
-    private Challenge challenge(ClientFirstMessage first) throws SaslException {
+    private FirstRound challenge(ClientFirstMessage first) throws SaslException {
         String name = ScramFormatter.username(first.saslName());
         String actingAs = ScramFormatter.username(first.authorizationId());
         if (first.extensions().tokenAuthenticated() || !(actingAs.isEmpty() || actingAs.equals(name))) {
@@ -60,14 +62,14 @@ final class ScramServer implements SaslMechanismServer {
         ScramCredential credential =
                 PasswordHashes.credentialOf(catalog.access().users(), name, mechanism);
         String nonce = PasswordHashes.formatter(mechanism).secureRandomString();
-        return new Challenge(
+        return new FirstRound(
                 name,
                 credential,
                 first,
                 new ServerFirstMessage(first.nonce(), nonce, credential.salt(), credential.iterations()));
     }
 
-    private ServerFinalMessage verify(Challenge asked, ClientFinalMessage last)
+    private ServerFinalMessage verify(FirstRound asked, ClientFinalMessage last)
             throws SaslException, InvalidKeyException {
         ScramFormatter formatter = PasswordHashes.formatter(mechanism);
         ScramCredential credential = asked.credential();
@@ -80,10 +82,5 @@ final class ScramServer implements SaslMechanismServer {
         return new ServerFinalMessage(
                 null,
                 formatter.serverSignature(credential.serverKey(), asked.clientFirst(), asked.serverFirst(), last));
-    }
-
-    @Override
-    public @Nullable String user() {
-        return user;
     }
 }

@@ -1,4 +1,4 @@
-/** Logging in by SASL. Hashes are computed off the shards. */
+/** Logging in by SASL. Hashes and signatures are computed off the shards. */
 @NullMarked
 package dev.weir.broker.access.sasl;
 
