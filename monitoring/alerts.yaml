@@ -54,8 +54,157 @@ groups:
         annotations:
           summary: 'Lag cannot be collected on {{ $labels.instance }}, so other alerts may be silent; weir lag says why'
 
+  # Every node gives its own view of the cluster. These rules combine the views, so that a node that is cut off, and
+  # sees everything else as dead, is reported as one node down.
+  - name: weir-cluster
+    rules:
+      - alert: WeirNodeDown
+        expr: avg by (cluster_id, node_id) (weir_cluster_node_up) <= 0.5
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: 'Node {{ $labels.node_id }} of cluster {{ $labels.cluster_id }} is down, or its peers cannot reach it'
+
+      - alert: WeirPartitionsWithoutLeader
+        expr: min by (cluster_id, topic) (weir_cluster_partitions_without_leader) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $value }} partitions of {{ $labels.topic }} have no leader, and can be neither written nor read'
+
+      - alert: WeirLanesWithoutLeader
+        expr: min by (cluster_id, role) (weir_cluster_lanes_without_leader{role!="data"}) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: 'A {{ $labels.role }} lane has no leader. Topics need the metadata to change, and groups and transactions need their coordinators'
+
+      - alert: WeirPartitionsUnderMinIsr
+        expr: max by (cluster_id, topic) (weir_cluster_partitions_under_min_isr) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $value }} partitions of {{ $labels.topic }} have fewer replicas in sync than min.insync.replicas, and refuse writes'
+
+      - alert: WeirPartitionsUnderReplicated
+        expr: max by (cluster_id, topic) (weir_cluster_partitions_under_replicated) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value }} partitions of {{ $labels.topic }} are short of replicas; stop no other node'
+
+      - alert: WeirReplicaBehind
+        # A node that is down has its own alert. This one also covers the metadata and the coordinators.
+        expr: >-
+          max by (cluster_id, node_id) (weir_replica_lag_seconds) > 300
+          and avg by (cluster_id, node_id) (weir_cluster_node_up) > 0.5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Node {{ $labels.node_id }} is up, but a replica there has been out of sync for {{ $value | humanizeDuration }}'
+
+      - alert: WeirLeadersFlapping
+        # A restart gives a burst of changes, which leaves the window long before the alert is due.
+        expr: increase(weir_node_leader_changes_total[5m]) > 2
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Lanes keep changing their leader to {{ $labels.instance }}; look at the network and the disks'
+
+      - alert: WeirMovesStuck
+        expr: >-
+          min by (cluster_id, kind) (weir_cluster_moves) > 0
+          unless on (cluster_id) (
+            increase(weir_node_moves_completed_total[30m]) > 0 or changes(weir_node_copy_remaining_bytes[30m]) > 0
+          ) * on (job, instance) group_left (cluster_id) group by (job, instance, cluster_id) (weir_cluster_moves)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value }} moves of kind {{ $labels.kind }} are under way, and none makes progress; weir cluster status says why'
+
   - name: weir-node
     rules:
+      - alert: WeirNodeUnreachable
+        # A lone node, or the last of a cluster, has no peer that could report it.
+        expr: up == 0 and on (job, instance) last_over_time(weir_node_ready[1d])
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} does not answer scrapes'
+
+      - alert: WeirNodeNotReady
+        expr: weir_node_ready == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} has not caught up since it started; its /ready says what it waits for'
+
+      - alert: WeirLaneStopped
+        expr: weir_storage_stopped_lanes > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $value }} lanes have stopped on {{ $labels.instance }}; its log names the cause'
+
+      - alert: WeirDamageNotRepaired
+        expr: weir_storage_damaged_lanes > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} has a damaged segment that it cannot repair; its log names the file'
+
+      - alert: WeirDamageFound
+        # Damage that is found at a start is counted before the first scrape, so increase() would miss it.
+        expr: >-
+          increase(weir_storage_damage_found_total[1h]) > 0
+          or (weir_storage_damage_found_total > 0 and on (job, instance) time() - process_start_time_seconds < 3600)
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} has found a damaged {{ $labels.kind }}; check its disk, even if the repair worked'
+
+      - alert: WeirDiskHung
+        expr: weir_broker_disk_wait_seconds > 10
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: 'The disk of {{ $labels.instance }} has not answered for {{ $value | humanizeDuration }}'
+
+      - alert: WeirMemoryBudgetLow
+        expr: weir_broker_client_state_free_bytes / weir_broker_client_state_limit_bytes < 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Only {{ $value | humanizePercentage }} of the memory for the state of clients is free on {{ $labels.instance }}'
+
+      - alert: WeirMemoryBudgetRefusing
+        expr: increase(weir_broker_client_state_refusals_total[5m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} refuses more {{ $labels.kind }} for lack of memory; delete some, or give it more heap'
+
+      - alert: WeirRequestsFailing
+        # The other errors are a client's own doing, or a normal part of the protocol.
+        expr: >-
+          rate(weir_broker_errors_total{error=~"UNKNOWN_SERVER_ERROR|KAFKA_STORAGE_ERROR|NOT_ENOUGH_REPLICAS|REQUEST_TIMED_OUT"}[2m]) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} keeps answering {{ $labels.api }} with {{ $labels.error }}'
+
+      - alert: WeirGarbageCollectionSlow
+        expr: sum without (gc) (rate(jvm_gc_collection_seconds_sum[5m])) > 0.2 and on (job, instance) weir_node_ready
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} spends {{ $value | humanizePercentage }} of its time collecting garbage; give it more heap'
+
+      - alert: WeirFileDescriptorsLow
+        expr: process_open_fds / process_max_fds > 0.95 and on (job, instance) weir_node_ready
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} has used {{ $value | humanizePercentage }} of its limit on open files'
+
       - alert: WeirDiskFillingUp
         expr: predict_linear(weir_broker_disk_free_bytes[1h], 4 * 3600) < 0 or weir_broker_disk_free_bytes < 1e9
         for: 15m

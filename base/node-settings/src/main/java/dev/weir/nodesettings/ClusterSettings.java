@@ -41,15 +41,17 @@ public final class ClusterSettings {
             1500,
             "How long a lane's leader may be silent before another is elected. It must be the same on every node.");
     public static final Setting<Long> RAFT_JOURNAL_BYTES = Setting.of(
-            "raft_journal_bytes",
-            ValueType.longInteger(4096),
-            512 * MIB,
-            "The journal that a leader keeps for a replica that is behind. One that is further behind copies the segments that it lacks.");
+                    "raft_journal_bytes",
+                    ValueType.longInteger(4096),
+                    512 * MIB,
+                    "The journal that a leader keeps for a replica that is behind. One that is further behind copies the segments that it lacks.")
+            .dynamic();
     public static final Setting<Long> RAFT_COPY_BYTES_PER_SECOND = Setting.of(
-            "raft_copy_bytes_per_second",
-            ValueType.longInteger(1024),
-            100 * MIB,
-            "How fast this node copies segments from others, for all its lanes together.");
+                    "raft_copy_bytes_per_second",
+                    ValueType.longInteger(1024),
+                    100 * MIB,
+                    "How fast this node copies segments from others, for all its lanes together.")
+            .dynamic();
 
     static final List<Setting<?>> ALL = List.of(
             NODE_ID,

@@ -7,15 +7,17 @@ import java.util.List;
 /** The node settings for reading stored files back to find damage. */
 public final class ScrubSettings {
     public static final Setting<Long> STORAGE_SCRUB_BYTES_PER_SECOND = Setting.of(
-            "storage_scrub_bytes_per_second",
-            ValueType.longInteger(1024),
-            8L * 1024 * 1024,
-            "How fast this node reads its segments back to find damage, for all its lanes together.");
+                    "storage_scrub_bytes_per_second",
+                    ValueType.longInteger(1024),
+                    8L * 1024 * 1024,
+                    "How fast this node reads its segments back to find damage, for all its lanes together.")
+            .dynamic();
     public static final Setting<Long> STORAGE_SCRUB_INTERVAL_MS = Setting.of(
-            "storage_scrub_interval_ms",
-            ValueType.longInteger(100),
-            86_400_000L,
-            "How often every segment is read back, if the rate allows. The first pass begins within a minute of a start.");
+                    "storage_scrub_interval_ms",
+                    ValueType.longInteger(100),
+                    86_400_000L,
+                    "How often every segment is read back, if the rate allows. The first pass begins within a minute of a start.")
+            .dynamic();
 
     static final List<Setting<?>> ALL = List.of(STORAGE_SCRUB_BYTES_PER_SECOND, STORAGE_SCRUB_INTERVAL_MS);
 

@@ -30,10 +30,11 @@ public final class TierSettings {
             "The most disk space that downloaded records take.");
 
     public static final Setting<Long> CLOUD_STORAGE_ORPHAN_AGE_MS = Setting.of(
-            "cloud_storage_orphan_age_ms",
-            ValueType.longInteger(1000),
-            TimeUnit.DAYS.toMillis(3),
-            "How long an object that its lane does not know stays in the store.");
+                    "cloud_storage_orphan_age_ms",
+                    ValueType.longInteger(1000),
+                    TimeUnit.DAYS.toMillis(3),
+                    "How long an object that its lane does not know stays in the store.")
+            .dynamic();
 
     static final List<Setting<?>> ALL = List.of(
             CLOUD_STORAGE_URL,

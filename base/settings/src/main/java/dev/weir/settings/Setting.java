@@ -9,8 +9,10 @@ public final class Setting<T> {
     private final T defaultValue;
     private final String doc;
     private final boolean secret;
+    private final boolean dynamic;
 
-    private Setting(String name, ValueType<T> type, T defaultValue, String doc, boolean secret) {
+    private Setting(String name, ValueType<T> type, T defaultValue, String doc, boolean secret, boolean dynamic) {
+        this.dynamic = dynamic;
         this.secret = secret;
         this.name = name;
         this.type = type;
@@ -22,7 +24,7 @@ public final class Setting<T> {
         if (type.parse(type.format(defaultValue)).isEmpty()) {
             throw new IllegalArgumentException("The default of " + name + " is not " + type.expectation());
         }
-        return new Setting<>(name, type, defaultValue, doc, false);
+        return new Setting<>(name, type, defaultValue, doc, false, false);
     }
 
     /** A setting that has no value unless it is given one. */
@@ -32,7 +34,16 @@ public final class Setting<T> {
 
     /** Optional text that must never be shown. Any text parses, so no error quotes it. */
     public static Setting<Optional<String>> secret(String name, String doc) {
-        return new Setting<>(name, ValueType.optional(ValueType.string()), Optional.empty(), doc, true);
+        return new Setting<>(name, ValueType.optional(ValueType.string()), Optional.empty(), doc, true, false);
+    }
+
+    /** The same setting, as one that can change while its owner runs. Whoever uses it must read {@link LiveSettings}. */
+    public Setting<T> dynamic() {
+        return new Setting<>(name, type, defaultValue, doc, secret, true);
+    }
+
+    public boolean isDynamic() {
+        return dynamic;
     }
 
     public boolean isSecret() {

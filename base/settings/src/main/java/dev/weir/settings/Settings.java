@@ -62,6 +62,15 @@ public final class Settings {
      */
     public <T> Settings with(Setting<T> setting, T value) {
         var assignment = new SettingAssignment(setting.name(), setting.type().format(value), new SettingSource("code"));
+        return with(assignment);
+    }
+
+    /**
+     * A copy in which the assignment wins.
+     *
+     * @throws SettingsException if its key is unknown or its value is bad
+     */
+    public Settings with(SettingAssignment assignment) {
         Map<Setting<?>, Given> changed = new HashMap<>(given);
         changed.putAll(catalog.parse(List.of(assignment)).given);
         return new Settings(catalog, changed);

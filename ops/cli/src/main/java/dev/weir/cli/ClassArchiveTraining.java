@@ -54,7 +54,7 @@ public final class ClassArchiveTraining {
             run("serve --help");
             runPipeline(weir.bootstrapServers());
         }
-        NodeLog.start(NodeSettings.CATALOG.defaults());
+        new NodeLog().start(NodeSettings.CATALOG.defaults());
         LoggerFactory.getLogger(ClassArchiveTraining.class).info("Rehearsed");
     }
 

@@ -31,7 +31,10 @@ record ConsoleRoutes(ConsoleSource source, ConsoleApi api) {
     }
 
     private HttpReply ready() {
-        return source.whyNotReady().map(reason -> HttpReply.line(503, reason)).orElse(HttpReply.line(200, "OK"));
+        return source.whyNotReady()
+                .or(source::whyNotCaughtUp)
+                .map(reason -> HttpReply.line(503, reason))
+                .orElse(HttpReply.line(200, "OK"));
     }
 
     private HttpReply lag(Map<String, List<String>> query, ConsoleUser caller) {
@@ -61,6 +64,7 @@ record ConsoleRoutes(ConsoleSource source, ConsoleApi api) {
         scrape.addLag(() -> caller.visiblePartOf().apply(source.shareOf(source.lag())), source.hasPartitionSeries());
         if (caller.seesNode()) {
             source.collectors().forEach(scrape::add);
+            source.slices().forEach(scrape::defer);
         }
         return HttpReply.inPieces(200, MetricsScrape.CONTENT_TYPE, scrape);
     }

@@ -22,9 +22,11 @@ import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.BrokerStats;
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.broker.stats.DiskUsage;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.stats.TimedDisk;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.archive.SegmentArchive;
@@ -32,9 +34,11 @@ import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.disk.LocalDisk;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.lane.ScrubSchedule;
+import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.TierPolicy;
 import dev.weir.log.partition.TierUsage;
@@ -45,7 +49,9 @@ import dev.weir.nodesettings.LimitSettings;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.ScrubSettings;
 import dev.weir.nodesettings.TierSettings;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
+import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -53,8 +59,10 @@ import java.time.InstantSource;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -83,6 +91,7 @@ public final class Broker implements AutoCloseable {
         this.closeInOrder = closeInOrder;
         TimedDisk disk = new TimedDisk(plainDisk, System::nanoTime);
         Settings settings = config.settings();
+        LiveSettings live = config.liveSettings();
         ResourceSizing sizing = ResourceSizing.of(settings);
         int nodeId = settings.get(ClusterSettings.NODE_ID).orElse(FOUNDING_NODE_ID);
         DataDirectory directory = closeOnShutdown(DataDirectory.open(config.dataDir(), nodeId));
@@ -106,24 +115,34 @@ public final class Broker implements AutoCloseable {
                 files,
                 pools.storage(),
                 new SecureRandom(),
-                LaneLimits.of(settings.get(NodeSettings.JOURNAL_CHECKPOINT_BYTES), sizing.gatherBytes()),
-                ScrubSchedule.of(
-                        settings.get(ScrubSettings.STORAGE_SCRUB_BYTES_PER_SECOND),
-                        settings.get(ScrubSettings.STORAGE_SCRUB_INTERVAL_MS)),
+                LaneLimits.of(settings.get(NodeSettings.JOURNAL_CHECKPOINT_BYTES), sizing.gatherBytes())
+                        .following(() -> live.get(NodeSettings.JOURNAL_CHECKPOINT_BYTES)),
+                new ScrubSchedule(
+                        new ByteRateLimiter(settings.get(ScrubSettings.STORAGE_SCRUB_BYTES_PER_SECOND)),
+                        () -> live.get(ScrubSettings.STORAGE_SCRUB_INTERVAL_MS)),
                 directory.nodeId(),
                 archive,
-                budget);
+                budget,
+                new DamageCounts());
+        live.watch(now -> {
+            budget.setLimitBytes(LimitSettings.clientStateBytes(now));
+            storage.space().setFloorBytes(now.get(NodeSettings.STORAGE_MIN_FREE_BYTES));
+            storage.scrub().throttle().setBytesPerSecond(now.get(ScrubSettings.STORAGE_SCRUB_BYTES_PER_SECOND));
+        });
+        PooledByteBufAllocator allocator = sizing.newAllocator();
         NetworkMemory memory = new NetworkMemory(
-                sizing.newAllocator(),
-                sizing.maxRequestBytes(settings),
-                sizing.requestBytesPerShard(),
-                new ResponseBudget(sizing.responseBytes()),
-                budget);
+                allocator, sizing.requestBytesPerShard(), new ResponseBudget(sizing.responseBytes()), budget);
         RequestStats requests = new RequestStats();
-        ClientPorts ports = closeOnShutdown(new ClientPorts(settings, shards, memory, requests));
+        ClientPorts ports = closeOnShutdown(new ClientPorts(live, shards, memory, requests));
         ports.bind(config);
         stats = new BrokerStats(
-                requests, ports::connectionCount, fetchStats, disk, new DiskUsage(directory.path(), System::nanoTime));
+                requests,
+                ports::connectionCount,
+                fetchStats,
+                disk,
+                new DiskUsage(directory.path(), System::nanoTime),
+                storage.damage(),
+                allocator.metric()::usedDirectMemory);
         listening = ports.listening();
         advertised = ports.advertised();
         otherListeners = ports.otherListeners();
@@ -135,7 +154,7 @@ public final class Broker implements AutoCloseable {
                 settings.get(NodeSettings.RACK).orElse(null),
                 ports.otherListeners());
         laneProvider = closeOnShutdown(host.start(new NodeParts(
-                settings,
+                live,
                 directory,
                 storage,
                 shards,
@@ -147,8 +166,8 @@ public final class Broker implements AutoCloseable {
         closeOnShutdown(ports);
         running = laneProvider
                 .services()
-                .thenApply(services -> serve(
-                        services, settings, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
+                .thenApply(services ->
+                        serve(services, live, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
         if (running.isDone()) {
             running.join();
         } else {
@@ -159,11 +178,11 @@ public final class Broker implements AutoCloseable {
 
     private Running serve(
             BrokerServices services,
-            Settings settings,
+            LiveSettings settings,
             ShardGroup shards,
             ClientPorts ports,
             List<ApiHandler<?>> handlers) {
-        requireStoreForTieredTopics(services.controller().catalog(), settings);
+        requireStoreForTieredTopics(services.controller().catalog(), settings.initial());
         AccessControl access = closeOnShutdown(AccessControl.start(services.controller(), settings));
         PartitionRouter router = services.router();
         boolean clustered = settings.get(ClusterSettings.PEERS).isPresent();
@@ -173,7 +192,7 @@ public final class Broker implements AutoCloseable {
                 services.progress(),
                 shards.all().get(0),
                 new LagAllowance(budget, clustered));
-        Duration window = Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
+        Supplier<Duration> window = () -> Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));
         LagReports reports = laneProvider.lagFrom(
                 closeOnShutdown(LagMonitor.start(new LagModel(source, window, Duration.ofSeconds(1)))));
         LagReports lag = clustered
@@ -186,8 +205,8 @@ public final class Broker implements AutoCloseable {
                         laneProvider::route),
                 router.topology().self());
         laneProvider.serving();
-        ports.serve(table);
-        return new Running(access, lag, router);
+        ports.serve(table, services.traffic());
+        return new Running(access, lag, router, services.traffic());
     }
 
     private static void requireStoreForTieredTopics(Catalog catalog, Settings settings) {
@@ -287,6 +306,26 @@ public final class Broker implements AutoCloseable {
         return running.join().lag();
     }
 
+    /** Waits until the broker is ready. */
+    public TrafficStats traffic() {
+        return running.join().traffic();
+    }
+
+    /** Waits until the broker is ready. */
+    public Catalog catalog() {
+        return running.join().router().catalog();
+    }
+
+    /** Call it once the broker is ready. It waits for no other node and for no disk. */
+    public ClusterFigures figures() {
+        return laneProvider.figures();
+    }
+
+    /** Empty once the node's replicas have caught up after its start. Does not block. */
+    public Optional<String> whyNotCaughtUp() {
+        return laneProvider.whyNotCaughtUp();
+    }
+
     /** By topic, for the partitions of tiered topics that this node leads. Blocks. */
     public Map<String, TierUsage> tierUsage() {
         return TierUsageCollector.of(running.join().router());
@@ -311,5 +350,5 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private record Running(AccessControl access, LagReports lag, PartitionRouter router) {}
+    private record Running(AccessControl access, LagReports lag, PartitionRouter router, TrafficStats traffic) {}
 }

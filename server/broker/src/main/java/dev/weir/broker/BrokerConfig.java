@@ -4,6 +4,7 @@ import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.NodeSettings;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,12 +15,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param listen port 0 picks a free port
  * @param advertise the address that clients are told to use, or null to derive it from {@code listen}
- * @param settings values for the {@link NodeSettings}
+ * @param liveSettings values for the {@link NodeSettings}
  */
 public record BrokerConfig(
-        Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings, ArchiveOpener archive) {
+        Path dataDir, Endpoint listen, @Nullable Endpoint advertise, LiveSettings liveSettings, ArchiveOpener archive) {
+    public BrokerConfig(
+            Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings, ArchiveOpener archive) {
+        this(dataDir, listen, advertise, new LiveSettings(settings), archive);
+    }
+
     public BrokerConfig(Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings) {
         this(dataDir, listen, advertise, settings, directory -> null);
+    }
+
+    /** As they were given at the start. */
+    public Settings settings() {
+        return liveSettings.initial();
     }
 
     /** Blocks. */

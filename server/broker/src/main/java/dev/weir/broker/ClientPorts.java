@@ -8,12 +8,14 @@ import dev.weir.broker.net.KafkaListeners;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.RequestStats;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.tls.PemContext;
 import dev.weir.broker.tls.PemFiles;
 import dev.weir.nodesettings.CertificateUsers;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.SecuritySettings;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +36,7 @@ final class ClientPorts implements AutoCloseable {
 
     private record Bound(Endpoint listening, Endpoint advertised) {}
 
+    private final LiveSettings live;
     private final Settings settings;
     private final NetworkMemory memory;
     private final RequestStats requests;
@@ -41,8 +45,9 @@ final class ClientPorts implements AutoCloseable {
     private final Map<String, Endpoint> others = new HashMap<>();
     private @Nullable PemContext tls;
 
-    ClientPorts(Settings settings, ShardGroup shards, NetworkMemory memory, RequestStats requests) {
-        this.settings = settings;
+    ClientPorts(LiveSettings live, ShardGroup shards, NetworkMemory memory, RequestStats requests) {
+        this.live = live;
+        settings = live.initial();
         this.memory = memory;
         this.requests = requests;
         listeners = new KafkaListeners(shards, memory);
@@ -125,12 +130,13 @@ final class ClientPorts implements AutoCloseable {
         listeners.rejectConnections();
     }
 
-    void serve(HandlerTable handlers) {
-        listeners.serve(new ConnectionContext(
-                handlers,
-                ConnectionRules.of(settings, ResourceSizing.of(settings).maxConnections()),
-                memory,
-                requests));
+    void serve(HandlerTable handlers, TrafficStats traffic) {
+        ResourceSizing sizing = ResourceSizing.of(settings);
+        int maxConnections = sizing.maxConnections();
+        Supplier<ConnectionRules> rules =
+                live.derive(now -> ConnectionRules.of(now, maxConnections, sizing.maxRequestBytes(now)));
+        live.watch(unused -> listeners.rulesChanged());
+        listeners.serve(new ConnectionContext(handlers, rules, memory, requests, traffic));
     }
 
     @Override

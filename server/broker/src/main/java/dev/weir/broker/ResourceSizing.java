@@ -2,7 +2,6 @@ package dev.weir.broker;
 
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +50,7 @@ record ResourceSizing(int shards, long memoryBytes) {
         return memoryBytes / 8;
     }
 
-    ByteBufAllocator newAllocator() {
+    PooledByteBufAllocator newAllocator() {
         return new PooledByteBufAllocator(
                 true,
                 0,

@@ -8,9 +8,12 @@ import dev.weir.broker.host.LaneAccess;
 import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.metadata.LaneLayout;
+import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.LeadingController;
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.log.LaneId;
 import dev.weir.log.disk.DamagedFileException;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.Lane;
 import java.io.IOException;
 import java.util.HashMap;
@@ -32,6 +35,8 @@ final class SingleNodeLanes implements LaneProvider {
     private final NodeParts parts;
     private final Map<LaneId, CompletableFuture<Lane>> opening = new LinkedHashMap<>();
 
+    private final Map<LaneId, LaneRecord.Role> roles = new HashMap<>(Map.of(LaneId.METADATA, LaneRecord.Role.METADATA));
+
     SingleNodeLanes(NodeParts parts) throws IOException {
         if (parts.directory().isClustered()) {
             throw new IOException("data directory %s is node %d of cluster %s, so start it with --peers"
@@ -49,7 +54,7 @@ final class SingleNodeLanes implements LaneProvider {
         begin(LaneId.METADATA, parts.directory().hasBeenUsed());
         LeadingController controller = LeadingController.load(
                         requireNonNull(opening.get(LaneId.METADATA)).join(),
-                        parts.settings(),
+                        parts.liveSettings(),
                         parts.identity().nodeId(),
                         parts.shards().all().size())
                 .join();
@@ -59,6 +64,8 @@ final class SingleNodeLanes implements LaneProvider {
             return CompletableFuture.failedFuture(failure);
         }
         LaneLayout layout = controller.layout();
+        layout.dataLanes().forEach(lane -> roles.put(lane, LaneRecord.Role.DATA));
+        layout.coordinatorLanes().forEach(lane -> roles.put(lane, LaneRecord.Role.COORDINATOR));
         Set<LaneId> holdingTopics = new HashSet<>();
         controller.catalog().topics().forEach(topic -> holdingTopics.addAll(topic.lanes()));
         layout.dataLanes().forEach(lane -> begin(lane, holdingTopics.contains(lane)));
@@ -103,6 +110,7 @@ final class SingleNodeLanes implements LaneProvider {
                 if (!(failure.getCause() instanceof DamagedFileException damage)) {
                     throw failure;
                 }
+                parts.storage().damage().countFound(DamageCounts.Subject.REPLICA);
                 LOG.error(
                         "{} is offline, and nothing of it has been deleted: {}. Stop the node and run 'weir storage repair'",
                         lane,
@@ -117,6 +125,34 @@ final class SingleNodeLanes implements LaneProvider {
                         .map(lane -> CompletableFuture.runAsync(() -> step.accept(lane), lane.loop()))
                         .toArray(CompletableFuture<?>[]::new))
                 .join();
+    }
+
+    @Override
+    public ClusterFigures figures() {
+        int self = parts.identity().nodeId();
+        Map<LaneId, Lane> online = new HashMap<>();
+        opening.forEach((id, opened) -> {
+            if (!opened.isCompletedExceptionally() && opened.join().isOnline()) {
+                online.put(id, opened.join());
+            }
+        });
+        var topology = new SingleNodeTopology(parts.identity(), online);
+        Map<LaneId, ClusterFigures.LaneFigures> lanes = new HashMap<>();
+        roles.forEach((id, role) -> lanes.put(id, new ClusterFigures.LaneFigures(role, 1, topology.lane(id))));
+        return new ClusterFigures(
+                parts.identity(),
+                Map.of(self, true),
+                lanes,
+                online.keySet().stream()
+                        .map(id -> ClusterFigures.ReplicaLag.none(id, self))
+                        .toList(),
+                0,
+                Map.of(),
+                0,
+                online.values().stream()
+                        .filter(lane -> lane.replica().damage() != null)
+                        .count(),
+                roles.size() - online.size());
     }
 
     @Override

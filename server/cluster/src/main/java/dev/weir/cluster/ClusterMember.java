@@ -9,6 +9,7 @@ import dev.weir.broker.host.BrokerServices;
 import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.MetadataMirror;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.cluster.calls.ClusterController;
 import dev.weir.cluster.calls.ClusterLaneAccess;
 import dev.weir.cluster.calls.ClusterTopology;
@@ -22,20 +23,26 @@ import dev.weir.cluster.raft.Replica;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.raft.ReplicaStore;
 import dev.weir.cluster.view.ClusterView;
+import dev.weir.cluster.view.LaneMoves;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.NodeReports;
+import dev.weir.cluster.view.Readiness;
 import dev.weir.cluster.view.StorageReport;
+import dev.weir.cluster.view.ViewFigures;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.DataDirectory;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -73,6 +80,8 @@ public final class ClusterMember {
     private final ReplicaReconciler replicaReconciler = new ReplicaReconciler();
     private final WaitLog waitLog;
     private final DiskWatch diskWatch;
+    private final Readiness readiness;
+    private final LaneMoves laneMoves;
     private final CompletableFuture<Ready> ready = new CompletableFuture<>();
     private final CompletableFuture<String> refusal = new CompletableFuture<>();
     private final CompletableFuture<Boolean> handedOver = new CompletableFuture<>();
@@ -86,7 +95,7 @@ public final class ClusterMember {
     /** The store is made from the network, and from what tells whether the disk hangs. */
     public ClusterMember(Parts parts, BiFunction<PeerNetwork, BooleanSupplier, ReplicaStore> stores) {
         this.parts = parts;
-        Settings settings = parts.settings();
+        Settings settings = parts.settings().initial();
         Executor blocking = parts.blocking();
         reconcileLoop = new ReconcileLoop(parts.loop());
         directory = parts.directory();
@@ -94,7 +103,9 @@ public final class ClusterMember {
         Duration electionTimeout = Duration.ofMillis(settings.get(ClusterSettings.RAFT_ELECTION_TIMEOUT_MS));
         waitLog = new WaitLog(electionTimeout.multipliedBy(2));
         diskWatch = new DiskWatch(parts.diskWaitNanos(), electionTimeout);
-        mirror = new MetadataMirror(settings, this::topicDeleted, this::metadataChanged);
+        readiness = new Readiness(directory.nodeId());
+        laneMoves = new LaneMoves(directory.nodeId());
+        mirror = new MetadataMirror(parts.settings(), directory.nodeId(), this::topicDeleted, this::metadataChanged);
 
         peerAdmissions = new PeerAdmissions(
                 directory, parts.run(), peers, mirror::layout, this::hasCurrentMetadata, reconcileLoop::reconcileSoon);
@@ -108,8 +119,8 @@ public final class ClusterMember {
         operator = new OperatorCalls(leaders, mirror.catalog());
         layoutController = new LayoutController(network, peers, mirror, leadershipListener, sync, reconcileLoop);
         store = stores.apply(network, diskWatch::isHung);
-        replicas =
-                new LocalReplicas(directory.nodeId(), store, blocking, leadershipListener::listenerFor, reconcileLoop);
+        replicas = new LocalReplicas(
+                directory.nodeId(), store, blocking, leadershipListener::listenerFor, reconcileLoop, parts.damage());
     }
 
     /** How long a peer may be silent before it counts as down. */
@@ -210,6 +221,7 @@ public final class ClusterMember {
                 new StorageReport(StorageReport.FORMAT_VERSION, diskWatch.isHung(), replicas.damage(working))));
         ClusterView now = reports.view(layout, seen.layoutIndex());
         view = now;
+        laneMoves.observe(now);
         replicas.failureOf(LaneId.METADATA, peers.size() > 1)
                 .or(() -> exclusion(now))
                 .ifPresent(refusal::complete);
@@ -227,6 +239,9 @@ public final class ClusterMember {
         } else if (sync.isCurrent() && layout.equals(mirror.layout()) && !refusal.isDone()) {
             replicas.followLayout(now);
             enterService(layout);
+            if (phase == NodeReport.Phase.UP) {
+                readiness.check(now, working);
+            }
         }
     }
 
@@ -319,6 +334,21 @@ public final class ClusterMember {
         return seen;
     }
 
+    /** Empty once the node has caught up after its start, unless it must stop. */
+    public Optional<String> whyNotCaughtUp() {
+        return refusal.isDone() ? Optional.of("The node cannot go on: " + refusal.join()) : readiness.whyNotCaughtUp();
+    }
+
+    ClusterFigures figures() {
+        ClusterView now = view;
+        return ViewFigures.of(
+                now,
+                parts.identity().inCluster(directory.clusterId()),
+                replicas.working(),
+                leadershipListener.termsLed(),
+                Map.of(ClusterFigures.MoveKind.LANE, laneMoves.in(now)));
+    }
+
     public boolean isServing() {
         return phase == NodeReport.Phase.UP && !refusal.isDone();
     }
@@ -343,7 +373,7 @@ public final class ClusterMember {
      * @param blocking never queues a job behind another
      */
     public record Parts(
-            Settings settings,
+            LiveSettings settings,
             DataDirectory directory,
             NodeIdentity identity,
             int shards,
@@ -351,7 +381,8 @@ public final class ClusterMember {
             Loop loop,
             Executor blocking,
             PeerTransport transport,
-            LongSupplier diskWaitNanos) {}
+            LongSupplier diskWaitNanos,
+            DamageCounts damage) {}
 
     /** The mirror at one moment, so that a report names the very layout that its node acts on. */
     private record Metadata(ClusterLayout layout, long layoutIndex, long index) {}

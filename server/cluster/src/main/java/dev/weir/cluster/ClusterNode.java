@@ -6,6 +6,7 @@ import dev.weir.broker.host.LagReports;
 import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.shard.Shard;
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.cluster.calls.ClusterLagReports;
 import dev.weir.cluster.calls.LeaderHints;
 import dev.weir.cluster.calls.PeerBudgets;
@@ -25,6 +26,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -58,7 +60,7 @@ public final class ClusterNode implements LaneProvider {
                 1, new DefaultThreadFactory("weir-reconcile", true), LocalIoHandler.newFactory());
         member = new ClusterMember(
                 new ClusterMember.Parts(
-                        settings,
+                        parts.liveSettings(),
                         parts.directory(),
                         parts.identity(),
                         shards,
@@ -66,7 +68,8 @@ public final class ClusterNode implements LaneProvider {
                         Shard.loopOf(reconcileThread.next()),
                         blocking,
                         transport,
-                        parts.diskWaitNanos()),
+                        parts.diskWaitNanos(),
+                        parts.storage().damage()),
                 this::replicaStore);
         // The broker goes on with its start in the thread that completes this.
         services = member.ready().thenApply(this::buildServices).thenApplyAsync(built -> built, blocking);
@@ -80,14 +83,17 @@ public final class ClusterNode implements LaneProvider {
     }
 
     private ReplicaStore replicaStore(PeerNetwork network, BooleanSupplier diskHangs) {
+        var copies = new ByteRateLimiter(parts.settings().get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND));
+        parts.liveSettings()
+                .watch(now -> copies.setBytesPerSecond(now.get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)));
         RaftHost host = new RaftHost(
                 parts.directory()::clusterId,
                 parts.storage(),
                 network,
                 parts.storage().threads(),
                 electionTimeout,
-                parts.settings().get(ClusterSettings.RAFT_JOURNAL_BYTES),
-                new ByteRateLimiter(parts.settings().get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)),
+                () -> parts.settings().get(ClusterSettings.RAFT_JOURNAL_BYTES),
+                copies,
                 diskHangs);
         return new RaftReplicaStore(host, parts.directory(), parts.shards()::ownerOf);
     }
@@ -125,6 +131,16 @@ public final class ClusterNode implements LaneProvider {
     public LagReports lagFrom(LagMonitor own) {
         ClusterLagReports lag = new ClusterLagReports(own, member.catalog(), member.leaders());
         return new LagReports(lag::next, lag::shareOf, lag::mark);
+    }
+
+    @Override
+    public ClusterFigures figures() {
+        return member.figures();
+    }
+
+    @Override
+    public Optional<String> whyNotCaughtUp() {
+        return member.whyNotCaughtUp();
     }
 
     /** The node's own view says that it serves before any client can ask. */

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +40,7 @@ final class LeadershipListener {
     private final Runnable onNews;
     private final Map<LaneId, Lane> led = new ConcurrentHashMap<>();
     private final CompletableFuture<Serving> serving = new CompletableFuture<>();
+    private final AtomicLong termsLed = new AtomicLong();
     private volatile @Nullable MetadataTerm metadata;
 
     LeadershipListener(Settings settings, MetadataMirror mirror, LeaderClient leaders, Runnable onNews) {
@@ -52,6 +54,10 @@ final class LeadershipListener {
     /** What is led before this call waits for it. */
     void serveWith(BrokerServices services, MetadataSync sync) {
         serving.complete(new Serving(services, sync));
+    }
+
+    long termsLed() {
+        return termsLed.get();
     }
 
     void topicDeleted(TopicId topic) {
@@ -98,6 +104,7 @@ final class LeadershipListener {
             @Override
             public void becameLeader(Lane lane) {
                 LOG.info("Leading {} in term {}", id, lane.leaderEpoch());
+                termsLed.incrementAndGet();
                 led.put(id, lane);
                 if (id.equals(LaneId.METADATA)) {
                     leadMetadata(lane);

@@ -13,6 +13,7 @@ import dev.weir.cluster.raft.ReplicaStore;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoters;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.loop.BackgroundExecutor;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ final class LocalReplicas implements AutoCloseable {
     private final Executor blocking;
     private final Function<LaneId, Replica.Listener> listeners;
     private final ReconcileLoop loop;
+    private final DamageCounts counts;
     private final Map<LaneId, Replica> open = new ConcurrentHashMap<>();
 
     /** A job leaves it on the loop, so none ends between a look at its lane and what follows from that. */
@@ -53,12 +55,17 @@ final class LocalReplicas implements AutoCloseable {
 
     private final Set<LaneId> setAside = ConcurrentHashMap.newKeySet();
 
+    /** Those whose damage has been counted, until they are made again. */
+    private final Set<LaneId> counted = ConcurrentHashMap.newKeySet();
+
     LocalReplicas(
             int self,
             ReplicaStore store,
             Executor blocking,
             Function<LaneId, Replica.Listener> listeners,
-            ReconcileLoop loop) {
+            ReconcileLoop loop,
+            DamageCounts counts) {
+        this.counts = counts;
         this.self = self;
         this.store = store;
         this.blocking = blocking;
@@ -114,9 +121,15 @@ final class LocalReplicas implements AutoCloseable {
                 .collect(Collectors.toSet());
         Map<LaneId, ReplicaDamage> damage = damage();
         for (LaneId lane : idle) {
+            ReplicaDamage found = damage.get(lane);
+            if (found != null
+                    && (isOffline(found) || found.kind() == ReplicaDamage.Kind.UNMATCHED_SEGMENT)
+                    && counted.add(lane)) {
+                counts.countFound(DamageCounts.Subject.REPLICA);
+            }
             Replica replica = open.get(lane);
             ReplicaStatus own = replica == null || replica.hasFailed() ? null : replica.status();
-            switch (RepairStep.of(lane, self, own, damage.get(lane), setAside.contains(lane), view)) {
+            switch (RepairStep.of(lane, self, own, found, setAside.contains(lane), view)) {
                 case REBUILD -> inBackground(lane, () -> rebuild(lane));
                 case GO_ON_ALONE -> inBackground(lane, () -> rescue(requireNonNull(replica), 1));
                 case DISCARD_DAMAGED_FILES -> inBackground(lane, () -> discardDamagedFiles(lane));
@@ -131,6 +144,7 @@ final class LocalReplicas implements AutoCloseable {
         Path damagedFiles = store.setAside(lane);
         setAside.add(lane);
         broken.remove(lane);
+        counted.remove(lane);
         LOG.warn("{} is being copied afresh. Its damaged files are in {} until then", lane, damagedFiles);
         open(lane, false);
     }
@@ -138,6 +152,7 @@ final class LocalReplicas implements AutoCloseable {
     private void discardDamagedFiles(LaneId lane) throws IOException {
         setAside.remove(lane);
         store.discardSetAside(lane);
+        counts.countRepaired(DamageCounts.Subject.REPLICA);
         LOG.info("{} is whole again, and its damaged files are removed", lane);
     }
 

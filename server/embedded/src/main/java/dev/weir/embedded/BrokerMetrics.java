@@ -5,6 +5,7 @@ import dev.weir.broker.stats.BrokerStats;
 import dev.weir.broker.stats.FileRole;
 import dev.weir.broker.stats.LatencyHistogram;
 import dev.weir.console.metrics.MetricFamilies;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
 import io.prometheus.metrics.model.registry.MultiCollector;
@@ -55,6 +56,11 @@ record BrokerMetrics(BrokerStats stats, StateBudget budget) {
                         "Heap that is counted for what clients have made the node hold.",
                         Labels.of("kind", kind.name().toLowerCase(Locale.ROOT)),
                         budget.used(kind));
+                families.counter(
+                        "weir_broker_client_state_refusals",
+                        "Times that the budget had no room for more of this kind.",
+                        Labels.of("kind", kind.name().toLowerCase(Locale.ROOT)),
+                        budget.refusals(kind));
             }
         }
         families.gauge(
@@ -62,6 +68,34 @@ record BrokerMetrics(BrokerStats stats, StateBudget budget) {
                 "What is left of the budget for stored state, beside each kind's own share.",
                 Labels.EMPTY,
                 budget.freeBytes());
+        families.gauge(
+                "weir_broker_client_state_limit_bytes",
+                "The whole budget for clients' state.",
+                Labels.EMPTY,
+                budget.limitBytes());
+        families.gauge(
+                "weir_broker_buffer_bytes",
+                "Direct memory in the pool for requests and responses.",
+                Labels.EMPTY,
+                stats.bufferBytes().getAsLong());
+        families.gauge(
+                "weir_broker_disk_wait_seconds",
+                "How long the oldest read, write or sync of a journal has been under way.",
+                Labels.EMPTY,
+                stats.disk().longestWaitNanos() / 1e9);
+        for (DamageCounts.Subject subject : DamageCounts.Subject.values()) {
+            Labels kind = Labels.of("kind", subject.name().toLowerCase(Locale.ROOT));
+            families.counter(
+                    "weir_storage_damage_found",
+                    "Times that damage was found.",
+                    kind,
+                    stats.damage().found(subject));
+            families.counter(
+                    "weir_storage_repairs",
+                    "Times that damage was repaired.",
+                    kind,
+                    stats.damage().repaired(subject));
+        }
         FetchStats fetches = stats.fetches();
         Labels none = Labels.EMPTY;
         families.gauge(

@@ -9,6 +9,8 @@ import dev.weir.console.Console;
 import dev.weir.console.ConsoleSource;
 import dev.weir.console.http.AccessPolicy;
 import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.metrics.JvmFigures;
+import dev.weir.console.metrics.MetricFamilies;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
@@ -20,9 +22,12 @@ import dev.weir.nodesettings.LimitSettings;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.SecuritySettings;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
 import io.netty.buffer.ByteBufAllocator;
 import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -39,7 +44,7 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeHttp.class);
     private static final String STARTING = "The node is starting";
 
-    private final boolean partitionSeries;
+    private final LiveSettings live;
     private final Console console;
     private final Settings settings;
     private final AccessLevel access;
@@ -51,10 +56,11 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
     private volatile @Nullable NodeTier tier;
     private volatile boolean stopping;
 
-    NodeHttp(Endpoint address, Endpoint kafka, List<String> ownHosts, Settings settings) {
-        this.settings = settings;
+    NodeHttp(Endpoint address, Endpoint kafka, List<String> ownHosts, LiveSettings live) {
+        this.live = live;
+        settings = live.initial();
         access = ConsoleAccess.of(settings, address, kafka);
-        partitionSeries = settings.get(NodeSettings.METRICS_PER_PARTITION);
+
         host = address.host();
         var logins = new NodeLogins(
                 settings.get(SecuritySettings.ENABLE_SASL), new CertificateUsers(settings), () -> broker);
@@ -121,6 +127,11 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
     }
 
     @Override
+    public Optional<String> whyNotCaughtUp() {
+        return Optional.ofNullable(broker).flatMap(Broker::whyNotCaughtUp);
+    }
+
+    @Override
     public LagReport lag() {
         return running().lag().report();
     }
@@ -156,7 +167,7 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
 
     @Override
     public long historyBytes() {
-        return StateKind.PLOTS.shareOf(LimitSettings.clientStateBytes(settings));
+        return StateKind.PLOTS.shareOf(LimitSettings.clientStateBytes(live.current()));
     }
 
     @Override
@@ -179,19 +190,39 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
     public List<MultiCollector> collectors() {
         Broker running = broker;
         PipelineDirectory directory = pipelines;
-        List<MultiCollector> collectors = new ArrayList<>();
+        List<MultiCollector> collectors = new ArrayList<>(List.of(this::readiness, JvmFigures::collect));
         if (running != null) {
             collectors.addAll(new BrokerMetrics(running.stats(), running.budget()).collectors());
+            collectors.add(new ClusterMetrics(running));
+            collectors.add(new ApiMetrics(running.traffic()));
             requireNonNull(tier).collectorOf(running).ifPresent(collectors::add);
         }
         if (directory != null) {
-            collectors.add(new PipelineMetrics(directory.names(), directory.pipelines(), partitionSeries));
+            collectors.add(new PipelineMetrics(directory.names(), directory.pipelines(), hasPartitionSeries()));
         }
         return collectors;
     }
 
     @Override
+    public List<MultiCollector> slices() {
+        Broker running = broker;
+        return running == null
+                ? List.of()
+                : new TopicMetrics(running.figures(), running.traffic()).slicesOf(running.catalog());
+    }
+
+    private MetricSnapshots readiness() {
+        MetricFamilies families = new MetricFamilies();
+        families.gauge(
+                "weir_node_ready",
+                "1 while /ready answers 200.",
+                Labels.EMPTY,
+                whyNotReady().or(this::whyNotCaughtUp).isEmpty() ? 1 : 0);
+        return families.snapshots();
+    }
+
+    @Override
     public boolean hasPartitionSeries() {
-        return partitionSeries;
+        return live.get(NodeSettings.METRICS_PER_PARTITION);
     }
 }

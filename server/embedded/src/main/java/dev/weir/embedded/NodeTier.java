@@ -5,7 +5,7 @@ import dev.weir.console.metrics.MetricFamilies;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.nodesettings.TierSettings;
-import dev.weir.settings.Settings;
+import dev.weir.settings.LiveSettings;
 import dev.weir.tier.StoreArchive;
 import dev.weir.tier.store.StoreException;
 import io.prometheus.metrics.model.registry.MultiCollector;
@@ -18,17 +18,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens a node's archive, if it has an object store, and gives its figures as series. */
 final class NodeTier {
-    private final Settings settings;
+    private final LiveSettings settings;
     private volatile @Nullable StoreArchive archive;
 
-    NodeTier(Settings settings) {
+    NodeTier(LiveSettings settings) {
         this.settings = settings;
     }
 
     @Nullable
     SegmentArchive open(DataDirectory directory) throws IOException {
         if (settings.get(TierSettings.CLOUD_STORAGE_URL).isPresent()) {
-            archive = StoreArchive.open(settings, directory);
+            StoreArchive opened = StoreArchive.open(settings.current(), directory);
+            settings.watch(opened::reconfigure);
+            archive = opened;
         }
         return archive;
     }

@@ -11,6 +11,8 @@ import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.PortExposure;
+import dev.weir.pipeline.api.Internal;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingSource;
 import dev.weir.settings.Settings;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -146,6 +149,7 @@ public final class Weir implements AutoCloseable {
         private @Nullable Endpoint advertise;
         private @Nullable Endpoint httpAddress;
         private @Nullable Path pipelinesDir;
+        private Consumer<Settings> settingsWatcher = unused -> {};
 
         private Builder() {}
 
@@ -188,6 +192,13 @@ public final class Weir implements AutoCloseable {
             return this;
         }
 
+        /** For the program that owns the log. The watcher hears of the settings at the start and after each change. */
+        @Internal
+        public Builder watchSettings(Consumer<Settings> watcher) {
+            settingsWatcher = requireNonNull(watcher);
+            return this;
+        }
+
         /**
          * Returns once the node serves clients. One that has {@code peers} returns at once, since the others may be yet to
          * start, and its clients wait until the cluster has formed. A start that fails leaves nothing open.
@@ -209,6 +220,8 @@ public final class Weir implements AutoCloseable {
             if (pipelinesDir != null) {
                 PipelineDirectory.requireReadable(pipelinesDir);
             }
+            LiveSettings live = new LiveSettings(settings);
+            live.watch(settingsWatcher);
             NodeHttp http = null;
             NodeDirectory directory = null;
             Broker broker = null;
@@ -216,12 +229,12 @@ public final class Weir implements AutoCloseable {
                 if (httpAddress != null) {
                     List<String> ownHosts =
                             List.of(requireNonNullElse(advertise, listen).host());
-                    http = new NodeHttp(httpAddress, listen, ownHosts, settings);
+                    http = new NodeHttp(httpAddress, listen, ownHosts, live);
                 }
                 directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
-                NodeTier tier = new NodeTier(settings);
-                broker = launcher.apply(new BrokerConfig(directory.path(), listen, advertise, settings, tier::open));
-                return new Weir(broker, directory, pipelinesDir, http, tier, settings);
+                NodeTier tier = new NodeTier(live);
+                broker = launcher.apply(new BrokerConfig(directory.path(), listen, advertise, live, tier::open));
+                return new Weir(broker, directory, pipelinesDir, http, tier, live.current());
             } catch (RuntimeException | Error failure) {
                 closeAfter(failure, broker, http, directory);
                 throw failure;

@@ -18,7 +18,7 @@ final class SlotFile implements Closeable {
     private final Path path;
     private final DiskFile file;
     private final int capacity;
-    private final long floorBytes;
+    private volatile long floorBytes;
     private int used;
 
     SlotFile(Path path, long maxBytes, long floorBytes) throws IOException {
@@ -27,6 +27,10 @@ final class SlotFile implements Closeable {
         capacity = (int) (maxBytes / BlockFormat.STORED_BYTES);
         file = disk.openOrCreate(path);
         file.truncate(0);
+    }
+
+    void setFloorBytes(long bytes) {
+        floorBytes = bytes;
     }
 
     int capacity() {

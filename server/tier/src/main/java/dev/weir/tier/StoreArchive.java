@@ -60,10 +60,11 @@ public final class StoreArchive implements SegmentArchive {
     private final StoreLayout bucket;
     private final StoreOwner owner;
     private final ForeignLanes foreignLanes;
-    private final long orphanAgeMillis;
+
     private final SlotFile cacheFile;
     private final StoreHealth health;
     private final BlockDownloader downloads;
+    private volatile long orphanAgeMillis;
     private volatile boolean closed;
 
     StoreArchive(ObjectStore store, DataDirectory directory, long cacheBytes, long floorBytes, long orphanAgeMillis)
@@ -95,6 +96,12 @@ public final class StoreArchive implements SegmentArchive {
         } catch (StoreException refusal) {
             throw doesNotWork(settings, refusal);
         }
+    }
+
+    /** Takes up the dynamic settings. */
+    public void reconfigure(Settings settings) {
+        orphanAgeMillis = settings.get(TierSettings.CLOUD_STORAGE_ORPHAN_AGE_MS);
+        cacheFile.setFloorBytes(settings.get(NodeSettings.STORAGE_MIN_FREE_BYTES));
     }
 
     /** Makes this directory, and the other nodes of its cluster, the owners of whatever the store holds for that cluster. */

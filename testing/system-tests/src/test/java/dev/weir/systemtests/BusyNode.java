@@ -1,6 +1,7 @@
 package dev.weir.systemtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.embedded.Weir;
@@ -8,11 +9,13 @@ import dev.weir.harness.Clients;
 import dev.weir.harness.HttpCalls;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 
 /** A node in the test's JVM with something to show for every metric: pipelines, and a group that is catching up. */
 final class BusyNode implements AutoCloseable {
@@ -50,6 +53,10 @@ final class BusyNode implements AutoCloseable {
         TopicPartition in = clients.createTopic("in", 1, Map.of("remote.storage.enable", "true"))
                 .get(0);
         Topics.write(clients, in, "none", Topics.numbers(0, 1000));
+        TopicPartition tiny =
+                clients.createTopic("tiny", 1, Map.of("max.message.bytes", "1")).get(0);
+        assertThatThrownBy(() -> Topics.write(clients, tiny, "none", List.of("a")))
+                .hasCauseInstanceOf(RecordTooLargeException.class);
         Files.writeString(directory.resolve("copy.yaml"), PIPELINE);
         await().atMost(Topics.PATIENCE).until(() -> Topics.committed(clients, "copy") == 1000);
         try (Admin admin = clients.admin()) {

@@ -61,5 +61,13 @@ class KafkaToolsInterop extends SharedBroker {
         assertThat(run("FeatureCommand", "describe")).containsPattern("metadata.version.*4.0-IV3");
         assertThat(run("MetadataQuorumCommand", "describe --status")).containsPattern("LeaderId: +1");
         assertThat(run("ConfigCommand", "--describe --broker 1 --all")).contains("num.partitions=1 ");
+        String everyBroker = "--entity-type brokers --entity-default ";
+        run("ConfigCommand", everyBroker + "--alter --add-config log.retention.ms=86400000");
+        assertThat(run("ConfigCommand", everyBroker + "--describe")).contains("log.retention.ms=86400000 ");
+        run("ConfigCommand", everyBroker + "--alter --delete-config log.retention.ms");
+        assertThat(run("ConfigCommand", "--describe --broker 1 --all")).contains("log_retention_ms=604800000 ");
+        String loggers = "--entity-type broker-loggers --entity-name 1 ";
+        run("ConfigCommand", loggers + "--alter --add-config dev.weir.cluster=DEBUG");
+        assertThat(run("ConfigCommand", loggers + "--describe")).contains("dev.weir.cluster=DEBUG ", "root=INFO ");
     }
 }

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A node's {@code /metrics}, and the files and the page that speak of it. */
 class NodeMetricsTest {
-    private static final Pattern NAME = Pattern.compile("\\bweir_[a-z_]*[a-z]\\b");
+    private static final Pattern NAME = Pattern.compile("\\b(weir|jvm|process)_[a-z_]*[a-z]\\b");
     private static String metrics;
     private static String narrow;
 
@@ -82,7 +82,20 @@ class NodeMetricsTest {
                 "weir_broker_fetch_partition_reads_total",
                 "weir_broker_connections",
                 "weir_broker_disk_used_bytes{file=\"journal\"}",
-                "weir_broker_disk_free_bytes"
+                "weir_broker_disk_free_bytes",
+                "weir_broker_buffer_bytes",
+                "weir_broker_client_state_limit_bytes",
+                "weir_broker_sent_bytes_total{api=\"Fetch\"}",
+                "weir_broker_errors_total{api=\"Produce\",error=\"MESSAGE_TOO_LARGE\"}",
+                "weir_topic_received_bytes_total{topic=\"in\"}",
+                "weir_topic_sent_bytes_total{topic=\"in\"}",
+                "weir_topic_errors_total{api=\"Produce\",error=\"MESSAGE_TOO_LARGE\",topic=\"tiny\"}",
+                "weir_node_ready",
+                "weir_node_partitions_led",
+                "weir_cluster_node_up{",
+                "jvm_memory_used_bytes{area=\"heap\"}",
+                "jvm_threads_current",
+                "process_open_fds"
             })
     void theBrokerCountsItsWork(String series) {
         assertThat(valueOf(series)).isPositive();
@@ -140,10 +153,20 @@ class NodeMetricsTest {
     }
 
     @Test
-    void theDashboardNamesOnlyMetricsThatExist() throws IOException {
-        assertThat(namesInFile("monitoring/grafana-dashboard.json"))
-                .hasSizeGreaterThan(15)
-                .isSubsetOf(namesIn(metrics));
+    void everyAlertHasACaseThatRaisesIt() throws IOException {
+        Path monitoring = Checkout.root().resolve("monitoring");
+        String cases = Files.readString(monitoring.resolve("alerts.test.yaml"));
+        assertThat(Pattern.compile("- alert: (\\w+)")
+                        .matcher(Files.readString(monitoring.resolve("alerts.yaml")))
+                        .results())
+                .hasSizeGreaterThan(20)
+                .allSatisfy(alert -> assertThat(cases).contains("alertname=\"" + alert.group(1) + "\""));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"grafana-dashboard.json", "grafana-cluster-dashboard.json"})
+    void theDashboardsNameOnlyMetricsThatExist(String file) throws IOException {
+        assertThat(namesInFile("monitoring/" + file)).hasSizeGreaterThan(15).isSubsetOf(namesIn(metrics));
     }
 
     @Test
@@ -154,7 +177,7 @@ class NodeMetricsTest {
         // This node has nothing to estimate.
         assertThat(documented).filteredOn(name -> !name.endsWith("_estimated")).isSubsetOf(families);
         assertThat(families)
-                .filteredOn(name -> !name.matches("weir_(group|pipeline)_.*"))
+                .filteredOn(name -> !name.matches("(weir_group|weir_pipeline|jvm|process)_.*"))
                 .isSubsetOf(documented);
     }
 }

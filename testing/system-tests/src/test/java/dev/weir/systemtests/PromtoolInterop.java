@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Prometheus's own checker, on what Weir serves and ships. */
 class PromtoolInterop {
@@ -67,9 +69,10 @@ class PromtoolInterop {
                 .contains("SUCCESS");
     }
 
-    @Test
-    void everyQueryOfTheDashboardParses() throws Exception {
-        Map<?, ?> dashboard = (Map<?, ?>) Json.parse(Files.readAllBytes(MONITORING.resolve("grafana-dashboard.json")));
+    @ParameterizedTest
+    @ValueSource(strings = {"grafana-dashboard.json", "grafana-cluster-dashboard.json"})
+    void everyQueryOfADashboardParses(String name) throws Exception {
+        Map<?, ?> dashboard = (Map<?, ?>) Json.parse(Files.readAllBytes(MONITORING.resolve(name)));
         List<String> rules = ((List<?>) dashboard.get("panels"))
                 .stream()
                         .flatMap(panel -> Stream.ofNullable((List<?>) ((Map<?, ?>) panel).get("targets")))

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "cluster",
-        description = "Inspect a cluster, and add and remove its nodes.",
+        description = "Inspect a cluster, change its settings, and add and remove its nodes.",
         synopsisSubcommandLabel = "COMMAND")
 public final class ClusterCommands {
     private ClusterCommands() {}
@@ -14,6 +14,7 @@ public final class ClusterCommands {
     public static CommandLine tree(Terminal terminal) {
         return new CommandLine(new ClusterCommands())
                 .addSubcommand(new ShowStatus(terminal))
+                .addSubcommand(ConfigCommands.tree(terminal))
                 .addSubcommand(new AddNode(terminal))
                 .addSubcommand(new RemoveNode(terminal))
                 .addSubcommand(new RecoverLane(terminal));

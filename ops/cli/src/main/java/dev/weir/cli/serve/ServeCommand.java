@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
         name = "serve",
         description = {
             "Run a node until Ctrl-C or SIGTERM.",
-            "Settings come from the --config file, then WEIR_* variables, then --set; the later wins. They are listed in docs/settings.md."
+            "Settings come from the --config file, then WEIR_* variables, then --set; the later wins, and 'weir cluster config' wins over all. They are listed in docs/settings.md."
         },
         abbreviateSynopsis = true,
         sortOptions = false,
@@ -108,6 +108,7 @@ public final class ServeCommand implements Runnable {
     List<String> flags = new ArrayList<>();
 
     private final Terminal terminal;
+    private final NodeLog log = new NodeLog();
 
     public ServeCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -121,8 +122,7 @@ public final class ServeCommand implements Runnable {
         Security.setProperty("networkaddress.cache.negative.ttl", "2");
         Settings settings = SettingSources.read(configFile, terminal.environment(), flags, clusterOptions());
         Weir.Builder builder = builder(settings, requireNonNullElse(http, DEFAULT_HTTP));
-
-        NodeLog.start(settings);
+        log.start(settings);
 
         var stopped = new CompletableFuture<Optional<String>>();
         terminal.stopRequest().onStop(() -> stopped.complete(Optional.empty()));
@@ -199,6 +199,6 @@ public final class ServeCommand implements Runnable {
             builder.pipelines(pipelinesDir);
         }
         settings.overrides().forEach(builder::set);
-        return builder;
+        return builder.watchSettings(log::follow);
     }
 }

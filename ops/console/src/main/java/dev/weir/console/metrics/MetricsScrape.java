@@ -29,6 +29,7 @@ public final class MetricsScrape implements HttpReply.Body {
     private final PrometheusTextFormatWriter writer = PrometheusTextFormatWriter.create();
     private final Queue<Supplier<MetricSnapshot>> slices = new ArrayDeque<>();
 
+    private final Queue<MultiCollector> deferred = new ArrayDeque<>();
     private String lastFamily = "";
 
     public void addLag(Supplier<LagReport> lag, boolean withPartitions) {
@@ -67,9 +68,14 @@ public final class MetricsScrape implements HttpReply.Body {
         }
     }
 
+    /** Has it collect only when its series are about to be written. It must not block. */
+    public void defer(MultiCollector slice) {
+        deferred.add(slice);
+    }
+
     @Override
     public boolean writeNext(OutputStream out) throws IOException {
-        for (int series = 0; series < SERIES_PER_PIECE && !slices.isEmpty(); ) {
+        for (int series = 0; series < SERIES_PER_PIECE && hasMore(); ) {
             MetricSnapshot slice = slices.remove().get();
             if (!slice.getDataPoints().isEmpty()) {
                 String family = slice.getMetadata().getName();
@@ -77,6 +83,13 @@ public final class MetricsScrape implements HttpReply.Body {
                 lastFamily = family;
                 series += slice.getDataPoints().size();
             }
+        }
+        return hasMore();
+    }
+
+    private boolean hasMore() {
+        while (slices.isEmpty() && !deferred.isEmpty()) {
+            add(deferred.remove());
         }
         return !slices.isEmpty();
     }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,11 @@ public final class LagModel {
      * @param shortestPeriod the least time between samples that the source should be put to
      */
     public LagModel(LagSource source, Duration window, Duration shortestPeriod) {
+        this(source, () -> window, shortestPeriod);
+    }
+
+    /** With a window that may change. */
+    public LagModel(LagSource source, Supplier<Duration> window, Duration shortestPeriod) {
         this.source = source;
         history = new PositionHistory(window, shortestPeriod);
     }

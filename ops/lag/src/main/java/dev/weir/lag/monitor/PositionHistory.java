@@ -9,13 +9,14 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** The recent past of every partition and reader. Whatever breaks a series starts it afresh, so no rate spikes. */
 final class PositionHistory {
-    private final Duration window;
+    private final Supplier<Duration> window;
     private final Duration shortestPeriod;
     private Map<TopicPartition, Log> logs = ClusterPositions.newPartitionMap();
     private Set<TopicPartition> unavailable = Set.of();
@@ -23,10 +24,10 @@ final class PositionHistory {
     private long previousLookNanos;
     private long looks;
 
-    PositionHistory(Duration window, Duration shortestPeriod) {
+    PositionHistory(Supplier<Duration> window, Duration shortestPeriod) {
         this.window = window;
         this.shortestPeriod = shortestPeriod;
-        sampling = SamplingPolicy.of(window, shortestPeriod, 0);
+        sampling = SamplingPolicy.of(window.get(), shortestPeriod, 0);
     }
 
     SamplingPolicy sampling() {
@@ -36,7 +37,7 @@ final class PositionHistory {
     void add(ClusterPositions positions) {
         looks++;
         sampling = SamplingPolicy.of(
-                window,
+                window.get(),
                 shortestPeriod,
                 positions.logs().size() + positions.commits().size());
         Map<TopicPartition, Log> current = ClusterPositions.newPartitionMap();

@@ -10,7 +10,7 @@ import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.metadata.MetadataController;
-import dev.weir.settings.Settings;
+import dev.weir.settings.LiveSettings;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,15 +24,15 @@ public final class AccessControl implements AutoCloseable {
     private final Authorizer authorizer;
     private final SaslAuthenticator authenticator;
 
-    private AccessControl(MetadataController controller, Settings settings) {
+    private AccessControl(MetadataController controller, LiveSettings settings) {
         this.controller = controller;
         authorizer = new Authorizer(controller.catalog(), settings);
-        authenticator = new SaslAuthenticator(controller.catalog(), settings);
+        authenticator = new SaslAuthenticator(controller.catalog(), settings.initial());
     }
 
     /** Blocks while it stores the bootstrap user. Throws {@link IllegalStateException} if nobody could ever log in. */
-    public static AccessControl start(MetadataController controller, Settings settings) {
-        BootstrapUser.ensure(controller, settings);
+    public static AccessControl start(MetadataController controller, LiveSettings settings) {
+        BootstrapUser.ensure(controller, settings.initial());
         return new AccessControl(controller, settings);
     }
 

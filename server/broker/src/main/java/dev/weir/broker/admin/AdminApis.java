@@ -6,9 +6,9 @@ import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.nodesettings.NodeSettings;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Every handler of this package. */
@@ -16,22 +16,29 @@ public final class AdminApis {
     private AdminApis() {}
 
     public static List<ApiHandler<?>> handlers(
-            MetadataController controller, Topology topology, Settings nodeSettings) {
+            MetadataController controller, Topology topology, LiveSettings nodeSettings) {
         NodeIdentity node = topology.self();
-        Supplier<TopicShape> defaultShape =
-                () -> TopicShape.defaultOf(nodeSettings, topology.members().size());
-        TopicDefaults topicDefaults = new TopicDefaults(nodeSettings);
-        TopicConfigRows topicRows = new TopicConfigRows(topicDefaults);
-        ResourceRows rows =
-                new ResourceRows(controller, topology, topicRows, BrokerConfigRows.of(node, nodeSettings, topicRows));
-        ConfigAlterations alterations = new ConfigAlterations(controller, topicDefaults, rows);
+        Supplier<TopicShape> defaultShape = () ->
+                TopicShape.defaultOf(nodeSettings.current(), topology.members().size());
+        Supplier<TopicDefaults> topicDefaults = nodeSettings.derive(TopicDefaults::new);
+        Settings initial = nodeSettings.initial();
+        DynamicLayers dynamic = new DynamicLayers(initial, controller::resourceSettings);
+        TopicConfigRows topicRows =
+                new TopicConfigRows(new TopicDefaults(initial), dynamic.ofNode(Integer.toString(node.nodeId())));
+        ResourceRows rows = new ResourceRows(
+                controller, topology, topicRows, BrokerConfigRows.of(node, initial, topicRows), dynamic);
+        ConfigAlterations alterations = new ConfigAlterations(
+                controller, topicDefaults, rows, new BrokerAlterations(controller, topology, initial));
         TopicDescriber describer = new TopicDescriber(topology);
         ReplicaAssignments assignments = new ReplicaAssignments(topology);
-        Optional<Supplier<TopicShape>> autoCreatedShape = nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED)
-                ? Optional.of(defaultShape)
-                : Optional.empty();
+
         return List.of(
-                new MetadataHandler(controller, topology, describer, autoCreatedShape),
+                new MetadataHandler(
+                        controller,
+                        topology,
+                        describer,
+                        () -> nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED),
+                        defaultShape),
                 new DescribeTopicPartitionsHandler(controller.catalog(), describer),
                 new CreateTopicsHandler(
                         controller,

@@ -4,6 +4,7 @@ import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.SecuritySettings;
+import dev.weir.nodesettings.SettingName;
 import dev.weir.settings.Setting;
 import dev.weir.settings.Settings;
 import java.time.Duration;
@@ -18,24 +19,12 @@ import org.apache.kafka.common.security.auth.SecurityProtocol;
 
 /** The node's settings under Weir's names, and again under Kafka's where tools look for an equivalent. */
 final class BrokerConfigRows {
-    private static final Map<String, Setting<?>> KAFKA_NAMES = Map.of(
-            "auto.create.topics.enable", NodeSettings.AUTO_CREATE_TOPICS_ENABLED,
-            "broker.rack", NodeSettings.RACK,
-            "fetch.max.bytes", NodeSettings.FETCH_MAX_BYTES,
-            "group.initial.rebalance.delay.ms", NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS,
-            "group.max.session.timeout.ms", NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS,
-            "group.min.session.timeout.ms", NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS,
-            "log.retention.check.interval.ms", NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS,
-            "max.incremental.fetch.session.cache.slots", NodeSettings.FETCH_SESSION_CACHE_SLOTS,
-            "num.partitions", NodeSettings.DEFAULT_TOPIC_PARTITIONS,
-            "socket.request.max.bytes", NodeSettings.KAFKA_REQUEST_MAX_BYTES);
-
     private BrokerConfigRows() {}
 
     static List<ConfigRow> of(NodeIdentity node, Settings settings, TopicConfigRows topicRows) {
         List<ConfigRow> rows = new ArrayList<>(topicRows.brokerWideDefaults().toList());
         settings.catalog().settings().forEach(setting -> rows.add(ConfigRow.of(setting.name(), setting, settings)));
-        KAFKA_NAMES.forEach((name, setting) -> rows.add(ConfigRow.of(name, setting, settings)));
+        SettingName.KAFKA.forEach(kafka -> rows.add(ConfigRow.of(kafka.name(), kafka.setting(), settings)));
         rows.addAll(derivedRows(settings));
         rows.addAll(identity(node));
         rows.addAll(listeners(node, settings));
@@ -44,6 +33,7 @@ final class BrokerConfigRows {
         return List.copyOf(byName.values());
     }
 
+    /** These replace the plain rows of the same names. */
     private static List<ConfigRow> derivedRows(Settings settings) {
         long offsetRetentionMinutes = Duration.ofMillis(settings.get(NodeSettings.GROUP_OFFSET_RETENTION_MS))
                 .toMinutes();
@@ -68,7 +58,6 @@ final class BrokerConfigRows {
                         settings.get(NodeSettings.PRODUCER_ID_EXPIRATION_MS),
                         NodeSettings.PRODUCER_ID_EXPIRATION_MS,
                         settings),
-                ConfigRow.of("transaction.max.timeout.ms", NodeSettings.TRANSACTION_MAX_TIMEOUT_MS, settings),
                 asInt(
                         "transactional.id.expiration.ms",
                         settings.get(NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS),

@@ -13,7 +13,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -38,12 +37,8 @@ record ConfigAlteration(byte type, String name, boolean replacesAll, List<Step> 
         return new ConfigResource(ConfigResource.Type.forId(type), name);
     }
 
-    ConfigAlteration without(Predicate<Step> unwanted) {
-        return new ConfigAlteration(
-                type,
-                name,
-                replacesAll,
-                steps.stream().filter(unwanted.negate()).toList());
+    ConfigAlteration withSteps(List<Step> newSteps) {
+        return new ConfigAlteration(type, name, replacesAll, newSteps);
     }
 
     void checkForm() throws ItemRefusal {

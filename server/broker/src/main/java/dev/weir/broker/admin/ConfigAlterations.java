@@ -8,18 +8,20 @@ import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.nodesettings.GroupSettings;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
 /** Carries out the requests of both config-altering APIs. Each resource changes wholly or not at all. */
-record ConfigAlterations(MetadataController controller, TopicDefaults topicDefaults, ResourceRows rows) {
+record ConfigAlterations(
+        MetadataController controller,
+        Supplier<TopicDefaults> topicDefaults,
+        ResourceRows rows,
+        BrokerAlterations brokers) {
     /** Reports each resource's outcome, from any thread but one at a time, and then runs {@code done}. */
     void run(
             List<ConfigAlteration> asked,
@@ -56,44 +58,27 @@ record ConfigAlterations(MetadataController controller, TopicDefaults topicDefau
 
     private void start(ConfigAlteration asked, boolean validateOnly, Consumer<ApiError> done) throws ItemRefusal {
         List<ConfigRow> present = rows.of(asked.type(), asked.name());
-        boolean ofBroker = asked.resource().type() == ConfigResource.Type.BROKER;
-        ConfigAlteration alteration = ofBroker ? withoutFixedSettings(asked, present) : asked;
-        alteration.checkForm();
+        if (asked.resource().type() == ConfigResource.Type.BROKER) {
+            brokers.alter(asked, present, validateOnly, done);
+            return;
+        }
+        asked.checkForm();
+        if (asked.resource().type() == ConfigResource.Type.BROKER_LOGGER) {
+            brokers.alterLoggers(asked, validateOnly, done);
+            return;
+        }
         if (asked.resource().type() == ConfigResource.Type.TOPIC) {
-            SettingsEdit edit =
-                    current -> topicDefaults.checkNew(alteration.applyTo(current, topicDefaults.settings()));
+            SettingsEdit edit = current -> topicDefaults
+                    .get()
+                    .checkNew(asked.applyTo(current, topicDefaults.get().settings()));
             controller.change(
                     List.of(new ConfigureTopic(asked.name(), edit)),
                     validateOnly,
                     results -> done.accept(results.get(0).error()));
             return;
         }
-        SettingsEdit edit = ofBroker
-                ? current ->
-                        InertBrokerSettings.check(alteration.applyTo(current, InertBrokerSettings.CATALOG.defaults()))
-                : current -> GroupSettings.parse(alteration.applyTo(current, GroupSettings.CATALOG.defaults()))
-                        .overrides();
+        SettingsEdit edit = current -> GroupSettings.parse(asked.applyTo(current, GroupSettings.CATALOG.defaults()))
+                .overrides();
         controller.changeSettings(asked.resource(), edit, validateOnly, done);
-    }
-
-    /** What DescribeConfigs returned can be written back, but the node's own settings change only with a restart. */
-    private static ConfigAlteration withoutFixedSettings(ConfigAlteration asked, List<ConfigRow> present)
-            throws ItemRefusal {
-        Predicate<ConfigAlteration.Step> isFixed =
-                step -> InertBrokerSettings.CATALOG.find(step.key()).isEmpty();
-        for (ConfigAlteration.Step step : asked.steps()) {
-            boolean changesNothing = step.operation() == AlterConfigOp.OpType.DELETE
-                    || (step.operation() == AlterConfigOp.OpType.SET
-                            && present.stream()
-                                    .anyMatch(row -> row.name().equals(step.key())
-                                            && Objects.equals(row.effective().value(), step.value())));
-            if (isFixed.test(step) && !changesNothing) {
-                throw new ItemRefusal(
-                        Errors.INVALID_REQUEST,
-                        step.key() + " cannot be changed while the node runs. Set it on each topic, or in the node's"
-                                + " settings.");
-            }
-        }
-        return asked.without(isFixed);
     }
 }

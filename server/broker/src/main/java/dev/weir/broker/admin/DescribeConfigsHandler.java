@@ -21,7 +21,7 @@ import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfi
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
 
-/** DescribeConfigs 1-4, for topics, groups and this broker. The node's own settings are read-only. */
+/** DescribeConfigs 1-4, for topics, groups, this broker and its loggers. */
 record DescribeConfigsHandler(ResourceRows rows) implements ApiHandler<DescribeConfigsRequestData> {
     @Override
     public ApiSpec<DescribeConfigsRequestData> spec() {
@@ -49,10 +49,7 @@ record DescribeConfigsHandler(ResourceRows rows) implements ApiHandler<DescribeC
                 result.setConfigs(rows.of(resource.resourceType(), resource.resourceName()).stream()
                         .filter(row -> keys.isEmpty() || keys.contains(row.name()))
                         .map(row -> ofBroker
-                                ? entry(row, request)
-                                        .setReadOnly(InertBrokerSettings.CATALOG
-                                                .find(row.name())
-                                                .isEmpty())
+                                ? entry(row, request).setReadOnly(!BrokerAlterations.isDynamic(row.name()))
                                 : shared.computeIfAbsent(row, unused -> entry(row, request)))
                         .toList());
             } catch (ItemRefusal refusal) {

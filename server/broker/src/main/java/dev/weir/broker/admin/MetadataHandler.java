@@ -17,8 +17,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -35,13 +35,14 @@ import org.apache.kafka.common.protocol.Errors;
  * Metadata 0-13. A request that auto-creates topics waits for them and describes them, which spares the client a
  * back-off. From version 12 a topic may be named by id.
  *
- * @param autoCreatedShape empty if this node does not auto-create topics
+ * @param autoCreates whether this node creates missing topics just now
  */
 record MetadataHandler(
         MetadataController controller,
         Topology topology,
         TopicDescriber describer,
-        Optional<Supplier<TopicShape>> autoCreatedShape)
+        BooleanSupplier autoCreates,
+        Supplier<TopicShape> defaultShape)
         implements ApiHandler<MetadataRequestData> {
     @Override
     public ApiSpec<MetadataRequestData> spec() {
@@ -61,7 +62,7 @@ record MetadataHandler(
         Set<MetadataRequestTopic> asked = new LinkedHashSet<>(request.topics());
         Consumer<Map<String, Errors>> reply = creationErrors -> exchange.reply(response(
                 request, listener, asked.stream().map(topic -> describe(topic, creationErrors, exchange.version()))));
-        List<String> missing = request.allowAutoTopicCreation() && autoCreatedShape.isPresent()
+        List<String> missing = request.allowAutoTopicCreation() && autoCreates.getAsBoolean()
                 ? asked.stream()
                         .filter(this::isCreatable)
                         .map(MetadataRequestTopic::name)
@@ -86,7 +87,7 @@ record MetadataHandler(
 
     /** Reports, for each name, the error to give if the topic turns out to be missing still. */
     private void create(List<String> names, Consumer<Map<String, Errors>> done) {
-        TopicShape shape = autoCreatedShape.orElseThrow().get();
+        TopicShape shape = defaultShape.get();
         controller.createMissing(names, shape.partitions(), shape.replicationFactor(), results -> {
             Map<String, Errors> errors = new HashMap<>();
             for (int i = 0; i < names.size(); i++) {

@@ -16,7 +16,10 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Checks one topic of a CreateTopics request, in Kafka's order: name, existence, settings, shape. */
 record NewTopicCheck(
-        Catalog catalog, TopicDefaults defaults, Supplier<TopicShape> defaultShape, ReplicaAssignments assignments)
+        Catalog catalog,
+        Supplier<TopicDefaults> defaults,
+        Supplier<TopicShape> defaultShape,
+        ReplicaAssignments assignments)
         implements TopicRequest.Check<CreatableTopic> {
     private static final int USE_DEFAULT = -1;
 
@@ -40,7 +43,7 @@ record NewTopicCheck(
             given.put(config.name(), config.value());
         }
         try {
-            return defaults.checkNew(given);
+            return defaults.get().checkNew(given);
         } catch (SettingsException e) {
             throw new ItemRefusal(SettingsEdit.refusal(e));
         }

@@ -9,6 +9,7 @@ import dev.weir.nodesettings.GroupSettings;
 import dev.weir.settings.SettingCatalog;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.protocol.Errors;
@@ -16,16 +17,22 @@ import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 
 /** The settings of any resource that has some. */
 record ResourceRows(
-        MetadataController controller, Topology topology, TopicConfigRows topicRows, List<ConfigRow> brokerRows) {
+        MetadataController controller,
+        Topology topology,
+        TopicConfigRows topicRows,
+        List<ConfigRow> brokerRows,
+        DynamicLayers dynamic) {
     List<ConfigRow> of(byte type, String name) throws ItemRefusal {
         return switch (ConfigResource.Type.forId(type)) {
             case TOPIC -> ofTopic(name);
             case BROKER -> ofBroker(name);
+            case BROKER_LOGGER -> ofLoggers(name);
             case GROUP -> ofGroup(name);
             default ->
                 throw new ItemRefusal(
                         Errors.INVALID_REQUEST,
-                        "Only topics, brokers and groups have settings, not resource type " + type + ".");
+                        "Only topics, brokers, their loggers and groups have settings, not resource type " + type
+                                + ".");
         };
     }
 
@@ -38,21 +45,34 @@ record ResourceRows(
         return topicRows.ofTopic(topic.overrides());
     }
 
-    /** The empty name stands for every broker, and has only what was set for it. */
-    private List<ConfigRow> ofBroker(String name) throws ItemRefusal {
+    private void requireMember(String name) throws ItemRefusal {
         // A request to change another node's settings is passed on to the one that leads the metadata.
-        if (!name.isEmpty() && topology.members().stream().noneMatch(id -> name.equals(id.toString()))) {
+        if (topology.members().stream().noneMatch(id -> name.equals(id.toString()))) {
             throw new ItemRefusal(
                     Errors.INVALID_REQUEST, "This is broker " + topology.self().nodeId() + ", not '" + name + "'.");
         }
-        Stream<ConfigRow> dynamic = defaultsOf(InertBrokerSettings.CATALOG)
+    }
+
+    private List<ConfigRow> ofLoggers(String name) throws ItemRefusal {
+        requireMember(name);
+        return BrokerLoggers.rowsOf(dynamic.settingsOf(name));
+    }
+
+    /** The empty name stands for every broker, and has only what was set for it. */
+    private List<ConfigRow> ofBroker(String name) throws ItemRefusal {
+        if (!name.isEmpty()) {
+            requireMember(name);
+        }
+        Stream<ConfigRow> own = name.isEmpty()
+                ? brokerRows.stream().map(dynamic::ofCluster).filter(Objects::nonNull)
+                : brokerRows.stream().map(dynamic.ofNode(name));
+        Stream<ConfigRow> inert = defaultsOf(InertBrokerSettings.CATALOG)
                 .map(row -> overridden(row, ConfigResource.Type.BROKER, "", ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG))
                 .map(row -> name.isEmpty()
                         ? row
                         : overridden(row, ConfigResource.Type.BROKER, name, ConfigSource.DYNAMIC_BROKER_CONFIG))
                 .filter(row -> row.layers().size() > 1);
-        return Stream.concat(name.isEmpty() ? Stream.empty() : brokerRows.stream(), dynamic)
-                .toList();
+        return Stream.concat(own, inert).toList();
     }
 
     private List<ConfigRow> ofGroup(String name) throws ItemRefusal {

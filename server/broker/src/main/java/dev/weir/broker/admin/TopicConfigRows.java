@@ -8,6 +8,8 @@ import dev.weir.nodesettings.NodeSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 
@@ -49,8 +51,11 @@ final class TopicConfigRows {
             entry("write.caching", NodeSettings.WRITE_CACHING_DEFAULT.name()));
 
     private final List<ConfigRow> defaults;
+    private final UnaryOperator<ConfigRow> withDynamic;
 
-    TopicConfigRows(TopicDefaults topicDefaults) {
+    /** The defaults are those that the node was started with, and the operator adds what has changed since. */
+    TopicConfigRows(TopicDefaults topicDefaults, UnaryOperator<ConfigRow> withDynamic) {
+        this.withDynamic = withDynamic;
         defaults = TopicSettings.CATALOG.settings().stream()
                 .map(setting -> ConfigRow.of(
                                 BROKER_NAMES.getOrDefault(setting.name(), setting.name()),
@@ -62,11 +67,20 @@ final class TopicConfigRows {
 
     List<ConfigRow> ofTopic(Map<String, String> overrides) {
         List<ConfigRow> rows = new ArrayList<>(defaults);
+        rows.replaceAll(withDynamic);
         rows.replaceAll(row -> overrides.containsKey(row.name())
                 ? row.overriddenBy(
                         new ConfigRow.Layer(row.name(), overrides.get(row.name()), ConfigSource.TOPIC_CONFIG))
                 : row);
         return rows;
+    }
+
+    /** The topic setting whose default Kafka has under this name. */
+    static Optional<String> topicSettingOf(String brokerName) {
+        return BROKER_NAMES.entrySet().stream()
+                .filter(names -> names.getValue().equals(brokerName))
+                .map(Map.Entry::getKey)
+                .findAny();
     }
 
     Stream<ConfigRow> brokerWideDefaults() {

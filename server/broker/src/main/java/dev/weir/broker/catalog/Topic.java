@@ -18,6 +18,10 @@ public record Topic(TopicId id, String name, List<LaneId> lanes, Map<String, Str
         overrides = Map.copyOf(overrides);
     }
 
+    public Topic withPolicy(TopicPolicy newPolicy) {
+        return new Topic(id, name, lanes, overrides, newPolicy);
+    }
+
     public boolean hasPartition(int index) {
         return index >= 0 && index < lanes.size();
     }

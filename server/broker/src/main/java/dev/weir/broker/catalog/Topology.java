@@ -24,6 +24,11 @@ public interface Topology {
     /** Asks that a replica lead the lane whenever it can. */
     void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done);
 
+    /** The running nodes whose release would ignore a change of the node settings. */
+    default List<Integer> withoutDynamicSettings() {
+        return List.of();
+    }
+
     default @Nullable NodeIdentity node(int id) {
         return serving().stream().filter(node -> node.nodeId() == id).findAny().orElse(null);
     }

@@ -5,6 +5,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.IsolationLevels;
 import dev.weir.broker.api.RequestExchange;
+import java.util.function.Supplier;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -19,10 +20,11 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
 
     private static final int LONGEST_PAUSE_MILLIS = 500;
 
-    private final FetchContext context;
+    private final Supplier<FetchContext> contexts;
 
-    public FetchHandler(FetchContext context) {
-        this.context = context;
+    /** The supplier gives the context with the options that are in force. */
+    public FetchHandler(Supplier<FetchContext> contexts) {
+        this.contexts = contexts;
     }
 
     @Override
@@ -32,8 +34,10 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
 
     @Override
     public void handle(FetchRequestData request, RequestExchange exchange) {
+        FetchContext context = contexts.get();
         SessionSlot slot =
                 exchange.connection().attachment(SessionSlot.class, () -> new SessionSlot(exchange.loop(), context));
+        slot.follow(context);
         boolean byTopicId = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS;
         if (request.sessionEpoch() == OPENS_SESSION || request.sessionEpoch() == WANTS_NO_SESSION) {
             fetchInFull(request, exchange, slot, byTopicId);
@@ -61,7 +65,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
         if (request.sessionId() == slot.id()) {
             slot.close();
         }
-        FetchSession session = new FetchSession(exchange.loop(), context);
+        FetchSession session = new FetchSession(exchange.loop(), slot.context());
         session.update(request);
         if (!session.tryReserveMemory()) {
             answerAtOnce(session, request, exchange);
@@ -99,7 +103,7 @@ public final class FetchHandler implements ApiHandler<FetchRequestData> {
                         session,
                         request,
                         new FetchReply(exchange, id, IsolationLevels.of(request.isolationLevel())),
-                        context,
+                        session.context(),
                         whenEnded)
                 .start();
     }

@@ -189,4 +189,8 @@ final class FetchSession {
             this.rank = rank;
         }
     }
+
+    FetchContext context() {
+        return context;
+    }
 }

@@ -18,7 +18,7 @@ final class SessionSlot implements ClientConnection.Resource {
     private static final int CHECKS_UNTIL_IDLE = 60;
 
     private final Loop loop;
-    private final FetchContext context;
+    private FetchContext context;
     private @Nullable FetchSession session;
     private int id = NO_SESSION;
     private int nextEpoch;
@@ -31,6 +31,18 @@ final class SessionSlot implements ClientConnection.Resource {
     SessionSlot(Loop loop, FetchContext context) {
         this.loop = loop;
         this.context = context;
+    }
+
+    /** A session keeps the options that it began with, so it ends when they change. Its client then opens another. */
+    void follow(FetchContext current) {
+        if (!current.options().equals(context.options())) {
+            close();
+            context = current;
+        }
+    }
+
+    FetchContext context() {
+        return context;
     }
 
     int id() {

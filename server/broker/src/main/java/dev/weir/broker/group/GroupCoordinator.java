@@ -46,7 +46,8 @@ final class GroupCoordinator {
     private final OffsetExpiry expiry;
     private final Map<String, Group> groups = new HashMap<>();
     private final Set<TopicId> justDeletedTopics = new HashSet<>();
-    private boolean sweepScheduled;
+    private Loop.@Nullable Alarm nextSweep;
+    private long sweepIntervalMillis;
     private boolean wasFull;
     private volatile boolean resigned;
 
@@ -56,7 +57,7 @@ final class GroupCoordinator {
         this.catalog = catalog;
         this.limits = limits;
         this.account = table.budget().openAccount();
-        this.expiry = new OffsetExpiry(catalog, limits.offsetRetentionMillis());
+        this.expiry = new OffsetExpiry(catalog, limits);
     }
 
     /** Callable from any thread. */
@@ -232,13 +233,21 @@ final class GroupCoordinator {
         return 1500 + 2L * groupId.length();
     }
 
+    void settingsChanged() {
+        if (nextSweep != null && sweepIntervalMillis != expiry.sweepIntervalMillis()) {
+            nextSweep.cancel();
+            nextSweep = null;
+            scheduleSweep();
+        }
+    }
+
     private void scheduleSweep() {
-        if (sweepScheduled || resigned || groups.isEmpty()) {
+        if (nextSweep != null || resigned || groups.isEmpty()) {
             return;
         }
-        sweepScheduled = true;
-        loop().schedule(expiry.sweepIntervalMillis(), () -> {
-            sweepScheduled = false;
+        sweepIntervalMillis = expiry.sweepIntervalMillis();
+        nextSweep = loop().schedule(sweepIntervalMillis, () -> {
+            nextSweep = null;
             runOnEveryGroup(group -> expiry.removeExpired(group, table.time()));
             scheduleSweep();
         });

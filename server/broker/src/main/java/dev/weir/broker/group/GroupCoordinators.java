@@ -83,4 +83,9 @@ public final class GroupCoordinators implements ProgressSource {
             coordinator.loop().execute(() -> coordinator.topicDeleted(topic));
         }
     }
+
+    /** Has the timers that depend on the node's settings set again. */
+    public void settingsChanged() {
+        router.coordinators().all().forEach(coordinator -> coordinator.loop().execute(coordinator::settingsChanged));
+    }
 }

@@ -6,28 +6,28 @@ import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** The settings that bear on groups: the node's, and those stored for each. */
 public record GroupLimits(
-        long minSessionTimeoutMillis,
-        long maxSessionTimeoutMillis,
-        long initialRebalanceDelayMillis,
-        long offsetRetentionMillis,
-        int maxMembers,
-        int maxGroups,
-        Function<ConfigResource, Map<String, String>> storedSettings) {
+        Supplier<Settings> nodeSettings, Function<ConfigResource, Map<String, String>> storedSettings) {
     private static final Settings DEFAULTS = GroupSettings.CATALOG.defaults();
 
-    public static GroupLimits of(Settings nodeSettings, Function<ConfigResource, Map<String, String>> storedSettings) {
-        return new GroupLimits(
-                nodeSettings.get(NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS),
-                nodeSettings.get(NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS),
-                nodeSettings.get(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS),
-                nodeSettings.get(NodeSettings.GROUP_OFFSET_RETENTION_MS),
-                nodeSettings.get(LimitSettings.GROUP_MAX_SIZE),
-                nodeSettings.get(LimitSettings.GROUPS_MAX),
-                storedSettings);
+    public long initialRebalanceDelayMillis() {
+        return nodeSettings.get().get(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS);
+    }
+
+    public long offsetRetentionMillis() {
+        return nodeSettings.get().get(NodeSettings.GROUP_OFFSET_RETENTION_MS);
+    }
+
+    public int maxMembers() {
+        return nodeSettings.get().get(LimitSettings.GROUP_MAX_SIZE);
+    }
+
+    public int maxGroups() {
+        return nodeSettings.get().get(LimitSettings.GROUPS_MAX);
     }
 
     public Settings settingsOf(String groupId) {
@@ -36,6 +36,8 @@ public record GroupLimits(
     }
 
     public boolean allowsSessionTimeout(int millis) {
-        return millis >= minSessionTimeoutMillis && millis <= maxSessionTimeoutMillis;
+        Settings now = nodeSettings.get();
+        return millis >= now.get(NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS)
+                && millis <= now.get(NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS);
     }
 }

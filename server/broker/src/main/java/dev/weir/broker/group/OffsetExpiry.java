@@ -11,12 +11,13 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Decides which offsets and groups are no longer worth keeping, by the rules of KIP-211 and KIP-496. */
-record OffsetExpiry(Catalog catalog, long retentionMillis) {
+record OffsetExpiry(Catalog catalog, GroupLimits limits) {
     private static final long MIN_SWEEP_INTERVAL_MILLIS = 100;
     private static final long MAX_SWEEP_INTERVAL_MILLIS = 600_000;
 
     long sweepIntervalMillis() {
-        return Math.max(MIN_SWEEP_INTERVAL_MILLIS, Math.min(MAX_SWEEP_INTERVAL_MILLIS, retentionMillis / 10));
+        return Math.max(
+                MIN_SWEEP_INTERVAL_MILLIS, Math.min(MAX_SWEEP_INTERVAL_MILLIS, limits.offsetRetentionMillis() / 10));
     }
 
     GroupResult removeDeletedTopics(Group group) {
@@ -63,6 +64,7 @@ record OffsetExpiry(Catalog catalog, long retentionMillis) {
         if (offset.retentionMillis() != CommittedOffset.DEFAULT_RETENTION) {
             return time.nowMillis() - committedMillis >= offset.retentionMillis();
         }
-        return time.nowMillis() - Math.max(committedMillis, time.agingSince(emptySinceMillis)) >= retentionMillis;
+        return time.nowMillis() - Math.max(committedMillis, time.agingSince(emptySinceMillis))
+                >= limits.offsetRetentionMillis();
     }
 }

@@ -22,6 +22,7 @@ import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.replica.ReplicaApis;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.transaction.LocalMarkerSender;
 import dev.weir.broker.transaction.TransactionCoordinators;
 import dev.weir.broker.transaction.link.MarkerSender;
@@ -50,6 +51,7 @@ public final class BrokerServices {
     private final TransactionCoordinators transactions;
     private final TransactionEnroller enroller;
     private final ProgressSource progress;
+    private final TrafficStats traffic;
 
     public BrokerServices(
             NodeParts parts,
@@ -60,20 +62,26 @@ public final class BrokerServices {
         this.parts = parts;
         this.controller = controller;
         policySweeps = new PolicySweeps(parts, controller.catalog(), laneAccess::hasCurrentMetadata);
+        traffic = new TrafficStats(controller.catalog());
         router = new PartitionRouter(controller.catalog(), dataLanes, topology);
         groups = new GroupCoordinators(
                 GROUP_KINDS,
                 laneOfSlot,
                 controller.catalog(),
                 topology,
-                GroupLimits.of(
-                        parts.settings(),
+                new GroupLimits(
+                        parts::settings,
                         resource -> controller.resourceSettings().getOrDefault(resource, Map.of())));
         MarkerSender markerSender = laneAccess.markerSender(new LocalMarkerSender(router, groups.transactions()));
         transactions = new TransactionCoordinators(
-                laneOfSlot, topology, markerSender, controller::takeProducerId, parts.settings());
+                laneOfSlot, topology, markerSender, controller::takeProducerId, parts::settings);
         enroller = laneAccess.enroller(transactions.enroller());
         progress = laneAccess.progress(groups);
+        parts.liveSettings().watch(unused -> {
+            policySweeps.settingsChanged();
+            groups.settingsChanged();
+            transactions.settingsChanged();
+        });
     }
 
     public MetadataController controller() {
@@ -90,6 +98,10 @@ public final class BrokerServices {
 
     public TransactionCoordinators transactions() {
         return transactions;
+    }
+
+    public TrafficStats traffic() {
+        return traffic;
     }
 
     public ProgressSource progress() {
@@ -117,19 +129,20 @@ public final class BrokerServices {
         SegmentArchive archive = parts.storage().archive();
         ReadExecutors tiers = new ReadExecutors(readers, archive == null ? readers : archive.readThreads());
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
-                new ProduceHandler(router, enroller),
-                new FetchHandler(new FetchContext(
-                        router,
-                        FetchOptions.from(parts.settings()),
-                        memory.allocator(),
-                        memory.responses(),
-                        tiers,
-                        fetchStats,
-                        parts.storage().budget())),
+                new ProduceHandler(router, enroller, traffic),
+                new FetchHandler(parts.liveSettings()
+                        .derive(settings -> new FetchContext(
+                                router,
+                                FetchOptions.from(settings),
+                                memory.allocator(),
+                                memory.responses(),
+                                tiers,
+                                fetchStats,
+                                parts.storage().budget()))),
                 new ListOffsetsHandler(router, tiers),
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));
-        handlers.addAll(AdminApis.handlers(controller, router.topology(), parts.settings()));
+        handlers.addAll(AdminApis.handlers(controller, router.topology(), parts.liveSettings()));
         handlers.addAll(ReplicaApis.handlers(
                 router, controller, parts.settings(), parts.directory().path(), readers));
         handlers.addAll(groups.handlers());

@@ -1,9 +1,11 @@
 package dev.weir.broker.host;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.lag.monitor.LagMonitor;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 
@@ -26,6 +28,14 @@ public interface LaneProvider extends AutoCloseable {
     default LagReports lagFrom(LagMonitor own) {
         return new LagReports(
                 own::nextReport, UnaryOperator.identity(), () -> CompletableFuture.completedFuture(own.mark()));
+    }
+
+    /** Call it once clients can be served. It waits for no other node and for no disk. */
+    ClusterFigures figures();
+
+    /** Empty once the node's replicas have caught up after its start, so that another node may stop. Does not block. */
+    default Optional<String> whyNotCaughtUp() {
+        return Optional.empty();
     }
 
     /** Says that the node is about to accept clients. Blocks. */

@@ -4,6 +4,7 @@ import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.LaneStorage;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
 import java.util.function.LongSupplier;
 
@@ -14,10 +15,15 @@ import java.util.function.LongSupplier;
  * @param diskWaitNanos how long the oldest read, write or sync of a journal has been under way
  */
 public record NodeParts(
-        Settings settings,
+        LiveSettings liveSettings,
         DataDirectory directory,
         LaneStorage storage,
         ShardGroup shards,
         NodeIdentity identity,
         int compactionKeyBytes,
-        LongSupplier diskWaitNanos) {}
+        LongSupplier diskWaitNanos) {
+    /** As they are just now. */
+    public Settings settings() {
+        return liveSettings.current();
+    }
+}

@@ -8,7 +8,9 @@ import dev.weir.log.TopicId;
 import dev.weir.log.lane.TopicHost;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.table.StateTable;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -32,7 +34,12 @@ public final class LeadingController implements MetadataController {
     private final ResourceSettings resourceSettings;
     private final List<TopicRecord> toReconcile;
 
-    private LeadingController(StateTable table, StoredMetadata stored, LaneLayout layout, PublishedCatalog catalog) {
+    private LeadingController(
+            StateTable table,
+            StoredMetadata stored,
+            LaneLayout layout,
+            PublishedCatalog catalog,
+            Consumer<Map<ConfigResource, Map<String, String>>> onNodeSettings) {
         TopicIndex index = new TopicIndex();
         stored.topics.stream().filter(topic -> !topic.deleted()).forEach(topic -> index.replace(null, topic));
         this.table = table;
@@ -43,7 +50,7 @@ public final class LeadingController implements MetadataController {
         this.producerIds = new ProducerIds(table, stored.firstUnreservedProducerId);
         this.rollout = new TopicRollout(table, catalog, producerIds);
         this.mutations = new MutationQueue(table, index, rollout, catalog, stored.version);
-        this.resourceSettings = new ResourceSettings(table, stored.settings);
+        this.resourceSettings = new ResourceSettings(table, stored.settings, onNodeSettings);
         this.toReconcile = stored.topics;
     }
 
@@ -52,22 +59,24 @@ public final class LeadingController implements MetadataController {
      * {@link UnreadableRecordException} or an {@link IOException}, with one line for the operator.
      */
     public static CompletableFuture<LeadingController> load(
-            StateTable table, Settings nodeSettings, int nodeId, int shards) {
+            StateTable table, LiveSettings nodeSettings, int nodeId, int shards) {
         Function<StoredMetadata, CompletableFuture<LeadingController>> build = stored -> {
-            PublishedCatalog catalog = PublishedCatalog.of(stored, nodeSettings);
+            PublishedCatalog catalog = PublishedCatalog.of(stored, nodeSettings.current());
+            var updater = new SettingsUpdater(nodeSettings, nodeId, catalog);
+            updater.apply(stored.settings);
             return LanePlanner.layOut(table, stored, nodeId, shards)
-                    .thenApply(layout -> new LeadingController(table, stored, layout, catalog));
+                    .thenApply(layout -> new LeadingController(table, stored, layout, catalog, updater::apply));
         };
         return CompletableFuture.supplyAsync(() -> StoredMetadata.read(table::forEach), table.loop())
                 .thenComposeAsync(build, table.loop());
     }
 
-    /** For a cluster, whose layout is made elsewhere. Call it on the table's loop. */
+    /** For a cluster, whose layout is made elsewhere, and whose nodes take their settings from their mirrors. Call it on the table's loop. */
     public static LeadingController ofCluster(StateTable table, Settings nodeSettings, IntSupplier nodes) {
         StoredMetadata stored = StoredMetadata.read(table::forEach);
         PublishedCatalog catalog = PublishedCatalog.of(stored, nodeSettings);
-        LeadingController controller =
-                new LeadingController(table, stored, new LaneLayout(List.of(), List.of(), stored.laneOfSlot), catalog);
+        LeadingController controller = new LeadingController(
+                table, stored, new LaneLayout(List.of(), List.of(), stored.laneOfSlot), catalog, unused -> {});
         controller.rollout.countNodesWith(nodes);
         return controller;
     }

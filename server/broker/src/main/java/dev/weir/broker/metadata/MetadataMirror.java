@@ -7,7 +7,7 @@ import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.table.TableChange;
-import dev.weir.settings.Settings;
+import dev.weir.settings.LiveSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -25,15 +25,17 @@ import org.pcollections.PMap;
  */
 public final class MetadataMirror {
     private final PublishedCatalog catalog;
+    private final SettingsUpdater updater;
     private final Consumer<TopicId> onTopicDeleted;
     private volatile PMap<ConfigResource, Map<String, String>> settings = HashTreePMap.empty();
     private volatile ClusterLayout layout = ClusterLayout.EMPTY;
     private volatile long index;
     private final Runnable onChange;
 
-    public MetadataMirror(Settings nodeSettings, Consumer<TopicId> onTopicDeleted, Runnable onChange) {
+    public MetadataMirror(LiveSettings nodeSettings, int nodeId, Consumer<TopicId> onTopicDeleted, Runnable onChange) {
         this.onChange = onChange;
-        catalog = new PublishedCatalog(new TopicDefaults(nodeSettings));
+        catalog = new PublishedCatalog(new TopicDefaults(nodeSettings.current()));
+        updater = new SettingsUpdater(nodeSettings, nodeId, catalog);
         this.onTopicDeleted = onTopicDeleted;
     }
 
@@ -57,13 +59,15 @@ public final class MetadataMirror {
     /** Shows the replica from now on, in place of any before it. Throws {@link UnreadableRecordException}. */
     public void follow(LaneReplica replica) {
         StoredMetadata stored = StoredMetadata.read(replica::forEachTableEntry);
+        settings = HashTreePMap.from(stored.settings);
+        updater.apply(settings);
         Set<TopicId> gone = catalog.topics().stream().map(Topic::id).collect(Collectors.toCollection(HashSet::new));
         stored.topics.forEach(topic -> gone.remove(topic.id()));
         gone.forEach(catalog::remove);
         gone.forEach(onTopicDeleted);
         stored.topics.forEach(this::publish);
         catalog.publish(AccessState.EMPTY.with(stored.access), stored.version);
-        settings = HashTreePMap.from(stored.settings);
+
         publishLayout(stored);
         onApplied(replica);
         replica.watchTable(changes -> {
@@ -122,6 +126,9 @@ public final class MetadataMirror {
         settings = written.settings.isEmpty()
                 ? settings.minus(MetadataRecords.resourceOf(change.key()))
                 : settings.plusAll(written.settings);
+        if (MetadataRecords.resourceOf(change.key()).type() == ConfigResource.Type.BROKER) {
+            updater.apply(settings);
+        }
     }
 
     private void publishLayout(StoredMetadata stored) {

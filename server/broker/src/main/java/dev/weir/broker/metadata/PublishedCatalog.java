@@ -11,6 +11,8 @@ import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class PublishedCatalog implements Catalog {
     private record Resolved(Map<String, String> overrides, int replicationFactor, TopicPolicy policy) {}
 
-    private final TopicDefaults defaults;
     private final Map<String, Topic> byName = new ConcurrentHashMap<>();
     private final Map<TopicId, Topic> byId = new ConcurrentHashMap<>();
     private final NavigableSet<String> names = new ConcurrentSkipListSet<>();
+    private TopicDefaults defaults;
     private @Nullable Resolved lastResolved;
     private volatile AccessState access = AccessState.EMPTY;
     private volatile long version;
@@ -88,6 +90,24 @@ final class PublishedCatalog implements Catalog {
             names.add(topic.name());
         }
         version = Math.max(version, record.version());
+    }
+
+    /** Resolves every topic again, if the node's defaults have changed. */
+    void useDefaults(TopicDefaults newDefaults) {
+        if (newDefaults.settings().overrides().equals(defaults.settings().overrides())) {
+            return;
+        }
+        defaults = newDefaults;
+        lastResolved = null;
+        Map<Resolved, TopicPolicy> shared = new HashMap<>();
+        for (Topic old : List.copyOf(byId.values())) {
+            // The replication factor only caps min.insync.replicas, which no node setting bears on.
+            var before = new Resolved(old.overrides(), old.policy().minInSyncReplicas(), old.policy());
+            Topic topic = old.withPolicy(shared.computeIfAbsent(
+                    before, same -> defaults.policy(same.overrides(), same.replicationFactor())));
+            byId.put(topic.id(), topic);
+            byName.replace(topic.name(), old, topic);
+        }
     }
 
     void remove(TopicId id) {

@@ -2,6 +2,7 @@ package dev.weir.broker.metadata;
 
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.StateTable;
+import dev.weir.log.table.TableChange;
 import dev.weir.settings.SettingsException;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -20,10 +21,16 @@ final class ResourceSettings {
 
     private final StateTable table;
     private final Map<ConfigResource, Map<String, String>> stored;
+    private final Consumer<Map<ConfigResource, Map<String, String>>> onNodeSettings;
+
     /** Each waits for the one before it, whose result it may build on. Bounded by the requests in flight. */
     private final Queue<Runnable> changes = new ArrayDeque<>();
 
-    ResourceSettings(StateTable table, Map<ConfigResource, Map<String, String>> stored) {
+    ResourceSettings(
+            StateTable table,
+            Map<ConfigResource, Map<String, String>> stored,
+            Consumer<Map<ConfigResource, Map<String, String>>> onNodeSettings) {
+        this.onNodeSettings = onNodeSettings;
         this.table = table;
         this.stored = new ConcurrentHashMap<>(stored);
     }
@@ -57,6 +64,7 @@ final class ResourceSettings {
     }
 
     private void applyEdit(ConfigResource resource, SettingsEdit edit, boolean validateOnly, Consumer<ApiError> done) {
+        boolean ofNodes = resource.type() == ConfigResource.Type.BROKER;
         Map<String, String> next;
         try {
             next = Map.copyOf(edit.apply(of(resource)));
@@ -64,18 +72,28 @@ final class ResourceSettings {
             done.accept(SettingsEdit.refusal(e));
             return;
         }
-        if (!next.isEmpty() && !stored.containsKey(resource) && stored.size() >= MAX_RESOURCES) {
+        if (!ofNodes && !next.isEmpty() && !stored.containsKey(resource) && stored.size() >= MAX_RESOURCES) {
             done.accept(
                     new ApiError(Errors.POLICY_VIOLATION, "At most " + MAX_RESOURCES + " groups may have settings."));
         } else if (validateOnly || next.equals(of(resource))) {
             done.accept(ApiError.NONE);
         } else {
-            table.write(List.of(MetadataRecords.putSettings(resource, next)), outcome -> {
+            List<TableChange> write = List.of(MetadataRecords.putSettings(resource, next));
+            Consumer<ProposalOutcome> onWritten = outcome -> {
                 if (outcome == ProposalOutcome.APPLIED) {
                     stored.compute(resource, (unused, old) -> next.isEmpty() ? null : next);
+                    if (ofNodes) {
+                        onNodeSettings.accept(all());
+                    }
                 }
                 done.accept(MetadataErrors.of(outcome));
-            });
+            };
+            if (ofNodes) {
+                // These are few and small, and one of them may be the very reason why the disk counts as full.
+                table.writeToFreeSpace(write, onWritten);
+            } else {
+                table.write(write, onWritten);
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import io.netty.channel.RecvByteBufAllocator;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.IntSupplier;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ final class FrameAssembler {
 
     private final ByteBufAllocator allocator;
     private final RequestBudget budget;
-    private final int maxRequestBytes;
+    private final IntSupplier maxRequestBytes;
     private final ClientLogin login;
     private final Queue<ByteBuf> unread = new ArrayDeque<>();
     private int size;
@@ -38,7 +39,7 @@ final class FrameAssembler {
     private long finishedBytes;
     private boolean awaitsGrowth;
 
-    FrameAssembler(ByteBufAllocator allocator, RequestBudget budget, int maxRequestBytes, ClientLogin login) {
+    FrameAssembler(ByteBufAllocator allocator, RequestBudget budget, IntSupplier maxRequestBytes, ClientLogin login) {
         this.login = login;
         this.allocator = allocator;
         this.budget = budget;
@@ -107,10 +108,10 @@ final class FrameAssembler {
             throw new MalformedRequestException("a request of %d bytes is over the limit of %d before authentication"
                     .formatted(size, MAX_BYTES_BEFORE_LOGIN));
         }
-        if (size < 1 || size > maxRequestBytes) {
+        if (size < 1 || size > maxRequestBytes.getAsInt()) {
             throw new MalformedRequestException(
                     "a request of %d bytes is not between 1 and kafka_request_max_bytes (%d)"
-                            .formatted(size, maxRequestBytes));
+                            .formatted(size, maxRequestBytes.getAsInt()));
         }
         return true;
     }

@@ -84,6 +84,7 @@ final class InFlightRequest implements RequestExchange {
         loop().run(() -> {
             List<ReferenceCounted> encoded;
             try {
+                connection.traffic().countContentOf(body);
                 encoded = isBareToken
                         ? ResponseWriter.encodeBareToken((SaslAuthenticateResponseData) body)
                         : ResponseWriter.encode(connection.allocator(), api, version, correlationId, body);

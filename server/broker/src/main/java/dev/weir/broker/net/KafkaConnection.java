@@ -8,6 +8,7 @@ import dev.weir.broker.api.HandlerTable;
 import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.stats.RequestStats;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
@@ -16,6 +17,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.FileRegion;
 import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -46,13 +48,14 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     private final Channel channel;
     private final KafkaListener listener;
     private final ClientLogin login;
-    private final ConnectionRules rules;
+    private final Supplier<ConnectionRules> rules;
     private final IdleWatch idleness;
     private final StallWatch urgentStalls;
     private final Loop loop;
     private final HandlerTable handlers;
     private final RequestBudget budget;
     private final RequestStats stats;
+    private final TrafficStats traffic;
     private final FrameAssembler frames;
     private final String clientHost;
     private final Queue<ByteBuf> waiting = new ArrayDeque<>();
@@ -85,12 +88,13 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         this.login = login;
         this.rules = connectionContext.rules();
         this.stats = connectionContext.stats();
+        this.traffic = connectionContext.traffic();
         this.channel = channel;
         this.loop = loop;
         this.handlers = connectionContext.handlers();
         advanceLater = () -> loop.execute(this::processRequests);
         this.budget = budget;
-        frames = new FrameAssembler(channel.alloc(), budget, memory.maxRequestBytes(), login);
+        frames = new FrameAssembler(channel.alloc(), budget, () -> rules().maxRequestBytes(), login);
         responses = memory.responses();
         state = memory.state();
         outbox = new ResponseQueue(channel, loop, responses, advanceLater);
@@ -197,6 +201,7 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         }
         RequestDecoder.Decoded request = RequestDecoder.decode(frame, handlers, this);
         InFlightRequest call = request.call();
+        traffic.countRequest(call.api, Integer.BYTES + frame.writerIndex());
         call.frame = waiting.remove();
         started.add(call);
         startedArePipelined = request.pipelined();
@@ -223,6 +228,8 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         while (!started.isEmpty() && started.element().response != null) {
             InFlightRequest call = started.remove();
             for (ReferenceCounted part : requireNonNull(call.response)) {
+                traffic.countResponse(
+                        call.api, part instanceof FileRegion file ? file.count() : ((ByteBuf) part).readableBytes());
                 send(part);
             }
             if (call.disconnectReason != null) {
@@ -387,7 +394,17 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
     }
 
     ConnectionRules rules() {
-        return rules;
+        return rules.get();
+    }
+
+    void rulesChanged() {
+        if (!closed) {
+            idleness.recheck();
+        }
+    }
+
+    TrafficStats traffic() {
+        return traffic;
     }
 
     Loop loop() {

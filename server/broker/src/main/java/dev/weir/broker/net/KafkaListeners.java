@@ -87,6 +87,18 @@ public final class KafkaListeners implements AutoCloseable {
         accept();
     }
 
+    /** Has the open connections take up new rules. */
+    public void rulesChanged() {
+        for (Channel channel : connections) {
+            shards.of(channel.eventLoop()).execute(() -> {
+                KafkaConnection connection = channel.pipeline().get(KafkaConnection.class);
+                if (connection != null) {
+                    connection.rulesChanged();
+                }
+            });
+        }
+    }
+
     @Override
     public void close() {
         sockets.forEach(socket -> socket.close().awaitUninterruptibly());
@@ -127,14 +139,14 @@ public final class KafkaListeners implements AutoCloseable {
             InetSocketAddress client = channel.remoteAddress();
             if (shared == null
                     || client == null
-                    || !count.admit(client.getAddress(), shared.rules(), shard.nowNanos())) {
+                    || !count.admit(client.getAddress(), shared.rules().get(), shard.nowNanos())) {
                 channel.close();
                 return;
             }
             channel.closeFuture().addListener(closed -> count.onClosed(client.getAddress()));
             connections.add(channel);
             PemContext keys = tls;
-            boolean sasl = shared.rules().requiresSasl();
+            boolean sasl = shared.rules().get().requiresSasl();
             ClientLogin login = sasl || keys != null ? ClientLogin.pending() : ClientLogin.anonymous();
             KafkaConnection connection = new KafkaConnection(
                     channel, shard, requireNonNull(listener), login, requireNonNull(budgets.get(shard)), shared);

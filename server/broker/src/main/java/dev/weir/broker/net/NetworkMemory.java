@@ -10,8 +10,4 @@ import io.netty.buffer.ByteBufAllocator;
  * @param requestBytesPerShard past this, a shard starts reading no further large request
  */
 public record NetworkMemory(
-        ByteBufAllocator allocator,
-        int maxRequestBytes,
-        long requestBytesPerShard,
-        ResponseBudget responses,
-        StateBudget state) {}
+        ByteBufAllocator allocator, long requestBytesPerShard, ResponseBudget responses, StateBudget state) {}

@@ -1,6 +1,7 @@
 package dev.weir.broker.produce;
 
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
@@ -8,10 +9,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What every Produce request shares. */
-record ProduceContext(PartitionRouter router, TransactionEnroller enroller, Map<LaneId, TransactionGate> gates) {
+record ProduceContext(
+        PartitionRouter router,
+        TransactionEnroller enroller,
+        TrafficStats traffic,
+        Map<LaneId, TransactionGate> gates) {
 
-    static ProduceContext of(PartitionRouter router, TransactionEnroller enroller) {
-        return new ProduceContext(router, enroller, new ConcurrentHashMap<>());
+    static ProduceContext of(PartitionRouter router, TransactionEnroller enroller, TrafficStats traffic) {
+        return new ProduceContext(router, enroller, traffic, new ConcurrentHashMap<>());
     }
 
     /** Call it on the lane's loop. Each term has its own. */

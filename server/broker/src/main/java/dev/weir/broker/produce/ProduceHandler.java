@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.batch.BatchValidator;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -21,8 +22,8 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
     private final ProduceContext context;
     private final ThreadLocal<BatchValidator> validators;
 
-    public ProduceHandler(PartitionRouter router, TransactionEnroller enroller) {
-        context = ProduceContext.of(router, enroller);
+    public ProduceHandler(PartitionRouter router, TransactionEnroller enroller, TrafficStats traffic) {
+        context = ProduceContext.of(router, enroller, traffic);
         validators = ThreadLocal.withInitial(BatchValidator::new);
     }
 

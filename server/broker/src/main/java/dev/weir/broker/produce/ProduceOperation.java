@@ -5,6 +5,7 @@ import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.LaneView;
+import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.route.LaneScatter;
 import dev.weir.broker.route.PartitionRoute;
@@ -154,7 +155,7 @@ final class ProduceOperation {
         if (header.isTransactional()) {
             return planInTransaction(route, ProducerIdentity.of(header), append, answer);
         }
-        scatter.add(route, done -> route.lane().append(append, onAppended(append, answer, done)));
+        scatter.add(route, done -> route.lane().append(append, onAppended(route.topic(), append, answer, done)));
         return null;
     }
 
@@ -183,7 +184,10 @@ final class ProduceOperation {
                 route,
                 done -> context.gateOf(route.lane())
                         .append(new TransactionGate.Batch(
-                                append, shared, onAppended(append, answer, done), onRejected(append, answer, done))));
+                                append,
+                                shared,
+                                onAppended(route.topic(), append, answer, done),
+                                onRejected(append, answer, done))));
         return null;
     }
 
@@ -210,8 +214,13 @@ final class ProduceOperation {
         return new BatchRules(policy.maxBatchBytes(), policy.compacts(), allowsZstd, earliest, latest);
     }
 
-    private Consumer<AppendResult> onAppended(AppendRequest append, PartitionProduceResponse answer, Runnable done) {
+    private Consumer<AppendResult> onAppended(
+            Topic topic, AppendRequest append, PartitionProduceResponse answer, Runnable done) {
+        int bytes = append.batch().remaining();
         return result -> {
+            if (result.status() == AppendResult.Status.APPENDED) {
+                context.traffic().countAppended(topic, bytes);
+            }
             setResult(result, answer);
             if (result.status() == AppendResult.Status.DISK_FULL
                     && append.barred().getAsBoolean()) {
@@ -268,6 +277,7 @@ final class ProduceOperation {
             exchange.reply(response);
             return;
         }
+        context.traffic().countContentOf(response);
         response.responses().stream()
                 .flatMap(topic -> topic.partitionResponses().stream())
                 .filter(answer -> answer.errorCode() != Errors.NONE.code())

@@ -6,6 +6,7 @@ import dev.weir.broker.api.RequestExchange;
 import dev.weir.log.transaction.ProducerIdentity;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -16,7 +17,7 @@ import org.apache.kafka.common.protocol.Errors;
  * id. With one, the reply comes once any transaction that was open under it has been aborted in every participant.
  */
 record InitProducerIdHandler(
-        TransactionRouter coordinators, Consumer<Consumer<OptionalLong>> producerIds, int maxTimeoutMillis)
+        TransactionRouter coordinators, Consumer<Consumer<OptionalLong>> producerIds, IntSupplier maxTimeoutMillis)
         implements ApiHandler<InitProducerIdRequestData> {
     private static final FencingErrors FENCING = new FencingErrors(4);
 
@@ -37,7 +38,7 @@ record InitProducerIdHandler(
             producerIds.accept(id -> id.ifPresentOrElse(
                     given -> reply(exchange, Errors.NONE, new ProducerIdentity(given, (short) 0)),
                     () -> reply(exchange, Errors.COORDINATOR_LOAD_IN_PROGRESS, ProducerIdentity.NONE)));
-        } else if (timeoutMillis <= 0 || timeoutMillis > maxTimeoutMillis) {
+        } else if (timeoutMillis <= 0 || timeoutMillis > maxTimeoutMillis.getAsInt()) {
             reply(exchange, Errors.INVALID_TRANSACTION_TIMEOUT, ProducerIdentity.NONE);
         } else {
             coordinators.submit(

@@ -23,13 +23,12 @@ final class TransactionCoordinator {
     private static final Logger LOG = LoggerFactory.getLogger(TransactionCoordinator.class);
 
     private final CoordinatorContext context;
-    private final int maxIds;
+
     private final Map<String, TransactionalId> ids = new HashMap<>();
 
     private boolean wasFull;
 
-    TransactionCoordinator(CoordinatorContext context, int maxIds) {
-        this.maxIds = maxIds;
+    TransactionCoordinator(CoordinatorContext context) {
         this.context = context;
     }
 
@@ -47,6 +46,10 @@ final class TransactionCoordinator {
 
     boolean mayAnswer() {
         return context.lane().mayAnswer();
+    }
+
+    void settingsChanged() {
+        ids.values().forEach(TransactionalId::settingsChanged);
     }
 
     void resign() {
@@ -69,6 +72,7 @@ final class TransactionCoordinator {
     }
 
     private boolean hasRoom() {
+        int maxIds = context.nodeSettings().get().get(LimitSettings.TRANSACTIONAL_IDS_MAX);
         boolean fits = ids.size() < maxIds;
         if (!fits && !wasFull) {
             LOG.warn(

@@ -8,20 +8,18 @@ import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
-import dev.weir.nodesettings.LimitSettings;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Every transaction coordinator on this node, and the handlers that lead to them. Safe to use from any thread. */
 public final class TransactionCoordinators {
     private final TransactionRouter coordinators;
     private final Consumer<Consumer<OptionalLong>> producerIds;
-    private final int maxTimeoutMillis;
-    private final long idExpirationMillis;
-    private final int maxIds;
+    private final Supplier<Settings> nodeSettings;
     private final MarkerSender markerSender;
 
     /**
@@ -34,13 +32,11 @@ public final class TransactionCoordinators {
             Topology topology,
             MarkerSender markerSender,
             Consumer<Consumer<OptionalLong>> producerIds,
-            Settings nodeSettings) {
-        idExpirationMillis = nodeSettings.get(NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
-        maxIds = nodeSettings.get(LimitSettings.TRANSACTIONAL_IDS_MAX);
+            Supplier<Settings> nodeSettings) {
+        this.nodeSettings = nodeSettings;
         coordinators = new TransactionRouter(new LocalCoordinators<>(laneOfSlot, topology));
         this.markerSender = markerSender;
         this.producerIds = producerIds;
-        maxTimeoutMillis = nodeSettings.get(NodeSettings.TRANSACTION_MAX_TIMEOUT_MS);
     }
 
     /**
@@ -48,8 +44,8 @@ public final class TransactionCoordinators {
      * loop. Throws {@link UnreadableRecordException} if the table cannot be understood.
      */
     public void lead(Lane lane) {
-        var coordinator = new TransactionCoordinator(
-                new CoordinatorContext(lane, markerSender, producerIds, idExpirationMillis), maxIds);
+        var coordinator =
+                new TransactionCoordinator(new CoordinatorContext(lane, markerSender, producerIds, nodeSettings));
         coordinator.load();
         coordinators.coordinators().put(lane.id(), coordinator);
     }
@@ -62,13 +58,24 @@ public final class TransactionCoordinators {
         }
     }
 
+    /** Has the timers that depend on the node's settings set again. */
+    public void settingsChanged() {
+        coordinators
+                .coordinators()
+                .all()
+                .forEach(coordinator -> coordinator.loop().execute(coordinator::settingsChanged));
+    }
+
     public TransactionEnroller enroller() {
         return coordinators;
     }
 
     public List<ApiHandler<?>> handlers(PartitionRouter partitions) {
         return List.of(
-                new InitProducerIdHandler(coordinators, producerIds, maxTimeoutMillis),
+                new InitProducerIdHandler(
+                        coordinators,
+                        producerIds,
+                        () -> nodeSettings.get().get(NodeSettings.TRANSACTION_MAX_TIMEOUT_MS)),
                 new AddPartitionsToTxnHandler(coordinators, partitions),
                 new AddOffsetsToTxnHandler(coordinators),
                 new EndTxnHandler(coordinators),

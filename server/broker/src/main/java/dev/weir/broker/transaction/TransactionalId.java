@@ -207,6 +207,11 @@ final class TransactionalId {
         return true;
     }
 
+    /** The id may now expire sooner than its alarm is set for. */
+    void settingsChanged() {
+        setAlarm(1);
+    }
+
     private void setAlarm(long minDelayMillis) {
         if (stored != null && context.lane().isOnline()) {
             long dueMillis = Math.min(

@@ -129,7 +129,6 @@ class AdminClientTest {
         assertThat(cluster.authorizedOperations().get()).contains(AclOperation.CREATE);
 
         assertThat(config(ConfigResource.Type.BROKER, node.idString()).entries())
-                .allMatch(ConfigEntry::isReadOnly)
                 .map(entry -> entry.name() + "=" + entry.value())
                 .contains(
                         "num.partitions=3",

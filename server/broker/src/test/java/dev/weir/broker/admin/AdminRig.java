@@ -42,13 +42,13 @@ final class AdminRig {
         node.restart();
         NodeIdentity identity = new NodeIdentity("cluster", ControllerRig.NODE_ID, "localhost", 9092, null);
         Topology topology = new SingleNodeTopology(identity, node.lanes);
-        handlers = new ArrayList<>(AdminApis.handlers(node.controller, topology, settings));
+        handlers = new ArrayList<>(AdminApis.handlers(node.controller, topology, node.live));
         handlers.addAll(new TransactionCoordinators(
                         Collections.nCopies(CoordinatorSlots.COUNT, new LaneId(1)),
                         topology,
                         null,
                         node.controller::takeProducerId,
-                        settings)
+                        node.live::current)
                 .handlers(new PartitionRouter(node.controller.catalog(), Map.of(), topology)));
         shard = node.sim.newLoop();
     }

@@ -25,7 +25,7 @@ class BrokerConfigRowsTest {
                 .with(SecuritySettings.PLAINTEXT_LISTENERS, List.of("inner"));
         var node = new NodeIdentity("cluster", 1, "::1", 9092, null, Map.of("inner", new Endpoint("weir", 29092)));
 
-        assertThat(BrokerConfigRows.of(node, settings, new TopicConfigRows(new TopicDefaults(settings))))
+        assertThat(BrokerConfigRows.of(node, settings, new TopicConfigRows(new TopicDefaults(settings), row -> row)))
                 .map(row -> row.name() + "=" + row.effective().value())
                 .contains(
                         "advertised.listeners=" + outer + "://[::1]:9092,inner://weir:29092",

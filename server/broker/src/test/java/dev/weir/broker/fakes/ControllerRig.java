@@ -10,6 +10,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.TopicId;
 import dev.weir.log.sim.Simulation;
 import dev.weir.nodesettings.NodeSettings;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,6 +28,7 @@ public final class ControllerRig {
     public final Map<LaneId, FakeDataLane> lanes = new LinkedHashMap<>();
     public final List<TopicId> deleted = new ArrayList<>();
     public Settings settings = NodeSettings.CATALOG.defaults();
+    public LiveSettings live;
     public int shards = 2;
     public LeadingController controller;
 
@@ -39,7 +41,8 @@ public final class ControllerRig {
     public CompletableFuture<LeadingController> load() {
         sim.kill();
         table.crash(sim.random(), sim.newLoop());
-        CompletableFuture<LeadingController> loaded = LeadingController.load(table, settings, NODE_ID, shards);
+        live = new LiveSettings(settings);
+        CompletableFuture<LeadingController> loaded = LeadingController.load(table, live, NODE_ID, shards);
         sim.settle();
         assertThat(loaded).isDone();
         return loaded;

@@ -65,7 +65,7 @@ final class FetchRig implements Catalog {
             lanes.put(new LaneId(shard), SimStorage.open(simulation, storage, shard, simulation.newLoop()));
         }
         FetchOptions options = new FetchOptions(strategy, 10, 1 << 20, sessionSlots);
-        handler = new FetchHandler(new FetchContext(
+        FetchContext context = new FetchContext(
                 new PartitionRouter(
                         this,
                         lanes,
@@ -75,7 +75,8 @@ final class FetchRig implements Catalog {
                 responses,
                 new ReadExecutors(simulation.background(), simulation.background()),
                 stats,
-                storage.budget()));
+                storage.budget());
+        handler = new FetchHandler(() -> context);
         createTopic(partitions);
     }
 

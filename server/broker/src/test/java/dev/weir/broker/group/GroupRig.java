@@ -13,6 +13,8 @@ import dev.weir.log.LaneId;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.sim.Simulation;
 import dev.weir.log.table.StateTable;
+import dev.weir.nodesettings.NodeSettings;
+import dev.weir.settings.Settings;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +61,11 @@ final class GroupRig {
         sim = new Simulation(seed);
         table = new FakeTable(sim.newLoop());
         lanes = Map.of(LANE, table);
-        limits = new GroupLimits(
-                6_000, 1_800_000, initialDelayMillis, RETENTION_MILLIS, 10_000, 100_000, group -> Map.of());
+        Settings settings = NodeSettings.CATALOG
+                .defaults()
+                .with(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS, (int) initialDelayMillis)
+                .with(NodeSettings.GROUP_OFFSET_RETENTION_MS, RETENTION_MILLIS);
+        limits = new GroupLimits(() -> settings, group -> Map.of());
         catalog.create(GroupRequests.TOPIC);
         restart();
     }

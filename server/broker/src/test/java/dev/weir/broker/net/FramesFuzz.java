@@ -10,7 +10,9 @@ import dev.weir.broker.api.KafkaListener;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.fakes.ControllerRig;
 import dev.weir.broker.stats.RequestStats;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.sim.Simulation;
@@ -30,6 +32,8 @@ public final class FramesFuzz {
                     .toList(),
             new NodeIdentity("cluster", 1, "localhost", 9092, null));
     private static final RequestStats STATS = new RequestStats();
+    private static final TrafficStats TRAFFIC =
+            new TrafficStats(new ControllerRig(1).restart().controller.catalog());
 
     private record Silent(ApiSpec<ApiMessage> spec) implements ApiHandler<ApiMessage> {
         @Override
@@ -56,9 +60,10 @@ public final class FramesFuzz {
         RequestBudget budget = new RequestBudget(1);
         var connectionContext = new ConnectionContext(
                 HANDLERS,
-                new ConnectionRules(false, 1, 1, 1000, 1000, 1000),
-                new NetworkMemory(allocator, 1 << 20, 1, new ResponseBudget(1 << 20), StateBudget.unlimited()),
-                STATS);
+                () -> new ConnectionRules(false, 1, 1, 1000, 1000, 1000, 1 << 20),
+                new NetworkMemory(allocator, 1, new ResponseBudget(1 << 20), StateBudget.unlimited()),
+                STATS,
+                TRAFFIC);
         simulation.on(loop, () -> {
             ClientLogin login = input[0] < 0 ? ClientLogin.pending() : ClientLogin.anonymous();
             var connection = new KafkaConnection(

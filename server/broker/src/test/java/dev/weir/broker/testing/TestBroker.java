@@ -29,6 +29,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
@@ -42,6 +44,7 @@ import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
@@ -194,6 +197,17 @@ public final class TestBroker implements AutoCloseable {
         assertThat(client.call(token, 2, SaslAuthenticateResponseData.class).errorCode())
                 .isZero();
         return client;
+    }
+
+    /** Changes settings of a resource. Each is {@code key=value}, or a key alone to remove its value. */
+    public void alter(ConfigResource resource, String... changes) {
+        List<AlterConfigOp> operations = Stream.of(changes)
+                .map(change -> change.split("=", 2))
+                .map(parts -> parts.length == 1
+                        ? new AlterConfigOp(new ConfigEntry(parts[0], null), AlterConfigOp.OpType.DELETE)
+                        : new AlterConfigOp(new ConfigEntry(parts[0], parts[1]), AlterConfigOp.OpType.SET))
+                .toList();
+        get(admin().incrementalAlterConfigs(Map.of(resource, operations)).all());
     }
 
     /** Replaces every ACL. Each is written as "ALLOW User:ada READ TOPIC orders", and a name ending in + is a prefix. */

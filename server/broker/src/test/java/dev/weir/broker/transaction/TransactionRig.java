@@ -15,6 +15,7 @@ import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.host.BrokerServices;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.testing.TestBroker;
 import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionEnroller;
@@ -147,7 +148,7 @@ final class TransactionRig implements Catalog {
                 Collections.nCopies(CoordinatorSlots.COUNT, GROUPS),
                 this,
                 topology,
-                GroupLimits.of(settings, group -> Map.of()));
+                new GroupLimits(() -> settings, group -> Map.of()));
         only(List.of(GROUPS)).forEach((id, lane) -> lane.loop().execute(() -> groups.lead(id, lane)));
         sim.settle();
         PartitionRouter router = new PartitionRouter(this, only(DATA), topology);
@@ -157,7 +158,7 @@ final class TransactionRig implements Catalog {
                 topology,
                 (marker, participants, done) -> markerSender.apply(local).deliver(marker, participants, done),
                 done -> done.accept(OptionalLong.of(producerIds++)),
-                settings);
+                () -> settings);
         TransactionEnroller asking =
                 (enrolment, done) -> enroller.apply(transactions.enroller()).enrol(enrolment, done);
         CompletableFuture<Void> loaded = CompletableFuture.allOf(only(List.of(IDS)).values().stream()
@@ -171,7 +172,7 @@ final class TransactionRig implements Catalog {
         handlers.addAll(groups.handlers());
         handlers.addAll(transactions.handlers(router));
         handlers.add(groups.transactions().commitHandler(this, asking));
-        handlers.add(new ProduceHandler(router, asking));
+        handlers.add(new ProduceHandler(router, asking, new TrafficStats(this)));
     }
 
     private Map<LaneId, Lane> only(List<LaneId> ids) {

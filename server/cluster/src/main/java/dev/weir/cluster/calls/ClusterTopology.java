@@ -7,6 +7,7 @@ import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.placement.LayoutRequests;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
+import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
 import java.util.List;
 import java.util.function.Consumer;
@@ -50,5 +51,13 @@ public record ClusterTopology(NodeIdentity self, LeaderClient leaders, OperatorC
     @Override
     public void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done) {
         operatorCalls.submit(LayoutRequests.PREFER, lane.number() + "@" + nodeId, done);
+    }
+
+    @Override
+    public List<Integer> withoutDynamicSettings() {
+        return view().live().stream()
+                .filter(report -> report.storage().formatVersion() < StorageReport.DYNAMIC_SETTINGS_VERSION)
+                .map(NodeReport::node)
+                .toList();
     }
 }

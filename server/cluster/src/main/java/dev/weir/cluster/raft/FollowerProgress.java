@@ -4,6 +4,7 @@ import dev.weir.log.RaftVoter;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** How far each other member has come, as its leader has seen in this term. Safe to use from any thread. */
 final class FollowerProgress {
@@ -16,6 +17,11 @@ final class FollowerProgress {
 
     private long nextTarget;
 
+    /** The first answer of the term, which stands in for a member that has given none. */
+    private long firstIndex;
+
+    private long firstNanos;
+
     FollowerProgress(Duration patience) {
         patienceNanos = patience.toNanos();
     }
@@ -26,6 +32,8 @@ final class FollowerProgress {
             progress.clear();
             target = Long.MAX_VALUE;
             nextTarget = committedIndex;
+            firstIndex = index;
+            firstNanos = nowNanos;
         }
         if (inTerm == term) {
             Progress known = progress.computeIfAbsent(member, unused -> new Progress());
@@ -50,6 +58,20 @@ final class FollowerProgress {
         Progress known = progress.get(member);
         return known != null && nowNanos < known.inSyncUntilNanos;
     }
+
+    /** For a member that has not answered in this term, this is the least that it lacks. Null until any has answered. */
+    synchronized @Nullable Position positionOf(RaftVoter member, long inTerm, long nowNanos) {
+        if (inTerm != term) {
+            return null;
+        }
+        Progress known = progress.get(member);
+        long inSyncAtNanos =
+                known == null || known.inSyncUntilNanos == 0 ? firstNanos : known.inSyncUntilNanos - patienceNanos;
+        return new Position(
+                known == null ? firstIndex : known.index, isInSync(member, nowNanos) ? 0 : nowNanos - inSyncAtNanos);
+    }
+
+    record Position(long index, long outOfSyncNanos) {}
 
     private static final class Progress {
         long index;

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
@@ -58,10 +59,15 @@ final class PeerSegments {
         } catch (CompletionException failure) {
             throw failure.getCause() instanceof IOException cause ? cause : new IOException(failure);
         }
-        if (!waitsNanos.test(host.copies().freeAtNanosAfter(piece.remaining(), startedNanos)
-                - host.network().nowNanos())) {
-            throw new InterruptedIOException("the copy was cancelled");
-        }
+        long rate = host.copies().bytesPerSecond();
+        long freeAtNanos = host.copies().freeAtNanosAfter(piece.remaining(), startedNanos);
+        // In steps, since at a low rate the wait is long, and the rate may be raised meanwhile.
+        do {
+            if (!waitsNanos.test(Math.min(freeAtNanos - host.network().nowNanos(), TimeUnit.SECONDS.toNanos(1)))) {
+                throw new InterruptedIOException("the copy was cancelled");
+            }
+        } while (freeAtNanos - host.network().nowNanos() > 0
+                && rate == host.copies().bytesPerSecond());
         return piece;
     }
 }

@@ -6,6 +6,7 @@ import dev.weir.log.loop.ByteRateLimiter;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -22,6 +23,6 @@ public record RaftHost(
         PeerNetwork network,
         Executor blocking,
         Duration electionTimeout,
-        long journalBytes,
+        LongSupplier journalBytes,
         ByteRateLimiter copies,
         BooleanSupplier diskHangs) {}

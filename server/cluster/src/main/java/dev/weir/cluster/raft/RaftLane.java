@@ -5,6 +5,7 @@ import com.alipay.sofa.jraft.conf.Configuration;
 import com.alipay.sofa.jraft.entity.Task;
 import com.alipay.sofa.jraft.rpc.RaftServerService;
 import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.workarounds.DisklessStepDown;
 import dev.weir.cluster.workarounds.ForcedElection;
@@ -25,7 +26,9 @@ import dev.weir.log.loop.Loop;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -236,6 +239,43 @@ final class RaftLane implements Replica, AutoCloseable {
                 host.storage().space().hasRoomFor(0),
                 copy == null ? 0 : copy.copiedBytes(),
                 copy == null ? 0 : copy.wantedBytes());
+    }
+
+    @Override
+    public boolean hasCaughtUp() {
+        long wanted = requestFilter.firstLeaderCommit();
+        return leadership.onlineLane() != null || (wanted > 0 && committedIndex() >= wanted);
+    }
+
+    @Override
+    public List<ClusterFigures.ReplicaLag> lags() {
+        Lane led = leadership.onlineLane();
+        if (led == null) {
+            return List.of();
+        }
+        long committed = stateMachine.sentIndex();
+        // A node whose copy is being made again has two members, of which the later counts.
+        Map<Integer, ClusterFigures.ReplicaLag> byNode =
+                new HashMap<>(Map.of(self.node(), ClusterFigures.ReplicaLag.none(id, self.node())));
+        others().forEach(member -> {
+            FollowerProgress.Position at = followers.positionOf(member, led.leaderEpoch(), lease.now());
+            if (at != null) {
+                byNode.put(
+                        member.node(),
+                        new ClusterFigures.ReplicaLag(
+                                id,
+                                member.node(),
+                                Math.max(0, committed - at.index()),
+                                log.files.bytesBetween(at.index(), committed),
+                                at.outOfSyncNanos()));
+            }
+        });
+        return List.copyOf(byNode.values());
+    }
+
+    private Stream<RaftVoter> others() {
+        return Stream.concat(log.members().voters().stream(), leadership.joining().stream())
+                .filter(member -> !member.equals(self));
     }
 
     private long committedIndex() {
@@ -450,11 +490,6 @@ final class RaftLane implements Replica, AutoCloseable {
             return leadership() == null
                     ? Long.MAX_VALUE
                     : others().mapToLong(followers::indexOf).min().orElse(Long.MAX_VALUE);
-        }
-
-        private Stream<RaftVoter> others() {
-            return Stream.concat(log.members().voters().stream(), leadership.joining().stream())
-                    .filter(member -> !member.equals(self));
         }
     }
 }

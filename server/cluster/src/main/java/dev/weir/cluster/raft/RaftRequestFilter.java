@@ -36,11 +36,17 @@ final class RaftRequestFilter {
     private final String self;
     private final Parts parts;
     private volatile long committedIndex;
+    private volatile long firstLeaderCommit;
 
     RaftRequestFilter(RaftServerService raft, RaftVoter self, Parts parts) {
         this.raft = raft;
         this.self = RaftPeerIds.of(self).toString();
         this.parts = parts;
+    }
+
+    /** What a leader had committed when this member first heard of that, or 0. */
+    long firstLeaderCommit() {
+        return firstLeaderCommit;
     }
 
     long backlogBytes() {
@@ -64,6 +70,9 @@ final class RaftRequestFilter {
         }
         if (request.getEntriesCount() > 0 && backlogBytes() > MAX_BACKLOG_BYTES) {
             return refusal("the replica is still applying earlier entries");
+        }
+        if (firstLeaderCommit == 0 && request.getTerm() >= parts.vote().getTerm()) {
+            firstLeaderCommit = request.getCommittedIndex();
         }
         AppendEntriesRequest rest =
                 TrimmedEntries.withoutEntriesThrough(parts.trimmer().markIndex(), request);

@@ -1,9 +1,11 @@
 package dev.weir.cluster.raft;
 
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
+import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,12 @@ public interface Replica {
     /** Null unless this node leads. */
     @Nullable
     LaneLeadership leadership();
+
+    /** Whether it has had, since it was opened, all that a leader had committed when it first heard from one. */
+    boolean hasCaughtUp();
+
+    /** Of every replica, this one included, and empty unless this node leads. It does not wait for the disk. */
+    List<ClusterFigures.ReplicaLag> lags();
 
     boolean hasFailed();
 

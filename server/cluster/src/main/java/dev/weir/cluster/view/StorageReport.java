@@ -13,7 +13,10 @@ import java.util.Map;
  * @param formatVersion the newest storage format that the node reads
  */
 public record StorageReport(int formatVersion, boolean diskHangs, Map<LaneId, ReplicaDamage> damage) {
-    public static final int FORMAT_VERSION = 2;
+    public static final int FORMAT_VERSION = 3;
+
+    /** The first in which a node follows the node settings that are stored in the metadata. */
+    public static final int DYNAMIC_SETTINGS_VERSION = 3;
 
     void writeTo(FieldWriter out) {
         out.int32(formatVersion).int8(FieldPayloads.flag(diskHangs));

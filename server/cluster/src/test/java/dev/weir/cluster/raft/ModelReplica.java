@@ -4,6 +4,7 @@ import com.alipay.sofa.jraft.Closure;
 import com.alipay.sofa.jraft.Status;
 import com.alipay.sofa.jraft.entity.Task;
 import com.alipay.sofa.jraft.error.RaftError;
+import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
@@ -169,5 +170,15 @@ public final class ModelReplica implements Replica {
         public void replicaFailed() {
             throw new AssertionError(id + " has failed", replica.failure());
         }
+    }
+
+    @Override
+    public boolean hasCaughtUp() {
+        return status().isSettled();
+    }
+
+    @Override
+    public List<ClusterFigures.ReplicaLag> lags() {
+        return List.of();
     }
 }

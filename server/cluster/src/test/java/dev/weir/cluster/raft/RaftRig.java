@@ -104,7 +104,7 @@ final class RaftRig implements AutoCloseable {
                 network,
                 this::runAsJob,
                 ELECTION_TIMEOUT,
-                journalBytes,
+                () -> journalBytes,
                 new ByteRateLimiter(1),
                 () -> diskHangs);
         open(0);

@@ -46,6 +46,7 @@ record Convergence(SimCluster cluster, Set<String> topics) {
                 problems.add(text);
             }
         });
+        run.member.whyNotCaughtUp().ifPresent(problems::add);
         if (!run.view().layout().equals(layout)
                 || !catalog.topics().stream()
                         .map(Topic::name)

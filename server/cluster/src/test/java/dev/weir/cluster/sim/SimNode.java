@@ -11,10 +11,12 @@ import dev.weir.cluster.raft.ModelStore;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.disk.DataDirectory;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.Lane;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.PeerAddress;
+import dev.weir.settings.LiveSettings;
 import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingSource;
 import dev.weir.settings.Settings;
@@ -120,8 +122,9 @@ final class SimNode implements AutoCloseable {
                     .map(setting -> setting.split("=", 2))
                     .map(setting -> new SettingAssignment(setting[0], setting[1], new SettingSource("the simulation")))
                     .toList());
+            LiveSettings live = new LiveSettings(settings);
             var parts = new ClusterMember.Parts(
-                    settings,
+                    live,
                     directory,
                     new NodeIdentity("", id, "node" + id, 9092, null),
                     1,
@@ -129,7 +132,8 @@ final class SimNode implements AutoCloseable {
                     process.newLoop(),
                     process.blocking(),
                     cluster.network.transportOf(process),
-                    () -> 0);
+                    () -> 0,
+                    new DamageCounts());
             member = new ClusterMember(
                     parts,
                     (network, diskHangs) -> store = new ModelStore(
@@ -137,12 +141,12 @@ final class SimNode implements AutoCloseable {
             cluster.network.listen(
                     member.peerAddress(), process, member.leaders().network()::accept);
             var unusedServing =
-                    member.ready().thenAccept(ready -> process.blocking().execute(() -> serve(ready, settings)));
+                    member.ready().thenAccept(ready -> process.blocking().execute(() -> serve(ready, live)));
             var unusedRefusal = member.refusal().thenAccept(reason -> cluster.after(0, () -> refused(reason)));
             member.start();
         }
 
-        private void serve(ClusterMember.Ready ready, Settings settings) {
+        private void serve(ClusterMember.Ready ready, LiveSettings settings) {
             AdminApis.handlers(ready.controller(), ready.topology(), settings).forEach(member::route);
             var unused = member.announceServing();
         }

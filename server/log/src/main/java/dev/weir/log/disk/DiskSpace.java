@@ -16,7 +16,7 @@ public final class DiskSpace {
 
     private final Disk disk;
     private final Path directory;
-    private final long floorBytes;
+    private volatile long floorBytes;
     private final AtomicLong promisedBytes = new AtomicLong();
     private final AtomicLong spentBytes = new AtomicLong();
     private final AtomicBoolean refusing = new AtomicBoolean();
@@ -27,6 +27,10 @@ public final class DiskSpace {
         this.directory = directory;
         this.floorBytes = floorBytes;
         usableBytes = disk.usableBytes(directory);
+    }
+
+    public void setFloorBytes(long bytes) {
+        floorBytes = bytes;
     }
 
     public boolean tryPromise(long bytes) {

@@ -34,9 +34,11 @@ final class CheckpointScheduler {
     private final SegmentStore segments;
     private final CheckpointStore store;
     private final BackgroundExecutor background;
-    private final long thresholdBytes;
+    private final LaneLimits limits;
+    private final DamageCounts damage;
     private final Listener listener;
     private final Queue<Waiter> waiters = new ArrayDeque<>();
+    private long thresholdBytes;
     private long appliedBytes;
     private long checkpointedBytes;
     private int ticksSinceCheckpoint;
@@ -53,7 +55,9 @@ final class CheckpointScheduler {
         store = lane.checkpoints;
         appliedBytes = lane.replayedBytes;
         background = lane.background;
-        thresholdBytes = lane.storage.limits().checkpointBytes();
+        limits = lane.storage.limits();
+        damage = lane.storage.damage();
+        thresholdBytes = limits.checkpointBytes();
         this.listener = listener;
     }
 
@@ -74,6 +78,7 @@ final class CheckpointScheduler {
     /** For when the files are damaged: the next checkpoint is written from memory alone. Reports as {@link #checkpoint} does. */
     void rewrite(Consumer<Boolean> done) {
         LOG.warn("The checkpoint of {} is damaged, and is written again from memory", lane);
+        damage.countFound(DamageCounts.Subject.CHECKPOINT);
         mustRewrite = true;
         appliedBytes++;
         checkpoint(done);
@@ -106,6 +111,10 @@ final class CheckpointScheduler {
     }
 
     void tick() {
+        if (thresholdBytes != limits.checkpointBytes()) {
+            thresholdBytes = limits.checkpointBytes();
+            listener.progressed();
+        }
         if (awaitingRetry) {
             awaitingRetry = false;
             save(requireNonNull(underWay));
@@ -149,6 +158,9 @@ final class CheckpointScheduler {
     }
 
     private void saved(Attempt attempt) {
+        if (attempt.isComplete()) {
+            damage.countRepaired(DamageCounts.Subject.CHECKPOINT);
+        }
         underWay = null;
         failing = false;
         ticksSinceCheckpoint = 0;
@@ -194,7 +206,7 @@ final class CheckpointScheduler {
     }
 
     interface Listener {
-        /** An attempt has failed, so appends that wait for it should be refused. */
+        /** An attempt has failed or the threshold has changed, so appends that wait should be looked at again. */
         void progressed();
 
         void checkpointed(JournalIndex index, List<Segment> noLongerNeeded);

@@ -234,6 +234,7 @@ public final class LaneReplica implements LocalJournal.Listener {
     private void tick() {
         deleteUnneeded();
         repairer.tick();
+        scrubber.tick();
     }
 
     private void releaseJournal(JournalIndex checkpointed) {

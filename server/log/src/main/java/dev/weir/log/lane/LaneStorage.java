@@ -27,8 +27,24 @@ public record LaneStorage(
         ScrubSchedule scrub,
         int nodeId,
         @Nullable SegmentArchive archive,
-        StateBudget budget) {
+        StateBudget budget,
+        DamageCounts damage) {
     public LaneStorage {
         disk = ReferringDisk.over(disk);
+    }
+
+    /** For lanes whose damage nobody reports. */
+    public LaneStorage(
+            Disk disk,
+            DiskSpace space,
+            FileCache files,
+            Executor threads,
+            RandomGenerator salts,
+            LaneLimits limits,
+            ScrubSchedule scrub,
+            int nodeId,
+            @Nullable SegmentArchive archive,
+            StateBudget budget) {
+        this(disk, space, files, threads, salts, limits, scrub, nodeId, archive, budget, new DamageCounts());
     }
 }

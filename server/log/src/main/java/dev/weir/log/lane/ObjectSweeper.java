@@ -34,6 +34,7 @@ final class ObjectSweeper {
     private final Set<ObjectName> unwanted = new LinkedHashSet<>();
     private long compareAtNanos;
     private long gapNanos = SOON_NANOS;
+    private long comparedWithAgeMillis;
     private boolean busy;
 
     /** The lane must have applied every entry of earlier terms. */
@@ -68,7 +69,8 @@ final class ObjectSweeper {
             };
             claim.checkBeforeDeleting(ifOwned(
                     () -> clerks.run(() -> archive.delete(lane.id(), names), deleted, this::failed)));
-        } else if (lane.loop().nowNanos() - compareAtNanos >= 0) {
+        } else if (lane.loop().nowNanos() - compareAtNanos >= 0 || comparedWithAgeMillis != archive.orphanAgeMillis()) {
+            comparedWithAgeMillis = archive.orphanAgeMillis();
             Callable<List<ObjectName>> listing = () -> {
                 archive.abandonUploads(lane.id(), lane.leaderEpoch());
                 return archive.list(lane.id());

@@ -116,6 +116,7 @@ final class SegmentRepairer {
                     audit.endOffset() - 1,
                     lane.id,
                     text);
+            lane.storage.damage().countFound(DamageCounts.Subject.SEGMENT);
             return new Finding(text, 0, lane.background.loop().nowNanos());
         });
         next();
@@ -124,6 +125,7 @@ final class SegmentRepairer {
                 new SegmentRepair(segments, audit, sources)::run,
                 origin -> {
                     LOG.info("Repaired from {}: {}", origin, text);
+                    lane.storage.damage().countRepaired(DamageCounts.Subject.SEGMENT);
                     damaged.remove(segment);
                     finishRepair(segment);
                 },

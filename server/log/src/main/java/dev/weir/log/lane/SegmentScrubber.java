@@ -33,6 +33,11 @@ final class SegmentScrubber {
     private long passBeganNanos;
     private Loop.@Nullable Alarm alarm;
     private boolean stopped;
+    private long intervalMillis;
+    private long bytesPerSecond;
+
+    /** Ends the present wait, and begins what a new schedule asks in its place. Null while a read is under way. */
+    private @Nullable Runnable reschedule;
 
     SegmentScrubber(StoredLane lane, Runnable onDamagedCheckpoint) {
         this.lane = lane;
@@ -42,7 +47,28 @@ final class SegmentScrubber {
     }
 
     void start() {
-        alarm = loop.schedule(Math.min(FIRST_DELAY_MILLIS, schedule.intervalMillis()), this::beginPass);
+        passBeganNanos = loop.nowNanos();
+        intervalMillis = schedule.intervalMillis().getAsLong();
+        bytesPerSecond = schedule.throttle().bytesPerSecond();
+        awaitPass(FIRST_DELAY_MILLIS);
+    }
+
+    /** Takes up a change of the schedule, since the wait that the old one asked for may last a day. */
+    void tick() {
+        long newInterval = schedule.intervalMillis().getAsLong();
+        long newRate = schedule.throttle().bytesPerSecond();
+        boolean changed = newInterval != intervalMillis || newRate != bytesPerSecond;
+        intervalMillis = newInterval;
+        bytesPerSecond = newRate;
+        if (changed && reschedule != null && alarm != null) {
+            alarm.cancel();
+            reschedule.run();
+        }
+    }
+
+    private void awaitPass(long atMostMillis) {
+        long passedMillis = TimeUnit.NANOSECONDS.toMillis(loop.nowNanos() - passBeganNanos);
+        after(Math.min(atMostMillis, intervalMillis) - passedMillis, this::beginPass, () -> awaitPass(atMostMillis));
     }
 
     void stop() {
@@ -69,8 +95,7 @@ final class SegmentScrubber {
             remaining.remove();
         }
         if (remaining.isEmpty()) {
-            long passMillis = TimeUnit.NANOSECONDS.toMillis(loop.nowNanos() - passBeganNanos);
-            after(schedule.intervalMillis() - passMillis, this::beginPass);
+            awaitPass(Long.MAX_VALUE);
         } else {
             SegmentAudit audit = new SegmentAudit(remaining.remove());
             lane.segments.whenWritten(audit.segment(), () -> auditNextPart(audit));
@@ -90,12 +115,16 @@ final class SegmentScrubber {
     private void throttleThen(long bytesRead, Runnable then) {
         long nowNanos = loop.nowNanos();
         long freeAtNanos = schedule.throttle().freeAtNanosAfter(Math.max(bytesRead, LEAST_STEP_BYTES), nowNanos);
-        after(TimeUnit.NANOSECONDS.toMillis(freeAtNanos - nowNanos), then);
+        after(TimeUnit.NANOSECONDS.toMillis(freeAtNanos - nowNanos), then, () -> throttleThen(bytesRead, then));
     }
 
-    private void after(long delayMillis, Runnable task) {
+    private void after(long delayMillis, Runnable task, Runnable onNewSchedule) {
         if (!stopped) {
-            alarm = loop.schedule(Math.max(0, delayMillis), task);
+            reschedule = onNewSchedule;
+            alarm = loop.schedule(Math.max(0, delayMillis), () -> {
+                reschedule = null;
+                task.run();
+            });
         }
     }
 }

@@ -21,11 +21,13 @@ public final class StateBudget {
     private static final Logger LOG = LoggerFactory.getLogger(StateBudget.class);
     private static final List<StateKind> KINDS = List.of(StateKind.values());
 
-    private final long limitBytes;
     private final RecordWeigher weigher;
     private final AtomicLongArray used = new AtomicLongArray(KINDS.size());
+    private final AtomicLongArray refusals = new AtomicLongArray(KINDS.size());
     private final Set<StateKind> warnedOf = ConcurrentHashMap.newKeySet();
+    private volatile long limitBytes;
     private volatile Limits forStoring;
+    private Limits ofPeers = new Limits(Long.MAX_VALUE, Long.MAX_VALUE);
 
     private record Limits(long totalBytes, long bytesToShare) {}
 
@@ -44,12 +46,22 @@ public final class StateBudget {
         return limitBytes;
     }
 
+    /** What is held already stays, also if it no longer fits. */
+    public synchronized void setLimitBytes(long bytes) {
+        limitBytes = bytes;
+        limitByPeers(ofPeers.totalBytes(), ofPeers.bytesToShare());
+    }
+
     public RecordWeigher weigher() {
         return weigher;
     }
 
     public long used(StateKind kind) {
         return used.get(kind.ordinal());
+    }
+
+    public long refusals(StateKind kind) {
+        return refusals.get(kind.ordinal());
     }
 
     public long storedBytes() {
@@ -69,7 +81,8 @@ public final class StateBudget {
      *
      * @param totalBytes how large this node's budget would be if it had only that node's room
      */
-    public void limitByPeers(long totalBytes, long smallestBudgetBytes) {
+    public synchronized void limitByPeers(long totalBytes, long smallestBudgetBytes) {
+        ofPeers = new Limits(totalBytes, smallestBudgetBytes);
         forStoring = new Limits(Math.min(limitBytes, totalBytes), Math.min(limitBytes, smallestBudgetBytes));
     }
 
@@ -146,6 +159,7 @@ public final class StateBudget {
     }
 
     private void warnOfRefusal(StateKind refused) {
+        refusals.incrementAndGet(refused.ordinal());
         if (warnedOf.add(refused)) {
             LOG.warn(
                     "More {} are refused, because the memory for clients' state is full{}. Of {} KiB here, {}. {}",

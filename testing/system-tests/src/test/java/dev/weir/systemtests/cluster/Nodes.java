@@ -6,6 +6,7 @@ import dev.weir.harness.Ports;
 import dev.weir.systemtests.CliFixture;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -63,6 +64,10 @@ final class Nodes implements AutoCloseable {
 
     Weir node(int id) {
         return running.get(id);
+    }
+
+    List<Integer> running() {
+        return List.copyOf(running.keySet());
     }
 
     void stop(int id) {

@@ -8,7 +8,7 @@ import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.SecuritySettings;
-import dev.weir.settings.Settings;
+import dev.weir.settings.LiveSettings;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -24,7 +24,7 @@ public final class Authorizer {
     private final Catalog catalog;
     private final Set<String> superusers;
     private final boolean allowsByDefault;
-    private final boolean autoCreatesTopics;
+    private final LiveSettings settings;
 
     /** A connection's rights, kept until access changes. */
     private static final class CachedPermissions {
@@ -35,15 +35,15 @@ public final class Authorizer {
         boolean denialLogged;
     }
 
-    public Authorizer(Catalog catalog, Settings settings) {
+    public Authorizer(Catalog catalog, LiveSettings settings) {
+        this.settings = settings;
         this.catalog = catalog;
         // Kafka's super.users writes the prefix, and users bring the habit along.
         superusers = settings.get(SecuritySettings.SUPERUSERS).stream()
                 .flatMap(names -> Stream.of(names.split(";")))
                 .map(name -> name.strip().replaceFirst("^" + ClientLogin.USER_PREFIX, ""))
                 .collect(Collectors.toUnmodifiableSet());
-        allowsByDefault = SecuritySettings.aclDefault(settings) == SecuritySettings.AclDefault.ALLOW;
-        autoCreatesTopics = settings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED);
+        allowsByDefault = SecuritySettings.aclDefault(settings.initial()) == SecuritySettings.AclDefault.ALLOW;
     }
 
     public UserPermissions rightsOf(String user, String host) {
@@ -97,6 +97,6 @@ public final class Authorizer {
     }
 
     boolean autoCreatesTopics() {
-        return autoCreatesTopics;
+        return settings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED);
     }
 }

@@ -67,8 +67,9 @@ final class MetadataGuards {
             return;
         }
         request.setTopics(new ArrayList<>(new LinkedHashSet<>(request.topics())));
-        Predicate<MetadataRequestTopic> wouldCreate = topic -> request.allowAutoTopicCreation()
-                && guarded.authorizer.autoCreatesTopics()
+        // Read once, since the setting may change in between.
+        boolean autoCreates = request.allowAutoTopicCreation() && guarded.authorizer.autoCreatesTopics();
+        Predicate<MetadataRequestTopic> wouldCreate = topic -> autoCreates
                 && topic.name() != null
                 && topic.topicId().equals(Uuid.ZERO_UUID)
                 && guarded.authorizer.catalog().topic(topic.name()) == null;

@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 /** Holds back the first rebalance of an empty group for as long as members keep arriving, so that one will do. */
 final class InitialDelay {
     private final Group host;
-    private final long stepMillis;
+
     private final Supplier<GroupResult> whenOver;
     private Loop.@Nullable Alarm alarm;
     private long allowanceMillis;
     private boolean memberArrived;
 
-    InitialDelay(Group host, long stepMillis, Supplier<GroupResult> whenOver) {
+    InitialDelay(Group host, Supplier<GroupResult> whenOver) {
         this.host = host;
-        this.stepMillis = stepMillis;
+
         this.whenOver = whenOver;
     }
 
@@ -42,7 +42,7 @@ final class InitialDelay {
     }
 
     private GroupResult waitOneStep() {
-        long delayMillis = Math.min(stepMillis, allowanceMillis);
+        long delayMillis = Math.min(host.limits().initialRebalanceDelayMillis(), allowanceMillis);
         if (delayMillis <= 0) {
             return whenOver.get();
         }

@@ -25,7 +25,7 @@ final class RebalanceController {
         this.group = group;
         this.roster = group.roster;
         this.host = host;
-        this.initialDelay = new InitialDelay(host, host.limits().initialRebalanceDelayMillis(), this::completeJoin);
+        this.initialDelay = new InitialDelay(host, this::completeJoin);
         this.joinDeadline = new SlidingTimeout(host, this::completeJoin);
         this.syncDeadline = new SlidingTimeout(host, this::onSyncTimeout);
     }
