@@ -22,6 +22,9 @@ import dev.weir.cluster.peer.PeerTransport;
 import dev.weir.cluster.raft.Replica;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.raft.ReplicaStore;
+import dev.weir.cluster.recovery.LostDirectories;
+import dev.weir.cluster.recovery.OrphanTransactions;
+import dev.weir.cluster.recovery.RecoveryCoordinator;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.LaneMoves;
 import dev.weir.cluster.view.NodeReport;
@@ -78,6 +81,9 @@ public final class ClusterMember {
     private final OperatorCalls operator;
     private final LayoutController layoutController;
     private final ReplicaReconciler replicaReconciler = new ReplicaReconciler();
+    private final LostDirectories lost;
+    private final RecoveryCoordinator recovery;
+    private final OrphanTransactions orphans;
     private final WaitLog waitLog;
     private final DiskWatch diskWatch;
     private final Readiness readiness;
@@ -107,8 +113,15 @@ public final class ClusterMember {
         laneMoves = new LaneMoves(directory.nodeId());
         mirror = new MetadataMirror(parts.settings(), directory.nodeId(), this::topicDeleted, this::metadataChanged);
 
+        lost = new LostDirectories(directory);
         peerAdmissions = new PeerAdmissions(
-                directory, parts.run(), peers, mirror::layout, this::hasCurrentMetadata, reconcileLoop::reconcileSoon);
+                directory,
+                lost,
+                parts.run(),
+                peers,
+                mirror::layout,
+                this::hasCurrentMetadata,
+                reconcileLoop::reconcileSoon);
         network = new PeerNetwork(
                 directory.nodeId(), parts.transport(), peerPatience(settings), blocking, peerAdmissions);
         reports = new NodeReports(network, parts.run(), peerPatience(settings), reconcileLoop::reconcileSoon);
@@ -116,11 +129,20 @@ public final class ClusterMember {
         leadershipListener = new LeadershipListener(settings, mirror, leaders, reconcileLoop::reconcileSoon);
         sync = new MetadataSync(leaders, mirror, leadershipListener::metadataLane);
         forwarding = new ControllerForwarder(leaders, sync, leadershipListener::metadataLane);
-        operator = new OperatorCalls(leaders, mirror.catalog());
+
         layoutController = new LayoutController(network, peers, mirror, leadershipListener, sync, reconcileLoop);
         store = stores.apply(network, diskWatch::isHung);
         replicas = new LocalReplicas(
                 directory.nodeId(), store, blocking, leadershipListener::listenerFor, reconcileLoop, parts.damage());
+        recovery = new RecoveryCoordinator(
+                network, new LocalSurvivor(parts, network, replicas, layoutController, reconcileLoop), lost, blocking);
+        orphans = new OrphanTransactions(leaders, mirror.catalog(), leadershipListener.led()::get);
+        operator = new OperatorCalls(leaders, mirror.catalog(), recovery::submit);
+        try {
+            lost.load();
+        } catch (IOException failure) {
+            refusal.complete(failure.getMessage() + ". Copy that file from another node");
+        }
     }
 
     /** How long a peer may be silent before it counts as down. */
@@ -136,6 +158,10 @@ public final class ClusterMember {
 
     public LeaderClient leaders() {
         return leaders;
+    }
+
+    public RecoveryCoordinator recovery() {
+        return recovery;
     }
 
     public Catalog catalog() {
@@ -238,6 +264,7 @@ public final class ClusterMember {
             noteHandOver(statuses, now);
         } else if (sync.isCurrent() && layout.equals(mirror.layout()) && !refusal.isDone()) {
             replicas.followLayout(now);
+            orphans.check(leadershipListener.led().values(), now);
             enterService(layout);
             if (phase == NodeReport.Phase.UP) {
                 readiness.check(now, working);

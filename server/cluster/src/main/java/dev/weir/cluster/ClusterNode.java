@@ -15,6 +15,7 @@ import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.raft.RaftHost;
 import dev.weir.cluster.raft.RaftReplicaStore;
 import dev.weir.cluster.raft.ReplicaStore;
+import dev.weir.cluster.recovery.OrderFileWatch;
 import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.nodesettings.ClusterSettings;
@@ -80,6 +81,11 @@ public final class ClusterNode implements LaneProvider {
             throw failure;
         }
         member.start();
+        new OrderFileWatch(
+                        parts.directory().path(),
+                        member.recovery(),
+                        member.leaders().network())
+                .start();
     }
 
     private ReplicaStore replicaStore(PeerNetwork network, BooleanSupplier diskHangs) {

@@ -16,6 +16,7 @@ import dev.weir.cluster.placement.LanePlacement;
 import dev.weir.cluster.placement.LayoutProgress;
 import dev.weir.cluster.placement.LayoutRequests;
 import dev.weir.cluster.view.ClusterView;
+import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.table.TableChange;
@@ -29,6 +30,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
@@ -51,6 +53,7 @@ final class LayoutController {
     private final Queue<PendingRequest> requests = new ArrayDeque<>();
 
     private final List<LaneDemand> demands = new ArrayList<>();
+    private final Queue<Recovery> recoveries = new ArrayDeque<>();
     private ClusterLayout placed = ClusterLayout.EMPTY;
     private boolean writing;
 
@@ -80,6 +83,11 @@ final class LayoutController {
                 () -> demands.add(new LaneDemand(factors, reconcileLoop.nowNanos() + LANE_PATIENCE_NANOS, then)));
     }
 
+    /** Writes the layout's part of a recovery. Callable from any thread. */
+    void recover(UnaryOperator<ClusterLayout> change, List<LaneId> rolledBack, Consumer<ApiError> done) {
+        reconcileLoop.runThenReconcile(() -> recoveries.add(new Recovery(change, rolledBack, done)));
+    }
+
     void reconcile(ClusterView view) {
         MetadataTerm term = leadershipListener.metadataTerm();
         if (term != null) {
@@ -93,6 +101,17 @@ final class LayoutController {
         if (term == null) {
             requests.forEach(request -> request.responder().refuse("the node does not lead the metadata"));
             requests.clear();
+            recoveries.forEach(recovery ->
+                    recovery.done().accept(new ApiError(Errors.NOT_CONTROLLER, "it has no leader just now")));
+            recoveries.clear();
+        } else if (!writing && !recoveries.isEmpty() && view.layout().equals(mirror.layout())) {
+            Recovery recovery = recoveries.remove();
+            term.lane().loop().execute(() -> recovery.rolledBack().forEach(term.controller()::resendAllTo));
+            write(
+                    term,
+                    view.layout(),
+                    place(recovery.change().apply(view.layout())),
+                    error -> term.lane().loop().execute(() -> recovery.done().accept(error)));
         } else if (!writing && view.layout().equals(mirror.layout())) {
             PendingRequest request = requests.poll();
             if (request == null) {
@@ -170,6 +189,8 @@ final class LayoutController {
             }
         }
     }
+
+    private record Recovery(UnaryOperator<ClusterLayout> change, List<LaneId> rolledBack, Consumer<ApiError> done) {}
 
     private record PendingRequest(String name, String argument, CallHandler.Responder responder) {}
 

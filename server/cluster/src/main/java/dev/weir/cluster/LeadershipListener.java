@@ -19,6 +19,7 @@ import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.lane.TopicHost;
 import dev.weir.log.loop.Loop;
 import dev.weir.settings.Settings;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,11 @@ final class LeadershipListener {
 
     long termsLed() {
         return termsLed.get();
+    }
+
+    /** A live view. */
+    Map<LaneId, Lane> led() {
+        return Collections.unmodifiableMap(led);
     }
 
     void topicDeleted(TopicId topic) {

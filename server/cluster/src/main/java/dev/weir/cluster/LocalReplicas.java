@@ -6,15 +6,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.cluster.placement.LanePlacement;
 import dev.weir.cluster.placement.RepairStep;
+import dev.weir.cluster.raft.ForcedTerm;
 import dev.weir.cluster.raft.Replica;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.cluster.raft.ReplicaStore;
+import dev.weir.cluster.recovery.RecoveryRefusal;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoters;
 import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.loop.BackgroundExecutor;
+import dev.weir.log.table.TableChange;
+import dev.weir.log.table.TableCopy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -228,9 +232,52 @@ final class LocalReplicas implements AutoCloseable {
     }
 
     private void rescue(Replica replica, int firstTerm) throws IOException {
-        LaneId id = replica.id();
+        rescue(replica.id(), new ForcedTerm(firstTerm, List.of()));
+    }
+
+    private void rescue(LaneId id, ForcedTerm term) throws IOException {
         close(id);
-        open.put(id, store.openAlone(id, firstTerm, listeners.apply(id)));
+        open.put(id, store.openAlone(id, term, listeners.apply(id)));
+    }
+
+    /** The lanes that may have files here and do not run, also those that are being opened again or removed. */
+    Map<LaneId, ReplicaDamage> stopped(List<Replica> working) {
+        Map<LaneId, ReplicaDamage> stopped = damage(working);
+        stopped.values().removeIf(ReplicaDamage::runs);
+        busy.keySet().forEach(lane -> stopped.put(lane, ReplicaDamage.OPENING));
+        return stopped;
+    }
+
+    /** As {@link Survivor#force} says. */
+    CompletableFuture<Boolean> force(
+            LaneId lane, int term, boolean beginsEmpty, @Nullable Function<TableCopy, List<TableChange>> changes) {
+        CompletableFuture<?> job = busy.get(lane);
+        if (job != null) {
+            return job.thenComposeAsync(ended -> force(lane, term, beginsEmpty, changes), loop::runThenReconcile);
+        }
+        Replica replica = open.get(lane);
+        if (broken.containsKey(lane) || (replica != null && replica.hasFailed())) {
+            throw RecoveryRefusal.of("its copy of " + lane + " has stopped");
+        }
+        if (replica != null && replica.status().term() >= term) {
+            return CompletableFuture.completedFuture(true);
+        }
+        if (beginsEmpty != (replica == null || replica.status().isEmpty())) {
+            throw RecoveryRefusal.of("its copy of " + lane + " has changed");
+        }
+        inBackground(lane, () -> {
+            Replica copy = replica != null ? replica : store.open(lane, false, listeners.apply(lane));
+            // A data lane's journal may be long, and is not read for this.
+            rescue(lane, new ForcedTerm(term, changes == null ? List.of() : changes.apply(copy.tableAtJournalEnd())));
+            LOG.warn("{} goes on from this node's copy alone, in term {}", lane, term);
+        });
+        return requireNonNull(busy.get(lane)).thenApply(ended -> {
+            Throwable failure = broken.get(lane);
+            if (failure != null) {
+                throw RecoveryRefusal.of(lane + " cannot be opened: " + failure.getMessage());
+            }
+            return true;
+        });
     }
 
     private void drop(LaneId id) throws IOException {

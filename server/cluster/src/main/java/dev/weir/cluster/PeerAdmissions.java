@@ -5,9 +5,11 @@ import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.peer.HandshakeResult;
 import dev.weir.cluster.peer.PeerAdmissionPolicy;
 import dev.weir.cluster.peer.PeerHandshake;
+import dev.weir.cluster.recovery.LostDirectories;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.PeerAddress;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +29,7 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
     private static final Logger LOG = LoggerFactory.getLogger(PeerAdmissions.class);
 
     private final DataDirectory directory;
+    private final LostDirectories lost;
     private final SortedMap<Integer, Endpoint> peers;
     private final String listed;
     private final Supplier<ClusterLayout> layout;
@@ -41,12 +44,14 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
     /** The run tells this process from any other that has had its id. */
     PeerAdmissions(
             DataDirectory directory,
+            LostDirectories lost,
             long run,
             SortedMap<Integer, Endpoint> peers,
             Supplier<ClusterLayout> layout,
             BooleanSupplier layoutIsCurrent,
             Runnable onNews) {
         this.directory = directory;
+        this.lost = lost;
         this.run = run;
         this.peers = peers;
         this.layout = layout;
@@ -65,7 +70,8 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
                 directory.directoryId(),
                 run,
                 node,
-                listed);
+                listed,
+                lost.all());
     }
 
     @Override
@@ -84,6 +90,10 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
             return refuse("the data directory of node %d is of cluster %s, but that of node %d is of cluster %s"
                     .formatted(caller.node(), caller.clusterId(), self, directory.clusterId()));
         }
+        HandshakeResult barred = caller.clusterId().isEmpty() ? null : checkLost(caller);
+        if (barred != null) {
+            return barred;
+        }
         if (rival != null) {
             String taken = "node id %d is in use by a running node, at %s".formatted(caller.node(), addressOf(rival));
             // The same directory is a node that has restarted before its old connections were seen to end.
@@ -101,6 +111,27 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
             claimed.put(caller.node(), addressOf(caller));
         }
         return HandshakeResult.LINK;
+    }
+
+    /** A lost node may have committed what the others have since written over, so it must never exchange an entry with them. */
+    private @Nullable HandshakeResult checkLost(PeerHandshake caller) {
+        if (lost.contains(caller.directoryId())) {
+            return caller.lost().contains(directory.directoryId())
+                    ? refuse(
+                            "nodes %d and %d have each been recovered without the other. Empty the data directory of one"
+                                    .formatted(caller.node(), directory.nodeId()))
+                    : new HandshakeResult(HandshakeResult.Kind.LOST, "it has given this node up as lost");
+        }
+        try {
+            lost.addAll(caller.lost());
+        } catch (IOException failure) {
+            return new HandshakeResult(HandshakeResult.Kind.WAIT, "it cannot write: " + failure.getMessage());
+        }
+        if (lost.contains(directory.directoryId())) {
+            onNews.run();
+            return new HandshakeResult(HandshakeResult.Kind.WAIT, "it has been given up as lost");
+        }
+        return null;
     }
 
     private HandshakeResult admitEmpty(PeerHandshake caller) {
@@ -190,8 +221,14 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
         return withKind(HandshakeResult.Kind.JOIN).findAny();
     }
 
-    /** One peer's word is not enough, since the fault may be that peer's. */
+    /** One peer's word is not enough, since the fault may be that peer's, unless it says that this node was given up. */
     Optional<String> refusal() {
+        if (lost.contains(directory.directoryId())
+                || withKind(HandshakeResult.Kind.LOST).findAny().isPresent()) {
+            return Optional.of(
+                    "the cluster has been recovered without node %d, so %s cannot be used again. Start the node with an empty directory"
+                            .formatted(directory.nodeId(), directory.path()));
+        }
         List<String> reasons = withKind(HandshakeResult.Kind.REFUSE).sorted().toList();
         return everLinked || 2 * reasons.size() <= peers.size() - 1
                 ? Optional.empty()
@@ -213,7 +250,7 @@ final class PeerAdmissions implements PeerAdmissionPolicy {
         return switch (verdict.kind()) {
             case LINK, JOIN -> "connected";
             case EMPTY -> "its data directory is empty";
-            case WAIT, REFUSE -> verdict.text();
+            case WAIT, REFUSE, LOST -> verdict.text();
         };
     }
 }

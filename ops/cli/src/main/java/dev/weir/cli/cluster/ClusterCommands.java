@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "cluster",
-        description = "Inspect a cluster, change its settings, and add and remove its nodes.",
+        description = "Inspect a cluster, change its settings, add and remove its nodes, and recover it.",
         synopsisSubcommandLabel = "COMMAND")
 public final class ClusterCommands {
     private ClusterCommands() {}
@@ -17,6 +17,6 @@ public final class ClusterCommands {
                 .addSubcommand(ConfigCommands.tree(terminal))
                 .addSubcommand(new AddNode(terminal))
                 .addSubcommand(new RemoveNode(terminal))
-                .addSubcommand(new RecoverLane(terminal));
+                .addSubcommand(new RecoverCluster(terminal));
     }
 }

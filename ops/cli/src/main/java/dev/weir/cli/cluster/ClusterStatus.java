@@ -9,15 +9,14 @@ import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.nodesettings.ClusterResource;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
@@ -32,18 +31,7 @@ record ClusterStatus(
     }
 
     static ClusterStatus of(ClusterClients cluster, Duration timeout) {
-        Collection<ConfigEntry> entries;
-        try {
-            entries = requireNonNull(ClusterClients.await(cluster.admin()
-                                    .describeConfigs(
-                                            List.of(ClusterResource.RESOURCE),
-                                            new DescribeConfigsOptions().timeoutMs((int) timeout.toMillis()))
-                                    .all())
-                            .get(ClusterResource.RESOURCE))
-                    .entries();
-        } catch (InvalidRequestException | UnsupportedVersionException e) {
-            entries = List.of();
-        }
+        Map<String, String> entries = describe(cluster, ClusterResource.RESOURCE, timeout);
         var status = new ClusterStatus(
                 numbered(entries, ClusterResource.NODE),
                 numbered(entries, ClusterResource.LANE),
@@ -57,16 +45,37 @@ record ClusterStatus(
         return status;
     }
 
-    private static SortedMap<Integer, Map<String, String>> numbered(Collection<ConfigEntry> entries, String kind) {
+    /** Empty if the broker does not know the resource. */
+    static Map<String, String> describe(ClusterClients cluster, ConfigResource resource, Duration timeout) {
+        Map<String, String> entries = new HashMap<>();
+        try {
+            requireNonNull(ClusterClients.await(cluster.admin()
+                                    .describeConfigs(List.of(resource), new DescribeConfigsOptions().timeoutMs((int)
+                                                    timeout.toMillis()))
+                                    .all())
+                            .get(resource))
+                    .entries()
+                    .forEach(entry -> entries.put(entry.name(), entry.value()));
+            return entries;
+        } catch (InvalidRequestException | UnsupportedVersionException e) {
+            return Map.of();
+        }
+    }
+
+    static SortedMap<Integer, Map<String, String>> numbered(Map<String, String> entries, String kind) {
         SortedMap<Integer, Map<String, String>> found = new TreeMap<>();
-        for (ConfigEntry entry : entries) {
-            String[] name = entry.name().split("\\.", 3);
+        entries.forEach((key, value) -> {
+            String[] name = key.split("\\.", 3);
             if (name.length == 3 && name[0].equals(kind)) {
                 found.computeIfAbsent(Integer.parseInt(name[1]), unused -> new HashMap<>())
-                        .put(name[2], entry.value());
+                        .put(name[2], value);
             }
-        }
+        });
         return found;
+    }
+
+    boolean hasLeader(int lane) {
+        return text(lanes.getOrDefault(lane, Map.of()), "leader") != null;
     }
 
     boolean isHealthy() {
@@ -100,12 +109,12 @@ record ClusterStatus(
                 .table("lanes", laneRows);
     }
 
-    private static @Nullable String text(Map<String, String> fields, String name) {
+    static @Nullable String text(Map<String, String> fields, String name) {
         String text = fields.get(name);
         return text == null || text.isEmpty() ? null : text;
     }
 
-    private static @Nullable Integer number(Map<String, String> fields, String name) {
+    static @Nullable Integer number(Map<String, String> fields, String name) {
         return numbers(fields, name).stream().findFirst().orElse(null);
     }
 

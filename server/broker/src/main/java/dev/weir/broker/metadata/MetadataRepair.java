@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 /** What a repair needs of a stopped node's metadata, and what that must regain from the other lanes if it has lost entries. */
 public final class MetadataRepair {
     /** An id that was given twice would make one producer's batches look like another's repeats. */
-    private static final long PRODUCER_ID_MARGIN = 1_000_000_000;
+    static final long PRODUCER_ID_MARGIN = 1_000_000_000;
 
     private final StoredMetadata stored;
 

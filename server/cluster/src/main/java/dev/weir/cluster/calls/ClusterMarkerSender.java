@@ -99,16 +99,21 @@ public record ClusterMarkerSender(MarkerSender local, Catalog catalog, LeaderCli
 
     private void send(TransactionMarker marker, Map<LaneId, TransactionParticipants> byLane, Consumer<Boolean> done) {
         CompletableFuture<?>[] calls = byLane.entrySet().stream()
-                .map(part -> leaders.call(
-                        part.getKey(),
-                        PeerCall.MARK,
-                        FieldPayloads.write(out -> ClusterEnroller.write(
-                                out.bytes(FieldPayloads.bytesOf(TransactionMarker.BYTES, marker::writeTo)),
-                                part.getValue())),
-                        PATIENCE))
+                .map(part -> sendTo(part.getKey(), marker, part.getValue(), leaders))
                 .toArray(CompletableFuture<?>[]::new);
         LeaderClient.whenAnswered(
                 CompletableFuture.allOf(calls).thenApply(unused -> true),
                 (stored, reason) -> done.accept(stored != null));
+    }
+
+    /** The participants must all be in the lane. */
+    public static CompletableFuture<?> sendTo(
+            LaneId lane, TransactionMarker marker, TransactionParticipants participants, LeaderClient leaders) {
+        return leaders.call(
+                lane,
+                PeerCall.MARK,
+                FieldPayloads.write(out -> ClusterEnroller.write(
+                        out.bytes(FieldPayloads.bytesOf(TransactionMarker.BYTES, marker::writeTo)), participants)),
+                PATIENCE);
     }
 }

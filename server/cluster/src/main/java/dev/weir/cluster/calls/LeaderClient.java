@@ -60,7 +60,7 @@ public record LeaderClient(PeerNetwork network, Supplier<ClusterView> view, Exec
 
     /** The action gets the answer, or null and the reason why there is none. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    static <T> void whenAnswered(CompletableFuture<T> call, BiConsumer<@Nullable T, String> action) {
+    public static <T> void whenAnswered(CompletableFuture<T> call, BiConsumer<@Nullable T, String> action) {
         call.whenComplete((answer, failure) -> action.accept(
                 answer,
                 failure == null

@@ -11,9 +11,13 @@ import dev.weir.cluster.peer.PeerPayload;
 import dev.weir.cluster.view.ClusterHealth;
 import dev.weir.log.LaneId;
 import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.RecoveryOrder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.message.DescribeConfigsResponseData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
@@ -24,8 +28,13 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 import org.apache.kafka.common.requests.DescribeConfigsResponse;
 
-/** Serves the {@link ClusterResource}. Changes go to the metadata's leader. */
-public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
+/**
+ * Serves the {@link ClusterResource}. Changes go to the metadata's leader.
+ *
+ * @param recovery answers the text of a {@link RecoveryOrder}, which needs no such leader
+ */
+public record OperatorCalls(
+        LeaderClient leaders, Catalog catalog, Function<String, CompletableFuture<Map<String, String>>> recovery) {
     private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     /** The answer to a change is why it was refused, or empty. */
@@ -71,24 +80,32 @@ public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
 
     private boolean tryDescribe(DescribeConfigsRequestData request, RequestExchange exchange) {
         var asked = request.resources().size() == 1 ? request.resources().get(0) : null;
-        if (asked == null || !ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {
-            return false;
+        if (asked != null && ClusterResource.isNamedBy(asked.resourceType(), asked.resourceName())) {
+            exchange.reply(described(asked, new ClusterHealth(leaders.view().get(), catalog).entries()));
+            return true;
         }
+        if (asked != null && RecoveryOrder.isPlanResource(asked.resourceType(), asked.resourceName())) {
+            var unused = recovery.apply(RecoveryOrder.ofPlanResource(asked.resourceName()))
+                    .thenAccept(entries -> exchange.reply(described(asked, entries)));
+            return true;
+        }
+        return false;
+    }
+
+    private static DescribeConfigsResponseData described(
+            DescribeConfigsRequestData.DescribeConfigsResource asked, Map<String, String> entries) {
         var result = new DescribeConfigsResponseData.DescribeConfigsResult()
                 .setResourceType(asked.resourceType())
                 .setResourceName(asked.resourceName())
                 .setErrorMessage(null);
-        new ClusterHealth(leaders.view().get(), catalog)
-                .entries()
-                .forEach((name, value) -> result.configs()
-                        .add(new DescribeConfigsResponseData.DescribeConfigsResourceResult()
-                                .setName(name)
-                                .setValue(value)
-                                .setReadOnly(true)
-                                .setConfigSource(DescribeConfigsResponse.ConfigSource.DEFAULT_CONFIG.id())
-                                .setDocumentation(null)));
-        exchange.reply(new DescribeConfigsResponseData().setResults(List.of(result)));
-        return true;
+        entries.forEach((name, value) -> result.configs()
+                .add(new DescribeConfigsResponseData.DescribeConfigsResourceResult()
+                        .setName(name)
+                        .setValue(value)
+                        .setReadOnly(true)
+                        .setConfigSource(DescribeConfigsResponse.ConfigSource.DEFAULT_CONFIG.id())
+                        .setDocumentation(null)));
+        return new DescribeConfigsResponseData().setResults(List.of(result));
     }
 
     private boolean tryAlter(IncrementalAlterConfigsRequestData request, RequestExchange exchange) {
@@ -108,6 +125,12 @@ public record OperatorCalls(LeaderClient leaders, Catalog catalog) {
             reply.accept(new ApiError(
                     Errors.INVALID_REQUEST,
                     "Give the cluster exactly one change, with a value, and without validateOnly."));
+        } else if (change.name().equals(RecoveryOrder.SETTING)) {
+            var unused = recovery.apply(change.value())
+                    .thenAccept(entries -> reply.accept(
+                            entries.containsKey(RecoveryOrder.REFUSAL)
+                                    ? new ApiError(Errors.INVALID_REQUEST, entries.get(RecoveryOrder.REFUSAL))
+                                    : ApiError.NONE));
         } else {
             submit(change.name(), change.value(), reply);
         }

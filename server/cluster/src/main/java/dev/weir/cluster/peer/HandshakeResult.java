@@ -20,7 +20,9 @@ public record HandshakeResult(Kind kind, String text) {
         /** The callee is empty, and its list of peers agrees with the caller's if that is empty too. */
         EMPTY,
         WAIT,
-        REFUSE
+        REFUSE,
+        /** A recovery has given the caller's data directory up, so the caller must stop. */
+        LOST
     }
 
     @SuppressWarnings("EnumOrdinal")

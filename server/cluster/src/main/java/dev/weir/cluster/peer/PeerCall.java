@@ -29,7 +29,13 @@ public enum PeerCall {
     GROUP_PROGRESS(40, TrafficClass.BULK),
     LAG(41, TrafficClass.BULK),
     LAG_MARK(42, TrafficClass.CONTROL),
-    STATE_BUDGET(43, TrafficClass.CONTROL);
+    STATE_BUDGET(43, TrafficClass.CONTROL),
+
+    RECOVER(70, TrafficClass.BULK),
+    SURVEY(71, TrafficClass.CONTROL),
+    BAR_DIRECTORIES(72, TrafficClass.CONTROL),
+    FORCE_LANE(73, TrafficClass.CONTROL),
+    UNFINISHED_TRANSACTIONS(74, TrafficClass.BULK);
 
     private static final Map<Byte, PeerCall> BY_CODE =
             Stream.of(values()).collect(Collectors.toMap(call -> call.code, call -> call));

@@ -51,7 +51,7 @@ public final class LanePlacement {
     }
 
     /** What any node has of the lane so far then counts for nothing, unless the lane is being rescued. */
-    static LaneRecord foundedAnew(LaneRecord lane, List<Integer> nodes) {
+    public static LaneRecord foundedAnew(LaneRecord lane, List<Integer> nodes) {
         return new LaneRecord(
                 lane.id(), lane.role(), nodes.size(), nodes, true, lane.firstTerm() + ReplicaStatus.TERMS_PER_FOUNDING);
     }

@@ -94,7 +94,7 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
         if (lane == null || lane.replicationFactor() != 1 || !view.isLost(lane)) {
             throw new IllegalArgumentException(
                     id
-                            + " is not a lane of one replica that every node says it lacks. Start every node, and see 'weir cluster status'");
+                            + " is not a lane of one replica that every node says it lacks. Start every node and see 'weir cluster status', or run 'weir cluster recover' without a lane");
         }
         return layout().with(LanePlacement.foundedAnew(lane, lane.replicaNodeIds()));
     }

@@ -23,6 +23,7 @@ import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.lane.SnapshotCopy;
 import dev.weir.log.lane.StoredLane;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.table.TableCopy;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Comparator;
@@ -70,9 +71,9 @@ final class RaftLane implements Replica, AutoCloseable {
     /**
      * Opens a directory that {@link ReplicaDirectories} has readied. Blocks.
      *
-     * @param aloneFromTerm unless 0, the other members are lost for good, and this one goes on alone from that term
+     * @param alone unless null, the other members are lost for good, and this one goes on alone
      */
-    RaftLane(RaftHost host, LaneId id, LaneFiles files, int aloneFromTerm, Loop loop, Listener listener)
+    RaftLane(RaftHost host, LaneId id, LaneFiles files, @Nullable ForcedTerm alone, Loop loop, Listener listener)
             throws IOException {
         this.host = host;
         this.id = id;
@@ -114,8 +115,8 @@ final class RaftLane implements Replica, AutoCloseable {
             throw failure;
         }
         try {
-            if (aloneFromTerm > 0) {
-                goOnAlone(aloneFromTerm);
+            if (alone != null) {
+                goOnAlone(alone);
             }
             node.complete(RaftNodes.start(
                     self,
@@ -143,12 +144,12 @@ final class RaftLane implements Replica, AutoCloseable {
     }
 
     /** The vote is stored first, so that a crash leaves no entry of a later term than the member's own. */
-    private void goOnAlone(int leastTerm) throws IOException {
-        int term = Math.max(leastTerm, Math.toIntExact(vote.getTerm() + 1));
+    private void goOnAlone(ForcedTerm forced) throws IOException {
+        int term = Math.max(forced.leastTerm(), Math.toIntExact(vote.getTerm() + 1));
         if (!vote.setTermAndVotedFor(term, RaftPeerIds.of(self))) {
             throw new IOException("cannot write " + files.vote());
         }
-        log.forceMembers(RaftVoters.only(self), term);
+        log.force(forced.commandsFor(self), term);
     }
 
     private LaneReplica openReplica(StoredLane stored, @Nullable LaneReplica former) {
@@ -185,6 +186,28 @@ final class RaftLane implements Replica, AutoCloseable {
     @Override
     public RaftVoter member() {
         return self;
+    }
+
+    @Override
+    public JournalEnd journalEnd() throws IOException {
+        long index = log.files.lastIndex();
+        // A journal that has been trimmed to its end has only the checkpoint to tell the term.
+        int term = index >= log.files.firstIndex()
+                ? log.files.termAt(index)
+                : CompletableFuture.supplyAsync(() -> replica.journalPosition().term(), loop)
+                        .join();
+        return new JournalEnd(term, index, log.lastWrittenMillis());
+    }
+
+    @Override
+    public TableCopy tableAtJournalEnd() throws IOException {
+        TableCopy table = new TableCopy();
+        Supplier<Long> copy = () -> {
+            replica.forEachTableEntry(table::put);
+            return replica.journalPosition().index().value();
+        };
+        log.replayOnto(table, CompletableFuture.supplyAsync(copy, loop).join());
+        return table;
     }
 
     @Override

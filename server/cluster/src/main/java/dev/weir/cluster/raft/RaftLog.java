@@ -17,6 +17,7 @@ import dev.weir.log.journal.JournalLog;
 import dev.weir.log.lane.EntryInspector;
 import dev.weir.log.lane.JournalPosition;
 import dev.weir.log.loop.BackgroundExecutor;
+import dev.weir.log.table.TableCopy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -67,12 +68,34 @@ final class RaftLog implements LogStorage {
         refreshMembers();
     }
 
-    /** Changes the members without their consent. Call it before JRaft starts, with a term above any in the log. */
-    void forceMembers(RaftVoters named, int term) throws IOException {
-        var entry =
-                new JournalEntry(new JournalIndex(files.lastIndex() + 1), term, EntryInspector.membersCommand(named));
-        files.append(List.of(entry));
-        noteMembers(entry);
+    /** Appends without the members' consent. Call it before JRaft starts, with a term above any in the log. */
+    void force(List<ByteBuffer> commands, int term) throws IOException {
+        for (ByteBuffer command : commands) {
+            var entry = new JournalEntry(new JournalIndex(files.lastIndex() + 1), term, command);
+            files.append(List.of(entry));
+            noteMembers(entry);
+        }
+    }
+
+    /** 0 if no entry that is still here has a time. Only changes of members have none, so it reads few. */
+    long lastWrittenMillis() throws IOException {
+        long millis = 0;
+        for (long index = files.lastIndex(); millis == 0 && index >= files.firstIndex(); index--) {
+            JournalEntry entry = files.read(index);
+            millis = entry == null ? 0 : EntryInspector.millisOf(entry.payload());
+        }
+        return millis;
+    }
+
+    /** Applies to the table what the entries after this one write to it. */
+    void replayOnto(TableCopy table, long appliedIndex) throws IOException {
+        for (long index = appliedIndex + 1; index <= files.lastIndex(); index++) {
+            JournalEntry entry = files.read(index);
+            if (entry == null) {
+                throw new IOException("the journal was trimmed while it was being read");
+            }
+            EntryInspector.tableChangesIn(entry.payload()).forEach(table::apply);
+        }
     }
 
     private void noteMembers(JournalEntry entry) {

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A node's replicas as JRaft groups in its data directory. It serves other nodes' requests to those that are open. */
 public final class RaftReplicaStore implements ReplicaStore {
@@ -67,16 +68,16 @@ public final class RaftReplicaStore implements ReplicaStore {
                 ReplicaDirectories.createEmpty(files, host.storage());
             }
         }
-        return start(lane, 0, listener);
+        return start(lane, null, listener);
     }
 
     @Override
-    public Replica openAlone(LaneId lane, int leastTerm, Replica.Listener listener) throws IOException {
-        return start(lane, leastTerm, listener);
+    public Replica openAlone(LaneId lane, ForcedTerm term, Replica.Listener listener) throws IOException {
+        return start(lane, term, listener);
     }
 
-    private Replica start(LaneId lane, int aloneFromTerm, Replica.Listener listener) throws IOException {
-        RaftLane started = new RaftLane(host, lane, filesOf(lane), aloneFromTerm, loops.apply(lane), listener);
+    private Replica start(LaneId lane, @Nullable ForcedTerm alone, Replica.Listener listener) throws IOException {
+        RaftLane started = new RaftLane(host, lane, filesOf(lane), alone, loops.apply(lane), listener);
         open.put(lane, started);
         return started;
     }

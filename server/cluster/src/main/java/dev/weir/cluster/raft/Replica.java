@@ -5,6 +5,8 @@ import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
+import dev.weir.log.table.TableCopy;
+import java.io.IOException;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,12 @@ public interface Replica {
 
     /** Of every replica, this one included, and empty unless this node leads. It does not wait for the disk. */
     List<ClusterFigures.ReplicaLag> lags();
+
+    /** Blocks. */
+    JournalEnd journalEnd() throws IOException;
+
+    /** Its table as it would be if all of its journal were committed. Blocks. */
+    TableCopy tableAtJournalEnd() throws IOException;
 
     boolean hasFailed();
 

@@ -19,8 +19,8 @@ public interface ReplicaStore {
     /** A lane without files is either founded, or begins as an empty member. */
     Replica open(LaneId lane, boolean founds, Replica.Listener listener) throws IOException;
 
-    /** For a lane whose other members are lost for good. This one goes on alone, from that term or a later one. */
-    Replica openAlone(LaneId lane, int leastTerm, Replica.Listener listener) throws IOException;
+    /** For a lane whose other members are lost for good. This one goes on alone. */
+    Replica openAlone(LaneId lane, ForcedTerm term, Replica.Listener listener) throws IOException;
 
     /** It does nothing unless the lane is open. */
     void close(LaneId lane);

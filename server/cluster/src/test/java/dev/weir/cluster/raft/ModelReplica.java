@@ -9,10 +9,13 @@ import dev.weir.cluster.peer.PeerCall;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
+import dev.weir.log.lane.EntryInspector;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.lane.StoredLane;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.table.TableCopy;
+import java.io.IOException;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -95,6 +98,20 @@ public final class ModelReplica implements Replica {
     @Override
     public @Nullable LaneLeadership leadership() {
         return served() == null ? null : leadership;
+    }
+
+    @Override
+    public JournalEnd journalEnd() {
+        return new JournalEnd(files.last().term(), files.last().index(), 0);
+    }
+
+    @Override
+    public TableCopy tableAtJournalEnd() throws IOException {
+        TableCopy table = new TableCopy();
+        for (ModelFiles.Entry entry : files.entriesAfter(0, files.last().index())) {
+            EntryInspector.tableChangesIn(entry.payload()).forEach(table::apply);
+        }
+        return table;
     }
 
     @Override

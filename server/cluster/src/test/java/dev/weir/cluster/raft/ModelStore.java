@@ -10,9 +10,7 @@ import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.sim.SimProcess;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
-import dev.weir.log.RaftVoters;
 import dev.weir.log.disk.DiskSpace;
-import dev.weir.log.lane.EntryInspector;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.lane.ScrubSchedule;
@@ -109,11 +107,11 @@ public final class ModelStore implements ReplicaStore {
     }
 
     @Override
-    public Replica openAlone(LaneId lane, int leastTerm, Replica.Listener listener) throws IOException {
+    public Replica openAlone(LaneId lane, ForcedTerm forced, Replica.Listener listener) throws IOException {
         ModelFiles files = disk.get(lane);
-        files.term = Math.max(leastTerm, files.term + 1);
+        files.term = Math.max(forced.leastTerm(), files.term + 1);
         files.votedFor = files.member;
-        files.append(files.term, EntryInspector.membersCommand(RaftVoters.only(files.member)));
+        forced.commandsFor(files.member).forEach(command -> files.append(files.term, command));
         return open(lane, false, listener);
     }
 

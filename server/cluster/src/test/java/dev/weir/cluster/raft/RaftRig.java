@@ -130,20 +130,26 @@ final class RaftRig implements AutoCloseable {
     }
 
     void open(int aloneFromTerm) throws IOException {
-        member = new RaftLane(host, ID, files, aloneFromTerm, loop, new Replica.Listener() {
-            @Override
-            public void opened(LaneReplica replica) {}
+        member = new RaftLane(
+                host,
+                ID,
+                files,
+                aloneFromTerm == 0 ? null : new ForcedTerm(aloneFromTerm, List.of()),
+                loop,
+                new Replica.Listener() {
+                    @Override
+                    public void opened(LaneReplica replica) {}
 
-            @Override
-            public void becameLeader(Lane lane) {
-                led.add(lane);
-            }
+                    @Override
+                    public void becameLeader(Lane lane) {
+                        led.add(lane);
+                    }
 
-            @Override
-            public void resigned(Lane lane) {
-                resigned.add(lane);
-            }
-        });
+                    @Override
+                    public void resigned(Lane lane) {
+                        resigned.add(lane);
+                    }
+                });
         node().resetElectionTimeoutMs((int) TimeUnit.HOURS.toMillis(1));
     }
 

@@ -83,6 +83,7 @@ class ClusterSimulationTest {
         REMOVE(1, List.of(Operator::remove)),
         REMOVE_LOST(1, List.of(Operator::removeLost)),
         REPLACE(2, List.of(Operator::replace)),
+        LOSE_MAJORITY(2, List.of(Operator::loseMajority)),
         REBALANCE(5, List.of(Operator::preferLeader)),
         SHRINK_WHILE_GROWING(1, List.of(operator -> {
             operator.beginToGrow();

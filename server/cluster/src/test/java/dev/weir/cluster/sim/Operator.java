@@ -4,10 +4,15 @@ import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.RecoveryOrder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
@@ -109,6 +114,63 @@ final class Operator {
                 ClusterResource.REPLACE,
                 () -> SimNode.addressOf(id) + alsoLost(),
                 layout -> layout.node(id).directoryId() != lostDirectory);
+    }
+
+    /** One survivor is cut off beforehand, so that the survivors' copies differ. */
+    void loseMajority() throws IOException {
+        while (cluster.members.size() < MAX_NODES && cluster.random.nextInt(3) > 0) {
+            add();
+        }
+        awaitConvergence();
+        List<Integer> nodes = new ArrayList<>(cluster.members);
+        Collections.shuffle(nodes, cluster.random);
+        List<Integer> lost = nodes.subList(cluster.random.nextInt(4) == 0 ? 1 : nodes.size() / 2, nodes.size());
+        for (int other : nodes) {
+            cluster.network.cut(nodes.get(0), other);
+            cluster.network.cut(other, nodes.get(0));
+        }
+        faults.enable();
+        cluster.runFor(cluster.random.nextInt(5000));
+        for (int id : lost) {
+            cluster.destroy(id);
+        }
+        cluster.safety.majorityLost();
+        cluster.network.heal();
+
+        List<Integer> early = lost.subList(0, cluster.random.nextInt(lost.size() + 1));
+        for (int id : early) {
+            cluster.install(id);
+        }
+        // After a try that broke off, the nodes that have taken the places of lost ones may be running.
+        insist("recover without " + lost, () -> recover(Set.copyOf(lost)) || recover(Set.of()));
+        cluster.runFor(cluster.random.nextInt(3000));
+        for (int id : lost.subList(early.size(), lost.size())) {
+            cluster.install(id);
+        }
+        awaitJoins();
+    }
+
+    private boolean recover(Set<Integer> lost) {
+        Map<String, String> plan = askToRecover(new RecoveryOrder(lost, ""));
+        return plan.containsKey(RecoveryOrder.PLAN)
+                && (plan.keySet().stream().noneMatch(name -> name.startsWith(ClusterResource.LANE))
+                        || askToRecover(new RecoveryOrder(lost, plan.get(RecoveryOrder.PLAN)))
+                                .containsKey(RecoveryOrder.PLAN));
+    }
+
+    /** Of any node that runs, whether it serves or not. */
+    private Map<String, String> askToRecover(RecoveryOrder order) {
+        List<SimNode.Run> running = cluster.nodes.values().stream()
+                .map(SimNode::run)
+                .filter(Objects::nonNull)
+                .toList();
+        Map<String, String> answer = call(running, (run, done) -> {
+            var unused = run.member
+                    .recovery()
+                    .submit(order.toString())
+                    .thenAccept(entries -> done.accept(new TreeMap<>(entries)));
+        });
+        return answer == null ? Map.of() : answer;
     }
 
     /** It may be refused, since the lane may move meanwhile. */
@@ -234,10 +296,14 @@ final class Operator {
 
     /** Null if no node serves, or the one that was asked has died. */
     private <T> @Nullable T call(BiConsumer<SimNode.Run, Consumer<T>> request) {
-        if (cluster.serving().isEmpty()) {
+        return call(cluster.serving(), request);
+    }
+
+    private <T> @Nullable T call(List<SimNode.Run> among, BiConsumer<SimNode.Run, Consumer<T>> request) {
+        if (among.isEmpty()) {
             return null;
         }
-        SimNode.Run run = cluster.anyOf(cluster.serving());
+        SimNode.Run run = cluster.anyOf(among);
         List<T> answers = new ArrayList<>();
         run.process
                 .blocking()

@@ -33,12 +33,12 @@ final class SafetyChecks {
     void acknowledged(LaneId lane, ModelFiles.Entry entry, int key) {
         History history = lanes.get(lane);
         history.acknowledged = entry;
-        history.keys.add(key);
+        history.keys.put(key, entry);
     }
 
     /** Those that the lane must still have. */
     Set<Integer> acknowledgedKeys(LaneId lane) {
-        return lanes.get(lane).keys;
+        return lanes.get(lane).keys.keySet();
     }
 
     /** Whether Weir promises to outlive the loss of one more disk: the last is made good, and no lane is short of voters. */
@@ -61,6 +61,20 @@ final class SafetyChecks {
                 history.acknowledged = null;
                 history.keys.clear();
             }
+        });
+    }
+
+    /** Once a majority is gone, Weir promises only the writes that some survivor has. */
+    void majorityLost() {
+        lanes.forEach((lane, history) -> {
+            history.keys
+                    .values()
+                    .removeIf(entry -> cluster.nodes.values().stream()
+                            .noneMatch(node -> node.disk.containsKey(lane)
+                                    && node.disk.get(lane).holds(entry)));
+            history.acknowledged = history.keys.values().stream()
+                    .reduce((earlier, later) -> later)
+                    .orElse(null);
         });
     }
 
@@ -122,7 +136,7 @@ final class SafetyChecks {
     private record Copy(LaneId lane, RaftVoter member) {}
 
     private static final class History {
-        final Set<Integer> keys = new HashSet<>();
+        final Map<Integer, ModelFiles.Entry> keys = new LinkedHashMap<>();
         ModelFiles.Entry committed;
         ModelFiles.@Nullable Entry acknowledged;
 

@@ -17,6 +17,7 @@ public enum FileKind {
     INDEX("WIDX", 1),
     REFERENCES("WREF", 1),
     VOTE("WVOT", 1),
+    LOST("WLST", 1),
     INSTALL("WINS", 1);
 
     public static final int HEADER_BYTES = 8;

@@ -2,7 +2,10 @@ package dev.weir.log.lane;
 
 import dev.weir.log.RaftVoters;
 import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.disk.NewerFormatException;
+import dev.weir.log.table.TableChange;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** All that consensus needs to know of commands: which name a lane's members, and which bring records. */
@@ -43,5 +46,22 @@ public final class EntryInspector {
         return payload.get(payload.position()) == LaneCommand.SetMembers.TYPE
                 ? RaftVoters.readFrom(payload.duplicate().position(payload.position() + LaneCommand.PREFIX_BYTES))
                 : null;
+    }
+
+    public static ByteBuffer tableCommand(List<TableChange> changes) {
+        return payloadOf(new LaneCommand.WriteTable(changes));
+    }
+
+    /** Empty for a command that writes no table. */
+    public static List<TableChange> tableChangesIn(ByteBuffer payload) throws NewerFormatException {
+        ByteBuffer body = payload.duplicate().position(payload.position() + LaneCommand.PREFIX_BYTES);
+        return payload.get(payload.position()) == LaneCommand.WriteTable.TYPE
+                ? ((LaneCommand.WriteTable) LaneCommand.read(LaneCommand.WriteTable.TYPE, body)).changes()
+                : List.of();
+    }
+
+    /** The leader's clock, or 0 for a command that has no time. */
+    public static long millisOf(ByteBuffer payload) {
+        return payload.getLong(payload.position() + 1);
     }
 }

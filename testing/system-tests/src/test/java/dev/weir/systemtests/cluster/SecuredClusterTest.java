@@ -63,6 +63,10 @@ class SecuredClusterTest {
                             .hasCauseInstanceOf(ClusterAuthorizationException.class);
                 }
             }
+            nodes.cli().out("acl create --allow ada -o describe_configs --cluster" + admin);
+            nodes.cli().out("cluster status --user ada --password lovelace");
+            assertThat(nodes.cli().failure("cluster recover --dry-run --user ada --password lovelace"))
+                    .contains("needs ALTER_CONFIGS");
             Clients asAda = nodes.clients().as("ada", "lovelace", "SCRAM-SHA-512");
             Topics.write(asAda, new TopicPartition("ada-1", 0), "none", List.of("a"));
             assertThat(Topics.read(asAda, new TopicPartition("ada-1", 0))).containsExactly("a");

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TransactionRules(@Nullable TransactionMetadata current, long nowMillis, long spareProducerId) {
     /** The epoch above it is kept for the markers that fence it. */
-    private static final int LAST_EPOCH = Short.MAX_VALUE - 1;
+    static final int LAST_EPOCH = Short.MAX_VALUE - 1;
     /** A takeover aborts in one epoch and starts in the next. */
     private static final int TAKEOVER_EPOCHS = 2;
     /** With the longest names, this keeps the stored record within a few megabytes. */
