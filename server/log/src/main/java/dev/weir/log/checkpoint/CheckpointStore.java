@@ -39,12 +39,19 @@ public final class CheckpointStore {
 
     private final Disk disk;
     private final Path directory;
+    private final Runnable onMended;
     /** Oldest first, starting with the complete file. */
     private final Deque<Link> chain = new ArrayDeque<>();
 
     private final Map<Path, IOException> mended = new LinkedHashMap<>();
 
     public CheckpointStore(Disk disk, Path directory) {
+        this(disk, directory, () -> {});
+    }
+
+    /** The action runs whenever one of a file's two copies is repaired from the other. */
+    public CheckpointStore(Disk disk, Path directory, Runnable onMended) {
+        this.onMended = onMended;
         this.disk = disk;
         this.directory = directory;
     }
@@ -161,6 +168,7 @@ public final class CheckpointStore {
 
     private void noteMended(Path file, DamagedFileException damage) {
         mended.put(file, damage);
+        onMended.run();
         if (!(disk instanceof DryRunDisk)) {
             LOG.warn("Repairing from its twin: {}", damage.getMessage());
         }

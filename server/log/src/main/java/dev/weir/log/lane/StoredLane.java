@@ -55,7 +55,10 @@ public final class StoredLane {
                 background,
                 storage.limits().gatherBytes());
         state = new LaneState(segments);
-        checkpoints = new CheckpointStore(storage.disk(), files.checkpoints());
+        checkpoints = new CheckpointStore(storage.disk(), files.checkpoints(), () -> {
+            storage.damage().countFound(DamageCounts.Subject.CHECKPOINT);
+            storage.damage().countRepaired(DamageCounts.Subject.CHECKPOINT);
+        });
         CheckpointChanges records = salvaging ? checkpoints.loadNewestSound() : checkpoints.load();
         state.restore(checkpoints.index(), records);
     }

@@ -142,6 +142,8 @@ class DamageTest {
 
         assertThat(values()).hasSize(300);
         assertThat(rig.disk.readAll(file)).isEqualTo(sound);
+        assertThat(rig.lane.replica().stored.storage.damage().repaired(DamageCounts.Subject.CHECKPOINT))
+                .isEqualTo(1);
     }
 
     @Test
@@ -191,9 +193,15 @@ class DamageTest {
         rig.<Boolean>await(rig.lane.replica()::checkpoint);
         // The first is found by a merge, and the second by the scrubber.
         for (Runnable finder : List.<Runnable>of(() -> rig.fill(1, 400), () -> rig.simulation.advance(60_000))) {
-            rig.disk.flipBit(rig.disk.files(".checkpoint").get(0), 30);
-            rig.disk.flipBit(rig.disk.files(".checkpoint.copy").get(0), 30);
+            // Every file, since a power loss may bring back an old one that nothing reads.
+            rig.disk.files(".checkpoint").forEach(file -> rig.disk.flipBit(file, 30));
+            rig.disk.files(".checkpoint.copy").forEach(file -> rig.disk.flipBit(file, 30));
+            DamageCounts counts = rig.lane.replica().stored.storage.damage();
+            long found = counts.found(DamageCounts.Subject.CHECKPOINT);
             finder.run();
+            assertThat(counts.repaired(DamageCounts.Subject.CHECKPOINT))
+                    .isEqualTo(counts.found(DamageCounts.Subject.CHECKPOINT))
+                    .isEqualTo(found + 1);
             rig.restartAfterPowerLoss();
 
             assertThat(values()).hasSize(150);

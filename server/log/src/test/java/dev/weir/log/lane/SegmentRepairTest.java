@@ -191,9 +191,13 @@ class SegmentRepairTest {
         other.get(own.getFileName().toString()).put(4000, (byte) '?');
         rig.garbleSegment(own, 100);
         rig.lane.replica().repairFrom(() -> Map.of("a replica", sourceOf(other)));
+
         scrub();
 
         assertThat(rig.readAll(rig.partition(0))).isEqualTo(written);
+        DamageCounts counts = rig.lane.replica().stored.storage.damage();
+        assertThat(counts.found(DamageCounts.Subject.SEGMENT)).isEqualTo(1);
+        assertThat(counts.repaired(DamageCounts.Subject.SEGMENT)).isEqualTo(1);
     }
 
     @Property(tries = 60, shrinking = ShrinkingMode.OFF)

@@ -201,6 +201,13 @@ class LiveClusterTest {
                     TimeUnit.MILLISECONDS);
             for (int id = 1; id <= 3; id++) {
                 nodes.stop(id);
+                // The node stays down until the other two have shown that they can take writes.
+                for (TopicPartition partition : partitions) {
+                    assertThat(producer.send(new ProducerRecord<>("t", partition.partition(), null, new byte[1])))
+                            .as("a write while node %d is down", id)
+                            .succeedsWithin(Clusters.PATIENCE);
+                    acknowledged.incrementAndGet();
+                }
                 if (id == 1) {
                     // It then needs longer to catch up than a write may take, and meanwhile answers clients.
                     backlog = writeBeyondTheJournal(partitions.get(0), 10_000);
