@@ -88,11 +88,6 @@ final class Scenarios {
                         wideFetch,
                         Contender.weir("non_polling", "", CACHING, "fetch_read_strategy=non_polling"),
                         Contender.weir("polling", "", CACHING, "fetch_read_strategy=polling")),
-                new Scenario(
-                        "debounce",
-                        new TailWorkload(100, 20_000, 8, phase),
-                        Contender.weir("with a delay", "", CACHING, "fetch_read_strategy=non_polling_with_debounce"),
-                        Contender.weir("at once", "", CACHING, "fetch_read_strategy=non_polling")),
                 new Scenario("lag", new LagCost(1, 10_000, "gzip", scrapes), Contender.weir("Weir", "", CACHING)),
                 new Scenario("lag-wide", new LagCost(100, 500, "none", scrapes), Contender.weir("Weir", "", CACHING)),
                 new Scenario(

@@ -22,8 +22,9 @@ import java.io.IOException;
 /** Starts JRaft nodes with Weir's storage and settings. */
 final class RaftNodes {
 
-    /** JRaft makes a buffer for each request, and G1 handles those of half a megabyte badly. */
-    private static final int REQUEST_BYTES = 192 * 1024;
+    /** Larger requests cost less for each byte. JRaft makes a buffer for each, and G1 handles those of half a region badly. */
+    private static final int REQUEST_BYTES = (int)
+            Math.max(192 * 1024, Math.min(1024 * 1024, Runtime.getRuntime().maxMemory() / 8192));
 
     private static final int REQUESTS_IN_FLIGHT = 32;
     private static final int GROUP_COMMIT_BYTES = 4 * 1024 * 1024;

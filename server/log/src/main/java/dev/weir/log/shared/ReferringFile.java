@@ -23,6 +23,8 @@ final class ReferringFile implements DiskFile {
     /** The file of references is made before the first hole, so what was there while it was missing has none. */
     private volatile long plainBytes;
 
+    private volatile long readAheadEnd;
+
     ReferringFile(Disk disk, Path path, DiskFile own) throws IOException {
         this.disk = disk;
         this.path = path;
@@ -63,10 +65,14 @@ final class ReferringFile implements DiskFile {
         int length = (int) Math.max(0, Math.min(into.remaining(), own.size() - position));
         ByteBuffer range = into.slice(into.position(), length);
         try (SharedReader shared = new SharedReader(disk, path)) {
-            boolean readsAhead = length >= READ_AHEAD_FROM_BYTES;
-            List<BatchReference> batches = referencesWithin(position, position + (readsAhead ? 3L : 1L) * length);
-            if (readsAhead) {
-                shared.readAhead(batches);
+            long end = position + (length >= READ_AHEAD_FROM_BYTES ? 4L : 1L) * length;
+            List<BatchReference> batches = referencesWithin(position, end);
+            if (length >= READ_AHEAD_FROM_BYTES) {
+                long asked = readAheadEnd;
+                long from = asked > position && asked <= end + length ? asked : position;
+                readAheadEnd = end;
+                shared.readAhead(
+                        batches.stream().filter(batch -> batch.end() > from).toList());
             }
             int done = 0;
             for (BatchReference batch : batches) {
