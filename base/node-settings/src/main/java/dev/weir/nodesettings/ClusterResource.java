@@ -20,10 +20,21 @@ public final class ClusterResource {
     /** It takes a lane's number. */
     public static final String RECOVER = "recover";
 
+    /** It ignores its argument. */
+    public static final String REBALANCE = "rebalance";
+
+    /** It takes a topic's name, a space and a number. */
+    public static final String REPLICAS = "replicas";
+
+    /** Describing this resource gives the moves that {@link #REBALANCE} would make. */
+    public static final ConfigResource REBALANCE_PLAN =
+            new ConfigResource(ConfigResource.Type.CLIENT_METRICS, "__weir_rebalance");
+
     /** Described settings are named KIND.NUMBER.FIELD. */
     public static final String NODE = "node";
 
     public static final String LANE = "lane";
+    public static final String MOVE = "move";
     public static final String PROBLEM = "problem";
 
     private ClusterResource() {}

@@ -50,7 +50,14 @@ public final class ClusterSettings {
                     "raft_copy_bytes_per_second",
                     ValueType.longInteger(1024),
                     100 * MIB,
-                    "How fast this node copies segments from others, for all its lanes together.")
+                    "How fast this node copies segments and moving partitions from others, for all its lanes together.")
+            .dynamic();
+
+    public static final Setting<Boolean> PARTITION_AUTOBALANCING_ENABLED = Setting.of(
+                    "partition_autobalancing_enabled",
+                    ValueType.bool(),
+                    true,
+                    "Whether partitions move by themselves to even out the cluster when its nodes or lanes have changed.")
             .dynamic();
 
     static final List<Setting<?>> ALL = List.of(
@@ -62,7 +69,8 @@ public final class ClusterSettings {
             PEER_TLS_CA_FILE,
             RAFT_ELECTION_TIMEOUT_MS,
             RAFT_JOURNAL_BYTES,
-            RAFT_COPY_BYTES_PER_SECOND);
+            RAFT_COPY_BYTES_PER_SECOND,
+            PARTITION_AUTOBALANCING_ENABLED);
 
     private ClusterSettings() {}
 

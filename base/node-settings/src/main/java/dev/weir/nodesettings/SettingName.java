@@ -32,6 +32,7 @@ public record SettingName(String name, Setting<?> setting, long unit) {
             kafka("group.min.session.timeout.ms", NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS),
             kafka("log.cleaner.backoff.ms", NodeSettings.LOG_COMPACTION_INTERVAL_MS),
             kafka("log.retention.bytes", NodeSettings.LOG_RETENTION_BYTES),
+            kafka("follower.replication.throttled.rate", ClusterSettings.RAFT_COPY_BYTES_PER_SECOND),
             kafka("log.retention.check.interval.ms", NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS),
             kafka("log.retention.ms", NodeSettings.LOG_RETENTION_MS),
             kafka("max.connections", LimitSettings.KAFKA_CONNECTIONS_MAX),

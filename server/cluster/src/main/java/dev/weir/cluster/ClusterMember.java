@@ -17,6 +17,7 @@ import dev.weir.cluster.calls.ControllerForwarder;
 import dev.weir.cluster.calls.LeaderClient;
 import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.OperatorCalls;
+import dev.weir.cluster.calls.RebalancePreview;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.peer.PeerTransport;
 import dev.weir.cluster.raft.Replica;
@@ -37,6 +38,7 @@ import dev.weir.log.RaftVoter;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.DamageCounts;
+import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
@@ -80,6 +82,7 @@ public final class ClusterMember {
     private final ControllerForwarder forwarding;
     private final OperatorCalls operator;
     private final LayoutController layoutController;
+    private final PartitionBalancer balancer;
     private final ReplicaReconciler replicaReconciler = new ReplicaReconciler();
     private final LostDirectories lost;
     private final RecoveryCoordinator recovery;
@@ -126,11 +129,19 @@ public final class ClusterMember {
                 directory.nodeId(), parts.transport(), peerPatience(settings), blocking, peerAdmissions);
         reports = new NodeReports(network, parts.run(), peerPatience(settings), reconcileLoop::reconcileSoon);
         leaders = new LeaderClient(network, () -> view, blocking);
-        leadershipListener = new LeadershipListener(settings, mirror, leaders, reconcileLoop::reconcileSoon);
+        leadershipListener =
+                new LeadershipListener(settings, mirror, leaders, parts.copies(), reconcileLoop::reconcileSoon);
         sync = new MetadataSync(leaders, mirror, leadershipListener::metadataLane);
         forwarding = new ControllerForwarder(leaders, sync, leadershipListener::metadataLane);
-
-        layoutController = new LayoutController(network, peers, mirror, leadershipListener, sync, reconcileLoop);
+        leadershipListener.moveCalls().decideWith(leadershipListener::metadataTerm, sync);
+        balancer = new PartitionBalancer(
+                leaders,
+                mirror.catalog(),
+                leadershipListener.moveCalls(),
+                () -> parts.settings().get(ClusterSettings.PARTITION_AUTOBALANCING_ENABLED),
+                () -> ready.isDone() ? ready.join().controller() : null);
+        layoutController =
+                new LayoutController(network, peers, mirror, leadershipListener, sync, balancer, reconcileLoop);
         store = stores.apply(network, diskWatch::isHung);
         replicas = new LocalReplicas(
                 directory.nodeId(), store, blocking, leadershipListener::listenerFor, reconcileLoop, parts.damage());
@@ -162,6 +173,10 @@ public final class ClusterMember {
 
     public RecoveryCoordinator recovery() {
         return recovery;
+    }
+
+    public OperatorCalls operatorCalls() {
+        return operator;
     }
 
     public Catalog catalog() {
@@ -265,6 +280,7 @@ public final class ClusterMember {
         } else if (sync.isCurrent() && layout.equals(mirror.layout()) && !refusal.isDone()) {
             replicas.followLayout(now);
             orphans.check(leadershipListener.led().values(), now);
+            balancer.reconcile(now, leadershipListener.metadataTerm());
             enterService(layout);
             if (phase == NodeReport.Phase.UP) {
                 readiness.check(now, working);
@@ -312,7 +328,8 @@ public final class ClusterMember {
                     forwarding,
                     leadershipListener::metadataTerm,
                     layoutController::provideLanes);
-            var topology = new ClusterTopology(parts.identity().inCluster(directory.clusterId()), leaders, operator);
+            var topology = new ClusterTopology(
+                    parts.identity().inCluster(directory.clusterId()), leaders, leadershipListener.followerReads());
             ready.complete(new Ready(
                     controller, layout.laneOfSlot(), topology, new ClusterLaneAccess(mirror.catalog(), leaders, sync)));
         }
@@ -350,7 +367,7 @@ public final class ClusterMember {
 
     /** Sends what changes the metadata or the cluster to the metadata's leader. */
     public ApiHandler<?> route(ApiHandler<?> handler) {
-        return operator.route(forwarding.route(handler));
+        return new RebalancePreview(balancer::plan).route(operator.route(forwarding.route(handler)));
     }
 
     /** Completes once the node's own view says that it serves. */
@@ -373,7 +390,16 @@ public final class ClusterMember {
                 parts.identity().inCluster(directory.clusterId()),
                 replicas.working(),
                 leadershipListener.termsLed(),
-                Map.of(ClusterFigures.MoveKind.LANE, laneMoves.in(now)));
+                Map.of(
+                        ClusterFigures.MoveKind.LANE,
+                        laneMoves.in(now),
+                        ClusterFigures.MoveKind.PARTITION,
+                        new ClusterFigures.Moves(
+                                mirror.catalog().topics().stream()
+                                        .mapToLong(topic ->
+                                                topic.moves().underWay().size())
+                                        .sum(),
+                                leadershipListener.moveCalls().completed())));
     }
 
     public boolean isServing() {
@@ -409,7 +435,8 @@ public final class ClusterMember {
             Executor blocking,
             PeerTransport transport,
             LongSupplier diskWaitNanos,
-            DamageCounts damage) {}
+            DamageCounts damage,
+            ByteRateLimiter copies) {}
 
     /** The mirror at one moment, so that a report names the very layout that its node acts on. */
     private record Metadata(ClusterLayout layout, long layoutIndex, long index) {}

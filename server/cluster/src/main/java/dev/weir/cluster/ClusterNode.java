@@ -46,6 +46,7 @@ public final class ClusterNode implements LaneProvider {
     private final Duration electionTimeout;
     private final NettyTransport transport;
     private final EventLoopGroup reconcileThread;
+    private final ByteRateLimiter copies;
     private final ClusterMember member;
     private final CompletableFuture<BrokerServices> services;
 
@@ -59,6 +60,9 @@ public final class ClusterNode implements LaneProvider {
                 (shards + 1) / 2, ClusterMember.peerPatience(settings), blocking, PeerPort.tlsOf(settings));
         reconcileThread = new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory("weir-reconcile", true), LocalIoHandler.newFactory());
+        copies = new ByteRateLimiter(settings.get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND));
+        parts.liveSettings()
+                .watch(now -> copies.setBytesPerSecond(now.get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)));
         member = new ClusterMember(
                 new ClusterMember.Parts(
                         parts.liveSettings(),
@@ -70,7 +74,8 @@ public final class ClusterNode implements LaneProvider {
                         blocking,
                         transport,
                         parts.diskWaitNanos(),
-                        parts.storage().damage()),
+                        parts.storage().damage(),
+                        copies),
                 this::replicaStore);
         // The broker goes on with its start in the thread that completes this.
         services = member.ready().thenApply(this::buildServices).thenApplyAsync(built -> built, blocking);
@@ -89,9 +94,7 @@ public final class ClusterNode implements LaneProvider {
     }
 
     private ReplicaStore replicaStore(PeerNetwork network, BooleanSupplier diskHangs) {
-        var copies = new ByteRateLimiter(parts.settings().get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND));
-        parts.liveSettings()
-                .watch(now -> copies.setBytesPerSecond(now.get(ClusterSettings.RAFT_COPY_BYTES_PER_SECOND)));
+
         RaftHost host = new RaftHost(
                 parts.directory()::clusterId,
                 parts.storage(),

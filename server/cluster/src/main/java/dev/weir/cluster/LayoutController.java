@@ -1,6 +1,7 @@
 package dev.weir.cluster;
 
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.MetadataErrors;
 import dev.weir.broker.metadata.MetadataMirror;
@@ -13,6 +14,7 @@ import dev.weir.cluster.peer.FieldPayloads;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.placement.LanePlacement;
+import dev.weir.cluster.placement.LaneRetirement;
 import dev.weir.cluster.placement.LayoutProgress;
 import dev.weir.cluster.placement.LayoutRequests;
 import dev.weir.cluster.view.ClusterView;
@@ -26,14 +28,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +49,7 @@ final class LayoutController {
     private final LeadershipListener leadershipListener;
     private final MetadataSync sync;
     private final ReconcileLoop reconcileLoop;
+    private final LaneRetirement retirement;
 
     /** Both are bounded by the requests that connections may have in flight. */
     private final Queue<PendingRequest> requests = new ArrayDeque<>();
@@ -63,6 +65,7 @@ final class LayoutController {
             MetadataMirror mirror,
             LeadershipListener leadershipListener,
             MetadataSync sync,
+            PartitionBalancer balancer,
             ReconcileLoop reconcileLoop) {
         this.self = network.self();
         this.peers = peers;
@@ -70,17 +73,21 @@ final class LayoutController {
         this.leadershipListener = leadershipListener;
         this.sync = sync;
         this.reconcileLoop = reconcileLoop;
+        retirement = new LaneRetirement(mirror.catalog(), leadershipListener.moveCalls()::isVacant);
         network.serve(PeerCall.CHANGE_CLUSTER, (caller, payload, responder) -> {
             FieldReader in = FieldPayloads.read(payload);
             PendingRequest request = new PendingRequest(in.string(), in.string(), responder);
-            reconcileLoop.runThenReconcile(() -> requests.add(request));
+            if (leadershipListener.metadataTerm() == null
+                    || !balancer.tryOrder(request.name(), request.argument(), replyTo(request))) {
+                reconcileLoop.runThenReconcile(() -> requests.add(request));
+            }
         });
     }
 
     /** Callable from any thread. */
-    void provideLanes(Set<Integer> factors, Runnable then) {
+    void provideLanes(LaneNeeds needs, Runnable then) {
         reconcileLoop.runThenReconcile(
-                () -> demands.add(new LaneDemand(factors, reconcileLoop.nowNanos() + LANE_PATIENCE_NANOS, then)));
+                () -> demands.add(new LaneDemand(needs, reconcileLoop.nowNanos() + LANE_PATIENCE_NANOS, then)));
     }
 
     /** Writes the layout's part of a recovery. Callable from any thread. */
@@ -115,7 +122,11 @@ final class LayoutController {
         } else if (!writing && view.layout().equals(mirror.layout())) {
             PendingRequest request = requests.poll();
             if (request == null) {
-                write(term, view.layout(), place(LayoutProgress.of(view, self, peers)), error -> {});
+                ClusterLayout next = LayoutProgress.of(view, self, peers);
+                if (term.lane().peersAreUpgraded()) {
+                    next = retirement.step(next, needs(), reconcileLoop.nowNanos());
+                }
+                write(term, view.layout(), place(next), error -> {});
             } else {
                 apply(request, term, view);
             }
@@ -126,15 +137,20 @@ final class LayoutController {
         if (!LayoutProgress.mayPlace(layout) || (layout.equals(placed) && demands.isEmpty())) {
             return layout;
         }
-        placed = LanePlacement.of(
-                layout,
-                demands.stream().flatMap(demand -> demand.factors().stream()).collect(Collectors.toSet()));
+        placed = LanePlacement.of(layout, needs());
         return placed;
     }
 
+    private LaneNeeds needs() {
+        return LaneNeeds.ofAll(demands.stream().map(LaneDemand::needs));
+    }
+
+    private Consumer<ApiError> replyTo(PendingRequest request) {
+        return error -> sync.spreadThen(() -> request.responder().reply(OperatorCalls.answerOf(error)));
+    }
+
     private void apply(PendingRequest request, MetadataTerm term, ClusterView view) {
-        Consumer<ApiError> reply =
-                error -> sync.spreadThen(() -> request.responder().reply(OperatorCalls.answerOf(error)));
+        Consumer<ApiError> reply = replyTo(request);
         try {
             write(
                     term,
@@ -159,13 +175,14 @@ final class LayoutController {
         Lane lane = term.lane();
         lane.loop()
                 .execute(() -> lane.writeToFreeSpace(changes, outcome -> {
-                    // An entry that follows at once tells the followers that this one has committed.
-                    lane.writeToFreeSpace(List.of(), unused -> {});
+                    // An entry that follows at once tells the followers that this one has committed. It is also behind
+                    // every
+                    // change to a topic that was planned with the earlier layout.
+                    lane.writeToFreeSpace(List.of(), unused -> reconcileLoop.runThenReconcile(() -> writing = false));
                     if (outcome == ProposalOutcome.APPLIED) {
                         announce(before, after, term);
                     }
                     done.accept(MetadataErrors.of(outcome));
-                    reconcileLoop.runThenReconcile(() -> writing = false);
                 }));
     }
 
@@ -195,14 +212,26 @@ final class LayoutController {
     private record PendingRequest(String name, String argument, CallHandler.Responder responder) {}
 
     /** A topic waits for the lanes of its factor, so that it is spread over all of them. */
-    private record LaneDemand(Set<Integer> factors, long deadlineNanos, Runnable then) {
+    private record LaneDemand(LaneNeeds needs, long deadlineNanos, Runnable then) {
         boolean isOver(ClusterView view, long nowNanos) {
-            return nowNanos - deadlineNanos > 0 || factors.stream().allMatch(factor -> isMet(factor, view));
+            return nowNanos - deadlineNanos > 0
+                    || (needs.factors().stream().allMatch(factor -> isMet(factor, view))
+                            && needs.reorders().entrySet().stream().allMatch(lane -> view.layout().isOn(lane.getKey(), lane.getValue())) && needs.replicaLists().stream()
+                                    .allMatch(nodeIds -> isMet(view.layout().pinnedTo(nodeIds), view)));
+        }
+
+        /** A move may begin while a node of its lane is down. */
+        private static boolean isMet(@Nullable LaneRecord pinned, ClusterView view) {
+            return pinned != null
+                    && ((!pinned.founding() && view.leader(pinned.id()) != null)
+                            || !view.lane(pinned.id()).offline().isEmpty());
         }
 
         private static boolean isMet(int factor, ClusterView view) {
             List<LaneRecord> lanes = view.layout().lanes().stream()
-                    .filter(lane -> lane.role() == LaneRecord.Role.DATA && lane.replicationFactor() == factor)
+                    .filter(lane -> lane.role() == LaneRecord.Role.DATA
+                            && lane.isStanding()
+                            && lane.replicationFactor() == factor)
                     .toList();
             Predicate<LaneRecord> isUsable = lane -> !lane.founding() && view.leader(lane.id()) != null;
             return lanes.stream().anyMatch(isUsable)

@@ -8,15 +8,17 @@ import dev.weir.broker.stored.UnreadableRecordException;
 import dev.weir.cluster.calls.LeaderClient;
 import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.MetadataTerm;
+import dev.weir.cluster.calls.MoveCalls;
 import dev.weir.cluster.calls.RemoteLane;
-import dev.weir.cluster.placement.LanePlacement;
 import dev.weir.cluster.raft.Replica;
+import dev.weir.cluster.reads.FollowerReads;
 import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.lane.TopicHost;
+import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.log.loop.Loop;
 import dev.weir.settings.Settings;
 import java.util.Collections;
@@ -39,17 +41,30 @@ final class LeadershipListener {
     private final MetadataMirror mirror;
     private final LeaderClient leaders;
     private final Runnable onNews;
+    private final FollowerReads followerReads;
+    private final MoveCalls moveCalls;
     private final Map<LaneId, Lane> led = new ConcurrentHashMap<>();
     private final CompletableFuture<Serving> serving = new CompletableFuture<>();
     private final AtomicLong termsLed = new AtomicLong();
     private volatile @Nullable MetadataTerm metadata;
 
-    LeadershipListener(Settings settings, MetadataMirror mirror, LeaderClient leaders, Runnable onNews) {
+    LeadershipListener(
+            Settings settings, MetadataMirror mirror, LeaderClient leaders, ByteRateLimiter copies, Runnable onNews) {
         this.settings = settings;
         this.mirror = mirror;
         this.leaders = leaders;
         this.onNews = onNews;
         RemoteLane.serve(leaders.network(), led::get);
+        followerReads = new FollowerReads(leaders);
+        moveCalls = new MoveCalls(leaders, followerReads, copies, led::get);
+    }
+
+    FollowerReads followerReads() {
+        return followerReads;
+    }
+
+    MoveCalls moveCalls() {
+        return moveCalls;
     }
 
     /** What is led before this call waits for it. */
@@ -103,8 +118,14 @@ final class LeadershipListener {
                 if (id.equals(LaneId.METADATA)) {
                     followOnceCaughtUp(replica);
                 } else {
+                    followerReads.opened(id, replica);
                     whenServing(replica.loop(), parts -> parts.services().startSweeps(replica));
                 }
+            }
+
+            @Override
+            public boolean followersRead() {
+                return followerReads.hasReaders(id);
             }
 
             @Override
@@ -115,6 +136,8 @@ final class LeadershipListener {
                 if (id.equals(LaneId.METADATA)) {
                     leadMetadata(lane);
                 } else {
+                    followerReads.becameLeader(lane);
+                    lane.movePartitionsWith(moveCalls);
                     whenServing(lane.loop(), parts -> serve(lane, parts));
                 }
                 onNews.run();
@@ -123,6 +146,7 @@ final class LeadershipListener {
             @Override
             public void resigned(Lane lane) {
                 led.remove(id, lane);
+                followerReads.resigned(lane);
                 if (id.equals(LaneId.METADATA)) {
                     metadata = null;
                 } else if (serving.isDone()) {
@@ -152,10 +176,7 @@ final class LeadershipListener {
     private void leadMetadata(Lane lane) {
         lane.writeToFreeSpace(List.of(), outcome -> {
             if (outcome == ProposalOutcome.APPLIED && lane.isOnline()) {
-                var controller = LeadingController.ofCluster(
-                        lane,
-                        settings,
-                        () -> LanePlacement.hostsIn(mirror.layout()).size());
+                var controller = LeadingController.ofCluster(lane, settings, mirror::layout);
                 controller.start(dataLanes(lane), deleted -> {});
                 metadata = new MetadataTerm(lane, controller);
                 onNews.run();

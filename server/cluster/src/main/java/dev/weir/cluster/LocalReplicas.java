@@ -171,6 +171,15 @@ final class LocalReplicas implements AutoCloseable {
 
     /** Call it only with a layout that is up to date. */
     void followLayout(ClusterView view) {
+        for (LaneId id : Stream.concat(open.keySet().stream(), broken.keySet().stream())
+                .distinct()
+                .toList()) {
+            if (view.layout().hasRemoved(id) && !busy.containsKey(id)) {
+                open.remove(id);
+                broken.remove(id);
+                inBackground(id, () -> drop(id));
+            }
+        }
 
         for (LaneRecord lane : view.layout().lanes()) {
             LaneId id = lane.id();
@@ -284,7 +293,7 @@ final class LocalReplicas implements AutoCloseable {
         store.close(id);
         store.remove(id);
         stored.remove(id);
-        LOG.info("{} has moved to other nodes, and its files here are removed", id);
+        LOG.info("{} is no longer to be on this node, and its files here are removed", id);
     }
 
     private void inBackground(LaneId lane, BackgroundExecutor.Job job) {

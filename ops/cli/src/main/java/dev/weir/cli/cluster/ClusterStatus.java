@@ -118,7 +118,7 @@ record ClusterStatus(
         return numbers(fields, name).stream().findFirst().orElse(null);
     }
 
-    private static List<Integer> numbers(Map<String, String> fields, String name) {
+    static List<Integer> numbers(Map<String, String> fields, String name) {
         return Stream.ofNullable(text(fields, name))
                 .flatMap(text -> Stream.of(text.split(",", -1)))
                 .map(Integer::valueOf)

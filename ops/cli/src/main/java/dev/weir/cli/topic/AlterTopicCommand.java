@@ -2,6 +2,7 @@ package dev.weir.cli.topic;
 
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.cluster.ClusterCommands;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.TableOutput;
@@ -23,9 +24,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "alter",
-        description = "Add partitions to a topic, or change its settings.",
+        description = "Add partitions to a topic, or change its settings or its number of replicas.",
         footer = {
             "  weir topic alter orders -p 24",
+            "  weir topic alter orders -r 3",
             "  weir topic alter orders -c retention.ms=3600000 --unset retention.bytes"
         })
 final class AlterTopicCommand extends ClientCommand {
@@ -38,6 +40,13 @@ final class AlterTopicCommand extends ClientCommand {
             description = "The new total. Keys may move to other partitions.")
     @Nullable
     Integer partitions;
+
+    @Option(
+            names = {"-r", "--replicas"},
+            paramLabel = "N",
+            description = "The new replication factor, in a Weir cluster. The partitions move in the background.")
+    @Nullable
+    Integer replicas;
 
     @Option(
             names = {"-c", "--config"},
@@ -55,8 +64,8 @@ final class AlterTopicCommand extends ClientCommand {
     @Override
     protected void run(ClusterClients cluster) {
         List<AlterConfigOp> changes = configChanges();
-        if (partitions == null && changes.isEmpty()) {
-            throw CommandFailure.usage("Nothing to change; give --partitions, --config or --unset");
+        if (partitions == null && replicas == null && changes.isEmpty()) {
+            throw CommandFailure.usage("Nothing to change; give --partitions, --replicas, --config or --unset");
         }
         int partitionCount = cluster.describe(name).partitions().size();
         // Partitions cannot be taken away again, so they are tried first and added last.
@@ -69,6 +78,10 @@ final class AlterTopicCommand extends ClientCommand {
         if (partitions != null) {
             growTo(cluster, partitions, new CreatePartitionsOptions());
             partitionCount = partitions;
+        }
+        if (replicas != null) {
+            ClusterCommands.changeReplicationFactor(cluster, name, replicas);
+            terminal.note("The partitions are moving. 'weir cluster status --wait-healthy' waits for them");
         }
         TableOutput changed = new TableOutput("key", "value");
         changes.forEach(change ->

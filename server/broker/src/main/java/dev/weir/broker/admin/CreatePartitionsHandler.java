@@ -7,7 +7,6 @@ import dev.weir.broker.metadata.AddPartitions;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicResult;
-import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData.CreatePartitionsAssignment;
@@ -38,12 +37,16 @@ record CreatePartitionsHandler(MetadataController controller, ReplicaAssignments
 
     private TopicChange check(CreatePartitionsTopic topic) throws ItemRefusal {
         if (topic.assignments() == null) {
-            return new AddPartitions(topic.name(), topic.count(), OptionalInt.empty());
+            return new AddPartitions(topic.name(), topic.count(), null);
         }
         for (CreatePartitionsAssignment assignment : topic.assignments()) {
             assignments.check(assignment.brokerIds());
         }
         return new AddPartitions(
-                topic.name(), topic.count(), OptionalInt.of(topic.assignments().size()));
+                topic.name(),
+                topic.count(),
+                topic.assignments().stream()
+                        .map(CreatePartitionsAssignment::brokerIds)
+                        .toList());
     }
 }

@@ -19,7 +19,6 @@ final class InertBrokerSettings {
 
     static final SettingCatalog CATALOG = SettingCatalog.of(
             Setting.of("background.threads", integer(1), 10, OWN_THREADS),
-            Setting.of("follower.replication.throttled.rate", longInteger(0), Long.MAX_VALUE, NO_FOLLOWERS),
             Setting.of("leader.replication.throttled.rate", longInteger(0), Long.MAX_VALUE, NO_FOLLOWERS),
             Setting.of("log.cleaner.threads", integer(1), 1, OWN_THREADS),
             Setting.of("num.io.threads", integer(1), 8, OWN_THREADS),

@@ -1,12 +1,15 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.metadata.CreateTopic;
 import dev.weir.broker.metadata.SettingsEdit;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicNames;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.settings.SettingsException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableReplicaAssignment;
@@ -30,8 +33,9 @@ record NewTopicCheck(
             throw new ItemRefusal(TopicNames.alreadyExists(topic.name()));
         }
         Map<String, String> overrides = overrides(topic);
-        TopicShape shape = topic.assignments().isEmpty() ? countedShape(topic) : assignedShape(topic);
-        return shape.create(topic.name(), overrides);
+        return topic.assignments().isEmpty()
+                ? countedShape(topic).create(topic.name(), overrides)
+                : new CreateTopic(topic.name(), assignmentsOf(topic), overrides);
     }
 
     private Map<String, String> overrides(CreatableTopic topic) throws ItemRefusal {
@@ -68,12 +72,13 @@ record NewTopicCheck(
         return new TopicShape(partitions, replicas);
     }
 
-    private TopicShape assignedShape(CreatableTopic topic) throws ItemRefusal {
+    private List<List<Integer>> assignmentsOf(CreatableTopic topic) throws ItemRefusal {
         if (topic.numPartitions() != USE_DEFAULT || topic.replicationFactor() != USE_DEFAULT) {
             throw new ItemRefusal(
                     Errors.INVALID_REQUEST, "With assignments, the partition count and replication factor must be -1.");
         }
         int partitions = topic.assignments().size();
+        List<List<Integer>> all = new ArrayList<>();
         for (int index = 0; index < partitions; index++) {
             CreatableReplicaAssignment assignment = topic.assignments().find(index);
             if (assignment == null) {
@@ -82,7 +87,12 @@ record NewTopicCheck(
                         "Partitions are numbered from 0 with no gaps, but " + index + " is missing.");
             }
             assignments.check(assignment.brokerIds());
+            all.add(assignment.brokerIds());
+            if (assignment.brokerIds().size() != all.get(0).size()) {
+                throw new ItemRefusal(
+                        Errors.INVALID_REPLICA_ASSIGNMENT, "Every partition needs the same number of replicas.");
+            }
         }
-        return new TopicShape(partitions, assignments.topology().members().size());
+        return all;
     }
 }

@@ -25,8 +25,9 @@ record TopicDescriber(Topology topology) {
         List<MetadataResponsePartition> partitions = new ArrayList<>(to - from);
         Map<LaneId, LaneView> views = new HashMap<>();
         for (LaneId lane : topic.lanes().subList(from, to)) {
-            partitions.add(
-                    describe(views.computeIfAbsent(lane, topology::lane)).setPartitionIndex(from + partitions.size()));
+            int index = from + partitions.size();
+            partitions.add(describe(views.computeIfAbsent(lane, topology::lane).of(topic, index))
+                    .setPartitionIndex(index));
         }
         return partitions;
     }

@@ -16,6 +16,12 @@ public record LaneView(int leader, int epoch, List<Integer> replicas, List<Integ
         return new LaneView(NO_LEADER, RecordBatch.NO_PARTITION_LEADER_EPOCH, replicas, List.of(), offline);
     }
 
+    /** The same for one partition of the lane, whose leader epoch is its own once it has moved. */
+    public LaneView of(Topic topic, int index) {
+        int offset = topic.moves().epochOffsetOf(index);
+        return offset == 0 || !hasLeader() ? this : new LaneView(leader, epoch + offset, replicas, inSync, offline);
+    }
+
     public boolean hasLeader() {
         return leader != NO_LEADER;
     }

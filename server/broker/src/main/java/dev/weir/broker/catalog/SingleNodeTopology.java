@@ -4,8 +4,6 @@ import dev.weir.log.LaneId;
 import dev.weir.log.lane.TopicHost;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import org.apache.kafka.common.requests.ApiError;
 
 /** One node, which leads each of these lanes while it is online. */
 public record SingleNodeTopology(NodeIdentity self, Map<LaneId, ? extends TopicHost> lanes) implements Topology {
@@ -31,10 +29,5 @@ public record SingleNodeTopology(NodeIdentity self, Map<LaneId, ? extends TopicH
     @Override
     public boolean isClustered() {
         return false;
-    }
-
-    @Override
-    public void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done) {
-        done.accept(ApiError.NONE);
     }
 }

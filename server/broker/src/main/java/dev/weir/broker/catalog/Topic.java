@@ -12,14 +12,24 @@ import java.util.Map;
  * @param overrides the settings that were given for this topic, by their Kafka names
  * @param policy the overrides resolved against this node's defaults
  */
-public record Topic(TopicId id, String name, List<LaneId> lanes, Map<String, String> overrides, TopicPolicy policy) {
+public record Topic(
+        TopicId id,
+        String name,
+        List<LaneId> lanes,
+        Map<String, String> overrides,
+        TopicPolicy policy,
+        TopicMoves moves) {
     public Topic {
         lanes = List.copyOf(lanes);
         overrides = Map.copyOf(overrides);
     }
 
+    public Topic(TopicId id, String name, List<LaneId> lanes, Map<String, String> overrides, TopicPolicy policy) {
+        this(id, name, lanes, overrides, policy, TopicMoves.NONE);
+    }
+
     public Topic withPolicy(TopicPolicy newPolicy) {
-        return new Topic(id, name, lanes, overrides, newPolicy);
+        return new Topic(id, name, lanes, overrides, newPolicy, moves);
     }
 
     public boolean hasPartition(int index) {

@@ -2,8 +2,6 @@ package dev.weir.broker.catalog;
 
 import dev.weir.log.LaneId;
 import java.util.List;
-import java.util.function.Consumer;
-import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes, and who leads each lane, as far as this node knows just now. */
@@ -21,8 +19,9 @@ public interface Topology {
     /** Whether a lane that this node does not serve may be served by another. */
     boolean isClustered();
 
-    /** Asks that a replica lead the lane whenever it can. */
-    void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done);
+    default ReadReplicas readReplicas() {
+        return ReadReplicas.NONE;
+    }
 
     /** The running nodes whose release would ignore a change of the node settings. */
     default List<Integer> withoutDynamicSettings() {

@@ -69,6 +69,7 @@ record FetchReply(RequestExchange exchange, int sessionId, IsolationLevel isolat
                 .setHighWatermark(result.endOffset())
                 .setLastStableOffset(result.stableOffset())
                 .setLogStartOffset(result.startOffset())
+                .setPreferredReadReplica(result.preferredReplica())
                 .setAbortedTransactions(isolation == IsolationLevel.READ_COMMITTED ? abortedIn(result) : null)
                 .setRecords(recordsOf(result));
         EpochEnd diverging = result.diverging();

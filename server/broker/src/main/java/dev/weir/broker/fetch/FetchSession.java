@@ -19,6 +19,7 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
 import org.apache.kafka.common.message.FetchRequestData.ForgottenTopic;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +86,8 @@ final class FetchSession {
                         partition.fetchOffset(),
                         Math.max(0, partition.partitionMaxBytes()),
                         partition.currentLeaderEpoch(),
-                        partition.lastFetchedEpoch());
+                        partition.lastFetchedEpoch(),
+                        request.rackId());
                 put(new PartitionKey(topic.topic(), topic.topicId(), partition.partition()), position);
             }
         }
@@ -117,7 +119,7 @@ final class FetchSession {
         for (Iterator<PartitionKey> keys = unrouted.iterator(); keys.hasNext(); ) {
             PartitionKey key = keys.next();
             Member member = requireNonNull(members.get(key));
-            PartitionRoute found = key.route(context.router());
+            PartitionRoute found = context.router().orToFollower(key.route(context.router()));
             if (found instanceof PartitionRoute.To route) {
                 keys.remove();
                 member.route = route;
@@ -137,8 +139,10 @@ final class FetchSession {
     void onPartitionSent(PartitionResult result) {
         Member member = requireNonNull(members.get(result.key()));
         if (result.error() == result.key().deletedTopicError()
+                || result.error() == Errors.NOT_LEADER_OR_FOLLOWER
                 || (member.route != null && !member.route.lane().isOnline())) {
-            // The name may come to mean a new topic, and the lane to be led here again.
+            // The name may come to mean a new topic, the partition to be in another lane, and the lane to be led here
+            // again.
             detach(result.key());
             unrouted.add(result.key());
         } else if (result.records().sizeInBytes() > 0) {

@@ -173,7 +173,8 @@ final class FetchWorker {
             countedBytes -= cursor.countedBytes();
             cursor.rewind(cursor.target(), false);
         }
-        PartitionLog partition = cursor.refresh(limits.isolation());
+        PartitionLog partition =
+                cursor.refresh(limits.isolation(), context.router().topology().readReplicas());
         mustReturn |= cursor.completesFetch();
         if (cursor.needsAnotherRead()) {
             touched.add(cursor);

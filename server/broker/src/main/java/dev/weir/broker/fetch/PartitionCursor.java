@@ -2,7 +2,9 @@ package dev.weir.broker.fetch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.broker.catalog.ReadReplicas;
 import dev.weir.log.batch.BatchHeader;
+import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.EpochEnd;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.BatchSpan;
@@ -10,6 +12,7 @@ import dev.weir.log.transaction.AbortedTransaction;
 import java.util.List;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's place in one partition: what the client has been told, and what has been read for this round. */
@@ -29,6 +32,7 @@ final class PartitionCursor {
     private long nextOffset;
     private int fileVersion;
     private boolean full;
+    private int preferredReplica = ReadReplicas.LEADER;
 
     PartitionCursor(FetchTarget target) {
         this.target = target;
@@ -52,11 +56,12 @@ final class PartitionCursor {
         error = Errors.NONE;
         diverging = null;
         full = false;
+        preferredReplica = ReadReplicas.LEADER;
     }
 
     /** Looks at the partition as it is now. Returns it if it has more for this round. */
     @Nullable
-    PartitionLog refresh(IsolationLevel level) {
+    PartitionLog refresh(IsolationLevel level, ReadReplicas replicas) {
         isolation = level;
         FetchPosition position = target.position();
         Errors routeError = target.route().check(position.currentLeaderEpoch());
@@ -70,11 +75,20 @@ final class PartitionCursor {
         startOffset = log.startOffset();
         stableOffset = log.lastStableOffset();
         endOffset = log.endOffset();
+        Lane lane = target.route().lane();
+        if (lane.isFollowed() && position.offset() > endOffset) {
+            // Only the leader can tell whether this replica is behind, or the offset is wrong.
+            fail(Errors.NOT_LEADER_OR_FOLLOWER);
+            return null;
+        }
         if (position.offset() >= startOffset && position.lastFetchedEpoch() >= 0) {
             checkForDivergence(log, position);
         }
         if (diverging == null && (position.offset() < startOffset || position.offset() > endOffset)) {
             fail(Errors.OFFSET_OUT_OF_RANGE);
+        }
+        if (!position.rack().isEmpty() && !lane.isFollowed() && !completesFetch() && heldBytes() == 0) {
+            preferredReplica = replicas.preferredFor(lane, position.rack());
         }
         return wantsMore() ? log : null;
     }
@@ -88,8 +102,8 @@ final class PartitionCursor {
     }
 
     private void checkForDivergence(PartitionLog log, FetchPosition position) {
-        EpochEnd end = log.endOfEpoch(
-                position.lastFetchedEpoch(), target.route().lane().leaderEpoch());
+        EpochEnd end =
+                log.endOfEpoch(position.lastFetchedEpoch(), target.route().leaderEpoch());
         if (end.equals(EpochEnd.UNKNOWN)) {
             fail(Errors.OFFSET_OUT_OF_RANGE);
         } else if (end.epoch() < position.lastFetchedEpoch() || end.endOffset() < position.offset()) {
@@ -150,7 +164,7 @@ final class PartitionCursor {
     }
 
     boolean completesFetch() {
-        return error != Errors.NONE || diverging != null;
+        return error != Errors.NONE || diverging != null || preferredReplica != ReadReplicas.LEADER;
     }
 
     /** Whether compaction has left no record between the client's offset and the end. */
@@ -183,8 +197,7 @@ final class PartitionCursor {
         BatchHeader emptyBatch = foundOnlyAGap()
                 ? BatchHeader.empty(
                         nextOffset - 1,
-                        requireNonNull(partition)
-                                .epochAt(nextOffset - 1, target.route().lane().leaderEpoch()))
+                        requireNonNull(partition).epochAt(nextOffset - 1, RecordBatch.NO_PARTITION_LEADER_EPOCH))
                 : null;
         FetchedRecords taken = records;
         records = new FetchedRecords();
@@ -203,6 +216,7 @@ final class PartitionCursor {
                 diverging,
                 aborted,
                 taken,
-                emptyBatch);
+                emptyBatch,
+                preferredReplica);
     }
 }

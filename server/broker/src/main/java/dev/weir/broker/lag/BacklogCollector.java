@@ -65,7 +65,7 @@ final class BacklogCollector {
         for (HostedPartition partition : read) {
             // It has failed, or was deleted meanwhile.
             if (!findings.containsKey(partition.name())) {
-                collector.logs.remove(partition.name());
+                collector.noteAbsent(partition, lane);
             }
         }
     }

@@ -67,6 +67,17 @@ final class PositionCollector {
                     long nanos = lane.loop().nowNanos();
                     seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
                 }));
+        byLane.forEach((lane, partitions) -> partitions.stream()
+                .filter(partition -> !logs.containsKey(partition.name()))
+                .forEach(partition -> noteAbsent(partition, lane)));
+    }
+
+    /** On a lone node it has been deleted. In a cluster it may be between two lanes, and its lag must not drop out of a total. */
+    void noteAbsent(HostedPartition partition, Lane lane) {
+        logs.remove(partition.name());
+        if (lane.isReplicated()) {
+            unavailable.putIfAbsent(partition.name(), "the partition is moving");
+        }
     }
 
     /** Moves the end of a log that was read before, and keeps its start. */

@@ -2,6 +2,7 @@ package dev.weir.broker.metadata;
 
 import static dev.weir.log.Invariants.invariant;
 
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.broker.topicconfig.TopicPast;
 import dev.weir.log.LaneId;
@@ -17,10 +18,26 @@ public final class CreateTopic extends TopicChange {
     private final String name;
     private final int partitions;
     private final int replicationFactor;
+    private final List<List<Integer>> assignments;
     private final Map<String, String> overrides;
 
     /** The overrides must have passed {@link TopicDefaults#checkNew}. */
     public CreateTopic(String name, int partitions, int replicationFactor, Map<String, String> overrides) {
+        this(name, partitions, replicationFactor, List.of(), overrides);
+    }
+
+    /** With the nodes of each partition, which must all have as many. */
+    public CreateTopic(String name, List<List<Integer>> assignments, Map<String, String> overrides) {
+        this(name, assignments.size(), assignments.get(0).size(), assignments, overrides);
+    }
+
+    private CreateTopic(
+            String name,
+            int partitions,
+            int replicationFactor,
+            List<List<Integer>> assignments,
+            Map<String, String> overrides) {
+        this.assignments = assignments;
         invariant(partitions > 0, "a topic with no partitions");
         this.name = name;
         this.partitions = partitions;
@@ -29,8 +46,19 @@ public final class CreateTopic extends TopicChange {
     }
 
     /** An even number of replicas outlives no more failures than one fewer, so it gets one more where that is possible. */
-    public int replicationFactorFor(int nodes) {
-        return replicationFactor % 2 == 0 && replicationFactor < nodes ? replicationFactor + 1 : replicationFactor;
+    static int roundedUp(int factor, int nodes) {
+        return factor % 2 == 0 && factor < nodes ? factor + 1 : factor;
+    }
+
+    private int replicationFactorFor(int nodes) {
+        return assignments.isEmpty() ? roundedUp(replicationFactor, nodes) : replicationFactor;
+    }
+
+    @Override
+    public LaneNeeds laneNeeds(Catalog catalog, ClusterLayout layout) {
+        return assignments.isEmpty()
+                ? LaneNeeds.ofFactor(replicationFactorFor(layout.hosts().size()), layout)
+                : LaneNeeds.pinnedTo(assignments);
     }
 
     @Override
@@ -41,7 +69,7 @@ public final class CreateTopic extends TopicChange {
         }
         TopicId id = TopicId.of(Uuid.randomUuid());
         int factor = replicationFactorFor(draft.lanes().nodes());
-        List<LaneId> lanes = draft.placePartitions(List.of(), partitions, factor);
+        List<LaneId> lanes = draft.placePartitions(List.of(), partitions, factor, assignments);
         return TopicResult.of(new TopicRecord(
                 id,
                 draft.nextVersion(),
@@ -76,6 +104,6 @@ public final class CreateTopic extends TopicChange {
                     .formatted(replicationFactor, nodes, nodes == 1 ? "" : "s");
             return new ApiError(Errors.INVALID_REPLICATION_FACTOR, message);
         }
-        return draft.checkRoomFor(partitions, replicationFactorFor(nodes));
+        return draft.checkRoomFor(partitions, replicationFactorFor(nodes), assignments);
     }
 }

@@ -17,7 +17,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.requests.ApiError;
 
@@ -72,12 +72,12 @@ public final class LeadingController implements MetadataController {
     }
 
     /** For a cluster, whose layout is made elsewhere, and whose nodes take their settings from their mirrors. Call it on the table's loop. */
-    public static LeadingController ofCluster(StateTable table, Settings nodeSettings, IntSupplier nodes) {
+    public static LeadingController ofCluster(StateTable table, Settings nodeSettings, Supplier<ClusterLayout> layout) {
         StoredMetadata stored = StoredMetadata.read(table::forEach);
         PublishedCatalog catalog = PublishedCatalog.of(stored, nodeSettings);
         LeadingController controller = new LeadingController(
                 table, stored, new LaneLayout(List.of(), List.of(), stored.laneOfSlot), catalog, unused -> {});
-        controller.rollout.countNodesWith(nodes);
+        controller.rollout.follow(layout);
         return controller;
     }
 

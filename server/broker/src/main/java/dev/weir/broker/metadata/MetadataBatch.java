@@ -1,6 +1,7 @@
 package dev.weir.broker.metadata;
 
 import static dev.weir.log.Invariants.invariant;
+import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.access.store.AccessState;
 import dev.weir.log.LaneId;
@@ -12,6 +13,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
@@ -68,8 +71,16 @@ final class MetadataBatch {
         return lanes;
     }
 
-    ApiError checkRoomFor(int partitions, int factor) {
-        if (lanes.onlineWith(factor).isEmpty()) {
+    /** The assignments are empty unless a client has named nodes. A lone node ignores them, since it has no choice. */
+    ApiError checkRoomFor(int partitions, int factor, List<List<Integer>> assignments) {
+        if (isPinning(assignments)) {
+            for (List<Integer> nodeIds : Set.copyOf(assignments)) {
+                LaneId lane = lanes.pinnedTo(nodeIds);
+                if (lane == null || !lanes.online().contains(lane)) {
+                    return LaneChoice.noLaneOn(nodeIds);
+                }
+            }
+        } else if (lanes.onlineWith(factor).isEmpty()) {
             return new ApiError(
                     Errors.KAFKA_STORAGE_ERROR,
                     lanes.nodes() == 1
@@ -84,8 +95,18 @@ final class MetadataBatch {
         return ApiError.NONE;
     }
 
-    List<LaneId> placePartitions(List<LaneId> existing, int count, int factor) {
-        return PartitionPlacement.extend(existing, count, lanes.onlineWith(factor), index);
+    private boolean isPinning(List<List<Integer>> assignments) {
+        return !assignments.isEmpty() && !lanes.layout().nodes().isEmpty();
+    }
+
+    List<LaneId> placePartitions(List<LaneId> existing, int count, int factor, List<List<Integer>> assignments) {
+        if (isPinning(assignments)) {
+            return Stream.concat(
+                            existing.stream(),
+                            assignments.stream().map(nodeIds -> requireNonNull(lanes.pinnedTo(nodeIds))))
+                    .toList();
+        }
+        return PartitionPlacement.extend(existing, count, factor, lanes, index);
     }
 
     /** Asked for each topic, since the table would refuse the whole batch. */

@@ -1,6 +1,7 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.access.store.AccessRecords;
+import dev.weir.broker.catalog.TopicMoves;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.broker.stored.UnreadableRecordException;
@@ -11,6 +12,7 @@ import dev.weir.log.table.TableChange;
 import dev.weir.nodesettings.Endpoint;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.config.ConfigResource;
@@ -26,6 +28,7 @@ final class MetadataRecords {
     // AccessRecords has 7 to 9.
 
     private static final byte NODE = 10;
+    private static final byte LAST_REMOVED_LANE = 11;
 
     private static final byte VERSION = 0;
 
@@ -38,7 +41,19 @@ final class MetadataRecords {
                 .list(lane.replicaNodeIds(), FieldWriter::int32)
                 .bool(lane.founding())
                 .int32(lane.firstTerm());
+        if (!lane.isStanding()) {
+            value.bool(lane.pinned()).bool(lane.retiring());
+        }
         return put(FieldWriter.key(LANE).int32(lane.id().number()), value);
+    }
+
+    static TableChange removeLane(LaneId id) {
+        return TableChange.remove(FieldWriter.key(LANE).int32(id.number()).toBytes());
+    }
+
+    static TableChange putLastRemovedLane(int number) {
+        return put(
+                FieldWriter.key(LAST_REMOVED_LANE), FieldWriter.value(VERSION).int32(number));
     }
 
     static TableChange putNode(NodeRecord node) {
@@ -82,9 +97,25 @@ final class MetadataRecords {
                 .string(topic.name())
                 .int32(topic.replicationFactor())
                 .list(topic.lanes(), MetadataRecords::writeLaneId);
-        return put(
-                FieldWriter.key(TOPIC).topicId(topic.id()),
-                withOverrides(value, topic.overrides()).int8(topic.past().code()));
+        withOverrides(value, topic.overrides()).int8(topic.past().code());
+        TopicMoves moves = topic.moves();
+        if (!moves.equals(TopicMoves.NONE)) {
+            value.list(
+                            new TreeMap<>(moves.underWay()).entrySet(),
+                            (out, move) -> out.int32(move.getKey())
+                                    .int32(move.getValue().target().number())
+                                    .int64(move.getValue().attempt()))
+                    .list(
+                            new TreeMap<>(moves.epochOffsets()).entrySet(),
+                            (out, offset) -> out.int32(offset.getKey()).int32(offset.getValue()))
+                    .list(
+                            moves.formerLanes().stream()
+                                    .map(LaneId::number)
+                                    .sorted()
+                                    .toList(),
+                            FieldWriter::int32);
+        }
+        return put(FieldWriter.key(TOPIC).topicId(topic.id()), value);
     }
 
     static TableChange putSettings(ConfigResource resource, Map<String, String> overrides) {
@@ -113,6 +144,8 @@ final class MetadataRecords {
         switch (type) {
             case LANE -> into.lanes.add(readLane(readLaneId(key), open("lane", value)));
             case NODE -> into.nodes.add(readNode(key.int32(), open("node", value)));
+            case LAST_REMOVED_LANE ->
+                into.lastRemovedLane = open("last removed lane", value).int32();
             case SLOT_MAP -> into.laneOfSlot = open("slot map", value).list(MetadataRecords::readLaneId);
             case TOPIC -> into.topics.add(readTopic(key.topicId(), open("topic", value)));
             case METADATA_VERSION ->
@@ -135,7 +168,15 @@ final class MetadataRecords {
 
     private static LaneRecord readLane(LaneId id, FieldReader in) {
         LaneRecord.Role role = in.oneOf("role", LaneRecord.Role.values(), each -> each.code);
-        return new LaneRecord(id, role, in.int32(), in.list(FieldReader::int32), in.bool(), in.int32());
+        return new LaneRecord(
+                id,
+                role,
+                in.int32(),
+                in.list(FieldReader::int32),
+                in.bool(),
+                in.int32(),
+                !in.isAtEnd() && in.bool(),
+                !in.isAtEnd() && in.bool());
     }
 
     private static TopicRecord readTopic(TopicId id, FieldReader in) {
@@ -147,7 +188,19 @@ final class MetadataRecords {
                 in.int32(),
                 in.list(MetadataRecords::readLaneId),
                 readOverrides(in),
-                in.oneOf("past", TopicPast.values(), TopicPast::code));
+                in.oneOf("past", TopicPast.values(), TopicPast::code),
+                in.isAtEnd() ? TopicMoves.NONE : readMoves(in));
+    }
+
+    private static TopicMoves readMoves(FieldReader in) {
+        return new TopicMoves(
+                mapOf(in.list(move -> Map.entry(move.int32(), new TopicMoves.Move(readLaneId(move), move.int64())))),
+                mapOf(in.list(offset -> Map.entry(offset.int32(), offset.int32()))),
+                Set.copyOf(in.list(MetadataRecords::readLaneId)));
+    }
+
+    private static <K, V> Map<K, V> mapOf(List<Map.Entry<K, V>> entries) {
+        return entries.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private static FieldWriter withOverrides(FieldWriter value, Map<String, String> overrides) {
@@ -157,8 +210,7 @@ final class MetadataRecords {
     }
 
     private static Map<String, String> readOverrides(FieldReader in) {
-        return in.list(entry -> Map.entry(entry.string(), entry.string())).stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return mapOf(in.list(entry -> Map.entry(entry.string(), entry.string())));
     }
 
     private static void writeLaneId(FieldWriter out, LaneId lane) {

@@ -98,7 +98,13 @@ final class MutationQueue {
         for (TopicRecord topic : records.subList(0, Math.min(records.size(), LOGGED_RECORDS))) {
             String change =
                     topic.deleted() ? "is deleted" : "has " + topic.lanes().size() + " partition(s)";
-            LOG.info("Topic '{}' ({}) {}", topic.name(), topic.id(), change);
+            int moving = topic.deleted() ? 0 : topic.moves().underWay().size();
+            LOG.info(
+                    "Topic '{}' ({}) {}{}",
+                    topic.name(),
+                    topic.id(),
+                    change,
+                    moving == 0 ? "" : ", of which " + moving + " move");
         }
         if (records.size() > LOGGED_RECORDS) {
             LOG.info("{} more topics changed with them", records.size() - LOGGED_RECORDS);

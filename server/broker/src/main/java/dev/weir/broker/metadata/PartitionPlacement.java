@@ -1,36 +1,37 @@
 package dev.weir.broker.metadata;
 
+import dev.weir.broker.metadata.PartitionSpread.Place;
 import dev.weir.log.LaneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
-import java.util.Queue;
+import java.util.function.Function;
 
-/** Chooses lanes for new partitions: a topic is spread evenly, and what is left over goes to the emptiest lanes. */
+/** Chooses lanes for partitions: a topic is spread evenly, and what is left over goes where all topics have the fewest. */
 final class PartitionPlacement {
-    private record Candidate(LaneId lane, int ofTopic, int ofAllTopics) {}
-
-    private static final Comparator<Candidate> BEST_FIRST = Comparator.comparingInt(Candidate::ofTopic)
-            .thenComparingInt(Candidate::ofAllTopics)
-            .thenComparingInt(candidate -> candidate.lane().number());
-
     private PartitionPlacement() {}
 
     /** Returns the lanes of all {@code count} partitions. Those that exist stay where they are. */
-    static List<LaneId> extend(List<LaneId> existing, int count, List<LaneId> online, TopicIndex index) {
-        Map<LaneId, Integer> ofTopic = new HashMap<>();
-        existing.forEach(lane -> ofTopic.merge(lane, 1, Integer::sum));
-        Queue<Candidate> candidates = new PriorityQueue<>(BEST_FIRST);
-        online.forEach(
-                lane -> candidates.add(new Candidate(lane, ofTopic.getOrDefault(lane, 0), index.partitionsOn(lane))));
+    static List<LaneId> extend(List<LaneId> existing, int count, int factor, LaneChoice choice, TopicIndex index) {
+        Map<LaneId, Place> places = new HashMap<>();
+        Function<LaneId, Place> placeOf = lane -> places.computeIfAbsent(lane, id -> Place.of(id, choice.layout()));
+        var ofTopic = new PartitionSpread();
+        var ofAll = new PartitionSpread();
+        existing.forEach(lane -> ofTopic.add(placeOf.apply(lane), 1));
+        choice.factors().keySet().forEach(lane -> ofAll.add(placeOf.apply(lane), index.partitionsOn(lane)));
+        List<Place> candidates = choice.onlineWith(factor).stream().map(placeOf).toList();
+        Comparator<Place> bestFirst = ofTopic.emptiestFirst()
+                .thenComparing(ofAll.emptiestFirst())
+                .thenComparingInt(place -> place.lane().number());
         List<LaneId> lanes = new ArrayList<>(existing);
         while (lanes.size() < count) {
-            Candidate best = candidates.remove();
+            Place best = Collections.min(candidates, bestFirst);
             lanes.add(best.lane());
-            candidates.add(new Candidate(best.lane(), best.ofTopic() + 1, best.ofAllTopics() + 1));
+            ofTopic.add(best, 1);
+            ofAll.add(best, 1);
         }
         return lanes;
     }

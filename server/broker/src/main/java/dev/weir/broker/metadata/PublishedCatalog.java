@@ -84,7 +84,8 @@ final class PublishedCatalog implements Catalog {
         if (record.deleted()) {
             remove(record.id());
         } else {
-            Topic topic = new Topic(record.id(), record.name(), record.lanes(), record.overrides(), policyOf(record));
+            Topic topic = new Topic(
+                    record.id(), record.name(), record.lanes(), record.overrides(), policyOf(record), record.moves());
             byId.put(topic.id(), topic);
             byName.put(topic.name(), topic);
             names.add(topic.name());

@@ -23,6 +23,7 @@ final class StoredMetadata {
     final List<TableChange> access = new ArrayList<>();
     final List<NodeRecord> nodes = new ArrayList<>();
     List<LaneId> laneOfSlot = List.of();
+    int lastRemovedLane;
     long version;
     long firstUnreservedProducerId;
 

@@ -6,17 +6,16 @@ import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.TopicHost;
 import dev.weir.log.lane.TopicUpdate;
+import dev.weir.log.partition.Residence;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.table.StateTable;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Takes stored topic changes the rest of the way: to the data lanes, and then into the catalog. */
@@ -32,7 +31,7 @@ final class TopicRollout {
     /** A producer that is older than the last deletion, or than this start, may be in mid-sequence for a new topic. */
     private long firstStrictProducerId;
 
-    private IntSupplier nodes = () -> 1;
+    private Supplier<ClusterLayout> layout = () -> ClusterLayout.EMPTY;
     private Consumer<TopicId> onTopicDeleted = unused -> {};
 
     TopicRollout(StateTable table, PublishedCatalog catalog, ProducerIds producerIds) {
@@ -48,12 +47,13 @@ final class TopicRollout {
     }
 
     void addMissing(Map<LaneId, TopicHost> dataLanes) {
+        feeds.keySet().removeIf(layout.get()::hasRemoved);
         dataLanes.forEach(
                 (lane, host) -> feeds.computeIfAbsent(lane, unused -> new LaneFeed(lane, host, table.loop())));
     }
 
-    void countNodesWith(IntSupplier count) {
-        nodes = count;
+    void follow(Supplier<ClusterLayout> ofCluster) {
+        layout = ofCluster;
     }
 
     boolean hasUnconfirmedOnlineLane() {
@@ -67,7 +67,7 @@ final class TopicRollout {
                         .filter(LaneFeed::isOnline)
                         .map(LaneFeed::lane)
                         .toList(),
-                nodes.getAsInt());
+                layout.get());
     }
 
     /** The records must be in rising version order. */
@@ -110,22 +110,14 @@ final class TopicRollout {
     }
 
     private void enqueue(TopicRecord record, Map<LaneId, LaneFeed> to) {
-        Map<LaneId, List<Integer>> partitionsByLane = new HashMap<>();
-        for (int index = 0; index < record.lanes().size(); index++) {
-            partitionsByLane
-                    .computeIfAbsent(record.lanes().get(index), lane -> new ArrayList<>())
-                    .add(index);
-        }
         RollPolicy rollPolicy = catalog.policyOf(record).rollPolicy();
-        partitionsByLane.forEach((lane, partitions) -> {
+        record.residences().forEach((lane, residences) -> {
             LaneFeed feed = to.get(lane);
             if (feed != null) {
+                List<Integer> partitions = record.deleted() ? List.of() : List.copyOf(residences.keySet());
+                residences.values().removeIf(residence -> record.deleted() || residence.equals(Residence.ORIGINAL));
                 feed.add(new TopicUpdate(
-                        record.version(),
-                        record.id(),
-                        record.deleted() ? List.of() : partitions,
-                        rollPolicy,
-                        firstStrictProducerId));
+                        record.version(), record.id(), partitions, rollPolicy, firstStrictProducerId, residences));
             }
         });
     }
@@ -149,8 +141,13 @@ final class TopicRollout {
     }
 
     private boolean isConfirmedEverywhere(TopicRecord record) {
-        return record.lanes().stream()
-                .map(feeds::get)
-                .allMatch(feed -> feed != null && feed.hasConfirmed(record.version()));
+        Set<LaneId> holders = Set.copyOf(record.lanes());
+        // Any other lane that has no feed has been removed.
+        return record.residences().keySet().stream().allMatch(lane -> {
+            LaneFeed feed = feeds.get(lane);
+            return feed == null
+                    ? !holders.contains(lane) || layout.get().hasRemoved(lane)
+                    : feed.hasConfirmed(record.version());
+        });
     }
 }

@@ -24,7 +24,7 @@ import org.apache.kafka.common.record.internal.RecordBatch;
 
 /**
  * DeleteRecords 0-2. The offset asked for becomes the first readable one, even inside a batch. The reply comes once
- * that is synced, whatever the topic's {@code write.caching}.
+ * that is synced, whatever the topic's {@code write.caching}, and no follower can serve the records any more.
  */
 public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsRequestData> {
     private static final ApiSpec<DeleteRecordsRequestData> SPEC =
@@ -80,8 +80,7 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
         return offsets;
     }
 
-    private static void delete(
-            PartitionRoute.To route, long asked, DeleteRecordsPartitionResult result, Runnable done) {
+    private void delete(PartitionRoute.To route, long asked, DeleteRecordsPartitionResult result, Runnable done) {
         Errors error = check(route, asked);
         if (error != Errors.NONE) {
             result.setErrorCode(error.code());
@@ -90,14 +89,20 @@ public final class DeleteRecordsHandler implements ApiHandler<DeleteRecordsReque
         }
         PartitionLog log = route.log();
         long offset = asked == HIGH_WATERMARK ? log.endOffset() : asked;
-        if (offset <= log.startOffset()) {
+        Runnable acknowledge = () -> {
             result.setLowWatermark(log.startOffset());
-            done.run();
+            router.topology().readReplicas().whenFollowersKnow(route.lane(), done);
+        };
+        if (offset <= log.startOffset()) {
+            acknowledge.run();
             return;
         }
         route.lane().advanceStart(log, offset, outcome -> {
             switch (outcome) {
-                case APPLIED -> result.setLowWatermark(log.startOffset());
+                case APPLIED -> {
+                    acknowledge.run();
+                    return;
+                }
                 case UNKNOWN -> result.setErrorCode(Errors.REQUEST_TIMED_OUT.code());
                 case NOT_LEADER -> result.setErrorCode(Errors.NOT_LEADER_OR_FOLLOWER.code());
                 case OFFLINE, DISK_FULL, MEMORY_FULL -> result.setErrorCode(Errors.KAFKA_STORAGE_ERROR.code());

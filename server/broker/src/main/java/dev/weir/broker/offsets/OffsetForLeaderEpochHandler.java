@@ -61,7 +61,7 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
     private static void findEndOffset(PartitionRoute.To route, OffsetForLeaderPartition asked, EpochEndOffset result) {
         Errors error = route.check(asked.currentLeaderEpoch());
         EpochEnd end = error == Errors.NONE
-                ? route.log().endOfEpoch(asked.leaderEpoch(), route.lane().leaderEpoch())
+                ? route.log().endOfEpoch(asked.leaderEpoch(), route.leaderEpoch())
                 : EpochEnd.UNKNOWN;
         result.setErrorCode(error.code()).setLeaderEpoch(end.epoch()).setEndOffset(end.endOffset());
     }

@@ -60,8 +60,7 @@ record OffsetQuery(
         } else if (timestamp < 0 && timestamp != MAX_TIMESTAMP) {
             long offset = boundOf(log, timestamp);
             if (offset >= 0) {
-                setResult(new TimedOffset(
-                        offset, -1, log.epochAt(offset, route.lane().leaderEpoch())));
+                setResult(new TimedOffset(offset, -1, log.epochAt(offset, route.leaderEpoch())));
             }
         } else if (log.startOffset() < log.endOffset()) {
             search(

@@ -1,17 +1,18 @@
 package dev.weir.broker.replica;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.broker.admin.ReplicaAssignments;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
-import dev.weir.broker.api.ResponseGather;
-import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.Topic;
-import dev.weir.broker.route.PartitionRouter;
-import dev.weir.log.LaneId;
+import dev.weir.broker.catalog.TopicMoves;
+import dev.weir.broker.catalog.Topology;
+import dev.weir.broker.metadata.MetadataController;
+import dev.weir.broker.metadata.MovePartitions;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
@@ -24,12 +25,10 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 import org.jspecify.annotations.Nullable;
 
-/**
- * AlterPartitionReassignments 0-1. It moves nothing, but takes a partition's replicas in another order: the first
- * becomes the preferred leader of every partition in its lane.
- */
-record AlterPartitionReassignmentsHandler(PartitionRouter router)
+/** AlterPartitionReassignments 0-1. A partition moves to a lane that has the replicas in the given order. The reply comes once that has begun. */
+record AlterPartitionReassignmentsHandler(MetadataController controller, Topology topology)
         implements ApiHandler<AlterPartitionReassignmentsRequestData> {
+
     @Override
     public ApiSpec<AlterPartitionReassignmentsRequestData> spec() {
         return ApiSpec.of(ApiKeys.ALTER_PARTITION_REASSIGNMENTS, AlterPartitionReassignmentsRequestData.class, 0, 1);
@@ -40,48 +39,62 @@ record AlterPartitionReassignmentsHandler(PartitionRouter router)
         var response = new AlterPartitionReassignmentsResponseData()
                 .setErrorMessage(null)
                 .setAllowReplicationFactorChange(request.allowReplicationFactorChange());
-        Map<LaneId, Integer> preferred = new HashMap<>();
-        Map<LaneId, List<ReassignablePartitionResponse>> waiting = new HashMap<>();
+        List<MovePartitions> changes = new ArrayList<>();
+        List<List<ReassignablePartitionResponse>> waiting = new ArrayList<>();
         for (var asked : request.topics()) {
             var answers = new ReassignableTopicResponse().setName(asked.name());
             response.responses().add(answers);
-            Topic topic = router.catalog().topic(asked.name());
+            Topic topic = controller.catalog().topic(asked.name());
+            Map<Integer, List<Integer>> assignments = new LinkedHashMap<>();
+            List<ReassignablePartitionResponse> accepted = new ArrayList<>();
             for (ReassignablePartition partition : asked.partitions()) {
                 var answer = new ReassignablePartitionResponse().setPartitionIndex(partition.partitionIndex());
                 answers.partitions().add(answer);
-                ApiError error = check(router.viewOf(topic, partition.partitionIndex()), partition.replicas());
+                ApiError error = check(topic, partition, request.allowReplicationFactorChange());
                 setError(answer, error);
-                if (topic != null && error.isSuccess()) {
-                    LaneId lane = topic.lanes().get(partition.partitionIndex());
-                    preferred.put(lane, partition.replicas().get(0));
-                    waiting.computeIfAbsent(lane, unused -> new ArrayList<>()).add(answer);
+                if (error.isSuccess()) {
+                    assignments.put(partition.partitionIndex(), requireNonNullElse(partition.replicas(), List.of()));
+                    accepted.add(answer);
                 }
             }
+            if (topic != null && !accepted.isEmpty() && topology.isClustered()) {
+                changes.add(MovePartitions.toNodes(topic.id(), assignments));
+                waiting.add(accepted);
+            }
         }
-        ResponseGather gather = new ResponseGather(() -> exchange.reply(response));
-        preferred.forEach((lane, node) -> {
-            gather.addPart();
-            router.topology().preferLeader(lane, node, error -> {
-                requireNonNull(waiting.get(lane)).forEach(answer -> setError(answer, error));
-                gather.partDone();
-            });
+        if (changes.isEmpty()) {
+            exchange.reply(response);
+            return;
+        }
+        controller.change(changes, false, results -> {
+            for (int i = 0; i < results.size(); i++) {
+                ApiError error = results.get(i).error();
+                waiting.get(i).forEach(answer -> setError(answer, error));
+            }
+            exchange.reply(response);
         });
-        gather.seal();
     }
 
-    private static ApiError check(@Nullable LaneView lane, @Nullable List<Integer> replicas) {
-        if (lane == null) {
+    private ApiError check(@Nullable Topic topic, ReassignablePartition partition, boolean mayChangeFactor) {
+        int index = partition.partitionIndex();
+        if (topic == null || !topic.hasPartition(index)) {
             return new ApiError(Errors.UNKNOWN_TOPIC_OR_PARTITION);
         }
+        TopicMoves.Move move = topic.moves().underWay().get(index);
+        List<Integer> replicas = partition.replicas();
         if (replicas == null) {
-            return new ApiError(Errors.NO_REASSIGNMENT_IN_PROGRESS);
+            return move == null ? new ApiError(Errors.NO_REASSIGNMENT_IN_PROGRESS) : ApiError.NONE;
         }
-        return replicas.size() == lane.replicas().size() && replicas.containsAll(lane.replicas())
-                ? ApiError.NONE
+        ApiError error = new ReplicaAssignments(topology).errorOf(replicas);
+        int factor = topology.lane(move == null ? topic.lanes().get(index) : move.target())
+                .replicas()
+                .size();
+        return error.isFailure() || mayChangeFactor || factor == replicas.size()
+                ? error
                 : new ApiError(
-                        Errors.INVALID_REPLICA_ASSIGNMENT,
-                        "The partition is on " + lane.replicas()
-                                + ". It moves with its lane, as nodes are added and removed.");
+                        Errors.INVALID_REPLICATION_FACTOR,
+                        "The replication factor would change from %d to %d, which the request forbids."
+                                .formatted(factor, replicas.size()));
     }
 
     private static void setError(ReassignablePartitionResponse answer, ApiError error) {

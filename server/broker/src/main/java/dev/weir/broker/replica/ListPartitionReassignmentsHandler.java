@@ -3,12 +3,24 @@ package dev.weir.broker.replica;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.catalog.TopicMoves;
+import dev.weir.broker.catalog.Topology;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData.OngoingPartitionReassignment;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData.OngoingTopicReassignment;
 import org.apache.kafka.common.protocol.ApiKeys;
+import org.jspecify.annotations.Nullable;
 
-/** ListPartitionReassignments 0. Partitions move only with their lanes, which {@code weir cluster status} shows. */
-record ListPartitionReassignmentsHandler() implements ApiHandler<ListPartitionReassignmentsRequestData> {
+/** ListPartitionReassignments 0. It lists the balancer's moves too. */
+record ListPartitionReassignmentsHandler(Catalog catalog, Topology topology)
+        implements ApiHandler<ListPartitionReassignmentsRequestData> {
     @Override
     public ApiSpec<ListPartitionReassignmentsRequestData> spec() {
         return ApiSpec.of(ApiKeys.LIST_PARTITION_REASSIGNMENTS, ListPartitionReassignmentsRequestData.class, 0, 0);
@@ -16,6 +28,43 @@ record ListPartitionReassignmentsHandler() implements ApiHandler<ListPartitionRe
 
     @Override
     public void handle(ListPartitionReassignmentsRequestData request, RequestExchange exchange) {
-        exchange.reply(new ListPartitionReassignmentsResponseData().setErrorMessage(null));
+        var response = new ListPartitionReassignmentsResponseData().setErrorMessage(null);
+        if (request.topics() == null) {
+            catalog.topics()
+                    .forEach(topic -> add(topic, topic.moves().underWay().keySet(), response));
+        } else {
+            request.topics().forEach(asked -> add(catalog.topic(asked.name()), asked.partitionIndexes(), response));
+        }
+        exchange.reply(response);
+    }
+
+    private void add(
+            @Nullable Topic topic, Collection<Integer> indexes, ListPartitionReassignmentsResponseData response) {
+        if (topic == null) {
+            return;
+        }
+        var moving = new OngoingTopicReassignment().setName(topic.name());
+        for (int index : new TreeSet<>(indexes)) {
+            TopicMoves.Move move = topic.moves().underWay().get(index);
+            if (move != null) {
+                List<Integer> from = topology.lane(topic.lanes().get(index)).replicas();
+                List<Integer> to = topology.lane(move.target()).replicas();
+                moving.partitions()
+                        .add(new OngoingPartitionReassignment()
+                                .setPartitionIndex(index)
+                                .setReplicas(Stream.concat(to.stream(), from.stream())
+                                        .distinct()
+                                        .toList())
+                                .setAddingReplicas(to.stream()
+                                        .filter(node -> !from.contains(node))
+                                        .toList())
+                                .setRemovingReplicas(from.stream()
+                                        .filter(node -> !to.contains(node))
+                                        .toList()));
+            }
+        }
+        if (!moving.partitions().isEmpty()) {
+            response.topics().add(moving);
+        }
     }
 }

@@ -23,8 +23,8 @@ public final class ReplicaApis {
         return List.of(
                 new DescribeLogDirsHandler(router, logDir, readers),
                 new AlterReplicaLogDirsHandler(router, logDir),
-                new AlterPartitionReassignmentsHandler(router),
-                new ListPartitionReassignmentsHandler(),
+                new AlterPartitionReassignmentsHandler(controller, router.topology()),
+                new ListPartitionReassignmentsHandler(router.catalog(), router.topology()),
                 new ElectLeadersHandler(router),
                 new DescribeQuorumHandler(
                         controller,

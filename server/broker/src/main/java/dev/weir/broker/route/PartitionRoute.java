@@ -21,13 +21,17 @@ public sealed interface PartitionRoute {
                 return lane.hasFailed() ? Errors.KAFKA_STORAGE_ERROR : Errors.NOT_LEADER_OR_FOLLOWER;
             }
             if (lane.partition(partition) == null) {
-                return Errors.UNKNOWN_TOPIC_OR_PARTITION;
+                return lane.isReplicated() ? Errors.NOT_LEADER_OR_FOLLOWER : Errors.UNKNOWN_TOPIC_OR_PARTITION;
             }
-            if (currentLeaderEpoch == RecordBatch.NO_PARTITION_LEADER_EPOCH
-                    || currentLeaderEpoch == lane.leaderEpoch()) {
+            if (currentLeaderEpoch == RecordBatch.NO_PARTITION_LEADER_EPOCH || currentLeaderEpoch == leaderEpoch()) {
                 return Errors.NONE;
             }
-            return currentLeaderEpoch < lane.leaderEpoch() ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH;
+            return currentLeaderEpoch < leaderEpoch() ? Errors.FENCED_LEADER_EPOCH : Errors.UNKNOWN_LEADER_EPOCH;
+        }
+
+        /** Like the partition itself, it is there once {@link #check} has passed. */
+        public int leaderEpoch() {
+            return log().leaderEpochIn(lane.leaderEpoch());
         }
 
         /** The partition itself, once {@link #check} has passed in the same loop task. */

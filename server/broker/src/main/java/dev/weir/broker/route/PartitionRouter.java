@@ -29,6 +29,17 @@ public record PartitionRouter(Catalog catalog, Map<LaneId, Lane> lanes, Topology
         return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_ID) : routeOf(topic, index);
     }
 
+    /** For a fetch, which a follower may serve too. */
+    public PartitionRoute orToFollower(PartitionRoute route) {
+        PartitionId partition = route instanceof PartitionRoute.Refused refused ? refused.elsewhere() : null;
+        Topic topic = partition == null ? null : catalog.topic(partition.topic());
+        if (partition == null || topic == null) {
+            return route;
+        }
+        Lane followed = topology.readReplicas().followed(topic.lanes().get(partition.index()));
+        return followed == null ? route : new PartitionRoute.To(topic, partition, followed);
+    }
+
     private PartitionRoute routeOf(Topic topic, int index) {
         if (!topic.hasPartition(index)) {
             return new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION);
@@ -47,6 +58,6 @@ public record PartitionRouter(Catalog catalog, Map<LaneId, Lane> lanes, Topology
     public @Nullable LaneView viewOf(@Nullable Topic topic, int index) {
         return topic == null || !topic.hasPartition(index)
                 ? null
-                : topology.lane(topic.lanes().get(index));
+                : topology.lane(topic.lanes().get(index)).of(topic, index);
     }
 }

@@ -61,7 +61,8 @@ public record ClusterFigures(
 
     /** What goes from one place to another. */
     public enum MoveKind {
-        LANE
+        LANE,
+        PARTITION
     }
 
     /**

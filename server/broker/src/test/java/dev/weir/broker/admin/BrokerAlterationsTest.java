@@ -11,10 +11,8 @@ import dev.weir.log.LaneId;
 import dev.weir.nodesettings.DynamicSettings;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.requests.ApiError;
 import org.junit.jupiter.api.Test;
 
 class BrokerAlterationsTest {
@@ -72,11 +70,6 @@ class BrokerAlterationsTest {
         @Override
         public boolean isClustered() {
             return true;
-        }
-
-        @Override
-        public void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done) {
-            throw new UnsupportedOperationException();
         }
     }
 }

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -67,7 +66,7 @@ class ControllerCrashTest {
         FakeDataLane lane = rig.lane(2 + random.nextInt(2));
         switch (random.nextInt(60)) {
             case 0, 1, 2 -> post(ControllerRig.newTopic(name, 1 + random.nextInt(3)));
-            case 3, 4 -> post(new AddPartitions(name, 2 + random.nextInt(6), OptionalInt.empty()));
+            case 3, 4 -> post(new AddPartitions(name, 2 + random.nextInt(6), null));
             case 5, 6 -> {
                 String victim = "t" + random.nextInt(4);
                 mayBeDeleted.add(victim);

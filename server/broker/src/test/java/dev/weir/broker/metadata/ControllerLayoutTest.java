@@ -101,7 +101,7 @@ class ControllerLayoutTest {
         rig.restart().controller.changeAccess(current -> List.of(AccessRecords.putAcl(acl)), error -> {});
         rig.sim.settle();
 
-        LeadingController successor = LeadingController.ofCluster(rig.table, rig.settings, () -> 3);
+        LeadingController successor = LeadingController.ofCluster(rig.table, rig.settings, () -> ClusterLayout.EMPTY);
         var unused = successor.start(Map.of(), deleted -> {});
         List<AclBinding> seen = new ArrayList<>();
         successor.changeAccess(

@@ -11,7 +11,6 @@ import dev.weir.log.TopicId;
 import dev.weir.log.memory.StateBudget;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
@@ -38,7 +37,7 @@ class ControllerTopicsTest {
     void partitionsGoToTheEmptiestLanesAndEachTopicIsSpreadEvenly() {
         rig.change(newTopic("a", 3), newTopic("b", 1));
         rig.shards = 3;
-        rig.restart().change(newTopic("c", 4), new AddPartitions("a", 5, OptionalInt.empty()));
+        rig.restart().change(newTopic("c", 4), new AddPartitions("a", 5, null));
 
         assertThat(rig.topic("b").lanes()).map(LaneId::number).containsExactly(3);
         assertThat(rig.topic("c").lanes()).map(LaneId::number).containsExactly(4, 2, 3, 4);
@@ -109,7 +108,7 @@ class ControllerTopicsTest {
         for (int i = 0; i < 10; i++) {
             assertThat(rig.change(newTopic("t" + i, 10_000))).containsExactly(Errors.NONE);
         }
-        assertThat(rig.change(newTopic("a", 1), new AddPartitions("t0", 10_001, OptionalInt.empty())))
+        assertThat(rig.change(newTopic("a", 1), new AddPartitions("t0", 10_001, null)))
                 .containsOnly(Errors.POLICY_VIOLATION);
     }
 
@@ -117,9 +116,13 @@ class ControllerTopicsTest {
     void theLimitOnPartitionsSaysThatItIsTheClusters() {
         LaneId lane = new LaneId(2);
         MetadataBatch draft = new MetadataBatch(
-                new TopicIndex(), new LaneChoice(Map.of(lane, 1), List.of(lane), 3), null, 0, StateBudget.unlimited());
+                new TopicIndex(),
+                new LaneChoice(Map.of(lane, 1), List.of(lane), ClusterLayout.EMPTY),
+                null,
+                0,
+                StateBudget.unlimited());
 
-        assertThat(draft.checkRoomFor(100_001, 1).message())
+        assertThat(draft.checkRoomFor(100_001, 1, List.of()).message())
                 .startsWith("The cluster has 0 partitions and may have 100000");
     }
 }

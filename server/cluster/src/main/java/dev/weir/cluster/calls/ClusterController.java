@@ -3,10 +3,11 @@ package dev.weir.cluster.calls;
 import dev.weir.broker.access.store.AccessEdit;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.catalog.Catalog;
-import dev.weir.broker.metadata.CreateTopic;
+import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.MetadataErrors;
 import dev.weir.broker.metadata.MetadataMirror;
+import dev.weir.broker.metadata.MovePartitions;
 import dev.weir.broker.metadata.SettingsEdit;
 import dev.weir.broker.metadata.TopicChange;
 import dev.weir.broker.metadata.TopicResult;
@@ -16,7 +17,6 @@ import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.FieldPayloads;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerPayload;
-import dev.weir.cluster.placement.LanePlacement;
 import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.table.TableChange;
@@ -26,11 +26,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
@@ -45,21 +43,25 @@ public final class ClusterController implements MetadataController {
     private static final short CREATE_TOPICS_VERSION = 7;
     private static final ApiError NOT_LEADING = MetadataErrors.of(ProposalOutcome.NOT_LEADER);
 
+    private static final ApiError NOT_UPGRADED = new ApiError(
+            Errors.INVALID_REQUEST,
+            "Partitions can be assigned and moved once every node has been seen running this release. See weir cluster status.");
+
     private final MetadataMirror mirror;
     private final LeaderClient leaders;
     private final MetadataSync sync;
     private final ControllerForwarder forwarding;
     private final Supplier<@Nullable MetadataTerm> term;
-    private final BiConsumer<Set<Integer>, Runnable> provideLanes;
+    private final BiConsumer<LaneNeeds, Runnable> provideLanes;
 
-    /** Providing lanes of some replication factors ends by running the action, whether or not there are any then. */
+    /** Providing lanes ends by running the action, whether or not there are any then. */
     public ClusterController(
             MetadataMirror mirror,
             LeaderClient leaders,
             MetadataSync sync,
             ControllerForwarder forwarding,
             Supplier<@Nullable MetadataTerm> term,
-            BiConsumer<Set<Integer>, Runnable> provideLanes) {
+            BiConsumer<LaneNeeds, Runnable> provideLanes) {
         this.mirror = mirror;
         this.leaders = leaders;
         this.sync = sync;
@@ -103,14 +105,15 @@ public final class ClusterController implements MetadataController {
 
     @Override
     public void change(List<? extends TopicChange> changes, boolean validateOnly, Consumer<List<TopicResult>> done) {
-        int nodes = LanePlacement.hostsIn(mirror.layout()).size();
-        Set<Integer> factors = changes.stream()
-                .flatMap(change -> change instanceof CreateTopic creation
-                        ? Stream.of(creation.replicationFactorFor(nodes))
-                        : Stream.empty())
-                .filter(factor -> factor <= nodes)
-                .collect(Collectors.toSet());
-        provideLanes.accept(factors, () -> {
+        LaneNeeds needs = LaneNeeds.ofAll(changes.stream().map(change -> change.laneNeeds(catalog(), mirror.layout())));
+        MetadataTerm led = term.get();
+        if (led != null
+                && !led.lane().peersAreUpgraded()
+                && (!needs.replicaLists().isEmpty() || changes.stream().anyMatch(MovePartitions.class::isInstance))) {
+            done.accept(Collections.nCopies(changes.size(), TopicResult.refused(NOT_UPGRADED)));
+            return;
+        }
+        provideLanes.accept(needs, () -> {
             MetadataTerm current = term.get();
             if (current == null) {
                 done.accept(Collections.nCopies(changes.size(), TopicResult.refused(NOT_LEADING)));

@@ -2,20 +2,17 @@ package dev.weir.cluster.calls;
 
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.catalog.ReadReplicas;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.metadata.NodeRecord;
-import dev.weir.cluster.placement.LayoutRequests;
 import dev.weir.cluster.view.ClusterView;
 import dev.weir.cluster.view.NodeReport;
 import dev.weir.cluster.view.StorageReport;
 import dev.weir.log.LaneId;
 import java.util.List;
-import java.util.function.Consumer;
-import org.apache.kafka.common.requests.ApiError;
 
 /** The latest view, as handlers ask about it. */
-public record ClusterTopology(NodeIdentity self, LeaderClient leaders, OperatorCalls operatorCalls)
-        implements Topology {
+public record ClusterTopology(NodeIdentity self, LeaderClient leaders, ReadReplicas readReplicas) implements Topology {
     private ClusterView view() {
         return leaders.view().get();
     }
@@ -46,11 +43,6 @@ public record ClusterTopology(NodeIdentity self, LeaderClient leaders, OperatorC
     @Override
     public boolean isClustered() {
         return true;
-    }
-
-    @Override
-    public void preferLeader(LaneId lane, int nodeId, Consumer<ApiError> done) {
-        operatorCalls.submit(LayoutRequests.PREFER, lane.number() + "@" + nodeId, done);
     }
 
     @Override

@@ -34,6 +34,7 @@ public final class ControllerForwarder {
             ApiKeys.CREATE_TOPICS,
             ApiKeys.DELETE_TOPICS,
             ApiKeys.CREATE_PARTITIONS,
+            ApiKeys.ALTER_PARTITION_REASSIGNMENTS,
             ApiKeys.ALTER_CONFIGS,
             ApiKeys.INCREMENTAL_ALTER_CONFIGS,
             ApiKeys.CREATE_ACLS,

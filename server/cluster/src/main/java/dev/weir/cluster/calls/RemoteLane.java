@@ -16,6 +16,7 @@ import dev.weir.log.lane.TopicHost;
 import dev.weir.log.lane.TopicUpdate;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.segment.RollPolicy;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -29,7 +30,13 @@ public record RemoteLane(LaneId id, Lane metadata, LeaderClient leaders) impleme
         network.serve(PeerCall.UPDATE_TOPICS, (caller, request, responder) -> {
             FieldReader in = FieldPayloads.read(request);
             Lane lane = led.apply(new LaneId(in.int32()));
-            List<TopicUpdate> updates = in.list(RemoteLane::read);
+            List<TopicUpdate> plain = in.list(RemoteLane::read);
+            // They come last, where a node of the first release does not look.
+            List<TopicUpdate> updates = in.isAtEnd()
+                    ? plain
+                    : plain.stream()
+                            .map(update -> update.withResidencesFrom(ByteBuffer.wrap(in.bytes())))
+                            .toList();
             if (lane == null) {
                 responder.refuse("the node does not lead the lane");
             } else {
@@ -58,7 +65,11 @@ public record RemoteLane(LaneId id, Lane metadata, LeaderClient leaders) impleme
 
     @Override
     public void updateTopics(List<TopicUpdate> updates, Consumer<ProposalOutcome> done) {
-        PeerPayload request = FieldPayloads.write(out -> out.int32(id.number()).list(updates, RemoteLane::write));
+        PeerPayload request = FieldPayloads.write(out -> {
+            out.int32(id.number()).list(updates, RemoteLane::write);
+            updates.forEach(
+                    update -> out.bytes(FieldPayloads.bytesOf(update.residencesBytes(), update::writeResidencesTo)));
+        });
         LeaderClient.whenAnswered(
                 leaders.call(id, PeerCall.UPDATE_TOPICS, request, Duration.ofSeconds(1)),
                 (answer, reason) -> loop().execute(

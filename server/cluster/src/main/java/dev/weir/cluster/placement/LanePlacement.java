@@ -3,6 +3,7 @@ package dev.weir.cluster.placement;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaStatus;
@@ -10,6 +11,7 @@ import dev.weir.log.LaneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,20 +31,22 @@ public final class LanePlacement {
 
     private final Map<Integer, NodeRecord> nodes = new TreeMap<>();
     private final List<Draft> lanes = new ArrayList<>();
+    private int lastNumber;
 
     private LanePlacement(ClusterLayout layout) {
-        hostsIn(layout).forEach(node -> nodes.put(node.id(), node));
+        lastNumber = Math.max(
+                layout.lastRemovedLane(),
+                layout.lanes().get(layout.lanes().size() - 1).id().number());
+        layout.hosts().forEach(node -> nodes.put(node.id(), node));
         int nodesBefore = requireNonNull(layout.lane(LaneId.METADATA)).replicationFactor();
         layout.lanes().stream()
                 .filter(lane -> lane.role() != LaneRecord.Role.METADATA)
                 .forEach(lane -> lanes.add(new Draft(lane, factorOf(lane, nodesBefore))));
     }
 
-    /** The nodes that may be given lanes. One that has never been seen has no known rack. */
-    public static List<NodeRecord> hostsIn(ClusterLayout layout) {
-        return layout.nodes().stream()
-                .filter(node -> node.shards() > 0 && !node.leaving())
-                .toList();
+    /** How many replicas a topic has by default. Lanes of that factor are always there. */
+    public static int defaultFactorOf(ClusterLayout layout) {
+        return Math.min(DEFAULT_FACTOR, layout.hosts().size());
     }
 
     /** Whether the lane has lost its one node, and another is to go on with whatever it has of it. */
@@ -52,24 +56,26 @@ public final class LanePlacement {
 
     /** What any node has of the lane so far then counts for nothing, unless the lane is being rescued. */
     public static LaneRecord foundedAnew(LaneRecord lane, List<Integer> nodes) {
-        return new LaneRecord(
-                lane.id(), lane.role(), nodes.size(), nodes, true, lane.firstTerm() + ReplicaStatus.TERMS_PER_FOUNDING);
+        return lane.placedOn(nodes).withFounding(true, lane.firstTerm() + ReplicaStatus.TERMS_PER_FOUNDING);
     }
 
-    /** Also founds the coordinator lanes if there are none, and data lanes of each factor that has too few. */
-    public static ClusterLayout of(ClusterLayout layout, Set<Integer> wantedFactors) {
-        if (hostsIn(layout).isEmpty()) {
+    /** Also founds the coordinator lanes if there are none, data lanes of each factor that has too few, and the pinned lanes that are needed. */
+    public static ClusterLayout of(ClusterLayout layout, LaneNeeds needs) {
+        if (layout.hosts().isEmpty()) {
             return layout;
         }
         LanePlacement placement = new LanePlacement(layout);
+needs.reorders().forEach(placement::reorder);
         // The lanes that hold data are spread before empty ones join them.
         placement.spreadReplicas();
-        placement.found(wantedFactors);
+        placement.found(needs.factors());
         placement.spreadReplicas();
         placement.balanceLeaders();
+        needs.replicaLists().stream()
+                .filter(nodeIds -> layout.pinnedTo(nodeIds) == null)
+                .forEach(placement::foundPinned);
         List<LaneRecord> placed = placement.lanes.stream().map(Draft::placed).toList();
-        return new ClusterLayout(layout.nodes(), placed, layout.laneOfSlot())
-                .with(placement.onEveryNode(requireNonNull(layout.lane(LaneId.METADATA))));
+        return layout.withLanes(placed).with(placement.onEveryNode(requireNonNull(layout.lane(LaneId.METADATA))));
     }
 
     /** A node that is leaving keeps the metadata, by which it hands its other lanes over, but should not lead it. */
@@ -86,7 +92,8 @@ public final class LanePlacement {
             return coordinatorFactor();
         }
         int factor = lane.replicationFactor();
-        return Math.min(nodes.size(), factor == nodesBefore ? Math.max(factor, DEFAULT_FACTOR) : factor);
+        return Math.min(
+                nodes.size(), factor == nodesBefore && lane.isStanding() ? Math.max(factor, DEFAULT_FACTOR) : factor);
     }
 
     /** Offsets and transactions must outlive as many failures as any topic's records do. */
@@ -101,7 +108,7 @@ public final class LanePlacement {
         Set<Integer> factors = new TreeSet<>(wantedFactors);
         factors.add(Math.min(DEFAULT_FACTOR, nodes.size()));
         lanes.stream()
-                .filter(lane -> lane.stored.role() == LaneRecord.Role.DATA)
+                .filter(lane -> lane.stored.role() == LaneRecord.Role.DATA && lane.stored.isStanding())
                 .forEach(lane -> factors.add(lane.factor));
         int shards = nodes.values().stream().mapToInt(NodeRecord::shards).min().orElseThrow();
         for (int factor : factors) {
@@ -115,13 +122,32 @@ public final class LanePlacement {
 
     private void found(LaneRecord.Role role, int factor, int count) {
         for (long have = lanesOfKind(role, factor).count(); have < count; have++) {
-            LaneId id = new LaneId(lanes.size() + 1);
+            LaneId id = new LaneId(++lastNumber);
             lanes.add(new Draft(new LaneRecord(id, role, factor, List.of(), true, 0), factor));
         }
     }
 
+    private boolean mayPinTo(List<Integer> nodeIds) {
+return nodes.keySet().containsAll(nodeIds) && nodeIds.stream().allMatch(node -> lanes.stream().filter(lane -> lane.stored.pinned() && lane.replicas.contains(node)).count() < LaneRecord.MOST_PINNED_ON_A_NODE);
+}
+
+private void reorder(LaneId id, List<Integer> nodeIds) {
+lanes.replaceAll(lane -> lane.stored.id().equals(id) && !lane.stored.founding() && lane.stored.isOnInAnyOrder(nodeIds) && (lane.stored.pinned() || mayPinTo(nodeIds)) ? new Draft(lane.stored.pinnedTo(nodeIds), nodeIds.size()) : lane);
+}
+
+private void foundPinned(List<Integer> nodeIds) {
+if (mayPinTo(nodeIds)) {
+            int factor = nodeIds.size();
+            lanes.add(new Draft(
+                    new LaneRecord(
+                            new LaneId(++lastNumber), LaneRecord.Role.DATA, factor, nodeIds, true, 0, true, false),
+                    factor));
+        }
+    }
+
     private Stream<Draft> lanesOfKind(LaneRecord.Role role, int factor) {
-        return lanes.stream().filter(lane -> lane.stored.role() == role && lane.factor == factor);
+        return lanes.stream()
+                .filter(lane -> lane.stored.role() == role && lane.factor == factor && lane.stored.isStanding());
     }
 
     private void spreadReplicas() {
@@ -134,18 +160,15 @@ public final class LanePlacement {
             }
         }
         for (boolean moved = true; moved; ) {
-            moved = lanes.stream().filter(Draft::mayMove).anyMatch(Draft::moveAReplica);
+            moved = lanes.stream().filter(Draft::isSpread).anyMatch(Draft::moveAReplica);
         }
     }
 
-    /** An operator's choice of leaders stands until the lanes move. */
     private void balanceLeaders() {
-        List<Draft> touched = lanes.stream()
-                .filter(lane -> lane.mayMove()
-                        && lanesOfKind(lane.stored.role(), lane.factor).anyMatch(Draft::hasMoved))
-                .toList();
         for (boolean moved = true; moved; ) {
-            moved = touched.stream().anyMatch(Draft::moveTheLeader);
+            moved = lanes.stream()
+                    .filter(Draft::isSpread)
+                    .anyMatch(lane -> lane.passLeadership(lane.leads(lane.replicas.get(0)) - 2, new HashSet<>()));
         }
     }
 
@@ -175,8 +198,8 @@ public final class LanePlacement {
                     : foundedAnew(stored, replicas);
         }
 
-        boolean hasMoved() {
-            return !replicas.equals(stored.replicaNodeIds());
+        boolean isSpread() {
+            return mayMove() && stored.isStanding();
         }
 
         List<Integer> others() {
@@ -232,13 +255,24 @@ public final class LanePlacement {
                     .count();
         }
 
-        boolean moveTheLeader() {
-            int best = Collections.min(replicas, Comparator.comparingLong(this::leads));
-            boolean helps = leads(replicas.get(0)) > leads(best) + 1;
-            if (helps) {
-                Collections.swap(replicas, 0, replicas.indexOf(best));
+        /** Hands the lane to a node that leads at most so many, or to one that can hand another of its lanes on in turn. */
+        boolean passLeadership(long most, Set<Integer> tried) {
+            tried.add(replicas.get(0));
+            for (int node : replicas.stream()
+                    .sorted(Comparator.comparingLong(this::leads))
+                    .toList()) {
+                if (tried.add(node)
+                        && (leads(node) <= most
+                                || lanesOfKind(stored.role(), factor)
+                                        .filter(lane -> lane.isSpread() && lane.replicas.get(0) == node)
+                                        .toList()
+                                        .stream()
+                                        .anyMatch(lane -> lane.passLeadership(most, tried)))) {
+                    Collections.swap(replicas, 0, replicas.indexOf(node));
+                    return true;
+                }
             }
-            return helps;
+            return false;
         }
     }
 }

@@ -35,13 +35,7 @@ public final class LayoutProgress {
         }
         for (LaneRecord lane : layout.lanes()) {
             if (lane.founding() && view.hasArrived(lane)) {
-                layout = layout.with(new LaneRecord(
-                        lane.id(),
-                        lane.role(),
-                        lane.replicationFactor(),
-                        lane.replicaNodeIds(),
-                        false,
-                        lane.firstTerm()));
+                layout = layout.with(lane.withFounding(false, lane.firstTerm()));
             }
         }
         return withSlotsOnceFounded(layout, view);
@@ -102,6 +96,6 @@ public final class LayoutProgress {
         List<LaneId> slots = IntStream.range(0, CoordinatorSlots.COUNT)
                 .mapToObj(slot -> coordinators.get(slot % coordinators.size()))
                 .toList();
-        return new ClusterLayout(layout.nodes(), layout.lanes(), slots);
+        return new ClusterLayout(layout.nodes(), layout.lanes(), slots, layout.lastRemovedLane());
     }
 }

@@ -24,9 +24,6 @@ import java.util.stream.Stream;
 /** What an operator may ask of the layout. A refusal is an {@link IllegalArgumentException} with a message for them. */
 public record LayoutRequests(ClusterView view, Catalog catalog) {
 
-    /** A lane and a node, as LANE@NODE. */
-    public static final String PREFER = "prefer";
-
     /** After a lost node, the argument may name others that are lost too, separated by spaces. */
     public ClusterLayout apply(String request, String argument) {
         String[] words = argument.split(" ", -1);
@@ -40,7 +37,7 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
             case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false, alsoLost);
             case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(words[0])), true, alsoLost);
             case ClusterResource.RECOVER -> recover(new LaneId(Integer.parseInt(argument)));
-            case PREFER -> prefer(argument.split("@", -1));
+
             default -> throw new IllegalArgumentException("'" + request + "' is nothing that a cluster can be asked");
         };
     }
@@ -107,7 +104,7 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
     }
 
     private ClusterLayout remove(NodeRecord node, boolean lost, Set<Integer> alsoLost) {
-        List<NodeRecord> rest = LanePlacement.hostsIn(layout()).stream()
+        List<NodeRecord> rest = layout().hosts().stream()
                 .filter(other -> other.id() != node.id())
                 .toList();
         if (rest.isEmpty()) {
@@ -261,16 +258,5 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
         boolean isAlone() {
             return status.members().equals(RaftVoters.only(member()));
         }
-    }
-
-    private ClusterLayout prefer(String[] laneAndNode) {
-        LaneRecord lane = layout().lane(new LaneId(Integer.parseInt(laneAndNode[0])));
-        int node = Integer.parseInt(laneAndNode[laneAndNode.length - 1]);
-        if (lane == null || lane.founding() || !lane.replicaNodeIds().contains(node)) {
-            throw new IllegalArgumentException("node " + node + " is not to hold that lane");
-        }
-        return layout().with(lane.placedOn(Stream.concat(Stream.of(node), lane.replicaNodeIds().stream())
-                .distinct()
-                .toList()));
     }
 }

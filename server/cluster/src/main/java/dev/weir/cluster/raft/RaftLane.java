@@ -7,6 +7,7 @@ import com.alipay.sofa.jraft.rpc.RaftServerService;
 import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
 import dev.weir.broker.stats.ClusterFigures;
 import dev.weir.cluster.peer.PeerCall;
+import dev.weir.cluster.workarounds.CommitAnnouncer;
 import dev.weir.cluster.workarounds.DisklessStepDown;
 import dev.weir.cluster.workarounds.ForcedElection;
 import dev.weir.cluster.workarounds.LeaderLease;
@@ -56,6 +57,7 @@ final class RaftLane implements Replica, AutoCloseable {
     private final FollowerProgress followers;
     private final ReplicatorWatch replicators;
     private final DisklessStepDown stepDown;
+    private final CommitAnnouncer commits;
     private final JournalTrimmer trimmer;
     private final RaftSnapshots snapshots;
     private final ApplyQueue applyQueue;
@@ -102,6 +104,7 @@ final class RaftLane implements Replica, AutoCloseable {
         followers = new FollowerProgress(host.electionTimeout().multipliedBy(2));
         replicators = new ReplicatorWatch(host.electionTimeout().multipliedBy(3));
         stepDown = new DisklessStepDown(lease);
+        commits = new CommitAnnouncer(host.blocking());
         trimmer = new JournalTrimmer(log.files, host.journalBytes());
         snapshots = new RaftSnapshots(host, id, this::replica, trimmer);
         journal = new RaftJournal(loop, events);
@@ -386,7 +389,9 @@ final class RaftLane implements Replica, AutoCloseable {
                 }
             }
             replica.progressed();
-
+            if (listener.followersRead()) {
+                commits.announceSoon(node.join());
+            }
             return true;
         }
 

@@ -52,5 +52,10 @@ public interface Replica {
         void becameLeader(Lane lane);
 
         void resigned(Lane lane);
+
+        /** Whether followers serve fetches, which would otherwise learn of a commit only with the next entry or heartbeat. */
+        default boolean followersRead() {
+            return false;
+        }
     }
 }

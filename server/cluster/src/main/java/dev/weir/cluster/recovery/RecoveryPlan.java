@@ -40,9 +40,7 @@ record RecoveryPlan(SortedMap<Integer, Long> lost, List<NodeSurvey> survivors, L
             }
             // A lane that is being founded is of no use until all its replicas run, and this one must be of use at
             // once.
-            return copy != null
-                    ? now
-                    : new LaneRecord(now.id(), now.role(), now.replicationFactor(), now.replicaNodeIds(), false, term);
+            return copy != null ? now : now.withFounding(false, term);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.LaneView;
+import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
@@ -11,6 +12,7 @@ import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
 import dev.weir.nodesettings.ClusterResource;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,10 +45,15 @@ public record ClusterHealth(ClusterView view, Catalog catalog) {
             describe(lane, partitions.getOrDefault(lane.id(), 0L), state)
                     .forEach((field, value) ->
                             entries.put(ClusterResource.LANE + "." + lane.id().number() + "." + field, value));
-            if (!state.equals(OK)) {
+            if (!state.equals(OK) && !lane.retiring()) {
                 problems.add(lane.id() + ": " + state);
             }
         }
+        catalog.topics().stream()
+                .filter(topic -> !topic.moves().underWay().isEmpty())
+                .sorted(Comparator.comparing(Topic::name))
+                .forEach(topic -> problems.add("topic '%s' has %d partition(s) to move"
+                        .formatted(topic.name(), topic.moves().underWay().size())));
         for (int i = 0; i < problems.size(); i++) {
             entries.put(ClusterResource.PROBLEM + "." + i + ".text", problems.get(i));
         }

@@ -3,6 +3,7 @@ package dev.weir.cluster.placement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.log.LaneId;
@@ -43,12 +44,20 @@ class LanePlacementTest {
             if (nodes.size() > 5 && random.nextBoolean()) {
                 nodes.remove(1 + random.nextInt(nodes.size() - 1));
             }
-            Set<Integer> factors = nodes.size() >= 5 ? Set.of(1, 5) : Set.of(1);
+            var factors = new LaneNeeds(nodes.size() >= 5 ? Set.of(1, 5) : Set.of(1), Set.of());
             ClusterLayout placed = founded(
                     nodes, LanePlacement.of(founded(nodes, lanes), factors).lanes());
             lanes = placed.lanes();
 
             assertThat(LanePlacement.of(placed, factors)).isEqualTo(placed);
+            for (int factor : factors.factors()) {
+                assertThat(lanes.stream()
+                                .filter(lane ->
+                                        lane.role() == LaneRecord.Role.DATA && lane.replicationFactor() == factor)
+                                .map(lane -> lane.replicaNodeIds().get(0)))
+                        .as("every node leads a lane of %d", factor)
+                        .containsAll(nodes.stream().map(NodeRecord::id).toList());
+            }
             for (LaneRecord lane : lanes.subList(1, lanes.size())) {
                 assertThat(lane.replicaNodeIds())
                         .doesNotHaveDuplicates()

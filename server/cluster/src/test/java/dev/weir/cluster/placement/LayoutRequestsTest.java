@@ -8,6 +8,7 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.raft.ReplicaDamage;
@@ -135,7 +136,7 @@ class LayoutRequestsTest {
     private static LaneRecord after(String order, String argument, ClusterLayout layout, RaftVoters onSurvivor) {
         var copy = new ReplicaStatus(LANE, SURVIVOR.token(), 4, false, onSurvivor, List.of(), true, true, 0, 0);
         var view = new ClusterView(layout, 0, Map.of(1, report(1), 2, report(2, copy)), Set.of());
-        return LanePlacement.of(new LayoutRequests(view, new OneTopic()).apply(order, argument), Set.of())
+        return LanePlacement.of(new LayoutRequests(view, new OneTopic()).apply(order, argument), LaneNeeds.NONE)
                 .lane(LANE);
     }
 

@@ -52,6 +52,10 @@ public final class ModelReplica implements Replica {
         raft.start();
     }
 
+    public LaneReplica laneReplica() {
+        return replica;
+    }
+
     /** Null unless it serves the lane. */
     public @Nullable Lane served() {
         return leadership.onlineLane();

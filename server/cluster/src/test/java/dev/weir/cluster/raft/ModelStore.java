@@ -10,6 +10,7 @@ import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.sim.SimProcess;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.LaneStorage;
@@ -102,7 +103,7 @@ public final class ModelStore implements ReplicaStore {
                 SimStorage.TINY,
                 ScrubSchedule.of(1 << 20, SimStorage.SCRUB_INTERVAL_MILLIS),
                 network.self(),
-                null,
+                shared.archive,
                 StateBudget.unlimited());
     }
 
@@ -179,10 +180,12 @@ public final class ModelStore implements ReplicaStore {
     public static final class Shared {
         private final BiConsumer<LaneId, ModelFiles.Entry> onCommit;
         private final Map<Long, Addressed> requests = new HashMap<>();
+        private final SegmentArchive archive;
         private long tickets;
 
         /** The listener hears of an entry whenever a member learns that it has committed. */
-        public Shared(BiConsumer<LaneId, ModelFiles.Entry> onCommit) {
+        public Shared(BiConsumer<LaneId, ModelFiles.Entry> onCommit, SegmentArchive archive) {
+            this.archive = archive;
             this.onCommit = onCommit;
         }
     }

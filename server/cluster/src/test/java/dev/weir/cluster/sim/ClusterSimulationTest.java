@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -62,12 +63,19 @@ class ClusterSimulationTest {
                 Operator operator = new Operator(cluster, new FaultInjector(cluster));
                 operator.found(cluster.random.nextInt(3, 5));
                 operator.createTopic(1);
+                List<Ledger> ledgers = new ArrayList<>();
+                for (Ledger.Kind kind :
+                        scenario.name().startsWith("MOVE") ? List.of(Ledger.Kind.values()) : List.<Ledger.Kind>of()) {
+                    operator.createTopic(kind.name(), 1, 3);
+                    ledgers.add(new Ledger(cluster, kind));
+                }
                 for (int left = scenario.operations; left > 0; left--) {
                     cluster.runFor(cluster.random.nextInt(cluster.random.nextBoolean() ? 100 : 3000));
                     cluster.anyOf(scenario.choices).carryOut(operator);
                 }
                 cluster.runFor(3000);
                 operator.awaitConvergence();
+                ledgers.forEach(Ledger::finishAndCheck);
                 assertThat(workload.acknowledged()).as("acknowledged writes").isPositive();
                 return cluster.trace.fingerprint();
             } catch (AssertionError | RuntimeException failure) {
@@ -84,7 +92,16 @@ class ClusterSimulationTest {
         REMOVE_LOST(1, List.of(Operator::removeLost)),
         REPLACE(2, List.of(Operator::replace)),
         LOSE_MAJORITY(2, List.of(Operator::loseMajority)),
-        REBALANCE(5, List.of(Operator::preferLeader)),
+        MOVE(12, List.of(Operator::reassign, Operator::reassign, Operator::reassign, Operator::rebalance)),
+        MOVE_WHILE_NODES_CHANGE(
+                7,
+                List.of(
+                        Operator::reassign,
+                        Operator::reassign,
+                        Operator::reassign,
+                        Operator::add,
+                        Operator::remove,
+                        Operator::replace)),
         SHRINK_WHILE_GROWING(1, List.of(operator -> {
             operator.beginToGrow();
             operator.remove();
@@ -107,7 +124,7 @@ class ClusterSimulationTest {
                         Operator::remove,
                         Operator::removeLost,
                         Operator::replace,
-                        Operator::preferLeader,
+                        Operator::reassign,
                         operator -> operator.createTopic(1)));
 
         final int operations;

@@ -3,6 +3,7 @@ package dev.weir.cluster.sim;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.ClusterLayout;
+import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.cluster.placement.LanePlacement;
@@ -23,7 +24,7 @@ record Convergence(SimCluster cluster, Set<String> topics) {
         if (!layout.nodes().stream().map(NodeRecord::id).toList().equals(List.copyOf(cluster.members))) {
             problems.add("the members are not " + cluster.members);
         }
-        if (!LanePlacement.of(layout, Set.of()).equals(layout)) {
+        if (!LanePlacement.of(layout, LaneNeeds.NONE).equals(layout)) {
             problems.add("the lanes are not spread evenly");
         }
         for (int id : cluster.members) {
@@ -53,6 +54,9 @@ record Convergence(SimCluster cluster, Set<String> topics) {
                         .collect(Collectors.toSet())
                         .equals(topics)) {
             problems.add("the metadata differs");
+        }
+        if (node.disk.keySet().stream().anyMatch(layout::hasRemoved)) {
+            problems.add("a removed lane has files");
         }
         for (LaneRecord record : layout.lanes()) {
             if (node.disk.containsKey(record.id()) != record.replicaNodeIds().contains(node.id)) {

@@ -1,8 +1,11 @@
 package dev.weir.cluster.sim;
 
+import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.LaneRecord;
+import dev.weir.broker.metadata.MovePartitions;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.broker.metadata.TopicResult;
 import dev.weir.nodesettings.ClusterResource;
 import dev.weir.nodesettings.RecoveryOrder;
 import java.io.IOException;
@@ -64,10 +67,13 @@ final class Operator {
     }
 
     void createTopic(int replicas) {
-        String name = "topic" + topics.size();
+        createTopic("topic" + topics.size(), 6, replicas);
+    }
+
+    void createTopic(String name, int partitions, int replicas) {
         insist("create " + name + " with " + replicas + " replicas", () -> {
-            List<Errors> answer =
-                    call((run, done) -> run.services().controller().createMissing(List.of(name), 6, replicas, done));
+            List<Errors> answer = call((run, done) ->
+                    run.services().controller().createMissing(List.of(name), partitions, replicas, done));
             return List.of(Errors.NONE).equals(answer)
                     || List.of(Errors.TOPIC_ALREADY_EXISTS).equals(answer);
         });
@@ -173,16 +179,44 @@ final class Operator {
         return answer == null ? Map.of() : answer;
     }
 
-    /** It may be refused, since the lane may move meanwhile. */
-    void preferLeader() {
+    /** Sends some partitions of a topic to any nodes, or calls their moves off. It may be refused, as a node may be leaving. */
+    void reassign() {
         awaitJoins();
-        LaneRecord lane = cluster.anyOf(cluster.layout().lanes());
-        int node = cluster.anyOf(lane.replicaNodeIds());
-        insist(
-                "prefer node " + node + " for " + lane.id(),
-                () -> this.<ApiError>call(
-                                (run, done) -> run.services().topology().preferLeader(lane.id(), node, done))
-                        != null);
+        String name = cluster.anyOf(topics);
+        insist("reassign " + name, () -> {
+            Topic topic = cluster.serving().stream()
+                    .map(run -> run.member.catalog().topic(name))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
+            if (topic == null) {
+                return false;
+            }
+            Map<Integer, List<Integer>> assignments = new TreeMap<>();
+            for (int left = 3; left > 0; left--) {
+                List<Integer> nodes = new ArrayList<>(cluster.members);
+                Collections.shuffle(nodes, cluster.random);
+                boolean cancels = cluster.random.nextInt(6) == 0;
+                assignments.put(
+                        cluster.random.nextInt(topic.lanes().size()),
+                        cancels
+                                ? List.of()
+                                : List.copyOf(nodes.subList(
+                                        0, name.startsWith("topic") && cluster.random.nextInt(3) == 0 ? 1 : 3)));
+            }
+            List<TopicResult> results = call((run, done) -> run.services()
+                    .controller()
+                    .change(List.of(MovePartitions.toNodes(topic.id(), assignments)), false, done));
+            return results != null && results.get(0).error().isSuccess();
+        });
+    }
+
+    void rebalance() {
+        insist("rebalance", () -> {
+            ApiError answer =
+                    call((run, done) -> run.member.operatorCalls().submit(ClusterResource.REBALANCE, "", done));
+            return answer != null && answer.isSuccess();
+        });
     }
 
     void awaitConvergence() {
@@ -239,8 +273,7 @@ final class Operator {
     /** An order that is refused when repeated may have been taken before, which the layout then shows. */
     private void order(String order, Supplier<String> argument, Predicate<ClusterLayout> shows) {
         insist(order + " " + argument.get(), () -> {
-            ApiError answer = call(
-                    (run, done) -> run.services().topology().operatorCalls().submit(order, argument.get(), done));
+            ApiError answer = call((run, done) -> run.member.operatorCalls().submit(order, argument.get(), done));
             return answer != null
                     && (answer.isSuccess() || (answer.is(Errors.INVALID_REQUEST) && shows.test(cluster.layout())));
         });
@@ -274,10 +307,8 @@ final class Operator {
     /** For a lane that was moving between a lost node and one that was down when the order came. */
     private void recoverLostLanes() {
         for (int id : lostMembers()) {
-            this.<ApiError>call((run, done) -> run.services()
-                    .topology()
-                    .operatorCalls()
-                    .submit(ClusterResource.REMOVE_LOST, id + alsoLost(), done));
+            this.<ApiError>call((run, done) ->
+                    run.member.operatorCalls().submit(ClusterResource.REMOVE_LOST, id + alsoLost(), done));
         }
         cluster.serving().stream()
                 .findFirst()
@@ -285,8 +316,7 @@ final class Operator {
                 .flatMap(view -> view.layout().lanes().stream()
                         .filter(lane -> lane.replicationFactor() == 1 && view.isLost(lane))
                         .findFirst())
-                .ifPresent(lane -> this.<ApiError>call((run, done) -> run.services()
-                        .topology()
+                .ifPresent(lane -> this.<ApiError>call((run, done) -> run.member
                         .operatorCalls()
                         .submit(
                                 ClusterResource.RECOVER,

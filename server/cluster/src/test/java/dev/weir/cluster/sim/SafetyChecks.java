@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class SafetyChecks {
     private final SimCluster cluster;
     private final Map<LaneId, History> lanes = new LinkedHashMap<>();
+    private final Set<LaneId> removed = new HashSet<>();
     private final Set<Copy> lost = new HashSet<>();
 
     SafetyChecks(SimCluster cluster) {
@@ -119,7 +120,18 @@ final class SafetyChecks {
             }
         }
         Invariant.QUORUM_KEPT.require(
-                copies > voters.size() / 2, () -> "too few voters of " + lane + " have " + committed);
+                copies > voters.size() / 2 || isRemoved(lane),
+                () -> "too few voters of " + lane + " have " + committed);
+    }
+
+    /** Whether any node knows that. What was in the lane is watched by the {@link Ledger}. */
+    private boolean isRemoved(LaneId lane) {
+        if (cluster.nodes.values().stream()
+                .anyMatch(
+                        node -> node.run() != null && node.run().view().layout().hasRemoved(lane))) {
+            removed.add(lane);
+        }
+        return removed.contains(lane);
     }
 
     private @Nullable ModelFiles filesOf(LaneId lane, RaftVoter voter) {

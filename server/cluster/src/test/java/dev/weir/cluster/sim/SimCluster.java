@@ -5,6 +5,7 @@ import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.cluster.raft.ModelFiles;
 import dev.weir.cluster.raft.ModelStore;
 import dev.weir.log.loop.Loop;
+import dev.weir.log.sim.FakeArchive;
 import dev.weir.log.sim.Simulation;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +26,7 @@ final class SimCluster implements AutoCloseable {
     final Trace trace;
     final SimNetwork network;
     final SafetyChecks safety = new SafetyChecks(this);
-    final ModelStore.Shared groups = new ModelStore.Shared(safety::committed);
+    final ModelStore.Shared groups;
 
     /** The machines that have a disk, by node id. */
     final NavigableMap<Integer, SimNode> nodes = new TreeMap<>();
@@ -42,6 +43,7 @@ final class SimCluster implements AutoCloseable {
         this.directory = directory;
         simulation = new Simulation(seed);
         random = simulation.random();
+        groups = new ModelStore.Shared(safety::committed, new FakeArchive(simulation.background()));
         trace = new Trace(simulation);
         network = new SimNetwork(simulation, trace);
         world = simulation.newLoop();

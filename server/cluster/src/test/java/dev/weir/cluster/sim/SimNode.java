@@ -13,6 +13,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.Lane;
+import dev.weir.log.loop.ByteRateLimiter;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.nodesettings.PeerAddress;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 /** A machine with its disk, and the {@link ClusterMember} that runs on it from time to time. */
 final class SimNode implements AutoCloseable {
     static final int ELECTION_TIMEOUT_MILLIS = 1000;
+
+    /** So slow that a move lasts long enough to meet faults. */
+    private static final int COPY_BYTES_PER_SECOND = 8000;
 
     final int id;
     final Map<LaneId, ModelFiles> disk = new HashMap<>();
@@ -133,7 +137,8 @@ final class SimNode implements AutoCloseable {
                     process.blocking(),
                     cluster.network.transportOf(process),
                     () -> 0,
-                    new DamageCounts());
+                    new DamageCounts(),
+                    new ByteRateLimiter(COPY_BYTES_PER_SECOND));
             member = new ClusterMember(
                     parts,
                     (network, diskHangs) -> store = new ModelStore(

@@ -33,7 +33,12 @@ final class Workload {
     /** Call it on the lane's loop. */
     static Set<Integer> keysIn(Lane lane) {
         Set<Integer> keys = new HashSet<>();
-        lane.forEach((key, value) -> keys.add(Integer.valueOf(new String(key, UTF_8))));
+        lane.forEach((key, value) -> {
+            // The others are the lane's own, for the object store.
+            if (Character.isDigit(key[0])) {
+                keys.add(Integer.valueOf(new String(key, UTF_8)));
+            }
+        });
         return keys;
     }
 

@@ -17,7 +17,7 @@ public record ObjectName(String segment, int term) {
     private static final Pattern FORM = Pattern.compile("([\\w-]+)\\.([1-9]\\d{0,8})\\.segment");
 
     private static final Pattern SEGMENT =
-            Pattern.compile("(\\p{XDigit}{16})(\\p{XDigit}{16})-(\\d{1,9})-(\\d{1,18})-\\d+");
+            Pattern.compile("(\\p{XDigit}{16})(\\p{XDigit}{16})-(\\d{1,9})-(\\d{1,18})-\\d+(?:-\\d+)?");
 
     /** Where the segment begins. */
     public record Place(PartitionId partition, long baseOffset) {}

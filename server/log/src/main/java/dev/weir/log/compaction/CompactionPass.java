@@ -47,7 +47,7 @@ public final class CompactionPass {
             CompactionInput first = remaining.remove();
             reached = first.endOffset();
             if (nextJoins(first, first, first.sizeInBytes()) || losesRecords(first, filter)) {
-                try (SegmentWriter out = store.rewrite(plan.partition(), first.baseOffset(), generation)) {
+                try (SegmentWriter out = store.rewrite(plan.stay(), first.baseOffset(), generation)) {
                     CompactionInput last = first;
                     copy(first, filter, out);
                     while (nextJoins(first, last, out.sizeInBytes())) {

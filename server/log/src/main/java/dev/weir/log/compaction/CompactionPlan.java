@@ -1,7 +1,7 @@
 package dev.weir.log.compaction;
 
-import dev.weir.log.PartitionId;
 import dev.weir.log.partition.CompactionScope;
+import dev.weir.log.segment.Stay;
 import dev.weir.log.transaction.AbortedIndex;
 import java.util.List;
 
@@ -12,7 +12,7 @@ import java.util.List;
  * @param sources consecutive, and wholly below the last stable offset
  */
 record CompactionPlan(
-        PartitionId partition,
+        Stay stay,
         CompactionScope scope,
         List<CompactionInput> sources,
         AbortedIndex aborted,

@@ -44,7 +44,7 @@ public record CompactionPlanner(PartitionLog partition, CompactionPolicy policy,
                 .map(CompactionInput::of)
                 .toList();
         return new CompactionPlan(
-                partition.id(),
+                partition.stay(),
                 scope,
                 sources,
                 partition.aborted(),

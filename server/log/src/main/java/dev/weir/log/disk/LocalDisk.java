@@ -13,32 +13,13 @@ import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /** The machine's own file system. */
 public final class LocalDisk implements Disk {
     private static final boolean IS_UNIX = File.separatorChar == '/';
-    private static final int MOST_HINTS = 256;
 
     private final Map<Path, FileStore> stores = new ConcurrentHashMap<>();
-
-    /** Asking for a scattered range takes about as long as reading it, so the reader does not wait. A hint may be dropped. */
-    private final Executor hints = new ThreadPoolExecutor(
-            0,
-            1,
-            1,
-            TimeUnit.SECONDS,
-            new ArrayBlockingQueue<>(MOST_HINTS),
-            job -> {
-                Thread thread = new Thread(job, "weir-read-ahead");
-                thread.setDaemon(true);
-                return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
 
     @Override
     public DiskFile open(Path file) throws IOException {
@@ -59,13 +40,11 @@ public final class LocalDisk implements Disk {
 
     @Override
     public void readAhead(Path file, List<ByteRange> ranges) {
-        hints.execute(() -> {
-            try {
-                LinuxFiles.readAhead(file, ranges);
-            } catch (IOException failure) {
-                // It is a hint, and the read will report whatever matters.
-            }
-        });
+        try {
+            LinuxFiles.readAhead(file, ranges);
+        } catch (IOException failure) {
+            // It is a hint, and the read will report whatever matters.
+        }
     }
 
     @Override

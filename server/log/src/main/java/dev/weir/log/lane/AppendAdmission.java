@@ -44,6 +44,10 @@ final class AppendAdmission {
         return 2L * request.batch().remaining() + OVERHEAD_BYTES + (partition.isGathering() ? 0 : FIRST_WRITE_BYTES);
     }
 
+    static long costOfCopy(int bytes) {
+        return 2L * bytes + OVERHEAD_BYTES + FIRST_WRITE_BYTES;
+    }
+
     boolean mustWait() {
         boolean behind =
                 journal.uncommittedBytes() >= limits.gatherBytes() || segments.isBehind() || checkpointer.isBehind();

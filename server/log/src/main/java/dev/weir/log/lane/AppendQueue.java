@@ -56,6 +56,20 @@ final class AppendQueue {
         return changed;
     }
 
+    /** Batches that are copied from another lane take the room that clients leave. Returns false if there is none just now. */
+    boolean tryCopy(LaneCommand.Move batches, Consumer<ProposalOutcome> done) {
+        long cost = AppendAdmission.costOfCopy(batches.bodyBytes());
+        if (stoppedAs != null || replicasAreFull || admission.mustWait() || !admission.admitAppend(cost)) {
+            return false;
+        }
+        maintenance.appended();
+        proposer.propose(batches, true, (outcome, result) -> {
+            segments.holdPromise(cost);
+            done.accept(outcome);
+        });
+        return true;
+    }
+
     void admitWaiting() {
         while (!waiting.isEmpty() && (stoppedAs != null || !admission.mustWait())) {
             Waiting next = waiting.remove();
@@ -73,8 +87,10 @@ final class AppendQueue {
         }
         AppendRequest request = append.request();
         PartitionLog partition = state.partition(request.partition());
-        if (partition == null) {
-            return AppendResult.Status.UNKNOWN_PARTITION;
+        if (partition == null || !partition.isServed()) {
+            return segments.keepsFilesUntilCheckpoint()
+                    ? AppendResult.Status.NOT_LEADER
+                    : AppendResult.Status.UNKNOWN_PARTITION;
         }
         Runnable unreserve = memory.reserveFor(request.batch(), partition, proposer.nowMillis());
         if (unreserve == null) {

@@ -16,12 +16,16 @@ public final class EntryInspector {
 
     /** Tells from the first byte of an entry's payload. */
     public static boolean bringsRecords(byte first) {
+        return isAppend(first) || first == LaneCommand.Move.WITH_RECORDS;
+    }
+
+    static boolean isAppend(byte first) {
         return first == LaneCommand.Append.TYPE;
     }
 
     /** A batch has a second checksum, and other commands are mostly too small for a false correction to be likely. */
     static boolean vouchesForCorrected(ByteBuffer payload) {
-        if (!bringsRecords(payload.get(0))) {
+        if (!isAppend(payload.get(0))) {
             return payload.limit() <= MOST_UNCHECKED_BYTES;
         }
         BatchHeader batch = new BatchHeader(payload, LaneCommand.Append.BATCH_AT);

@@ -23,7 +23,7 @@ final class JournalledBatches implements JournalSalvage.Visitor {
     @Override
     public void entry(JournalEntry entry) {
         ByteBuffer in = entry.payload().duplicate();
-        if (EntryInspector.bringsRecords(in.get(0))) {
+        if (EntryInspector.isAppend(in.get(0))) {
             LaneCommand.Append append = LaneCommand.Append.read(in.position(LaneCommand.PREFIX_BYTES));
             byPartition
                     .computeIfAbsent(append.partition(), unused -> new ArrayList<>())

@@ -9,11 +9,13 @@ import dev.weir.log.ProposalOutcome;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
+import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.journal.LocalJournal;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.partition.AppendResult;
+import dev.weir.log.partition.PartitionWeight;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.RetentionPolicy;
 import dev.weir.log.table.StateTable;
@@ -25,11 +27,13 @@ import dev.weir.log.transaction.TransactionNumber;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,10 +46,13 @@ public final class Lane implements TopicHost, StateTable {
     private final AppendQueue appends;
     private final int leaderEpoch;
     private final BooleanSupplier lease;
+    private final boolean followed;
     private volatile @Nullable ProposalOutcome refusal;
     private volatile boolean peersAreUpgraded;
+    private @Nullable PartitionMover mover;
 
-    Lane(LaneReplica replica, int term, BooleanSupplier lease) {
+    Lane(LaneReplica replica, int term, BooleanSupplier lease, boolean followed) {
+        this.followed = followed;
         this.lease = lease;
         this.replica = replica;
         state = replica.state;
@@ -57,7 +64,6 @@ public final class Lane implements TopicHost, StateTable {
                 replica.maintenance,
                 replica.memory);
         leaderEpoch = term;
-        new LaneClock(this, state).start();
     }
 
     /**
@@ -101,6 +107,11 @@ public final class Lane implements TopicHost, StateTable {
         return replica.stored.id;
     }
 
+    /** Whether this node only follows it, and serves nothing but fetches. */
+    public boolean isFollowed() {
+        return followed;
+    }
+
     public LaneReplica replica() {
         return replica;
     }
@@ -140,10 +151,57 @@ public final class Lane implements TopicHost, StateTable {
         return refusal == ProposalOutcome.OFFLINE;
     }
 
-    /** For reading only: every change goes through the journal. */
+    /** Null for one that is between two lanes. For reading only: every change goes through the journal. */
     public @Nullable PartitionLog partition(PartitionId partition) {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
-        return state.partition(partition);
+        PartitionLog found = state.partition(partition);
+        return found != null && found.isServed() ? found : null;
+    }
+
+    /** Whether a partition that it lacks may be in another lane by now, or have yet to be created in this one. */
+    public boolean isReplicated() {
+        return replica.stored.segments.keepsFilesUntilCheckpoint();
+    }
+
+    /** Takes up the moves of partitions into and out of this lane, for the rest of the term. */
+    public void movePartitionsWith(MovePeers peers) {
+        mover = new PartitionMover(this, appends, peers);
+        mover.check();
+    }
+
+    /** Null until moves have been taken up. */
+    public @Nullable PartitionMover mover() {
+        return mover;
+    }
+
+    public Map<PartitionId, PartitionWeight> loads() {
+        LaneTime time = time();
+        return state.partitions()
+                .filter(PartitionLog::isServed)
+                .collect(Collectors.toMap(PartitionLog::id, partition -> PartitionWeight.of(partition, time)));
+    }
+
+    /** Reports whether it has no partition, and has left nothing in the object store. */
+    public void checkVacant(Consumer<Boolean> done) {
+        SegmentArchive archive = replica.stored.storage.archive();
+        boolean isEmpty = state.partitions().findAny().isEmpty();
+        if (archive == null || !isEmpty) {
+            done.accept(isEmpty);
+        } else {
+            new BackgroundExecutor(archive.maintenanceThreads(), loop())
+                    .call(() -> archive.list(id()).isEmpty(), done, storeIsDown -> done.accept(false));
+        }
+    }
+
+    /** A command that is applied behind a freeze does nothing, and its caller must go to the partition's next lane. */
+    private Consumer<ProposalOutcome> unlessFrozen(List<PartitionLog> partitions, Consumer<ProposalOutcome> done) {
+        return outcome -> done.accept(
+                outcome == ProposalOutcome.APPLIED
+                                && isReplicated()
+                                && !partitions.stream()
+                                        .allMatch(partition -> partition.equals(partition(partition.id())))
+                        ? ProposalOutcome.NOT_LEADER
+                        : outcome);
     }
 
     /** For a batch that is in no transaction. A refusal may be reported before this returns. */
@@ -195,16 +253,16 @@ public final class Lane implements TopicHost, StateTable {
             loop().execute(() -> done.accept(ProposalOutcome.APPLIED));
         } else if (lacking.stream()
                 .anyMatch(partition -> partition.isHeldBackBy(marker.producer().id()))) {
-            propose(command, done);
+            propose(command, unlessFrozen(lacking, done));
         } else {
-            proposeIfRoom(command, done);
+            proposeIfRoom(command, unlessFrozen(lacking, done));
         }
     }
 
     /** Durably hides the records below an offset, which must not pass the partition's end. Accepted on a full disk. */
     public void advanceStart(PartitionLog partition, long offset, Consumer<ProposalOutcome> done) {
         invariant(offset <= partition.endOffset(), "the start offset would pass the end");
-        propose(new LaneCommand.AdvanceStart(partition.id(), offset), done);
+        propose(new LaneCommand.AdvanceStart(partition.id(), offset), unlessFrozen(List.of(partition), done));
     }
 
     /** Proposes whatever the retention limits and the producers' idle time now allow to go. */
@@ -213,12 +271,15 @@ public final class Lane implements TopicHost, StateTable {
             return;
         }
         LaneTime time = time();
-        state.partitions().filter(partition -> !partition.segments().isEmpty()).forEach(partition -> {
-            long start = retentionOf.apply(partition.id().topic()).startOffsetOf(partition, time);
-            if (start > partition.startOffset()) {
-                advanceStart(partition, start, outcome -> {});
-            }
-        });
+        state.partitions()
+                .filter(partition ->
+                        partition.isServed() && !partition.segments().isEmpty())
+                .forEach(partition -> {
+                    long start = retentionOf.apply(partition.id().topic()).startOffsetOf(partition, time);
+                    if (start > partition.startOffset()) {
+                        advanceStart(partition, start, outcome -> {});
+                    }
+                });
         expireProducers(replica.memory.producerIdleMillis(producerIdleMillis));
     }
 
@@ -236,7 +297,12 @@ public final class Lane implements TopicHost, StateTable {
 
     @Override
     public void updateTopics(List<TopicUpdate> updates, Consumer<ProposalOutcome> done) {
-        propose(new LaneCommand.UpdateTopics(updates), done);
+        propose(new LaneCommand.UpdateTopics(updates), outcome -> {
+            if (mover != null) {
+                loop().execute(mover::check);
+            }
+            done.accept(outcome);
+        });
     }
 
     @Override
@@ -278,6 +344,7 @@ public final class Lane implements TopicHost, StateTable {
 
     void propose(LaneCommand command, Consumer<ProposalOutcome> done) {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
+        invariant(!followed, "a follower proposed a command");
         ProposalOutcome refused = refusal;
         if (refused == null) {
             replica.proposer.propose(command, true, (outcome, result) -> done.accept(outcome));

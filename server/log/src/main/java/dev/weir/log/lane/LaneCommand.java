@@ -5,6 +5,7 @@ import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
 import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.partition.CompactionStep;
+import dev.weir.log.partition.MoveStep;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.TransactionMarker;
@@ -32,6 +33,9 @@ sealed interface LaneCommand {
         return switch (type) {
             case SetMembers.TYPE -> new SetMembers(RaftVoters.readFrom(in));
             case UpdateTopics.TYPE -> new UpdateTopics(readList(in, () -> UpdateTopics.readUpdate(in)));
+            case UpdateTopics.WITH_RESIDENCES ->
+                new UpdateTopics(readList(in, () -> UpdateTopics.readUpdate(in).withResidencesFrom(in)));
+            case Move.TYPE, Move.WITH_RECORDS -> new Move(PartitionId.readFrom(in), MoveStep.read(in));
             case Append.TYPE -> Append.read(in);
             case AdvanceStart.TYPE -> new AdvanceStart(PartitionId.readFrom(in), in.getLong());
             case WriteTable.TYPE -> new WriteTable(readList(in, () -> WriteTable.readChange(in)));
@@ -76,24 +80,30 @@ sealed interface LaneCommand {
 
     record UpdateTopics(List<TopicUpdate> updates) implements LaneCommand {
         static final byte TYPE = 2;
+        /** A lane that no move has touched writes only what the first release reads. */
+        static final byte WITH_RESIDENCES = 12;
+
         private static final int FIXED_BYTES = 3 * Long.BYTES + TopicId.BYTES + 2 * Integer.BYTES;
 
         @Override
         public byte type() {
-            return TYPE;
+            return updates.stream().allMatch(update -> update.residences().isEmpty()) ? TYPE : WITH_RESIDENCES;
         }
 
         @Override
         public int bodyBytes() {
+            boolean withResidences = type() == WITH_RESIDENCES;
             return Integer.BYTES
                     + updates.stream()
-                            .mapToInt(
-                                    update -> FIXED_BYTES + update.partitions().size() * Integer.BYTES)
+                            .mapToInt(update -> FIXED_BYTES
+                                    + update.partitions().size() * Integer.BYTES
+                                    + (withResidences ? update.residencesBytes() : 0))
                             .sum();
         }
 
         @Override
         public void writeBody(ByteBuffer out) {
+            boolean withResidences = type() == WITH_RESIDENCES;
             out.putInt(updates.size());
             for (TopicUpdate update : updates) {
                 update.topic().writeTo(out.putLong(update.version()));
@@ -102,6 +112,9 @@ sealed interface LaneCommand {
                 out.putInt(update.rollPolicy().maxBytes())
                         .putLong(update.rollPolicy().maxAgeMillis())
                         .putLong(update.firstStrictProducerId());
+                if (withResidences) {
+                    update.writeResidencesTo(out);
+                }
             }
         }
 
@@ -307,6 +320,28 @@ sealed interface LaneCommand {
         public void writeBody(ByteBuffer out) {
             partition.writeTo(out);
             out.putLong(baseOffset).putLong(contentHash).putInt(term);
+        }
+    }
+
+    record Move(PartitionId partition, MoveStep step) implements LaneCommand {
+        static final byte TYPE = 13;
+        /** A full disk must be able to refuse it by its first byte. */
+        static final byte WITH_RECORDS = 14;
+
+        @Override
+        public byte type() {
+            return step instanceof MoveStep.AddBatches ? WITH_RECORDS : TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return PartitionId.BYTES + 1 + step.bodyBytes();
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            partition.writeTo(out);
+            step.writeBody(out.put(step.code()));
         }
     }
 

@@ -35,7 +35,7 @@ final class LaneCompactor {
     private final BackgroundExecutor background;
     private final Results results;
     private final Set<PartitionId> waiting = new LinkedHashSet<>();
-    private final Map<PartitionId, Long> failedAtNanos = new HashMap<>();
+    private final Map<PartitionId, Long> restingSinceNanos = new HashMap<>();
     private Function<TopicId, Optional<CompactionPolicy>> policyOf = topic -> Optional.empty();
     private int maxKeyBytes;
     private boolean busy;
@@ -52,11 +52,17 @@ final class LaneCompactor {
         policyOf = policies;
         maxKeyBytes = keyBytes;
         long nowNanos = background.loop().nowNanos();
-        failedAtNanos.values().removeIf(nanos -> nowNanos - nanos >= TimeUnit.SECONDS.toNanos(RETRY_SECONDS));
+        restingSinceNanos.values().removeIf(nanos -> nowNanos - nanos >= TimeUnit.SECONDS.toNanos(RETRY_SECONDS));
         state.partitionsOf(topic -> policies.apply(topic).isPresent())
-                .filter(partition -> !partition.segments().isEmpty())
+                .filter(partition ->
+                        partition.isServed() && !partition.segments().isEmpty())
                 .forEach(this::planCompaction);
         startNext();
+    }
+
+    /** Leaves the partition's segments as they are for a while, since a rewrite would make its copy begin again. */
+    void pause(PartitionId partition) {
+        restingSinceNanos.put(partition, background.loop().nowNanos());
     }
 
     void stop() {
@@ -91,13 +97,18 @@ final class LaneCompactor {
             PartitionId id = waiting.iterator().next();
             waiting.remove(id);
             PartitionLog partition = state.partition(id);
-            CompactionPlanner planner =
-                    partition == null || failedAtNanos.containsKey(id) ? null : plannerOf(partition);
+            CompactionPlanner planner = partition == null || !mayRewrite(partition) ? null : plannerOf(partition);
             if (planner != null && planner.isDue()) {
                 busy = true;
                 new Run(planner).step();
             }
         }
+    }
+
+    private boolean mayRewrite(PartitionLog partition) {
+        return partition.equals(state.partition(partition.id()))
+                && partition.isServed()
+                && !restingSinceNanos.containsKey(partition.id());
     }
 
     /** Where what the compactor decides goes. */
@@ -134,7 +145,8 @@ final class LaneCompactor {
                 // The next start removes files that no command names.
                 return;
             }
-            if (!policyOf.apply(partition.id().topic()).equals(Optional.of(policy))) {
+            if (!mayRewrite(partition)
+                    || !policyOf.apply(partition.id().topic()).equals(Optional.of(policy))) {
                 discard(step);
                 return;
             }
@@ -164,7 +176,7 @@ final class LaneCompactor {
             if (replacement == null) {
                 background.loop().execute(this::end);
             } else {
-                background.run(() -> segments.discard(partition.id(), replacement), this::end, this::failed);
+                background.run(() -> segments.discard(partition.stay(), replacement), this::end, this::failed);
             }
         }
 
@@ -178,7 +190,7 @@ final class LaneCompactor {
                         partition.id(),
                         RETRY_SECONDS,
                         cause.toString());
-                failedAtNanos.put(partition.id(), background.loop().nowNanos());
+                restingSinceNanos.put(partition.id(), background.loop().nowNanos());
             }
             end();
         }

@@ -26,7 +26,9 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -62,14 +64,16 @@ public final class LaneReplica implements LocalJournal.Listener {
 
     private final SegmentStore segments;
     private final CheckpointScheduler checkpointer;
-    private final LaneCompactor compactor;
+    final LaneCompactor compactor;
     private final SegmentRepairer repairer;
     private final SegmentScrubber scrubber;
-    private final @Nullable TieringManager tiering;
+    final @Nullable TieringManager tiering;
     private final AtomicInteger snapshots = new AtomicInteger();
     private final List<Segment> unneeded = new ArrayList<>();
+    private final NavigableMap<Long, List<Runnable>> awaitingEntries = new TreeMap<>();
     private Runnable whenProgressed = () -> {};
     private @Nullable Lane led;
+    private @Nullable Lane followed;
     private volatile boolean online = true;
     private volatile @Nullable Throwable failure;
 
@@ -162,7 +166,8 @@ public final class LaneReplica implements LocalJournal.Listener {
      */
     public Lane lead(int term, BooleanSupplier lease) {
         invariant(led == null || !led.isOnline(), "a lane is led twice");
-        led = new Lane(this, term, lease);
+        led = new Lane(this, term, lease, false);
+        new LaneClock(led, state).start();
         if (!online) {
             led.end(ProposalOutcome.OFFLINE);
         }
@@ -170,6 +175,32 @@ public final class LaneReplica implements LocalJournal.Listener {
             tiering.lead(led);
         }
         return led;
+    }
+
+    /**
+     * The partitions as a follower may serve them to fetches. Nothing may be proposed through it.
+     *
+     * @param lease tells whether every delete that the leader of this term has acknowledged is applied here
+     */
+    public Lane follow(int term, BooleanSupplier lease) {
+        followed = new Lane(this, term, lease, true);
+        if (!online) {
+            followed.resign();
+        }
+        return followed;
+    }
+
+    /** Runs the action once the entry has been applied, unless the replica stops first. */
+    public void whenApplied(long index, Runnable action) {
+        awaitingEntries.computeIfAbsent(index, unused -> new ArrayList<>(1)).add(action);
+        releaseAwaiting();
+    }
+
+    private void releaseAwaiting() {
+        while (!awaitingEntries.isEmpty()
+                && awaitingEntries.firstKey() <= state.appliedIndex().value()) {
+            requireNonNull(awaitingEntries.pollFirstEntry()).getValue().forEach(Runnable::run);
+        }
     }
 
     /** Applies a committed entry that no caller here waits for. */
@@ -288,6 +319,7 @@ public final class LaneReplica implements LocalJournal.Listener {
             if (led != null) {
                 led.admitWaiting();
             }
+            releaseAwaiting();
             whenProgressed.run();
         }
     }
@@ -328,6 +360,9 @@ public final class LaneReplica implements LocalJournal.Listener {
         maintenance.stop();
         scrubber.stop();
         compactor.stop();
+        if (followed != null) {
+            followed.resign();
+        }
         if (led != null) {
             led.end(ProposalOutcome.OFFLINE);
         }

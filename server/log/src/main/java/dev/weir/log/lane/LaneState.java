@@ -13,10 +13,13 @@ import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.AppendStamp;
+import dev.weir.log.partition.MoveStep;
 import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.Residence;
 import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.segment.Stay;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.time.ClockHistory;
 import dev.weir.log.time.LaneTime;
@@ -26,9 +29,11 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -49,6 +54,7 @@ final class LaneState {
     private final Map<TopicId, Map<Integer, PartitionLog>> topics = new LinkedHashMap<>();
     private final Map<ByteBuffer, byte[]> table = new HashMap<>();
     private final Set<PartitionId> changedPartitions = new HashSet<>();
+    private final Set<PartitionLog> moving = new LinkedHashSet<>();
     private final Set<ByteBuffer> changedKeys = new HashSet<>();
     private final AbortedRecords aborted = new AbortedRecords();
     private JournalIndex appliedIndex = JournalIndex.NONE;
@@ -133,6 +139,11 @@ final class LaneState {
         return topics.values().stream().flatMap(partitions -> partitions.values().stream());
     }
 
+    /** Those that are leaving or arriving. */
+    List<PartitionLog> moving() {
+        return List.copyOf(moving);
+    }
+
     Stream<PartitionLog> partitionsOf(Predicate<TopicId> test) {
         return topics.entrySet().stream()
                 .filter(topic -> test.test(topic.getKey()))
@@ -199,8 +210,9 @@ final class LaneState {
             FilePlace place = entry.place() == null || logAppendTime >= 0
                     ? null
                     : entry.place().plus(LaneCommand.Append.BATCH_AT);
-            return partition == null
-                    ? AppendResult.refused(AppendResult.Status.UNKNOWN_PARTITION)
+            return partition == null || !partition.residence().serves()
+                    ? AppendResult.refused(
+                            partition == null ? AppendResult.Status.UNKNOWN_PARTITION : AppendResult.Status.NOT_LEADER)
                     : partition.append(
                             append.batch(),
                             append.transaction(),
@@ -209,7 +221,7 @@ final class LaneState {
             endTransaction(end, leaderMillis);
         } else if (command instanceof LaneCommand.AdvanceStart advance) {
             PartitionLog partition = partitionToChange(advance.partition());
-            if (partition != null) {
+            if (partition != null && partition.residence().serves()) {
                 partition.advanceStart(advance.offset());
             }
         } else if (command instanceof LaneCommand.Roll roll) {
@@ -225,6 +237,11 @@ final class LaneState {
             }
         } else if (command instanceof LaneCommand.Compact compact) {
             compact(compact, laneMillis);
+        } else if (command instanceof LaneCommand.Move move) {
+            PartitionLog partition = partitionToChange(move.partition());
+            if (partition != null) {
+                move.step().applyTo(partition, new MoveStep.Entry(appliedIndex.value(), term, laneMillis));
+            }
         } else if (command instanceof LaneCommand.WriteTable write) {
             write.changes().forEach(this::changeTable);
             tableWatcher.accept(write.changes());
@@ -253,7 +270,7 @@ final class LaneState {
         ByteBuffer batch = end.marker().toBatch(timestamp);
         for (PartitionId id : end.partitions()) {
             PartitionLog partition = partitionToChange(id);
-            if (partition != null) {
+            if (partition != null && partition.residence().serves()) {
                 partition.endTransaction(end.marker(), batch, new AppendStamp(term, laneMillis, -1));
             }
         }
@@ -265,7 +282,7 @@ final class LaneState {
         if (partition != null) {
             partition.compact(compact.step(), Math.max(laneMillis, nowMillis));
         } else if (replacement != null) {
-            store.retire(store.restore(compact.partition(), replacement));
+            store.retire(store.restore(Stay.first(compact.partition()), replacement));
         }
     }
 
@@ -284,24 +301,41 @@ final class LaneState {
         Map<Integer, PartitionLog> before = Objects.requireNonNullElseGet(topics.remove(update.topic()), HashMap::new);
         for (int index : update.partitions()) {
             PartitionLog partition = before.remove(index);
-            if (partition == null) {
+            Residence wanted = update.residences().getOrDefault(index, Residence.ORIGINAL);
+            Residence next = partition == null ? null : partition.residence().after(wanted);
+            if (partition == null || next == null) {
+                boolean isFirstStay = partition == null && wanted.equals(Residence.ORIGINAL);
+                Optional.ofNullable(partition).ifPresent(this::drop);
                 partition = new PartitionLog(new PartitionId(update.topic(), index), update.rollPolicy(), store);
+                partition.beginStay(isFirstStay ? 0 : appliedIndex.value());
                 partition.countProducersAsExpiredBelow(update.firstStrictProducerId());
+                next = wanted;
+            }
+            if (!next.equals(partition.residence())) {
+                partition.reside(next);
             }
             partition.configure(update.rollPolicy());
             add(partition);
             changedPartitions.add(partition.id());
         }
-        for (PartitionLog dropped : before.values()) {
-            changedPartitions.add(dropped.id());
-            stateWatcher.partitionDropped(dropped);
-            dropped.delete();
-        }
+        before.values().forEach(this::drop);
+    }
+
+    private void drop(PartitionLog partition) {
+        changedPartitions.add(partition.id());
+        stateWatcher.partitionDropped(partition);
+        moving.remove(partition);
+        partition.delete();
     }
 
     private void add(PartitionLog partition) {
         topics.computeIfAbsent(partition.id().topic(), topic -> new HashMap<>())
                 .put(partition.id().index(), partition);
+        if (partition.residence().phase() == Residence.Phase.SETTLED) {
+            moving.remove(partition);
+        } else {
+            moving.add(partition);
+        }
     }
 
     private void expireProducers(long idleSinceMillis) {

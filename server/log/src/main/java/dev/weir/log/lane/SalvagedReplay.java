@@ -83,7 +83,7 @@ final class SalvagedReplay implements JournalSalvage.Visitor {
 
     /** If the damage lies in the batch, the rest is taken to be sound, and the batch gives its count of records twice. */
     private LaneCommand.@Nullable Append appendIn(ByteBuffer payload) {
-        if (!EntryInspector.bringsRecords(payload.get(0))
+        if (!EntryInspector.isAppend(payload.get(0))
                 || payload.remaining() < LaneCommand.Append.BATCH_AT + BatchHeader.BYTES) {
             return null;
         }

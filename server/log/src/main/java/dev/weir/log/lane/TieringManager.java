@@ -11,6 +11,7 @@ import dev.weir.log.segment.SegmentStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,11 @@ final class TieringManager {
         }
     }
 
+    /** Reports whether this replica may add objects to the store. */
+    void checkClaim(Consumer<Boolean> owned) {
+        claim.check(owned);
+    }
+
     void sweep(Function<TopicId, Optional<TierPolicy>> policyOf) {
         if (state.topicsVersion() == 0) {
             // It has never had a partition. The tables of metadata and coordinators have no place for marks.
@@ -55,7 +61,8 @@ final class TieringManager {
         }
         List<PartitionLog> tiered = state.partitionsOf(
                         topic -> policyOf.apply(topic).isPresent())
-                .filter(partition -> !partition.segments().isEmpty())
+                .filter(partition ->
+                        partition.isServed() && !partition.segments().isEmpty())
                 .toList();
         claim.tick(!tiered.isEmpty());
         reuploader.sweep(tiered);

@@ -110,6 +110,7 @@ public final class CompactionProgress {
     }
 
     void readFrom(ByteBuffer in) {
+        expiring.clear();
         generation = in.getInt();
         cleanOffset = in.getLong();
         for (int left = in.getInt(); left > 0; left--) {

@@ -61,6 +61,7 @@ final class EpochHistory {
     }
 
     void readFrom(ByteBuffer in) {
+        starts.clear();
         for (int left = in.getInt(); left > 0; left--) {
             starts.add(new Start(in.getInt(), in.getLong()));
         }

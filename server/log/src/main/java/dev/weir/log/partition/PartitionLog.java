@@ -8,6 +8,7 @@ import dev.weir.log.segment.RollPolicy;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentRead;
 import dev.weir.log.segment.SegmentStore;
+import dev.weir.log.segment.Stay;
 import dev.weir.log.transaction.AbortedIndex;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionMarker;
@@ -32,18 +33,27 @@ public final class PartitionLog {
     /** A producer that has been idle for this long has given up retrying, and may be forgotten. */
     public static final long PRODUCER_RETRY_MILLIS = ProducerStates.DISPLACEABLE_AFTER_MILLIS;
 
+    /** Begins the record of a partition that has moved, where others have their positive segment size. */
+    private static final int MOVED = -1;
+
     private final PartitionId id;
-    private final SegmentStore store;
-    private final List<Segment> segments = new ArrayList<>(0);
+    final SegmentStore store;
+    final List<Segment> segments = new ArrayList<>(0);
     final PartitionTransactions transactions = new PartitionTransactions();
     final ProducerStates producers = new ProducerStates(transactions);
     final EpochHistory epochs = new EpochHistory();
     private final VisibleOffsetMonitor monitor = new VisibleOffsetMonitor();
     private final CompactionProgress compaction = new CompactionProgress();
     private RollPolicy rollPolicy;
+    private Residence residence = Residence.ORIGINAL;
+    private long stay;
     private long startOffset;
     private long endOffset;
     private int evictions;
+
+    /** The last compacted segment of a copy. Only the reads of files know of gaps, so nothing is served until it is in its file. */
+    @Nullable
+    Segment copiedWithGaps;
 
     public PartitionLog(PartitionId id, RollPolicy rollPolicy, SegmentStore store) {
         this.id = id;
@@ -53,6 +63,45 @@ public final class PartitionLog {
 
     public PartitionId id() {
         return id;
+    }
+
+    public Stay stay() {
+        return new Stay(id, stay);
+    }
+
+    public Residence residence() {
+        return residence;
+    }
+
+    /** Whether clients may use it on this replica. */
+    public boolean isServed() {
+        if (copiedWithGaps != null && (!copiedWithGaps.isGathering() || copiedWithGaps.endOffset() <= startOffset)) {
+            copiedWithGaps = null;
+        }
+        return residence.serves() && copiedWithGaps == null;
+    }
+
+    public int leaderEpochIn(int term) {
+        return term + residence.epochOffset();
+    }
+
+    public void reside(Residence next) {
+        residence = next;
+        monitor.changed();
+    }
+
+    /** Gives up every segment. The next ones have other names. */
+    public void beginStay(long number) {
+        segments.forEach(store::retire);
+        segments.clear();
+        copiedWithGaps = null;
+        stay = number;
+        span(0, 0);
+    }
+
+    void span(long start, long end) {
+        startOffset = start;
+        endOffset = end;
     }
 
     /** The first readable offset, which may lie inside a batch. */
@@ -169,7 +218,7 @@ public final class PartitionLog {
         return segments.get(indexOfSegmentHolding(offset)).read(offset, limitOffset, epochs::epochAt);
     }
 
-    int indexOfSegmentHolding(long offset) {
+    public int indexOfSegmentHolding(long offset) {
         invariant(offset >= startOffset && offset < endOffset, "read outside the log");
         int low = 0;
         int high = segments.size() - 1;
@@ -235,16 +284,16 @@ public final class PartitionLog {
                 ByteBuffer.allocate(BatchHeader.BYTES).put(0, sent.bytes(), sent.start(), BatchHeader.BYTES);
         BatchHeader header = new BatchHeader(headerCopy, 0);
         ByteBuffer records = sent.records();
-        header.place(endOffset, stamp.leaderEpoch());
+        header.place(endOffset, leaderEpochIn(stamp.leaderEpoch()));
         if (stamp.logAppendTimeMillis() >= 0) {
             header.restamp(TimestampType.LOG_APPEND_TIME, stamp.logAppendTimeMillis(), records);
         }
         if (segments.isEmpty() || !segments.get(segments.size() - 1).accepts(header, stamp.laneMillis(), rollPolicy)) {
-            segments.add(store.create(id, endOffset));
+            segments.add(store.create(stay(), endOffset, 0));
         }
         segments.get(segments.size() - 1).append(header, records, stamp.laneMillis(), stamp.place());
         producers.appended(header, stamp);
-        epochs.appended(stamp.leaderEpoch(), endOffset);
+        epochs.appended(header.leaderEpoch(), endOffset);
         endOffset = header.lastOffset() + 1;
         return header;
     }
@@ -308,7 +357,7 @@ public final class PartitionLog {
     /** A delete may have taken some or all of the segments that the step read. */
     public void compact(CompactionStep step, long laneMillis) {
         if (step.replacement() != null) {
-            replaceWith(store.restore(id, step.replacement().duplicate()));
+            replaceWith(store.restore(stay(), step.replacement().duplicate()));
         }
         compaction.advance(step, laneMillis);
         compaction.forgetBelow(startOffset);
@@ -364,35 +413,58 @@ public final class PartitionLog {
     }
 
     public byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(3 * Long.BYTES
+        boolean hasMoved = stay != 0 || !residence.equals(Residence.ORIGINAL);
+        ByteBuffer out = ByteBuffer.allocate((hasMoved ? Integer.BYTES + Long.BYTES + Residence.BYTES : 0)
+                + 3 * Long.BYTES
                 + 2 * Integer.BYTES
                 + segments.size() * Segment.ENCODED_BYTES
-                + epochs.encodedBytes()
-                + producers.encodedBytes()
-                + transactions.encodedBytes()
-                + compaction.encodedBytes());
+                + historyBytes());
+        if (hasMoved) {
+            residence.writeTo(out.putInt(MOVED).putLong(stay));
+        }
         out.putInt(rollPolicy.maxBytes()).putLong(rollPolicy.maxAgeMillis());
         out.putLong(startOffset).putLong(endOffset).putInt(segments.size());
         segments.forEach(segment -> segment.writeTo(out));
-        epochs.writeTo(out);
-        producers.writeTo(out);
-        transactions.writeTo(out);
-        compaction.writeTo(out);
+        writeHistoryTo(out);
         invariant(!out.hasRemaining(), "a partition's record is shorter than computed");
         return out.array();
     }
 
+    /** All that the record holds after the segments. */
+    int historyBytes() {
+        return epochs.encodedBytes()
+                + producers.encodedBytes()
+                + transactions.encodedBytes()
+                + compaction.encodedBytes();
+    }
+
+    void writeHistoryTo(ByteBuffer out) {
+        epochs.writeTo(out);
+        producers.writeTo(out);
+        transactions.writeTo(out);
+        compaction.writeTo(out);
+    }
+
+    void readHistoryFrom(ByteBuffer in) {
+        epochs.readFrom(in);
+        producers.readFrom(in);
+        transactions.readFrom(in);
+        compaction.readFrom(in);
+    }
+
     public static PartitionLog decode(PartitionId id, ByteBuffer in, SegmentStore store) {
-        PartitionLog partition = new PartitionLog(id, new RollPolicy(in.getInt(), in.getLong()), store);
+        PartitionLog partition = new PartitionLog(id, RollPolicy.UNTIL_CONFIGURED, store);
+        if (in.getInt(in.position()) == MOVED) {
+            partition.stay = in.position(in.position() + Integer.BYTES).getLong();
+            partition.residence = Residence.readFrom(in);
+        }
+        partition.rollPolicy = new RollPolicy(in.getInt(), in.getLong());
         partition.startOffset = in.getLong();
         partition.endOffset = in.getLong();
         for (int left = in.getInt(); left > 0; left--) {
-            partition.segments.add(store.restore(id, in));
+            partition.segments.add(store.restore(partition.stay(), in));
         }
-        partition.epochs.readFrom(in);
-        partition.producers.readFrom(in);
-        partition.transactions.readFrom(in);
-        partition.compaction.readFrom(in);
+        partition.readHistoryFrom(in);
         return partition;
     }
 }

@@ -104,7 +104,7 @@ public final class PartitionRepair {
             noteLost(partition.endOffset(), offset);
             try (Output out =
                     new Output(partition.segments().isEmpty() ? offset - 1 : partition.endOffset(), now.laneMillis())) {
-                partition.epochs.appended(now.leaderEpoch(), partition.endOffset());
+                partition.epochs.appended(partition.leaderEpochIn(now.leaderEpoch()), partition.endOffset());
                 partition.extendWith(out.finish(offset, now.laneMillis()));
             }
         }
@@ -208,7 +208,7 @@ public final class PartitionRepair {
                         partition.segments().isEmpty() ? batch.baseOffset() : partition.endOffset(), lastMillis);
             }
             int earlierEpoch = epochAt(batch.baseOffset());
-            int epoch = batch.leaderEpoch() > now.leaderEpoch()
+            int epoch = batch.leaderEpoch() > partition.leaderEpochIn(now.leaderEpoch())
                     ? earlierEpoch
                     : Math.max(earlierEpoch, batch.leaderEpoch());
             out.add(batch, epoch, lastMillis);
@@ -268,9 +268,9 @@ public final class PartitionRepair {
 
         Output(long baseOffset, long firstMillis) {
             int generation = files.nextGeneration(
-                    partition.id(), baseOffset, partition.compaction().generation());
+                    partition.stay(), baseOffset, partition.compaction().generation());
             partition.compaction().raiseGeneration(generation);
-            writer = store.rewrite(partition.id(), baseOffset, generation);
+            writer = store.rewrite(partition.stay(), baseOffset, generation);
             endOffset = baseOffset;
             lastMillis = firstMillis;
         }
@@ -286,7 +286,7 @@ public final class PartitionRepair {
             if (endOffset < wantedEndOffset) {
                 writer.skip(BatchHeader.empty(wantedEndOffset - 1, epochAt(wantedEndOffset - 1)), lastMillis);
             }
-            return store.restore(partition.id(), writer.finish(Math.max(lastMillis, lastAppendMillis)));
+            return store.restore(partition.stay(), writer.finish(Math.max(lastMillis, lastAppendMillis)));
         }
 
         @Override

@@ -87,6 +87,7 @@ final class PartitionTransactions {
     }
 
     void readFrom(ByteBuffer in) {
+        oldestFirst.clear();
         for (int left = in.getInt(); left > 0; left--) {
             oldestFirst.put(
                     in.getLong(),

@@ -167,6 +167,7 @@ final class ProducerStates {
     }
 
     void readFrom(ByteBuffer in) {
+        idleLongestFirst.clear();
         highestExpiredId = in.getLong();
         for (int left = in.getInt(); left > 0; left--) {
             idleLongestFirst.put(in.getLong(), ProducerState.readFrom(in));

@@ -3,7 +3,6 @@ package dev.weir.log.segment;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.PartitionId;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.batch.BatchHeader;
@@ -64,6 +63,10 @@ public final class Segment {
 
     public long baseOffset() {
         return name.baseOffset();
+    }
+
+    public int generation() {
+        return name.generation();
     }
 
     public long endOffset() {
@@ -148,6 +151,23 @@ public final class Segment {
                 contentHash);
     }
 
+    /** For the record of another lane's uploaded segment, whose object this term has copied. */
+    public void keepOnlyAsObjectOf(int term) {
+        uploadTerm = term;
+        leaveDisk();
+    }
+
+    public boolean hasSameBatchesAs(Segment other) {
+        return baseOffset() == other.baseOffset() && endOffset == other.endOffset && contentHash == other.contentHash;
+    }
+
+    /** Takes what its batches cannot tell from the segment that it is a copy of, and from that one's lane. */
+    public void completeAsCopyOf(Segment original, long agingSinceMillis) {
+        // After a jump of the other lane's clock, the next append time might not follow those of the index.
+        sealed = original.sealed || isUploaded() || agingSinceMillis != original.lastAppendMillis;
+        lastAppendMillis = agingSinceMillis;
+    }
+
     /** From now on it is read from the archive. */
     void leaveDisk() {
         invariant(isUploaded(), "a segment would leave the disk before its upload");
@@ -170,13 +190,15 @@ public final class Segment {
 
     /** Copies a batch whose header already has its place in the log. */
     public void append(BatchHeader header, ByteBuffer recordBytes, long nowMillis, @Nullable FilePlace place) {
-        invariant(header.baseOffset() == endOffset, "a batch does not follow its segment's end");
+        invariant(
+                isRewritten() ? header.baseOffset() >= endOffset : header.baseOffset() == endOffset,
+                "a batch does not follow its segment's end");
         if (unflushed == null) {
             unflushed = new UnflushedBatches();
             store.beganGathering(this);
         }
         store.changed(this);
-        IndexRow row = count(header, nowMillis, IndexRow.TIME_STEP_MILLIS);
+        IndexRow row = count(header, nowMillis, isRewritten() ? 1 : IndexRow.TIME_STEP_MILLIS);
         if (row != null) {
             unflushed.addRow(row);
         }
@@ -314,8 +336,8 @@ public final class Segment {
                 .put((byte) (local ? 1 : 0));
     }
 
-    static Segment readFrom(ByteBuffer in, PartitionId partition, SegmentStore store) {
-        Segment segment = new Segment(store, new SegmentName(partition, in.getLong(), in.getInt()));
+    static Segment readFrom(ByteBuffer in, Stay stay, SegmentStore store) {
+        Segment segment = new Segment(store, new SegmentName(stay, in.getLong(), in.getInt()));
         segment.endOffset = in.getLong();
         segment.dataBytes = in.getInt();
         segment.indexRows = in.getInt();

@@ -9,14 +9,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Names a segment's two files. Rewriting a segment gives it the next generation, so a name never changes its bytes. */
-record SegmentName(PartitionId partition, long baseOffset, int generation) {
+record SegmentName(Stay stay, long baseOffset, int generation) {
     private static final String DATA_SUFFIX = ".log";
     private static final String INDEX_SUFFIX = ".index";
     private static final Pattern FORM =
-            Pattern.compile("\\p{XDigit}{32}-(\\d{1,9})-(\\d{1,18})-(\\d{1,9})\\.(log|index)");
+            Pattern.compile("\\p{XDigit}{32}-(\\d{1,9})-(\\d{1,18})-(\\d{1,9})(?:-(\\d{1,18}))?\\.(log|index)");
+
+    PartitionId partition() {
+        return stay.partition();
+    }
 
     String stem() {
-        return partition + "-" + baseOffset + "-" + generation;
+        return partition() + "-" + baseOffset + "-" + generation + (stay.number() == 0 ? "" : "-" + stay.number());
     }
 
     String fileName(FileKind kind) {
@@ -32,7 +36,9 @@ record SegmentName(PartitionId partition, long baseOffset, int generation) {
         TopicId topic = new TopicId(
                 HexFormat.fromHexDigitsToLong(fileName, 0, 16), HexFormat.fromHexDigitsToLong(fileName, 16, 32));
         return new SegmentName(
-                new PartitionId(topic, Integer.parseInt(parts.group(1))),
+                new Stay(
+                        new PartitionId(topic, Integer.parseInt(parts.group(1))),
+                        parts.group(4) == null ? 0 : Long.parseLong(parts.group(4))),
                 Long.parseLong(parts.group(2)),
                 Integer.parseInt(parts.group(3)));
     }

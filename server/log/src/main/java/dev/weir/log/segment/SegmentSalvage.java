@@ -55,10 +55,11 @@ public final class SegmentSalvage {
     }
 
     /** For a new segment: one that no file has had, and that is above the given one. */
-    public int nextGeneration(PartitionId partition, long baseOffset, int above) {
+    public int nextGeneration(Stay stay, long baseOffset, int above) {
+        PartitionId partition = stay.partition();
         int next = Math.max(above, generations.getOrDefault(partition, 0)) + 1;
         generations.put(partition, next);
-        written.add(new SegmentName(partition, baseOffset, next));
+        written.add(new SegmentName(stay, baseOffset, next));
         return next;
     }
 

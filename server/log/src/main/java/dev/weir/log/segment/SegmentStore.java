@@ -3,7 +3,6 @@ package dev.weir.log.segment;
 import static dev.weir.log.Invariants.invariant;
 
 import dev.weir.log.LaneId;
-import dev.weir.log.PartitionId;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.Disk;
@@ -92,17 +91,17 @@ public final class SegmentStore {
     }
 
     /** The caller appends to it at once. */
-    public Segment create(PartitionId partition, long baseOffset) {
-        return new Segment(this, new SegmentName(partition, baseOffset, 0));
+    public Segment create(Stay stay, long baseOffset, int generation) {
+        return new Segment(this, new SegmentName(stay, baseOffset, generation));
     }
 
-    public Segment restore(PartitionId partition, ByteBuffer checkpointed) {
-        return Segment.readFrom(checkpointed, partition, this);
+    public Segment restore(Stay stay, ByteBuffer checkpointed) {
+        return Segment.readFrom(checkpointed, stay, this);
     }
 
     /** Callable from any thread. */
-    public SegmentWriter rewrite(PartitionId partition, long baseOffset, int generation) {
-        return new SegmentWriter(this, space, new SegmentName(partition, baseOffset, generation));
+    public SegmentWriter rewrite(Stay stay, long baseOffset, int generation) {
+        return new SegmentWriter(this, space, new SegmentName(stay, baseOffset, generation));
     }
 
     /** Callable from any thread. */
@@ -111,8 +110,8 @@ public final class SegmentStore {
     }
 
     /** Deletes a rewritten segment that no command names. Blocks. */
-    public void discard(PartitionId partition, ByteBuffer record) throws IOException {
-        deleteFilesOf(restore(partition, record.duplicate()));
+    public void discard(Stay stay, ByteBuffer record) throws IOException {
+        deleteFilesOf(restore(stay, record.duplicate()));
         space.measure();
     }
 
@@ -288,7 +287,7 @@ public final class SegmentStore {
         resting = false;
         if (promisedBytes > 0 && awaitingFlush.isEmpty() && space.isRefusing()) {
             // Promises are generous, and another lane may need what this one does not use.
-            awaitingFlush.add(() -> {});
+            flushSoon();
         }
         flushIfDue();
     }
@@ -297,6 +296,11 @@ public final class SegmentStore {
     public void flushThen(Runnable action) {
         awaitingFlush.add(action);
         flushIfDue();
+    }
+
+    /** Makes the next flush due. */
+    public void flushSoon() {
+        awaitingFlush.add(() -> {});
     }
 
     public void flushIfDue() {

@@ -20,7 +20,7 @@ class FileCacheTest {
     private final SegmentFile file = fileOf(0);
 
     private static SegmentFile fileOf(int partition) {
-        var name = new SegmentName(new PartitionId(new TopicId(1, 2), partition), 0, 0);
+        var name = new SegmentName(Stay.first(new PartitionId(new TopicId(1, 2), partition)), 0, 0);
         return new SegmentFile(DIRECTORY, name, FileKind.SEGMENT, suspect -> {});
     }
 

@@ -102,7 +102,7 @@ class ClusterTest {
     }
 
     @Test
-    void aConsumerWithoutOffsetResetReadsThroughFiftyLeaderTransfers() throws Exception {
+    void aConsumerWithoutOffsetResetReadsThroughFiftyChangesOfLeader() throws Exception {
         TopicPartition partition =
                 Clusters.createTopic(clients, "moving", 1, 3, Map.of()).get(0);
         int first = Clusters.leaderOf(clients, partition);
@@ -157,6 +157,8 @@ class ClusterTest {
                     .body()
                     .lines()
                     .filter(line -> line.contains("\"late"))
+// Each node gives its own view of the cluster, and its own traffic.
+.filter(line -> !line.matches("weir_(cluster_|topic_(received|sent)_bytes).*"))
                     .forEach(series::add);
         }
         assertThat(series).map(line -> line.substring(0, line.lastIndexOf(' '))).doesNotHaveDuplicates();

@@ -11,9 +11,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
+import org.apache.kafka.common.TopicPartition;
 
 /** Something that goes wrong with a cluster, and is put right again. Each leaves every node started and connected. */
 enum Fault {
@@ -29,7 +35,9 @@ enum Fault {
     DAMAGE_A_STOPPED_NODE(5),
     DAMAGE_A_RUNNING_NODE(3),
     HANG_A_DISK(3),
-    JUMP_A_CLOCK(2);
+    JUMP_A_CLOCK(2),
+    MOVE_PARTITIONS(3),
+    KILL_DURING_MOVES(3);
 
     private static final List<String> FILE_KINDS =
             List.of(".log", ".index", ".checkpoint", ".journal", ".manifest", "/vote", "/node");
@@ -77,6 +85,12 @@ enum Fault {
             case REPLACE_A_DISK -> replaceDisk(cluster, ids.get(0));
             case ADD_AND_REMOVE_A_NODE -> addAndRemove(cluster, ids.get(0));
             case DAMAGE_A_STOPPED_NODE, DAMAGE_A_RUNNING_NODE -> damage(cluster, victim, random);
+            case MOVE_PARTITIONS -> move(cluster, random);
+            case KILL_DURING_MOVES -> {
+                move(cluster, random);
+                Thread.sleep(random.nextInt(400));
+                victim.kill();
+            }
             case HANG_A_DISK -> machine.hangDisk();
             case JUMP_A_CLOCK -> machine.shiftClock(Duration.ofDays(random.nextBoolean() ? 365 : -365));
         }
@@ -129,6 +143,20 @@ enum Fault {
         cluster.startAll();
         Thread.sleep(this == DAMAGE_A_RUNNING_NODE ? 3000 : 0);
         Clusters.awaitHealthy(cluster);
+    }
+
+    /** It does not wait for the moves, so the next fault may meet them too. */
+    private static void move(WeirProcessCluster cluster, Random random) throws Exception {
+        Clusters.awaitHealthy(cluster);
+        Map<TopicPartition, Optional<NewPartitionReassignment>> moves = new HashMap<>();
+        for (TopicPartition partition : Workload.partitions()) {
+            List<Integer> nodes = new ArrayList<>(cluster.ids());
+            Collections.rotate(nodes, random.nextInt(nodes.size()));
+            moves.put(partition, Optional.of(new NewPartitionReassignment(nodes)));
+        }
+        try (Admin admin = cluster.clients().admin()) {
+            admin.alterPartitionReassignments(moves).all().get();
+        }
     }
 
     private static void addAndRemove(WeirProcessCluster cluster, int leaver) throws Exception {

@@ -76,15 +76,19 @@ final class Workload implements AutoCloseable {
         tiering.putAll(Map.of("remote.storage.enable", "true", "local.retention.bytes", "0", "segment.bytes", "4096"));
         Clusters.createTopic(clients, PLAIN, PARTITIONS / 2, 3, topicSettings);
         Clusters.createTopic(clients, TIERED, PARTITIONS / 2, 3, tiering);
-        partitions = IntStream.range(0, PARTITIONS)
-                .mapToObj(index -> new TopicPartition(index % 2 == 0 ? PLAIN : TIERED, index / 2))
-                .toList();
+        partitions = partitions();
         start(() -> produce(new Random(seed)));
         start(() -> transact(new Random(seed + 1)));
         start(this::consume);
         start(this::reread);
         start(() -> delete(new Random(seed + 2)));
         IntStream.range(0, 4).forEach(place -> start(() -> probe(place, new Random(seed + 3 + place))));
+    }
+
+    static List<TopicPartition> partitions() {
+        return IntStream.range(0, PARTITIONS)
+                .mapToObj(index -> new TopicPartition(index % 2 == 0 ? PLAIN : TIERED, index / 2))
+                .toList();
     }
 
     private void start(Client client) {
