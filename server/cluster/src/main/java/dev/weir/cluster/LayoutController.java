@@ -216,7 +216,9 @@ final class LayoutController {
         boolean isOver(ClusterView view, long nowNanos) {
             return nowNanos - deadlineNanos > 0
                     || (needs.factors().stream().allMatch(factor -> isMet(factor, view))
-                            && needs.reorders().entrySet().stream().allMatch(lane -> view.layout().isOn(lane.getKey(), lane.getValue())) && needs.replicaLists().stream()
+                            && needs.reorders().entrySet().stream()
+                                    .allMatch(lane -> view.layout().isOn(lane.getKey(), lane.getValue()))
+                            && needs.replicaLists().stream()
                                     .allMatch(nodeIds -> isMet(view.layout().pinnedTo(nodeIds), view)));
         }
 

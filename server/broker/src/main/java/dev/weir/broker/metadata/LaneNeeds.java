@@ -1,12 +1,11 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.log.LaneId;
-import java.util.LinkedHashMap;
-import java.util.Map;
-
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -22,10 +21,10 @@ public record LaneNeeds(Set<Integer> factors, Set<List<Integer>> replicaLists, M
     public static final LaneNeeds NONE = new LaneNeeds(Set.of(), Set.of());
 
     public LaneNeeds(Set<Integer> factors, Set<List<Integer>> replicaLists) {
-this(factors, replicaLists, Map.of());
-}
+        this(factors, replicaLists, Map.of());
+    }
 
-static LaneNeeds ofFactor(int factor, ClusterLayout layout) {
+    static LaneNeeds ofFactor(int factor, ClusterLayout layout) {
         return factor <= layout.hosts().size() ? new LaneNeeds(Set.of(factor), Set.of()) : NONE;
     }
 
@@ -37,7 +36,7 @@ static LaneNeeds ofFactor(int factor, ClusterLayout layout) {
         var all = new LaneNeeds(new TreeSet<>(), new LinkedHashSet<>(), new LinkedHashMap<>());
         parts.forEach(part -> {
             all.factors.addAll(part.factors);
-all.reorders.putAll(part.reorders);
+            all.reorders.putAll(part.reorders);
             all.replicaLists.addAll(part.replicaLists);
         });
         return all;

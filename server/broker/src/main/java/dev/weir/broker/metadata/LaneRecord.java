@@ -1,9 +1,8 @@
 package dev.weir.broker.metadata;
 
-import java.util.Set;
-
 import dev.weir.log.LaneId;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What a lane is for, and where its replicas should be.
@@ -50,14 +49,14 @@ public record LaneRecord(
     }
 
     public boolean isOnInAnyOrder(List<Integer> nodeIds) {
-return Set.copyOf(replicaNodeIds).equals(Set.copyOf(nodeIds));
-}
+        return Set.copyOf(replicaNodeIds).equals(Set.copyOf(nodeIds));
+    }
 
-public LaneRecord pinnedTo(List<Integer> nodeIds) {
-return new LaneRecord(id, role, nodeIds.size(), nodeIds, founding, firstTerm, true, retiring);
-}
+    public LaneRecord pinnedTo(List<Integer> nodeIds) {
+        return new LaneRecord(id, role, nodeIds.size(), nodeIds, founding, firstTerm, true, retiring);
+    }
 
-public LaneRecord withFounding(boolean isFounding, int newFirstTerm) {
+    public LaneRecord withFounding(boolean isFounding, int newFirstTerm) {
         return new LaneRecord(id, role, replicationFactor, replicaNodeIds, isFounding, newFirstTerm, pinned, retiring);
     }
 

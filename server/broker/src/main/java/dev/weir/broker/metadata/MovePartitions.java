@@ -1,8 +1,5 @@
 package dev.weir.broker.metadata;
 
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicMoves;
@@ -14,11 +11,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.Errors;
@@ -30,12 +28,11 @@ public final class MovePartitions extends TopicChange {
     private final Function<Draft, ApiError> edit;
     private final Needs needs;
 
-private interface Needs {
-LaneNeeds of(Topic current, Catalog catalog, ClusterLayout layout);
-}
+    private interface Needs {
+        LaneNeeds of(Topic current, Catalog catalog, ClusterLayout layout);
+    }
 
-    private MovePartitions(
-            TopicId topic, Function<Draft, ApiError> edit, Needs needs) {
+    private MovePartitions(TopicId topic, Function<Draft, ApiError> edit, Needs needs) {
         this.topic = topic;
         this.edit = edit;
         this.needs = needs;
@@ -62,31 +59,40 @@ LaneNeeds of(Topic current, Catalog catalog, ClusterLayout layout);
             return ApiError.NONE;
         };
         return new MovePartitions(
-                topic,
-                edit,
-                (current, catalog, layout) -> needsOf(assignments, current, catalog, layout));
-}
+                topic, edit, (current, catalog, layout) -> needsOf(assignments, current, catalog, layout));
+    }
 
-private static LaneNeeds needsOf(Map<Integer, List<Integer>> assignments, Topic topic, Catalog catalog, ClusterLayout layout) {
-Map<LaneId, Set<List<Integer>>> wanted = new LinkedHashMap<>();
-for (int index = 0; index < topic.lanes().size(); index++) {
-wanted.computeIfAbsent(topic.lanes().get(index), unused -> new LinkedHashSet<>()).add(assignments.getOrDefault(index, List.of()));
-}
-var needs = new LaneNeeds(Set.of(), new LinkedHashSet<>(), new LinkedHashMap<>());
-wanted.forEach((id, lists) -> lists.stream().filter(nodeIds -> !nodeIds.isEmpty() && !layout.isOn(id, nodeIds)).forEach(nodeIds -> {
-LaneRecord lane = layout.lane(id);
-if (lists.size() == 1 && lane != null && lane.isOnInAnyOrder(nodeIds) && holdsNothingElse(id, topic, catalog)) {
-needs.reorders().put(id, nodeIds);
-} else {
-needs.replicaLists().add(nodeIds);
-}
-}));
-return needs;
-}
+    private static LaneNeeds needsOf(
+            Map<Integer, List<Integer>> assignments, Topic topic, Catalog catalog, ClusterLayout layout) {
+        Map<LaneId, Set<List<Integer>>> wanted = new LinkedHashMap<>();
+        for (int index = 0; index < topic.lanes().size(); index++) {
+            wanted.computeIfAbsent(topic.lanes().get(index), unused -> new LinkedHashSet<>())
+                    .add(assignments.getOrDefault(index, List.of()));
+        }
+        var needs = new LaneNeeds(Set.of(), new LinkedHashSet<>(), new LinkedHashMap<>());
+        wanted.forEach((id, lists) -> lists.stream()
+                .filter(nodeIds -> !nodeIds.isEmpty() && !layout.isOn(id, nodeIds))
+                .forEach(nodeIds -> {
+                    LaneRecord lane = layout.lane(id);
+                    if (lists.size() == 1
+                            && lane != null
+                            && lane.isOnInAnyOrder(nodeIds)
+                            && holdsNothingElse(id, topic, catalog)) {
+                        needs.reorders().put(id, nodeIds);
+                    } else {
+                        needs.replicaLists().add(nodeIds);
+                    }
+                }));
+        return needs;
+    }
 
-private static boolean holdsNothingElse(LaneId lane, Topic topic, Catalog catalog) {
-return catalog.topics().stream().noneMatch(other -> (!other.id().equals(topic.id()) && other.lanes().contains(lane)) || other.moves().underWay().values().stream().anyMatch(move -> move.target().equals(lane)));
-}
+    private static boolean holdsNothingElse(LaneId lane, Topic topic, Catalog catalog) {
+        return catalog.topics().stream()
+                .noneMatch(other ->
+                        (!other.id().equals(topic.id()) && other.lanes().contains(lane))
+                                || other.moves().underWay().values().stream()
+                                        .anyMatch(move -> move.target().equals(lane)));
+    }
 
     /** For a plan, which is dropped if the topic's partitions are no longer where it found them. */
     public static MovePartitions toLanes(Topic planned, Map<Integer, LaneId> targets) {

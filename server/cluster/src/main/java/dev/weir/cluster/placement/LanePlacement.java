@@ -65,7 +65,7 @@ public final class LanePlacement {
             return layout;
         }
         LanePlacement placement = new LanePlacement(layout);
-needs.reorders().forEach(placement::reorder);
+        needs.reorders().forEach(placement::reorder);
         // The lanes that hold data are spread before empty ones join them.
         placement.spreadReplicas();
         placement.found(needs.factors());
@@ -128,15 +128,25 @@ needs.reorders().forEach(placement::reorder);
     }
 
     private boolean mayPinTo(List<Integer> nodeIds) {
-return nodes.keySet().containsAll(nodeIds) && nodeIds.stream().allMatch(node -> lanes.stream().filter(lane -> lane.stored.pinned() && lane.replicas.contains(node)).count() < LaneRecord.MOST_PINNED_ON_A_NODE);
-}
+        return nodes.keySet().containsAll(nodeIds)
+                && nodeIds.stream()
+                        .allMatch(node -> lanes.stream()
+                                        .filter(lane -> lane.stored.pinned() && lane.replicas.contains(node))
+                                        .count()
+                                < LaneRecord.MOST_PINNED_ON_A_NODE);
+    }
 
-private void reorder(LaneId id, List<Integer> nodeIds) {
-lanes.replaceAll(lane -> lane.stored.id().equals(id) && !lane.stored.founding() && lane.stored.isOnInAnyOrder(nodeIds) && (lane.stored.pinned() || mayPinTo(nodeIds)) ? new Draft(lane.stored.pinnedTo(nodeIds), nodeIds.size()) : lane);
-}
+    private void reorder(LaneId id, List<Integer> nodeIds) {
+        lanes.replaceAll(lane -> lane.stored.id().equals(id)
+                        && !lane.stored.founding()
+                        && lane.stored.isOnInAnyOrder(nodeIds)
+                        && (lane.stored.pinned() || mayPinTo(nodeIds))
+                ? new Draft(lane.stored.pinnedTo(nodeIds), nodeIds.size())
+                : lane);
+    }
 
-private void foundPinned(List<Integer> nodeIds) {
-if (mayPinTo(nodeIds)) {
+    private void foundPinned(List<Integer> nodeIds) {
+        if (mayPinTo(nodeIds)) {
             int factor = nodeIds.size();
             lanes.add(new Draft(
                     new LaneRecord(

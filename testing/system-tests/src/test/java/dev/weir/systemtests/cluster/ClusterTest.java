@@ -157,8 +157,8 @@ class ClusterTest {
                     .body()
                     .lines()
                     .filter(line -> line.contains("\"late"))
-// Each node gives its own view of the cluster, and its own traffic.
-.filter(line -> !line.matches("weir_(cluster_|topic_(received|sent)_bytes).*"))
+                    // Each node gives its own view of the cluster, and its own traffic.
+                    .filter(line -> !line.matches("weir_(cluster_|topic_(received|sent)_bytes).*"))
                     .forEach(series::add);
         }
         assertThat(series).map(line -> line.substring(0, line.lastIndexOf(' '))).doesNotHaveDuplicates();

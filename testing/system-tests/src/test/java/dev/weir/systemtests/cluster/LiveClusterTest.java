@@ -1,7 +1,5 @@
 package dev.weir.systemtests.cluster;
 
-import java.util.concurrent.Callable;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,6 +15,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -98,22 +97,26 @@ class LiveClusterTest {
     }
 
     @Test
-void anAddedNodeGetsPartitionsOnlyWhileTheBalancerIsOn() throws Exception {
-Clusters.createTopic(nodes.clients(), "spread", 12, 3, Map.of());
-Callable<Long> ledByNewcomer = () -> Clusters.describe(nodes.clients(), "spread").stream().filter(partition -> partition.replicas().get(0).id() == 4).count();
-nodes.cli().out("cluster config set partition_autobalancing_enabled=false");
-nodes.cli().out("cluster add --no-wait " + nodes.peer(4));
-nodes.start(4);
-nodes.awaitHealthy();
-assertThat(total(nodes.running(), "weir_node_moves_completed_total", "kind=partition")).isZero();
+    void anAddedNodeGetsPartitionsOnlyWhileTheBalancerIsOn() throws Exception {
+        Clusters.createTopic(nodes.clients(), "spread", 12, 3, Map.of());
+        Callable<Long> ledByNewcomer = () -> Clusters.describe(nodes.clients(), "spread").stream()
+                .filter(partition -> partition.replicas().get(0).id() == 4)
+                .count();
+        nodes.cli().out("cluster config set partition_autobalancing_enabled=false");
+        nodes.cli().out("cluster add --no-wait " + nodes.peer(4));
+        nodes.start(4);
+        nodes.awaitHealthy();
+        assertThat(total(nodes.running(), "weir_node_moves_completed_total", "kind=partition"))
+                .isZero();
 
-nodes.cli().out("cluster config set partition_autobalancing_enabled=true");
+        nodes.cli().out("cluster config set partition_autobalancing_enabled=true");
 
-eventually(() -> assertThat(ledByNewcomer.call()).isEqualTo(3));
-eventually(() -> assertThat(total(nodes.running(), "weir_node_moves_completed_total", "kind=partition")).isEqualTo(3));
-}
+        eventually(() -> assertThat(ledByNewcomer.call()).isEqualTo(3));
+        eventually(() -> assertThat(total(nodes.running(), "weir_node_moves_completed_total", "kind=partition"))
+                .isEqualTo(3));
+    }
 
-@Test
+    @Test
     void aDeadNodeShowsEverywhereAndTheOthersStayReady() throws Exception {
         TopicPartition safe = Clusters.createTopic(nodes.clients(), "safe", 1, 3, Map.of("min.insync.replicas", "3"))
                 .get(0);

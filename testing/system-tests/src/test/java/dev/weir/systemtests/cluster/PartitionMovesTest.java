@@ -186,17 +186,19 @@ class PartitionMovesTest {
     }
 
     @Test
-void aPartitionWithALaneToItselfChangesItsLeaderWithoutACopy() throws Exception {
-admin.createTopics(List.of(new NewTopic("alone", Map.of(0, List.of(1, 2))))).all().get();
-var partition = new TopicPartition("alone", 0);
+    void aPartitionWithALaneToItselfChangesItsLeaderWithoutACopy() throws Exception {
+        admin.createTopics(List.of(new NewTopic("alone", Map.of(0, List.of(1, 2)))))
+                .all()
+                .get();
+        var partition = new TopicPartition("alone", 0);
 
-reassign(partition, List.of(2, 1));
+        reassign(partition, List.of(2, 1));
 
-assertThat(moves()).isEmpty();
-await().atMost(Clusters.PATIENCE).until(() -> Clusters.leaderOf(clients, partition) == 2);
-}
+        assertThat(moves()).isEmpty();
+        await().atMost(Clusters.PATIENCE).until(() -> Clusters.leaderOf(clients, partition) == 2);
+    }
 
-@Test
+    @Test
     void whatCannotBeIsRefused() throws Exception {
         TopicPartition partition =
                 Clusters.createTopic(clients, "fixed", 1, 3, Map.of()).get(0);
