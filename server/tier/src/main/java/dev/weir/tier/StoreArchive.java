@@ -2,6 +2,7 @@ package dev.weir.tier;
 
 import dev.weir.log.LaneId;
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.DescriptionName;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreMark;
@@ -59,6 +60,7 @@ public final class StoreArchive implements SegmentArchive {
     private final Set<String> uploading = ConcurrentHashMap.newKeySet();
     private final StoreLayout bucket;
     private final StoreOwner owner;
+    private final StoreDescriptions descriptions;
     private final ForeignLanes foreignLanes;
 
     private final SlotFile cacheFile;
@@ -72,6 +74,7 @@ public final class StoreArchive implements SegmentArchive {
         this.orphanAgeMillis = orphanAgeMillis;
         bucket = new StoreLayout(store, directory::clusterId);
         owner = new StoreOwner(bucket, directory);
+        descriptions = new StoreDescriptions(bucket);
         foreignLanes = new ForeignLanes(store.urlOf(""));
         cacheFile = new SlotFile(directory.path().resolve(CACHE_FILE), cacheBytes, floorBytes);
         var timer = new ScheduledThreadPoolExecutor(1, threadsFor("probe"), new ThreadPoolExecutor.DiscardPolicy());
@@ -113,7 +116,7 @@ public final class StoreArchive implements SegmentArchive {
         }
     }
 
-    private static ObjectStore storeOf(Settings settings) throws IOException {
+    static ObjectStore storeOf(Settings settings) throws IOException {
         String url = settings.get(TierSettings.CLOUD_STORAGE_URL).orElseThrow();
         String place = url.substring(url.indexOf("://") + "://".length());
         return url.startsWith("s3:")
@@ -232,6 +235,23 @@ public final class StoreArchive implements SegmentArchive {
     public void delete(LaneId lane, List<ObjectName> names) throws IOException {
         runNotingHealth(() -> bucket.store()
                 .delete(names.stream().map(name -> bucket.folderOf(lane) + name).toList()));
+    }
+
+    @Override
+    public List<DescriptionName> listDescriptions(LaneId lane) throws IOException {
+        List<DescriptionName> names = new ArrayList<>();
+        runNotingHealth(() -> names.addAll(descriptions.list(lane)));
+        return names;
+    }
+
+    @Override
+    public void putDescription(LaneId lane, DescriptionName name, byte[] content) throws IOException {
+        runNotingHealth(() -> descriptions.put(lane, name, content));
+    }
+
+    @Override
+    public void deleteDescriptions(LaneId lane, List<DescriptionName> names) throws IOException {
+        runNotingHealth(() -> descriptions.delete(lane, names));
     }
 
     @Override

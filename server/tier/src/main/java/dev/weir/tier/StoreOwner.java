@@ -8,9 +8,7 @@ import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreMark;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.tier.store.ObjectStore;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -145,17 +143,6 @@ final class StoreOwner {
     private void write(String key) throws IOException {
         byte[] text =
                 "node %d, %s\n".formatted(directory.nodeId(), directory.path()).getBytes(UTF_8);
-        ObjectStore.Body body = new ObjectStore.Body() {
-            @Override
-            public long size() {
-                return text.length;
-            }
-
-            @Override
-            public InputStream open(long position, long length) {
-                return new ByteArrayInputStream(text, (int) position, (int) length);
-            }
-        };
-        bucket.store().put(key, body, () -> false);
+        bucket.store().put(key, ObjectStore.Body.of(text), () -> false);
     }
 }

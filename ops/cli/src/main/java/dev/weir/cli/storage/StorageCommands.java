@@ -6,7 +6,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "storage",
-        description = "Check or repair the data directory of a stopped node, or give it its object store.",
+        description =
+                "Check or repair the data directory of a stopped node, give it its object store, or fill it from one.",
         synopsisSubcommandLabel = "COMMAND")
 public final class StorageCommands {
     private StorageCommands() {}
@@ -15,6 +16,7 @@ public final class StorageCommands {
         return new CommandLine(new StorageCommands())
                 .addSubcommand(new VerifyStorage(terminal))
                 .addSubcommand(new RepairStorage(terminal))
-                .addSubcommand(new TakeOverStore(terminal));
+                .addSubcommand(new TakeOverStore(terminal))
+                .addSubcommand(new AdoptTopics(terminal));
     }
 }

@@ -4,16 +4,21 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.log.TopicId;
+import dev.weir.log.archive.DescribedTopic;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.partition.TierPolicy;
 import dev.weir.nodesettings.NodeSettings;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import org.apache.kafka.common.config.TopicConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +51,11 @@ final class PolicySweeps {
                     replica.loop(),
                     replica::isOnline,
                     () -> Math.min(MAX_TIER_INTERVAL_MILLIS, retentionIntervalMillis()),
-                    () -> replica.tier(id -> policyOf(id).map(TopicPolicy::tier)));
+                    () -> {
+                        replica.describe(
+                                id -> Optional.ofNullable(catalog.topic(id)).flatMap(PolicySweeps::described));
+                        replica.tier(id -> policyOf(id).map(TopicPolicy::tier));
+                    });
         }
     }
 
@@ -58,6 +67,19 @@ final class PolicySweeps {
                 lane::isOnline,
                 this::retentionIntervalMillis,
                 () -> lane.expire(this::retentionOf, parts.settings().get(NodeSettings.PRODUCER_ID_EXPIRATION_MS)));
+    }
+
+    /** Its retention is given even if it is this cluster's default, because another's default could delete the records. */
+    private static Optional<DescribedTopic> described(Topic topic) {
+        TierPolicy tier = topic.policy().tier();
+        if (tier == null || tier.deletesRemoteRecords()) {
+            return Optional.empty();
+        }
+        Map<String, String> settings = new HashMap<>(topic.overrides());
+        RetentionPolicy retention = topic.policy().retention();
+        settings.putIfAbsent(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.maxAgeMillis()));
+        settings.putIfAbsent(TopicConfig.RETENTION_BYTES_CONFIG, Long.toString(retention.maxBytes()));
+        return Optional.of(new DescribedTopic(topic.name(), topic.lanes().size(), settings));
     }
 
     private long retentionIntervalMillis() {

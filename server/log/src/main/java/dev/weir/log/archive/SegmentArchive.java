@@ -30,6 +30,13 @@ public interface SegmentArchive extends AutoCloseable {
     /** An object that is already gone is no failure. */
     void delete(LaneId lane, List<ObjectName> names) throws IOException;
 
+    List<DescriptionName> listDescriptions(LaneId lane) throws IOException;
+
+    void putDescription(LaneId lane, DescriptionName name, byte[] content) throws IOException;
+
+    /** One that is already gone is no failure. */
+    void deleteDescriptions(LaneId lane, List<DescriptionName> names) throws IOException;
+
     /** Discards what unfinished uploads have left: those of earlier terms, and those of this one that have failed. */
     void abandonUploads(LaneId lane, int term) throws IOException;
 

@@ -16,6 +16,7 @@ public enum FileKind {
     SEGMENT("WSEG", 1),
     INDEX("WIDX", 1),
     REFERENCES("WREF", 1),
+    DESCRIPTION("WDSC", 1),
     VOTE("WVOT", 1),
     LOST("WLST", 1),
     INSTALL("WINS", 1);

@@ -24,7 +24,11 @@ public final class SealedFile {
 
     /** Returns the body. */
     public static ByteBuffer read(Disk disk, Path path, FileKind kind) throws IOException {
-        ByteBuffer bytes = disk.readAll(path);
+        return bodyOf(disk.readAll(path), path, kind);
+    }
+
+    /** For such a file that has been read from elsewhere. The path is for messages. */
+    public static ByteBuffer bodyOf(ByteBuffer bytes, Path path, FileKind kind) throws IOException {
         int end = bytes.limit() - Integer.BYTES;
         if (end < FileKind.HEADER_BYTES || bytes.getInt(end) != Checksums.of(bytes, 0, end)) {
             throw new DamagedFileException(path, Math.max(end, 0), "its checksum does not match its contents");

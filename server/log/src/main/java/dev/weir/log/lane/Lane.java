@@ -189,7 +189,11 @@ public final class Lane implements TopicHost, StateTable {
             done.accept(isEmpty);
         } else {
             new BackgroundExecutor(archive.maintenanceThreads(), loop())
-                    .call(() -> archive.list(id()).isEmpty(), done, storeIsDown -> done.accept(false));
+                    .call(
+                            () -> archive.list(id()).isEmpty()
+                                    && archive.listDescriptions(id()).isEmpty(),
+                            done,
+                            storeIsDown -> done.accept(false));
         }
     }
 

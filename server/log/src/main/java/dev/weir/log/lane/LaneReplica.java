@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.log.PartitionId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
+import dev.weir.log.archive.DescribedTopic;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.compaction.CompactionPolicy;
@@ -297,6 +298,14 @@ public final class LaneReplica implements LocalJournal.Listener {
         invariant(loop().isCurrent(), "a lane was used outside its loop");
         if (online && tiering != null) {
             tiering.sweep(policyOf);
+        }
+    }
+
+    /** Brings the store's descriptions of the tiered topics up to date, if this node leads. Call it before each {@link #tier}. */
+    public void describe(Function<TopicId, Optional<DescribedTopic>> topicOf) {
+        invariant(loop().isCurrent(), "a lane was used outside its loop");
+        if (online && tiering != null) {
+            tiering.describe(topicOf);
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +31,7 @@ final class ObjectSweeper {
     private final LaneState state;
     private final SegmentArchive archive;
     private final StoreClaim claim;
+    private final Predicate<ObjectName> mustWait;
     private final BackgroundExecutor clerks;
     private final Set<ObjectName> unwanted = new LinkedHashSet<>();
     private long compareAtNanos;
@@ -38,7 +40,9 @@ final class ObjectSweeper {
     private boolean busy;
 
     /** The lane must have applied every entry of earlier terms. */
-    ObjectSweeper(Lane lane, LaneState state, SegmentArchive archive, StoreClaim claim) {
+    ObjectSweeper(
+            Lane lane, LaneState state, SegmentArchive archive, StoreClaim claim, Predicate<ObjectName> mustWait) {
+        this.mustWait = mustWait;
         this.claim = claim;
         this.lane = lane;
         this.state = state;
@@ -61,8 +65,8 @@ final class ObjectSweeper {
         if (busy || !lane.isOnline() || !claim.isConfirmed()) {
             return;
         }
-        if (!unwanted.isEmpty()) {
-            List<ObjectName> names = List.copyOf(unwanted);
+        List<ObjectName> names = unwanted.stream().filter(mustWait.negate()).toList();
+        if (!names.isEmpty()) {
             Runnable deleted = () -> {
                 names.forEach(unwanted::remove);
                 busy = false;

@@ -1,6 +1,7 @@
 package dev.weir.log.lane;
 
 import dev.weir.log.TopicId;
+import dev.weir.log.archive.DescribedTopic;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.loop.Loop;
@@ -38,8 +39,9 @@ final class TieringManager {
 
     void lead(Lane lane) {
         claim.lead(lane);
-        ObjectSweeper sweeper = new ObjectSweeper(lane, state, archive, claim);
-        term = new Term(lane, new SegmentUploader(lane, segments, archive, claim, sweeper), sweeper);
+        var describer = new PartitionDescriber(lane, state, archive, claim);
+        ObjectSweeper sweeper = new ObjectSweeper(lane, state, archive, claim, describer::stillNames);
+        term = new Term(lane, new SegmentUploader(lane, segments, archive, claim, sweeper), sweeper, describer);
     }
 
     /** If this node does not lead, the leader has heard too, or else its successor will find the object. */
@@ -76,6 +78,12 @@ final class TieringManager {
         }
     }
 
+    void describe(Function<TopicId, Optional<DescribedTopic>> topicOf) {
+        if (term != null) {
+            term.describer().sweep(topicOf);
+        }
+    }
+
     private static void applyPolicies(Lane lane, PartitionLog partition, TierPolicy policy) {
         if (policy.mustRoll(partition, lane.time())) {
             lane.propose(new LaneCommand.Roll(partition.id()), outcome -> {});
@@ -85,5 +93,5 @@ final class TieringManager {
         }
     }
 
-    private record Term(Lane lane, SegmentUploader uploader, ObjectSweeper sweeper) {}
+    private record Term(Lane lane, SegmentUploader uploader, ObjectSweeper sweeper, PartitionDescriber describer) {}
 }

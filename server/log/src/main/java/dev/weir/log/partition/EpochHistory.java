@@ -24,6 +24,11 @@ final class EpochHistory {
         }
     }
 
+    /** Forgets the epochs that lie wholly past a new end. */
+    void cutAt(long endOffset) {
+        starts.removeIf(start -> start.offset() >= endOffset);
+    }
+
     /** The epoch of the record at an offset that the log holds. */
     int epochAt(long offset) {
         int epoch = -1;

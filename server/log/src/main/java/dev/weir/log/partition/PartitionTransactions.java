@@ -9,6 +9,7 @@ import dev.weir.log.transaction.TransactionNumber;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions that have records in one partition and are open or were aborted. */
@@ -67,6 +68,18 @@ final class PartitionTransactions {
     void renumber(long producerId, TransactionNumber number) {
         oldestFirst.computeIfPresent(
                 producerId, (id, open) -> new Open(number, open.firstOffset(), open.endOffset(), open.records()));
+    }
+
+    /** Visits the open transactions that have a record below the offset, oldest first, with their producer ids. */
+    void forEachOpenBelow(long offset, BiConsumer<Long, Open> visitor) {
+        oldestFirst.entrySet().stream()
+                .takeWhile(open -> open.getValue().firstOffset() < offset)
+                .forEach(open -> visitor.accept(open.getKey(), open.getValue()));
+    }
+
+    /** It must begin after those that are open. */
+    void restoreOpen(long producerId, Open open) {
+        oldestFirst.put(producerId, open);
     }
 
     void restoreAborted(AbortedIndex index) {

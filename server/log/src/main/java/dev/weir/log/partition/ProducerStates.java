@@ -131,6 +131,11 @@ final class ProducerStates {
         idleSince(millis).toList().forEach(this::expire);
     }
 
+    /** Unlike an expiry, it leaves no trace of the producer. */
+    void forget(long id) {
+        idleLongestFirst.remove(id);
+    }
+
     private void expire(long id) {
         idleLongestFirst.remove(id);
         countAsExpired(id);

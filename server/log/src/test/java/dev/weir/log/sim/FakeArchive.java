@@ -2,6 +2,7 @@ package dev.weir.log.sim;
 
 import dev.weir.log.LaneId;
 import dev.weir.log.archive.ArchivedObject;
+import dev.weir.log.archive.DescriptionName;
 import dev.weir.log.archive.ObjectName;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.archive.StoreMark;
@@ -9,6 +10,7 @@ import dev.weir.log.archive.StoreUnavailableException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -19,6 +21,7 @@ public final class FakeArchive implements SegmentArchive {
     public static final int ORPHAN_AGE_SECONDS = 100;
 
     private final Map<ArchivedObject, byte[]> objects = new HashMap<>();
+    private final Map<LaneId, Map<DescriptionName, byte[]>> descriptions = new HashMap<>();
     private final Map<LaneId, StoreMark> marks = new HashMap<>();
     private final Map<LaneId, String> objections = new HashMap<>();
     private final Executor threads;
@@ -121,6 +124,30 @@ public final class FakeArchive implements SegmentArchive {
     public synchronized void delete(LaneId lane, List<ObjectName> names) throws IOException {
         mayFail();
         objects.keySet().removeIf(object -> object.lane().equals(lane) && names.contains(object.name()));
+    }
+
+    /** A live view. */
+    public synchronized Map<DescriptionName, byte[]> descriptionsOf(LaneId lane) {
+        return descriptions.computeIfAbsent(lane, unused -> new LinkedHashMap<>());
+    }
+
+    @Override
+    public synchronized List<DescriptionName> listDescriptions(LaneId lane) throws IOException {
+        mayFail();
+        return List.copyOf(descriptionsOf(lane).keySet());
+    }
+
+    @Override
+    public synchronized void putDescription(LaneId lane, DescriptionName name, byte[] content) throws IOException {
+        mayFail();
+        descriptionsOf(lane).put(name, content);
+        mayFail();
+    }
+
+    @Override
+    public synchronized void deleteDescriptions(LaneId lane, List<DescriptionName> names) throws IOException {
+        mayFail();
+        names.forEach(descriptionsOf(lane)::remove);
     }
 
     @Override

@@ -71,11 +71,14 @@ public final class DirectoryStore implements ObjectStore {
     @Override
     public InputStream get(String key, long position, long length) throws IOException {
         try {
-            return new RangeStream(
-                    Channels.newInputStream(FileChannel.open(root.resolve(key)).position(position)), length);
+            return rangeOf(root.resolve(key), position, length);
         } catch (IOException failure) {
             throw readFault(key, failure);
         }
+    }
+
+    public static InputStream rangeOf(Path file, long position, long length) throws IOException {
+        return new RangeStream(Channels.newInputStream(FileChannel.open(file).position(position)), length);
     }
 
     @Override

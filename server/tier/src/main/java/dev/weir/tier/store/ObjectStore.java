@@ -1,5 +1,6 @@
 package dev.weir.tier.store;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -37,5 +38,19 @@ public interface ObjectStore extends AutoCloseable {
         long size();
 
         InputStream open(long position, long length);
+
+        static Body of(byte[] bytes) {
+            return new Body() {
+                @Override
+                public long size() {
+                    return bytes.length;
+                }
+
+                @Override
+                public InputStream open(long position, long length) {
+                    return new ByteArrayInputStream(bytes, (int) position, (int) length);
+                }
+            };
+        }
     }
 }

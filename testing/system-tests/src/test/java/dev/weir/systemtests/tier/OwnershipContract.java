@@ -30,7 +30,7 @@ abstract class OwnershipContract {
     private static final String FOREIGN = "weir_tier_store_failing{reason=\"foreign\"} ";
 
     private final List<BrokerProcess> nodes = new ArrayList<>();
-    private StoreFixture fixture;
+    StoreFixture fixture;
     private String clusterId;
     Path directory;
     BrokerProcess original;
