@@ -50,6 +50,7 @@ final class LayoutController {
     private final MetadataSync sync;
     private final ReconcileLoop reconcileLoop;
     private final LaneRetirement retirement;
+    private final PartitionBalancer balancer;
 
     /** Both are bounded by the requests that connections may have in flight. */
     private final Queue<PendingRequest> requests = new ArrayDeque<>();
@@ -73,6 +74,7 @@ final class LayoutController {
         this.leadershipListener = leadershipListener;
         this.sync = sync;
         this.reconcileLoop = reconcileLoop;
+        this.balancer = balancer;
         retirement = new LaneRetirement(mirror.catalog(), leadershipListener.moveCalls()::isVacant);
         network.serve(PeerCall.CHANGE_CLUSTER, (caller, payload, responder) -> {
             FieldReader in = FieldPayloads.read(payload);
@@ -124,7 +126,7 @@ final class LayoutController {
             if (request == null) {
                 ClusterLayout next = LayoutProgress.of(view, self, peers);
                 if (term.lane().peersAreUpgraded()) {
-                    next = retirement.step(next, needs(), reconcileLoop.nowNanos());
+                    next = retirement.step(balancer.recordedIn(next), needs(), reconcileLoop.nowNanos());
                 }
                 write(term, view.layout(), place(next), error -> {});
             } else {

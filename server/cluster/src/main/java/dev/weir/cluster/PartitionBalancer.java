@@ -2,8 +2,10 @@ package dev.weir.cluster;
 
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.MovePartitions;
+import dev.weir.broker.metadata.NodeRecord;
 import dev.weir.broker.metadata.TopicResult;
 import dev.weir.cluster.calls.ClusterController;
 import dev.weir.cluster.calls.LeaderClient;
@@ -33,8 +35,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Starts the moves that even out a cluster: by itself whenever the lanes have changed, and when an operator asks. It also
- * changes a topic's replication factor. Only {@link #reconcile} belongs to the reconcile loop.
+ * Starts the moves that even out a cluster: by itself once for each set of nodes, and when an operator asks. It also
+ * changes a topic's replication factor. Only {@link #reconcile} and {@link #recordedIn} belong to the reconcile loop.
  */
 final class PartitionBalancer {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionBalancer.class);
@@ -45,8 +47,8 @@ final class PartitionBalancer {
     private final BooleanSupplier isAutomatic;
     private final Supplier<@Nullable ClusterController> controllers;
 
-    /** The standing data lanes for which nothing was last left to do. */
-    private List<LaneRecord> balanced = List.of();
+    /** The nodes that this term has balanced, which the layout may not show yet. */
+    private volatile List<Integer> balanced = List.of();
 
     private long movingAtVersion = -1;
     private volatile boolean starting;
@@ -67,6 +69,9 @@ final class PartitionBalancer {
 
     /** Takes the term while this node leads the metadata. */
     void reconcile(ClusterView view, @Nullable MetadataTerm term) {
+        if (term == null) {
+            balanced = List.of();
+        }
         ClusterController controller = controllers.get();
         if (term == null
                 || controller == null
@@ -75,9 +80,12 @@ final class PartitionBalancer {
                 || !isAutomatic.getAsBoolean()) {
             return;
         }
-        List<LaneRecord> lanes = standingLanes(view).toList();
+        List<Integer> nodeIds =
+                view.layout().hosts().stream().map(NodeRecord::id).toList();
         long version = catalog.version();
-        if (lanes.equals(balanced) || obstacleIn(view).isPresent() || version == movingAtVersion) {
+        if (nodeIds.equals(recordedIn(view.layout()).balancedNodeIds())
+                || obstacleIn(view).isPresent()
+                || version == movingAtVersion) {
             return;
         }
         if (isMoving()) {
@@ -87,11 +95,21 @@ final class PartitionBalancer {
         }
         List<RebalancePlan.Move> moves = RebalancePlan.of(view.layout(), catalog.topics(), Map.of(), false);
         if (moves.isEmpty()) {
-            balanced = lanes;
+            balanced = nodeIds;
         } else {
             starting = true;
-            start(controller, moves, error -> starting = false);
+            start(controller, moves, error -> {
+                if (error.isSuccess()) {
+                    balanced = nodeIds;
+                }
+                starting = false;
+            });
         }
+    }
+
+    /** So that a new leader starts no moves, and one that was cancelled stays so. */
+    ClusterLayout recordedIn(ClusterLayout layout) {
+        return balanced.isEmpty() ? layout : layout.balancedFor(balanced);
     }
 
     private boolean isMoving() {

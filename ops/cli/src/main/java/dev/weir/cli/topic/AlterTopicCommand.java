@@ -44,7 +44,8 @@ final class AlterTopicCommand extends ClientCommand {
     @Option(
             names = {"-r", "--replicas"},
             paramLabel = "N",
-            description = "The new replication factor, in a Weir cluster. The partitions move in the background.")
+            description =
+                    "The new replication factor, in a Weir cluster. An even one is rounded up where there are nodes enough. The partitions move in the background.")
     @Nullable
     Integer replicas;
 
@@ -81,6 +82,10 @@ final class AlterTopicCommand extends ClientCommand {
         }
         if (replicas != null) {
             ClusterCommands.changeReplicationFactor(cluster, name, replicas);
+            if (replicas % 2 == 0) {
+                terminal.note(
+                        "An even number of replicas is rounded up where there are nodes enough, since a write needs a majority");
+            }
             terminal.note("The partitions are moving. 'weir cluster status --wait-healthy' waits for them");
         }
         TableOutput changed = new TableOutput("key", "value");

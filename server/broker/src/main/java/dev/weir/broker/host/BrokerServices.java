@@ -46,6 +46,7 @@ public final class BrokerServices {
     private final MetadataController controller;
     private final PolicySweeps policySweeps;
     private final Map<LaneId, Lane> dataLanes = new ConcurrentHashMap<>();
+    private final Map<LaneId, LaneReplica> replicas = new ConcurrentHashMap<>();
     private final PartitionRouter router;
     private final GroupCoordinators groups;
     private final TransactionCoordinators transactions;
@@ -110,6 +111,8 @@ public final class BrokerServices {
 
     /** Has the replica compact and tier its partitions for as long as it is online. */
     public void startSweeps(LaneReplica replica) {
+        replicas.values().removeIf(earlier -> !earlier.isOnline());
+        replicas.put(replica.id(), replica);
         policySweeps.schedule(replica);
     }
 
@@ -144,7 +147,12 @@ public final class BrokerServices {
                 new DeleteRecordsHandler(router)));
         handlers.addAll(AdminApis.handlers(controller, router.topology(), parts.liveSettings()));
         handlers.addAll(ReplicaApis.handlers(
-                router, controller, parts.settings(), parts.directory().path(), readers));
+                router,
+                replicas,
+                controller,
+                parts.settings(),
+                parts.directory().path(),
+                readers));
         handlers.addAll(groups.handlers());
         handlers.add(groups.transactions().commitHandler(controller.catalog(), enroller));
         handlers.addAll(transactions.handlers(router));

@@ -13,9 +13,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param laneOfSlot the coordinator lane of each of the {@link Slots}; empty until the cluster has been founded
  * @param lastRemovedLane the highest number that a removed lane had, or 0. No number is used twice
+ * @param balancedNodeIds the hosts for which the balancer has last started its moves
  */
 public record ClusterLayout(
-        List<NodeRecord> nodes, List<LaneRecord> lanes, List<LaneId> laneOfSlot, int lastRemovedLane) {
+        List<NodeRecord> nodes,
+        List<LaneRecord> lanes,
+        List<LaneId> laneOfSlot,
+        int lastRemovedLane,
+        List<Integer> balancedNodeIds) {
     public static final ClusterLayout EMPTY = new ClusterLayout(List.of(), List.of(), List.of());
 
     public ClusterLayout {
@@ -27,7 +32,7 @@ public record ClusterLayout(
     }
 
     public ClusterLayout(List<NodeRecord> nodes, List<LaneRecord> lanes, List<LaneId> laneOfSlot) {
-        this(nodes, lanes, laneOfSlot, 0);
+        this(nodes, lanes, laneOfSlot, 0, List.of());
     }
 
     /** The nodes that may be given lanes. One that has never been seen has no known rack. */
@@ -57,8 +62,16 @@ public record ClusterLayout(
         return lastRemovedLane > 0 && id.number() <= lastRemovedLane && lane(id) == null;
     }
 
+    public ClusterLayout withSlots(List<LaneId> slots) {
+        return new ClusterLayout(nodes, lanes, slots, lastRemovedLane, balancedNodeIds);
+    }
+
+    public ClusterLayout balancedFor(List<Integer> nodeIds) {
+        return new ClusterLayout(nodes, lanes, laneOfSlot, lastRemovedLane, nodeIds);
+    }
+
     public ClusterLayout withLanes(List<LaneRecord> newLanes) {
-        return new ClusterLayout(nodes, newLanes, laneOfSlot, lastRemovedLane);
+        return new ClusterLayout(nodes, newLanes, laneOfSlot, lastRemovedLane, balancedNodeIds);
     }
 
     public ClusterLayout without(LaneId id) {
@@ -66,7 +79,8 @@ public record ClusterLayout(
                 nodes,
                 lanes.stream().filter(lane -> !lane.id().equals(id)).toList(),
                 laneOfSlot,
-                Math.max(lastRemovedLane, id.number()));
+                Math.max(lastRemovedLane, id.number()),
+                balancedNodeIds);
     }
 
     public @Nullable NodeRecord node(int id) {
@@ -83,17 +97,23 @@ public record ClusterLayout(
                         .toList(),
                 lanes,
                 laneOfSlot,
-                lastRemovedLane);
+                lastRemovedLane,
+                balancedNodeIds);
     }
 
     public ClusterLayout without(int nodeId) {
         return new ClusterLayout(
-                nodes.stream().filter(node -> node.id() != nodeId).toList(), lanes, laneOfSlot, lastRemovedLane);
+                nodes.stream().filter(node -> node.id() != nodeId).toList(),
+                lanes,
+                laneOfSlot,
+                lastRemovedLane,
+                balancedNodeIds);
     }
 
     public ClusterLayout with(LaneRecord lane) {
         Stream<LaneRecord> others = lanes.stream().filter(other -> !other.id().equals(lane.id()));
-        return new ClusterLayout(nodes, Stream.concat(others, Stream.of(lane)).toList(), laneOfSlot, lastRemovedLane);
+        return new ClusterLayout(
+                nodes, Stream.concat(others, Stream.of(lane)).toList(), laneOfSlot, lastRemovedLane, balancedNodeIds);
     }
 
     public List<TableChange> changesTo(ClusterLayout next) {
@@ -110,6 +130,9 @@ public record ClusterLayout(
         lanes.stream()
                 .filter(lane -> next.hasRemoved(lane.id()))
                 .forEach(lane -> changes.add(MetadataRecords.removeLane(lane.id())));
+        if (!balancedNodeIds.equals(next.balancedNodeIds)) {
+            changes.add(MetadataRecords.putBalancedNodes(next.balancedNodeIds));
+        }
         if (next.lastRemovedLane > lastRemovedLane) {
             changes.add(MetadataRecords.putLastRemovedLane(next.lastRemovedLane));
         }

@@ -132,6 +132,6 @@ public final class MetadataMirror {
     }
 
     private void publishLayout(StoredMetadata stored) {
-        layout = new ClusterLayout(stored.nodes, stored.lanes, stored.laneOfSlot, stored.lastRemovedLane);
+        layout = stored.layout();
     }
 }

@@ -29,6 +29,7 @@ final class MetadataRecords {
 
     private static final byte NODE = 10;
     private static final byte LAST_REMOVED_LANE = 11;
+    private static final byte BALANCED_NODES = 12;
 
     private static final byte VERSION = 0;
 
@@ -49,6 +50,10 @@ final class MetadataRecords {
 
     static TableChange removeLane(LaneId id) {
         return TableChange.remove(FieldWriter.key(LANE).int32(id.number()).toBytes());
+    }
+
+    static TableChange putBalancedNodes(List<Integer> nodeIds) {
+        return put(FieldWriter.key(BALANCED_NODES), FieldWriter.value(VERSION).list(nodeIds, FieldWriter::int32));
     }
 
     static TableChange putLastRemovedLane(int number) {
@@ -146,6 +151,8 @@ final class MetadataRecords {
             case NODE -> into.nodes.add(readNode(key.int32(), open("node", value)));
             case LAST_REMOVED_LANE ->
                 into.lastRemovedLane = open("last removed lane", value).int32();
+            case BALANCED_NODES ->
+                into.balancedNodeIds = open("balanced nodes", value).list(FieldReader::int32);
             case SLOT_MAP -> into.laneOfSlot = open("slot map", value).list(MetadataRecords::readLaneId);
             case TOPIC -> into.topics.add(readTopic(key.topicId(), open("topic", value)));
             case METADATA_VERSION ->

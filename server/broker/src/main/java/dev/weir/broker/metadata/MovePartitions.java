@@ -163,6 +163,11 @@ public final class MovePartitions extends TopicChange {
                         draft.underWay.put(partition.index(), new Move(move.target(), draft.batch.nextVersion())));
     }
 
+    public static MovePartitions cancelling(PartitionId partition, long attempt) {
+        return ofAttempt(
+                partition, attempt, (draft, move) -> draft.send(partition.index(), draft.lanes.get(partition.index())));
+    }
+
     private static MovePartitions ofAttempt(PartitionId partition, long attempt, BiConsumer<Draft, Move> step) {
         return new MovePartitions(partition.topic(), draft -> {
             Move move = draft.underWay.get(partition.index());

@@ -23,9 +23,14 @@ final class StoredMetadata {
     final List<TableChange> access = new ArrayList<>();
     final List<NodeRecord> nodes = new ArrayList<>();
     List<LaneId> laneOfSlot = List.of();
+    List<Integer> balancedNodeIds = List.of();
     int lastRemovedLane;
     long version;
     long firstUnreservedProducerId;
+
+    ClusterLayout layout() {
+        return new ClusterLayout(nodes, lanes, laneOfSlot, lastRemovedLane, balancedNodeIds);
+    }
 
     static StoredMetadata read(Consumer<BiConsumer<byte[], byte[]>> table) {
         StoredMetadata stored = new StoredMetadata();

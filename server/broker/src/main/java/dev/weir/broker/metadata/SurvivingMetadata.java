@@ -18,7 +18,7 @@ public final class SurvivingMetadata {
     }
 
     public ClusterLayout layout() {
-        return new ClusterLayout(stored.nodes, stored.lanes, stored.laneOfSlot, stored.lastRemovedLane);
+        return stored.layout();
     }
 
     /** By name. */

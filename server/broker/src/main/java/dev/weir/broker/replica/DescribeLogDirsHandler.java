@@ -3,17 +3,18 @@ package dev.weir.broker.replica;
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.route.LaneScatter;
-import dev.weir.broker.route.PartitionRoute;
-import dev.weir.broker.route.PartitionRouter;
-import dev.weir.log.partition.PartitionLog;
-import dev.weir.log.partition.TierUsage;
+import dev.weir.log.LaneId;
+import dev.weir.log.PartitionId;
+import dev.weir.log.lane.LaneReplica;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
@@ -25,8 +26,8 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDi
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 
-/** DescribeLogDirs 1-5. A partition's size is that of its segments on this disk. Unknown partitions are left out, as in Kafka. */
-record DescribeLogDirsHandler(PartitionRouter router, Path directory, Executor readers)
+/** DescribeLogDirs 1-5. A partition's size is that of its segments on this disk, whether the node leads or follows. Unknown partitions are left out, as in Kafka. */
+record DescribeLogDirsHandler(Catalog catalog, Map<LaneId, LaneReplica> replicas, Path directory, Executor readers)
         implements ApiHandler<DescribeLogDirsRequestData> {
     @Override
     public ApiSpec<DescribeLogDirsRequestData> spec() {
@@ -38,7 +39,7 @@ record DescribeLogDirsHandler(PartitionRouter router, Path directory, Executor r
         var result = new DescribeLogDirsResult().setLogDir(directory.toString());
         LaneScatter scatter = new LaneScatter();
         if (request.topics() == null) {
-            for (Topic topic : router.catalog().topics()) {
+            for (Topic topic : catalog.topics()) {
                 measure(
                         topic.name(),
                         IntStream.range(0, topic.lanes().size()).boxed().toList(),
@@ -54,15 +55,16 @@ record DescribeLogDirsHandler(PartitionRouter router, Path directory, Executor r
 
     private void measure(String name, List<Integer> indexes, DescribeLogDirsResult result, LaneScatter scatter) {
         var topic = new DescribeLogDirsTopic().setName(name);
+        Topic known = catalog.topic(name);
         for (int index : new TreeSet<>(indexes)) {
-            if (router.byName(name, index) instanceof PartitionRoute.To route) {
+            LaneReplica replica = known == null || !known.hasPartition(index)
+                    ? null
+                    : replicas.get(known.lanes().get(index));
+            if (known != null && replica != null && replica.isOnline()) {
                 var row = new DescribeLogDirsPartition().setPartitionIndex(index);
                 topic.partitions().add(row);
-                scatter.add(route, done -> {
-                    PartitionLog partition = route.lane().partition(route.partition());
-                    if (partition != null) {
-                        row.setPartitionSize(TierUsage.of(partition).localBytes());
-                    }
+                scatter.add(replica.loop(), done -> {
+                    row.setPartitionSize(replica.localBytesOf(new PartitionId(known.id(), index)));
                     done.run();
                 });
             }

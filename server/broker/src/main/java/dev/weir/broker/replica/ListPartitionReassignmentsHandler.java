@@ -9,6 +9,7 @@ import dev.weir.broker.catalog.TopicMoves;
 import dev.weir.broker.catalog.Topology;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
@@ -49,6 +50,9 @@ record ListPartitionReassignmentsHandler(Catalog catalog, Topology topology)
             if (move != null) {
                 List<Integer> from = topology.lane(topic.lanes().get(index)).replicas();
                 List<Integer> to = topology.lane(move.target()).replicas();
+                // Kafka's tool cancels only a move that adds or removes something, and the same nodes do get new
+                // copies.
+                boolean onSameNodes = Set.copyOf(from).equals(Set.copyOf(to));
                 moving.partitions()
                         .add(new OngoingPartitionReassignment()
                                 .setPartitionIndex(index)
@@ -56,7 +60,7 @@ record ListPartitionReassignmentsHandler(Catalog catalog, Topology topology)
                                         .distinct()
                                         .toList())
                                 .setAddingReplicas(to.stream()
-                                        .filter(node -> !from.contains(node))
+                                        .filter(node -> onSameNodes || !from.contains(node))
                                         .toList())
                                 .setRemovingReplicas(from.stream()
                                         .filter(node -> !to.contains(node))

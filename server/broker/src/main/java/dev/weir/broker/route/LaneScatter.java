@@ -12,9 +12,11 @@ public final class LaneScatter {
     private final Map<Loop, List<Part>> partsByLoop = new LinkedHashMap<>(4);
 
     public void add(PartitionRoute.To route, Part part) {
-        partsByLoop
-                .computeIfAbsent(route.lane().loop(), loop -> new ArrayList<>())
-                .add(part);
+        add(route.lane().loop(), part);
+    }
+
+    public void add(Loop loop, Part part) {
+        partsByLoop.computeIfAbsent(loop, unused -> new ArrayList<>()).add(part);
     }
 
     /** The action runs on whichever thread finishes last, and sees what every part wrote. */

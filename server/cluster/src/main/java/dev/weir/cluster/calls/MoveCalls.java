@@ -8,6 +8,7 @@ import dev.weir.cluster.peer.CallHandler;
 import dev.weir.cluster.peer.FieldPayloads;
 import dev.weir.cluster.peer.PeerCall;
 import dev.weir.cluster.peer.PeerPayload;
+import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.lane.CopyPiece;
@@ -105,6 +106,7 @@ public final class MoveCalls implements MovePeers {
                     }
                 });
         serve.accept(PeerCall.COMPLETE_MOVE, in -> MovePartitions.completing(in.partition(), in.int64(), in.int32()));
+        serve.accept(PeerCall.CANCEL_MOVE, in -> MovePartitions.cancelling(in.partition(), in.int64()));
         serve.accept(PeerCall.RETRY_MOVE, in -> MovePartitions.retrying(in.partition(), in.int64()));
     }
 
@@ -138,9 +140,24 @@ public final class MoveCalls implements MovePeers {
 
     @Override
     public void retry(PartitionId partition, long attempt) {
+        end(PeerCall.RETRY_MOVE, partition, attempt);
+    }
+
+    @Override
+    public void cancel(PartitionId partition, long attempt) {
+        end(PeerCall.CANCEL_MOVE, partition, attempt);
+    }
+
+    @Override
+    public boolean isAnyReplicaFull(LaneId lane) {
+        ClusterView view = leaders.view().get();
+        return !view.fullAmong(view.lane(lane).replicas(), lane).isEmpty();
+    }
+
+    private void end(PeerCall how, PartitionId partition, long attempt) {
         var unused = leaders.call(
                 LaneId.METADATA,
-                PeerCall.RETRY_MOVE,
+                how,
                 FieldPayloads.write(out -> out.partition(partition).int64(attempt)),
                 PATIENCE);
     }

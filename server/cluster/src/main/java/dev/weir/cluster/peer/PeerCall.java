@@ -35,6 +35,7 @@ public enum PeerCall {
     RETRY_MOVE(52, TrafficClass.CONTROL),
     PARTITION_LOADS(53, TrafficClass.BULK),
     IS_VACANT(54, TrafficClass.CONTROL),
+    CANCEL_MOVE(55, TrafficClass.CONTROL),
     OFFER_READS(60, TrafficClass.CONTROL),
     READ_LEASE(61, TrafficClass.CONTROL),
     AWAIT_APPLIED(62, TrafficClass.CONTROL),

@@ -96,6 +96,6 @@ public final class LayoutProgress {
         List<LaneId> slots = IntStream.range(0, CoordinatorSlots.COUNT)
                 .mapToObj(slot -> coordinators.get(slot % coordinators.size()))
                 .toList();
-        return new ClusterLayout(layout.nodes(), layout.lanes(), slots, layout.lastRemovedLane());
+        return layout.withSlots(slots);
     }
 }

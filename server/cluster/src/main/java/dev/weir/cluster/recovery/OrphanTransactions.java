@@ -49,7 +49,8 @@ public final class OrphanTransactions {
     private final Catalog catalog;
     private final Map<LaneId, Check> checked = new ConcurrentHashMap<>();
 
-    private record Check(int term, long recoveries) {}
+    /** The versions change when a partition arrives or thaws, which may bring an orphan along. */
+    private record Check(int term, long recoveries, long topicsVersion, long catalogVersion) {}
 
     /** The function gives the lanes that this node leads. */
     public OrphanTransactions(LeaderClient leaders, Catalog catalog, Function<LaneId, @Nullable Lane> led) {
@@ -76,7 +77,7 @@ public final class OrphanTransactions {
         }
     }
 
-    /** Checks a lane once in each term and after each recovery, and never in a cluster that has had none. For one thread. */
+    /** Checks a lane in each term, after each recovery and after each change to topics, and never in a cluster that has had none. For one thread. */
     public void check(Collection<Lane> led, ClusterView view) {
         List<LaneId> coordinators = view.layout().lanes().stream()
                 .filter(lane -> lane.role() == LaneRecord.Role.COORDINATOR)
@@ -85,12 +86,11 @@ public final class OrphanTransactions {
         if (coordinators.stream().anyMatch(lane -> !view.lane(lane).hasLeader())) {
             return;
         }
-        long ofCoordinators = coordinators.stream()
-                .mapToLong(lane -> view.lane(lane).epoch() / RecoveryPlanner.TERMS_PER_RECOVERY)
+        long recoveries = view.layout().lanes().stream()
+                .mapToLong(lane -> Math.max(0, view.lane(lane.id()).epoch()) / RecoveryPlanner.TERMS_PER_RECOVERY)
                 .sum();
         for (Lane lane : led) {
-            var check = new Check(
-                    lane.leaderEpoch(), ofCoordinators + lane.leaderEpoch() / RecoveryPlanner.TERMS_PER_RECOVERY);
+            var check = new Check(lane.leaderEpoch(), recoveries, lane.topicsVersion(), catalog.version());
             if (check.recoveries() > 0
                     && !lane.id().equals(LaneId.METADATA)
                     && !check.equals(checked.put(lane.id(), check))) {

@@ -5,7 +5,6 @@ import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.MovePartitions;
 import dev.weir.broker.metadata.NodeRecord;
-import dev.weir.broker.metadata.TopicResult;
 import dev.weir.nodesettings.ClusterResource;
 import dev.weir.nodesettings.RecoveryOrder;
 import java.io.IOException;
@@ -204,10 +203,13 @@ final class Operator {
                                 : List.copyOf(nodes.subList(
                                         0, name.startsWith("topic") && cluster.random.nextInt(3) == 0 ? 1 : 3)));
             }
-            List<TopicResult> results = call((run, done) -> run.services()
+            ApiError answer = call((run, done) -> run.services()
                     .controller()
-                    .change(List.of(MovePartitions.toNodes(topic.id(), assignments)), false, done));
-            return results != null && results.get(0).error().isSuccess();
+                    .change(
+                            List.of(MovePartitions.toNodes(topic.id(), assignments)),
+                            false,
+                            results -> done.accept(results.get(0).error())));
+            return answer != null && answer.isSuccess();
         });
     }
 

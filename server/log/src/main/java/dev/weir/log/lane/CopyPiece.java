@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
  * @param keepFrom where the partition's first segment begins
  * @param baseOffset of the segment that the batches are from, as is the generation
  * @param isNearEnd whether so little follows that clients could wait for it
+ * @param localBytes the size of the whole partition on the disk
  */
 public record CopyPiece(
         Kind kind,
@@ -18,8 +19,9 @@ public record CopyPiece(
         long baseOffset,
         int generation,
         boolean isNearEnd,
+        long localBytes,
         ByteBuffer body) {
-    private static final int HEADER_BYTES = 2 + 2 * Integer.BYTES + 3 * Long.BYTES;
+    private static final int HEADER_BYTES = 2 + 2 * Integer.BYTES + 4 * Long.BYTES;
 
     /** The order gives the codes on the wire. */
     public enum Kind {
@@ -45,6 +47,7 @@ public record CopyPiece(
                 .putLong(baseOffset)
                 .putInt(generation)
                 .put((byte) (isNearEnd ? 1 : 0))
+                .putLong(localBytes)
                 .put(body.duplicate())
                 .flip();
     }
@@ -58,6 +61,7 @@ public record CopyPiece(
                 in.getLong(),
                 in.getInt(),
                 in.get() != 0,
+                in.getLong(),
                 in.slice());
     }
 }

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 /**
  * Asks a partition's lane for what follows the end of its copy.
  *
- * @param takesObject whether an uploaded segment may be answered with its object
+ * @param takesObject whether a segment that is only in the store may be answered with its object
  * @param freezes whether the copy is so nearly whole that the partition should stop serving
  */
 public record CopyRequest(

@@ -3,6 +3,7 @@ package dev.weir.log.lane;
 import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.TopicId;
@@ -18,6 +19,7 @@ import dev.weir.log.journal.LocalJournal;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.TierPolicy;
+import dev.weir.log.partition.TierUsage;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentCopy;
 import dev.weir.log.segment.SegmentStore;
@@ -114,6 +116,16 @@ public final class LaneReplica implements LocalJournal.Listener {
     /** Callable from any thread. */
     public Loop loop() {
         return stored.background.loop();
+    }
+
+    public LaneId id() {
+        return stored.id;
+    }
+
+    /** What the partition takes on this disk. */
+    public long localBytesOf(PartitionId id) {
+        PartitionLog partition = state.partition(id);
+        return partition == null ? 0 : TierUsage.of(partition).localBytes();
     }
 
     /** False once it has failed or closed. Callable from any thread. */

@@ -64,7 +64,7 @@ final class LaneState {
     private ClockHistory clock = ClockHistory.STEADY;
     private int term;
     private long laneMillis;
-    private long topicsVersion;
+    private volatile long topicsVersion;
 
     LaneState(SegmentStore store) {
         this.store = store;

@@ -16,6 +16,11 @@ public interface MovePeers {
     /** Asks metadata for a new attempt, which thaws the partition. */
     void retry(PartitionId partition, long attempt);
 
+    /** Asks metadata to call the move off, which removes the copy. */
+    void cancel(PartitionId partition, long attempt);
+
+    boolean isAnyReplicaFull(LaneId lane);
+
     /** Runs the action once no follower can serve a fetch without all that the lane has applied. */
     void whenFollowersKnow(Lane lane, Runnable action);
 

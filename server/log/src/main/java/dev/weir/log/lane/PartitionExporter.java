@@ -11,6 +11,7 @@ import dev.weir.log.partition.FrozenState;
 import dev.weir.log.partition.MoveStep;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.Residence.Phase;
+import dev.weir.log.partition.TierUsage;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentCopy;
 import dev.weir.log.segment.SegmentView;
@@ -76,7 +77,8 @@ record PartitionExporter(Lane lane, MovePeers peers) {
         boolean isNext = segment.baseOffset() == offset;
         if (!isNext && (segment.baseOffset() != held.baseOffset() || segment.generation() != held.generation())) {
             done.accept(pieceOf(partition, Kind.DIVERGED, NO_BYTES));
-        } else if (isNext && segment.isUploaded() && request.takesObject()) {
+        } else if (isNext && !segment.isLocal() && request.takesObject()) {
+            // One that is on the disk too stays so, since turning tiering off deletes what is only in the store.
             ByteBuffer record = ByteBuffer.allocate(Segment.ENCODED_BYTES);
             segment.writeTo(record);
             done.accept(pieceOf(partition, Kind.OBJECT, record.flip()));
@@ -111,6 +113,7 @@ record PartitionExporter(Lane lane, MovePeers peers) {
                 baseOffset,
                 generation,
                 isNearEnd,
+                TierUsage.of(partition).localBytes(),
                 body);
     }
 

@@ -13,6 +13,7 @@ import dev.weir.log.partition.CopyPosition;
 import dev.weir.log.partition.MoveStep;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.Residence.Phase;
+import dev.weir.log.partition.TierUsage;
 import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.Stay;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +31,7 @@ final class PartitionImporter {
     /** The old lane may hold further elections before every client has heard of the move, and its epochs must stay the lower ones. */
     private static final int EPOCH_MARGIN = 1000;
 
+    private static final long SPARE_BYTES = 64 * 1024 * 1024;
     private static final long WAIT_STEP_MILLIS = 200;
     private static final long ROOM_WAIT_MILLIS = 20;
     private static final int ROOM_TRIES = 50;
@@ -86,6 +88,15 @@ final class PartitionImporter {
     private void take(CopyPiece piece, CopyPosition position, long startedNanos) {
         switch (piece.kind()) {
             case BATCHES -> {
+                if (!hasRoomFor(piece)) {
+                    LOG.warn(
+                            "The move of {} to {} is cancelled, because a node of that lane is short of disk space",
+                            partition.id(),
+                            lane.id());
+                    peers.cancel(partition.id(), attempt);
+                    ended.run();
+                    return;
+                }
                 takesObjects = false;
                 var step = new MoveStep.AddBatches(
                         position, piece.keepFrom(), piece.baseOffset(), piece.generation(), piece.body());
@@ -103,6 +114,13 @@ final class PartitionImporter {
             case FROZEN -> propose(new MoveStep.Finish(attempt, piece.body()), () -> finished(piece.leaderEpoch()));
             case DIVERGED -> restart();
         }
+    }
+
+    /** A copy that filled a disk would stop the writes to every topic. Of other nodes it is known only whether they are full. */
+    private boolean hasRoomFor(CopyPiece piece) {
+        long lacking = Math.max(0, piece.localBytes() - TierUsage.of(partition).localBytes());
+        return lane.replica().stored.storage.space().hasRoomFor(lacking + SPARE_BYTES)
+                && !peers.isAnyReplicaFull(lane.id());
     }
 
     private void store(MoveStep.AddBatches step, int tries, Runnable then) {

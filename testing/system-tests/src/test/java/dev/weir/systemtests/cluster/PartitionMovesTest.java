@@ -11,6 +11,8 @@ import dev.weir.systemtests.Topics;
 import dev.weir.systemtests.Wire;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,7 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.PartitionReassignment;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.CloseOptions;
@@ -48,7 +51,12 @@ class PartitionMovesTest {
     @BeforeAll
     void start(@TempDir Path directory) {
         nodes = Nodes.started(
-                directory, 3, (id, node) -> node.set("shards", "4").set("rack", "rack" + id));
+                directory,
+                3,
+                (id, node) -> node.set("cloud_storage_url", "file://" + directory.resolve("store"))
+                        .set("log_retention_check_interval_ms", "100")
+                        .set("shards", "4")
+                        .set("rack", "rack" + id));
         clients = nodes.clients();
         admin = clients.admin();
         nodes.awaitHealthy();
@@ -166,6 +174,16 @@ class PartitionMovesTest {
         nodes.awaitHealthy();
         assertThat(replicasOf(clients, "slow").get(0)).containsExactlyInAnyOrder(1, 2, 3);
         assertThat(Topics.read(clients, partition)).isEqualTo(values);
+
+        // Between the same nodes too, there must be something for Kafka's tool to cancel.
+        Clusters.createTopic(clients, "neighbours", 12, 3, Map.of());
+        List<Integer> order = new ArrayList<>(replicasOf(clients, "slow").get(0));
+        Collections.rotate(order, 1);
+        nodes.cli().out("cluster config set raft_copy_bytes_per_second=10000");
+        reassign(partition, order);
+        assertThat(moves().get(partition).addingReplicas()).isEqualTo(order);
+        reassign(partition, List.of());
+        nodes.cli().out("cluster config unset raft_copy_bytes_per_second");
     }
 
     @Test
@@ -196,6 +214,76 @@ class PartitionMovesTest {
 
         assertThat(moves()).isEmpty();
         await().atMost(Clusters.PATIENCE).until(() -> Clusters.leaderOf(clients, partition) == 2);
+    }
+
+    @Test
+    void recordsThatWereOnTheDiskSurviveAMoveAndTheEndOfTiering() throws Exception {
+        TopicPartition partition = Clusters.createTopic(
+                        clients,
+                        "tiered",
+                        1,
+                        1,
+                        Map.of("remote.storage.enable", "true", "segment.bytes", "4096", "retention.ms", "-1"))
+                .get(0);
+        for (int from = 0; from < 2000; from += 200) {
+            Topics.write(clients, partition, "none", Topics.numbers(from, from + 200));
+        }
+        await().atMost(Clusters.PATIENCE).until(() -> offsetOf(partition, OffsetSpec.latestTiered()) > 0);
+
+        reassign(partition, List.of(1, 3, 2));
+        nodes.awaitHealthy();
+
+        assertThat(offsetOf(partition, OffsetSpec.earliestLocal())).isZero();
+        nodes.cli().out("topic alter tiered -c remote.storage.enable=false -c remote.log.delete.on.disable=true");
+        assertThat(Topics.read(clients, partition)).isEqualTo(Topics.numbers(0, 2000));
+        assertThat(admin.describeLogDirs(List.of(1, 2, 3))
+                        .allDescriptions()
+                        .get()
+                        .values())
+                .allSatisfy(directories -> assertThat(directories
+                                .values()
+                                .iterator()
+                                .next()
+                                .replicaInfos()
+                                .get(partition)
+                                .size())
+                        .isPositive());
+    }
+
+    private long offsetOf(TopicPartition partition, OffsetSpec which) throws Exception {
+        return admin.listOffsets(Map.of(partition, which))
+                .partitionResult(partition)
+                .get()
+                .offset();
+    }
+
+    @Test
+    void aMoveToANodeWithoutRoomIsCancelled(@TempDir Path directory) throws Exception {
+        String floor = Long.toString(Long.MAX_VALUE / 4);
+        try (Nodes tight = Nodes.started(directory, 3, (id, node) -> {});
+                Admin operator = tight.clients().admin()) {
+            tight.awaitHealthy();
+            operator.createTopics(List.of(
+                            new NewTopic("kept", Map.of(0, List.of(1))), new NewTopic("other", Map.of(0, List.of(2)))))
+                    .all()
+                    .get();
+            var partition = new TopicPartition("kept", 0);
+            Topics.write(tight.clients(), partition, "none", Topics.numbers(0, 100));
+            tight.cli().out("cluster config set storage_min_free_bytes=" + floor + " --node 2");
+
+            operator.alterPartitionReassignments(
+                            Map.of(partition, Optional.of(new NewPartitionReassignment(List.of(2)))))
+                    .all()
+                    .get();
+
+            await().atMost(Clusters.PATIENCE)
+                    .until(() -> operator.listPartitionReassignments()
+                            .reassignments()
+                            .get()
+                            .isEmpty());
+            assertThat(replicasOf(tight.clients(), "kept")).containsExactly(List.of(1));
+            assertThat(Topics.read(tight.clients(), partition)).isEqualTo(Topics.numbers(0, 100));
+        }
     }
 
     @Test
@@ -276,6 +364,21 @@ class PartitionMovesTest {
                                     .size())
                             .sum())
                     .isEqualTo(120);
+
+            // Deleting leaves the cluster uneven, but only a change of nodes starts the balancer.
+            grown.awaitHealthy();
+            for (int number = 0; number < 8; number++) {
+                Clusters.createTopic(grown.clients(), "small" + number, 1, 3, Map.of());
+            }
+            for (int number = 0; number < 8; number++) {
+                if (!leadersOf(grown.clients(), "small" + number).containsKey(2)) {
+                    grown.cli().out("topic delete small" + number);
+                }
+            }
+            grown.stop(1);
+            grown.start(1);
+            grown.awaitHealthy();
+            assertThat(grown.cli().out("cluster rebalance --dry-run")).contains("partitions_to_move: 1");
         }
     }
 }
