@@ -6,9 +6,11 @@ import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.archive.ArchivedObject;
 import dev.weir.log.archive.DescriptionName;
+import dev.weir.log.archive.ObjectName;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.partition.PartitionDescription;
 import dev.weir.log.partition.PartitionDescription.Uploaded;
+import dev.weir.nodesettings.TierSettings;
 import dev.weir.settings.Settings;
 import dev.weir.tier.store.DirectoryStore;
 import dev.weir.tier.store.MissingObjectException;
@@ -33,11 +35,16 @@ import org.jspecify.annotations.Nullable;
 /** A store as a new cluster reads it. It changes nothing in the folders of the clusters that are there. Blocks. */
 public final class AdoptionSource implements AutoCloseable {
     private static final int TRIES_TO_READ = 10;
+    private static final String FILE = "file://";
 
     private final ObjectStore store;
 
     /** The settings must name the store. */
     public AdoptionSource(Settings settings) throws IOException {
+        String url = settings.get(TierSettings.CLOUD_STORAGE_URL).orElseThrow();
+        if (url.startsWith(FILE) && !Files.isDirectory(Path.of(url.substring(FILE.length())))) {
+            throw new IOException("There is no store at " + url);
+        }
         store = StoreArchive.storeOf(settings);
     }
 
@@ -64,6 +71,17 @@ public final class AdoptionSource implements AutoCloseable {
             }
         }
         return described;
+    }
+
+    /** The partitions that have segments in the store, described or not. */
+    public Set<PartitionId> partitionsWithObjects(String cluster) throws IOException {
+        Set<PartitionId> partitions = new HashSet<>();
+        for (LaneId lane : StoreDescriptions.lanesIn(store).getOrDefault(cluster, List.of())) {
+            for (String key : store.list(layoutOf(cluster).folderOf(lane))) {
+                StoreLayout.nameOf(key).map(ObjectName::place).ifPresent(place -> partitions.add(place.partition()));
+            }
+        }
+        return partitions;
     }
 
     private StoreLayout layoutOf(String cluster) {

@@ -56,6 +56,11 @@ final class AdoptTopics implements Runnable {
     @Option(names = "--dry-run", description = "Show what would be adopted, and change nothing.")
     boolean dryRun;
 
+    @Option(
+            names = "--accept-loss",
+            description = "Go on although the store lacks some descriptions or first segments.")
+    boolean acceptsLoss;
+
     @Option(names = "--format", paramLabel = "table|json", description = "Form of the output (default: table).")
     OutputFormat format = OutputFormat.TABLE;
 
@@ -81,6 +86,9 @@ final class AdoptTopics implements Runnable {
                 throw CommandFailure.of("There is nothing to adopt");
             } else if (dryRun) {
                 terminal.note("Dry run: nothing was changed.");
+            } else if (!plan.losses().isEmpty() && !acceptsLoss) {
+                throw CommandFailure.of(
+                        "Nothing was adopted. Put back what the store lacks, or go on with --accept-loss");
             } else {
                 var progress = new ProgressReporter(terminal, 1, bytes -> "Copied " + (bytes >> 20) + " MiB so far");
                 adoption.execute(plan, dataDir, System.currentTimeMillis(), progress::add);
@@ -109,5 +117,6 @@ final class AdoptTopics implements Runnable {
                 .table("partitions", rows)
                 .print(format, terminal.out());
         plan.notes().forEach(terminal::note);
+        plan.losses().forEach(terminal::note);
     }
 }

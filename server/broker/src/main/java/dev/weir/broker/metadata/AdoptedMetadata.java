@@ -16,6 +16,9 @@ import java.util.stream.IntStream;
 
 /** The metadata of a lone node that begins with the topics of a lost cluster. */
 public final class AdoptedMetadata {
+    /** More than any cluster gives out, and few enough that JSON's numbers hold the ids exactly. */
+    private static final long PRODUCER_IDS_PER_MILLISECOND = 1000;
+
     private final int nodeId;
     private final int coordinatorLanes;
     private final int dataLanes;
@@ -47,7 +50,7 @@ public final class AdoptedMetadata {
     }
 
     /** The lanes must begin at the term or later. Throws {@link SettingsException} for a setting that this release does not know. */
-    public List<TableChange> recordsOf(Map<TopicId, DescribedTopic> topics, int firstTerm) {
+    public List<TableChange> recordsOf(Map<TopicId, DescribedTopic> topics, int firstTerm, long nowMillis) {
         List<TableChange> records = new ArrayList<>(LanePlanner.recordsOf(coordinatorLanes, dataLanes, nodeId));
         for (LaneId lane : lanes().stream().filter(this::holdsData).toList()) {
             records.add(MetadataRecords.putLane(
@@ -70,8 +73,8 @@ public final class AdoptedMetadata {
                     TopicPast.TIERED)));
         }
         records.add(MetadataRecords.putMetadataVersion(version));
-        // Producers of the lost cluster may still be running.
-        records.add(MetadataRecords.putProducerIds(MetadataRepair.PRODUCER_ID_MARGIN));
+        // Producers of the lost cluster may still be running, and that one may have been adopted too.
+        records.add(MetadataRecords.putProducerIds(nowMillis * PRODUCER_IDS_PER_MILLISECOND));
         return records;
     }
 }

@@ -29,6 +29,7 @@ public final class AdoptionPlan {
     final Map<TopicId, DescribedTopic> topics = new LinkedHashMap<>();
     final Map<PartitionId, PartitionDescription> partitions = new LinkedHashMap<>();
     private final List<String> notes = new ArrayList<>();
+    private final List<String> losses = new ArrayList<>();
 
     /**
      * One partition. One that has uploaded nothing begins empty.
@@ -38,7 +39,8 @@ public final class AdoptionPlan {
     public record Row(String topic, int partition, long startOffset, long endOffset, long bytes, int unfinished) {}
 
     /** With no names it takes every topic that is not being deleted. */
-    AdoptionPlan(String cluster, List<Found> found, Set<String> names) throws IOException {
+    AdoptionPlan(String cluster, List<Found> found, Set<PartitionId> withObjects, Set<String> names)
+            throws IOException {
         this.cluster = cluster;
         Map<TopicId, List<Found>> byTopic = found.stream()
                 .sorted(Comparator.comparingInt(each -> each.partition().index()))
@@ -73,6 +75,27 @@ public final class AdoptionPlan {
         }
         if (!unknown.isEmpty()) {
             throw new IOException("Cluster %s has described no topic %s".formatted(cluster, unknown));
+        }
+        topics.forEach((id, topic) -> noteUndescribed(id, topic, withObjects));
+    }
+
+    private void noteUndescribed(TopicId id, DescribedTopic topic, Set<PartitionId> withObjects) {
+        List<Integer> empty = new ArrayList<>();
+        for (int index = 0; index < topic.partitions(); index++) {
+            var partition = new PartitionId(id, index);
+            if (partitions.containsKey(partition)) {
+                continue;
+            }
+            if (withObjects.contains(partition)) {
+                losses.add("%s-%d has segments in the store but no description, so it would begin empty."
+                        .formatted(topic.name(), index));
+            } else {
+                empty.add(index);
+            }
+        }
+        if (!empty.isEmpty()) {
+            notes.add("Nothing was found of partitions %s of topic '%s', so they begin empty."
+                    .formatted(empty, topic.name()));
         }
     }
 
@@ -109,7 +132,7 @@ public final class AdoptionPlan {
             }
             partitions.put(each.partition(), requireNonNull(each.description()));
             if (each.vanished() > 0) {
-                notes.add("The first %d segments of %s-%d are no longer in the store, and count as deleted."
+                losses.add("The first %d segments of %s-%d are no longer in the store, and would count as deleted."
                         .formatted(
                                 each.vanished(), topic.name(), each.partition().index()));
             }
@@ -122,6 +145,11 @@ public final class AdoptionPlan {
 
     public List<String> notes() {
         return List.copyOf(notes);
+    }
+
+    /** What the cluster's last second may explain, but so may a store that is incomplete. */
+    public List<String> losses() {
+        return List.copyOf(losses);
     }
 
     public List<Row> rows() {

@@ -13,12 +13,14 @@ import dev.weir.log.disk.LocalDisk;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.LaneSeed;
 import dev.weir.log.partition.PartitionDescription;
+import dev.weir.log.partition.PartitionDescription.Uploaded;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.settings.Settings;
 import dev.weir.tier.AdoptionSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -74,19 +76,38 @@ public final class TopicAdoption implements AutoCloseable {
         if (cluster == null ? clusters.size() > 1 : !clusters.contains(cluster)) {
             List<String> choices = new ArrayList<>();
             for (String each : clusters) {
-                choices.add(each + " has "
-                        + source.read(each).stream()
-                                .flatMap(found -> Stream.ofNullable(found.description()))
-                                .map(description -> description.topic().name())
-                                .distinct()
-                                .sorted()
-                                .limit(5)
-                                .collect(Collectors.joining(", ", "topics such as ", "")));
+                choices.add(summaryOf(each));
             }
             throw new IOException("Name one of the store's clusters with --cluster: " + String.join("; ", choices));
         }
         String chosen = requireNonNullElse(cluster, clusters.get(0));
-        return new AdoptionPlan(chosen, source.read(chosen), topics);
+        return new AdoptionPlan(chosen, source.read(chosen), source.partitionsWithObjects(chosen), topics);
+    }
+
+    /** A drill leaves a cluster with the same topics, which only its size and age tell from the real one. */
+    private String summaryOf(String cluster) throws IOException {
+        List<PartitionDescription> described = source.read(cluster).stream()
+                .flatMap(found -> Stream.ofNullable(found.description()))
+                .toList();
+        List<Uploaded> segments =
+                described.stream().flatMap(each -> each.segments().stream()).toList();
+        return "%s has topics such as %s (%d bytes%s)"
+                .formatted(
+                        cluster,
+                        described.stream()
+                                .map(each -> each.topic().name())
+                                .distinct()
+                                .sorted()
+                                .limit(5)
+                                .collect(Collectors.joining(", ")),
+                        segments.stream()
+                                .mapToLong(each -> each.object().contentBytes())
+                                .sum(),
+                        segments.stream()
+                                .map(each -> Instant.ofEpochMilli(each.agingSinceMillis()))
+                                .max(Comparator.naturalOrder())
+                                .map(time -> ", the newest from " + time)
+                                .orElse(""));
     }
 
     /** The listener hears of the bytes of each object that is in place. */
@@ -133,7 +154,7 @@ public final class TopicAdoption implements AutoCloseable {
             var files = new LaneFiles(lanes.resolve(Integer.toString(id.number())));
             try (var lane = new LaneSeed(disk, id, files, nodeId, metadata.holdsData(id) ? term : 1, nowMillis)) {
                 if (id.equals(LaneId.METADATA)) {
-                    lane.write(metadata.recordsOf(plan.topics, term));
+                    lane.write(metadata.recordsOf(plan.topics, term, nowMillis));
                 }
                 for (PartitionId partition : placed.getOrDefault(id, List.of())) {
                     copies.putAll(lane.adopt(partition, requireNonNull(plan.partitions.get(partition))));

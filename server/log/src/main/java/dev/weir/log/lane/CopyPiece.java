@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
  * @param baseOffset of the segment that the batches are from, as is the generation
  * @param isNearEnd whether so little follows that clients could wait for it
  * @param localBytes the size of the whole partition on the disk
+ * @param uploadedEnd where its last uploaded segment ends, or 0
  */
 public record CopyPiece(
         Kind kind,
@@ -20,8 +21,9 @@ public record CopyPiece(
         int generation,
         boolean isNearEnd,
         long localBytes,
+        long uploadedEnd,
         ByteBuffer body) {
-    private static final int HEADER_BYTES = 2 + 2 * Integer.BYTES + 4 * Long.BYTES;
+    private static final int HEADER_BYTES = 2 + 2 * Integer.BYTES + 5 * Long.BYTES;
 
     /** The order gives the codes on the wire. */
     public enum Kind {
@@ -48,6 +50,7 @@ public record CopyPiece(
                 .putInt(generation)
                 .put((byte) (isNearEnd ? 1 : 0))
                 .putLong(localBytes)
+                .putLong(uploadedEnd)
                 .put(body.duplicate())
                 .flip();
     }
@@ -61,6 +64,7 @@ public record CopyPiece(
                 in.getLong(),
                 in.getInt(),
                 in.get() != 0,
+                in.getLong(),
                 in.getLong(),
                 in.slice());
     }

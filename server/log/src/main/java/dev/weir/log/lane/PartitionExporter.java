@@ -114,6 +114,7 @@ record PartitionExporter(Lane lane, MovePeers peers) {
                 generation,
                 isNearEnd,
                 TierUsage.of(partition).localBytes(),
+                partition.segments().stream().anyMatch(Segment::isUploaded) ? partition.uploadedEndOffset() : 0,
                 body);
     }
 

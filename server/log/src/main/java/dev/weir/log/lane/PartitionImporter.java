@@ -15,6 +15,7 @@ import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.Residence.Phase;
 import dev.weir.log.partition.TierUsage;
 import dev.weir.log.segment.Segment;
+import dev.weir.log.segment.SegmentUpload;
 import dev.weir.log.segment.Stay;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -54,9 +55,9 @@ final class PartitionImporter {
         this.ended = ended;
         attempt = partition.residence().attempt();
         source = partition.residence().source();
-        // Uploads go in order, so no object may follow a segment that has none.
+        // Segments leave the disk in order, so no bare object may follow one that is there.
         takesObjects =
-                lane.replica().tiering != null && partition.segments().stream().allMatch(Segment::isUploaded);
+                lane.replica().tiering != null && partition.segments().stream().noneMatch(Segment::isLocal);
     }
 
     private boolean isWanted() {
@@ -102,14 +103,7 @@ final class PartitionImporter {
                         position, piece.keepFrom(), piece.baseOffset(), piece.generation(), piece.body());
                 store(step, ROOM_TRIES, () -> goOnAfter(piece, piece.body().remaining(), startedNanos));
             }
-            case OBJECT ->
-                requireNonNull(lane.replica().tiering).checkClaim(owned -> {
-                    if (owned && isWanted()) {
-                        copyObject(piece, position, startedNanos);
-                    } else {
-                        ended.run();
-                    }
-                });
+            case OBJECT -> ifOwned(() -> copyObject(piece, position, startedNanos));
             case CAUGHT_UP -> goOnAfter(piece, 0, startedNanos);
             case FROZEN -> propose(new MoveStep.Finish(attempt, piece.body()), () -> finished(piece.leaderEpoch()));
             case DIVERGED -> restart();
@@ -142,7 +136,9 @@ final class PartitionImporter {
     /** Once clients wait for it, the copy is no longer held to the node's rate. */
     private void goOnAfter(CopyPiece piece, long bytes, long startedNanos) {
         long freeAtNanos = peers.freeAtNanosAfter(bytes, startedNanos);
-        if (freezes || bytes == 0) {
+        if (!freezes && isBehindInStore(piece)) {
+            uploadNext(piece.uploadedEnd(), () -> goOnAt(freeAtNanos));
+        } else if (freezes || bytes == 0) {
             freezes = true;
             next();
         } else {
@@ -150,6 +146,63 @@ final class PartitionImporter {
             freezes = piece.isNearEnd() && millisUntil(freeAtNanos) <= WAIT_STEP_MILLIS;
             goOnAt(freeAtNanos);
         }
+    }
+
+    /** The old lane deletes its objects after the move, so the store must have the copy's by then. */
+    private boolean isBehindInStore(CopyPiece piece) {
+        return lane.replica().tiering != null && partition.uploadedEndOffset() < piece.uploadedEnd();
+    }
+
+    /** Uploads one segment, if the copy has the whole of one whose original is uploaded. */
+    private void uploadNext(long uploadedEnd, Runnable then) {
+        long from = partition.uploadedEndOffset();
+        long heldEnd = partition.endOffset();
+        partition.segments().stream()
+                .filter(segment -> segment.baseOffset() >= from && segment.baseOffset() < uploadedEnd)
+                .filter(segment -> segment.endOffset() < heldEnd || heldEnd == uploadedEnd)
+                .findFirst()
+                .ifPresentOrElse(
+                        segment -> lane.replica()
+                                .stored
+                                .segments
+                                .whenWritten(segment, () -> ifOwned(() -> upload(segment, then))),
+                        then);
+    }
+
+    private void ifOwned(Runnable work) {
+        requireNonNull(lane.replica().tiering).checkClaim(owned -> (owned && isWanted() ? work : ended).run());
+    }
+
+    private void upload(Segment segment, Runnable then) {
+        StoredLane stored = lane.replica().stored;
+        SegmentArchive archive = requireNonNull(stored.storage.archive());
+        var upload = new SegmentUpload(stored.segments, segment, lane.leaderEpoch());
+        ArchivedObject object = segment.objectOf(lane.leaderEpoch());
+        new BackgroundExecutor(archive.uploadThreads(), lane.loop())
+                .run(
+                        () -> upload.run(archive, () -> !lane.isOnline()),
+                        () -> {
+                            if (isWanted()) {
+                                lane.propose(
+                                        new LaneCommand.Uploaded(
+                                                partition.id(),
+                                                segment.baseOffset(),
+                                                object.contentHash(),
+                                                lane.leaderEpoch()),
+                                        ifApplied(then));
+                            } else {
+                                requireNonNull(lane.replica().tiering).objectUnneeded(object.name());
+                                ended.run();
+                            }
+                        },
+                        failure -> {
+                            if (!(failure instanceof StoreUnavailableException) && isWanted()) {
+                                LOG.warn("Cannot upload from the copy of {}: {}", partition.id(), failure.toString());
+                                restart();
+                            } else {
+                                ended.run();
+                            }
+                        });
     }
 
     /** It waits in steps, since the move may be cancelled or the rate raised meanwhile. */

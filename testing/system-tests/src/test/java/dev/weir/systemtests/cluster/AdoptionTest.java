@@ -116,6 +116,7 @@ class AdoptionTest {
 
     @Test
     void aLoneNodeTakesOffsetsSettingsAndTransactionsAndLeavesTheOldObjectsAlone() throws Exception {
+        long startedMillis = System.currentTimeMillis();
         String lost;
         try (Weir old = tiered(Weir.builder().dataDir(directory.resolve("old")))
                 .set("shards", "2")
@@ -190,6 +191,12 @@ class AdoptionTest {
             try (var producer = begin(clients, "new")) {
                 producer.commitTransaction();
             }
+            assertThat(admin.describeTransactions(List.of("new"))
+                            .description("new")
+                            .get()
+                            .producerId())
+                    .as("above the ids of any cluster that was adopted earlier")
+                    .isGreaterThan(startedMillis * 1000);
             try (var consumer = clients.consumer(Map.of("isolation.level", "read_committed"))) {
                 consumer.assign(List.of(LEDGER));
                 List<String> values = new ArrayList<>();
@@ -214,6 +221,13 @@ class AdoptionTest {
     }
 
     @Test
+    void aMistypedStoreIsNamedAndNotCreated() {
+        assertThat(adopt(directory.resolve("new"), "--dry-run").err())
+                .contains("There is no store at file://" + directory.resolve("store"));
+        assertThat(directory).isEmptyDirectory();
+    }
+
+    @Test
     void anAdoptionThatFailsIsRepeatedAndItsNodeFoundsACluster() throws Exception {
         String lost;
         try (Weir old = lone("old")) {
@@ -232,6 +246,14 @@ class AdoptionTest {
         new FileDamage.Place(description, 20).flip(0);
         assertThat(adopt(data).err()).contains(description.getFileName().toString(), "checksum");
         new FileDamage.Place(description, 20).flip(0);
+        Path ofRecords = FileDamage.filesIn(directory.resolve("store"), ".description").stream()
+                .filter(file -> file.getFileName().toString().contains("-1."))
+                .findFirst()
+                .orElseThrow();
+        Path aside = Files.move(ofRecords, directory.resolve("aside"));
+        assertThat(adopt(data).err())
+                .contains("history-1 has segments in the store but no description", "Nothing was adopted");
+        Files.move(aside, ofRecords);
         Files.delete(objects.get(2));
         assertThat(adopt(data).err()).contains(objects.get(2) + " is missing");
         Files.write(objects.get(2), Arrays.copyOf(third, 10));
@@ -240,7 +262,8 @@ class AdoptionTest {
         Files.write(objects.get(2), third);
         Files.delete(objects.get(0));
         assertThat(adopt(data).err())
-                .contains("The first 1 segments of history-1 are no longer in the store", "Adopted");
+                .contains("The first 1 segments of history-1 are no longer in the store", "Nothing was adopted");
+        assertThat(adopt(data, "--accept-loss").err()).contains("Adopted");
 
         try (Nodes nodes = Nodes.started(directory, 3, (id, node) -> tiered(node))) {
             nodes.awaitHealthy();
@@ -252,7 +275,8 @@ class AdoptionTest {
                     .untilAsserted(() -> assertThat(adopt(data, "--dry-run", "--cluster=" + founded)
                                     .out())
                             .containsPattern("history +1 +100 +500"));
-            assertThat(adopt(data, "--dry-run").err()).contains("--cluster", lost, founded);
+            assertThat(adopt(data, "--dry-run").err())
+                    .contains("--cluster", lost, founded, " bytes, the newest from 20");
         }
     }
 }

@@ -11,6 +11,7 @@ import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.SettingAssignment;
 import dev.weir.settings.SettingSource;
 import dev.weir.settings.Settings;
+import dev.weir.systemtests.CliFixture;
 import dev.weir.systemtests.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +29,8 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TieredClusterInterop {
     @Test
@@ -79,8 +82,10 @@ class TieredClusterInterop {
         }
     }
 
-    @Test
-    void aPartitionThatMovesIsWholeInTheStoreAtEveryMoment(@TempDir Path directory) throws Exception {
+    @ParameterizedTest
+    @CsvSource({"0, false", "-2, false", "-2, true"})
+    void aPartitionThatMovesIsWholeInTheStoreAtEveryMoment(
+            String localBytes, boolean stopsUploads, @TempDir Path directory) throws Exception {
         Path store = directory.resolve("store");
         Settings settings = NodeSettings.parse(
                 List.of(new SettingAssignment("cloud_storage_url", "file://" + store, new SettingSource("the test"))));
@@ -88,8 +93,8 @@ class TieredClusterInterop {
                 Admin admin = nodes.clients().admin();
                 TopicAdoption adoption = new TopicAdoption(settings)) {
             nodes.awaitHealthy();
-            Map<String, String> tiered =
-                    Map.of("remote.storage.enable", "true", "local.retention.bytes", "0", "segment.bytes", "1024");
+            Map<String, String> tiered = Map.of(
+                    "remote.storage.enable", "true", "local.retention.bytes", localBytes, "segment.bytes", "1024");
             TopicPartition partition = Clusters.createTopic(nodes.clients(), "history", 1, 3, tiered)
                     .get(0);
             for (int first = 0; first < 500; first += 100) {
@@ -101,6 +106,10 @@ class TieredClusterInterop {
             };
             await().atMost(Topics.PATIENCE).ignoreExceptions().until(range, List.of(0L, 400L)::equals);
             Path before = FileDamage.filesIn(store, ".segment").get(0);
+            if (stopsUploads) {
+                new CliFixture(nodes.clients().bootstrapServers(), "", false)
+                        .out("topic alter history -c remote.log.copy.disable=true");
+            }
 
             admin.alterPartitionReassignments(Map.of(partition, Optional.of(new NewPartitionReassignment(List.of(2)))))
                     .all()
