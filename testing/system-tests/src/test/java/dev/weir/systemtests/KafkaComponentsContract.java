@@ -272,6 +272,15 @@ abstract class KafkaComponentsContract extends SharedBroker {
     }
 
     @Test
+    void minusOneIsTheEndAndMinusTwoTheStart() throws Exception {
+        for (TopicPartition partition : create("", 2)) {
+            write(partition, partition.partition() + "0", partition.partition() + "1");
+        }
+        start("input: {kafka_franz: {topics: ['TOPIC:0:-1,TOPIC:1:-2']}}\noutput: {probe: {}}");
+        awaitWritten("10", "11");
+    }
+
+    @Test
     void aBrokerInputJoinsResourcesAndRunsTheirProcessors() throws Exception {
         write(create("-a", 1).get(0), "1");
         write(create("-b", 1).get(0), "2");

@@ -50,7 +50,14 @@ public final class Codecs {
         return switch (algorithm) {
             case SNAPPY -> Snappy.compress(bytes);
             case ZSTD -> level < 0 ? Zstd.compress(bytes) : Zstd.compress(bytes, level);
-            case LZ4 -> through(bytes, out -> new LZ4FrameOutputStream(out, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB));
+            case LZ4 ->
+                through(
+                        bytes,
+                        out -> new LZ4FrameOutputStream(
+                                out,
+                                LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB,
+                                LZ4FrameOutputStream.FLG.Bits.BLOCK_INDEPENDENCE,
+                                LZ4FrameOutputStream.FLG.Bits.CONTENT_CHECKSUM));
             case BZIP2 -> through(bytes, out -> new BZip2CompressorOutputStream(out, level < 1 ? 9 : level));
             case ZLIB, FLATE ->
                 through(bytes, out -> new DeflateCompressorOutputStream(out, deflate(algorithm, level)));

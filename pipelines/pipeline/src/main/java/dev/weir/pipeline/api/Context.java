@@ -70,4 +70,10 @@ public interface Context {
      * up on a write after its timeout. Otherwise a failed write is only tried again, so it may as well keep waiting.
      */
     boolean failuresAreHandled();
+
+    /**
+     * For an output, once it writes: whether the pipeline tries a failed write again. It does not if {@link
+     * #failuresAreHandled}, or if an input gives up what is refused.
+     */
+    boolean failuresAreRetried();
 }

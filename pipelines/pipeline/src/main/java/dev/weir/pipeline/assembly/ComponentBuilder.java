@@ -46,6 +46,7 @@ public final class ComponentBuilder {
     private final ComponentScope root;
     private final Map<String, ComponentConfig> resources;
     private final List<String> defaultBrokers;
+    private volatile boolean inputsReplay = true;
     private Optional<InetSocketAddress> httpAddress = Optional.empty();
     private final long byteBudget;
     private final ErrorHandling errorHandling;
@@ -172,6 +173,10 @@ public final class ComponentBuilder {
                 chain.dealsWithErrors());
     }
 
+    void noteInputWithoutReplay() {
+        inputsReplay = false;
+    }
+
     private final class ScopedContext implements Context {
         private final ComponentScope scope;
         private final boolean failuresAreHandled;
@@ -259,6 +264,11 @@ public final class ComponentBuilder {
         @Override
         public boolean failuresAreHandled() {
             return failuresAreHandled;
+        }
+
+        @Override
+        public boolean failuresAreRetried() {
+            return !failuresAreHandled && inputsReplay;
         }
     }
 }

@@ -169,6 +169,9 @@ public final class PipelineGraph {
 
     private void addReader(Input input, ComponentScope inputScope, OutputRoute next) {
         InputPolicy policy = input.policy();
+        if (!policy.replaysNacks()) {
+            shared.builder().noteInputWithoutReplay();
+        }
         shared.demand().addPeriod(policy.batching());
         OutputRoute first = policy.batching().processors().isEmpty()
                 ? next

@@ -6,6 +6,7 @@ import dev.weir.bloblang.compression.Codecs;
 import dev.weir.pipeline.ComponentTester;
 import dev.weir.pipeline.api.Message;
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -100,6 +101,20 @@ class ProcessorComponentsTest {
 
         assertThat(compressed.get(0).bytes().length).isLessThan(500);
         assertThat(run("de" + config, compressed).get(0).text()).isEqualTo(text);
+    }
+
+    @Test
+    void aChangedByteInWhatLz4WroteIsFound() throws Exception {
+        byte[] frame = run("compress: {algorithm: lz4}", List.of(Message.of("pay 100")))
+                .get(0)
+                .bytes()
+                .clone();
+        frame[new String(frame, StandardCharsets.ISO_8859_1).indexOf("100")] = '9';
+
+        assertThat(run("decompress: {algorithm: lz4}", List.of(Message.of(frame)))
+                        .get(0)
+                        .error())
+                .contains("failed to decompress");
     }
 
     @ParameterizedTest

@@ -256,6 +256,13 @@ class ResourceComponentsTest {
     }
 
     @Test
+    void aCounterCountsAMessageWhoseValueCannotBeRead() throws InterruptedException {
+        run("", "metric: {type: counter, name: seen, value: '${! this.n }'}", "{}", "not JSON");
+
+        assertThat(pipeline.count("seen")).isEqualTo(2);
+    }
+
+    @Test
     void metricsFollowMessagesAndABadValueFlagsNothing() throws InterruptedException {
         String metrics = Stream.of(
                         "counter, name: seen_total",

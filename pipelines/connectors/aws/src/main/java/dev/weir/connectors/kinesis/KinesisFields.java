@@ -71,7 +71,8 @@ final class KinesisFields {
             "max_retries",
             Type.integer(0),
             "0",
-            "Inside `fallback` or `drop_on`, how often a record that Kinesis refuses is sent again. 0 is no limit.");
+            "How often a record that Kinesis refuses is sent again, where the pipeline would not: inside `fallback` or `drop_on`, and"
+                    + " behind an input that does not replay. 0 is no limit.");
     static final Field<Duration> INITIAL_INTERVAL =
             Field.withDefault("initial_interval", Type.duration(), "50ms", "The first wait, which then doubles.");
     static final Field<Duration> MAX_INTERVAL =

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -50,15 +51,15 @@ final class KinesisOutput implements Output {
     private final KinesisStream stream;
     private final RequestSize requestSize;
 
-    /** A refused record would go to a fallback, although its shard may have been busy only for a moment. */
-    private final boolean retriesRefusals;
+    /** If not, a refused record would go to a fallback or be given up, although its shard may have been busy only for a moment. */
+    private final BooleanSupplier retriedByPipeline;
 
     KinesisOutput(Config config, Context context, Duration requestTime) {
         this.config = config;
         this.stream = new KinesisStream(
                 clients.build(KinesisClient.builder(), requestTime, config), config.get(KinesisFields.STREAM));
         this.requestSize = new RequestSize(MOST_REQUEST_BYTES, requestTime);
-        this.retriesRefusals = context.failuresAreHandled();
+        this.retriedByPipeline = context::failuresAreRetried;
     }
 
     @Override
@@ -204,7 +205,7 @@ final class KinesisOutput implements Output {
     private boolean mayRetry(int retriesSoFar, Duration elapsed) {
         int mostRetries = config.get(KinesisFields.MAX_RETRIES);
         Duration longest = config.get(KinesisFields.BACKOFF).get(KinesisFields.MAX_ELAPSED);
-        return retriesRefusals
+        return !retriedByPipeline.getAsBoolean()
                 && (mostRetries == 0 || retriesSoFar < mostRetries)
                 && (longest.isZero() || elapsed.compareTo(longest) <= 0);
     }

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -104,6 +105,23 @@ class KinesisOutputTest {
             assertThat(kinesis.calls)
                     .filteredOn(call -> !textsOf(call).isEmpty())
                     .hasSize(3);
+        }
+    }
+
+    @Test
+    void aThrottledRecordIsSentAgainAlthoughItsInputDoesNotReplay() throws Exception {
+        var throttlesLeft = new AtomicInteger(2);
+        Map<String, String> throttled = Map.of("ErrorCode", "ProvisionedThroughputExceededException");
+        try (MockAws kinesis = new MockAws(call -> answerEach(
+                        call, !textsOf(call).isEmpty() && throttlesLeft.getAndDecrement() > 0 ? throttled : WRITTEN));
+                Pipeline pipeline = PipelineConfig.fromText(
+                                """
+                        input: {generate: {count: 1, mapping: root = 1, auto_replay_nacks: false}}
+                        output: {aws_kinesis: %s}""".formatted(output(kinesis, "k", ", backoff: {initial_interval: 1ms}")))
+                        .load()
+                        .start()) {
+            assertThat(pipeline.awaitEnd()).isEmpty();
+            assertThat(pipeline.count("output_sent")).isEqualTo(1);
         }
     }
 

@@ -71,7 +71,10 @@ final class InputFields {
         boolean redpanda = dialect == KafkaDialect.REDPANDA;
         Type<List<String>> strings = Type.listOf(Type.string());
         topics = fields.add(
-                "topics", strings, "[]", "Topics, or partitions: `a:0`, `a:0-7`, or `a:0:100` with an offset.");
+                "topics",
+                strings,
+                "[]",
+                "Topics, or partitions: `a:0`, `a:0-7`, or `a:0:100` with an offset; -1 is the end and -2 the start.");
         regexpTopics = fields.optional(franz, "regexp_topics", Type.bool(), "Read `topics` as regular expressions.");
         included = fields.optional(franz, "regexp_topics_include", strings, "Read the topics that match one of these.");
         excluded = fields.optional(franz, "regexp_topics_exclude", strings, "Leave out those that match one of these.");
@@ -184,7 +187,7 @@ final class InputFields {
             return TopicSelection.matching(include.isEmpty() ? config.get(topics) : include, exclude);
         }
         FieldList.require(exclude.isEmpty(), "regexp_topics_exclude needs regexp_topics_include");
-        return TopicSelection.named(config.get(topics));
+        return TopicSelection.named(config.get(topics), group.start(config));
     }
 
     private InputPolicy policy(Config config) {

@@ -205,8 +205,18 @@ final class KafkaInput implements Input {
             added.forEach(id -> selection
                     .partitions()
                     .getOrDefault(id, OptionalLong.empty())
-                    .ifPresent(offset -> consumer.seek(id, offset)));
+                    .ifPresent(offset -> seek(consumer, id, offset)));
         }
         return !wanted.isEmpty() && existing.keySet().containsAll(selection.topics());
+    }
+
+    private static void seek(Consumer<?, ?> consumer, TopicPartition id, long offset) {
+        if (offset == TopicSelection.LATEST) {
+            consumer.seekToEnd(List.of(id));
+        } else if (offset == TopicSelection.EARLIEST) {
+            consumer.seekToBeginning(List.of(id));
+        } else {
+            consumer.seek(id, offset);
+        }
     }
 }

@@ -18,9 +18,17 @@ import org.apache.kafka.common.TopicPartition;
  * @param partitions each with the offset to start from, if one was given
  */
 record TopicSelection(List<String> topics, Optional<Pattern> pattern, Map<TopicPartition, OptionalLong> partitions) {
-    private static final Pattern ITEM = Pattern.compile("([\\w.-]+)(?::(\\d{1,6})(?:-(\\d{1,6}))?(?::(\\d{1,18}))?)?");
+    private static final Pattern ITEM =
+            Pattern.compile("([\\w.-]+)(?::(\\d{1,6})(?:-(\\d{1,6}))?(?::(\\d{1,18}|-[12]))?)?");
 
-    static TopicSelection named(List<String> items) {
+    /** What Kafka's clients write in place of an offset. */
+    static final long LATEST = -1;
+
+    static final long EARLIEST = -2;
+
+    /** As in Benthos, a later item overrides an earlier one unless it asks only for {@code start}, where all others start. */
+    static TopicSelection named(List<String> items, GroupFields.Start start) {
+        OptionalLong usual = OptionalLong.of(start == GroupFields.Start.LATEST ? LATEST : EARLIEST);
         List<String> topics = new ArrayList<>();
         Map<TopicPartition, OptionalLong> partitions = new LinkedHashMap<>();
         for (String item : FieldList.splitAtCommas(items)) {
@@ -34,10 +42,13 @@ record TopicSelection(List<String> topics, Optional<Pattern> pattern, Map<TopicP
             int first = Integer.parseInt(parts.group(2));
             int last = parts.group(3) == null ? first : Integer.parseInt(parts.group(3));
             FieldList.require(first <= last, "the partitions of '" + item + "' run backwards");
-            OptionalLong start =
+            OptionalLong offset =
                     parts.group(4) == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(parts.group(4)));
             IntStream.rangeClosed(first, last)
-                    .forEach(i -> partitions.put(new TopicPartition(parts.group(1), i), start));
+                    .forEach(i -> partitions.merge(
+                            new TopicPartition(parts.group(1), i),
+                            offset,
+                            (earlier, later) -> later.isEmpty() || later.equals(usual) ? earlier : later));
         }
         FieldList.require(!topics.isEmpty() || !partitions.isEmpty(), "topics names no topic");
         FieldList.require(
@@ -48,6 +59,11 @@ record TopicSelection(List<String> topics, Optional<Pattern> pattern, Map<TopicP
     /** As in Benthos, an expression may match anywhere in a name. */
     static TopicSelection matching(List<String> included, List<String> excluded) {
         FieldList.require(!included.isEmpty(), "topics names no topic");
+        for (String item : included) {
+            FieldList.require(
+                    !item.contains(":") || !ITEM.matcher(item).matches(),
+                    "'" + item + "' names partitions, which a regular expression cannot");
+        }
         Stream.concat(included.stream(), excluded.stream()).forEach(Pattern::compile);
         String unless = excluded.isEmpty() ? "" : "(?!.*(?:" + String.join("|", excluded) + "))";
         Pattern whole = Pattern.compile(unless + ".*(?:" + String.join("|", included) + ").*");

@@ -148,6 +148,17 @@ final class SqlFields {
         if (queries.isEmpty()) {
             throw new IllegalArgumentException("set query or queries");
         }
+        List<Config> listed = config.get(QUERIES);
+        boolean anyTakesAll = config.get(QUERY).isPresent();
+        if (listed.stream().anyMatch(next -> next.get(WHEN).isPresent())) {
+            for (int index = 0; index < listed.size(); index++) {
+                if (anyTakesAll) {
+                    throw new IllegalArgumentException(
+                            "queries[" + index + "] would never run, since a statement before it has no when");
+                }
+                anyTakesAll = listed.get(index).get(WHEN).isEmpty();
+            }
+        }
         return queries;
     }
 }

@@ -178,4 +178,13 @@ class SqliteTest {
         assertThatThrownBy(() -> SqlQuery.of(SqlDialect.SQLITE, "DELETE FROM a; DELETE FROM b", Optional.empty()))
                 .hasMessageContaining("one statement");
     }
+
+    @Test
+    void aStatementThatCanNeverRunIsRefused() {
+        try (ComponentTester tester = new ComponentTester()) {
+            assertThatThrownBy(() -> tester.output(
+                            output("sql_raw", "queries: [{query: SELECT 1}, {query: SELECT 2, when: 'true'}]")))
+                    .hasMessageContaining("queries[1] would never run");
+        }
+    }
 }
