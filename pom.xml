@@ -21,6 +21,7 @@
     <module>base/settings</module>
     <module>base/node-settings</module>
     <module>base/consumer</module>
+    <module>base/channel</module>
     <module>base/http</module>
     <module>base/oauth</module>
     <module>server/log</module>
@@ -35,6 +36,7 @@
     <module>pipelines/connectors/kafka</module>
     <module>pipelines/connectors/aws</module>
     <module>pipelines/connectors/sql</module>
+    <module>ops/admin</module>
     <module>ops/console</module>
     <module>server/embedded</module>
     <module>ops/cli</module>
@@ -124,6 +126,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>
+        <artifactId>weir-channel</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
         <artifactId>weir-consumer</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -150,6 +157,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-admin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -5,16 +5,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.common.config.ConfigResource;
 
 /**
- * What {@code weir cluster recover} asks of a node. The answer has entries that are named as those of the {@link ClusterResource}.
+ * What {@code weir cluster recover} asks of a node. The rows of the answer are entries that are named KIND.NUMBER.FIELD.
  *
  * @param lost the nodes that will not come back
  * @param plan empty to ask for a plan, and otherwise the id of the plan to carry out, which must still be the right one
  */
 public record RecoveryOrder(Set<Integer> lost, String plan) {
-    /** The setting of the cluster's resource that takes an order with a plan. */
+    /** The entry of the order's file that holds it. */
     public static final String SETTING = "recover.lanes";
 
     /** Files in the data directory, for a node that serves no clients. Both hold properties, and the same {@link #NONCE}. */
@@ -23,14 +22,14 @@ public record RecoveryOrder(Set<Integer> lost, String plan) {
     public static final String ANSWER_FILE = "recovery.answer";
     public static final String NONCE = "nonce";
 
-    /** Entries of an answer, beside those of the kind {@link ClusterResource#LANE}. A refusal has no others. */
+    /** Entries of an answer, and kinds of them. A refusal has no others. */
     public static final String REFUSAL = "refusal";
 
     public static final String PLAN = "plan";
+    public static final String LANE = "lane";
     public static final String TOPIC = "topic";
     public static final String NOTE = "note";
 
-    private static final String RESOURCE_PREFIX = "__weir_recovery/";
     private static final Pattern FORM = Pattern.compile("([\\d,]*)/([\\w-]*)");
 
     public RecoveryOrder {
@@ -51,26 +50,8 @@ public record RecoveryOrder(Set<Integer> lost, String plan) {
                 parts.group(2));
     }
 
-    /** The resource whose settings are the plan. */
-    public ConfigResource planResource() {
-        return new ConfigResource(ConfigResource.Type.CLIENT_METRICS, RESOURCE_PREFIX + lostText());
-    }
-
-    public static boolean isPlanResource(byte type, String name) {
-        return type == ConfigResource.Type.CLIENT_METRICS.id() && name.startsWith(RESOURCE_PREFIX);
-    }
-
-    /** The text of the order that such a resource stands for, which never has a plan to carry out. */
-    public static String ofPlanResource(String name) {
-        return name.substring(RESOURCE_PREFIX.length()) + "/";
-    }
-
-    private String lostText() {
-        return lost.stream().sorted().map(String::valueOf).collect(Collectors.joining(","));
-    }
-
     @Override
     public String toString() {
-        return lostText() + "/" + plan;
+        return lost.stream().sorted().map(String::valueOf).collect(Collectors.joining(",")) + "/" + plan;
     }
 }

@@ -18,7 +18,6 @@ import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.cli.topic.TopicCommands;
-import dev.weir.settings.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -28,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -121,16 +119,20 @@ public final class WeirCommand {
 
     private static int reportUsage(Terminal terminal, ParameterException e) {
         CommandSpec command = e.getCommandLine().getCommandSpec();
-        Set<String> words = new TreeSet<>(command.optionsMap().keySet());
-        words.addAll(command.subcommands().keySet());
         // Picocli's own guess for "craete" is "delete".
         Optional<String> meant = e instanceof UnmatchedArgumentException unmatched
-                ? unmatched.getUnmatched().stream().findFirst().flatMap(word -> Spelling.closest(word, words))
+                ? unmatched.getUnmatched().stream().findFirst().flatMap(word -> CommandGuess.of(word, command))
                 : Optional.empty();
         String hint = meant.map(word -> "Did you mean '" + word + "'?")
                 .orElse("See '" + command.qualifiedName() + " --help'.");
         String problem =
                 String.valueOf(e.getMessage()).replaceFirst("^Error: ", "").replaceFirst("\\.$", "");
+        if (e instanceof UnmatchedArgumentException unmatched
+                && !unmatched.isUnknownOption()
+                && !command.subcommands().isEmpty()) {
+            problem = "'" + command.qualifiedName() + "' has no command '"
+                    + unmatched.getUnmatched().get(0) + "'";
+        }
         terminal.note("weir: " + problem + ". " + hint);
         return CommandFailure.WRONG_USAGE;
     }

@@ -21,13 +21,14 @@ class WeirCommandTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
 
-    private int weir(String commandLine) {
+    private Map<String, String> environment = Map.of();
+
+private int weir(String commandLine) {
         var terminal = new Terminal(
                 InputStream.nullInputStream(),
                 out,
                 new PrintStream(err, true, UTF_8),
-                () -> false,
-                Map.of(),
+                () -> false, environment,
                 new StopRequest());
         return WeirCommand.run(terminal, commandLine.split(" ", -1));
     }
@@ -74,6 +75,25 @@ class WeirCommandTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             topci list                                    | Did you mean 'topic'?
             topic craete t                                | Did you mean 'create'?
+            topic lsit                                    | 'weir topic' has no command 'lsit'. Did you mean 'list'?
+            topic desc t                                  | Did you mean 'describe'?
+            topic remove t                                | Did you mean 'delete'?
+            topic xy                                      | See 'weir topic --help'
+            group reset g                                 | Did you mean 'seek'?
+            cluster config sett a=b                       | Did you mean 'set'?
+            cluster reset                                 | See 'weir cluster --help'
+            consume t                                     | Did you mean 'topic consume'?
+            lg                                            | Did you mean 'lag'?
+            topic list --borkers=b:1                      | Did you mean '--brokers'?
+            topic consume t -f %x                         | --template cannot have '%x'
+            topic consume t -f %v --format json           | not both
+            topic consume t --from -5 --group g           | must be start or end
+            topic consume t --partitions 3-1              | expected numbers and ranges
+            topic produce t -K : -k a                     | cannot go with --key
+            group seek g --to -5                          | --to cannot be '-5'
+            cluster recover --lost 2                      | no terminal to ask on
+            storage repair                                | no terminal to ask on
+            storage take-over --data-dir . --set cloud_storage_url=file:///none | no terminal to ask on
             serve --listen 9092                           | '9092' is not HOST:PORT
             serve --advertise 127.0.0.1:0                 | --advertise needs
             serve --advertise 0.0.0.0:9092                | --advertise needs
@@ -126,5 +146,14 @@ class WeirCommandTest {
                     .startsWith("weir: No answer from " + address + " within 1 s")
                     .hasLineCount(1);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"topic ls, from-the-variable", "group rm g -b from-the-option, from-the-option"})
+    void theEnvironmentNamesTheBrokersUnlessAnOptionDoes(String commandLine, String used) {
+        environment = Map.of("WEIR_BROKERS", "from-the-variable");
+
+        assertThat(weir(commandLine)).isEqualTo(2);
+        assertThat(err.toString(UTF_8)).contains("Cannot use --brokers '" + used + "'");
     }
 }

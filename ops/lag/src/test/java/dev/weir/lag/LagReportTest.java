@@ -12,7 +12,6 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.weir.lag.json.LagJson;
 import dev.weir.lag.json.LagJsonReader;
-import dev.weir.lag.json.LagResource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -120,15 +119,11 @@ class LagReportTest {
         LagReport report = new LagReport(
                 rows, List.of(new PartitionProduction("t", 0, 9L, exact(2.5), null)), List.of("a problem"));
 
-        Map<String, String> entries = LagResource.entriesOf(report);
-        assertThat(entries.values()).hasSizeGreaterThan(10).allMatch(piece -> piece.matches("[ -~]{1,32767}"));
-        assertThat(LagResource.reportOf(entries::get)).contains(report);
+        assertThat(LagJsonReader.read(LagJson.of(report))).isEqualTo(report);
     }
 
     @Test
-    void aBrokersFailureIsNotTakenForAnotherKindOfBroker() {
-        Map<String, String> entries = LagResource.entriesOfFailure(new LagUnavailableException("a shard is stuck"));
-        assertThatThrownBy(() -> LagResource.reportOf(entries::get)).hasMessageEndingWith("a shard is stuck");
+    void aReportThatIsCutShortIsRefused() {
         assertThatThrownBy(() -> LagJsonReader.read("{\"partitions\":[")).isInstanceOf(LagUnavailableException.class);
     }
 }

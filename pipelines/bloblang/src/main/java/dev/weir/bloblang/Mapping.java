@@ -37,10 +37,14 @@ public final class Mapping {
     }
 
     /** Throws {@link BloblangException} with the line and column of the first mistake */
-    @SuppressWarnings("try") // Constants are worked out while compiling.
     public static Mapping compile(String source, Path importDirectory) {
+        return compile(source, importDirectory, new HashSet<>());
+    }
+
+    /** Without a directory it imports nothing. It adds the names that it calls to the set. */
+    @SuppressWarnings("try") // Constants are worked out while compiling.
+    static Mapping compile(String source, @Nullable Path importDirectory, Set<String> calls) {
         try (MemoryBudget budget = MemoryBudget.open()) {
-            Set<String> calls = new HashSet<>();
             MappingBody program = MappingParser.parse(source, importDirectory, calls);
             return new Mapping(source, program, Evaluation.Reads.of(calls), System.getenv());
         } catch (SyntaxError error) {

@@ -7,6 +7,8 @@ import dev.weir.broker.api.ResponseBudget;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
+import dev.weir.broker.channel.ChannelAnswers;
+import dev.weir.broker.channel.ChannelHandler;
 import dev.weir.broker.fetch.FetchStats;
 import dev.weir.broker.host.BrokerServices;
 import dev.weir.broker.host.LagReports;
@@ -14,7 +16,6 @@ import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.NodeParts;
 import dev.weir.broker.lag.BrokerSource;
 import dev.weir.broker.lag.LagAllowance;
-import dev.weir.broker.lag.LagResourceHandler;
 import dev.weir.broker.lag.SharedReports;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.TierUsageCollector;
@@ -198,11 +199,9 @@ public final class Broker implements AutoCloseable {
         LagReports lag = clustered
                 ? new LagReports(new SharedReports(reports.next()), reports.ownShare(), reports.mark())
                 : reports;
+        var answers = new ChannelAnswers(access.authorizer(), router, lag.next(), laneProvider.operations());
         HandlerTable table = new HandlerTable(
-                access.guard(
-                        LagResourceHandler.addTo(
-                                handlers, lag.next(), exchange -> access.rightsOf(exchange)::visiblePartOf),
-                        laneProvider::route),
+                access.guard(handlers, all -> ChannelHandler.addTo(laneProvider.route(all), answers)),
                 router.topology().self());
         laneProvider.serving();
         ports.serve(table, services.traffic());

@@ -17,7 +17,6 @@ import dev.weir.cluster.calls.ControllerForwarder;
 import dev.weir.cluster.calls.LeaderClient;
 import dev.weir.cluster.calls.MetadataSync;
 import dev.weir.cluster.calls.OperatorCalls;
-import dev.weir.cluster.calls.RebalancePreview;
 import dev.weir.cluster.peer.PeerNetwork;
 import dev.weir.cluster.peer.PeerTransport;
 import dev.weir.cluster.raft.Replica;
@@ -148,7 +147,7 @@ public final class ClusterMember {
         recovery = new RecoveryCoordinator(
                 network, new LocalSurvivor(parts, network, replicas, layoutController, reconcileLoop), lost, blocking);
         orphans = new OrphanTransactions(leaders, mirror.catalog(), leadershipListener.led()::get);
-        operator = new OperatorCalls(leaders, mirror.catalog(), recovery::submit);
+        operator = new OperatorCalls(leaders, mirror.catalog(), recovery::submit, balancer::plan);
         try {
             lost.load();
         } catch (IOException failure) {
@@ -365,9 +364,9 @@ public final class ClusterMember {
         leadershipListener.serveWith(services, sync);
     }
 
-    /** Sends what changes the metadata or the cluster to the metadata's leader. */
+    /** Sends what changes the metadata to the metadata's leader. */
     public ApiHandler<?> route(ApiHandler<?> handler) {
-        return new RebalancePreview(balancer::plan).route(operator.route(forwarding.route(handler)));
+        return forwarding.route(handler);
     }
 
     /** Completes once the node's own view says that it serves. */

@@ -2,6 +2,7 @@ package dev.weir.cluster;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.host.BrokerServices;
+import dev.weir.broker.host.ClusterOperations;
 import dev.weir.broker.host.LagReports;
 import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.NodeParts;
@@ -134,6 +135,11 @@ public final class ClusterNode implements LaneProvider {
         return handlers.stream()
                 .<ApiHandler<?>>map(handler -> member.route(hints.route(handler)))
                 .toList();
+    }
+
+    @Override
+    public Optional<ClusterOperations> operations() {
+        return Optional.of(member.operatorCalls());
     }
 
     @Override

@@ -16,7 +16,7 @@ import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.partition.PartitionWeight;
-import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.ClusterChanges;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -150,13 +150,13 @@ final class PartitionBalancer {
 
     /** Returns false for an order that is not about partitions. */
     boolean tryOrder(String order, String argument, Consumer<ApiError> done) {
-        if (!order.equals(ClusterResource.REBALANCE) && !order.equals(ClusterResource.REPLICAS)) {
+        if (!order.equals(ClusterChanges.REBALANCE) && !order.equals(ClusterChanges.REPLICAS)) {
             return false;
         }
         ClusterController controller = controllers.get();
         if (controller == null) {
             done.accept(new ApiError(Errors.REQUEST_TIMED_OUT, "The metadata's leader is still starting."));
-        } else if (order.equals(ClusterResource.REBALANCE)) {
+        } else if (order.equals(ClusterChanges.REBALANCE)) {
             LeaderClient.whenAnswered(plan(), (moves, reason) -> {
                 if (moves == null) {
                     done.accept(new ApiError(Errors.INVALID_REQUEST, reason));

@@ -15,6 +15,8 @@ import dev.weir.nodesettings.CertificateUsers;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +75,16 @@ record NodeLogins(boolean needsPasswords, CertificateUsers certificates, Supplie
             Optional<String> user,
             Optional<ClientCredentials.Login> login) {
         UserPermissions rights = control.rightsOf(user.orElse(ClientLogin.ANONYMOUS), caller.address());
-        return new ConsoleUser(user, login, rights::visiblePartOf, rights::allows);
+        return new ConsoleUser(user, login, rights::visiblePartOf, new ConsoleUser.Permissions() {
+            @Override
+            public boolean allow(AclOperation operation, ResourceType type, String name) {
+                return rights.allows(operation, type, name);
+            }
+
+            @Override
+            public boolean allowOnSomeTopic(AclOperation operation) {
+                return rights.allowsOnSome(operation, ResourceType.TOPIC);
+            }
+        });
     }
 }

@@ -71,7 +71,7 @@ public record Clients(String bootstrapServers, Map<String, ?> security) {
         return partitions;
     }
 
-    private Map<String, Object> config(Map<String, ?> overrides) {
+    public Map<String, Object> config(Map<String, ?> overrides) {
         Map<String, Object> config = new HashMap<>(Map.of(
                 CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers,
                 CommonClientConfigs.RETRY_BACKOFF_MS_CONFIG, 10,

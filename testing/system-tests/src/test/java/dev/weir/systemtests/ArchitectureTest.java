@@ -15,10 +15,13 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.weir.channel.ChannelClient;
+import dev.weir.channel.NodeConnections;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
 /** The house rules, as a failing build. */
@@ -53,6 +56,10 @@ class ArchitectureTest {
                 .definedBy("dev.weir.tier..")
                 .layer("console")
                 .definedBy("dev.weir.console..")
+                .layer("admin")
+                .definedBy("dev.weir.admin..")
+                .layer("channel")
+                .definedBy("dev.weir.channel..")
                 .layer("lag")
                 .definedBy("dev.weir.lag..")
                 .layer("consumer")
@@ -77,6 +84,8 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers(
                         "embedded",
                         "console",
+                        "admin",
+                        "channel",
                         "connectors",
                         "pipeline",
                         "bloblang",
@@ -101,19 +110,23 @@ class ArchitectureTest {
                         "node-settings",
                         "settings")
                 .whereLayer("cluster")
-                .mayOnlyAccessLayers("broker", "lag", "log", "node-settings", "settings")
+                .mayOnlyAccessLayers("broker", "channel", "lag", "log", "node-settings", "settings")
                 .whereLayer("tier")
                 .mayOnlyAccessLayers("log", "node-settings", "settings")
                 .whereLayer("console")
-                .mayOnlyAccessLayers("lag", "http")
+                .mayOnlyAccessLayers("admin", "channel", "lag", "http")
+                .whereLayer("admin")
+                .mayOnlyAccessLayers("channel", "lag", "bloblang")
+                .whereLayer("channel")
+                .mayNotAccessAnyLayer()
                 .whereLayer("oauth")
                 .mayNotAccessAnyLayer()
                 .whereLayer("http")
                 .mayNotAccessAnyLayer()
                 .whereLayer("broker")
-                .mayOnlyAccessLayers("lag", "log", "node-settings", "settings")
+                .mayOnlyAccessLayers("channel", "lag", "log", "node-settings", "settings")
                 .whereLayer("lag")
-                .mayOnlyAccessLayers("consumer")
+                .mayOnlyAccessLayers("channel", "consumer")
                 .whereLayer("consumer")
                 .mayNotAccessAnyLayer()
                 .whereLayer("log")
@@ -192,6 +205,18 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.weir.broker..", "dev.weir.embedded..")
                 .because("they must work against any Kafka cluster")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theCommandAndTheConsoleAdministerOnlyThroughAdminAndLag() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.weir.cli..", "dev.weir.console..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Admin.class, ChannelClient.class, NodeConnections.class)
+                .because("logic that exists twice drifts apart; put it in dev.weir.admin")
                 .check(PRODUCT);
     }
 

@@ -1,8 +1,10 @@
 package dev.weir.systemtests;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.harness.Clients;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -180,8 +182,8 @@ abstract class CliContract extends SharedBroker {
                     .contains("state: stable", "me\\u001b[2J")
                     .doesNotContain("\033");
             assertThat(cli.failure("group seek busy --to end --topic %s", topic))
-                    .contains("has members");
-            assertThat(cli.failure("group delete busy")).contains("has members");
+                    .contains("has a member");
+            assertThat(cli.failure("group delete busy")).contains("has a member");
         }
     }
 
@@ -216,6 +218,45 @@ abstract class CliContract extends SharedBroker {
     void trimOfACompactedTopicNamesThePolicy() throws Exception {
         broker.clients().createTopic("compacted", 2, Map.of("cleanup.policy", "compact"));
 
-        assertThat(cli.failure("topic trim compacted --all --yes")).contains("[0, 1]", "cleanup.policy");
+        assertThat(cli.failure("topic trim compacted --all --yes")).contains("only compacted", "cleanup.policy");
+    }
+
+    @Test
+    void keysComeFromADelimiterAndATemplatePrintsThem() {
+        cli.piping("a::1::2\n::no key\nb::\n").out("topic produce %s --partition 1 -K :: -H h=1 -H h=2", topic);
+
+        assertThat(cli.out("topic consume %s -e -f %s", topic, "%p|%o|%k|%K|%v|%h|%%"))
+                .isEqualTo("1|0|a|1|1::2|h=1,h=2|%\n1|1||-1|no key|h=1,h=2|%\n1|2|b|1||h=1,h=2|%\n");
+        assertThat(cli.out("topic consume %s -n 1 --partitions 0-1 --template %s", topic, "%t\\t%s\\n")).isEqualTo(topic + "\t1::2\n");
+        assertThat(cli.piping("k\tv\nbare\n").failure("topic produce %s -K \\t", topic))
+                .contains("Line 2: no '\\t' ends its key", "Records written: 1");
+    }
+
+    @Test
+    void theLastRecordsOfEachPartitionAreCountedWithoutMarkersAndAbortedOnes() throws Exception {
+        cli.piping("x\ny\nz\n").out("topic produce %s --partition 1", topic);
+        try (var producer = new Clients(cli.brokers()).producer(Map.of("transactional.id", topic))) {
+            producer.initTransactions();
+            for (String value : List.of("a", "b", "aborted", "c", "aborted")) {
+                producer.beginTransaction();
+                producer.send(new ProducerRecord<>(topic, 0, null, value.getBytes(UTF_8))).get();
+                if (value.equals("aborted")) {
+                    producer.abortTransaction();
+                } else {
+                    producer.commitTransaction();
+                }
+            }
+        }
+
+        eventually(() -> assertThat(cli.out("topic consume %s --from -2 -e", topic).lines()).containsExactlyInAnyOrder("b", "c", "y", "z"));
+        assertThat(cli.out("topic consume %s --from -1 -e --partitions 0", topic)).isEqualTo("c\n");
+        assertThat(cli.out("topic consume %s --from -4 -e", topic)).hasLineCount(6);
+    }
+
+    @Test
+    void lsAndRmStandForListAndDelete() {
+        assertThat(cli.out("topic ls")).contains(topic);
+        cli.out("topic rm %s", topic);
+        eventually(() -> assertThat(cli.out("topic ls")).doesNotContain(topic));
     }
 }

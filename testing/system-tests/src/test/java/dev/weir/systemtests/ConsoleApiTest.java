@@ -2,13 +2,20 @@ package dev.weir.systemtests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.management.ThreadMXBean;
-import dev.weir.console.kafka.ClusterSession;
-import dev.weir.console.kafka.PartitionOffsets;
-import dev.weir.console.kafka.RecordBrowser;
-import dev.weir.console.kafka.RecordExcerpt;
+import dev.weir.admin.ClusterSession;
+import dev.weir.admin.GroupAdmin;
+import dev.weir.admin.TopicAdmin;
+import dev.weir.admin.plan.GroupMove;
+import dev.weir.admin.plan.IdleGroup;
+import dev.weir.admin.position.LogPlace;
+import dev.weir.admin.position.PartitionList;
+import dev.weir.admin.position.PartitionOffsets;
+import dev.weir.admin.records.RecordBrowser;
+import dev.weir.admin.records.RecordExcerpt;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Ports;
@@ -23,6 +30,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.record.TimestampType;
@@ -93,9 +101,8 @@ class ConsoleApiTest extends ConsoleContract {
         var stale = new TopicDescription(
                 "moving", false, List.of(new TopicPartitionInfo(0, gone, List.of(gone), List.of(gone))));
 
-        try (Admin admin = clients.admin()) {
-            var cluster = new ClusterSession(admin, Map.of("bootstrap.servers", weir.bootstrapServers()));
-            for (TopicDescription topic : List.of(stale, cluster.describe("moving"))) {
+        try (var cluster = new ClusterSession(Map.of("bootstrap.servers", weir.bootstrapServers()))) {
+            for (TopicDescription topic : List.of(stale, new TopicAdmin(cluster).describe("moving"))) {
                 try (var browser = new RecordBrowser(cluster, topic, 10, 1000)) {
                     assertThat(browser.after(List.of(new PartitionOffsets(partition, 0, 5)), Map.of(partition, 0L))
                                     .records())
@@ -133,5 +140,19 @@ class ConsoleApiTest extends ConsoleContract {
                         .get("partitions")
                         .findValuesAsText("partition"))
                 .containsExactly("9999");
+    }
+
+    @Test
+    void aGroupIsNotMovedToRecordsThatHaveBeenDeletedSinceThePlan() throws Exception {
+        TopicPartition partition = clients.createTopic("shrinking", 1, Map.of()).get(0);
+        Topics.write(clients, partition, "none", Topics.numbers(0, 5));
+        try (var cluster = new ClusterSession(clients.config(Map.of()))) {
+            var group = IdleGroup.of(cluster, "newcomer", AclOperation.READ);
+            var move = GroupMove.plan(cluster, group, List.of("shrinking"), PartitionList.ALL, LogPlace.Edge.START);
+            new Wire(weir.bootstrapServers()).deleteRecords(partition, 3);
+
+            assertThatThrownBy(() -> move.apply(cluster)).hasMessageContaining("have been deleted since the plan");
+            assertThat(new GroupAdmin(cluster).commits("newcomer")).isEmpty();
+        }
     }
 }

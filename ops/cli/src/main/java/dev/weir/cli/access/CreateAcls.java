@@ -1,13 +1,12 @@
 package dev.weir.cli.access;
 
+import dev.weir.admin.AccessAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AclBinding;
 import picocli.CommandLine.Command;
@@ -32,21 +31,19 @@ final class CreateAcls extends ClientCommand {
     @Override
     protected void run(ClusterClients cluster) {
         List<AclBinding> acls = options.bindings();
-        List<AclBinding> created = new ArrayList<>();
-        Set<String> refusals = new TreeSet<>();
-        cluster.admin().createAcls(acls).values().forEach((acl, result) -> {
-            try {
-                ClusterClients.await(result);
-                created.add(acl);
-            } catch (KafkaException e) {
-                refusals.add(cluster.explain(e));
-            }
-        });
+        Map<AclBinding, KafkaException> refused = new AccessAdmin(cluster.session()).createAcls(acls);
+        List<AclBinding> created =
+                acls.stream().filter(acl -> !refused.containsKey(acl)).toList();
+        List<String> refusals = refused.values().stream()
+                .map(cluster::explain)
+                .distinct()
+                .sorted()
+                .toList();
         if (!created.isEmpty()) {
             print(AclTable.of(created));
         }
         if (!refusals.isEmpty()) {
-            throw CommandFailure.of(List.copyOf(refusals));
+            throw CommandFailure.of(refusals);
         }
     }
 }

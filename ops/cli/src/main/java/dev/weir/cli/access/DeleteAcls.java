@@ -1,18 +1,18 @@
 package dev.weir.cli.access;
 
+import dev.weir.admin.AccessAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
 import java.util.Collection;
-import java.util.List;
 import org.apache.kafka.common.acl.AclBinding;
-import org.apache.kafka.common.acl.AclBindingFilter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
         name = "delete",
+        aliases = "rm",
         description = "Delete the ACLs that 'weir acl list' shows for the same options.",
         footer = {"  weir acl delete --allow shop", "  weir acl delete --deny '*' --topic audit- --prefixed"})
 final class DeleteAcls extends ClientCommand {
@@ -28,9 +28,7 @@ final class DeleteAcls extends ClientCommand {
         if (options.namesNothing()) {
             throw CommandFailure.usage("Say which ACLs to delete, as with --allow USER or --topic NAME");
         }
-        List<AclBindingFilter> filters = options.filters();
-        Collection<AclBinding> deleted =
-                ClusterClients.await(cluster.admin().deleteAcls(filters).all());
+        Collection<AclBinding> deleted = new AccessAdmin(cluster.session()).deleteAcls(options.filters());
         if (deleted.isEmpty()) {
             throw CommandFailure.of("No ACL matches");
         }

@@ -1,14 +1,18 @@
 package dev.weir.cli.access;
 
+import dev.weir.admin.AccessAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
-import org.apache.kafka.clients.admin.UserScramCredentialDeletion;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "delete", description = "Delete a user. Its ACLs stay.", footer = "  weir user delete ada")
+@Command(
+        name = "delete",
+        aliases = "rm",
+        description = "Delete a user. Its ACLs stay.",
+        footer = "  weir user delete ada")
 final class DeleteUser extends ClientCommand {
     @Parameters(paramLabel = "NAME", description = "The user.")
     String name = "";
@@ -19,12 +23,7 @@ final class DeleteUser extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        var mechanisms = UserAdmin.all(cluster).get(name);
-        if (mechanisms == null) {
-            throw UserAdmin.noSuchUser(name);
-        }
-        UserAdmin.alter(
-                cluster, mechanisms.stream().map(mechanism -> new UserScramCredentialDeletion(name, mechanism)));
+        new AccessAdmin(cluster.session()).deleteUser(name);
         print(new TableOutput("user", "deleted").row(name, true));
     }
 }

@@ -1,15 +1,15 @@
 package dev.weir.cli.access;
 
+import dev.weir.admin.AccessAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.Terminal;
-import java.util.List;
-import org.apache.kafka.common.acl.AclBindingFilter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
         name = "list",
+        aliases = "ls",
         description = "List the ACLs that match, or all.",
         footer = {"  weir acl list", "  weir acl list --topic orders"})
 final class ListAcls extends ClientCommand {
@@ -22,11 +22,6 @@ final class ListAcls extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        List<AclBindingFilter> filters = options.filters();
-        print(AclTable.of(ClusterClients.await(
-                        cluster.admin().describeAcls(AclBindingFilter.ANY).values())
-                .stream()
-                .filter(acl -> filters.stream().anyMatch(filter -> filter.matches(acl)))
-                .toList()));
+        print(AclTable.of(new AccessAdmin(cluster.session()).acls(options.filters())));
     }
 }

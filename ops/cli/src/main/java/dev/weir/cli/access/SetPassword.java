@@ -1,24 +1,18 @@
 package dev.weir.cli.access;
 
+import dev.weir.admin.AccessAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
-import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.ScramCredentialInfo;
-import org.apache.kafka.clients.admin.ScramMechanism;
-import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Gives a user one password for both SCRAM mechanisms. It is hashed here, and never sent. */
+/** Gives a user one password for both SCRAM mechanisms.  */
 abstract class SetPassword extends ClientCommand {
-    private static final int ITERATIONS = 4096;
-    private static final List<ScramMechanism> MECHANISMS =
-            List.of(ScramMechanism.SCRAM_SHA_256, ScramMechanism.SCRAM_SHA_512);
 
     @Parameters(paramLabel = "NAME", description = "The user.")
     String name = "";
@@ -38,17 +32,14 @@ abstract class SetPassword extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        check(UserAdmin.all(cluster).containsKey(name));
+        var access = new AccessAdmin(cluster.session());
+        check(access.users().containsKey(name));
         String password = given == null ? terminal.readSecret("Password for " + name) : given;
         if (password.isEmpty()) {
             throw CommandFailure.usage("The password is empty. Give it on standard input, or in --new-password");
         }
-        UserAdmin.alter(
-                cluster,
-                MECHANISMS.stream()
-                        .map(mechanism -> new UserScramCredentialUpsertion(
-                                name, new ScramCredentialInfo(mechanism, ITERATIONS), password)));
-        print(UserAdmin.table(Map.of(name, MECHANISMS)));
+        access.setPassword(name, password);
+        print(ListUsers.table(Map.of(name, AccessAdmin.MECHANISMS)));
     }
 
     @Command(
@@ -77,7 +68,7 @@ abstract class SetPassword extends ClientCommand {
         @Override
         void check(boolean exists) {
             if (!exists) {
-                throw UserAdmin.noSuchUser(name);
+                throw AccessAdmin.noSuchUser(name);
             }
         }
     }

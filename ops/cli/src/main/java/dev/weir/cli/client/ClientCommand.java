@@ -24,7 +24,8 @@ public abstract class ClientCommand implements Runnable {
             names = {"-b", "--brokers"},
             order = 100,
             paramLabel = "HOST:PORT",
-            description = "Brokers to contact first, separated by commas (default: " + DEFAULT_BROKERS + ").")
+            description = "Brokers to contact first, separated by commas (default: WEIR_BROKERS, or " + DEFAULT_BROKERS
+                    + ").")
     @Nullable
     String brokers;
 
@@ -59,8 +60,10 @@ public abstract class ClientCommand implements Runnable {
             throw CommandFailure.usage("--timeout must be between 1 and " + MAX_TIMEOUT_SECONDS + " seconds");
         }
         Map<String, Object> connection = security.clientConfig(terminal.environment());
-        String first = requireNonNullElse(brokers, (String)
-                connection.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, DEFAULT_BROKERS));
+        // A file is a more particular choice than the environment, as it is for a login.
+        String variable = terminal.environment().getOrDefault("WEIR_BROKERS", "");
+        String first = requireNonNullElse(brokers, (String) connection.getOrDefault(
+                CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, variable.isBlank() ? DEFAULT_BROKERS : variable));
         try (var cluster = new ClusterClients(first, connection, Duration.ofSeconds(timeoutSeconds))) {
             cluster.explainingFailures(() -> run(cluster));
         }

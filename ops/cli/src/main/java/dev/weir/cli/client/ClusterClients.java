@@ -1,49 +1,38 @@
 package dev.weir.cli.client;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.admin.AdminRefusal;
+import dev.weir.admin.ClusterSession;
+import dev.weir.admin.TopicAdmin;
 import dev.weir.cli.terminal.CommandFailure;
+import java.io.IOException;
 import java.security.cert.CertPathBuilderException;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import javax.security.sasl.SaslException;
 import org.apache.kafka.clients.CommonClientConfigs;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.IllegalSaslStateException;
-import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
 /** Opens clients to one cluster, and puts their failures into words. */
 public final class ClusterClients implements AutoCloseable {
     private final String brokers;
     private final Map<String, Object> connection;
     private final Duration timeout;
-    private @Nullable Admin admin;
+    private final ClusterSession session;
 
     ClusterClients(String brokers, Map<String, Object> connection, Duration timeout) {
         this.brokers = brokers;
         this.connection = connection;
         this.timeout = timeout;
+        session = new ClusterSession(clientConfig());
     }
 
     public Duration timeout() {
@@ -74,58 +63,19 @@ public final class ClusterClients implements AutoCloseable {
         return config;
     }
 
-    public Admin admin() {
-        if (admin == null) {
-            admin = Admin.create(clientConfig());
-        }
-        return admin;
+    public ClusterSession session() {
+        return session;
     }
 
-    /** Waits for an admin call, which the client itself bounds by the timeout, and throws its real failure. */
-    public static <T> T await(KafkaFuture<T> call) {
-        try {
-            return call.get();
-        } catch (ExecutionException e) {
-            Throwable cause = requireNonNull(e.getCause());
-            throw cause instanceof KafkaException failure ? failure : new KafkaException(cause);
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
-        }
-    }
-
-    public TopicDescription describe(String topic) {
-        try {
-            return requireNonNull(await(admin().describeTopics(List.of(topic)).allTopicNames())
-                    .get(topic));
-        } catch (UnknownTopicOrPartitionException e) {
-            throw noSuchTopic(topic);
-        } catch (InvalidTopicException e) {
-            throw illegalTopic(topic);
-        }
-    }
-
-    public static CommandFailure noSuchTopic(String topic) {
-        return CommandFailure.of("Topic '" + topic + "' does not exist");
-    }
-
-    public static CommandFailure illegalTopic(String topic) {
-        return CommandFailure.of(
-                "'" + topic + "' is not a legal topic name; use up to 249 letters, digits, '.', '_' and '-'");
-    }
-
-    /** The offset that each partition gives for the spec, or -1 where it has none. */
-    public Map<TopicPartition, Long> offsets(
-            Collection<TopicPartition> partitions, OffsetSpec spec, IsolationLevel isolation) {
-        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-        partitions.forEach(partition -> request.put(partition, spec));
-        Map<TopicPartition, Long> offsets = new HashMap<>();
-        await(admin().listOffsets(request, new ListOffsetsOptions(isolation)).all())
-                .forEach((partition, found) -> offsets.put(partition, found.offset()));
-        return offsets;
+    public TopicAdmin topics() {
+        return new TopicAdmin(session);
     }
 
     /** What went wrong, in one line. */
     public String explain(Throwable failure) {
+        if (failure instanceof TimeoutException && failure.getCause() instanceof IOException) {
+            return String.valueOf(failure.getMessage());
+        }
         if (failure instanceof TimeoutException) {
             return "No answer from %s within %d s. Check that a broker runs there, and whether it needs --user or --tls, or change --brokers or --timeout"
                     .formatted(brokers, timeout.toSeconds());
@@ -156,6 +106,10 @@ public final class ClusterClients implements AutoCloseable {
     void explainingFailures(Runnable work) {
         try {
             work.run();
+        } catch (AdminRefusal e) {
+            throw e.kind() == AdminRefusal.Kind.MALFORMED
+                    ? CommandFailure.usage(e.getMessage())
+                    : CommandFailure.of(e.getMessage());
         } catch (KafkaException e) {
             boolean misconfigured = e instanceof ConfigException || e.getCause() instanceof ConfigException;
             if (!connection.isEmpty()
@@ -173,8 +127,6 @@ public final class ClusterClients implements AutoCloseable {
 
     @Override
     public void close() {
-        if (admin != null) {
-            admin.close(Duration.ZERO);
-        }
+        session.close();
     }
 }

@@ -3,7 +3,7 @@ package dev.weir.cli.cluster;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.ClusterChanges;
 import dev.weir.nodesettings.PeerAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,9 +49,7 @@ final class AddNode extends ClusterCommand {
         if (!replace && !alsoLost.isEmpty()) {
             throw CommandFailure.usage("--also-lost needs --replace");
         }
-        sendToController(
-                cluster, replace ? ClusterResource.REPLACE : ClusterResource.ADD, withOthersLost(peer, alsoLost));
-        print(await(cluster, status -> noWait || (status.nodes().containsKey(peer.id()) && status.isHealthy()))
-                .printout());
+        weir(cluster).change(replace ? ClusterChanges.REPLACE : ClusterChanges.ADD, withOthersLost(peer, alsoLost));
+        print(printout(await(cluster, status -> noWait || (status.hasNode(peer.id()) && status.isHealthy()))));
     }
 }

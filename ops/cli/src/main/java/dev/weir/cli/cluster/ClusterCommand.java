@@ -1,21 +1,22 @@
 package dev.weir.cli.cluster;
 
+import dev.weir.admin.WeirClusterAdmin;
+import dev.weir.channel.ClusterState;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.CommandOutput;
+import dev.weir.cli.terminal.DetailsOutput;
+import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.nodesettings.ClusterResource;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -49,32 +50,53 @@ abstract class ClusterCommand extends ClientCommand {
                 .collect(Collectors.joining(" "));
     }
 
-    static void sendToController(ClusterClients cluster, String order, Object argument) {
-        // This says clearly when the broker is no node of a cluster.
-        ClusterStatus.of(cluster);
-        var operation = new AlterConfigOp(new ConfigEntry(order, argument.toString()), AlterConfigOp.OpType.SET);
-        try {
-            ClusterClients.await(cluster.admin()
-                    .incrementalAlterConfigs(Map.of(ClusterResource.RESOURCE, List.of(operation)))
-                    .all());
-        } catch (InvalidRequestException e) {
-            throw CommandFailure.of("The cluster refuses: " + e.getMessage());
-        }
+    static WeirClusterAdmin weir(ClusterClients cluster) {
+        return new WeirClusterAdmin(cluster.session());
+    }
+
+    static CommandOutput printout(ClusterState status) {
+        TableOutput nodes = new TableOutput("node", "state", "address", "peer_address", "rack", "lanes", "leads");
+        status.nodes()
+                .forEach(row -> nodes.row(
+                        row.node(),
+                        row.state(),
+                        row.address(),
+                        row.peerAddress(),
+                        row.rack(),
+                        row.lanes(),
+                        row.leads()));
+        TableOutput lanes =
+                new TableOutput("lane", "role", "partitions", "leader", "term", "replicas", "in_sync", "state");
+        status.lanes()
+                .forEach(row -> lanes.row(
+                        row.lane(),
+                        row.role(),
+                        row.partitions(),
+                        row.leader(),
+                        row.term(),
+                        row.replicas(),
+                        row.inSync(),
+                        row.state()));
+        return new DetailsOutput()
+                .fact("healthy", status.isHealthy())
+                .table("nodes", nodes)
+                .table("lanes", lanes);
     }
 
     /** Nodes come and go meanwhile, so one that does not answer is no failure. */
-    final ClusterStatus await(ClusterClients cluster, Predicate<ClusterStatus> done) {
+    final ClusterState await(ClusterClients cluster, Predicate<ClusterState> done) {
         long began = System.nanoTime();
         long notedAt = began - NOTE_NANOS;
         String noted = "";
         while (true) {
             String waitingFor;
             try {
-                ClusterStatus status = ClusterStatus.of(cluster, NODE_PATIENCE);
-                if (done.test(status)) {
-                    return status;
+                // In an upgrade, the first node that has the channel may be yet to start.
+                Optional<ClusterState> status = weir(cluster).stateWithin(NODE_PATIENCE);
+                if (status.filter(done).isPresent()) {
+                    return status.get();
                 }
-                waitingFor = summaryOf(status.problems());
+                waitingFor = status.map(known -> summaryOf(known.problems())).orElse(WeirClusterAdmin.NO_CHANNEL);
             } catch (RetriableException e) {
                 waitingFor = e instanceof TimeoutException ? "no node answers" : cluster.explain(e);
             }

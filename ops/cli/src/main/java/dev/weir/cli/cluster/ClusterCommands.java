@@ -1,8 +1,6 @@
 package dev.weir.cli.cluster;
 
-import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.nodesettings.ClusterResource;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -12,11 +10,6 @@ import picocli.CommandLine.Command;
         synopsisSubcommandLabel = "COMMAND")
 public final class ClusterCommands {
     private ClusterCommands() {}
-
-    /** Starts the moves that give a topic this many replicas. */
-    public static void changeReplicationFactor(ClusterClients cluster, String topic, int factor) {
-        ClusterCommand.sendToController(cluster, ClusterResource.REPLICAS, topic + " " + factor);
-    }
 
     public static CommandLine tree(Terminal terminal) {
         return new CommandLine(new ClusterCommands())

@@ -57,6 +57,7 @@ final class ConfigCommands {
 
     @Command(
             name = "list",
+            aliases = "ls",
             description = "Show the settings that are not at their defaults.",
             footer = "  weir cluster config list --all")
     private static final class ListSettings extends ConfigCommand {

@@ -1,7 +1,6 @@
 package dev.weir.cli.cluster;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.admin.NodeAdmin;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.TableOutput;
@@ -19,8 +18,6 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.Node;
-import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of the running nodes, or of one, by way of Kafka's config APIs. */
@@ -36,31 +33,26 @@ record NodeConfigs(ClusterClients cluster, @Nullable Integer node) {
     }
 
     void alter(List<AlterConfigOp> changes) {
-        String name = node == null ? "" : runningNodes().get(0).name();
-        ClusterClients.await(cluster.admin()
-                .incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.BROKER, name), changes))
-                .all());
+        new NodeAdmin(cluster.session()).changeSettings(node, changes);
     }
 
     /** One row for all the nodes that have a setting's value from the same source. */
     TableOutput table(Predicate<ConfigEntry> wanted) {
-        List<ConfigResource> nodes = runningNodes();
-        Map<ConfigResource, Config> described =
-                ClusterClients.await(cluster.admin().describeConfigs(nodes).all());
+        Map<Integer, Config> described = new NodeAdmin(cluster.session()).settings(node);
         if (described.values().stream().anyMatch(config -> config.get(NodeSettings.SHARDS.name()) == null)) {
             throw CommandFailure.of("This is no Weir cluster. Use its own tools for its settings");
         }
         TableOutput table = new TableOutput("key", "value", "source", "dynamic", "nodes");
         for (Setting<?> setting : NodeSettings.CATALOG.settings()) {
             Map<ConfigEntry, List<Integer>> nodesByEntry = new LinkedHashMap<>();
-            for (ConfigResource each : nodes) {
-                ConfigEntry entry = requireNonNull(described.get(each)).get(setting.name());
+            described.forEach((id, config) -> {
+                ConfigEntry entry = config.get(setting.name());
                 if (entry != null && wanted.test(entry)) {
                     nodesByEntry
                             .computeIfAbsent(entry, unused -> new ArrayList<>())
-                            .add(Integer.valueOf(each.name()));
+                            .add(id);
                 }
-            }
+            });
             nodesByEntry.forEach(
                     (entry, ids) -> table.row(entry.name(), entry.value(), sourceOf(entry), !entry.isReadOnly(), ids));
         }
@@ -74,21 +66,5 @@ record NodeConfigs(ClusterClients cluster, @Nullable Integer node) {
             case STATIC_BROKER_CONFIG -> "start";
             default -> "default";
         };
-    }
-
-    private List<ConfigResource> runningNodes() {
-        List<Integer> running = ClusterClients.await(
-                        cluster.admin().describeCluster().nodes())
-                .stream()
-                .map(Node::id)
-                .sorted()
-                .toList();
-        if (node != null && !running.contains(node)) {
-            throw CommandFailure.of("Node " + node + " is not among the running nodes " + running);
-        }
-        return (node == null ? running : List.of(node))
-                .stream()
-                        .map(id -> new ConfigResource(ConfigResource.Type.BROKER, id.toString()))
-                        .toList();
     }
 }

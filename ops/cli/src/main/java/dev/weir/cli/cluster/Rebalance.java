@@ -1,20 +1,12 @@
 package dev.weir.cli.cluster;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.channel.ChannelCall;
 import dev.weir.cli.client.ClusterClients;
-import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.nodesettings.ClusterResource;
-import java.util.Collection;
+import dev.weir.nodesettings.ClusterChanges;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.errors.InvalidRequestException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -38,36 +30,14 @@ final class Rebalance extends ClusterCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        // This says clearly when the broker is no node of a cluster.
-        ClusterStatus.of(cluster);
-        Collection<Map<String, String>> moves = plan(cluster);
+        List<ChannelCall.PartitionMove> moves = weir(cluster).planRebalance();
         TableOutput rows = new TableOutput("topic", "partition", "from", "to", "size_bytes", "bytes_per_second");
         moves.forEach(move -> rows.row(
-                move.get("topic"),
-                Integer.valueOf(move.get("partition")),
-                ClusterStatus.numbers(move, "from"),
-                ClusterStatus.numbers(move, "to"),
-                Long.valueOf(move.get("size_bytes")),
-                Long.valueOf(move.get("bytes_per_second"))));
+                move.topic(), move.partition(), move.from(), move.to(), move.sizeBytes(), move.bytesPerSecond()));
         print(new DetailsOutput().fact("partitions_to_move", moves.size()).table("moves", rows));
         if (!dryRun && !moves.isEmpty()) {
-            sendToController(cluster, ClusterResource.REBALANCE, "");
+            weir(cluster).change(ClusterChanges.REBALANCE, "");
             await(cluster, status -> noWait || status.isHealthy());
-        }
-    }
-
-    private static Collection<Map<String, String>> plan(ClusterClients cluster) {
-        try {
-            Config plan = requireNonNull(ClusterClients.await(cluster.admin()
-                            .describeConfigs(List.of(ClusterResource.REBALANCE_PLAN))
-                            .all())
-                    .get(ClusterResource.REBALANCE_PLAN));
-            return ClusterStatus.numbered(
-                            plan.entries().stream().collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value)),
-                            ClusterResource.MOVE)
-                    .values();
-        } catch (InvalidRequestException e) {
-            throw CommandFailure.of("The cluster cannot plan now: " + e.getMessage());
         }
     }
 }

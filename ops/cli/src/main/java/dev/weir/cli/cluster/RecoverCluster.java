@@ -1,22 +1,19 @@
 package dev.weir.cli.cluster;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.channel.RecoveryPreview;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.Confirmation;
 import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.nodesettings.ClusterResource;
-import dev.weir.nodesettings.RecoveryOrder;
+import dev.weir.nodesettings.ClusterChanges;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -58,10 +55,8 @@ final class RecoverCluster extends ClusterCommand {
     @Option(names = "--dry-run", description = "Show what may be lost, and change nothing.")
     boolean dryRun;
 
-    @Option(
-            names = {"-y", "--yes"},
-            description = "Do not ask first.")
-    boolean yes;
+    @Mixin
+    Confirmation confirmation = new Confirmation();
 
     RecoverCluster(Terminal terminal) {
         super(terminal);
@@ -76,28 +71,27 @@ final class RecoverCluster extends ClusterCommand {
         if (lost.stream().anyMatch(id -> id < 1)) {
             throw CommandFailure.usage("--lost takes node ids, which begin at 1");
         }
-        if (!dryRun && !yes && !terminal.interactive().getAsBoolean()) {
-            throw CommandFailure.usage(
-                    "There is no terminal to ask on; give --yes to recover, or --dry-run to see what may be lost");
+        if (!dryRun) {
+            confirmation.requireSomeoneToAsk(terminal);
         }
+
         RecoveryChannel node = dataDir == null
                 ? new RecoveryChannel.ByBroker(cluster)
                 : new RecoveryChannel.ByDirectory(dataDir, cluster.timeout());
-        Map<String, String> plan = node.plan(new RecoveryOrder(Set.copyOf(lost), ""));
-        Set<Integer> lanes = show(plan);
-        if (lanes.isEmpty()) {
+        RecoveryPreview plan = node.plan(lost);
+        show(plan);
+        if (plan.lanes().isEmpty()) {
             terminal.note("There is nothing to recover."
                     + (lost.isEmpty()
                             ? ""
                             : " To give up a node, use 'weir cluster remove --lost' or 'weir cluster add --replace'."));
         } else if (dryRun) {
             terminal.note("Dry run: nothing was changed.");
-        } else if (!yes && !terminal.confirm("Recover these lanes, and give up for good what their copies lack?")) {
-            throw CommandFailure.of("Nothing was changed");
         } else {
-            node.carryOut(new RecoveryOrder(Set.copyOf(lost), requireNonNull(plan.get(RecoveryOrder.PLAN))));
+            confirmation.ask(terminal, List.of(), "Recover these lanes, and give up for good what their copies lack?");
+            node.carryOut(lost, plan);
             if (dataDir == null) {
-                await(cluster, status -> lanes.stream().allMatch(status::hasLeader));
+                await(cluster, status -> plan.lanes().stream().allMatch(row -> status.hasLeader(row.lane())));
             }
             terminal.note("Recovered."
                     + (lost.isEmpty()
@@ -106,28 +100,16 @@ final class RecoverCluster extends ClusterCommand {
         }
     }
 
-    /** Returns the lanes that the plan recovers. */
-    private Set<Integer> show(Map<String, String> plan) {
-        SortedMap<Integer, Map<String, String>> lanes = ClusterStatus.numbered(plan, ClusterResource.LANE);
-        TableOutput laneRows = new TableOutput("lane", "role", "from_node", "last_write", "fate");
-        lanes.forEach((id, row) -> laneRows.row(
-                id,
-                row.get("role"),
-                ClusterStatus.number(row, "node"),
-                ClusterStatus.text(row, "last_write"),
-                row.get("fate")));
-        TableOutput topicRows = new TableOutput("topic", "partitions", "fate");
-        ClusterStatus.numbered(plan, RecoveryOrder.TOPIC)
-                .values()
-                .forEach(row -> topicRows.row(row.get("name"), row.get("partitions"), row.get("fate")));
+    private void show(RecoveryPreview plan) {
+        TableOutput lanes = new TableOutput("lane", "role", "from_node", "last_write", "fate");
+        plan.lanes().forEach(row -> lanes.row(row.lane(), row.role(), row.fromNode(), row.lastWrite(), row.fate()));
+        TableOutput topics = new TableOutput("topic", "partitions", "fate");
+        plan.topics().forEach(row -> topics.row(row.topic(), row.partitions(), row.fate()));
         print(new DetailsOutput()
-                .fact("lanes_to_recover", lanes.size())
-                .table("lanes", laneRows)
-                .table("topics", topicRows));
-        ClusterStatus.numbered(plan, RecoveryOrder.NOTE)
-                .values()
-                .forEach(note -> note.values().forEach(terminal::note));
-        return lanes.keySet();
+                .fact("lanes_to_recover", plan.lanes().size())
+                .table("lanes", lanes)
+                .table("topics", topics));
+        plan.notes().forEach(terminal::note);
     }
 
     private void beginEmpty(ClusterClients cluster, int id) {
@@ -135,11 +117,9 @@ final class RecoverCluster extends ClusterCommand {
             throw CommandFailure.usage(
                     "--dry-run, --lost and --data-dir are for the whole cluster, so leave the lane out");
         }
-        sendToController(cluster, ClusterResource.RECOVER, id);
-        print(await(
-                        cluster,
-                        status ->
-                                status.problems().stream().noneMatch(problem -> problem.startsWith("lane " + id + ":")))
-                .printout());
+        weir(cluster).change(ClusterChanges.RECOVER, Integer.toString(id));
+        print(printout(await(
+                cluster,
+                status -> status.problems().stream().noneMatch(problem -> problem.startsWith("lane " + id + ":")))));
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.cli.cluster;
 
+import dev.weir.channel.RecoveryPreview;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.nodesettings.RecoveryFiles;
@@ -10,47 +11,35 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.errors.TimeoutException;
 
-/** The way from {@code weir cluster recover} to a node. A refusal is a {@link CommandFailure}. */
+/** The way from {@code weir cluster recover} to a node.  */
 sealed interface RecoveryChannel {
-    /** The entries of the plan. */
-    Map<String, String> plan(RecoveryOrder order);
+    RecoveryPreview plan(List<Integer> lost);
 
-    void carryOut(RecoveryOrder order);
-
-    private static Map<String, String> unlessRefused(Map<String, String> answer) {
-        if (answer.containsKey(RecoveryOrder.REFUSAL)) {
-            throw CommandFailure.of("The cluster refuses: " + answer.get(RecoveryOrder.REFUSAL));
-        }
-        if (!answer.containsKey(RecoveryOrder.PLAN)) {
-            throw CommandFailure.of("This node's release cannot recover a cluster. Upgrade the surviving nodes first");
-        }
-        return answer;
-    }
+    void carryOut(List<Integer> lost, RecoveryPreview plan);
 
     record ByBroker(ClusterClients cluster) implements RecoveryChannel {
         @Override
-        public Map<String, String> plan(RecoveryOrder order) {
+        public RecoveryPreview plan(List<Integer> lost) {
             try {
-                // This says clearly when the broker is no node of a cluster.
-                ClusterStatus.of(cluster);
+                return ClusterCommand.weir(cluster).planRecovery(lost);
             } catch (TimeoutException e) {
                 throw CommandFailure.of(
                         List.of(
                                 cluster.explain(e),
                                 "A node that was restarted without a majority serves no clients. Run the command on its machine, with --data-dir"));
             }
-            return unlessRefused(ClusterStatus.describe(cluster, order.planResource(), cluster.timeout()));
         }
 
         @Override
-        public void carryOut(RecoveryOrder order) {
+        public void carryOut(List<Integer> lost, RecoveryPreview plan) {
             try {
-                ClusterCommand.sendToController(cluster, RecoveryOrder.SETTING, order);
+                ClusterCommand.weir(cluster).recover(lost, plan);
             } catch (TimeoutException e) {
                 throw CommandFailure.of(
                         "The recovery has not ended within --timeout, and may go on. Run the command again to see what is left");
@@ -64,16 +53,16 @@ sealed interface RecoveryChannel {
         private static final Duration ANSWER_PATIENCE = Duration.ofMinutes(15);
 
         @Override
-        public Map<String, String> plan(RecoveryOrder order) {
+        public RecoveryPreview plan(List<Integer> lost) {
             if (!Files.isDirectory(directory.resolve("lanes"))) {
                 throw CommandFailure.usage("--data-dir needs a node's data directory, and '" + directory + "' is none");
             }
-            return send(order);
+            return RecoveryPreview.ofEntries(send(new RecoveryOrder(Set.copyOf(lost), "")));
         }
 
         @Override
-        public void carryOut(RecoveryOrder order) {
-            send(order);
+        public void carryOut(List<Integer> lost, RecoveryPreview plan) {
+            send(new RecoveryOrder(Set.copyOf(lost), plan.plan()));
         }
 
         private Map<String, String> send(RecoveryOrder order) {
@@ -85,7 +74,10 @@ sealed interface RecoveryChannel {
                 while (System.nanoTime() - began < ANSWER_PATIENCE.toNanos()) {
                     Map<String, String> answer = RecoveryFiles.take(directory.resolve(RecoveryOrder.ANSWER_FILE));
                     if (nonce.equals(answer.get(RecoveryOrder.NONCE))) {
-                        return unlessRefused(answer);
+                        if (answer.containsKey(RecoveryOrder.REFUSAL)) {
+                            throw CommandFailure.of("The cluster refuses: " + answer.get(RecoveryOrder.REFUSAL));
+                        }
+                        return answer;
                     }
                     if (System.nanoTime() - began > timeout.toNanos() && Files.deleteIfExists(file)) {
                         throw CommandFailure.of(

@@ -3,7 +3,7 @@ package dev.weir.cli.cluster;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.Terminal;
-import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.ClusterChanges;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -12,6 +12,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "remove",
+        aliases = "rm",
         description = "Move a node's lanes to the others, and wait until it has left. It then stops by itself.",
         footer = "  weir cluster remove 4")
 final class RemoveNode extends ClusterCommand {
@@ -38,9 +39,7 @@ final class RemoveNode extends ClusterCommand {
         if (!lost && !alsoLost.isEmpty()) {
             throw CommandFailure.usage("--also-lost needs --lost");
         }
-        sendToController(
-                cluster, lost ? ClusterResource.REMOVE_LOST : ClusterResource.REMOVE, withOthersLost(node, alsoLost));
-        print(await(cluster, status -> noWait || !status.nodes().containsKey(node))
-                .printout());
+        weir(cluster).change(lost ? ClusterChanges.REMOVE_LOST : ClusterChanges.REMOVE, withOthersLost(node, alsoLost));
+        print(printout(await(cluster, status -> noWait || !status.hasNode(node))));
     }
 }

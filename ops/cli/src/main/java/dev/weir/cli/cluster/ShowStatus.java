@@ -1,5 +1,6 @@
 package dev.weir.cli.cluster;
 
+import dev.weir.channel.ClusterState;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
@@ -22,6 +23,9 @@ final class ShowStatus extends ClusterCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        print((waitHealthy ? await(cluster, ClusterStatus::isHealthy) : ClusterStatus.of(cluster)).printout());
+        print(printout(
+                waitHealthy
+                        ? await(cluster, ClusterState::isHealthy)
+                        : weir(cluster).state()));
     }
 }

@@ -10,9 +10,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 interface RecordPrinter extends Flushable {
     void print(ConsumerRecord<byte[], byte[]> record) throws IOException;
 
-    static RecordPrinter of(OutputFormat format, Terminal terminal) throws IOException {
+    static RecordPrinter of(OutputFormat format, OutputTemplate template, Terminal terminal) throws IOException {
         return format == OutputFormat.JSON
                 ? new JsonRecordPrinter(terminal.out())
-                : new ValuePrinter(terminal.out(), terminal.interactive().getAsBoolean());
+                : new TemplatePrinter(
+                        template, terminal.out(), terminal.interactive().getAsBoolean());
     }
 }

@@ -1,22 +1,22 @@
 package dev.weir.cli.group;
 
+import dev.weir.admin.GroupAdmin;
+import dev.weir.admin.position.PartitionOffsets;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
-import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
@@ -36,8 +36,7 @@ final class DescribeGroup extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        ConsumerGroupDescription description = GroupAdmin.find(cluster, group)
-                .orElseThrow(() -> CommandFailure.of("Group '" + group + "' does not exist"));
+        ConsumerGroupDescription description = new GroupAdmin(cluster.session()).describe(group);
         print(new DetailsOutput()
                 .fact("group", group)
                 .fact("state", TableOutput.word(description.groupState()))
@@ -60,11 +59,8 @@ final class DescribeGroup extends ClientCommand {
     }
 
     private TableOutput offsets(ClusterClients cluster, ConsumerGroupDescription description) {
-        Map<TopicPartition, String> owners = new HashMap<>();
-        for (MemberDescription member : description.members()) {
-            member.assignment().topicPartitions().forEach(partition -> owners.put(partition, member.consumerId()));
-        }
-        Map<TopicPartition, Long> commits = GroupAdmin.commits(cluster, group);
+        Map<TopicPartition, String> owners = GroupAdmin.owners(description.members());
+        Map<TopicPartition, OffsetAndMetadata> commits = new GroupAdmin(cluster.session()).commits(group);
         SortedSet<TopicPartition> partitions = new TreeSet<>(GroupAdmin.PARTITION_ORDER);
         partitions.addAll(commits.keySet());
         partitions.addAll(owners.keySet());
@@ -73,7 +69,8 @@ final class DescribeGroup extends ClientCommand {
         TableOutput table =
                 new TableOutput("topic", "partition", "committed_offset", "end_offset", "offset_lag", "member");
         for (TopicPartition partition : partitions) {
-            Long committed = commits.get(partition);
+            OffsetAndMetadata commit = commits.get(partition);
+            Long committed = commit == null ? null : commit.offset();
             Long end = ends.get(partition);
             Long lag = committed == null || end == null ? null : Math.max(0, end - committed);
             table.row(partition.topic(), partition.partition(), committed, end, lag, owners.get(partition));
@@ -83,12 +80,11 @@ final class DescribeGroup extends ClientCommand {
 
     /** A member may still hold partitions of a deleted topic, and asking for those would wait out the timeout. */
     private static Map<TopicPartition, Long> ends(ClusterClients cluster, Set<TopicPartition> partitions) {
-        Set<String> topics = ClusterClients.await(cluster.admin()
-                .listTopics(new ListTopicsOptions().listInternal(true))
-                .names());
+        Set<String> topics = cluster.topics().names(true);
         List<TopicPartition> existing = partitions.stream()
                 .filter(partition -> topics.contains(partition.topic()))
                 .toList();
-        return cluster.offsets(existing, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        return PartitionOffsets.lookUp(
+                cluster.session(), existing, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     }
 }

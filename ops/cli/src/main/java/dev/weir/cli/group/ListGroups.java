@@ -1,15 +1,15 @@
 package dev.weir.cli.group;
 
+import dev.weir.admin.GroupAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
-import java.util.Comparator;
-import org.apache.kafka.clients.admin.GroupListing;
 import picocli.CommandLine.Command;
 
 @Command(
         name = "list",
+        aliases = "ls",
         description = "List groups.",
         footer = {"  weir group list", "  weir group list --format json"})
 final class ListGroups extends ClientCommand {
@@ -20,8 +20,8 @@ final class ListGroups extends ClientCommand {
     @Override
     protected void run(ClusterClients cluster) {
         TableOutput table = new TableOutput("group", "state");
-        ClusterClients.await(cluster.admin().listGroups().all()).stream()
-                .sorted(Comparator.comparing(GroupListing::groupId))
+        new GroupAdmin(cluster.session())
+                .list()
                 .forEach(group -> table.row(
                         group.groupId(),
                         group.groupState().map(TableOutput::word).orElse(null)));

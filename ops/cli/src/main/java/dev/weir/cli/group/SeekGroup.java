@@ -1,24 +1,19 @@
 package dev.weir.cli.group;
 
+import dev.weir.admin.ClusterSession;
+import dev.weir.admin.plan.GroupMove;
+import dev.weir.admin.plan.IdleGroup;
+import dev.weir.admin.position.LogPlace;
+import dev.weir.admin.position.PartitionList;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
-import dev.weir.cli.client.OffsetRange;
 import dev.weir.cli.client.PartitionChoice;
-import dev.weir.cli.client.PositionOption;
-import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.apache.kafka.common.acl.AclOperation;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -40,7 +35,7 @@ final class SeekGroup extends ClientCommand {
             names = "--to",
             required = true,
             paramLabel = "POSITION",
-            description = "Where to move: " + PositionOption.FORMS + ".")
+            description = "Where to move: " + LogPlace.FORMS + ".")
     String to = "";
 
     @Option(
@@ -61,43 +56,25 @@ final class SeekGroup extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        PositionOption position = PositionOption.parse("--to", to, Instant.now());
-        Map<TopicPartition, Long> commits = GroupAdmin.commits(cluster, group);
-        List<TopicPartition> chosen = chosenTopics(commits.keySet()).stream()
-                .flatMap(topic -> partitions.of(cluster.describe(topic)).stream())
-                .toList();
-        Map<TopicPartition, Long> targets =
-                position.resolve(cluster, OffsetRange.of(cluster, chosen, IsolationLevel.READ_UNCOMMITTED));
-        if (dryRun) {
-            terminal.note("Dry run: nothing was committed.");
-        } else {
-            commit(cluster, targets);
+        LogPlace place = LogPlace.parse("--to", to, Instant.now());
+        PartitionList chosen = partitions.list();
+        ClusterSession session = cluster.session();
+        GroupMove move =
+                GroupMove.plan(session, IdleGroup.of(session, group, AclOperation.READ), topics, chosen, place);
+        if (!dryRun) {
+            move.apply(session);
         }
         TableOutput table = new TableOutput("topic", "partition", "old_offset", "new_offset");
-        chosen.forEach(partition ->
-                table.row(partition.topic(), partition.partition(), commits.get(partition), targets.get(partition)));
+        move.steps()
+                .forEach(step -> table.row(
+                        step.span().partition().topic(),
+                        step.span().partition().partition(),
+                        step.committed(),
+                        step.target()));
         print(table);
-    }
-
-    private List<String> chosenTopics(Set<TopicPartition> committed) {
-        if (!topics.isEmpty()) {
-            return List.copyOf(topics);
-        }
-        if (committed.isEmpty()) {
-            throw CommandFailure.of("Group '" + group + "' has no commits; name what it should read with --topic");
-        }
-        return committed.stream().map(TopicPartition::topic).distinct().toList();
-    }
-
-    private void commit(ClusterClients cluster, Map<TopicPartition, Long> targets) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        targets.forEach((partition, offset) -> offsets.put(partition, new OffsetAndMetadata(offset)));
-        try {
-            ClusterClients.await(
-                    cluster.admin().alterConsumerGroupOffsets(group, offsets).all());
-        } catch (UnknownMemberIdException e) {
-            // That is how a broker refuses a commit from outside a group that has members.
-            throw CommandFailure.of("Group '" + group + "' has members; stop them first");
+        move.notes().forEach(terminal::note);
+        if (dryRun) {
+            terminal.note("Dry run: nothing was committed.");
         }
     }
 }

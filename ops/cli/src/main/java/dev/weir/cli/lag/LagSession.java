@@ -1,5 +1,6 @@
 package dev.weir.cli.lag;
 
+import dev.weir.admin.TopicAdmin;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.StopRequest;
 import dev.weir.lag.LagReport;
@@ -78,7 +79,7 @@ final class LagSession {
         LagReport report = report();
         if (scope.topic() != null && report.production().isEmpty()) {
             throw new LagUnavailableException(
-                    ClusterClients.noSuchTopic(scope.topic()).lines().get(0));
+                    TopicAdmin.noSuchTopic(scope.topic()).getMessage());
         }
         if (scope.group() != null
                 && report.rows().isEmpty()

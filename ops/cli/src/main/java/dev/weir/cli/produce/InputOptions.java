@@ -62,7 +62,7 @@ final class InputOptions {
                 new CsvReader(in, options, new SizeLimit(maxBytes, null)), continuesOnError ? skips : null);
     }
 
-    private boolean isCsv(Path file) {
+    boolean isCsv(Path file) {
         return form == null ? file.toString().matches("(?is).*\\.[ct]sv") : form == Form.CSV;
     }
 }

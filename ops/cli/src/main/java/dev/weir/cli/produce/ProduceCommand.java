@@ -1,7 +1,6 @@
 package dev.weir.cli.produce;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.admin.TopicAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.terminal.CommandFailure;
@@ -12,16 +11,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.InvalidTopicException;
@@ -41,6 +37,7 @@ import picocli.CommandLine.Parameters;
             "  echo hello | weir topic produce greetings",
             "  weir topic produce quakes quakes.jsonl --key-field net",
             "  weir topic produce orders orders.csv --key-field id",
+            "  echo user-1:hello | weir topic produce greetings -K :",
             "  weir topic produce logs app.log -z zstd -H host=web-1"
         })
 public final class ProduceCommand extends ClientCommand {
@@ -82,7 +79,7 @@ public final class ProduceCommand extends ClientCommand {
     @Override
     protected void run(ClusterClients cluster) {
         inputOptions.check(file);
-        recordOptions.check();
+        recordOptions.check(inputOptions.isCsv(file));
         AtomicLong skipped = new AtomicLong();
         try (InputStream input = file.toString().equals("-") ? terminal.in() : Files.newInputStream(file)) {
             long written = write(cluster, inputOptions.open(file, input, MAX_LINE_BYTES, reason -> {
@@ -138,11 +135,9 @@ public final class ProduceCommand extends ClientCommand {
 
     /** The producer would halve a larger batch until it fits, but only after sending it in vain each time. */
     private int batchLimit(ClusterClients cluster) {
-        var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+
         try {
-            Config config = ClusterClients.await(requireNonNull(
-                    cluster.admin().describeConfigs(List.of(resource)).values().get(resource)));
-            ConfigEntry limit = config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+            ConfigEntry limit = cluster.topics().settings(topic).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
             return limit == null ? MOST_BATCH_BYTES : Integer.parseInt(limit.value());
         } catch (ApiException unavailable) {
             // A user may have the right to write to a topic without the right to see its settings.
@@ -154,9 +149,9 @@ public final class ProduceCommand extends ClientCommand {
         try {
             return producer.partitionsFor(topic).size();
         } catch (TimeoutException e) {
-            throw e.getCause() instanceof UnknownTopicOrPartitionException ? ClusterClients.noSuchTopic(topic) : e;
+            throw e.getCause() instanceof UnknownTopicOrPartitionException ? TopicAdmin.noSuchTopic(topic) : e;
         } catch (InvalidTopicException e) {
-            throw ClusterClients.illegalTopic(topic);
+            throw CommandFailure.of(TopicAdmin.whyIllegal(topic));
         }
     }
 

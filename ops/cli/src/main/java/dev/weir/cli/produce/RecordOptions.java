@@ -2,11 +2,11 @@ package dev.weir.cli.produce;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.cli.client.PartitionChoice;
-import dev.weir.cli.client.TimeOptions;
+import dev.weir.admin.position.PartitionList;
+import dev.weir.admin.position.TimeText;
 import dev.weir.cli.terminal.CommandFailure;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +29,13 @@ final class RecordOptions {
     String keyField;
 
     @Option(
+            names = {"-K", "--key-delimiter"},
+            paramLabel = "TEXT",
+            description = "Each line is a key, this text and a value. \\t is a tab.")
+    @Nullable
+    String keyDelimiter;
+
+    @Option(
             names = "--timestamp-field",
             paramLabel = "PATH",
             description = "Take each timestamp from this field: milliseconds since 1970, or an RFC 3339 time. "
@@ -46,7 +53,14 @@ final class RecordOptions {
             description = "A header of every record; may be repeated.")
     List<String> headers = new ArrayList<>();
 
-    void check() {
+    void check(boolean isCsv) {
+        if (keyDelimiter != null && (key != null || keyField != null || isCsv)) {
+            throw CommandFailure.usage(
+                    "--key-delimiter is for lines that begin with their key, and cannot go with --key, --key-field or CSV");
+        }
+        if (keyDelimiter != null && (keyDelimiter.isEmpty() || keyDelimiter.contains("\n"))) {
+            throw CommandFailure.usage("--key-delimiter must be some text within a line");
+        }
         if (key != null && keyField != null) {
             throw CommandFailure.usage("Give --key or --key-field, not both");
         }
@@ -59,15 +73,25 @@ final class RecordOptions {
 
     void checkPartition(String topic, int partitionCount) {
         if (partition != null) {
-            PartitionChoice.requireExists(topic, partition, partitionCount);
+            PartitionList.requireExists(topic, partition, partitionCount);
         }
     }
 
     ProducerRecord<byte[], byte[]> toRecord(String topic, byte[] line) throws BadLine {
-        String recordKey = keyField == null ? key : JsonField.read(line, keyField);
-        Long timestamp = timestampField == null ? null : timestamp(line, timestampField);
-        var record = new ProducerRecord<>(
-                topic, partition, timestamp, recordKey == null ? null : recordKey.getBytes(UTF_8), line);
+        byte[] value = line;
+        byte[] recordKey;
+        if (keyDelimiter == null) {
+            String text = keyField == null ? key : JsonField.read(line, keyField);
+            recordKey = text == null ? null : text.getBytes(UTF_8);
+        } else {
+            byte[] delimiter = keyDelimiter.replace("\\t", "\t").getBytes(UTF_8);
+            int at = indexOf(delimiter, line);
+            // An empty key would send all such records to one partition.
+            recordKey = at == 0 ? null : Arrays.copyOf(line, at);
+            value = Arrays.copyOfRange(line, at + delimiter.length, line.length);
+        }
+        Long timestamp = timestampField == null ? null : timestamp(value, timestampField);
+        var record = new ProducerRecord<>(topic, partition, timestamp, recordKey, value);
         for (String header : headers) {
             int equals = header.indexOf('=');
             record.headers()
@@ -78,9 +102,21 @@ final class RecordOptions {
         return record;
     }
 
+    private int indexOf(byte[] delimiter, byte[] line) throws BadLine {
+        for (int at = 0; at + delimiter.length <= line.length; at++) {
+            if (line[at] == delimiter[0]
+                    && Arrays.equals(line, at, at + delimiter.length, delimiter, 0, delimiter.length)) {
+                return at;
+            }
+        }
+        throw new BadLine("no '" + keyDelimiter + "' ends its key; for a record without a key, begin the line with it");
+    }
+
     private static long timestamp(byte[] line, String field) throws BadLine {
         String text = String.valueOf(JsonField.read(line, field));
-        long millis = TimeOptions.parseAbsolute(text).map(Instant::toEpochMilli).orElse(-1L);
+        long millis = TimeText.parseAbsolute(text)
+                .map(time -> time.toInstant().toEpochMilli())
+                .orElse(-1L);
         if (millis < 0) {
             throw new BadLine(
                     "field '%s' is '%s'; expected milliseconds (not seconds) since 1970, or a later time with its zone"

@@ -2,7 +2,7 @@ package dev.weir.cli.storage;
 
 import dev.weir.broker.audit.RepairPlan;
 import dev.weir.broker.audit.StorageRepair;
-import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.Confirmation;
 import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.OutputFormat;
 import dev.weir.cli.terminal.TableOutput;
@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,10 +35,8 @@ final class RepairStorage implements Runnable {
     @Option(names = "--dry-run", description = "Show what would be lost, and change nothing.")
     boolean dryRun;
 
-    @Option(
-            names = {"-y", "--yes"},
-            description = "Do not ask.")
-    boolean yes;
+    @Mixin
+    Confirmation confirmation = new Confirmation();
 
     @Option(names = "--format", paramLabel = "table|json", description = "Form of the output (default: table).")
     OutputFormat format = OutputFormat.TABLE;
@@ -50,6 +49,9 @@ final class RepairStorage implements Runnable {
 
     @Override
     public void run() {
+        if (!dryRun) {
+            confirmation.requireSomeoneToAsk(terminal);
+        }
         terminal.note(directory.withDirectory(this::repair));
     }
 
@@ -63,9 +65,8 @@ final class RepairStorage implements Runnable {
                 return "There is nothing to repair here.";
             } else if (dryRun) {
                 return "Dry run: nothing was changed.";
-            } else if (!yes && !terminal.confirm("Repair " + dataDir + " as shown?")) {
-                throw CommandFailure.of("Nothing was changed");
             }
+            confirmation.ask(terminal, List.of(), "Repair " + dataDir + " as shown?");
             return "Repaired. The damaged files are in " + repair.execute(plan, KEPT_NAME.format(now))
                     + ", until you delete them.";
         }

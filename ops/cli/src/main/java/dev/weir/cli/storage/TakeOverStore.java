@@ -2,6 +2,7 @@ package dev.weir.cli.storage;
 
 import dev.weir.cli.serve.SettingSources;
 import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.Confirmation;
 import dev.weir.cli.terminal.Terminal;
 import dev.weir.embedded.storage.StoreTakeOver;
 import dev.weir.nodesettings.TierSettings;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -34,10 +36,8 @@ final class TakeOverStore implements Runnable {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting; may be repeated.")
     List<String> flags = new ArrayList<>();
 
-    @Option(
-            names = {"-y", "--yes"},
-            description = "Do not ask first.")
-    boolean yes;
+    @Mixin
+    Confirmation confirmation = new Confirmation();
 
     private final Terminal terminal;
 
@@ -54,13 +54,11 @@ final class TakeOverStore implements Runnable {
         String url = settings.get(TierSettings.CLOUD_STORAGE_URL)
                 .orElseThrow(() ->
                         CommandFailure.usage("Name the store with --set " + TierSettings.CLOUD_STORAGE_URL + "=URL"));
-        if (!yes) {
-            terminal.note(
-                    "The present owner will be shut out, and the objects that this directory does not know will be deleted.");
-            if (!terminal.confirm("Make " + dataDir + " the owner of " + url + "?")) {
-                throw CommandFailure.of("Nothing was changed");
-            }
-        }
+        confirmation.ask(
+                terminal,
+                List.of(
+                        "The present owner will be shut out, and the objects that this directory does not know will be deleted."),
+                "Make " + dataDir + " the owner of " + url + "?");
         try {
             StoreTakeOver.run(dataDir, settings);
         } catch (IOException e) {

@@ -1,36 +1,19 @@
 package dev.weir.cli.terminal;
 
+import dev.weir.admin.position.TimeText;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Lengths of time as people write and read them. */
 public final class DurationFormat {
-    private static final Pattern PART = Pattern.compile("\\G(\\d{1,9}(?:\\.\\d{1,9})?)(ms|s|m|h|d) ?");
     private static final long[] UNIT_SECONDS = {86_400, 3600, 60, 1};
     private static final String UNIT_LETTERS = "dhms";
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
     private DurationFormat() {}
 
-    /** Reads such as {@code 90s}, {@code 1.5h} or {@code 1h30m}. Only 0 may go without a unit. */
-    public static Optional<Duration> read(String text) {
-        double millis = 0;
-        int end = text.equals("0") ? 1 : 0;
-        for (Matcher part = PART.matcher(text); part.find(); end = part.end()) {
-            String unit = part.group(2);
-            millis += Double.parseDouble(part.group(1))
-                    * (unit.equals("ms") ? 1 : 1000 * UNIT_SECONDS[UNIT_LETTERS.indexOf(unit)]);
-        }
-        return text.isEmpty() || end < text.length()
-                ? Optional.empty()
-                : Optional.of(Duration.ofMillis(Math.round(millis)));
-    }
-
     /** For an option whose value is a duration. */
     public static Duration parse(String option, String text) {
-        return read(text)
+        return TimeText.parseDuration(text)
                 .filter(duration -> duration.compareTo(LONGEST) <= 0)
                 .orElseThrow(() -> CommandFailure.usage(
                         option + " needs a duration such as 500ms, 30s, 5m, 1h30m or 2d, not '" + text + "'"));

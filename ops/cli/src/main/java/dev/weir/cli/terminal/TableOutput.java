@@ -35,7 +35,7 @@ public final class TableOutput implements CommandOutput {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return rows.isEmpty();
     }
 

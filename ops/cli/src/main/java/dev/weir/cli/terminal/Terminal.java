@@ -56,7 +56,7 @@ public record Terminal(
         err.println(Printable.escape(line));
     }
 
-    public boolean confirm(String question) {
+    boolean confirm(String question) {
         err.print(Printable.escape(question) + " [y/N] ");
         err.flush();
         return Set.of("y", "yes").contains(readLine("answer").strip().toLowerCase(Locale.ROOT));

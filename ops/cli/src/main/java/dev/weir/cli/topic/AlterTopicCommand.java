@@ -1,22 +1,20 @@
 package dev.weir.cli.topic;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.weir.admin.WeirClusterAdmin;
+import dev.weir.admin.plan.TopicAlteration;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
-import dev.weir.cli.cluster.ClusterCommands;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.nodesettings.ClusterChanges;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.CreatePartitionsOptions;
-import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -64,24 +62,19 @@ final class AlterTopicCommand extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        List<AlterConfigOp> changes = configChanges();
-        if (partitions == null && replicas == null && changes.isEmpty()) {
+
+        if (partitions == null && replicas == null && configs.isEmpty() && unset.isEmpty()) {
             throw CommandFailure.usage("Nothing to change; give --partitions, --replicas, --config or --unset");
         }
-        int partitionCount = cluster.describe(name).partitions().size();
-        // Partitions cannot be taken away again, so they are tried first and added last.
-        if (partitions != null) {
-            growTo(cluster, partitions, new CreatePartitionsOptions().validateOnly(true));
-        }
-        if (!changes.isEmpty()) {
-            apply(cluster, changes);
-        }
-        if (partitions != null) {
-            growTo(cluster, partitions, new CreatePartitionsOptions());
-            partitionCount = partitions;
-        }
+        TopicAlteration change = TopicAlteration.plan(cluster.session(), name, configs, unset, partitions);
+        var weir = new WeirClusterAdmin(cluster.session());
         if (replicas != null) {
-            ClusterCommands.changeReplicationFactor(cluster, name, replicas);
+            // Any other broker is refused before anything has changed.
+            weir.state();
+        }
+        change.apply(cluster.session());
+        if (replicas != null) {
+            weir.change(ClusterChanges.REPLICAS, name + " " + replicas);
             if (replicas % 2 == 0) {
                 terminal.note(
                         "An even number of replicas is rounded up where there are nodes enough, since a write needs a majority");
@@ -89,36 +82,13 @@ final class AlterTopicCommand extends ClientCommand {
             terminal.note("The partitions are moving. 'weir cluster status --wait-healthy' waits for them");
         }
         TableOutput changed = new TableOutput("key", "value");
-        changes.forEach(change ->
-                changed.row(change.configEntry().name(), change.configEntry().value()));
+        change.edits().forEach(edit -> changed.row(edit.name(), edit.after()));
         print(new DetailsOutput()
                 .fact("topic", name)
-                .fact("partitions", partitionCount)
+                .fact(
+                        "partitions",
+                        requireNonNullElse(
+                                partitions, change.topic().partitions().size()))
                 .table("configs", changed));
-    }
-
-    private List<AlterConfigOp> configChanges() {
-        List<AlterConfigOp> changes = new ArrayList<>();
-        configs.forEach(
-                (key, value) -> changes.add(new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET)));
-        unset.forEach(key -> changes.add(new AlterConfigOp(new ConfigEntry(key, null), AlterConfigOp.OpType.DELETE)));
-        return changes;
-    }
-
-    private void growTo(ClusterClients cluster, int total, CreatePartitionsOptions options) {
-        ClusterClients.await(cluster.admin()
-                .createPartitions(Map.of(name, NewPartitions.increaseTo(total)), options)
-                .all());
-    }
-
-    private void apply(ClusterClients cluster, List<AlterConfigOp> changes) {
-        var resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-        try {
-            ClusterClients.await(cluster.admin()
-                    .incrementalAlterConfigs(Map.of(resource, changes))
-                    .all());
-        } catch (UnsupportedVersionException e) {
-            throw CommandFailure.of("This broker does not serve IncrementalAlterConfigs. Nothing was changed");
-        }
     }
 }

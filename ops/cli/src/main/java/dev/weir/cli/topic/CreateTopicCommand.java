@@ -1,18 +1,13 @@
 package dev.weir.cli.topic;
 
+import dev.weir.admin.TopicAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
-import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.admin.CreateTopicsResult;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -52,19 +47,8 @@ final class CreateTopicCommand extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        var topic = new NewTopic(name, Optional.ofNullable(partitions), Optional.ofNullable(replicas)).configs(configs);
-        CreateTopicsResult result = cluster.admin().createTopics(List.of(topic));
-        try {
-            ClusterClients.await(result.all());
-        } catch (TopicExistsException e) {
-            throw CommandFailure.of("Topic '" + name + "' already exists");
-        }
-        print(new TableOutput("topic", "partitions", "replicas")
-                .row(name, ifTold(result.numPartitions(name)), ifTold(result.replicationFactor(name))));
-    }
-
-    /** The topic exists by now, even if the broker is too old, or too strict, to describe it in its reply. */
-    private static @Nullable Integer ifTold(KafkaFuture<Integer> count) {
-        return count.isCompletedExceptionally() ? null : ClusterClients.await(count);
+        TopicAdmin.Created created =
+                cluster.topics().create(name, Optional.ofNullable(partitions), Optional.ofNullable(replicas), configs);
+        print(new TableOutput("topic", "partitions", "replicas").row(name, created.partitions(), created.replicas()));
     }
 }

@@ -1,18 +1,19 @@
 package dev.weir.cli.topic;
 
+import dev.weir.admin.ClusterSession;
+import dev.weir.admin.plan.TopicDeletion;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.client.DeletionReport;
 import dev.weir.cli.terminal.Terminal;
 import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.common.KafkaFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "delete",
+        aliases = "rm",
         description = "Delete topics and all their records.",
         footer = "  weir topic delete orders refunds")
 final class DeleteTopicCommand extends ClientCommand {
@@ -28,9 +29,13 @@ final class DeleteTopicCommand extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        names.forEach(cluster::describe);
-        Map<String, KafkaFuture<Void>> results =
-                cluster.admin().deleteTopics(names).topicNameValues();
-        DeletionReport.report("topic", results, cluster::explain, this::print);
+        names.forEach(cluster.topics()::describe);
+        ClusterSession session = cluster.session();
+        var report = new DeletionReport("topic", cluster);
+        names.stream()
+                .sorted()
+                .forEach(name -> report.delete(
+                        name, () -> TopicDeletion.plan(session, name).apply(session)));
+        report.finish(this::print);
     }
 }

@@ -1,18 +1,18 @@
 package dev.weir.cli.topic;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.admin.TopicAdmin;
+import dev.weir.admin.position.PartitionOffsets;
+import dev.weir.channel.ChannelCall;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
-import dev.weir.cli.client.OffsetRange;
 import dev.weir.cli.terminal.DetailsOutput;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -21,7 +21,6 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.kafka.common.config.ConfigResource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -30,8 +29,6 @@ import picocli.CommandLine.Parameters;
         description = "Show a topic's partitions, offsets and settings.",
         footer = {"  weir topic describe orders", "  weir topic describe orders --format json"})
 final class DescribeTopicCommand extends ClientCommand {
-    /** For these, Weir's ListOffsets gives the local, the remote and the not yet uploaded bytes. */
-    private static final List<Long> SIZE_TIMESTAMPS = List.of(-1001L, -1002L, -1003L);
 
     @Parameters(paramLabel = "NAME", description = "The topic.")
     String name = "";
@@ -42,27 +39,30 @@ final class DescribeTopicCommand extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        TopicDescription topic = cluster.describe(name);
-        Config config = configOf(cluster);
+        TopicDescription topic = cluster.topics().describe(name);
+        Config config = cluster.topics().settings(name);
         DetailsOutput report = new DetailsOutput()
                 .fact("topic", name)
                 .fact("id", topic.topicId().toString())
                 .table("partitions", partitions(cluster, topic));
-        print((isTiered(config) ? report.table("tiers", tiers(cluster, topic)) : report)
+        var sizes =
+                isTiered(config) ? cluster.topics().tierSizes(topic).values() : List.<ChannelCall.PartitionSizes>of();
+        print((sizes.isEmpty() ? report : report.table("tiers", tiers(cluster, sizes)))
                 .table("configs", configs(config)));
     }
 
     private TableOutput partitions(ClusterClients cluster, TopicDescription topic) {
-        Map<Integer, OffsetRange> spans = new HashMap<>();
-        OffsetRange.of(cluster, ledOf(topic), IsolationLevel.READ_UNCOMMITTED)
+        // A partition with no leader cannot tell its offsets, and that is when its row is wanted most.
+        Map<Integer, PartitionOffsets> spans = new HashMap<>();
+        PartitionOffsets.of(cluster.session(), TopicAdmin.ledOf(topic), IsolationLevel.READ_UNCOMMITTED)
                 .forEach(span -> spans.put(span.partition().partition(), span));
 
         TableOutput table = new TableOutput("partition", "leader", "replicas", "in_sync", "start_offset", "end_offset");
         for (TopicPartitionInfo info : topic.partitions()) {
-            OffsetRange span = spans.get(info.partition());
+            PartitionOffsets span = spans.get(info.partition());
             table.row(
                     info.partition(),
-                    hasLeader(info) ? info.leader().id() : null,
+                    TopicAdmin.hasLeader(info) ? info.leader().id() : null,
                     info.replicas().stream().map(Node::id).toList(),
                     info.isr().stream().map(Node::id).toList(),
                     span == null ? null : span.start(),
@@ -71,47 +71,28 @@ final class DescribeTopicCommand extends ClientCommand {
         return table;
     }
 
-    /** A partition with no leader cannot tell its offsets, and that is when its row is wanted most. */
-    private List<TopicPartition> ledOf(TopicDescription topic) {
-        return topic.partitions().stream()
-                .filter(DescribeTopicCommand::hasLeader)
-                .map(info -> new TopicPartition(name, info.partition()))
-                .toList();
-    }
-
-    /** Only Weir tells the sizes, and Kafka has no {@code write.caching}. */
     private static boolean isTiered(Config config) {
         ConfigEntry enabled = config.get("remote.storage.enable");
-        return enabled != null && "true".equals(enabled.value()) && config.get("write.caching") != null;
+        return enabled != null && "true".equals(enabled.value());
     }
 
-    private TableOutput tiers(ClusterClients cluster, TopicDescription topic) {
-        List<TopicPartition> led = ledOf(topic);
-        List<Map<TopicPartition, Long>> columns = Stream.concat(
-                        Stream.of(OffsetSpec.earliestLocal()),
-                        SIZE_TIMESTAMPS.stream().map(OffsetSpec::forTimestamp))
-                .map(spec -> cluster.offsets(led, spec, IsolationLevel.READ_UNCOMMITTED))
-                .toList();
+    private TableOutput tiers(ClusterClients cluster, Collection<ChannelCall.PartitionSizes> sizes) {
+        Map<TopicPartition, Long> localStarts = PartitionOffsets.lookUp(
+                cluster.session(),
+                sizes.stream()
+                        .map(each -> new TopicPartition(name, each.partition()))
+                        .toList(),
+                OffsetSpec.earliestLocal(),
+                IsolationLevel.READ_UNCOMMITTED);
         TableOutput table = new TableOutput(
                 "partition", "local_start_offset", "local_bytes", "remote_bytes", "upload_backlog_bytes");
-        led.forEach(partition -> table.row(
-                partition.partition(),
-                columns.get(0).get(partition),
-                columns.get(1).get(partition),
-                columns.get(2).get(partition),
-                columns.get(3).get(partition)));
+        sizes.forEach(each -> table.row(
+                each.partition(),
+                localStarts.get(new TopicPartition(name, each.partition())),
+                each.localBytes(),
+                each.remoteBytes(),
+                each.uploadBacklogBytes()));
         return table;
-    }
-
-    private static boolean hasLeader(TopicPartitionInfo info) {
-        return info.leader() != null && !info.leader().isEmpty();
-    }
-
-    private Config configOf(ClusterClients cluster) {
-        var resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-        return requireNonNull(ClusterClients.await(
-                        cluster.admin().describeConfigs(List.of(resource)).all())
-                .get(resource));
     }
 
     private static TableOutput configs(Config config) {

@@ -1,26 +1,24 @@
 package dev.weir.cli.topic;
 
+import dev.weir.admin.plan.RecordDeletion;
+import dev.weir.admin.plan.RecordReaders;
+import dev.weir.admin.position.LogPlace;
+import dev.weir.admin.position.PartitionList;
+import dev.weir.admin.position.TimeText;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
-import dev.weir.cli.client.OffsetRange;
 import dev.weir.cli.client.PartitionChoice;
-import dev.weir.cli.client.PositionOption;
-import dev.weir.cli.client.TimeOptions;
 import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.cli.terminal.Confirmation;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.PolicyViolationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -44,7 +42,7 @@ final class TrimTopicCommand extends ClientCommand {
                 paramLabel = "N",
                 description = "Delete the records below this offset.")
         @Nullable
-        Long offset;
+        String offset;
 
         @Option(
                 names = "--before",
@@ -58,16 +56,18 @@ final class TrimTopicCommand extends ClientCommand {
         @Option(names = "--all", required = true, description = "Delete every record. Offsets carry on.")
         boolean all;
 
-        PositionOption position() {
+        LogPlace position() {
             if (offset != null) {
-                if (offset < 0) {
+                if (offset.startsWith("-")) {
                     throw CommandFailure.usage("--offset cannot be negative; to delete every record, give --all");
                 }
-                return new PositionOption.Offset(offset);
+                return LogPlace.offsetIn(offset)
+                        .orElseThrow(() ->
+                                CommandFailure.usage("--offset cannot be '" + offset + "'; expected a whole number"));
             }
             if (before != null) {
-                return new PositionOption.Time(
-                        TimeOptions.parse(before, Instant.now())
+                return new LogPlace.AtTime(
+                        TimeText.parse(before, Instant.now())
                                 .orElseThrow(
                                         () -> CommandFailure.usage(
                                                 "--before cannot be '" + before
@@ -76,7 +76,7 @@ final class TrimTopicCommand extends ClientCommand {
             if (!all) {
                 throw CommandFailure.usage("Give --offset, --before or --all");
             }
-            return PositionOption.Edge.END;
+            return LogPlace.Edge.END;
         }
     }
 
@@ -92,10 +92,8 @@ final class TrimTopicCommand extends ClientCommand {
     @Option(names = "--dry-run", description = "Show what would be deleted, and delete nothing.")
     boolean dryRun;
 
-    @Option(
-            names = {"-y", "--yes"},
-            description = "Do not ask first.")
-    boolean yes;
+    @Mixin
+    Confirmation confirmation = new Confirmation();
 
     TrimTopicCommand(Terminal terminal) {
         super(terminal);
@@ -103,48 +101,44 @@ final class TrimTopicCommand extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        PositionOption position = cut.position();
-        if (!dryRun && !yes && !terminal.interactive().getAsBoolean()) {
-            throw CommandFailure.usage(
-                    "There is no terminal to ask on; give --yes to delete, or --dry-run to see what would go");
+        LogPlace place = cut.position();
+        PartitionList chosen = partitions.list();
+        if (!dryRun) {
+            confirmation.requireSomeoneToAsk(terminal);
         }
-        List<OffsetRange> spans =
-                OffsetRange.of(cluster, partitions.of(cluster.describe(name)), IsolationLevel.READ_UNCOMMITTED);
-        Map<TopicPartition, Long> planned = position.resolve(cluster, spans);
+        RecordDeletion plan = RecordDeletion.plan(cluster.session(), name, chosen, place);
         if (dryRun) {
-            print(table(spans, planned));
+            print(table(plan.cuts()));
+            remarksOn(plan).forEach(terminal::note);
             terminal.note("Dry run: nothing was deleted.");
             return;
         }
-        if (!yes) {
-            table(spans, planned).lines().forEach(terminal::note);
-            if (!terminal.confirm("Delete these records from '" + name + "' for good?")) {
-                throw CommandFailure.of("Nothing was deleted");
-            }
-        }
-        delete(cluster, spans, planned);
+        remarksOn(plan).forEach(terminal::note);
+        confirmation.ask(terminal, table(plan.cuts()).lines(), "Delete these records from '" + name + "' for good?");
+        report(cluster, plan.apply(cluster.session()));
     }
 
-    /** Sends the offsets that were shown, never "the end", so records written since then stay. */
-    private void delete(ClusterClients cluster, List<OffsetRange> spans, Map<TopicPartition, Long> planned) {
-        Map<TopicPartition, RecordsToDelete> request = new HashMap<>();
-        planned.forEach((partition, offset) -> request.put(partition, RecordsToDelete.beforeOffset(offset)));
-        Map<TopicPartition, Long> reached = new HashMap<>();
+    private static List<String> remarksOn(RecordDeletion plan) {
+        RecordReaders readers = plan.readers();
+        List<String> remarks = new ArrayList<>(plan.notes());
+        if (readers.unread() != null) {
+            readers.unread()
+                    .forEach((group, count) ->
+                            remarks.add("Group '" + group + "' has not read " + count + " of these records."));
+        }
+        remarks.addAll(readers.caveats());
+        remarks.addAll(readers.problems());
+        return remarks;
+    }
+
+    private void report(ClusterClients cluster, RecordDeletion.Outcome outcome) {
         Map<String, SortedSet<Integer>> refusedByReason = new TreeMap<>();
-        cluster.admin().deleteRecords(request).lowWatermarks().forEach((partition, result) -> {
-            try {
-                reached.put(partition, ClusterClients.await(result).lowWatermark());
-            } catch (KafkaException e) {
-                String reason = e instanceof PolicyViolationException
-                        ? "the broker's policy forbids it; cleanup.policy must include 'delete'"
-                        : cluster.explain(e);
-                refusedByReason
-                        .computeIfAbsent(reason, unused -> new TreeSet<>())
-                        .add(partition.partition());
-            }
-        });
-        if (!reached.isEmpty()) {
-            print(table(spans, reached));
+        outcome.failures()
+                .forEach((partition, failure) -> refusedByReason
+                        .computeIfAbsent(cluster.explain(failure), unused -> new TreeSet<>())
+                        .add(partition.partition()));
+        if (!outcome.done().isEmpty()) {
+            print(table(outcome.done()));
         }
         if (!refusedByReason.isEmpty()) {
             throw CommandFailure.of(refusedByReason.entrySet().stream()
@@ -154,15 +148,15 @@ final class TrimTopicCommand extends ClientCommand {
         }
     }
 
-    private static TableOutput table(List<OffsetRange> spans, Map<TopicPartition, Long> newStarts) {
+    private static TableOutput table(List<RecordDeletion.Cut> cuts) {
         TableOutput table =
                 new TableOutput("partition", "old_start_offset", "new_start_offset", "end_offset", "deleted");
-        for (OffsetRange span : spans) {
-            Long newStart = newStarts.get(span.partition());
-            if (newStart != null) {
-                table.row(span.partition().partition(), span.start(), newStart, span.end(), newStart - span.start());
-            }
-        }
+        cuts.forEach(each -> table.row(
+                each.span().partition().partition(),
+                each.span().start(),
+                each.newStart(),
+                each.span().end(),
+                each.deleted()));
         return table;
     }
 }

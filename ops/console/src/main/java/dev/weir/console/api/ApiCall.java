@@ -1,8 +1,10 @@
 package dev.weir.console.api;
 
+import dev.weir.admin.AdminRefusal;
+import dev.weir.admin.CallerRights;
+import dev.weir.admin.ClusterSession;
+import dev.weir.admin.TopicAdmin;
 import dev.weir.console.http.ConsoleUser;
-import dev.weir.console.kafka.AdminClientCache;
-import dev.weir.console.kafka.ClusterSession;
 import dev.weir.console.source.PageSources;
 import dev.weir.http.HttpRefusal;
 import dev.weir.lag.LagReport;
@@ -23,17 +25,17 @@ import org.jspecify.annotations.Nullable;
  * One request to the API. The cluster checks the caller's ACLs, since it is reached with the caller's login. They are
  * checked here as well, because the cluster sees neither the caller's address nor the caller's certificate.
  */
-final class ApiCall {
+final class ApiCall implements CallerRights {
     final RequestParameters arguments;
     final ConsoleUser caller;
     final PageSources sources;
 
-    private final AdminClientCache connections;
+    private final SessionCache connections;
     private final List<String> problems = new ArrayList<>();
     private @Nullable ClusterSession cluster;
     private @Nullable LagReport report;
 
-    ApiCall(RequestParameters arguments, ConsoleUser caller, PageSources sources, AdminClientCache connections) {
+    ApiCall(RequestParameters arguments, ConsoleUser caller, PageSources sources, SessionCache connections) {
         this.arguments = arguments;
         this.caller = caller;
         this.sources = sources;
@@ -42,9 +44,13 @@ final class ApiCall {
 
     ClusterSession cluster() {
         if (cluster == null) {
-            cluster = connections.to(sources.clientConfig(caller.login()));
+            cluster = connections.to(sources.clientConfig(caller.login())).limitedTo(this);
         }
         return cluster;
+    }
+
+    TopicAdmin topics() {
+        return new TopicAdmin(cluster());
     }
 
     /** The part that the caller may see. */
@@ -68,15 +74,15 @@ final class ApiCall {
         return isAllowed(AclOperation.DESCRIBE, ResourceType.TOPIC, name);
     }
 
-    void require(AclOperation operation, ResourceType type, String name) {
-        if (!isAllowed(operation, type, name)) {
-            String subject = type == ResourceType.CLUSTER ? "the cluster" : wordFor(type) + " '" + name + "'";
-            throw new HttpRefusal(
-                    403,
-                    sources.isNode()
-                            ? "This needs the right to " + wordFor(operation) + " " + subject
-                            : "This console's --group or --topic leaves out " + subject);
+    @Override
+    public Optional<String> whyNot(AclOperation operation, ResourceType type, String name) {
+        if (isAllowed(operation, type, name)) {
+            return Optional.empty();
         }
+        return Optional.of(
+                sources.isNode()
+                        ? CallerRights.lacking(operation, type, name)
+                        : "This console's --group or --topic leaves out " + CallerRights.subject(type, name));
     }
 
     void requireOnCluster(AclOperation operation) {
@@ -93,7 +99,7 @@ final class ApiCall {
             return Optional.of(part.get());
         } catch (KafkaException failure) {
             problems.add("Cannot get " + what + ". " + explain(failure).getMessage());
-        } catch (LagUnavailableException failure) {
+        } catch (LagUnavailableException | AdminRefusal failure) {
             problems.add("Cannot get " + what + ". " + failure.getMessage());
         }
         return Optional.empty();

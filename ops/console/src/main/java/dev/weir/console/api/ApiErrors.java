@@ -2,6 +2,7 @@ package dev.weir.console.api;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.admin.AdminRefusal;
 import dev.weir.http.HttpRefusal;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -10,8 +11,6 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -38,10 +37,7 @@ final class ApiErrors {
         if (failure instanceof AuthorizationException) {
             return new HttpRefusal(403, "The cluster's ACLs refuse this: " + message);
         }
-        if (failure instanceof UnknownMemberIdException) {
-            // That is how a broker refuses a commit from outside a group that has members.
-            return new HttpRefusal(409, "The group has members; stop them first");
-        }
+
         if (failure instanceof ApiException) {
             return new HttpRefusal(statusOf(failure), message);
         }
@@ -50,10 +46,18 @@ final class ApiErrors {
                 : explain(failure.getCause(), brokers, isNode);
     }
 
+    static int statusOf(AdminRefusal refusal) {
+        return switch (refusal.kind()) {
+            case MALFORMED, IMPOSSIBLE -> 400;
+            case FORBIDDEN -> 403;
+            case NOT_FOUND -> 404;
+            case CONFLICT -> 409;
+            case UNREADABLE -> 502;
+            case UNAVAILABLE -> 503;
+        };
+    }
+
     private static int statusOf(Throwable failure) {
-        if (failure instanceof TopicExistsException) {
-            return 409;
-        }
         if (failure instanceof UnknownTopicOrPartitionException || failure instanceof GroupIdNotFoundException) {
             return 404;
         }

@@ -1,22 +1,21 @@
 package dev.weir.console.api;
 
-import dev.weir.console.kafka.ClusterSession;
+import dev.weir.admin.NodeAdmin;
+import dev.weir.admin.TopicAdmin;
+import dev.weir.admin.WeirClusterAdmin;
+import dev.weir.channel.ClusterState;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Nodes, and the replicas that are behind: by lane in a Weir cluster, and else by partition. */
@@ -33,10 +32,9 @@ final class ClusterQueries {
 
     static JsonObject status(ApiCall call) {
         call.requireOnCluster(AclOperation.DESCRIBE);
-        ClusterSession cluster = call.cluster();
-        var description = cluster.admin().describeCluster();
+        var cluster = new NodeAdmin(call.cluster());
         SortedMap<Integer, JsonObject> nodes = new TreeMap<>();
-        for (Node node : ClusterSession.await(description.nodes())) {
+        for (Node node : cluster.running()) {
             nodes.put(
                     node.id(),
                     JsonObject.of("node", node.id())
@@ -44,15 +42,15 @@ final class ClusterQueries {
                             .and("address", node.host() + ":" + node.port())
                             .and("rack", node.rack()));
         }
-        WeirStatus weir = (call.isAllowedOnCluster(AclOperation.DESCRIBE_CONFIGS)
-                        ? call.attempt("the lanes", () -> WeirStatus.of(cluster))
-                        : Optional.<WeirStatus>empty())
-                .orElse(new WeirStatus(List.of()));
-        nodes.putAll(weir.numbered("node"));
-        Collection<JsonObject> lanes = weir.numbered("lane").values();
+        ClusterState weir = call.isAllowedOnCluster(AclOperation.DESCRIBE_CONFIGS)
+                ? call.attempt("the lanes", new WeirClusterAdmin(call.cluster())::stateIfTold)
+                        .orElse(ClusterState.ALONE)
+                : ClusterState.ALONE;
+        weir.nodes().forEach(node -> nodes.put(node.node(), JsonObject.of(node)));
+        List<ClusterState.LaneRow> lanes = weir.lanes();
 
         List<Behind> behind = lanes.isEmpty() ? behind(call) : List.of();
-        List<String> faults = new ArrayList<>(weir.faults());
+        List<String> faults = new ArrayList<>(weir.problems());
         // Kafka lists only the nodes that are up, so the others are known by their replicas alone.
         behind.stream()
                 .flatMap(each -> each.info().replicas().stream())
@@ -70,7 +68,7 @@ final class ClusterQueries {
                 .ifPresent(disks -> nodes.forEach(
                         (id, node) -> node.and("disk_bytes", sum(disks.get(id), LogDirDescription::totalBytes))
                                 .and("disk_free_bytes", sum(disks.get(id), LogDirDescription::usableBytes))));
-        return JsonObject.of("id", ClusterSession.await(description.clusterId()))
+        return JsonObject.of("id", cluster.clusterId())
                 .and("faults", faults)
                 .and("nodes", nodes.values())
                 .and("lanes", lanes)
@@ -82,25 +80,12 @@ final class ClusterQueries {
     }
 
     private static List<Behind> behind(ApiCall call) {
-        Admin admin = call.cluster().admin();
-        List<String> topics =
-                ClusterSession.await(admin.listTopics(new ListTopicsOptions().listInternal(true))
-                                .names())
-                        .stream()
-                        .filter(call::seesTopic)
-                        .toList();
-        List<Behind> behind = new ArrayList<>();
-        admin.describeTopics(topics).topicNameValues().forEach((topic, answer) -> {
-            try {
-                ClusterSession.await(answer).partitions().stream()
-                        .filter(info -> !TopicQueries.hasLeader(info)
+        return call.topics().describeAll(true).stream()
+                .flatMap(topic -> topic.partitions().stream()
+                        .filter(info -> !TopicAdmin.hasLeader(info)
                                 || info.isr().size() < info.replicas().size())
-                        .forEach(info -> behind.add(new Behind(topic, info)));
-            } catch (UnknownTopicOrPartitionException deletedMeanwhile) {
-                // It has no replicas to be behind.
-            }
-        });
-        return behind;
+                        .map(info -> new Behind(topic.name(), info)))
+                .toList();
     }
 
     private static @Nullable Long sum(

@@ -1,10 +1,10 @@
 package dev.weir.console.api;
 
+import dev.weir.admin.AdminRefusal;
 import dev.weir.console.history.PlotRecorder;
 import dev.weir.console.http.ConsoleRequest;
 import dev.weir.console.http.ConsoleRoute;
 import dev.weir.console.http.ConsoleUser;
-import dev.weir.console.kafka.AdminClientCache;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PageSources;
 import dev.weir.http.HttpRefusal;
@@ -20,7 +20,7 @@ import org.apache.kafka.common.KafkaException;
 /** The API's paths: what each takes, needs and does. */
 public final class ConsoleApi implements AutoCloseable {
     private final PageSources sources;
-    private final AdminClientCache connections = new AdminClientCache();
+    private final SessionCache connections = new SessionCache();
     private final PendingPlans plans = new PendingPlans();
     private final Map<String, ConsoleRoute> routes = new HashMap<>();
 
@@ -44,6 +44,17 @@ public final class ConsoleApi implements AutoCloseable {
         add("cluster", AccessLevel.VIEW, ClusterQueries::status, "skip", "limit");
         add("records", AccessLevel.READ, RecordQueries::page, "topic", "partitions", "from", "before", "limit");
         add(
+                "search",
+                AccessLevel.READ,
+                RecordQueries::search,
+                "topic",
+                "partitions",
+                "from",
+                "text",
+                "filter",
+                "resume",
+                "limit");
+        add(
                 "create-topic",
                 AccessLevel.WRITE,
                 CreateActions::createTopic,
@@ -52,14 +63,12 @@ public final class ConsoleApi implements AutoCloseable {
                 "replicas",
                 "settings");
         add("produce", AccessLevel.WRITE, CreateActions::produce, "topic", "partition", "key", "value", "headers");
-        add("plan-move", AccessLevel.WRITE, call -> GroupMove.plan(call, plans), "group", "to", "topic", "partitions");
-        add(
-                "plan-delete",
-                AccessLevel.WRITE,
-                call -> RecordDeletion.plan(call, plans),
-                "topic",
-                "before",
-                "partitions");
+        var planned = new PlannedActions(plans);
+        add("plan-move", AccessLevel.WRITE, planned::moveGroup, "group", "to", "topic", "partitions");
+        add("plan-delete", AccessLevel.WRITE, planned::deleteRecords, "topic", "before", "partitions");
+        add("plan-delete-topic", AccessLevel.WRITE, planned::deleteTopic, "topic");
+        add("plan-delete-group", AccessLevel.WRITE, planned::deleteGroup, "group");
+        add("plan-settings", AccessLevel.WRITE, planned::changeSettings, "topic", "set", "unset");
         add("confirm", AccessLevel.WRITE, plans::confirm, "plan");
     }
 
@@ -112,6 +121,8 @@ public final class ConsoleApi implements AutoCloseable {
             return handler.apply(call).and("problems", call.problems());
         } catch (KafkaException failure) {
             throw call.explain(failure);
+        } catch (AdminRefusal refusal) {
+            throw new HttpRefusal(ApiErrors.statusOf(refusal), refusal.getMessage());
         } catch (LagUnavailableException failure) {
             throw new HttpRefusal(503, String.valueOf(failure.getMessage()));
         }

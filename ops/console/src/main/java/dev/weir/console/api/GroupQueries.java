@@ -1,9 +1,8 @@
 package dev.weir.console.api;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.admin.GroupAdmin;
+import dev.weir.admin.plan.IdleGroup;
 import dev.weir.console.history.PlotKind;
-import dev.weir.console.kafka.ClusterSession;
 import dev.weir.http.HttpRefusal;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
@@ -12,14 +11,13 @@ import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagTotal;
 import dev.weir.lag.TopicProduction;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
@@ -63,17 +61,17 @@ record GroupQueries(PlotQueries plots) {
                     ? new HttpRefusal(404, "Group '" + name + "' has no commits and no consumers")
                     : new HttpRefusal(503, String.join("; ", report.problems()));
         }
-        Optional<ConsumerGroupDescription> description =
-                call.attempt("the members", () -> describe(call.cluster(), name));
+        Optional<ConsumerGroupDescription> description = call.attempt(
+                        "the members", () -> new GroupAdmin(call.cluster()).findBriefly(name))
+                .flatMap(found -> found);
         List<MemberDescription> members = description.stream()
                 .flatMap(group -> group.members().stream())
                 .sorted(Comparator.comparing(MemberDescription::consumerId))
                 .toList();
-        Map<TopicPartition, String> owners = new HashMap<>();
-        members.forEach(member ->
-                member.assignment().topicPartitions().forEach(partition -> owners.put(partition, member.consumerId())));
+        Map<TopicPartition, String> owners = GroupAdmin.owners(members);
 
-        return JsonObject.of("total", LagFields.of(report.byGroup().get(0)))
+        return rightsOn(call, name, description)
+                .addTo(JsonObject.of("total", LagFields.of(report.byGroup().get(0))))
                 .and(
                         "state",
                         description
@@ -100,16 +98,25 @@ record GroupQueries(PlotQueries plots) {
                                         call.arguments)
                                 .json(row -> LagFields.of(row)
                                         .and("member", owners.get(new TopicPartition(row.topic(), row.partition())))))
-                .and("history", plots.of(call, PlotKind.GROUP, name))
-                .and("may", JsonObject.of("move", call.isAllowed(AclOperation.READ, ResourceType.GROUP, name)));
+                .and("history", plots.of(call, PlotKind.GROUP, name));
     }
 
-    static ConsumerGroupDescription describe(ClusterSession cluster, String group) {
-        var briefly = new DescribeConsumerGroupsOptions().timeoutMs(ClusterSession.BRIEF_MILLIS);
-        return requireNonNull(ClusterSession.await(cluster.admin()
-                        .describeConsumerGroups(List.of(group), briefly)
-                        .all())
-                .get(group));
+    private static ActionRights rightsOn(ApiCall call, String name, Optional<ConsumerGroupDescription> description) {
+        Set<AclOperation> authorized =
+                description.map(ConsumerGroupDescription::authorizedOperations).orElse(null);
+        Optional<String> busy = description
+                .map(group -> group.members().size())
+                .filter(members -> members > 0)
+                .map(members -> IdleGroup.whyBusy(name, members));
+        return new ActionRights()
+                .with(
+                        "move",
+                        call.whyNot(AclOperation.READ, ResourceType.GROUP, name, authorized)
+                                .or(() -> busy))
+                .with(
+                        "delete",
+                        call.whyNot(AclOperation.DELETE, ResourceType.GROUP, name, authorized)
+                                .or(() -> busy));
     }
 
     private static JsonObject jsonOf(MemberDescription member, ApiCall call) {

@@ -2,6 +2,7 @@ package dev.weir.console.api;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.weir.channel.RecordFields;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -10,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An object to send. Its values are null, strings, booleans, numbers, collections, maps and further objects. */
+/** An object to send. Its values are null, strings, booleans, numbers, collections, maps, public records and further objects. */
 final class JsonObject {
     static final JsonFactory FACTORY = new JsonFactory();
 
@@ -18,6 +19,12 @@ final class JsonObject {
 
     static JsonObject of(String name, @Nullable Object value) {
         return new JsonObject().and(name, value);
+    }
+
+    static JsonObject of(Record record) {
+        JsonObject object = new JsonObject();
+        object.fields.putAll(RecordFields.of(record));
+        return object;
     }
 
     JsonObject and(String name, @Nullable Object value) {
@@ -38,6 +45,8 @@ final class JsonObject {
     private static void write(@Nullable Object value, JsonGenerator out) throws IOException {
         if (value instanceof JsonObject object) {
             write(object.fields, out);
+        } else if (value instanceof Record record) {
+            write(RecordFields.of(record), out);
         } else if (value instanceof Map<?, ?> map) {
             out.writeStartObject();
             for (Map.Entry<?, ?> field : map.entrySet()) {

@@ -2,11 +2,12 @@ package dev.weir.console.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.weir.console.kafka.RecordExcerpt;
+import dev.weir.admin.records.RecordExcerpt;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.Base64;
 import java.util.List;
+import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** One record as JSON. */

@@ -3,9 +3,13 @@ package dev.weir.console.api;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.weir.admin.position.LogPlace;
+import dev.weir.admin.position.PartitionList;
 import dev.weir.http.HttpRefusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,7 +21,7 @@ import java.util.Set;
 /** A request's parameters, from its query or from the JSON object in its body. Null counts as left out. */
 final class RequestParameters {
     private final Map<String, String> texts = new HashMap<>();
-    private final Map<String, Map<String, String>> objects = new HashMap<>();
+    private final Map<String, List<Map.Entry<String, String>>> objects = new HashMap<>();
     private final Set<String> given = new HashSet<>();
     private final List<String> allowed;
 
@@ -41,6 +45,8 @@ final class RequestParameters {
                 String name = arguments.admit(in.currentName());
                 if (in.nextToken() == JsonToken.START_OBJECT) {
                     arguments.objects.put(name, pairsIn(in));
+                } else if (in.currentToken() == JsonToken.START_ARRAY) {
+                    arguments.objects.put(name, pairsInEach(name, in));
                 } else if (in.currentToken() != JsonToken.VALUE_NULL) {
                     arguments.texts.put(name, scalarIn(in));
                 }
@@ -56,13 +62,23 @@ final class RequestParameters {
         return arguments;
     }
 
-    private static Map<String, String> pairsIn(JsonParser in) throws IOException {
-        Map<String, String> pairs = new LinkedHashMap<>();
+    private static List<Map.Entry<String, String>> pairsIn(JsonParser in) throws IOException {
+        List<Map.Entry<String, String>> pairs = new ArrayList<>();
         while (in.nextToken() == JsonToken.FIELD_NAME) {
             in.nextToken();
-            if (pairs.put(in.currentName(), scalarIn(in)) != null) {
-                throw HttpRefusal.badRequest("'" + in.currentName() + "' is given twice");
+            pairs.add(Map.entry(in.currentName(), scalarIn(in)));
+        }
+        return pairs;
+    }
+
+    /** An array of objects, which is how a name can be given twice. */
+    private static List<Map.Entry<String, String>> pairsInEach(String name, JsonParser in) throws IOException {
+        List<Map.Entry<String, String>> pairs = new ArrayList<>();
+        while (in.nextToken() != JsonToken.END_ARRAY) {
+            if (in.currentToken() != JsonToken.START_OBJECT) {
+                throw HttpRefusal.badRequest("'" + name + "' must be a string or a number, or hold objects");
             }
+            pairs.addAll(pairsIn(in));
         }
         return pairs;
     }
@@ -116,10 +132,35 @@ final class RequestParameters {
         return chosen;
     }
 
-    Map<String, String> pairs(String name) {
+    LogPlace place(String name) {
+        return LogPlace.parse("'" + name + "'", text(name), Instant.now());
+    }
+
+    LogPlace place(String name, LogPlace otherwise) {
+        return optional(name).isPresent() ? place(name) : otherwise;
+    }
+
+    PartitionList partitions() {
+        return optional("partitions")
+                .map(list -> PartitionList.parse("'partitions'", list))
+                .orElse(PartitionList.ALL);
+    }
+
+    /** In their order. Names may repeat. */
+    List<Map.Entry<String, String>> entries(String name) {
         if (texts.containsKey(name)) {
             throw HttpRefusal.badRequest("'" + name + "' must be an object");
         }
-        return objects.getOrDefault(name, Map.of());
+        return objects.getOrDefault(name, List.of());
+    }
+
+    Map<String, String> pairs(String name) {
+        Map<String, String> pairs = new LinkedHashMap<>();
+        for (Map.Entry<String, String> entry : entries(name)) {
+            if (pairs.put(entry.getKey(), entry.getValue()) != null) {
+                throw HttpRefusal.badRequest("'" + entry.getKey() + "' is given twice");
+            }
+        }
+        return pairs;
     }
 }

@@ -2,9 +2,11 @@ package dev.weir.console.api;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.admin.NodeAdmin;
+import dev.weir.admin.TopicAdmin;
+import dev.weir.admin.plan.RecordDeletion;
+import dev.weir.admin.position.PartitionOffsets;
 import dev.weir.console.history.PlotKind;
-import dev.weir.console.kafka.ClusterSession;
-import dev.weir.console.kafka.PartitionOffsets;
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagScope;
@@ -18,14 +20,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 
@@ -47,29 +49,55 @@ record TopicQueries(PlotQueries plots) {
                 .byLargest("partitions", TopicProduction::partitions)
                 .byLargest("size_bytes", topic -> topicSizes.getOrDefault(topic.topic(), -1L))
                 .byLargest("production_rate", topic -> LagFields.rank(topic.rate()));
-        return JsonObject.of(
-                "topics",
-                listing.slice(topics, call.arguments)
-                        .json(topic -> JsonObject.of("topic", topic.topic())
-                                .and("partitions", topic.partitions())
-                                .and("size_bytes", topicSizes.get(topic.topic()))
-                                .and("produced_records", topic.producedRecords())
-                                .and("production_rate", LagFields.valueOf(topic.rate()))
-                                .and("groups", readers.getOrDefault(topic.topic(), 0L))
-                                .and("error", topic.error())
-                                .and("trend", plots.trend(call, PlotKind.TOPIC, topic.topic()))));
+        return new ActionRights()
+                .with("create", whyNotCreate(call))
+                .addTo(new JsonObject())
+                .and(
+                        "topics",
+                        listing.slice(topics, call.arguments)
+                                .json(topic -> JsonObject.of("topic", topic.topic())
+                                        .and("partitions", topic.partitions())
+                                        .and("size_bytes", topicSizes.get(topic.topic()))
+                                        .and("produced_records", topic.producedRecords())
+                                        .and("production_rate", LagFields.valueOf(topic.rate()))
+                                        .and("groups", readers.getOrDefault(topic.topic(), 0L))
+                                        .and("error", topic.error())
+                                        .and("trend", plots.trend(call, PlotKind.TOPIC, topic.topic()))));
+    }
+
+    private static Optional<String> whyNotCreate(ApiCall call) {
+        return call.isAllowedOnCluster(AclOperation.CREATE)
+                        || call.caller.permissions().allowOnSomeTopic(AclOperation.CREATE)
+                ? Optional.empty()
+                : Optional.of(
+                        call.sources.isNode()
+                                ? "This needs the right to create on the cluster, or on a topic"
+                                : "This console is limited to its --topic");
     }
 
     JsonObject one(ApiCall call) {
         String name = call.arguments.text("name");
-        call.require(AclOperation.DESCRIBE, ResourceType.TOPIC, name);
-        List<TopicPartitionInfo> partitions = call.cluster().describe(name).partitions();
+        TopicDescription topic = call.topics().describeFor(AclOperation.DESCRIBE, name);
+        List<TopicPartitionInfo> partitions = topic.partitions();
+        Function<AclOperation, Optional<String>> whyNot =
+                operation -> call.whyNot(operation, ResourceType.TOPIC, name, topic.authorizedOperations());
+        Optional<Config> settings = whyNot.apply(AclOperation.DESCRIBE_CONFIGS).isEmpty()
+                ? call.attempt("the settings", () -> call.topics().explainedSettings(name))
+                : Optional.empty();
         LagReport report = call.attempt("the rates", () -> call.report().only(new LagScope(null, name)))
                 .orElse(new LagReport(List.of(), List.of(), List.of()));
         Optional<TopicProduction> production =
                 report.productionByTopic().stream().findFirst();
         Map<TopicPartition, Long> sizes = sizes(call);
-        return JsonObject.of("topic", name)
+        return new ActionRights()
+                .with("read", whyNot.apply(AclOperation.READ))
+                .with("produce", whyNot.apply(AclOperation.WRITE))
+                .with("delete", whyNot.apply(AclOperation.DELETE))
+                .with(
+                        "delete_records",
+                        whyNot.apply(AclOperation.DELETE).or(() -> settings.flatMap(RecordDeletion::whyNot)))
+                .with("edit_settings", whyNot.apply(AclOperation.ALTER_CONFIGS))
+                .addTo(JsonObject.of("topic", name))
                 .and("replicas", partitions.get(0).replicas().size())
                 .and("size_bytes", totalSize(name, partitions.size(), sizes).orElse(null))
                 .and(
@@ -88,18 +116,8 @@ record TopicQueries(PlotQueries plots) {
                                 .sorted(Comparator.comparing(LagTotal::summary, LagSummary.WORST_FIRST))
                                 .map(LagFields::of)
                                 .toList())
-                .and(
-                        "settings",
-                        call.isAllowed(AclOperation.DESCRIBE_CONFIGS, ResourceType.TOPIC, name)
-                                ? call.attempt("the settings", () -> settings(call.cluster(), name))
-                                        .orElse(null)
-                                : null)
-                .and("history", plots.of(call, PlotKind.TOPIC, name))
-                .and(
-                        "may",
-                        JsonObject.of("read", call.isAllowed(AclOperation.READ, ResourceType.TOPIC, name))
-                                .and("produce", call.isAllowed(AclOperation.WRITE, ResourceType.TOPIC, name))
-                                .and("delete", call.isAllowed(AclOperation.DELETE, ResourceType.TOPIC, name)));
+                .and("settings", settings.map(TopicQueries::jsonOf).orElse(null))
+                .and("history", plots.of(call, PlotKind.TOPIC, name));
     }
 
     private static JsonObject partitions(
@@ -119,9 +137,9 @@ record TopicQueries(PlotQueries plots) {
 
         // Asking a partition that has no leader would wait out the timeout.
         List<TopicPartition> led =
-                slice.items().stream().filter(TopicQueries::hasLeader).map(id).toList();
+                slice.items().stream().filter(TopicAdmin::hasLeader).map(id).toList();
         Map<TopicPartition, PartitionOffsets> spans = new HashMap<>();
-        call.attempt("the offsets", () -> call.cluster().spans(led, IsolationLevel.READ_UNCOMMITTED))
+        call.attempt("the offsets", () -> PartitionOffsets.of(call.cluster(), led, IsolationLevel.READ_UNCOMMITTED))
                 .ifPresent(found -> found.forEach(span -> spans.put(span.partition(), span)));
         return slice.json(info -> {
             Optional<PartitionOffsets> span = Optional.ofNullable(spans.get(id.apply(info)));
@@ -133,20 +151,17 @@ record TopicQueries(PlotQueries plots) {
         });
     }
 
-    static boolean hasLeader(TopicPartitionInfo info) {
-        return info.leader() != null && info.leader().id() >= 0;
-    }
-
     static JsonObject replicasOf(TopicPartitionInfo info) {
         return JsonObject.of("partition", info.partition())
-                .and("leader", hasLeader(info) ? info.leader().id() : null)
+                .and("leader", TopicAdmin.hasLeader(info) ? info.leader().id() : null)
                 .and("replicas", info.replicas().stream().map(Node::id).toList())
                 .and("in_sync", info.isr().stream().map(Node::id).toList());
     }
 
     private static Map<TopicPartition, Long> sizes(ApiCall call) {
         return call.caller.seesNode()
-                ? call.attempt("the sizes", () -> call.cluster().sizes()).orElse(Map.of())
+                ? call.attempt("the sizes", () -> new NodeAdmin(call.cluster()).sizes())
+                        .orElse(Map.of())
                 : Map.of();
     }
 
@@ -163,24 +178,13 @@ record TopicQueries(PlotQueries plots) {
         return Optional.of(total);
     }
 
-    private static List<JsonObject> settings(ClusterSession cluster, String topic) {
-        var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        var options = new DescribeConfigsOptions().includeDocumentation(true).timeoutMs(ClusterSession.BRIEF_MILLIS);
-        return requireNonNull(ClusterSession.await(cluster.admin()
-                                .describeConfigs(List.of(resource), options)
-                                .all())
-                        .get(resource))
-                .entries()
-                .stream()
-                .sorted(Comparator.comparing(TopicQueries::isInherited).thenComparing(ConfigEntry::name))
+    private static List<JsonObject> jsonOf(Config settings) {
+        return settings.entries().stream()
+                .sorted(Comparator.comparing(TopicAdmin::isInherited).thenComparing(ConfigEntry::name))
                 .map(entry -> JsonObject.of("name", entry.name())
                         .and("value", entry.value())
-                        .and("inherited", isInherited(entry))
+                        .and("inherited", TopicAdmin.isInherited(entry))
                         .and("meaning", entry.documentation()))
                 .toList();
-    }
-
-    private static boolean isInherited(ConfigEntry entry) {
-        return entry.source() != ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG;
     }
 }

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.resource.Resource;
+import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 
 /**
@@ -22,6 +23,11 @@ public record ConsoleUser(
 
     public interface Permissions {
         boolean allow(AclOperation operation, ResourceType type, String name);
+
+        /** Whether there is any name for which it does. */
+        default boolean allowOnSomeTopic(AclOperation operation) {
+            return allow(operation, ResourceType.TOPIC, ResourcePattern.WILDCARD_RESOURCE);
+        }
     }
 
     /** For a port without users, whose reports hold nothing that the permissions hide. */

@@ -25,6 +25,11 @@ async function send(path, options) {
   }
   if (response.status === 413) throw new ApiError(413, 'The console sends at most 64 KiB at once. Use "weir topic produce" for more.');
   const isJson = response.headers.get('Content-Type')?.startsWith('application/json');
-  if (!response.ok || !isJson) throw new ApiError(response.status, isJson ? JSON.parse(text).error : text || response.statusText);
+  if (!response.ok || !isJson) throw new ApiError(response.status, isJson ? JSON.parse(text).error : whyNotJson(response, text));
   return JSON.parse(text);
+}
+
+/** The port's guards answer in plain text. Anything else, such as a page of HTML, is from a proxy. */
+function whyNotJson({ headers, status }, text) {
+  return headers.get('Content-Type')?.startsWith('text/plain') && text.trim() ? text : `Something between the browser and Weir answered in its place, with status ${status}.`;
 }

@@ -12,7 +12,7 @@ import topic from './pages/topic.js';
 import topics from './pages/topics.js';
 import { header } from './parts/header.js';
 import { empty, notice } from './parts/notices.js';
-import { clock } from './words.js';
+import { clock, explained } from './words.js';
 
 const REFRESH_MILLIS = 2000;
 const PAGES = new Map(Object.entries({ groups, group, topics, topic, pipelines, cluster }));
@@ -63,13 +63,13 @@ async function follow(page, parameters, signal) {
 
 const content = (page, data, parameters, failure, loadedAt) => [
   h('div.notices', { 'data-key': 'notices' },
-    failure && notice('bad', failure.message, ` What you see is from ${clock(loadedAt)}.`),
+    failure && notice('bad', explained(failure), ` What you see is from ${clock(loadedAt)}.`),
     data.problems.map((problem) => notice('warn', problem))),
   h(failure ? 'div.content.stale' : 'div.content', { 'data-key': 'content' }, page.view(data, parameters, session)),
 ];
 
 const failed = (failure) => h('section.card', { role: 'alert' },
-  empty(FAILURES[failure.status] ?? 'Cannot load this page', failure.message,
+  empty(FAILURES[failure.status] ?? 'Cannot load this page', explained(failure),
     FAILURES[failure.status] ? h('a.button', { href: '#/groups' }, 'Go to the first page') : h('p.muted', 'Trying again…')));
 
 async function pause(millis) {

@@ -45,3 +45,10 @@ export const phrase = (name) => name[0].toUpperCase() + name.slice(1).replaceAll
 
 /** A field of a lag row, with a tilde if it is an estimate. */
 export const figure = (row, field, format) => (row[field] !== null && row.estimated.includes(field) ? '~' : '') + format(row[field]);
+
+/** A failure as a sentence. The browser's own kinds of error mean a fault in the console, and their words alone tell a user nothing. */
+export function explained(error) {
+  const isOwn = error.name === 'Error';
+  const text = isOwn ? error.message.trim() : `The console has failed, which is a fault in Weir. Reload the page and try again. The browser says: ${error.message}`;
+  return /[.?!]$/.test(text) ? text : `${text}.`;
+}

@@ -1,28 +1,24 @@
 package dev.weir.lag.kafka;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.weir.channel.ChannelCall;
+import dev.weir.channel.ChannelClient;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagScope;
 import dev.weir.lag.LagUnavailableException;
-import dev.weir.lag.json.LagResource;
+import dev.weir.lag.json.LagJsonReader;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.UnknownServerException;
 import org.jspecify.annotations.Nullable;
 
 /** Reports on whatever cluster is at an address: Weir's own figures if it is Weir, and else a view from outside. */
 public final class ClusterLag implements AutoCloseable {
-    private static final ConfigResource WEIRS_REPORT = new ConfigResource(ConfigResource.Type.TOPIC, LagResource.NAME);
-
-    private final Admin admin;
+    private final ChannelClient channel;
     private final Map<String, Object> clientConfig;
     private final Options options;
     private @Nullable ExternalMonitor outside;
@@ -43,7 +39,7 @@ public final class ClusterLag implements AutoCloseable {
     public ClusterLag(Map<String, Object> clientConfig, Options options) {
         this.clientConfig = Map.copyOf(clientConfig);
         this.options = options;
-        admin = Admin.create(clientConfig);
+        channel = new ChannelClient(clientConfig);
     }
 
     /** Whether the last report was made from outside, where rates need some time of watching. */
@@ -58,13 +54,14 @@ public final class ClusterLag implements AutoCloseable {
     }
 
     private Optional<LagReport> askWeir() {
-        var answer = AdminResult.of(admin.describeConfigs(List.of(WEIRS_REPORT)).all());
-        if (answer.failure() instanceof ApiException && !answer.timedOut()) {
-            return Optional.empty();
+        try {
+            return channel.askAnyNode(ChannelCall.LAG, new ChannelCall.NoFields(), options.timeout())
+                    .map(LagJsonReader::read);
+        } catch (UnknownServerException e) {
+            throw new LagUnavailableException("The broker cannot compute lag: " + e.getMessage(), e);
+        } catch (ApiException e) {
+            throw new LagUnavailableException("Cannot reach the cluster: " + AdminResult.reasonOf(e), e);
         }
-        var entries = requireNonNull(answer.orThrow("Cannot reach the cluster").get(WEIRS_REPORT));
-        return LagResource.reportOf(
-                name -> entries.get(name) == null ? null : entries.get(name).value());
     }
 
     private synchronized LagMonitor monitor() {
@@ -76,7 +73,7 @@ public final class ClusterLag implements AutoCloseable {
                     clientConfig, options.timeout(), options.scope(), InstantSource.system(), System::nanoTime);
             outside = new ExternalMonitor(
                     source, LagMonitor.start(new LagModel(source, options.window(), options.period())));
-            admin.close(Duration.ZERO);
+            channel.close();
         }
         return outside.monitor();
     }
@@ -86,7 +83,7 @@ public final class ClusterLag implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            admin.close(Duration.ZERO);
+            channel.close();
             if (outside != null) {
                 outside.monitor().close();
                 outside.source().close();

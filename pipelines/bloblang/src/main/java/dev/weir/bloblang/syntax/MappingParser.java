@@ -11,18 +11,22 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Parses a whole file: statements, map definitions and imports, or else one query. */
 public final class MappingParser {
     private final SourceCursor in;
-    private final Path directory;
+    /** Null if no file may be read. */
+    private final @Nullable Path directory;
+
     private final NamedMaps maps;
     /** The files being read, outermost first. */
     private final List<Path> importChain;
 
     private final Set<Path> imported;
 
-    private MappingParser(String source, Path directory, NamedMaps maps, List<Path> importChain, Set<Path> imported) {
+    private MappingParser(
+            String source, @Nullable Path directory, NamedMaps maps, List<Path> importChain, Set<Path> imported) {
         this.in = new SourceCursor(source.replace("\r\n", "\n"));
         this.directory = directory;
         this.maps = maps;
@@ -31,7 +35,7 @@ public final class MappingParser {
     }
 
     /** Adds the names of the functions and methods that it calls to the set. */
-    public static MappingBody parse(String source, Path directory, Set<String> calls) {
+    public static MappingBody parse(String source, @Nullable Path directory, Set<String> calls) {
         NamedMaps maps = new NamedMaps(calls);
         MappingBody program = new MappingParser(source, directory, maps, List.of(), new HashSet<>()).file();
         maps.checkUses();
@@ -116,6 +120,9 @@ public final class MappingParser {
     }
 
     private Path path(int start) {
+        if (directory == null) {
+            throw in.errorAt(start, "no file can be read here");
+        }
         String name = in.quoted();
         try {
             return directory.resolve(name).toRealPath();

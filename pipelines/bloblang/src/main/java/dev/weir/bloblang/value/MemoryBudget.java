@@ -32,6 +32,7 @@ public final class MemoryBudget implements AutoCloseable {
     private final @Nullable MemoryBudget[] innermost;
     private final @Nullable MemoryBudget outer;
     private final long limit;
+    private @Nullable Runnable watchdog;
     private long used;
     private long nextCheck;
     private boolean hasTurn;
@@ -40,6 +41,7 @@ public final class MemoryBudget implements AutoCloseable {
         this.limit = limit;
         this.innermost = OPEN.get();
         this.outer = innermost[0];
+        this.watchdog = outer == null ? null : outer.watchdog;
         this.nextCheck = Math.min(STEP, limit);
     }
 
@@ -51,6 +53,13 @@ public final class MemoryBudget implements AutoCloseable {
     static MemoryBudget open(long limit) {
         MemoryBudget budget = new MemoryBudget(limit);
         budget.innermost[0] = budget;
+        return budget;
+    }
+
+    /** The watchdog runs after each step of this work and of any inside it, and may end it by throwing. */
+    public static MemoryBudget openWatched(Runnable watchdog) {
+        MemoryBudget budget = open();
+        budget.watchdog = watchdog;
         return budget;
     }
 
@@ -104,6 +113,9 @@ public final class MemoryBudget implements AutoCloseable {
 
     /** Says that of all that was charged since {@link #used} gave {@code mark}, only this value is still needed. */
     public void keepOnly(long mark, @Nullable Object value) {
+        if (watchdog != null) {
+            watchdog.run();
+        }
         if (used > STEP && used > mark) {
             used = mark + Math.min(used - mark, Weights.deep(value, used - mark));
             nextCheck = Math.min(nextCheck, used + STEP);

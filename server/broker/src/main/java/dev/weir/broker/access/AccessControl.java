@@ -8,7 +8,6 @@ import dev.weir.broker.access.quota.QuotaEnforcer;
 import dev.weir.broker.access.sasl.SaslAuthenticator;
 import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
-import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.settings.LiveSettings;
 import java.net.InetAddress;
@@ -53,8 +52,8 @@ public final class AccessControl implements AutoCloseable {
         return guarded;
     }
 
-    public UserPermissions rightsOf(RequestExchange exchange) {
-        return authorizer.rightsOf(exchange);
+    public Authorizer authorizer() {
+        return authorizer;
     }
 
     /** For a client outside the Kafka protocol, whose user is already established. */

@@ -24,6 +24,11 @@ public interface LaneProvider extends AutoCloseable {
         return handlers;
     }
 
+    /** Empty for a node that runs alone. */
+    default Optional<ClusterOperations> operations() {
+        return Optional.empty();
+    }
+
     /** The lag of every partition, given the monitor of those that this node leads. Call it once. */
     default LagReports lagFrom(LagMonitor own) {
         return new LagReports(

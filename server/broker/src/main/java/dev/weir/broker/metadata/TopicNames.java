@@ -1,7 +1,6 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.catalog.InternalTopics;
-import dev.weir.lag.json.LagResource;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
@@ -35,7 +34,7 @@ public final class TopicNames {
     }
 
     public static boolean isReserved(String name) {
-        return InternalTopics.contains(name) || name.equals(KRAFT_LOG) || name.equals(LagResource.NAME);
+        return InternalTopics.contains(name) || name.equals(KRAFT_LOG);
     }
 
     public static ApiError alreadyExists(String name) {

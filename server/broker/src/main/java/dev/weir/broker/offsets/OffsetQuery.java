@@ -7,7 +7,6 @@ import dev.weir.log.archive.StoreUnavailableException;
 import dev.weir.log.batch.TimedOffset;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.partition.PartitionLog;
-import dev.weir.log.partition.TierUsage;
 import dev.weir.log.partition.TimestampLookups;
 import java.util.Map;
 import java.util.Optional;
@@ -44,10 +43,9 @@ record OffsetQuery(
     @Override
     public void run(Runnable done) {
         long timestamp = asked.timestamp();
-        Optional<TierFigure> figure = TierFigure.askedBy(timestamp);
-        boolean understood = timestamp >= 0
-                || figure.isPresent()
-                || version >= FIRST_VERSION_OF.getOrDefault(timestamp, Integer.MAX_VALUE);
+
+        boolean understood = timestamp >= 0 || version >= FIRST_VERSION_OF.getOrDefault(timestamp, Integer.MAX_VALUE);
+
         Errors error = understood ? route.check(asked.currentLeaderEpoch()) : Errors.UNSUPPORTED_VERSION;
         if (error != Errors.NONE) {
             answer.setErrorCode(error.code());
@@ -55,9 +53,7 @@ record OffsetQuery(
             return;
         }
         PartitionLog log = route.log();
-        if (figure.isPresent()) {
-            answer.setOffset(figure.get().of(TierUsage.of(log)));
-        } else if (timestamp < 0 && timestamp != MAX_TIMESTAMP) {
+        if (timestamp < 0 && timestamp != MAX_TIMESTAMP) {
             long offset = boundOf(log, timestamp);
             if (offset >= 0) {
                 setResult(new TimedOffset(offset, -1, log.epochAt(offset, route.leaderEpoch())));

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 
 /** Adds up, by topic, where the bytes are of the tiered partitions that this node leads. */
 public final class TierUsageCollector {
@@ -22,22 +23,38 @@ public final class TierUsageCollector {
         Map<String, TierUsage> usage = new ConcurrentSkipListMap<>();
         LaneScatter scatter = new LaneScatter();
         for (Topic topic : router.catalog().topics()) {
-            for (int index = 0;
-                    topic.policy().tier() != null && index < topic.lanes().size();
-                    index++) {
-                if (router.byName(topic.name(), index) instanceof PartitionRoute.To route) {
-                    scatter.add(route, done -> {
-                        PartitionLog partition = route.lane().partition(route.partition());
-                        if (partition != null) {
-                            usage.merge(topic.name(), TierUsage.of(partition), TierUsage::plus);
-                        }
-                        done.run();
-                    });
-                }
-            }
+            visit(router, topic, scatter, (index, found) -> usage.merge(topic.name(), found, TierUsage::plus));
         }
         CompletableFuture<Map<String, TierUsage>> counted = new CompletableFuture<>();
         scatter.send(() -> counted.complete(usage));
         return counted.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join();
+    }
+
+    /** By partition. It does not block. */
+    public static CompletableFuture<Map<Integer, TierUsage>> of(PartitionRouter router, Topic topic) {
+        Map<Integer, TierUsage> usage = new ConcurrentSkipListMap<>();
+        LaneScatter scatter = new LaneScatter();
+        visit(router, topic, scatter, usage::put);
+        CompletableFuture<Map<Integer, TierUsage>> counted = new CompletableFuture<>();
+        scatter.send(() -> counted.complete(usage));
+        return counted;
+    }
+
+    private static void visit(
+            PartitionRouter router, Topic topic, LaneScatter scatter, BiConsumer<Integer, TierUsage> found) {
+        for (int index = 0;
+                topic.policy().tier() != null && index < topic.lanes().size();
+                index++) {
+            int number = index;
+            if (router.byName(topic.name(), index) instanceof PartitionRoute.To route) {
+                scatter.add(route, done -> {
+                    PartitionLog partition = route.lane().partition(route.partition());
+                    if (partition != null) {
+                        found.accept(number, TierUsage.of(partition));
+                    }
+                    done.run();
+                });
+            }
+        }
     }
 }

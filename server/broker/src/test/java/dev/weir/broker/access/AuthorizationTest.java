@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.testing.RawClient;
 import dev.weir.broker.testing.Requests;
 import dev.weir.broker.testing.TestBroker;
-import dev.weir.lag.json.LagResource;
+import dev.weir.channel.ChannelCall;
+import dev.weir.channel.ChannelFrames;
 import dev.weir.log.sim.Batches;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,11 +17,9 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
-import org.apache.kafka.common.message.DescribeConfigsRequestData;
-import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
@@ -186,12 +185,10 @@ class AuthorizationTest {
     @Test
     void lagAndOffsetsShowOnlyWhatMayBeDescribed() {
         broker.setAcls("ALLOW User:eve READ TOPIC open", "ALLOW User:eve READ GROUP ours");
-        var lag = new DescribeConfigsRequestData()
-                .setResources(List.of(new DescribeConfigsResource()
-                        .setResourceType(ConfigResource.Type.TOPIC.id())
-                        .setResourceName(LagResource.NAME)));
+        var lag = ChannelFrames.request(ChannelCall.LAG, new ChannelCall.NoFields());
 
-        assertThat(eve.call(lag, 4, ApiMessage.class).toString())
+        assertThat(ChannelFrames.answerIn(eve.call(lag, 2, DescribeClusterResponseData.class))
+                        .orElseThrow())
                 .contains("ours", "open")
                 .doesNotContain("theirs", "secret");
         assertThat(eve.call(new OffsetFetchRequestData().setGroupId("ours").setTopics(null), 7, ApiMessage.class)

@@ -10,7 +10,6 @@ import static dev.weir.lag.LagFigure.RETENTION_HEADROOM_SECONDS;
 import static dev.weir.lag.LagFigure.TIME_LAG_SECONDS;
 import static dev.weir.lag.LagFigure.WAIT_SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
@@ -25,7 +24,6 @@ import dev.weir.lag.LagScope;
 import dev.weir.lag.LagStatus;
 import dev.weir.lag.LagSummary;
 import dev.weir.lag.PartitionProduction;
-import dev.weir.lag.json.LagResource;
 import dev.weir.lag.kafka.ClusterLag;
 import dev.weir.log.sim.Batches;
 import java.io.IOException;
@@ -405,7 +403,5 @@ class BrokerLagTest {
                             row -> assertThat(row.summary().get(WAIT_SECONDS)).isEqualTo(FigureValue.exact(180)));
             assertThat(cluster.isOutside()).isFalse();
         }
-        assertThat(get(broker.admin().listTopics().names())).doesNotContain(LagResource.NAME);
-        assertThatThrownBy(() -> broker.createTopic(LagResource.NAME, 1)).hasMessageContaining("reserved");
     }
 }

@@ -12,7 +12,7 @@ import dev.weir.cluster.view.ClusterView;
 import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
-import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.ClusterChanges;
 import dev.weir.nodesettings.PeerAddress;
 import java.util.Comparator;
 import java.util.List;
@@ -32,11 +32,11 @@ public record LayoutRequests(ClusterView view, Catalog catalog) {
                 .map(id -> requireDown(member(Integer.parseInt(id))).id())
                 .collect(Collectors.toSet());
         return switch (request) {
-            case ClusterResource.ADD -> add(PeerAddress.parse(argument));
-            case ClusterResource.REPLACE -> replace(PeerAddress.parse(words[0]), alsoLost);
-            case ClusterResource.REMOVE -> remove(member(Integer.parseInt(argument)), false, alsoLost);
-            case ClusterResource.REMOVE_LOST -> remove(member(Integer.parseInt(words[0])), true, alsoLost);
-            case ClusterResource.RECOVER -> recover(new LaneId(Integer.parseInt(argument)));
+            case ClusterChanges.ADD -> add(PeerAddress.parse(argument));
+            case ClusterChanges.REPLACE -> replace(PeerAddress.parse(words[0]), alsoLost);
+            case ClusterChanges.REMOVE -> remove(member(Integer.parseInt(argument)), false, alsoLost);
+            case ClusterChanges.REMOVE_LOST -> remove(member(Integer.parseInt(words[0])), true, alsoLost);
+            case ClusterChanges.RECOVER -> recover(new LaneId(Integer.parseInt(argument)));
 
             default -> throw new IllegalArgumentException("'" + request + "' is nothing that a cluster can be asked");
         };

@@ -4,7 +4,6 @@ import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.TopicRecord;
 import dev.weir.broker.topicconfig.TopicPast;
 import dev.weir.log.LaneId;
-import dev.weir.nodesettings.ClusterResource;
 import dev.weir.nodesettings.RecoveryOrder;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,7 +33,7 @@ record RecoveryReport(RecoveryPlan plan, List<TopicRecord> topics) {
             fates.put(step.lane().id(), fate);
             put(
                     entries,
-                    ClusterResource.LANE,
+                    RecoveryOrder.LANE,
                     step.lane().id().number(),
                     Map.of(
                             "role",

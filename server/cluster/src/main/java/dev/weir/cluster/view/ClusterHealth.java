@@ -1,19 +1,16 @@
 package dev.weir.cluster.view;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.NodeRecord;
+import dev.weir.channel.ClusterState;
 import dev.weir.cluster.raft.ReplicaDamage;
 import dev.weir.cluster.raft.ReplicaStatus;
 import dev.weir.log.LaneId;
-import dev.weir.nodesettings.ClusterResource;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,15 +21,13 @@ import java.util.stream.Stream;
 public record ClusterHealth(ClusterView view, Catalog catalog) {
     private static final String OK = "ok";
 
-    /** With no problem among them, any one node may be stopped. */
-    public Map<String, String> entries() {
-        Map<String, String> entries = new LinkedHashMap<>();
+    public ClusterState status() {
+        List<ClusterState.NodeRow> nodes = new ArrayList<>();
+        List<ClusterState.LaneRow> lanes = new ArrayList<>();
         List<String> problems = new ArrayList<>();
         for (NodeRecord node : view.layout().nodes()) {
             String state = stateOf(node);
-            describe(node, state)
-                    .forEach(
-                            (field, value) -> entries.put(ClusterResource.NODE + "." + node.id() + "." + field, value));
+            nodes.add(describe(node, state));
             if (!state.equals("up")) {
                 problems.add("node " + node.id() + " is " + state);
             }
@@ -42,9 +37,7 @@ public record ClusterHealth(ClusterView view, Catalog catalog) {
                 .collect(Collectors.groupingBy(lane -> lane, Collectors.counting()));
         for (LaneRecord lane : view.layout().lanes()) {
             String state = stateOf(lane);
-            describe(lane, partitions.getOrDefault(lane.id(), 0L), state)
-                    .forEach((field, value) ->
-                            entries.put(ClusterResource.LANE + "." + lane.id().number() + "." + field, value));
+            lanes.add(describe(lane, partitions.getOrDefault(lane.id(), 0L), state));
             if (!state.equals(OK) && !lane.retiring()) {
                 problems.add(lane.id() + ": " + state);
             }
@@ -54,30 +47,25 @@ public record ClusterHealth(ClusterView view, Catalog catalog) {
                 .sorted(Comparator.comparing(Topic::name))
                 .forEach(topic -> problems.add("topic '%s' has %d partition(s) to move"
                         .formatted(topic.name(), topic.moves().underWay().size())));
-        for (int i = 0; i < problems.size(); i++) {
-            entries.put(ClusterResource.PROBLEM + "." + i + ".text", problems.get(i));
-        }
-        return entries;
+        nodes.sort(Comparator.comparingInt(ClusterState.NodeRow::node));
+        lanes.sort(Comparator.comparingInt(ClusterState.LaneRow::lane));
+        return new ClusterState(nodes, lanes, problems);
     }
 
-    private Map<String, String> describe(NodeRecord node, String state) {
+    private ClusterState.NodeRow describe(NodeRecord node, String state) {
         NodeReport report = view.report(node.id());
         List<LaneView> lanes =
                 view.layout().lanes().stream().map(lane -> view.lane(lane.id())).toList();
-        return Map.of(
-                "state", state,
-                "address",
-                        report == null ? "" : report.identity().addressFor("").toString(),
-                "peer_address", node.address().toString(),
-                "rack", requireNonNullElse(node.rack(), ""),
-                "lanes",
-                        Long.toString(lanes.stream()
-                                .filter(lane -> lane.replicas().contains(node.id()))
-                                .count()),
-                "leads",
-                        Long.toString(lanes.stream()
-                                .filter(lane -> lane.leader() == node.id())
-                                .count()));
+        return new ClusterState.NodeRow(
+                node.id(),
+                state,
+                report == null ? null : report.identity().addressFor("").toString(),
+                node.address().toString(),
+                node.rack(),
+                lanes.stream()
+                        .filter(lane -> lane.replicas().contains(node.id()))
+                        .count(),
+                lanes.stream().filter(lane -> lane.leader() == node.id()).count());
     }
 
     private String stateOf(NodeRecord node) {
@@ -94,16 +82,17 @@ public record ClusterHealth(ClusterView view, Catalog catalog) {
         return report.phase().name().toLowerCase(Locale.ROOT);
     }
 
-    private Map<String, String> describe(LaneRecord lane, long partitions, String state) {
+    private ClusterState.LaneRow describe(LaneRecord lane, long partitions, String state) {
         LaneView where = view.lane(lane.id());
-        return Map.of(
-                "role", lane.role().name().toLowerCase(Locale.ROOT),
-                "partitions", Long.toString(partitions),
-                "leader", where.hasLeader() ? Integer.toString(where.leader()) : "",
-                "term", where.hasLeader() ? Integer.toString(where.epoch()) : "",
-                "replicas", listed(where.replicas()),
-                "in_sync", listed(where.inSync()),
-                "state", state);
+        return new ClusterState.LaneRow(
+                lane.id().number(),
+                lane.role().name().toLowerCase(Locale.ROOT),
+                partitions,
+                where.hasLeader() ? where.leader() : null,
+                where.hasLeader() ? where.epoch() : null,
+                where.replicas(),
+                where.inSync(),
+                state);
     }
 
     private String stateOf(LaneRecord lane) {

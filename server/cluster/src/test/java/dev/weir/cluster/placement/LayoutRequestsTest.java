@@ -20,7 +20,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
-import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.ClusterChanges;
 import dev.weir.nodesettings.Endpoint;
 import java.util.Collection;
 import java.util.List;
@@ -36,33 +36,33 @@ class LayoutRequestsTest {
 
     @Test
     void aLaneThatWasMovingToTheLostNodeGoesOnFromItsSource() {
-        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), BOTH));
-        assertRescuedOn(2, after(ClusterResource.REPLACE, "3@host3:9093", layoutWithLaneOn(3), BOTH));
+        assertRescuedOn(2, after(ClusterChanges.REMOVE_LOST, "3", layoutWithLaneOn(3), BOTH));
+        assertRescuedOn(2, after(ClusterChanges.REPLACE, "3@host3:9093", layoutWithLaneOn(3), BOTH));
     }
 
     @Test
     void itStaysOnASourceThatIsLeavingUntilThatLeadsIt() {
         ClusterLayout layout = layoutWithLaneOn(3).with(node(2, true));
 
-        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layout, BOTH));
+        assertRescuedOn(2, after(ClusterChanges.REMOVE_LOST, "3", layout, BOTH));
     }
 
     @Test
     void aLaneThatWasMovingFromTheLostNodeGoesOnAtItsTarget() {
-        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(2), BOTH));
+        assertRescuedOn(2, after(ClusterChanges.REMOVE_LOST, "3", layoutWithLaneOn(2), BOTH));
     }
 
     @Test
     void aTargetThatHasASnapshotButNoVoteYetGoesOnFromThat() {
         RaftVoters onlySource = RaftVoters.only(new RaftVoter(3, 33));
-        assertRescuedOn(2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(2), onlySource));
-        assertRescuedOn(2, after(ClusterResource.REPLACE, "3@host3:9093", layoutWithLaneOn(2), onlySource));
+        assertRescuedOn(2, after(ClusterChanges.REMOVE_LOST, "3", layoutWithLaneOn(2), onlySource));
+        assertRescuedOn(2, after(ClusterChanges.REPLACE, "3@host3:9093", layoutWithLaneOn(2), onlySource));
     }
 
     @Test
     void aLaneWhoseTargetIsStillEmptyBeginsAgain() {
-        assertRescuedOn(1, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(2), RaftVoters.NONE));
-        assertRescuedOn(3, after(ClusterResource.REPLACE, "3@host3:9093", layoutWithLaneOn(2), RaftVoters.NONE));
+        assertRescuedOn(1, after(ClusterChanges.REMOVE_LOST, "3", layoutWithLaneOn(2), RaftVoters.NONE));
+        assertRescuedOn(3, after(ClusterChanges.REPLACE, "3@host3:9093", layoutWithLaneOn(2), RaftVoters.NONE));
     }
 
     @Test
@@ -74,12 +74,12 @@ class LayoutRequestsTest {
                         .with(new LaneRecord(
                                 LaneId.METADATA, LaneRecord.Role.METADATA, 4, List.of(1, 2, 3, 4), false, 0));
 
-                assertThatThrownBy(() -> after(ClusterResource.REMOVE_LOST, "3", layout, RaftVoters.NONE))
+                assertThatThrownBy(() -> after(ClusterChanges.REMOVE_LOST, "3", layout, RaftVoters.NONE))
                         .hasMessageContainingAll(
                                 "node 4 may have the only copy of part of topic 'single'", "--also-lost 4");
-                assertThatThrownBy(() -> after(ClusterResource.REPLACE, "3@host3:9093", layout, RaftVoters.NONE))
+                assertThatThrownBy(() -> after(ClusterChanges.REPLACE, "3@host3:9093", layout, RaftVoters.NONE))
                         .hasMessageContaining("node 4");
-                assertRescuedOn(1, after(ClusterResource.REMOVE_LOST, "3 4", layout, RaftVoters.NONE));
+                assertRescuedOn(1, after(ClusterChanges.REMOVE_LOST, "3 4", layout, RaftVoters.NONE));
             }
         }
     }
@@ -89,25 +89,25 @@ class LayoutRequestsTest {
         NodeReport opening = report(2, Map.of(LANE, ReplicaDamage.OPENING));
         var view = new ClusterView(layoutWithLaneOn(3), 0, Map.of(1, report(1), 2, opening), Set.of());
 
-        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).apply(ClusterResource.REMOVE_LOST, "3"))
+        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).apply(ClusterChanges.REMOVE_LOST, "3"))
                 .hasMessageContaining("node 2 may have the only copy");
     }
 
     @Test
     void aCopyThatVotesNeedsNoWordFromOtherNodes() {
         assertRescuedOn(
-                2, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3).with(node(4, false)), BOTH));
+                2, after(ClusterChanges.REMOVE_LOST, "3", layoutWithLaneOn(3).with(node(4, false)), BOTH));
     }
 
     @Test
     void aNodeThatRunsCannotBeCalledLost() {
-        assertThatThrownBy(() -> after(ClusterResource.REMOVE_LOST, "3 2", layoutWithLaneOn(3), RaftVoters.NONE))
+        assertThatThrownBy(() -> after(ClusterChanges.REMOVE_LOST, "3 2", layoutWithLaneOn(3), RaftVoters.NONE))
                 .hasMessageContaining("node 2 is running");
     }
 
     @Test
     void aSourceThatCanElectItselfIsLeftToDoSo() {
-        LaneRecord lane = after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), RaftVoters.only(SURVIVOR));
+        LaneRecord lane = after(ClusterChanges.REMOVE_LOST, "3", layoutWithLaneOn(3), RaftVoters.only(SURVIVOR));
 
         assertThat(lane.founding()).isFalse();
         assertThat(lane.firstTerm()).isZero();
@@ -115,7 +115,7 @@ class LayoutRequestsTest {
 
     @Test
     void aLaneWithNoOtherCopyBeginsAgain() {
-        assertRescuedOn(1, after(ClusterResource.REMOVE_LOST, "3", layoutWithLaneOn(3), RaftVoters.NONE));
+        assertRescuedOn(1, after(ClusterChanges.REMOVE_LOST, "3", layoutWithLaneOn(3), RaftVoters.NONE));
     }
 
     @Test
@@ -124,7 +124,7 @@ class LayoutRequestsTest {
         var leading = new ReplicaStatus(LANE, 0, 5, true, both, List.of(2, 3), true, true, 0, 0);
         var view = new ClusterView(layoutWithLaneOn(3), 0, Map.of(1, report(1), 2, report(2, leading)), Set.of());
 
-        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).apply(ClusterResource.REMOVE_LOST, "3"))
+        assertThatThrownBy(() -> new LayoutRequests(view, new OneTopic()).apply(ClusterChanges.REMOVE_LOST, "3"))
                 .isInstanceOf(LayoutRequests.TooEarlyException.class);
     }
 

@@ -10,7 +10,6 @@ import dev.weir.cluster.placement.LanePlacement;
 import dev.weir.cluster.view.ClusterHealth;
 import dev.weir.log.PartitionId;
 import dev.weir.log.lane.Lane;
-import dev.weir.nodesettings.ClusterResource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -41,12 +40,8 @@ record Convergence(SimCluster cluster, Set<String> topics) {
     private List<String> problemsOf(SimNode node, ClusterLayout layout) {
         SimNode.Run run = node.run();
         Catalog catalog = run.member.catalog();
-        List<String> problems = new ArrayList<>();
-        new ClusterHealth(run.view(), catalog).entries().forEach((name, text) -> {
-            if (name.startsWith(ClusterResource.PROBLEM)) {
-                problems.add(text);
-            }
-        });
+        List<String> problems =
+                new ArrayList<>(new ClusterHealth(run.view(), catalog).status().problems());
         run.member.whyNotCaughtUp().ifPresent(problems::add);
         if (!run.view().layout().equals(layout)
                 || !catalog.topics().stream()

@@ -5,7 +5,7 @@ import dev.weir.broker.metadata.ClusterLayout;
 import dev.weir.broker.metadata.LaneRecord;
 import dev.weir.broker.metadata.MovePartitions;
 import dev.weir.broker.metadata.NodeRecord;
-import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.ClusterChanges;
 import dev.weir.nodesettings.RecoveryOrder;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -86,7 +86,7 @@ final class Operator {
         int id = ++lastNode;
         cluster.members.add(id);
         cluster.install(id);
-        order(ClusterResource.ADD, () -> SimNode.addressOf(id).toString(), layout -> layout.node(id) != null);
+        order(ClusterChanges.ADD, () -> SimNode.addressOf(id).toString(), layout -> layout.node(id) != null);
     }
 
     /** Returns within moments of the new node being given lanes to found. */
@@ -99,14 +99,14 @@ final class Operator {
     void remove() throws IOException {
         int id = spareMember();
         cluster.members.remove(id);
-        order(ClusterResource.REMOVE, () -> Integer.toString(id), layout -> isLeaving(layout, id));
+        order(ClusterChanges.REMOVE, () -> Integer.toString(id), layout -> isLeaving(layout, id));
     }
 
     void removeLost() throws IOException {
         int id = spareMember();
         loseDisk(id);
         cluster.members.remove(id);
-        order(ClusterResource.REMOVE_LOST, () -> id + alsoLost(), layout -> isLeaving(layout, id));
+        order(ClusterChanges.REMOVE_LOST, () -> id + alsoLost(), layout -> isLeaving(layout, id));
         removedAsLost.add(id);
     }
 
@@ -116,7 +116,7 @@ final class Operator {
         loseDisk(id);
         cluster.install(id);
         order(
-                ClusterResource.REPLACE,
+                ClusterChanges.REPLACE,
                 () -> SimNode.addressOf(id) + alsoLost(),
                 layout -> layout.node(id).directoryId() != lostDirectory);
     }
@@ -158,7 +158,7 @@ final class Operator {
     private boolean recover(Set<Integer> lost) {
         Map<String, String> plan = askToRecover(new RecoveryOrder(lost, ""));
         return plan.containsKey(RecoveryOrder.PLAN)
-                && (plan.keySet().stream().noneMatch(name -> name.startsWith(ClusterResource.LANE))
+                && (plan.keySet().stream().noneMatch(name -> name.startsWith(RecoveryOrder.LANE))
                         || askToRecover(new RecoveryOrder(lost, plan.get(RecoveryOrder.PLAN)))
                                 .containsKey(RecoveryOrder.PLAN));
     }
@@ -216,7 +216,7 @@ final class Operator {
     void rebalance() {
         insist("rebalance", () -> {
             ApiError answer =
-                    call((run, done) -> run.member.operatorCalls().submit(ClusterResource.REBALANCE, "", done));
+                    call((run, done) -> run.member.operatorCalls().submit(ClusterChanges.REBALANCE, "", done));
             return answer != null && answer.isSuccess();
         });
     }
@@ -310,7 +310,7 @@ final class Operator {
     private void recoverLostLanes() {
         for (int id : lostMembers()) {
             this.<ApiError>call((run, done) ->
-                    run.member.operatorCalls().submit(ClusterResource.REMOVE_LOST, id + alsoLost(), done));
+                    run.member.operatorCalls().submit(ClusterChanges.REMOVE_LOST, id + alsoLost(), done));
         }
         cluster.serving().stream()
                 .findFirst()
@@ -321,7 +321,7 @@ final class Operator {
                 .ifPresent(lane -> this.<ApiError>call((run, done) -> run.member
                         .operatorCalls()
                         .submit(
-                                ClusterResource.RECOVER,
+                                ClusterChanges.RECOVER,
                                 Integer.toString(lane.id().number()),
                                 done)));
     }

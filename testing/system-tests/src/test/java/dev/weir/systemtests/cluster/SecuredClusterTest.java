@@ -4,21 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.channel.ChannelCall;
+import dev.weir.channel.ChannelClient;
 import dev.weir.embedded.Weir;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Ports;
 import dev.weir.harness.TlsIdentity;
 import dev.weir.harness.WeirProcess;
-import dev.weir.nodesettings.ClusterResource;
+import dev.weir.nodesettings.ClusterChanges;
 import dev.weir.systemtests.CliFixture;
 import dev.weir.systemtests.Topics;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ClusterAuthorizationException;
 import org.junit.jupiter.api.Test;
@@ -53,14 +52,13 @@ class SecuredClusterTest {
                 cli.out("topic create ada-" + id + ada);
                 assertThat(cli.failure("topic create other" + ada)).contains("needs CREATE");
                 assertThat(cli.failure("cluster status" + ada)).contains("needs DESCRIBE_CONFIGS");
-                try (Admin client = new Clients(cli.brokers())
+                var config = new Clients(cli.brokers())
                         .as("ada", "lovelace", "PLAIN")
-                        .admin()) {
-                    var order = new AlterConfigOp(
-                            new ConfigEntry(ClusterResource.ADD, "4@127.0.0.1:1"), AlterConfigOp.OpType.SET);
-                    assertThatThrownBy(client.incrementalAlterConfigs(Map.of(ClusterResource.RESOURCE, List.of(order)))
-                                    .all()::get)
-                            .hasCauseInstanceOf(ClusterAuthorizationException.class);
+                        .config(Map.of());
+                try (var channel = new ChannelClient(config)) {
+                    var order = new ChannelCall.ClusterChange(ClusterChanges.ADD, "4@127.0.0.1:1");
+                    assertThatThrownBy(() -> channel.askAnyNode(ChannelCall.CHANGE_CLUSTER, order, Clusters.PATIENCE))
+                            .isInstanceOf(ClusterAuthorizationException.class);
                 }
             }
             nodes.cli().out("acl create --allow ada -o describe_configs --cluster" + admin);

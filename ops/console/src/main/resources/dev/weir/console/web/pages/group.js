@@ -1,8 +1,9 @@
+import { deleteGroup } from '../actions/delete-group.js';
 import { moveGroup } from '../actions/move-group.js';
 import { get } from '../api.js';
 import { h } from '../dom.js';
 import { catchUp, danger, STANDING, status, topicLink } from '../parts/lag.js';
-import { action, card, heading, tile, tiles } from '../parts/layout.js';
+import { actions, card, heading, tile, tiles } from '../parts/layout.js';
 import { notice } from '../parts/notices.js';
 import { plot, RATE, SECONDS } from '../parts/plot.js';
 import { filter, pagedTable, table } from '../parts/table.js';
@@ -42,7 +43,9 @@ export default {
     const { total, history } = data;
     return [
       heading('Group', name, status(total),
-        h('div.actions', action('Move…', () => moveGroup(name, data.topics.map((row) => row.topic)), session, data.may.move))),
+        actions(session,
+          { label: 'Delete group…', open: () => deleteGroup(name), whyNot: data.why_not.delete },
+          { label: 'Move…', open: () => moveGroup(name, data.topics.map((row) => row.topic)), whyNot: data.why_not.move })),
       danger(total) && h('div', { 'data-key': 'danger' }, notice('bad', danger(total))),
       tiles(
         tile('Time lag', figure(total, 'time_lag_seconds', duration), `Longest wait ${figure(total, 'wait_seconds', duration)}`),

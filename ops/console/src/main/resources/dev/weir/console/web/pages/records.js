@@ -6,27 +6,36 @@ import { h } from '../dom.js';
 import { valuesOf } from '../parts/dialog.js';
 import { empty, notice, toast } from '../parts/notices.js';
 import { partitionsField, positionFields, positionOf } from '../parts/position.js';
-import { record } from '../parts/record.js';
+import { recordList } from '../parts/record.js';
 import { pageLink } from '../parts/table.js';
-import { plural } from '../words.js';
-
-const TAIL_RECORDS = 200;
+import { count, explained, plural } from '../words.js';
+import { continueTail, tailNotes } from './tail.js';
 
 /** A page holds still while it is read, and a tail goes on from where it was. A failure is shown in their place. */
 export async function loadRecords({ name: topic, partitions, from, before, limit, tail }, earlier, signal) {
   const read = (position) => get('records', { topic, partitions, limit, ...position }, signal);
   try {
-    if (!earlier?.records?.length) return await read({ from, before });
-    if (!tail) return earlier;
-    let next = await read({ from: earlier.newer, limit: TAIL_RECORDS });
-    // A tail of the newest records stays with them, and one that began at a position leaves nothing out.
-    const skips = next.has_newer && from === undefined;
-    if (skips) next = await read({ limit: TAIL_RECORDS });
-    return { ...next, skips, records: [...(skips ? [] : earlier.records), ...next.records].slice(-TAIL_RECORDS) };
+    if (tail && earlier?.newer) return await continueTail(earlier, read, from === undefined);
+    return earlier?.records?.length ? earlier : await read({ from, before });
   } catch (error) {
     return { ...earlier, error };
   }
 }
+
+/** A link names one offset, and the record after it must not pass for the one that was meant. */
+function whyAbsent({ records, outside: [place] }, { from, limit, tail }) {
+  if (tail || limit !== '1' || !/^\d+$/.test(from) || String(records[0]?.offset) === from) return null;
+  const offset = count(Number(from));
+  if (place?.offset < place?.start_offset) {
+    return ['This record has been deleted', `Offset ${offset} is gone from partition ${place.partition}, which now starts at ${count(place.start_offset)}.`];
+  }
+  return place
+    ? ['There is no such record', `Partition ${place.partition} ends at offset ${count(place.end_offset)}, before ${offset}.`]
+    : ['There is no record at this offset', `The one at ${offset} was compacted away, belongs to a transaction that is open or aborted, or has yet to be written.`];
+}
+
+const deletedNote = ({ outside }, { from }) => from !== undefined && outside.some((place) => place.offset < place.start_offset)
+  && 'Records at this position have been deleted, so the list begins with the oldest that are left.';
 
 function controls({ name, partitions, from, before, tail }) {
   const open = (form, more) => {
@@ -35,7 +44,7 @@ function controls({ name, partitions, from, before, tail }) {
       const position = positionOf(values);
       go(to('topic', { name, partitions: values.partitions, from: position === 'end' ? null : position, ...more }));
     } catch (error) {
-      toast(error.message);
+      toast(explained(error));
     }
   };
   const onsubmit = (event) => {
@@ -58,10 +67,7 @@ function list(topic, page, { from, limit, tail }) {
       ? empty('No records here', 'There are none at this position, or they were compacted away or aborted.')
       : empty('No records', 'Nothing has been written here, or it has all been deleted.');
   }
-  const newestFirst = from === undefined || tail;
-  return h('div.records',
-    h('div.titles', { 'aria-hidden': 'true' }, h('span.numeric', 'Partition'), h('span.numeric', 'Offset'), h('span', 'Time'), h('span', 'Key'), h('span', 'Value')),
-    (newestFirst ? [...page.records].reverse() : page.records).map((each) => record(topic, each, limit === '1')));
+  return recordList(topic, from === undefined || tail ? [...page.records].reverse() : page.records, limit === '1');
 }
 
 function paging(page, { from }) {
@@ -71,14 +77,14 @@ function paging(page, { from }) {
 }
 
 export function recordsView({ topic, records: page }, parameters) {
-  if (page.error?.status === 403) return empty('Records are not shown', page.error.message);
+  if (page.error?.status === 403) return empty('Records are not shown', explained(page.error));
+  const absence = page.records && whyAbsent(page, parameters);
+  const notes = page.records && !absence ? [...page.problems, deletedNote(page, parameters), ...tailNotes(page)].filter(Boolean) : [];
   return [
     controls(parameters),
-    h('div.notices', { 'data-key': 'notices' },
-      page.error && notice('bad', page.error.message),
-      page.problems?.map((problem) => notice('info', problem)),
-      page.skips && notice('info', 'Records arrive faster than they can be shown, so the tail skips some.')),
-    page.records && list(topic, page, parameters),
-    page.records && !parameters.tail && (page.has_older || page.has_newer) && paging(page, parameters),
+    h('div.notices', { 'data-key': 'notices' }, page.error && notice('bad', explained(page.error)), notes.map((note) => notice('info', note))),
+    absence
+      ? empty(...absence, h('a.button', { href: changed({ limit: null }) }, 'Show the records after it'))
+      : page.records && [list(topic, page, parameters), !parameters.tail && (page.has_older || page.has_newer) && paging(page, parameters)],
   ];
 }

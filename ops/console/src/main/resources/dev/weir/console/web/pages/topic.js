@@ -1,16 +1,19 @@
 import { deleteRecords } from '../actions/delete-records.js';
+import { deleteTopic } from '../actions/delete-topic.js';
+import { editSettings } from '../actions/edit-settings.js';
 import { produce } from '../actions/produce.js';
 import { to } from '../address.js';
 import { get } from '../api.js';
 import { h } from '../dom.js';
 import { groupLink, STANDING } from '../parts/lag.js';
-import { action, badge, heading, tile, tiles } from '../parts/layout.js';
+import { actions, badge, heading, tile, tiles } from '../parts/layout.js';
 import { empty } from '../parts/notices.js';
 import { plot, RATE } from '../parts/plot.js';
 import { pagedTable, table } from '../parts/table.js';
 import { bytes, count, duration, phrase, plural, rate, UNKNOWN } from '../words.js';
 import { replicas } from './cluster.js';
 import { loadRecords, recordsView } from './records.js';
+import { searchView } from './search.js';
 
 const TAIL_MILLIS = 1000;
 
@@ -31,6 +34,7 @@ const settingColumns = [
 
 const TABS = new Map(Object.entries({
   records: recordsView,
+  search: searchView,
   partitions: (data) => pagedTable(partitionColumns(data.topic), data.partitions, (row) => row.partition),
   groups: ({ groups }) => (groups.length
     ? table([{ title: 'Group', cell: (row) => groupLink(row.group) }, ...STANDING], groups, (row) => row.group)
@@ -66,9 +70,11 @@ export default {
     const name = data.topic;
     const tab = tabOf(parameters, session);
     return [
-      heading('Topic', name, h('div.actions',
-        action('Delete records…', () => deleteRecords(name), session, data.may.delete),
-        action('Produce…', () => produce(name, data.partitions.total), session, data.may.produce, '.primary'))),
+      heading('Topic', name, actions(session,
+        { label: 'Delete topic…', open: () => deleteTopic(name), whyNot: data.why_not.delete },
+        { label: 'Delete records…', open: () => deleteRecords(name), whyNot: data.why_not.delete_records },
+        { label: 'Edit settings…', open: () => editSettings(name, data.settings), whyNot: data.why_not.edit_settings },
+        { label: 'Produce…', open: () => produce(name, data.partitions.total), whyNot: data.why_not.produce, style: '.primary' })),
       h('div.pair',
         tiles(
           tile('Partitions', count(data.partitions.total), `${plural(data.replicas, 'replica')} each`),
@@ -79,7 +85,7 @@ export default {
       h('section.card',
         h('nav.tabs', { 'aria-label': 'About this topic' },
           [...TABS.keys()].map((each) => h('a', { href: to('topic', { name, tab: each }), 'aria-current': each === tab && 'page' }, phrase(each)))),
-        h('div', { 'data-key': tab }, TABS.get(tab)(data, parameters))),
+        h('div', { 'data-key': tab }, TABS.get(tab)(data, parameters, session))),
     ];
   },
 };

@@ -2,7 +2,7 @@ import { createTopic } from '../actions/create-topic.js';
 import { get } from '../api.js';
 import { h } from '../dom.js';
 import { topicLink } from '../parts/lag.js';
-import { action, card, heading } from '../parts/layout.js';
+import { actions, card, heading } from '../parts/layout.js';
 import { empty } from '../parts/notices.js';
 import { sparkline } from '../parts/plot.js';
 import { filter, pagedTable } from '../parts/table.js';
@@ -22,8 +22,8 @@ export default {
   section: 'topics',
   title: () => 'Topics',
   load: ({ q, sort, skip }, { signal }) => get('topics', { q, sort, skip }, signal),
-  view: ({ topics }, { q }, session) => [
-    heading(null, 'Topics', h('div.actions', action('Create topic…', createTopic, session, true, '.primary'))),
+  view: ({ topics, why_not: whyNot }, { q }, session) => [
+    heading(null, 'Topics', actions(session, { label: 'Create topic…', open: createTopic, whyNot: whyNot.create, style: '.primary' })),
     topics.total || q
       ? card('All topics', [h('span.muted', plural(topics.total, 'topic')), filter('Filter topics')], pagedTable(columns, topics, (row) => row.topic))
       : h('section.card', empty('No topics yet', [`Create one, or point a producer at ${session.brokers}.`, session.user && ' You see only those that your ACLs let you describe.'])),

@@ -1,6 +1,7 @@
 // A modal dialog, and the forms in it.
 
 import { h, render } from '../dom.js';
+import { explained } from '../words.js';
 import { notice } from './notices.js';
 
 export function openDialog(title) {
@@ -33,7 +34,7 @@ export function form({ fields, label, submit, cancel, cancelLabel = 'Cancel', is
     try {
       await submit(valuesOf(event.target));
     } catch (error) {
-      render(failure, notice('bad', error.message));
+      render(failure, notice('bad', explained(error)));
     } finally {
       isBusy = false;
       button.removeAttribute('aria-busy');
@@ -47,13 +48,17 @@ export const valuesOf = (element) => Object.fromEntries([...new FormData(element
 
 export const field = (label, control, hint) => h('label', h('span', label), control, hint && h('small', hint));
 
-/** Lines of NAME=VALUE. */
+/** Lines of NAME=VALUE, in their order. */
+export const entries = (text) => (text ?? '').split('\n').filter((line) => line.trim()).map((line) => {
+  const at = line.indexOf('=');
+  if (at < 0 || !line.slice(0, at).trim()) throw new Error(`Expected NAME=VALUE, but a line is “${line.trim()}”.`);
+  return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
+});
+
+/** The same as an object, so each name may be given once. */
 export function pairs(text) {
-  const entries = (text ?? '').split('\n').filter((line) => line.trim()).map((line) => {
-    const at = line.indexOf('=');
-    if (at < 1) throw new Error(`Expected NAME=VALUE, but a line is “${line}”.`);
-    return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
-  });
-  if (new Map(entries).size < entries.length) throw new Error('A name is given twice.');
-  return Object.fromEntries(entries);
+  const all = entries(text);
+  const [repeated] = all.find(([name], index) => all.findIndex(([other]) => other === name) < index) ?? [];
+  if (repeated) throw new Error(`“${repeated}” is given twice.`);
+  return Object.fromEntries(all);
 }

@@ -13,9 +13,12 @@ export const badge = (tone, text, title) => h(`span.badge.${tone}`, { title }, t
 
 export const verdict = (tone, title, text) => h(`section.verdict.${tone}`, h('div', h('h1', title), h('p', text)));
 
-/** A button that says why, where it cannot be used. */
-export function action(label, open, session, isAllowed = true, style = '') {
+/** Buttons that change something, each { label, open, whyNot, style }. One that cannot be used is disabled, with the reason below it. */
+export function actions(session, ...list) {
   const setting = session.node ? 'console_access=write' : '--console-access write';
-  const reason = session.access !== 'write' ? `This console changes nothing. It needs ${setting}` : !isAllowed && 'Your ACLs do not allow this';
-  return h(`button${style}`, { onclick: open, disabled: Boolean(reason), title: reason }, label);
+  const reasonFor = ({ whyNot }) => (session.access === 'write' ? whyNot : `This console changes nothing. It needs ${setting}`);
+  const reasons = [...new Set(list.map(reasonFor).filter(Boolean))];
+  return h('div.offered',
+    h('div.actions', list.map((each) => h(`button${each.style ?? ''}`, { onclick: each.open, disabled: Boolean(reasonFor(each)), title: reasonFor(each) }, each.label))),
+    reasons.map((reason) => h('small.name', `${reason}.`)));
 }

@@ -8,7 +8,11 @@ const PREVIEW_CHARACTERS = 300;
 const TOKENS = /"(?:[^"\\]|\\.)*"|[{[]\s*[}\]]|[{}[\],:]|[^\s"{}[\],:]+/g;
 const DEEPEST_INDENT = 20;
 
-export function record(topic, { partition, offset, timestamp, key, value, headers, header_count: headerCount }, isOpen) {
+export const recordList = (topic, records, isOpen) => h('div.records',
+  h('div.titles', { 'aria-hidden': 'true' }, h('span.numeric', 'Partition'), h('span.numeric', 'Offset'), h('span', 'Time'), h('span', 'Key'), h('span', 'Value')),
+  records.map((each) => record(topic, each, isOpen)));
+
+function record(topic, { partition, offset, timestamp, key, value, headers, header_count: headerCount }, isOpen) {
   const isCut = key?.cut || value?.cut || headers.length < headerCount || headers.some((header) => header.value?.cut);
   return h('details.record', { 'data-key': `${partition}:${offset}`, open: isOpen },
     h('summary', h('span.numeric', String(partition)), h('span.numeric', count(offset)), h('span.muted', moment(timestamp)), preview(key), preview(value)),

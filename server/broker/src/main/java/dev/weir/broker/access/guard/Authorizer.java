@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,6 +78,13 @@ public final class Authorizer {
                         state.acls().forPrincipal(AclIndex.EVERY_USER)),
                 host,
                 allowsByDefault);
+    }
+
+    /** For what no guard has looked into. Throws Kafka's exception for a denial. Call it on the connection's loop. */
+    public void require(RequestExchange exchange, AclOperation operation, ResourceType type, String name) {
+        if (!new GuardedRequest<>(rightsOf(exchange), this, exchange).authorize(operation, type, name)) {
+            throw DeniedResponses.errorFor(type).exception("Not allowed: this needs " + operation);
+        }
     }
 
     boolean wasDeleted(ClientLogin login) {

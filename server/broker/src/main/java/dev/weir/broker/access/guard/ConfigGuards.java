@@ -7,8 +7,6 @@ import static org.apache.kafka.common.resource.ResourceType.CLUSTER;
 import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 
-import dev.weir.broker.lag.LagResourceHandler;
-import dev.weir.nodesettings.RecoveryOrder;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
@@ -35,27 +33,17 @@ final class ConfigGuards {
 
     private static void describeConfigs(
             DescribeConfigsRequestData request, GuardedRequest<DescribeConfigsResponseData> guarded) {
-        if (LagResourceHandler.asksForLag(request)) {
-            // That handler leaves out what the client may not describe.
-            return;
-        }
+
         guarded.removeUnauthorized(
                 request.resources(),
-                asked -> authorize(neededToDescribe(asked), asked.resourceType(), asked.resourceName(), guarded),
+                asked -> authorize(DESCRIBE_CONFIGS, asked.resourceType(), asked.resourceName(), guarded),
                 (response, asked) -> response.setResults(appended(
                         response.results(),
                         new DescribeConfigsResult()
                                 .setResourceType(asked.resourceType())
                                 .setResourceName(asked.resourceName())
                                 .setErrorCode(errorFor(asked.resourceType()))
-                                .setErrorMessage("Not allowed: this needs " + neededToDescribe(asked)))));
-    }
-
-    /** A plan of recovery names every topic, so it is only for those who may carry it out. */
-    private static AclOperation neededToDescribe(DescribeConfigsRequestData.DescribeConfigsResource asked) {
-        return RecoveryOrder.isPlanResource(asked.resourceType(), asked.resourceName())
-                ? ALTER_CONFIGS
-                : DESCRIBE_CONFIGS;
+                                .setErrorMessage("Not allowed: this needs DESCRIBE_CONFIGS"))));
     }
 
     private static void alterConfigs(

@@ -58,7 +58,7 @@ public final class UserPermissions {
     }
 
     /** Whether there is any name for which it does. A name that an ACL gives stands for those that it matches. */
-    boolean allowsOnSome(AclOperation operation, ResourceType type) {
+    public boolean allowsOnSome(AclOperation operation, ResourceType type) {
         return allows(operation, type, ResourcePattern.WILDCARD_RESOURCE)
                 || acls.stream()
                         .flatMap(PrincipalAcls::bindings)

@@ -1,0 +1,59 @@
+package dev.weir.bloblang;
+
+import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.MemoryBudget;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** A query from someone who may see the message, and nothing else of the process: no file, no variable, no shared counter. */
+public final class ConfinedQuery {
+    /** For compiling, and for each message. */
+    public static final Duration TIME_LIMIT = Duration.ofSeconds(1);
+
+    private static final List<String> BARRED = List.of("env", "hostname", "count");
+
+    private final Mapping query;
+
+    /** No {@code catch} in the query can catch it. */
+    public static final class TooSlow extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private TooSlow() {
+            super("the query takes too long");
+        }
+    }
+
+    private ConfinedQuery(Mapping query) {
+        this.query = query;
+    }
+
+    /** Throws {@link BloblangException} or {@link TooSlow}. */
+    public static ConfinedQuery compile(String source) {
+        Set<String> calls = new HashSet<>();
+        Mapping query = limited(() -> Mapping.compile(source, null, calls));
+        BARRED.stream().filter(calls::contains).findAny().ifPresent(name -> {
+            throw BloblangException.of(new EvaluationFailure(name + "() cannot be called here"));
+        });
+        return new ConfinedQuery(query);
+    }
+
+    /** The query must give a boolean. Throws {@link BloblangException} or {@link TooSlow}. */
+    public boolean check(MessageView message) {
+        return limited(() -> query.check(List.of(message), 0));
+    }
+
+    @SuppressWarnings("try")
+    private static <T> T limited(Supplier<T> work) {
+        long beganNanos = System.nanoTime();
+        try (MemoryBudget budget = MemoryBudget.openWatched(() -> {
+            if (System.nanoTime() - beganNanos > TIME_LIMIT.toNanos()) {
+                throw new TooSlow();
+            }
+        })) {
+            return work.get();
+        }
+    }
+}
