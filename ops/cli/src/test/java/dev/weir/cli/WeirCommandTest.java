@@ -23,12 +23,13 @@ class WeirCommandTest {
 
     private Map<String, String> environment = Map.of();
 
-private int weir(String commandLine) {
+    private int weir(String commandLine) {
         var terminal = new Terminal(
                 InputStream.nullInputStream(),
                 out,
                 new PrintStream(err, true, UTF_8),
-                () -> false, environment,
+                () -> false,
+                environment,
                 new StopRequest());
         return WeirCommand.run(terminal, commandLine.split(" ", -1));
     }

@@ -18,16 +18,19 @@ class ConfinedQueryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "env(\"HOME\") == null",
-        "hostname() == \"\"",
-        "count(\"shared\") > 0",
-        "from \"pom.xml\"",
-        "import \"pom.xml\"\nroot = true",
-        "map m { root = env(\"HOME\") }\nroot = this.apply(\"m\") == null"
-    })
+    @ValueSource(
+            strings = {
+                "env(\"HOME\") == null",
+                "hostname() == \"\"",
+                "count(\"shared\") > 0",
+                "from \"pom.xml\"",
+                "import \"pom.xml\"\nroot = true",
+                "map m { root = env(\"HOME\") }\nroot = this.apply(\"m\") == null"
+            })
     void itReachesNothingElse(String source) {
-        assertThatThrownBy(() -> ConfinedQuery.compile(source)).isInstanceOf(BloblangException.class).hasMessageEndingWith(" here");
+        assertThatThrownBy(() -> ConfinedQuery.compile(source))
+                .isInstanceOf(BloblangException.class)
+                .hasMessageEndingWith(" here");
     }
 
     @Test

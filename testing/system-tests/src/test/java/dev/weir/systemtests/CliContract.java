@@ -227,7 +227,8 @@ abstract class CliContract extends SharedBroker {
 
         assertThat(cli.out("topic consume %s -e -f %s", topic, "%p|%o|%k|%K|%v|%h|%%"))
                 .isEqualTo("1|0|a|1|1::2|h=1,h=2|%\n1|1||-1|no key|h=1,h=2|%\n1|2|b|1||h=1,h=2|%\n");
-        assertThat(cli.out("topic consume %s -n 1 --partitions 0-1 --template %s", topic, "%t\\t%s\\n")).isEqualTo(topic + "\t1::2\n");
+        assertThat(cli.out("topic consume %s -n 1 --partitions 0-1 --template %s", topic, "%t\\t%s\\n"))
+                .isEqualTo(topic + "\t1::2\n");
         assertThat(cli.piping("k\tv\nbare\n").failure("topic produce %s -K \\t", topic))
                 .contains("Line 2: no '\\t' ends its key", "Records written: 1");
     }
@@ -239,7 +240,8 @@ abstract class CliContract extends SharedBroker {
             producer.initTransactions();
             for (String value : List.of("a", "b", "aborted", "c", "aborted")) {
                 producer.beginTransaction();
-                producer.send(new ProducerRecord<>(topic, 0, null, value.getBytes(UTF_8))).get();
+                producer.send(new ProducerRecord<>(topic, 0, null, value.getBytes(UTF_8)))
+                        .get();
                 if (value.equals("aborted")) {
                     producer.abortTransaction();
                 } else {
@@ -248,8 +250,11 @@ abstract class CliContract extends SharedBroker {
             }
         }
 
-        eventually(() -> assertThat(cli.out("topic consume %s --from -2 -e", topic).lines()).containsExactlyInAnyOrder("b", "c", "y", "z"));
-        assertThat(cli.out("topic consume %s --from -1 -e --partitions 0", topic)).isEqualTo("c\n");
+        eventually(
+                () -> assertThat(cli.out("topic consume %s --from -2 -e", topic).lines())
+                        .containsExactlyInAnyOrder("b", "c", "y", "z"));
+        assertThat(cli.out("topic consume %s --from -1 -e --partitions 0", topic))
+                .isEqualTo("c\n");
         assertThat(cli.out("topic consume %s --from -4 -e", topic)).hasLineCount(6);
     }
 

@@ -111,9 +111,11 @@ class ConsoleAccessTest {
             assertThat(ann.get("topics").at("/may/create").asText()).isEqualTo("false");
             assertThat(ann.get("group?name=g").get("may").toString()).isEqualTo("{\"move\":false,\"delete\":false}");
             assertThat(ann.refusal("search?topic=listed&text=in")).startsWith("403");
-            assertThat(ann.refusal("plan-delete-topic", Map.of("topic", "open"))).startsWith("403");
+            assertThat(ann.refusal("plan-delete-topic", Map.of("topic", "open")))
+                    .startsWith("403");
             assertThat(ann.refusal("plan-delete-group", Map.of("group", "g"))).startsWith("403");
-            assertThat(ann.refusal("plan-settings", Map.of("topic", "open", "unset", "retention.ms"))).startsWith("403");
+            assertThat(ann.refusal("plan-settings", Map.of("topic", "open", "unset", "retention.ms")))
+                    .startsWith("403");
             assertThat(new ConsoleClient(weir.httpUrl(), "ann:wrong").refusal("records?topic=open"))
                     .startsWith("401");
         }
@@ -162,14 +164,19 @@ class ConsoleAccessTest {
                         .set("enable_sasl", "true")
                         .set("bootstrap_user", "root:secret")
                         .start();
-                Admin admin = new Clients(weir.bootstrapServers()).as("root", "secret", "PLAIN").admin()) {
+                Admin admin = new Clients(weir.bootstrapServers())
+                        .as("root", "secret", "PLAIN")
+                        .admin()) {
             var root = new ConsoleClient(weir.httpUrl(), "root:secret");
             root.post("create-topic", Map.of("name", "orders"));
             root.post("create-topic", Map.of("name", "listed"));
             root.post("create-topic", Map.of("name", "table", "settings", Map.of("cleanup.policy", "compact")));
             root.post("produce", Map.of("topic", "orders"));
             root.post("produce", Map.of("topic", "orders"));
-            admin.alterConsumerGroupOffsets("payroll", Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(1))).all().get();
+            admin.alterConsumerGroupOffsets(
+                            "payroll", Map.of(new TopicPartition("orders", 0), new OffsetAndMetadata(1)))
+                    .all()
+                    .get();
             addAnn(admin);
             admin.createAcls(List.of(
                             acl(AclPermissionType.ALLOW, AclOperation.DELETE, ResourceType.TOPIC, "orders", "*"),
@@ -182,14 +189,21 @@ class ConsoleAccessTest {
             var cli = new CliFixture(weir.bootstrapServers(), "", false);
             String asAnn = " --dry-run --user ann --sasl-mechanism PLAIN --password " + PASSWORD;
 
-            assertThat(ann.post("plan-delete", Map.of("topic", "orders", "before", 1)).get("warnings")).isEmpty();
+            assertThat(ann.post("plan-delete", Map.of("topic", "orders", "before", 1))
+                            .get("warnings"))
+                    .isEmpty();
             assertThat(List.of(
-                            ann.post("plan-delete", Map.of("topic", "orders", "before", 2)).toString(),
-                            ann.post("plan-delete-topic", Map.of("topic", "orders")).toString(),
+                            ann.post("plan-delete", Map.of("topic", "orders", "before", 2))
+                                    .toString(),
+                            ann.post("plan-delete-topic", Map.of("topic", "orders"))
+                                    .toString(),
                             cli.run("topic trim orders --all" + asAnn).err()))
-                    .allSatisfy(preview -> assertThat(preview).contains("Groups that you may not see have yet to read").doesNotContain("payroll"));
+                    .allSatisfy(preview -> assertThat(preview)
+                            .contains("Groups that you may not see have yet to read")
+                            .doesNotContain("payroll"));
             assertThat(cli.failure("topic trim table --all" + asAnn)).contains("only compacted");
-            assertThat(cli.failure("topic trim listed --all" + asAnn)).contains("needs the right to delete topic 'listed'");
+            assertThat(cli.failure("topic trim listed --all" + asAnn))
+                    .contains("needs the right to delete topic 'listed'");
             assertThat(ann.get("topics").at("/may/create").asBoolean()).isTrue();
         }
     }

@@ -268,7 +268,8 @@ abstract class ConsoleContract {
         try (Admin admin = clients.admin()) {
             admin.deleteConsumerGroups(List.of(name)).all().get();
             assertThat(confirming(skip)).startsWith("409").contains("has been deleted");
-            assertThat(admin.listGroups().all().get()).noneMatch(group -> group.groupId().equals(name));
+            assertThat(admin.listGroups().all().get())
+                    .noneMatch(group -> group.groupId().equals(name));
         }
 
         commit(name, 20);
@@ -292,8 +293,12 @@ abstract class ConsoleContract {
         });
         try {
             await().atMost(Topics.PATIENCE).until(() -> Topics.committed(clients, name) > 0);
-            assertThat(console.refusal("plan-move", Map.of("group", name, "to", "start"))).startsWith("409").contains("advancing");
-            assertThat(console.refusal("plan-delete-group", Map.of("group", name))).startsWith("409").contains("advancing");
+            assertThat(console.refusal("plan-move", Map.of("group", name, "to", "start")))
+                    .startsWith("409")
+                    .contains("advancing");
+            assertThat(console.refusal("plan-delete-group", Map.of("group", name)))
+                    .startsWith("409")
+                    .contains("advancing");
         } finally {
             stop.set(true);
             reader.get();
@@ -304,21 +309,25 @@ abstract class ConsoleContract {
     void aPreviewRepeatsTheTimeAndSaysWhereAPositionWasMoved() throws Exception {
         write(2, 10);
 
-        assertThat(notesOn("2999-01-31T13:00+01:00")).containsExactly(
-                "The time is 2999-01-31 13:00:00 UTC+01:00, which is 2999-01-31 12:00:00 UTC.",
-                "In 2 of 2 partitions that time is after the last record, so the position was moved to the end.");
+        assertThat(notesOn("2999-01-31T13:00+01:00"))
+                .containsExactly(
+                        "The time is 2999-01-31 13:00:00 UTC+01:00, which is 2999-01-31 12:00:00 UTC.",
+                        "In 2 of 2 partitions that time is after the last record, so the position was moved to the end.");
         assertThat(notesOn("7d")).hasSize(2).last().asString().endsWith("moved to the start.");
         assertThat(notesOn("2")).isEmpty();
         console.confirm(console.post("plan-delete", Map.of("topic", name, "before", 3, "partitions", "1")));
-        assertThat(notesOn("2")).containsExactly(
-                "In 1 of 2 partitions that offset has been deleted, so the position was moved to the start.");
+        assertThat(notesOn("2"))
+                .containsExactly(
+                        "In 1 of 2 partitions that offset has been deleted, so the position was moved to the start.");
         assertThat(records("partitions=1&from=2").get("outside").toString())
                 .isEqualTo("[{\"partition\":1,\"offset\":2,\"start_offset\":3,\"end_offset\":5}]");
     }
 
     private List<String> notesOn(String before) throws Exception {
         List<String> notes = new ArrayList<>();
-        console.post("plan-delete", Map.of("topic", name, "before", before)).get("notes").forEach(note -> notes.add(note.asText()));
+        console.post("plan-delete", Map.of("topic", name, "before", before))
+                .get("notes")
+                .forEach(note -> notes.add(note.asText()));
         return notes;
     }
 
@@ -339,20 +348,35 @@ abstract class ConsoleContract {
     void settingsAreCheckedAtThePreviewAndACompactedTopicCannotBeTrimmed() throws Exception {
         write(1, 1);
         assertThat(console.refusal("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", "soon"))))
-                .startsWith("400").contains("retention.ms");
-        assertThat(console.post("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", -1))).get("warnings")).isEmpty();
-        assertThat(console.post("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", 5))).get("warnings")).hasSize(1);
+                .startsWith("400")
+                .contains("retention.ms");
+        assertThat(console.post("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", -1)))
+                        .get("warnings"))
+                .isEmpty();
+        assertThat(console.post("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", 5)))
+                        .get("warnings"))
+                .hasSize(1);
         JsonNode trim = console.post("plan-delete", Map.of("topic", name, "before", "end"));
-        JsonNode rival = console.post("plan-settings", Map.of("topic", name, "set", Map.of("cleanup.policy", "compact,delete")));
+        JsonNode rival =
+                console.post("plan-settings", Map.of("topic", name, "set", Map.of("cleanup.policy", "compact,delete")));
 
-        JsonNode plan = console.post("plan-settings", Map.of("topic", name, "set", Map.of("cleanup.policy", "compact")));
-        assertThat(plan.get("changes").toString()).isEqualTo("[{\"name\":\"cleanup.policy\",\"before\":\"delete\",\"after\":\"compact\"}]");
-        assertThat(console.get("topic?name=" + name).at("/may/delete_records").asBoolean()).isTrue();
+        JsonNode plan =
+                console.post("plan-settings", Map.of("topic", name, "set", Map.of("cleanup.policy", "compact")));
+        assertThat(plan.get("changes").toString())
+                .isEqualTo("[{\"name\":\"cleanup.policy\",\"before\":\"delete\",\"after\":\"compact\"}]");
+        assertThat(console.get("topic?name=" + name).at("/may/delete_records").asBoolean())
+                .isTrue();
         console.confirm(plan);
 
-        await().atMost(Topics.PATIENCE).pollDelay(Duration.ZERO).untilAsserted(() ->
-                assertThat(console.get("topic?name=" + name).at("/why_not/delete_records").asText()).contains("only compacted"));
-        assertThat(console.refusal("plan-delete", Map.of("topic", name, "before", "end"))).startsWith("400").contains("only compacted");
+        await().atMost(Topics.PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .untilAsserted(() -> assertThat(console.get("topic?name=" + name)
+                                .at("/why_not/delete_records")
+                                .asText())
+                        .contains("only compacted"));
+        assertThat(console.refusal("plan-delete", Map.of("topic", name, "before", "end")))
+                .startsWith("400")
+                .contains("only compacted");
         assertThat(confirming(trim)).contains("only compacted");
         assertThat(confirming(rival)).startsWith("409").contains("has been changed to 'compact'");
     }
@@ -362,17 +386,24 @@ abstract class ConsoleContract {
         write(1, 10);
         commit(name, 4);
         JsonNode plan = console.post("plan-delete-topic", Map.of("topic", name));
-        assertThat(List.of(plan.get("deleted").asInt(), plan.get("unread_by").get(name).asInt())).containsExactly(10, 6);
+        assertThat(List.of(
+                        plan.get("deleted").asInt(),
+                        plan.get("unread_by").get(name).asInt()))
+                .containsExactly(10, 6);
         assertThat(values(records(""))).hasSize(10);
 
         console.confirm(plan);
-        await().atMost(Topics.PATIENCE).pollDelay(Duration.ZERO).until(() -> console.refusal("topic?name=" + name).startsWith("404"));
+        await().atMost(Topics.PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .until(() -> console.refusal("topic?name=" + name).startsWith("404"));
     }
 
     @Test
     void aHeadersNameMayRepeat() throws Exception {
         write(1, 0);
-        console.post("produce", Map.of("topic", name, "headers", List.of(Map.of("h", "1"), Map.of("g", "2"), Map.of("h", "3"))));
+        console.post(
+                "produce",
+                Map.of("topic", name, "headers", List.of(Map.of("h", "1"), Map.of("g", "2"), Map.of("h", "3"))));
 
         assertThat(records("").findValuesAsText("name")).containsExactly("h", "g", "h");
         assertThat(values(records(""))).containsExactly("1", "2", "3");
@@ -396,11 +427,16 @@ abstract class ConsoleContract {
             found.addAll(values(step));
             searched += step.get("searched").asLong();
             assertThat(searched + step.get("remaining").asLong()).isEqualTo(100);
-            resume = step.get("resume").isNull() ? null : "&resume=" + step.get("resume").asText();
+            resume = step.get("resume").isNull()
+                    ? null
+                    : "&resume=" + step.get("resume").asText();
         }
 
         assertThat(searched).isEqualTo(100);
-        assertThat(found).containsExactlyInAnyOrderElementsOf(Topics.numbers(0, 100).stream().filter(each -> each.contains("7")).toList());
+        assertThat(found)
+                .containsExactlyInAnyOrderElementsOf(Topics.numbers(0, 100).stream()
+                        .filter(each -> each.contains("7"))
+                        .toList());
     }
 
     @Test
@@ -412,12 +448,15 @@ abstract class ConsoleContract {
 
         assertThat(search("text", "ZÜR", "").findValuesAsText("offset")).containsExactly("0");
         assertThat(search("text", "EU", "").findValuesAsText("offset")).containsExactly("2");
-        assertThat(search("filter", "@city == \"Zürich\" || @kafka_key == \"eu\"", "").findValuesAsText("offset")).containsExactly("0", "2");
+        assertThat(search("filter", "@city == \"Zürich\" || @kafka_key == \"eu\"", "")
+                        .findValuesAsText("offset"))
+                .containsExactly("0", "2");
         JsonNode large = search("filter", "this.total > 100", "");
         assertThat(large.findValuesAsText("offset")).containsExactly("2");
         assertThat(large.get("unjudged").asInt()).isEqualTo(1);
         assertThat(large.get("unjudged_reason").asText()).startsWith("At partition 0, offset 1: ");
         assertThat(console.refusal(searchFor("filter", "this.total >"))).startsWith("400 The filter cannot be used");
-        assertThat(console.refusal(searchFor("filter", "env(\"HOME\") != null"))).contains("env() cannot be called");
+        assertThat(console.refusal(searchFor("filter", "env(\"HOME\") != null")))
+                .contains("env() cannot be called");
     }
 }

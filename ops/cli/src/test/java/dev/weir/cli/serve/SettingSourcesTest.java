@@ -41,7 +41,12 @@ class SettingSourcesTest {
     @Test
     void variablesOfTheLauncherAndOfKubernetesAreNotSettings() {
         Map<String, String> environment = Stream.of(
-                        "WEIR_BROKERS", "WEIR_JAVA_OPTS", "WEIR_PORT", "WEIR_PORT_9092_TCP_ADDR", "WEIR_KAFKA_SERVICE_HOST", "WEIRD")
+                        "WEIR_BROKERS",
+                        "WEIR_JAVA_OPTS",
+                        "WEIR_PORT",
+                        "WEIR_PORT_9092_TCP_ADDR",
+                        "WEIR_KAFKA_SERVICE_HOST",
+                        "WEIRD")
                 .collect(Collectors.toMap(name -> name, name -> "x"));
 
         assertThat(SettingSources.read(null, environment, List.of()).overrides())

@@ -51,14 +51,19 @@ class ChannelTest {
     private String ask(int version, String call) {
         var response = eve.call(carrying(version, call), 0, DescribeClusterResponseData.class);
         assertThat(response.brokers()).hasSize(1);
-        assertThat(response.unknownTaggedFields()).extracting(RawTaggedField::tag).containsExactly(TAG);
-        ByteBuffer answer = ByteBuffer.wrap(response.unknownTaggedFields().get(0).data());
+        assertThat(response.unknownTaggedFields())
+                .extracting(RawTaggedField::tag)
+                .containsExactly(TAG);
+        ByteBuffer answer =
+                ByteBuffer.wrap(response.unknownTaggedFields().get(0).data());
         return Errors.forCode(answer.getShort()) + " " + UTF_8.decode(answer);
     }
 
     @Test
     void aStockClientMeetsNothingOfIt() {
-        assertThat(eve.call(new DescribeClusterRequestData(), 2, DescribeClusterResponseData.class).unknownTaggedFields()).isEmpty();
+        assertThat(eve.call(new DescribeClusterRequestData(), 2, DescribeClusterResponseData.class)
+                        .unknownTaggedFields())
+                .isEmpty();
     }
 
     @Test
@@ -80,7 +85,8 @@ class ChannelTest {
             recover {"lost":[2],"plan":"p"}               | ALTER_CONFIGS CLUSTER kafka-cluster    | INVALID_REQUEST This node runs alone
             """)
     void eachCallNeedsItsRight(String call, String right, String answer) {
-        broker.setAcls("ALLOW User:eve ALL TOPIC t", "ALLOW User:eve ALL CLUSTER kafka-cluster", "DENY User:eve " + right);
+        broker.setAcls(
+                "ALLOW User:eve ALL TOPIC t", "ALLOW User:eve ALL CLUSTER kafka-cluster", "DENY User:eve " + right);
         assertThat(ask(1, call)).contains("_AUTHORIZATION_FAILED Not allowed");
 
         broker.setAcls("ALLOW User:eve " + right);

@@ -36,7 +36,7 @@ class RollingUpgrade {
                 "--set=journal_checkpoint_bytes=262144",
                 "--set=cloud_storage_url=file://" + directory.resolve("store"))) {
             cluster.startAll();
-awaitHealthyBy(released, cluster);
+            awaitHealthyBy(released, cluster);
             try (var workload = new Workload(cluster, Map.of("segment.ms", "2000"), 1)) {
                 for (int id : cluster.ids()) {
                     // Each version gets to lead the other, and to give it a snapshot.
@@ -44,17 +44,19 @@ awaitHealthyBy(released, cluster);
                             List.of(Fault.KILL, Fault.ISOLATE, Fault.KILL, Fault.ISOLATE, Fault.GRACEFUL_RESTART)) {
                         workload.awaitWrites();
                         fault.inflict(cluster, random);
- }
- if (id == cluster.ids().get(0)) {
- awaitHealthyBy(released, cluster);
- } else {
- Clusters.awaitHealthy(cluster);
- }
+                    }
+                    if (id == cluster.ids().get(0)) {
+                        awaitHealthyBy(released, cluster);
+                    } else {
+                        Clusters.awaitHealthy(cluster);
+                    }
                     assertThat(cluster.node(id).stop()).isZero();
                     cluster.node(id).close();
                     cluster.prepare(id, WeirProcess.fromClassPath()).launch();
-// The last node is upgraded last, so until then the command must find its way from there to another.
-new CliFixture(cluster.node(3).bootstrapServers(), "", false).out("cluster status --wait-healthy --max-wait 120");
+                    // The last node is upgraded last, so until then the command must find its way from there to
+                    // another.
+                    new CliFixture(cluster.node(3).bootstrapServers(), "", false)
+                            .out("cluster status --wait-healthy --max-wait 120");
                 }
                 workload.awaitWrites();
 
@@ -66,8 +68,16 @@ new CliFixture(cluster.node(3).bootstrapServers(), "", false).out("cluster statu
         }
     }
 
-/** Until a node is upgraded, only the release's own command may be able to ask. */
+    /** Until a node is upgraded, only the release's own command may be able to ask. */
     private static void awaitHealthyBy(Program released, WeirProcessCluster cluster) throws Exception {
-        released.with("cluster", "status", "--wait-healthy", "--max-wait=120", "--brokers", cluster.node(1).bootstrapServers()).run().orThrow();
+        released.with(
+                        "cluster",
+                        "status",
+                        "--wait-healthy",
+                        "--max-wait=120",
+                        "--brokers",
+                        cluster.node(1).bootstrapServers())
+                .run()
+                .orThrow();
     }
 }
