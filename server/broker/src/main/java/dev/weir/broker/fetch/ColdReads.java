@@ -92,7 +92,7 @@ final class ColdReads implements Callable<List<ColdReads.Result>> {
         List<ByteBuf> lent = new ArrayList<>(1);
         try {
             FileSlice slice = read.locate(room, atLeastOne, size -> {
-                lent.add(context.allocator().directBuffer(size));
+                lent.add(context.buffers().take(size));
                 return lent.get(0).nioBuffer(0, size);
             });
             return readSlice(slice, slice.isBuffered() ? lent.get(0) : null, offset, startOffset);

@@ -5,13 +5,12 @@ import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
 import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
-import io.netty.buffer.ByteBufAllocator;
 
 /** What every fetch of a node shares. */
 public record FetchContext(
         PartitionRouter router,
         FetchOptions options,
-        ByteBufAllocator allocator,
+        RecordBuffers buffers,
         ResponseBudget responses,
         ReadExecutors readers,
         FetchStats stats,

@@ -24,13 +24,13 @@ sealed interface RecordChunk {
     void release();
 
     static RecordChunk of(MemoryRead read, BatchSpan span, FetchContext context) {
-        ByteBuf buffer = context.allocator().directBuffer(span.sizeInBytes());
+        ByteBuf buffer = context.buffers().take(span.sizeInBytes());
         read.copy(span, buffer.internalNioBuffer(0, span.sizeInBytes()));
         return new Buffered(span, buffer.writerIndex(span.sizeInBytes()), context.responses());
     }
 
     static RecordChunk of(BatchHeader batch, BatchSpan span, FetchContext context) {
-        ByteBuf buffer = context.allocator().directBuffer(span.sizeInBytes());
+        ByteBuf buffer = context.buffers().take(span.sizeInBytes());
         return new Buffered(
                 span, buffer.writeBytes(batch.bytes().slice(batch.start(), span.sizeInBytes())), context.responses());
     }
@@ -50,7 +50,7 @@ sealed interface RecordChunk {
             if (channel != null) {
                 return new InFile(slice, channel);
             }
-            buffer = context.allocator().directBuffer(size);
+            buffer = context.buffers().take(size);
             slice.copy(buffer.nioBuffer(0, size));
             return new Buffered(slice.span(), buffer.writerIndex(size).retain(), context.responses());
         } finally {

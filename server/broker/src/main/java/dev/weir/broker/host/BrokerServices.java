@@ -7,6 +7,7 @@ import dev.weir.broker.fetch.FetchContext;
 import dev.weir.broker.fetch.FetchHandler;
 import dev.weir.broker.fetch.FetchOptions;
 import dev.weir.broker.fetch.FetchStats;
+import dev.weir.broker.fetch.RecordBuffers;
 import dev.weir.broker.group.GroupCoordinators;
 import dev.weir.broker.group.GroupKind;
 import dev.weir.broker.group.GroupLimits;
@@ -131,13 +132,15 @@ public final class BrokerServices {
     public List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
         SegmentArchive archive = parts.storage().archive();
         ReadExecutors tiers = new ReadExecutors(readers, archive == null ? readers : archive.readThreads());
+        RecordBuffers recordBuffers =
+                new RecordBuffers(memory.allocator(), memory.responses().availableBytes());
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
                 new ProduceHandler(router, enroller, traffic),
                 new FetchHandler(parts.liveSettings()
                         .derive(settings -> new FetchContext(
                                 router,
                                 FetchOptions.from(settings),
-                                memory.allocator(),
+                                recordBuffers,
                                 memory.responses(),
                                 tiers,
                                 fetchStats,

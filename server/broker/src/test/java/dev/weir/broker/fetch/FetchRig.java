@@ -71,7 +71,7 @@ final class FetchRig implements Catalog {
                         lanes,
                         new SingleNodeTopology(new NodeIdentity("cluster", 1, "localhost", 9092, null), lanes)),
                 options,
-                allocator,
+                new RecordBuffers(allocator, 0),
                 responses,
                 new ReadExecutors(simulation.background(), simulation.background()),
                 stats,

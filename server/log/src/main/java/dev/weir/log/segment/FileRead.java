@@ -40,7 +40,7 @@ public final class FileRead implements SegmentRead {
         return locate(maxBytes, atLeastOne, ByteBuffer::allocate);
     }
 
-    /** Batches that lie in shared files cannot be sent from there. They are read once, into a buffer of the size that the function is asked for. */
+    /** Batches that lie in shared files or in the object store cannot be sent from there. They are read once, into a buffer of the size that the function is asked for. */
     public FileSlice locate(int maxBytes, boolean atLeastOne, IntFunction<ByteBuffer> buffers) throws IOException {
         try (segment) {
             SegmentReader reader = segment.reader();
@@ -52,9 +52,9 @@ public final class FileRead implements SegmentRead {
             BatchHeader first = reader.headerAt(start);
             long limit = (long) start + (atLeastOne ? Math.max(maxBytes, first.sizeInBytes()) : maxBytes);
             BatchVerifier verifier = new BatchVerifier(reader.data(), segment, epochs, start, limit);
-            boolean isScattered =
-                    ReferringDisk.hasReferences(reader.data().handle()) && start + first.sizeInBytes() <= limit;
-            ByteBuffer copy = isScattered ? verifier.readAllInto(buffers) : null;
+            boolean needsCopy = segment.isRemote()
+                    || ReferringDisk.hasReferences(reader.data().handle());
+            ByteBuffer copy = needsCopy && start + first.sizeInBytes() <= limit ? verifier.readAllInto(buffers) : null;
             BatchSpan span = verifier.take(offset, limit, limitOffset);
             return new FileSlice(reader.data().another(), start, span, first.hasGaps(), first.recordCount() == 0, copy);
         }
