@@ -1,19 +1,8 @@
 // Uses the console as a person would. BrowserInterop starts the node and makes its data.
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
-const { chromium } = require('playwright-core');
+const run = require('./browser.cjs');
 
-const [url, markup, screenshots] = process.argv.slice(2);
-let page;
-
-const see = (text) => page.getByText(text).filter({ visible: true }).first().waitFor();
-const click = (name) => page.getByRole('button', { name, exact: true }).click();
-const follow = (name) => page.getByRole('link', { name, exact: true }).first().click();
-const inDialog = (label) => page.getByRole('dialog').getByLabel(label).filter({ visible: true }).first();
-const visit = (address) => page.goto(`${url}/#/${address}`);
-const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
-
-const steps = {
+run(({ page, url, markup, screenshots, see, click, follow, inDialog, visit }) => ({
   async groups() {
     await visit('');
     await see('billing');
@@ -107,6 +96,7 @@ const steps = {
     await visit('group?name=billing');
     // A line needs a sample from the history beside the present value.
     await page.locator('weir-plot .line[d*=L]').first().waitFor({ state: 'attached' });
+    const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
     const light = await background();
     await page.keyboard.press('t');
     await page.reload();
@@ -125,32 +115,4 @@ const steps = {
     await page.context().setOffline(true);
     await see('What you see is from');
   },
-};
-
-async function main() {
-  const browser = await chromium.launch({
-    executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-    args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
-  });
-  try {
-    const faults = [];
-    page = await browser.newPage({ viewport: { width: 1280, height: 860 } });
-    page.on('pageerror', (error) => faults.push(error.stack));
-    page.on('console', (message) => message.type() === 'error' && !message.text().startsWith('Failed to load') && faults.push(message.text()));
-    page.on('request', (request) => /^https?:/.test(request.url()) && !request.url().startsWith(`${url}/`) && faults.push(request.url()));
-    for (const [name, step] of Object.entries(steps)) {
-      console.log(name);
-      try {
-        await step();
-      } finally {
-        await page.screenshot({ path: `${screenshots}/${name}.png` });
-        assert.deepEqual(faults, []);
-      }
-    }
-    console.log('done');
-  } finally {
-    await browser.close();
-  }
-}
-
-main();
+}));

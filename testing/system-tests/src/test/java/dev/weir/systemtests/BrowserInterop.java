@@ -59,22 +59,55 @@ class BrowserInterop {
                         .all()
                         .get();
             }
-            Program.Result result = Program.of(
-                            "node",
-                            Checkout.root()
-                                    .resolve("testing/system-tests/src/test/browser/console.cjs")
-                                    .toString())
-                    .with(
-                            weir.httpUrl(),
-                            MARKUP,
-                            Checkout.root().resolve("target/screenshots").toString())
-                    .withVariable(
-                            "NODE_PATH",
-                            Provided.installed("browser")
-                                    .resolve("node_modules")
-                                    .toString())
-                    .run();
-            assertThat(result.orThrow()).endsWith("done\n");
+            browse("console.cjs", weir);
         }
+    }
+
+    @Test
+    void plansTailsAndSearchesTellTheTruth() throws Exception {
+        try (Weir weir = Weir.builder()
+                .http("127.0.0.1:0")
+                .set("shards", "1")
+                .set("enable_sasl", "true")
+                .set("bootstrap_user", "root:secret")
+                .start()) {
+            Clients clients = new Clients(weir.bootstrapServers()).as("root", "secret", "PLAIN");
+            TopicPartition orders = clients.createTopic("orders", 1, Map.of()).get(0);
+            Topics.write(
+                    clients,
+                    orders,
+                    "none",
+                    Topics.numbers(0, 2000).stream()
+                            .map("{\"n\":%s}"::formatted)
+                            .toList());
+            try (Admin admin = clients.admin()) {
+                admin.alterConsumerGroupOffsets(MARKUP, Map.of(orders, new OffsetAndMetadata(100)))
+                        .all()
+                        .get();
+            }
+            var cli = new CliFixture(weir.bootstrapServers(), "", false);
+            cli.out("user create ann --new-password hers --user root --password secret");
+            cli.out("acl create --allow ann -o describe --topic * --group * --user root --password secret");
+
+            browse("actions.cjs", weir);
+        }
+    }
+
+    private static void browse(String script, Weir weir) throws Exception {
+        Program.Result result = Program.of(
+                        "node",
+                        Checkout.root()
+                                .resolve("testing/system-tests/src/test/browser/" + script)
+                                .toString())
+                .with(
+                        weir.httpUrl(),
+                        MARKUP,
+                        Checkout.root().resolve("target/screenshots").toString())
+                .withVariable(
+                        "NODE_PATH",
+                        Provided.installed("browser").resolve("node_modules").toString())
+                .run();
+
+        assertThat(result.orThrow()).endsWith("done\n");
     }
 }

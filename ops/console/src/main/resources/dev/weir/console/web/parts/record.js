@@ -14,7 +14,7 @@ export const recordList = (topic, records, isOpen) => h('div.records',
 
 function record(topic, { partition, offset, timestamp, key, value, headers, header_count: headerCount }, isOpen) {
   const isCut = key?.cut || value?.cut || headers.length < headerCount || headers.some((header) => header.value?.cut);
-  return h('details.record', { 'data-key': `${partition}:${offset}`, open: isOpen },
+  return h('details.record', { 'data-key': `${partition}:${offset}:${Boolean(isOpen)}`, open: isOpen },
     h('summary', h('span.numeric', String(partition)), h('span.numeric', count(offset)), h('span.muted', moment(timestamp)), preview(key), preview(value)),
     h('dl',
       key && [h('dt', 'Key'), h('dd', whole(key))],
