@@ -12,6 +12,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.LaneStorage;
 import dev.weir.log.lane.ScrubSchedule;
@@ -104,7 +105,8 @@ public final class ModelStore implements ReplicaStore {
                 ScrubSchedule.of(1 << 20, SimStorage.SCRUB_INTERVAL_MILLIS),
                 network.self(),
                 shared.archive,
-                StateBudget.unlimited());
+                StateBudget.unlimited(),
+                new DamageCounts());
     }
 
     @Override

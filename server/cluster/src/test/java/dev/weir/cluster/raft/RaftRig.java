@@ -20,6 +20,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.ProposalOutcome;
 import dev.weir.log.RaftVoter;
 import dev.weir.log.disk.DiskSpace;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneFiles;
 import dev.weir.log.lane.LaneLimits;
@@ -96,7 +97,8 @@ final class RaftRig implements AutoCloseable {
                 ScrubSchedule.of(1 << 20, TimeUnit.DAYS.toMillis(1000)),
                 1,
                 null,
-                StateBudget.unlimited());
+                StateBudget.unlimited(),
+                new DamageCounts());
         ReplicaDirectories.createEmpty(files, storage);
         host = new RaftHost(
                 () -> "test",

@@ -203,14 +203,23 @@ final class Operator {
                                 : List.copyOf(nodes.subList(
                                         0, name.startsWith("topic") && cluster.random.nextInt(3) == 0 ? 1 : 3)));
             }
-            ApiError answer = call((run, done) -> run.services()
-                    .controller()
-                    .change(
-                            List.of(MovePartitions.toNodes(topic.id(), assignments)),
-                            false,
-                            results -> done.accept(results.get(0).error())));
-            return answer != null && answer.isSuccess();
+            return move(topic, assignments);
         });
+    }
+
+    /** With no faults but those that are going on. */
+    void moveCalmly(Topic topic, List<Integer> nodes) {
+        Invariant.CONVERGES.require(repeat(() -> move(topic, Map.of(0, nodes)), CALM_MILLIS), () -> lastAnswer);
+    }
+
+    private boolean move(Topic topic, Map<Integer, List<Integer>> assignments) {
+        ApiError answer = call((run, done) -> run.services()
+                .controller()
+                .change(
+                        List.of(MovePartitions.toNodes(topic.id(), assignments)),
+                        false,
+                        results -> done.accept(results.get(0).error())));
+        return answer != null && answer.isSuccess();
     }
 
     void rebalance() {

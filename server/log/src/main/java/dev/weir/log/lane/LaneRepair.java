@@ -249,13 +249,7 @@ public final class LaneRepair implements AutoCloseable {
                 disk.syncDirectory(directory);
             }
         }
-        JournalRecovery.beginAfter(
-                index,
-                now.leaderEpoch(),
-                disk,
-                lane.files.journal(),
-                lane.storage.limits().journal(),
-                lane.storage.salts());
+        lane.beginJournalAfter(index, now.leaderEpoch());
     }
 
     @Override

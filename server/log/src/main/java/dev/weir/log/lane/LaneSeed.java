@@ -9,7 +9,6 @@ import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.disk.Disk;
 import dev.weir.log.journal.JournalEntry;
 import dev.weir.log.journal.JournalIndex;
-import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.partition.AppendStamp;
 import dev.weir.log.partition.PartitionDescription;
 import dev.weir.log.segment.SegmentRecovery;
@@ -22,12 +21,12 @@ import java.util.Map;
 public final class LaneSeed implements AutoCloseable {
     private final OfflineStorage offline;
     private final StoredLane lane;
-    private final Disk disk;
+
     private final AppendStamp now;
 
     /** The lane's first term will follow the one that is given. */
     public LaneSeed(Disk disk, LaneId id, LaneFiles files, int nodeId, int term, long nowMillis) throws IOException {
-        this.disk = disk;
+
         files.create(disk);
         offline = new OfflineStorage(disk, files.directory(), nodeId);
         lane = offline.open(id, files, false);
@@ -58,13 +57,7 @@ public final class LaneSeed implements AutoCloseable {
         lane.state.drainChangesInto(all);
         JournalIndex index = lane.state.appliedIndex();
         lane.checkpoints.replaceWith(index, all);
-        JournalRecovery.beginAfter(
-                index,
-                now.leaderEpoch(),
-                disk,
-                lane.files.journal(),
-                lane.storage.limits().journal(),
-                lane.storage.salts());
+        lane.beginJournalAfter(index, now.leaderEpoch());
     }
 
     @Override

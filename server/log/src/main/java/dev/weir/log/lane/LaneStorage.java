@@ -32,19 +32,4 @@ public record LaneStorage(
     public LaneStorage {
         disk = ReferringDisk.over(disk);
     }
-
-    /** For lanes whose damage nobody reports. */
-    public LaneStorage(
-            Disk disk,
-            DiskSpace space,
-            FileCache files,
-            Executor threads,
-            RandomGenerator salts,
-            LaneLimits limits,
-            ScrubSchedule scrub,
-            int nodeId,
-            @Nullable SegmentArchive archive,
-            StateBudget budget) {
-        this(disk, space, files, threads, salts, limits, scrub, nodeId, archive, budget, new DamageCounts());
-    }
 }

@@ -29,7 +29,8 @@ final class OfflineStorage implements AutoCloseable {
                 ScrubSchedule.of(1, Long.MAX_VALUE),
                 nodeId,
                 null,
-                StateBudget.unlimited());
+                StateBudget.unlimited(),
+                new DamageCounts());
     }
 
     StoredLane open(LaneId id, LaneFiles files, boolean salvaging) throws IOException {

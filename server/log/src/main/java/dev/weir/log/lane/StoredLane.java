@@ -7,6 +7,7 @@ import dev.weir.log.checkpoint.CheckpointChanges;
 import dev.weir.log.checkpoint.CheckpointStore;
 import dev.weir.log.disk.DamagedFileException;
 import dev.weir.log.disk.Disk;
+import dev.weir.log.journal.JournalIndex;
 import dev.weir.log.journal.JournalRecovery;
 import dev.weir.log.journal.RecoveredJournal;
 import dev.weir.log.loop.BackgroundExecutor;
@@ -61,6 +62,12 @@ public final class StoredLane {
         });
         CheckpointChanges records = salvaging ? checkpoints.loadNewestSound() : checkpoints.load();
         state.restore(checkpoints.index(), records);
+    }
+
+    /** Gives a lane whose checkpoint has been written offline an empty journal that goes on from there. */
+    void beginJournalAfter(JournalIndex index, int term) throws IOException {
+        JournalRecovery.beginAfter(
+                index, term, storage.disk(), files.journal(), storage.limits().journal(), storage.salts());
     }
 
     /** The checkpoint alone, since only the cluster can tell how much of the journal after it has committed. */

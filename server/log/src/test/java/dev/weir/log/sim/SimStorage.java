@@ -6,6 +6,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DiskSpace;
 import dev.weir.log.journal.JournalLimits;
+import dev.weir.log.lane.DamageCounts;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneLimits;
 import dev.weir.log.lane.LaneStorage;
@@ -56,7 +57,8 @@ public final class SimStorage {
                     ScrubSchedule.of(1024 * 1024, SCRUB_INTERVAL_MILLIS),
                     1,
                     archive,
-                    budget);
+                    budget,
+                    new DamageCounts());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -149,7 +149,9 @@ enum Fault {
     private static void move(WeirProcessCluster cluster, Random random) throws Exception {
         Clusters.awaitHealthy(cluster);
         Map<TopicPartition, Optional<NewPartitionReassignment>> moves = new HashMap<>();
-        for (TopicPartition partition : Workload.partitions()) {
+        for (TopicPartition partition : Stream.concat(
+                        Workload.partitions().stream(), Stream.of(CompactedWorkload.PARTITION))
+                .toList()) {
             List<Integer> nodes = new ArrayList<>(cluster.ids());
             Collections.rotate(nodes, random.nextInt(nodes.size()));
             moves.put(partition, Optional.of(new NewPartitionReassignment(nodes)));

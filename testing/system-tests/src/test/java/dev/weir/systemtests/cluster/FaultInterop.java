@@ -48,6 +48,7 @@ class FaultInterop {
                 "--set=raft_election_timeout_ms=1000",
                 "--set=raft_journal_bytes=16384",
                 "--set=journal_checkpoint_bytes=262144",
+                "--set=log_compaction_interval_ms=500",
                 "--set=cloud_storage_orphan_age_ms=1000",
                 "--set=storage_scrub_interval_ms=1000",
                 "--set=storage_scrub_bytes_per_second=100000000",
@@ -55,7 +56,8 @@ class FaultInterop {
             cluster.startAll();
             Clusters.awaitHealthy(cluster);
             History history;
-            try (var workload = new Workload(cluster, Map.of("segment.ms", "2000", "retention.ms", "-1"), seed)) {
+            try (var workload = new Workload(cluster, Map.of("segment.ms", "2000", "retention.ms", "-1"), seed);
+                    var compacted = new CompactedWorkload(cluster.clients(), seed)) {
                 for (Fault fault : schedule) {
                     workload.awaitWrites();
                     System.out.println(Instant.now() + " " + fault);
@@ -64,6 +66,7 @@ class FaultInterop {
                 }
                 Clusters.awaitHealthy(cluster);
                 history = workload.finish();
+                compacted.finishAndCheck();
                 System.out.println("Plain writes that failed: " + workload.refusals);
             }
             System.out.println(summaryOf(schedule, history, directory));
