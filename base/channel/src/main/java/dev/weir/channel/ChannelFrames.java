@@ -24,7 +24,7 @@ public final class ChannelFrames {
     /** "WE" in ASCII. Kafka counts its own tags from 0. */
     private static final int TAG = 0x5745;
 
-    private static final int MAX_REQUEST_BYTES = 16 << 20;
+    private static final int MAX_REQUEST_BYTES = 1 << 20;
 
     private ChannelFrames() {}
 
@@ -48,7 +48,7 @@ public final class ChannelFrames {
     public static Request requestIn(DescribeClusterRequestData carrier) {
         ByteBuffer content = contentOf(carrier).orElseThrow();
         if (content.remaining() < Short.BYTES || content.remaining() > MAX_REQUEST_BYTES) {
-            throw new InvalidRequestException("A call has a version, a name and its JSON, in at most 16 MiB");
+            throw new InvalidRequestException("A call has a version, a name and its JSON, in at most 1 MiB");
         }
         short version = content.getShort();
         if (version != VERSION) {

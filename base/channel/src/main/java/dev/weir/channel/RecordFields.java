@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,23 +23,37 @@ import org.jspecify.annotations.Nullable;
 public final class RecordFields {
     private static final JsonFactory JSON = new JsonFactory();
 
+    private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
+        @Override
+        protected Shape computeValue(Class<?> type) {
+            List<RecordComponent> parts = List.of(type.getRecordComponents());
+            return new Shape(
+                    parts,
+                    parts.stream()
+                            .map(part ->
+                                    part.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT))
+                            .toList());
+        }
+    };
+
+    private record Shape(List<RecordComponent> parts, List<String> names) {}
+
     private RecordFields() {}
 
     /** The components, in order. */
     public static Map<String, @Nullable Object> of(Record record) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        Shape shape = SHAPES.get(record.getClass());
         try {
-            for (RecordComponent part : record.getClass().getRecordComponents()) {
-                fields.put(nameOf(part), part.getAccessor().invoke(record));
+            for (int at = 0; at < shape.parts().size(); at++) {
+                fields.put(
+                        shape.names().get(at),
+                        shape.parts().get(at).getAccessor().invoke(record));
             }
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(record.getClass() + " must be public", e);
         }
         return fields;
-    }
-
-    private static String nameOf(RecordComponent part) {
-        return part.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
     }
 
     public static String toJson(Record record) {
@@ -105,25 +118,25 @@ public final class RecordFields {
 
     private static Object readRecord(JsonParser in, Class<?> type) throws IOException {
         expect(in, JsonToken.START_OBJECT, "an object");
-        RecordComponent[] parts = type.getRecordComponents();
-        List<String> names = Stream.of(parts).map(RecordFields::nameOf).toList();
-        Object[] values = new Object[parts.length];
+        List<RecordComponent> parts = SHAPES.get(type).parts();
+        List<String> names = SHAPES.get(type).names();
+        Object[] values = new Object[parts.size()];
         while (in.nextToken() == JsonToken.FIELD_NAME) {
             int at = names.indexOf(in.currentName());
             if (in.nextToken() != JsonToken.VALUE_NULL && at >= 0) {
-                values[at] = read(in, parts[at].getGenericType());
+                values[at] = read(in, parts.get(at).getGenericType());
             } else {
                 in.skipChildren();
             }
         }
-        for (int at = 0; at < parts.length; at++) {
-            if (values[at] == null && !parts[at].getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+        for (int at = 0; at < parts.size(); at++) {
+            if (values[at] == null && !parts.get(at).getAnnotatedType().isAnnotationPresent(Nullable.class)) {
                 throw new IOException("'" + names.get(at) + "' is missing");
             }
         }
         try {
             return type.getDeclaredConstructor(
-                            Stream.of(parts).map(RecordComponent::getType).toArray(Class<?>[]::new))
+                            parts.stream().map(RecordComponent::getType).toArray(Class<?>[]::new))
                     .newInstance(values);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError(type + " must be public", e);

@@ -33,6 +33,9 @@ public record RecordReaders(
         @Nullable SortedMap<String, Long> unread, @Nullable Boolean hidden, List<String> problems) {
     private static final Duration LAG_WINDOW = Duration.ofMinutes(1);
 
+    /** So many fit in one call of the channel, whatever their offsets. */
+    private static final int RANGES_IN_A_CALL = 10_000;
+
     /** The spans are of one topic. */
     static RecordReaders of(ClusterSession cluster, String topic, List<PartitionOffsets> spans) {
         var records = new ChannelCall.RecordRanges(
@@ -64,19 +67,29 @@ public record RecordReaders(
 
     private static @Nullable Boolean beyondLogin(
             ClusterSession cluster, ChannelCall.RecordRanges records, LagReport report) {
-        Optional<String> told = cluster.channel().askAnyNode(ChannelCall.HIDDEN_READERS, records, cluster.timeout());
-        if (told.isPresent()) {
-            return RecordFields.fromJson(told.get(), ChannelCall.HiddenReaders.class)
+        List<ChannelCall.Range> ranges = records.ranges();
+        for (int from = 0; from < ranges.size(); from += RANGES_IN_A_CALL) {
+            var some = new ChannelCall.RecordRanges(
+                    records.topic(), ranges.subList(from, Math.min(ranges.size(), from + RANGES_IN_A_CALL)));
+            Optional<String> told = cluster.channel().askAnyNode(ChannelCall.HIDDEN_READERS, some, cluster.timeout());
+            if (told.isEmpty()) {
+                return (seesEveryGroup(cluster) && report.problems().isEmpty()) ? Boolean.FALSE : null;
+            }
+            Boolean unread = RecordFields.fromJson(told.get(), ChannelCall.HiddenReaders.class)
                     .unread();
+            if (!Boolean.FALSE.equals(unread)) {
+                return unread;
+            }
         }
-        // Other brokers list every group only for a login that may describe the cluster.
+        return false;
+    }
+
+    /** Other brokers list every group only for a login that may describe the cluster. */
+    private static boolean seesEveryGroup(ClusterSession cluster) {
         Set<AclOperation> allowed = ClusterSession.await(cluster.admin()
                 .describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true))
                 .authorizedOperations());
-        boolean listsAll = allowed != null
-                && allowed.contains(AclOperation.DESCRIBE)
-                && report.problems().isEmpty();
-        return listsAll ? Boolean.FALSE : null;
+        return allowed != null && allowed.contains(AclOperation.DESCRIBE);
     }
 
     /** Sentences on the groups that {@link #unread} leaves out. */

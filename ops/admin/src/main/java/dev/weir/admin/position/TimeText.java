@@ -8,6 +8,7 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -41,7 +42,9 @@ public final class TimeText {
     public static Optional<OffsetDateTime> parse(String text, Instant now) {
         // In this order, 0 is the first moment of 1970. As an age it would be now, and a trim would take everything.
         return parseAbsolute(text)
-                .or(() -> parseDuration(text).map(age -> now.minus(age).atOffset(ZoneOffset.UTC)));
+                .or(() -> parseDuration(text)
+                        .map(age ->
+                                now.minus(age).truncatedTo(ChronoUnit.MILLIS).atOffset(ZoneOffset.UTC)));
     }
 
     /** Milliseconds since 1970, an RFC 3339 time with its zone, or a date, which means its first moment in UTC. */

@@ -106,4 +106,11 @@ class ChannelTest {
         assertThat(ask(version, call)).startsWith(error).contains(words);
         assertThat(ask(1, "lag {}")).startsWith("NONE {\"groups\":[]");
     }
+
+    @Test
+    void aCallOverItsLimitIsRefusedUnread() {
+        assertThat(ask(1, "lag {}" + " ".repeat(1 << 20)))
+                .startsWith("INVALID_REQUEST")
+                .endsWith("at most 1 MiB");
+    }
 }

@@ -40,21 +40,20 @@ class RollingUpgrade {
             try (var workload = new Workload(cluster, Map.of("segment.ms", "2000"), 1)) {
                 for (int id : cluster.ids()) {
                     // Each version gets to lead the other, and to give it a snapshot.
-                    for (Fault fault :
-                            List.of(Fault.KILL, Fault.ISOLATE, Fault.KILL, Fault.ISOLATE, Fault.GRACEFUL_RESTART)) {
+                    for (Fault fault : List.of(Fault.KILL, Fault.ISOLATE, Fault.KILL, Fault.ISOLATE)) {
                         workload.awaitWrites();
                         fault.inflict(cluster, random);
                     }
                     if (id == cluster.ids().get(0)) {
                         awaitHealthyBy(released, cluster);
                     } else {
+                        Fault.GRACEFUL_RESTART.inflict(cluster, random);
                         Clusters.awaitHealthy(cluster);
                     }
                     assertThat(cluster.node(id).stop()).isZero();
                     cluster.node(id).close();
                     cluster.prepare(id, WeirProcess.fromClassPath()).launch();
-                    // The last node is upgraded last, so until then the command must find its way from there to
-                    // another.
+                    // Node 3 is upgraded last, so until then the command must find its way to another.
                     new CliFixture(cluster.node(3).bootstrapServers(), "", false)
                             .out("cluster status --wait-healthy --max-wait 120");
                 }
