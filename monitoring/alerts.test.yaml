@@ -19,6 +19,9 @@ tests:
       - {series: 'weir_group_topic_lag{group="gaining",topic="busy"}', values: 90000-1200x30}
       - {series: 'weir_group_topic_status{group="bad",topic="new",status="no_commit"}', values: 1+0x30}
       - {series: 'weir_group_topic_production_rate{group="bad",topic="new"}', values: 5+0x30}
+      - {series: 'weir_group_topic_wait_seconds{group="bad",topic="new"}', values: 900+60x30}
+      - {series: 'weir_group_topic_lag{group="bad",topic="new"}', values: 100+300x30}
+      - {series: 'weir_group_topic_status{group="bad",topic="remade",status="past_end"}', values: 1+0x30}
       - {series: 'weir_group_topic_status{group="fine",topic="quiet",status="no_commit"}', values: 1+0x30}
       - {series: 'weir_group_topic_production_rate{group="fine",topic="quiet"}', values: 0+0x30}
       - {series: 'weir_lag_up{instance="bad"}', values: 0+0x30}
@@ -40,6 +43,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="WeirGroupLosingData",group="bad",topic="lost"}', value: 1}
           - {labels: '{alertname="WeirGroupAboutToLoseData",group="bad",topic="short"}', value: 1}
+          - {labels: '{alertname="WeirGroupPastEnd",group="bad",topic="remade"}', value: 1}
           - {labels: '{alertname="WeirGroupStalled",group="bad",topic="stuck"}', value: 1}
           - {labels: '{alertname="WeirGroupFallingBehind",group="bad",topic="busy"}', value: 1}
           - {labels: '{alertname="WeirGroupNotCommitting",group="bad",topic="new"}', value: 1}

@@ -21,6 +21,14 @@ groups:
         annotations:
           summary: 'Retention takes unread records of {{ $labels.topic }} from {{ $labels.group }} in {{ $value | humanizeDuration }}'
 
+      - alert: WeirGroupPastEnd
+        # Its lag is 0, but its next fetch is out of range, or skips all that is written up to the commit.
+        expr: weir_group_topic_status{status="past_end"}
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.group }} has a commit past the end of {{ $labels.topic }}; move it with weir group seek'
+
       - alert: WeirGroupStalled
         expr: weir_group_topic_status{status="stalled"}
         for: 5m
@@ -29,7 +37,7 @@ groups:
           summary: '{{ $labels.group }} has records to read in {{ $labels.topic }} and is not moving'
 
       - alert: WeirGroupNotCommitting
-        # Such a partition has no lag to alert on.
+        # The lag of such a partition is only what the group could read.
         expr: weir_group_topic_status{status="no_commit"} and ignoring (status) weir_group_topic_production_rate > 0
         for: 15m
         labels: {severity: warning}
@@ -41,7 +49,7 @@ groups:
         expr: >-
           (weir_group_topic_wait_seconds or weir_group_topic_time_lag_seconds) > 300
           and deriv(weir_group_topic_lag[10m]) > 0
-          unless ignoring (status) weir_group_topic_status{status="stalled"}
+          unless ignoring (status) weir_group_topic_status{status=~"stalled|no_commit"}
         for: 10m
         labels: {severity: warning}
         annotations:

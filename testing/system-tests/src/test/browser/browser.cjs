@@ -25,7 +25,7 @@ module.exports = async (stepsWith, pageOptions = {}) => {
     const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, ...pageOptions });
     page.on('pageerror', (error) => faults.push(error.stack));
     page.on('console', (message) => message.type() === 'error' && !message.text().startsWith('Failed to load') && faults.push(message.text()));
-    page.on('request', (request) => /^https?:/.test(request.url()) && !request.url().startsWith(`${url}/`) && faults.push(request.url()));
+    page.on('request', (request) => /^https?:/.test(request.url()) && new URL(request.url()).origin !== url && faults.push(request.url()));
     for (const [name, step] of Object.entries(stepsWith(toolsFor(page)))) {
       console.log(name);
       try {

@@ -9,6 +9,7 @@ public enum LagStatus {
     CATCHING_UP,
     FALLING_BEHIND,
     STALLED,
+    PAST_END,
     LOSING_DATA;
 
     private final String field = name().toLowerCase(Locale.ROOT);

@@ -19,12 +19,12 @@ public record LagSummary(
         @Nullable LagStatus status,
         boolean statusEstimated,
         @Nullable String error) {
-    /** An error first, since it may hide anything; then by status, by seconds behind and by records behind. */
+    /** An error first, since it may hide anything; then by status, by seconds behind (unknown first) and by records behind. */
     public static final Comparator<LagSummary> WORST_FIRST = Comparator.comparing(
                     LagSummary::status, Comparator.nullsLast(Comparator.<LagStatus>naturalOrder()))
             .thenComparingDouble(summary -> {
                 FigureValue behind = summary.secondsBehind();
-                return behind == null ? 0 : behind.value();
+                return behind != null ? behind.value() : summary.isBehind() ? Double.MAX_VALUE : 0;
             })
             .thenComparingDouble(summary -> summary.valueOrZero(LagFigure.LAG))
             .reversed();
@@ -55,9 +55,12 @@ public record LagSummary(
         return valueOrZero(LagFigure.LAG) > 0;
     }
 
-    /** The larger of time lag and wait: the first is 0 for a lone record, the second small for replayed history. */
+    /**
+     * The larger of time lag and wait: the first is 0 for a lone record, the second small for replayed history. So a time lag
+     * of 0 says nothing without a wait.
+     */
     public @Nullable FigureValue secondsBehind() {
-        boolean byWait = !figures.containsKey(LagFigure.TIME_LAG_SECONDS)
+        boolean byWait = valueOrZero(LagFigure.TIME_LAG_SECONDS) == 0
                 || valueOrZero(LagFigure.WAIT_SECONDS) > valueOrZero(LagFigure.TIME_LAG_SECONDS);
         return get(byWait ? LagFigure.WAIT_SECONDS : LagFigure.TIME_LAG_SECONDS);
     }

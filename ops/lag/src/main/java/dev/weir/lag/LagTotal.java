@@ -2,7 +2,6 @@ package dev.weir.lag;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +21,6 @@ public record LagTotal(String group, @Nullable String topic, int partitions, Lag
     }
 
     private static LagSummary summaryOf(List<LagRow> rows) {
-        List<LagSummary> all = new ArrayList<>(rows.size());
-        List<LagSummary> read = new ArrayList<>(rows.size());
         LagSummary worst = null;
         for (LagRow row : rows) {
             LagSummary part = row.summary();
@@ -31,18 +28,14 @@ public record LagTotal(String group, @Nullable String topic, int partitions, Lag
                 // A sum of the others would pass for the whole.
                 return LagSummary.unknown(part.error());
             }
-            all.add(part);
-
             // Many clients commit nothing to a partition that has never had a record.
-            boolean counts = row.committedOffset() != null || !Objects.equals(row.endOffset(), 0L);
-            if (counts) {
-                read.add(part);
+            if (row.committedOffset() != null || !Objects.equals(row.endOffset(), 0L)) {
                 worst = worst == null || isWorse(part, worst) ? part : worst;
             }
         }
         Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
         for (LagFigure figure : LagFigure.OF_A_TOTAL) {
-            figures.put(figure, totalOf(figure, figure == LagFigure.PRODUCTION_RATE ? all : read));
+            figures.put(figure, totalOf(figure, rows));
         }
         return worst == null
                 ? new LagSummary(LagSummary.known(figures), LagStatus.NO_COMMIT, false, null)
@@ -54,43 +47,49 @@ public record LagTotal(String group, @Nullable String topic, int partitions, Lag
         return order > 0 || (order == 0 && !one.statusEstimated());
     }
 
-    private static @Nullable FigureValue totalOf(LagFigure figure, List<LagSummary> parts) {
-        Predicate<LagSummary> always = part -> true;
-        Predicate<LagSummary> never = part -> false;
+    private static @Nullable FigureValue totalOf(LagFigure figure, List<LagRow> rows) {
+        Predicate<LagRow> always = row -> true;
         return switch (figure) {
-            case OFFSET_LAG, LAG, PRODUCTION_RATE, CONSUMPTION_RATE, DELETED_UNREAD ->
-                fold(parts, figure, Double::sum, always);
-            case TIME_LAG_SECONDS, WAIT_SECONDS -> fold(parts, figure, Math::max, always);
-            case MAX_OFFSET_LAG -> fold(parts, LagFigure.OFFSET_LAG, Math::max, always);
-            case MAX_LAG -> fold(parts, LagFigure.LAG, Math::max, always);
-            case MESSAGE_GAP_SECONDS -> fold(parts, figure, Math::max, never);
-            case RETENTION_HEADROOM_SECONDS -> fold(parts, figure, Math::min, never);
-            case CATCH_UP_SECONDS ->
-                parts.stream().anyMatch(LagTotal::neverCatchesUp) ? null : fold(parts, figure, Math::max, always);
+            case OFFSET_LAG, LAG, PRODUCTION_RATE -> fold(rows, figure, Double::sum, always);
+            case CONSUMPTION_RATE, DELETED_UNREAD ->
+                fold(rows, figure, Double::sum, row -> row.committedOffset() != null);
+            case TIME_LAG_SECONDS, WAIT_SECONDS -> fold(rows, figure, Math::max, always);
+            case MAX_OFFSET_LAG -> fold(rows, LagFigure.OFFSET_LAG, Math::max, always);
+            case MAX_LAG -> fold(rows, LagFigure.LAG, Math::max, always);
+            case MESSAGE_GAP_SECONDS ->
+                fold(rows, figure, Math::max, row -> row.committedOffset() != null && row.committedOffset() > 0);
+            case RETENTION_HEADROOM_SECONDS -> fold(rows, figure, Math::min, row -> false);
+            case CATCH_UP_SECONDS -> catchUpOf(rows);
         };
     }
 
-    private static boolean neverCatchesUp(LagSummary part) {
-        return part.status() != LagStatus.OK && !part.figures().containsKey(LagFigure.CATCH_UP_SECONDS);
+    /** A partition that keeps up may have a little unread for ever, which holds up no other. */
+    private static @Nullable FigureValue catchUpOf(List<LagRow> rows) {
+        FigureValue longest = fold(
+                rows,
+                LagFigure.CATCH_UP_SECONDS,
+                Math::max,
+                row -> row.summary().status() != LagStatus.OK && row.summary().isBehind());
+        boolean anyBehind = rows.stream().anyMatch(row -> row.summary().isBehind());
+        return longest != null && longest.value() == 0 && anyBehind ? null : longest;
     }
 
-    /** With a needed part missing the result is only a lower bound, and a lower bound of 0 says nothing. */
+    /** Null if a row lacks a figure that applies to it, since the rest would pass for the whole. */
     private static @Nullable FigureValue fold(
-            List<LagSummary> parts, LagFigure figure, DoubleBinaryOperator combine, Predicate<LagSummary> isNeeded) {
+            List<LagRow> rows, LagFigure figure, DoubleBinaryOperator combine, Predicate<LagRow> applies) {
         double value = 0;
         boolean any = false;
         boolean estimated = false;
-        boolean incomplete = false;
-        for (LagSummary part : parts) {
-            FigureValue next = part.get(figure);
-            if (next == null) {
-                incomplete |= isNeeded.test(part);
-            } else {
+        for (LagRow row : rows) {
+            FigureValue next = row.summary().get(figure);
+            if (next != null) {
                 value = any ? combine.applyAsDouble(value, next.value()) : next.value();
                 any = true;
                 estimated |= next.estimated();
+            } else if (applies.test(row)) {
+                return null;
             }
         }
-        return !any || (incomplete && value == 0) ? null : new FigureValue(value, estimated || incomplete);
+        return any ? new FigureValue(value, estimated) : null;
     }
 }

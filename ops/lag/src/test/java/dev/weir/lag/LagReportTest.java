@@ -81,16 +81,40 @@ class LagReportTest {
         assertThat(reportOf(caughtUp, denied).byGroup().get(0).summary()).isEqualTo(denied.summary());
     }
 
+    @Test
+    void aTotalIsNotMadeOfOnlyThePartsThatAreKnown() {
+        LagRow known =
+                row("a", 0, LagStatus.OK, Map.of(LAG, exact(3), TIME_LAG_SECONDS, exact(1), WAIT_SECONDS, exact(1.3)));
+        LagRow unwatched = row("a", 1, LagStatus.STALLED, Map.of(LAG, exact(900), TIME_LAG_SECONDS, exact(240)));
+
+        assertThat(reportOf(known, unwatched).byGroup().get(0).summary().figures())
+                .containsEntry(TIME_LAG_SECONDS, exact(240))
+                .doesNotContainKey(WAIT_SECONDS);
+    }
+
+    @Test
+    void aBurstWithAnUnknownWaitIsNotZeroSecondsBehind() {
+        LagSummary burst = row("a", 0, LagStatus.STALLED, Map.of(LAG, exact(5), TIME_LAG_SECONDS, ZERO))
+                .summary();
+        LagSummary known = row("a", 1, LagStatus.STALLED, Map.of(LAG, exact(900), WAIT_SECONDS, exact(70)))
+                .summary();
+
+        assertThat(burst.secondsBehind()).isNull();
+        assertThat(List.of(burst, known)).isSortedAccordingTo(LagSummary.WORST_FIRST);
+    }
+
     @ParameterizedTest
     @CsvSource({"0, OK", "1, NO_COMMIT"})
     void aMissingCommitMattersOnlyWhereThereHaveBeenRecords(long end, LagStatus expected) {
-        LagRow none = new LagRow("g", "a", 1, null, end, new LagSummary(Map.of(), LagStatus.NO_COMMIT, false, null));
+        FigureValue could = new FigureValue((double) end, end > 0);
+        LagRow none = new LagRow(
+                "g", "a", 1, null, end, new LagSummary(Map.of(LAG, could), LagStatus.NO_COMMIT, false, null));
         LagSummary total = reportOf(row("a", 0, LagStatus.OK, Map.of(LAG, ZERO)), none)
                 .byGroup()
                 .get(0)
                 .summary();
         assertThat(total.status()).isEqualTo(expected);
-        assertThat(total.get(LAG)).isEqualTo(end == 0 ? ZERO : null);
+        assertThat(total.get(LAG)).isEqualTo(could);
     }
 
     @Test

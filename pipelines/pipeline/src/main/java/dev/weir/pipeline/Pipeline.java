@@ -57,10 +57,14 @@ public final class Pipeline implements AutoCloseable {
     /** Waits for the pipeline's own thread, for a few seconds at most. */
     @Internal
     public PipelineStatus status() {
-        record Pending(long records, List<String> waitingFor) {}
+        record Pending(long records, List<String> waitingFor, boolean stalled, List<PipelineStatus.Sink> sinks) {}
         Optional<Pending> pending = run.ended().isDone()
-                ? Optional.of(new Pending(0, List.of()))
-                : run.ask(engine -> new Pending(engine.unacknowledged(), engine.waitingFor()));
+                ? Optional.of(new Pending(0, List.of(), false, List.of()))
+                : run.ask(engine -> new Pending(
+                        engine.unacknowledged(),
+                        engine.waitingFor(),
+                        engine.isStalled(),
+                        graph.sinks().stream().map(Pipeline::statusOf).toList()));
         PipelineGraph.Outline outline = graph.outline();
         return new PipelineStatus(
                 started,
@@ -70,6 +74,9 @@ public final class Pipeline implements AutoCloseable {
                 outline.computesKeys(),
                 outline.threads(),
                 batchesByTrigger(),
+                graph.written(),
+                pending.map(Pending::sinks).orElse(List.of()),
+                pending.map(Pending::stalled).orElse(true),
                 pending.map(Pending::records),
                 graph.destinations().stream()
                         .mapToInt(OutputWriter::writesInFlight)
@@ -86,6 +93,19 @@ public final class Pipeline implements AutoCloseable {
                                 error.message().get())));
     }
 
+    private static PipelineStatus.Sink statusOf(PipelineGraph.Sink sink) {
+        OutputWriter writer = sink.stage().destination();
+        return new PipelineStatus.Sink(
+                writer.path(),
+                sink.kind(),
+                writer.address(),
+                writer.sent(),
+                writer.isConnected(),
+                writer.lastWriteFailed(),
+                sink.stage().oldestWrite(),
+                sink.failuresAreHandled());
+    }
+
     private Map<String, Long> batchesByTrigger() {
         Map<String, Long> counts = new TreeMap<>();
         for (FlushTrigger trigger : FlushTrigger.values()) {
@@ -96,6 +116,22 @@ public final class Pipeline implements AutoCloseable {
             }
         }
         return counts;
+    }
+
+    /**
+     * Takes no more from the inputs, beyond a read that is under way. What it has read is still written, and it keeps its
+     * connections, its partitions and its place in each input.
+     */
+    public void pause() {
+        run.setPaused(true);
+    }
+
+    public void resume() {
+        run.setPaused(false);
+    }
+
+    public boolean isPaused() {
+        return run.isPaused();
     }
 
     /** Starts the shutdown: stop reading, flush, drain within {@code shutdown_timeout}, commit, close. */

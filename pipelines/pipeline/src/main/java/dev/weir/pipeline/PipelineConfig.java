@@ -56,6 +56,15 @@ public final class PipelineConfig {
      * @throws ConfigException if a component cannot be built, say because its certificate file is missing
      */
     public Pipeline start() {
+        return start(false);
+    }
+
+    /** Connects, but reads nothing until it is {@link Pipeline#resume resumed}. */
+    public Pipeline startPaused() {
+        return start(true);
+    }
+
+    private Pipeline start(boolean paused) {
         EngineLoop loop = new EngineLoop();
         WorkerPool workers = new WorkerPool(loop);
         StageScheduler scheduler = new StageScheduler(
@@ -64,6 +73,7 @@ public final class PipelineConfig {
             PipelineGraph graph =
                     PipelineGraph.of(plan, scheduler, ComponentScope.root(name, plan.redactor()), defaultBrokers);
             PipelineRun run = new PipelineRun(loop, workers, graph, process().shutdownTimeout());
+            run.setPaused(paused);
             run.start();
             return new Pipeline(run, graph);
         } catch (BuildFailure e) {

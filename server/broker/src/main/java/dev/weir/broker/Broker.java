@@ -11,6 +11,7 @@ import dev.weir.broker.channel.ChannelAnswers;
 import dev.weir.broker.channel.ChannelHandler;
 import dev.weir.broker.fetch.FetchStats;
 import dev.weir.broker.host.BrokerServices;
+import dev.weir.broker.host.ClusterOperations;
 import dev.weir.broker.host.LagReports;
 import dev.weir.broker.host.LaneProvider;
 import dev.weir.broker.host.NodeParts;
@@ -28,6 +29,7 @@ import dev.weir.broker.stats.DiskUsage;
 import dev.weir.broker.stats.RequestStats;
 import dev.weir.broker.stats.TimedDisk;
 import dev.weir.broker.stats.TrafficStats;
+import dev.weir.channel.ClusterState;
 import dev.weir.lag.monitor.LagModel;
 import dev.weir.lag.monitor.LagMonitor;
 import dev.weir.log.archive.SegmentArchive;
@@ -318,6 +320,11 @@ public final class Broker implements AutoCloseable {
     /** Call it once the broker is ready. It waits for no other node and for no disk. */
     public ClusterFigures figures() {
         return laneProvider.figures();
+    }
+
+    /** What the admin channel would say. It waits for no other node. */
+    public ClusterState clusterState() {
+        return laneProvider.operations().map(ClusterOperations::status).orElse(ClusterState.ALONE);
     }
 
     /** Empty once the node's replicas have caught up after its start. Does not block. */

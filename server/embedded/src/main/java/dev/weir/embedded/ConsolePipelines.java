@@ -3,6 +3,7 @@ package dev.weir.embedded;
 import dev.weir.console.source.PipelineState;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.host.PipelineStatus;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,6 +12,8 @@ import java.util.stream.Stream;
 
 /** A node's pipelines in the console's terms. */
 final class ConsolePipelines {
+    private static final Duration LONGEST_SOUND_WRITE = Duration.ofSeconds(10);
+
     private ConsolePipelines() {}
 
     static List<PipelineState> of(PipelineDirectory directory) {
@@ -29,8 +32,8 @@ final class ConsolePipelines {
     }
 
     private static PipelineState stateOf(String name, Pipeline pipeline) {
-        PipelineState.Phase phase = phaseOf(pipeline);
         PipelineStatus status = pipeline.status();
+        PipelineState.Phase phase = phaseOf(pipeline, status);
         List<String> ordering = status.orderings().stream()
                 .map(each -> each.name().toLowerCase(Locale.ROOT))
                 .sorted()
@@ -44,6 +47,7 @@ final class ConsolePipelines {
                 status.started().toEpochMilli(),
                 new PipelineState.Counts(
                         pipeline.count("input_received"),
+                        status.written(),
                         pipeline.count("output_sent"),
                         pipeline.count("output_batch_sent"),
                         errors,
@@ -53,7 +57,12 @@ final class ConsolePipelines {
                         status.writesInFlight(),
                         status.bufferedBytes(),
                         status.maxBytes()),
-                status.waitingFor());
+                status.waitingFor(),
+                status.sinks().stream()
+                        .map(sink -> new PipelineState.Sink(
+                                sink.path(), sink.kind(), sink.address().orElse(null), phaseOf(sink), sink.written()))
+                        .toList(),
+                pipeline.isPaused());
         return new PipelineState(
                 name,
                 phase,
@@ -64,10 +73,35 @@ final class ConsolePipelines {
                         .orElse(null));
     }
 
-    private static PipelineState.Phase phaseOf(Pipeline pipeline) {
+    private static PipelineState.Phase phaseOf(Pipeline pipeline, PipelineStatus status) {
         if (pipeline.ended().isDone()) {
             return pipeline.ended().join().isEmpty() ? PipelineState.Phase.FINISHED : PipelineState.Phase.FAILED;
         }
-        return pipeline.isReady() ? PipelineState.Phase.RUNNING : PipelineState.Phase.CONNECTING;
+        if (!pipeline.isReady()) {
+            return PipelineState.Phase.CONNECTING;
+        }
+        boolean hasRecords = status.unacknowledged().orElse(0L) > 0;
+        if (status.stalled() || (hasRecords && status.sinks().stream().anyMatch(ConsolePipelines::holdsRecordsUp))) {
+            return PipelineState.Phase.STUCK;
+        }
+        return pipeline.isPaused() ? PipelineState.Phase.PAUSED : PipelineState.Phase.RUNNING;
+    }
+
+    private static boolean holdsRecordsUp(PipelineStatus.Sink sink) {
+        PipelineState.SinkPhase phase = phaseOf(sink);
+        return phase == PipelineState.SinkPhase.HANGING
+                || (phase != PipelineState.SinkPhase.OK && !sink.failuresAreHandled());
+    }
+
+    private static PipelineState.SinkPhase phaseOf(PipelineStatus.Sink sink) {
+        if (!sink.connected()) {
+            return PipelineState.SinkPhase.CONNECTING;
+        }
+        if (sink.oldestWrite().compareTo(LONGEST_SOUND_WRITE) > 0) {
+            return PipelineState.SinkPhase.HANGING;
+        }
+        // Refusing is all that a reject output is for.
+        boolean asIntended = sink.kind().equals("reject") && sink.failuresAreHandled();
+        return sink.lastWriteFailed() && !asIntended ? PipelineState.SinkPhase.FAILING : PipelineState.SinkPhase.OK;
     }
 }

@@ -12,6 +12,7 @@ import dev.weir.console.http.ClientCredentials;
 import dev.weir.console.metrics.JvmFigures;
 import dev.weir.console.metrics.MetricFamilies;
 import dev.weir.console.source.AccessLevel;
+import dev.weir.console.source.NodeView;
 import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
@@ -179,6 +180,17 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
     public List<PipelineState> pipelines() {
         PipelineDirectory directory = pipelines;
         return directory == null ? List.of() : ConsolePipelines.of(directory);
+    }
+
+    @Override
+    public boolean setPaused(String pipeline, boolean paused) {
+        PipelineDirectory directory = pipelines;
+        return directory != null && directory.setPaused(pipeline, paused);
+    }
+
+    @Override
+    public Optional<NodeView> nodeView() {
+        return Optional.ofNullable(broker).map(ConsoleCluster::of);
     }
 
     @Override

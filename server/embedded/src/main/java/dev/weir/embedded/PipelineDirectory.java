@@ -9,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceConfigurationError;
@@ -46,6 +47,7 @@ final class PipelineDirectory implements AutoCloseable {
     private final Map<String, Refused> refusals = new ConcurrentHashMap<>();
 
     // The rest belongs to the watcher.
+    private final Set<String> paused = new HashSet<>();
 
     private @Nullable Map<String, ConfigFiles.Version> lastSeen;
     private boolean isUnreadable;
@@ -80,6 +82,28 @@ final class PipelineDirectory implements AutoCloseable {
     /** By name. Any thread may call it. */
     Map<String, Refused> refusals() {
         return Map.copyOf(refusals);
+    }
+
+    /** False if no such pipeline is running. A pause outlasts changes to the file. Any thread may call it. */
+    boolean setPaused(String name, boolean pause) {
+        return CompletableFuture.supplyAsync(() -> applyPause(name, pause), watcher)
+                .join();
+    }
+
+    private boolean applyPause(String name, boolean pause) {
+        Pipeline pipeline = started.get(name);
+        if (pipeline == null || pipeline.ended().isDone()) {
+            return false;
+        }
+        if (pause) {
+            paused.add(name);
+            pipeline.pause();
+        } else {
+            paused.remove(name);
+            pipeline.resume();
+        }
+        LOG.info("Pipeline {} is {}", name, pause ? "paused" : "resumed");
+        return true;
     }
 
     /** Drains all of them at once, and waits. */
@@ -118,6 +142,9 @@ final class PipelineDirectory implements AutoCloseable {
             if (settled && (version == null || !version.equals(tried.get(name)))) {
                 tried.remove(name);
                 refusals.remove(name);
+                if (version == null) {
+                    paused.remove(name);
+                }
                 if (hasStopped(name) && version != null) {
                     tried.put(name, version);
                     launch(name, version, seen.size());
@@ -157,7 +184,7 @@ final class PipelineDirectory implements AutoCloseable {
                     .oneOf(pipelineCount)
                     .load();
             config.warnings().forEach(warning -> LOG.warn("{}", warning));
-            Pipeline pipeline = config.start();
+            Pipeline pipeline = paused.contains(name) ? config.startPaused() : config.start();
             started.put(name, pipeline);
             LOG.info("Pipeline {} started from {}", name, version.file());
             var unused = pipeline.ended()

@@ -42,6 +42,11 @@ record PipelineMetrics(Set<String> names, Map<String, Pipeline> pipelines, boole
                     labels,
                     pipeline != null && pipeline.isReady() ? 1 : 0);
             states.gauge(
+                    PREFIX + "paused",
+                    "1 while it is paused.",
+                    labels,
+                    pipeline != null && pipeline.isPaused() ? 1 : 0);
+            states.gauge(
                     PREFIX + "finished", "1 once the input has ended and all was delivered.", labels, finished ? 1 : 0);
         });
         // Plug-ins name metrics too, and two families of one name would fail the whole scrape. The first one wins.

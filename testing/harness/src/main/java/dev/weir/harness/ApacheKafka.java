@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -69,6 +70,13 @@ public final class ApacheKafka {
     /** Nodes that are all both broker and controller, and give each topic a replica on every one. */
     public static Brokers prepareCluster(Path directory, int size, String... properties)
             throws IOException, InterruptedException {
+        return prepareCluster(directory, Collections.nCopies(size, ""), properties);
+    }
+
+    /** A node for each further listener, which may be empty. */
+    public static Brokers prepareCluster(Path directory, List<String> listeners, String... properties)
+            throws IOException, InterruptedException {
+        int size = listeners.size();
         List<Integer> controllerPorts = Stream.generate(Ports::free).limit(size).toList();
         String voters = IntStream.range(0, size)
                 .mapToObj(i -> (i + 1) + "@" + Ports.LOOPBACK + ":" + controllerPorts.get(i))
@@ -82,7 +90,7 @@ public final class ApacheKafka {
                     Files.createDirectories(directory.resolve("node" + id)),
                     clusterId,
                     controllerPorts.get(id - 1),
-                    "",
+                    listeners.get(id - 1),
                     overrides));
         }
         return new BrokerGroup(nodes);

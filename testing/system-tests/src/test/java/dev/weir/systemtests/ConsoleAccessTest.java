@@ -122,7 +122,7 @@ class ConsoleAccessTest {
     }
 
     @Test
-    void theTextOfAPipelinesErrorNeedsTheRightToAlterTheCluster(@TempDir Path pipelines) throws Exception {
+    void theTextOfAPipelinesErrorAndPausingItNeedTheRightToAlterTheCluster(@TempDir Path pipelines) throws Exception {
         Files.writeString(pipelines.resolve("stuck.yaml"), """
                 input: {generate: {count: 1, mapping: root = "confidential"}}
                 output: {reject: 'no ${! content() }'}
@@ -148,8 +148,14 @@ class ConsoleAccessTest {
                 assertThat(answer.findValue("waiting_for").toString()).contains("a retry after");
             });
             assertThat(ann.get("pipelines").toString()).doesNotContain("confidential");
+            assertThat(ann.refusal("pause-pipeline", Map.of("name", "stuck"))).startsWith("403");
 
             allowAnnOnTheCluster(admin, AclOperation.ALTER);
+            assertThat(ann.post("pause-pipeline", Map.of("name", "stuck"))
+                            .get("paused")
+                            .asBoolean())
+                    .isTrue();
+            assertThat(ann.refusal("pause-pipeline", Map.of("name", "typo"))).startsWith("404");
             assertThat(ann.get("pipelines").findValuesAsText("message"))
                     .hasSize(2)
                     .allMatch(message -> message.contains("confidential"));

@@ -272,6 +272,34 @@ abstract class KafkaComponentsContract extends SharedBroker {
     }
 
     @Test
+    void aPausedPipelineJoinsItsGroupButReadsOnlyOnceItIsResumed() throws Exception {
+        write(create("", 1).get(0), "1", "2");
+        Pipeline pipeline = PipelineConfig.fromText(
+                        "input: {kafka_franz: {topics: [%s], consumer_group: %1$s}}\noutput: {probe: {}}"
+                                .formatted(topic))
+                .component(sink.component())
+                .defaultBrokers(broker.bootstrapServers())
+                .load()
+                .startPaused();
+        pipelines.add(pipeline);
+        try (var admin = broker.clients().admin()) {
+            await().atMost(Topics.PATIENCE)
+                    .ignoreExceptions()
+                    .during(Duration.ofMillis(300))
+                    .until(() -> admin.describeConsumerGroups(List.of(topic))
+                                    .all()
+                                    .get()
+                                    .get(topic)
+                                    .groupState()
+                            == GroupState.STABLE);
+        }
+        assertThat(pipeline.count("input_received")).isZero();
+
+        pipeline.resume();
+        awaitWritten("1", "2");
+    }
+
+    @Test
     void minusOneIsTheEndAndMinusTwoTheStart() throws Exception {
         for (TopicPartition partition : create("", 2)) {
             write(partition, partition.partition() + "0", partition.partition() + "1");

@@ -164,12 +164,18 @@ abstract class LagContract extends SharedBroker {
                             LagRow::committedOffset,
                             row -> row.summary().status(),
                             row -> row.summary().get(LAG))
-                    .containsExactly(tuple(0L, LagStatus.OK, FigureValue.ZERO), tuple(null, LagStatus.NO_COMMIT, null));
+                    .containsExactly(
+                            tuple(0L, LagStatus.OK, FigureValue.ZERO),
+                            tuple(null, LagStatus.NO_COMMIT, FigureValue.ZERO));
         }
         write(1);
         assertExactly(Map.of(LAG, 1, TIME_LAG_SECONDS, 0));
         commit(50);
         assertExactly(Map.of(LAG, 0, OFFSET_LAG, 0, TIME_LAG_SECONDS, 0, WAIT_SECONDS, 0));
+        assertThat(fromOutside().status()).isEqualTo(LagStatus.PAST_END);
+        Program.Result checked = cli.run("lag -g %s --sample 0 --max-wait 1h", name);
+        assertThat(checked.out()).contains("past_end", "a commit is past the end of the log");
+        assertThat(checked.exitCode()).isEqualTo(1);
     }
 
     /** The source reads its clock straight after the end offsets, so traffic from there always lands within a report. */
@@ -287,12 +293,12 @@ abstract class LagContract extends SharedBroker {
     }
 
     @Test
-    void fromOutsideAWaitThatWasNotWatchedIsKnownOnlyByTheBrokersStamp() throws Exception {
+    void fromOutsideAWaitThatWasNotWatchedIsExactOnlyByTheBrokersStamp() throws Exception {
         create(1, Map.of());
         write(1);
         commit(0);
         pass(Duration.ofHours(6));
-        assertThat(fromOutside().get(WAIT_SECONDS)).isNull();
+        assertThat(fromOutside().secondsBehind()).isEqualTo(FigureValue.estimate(6 * 3600));
         assertThat(fromOutside().status()).isEqualTo(LagStatus.STALLED);
 
         admin.deleteTopics(List.of(name)).all().get();
@@ -305,6 +311,42 @@ abstract class LagContract extends SharedBroker {
         assertThat(recreated.get(WAIT_SECONDS).estimated()).isFalse();
         assertThat(recreated.get(WAIT_SECONDS).value()).isBetween(6 * 3600.0 - 120, 6 * 3600.0);
         assertThat(recreated.get(PRODUCTION_RATE)).isNull();
+    }
+
+    @Test
+    void aRecordFromTheFutureHasWaitedAtLeastAsLongAsItWasWatched() throws Exception {
+        create(1, Map.of());
+        write(LongStream.of(now + 30 * MINUTE));
+        commit(0);
+        outside.sample();
+        pass(Duration.ofMinutes(5));
+
+        assertThat(fromOutside().get(WAIT_SECONDS)).isEqualTo(FigureValue.estimate(300));
+    }
+
+    @Test
+    void aSeekIsNotReadingButAMembersCommitIs() throws Exception {
+        create(1, Map.of());
+        write(1000);
+        commit(0);
+        outside.sample();
+        pass(Duration.ofSeconds(15));
+        commit(800);
+        outside.sample();
+        pass(Duration.ofSeconds(5));
+        assertThat(fromOutside().get(LagFigure.CONSUMPTION_RATE)).isEqualTo(FigureValue.ZERO);
+        assertThat(fromOutside().status()).isEqualTo(LagStatus.FALLING_BEHIND);
+        LagSummary byCommand = fromTheCommand().get(0).summary();
+        assertThat(byCommand.valueOr(LagFigure.CONSUMPTION_RATE, 0)).isZero();
+
+        try (var member = broker.clients().consumer(Map.of("group.id", name))) {
+            member.subscribe(List.of(name));
+            Topics.take(member, 200);
+            outside.sample();
+            member.commitSync();
+            pass(Duration.ofSeconds(5));
+            assertThat(fromOutside().get(LagFigure.CONSUMPTION_RATE)).isEqualTo(FigureValue.exact(20));
+        }
     }
 
     @Test
@@ -362,7 +404,9 @@ abstract class LagContract extends SharedBroker {
                     .singleElement()
                     .asString()
                     .startsWith("g\\u001b[2J\\u000a" + name)
-                    .contains("no_commit");
+                    .containsPattern("no_commit +~1 ");
+            assertThat(cli.run("lag --topic %s --sample 0 --max-wait 1ms", name).exitCode())
+                    .isZero();
         }
     }
 

@@ -50,12 +50,18 @@ final class LagFormat {
         if (deleted != null && deleted.value() > 0) {
             parts.add(count(deleted) + " deleted unread");
         }
+        if (summary.status() == LagStatus.PAST_END) {
+            parts.add("a commit is past the end of the log");
+        }
         if (summary.isBehind()) {
             parts.add(requireNonNullElse(time(summary.secondsBehind()), "an unknown time") + " behind");
             addForecast(summary, parts);
         }
         if (summary.status() == LagStatus.NO_COMMIT) {
-            parts.add(summary.get(LagFigure.LAG) == null ? "nothing committed" : "some partitions have no commit");
+            parts.add(
+                    summary.get(LagFigure.DELETED_UNREAD) == null
+                            ? "nothing committed"
+                            : "some partitions have no commit");
         }
         return parts.isEmpty() ? "caught up" : String.join(", ", parts);
     }

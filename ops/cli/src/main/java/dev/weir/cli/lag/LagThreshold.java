@@ -4,6 +4,7 @@ import dev.weir.cli.terminal.DurationFormat;
 import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.LagSummary;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,7 +42,10 @@ record LagThreshold(String option, LagFigure figure, String given, Duration most
         if (summary.error() != null) {
             return "cannot check " + option + ", because " + summary.error();
         }
-        if (!summary.isBehind()) {
+        if (summary.status() == LagStatus.PAST_END) {
+            return "cannot check " + option + ", because the commit is past the end of the log";
+        }
+        if (!summary.isBehind() || summary.status() == LagStatus.NO_COMMIT) {
             return null;
         }
         // Where records have no timestamps, how long they have waited is the nearest thing to time lag.

@@ -1,11 +1,15 @@
 package dev.weir.cli.lag;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagTotal;
 import dev.weir.lag.json.LagJson;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** What a row stands for, beside its group. */
@@ -34,7 +38,15 @@ enum RowGrouping {
                         .map(total -> new Line(
                                 total.topic() == null ? List.of(total.group()) : List.of(total.group(), total.topic()),
                                 total.summary()));
-        return lines.sorted(Comparator.comparing(Line::summary, LagSummary.WORST_FIRST))
+        // A group's worst status and its longest delay may be in different rows, so rows alone would rank groups
+        // otherwise.
+        Map<String, Integer> ranks = new HashMap<>();
+        report.byGroup().stream()
+                .sorted(Comparator.comparing(LagTotal::summary, LagSummary.WORST_FIRST))
+                .forEachOrdered(total -> ranks.put(total.group(), ranks.size()));
+        return lines.sorted(Comparator.<Line>comparingInt(
+                                line -> requireNonNull(ranks.get(line.key().get(0))))
+                        .thenComparing(Line::summary, LagSummary.WORST_FIRST))
                 .toList();
     }
 

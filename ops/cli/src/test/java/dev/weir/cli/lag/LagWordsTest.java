@@ -132,4 +132,20 @@ class LagWordsTest {
     void anythingElseIsRefused(String given) {
         assertThatThrownBy(() -> DurationFormat.parse("--x", given)).hasMessageContaining("--x needs a duration");
     }
+
+    @Test
+    void theFirstRowIsOfTheGroupThatIsWorstAsAWhole() {
+        LagRow longDelay = row("a", LagStatus.CATCHING_UP, Map.of(LAG, 1, WAIT_SECONDS, 500, TIME_LAG_SECONDS, 0));
+        LagReport report = reportOf(
+                row("a", LagStatus.STALLED, Map.of(LAG, 1, WAIT_SECONDS, 70, TIME_LAG_SECONDS, 0)),
+                new LagRow("a", "u", 0, 0L, 9L, longDelay.summary()),
+                row("b", LagStatus.STALLED, Map.of(LAG, 1, WAIT_SECONDS, 100, TIME_LAG_SECONDS, 0)));
+
+        for (RowGrouping grouping : RowGrouping.values()) {
+            assertThat(grouping.linesOf(report))
+                    .extracting(line -> line.key().get(0))
+                    .startsWith("a")
+                    .endsWith("b");
+        }
+    }
 }

@@ -114,6 +114,10 @@ final class ApiCall implements CallerRights {
             // A client remembers that, also once the cause has been put right.
             connections.drop(cluster.config());
         }
-        return ApiErrors.explain(failure, cluster == null ? "the cluster" : cluster.toString(), sources.isNode());
+        return ApiErrors.explain(
+                failure,
+                cluster == null ? "the cluster" : cluster.toString(),
+                sources.isNode(),
+                () -> sources.nodeView().flatMap(view -> ApiErrors.outageIn(view, this::seesTopic)));
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.console.api;
 
 import dev.weir.admin.AdminRefusal;
 import dev.weir.console.history.PlotRecorder;
+import dev.weir.console.http.ClientCredentials;
 import dev.weir.console.http.ConsoleRequest;
 import dev.weir.console.http.ConsoleRoute;
 import dev.weir.console.http.ConsoleUser;
@@ -41,6 +42,8 @@ public final class ConsoleApi implements AutoCloseable {
                 "q",
                 "skip",
                 "limit");
+        add("pause-pipeline", AccessLevel.WRITE, call -> PipelineQueries.setPaused(call, true), "name");
+        add("resume-pipeline", AccessLevel.WRITE, call -> PipelineQueries.setPaused(call, false), "name");
         add("cluster", AccessLevel.VIEW, ClusterQueries::status, "skip", "limit");
         add("records", AccessLevel.READ, RecordQueries::page, "topic", "partitions", "from", "before", "limit");
         add(
@@ -152,6 +155,7 @@ public final class ConsoleApi implements AutoCloseable {
                                 .clientConfig(call.caller.login())
                                 .get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)))
                 .and("user", call.caller.user().orElse(null))
+                .and("may_log_out", call.caller.login().orElse(null) instanceof ClientCredentials.Password)
                 .and("access", call.sources.access().word());
     }
 }

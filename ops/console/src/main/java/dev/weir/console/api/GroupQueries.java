@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.MemberDescription;
@@ -70,6 +72,9 @@ record GroupQueries(PlotQueries plots) {
                 .toList();
         Map<TopicPartition, String> owners = GroupAdmin.owners(members);
 
+        Map<String, List<LagRow>> rowsByMember = report.rows().stream()
+                .collect(Collectors.groupingBy(
+                        row -> owners.getOrDefault(new TopicPartition(row.topic(), row.partition()), "")));
         return rightsOn(call, name, description)
                 .addTo(JsonObject.of("total", LagFields.of(report.byGroup().get(0))))
                 .and(
@@ -87,7 +92,10 @@ record GroupQueries(PlotQueries plots) {
                         description.isEmpty()
                                 ? null
                                 : members.stream()
-                                        .map(member -> jsonOf(member, call))
+                                        .map(member -> jsonOf(
+                                                member,
+                                                rowsByMember.getOrDefault(member.consumerId(), List.of()),
+                                                call))
                                         .toList())
                 .and("topics", report.byTopic().stream().map(LagFields::of).toList())
                 .and(
@@ -119,7 +127,7 @@ record GroupQueries(PlotQueries plots) {
                                 .or(() -> busy));
     }
 
-    private static JsonObject jsonOf(MemberDescription member, ApiCall call) {
+    private static JsonObject jsonOf(MemberDescription member, List<LagRow> rows, ApiCall call) {
         Map<String, Long> assigned = member.assignment().topicPartitions().stream()
                 .collect(Collectors.groupingBy(TopicPartition::topic, TreeMap::new, Collectors.counting()));
         assigned.keySet().removeIf(topic -> !call.seesTopic(topic));
@@ -127,6 +135,38 @@ record GroupQueries(PlotQueries plots) {
                 .and("instance", member.groupInstanceId().orElse(null))
                 .and("client", member.clientId())
                 .and("host", member.host().replaceFirst("^/", ""))
-                .and("assigned", assigned);
+                .and("assigned", assigned)
+                .and(
+                        "partitions",
+                        member.assignment().topicPartitions().stream()
+                                .filter(partition -> assigned.containsKey(partition.topic()))
+                                .collect(Collectors.groupingBy(
+                                        TopicPartition::topic,
+                                        TreeMap::new,
+                                        Collectors.collectingAndThen(
+                                                Collectors.mapping(
+                                                        TopicPartition::partition,
+                                                        Collectors.toCollection(TreeSet::new)),
+                                                GroupQueries::asRanges))))
+                .and(
+                        "total",
+                        new LagReport(rows, List.of(), List.of())
+                                .byGroup().stream()
+                                        .findFirst()
+                                        .map(LagFields::of)
+                                        .orElse(null));
+    }
+
+    /** Such as {@code 0,4-7}. */
+    private static String asRanges(SortedSet<Integer> numbers) {
+        StringBuilder text = new StringBuilder();
+        for (int number : numbers) {
+            if (!numbers.contains(number - 1)) {
+                text.append(text.isEmpty() ? "" : ",").append(number);
+            } else if (!numbers.contains(number + 1)) {
+                text.append('-').append(number);
+            }
+        }
+        return text.toString();
     }
 }

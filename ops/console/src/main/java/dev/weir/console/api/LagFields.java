@@ -54,15 +54,16 @@ final class LagFields {
         return amount == null ? -1 : amount.value();
     }
 
-    /** By default an error comes first, since it may hide anything, and then whatever is the most seconds behind. */
+    /** By default the worst comes first, as everywhere else. */
     static <T> PagedListing<T> listing(Function<T, LagSummary> summary, Comparator<T> byName) {
-        Comparator<LagSummary> behind = Comparator.<LagSummary, Boolean>comparing(each -> each.error() != null)
+        Comparator<LagSummary> behind = Comparator.<LagSummary, Boolean>comparing(
+                        each -> each.error() != null || (each.isBehind() && each.secondsBehind() == null))
                 .thenComparingDouble(each -> rank(each.secondsBehind()))
                 .reversed()
                 .thenComparing(LagSummary.WORST_FIRST);
         PagedListing<T> listing = new PagedListing<T>()
-                .by("behind", Comparator.comparing(summary, behind))
                 .by("status", Comparator.comparing(summary, LagSummary.WORST_FIRST))
+                .by("behind", Comparator.comparing(summary, behind))
                 .by("name", byName);
         for (LagFigure figure : List.of(LagFigure.LAG, LagFigure.PRODUCTION_RATE, LagFigure.CONSUMPTION_RATE)) {
             listing.byLargest(figure.field(), item -> rank(summary.apply(item).get(figure)));

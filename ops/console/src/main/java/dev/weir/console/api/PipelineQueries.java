@@ -4,9 +4,12 @@ import dev.weir.console.history.PipelineThroughput;
 import dev.weir.console.history.PlotKind;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.PipelineState;
+import dev.weir.http.HttpRefusal;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.Resource;
+import org.apache.kafka.common.resource.ResourceType;
 
 /** A node's pipelines. */
 record PipelineQueries(PlotQueries plots, PipelineThroughput throughput) {
@@ -17,8 +20,20 @@ record PipelineQueries(PlotQueries plots, PipelineThroughput throughput) {
         call.requireOnCluster(AclOperation.DESCRIBE);
         List<PipelineState> pipelines =
                 PagedListing.matching(call.sources.pipelines(), PipelineState::name, call.arguments);
-        return JsonObject.of(
-                "pipelines", PIPELINES.slice(pipelines, call.arguments).json(pipeline -> jsonOf(pipeline, call)));
+        return new ActionRights()
+                .with("pause", call.whyNot(AclOperation.ALTER, ResourceType.CLUSTER, Resource.CLUSTER_NAME))
+                .addTo(JsonObject.of(
+                        "pipelines",
+                        PIPELINES.slice(pipelines, call.arguments).json(pipeline -> jsonOf(pipeline, call))));
+    }
+
+    static JsonObject setPaused(ApiCall call, boolean paused) {
+        call.requireOnCluster(AclOperation.ALTER);
+        String name = call.arguments.text("name");
+        if (!call.sources.setPaused(name, paused)) {
+            throw new HttpRefusal(404, "No pipeline '" + name + "' is running on this node");
+        }
+        return JsonObject.of("paused", paused);
     }
 
     private JsonObject jsonOf(PipelineState pipeline, ApiCall call) {
@@ -64,6 +79,16 @@ record PipelineQueries(PlotQueries plots, PipelineThroughput throughput) {
                 .and("records_in_flight", work.inFlight().records())
                 .and("writes_in_flight", work.inFlight().writes())
                 .and("buffered_bytes", work.inFlight().bytes())
+                .and("paused", work.paused())
+                .and(
+                        "outputs",
+                        work.sinks().stream()
+                                .map(sink -> JsonObject.of("path", sink.path())
+                                        .and("kind", sink.kind())
+                                        .and("address", sink.address())
+                                        .and("state", ApiCall.wordFor(sink.phase()))
+                                        .and("sent", sink.written()))
+                                .toList())
                 .and("max_bytes", work.inFlight().maxBytes())
                 .and(
                         "waiting_for",

@@ -16,7 +16,7 @@ public final class PipelineThroughput {
     /** NaN where there is nothing to divide by. */
     public record Rates(double received, double sent, double meanBatch) {}
 
-    private record Reading(long atMillis, long received, long sent, long batches) {}
+    private record Reading(long atMillis, long received, long sent, long batched, long batches) {}
 
     private record Run(long startedAtMillis, Deque<Reading> readings) {}
 
@@ -26,7 +26,7 @@ public final class PipelineThroughput {
         Run run = runs.get(name);
         if (run == null || run.startedAtMillis() != work.startedAtMillis()) {
             run = new Run(
-                    work.startedAtMillis(), new ArrayDeque<>(List.of(new Reading(work.startedAtMillis(), 0, 0, 0))));
+                    work.startedAtMillis(), new ArrayDeque<>(List.of(new Reading(work.startedAtMillis(), 0, 0, 0, 0))));
             runs.put(name, run);
         }
         Deque<Reading> readings = run.readings();
@@ -34,6 +34,7 @@ public final class PipelineThroughput {
                 nowMillis,
                 work.counts().received(),
                 work.counts().sent(),
+                work.counts().batched(),
                 work.counts().batches());
         while (readings.size() > 1 && nowMillis - readings.getFirst().atMillis() > WINDOW_MILLIS) {
             readings.removeFirst();
@@ -47,8 +48,8 @@ public final class PipelineThroughput {
                 ratio(now.received() - then.received(), seconds),
                 ratio(now.sent() - then.sent(), seconds),
                 now.batches() > then.batches()
-                        ? ratio(now.sent() - then.sent(), (double) (now.batches() - then.batches()))
-                        : ratio(now.sent(), (double) now.batches()));
+                        ? ratio(now.batched() - then.batched(), (double) (now.batches() - then.batches()))
+                        : ratio(now.batched(), (double) now.batches()));
     }
 
     private static double ratio(long count, double divisor) {

@@ -38,6 +38,9 @@ public final class ConsoleServer implements AutoCloseable {
     private static final String CONTENT_POLICY =
             "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
+    private static final String BASIC_CHALLENGE = "Basic realm=\"Weir\", charset=\"UTF-8\"";
+    private static final ClientCredentials.Login NOBODY = new ClientCredentials.Password("logged-out", "");
+
     private final AccessPolicy policy;
     private final RequestWorkers workers = new RequestWorkers(MAX_CONNECTIONS);
     private final RequestBodies bodies =
@@ -54,6 +57,10 @@ public final class ConsoleServer implements AutoCloseable {
                 RequestPath.exact(path),
                 (request, decodedPath, parameters) ->
                         answer(route, request, parameters).thenApply(ConsoleServer::forBrowsers)));
+        router.add(
+                List.of("POST"),
+                RequestPath.exact("/api/log-out"),
+                (request, decodedPath, parameters) -> CompletableFuture.completedFuture(forBrowsers(logOut(request))));
         server = new HttpServer(socket, policy.tls(), LIMITS, router);
     }
 
@@ -88,6 +95,19 @@ public final class ConsoleServer implements AutoCloseable {
                 .whenComplete((reply, failure) -> share.close());
     }
 
+    /**
+     * A page cannot make a browser forget a password. But the browser replaces it with the next one that is accepted, so this
+     * path accepts only a login that is good for nothing else: no user has an empty password.
+     */
+    private static HttpReply logOut(Request request) {
+        if (BrowserChecks.isCrossSite(request.getHeaders())) {
+            throw new HttpRefusal(403, "A page of another site may not write here");
+        }
+        return ClientCredentials.of(request).login().filter(NOBODY::equals).isPresent()
+                ? HttpReply.line(200, "OK")
+                : HttpReply.line(401, "Log in as nobody to log out").with("WWW-Authenticate", BASIC_CHALLENGE);
+    }
+
     /** A 401 has to say how to log in, which is also what makes a browser ask. */
     private static CompletableFuture<HttpReply> challenge(ClientCredentials caller, Throwable failure) {
         if (!(failure.getCause() instanceof HttpRefusal refusal) || refusal.status() != 401) {
@@ -95,7 +115,7 @@ public final class ConsoleServer implements AutoCloseable {
         }
         String scheme = caller.login().orElse(null) instanceof ClientCredentials.Token
                 ? "Bearer realm=\"Weir\", error=\"invalid_token\""
-                : "Basic realm=\"Weir\", charset=\"UTF-8\"";
+                : BASIC_CHALLENGE;
         return CompletableFuture.completedFuture(
                 HttpReply.line(401, String.valueOf(refusal.getMessage())).with("WWW-Authenticate", scheme));
     }

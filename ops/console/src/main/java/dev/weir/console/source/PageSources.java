@@ -38,4 +38,14 @@ public interface PageSources {
     default List<PipelineState> pipelines() {
         return List.of();
     }
+
+    /** False if no such pipeline is running. It may block. */
+    default boolean setPaused(String pipeline, boolean paused) {
+        return false;
+    }
+
+    /** Empty for an exporter. It waits for no other node. */
+    default Optional<NodeView> nodeView() {
+        return Optional.empty();
+    }
 }

@@ -12,9 +12,11 @@ class PipelineThroughputTest {
         return new PipelineState.Work(
                 null,
                 startedAtMillis,
-                new PipelineState.Counts(2 * records, records, batches, 0, Map.of()),
+                new PipelineState.Counts(2 * records, records, records, batches, 0, Map.of()),
                 null,
-                List.of());
+                List.of(),
+                List.of(),
+                false);
     }
 
     @Test

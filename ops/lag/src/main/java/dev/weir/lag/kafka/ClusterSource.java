@@ -24,6 +24,7 @@ public final class ClusterSource implements LagSource, AutoCloseable {
     private final LagScope scope;
     private final InstantSource wallClock;
     private final LongSupplier nanoClock;
+    private final ClusterGroups groups;
     private final TopicLimits limits;
     private final RecordReader reader;
     private final Map<TopicPartition, WatchedPartition> watched = new HashMap<>();
@@ -44,17 +45,18 @@ public final class ClusterSource implements LagSource, AutoCloseable {
         this.nanoClock = nanoClock;
         reader = new RecordReader(clientConfig, timeout);
         admin = Admin.create(clientConfig);
+        groups = new ClusterGroups(admin, scope);
         limits = new TopicLimits(admin);
     }
 
     @Override
     public ClusterPositions positions() {
-        return remember(new OffsetsSnapshot(admin, scope, nanoClock).take(false));
+        return remember(new OffsetsSnapshot(admin, groups, scope, nanoClock).take(false));
     }
 
     @Override
     public LagObservation observe() {
-        OffsetsSnapshot look = new OffsetsSnapshot(admin, scope, nanoClock);
+        OffsetsSnapshot look = new OffsetsSnapshot(admin, groups, scope, nanoClock);
         ClusterPositions positions = remember(look.take(true));
         Map<TopicPartition, Set<Long>> commits = positions.committedOffsets();
         Map<TopicPartition, LogPosition> logs = new HashMap<>(positions.logs());
@@ -79,12 +81,14 @@ public final class ClusterSource implements LagSource, AutoCloseable {
         Map<GroupCommit, CommitBacklog> backlogs = new HashMap<>();
         for (GroupCommit commit : positions.commits()) {
             TopicPartition partition = commit.partition();
-            if (commit.exists() && positions.logs().containsKey(partition)) {
+            LogPosition log = positions.logs().get(partition);
+            if (log != null && commit.needsBacklogIn(log)) {
                 long maxAgeMillis = limits.policyOf(partition).maxAgeMillis();
                 backlogs.put(
                         commit,
                         watchOf(partition)
-                                .backlogOf(commit.offset(), nowMillis, maxAgeMillis, limits.capacityOf(partition)));
+                                .backlogOf(
+                                        commit.backlogOffset(), nowMillis, maxAgeMillis, limits.capacityOf(partition)));
             }
         }
         return backlogs;

@@ -44,6 +44,10 @@ final class OffsetArrivals {
         return least;
     }
 
+    double watchedSeconds() {
+        return (points.get(points.size() - 1).nanos - points.get(0).nanos) / 1e9;
+    }
+
     /** Null if the offset was there before the watch began. */
     @Nullable
     FigureValue waitOf(long offset) {

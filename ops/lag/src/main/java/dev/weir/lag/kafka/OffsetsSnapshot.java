@@ -29,6 +29,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 /** One round of admin calls. A partition that fails is marked, and is not waited for a second time. */
 final class OffsetsSnapshot {
     private final Admin admin;
+    private final ClusterGroups cluster;
     private final LagScope scope;
     private final LongSupplier nanoClock;
     private final List<String> problems = new ArrayList<>();
@@ -37,8 +38,9 @@ final class OffsetsSnapshot {
     private final Map<TopicPartition, String> unavailable = new HashMap<>();
     private Map<TopicPartition, Long> stableOffsets = Map.of();
 
-    OffsetsSnapshot(Admin admin, LagScope scope, LongSupplier nanoClock) {
+    OffsetsSnapshot(Admin admin, ClusterGroups cluster, LagScope scope, LongSupplier nanoClock) {
         this.admin = admin;
+        this.cluster = cluster;
         this.scope = scope;
         this.nanoClock = nanoClock;
     }
@@ -48,9 +50,11 @@ final class OffsetsSnapshot {
         long beganNanos = nanoClock.getAsLong();
         // Each later call would wait out its own timeout for a cluster that is gone.
         AdminResult.of(admin.describeCluster().nodes()).orThrow("Cannot reach the cluster");
-        ClusterGroups cluster = new ClusterGroups(admin, scope);
-        List<String> groups = cluster.names(problems);
-        Map<String, Set<TopicPartition>> assigned = thorough ? cluster.assignments(groups) : Map.of();
+        ClusterGroups.Listing listing = cluster.list(problems);
+        List<String> groups = listing.names();
+        // A group that was named is not listed, so only its description says whether it has members.
+        Map<String, Set<TopicPartition>> assigned =
+                thorough || scope.group() != null ? cluster.assignments(groups) : Map.of();
         Set<TopicPartition> inUse = new HashSet<>();
         assigned.values().forEach(inUse::addAll);
         if (scope.group() != null) {
@@ -65,7 +69,10 @@ final class OffsetsSnapshot {
         }
         Map<TopicPartition, LogPosition> logs = logsFrom(starts);
         List<GroupCommit> commits = new ArrayList<>();
-        committed.forEach((group, offsets) -> addRows(group, offsets, assigned.getOrDefault(group, Set.of()), commits));
+        committed.forEach((group, offsets) -> {
+            Set<TopicPartition> own = assigned.getOrDefault(group, Set.of());
+            addRows(group, offsets, own, listing.withMembers().contains(group) || !own.isEmpty(), commits);
+        });
         return new ClusterPositions(beganNanos, logs, unavailable, commits, problems);
     }
 
@@ -145,7 +152,11 @@ final class OffsetsSnapshot {
 
     /** A group has a row for every partition of each topic that it has touched. */
     private void addRows(
-            String group, Map<TopicPartition, Long> offsets, Set<TopicPartition> assigned, List<GroupCommit> rows) {
+            String group,
+            Map<TopicPartition, Long> offsets,
+            Set<TopicPartition> assigned,
+            boolean hasMembers,
+            List<GroupCommit> rows) {
         Set<TopicPartition> partitions = new HashSet<>(offsets.keySet());
         partitions.addAll(assigned);
         for (String name : partitions.stream().map(TopicPartition::topic).collect(Collectors.toSet())) {
@@ -157,7 +168,11 @@ final class OffsetsSnapshot {
         for (TopicPartition partition : partitions) {
             if (available.contains(partition) || unavailable.containsKey(partition)) {
                 rows.add(new GroupCommit(
-                        group, partition, offsets.getOrDefault(partition, GroupCommit.NONE), GroupCommit.NONE));
+                        group,
+                        partition,
+                        offsets.getOrDefault(partition, GroupCommit.NONE),
+                        GroupCommit.NONE,
+                        hasMembers));
             }
         }
     }

@@ -57,6 +57,12 @@ final class WatchedPartition {
         FigureValue wait = stamp != null && stamp.byBroker()
                 ? FigureValue.between(stamp.timestamp(), nowMillis)
                 : arrivals.waitOf(Math.max(from, first));
+        if (wait == null && timestampOf(first) >= 0) {
+            // It was there when the watch began, whatever its producer's clock says.
+            wait = FigureValue.estimate(Math.max(
+                    arrivals.watchedSeconds(),
+                    FigureValue.between(timestampOf(first), nowMillis).value()));
+        }
         // Records that were read and have no timestamps leave nothing to guess at.
         FigureValue timeLag = stamp != null && known.stampOf(last) != null
                 ? null

@@ -1,39 +1,64 @@
 package dev.weir.lag.monitor;
 
+import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LogPosition;
 import org.jspecify.annotations.Nullable;
 
 /** One group's progress through one partition. */
 final class GroupPartitionHistory {
-    private final OffsetSamples track;
+    /** A commit that moves with no member behind it is a seek, until it has done so this often in a row. */
+    private static final int MOST_SEEKS = 2;
+
+    private static final int WINDOWS_IN_A_ROW = 2;
+
+    private OffsetSamples track;
     private long committed;
     private long nextToRead;
     private long movedNanos;
+    private boolean hadMembers;
+    private int seeksInARow;
 
     /** The number of the latest look that found its commit. */
     long lastLook;
 
-    GroupPartitionHistory(long committed, LogPosition log) {
+    GroupPartitionHistory(GroupCommit commit, LogPosition log) {
         track = new OffsetSamples(log.observedNanos(), log.endOffset());
-        this.committed = committed;
+        committed = commit.offset();
         nextToRead = placeOf(committed, log);
         movedNanos = log.observedNanos();
+        hadMembers = commit.hasMembers();
     }
 
-    /** After a seek backwards, the past says nothing about the pace. */
-    boolean leadsTo(long offset) {
-        return offset >= committed;
-    }
-
-    void advance(long offset, LogPosition log, SamplingPolicy sampling) {
+    void advance(GroupCommit commit, LogPosition log, SamplingPolicy sampling) {
+        long offset = commit.offset();
         long newlyRead = 0;
         if (offset != committed) {
-            newlyRead = Math.max(0, Math.min(offset, log.endOffset()) - nextToRead);
+            if (isSeek(commit, log, sampling)) {
+                // The past says nothing about the pace from here on.
+                track = new OffsetSamples(log.observedNanos(), log.endOffset());
+            } else {
+                newlyRead = Math.max(0, Math.min(offset, log.endOffset()) - nextToRead);
+            }
             movedNanos = log.observedNanos();
         }
         committed = offset;
         nextToRead = placeOf(offset, log);
+        hadMembers = commit.hasMembers();
         track.advance(log.observedNanos(), log.endOffset(), newlyRead, sampling);
+    }
+
+    /** Consumers that assign partitions themselves are no members either, but they keep on committing. */
+    private boolean isSeek(GroupCommit commit, LogPosition log, SamplingPolicy sampling) {
+        boolean byMembers = hadMembers && commit.hasMembers();
+        boolean backwards = commit.offset() < committed;
+        if (byMembers || backwards || log.observedNanos() - movedNanos > WINDOWS_IN_A_ROW * sampling.windowNanos()) {
+            seeksInARow = 0;
+        }
+        if (byMembers || backwards || seeksInARow == MOST_SEEKS) {
+            return backwards;
+        }
+        seeksInARow++;
+        return true;
     }
 
     void standStillUntil(long nanos, SamplingPolicy sampling) {

@@ -41,7 +41,7 @@ final class LagAssessment {
         boolean behind = backlog.records().value() > 0;
         figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - commit.offset())));
         figures.put(LagFigure.LAG, backlog.records());
-        figures.put(LagFigure.TIME_LAG_SECONDS, behind ? timeLag() : FigureValue.ZERO);
+        figures.put(LagFigure.TIME_LAG_SECONDS, behind ? timeLagOf(backlog) : FigureValue.ZERO);
         figures.put(LagFigure.WAIT_SECONDS, behind ? backlog.waitSeconds() : FigureValue.ZERO);
         figures.put(LagFigure.MESSAGE_GAP_SECONDS, ageOf(backlog.lastReadTimestamp()));
         figures.put(LagFigure.PRODUCTION_RATE, production == null ? null : inOffsets(production.productionRate(), log));
@@ -49,6 +49,9 @@ final class LagAssessment {
         figures.put(LagFigure.CATCH_UP_SECONDS, behind ? catchUp() : FigureValue.ZERO);
         figures.put(LagFigure.RETENTION_HEADROOM_SECONDS, behind ? headroom() : null);
         figures.put(LagFigure.DELETED_UNREAD, inOffsets((double) deleted, log));
+        if (commit.offset() > log.endOffset()) {
+            return new LagSummary(LagSummary.known(figures), LagStatus.PAST_END, false, null);
+        }
         if (deleted > 0 || !behind) {
             return new LagSummary(
                     LagSummary.known(figures), deleted > 0 ? LagStatus.LOSING_DATA : LagStatus.OK, false, null);
@@ -71,7 +74,25 @@ final class LagAssessment {
         return timestamp < 0 ? null : FigureValue.between(timestamp, nowMillis);
     }
 
-    private @Nullable FigureValue timeLag() {
+    /** For a group with no commit: all that it could read. Where it will really start is up to its consumers. */
+    static LagSummary withoutCommit(
+            GroupCommit commit, LogPosition log, LagObservation observation, @Nullable FigureValue productionRate) {
+        CommitBacklog backlog =
+                commit.needsBacklogIn(log) ? observation.backlogOf(commit) : CommitBacklog.empty(CommitBacklog.UNKNOWN);
+        boolean behind = backlog.records().value() > 0;
+        Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
+        figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - log.startOffset())));
+        figures.put(LagFigure.LAG, backlog.records());
+        figures.put(LagFigure.TIME_LAG_SECONDS, behind ? timeLagOf(backlog) : FigureValue.ZERO);
+        figures.put(LagFigure.WAIT_SECONDS, behind ? backlog.waitSeconds() : FigureValue.ZERO);
+        if (log.endOffset() > log.startOffset()) {
+            figures.replaceAll((figure, amount) -> amount == null ? null : FigureValue.estimate(amount.value()));
+        }
+        figures.put(LagFigure.PRODUCTION_RATE, productionRate);
+        return new LagSummary(LagSummary.known(figures), LagStatus.NO_COMMIT, false, null);
+    }
+
+    private static @Nullable FigureValue timeLagOf(CommitBacklog backlog) {
         return backlog.firstUnreadTimestamp() < 0 || backlog.newestTimestamp() < 0
                 ? backlog.timeLagGuess()
                 : FigureValue.between(backlog.firstUnreadTimestamp(), backlog.newestTimestamp());
@@ -104,7 +125,7 @@ final class LagAssessment {
                 likelyWaitSeconds(),
                 trend,
                 Math.max(reader.stillSeconds(), commitAge == null ? 0 : commitAge.value()),
-                commitAge != null && commitAge.value() < StatusInputs.COMMIT_GRACE_SECONDS,
+                commit.hasMembers() && commitAge != null && commitAge.value() < StatusInputs.COMMIT_GRACE_SECONDS,
                 windowNanos / 1e9);
     }
 
@@ -112,9 +133,8 @@ final class LagAssessment {
         if (backlog.waitSeconds() != null) {
             return backlog.waitSeconds().value();
         }
-        // The wait is unknown because the record is older than all that the source has watched.
-        FigureValue byProducer = ageOf(backlog.firstUnreadTimestamp());
-        FigureValue guess = byProducer != null ? byProducer : backlog.timeLagGuess();
-        return guess == null ? Double.MAX_VALUE : Math.max(guess.value(), reader.stillSeconds());
+        // The wait is unknown because the record is older than all that the source has watched, and was not read.
+        FigureValue guess = backlog.timeLagGuess();
+        return guess == null || guess.value() == 0 ? Double.MAX_VALUE : Math.max(guess.value(), reader.stillSeconds());
     }
 }

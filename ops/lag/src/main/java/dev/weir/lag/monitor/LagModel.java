@@ -3,10 +3,8 @@ package dev.weir.lag.monitor;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.lag.FigureValue;
-import dev.weir.lag.LagFigure;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
-import dev.weir.lag.LagStatus;
 import dev.weir.lag.LagSummary;
 import dev.weir.lag.PartitionProduction;
 import dev.weir.lag.source.ClusterPositions;
@@ -17,7 +15,6 @@ import dev.weir.lag.source.LogPosition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
@@ -110,12 +107,7 @@ public final class LagModel {
         } else if (commit.exists()) {
             summary = new LagAssessment(commit, log, observation, history).summary();
         } else {
-            FigureValue rate = rateOf(partition, log);
-            summary = new LagSummary(
-                    rate == null ? Map.of() : Map.of(LagFigure.PRODUCTION_RATE, rate),
-                    LagStatus.NO_COMMIT,
-                    false,
-                    null);
+            summary = LagAssessment.withoutCommit(commit, log, observation, rateOf(partition, log));
         }
         return new LagRow(
                 commit.group(),

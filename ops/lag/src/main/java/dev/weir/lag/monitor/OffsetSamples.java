@@ -60,10 +60,18 @@ final class OffsetSamples {
         }
         long largestRead = 0;
         long largestSwing = 0;
+        long pauseNanos = 0;
+        long longestPauseNanos = 0;
         for (int i = 0; i < kept.size(); i++) {
             Sample next = i + 1 < kept.size() ? kept.get(i + 1) : latest;
             long read = next.read() - kept.get(i).read();
             largestRead = Math.max(largestRead, read);
+            // With nothing written, a commit has no reason to move.
+            boolean passedOver = read == 0 && next.written() > kept.get(i).written();
+            pauseNanos = read > 0
+                    ? 0
+                    : pauseNanos + (passedOver ? next.nanos() - kept.get(i).nanos() : 0);
+            longestPauseNanos = Math.max(longestPauseNanos, pauseNanos);
             largestSwing =
                     Math.max(largestSwing, Math.abs(next.written() - kept.get(i).written() - read));
         }
@@ -72,6 +80,7 @@ final class OffsetSamples {
                 latest.written() - first.written(),
                 latest.read() - first.read(),
                 largestRead,
-                largestSwing);
+                largestSwing,
+                longestPauseNanos / 1e9);
     }
 }

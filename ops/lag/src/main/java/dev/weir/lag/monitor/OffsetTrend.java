@@ -5,8 +5,10 @@ package dev.weir.lag.monitor;
  *
  * @param largestRead the most that was committed between two samples
  * @param largestSwing the most that lag changed, either way, between two samples
+ * @param longestPauseSeconds for how long the commit was seen to stand still at a stretch
  */
-record OffsetTrend(double seconds, long written, long read, long largestRead, long largestSwing) {
+record OffsetTrend(
+        double seconds, long written, long read, long largestRead, long largestSwing, double longestPauseSeconds) {
     double productionRate() {
         return written / seconds;
     }

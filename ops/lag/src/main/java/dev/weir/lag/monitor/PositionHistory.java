@@ -106,10 +106,10 @@ final class PositionHistory {
 
         void advance(GroupCommit commit, LogPosition position, SamplingPolicy sampling, long look) {
             GroupPartitionHistory reader = readers.get(commit.group());
-            if (reader != null && reader.leadsTo(commit.offset())) {
-                reader.advance(commit.offset(), position, sampling);
+            if (reader != null) {
+                reader.advance(commit, position, sampling);
             } else {
-                reader = new GroupPartitionHistory(commit.offset(), position);
+                reader = new GroupPartitionHistory(commit, position);
                 readers.put(commit.group(), reader);
             }
             reader.lastLook = look;

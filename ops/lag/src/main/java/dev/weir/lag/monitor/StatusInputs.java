@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param unreadOffsets in the unit of the trend
  * @param waitSeconds the wait of the first unread record, or the best guess at it
  * @param stillSeconds for how long the commit is known not to have moved
- * @param justCommitted whether the latest commit is known to be only seconds old
+ * @param justCommitted whether the group has members, and the latest commit is known to be only seconds old
  */
 record StatusInputs(
         long unreadOffsets,
@@ -36,7 +36,9 @@ record StatusInputs(
 
     private LagStatus whileMoving(OffsetTrend moved) {
         // Lag is a sawtooth whose teeth are commits, so neither a tooth's height nor a lone burst is a trend.
-        boolean withinTwoCommits = unreadOffsets <= 2 * moved.largestRead() && waitSeconds <= stallSeconds();
+        // What passes between two samples may be many commits, so only a pause shows that commits are far apart.
+        boolean withinTwoCommits = unreadOffsets <= 2 * moved.largestRead()
+                && waitSeconds <= Math.min(stallSeconds(), COMMIT_GRACE_SECONDS + moved.longestPauseSeconds());
         boolean level = Math.abs(moved.growth()) <= moved.largestSwing() && waitSeconds <= COMMIT_GRACE_SECONDS;
         if (withinTwoCommits || level) {
             return LagStatus.OK;

@@ -27,8 +27,9 @@ public record ClusterPositions(
     public Map<TopicPartition, Set<Long>> committedOffsets() {
         Map<TopicPartition, Set<Long>> offsets = newPartitionMap();
         for (GroupCommit commit : commits) {
-            if (commit.exists() && logs.containsKey(commit.partition())) {
-                offsets.compute(commit.partition(), (unused, known) -> plus(known, commit.offset()));
+            LogPosition log = logs.get(commit.partition());
+            if (log != null && commit.needsBacklogIn(log)) {
+                offsets.compute(commit.partition(), (unused, known) -> plus(known, commit.backlogOffset()));
             }
         }
         return offsets;

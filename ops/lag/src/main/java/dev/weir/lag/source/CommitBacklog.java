@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What lies on either side of a commit. Only records that a {@code read_committed} reader gets count here. A timestamp
  * is {@link #UNKNOWN} if there is no such record, it could not be read, or it has none.
  *
- * @param waitSeconds must owe nothing to producers' clocks
+ * @param waitSeconds an estimate, if it owes anything to a producer's clock
  * @param timeLagGuess stands in where a timestamp is unknown
  */
 public record CommitBacklog(

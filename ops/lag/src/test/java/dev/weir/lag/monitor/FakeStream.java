@@ -32,6 +32,7 @@ final class FakeStream implements LagSource {
 
     Uuid topicId = new Uuid(1, 1);
     boolean isNew;
+    boolean hasMembers = true;
     long start;
     long end;
     long committed;
@@ -109,7 +110,7 @@ final class FakeStream implements LagSource {
     }
 
     private List<Object> state() {
-        return Arrays.asList(topicId, start, end, committed, fault);
+        return Arrays.asList(topicId, start, end, committed, fault, hasMembers);
     }
 
     @Override
@@ -126,7 +127,7 @@ final class FakeStream implements LagSource {
                 nanos,
                 fault == null ? Map.of(PARTITION, new LogPosition(topicId, start, end, nanos, isNew, false)) : Map.of(),
                 fault == null ? Map.of() : Map.of(PARTITION, fault),
-                List.of(new GroupCommit("readers", PARTITION, committed, GroupCommit.NONE)),
+                List.of(new GroupCommit("readers", PARTITION, committed, GroupCommit.NONE, hasMembers)),
                 List.of());
     }
 

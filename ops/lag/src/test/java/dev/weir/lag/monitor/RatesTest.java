@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.weir.lag.FigureValue;
+import dev.weir.lag.LagStatus;
 import dev.weir.lag.source.CommitBacklog;
 import dev.weir.lag.source.GroupCommit;
 import java.time.Duration;
@@ -163,5 +164,39 @@ class RatesTest {
         assertThat(stream.summary().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.estimate(50));
         stream.run(40, 0, 0, 1000);
         assertThat(stream.summary().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.exact(600));
+    }
+
+    @Test
+    void aStoppedGroupThatIsMovedHasReadNothingAlsoTheSecondTime() {
+        stream.run(40, 100, 100, 1000);
+        stream.hasMembers = false;
+        stream.write(100_000);
+        for (int seek = 0; seek < 2; seek++) {
+            stream.committed += 8000;
+            stream.run(12, 100, 0, 1000);
+
+            assertThat(stream.figure(CONSUMPTION_RATE)).isZero();
+            assertThat(stream.summary().status()).isEqualTo(LagStatus.FALLING_BEHIND);
+        }
+    }
+
+    @Test
+    void aSeekJustBeforeTheConsumersStartIsNotTheirWork() {
+        stream.hasMembers = false;
+        stream.write(100_000);
+        stream.run(40, 0, 0, 1000);
+        stream.committed = 50_000;
+        stream.hasMembers = true;
+        stream.run(10, 0, 100, 1000);
+
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(100);
+    }
+
+    @Test
+    void aConsumerThatIsNoMemberGetsItsRateByCommittingAgainAndAgain() {
+        stream.hasMembers = false;
+        stream.run(15, 100, 80, 5000);
+
+        assertThat(stream.figure(CONSUMPTION_RATE)).isEqualTo(80);
     }
 }

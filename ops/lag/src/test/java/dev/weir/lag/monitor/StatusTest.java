@@ -4,11 +4,13 @@ import static dev.weir.lag.LagFigure.CATCH_UP_SECONDS;
 import static dev.weir.lag.LagFigure.LAG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.lag.FigureValue;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagRow;
 import dev.weir.lag.LagStatus;
 import dev.weir.lag.LagSummary;
 import dev.weir.lag.PartitionProduction;
+import dev.weir.lag.source.GroupCommit;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,5 +96,55 @@ class StatusTest {
         assertThat(report.rows())
                 .containsExactly(new LagRow("readers", "events", 0, 800L, null, LagSummary.unknown(stream.fault)));
         assertThat(report.production()).containsExactly(new PartitionProduction("events", 0, null, null, stream.fault));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5, 10, 15})
+    void aReaderThatIsTwentySecondsBehindIsNotOkHoweverSeldomItIsSampled(int sampleEverySeconds) {
+        for (int second = 1; second <= 120; second++) {
+            stream.sleep(Duration.ofSeconds(1));
+            stream.write(100);
+            stream.committed = Math.max(0, stream.end - 2000);
+            if (second % sampleEverySeconds == 0) {
+                stream.sample();
+            }
+        }
+
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.FALLING_BEHIND);
+    }
+
+    @Test
+    void aReaderThatCommitsEveryTwentySecondsIsOkBetweenThem() {
+        stream.run(40, 100, 100, 20_000);
+        for (int second = 1; second < 100; second++) {
+            stream.run(1, 100, 0, 1000);
+            stream.committed = second % 20 == 0 ? stream.end : stream.committed;
+            assertThat(stream.summary().status()).as("second %d", second).isEqualTo(LagStatus.OK);
+        }
+    }
+
+    @Test
+    void aCommitPastTheEndStaysSoUntilTheLogReachesIt() {
+        stream.write(10);
+        stream.committed = 11;
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.PAST_END);
+
+        stream.write(1);
+        assertThat(stream.summary().status()).isEqualTo(LagStatus.OK);
+    }
+
+    @Test
+    void aGroupWithoutACommitCouldReadAllThatIsKept() {
+        stream.committed = GroupCommit.NONE;
+        assertThat(stream.summary().get(LAG)).isEqualTo(FigureValue.ZERO);
+
+        stream.write(500);
+        stream.start = 100;
+        stream.sleep(Duration.ofSeconds(90));
+
+        LagSummary total = stream.report().byGroup().get(0).summary();
+        assertThat(total.status()).isEqualTo(LagStatus.NO_COMMIT);
+        assertThat(total.get(LAG)).isEqualTo(FigureValue.estimate(400));
+        assertThat(total.secondsBehind()).isEqualTo(FigureValue.estimate(90));
     }
 }

@@ -2,11 +2,17 @@ package dev.weir.pipeline.api;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes batches somewhere. The engine forms the batches, keeps keys in order, and retries what fails. */
 public interface Output extends AutoCloseable {
     /** Read once, when the pipeline starts. */
     OutputPolicy policy();
+
+    /** Where it writes, such as {@code kafka-1:9092}, for logs and the console. It must hold no secret. */
+    default Optional<String> address() {
+        return Optional.empty();
+    }
 
     /**
      * Called before the first write, and again until it succeeds; never by two threads at once. The pipeline is not

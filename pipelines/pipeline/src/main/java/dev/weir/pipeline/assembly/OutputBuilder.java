@@ -27,7 +27,8 @@ final class OutputBuilder {
             ComponentBuilder builder,
             int threads,
             WindowDemand demand,
-            List<OutputWriter> destinations) {}
+            List<PipelineGraph.Sink> sinks,
+            WrittenCount written) {}
 
     /** What the nearest wrapper that acts on refusals does with them. */
     private enum OnRefusal {
@@ -55,6 +56,10 @@ final class OutputBuilder {
 
     StageScheduler scheduler() {
         return shared.scheduler();
+    }
+
+    WrittenCount written() {
+        return shared.written();
     }
 
     ErrorHandling errorHandling() {
@@ -140,17 +145,18 @@ final class OutputBuilder {
             policy = policy.withBatching(BatchPolicy.NONE);
         }
         OutputWriter destination = new OutputWriter(output, scope);
-        shared.destinations().add(destination);
+        shared.written().add(destination::sent);
         shared.demand().addOutput(policy);
         boolean batchesItself = policy.batching().processors().isEmpty();
         if (batchesItself) {
             shared.demand().addBatches(policy.batching(), policy.maxInFlight());
         }
-        Stage writer = new WritingBatcher(
+        WritingBatcher writer = new WritingBatcher(
                 scheduler(),
                 destination,
                 batchesItself ? policy : policy.withBatching(BatchPolicy.NONE),
                 onRefusal == OnRefusal.FAIL_OVER);
+        shared.sinks().add(new PipelineGraph.Sink(component.name(), writer, failuresAreHandled()));
         OutputRoute route =
                 new OutputRoute(policy.wantsInputOrder() ? inInputOrder(writer) : writer, null, false, false);
         if (errorHandling() != ErrorHandling.NONE && !component.readsErrors()) {

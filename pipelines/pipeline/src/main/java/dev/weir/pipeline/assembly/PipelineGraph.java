@@ -12,6 +12,7 @@ import dev.weir.pipeline.flow.ThrottledLog;
 import dev.weir.pipeline.schema.ComponentConfig;
 import dev.weir.pipeline.stages.OutputWriter;
 import dev.weir.pipeline.stages.Repartitioner;
+import dev.weir.pipeline.stages.WritingBatcher;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -25,6 +26,9 @@ import java.util.stream.Stream;
 /** A pipeline with its components built and its stages wired, from the output backwards. Nothing runs yet. */
 public final class PipelineGraph {
     public record Reader(Input input, InputSpec source) {}
+
+    /** An output that wraps no other. Its failures are handled if a {@code fallback} or {@code drop_on} acts on them. */
+    public record Sink(String kind, WritingBatcher stage, boolean failuresAreHandled) {}
 
     /** What the config comes to, for showing. */
     public record Outline(String input, String output, Set<Ordering> orderings, boolean computesKeys, int threads) {}
@@ -54,8 +58,8 @@ public final class PipelineGraph {
         if (http.get(ProcessFields.HTTP_ENABLED)) {
             builder.serveHttpAt(http.get(ProcessFields.HTTP_ADDRESS));
         }
-        this.shared =
-                new OutputBuilder.Shared(scheduler, builder, plan.threads(), new WindowDemand(), new ArrayList<>());
+        this.shared = new OutputBuilder.Shared(
+                scheduler, builder, plan.threads(), new WindowDemand(), new ArrayList<>(), new WrittenCount());
         this.outputs = new OutputBuilder(shared);
     }
 
@@ -86,7 +90,16 @@ public final class PipelineGraph {
     }
 
     public List<OutputWriter> destinations() {
-        return shared.destinations();
+        return shared.sinks().stream().map(sink -> sink.stage().destination()).toList();
+    }
+
+    public List<Sink> sinks() {
+        return shared.sinks();
+    }
+
+    /** A message that goes to several outputs at once counts once, when all have it. */
+    public long written() {
+        return shared.written().total();
     }
 
     public Outline outline() {

@@ -129,8 +129,13 @@ final class RoutingOutputs {
     private static OutputRoute broker(Config config, OutputBuilder outputs, ComponentScope scope) {
         Spread spread = config.get(PATTERN);
         List<OutputRoute> routes = new ArrayList<>();
+        int firstCount = outputs.written().mark();
         for (int copy = 0; copy < config.get(COPIES); copy++) {
-            config.get(OUTPUTS).forEach(child -> routes.add(outputs.route(child)));
+            config.get(OUTPUTS).forEach(child -> {
+                int childsCount = outputs.written().mark();
+                routes.add(outputs.route(child));
+                outputs.written().sumFrom(childsCount);
+            });
         }
         List<Stage> children = routes.stream().map(OutputRoute::stage).collect(Collectors.toCollection(ArrayList::new));
         if (children.size() > 1 && (spread == Spread.FAN_OUT || spread == Spread.FAN_OUT_SEQUENTIAL)) {
@@ -144,8 +149,10 @@ final class RoutingOutputs {
                 new BalancingStage(
                         children, spread == Spread.GREEDY, spread == Spread.GREEDY || config.get(COPIES) > 1);
         };
-        OutputRoute all = OutputRoute.over(routes, stage, null);
         boolean eachGetsAll = spread != Spread.ROUND_ROBIN && spread != Spread.GREEDY;
+        boolean copies = eachGetsAll && children.size() > 1;
+        OutputRoute all =
+                OutputRoute.over(routes, copies ? outputs.written().countOnceFrom(firstCount, stage) : stage, null);
         return outputs.batched(
                 scope,
                 config.get(BatchPolicy.FIELD),

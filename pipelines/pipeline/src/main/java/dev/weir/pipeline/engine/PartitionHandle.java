@@ -27,7 +27,7 @@ final class PartitionHandle<P> implements Partition<P> {
     PartitionHandle(EngineIntake intake, PipelineEngine engine, InputSpec source, Executor owner) {
         this.intake = intake;
         this.owner = owner;
-        this.load = new PartitionLoad(engine.scheduler.budget(), source.window().readAhead());
+        this.load = new PartitionLoad(engine.scheduler.budget(), source.window().readAhead(), engine::isPaused);
         this.received = source.scope().meters().counter("input_received");
     }
 

@@ -4,15 +4,18 @@ import dev.weir.pipeline.api.SourceRecord;
 import dev.weir.pipeline.flow.ByteBudget;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 
 /** What one partition holds. The input's thread adds to it, and the engine's takes away. */
 final class PartitionLoad {
     private final ByteBudget budget;
+    private final BooleanSupplier paused;
     private volatile int readAhead;
     private final AtomicLong bytes = new AtomicLong();
     private final AtomicInteger unadmitted = new AtomicInteger();
 
-    PartitionLoad(ByteBudget budget, int readAhead) {
+    PartitionLoad(ByteBudget budget, int readAhead, BooleanSupplier paused) {
+        this.paused = paused;
         this.budget = budget;
         this.readAhead = readAhead;
     }
@@ -37,6 +40,6 @@ final class PartitionLoad {
     }
 
     boolean hasRoom() {
-        return unadmitted.get() < readAhead && hasBytes();
+        return unadmitted.get() < readAhead && hasBytes() && !paused.getAsBoolean();
     }
 }

@@ -27,6 +27,7 @@ public final class PipelineEngine {
     private final CompletableFuture<Long> stopped = new CompletableFuture<>();
     private final CompletableFuture<Void> stuck = new CompletableFuture<>();
     private final LongAdder withheld = new LongAdder();
+    private volatile boolean paused;
     private boolean stopping;
     private long givenUpWhileStopping;
     private boolean watching;
@@ -51,6 +52,33 @@ public final class PipelineEngine {
         stopping = true;
         List.copyOf(partitions).forEach(partition -> partition.revoke(deadline));
         completeIfStopped();
+    }
+
+    /** While it is paused, no input has room. Any thread may call it, and must then have {@link #recheckPartitions} called. */
+    public void setPaused(boolean value) {
+        paused = value;
+    }
+
+    /** Any thread may ask. */
+    public boolean isPaused() {
+        return paused;
+    }
+
+    public void recheckPartitions() {
+        partitions.forEach(SourcePartition::recheckBlocked);
+        roomMayHaveFreed();
+    }
+
+    /** Whether a partition has had nothing acknowledged for longer than batching explains. */
+    public boolean isStalled() {
+        return !stalled().isEmpty();
+    }
+
+    private List<SourcePartition<?>> stalled() {
+        long nowNanos = scheduler.timers().nowNanos();
+        return partitions.stream()
+                .filter(partition -> partition.isWaiting() && nowNanos - partition.progressAtNanos() >= patienceNanos)
+                .toList();
     }
 
     /** Any thread may wait for this. Its value is how many records were given up at the deadline. */
@@ -119,9 +147,7 @@ public final class PipelineEngine {
     private void reportStalls() {
         watching = false;
         long nowNanos = scheduler.timers().nowNanos();
-        List<SourcePartition<?>> stalled = partitions.stream()
-                .filter(partition -> partition.isWaiting() && nowNanos - partition.progressAtNanos() >= patienceNanos)
-                .toList();
+        List<SourcePartition<?>> stalled = stalled();
         if (stalled.isEmpty()) {
             watchNanos = WATCH_NANOS;
         } else {

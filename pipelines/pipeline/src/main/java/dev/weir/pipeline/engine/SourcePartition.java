@@ -289,8 +289,7 @@ final class SourcePartition<P> {
         load.limitReadAhead(window.readAhead());
         release();
         while (!isCancelled() && hasWindow() && processing < window.processing()) {
-            FlushTrigger forced =
-                    phase != Phase.READING ? FlushTrigger.DRAIN : load.hasBytes() ? null : FlushTrigger.BUDGET;
+            FlushTrigger forced = isEmptying() ? FlushTrigger.DRAIN : load.hasBytes() ? null : FlushTrigger.BUDGET;
             List<SourceRecord<P>> records = backlog.next(forced);
             if (records.isEmpty()) {
                 break;
@@ -309,6 +308,11 @@ final class SourcePartition<P> {
             freedBytes = 0;
             engine.roomMayHaveFreed();
         }
+    }
+
+    /** Whether no more records are coming to fill a batch. */
+    private boolean isEmptying() {
+        return phase != Phase.READING || engine.isPaused();
     }
 
     private boolean hasWindow() {
@@ -359,7 +363,7 @@ final class SourcePartition<P> {
             if (ending) {
                 close();
             }
-        } else if (phase == Phase.HURRYING || (ending && processing == 0)) {
+        } else if (phase == Phase.HURRYING || (isEmptying() && backlog.isEmpty() && processing == 0)) {
             scheduler.flush(FlushTrigger.DRAIN);
         } else if ((processing == 0 || failures.holdsAny()) && writing == 0) {
             if (!hasWindow() || processing >= window.processing()) {

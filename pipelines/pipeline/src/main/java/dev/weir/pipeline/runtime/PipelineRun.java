@@ -59,6 +59,15 @@ public final class PipelineRun {
                 && graph.destinations().stream().allMatch(OutputWriter::isConnected);
     }
 
+    public void setPaused(boolean paused) {
+        engine.setPaused(paused);
+        loop.execute(engine::recheckPartitions);
+    }
+
+    public boolean isPaused() {
+        return engine.isPaused();
+    }
+
     public void requestStop() {
         stopRequested.complete(null);
     }

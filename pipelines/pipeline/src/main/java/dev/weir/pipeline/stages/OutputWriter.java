@@ -8,6 +8,7 @@ import dev.weir.pipeline.metrics.LatencySummary;
 import dev.weir.pipeline.metrics.Meters;
 import java.net.ConnectException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,6 +30,7 @@ public final class OutputWriter {
     private final ReentrantLock connecting = new ReentrantLock();
     private final AtomicInteger writes = new AtomicInteger();
     private volatile boolean connected;
+    private volatile boolean lastWriteFailed;
     private volatile @Nullable Exception lastConnectFailure;
 
     public OutputWriter(Output output, ComponentScope scope) {
@@ -46,6 +48,22 @@ public final class OutputWriter {
 
     public boolean isConnected() {
         return connected;
+    }
+
+    public String path() {
+        return scope.path();
+    }
+
+    public Optional<String> address() {
+        return output.address();
+    }
+
+    public long sent() {
+        return sent.sum();
+    }
+
+    public boolean lastWriteFailed() {
+        return lastWriteFailed;
     }
 
     public int writesInFlight() {
@@ -82,6 +100,7 @@ public final class OutputWriter {
         if (failure == null) {
             failure = writeConnected(batch);
         }
+        lastWriteFailed = failure != null;
         if (failure != null) {
             errors.increment();
         }

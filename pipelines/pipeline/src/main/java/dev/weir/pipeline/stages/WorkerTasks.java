@@ -107,6 +107,14 @@ final class WorkerTasks<J> {
         this.dispatch = dispatch;
     }
 
+    /** 0 if none is running. */
+    long oldestAgeNanos() {
+        return running.keySet().stream()
+                .findFirst()
+                .map(oldest -> timers.nowNanos() - oldest.startedAtNanos)
+                .orElse(0L);
+    }
+
     int count() {
         return running.size();
     }

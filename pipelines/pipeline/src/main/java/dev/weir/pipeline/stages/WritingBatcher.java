@@ -9,6 +9,7 @@ import dev.weir.pipeline.flow.Nack;
 import dev.weir.pipeline.flow.OutputDownException;
 import dev.weir.pipeline.flow.StageScheduler;
 import dev.weir.pipeline.flow.ThrottledLog;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -104,10 +105,21 @@ public final class WritingBatcher extends Batcher {
                 write.batch.stream().anyMatch(entry -> entry.keyed.sources().isCancelled()));
     }
 
+    public OutputWriter destination() {
+        return destination;
+    }
+
+    /** Call on the flow's thread. */
+    public Duration oldestWrite() {
+        return Duration.ofNanos(inFlight.oldestAgeNanos());
+    }
+
     @Override
     public Optional<String> waitingFor() {
+        String name = scope.path()
+                + destination.address().map(address -> " at " + address).orElse("");
         return inFlight.describeOldest((write, seconds) ->
-                        "a write of %d to %s, out for %d s".formatted(write.batch.size(), scope.path(), seconds))
+                        "a write of %d to %s, out for %d s".formatted(write.batch.size(), name, seconds))
                 .or(super::waitingFor);
     }
 

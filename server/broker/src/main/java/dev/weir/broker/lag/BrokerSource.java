@@ -58,7 +58,7 @@ public final class BrokerSource implements LagSource {
     public ClusterPositions positions() {
         LogVersions marks = marks();
         PositionCollector collector = newPositionCollector();
-        List<GroupProgress> progress = progress(false);
+        List<GroupProgress> progress = progress();
         collector.addCommits(progress, groups.allOnline(), false, allowance);
         collector.readLogs();
         sampled = new Sampled(marks, progress);
@@ -70,7 +70,7 @@ public final class BrokerSource implements LagSource {
         long nanos = clocks.nowNanos();
         boolean unchanged = sampled != null
                 && sampled.marks().equals(marks())
-                && sampled.progress().equals(progress(false));
+                && sampled.progress().equals(progress());
         return unchanged ? OptionalLong.of(nanos) : OptionalLong.empty();
     }
 
@@ -87,8 +87,9 @@ public final class BrokerSource implements LagSource {
         return new LogVersions(List.copyOf(catalog.topics()), applied);
     }
 
-    private List<GroupProgress> progress(boolean withSubscriptions) {
-        return groups.progress(withSubscriptions).stream()
+    /** Samples need the subscriptions too, which tell a consumer's commit from a seek. */
+    private List<GroupProgress> progress() {
+        return groups.progress(true).stream()
                 .flatMap(coordinator -> PartitionVisits.await(coordinator).stream())
                 .toList();
     }
@@ -102,7 +103,7 @@ public final class BrokerSource implements LagSource {
     public LagObservation observe() {
         PositionCollector collector = newPositionCollector();
         collector.readLogs();
-        collector.addCommits(progress(true), groups.allOnline(), true, allowance);
+        collector.addCommits(progress(), groups.allOnline(), true, allowance);
         Map<TopicPartition, PartitionBacklogs> findings = BacklogCollector.collect(collector, lastFindings);
         lastFindings = findings;
         if (unchangedAtNanos().isEmpty()) {
@@ -113,6 +114,7 @@ public final class BrokerSource implements LagSource {
         return new LagObservation(
                 collector.positions(),
                 nowMillis,
-                commit -> requireNonNull(findings.get(commit.partition())).backlogAt(commit.offset(), nowMillis));
+                commit ->
+                        requireNonNull(findings.get(commit.partition())).backlogAt(commit.backlogOffset(), nowMillis));
     }
 }

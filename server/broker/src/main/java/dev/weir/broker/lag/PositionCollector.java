@@ -128,7 +128,11 @@ final class PositionCollector {
                 TopicPartition partition = hosted.name();
                 if (row < offsets.size() && offsets.partition(row) == partition.partition()) {
                     commits.add(new GroupCommit(
-                            group.groupId(), partition, offsets.offset(row), offsets.committedAtMillis(row)));
+                            group.groupId(),
+                            partition,
+                            offsets.offset(row),
+                            offsets.committedAtMillis(row),
+                            !group.subscriptions().isEmpty()));
                     row++;
                 } else if (allRows) {
                     commits.add(GroupCommit.none(group.groupId(), partition));

@@ -155,10 +155,15 @@ class BrokerLagTest {
         create(1);
         write(10);
         broker.advanceClock(Duration.ofHours(1));
-        commit(1);
-        assertThat(summary())
-                .returns(LagStatus.CATCHING_UP, LagSummary::status)
-                .returns(true, LagSummary::statusEstimated);
+        commit(0);
+        // That was a seek, and nobody reads yet.
+        assertThat(summary().status()).isEqualTo(LagStatus.STALLED);
+        try (var consumer = broker.consumer("group.id=" + name, "enable.auto.commit=false", "max.poll.records=1")) {
+            consumer.subscribe(List.of(name));
+            assertThat(consumer.poll(Duration.ofSeconds(30))).hasSize(1);
+            consumer.commitSync();
+            assertThat(summary().status()).isEqualTo(LagStatus.CATCHING_UP);
+        }
         broker.advanceClock(Duration.ofMinutes(1));
         assertThat(summary())
                 .returns(LagStatus.STALLED, LagSummary::status)
@@ -191,11 +196,12 @@ class BrokerLagTest {
         LagRow uncommitted = report().rows().get(1);
         assertThat(uncommitted.committedOffset()).isNull();
         assertThat(uncommitted.summary().status()).isEqualTo(LagStatus.NO_COMMIT);
-        assertThat(uncommitted.summary().figures()).containsOnlyKeys(PRODUCTION_RATE);
+        assertThat(uncommitted.summary().get(LAG)).isEqualTo(FigureValue.ZERO);
 
         write(3);
         commit(Long.MAX_VALUE);
-        assertNothingToRead();
+        assertFigures(Map.of(LAG, 0, OFFSET_LAG, 0));
+        assertThat(summary().status()).isEqualTo(LagStatus.PAST_END);
         assertFigures(Map.of(OFFSET_LAG, 0, MESSAGE_GAP_SECONDS, 0));
     }
 
@@ -252,6 +258,7 @@ class BrokerLagTest {
             consumer.subscribe(List.of(name));
             assertThat(consumer.poll(Duration.ofSeconds(30))).hasSize(1);
             assertThat(summary().status()).isEqualTo(LagStatus.NO_COMMIT);
+            assertThat(summary().get(LAG)).isEqualTo(FigureValue.estimate(1));
         }
     }
 

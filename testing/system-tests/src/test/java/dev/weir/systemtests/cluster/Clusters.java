@@ -28,7 +28,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
 
 /** What the tests of clusters share. */
-final class Clusters {
+public final class Clusters {
     static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private Clusters() {}
@@ -47,7 +47,7 @@ final class Clusters {
         return result;
     }
 
-    static void awaitHealthy(WeirProcessCluster cluster) throws IOException {
+    public static void awaitHealthy(WeirProcessCluster cluster) throws IOException {
         command(cluster, "status --wait-healthy");
     }
 

@@ -28,21 +28,40 @@ const nodeColumns = (hasLanes) => [
   ...(hasLanes ? [{ title: 'Peer address', cell: (row) => h('code', row.peer_address ?? UNKNOWN) }, number('Lanes', 'lanes'), number('Leads', 'leads')] : []),
 ];
 
+const isUnused = (lane) => lane.role === 'data' && lane.partitions === 0;
+
+const laneTone = (lane) => (isUnused(lane) ? 'plain' : lane.leader === null ? 'bad' : lane.state === 'ok' ? 'good' : 'warn');
+
+const laneRank = (lane) => ['bad', 'warn', 'good', 'plain'].indexOf(laneTone(lane));
+
 const laneColumns = [
   { title: 'Lane', cell: (row) => h('b', String(row.lane)) },
   { title: 'Role', cell: (row) => phrase(row.role) },
-  { title: 'State', cell: (row) => (row.state === 'ok' ? badge('good', 'OK') : badge(row.leader === null ? 'bad' : 'warn', phrase(row.state))) },
-  replicaColumn, number('Partitions', 'partitions'), number('Term', 'term'),
+  { title: 'State', cell: (row) => badge(laneTone(row), isUnused(row) ? 'Unused' : row.state === 'ok' ? 'OK' : phrase(row.state), row.state) },
+  { ...replicaColumn, cell: (row) => (isUnused(row) ? row.replicas.join(', ') : replicas(row)) }, number('Partitions', 'partitions'), number('Term', 'term'),
 ];
 
 const behindColumns = [{ title: 'Topic', cell: (row) => topicLink(row.topic) }, number('Partition', 'partition'), replicaColumn];
 
-function health({ faults, nodes, lanes, behind, problems }) {
-  if (faults.length) {
-    const isOffline = [...lanes, ...behind.rows].some((row) => row.leader === null);
+const topicColumns = [
+  { title: 'Topic', cell: (row) => topicLink(row.topic) },
+  { title: 'State', cell: (row) => (row.offline ? badge('bad', 'Offline') : badge('warn', 'Short of replicas')) },
+  number('Offline', 'offline'), number('Short of replicas', 'under_replicated'), number('Partitions', 'partitions'),
+];
+
+function affected({ rows, total, skip }) {
+  const more = total > FAULTS_SHOWN && ` and ${count(total - FAULTS_SHOWN)} more`;
+  return total > 0 && skip === 0 && ['Affected: ', rows.slice(0, FAULTS_SHOWN).map((row, index) => [index > 0 && ', ', topicLink(row.topic)]), more, '. '];
+}
+
+function health({ faults, nodes, lanes, topics, lost_majority: lostMajority, problems }) {
+  if (faults.length || topics.total) {
+    const hasOfflineTopics = topics.rows.some((row) => row.offline > 0);
+    const isOffline = lanes.some((lane) => lane.leader === null && !isUnused(lane));
+    const title = (lostMajority && 'The cluster has lost its majority') || (hasOfflineTopics && 'Partitions are offline') || (isOffline && 'Part of the cluster is offline');
     const more = faults.length > FAULTS_SHOWN ? `; and ${faults.length - FAULTS_SHOWN} more` : '';
-    return verdict(isOffline ? 'bad' : 'warn', isOffline ? 'Part of the cluster is offline' : 'The cluster needs attention',
-      `${phrase(faults.slice(0, FAULTS_SHOWN).join('; '))}${more}.`);
+    return verdict(title ? 'bad' : 'warn', title || 'The cluster needs attention',
+      [affected(topics), faults.length > 0 && `${phrase(faults.slice(0, FAULTS_SHOWN).join('; '))}${more}.`]);
   }
   if (problems.length) return verdict('warn', 'The state is not fully known', 'No replica is known to be behind.');
   return nodes.length === 1
@@ -56,9 +75,10 @@ export default {
   load: ({ skip }, { signal }) => get('cluster', { skip }, signal),
   view: (data) => [
     health(data),
+    data.topics.total > 0 && card('Affected topics', null, pagedTable(topicColumns, data.topics, (row) => row.topic)),
     card('Nodes', h('code.muted', { title: 'The id of the cluster' }, data.id), table(nodeColumns(data.lanes.length > 0), data.nodes, (row) => row.node)),
     data.lanes.length > 0 && card('Lanes', h('span.muted', 'Each is a Raft group that holds many partitions'),
-      table(laneColumns, [...data.lanes].sort((one, other) => (one.state === 'ok') - (other.state === 'ok')), (row) => row.lane)),
+      table(laneColumns, [...data.lanes].sort((one, other) => laneRank(one) - laneRank(other)), (row) => row.lane)),
     data.behind.total > 0 && card('Replicas that are behind', null, pagedTable(behindColumns, data.behind, (row) => `${row.topic} ${row.partition}`)),
   ],
 };

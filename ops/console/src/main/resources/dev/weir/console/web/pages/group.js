@@ -2,7 +2,7 @@ import { deleteGroup } from '../actions/delete-group.js';
 import { moveGroup } from '../actions/move-group.js';
 import { get } from '../api.js';
 import { h } from '../dom.js';
-import { catchUp, danger, STANDING, status, topicLink } from '../parts/lag.js';
+import { catchUp, COLUMNS, danger, STANDING, status, topicLink } from '../parts/lag.js';
 import { actions, card, heading, tile, tiles } from '../parts/layout.js';
 import { notice } from '../parts/notices.js';
 import { plot, RATE, SECONDS } from '../parts/plot.js';
@@ -13,7 +13,8 @@ const memberColumns = [
   { title: 'Client', cell: (row) => h('span.name', row.client) },
   { title: 'Member', cell: (row) => h('code.name', row.instance ?? row.member) },
   { title: 'Host', cell: (row) => row.host },
-  { title: 'Assigned', cell: (row) => Object.entries(row.assigned).map(([topic, number]) => h('div', `${plural(number, 'partition')} of `, topicLink(topic))) },
+  { title: 'Partitions', cell: (row) => Object.entries(row.partitions).map(([topic, ranges]) => h('div', topicLink(topic), h('span.muted', ' / ', h('span.name', { title: ranges }, ranges)))) },
+  ...[COLUMNS.status, COLUMNS.timeLag, COLUMNS.lag].map((column) => ({ ...column, cell: (row) => (row.total ? column.cell(row.total) : UNKNOWN) })),
 ];
 
 function members({ members: list, state, assignor }) {
@@ -24,13 +25,14 @@ function members({ members: list, state, assignor }) {
 }
 
 function partitions(data) {
-  const clients = new Map(data.members?.map((member) => [member.member, member.instance ?? member.client]));
+  const byId = new Map(data.members?.map((member) => [member.member, member]));
+  const owner = (member) => (member ? [h('code.name', { title: member.member }, member.instance ?? member.member), h('small', member.host)] : UNKNOWN);
   const columns = [
     { title: 'Partition', sort: 'name', cell: (row) => [topicLink(row.topic), h('span.muted', ` / ${row.partition}`)] },
     ...STANDING,
     { title: 'Commit', numeric: true, cell: (row) => count(row.committed_offset) },
     { title: 'End', numeric: true, cell: (row) => count(row.end_offset) },
-    { title: 'Client', cell: (row) => h('span.name', { title: row.member }, clients.get(row.member) ?? UNKNOWN) },
+    { title: 'Member', cell: (row) => owner(byId.get(row.member)) },
   ];
   return card('Partitions', data.topics.length > 1 && filter('Filter by topic'), pagedTable(columns, data.partitions, (row) => `${row.topic} ${row.partition}`));
 }

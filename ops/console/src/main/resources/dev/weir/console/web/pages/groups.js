@@ -7,10 +7,10 @@ import { badge, card, verdict } from '../parts/layout.js';
 import { empty } from '../parts/notices.js';
 import { sparkline } from '../parts/plot.js';
 import { filter, pagedTable } from '../parts/table.js';
-import { count, plural } from '../words.js';
+import { count, figure, plural } from '../words.js';
 
 const ON_TIME_SECONDS = 10;
-const LATE = ['losing_data', 'stalled', 'falling_behind', 'catching_up'];
+const LATE = ['losing_data', 'past_end', 'stalled', 'falling_behind', 'catching_up'];
 
 const columns = [
   { title: 'Group', sort: 'name', cell: (row) => groupLink(row.group) },
@@ -28,8 +28,10 @@ function answer({ statuses, worst, problems }) {
     return verdict(TONES[worst.status ?? 'unknown'], title, [groupLink(worst.group), ' ', outlook(worst)]);
   }
   if (problems.length) return verdict('warn', 'Some groups may be missing', 'None of those that can be seen is late.');
-  const uncommitted = statuses.no_commit ? ` ${count(statuses.no_commit)} cannot be judged in full, for want of commits.` : '';
-  return verdict('good', 'Nothing is late', `${plural(sum(['ok']), 'group')} ${statuses.ok === 1 ? 'is' : 'are'} keeping up.${uncommitted}`);
+  const onTime = `${plural(sum(['ok']), 'group')} ${statuses.ok === 1 ? 'is' : 'are'} on time.`;
+  if (!statuses.no_commit) return verdict('good', 'Nothing is late', onTime);
+  return verdict('plain', statuses.ok ? `${count(statuses.no_commit)} of ${plural(all, 'group')} cannot be judged` : 'No group can be judged',
+    [groupLink(worst.group), ' has partitions without a commit', worst.lag > 0 && `, and ${figure(worst, 'lag', (records) => plural(records, 'record'))} that it could read`, '. ', statuses.ok && onTime]);
 }
 
 function noGroups({ topic_count: topics, problems }, session) {

@@ -1,6 +1,6 @@
 // Browsing and tailing, on a topic's page.
 
-import { changed, go, to } from '../address.js';
+import { changed, go, reload, to } from '../address.js';
 import { get } from '../api.js';
 import { h } from '../dom.js';
 import { valuesOf } from '../parts/dialog.js';
@@ -8,15 +8,19 @@ import { empty, notice, toast } from '../parts/notices.js';
 import { partitionsField, positionFields, positionOf } from '../parts/position.js';
 import { recordList } from '../parts/record.js';
 import { pageLink } from '../parts/table.js';
-import { count, explained, plural } from '../words.js';
+import { clock, count, explained, plural } from '../words.js';
 import { continueTail, tailNotes } from './tail.js';
 
-/** A page holds still while it is read, and a tail goes on from where it was. A failure is shown in their place. */
+const contentsOf = ({ records }) => JSON.stringify(records.map(({ partition, offset, timestamp }) => [partition, offset, timestamp]));
+
+/** A page holds still while it is read, and says when it has gone stale. A tail goes on from where it was. A failure is shown in their place. */
 export async function loadRecords({ name: topic, partitions, from, before, limit, tail }, earlier, signal) {
   const read = (position) => get('records', { topic, partitions, limit, ...position }, signal);
   try {
     if (tail && earlier?.newer) return await continueTail(earlier, read, from === undefined);
-    return earlier?.records?.length ? earlier : await read({ from, before });
+    if (earlier?.isStale) return earlier;
+    const fresh = { ...await read({ from, before }), readAt: Date.now() };
+    return earlier?.records?.length ? { ...earlier, error: null, isStale: contentsOf(fresh) !== contentsOf(earlier) } : fresh;
   } catch (error) {
     return { ...earlier, error };
   }
@@ -82,7 +86,8 @@ export function recordsView({ topic, records: page }, parameters) {
   const notes = page.records && !absence ? [...page.problems, deletedNote(page, parameters), ...tailNotes(page)].filter(Boolean) : [];
   return [
     controls(parameters),
-    h('div.notices', { 'data-key': 'notices' }, page.error && notice('bad', explained(page.error)), notes.map((note) => notice('info', note))),
+    h('div.notices', { 'data-key': 'notices' }, page.error && notice('bad', explained(page.error)), notes.map((note) => notice('info', note)),
+      page.isStale && notice('warn', `This list is from ${clock(page.readAt)}, and records have been written or deleted since. `, h('button', { onclick: reload }, 'Refresh'))),
     absence
       ? empty(...absence, h('a.button', { href: changed({ limit: null }) }, 'Show the records after it'))
       : page.records && [list(topic, page, parameters), !parameters.tail && (page.has_older || page.has_newer) && paging(page, parameters)],

@@ -1,5 +1,6 @@
 import { h } from '../dom.js';
 import { showShortcuts } from '../keyboard.js';
+import { logOut } from '../log-out.js';
 import { switchTheme } from '../theme.js';
 import { phrase } from '../words.js';
 
@@ -14,6 +15,7 @@ export function header(section, session) {
     h('div.session',
       LIMITS[session?.access] && h('span.chip', LIMITS[session.access]),
       session?.user && h('span.chip.name', session.user),
+      session?.may_log_out && h('button', { onclick: logOut }, 'Log out'),
       session && h('code', { title: 'Where Kafka clients connect' }, session.brokers)),
     h('button.icon', { onclick: switchTheme, 'aria-label': 'Light or dark', title: 'Light or dark (t)' },
       h('svg', { viewBox: '0 0 16 16', width: 16, height: 16 },

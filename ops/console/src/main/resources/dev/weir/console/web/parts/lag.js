@@ -7,7 +7,7 @@ import { badge } from './layout.js';
 
 const NEAR_SECONDS = 86400;
 
-export const TONES = { losing_data: 'bad', stalled: 'bad', unknown: 'bad', falling_behind: 'warn', catching_up: 'info', no_commit: 'plain', ok: 'good' };
+export const TONES = { losing_data: 'bad', past_end: 'bad', stalled: 'bad', unknown: 'bad', falling_behind: 'warn', catching_up: 'info', no_commit: 'plain', ok: 'good' };
 
 export const statusName = (status) => (status === 'ok' ? 'OK' : phrase(status));
 
@@ -16,21 +16,23 @@ export function status(row) {
   return badge(TONES[name], (row.estimated.includes('status') ? '~' : '') + statusName(name), row.error);
 }
 
-export const groupLink = (name) => h('a.name', { href: to('group', { name }) }, name || '(no name)');
+export const groupLink = (name) => h('a.name', { href: to('group', { name }), title: name }, name || '(no name)');
 
-export const topicLink = (name) => h('a.name', { href: to('topic', { name }) }, name);
+export const topicLink = (name) => h('a.name', { href: to('topic', { name }), title: name }, name);
 
 export function catchUp(row) {
+  if (row.status === 'past_end') return UNKNOWN;
   if (row.lag === 0) return 'Caught up';
-  if (row.status === 'ok') return 'Keeping up';
+  if (row.status === 'ok') return row.consumption_rate > 0 ? 'Keeping up' : 'Not late yet';
   if (row.catch_up_seconds !== null) return figure(row, 'catch_up_seconds', duration);
-  return { stalled: 'Not moving', falling_behind: 'Not gaining' }[row.status] ?? UNKNOWN;
+  return { stalled: 'Not moving', falling_behind: 'Not gaining', no_commit: 'No commit' }[row.status] ?? UNKNOWN;
 }
 
 /** What is lost, or soon will be. */
 export function danger(row) {
   if (row.error) return row.error;
   if (row.deleted_unread > 0) return `${figure(row, 'deleted_unread', count)} deleted unread`;
+  if (row.status === 'past_end') return 'A commit is past the end of the log';
   const headroom = row.retention_headroom_seconds;
   const isSafe = headroom === null || headroom > NEAR_SECONDS || row.status === 'ok' || (row.catch_up_seconds ?? Infinity) < headroom;
   if (isSafe) return null;
@@ -38,10 +40,11 @@ export function danger(row) {
 }
 
 export function outlook(row) {
-  const field = row.time_lag_seconds === null || row.wait_seconds > row.time_lag_seconds ? 'wait_seconds' : 'time_lag_seconds';
+  const field = !row.time_lag_seconds || row.wait_seconds > row.time_lag_seconds ? 'wait_seconds' : 'time_lag_seconds';
   const behind = row[field] === null ? plural(row.lag, 'record') : figure(row, field, duration);
   const future = row.catch_up_seconds ? `catches up in ${catchUp(row)}` : `is ${row.status === 'stalled' ? 'not moving' : 'not gaining'}`;
-  return [row.error ? 'has no figures.' : row.lag > 0 ? `is ${behind} behind and ${future}.` : 'has nothing left to read.', danger(row) && ` ${danger(row)}.`];
+  const idle = row.status === 'past_end' ? 'cannot go on from where it stands.' : 'has nothing left to read.';
+  return [row.error ? 'has no figures.' : row.lag > 0 ? `is ${behind} behind and ${future}.` : idle, danger(row) && ` ${danger(row)}.`];
 }
 
 const number = (title, field, format, sort, hint) => ({ title, sort, hint, numeric: true, cell: (row) => figure(row, field, format) });

@@ -16,7 +16,7 @@ export function table(columns, rows, keyOf, sortedBy) {
     sortedBy && column.sort ? h('a', { href: changed({ sort: column.sort, skip: null }) }, column.title) : column.title);
   return h('div.scroll', h('table',
     h('thead', h('tr', columns.map(title))),
-    h('tbody', rows.map((row) => h('tr', { 'data-key': keyOf(row) }, columns.map((column) => h(cell('td', column), {}, column.cell(row))))))));
+    h('tbody', rows.map((row) => h('tr', { 'data-key': keyOf(row) }, columns.map((column) => h(cell('td', column), { 'data-label': column.title }, column.cell(row))))))));
 }
 
 export function pagedTable(columns, list, keyOf) {

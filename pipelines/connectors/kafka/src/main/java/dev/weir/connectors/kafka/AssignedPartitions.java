@@ -101,6 +101,8 @@ final class AssignedPartitions implements ConsumerRebalanceListener {
             held.put(id, new Held(open(id), committed.get(id), lag -> context.gauge(gauge, labelsOf(id), lag::get)));
         }
         moved(startingPoints.seek(partitions, committed));
+        // The poll that assigns them goes on to fetch, also for a pipeline that is paused.
+        pauseThoseWithoutRoom();
     }
 
     static Map<String, String> labelsOf(TopicPartition id) {

@@ -54,6 +54,11 @@ final class KafkaOutput implements Output {
     }
 
     @Override
+    public Optional<String> address() {
+        return Optional.of(String.valueOf(properties.get("bootstrap.servers")));
+    }
+
+    @Override
     public void connect() throws IOException, InterruptedException {
         OrderedProducer current = openProducer();
         try {
@@ -79,8 +84,7 @@ final class KafkaOutput implements Output {
         for (int i = 0; i < receipts.size(); i++) {
             Exception failure = failureOf(receipts.get(i));
             if (failure != null) {
-                failures.put(
-                        i, failuresAreHandled && failure instanceof TimeoutException ? unreachable(failure) : failure);
+                failures.put(i, failure instanceof TimeoutException ? timedOut(failure) : failure);
                 if (failure instanceof ApiException) {
                     suspects.add(batch.get(i));
                 }
@@ -100,9 +104,14 @@ final class KafkaOutput implements Output {
         }
     }
 
-    /** Has {@link #connect} find out whether the cluster is down, so that a fallback need not wait for every write to time out. */
-    private static ConnectException unreachable(Exception timeout) {
-        return (ConnectException) new ConnectException(timeout.getMessage()).initCause(timeout);
+    /** The client's own words blame the topic, also when the whole cluster is down. */
+    private Exception timedOut(Exception timeout) {
+        String message = "cannot write to " + properties.get("bootstrap.servers");
+        // This has connect() find out whether the cluster is down, so that a fallback need not wait for every write to
+        // time out.
+        Exception named = failuresAreHandled ? new ConnectException(message) : new IOException(message);
+        named.initCause(timeout);
+        return named;
     }
 
     private synchronized OrderedProducer openProducer() {
