@@ -19,7 +19,9 @@ import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.RangeAssignor;
 import org.apache.kafka.clients.consumer.SubscriptionPattern;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.GroupState;
@@ -119,6 +121,40 @@ abstract class ConsumerProtocolContract extends SharedBroker {
         close(first);
         admin.createPartitions(Map.of(group, NewPartitions.increaseTo(5))).all().get();
         awaitShares(5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {RangeAssignor.class, CooperativeStickyAssignor.class})
+    void aRollingRestartChangesTheProtocolAndChangesItBack(Class<?> assignor) throws Exception {
+        String[] classic = {
+            "group.protocol=classic", "heartbeat.interval.ms=100", "partition.assignment.strategy=" + assignor.getName()
+        };
+        var first = subscribed(classic);
+        var second = subscribed(classic);
+        awaitShares(2, 2);
+
+        close(first);
+        first = subscribed();
+        awaitShares(2, 2);
+        assertThat(describe().type()).isEqualTo(GroupType.CONSUMER);
+        assertThat(describe().members())
+                .map(member -> member.upgraded().orElseThrow())
+                .containsExactlyInAnyOrder(true, false);
+        second.commitSync(Map.of(second.assignment().iterator().next(), new OffsetAndMetadata(5)));
+        close(second);
+        second = subscribed();
+        awaitShares(2, 2);
+
+        close(first);
+        subscribed(classic);
+        awaitShares(2, 2);
+        close(second);
+        subscribed(classic);
+        await().atMost(Topics.PATIENCE).pollInSameThread().until(() -> {
+            awaitShares(2, 2);
+            return describe().type() == GroupType.CLASSIC;
+        });
+        assertThat(Topics.committed(broker.clients(), group)).isEqualTo(5);
     }
 
     @Test

@@ -17,6 +17,7 @@ import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -66,20 +67,37 @@ public final class Group {
         members = next.newMembers(this);
     }
 
-    /** Runs a request to join. An empty group of another kind is first converted, and keeps its offsets. */
+    /** Runs a request to join. A group of another kind is first converted if it can be, and keeps its offsets. */
     public GroupResult joinAs(GroupKind wanted, Consumer<Errors> refuse, Function<GroupMembers, GroupResult> join) {
         return whenMembershipIsStored(() -> {
-            if (kind.equals(wanted) || !members.isEmpty()) {
+            List<TableChange> conversion = kind.equals(wanted) ? List.of() : conversionTo(wanted);
+            if (conversion.isEmpty()) {
                 return join.apply(members);
             }
-            return GroupResult.write(
-                    List.of(membershipRemoval(), wanted.conversionOf(this)),
-                    error -> submit(
-                            refuse,
-                            group -> error == Errors.NONE
-                                    ? joinAs(wanted, refuse, join)
-                                    : GroupResult.respond(refuse, error)));
+            return GroupResult.write(conversion, error -> {
+                if (error == Errors.NONE && !members.isEmpty()) {
+                    submit(unused -> {}, group -> members.afterTakeOver());
+                }
+                submit(
+                        refuse,
+                        group -> error == Errors.NONE
+                                ? joinAs(wanted, refuse, join)
+                                : GroupResult.respond(refuse, error));
+            });
         });
+    }
+
+    /** Empty if the members must stay as they are. */
+    private List<TableChange> conversionTo(GroupKind wanted) {
+        if (members.isEmpty()) {
+            return List.of(membershipRemoval(), wanted.conversionOf(this));
+        }
+        return members.handOver()
+                .flatMap(handover -> wanted.takeOver(this, handover)
+                        .map(taken -> Stream.of(handover.release(), List.of(membershipRemoval()), taken)
+                                .flatMap(List::stream)
+                                .toList()))
+                .orElse(List.of());
     }
 
     /** For a group with no members. */

@@ -98,7 +98,7 @@ public interface GroupMembers {
         boolean joins = request.memberEpoch() == JOIN_GROUP_MEMBER_EPOCH;
         Errors error = joins ? Errors.GROUP_ID_NOT_FOUND : Errors.UNKNOWN_MEMBER_ID;
         String advice =
-                "The group has members that use the %s protocol. Stop them all before any uses group.protocol=consumer.";
+                "The group has members that use the %s protocol, and not as plain consumers. Stop them all before any uses group.protocol=consumer.";
         return GroupResult.respond(
                 reply,
                 new ConsumerGroupHeartbeatResponseData()
@@ -108,6 +108,16 @@ public interface GroupMembers {
 
     default Optional<ConsumerGroupDescribeResponseData.DescribedGroup> consumerDescribe() {
         return Optional.empty();
+    }
+
+    /** Empty unless another kind could take the members over as they are now. */
+    default Optional<GroupHandover> handOver() {
+        return Optional.empty();
+    }
+
+    /** What to do once the members of another kind have been taken over. */
+    default GroupResult afterTakeOver() {
+        return GroupResult.NONE;
     }
 
     /** Cancels the timeouts of an empty membership that is being dropped. */

@@ -29,6 +29,10 @@ public final class SlidingTimeout {
         }
     }
 
+    public boolean isRunning() {
+        return alarm != null;
+    }
+
     public void cancel() {
         if (alarm != null) {
             alarm.cancel();

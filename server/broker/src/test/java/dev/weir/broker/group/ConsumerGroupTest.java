@@ -223,7 +223,7 @@ class ConsumerGroupTest {
     }
 
     @Test
-    void aGroupChangesProtocolOnlyWhileItIsEmptyAndKeepsItsOffsets() {
+    void aGroupWhoseAssignmentsAreNotAConsumersChangesProtocolOnceItIsEmptyAndKeepsItsOffsets() {
         Client client = new Client("a");
         JoinGroupResponseData classic = rig.stableAlone();
         rig.commit(GroupRequests.commitAs(classic, GroupRequests.TOPIC, 7));
@@ -231,7 +231,9 @@ class ConsumerGroupTest {
         rig.leave(classic.memberId(), null);
         assertThat(client.beat()).isEqualTo(Errors.NONE);
         rig.restart();
-        assertThat(rig.join(GroupRequests.join("")).response().errorCode())
+        assertThat(rig.join(GroupRequests.join("").setProtocolType("connect"))
+                        .response()
+                        .errorCode())
                 .isEqualTo(Errors.INCONSISTENT_GROUP_PROTOCOL.code());
         assertThat(rig.delete()).isEqualTo(Errors.NON_EMPTY_GROUP);
 

@@ -10,14 +10,18 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Topics of four partitions each. */
+/** Topics of four partitions each, unless a test says otherwise. */
 final class FakeCatalog implements Catalog {
     private final Map<String, Topic> topics = new HashMap<>();
     private long created;
 
     TopicId create(String name) {
+        return create(name, 4);
+    }
+
+    TopicId create(String name, int partitions) {
         TopicId id = new TopicId(1, ++created);
-        topics.put(name, new Topic(id, name, Collections.nCopies(4, new LaneId(2)), Map.of(), null));
+        topics.put(name, new Topic(id, name, Collections.nCopies(partitions, new LaneId(2)), Map.of(), null));
         return id;
     }
 

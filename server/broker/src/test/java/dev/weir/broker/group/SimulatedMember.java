@@ -89,7 +89,8 @@ final class SimulatedMember {
         var request = GroupRequests.sync(joined).setGroupInstanceId(instanceId);
         send(rig.post(request, 5, SyncGroupResponseData.class), response -> {
             assigned = react(response.errorCode());
-            if (assigned && instanceId == null) {
+            // In a consumer group nobody leads, and the coordinator assigns.
+            if (assigned && instanceId == null && !joined.leader().isEmpty()) {
                 assertThat(response.assignment()).isEqualTo(GroupRequests.share(memberId, joined.generationId()));
             }
         });

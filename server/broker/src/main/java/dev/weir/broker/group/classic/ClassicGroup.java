@@ -2,9 +2,12 @@ package dev.weir.broker.group.classic;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupHandover;
 import dev.weir.broker.group.GroupMembers;
 import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.JoinRequest;
 import dev.weir.broker.group.RequestOrigin;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
@@ -13,6 +16,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.internals.ConsumerProtocol;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
+import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
 import org.apache.kafka.common.message.HeartbeatRequestData;
 import org.apache.kafka.common.message.JoinGroupRequestData;
@@ -22,10 +28,12 @@ import org.apache.kafka.common.message.LeaveGroupResponseData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest;
 import org.jspecify.annotations.Nullable;
 
 /** The membership of one group. A rebalance is under way only in memory, and a replayed record is what ends it. */
 final class ClassicGroup implements GroupMembers {
+    private final String groupId;
     private final ClassicMembership group;
     private final RebalanceController rebalancer;
     private final JoinProcessor joins;
@@ -33,6 +41,7 @@ final class ClassicGroup implements GroupMembers {
     private final LeaveProcessor leaves;
 
     ClassicGroup(Group host) {
+        groupId = host.groupId();
         group = new ClassicMembership(host);
         rebalancer = new RebalanceController(group, host);
         joins = new JoinProcessor(group, group.roster, rebalancer, host);
@@ -48,13 +57,14 @@ final class ClassicGroup implements GroupMembers {
         group.protocolType = record.protocolType();
         group.generation = new GroupGeneration(record.generation(), record.protocolName());
         group.emptySinceMillis = record.sinceMillis();
-        Set<String> kept = record.members().stream().map(MemberRecord::memberId).collect(Collectors.toSet());
+        Set<String> kept =
+                record.members().stream().map(ClassicMemberRecord::memberId).collect(Collectors.toSet());
         for (ClassicMember member : List.copyOf(group.roster.members())) {
             if (!kept.contains(member.id())) {
                 group.roster.remove(member, Errors.FENCED_INSTANCE_ID);
             }
         }
-        for (MemberRecord stored : record.members()) {
+        for (ClassicMemberRecord stored : record.members()) {
             ClassicMember member = group.roster.find(stored.memberId());
             if (member == null) {
                 member = rebalancer.newMember(stored);
@@ -162,6 +172,46 @@ final class ClassicGroup implements GroupMembers {
     @Override
     public Optional<DescribedGroup> describe() {
         return Optional.of(ClassicReplies.described(group));
+    }
+
+    /** Only between rebalances is it known what each member reads. */
+    @Override
+    public Optional<GroupHandover> handOver() {
+        if (group.state != GroupState.STABLE || !isOfConsumers()) {
+            return Optional.empty();
+        }
+        var emptied = new MembershipRecord(
+                group.protocolType, group.generation.number(), "", "", group.emptySinceMillis, List.of());
+        return Optional.of(
+                new GroupHandover(group.generation.number(), group.roster.records(), List.of(emptied.put(groupId))));
+    }
+
+    private boolean isOfConsumers() {
+        return group.protocolType.equals(ConsumerProtocol.PROTOCOL_TYPE);
+    }
+
+    /** The coordinator has assigned their partitions so far, and now their own assignor has its say. */
+    @Override
+    public GroupResult afterTakeOver() {
+        return rebalancer.rebalance("only classic members are left");
+    }
+
+    /** A consumer that comes during a rebalance asks again, and the group is converted then. */
+    @Override
+    public GroupResult consumerHeartbeat(
+            ConsumerGroupHeartbeatRequestData request,
+            RequestOrigin origin,
+            Consumer<ConsumerGroupHeartbeatResponseData> reply) {
+        if (request.memberEpoch() == ConsumerGroupHeartbeatRequest.JOIN_GROUP_MEMBER_EPOCH
+                && group.state != GroupState.STABLE
+                && isOfConsumers()) {
+            return GroupResult.respond(
+                    reply,
+                    new ConsumerGroupHeartbeatResponseData()
+                            .setErrorCode(Errors.COORDINATOR_LOAD_IN_PROGRESS.code())
+                            .setErrorMessage("The group's classic members are rebalancing."));
+        }
+        return GroupMembers.super.consumerHeartbeat(request, origin, reply);
     }
 
     @Override

@@ -3,13 +3,16 @@ package dev.weir.broker.group.classic;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.MEMBERSHIP;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupHandover;
 import dev.weir.broker.group.GroupKind;
 import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.GroupMembers;
 import dev.weir.broker.group.GroupRouter;
 import dev.weir.log.table.TableChange;
 import java.util.List;
+import java.util.Optional;
 
 /** Groups that use JoinGroup, SyncGroup and Heartbeat. */
 public final class ClassicGroupKind implements GroupKind {
@@ -30,6 +33,19 @@ public final class ClassicGroupKind implements GroupKind {
         GroupMembers former = group.members();
         return new MembershipRecord(former.protocolType(), 0, "", "", former.emptySinceMillis(), List.of())
                 .put(group.groupId());
+    }
+
+    @Override
+    public Optional<List<TableChange>> takeOver(Group group, GroupHandover handover) {
+        List<ClassicMemberRecord> members = handover.members();
+        var record = new MembershipRecord(
+                group.members().protocolType(),
+                handover.generation(),
+                ClassicMembers.electProtocol(members),
+                members.get(0).memberId(),
+                group.loop().nowMillis(),
+                members);
+        return Optional.of(List.of(record.put(group.groupId())));
     }
 
     @Override

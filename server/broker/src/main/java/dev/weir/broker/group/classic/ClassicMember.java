@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
 import dev.weir.broker.group.GroupResult;
 import dev.weir.broker.group.SlidingTimeout;
@@ -17,13 +18,13 @@ final class ClassicMember {
     private static final long FIRST_JOIN_TIMEOUT_MILLIS = 300_000;
 
     private final SlidingTimeout session;
-    private MemberRecord record;
+    private ClassicMemberRecord record;
     private @Nullable Consumer<JoinGroupResponseData> parkedJoin;
     private @Nullable Consumer<SyncGroupResponseData> parkedSync;
     private boolean newcomer;
     private boolean owesSync;
 
-    ClassicMember(MemberRecord record, Group host, Function<ClassicMember, GroupResult> onSilence) {
+    ClassicMember(ClassicMemberRecord record, Group host, Function<ClassicMember, GroupResult> onSilence) {
         this.record = record;
         // A member cannot send heartbeats while it waits for us. Its session restarts with our answer.
         this.session = new SlidingTimeout(
@@ -37,11 +38,11 @@ final class ClassicMember {
         return record.memberId();
     }
 
-    MemberRecord record() {
+    ClassicMemberRecord record() {
         return record;
     }
 
-    void update(MemberRecord newRecord) {
+    void update(ClassicMemberRecord newRecord) {
         record = newRecord;
     }
 

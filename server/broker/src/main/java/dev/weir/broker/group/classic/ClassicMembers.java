@@ -4,7 +4,9 @@ import static dev.weir.log.Invariants.invariant;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupProtocol;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,7 +28,7 @@ final class ClassicMembers {
         this.host = host;
     }
 
-    static long bytesOf(MemberRecord member) {
+    static long bytesOf(ClassicMemberRecord member) {
         long chars = (long) member.memberId().length()
                 + member.clientId().length()
                 + requireNonNullElse(member.instanceId(), "").length();
@@ -81,7 +83,7 @@ final class ClassicMembers {
         }
     }
 
-    void update(ClassicMember member, MemberRecord record) {
+    void update(ClassicMember member, ClassicMemberRecord record) {
         host.chargeMemory(bytesOf(record) - bytesOf(member.record()));
         member.update(record);
     }
@@ -131,7 +133,7 @@ final class ClassicMembers {
         return oldest.isPresent();
     }
 
-    List<MemberRecord> records() {
+    List<ClassicMemberRecord> records() {
         return members().stream().map(ClassicMember::record).toList();
     }
 
@@ -140,10 +142,10 @@ final class ClassicMembers {
     }
 
     /** Each member votes for the first of its protocols that all support. A tie goes to the oldest voter's choice. */
-    static String electProtocol(List<MemberRecord> voters) {
+    static String electProtocol(List<ClassicMemberRecord> voters) {
         Map<String, Boolean> shared = new HashMap<>();
         Map<String, Integer> votes = new LinkedHashMap<>();
-        for (MemberRecord voter : voters) {
+        for (ClassicMemberRecord voter : voters) {
             voter.protocols().stream()
                     .map(GroupProtocol::name)
                     .filter(name -> shared.computeIfAbsent(

@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
 import dev.weir.broker.group.GroupResult;
 import dev.weir.log.loop.Loop;
@@ -60,7 +61,7 @@ final class ClassicMembership {
     }
 
     /** Stores the current generation, at rest with these members. */
-    GroupResult write(String leaderId, List<MemberRecord> members, Consumer<Errors> reply) {
+    GroupResult write(String leaderId, List<ClassicMemberRecord> members, Consumer<Errors> reply) {
         var record = new MembershipRecord(
                 protocolType,
                 generation.number(),

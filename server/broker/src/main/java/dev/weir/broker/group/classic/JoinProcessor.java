@@ -1,7 +1,9 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
 import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.JoinRequest;
 import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateKind;
 import java.util.List;
@@ -102,8 +104,8 @@ record JoinProcessor(ClassicMembership group, ClassicMembers roster, RebalanceCo
     /** A static member that restarts gets its assignment back, with no rebalance unless the protocol must change. */
     private GroupResult replaceStaticMember(
             ClassicMember old, JoinRequest request, String memberId, Consumer<JoinGroupResponseData> reply) {
-        MemberRecord successor = request.asSuccessorOf(old.record(), memberId);
-        List<MemberRecord> members = Stream.concat(
+        ClassicMemberRecord successor = request.asSuccessorOf(old.record(), memberId);
+        List<ClassicMemberRecord> members = Stream.concat(
                         roster.records().stream()
                                 .filter(member -> !member.memberId().equals(old.id())),
                         Stream.of(successor))

@@ -2,6 +2,8 @@ package dev.weir.broker.group.classic;
 
 import static dev.weir.broker.stored.CoordinatorRecordTypes.MEMBERSHIP;
 
+import dev.weir.broker.group.ClassicMemberRecord;
+import dev.weir.broker.group.GroupProtocol;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.table.TableChange;
@@ -20,7 +22,7 @@ record MembershipRecord(
         String protocolName,
         String leaderId,
         long sinceMillis,
-        List<MemberRecord> members) {
+        List<ClassicMemberRecord> members) {
     private static final byte VERSION = 0;
 
     TableChange put(String groupId) {
@@ -40,34 +42,26 @@ record MembershipRecord(
                 in.string(), in.int32(), in.string(), in.string(), in.int64(), in.list(MembershipRecord::readMember));
     }
 
-    private static void writeMember(FieldWriter out, MemberRecord member) {
+    private static void writeMember(FieldWriter out, ClassicMemberRecord member) {
         out.string(member.memberId())
                 .nullableString(member.instanceId())
                 .string(member.clientId())
                 .string(member.clientHost())
                 .int32(member.sessionTimeoutMillis())
                 .int32(member.rebalanceTimeoutMillis())
-                .list(member.protocols(), MembershipRecord::writeProtocol)
+                .list(member.protocols(), (to, protocol) -> protocol.writeTo(to))
                 .bytes(member.assignment().get());
     }
 
-    private static MemberRecord readMember(FieldReader in) {
-        return new MemberRecord(
+    private static ClassicMemberRecord readMember(FieldReader in) {
+        return new ClassicMemberRecord(
                 in.string(),
                 in.nullableString(),
                 in.string(),
                 in.string(),
                 in.int32(),
                 in.int32(),
-                in.list(MembershipRecord::readProtocol),
+                in.list(GroupProtocol::readFrom),
                 Bytes.wrap(in.bytes()));
-    }
-
-    private static void writeProtocol(FieldWriter out, GroupProtocol protocol) {
-        out.string(protocol.name()).bytes(protocol.metadata().get());
-    }
-
-    private static GroupProtocol readProtocol(FieldReader in) {
-        return new GroupProtocol(in.string(), Bytes.wrap(in.bytes()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
 import dev.weir.broker.group.GroupResult;
 import dev.weir.broker.group.SlidingTimeout;
@@ -30,7 +31,7 @@ final class RebalanceController {
         this.syncDeadline = new SlidingTimeout(host, this::onSyncTimeout);
     }
 
-    ClassicMember newMember(MemberRecord record) {
+    ClassicMember newMember(ClassicMemberRecord record) {
         return new ClassicMember(record, host, silent -> {
             roster.remove(silent, Errors.UNKNOWN_MEMBER_ID);
             return rebalance("the session of " + silent.id() + " timed out");

@@ -1,5 +1,6 @@
 package dev.weir.broker.group.classic;
 
+import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.GroupResult;
 import java.util.HashMap;
 import java.util.List;
@@ -50,9 +51,9 @@ record SyncProcessor(ClassicMembership group, RebalanceController rebalancer) {
     private GroupResult assign(List<SyncGroupRequestAssignment> assignments) {
         Map<String, Bytes> shares = new HashMap<>();
         assignments.forEach(share -> shares.put(share.memberId(), Bytes.wrap(share.assignment())));
-        List<MemberRecord> assigned = group.roster.records().stream()
-                .map(member ->
-                        member.withAssignment(shares.getOrDefault(member.memberId(), MemberRecord.NO_ASSIGNMENT)))
+        List<ClassicMemberRecord> assigned = group.roster.records().stream()
+                .map(member -> member.withAssignment(
+                        shares.getOrDefault(member.memberId(), ClassicMemberRecord.NO_ASSIGNMENT)))
                 .toList();
         return group.write(group.roster.leaderId(), assigned, error -> {
             if (error == Errors.NONE) {

@@ -3,8 +3,10 @@ package dev.weir.broker.group.consumer;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
 
 import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupHandover;
 import dev.weir.broker.group.GroupMembers;
 import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.JoinRequest;
 import dev.weir.broker.group.RequestOrigin;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
@@ -16,9 +18,14 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.LeaveGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +34,18 @@ final class ConsumerGroup implements GroupMembers {
     private final Group host;
     private final ConsumerMembers roster;
     private final TargetAssignment targets;
+    private final MemberReconciler reconciler;
     private final HeartbeatProcessor heartbeats;
+    private final ClassicRequestProcessor classicRequests;
 
     ConsumerGroup(Group host) {
         this.host = host;
         this.roster = new ConsumerMembers(host, this::expire);
         this.targets = new TargetAssignment(host.catalog());
-        this.heartbeats = new HeartbeatProcessor(host, roster, targets);
+        this.reconciler = new MemberReconciler(host, roster, targets);
+        this.heartbeats = new HeartbeatProcessor(host, roster, reconciler);
+        this.classicRequests =
+                new ClassicRequestProcessor(host, roster, reconciler, new ClassicConsumers(host.catalog()));
     }
 
     @Override
@@ -49,9 +61,29 @@ final class ConsumerGroup implements GroupMembers {
         return heartbeats.heartbeat(new HeartbeatRequestFields(request, origin), reply);
     }
 
+    @Override
+    public GroupResult join(JoinGroupRequestData request, RequestOrigin origin, Consumer<JoinGroupResponseData> reply) {
+        return classicRequests.join(new JoinRequest(request, origin), reply);
+    }
+
+    @Override
+    public GroupResult sync(SyncGroupRequestData request, Consumer<SyncGroupResponseData> reply) {
+        return classicRequests.sync(request, reply);
+    }
+
+    @Override
+    public Errors heartbeat(HeartbeatRequestData request) {
+        return classicRequests.heartbeat(request);
+    }
+
+    @Override
+    public Optional<GroupHandover> handOver() {
+        return classicRequests.handOver();
+    }
+
     /** If the removal cannot be stored, the member's timeouts start again. */
     private GroupResult expire(String memberId) {
-        return heartbeats.removeMembers(Set.of(memberId), error -> {
+        return reconciler.removeMembers(Set.of(memberId), error -> {
             ConsumerMemberRecord member = roster.withId(memberId);
             if (member != null) {
                 roster.renewSession(memberId);
@@ -96,7 +128,10 @@ final class ConsumerGroup implements GroupMembers {
         if (member == null) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
-        return epoch > 0 && member.mayCommit(epoch, partitions) ? Errors.NONE : Errors.STALE_MEMBER_EPOCH;
+        if (epoch > 0 && member.mayCommit(epoch, partitions)) {
+            return Errors.NONE;
+        }
+        return member.isClassic() ? Errors.ILLEGAL_GENERATION : Errors.STALE_MEMBER_EPOCH;
     }
 
     @Override
@@ -127,7 +162,7 @@ final class ConsumerGroup implements GroupMembers {
                             .setGroupInstanceId(leaver.groupInstanceId())
                             .setErrorCode(error.code()));
         }
-        return heartbeats.removeMembers(removed, error -> reply.accept(response.setErrorCode(error.code())));
+        return reconciler.removeMembers(removed, error -> reply.accept(response.setErrorCode(error.code())));
     }
 
     @Override

@@ -18,7 +18,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.ApiError;
 
-/** ConsumerGroupHeartbeat 0-1. A classic group becomes a consumer group only while it has no members. */
+/** ConsumerGroupHeartbeat 0-1. A classic group of consumers becomes a consumer group when one joins it. */
 record ConsumerGroupHeartbeatHandler(GroupRouter router, GroupKind kind)
         implements ApiHandler<ConsumerGroupHeartbeatRequestData> {
     private static final ApiError MEMORY_FULL = new ApiError(

@@ -5,6 +5,7 @@ import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
 
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.group.Group;
+import dev.weir.broker.group.GroupHandover;
 import dev.weir.broker.group.GroupKind;
 import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.GroupMembers;
@@ -12,6 +13,8 @@ import dev.weir.broker.group.GroupRouter;
 import dev.weir.broker.group.consumer.ConsumerGroupRecords.GroupEpoch;
 import dev.weir.log.table.TableChange;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Groups that use ConsumerGroupHeartbeat. */
 public final class ConsumerGroupKind implements GroupKind {
@@ -31,6 +34,19 @@ public final class ConsumerGroupKind implements GroupKind {
     public TableChange conversionOf(Group group) {
         return ConsumerGroupRecords.putGroup(
                 group.groupId(), new GroupEpoch(0, group.members().emptySinceMillis()));
+    }
+
+    @Override
+    public Optional<List<TableChange>> takeOver(Group group, GroupHandover handover) {
+        TableChange own = ConsumerGroupRecords.putGroup(
+                group.groupId(),
+                new GroupEpoch(handover.generation(), group.members().emptySinceMillis()));
+        return new ClassicConsumers(group.catalog())
+                .takeOver(handover)
+                .map(members -> Stream.concat(
+                                Stream.of(own),
+                                members.stream().map(member -> ConsumerGroupRecords.putMember(group.groupId(), member)))
+                        .toList());
     }
 
     @Override

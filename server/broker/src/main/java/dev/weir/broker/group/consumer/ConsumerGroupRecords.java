@@ -3,6 +3,7 @@ package dev.weir.broker.group.consumer;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_GROUP;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
 
+import dev.weir.broker.group.GroupProtocol;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.table.TableChange;
@@ -13,6 +14,9 @@ import java.util.stream.Collectors;
 /** The stored form of groups that use the consumer protocol, as docs/metadata-format.md describes it. */
 final class ConsumerGroupRecords {
     private static final byte VERSION = 0;
+
+    /** Only the record of a classic member has it, so an earlier release reads every other. */
+    private static final byte CLASSIC_MEMBER_VERSION = 1;
 
     private ConsumerGroupRecords() {}
 
@@ -30,7 +34,8 @@ final class ConsumerGroupRecords {
 
     static TableChange putMember(String groupId, ConsumerMemberRecord member) {
         MemberSubscription subscription = member.subscription();
-        FieldWriter value = FieldWriter.value(VERSION)
+        MemberSubscription.Classic classic = subscription.classic();
+        FieldWriter value = FieldWriter.value(classic == null ? VERSION : CLASSIC_MEMBER_VERSION)
                 .nullableString(subscription.instanceId())
                 .nullableString(subscription.rackId())
                 .string(subscription.clientId())
@@ -38,8 +43,12 @@ final class ConsumerGroupRecords {
                 .int32(subscription.rebalanceTimeoutMillis())
                 .list(subscription.topics(), FieldWriter::string)
                 .string(subscription.regex())
-                .string(subscription.assignor())
-                .int32(member.epoch())
+                .string(subscription.assignor());
+        if (classic != null) {
+            value.int32(classic.sessionTimeoutMillis())
+                    .list(classic.protocols(), (out, protocol) -> protocol.writeTo(out));
+        }
+        value.int32(member.epoch())
                 .int32(member.previousEpoch())
                 .list(member.target(), FieldWriter::partition)
                 .list(
@@ -59,7 +68,7 @@ final class ConsumerGroupRecords {
     }
 
     static ConsumerMemberRecord readMember(String memberId, byte[] value) {
-        FieldReader in = FieldReader.value("consumer group member", value, VERSION);
+        FieldReader in = FieldReader.value("consumer group member", value, CLASSIC_MEMBER_VERSION);
         return new ConsumerMemberRecord(
                 memberId,
                 new MemberSubscription(
@@ -70,7 +79,10 @@ final class ConsumerGroupRecords {
                         in.int32(),
                         Set.copyOf(in.list(FieldReader::string)),
                         in.string(),
-                        in.string()),
+                        in.string(),
+                        value[0] == VERSION
+                                ? null
+                                : new MemberSubscription.Classic(in.int32(), in.list(GroupProtocol::readFrom))),
                 in.int32(),
                 in.int32(),
                 Set.copyOf(in.list(FieldReader::partition)),

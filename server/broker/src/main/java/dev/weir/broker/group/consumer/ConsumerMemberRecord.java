@@ -26,6 +26,10 @@ record ConsumerMemberRecord(
         Map<PartitionId, Integer> held,
         Set<PartitionId> revoking) {
 
+    boolean isClassic() {
+        return subscription.classic() != null;
+    }
+
     /** What it is told to read. */
     List<PartitionId> assigned() {
         return held.keySet().stream()

@@ -28,6 +28,7 @@ final class ConsumerMembers {
     private final Map<String, Timeouts> timeouts = new HashMap<>();
     private final Set<PartitionId> heldByAnyone = new HashSet<>();
     private GroupEpoch group = new GroupEpoch(0, 0);
+    private int classicMembers;
 
     private record Timeouts(SlidingTimeout session, SlidingTimeout revocation) {}
 
@@ -46,6 +47,10 @@ final class ConsumerMembers {
 
     Collection<ConsumerMemberRecord> members() {
         return byId.values();
+    }
+
+    boolean areAllClassic() {
+        return classicMembers == byId.size();
     }
 
     Set<PartitionId> heldByAnyone() {
@@ -72,6 +77,7 @@ final class ConsumerMembers {
         ConsumerMemberRecord old = byId.remove(memberId);
         if (old != null) {
             idsByInstance.remove(old.subscription().instanceId());
+            classicMembers -= old.isClassic() ? 1 : 0;
             old.held().keySet().forEach(heldByAnyone::remove);
         }
         if (value == null) {
@@ -84,6 +90,7 @@ final class ConsumerMembers {
         }
         ConsumerMemberRecord member = ConsumerGroupRecords.readMember(memberId, value);
         byId.put(memberId, member);
+        classicMembers += member.isClassic() ? 1 : 0;
         if (member.subscription().instanceId() != null) {
             idsByInstance.put(member.subscription().instanceId(), memberId);
         }
@@ -99,8 +106,21 @@ final class ConsumerMembers {
     }
 
     void renewSession(String memberId) {
-        long timeoutMillis = host.limits().settingsOf(host.groupId()).get(GroupSettings.SESSION_TIMEOUT_MS);
+        MemberSubscription.Classic classic =
+                requireNonNull(byId.get(memberId)).subscription().classic();
+        long timeoutMillis = classic != null
+                ? classic.sessionTimeoutMillis()
+                : host.limits().settingsOf(host.groupId()).get(GroupSettings.SESSION_TIMEOUT_MS);
         requireNonNull(timeouts.get(memberId)).session().expireIn(timeoutMillis);
+    }
+
+    /** A classic member learns what it must give up only when it joins again, so it has as long for that. */
+    void awaitRejoin(ConsumerMemberRecord member) {
+        SlidingTimeout revocation =
+                requireNonNull(timeouts.get(member.memberId())).revocation();
+        if (!revocation.isRunning()) {
+            revocation.expireIn(member.subscription().rebalanceTimeoutMillis());
+        }
     }
 
     void restartRevocation(ConsumerMemberRecord member) {

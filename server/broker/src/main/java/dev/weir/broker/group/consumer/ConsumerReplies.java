@@ -16,6 +16,7 @@ import org.apache.kafka.common.requests.ApiError;
 
 /** A consumer group in the words of the wire. */
 final class ConsumerReplies {
+    private static final byte CLASSIC_MEMBER_TYPE = 0;
     private static final byte CONSUMER_MEMBER_TYPE = 1;
 
     private ConsumerReplies() {}
@@ -54,7 +55,7 @@ final class ConsumerReplies {
                 .setSubscribedTopicRegex(subscription.regex())
                 .setAssignment(named(member.assigned(), catalog))
                 .setTargetAssignment(named(member.target(), catalog))
-                .setMemberType(CONSUMER_MEMBER_TYPE);
+                .setMemberType(member.isClassic() ? CLASSIC_MEMBER_TYPE : CONSUMER_MEMBER_TYPE);
     }
 
     private static ConsumerGroupDescribeResponseData.Assignment named(

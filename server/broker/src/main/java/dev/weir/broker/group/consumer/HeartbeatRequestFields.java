@@ -71,7 +71,7 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestOri
 
     MemberSubscription appliedTo(@Nullable MemberSubscription known) {
         MemberSubscription old = known == null || joins()
-                ? new MemberSubscription(data.instanceId(), null, "", "", 0, Set.of(), "", "")
+                ? new MemberSubscription(data.instanceId(), null, "", "", 0, Set.of(), "", "", null)
                 : known;
         return new MemberSubscription(
                 old.instanceId(),
@@ -81,7 +81,8 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestOri
                 data.rebalanceTimeoutMs() == -1 ? old.rebalanceTimeoutMillis() : data.rebalanceTimeoutMs(),
                 data.subscribedTopicNames() == null ? old.topics() : Set.copyOf(data.subscribedTopicNames()),
                 Objects.requireNonNullElse(data.subscribedTopicRegex(), old.regex()),
-                Objects.requireNonNullElse(data.serverAssignor(), old.assignor()));
+                Objects.requireNonNullElse(data.serverAssignor(), old.assignor()),
+                null);
     }
 
     private boolean namesTopics() {

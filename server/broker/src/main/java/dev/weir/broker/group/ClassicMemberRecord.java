@@ -1,4 +1,4 @@
-package dev.weir.broker.group.classic;
+package dev.weir.broker.group;
 
 import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param instanceId set for a static member
  * @param protocols in the member's order of preference
  */
-record MemberRecord(
+public record ClassicMemberRecord(
         String memberId,
         @Nullable String instanceId,
         String clientId,
@@ -19,14 +19,14 @@ record MemberRecord(
         int rebalanceTimeoutMillis,
         List<GroupProtocol> protocols,
         Bytes assignment) {
-    static final Bytes NO_ASSIGNMENT = Bytes.wrap(new byte[0]);
+    public static final Bytes NO_ASSIGNMENT = Bytes.wrap(new byte[0]);
 
-    boolean supports(String protocolName) {
+    public boolean supports(String protocolName) {
         return protocols.stream().anyMatch(protocol -> protocol.name().equals(protocolName));
     }
 
-    MemberRecord withAssignment(Bytes newAssignment) {
-        return new MemberRecord(
+    public ClassicMemberRecord withAssignment(Bytes newAssignment) {
+        return new ClassicMemberRecord(
                 memberId,
                 instanceId,
                 clientId,
