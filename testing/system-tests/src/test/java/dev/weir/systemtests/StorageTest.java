@@ -17,7 +17,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -163,9 +162,11 @@ class StorageTest {
         Path data = copyOf(original);
         Path shared = firstFile(data, ".shared");
         // Which of its batches a segment refers to depends on how the writes were grouped.
-byte[] bytes = Files.readAllBytes(shared);
-for (int position = 200; position < bytes.length; position += 200) { bytes[position] ^= 1; }
-Files.write(shared, bytes);
+        byte[] bytes = Files.readAllBytes(shared);
+        for (int position = 200; position < bytes.length; position += 200) {
+            bytes[position] ^= 1;
+        }
+        Files.write(shared, bytes);
 
         assertThat(verify(data).err()).contains(".log is damaged at byte");
     }

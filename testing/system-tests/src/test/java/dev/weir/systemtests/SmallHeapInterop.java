@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Clients ask a real process for more than its heap holds.  */
-class SmallHeapTest {
+class SmallHeapInterop {
     @TempDir
     Path directory;
 
