@@ -227,7 +227,9 @@ abstract class LagContract extends SharedBroker {
         assertThat(fromOutside().get(MESSAGE_GAP_SECONDS)).isEqualTo(FigureValue.exact(254));
         assertThat(fromOutside().get(RETENTION_HEADROOM_SECONDS)).isEqualTo(FigureValue.estimate(3600 - 253));
 
-        assertThat(cli.out("lag -g %s --sample 0 --max-time-lag 5m", name)).contains("4m 12s behind");
+        // From outside, the wait is estimated from the first timestamp, and is the longer of the two.
+        assertThat(cli.out("lag -g %s --sample 0 --max-time-lag 5m", name))
+                .containsPattern(" 253 +4m 12s .* (4m 12s|~[45]m[ \\ds]*) behind");
         Program.Result over = cli.run("lag -g %s --sample 0 --max-time-lag 4m", name);
         assertThat(over.exitCode()).isEqualTo(1);
         assertThat(over.err()).contains(name + "-0: 4m 12s is over --max-time-lag 4m");
