@@ -77,7 +77,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- These tests mostly wait for other processes, and end before the optimising compiler would pay. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <argLine>${jvm.test.args} -XX:TieredStopAtLevel=1 -Dkafka.compilerTier=1</argLine>
         </configuration>
       </plugin>

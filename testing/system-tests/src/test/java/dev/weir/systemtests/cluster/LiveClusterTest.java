@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -35,12 +36,13 @@ class LiveClusterTest {
     @TempDir
     Path directory;
 
+    private final Map<String, String> startSettings = new HashMap<>();
     private Nodes nodes;
 
     /** A new cluster must become ready by itself. */
     @BeforeEach
     void start() {
-        nodes = Nodes.started(directory, 3, (id, node) -> node.http(Ports.LOOPBACK + ":0"));
+        nodes = Nodes.started(directory, 3, (id, node) -> startSettings.forEach(node.http(Ports.LOOPBACK + ":0")::set));
         List.of(1, 2, 3).forEach(this::awaitReady);
     }
 
@@ -87,12 +89,27 @@ class LiveClusterTest {
     private int writeBeyondTheJournal(TopicPartition partition, int kilobytes) throws Exception {
         write(partition, kilobytes);
         int records = kilobytes;
-        List<Integer> running = nodes.running();
-        do {
+        double bytes = 0;
+        double entries = 0;
+        for (boolean cut = false; !cut; records += 20) {
+            assertThat(records).as("records written with no cut").isLessThan(100_000);
             write(partition, 20);
-            records += 20;
-            // The metric counts only what the journal still has.
-        } while (total(running, "weir_replica_lag_bytes") > records * 1024 && records < 100_000);
+            double bytesBefore = bytes;
+            double entriesBefore = entries;
+            bytes = 0;
+            entries = 0;
+            for (int id : nodes.running()) {
+                Scrape scrape = scrape(id);
+                bytes += scrape.values("weir_replica_lag_bytes").stream()
+                        .mapToDouble(Double::doubleValue)
+                        .sum();
+                entries += scrape.values("weir_replica_lag_entries").stream()
+                        .mapToDouble(Double::doubleValue)
+                        .sum();
+            }
+            // Bytes count only while the journal has them. A low figure alone could be an old one, or a new leader's.
+            cut = entries > entriesBefore && bytes < bytesBefore;
+        }
         return records;
     }
 
@@ -176,6 +193,9 @@ class LiveClusterTest {
         nodes.stop(3);
         nodes.cli().out("cluster config set raft_journal_bytes=16384 raft_copy_bytes_per_second=1024 num.partitions=4");
         writeBeyondTheJournal(partition, 2000);
+
+        // It learns the cluster's rate only with the metadata, and so small a copy could be over by then.
+        startSettings.put("raft_copy_bytes_per_second", "1024");
 
         nodes.start(3);
         eventually(() ->
