@@ -52,6 +52,12 @@ run(({ page, url, markup, screenshots, see, click, follow, inDialog, visit }) =>
       await see('so 82 earlier records went off its end');
       assert.equal(await listed(), 200);
       await shoot('tail-notes');
+      await click('Produce…');
+      await inDialog('Value').fill('typed');
+      await click('Produce');
+      await page.locator('details.record').getByText('typed').first().waitFor();
+      assert.equal(await listed(), 200);
+      await see('so 83 earlier records went off its end');
       await betweenPolls(async () => {
         await carryOut('plan-delete-topic', { topic: 'live' });
         await call('create-topic', { name: 'live' });

@@ -1,8 +1,11 @@
 package dev.weir.channel;
 
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.ApiVersions;
 import org.apache.kafka.clients.ClientUtils;
 import org.apache.kafka.clients.DefaultHostResolver;
@@ -18,7 +21,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.common.requests.AbstractResponse;
+import org.apache.kafka.common.requests.ApiVersionsRequest;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.common.utils.internals.LogContext;
 
 /**
@@ -30,6 +35,11 @@ public final class NodeConnections implements AutoCloseable {
     private static final long STAGGER_MILLIS = 300;
 
     private static final long POLL_MILLIS = 50;
+
+    /** A node is taken to hang once it has been silent for so long after another has answered. */
+    private static final long SILENCE_MILLIS = 500;
+
+    private static final long LONGEST_SURVEY_MILLIS = 3000;
 
     private final Metrics metrics = new Metrics();
     private final AbstractConfig config;
@@ -68,9 +78,33 @@ public final class NodeConnections implements AutoCloseable {
                 .nodes();
     }
 
-    /** The first of the nodes that has answered a greeting and taken the login. Throws {@link TimeoutException} if none has in time. */
+    /** Of those to contact first. One that refuses connections stays, since it costs no time. All stay if none answers. */
+    public List<String> addressesThatDoNotHang() {
+        List<String> addresses = config.getList(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG);
+        Set<Node> silent = new HashSet<>(bootstrapNodes());
+        long endMillis = Time.SYSTEM.hiResClockMs() + Math.min(LONGEST_SURVEY_MILLIS, requestMillis());
+        boolean anyAnswered = false;
+        while (!silent.isEmpty() && Time.SYSTEM.hiResClockMs() < endMillis) {
+            silent.removeIf(network::connectionFailed);
+            if (silent.removeIf(node -> network.ready(node, Time.SYSTEM.milliseconds()))) {
+                anyAnswered = true;
+                endMillis = Time.SYSTEM.hiResClockMs() + SILENCE_MILLIS;
+            }
+            network.poll(silent.isEmpty() ? 0 : POLL_MILLIS, Time.SYSTEM.milliseconds());
+        }
+        Set<String> hung =
+                silent.stream().map(node -> node.host() + " " + node.port()).collect(Collectors.toSet());
+        return anyAnswered
+                ? addresses.stream()
+                        .filter(address -> !hung.contains(Utils.getHost(address) + " " + Utils.getPort(address)))
+                        .toList()
+                : addresses;
+    }
+
+    /** The first of the nodes that has taken the login and answers a greeting now. Throws {@link TimeoutException} if none has in time. */
     Node firstReady(List<Node> nodes, long timeoutMillis) {
         long beganNanos = System.nanoTime();
+        Set<Node> greeted = new HashSet<>();
         for (long waited = 0;
                 waited < timeoutMillis && network.active();
                 waited = (System.nanoTime() - beganNanos) / 1_000_000) {
@@ -78,7 +112,15 @@ public final class NodeConnections implements AutoCloseable {
                 // The first poll notices a connection that was closed while it lay idle.
                 network.poll(0, Time.SYSTEM.milliseconds());
                 NetworkClientUtils.maybeThrowAuthFailure(network, node);
-                if (network.ready(node, Time.SYSTEM.milliseconds())) {
+                long nowMillis = Time.SYSTEM.milliseconds();
+                if (greeted.add(node) && network.isReady(node, nowMillis)) {
+                    // An open connection does not show that its node still runs. It is ready again once this is
+                    // answered.
+                    network.send(
+                            network.newClientRequest(
+                                    node.idString(), new ApiVersionsRequest.Builder(), nowMillis, true),
+                            nowMillis);
+                } else if (network.ready(node, nowMillis)) {
                     return node;
                 }
             }

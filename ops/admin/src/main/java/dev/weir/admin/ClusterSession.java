@@ -1,11 +1,14 @@
 package dev.weir.admin;
 
 import dev.weir.channel.ChannelClient;
+import dev.weir.channel.NodeConnections;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
@@ -31,6 +34,23 @@ public final class ClusterSession implements AutoCloseable {
         this.config = config;
         this.rights = rights;
         this.clients = clients;
+    }
+
+    /**
+     * The same settings, without those of the brokers to contact first that hang. Kafka's clients pick one at random, and
+     * may spend all their time on it. A program that runs for long needs the whole list.
+     */
+    public static Map<String, Object> withoutHungBrokers(Map<String, Object> config) {
+        Map<String, Object> narrowed = new HashMap<>(config);
+        if (String.valueOf(config.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG))
+                .contains(",")) {
+            try (var connections = new NodeConnections(config)) {
+                narrowed.put(
+                        CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG,
+                        String.join(",", connections.addressesThatDoNotHang()));
+            }
+        }
+        return narrowed;
     }
 
     /** It shares this session's connections. */
@@ -67,6 +87,18 @@ public final class ClusterSession implements AutoCloseable {
             return call.get();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof KafkaException failure ? failure : new KafkaException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    /** Whether the call has succeeded or failed by then. */
+    public static boolean endsWithin(Future<?> call, long millis) {
+        try {
+            call.get(millis, TimeUnit.MILLISECONDS);
+            return true;
+        } catch (ExecutionException | TimeoutException e) {
+            return call.isDone();
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         }

@@ -17,6 +17,8 @@ import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.resource.ResourceType;
 
@@ -64,6 +66,9 @@ public record GroupAdmin(ClusterSession cluster) {
                     .filter(description -> description.groupState() != GroupState.DEAD);
         } catch (GroupIdNotFoundException e) {
             return Optional.empty();
+        } catch (GroupAuthorizationException e) {
+            throw AdminRefusal.Kind.FORBIDDEN.because(
+                    CallerRights.lacking(AclOperation.DESCRIBE, ResourceType.GROUP, group));
         }
     }
 

@@ -35,6 +35,7 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.resource.Resource;
@@ -130,6 +131,9 @@ public record TopicAdmin(ClusterSession cluster) {
                     .get(topic));
         } catch (UnknownTopicOrPartitionException e) {
             throw noSuchTopic(topic);
+        } catch (TopicAuthorizationException e) {
+            throw AdminRefusal.Kind.FORBIDDEN.because(
+                    CallerRights.lacking(AclOperation.DESCRIBE, ResourceType.TOPIC, topic));
         } catch (InvalidTopicException e) {
             throw AdminRefusal.Kind.NOT_FOUND.because(whyIllegal(topic));
         }

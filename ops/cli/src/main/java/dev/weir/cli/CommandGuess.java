@@ -38,14 +38,17 @@ final class CommandGuess {
                 .map(CommandLine::getCommandName)
                 .distinct()
                 .toList();
-        return only(names.stream()
-                        .filter(name ->
-                                OTHER_WORDS.getOrDefault(name, List.of()).contains(word)))
-                .or(() -> only(command.subcommands().values().stream()
-                                .filter(branch -> branch.getSubcommands().containsKey(word))
-                                .map(CommandLine::getCommandName))
-                        .map(branch -> branch + " " + word))
-                .or(() -> only(names.stream().filter(name -> word.length() > 1 && name.startsWith(word))))
+        Optional<String> synonym = only(names.stream()
+                .filter(name -> OTHER_WORDS.getOrDefault(name, List.of()).contains(word)));
+        List<String> below = command.subcommands().values().stream()
+                .filter(branch -> branch.getSubcommands().containsKey(word))
+                .map(branch -> branch.getCommandName() + " " + word)
+                .toList();
+        if (synonym.isEmpty() && !below.isEmpty()) {
+            // It is spelt right, so a command that only looks like it is not meant.
+            return only(below.stream());
+        }
+        return synonym.or(() -> only(names.stream().filter(name -> word.length() > 1 && name.startsWith(word))))
                 .or(() -> closest(word, names));
     }
 

@@ -84,6 +84,9 @@ class WeirCommandTest {
             cluster config sett a=b                       | Did you mean 'set'?
             cluster reset                                 | See 'weir cluster --help'
             consume t                                     | Did you mean 'topic consume'?
+            ls                                            | See 'weir --help'
+            list                                          | See 'weir --help'
+            rm t                                          | See 'weir --help'
             lg                                            | Did you mean 'lag'?
             topic list --borkers=b:1                      | Did you mean '--brokers'?
             topic consume t -f %x                         | --template cannot have '%x'

@@ -2,8 +2,11 @@ package dev.weir.systemtests;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.weir.admin.ClusterSession;
+import dev.weir.admin.position.PartitionOffsets;
 import dev.weir.harness.Clients;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -45,6 +50,25 @@ abstract class CliContract extends SharedBroker {
         eventually(() -> assertThat(cli.out("topic describe %s", topic))
                 .containsPattern("\nretention.bytes +topic +5000000\n")
                 .containsPattern("\nretention.ms +default "));
+    }
+
+    @Test
+    void aMisspeltSettingIsNotTakenForUnset() {
+        assertThat(cli.failure("topic alter %s --unset retention.mss", topic))
+                .contains("has no setting 'retention.mss'");
+    }
+
+    @Test
+    void offsetsOfATopicThatHasJustBeenDeletedAreNotWaitedFor() {
+        List<TopicPartition> first = List.of(new TopicPartition(topic, 0));
+        try (var session = new ClusterSession(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
+            eventually(() -> PartitionOffsets.of(session, first, IsolationLevel.READ_COMMITTED));
+            cli.out("topic delete %s", topic);
+            eventually(() -> assertThat(cli.out("topic list")).doesNotContain(topic));
+
+            assertThatThrownBy(() -> PartitionOffsets.of(session, first, IsolationLevel.READ_COMMITTED))
+                    .hasMessage("Topic '" + topic + "' does not exist");
+        }
     }
 
     @Test

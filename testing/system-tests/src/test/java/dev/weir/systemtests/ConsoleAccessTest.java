@@ -210,6 +210,10 @@ class ConsoleAccessTest {
             assertThat(cli.failure("topic trim table --all" + asAnn)).contains("only compacted");
             assertThat(cli.failure("topic trim listed --all" + asAnn))
                     .contains("needs the right to delete topic 'listed'");
+            assertThat(cli.failure("topic trim unseen --all" + asAnn))
+                    .contains("needs the right to describe topic 'unseen'");
+            assertThat(cli.failure("group seek payroll --to end" + asAnn))
+                    .contains("needs the right to describe group 'payroll'");
             assertThat(ann.get("topics").at("/may/create").asBoolean()).isTrue();
         }
     }

@@ -353,9 +353,11 @@ abstract class ConsoleContract {
         assertThat(console.post("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", -1)))
                         .get("warnings"))
                 .isEmpty();
-        assertThat(console.post("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", 5)))
-                        .get("warnings"))
-                .hasSize(1);
+        for (String shorter : List.of("5", "-0", "0".repeat(20) + "5")) {
+            assertThat(console.post("plan-settings", Map.of("topic", name, "set", Map.of("retention.ms", shorter)))
+                            .get("warnings"))
+                    .hasSize(1);
+        }
         JsonNode trim = console.post("plan-delete", Map.of("topic", name, "before", "end"));
         JsonNode rival =
                 console.post("plan-settings", Map.of("topic", name, "set", Map.of("cleanup.policy", "compact,delete")));
@@ -455,6 +457,7 @@ abstract class ConsoleContract {
         assertThat(large.findValuesAsText("offset")).containsExactly("2");
         assertThat(large.get("unjudged").asInt()).isEqualTo(1);
         assertThat(large.get("unjudged_reason").asText()).startsWith("At partition 0, offset 1: ");
+        assertThat(console.refusal(searchFor("text", "a".repeat(1001)))).contains("at most 1000 characters");
         assertThat(console.refusal(searchFor("filter", "this.total >"))).startsWith("400 The filter cannot be used");
         assertThat(console.refusal(searchFor("filter", "env(\"HOME\") != null")))
                 .contains("env() cannot be called");

@@ -103,7 +103,7 @@ public record RecordReaders(
                         : "Groups that you may not see have yet to read some of these records.");
     }
 
-    /** Refuses if somebody would now miss more than was shown. */
+    /** Refuses if somebody would now miss more than was shown, or if that could be told then and cannot now. */
     void requireNoWorse(RecordReaders now) {
         SortedMap<String, Long> shown = unread;
         boolean more = shown != null
@@ -113,6 +113,10 @@ public record RecordReaders(
         if (more || (Boolean.FALSE.equals(hidden) && Boolean.TRUE.equals(now.hidden))) {
             throw AdminRefusal.Kind.CONFLICT.because(
                     "A group has more of these records left to read than the plan showed. Make a new plan");
+        } else if (problems.isEmpty() && !now.problems.isEmpty()) {
+            throw AdminRefusal.Kind.UNAVAILABLE.because(
+                    "Nothing was deleted, since the plan cannot be checked now. Try again, or make a new plan. "
+                            + now.problems.get(0));
         }
     }
 }

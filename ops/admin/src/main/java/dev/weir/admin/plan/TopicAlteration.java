@@ -64,7 +64,8 @@ public record TopicAlteration(
         }
 
         private static long limit(String value) {
-            return value.strip().matches("\\+?\\d{1,18}") ? Long.parseLong(value.strip()) : Long.MAX_VALUE;
+            long limit = Long.parseLong(value.trim());
+            return limit < 0 ? Long.MAX_VALUE : limit;
         }
     }
 
@@ -83,6 +84,12 @@ public record TopicAlteration(
         TopicDescription topic =
                 topics.describeFor(editsSettings ? AclOperation.ALTER_CONFIGS : AclOperation.DESCRIBE, name);
         Optional<Config> settings = editsSettings ? topics.settingsIfAllowed(name) : Optional.empty();
+        // A cluster lets any name be unset, so a misspelt one would seem to have worked.
+        for (String setting : unset) {
+            if (settings.isPresent() && settings.get().get(setting) == null) {
+                throw AdminRefusal.Kind.IMPOSSIBLE.because("Topic '" + name + "' has no setting '" + setting + "'");
+            }
+        }
         List<Edit> edits = Stream.concat(set.keySet().stream(), unset.stream().distinct())
                 .map(setting -> new Edit(setting, valueIn(settings, setting), set.get(setting)))
                 .toList();

@@ -42,7 +42,11 @@ public sealed interface LogPlace {
             Map<Integer, Long> offsets = new HashMap<>();
             for (String pair : pairs) {
                 int colon = pair.indexOf(':');
-                offsets.put(Integer.valueOf(pair.substring(0, colon)), Long.valueOf(pair.substring(colon + 1)));
+                Integer partition = Integer.valueOf(pair.substring(0, colon));
+                if (offsets.put(partition, Long.valueOf(pair.substring(colon + 1))) != null) {
+                    throw AdminRefusal.Kind.MALFORMED.because(
+                            label + " cannot be '" + text + "'; it names partition " + partition + " twice");
+                }
             }
             return new Cursor(offsets);
         }

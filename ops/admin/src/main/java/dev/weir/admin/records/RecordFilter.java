@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a search looks for. */
 public final class RecordFilter {
+    /** Looking for text may compare all of it at every place in a record. */
+    private static final int MAX_TEXT_LENGTH = 1000;
+
     private final Predicate<RecordExcerpt> test;
     private final boolean needsWholeRecord;
 
@@ -28,6 +31,8 @@ public final class RecordFilter {
     public static RecordFilter ofText(String text) {
         if (text.isEmpty()) {
             throw AdminRefusal.Kind.MALFORMED.because("Give some text to search for");
+        } else if (text.length() > MAX_TEXT_LENGTH) {
+            throw AdminRefusal.Kind.MALFORMED.because("Search for at most " + MAX_TEXT_LENGTH + " characters");
         }
         String wanted = text.toLowerCase(Locale.ROOT);
         Predicate<@Nullable String> holds =

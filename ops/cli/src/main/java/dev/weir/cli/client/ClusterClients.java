@@ -20,19 +20,19 @@ import org.apache.kafka.common.errors.IllegalSaslStateException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Opens clients to one cluster, and puts their failures into words. */
 public final class ClusterClients implements AutoCloseable {
     private final String brokers;
     private final Map<String, Object> connection;
     private final Duration timeout;
-    private final ClusterSession session;
+    private @Nullable ClusterSession session;
 
     ClusterClients(String brokers, Map<String, Object> connection, Duration timeout) {
         this.brokers = brokers;
         this.connection = connection;
         this.timeout = timeout;
-        session = new ClusterSession(clientConfig());
     }
 
     public Duration timeout() {
@@ -63,12 +63,16 @@ public final class ClusterClients implements AutoCloseable {
         return config;
     }
 
-    public ClusterSession session() {
+    /** Its settings leave out the brokers that hang, so they suit the command's own producer or consumer too. */
+    public synchronized ClusterSession session() {
+        if (session == null) {
+            session = new ClusterSession(ClusterSession.withoutHungBrokers(clientConfig()));
+        }
         return session;
     }
 
     public TopicAdmin topics() {
-        return new TopicAdmin(session);
+        return new TopicAdmin(session());
     }
 
     /** What went wrong, in one line. */
@@ -126,7 +130,9 @@ public final class ClusterClients implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        session.close();
+    public synchronized void close() {
+        if (session != null) {
+            session.close();
+        }
     }
 }

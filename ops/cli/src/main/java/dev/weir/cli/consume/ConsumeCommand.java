@@ -19,6 +19,7 @@ import dev.weir.consumer.ExpansionLimits;
 import dev.weir.consumer.OversizedRecordException;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -142,7 +143,7 @@ public final class ConsumeCommand extends ClientCommand {
     }
 
     private Map<String, Object> config(ClusterClients cluster, LogPlace position) {
-        Map<String, Object> config = cluster.clientConfig();
+        Map<String, Object> config = new HashMap<>(cluster.session().config());
         config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, IsolationLevel.READ_COMMITTED.toString());
         config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);

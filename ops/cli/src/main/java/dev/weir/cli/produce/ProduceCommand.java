@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -158,7 +159,7 @@ public final class ProduceCommand extends ClientCommand {
     private Producer<byte[], byte[]> newProducer(ClusterClients cluster, int batchBytes) {
         int timeoutMillis = (int) cluster.timeout().toMillis();
         int lingerMillis = 5;
-        Map<String, Object> config = cluster.clientConfig();
+        Map<String, Object> config = new HashMap<>(cluster.session().config());
         config.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, codec.name().toLowerCase(Locale.ROOT));
         config.put(ProducerConfig.LINGER_MS_CONFIG, lingerMillis);
         config.put(ProducerConfig.BATCH_SIZE_CONFIG, batchBytes);

@@ -18,4 +18,7 @@ export function changed(changes) {
 
 export const go = (address) => (location.hash === address ? reload() : location.assign(address));
 
-export const reload = () => window.dispatchEvent(new Event('hashchange'));
+/** A tail keeps its page fresh, and would lose its records and its notes if it began again. */
+export function reload() {
+  if (!current().parameters.tail) window.dispatchEvent(new Event('hashchange'));
+}

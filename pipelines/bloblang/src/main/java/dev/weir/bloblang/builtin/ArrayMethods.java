@@ -10,6 +10,7 @@ import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.SlowSteps;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
@@ -182,6 +183,7 @@ final class ArrayMethods {
         Set<String> strings = new HashSet<>();
         List<@Nullable Object> kept = new ArrayList<>();
         for (Object element : array) {
+            SlowSteps.checkTime();
             Object key = identity.apply(element);
             if (key instanceof Number ? numbers.add(key) : strings.add(StringMethods.octets(key))) {
                 MemoryBudget.current().charge(Weights.FIELD + Weights.shallow(key));

@@ -154,7 +154,8 @@ final class GeneralMethods {
 
     private static boolean contains(@Nullable Object value, @Nullable Object part) {
         if (Values.isText(value)) {
-            return StringMethods.octets(value).contains(StringMethods.octets(Values.coerceToBytes(part)));
+            return StringMethods.indexOf(StringMethods.octets(value), StringMethods.octets(Values.coerceToBytes(part)))
+                    >= 0;
         }
         Collection<?> elements = value instanceof Map<?, ?> object ? object.values() : Values.array(value);
         return elements.stream().anyMatch(element -> Comparison.equal(part, element));

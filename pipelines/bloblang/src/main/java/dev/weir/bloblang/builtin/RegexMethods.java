@@ -9,6 +9,7 @@ import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Patterns;
+import dev.weir.bloblang.value.SlowSteps;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
@@ -69,7 +70,7 @@ final class RegexMethods {
     private static Function<CallArguments, Transform> matching(Reader reader) {
         return args -> {
             Pattern pattern = Patterns.compile(args.string(0));
-            return value -> reader.read(pattern.matcher(Values.string(value)), value);
+            return value -> reader.read(pattern.matcher(SlowSteps.watched(Values.string(value))), value);
         };
     }
 
@@ -111,7 +112,7 @@ final class RegexMethods {
     }
 
     private static String replace(Pattern pattern, String text, Function<Matcher, String> replacement) {
-        Matcher matcher = pattern.matcher(text);
+        Matcher matcher = pattern.matcher(SlowSteps.watched(text));
         StringBuilder out = new StringBuilder();
         forEachMatch(matcher, () -> {
             matcher.appendReplacement(out, "");

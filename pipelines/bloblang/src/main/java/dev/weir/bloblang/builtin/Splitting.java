@@ -4,6 +4,7 @@ import dev.weir.bloblang.call.Transform;
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.SlowSteps;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ final class Splitting {
             return splitting.parts;
         }
         String text = StringMethods.octets(value);
+        SlowSteps.beforeSearch(text, mark);
         int from = 0;
         for (int to = text.indexOf(mark); to >= 0; to = text.indexOf(mark, from)) {
             splitting.add(StringMethods.fromOctets(value, text.substring(from, to)), from == to);

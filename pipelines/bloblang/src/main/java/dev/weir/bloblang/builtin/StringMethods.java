@@ -7,6 +7,7 @@ import dev.weir.bloblang.value.MappingLimits;
 import dev.weir.bloblang.value.MemoryBudget;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.Slices;
+import dev.weir.bloblang.value.SlowSteps;
 import dev.weir.bloblang.value.Utf8;
 import dev.weir.bloblang.value.Values;
 import dev.weir.bloblang.value.Weights;
@@ -45,7 +46,7 @@ final class StringMethods {
                 .method((value, args) -> octets(value).endsWith(octets(args.get(0))));
         s.add("index_of", "The byte offset of this part, or -1.", part)
                 .example("'né-1'.index_of('-')", "3")
-                .method((value, args) -> (long) octets(value).indexOf(octets(args.get(0))));
+                .method((value, args) -> (long) indexOf(octets(value), octets(args.get(0))));
         s.add(
                         "trim",
                         "Without white space, or these characters, at either end.",
@@ -113,6 +114,11 @@ final class StringMethods {
         return original instanceof byte[] ? bytes : octets.isEmpty() ? "" : Utf8.decode(bytes);
     }
 
+    static int indexOf(String text, String part) {
+        SlowSteps.beforeSearch(text, part);
+        return text.indexOf(part);
+    }
+
     /** Methods give bytes for bytes. */
     static Object like(@Nullable Object original, String text) {
         return original instanceof byte[] ? Utf8.encode(text) : text;
@@ -124,6 +130,7 @@ final class StringMethods {
         String text = whole ? Values.string(value) : octets(value);
         String part = octets(old);
         String other = whole ? Values.string(replacement) : octets(replacement);
+        SlowSteps.beforeSearch(text, part);
         double matches = part.isEmpty()
                 ? text.length() + 1
                 : (double) (text.length() - text.replace(part, "").length()) / part.length();
@@ -189,7 +196,7 @@ final class StringMethods {
     private static String trim(String text, @Nullable String cutset) {
         IntPredicate cut = point -> cutset == null
                 ? (point >= '\t' && point <= '\r') || point == 0x85 || Character.isSpaceChar(point)
-                : cutset.codePoints().anyMatch(member -> member == point);
+                : isAmong(cutset, point);
         int from = 0;
         int to = text.length();
         while (from < to && cut.test(text.codePointAt(from))) {
@@ -199,5 +206,10 @@ final class StringMethods {
             to = text.offsetByCodePoints(to, -1);
         }
         return text.substring(from, to);
+    }
+
+    private static boolean isAmong(String characters, int point) {
+        SlowSteps.checkTime();
+        return characters.codePoints().anyMatch(member -> member == point);
     }
 }

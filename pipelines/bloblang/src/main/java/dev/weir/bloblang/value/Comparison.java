@@ -13,14 +13,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Equality and order. Numbers compare by value whatever their type, and strings equal their bytes. */
 public final class Comparison {
+    /** Comparing no more than this is quicker than looking at the clock. */
+    private static final int SHORT_TEXT = 256;
+
     private Comparison() {}
 
     public static boolean equal(@Nullable Object left, @Nullable Object right) {
         if (left instanceof String a && right instanceof String b) {
+            if (a.length() > SHORT_TEXT) {
+                SlowSteps.checkTime();
+            }
             return a.equals(b);
         } else if (left instanceof Number a && right instanceof Number b) {
             return compareNumbers(a, b) == 0;
-        } else if (Values.isText(left) && Values.isText(right)) {
+        }
+        SlowSteps.checkTime();
+        if (Values.isText(left) && Values.isText(right)) {
             return Arrays.equals(Values.bytes(left), Values.bytes(right));
         } else if (left instanceof List<?> a && right instanceof List<?> b) {
             return a.size() == b.size() && IntStream.range(0, a.size()).allMatch(i -> equal(a.get(i), b.get(i)));
@@ -43,6 +51,7 @@ public final class Comparison {
         } else if (left instanceof ZonedDateTime a && right instanceof ZonedDateTime b) {
             return a.toInstant().compareTo(b.toInstant());
         } else if (isTextual(left) && isTextual(right)) {
+            SlowSteps.checkTime();
             return compareText(Values.string(left), Values.string(right));
         }
         throw Arithmetic.mismatch("compare", left, right);

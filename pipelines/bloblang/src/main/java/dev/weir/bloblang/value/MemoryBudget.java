@@ -22,6 +22,10 @@ public final class MemoryBudget implements AutoCloseable {
     private static final long STEP = LIMIT / 128;
 
     private static final long TAKES_TURNS = LIMIT / 8;
+
+    /** No single pass over a value of this weight takes long. */
+    private static final long HEAVIEST_WATCHED = 128 << 20;
+
     private static final int COLLECTIONS = 5;
     private static final long FIRST_PAUSE_NANOS = 50_000_000;
     private static final ReentrantLock TURN = new ReentrantLock(true);
@@ -61,6 +65,12 @@ public final class MemoryBudget implements AutoCloseable {
         MemoryBudget budget = open();
         budget.watchdog = watchdog;
         return budget;
+    }
+
+    /** That of the work on this thread, for a step that may itself take long. Null if the work may take any time. */
+    static @Nullable Runnable currentWatchdog() {
+        MemoryBudget budget = OPEN.get()[0];
+        return budget == null ? null : budget.watchdog;
     }
 
     /** The budget that this thread opened last and has not closed. */
@@ -115,6 +125,10 @@ public final class MemoryBudget implements AutoCloseable {
     public void keepOnly(long mark, @Nullable Object value) {
         if (watchdog != null) {
             watchdog.run();
+            // A value that repeats its parts takes little memory, but the next step may visit every repeat.
+            if (Weights.deep(value, HEAVIEST_WATCHED) > HEAVIEST_WATCHED) {
+                throw EvaluationFailure.tooLarge("it makes a value of more than " + (HEAVIEST_WATCHED >> 20) + " MiB");
+            }
         }
         if (used > STEP && used > mark) {
             used = mark + Math.min(used - mark, Weights.deep(value, used - mark));
