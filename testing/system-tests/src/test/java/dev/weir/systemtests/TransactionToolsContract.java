@@ -8,6 +8,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.AbortTransactionSpec;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.message.ListTransactionsResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -76,6 +80,29 @@ abstract class TransactionToolsContract extends SharedBroker {
         assertThat(topic.producers(0))
                 .extracting("producerEpoch", "lastSequence", "currentTxnStartOffset")
                 .containsExactly(tuple(1, -1, -1L));
+    }
+
+    @Test
+    void anAdministratorAbortsAnOpenTransaction() throws Exception {
+        WireProducer producer = producerThatWrote(Dialect.VERSION_2, "first");
+        producer.commit();
+        producer.write(0, "stuck");
+        topic.write(0, "behind");
+        var partition = new TopicPartition(topic.name(), 0);
+        int coordinatorEpoch = topic.producers(0).get(0).coordinatorEpoch();
+        try (Admin admin = broker.clients().admin()) {
+            AdminContract.assertRefused(
+                    admin.abortTransaction(
+                                    new AbortTransactionSpec(partition, producer.id, (short) 0, coordinatorEpoch))
+                            .all(),
+                    InvalidProducerEpochException.class);
+            assertThat(topic.readCommitted(0)).containsExactly("0:first", "1:COMMIT");
+
+            admin.abortTransaction(new AbortTransactionSpec(partition, producer.id, producer.epoch, coordinatorEpoch))
+                    .all()
+                    .get();
+        }
+        assertThat(topic.readCommitted(0)).containsExactly("0:first", "1:COMMIT", "3:behind", "4:ABORT");
     }
 
     @ParameterizedTest

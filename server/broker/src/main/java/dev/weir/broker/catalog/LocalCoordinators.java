@@ -41,6 +41,15 @@ public final class LocalCoordinators<C> {
         return running.get(laneOf(id));
     }
 
+    public @Nullable C in(LaneId lane) {
+        return running.get(lane);
+    }
+
+    /** Those of every node. */
+    public List<LaneId> lanes() {
+        return laneOfSlot.stream().distinct().toList();
+    }
+
     private LaneId laneOf(String id) {
         return laneOfSlot.get(CoordinatorSlots.of(id));
     }
@@ -66,6 +75,6 @@ public final class LocalCoordinators<C> {
 
     /** Whether every id has a coordinator on some node. */
     public boolean allAvailable() {
-        return laneOfSlot.stream().distinct().allMatch(lane -> nodeOf(lane) != null);
+        return lanes().stream().allMatch(lane -> nodeOf(lane) != null);
     }
 }

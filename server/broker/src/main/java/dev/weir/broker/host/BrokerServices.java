@@ -27,6 +27,7 @@ import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.transaction.LocalMarkerSender;
 import dev.weir.broker.transaction.TransactionCoordinators;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.archive.SegmentArchive;
@@ -52,6 +53,7 @@ public final class BrokerServices {
     private final GroupCoordinators groups;
     private final TransactionCoordinators transactions;
     private final TransactionEnroller enroller;
+    private final TransactionAborter aborter;
     private final ProgressSource progress;
     private final TrafficStats traffic;
 
@@ -78,6 +80,7 @@ public final class BrokerServices {
         transactions = new TransactionCoordinators(
                 laneOfSlot, topology, markerSender, controller::takeProducerId, parts::settings);
         enroller = laneAccess.enroller(transactions.enroller());
+        aborter = laneAccess.aborter(transactions.aborter());
         progress = laneAccess.progress(groups);
         parts.liveSettings().watch(unused -> {
             policySweeps.settingsChanged();
@@ -158,7 +161,7 @@ public final class BrokerServices {
                 readers));
         handlers.addAll(groups.handlers());
         handlers.add(groups.transactions().commitHandler(controller.catalog(), enroller));
-        handlers.addAll(transactions.handlers(router));
+        handlers.addAll(transactions.handlers(router, aborter));
         return handlers;
     }
 }

@@ -2,6 +2,7 @@ package dev.weir.broker.host;
 
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 
 /** How transactions and lag get at lanes. Each method is given the way to those that this node leads. */
@@ -13,6 +14,10 @@ public interface LaneAccess {
     }
 
     default TransactionEnroller enroller(TransactionEnroller local) {
+        return local;
+    }
+
+    default TransactionAborter aborter(TransactionAborter local) {
         return local;
     }
 

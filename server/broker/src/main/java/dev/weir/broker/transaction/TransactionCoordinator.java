@@ -8,11 +8,13 @@ import dev.weir.broker.transaction.state.TransactionTransition;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.memory.GrowthPriority;
 import dev.weir.log.memory.StateKind;
+import dev.weir.log.transaction.TransactionNumber;
 import dev.weir.nodesettings.LimitSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -97,6 +99,24 @@ final class TransactionCoordinator {
                 visitor.accept(name, state);
             }
         });
+    }
+
+    /** A transaction that is ending is waited for, since its markers must win. */
+    void abort(long producerId, TransactionNumber number, Consumer<Errors> done) {
+        for (TransactionalId id : ids.values()) {
+            TransactionMetadata state = id.state();
+            if (state != null
+                    && (state.producer().id() == producerId
+                            || (state.ending() != null
+                                    && state.ending().producer().id() == producerId))) {
+                id.submit(new TransactionOperation(
+                        TransactionOperation.Kind.FORCED_ABORT,
+                        rules -> rules.abort(producerId, number),
+                        step -> done.accept(step.error())));
+                return;
+            }
+        }
+        done.accept(Errors.INVALID_PRODUCER_ID_MAPPING);
     }
 
     private TransactionalId getOrCreate(String name) {

@@ -5,6 +5,7 @@ import dev.weir.broker.catalog.LocalCoordinators;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
 import dev.weir.log.lane.Lane;
@@ -70,7 +71,12 @@ public final class TransactionCoordinators {
         return coordinators;
     }
 
-    public List<ApiHandler<?>> handlers(PartitionRouter partitions) {
+    public TransactionAborter aborter() {
+        return coordinators;
+    }
+
+    /** The aborter reaches the coordinators of every node. */
+    public List<ApiHandler<?>> handlers(PartitionRouter partitions, TransactionAborter aborter) {
         return List.of(
                 new InitProducerIdHandler(
                         coordinators,
@@ -81,6 +87,8 @@ public final class TransactionCoordinators {
                 new EndTxnHandler(coordinators),
                 new DescribeTransactionsHandler(coordinators, partitions.catalog()),
                 new ListTransactionsHandler(coordinators),
+                new WriteTxnMarkersHandler(
+                        partitions, coordinators.coordinators().lanes(), aborter),
                 new DescribeProducersHandler(partitions));
     }
 }

@@ -15,6 +15,8 @@ record TransactionOperation(
         INITIALISE(false, true),
         /** Is stored beside them but answered after them, so that no write overtakes a marker. */
         ENROL(true, true),
+        /** By an administrator, who expects readers to be free once it is answered. */
+        FORCED_ABORT(false, true),
         /** A commit, an abort or a timeout. It is answered as soon as the decision is stored. */
         END(false, false);
 

@@ -59,7 +59,7 @@ class EveryHandlerIsGuardedTest {
             WRITE TRANSACTIONAL_ID, READ GROUP, READ TOPIC: TxnOffsetCommit
             DESCRIBE TRANSACTIONAL_ID: DescribeTransactions ListTransactions
             DESCRIBE CLUSTER: DescribeAcls DescribeUserScramCredentials DescribeLogDirs DescribeQuorum ListPartitionReassignments DescribeCluster
-            ALTER CLUSTER: CreateAcls DeleteAcls AlterUserScramCredentials AlterReplicaLogDirs AlterPartitionReassignments ElectLeaders UpdateFeatures
+            ALTER CLUSTER: CreateAcls DeleteAcls AlterUserScramCredentials AlterReplicaLogDirs AlterPartitionReassignments ElectLeaders UpdateFeatures WriteTxnMarkers
             DESCRIBE_CONFIGS CLUSTER: DescribeClientQuotas ListConfigResources
             ALTER_CONFIGS CLUSTER: AlterClientQuotas""";
 

@@ -49,7 +49,7 @@ final class AdminRig {
                         null,
                         node.controller::takeProducerId,
                         node.live::current)
-                .handlers(new PartitionRouter(node.controller.catalog(), Map.of(), topology)));
+                .handlers(new PartitionRouter(node.controller.catalog(), Map.of(), topology), null));
         shard = node.sim.newLoop();
     }
 

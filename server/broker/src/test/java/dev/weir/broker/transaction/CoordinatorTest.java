@@ -10,6 +10,7 @@ import dev.weir.broker.transaction.link.EnrolmentResult;
 import dev.weir.log.LaneId;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionMarker;
+import dev.weir.log.transaction.TransactionNumber;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +25,8 @@ import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestPartition;
 import org.apache.kafka.common.message.OffsetCommitRequestData.OffsetCommitRequestTopic;
 import org.apache.kafka.common.message.OffsetCommitResponseData;
+import org.apache.kafka.common.message.WriteTxnMarkersRequestData;
+import org.apache.kafka.common.message.WriteTxnMarkersResponseData;
 import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,6 +92,64 @@ class CoordinatorTest {
         heldMarkers.forEach(Runnable::run);
         assertThat(next.settle()).isEqualTo(NONE);
         assertThat(rig.committedValues(0)).containsExactly("a");
+    }
+
+    private Call<WriteTxnMarkersResponseData> writeMarker(ProducerIdentity of, boolean commits) {
+        var topic = new WriteTxnMarkersRequestData.WritableTxnMarkerTopic()
+                .setName(rig.topic.name())
+                .setPartitionIndexes(List.of(0));
+        var marker = new WriteTxnMarkersRequestData.WritableTxnMarker()
+                .setProducerId(of.id())
+                .setProducerEpoch(of.epoch())
+                .setTransactionResult(commits)
+                .setTopics(List.of(topic));
+        var call = rig.post(
+                new WriteTxnMarkersRequestData().setMarkers(List.of(marker)), 1, WriteTxnMarkersResponseData.class);
+        rig.sim.settle();
+        return call;
+    }
+
+    private static Errors errorOf(Call<WriteTxnMarkersResponseData> call) {
+        return Errors.forCode(call.response()
+                .markers()
+                .get(0)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0)
+                .errorCode());
+    }
+
+    @Test
+    void anAdministratorsAbortLosesToACommitThatIsDecided() {
+        List<Runnable> heldMarkers = new ArrayList<>();
+        rig.markerSender =
+                real -> (marker, participants, done) -> heldMarkers.add(() -> real.deliver(marker, participants, done));
+        writeEverywhere("a");
+        ProducerIdentity writer = producer.identity;
+        assertThat(producer.end(COMMIT).settle()).isEqualTo(NONE);
+
+        var abort = writeMarker(writer, false);
+        assertThat(abort.isAnswered()).isFalse();
+        heldMarkers.forEach(Runnable::run);
+        rig.sim.settle();
+
+        assertThat(errorOf(abort)).isEqualTo(Errors.INVALID_TXN_STATE);
+        assertEachPartitionShows("a");
+    }
+
+    @Test
+    void anAdministratorAbortsATransactionThatNoCoordinatorKnowsButCannotCommitIt() {
+        rig.enroller = real -> (enrolment, done) ->
+                done.accept(new EnrolmentResult(NONE, new TransactionNumber(7), enrolment.participants()));
+        assertThat(producer.produce(List.of(0), "orphan").settle()).isEqualTo(NONE);
+
+        assertThat(errorOf(writeMarker(producer.identity, true))).isEqualTo(Errors.INVALID_REQUEST);
+        assertThat(rig.log(0).lastStableOffset()).isZero();
+        assertThat(errorOf(writeMarker(producer.identity, false))).isEqualTo(NONE);
+
+        assertThat(rig.log(0).lastStableOffset()).isEqualTo(2);
+        assertThat(rig.committedValues(0)).isEmpty();
     }
 
     @Test

@@ -170,7 +170,7 @@ final class TransactionRig implements Catalog {
         loaded.join();
         handlers.clear();
         handlers.addAll(groups.handlers());
-        handlers.addAll(transactions.handlers(router));
+        handlers.addAll(transactions.handlers(router, transactions.aborter()));
         handlers.add(groups.transactions().commitHandler(this, asking));
         handlers.add(new ProduceHandler(router, asking, new TrafficStats(this)));
     }

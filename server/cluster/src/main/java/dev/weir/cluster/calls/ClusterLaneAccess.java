@@ -4,6 +4,7 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.host.LaneAccess;
 import dev.weir.broker.transaction.link.MarkerSender;
+import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 
 /** Extends the ways to this node's lanes to those of every node. */
@@ -16,6 +17,11 @@ public record ClusterLaneAccess(Catalog catalog, LeaderClient leaders, MetadataS
     @Override
     public TransactionEnroller enroller(TransactionEnroller local) {
         return new ClusterEnroller(local, leaders);
+    }
+
+    @Override
+    public TransactionAborter aborter(TransactionAborter local) {
+        return new ClusterAborter(local, leaders);
     }
 
     @Override

@@ -26,6 +26,7 @@ public enum PeerCall {
     PUT_ACCESS(26, TrafficClass.CONTROL),
     ENROL(30, TrafficClass.CONTROL),
     MARK(31, TrafficClass.CONTROL),
+    ABORT_TRANSACTION(32, TrafficClass.CONTROL),
     GROUP_PROGRESS(40, TrafficClass.BULK),
     LAG(41, TrafficClass.BULK),
     LAG_MARK(42, TrafficClass.CONTROL),

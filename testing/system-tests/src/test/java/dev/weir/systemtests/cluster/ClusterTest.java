@@ -2,6 +2,7 @@ package dev.weir.systemtests.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.weir.embedded.Weir;
@@ -22,11 +23,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.AbortTransactionSpec;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.protocol.Errors;
@@ -59,6 +62,45 @@ class ClusterTest {
     @AfterAll
     void stop() {
         nodes.close();
+    }
+
+    /** With this many ids, some coordinator is on another node than the partition. */
+    @Test
+    void anAdministratorsAbortInOnePartitionEndsTheWholeTransaction() throws Exception {
+        List<TopicPartition> partitions = Clusters.createTopic(clients, "aborted", 2, 3, Map.of());
+        TopicPartition first = partitions.get(0);
+        try (Admin admin = clients.admin();
+                var consumer = clients.consumer(Map.of("isolation.level", "read_committed"))) {
+            for (int id = 0; id < 4; id++) {
+                try (var producer = clients.producer(Map.of("transactional.id", "stuck" + id))) {
+                    producer.initTransactions();
+                    producer.beginTransaction();
+                    for (TopicPartition partition : partitions) {
+                        producer.send(new ProducerRecord<>("aborted", partition.partition(), null, new byte[1]))
+                                .get();
+                    }
+                    var open =
+                            admin
+                                    .describeProducers(List.of(first))
+                                    .partitionResult(first)
+                                    .get()
+                                    .activeProducers()
+                                    .stream()
+                                    .filter(state -> state.currentTransactionStartOffset()
+                                            .isPresent())
+                                    .findAny()
+                                    .orElseThrow();
+
+                    admin.abortTransaction(
+                                    new AbortTransactionSpec(first, open.producerId(), (short) open.producerEpoch(), 0))
+                            .all()
+                            .get();
+
+                    assertThat(consumer.endOffsets(partitions).values()).containsOnly(2L * (id + 1));
+                    assertThatThrownBy(producer::commitTransaction).isInstanceOf(KafkaException.class);
+                }
+            }
+        }
     }
 
     @Test

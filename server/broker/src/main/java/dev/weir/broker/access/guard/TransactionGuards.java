@@ -4,6 +4,7 @@ import static dev.weir.broker.access.guard.GuardedRequest.TOPIC_DENIED;
 import static dev.weir.broker.access.guard.GuardedRequest.appended;
 import static dev.weir.broker.access.guard.GuardedRequest.filtered;
 import static dev.weir.broker.access.guard.GuardedRequest.mapped;
+import static org.apache.kafka.common.acl.AclOperation.ALTER;
 import static org.apache.kafka.common.acl.AclOperation.CLUSTER_ACTION;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE;
 import static org.apache.kafka.common.acl.AclOperation.IDEMPOTENT_WRITE;
@@ -27,6 +28,7 @@ import org.apache.kafka.common.message.EndTxnRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.message.ListTransactionsResponseData;
+import org.apache.kafka.common.message.WriteTxnMarkersRequestData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
 
@@ -50,6 +52,7 @@ final class TransactionGuards {
         guards.add(
                 EndTxnRequestData.class,
                 (request, guarded) -> guarded.require(WRITE, TRANSACTIONAL_ID, request.transactionalId()));
+        guards.add(WriteTxnMarkersRequestData.class, (request, guarded) -> guarded.requireOnCluster(ALTER));
         guards.add(
                 DescribeProducersRequestData.class,
                 DescribeProducersResponseData.class,

@@ -129,6 +129,17 @@ public record TransactionRules(@Nullable TransactionMetadata current, long nowMi
                         : null);
     }
 
+    /** An administrator's abort, which fences the producer as a timeout does. */
+    public TransactionTransition abort(long producerId, TransactionNumber number) {
+        return current != null
+                        && current.isOpen()
+                        && current.producer().id() == producerId
+                        && current.number().equals(number)
+                ? TransactionTransition.store(
+                        current.ended(TransactionDecision.ABORT, bumpEpoch(current.producer(), 1), nowMillis))
+                : TransactionTransition.refuse(Errors.INVALID_PRODUCER_ID_MAPPING);
+    }
+
     private Errors check(ProducerIdentity asker) {
         if (current == null || asker.id() != current.producer().id()) {
             return Errors.INVALID_PRODUCER_ID_MAPPING;
