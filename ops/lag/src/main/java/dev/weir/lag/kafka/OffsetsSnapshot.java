@@ -124,7 +124,12 @@ final class OffsetsSnapshot {
             return offsets;
         }
         ListOffsetsResult result = admin.listOffsets(request, new ListOffsetsOptions(isolation));
+        DeletedTopics deleted = new DeletedTopics(admin);
         for (TopicPartition partition : request.keySet()) {
+            if (!deleted.awaitUnlessDeleted(partition.topic(), result.partitionResult(partition))) {
+                available.remove(partition);
+                continue;
+            }
             var answer = AdminResult.of(result.partitionResult(partition));
             if (answer.value() != null) {
                 offsets.put(partition, answer.value().offset());
