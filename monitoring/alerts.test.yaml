@@ -35,6 +35,16 @@ tests:
       - {series: 'weir_tier_store_failing{reason="slow"}', values: 0+0x30}
       - {series: 'weir_pipeline_ready{stream="bad"}', values: 0+0x30}
       - {series: 'weir_pipeline_finished{stream="bad"}', values: 0+0x30}
+      - {series: 'weir_pipeline_stuck{stream="bad"}', values: 0+0x30}
+      - {series: 'weir_pipeline_stuck{stream="hung"}', values: 1+0x30}
+      - {series: 'weir_pipeline_ready{stream="hung"}', values: 1+0x30}
+      - {series: 'weir_pipeline_finished{stream="hung"}', values: 0+0x30}
+      - {series: 'weir_pipeline_stuck{stream="flipping"}', values: 0+0x15 1 0 1 0 1 0 1 0 1 0 1 0}
+      - {series: 'weir_pipeline_ready{stream="flipping"}', values: 1+0x15 1 0 1 0 1 0 1 0 1 0 1 0}
+      - {series: 'weir_pipeline_finished{stream="flipping"}', values: 0+0x30}
+      - {series: 'weir_pipeline_stuck{stream="recovered"}', values: 1+0x22 0+0x7}
+      - {series: 'weir_pipeline_ready{stream="recovered"}', values: 1+0x30}
+      - {series: 'weir_pipeline_finished{stream="recovered"}', values: 0+0x30}
       - {series: 'weir_pipeline_ready{stream="done"}', values: 0+0x30}
       - {series: 'weir_pipeline_finished{stream="done"}', values: 1+0x30}
     promql_expr_test:
@@ -52,6 +62,8 @@ tests:
           - {labels: '{alertname="WeirSlowFsync",file="journal"}', value: 1}
           - {labels: '{alertname="WeirObjectStoreFailing",reason="down"}', value: 1}
           - {labels: '{alertname="WeirPipelineNotReady",stream="bad"}', value: 1}
+          - {labels: '{alertname="WeirPipelineStuck",stream="hung"}', value: 1}
+          - {labels: '{alertname="WeirPipelineStuck",stream="flipping"}', value: 1}
 
   - name: node 3 is dead
     interval: 1m
@@ -146,6 +158,9 @@ tests:
       - {series: 'weir_node_ready{instance="fine"}', values: 1+0x30}
       - {series: 'weir_node_ready{instance="gone"}', values: 1 1 stale}
       - {series: 'up{instance="gone"}', values: 1 1 0+0x28}
+      - {series: 'weir_lag_up{instance="gone"}', values: 1 1 stale}
+      - {series: 'weir_lag_up{instance="exporter"}', values: 1 1 stale}
+      - {series: 'up{instance="exporter"}', values: 1 1 0+0x28}
       - {series: 'up{instance="fine"}', values: 1+0x30}
       - {series: 'up{instance="not-weir"}', values: 0+0x30}
       - {series: 'weir_storage_stopped_lanes{instance="bad"}', values: 1+0x30}
@@ -185,6 +200,7 @@ tests:
           - {labels: '{alertname="WeirMemoryBudgetLow",instance="bad"}', value: 1}
           - {labels: '{alertname="WeirGarbageCollectionSlow",instance="bad"}', value: 1}
           - {labels: '{alertname="WeirFileDescriptorsLow",instance="bad"}', value: 1}
+          - {labels: '{alertname="WeirLagUnknown",instance="exporter"}', value: 1}
           - {labels: '{alertname="WeirNodeUnreachable",instance="gone"}', value: 1}
           - {labels: '{alertname="WeirDamageFound",instance="bad",kind="segment"}', value: 1}
           - {labels: '{alertname="WeirDamageFound",instance="started",kind="replica"}', value: 1}

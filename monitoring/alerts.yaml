@@ -56,7 +56,13 @@ groups:
           summary: '{{ $labels.group }} is {{ $value | humanizeDuration }} behind in {{ $labels.topic }}, and its lag is growing'
 
       - alert: WeirLagUnknown
-        expr: weir_lag_up == 0 or weir_lag_problems > 0 or weir_group_topic_status{status="unknown"}
+        # An exporter that is dead, or waits for its cluster until the scrape times out, has no series. A node has its own alert.
+        expr: >-
+          weir_lag_up == 0 or weir_lag_problems > 0 or weir_group_topic_status{status="unknown"}
+          or (
+            up == 0 and on (job, instance) last_over_time(weir_lag_up[1d])
+            unless on (job, instance) last_over_time(weir_node_ready[1d])
+          )
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -240,3 +246,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'Pipeline {{ $labels.stream }} has failed or cannot reach its input or output'
+
+      - alert: WeirPipelineStuck
+        # An output that is down may flip between connecting and failing, which would keep either rule from firing.
+        expr: >-
+          max_over_time(weir_pipeline_stuck[5m]) == 1
+          and (weir_pipeline_stuck == 1 or weir_pipeline_ready == 0)
+          and weir_pipeline_finished == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Records do not get through pipeline {{ $labels.stream }}; the console says what they wait for'

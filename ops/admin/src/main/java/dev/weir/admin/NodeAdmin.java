@@ -19,6 +19,7 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes of any cluster: who they are, their disks and their settings. */
@@ -30,6 +31,15 @@ public record NodeAdmin(ClusterSession cluster) {
     /** By id. */
     public List<Node> running() {
         return running(new DescribeClusterOptions());
+    }
+
+    /** With those that are down, which are {@linkplain Node#isFenced fenced}, if the cluster tells of them. Kafka does from 4.0. */
+    public List<Node> registered() {
+        try {
+            return running(new DescribeClusterOptions().includeFencedBrokers(true));
+        } catch (UnsupportedVersionException e) {
+            return running();
+        }
     }
 
     private List<Node> running(DescribeClusterOptions options) {

@@ -1,5 +1,7 @@
 package dev.weir.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.pipeline.api.Internal;
 import dev.weir.pipeline.assembly.PipelineGraph;
 import dev.weir.pipeline.engine.PipelineEngine;
@@ -11,6 +13,7 @@ import dev.weir.pipeline.stages.OutputWriter;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,6 +25,8 @@ import java.util.function.Supplier;
 
 /** A running pipeline. Any thread may call it. It keeps the JVM alive until it has ended. */
 public final class Pipeline implements AutoCloseable {
+    private record Pending(long records, List<String> waitingFor, boolean stalled, List<PipelineStatus.Sink> sinks) {}
+
     private final PipelineRun run;
     private final PipelineGraph graph;
     private final Instant started = Instant.now();
@@ -51,20 +56,37 @@ public final class Pipeline implements AutoCloseable {
 
     /** In words, what the unacknowledged records are waiting for. */
     public List<String> waitingFor() {
-        return run.ask(PipelineEngine::waitingFor).orElse(List.of());
+        return run.ask(PipelineEngine::waitingFor).join().orElse(List.of());
     }
 
     /** Waits for the pipeline's own thread, for a few seconds at most. */
     @Internal
     public PipelineStatus status() {
-        record Pending(long records, List<String> waitingFor, boolean stalled, List<PipelineStatus.Sink> sinks) {}
-        Optional<Pending> pending = run.ended().isDone()
-                ? Optional.of(new Pending(0, List.of(), false, List.of()))
+        return statusWith(askPending().join());
+    }
+
+    /** Asks them all before it waits for any, so that many take no longer than one. */
+    @Internal
+    public static Map<String, PipelineStatus> statusesOf(Map<String, Pipeline> pipelines) {
+        Map<String, CompletableFuture<Optional<Pending>>> asked = new HashMap<>();
+        pipelines.forEach((name, pipeline) -> asked.put(name, pipeline.askPending()));
+        Map<String, PipelineStatus> statuses = new HashMap<>();
+        pipelines.forEach((name, pipeline) -> statuses.put(
+                name, pipeline.statusWith(requireNonNull(asked.get(name)).join())));
+        return statuses;
+    }
+
+    private CompletableFuture<Optional<Pending>> askPending() {
+        return run.ended().isDone()
+                ? CompletableFuture.completedFuture(Optional.of(new Pending(0, List.of(), false, List.of())))
                 : run.ask(engine -> new Pending(
                         engine.unacknowledged(),
                         engine.waitingFor(),
                         engine.isStalled(),
                         graph.sinks().stream().map(Pipeline::statusOf).toList()));
+    }
+
+    private PipelineStatus statusWith(Optional<Pending> pending) {
         PipelineGraph.Outline outline = graph.outline();
         return new PipelineStatus(
                 started,
@@ -74,6 +96,7 @@ public final class Pipeline implements AutoCloseable {
                 outline.computesKeys(),
                 outline.threads(),
                 batchesByTrigger(),
+                run.admitted(),
                 graph.written(),
                 pending.map(Pending::sinks).orElse(List.of()),
                 pending.map(Pending::stalled).orElse(true),

@@ -1,5 +1,7 @@
 package dev.weir.embedded;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.console.source.PipelineState;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.host.PipelineStatus;
@@ -27,12 +29,14 @@ final class ConsolePipelines {
                                 PipelineState.Phase.FAILED,
                                 null,
                                 new PipelineState.Fault(refusal.atMillis(), "config", refusal.reason()))));
-        directory.pipelines().forEach((name, pipeline) -> states.put(name, stateOf(name, pipeline)));
+        Map<String, Pipeline> pipelines = directory.pipelines();
+        Pipeline.statusesOf(pipelines)
+                .forEach(
+                        (name, status) -> states.put(name, stateOf(name, requireNonNull(pipelines.get(name)), status)));
         return List.copyOf(states.values());
     }
 
-    private static PipelineState stateOf(String name, Pipeline pipeline) {
-        PipelineStatus status = pipeline.status();
+    private static PipelineState stateOf(String name, Pipeline pipeline, PipelineStatus status) {
         PipelineState.Phase phase = phaseOf(pipeline, status);
         List<String> ordering = status.orderings().stream()
                 .map(each -> each.name().toLowerCase(Locale.ROOT))
@@ -46,7 +50,7 @@ final class ConsolePipelines {
                         status.input(), status.output(), ordering, status.computesKeys(), status.threads()),
                 status.started().toEpochMilli(),
                 new PipelineState.Counts(
-                        pipeline.count("input_received"),
+                        status.admitted(),
                         status.written(),
                         pipeline.count("output_sent"),
                         pipeline.count("output_batch_sent"),
@@ -73,7 +77,7 @@ final class ConsolePipelines {
                         .orElse(null));
     }
 
-    private static PipelineState.Phase phaseOf(Pipeline pipeline, PipelineStatus status) {
+    static PipelineState.Phase phaseOf(Pipeline pipeline, PipelineStatus status) {
         if (pipeline.ended().isDone()) {
             return pipeline.ended().join().isEmpty() ? PipelineState.Phase.FINISHED : PipelineState.Phase.FAILED;
         }
@@ -81,13 +85,17 @@ final class ConsolePipelines {
             return PipelineState.Phase.CONNECTING;
         }
         boolean hasRecords = status.unacknowledged().orElse(0L) > 0;
-        if (status.stalled() || (hasRecords && status.sinks().stream().anyMatch(ConsolePipelines::holdsRecordsUp))) {
+        if (status.stalled() || status.sinks().stream().anyMatch(sink -> stopsRecords(sink, hasRecords))) {
             return PipelineState.Phase.STUCK;
         }
         return pipeline.isPaused() ? PipelineState.Phase.PAUSED : PipelineState.Phase.RUNNING;
     }
 
-    private static boolean holdsRecordsUp(PipelineStatus.Sink sink) {
+    /** Behind an input that does not replay, an output that is down has no records waiting for it: they are all refused. */
+    private static boolean stopsRecords(PipelineStatus.Sink sink, boolean hasRecords) {
+        if (sink.kind().equals("reject") && !hasRecords) {
+            return false;
+        }
         PipelineState.SinkPhase phase = phaseOf(sink);
         return phase == PipelineState.SinkPhase.HANGING
                 || (phase != PipelineState.SinkPhase.OK && !sink.failuresAreHandled());

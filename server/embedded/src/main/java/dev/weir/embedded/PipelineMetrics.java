@@ -1,9 +1,12 @@
 package dev.weir.embedded;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.weir.console.metrics.MetricFamilies;
+import dev.weir.console.source.PipelineState;
 import dev.weir.pipeline.Pipeline;
+import dev.weir.pipeline.host.PipelineStatus;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
@@ -29,6 +32,7 @@ record PipelineMetrics(Set<String> names, Map<String, Pipeline> pipelines, boole
     @Override
     public MetricSnapshots collect() {
         MetricFamilies states = new MetricFamilies();
+        Map<String, PipelineStatus> statuses = Pipeline.statusesOf(pipelines);
         // A file that does not load has no pipeline, and must still raise the alert.
         Stream.concat(names.stream(), pipelines.keySet().stream()).distinct().forEach(name -> {
             Pipeline pipeline = pipelines.get(name);
@@ -41,6 +45,14 @@ record PipelineMetrics(Set<String> names, Map<String, Pipeline> pipelines, boole
                     "1 while every input and output is connected.",
                     labels,
                     pipeline != null && pipeline.isReady() ? 1 : 0);
+            boolean stuck = pipeline != null
+                    && ConsolePipelines.phaseOf(pipeline, requireNonNull(statuses.get(name)))
+                            == PipelineState.Phase.STUCK;
+            states.gauge(
+                    PREFIX + "stuck",
+                    "1 while it is connected, but records do not get through.",
+                    labels,
+                    stuck ? 1 : 0);
             states.gauge(
                     PREFIX + "paused",
                     "1 while it is paused.",

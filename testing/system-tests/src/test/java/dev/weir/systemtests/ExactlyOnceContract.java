@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -131,6 +132,45 @@ abstract class ExactlyOnceContract extends SharedBroker {
             long withheld = pipeline.count("input_withheld");
             await().atMost(Topics.PATIENCE).until(() -> pipeline.count("input_withheld") > withheld + 2);
             assertThat(consumer.poll(Duration.ofMillis(300))).isEmpty();
+        }
+    }
+
+    @Test
+    void aPauseLeavesNoTransactionOpenAndEachRecordIsCountedOnce() throws Exception {
+        int records = 100;
+        topic = uniqueName();
+        new KafkaFeed(broker.clients()).create(topic, 1);
+        new KafkaFeed(broker.clients()).write(topic, 1, 0, records);
+        copy = broker.clients().createTopic(uniqueName(), 1, Map.of()).get(0);
+        String config = """
+                input: {kafka_franz: {topics: [%s], consumer_group: %1$s, checkpoint_limit: 2, commit_period: 20ms}}
+                pipeline: {processors: [sleep: {duration: 5ms}]}
+                output: {kafka_franz: {topic: %s, exactly_once: true, transactional_id: %1$s}}
+                """.formatted(topic, copy.topic());
+        try (Pipeline pipeline = PipelineConfig.fromText(config)
+                        .defaultBrokers(broker.bootstrapServers())
+                        .load()
+                        .start();
+                var admin = broker.clients().admin();
+                var consumer = broker.clients().consumer(Map.of("isolation.level", "read_committed"))) {
+            await().atMost(Topics.PATIENCE)
+                    .pollInterval(Duration.ofMillis(5))
+                    .until(() -> pipeline.count("output_sent") > 0);
+            pipeline.pause();
+            await().atMost(Topics.PATIENCE).untilAsserted(() -> {
+                assertThat(committed()).isEqualTo(pipeline.status().admitted());
+                assertThat(admin.describeTransactions(List.of(topic))
+                                .description(topic)
+                                .get()
+                                .state())
+                        .isEqualTo(TransactionState.COMPLETE_COMMIT);
+            });
+
+            pipeline.resume();
+            consumer.assign(List.of(copy));
+            assertThat(Topics.take(consumer, records)).extracting(Topics::value).doesNotHaveDuplicates();
+            assertThat(pipeline.status().admitted()).isEqualTo(records);
+            assertThat(pipeline.count("input_connection_lost")).isZero();
         }
     }
 

@@ -127,6 +127,12 @@ class ExporterInterop {
                                 .at("/topics/rows")
                                 .toString())
                         .contains("{\"topic\":\"mine-orders\",\"partitions\":3,\"offline\":1,\"under_replicated\":0}");
+                assertThat(new ConsoleClient(narrowUrl)
+                                .get("cluster")
+                                .at("/nodes/2")
+                                .toString())
+                        .as("Kafka itself lists it, so it would show with none of its partitions in sight")
+                        .contains("\"state\":\"down\"", secureAddresses.get(DOOMED - 1));
 
                 doomed.start();
                 eventually(allIsKnown);

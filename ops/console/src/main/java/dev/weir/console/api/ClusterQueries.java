@@ -12,8 +12,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -49,7 +51,15 @@ final class ClusterQueries {
                 : ClusterState.ALONE;
         SortedMap<Integer, JsonObject> nodes = new TreeMap<>();
         weir.nodes().forEach(node -> nodes.put(node.node(), JsonObject.of(node)));
-        for (Node node : nodes.isEmpty() ? cluster.running() : List.<Node>of()) {
+        List<String> faults = new ArrayList<>(weir.problems());
+        Set<Integer> down = new TreeSet<>();
+        if (nodes.isEmpty()) {
+            own.ifPresent(view -> down.addAll(view.nodesDown()));
+        }
+        for (Node node : nodes.isEmpty() ? cluster.registered() : List.<Node>of()) {
+            if (node.isFenced()) {
+                down.add(node.id());
+            }
             nodes.put(
                     node.id(),
                     JsonObject.of("node", node.id())
@@ -63,23 +73,26 @@ final class ClusterQueries {
                 ? List.of()
                 : List.copyOf(call.topics().describeAll(true));
         List<Behind> behind = lanes.isEmpty() ? behind(described) : List.of();
-        List<AffectedTopic> topics = own.map(NodeView::topics).orElseGet(() -> affected(described)).stream()
-                .filter(topic -> call.seesTopic(topic.topic()))
-                .toList();
-        List<String> faults = new ArrayList<>(weir.problems());
+        List<AffectedTopic> affected = own.map(NodeView::topics).orElseGet(() -> affected(described));
+        List<AffectedTopic> topics =
+                affected.stream().filter(topic -> call.seesTopic(topic.topic())).toList();
         // Nothing is lost or at risk in a lane that holds nothing.
         lanes.stream()
                 .filter(lane -> lane.role().equals("data") && lane.partitions() == 0)
                 .forEach(lane -> faults.remove("lane " + lane.lane() + ": " + lane.state()));
-        // Kafka lists only the nodes that are up, so the others are known by their replicas alone.
+        // Not every cluster lists the nodes that are down, and then they are known by their replicas alone.
         behind.stream()
                 .flatMap(each -> each.info().replicas().stream())
                 .map(Node::id)
-                .forEach(id -> {
-                    if (nodes.putIfAbsent(id, JsonObject.of("node", id).and("state", "down")) == null) {
-                        faults.add("node " + id + " is down");
-                    }
-                });
+                .filter(id -> !nodes.containsKey(id))
+                .forEach(down::add);
+        for (int id : down) {
+            nodes.computeIfAbsent(id, unused -> JsonObject.of("node", id)).and("state", "down");
+            faults.add("node " + id + " is down");
+        }
+        if (topics.size() < affected.size()) {
+            faults.add("topics that you may not see are offline or short of replicas");
+        }
         if (!behind.isEmpty()) {
             faults.add(behind.size() + (behind.size() == 1 ? " partition has" : " partitions have")
                     + " a replica that is behind");

@@ -27,6 +27,7 @@ public final class PipelineEngine {
     private final CompletableFuture<Long> stopped = new CompletableFuture<>();
     private final CompletableFuture<Void> stuck = new CompletableFuture<>();
     private final LongAdder withheld = new LongAdder();
+    private final LongAdder admitted = new LongAdder();
     private volatile boolean paused;
     private boolean stopping;
     private long givenUpWhileStopping;
@@ -94,6 +95,15 @@ public final class PipelineEngine {
     /** How many records a failed message has kept from being written in this run. Any thread may ask. */
     public long withheld() {
         return withheld.sum();
+    }
+
+    /** How many messages have gone on from the inputs. What is read ahead may be dropped and read again. Any thread may ask. */
+    public long admitted() {
+        return admitted.sum();
+    }
+
+    void countAdmitted(int messages) {
+        admitted.add(messages);
     }
 
     public long unacknowledged() {

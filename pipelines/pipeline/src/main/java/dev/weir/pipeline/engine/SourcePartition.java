@@ -336,6 +336,7 @@ final class SourcePartition<P> {
         InFlightRecords<P> inFlight =
                 new InFlightRecords<>(this, pending, records.size(), bytes, launched + 1, orderingKey(first, keyed));
         launched += records.size();
+        engine.countAdmitted(messages.size());
         if (messages.isEmpty()) {
             inFlight.settled();
         } else {

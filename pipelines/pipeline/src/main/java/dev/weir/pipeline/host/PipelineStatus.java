@@ -15,6 +15,7 @@ import java.util.Set;
  * @param orderings one, unless its inputs differ
  * @param computesKeys whether {@code pipeline.partitioning} gives the keys
  * @param batchesByTrigger how many batches were formed for each reason, such as {@code count} or {@code period}
+ * @param admitted messages that have gone on from the inputs, so without those that are only read ahead
  * @param written messages that the outputs have confirmed. One that fans out counts once, when all have it.
  * @param sinks none once it has ended
  * @param stalled whether a partition has had nothing acknowledged for longer than batching explains, or it was too busy to say
@@ -28,6 +29,7 @@ public record PipelineStatus(
         boolean computesKeys,
         int threads,
         Map<String, Long> batchesByTrigger,
+        long admitted,
         long written,
         List<Sink> sinks,
         boolean stalled,

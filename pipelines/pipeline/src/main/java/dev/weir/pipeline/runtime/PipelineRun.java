@@ -68,6 +68,10 @@ public final class PipelineRun {
         return engine.isPaused();
     }
 
+    public long admitted() {
+        return engine.admitted();
+    }
+
     public void requestStop() {
         stopRequested.complete(null);
     }
@@ -77,15 +81,14 @@ public final class PipelineRun {
         return ended;
     }
 
-    /** Asks the engine on its own thread. Empty once the run is over. */
-    public <T> Optional<T> ask(Function<PipelineEngine, T> question) {
-        CompletableFuture<T> answer = new CompletableFuture<>();
-        loop.execute(() -> answer.complete(question.apply(engine)));
+    /** Asks the engine on its own thread. The answer is empty once the run is over, or after a few seconds. */
+    public <T> CompletableFuture<Optional<T>> ask(Function<PipelineEngine, T> question) {
+        CompletableFuture<Optional<T>> answer = new CompletableFuture<>();
+        loop.execute(() -> answer.complete(Optional.of(question.apply(engine))));
         // Not anyOf, which would leave a dependent on the long-lived future for every question.
-        return Optional.ofNullable(
-                loopEnded.isDone()
-                        ? null
-                        : answer.completeOnTimeout(null, 5, TimeUnit.SECONDS).join());
+        return loopEnded.isDone()
+                ? CompletableFuture.completedFuture(Optional.empty())
+                : answer.completeOnTimeout(Optional.empty(), 5, TimeUnit.SECONDS);
     }
 
     private void fail(String reason) {
