@@ -19,11 +19,14 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
+import org.apache.kafka.common.message.ConsumerProtocolSubscription;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
 import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
 import org.apache.kafka.common.message.MetadataResponseData;
@@ -32,8 +35,11 @@ import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.protocol.MessageUtil;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -221,6 +227,40 @@ class AuthorizationTest {
                                 broker.admin().describeTopics(List.of("open")).allTopicNames())
                         .get("open")
                         .topicId());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"open,NONE", "secret,TOPIC_AUTHORIZATION_FAILED", "absent,TOPIC_AUTHORIZATION_FAILED"})
+    void aClassicMemberLearnsNothingOfOtherTopicsFromTheCoordinatorsAssignment(String topic, Errors expected) {
+        broker.setAcls("ALLOW User:eve READ TOPIC open", "ALLOW User:eve READ GROUP *");
+        String group = "mixed-" + topic;
+        var first = new ConsumerGroupHeartbeatRequestData()
+                .setGroupId(group)
+                .setMemberId("m")
+                .setRebalanceTimeoutMs(1000)
+                .setSubscribedTopicNames(List.of())
+                .setTopicPartitions(List.of());
+        eve.call(first, 1, ConsumerGroupHeartbeatResponseData.class);
+        var join = new JoinGroupRequestData()
+                .setGroupId(group)
+                .setProtocolType("consumer")
+                .setSessionTimeoutMs(10_000)
+                .setRebalanceTimeoutMs(10_000);
+        var subscription = new ConsumerProtocolSubscription().setTopics(List.of(topic));
+        join.protocols()
+                .add(new JoinGroupRequestData.JoinGroupRequestProtocol()
+                        .setName("range")
+                        .setMetadata(MessageUtil.toVersionPrefixedBytes((short) 3, subscription)));
+        var joined = eve.call(join, 3, JoinGroupResponseData.class);
+        var sync = new SyncGroupRequestData()
+                .setGroupId(group)
+                .setMemberId(joined.memberId())
+                .setGenerationId(joined.generationId());
+
+        var synced = eve.call(sync, 5, SyncGroupResponseData.class);
+
+        assertThat(synced.assignment().length > 0).isEqualTo(expected == Errors.NONE);
+        assertThat(Errors.forCode(synced.errorCode())).isEqualTo(expected);
     }
 
     @Test

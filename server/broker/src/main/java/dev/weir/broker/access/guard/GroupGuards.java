@@ -13,6 +13,7 @@ import static org.apache.kafka.common.resource.ResourceType.GROUP;
 import static org.apache.kafka.common.resource.ResourceType.TOPIC;
 import static org.apache.kafka.common.resource.ResourceType.TRANSACTIONAL_ID;
 
+import dev.weir.broker.api.CoordinatorAssignment;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.ConsumerGroupDescribeRequestData;
@@ -32,6 +33,7 @@ import org.apache.kafka.common.message.LeaveGroupRequestData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.requests.FindCoordinatorRequest;
 import org.apache.kafka.common.resource.ResourceType;
 
@@ -41,7 +43,7 @@ final class GroupGuards {
 
     static void addTo(ApiGuards guards) {
         guards.add(JoinGroupRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
-        guards.add(SyncGroupRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
+        guards.add(SyncGroupRequestData.class, SyncGroupResponseData.class, GroupGuards::syncGroup);
         guards.add(HeartbeatRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
         guards.add(LeaveGroupRequestData.class, (request, guarded) -> guarded.require(READ, GROUP, request.groupId()));
         guards.add(
@@ -56,6 +58,18 @@ final class GroupGuards {
                 ConsumerGroupDescribeResponseData.class,
                 GroupGuards::consumerGroupDescribe);
         guards.add(DeleteGroupsRequestData.class, DeleteGroupsResponseData.class, GroupGuards::deleteGroups);
+    }
+
+    /** It goes by the subscription, since a refusal that went by the assignment would show which topics exist. */
+    private static void syncGroup(SyncGroupRequestData request, GuardedRequest<SyncGroupResponseData> guarded)
+            throws DeniedResponses {
+        guarded.require(READ, GROUP, request.groupId());
+        guarded.amendResponse(response -> {
+            if (response instanceof CoordinatorAssignment assigned
+                    && !assigned.subscribedTopics().stream().allMatch(guarded.rights::seesTopic)) {
+                response.setErrorCode(TOPIC_DENIED).setAssignment(new byte[0]);
+            }
+        });
     }
 
     /** A pattern may match topics that the member may not see, and it is not told of those. */

@@ -37,11 +37,15 @@ record SyncProcessor(ClassicMembership group, RebalanceController rebalancer) {
         if (error != Errors.NONE) {
             return error;
         }
-        if (differs(request.protocolType(), group.protocolType)
-                || differs(request.protocolName(), group.generation.protocolName())) {
-            return Errors.INCONSISTENT_GROUP_PROTOCOL;
+        // This comes first, since a member that joined while this was a consumer group may have been told another
+        // protocol.
+        if (group.state == GroupState.PREPARING_REBALANCE) {
+            return Errors.REBALANCE_IN_PROGRESS;
         }
-        return group.state == GroupState.PREPARING_REBALANCE ? Errors.REBALANCE_IN_PROGRESS : Errors.NONE;
+        return differs(request.protocolType(), group.protocolType)
+                        || differs(request.protocolName(), group.generation.protocolName())
+                ? Errors.INCONSISTENT_GROUP_PROTOCOL
+                : Errors.NONE;
     }
 
     private static boolean differs(@Nullable String claimed, String actual) {

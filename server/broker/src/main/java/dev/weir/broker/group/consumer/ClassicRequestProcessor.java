@@ -2,6 +2,7 @@ package dev.weir.broker.group.consumer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.broker.api.CoordinatorAssignment;
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.Group;
@@ -140,7 +141,8 @@ record ClassicRequestProcessor(
         if (error != Errors.NONE) {
             return GroupResult.respond(reply, new SyncGroupResponseData().setErrorCode(error.code()));
         }
-        ClassicMemberRecord member = classics.asClassic(requireNonNull(roster.withId(request.memberId())));
+        ConsumerMemberRecord stored = requireNonNull(roster.withId(request.memberId()));
+        ClassicMemberRecord member = classics.asClassic(stored);
         String protocol = Objects.requireNonNullElse(
                 request.protocolName(), member.protocols().get(0).name());
         if (!member.supports(protocol)
@@ -151,7 +153,7 @@ record ClassicRequestProcessor(
         roster.renewSession(member.memberId());
         return GroupResult.respond(
                 reply,
-                new SyncGroupResponseData()
+                new CoordinatorAssignment(stored.subscription().topics())
                         .setProtocolType(ConsumerProtocol.PROTOCOL_TYPE)
                         .setProtocolName(protocol)
                         .setAssignment(member.assignment().get()));
