@@ -30,6 +30,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupSubscribedToTopicException;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -140,7 +141,16 @@ abstract class ConsumerProtocolContract extends SharedBroker {
         assertThat(describe().members())
                 .map(member -> member.upgraded().orElseThrow())
                 .containsExactlyInAnyOrder(true, false);
-        second.commitSync(Map.of(second.assignment().iterator().next(), new OffsetAndMetadata(5)));
+        var remaining = second;
+        // A cooperative member keeps its share while it joins again, but cannot commit then.
+        await().atMost(Topics.PATIENCE)
+                .pollInSameThread()
+                .ignoreException(RebalanceInProgressException.class)
+                .untilAsserted(() -> {
+                    awaitShares(2, 2);
+                    remaining.commitSync(
+                            Map.of(remaining.assignment().iterator().next(), new OffsetAndMetadata(5)));
+                });
         close(second);
         second = subscribed();
         awaitShares(2, 2);
