@@ -53,8 +53,11 @@ final class CompactedWorkload implements AutoCloseable {
                 var entry = new Entry(
                         random.nextInt(10) == 0 ? "once-" + number : "busy-" + random.nextInt(BUSY_KEYS),
                         "%0200d".formatted(number));
+                // A node whose clock is a year behind would refuse the present as a timestamp.
                 var record = new ProducerRecord<>(
                         PARTITION.topic(),
+                        PARTITION.partition(),
+                        0L,
                         entry.key().getBytes(UTF_8),
                         entry.value().getBytes(UTF_8));
                 assertThat(written.put(producer.send(record).get().offset(), entry))
