@@ -186,7 +186,8 @@ public final class Broker implements AutoCloseable {
             ClientPorts ports,
             List<ApiHandler<?>> handlers) {
         requireStoreForTieredTopics(services.controller().catalog(), settings.initial());
-        AccessControl access = closeOnShutdown(AccessControl.start(services.controller(), settings));
+        AccessControl access = closeOnShutdown(AccessControl.start(
+                services.controller(), services.offsetsTopic().catalog(), settings));
         PartitionRouter router = services.router();
         boolean clustered = settings.get(ClusterSettings.PEERS).isPresent();
         BrokerSource source = new BrokerSource(

@@ -72,13 +72,16 @@ final class SingleNodeLanes implements LaneProvider {
         layout.coordinatorLanes().forEach(lane -> begin(lane, !holdingTopics.isEmpty()));
         Map<LaneId, Lane> coordinatorLanes = await(layout.coordinatorLanes());
         Map<LaneId, Lane> dataLanes = await(layout.dataLanes());
+        Map<LaneId, Lane> served = new HashMap<>(dataLanes);
+        served.putAll(coordinatorLanes);
         BrokerServices services = new BrokerServices(
                 parts,
                 controller,
                 layout.laneOfSlot(),
-                new SingleNodeTopology(parts.identity(), dataLanes),
+                new SingleNodeTopology(parts.identity(), served),
                 LaneAccess.LOCAL);
         onEach(coordinatorLanes, lane -> services.groups().lead(lane.id(), lane));
+        onEach(coordinatorLanes, services.offsetsTopic()::lead);
         controller.start(Map.copyOf(dataLanes), services.groups()::topicDeleted).join();
         for (Lane lane : dataLanes.values()) {
             services.servePartitions(lane);

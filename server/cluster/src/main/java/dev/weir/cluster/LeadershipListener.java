@@ -208,6 +208,7 @@ final class LeadershipListener {
     private static void coordinate(Lane lane, BrokerServices services) {
         try {
             services.groups().lead(lane.id(), lane);
+            services.offsetsTopic().lead(lane);
             services.transactions().lead(lane);
         } catch (UnreadableRecordException failure) {
             lane.replica().failed(failure);

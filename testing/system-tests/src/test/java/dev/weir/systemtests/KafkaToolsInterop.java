@@ -1,12 +1,23 @@
 package dev.weir.systemtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.weir.harness.ApacheKafka;
 import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.WeirProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -53,7 +64,56 @@ class KafkaToolsInterop extends SharedBroker {
         run("TopicCommand", "--alter --topic t --partitions 2");
         assertThat(run("TopicCommand", "--describe --topic t")).containsPattern("Partition: 1\\s+Leader: 1");
         run("TopicCommand", "--delete --topic t");
-        assertThat(run("TopicCommand", "--list")).isBlank();
+        assertThat(run("TopicCommand", "--list"))
+                .doesNotContainPattern("(?m)^t$")
+                .contains("__consumer_offsets");
+    }
+
+    @Test
+    void theConsoleConsumersFormattersReadCommitsAndMembers() throws Exception {
+        TopicPartition partition =
+                broker.clients().createTopic("watched", 1, Map.of()).get(0);
+        try (var member = broker.clients().consumer(Map.of("group.id", "readers", "client.id", "reader"))) {
+            member.subscribe(List.of("watched"));
+            await().pollInSameThread().until(() -> {
+                member.poll(Duration.ofMillis(10));
+                return !member.assignment().isEmpty();
+            });
+            member.commitSync(Map.of(partition, new OffsetAndMetadata(42, Optional.of(7), "note")));
+
+            String read = "--topic __consumer_offsets --partition 0 --from-beginning --timeout-ms 3000"
+                    + " --formatter org.apache.kafka.tools.consumer.";
+            assertThat(run("consumer.ConsoleConsumer", read + "OffsetsMessageFormatter"))
+                    .contains(
+                            "{\"group\":\"readers\",\"topic\":\"watched\",\"partition\":0}",
+                            "{\"offset\":42,\"leaderEpoch\":7,\"metadata\":\"note\",\"commitTimestamp\":");
+            assertThat(run("consumer.ConsoleConsumer", read + "GroupMetadataMessageFormatter"))
+                    .contains("{\"group\":\"readers\"}", "\"protocol\":\"range\"", "\"clientId\":\"reader\"");
+        }
+    }
+
+    @Test
+    void anOpenTransactionIsFoundAndAborted() throws Exception {
+        TopicPartition partition =
+                broker.clients().createTopic("stuck", 1, Map.of()).get(0);
+        try (var open = broker.clients().producer(Map.of("transactional.id", "forgotten"));
+                var plain = broker.clients().producer(Map.of());
+                var reader = broker.clients().consumer(Map.of("isolation.level", "read_committed"))) {
+            open.initTransactions();
+            open.beginTransaction();
+            open.send(new ProducerRecord<>("stuck", new byte[1])).get();
+            plain.send(new ProducerRecord<>("stuck", new byte[1])).get();
+            reader.assign(List.of(partition));
+            assertThat(reader.endOffsets(List.of(partition))).containsEntry(partition, 0L);
+            assertThat(run("TransactionsCommand", "list")).containsPattern("forgotten.*Ongoing");
+
+            run("TransactionsCommand", "abort --topic stuck --partition 0 --start-offset 0");
+
+            var read = await().pollInSameThread()
+                    .until(() -> reader.poll(Duration.ofMillis(100)), records -> !records.isEmpty());
+            assertThat(read).extracting(ConsumerRecord::offset).containsExactly(1L);
+            assertThatThrownBy(open::commitTransaction).isInstanceOf(InvalidTxnStateException.class);
+        }
     }
 
     @Test

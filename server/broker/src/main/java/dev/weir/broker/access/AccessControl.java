@@ -8,6 +8,7 @@ import dev.weir.broker.access.quota.QuotaEnforcer;
 import dev.weir.broker.access.sasl.SaslAuthenticator;
 import dev.weir.broker.access.store.UserCredentials;
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.settings.LiveSettings;
 import java.net.InetAddress;
@@ -23,16 +24,16 @@ public final class AccessControl implements AutoCloseable {
     private final Authorizer authorizer;
     private final SaslAuthenticator authenticator;
 
-    private AccessControl(MetadataController controller, LiveSettings settings) {
+    private AccessControl(MetadataController controller, Catalog catalog, LiveSettings settings) {
         this.controller = controller;
-        authorizer = new Authorizer(controller.catalog(), settings);
+        authorizer = new Authorizer(catalog, settings);
         authenticator = new SaslAuthenticator(controller.catalog(), settings.initial());
     }
 
     /** Blocks while it stores the bootstrap user. Throws {@link IllegalStateException} if nobody could ever log in. */
-    public static AccessControl start(MetadataController controller, LiveSettings settings) {
+    public static AccessControl start(MetadataController controller, Catalog catalog, LiveSettings settings) {
         BootstrapUser.ensure(controller, settings.initial());
-        return new AccessControl(controller, settings);
+        return new AccessControl(controller, catalog, settings);
     }
 
     /** Adds the APIs of access control to the handlers, and puts each behind its guard, with the routing between the two. */

@@ -1,6 +1,7 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.metadata.MetadataController;
@@ -15,8 +16,9 @@ import java.util.function.Supplier;
 public final class AdminApis {
     private AdminApis() {}
 
+    /** The catalog is the controller's, with any topics that are derived. */
     public static List<ApiHandler<?>> handlers(
-            MetadataController controller, Topology topology, LiveSettings nodeSettings) {
+            MetadataController controller, Catalog catalog, Topology topology, LiveSettings nodeSettings) {
         NodeIdentity node = topology.self();
         Supplier<TopicShape> defaultShape = () ->
                 TopicShape.defaultOf(nodeSettings.current(), topology.members().size());
@@ -26,7 +28,7 @@ public final class AdminApis {
         TopicConfigRows topicRows =
                 new TopicConfigRows(new TopicDefaults(initial), dynamic.ofNode(Integer.toString(node.nodeId())));
         ResourceRows rows = new ResourceRows(
-                controller, topology, topicRows, BrokerConfigRows.of(node, initial, topicRows), dynamic);
+                controller, catalog, topology, topicRows, BrokerConfigRows.of(node, initial, topicRows), dynamic);
         ConfigAlterations alterations = new ConfigAlterations(
                 controller, topicDefaults, rows, new BrokerAlterations(controller, topology, initial));
         TopicDescriber describer = new TopicDescriber(topology);
@@ -35,15 +37,14 @@ public final class AdminApis {
         return List.of(
                 new MetadataHandler(
                         controller,
+                        catalog,
                         topology,
                         describer,
                         () -> nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED),
                         defaultShape),
-                new DescribeTopicPartitionsHandler(controller.catalog(), describer),
+                new DescribeTopicPartitionsHandler(catalog, describer),
                 new CreateTopicsHandler(
-                        controller,
-                        new NewTopicCheck(controller.catalog(), topicDefaults, defaultShape, assignments),
-                        topicRows),
+                        controller, new NewTopicCheck(catalog, topicDefaults, defaultShape, assignments), topicRows),
                 new DeleteTopicsHandler(controller),
                 new CreatePartitionsHandler(controller, assignments),
                 new DescribeConfigsHandler(rows),

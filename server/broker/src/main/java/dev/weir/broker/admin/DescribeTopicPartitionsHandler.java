@@ -6,6 +6,7 @@ import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.metadata.TopicNames;
 import java.util.List;
@@ -86,6 +87,7 @@ record DescribeTopicPartitionsHandler(Catalog catalog, TopicDescriber describer)
     private DescribeTopicPartitionsResponseTopic describe(Topic topic, int from, int to) {
         return new DescribeTopicPartitionsResponseTopic()
                 .setName(topic.name())
+                .setIsInternal(InternalTopics.contains(topic.name()))
                 .setTopicId(topic.id().toUuid())
                 .setTopicAuthorizedOperations(AuthorizedOperations.ON_TOPIC)
                 .setPartitions(describer.describe(topic, from, to).stream()

@@ -5,6 +5,7 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.catalog.AuthorizedOperations;
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.Topology;
@@ -39,6 +40,7 @@ import org.apache.kafka.common.protocol.Errors;
  */
 record MetadataHandler(
         MetadataController controller,
+        Catalog catalog,
         Topology topology,
         TopicDescriber describer,
         BooleanSupplier autoCreates,
@@ -55,8 +57,7 @@ record MetadataHandler(
         // Version 0 has no null list, and asks for every topic with an empty one.
         if (request.topics() == null
                 || (exchange.version() == 0 && request.topics().isEmpty())) {
-            exchange.reply(response(
-                    request, listener, controller.catalog().topics().stream().map(describer::describe)));
+            exchange.reply(response(request, listener, catalog.topics().stream().map(describer::describe)));
             return;
         }
         Set<MetadataRequestTopic> asked = new LinkedHashSet<>(request.topics());
@@ -77,7 +78,7 @@ record MetadataHandler(
 
     private boolean isCreatable(MetadataRequestTopic topic) {
         return isNamed(topic)
-                && controller.catalog().topic(topic.name()) == null
+                && catalog.topic(topic.name()) == null
                 && TopicNames.checkCreatable(topic.name()).isSuccess();
     }
 
@@ -106,7 +107,7 @@ record MetadataHandler(
     private MetadataResponseTopic describe(
             MetadataRequestTopic asked, Map<String, Errors> creationErrors, short version) {
         if (isNamed(asked)) {
-            Topic topic = controller.catalog().topic(asked.name());
+            Topic topic = catalog.topic(asked.name());
             if (topic != null) {
                 return describer.describe(topic);
             }
@@ -121,7 +122,7 @@ record MetadataHandler(
             return refusal.setName(Objects.requireNonNullElse(asked.name(), ""))
                     .setErrorCode(Errors.INVALID_REQUEST.code());
         }
-        Topic topic = controller.catalog().topic(TopicId.of(asked.topicId()));
+        Topic topic = catalog.topic(TopicId.of(asked.topicId()));
         return topic == null
                 ? refusal.setName(null).setErrorCode(Errors.UNKNOWN_TOPIC_ID.code())
                 : describer.describe(topic);

@@ -17,7 +17,7 @@ import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopicConfig;
 import org.apache.kafka.common.protocol.Errors;
 
-/** Checks one topic of a CreateTopics request, in Kafka's order: name, existence, settings, shape. */
+/** Checks one topic of a CreateTopics request, in this order: existence, name, settings, shape. */
 record NewTopicCheck(
         Catalog catalog,
         Supplier<TopicDefaults> defaults,
@@ -28,10 +28,10 @@ record NewTopicCheck(
 
     @Override
     public TopicChange apply(CreatableTopic topic) throws ItemRefusal {
-        ItemRefusal.unlessSuccess(TopicNames.checkCreatable(topic.name()));
         if (catalog.topic(topic.name()) != null) {
             throw new ItemRefusal(TopicNames.alreadyExists(topic.name()));
         }
+        ItemRefusal.unlessSuccess(TopicNames.checkCreatable(topic.name()));
         Map<String, String> overrides = overrides(topic);
         return topic.assignments().isEmpty()
                 ? countedShape(topic).create(topic.name(), overrides)

@@ -1,6 +1,7 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.api.WireStrings;
+import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.Topology;
 import dev.weir.broker.metadata.MetadataController;
@@ -18,6 +19,7 @@ import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigSource;
 /** The settings of any resource that has some. */
 record ResourceRows(
         MetadataController controller,
+        Catalog catalog,
         Topology topology,
         TopicConfigRows topicRows,
         List<ConfigRow> brokerRows,
@@ -38,7 +40,7 @@ record ResourceRows(
 
     private List<ConfigRow> ofTopic(String name) throws ItemRefusal {
         ItemRefusal.unlessSuccess(TopicNames.checkForm(name));
-        Topic topic = controller.catalog().topic(name);
+        Topic topic = catalog.topic(name);
         if (topic == null) {
             throw new ItemRefusal(TopicNames.unknown(name));
         }

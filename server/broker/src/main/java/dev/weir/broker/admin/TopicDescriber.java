@@ -1,5 +1,6 @@
 package dev.weir.broker.admin;
 
+import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.LaneView;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.catalog.Topology;
@@ -17,6 +18,7 @@ record TopicDescriber(Topology topology) {
     MetadataResponseTopic describe(Topic topic) {
         return new MetadataResponseTopic()
                 .setName(topic.name())
+                .setIsInternal(InternalTopics.contains(topic.name()))
                 .setTopicId(topic.id().toUuid())
                 .setPartitions(describe(topic, 0, topic.lanes().size()));
     }

@@ -2,7 +2,7 @@ package dev.weir.broker.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.ReadablePartition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,9 +34,7 @@ final class CursorSet {
     void put(FetchTarget target) {
         Entry entry = entries.get(target.key());
         if (entry == null) {
-            entry = new Entry(
-                    new PartitionCursor(target),
-                    target.route().lane().partition(target.route().partition()));
+            entry = new Entry(new PartitionCursor(target), target.route().readable());
             entries.put(target.key(), entry);
             stats.cursors.increment();
             if (onChange != null && entry.partition != null) {
@@ -82,9 +80,9 @@ final class CursorSet {
 
     private final class Entry implements Runnable {
         final PartitionCursor cursor;
-        final @Nullable PartitionLog partition;
+        final @Nullable ReadablePartition partition;
 
-        Entry(PartitionCursor cursor, @Nullable PartitionLog partition) {
+        Entry(PartitionCursor cursor, @Nullable ReadablePartition partition) {
             this.cursor = cursor;
             this.partition = partition;
         }

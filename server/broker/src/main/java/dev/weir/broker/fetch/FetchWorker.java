@@ -1,10 +1,14 @@
 package dev.weir.broker.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.log.archive.StoreUnavailableException;
+import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.loop.BackgroundExecutor;
 import dev.weir.log.loop.Loop;
-import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.ReadablePartition;
 import dev.weir.log.segment.BatchSpan;
+import dev.weir.log.segment.DerivedRead;
 import dev.weir.log.segment.FileRead;
 import dev.weir.log.segment.MemoryRead;
 import dev.weir.log.segment.SegmentRead;
@@ -13,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -126,12 +131,14 @@ final class FetchWorker {
         }
         ColdReads cold = null;
         for (PartitionCursor cursor : cursors.takeDue()) {
-            PartitionLog partition = refreshCursor(cursor);
+            ReadablePartition partition = refreshCursor(cursor);
             while (partition != null && !outOfRoom) {
                 SegmentRead read = partition.read(cursor.nextOffset(), cursor.visibleEndOffset());
                 if (read instanceof FileRead file && file.isRemote() && !mayReadRemotely()) {
                     cursors.markDue(cursor);
                     partition = null;
+                } else if (cold == null && read instanceof DerivedRead derived) {
+                    partition = readDerived(cursor, derived) ? partition : null;
                 } else if (cold == null && read instanceof MemoryRead memory && !startsBelowLogStart(memory, cursor)) {
                     partition = readMemory(cursor, memory) ? partition : null;
                 } else {
@@ -165,7 +172,7 @@ final class FetchWorker {
         return !storeIsSlow && !(hasReadRemotely && (mustReturn || countedBytes >= limits.minBytes()));
     }
 
-    private @Nullable PartitionLog refreshCursor(PartitionCursor cursor) {
+    private @Nullable ReadablePartition refreshCursor(PartitionCursor cursor) {
         context.stats().partitionReads.increment();
         if (cursor.wasRewritten() || cursor.holdsDeletedRecords()) {
             // What was read may hold deleted records, or aborted ones that the partition no longer lists.
@@ -173,7 +180,7 @@ final class FetchWorker {
             countedBytes -= cursor.countedBytes();
             cursor.rewind(cursor.target(), false);
         }
-        PartitionLog partition =
+        ReadablePartition partition =
                 cursor.refresh(limits.isolation(), context.router().topology().readReplicas());
         mustReturn |= cursor.completesFetch();
         if (cursor.needsAnotherRead()) {
@@ -191,9 +198,23 @@ final class FetchWorker {
     private boolean readMemory(PartitionCursor cursor, MemoryRead memory) {
         int room = remainingBytes();
         BatchSpan span = memory.measure(Math.min(room, cursor.remainingBytes()), heldBytes == 0);
+        return copy(cursor, span, room, () -> RecordChunk.of(memory, span, context));
+    }
+
+    private boolean readDerived(PartitionCursor cursor, DerivedRead derived) {
+        int room = remainingBytes();
+        BatchHeader batch = derived.firstBatch(Math.min(room, cursor.remainingBytes()), heldBytes == 0);
+        BatchSpan span = batch == null
+                ? new BatchSpan(0, 0, cursor.nextOffset(), cursor.nextOffset(), true)
+                : new BatchSpan(
+                        batch.sizeInBytes(), batch.sizeInBytes(), batch.baseOffset(), batch.lastOffset() + 1, false);
+        return copy(cursor, span, room, () -> RecordChunk.of(requireNonNull(batch), span, context));
+    }
+
+    private boolean copy(PartitionCursor cursor, BatchSpan span, int room, Supplier<RecordChunk> piece) {
         outOfRoom = span.cutShort() && room <= cursor.remainingBytes();
         try {
-            addRecords(cursor, span, span.sizeInBytes() == 0 ? null : RecordChunk.of(memory, span, context));
+            addRecords(cursor, span, span.sizeInBytes() == 0 ? null : piece.get());
         } catch (OutOfMemoryError noBuffer) {
             LOG.warn("A fetch is answered short: {}", noBuffer.getMessage());
             outOfRoom = true;

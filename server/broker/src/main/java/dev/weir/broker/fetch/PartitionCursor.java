@@ -6,7 +6,7 @@ import dev.weir.broker.catalog.ReadReplicas;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.partition.EpochEnd;
-import dev.weir.log.partition.PartitionLog;
+import dev.weir.log.partition.ReadablePartition;
 import dev.weir.log.segment.BatchSpan;
 import dev.weir.log.transaction.AbortedTransaction;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A worker's place in one partition: what the client has been told, and what has been read for this round. */
 final class PartitionCursor {
     private FetchTarget target;
-    private @Nullable PartitionLog partition;
+    private @Nullable ReadablePartition partition;
     private long toldStartOffset = -1;
     private long toldEndOffset = -1;
 
@@ -61,7 +61,7 @@ final class PartitionCursor {
 
     /** Looks at the partition as it is now. Returns it if it has more for this round. */
     @Nullable
-    PartitionLog refresh(IsolationLevel level, ReadReplicas replicas) {
+    ReadablePartition refresh(IsolationLevel level, ReadReplicas replicas) {
         isolation = level;
         FetchPosition position = target.position();
         Errors routeError = target.route().check(position.currentLeaderEpoch());
@@ -69,7 +69,7 @@ final class PartitionCursor {
             fail(routeError == Errors.UNKNOWN_TOPIC_OR_PARTITION ? target.key().deletedTopicError() : routeError);
             return null;
         }
-        PartitionLog log = target.route().log();
+        ReadablePartition log = requireNonNull(target.route().readable());
         partition = log;
         fileVersion = log.fileVersion();
         startOffset = log.startOffset();
@@ -87,7 +87,11 @@ final class PartitionCursor {
         if (diverging == null && (position.offset() < startOffset || position.offset() > endOffset)) {
             fail(Errors.OFFSET_OUT_OF_RANGE);
         }
-        if (!position.rack().isEmpty() && !lane.isFollowed() && !completesFetch() && heldBytes() == 0) {
+        if (!position.rack().isEmpty()
+                && target.route().derived() == null
+                && !lane.isFollowed()
+                && !completesFetch()
+                && heldBytes() == 0) {
             preferredReplica = replicas.preferredFor(lane, position.rack());
         }
         return wantsMore() ? log : null;
@@ -101,7 +105,7 @@ final class PartitionCursor {
         return isolation == IsolationLevel.READ_COMMITTED ? stableOffset : endOffset;
     }
 
-    private void checkForDivergence(PartitionLog log, FetchPosition position) {
+    private void checkForDivergence(ReadablePartition log, FetchPosition position) {
         EpochEnd end =
                 log.endOfEpoch(position.lastFetchedEpoch(), target.route().leaderEpoch());
         if (end.equals(EpochEnd.UNKNOWN)) {

@@ -9,7 +9,7 @@ import org.apache.kafka.common.protocol.Errors;
 record PartitionKey(String topicName, Uuid topicId, int index) {
 
     PartitionRoute route(PartitionRouter router) {
-        return isById() ? router.byId(topicId, index) : router.byName(topicName, index);
+        return isById() ? router.toRead(topicId, index) : router.toRead(topicName, index);
     }
 
     private boolean isById() {

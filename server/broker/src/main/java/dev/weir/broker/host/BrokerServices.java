@@ -19,11 +19,13 @@ import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.DeleteRecordsHandler;
 import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
+import dev.weir.broker.offsetstopic.OffsetsTopic;
 import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.replica.ReplicaApis;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.stats.TrafficStats;
+import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.broker.transaction.LocalMarkerSender;
 import dev.weir.broker.transaction.TransactionCoordinators;
 import dev.weir.broker.transaction.link.MarkerSender;
@@ -49,6 +51,7 @@ public final class BrokerServices {
     private final PolicySweeps policySweeps;
     private final Map<LaneId, Lane> dataLanes = new ConcurrentHashMap<>();
     private final Map<LaneId, LaneReplica> replicas = new ConcurrentHashMap<>();
+    private final OffsetsTopic offsetsTopic;
     private final PartitionRouter router;
     private final GroupCoordinators groups;
     private final TransactionCoordinators transactions;
@@ -67,11 +70,12 @@ public final class BrokerServices {
         this.controller = controller;
         policySweeps = new PolicySweeps(parts, controller.catalog(), laneAccess::hasCurrentMetadata);
         traffic = new TrafficStats(controller.catalog());
-        router = new PartitionRouter(controller.catalog(), dataLanes, topology);
+        offsetsTopic = new OffsetsTopic(controller.catalog(), laneOfSlot, new TopicDefaults(parts.settings()));
+        router = new PartitionRouter(controller.catalog(), dataLanes, topology, List.of(offsetsTopic));
         groups = new GroupCoordinators(
                 GROUP_KINDS,
                 laneOfSlot,
-                controller.catalog(),
+                offsetsTopic.catalog(),
                 topology,
                 new GroupLimits(
                         parts::settings,
@@ -95,6 +99,10 @@ public final class BrokerServices {
 
     public PartitionRouter router() {
         return router;
+    }
+
+    public OffsetsTopic offsetsTopic() {
+        return offsetsTopic;
     }
 
     public GroupCoordinators groups() {
@@ -128,6 +136,7 @@ public final class BrokerServices {
     /** For a lane of any kind that this node no longer leads. Call it on the lane's loop. */
     public void resign(Lane lane) {
         dataLanes.remove(lane.id(), lane);
+        offsetsTopic.resign(lane);
         groups.resign(lane.id());
         transactions.resign(lane.id());
     }
@@ -151,7 +160,8 @@ public final class BrokerServices {
                 new ListOffsetsHandler(router, tiers),
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));
-        handlers.addAll(AdminApis.handlers(controller, router.topology(), parts.liveSettings()));
+        handlers.addAll(
+                AdminApis.handlers(controller, offsetsTopic.catalog(), router.topology(), parts.liveSettings()));
         handlers.addAll(ReplicaApis.handlers(
                 router,
                 replicas,
@@ -160,7 +170,7 @@ public final class BrokerServices {
                 parts.directory().path(),
                 readers));
         handlers.addAll(groups.handlers());
-        handlers.add(groups.transactions().commitHandler(controller.catalog(), enroller));
+        handlers.add(groups.transactions().commitHandler(offsetsTopic.catalog(), enroller));
         handlers.addAll(transactions.handlers(router, aborter));
         return handlers;
     }

@@ -29,7 +29,7 @@ public final class AddPartitions extends TopicChange {
     TopicResult plan(MetadataBatch draft) {
         TopicRecord topic = draft.topics().find(name);
         if (topic == null) {
-            return TopicResult.refused(TopicNames.unknown(name));
+            return TopicResult.refused(TopicNames.unchangeable(name));
         }
         int factor = draft.lanes().factorOf(topic.lanes().get(0));
         ApiError error = check(topic.lanes().size(), factor, draft);

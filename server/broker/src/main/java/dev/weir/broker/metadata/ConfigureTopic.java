@@ -16,7 +16,7 @@ public final class ConfigureTopic extends TopicChange {
     TopicResult plan(MetadataBatch draft) {
         TopicRecord topic = draft.topics().find(name);
         if (topic == null) {
-            return TopicResult.refused(TopicNames.unknown(name));
+            return TopicResult.refused(TopicNames.unchangeable(name));
         }
         try {
             return TopicResult.of(topic.withOverrides(draft.nextVersion(), edit.apply(topic.overrides())));

@@ -1,5 +1,6 @@
 package dev.weir.broker.metadata;
 
+import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.log.TopicId;
 import java.util.function.Function;
 import org.apache.kafka.common.protocol.Errors;
@@ -17,11 +18,13 @@ public final class DeleteTopic extends TopicChange {
     }
 
     public static DeleteTopic named(String name) {
-        return new DeleteTopic(topics -> topics.find(name), TopicNames.unknown(name));
+        return new DeleteTopic(topics -> topics.find(name), TopicNames.unchangeable(name));
     }
 
     public static DeleteTopic withId(TopicId id) {
-        ApiError ifMissing = new ApiError(Errors.UNKNOWN_TOPIC_ID, "No topic has the id " + id.toUuid() + ".");
+        ApiError ifMissing = id.equals(InternalTopics.OFFSETS_ID)
+                ? TopicNames.unchangeable(InternalTopics.OFFSETS)
+                : new ApiError(Errors.UNKNOWN_TOPIC_ID, "No topic has the id " + id.toUuid() + ".");
         return new DeleteTopic(topics -> topics.find(id), ifMissing);
     }
 

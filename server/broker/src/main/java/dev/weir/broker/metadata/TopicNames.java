@@ -47,6 +47,13 @@ public final class TopicNames {
         return new ApiError(Errors.UNKNOWN_TOPIC_OR_PARTITION, subject + " does not exist.");
     }
 
+    /** For a change to a topic that the metadata does not have. */
+    static ApiError unchangeable(String name) {
+        return name.equals(InternalTopics.OFFSETS)
+                ? invalid("'" + name + "' is made from the groups' commits, and can only be read.")
+                : unknown(name);
+    }
+
     /** Metric names do not tell '.' from '_', so no two topics may differ in those alone. */
     static String collisionKey(String name) {
         return name.replace('.', '_');

@@ -52,7 +52,7 @@ public final class ListOffsetsHandler implements ApiHandler<ListOffsetsRequestDa
                 answers.partitions().add(answer);
                 PartitionRoute found = repeated.contains(new TopicPartition(topic.name(), asked.partitionIndex()))
                         ? new PartitionRoute.Refused(Errors.INVALID_REQUEST)
-                        : router.byName(topic.name(), asked.partitionIndex());
+                        : router.toRead(topic.name(), asked.partitionIndex());
                 if (found instanceof PartitionRoute.To route) {
                     scatter.add(
                             route,

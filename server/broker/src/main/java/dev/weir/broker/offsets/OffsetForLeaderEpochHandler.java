@@ -1,5 +1,7 @@
 package dev.weir.broker.offsets;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.KeyedLists;
@@ -44,7 +46,7 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
             for (OffsetForLeaderPartition asked : topic.partitions()) {
                 EpochEndOffset result = new EpochEndOffset().setPartition(asked.partition());
                 results.partitions().add(result);
-                PartitionRoute found = router.byName(topic.topic(), asked.partition());
+                PartitionRoute found = router.toRead(topic.topic(), asked.partition());
                 if (found instanceof PartitionRoute.To route) {
                     scatter.add(route, done -> {
                         findEndOffset(route, asked, result);
@@ -61,7 +63,7 @@ public final class OffsetForLeaderEpochHandler implements ApiHandler<OffsetForLe
     private static void findEndOffset(PartitionRoute.To route, OffsetForLeaderPartition asked, EpochEndOffset result) {
         Errors error = route.check(asked.currentLeaderEpoch());
         EpochEnd end = error == Errors.NONE
-                ? route.log().endOfEpoch(asked.leaderEpoch(), route.leaderEpoch())
+                ? requireNonNull(route.readable()).endOfEpoch(asked.leaderEpoch(), route.leaderEpoch())
                 : EpochEnd.UNKNOWN;
         result.setErrorCode(error.code()).setLeaderEpoch(end.epoch()).setEndOffset(end.endOffset());
     }

@@ -1,5 +1,6 @@
 package dev.weir.broker.offsets;
 
+import dev.weir.broker.route.DerivedPartition;
 import dev.weir.broker.route.LaneScatter;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.ReadExecutors;
@@ -52,6 +53,12 @@ record OffsetQuery(
             done.run();
             return;
         }
+        DerivedPartition derived = route.derived();
+        if (derived != null) {
+            find(derived, timestamp).ifPresent(this::setResult);
+            done.run();
+            return;
+        }
         PartitionLog log = route.log();
         if (timestamp < 0 && timestamp != MAX_TIMESTAMP) {
             long offset = boundOf(log, timestamp);
@@ -66,6 +73,16 @@ record OffsetQuery(
             return;
         }
         done.run();
+    }
+
+    private Optional<TimedOffset> find(DerivedPartition partition, long timestamp) {
+        if (timestamp >= 0 || timestamp == MAX_TIMESTAMP) {
+            return timestamp >= 0 ? partition.firstAtOrAfter(timestamp) : partition.newest();
+        } else if (timestamp == LATEST_TIERED || timestamp == EARLIEST_PENDING_UPLOAD) {
+            return Optional.empty();
+        }
+        long offset = timestamp == LATEST ? partition.endOffset() : partition.startOffset();
+        return Optional.of(new TimedOffset(offset, -1, partition.epochAt(offset, route.leaderEpoch())));
     }
 
     /** Returns -1 where the partition has no such offset. */

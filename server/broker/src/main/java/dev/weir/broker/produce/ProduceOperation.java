@@ -10,6 +10,7 @@ import dev.weir.broker.catalog.TopicPolicy;
 import dev.weir.broker.route.LaneScatter;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
 import dev.weir.log.batch.BatchHeader;
 import dev.weir.log.batch.BatchRejection;
 import dev.weir.log.batch.BatchRules;
@@ -100,8 +101,10 @@ final class ProduceOperation {
         if (request.acks() < -1 || request.acks() > 1) {
             return BatchRejection.of(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or -1, not " + request.acks());
         }
-        if (InternalTopics.contains(topic.name())) {
-            return BatchRejection.of(Errors.INVALID_TOPIC_EXCEPTION, "Clients may not write to " + topic.name());
+        String name =
+                InternalTopics.OFFSETS_ID.equals(TopicId.of(topic.topicId())) ? InternalTopics.OFFSETS : topic.name();
+        if (InternalTopics.contains(name)) {
+            return BatchRejection.of(Errors.INVALID_TOPIC_EXCEPTION, "Clients may not write to " + name);
         }
         PartitionRoute found = exchange.version() >= FIRST_VERSION_WITH_TOPIC_IDS
                 ? context.router().byId(topic.topicId(), data.index())

@@ -8,6 +8,7 @@ import dev.weir.log.LaneId;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
 import dev.weir.log.lane.Lane;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.Errors;
@@ -18,7 +19,31 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lanes the data lanes that this node serves, which may change at any time
  */
-public record PartitionRouter(Catalog catalog, Map<LaneId, Lane> lanes, Topology topology) {
+public record PartitionRouter(
+        Catalog catalog, Map<LaneId, Lane> lanes, Topology topology, List<DerivedTopic> derivedTopics) {
+    public PartitionRouter(Catalog catalog, Map<LaneId, Lane> lanes, Topology topology) {
+        this(catalog, lanes, topology, List.of());
+    }
+
+    /** For a request that only reads, and so can be served by a derived topic too. */
+    public PartitionRoute toRead(String topicName, int index) {
+        for (DerivedTopic derived : derivedTopics) {
+            if (derived.topic().name().equals(topicName)) {
+                return derived.routeOf(index);
+            }
+        }
+        return byName(topicName, index);
+    }
+
+    public PartitionRoute toRead(Uuid topicId, int index) {
+        for (DerivedTopic derived : derivedTopics) {
+            if (derived.topic().id().equals(TopicId.of(topicId))) {
+                return derived.routeOf(index);
+            }
+        }
+        return byId(topicId, index);
+    }
+
     public PartitionRoute byName(String topicName, int index) {
         Topic topic = catalog.topic(topicName);
         return topic == null ? new PartitionRoute.Refused(Errors.UNKNOWN_TOPIC_OR_PARTITION) : routeOf(topic, index);

@@ -5,6 +5,7 @@ import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.broker.api.ResponseGather;
+import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.route.PartitionRoute;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.transaction.link.EnrolmentRequest;
@@ -78,7 +79,9 @@ record AddPartitionsToTxnHandler(TransactionEnroller enroller, PartitionRouter r
                 AddPartitionsToTxnPartitionResult result =
                         new AddPartitionsToTxnPartitionResult().setPartitionIndex(index);
                 topicResult.resultsByPartition().add(result);
-                PartitionRoute found = router.byName(topic.name(), index);
+                PartitionRoute found = InternalTopics.contains(topic.name())
+                        ? new PartitionRoute.Refused(Errors.TOPIC_AUTHORIZATION_FAILED)
+                        : router.byName(topic.name(), index);
                 PartitionId partition = enrollablePartition(found);
                 if (partition != null) {
                     additions.add(new Addition(partition, result));

@@ -41,7 +41,7 @@ record DescribeProducersHandler(PartitionRouter router) implements ApiHandler<De
                 if (seen.add(new TopicPartition(topic.name(), index))) {
                     PartitionResponse answer = new PartitionResponse().setPartitionIndex(index);
                     answers.partitions().add(answer);
-                    plan(router.byName(topic.name(), index), answer, scatter);
+                    plan(router.toRead(topic.name(), index), answer, scatter);
                 }
             }
         }
@@ -56,7 +56,7 @@ record DescribeProducersHandler(PartitionRouter router) implements ApiHandler<De
         scatter.add(route, done -> {
             Errors error = route.check(RecordBatch.NO_PARTITION_LEADER_EPOCH);
             answer.setErrorCode(error.code());
-            if (error == Errors.NONE) {
+            if (error == Errors.NONE && route.derived() == null) {
                 route.log()
                         .activeProducers()
                         .forEach(active -> answer.activeProducers().add(row(active)));

@@ -84,15 +84,15 @@ class AuthorizationTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ALLOW User:eve DESCRIBE TOPIC open                                   | open
-            ALLOW User:eve READ TOPIC *                                          | open secret
+            ALLOW User:eve READ TOPIC *                                          | __consumer_offsets open secret
             ALLOW User:* WRITE TOPIC se+                                         | secret
             ALLOW User:eve ALL TOPIC secrets+                                    | ''
             ALLOW User:ada ALL TOPIC *; ALLOW Group:eve ALL TOPIC *              | ''
             ALLOW User:eve ALL GROUP open; ALLOW User:eve CREATE TOPIC open      | ''
-            ALLOW User:eve ALL TOPIC *; DENY User:* DESCRIBE TOPIC s+            | open
-            ALLOW User:eve ALL TOPIC *; DENY User:eve READ TOPIC *               | open secret
+            ALLOW User:eve ALL TOPIC *; DENY User:* DESCRIBE TOPIC s+            | __consumer_offsets open
+            ALLOW User:eve ALL TOPIC *; DENY User:eve READ TOPIC *               | __consumer_offsets open secret
             ALLOW User:eve ALL TOPIC open 127.0.0.1; ALLOW User:eve ALL TOPIC * 127.0.0.2 | open
-            ALLOW User:eve ALL TOPIC *; DENY User:eve ALL TOPIC open ::ffff:127.0.0.1     | secret
+            ALLOW User:eve ALL TOPIC *; DENY User:eve ALL TOPIC open ::ffff:127.0.0.1     | __consumer_offsets secret
             """)
     void metadataListsWhatTheRulesLetAUserDescribe(String rules, String topics) {
         broker.setAcls(rules.split("; "));

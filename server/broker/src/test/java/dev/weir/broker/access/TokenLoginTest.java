@@ -101,6 +101,7 @@ class TokenLoginTest {
 
     private static List<String> topicsSeenBy(RawClient client) {
         return client.call(new MetadataRequestData().setTopics(null), 12, MetadataResponseData.class).topics().stream()
+                .filter(topic -> !topic.isInternal())
                 .map(MetadataResponseData.MetadataResponseTopic::name)
                 .toList();
     }

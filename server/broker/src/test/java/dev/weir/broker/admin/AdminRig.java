@@ -42,7 +42,7 @@ final class AdminRig {
         node.restart();
         NodeIdentity identity = new NodeIdentity("cluster", ControllerRig.NODE_ID, "localhost", 9092, null);
         Topology topology = new SingleNodeTopology(identity, node.lanes);
-        handlers = new ArrayList<>(AdminApis.handlers(node.controller, topology, node.live));
+        handlers = new ArrayList<>(AdminApis.handlers(node.controller, node.controller.catalog(), topology, node.live));
         handlers.addAll(new TransactionCoordinators(
                         Collections.nCopies(CoordinatorSlots.COUNT, new LaneId(1)),
                         topology,

@@ -152,7 +152,8 @@ final class SimNode implements AutoCloseable {
         }
 
         private void serve(ClusterMember.Ready ready, LiveSettings settings) {
-            AdminApis.handlers(ready.controller(), ready.topology(), settings).forEach(member::route);
+            AdminApis.handlers(ready.controller(), ready.controller().catalog(), ready.topology(), settings)
+                    .forEach(member::route);
             var unused = member.announceServing();
         }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * One partition's durable records, [startOffset, endOffset). Only applied commands change it, so every replica and
  * every replay arrives at the same state.
  */
-public final class PartitionLog {
+public final class PartitionLog implements ReadablePartition {
     /** Idempotent producers. Replaying a journal repeats each refusal, so this is part of the storage format. */
     public static final int MAX_PRODUCERS = 100_000;
 
@@ -105,16 +105,19 @@ public final class PartitionLog {
     }
 
     /** The first readable offset, which may lie inside a batch. */
+    @Override
     public long startOffset() {
         return startOffset;
     }
 
     /** The high watermark: a partition holds nothing that its journal has not committed. */
+    @Override
     public long endOffset() {
         return endOffset;
     }
 
     /** Where a {@code read_committed} reader must stop. A delete inside an open transaction moves it to the start. */
+    @Override
     public long lastStableOffset() {
         return Math.max(startOffset, transactions.firstUnstableOffset(endOffset));
     }
@@ -123,6 +126,7 @@ public final class PartitionLog {
         return isolation == IsolationLevel.READ_COMMITTED ? lastStableOffset() : endOffset;
     }
 
+    @Override
     public AbortedIndex aborted() {
         return transactions.aborted();
     }
@@ -158,6 +162,7 @@ public final class PartitionLog {
         return rollPolicy;
     }
 
+    @Override
     public VisibleOffsetMonitor monitor() {
         return monitor;
     }
@@ -204,6 +209,7 @@ public final class PartitionLog {
     }
 
     /** Changes whenever files that a read may be using are taken away, other than by the start offset. */
+    @Override
     public int fileVersion() {
         return compaction.generation() + evictions;
     }
@@ -214,6 +220,7 @@ public final class PartitionLog {
     }
 
     /** The limit must be the end, or the first offset of a later batch. */
+    @Override
     public SegmentRead read(long offset, long limitOffset) {
         return segments.get(indexOfSegmentHolding(offset)).read(offset, limitOffset, epochs::epochAt);
     }
@@ -233,10 +240,12 @@ public final class PartitionLog {
         return low;
     }
 
+    @Override
     public int epochAt(long offset, int currentEpoch) {
         return offset < endOffset ? epochs.epochAt(offset) : currentEpoch;
     }
 
+    @Override
     public EpochEnd endOfEpoch(int epoch, int currentEpoch) {
         return epochs.endOf(epoch, currentEpoch, endOffset);
     }

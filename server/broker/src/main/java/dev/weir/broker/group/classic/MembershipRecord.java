@@ -16,7 +16,7 @@ import org.apache.kafka.common.utils.Bytes;
  * @param protocolName empty if there are no members, as is {@code leaderId}
  * @param sinceMillis when the group came to rest, by the wall clock
  */
-record MembershipRecord(
+public record MembershipRecord(
         String protocolType,
         int generation,
         String protocolName,
@@ -36,7 +36,7 @@ record MembershipRecord(
         return TableChange.put(FieldWriter.key(MEMBERSHIP).string(groupId).toBytes(), value.toBytes());
     }
 
-    static MembershipRecord read(byte[] value) {
+    public static MembershipRecord read(byte[] value) {
         FieldReader in = FieldReader.value("group membership", value, VERSION);
         return new MembershipRecord(
                 in.string(), in.int32(), in.string(), in.string(), in.int64(), in.list(MembershipRecord::readMember));

@@ -3,6 +3,7 @@ package dev.weir.broker.group.consumer;
 import com.google.re2j.Pattern;
 import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.catalog.Catalog;
+import dev.weir.broker.catalog.InternalTopics;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.assign.PartitionAssignor;
 import dev.weir.log.PartitionId;
@@ -109,7 +110,7 @@ final class TargetAssignment {
     private List<Topic> topicsMatching(String regex) {
         Pattern pattern = ClientPatterns.compile(regex);
         return catalog.topics().stream()
-                .filter(topic -> pattern.matches(topic.name()))
+                .filter(topic -> pattern.matches(topic.name()) && !InternalTopics.contains(topic.name()))
                 .toList();
     }
 }
