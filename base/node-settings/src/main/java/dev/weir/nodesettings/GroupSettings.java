@@ -11,8 +11,9 @@ import dev.weir.settings.Settings;
 import dev.weir.settings.SettingsException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** What the config APIs can set for one group, with Kafka's names. They bear on {@code group.protocol=consumer}. */
+/** What the config APIs can set for one group, with Kafka's names. Those declared here bear on {@code group.protocol=consumer}. */
 public final class GroupSettings {
     public static final Setting<Integer> SESSION_TIMEOUT_MS = Setting.of(
             "consumer.session.timeout.ms", integer(1000, 1_800_000), 45_000, "How soon a silent member is removed.");
@@ -22,7 +23,10 @@ public final class GroupSettings {
             5000,
             "How often the members of a settled group speak.");
 
-    public static final SettingCatalog CATALOG = SettingCatalog.of(HEARTBEAT_INTERVAL_MS, SESSION_TIMEOUT_MS);
+    public static final SettingCatalog CATALOG = SettingCatalog.of(
+            Stream.of(List.<Setting<?>>of(HEARTBEAT_INTERVAL_MS, SESSION_TIMEOUT_MS), ShareGroupSettings.ALL)
+                    .flatMap(List::stream)
+                    .toList());
 
     private static final SettingSource GROUP = new SettingSource("group");
 
@@ -31,9 +35,13 @@ public final class GroupSettings {
     /** Throws {@link SettingsException} with every problem. */
     public static Settings parse(Map<String, String> overrides) {
         Settings settings = CATALOG.parse(SettingAssignment.all(overrides, GROUP));
+        List<SettingProblem> problems = ShareGroupSettings.problemsOf(settings, GROUP);
         if (settings.get(HEARTBEAT_INTERVAL_MS) >= settings.get(SESSION_TIMEOUT_MS)) {
             String detail = HEARTBEAT_INTERVAL_MS + " must be below " + SESSION_TIMEOUT_MS;
-            throw new SettingsException(List.of(new SettingProblem(HEARTBEAT_INTERVAL_MS.name(), GROUP, detail)));
+            problems.add(new SettingProblem(HEARTBEAT_INTERVAL_MS.name(), GROUP, detail));
+        }
+        if (!problems.isEmpty()) {
+            throw new SettingsException(problems);
         }
         return settings;
     }

@@ -17,14 +17,21 @@ public enum LagFigure {
     CATCH_UP_SECONDS(false, "Time until lag reaches 0 at the present rates; absent if it never does."),
     RETENTION_HEADROOM_SECONDS(false, "Time until retention takes the first unread record."),
     DELETED_UNREAD(true, "Records that were deleted before the group had read them."),
+    WAITING(true, "Records of a share group's lag that no member holds."),
+    IN_FLIGHT(true, "Records that the members of a share group hold, and have not acknowledged."),
+    REDELIVERIES(true, "How often a share group's records have been released or timed out, to be delivered again."),
+    GIVEN_UP(true, "Records that a share group has rejected, or delivered as often as it may."),
     MAX_OFFSET_LAG(true, "The largest offset lag of any one partition."),
     MAX_LAG(true, "The largest lag of any one partition.");
 
     /** All but the maxima, which only a {@link LagTotal} has. */
     public static final Set<LagFigure> OF_A_PARTITION =
-            Collections.unmodifiableSet(EnumSet.range(OFFSET_LAG, DELETED_UNREAD));
+            Collections.unmodifiableSet(EnumSet.range(OFFSET_LAG, GIVEN_UP));
 
     public static final Set<LagFigure> OF_A_TOTAL = Collections.unmodifiableSet(EnumSet.allOf(LagFigure.class));
+
+    /** Other groups' rows have no such fields. */
+    public static final Set<LagFigure> OF_A_SHARE_GROUP = Collections.unmodifiableSet(EnumSet.range(WAITING, GIVEN_UP));
 
     private final String field = name().toLowerCase(Locale.ROOT);
     private final boolean whole;

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,13 @@ public record LagSummary(
 
     public @Nullable FigureValue get(LagFigure figure) {
         return figures.get(figure);
+    }
+
+    /** Those of the figures that its row has a field for. */
+    public List<LagFigure> fieldsAmong(Set<LagFigure> all) {
+        return all.stream()
+                .filter(figure -> figures.containsKey(figure) || !LagFigure.OF_A_SHARE_GROUP.contains(figure))
+                .toList();
     }
 
     /** Whether any record is left to read. */

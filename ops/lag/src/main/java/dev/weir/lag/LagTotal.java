@@ -51,7 +51,7 @@ public record LagTotal(String group, @Nullable String topic, int partitions, Lag
         Predicate<LagRow> always = row -> true;
         return switch (figure) {
             case OFFSET_LAG, LAG, PRODUCTION_RATE -> fold(rows, figure, Double::sum, always);
-            case CONSUMPTION_RATE, DELETED_UNREAD ->
+            case CONSUMPTION_RATE, DELETED_UNREAD, WAITING, IN_FLIGHT, REDELIVERIES, GIVEN_UP ->
                 fold(rows, figure, Double::sum, row -> row.committedOffset() != null);
             case TIME_LAG_SECONDS, WAIT_SECONDS -> fold(rows, figure, Math::max, always);
             case MAX_OFFSET_LAG -> fold(rows, LagFigure.OFFSET_LAG, Math::max, always);

@@ -21,6 +21,7 @@ import dev.weir.broker.lag.SharedReports;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.TierUsageCollector;
 import dev.weir.broker.route.PartitionRouter;
+import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.BrokerStats;
@@ -161,6 +162,7 @@ public final class Broker implements AutoCloseable {
                 directory,
                 storage,
                 shards,
+                new ReadExecutors(pools.readers(), archive == null ? pools.readers() : archive.readThreads()),
                 node,
                 sizing.compactionKeyBytes(sizing.shards()),
                 disk::longestWaitNanos)));
@@ -169,8 +171,7 @@ public final class Broker implements AutoCloseable {
         closeOnShutdown(ports);
         running = laneProvider
                 .services()
-                .thenApply(services ->
-                        serve(services, live, shards, ports, services.handlers(memory, pools.readers(), fetchStats)));
+                .thenApply(services -> serve(services, live, shards, ports, services.handlers(memory, fetchStats)));
         if (running.isDone()) {
             running.join();
         } else {
@@ -194,6 +195,7 @@ public final class Broker implements AutoCloseable {
                 router.catalog(),
                 router.lanes(),
                 services.progress(),
+                services.shares(),
                 shards.all().get(0),
                 new LagAllowance(budget, clustered));
         Supplier<Duration> window = () -> Duration.ofMillis(settings.get(NodeSettings.LAG_WINDOW_MS));

@@ -4,6 +4,7 @@ import dev.weir.broker.metadata.MetadataWeights;
 import dev.weir.broker.stored.CoordinatorRecordTypes;
 import dev.weir.log.LaneId;
 import dev.weir.log.memory.RecordWeigher;
+import dev.weir.log.memory.RecordWeigher.Weight;
 import dev.weir.log.memory.StateKind;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ public final class RecordWeights implements RecordWeigher {
             // Each partition that it names, in 20 bytes, will get a producer's state with the marker.
             case CoordinatorRecordTypes.TRANSACTIONAL_ID ->
                 new Weight(StateKind.TRANSACTIONS, copies + 35L * value.length, false);
-            case CoordinatorRecordTypes.CONSUMER_MEMBER ->
+            case CoordinatorRecordTypes.CONSUMER_MEMBER, CoordinatorRecordTypes.SHARE_MEMBER ->
                 new Weight(StateKind.GROUPS, 1000 + copies + 8L * value.length, false);
             // A data lane's notes on the object store, whose keys are words.
             case 's' -> new Weight(StateKind.SEGMENTS, copies, false);

@@ -5,8 +5,10 @@ import dev.weir.bench.workload.BulkWorkload;
 import dev.weir.bench.workload.CapacityWorkload;
 import dev.weir.bench.workload.ColdRead;
 import dev.weir.bench.workload.EnduranceWorkload;
+import dev.weir.bench.workload.IdleConsumers;
 import dev.weir.bench.workload.LagCost;
 import dev.weir.bench.workload.ManyPartitions;
+import dev.weir.bench.workload.ShareWorkload;
 import dev.weir.bench.workload.StartupWorkload;
 import dev.weir.bench.workload.SubscribeWorkload;
 import dev.weir.bench.workload.TailWorkload;
@@ -19,7 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Every row of the benchmark. Apart from the floods, both sides of a row give the same durability, except in {@code start} and {@code tail-fsync}. */
+/** Every row of the benchmark. Apart from the floods, both sides of a row give the same durability, except in {@code start}, {@code tail-fsync} and those of share groups. */
 final class Scenarios {
     static final String CACHING = "write_caching_default=true";
 
@@ -82,6 +84,13 @@ final class Scenarios {
                 new Scenario("transactions", new TransactionWorkload(4, phase), durableWeir, durableKafka),
                 new Scenario(
                         "subscribe", new SubscribeWorkload((int) Math.max(1, 100 * length)), durableWeir, durableKafka),
+                new Scenario("share", new ShareWorkload(8, 500, (int) (2_000_000 * length)), durableWeir, kafka),
+                new Scenario("share-single", new ShareWorkload(8, 1, (int) (40_000 * length)), durableWeir, kafka),
+                new Scenario(
+                        "share-idle",
+                        new Scenario.Side(Contender.weir("Share consumers", ""), new IdleConsumers(50, true, phase)),
+                        new Scenario.Side(
+                                Contender.weir("Ordinary consumers", ""), new IdleConsumers(50, false, phase))),
                 new Scenario("partitions", new ManyPartitions(5000), weir, kafka),
                 new Scenario(
                         "polling",

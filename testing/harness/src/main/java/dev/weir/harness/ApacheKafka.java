@@ -39,6 +39,9 @@ public final class ApacheKafka {
             offsets.topic.num.partitions=1
             transaction.state.log.replication.factor=1
             transaction.state.log.min.isr=1
+            share.coordinator.state.topic.replication.factor=1
+            share.coordinator.state.topic.min.isr=1
+            share.coordinator.state.topic.num.partitions=1
             group.initial.rebalance.delay.ms=0
             %5$s
             """;

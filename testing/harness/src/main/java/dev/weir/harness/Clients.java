@@ -1,5 +1,7 @@
 package dev.weir.harness;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -9,11 +11,15 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -49,6 +55,40 @@ public record Clients(String bootstrapServers, Map<String, ?> security) {
         config.putIfAbsent(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         config.putIfAbsent(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** It acknowledges only what it is told to, unless the overrides say otherwise. */
+    public KafkaShareConsumer<byte[], byte[]> shareConsumer(String group, Map<String, ?> overrides) {
+        Map<String, Object> config = config(overrides);
+        config.put(ConsumerConfig.GROUP_ID_CONFIG, group);
+        config.putIfAbsent(ConsumerConfig.SHARE_ACKNOWLEDGEMENT_MODE_CONFIG, "explicit");
+        return new KafkaShareConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** Returns once the broker shows the settings, which on Apache Kafka is some time after it has replied. */
+    public void configureGroup(String group, Map<String, String> settings)
+            throws ExecutionException, InterruptedException {
+        var resource = new ConfigResource(ConfigResource.Type.GROUP, group);
+        List<AlterConfigOp> changes = settings.entrySet().stream()
+                .map(setting -> new AlterConfigOp(
+                        new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET))
+                .toList();
+        try (Admin admin = admin()) {
+            admin.incrementalAlterConfigs(Map.of(resource, changes)).all().get();
+            for (int looks = 0; looks < 1000; looks++) {
+                var shown = requireNonNull(admin.describeConfigs(List.of(resource))
+                                .values()
+                                .get(resource))
+                        .get();
+                if (settings.entrySet().stream()
+                        .allMatch(setting -> setting.getValue()
+                                .equals(shown.get(setting.getKey()).value()))) {
+                    return;
+                }
+                Thread.sleep(10);
+            }
+        }
+        throw new IllegalStateException("The broker does not show the settings of group " + group);
     }
 
     /** Returns the partitions once all are served, which on Apache Kafka is some time after it has replied. */

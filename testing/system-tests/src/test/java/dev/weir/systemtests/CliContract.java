@@ -182,7 +182,7 @@ abstract class CliContract extends SharedBroker {
         assertThat(cli.out("topic consume %s -g billing -n 2", topic)).isEqualTo("a\nb\n");
         assertThat(cli.out("group describe billing --format json"))
                 .contains("\"partition\":0,\"committed_offset\":2,\"end_offset\":3,\"offset_lag\":1");
-        assertThat(cli.out("group list")).containsPattern("\nbilling +empty\n");
+        assertThat(cli.out("group list")).containsPattern("\nbilling +empty +classic\n");
 
         cli.out("group seek billing --to start --dry-run");
         assertThat(cli.out("topic consume %s -g billing -e", topic)).isEqualTo("c\n");

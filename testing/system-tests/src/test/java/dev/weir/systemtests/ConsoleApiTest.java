@@ -27,6 +27,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -152,7 +153,8 @@ class ConsoleApiTest extends ConsoleContract {
             new Wire(weir.bootstrapServers()).deleteRecords(partition, 3);
 
             assertThatThrownBy(() -> move.apply(cluster)).hasMessageContaining("have been deleted since the plan");
-            assertThat(new GroupAdmin(cluster).commits("newcomer")).isEmpty();
+            assertThat(new GroupAdmin(cluster).commits("newcomer", GroupType.CLASSIC))
+                    .isEmpty();
         }
     }
 }

@@ -117,6 +117,26 @@ class KafkaToolsInterop extends SharedBroker {
     }
 
     @Test
+    void aShareGroupReadsAndIsDescribedMovedAndDeleted() throws Exception {
+        Topics.write(
+                broker.clients(),
+                broker.clients().createTopic("jobs", 1, Map.of()).get(0),
+                "none",
+                Topics.numbers(0, 10));
+        run("ConfigCommand", "--alter --group workers --add-config share.auto.offset.reset=earliest");
+        assertThat(run("consumer.ConsoleShareConsumer", "--topic jobs --group workers --max-messages 10")
+                        .lines())
+                .isEqualTo(Topics.numbers(0, 10));
+        String groups = "consumer.group.ShareGroupCommand";
+        assertThat(run("GroupsCommand", "--list")).containsPattern("workers +Share +share");
+        run(groups, "--reset-offsets --group workers --topic jobs --to-earliest --execute");
+        assertThat(run(groups, "--describe --group workers")).containsPattern("workers +jobs +0 +0 +10");
+        assertThat(run(groups, "--delete-offsets --group workers --topic jobs")).contains("Successful");
+        assertThat(run(groups, "--delete --group workers")).contains("successful");
+        run("TopicCommand", "--delete --topic jobs");
+    }
+
+    @Test
     void theClusterIsDescribed() throws Exception {
         assertThat(run("FeatureCommand", "describe")).containsPattern("metadata.version.*4.0-IV3");
         assertThat(run("MetadataQuorumCommand", "describe --status")).containsPattern("LeaderId: +1");

@@ -64,6 +64,7 @@ class NodeMetricsTest {
     void everyFieldOfARowIsASeries() {
         assertThat(namesIn(metrics))
                 .containsAll(LagFigure.OF_A_PARTITION.stream()
+                        .filter(figure -> !LagFigure.OF_A_SHARE_GROUP.contains(figure))
                         .map(figure -> "weir_group_" + figure.field())
                         .toList())
                 .contains("weir_group_committed_offset", "weir_group_end_offset", "weir_group_status");

@@ -13,12 +13,15 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.jspecify.annotations.Nullable;
 
@@ -98,10 +101,19 @@ public record GroupMove(IdleGroup group, List<TopicDescription> topics, List<Ste
                 });
         group.requireUnchanged(cluster, AclOperation.READ);
         try {
-            ClusterSession.await(cluster.admin()
-                    .alterConsumerGroupOffsets(group.name(), offsets)
-                    .all());
-        } catch (UnknownMemberIdException e) {
+            ClusterSession.await(
+                    group.type() == GroupType.SHARE
+                            ? cluster.admin()
+                                    .alterShareGroupOffsets(
+                                            group.name(),
+                                            steps.stream()
+                                                    .collect(Collectors.toMap(
+                                                            step -> step.span().partition(), Step::target)))
+                                    .all()
+                            : cluster.admin()
+                                    .alterConsumerGroupOffsets(group.name(), offsets)
+                                    .all());
+        } catch (UnknownMemberIdException | GroupNotEmptyException e) {
             // That is how a broker refuses a commit from outside a group that has members.
             throw IdleGroup.joinedMeanwhile(group.name());
         }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
@@ -22,6 +23,7 @@ import org.apache.kafka.common.resource.ResourceType;
 public record IdleGroup(
         String name,
         boolean exists,
+        GroupType type,
         SortedMap<TopicPartition, OffsetAndMetadata> commits,
         long seenAtNanos,
         Duration patience) {
@@ -42,7 +44,13 @@ public record IdleGroup(
         } catch (KafkaException e) {
             if (e.getCause() instanceof IllegalArgumentException && operation == AclOperation.DELETE) {
                 // It is not of consumers, as Kafka Connect's are not. The broker still refuses if it has members.
-                return new IdleGroup(name, true, groups.commits(name), System.nanoTime(), Duration.ZERO);
+                return new IdleGroup(
+                        name,
+                        true,
+                        GroupType.CLASSIC,
+                        groups.commits(name, GroupType.CLASSIC),
+                        System.nanoTime(),
+                        Duration.ZERO);
             }
             throw e;
         }
@@ -53,15 +61,19 @@ public record IdleGroup(
                         whyBusy(name, group.members().size()));
             }
         });
-        SortedMap<TopicPartition, OffsetAndMetadata> commits = groups.commits(name);
+        GroupType type = description.map(ConsumerGroupDescription::type).orElse(GroupType.CLASSIC);
+        SortedMap<TopicPartition, OffsetAndMetadata> commits = groups.commits(name, type);
         // A consumer's commit has the leader epoch of what it read, and one that an operator made has none.
         boolean selfAssigned = description
                         .filter(ConsumerGroupDescription::isSimpleConsumerGroup)
                         .isPresent()
                 && commits.values().stream()
                         .anyMatch(commit -> commit.leaderEpoch().isPresent());
-        Duration patience = commits.isEmpty() ? Duration.ZERO : selfAssigned ? SELF_ASSIGNED_PATIENCE : USUAL_PATIENCE;
-        return new IdleGroup(name, description.isPresent(), commits, System.nanoTime(), patience);
+        // Nobody reads for a share group without joining it.
+        Duration patience = commits.isEmpty() || type == GroupType.SHARE
+                ? Duration.ZERO
+                : selfAssigned ? SELF_ASSIGNED_PATIENCE : USUAL_PATIENCE;
+        return new IdleGroup(name, description.isPresent(), type, commits, System.nanoTime(), patience);
     }
 
     public static String whyBusy(String group, int members) {
@@ -77,7 +89,7 @@ public record IdleGroup(
     void awaitStillness(ClusterSession cluster) {
         while (true) {
             long leftMillis = patience.toMillis() - (System.nanoTime() - seenAtNanos) / 1_000_000;
-            if (!new GroupAdmin(cluster).commits(name).equals(commits)) {
+            if (!new GroupAdmin(cluster).commits(name, type).equals(commits)) {
                 throw AdminRefusal.Kind.CONFLICT.because(
                         "Group '" + name
                                 + "' has no members, but its commits are advancing. Stop the consumers that assign its partitions themselves");

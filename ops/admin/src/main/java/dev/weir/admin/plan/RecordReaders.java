@@ -2,6 +2,7 @@ package dev.weir.admin.plan;
 
 import dev.weir.admin.AdminRefusal;
 import dev.weir.admin.ClusterSession;
+import dev.weir.admin.GroupAdmin;
 import dev.weir.admin.position.PartitionOffsets;
 import dev.weir.channel.ChannelCall;
 import dev.weir.channel.RecordFields;
@@ -9,8 +10,6 @@ import dev.weir.lag.LagReport;
 import dev.weir.lag.LagScope;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.lag.UnreadOffsets;
-import dev.weir.lag.kafka.ClusterLag;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record RecordReaders(
         @Nullable SortedMap<String, Long> unread, @Nullable Boolean hidden, List<String> problems) {
-    private static final Duration LAG_WINDOW = Duration.ofMinutes(1);
 
     /** So many fit in one call of the channel, whatever their offsets. */
     private static final int RANGES_IN_A_CALL = 10_000;
@@ -47,9 +45,8 @@ public record RecordReaders(
         if (records.ranges().isEmpty()) {
             return new RecordReaders(new TreeMap<>(), false, List.of());
         }
-        var options = new ClusterLag.Options(new LagScope(null, topic), cluster.timeout(), LAG_WINDOW, LAG_WINDOW);
-        try (var lag = new ClusterLag(cluster.config(), options)) {
-            LagReport report = lag.report();
+        try {
+            LagReport report = new GroupAdmin(cluster).lag(new LagScope(null, topic));
             SortedMap<String, Long> unread = UnreadOffsets.byGroup(report, records);
             boolean beyondCaller =
                     unread.keySet().removeIf(group -> !cluster.rights().sees(ResourceType.GROUP, group));

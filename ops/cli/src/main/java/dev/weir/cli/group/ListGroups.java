@@ -19,12 +19,13 @@ final class ListGroups extends ClientCommand {
 
     @Override
     protected void run(ClusterClients cluster) {
-        TableOutput table = new TableOutput("group", "state");
+        TableOutput table = new TableOutput("group", "state", "type");
         new GroupAdmin(cluster.session())
                 .list()
                 .forEach(group -> table.row(
                         group.groupId(),
-                        group.groupState().map(TableOutput::word).orElse(null)));
+                        group.groupState().map(TableOutput::word).orElse(null),
+                        group.type().map(TableOutput::word).orElse(null)));
         print(table);
     }
 }

@@ -63,7 +63,19 @@ final class LagFormat {
                             ? "nothing committed"
                             : "some partitions have no commit");
         }
-        return parts.isEmpty() ? "caught up" : String.join(", ", parts);
+        if (parts.isEmpty()) {
+            parts.add("caught up");
+        }
+        addDeliveries(summary, parts);
+        return String.join(", ", parts);
+    }
+
+    private static void addDeliveries(LagSummary summary, List<String> parts) {
+        for (LagFigure figure : LagFigure.OF_A_SHARE_GROUP) {
+            if (summary.valueOr(figure, 0) > 0) {
+                parts.add(count(summary.get(figure)) + " " + figure.field().replace('_', ' '));
+            }
+        }
     }
 
     private static void addForecast(LagSummary summary, List<String> parts) {

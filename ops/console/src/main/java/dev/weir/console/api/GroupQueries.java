@@ -10,7 +10,10 @@ import dev.weir.lag.LagScope;
 import dev.weir.lag.LagSummary;
 import dev.weir.lag.LagTotal;
 import dev.weir.lag.TopicProduction;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +21,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.MemberDescription;
@@ -70,11 +74,16 @@ record GroupQueries(PlotQueries plots) {
                 .flatMap(group -> group.members().stream())
                 .sorted(Comparator.comparing(MemberDescription::consumerId))
                 .toList();
-        Map<TopicPartition, String> owners = GroupAdmin.owners(members);
+        Map<TopicPartition, SortedSet<String>> owners = GroupAdmin.owners(members);
 
-        Map<String, List<LagRow>> rowsByMember = report.rows().stream()
-                .collect(Collectors.groupingBy(
-                        row -> owners.getOrDefault(new TopicPartition(row.topic(), row.partition()), "")));
+        Function<LagRow, SortedSet<String>> ownersOf = row ->
+                owners.getOrDefault(new TopicPartition(row.topic(), row.partition()), Collections.emptySortedSet());
+        Map<String, List<LagRow>> rowsByMember = new HashMap<>();
+        report.rows()
+                .forEach(row -> ownersOf.apply(row)
+                        .forEach(member -> rowsByMember
+                                .computeIfAbsent(member, unused -> new ArrayList<>())
+                                .add(row)));
         return rightsOn(call, name, description)
                 .addTo(JsonObject.of("total", LagFields.of(report.byGroup().get(0))))
                 .and(
@@ -82,6 +91,9 @@ record GroupQueries(PlotQueries plots) {
                         description
                                 .map(group -> ApiCall.wordFor(group.groupState()))
                                 .orElse(null))
+                .and(
+                        "type",
+                        description.map(group -> ApiCall.wordFor(group.type())).orElse(null))
                 .and(
                         "assignor",
                         description
@@ -105,7 +117,12 @@ record GroupQueries(PlotQueries plots) {
                                         PagedListing.matching(report.rows(), LagRow::topic, call.arguments),
                                         call.arguments)
                                 .json(row -> LagFields.of(row)
-                                        .and("member", owners.get(new TopicPartition(row.topic(), row.partition())))))
+                                        .and(
+                                                "member",
+                                                ownersOf.apply(row).stream()
+                                                        .findFirst()
+                                                        .orElse(null))
+                                        .and("member_count", ownersOf.apply(row).size())))
                 .and("history", plots.of(call, PlotKind.GROUP, name));
     }
 

@@ -32,7 +32,7 @@ final class LagFields {
     }
 
     private static JsonObject with(JsonObject row, LagSummary summary, Set<LagFigure> figures) {
-        for (LagFigure figure : figures) {
+        for (LagFigure figure : summary.fieldsAmong(figures)) {
             FigureValue amount = summary.get(figure);
             row.and(
                     figure.field(),

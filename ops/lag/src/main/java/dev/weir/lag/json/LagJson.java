@@ -172,7 +172,7 @@ public final class LagJson {
     }
 
     private void write(LagSummary summary, Set<LagFigure> figures) throws IOException {
-        for (LagFigure figure : figures) {
+        for (LagFigure figure : summary.fieldsAmong(figures)) {
             write(figure, summary.get(figure));
         }
         out.writeObjectField(

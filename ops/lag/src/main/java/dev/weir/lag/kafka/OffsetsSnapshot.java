@@ -7,6 +7,7 @@ import dev.weir.lag.LagScope;
 import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.ShareProgress;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,6 +38,8 @@ final class OffsetsSnapshot {
     private final Set<TopicPartition> available = new HashSet<>();
     private final Map<TopicPartition, String> unavailable = new HashMap<>();
     private Map<TopicPartition, Long> stableOffsets = Map.of();
+    private Map<TopicPartition, Long> endsBeforeCommits = Map.of();
+    private Map<TopicPartition, LogPosition> logs = Map.of();
 
     OffsetsSnapshot(Admin admin, ClusterGroups cluster, LagScope scope, LongSupplier nanoClock) {
         this.admin = admin;
@@ -63,11 +66,14 @@ final class OffsetsSnapshot {
         describe(topicsOf(inUse), inUse);
 
         Map<TopicPartition, Long> starts = offsets(OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
-        Map<String, Map<TopicPartition, Long>> committed = cluster.commits(groups, problems);
+        if (cluster.hasShareGroups()) {
+            endsBeforeCommits = offsets(OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        }
+        Map<String, Map<TopicPartition, ClusterGroups.Position>> committed = cluster.commits(groups, problems);
         if (thorough) {
             stableOffsets = offsets(OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
         }
-        Map<TopicPartition, LogPosition> logs = logsFrom(starts);
+        logs = logsFrom(starts);
         List<GroupCommit> commits = new ArrayList<>();
         committed.forEach((group, offsets) -> {
             Set<TopicPartition> own = assigned.getOrDefault(group, Set.of());
@@ -158,7 +164,7 @@ final class OffsetsSnapshot {
     /** A group has a row for every partition of each topic that it has touched. */
     private void addRows(
             String group,
-            Map<TopicPartition, Long> offsets,
+            Map<TopicPartition, ClusterGroups.Position> offsets,
             Set<TopicPartition> assigned,
             boolean hasMembers,
             List<GroupCommit> rows) {
@@ -172,12 +178,23 @@ final class OffsetsSnapshot {
         }
         for (TopicPartition partition : partitions) {
             if (available.contains(partition) || unavailable.containsKey(partition)) {
+                ClusterGroups.Position position = offsets.get(partition);
+                LogPosition log = logs.get(partition);
+                ShareProgress share = position == null || log == null
+                        ? null
+                        : cluster.progressOf(
+                                group,
+                                partition,
+                                position,
+                                endsBeforeCommits.getOrDefault(partition, 0L),
+                                log.endOffset());
                 rows.add(new GroupCommit(
                         group,
                         partition,
-                        offsets.getOrDefault(partition, GroupCommit.NONE),
+                        position == null ? GroupCommit.NONE : position.offset(),
                         GroupCommit.NONE,
-                        hasMembers));
+                        hasMembers,
+                        share));
             }
         }
     }

@@ -23,14 +23,14 @@ final class GroupPartitionHistory {
 
     GroupPartitionHistory(GroupCommit commit, LogPosition log) {
         track = new OffsetSamples(log.observedNanos(), log.endOffset());
-        committed = commit.offset();
+        committed = commit.progress();
         nextToRead = placeOf(committed, log);
         movedNanos = log.observedNanos();
         hadMembers = commit.hasMembers();
     }
 
     void advance(GroupCommit commit, LogPosition log, SamplingPolicy sampling) {
-        long offset = commit.offset();
+        long offset = commit.progress();
         long newlyRead = 0;
         if (offset != committed) {
             if (isSeek(commit, log, sampling)) {
@@ -50,7 +50,7 @@ final class GroupPartitionHistory {
     /** Consumers that assign partitions themselves are no members either, but they keep on committing. */
     private boolean isSeek(GroupCommit commit, LogPosition log, SamplingPolicy sampling) {
         boolean byMembers = hadMembers && commit.hasMembers();
-        boolean backwards = commit.offset() < committed;
+        boolean backwards = commit.progress() < committed;
         if (byMembers || backwards || log.observedNanos() - movedNanos > WINDOWS_IN_A_ROW * sampling.windowNanos()) {
             seeksInARow = 0;
         }

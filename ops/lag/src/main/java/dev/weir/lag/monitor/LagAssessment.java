@@ -8,6 +8,7 @@ import dev.weir.lag.source.CommitBacklog;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LagObservation;
 import dev.weir.lag.source.LogPosition;
+import dev.weir.lag.source.ShareProgress;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,9 @@ final class LagAssessment {
         boolean behind = backlog.records().value() > 0;
         figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - commit.offset())));
         figures.put(LagFigure.LAG, backlog.records());
+        if (commit.share() != null) {
+            putShareFigures(commit.share(), figures);
+        }
         figures.put(LagFigure.TIME_LAG_SECONDS, behind ? timeLagOf(backlog) : FigureValue.ZERO);
         figures.put(LagFigure.WAIT_SECONDS, behind ? backlog.waitSeconds() : FigureValue.ZERO);
         figures.put(LagFigure.MESSAGE_GAP_SECONDS, ageOf(backlog.lastReadTimestamp()));
@@ -63,6 +67,30 @@ final class LagAssessment {
                 symptoms.status(),
                 symptoms.isGuess() || wait == null || wait.estimated(),
                 null);
+    }
+
+    /** Finished offsets that are no records are not in the backlog either, so with any such the difference may be too low. */
+    private void putShareFigures(ShareProgress share, Map<LagFigure, @Nullable FigureValue> figures) {
+        FigureValue records = backlog.records();
+        boolean hasGaps = records.value() < unreadOffsets() + commit.finishedAhead();
+        FigureValue lag = new FigureValue(
+                Math.max(Math.min(1, records.value()), records.value() - commit.finishedAhead()),
+                records.value() > 0
+                        && (records.estimated()
+                                || share.finished().estimated()
+                                || (hasGaps && commit.finishedAhead() > 0)));
+        figures.put(LagFigure.LAG, lag);
+        ShareProgress.Deliveries deliveries = share.deliveries();
+        if (deliveries != null) {
+            figures.put(
+                    LagFigure.WAITING,
+                    new FigureValue(
+                            lag.value() - deliveries.inFlight(),
+                            lag.estimated() || (hasGaps && deliveries.inFlight() > 0)));
+            figures.put(LagFigure.IN_FLIGHT, FigureValue.exact((double) deliveries.inFlight()));
+            figures.put(LagFigure.REDELIVERIES, FigureValue.exact((double) deliveries.redeliveries()));
+            figures.put(LagFigure.GIVEN_UP, FigureValue.exact((double) deliveries.givenUp()));
+        }
     }
 
     /** A figure that takes each offset for a record. */
@@ -99,7 +127,7 @@ final class LagAssessment {
     }
 
     private long unreadOffsets() {
-        return log.endOffset() - Math.max(commit.offset(), log.startOffset());
+        return log.endOffset() - Math.max(commit.offset(), log.startOffset()) - commit.finishedAhead();
     }
 
     private @Nullable FigureValue catchUp() {

@@ -1,6 +1,7 @@
 package dev.weir.lag.source;
 
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A group's place in a partition.
@@ -8,10 +9,21 @@ import org.apache.kafka.common.TopicPartition;
  * @param offset {@link #NONE} if the group reads the topic but has committed nothing here
  * @param committedAtMillis {@link #NONE} if the source does not know
  * @param hasMembers whether consumers are known to have joined the group
+ * @param share null unless it is a share group
  */
 public record GroupCommit(
-        String group, TopicPartition partition, long offset, long committedAtMillis, boolean hasMembers) {
+        String group,
+        TopicPartition partition,
+        long offset,
+        long committedAtMillis,
+        boolean hasMembers,
+        @Nullable ShareProgress share) {
     public static final long NONE = -1;
+
+    public GroupCommit(
+            String group, TopicPartition partition, long offset, long committedAtMillis, boolean hasMembers) {
+        this(group, partition, offset, committedAtMillis, hasMembers, null);
+    }
 
     public static GroupCommit none(String group, TopicPartition partition) {
         return new GroupCommit(group, partition, NONE, NONE, false);
@@ -19,6 +31,16 @@ public record GroupCommit(
 
     public boolean exists() {
         return offset >= 0;
+    }
+
+    /** The offsets above the commit that are done with, which only a share group has. */
+    public long finishedAhead() {
+        return share == null ? 0 : (long) share.finished().value();
+    }
+
+    /** It rises with each record that is finished, also while an earlier one is not. */
+    public long progress() {
+        return offset + finishedAhead();
     }
 
     /** Where its backlog begins, once that is raised to the start of the log. With no commit, it could read everything. */

@@ -2,6 +2,7 @@ package dev.weir.broker.api;
 
 import dev.weir.log.loop.Loop;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,13 @@ import org.jspecify.annotations.Nullable;
 public record AmendedExchange(
         RequestExchange inner,
         Consumer<ApiMessage> amendment,
-        @Nullable String insteadOfSilence) implements RequestExchange {
+        @Nullable String insteadOfSilence,
+        Predicate<String> readableTopics)
+        implements RequestExchange {
+    public AmendedExchange(RequestExchange inner, Consumer<ApiMessage> amendment, @Nullable String insteadOfSilence) {
+        this(inner, amendment, insteadOfSilence, inner.readableTopics());
+    }
+
     @Override
     public void reply(ApiMessage response) {
         amendment.accept(response);

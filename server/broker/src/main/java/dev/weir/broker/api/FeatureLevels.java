@@ -10,9 +10,9 @@ import org.apache.kafka.common.message.ApiVersionsResponseData.SupportedFeatureK
 public final class FeatureLevels {
     private static final long EPOCH = 1;
 
-    /** Level 25 is Kafka's 4.0-IV3, the first release with the other two. */
-    private static final Map<String, Integer> LEVELS =
-            new TreeMap<>(Map.of("metadata.version", 25, "group.version", 1, "transaction.version", 2));
+    /** Level 25 is Kafka's 4.0-IV3, the first release with groups and transactions at these levels. */
+    private static final Map<String, Integer> LEVELS = new TreeMap<>(
+            Map.of("metadata.version", 25, "group.version", 1, "share.version", 1, "transaction.version", 2));
 
     private FeatureLevels() {}
 

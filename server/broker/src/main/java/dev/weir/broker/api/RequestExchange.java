@@ -1,6 +1,7 @@
 package dev.weir.broker.api;
 
 import dev.weir.log.loop.Loop;
+import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.ApiMessage;
 
 /** One request, from its arrival to its reply. */
@@ -17,6 +18,11 @@ public interface RequestExchange {
     Loop loop();
 
     ClientConnection connection();
+
+    /** For a handler that reads topics which the request does not name. It holds for this request alone. */
+    default Predicate<String> readableTopics() {
+        return topic -> true;
+    }
 
     /**
      * Ends the exchange. Callable from any thread, also after the connection has closed. A field that this version

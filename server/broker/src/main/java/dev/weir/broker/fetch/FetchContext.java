@@ -16,7 +16,7 @@ public record FetchContext(
         FetchStats stats,
         StateBudget budget) {
     /** Whether the node's fetch sessions would keep within their allowance if they took this much more. */
-    boolean sessionsFitWith(long moreBytes) {
+    public boolean sessionsFitWith(long moreBytes) {
         return budget.used(StateKind.FETCH_SESSIONS) + moreBytes <= budget.allowanceOf(StateKind.FETCH_SESSIONS);
     }
 }

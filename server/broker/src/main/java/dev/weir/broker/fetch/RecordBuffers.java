@@ -29,7 +29,7 @@ public final class RecordBuffers {
     }
 
     /** An empty buffer with room for at least the size. */
-    ByteBuf take(int size) {
+    public ByteBuf take(int size) {
         ByteBuffer memory = size > KEPT_BUFFER_BYTES / 2 && size <= KEPT_BUFFER_BYTES ? keptMemory() : null;
         return memory == null ? allocator.directBuffer(size) : new KeptBuffer(memory).clear();
     }

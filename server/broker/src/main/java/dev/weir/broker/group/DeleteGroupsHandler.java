@@ -38,10 +38,11 @@ record DeleteGroupsHandler(GroupRouter router) implements ApiHandler<DeleteGroup
         router.submit(
                 groupId,
                 finish,
-                group -> group.whenMembershipIsStored(
-                        () -> group.exists() && group.members().isEmpty()
-                                ? group.offsetOperations().removeGroup(finish)
-                                : GroupResult.respond(
-                                        finish, group.exists() ? Errors.NON_EMPTY_GROUP : Errors.GROUP_ID_NOT_FOUND)));
+                group -> group.whenMembershipIsStored(() -> group.exists()
+                                && group.members().isEmpty()
+                        ? group.members()
+                                .delete(finish, () -> group.offsetOperations().removeGroup(finish))
+                        : GroupResult.respond(
+                                finish, group.exists() ? Errors.NON_EMPTY_GROUP : Errors.GROUP_ID_NOT_FOUND)));
     }
 }

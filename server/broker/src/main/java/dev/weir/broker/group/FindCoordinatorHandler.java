@@ -40,7 +40,10 @@ record FindCoordinatorHandler(LocalCoordinators<?> coordinators) implements ApiH
 
     private FindCoordinatorResponseData.Coordinator find(byte keyType, String key, String listener) {
         if (keyType == CoordinatorType.SHARE.id()) {
-            return refusal(key, Errors.UNSUPPORTED_VERSION, "Weir has no share groups. Use a consumer group.");
+            return refusal(
+                    key,
+                    Errors.UNSUPPORTED_VERSION,
+                    "Weir has no share coordinator. Each partition keeps the state of its share groups.");
         }
         if (keyType != CoordinatorType.GROUP.id() && keyType != CoordinatorType.TRANSACTION.id()) {
             return refusal(key, Errors.INVALID_REQUEST, "Unknown coordinator type " + keyType + ".");

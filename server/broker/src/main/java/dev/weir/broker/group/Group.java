@@ -70,7 +70,8 @@ public final class Group {
     /** Runs a request to join. A group of another kind is first converted if it can be, and keeps its offsets. */
     public GroupResult joinAs(GroupKind wanted, Consumer<Errors> refuse, Function<GroupMembers, GroupResult> join) {
         return whenMembershipIsStored(() -> {
-            List<TableChange> conversion = kind.equals(wanted) ? List.of() : conversionTo(wanted);
+            List<TableChange> conversion =
+                    kind.equals(wanted) || !members.commitsOffsets() ? List.of() : conversionTo(wanted);
             if (conversion.isEmpty()) {
                 return join.apply(members);
             }
@@ -152,6 +153,16 @@ public final class Group {
 
     public StateBudget budget() {
         return coordinator.budget();
+    }
+
+    /** Until then, no record may be stored that the release before cannot read. */
+    public boolean peersAreUpgraded() {
+        return coordinator.peersAreUpgraded();
+    }
+
+    /** For an order to another lane. It is above every number that this coordinator or an earlier one has given. */
+    public long nextOrderNumber() {
+        return coordinator.nextOrderNumber();
     }
 
     /** Counts memory that members take beside their records. Negative bytes are given back. */

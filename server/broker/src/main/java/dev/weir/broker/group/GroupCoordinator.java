@@ -48,6 +48,7 @@ final class GroupCoordinator {
     private final Set<TopicId> justDeletedTopics = new HashSet<>();
     private Loop.@Nullable Alarm nextSweep;
     private long sweepIntervalMillis;
+    private int ordersGiven;
     private boolean wasFull;
     private volatile boolean resigned;
 
@@ -72,6 +73,14 @@ final class GroupCoordinator {
     /** Callable from any thread. */
     boolean mayAnswer() {
         return !resigned && table.mayAnswer();
+    }
+
+    boolean peersAreUpgraded() {
+        return table.peersAreUpgraded();
+    }
+
+    long nextOrderNumber() {
+        return (long) table.leaderEpoch() << Integer.SIZE | Integer.toUnsignedLong(++ordersGiven);
     }
 
     /** That of a group with no membership record. */

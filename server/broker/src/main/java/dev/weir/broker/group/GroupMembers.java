@@ -4,10 +4,12 @@ import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.JOI
 
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
+import dev.weir.log.TopicId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.kafka.common.message.ConsumerGroupDescribeResponseData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
@@ -47,6 +49,21 @@ public interface GroupMembers {
     /** Whether somebody has been given a member id, and has yet to join with it. */
     default boolean expectsMembers() {
         return false;
+    }
+
+    /** False if the group's progress is kept elsewhere. Such a group neither expires nor becomes one of another kind. */
+    default boolean commitsOffsets() {
+        return true;
+    }
+
+    /** The topics in which the group has progress other than commits. */
+    default Set<TopicId> sharedTopics() {
+        return Set.of();
+    }
+
+    /** Deletes an empty group. The removal takes the group's own record and its offsets, and nothing else. */
+    default GroupResult delete(Consumer<Errors> refuse, Supplier<GroupResult> removal) {
+        return removal.get();
     }
 
     /** When the last member went, by the wall clock; 0 if there never was one. */

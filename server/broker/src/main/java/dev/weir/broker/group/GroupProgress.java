@@ -8,6 +8,7 @@ import java.util.Set;
 /**
  * A copy of what one group has committed, for another thread.
  *
+ * @param offsets a share group names its topics here with no commits, since the partitions keep its progress
  * @param subscriptions the topics of its members, if they were asked for and can be told
  */
 public record GroupProgress(String groupId, Map<TopicId, TopicCommits> offsets, Set<String> subscriptions) {
@@ -17,6 +18,7 @@ public record GroupProgress(String groupId, Map<TopicId, TopicCommits> offsets, 
                 .topics()
                 .forEach(topic ->
                         offsets.put(topic, TopicCommits.of(group.offsets().of(topic))));
+        group.members().sharedTopics().forEach(topic -> offsets.put(topic, TopicCommits.NONE));
         return new GroupProgress(
                 group.groupId(),
                 offsets,

@@ -36,7 +36,7 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
                 request.groupId(),
                 reply,
                 group -> group.whenMembershipIsStored(() -> {
-                    if (!group.exists()) {
+                    if (!group.exists() || !group.members().commitsOffsets()) {
                         return GroupResult.respond(reply, Errors.GROUP_ID_NOT_FOUND);
                     } else if (!group.members().isEmpty()
                             && !group.members().protocolType().equals("consumer")) {

@@ -29,7 +29,9 @@ record OffsetExpiry(Catalog catalog, GroupLimits limits) {
     }
 
     GroupResult removeExpired(Group group, LaneTime time) {
-        if (group.isWritingMembership()) {
+        if (!group.members().commitsOffsets()) {
+            return GroupResult.NONE;
+        } else if (group.isWritingMembership()) {
             // The next sweep will know who reads what.
             return GroupResult.NONE;
         }

@@ -14,6 +14,7 @@ import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.group.classic.ClassicGroupKind;
 import dev.weir.broker.group.consumer.ConsumerGroupKind;
+import dev.weir.broker.group.share.ShareGroupKind;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.DeleteRecordsHandler;
@@ -24,6 +25,8 @@ import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.replica.ReplicaApis;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.share.LocalShareStates;
+import dev.weir.broker.share.SharePartitions;
 import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.topicconfig.TopicDefaults;
 import dev.weir.broker.transaction.LocalMarkerSender;
@@ -32,18 +35,20 @@ import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 import dev.weir.log.LaneId;
-import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.lane.Lane;
 import dev.weir.log.lane.LaneReplica;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigResource;
 
 /** What stands behind the handlers: metadata, and the lanes that this node leads, with their groups and transactions. */
 public final class BrokerServices {
-    /** The one place that names them. A group that has only offsets is classic, as in Kafka. */
+    /** Those that need no partition. A group that has only offsets is classic, as in Kafka. */
     public static final List<GroupKind> GROUP_KINDS = List.of(new ClassicGroupKind(), new ConsumerGroupKind());
 
     private final NodeParts parts;
@@ -59,6 +64,7 @@ public final class BrokerServices {
     private final TransactionAborter aborter;
     private final ProgressSource progress;
     private final TrafficStats traffic;
+    private final SharePartitions shares;
 
     public BrokerServices(
             NodeParts parts,
@@ -72,14 +78,18 @@ public final class BrokerServices {
         traffic = new TrafficStats(controller.catalog());
         offsetsTopic = new OffsetsTopic(controller.catalog(), laneOfSlot, new TopicDefaults(parts.settings()));
         router = new PartitionRouter(controller.catalog(), dataLanes, topology, List.of(offsetsTopic));
+        Function<ConfigResource, Map<String, String>> storedSettings =
+                resource -> controller.resourceSettings().getOrDefault(resource, Map.of());
+        shares = new SharePartitions(storedSettings);
+
+        GroupKind shareGroups =
+                new ShareGroupKind(laneAccess.shareStates(new LocalShareStates(router, shares, parts.readers())));
         groups = new GroupCoordinators(
-                GROUP_KINDS,
+                Stream.concat(GROUP_KINDS.stream(), Stream.of(shareGroups)).toList(),
                 laneOfSlot,
                 offsetsTopic.catalog(),
                 topology,
-                new GroupLimits(
-                        parts::settings,
-                        resource -> controller.resourceSettings().getOrDefault(resource, Map.of())));
+                new GroupLimits(parts::settings, storedSettings));
         MarkerSender markerSender = laneAccess.markerSender(new LocalMarkerSender(router, groups.transactions()));
         transactions = new TransactionCoordinators(
                 laneOfSlot, topology, markerSender, controller::takeProducerId, parts::settings);
@@ -113,6 +123,10 @@ public final class BrokerServices {
         return transactions;
     }
 
+    public SharePartitions shares() {
+        return shares;
+    }
+
     public TrafficStats traffic() {
         return traffic;
     }
@@ -141,22 +155,22 @@ public final class BrokerServices {
         transactions.resign(lane.id());
     }
 
-    public List<ApiHandler<?>> handlers(NetworkMemory memory, Executor readers, FetchStats fetchStats) {
-        SegmentArchive archive = parts.storage().archive();
-        ReadExecutors tiers = new ReadExecutors(readers, archive == null ? readers : archive.readThreads());
+    public List<ApiHandler<?>> handlers(NetworkMemory memory, FetchStats fetchStats) {
+        ReadExecutors tiers = parts.readers();
         RecordBuffers recordBuffers =
                 new RecordBuffers(memory.allocator(), memory.responses().availableBytes());
+        Supplier<FetchContext> fetches = parts.liveSettings()
+                .derive(settings -> new FetchContext(
+                        router,
+                        FetchOptions.from(settings),
+                        recordBuffers,
+                        memory.responses(),
+                        tiers,
+                        fetchStats,
+                        parts.storage().budget()));
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
                 new ProduceHandler(router, enroller, traffic),
-                new FetchHandler(parts.liveSettings()
-                        .derive(settings -> new FetchContext(
-                                router,
-                                FetchOptions.from(settings),
-                                recordBuffers,
-                                memory.responses(),
-                                tiers,
-                                fetchStats,
-                                parts.storage().budget()))),
+                new FetchHandler(fetches),
                 new ListOffsetsHandler(router, tiers),
                 new OffsetForLeaderEpochHandler(router),
                 new DeleteRecordsHandler(router)));
@@ -168,7 +182,8 @@ public final class BrokerServices {
                 controller,
                 parts.settings(),
                 parts.directory().path(),
-                readers));
+                tiers.local()));
+        handlers.addAll(shares.handlers(fetches));
         handlers.addAll(groups.handlers());
         handlers.add(groups.transactions().commitHandler(offsetsTopic.catalog(), enroller));
         handlers.addAll(transactions.handlers(router, aborter));

@@ -1,11 +1,12 @@
 package dev.weir.broker.host;
 
 import dev.weir.broker.group.ProgressSource;
+import dev.weir.broker.share.link.ShareStates;
 import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 
-/** How transactions and lag get at lanes. Each method is given the way to those that this node leads. */
+/** How transactions, share groups and lag get at lanes. Each method is given the way to those that this node leads. */
 public interface LaneAccess {
     LaneAccess LOCAL = new LaneAccess() {};
 
@@ -18,6 +19,10 @@ public interface LaneAccess {
     }
 
     default TransactionAborter aborter(TransactionAborter local) {
+        return local;
+    }
+
+    default ShareStates shareStates(ShareStates local) {
         return local;
     }
 

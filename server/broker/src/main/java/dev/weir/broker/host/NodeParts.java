@@ -1,6 +1,7 @@
 package dev.weir.broker.host;
 
 import dev.weir.broker.catalog.NodeIdentity;
+import dev.weir.broker.route.ReadExecutors;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.log.lane.LaneStorage;
@@ -19,6 +20,7 @@ public record NodeParts(
         DataDirectory directory,
         LaneStorage storage,
         ShardGroup shards,
+        ReadExecutors readers,
         NodeIdentity identity,
         int compactionKeyBytes,
         LongSupplier diskWaitNanos) {

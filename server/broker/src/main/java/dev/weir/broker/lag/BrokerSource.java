@@ -6,6 +6,7 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.GroupProgress;
 import dev.weir.broker.group.ProgressSource;
+import dev.weir.broker.share.SharePartitions;
 import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.LagObservation;
 import dev.weir.lag.source.LagSource;
@@ -30,6 +31,7 @@ public final class BrokerSource implements LagSource {
     private final Catalog catalog;
     private final Map<LaneId, Lane> lanes;
     private final ProgressSource groups;
+    private final SharePartitions shares;
     private final Loop clocks;
     private final LagAllowance allowance;
     private final Set<TopicId> firstTopics;
@@ -39,11 +41,17 @@ public final class BrokerSource implements LagSource {
 
     /** Create it before any client is served. A lane that is not in the map is offline. */
     public BrokerSource(
-            Catalog catalog, Map<LaneId, Lane> lanes, ProgressSource groups, Loop clocks, LagAllowance allowance) {
+            Catalog catalog,
+            Map<LaneId, Lane> lanes,
+            ProgressSource groups,
+            SharePartitions shares,
+            Loop clocks,
+            LagAllowance allowance) {
         this.allowance = allowance;
         this.catalog = catalog;
         this.lanes = lanes;
         this.groups = groups;
+        this.shares = shares;
         this.clocks = clocks;
         firstTopics = catalog.topics().stream().map(Topic::id).collect(Collectors.toSet());
     }
@@ -51,7 +59,7 @@ public final class BrokerSource implements LagSource {
     private PositionCollector newPositionCollector() {
         Map<TopicId, List<HostedPartition>> hosted = new LinkedHashMap<>();
         catalog.topics().forEach(topic -> hosted.put(topic.id(), HostedPartition.allOf(topic)));
-        return new PositionCollector(hosted, lanes, firstTopics, clocks.nowNanos());
+        return new PositionCollector(hosted, lanes, shares, firstTopics, clocks.nowNanos());
     }
 
     @Override
@@ -59,8 +67,9 @@ public final class BrokerSource implements LagSource {
         LogVersions marks = marks();
         PositionCollector collector = newPositionCollector();
         List<GroupProgress> progress = progress();
-        collector.addCommits(progress, groups.allOnline(), false, allowance);
+        boolean allOnline = groups.allOnline();
         collector.readLogs();
+        collector.addCommits(progress, allOnline, false, allowance);
         sampled = new Sampled(marks, progress);
         return collector.positions();
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.GroupProgress;
 import dev.weir.broker.group.TopicCommits;
+import dev.weir.broker.share.SharePartitions;
 import dev.weir.lag.source.ClusterPositions;
 import dev.weir.lag.source.GroupCommit;
 import dev.weir.lag.source.LogPosition;
@@ -21,7 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
-/** One pass over the catalog, the lanes and the groups. Its steps may be taken in either order. */
+/** One pass over the catalog, the lanes and the groups. The logs are read before commits are added, whenever those were copied. */
 final class PositionCollector {
     final Map<TopicPartition, LogPosition> logs = ClusterPositions.newPartitionMap();
     final Map<TopicPartition, String> unavailable = new HashMap<>();
@@ -31,6 +32,8 @@ final class PositionCollector {
     private final Map<String, Topic> topicsByName = new HashMap<>();
     private final List<GroupCommit> commits = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
+    private final Map<TopicPartition, Map<String, ShareState>> shareStates = ClusterPositions.newPartitionMap();
+    private final SharePartitions shares;
     private final Set<TopicId> firstTopics;
     private final long beganNanos;
 
@@ -38,8 +41,10 @@ final class PositionCollector {
     PositionCollector(
             Map<TopicId, List<HostedPartition>> partitionsById,
             Map<LaneId, Lane> lanes,
+            SharePartitions shares,
             Set<TopicId> firstTopics,
             long beganNanos) {
+        this.shares = shares;
         this.firstTopics = firstTopics;
         this.beganNanos = beganNanos;
         this.partitionsById = partitionsById;
@@ -58,14 +63,18 @@ final class PositionCollector {
     }
 
     void readLogs() {
-        record SampledBounds(HostedPartition partition, PartitionBounds bounds) {}
+        record SampledBounds(HostedPartition partition, PartitionBounds bounds, Map<String, ShareState> shared) {}
         byLane.forEach((lane, partitions) -> PartitionVisits.forEachPartition(
                 lane,
                 partitions,
-                (hosted, log) -> new SampledBounds(hosted, PartitionBounds.of(hosted, log, lane)),
+                (hosted, log) -> new SampledBounds(
+                        hosted, PartitionBounds.of(hosted, log, lane), ShareState.allOf(log, lane, shares)),
                 seen -> {
                     long nanos = lane.loop().nowNanos();
                     seen.forEach(each -> put(each.partition(), each.bounds().start(), each.bounds(), nanos));
+                    seen.stream()
+                            .filter(each -> !each.shared().isEmpty())
+                            .forEach(each -> shareStates.put(each.partition().name(), each.shared()));
                 }));
         byLane.forEach((lane, partitions) -> partitions.stream()
                 .filter(partition -> !logs.containsKey(partition.name()))
@@ -122,10 +131,14 @@ final class PositionCollector {
         for (List<HostedPartition> partitions : topicsOf(group)) {
             TopicCommits offsets =
                     group.offsets().getOrDefault(partitions.get(0).topic().id(), TopicCommits.NONE);
+            boolean isShared = offsets.size() == 0
+                    && group.offsets().containsKey(partitions.get(0).topic().id());
             // Both are in the order of the partitions.
             int row = 0;
             for (HostedPartition hosted : partitions) {
                 TopicPartition partition = hosted.name();
+                ShareState shared =
+                        isShared ? shareStates.getOrDefault(partition, Map.of()).get(group.groupId()) : null;
                 if (row < offsets.size() && offsets.partition(row) == partition.partition()) {
                     commits.add(new GroupCommit(
                             group.groupId(),
@@ -134,6 +147,14 @@ final class PositionCollector {
                             offsets.committedAtMillis(row),
                             !group.subscriptions().isEmpty()));
                     row++;
+                } else if (shared != null) {
+                    commits.add(new GroupCommit(
+                            group.groupId(),
+                            partition,
+                            shared.startOffset(),
+                            shared.changedMillis(),
+                            !group.subscriptions().isEmpty(),
+                            shared.progress()));
                 } else if (allRows) {
                     commits.add(GroupCommit.none(group.groupId(), partition));
                 }

@@ -195,7 +195,8 @@ final class KafkaConnection extends ChannelInboundHandlerAdapter implements Clie
         if (!mayOverlap || (!closed && (pause != null || outbox.isBackedUp()))) {
             return false;
         }
-        if (key == ApiKeys.FETCH.id && (responses.isOverdrawn() || state.exceedsShare(StateKind.IMMEDIATE_FETCHES))) {
+        if ((key == ApiKeys.FETCH.id || key == ApiKeys.SHARE_FETCH.id)
+                && (responses.isOverdrawn() || state.exceedsShare(StateKind.IMMEDIATE_FETCHES))) {
             pause(FETCH_RETRY_MILLIS);
             return false;
         }

@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One partition's part of a ListOffsets request. */
-record OffsetQuery(
+public record OffsetQuery(
         PartitionRoute.To route,
         ListOffsetsPartition asked,
         IsolationLevel isolation,

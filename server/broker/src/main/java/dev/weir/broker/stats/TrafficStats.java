@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
@@ -63,6 +64,9 @@ public final class TrafficStats {
         } else if (response instanceof FetchResponseData fetch) {
             countError(ApiKeys.FETCH, fetch.errorCode(), null);
             fetch.responses().forEach(this::countFetched);
+        } else if (response instanceof ShareFetchResponseData fetch) {
+            countError(ApiKeys.SHARE_FETCH, fetch.errorCode(), null);
+            fetch.responses().forEach(this::countAcquired);
         } else {
             ErrorCodes.forEachIn(response, code -> countError(ApiKeys.forId(response.apiKey()), (short) code, null));
         }
@@ -77,6 +81,17 @@ public final class TrafficStats {
         }
         if (topic != null && bytes > 0) {
             counterOf(topic).sent.add(bytes);
+        }
+    }
+
+    private void countAcquired(ShareFetchResponseData.ShareFetchableTopicResponse answers) {
+        Topic topic = catalog.topic(TopicId.of(answers.topicId()));
+        for (ShareFetchResponseData.PartitionData answer : answers.partitions()) {
+            countError(ApiKeys.SHARE_FETCH, answer.errorCode(), topic);
+            countError(ApiKeys.SHARE_FETCH, answer.acknowledgeErrorCode(), topic);
+            if (topic != null) {
+                counterOf(topic).sent.add(answer.records().sizeInBytes());
+            }
         }
     }
 

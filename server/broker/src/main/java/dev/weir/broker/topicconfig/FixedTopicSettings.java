@@ -14,7 +14,8 @@ final class FixedTopicSettings {
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     static final List<Setting<?>> ALL = List.of(
-            Setting.of("errors.deadletterqueue.group.enable", bool(), false, "Weir has no share groups."),
+            Setting.of(
+                    "errors.deadletterqueue.group.enable", bool(), false, "Share groups have no dead-letter topics."),
             Setting.of(
                     "max.decompressed.message.bytes",
                     integer(1, LARGEST_ARRAY),

@@ -20,6 +20,8 @@ import org.apache.kafka.common.message.ApiVersionsResponseData;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.ShareAcknowledgeRequestData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.junit.jupiter.api.AfterAll;
@@ -48,7 +50,11 @@ class EveryHandlerIsGuardedTest {
             DESCRIBE_CONFIGS TOPIC: DescribeConfigs
             ALTER_CONFIGS TOPIC: AlterConfigs IncrementalAlterConfigs
             READ GROUP: JoinGroup SyncGroup Heartbeat LeaveGroup
-            READ GROUP, DESCRIBE TOPIC: ConsumerGroupHeartbeat
+            READ GROUP, DESCRIBE TOPIC: ConsumerGroupHeartbeat ShareGroupHeartbeat
+            READ GROUP, READ TOPIC: ShareFetch ShareAcknowledge AlterShareGroupOffsets
+            DESCRIBE GROUP: ShareGroupDescribe
+            DESCRIBE GROUP, DESCRIBE TOPIC: DescribeShareGroupOffsets
+            DELETE GROUP, READ TOPIC: DeleteShareGroupOffsets
             READ GROUP, READ TOPIC: OffsetCommit
             DESCRIBE GROUP, DESCRIBE TOPIC: OffsetFetch
             DESCRIBE GROUP: FindCoordinator DescribeGroups ConsumerGroupDescribe ListGroups
@@ -182,9 +188,24 @@ class EveryHandlerIsGuardedTest {
                                         : new MetadataRequestTopic()
                                                 .setName(null)
                                                 .setTopicId(topicId)));
+            case SHARE_FETCH -> {
+                openShareSession();
+                yield ((ShareFetchRequestData) SampleRequests.of(api, version, topicId)).setShareSessionEpoch(1);
+            }
+            case SHARE_ACKNOWLEDGE -> {
+                openShareSession();
+                yield ((ShareAcknowledgeRequestData) SampleRequests.of(api, version, topicId)).setShareSessionEpoch(1);
+            }
             default -> SampleRequests.of(api, version, topicId);
         };
         return eve.call(request, version, ApiMessage.class).toString();
+    }
+
+    private void openShareSession() {
+        eve.call(
+                new ShareFetchRequestData().setGroupId(SampleRequests.NAME).setMemberId(SampleRequests.NAME),
+                1,
+                ApiMessage.class);
     }
 
     private void grant(Stream<String> rights) {

@@ -6,31 +6,54 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.KafkaListener;
+import dev.weir.broker.api.RecordParts;
 import dev.weir.broker.api.RequestExchange;
 import dev.weir.log.loop.Loop;
 import dev.weir.nodesettings.Endpoint;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.FileRegion;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.MessageUtil;
+import org.apache.kafka.common.record.internal.BaseRecords;
+import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** One request to a handler. Both it and its reply pass through their wire form, so that each version is checked. */
 public final class Call<R extends ApiMessage> implements RequestExchange, ClientConnection {
     private final Loop shard;
     private final short version;
     private final Class<R> responseType;
+    private final Map<Class<?>, Object> attachments;
     private R response;
 
-    private Call(Loop shard, int version, Class<R> responseType) {
+    private Call(Loop shard, int version, Class<R> responseType, Map<Class<?>, Object> attachments) {
+        this.attachments = attachments;
         this.shard = shard;
         this.version = (short) version;
         this.responseType = responseType;
     }
 
+    /** On a connection of its own. */
     public static <R extends ApiMessage> Call<R> send(
             List<ApiHandler<?>> handlers, Loop shard, ApiMessage request, int version, Class<R> responseType) {
-        Call<R> call = new Call<>(shard, version, responseType);
+        return send(handlers, shard, request, version, responseType, new HashMap<>());
+    }
+
+    /** The map stands for the connection, and gets what handlers attach to that. */
+    public static <R extends ApiMessage> Call<R> send(
+            List<ApiHandler<?>> handlers,
+            Loop shard,
+            ApiMessage request,
+            int version,
+            Class<R> responseType,
+            Map<Class<?>, Object> attachments) {
+        Call<R> call = new Call<>(shard, version, responseType, attachments);
         ApiHandler<?> handler = handlers.stream()
                 .filter(each -> each.spec().key().id == request.apiKey())
                 .findFirst()
@@ -80,10 +103,9 @@ public final class Call<R extends ApiMessage> implements RequestExchange, Client
         return this;
     }
 
-    /** Each call has a connection to itself. */
     @Override
     public <T> T attachment(Class<T> type, Supplier<T> create) {
-        return create.get();
+        return type.cast(attachments.computeIfAbsent(type, unused -> create.get()));
     }
 
     @Override
@@ -102,8 +124,30 @@ public final class Call<R extends ApiMessage> implements RequestExchange, Client
     @Override
     public void reply(ApiMessage sent) {
         assertThat(response).as("an earlier reply to the same request").isNull();
+        if (sent instanceof ShareFetchResponseData fetch) {
+            fetch.responses()
+                    .forEach(topic ->
+                            topic.partitions().forEach(partition -> partition.setRecords(copyOf(partition.records()))));
+        }
         response = responseType.cast(ApiKeys.forId(sent.apiKey()).messageType.newResponse());
         response.read(MessageUtil.toByteBufferAccessor(sent, version), version);
+    }
+
+    /** As a real response is encoded at once. */
+    public static MemoryRecords copyOf(BaseRecords records) {
+        ByteBuffer bytes = ByteBuffer.allocate(records.sizeInBytes());
+        ((RecordParts) records).writeTo(new RecordParts.Sink() {
+            @Override
+            public void bytes(ByteBuf buffer, int length) {
+                bytes.put(buffer.nioBuffer(buffer.readerIndex(), length));
+            }
+
+            @Override
+            public void file(FileRegion region) {
+                throw new AssertionError("the fake disk has no channels");
+            }
+        });
+        return MemoryRecords.readableRecords(bytes.flip());
     }
 
     @Override

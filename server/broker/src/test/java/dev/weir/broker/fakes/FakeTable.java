@@ -30,6 +30,8 @@ public final class FakeTable implements StateTable {
     private ProposalOutcome outcome = ProposalOutcome.APPLIED;
     private boolean held;
     private int writes;
+    private int leaderEpoch;
+    private boolean peersAreUpgraded = true;
 
     public FakeTable(Loop loop) {
         this.loop = loop;
@@ -41,6 +43,7 @@ public final class FakeTable implements StateTable {
         unsynced.clear();
         held = false;
         loop = newLoop;
+        leaderEpoch++;
     }
 
     /** With DISK_FULL and MEMORY_FULL, writes that free space are still applied. */
@@ -69,6 +72,20 @@ public final class FakeTable implements StateTable {
         for (TableChange change : changes) {
             entries.compute(Bytes.wrap(change.key()), (key, old) -> change.value());
         }
+    }
+
+    @Override
+    public int leaderEpoch() {
+        return leaderEpoch;
+    }
+
+    @Override
+    public boolean peersAreUpgraded() {
+        return peersAreUpgraded;
+    }
+
+    public void setPeersAreUpgraded(boolean upgraded) {
+        peersAreUpgraded = upgraded;
     }
 
     @Override

@@ -5,15 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.broker.api.ClientConnection;
 import dev.weir.broker.api.ClientLogin;
 import dev.weir.broker.api.KafkaListener;
-import dev.weir.broker.api.RecordParts;
 import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.fakes.Call;
 import dev.weir.broker.testing.Requests;
 import dev.weir.log.loop.Loop;
 import dev.weir.log.sim.Simulation;
 import dev.weir.nodesettings.Endpoint;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.FileRegion;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +19,6 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.MessageUtil;
-import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** A connection with one fetch at a time. Each response is copied at once, as a real one is encoded at once. */
 final class SimConnection implements RequestExchange, ClientConnection {
@@ -108,19 +104,7 @@ final class SimConnection implements RequestExchange, ClientConnection {
         finishSilently();
         response = (FetchResponseData) body;
         for (var partition : Requests.partitionsOf(response)) {
-            ByteBuffer bytes = ByteBuffer.allocate(partition.records().sizeInBytes());
-            ((RecordParts) partition.records()).writeTo(new RecordParts.Sink() {
-                @Override
-                public void bytes(ByteBuf buffer, int length) {
-                    bytes.put(buffer.nioBuffer(buffer.readerIndex(), length));
-                }
-
-                @Override
-                public void file(FileRegion region) {
-                    throw new AssertionError("the fake disk has no channels");
-                }
-            });
-            partition.setRecords(MemoryRecords.readableRecords(bytes.flip()));
+            partition.setRecords(Call.copyOf(partition.records()));
         }
         sessionId = response.sessionId();
         nextEpoch = sessionId == 0 ? 0 : nextEpoch + 1;

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Topics of four partitions each, unless a test says otherwise. */
-final class FakeCatalog implements Catalog {
+public final class FakeCatalog implements Catalog {
     private final Map<String, Topic> topics = new HashMap<>();
     private long created;
 
@@ -25,7 +25,7 @@ final class FakeCatalog implements Catalog {
         return id;
     }
 
-    void put(Topic topic) {
+    public void put(Topic topic) {
         topics.put(topic.name(), topic);
     }
 

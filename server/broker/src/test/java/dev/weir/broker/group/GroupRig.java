@@ -8,6 +8,7 @@ import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.FakeTable;
+import dev.weir.broker.group.share.ShareGroupKind;
 import dev.weir.broker.host.BrokerServices;
 import dev.weir.log.LaneId;
 import dev.weir.log.loop.Loop;
@@ -19,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.DeleteGroupsRequestData;
 import org.apache.kafka.common.message.DeleteGroupsResponseData;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
@@ -47,6 +49,7 @@ final class GroupRig {
     final Simulation sim;
     final FakeTable table;
     final FakeCatalog catalog = new FakeCatalog();
+    final FakeShareStates shareStates = new FakeShareStates();
     Map<LaneId, StateTable> lanes;
     GroupCoordinators groups;
 
@@ -78,7 +81,8 @@ final class GroupRig {
         shard = sim.newLoop();
         NodeIdentity node = new NodeIdentity("cluster", 3, "localhost", 9092, null);
         GroupCoordinators restarted = new GroupCoordinators(
-                BrokerServices.GROUP_KINDS,
+                Stream.concat(BrokerServices.GROUP_KINDS.stream(), Stream.of(new ShareGroupKind(shareStates)))
+                        .toList(),
                 Collections.nCopies(CoordinatorSlots.COUNT, LANE),
                 catalog,
                 new SingleNodeTopology(node, Map.of()),

@@ -89,7 +89,7 @@ class TopicSettingsTest {
         "retention.mss, 1, did you mean 'retention.ms'?",
         "segment.bytes, 1023, segment.bytes cannot be '1023'",
         "compression.gzip.level, 0, compression.gzip.level cannot be 0",
-        "errors.deadletterqueue.group.enable, true, Weir has no share groups"
+        "errors.deadletterqueue.group.enable, true, Share groups have no dead-letter topics"
     })
     void aRefusalNamesItsCause(String key, String value, String message) {
         assertThatThrownBy(() -> TopicDefaults.check(Map.of(key, value))).hasMessageContaining(message);

@@ -3,6 +3,7 @@ package dev.weir.cluster.calls;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.host.LaneAccess;
+import dev.weir.broker.share.link.ShareStates;
 import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
@@ -22,6 +23,11 @@ public record ClusterLaneAccess(Catalog catalog, LeaderClient leaders, MetadataS
     @Override
     public TransactionAborter aborter(TransactionAborter local) {
         return new ClusterAborter(local, leaders);
+    }
+
+    @Override
+    public ShareStates shareStates(ShareStates local) {
+        return new ClusterShareStates(local, catalog, leaders);
     }
 
     @Override

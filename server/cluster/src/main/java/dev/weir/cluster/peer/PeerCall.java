@@ -27,6 +27,7 @@ public enum PeerCall {
     ENROL(30, TrafficClass.CONTROL),
     MARK(31, TrafficClass.CONTROL),
     ABORT_TRANSACTION(32, TrafficClass.CONTROL),
+    SHARE_ORDER(33, TrafficClass.BULK),
     GROUP_PROGRESS(40, TrafficClass.BULK),
     LAG(41, TrafficClass.BULK),
     LAG_MARK(42, TrafficClass.CONTROL),

@@ -18,6 +18,7 @@ import dev.weir.log.partition.AppendResult;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.partition.PartitionWeight;
 import dev.weir.log.partition.RetentionPolicy;
+import dev.weir.log.share.ShareStep;
 import dev.weir.log.table.StateTable;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.time.ClockHistory;
@@ -227,7 +228,7 @@ public final class Lane implements TopicHost, StateTable {
         return appends.noteReplicasFull(full);
     }
 
-    /** Whether every node reads this version's format. Until then, only what the release before reads may be proposed. */
+    @Override
     public boolean peersAreUpgraded() {
         return peersAreUpgraded;
     }
@@ -267,6 +268,26 @@ public final class Lane implements TopicHost, StateTable {
     public void advanceStart(PartitionLog partition, long offset, Consumer<ProposalOutcome> done) {
         invariant(offset <= partition.endOffset(), "the start offset would pass the end");
         propose(new LaneCommand.AdvanceStart(partition.id(), offset), unlessFrozen(List.of(partition), done));
+    }
+
+    /** Durably changes a share group's state in the partition. A removal is accepted on a full disk. */
+    public void share(PartitionLog partition, String groupId, ShareStep step, Consumer<ProposalOutcome> done) {
+        LaneCommand command = new LaneCommand.Share(partition.id(), groupId, step);
+        Consumer<ProposalOutcome> finish = unlessFrozen(List.of(partition), done);
+        if (step instanceof ShareStep.Remove) {
+            propose(command, finish);
+            return;
+        }
+        Runnable unreserve =
+                partition.shares().of(groupId) == null ? replica.memory.reserveForShareGroup(groupId) : () -> {};
+        if (unreserve == null) {
+            loop().execute(() -> done.accept(ProposalOutcome.MEMORY_FULL));
+        } else {
+            proposeIfRoom(command, outcome -> {
+                unreserve.run();
+                finish.accept(outcome);
+            });
+        }
     }
 
     /** Proposes whatever the retention limits and the producers' idle time now allow to go. */

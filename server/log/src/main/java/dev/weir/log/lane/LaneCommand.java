@@ -1,5 +1,7 @@
 package dev.weir.log.lane;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.weir.log.PartitionId;
 import dev.weir.log.RaftVoters;
 import dev.weir.log.TopicId;
@@ -7,6 +9,8 @@ import dev.weir.log.disk.NewerFormatException;
 import dev.weir.log.partition.CompactionStep;
 import dev.weir.log.partition.MoveStep;
 import dev.weir.log.segment.RollPolicy;
+import dev.weir.log.share.DeliveryStates;
+import dev.weir.log.share.ShareStep;
 import dev.weir.log.table.TableChange;
 import dev.weir.log.transaction.TransactionMarker;
 import dev.weir.log.transaction.TransactionNumber;
@@ -46,6 +50,8 @@ sealed interface LaneCommand {
             case Compact.TYPE -> new Compact(PartitionId.readFrom(in), CompactionStep.readFrom(in));
             case Uploaded.TYPE -> new Uploaded(PartitionId.readFrom(in), in.getLong(), in.getLong(), in.getInt());
             case SetTimeBack.TYPE -> new SetTimeBack();
+            case Share.TYPE ->
+                new Share(PartitionId.readFrom(in), DeliveryStates.readGroupId(in), ShareStep.readFrom(in));
             default -> throw new NewerFormatException("the journal has a command of type " + type);
         };
     }
@@ -342,6 +348,27 @@ sealed interface LaneCommand {
         public void writeBody(ByteBuffer out) {
             partition.writeTo(out);
             step.writeBody(out.put(step.code()));
+        }
+    }
+
+    record Share(PartitionId partition, String groupId, ShareStep step) implements LaneCommand {
+        static final byte TYPE = 15;
+
+        @Override
+        public byte type() {
+            return TYPE;
+        }
+
+        @Override
+        public int bodyBytes() {
+            return PartitionId.BYTES + Integer.BYTES + groupId.getBytes(UTF_8).length + step.encodedBytes();
+        }
+
+        @Override
+        public void writeBody(ByteBuffer out) {
+            byte[] name = groupId.getBytes(UTF_8);
+            partition.writeTo(out);
+            step.writeTo(out.putInt(name.length).put(name));
         }
     }
 

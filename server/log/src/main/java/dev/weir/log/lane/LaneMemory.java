@@ -9,6 +9,7 @@ import dev.weir.log.memory.StateBudget;
 import dev.weir.log.memory.StateKind;
 import dev.weir.log.partition.PartitionLog;
 import dev.weir.log.segment.Segment;
+import dev.weir.log.share.DeliveryStates;
 import dev.weir.log.table.TableChange;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
@@ -50,6 +51,7 @@ final class LaneMemory implements StateWatcher {
 
     private long producersBefore;
     private long segmentBytesBefore;
+    private long shareBytesBefore;
 
     private long removalBytes;
     private boolean wantsProducersGone;
@@ -62,7 +64,11 @@ final class LaneMemory implements StateWatcher {
         account = budget.openAccount();
         table = state::tableEntry;
         state.forEachTableEntry((key, value) -> recordChanged(key, null, value));
-        state.partitions().forEach(partition -> addToAccount(partition.producerCount(), segmentBytesOf(partition)));
+        state.partitions()
+                .forEach(partition -> addToAccount(
+                        partition.producerCount(),
+                        segmentBytesOf(partition),
+                        partition.shares().heapBytes()));
         state.watchState(this);
     }
 
@@ -83,13 +89,17 @@ final class LaneMemory implements StateWatcher {
         changing = partition;
         producersBefore = partition.producerCount();
         segmentBytesBefore = segmentBytesOf(partition);
+        shareBytesBefore = partition.shares().heapBytes();
     }
 
     @Override
     public void partitionDropped(PartitionLog partition) {
         accountForChangedPartition();
         removalBytes += REMOVAL_BYTES;
-        addToAccount(-partition.producerCount(), -segmentBytesOf(partition));
+        addToAccount(
+                -partition.producerCount(),
+                -segmentBytesOf(partition),
+                -partition.shares().heapBytes());
     }
 
     /** Call it once a command has been applied, and counted towards the next checkpoint. */
@@ -104,12 +114,16 @@ final class LaneMemory implements StateWatcher {
 
     private void accountForChangedPartition() {
         if (changing != null) {
-            addToAccount(changing.producerCount() - producersBefore, segmentBytesOf(changing) - segmentBytesBefore);
+            addToAccount(
+                    changing.producerCount() - producersBefore,
+                    segmentBytesOf(changing) - segmentBytesBefore,
+                    changing.shares().heapBytes() - shareBytesBefore);
             changing = null;
         }
     }
 
-    private void addToAccount(long producers, long segmentBytes) {
+    private void addToAccount(long producers, long segmentBytes, long shareBytes) {
+        account.add(StateKind.COMMITS, shareBytes);
         account.add(StateKind.PRODUCERS, producers * PRODUCER_BYTES);
         account.add(StateKind.SEGMENTS, segmentBytes);
     }
@@ -162,6 +176,15 @@ final class LaneMemory implements StateWatcher {
             }
         }
         return reserve(growth);
+    }
+
+    /** Likewise for a share group that is new to a partition. */
+    @Nullable
+    Runnable reserveForShareGroup(String groupId) {
+        long bytes = DeliveryStates.heapBytesOf(groupId);
+        return budget.admits(StateKind.COMMITS, bytes, GrowthPriority.NEW)
+                ? reserve(Map.of(StateKind.COMMITS, bytes))
+                : null;
     }
 
     private Runnable reserve(Map<StateKind, Long> growth) {

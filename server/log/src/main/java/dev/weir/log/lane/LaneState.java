@@ -224,6 +224,11 @@ final class LaneState {
             if (partition != null && partition.residence().serves()) {
                 partition.advanceStart(advance.offset());
             }
+        } else if (command instanceof LaneCommand.Share share) {
+            PartitionLog partition = partitionToChange(share.partition());
+            if (partition != null && partition.residence().serves()) {
+                partition.share(share.groupId(), share.step(), laneMillis);
+            }
         } else if (command instanceof LaneCommand.Roll roll) {
             PartitionLog partition = partitionToChange(roll.partition());
             if (partition != null) {

@@ -21,7 +21,8 @@ public final class FrozenState {
                 + 2 * Integer.BYTES
                 + partition.segments.size() * (Segment.ENCODED_BYTES + Long.BYTES)
                 + partition.historyBytes()
-                + aborted.size() * ABORTED_BYTES);
+                + aborted.size() * ABORTED_BYTES
+                + partition.shares().encodedBytes());
         out.putLong(partition.startOffset()).putLong(partition.endOffset()).putInt(partition.segments.size());
         for (Segment segment : partition.segments) {
             segment.writeTo(out);
@@ -30,6 +31,7 @@ public final class FrozenState {
         partition.writeHistoryTo(out);
         out.putInt(aborted.size());
         aborted.forEach(transaction -> out.putLong(transaction.markerOffset()).put(transaction.encode()));
+        partition.shares().writeTo(out);
         return out.flip();
     }
 
@@ -61,6 +63,7 @@ public final class FrozenState {
             aborted.add(AbortedTransaction.decode(in.getLong(), in));
         }
         copy.restoreAborted(AbortedIndex.of(aborted));
+        copy.shares().readFrom(in);
         return true;
     }
 }

@@ -9,6 +9,8 @@ import dev.weir.log.segment.Segment;
 import dev.weir.log.segment.SegmentRead;
 import dev.weir.log.segment.SegmentStore;
 import dev.weir.log.segment.Stay;
+import dev.weir.log.share.DeliveryStates;
+import dev.weir.log.share.ShareStep;
 import dev.weir.log.transaction.AbortedIndex;
 import dev.weir.log.transaction.ProducerIdentity;
 import dev.weir.log.transaction.TransactionMarker;
@@ -44,6 +46,7 @@ public final class PartitionLog implements ReadablePartition {
     final EpochHistory epochs = new EpochHistory();
     private final VisibleOffsetMonitor monitor = new VisibleOffsetMonitor();
     private final CompactionProgress compaction = new CompactionProgress();
+    private final DeliveryStates shares = new DeliveryStates();
     private RollPolicy rollPolicy;
     private Residence residence = Residence.ORIGINAL;
     private long stay;
@@ -156,6 +159,10 @@ public final class PartitionLog implements ReadablePartition {
 
     public CompactionProgress compaction() {
         return compaction;
+    }
+
+    public DeliveryStates shares() {
+        return shares;
     }
 
     public RollPolicy rollPolicy() {
@@ -399,6 +406,13 @@ public final class PartitionLog implements ReadablePartition {
         replaced.add(rewritten);
     }
 
+    public void share(String groupId, ShareStep step, long laneMillis) {
+        shares.apply(groupId, step, startOffset, laneMillis);
+        if (!(step instanceof ShareStep.Settle)) {
+            monitor.changed();
+        }
+    }
+
     public void expireProducersIdleSince(long millis) {
         producers.expireIdleSince(millis);
     }
@@ -427,7 +441,8 @@ public final class PartitionLog implements ReadablePartition {
                 + 3 * Long.BYTES
                 + 2 * Integer.BYTES
                 + segments.size() * Segment.ENCODED_BYTES
-                + historyBytes());
+                + historyBytes()
+                + shares.encodedBytes());
         if (hasMoved) {
             residence.writeTo(out.putInt(MOVED).putLong(stay));
         }
@@ -435,11 +450,12 @@ public final class PartitionLog implements ReadablePartition {
         out.putLong(startOffset).putLong(endOffset).putInt(segments.size());
         segments.forEach(segment -> segment.writeTo(out));
         writeHistoryTo(out);
+        shares.writeTo(out);
         invariant(!out.hasRemaining(), "a partition's record is shorter than computed");
         return out.array();
     }
 
-    /** All that the record holds after the segments. */
+    /** What the record holds between the segments and the share groups. */
     int historyBytes() {
         return epochs.encodedBytes()
                 + producers.encodedBytes()
@@ -474,6 +490,7 @@ public final class PartitionLog implements ReadablePartition {
             partition.segments.add(store.restore(partition.stay(), in));
         }
         partition.readHistoryFrom(in);
+        partition.shares.readFrom(in);
         return partition;
     }
 }

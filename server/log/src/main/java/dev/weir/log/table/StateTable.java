@@ -24,6 +24,12 @@ public interface StateTable {
     /** What {@link #write} keeps within, and what counts the state that its owner holds beside the table. */
     StateBudget budget();
 
+    /** It is higher for each later leader of the lane. */
+    int leaderEpoch();
+
+    /** Whether every node reads this version's format. Until then, only what the release before reads may be proposed. */
+    boolean peersAreUpgraded();
+
     /** Visits every committed entry, in no particular order. */
     void forEach(BiConsumer<byte[], byte[]> visitor);
 

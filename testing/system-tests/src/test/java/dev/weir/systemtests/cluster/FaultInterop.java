@@ -57,7 +57,8 @@ class FaultInterop {
             Clusters.awaitHealthy(cluster);
             History history;
             try (var workload = new Workload(cluster, Map.of("segment.ms", "2000", "retention.ms", "-1"), seed);
-                    var compacted = new CompactedWorkload(cluster.clients(), seed)) {
+                    var compacted = new CompactedWorkload(cluster.clients(), seed);
+                    var shared = new ShareWorkload(cluster.clients(), seed)) {
                 for (Fault fault : schedule) {
                     workload.awaitWrites();
                     System.out.println(Instant.now() + " " + fault);
@@ -67,6 +68,7 @@ class FaultInterop {
                 Clusters.awaitHealthy(cluster);
                 history = workload.finish();
                 compacted.finishAndCheck();
+                shared.finishAndCheck();
                 System.out.println("Plain writes that failed: " + workload.refusals);
             }
             System.out.println(summaryOf(schedule, history, directory));

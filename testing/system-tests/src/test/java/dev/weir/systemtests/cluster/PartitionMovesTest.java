@@ -106,6 +106,24 @@ class PartitionMovesTest {
     }
 
     @Test
+    void aShareGroupsStateMovesWithItsPartitionAndItsLeader() throws Exception {
+        var partition = new TopicPartition(ShareWorkload.TOPIC, 0);
+        try (var shared = new ShareWorkload(clients, 1)) {
+            for (List<Integer> replicas : List.of(List.of(2), List.of(3, 1, 2))) {
+                shared.awaitProgress();
+                reassign(partition, replicas);
+                await().atMost(Clusters.PATIENCE).until(() -> moves().isEmpty());
+            }
+            shared.awaitProgress();
+            Clusters.moveLeader(admin, partition, 1);
+            shared.awaitProgress();
+            shared.finishAndCheck();
+        }
+        assertThat(nodes.cli().out("lag --group %s", ShareWorkload.TOPIC))
+                .containsPattern("caught up, \\d+ redeliveries");
+    }
+
+    @Test
     void onePartitionMovesWithItsOpenTransactionAndItsEmptyLaneGoes() throws Exception {
         TopicPartition partition =
                 Clusters.createTopic(clients, "ledger", 6, 3, Map.of()).get(0);

@@ -2,7 +2,7 @@ import { deleteGroup } from '../actions/delete-group.js';
 import { moveGroup } from '../actions/move-group.js';
 import { get } from '../api.js';
 import { h } from '../dom.js';
-import { catchUp, COLUMNS, danger, STANDING, status, topicLink } from '../parts/lag.js';
+import { catchUp, COLUMNS, danger, DELIVERIES, STANDING, status, topicLink } from '../parts/lag.js';
 import { actions, card, heading, tile, tiles } from '../parts/layout.js';
 import { notice } from '../parts/notices.js';
 import { plot, RATE, SECONDS } from '../parts/plot.js';
@@ -17,9 +17,9 @@ const memberColumns = [
   ...[COLUMNS.status, COLUMNS.timeLag, COLUMNS.lag].map((column) => ({ ...column, cell: (row) => (row.total ? column.cell(row.total) : UNKNOWN) })),
 ];
 
-function members({ members: list, state, assignor }) {
+function members({ members: list, state, type, assignor }) {
   if (!list) return null;
-  return card('Members', h('span.muted.name', phrase(state), list.length > 0 && assignor && ` · ${assignor} assignor`),
+  return card('Members', h('span.muted.name', phrase(state), type && ` · ${type} group`, list.length > 0 && assignor && ` · ${assignor} assignor`),
     list.length ? h('div.bounded', table(memberColumns, list, (row) => row.member))
       : h('p.none', 'No consumer has joined. Either none is running, or they assign partitions themselves.'));
 }
@@ -30,9 +30,10 @@ function partitions(data) {
   const columns = [
     { title: 'Partition', sort: 'name', cell: (row) => [topicLink(row.topic), h('span.muted', ` / ${row.partition}`)] },
     ...STANDING,
+    ...('in_flight' in data.total ? DELIVERIES : []),
     { title: 'Commit', numeric: true, cell: (row) => count(row.committed_offset) },
     { title: 'End', numeric: true, cell: (row) => count(row.end_offset) },
-    { title: 'Member', cell: (row) => owner(byId.get(row.member)) },
+    { title: 'Member', cell: (row) => (row.member_count > 1 ? `${count(row.member_count)} members` : owner(byId.get(row.member))) },
   ];
   return card('Partitions', data.topics.length > 1 && filter('Filter by topic'), pagedTable(columns, data.partitions, (row) => `${row.topic} ${row.partition}`));
 }
@@ -55,6 +56,11 @@ export default {
         tile('Catches up in', catchUp(total), 'At the present rates'),
         tile('Produced', figure(total, 'production_rate', rate), 'Records a second'),
         tile('Consumed', figure(total, 'consumption_rate', rate), 'Records a second')),
+      'in_flight' in total && tiles(
+        tile('Waiting', figure(total, 'waiting', count), 'Records that no member holds'),
+        tile('In flight', figure(total, 'in_flight', count), 'Delivered, and not yet acknowledged'),
+        tile('Redeliveries', figure(total, 'redeliveries', count), 'After a release or a lock that ran out'),
+        tile('Given up', figure(total, 'given_up', count), 'Rejected, or delivered too often')),
       h('div.pair',
         card('Time lag', null, plot('Time lag', SECONDS, history, total, [['Time lag', 'time_lag_seconds'], ['Wait', 'wait_seconds']])),
         card('Production and consumption', null, plot('Production and consumption', RATE, history, total, [['Produced', 'production_rate'], ['Consumed', 'consumption_rate']]))),

@@ -60,3 +60,9 @@ export const COLUMNS = {
 };
 
 export const STANDING = Object.values(COLUMNS);
+
+/** What only a share group has. */
+export const DELIVERIES = [
+  number('In flight', 'in_flight', count, null, 'Records that members hold and have not acknowledged'),
+  number('Redeliveries', 'redeliveries', count, null, 'How often records were released or timed out'),
+];

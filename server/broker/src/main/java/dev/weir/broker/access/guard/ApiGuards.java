@@ -44,6 +44,7 @@ public final class ApiGuards {
             TopicGuards.addTo(GUARDS);
             ConfigGuards.addTo(GUARDS);
             GroupGuards.addTo(GUARDS);
+            ShareGuards.addTo(GUARDS);
             OffsetGuards.addTo(GUARDS);
             TransactionGuards.addTo(GUARDS);
             ClusterGuards.addTo(GUARDS);

@@ -37,6 +37,7 @@ final class GuardedRequest<R> {
     private @Nullable R answer;
     private @Nullable Consumer<R> amendment;
     private @Nullable String firstDenial;
+    private boolean limitsReads;
 
     GuardedRequest(UserPermissions rights, Authorizer authorizer, RequestExchange exchange) {
         this.rights = rights;
@@ -121,6 +122,11 @@ final class GuardedRequest<R> {
         amendment = amendment == null ? change : amendment.andThen(change);
     }
 
+    /** Has the handler ask before it reads a topic, since a read that is only hidden afterwards may have had effects. */
+    void limitReads() {
+        limitsReads = true;
+    }
+
     /** The request goes no further. Amendments still apply. */
     void respond(R response) {
         answer = response;
@@ -131,6 +137,10 @@ final class GuardedRequest<R> {
         RequestExchange onward = change == null
                 ? exchange
                 : new AmendedExchange(exchange, response -> change.accept(responseType.cast(response)), firstDenial);
+        if (limitsReads) {
+            onward = new AmendedExchange(
+                    onward, response -> {}, null, topic -> authorizeTopic(AclOperation.READ, topic));
+        }
         if (answer == null) {
             handler.handle(request, onward);
         } else {

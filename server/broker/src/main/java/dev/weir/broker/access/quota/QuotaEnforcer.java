@@ -13,12 +13,14 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.ShareFetchRequestData;
+import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
 import org.apache.kafka.common.record.internal.BaseRecords;
 import org.jspecify.annotations.Nullable;
 
-/** Holds Produce and Fetch to their quotas. Safe to use from any thread. */
+/** Holds Produce, Fetch and ShareFetch to their quotas. Safe to use from any thread. */
 public final class QuotaEnforcer {
     public static final String PRODUCER_BYTE_RATE = "producer_byte_rate";
     public static final String CONSUMER_BYTE_RATE = "consumer_byte_rate";
@@ -38,7 +40,7 @@ public final class QuotaEnforcer {
         return handlers.stream()
                 .<ApiHandler<?>>map(handler -> switch (handler.spec().key()) {
                     case PRODUCE -> new Throttled<>(handler, PRODUCER_BYTE_RATE);
-                    case FETCH -> new Throttled<>(handler, CONSUMER_BYTE_RATE);
+                    case FETCH, SHARE_FETCH -> new Throttled<>(handler, CONSUMER_BYTE_RATE);
                     default -> handler;
                 })
                 .toList();
@@ -62,6 +64,21 @@ public final class QuotaEnforcer {
                 exchange,
                 message -> {
                     FetchResponseData response = (FetchResponseData) message;
+                    long bytes = response.responses().stream()
+                            .flatMap(topic -> topic.partitions().stream())
+                            .mapToLong(partition -> sizeOf(partition.records()))
+                            .sum();
+                    response.setThrottleTimeMs(recordAndThrottle(quota, bytes, exchange));
+                },
+                null);
+    }
+
+    private RequestExchange shareFetch(ShareFetchRequestData request, RequestExchange exchange, ClientQuota quota) {
+        request.setMaxBytes((int) Math.min(request.maxBytes(), quota.bytesPerSecond()));
+        return new AmendedExchange(
+                exchange,
+                message -> {
+                    ShareFetchResponseData response = (ShareFetchResponseData) message;
                     long bytes = response.responses().stream()
                             .flatMap(topic -> topic.partitions().stream())
                             .mapToLong(partition -> sizeOf(partition.records()))
@@ -122,6 +139,8 @@ public final class QuotaEnforcer {
                 handler.handle(request, exchange);
             } else if (request instanceof ProduceRequestData produce) {
                 handler.handle(request, produce(produce, exchange, quota));
+            } else if (request instanceof ShareFetchRequestData fetch) {
+                handler.handle(request, shareFetch(fetch, exchange, quota));
             } else {
                 handler.handle(request, fetch((FetchRequestData) request, exchange, quota));
             }
