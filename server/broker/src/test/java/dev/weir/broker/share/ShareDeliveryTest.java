@@ -183,11 +183,14 @@ class ShareDeliveryTest {
         rig.losePower();
         rig.delete(0, 1, () -> {});
         rig.simulation.settle();
-        var member = new ShareConnection(rig, 0);
-        assertThat(member.fetch(member.request(5, List.of()).setMinBytes(100_000)))
+        first = new ShareConnection(rig, 0);
+        assertThat(first.fetch(first.request(5, List.of()).setMinBytes(100_000)))
                 .isNull();
         rig.simulation.advance(60_000);
-        assertThat(member.settled()).containsExactly(1L, 2L);
+        // The records have left memory by then, so they go out with the next fetch, which does not wait again.
+        assertThat(first.settled()).isEmpty();
+        assertThat(first.fetch(first.request(5, List.of()).setMinBytes(100_000)))
+                .containsExactly(1L, 2L);
     }
 
     @Test
