@@ -24,6 +24,7 @@
     <module>base/channel</module>
     <module>base/http</module>
     <module>base/oauth</module>
+    <module>base/schemas</module>
     <module>server/log</module>
     <module>ops/lag</module>
     <module>server/broker</module>
@@ -36,6 +37,7 @@
     <module>pipelines/connectors/kafka</module>
     <module>pipelines/connectors/aws</module>
     <module>pipelines/connectors/sql</module>
+    <module>pipelines/connectors/schemas</module>
     <module>ops/admin</module>
     <module>ops/console</module>
     <module>server/embedded</module>
@@ -141,6 +143,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>
+        <artifactId>weir-schemas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
         <artifactId>weir-lag</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -211,6 +218,11 @@
       </dependency>
       <dependency>
         <groupId>dev.weir</groupId>
+        <artifactId>weir-connectors-schemas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
         <artifactId>weir-harness</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -219,6 +231,21 @@
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-lang3</artifactId>
         <version>3.20.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>2.23.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.8.0-jre</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.15.0</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

@@ -87,9 +87,9 @@ class PublicApiTest {
                 .should()
                 .dependOnClassesThat(describe(
                         "are internal to another module",
-                        (JavaClass type) ->
-                                type.getPackageName().matches("dev\\.weir\\.(?!connectors|consumer|http|oauth).*")
-                                        && !PACKAGES.contains(type.getPackageName())))
+                        (JavaClass type) -> type.getPackageName()
+                                        .matches("dev\\.weir\\.(?!connectors|consumer|http|oauth|schemas).*")
+                                && !PACKAGES.contains(type.getPackageName())))
                 .orShould()
                 .accessTargetWhere(describe(
                         "it is @Internal",

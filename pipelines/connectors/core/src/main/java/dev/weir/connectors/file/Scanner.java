@@ -7,7 +7,7 @@ import java.io.PushbackInputStream;
 import java.util.Arrays;
 
 /** Cuts a stream into messages. */
-interface Scanner {
+public interface Scanner {
     /** Throws an exception whose message names the line, if the stream is not in this scanner's form. */
     void scan(InputStream in, Sink sink) throws IOException, InterruptedException;
 

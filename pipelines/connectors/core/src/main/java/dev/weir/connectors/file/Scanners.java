@@ -9,6 +9,7 @@ import dev.weir.pipeline.api.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** The fields that choose a {@link Scanner}: Benthos's {@code scanner} block, and its older {@code codec} string. */
@@ -80,7 +81,16 @@ final class Scanners {
     private static final Field<Optional<Choice>> TO_THE_END = Field.optional(
             "to_the_end", Type.block().<Choice>convert(config -> Scanners::whole), "One message for the whole stream.");
 
-    private static final List<Field<Optional<Choice>>> SUPPORTED = List.of(LINES, CSV, TO_THE_END);
+    private static final Field<Boolean> RAW_JSON = Field.withDefault(
+            "raw_json",
+            Type.bool(),
+            "false",
+            "Write a union as its value, with no object around it that names the type.");
+    private static final Field<Optional<Choice>> AVRO = Field.optional(
+            "avro",
+            Type.block(RAW_JSON).convert(Scanners::avro),
+            "A message for each record of an Avro container file, as [Avro's JSON](../schemas.md#avro-as-json). A block of the file may be as large as a whole stream.");
+    private static final List<Field<Optional<Choice>>> SUPPORTED = List.of(LINES, CSV, AVRO, TO_THE_END);
     private static final Field<Optional<Choice>> SCANNER =
             Field.optional("scanner", scannerBlock(), "How to cut the data into messages.");
     private static final Field<Optional<String>> CODEC = Field.optional(
@@ -102,16 +112,7 @@ final class Scanners {
 
     private static Type<Choice> scannerBlock() {
         List<Field<?>> fields = new ArrayList<>(SUPPORTED);
-        Stream.of(
-                        "avro",
-                        "chunker",
-                        "decompress",
-                        "json_array",
-                        "json_documents",
-                        "re_match",
-                        "skip_bom",
-                        "switch",
-                        "tar")
+        Stream.of("chunker", "decompress", "json_array", "json_documents", "re_match", "skip_bom", "switch", "tar")
                 .map(name -> Field.optional(
                         name, Type.mapOf(Type.string()).convert(unused -> unsupported(name)), "Not supported."))
                 .forEach(fields::add);
@@ -120,7 +121,7 @@ final class Scanners {
                     .flatMap(field -> config.get(field).stream())
                     .toList();
             if (chosen.size() != 1) {
-                throw new IllegalArgumentException("give exactly one of lines, csv and to_the_end");
+                throw new IllegalArgumentException("give exactly one of lines, csv, avro and to_the_end");
             }
             return chosen.get(0);
         });
@@ -147,8 +148,16 @@ final class Scanners {
                 limits.line());
     }
 
+    private static Choice avro(Config config) {
+        AvroScannerProvider provider = ServiceLoader.load(AvroScannerProvider.class, Scanners.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("it needs weir-connectors-schemas on the class path"));
+        return limits -> provider.scanner(config.get(RAW_JSON), limits.whole());
+    }
+
     private static Scanner unsupported(String name) {
-        throw new IllegalArgumentException("'" + name + "' is not supported; Weir reads lines, CSV and whole files");
+        throw new IllegalArgumentException(
+                "'" + name + "' is not supported; Weir reads lines, CSV, Avro and whole files");
     }
 
     static Scanner of(Config config, Context context) {

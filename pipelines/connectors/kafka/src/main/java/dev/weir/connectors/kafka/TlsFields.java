@@ -7,11 +7,15 @@ import dev.weir.pipeline.api.Type;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
 
 /** Turns Benthos's {@code tls} block into client properties. */
-final class TlsFields {
+public final class TlsFields {
     private static final Field<Boolean> ENABLED = Field.withDefault("enabled", Type.bool(), "false", "Use TLS.");
     private static final Field<String> ROOT_CAS =
             Field.withDefault("root_cas", Type.string(), "", "The authorities to trust in place of the JDK's, as PEM.");
@@ -31,12 +35,12 @@ final class TlsFields {
             "[]",
             "The client's certificate.");
 
-    static final Type<Config> TYPE = Type.block(
+    public static final Type<Config> TYPE = Type.block(
             ENABLED,
             ROOT_CAS,
             ROOT_CAS_FILE,
             CLIENT_CERTS,
-            Field.unsupported("skip_cert_verify", "Trust the broker's certificate with root_cas_file."),
+            Field.unsupported("skip_cert_verify", "Trust the server's certificate with root_cas_file."),
             Field.tuning("enable_renegotiation"));
 
     private TlsFields() {}
@@ -46,6 +50,21 @@ final class TlsFields {
         if (!tls.get(ENABLED)) {
             return false;
         }
+        addKeys(properties, tls);
+        return true;
+    }
+
+    /** For an HTTPS client, whose URL says whether TLS is on. */
+    public static SSLContext contextOf(Config tls) throws IOException {
+        Map<String, Object> properties = new HashMap<>();
+        addKeys(properties, tls);
+        try (var factory = new DefaultSslEngineFactory()) {
+            factory.configure(new ConfigDef().withClientSslSupport().parse(properties));
+            return factory.sslContext();
+        }
+    }
+
+    private static void addKeys(Map<String, Object> properties, Config tls) throws IOException {
         String authorities = pem(tls.get(ROOT_CAS), tls.get(ROOT_CAS_FILE));
         if (!authorities.isEmpty()) {
             properties.put("ssl.truststore.type", "PEM");
@@ -63,7 +82,6 @@ final class TlsFields {
                 properties.put("ssl.key.password", client.get(PASSWORD).reveal());
             }
         }
-        return true;
     }
 
     private static Field<String> file(String name) {

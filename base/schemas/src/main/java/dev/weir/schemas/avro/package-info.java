@@ -1,0 +1,5 @@
+/** Avro's schemas, and its binary encoding as JSON. */
+@NullMarked
+package dev.weir.schemas.avro;
+
+import org.jspecify.annotations.NullMarked;
