@@ -7,6 +7,7 @@ import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.Topic;
 import dev.weir.broker.group.ClassicMemberRecord;
 import dev.weir.broker.group.GroupHandover;
+import dev.weir.broker.group.MemberProgress;
 import dev.weir.log.PartitionId;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -80,7 +81,9 @@ record ClassicConsumers(Catalog catalog) {
             target.forEach(partition -> held.put(partition, epoch));
             revoking.forEach(partition -> held.put(partition, epoch));
             members.add(new ConsumerMemberRecord(
-                    member.memberId(), joined.subscription(), epoch, epoch, target, held, revoking));
+                    member.memberId(),
+                    joined.subscription(),
+                    new MemberProgress<>(epoch, epoch, target, held, revoking)));
         }
         return Optional.of(members);
     }
@@ -99,7 +102,7 @@ record ClassicConsumers(Catalog catalog) {
         MemberSubscription subscription = member.subscription();
         MemberSubscription.Classic classic = requireNonNull(subscription.classic());
         List<TopicPartition> named = new ArrayList<>();
-        for (PartitionId partition : member.assigned()) {
+        for (PartitionId partition : member.progress().assigned()) {
             Topic topic = catalog.topic(partition.topic());
             if (topic != null) {
                 named.add(new TopicPartition(topic.name(), partition.index()));

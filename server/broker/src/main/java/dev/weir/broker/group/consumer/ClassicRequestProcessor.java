@@ -16,7 +16,6 @@ import dev.weir.log.memory.StateKind;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -58,7 +57,7 @@ record ClassicRequestProcessor(
         }
         boolean returns = stored != null && !givenId.isEmpty();
         ConsumerMemberRecord member = stored == null
-                ? new ConsumerMemberRecord(memberId, joined.subscription(), 0, 0, Set.of(), Map.of(), Set.of())
+                ? ConsumerMemberRecord.newcomer(memberId, joined.subscription())
                 : returns ? stored : stored.succeededBy(memberId, roster.epoch());
         // Its instance id stays, also if this request leaves it out.
         MemberSubscription subscription =
@@ -68,7 +67,7 @@ record ClassicRequestProcessor(
                 member.withSubscription(subscription),
                 Optional.of(returns ? joined.owned() : Set.of()),
                 step -> {
-                    if (step.member().revoking().isEmpty()) {
+                    if (step.member().progress().revoking().isEmpty()) {
                         roster.restartRevocation(step.member());
                     }
                     reply.accept(new JoinGroupResponseData()
@@ -177,17 +176,18 @@ record ClassicRequestProcessor(
     /** Each join stops an eager consumer, so it waits until all that it lacks is free. */
     private boolean hasAStep(ConsumerMemberRecord member) {
         List<PartitionId> lacking = member.target().stream()
-                .filter(partition -> !member.held().containsKey(partition))
+                .filter(partition -> !member.progress().held().containsKey(partition))
                 .toList();
         return member.epoch() != roster.epoch()
-                || !member.revoking().isEmpty()
+                || !member.progress().revoking().isEmpty()
                 || (!lacking.isEmpty() && Collections.disjoint(roster.heldByAnyone(), lacking));
     }
 
     /** A classic group has one generation for all, and one that had another would lose its partitions. */
     private boolean mayHandOver() {
         return roster.areAllClassic()
-                && roster.members().stream().allMatch(member -> member.isReconciledTo(roster.epoch()));
+                && roster.members().stream()
+                        .allMatch(member -> member.progress().isReconciledTo(roster.epoch()));
     }
 
     Optional<GroupHandover> handOver() {

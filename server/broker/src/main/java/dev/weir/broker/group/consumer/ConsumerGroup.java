@@ -10,7 +10,6 @@ import dev.weir.broker.group.JoinRequest;
 import dev.weir.broker.group.RequestOrigin;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,7 +22,6 @@ import org.apache.kafka.common.message.JoinGroupRequestData;
 import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
 import org.apache.kafka.common.message.LeaveGroupResponseData;
-import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -40,7 +38,7 @@ final class ConsumerGroup implements GroupMembers {
 
     ConsumerGroup(Group host) {
         this.host = host;
-        this.roster = new ConsumerMembers(host, this::expire);
+        this.roster = new ConsumerMembers(host, this::removeMembers);
         this.targets = new TargetAssignment(host.catalog());
         this.reconciler = new MemberReconciler(host, roster, targets);
         this.heartbeats = new HeartbeatProcessor(host, roster, reconciler);
@@ -81,15 +79,8 @@ final class ConsumerGroup implements GroupMembers {
         return classicRequests.handOver();
     }
 
-    /** If the removal cannot be stored, the member's timeouts start again. */
-    private GroupResult expire(String memberId) {
-        return reconciler.removeMembers(Set.of(memberId), error -> {
-            ConsumerMemberRecord member = roster.withId(memberId);
-            if (member != null) {
-                roster.renewSession(memberId);
-                roster.restartRevocation(member);
-            }
-        });
+    private GroupResult removeMembers(Set<String> memberIds, Consumer<Errors> reply) {
+        return reconciler.removeMembers(memberIds, reply);
     }
 
     @Override
@@ -104,17 +95,9 @@ final class ConsumerGroup implements GroupMembers {
                         .toList()));
     }
 
-    /** Anybody who claims to be no member may. */
     @Override
     public Errors validateOffsetFetch(@Nullable String memberId, int epoch) {
-        if (memberId == null && epoch < 0) {
-            return Errors.NONE;
-        }
-        ConsumerMemberRecord member = roster.withId(memberId);
-        if (member == null) {
-            return Errors.UNKNOWN_MEMBER_ID;
-        }
-        return member.epoch() == epoch ? Errors.NONE : Errors.STALE_MEMBER_EPOCH;
+        return roster.validateOffsetFetch(memberId, epoch);
     }
 
     @Override
@@ -128,7 +111,7 @@ final class ConsumerGroup implements GroupMembers {
         if (member == null) {
             return Errors.UNKNOWN_MEMBER_ID;
         }
-        if (epoch > 0 && member.mayCommit(epoch, partitions)) {
+        if (epoch > 0 && member.progress().mayCommit(epoch, partitions.stream())) {
             return Errors.NONE;
         }
         return member.isClassic() ? Errors.ILLEGAL_GENERATION : Errors.STALE_MEMBER_EPOCH;
@@ -141,28 +124,9 @@ final class ConsumerGroup implements GroupMembers {
         return anonymous ? Errors.NONE : validateOffsetCommit(memberId, instanceId, epoch, partitions);
     }
 
-    /** An administrator's removal of members. */
     @Override
     public GroupResult leave(List<MemberIdentity> leavers, Consumer<LeaveGroupResponseData> reply) {
-        var response = new LeaveGroupResponseData();
-        Set<String> removed = new HashSet<>();
-        for (MemberIdentity leaver : leavers) {
-            ConsumerMemberRecord member = roster.find(leaver.memberId(), leaver.groupInstanceId());
-            Errors error = Errors.NONE;
-            if (member == null || removed.contains(member.memberId())) {
-                error = Errors.UNKNOWN_MEMBER_ID;
-            } else if (!leaver.memberId().isEmpty() && !leaver.memberId().equals(member.memberId())) {
-                error = Errors.FENCED_INSTANCE_ID;
-            } else {
-                removed.add(member.memberId());
-            }
-            response.members()
-                    .add(new MemberResponse()
-                            .setMemberId(leaver.memberId())
-                            .setGroupInstanceId(leaver.groupInstanceId())
-                            .setErrorCode(error.code()));
-        }
-        return reconciler.removeMembers(removed, error -> reply.accept(response.setErrorCode(error.code())));
+        return roster.leave(leavers, reply);
     }
 
     @Override
@@ -180,7 +144,7 @@ final class ConsumerGroup implements GroupMembers {
         if (isEmpty()) {
             return "Empty";
         }
-        return roster.members().stream().allMatch(member -> member.isReconciledTo(roster.epoch()))
+        return roster.members().stream().allMatch(member -> member.progress().isReconciledTo(roster.epoch()))
                 ? "Stable"
                 : "Reconciling";
     }

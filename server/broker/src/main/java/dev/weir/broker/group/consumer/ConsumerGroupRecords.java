@@ -4,12 +4,11 @@ import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_GROUP;
 import static dev.weir.broker.stored.CoordinatorRecordTypes.CONSUMER_MEMBER;
 
 import dev.weir.broker.group.GroupProtocol;
+import dev.weir.broker.group.MemberProgress;
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.broker.stored.FieldWriter;
 import dev.weir.log.table.TableChange;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The stored form of groups that use the consumer protocol, as docs/metadata-format.md describes it. */
 final class ConsumerGroupRecords {
@@ -48,13 +47,7 @@ final class ConsumerGroupRecords {
             value.int32(classic.sessionTimeoutMillis())
                     .list(classic.protocols(), (out, protocol) -> protocol.writeTo(out));
         }
-        value.int32(member.epoch())
-                .int32(member.previousEpoch())
-                .list(member.target(), FieldWriter::partition)
-                .list(
-                        member.held().entrySet(),
-                        (out, held) -> out.partition(held.getKey()).int32(held.getValue()))
-                .list(member.revoking(), FieldWriter::partition);
+        member.progress().writeTo(value, FieldWriter::partition);
         return TableChange.put(memberKey(groupId, member.memberId()), value.toBytes());
     }
 
@@ -83,12 +76,7 @@ final class ConsumerGroupRecords {
                         value[0] == VERSION
                                 ? null
                                 : new MemberSubscription.Classic(in.int32(), in.list(GroupProtocol::readFrom))),
-                in.int32(),
-                in.int32(),
-                Set.copyOf(in.list(FieldReader::partition)),
-                in.list(held -> Map.entry(held.partition(), held.int32())).stream()
-                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
-                Set.copyOf(in.list(FieldReader::partition)));
+                MemberProgress.readFrom(in, FieldReader::partition));
     }
 
     static byte[] memberKey(String groupId, String memberId) {

@@ -33,7 +33,7 @@ final class ConsumerReplies {
 
     static ConsumerGroupHeartbeatResponseData.Assignment assignment(ConsumerMemberRecord member) {
         var assignment = new ConsumerGroupHeartbeatResponseData.Assignment();
-        byTopic(member.assigned())
+        byTopic(member.progress().assigned())
                 .forEach((topic, indexes) -> assignment
                         .topicPartitions()
                         .add(new ConsumerGroupHeartbeatResponseData.TopicPartitions()
@@ -53,7 +53,7 @@ final class ConsumerReplies {
                 .setClientHost(subscription.clientHost())
                 .setSubscribedTopicNames(subscription.topics().stream().sorted().toList())
                 .setSubscribedTopicRegex(subscription.regex())
-                .setAssignment(named(member.assigned(), catalog))
+                .setAssignment(named(member.progress().assigned(), catalog))
                 .setTargetAssignment(named(member.target(), catalog))
                 .setMemberType(member.isClassic() ? CLASSIC_MEMBER_TYPE : CONSUMER_MEMBER_TYPE);
     }

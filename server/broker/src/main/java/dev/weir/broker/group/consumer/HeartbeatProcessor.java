@@ -2,10 +2,10 @@ package dev.weir.broker.group.consumer;
 
 import dev.weir.broker.group.Group;
 import dev.weir.broker.group.GroupResult;
+import dev.weir.broker.group.MemberProgress;
+import dev.weir.broker.group.MemberRoster;
 import dev.weir.nodesettings.GroupSettings;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
@@ -16,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Joining, staying and leaving, which this protocol does through one request. */
 record HeartbeatProcessor(Group host, ConsumerMembers roster, MemberReconciler reconciler) {
-    /** For a member that is waiting for partitions, which it can learn of only by asking. */
-    private static final int WAITING_INTERVAL_MILLIS = 200;
-
     GroupResult heartbeat(HeartbeatRequestFields request, Consumer<ConsumerGroupHeartbeatResponseData> reply) {
         ConsumerGroupHeartbeatRequestData data = request.data();
         ConsumerMemberRecord member = roster.find(data.memberId(), data.instanceId());
@@ -34,7 +31,7 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, MemberReconciler r
             return refuse(reply, Errors.UNKNOWN_MEMBER_ID);
         } else if (data.memberEpoch() < 0) {
             return leave(member, data.memberEpoch(), reply);
-        } else if (!member.acceptsEpoch(data.memberEpoch(), request.ownedPartitions())) {
+        } else if (!member.progress().acceptsEpoch(data.memberEpoch(), request.ownedPartitions())) {
             return refuse(reply, Errors.FENCED_MEMBER_EPOCH);
         }
         return reconcile(member, member, request, reply);
@@ -48,22 +45,12 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, MemberReconciler r
         String memberId = request.data().memberId().isEmpty()
                 ? Uuid.randomUuid().toString()
                 : request.data().memberId();
-        ConsumerMemberRecord namesake = roster.withId(memberId);
-        // A static classic member stops without a word, so there is no telling whether it has.
-        if (former != null
-                && !former.isClassic()
-                && !former.memberId().equals(memberId)
-                && former.epoch() != HeartbeatRequestFields.PAUSED_EPOCH) {
-            return refuse(reply, Errors.UNRELEASED_INSTANCE_ID);
-        } else if (former == null && roster.members().size() >= host.limits().maxMembers()) {
-            return refuse(reply, Errors.GROUP_MAX_SIZE_REACHED);
-        } else if (namesake != null
-                && !Objects.equals(
-                        namesake.subscription().instanceId(), request.data().instanceId())) {
-            return refuse(reply, Errors.FENCED_INSTANCE_ID);
+        Errors error = roster.admit(memberId, request.data().instanceId());
+        if (error != Errors.NONE) {
+            return refuse(reply, error);
         }
         ConsumerMemberRecord member = former == null
-                ? new ConsumerMemberRecord(memberId, request.appliedTo(null), 0, 0, Set.of(), Map.of(), Set.of())
+                ? ConsumerMemberRecord.newcomer(memberId, request.appliedTo(null))
                 : former.succeededBy(memberId, roster.epoch());
         return reconcile(former, member, request, reply);
     }
@@ -74,8 +61,11 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, MemberReconciler r
                 .setMemberId(member.memberId())
                 .setMemberEpoch(epoch);
         Consumer<Errors> done = error -> reply.accept(error == Errors.NONE ? response : ConsumerReplies.refusal(error));
-        return epoch == HeartbeatRequestFields.PAUSED_EPOCH
-                ? GroupResult.write(List.of(reconciler.put(member.paused())), done)
+        return epoch == MemberProgress.PAUSED_EPOCH
+                ? GroupResult.write(
+                        List.of(reconciler.put(
+                                member.withProgress(member.progress().paused()))),
+                        done)
                 : host.whenMembershipIsStored(() -> reconciler.removeMembers(Set.of(member.memberId()), done));
     }
 
@@ -95,11 +85,11 @@ record HeartbeatProcessor(Group host, ConsumerMembers roster, MemberReconciler r
     private ConsumerGroupHeartbeatResponseData responseTo(HeartbeatRequestFields request, MemberReconciler.Step step) {
         ConsumerMemberRecord member = step.member();
         int interval = host.limits().settingsOf(host.groupId()).get(GroupSettings.HEARTBEAT_INTERVAL_MS);
-        boolean waits = member.revoking().isEmpty() && !member.isReconciledTo(step.groupEpoch());
+        boolean waits = member.progress().waitsForOthers(step.groupEpoch());
         return new ConsumerGroupHeartbeatResponseData()
                 .setMemberId(member.memberId())
                 .setMemberEpoch(member.epoch())
-                .setHeartbeatIntervalMs(waits ? Math.min(interval, WAITING_INTERVAL_MILLIS) : interval)
+                .setHeartbeatIntervalMs(waits ? Math.min(interval, MemberRoster.WAITING_INTERVAL_MILLIS) : interval)
                 .setAssignment(step.moved() || request.isFullRequest() ? ConsumerReplies.assignment(member) : null);
     }
 

@@ -1,11 +1,11 @@
 package dev.weir.broker.group.consumer;
 
 import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.JOIN_GROUP_MEMBER_EPOCH;
-import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.LEAVE_GROUP_STATIC_MEMBER_EPOCH;
 
 import dev.weir.broker.api.ClientPatterns;
 import dev.weir.broker.api.WireStrings;
 import dev.weir.broker.group.GroupMembers;
+import dev.weir.broker.group.MemberProgress;
 import dev.weir.broker.group.RequestOrigin;
 import dev.weir.broker.group.assign.PartitionAssignor;
 import dev.weir.log.PartitionId;
@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A ConsumerGroupHeartbeat request. A field that is null, or -1, is as the member last gave it. */
 record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestOrigin origin) {
-    static final int PAUSED_EPOCH = LEAVE_GROUP_STATIC_MEMBER_EPOCH;
-
     /** What is wrong with it, whatever state the group is in. */
     ApiError validate() {
         String flaw = validationError();
@@ -98,8 +96,8 @@ record HeartbeatRequestFields(ConsumerGroupHeartbeatRequestData data, RequestOri
             return "A name in the request is too long.";
         } else if (shownToOthers().mapToLong(String::length).sum() > GroupMembers.MAX_SUBSCRIPTION_BYTES) {
             return "A subscription may have " + GroupMembers.MAX_SUBSCRIPTION_BYTES + " characters.";
-        } else if (data.memberEpoch() < PAUSED_EPOCH
-                || (data.memberEpoch() == PAUSED_EPOCH && data.instanceId() == null)) {
+        } else if (data.memberEpoch() < MemberProgress.PAUSED_EPOCH
+                || (data.memberEpoch() == MemberProgress.PAUSED_EPOCH && data.instanceId() == null)) {
             return "The member epoch " + data.memberEpoch() + " is invalid for this member.";
         } else if (joins() && !(isFullRequest() && data.topicPartitions().isEmpty())) {
             return "A joining member gives its rebalance timeout, its subscription and an empty list of partitions.";

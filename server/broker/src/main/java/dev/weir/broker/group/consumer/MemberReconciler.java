@@ -69,7 +69,8 @@ record MemberReconciler(Group host, ConsumerMembers roster, TargetAssignment tar
             member = requireNonNullElse(retargeted.remove(memberId), member);
             retargeted.values().forEach(other -> records.add(put(other)));
         }
-        ConsumerMemberRecord next = member.reconcile(epoch, owned, roster.heldByAnyone());
+        ConsumerMemberRecord next = member.withProgress(member.progress()
+                .reconcile(epoch, owned, partition -> !roster.heldByAnyone().contains(partition)));
         if (!next.equals(stored)) {
             records.add(put(next));
         }
@@ -78,19 +79,10 @@ record MemberReconciler(Group host, ConsumerMembers roster, TargetAssignment tar
             if (error == Errors.NONE) {
                 done.accept(step);
             } else {
-                onRefusedWrite(memberId, error, unused -> refuse.accept(error));
+                targets.invalidate();
+                roster.onRefusedWrite(memberId, error, refuse);
             }
         });
-    }
-
-    private void onRefusedWrite(String memberId, Errors error, Consumer<Errors> refuse) {
-        targets.invalidate();
-        // A client gives up on this error, so its partitions should not wait for its session to end.
-        host.submit(
-                refuse,
-                group -> error == Errors.POLICY_VIOLATION && roster.withId(memberId) != null
-                        ? host.whenMembershipIsStored(() -> removeMembers(Set.of(memberId), refuse))
-                        : GroupResult.respond(refuse, error));
     }
 
     private TableChange nextEpoch(long emptySinceMillis) {
