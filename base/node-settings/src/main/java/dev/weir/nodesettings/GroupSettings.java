@@ -23,10 +23,12 @@ public final class GroupSettings {
             5000,
             "How often the members of a settled group speak.");
 
-    public static final SettingCatalog CATALOG = SettingCatalog.of(
-            Stream.of(List.<Setting<?>>of(HEARTBEAT_INTERVAL_MS, SESSION_TIMEOUT_MS), ShareGroupSettings.ALL)
-                    .flatMap(List::stream)
-                    .toList());
+    public static final SettingCatalog CATALOG = SettingCatalog.of(Stream.of(
+                    List.<Setting<?>>of(HEARTBEAT_INTERVAL_MS, SESSION_TIMEOUT_MS),
+                    ShareGroupSettings.ALL,
+                    StreamsGroupSettings.ALL)
+            .flatMap(List::stream)
+            .toList());
 
     private static final SettingSource GROUP = new SettingSource("group");
 
@@ -36,6 +38,7 @@ public final class GroupSettings {
     public static Settings parse(Map<String, String> overrides) {
         Settings settings = CATALOG.parse(SettingAssignment.all(overrides, GROUP));
         List<SettingProblem> problems = ShareGroupSettings.problemsOf(settings, GROUP);
+        problems.addAll(new StreamsGroupSettings(settings).problems(GROUP));
         if (settings.get(HEARTBEAT_INTERVAL_MS) >= settings.get(SESSION_TIMEOUT_MS)) {
             String detail = HEARTBEAT_INTERVAL_MS + " must be below " + SESSION_TIMEOUT_MS;
             problems.add(new SettingProblem(HEARTBEAT_INTERVAL_MS.name(), GROUP, detail));

@@ -27,6 +27,9 @@ public final class RecordWeights implements RecordWeigher {
                 new Weight(StateKind.TRANSACTIONS, copies + 35L * value.length, false);
             case CoordinatorRecordTypes.CONSUMER_MEMBER, CoordinatorRecordTypes.SHARE_MEMBER ->
                 new Weight(StateKind.GROUPS, 1000 + copies + 8L * value.length, false);
+            // A task, in a dozen bytes, and a topic's name each become entries in several maps.
+            case CoordinatorRecordTypes.STREAMS_MEMBER, CoordinatorRecordTypes.STREAMS_TOPOLOGY ->
+                new Weight(StateKind.GROUPS, 1000 + copies + 15L * value.length, false);
             // A data lane's notes on the object store, whose keys are words.
             case 's' -> new Weight(StateKind.SEGMENTS, copies, false);
             default -> new Weight(StateKind.GROUPS, 500 + copies + value.length, false);

@@ -3,6 +3,7 @@ package dev.weir.systemtests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.management.ThreadMXBean;
@@ -21,6 +22,7 @@ import dev.weir.harness.Clients;
 import dev.weir.harness.Ports;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -40,6 +42,7 @@ import org.apache.kafka.common.requests.ProduceRequest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ConsoleApiTest extends ConsoleContract {
     private Weir weir;
@@ -54,6 +57,23 @@ class ConsoleApiTest extends ConsoleContract {
     @AfterAll
     void stop() {
         weir.close();
+    }
+
+    @Test
+    void aStreamsGroupShowsWithItsThreadsAndInTheMetrics(@TempDir Path state) throws Exception {
+        try (var application = new CountingApplication(clients, "tally", state)) {
+            application.start("only", Map.of());
+            application.count(100);
+
+            await().atMost(Topics.PATIENCE)
+                    .untilAsserted(() -> assertThat(Scrape.of(weir.httpUrl()).values("weir_group_lag", "group=tally"))
+                            .hasSize(8)
+                            .containsOnly(0.0));
+            JsonNode group = console.get("group?name=tally");
+            assertThat(group.get("type").asText()).isEqualTo("streams");
+            assertThat(group.at("/members/0/assigned").toString())
+                    .isEqualTo("{\"tally\":4,\"tally-digits-repartition\":4}");
+        }
     }
 
     @Test

@@ -137,6 +137,29 @@ class KafkaToolsInterop extends SharedBroker {
     }
 
     @Test
+    void aStreamsGroupIsDescribedResetAndDeletedWithItsInternalTopics() throws Exception {
+        String groups = "streams.StreamsGroupCommand";
+        var application = new CountingApplication(broker.clients(), "tally", directory);
+        try (application) {
+            application.start("only", Map.of());
+            application.count(100);
+            assertThat(run("GroupsCommand", "--list")).containsPattern("tally +Streams +streams");
+            assertThat(run(groups, "--list --state")).containsPattern("tally +Stable");
+            assertThat(run(groups, "--describe --group tally --members")).contains("ACTIVE: 0:[0,1,2,3]; 1:[0,1,2,3];");
+            assertThat(run(groups, "--describe --group tally --offsets")).containsPattern("tally +tally +3 +0");
+        }
+        run(groups, "--reset-offsets --group tally --input-topic tally --to-offset 5 --execute");
+        assertThat(new CliFixture(broker).out("group describe tally")).containsPattern("tally +3 +5 +25 +20");
+        assertThat(run(groups, "--delete-offsets --group tally --input-topic tally"))
+                .contains("Successful");
+        assertThat(run(groups, "--delete --group tally --delete-all-internal-topics"))
+                .contains("successful");
+        assertThat(run("TopicCommand", "--list").lines().filter(name -> name.startsWith("tally")))
+                .containsOnly("tally", "tally.totals");
+        run("TopicCommand", "--delete --topic tally.*");
+    }
+
+    @Test
     void theClusterIsDescribed() throws Exception {
         assertThat(run("FeatureCommand", "describe")).containsPattern("metadata.version.*4.0-IV3");
         assertThat(run("MetadataQuorumCommand", "describe --status")).containsPattern("LeaderId: +1");

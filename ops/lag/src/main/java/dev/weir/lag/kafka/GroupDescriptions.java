@@ -12,6 +12,8 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeShareGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeStreamsGroupsOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.MemberAssignment;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.ShareGroupDescription;
@@ -36,6 +38,14 @@ public final class GroupDescriptions {
                 calls,
                 unknown -> admin.describeShareGroups(unknown, asShareGroups).describedGroups(),
                 GroupDescriptions::asConsumers);
+        var asStreamsGroups = new DescribeStreamsGroupsOptions()
+                .includeAuthorizedOperations(options.includeAuthorizedOperations())
+                .timeoutMs(options.timeoutMs());
+        retryUnknown(
+                calls,
+                unknown -> admin.describeStreamsGroups(unknown, asStreamsGroups).describedGroups(),
+                group -> StreamsGroups.asConsumers(
+                        admin, group, new DescribeTopicsOptions().timeoutMs(options.timeoutMs())));
         return calls;
     }
 

@@ -1,6 +1,7 @@
 package dev.weir.broker.admin;
 
 import dev.weir.broker.api.ApiHandler;
+import dev.weir.broker.api.TopicCreator;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.catalog.NodeIdentity;
 import dev.weir.broker.catalog.Topology;
@@ -20,13 +21,10 @@ public final class AdminApis {
     public static List<ApiHandler<?>> handlers(
             MetadataController controller, Catalog catalog, Topology topology, LiveSettings nodeSettings) {
         NodeIdentity node = topology.self();
-        Supplier<TopicShape> defaultShape = () ->
-                TopicShape.defaultOf(nodeSettings.current(), topology.members().size());
         Supplier<TopicDefaults> topicDefaults = nodeSettings.derive(TopicDefaults::new);
         Settings initial = nodeSettings.initial();
         DynamicLayers dynamic = new DynamicLayers(initial, controller::resourceSettings);
-        TopicConfigRows topicRows =
-                new TopicConfigRows(new TopicDefaults(initial), dynamic.ofNode(Integer.toString(node.nodeId())));
+        TopicConfigRows topicRows = topicRows(controller, node, initial);
         ResourceRows rows = new ResourceRows(
                 controller, catalog, topology, topicRows, BrokerConfigRows.of(node, initial, topicRows), dynamic);
         ConfigAlterations alterations = new ConfigAlterations(
@@ -41,10 +39,9 @@ public final class AdminApis {
                         topology,
                         describer,
                         () -> nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLED),
-                        defaultShape),
+                        defaultShape(topology, nodeSettings)),
                 new DescribeTopicPartitionsHandler(catalog, describer),
-                new CreateTopicsHandler(
-                        controller, new NewTopicCheck(catalog, topicDefaults, defaultShape, assignments), topicRows),
+                createTopics(controller, catalog, topology, nodeSettings),
                 new DeleteTopicsHandler(controller),
                 new CreatePartitionsHandler(controller, assignments),
                 new DescribeConfigsHandler(rows),
@@ -53,5 +50,31 @@ public final class AdminApis {
                 new ListConfigResourcesHandler(controller, node.nodeId()),
                 new UpdateFeaturesHandler(),
                 new DescribeClusterHandler(topology));
+    }
+
+    public static TopicCreator topicCreator(
+            MetadataController controller, Topology topology, LiveSettings nodeSettings) {
+        return controller.topicCreator(createTopics(controller, controller.catalog(), topology, nodeSettings));
+    }
+
+    private static CreateTopicsHandler createTopics(
+            MetadataController controller, Catalog catalog, Topology topology, LiveSettings nodeSettings) {
+        var check = new NewTopicCheck(
+                catalog,
+                nodeSettings.derive(TopicDefaults::new),
+                defaultShape(topology, nodeSettings),
+                new ReplicaAssignments(topology));
+        return new CreateTopicsHandler(
+                controller, check, topicRows(controller, topology.self(), nodeSettings.initial()));
+    }
+
+    private static Supplier<TopicShape> defaultShape(Topology topology, LiveSettings nodeSettings) {
+        return () ->
+                TopicShape.defaultOf(nodeSettings.current(), topology.members().size());
+    }
+
+    private static TopicConfigRows topicRows(MetadataController controller, NodeIdentity node, Settings initial) {
+        DynamicLayers dynamic = new DynamicLayers(initial, controller::resourceSettings);
+        return new TopicConfigRows(new TopicDefaults(initial), dynamic.ofNode(Integer.toString(node.nodeId())));
     }
 }

@@ -4,6 +4,7 @@ import dev.weir.broker.api.ApiHandler;
 import dev.weir.broker.api.ApiSpec;
 import dev.weir.broker.api.KeyedLists;
 import dev.weir.broker.api.RequestExchange;
+import dev.weir.broker.api.TopicCreator;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.metadata.TopicRecord;
 import dev.weir.broker.metadata.TopicResult;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
@@ -21,7 +23,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 
 /** CreateTopics 2-7. The reply comes once the topics can be used. From version 5 it lists their settings. */
 record CreateTopicsHandler(MetadataController controller, NewTopicCheck check, TopicConfigRows configRows)
-        implements ApiHandler<CreateTopicsRequestData> {
+        implements ApiHandler<CreateTopicsRequestData>, TopicCreator {
     @Override
     public ApiSpec<CreateTopicsRequestData> spec() {
         return ApiSpec.of(ApiKeys.CREATE_TOPICS, CreateTopicsRequestData.class, 2, 7);
@@ -29,6 +31,11 @@ record CreateTopicsHandler(MetadataController controller, NewTopicCheck check, T
 
     @Override
     public void handle(CreateTopicsRequestData request, RequestExchange exchange) {
+        create(request, exchange::reply);
+    }
+
+    @Override
+    public void create(CreateTopicsRequestData request, Consumer<CreateTopicsResponseData> done) {
         CreateTopicsResponseData response = new CreateTopicsResponseData();
         KeyedLists.makeRoom(response.topics(), request.topics().size());
         // The topics of a large request mostly have the same settings, and can share one list.
@@ -51,7 +58,7 @@ record CreateTopicsHandler(MetadataController controller, NewTopicCheck check, T
             response.topics().add(answer);
         };
         new TopicRequest<>(request.topics(), CreatableTopic::name)
-                .run(controller, request.validateOnly(), check, report, () -> exchange.reply(response));
+                .run(controller, request.validateOnly(), check, report, () -> done.accept(response));
     }
 
     private List<CreatableTopicConfigs> configs(Map<String, String> overrides) {

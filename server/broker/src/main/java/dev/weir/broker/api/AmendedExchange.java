@@ -16,10 +16,10 @@ public record AmendedExchange(
         RequestExchange inner,
         Consumer<ApiMessage> amendment,
         @Nullable String insteadOfSilence,
-        Predicate<String> readableTopics)
+        Predicate<String> permittedTopics)
         implements RequestExchange {
     public AmendedExchange(RequestExchange inner, Consumer<ApiMessage> amendment, @Nullable String insteadOfSilence) {
-        this(inner, amendment, insteadOfSilence, inner.readableTopics());
+        this(inner, amendment, insteadOfSilence, inner.permittedTopics());
     }
 
     @Override

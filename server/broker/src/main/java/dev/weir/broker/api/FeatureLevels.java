@@ -11,8 +11,17 @@ public final class FeatureLevels {
     private static final long EPOCH = 1;
 
     /** Level 25 is Kafka's 4.0-IV3, the first release with groups and transactions at these levels. */
-    private static final Map<String, Integer> LEVELS = new TreeMap<>(
-            Map.of("metadata.version", 25, "group.version", 1, "share.version", 1, "transaction.version", 2));
+    private static final Map<String, Integer> LEVELS = new TreeMap<>(Map.of(
+            "metadata.version",
+            25,
+            "group.version",
+            1,
+            "share.version",
+            1,
+            "streams.version",
+            1,
+            "transaction.version",
+            2));
 
     private FeatureLevels() {}
 

@@ -19,8 +19,8 @@ public interface RequestExchange {
 
     ClientConnection connection();
 
-    /** For a handler that reads topics which the request does not name. It holds for this request alone. */
-    default Predicate<String> readableTopics() {
+    /** For a handler that reads or creates topics which the request does not name: those for which the client may. It holds for this request alone. */
+    default Predicate<String> permittedTopics() {
         return topic -> true;
     }
 

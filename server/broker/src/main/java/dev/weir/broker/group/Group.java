@@ -91,20 +91,23 @@ public final class Group {
     /** Empty if the members must stay as they are. */
     private List<TableChange> conversionTo(GroupKind wanted) {
         if (members.isEmpty()) {
-            return List.of(membershipRemoval(), wanted.conversionOf(this));
+            return Stream.concat(membershipRemovals().stream(), Stream.of(wanted.conversionOf(this)))
+                    .toList();
         }
         return members.handOver()
                 .flatMap(handover -> wanted.takeOver(this, handover)
-                        .map(taken -> Stream.of(handover.release(), List.of(membershipRemoval()), taken)
+                        .map(taken -> Stream.of(handover.release(), membershipRemovals(), taken)
                                 .flatMap(List::stream)
                                 .toList()))
                 .orElse(List.of());
     }
 
-    /** For a group with no members. */
-    TableChange membershipRemoval() {
-        return TableChange.remove(
-                FieldWriter.key(kind.recordTypes().get(0)).string(groupId).toBytes());
+    /** For a group with no members. Its own record goes last, since any other would bring the kind back. */
+    List<TableChange> membershipRemovals() {
+        byte[] ownKey =
+                FieldWriter.key(kind.recordTypes().get(0)).string(groupId).toBytes();
+        return Stream.concat(members.remainderRemovals().stream(), Stream.of(TableChange.remove(ownKey)))
+                .toList();
     }
 
     /** For an operation that depends on who the members are. */

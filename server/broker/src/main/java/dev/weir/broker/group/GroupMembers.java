@@ -5,6 +5,7 @@ import static org.apache.kafka.common.requests.ConsumerGroupHeartbeatRequest.JOI
 import dev.weir.broker.stored.FieldReader;
 import dev.weir.log.PartitionId;
 import dev.weir.log.TopicId;
+import dev.weir.log.table.TableChange;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -64,6 +65,11 @@ public interface GroupMembers {
     /** Deletes an empty group. The removal takes the group's own record and its offsets, and nothing else. */
     default GroupResult delete(Consumer<Errors> refuse, Supplier<GroupResult> removal) {
         return removal.get();
+    }
+
+    /** Removes what an empty group has stored beside its own record and its offsets. */
+    default List<TableChange> remainderRemovals() {
+        return List.of();
     }
 
     /** When the last member went, by the wall clock; 0 if there never was one. */

@@ -39,7 +39,8 @@ record OffsetDeleteHandler(GroupRouter router, Catalog catalog) implements ApiHa
                     if (!group.exists() || !group.members().commitsOffsets()) {
                         return GroupResult.respond(reply, Errors.GROUP_ID_NOT_FOUND);
                     } else if (!group.members().isEmpty()
-                            && !group.members().protocolType().equals("consumer")) {
+                            && !group.members().protocolType().equals("consumer")
+                            && !group.members().groupType().equals("streams")) {
                         return GroupResult.respond(reply, Errors.NON_EMPTY_GROUP);
                     }
                     return group.offsetOperations().remove(removable(request, group.members(), response), reply);

@@ -114,7 +114,7 @@ final class OffsetOperations {
                         removals(group.offsets().partitionsWhere((partition, offset) -> true)),
                         group.pending().removals(group.groupId()),
                         group.inFlight.keys().stream().map(TableChange::remove),
-                        Stream.of(group.membershipRemoval()))
+                        group.membershipRemovals().stream())
                 .flatMap(Function.identity());
         return GroupResult.writeToFreeSpace(records.toList(), reply);
     }

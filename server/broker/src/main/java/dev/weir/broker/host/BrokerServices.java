@@ -15,6 +15,7 @@ import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.group.classic.ClassicGroupKind;
 import dev.weir.broker.group.consumer.ConsumerGroupKind;
 import dev.weir.broker.group.share.ShareGroupKind;
+import dev.weir.broker.group.streams.StreamsGroupKind;
 import dev.weir.broker.metadata.MetadataController;
 import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.DeleteRecordsHandler;
@@ -84,8 +85,11 @@ public final class BrokerServices {
 
         GroupKind shareGroups =
                 new ShareGroupKind(laneAccess.shareStates(new LocalShareStates(router, shares, parts.readers())));
+        GroupKind streamsGroups =
+                new StreamsGroupKind(AdminApis.topicCreator(controller, topology, parts.liveSettings()));
         groups = new GroupCoordinators(
-                Stream.concat(GROUP_KINDS.stream(), Stream.of(shareGroups)).toList(),
+                Stream.concat(GROUP_KINDS.stream(), Stream.of(shareGroups, streamsGroups))
+                        .toList(),
                 laneOfSlot,
                 offsetsTopic.catalog(),
                 topology,

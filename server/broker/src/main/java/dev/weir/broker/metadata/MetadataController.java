@@ -1,6 +1,7 @@
 package dev.weir.broker.metadata;
 
 import dev.weir.broker.access.store.AccessEdit;
+import dev.weir.broker.api.TopicCreator;
 import dev.weir.broker.catalog.Catalog;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,11 @@ public interface MetadataController {
                 false,
                 results -> done.accept(
                         results.stream().map(result -> result.error().error()).toList()));
+    }
+
+    /** One that works on any node, given one that works on the node that leads the metadata. */
+    default TopicCreator topicCreator(TopicCreator onLeader) {
+        return onLeader;
     }
 
     /** Reports once the change is durable and visible. */

@@ -32,7 +32,7 @@ final class ShareSessionSlot implements ClientConnection.Resource {
             return;
         }
         ShareSession session = requireNonNull(slot.session);
-        session.run(request, exchange.readableTopics(), answers -> {
+        session.run(request, exchange.permittedTopics(), answers -> {
             if (request.sessionEpoch() == ShareRequest.CLOSES_SESSION) {
                 slot.close();
             }

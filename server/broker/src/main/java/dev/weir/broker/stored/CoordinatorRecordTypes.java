@@ -8,6 +8,9 @@ public final class CoordinatorRecordTypes {
     public static final byte TRANSACTIONAL_ID = 19;
     public static final byte CONSUMER_GROUP = 20;
     public static final byte CONSUMER_MEMBER = 21;
+    public static final byte STREAMS_GROUP = 24;
+    public static final byte STREAMS_TOPOLOGY = 25;
+    public static final byte STREAMS_MEMBER = 26;
     public static final byte SHARE_GROUP = 32;
     public static final byte SHARE_MEMBER = 33;
     public static final byte SHARE_TOPIC = 34;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.broker.testing.RawClient;
 import dev.weir.broker.testing.Requests;
+import dev.weir.broker.testing.StreamsRequests;
 import dev.weir.broker.testing.TestBroker;
 import dev.weir.channel.ChannelCall;
 import dev.weir.channel.ChannelFrames;
@@ -35,6 +36,9 @@ import org.apache.kafka.common.message.OffsetFetchRequestData;
 import org.apache.kafka.common.message.OffsetFetchRequestData.OffsetFetchRequestGroup;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.message.StreamsGroupDescribeRequestData;
+import org.apache.kafka.common.message.StreamsGroupDescribeResponseData;
+import org.apache.kafka.common.message.StreamsGroupHeartbeatResponseData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -105,6 +109,43 @@ class AuthorizationTest {
         var page = eve.call(new DescribeTopicPartitionsRequestData(), 0, DescribeTopicPartitionsResponseData.class);
         assertThat(page.topics().stream().map(topic -> topic.name()).collect(Collectors.joining(" ")))
                 .isEqualTo(topics);
+    }
+
+    @Test
+    void aStreamsGroupMakesAndShowsOnlyTheTopicsThatTheUserMay() {
+        var join = StreamsRequests.join("app", "member", "open");
+        var describe = new StreamsGroupDescribeRequestData().setGroupIds(List.of("app"));
+        broker.setAcls(
+                "ALLOW User:eve READ GROUP app",
+                "ALLOW User:eve DESCRIBE TOPIC *",
+                "ALLOW User:eve CREATE TOPIC app-changelog");
+        assertThat(eve.call(join, 1, StreamsGroupHeartbeatResponseData.class)
+                        .status()
+                        .get(0)
+                        .statusDetail())
+                .endsWith("lacks CREATE on app-repartition.");
+        assertThat(TestBroker.get(broker.admin().listTopics().names())).containsOnly("open", "secret");
+
+        broker.setAcls("ALLOW User:eve READ GROUP app", "ALLOW User:eve DESCRIBE TOPIC app-+");
+        var hidden = eve.call(describe, 1, StreamsGroupDescribeResponseData.class)
+                .groups()
+                .get(0);
+        assertThat(hidden.errorCode()).isEqualTo(Errors.TOPIC_AUTHORIZATION_FAILED.code());
+        assertThat(hidden.toString()).doesNotContain("open", "memberId");
+
+        broker.setAcls(
+                "ALLOW User:eve READ GROUP app",
+                "ALLOW User:eve DESCRIBE TOPIC *",
+                "ALLOW User:eve CREATE TOPIC app-+");
+        eve.call(join, 1, StreamsGroupHeartbeatResponseData.class);
+        assertThat(eve.call(join, 1, StreamsGroupHeartbeatResponseData.class).activeTasks())
+                .hasSize(2);
+
+        eve.call(join.setTopology(null).setMemberEpoch(-1), 1, StreamsGroupHeartbeatResponseData.class);
+        TestBroker.get(broker.admin().deleteStreamsGroups(List.of("app")).all());
+        TestBroker.get(broker.admin()
+                .deleteTopics(List.of(StreamsRequests.REPARTITION, StreamsRequests.CHANGELOG))
+                .all());
     }
 
     @Test

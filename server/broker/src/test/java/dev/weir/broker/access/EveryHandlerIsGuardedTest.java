@@ -50,9 +50,9 @@ class EveryHandlerIsGuardedTest {
             DESCRIBE_CONFIGS TOPIC: DescribeConfigs
             ALTER_CONFIGS TOPIC: AlterConfigs IncrementalAlterConfigs
             READ GROUP: JoinGroup SyncGroup Heartbeat LeaveGroup
-            READ GROUP, DESCRIBE TOPIC: ConsumerGroupHeartbeat ShareGroupHeartbeat
+            READ GROUP, DESCRIBE TOPIC: ConsumerGroupHeartbeat ShareGroupHeartbeat StreamsGroupHeartbeat
             READ GROUP, READ TOPIC: ShareFetch ShareAcknowledge AlterShareGroupOffsets
-            DESCRIBE GROUP: ShareGroupDescribe
+            DESCRIBE GROUP: ShareGroupDescribe StreamsGroupDescribe
             DESCRIBE GROUP, DESCRIBE TOPIC: DescribeShareGroupOffsets
             DELETE GROUP, READ TOPIC: DeleteShareGroupOffsets
             READ GROUP, READ TOPIC: OffsetCommit

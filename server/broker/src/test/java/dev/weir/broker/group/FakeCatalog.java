@@ -9,6 +9,9 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
 
 /** Topics of four partitions each, unless a test says otherwise. */
 public final class FakeCatalog implements Catalog {
@@ -27,6 +30,14 @@ public final class FakeCatalog implements Catalog {
 
     public void put(Topic topic) {
         topics.put(topic.name(), topic);
+    }
+
+    /** As CreateTopics would, but with none of its checks. */
+    void createAll(CreateTopicsRequestData request, Consumer<CreateTopicsResponseData> done) {
+        request.topics().stream()
+                .filter(topic -> topic(topic.name()) == null)
+                .forEach(topic -> create(topic.name(), topic.numPartitions()));
+        done.accept(new CreateTopicsResponseData());
     }
 
     TopicId delete(String name) {

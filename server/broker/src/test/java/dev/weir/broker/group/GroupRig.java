@@ -9,6 +9,7 @@ import dev.weir.broker.catalog.SingleNodeTopology;
 import dev.weir.broker.fakes.Call;
 import dev.weir.broker.fakes.FakeTable;
 import dev.weir.broker.group.share.ShareGroupKind;
+import dev.weir.broker.group.streams.StreamsGroupKind;
 import dev.weir.broker.host.BrokerServices;
 import dev.weir.log.LaneId;
 import dev.weir.log.loop.Loop;
@@ -17,6 +18,7 @@ import dev.weir.log.table.StateTable;
 import dev.weir.nodesettings.NodeSettings;
 import dev.weir.settings.Settings;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -49,6 +51,7 @@ final class GroupRig {
     final Simulation sim;
     final FakeTable table;
     final FakeCatalog catalog = new FakeCatalog();
+    final Map<String, String> groupSettings = new HashMap<>();
     final FakeShareStates shareStates = new FakeShareStates();
     Map<LaneId, StateTable> lanes;
     GroupCoordinators groups;
@@ -68,7 +71,7 @@ final class GroupRig {
                 .defaults()
                 .with(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS, (int) initialDelayMillis)
                 .with(NodeSettings.GROUP_OFFSET_RETENTION_MS, RETENTION_MILLIS);
-        limits = new GroupLimits(() -> settings, group -> Map.of());
+        limits = new GroupLimits(() -> settings, group -> groupSettings);
         catalog.create(GroupRequests.TOPIC);
         restart();
     }
@@ -81,7 +84,9 @@ final class GroupRig {
         shard = sim.newLoop();
         NodeIdentity node = new NodeIdentity("cluster", 3, "localhost", 9092, null);
         GroupCoordinators restarted = new GroupCoordinators(
-                Stream.concat(BrokerServices.GROUP_KINDS.stream(), Stream.of(new ShareGroupKind(shareStates)))
+                Stream.concat(
+                                BrokerServices.GROUP_KINDS.stream(),
+                                Stream.of(new ShareGroupKind(shareStates), new StreamsGroupKind(catalog::createAll)))
                         .toList(),
                 Collections.nCopies(CoordinatorSlots.COUNT, LANE),
                 catalog,

@@ -73,7 +73,7 @@ public final class SampleRequests {
             case "BOOLEAN" -> false;
             case "INT8" -> (byte) number;
             case "INT16" -> (short) number;
-            case "INT32" -> number;
+            case "UINT16", "INT32" -> number;
             case "INT64" -> (long) number;
             case "FLOAT64" -> (double) number;
             case "BYTES" -> ByteBuffer.allocate(4);

@@ -2,6 +2,7 @@ package dev.weir.cluster.calls;
 
 import dev.weir.broker.access.store.AccessEdit;
 import dev.weir.broker.api.KeyedLists;
+import dev.weir.broker.api.TopicCreator;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.metadata.LaneNeeds;
 import dev.weir.broker.metadata.MetadataController;
@@ -132,15 +133,21 @@ public final class ClusterController implements MetadataController {
                         .setName(name)
                         .setNumPartitions(partitions)
                         .setReplicationFactor((short) replicationFactor)));
-        forwarding.forward(
+        createOnLeader(
                 request,
-                CREATE_TOPICS_VERSION,
                 response -> done.accept(names.stream()
-                        .map(name -> Errors.forCode(((CreateTopicsResponseData) response)
-                                .topics()
-                                .find(name)
-                                .errorCode()))
+                        .map(name -> Errors.forCode(response.topics().find(name).errorCode()))
                         .toList()));
+    }
+
+    @Override
+    public TopicCreator topicCreator(TopicCreator onLeader) {
+        return this::createOnLeader;
+    }
+
+    private void createOnLeader(CreateTopicsRequestData request, Consumer<CreateTopicsResponseData> done) {
+        forwarding.forward(
+                request, CREATE_TOPICS_VERSION, response -> done.accept((CreateTopicsResponseData) response));
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.weir.harness.Clients;
 import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Ports;
 import dev.weir.systemtests.CliFixture;
+import dev.weir.systemtests.CountingApplication;
 import dev.weir.systemtests.Topics;
 import dev.weir.systemtests.Wire;
 import java.io.IOException;
@@ -17,8 +18,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -99,6 +102,31 @@ class ClusterTest {
                     assertThat(consumer.endOffsets(partitions).values()).containsOnly(2L * (id + 1));
                     assertThatThrownBy(producer::commitTransaction).isInstanceOf(KafkaException.class);
                 }
+            }
+        }
+    }
+
+    /** With this many ids, some coordinator is on another node than the metadata's leader. */
+    @Test
+    void anyCoordinatorMakesTheInternalTopicsOfAStreamsGroup(@TempDir Path state) throws Exception {
+        Set<Integer> coordinators = new HashSet<>();
+        try (Admin admin = clients.admin()) {
+            for (int id = 0; coordinators.size() < 2; id++) {
+                assertThat(id).as("groups with one coordinator").isLessThan(20);
+                String group = "tally" + id;
+                try (var application = new CountingApplication(clients, group, state)) {
+                    application.start("only", Map.of());
+                    application.count(100);
+                    coordinators.add(admin.describeStreamsGroups(List.of(group))
+                            .all()
+                            .get()
+                            .get(group)
+                            .coordinator()
+                            .id());
+                }
+                assertThat(Clusters.describe(clients, group + "-counts-changelog"))
+                        .hasSize(4)
+                        .allMatch(partition -> partition.replicas().size() == 3);
             }
         }
     }

@@ -45,6 +45,7 @@ public final class ApiGuards {
             ConfigGuards.addTo(GUARDS);
             GroupGuards.addTo(GUARDS);
             ShareGuards.addTo(GUARDS);
+            StreamsGuards.addTo(GUARDS);
             OffsetGuards.addTo(GUARDS);
             TransactionGuards.addTo(GUARDS);
             ClusterGuards.addTo(GUARDS);

@@ -37,7 +37,7 @@ final class GuardedRequest<R> {
     private @Nullable R answer;
     private @Nullable Consumer<R> amendment;
     private @Nullable String firstDenial;
-    private boolean limitsReads;
+    private @Nullable Predicate<String> permittedTopics;
 
     GuardedRequest(UserPermissions rights, Authorizer authorizer, RequestExchange exchange) {
         this.rights = rights;
@@ -122,9 +122,9 @@ final class GuardedRequest<R> {
         amendment = amendment == null ? change : amendment.andThen(change);
     }
 
-    /** Has the handler ask before it reads a topic, since a read that is only hidden afterwards may have had effects. */
-    void limitReads() {
-        limitsReads = true;
+    /** Has the handler ask before it acts on a topic, since what is only hidden afterwards may have had effects. */
+    void limitTopics(Predicate<String> permitted) {
+        permittedTopics = permitted;
     }
 
     /** The request goes no further. Amendments still apply. */
@@ -137,9 +137,8 @@ final class GuardedRequest<R> {
         RequestExchange onward = change == null
                 ? exchange
                 : new AmendedExchange(exchange, response -> change.accept(responseType.cast(response)), firstDenial);
-        if (limitsReads) {
-            onward = new AmendedExchange(
-                    onward, response -> {}, null, topic -> authorizeTopic(AclOperation.READ, topic));
+        if (permittedTopics != null) {
+            onward = new AmendedExchange(onward, response -> {}, null, permittedTopics);
         }
         if (answer == null) {
             handler.handle(request, onward);

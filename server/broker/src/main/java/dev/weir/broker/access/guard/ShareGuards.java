@@ -62,7 +62,7 @@ final class ShareGuards {
 
     private static void session(@Nullable String groupId, GuardedRequest<ApiMessage> guarded) throws DeniedResponses {
         guarded.require(READ, GROUP, requireNonNullElse(groupId, ""));
-        guarded.limitReads();
+        guarded.limitTopics(topic -> guarded.authorizeTopic(READ, topic));
     }
 
     /** A heartbeat that names no topics may still be answered with those of the member whose id it gives. */
