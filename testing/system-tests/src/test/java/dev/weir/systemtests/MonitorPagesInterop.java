@@ -17,8 +17,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.AcknowledgeType;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.protocol.Errors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,6 +70,34 @@ class MonitorPagesInterop {
                         .all()
                         .get();
                 browse("standing.cjs", weir.httpUrl(), Map.of("SINK", sinkAddress, "PIPELINES", directory.toString()));
+            }
+        }
+    }
+
+    @Test
+    void aShareGroupShowsItsDeliveries() throws Exception {
+        try (Weir weir = Weir.builder().http("127.0.0.1:0").set("shards", "1").start()) {
+            Clients clients = new Clients(weir.bootstrapServers());
+            TopicPartition jobs = clients.createTopic("jobs", 1, Map.of()).get(0);
+            Topics.write(clients, jobs, "none", Topics.numbers(0, 10));
+            clients.configureGroup(
+                    "workers",
+                    Map.of(
+                            "share.auto.offset.reset",
+                            "earliest",
+                            "share.record.lock.duration.ms",
+                            "300000",
+                            "share.session.timeout.ms",
+                            "300000"));
+            try (var holding = new WireShareSession(clients, "workers", "jobs");
+                    var failing = new WireShareSession(clients, "workers", "jobs")) {
+                holding.join("jobs");
+                failing.join("jobs");
+                assertThat(holding.take(2)).hasSize(2);
+                assertThat(failing.take(4)).hasSize(4);
+                assertThat(failing.acknowledge(AcknowledgeType.REJECT, 2, 2)).isEqualTo(Errors.NONE);
+                assertThat(failing.acknowledge(AcknowledgeType.RELEASE, 3, 5)).isEqualTo(Errors.NONE);
+                browse("shares.cjs", weir.httpUrl(), Map.of());
             }
         }
     }

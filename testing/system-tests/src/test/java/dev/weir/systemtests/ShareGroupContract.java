@@ -34,7 +34,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
-import org.apache.kafka.common.errors.InvalidRecordStateException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.message.ShareAcknowledgeRequestData;
 import org.apache.kafka.common.message.ShareAcknowledgeResponseData;
@@ -191,21 +190,27 @@ abstract class ShareGroupContract extends SharedBroker {
     }
 
     @Test
-    void aLockThatIsNotRenewedRunsOut() throws Exception {
-        configure(Map.of("share.record.lock.duration.ms", "3000"));
-        write(0, 2);
-        var slow = member();
-        var records = next(slow);
-        assertThat(slow.acquisitionLockTimeoutMs()).contains(3000);
-        Thread.sleep(1500);
-        assertThat(acknowledge(slow, records.subList(1, 2), AcknowledgeType.RENEW))
-                .isEmpty();
+    void aLockRunsOut() throws Exception {
+        configure(Map.of("share.record.lock.duration.ms", "2000"));
+        write(0, 1);
+        try (var slow = new WireShareSession(broker.clients(), group, group)) {
+            slow.join(group);
+            assertThat(slow.take(1)).containsExactly(0L);
+            var other = member();
+            assertThat(withCounts(next(other))).containsExactly("0#2");
+            assertThat(other.acquisitionLockTimeoutMs()).contains(2000);
+            assertThat(slow.acknowledge(AcknowledgeType.ACCEPT, 0, 0)).isEqualTo(Errors.INVALID_RECORD_STATE);
+        }
+    }
 
-        var other = member();
-        var taken = next(other);
-        assertThat(withCounts(taken)).startsWith("0#2");
-        assertThat(acknowledge(slow, records.subList(0, 1), AcknowledgeType.ACCEPT))
-                .containsInstanceOf(InvalidRecordStateException.class);
+    @Test
+    void aRenewedRecordStaysWithItsConsumer() throws Exception {
+        write(0, 1);
+        var member = member();
+        assertThat(acknowledge(member, next(member), AcknowledgeType.RENEW)).isEmpty();
+        var renewed = next(member);
+        assertThat(withCounts(renewed)).containsExactly("0#1");
+        assertThat(acknowledge(member, renewed, AcknowledgeType.ACCEPT)).isEmpty();
     }
 
     @Test
@@ -405,7 +410,9 @@ abstract class ShareGroupContract extends SharedBroker {
         write(0, 10);
         var member = member();
         var records = next(member);
-        member.acknowledge(records.get(0), AcknowledgeType.ACCEPT);
+        // Kafka stores a new start offset only with the next acknowledgement.
+        assertThat(acknowledge(member, records.subList(0, 1), AcknowledgeType.ACCEPT))
+                .isEmpty();
         assertThat(acknowledge(member, records.subList(5, 10), AcknowledgeType.ACCEPT))
                 .isEmpty();
         awaitOffsets(1, 4);
