@@ -30,6 +30,7 @@
     <module>server/broker</module>
     <module>server/tier</module>
     <module>server/cluster</module>
+    <module>server/registry</module>
     <module>pipelines/bloblang</module>
     <module>pipelines/pipeline</module>
     <module>pipelines/connectors/core</module>
@@ -219,6 +220,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-connectors-schemas</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-registry</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

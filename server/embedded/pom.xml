@@ -70,6 +70,12 @@
       <artifactId>weir-connectors-sql</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- The command brings it. The jar for embedding does without its libraries. -->
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-registry</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>

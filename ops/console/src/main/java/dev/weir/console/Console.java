@@ -23,6 +23,8 @@ import org.slf4j.LoggerFactory;
 public final class Console implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Console.class);
 
+    private static final int MAX_CONNECTIONS = 256;
+
     private final ServerSocketChannel socket;
     private final Selector firstClient;
     private final int port;
@@ -69,7 +71,12 @@ public final class Console implements AutoCloseable {
                 if (socket.isOpen()) {
                     ConsoleApi created = new ConsoleApi(source, historySampler.recorder());
                     api = created;
-                    server = new ConsoleServer(socket, new ConsoleRoutes(source, created).byPath(), policy);
+                    server = new ConsoleServer(
+                            socket,
+                            new ConsoleRoutes(source, created).byPath(),
+                            source.mountedApis(),
+                            policy,
+                            MAX_CONNECTIONS);
                 }
             }
         } catch (IOException | ClosedSelectorException failure) {

@@ -1,9 +1,11 @@
 package dev.weir.console;
 
+import dev.weir.console.http.MountedApi;
 import dev.weir.console.source.PageSources;
 import dev.weir.lag.LagReport;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What a console reports on. It is called from several threads. */
@@ -27,4 +29,9 @@ public interface ConsoleSource extends PageSources {
     }
 
     boolean hasPartitionSeries();
+
+    /** By the paths that they are below. */
+    default Map<String, MountedApi> mountedApis() {
+        return Map.of();
+    }
 }

@@ -41,6 +41,7 @@ public final class ConfigLoader {
     private final List<Component> components = new ArrayList<>();
     private Map<String, String> environment = System.getenv();
     private List<String> defaultBrokers = List.of();
+    private Optional<String> defaultRegistry = Optional.empty();
     private String name = "";
     private OptionalInt pipelinesInProcess = OptionalInt.empty();
 
@@ -83,6 +84,12 @@ public final class ConfigLoader {
     /** The address for Kafka components that name none. */
     public ConfigLoader defaultBrokers(String addresses) {
         defaultBrokers = List.of(addresses);
+        return this;
+    }
+
+    /** The URL for components that need a schema registry and name none. */
+    public ConfigLoader defaultRegistry(String url) {
+        defaultRegistry = Optional.of(url);
         return this;
     }
 
@@ -131,6 +138,7 @@ public final class ConfigLoader {
                 problems,
                 name,
                 defaultBrokers,
+                defaultRegistry,
                 pipelinesInProcess.orElse(1));
     }
 

@@ -25,6 +25,7 @@ public final class PipelineConfig {
     private final List<Problem> warnings;
     private final String name;
     private final List<String> defaultBrokers;
+    private final Optional<String> defaultRegistry;
     private final int pipelinesInProcess;
 
     PipelineConfig(
@@ -32,12 +33,14 @@ public final class PipelineConfig {
             List<Problem> warnings,
             String name,
             List<String> defaultBrokers,
+            Optional<String> defaultRegistry,
             int pipelinesInProcess) {
         this.pipelinesInProcess = pipelinesInProcess;
         this.plan = plan;
         this.warnings = warnings;
         this.name = name;
         this.defaultBrokers = defaultBrokers;
+        this.defaultRegistry = defaultRegistry;
     }
 
     public static ConfigLoader fromFile(Path file) {
@@ -70,8 +73,8 @@ public final class PipelineConfig {
         StageScheduler scheduler = new StageScheduler(
                 System.nanoTime(), workers, new ByteBudget(plan.byteBudget(pipelinesInProcess)), plan.redactor());
         try {
-            PipelineGraph graph =
-                    PipelineGraph.of(plan, scheduler, ComponentScope.root(name, plan.redactor()), defaultBrokers);
+            PipelineGraph graph = PipelineGraph.of(
+                    plan, scheduler, ComponentScope.root(name, plan.redactor()), defaultBrokers, defaultRegistry);
             PipelineRun run = new PipelineRun(loop, workers, graph, process().shutdownTimeout());
             run.setPaused(paused);
             run.start();

@@ -31,6 +31,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Queue;
@@ -87,7 +88,7 @@ final class Simulation {
         ParsedConfig plan = loader.load().plan();
         scope = ComponentScope.root("", plan.redactor());
         scheduler = new StageScheduler(0, new FakeWorkers(), new ByteBudget(plan.byteBudget(1)), plan.redactor());
-        PipelineGraph graph = PipelineGraph.of(plan, scheduler, scope, List.of());
+        PipelineGraph graph = PipelineGraph.of(plan, scheduler, scope, List.of(), Optional.empty());
         engine = new PipelineEngine(scheduler, scope, graph.longestPeriod());
         intake = engine.intake(graph.readers().get(0).source(), action -> after(0, action));
     }

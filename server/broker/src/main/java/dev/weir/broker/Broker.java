@@ -22,6 +22,7 @@ import dev.weir.broker.net.NetworkMemory;
 import dev.weir.broker.offsets.TierUsageCollector;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.schemas.SchemaLog;
 import dev.weir.broker.shard.BlockingPools;
 import dev.weir.broker.shard.ShardGroup;
 import dev.weir.broker.stats.BrokerStats;
@@ -210,7 +211,7 @@ public final class Broker implements AutoCloseable {
                 router.topology().self());
         laneProvider.serving();
         ports.serve(table, services.traffic());
-        return new Running(access, lag, router, services.traffic());
+        return new Running(access, lag, router, services.traffic(), services.schemaLog());
     }
 
     private static void requireStoreForTieredTopics(Catalog catalog, Settings settings) {
@@ -316,6 +317,11 @@ public final class Broker implements AutoCloseable {
     }
 
     /** Waits until the broker is ready. */
+    public SchemaLog schemaLog() {
+        return running.join().schemaLog();
+    }
+
+    /** Waits until the broker is ready. */
     public Catalog catalog() {
         return running.join().router().catalog();
     }
@@ -359,5 +365,6 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private record Running(AccessControl access, LagReports lag, PartitionRouter router, TrafficStats traffic) {}
+    private record Running(
+            AccessControl access, LagReports lag, PartitionRouter router, TrafficStats traffic, SchemaLog schemaLog) {}
 }

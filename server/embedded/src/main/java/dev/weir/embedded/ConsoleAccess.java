@@ -14,13 +14,17 @@ final class ConsoleAccess {
     private ConsoleAccess() {}
 
     static AccessLevel of(Settings settings, Endpoint http, Endpoint kafka) {
-        boolean asGuarded = SecuritySettings.authenticates(settings, SecuritySettings.HTTP_LISTENER)
-                || (!SecuritySettings.authenticates(settings, SecuritySettings.DEFAULT_LISTENER)
-                        && (isLoopback(http) || !isLoopback(kafka)));
+
         Optional<ConsoleSettings.Level> chosen = settings.get(ConsoleSettings.CONSOLE_ACCESS);
         return chosen.isPresent()
                 ? AccessLevel.valueOf(chosen.get().name())
-                : asGuarded ? AccessLevel.WRITE : AccessLevel.VIEW;
+                : isAsGuarded(settings, http, kafka) ? AccessLevel.WRITE : AccessLevel.VIEW;
+    }
+
+    static boolean isAsGuarded(Settings settings, Endpoint http, Endpoint kafka) {
+        return SecuritySettings.authenticates(settings, SecuritySettings.HTTP_LISTENER)
+                || (!SecuritySettings.authenticates(settings, SecuritySettings.DEFAULT_LISTENER)
+                        && (isLoopback(http) || !isLoopback(kafka)));
     }
 
     private static boolean isLoopback(Endpoint endpoint) {

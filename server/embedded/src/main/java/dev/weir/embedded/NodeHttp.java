@@ -3,12 +3,10 @@ package dev.weir.embedded;
 import static java.util.Objects.requireNonNull;
 
 import dev.weir.broker.Broker;
-import dev.weir.broker.tls.PemContext;
-import dev.weir.broker.tls.PemFiles;
 import dev.weir.console.Console;
 import dev.weir.console.ConsoleSource;
-import dev.weir.console.http.AccessPolicy;
 import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.MountedApi;
 import dev.weir.console.metrics.JvmFigures;
 import dev.weir.console.metrics.MetricFamilies;
 import dev.weir.console.source.AccessLevel;
@@ -17,7 +15,6 @@ import dev.weir.console.source.PipelineState;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.log.memory.StateKind;
-import dev.weir.nodesettings.CertificateUsers;
 import dev.weir.nodesettings.Endpoint;
 import dev.weir.nodesettings.LimitSettings;
 import dev.weir.nodesettings.NodeSettings;
@@ -25,7 +22,6 @@ import dev.weir.nodesettings.PortExposure;
 import dev.weir.nodesettings.SecuritySettings;
 import dev.weir.settings.LiveSettings;
 import dev.weir.settings.Settings;
-import io.netty.buffer.ByteBufAllocator;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -51,65 +47,53 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
     private final AccessLevel access;
     private final String host;
 
-    private final @Nullable PemContext tls;
+    private final HttpAccess guards;
+    private final NodeRegistry registry;
+    private final String registryUrl;
     private volatile @Nullable Broker broker;
     private volatile @Nullable PipelineDirectory pipelines;
     private volatile @Nullable NodeTier tier;
     private volatile boolean stopping;
 
-    NodeHttp(Endpoint address, Endpoint kafka, List<String> ownHosts, LiveSettings live) {
+    NodeHttp(Endpoint address, Endpoint kafka, String ownHost, LiveSettings live, NodeRegistry registry) {
         this.live = live;
+        this.registry = registry;
         settings = live.initial();
         access = ConsoleAccess.of(settings, address, kafka);
-
         host = address.host();
-        var logins = new NodeLogins(
-                settings.get(SecuritySettings.ENABLE_SASL), new CertificateUsers(settings), () -> broker);
-        PemContext keys =
-                SecuritySettings.usesTls(settings, SecuritySettings.HTTP_LISTENER) ? loadKeys(settings) : null;
-        tls = keys;
-        List<String> hosts = new ArrayList<>(ownHosts);
-        hosts.add(host);
-        hosts.addAll(settings.get(SecuritySettings.HTTP_ALLOWED_HOSTS));
+        guards = HttpAccess.of(settings, List.of(ownHost, host), () -> broker);
         try {
-            console = Console.listen(
-                    host,
-                    address.port(),
-                    this,
-                    new AccessPolicy(
-                            keys == null
-                                    ? Optional.empty()
-                                    : Optional.of(() -> keys.current().newEngine(ByteBufAllocator.DEFAULT)),
-                            logins,
-                            hosts));
-            PortExposure.warning(settings, SecuritySettings.HTTP_LISTENER, new InetSocketAddress(host, console.port()))
-                    .ifPresent(warning -> LOG.warn("{}", warning));
+            console = Console.listen(host, address.port(), this, guards.policy());
         } catch (IOException e) {
-            if (keys != null) {
-                keys.close();
-            }
+            guards.close();
             throw new WeirStartException("cannot listen for HTTP on " + address + ": " + e.getMessage(), e);
         }
-    }
-
-    private static PemContext loadKeys(Settings settings) {
-        try {
-            return PemContext.forHttpServer(PemFiles.of(settings), PemFiles.clientAuthOf(settings));
-        } catch (IOException e) {
-            throw new WeirStartException("cannot use TLS: " + e.getMessage(), e);
-        }
+        var bound = new InetSocketAddress(host, console.port());
+        PortExposure.warning(settings, SecuritySettings.HTTP_LISTENER, bound)
+                .ifPresent(warning -> LOG.warn("{}", warning));
+        registryUrl = guards.urlOf(bound.getAddress().isAnyLocalAddress() ? ownHost : host, console.port())
+                + NodeRegistry.PATH;
     }
 
     String url() {
-        return (tls == null ? "http://" : "https://") + new Endpoint(host, console.port());
+        return guards.urlOf(host, console.port());
+    }
+
+    Optional<String> registryUrl() {
+        return Optional.of(registryUrl).filter(unused -> NodeRegistry.isInstalled());
+    }
+
+    @Override
+    public Map<String, MountedApi> mountedApis() {
+        return NodeRegistry.isInstalled()
+                ? Map.of(NodeRegistry.PATH, registry.onPort(access == AccessLevel.WRITE))
+                : Map.of();
     }
 
     @Override
     public void close() {
         console.close();
-        if (tls != null) {
-            tls.close();
-        }
+        guards.close();
     }
 
     void started(Broker running, NodeTier itsTier, @Nullable PipelineDirectory itsPipelines) {

@@ -1,6 +1,7 @@
 package dev.weir.embedded;
 
 import dev.weir.pipeline.ConfigException;
+import dev.weir.pipeline.ConfigLoader;
 import dev.weir.pipeline.Pipeline;
 import dev.weir.pipeline.PipelineConfig;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.Set;
 import java.util.TreeSet;
@@ -38,6 +40,7 @@ final class PipelineDirectory implements AutoCloseable {
 
     private final Path directory;
     private final String brokers;
+    private final Optional<String> registry;
     private final ScheduledExecutorService watcher =
             Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "weir-pipeline-directory"));
     private final Map<String, Pipeline> started = new ConcurrentHashMap<>();
@@ -53,7 +56,8 @@ final class PipelineDirectory implements AutoCloseable {
     private boolean isUnreadable;
 
     /** Returns at once; the pipelines start in the background. */
-    PipelineDirectory(Path directory, String brokers) {
+    PipelineDirectory(Path directory, String brokers, Optional<String> registry) {
+        this.registry = registry;
         this.directory = directory;
         this.brokers = brokers;
         var unused = watcher.scheduleWithFixedDelay(this::scanFiles, 0, LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS);
@@ -178,11 +182,12 @@ final class PipelineDirectory implements AutoCloseable {
             return;
         }
         try {
-            PipelineConfig config = PipelineConfig.fromFile(version.file())
+            ConfigLoader loader = PipelineConfig.fromFile(version.file())
                     .name(name)
                     .defaultBrokers(brokers)
-                    .oneOf(pipelineCount)
-                    .load();
+                    .oneOf(pipelineCount);
+            registry.ifPresent(loader::defaultRegistry);
+            PipelineConfig config = loader.load();
             config.warnings().forEach(warning -> LOG.warn("{}", warning));
             Pipeline pipeline = paused.contains(name) ? config.startPaused() : config.start();
             started.put(name, pipeline);

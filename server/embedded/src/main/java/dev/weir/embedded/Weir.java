@@ -19,6 +19,7 @@ import dev.weir.settings.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -43,6 +44,7 @@ public final class Weir implements AutoCloseable {
     private final NodeDirectory directory;
     private final @Nullable PipelineDirectory pipelines;
     private final @Nullable NodeHttp http;
+    private final @Nullable RegistryPort registryPort;
     private boolean closed;
 
     private Weir(
@@ -50,18 +52,23 @@ public final class Weir implements AutoCloseable {
             NodeDirectory directory,
             @Nullable Path pipelinesDir,
             @Nullable NodeHttp http,
+            NodeRegistry registry,
+            @Nullable RegistryPort registryPort,
             NodeTier tier,
             Settings settings) {
         this.http = http;
+        this.registryPort = registryPort;
         this.broker = broker;
         this.directory = directory;
         announce(settings);
 
-        pipelines = pipelinesDir == null ? null : new PipelineDirectory(pipelinesDir, bootstrapServers());
+        pipelines =
+                pipelinesDir == null ? null : new PipelineDirectory(pipelinesDir, bootstrapServers(), ownRegistry());
         var unused = broker.ready().thenRun(() -> {
             if (http != null) {
                 http.started(broker, tier, pipelines);
             }
+            registry.started(broker);
             LOG.info("Ready for Kafka clients at {} (listening on {})", broker.advertised(), broker.listening());
         });
     }
@@ -92,6 +99,12 @@ public final class Weir implements AutoCloseable {
         return http.url();
     }
 
+    private Optional<String> ownRegistry() {
+        return registryPort != null
+                ? Optional.of(registryPort.url())
+                : Optional.ofNullable(http).flatMap(NodeHttp::registryUrl);
+    }
+
     /**
      * Completes with the reason if the node cannot go on in its cluster, as when its peers refuse it or it has been
      * removed. It should then be closed.
@@ -116,6 +129,7 @@ public final class Weir implements AutoCloseable {
             closed = true;
             try (directory;
                     http;
+                    registryPort;
                     broker;
                     pipelines) {
                 if (http != null) {
@@ -137,6 +151,9 @@ public final class Weir implements AutoCloseable {
         if (http != null) {
             LOG.info("Console, metrics and health checks at {}", http.url());
         }
+        if (registryPort != null) {
+            LOG.info("Schema registry at {}", registryPort.url());
+        }
     }
 
     /** Whatever is left unset is as for {@link Weir#start()}. */
@@ -148,6 +165,7 @@ public final class Weir implements AutoCloseable {
         private Endpoint listen = new Endpoint("127.0.0.1", 0);
         private @Nullable Endpoint advertise;
         private @Nullable Endpoint httpAddress;
+        private @Nullable Endpoint registryAddress;
         private @Nullable Path pipelinesDir;
         private Consumer<Settings> settingsWatcher = unused -> {};
 
@@ -174,6 +192,13 @@ public final class Weir implements AutoCloseable {
         /** Serves the console, metrics, lag and health checks over HTTP at this {@code HOST:PORT}. Port 0 picks a free one. */
         public Builder http(String address) {
             httpAddress = Endpoint.parse(address);
+            return this;
+        }
+
+        /** Serves the schema registry also at the root of this {@code HOST:PORT}. The jar for embedding has no registry. */
+        @Internal
+        public Builder registry(String address) {
+            registryAddress = Endpoint.parse(address);
             return this;
         }
 
@@ -214,29 +239,35 @@ public final class Weir implements AutoCloseable {
         /** With a way to start the broker, which a test can make fail. */
         Weir start(Function<BrokerConfig, Broker> launcher) {
             Settings settings = NodeSettings.parse(assignments);
-            PortExposure.refusal(settings, listen, httpAddress).ifPresent(reason -> {
-                throw new IllegalArgumentException(reason);
-            });
+            PortExposure.refusal(settings, listen, httpAddress)
+                    .or(() -> PortExposure.refusal(settings, listen, registryAddress))
+                    .ifPresent(reason -> {
+                        throw new IllegalArgumentException(reason);
+                    });
             if (pipelinesDir != null) {
                 PipelineDirectory.requireReadable(pipelinesDir);
             }
             LiveSettings live = new LiveSettings(settings);
             live.watch(settingsWatcher);
             NodeHttp http = null;
+            RegistryPort registryPort = null;
             NodeDirectory directory = null;
             Broker broker = null;
             try {
+                String ownHost = requireNonNullElse(advertise, listen).host();
+                NodeRegistry registry = new NodeRegistry();
                 if (httpAddress != null) {
-                    List<String> ownHosts =
-                            List.of(requireNonNullElse(advertise, listen).host());
-                    http = new NodeHttp(httpAddress, listen, ownHosts, live);
+                    http = new NodeHttp(httpAddress, listen, ownHost, live, registry);
+                }
+                if (registryAddress != null) {
+                    registryPort = RegistryPort.listen(registryAddress, listen, ownHost, settings, registry);
                 }
                 directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
                 NodeTier tier = new NodeTier(live);
                 broker = launcher.apply(new BrokerConfig(directory.path(), listen, advertise, live, tier::open));
-                return new Weir(broker, directory, pipelinesDir, http, tier, live.current());
+                return new Weir(broker, directory, pipelinesDir, http, registry, registryPort, tier, live.current());
             } catch (RuntimeException | Error failure) {
-                closeAfter(failure, broker, http, directory);
+                closeAfter(failure, broker, registryPort, http, directory);
                 throw failure;
             }
         }

@@ -70,6 +70,8 @@ class ArchitectureTest {
                 .definedBy("dev.weir.http..")
                 .layer("schemas")
                 .definedBy("dev.weir.schemas..")
+                .layer("registry")
+                .definedBy("dev.weir.registry..")
                 .layer("log")
                 .definedBy("dev.weir.log..")
                 .layer("bloblang")
@@ -101,6 +103,7 @@ class ArchitectureTest {
                 .whereLayer("embedded")
                 .mayOnlyAccessLayers(
                         "cluster",
+                        "registry",
                         "tier",
                         "console",
                         "oauth",
@@ -113,6 +116,8 @@ class ArchitectureTest {
                         "settings")
                 .whereLayer("cluster")
                 .mayOnlyAccessLayers("broker", "channel", "lag", "log", "node-settings", "settings")
+                .whereLayer("registry")
+                .mayOnlyAccessLayers("broker", "log", "schemas")
                 .whereLayer("tier")
                 .mayOnlyAccessLayers("log", "node-settings", "settings")
                 .whereLayer("console")

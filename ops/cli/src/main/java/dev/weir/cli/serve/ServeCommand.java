@@ -76,6 +76,13 @@ public final class ServeCommand implements Runnable {
     String http;
 
     @Option(
+            names = "--registry",
+            paramLabel = "HOST:PORT",
+            description = "A port of its own for the schema registry, which is also at /registry on the HTTP port.")
+    @Nullable
+    String registry;
+
+    @Option(
             names = "--pipelines",
             paramLabel = "DIR",
             description = "Run every pipeline config in this directory, and reload those that change.")
@@ -178,9 +185,12 @@ public final class ServeCommand implements Runnable {
         }
         Endpoint kafka = AddressOptions.parse("--listen", listen);
         Endpoint console = httpAddress.equals(NO_HTTP) ? null : AddressOptions.parse("--http", httpAddress);
-        PortExposure.refusal(settings, kafka, console).ifPresent(reason -> {
-            throw CommandFailure.usage(reason);
-        });
+        Endpoint schemas = registry == null ? null : AddressOptions.parse("--registry", registry);
+        PortExposure.refusal(settings, kafka, console)
+                .or(() -> PortExposure.refusal(settings, kafka, schemas))
+                .ifPresent(reason -> {
+                    throw CommandFailure.usage(reason);
+                });
         Weir.Builder builder = Weir.builder().dataDir(dataDir).listen(kafka.toString());
         if (advertise != null) {
             Endpoint endpoint = AddressOptions.parse("--advertise", advertise);
@@ -188,6 +198,9 @@ public final class ServeCommand implements Runnable {
                 throw CommandFailure.usage("--advertise needs an address that clients can dial, not " + endpoint);
             }
             builder.advertise(advertise);
+        }
+        if (schemas != null) {
+            builder.registry(schemas.toString());
         }
         if (console != null) {
             builder.http(console.toString());

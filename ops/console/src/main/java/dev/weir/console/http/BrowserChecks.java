@@ -25,6 +25,13 @@ final class BrowserChecks {
                 || allowed.stream().anyMatch(name -> name.equals("*") || name.equalsIgnoreCase(host)));
     }
 
+    /** These types are all that a page can send to another site without asking it first. */
+    static boolean mayBeForm(HttpFields headers) {
+        return requireNonNullElse(headers.get(HttpHeader.CONTENT_TYPE), "")
+                .toLowerCase(Locale.ROOT)
+                .matches("|(text/plain|multipart/form-data|application/x-www-form-urlencoded).*");
+    }
+
     /** Browsers say where a request comes from. Other clients do not, and cannot be tricked into sending one. */
     static boolean isCrossSite(HttpFields headers) {
         String site = headers.get("sec-fetch-site");

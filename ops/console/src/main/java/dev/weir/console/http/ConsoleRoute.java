@@ -16,7 +16,9 @@ public record ConsoleRoute(Kind kind, Function<ConsoleRequest, HttpReply> handle
         /** It may wait for the cluster, so it has workers of its own and holds up no scrape. */
         QUERY,
         /** The same, by POST. */
-        ACTION
+        ACTION,
+        /** Of a {@link MountedApi}, whose workers no slow page can keep busy. */
+        MOUNTED
     }
 
     public static ConsoleRoute health(Supplier<HttpReply> answer) {

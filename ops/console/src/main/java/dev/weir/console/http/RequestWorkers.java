@@ -13,10 +13,12 @@ final class RequestWorkers {
 
     private final ThreadPoolExecutor prompt;
     private final ThreadPoolExecutor waiting;
+    private final ThreadPoolExecutor mounted;
 
     RequestWorkers(int maxConnections) {
         prompt = pool("weir-http-worker", maxConnections);
         waiting = pool("weir-console", maxConnections);
+        mounted = pool("weir-http-api", maxConnections);
     }
 
     private static ThreadPoolExecutor pool(String name, int maxTasks) {
@@ -43,6 +45,7 @@ final class RequestWorkers {
             case HEALTH -> Runnable::run;
             case FILE, FIGURES -> prompt;
             case QUERY, ACTION -> waiting;
+            case MOUNTED -> mounted;
         };
     }
 
@@ -50,5 +53,6 @@ final class RequestWorkers {
         prompt.shutdown();
         // These only wait for Kafka clients, which an interrupt ends.
         waiting.shutdownNow();
+        mounted.shutdownNow();
     }
 }

@@ -56,6 +56,9 @@ public interface Context {
     /** The addresses for a Kafka component that names none. Empty if there are none. */
     List<String> defaultBrokers();
 
+    /** The URL for a component that needs a schema registry and names none. */
+    Optional<String> defaultRegistry();
+
     /** The unresolved address of the {@code http} block, for an input that serves and names none. */
     Optional<InetSocketAddress> defaultHttpAddress();
 

@@ -48,6 +48,7 @@ public final class ComponentBuilder {
     private final List<String> defaultBrokers;
     private volatile boolean inputsReplay = true;
     private Optional<InetSocketAddress> httpAddress = Optional.empty();
+    private Optional<String> defaultRegistry = Optional.empty();
     private final long byteBudget;
     private final ErrorHandling errorHandling;
     private final Map<String, Chain> sharedProcessors = new HashMap<>();
@@ -74,6 +75,10 @@ public final class ComponentBuilder {
 
     ErrorHandling errorHandling() {
         return errorHandling;
+    }
+
+    void useRegistryAt(String url) {
+        defaultRegistry = Optional.of(url);
     }
 
     void serveHttpAt(InetSocketAddress address) {
@@ -239,6 +244,11 @@ public final class ComponentBuilder {
         @Override
         public Runnable gauge(String name, Map<String, String> labels, DoubleSupplier value) {
             return scope.meters().gauge(name, labels, value);
+        }
+
+        @Override
+        public Optional<String> defaultRegistry() {
+            return defaultRegistry;
         }
 
         @Override

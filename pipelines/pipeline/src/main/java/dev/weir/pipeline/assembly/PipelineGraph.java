@@ -43,7 +43,11 @@ public final class PipelineGraph {
     private final Set<String> inputResourcesInUse = new HashSet<>();
 
     private PipelineGraph(
-            ParsedConfig plan, StageScheduler scheduler, ComponentScope scope, List<String> defaultBrokers) {
+            ParsedConfig plan,
+            StageScheduler scheduler,
+            ComponentScope scope,
+            List<String> defaultBrokers,
+            Optional<String> defaultRegistry) {
         this.scope = scope;
         this.config = plan.config();
         this.pipeline = plan.config().get(ConfigFields.PIPELINE);
@@ -54,6 +58,7 @@ public final class PipelineGraph {
                 configured.isEmpty() ? defaultBrokers : configured,
                 scheduler.budget().limit(),
                 plan.errorHandling());
+        defaultRegistry.ifPresent(builder::useRegistryAt);
         Config http = plan.config().get(ProcessFields.HTTP);
         if (http.get(ProcessFields.HTTP_ENABLED)) {
             builder.serveHttpAt(http.get(ProcessFields.HTTP_ADDRESS));
@@ -65,8 +70,12 @@ public final class PipelineGraph {
 
     /** Throws {@link BuildFailure} having closed whatever was built */
     public static PipelineGraph of(
-            ParsedConfig plan, StageScheduler scheduler, ComponentScope scope, List<String> defaultBrokers) {
-        PipelineGraph graph = new PipelineGraph(plan, scheduler, scope, defaultBrokers);
+            ParsedConfig plan,
+            StageScheduler scheduler,
+            ComponentScope scope,
+            List<String> defaultBrokers,
+            Optional<String> defaultRegistry) {
+        PipelineGraph graph = new PipelineGraph(plan, scheduler, scope, defaultBrokers, defaultRegistry);
         try {
             graph.wire();
         } catch (RuntimeException e) {

@@ -26,6 +26,8 @@ import dev.weir.broker.produce.ProduceHandler;
 import dev.weir.broker.replica.ReplicaApis;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
+import dev.weir.broker.schemas.LocalSchemaLog;
+import dev.weir.broker.schemas.SchemaLog;
 import dev.weir.broker.share.LocalShareStates;
 import dev.weir.broker.share.SharePartitions;
 import dev.weir.broker.stats.TrafficStats;
@@ -66,6 +68,7 @@ public final class BrokerServices {
     private final ProgressSource progress;
     private final TrafficStats traffic;
     private final SharePartitions shares;
+    private final SchemaLog schemaLog;
 
     public BrokerServices(
             NodeParts parts,
@@ -100,6 +103,8 @@ public final class BrokerServices {
         enroller = laneAccess.enroller(transactions.enroller());
         aborter = laneAccess.aborter(transactions.aborter());
         progress = laneAccess.progress(groups);
+        schemaLog = laneAccess.schemaLog(new LocalSchemaLog(
+                router, controller, parts::settings, parts.storage().threads()));
         parts.liveSettings().watch(unused -> {
             policySweeps.settingsChanged();
             groups.settingsChanged();
@@ -129,6 +134,10 @@ public final class BrokerServices {
 
     public SharePartitions shares() {
         return shares;
+    }
+
+    public SchemaLog schemaLog() {
+        return schemaLog;
     }
 
     public TrafficStats traffic() {

@@ -1,12 +1,13 @@
 package dev.weir.broker.host;
 
 import dev.weir.broker.group.ProgressSource;
+import dev.weir.broker.schemas.SchemaLog;
 import dev.weir.broker.share.link.ShareStates;
 import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionAborter;
 import dev.weir.broker.transaction.link.TransactionEnroller;
 
-/** How transactions, share groups and lag get at lanes. Each method is given the way to those that this node leads. */
+/** How transactions, share groups, lag and the schema registry get at lanes. Each method is given the way to those that this node leads. */
 public interface LaneAccess {
     LaneAccess LOCAL = new LaneAccess() {};
 
@@ -27,6 +28,10 @@ public interface LaneAccess {
     }
 
     default ProgressSource progress(ProgressSource local) {
+        return local;
+    }
+
+    default SchemaLog schemaLog(SchemaLog local) {
         return local;
     }
 

@@ -7,10 +7,10 @@ import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /** The protocol's error for each way in which an append can end. */
-final class AppendErrors {
+public final class AppendErrors {
     private AppendErrors() {}
 
-    static @Nullable BatchRejection of(AppendResult.Status status) {
+    public static @Nullable BatchRejection of(AppendResult.Status status) {
         return switch (status) {
             case APPENDED, DUPLICATE -> null;
             case OUT_OF_ORDER_SEQUENCE ->

@@ -3,6 +3,7 @@ package dev.weir.cluster.calls;
 import dev.weir.broker.catalog.Catalog;
 import dev.weir.broker.group.ProgressSource;
 import dev.weir.broker.host.LaneAccess;
+import dev.weir.broker.schemas.SchemaLog;
 import dev.weir.broker.share.link.ShareStates;
 import dev.weir.broker.transaction.link.MarkerSender;
 import dev.weir.broker.transaction.link.TransactionAborter;
@@ -33,6 +34,11 @@ public record ClusterLaneAccess(Catalog catalog, LeaderClient leaders, MetadataS
     @Override
     public ProgressSource progress(ProgressSource local) {
         return new ClusterProgress(local, leaders);
+    }
+
+    @Override
+    public SchemaLog schemaLog(SchemaLog local) {
+        return new ClusterSchemaLog(local, leaders, sync);
     }
 
     @Override

@@ -46,7 +46,11 @@ public enum PeerCall {
     SURVEY(71, TrafficClass.CONTROL),
     BAR_DIRECTORIES(72, TrafficClass.CONTROL),
     FORCE_LANE(73, TrafficClass.CONTROL),
-    UNFINISHED_TRANSACTIONS(74, TrafficClass.BULK);
+    UNFINISHED_TRANSACTIONS(74, TrafficClass.BULK),
+
+    CREATE_SCHEMAS(90, TrafficClass.CONTROL),
+    READ_SCHEMAS(91, TrafficClass.BULK),
+    APPEND_SCHEMAS(92, TrafficClass.BULK);
 
     private static final Map<Byte, PeerCall> BY_CODE =
             Stream.of(values()).collect(Collectors.toMap(call -> call.code, call -> call));

@@ -69,8 +69,8 @@ final class RegistryDecoder implements RegistryProcessor.Conversion {
                     DEFAULT_SCHEMA_ID,
                     Field.tuning("cache_duration"),
                     Field.unsupported("sanitize_namespace_names", "Hyphens in names are accepted.")),
-            (config, context) ->
-                    new RegistryProcessor(new RegistryDecoder(config, RegistryFields.clientOf(config)), context));
+            (config, context) -> new RegistryProcessor(
+                    new RegistryDecoder(config, RegistryFields.clientOf(config, context)), context));
 
     private final RegistryRecords records;
     private final Optional<Integer> defaultId;

@@ -66,8 +66,8 @@ final class RegistryEncoder implements RegistryProcessor.Conversion {
                     Field.unsupported("schema_metadata", "Register the schema first."),
                     Field.unsupported("format", "Register the schema first."),
                     Field.tuning("normalize")),
-            (config, context) ->
-                    new RegistryProcessor(new RegistryEncoder(config, RegistryFields.clientOf(config)), context));
+            (config, context) -> new RegistryProcessor(
+                    new RegistryEncoder(config, RegistryFields.clientOf(config, context)), context));
 
     /** The supplier throws if the registry has refused the subject. */
     private record Answer(Supplier<RegisteredSchema> schema, boolean isRefusal, long untilNanos) {}

@@ -2,6 +2,7 @@ package dev.weir.connectors.schemas;
 
 import dev.weir.connectors.kafka.TlsFields;
 import dev.weir.pipeline.api.Config;
+import dev.weir.pipeline.api.Context;
 import dev.weir.pipeline.api.Field;
 import dev.weir.pipeline.api.Secret;
 import dev.weir.pipeline.api.Type;
@@ -19,13 +20,13 @@ import java.util.stream.Collectors;
 
 /** The fields that say where a registry is, and how to log in to it. */
 final class RegistryFields {
-    private static final Field<Secret> URL = Field.required(
+    private static final Field<Optional<Secret>> URL = Field.optional(
             "url",
             Type.secret().convert(url -> {
                 HttpRegistryTransport.checkUrl(url.reveal());
                 return url;
             }),
-            "The registry, such as `http://localhost:8081`.");
+            "The registry, such as `http://localhost:8081`. Inside a node the default is its own.");
     private static final Field<Boolean> ENABLED =
             Field.withDefault("enabled", Type.bool(), "false", "Whether to use it.");
     private static final Field<String> USERNAME = Field.withDefault("username", Type.string(), "", "The user.");
@@ -50,7 +51,12 @@ final class RegistryFields {
         return Type.block(fields);
     }
 
-    static RegistryClient clientOf(Config config) throws IOException {
+    static RegistryClient clientOf(Config config, Context context) throws IOException {
+        String url = config.get(URL)
+                .map(Secret::reveal)
+                .or(context::defaultRegistry)
+                .orElseThrow(
+                        () -> new IOException("give a url; only a node that serves HTTP has a registry of its own"));
         Config login = config.get(BASIC_AUTH);
         Map<String, String> headers = login.get(ENABLED)
                 ? HttpRegistryTransport.basicLogin(
@@ -58,9 +64,7 @@ final class RegistryFields {
                 : Map.of();
         Optional<Config> tls = config.get(TLS);
         return new RegistryClient(new HttpRegistryTransport(
-                config.get(URL).reveal(),
-                tls.isPresent() ? Optional.of(TlsFields.contextOf(tls.get())) : Optional.empty(),
-                headers));
+                url, tls.isPresent() ? Optional.of(TlsFields.contextOf(tls.get())) : Optional.empty(), headers));
     }
 
     /** The options whose fields are true. */
