@@ -37,7 +37,7 @@ final class LagAssessment {
     }
 
     LagSummary summary() {
-        long deleted = Math.max(0, log.startOffset() - commit.offset());
+        long deleted = commit.deletedUnread(log);
         Map<LagFigure, @Nullable FigureValue> figures = new EnumMap<>(LagFigure.class);
         boolean behind = backlog.records().value() > 0;
         figures.put(LagFigure.OFFSET_LAG, FigureValue.exact((double) (log.endOffset() - commit.offset())));
@@ -69,18 +69,23 @@ final class LagAssessment {
                 null);
     }
 
-    /** Finished offsets that are no records are not in the backlog either, so with any such the difference may be too low. */
+    /** Where some offsets are no records, nothing tells how many of those are finished, so they are taken to be spread evenly. */
     private void putShareFigures(ShareProgress share, Map<LagFigure, @Nullable FigureValue> figures) {
         FigureValue records = backlog.records();
-        boolean hasGaps = records.value() < unreadOffsets() + commit.finishedAhead();
+        ShareProgress.Deliveries deliveries = share.deliveries();
+        long offsets = unreadOffsets() + commit.finishedAhead();
+        boolean hasGaps = records.value() < offsets;
+        double unfinished = hasGaps && commit.finishedAhead() > 0
+                ? Math.ceil(records.value() * unreadOffsets() / offsets)
+                : records.value() - commit.finishedAhead();
+        long atLeast = Math.max(1, deliveries == null ? 0 : deliveries.inFlight());
         FigureValue lag = new FigureValue(
-                Math.max(Math.min(1, records.value()), records.value() - commit.finishedAhead()),
+                Math.max(Math.min((double) atLeast, records.value()), unfinished),
                 records.value() > 0
                         && (records.estimated()
                                 || share.finished().estimated()
                                 || (hasGaps && commit.finishedAhead() > 0)));
         figures.put(LagFigure.LAG, lag);
-        ShareProgress.Deliveries deliveries = share.deliveries();
         if (deliveries != null) {
             figures.put(
                     LagFigure.WAITING,

@@ -38,6 +38,12 @@ public record GroupCommit(
         return share == null ? 0 : (long) share.finished().value();
     }
 
+    /** The offsets that the log has lost and the group was not done with. */
+    public long deletedUnread(LogPosition log) {
+        ShareProgress.Deliveries deliveries = share == null ? null : share.deliveries();
+        return Math.max(0, log.startOffset() - offset - (deliveries == null ? 0 : deliveries.finishedAndDeleted()));
+    }
+
     /** It rises with each record that is finished, also while an earlier one is not. */
     public long progress() {
         return offset + finishedAhead();

@@ -14,20 +14,20 @@ record ShareState(long startOffset, long changedMillis, ShareProgress progress) 
     /** By group. Runs on the partition's loop. */
     static Map<String, ShareState> allOf(PartitionLog log, Lane lane, SharePartitions shares) {
         Map<String, ShareState> states = new HashMap<>(0);
-        log.shares()
-                .forEach((groupId, state) -> states.put(
-                        groupId,
-                        new ShareState(
-                                state.startOffset(),
-                                state.changedMillis(),
-                                new ShareProgress(
-                                        FigureValue.exact((double)
-                                                state.finishedFrom(Math.max(state.startOffset(), log.startOffset()))),
-                                        new ShareProgress.Deliveries(
-                                                shares.lockedIn(lane, log, groupId),
-                                                state.total(DeliveryOutcome.RELEASED),
-                                                state.total(DeliveryOutcome.REJECTED)
-                                                        + state.total(DeliveryOutcome.EXHAUSTED))))));
+        log.shares().forEach((groupId, state) -> {
+            long finished = state.finishedFrom(Math.max(state.startOffset(), log.startOffset()));
+            var deliveries = new ShareProgress.Deliveries(
+                    shares.lockedIn(lane, log, groupId),
+                    state.total(DeliveryOutcome.RELEASED),
+                    state.total(DeliveryOutcome.REJECTED) + state.total(DeliveryOutcome.EXHAUSTED),
+                    state.finishedFrom(state.startOffset()) - finished);
+            states.put(
+                    groupId,
+                    new ShareState(
+                            state.startOffset(),
+                            state.changedMillis(),
+                            new ShareProgress(FigureValue.exact((double) finished), deliveries)));
+        });
         return states;
     }
 }

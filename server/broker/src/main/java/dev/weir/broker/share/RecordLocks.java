@@ -39,6 +39,11 @@ final class RecordLocks {
         return held.offsetCount();
     }
 
+    long lockedFrom(long offset) {
+        return held.offsetCount()
+                - held.within(0, offset).stream().mapToLong(Range::length).sum();
+    }
+
     int rangeCount() {
         return held.rangeCount() + settling.rangeCount();
     }

@@ -81,7 +81,13 @@ final class SharePartition {
         return route instanceof PartitionRoute.Refused refused ? refused.error() : Errors.UNKNOWN_TOPIC_OR_PARTITION;
     }
 
-    long lockedRecords() {
+    /** Without the deleted records, which stay locked until their consumer is done with them. */
+    long inFlight() {
+        RecordLocks current = currentLocks();
+        return current == null ? 0 : current.lockedFrom(log.startOffset());
+    }
+
+    private long lockedRecords() {
         RecordLocks current = currentLocks();
         return current == null ? 0 : current.lockedRecords();
     }

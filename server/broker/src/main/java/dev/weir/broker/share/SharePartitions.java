@@ -50,7 +50,7 @@ public final class SharePartitions {
     /** How many of a partition's records the group's members hold. Call it on the lane's loop. */
     public long lockedIn(Lane lane, PartitionLog log, String groupId) {
         SharePartition partition = inUse.get(new Key(lane, log, groupId));
-        return partition == null ? 0 : partition.lockedRecords();
+        return partition == null ? 0 : partition.inFlight();
     }
 
     int size() {

@@ -11,7 +11,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -40,7 +39,11 @@ final class ShareSession {
     private final Set<PartitionId> unrouted = new LinkedHashSet<>();
 
     private ShareConfig config;
-    private AccessState checkedAccess;
+    /** Access as the latest fetch found it. Its guard ran a moment earlier, and may have gone by an older state. */
+    private @Nullable AccessState seenAccess;
+    /** The rights to the routed partitions are no older than this. */
+    private @Nullable AccessState checkedAccess;
+
     private @Nullable ShareRound round;
     private int nextEpoch;
     private long chargedBytes;
@@ -52,7 +55,6 @@ final class ShareSession {
         this.context = context;
         router = context.fetch().router();
         config = context.partitions().configOf(groupId, null);
-        checkedAccess = router.catalog().access();
     }
 
     boolean isFor(ShareRequest request) {
@@ -147,8 +149,12 @@ final class ShareSession {
         @SuppressWarnings("ReferenceEquality") // A change replaces the whole object.
         boolean rightsMayDiffer = access != checkedAccess;
         if (rightsMayDiffer) {
-            checkedAccess = access;
-            List.copyOf(routed.keySet()).forEach(partition -> unroute(partition, next));
+            checkedAccess = seenAccess;
+            seenAccess = access;
+            routed.keySet().stream()
+                    .filter(partition -> routeOf(partition, mayRead) instanceof PartitionRoute.Refused)
+                    .toList()
+                    .forEach(partition -> unroute(partition, next));
         }
         unrouted.removeIf(partition -> {
             PartitionRoute found = routeOf(partition, mayRead);

@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.common.message.ShareFetchResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -30,6 +31,7 @@ public final class Call<R extends ApiMessage> implements RequestExchange, Client
     private final short version;
     private final Class<R> responseType;
     private final Map<Class<?>, Object> attachments;
+    private Predicate<String> permittedTopics = topic -> true;
     private R response;
 
     private Call(Loop shard, int version, Class<R> responseType, Map<Class<?>, Object> attachments) {
@@ -67,6 +69,16 @@ public final class Call<R extends ApiMessage> implements RequestExchange, Client
     private <Q extends ApiMessage> void deliver(ApiHandler<Q> handler, ApiMessage request) {
         assertThat(handler.spec().serves(version)).isTrue();
         handler.handle(handler.spec().requestType().cast(request), this);
+    }
+
+    /** As a guard would. Call it before anything runs. */
+    public void limitTopics(Predicate<String> permitted) {
+        permittedTopics = permitted;
+    }
+
+    @Override
+    public Predicate<String> permittedTopics() {
+        return permittedTopics;
     }
 
     public boolean isAnswered() {

@@ -17,6 +17,7 @@ import org.apache.kafka.common.message.CreateTopicsResponseData;
 public final class FakeCatalog implements Catalog {
     private final Map<String, Topic> topics = new HashMap<>();
     private long created;
+    private AccessState access = AccessState.EMPTY;
 
     TopicId create(String name) {
         return create(name, 4);
@@ -69,6 +70,11 @@ public final class FakeCatalog implements Catalog {
 
     @Override
     public AccessState access() {
-        return AccessState.EMPTY;
+        return access;
+    }
+
+    /** Makes a new object, as every change to ACLs, users or quotas does. */
+    public void changeAccess() {
+        access = new AccessState(access.acls(), access.users(), access.quotas());
     }
 }

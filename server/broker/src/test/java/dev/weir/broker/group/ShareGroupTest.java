@@ -22,11 +22,15 @@ import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData;
 import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestPartition;
 import org.apache.kafka.common.message.AlterShareGroupOffsetsRequestData.AlterShareGroupOffsetsRequestTopic;
 import org.apache.kafka.common.message.AlterShareGroupOffsetsResponseData;
+import org.apache.kafka.common.message.DescribeShareGroupOffsetsRequestData;
+import org.apache.kafka.common.message.DescribeShareGroupOffsetsRequestData.DescribeShareGroupOffsetsRequestGroup;
+import org.apache.kafka.common.message.DescribeShareGroupOffsetsResponseData;
 import org.apache.kafka.common.message.ShareGroupDescribeRequestData;
 import org.apache.kafka.common.message.ShareGroupDescribeResponseData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ShareGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.protocol.types.RawTaggedField;
 
 /** The coordinator's side of share groups. */
 class ShareGroupTest {
@@ -126,6 +130,25 @@ class ShareGroupTest {
         assertThat(heartbeat("one", epoch).assignment().topicPartitions().get(0).partitions())
                 .hasSize(5);
         assertThat(starts()).containsExactly(100L, 100L, 100L, 100L, 0L);
+    }
+
+    @Example
+    void theOffsetsOfAGroupAreGivenOnceHoweverARequestRepeatsIt() {
+        join("one");
+        var request = new DescribeShareGroupOffsetsRequestData();
+        for (int tag = 0; tag < 3; tag++) {
+            var repeat = new DescribeShareGroupOffsetsRequestGroup()
+                    .setGroupId(GROUP)
+                    .setTopics(null);
+            repeat.unknownTaggedFields().add(new RawTaggedField(tag, new byte[0]));
+            request.groups().add(repeat);
+        }
+        assertThat(rig.send(request, 1, DescribeShareGroupOffsetsResponseData.class)
+                        .response()
+                        .groups())
+                .singleElement()
+                .satisfies(
+                        group -> assertThat(group.topics().get(0).partitions()).hasSize(4));
     }
 
     @Example

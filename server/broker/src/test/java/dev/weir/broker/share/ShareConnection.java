@@ -22,6 +22,9 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 
 /** One member's connection and session, with one request at a time. */
 final class ShareConnection {
+    /** What the guard finds for each request. */
+    boolean mayRead = true;
+
     private final ShareRig rig;
     private final Loop shard;
     private final Map<Class<?>, Object> attachments = new HashMap<>();
@@ -70,6 +73,7 @@ final class ShareConnection {
     void start(ShareFetchRequestData request) {
         nextEpoch++;
         call = Call.send(rig.handlers, shard, request, 2, ShareFetchResponseData.class, attachments);
+        call.limitTopics(topic -> mayRead);
     }
 
     /** Returns the offsets that it was given, or null if it is still waiting once everything has settled. */
@@ -103,6 +107,10 @@ final class ShareConnection {
                 .map(answer -> Errors.forCode(answer.acknowledgeErrorCode()))
                 .findAny()
                 .orElseThrow();
+    }
+
+    List<Errors> fetchErrors() {
+        return answers().map(answer -> Errors.forCode(answer.errorCode())).toList();
     }
 
     boolean isWaiting() {

@@ -139,6 +139,24 @@ class ShareDeliveryTest {
     }
 
     @Test
+    void aRightThatIsWithdrawnBetweenTheGuardAndTheHandlerEndsTheSessionsDeliveries() {
+        rig.append(0, 10);
+        assertThat(first.fetch(1)).containsExactly(0L);
+        assertThat(first.fetch(1)).containsExactly(1L);
+        rig.catalog.changeAccess();
+        assertThat(first.fetch(1)).containsExactly(2L);
+
+        first.mayRead = false;
+        first.start(first.request(1, List.of()));
+        rig.simulation.settle();
+        assertThat(first.fetchErrors()).containsExactly(Errors.TOPIC_AUTHORIZATION_FAILED);
+        assertThat(first.responseBytes()).isZero();
+
+        first.mayRead = true;
+        assertThat(first.fetch(1)).containsExactly(3L);
+    }
+
+    @Test
     void aRefusedAcknowledgementChangesNothing() {
         rig.append(0, 4);
         first.fetch(2);

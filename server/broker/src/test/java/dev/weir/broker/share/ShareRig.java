@@ -64,7 +64,7 @@ final class ShareRig {
     List<ApiHandler<?>> handlers;
     StateBudget budget;
 
-    private final FakeCatalog catalog = new FakeCatalog();
+    final FakeCatalog catalog = new FakeCatalog();
     private final Map<LaneId, Lane> lanes = new HashMap<>();
     private Map<String, String> settings = Map.of();
     private UnpooledByteBufAllocator allocator;

@@ -15,9 +15,11 @@ import dev.weir.broker.share.link.ShareOrder;
 import dev.weir.broker.share.link.ShareStates;
 import dev.weir.broker.share.link.ShareSummary;
 import dev.weir.log.PartitionId;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,8 +54,12 @@ record DescribeShareGroupOffsetsHandler(GroupRouter router, ShareStates states)
 
     @Override
     public void handle(DescribeShareGroupOffsetsRequestData request, RequestExchange exchange) {
+        // Repeats would let a small request ask for a response of any size, and a tagged field makes them unequal.
+        Set<String> seen = new HashSet<>();
         ResponseGather.collect(
-                request.groups(),
+                request.groups().stream()
+                        .filter(group -> seen.add(group.groupId()))
+                        .toList(),
                 this::describe,
                 answers -> exchange.reply(new DescribeShareGroupOffsetsResponseData().setGroups(answers)));
     }
