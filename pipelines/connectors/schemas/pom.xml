@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>weir-connectors-schemas</artifactId>
-  <description>The processors for Avro, Protobuf, JSON Schema and schema registries</description>
+  <description>The processors for Avro, Protobuf, JSON Schema, Parquet and schema registries</description>
 
   <dependencies>
     <dependency>
@@ -24,6 +24,30 @@
     <dependency>
       <groupId>dev.weir</groupId>
       <artifactId>weir-schemas</artifactId>
+    </dependency>
+    <!-- Only what needs no Hadoop is used. The codecs are those that Kafka's client brings. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>1.18.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>snappy-java</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.airlift</groupId>
+          <artifactId>aircompressor</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>commons-pool</groupId>
+          <artifactId>commons-pool</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

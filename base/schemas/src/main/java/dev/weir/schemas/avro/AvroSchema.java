@@ -26,6 +26,7 @@ public final class AvroSchema implements ParsedSchema {
 
     private final Schema schema;
     private final List<Schema> referenced;
+    private volatile @Nullable String wholeText;
 
     private AvroSchema(Schema schema, List<Schema> referenced) {
         new Expansion().sizeOf(schema, 0);
@@ -57,6 +58,16 @@ public final class AvroSchema implements ParsedSchema {
 
     public Schema schema() {
         return schema;
+    }
+
+    /** With the types of its references written out. It is the same string each time, so it is cheap as a key. */
+    public String wholeText() {
+        String text = wholeText;
+        if (text == null) {
+            text = schema.toString();
+            wholeText = text;
+        }
+        return text;
     }
 
     @Override

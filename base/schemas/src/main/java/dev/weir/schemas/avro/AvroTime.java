@@ -11,17 +11,17 @@ import java.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;
 
 /** A logical type that counts units of time, as ISO 8601 text. Both conversions throw if they cannot be exact. */
-record AvroTime(Meaning meaning, long unitsPerSecond) {
+public record AvroTime(Meaning meaning, long unitsPerSecond) {
     private static final long NANOS = 1_000_000_000;
 
-    enum Meaning {
+    public enum Meaning {
         DATE,
         TIME,
         TIMESTAMP,
         LOCAL_TIMESTAMP
     }
 
-    static @Nullable AvroTime named(String logicalType) {
+    public static @Nullable AvroTime named(String logicalType) {
         long units = logicalType.endsWith("-millis") ? 1000 : logicalType.endsWith("-micros") ? 1_000_000 : NANOS;
         return switch (logicalType.replaceFirst("-(millis|micros|nanos)$", "")) {
             case "date" -> new AvroTime(Meaning.DATE, 1);
@@ -33,11 +33,11 @@ record AvroTime(Meaning meaning, long unitsPerSecond) {
     }
 
     /** Avro does not keep a time of day within the day. */
-    boolean hasText(long count) {
+    public boolean hasText(long count) {
         return meaning != Meaning.TIME || (count >= 0 && count / unitsPerSecond < 86_400);
     }
 
-    String toText(long count) {
+    public String toText(long count) {
         Instant instant = Instant.ofEpochSecond(
                 Math.floorDiv(count, unitsPerSecond), Math.floorMod(count, unitsPerSecond) * (NANOS / unitsPerSecond));
         return switch (meaning) {
@@ -48,7 +48,7 @@ record AvroTime(Meaning meaning, long unitsPerSecond) {
         };
     }
 
-    long fromText(String text) {
+    public long fromText(String text) {
         return switch (meaning) {
             case DATE -> LocalDate.parse(text).toEpochDay();
             case TIME -> count(LocalTime.parse(text).atDate(LocalDate.EPOCH).toInstant(ZoneOffset.UTC));

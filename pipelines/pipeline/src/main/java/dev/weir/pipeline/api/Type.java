@@ -13,6 +13,7 @@ import dev.weir.pipeline.schema.FieldShape;
 import dev.weir.pipeline.schema.FieldlessShape;
 import dev.weir.pipeline.schema.ListShape;
 import dev.weir.pipeline.schema.MapShape;
+import dev.weir.pipeline.schema.RecursiveShape;
 import dev.weir.pipeline.schema.ReferenceShape;
 import dev.weir.pipeline.schema.Scalars;
 import dev.weir.pipeline.schema.TextShape;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The form of a config value, and the Java value that it is read as. */
 public final class Type<T> {
@@ -130,6 +132,11 @@ public final class Type<T> {
 
     public static <E> Type<List<E>> listOf(Type<E> element) {
         return new Type<>(new ListShape<>(element.shape));
+    }
+
+    /** For a block that may hold itself. The type is asked for only when a value is read. */
+    public static <T> Type<T> recursive(Supplier<Type<T>> outer) {
+        return new Type<>(new RecursiveShape<>(() -> outer.get().shape));
     }
 
     /** A block with any names, in the order in which they were written. */

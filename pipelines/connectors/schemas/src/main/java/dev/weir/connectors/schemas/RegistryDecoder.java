@@ -11,6 +11,7 @@ import dev.weir.pipeline.api.Message;
 import dev.weir.pipeline.api.Type;
 import dev.weir.schemas.JsonForm;
 import dev.weir.schemas.WireFormat;
+import dev.weir.schemas.avro.AvroSchema;
 import dev.weir.schemas.client.RegisteredSchema;
 import dev.weir.schemas.client.RegistryClient;
 import dev.weir.schemas.client.RegistryRecords;
@@ -26,14 +27,19 @@ final class RegistryDecoder implements RegistryProcessor.Conversion {
             flag("raw_unions", "Write a union as its value, with no object around it that names the type.");
     private static final Field<Boolean> LOGICAL = flag(
             "preserve_logical_types", "Write decimals as numbers, dates and times in ISO 8601, and bytes in base64.");
+    private static final Field<Optional<String>> STORE_SCHEMA = Field.optional(
+            "store_schema_metadata",
+            Type.string(),
+            "The metadata in which to store the schema, for `parquet_encode`. It needs the two fields above.");
     private static final Field<Config> AVRO = Field.withDefault(
             "avro",
             Type.block(
-                    RAW,
-                    LOGICAL,
-                    Field.unsupported("translate_kafka_connect_types", "Convert those fields in a mapping."),
-                    Field.unsupported("mapping", "Map the decoded message."),
-                    Field.unsupported("store_schema_metadata", "")),
+                            RAW,
+                            LOGICAL,
+                            Field.unsupported("translate_kafka_connect_types", "Convert those fields in a mapping."),
+                            Field.unsupported("mapping", "Map the decoded message."),
+                            STORE_SCHEMA)
+                    .convert(RegistryDecoder::checked),
             "{}",
             "How [Avro becomes JSON](../schemas.md#avro-as-json).");
     private static final Field<Boolean> EMIT_DEFAULT_VALUES = flag("emit_default_values", "The same.");
@@ -74,6 +80,7 @@ final class RegistryDecoder implements RegistryProcessor.Conversion {
 
     private final RegistryRecords records;
     private final Optional<Integer> defaultId;
+    private final Optional<String> schemaKey;
 
     private RegistryDecoder(Config config, RegistryClient client) {
         Set<JsonForm.Option> options = RegistryFields.chosen(config, Map.of(AVRO_RAW_JSON, RAW_UNIONS));
@@ -82,6 +89,14 @@ final class RegistryDecoder implements RegistryProcessor.Conversion {
         options.addAll(RegistryFields.chosen(config.get(PROTOBUF), Map.of(EMIT_DEFAULT_VALUES, DEFAULT_VALUES)));
         records = new RegistryRecords(client, new JsonForm(options));
         defaultId = config.get(DEFAULT_SCHEMA_ID);
+        schemaKey = config.get(AVRO).get(STORE_SCHEMA);
+    }
+
+    private static Config checked(Config avro) {
+        if (avro.get(STORE_SCHEMA).isPresent() && !(avro.get(RAW) && avro.get(LOGICAL))) {
+            throw new IllegalArgumentException("store_schema_metadata needs raw_unions and preserve_logical_types");
+        }
+        return avro;
     }
 
     private static Field<Boolean> flag(String name, String doc) {
@@ -94,7 +109,10 @@ final class RegistryDecoder implements RegistryProcessor.Conversion {
         byte[] record = message.bytes();
         boolean isBare = defaultId.isPresent() && !WireFormat.hasPrefix(record);
         RegisteredSchema schema = isBare ? records.byId(defaultId.orElseThrow()) : records.schemaOf(record);
-        return message.withBytes(isBare ? schema.decodeBare(record) : schema.decode(record))
+        Message decoded = message.withBytes(isBare ? schema.decodeBare(record) : schema.decode(record))
                 .withMetadata("schema_id", (long) schema.id());
+        return schemaKey.isPresent() && schema.schema() instanceof AvroSchema avro
+                ? decoded.withMetadata(schemaKey.get(), avro.wholeText())
+                : decoded;
     }
 }
