@@ -12,6 +12,7 @@ import dev.weir.cli.pipeline.BloblCommand;
 import dev.weir.cli.pipeline.LintCommand;
 import dev.weir.cli.pipeline.RunCommand;
 import dev.weir.cli.pipeline.TestCommand;
+import dev.weir.cli.schema.SchemaCommands;
 import dev.weir.cli.serve.ServeCommand;
 import dev.weir.cli.storage.StorageCommands;
 import dev.weir.cli.terminal.CommandFailure;
@@ -85,6 +86,7 @@ public final class WeirCommand {
         branches.put("serve", () -> new CommandLine(new ServeCommand(terminal)));
         branches.put("topic", () -> TopicCommands.tree(terminal, args.length < 2 ? "" : args[1]));
         branches.put("group", () -> GroupCommands.tree(terminal));
+        branches.put("schema", () -> SchemaCommands.tree(terminal));
         branches.put("user", () -> UserCommands.tree(terminal));
         branches.put("acl", () -> AclCommands.tree(terminal));
         branches.put("lag", () -> new CommandLine(new LagCommand(terminal)));

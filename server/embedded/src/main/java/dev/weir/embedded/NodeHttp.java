@@ -6,12 +6,14 @@ import dev.weir.broker.Broker;
 import dev.weir.console.Console;
 import dev.weir.console.ConsoleSource;
 import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.ConsoleUser;
 import dev.weir.console.http.MountedApi;
 import dev.weir.console.metrics.JvmFigures;
 import dev.weir.console.metrics.MetricFamilies;
 import dev.weir.console.source.AccessLevel;
 import dev.weir.console.source.NodeView;
 import dev.weir.console.source.PipelineState;
+import dev.weir.console.source.RecordSchemas;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import dev.weir.log.memory.StateKind;
@@ -32,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,6 +91,16 @@ final class NodeHttp implements ConsoleSource, AutoCloseable {
         return NodeRegistry.isInstalled()
                 ? Map.of(NodeRegistry.PATH, registry.onPort(access == AccessLevel.WRITE))
                 : Map.of();
+    }
+
+    @Override
+    public boolean hasRegistry() {
+        return NodeRegistry.isInstalled();
+    }
+
+    @Override
+    public RecordSchemas schemasFor(ConsoleUser caller, Consumer<String> problems) {
+        return hasRegistry() ? registry.schemasFor(running(), caller, problems) : RecordSchemas.NONE;
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.weir.embedded;
 
+import dev.weir.console.http.ConsoleUser;
+import java.util.function.Consumer;
+import dev.weir.console.source.RecordSchemas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.broker.Broker;
@@ -44,6 +47,18 @@ final class NodeRegistry {
             api = new RegistryApi(running.schemaLog(), Runtime.getRuntime().maxMemory() / HEAP_SHARE);
         }
         return api;
+    }
+
+    RecordSchemas schemasFor(Broker running, ConsoleUser caller, Consumer<String> problems) {
+        if (running.schemaLog().topic().isPresent()) {
+            return ConsoleSchemas.of(apiOf(running), caller, problems);
+        }
+        return new RecordSchemas() {
+            @Override
+            public byte[] encode(String subject, byte[] json) {
+                throw new HttpRefusal(404, "The registry has no schemas");
+            }
+        };
     }
 
     MountedApi onPort(boolean takesChanges) {

@@ -87,6 +87,7 @@ class ArchitectureTest {
                 .whereLayer("cli")
                 .mayOnlyAccessLayers(
                         "embedded",
+                        "schemas",
                         "console",
                         "admin",
                         "channel",
@@ -103,6 +104,7 @@ class ArchitectureTest {
                 .whereLayer("embedded")
                 .mayOnlyAccessLayers(
                         "cluster",
+                        "schemas",
                         "registry",
                         "tier",
                         "console",

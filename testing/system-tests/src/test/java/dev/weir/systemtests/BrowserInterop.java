@@ -8,8 +8,11 @@ import dev.weir.harness.Checkout;
 import dev.weir.harness.Clients;
 import dev.weir.harness.Ports;
 import dev.weir.harness.Program;
+import dev.weir.schemas.SchemaFormat;
+import dev.weir.schemas.SchemaText;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -90,6 +93,24 @@ class BrowserInterop {
             cli.out("acl create --allow ann -o describe --topic * --group * --user root --password secret");
 
             browse("actions.cjs", weir);
+        }
+    }
+
+    @Test
+    void schemasAndTheirRecordsCanBeRead() throws Exception {
+        try (Weir weir = Weir.builder().http("127.0.0.1:0").set("shards", "1").start()) {
+            new Clients(weir.bootstrapServers()).createTopic("orders", 1, Map.of());
+            for (String type : List.of("int", "long")) {
+                RegistryTest.clientOf(weir.httpUrl() + "/registry")
+                        .register(
+                                MARKUP,
+                                new SchemaText(
+                                        SchemaFormat.AVRO,
+                                        "{\"type\":\"record\",\"name\":\"Order\",\"fields\":[{\"name\":\"id\",\"type\":\""
+                                                + type + "\"}]}"),
+                                false);
+            }
+            browse("schemas.cjs", weir);
         }
     }
 

@@ -137,9 +137,15 @@ class RegistryTest {
                                 "ann", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096), "pw")))
                         .all()
                         .get();
-                admin.createAcls(List.of(new AclBinding(
-                                new ResourcePattern(ResourceType.TOPIC, "hers", PatternType.LITERAL),
-                                new AccessControlEntry("User:ann", "*", AclOperation.WRITE, AclPermissionType.ALLOW))))
+                admin.createAcls(List.of(
+                                new AclBinding(
+                                        new ResourcePattern(ResourceType.TOPIC, "hers", PatternType.LITERAL),
+                                        new AccessControlEntry(
+                                                "User:ann", "*", AclOperation.WRITE, AclPermissionType.ALLOW)),
+                                new AclBinding(
+                                        new ResourcePattern(ResourceType.TOPIC, "hers", PatternType.LITERAL),
+                                        new AccessControlEntry(
+                                                "User:ann", "*", AclOperation.READ, AclPermissionType.ALLOW))))
                         .all()
                         .get();
             }
@@ -150,6 +156,16 @@ class RegistryTest {
 
             RegistryClient ann = as.apply("ann:pw");
             assertThatThrownBy(() -> ann.schemaById(1)).hasMessageContaining("needs the right to describe");
+            var root = new ConsoleClient(weir.httpUrl(), "root:secret");
+            root.post("create-topic", Map.of("name", "hers"));
+            root.post("produce", Map.of("topic", "hers", "subject", "hidden-value", "value", "1"));
+            assertThat(root.get("records?topic=hers").findValue("decoded")).isNotNull();
+            assertThat(new ConsoleClient(weir.httpUrl(), "ann:pw")
+                            .get("records?topic=hers")
+                            .at("/records/0/value")
+                            .toString())
+                    .contains("bytes")
+                    .doesNotContain("decoded");
             assertThat(ann.register("hers-key", NUMBER, false)).isEqualTo(1);
             assertThat(ann.subjects()).containsExactly("hers-key");
             assertThatThrownBy(() -> ann.deleteSubject("hers-key", false))

@@ -11,7 +11,10 @@ import dev.weir.bloblang.MessageView;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What a search looks for. */
@@ -55,6 +58,25 @@ public final class RecordFilter {
         } catch (ConfinedQuery.TooSlow e) {
             throw tooSlow();
         }
+    }
+
+    /** The same, but it sees a key or a value as the function gives it, where that gives anything. */
+    public RecordFilter onDecoded(Function<byte[], Optional<byte[]>> decoder) {
+        UnaryOperator<RecordExcerpt.@Nullable Bytes> decoded = bytes -> bytes == null || bytes.isCut()
+                ? bytes
+                : decoder.apply(bytes.start())
+                        .map(json -> new RecordExcerpt.Bytes(json, json.length))
+                        .orElse(bytes);
+        return new RecordFilter(
+                record -> test.test(new RecordExcerpt(
+                        record.partition(),
+                        record.offset(),
+                        record.timestamp(),
+                        decoded.apply(record.key()),
+                        decoded.apply(record.value()),
+                        record.headers(),
+                        record.headerCount())),
+                needsWholeRecord);
     }
 
     /** Throws {@link BloblangException} if the filter fails on it. A record that is cut may match in its missing part. */

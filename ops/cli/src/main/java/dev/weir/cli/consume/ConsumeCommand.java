@@ -10,6 +10,7 @@ import dev.weir.admin.records.LastRecords;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
 import dev.weir.cli.client.PartitionChoice;
+import dev.weir.cli.client.RegistryOptions;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.OutputClosed;
 import dev.weir.cli.terminal.OutputFormat;
@@ -17,6 +18,8 @@ import dev.weir.cli.terminal.Terminal;
 import dev.weir.consumer.BoundedConsumer;
 import dev.weir.consumer.ExpansionLimits;
 import dev.weir.consumer.OversizedRecordException;
+import dev.weir.schemas.JsonForm;
+import dev.weir.schemas.client.RegistryRecords;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -85,6 +88,17 @@ public final class ConsumeCommand extends ClientCommand {
     @Nullable
     String template;
 
+    @Option(
+            names = "--decode",
+            description = "Print values that begin with a schema id as JSON, and fail at any other.")
+    boolean decodesValues;
+
+    @Option(names = "--decode-keys", description = "The same for keys.")
+    boolean decodesKeys;
+
+    @Mixin
+    RegistryOptions registry = new RegistryOptions();
+
     public ConsumeCommand(Terminal terminal) {
         super(terminal);
     }
@@ -107,8 +121,7 @@ public final class ConsumeCommand extends ClientCommand {
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer(),
                 ExpansionLimits.refusingAbove(heap / 8, heap / 32))) {
-            var reader =
-                    new TopicReader(consumer, RecordPrinter.of(format(), layout, terminal), limits, cluster.timeout());
+            var reader = new TopicReader(consumer, printer(layout), limits, cluster.timeout());
             terminal.stopRequest().onStop(reader::stop);
             if (group == null) {
                 reader.readFrom(
@@ -124,6 +137,17 @@ public final class ConsumeCommand extends ClientCommand {
         } catch (IOException e) {
             throw OutputClosed.orFailure(e);
         }
+    }
+
+    private RecordPrinter printer(OutputTemplate layout) throws IOException {
+        RecordPrinter plain = RecordPrinter.of(format(), layout, terminal);
+        return decodesKeys || decodesValues
+                ? new DecodingPrinter(
+                        plain,
+                        new RegistryRecords(registry.client(terminal), JsonForm.PLAIN),
+                        decodesKeys,
+                        decodesValues)
+                : plain;
     }
 
     private void check(boolean startsAtAnEdge) {

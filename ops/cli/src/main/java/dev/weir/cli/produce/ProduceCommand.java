@@ -3,10 +3,16 @@ package dev.weir.cli.produce;
 import dev.weir.admin.TopicAdmin;
 import dev.weir.cli.client.ClientCommand;
 import dev.weir.cli.client.ClusterClients;
+import dev.weir.cli.client.RegistryOptions;
 import dev.weir.cli.terminal.CommandFailure;
 import dev.weir.cli.terminal.ProgressReporter;
 import dev.weir.cli.terminal.TableOutput;
 import dev.weir.cli.terminal.Terminal;
+import dev.weir.schemas.InvalidSchema;
+import dev.weir.schemas.JsonForm;
+import dev.weir.schemas.client.RegistryFailure;
+import dev.weir.schemas.client.RegistryRecords;
+import dev.weir.schemas.client.SubjectVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -15,6 +21,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
@@ -25,6 +32,7 @@ import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -73,6 +81,16 @@ public final class ProduceCommand extends ClientCommand {
             description = "none (default), gzip, snappy, lz4 or zstd.")
     Codec codec = Codec.NONE;
 
+    @Option(
+            names = "--subject",
+            paramLabel = "SUBJECT",
+            description = "Encode each value, which is JSON, with this subject's newest schema.")
+    @Nullable
+    String subject;
+
+    @Mixin
+    RegistryOptions registry = new RegistryOptions();
+
     public ProduceCommand(Terminal terminal) {
         super(terminal);
     }
@@ -97,12 +115,13 @@ public final class ProduceCommand extends ClientCommand {
     }
 
     private long write(ClusterClients cluster, ValueSource lines) {
+        UnaryOperator<byte[]> encoder = subject == null ? UnaryOperator.identity() : encoderOf(subject);
         var receipts = new DeliveryTracker(cluster::explain);
         var progress =
                 new ProgressReporter(terminal, LEAST_RECORDS_NOTED, records -> "Sent " + records + " records so far");
         try (var producer = openProducer(cluster)) {
             for (byte[] line = lines.next(); line != null && !receipts.hasFailure(); line = lines.next()) {
-                receipts.send(producer, recordOptions.toRecord(topic, line), lines.lineNumber());
+                receipts.send(producer, recordOptions.toRecord(topic, line, encoder), lines.lineNumber());
                 progress.add(1);
             }
         } catch (BadLine e) {
@@ -112,6 +131,15 @@ public final class ProduceCommand extends ClientCommand {
                     "Cannot read %s: %s. Records written: %d".formatted(inputName(), e.getMessage(), receipts.total()));
         }
         return receipts.total();
+    }
+
+    private UnaryOperator<byte[]> encoderOf(String name) {
+        try {
+            return new RegistryRecords(registry.client(terminal), JsonForm.PLAIN).bySubject(name, SubjectVersion.LATEST)
+                    ::encode;
+        } catch (RegistryFailure | InvalidSchema failure) {
+            throw CommandFailure.of(String.valueOf(failure.getMessage()));
+        }
     }
 
     private String inputName() {

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.admin.position.PartitionList;
 import dev.weir.admin.position.TimeText;
 import dev.weir.cli.terminal.CommandFailure;
+import dev.weir.schemas.RecordMismatch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -77,7 +79,7 @@ final class RecordOptions {
         }
     }
 
-    ProducerRecord<byte[], byte[]> toRecord(String topic, byte[] line) throws BadLine {
+    ProducerRecord<byte[], byte[]> toRecord(String topic, byte[] line, UnaryOperator<byte[]> encoder) throws BadLine {
         byte[] value = line;
         byte[] recordKey;
         if (keyDelimiter == null) {
@@ -91,6 +93,11 @@ final class RecordOptions {
             value = Arrays.copyOfRange(line, at + delimiter.length, line.length);
         }
         Long timestamp = timestampField == null ? null : timestamp(value, timestampField);
+        try {
+            value = encoder.apply(value);
+        } catch (RecordMismatch misfit) {
+            throw new BadLine(String.valueOf(misfit.getMessage()));
+        }
         var record = new ProducerRecord<>(topic, partition, timestamp, recordKey, value);
         for (String header : headers) {
             int equals = header.indexOf('=');

@@ -6,6 +6,7 @@ import dev.weir.admin.ClusterSession;
 import dev.weir.admin.TopicAdmin;
 import dev.weir.console.http.ConsoleUser;
 import dev.weir.console.source.PageSources;
+import dev.weir.console.source.RecordSchemas;
 import dev.weir.http.HttpRefusal;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
@@ -34,6 +35,7 @@ final class ApiCall implements CallerRights {
     private final List<String> problems = new ArrayList<>();
     private @Nullable ClusterSession cluster;
     private @Nullable LagReport report;
+    private @Nullable RecordSchemas schemas;
 
     ApiCall(RequestParameters arguments, ConsoleUser caller, PageSources sources, SessionCache connections) {
         this.arguments = arguments;
@@ -47,6 +49,13 @@ final class ApiCall implements CallerRights {
             cluster = connections.to(sources.clientConfig(caller.login())).limitedTo(this);
         }
         return cluster;
+    }
+
+    RecordSchemas schemas() {
+        if (schemas == null) {
+            schemas = sources.schemasFor(caller, problems::add);
+        }
+        return schemas;
     }
 
     TopicAdmin topics() {

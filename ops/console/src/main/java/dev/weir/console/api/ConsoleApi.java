@@ -65,7 +65,16 @@ public final class ConsoleApi implements AutoCloseable {
                 "partitions",
                 "replicas",
                 "settings");
-        add("produce", AccessLevel.WRITE, CreateActions::produce, "topic", "partition", "key", "value", "headers");
+        add(
+                "produce",
+                AccessLevel.WRITE,
+                CreateActions::produce,
+                "topic",
+                "partition",
+                "key",
+                "value",
+                "subject",
+                "headers");
         var planned = new PlannedActions(plans);
         add("plan-move", AccessLevel.WRITE, planned::moveGroup, "group", "to", "topic", "partitions");
         add("plan-delete", AccessLevel.WRITE, planned::deleteRecords, "topic", "before", "partitions");
@@ -154,6 +163,7 @@ public final class ConsoleApi implements AutoCloseable {
                         String.valueOf(call.sources
                                 .clientConfig(call.caller.login())
                                 .get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)))
+                .and("registry", call.sources.hasRegistry())
                 .and("user", call.caller.user().orElse(null))
                 .and("may_log_out", call.caller.login().orElse(null) instanceof ClientCredentials.Password)
                 .and("access", call.sources.access().word());

@@ -33,7 +33,14 @@ final class CreateActions {
                 topic,
                 arguments.number("partition", 0, partitions - 1).orElse(null),
                 arguments.optional("key").map(key -> key.getBytes(UTF_8)).orElse(null),
-                arguments.optional("value").map(value -> value.getBytes(UTF_8)).orElse(null));
+                arguments
+                        .optional("value")
+                        .map(value -> value.getBytes(UTF_8))
+                        .map(value -> arguments
+                                .optional("subject")
+                                .map(subject -> call.schemas().encode(subject, value))
+                                .orElse(value))
+                        .orElse(null));
         arguments
                 .entries("headers")
                 .forEach(header ->

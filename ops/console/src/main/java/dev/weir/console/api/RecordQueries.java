@@ -9,6 +9,7 @@ import dev.weir.admin.position.PartitionOffsets;
 import dev.weir.admin.records.RecordBrowser;
 import dev.weir.admin.records.RecordFilter;
 import dev.weir.admin.records.RecordSearch;
+import dev.weir.console.source.RecordSchemas;
 import dev.weir.http.HttpRefusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +51,9 @@ final class RecordQueries {
             RecordBrowser.Page page = forwards ? browser.after(spans, offsets) : browser.before(spans, offsets);
             return JsonObject.of(
                             "records",
-                            page.records().stream().map(RecordJson::of).toList())
+                            page.records().stream()
+                                    .map(record -> RecordJson.of(record, call.schemas(), PAGE_BYTES / limit))
+                                    .toList())
                     .and("topic_id", description.topicId().toString())
                     .and(
                             "outside",
@@ -86,14 +89,18 @@ final class RecordQueries {
         LogPlace from = arguments.place("from", LogPlace.Edge.START);
         int limit = arguments.number("limit", 1, MAX_RECORDS).orElse(DEFAULT_RECORDS);
         TopicDescription topic = call.topics().describeFor(AclOperation.READ, arguments.text("topic"));
-        RecordFilter filter =
-                text.map(RecordFilter::ofText).orElseGet(() -> RecordFilter.ofBloblang(arguments.text("filter")));
+        RecordFilter filter = text.map(RecordFilter::ofText)
+                .orElseGet(() -> RecordFilter.ofBloblang(arguments.text("filter")))
+                .onDecoded(bytes -> call.schemas().decode(bytes).map(RecordSchemas.Decoded::json));
 
         List<PartitionOffsets> spans = spansOf(arguments.partitions().of(topic), topic, call);
         RecordSearch.Step step = new RecordSearch(call.cluster(), topic, filter, limit, PAGE_BYTES)
                 .step(spans, from, arguments.optional("resume"));
         return JsonObject.of(
-                        "records", step.matches().stream().map(RecordJson::of).toList())
+                        "records",
+                        step.matches().stream()
+                                .map(record -> RecordJson.of(record, call.schemas(), PAGE_BYTES / limit))
+                                .toList())
                 .and("searched", step.searched())
                 .and("remaining", step.remaining())
                 .and("resume", step.resume())

@@ -1,12 +1,14 @@
 package dev.weir.console.source;
 
 import dev.weir.console.http.ClientCredentials;
+import dev.weir.console.http.ConsoleUser;
 import dev.weir.lag.LagReport;
 import dev.weir.lag.LagUnavailableException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /** Where the console's pages get their facts. It is called from several threads. */
 public interface PageSources {
@@ -42,6 +44,15 @@ public interface PageSources {
     /** False if no such pipeline is running. It may block. */
     default boolean setPaused(String pipeline, boolean paused) {
         return false;
+    }
+
+    default boolean hasRegistry() {
+        return false;
+    }
+
+    /** It tells of any reason why it leaves records undecoded. */
+    default RecordSchemas schemasFor(ConsoleUser caller, Consumer<String> problems) {
+        return RecordSchemas.NONE;
     }
 
     /** Empty for an exporter. It waits for no other node. */

@@ -9,23 +9,27 @@ export class ApiError extends Error {
 
 const given = (parameters) => Object.entries(parameters).filter(([, value]) => value !== undefined && value !== null);
 
-export const get = (path, parameters = {}, signal) => send(`${path}?${new URLSearchParams(given(parameters))}`, { signal });
+export const get = (path, parameters = {}, signal) => send(`api/${path}?${new URLSearchParams(given(parameters))}`, { signal });
 
 export const post = (path, body) =>
-  send(path, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+  send(`api/${path}`, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
+
+/** Reads from the schema registry on the same port. */
+export const registry = (segments, signal, parameters = {}) =>
+  send(`registry/${segments.map(encodeURIComponent).join('/')}?${new URLSearchParams(parameters)}`, { signal });
 
 async function send(path, options) {
   let response, text;
   try {
-    response = await fetch(new URL(`api/${path}`, location.origin + location.pathname), options);
+    response = await fetch(new URL(path, location.origin + location.pathname), options);
     text = await response.text();
   } catch {
     const outcome = options.method ? ', so it is not known whether this was done' : '';
     throw new ApiError(0, `No answer from ${location.host}${outcome}. Is Weir still running?`);
   }
   if (response.status === 413) throw new ApiError(413, 'The console sends at most 64 KiB at once. Use "weir topic produce" for more.');
-  const isJson = response.headers.get('Content-Type')?.startsWith('application/json');
-  if (!response.ok || !isJson) throw new ApiError(response.status, isJson ? JSON.parse(text).error : whyNotJson(response, text));
+  const isJson = /^application\/(.*\+)?json/.test(response.headers.get('Content-Type'));
+  if (!response.ok || !isJson) throw new ApiError(response.status, isJson ? JSON.parse(text).error ?? JSON.parse(text).message : whyNotJson(response, text));
   return JSON.parse(text);
 }
 

@@ -11,6 +11,7 @@ const SHORTCUTS = new Map([
   ['2', ['Topics', press('nav [href="#/topics"]')]],
   ['3', ['Pipelines', press('nav [href="#/pipelines"]')]],
   ['4', ['Cluster', press('nav [href="#/cluster"]')]],
+  ['5', ['Schemas', press('nav [href="#/schemas"]')]],
   ['/', ['Filter', () => document.querySelector('input[type=search]')?.select()]],
   ['j', ['Next row; Enter opens it', () => step(1)]],
   ['k', ['Previous row', () => step(-1)]],

@@ -9,6 +9,8 @@ import cluster from './pages/cluster.js';
 import group from './pages/group.js';
 import groups from './pages/groups.js';
 import pipelines from './pages/pipelines.js';
+import schema from './pages/schema.js';
+import schemas from './pages/schemas.js';
 import topic from './pages/topic.js';
 import topics from './pages/topics.js';
 import { header } from './parts/header.js';
@@ -18,7 +20,7 @@ import { clock, explained } from './words.js';
 
 const REFRESH_MILLIS = 2000;
 const LONGEST_PAUSE_MILLIS = 10000;
-const PAGES = new Map(Object.entries({ groups, group, topics, topic, pipelines, cluster }));
+const PAGES = new Map(Object.entries({ groups, group, topics, topic, pipelines, cluster, schemas, schema }));
 const NO_PAGE = { title: () => 'Not found', load: () => Promise.reject(new ApiError(404, 'The console has no such page.')) };
 const FAILURES = { 400: 'This link is not right', 401: 'You are not logged in', 403: 'You may not see this', 404: 'Not found' };
 

@@ -7,7 +7,7 @@ import { phrase } from '../words.js';
 const LIMITS = { view: 'Figures only', read: 'Read-only' };
 
 export function header(section, session) {
-  const sections = ['groups', 'topics', 'pipelines', 'cluster'].filter((name) => name !== 'pipelines' || session?.node !== false);
+  const sections = ['groups', 'topics', 'pipelines', 'cluster', ...(session?.registry ? ['schemas'] : [])].filter((name) => name !== 'pipelines' || session?.node !== false);
   return h('div.bar',
     h('a.brand', { href: '#/groups' }, h('img', { src: 'assets/logo.svg', alt: '', width: 26, height: 26 }), 'Weir'),
     h('nav', { 'aria-label': 'Sections' },

@@ -13,7 +13,7 @@ export const recordList = (topic, records, isOpen) => h('div.records',
   records.map((each) => record(topic, each, isOpen)));
 
 function record(topic, { partition, offset, timestamp, key, value, headers, header_count: headerCount }, isOpen) {
-  const isCut = key?.cut || value?.cut || headers.length < headerCount || headers.some((header) => header.value?.cut);
+  const isCut = [key, value].some((content) => content?.cut || content?.decoded?.cut) || headers.length < headerCount || headers.some((header) => header.value?.cut);
   return h('details.record', { 'data-key': `${partition}:${offset}:${Boolean(isOpen)}`, open: isOpen },
     h('summary', h('span.numeric', String(partition)), h('span.numeric', count(offset)), h('span.muted', moment(timestamp)), preview(key), preview(value)),
     h('dl',
@@ -28,18 +28,21 @@ const absent = (words) => h('i.muted', words);
 
 function preview(content) {
   if (!content) return absent('null');
+  if (content.decoded) return h('code.name', content.decoded.text.slice(0, PREVIEW_CHARACTERS));
   if (content.base64) return absent(`${bytes(content.bytes)}, not text`);
   return content.bytes ? h('code.name', content.text.slice(0, PREVIEW_CHARACTERS)) : absent('empty');
 }
 
 function whole(content, layOut = (text) => text) {
   if (!content?.bytes) return preview(content);
+  const { decoded } = content;
+  if (decoded) return [h('a', { href: to('schema', { id: decoded.schema_id }) }, `Schema ${decoded.schema_id}`), ' ', h('pre', layOut(decoded.text), decoded.cut ? '…' : '')];
   const more = content.cut ? '…' : '';
   return content.base64 ? [absent('Base64 '), h('pre', content.base64, more)] : h('pre', layOut(content.text), more);
 }
 
 /** Only the spaces change. Printing what was parsed would round long numbers and drop repeated names. */
-function indented(text) {
+export function indented(text) {
   try {
     JSON.parse(text);
   } catch {
