@@ -172,7 +172,8 @@ public final class Broker implements AutoCloseable {
         closeOnShutdown(ports);
         running = laneProvider
                 .services()
-                .thenApply(services -> serve(services, live, shards, ports, services.handlers(memory, fetchStats)));
+                .thenApply(services ->
+                        serve(services, live, shards, ports, services.handlers(memory, fetchStats, config.schemas())));
         if (running.isDone()) {
             running.join();
         } else {

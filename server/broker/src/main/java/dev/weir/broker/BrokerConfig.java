@@ -1,5 +1,6 @@
 package dev.weir.broker;
 
+import dev.weir.broker.produce.RegisteredIds;
 import dev.weir.log.archive.SegmentArchive;
 import dev.weir.log.disk.DataDirectory;
 import dev.weir.nodesettings.Endpoint;
@@ -18,10 +19,15 @@ import org.jspecify.annotations.Nullable;
  * @param liveSettings values for the {@link NodeSettings}
  */
 public record BrokerConfig(
-        Path dataDir, Endpoint listen, @Nullable Endpoint advertise, LiveSettings liveSettings, ArchiveOpener archive) {
+        Path dataDir,
+        Endpoint listen,
+        @Nullable Endpoint advertise,
+        LiveSettings liveSettings,
+        ArchiveOpener archive,
+        RegisteredIds schemas) {
     public BrokerConfig(
             Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings, ArchiveOpener archive) {
-        this(dataDir, listen, advertise, new LiveSettings(settings), archive);
+        this(dataDir, listen, advertise, new LiveSettings(settings), archive, RegisteredIds.NONE);
     }
 
     public BrokerConfig(Path dataDir, Endpoint listen, @Nullable Endpoint advertise, Settings settings) {

@@ -1,24 +1,31 @@
 package dev.weir.embedded;
 
-import dev.weir.console.http.ConsoleUser;
-import java.util.function.Consumer;
-import dev.weir.console.source.RecordSchemas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weir.broker.Broker;
+import dev.weir.broker.produce.RegisteredIds;
 import dev.weir.console.http.ConsoleRequest;
+import dev.weir.console.http.ConsoleUser;
 import dev.weir.console.http.MountedApi;
+import dev.weir.console.source.RecordSchemas;
 import dev.weir.http.HttpRefusal;
 import dev.weir.http.HttpReply;
 import dev.weir.registry.RegistryApi;
 import dev.weir.registry.RegistryRequest;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
-/** A node's schema registry, for each port that serves it. None of the registry's classes loads before the first request. */
-final class NodeRegistry {
+/** A node's schema registry, for each port that serves it and for the topics that validate ids. None of the registry's classes loads before the first request. */
+final class NodeRegistry implements RegisteredIds {
     static final String PATH = "/registry";
 
     private static final int HEAP_SHARE = 8;
@@ -26,7 +33,17 @@ final class NodeRegistry {
             Set.of(AclOperation.WRITE, AclOperation.DELETE, AclOperation.ALTER_CONFIGS);
 
     private volatile @Nullable Broker broker;
-    private @Nullable RegistryApi api;
+    private volatile @Nullable RegistryApi api;
+
+    /** One thread, which ends when it is idle. */
+    private final Executor reader =
+            new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new ArrayBlockingQueue<>(1), task -> {
+                Thread thread = new Thread(task, "weir-registry");
+                thread.setDaemon(true);
+                return thread;
+            });
+    /** The read that has yet to begin, which all who ask meanwhile share. */
+    private final AtomicReference<@Nullable CompletableFuture<Boolean>> nextRead = new AtomicReference<>();
 
     /** The jar for embedding does without it. */
     static boolean isInstalled() {
@@ -47,6 +64,31 @@ final class NodeRegistry {
             api = new RegistryApi(running.schemaLog(), Runtime.getRuntime().maxMemory() / HEAP_SHARE);
         }
         return api;
+    }
+
+    @Override
+    public boolean has(String subject, int id) {
+        RegistryApi loaded = api;
+        return loaded != null && loaded.has(subject, id);
+    }
+
+    @Override
+    public CompletableFuture<Boolean> catchUp() {
+        CompletableFuture<Boolean> own = new CompletableFuture<>();
+        CompletableFuture<Boolean> shared = nextRead.compareAndExchange(null, own);
+        if (shared != null) {
+            return shared;
+        }
+        reader.execute(() -> {
+            nextRead.set(null);
+            try {
+                Broker running = broker;
+                own.complete(running != null && apiOf(running).catchUp());
+            } finally {
+                own.complete(false);
+            }
+        });
+        return own;
     }
 
     RecordSchemas schemasFor(Broker running, ConsoleUser caller, Consumer<String> problems) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.weir.broker.Broker;
 import dev.weir.broker.BrokerConfig;
 import dev.weir.broker.StartupException;
+import dev.weir.broker.produce.RegisteredIds;
 import dev.weir.cluster.ClusterNode;
 import dev.weir.nodesettings.ClusterSettings;
 import dev.weir.nodesettings.Endpoint;
@@ -264,7 +265,13 @@ public final class Weir implements AutoCloseable {
                 }
                 directory = dataDir == null ? NodeDirectory.temporary() : NodeDirectory.lasting(dataDir);
                 NodeTier tier = new NodeTier(live);
-                broker = launcher.apply(new BrokerConfig(directory.path(), listen, advertise, live, tier::open));
+                broker = launcher.apply(new BrokerConfig(
+                        directory.path(),
+                        listen,
+                        advertise,
+                        live,
+                        tier::open,
+                        NodeRegistry.isInstalled() ? registry : RegisteredIds.NONE));
                 return new Weir(broker, directory, pipelinesDir, http, registry, registryPort, tier, live.current());
             } catch (RuntimeException | Error failure) {
                 closeAfter(failure, broker, registryPort, http, directory);

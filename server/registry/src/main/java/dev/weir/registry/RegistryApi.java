@@ -30,11 +30,12 @@ public final class RegistryApi {
         }
     }
 
+    private final SchemaStore store;
     private final List<Route> routes = new ArrayList<>();
 
     /** No schema is added once those that there are take this much heap. */
     public RegistryApi(SchemaLog log, long maxHeapBytes) {
-        var store = new SchemaStore(log, maxHeapBytes);
+        store = new SchemaStore(log, maxHeapBytes);
         var parsed = new ParsedSchemas();
         var queries = new SubjectQueries(store, parsed);
         var registration = new SchemaRegistration(store, parsed, queries);
@@ -85,6 +86,20 @@ public final class RegistryApi {
                 "GET",
                 List.of((path + "/schema").split("/", -1)),
                 handler.andThen(json -> json.path("schema").asText())));
+    }
+
+    /** As far as this node has read, and with versions that are deleted softly. It does not block. */
+    public boolean has(String subject, int id) {
+        return store.known().filter(state -> state.has(subject, id)).isPresent();
+    }
+
+    /** Blocks. Returns false if the topic cannot be read. */
+    public boolean catchUp() {
+        try {
+            return store.read(state -> true);
+        } catch (RegistryError.Refusal unavailable) {
+            return false;
+        }
     }
 
     /** Blocks. */

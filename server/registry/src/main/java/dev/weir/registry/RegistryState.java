@@ -21,12 +21,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the records of {@code _schemas} come to. It changes only by {@link #replay}. Only {@link #usesOf} is safe without the store's lock. */
+/** What the records of {@code _schemas} come to. It changes only by {@link #replay}. Only {@link #usesOf} and {@link #has} are safe without the store's lock. */
 final class RegistryState {
     private static final int VERSION_OVERHEAD_BYTES = 600;
 
+    private record SubjectId(String subject, int id) {}
+
     private final NavigableMap<String, NavigableMap<Integer, StoredVersion>> subjects = new TreeMap<>();
     private final Map<Integer, Map<SchemaReference, StoredVersion>> byId = new ConcurrentHashMap<>();
+    /** How many versions of the subject have the id. */
+    private final Map<SubjectId, Integer> versionCounts = new ConcurrentHashMap<>();
+
     private final Map<SchemaText, Integer> idOfSchema = new HashMap<>();
     private final Map<SchemaReference, Set<StoredVersion>> referrers = new HashMap<>();
     /** Configs and modes, by their keys. */
@@ -100,6 +105,7 @@ final class RegistryState {
     }
 
     private void put(StoredVersion version) {
+        versionCounts.merge(new SubjectId(version.subject(), version.id()), 1, Integer::sum);
         version(version.subject(), version.version()).ifPresent(this::remove);
         subjects.computeIfAbsent(version.subject(), unused -> new TreeMap<>()).put(version.version(), version);
         byId.computeIfAbsent(version.id(), unused -> new ConcurrentHashMap<>(2)).put(version.asReference(), version);
@@ -114,6 +120,8 @@ final class RegistryState {
     }
 
     private void remove(StoredVersion version) {
+        versionCounts.computeIfPresent(
+                new SubjectId(version.subject(), version.id()), (same, count) -> count == 1 ? null : count - 1);
         subjects.computeIfPresent(version.subject(), (same, versions) -> {
             versions.remove(version.version());
             return versions.isEmpty() ? null : versions;
@@ -161,6 +169,10 @@ final class RegistryState {
 
     Collection<StoredVersion> usesOf(int id) {
         return byId.getOrDefault(id, Map.of()).values();
+    }
+
+    boolean has(String subject, int id) {
+        return versionCounts.containsKey(new SubjectId(subject, id));
     }
 
     Optional<Integer> idOf(SchemaText schema) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -53,12 +54,10 @@ final class SchemaStore {
         this.maxHeapBytes = maxHeapBytes;
     }
 
-    /** What this node knows of an id, without waiting for anything. */
-    List<StoredVersion> knownUsesOf(int id) {
+    /** What this node has read so far, without waiting for anything. Only a few of its methods are safe to use so. */
+    Optional<RegistryState> known() {
         Copy known = copy;
-        boolean isOfThisTopic =
-                log.topic().filter(topic -> topic.id().equals(known.topic())).isPresent();
-        return isOfThisTopic ? List.copyOf(known.state().usesOf(id)) : List.of();
+        return log.topic().filter(topic -> topic.id().equals(known.topic())).map(topic -> known.state());
     }
 
     /** The query sees every change that was answered before this call, on any node. */

@@ -85,7 +85,8 @@ record SubjectQueries(SchemaStore store, ParsedSchemas parsed) {
     /** An id never changes its meaning, so one that this node knows is answered from memory. */
     JsonNode byId(RegistryRequest request) {
         int id = idIn(request);
-        SchemaText schema = store.knownUsesOf(id).stream()
+        SchemaText schema = store.known().stream()
+                .flatMap(state -> state.usesOf(id).stream())
                 .filter(use -> request.sees(use.subject()))
                 .findAny()
                 .orElseGet(() -> store.read(state -> visibleUses(state, request).get(0)))

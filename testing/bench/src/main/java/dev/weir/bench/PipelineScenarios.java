@@ -1,5 +1,6 @@
 package dev.weir.bench;
 
+import dev.weir.bench.workload.AvroRate;
 import dev.weir.bench.workload.CopyPrograms;
 import dev.weir.bench.workload.CopyWorkload;
 import dev.weir.bench.workload.MappingRate;
@@ -46,6 +47,10 @@ final class PipelineScenarios {
                         "mapping",
                         "Jackson",
                         withWeir -> new MappingRate(withWeir, Duration.ofMillis((long) (2000 * length)))),
+                inProcess(
+                        "avro",
+                        "Avro's library",
+                        withWeir -> new AvroRate(withWeir, Duration.ofMillis((long) (2000 * length)))),
                 inProcess(
                         "sql-insert",
                         "JDBC",

@@ -30,7 +30,9 @@ public record TopicPolicy(
         long timestampBeforeMaxMillis,
         long timestampAfterMaxMillis,
         @Nullable Compression compression,
-        @Nullable TierPolicy tier) {
+        @Nullable TierPolicy tier,
+        boolean validatesKeyIds,
+        boolean validatesValueIds) {
 
     public boolean compacts() {
         return compaction != null;

@@ -23,6 +23,7 @@ import dev.weir.broker.offsets.ListOffsetsHandler;
 import dev.weir.broker.offsets.OffsetForLeaderEpochHandler;
 import dev.weir.broker.offsetstopic.OffsetsTopic;
 import dev.weir.broker.produce.ProduceHandler;
+import dev.weir.broker.produce.RegisteredIds;
 import dev.weir.broker.replica.ReplicaApis;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.route.ReadExecutors;
@@ -168,7 +169,7 @@ public final class BrokerServices {
         transactions.resign(lane.id());
     }
 
-    public List<ApiHandler<?>> handlers(NetworkMemory memory, FetchStats fetchStats) {
+    public List<ApiHandler<?>> handlers(NetworkMemory memory, FetchStats fetchStats, RegisteredIds schemas) {
         ReadExecutors tiers = parts.readers();
         RecordBuffers recordBuffers =
                 new RecordBuffers(memory.allocator(), memory.responses().availableBytes());
@@ -182,7 +183,7 @@ public final class BrokerServices {
                         fetchStats,
                         parts.storage().budget()));
         List<ApiHandler<?>> handlers = new ArrayList<>(List.of(
-                new ProduceHandler(router, enroller, traffic),
+                new ProduceHandler(router, enroller, traffic, schemas),
                 new FetchHandler(fetches),
                 new ListOffsetsHandler(router, tiers),
                 new OffsetForLeaderEpochHandler(router),

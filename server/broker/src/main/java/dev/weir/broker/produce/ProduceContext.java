@@ -13,10 +13,12 @@ record ProduceContext(
         PartitionRouter router,
         TransactionEnroller enroller,
         TrafficStats traffic,
+        RegisteredIds schemas,
         Map<LaneId, TransactionGate> gates) {
 
-    static ProduceContext of(PartitionRouter router, TransactionEnroller enroller, TrafficStats traffic) {
-        return new ProduceContext(router, enroller, traffic, new ConcurrentHashMap<>());
+    static ProduceContext of(
+            PartitionRouter router, TransactionEnroller enroller, TrafficStats traffic, RegisteredIds schemas) {
+        return new ProduceContext(router, enroller, traffic, schemas, new ConcurrentHashMap<>());
     }
 
     /** Call it on the lane's loop. Each term has its own. */

@@ -22,8 +22,9 @@ public final class ProduceHandler implements ApiHandler<ProduceRequestData> {
     private final ProduceContext context;
     private final ThreadLocal<BatchValidator> validators;
 
-    public ProduceHandler(PartitionRouter router, TransactionEnroller enroller, TrafficStats traffic) {
-        context = ProduceContext.of(router, enroller, traffic);
+    public ProduceHandler(
+            PartitionRouter router, TransactionEnroller enroller, TrafficStats traffic, RegisteredIds schemas) {
+        context = ProduceContext.of(router, enroller, traffic, schemas);
         validators = ThreadLocal.withInitial(BatchValidator::new);
     }
 

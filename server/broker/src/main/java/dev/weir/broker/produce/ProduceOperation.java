@@ -22,6 +22,7 @@ import dev.weir.log.transaction.ProducerIdentity;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.message.ProduceRequestData;
@@ -62,6 +63,8 @@ final class ProduceOperation {
     private final LaneScatter scatter = new LaneScatter();
     private @Nullable RequestEnrolment enrolment;
     private long grownBytes;
+    /** Null unless a batch has a schema id that this node does not know. */
+    private @Nullable CompletableFuture<Boolean> registryRead;
 
     ProduceOperation(
             ProduceRequestData request, RequestExchange exchange, ProduceContext context, BatchValidator validator) {
@@ -93,7 +96,9 @@ final class ProduceOperation {
                 }
             }
         }
-        scatter.send(this::finish);
+        exchange.connection()
+                .attachment(HeldRequests.class, HeldRequests::new)
+                .send(() -> scatter.send(this::finish), registryRead, exchange.loop());
     }
 
     private @Nullable BatchRejection plan(
@@ -118,7 +123,11 @@ final class ProduceOperation {
         PartitionRoute.To route = (PartitionRoute.To) found;
         TopicPolicy policy = route.topic().policy();
         ByteBuffer batch = data.records() instanceof MemoryRecords records ? records.buffer() : ByteBuffer.allocate(0);
-        BatchRejection rejection = validator.check(batch, rulesOf(policy));
+        BatchSchemaIds ids = BatchSchemaIds.of(route.topic());
+        BatchRejection rejection = validator.check(batch, rulesOf(policy), ids);
+        if (rejection == null && ids != null) {
+            rejection = ids.malformed();
+        }
         if (rejection != null) {
             return rejection;
         }
@@ -156,14 +165,53 @@ final class ProduceOperation {
         BatchHeader header = new BatchHeader(batch, batch.position());
 
         if (header.isTransactional()) {
-            return planInTransaction(route, ProducerIdentity.of(header), append, answer);
+            return planInTransaction(route, ProducerIdentity.of(header), append, ids, answer);
         }
-        scatter.add(route, done -> route.lane().append(append, onAppended(route.topic(), append, answer, done)));
+        scatter.add(
+                route,
+                ifRegistered(
+                        ids,
+                        append,
+                        answer,
+                        done -> route.lane().append(append, onAppended(route.topic(), append, answer, done))));
         return null;
     }
 
+    /** An unknown id may just have been registered on another node, so the verdict waits until this one has caught up. */
+    private LaneScatter.Part ifRegistered(
+            @Nullable BatchSchemaIds ids,
+            AppendRequest append,
+            PartitionProduceResponse answer,
+            LaneScatter.Part part) {
+        if (ids == null || ids.unregisteredIn(context.schemas()) == null) {
+            return part;
+        }
+        if (registryRead == null) {
+            registryRead = context.schemas().catchUp();
+        }
+        CompletableFuture<Boolean> caughtUp = registryRead;
+        return done -> {
+            BatchRejection unregistered = ids.unregisteredIn(context.schemas());
+            if (unregistered == null) {
+                part.run(done);
+            } else {
+                onRejected(append, answer, done)
+                        .accept(
+                                caughtUp.getNow(false)
+                                        ? unregistered
+                                        : BatchRejection.of(
+                                                Errors.NOT_ENOUGH_REPLICAS,
+                                                "The schema registry cannot be read just now"));
+            }
+        };
+    }
+
     private @Nullable BatchRejection planInTransaction(
-            PartitionRoute.To route, ProducerIdentity producer, AppendRequest append, PartitionProduceResponse answer) {
+            PartitionRoute.To route,
+            ProducerIdentity producer,
+            AppendRequest append,
+            @Nullable BatchSchemaIds ids,
+            PartitionProduceResponse answer) {
         if (request.transactionalId() == null) {
             return BatchRejection.of(
                     Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED, "A transactional batch needs a transactional id");
@@ -185,12 +233,16 @@ final class ProduceOperation {
         shared.include(route.partition());
         scatter.add(
                 route,
-                done -> context.gateOf(route.lane())
-                        .append(new TransactionGate.Batch(
-                                append,
-                                shared,
-                                onAppended(route.topic(), append, answer, done),
-                                onRejected(append, answer, done))));
+                ifRegistered(
+                        ids,
+                        append,
+                        answer,
+                        done -> context.gateOf(route.lane())
+                                .append(new TransactionGate.Batch(
+                                        append,
+                                        shared,
+                                        onAppended(route.topic(), append, answer, done),
+                                        onRejected(append, answer, done)))));
         return null;
     }
 

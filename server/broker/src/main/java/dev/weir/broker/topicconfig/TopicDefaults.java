@@ -114,7 +114,9 @@ public final class TopicDefaults {
                 topic.get(TopicSettings.MESSAGE_TIMESTAMP_BEFORE_MAX_MS),
                 topic.get(TopicSettings.MESSAGE_TIMESTAMP_AFTER_MAX_MS),
                 compressionOf(topic),
-                TierTopicSettings.policyOf(topic));
+                TierTopicSettings.policyOf(topic),
+                topic.get(TopicSettings.KEY_SCHEMA_VALIDATION),
+                topic.get(TopicSettings.VALUE_SCHEMA_VALIDATION));
     }
 
     private static CompactionPolicy compactionOf(Settings topic, boolean deletes) {

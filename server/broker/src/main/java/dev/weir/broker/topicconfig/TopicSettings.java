@@ -110,6 +110,17 @@ public final class TopicSettings {
     static final Setting<Integer> ZSTD_LEVEL = Setting.of(
             "compression.zstd.level", integer(-131_072, 22), 3, "For batches that are recompressed with zstd.");
 
+    static final Setting<Boolean> KEY_SCHEMA_VALIDATION = Setting.of(
+            "confluent.key.schema.validation",
+            bool(),
+            false,
+            "Refuse a key that is not null, unless it begins with a schema id that the node's registry has for the subject `TOPIC-key`.");
+    static final Setting<Boolean> VALUE_SCHEMA_VALIDATION = Setting.of(
+            "confluent.value.schema.validation",
+            bool(),
+            false,
+            "Refuse a value that is not null, unless it begins with a schema id that the node's registry has for the subject `TOPIC-value`.");
+
     static final List<Setting<?>> EFFECTIVE = List.of(
             CLEANUP_POLICY,
             MIN_CLEANABLE_DIRTY_RATIO,
@@ -132,13 +143,15 @@ public final class TopicSettings {
             GZIP_LEVEL,
             LZ4_LEVEL,
             ZSTD_LEVEL,
+            KEY_SCHEMA_VALIDATION,
+            VALUE_SCHEMA_VALIDATION,
             TierTopicSettings.ENABLE,
             TierTopicSettings.LOCAL_RETENTION_MS,
             TierTopicSettings.LOCAL_RETENTION_BYTES,
             TierTopicSettings.COPY_DISABLE,
             TierTopicSettings.DELETE_ON_DISABLE);
 
-    /** Every topic setting of Kafka 4.4, and {@code write.caching}, by name. */
+    /** Every topic setting of Kafka 4.4, and the few that Weir adds, by name. */
     public static final SettingCatalog CATALOG =
             SettingCatalog.of(Stream.of(EFFECTIVE, InertTopicSettings.ALL, FixedTopicSettings.ALL)
                     .<Setting<?>>flatMap(List::stream)

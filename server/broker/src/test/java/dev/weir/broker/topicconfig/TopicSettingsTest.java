@@ -45,7 +45,9 @@ class TopicSettingsTest {
                         Long.MAX_VALUE,
                         3_600_000,
                         null,
-                        null));
+                        null,
+                        false,
+                        false));
         assertThat(defaults.policy(Map.of("retention.ms", "-1"), 1).retention()).isEqualTo(RetentionPolicy.FOREVER);
     }
 

@@ -14,6 +14,7 @@ import dev.weir.broker.group.GroupCoordinators;
 import dev.weir.broker.group.GroupLimits;
 import dev.weir.broker.host.BrokerServices;
 import dev.weir.broker.produce.ProduceHandler;
+import dev.weir.broker.produce.RegisteredIds;
 import dev.weir.broker.route.PartitionRouter;
 import dev.weir.broker.stats.TrafficStats;
 import dev.weir.broker.testing.TestBroker;
@@ -107,7 +108,9 @@ final class TransactionRig implements Catalog {
                 0,
                 0,
                 null,
-                null);
+                null,
+                false,
+                false);
         List<LaneId> placement = IntStream.range(0, PARTITIONS)
                 .mapToObj(index -> DATA.get(index % 2))
                 .toList();
@@ -172,7 +175,7 @@ final class TransactionRig implements Catalog {
         handlers.addAll(groups.handlers());
         handlers.addAll(transactions.handlers(router, transactions.aborter()));
         handlers.add(groups.transactions().commitHandler(this, asking));
-        handlers.add(new ProduceHandler(router, asking, new TrafficStats(this)));
+        handlers.add(new ProduceHandler(router, asking, new TrafficStats(this), RegisteredIds.NONE));
     }
 
     private Map<LaneId, Lane> only(List<LaneId> ids) {

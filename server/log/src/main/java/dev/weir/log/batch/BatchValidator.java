@@ -20,6 +20,14 @@ public final class BatchValidator {
 
     private long decompressedBytes;
 
+    /** Is shown the schema ids that each record's key and value begin with. */
+    public interface SchemaIdVisitor {
+        long NULL_FIELD = -1;
+        long NO_ID = -2;
+
+        void visit(int index, long keyId, long valueId);
+    }
+
     /** Renews the allowance for decompressed bytes, which all the batches of a request share. */
     public void beginRequest() {
         decompressedBytes = 0;
@@ -30,6 +38,11 @@ public final class BatchValidator {
      * unset; that is corrected in place, since look-ups and retention rely on it.
      */
     public @Nullable BatchRejection check(ByteBuffer bytes, BatchRules rules) {
+        return check(bytes, rules, null);
+    }
+
+    /** The same, and in the same pass it shows the visitor every record. */
+    public @Nullable BatchRejection check(ByteBuffer bytes, BatchRules rules, @Nullable SchemaIdVisitor ids) {
         BatchRejection rejection = checkFraming(bytes);
         if (rejection != null) {
             return rejection;
@@ -41,11 +54,11 @@ public final class BatchValidator {
         }
         try (RecordCursor records = new RecordCursor(batch)) {
             if (batch.codecId() == CompressionType.NONE.id) {
-                return checkRecords(batch, records, rules, Long.MAX_VALUE);
+                return checkRecords(batch, records, rules, ids, Long.MAX_VALUE);
             }
             try {
                 long allowance = Math.max(MAX_DECOMPRESSED_BYTES, rules.maxBytes()) - decompressedBytes;
-                return checkRecords(batch, records, rules, allowance);
+                return checkRecords(batch, records, rules, ids, allowance);
             } finally {
                 decompressedBytes += records.bytesRead();
             }
@@ -112,7 +125,11 @@ public final class BatchValidator {
     }
 
     private @Nullable BatchRejection checkRecords(
-            BatchHeader batch, RecordCursor records, BatchRules rules, long maxBytes) throws IOException {
+            BatchHeader batch, RecordCursor records, BatchRules rules, @Nullable SchemaIdVisitor ids, long maxBytes)
+            throws IOException {
+        if (ids != null) {
+            records.readSchemaIds();
+        }
         long baseTimestamp = batch.baseTimestamp();
         long maxTimestamp = RecordBatch.NO_TIMESTAMP;
         List<BatchRejection.RecordError> recordErrors = List.of();
@@ -129,6 +146,9 @@ public final class BatchValidator {
                         index, Errors.INVALID_RECORD, "Record " + index + " is malformed: " + malformed.getMessage())));
             }
 
+            if (ids != null) {
+                ids.visit(index, records.keyId(), records.valueId());
+            }
             long timestamp = baseTimestamp + records.timestampDelta();
             BatchRejection.RecordError recordError = checkRecord(records, index, timestamp, rules);
             if (recordError != null) {

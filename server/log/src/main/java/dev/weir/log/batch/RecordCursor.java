@@ -18,6 +18,8 @@ final class RecordCursor implements Closeable {
     /** A record's length, attributes and timestamp. */
     private static final int MAX_PREFIX_BYTES = 5 + 1 + 10;
 
+    private static final int SCHEMA_PREFIX_BYTES = 5;
+
     private final ByteBuffer window;
     private final @Nullable InputStream decompressed;
     private int at;
@@ -29,6 +31,9 @@ final class RecordCursor implements Closeable {
     private boolean hasKey;
     private boolean hasValue;
     private @Nullable MessageDigest keyDigest;
+    private boolean readsSchemaIds;
+    private long keyId;
+    private long valueId;
 
     /** Decompresses as the stock client does, so what passes here is what a consumer can read. */
     RecordCursor(BatchHeader batch) throws IOException {
@@ -71,8 +76,15 @@ final class RecordCursor implements Closeable {
         readByte();
         timestampDelta = readVarlong();
         offsetDelta = readVarint();
-        hasKey = skipField(end, keyDigest);
-        hasValue = skipField(end, null);
+        if (readsSchemaIds) {
+            keyId = readSchemaId(end);
+            valueId = readSchemaId(end);
+            hasKey = keyId != BatchValidator.SchemaIdVisitor.NULL_FIELD;
+            hasValue = valueId != BatchValidator.SchemaIdVisitor.NULL_FIELD;
+        } else {
+            hasKey = skipField(end, keyDigest);
+            hasValue = skipField(end, null);
+        }
         int headers = readVarint();
         if (headers < 0) {
             throw new MalformedRecordException("it has a negative number of headers");
@@ -132,6 +144,19 @@ final class RecordCursor implements Closeable {
         }
     }
 
+    /** From now on, {@link #nextWithin} notes the schema ids that keys and values begin with. */
+    void readSchemaIds() {
+        readsSchemaIds = true;
+    }
+
+    long keyId() {
+        return keyId;
+    }
+
+    long valueId() {
+        return valueId;
+    }
+
     int offsetDelta() {
         return offsetDelta;
     }
@@ -158,12 +183,32 @@ final class RecordCursor implements Closeable {
 
     /** Returns false for a null field. */
     private boolean skipField(long recordEnd, @Nullable MessageDigest digest) throws IOException {
+        int length = readFieldLength(recordEnd);
+        skip(length, digest);
+        return length >= 0;
+    }
+
+    private int readFieldLength(long recordEnd) throws IOException {
         int length = readVarint();
         if (bytesRead() + Math.max(length, 0) > recordEnd) {
             throw new MalformedRecordException("a field runs past the record's end");
         }
-        skip(length, digest);
-        return length >= 0;
+        return length;
+    }
+
+    /** Moves over a field, whose id is the four bytes that follow a zero. */
+    private long readSchemaId(long recordEnd) throws IOException {
+        int length = readFieldLength(recordEnd);
+        if (length < SCHEMA_PREFIX_BYTES) {
+            skip(length, null);
+            return length < 0 ? BatchValidator.SchemaIdVisitor.NULL_FIELD : BatchValidator.SchemaIdVisitor.NO_ID;
+        }
+        long prefix = 0;
+        for (int i = 0; i < SCHEMA_PREFIX_BYTES; i++) {
+            prefix = (prefix << Byte.SIZE) | Byte.toUnsignedInt(readByte());
+        }
+        skip(length - SCHEMA_PREFIX_BYTES, null);
+        return prefix <= Integer.MAX_VALUE ? prefix : BatchValidator.SchemaIdVisitor.NO_ID;
     }
 
     private void skip(int length, @Nullable MessageDigest digest) throws IOException {
