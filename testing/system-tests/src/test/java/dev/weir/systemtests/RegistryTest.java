@@ -9,7 +9,10 @@ import dev.weir.harness.BrokerProcess;
 import dev.weir.harness.Clients;
 import dev.weir.harness.HttpCalls;
 import dev.weir.harness.Ports;
+import dev.weir.harness.TlsIdentity;
 import dev.weir.harness.WeirProcess;
+import dev.weir.pipeline.ComponentTester;
+import dev.weir.pipeline.api.Message;
 import dev.weir.schemas.SchemaFormat;
 import dev.weir.schemas.SchemaText;
 import dev.weir.schemas.client.HttpRegistryTransport;
@@ -170,6 +173,39 @@ class RegistryTest {
             assertThat(ann.subjects()).containsExactly("hers-key");
             assertThatThrownBy(() -> ann.deleteSubject("hers-key", false))
                     .hasMessageContaining("delete on the topic 'hers'");
+        }
+    }
+
+    @Test
+    void aPipelineAndTheCommandTrustTheCertificateThatTheyAreGiven() throws Exception {
+        TlsIdentity identity = TlsIdentity.create(directory, "node");
+        Path schema = Files.writeString(directory.resolve("n.avsc"), NUMBER.text());
+        try (Weir weir = node().set("tls_cert_file", identity.certificate().toString())
+                        .set("tls_key_file", identity.key().toString())
+                        .start();
+                var tester = new ComponentTester()) {
+            String url = weir.httpUrl() + "/registry";
+            assertThat(url).startsWith("https:");
+            assertThatThrownBy(clientOf(url)::subjects).hasMessageContaining("certification path");
+            WeirProcess.fromClassPath()
+                    .with(
+                            "schema",
+                            "create",
+                            "n",
+                            schema.toString(),
+                            "--registry",
+                            url,
+                            "--registry-ca",
+                            identity.certificate().toString())
+                    .run()
+                    .orThrow();
+
+            var decode = tester.processor("schema_registry_decode: {url: '%s', tls: {root_cas_file: '%s'}}"
+                    .formatted(url, identity.certificate()));
+            assertThat(decode.process(List.of(Message.of(new byte[] {0, 0, 0, 0, 1, 6})))
+                            .get(0))
+                    .map(Message::text)
+                    .containsExactly("3");
         }
     }
 
