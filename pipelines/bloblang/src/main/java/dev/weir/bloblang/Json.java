@@ -2,7 +2,9 @@ package dev.weir.bloblang;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weir.bloblang.value.DocumentDraft;
 import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.value.FieldPath;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.MemoryBudget;
@@ -60,6 +62,26 @@ public final class Json {
     public static String toText(@Nullable Object value) {
         try {
             return isFloat(value) ? new String(write(value), UTF_8) : Values.toText(value);
+        } catch (EvaluationFailure failure) {
+            throw BloblangException.of(failure);
+        }
+    }
+
+    /** What is at a dotted path, or null. */
+    @SuppressWarnings("try")
+    public static @Nullable Object get(@Nullable Object document, String path) {
+        try (MemoryBudget budget = MemoryBudget.open()) {
+            return FieldPath.parse(path).get(document);
+        }
+    }
+
+    /** A copy of the document that has the value at a dotted path. */
+    @SuppressWarnings("try")
+    public static @Nullable Object with(@Nullable Object document, String path, @Nullable Object value) {
+        try (MemoryBudget budget = MemoryBudget.open()) {
+            DocumentDraft draft = new DocumentDraft(document);
+            draft.set(FieldPath.parse(path), value);
+            return draft.snapshot();
         } catch (EvaluationFailure failure) {
             throw BloblangException.of(failure);
         }

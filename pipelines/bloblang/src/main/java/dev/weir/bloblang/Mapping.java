@@ -2,6 +2,7 @@ package dev.weir.bloblang;
 
 import dev.weir.bloblang.runtime.EvaluationFrame;
 import dev.weir.bloblang.runtime.MappingBody;
+import dev.weir.bloblang.syntax.Footprint;
 import dev.weir.bloblang.syntax.MappingParser;
 import dev.weir.bloblang.syntax.SyntaxError;
 import dev.weir.bloblang.value.MemoryBudget;
@@ -22,9 +23,16 @@ public final class Mapping {
     private final String source;
     private final MappingBody program;
     private final Evaluation.Reads reads;
+    private final Footprint footprint;
     private final Map<String, String> environment;
 
-    private Mapping(String source, MappingBody program, Evaluation.Reads reads, Map<String, String> environment) {
+    private Mapping(
+            String source,
+            MappingBody program,
+            Evaluation.Reads reads,
+            Footprint footprint,
+            Map<String, String> environment) {
+        this.footprint = footprint;
         this.reads = reads;
         this.environment = environment;
         this.source = source;
@@ -45,8 +53,9 @@ public final class Mapping {
     @SuppressWarnings("try") // Constants are worked out while compiling.
     static Mapping compile(String source, @Nullable Path importDirectory, Set<String> calls) {
         try (MemoryBudget budget = MemoryBudget.open()) {
-            MappingBody program = MappingParser.parse(source, importDirectory, calls);
-            return new Mapping(source, program, Evaluation.Reads.of(calls), System.getenv());
+            Footprint footprint = new Footprint(calls);
+            MappingBody program = MappingParser.parse(source, importDirectory, footprint);
+            return new Mapping(source, program, Evaluation.Reads.of(calls), footprint, System.getenv());
         } catch (SyntaxError error) {
             throw BloblangException.of(error);
         }
@@ -54,7 +63,7 @@ public final class Mapping {
 
     /** The same mapping, whose {@code env()} reads these variables in place of the process's own. */
     public Mapping withEnvironment(Map<String, String> variables) {
-        return new Mapping(source, program, reads, variables);
+        return new Mapping(source, program, reads, footprint, variables);
     }
 
     /** Whether it calls {@code errored()} or {@code error()} anywhere. */
@@ -65,6 +74,11 @@ public final class Mapping {
     /** Whether it calls {@code batch_index()}, {@code batch_size()}, {@code from()} or {@code from_all()} anywhere. */
     public boolean readsBatch() {
         return reads.batch();
+    }
+
+    /** Whether it reads a field or metadata that the other assigns, as far as their texts show. */
+    public boolean dependsOn(Mapping other) {
+        return footprint.readsWhatIsAssignedBy(other.footprint);
     }
 
     /** Builds a new document, as the {@code mapping} processor does. */

@@ -8,10 +8,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Parses the arguments of a call, from after its opening bracket, and binds them to the declared parameters. */
 final class CallParser {
+    private static final Set<String> ENTERING = Set.of("apply", "exists", "get", "map");
+
     private final SourceCursor in;
     private final NamedMaps maps;
 
@@ -21,16 +25,21 @@ final class CallParser {
     }
 
     Expr function(String name, int start, Supplier<Expr> query) {
-        maps.noteCall(name);
-        return call(in.checkedAt(start, () -> StandardLibrary.FUNCTIONS.find(name)), Exprs.NOTHING, start, query);
+        maps.footprint.noteCall(name);
+        return call(name, in.checkedAt(start, () -> StandardLibrary.FUNCTIONS.find(name)), Exprs.NOTHING, start, query);
     }
 
     Expr method(Expr target, String name, int start, Supplier<Expr> query) {
-        maps.noteCall(name);
-        return call(in.checkedAt(start, () -> StandardLibrary.METHODS.find(name)), target, start, query);
+        maps.footprint.noteCall(name);
+        if (ENTERING.contains(name)) {
+            maps.footprint.noteEntered(target);
+        } else {
+            maps.footprint.noteRead(target);
+        }
+        return call(name, in.checkedAt(start, () -> StandardLibrary.METHODS.find(name)), target, start, query);
     }
 
-    private Expr call(Builtin builtin, Expr target, int start, Supplier<Expr> query) {
+    private Expr call(String called, Builtin builtin, Expr target, int start, Supplier<Expr> query) {
         List<Expr> positional = new ArrayList<>();
         Map<String, Expr> named = new LinkedHashMap<>();
         in.commaSeparated(")", () -> {
@@ -43,6 +52,9 @@ final class CallParser {
                 throw in.errorAt(argumentStart, "argument '" + name + "' is given twice");
             }
         });
+        Stream.concat(positional.stream(), named.values().stream())
+                .limit(1)
+                .forEach(first -> maps.footprint.noteArgument(called, first));
         return in.checkedAt(start, () -> builtin.compile(target, positional, named, maps.usedAt(in.positionOf(start))));
     }
 }

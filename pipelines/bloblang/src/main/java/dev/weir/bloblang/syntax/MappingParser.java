@@ -34,9 +34,8 @@ public final class MappingParser {
         this.imported = imported;
     }
 
-    /** Adds the names of the functions and methods that it calls to the set. */
-    public static MappingBody parse(String source, @Nullable Path directory, Set<String> calls) {
-        NamedMaps maps = new NamedMaps(calls);
+    public static MappingBody parse(String source, @Nullable Path directory, Footprint footprint) {
+        NamedMaps maps = new NamedMaps(footprint);
         MappingBody program = new MappingParser(source, directory, maps, List.of(), new HashSet<>()).file();
         maps.checkUses();
         return program;

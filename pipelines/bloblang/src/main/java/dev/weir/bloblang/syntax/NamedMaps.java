@@ -8,21 +8,15 @@ import dev.weir.settings.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 
 /** The maps of a mapping and its imports. A map may be applied before it is defined, so uses are checked last. */
 final class NamedMaps {
     private final Map<String, MappingBody> programs = new HashMap<>();
     private final Map<String, SourcePosition> firstUses = new LinkedHashMap<>();
-    private final Set<String> calls;
+    final Footprint footprint;
 
-    /** {@code calls} collects the names of the functions and methods that the mapping, its maps and its imports call */
-    NamedMaps(Set<String> calls) {
-        this.calls = calls;
-    }
-
-    void noteCall(String name) {
-        calls.add(name);
+    NamedMaps(Footprint footprint) {
+        this.footprint = footprint;
     }
 
     /** False if the name is taken. */

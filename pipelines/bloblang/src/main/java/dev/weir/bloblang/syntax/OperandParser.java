@@ -17,8 +17,10 @@ final class OperandParser {
     private final SourceCursor in;
     private final VariableScope scope;
     private final CallParser calls;
+    private final Footprint footprint;
 
-    OperandParser(SourceCursor in, VariableScope scope, CallParser calls) {
+    OperandParser(SourceCursor in, VariableScope scope, CallParser calls, Footprint footprint) {
+        this.footprint = footprint;
         this.in = in;
         this.scope = scope;
         this.calls = calls;
@@ -80,6 +82,7 @@ final class OperandParser {
             return (frame, self) -> MetadataDraft.objectOf(frame.metadata().current());
         }
         String key = in.name("a metadata key");
+        footprint.noteMetadataRead(key);
         return (frame, self) -> MetadataDraft.valueOf(frame.metadata().current().get(key));
     }
 
@@ -114,7 +117,11 @@ final class OperandParser {
             }
         }
         Expr cases = Exprs.match(patterns, results);
-        return subject == null ? cases : Exprs.within(subject, cases);
+        if (subject == null) {
+            return cases;
+        }
+        footprint.noteEntered(subject);
+        return Exprs.within(subject, cases);
     }
 
     private Expr named(Supplier<Expr> query) {

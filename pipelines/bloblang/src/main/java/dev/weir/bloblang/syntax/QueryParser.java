@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 final class QueryParser {
     private final SourceCursor in;
     private final CallParser calls;
+    private final Footprint footprint;
     private final OperandParser operands;
 
     QueryParser(SourceCursor in, VariableScope scope, NamedMaps maps) {
         this.in = in;
         this.calls = new CallParser(in, maps);
-        this.operands = new OperandParser(in, scope, calls);
+        this.footprint = maps.footprint;
+        this.operands = new OperandParser(in, scope, calls, footprint);
     }
 
     Expr query() {
@@ -50,6 +52,7 @@ final class QueryParser {
         while (in.isAt(".") || in.isAt("[")) {
             expr = in.take(".") ? member(expr) : brackets(expr);
         }
+        footprint.noteRead(expr);
         return expr;
     }
 
@@ -57,6 +60,7 @@ final class QueryParser {
         if (in.skipBlank().take("(")) {
             Expr query = query();
             in.skipBlank().expect(")");
+            footprint.noteEntered(target);
             return Exprs.within(target, query);
         }
         int start = in.offset();
@@ -66,6 +70,7 @@ final class QueryParser {
 
     private Expr brackets(Expr target) {
         in.expect("[");
+        footprint.noteEntered(target);
         Expr low = in.skipBlank().isAt(":") ? Exprs.NOTHING : query();
         if (in.skipBlank().take("]")) {
             return Exprs.index(target, low);

@@ -14,10 +14,12 @@ final class StatementParser {
     private final boolean inNamedMap;
     private final VariableScope scope = new VariableScope();
     private final QueryParser queries;
+    private final Footprint footprint;
 
     StatementParser(SourceCursor in, NamedMaps maps, boolean inNamedMap) {
         this.in = in;
         this.inNamedMap = inNamedMap;
+        this.footprint = maps.footprint;
         this.queries = new QueryParser(in, scope, maps);
     }
 
@@ -26,6 +28,7 @@ final class StatementParser {
     }
 
     Statement loneQuery() {
+        footprint.noteAssigned(FieldPath.EMPTY);
         return Statement.assignment(
                 in.positionOf(in.offset()), Statement.Target.root(FieldPath.EMPTY), queries.query());
     }
@@ -76,7 +79,9 @@ final class StatementParser {
             if (inNamedMap) {
                 throw in.errorAt(start, "metadata cannot be assigned inside a map");
             }
-            return in.isAt("=") ? Statement.Target.allMetadata() : Statement.Target.metadata(segment("a metadata key"));
+            String key = in.isAt("=") ? null : segment("a metadata key");
+            footprint.noteMetadataAssigned(key);
+            return key == null ? Statement.Target.allMetadata() : Statement.Target.metadata(key);
         }
         boolean quoted = in.isAt("\"");
         String first = segment("an assignment");
@@ -84,6 +89,9 @@ final class StatementParser {
         FieldPath path = whole ? FieldPath.EMPTY : FieldPath.EMPTY.then(first);
         while (in.take(".")) {
             path = path.then(segment("a field"));
+        }
+        if (!inNamedMap) {
+            footprint.noteAssigned(path);
         }
         return Statement.Target.root(path);
     }

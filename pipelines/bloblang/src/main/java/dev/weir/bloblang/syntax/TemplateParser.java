@@ -14,7 +14,7 @@ public final class TemplateParser {
     public static Template parse(String source, Set<String> calls) {
         SourceCursor in = new SourceCursor(source);
         VariableScope scope = new VariableScope();
-        NamedMaps maps = new NamedMaps(calls);
+        NamedMaps maps = new NamedMaps(new Footprint(calls));
         QueryParser queries = new QueryParser(in, scope, maps);
         List<Expr> parts = new ArrayList<>();
         while (!in.atEnd()) {

@@ -32,6 +32,10 @@ public interface Context {
         return Processor.chain(configs.stream().map(this::processor).toList());
     }
 
+    /** Builds the bare {@code branch} that a processor resource is. Throws {@link IllegalArgumentException} if it is none. */
+    @Internal
+    Processor branchResource(String label);
+
     /** The one instance that all who name it share; call it from the factory. The pipeline closes it. */
     <T> T resource(Resource<T> resource);
 

@@ -118,6 +118,12 @@ public final class Type<T> {
         return new Type<>(new ComponentShape(ComponentKind.PROCESSOR).convert(ProcessorConfig::new));
     }
 
+    /** The label of one of the {@code processor_resources}. */
+    @Internal
+    public static Type<String> processorLabel() {
+        return new Type<>(new ReferenceShape(ComponentKind.PROCESSOR).convert(found -> found.label()));
+    }
+
     /** The label of one of the {@code cache_resources}. */
     public static Type<Resource<Cache>> cache() {
         return new Type<>(

@@ -21,9 +21,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
@@ -54,6 +56,7 @@ public final class ComponentBuilder {
     private final Map<String, Chain> sharedProcessors = new HashMap<>();
     private final Map<String, Object> sharedResources = new HashMap<>();
     private final Map<Class<?>, Object> singletons = new HashMap<>();
+    private final Set<String> branchesBeingBuilt = new HashSet<>();
     private final Deque<Built> built = new ArrayDeque<>();
 
     /** Grows whenever a processor that deals with errors is handed out, however deeply it is nested. */
@@ -209,6 +212,20 @@ public final class ComponentBuilder {
         @Override
         public Processor processor(ProcessorConfig config) {
             return ComponentBuilder.this.processor(config.component());
+        }
+
+        @Override
+        public Processor branchResource(String label) {
+            ComponentConfig component = resources.get(label);
+            if (component == null || !component.name().equals("branch")) {
+                throw new IllegalArgumentException(
+                        "'" + label + "' is neither one of the branches nor a branch in processor_resources");
+            } else if (!branchesBeingBuilt.add(label)) {
+                throw new IllegalArgumentException("the resource '" + label + "' ends up using itself");
+            }
+            Processor branch = build(component, Processor.class, false);
+            branchesBeingBuilt.remove(label);
+            return branch;
         }
 
         @Override

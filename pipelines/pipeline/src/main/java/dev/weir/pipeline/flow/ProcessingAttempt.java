@@ -23,6 +23,9 @@ public final class ProcessingAttempt {
     private static final ThreadLocal<@Nullable ProcessingAttempt> CURRENT = new ThreadLocal<>();
 
     private final @Nullable ProcessingAttempt parent;
+    /** The outermost run, whose lock guards the counts of all its parts. */
+    private final ProcessingAttempt whole;
+
     private final ByteBudget expansions;
     private final Queue<CompletableFuture<Boolean>> originals = new ArrayDeque<>(0);
     private @Nullable CompletableFuture<Boolean> written;
@@ -36,6 +39,7 @@ public final class ProcessingAttempt {
 
     private ProcessingAttempt(@Nullable ProcessingAttempt parent, ByteBudget expansions) {
         this.parent = parent;
+        this.whole = parent == null ? this : parent.whole;
         this.expansions = expansions;
     }
 
@@ -49,17 +53,25 @@ public final class ProcessingAttempt {
         return current;
     }
 
+    public interface Work<T> {
+        T run() throws InterruptedException;
+    }
+
     public List<List<Message>> run(Processor processor, List<Message> batch) throws InterruptedException {
+        return call(() -> processor.process(batch));
+    }
+
+    public <T> T call(Work<T> work) throws InterruptedException {
         ProcessingAttempt outer = CURRENT.get();
         CURRENT.set(this);
         try {
-            return processor.process(batch);
+            return work.run();
         } finally {
             CURRENT.set(outer);
         }
     }
 
-    /** A part of this run that can be undone by itself, and otherwise shares its outcome. */
+    /** A part of this run that can be undone by itself, and otherwise shares its outcome. Parts may run on threads of their own. */
     public ProcessingAttempt nested() {
         return new ProcessingAttempt(this, expansions);
     }
@@ -80,10 +92,8 @@ public final class ProcessingAttempt {
 
     /** For a duplicate that is dropped: its sender must not hear of success unless the original gets written. */
     public void dependOn(CompletableFuture<Boolean> original) {
-        if (parent == null) {
-            originals.add(original);
-        } else {
-            parent.dependOn(original);
+        synchronized (whole) {
+            whole.originals.add(original);
         }
     }
 
@@ -117,31 +127,33 @@ public final class ProcessingAttempt {
      * @throws IOException if this run alone is too large
      */
     public void expand(long bytes) throws IOException, OutOfSharedMemory {
-        if (parent != null) {
-            parent.expand(bytes);
-            return;
+        synchronized (whole) {
+            if (whole.expandedBytes + bytes > expansions.limit()) {
+                throw new IOException(
+                        "the batch expands to more than " + expansions.limit() + " bytes; raise pipeline.max_bytes");
+            }
+            settleAt(expandedBytes + bytes);
         }
-        if (expandedBytes + bytes > expansions.limit()) {
-            throw new IOException(
-                    "the batch expands to more than " + expansions.limit() + " bytes; raise pipeline.max_bytes");
-        }
-        settleAt(expandedBytes + bytes);
         if (bytes > 0 && expansions.used() > expansions.limit()) {
             throw new OutOfSharedMemory();
         }
     }
 
+    /** By this run and its parts. */
     public long expandedBytes() {
-        return parent == null ? expandedBytes : parent.expandedBytes();
+        return expandedBytes;
     }
 
     /** Replaces what the run has accounted for. */
     public void settleAt(long bytes) {
-        if (parent != null) {
-            parent.settleAt(bytes);
-        } else if (bytes != expandedBytes) {
-            expansions.add(bytes - expandedBytes);
-            expandedBytes = bytes;
+        long change = bytes - expandedBytes;
+        if (change != 0) {
+            synchronized (whole) {
+                for (ProcessingAttempt run = this; run != null; run = run.parent) {
+                    run.expandedBytes += change;
+                }
+            }
+            expansions.add(change);
         }
     }
 }

@@ -86,12 +86,7 @@ final class ArchiveProcessor {
 
     private static byte[] binary(List<Message> batch) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        DataOutputStream out = new DataOutputStream(bytes);
-        out.writeInt(batch.size());
-        for (Message message : batch) {
-            out.writeInt(message.bytes().length);
-            out.write(message.bytes());
-        }
+        BinaryArchive.write(batch, new DataOutputStream(bytes));
         return bytes.toByteArray();
     }
 

@@ -26,20 +26,26 @@ final class BatchGrowth {
         if (!isNeeded) {
             return;
         }
-        ProcessingAttempt attempt = ProcessingAttempt.current();
         try {
-            if (weight <= MOST_UNCOUNTED_BYTES) {
-                for (Message result : results) {
-                    weight += result.weightBeyond(source);
-                }
-            }
-            if (weight > MOST_UNCOUNTED_BYTES) {
-                long growth = results.stream().mapToLong(Message::compact).sum() - source.compact();
-                // The step may have counted some of that itself.
-                attempt.expand(Math.max(0, growth - (attempt.expandedBytes() - countedBytes)));
-            }
+            count(source, results, countedBytes);
         } finally {
-            countedBytes = attempt.expandedBytes();
+            countedBytes = ProcessingAttempt.current().expandedBytes();
+        }
+    }
+
+    /** For steps that run at the same time. Each gives what its own attempt had expanded when it began. */
+    synchronized void count(Message source, List<Message> results, long expandedBefore)
+            throws IOException, InterruptedException {
+        if (isNeeded && weight <= MOST_UNCOUNTED_BYTES) {
+            for (Message result : results) {
+                weight += result.weightBeyond(source);
+            }
+        }
+        if (weight > MOST_UNCOUNTED_BYTES) {
+            long growth = results.stream().mapToLong(Message::compact).sum() - source.compact();
+            // The step may have counted some of that itself.
+            ProcessingAttempt attempt = ProcessingAttempt.current();
+            attempt.expand(Math.max(0, growth - (attempt.expandedBytes() - expandedBefore)));
         }
     }
 }

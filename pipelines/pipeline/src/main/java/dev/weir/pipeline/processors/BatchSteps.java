@@ -28,6 +28,10 @@ final class BatchSteps {
         };
     }
 
+    static List<Message> flagged(List<Message> batch, String reason) {
+        return batch.stream().map(message -> message.withError(reason)).toList();
+    }
+
     static String reasonOf(Exception failure) {
         return failure.getMessage() == null ? failure.toString() : failure.getMessage();
     }

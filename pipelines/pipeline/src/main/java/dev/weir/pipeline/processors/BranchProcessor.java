@@ -14,10 +14,13 @@ import dev.weir.pipeline.api.ProcessorConfig;
 import dev.weir.pipeline.api.Type;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs child processors on a request made from each message, and maps what they return back into the message. */
@@ -31,32 +34,68 @@ final class BranchProcessor implements Processor {
     private static final Field<Optional<Mapping>> RESULT_MAP = Field.optional(
             "result_map", Type.mapping(), "Reads the result as `this`, and changes the original message as `root`.");
 
+    static final Type<Config> FIELDS = Type.block(REQUEST_MAP, PROCESSORS, RESULT_MAP);
+
     static final Component COMPONENT = Component.processor(
             "branch",
             "Runs processors on a part of each message and maps their result back. If any step fails, the message goes"
                     + " on unchanged and flagged.",
-            Type.block(REQUEST_MAP, PROCESSORS, RESULT_MAP),
+            FIELDS,
             BranchProcessor::new);
 
     private final Attachment<Integer> origin = Attachment.of(Integer.class);
     private final @Nullable Mapping requestMap;
     private final Processor children;
+    private final Config config;
     private final @Nullable Mapping resultMap;
 
-    private BranchProcessor(Config config, Context context) {
+    BranchProcessor(Config config, Context context) {
+        this.config = config;
         requestMap = config.get(REQUEST_MAP).orElse(null);
         children = context.processors(config.get(PROCESSORS));
         resultMap = config.get(RESULT_MAP).orElse(null);
+    }
+
+    /**
+     * What the children made of a batch.
+     *
+     * @param asked the index in the batch of each result
+     * @param failures by index in the batch. Any other message has skipped the branch
+     */
+    record Answers(List<Integer> asked, List<Message> results, Map<Integer, String> failures) {}
+
+    /** As {@link #dependsOn}, before either is built. */
+    static boolean configDependsOn(Config one, Config other) {
+        return one.get(REQUEST_MAP)
+                .flatMap(request -> other.get(RESULT_MAP).filter(request::dependsOn))
+                .isPresent();
+    }
+
+    /** Whether its request reads what the other's result assigns. */
+    boolean dependsOn(BranchProcessor other) {
+        return configDependsOn(config, other.config);
     }
 
     @Override
     public List<List<Message>> process(List<Message> given) throws InterruptedException {
         List<Message> batch = requestMap != null && requestMap.readsErrors() ? Message.withErrorsChecked(given) : given;
         List<Message> outcome = new ArrayList<>(batch);
+        Answers answers = ask(batch, index -> true);
+        mapBack(answers, outcome);
+        answers.failures()
+                .forEach((index, reason) -> outcome.set(index, batch.get(index).withError(reason)));
+        return List.of(outcome);
+    }
+
+    Answers ask(List<Message> batch, IntPredicate isWanted) throws InterruptedException {
         List<Message> requests = new ArrayList<>();
         List<Integer> asked = new ArrayList<>();
+        Map<Integer, String> failures = new HashMap<>();
         BatchGrowth growth = new BatchGrowth(batch);
         for (int index = 0; index < batch.size(); index++) {
+            if (!isWanted.test(index)) {
+                continue;
+            }
             try {
                 MappingResult request = requestMap == null ? null : requestMap.map(batch, index);
                 if (request == null || !request.isDeleted()) {
@@ -68,23 +107,18 @@ final class BranchProcessor implements Processor {
                     asked.add(index);
                 }
             } catch (BloblangException | IOException failure) {
-                outcome.set(index, batch.get(index).withError("request mapping failed: " + failure.getMessage()));
+                failures.put(index, "request mapping failed: " + failure.getMessage());
             }
         }
         List<Message> results = requests.isEmpty() ? List.of() : BatchSteps.flatten(children.process(requests));
-        if (results.size() != requests.size()) {
-            String reason =
-                    "message count from branch processors does not match request, started with %d messages, finished with %d"
-                            .formatted(requests.size(), results.size());
-            asked.forEach(index -> outcome.set(index, batch.get(index).withError(reason)));
-            return List.of(outcome);
+        if (results.size() == requests.size()) {
+            return new Answers(asked, inOrderOfRequests(results, asked), failures);
         }
-        List<Message> aligned = inOrderOfRequests(results, asked);
-        growth = new BatchGrowth(batch);
-        for (int i = 0; i < asked.size(); i++) {
-            outcome.set(asked.get(i), mapBack(batch.get(asked.get(i)), aligned, i, growth));
-        }
-        return List.of(outcome);
+        String reason =
+                "message count from branch processors does not match request, started with %d messages, finished with %d"
+                        .formatted(requests.size(), results.size());
+        asked.forEach(index -> failures.put(index, reason));
+        return new Answers(List.of(), List.of(), failures);
     }
 
     /** Children that regroup may reorder. Where each result still names one request, that is undone. */
@@ -99,22 +133,25 @@ final class BranchProcessor implements Processor {
         return byOrigin.size() == asked.size() ? List.copyOf(byOrigin.values()) : results;
     }
 
-    private Message mapBack(Message original, List<Message> results, int index, BatchGrowth growth)
-            throws InterruptedException {
-        String error = results.get(index).error();
-        if (error != null) {
-            return original.withError("processors failed: " + error);
-        }
-        if (resultMap == null) {
-            return original;
-        }
-        try {
-            MappingResult result = resultMap.mapOnto(original, results, index);
-            Message mapped = result.isDeleted() ? original : original.withResult(result);
-            growth.count(original, List.of(mapped));
-            return mapped;
-        } catch (BloblangException | IOException failure) {
-            return original.withError("result mapping failed: " + failure.getMessage());
+    /** Replaces messages of the batch, and adds to the failures. */
+    void mapBack(Answers answers, List<Message> batch) throws InterruptedException {
+        BatchGrowth growth = new BatchGrowth(batch);
+        for (int i = 0; i < answers.asked().size(); i++) {
+            int index = answers.asked().get(i);
+            String error = answers.results().get(i).error();
+            if (error != null) {
+                answers.failures().put(index, "processors failed: " + error);
+            } else if (resultMap != null) {
+                try {
+                    Message original = batch.get(index);
+                    MappingResult result = resultMap.mapOnto(original, answers.results(), i);
+                    Message mapped = result.isDeleted() ? original : original.withResult(result);
+                    growth.count(original, List.of(mapped));
+                    batch.set(index, mapped);
+                } catch (BloblangException | IOException failure) {
+                    answers.failures().put(index, "result mapping failed: " + failure.getMessage());
+                }
+            }
         }
     }
 }

@@ -38,7 +38,7 @@ final class CacheProcessors {
     private static final Field<Interpolation> KEY = Field.required("key", Type.interpolation(), "The key.");
     private static final Field<Optional<Interpolation>> VALUE =
             Field.optional("value", Type.interpolation(), "For `set` and `add`.");
-    private static final Field<Optional<Interpolation>> TTL =
+    static final Field<Optional<Interpolation>> TTL =
             Field.optional("ttl", Type.interpolation(), "How long the entry lasts, such as `60s`.");
 
     private static final Field<Resource<RateLimit>> LIMIT =
@@ -76,6 +76,13 @@ final class CacheProcessors {
         return text.indexOf('\uFFFD') < 0 ? text : '\uFFFD' + HexFormat.of().formatHex(key);
     }
 
+    static Optional<Duration> ttlOf(Config config, List<Message> batch, int index) {
+        return config.get(TTL)
+                .map(text -> text.text(batch, index))
+                .filter(text -> !text.isEmpty())
+                .map(Type::parseDuration);
+    }
+
     /** Configs drop a message whose key exists, so one that is processed again must not find the key that it added. */
     @SuppressWarnings("FutureReturnValueIgnored") // The action handles its failure.
     private static void removeUnlessWritten(Cache cache, String key, Context context) {
@@ -98,10 +105,7 @@ final class CacheProcessors {
         Message message = batch.get(index);
         String key = keyOf(config.get(KEY), batch, index);
         byte[] value = config.get(VALUE).map(text -> text.bytes(batch, index)).orElse(new byte[0]);
-        Optional<Duration> ttl = config.get(TTL)
-                .map(text -> text.text(batch, index))
-                .filter(text -> !text.isEmpty())
-                .map(Type::parseDuration);
+        Optional<Duration> ttl = ttlOf(config, batch, index);
         return switch (config.get(OPERATOR)) {
             case GET ->
                 cache.get(key)

@@ -5,7 +5,7 @@ import dev.weir.pipeline.api.ComponentProvider;
 import dev.weir.pipeline.api.Type;
 import java.util.List;
 
-/** Lists the processors of this package. */
+/** Lists the components of this package. */
 public final class ProcessorComponents implements ComponentProvider {
     @Override
     public List<Component> components() {
@@ -32,6 +32,20 @@ public final class ProcessorComponents implements ComponentProvider {
                 CacheProcessors.RATE_LIMIT,
                 MetricProcessor.COMPONENT,
                 RetryProcessor.COMPONENT,
+                GroupByProcessor.COMPONENT,
+                PartProcessors.SELECT_PARTS,
+                PartProcessors.INSERT_PART,
+                PartProcessors.BOUNDS_CHECK,
+                ParallelProcessor.COMPONENT,
+                WhileProcessor.COMPONENT,
+                WorkflowProcessor.COMPONENT,
+                CachedProcessor.COMPONENT,
+                CacheOutput.COMPONENT,
+                Component.processor(
+                        "processors",
+                        "Runs processors one after another, so that they can share a label.",
+                        Type.listOf(Type.processor()),
+                        (configs, context) -> context.processors(configs)),
                 Component.processor("noop", "Does nothing.", Type.fieldless(), (config, context) -> List::of));
     }
 }

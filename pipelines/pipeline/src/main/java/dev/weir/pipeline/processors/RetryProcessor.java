@@ -48,7 +48,7 @@ record RetryProcessor(Config config, Processor children, boolean keepsEarlierErr
         long waitedNanos = 0;
         for (long tries = 1; ; tries++) {
             ProcessingAttempt attempt = ProcessingAttempt.current().nested();
-            long expandedBefore = attempt.expandedBytes();
+
             List<Message> results = BatchSteps.flatten(attempt.run(children, List.of(message.withoutError())));
             if (results.stream().allMatch(result -> result.error() == null)) {
                 // That these processors worked says nothing about one that failed before them.
@@ -68,7 +68,7 @@ record RetryProcessor(Config config, Processor children, boolean keepsEarlierErr
                 return annotated(results, tries, waitedNanos);
             }
             attempt.conclude(false);
-            attempt.settleAt(expandedBefore);
+            attempt.settleAt(0);
             // Never 0, which would not notice an interrupt.
             TimeUnit.NANOSECONDS.sleep(Math.max(1, waitNanos));
             waitedNanos += waitNanos;

@@ -82,7 +82,7 @@ final class UnarchiveProcessor {
             case JSON_DOCUMENTS -> elements(archive.withStructured(Json.parseAll(archive.bytes())), parts);
             case CSV -> elements(archive.withResult(form.csvRows().map(List.of(archive), 0)), parts);
             case LINES -> lines(archive, parts);
-            case BINARY -> binary(archive, parts);
+            case BINARY -> BinaryArchive.read(ByteBuffer.wrap(archive.bytes()), archive, parts);
             case TAR, ZIP -> Containers.files(archive, form.format(), parts);
         }
         return parts.messages();
@@ -114,23 +114,6 @@ final class UnarchiveProcessor {
                 start = end + 1;
             }
         }
-    }
-
-    private static void binary(Message archive, MessageExpansion parts) throws IOException, InterruptedException {
-        ByteBuffer in = ByteBuffer.wrap(archive.bytes());
-        for (int left = lengthIn(in); left > 0; left--) {
-            byte[] part = new byte[lengthIn(in)];
-            in.get(part);
-            parts.add(archive.withBytes(part));
-        }
-    }
-
-    private static int lengthIn(ByteBuffer in) throws IOException {
-        int length = in.remaining() < Integer.BYTES ? -1 : in.getInt();
-        if (length < 0 || length > in.remaining()) {
-            throw new IOException("the binary archive is cut short");
-        }
-        return length;
     }
 
     /** Apart, so that the library loads only when a config uses it. */

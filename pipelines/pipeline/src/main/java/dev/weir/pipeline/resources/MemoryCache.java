@@ -13,7 +13,9 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -22,7 +24,7 @@ import org.slf4j.Logger;
 final class MemoryCache implements Cache {
     private static final int ENTRY_OVERHEAD_BYTES = 150;
     private static final long SWEEP_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final Duration FOR_EVER = Duration.ofDays(365L * 50);
+    static final Duration FOR_EVER = Duration.ofDays(365L * 50);
 
     private static final Field<Duration> DEFAULT_TTL = Field.withDefault(
             "default_ttl", Type.duration(), "5m", "How long an entry lasts, unless it is set with a `ttl`.");
@@ -38,7 +40,7 @@ final class MemoryCache implements Cache {
             Type.mapOf(Type.string()),
             "{}",
             "Entries to start with, which stay until they are replaced.");
-    private static final Field<Optional<Long>> MAX_BYTES = Field.optional(
+    static final Field<Optional<Long>> MAX_BYTES = Field.optional(
             "max_bytes",
             Type.size(),
             "Beyond this the oldest entries go before they expire, which is logged and counted in `cache_evicted`. It is `pipeline.max_bytes` unless it is set.");
@@ -47,7 +49,13 @@ final class MemoryCache implements Cache {
             "memory",
             "Keeps entries in memory until they expire or the pipeline stops.",
             Type.block(DEFAULT_TTL, EXPIRES, INIT_VALUES, MAX_BYTES, Field.tuning("shards")),
-            MemoryCache::new);
+            MemoryCache::of);
+
+    /**
+     * @param lifetime of an entry that is set with this ttl
+     * @param cap with one, the entry that was used least lately makes room
+     */
+    record Policy(Function<Optional<Duration>, Duration> lifetime, OptionalInt cap, long maxBytes) {}
 
     private static final class Entry {
         final byte[] value;
@@ -65,24 +73,35 @@ final class MemoryCache implements Cache {
         }
     }
 
-    private final Config config;
+    private final Policy policy;
     private final Logger log;
     private final long maxBytes;
     private final Map<String, byte[]> initial = new HashMap<>();
-    /** In the order in which they were last set. */
-    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    /** In the order in which they were last set or, with a cap, used. */
+    private final Map<String, Entry> entries;
 
     private final LongConsumer evicted;
     private long bytes;
     private long evictions;
     private long sweptAtNanos = System.nanoTime() - SWEEP_NANOS;
 
-    private MemoryCache(Config config, Context context) {
-        this.config = config;
+    MemoryCache(Policy policy, Context context) {
+        this.policy = policy;
+        this.entries = new LinkedHashMap<>(16, 0.75f, policy.cap().isPresent());
         this.log = context.logger();
         this.evicted = context.counter("cache_evicted", Map.of());
-        this.maxBytes = config.get(MAX_BYTES).orElse(context.byteBudget());
-        config.get(INIT_VALUES).forEach((key, value) -> initial.put(key, Json.toBytes(value)));
+        this.maxBytes = policy.maxBytes();
+    }
+
+    private static MemoryCache of(Config config, Context context) {
+        var cache = new MemoryCache(
+                new Policy(
+                        ttl -> config.get(EXPIRES) ? ttl.orElse(config.get(DEFAULT_TTL)) : FOR_EVER,
+                        OptionalInt.empty(),
+                        config.get(MAX_BYTES).orElse(context.byteBudget())),
+                context);
+        config.get(INIT_VALUES).forEach((key, value) -> cache.initial.put(key, Json.toBytes(value)));
+        return cache;
     }
 
     @Override
@@ -93,13 +112,14 @@ final class MemoryCache implements Cache {
 
     @Override
     public synchronized void set(String key, byte[] value, Optional<Duration> ttl) {
-        Duration life = config.get(EXPIRES) ? ttl.orElse(config.get(DEFAULT_TTL)) : FOR_EVER;
+        Duration life = policy.lifetime().apply(ttl);
         Entry entry = new Entry(key, value, System.nanoTime() + life.toNanos());
         Entry old = entries.get(key);
         makeRoom(entry.bytes - (old == null ? 0 : old.bytes));
         delete(key);
         entries.put(key, entry);
         bytes += entry.bytes;
+        dropOldestWhile(oldest -> entries.size() > policy.cap().orElse(Integer.MAX_VALUE));
     }
 
     @Override

@@ -8,6 +8,13 @@ import java.util.List;
 public final class ResourceComponents implements ComponentProvider {
     @Override
     public List<Component> components() {
-        return List.of(MemoryCache.COMPONENT, DirectoryCache.COMPONENT, LocalRateLimit.COMPONENT);
+        return List.of(
+                MemoryCache.COMPONENT,
+                LruCaches.LRU,
+                LruCaches.TTLRU,
+                DirectoryCache.COMPONENT,
+                MultilevelCache.COMPONENT,
+                NoopCache.COMPONENT,
+                LocalRateLimit.COMPONENT);
     }
 }

@@ -70,6 +70,21 @@ class ProcessorComponentsTest {
             group_by_value: {value: '${! content().decode("hex").string() }'} # c8 c9 c8 # c8 c8 / c9
             archive: {format: json_array} # 19.90 12345678901234567.89 # [19.90,12345678901234567.89]
             log: {message: '${! this.a }', fields_mapping: 'root.n = 1'} # x # x
+            processors: [split: {size: 2}, mapping: root = batch_size()] # a b c # 2 2 / 1
+            group_by: [{check: this > 2, processors: [mapping: root = -this]}, {check: this > 1}, {check: this > 9}] # 1 2 3 x 4 # -3 -4 / 2 / 1 x!
+            select_parts: {parts: [-1, 0, 5, -9, 0]} # a b c # c a a
+            insert_part: {content: '<${! content() }>'} # a b # a b <a>
+            insert_part: {index: -2, content: x} # a b # a x b
+            insert_part: {index: -9, content: x} # a b # x a b
+            insert_part: {index: 9, content: x} # a b # a b x
+            bounds_check: {min_part_size: 2, max_part_size: 3} # a bb ccc dddd # bb ccc
+            for_each: [processors: [unarchive: {format: json_array}, bounds_check: {min_parts: 2, max_parts: 2}]] # [1] [2,3] [4,5,6] # 2 3
+            while: {check: this < 10, processors: [mapping: root = this * 2]} # 3 100 # 12 400
+            while: {check: 'true', max_loops: 3, processors: [mapping: root = this + 1]} # 0 # 3
+            while: {check: 'false', at_least_once: true, processors: [mapping: root = this + 1]} # 0 # 1
+            while: {check: this < 10, processors: [mapping: 'root = "x"']} # 1 2 # x! x!
+            for_each: [while: {check: 'true', processors: [mapping: 'root = if this > 2 { deleted() } else { this + 1 }']}, noop: {}] # 1 # ``
+            parallel: {cap: 2, processors: [mapping: 'root = [this, batch_size()]', unarchive: {format: json_array}]} # 7 8 x # 7 1 8 1 x!
             """)
     void givesBenthossResult(String yaml, String input, String expected) throws InterruptedException {
         assertThat(tester.processor(yaml).process(batchOf(input.split(" "))).stream()

@@ -79,7 +79,7 @@ class ResourceComponentsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"memory: {}", "file"})
+    @ValueSource(strings = {"memory: {}", "lru: {}", "ttlru: {}", "file"})
     void eachOperatorActsOnOneSharedCache(String kind) throws InterruptedException {
         String cases = Stream.of("set", "add", "get", "delete", "exists")
                 .map(operator -> ("{check: 'content().has_prefix(\"%1$s\")', processors: [cache: "
@@ -99,6 +99,77 @@ class ResourceComponentsTest {
                         "delete",
                         "false");
         assertThat(pipeline.count("cache_duplicate")).isEqualTo(1);
+    }
+
+    @Test
+    void theEntryThatWasUsedLeastLatelyMakesRoom() throws InterruptedException {
+        String counted = "cached: {cache: c, key: '${! content() }', processors: [mapping: 'root = counter()']}";
+        assertThat(run(cache("lru: {cap: 2}"), counted, "a", "b", "a", "c", "a", "b"))
+                .containsExactly("1", "2", "1", "3", "1", "4");
+        assertThat(run(cache("ttlru: {default_ttl: 1ms}"), counted + ", sleep: {duration: 2ms}", "a", "a"))
+                .containsExactly("1", "2");
+        assertThat(run(cache("noop: {}"), counted, "a", "a")).containsExactly("1", "2");
+    }
+
+    @Test
+    void cachedKeepsEveryPartOfAResultButNoFailure() throws InterruptedException {
+        String split = "cached: {cache: c, key: k, skip_on: this == 0, processors: [unarchive: {format: json_array}]}";
+        assertThat(run(cache("memory: {}"), split, "{}", "[0]", "[1,22]", "[3]"))
+                .containsExactly("failed to parse message into JSON array", "0", "1", "22", "1", "22");
+        assertThat(run(cache("memory: {init_values: {k: other}}"), split, "[1]"))
+                .singleElement()
+                .asString()
+                .contains("no cached processor wrote");
+    }
+
+    @Test
+    void aMultilevelCacheCopiesWhatItFindsToTheNearerLevels() throws InterruptedException {
+        String levels =
+                "cache_resources: [{label: c, multilevel: [near, far]}, {label: near, lru: {}}, {label: far, memory: {init_values: {k: v}}}]";
+        String peek =
+                "branch: {processors: [cache: {resource: near, operator: exists, key: k}], result_map: 'meta near = this'}";
+        assertThat(run(
+                        levels,
+                        peek
+                                + ", cache: {resource: c, operator: get, key: k}, mapping: 'root = [content().string(), @near]'",
+                        "1",
+                        "2"))
+                .containsExactly("[\"v\",false]", "[\"v\",true]");
+        assertThat(run(levels, "dedupe: {cache: c, key: '${! content() }'}", "k", "new", "new"))
+                .containsExactly("new");
+        assertThatThrownBy(() -> run("cache_resources: [{label: c, multilevel: [c, c]}]", ""))
+                .hasMessageContaining("ends up using itself");
+    }
+
+    @Test
+    void aWorkflowOrdersBranchesThatAreResources() throws InterruptedException {
+        String resources = """
+        processor_resources:
+          - {label: a, branch: {request_map: root = this.b, processors: [], result_map: root.a = this + 1}}
+          - {label: b, branch: {processors: [], result_map: root.b = 1}}
+          - {label: loop, branch: {processors: [workflow: {order: [[loop]]}]}}
+        """;
+        for (String order : List.of("branch_resources: [a, b]", "order: [[b], [a]]")) {
+            assertThat(run(resources, "workflow: {meta_path: '', %s}".formatted(order), "{}"))
+                    .containsExactly("{\"a\":2,\"b\":1}");
+        }
+        assertThatThrownBy(() -> run(resources, "resource: loop")).hasMessageContaining("ends up using itself");
+    }
+
+    @Test
+    void theCacheOutputSetsAKeyForEachMessage() throws Exception {
+        Input source = intake -> {
+            var unused = intake.submit(List.of(Message.of("a1"), Message.of("b2"), Message.of("a3")));
+        };
+        pipeline = PipelineConfig.fromText(
+                        "input: {given: {}}\noutput: {cache: {target: c, key: '${! content().slice(0, 1) }'}}\n"
+                                + cache("file"))
+                .component(Component.input("given", "", Type.block(), (config, context) -> source))
+                .load()
+                .start();
+        assertThat(pipeline.awaitEnd()).isEmpty();
+        assertThat(directory.resolve("cache/a")).hasContent("a3");
+        assertThat(directory.resolve("cache/b")).hasContent("b2");
     }
 
     @Test
