@@ -32,6 +32,7 @@
     <module>server/cluster</module>
     <module>server/registry</module>
     <module>pipelines/bloblang</module>
+    <module>pipelines/bloblang-extras</module>
     <module>pipelines/pipeline</module>
     <module>pipelines/connectors/core</module>
     <module>pipelines/connectors/http</module>
@@ -215,6 +216,11 @@
       <dependency>
         <groupId>dev.weir</groupId>
         <artifactId>weir-connectors-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.weir</groupId>
+        <artifactId>weir-bloblang-extras</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -101,6 +101,10 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-bloblang-extras</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-connectors-schemas</artifactId>
     </dependency>
     <dependency>

@@ -55,6 +55,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weir</groupId>
+      <artifactId>weir-bloblang-extras</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
       <artifactId>weir-connectors-schemas</artifactId>
       <scope>test</scope>
     </dependency>

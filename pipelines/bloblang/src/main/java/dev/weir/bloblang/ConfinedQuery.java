@@ -1,19 +1,15 @@
 package dev.weir.bloblang;
 
-import dev.weir.bloblang.value.EvaluationFailure;
+import dev.weir.bloblang.builtin.StandardLibrary;
 import dev.weir.bloblang.value.MemoryBudget;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /** A query from someone who may see the message, and nothing else of the process: no file, no variable, no shared counter. */
 public final class ConfinedQuery {
     /** For compiling, and for each message. */
     public static final Duration TIME_LIMIT = Duration.ofSeconds(1);
-
-    private static final List<String> BARRED = List.of("env", "hostname", "count");
 
     private final Mapping query;
 
@@ -32,11 +28,7 @@ public final class ConfinedQuery {
 
     /** Throws {@link BloblangException} or {@link TooSlow}. */
     public static ConfinedQuery compile(String source) {
-        Set<String> calls = new HashSet<>();
-        Mapping query = limited(() -> Mapping.compile(source, null, calls));
-        BARRED.stream().filter(calls::contains).findAny().ifPresent(name -> {
-            throw BloblangException.of(new EvaluationFailure(name + "() cannot be called here"));
-        });
+        Mapping query = limited(() -> Mapping.compile(source, null, StandardLibrary.BEYOND_THE_MESSAGE));
         return new ConfinedQuery(query);
     }
 

@@ -83,6 +83,11 @@ final class Evaluation implements MessageBatch {
     }
 
     @Override
+    public Map<String, String> errorSource(int index) {
+        return message(index).errorSource();
+    }
+
+    @Override
     public @Nullable String environmentVariable(String name) {
         return environment.get(name);
     }

@@ -46,14 +46,15 @@ public final class Mapping {
 
     /** Throws {@link BloblangException} with the line and column of the first mistake */
     public static Mapping compile(String source, Path importDirectory) {
-        return compile(source, importDirectory, new HashSet<>());
+        return compile(source, importDirectory, Set.of());
     }
 
-    /** Without a directory it imports nothing. It adds the names that it calls to the set. */
+    /** Without a directory it imports nothing. */
     @SuppressWarnings("try") // Constants are worked out while compiling.
-    static Mapping compile(String source, @Nullable Path importDirectory, Set<String> calls) {
+    static Mapping compile(String source, @Nullable Path importDirectory, Set<String> barred) {
+        Set<String> calls = new HashSet<>();
         try (MemoryBudget budget = MemoryBudget.open()) {
-            Footprint footprint = new Footprint(calls);
+            Footprint footprint = new Footprint(calls, barred);
             MappingBody program = MappingParser.parse(source, importDirectory, footprint);
             return new Mapping(source, program, Evaluation.Reads.of(calls), footprint, System.getenv());
         } catch (SyntaxError error) {

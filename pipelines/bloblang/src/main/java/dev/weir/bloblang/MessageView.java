@@ -21,6 +21,11 @@ public interface MessageView {
     @Nullable
     String error();
 
+    /** The {@code name}, {@code label} and {@code path} of the processor that flagged it, if they are known. */
+    default Map<String, String> errorSource() {
+        return Map.of();
+    }
+
     /** A message with no metadata and no error. */
     static MessageView of(byte[] content) {
         return new RawMessage(content);

@@ -25,6 +25,9 @@ class ConfinedQueryTest {
             strings = {
                 "env(\"HOME\") == null",
                 "hostname() == \"\"",
+                "file(\"missing\") == null",
+                "file_rel(\"pom.xml\") == null",
+                "1.bloblang(\"true\")",
                 "count(\"shared\") > 0",
                 "from \"pom.xml\"",
                 "import \"pom.xml\"\nroot = true",

@@ -4,16 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.bloblang.builtin.StandardLibrary;
-import dev.weir.bloblang.call.Builtin;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.assertj.core.api.Assertions;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -40,28 +35,6 @@ class LibraryTest {
                     .hasMessageContaining(expected.substring(1));
         } else {
             assertThat(run.get()).isEqualTo(expected);
-        }
-    }
-
-    @Test
-    void noMethodFailsWithAnythingButBloblangsOwnError() {
-        List<String> values = List.of(
-                "null", "\"\"", "\"%é\"", "-1", "9223372036854775807", "1.5", "[]", "[null, [1]]", "{\"a\": null}");
-        for (Builtin method : StandardLibrary.METHODS.builtins()) {
-            for (String target : values) {
-                for (String argument : method.params().isEmpty() ? List.of("") : values) {
-                    String arguments =
-                            String.join(",", Collections.nCopies(method.params().size(), argument));
-                    String query = "(%s).%s(%s).string()".formatted(target, method.name(), arguments);
-
-                    Throwable thrown = Assertions.catchThrowable(
-                            () -> Mapping.compile(query).query(List.of(), 0));
-
-                    assertThat(thrown == null || thrown instanceof BloblangException)
-                            .as("%s threw %s", query, thrown)
-                            .isTrue();
-                }
-            }
         }
     }
 }

@@ -132,7 +132,7 @@ class MappingTest {
             delimiter = '|',
             value = {
                 "root.b = this.id.upercase()|did you mean 'uppercase'",
-                "root.b = this.id.parse_msgpack()|'parse_msgpack' is unsupported",
+                "root.b = this.id.geoip_city()|'geoip_city' is unsupported",
                 "root.b = this.id.replace_all(old: 1)|missing argument 'new'",
                 "root.b = (1 +|line 2"
             },

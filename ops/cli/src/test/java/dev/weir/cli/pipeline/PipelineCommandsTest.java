@@ -62,7 +62,7 @@ class PipelineCommandsTest {
             {"name": "gone", "mapping": "root = deleted()", "input": "", "output": "", "flags": ["deleted"]}
             {"name": "fails", "mapping": "root = throw(\\"no\\")", "input": "", "output": "line 1: no", "error": true}
             {"name": "wrong", "mapping": "root = 1", "input": "", "output": "2"}
-            {"name": "odd", "mapping": "root = this.slug()", "input": "", "output": "", "rare": true}
+            {"name": "odd", "mapping": "root = this.geoip_city()", "input": "", "output": "", "rare": true}
             """);
 
         assertThat(weir("", "blobl", "--examples", examples)).isEqualTo(1);

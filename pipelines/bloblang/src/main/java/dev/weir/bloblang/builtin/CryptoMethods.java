@@ -6,6 +6,7 @@ import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Values;
 import java.security.GeneralSecurityException;
+import java.security.Key;
 import java.security.ProviderException;
 import java.util.List;
 import java.util.Locale;
@@ -40,7 +41,23 @@ final class CryptoMethods {
             }
             s.add("sign_jwt_hs" + bits, "Claims as a signed token.", Param.string("signing_secret"))
                     .example("{'sub': 'ak1'}.sign_jwt_#(@#_key) == @#_token".replace("#", "hs" + bits), "true")
-                    .method((value, args) -> JsonWebTokens.sign("HS" + bits, args.bytes(0), Values.object(value)));
+                    .method((value, args) -> JsonWebTokens.sign(
+                            "HS" + bits, JsonWebTokens.secretKey(args.bytes(0)), Values.object(value)));
+            for (String family : List.of("rs", "es")) {
+                s.add(
+                                "sign_jwt_" + family + bits,
+                                "Claims as a token, signed with a private key in PEM.",
+                                Param.string("signing_secret"))
+                        .example(
+                                "{'sub': 'ak1'}.sign_jwt_#(@#_private).parse_jwt_#(@#_public)"
+                                        .replace("#", family + bits),
+                                "{'sub':'ak1'}")
+                        .prepared(args -> {
+                            String algorithm = (family + bits).toUpperCase(Locale.ROOT);
+                            Key key = PemKeys.privateKey(algorithm, args.string(0));
+                            return value -> JsonWebTokens.sign(algorithm, key, Values.object(value));
+                        });
+            }
         }
         return s;
     }

@@ -18,6 +18,7 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -74,6 +75,15 @@ final class EncodingMethods {
                 .prepared(args -> {
                     Codecs.Algorithm named = algorithm(args.string(0));
                     return value -> decompress(named, Values.bytes(value));
+                });
+        s.add(
+                        "uuid_v5",
+                        "The UUID of a name in a namespace: `dns`, `url`, `oid`, `x500` or a UUID. Null stays null.",
+                        Param.string("ns").or(""))
+                .example("'www.example.com'.uuid_v5('dns')", "'2ed6657d-e927-568b-95e1-2665a8aea6a2'")
+                .prepared(args -> {
+                    UUID namespace = NameUuids.namespace(args.string(0));
+                    return value -> value == null ? null : NameUuids.of(namespace, Values.bytes(value));
                 });
         return s;
     }

@@ -4,6 +4,7 @@ import dev.weir.bloblang.call.BuiltinSection;
 import dev.weir.bloblang.call.Param;
 import dev.weir.bloblang.format.Csv;
 import dev.weir.bloblang.format.Html;
+import dev.weir.bloblang.format.Logfmt;
 import dev.weir.bloblang.format.Urls;
 import dev.weir.bloblang.format.Xml;
 import dev.weir.bloblang.format.YamlReader;
@@ -99,6 +100,17 @@ final class FormatMethods {
         s.add("unescape_html", "With numeric and named entities resolved.")
                 .example("'Jos&eacute; &#38; co'.unescape_html()", "'José & co'")
                 .method(ofText(text -> Html.unescape(text)));
+        s.add("parse_logfmt", "An object of the strings in `key=value` pairs. A key without a value is true.")
+                .example("'level=warn slow'.parse_logfmt()", "{'level':'warn','slow':true}")
+                .method((value, args) -> Logfmt.read(Values.string(value)));
+        s.add(
+                        "strip_html",
+                        "HTML without its elements, except those in `preserve`, and without scripts and attributes.",
+                        Param.array("preserve").or(List.of()))
+                .example("'<p id=a>M <b>2.5</b></p>'.strip_html(['b'])", "'M <b>2.5</b>'")
+                .method((value, args) -> Html.strip(
+                        Values.string(value),
+                        args.array(0).stream().map(Values::string).toList()));
         return s;
     }
 

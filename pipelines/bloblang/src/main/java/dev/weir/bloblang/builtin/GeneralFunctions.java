@@ -98,6 +98,22 @@ final class GeneralFunctions {
                 .example("nanoid(8, 'ab').re_match('^[ab]{8}$')", "true")
                 .function((frame, args) ->
                         RandomIds.nanoid(args.integer(0), args.has(1) ? args.string(1) : RandomIds.URL_SAFE));
+        s.add("ksuid", "27 characters that sort by the second in which they were made.")
+                .example("ksuid().re_match('^[0-9A-Za-z]{27}$')", "true")
+                .function((frame, args) -> RandomIds.ksuid(Instant.now()));
+        s.add(
+                        "ulid",
+                        "A ULID, in `crockford` or `hex`. Either `random_source` is secure.",
+                        Param.string("encoding").or("crockford"),
+                        Param.string("random_source").or("secure_random"))
+                .example("[ulid().length(), ulid('hex').length()]", "[26,32]")
+                .function((frame, args) -> RandomIds.ulid(Instant.now(), args.string(0)));
+        s.add(
+                        "snowflake_id",
+                        "A number, as a string, that rises with each call. Give each process its own `node_id`, from 0 to 1023.",
+                        Param.integer("node_id").or(1L))
+                .example("snowflake_id(7).number().bitwise_and(4190208) / 4096", "7")
+                .function((frame, args) -> SnowflakeIds.next(args.integer(0)));
         s.add("cosine_similarity", "The cosine of the angle between two vectors.", Param.array("a"), Param.array("b"))
                 .example("cosine_similarity([3, 4], [4, 3])", "0.96")
                 .function((frame, args) -> NumberMethods.cosineSimilarity(args.array(0), args.array(1)));

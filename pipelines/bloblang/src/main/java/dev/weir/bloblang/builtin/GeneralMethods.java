@@ -8,6 +8,7 @@ import dev.weir.bloblang.runtime.EvaluationFrame;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
 import dev.weir.bloblang.runtime.MappingBody;
+import dev.weir.bloblang.time.Timestamps;
 import dev.weir.bloblang.value.Comparison;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Slices;
@@ -99,16 +100,33 @@ final class GeneralMethods {
                     }
                     return value;
                 });
+        s.add(
+                        "timestamp",
+                        "A timestamp from a number of seconds or an RFC 3339 string.",
+                        Param.any("default").optional())
+                .example("[60.timestamp(), 'soon'.timestamp(0)]", "['1970-01-01T00:01:00Z','1970-01-01T00:00:00Z']")
+                .compiled(GeneralMethods::timestamp);
+        s.add(
+                        "bloblang",
+                        "Runs a mapping that is given as text on the value. It sees neither the message, nor files, nor the environment.",
+                        Param.string("mapping"))
+                .example("{'n': 2}.bloblang('root = this.n * 2')", "4")
+                .compiled(DynamicMapping::new);
         return s;
+    }
+
+    private static Expr timestamp(CallSite call) {
+        Expr orDefault = Coercions.withDefault(Timestamps::of).apply(call);
+        return (frame, self) -> Timestamps.of(orDefault.eval(frame, self));
     }
 
     private static Expr apply(CallSite call) {
         CallArguments constants = call.constantArgs();
         if (constants != null) {
-            call.maps().require(constants.string(0));
+            call.surroundings().require(constants.string(0));
         }
         return (frame, self) -> {
-            MappingBody map = call.maps().find(call.args(frame, self).string(0));
+            MappingBody map = call.surroundings().find(call.args(frame, self).string(0));
             Object subject = call.target().eval(frame, self);
             long mark = frame.budget().used();
             Object result = map.apply(frame, subject);

@@ -6,16 +6,9 @@ import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.JsonReader;
 import dev.weir.bloblang.value.JsonWriter;
 import dev.weir.bloblang.value.Values;
-import java.io.ByteArrayInputStream;
 import java.security.GeneralSecurityException;
 import java.security.Key;
-import java.security.KeyFactory;
-import java.security.PublicKey;
-import java.security.cert.CertificateFactory;
-import java.security.spec.X509EncodedKeySpec;
 import java.time.Instant;
-import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jose4j.jwa.AlgorithmConstraints;
@@ -28,19 +21,19 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON Web Tokens. The caller names the algorithm; a token never chooses it. */
 final class JsonWebTokens {
-    private static final String RSA_ALGORITHM = "300d06092a864886f70d0101010500";
 
     private static final int MAX_HEADER_CHARS = 64 << 10;
     private static final Pattern NOT_BASE64URL = Pattern.compile("[^\\w.\r\n-]");
 
     private JsonWebTokens() {}
 
-    static String sign(String algorithm, byte[] secret, Map<String, @Nullable Object> claims) {
+    static String sign(String algorithm, Key key, Map<String, @Nullable Object> claims) {
         JsonWebSignature token = signatureBy(algorithm);
         token.setAlgorithmHeaderValue(algorithm);
         token.setHeader("typ", "JWT");
         token.setPayloadBytes(JsonWriter.compact(claims));
-        token.setKey(secretKey(secret));
+        token.setKey(key);
+
         try {
             return token.getCompactSerialization();
         } catch (JoseException e) {
@@ -74,7 +67,7 @@ final class JsonWebTokens {
             token.setKey(
                     algorithm.startsWith("HS")
                             ? secretKey(key)
-                            : publicKey(algorithm.startsWith("RS") ? "RSA" : "EC", new String(key, UTF_8)));
+                            : PemKeys.publicKey(algorithm.startsWith("RS") ? "RSA" : "EC", new String(key, UTF_8)));
             return token.getPayloadBytes();
         } catch (IntegrityException | InvalidAlgorithmException e) {
             throw new EvaluationFailure("the token has no valid " + algorithm + " signature");
@@ -98,27 +91,7 @@ final class JsonWebTokens {
         throw new EvaluationFailure("the token's claim '" + name + "' is not a number");
     }
 
-    /** From PEM: a public key, one in the older form that only RSA has, or a certificate. */
-    private static PublicKey publicKey(String family, String pem) throws GeneralSecurityException {
-        byte[] der = Base64.getMimeDecoder().decode(pem.replaceAll("-----[A-Z ]+-----", ""));
-        if (pem.contains("BEGIN CERTIFICATE")) {
-            return CertificateFactory.getInstance("X.509")
-                    .generateCertificate(new ByteArrayInputStream(der))
-                    .getPublicKey();
-        } else if (pem.contains("BEGIN RSA PUBLIC KEY")) {
-            HexFormat hex = HexFormat.of();
-            der = hex.parseHex(derOf("30", RSA_ALGORITHM + derOf("03", "00" + hex.formatHex(der))));
-        }
-        return KeyFactory.getInstance(family).generatePublic(new X509EncodedKeySpec(der));
-    }
-
-    /** A tag, a length and content, all in hexadecimal. Any RSA key is long enough to need the long form of length. */
-    private static String derOf(String tag, String content) {
-        int length = content.length() / 2;
-        return tag + (length < 256 ? "81%02x".formatted(length) : "82%04x".formatted(length)) + content;
-    }
-
-    private static Key secretKey(byte[] secret) {
+    static Key secretKey(byte[] secret) {
         if (secret.length == 0) {
             throw new EvaluationFailure("the secret is empty");
         }

@@ -47,6 +47,15 @@ final class MessageFunctions {
         s.add("errored", "Whether the message is flagged.")
                 .example("[errored(), errored().from(1)]", "[false,true]")
                 .function((frame, args) -> frame.batch().error(frame.index()) != null);
+        Map.of("label", "'check'", "name", "'mapping'", "path", "'pipeline.processors.0'").entrySet().stream()
+                .sorted(Map.Entry.comparingByKey())
+                .forEach(part -> s.add(
+                                "error_source_" + part.getKey(),
+                                "The " + part.getKey() + " of the processor that flagged the message, or null.")
+                        .example("error_source_" + part.getKey() + "().from(1)", part.getValue())
+                        .function((frame, args) ->
+                                frame.batch().errorSource(frame.index()).get(part.getKey())));
+        s.alias("error_source_type", "error_source_name");
         s.add("batch_index", "The message's place in its batch, from 0.")
                 .example("batch_index().from_all()", "[0,1]")
                 .function((frame, args) -> (long) frame.index());

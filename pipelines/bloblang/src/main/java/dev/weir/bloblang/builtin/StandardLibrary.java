@@ -1,23 +1,32 @@
 package dev.weir.bloblang.builtin;
 
 import dev.weir.bloblang.call.BuiltinCatalog;
+import dev.weir.bloblang.call.BuiltinProvider;
 import java.util.List;
 import java.util.Set;
 
 /** Everything that a mapping can call. */
 public final class StandardLibrary {
-    private static final String UNSUPPORTED_FUNCTIONS = """
-            cache_add cache_delete cache_get cache_set error_source_label error_source_name error_source_path
-            error_source_type fake file file_rel file_rel_json flow_id ksuid snowflake_id tracing_id
-            tracing_span ulid var""";
+    private static final String UNSUPPORTED_FUNCTIONS =
+            "cache_add cache_delete cache_get cache_set flow_id tracing_id tracing_span var";
     private static final String UNSUPPORTED_METHODS = """
-            bloblang compare_argon2 compare_bcrypt diff format_msgpack geoip_anonymous_ip geoip_asn geoip_city
-            geoip_connection_type geoip_country geoip_domain geoip_enterprise geoip_isp infer_schema json_path
-            json_schema parse_logfmt parse_msgpack parse_parquet patch sign_jwt_es256 sign_jwt_es384 sign_jwt_es512
-            sign_jwt_rs256 sign_jwt_rs384 sign_jwt_rs512 slug strip_html timestamp unicode_segments uuid_v5 vector""";
+        diff geoip_anonymous_ip geoip_asn geoip_city geoip_connection_type geoip_country geoip_domain geoip_enterprise geoip_isp
+        infer_schema parse_parquet patch unicode_segments vector""";
+
+    private static final String EXTRA_FUNCTIONS = "fake";
+    private static final String EXTRA_METHODS =
+            "compare_argon2 compare_bcrypt format_msgpack json_path json_schema parse_msgpack slug";
+
+    /** What a mapping from a stranger must not call: it reads the process, or runs library code that no limit on time reaches. */
+    public static final Set<String> BEYOND_THE_MESSAGE =
+            names("bloblang count env file file_rel file_rel_json hostname snowflake_id strip_html " + EXTRA_FUNCTIONS
+                    + " " + EXTRA_METHODS);
 
     public static final BuiltinCatalog FUNCTIONS = new BuiltinCatalog(
-            "function", names(UNSUPPORTED_FUNCTIONS), List.of(MessageFunctions.section(), GeneralFunctions.section()));
+            "function",
+            names(UNSUPPORTED_FUNCTIONS),
+            List.of(MessageFunctions.section(), GeneralFunctions.section(), FileFunctions.section()),
+            new BuiltinCatalog.Extras(names(EXTRA_FUNCTIONS), BuiltinProvider::functions));
 
     public static final BuiltinCatalog METHODS = new BuiltinCatalog(
             "method",
@@ -33,7 +42,8 @@ public final class StandardLibrary {
                     TimeMethods.section(),
                     FormatMethods.section(),
                     EncodingMethods.section(),
-                    CryptoMethods.section()));
+                    CryptoMethods.section()),
+            new BuiltinCatalog.Extras(names(EXTRA_METHODS), BuiltinProvider::methods));
 
     private StandardLibrary() {}
 

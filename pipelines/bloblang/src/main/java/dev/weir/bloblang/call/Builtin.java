@@ -26,9 +26,10 @@ public record Builtin(
         return params.stream().map(Param::signature).collect(Collectors.joining(", ", name + "(", ")"));
     }
 
-    public Expr compile(Expr target, List<Expr> positional, Map<String, Expr> named, CallSite.MapLookup maps) {
+    public Expr compile(
+            Expr target, List<Expr> positional, Map<String, Expr> named, CallSite.Surroundings surroundings) {
         try {
-            return compiler.apply(new CallSite(name, target, params, arrange(positional, named), maps));
+            return compiler.apply(new CallSite(name, target, params, arrange(positional, named), surroundings));
         } catch (EvaluationFailure failure) {
             throw failure.in(signature());
         }

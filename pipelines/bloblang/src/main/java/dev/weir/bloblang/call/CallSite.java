@@ -5,34 +5,42 @@ import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
 import dev.weir.bloblang.runtime.MappingBody;
 import dev.weir.bloblang.value.EvaluationFailure;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One call in the source, with an argument for every parameter. */
 public final class CallSite {
-    /** The named maps, all of which are known only once compiling is over. */
-    public interface MapLookup {
+    /** The mapping that has the call. Its named maps are all known only once compiling is over. */
+    public interface Surroundings {
         /** Makes compiling fail unless the map gets defined. */
         void require(String name);
 
         MappingBody find(String name);
+
+        /** Where its imports are looked for. */
+        Path directory();
+
+        /** Compiles another mapping, which cannot call these names or import anything. */
+        MappingBody compileWithout(String source, Set<String> barred);
     }
 
     private final String subject;
     private final Expr target;
     private final List<Param> params;
     private final List<Expr> arguments;
-    private final MapLookup maps;
+    private final Surroundings surroundings;
     private final @Nullable CallArguments constantArgs;
 
-    CallSite(String name, Expr target, List<Param> params, List<Expr> arguments, MapLookup maps) {
+    CallSite(String name, Expr target, List<Param> params, List<Expr> arguments, Surroundings surroundings) {
         boolean onField =
                 target instanceof Expr.ContextField field && field.path().length() > 0;
         this.subject = onField ? "field `this." + ((Expr.ContextField) target).path() + "`" : name + "()";
         this.target = target;
         this.params = params;
         this.arguments = arguments;
-        this.maps = maps;
+        this.surroundings = surroundings;
         this.constantArgs = checkConstants();
     }
 
@@ -66,8 +74,8 @@ public final class CallSite {
         return !arguments.get(index).equals(Exprs.NOTHING);
     }
 
-    public MapLookup maps() {
-        return maps;
+    public Surroundings surroundings() {
+        return surroundings;
     }
 
     /** Null if any argument depends on the message. */

@@ -17,6 +17,8 @@ public interface MessageBatch {
     @Nullable
     String error(int index);
 
+    Map<String, String> errorSource(int index);
+
     @Nullable
     String environmentVariable(String name);
 }

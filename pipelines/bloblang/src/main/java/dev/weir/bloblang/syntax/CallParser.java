@@ -2,6 +2,7 @@ package dev.weir.bloblang.syntax;
 
 import dev.weir.bloblang.builtin.StandardLibrary;
 import dev.weir.bloblang.call.Builtin;
+import dev.weir.bloblang.call.BuiltinCatalog;
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Exprs;
 import java.util.ArrayList;
@@ -25,18 +26,22 @@ final class CallParser {
     }
 
     Expr function(String name, int start, Supplier<Expr> query) {
-        maps.footprint.noteCall(name);
-        return call(name, in.checkedAt(start, () -> StandardLibrary.FUNCTIONS.find(name)), Exprs.NOTHING, start, query);
+        return call(
+                name, in.checkedAt(start, () -> find(StandardLibrary.FUNCTIONS, name)), Exprs.NOTHING, start, query);
     }
 
     Expr method(Expr target, String name, int start, Supplier<Expr> query) {
-        maps.footprint.noteCall(name);
         if (ENTERING.contains(name)) {
             maps.footprint.noteEntered(target);
         } else {
             maps.footprint.noteRead(target);
         }
-        return call(name, in.checkedAt(start, () -> StandardLibrary.METHODS.find(name)), target, start, query);
+        return call(name, in.checkedAt(start, () -> find(StandardLibrary.METHODS, name)), target, start, query);
+    }
+
+    private Builtin find(BuiltinCatalog catalog, String name) {
+        maps.footprint.noteCall(name);
+        return catalog.find(name);
     }
 
     private Expr call(String called, Builtin builtin, Expr target, int start, Supplier<Expr> query) {
@@ -55,6 +60,8 @@ final class CallParser {
         Stream.concat(positional.stream(), named.values().stream())
                 .limit(1)
                 .forEach(first -> maps.footprint.noteArgument(called, first));
-        return in.checkedAt(start, () -> builtin.compile(target, positional, named, maps.usedAt(in.positionOf(start))));
+        return in.checkedAt(
+                start,
+                () -> builtin.compile(target, positional, named, maps.usedAt(in.positionOf(start), in.directory)));
     }
 }

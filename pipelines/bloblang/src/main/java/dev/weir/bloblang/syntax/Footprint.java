@@ -1,6 +1,7 @@
 package dev.weir.bloblang.syntax;
 
 import dev.weir.bloblang.runtime.Expr;
+import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.FieldPath;
 import java.util.HashSet;
 import java.util.List;
@@ -15,15 +16,17 @@ public final class Footprint {
     private static final String METADATA = "meta";
 
     private final Set<String> calls;
+    private final Set<String> barred;
     private final Set<List<String>> reads = new HashSet<>();
     /** Those that a query goes on to look into, in a way that is not followed. */
     private final Set<List<String>> entered = new HashSet<>();
 
     private final Set<List<String>> assigned = new HashSet<>();
 
-    /** It adds the names of the functions and methods to the set. */
-    public Footprint(Set<String> calls) {
+    /** It adds the names of the functions and methods to {@code calls}, and refuses those that are barred before they are compiled. */
+    public Footprint(Set<String> calls, Set<String> barred) {
         this.calls = calls;
+        this.barred = barred;
     }
 
     /** As in Benthos, reading an object as a whole does not count as reading the fields that the other adds to it. */
@@ -38,6 +41,9 @@ public final class Footprint {
     }
 
     void noteCall(String name) {
+        if (barred.contains(name)) {
+            throw new EvaluationFailure(name + "() cannot be called here");
+        }
         calls.add(name);
     }
 

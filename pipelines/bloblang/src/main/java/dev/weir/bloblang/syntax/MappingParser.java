@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 /** Parses a whole file: statements, map definitions and imports, or else one query. */
 public final class MappingParser {
     private final SourceCursor in;
-    /** Null if no file may be read. */
-    private final @Nullable Path directory;
 
     private final NamedMaps maps;
     /** The files being read, outermost first. */
@@ -27,8 +25,7 @@ public final class MappingParser {
 
     private MappingParser(
             String source, @Nullable Path directory, NamedMaps maps, List<Path> importChain, Set<Path> imported) {
-        this.in = new SourceCursor(source.replace("\r\n", "\n"));
-        this.directory = directory;
+        this.in = new SourceCursor(source.replace("\r\n", "\n"), directory);
         this.maps = maps;
         this.importChain = importChain;
         this.imported = imported;
@@ -119,6 +116,7 @@ public final class MappingParser {
     }
 
     private Path path(int start) {
+        Path directory = in.directory;
         if (directory == null) {
             throw in.errorAt(start, "no file can be read here");
         }

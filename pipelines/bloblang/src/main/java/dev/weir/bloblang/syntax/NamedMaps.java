@@ -1,13 +1,19 @@
 package dev.weir.bloblang.syntax;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.bloblang.call.CallSite;
 import dev.weir.bloblang.runtime.MappingBody;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.SourcePosition;
 import dev.weir.settings.Spelling;
+import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The maps of a mapping and its imports. A map may be applied before it is defined, so uses are checked last. */
 final class NamedMaps {
@@ -24,8 +30,8 @@ final class NamedMaps {
         return programs.putIfAbsent(name, program) == null;
     }
 
-    CallSite.MapLookup usedAt(SourcePosition position) {
-        return new CallSite.MapLookup() {
+    CallSite.Surroundings usedAt(SourcePosition position, @Nullable Path directory) {
+        return new CallSite.Surroundings() {
             @Override
             public void require(String name) {
                 firstUses.putIfAbsent(name, position);
@@ -38,6 +44,20 @@ final class NamedMaps {
                     throw new EvaluationFailure(unknown(name));
                 }
                 return program;
+            }
+
+            @Override
+            public Path directory() {
+                return requireNonNull(directory, "a mapping without a directory is barred from files");
+            }
+
+            @Override
+            public MappingBody compileWithout(String source, Set<String> barred) {
+                try {
+                    return MappingParser.parse(source, null, new Footprint(new HashSet<>(), barred));
+                } catch (SyntaxError error) {
+                    throw new EvaluationFailure(String.valueOf(error.getMessage()));
+                }
             }
         };
     }

@@ -3,10 +3,12 @@ package dev.weir.bloblang.syntax;
 import dev.weir.bloblang.value.EvaluationFailure;
 import dev.weir.bloblang.value.Quoting;
 import dev.weir.bloblang.value.SourcePosition;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A position in source text. There is no separate lexer, because a dot or a line break means what its place says. */
 final class SourceCursor {
@@ -17,7 +19,11 @@ final class SourceCursor {
     private int offset;
     private int nesting;
 
-    SourceCursor(String text) {
+    /** That of the file which the text is from. Null if no file may be read. */
+    final @Nullable Path directory;
+
+    SourceCursor(String text, @Nullable Path directory) {
+        this.directory = directory;
         this.text = text;
         this.lineStarts = IntStream.rangeClosed(0, text.length())
                 .filter(i -> i == 0 || text.charAt(i - 1) == '\n')

@@ -2,6 +2,7 @@ package dev.weir.bloblang.syntax;
 
 import dev.weir.bloblang.runtime.Expr;
 import dev.weir.bloblang.runtime.Template;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -12,9 +13,9 @@ public final class TemplateParser {
 
     /** Adds the names of the functions and methods that it calls to the set. */
     public static Template parse(String source, Set<String> calls) {
-        SourceCursor in = new SourceCursor(source);
+        SourceCursor in = new SourceCursor(source, Path.of(""));
         VariableScope scope = new VariableScope();
-        NamedMaps maps = new NamedMaps(new Footprint(calls));
+        NamedMaps maps = new NamedMaps(new Footprint(calls, Set.of()));
         QueryParser queries = new QueryParser(in, scope, maps);
         List<Expr> parts = new ArrayList<>();
         while (!in.atEnd()) {

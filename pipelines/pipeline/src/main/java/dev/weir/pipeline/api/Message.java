@@ -109,6 +109,7 @@ public final class Message implements MessageView {
 
     /** Empty if the message is not flagged, or has not yet left the processor that flagged it. */
     @Internal
+    @Override
     public Map<String, String> errorSource() {
         return error == null ? Map.of() : error.source();
     }

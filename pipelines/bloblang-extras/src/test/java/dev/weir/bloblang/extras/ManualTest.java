@@ -1,4 +1,4 @@
-package dev.weir.bloblang;
+package dev.weir.bloblang.extras;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
